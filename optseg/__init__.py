@@ -1,0 +1,29 @@
+"""Matched stimulus lists for psycholinguists and cognitive scientists."""
+
+from importlib import import_module
+from typing import Any
+
+__version__ = "0.1.0"
+
+# Loaded on first use, so that `import optseg` and `optseg --help` stay quick.
+_HOMES = {
+    "OptsegError": "errors",
+    "anticluster": "anticlustering",
+    "annotate": "features.annotate",
+    "Lists": "lists.result",
+    "make_lists": "lists.make",
+    "remake_lists": "lists.again",
+    "replace_items": "lists.again",
+    "check_lists": "lists.check",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'optseg' has no attribute {name!r}")
+    return getattr(import_module(f"optseg.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

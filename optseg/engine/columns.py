@@ -1,0 +1,113 @@
+"""Every wish about the lists, as columns whose means should be equal across them."""
+
+from dataclasses import dataclass
+from itertools import combinations
+
+import numpy as np
+
+from optseg.engine.lanes import padded_zeros
+from optseg.engine.problem import Columns
+
+# What a gap of one SD in each kind of column costs. Means and SDs get published, so come first.
+MEAN, SQUARE, SHAPE, PRODUCT = 60.0, 20.0, 1.0, 0.5
+# The pull toward the pool's distribution, on the same scale.
+PULL = 0.05
+COSINES = 24
+# Past these, more columns slow the search more than they help it.
+MOST_COSINES, MOST_FEATURES_PAIRED = 360, 16
+
+
+@dataclass
+class Block:
+    """Columns that compare the same cells."""
+
+    values: np.ndarray  # items x columns, not yet scaled
+    weights: np.ndarray  # what each column's squared gaps cost
+    group: np.ndarray | None = None  # per condition; None compares all cells
+    pull: float = PULL
+
+
+def z_scores(values: np.ndarray) -> np.ndarray:
+    """Standardised values. Missing ones become 0, which leaves a list's sum alone."""
+    absent = np.isnan(values)
+    present = values[~absent] if absent.any() else values
+    if len(present) < 2 or np.ptp(present) == 0:
+        return np.zeros(len(values))
+    z = (values - present.mean()) / present.std(ddof=1)
+    z[absent] = 0
+    return z
+
+
+def cosines(positions: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
+    """Cosines of positions from 0 to 1, with their weights.
+
+    With weights 1 / k² their gaps would add up to the Cramér-von Mises distance. Ours fall more
+    slowly, because the largest gap between two distributions is often a narrow one.
+    """
+    waves = np.empty((count, len(positions)), np.float32)
+    first = np.cos(np.pi * positions)
+    before, wave = np.ones(len(positions)), first
+    for k in range(count):
+        waves[k] = np.sqrt(2) * wave
+        before, wave = wave, 2 * first * wave - before
+    return waves.T, 1 / np.arange(1, count + 1)
+
+
+def feature_block(values: np.ndarray, objective: str, weight: float, n_features: int) -> Block:
+    """One feature's columns under `variance`, `kplus` or `distribution`."""
+    z, present = z_scores(values), ~np.isnan(values)
+    if objective == "variance":
+        return Block(z[:, None], np.array([weight]), pull=PULL / MEAN)
+    square = z_scores(np.where(present, z * z, np.nan))
+    if objective == "kplus":
+        return Block(np.array([z, square]).T, np.full(2, weight), pull=PULL / MEAN)
+
+    distinct, which, counts = np.unique(values[present], return_inverse=True, return_counts=True)
+    ranks = (np.cumsum(counts) - counts / 2) / max(1, present.sum())
+    count = max(0, min(COSINES, len(distinct) - 1, max(4, MOST_COSINES // n_features)))
+    waves, falling = cosines(ranks, count)
+    columns = np.zeros((len(values), 2 + count), np.float32)
+    columns[:, 0], columns[:, 1] = z, square
+    if count:
+        columns[present, 2:] = (waves - counts @ waves / counts.sum()).astype(np.float32)[which]
+    return Block(columns, weight * np.r_[MEAN, SQUARE, SHAPE * falling])
+
+
+def feature_blocks(features: np.ndarray, weights: np.ndarray, objective: str) -> list[Block]:
+    """A block for each column of `features`, and one for the correlations between them."""
+    count = features.shape[1]
+    blocks = [feature_block(features[:, j], objective, weights[j], count) for j in range(count)]
+    if objective == "distribution" and count > 1:
+        heaviest = np.argsort(-weights, kind="stable")[:MOST_FEATURES_PAIRED]
+        z = {j: z_scores(features[:, j]).astype(np.float32) for j in heaviest}
+        pairs = list(combinations(heaviest, 2))
+        products = np.array([z[i] * z[j] for i, j in pairs]).T
+        costs = PRODUCT * np.sqrt([weights[i] * weights[j] for i, j in pairs])
+        blocks.append(Block(products, costs))
+    return blocks
+
+
+def assemble(blocks: list[Block], condition: np.ndarray, typical: np.ndarray | None) -> Columns:
+    """Scale the blocks and set them side by side.
+
+    The chosen items are pulled toward the pool, in which each item counts as `typical` says.
+    When every item is chosen, `typical` is None and there is no pull.
+    """
+    n, n_conditions = len(condition), int(condition.max()) + 1
+    values = padded_zeros(n, sum(len(block.weights) for block in blocks))
+    group = np.zeros((n_conditions, values.shape[1]), np.int64)
+    pull = np.zeros(values.shape[1])
+    stop = 0
+    for block in blocks:
+        own = slice(stop, stop := stop + len(block.weights))
+        scale = np.sqrt(block.weights).astype(np.float32)
+        np.multiply(block.values, scale, out=values[:, own], casting="same_kind")
+        if block.group is not None:
+            group[:, own] = block.group[:, None]
+        if typical is None:
+            continue
+        pull[own] = np.minimum(1, block.pull / block.weights)
+        group_of = group[condition, own.start]
+        for members in (group_of == number for number in np.unique(group_of)):
+            values[members, own] -= np.average(values[members, own], 0, typical[members])
+    return Columns(values, group, pull)

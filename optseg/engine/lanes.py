@@ -1,0 +1,84 @@
+"""Sums over float32 rows, 16 lanes at a time, for compiled code.
+
+numba vectorises a sum only under fastmath, which lets each processor add in its own order: a
+seed would then give other lists on another machine. Spelling the lanes out fixes the order, and
+is also faster on rows as short as ours.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic
+
+LANES = 16
+_VECTOR = ir.VectorType(ir.FloatType(), LANES)
+
+
+def padded_zeros(rows: int, width: int) -> np.ndarray:
+    """A float32 table whose rows hold whole sets of lanes and start on cache lines."""
+    width = max(1, -(-width // LANES)) * LANES
+    memory = np.zeros(rows * width + LANES, np.float32)
+    skip = -memory.ctypes.data // memory.itemsize % LANES
+    return memory[skip : skip + rows * width].reshape(rows, width)
+
+
+@dataclass
+class _Lanes:
+    """Lets a formula be written with +, - and *."""
+
+    builder: Any
+    value: Any
+
+    def __add__(self, other: "_Lanes") -> "_Lanes":
+        return _Lanes(self.builder, self.builder.fadd(self.value, other.value))
+
+    def __sub__(self, other: "_Lanes") -> "_Lanes":
+        return _Lanes(self.builder, self.builder.fsub(self.value, other.value))
+
+    def __mul__(self, other: "_Lanes") -> "_Lanes":
+        return _Lanes(self.builder, self.builder.fmul(self.value, other.value))
+
+    def pick(self, lanes: list[int]) -> "_Lanes":
+        mask = ir.Constant(ir.VectorType(ir.IntType(32), len(lanes)), lanes)
+        return _Lanes(self.builder, self.builder.shuffle_vector(self.value, self.value, mask))
+
+
+def row_sum(formula: Callable[..., _Lanes]) -> Any:
+    """Make `f((row, ...))`: the sum of `formula` along rows of `padded_zeros` tables.
+
+    Any argument but the first may be a float32 number in place of a row.
+    """
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        kinds, values = signature.args[0], cgutils.unpack_tuple(builder, arguments[0])
+        zeros, first = ir.Constant(_VECTOR, None), ir.IntType(32)(0)
+
+        def load(kind: Any, value: Any, index: Any) -> _Lanes:
+            if kind == types.float32:
+                spread = _Lanes(builder, builder.insert_element(zeros, value, first))
+                return spread.pick([0] * LANES)
+            data = context.make_array(kind)(context, builder, value).data
+            pointer = builder.bitcast(builder.gep(data, [index]), _VECTOR.as_pointer())
+            return _Lanes(builder, builder.load(pointer, align=4))
+
+        width = context.make_array(kinds[0])(context, builder, values[0]).nitems
+        running = cgutils.alloca_once(builder, _VECTOR)
+        builder.store(zeros, running)
+        with cgutils.for_range_slice(builder, width.type(0), width, width.type(LANES)) as (at, _):
+            term = formula(*(load(k, v, at) for k, v in zip(kinds, values, strict=True)))
+            builder.store(builder.fadd(builder.load(running), term.value), running)
+        total = _Lanes(builder, builder.load(running))
+        for half in (8, 4, 2, 1):
+            total = total.pick(list(range(half))) + total.pick(list(range(half, 2 * half)))
+        return builder.extract_element(total.value, first)
+
+    @intrinsic
+    def summed(_: Any, rows: Any) -> Any:
+        return types.float32(rows), emit
+
+    return summed

@@ -1,0 +1,89 @@
+"""Each item's near neighbours, found with random projection trees and no N x N matrix."""
+
+import numpy as np
+from numba import njit
+
+from optseg.engine.lanes import row_sum
+
+_squared_distance = row_sum(lambda a, b: (a - b) * (a - b))
+_lean = row_sum(lambda x, left, right: (x + x - left - right) * (right - left))
+
+
+def nearest(
+    values: np.ndarray, strata: np.ndarray, most: int, work: float, rng: np.random.Generator
+) -> tuple[np.ndarray, np.ndarray]:
+    """Neighbours within each item's stratum, nearest first, and their squared distances.
+
+    `work` is about how many others each item is compared with. Exact copies are no use as swap
+    partners and are left out, as are items of stratum -1. Unfilled places are infinitely far.
+    """
+    n = len(values)
+    found = np.zeros((n, most), np.uint32)
+    distances = np.full((n, most), np.inf, np.float32)
+    order = np.argsort(strata, kind="stable").astype(np.uint32)
+    order = order[strata[order] >= 0]
+    for members in np.split(order, np.flatnonzero(np.diff(strata[order])) + 1):
+        leaf = len(members) if len(members) <= work else int(np.clip(work / 4, 24, 128))
+        for _ in range(1 if leaf == len(members) else max(1, min(12, round(work / leaf)))):
+            rng.shuffle(members)
+            pending = np.zeros((len(members) + 1, 2), np.int64)
+            pending[0, 1], waiting = len(members), 1
+            while waiting:  # in slices, so that Ctrl-C gets through
+                waiting = _grow(values, members, leaf, pending, waiting, found, distances)
+    return found, distances
+
+
+@njit(cache=True, nogil=True, _nrt=False)
+def _grow(
+    values: np.ndarray,
+    members: np.ndarray,
+    leaf: int,
+    pending: np.ndarray,
+    waiting: int,
+    found: np.ndarray,
+    distances: np.ndarray,
+) -> int:
+    """Split the stretches of `members` in `pending`, and compare all pairs in each leaf."""
+    budget = 1_000_000
+    while waiting and budget > 0:
+        waiting -= 1
+        start, stop = pending[waiting, 0], pending[waiting, 1]
+        if stop - start <= leaf:
+            budget -= (stop - start) ** 2 // 8
+            for i in range(start, stop):
+                for j in range(start, i):
+                    a, b = members[i], members[j]
+                    distance = _squared_distance((values[a], values[b]))
+                    if 0 < distance < distances[a, -1]:
+                        _insert(found[a], distances[a], b, distance)
+                    if 0 < distance < distances[b, -1]:
+                        _insert(found[b], distances[b], a, distance)
+            continue
+        budget -= stop - start
+        left, right = values[members[start]], values[members[stop - 1]]
+        middle = start
+        for i in range(start, stop):
+            item = members[i]
+            members[i], members[middle] = members[middle], item
+            middle += _lean((values[item], left, right)) < 0
+        if middle in (start, stop):  # the two were copies of each other
+            middle = (start + stop) // 2
+        pending[waiting, 1] = middle
+        pending[waiting + 1, 0], pending[waiting + 1, 1] = middle, stop
+        waiting += 2
+    return waiting
+
+
+@njit(_nrt=False, forceinline=True, no_cpython_wrapper=True)
+def _insert(found: np.ndarray, distances: np.ndarray, item: int, distance: float) -> None:
+    at = 0
+    for j in range(len(found)):
+        at += distances[j] < distance
+    for j in range(at, len(found)):
+        if distances[j] > distance:
+            break
+        if found[j] == item:
+            return
+    for j in range(len(found) - 1, at, -1):
+        found[j], distances[j] = found[j - 1], distances[j - 1]
+    found[at], distances[at] = item, distance

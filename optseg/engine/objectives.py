@@ -1,0 +1,135 @@
+"""From an objective's name to searches of the right length."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from optseg.engine import kernel
+from optseg.engine.problem import Columns, Pairs, Problem
+from optseg.engine.search import Progress, search
+from optseg.engine.start import feasible_start, repair
+from optseg.errors import OptsegError
+
+ON_COLUMNS = ("distribution", "kplus", "variance")
+ON_DISTANCES = ("diversity", "dispersion")
+OBJECTIVES = ON_COLUMNS + ON_DISTANCES
+# A table of distances between this many items takes 400 MB.
+MOST_PAIRWISE = 10_000
+
+
+def random_lists(problem: Problem, rng: np.random.Generator) -> np.ndarray:
+    """Random labels that keep the rules, with the categories as even as they can be."""
+    labels = feasible_start(problem, rng)
+    return repair(problem, labels, kernel.UNEVENNESS, rng)[0] if problem.categories else labels
+
+
+def column_steps(problem: Problem, columns: Columns, objective: str) -> float:
+    """How many swaps to propose at an effort of 1."""
+    if objective == "distribution":
+        steps = 1.2e8 * min(1, 160 / columns.values.shape[1])
+    else:
+        steps = 1.6e7
+    # Large lists start out close, and have many near-copies to trade.
+    steps /= max(1, problem.n_chosen / problem.n_lists / problem.n_conditions / 500)
+    return min(max(steps, 30 * problem.n_chosen), 5000 * problem.n_items**2)
+
+
+def match_columns(
+    problem: Problem,
+    columns: Columns,
+    objective: str,
+    effort: float,
+    rng: np.random.Generator,
+    progress: Progress,
+) -> np.ndarray:
+    steps = effort * column_steps(problem, columns, objective)
+    return search(problem, columns, random_lists(problem, rng), steps, rng, progress)
+
+
+def check_pairwise(n_items: int, objective: str) -> None:
+    if n_items > MOST_PAIRWISE:
+        raise OptsegError(
+            f'The objective "{objective}" compares every pair, and takes at most '
+            f"{MOST_PAIRWISE:,} items; there are {n_items:,}. "
+            'The objectives "distribution" and "kplus" have no such limit.'
+        )
+
+
+def distance_table(points: np.ndarray) -> np.ndarray:
+    """Euclidean distances, a block at a time so that no float64 table is ever whole."""
+    from scipy.spatial.distance import cdist
+
+    table = np.empty((len(points), len(points)), np.float32)
+    for start in range(0, len(points), 500):
+        table[start : start + 500] = cdist(points[start : start + 500], points)
+    return table
+
+
+def spread_out(
+    problem: Problem,
+    distances: np.ndarray,
+    objective: str,
+    effort: float,
+    rng: np.random.Generator,
+    progress: Progress,
+) -> np.ndarray:
+    """Maximise the sum (`diversity`) or the least (`dispersion`) of distances within cells."""
+    n = problem.n_items
+    # Each swap taken updates a row of n sums, so large pools get fewer proposals.
+    steps = effort * min(2e4 * n * n, 1e3 * n**3, 1.2e9 * min(1, 300 / n))
+    labels = random_lists(problem, rng)
+    costs = -distances
+    if objective == "dispersion":
+        steps /= 10
+        labels, least = _disperse(problem, distances, labels, steps / 4, rng, progress)
+        # Many splits share the best dispersion: take a diverse one (Brusco et al., 2020).
+        costs[distances < least] = 4 * distances.max() * problem.n_chosen / problem.n_lists
+        np.fill_diagonal(costs, 0)
+        finished = search(problem, Pairs(costs), labels, steps, rng, part(progress, 0.8, 1))
+        return finished if _dispersion(problem, distances, finished) >= least else labels
+    return search(problem, Pairs(costs), labels, steps, rng, progress)
+
+
+def part(progress: Progress, start: float, stop: float) -> Callable[[float], None]:
+    """Progress through one stretch of the whole."""
+    return lambda share: progress(start + share * (stop - start))
+
+
+def _dispersion(problem: Problem, distances: np.ndarray, labels: np.ndarray) -> float:
+    cells, least = problem.cells(labels), np.inf
+    for cell in np.unique(cells[labels >= 0]):
+        within = distances[np.ix_(cells == cell, cells == cell)]
+        np.fill_diagonal(within, np.inf)
+        least = min(least, float(within.min()))
+    return least
+
+
+def _disperse(
+    problem: Problem,
+    distances: np.ndarray,
+    labels: np.ndarray,
+    steps: float,
+    rng: np.random.Generator,
+    progress: Progress,
+) -> tuple[np.ndarray, float]:
+    """Bisect on the distance: can all pairs that are closer than this be kept apart?"""
+    least = _dispersion(problem, distances, labels)
+    sampled = distances[:: 1 + len(distances) // 500]
+    ceiling = float(np.median(sampled[sampled >= least])) if np.isfinite(least) else least
+    limits = np.unique(distances[(distances > least) & (distances <= ceiling)])
+    limits = np.append(limits, np.unique(sampled[sampled > ceiling]))
+    rounds, done = len(limits).bit_length(), 0
+    while len(limits):
+        # The answer is nearly always among the very smallest distances.
+        middle = int(np.sqrt(len(limits))) if len(limits) > 1000 else len(limits) // 2
+        close = (distances < limits[middle]).astype(np.float32)
+        np.fill_diagonal(close, 0)
+        stretch = part(progress, *(0.8 * min(1, d / rounds) for d in (done, done + 1)))
+        tried = search(problem, Pairs(close, floor=0.5), labels, steps, rng, stretch)
+        reached = _dispersion(problem, distances, tried)
+        if reached < limits[middle]:
+            limits = limits[:middle]
+        if reached > least:
+            labels, least = tried, reached
+        limits, done = limits[limits > least], done + 1
+    return labels, least

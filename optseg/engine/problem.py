@@ -1,0 +1,77 @@
+"""What the search is asked to do."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+UNCHOSEN = -1
+
+
+@dataclass(frozen=True)
+class Conflict:
+    """Items with the same code may not share a list. A code of -1 conflicts with nothing."""
+
+    name: str
+    codes: np.ndarray
+    across_lists: bool = False  # then at most one of them is chosen at all
+
+
+@dataclass(frozen=True)
+class Problem:
+    """The cells to fill, and the rules that always hold. A cell is a list within a condition.
+
+    An item may enter the cells of its own condition, or stay unchosen.
+    """
+
+    condition: np.ndarray  # of each item, from 0
+    n_lists: int
+    # Items per list and condition. None assigns every item, in sizes within one of each other.
+    sizes: np.ndarray | None = None
+    conflicts: list[Conflict] = field(default_factory=list)
+    unit: np.ndarray | None = None  # items with the same code move together
+    fixed: np.ndarray | None = None  # the list that an item is in already, or -1
+    # Codes to spread as evenly as the rules above allow, ahead of the objective.
+    categories: list[np.ndarray] = field(default_factory=list)
+
+    @property
+    def n_items(self) -> int:
+        return len(self.condition)
+
+    @property
+    def n_conditions(self) -> int:
+        return int(self.condition.max()) + 1
+
+    @property
+    def n_chosen(self) -> int:
+        return self.n_items if self.sizes is None else int(self.sizes.sum()) * self.n_conditions
+
+    def cells(self, labels: np.ndarray) -> np.ndarray:
+        """Each item's cell. Every condition has one per list, then one for its unchosen items."""
+        stride = self.n_lists + 1
+        return (self.condition * stride + labels % stride).astype(np.uint32)
+
+    def labels(self, cells: np.ndarray) -> np.ndarray:
+        lists = cells.astype(np.int64) % (self.n_lists + 1)
+        return np.where(lists == self.n_lists, UNCHOSEN, lists)
+
+
+@dataclass(frozen=True)
+class Columns:
+    """Minimise these columns' sum of squares between cells, each cell weighted by its size."""
+
+    values: np.ndarray  # items x columns, from padded_zeros, centred on the pool's means
+    group: np.ndarray  # conditions x columns: a column compares the cells with equal numbers
+    # Per column: how much the chosen items' distance from zero counts, from 0 to 1.
+    pull: np.ndarray
+    offsets: np.ndarray | None = None  # cells x columns, added to the cells' means
+
+
+@dataclass(frozen=True)
+class Pairs:
+    """Minimise the sum of `costs` over the pairs of items that share a cell."""
+
+    costs: np.ndarray  # items x items, symmetric, float32, with a zero diagonal
+    floor: float = -np.inf  # a loss that cannot be beaten: the search stops there
+
+
+Objective = Columns | Pairs

@@ -1,0 +1,187 @@
+"""Simulated annealing over swaps: the one search behind every design and objective.
+
+Work is counted in proposed swaps and never in seconds, so a seed always gives the same lists.
+"""
+
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+
+import numpy as np
+
+from optseg.engine import kernel, state
+from optseg.engine.neighbours import nearest
+from optseg.engine.problem import Columns, Objective, Pairs, Problem
+
+Progress = Callable[[float], None]  # is told the share of the work that is done
+
+# The temperature follows the share of proposals taken uphill, so no scale needs to be known.
+FIRST_HEAT, LAST_HEAT = 5e-3, 1e-4
+# A cold search can only take swaps between close items. It ends on this many pairs for each
+# sum that it has to balance.
+PAIRS_PER_SUM = 20
+MOST_NEIGHBOURS = 32
+# Up to this many chosen items, two half-length chains do as well as one, and can use two cores.
+TWO_CHAINS_UP_TO = 500
+
+
+@dataclass(frozen=True)
+class _Partners:
+    neighbours: np.ndarray
+    distances: np.ndarray
+    strangers: int
+    last_pairs: int  # how many of the closest pairs are still proposed at the end
+
+
+def search(
+    problem: Problem,
+    objective: Objective,
+    labels: np.ndarray,
+    steps: float,
+    rng: np.random.Generator,
+    progress: Progress = lambda share: None,
+    cold: bool = False,
+) -> np.ndarray:
+    """Improve `labels`, which must keep the rules already, in about `steps` proposals.
+
+    A `cold` search only takes swaps that help, and so stays near its start.
+    """
+    if problem.unit is not None:
+        steps /= 12 * problem.n_items / len(np.unique(problem.unit))  # such moves are slower
+    partners = _partners(problem, objective, steps, rng)
+    n_chains = 2 if problem.n_chosen <= TWO_CHAINS_UP_TO and not cold else 1
+    chains = [
+        _Chain(problem, objective, partners, labels, int(steps / n_chains), stream)
+        for stream in rng.integers(2**63, size=(n_chains, 1), dtype=np.uint64)
+    ]
+    runs = [chain.descend() if cold else chain.anneal() for chain in chains]
+    with ThreadPoolExecutor(n_chains) as threads:
+        each = threads.map if n_chains > 1 and steps > 3e7 else map
+        # Python sees Ctrl-C between rounds.
+        while shares := [s for s in each(lambda run: next(run, None), runs) if s is not None]:
+            progress(min(shares))
+    best = min(chains, key=_Chain.score) if n_chains > 1 else chains[0]
+    return problem.labels(best.layout.best)
+
+
+def _partners(
+    problem: Problem, objective: Objective, steps: float, rng: np.random.Generator
+) -> _Partners:
+    """Each item's likeliest swap partners: close to it, and of its condition and categories."""
+    n = problem.n_items
+    strata = problem.condition
+    for codes in problem.categories:
+        finer = np.unique(strata * (codes.max() + 1) + codes, return_inverse=True)[1]
+        strata = finer if finer.max() < n / 2 else strata
+    if problem.fixed is not None:
+        strata = np.where(problem.fixed < 0, strata, -1)
+    if isinstance(objective, Pairs):
+        most = min(MOST_NEIGHBOURS, n - 1)
+        found, distances = np.zeros((n, most), np.uint32), np.zeros((n, most), np.float32)
+        for item, costs in enumerate(objective.costs):
+            far = np.where(strata == strata[item], -costs, np.inf)
+            far[item] = np.inf
+            found[item] = np.argsort(far, kind="stable")[:most]
+            distances[item] = far[found[item]]
+        return _Partners(found, distances, strangers=most // 2 + 1, last_pairs=found.size)
+
+    n_columns = np.count_nonzero(objective.values[:256].any(axis=0))
+    last_pairs = PAIRS_PER_SUM * problem.n_lists * problem.n_conditions * max(1, n_columns)
+    selecting = problem.n_chosen < n
+    most = MOST_NEIGHBOURS if selecting else np.clip(16 * last_pairs // n, 2, MOST_NEIGHBOURS)
+    found, distances = nearest(objective.values, strata, int(most), steps / n / 40, rng)
+    # With rules in the way, the closest pairs may be the very ones that cannot trade.
+    narrows = not (selecting or problem.conflicts or problem.unit is not None)
+    strangers = 4 if selecting or problem.categories else 2
+    return _Partners(found, distances, strangers, last_pairs if narrows else found.size)
+
+
+class _Chain:
+    """One run of the annealer, as a generator of short rounds."""
+
+    def __init__(
+        self,
+        problem: Problem,
+        objective: Objective,
+        partners: _Partners,
+        labels: np.ndarray,
+        steps: int,
+        stream: np.ndarray,
+    ) -> None:
+        self.problem, self.objective, self.partners = problem, objective, partners
+        self.steps, self.stream = steps, stream
+        self._restart(labels)
+        self.moves = self.all_moves = state.random_moves(
+            problem, self.layout, partners.strangers
+        )._replace(
+            neighbours=partners.neighbours,
+            reach=np.isfinite(partners.distances).sum(axis=1, dtype=np.uint8),
+        )
+
+    def _restart(self, labels: np.ndarray) -> None:
+        """Also clears the rounding errors that the running sums have gathered."""
+        self.layout = state.layout_of(self.problem, labels)
+        self.rules = state.rules_of(self.problem, self.layout)
+        self.sums, loss = state.sums_of(self.layout, self.objective)
+        self.layout.loss[:2] = loss
+        if isinstance(self.objective, Pairs):
+            self.layout.loss[2] = self.objective.floor
+
+    def _run(self, temperature: float, steps: int, moves: kernel.Moves) -> tuple[int, float]:
+        arrays = self.layout, self.sums, self.rules, moves
+        return kernel.run(*arrays, kernel.LOSS, float(temperature), steps, self.stream)
+
+    def score(self) -> tuple[float, float]:
+        self._restart(self.problem.labels(self.layout.best))
+        return round(state.unevenness(self.rules), 6), self.layout.loss[0]
+
+    def descend(self) -> Iterator[float]:
+        rounds = 1 + self.steps // 1_000_000
+        for done in range(rounds):
+            self._run(0, self.steps // rounds, self.all_moves)
+            yield done / rounds
+
+    def anneal(self) -> Iterator[float]:
+        rounds = max(120, self.steps // 1_000_000)
+        steps = max(100, self.steps // rounds)
+        # Heat is judged against the swaps that the rules allow at all.
+        allowed = (self._run(1e30, 1000, self.moves)[0] + 1) / 1000
+        strangers = self.moves._replace(reach=np.zeros_like(self.moves.reach))
+        for _ in range(4):
+            self._run(0, steps, strangers)
+            yield 0
+        self._restart(self.problem.labels(self.layout.cell))
+
+        scale = float(np.abs(self.sums.values[:64]).mean()) or 1.0
+        if isinstance(self.objective, Columns):
+            scale *= scale * self.sums.weight.max()
+        temperature = scale
+        for _ in range(24):
+            heat = self._run(temperature, steps // 6, self.moves)[1]
+            temperature *= _correction(FIRST_HEAT * allowed * (steps // 6), heat, gain=0.5)
+            yield 0
+
+        ranked = np.sort(self.partners.distances[np.isfinite(self.partners.distances)])
+        last_share = min(1, self.partners.last_pairs / max(1, len(ranked)))
+        for done in range(rounds):
+            if last_share < 1 and 0 < done <= rounds // 2 and done % (rounds // 24) == 0:
+                self._narrow(ranked[int(len(ranked) * last_share ** (2 * done / rounds))])
+            heat = self._run(temperature, steps, self.moves)[1]
+            wanted = FIRST_HEAT * (LAST_HEAT / FIRST_HEAT) ** (done / rounds) * allowed * steps
+            temperature = min(temperature * _correction(wanted, heat, gain=0.2), 1e9 * scale)
+            yield done / rounds
+
+        self._restart(self.problem.labels(self.layout.best))
+        self._run(0, steps, self.all_moves)
+
+    def _narrow(self, limit: float) -> None:
+        """Propose only the pairs that are no further apart than `limit`."""
+        visit = self.moves.visit[self.partners.distances[self.moves.visit, 0] <= limit]
+        reach = np.zeros_like(self.moves.reach)
+        reach[visit] = (self.partners.distances[visit] <= limit).sum(axis=1)
+        self.moves = self.moves._replace(visit=visit, selecting=False, reach=reach, strangers=0)
+
+
+def _correction(wanted: float, heat: float, gain: float) -> float:
+    """What to multiply the temperature by. The added counts damp the noise of short rounds."""
+    return min(2.0, max(0.3, ((wanted + 2) / (heat + 2)) ** gain))

@@ -1,0 +1,164 @@
+"""The kernel's arrays, computed from scratch for an assignment."""
+
+import numpy as np
+
+from optseg.engine import kernel
+from optseg.engine.lanes import LANES, padded_zeros
+from optseg.engine.problem import Objective, Pairs, Problem
+
+
+def layout_of(problem: Problem, labels: np.ndarray) -> kernel.Layout:
+    n, stride = problem.n_items, problem.n_lists + 1
+    cell = problem.cells(labels)
+    order = np.argsort(cell, kind="stable").astype(np.uint32)
+    place = np.empty(n, np.uint32)
+    place[order] = np.arange(n)
+    bounds = np.searchsorted(cell[order], np.arange(problem.n_conditions * stride + 1))
+    return kernel.Layout(
+        stride=stride,
+        cell=cell,
+        order=order,
+        place=place,
+        bounds=bounds.astype(np.uint32),
+        best=cell.copy(),
+        moved=np.zeros(n + 1, np.uint32),
+        is_moved=np.zeros(n, bool),
+        loss=np.array([0.0, 0.0, -np.inf]),
+    )
+
+
+def _chosen_sizes(layout: kernel.Layout) -> np.ndarray:
+    sizes = np.diff(layout.bounds).astype(float)
+    sizes[layout.stride - 1 :: layout.stride] = 0
+    return sizes
+
+
+def sums_of(layout: kernel.Layout, objective: Objective | None) -> tuple[kernel.Sums, float]:
+    """The running sums, and the loss."""
+    sizes = _chosen_sizes(layout)
+    chosen = sizes > 0
+    nothing = padded_zeros(1, LANES)
+    blank = kernel.Sums(
+        pairwise=False,
+        weight=chosen.astype(np.float32),
+        values=nothing,
+        excess=nothing,
+        coupling=nothing,
+        own_row=np.zeros(len(sizes), np.uint32),
+        with_cell=np.zeros((1, 1)),
+    )
+    if objective is None:
+        return blank, 0.0
+    values = objective.costs if isinstance(objective, Pairs) else objective.values
+    totals = np.zeros((len(sizes), values.shape[1]))
+    for cell in np.flatnonzero(chosen):
+        members = layout.order[layout.bounds[cell] : layout.bounds[cell + 1]]
+        totals[cell] = values[members].sum(axis=0, dtype=np.float64)
+    if isinstance(objective, Pairs):
+        loss = totals[layout.cell, np.arange(len(values))].sum() / 2
+        return blank._replace(pairwise=True, values=values, with_cell=totals), float(loss)
+
+    if objective.offsets is not None:
+        totals += objective.offsets * sizes[:, None]
+    n_conditions, width = objective.group.shape
+    compared = objective.group[:, None] == objective.group[None, :]
+    group_sizes = (compared * sizes.reshape(n_conditions, -1).sum(axis=1)[None, :, None]).sum(1)
+    shares = compared * (1 - objective.pull) / group_sizes[:, None]
+    by_condition = totals.reshape(n_conditions, -1, width).sum(axis=1)
+    reference = np.repeat((shares * by_condition[None]).sum(axis=1), layout.stride, axis=0)
+    weight = chosen / np.maximum(sizes, 1)
+    exact = (totals * weight[:, None] - reference) * chosen[:, None]
+
+    excess, coupling = padded_zeros(len(sizes), width), padded_zeros(1 + n_conditions**2, width)
+    excess[:], coupling[1:] = exact, shares.reshape(-1, width)
+    own_row = 1 + np.arange(len(sizes)) // layout.stride * (n_conditions + 1)
+    sums = blank._replace(
+        weight=weight.astype(np.float32),
+        values=values,
+        excess=excess,
+        coupling=coupling,
+        own_row=own_row.astype(np.uint32),
+    )
+    return sums, float((exact * totals).sum())
+
+
+def rules_of(problem: Problem, layout: kernel.Layout) -> kernel.Rules:
+    n, sizes = problem.n_items, _chosen_sizes(layout)
+    lists = layout.cell.astype(np.int64) % layout.stride
+    chosen = lists < problem.n_lists
+
+    tag_table, widths = _numbered_apart([conflict.codes for conflict in problem.conflicts], n)
+    across = np.repeat(np.array([c.across_lists for c in problem.conflicts], bool), widths)
+    owner, which = np.nonzero(tag_table >= 0)
+    tags = tag_table[owner, which]
+    tally = np.zeros((len(across), 1 if across.all() else problem.n_lists), np.int32)
+    scope = np.where(across[tags], 0, lists[owner])
+    np.add.at(tally, (tags[chosen[owner]], scope[chosen[owner]]), 1)
+
+    category, widths = _numbered_apart(problem.categories, n)
+    counts = np.zeros((widths.sum(), len(sizes) + 1), np.int32)
+    np.add.at(counts, (category[chosen], layout.cell[chosen, None]), 1)
+    counts[:, -1] = counts.sum(axis=1)
+
+    members, unit_bounds = np.zeros(0), np.zeros((0, 2))
+    if problem.unit is not None:
+        members = np.argsort(problem.unit, kind="stable")
+        ends = [np.searchsorted(problem.unit[members], problem.unit, s) for s in ("left", "right")]
+        unit_bounds = np.column_stack(ends)
+    return kernel.Rules(
+        active=bool(problem.conflicts or problem.categories),
+        fixed=np.zeros(n, bool) if problem.fixed is None else problem.fixed >= 0,
+        tag_bounds=np.searchsorted(owner, np.arange(n + 1)).astype(np.uint32),
+        tags=tags.astype(np.uint32),
+        across_lists=across,
+        tally=tally,
+        category=category.astype(np.uint32),
+        counts=counts,
+        share=sizes / sizes.sum(),
+        unit_bounds=unit_bounds.astype(np.uint32),
+        unit_members=members.astype(np.uint32),
+        leaving=np.zeros((2, len(members) + 1), np.uint32),
+        surplus=np.zeros(problem.n_conditions, np.int64),
+    )
+
+
+def _numbered_apart(columns: list[np.ndarray], n: int) -> tuple[np.ndarray, np.ndarray]:
+    """Columns of codes, renumbered so that no two share a code, and each one's number of codes."""
+    widths = np.array([codes.max() + 1 for codes in columns], np.int64)
+    table = np.empty((n, len(columns)), np.int64)
+    for j, codes in enumerate(columns):
+        table[:, j] = np.where(codes < 0, -1, codes + widths[:j].sum())
+    return table, widths
+
+
+def clashes(rules: kernel.Rules) -> float:
+    """The number of pairs in conflict."""
+    return float((rules.tally * (rules.tally - 1.0)).sum() / 2)
+
+
+def unevenness(rules: kernel.Rules) -> float:
+    """How far the categories' counts are from their shares of the cells."""
+    used = rules.share > 0
+    off = rules.counts[:, :-1][:, used] - rules.counts[:, -1:] * rules.share[used]
+    return float((np.maximum(0, np.abs(off) - kernel.SLACK) ** 2).sum())
+
+
+def least_unevenness(rules: kernel.Rules) -> float:
+    """The unevenness if each category's count were shared out by largest remainders."""
+    due = rules.counts[:, -1:] * rules.share
+    whole = np.floor(due)
+    rank = np.argsort(np.argsort(whole - due, axis=1), axis=1)
+    ideal = whole + (rank < rules.counts[:, -1:] - whole.sum(axis=1, keepdims=True))
+    return unevenness(rules._replace(counts=np.column_stack([ideal, rules.counts[:, -1]])))
+
+
+def random_moves(problem: Problem, layout: kernel.Layout, strangers: int) -> kernel.Moves:
+    """Every chosen item tries a few random partners, and no neighbours."""
+    chosen = layout.cell[layout.order] % layout.stride < problem.n_lists
+    return kernel.Moves(
+        visit=np.flatnonzero(chosen).astype(np.uint32),
+        selecting=not chosen.all(),
+        neighbours=np.zeros((problem.n_items, 0), np.uint32),
+        reach=np.zeros(problem.n_items, np.uint8),
+        strangers=strangers,
+    )
