@@ -9,7 +9,7 @@ from optseg.engine.lanes import padded_zeros
 from optseg.engine.problem import Columns
 
 # What a gap of one SD in each kind of column costs. Means and SDs get published, so come first.
-MEAN, SQUARE, SHAPE, PRODUCT = 60.0, 20.0, 1.0, 0.5
+MEAN, SQUARE, SHAPE, PRODUCT = 50.0, 30.0, 1.0, 0.5
 # The pull toward the pool's distribution, on the same scale.
 PULL = 0.05
 COSINES = 24
@@ -25,6 +25,7 @@ class Block:
     weights: np.ndarray  # what each column's squared gaps cost
     group: np.ndarray | None = None  # per condition; None compares all cells
     pull: float = PULL
+    centred: bool = False  # then it is pulled toward zero, and not toward the pool
 
 
 def z_scores(values: np.ndarray) -> np.ndarray:
@@ -107,6 +108,8 @@ def assemble(blocks: list[Block], condition: np.ndarray, typical: np.ndarray | N
         if typical is None:
             continue
         pull[own] = np.minimum(1, block.pull / block.weights)
+        if block.centred:
+            continue
         group_of = group[condition, own.start]
         for members in (group_of == number for number in np.unique(group_of)):
             values[members, own] -= np.average(values[members, own], 0, typical[members])

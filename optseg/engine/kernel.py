@@ -308,6 +308,8 @@ def run(
     has_units = len(rules.unit_members) > 0
     screened = aim == LOSS and not has_units
     taken, heat = 0, 0.0
+    if len(moves.visit) == 0:
+        return taken, heat
     cursor = np.int64(_draw(rng, len(moves.visit)))
     while steps > 0 and layout.loss[1] > layout.loss[2]:
         cursor = cursor + 1 if cursor + 1 < len(moves.visit) else 0

@@ -26,12 +26,12 @@ def random_lists(problem: Problem, rng: np.random.Generator) -> np.ndarray:
 def column_steps(problem: Problem, columns: Columns, objective: str) -> float:
     """How many swaps to propose at an effort of 1."""
     if objective == "distribution":
-        steps = 1.2e8 * min(1, 160 / columns.values.shape[1])
+        steps, small = 9e7 * min(1, 160 / columns.values.shape[1]), 5000
     else:
-        steps = 1.6e7
+        steps, small = 1.6e7, 1000
     # Large lists start out close, and have many near-copies to trade.
-    steps /= max(1, problem.n_chosen / problem.n_lists / problem.n_conditions / 500)
-    return min(max(steps, 30 * problem.n_chosen), 5000 * problem.n_items**2)
+    steps /= max(1, problem.n_chosen / problem.n_lists / problem.n_conditions / 200)
+    return min(max(steps, 5 * problem.n_chosen), small * problem.n_items**2)
 
 
 def match_columns(
@@ -76,11 +76,11 @@ def spread_out(
     """Maximise the sum (`diversity`) or the least (`dispersion`) of distances within cells."""
     n = problem.n_items
     # Each swap taken updates a row of n sums, so large pools get fewer proposals.
-    steps = effort * min(2e4 * n * n, 1e3 * n**3, 1.2e9 * min(1, 300 / n))
+    steps = effort * min(3e4 * n * n, 1e3 * n**3, 1.2e9 * min(1, 300 / n))
     labels = random_lists(problem, rng)
     costs = -distances
     if objective == "dispersion":
-        steps /= 10
+        steps /= 25
         labels, least = _disperse(problem, distances, labels, steps / 4, rng, progress)
         # Many splits share the best dispersion: take a diverse one (Brusco et al., 2020).
         costs[distances < least] = 4 * distances.max() * problem.n_chosen / problem.n_lists

@@ -1,8 +1,10 @@
 """What the search is asked to do."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
+
+from optseg.engine.lanes import padded_zeros
 
 UNCHOSEN = -1
 
@@ -45,6 +47,25 @@ class Problem:
     def n_chosen(self) -> int:
         return self.n_items if self.sizes is None else int(self.sizes.sum()) * self.n_conditions
 
+    @property
+    def held(self) -> np.ndarray:
+        """Which items cannot move: those that are fixed, and the rest of their units."""
+        if self.fixed is None:
+            return np.zeros(self.n_items, bool)
+        fixed = self.fixed >= 0
+        return fixed if self.unit is None else np.isin(self.unit, self.unit[fixed])
+
+    def of(self, items: np.ndarray) -> "Problem":
+        """The same problem with only these items."""
+        return replace(
+            self,
+            condition=self.condition[items],
+            conflicts=[replace(c, codes=c.codes[items]) for c in self.conflicts],
+            unit=None if self.unit is None else self.unit[items],
+            fixed=None if self.fixed is None else self.fixed[items],
+            categories=[codes[items] for codes in self.categories],
+        )
+
     def cells(self, labels: np.ndarray) -> np.ndarray:
         """Each item's cell. Every condition has one per list, then one for its unchosen items."""
         stride = self.n_lists + 1
@@ -64,6 +85,13 @@ class Columns:
     # Per column: how much the chosen items' distance from zero counts, from 0 to 1.
     pull: np.ndarray
     offsets: np.ndarray | None = None  # cells x columns, added to the cells' means
+
+    def of(self, items: np.ndarray) -> "Columns":
+        if len(items) == len(self.values):
+            return self
+        values = padded_zeros(len(items), self.values.shape[1])
+        values[:] = self.values[items]
+        return replace(self, values=values)
 
 
 @dataclass(frozen=True)

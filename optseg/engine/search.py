@@ -16,7 +16,9 @@ from optseg.engine.problem import Columns, Objective, Pairs, Problem
 Progress = Callable[[float], None]  # is told the share of the work that is done
 
 # The temperature follows the share of proposals taken uphill, so no scale needs to be known.
-FIRST_HEAT, LAST_HEAT = 5e-3, 1e-4
+# A sum over pairs settles late, and gains nothing from the hotter start.
+FIRST_HEAT = {Columns: 5e-3, Pairs: 8e-4}
+LAST_HEAT = 1e-4
 # A cold search can only take swaps between close items. It ends on this many pairs for each
 # sum that it has to balance.
 PAIRS_PER_SUM = 20
@@ -73,8 +75,7 @@ def _partners(
     for codes in problem.categories:
         finer = np.unique(strata * (codes.max() + 1) + codes, return_inverse=True)[1]
         strata = finer if finer.max() < n / 2 else strata
-    if problem.fixed is not None:
-        strata = np.where(problem.fixed < 0, strata, -1)
+    strata = np.where(problem.held, -1, strata)
     if isinstance(objective, Pairs):
         most = min(MOST_NEIGHBOURS, n - 1)
         found, distances = np.zeros((n, most), np.uint32), np.zeros((n, most), np.float32)
@@ -155,10 +156,10 @@ class _Chain:
         scale = float(np.abs(self.sums.values[:64]).mean()) or 1.0
         if isinstance(self.objective, Columns):
             scale *= scale * self.sums.weight.max()
-        temperature = scale
+        temperature, first_heat = scale, FIRST_HEAT[type(self.objective)]
         for _ in range(24):
             heat = self._run(temperature, steps // 6, self.moves)[1]
-            temperature *= _correction(FIRST_HEAT * allowed * (steps // 6), heat, gain=0.5)
+            temperature *= _correction(first_heat * allowed * (steps // 6), heat, gain=0.5)
             yield 0
 
         ranked = np.sort(self.partners.distances[np.isfinite(self.partners.distances)])
@@ -167,7 +168,7 @@ class _Chain:
             if last_share < 1 and 0 < done <= rounds // 2 and done % (rounds // 24) == 0:
                 self._narrow(ranked[int(len(ranked) * last_share ** (2 * done / rounds))])
             heat = self._run(temperature, steps, self.moves)[1]
-            wanted = FIRST_HEAT * (LAST_HEAT / FIRST_HEAT) ** (done / rounds) * allowed * steps
+            wanted = first_heat * (LAST_HEAT / first_heat) ** (done / rounds) * allowed * steps
             temperature = min(temperature * _correction(wanted, heat, gain=0.2), 1e9 * scale)
             yield done / rounds
 

@@ -10,7 +10,8 @@ from optseg.engine.problem import Objective, Pairs, Problem
 def layout_of(problem: Problem, labels: np.ndarray) -> kernel.Layout:
     n, stride = problem.n_items, problem.n_lists + 1
     cell = problem.cells(labels)
-    order = np.argsort(cell, kind="stable").astype(np.uint32)
+    narrow = cell.astype(np.min_scalar_type(cell.max()))  # numpy sorts these in linear time
+    order = np.argsort(narrow, kind="stable").astype(np.uint32)
     place = np.empty(n, np.uint32)
     place[order] = np.arange(n)
     bounds = np.searchsorted(cell[order], np.arange(problem.n_conditions * stride + 1))
@@ -107,7 +108,7 @@ def rules_of(problem: Problem, layout: kernel.Layout) -> kernel.Rules:
         unit_bounds = np.column_stack(ends)
     return kernel.Rules(
         active=bool(problem.conflicts or problem.categories),
-        fixed=np.zeros(n, bool) if problem.fixed is None else problem.fixed >= 0,
+        fixed=problem.held,
         tag_bounds=np.searchsorted(owner, np.arange(n + 1)).astype(np.uint32),
         tags=tags.astype(np.uint32),
         across_lists=across,
@@ -153,10 +154,11 @@ def least_unevenness(rules: kernel.Rules) -> float:
 
 
 def random_moves(problem: Problem, layout: kernel.Layout, strangers: int) -> kernel.Moves:
-    """Every chosen item tries a few random partners, and no neighbours."""
+    """Every chosen item that may move tries a few random partners, and no neighbours."""
     chosen = layout.cell[layout.order] % layout.stride < problem.n_lists
+    visit = np.flatnonzero(chosen & ~problem.held[layout.order])
     return kernel.Moves(
-        visit=np.flatnonzero(chosen).astype(np.uint32),
+        visit=(layout.order[visit] if chosen.all() else visit).astype(np.uint32),
         selecting=not chosen.all(),
         neighbours=np.zeros((problem.n_items, 0), np.uint32),
         reach=np.zeros(problem.n_items, np.uint8),

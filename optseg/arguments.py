@@ -1,0 +1,53 @@
+"""Arguments as people type them, on the command line or in Python."""
+
+import csv
+import os
+from collections.abc import Iterable
+from typing import Any
+
+import pandas as pd
+
+from optseg.errors import OptsegError
+from optseg.tables import Table, numbers, read_table
+
+
+def several(given: Any) -> list[Any]:
+    """None, one thing or many, as a list."""
+    if given is None:
+        return []
+    one = isinstance(given, str | os.PathLike | pd.DataFrame) or not isinstance(given, Iterable)
+    return [given] if one else list(given)
+
+
+def split_commas(given: Any) -> list[str]:
+    """The parts of "a,b" or of ["a", "b"]. Quotation marks protect a comma within a part."""
+    if isinstance(given, str):
+        given = next(csv.reader([given.replace("\n", ",")], skipinitialspace=True), [])
+    return [text for part in several(given) if (text := str(part).strip())]
+
+
+def join_commas(parts: Iterable[object]) -> str:
+    texts = (str(part) for part in parts)
+    return ",".join('"' + t.replace('"', '""') + '"' if set(t) & {",", '"'} else t for t in texts)
+
+
+def number(text: object, option: str) -> float:
+    value = numbers.parse(str(text).strip(), ".")
+    if value is None or value != value or "," in str(text):
+        raise OptsegError(f'In {option}, "{text}" is not a number. Write one like 3 or 3.5.')
+    return value
+
+
+def named_numbers(given: Any, option: str) -> dict[str, float]:
+    """ "a=1,b=2", or a dictionary."""
+    pairs = given.items() if isinstance(given, dict) else []
+    if not isinstance(given, dict):
+        parts = [part for text in several(given) for part in split_commas(text)]
+        if bare := [part for part in parts if "=" not in part]:
+            raise OptsegError(f'In {option}, "{bare[0]}" should look like frequency=0.5.')
+        pairs = [part.rsplit("=", 1) for part in parts]
+    return {name.strip(): number(value, option) for name, value in pairs}
+
+
+def tables_of(given: Any) -> list[Table]:
+    return [read_table(source) for source in several(given)]

@@ -1,0 +1,27 @@
+from pathlib import Path
+from typing import Annotated
+
+import optseg
+from optseg.cli import options
+from optseg.cli.options import commas, option
+from optseg.errors import counted
+from optseg.output import check_file_free, whole_file
+
+
+def annotate(
+    items: options.Items,
+    add: Annotated[list[str], option("A,B", "The features to add.")],
+    out: Annotated[Path, option("FILE", "The .csv, .tsv or .xlsx file to write.")],
+    id: options.Id = None,
+    norms: options.Norms = None,
+    language: options.Language = "en",
+    overwrite: options.Overwrite = False,
+) -> None:
+    """Add features to a table of items."""
+    from optseg.tables import write_table
+
+    path = check_file_free(out, overwrite)
+    table = optseg.annotate(items, commas(add), id=id, norms=norms, language=language)
+    with whole_file(path) as partial:
+        write_table(table, partial)
+    print(f"Saved {counted(len(table), 'item')} in {out}.")

@@ -1,0 +1,100 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import optseg
+from optseg.cli import options
+from optseg.cli.options import commas, option
+from optseg.errors import OptsegError, listing
+from optseg.output import check_free
+
+Texts = list[str] | None
+
+
+def lists(
+    context: typer.Context,
+    out: options.Out,
+    items: Annotated[
+        Path | None, typer.Argument(help="Your own items. Default: the built-in words.")
+    ] = None,
+    n_lists: Annotated[
+        int | None, option("N", "Default: 2, or 1 with --contrast or --span.", "--lists")
+    ] = None,
+    size: Annotated[int | None, option("N", "Items per list and condition. Default: all.")] = None,
+    sizes: Annotated[str | None, option("N,N", "Unequal sizes, one for each list.")] = None,
+    match: options.Match = None,
+    vectors: options.Vectors = None,
+    where: Annotated[
+        Texts, option("RULE", "Such as frequency=3..5 or pos=noun. Repeatable.")
+    ] = None,
+    exclude: Annotated[list[Path] | None, option("FILE", "Items to leave out. Repeatable.")] = None,
+    id: options.Id = None,
+    norms: options.Norms = None,
+    language: options.Language = "en",
+    contrast: Annotated[
+        Texts, option("RULE", "Such as arousal=low:..3.5,high:5.. or pos=noun,verb. Repeatable.")
+    ] = None,
+    span: Annotated[str | None, option("FEATURE", "Cover this feature's range evenly.")] = None,
+    yoke: Annotated[
+        bool, typer.Option("--yoke", help="Give each item a partner in every other condition.")
+    ] = False,
+    tolerance: Annotated[Texts, option("A=0.2,B=0", "The most that partners may differ.")] = None,
+    together: Annotated[Texts, option("COLUMN", "Items that share a value share a list.")] = None,
+    apart: Annotated[Texts, option("COLUMN", "Items that share a value never do.")] = None,
+    one_per: Annotated[Texts, option("COLUMN", "Choose at most one item of each value.")] = None,
+    fixed: Annotated[
+        str | None, option("COLUMN", "The list of items that have one already.")
+    ] = None,
+    rotate: Annotated[str | None, option("A,B", "Treatments to counterbalance over lists.")] = None,
+    method: Annotated[str, option("NAME", "optimise (default), random or greedy.")] = "optimise",
+    objective: Annotated[
+        str, option("NAME", "distribution (default), kplus, variance, diversity or dispersion.")
+    ] = "distribution",
+    effort: Annotated[float, option("X", "Scales the amount of search. Default: 1.")] = 1,
+    seed: options.Seed = None,
+    recipe: Annotated[Path | None, option("FILE", "Make a recipe's lists again.")] = None,
+    earlier: Annotated[
+        Path | None, option("DIR", "Lists to refill, with --replace.", "--from")
+    ] = None,
+    replace: Annotated[Texts, option("ITEM,ITEM", "The items to replace in --from.")] = None,
+    map: options.Map = False,
+    overwrite: options.Overwrite = False,
+) -> None:
+    """Choose or split items into lists that match.
+
+    \b
+    optseg lists --lists 2 --size 100 --match frequency,phonemes,arousal --out my-lists
+    optseg lists pool.xlsx --lists 3 --match rating,syllables --out my-lists
+    """
+    check_free(out, overwrite)
+    if recipe is not None:
+        _refuse_others(context, "--recipe", {"recipe"})
+        result = optseg.remake_lists(recipe)
+    elif earlier is not None or replace:
+        if earlier is None:
+            raise OptsegError("--replace needs --from DIR, the folder with the lists to refill.")
+        _refuse_others(context, "--from", {"earlier", "replace", "seed"})
+        result = optseg.replace_items(earlier, commas(replace), seed=seed)
+    else:
+        result = optseg.make_lists(
+            items, n_lists=n_lists, size=size, sizes=sizes, match=commas(match), id=id,
+            language=language, norms=norms, where=where, exclude=exclude, vectors=vectors,
+            contrast=contrast, span=span, yoke=yoke, tolerance=tolerance, together=together,
+            apart=apart, one_per=one_per, fixed=fixed, rotate=rotate, method=method,
+            objective=objective, effort=effort, seed=seed,
+        )  # fmt: skip
+    result.save(out, overwrite=overwrite, map=map)
+    print(f"{result}\n\nSaved in {out}. Open {out / 'report.html'} in a browser.")
+
+
+def _refuse_others(context: typer.Context, flag: str, allowed: set[str]) -> None:
+    """An option that would be ignored is refused instead."""
+    given = [
+        parameter.opts[0] if parameter.name != "items" else "a file of items"
+        for parameter in context.command.params
+        if parameter.name not in {"out", "map", "overwrite", *allowed}
+        and getattr(context.get_parameter_source(parameter.name or ""), "name", "") == "COMMANDLINE"
+    ]
+    if given:
+        raise OptsegError(f"{flag} takes its settings from the recipe. Leave out {listing(given)}.")

@@ -1,0 +1,143 @@
+"""The one table of built-in features."""
+
+from collections.abc import Callable, Sequence, Sized
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from optseg.errors import OptsegError, check_choice
+from optseg.features import form, norms
+from optseg.resources import RESOURCES
+
+LANGUAGES = {"en": "English", "nl": "Dutch"}
+
+
+@dataclass(frozen=True)
+class Feature:
+    name: str
+    unit: str
+    sources: tuple[str, ...]  # keys of `sources.SOURCES`
+    function: Callable[[Sequence[str]], Any]  # a value for each word, or NaN
+    categorical: bool = False
+    vocabulary: Callable[[], Sized] | None = None  # the words it covers; None for any spelling
+
+    @property
+    def download(self) -> str | None:
+        return next((source for source in self.sources if source in RESOURCES), None)
+
+    def measure(self, words: Sequence[str]) -> pd.Series:
+        values = pd.Series(self.function(words), dtype=object if self.categorical else float)
+        # Further digits are noise, and would differ between machines' logarithms.
+        return values if self.categorical else values.round(4)
+
+
+def _norm(
+    name: str, unit: str, sources: tuple[str, ...], table: Callable[[], pd.DataFrame], column: str
+) -> Feature:
+    """A feature that is looked up in a published table."""
+    return Feature(
+        name,
+        unit,
+        sources,
+        lambda words: norms.look_up(table()[column], words),
+        categorical=name == "pos",
+        vocabulary=lambda: table()[column].dropna(),
+    )
+
+
+def _wordfreq(language: str) -> Feature:
+    def table() -> pd.DataFrame:
+        return norms.wordfreq_zipf(language).to_frame("zipf")
+
+    return _norm("wordfreq", _ZIPF, ("wordfreq",), table, "zipf")
+
+
+_DUTCH_POS = {
+    "N": "noun", "WW": "verb", "ADJ": "adjective", "BW": "adverb", "VNW": "pronoun",
+    "VZ": "preposition", "VG": "conjunction", "LID": "article", "TW": "number",
+    "TSW": "interjection", "SPEC": "special", "LET": "punctuation",
+}  # fmt: skip
+
+
+def _subtlex_nl() -> pd.DataFrame:
+    try:
+        table = norms.downloaded("subtlex-nl")
+    except OptsegError as error:
+        hint = 'The feature "wordfreq" gives Dutch frequencies with no download.'
+        raise OptsegError(f"{error}\n{hint}") from error
+    lg10wf = np.log10(table["FREQcount"] + 1)
+    return table.assign(
+        lg10wf=lg10wf,
+        # Millions of tokens plus millions of types, as in van Heuven et al. (2014).
+        zipf=lg10wf - np.log10(43.8 + 0.44) + 3,
+        lg10cd=np.log10(table["CDcount"] + 1),
+        pos=table["dominant.pos"].astype(object).map(lambda tag: _DUTCH_POS.get(tag, tag or None)),
+    )
+
+
+def _spelling(language: str, lexicon: tuple[str, ...]) -> list[Feature]:
+    return [
+        Feature("letters", "count", (), form.letters),
+        Feature(
+            "neighbours",
+            "words that differ by one letter",
+            lexicon,
+            partial(form.neighbours, language=language),
+        ),
+        Feature(
+            "old20",
+            "mean edits to the 20 closest words",
+            (*lexicon, "old20"),
+            partial(form.old20, language=language),
+        ),
+        Feature(
+            "bigram_frequency",
+            "mean count of its letter pairs",
+            lexicon,
+            partial(form.bigram_frequency, language=language),
+        ),
+    ]
+
+
+_ZIPF, _COUNT, _FILMS = "Zipf: log10 per billion words", "log10(count + 1)", "log10(films + 1)"
+_US, _NL, _LEXICON = ("subtlex-us",), ("subtlex-nl",), ("subtlex-us", "cmudict")
+_AFFECT, _POS = ("warriner",), "dominant part of speech"
+_spoken = partial(Feature, vocabulary=norms.pronunciations)
+_ENGLISH = [
+    _norm("frequency", _ZIPF, _US, norms.subtlex_us, "Zipf-value"),
+    _norm("lg10wf", _COUNT, _US, norms.subtlex_us, "Lg10WF"),
+    _norm("contextual_diversity", _FILMS, _US, norms.subtlex_us, "Lg10CD"),
+    _norm("pos", _POS, (*_US, "subtlex-pos"), norms.subtlex_us, "pos"),
+    _spoken("phonemes", "count", ("cmudict",), form.phonemes),
+    _spoken("syllables", "count", ("cmudict",), form.syllables),
+    *_spelling("en", _LEXICON),
+    _spoken("pld20", "mean edits to the 20 closest in sound", (*_LEXICON, "old20"), form.pld20),
+    _norm("valence", "1 unhappy to 9 happy", _AFFECT, norms.warriner, "V.Mean.Sum"),
+    _norm("arousal", "1 calm to 9 excited", _AFFECT, norms.warriner, "A.Mean.Sum"),
+    _norm("dominance", "1 controlled to 9 in control", _AFFECT, norms.warriner, "D.Mean.Sum"),
+    *(
+        _norm(name, unit, (name,), partial(norms.downloaded, name), column)
+        for name, unit, column in [
+            ("concreteness", "1 abstract to 5 concrete", "Conc.M"),
+            ("aoa", "age of acquisition in years", "Rating.Mean"),
+        ]
+    ),
+    _wordfreq("en"),
+]
+_DUTCH = [
+    _wordfreq("nl"),
+    Feature("syllables", "count, estimated from spelling", (), form.dutch_syllables),
+    *_spelling("nl", ("wordfreq",)),
+    _norm("frequency", _ZIPF, _NL, _subtlex_nl, "zipf"),
+    _norm("lg10wf", _COUNT, _NL, _subtlex_nl, "lg10wf"),
+    _norm("contextual_diversity", _FILMS, _NL, _subtlex_nl, "lg10cd"),
+    _norm("pos", _POS, _NL, _subtlex_nl, "pos"),
+]
+
+
+def features_of(language: str) -> dict[str, Feature]:
+    check_choice("language", language, list(LANGUAGES))
+    return {feature.name: feature for feature in (_ENGLISH if language == "en" else _DUTCH)}

@@ -1,0 +1,88 @@
+"""The works that a report may cite, and the identity of the data behind each."""
+
+from importlib.metadata import version
+from typing import NamedTuple
+
+from optseg import resources
+from optseg.features.norms import BUNDLED_FILES
+
+
+class Source(NamedTuple):
+    title: str
+    cited: str
+    reference: str
+
+
+_BRM = "Behavior Research Methods"
+SOURCES = {
+    "subtlex-us": Source(
+        "SUBTLEX-US",
+        "Brysbaert & New, 2009",
+        "Brysbaert, M., & New, B. (2009). Moving beyond Kučera and Francis: A critical evaluation "
+        "of current word frequency norms and the introduction of a new and improved word "
+        f"frequency measure for American English. {_BRM}, 41, 977–990.",
+    ),
+    "subtlex-pos": Source(
+        "SUBTLEX-US",
+        "Brysbaert, New & Keuleers, 2012",
+        "Brysbaert, M., New, B., & Keuleers, E. (2012). Adding part-of-speech information to the "
+        f"SUBTLEX-US word frequencies. {_BRM}, 44, 991–997.",
+    ),
+    "warriner": Source(
+        "affective norms",
+        "Warriner, Kuperman & Brysbaert, 2013",
+        "Warriner, A. B., Kuperman, V., & Brysbaert, M. (2013). Norms of valence, arousal, and "
+        f"dominance for 13,915 English lemmas. {_BRM}, 45, 1191–1207.",
+    ),
+    "cmudict": Source(
+        "CMUdict",
+        "Carnegie Mellon University, n.d.",
+        "Carnegie Mellon University. (n.d.). The CMU Pronouncing Dictionary.",
+    ),
+    "concreteness": Source(
+        "concreteness norms",
+        "Brysbaert, Warriner & Kuperman, 2014",
+        "Brysbaert, M., Warriner, A. B., & Kuperman, V. (2014). Concreteness ratings for 40 "
+        f"thousand generally known English word lemmas. {_BRM}, 46, 904–911.",
+    ),
+    "aoa": Source(
+        "age-of-acquisition norms",
+        "Kuperman, Stadthagen-Gonzalez & Brysbaert, 2012",
+        "Kuperman, V., Stadthagen-Gonzalez, H., & Brysbaert, M. (2012). Age-of-acquisition "
+        f"ratings for 30,000 English words. {_BRM}, 44, 978–990.",
+    ),
+    "subtlex-nl": Source(
+        "SUBTLEX-NL",
+        "Keuleers, Brysbaert & New, 2010",
+        "Keuleers, E., Brysbaert, M., & New, B. (2010). SUBTLEX-NL: A new measure for Dutch word "
+        f"frequency based on film subtitles. {_BRM}, 42, 643–650.",
+    ),
+    "wordfreq": Source(
+        "wordfreq", "Speer, 2022", "Speer, R. (2022). wordfreq (Version 3) [Computer software]."
+    ),
+    "old20": Source(
+        "Levenshtein distance 20",
+        "Yarkoni, Balota & Yap, 2008",
+        "Yarkoni, T., Balota, D., & Yap, M. (2008). Moving beyond Coltheart's N: A new measure of "
+        "orthographic similarity. Psychonomic Bulletin & Review, 15, 971–979.",
+    ),
+    "glove": Source(
+        "GloVe 6B",
+        "Pennington, Socher & Manning, 2014",
+        "Pennington, J., Socher, R., & Manning, C. D. (2014). GloVe: Global vectors for word "
+        "representation. Proceedings of EMNLP 2014, 1532–1543.",
+    ),
+}
+
+
+def identities(sources: set[str]) -> dict[str, str]:
+    """A hash or a version for each set of data among `sources`."""
+    found = {}
+    for name in sorted(sources):
+        if name in BUNDLED_FILES:
+            found[name] = resources.sha256_of(resources.BUNDLED / BUNDLED_FILES[name])
+        elif name in ("cmudict", "wordfreq"):
+            found[name] = version(name)
+        elif name in resources.RESOURCES and name != "glove":  # vectors know their own hash
+            found[name] = resources.sha256_of(resources.location(name))
+    return found

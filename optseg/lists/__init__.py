@@ -1,0 +1,1 @@
+"""A pool and a design in, lists and their balance out."""

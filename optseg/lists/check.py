@@ -1,0 +1,63 @@
+"""The balance of lists that were made elsewhere."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+import pandas as pd
+
+from optseg.arguments import several, split_commas, tables_of
+from optseg.errors import OptsegError
+from optseg.lists.balance import Comparison, balance_table, mismatches
+from optseg.lists.make import Names, weights_of
+from optseg.lists.pool import check_features, drop_absent, open_pool, refuse_duplicates
+from optseg.lists.result import Lists
+from optseg.lists.settings import MOST_LISTS, Inputs, settings_of
+from optseg.output import PathLike
+from optseg.tables import TableLike, read_table
+
+
+def check_lists(
+    items: TableLike,
+    *,
+    by: str | Sequence[str] = "list",
+    match: Names | Mapping[str, float] = None,
+    id: str | None = None,
+    language: str = "en",
+    norms: TableLike | Sequence[TableLike] | None = None,
+    vectors: PathLike | None = None,
+) -> Lists:
+    """Compare the groups that the column or columns `by` mark, on the features in `match`."""
+    table = read_table(items)
+    grouping = [table.column(n) for n in (several(by) if table.find(str(by)) else split_commas(by))]
+    if not (grouping and (match or vectors)):
+        raise OptsegError("Name the lists' column and the features: --by list --match frequency.")
+    if id is None and table.columns[0] in grouping:
+        id = next((column for column in table.columns if column not in grouping), None)
+    settings = settings_of(seed=0, lists=1, match=weights_of(match), id=id, language=language)
+    pool = open_pool(settings, Inputs(table, tables_of(norms), vectors=vectors))
+    for column in grouping:
+        drop_absent(pool, column, pool.values(column, as_text=True).isna().to_numpy())
+    texts = [pool.values(column, as_text=True) for column in grouping]
+    group = pd.Series(["_".join(parts) for parts in zip(*texts, strict=True)], pool.rows, object)
+    refuse_duplicates(pool.items, within=group)
+    names = sorted(group.unique(), key=lambda name: (name.isdecimal() and len(name), name))
+    if not 2 <= len(names) <= min(MOST_LISTS, len(group) - 1):
+        raise OptsegError(
+            f"--by should mark from 2 to {MOST_LISTS:,} lists of several items, and it has "
+            f"{len(names):,} different values for {len(group):,} items."
+        )
+    check_features(pool)
+    for name, absent in pool.absent().items():
+        if absent.any():
+            pool.notes.append(pool.items.lacking(name, pool.rows[absent]))
+    comparison = Comparison(
+        values=pd.DataFrame({name: pool.values(name) for name in pool.weights}, pool.rows),
+        cell=pd.Index(names).get_indexer(group),
+        names=names,
+        condition=np.zeros(len(group), np.int64),
+        directions=pool.directions(),
+    )
+    balance = balance_table(comparison)
+    pool.sources = pool.items.sources(list(pool.weights))
+    frame = pool.items.frame(list(pool.weights), pool.items.ids.index).reset_index(drop=True)
+    return Lists(frame, balance, mismatches(comparison, balance), pool, comparison)

@@ -1,0 +1,133 @@
+"""Make matched lists."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from optseg.arguments import named_numbers, number, several, split_commas, tables_of
+from optseg.engine.start import Infeasible
+from optseg.errors import OptsegError, check_seed
+from optseg.lists import design
+from optseg.lists.assign import assign
+from optseg.lists.levels import as_rules
+from optseg.lists.pool import check_features, narrow, open_pool, refuse_duplicates
+from optseg.lists.result import Lists, lists_of
+from optseg.lists.settings import MOST_LISTS, Inputs, Settings, check, settings_of
+from optseg.lists.yoke import assign_yoked
+from optseg.output import PathLike
+from optseg.progress import compile_notice, progress_bar
+from optseg.tables import TableLike, read_table
+
+Names = str | Sequence[str] | None
+
+
+def make_lists(
+    items: TableLike | None = None,
+    *,
+    n_lists: int | None = None,
+    size: int | None = None,
+    sizes: str | Sequence[int] | None = None,
+    match: Names | Mapping[str, float] = None,
+    id: str | None = None,
+    language: str = "en",
+    norms: TableLike | Sequence[TableLike] | None = None,
+    where: Names | Mapping[str, Any] = None,
+    exclude: TableLike | Sequence[PathLike] | None = None,
+    vectors: PathLike | None = None,
+    contrast: Names | Mapping[str, Any] = None,
+    span: str | None = None,
+    yoke: bool = False,
+    tolerance: Names | Mapping[str, float] = None,
+    together: Names = None,
+    apart: Names = None,
+    one_per: Names = None,
+    fixed: str | None = None,
+    rotate: Names = None,
+    method: str = "optimise",
+    objective: str = "distribution",
+    effort: float = 1,
+    seed: int | None = None,
+) -> Lists:
+    """Choose or split items into lists that match. The arguments are `optseg lists`'s options.
+
+    `items` is a file, a DataFrame or a list of words; without it, words come from the built-in
+    pool. `exclude` is a list of words, a table, or a list of `Path`s.
+
+    >>> lists = make_lists(n_lists=2, size=20, match=["frequency", "arousal"], seed=1)
+    >>> lists.items["list"].value_counts().tolist()
+    [20, 20]
+    """
+    if size is not None and sizes is not None:
+        raise OptsegError("Give --size or --sizes, not both.")
+    each = [number(part, "--sizes") for part in split_commas(sizes)]
+    if n_lists is None:
+        n_lists = len(each) or (1 if contrast or span else max(2, len(split_commas(rotate))))
+    if size is not None and isinstance(n_lists, int | np.integer):
+        each = [size] * min(n_lists, MOST_LISTS)
+    settings = settings_of(
+        seed=check_seed(seed),
+        lists=n_lists,
+        sizes=each,
+        match=weights_of(match),
+        id=id,
+        language=language,
+        where=as_rules(where),
+        contrast=as_rules(contrast),
+        span=span,
+        yoke=yoke,
+        tolerance=named_numbers(tolerance, "--tolerance"),
+        together=several(together),
+        apart=several(apart),
+        one_per=several(one_per),
+        fixed=fixed,
+        rotate=split_commas(rotate),
+        method={"optimize": "optimise"}.get(method, method),
+        objective=objective,
+        effort=effort,
+    )
+    is_words = not isinstance(exclude, str) and all(isinstance(w, str) for w in several(exclude))
+    inputs = Inputs(
+        items=None if items is None else read_table(items),
+        norms=tables_of(norms),
+        exclude=tables_of([several(exclude)] if is_words and several(exclude) else exclude),
+        vectors=vectors,
+    )
+    return build(settings, inputs)
+
+
+def weights_of(match: Names | Mapping[str, float]) -> dict[str, float]:
+    """ "frequency:2,arousal" as {"frequency": 2, "arousal": 1}."""
+    if isinstance(match, Mapping):
+        return {name: number(weight, "--match") for name, weight in match.items()}
+    weights = {}
+    for part in split_commas(match):
+        name, colon, weight = part.rpartition(":")
+        if not (colon and weight.strip().lstrip("-").replace(".", "", 1).isdecimal()):
+            name, weight = part, "1"  # a column's name may hold a colon
+        if name.strip() in weights:
+            raise OptsegError(f'--match names "{name.strip()}" twice.')
+        weights[name.strip()] = number(weight, "--match")
+    return weights
+
+
+def build(settings: Settings, inputs: Inputs) -> Lists:
+    check(settings, inputs)
+    pool = open_pool(settings, inputs)
+    refuse_duplicates(pool.items)
+    fixed = design.fixed_lists(pool, settings, inputs)
+    narrow(pool, settings, inputs)
+    if len(pool.rows):
+        check_features(pool)
+    design.settle_candidates(pool, settings, fixed)
+    problem = design.problem_of(pool, settings, fixed)
+    rng, partners = np.random.default_rng(settings.seed), None
+    try:
+        with compile_notice(), progress_bar("Matching") as progress:
+            if settings.yoke:
+                labels, partners = assign_yoked(pool, settings, inputs, problem, rng, progress)
+            else:
+                labels = assign(pool, settings, problem, np.arange(len(pool.rows)), rng, progress)
+    except Infeasible as error:
+        raise design.refusal(error, pool, settings, problem) from None
+    return lists_of(pool, settings, inputs, labels, partners)

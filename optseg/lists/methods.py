@@ -1,0 +1,152 @@
+"""A methods paragraph with the lists' true numbers, and the works that it cites."""
+
+import math
+
+import numpy as np
+
+from optseg import __version__
+from optseg.errors import counted, listing
+from optseg.features.sources import SOURCES
+from optseg.lists.balance import GAPS
+from optseg.lists.result import Lists
+from optseg.lists.settings import Settings
+
+_AIMS = {
+    "distribution": "the means, SDs, distributions and intercorrelations of",
+    "kplus": "the means and variances (k-plus anticlustering) of",
+    "variance": "the means of",
+    "diversity": "the lists, by maximising the summed distance within each, on",
+    "dispersion": "the lists, by maximising the least distance within any, on",
+}
+
+
+def sources_used(lists: Lists) -> list[str]:
+    vectors = lists.pool.vectors
+    used = lists.pool.sources | ({"glove"} if vectors and vectors.name == "glove" else set())
+    return [name for name in SOURCES if name in used]
+
+
+def _cited(lists: Lists, name: str) -> str:
+    items = lists.pool.items
+    if (feature := items.built_in(name)) and feature.sources:
+        return f"{name} ({'; '.join(SOURCES[source].cited for source in feature.sources)})"
+    table = items.table_with(name)
+    return f"{name} (from {table.name})" if table and table is not items.table else name
+
+
+def methods_paragraph(lists: Lists) -> str:
+    pool, settings = lists.pool, lists.settings
+    features = [_cited(lists, name) for name in pool.weights]
+    if pool.vectors is not None:
+        vectors = pool.vectors
+        source = f"GloVe, {SOURCES['glove'].cited}" if vectors.name == "glove" else vectors.name
+        features.append(f"meaning ({vectors.matrix.shape[1]}-dimensional vectors; {source})")
+    if settings is None:
+        sizes = listing(dict.fromkeys(len(own) for own in lists.comparison.members()), last="or")
+        sentences = [
+            f"The {len(lists.comparison.names)} lists of {sizes} items were compared on "
+            f"{listing(features, 99)} with optseg {__version__}."
+        ]
+    else:
+        sentences = _design(lists, settings) + _method(lists, settings, listing(features, 99))
+    return " ".join(sentences + _result(lists))
+
+
+def _design(lists: Lists, settings: Settings) -> list[str]:
+    pool = lists.pool
+    sizes = listing(dict.fromkeys(len(own) for own in lists.comparison.members()), last="or")
+    made = f"{counted(settings.lists, 'list')} of {sizes} {pool.noun}s"
+    made += f" in each of {len(pool.condition_names)} conditions" * bool(pool.factors)
+    verb = "divided {} into {}" if len(lists.items) == len(pool.rows) else "selected {1} from {0}"
+    sentences = ["We " + verb.format(counted(len(pool.rows), pool.noun), made) + "."]
+    limits = [step.removesuffix(" (default)") for step, _ in pool.steps if "(default)" in step]
+    limits += [str(limit) for limit in pool.limits]
+    if pool.items.table is None:
+        cited = "; ".join(SOURCES[n].cited for n in sources_used(lists) if n in pool.origin)
+        sentences.append(
+            f"The candidates were the {pool.steps[0][0]} ({cited}) with {'; '.join(limits)}"
+            f"{'; and ' * bool(limits)}a value for every feature used. Pieces of contractions, "
+            "auxiliaries, abbreviations and offensive words were left out, and no two chosen "
+            "words shared a stem."
+        )
+    elif limits:
+        sentences.append(f"Candidates had {listing(limits)}.")
+    for factor in pool.factors:
+        levels = [x.name + f" ({factor.feature} {x})" * (x.name != str(x)) for x in factor.levels]
+        sentences.append(f"The levels of {_cited(lists, factor.feature)} were {listing(levels)}.")
+    if pool.span:
+        chosen = lists.comparison.values[pool.span][lists.comparison.cell >= 0]
+        sentences.append(
+            f"They covered {_cited(lists, pool.span)} from {chosen.min():.3g} to "
+            f"{chosen.max():.3g}, as evenly as the pool allowed."
+        )
+    rules = [f"items with the same {name} were in the same list" for name in settings.together]
+    rules += [f"no list held two items with the same {name}" for name in settings.apart]
+    rules += [f"at most one item of each {name} was chosen" for name in settings.one_per]
+    rules += ["some items' lists were fixed beforehand"] * bool(settings.fixed)
+    if settings.yoke:
+        within = [f"{limit:g} in {name}" for name, limit in settings.tolerance.items()]
+        rules.append(
+            "each item had a partner in every other condition"
+            + f", differing by at most {listing(within)}" * bool(within)
+        )
+    if settings.rejected:
+        rules.append(
+            f"replacements were chosen for {counted(len(settings.rejected), 'rejected item')}"
+        )
+    if settings.rotate:
+        rules.append(f"the lists rotated over {listing(settings.rotate)} in a Latin square")
+    return sentences + [(text := "; ".join(rules))[:1].upper() + text[1:] + "."] * bool(rules)
+
+
+def _method(lists: Lists, settings: Settings, features: str) -> list[str]:
+    tool = f"optseg {__version__} (seed {settings.seed})"
+    weights = [f"{weight:g} for {name}" for name, weight in settings.match.items() if weight != 1]
+    weighted = f", with a weight of {listing(weights)}" * bool(weights)
+    if settings.method == "random" or not features:
+        how = "at random " if settings.method == "random" else ""
+        return [
+            f"Items were assigned {how}with {tool}"
+            + f", and compared on {features}" * bool(features)
+            + "."
+        ]
+    if settings.method == "greedy":
+        return [
+            f"Items were assigned with {tool} by the greedy OptSeg method (GitHub "
+            f"msieg/OptSeg_Reproducible), on {features}{weighted}."
+        ]
+    aim = _AIMS[settings.objective]
+    return [f"We used simulated annealing in {tool} to match {aim} {features}{weighted}."]
+
+
+def _at_most(value: float, digits: int = 3) -> str:
+    """Rounded up, so that "at most" stays true."""
+    return f"{math.ceil(round(value * 10**digits, 6)) / 10**digits:.{digits}f}"
+
+
+def _result(lists: Lists) -> list[str]:
+    balance, sentences = lists.balance, []
+    between = "conditions" if lists.pool.factors else "lists"
+    if lists.pool.factors and len(lists.comparison.names) > len(lists.pool.condition_names):
+        between = "lists and conditions"
+    worst = balance.loc[balance["role"] != "contrast", GAPS].astype(float).max()
+    if worst.notna().all():
+        sentences.append(
+            f"Between {between}, the features' means differed by at most "
+            f"{_at_most(worst['mean_gap'])} and their SDs by at most {_at_most(worst['sd_gap'])} "
+            "of the pool's SD, and the largest Kolmogorov-Smirnov distance was "
+            f"{worst['ks_gap']:.3f}."
+        )
+    several = len(lists.comparison.names) > 1
+    if len(shares := balance.loc[balance["category"] != "", "difference"]) and several:
+        sentences.append(
+            f"The shares of any category differed by at most {_at_most(100 * shares.max(), 1)} "
+            "percentage points."
+        )
+    if len(meaning := balance.loc[balance["role"] == "meaning", "difference"].dropna()) and several:
+        sentences.append(
+            f"Mean pairwise cosine distances differed by at most {_at_most(meaning.max(), 4)}."
+        )
+    if lists.pool.span and np.isfinite(r := balance["span_correlation"].astype(float).abs().max()):
+        sentences.append(f"No feature correlated with {lists.pool.span} above |r| = {_at_most(r)}.")
+    return sentences

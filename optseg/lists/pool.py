@@ -1,0 +1,222 @@
+"""From all items to the candidates for the lists, with a record of each step."""
+
+from dataclasses import dataclass, field
+from itertools import product
+
+import numpy as np
+import pandas as pd
+
+from optseg.errors import OptsegError, counted, listing
+from optseg.features import screen
+from optseg.features.items import Items
+from optseg.lists.levels import Factor, feature_of, parse_contrast, parse_limit
+from optseg.lists.settings import Inputs, Settings
+from optseg.lists.words import word_pool
+from optseg.tables import Table, name_key
+from optseg.vectors import Vectors, load_vectors
+
+MEANING = "meaning"
+MOST_CONDITIONS = 64
+_FREQUENCIES = {"frequency", "lg10wf", "wordfreq"}
+
+
+@dataclass
+class Pool:
+    items: Items
+    rows: pd.Index  # the candidates
+    weights: dict[str, float]  # of the matched features
+    steps: list[tuple[str, int]]  # what was required, and how many items were left
+    factors: list[Factor] = field(default_factory=list)
+    limits: list[Factor] = field(default_factory=list)
+    span: str | None = None
+    vectors: Vectors | None = None
+    meaning_weight: float = 1.0
+    origin: set[str] = field(default_factory=set)  # the sources that define a built-in pool
+    sources: set[str] = field(default_factory=set)  # of the features that were looked up
+    left_out: list[pd.Series] = field(default_factory=list)  # reasons, by row
+    notes: list[str] = field(default_factory=list)
+
+    @property
+    def noun(self) -> str:
+        return "word" if self.items.table is None else "item"
+
+    @property
+    def ids(self) -> pd.Series:
+        return self.items.ids[self.rows]
+
+    def values(self, name: str, as_text: bool = False) -> pd.Series:
+        return self.items.values(name, self.rows, as_text)
+
+    def directions(self) -> np.ndarray | None:
+        return None if self.vectors is None else self.vectors.directions(list(self.ids))
+
+    def keep(self, wanted: pd.Series | np.ndarray, step: str) -> None:
+        wanted = np.asarray(wanted, bool)
+        self.left_out.append(pd.Series(f"required: {step}", self.rows[~wanted], object))
+        self.rows = self.rows[wanted]
+        self.steps.append((step, len(self.rows)))
+
+    @property
+    def level_table(self) -> np.ndarray:
+        """Conditions x factors: the level that each condition has."""
+        return np.array(list(product(*(range(len(f.levels)) for f in self.factors))), np.int64)
+
+    @property
+    def condition_names(self) -> list[str]:
+        return ["_".join(n) for n in product(*([x.name for x in f.levels] for f in self.factors))]
+
+    def conditions(self) -> np.ndarray:
+        condition = np.zeros(len(self.rows), np.int64)
+        for factor in self.factors:
+            condition = condition * len(factor.levels) + factor.codes(self.values(factor.feature))
+        return condition
+
+    def absent(self) -> dict[str, np.ndarray]:
+        """For each feature that is needed, which candidates have no value."""
+        names = [*self.weights, *([self.span] if self.span else [])]
+        absent = {name: self.values(name).isna().to_numpy() for name in names}
+        if (directions := self.directions()) is not None:
+            absent["vector"] = np.isnan(directions[:, 0])
+        return absent
+
+    def history(self) -> str:
+        return "\n".join(f"{count:>9,}  {step}" for step, count in self.steps)
+
+
+def open_pool(settings: Settings, inputs: Inputs) -> Pool:
+    """All items, with the features to match resolved."""
+    sources = set()
+    if inputs.items is None:
+        words = word_pool(settings.language)
+        items = Items("word", words.words, settings.language, norms=inputs.norms)
+        start, sources = f"words in {words.title}", set(words.sources)
+    else:
+        items = Items.from_table(inputs.items, settings.id, settings.language, inputs.norms)
+        start = f'items in column "{items.id}" of {inputs.items.name}'
+    pool = Pool(items, items.ids.index, {}, [(start, len(items.ids))], origin=sources)
+    pool.notes += [] if inputs.items is None else inputs.items.notes
+    for name, weight in settings.match.items():
+        is_column = any(table.find(name) for table in (inputs.items, *inputs.norms) if table)
+        if name_key(name) == MEANING and not is_column:
+            if inputs.vectors is None:
+                raise OptsegError("To match on meaning, add --vectors glove or --vectors FILE.")
+            pool.meaning_weight = weight
+        elif (feature := items.resolve(name)) in pool.weights:
+            raise OptsegError(f'--match names "{feature}" twice.')
+        else:
+            pool.weights[feature] = weight
+    pool.span = items.resolve(settings.span) if settings.span else None
+    pool.vectors = None if inputs.vectors is None else load_vectors(inputs.vectors)
+    return pool
+
+
+def refuse_duplicates(items: Items, within: pd.Series | None = None) -> None:
+    keys = pd.DataFrame({"id": items.ids, "within": within})
+    doubled = items.ids[keys.duplicated(keep=False)]
+    if len(doubled) and items.table is not None:
+        groups = doubled.groupby(doubled, sort=False).groups
+        places = [f'"{id}" (rows {listing(rows)})' for id, rows in groups.items()]
+        raise OptsegError(
+            f'In {items.table.name}, "{items.id}" must name each item once, but it repeats '
+            f"{listing(places, 5)}. Delete the copies, or name another column with --id."
+        )
+
+
+def narrow(pool: Pool, settings: Settings, inputs: Inputs) -> None:
+    """Apply the limits, the exclusions and the contrasts' levels."""
+    items = pool.items
+    where = [(items.resolve(feature_of(rule, "--where")), rule) for rule in settings.where]
+    contrast = [(items.resolve(feature_of(r, "--contrast")), r) for r in settings.contrast]
+    _check_roles(pool, [name for name, _ in contrast])
+    if inputs.items is None:
+        _default_limits(pool, settings.language, {name.lower() for name, _ in where + contrast})
+    for name, rule in where:
+        pool.limits.append(limit := parse_limit(rule, name, _all_values(pool, name)))
+        _keep_levels(pool, limit)
+    for table in inputs.exclude:
+        listed = pool.ids.str.lower().isin(_excluded(table, items.id).str.lower())
+        pool.keep(~listed, f"not in {table.name}")
+    if settings.rejected:
+        pool.keep(~pool.ids.isin(settings.rejected), "not rejected")
+    for name, rule in contrast:
+        pool.factors.append(factor := parse_contrast(rule, name, _all_values(pool, name)))
+        if np.prod([len(f.levels) for f in pool.factors]) > MOST_CONDITIONS:
+            raise OptsegError(f"The contrasts make more than {MOST_CONDITIONS} conditions.")
+        _keep_levels(pool, factor)
+    if len(set(pool.condition_names)) < len(pool.condition_names):
+        raise OptsegError("Two conditions would have the same name. Give the levels other names.")
+
+
+def _check_roles(pool: Pool, contrasted: list[str]) -> None:
+    roles = [(name, "--match") for name in pool.weights]
+    roles += [(name, "--contrast") for name in contrasted] + [(pool.span or "", "--span")]
+    seen: dict[str, str] = {}
+    for name, option in roles:
+        if name in seen:
+            raise OptsegError(
+                f'"{name}" is in both {seen[name]} and {option}. Name it once: a feature that is '
+                "contrasted or spanned is matched between lists in any case."
+            )
+        seen[name] = option
+
+
+def _all_values(pool: Pool, name: str) -> pd.Series:
+    """A category that earlier limits have removed is no typing error."""
+    feature = pool.items.built_in(name)
+    return pool.values(name) if feature and not feature.categorical else pool.items.values(name)
+
+
+def _default_limits(pool: Pool, language: str, replaced: set[str]) -> None:
+    # The pool's own definition, which no table of the user's norms may change.
+    built_in = Items("word", pool.items.ids, language)
+    replaced |= _FREQUENCIES if replaced & _FREQUENCIES else set()
+    for rule in word_pool(language).limits:
+        if (name := feature_of(rule, "--where")) not in replaced:
+            values = built_in.values(name, pool.rows)
+            limit = parse_limit(rule, name, values)
+            pool.keep(limit.codes(values) >= 0, f"{limit} (default)")
+            pool.origin |= built_in.sources([name])
+    suitable = [not screen.is_unsuitable(word, language) for word in pool.ids]
+    pool.keep(np.array(suitable), "no contraction, auxiliary, abbreviation, profanity or slur")
+
+
+def _keep_levels(pool: Pool, factor: Factor) -> None:
+    values = pool.values(factor.feature)
+    drop_absent(pool, factor.feature, values.isna().to_numpy())
+    pool.keep(factor.codes(values.dropna()) >= 0, str(factor))
+
+
+def drop_absent(pool: Pool, name: str, absent: np.ndarray) -> None:
+    if absent.any():
+        if pool.items.table is not None:
+            pool.notes.append(pool.items.lacking(name, pool.rows[absent]) + " They are left out.")
+        what = "a vector" if name == "vector" else f"a value of {name}"
+        pool.keep(~absent, f"{what} ({counted(int(absent.sum()), pool.noun)} had none)")
+
+
+def _excluded(table: Table, id: str) -> pd.Series:
+    column = table.find(id) or table.find("word")
+    # A lone column of words often has no header.
+    header = [] if column or len(table.columns) > 1 else table.columns
+    return pd.Series([*header, *table.text(column or table.columns[0])], dtype=object)
+
+
+def check_features(pool: Pool) -> None:
+    """Refuse features that cannot be matched as they stand."""
+    for name in [*pool.weights, *([pool.span] if pool.span else [])]:
+        values = pool.values(name).dropna()
+        if values.empty:
+            hint = " Are they words? --id names their column." if pool.items.built_in(name) else ""
+            raise OptsegError(f'No item in "{pool.items.id}" has a value of {name}.{hint}')
+        if values.dtype == float:
+            continue
+        if name == pool.span:
+            raise OptsegError(f'--span needs numbers, and "{name}" holds categories.')
+        if values.nunique() > max(12, 0.6 * len(values)):
+            raise OptsegError(
+                f'"{name}" cannot be matched. It does not hold numbers, and with '
+                f'{values.nunique():,} different values, such as "{values.iloc[0]}", it does '
+                "not hold categories either."
+            )
+    if pool.absent().get("vector", np.array([False])).all():
+        raise OptsegError(f'No item in "{pool.items.id}" has a vector.')

@@ -1,0 +1,88 @@
+"""report.html for lists."""
+
+import sys
+
+import numpy as np
+
+from optseg.errors import OptsegError, counted
+from optseg.features.sources import SOURCES
+from optseg.lists import figures, unmatched
+from optseg.lists.assign import standardised
+from optseg.lists.balance import GAPS, correlation_gap, random_gaps
+from optseg.lists.methods import methods_paragraph, sources_used
+from optseg.lists.result import Lists
+from optseg.lists.summary import candidates, cell_figures, figure, row_label
+from optseg.report.page import render
+from optseg.report.plots import semantic_map
+
+MOST_ITEMS_SHOWN, MOST_CELLS_SHOWN = 5000, 12
+
+
+def report_page(lists: Lists, with_map: bool) -> str:
+    pool, comparison = lists.pool, lists.comparison
+    members = comparison.members()
+    labels = [comparison.label(cell) for cell in range(len(members))]
+    chance = random_gaps(comparison)
+    rows = lists.balance.to_dict("records")
+    others = unmatched.unmatched_balance(pool, comparison)
+    large = [] if others is None else others[others["large"]].to_dict("records")
+    total = sum(map(len, members))
+    return render(
+        "lists/report.html",
+        heading="Matched lists"
+        if lists.settings and not lists.warnings
+        else "Balance of the lists",
+        size=f"{counted(total, pool.noun)} in {counted(len(members), 'group' if pool.factors else 'list')}",
+        seed=lists.seed,
+        warnings=lists.warnings,
+        notes=pool.notes,
+        labels=labels[:MOST_CELLS_SHOWN],
+        n_cells=len(labels),
+        sizes=[len(own) for own in members[:MOST_CELLS_SHOWN]],
+        rows=[(row_label(r), cell_figures(r, comparison)[:MOST_CELLS_SHOWN]) for r in rows],
+        gaps=[_gap_row(row, chance) for row in rows if not row["category"] and len(labels) > 1],
+        draws=chance.attrs["draws"],
+        has_contrast=bool(comparison.levels),
+        correlation_gap=figure(correlation_gap(comparison), 3) if len(labels) > 1 else "",
+        span=comparison.span,
+        span_rows=[
+            (r["feature"], x) for r in rows if (x := figure(r.get("span_correlation", np.nan), 3))
+        ],
+        distributions=figures.distributions(comparison),
+        map=_map(lists, labels) if with_map else None,
+        map_of="their vectors" if pool.vectors else "their matched features",
+        checked=None if others is None else list(others["feature"].unique()),
+        large=[
+            (row_label(r), cell_figures(r, comparison)[:MOST_CELLS_SHOWN], figure(r["mean_gap"]))
+            for r in large
+        ],
+        limits=unmatched,
+        steps=pool.steps + [(f"candidates for {k}", n) for k, n in candidates(pool, comparison)],
+        methods=methods_paragraph(lists),
+        references=sorted(SOURCES[name].reference for name in sources_used(lists)),
+        members=[
+            (label, pool.ids.iloc[own].sort_values(key=lambda ids: ids.str.casefold()))
+            for label, own in zip(labels, members, strict=True)
+            if total <= MOST_ITEMS_SHOWN
+        ],
+    )
+
+
+def _gap_row(row: dict, chance: object) -> tuple[str, list[tuple[str, str]]]:
+    random = chance.loc[[row["feature"]]].iloc[-1 if row["role"] == "meaning" else 0]  # type: ignore[attr-defined]
+    if row["role"] == "meaning":
+        pair = figure(row["difference"], 4), figure(random["mean_gap"], 4)
+        return row_label(row), [pair, ("", ""), ("", "")]
+    return row_label(row), [(figure(row[gap], 3), figure(random[gap], 3)) for gap in GAPS]
+
+
+def _map(lists: Lists, labels: list[str]) -> str:
+    directions = lists.comparison.directions
+    points = standardised(lists.pool) if directions is None else directions
+    shown = (lists.comparison.cell >= 0) & ~np.isnan(points).any(axis=1)
+    if shown.sum() < 5 or points.shape[1] == 0:
+        raise OptsegError("--map needs five or more items, with vectors or numeric features.")
+    print("Drawing the map. This takes about a minute.", file=sys.stderr)
+    metric = "euclidean" if directions is None else "cosine"
+    cells, ids = lists.comparison.cell[shown], list(lists.pool.ids[shown])
+    return semantic_map(points[shown], cells, labels, ids, metric)

@@ -1,0 +1,132 @@
+"""Finished lists, and the folder that holds them."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from optseg.lists import conditions
+from optseg.lists.balance import Comparison, balance_table, mismatches, oddities
+from optseg.lists.pool import Pool
+from optseg.lists.recipe import fingerprint, write_recipe
+from optseg.lists.settings import Inputs, Settings
+from optseg.lists.summary import summary
+from optseg.output import PathLike, result_folder
+from optseg.tables import name_key, write_table
+
+_OWNED = ["items.csv", "balance.csv", "left_out.csv", "report.html", "recipe.toml"]
+_OWNED += ["conditions/list_*.xlsx", "conditions/group_*.xlsx"]
+
+
+@dataclass(repr=False)
+class Lists:
+    items: pd.DataFrame  # one row an item, with its list
+    balance: pd.DataFrame  # one row a feature
+    warnings: list[str]  # what did not match
+    pool: Pool
+    comparison: Comparison
+    settings: Settings | None = None  # None for lists that were made elsewhere
+    inputs: Inputs = Inputs()
+
+    @property
+    def seed(self) -> int | None:
+        return None if self.settings is None else self.settings.seed
+
+    @property
+    def notes(self) -> list[str]:
+        return self.pool.notes
+
+    @property
+    def left_out(self) -> pd.DataFrame:
+        """Every item that is in no list, with the reason."""
+        spare = pd.Series("not chosen", self.pool.rows[self.comparison.cell < 0], object)
+        reasons = pd.concat([*self.pool.left_out, spare]).sort_index()
+        ids = self.pool.items.ids[reasons.index]
+        return pd.DataFrame({self.pool.items.id: ids, "left_out": reasons}).reset_index(drop=True)
+
+    def __repr__(self) -> str:
+        return summary(self.pool, self.comparison, self.balance, self.warnings, self.seed)
+
+    def save(self, folder: PathLike, *, overwrite: bool = False, map: bool = False) -> Path:
+        """Write the items, their balance, the report, the recipe and PsychoPy's files.
+
+        `map` adds a UMAP map of the items to the report, which takes about a minute.
+        """
+        from optseg.lists.report import report_page
+
+        with result_folder(folder, overwrite, _OWNED) as new:
+            write_table(self.items, new / "items.csv")
+            write_table(self.balance, new / "balance.csv")
+            if self.pool.items.table is not None and len(left_out := self.left_out):
+                write_table(left_out, new / "left_out.csv")
+            if self.settings is not None:
+                conditions.write_conditions(self.items, self.settings.rotate, new / "conditions")
+                mark = fingerprint(self.items)
+                write_recipe(self.settings, self.inputs, self.pool, mark, new, Path(folder))
+            (new / "report.html").write_bytes(report_page(self, map).encode())
+        return Path(folder)
+
+
+def lists_of(
+    pool: Pool, settings: Settings, inputs: Inputs, labels: np.ndarray, partners: np.ndarray | None
+) -> Lists:
+    condition, names = pool.conditions(), pool.condition_names
+    numeric_factors = [factor.feature for factor in pool.factors if factor.is_numeric]
+    compared = [*pool.weights, *numeric_factors, *([pool.span] if pool.span else [])]
+    numbers = [str(number + 1) for number in range(settings.lists)]
+    if pool.factors and settings.lists > 1:
+        names = [f"{name}_{number}" for name in names for number in numbers]
+    comparison = Comparison(
+        values=pd.DataFrame({name: pool.values(name) for name in compared}, pool.rows),
+        cell=np.where(labels < 0, -1, condition * settings.lists + labels),
+        names=names if pool.factors else numbers,
+        condition=condition,
+        levels={
+            factor.feature: np.repeat(levels, settings.lists)
+            for factor, levels in zip(pool.factors, pool.level_table.T, strict=True)
+            if factor.is_numeric
+        },
+        span=pool.span,
+        directions=pool.directions(),
+    )
+    balance = balance_table(comparison)
+    warnings = mismatches(comparison, balance) + (oddities(comparison) if pool.factors else [])
+    items = _item_table(pool, settings, labels, partners)
+    pool.notes += conditions.export_notes(items)
+    return Lists(items, balance, warnings, pool, comparison, settings, inputs)
+
+
+def _item_table(
+    pool: Pool, settings: Settings, labels: np.ndarray, partners: np.ndarray | None
+) -> pd.DataFrame:
+    condition = pool.conditions()
+    added = pd.DataFrame({"list": labels + 1}, pool.rows)
+    if pool.factors:
+        added["condition"] = np.array(pool.condition_names, object)[condition]
+    if len(pool.factors) > 1:
+        for factor, levels in zip(pool.factors, pool.level_table.T, strict=True):
+            names = np.array([level.name for level in factor.levels], object)
+            added[f"{factor.feature}_level"] = names[levels[condition]]
+    within = condition
+    if partners is not None:
+        partners = partners[np.lexsort((partners[:, 0], labels[partners[:, 0]]))]
+        yoke = np.zeros(len(labels), np.int64)
+        yoke[partners] = 1 + np.arange(len(partners))[:, None]
+        added["yoke"], within = yoke, yoke * len(pool.condition_names) + condition
+    order = np.lexsort((within, labels))
+    added = added.iloc[order[labels[order] >= 0]]
+
+    named = [*settings.tolerance, *settings.together, *settings.apart, *settings.one_per]
+    shown = [*pool.weights, *(factor.feature for factor in pool.factors + pool.limits)]
+    shown += [pool.items.resolve(name) for name in named] + ([pool.span] if pool.span else [])
+    pool.sources = pool.origin | pool.items.sources(shown)
+    frame = pool.items.frame(shown, added.index)
+    taken = {*added.columns, *(["treatment"] if settings.rotate else [])}
+    for column in [column for column in frame if name_key(column) in map(name_key, taken)]:
+        renamed = f"{column}_original"
+        while renamed in frame:
+            renamed += "_original"
+        frame = frame.rename(columns={column: renamed})
+        pool.notes.append(f'Your column "{column}" is kept as "{renamed}".')
+    return pd.concat([frame.iloc[:, :1], added, frame.iloc[:, 1:]], axis=1).reset_index(drop=True)

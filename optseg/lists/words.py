@@ -1,0 +1,29 @@
+"""The built-in pools of words."""
+
+from dataclasses import dataclass
+
+import pandas as pd
+
+from optseg.features import form, norms
+from optseg.resources import BUNDLED
+
+
+@dataclass(frozen=True)
+class WordPool:
+    title: str
+    words: pd.Series
+    sources: set[str]
+    limits: list[str]  # each gives way to the user's own limit or contrast on its feature
+
+
+def word_pool(language: str) -> WordPool:
+    if language == "en":
+        words = pd.Series(norms.subtlex_us().index, dtype=object)
+        limits = ["pos=noun,verb", "lg10wf=1.5..5.5", "phonemes=2..15"]
+        return WordPool("SUBTLEX-US", words, {"subtlex-us"}, limits)
+    # wordfreq's list has no parts of speech. Names and English words are as frequent in English.
+    dutch = pd.Series(form.lexicon("nl"), dtype=object)
+    here, english = (norms.look_up(norms.wordfreq_zipf(code), dutch) for code in ("nl", "en"))
+    names = (BUNDLED / "first_names_nl.txt").read_text("utf-8").lower().split()
+    words = dutch[~(english > here - 0.7) & ~dutch.isin(names)].reset_index(drop=True)
+    return WordPool("wordfreq's Dutch list", words, {"wordfreq"}, ["wordfreq=2.8..6"])

@@ -1,0 +1,49 @@
+"""Numbers as people write them, with a decimal point or a decimal comma."""
+
+import math
+import re
+from functools import cache
+
+# What statistics programs and spreadsheets put in a number column where there is no number.
+NO_NUMBER = frozenset(
+    ["", "na", "n/a", "n.a.", "#n/a", "#", "nan", "null", "#null!", "<na>", "none", ".", "-", "–"]
+)
+_GROUPING = " \u00a0\u202f'’"
+
+
+@cache
+def _pattern(decimal: str) -> re.Pattern[str]:
+    point, group = re.escape(decimal), f"[{',' if decimal == '.' else '.'}{_GROUPING}]"
+    whole = rf"(?:[1-9]\d{{0,2}}(?:{group}\d{{3}})+|\d+)"
+    return re.compile(rf"[+\-−]?(?:{whole}(?:{point}\d*)?|{point}\d+)(?:[eE][+-]?\d+)?", re.ASCII)
+
+
+@cache
+def _to_python(decimal: str) -> dict[int, int | None]:
+    return str.maketrans(decimal + "−", ".-", _GROUPING + ("," if decimal == "." else "."))
+
+
+def parse(cell: object, decimal: str) -> float | None:
+    """A cell's number; NaN if the cell says that it is missing; None if it is something else."""
+    if not isinstance(cell, str):
+        return float(cell)  # type: ignore[arg-type]
+    if _pattern(decimal).fullmatch(cell):
+        number = float(cell.translate(_to_python(decimal)))
+        return number if math.isfinite(number) else None
+    return math.nan if cell.lower() in NO_NUMBER else None
+
+
+def is_number(cell: object) -> bool:
+    return any((n := parse(cell, mark)) is not None and not math.isnan(n) for mark in ".,")
+
+
+def is_code(cell: object) -> bool:
+    """Whether digits would lose something as a number: 007, +31, or a long serial number."""
+    return isinstance(cell, str) and re.fullmatch(r"-?0\d+|\+\d+|\d{16,}", cell) is not None
+
+
+def as_text(cell: object) -> str:
+    """A spreadsheet's 7.0 is "7"."""
+    if isinstance(cell, float):
+        return "" if math.isnan(cell) else repr(float(cell)).removesuffix(".0")
+    return str(cell)

@@ -1,0 +1,143 @@
+"""A table as it was typed, and its columns as text, numbers or categories."""
+
+import hashlib
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from optseg.errors import OptsegError, listing, unknown
+from optseg.tables import numbers
+
+# In a column of text, fewer spellings mean "missing": "none" and "null" may be real values.
+NO_TEXT = ["", "NA", "#N/A"]
+
+
+def name_key(name: str) -> str:
+    """Column names are compared without regard to letter case or stray spaces."""
+    return " ".join(name.split()).casefold()
+
+
+@dataclass
+class Table:
+    name: str  # for messages
+    filename: str
+    raw: bytes  # the file, unchanged
+    cells: pd.DataFrame  # text, or a spreadsheet's numbers; the index is the file's row number
+    delimiter: str = ""
+    notes: list[str] = field(default_factory=list)
+    _readings: dict[tuple[str, str], pd.Series] = field(default_factory=dict, repr=False)
+
+    @property
+    def columns(self) -> list[str]:
+        return list(self.cells.columns)
+
+    @property
+    def sha256(self) -> str:
+        return hashlib.sha256(self.raw).hexdigest()
+
+    def find(self, name: str) -> str | None:
+        """The column of that name, as the file spells it."""
+        if name in self.columns:
+            return name
+        found = [column for column in self.columns if name_key(column) == name_key(name)]
+        if len(found) > 1:
+            raise OptsegError(f'In {self.name}, "{name}" could be {listing(found, last="or")}.')
+        return found[0] if found else None
+
+    def column(self, name: str) -> str:
+        found = self.find(name)
+        if found is None:
+            raise unknown(f"column in {self.name} named", name, self.columns)
+        return found
+
+    def text(self, column: str) -> pd.Series:
+        cells = self.cells[column]
+        return pd.Series([numbers.as_text(cell) for cell in cells], cells.index, dtype=object)
+
+    def categories(self, column: str) -> pd.Series:
+        text = self.text(column)
+        return text.where(~text.isin(NO_TEXT))
+
+    def values(self, column: str) -> pd.Series:
+        """Floats if at least half of the filled cells hold numbers, and otherwise categories."""
+        reading = self._best_reading(column)
+        bad = np.isinf(reading)
+        if bad.sum() > np.isfinite(reading).sum():
+            return self.categories(column)
+        if bad.any():
+            row = bad.idxmax()
+            more = f" So do {bad.sum() - 1:,} more of its rows." if bad.sum() > 1 else ""
+            raise OptsegError(
+                f'{self.name}, row {row}: "{column}" holds "{self.cells.at[row, column]}", '
+                f"which is not a number like the others.{more}"
+            )
+        return reading
+
+    def tidy(self) -> pd.DataFrame:
+        """Every column, as numbers where that loses nothing and otherwise as typed."""
+        return pd.DataFrame({column: self._tidy(column) for column in self.columns})
+
+    def _tidy(self, column: str) -> pd.Series:
+        try:
+            values = self.values(column)
+        except OptsegError:
+            return self.text(column)
+        if values.dtype != float or values.isna().all():
+            return self.text(column)
+        codes = any(map(numbers.is_code, self.cells[column].unique()))
+        return self.text(column) if codes else whole_if_possible(values)
+
+    def _reading(self, column: str, decimal: str) -> pd.Series:
+        """The column's numbers under one decimal mark. Other text becomes infinity."""
+        if (column, decimal) not in self._readings:
+            which, distinct = pd.factorize(self.cells[column])
+            parsed = [numbers.parse(cell, decimal) for cell in distinct.tolist()]
+            values = np.array([np.inf if value is None else value for value in parsed])
+            self._readings[column, decimal] = pd.Series(values[which], self.cells.index, float)
+        return self._readings[column, decimal]
+
+    def _best_reading(self, column: str) -> pd.Series:
+        point = self._reading(column, ".")
+        if not self._has_marks(column, "," if self.delimiter == "," else ",."):
+            return point
+        comma = self._reading(column, ",")
+        failures = np.isinf(point).sum(), np.isinf(comma).sum()
+        if failures[0] != failures[1] or failures[0] or point.equals(comma):
+            return comma if failures[1] < failures[0] else point
+        # Only numbers such as 1,234 or 1.234: the other columns or the delimiter may settle it.
+        row = (point.fillna(0) != comma.fillna(0)).idxmax()
+        cell = self.cells.at[row, column]
+        if len(self._sure_marks) == 1:
+            return point if "." in self._sure_marks else comma
+        if self.delimiter == ";" and "," in cell:
+            return comma
+        if self.delimiter == "," or (self.delimiter != ";" and "." in cell):
+            return point
+        low, high = sorted(numbers.as_text(value) for value in (point[row], comma[row]))
+        raise OptsegError(
+            f'{self.name}, row {row}: "{column}" holds "{cell}", which could be {low} or {high}, '
+            "and nothing else in the file says which. Save it as xlsx, or without thousands "
+            "separators and with one more decimal."
+        )
+
+    def _has_marks(self, column: str, marks: str) -> bool:
+        text = "".join(cell for cell in self.cells[column].tolist() if isinstance(cell, str))
+        return any(mark in text for mark in marks)
+
+    @cached_property
+    def _sure_marks(self) -> set[str]:
+        """The decimal marks of the columns that can be read in only one way."""
+        marks = set()
+        for column in self.columns:
+            fits = [m for m in ".," if not np.isinf(self._reading(column, m)).any()]
+            marks.update(fits if len(fits) == 1 else [])
+        return marks
+
+
+def whole_if_possible(values: pd.Series) -> pd.Series:
+    """So that a count is written as 3, not 3.0."""
+    if values.dtype != float or not (values.dropna() % 1 == 0).all() or values.abs().max() > 1e15:
+        return values
+    return values.astype("Int64" if values.isna().any() else "int64")
