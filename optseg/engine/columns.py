@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from itertools import combinations
+from typing import NamedTuple
 
 import numpy as np
 
@@ -9,12 +10,27 @@ from optseg.engine.lanes import padded_zeros
 from optseg.engine.problem import Columns
 
 # What a gap of one SD in each kind of column costs. Means and SDs get published, so come first.
-MEAN, SQUARE, SHAPE, PRODUCT = 50.0, 30.0, 1.0, 0.5
-# The pull toward the pool's distribution, on the same scale.
-PULL = 0.05
-COSINES = 24
+MEAN, PRODUCT = 50.0, 0.5
+# The pull toward the pool's mean, SD and shape, on the same scale.
+PULL_MEAN, PULL_SQUARE, PULL = 0.15, 0.5, 0.035
 # Past these, more columns slow the search more than they help it.
 MOST_COSINES, MOST_FEATURES_PAIRED = 360, 16
+
+
+class Detail(NamedTuple):
+    """What gaps in a feature's mean, square and first cosine cost, and how many cosines it has."""
+
+    mean: float
+    square: float
+    shape: float
+    cosines: int
+
+
+USUAL = Detail(MEAN, 30.0, 1.0, 24)
+# Choosing from a pool leaves the freedom to match finer detail than splitting does.
+FINE = Detail(MEAN, 60.0, 0.65, 40)
+# For a factor within one of its levels, whose SD is a fraction of the pool's.
+WITHIN_LEVEL = Detail(7.5, 4.5, 0.5, 24)
 
 
 @dataclass
@@ -24,7 +40,7 @@ class Block:
     values: np.ndarray  # items x columns, not yet scaled
     weights: np.ndarray  # what each column's squared gaps cost
     group: np.ndarray | None = None  # per condition; None compares all cells
-    pull: float = PULL
+    pull: np.ndarray | float = PULL
     centred: bool = False  # then it is pulled toward zero, and not toward the pool
 
 
@@ -54,30 +70,37 @@ def cosines(positions: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
     return waves.T, 1 / np.arange(1, count + 1)
 
 
-def feature_block(values: np.ndarray, objective: str, weight: float, n_features: int) -> Block:
+def feature_block(values: np.ndarray, objective: str, weight: float, detail: Detail) -> Block:
     """One feature's columns under `variance`, `kplus` or `distribution`."""
     z, present = z_scores(values), ~np.isnan(values)
     if objective == "variance":
-        return Block(z[:, None], np.array([weight]), pull=PULL / MEAN)
+        return Block(z[:, None], np.array([weight]), pull=PULL_MEAN / MEAN)
     square = z_scores(np.where(present, z * z, np.nan))
     if objective == "kplus":
-        return Block(np.array([z, square]).T, np.full(2, weight), pull=PULL / MEAN)
+        return Block(np.array([z, square]).T, np.full(2, weight), pull=PULL_MEAN / MEAN)
 
     distinct, which, counts = np.unique(values[present], return_inverse=True, return_counts=True)
     ranks = (np.cumsum(counts) - counts / 2) / max(1, present.sum())
-    count = max(0, min(COSINES, len(distinct) - 1, max(4, MOST_COSINES // n_features)))
+    count = max(0, min(detail.cosines, len(distinct) - 1))
     waves, falling = cosines(ranks, count)
     columns = np.zeros((len(values), 2 + count), np.float32)
     columns[:, 0], columns[:, 1] = z, square
     if count:
         columns[present, 2:] = (waves - counts @ waves / counts.sum()).astype(np.float32)[which]
-    return Block(columns, weight * np.r_[MEAN, SQUARE, SHAPE * falling])
+    pull = np.r_[PULL_MEAN, PULL_SQUARE, np.full(count, PULL)]
+    return Block(
+        columns, weight * np.r_[detail.mean, detail.square, detail.shape * falling], pull=pull
+    )
 
 
-def feature_blocks(features: np.ndarray, weights: np.ndarray, objective: str) -> list[Block]:
+def feature_blocks(
+    features: np.ndarray, weights: np.ndarray, objective: str, selecting: bool = False
+) -> list[Block]:
     """A block for each column of `features`, and one for the correlations between them."""
     count = features.shape[1]
-    blocks = [feature_block(features[:, j], objective, weights[j], count) for j in range(count)]
+    fine = FINE if selecting else USUAL
+    detail = fine._replace(cosines=min(fine.cosines, max(4, MOST_COSINES // max(1, count))))
+    blocks = [feature_block(features[:, j], objective, weights[j], detail) for j in range(count)]
     if objective == "distribution" and count > 1:
         heaviest = np.argsort(-weights, kind="stable")[:MOST_FEATURES_PAIRED]
         z = {j: z_scores(features[:, j]).astype(np.float32) for j in heaviest}

@@ -29,6 +29,8 @@ def column_steps(problem: Problem, columns: Columns, objective: str) -> float:
         steps, small = 9e7 * min(1, 160 / columns.values.shape[1]), 5000
     else:
         steps, small = 1.6e7, 1000
+    if problem.n_conditions == 1 and problem.n_items > 10 * problem.n_chosen:
+        steps /= 3  # with so much to choose from, a match comes easily
     # Large lists start out close, and have many near-copies to trade.
     steps /= max(1, problem.n_chosen / problem.n_lists / problem.n_conditions / 200)
     return min(max(steps, 5 * problem.n_chosen), small * problem.n_items**2)

@@ -16,8 +16,8 @@ from optseg.engine.problem import Columns, Objective, Pairs, Problem
 Progress = Callable[[float], None]  # is told the share of the work that is done
 
 # The temperature follows the share of proposals taken uphill, so no scale needs to be known.
-# A sum over pairs settles late, and gains nothing from the hotter start.
-FIRST_HEAT = {Columns: 5e-3, Pairs: 8e-4}
+# A choice from a pool settles early, and a sum over pairs late.
+FIRST_HEAT = {"selecting": 1.8e-2, "splitting": 5e-3, "pairs": 8e-4}
 LAST_HEAT = 1e-4
 # A cold search can only take swaps between close items. It ends on this many pairs for each
 # sum that it has to balance.
@@ -89,7 +89,7 @@ def _partners(
     n_columns = np.count_nonzero(objective.values[:256].any(axis=0))
     last_pairs = PAIRS_PER_SUM * problem.n_lists * problem.n_conditions * max(1, n_columns)
     selecting = problem.n_chosen < n
-    most = MOST_NEIGHBOURS if selecting else np.clip(16 * last_pairs // n, 2, MOST_NEIGHBOURS)
+    most = 2 * MOST_NEIGHBOURS if selecting else np.clip(16 * last_pairs // n, 2, MOST_NEIGHBOURS)
     found, distances = nearest(objective.values, strata, int(most), steps / n / 40, rng)
     # With rules in the way, the closest pairs may be the very ones that cannot trade.
     narrows = not (selecting or problem.conflicts or problem.unit is not None)
@@ -156,7 +156,9 @@ class _Chain:
         scale = float(np.abs(self.sums.values[:64]).mean()) or 1.0
         if isinstance(self.objective, Columns):
             scale *= scale * self.sums.weight.max()
-        temperature, first_heat = scale, FIRST_HEAT[type(self.objective)]
+        kind = "selecting" if self.moves.selecting else "splitting"
+        temperature = scale
+        first_heat = FIRST_HEAT["pairs" if isinstance(self.objective, Pairs) else kind]
         for _ in range(24):
             heat = self._run(temperature, steps // 6, self.moves)[1]
             temperature *= _correction(first_heat * allowed * (steps // 6), heat, gain=0.5)

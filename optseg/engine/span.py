@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from optseg.engine.columns import COSINES, MEAN, Block, cosines, z_scores
+from optseg.engine.columns import MEAN, USUAL, Block, cosines, z_scores
 
 BINS = 40
 
@@ -30,7 +30,7 @@ def span_blocks(values: np.ndarray, typical: np.ndarray, others: list[np.ndarray
     position = _positions(values)
     z = position - np.average(position, weights=typical)
     z /= np.sqrt(np.average(z * z, weights=typical)) or 1
-    waves, falling = cosines(position, COSINES)
+    waves, falling = cosines(position, USUAL.cosines)
     blocks = [
         Block(np.column_stack([z, z * z]), np.array([MEAN, MEAN / 4]), pull=np.inf),
         Block(waves, 2 * falling, pull=np.inf),

@@ -3,9 +3,10 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from functools import cache
 from itertools import pairwise
+from string import ascii_lowercase
 
 import numpy as np
 import pandas as pd
@@ -38,16 +39,14 @@ def letters(words: Sequence[str]) -> np.ndarray:
 
 
 def phonemes(words: Sequence[str]) -> pd.Series:
-    return _count_in_pronunciation(words, r"\S+")
+    sounds = norms.look_up(norms.pronunciations(), words)
+    return sounds.map(lambda symbols: symbols.count(" ") + 1, na_action="ignore")
 
 
 def syllables(words: Sequence[str]) -> pd.Series:
-    return _count_in_pronunciation(words, r"\d")  # each vowel carries a stress digit
-
-
-def _count_in_pronunciation(words: Sequence[str], pattern: str) -> pd.Series:
     sounds = norms.look_up(norms.pronunciations(), words)
-    return sounds.map(lambda symbols: len(re.findall(pattern, symbols)), na_action="ignore")
+    # Each vowel carries a stress digit.
+    return sounds.map(lambda symbols: sum(map(symbols.count, "012")), na_action="ignore")
 
 
 _DUTCH_NUCLEUS = re.compile(
@@ -71,19 +70,20 @@ def dutch_syllables(words: Sequence[str]) -> np.ndarray:
 
 def neighbours(words: Sequence[str], language: str) -> np.ndarray:
     """Coltheart's N: the words that differ by one substituted letter."""
-    patterns, known = _patterns(language), set(lexicon(language))
-    spellings = [word.lower() for word in words]
-    counts = [sum(patterns[p] for p in _blanked(w)) - len(w) * (w in known) for w in spellings]
-    return np.array(counts, float)
+    spellings, known = pd.Series(words, dtype=object).str.lower(), lexicon(language)
+    counts = np.zeros(len(words))
+    for length, alike in spellings.groupby(spellings.map(len)):
+        # At equal lengths, a single edit can only be a substitution.
+        others = [word for word in known if len(word) == length]
+        for start in range(0, len(alike), 2000):
+            some = alike.iloc[start : start + 2000]
+            counts[some.index] = (_edits(list(some), others) == 1).sum(axis=1)
+    return counts
 
 
-def _blanked(word: str) -> Iterator[str]:
-    return (f"{word[:i]}\0{word[i + 1 :]}" for i in range(len(word)))
-
-
-@cache
-def _patterns(language: str) -> Counter[str]:
-    return Counter(pattern for word in lexicon(language) for pattern in _blanked(word))
+def _edits(some: list[str], others: list[str]) -> np.ndarray:
+    # 16 bits, because numpy partitions these with vector instructions.
+    return cdist(some, others, scorer=Levenshtein.distance, dtype=np.int16, workers=-1)
 
 
 def old20(words: Sequence[str], language: str) -> np.ndarray:
@@ -94,19 +94,22 @@ def old20(words: Sequence[str], language: str) -> np.ndarray:
 
 def pld20(words: Sequence[str]) -> np.ndarray:
     """The same over phonemes, without stress. A homophone is another word, at distance 0."""
-    symbols: dict[str, str] = {}
-
-    def spell(sounds: str) -> str:
-        bare = re.sub(r"\d", "", sounds).split()
-        return "".join(symbols.setdefault(symbol, chr(65 + len(symbols))) for symbol in bare)
-
     known = lexicon("en")
-    others = [spell(sounds) for sounds in norms.pronunciations()[known]]
+    others = _one_letter_each(norms.pronunciations()[known])
     sounds = norms.look_up(norms.pronunciations(), words).dropna()
     result = np.full(len(words), np.nan)
     spellings = [words[i].lower() for i in sounds.index]
-    result[sounds.index] = _closest_20([spell(s) for s in sounds], spellings, others, known)
+    result[sounds.index] = _closest_20(_one_letter_each(sounds), spellings, others, known)
     return result
+
+
+def _one_letter_each(pronunciations: pd.Series) -> list[str]:
+    """Edit distances count characters, so each phoneme must be one."""
+    text = "\n".join(pronunciations).translate(str.maketrans("", "", "012"))
+    digraphs = "AA AE AH AO AW AY CH DH EH ER EY HH IH IY JH NG OW OY SH TH UH UW ZH"
+    for symbol, letter in zip(digraphs.split(), ascii_lowercase, strict=False):
+        text = text.replace(symbol, letter)
+    return text.replace(" ", "").splitlines()
 
 
 def _closest_20(
@@ -117,10 +120,7 @@ def _closest_20(
         means = np.empty(len(forms))
         for start in range(0, len(forms), 256):
             rows = slice(start, start + 256)
-            # 16 bits, because numpy partitions these with vector instructions.
-            table = cdist(
-                forms[rows], other_forms, scorer=Levenshtein.distance, dtype=np.int16, workers=-1
-            )
+            table = _edits(forms[rows], other_forms)
             listed = np.flatnonzero(own_place[rows] >= 0)
             table[listed, own_place[rows][listed]] = np.iinfo(np.int16).max
             table.partition(20, axis=1)

@@ -87,12 +87,16 @@ def look_up(values: pd.Series, words: Sequence[str]) -> pd.Series:
 
     Warriner's norms rate both "aids" and "AIDS", and Excel turned "true" into "TRUE".
     """
-    values = values[~values.index.duplicated()]
+    values = values if values.index.is_unique else values[~values.index.duplicated()]
     rows = values.index.get_indexer(pd.Index(words, dtype=object))
-    absent = np.flatnonzero(rows < 0)
-    if len(absent):
-        keys = [str(key) for key in values.index]
-        folded = {key.lower(): row for row, key in reversed(list(enumerate(keys)))}
-        folded |= {key: row for row, key in enumerate(keys) if key.islower()}
-        rows[absent] = [folded.get(words[i].lower().replace("’", "'"), -1) for i in absent]
-    return pd.Series(values.to_numpy()[rows], dtype=values.dtype).where(rows >= 0)
+    if len(absent := np.flatnonzero(rows < 0)):
+        asked = np.asarray(words, object)[absent]
+        lowered = [word.lower().replace("’", "'") for word in asked]
+        keys = values.index.tolist()
+        cased = {key.lower(): row for row, key in enumerate(keys) if not key.islower()}
+        found = values.index.get_indexer(pd.Index(lowered, dtype=object))
+        rows[absent] = np.where(found < 0, [cased.get(word, -1) for word in lowered], found)
+    return pd.Series(
+        np.append(values.to_numpy(), np.nan)[rows],
+        dtype=float if values.dtype.kind in "fi" else object,
+    )

@@ -4,7 +4,14 @@ import numpy as np
 import pandas as pd
 
 from optseg.engine import greedy, objectives
-from optseg.engine.columns import Block, assemble, feature_block, feature_blocks, z_scores
+from optseg.engine.columns import (
+    WITHIN_LEVEL,
+    Block,
+    assemble,
+    feature_block,
+    feature_blocks,
+    z_scores,
+)
 from optseg.engine.meaning import even_out_cosines, meaning_blocks
 from optseg.engine.problem import Problem
 from optseg.engine.search import Progress
@@ -52,14 +59,15 @@ def assign(
         distances = objectives.distance_table(points[used])
         return objectives.spread_out(problem, distances, objective, effort, rng, progress)
 
+    selecting = problem.n_chosen < problem.n_items
     blocks = [] if directions is None else meaning_blocks(directions, pool.meaning_weight)
-    blocks += feature_blocks(*numeric_features(pool), objective) + _factor_blocks(pool, objective)
+    blocks += feature_blocks(*numeric_features(pool), objective, selecting)
+    blocks += _factor_blocks(pool, objective)
     typical = np.ones(len(pool.rows))
     if pool.span is not None:
         spanned = pool.values(pool.span).to_numpy()
         typical = even_weights(spanned, problem.n_chosen)
         blocks += span_blocks(spanned, typical, _regressors(pool))
-    selecting = problem.n_chosen < problem.n_items
     columns = assemble(blocks, pool.conditions(), typical if selecting else None).of(used)
     if directions is None:
         return objectives.match_columns(problem, columns, objective, effort, rng, progress)
@@ -78,7 +86,9 @@ def _factor_blocks(pool: Pool, objective: str) -> list[Block]:
             continue
         values = pool.values(factor.feature).to_numpy()
         parts = [
-            feature_block(np.where(levels[condition] == level, values, np.nan), objective, 0.5, 1)
+            feature_block(
+                np.where(levels[condition] == level, values, np.nan), objective, 1, WITHIN_LEVEL
+            )
             for level in range(len(factor.levels))
         ]
         # No two levels are ever compared, so they can share their columns.
@@ -86,7 +96,7 @@ def _factor_blocks(pool: Pool, objective: str) -> list[Block]:
         for part in parts:
             if part is not widest:
                 widest.values[:, : len(part.weights)] += part.values
-        blocks.append(Block(widest.values, widest.weights, levels, widest.pull))
+        blocks.append(Block(widest.values, widest.weights, levels))
     return blocks
 
 

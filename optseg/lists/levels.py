@@ -58,7 +58,8 @@ class Factor:
         return not self.levels[0].categories
 
     def __str__(self) -> str:
-        return f"{self.feature} {listing(self.levels, last='or')}"
+        is_list = self.is_numeric and len(self.levels) > 1
+        return f"{self.feature} " + (", or " if is_list else " or ").join(map(str, self.levels))
 
 
 def as_rules(given: Any) -> list[str]:

@@ -12,7 +12,7 @@ from optseg.lists.pool import Pool
 
 # Cohen's "small" effect, and for categories a difference in shares.
 LARGE_GAP, LARGE_SHARE = 0.2, 0.1
-MOST_ITEMS, POOL_SAMPLE = 3000, 300
+MOST_ITEMS, POOL_SAMPLE = 3000, 200
 # Other scales of what "frequency" measures.
 _SAME_AS_FREQUENCY = {"en": {"lg10wf", "wordfreq"}, "nl": set()}
 

@@ -1,0 +1,75 @@
+import os
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+ROOT = Path(__file__).resolve().parents[1]
+DATA = Path(os.environ.get("OPTSEG_TEST_DATA", ROOT.parent / "shared" / "data"))
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item, call):
+    report = yield
+    if report.skipped and os.environ.get("CI"):
+        report.outcome, report.longrepr = "failed", f"Nothing may skip in CI: {report.longrepr}"
+    return report
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _private_cache(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("OPTSEG_CACHE", str(tmp_path_factory.mktemp("cache")))
+        yield
+
+
+@pytest.fixture
+def empty_cache(tmp_path, monkeypatch):
+    monkeypatch.setenv("OPTSEG_CACHE", str(tmp_path / "cache"))
+    return tmp_path / "cache"
+
+
+@pytest.fixture(scope="session")
+def root():
+    return ROOT
+
+
+@pytest.fixture(scope="session")
+def data():
+    if not DATA.is_dir():
+        pytest.skip("needs the research data: set OPTSEG_TEST_DATA")
+    return DATA
+
+
+@pytest.fixture
+def simulated():
+    """120 simulated items, with a normal, a skewed and a whole-number feature, and a category."""
+    rng = np.random.default_rng(5)
+    return pd.DataFrame(
+        {
+            "item": [f"i{number}" for number in range(120)],
+            "rating": rng.normal(5, 1, 120).round(2),
+            "rt": rng.lognormal(6, 0.4, 120).round(1),
+            "length": rng.integers(3, 9, 120),
+            "room": rng.choice(["kitchen", "bath", "garden"], 120, p=[0.5, 0.3, 0.2]),
+        }
+    )
+
+
+@pytest.fixture
+def run(capsys, tmp_path, monkeypatch):
+    """Run a command in an empty folder. Returns its exit code, and all that it printed."""
+    import shlex
+
+    from optseg.cli import main
+
+    monkeypatch.chdir(tmp_path)
+
+    def run(command):
+        with pytest.raises(SystemExit) as stop:
+            main(shlex.split(command) if isinstance(command, str) else list(map(str, command)))
+        printed, code = "".join(capsys.readouterr()), stop.value.code
+        return (1, printed + code) if isinstance(code, str) else (code or 0, printed)
+
+    return run

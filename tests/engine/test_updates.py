@@ -1,0 +1,78 @@
+"""The kernel's running sums, against the loss and the tallies worked out from their definitions."""
+
+from itertools import combinations
+
+import numpy as np
+import pytest
+
+from optseg.engine import kernel, state
+from optseg.engine.lanes import padded_zeros
+from optseg.engine.problem import Columns, Conflict, Pairs, Problem
+from optseg.engine.start import feasible_start
+
+
+def column_loss(problem, columns, labels):
+    chosen, cells, total = labels >= 0, problem.cells(labels), 0.0
+    values = columns.values.astype(float)
+    if columns.offsets is not None:
+        values = values + columns.offsets[cells]
+    for j in range(values.shape[1]):
+        group = columns.group[problem.condition, j]
+        for members in (chosen & (group == g) for g in np.unique(group)):
+            centre = values[members, j].mean()
+            total += columns.pull[j] * members.sum() * centre**2
+            for own in (members & (cells == c) for c in np.unique(cells[members])):
+                total += own.sum() * (values[own, j].mean() - centre) ** 2
+    return total
+
+
+def pair_loss(problem, pairs, labels):
+    cells = problem.cells(labels)
+    together = combinations(np.flatnonzero(labels >= 0), 2)
+    return sum(float(pairs.costs[a, b]) for a, b in together if cells[a] == cells[b])
+
+
+def random_case(seed):
+    rng = np.random.default_rng(seed)
+    n, n_conditions, n_lists = 61, rng.integers(1, 4), rng.integers(2, 4)
+    problem = Problem(
+        condition=np.arange(n) % n_conditions,
+        n_lists=int(n_lists),
+        sizes=rng.integers(2, 5, n_lists) if seed % 2 else None,
+        conflicts=[Conflict("apart", rng.permutation(n) // 2)] if seed % 3 == 0 else [],
+        unit=np.r_[0, 0, 1, 1, np.arange(2, n - 2)] if seed % 5 < 2 and seed % 3 else None,
+        categories=[rng.integers(0, 3, n)] if seed % 4 == 0 else [],
+    )
+    values = padded_zeros(n, 20)
+    values[:, :20] = rng.standard_normal((n, 20))
+    width = values.shape[1]
+    offsets = rng.normal(0, 0.1, (n_conditions * (n_lists + 1), width)) if seed % 7 < 2 else None
+    group = rng.integers(0, 2, (n_conditions, width))
+    costs = rng.random((n, n)).astype(np.float32)
+    costs = (costs + costs.T) * (1 - np.eye(n, dtype=np.float32))
+    return problem, Columns(values, group, rng.random(width), offsets), Pairs(costs), rng
+
+
+@pytest.mark.parametrize("pairwise", [False, True])
+@pytest.mark.parametrize("seed", range(30))
+def test_each_update_equals_a_full_recomputation(seed, pairwise):
+    problem, columns, pairs, rng = random_case(seed)
+    objective, define = (pairs, pair_loss) if pairwise else (columns, column_loss)
+    start = feasible_start(problem, rng)
+    layout = state.layout_of(problem, start)
+    rules = state.rules_of(problem, layout)
+    sums, layout.loss[:2] = state.sums_of(layout, objective)
+    moves, stream = state.random_moves(problem, layout, 1), np.array([seed], np.uint64)
+    taken = 0
+    for steps in [1] * 6 + [500]:
+        taken += kernel.run(layout, sums, rules, moves, kernel.LOSS, 5.0, steps, stream)[0]
+        labels = problem.labels(layout.cell)
+        assert layout.loss[0] == pytest.approx(define(problem, objective, labels), rel=1e-4)
+    assert taken > 10
+    best = problem.labels(layout.best)
+    assert layout.loss[1] == pytest.approx(define(problem, objective, best), rel=1e-4)
+    fresh = state.rules_of(problem, state.layout_of(problem, labels))
+    assert (rules.tally == fresh.tally).all() and state.clashes(fresh) == 0
+    used = np.r_[fresh.share > 0, True]
+    assert (rules.counts[:, used] == fresh.counts[:, used]).all()
+    assert sorted(problem.cells(labels)) == sorted(problem.cells(start))

@@ -1,0 +1,41 @@
+import base64
+import html
+import re
+
+import pandas as pd
+
+from optseg import make_lists
+
+
+def page_of(lists, folder, **options):
+    return (lists.save(folder, **options) / "report.html").read_text("utf-8")
+
+
+def test_the_report_stands_alone_and_tells_the_truth(tmp_path):
+    lists = make_lists(size=40, contrast="frequency=..3,4.5..", match="arousal", effort=0.1, seed=7)
+    page = page_of(lists, tmp_path)
+    assert not re.search(r"https?:|<script|<link|p [<=]", page)
+    assert all(f"<li>{word}</li>" in page for word in lists.items["word"])
+    methods = html.unescape(re.search('class="quote">(.*?)</p>', page)[1])
+    assert f"from {len(lists.pool.rows):,} words" in methods and "seed 7" in methods
+    stated = float(re.search(r"means differed by at most (\d\.\d+)", methods)[1])
+    assert 0 <= stated - lists.balance["mean_gap"][0] < 0.001
+    assert "Warriner" in methods and "Pennington" not in page and "Yarkoni" not in page
+    # Frequent words are shorter, and nobody asked to match that.
+    assert "<td>letters</td>" in page.split("Features that were not matched")[1]
+
+
+def test_users_text_stays_text(tmp_path):
+    evil = "<img src=x onerror=alert(1)>"
+    table = pd.DataFrame({"item": [evil, "b", "c", "d"], "$x^{<b>$": range(4), "c": [evil, "e"] * 2})
+    page = page_of(make_lists(table, match=["$x^{<b>$", "c"], seed=1), tmp_path)
+    assert "<img src=x" not in page and "<b>" not in page and html.escape(evil) in page
+    assert "Brysbaert" not in page
+    assert "$x^{&lt;b&gt;$" in base64.b64decode(re.search('base64,(.*?)"', page)[1]).decode()
+
+
+def test_the_map_shows_every_list(simulated, tmp_path):
+    lists = make_lists(simulated, n_lists=3, match="rating,rt", effort=0.01, seed=1)
+    images = re.findall('base64,(.*?)"', page_of(lists, tmp_path, map=True))
+    drawing = base64.b64decode(images[1]).decode()
+    assert all(f">list {n}<" in drawing for n in (1, 2, 3)) and drawing.count("<use ") == 123

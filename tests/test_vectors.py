@@ -1,0 +1,55 @@
+import bz2
+import gzip
+import lzma
+
+import numpy as np
+import pytest
+
+from optseg import OptsegError
+from optseg.vectors import load_vectors, store
+
+GLOVE = "cat 3 4\nnull -1 0\n. . . 0 1\nParis 0 2\ncat 9 9\nzero 0 0\n"
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("v.txt", GLOVE.encode()),
+        ("v.vec", ("6 2\n" + GLOVE).replace("\n", " \r\n").encode("utf-8-sig")),
+        ("v.txt.gz", gzip.compress(GLOVE.encode())),
+        ("v.bz2", bz2.compress(GLOVE.encode())),
+        ("v.xz", lzma.compress(GLOVE.encode())),
+    ],
+)
+def test_formats(tmp_path, name, content):
+    (tmp_path / name).write_bytes(content)
+    found = load_vectors(tmp_path / name).directions(["Cat", "null", ". . .", "Paris", "zero", "x"])
+    np.testing.assert_allclose(found, [[0.6, 0.8], [-1, 0], [0, 1], [0, 1]] + [[np.nan] * 2] * 2)
+
+
+def test_a_file_is_parsed_once_until_it_changes(tmp_path, monkeypatch):
+    parsed, read = [], store.read_vectors
+    monkeypatch.setattr(store, "read_vectors", lambda path: parsed.append(path) or read(path))
+    (path := tmp_path / "v.txt").write_text("cat 1 0\n")
+    load_vectors(path), load_vectors(path)
+    assert len(parsed) == 1
+    path.write_text("cat 0 1.0\n")
+    assert load_vectors(path).directions(["cat"]).tolist() == [[0, 1]]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("v.txt", b"cat 1 2\ndog 1\n", "line 2"),
+        ("v.txt", b"cat 1 2\ndog 0.5 1 2\n", "line 2"),
+        ("v.txt", b"cat 1 nan\n", "line 1"),
+        ("v.txt", b"3 2\ncat 1 2\n", "1 of 3 words"),
+        ("v.txt", b"", "no vectors"),
+        ("v.bin", b"1 2\ncat \xff\xfe\x80", "text format"),
+        ("v.gz", gzip.compress(b"cat 1 2\n")[:-6], "incomplete"),
+    ],
+)
+def test_bad_files(tmp_path, name, content, message):
+    (tmp_path / name).write_bytes(content)
+    with pytest.raises(OptsegError, match=message):
+        load_vectors(tmp_path / name)
