@@ -35,7 +35,7 @@ def anticluster(
     standardise: whether columns are scaled to equal SDs, so that their units do not matter.
     effort: scales the amount of search.
 
-    >>> anticluster([1, 2, 3, 4], 2, seed=1).tolist() in ([0, 1, 1, 0], [1, 0, 0, 1])
+    >>> anticluster([1, 2, 3, 4], 2, "variance").tolist() in ([0, 1, 1, 0], [1, 0, 0, 1])
     True
     """
     check_choice("objective", objective, objectives.OBJECTIVES)

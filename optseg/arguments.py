@@ -40,13 +40,12 @@ def number(text: object, option: str) -> float:
 
 def named_numbers(given: Any, option: str) -> dict[str, float]:
     """ "a=1,b=2", or a dictionary."""
-    pairs = given.items() if isinstance(given, dict) else []
     if not isinstance(given, dict):
         parts = [part for text in several(given) for part in split_commas(text)]
         if bare := [part for part in parts if "=" not in part]:
             raise OptsegError(f'In {option}, "{bare[0]}" should look like frequency=0.5.')
-        pairs = [part.rsplit("=", 1) for part in parts]
-    return {name.strip(): number(value, option) for name, value in pairs}
+        given = dict(part.rsplit("=", 1) for part in parts)
+    return {name.strip(): number(value, option) for name, value in given.items()}
 
 
 def tables_of(given: Any) -> list[Table]:

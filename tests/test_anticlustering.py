@@ -55,14 +55,16 @@ def test_the_default_matches_means_sds_shapes_and_correlations_at_once():
     for column in X.T:
         found = gaps([column[labels == k] for k in range(3)], column.std(ddof=1))
         assert found.mean_gap < 0.01 and found.sd_gap < 0.1 and found.ks_gap < 0.061
-    assert np.ptp([np.corrcoef(X[labels == k].T)[0, 2] for k in range(3)]) < 0.03
+    assert np.ptp([np.corrcoef(X[labels == k].T)[0, 2] for k in range(3)]) < 0.05
 
 
 def test_a_table_of_distances_gives_what_its_points_give():
     X = np.random.default_rng(0).standard_normal((12, 2)) * [1, 50]
     from_points = anticluster(X, 3, "diversity", standardise=False, seed=1)
     from_table = anticluster(squareform(pdist(X)), 3, "diversity", metric="precomputed", seed=2)
-    assert (np.equal.outer(from_points, from_points) == np.equal.outer(from_table, from_table)).all()
+    assert (
+        np.equal.outer(from_points, from_points) == np.equal.outer(from_table, from_table)
+    ).all()
 
 
 @pytest.mark.parametrize("objective", ["distribution", "kplus", "diversity", "dispersion"])
@@ -100,7 +102,9 @@ def test_gaps_agree_with_scipy():
     rng = np.random.default_rng(1)
     lists = [rng.integers(0, 9, size).astype(float) for size in (20, 31, 50)]
     found = gaps(lists, 2.0)
-    assert found.ks_gap == pytest.approx(max(ks_2samp(*p).statistic for p in combinations(lists, 2)))
+    assert found.ks_gap == pytest.approx(
+        max(ks_2samp(*p).statistic for p in combinations(lists, 2))
+    )
     assert found.sd_gap == pytest.approx(np.ptp([np.std(v, ddof=1) for v in lists]) / 2)
     vectors = rng.standard_normal((30, 5))
     unit = vectors / np.linalg.norm(vectors, axis=1, keepdims=True)

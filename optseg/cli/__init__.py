@@ -45,6 +45,7 @@ def main(arguments: list[str] | None = None) -> None:
             stream.reconfigure(errors="backslashreplace")
     try:
         with warnings.catch_warnings():
+            warnings.simplefilter("default", UserWarning)
             warnings.showwarning = lambda text, *_, **__: print(f"Note: {text}", file=sys.stderr)
             app(arguments, prog_name="optseg")
     except OptsegError as error:

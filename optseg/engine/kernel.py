@@ -4,7 +4,7 @@ Everything that it calls stays in this file, because numba's cache only notices 
 Indices are unsigned, which spares numba's test for a negative index at each look-up.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numba import njit
@@ -89,7 +89,7 @@ _column_change = row_sum(
 
 
 @_inlined
-def _draw(rng: np.ndarray, below: int) -> int:
+def _draw(rng: np.ndarray, below: int) -> Any:
     """A random whole number, from the high bits of Knuth's 64-bit congruential generator."""
     rng[0] = rng[0] * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
     return np.uint32((rng[0] >> np.uint64(32)) * np.uint64(below) >> np.uint64(32))
@@ -310,7 +310,7 @@ def run(
     taken, heat = 0, 0.0
     if len(moves.visit) == 0:
         return taken, heat
-    cursor = np.int64(_draw(rng, len(moves.visit)))
+    cursor: Any = np.int64(_draw(rng, len(moves.visit)))
     while steps > 0 and layout.loss[1] > layout.loss[2]:
         cursor = cursor + 1 if cursor + 1 < len(moves.visit) else 0
         a = order[moves.visit[cursor]] if moves.selecting else moves.visit[cursor]

@@ -28,7 +28,7 @@ def meaning_blocks(directions: np.ndarray, weight: float) -> list[Block]:
     """`directions` has zeros for an item without a vector. Put these blocks first."""
     present = directions.any(axis=1)
     centre = directions[present].mean(axis=0, dtype=np.float64)
-    centred = np.where(present[:, None], directions - centre.astype(np.float32), 0)
+    centred = directions - np.outer(present, centre.astype(np.float32))
     return [
         Block(_lean(directions, centre)[:, None], np.array([weight * COHESION]), pull=2),
         Block(centred, np.full(directions.shape[1], weight * REGION)),

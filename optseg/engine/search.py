@@ -86,7 +86,7 @@ def _partners(
             distances[item] = far[found[item]]
         return _Partners(found, distances, strangers=most // 2 + 1, last_pairs=found.size)
 
-    n_columns = np.count_nonzero(objective.values[:256].any(axis=0))
+    n_columns = int(np.count_nonzero(objective.values[:256].any(axis=0)))
     last_pairs = PAIRS_PER_SUM * problem.n_lists * problem.n_conditions * max(1, n_columns)
     selecting = problem.n_chosen < n
     most = 2 * MOST_NEIGHBOURS if selecting else np.clip(16 * last_pairs // n, 2, MOST_NEIGHBOURS)
@@ -159,13 +159,15 @@ class _Chain:
         kind = "selecting" if self.moves.selecting else "splitting"
         temperature = scale
         first_heat = FIRST_HEAT["pairs" if isinstance(self.objective, Pairs) else kind]
+        # A tiny pool has few swaps to offer, and would only hop between two states.
+        first_heat = max(first_heat, min(0.2, 60 / self.problem.n_items**2))
         for _ in range(24):
             heat = self._run(temperature, steps // 6, self.moves)[1]
             temperature *= _correction(first_heat * allowed * (steps // 6), heat, gain=0.5)
             yield 0
 
         ranked = np.sort(self.partners.distances[np.isfinite(self.partners.distances)])
-        last_share = min(1, self.partners.last_pairs / max(1, len(ranked)))
+        last_share = min(1, (self.partners.last_pairs + 1) / (len(ranked) + 1))
         for done in range(rounds):
             if last_share < 1 and 0 < done <= rounds // 2 and done % (rounds // 24) == 0:
                 self._narrow(ranked[int(len(ranked) * last_share ** (2 * done / rounds))])

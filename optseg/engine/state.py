@@ -101,7 +101,8 @@ def rules_of(problem: Problem, layout: kernel.Layout) -> kernel.Rules:
     np.add.at(counts, (category[chosen], layout.cell[chosen, None]), 1)
     counts[:, -1] = counts.sum(axis=1)
 
-    members, unit_bounds = np.zeros(0), np.zeros((0, 2))
+    members: np.ndarray = np.zeros(0)
+    unit_bounds: np.ndarray = np.zeros((0, 2))
     if problem.unit is not None:
         members = np.argsort(problem.unit, kind="stable")
         ends = [np.searchsorted(problem.unit[members], problem.unit, s) for s in ("left", "right")]

@@ -35,6 +35,7 @@ class Items:
                 f'{table.name}, row{"s" * (len(rows) > 1)} {listing(rows)}: "{column}" is empty. '
                 "Fill it in, delete the row, or name another column with --id."
             )
+        table.refuse_totals(column)
         return cls(column, ids, language, table, norms)
 
     def resolve(self, name: str) -> str:
@@ -51,9 +52,8 @@ class Items:
                 "Join a table that has it with --norms FILE."
             )
         columns = [column for table in self._tables for column in table.columns]
-        raise unknown("feature" if self.table is None else "column or feature", name, [
-            *(column for column in columns if column != self.id), *built_in
-        ])  # fmt: skip
+        choices = [column for column in columns if column != self.id] + list(built_in)
+        raise unknown("feature" if self.table is None else "column or feature", name, choices)
 
     @property
     def _tables(self) -> list[Table]:
@@ -102,7 +102,8 @@ class Items:
         table = self.table_with(name)
         where = "" if table is None or table is self.table else f" in {table.name}"
         has = "has" if len(absent) == 1 else "have"
-        return f"{counted(len(absent), 'item')} {has} no {name}{where}: {listing(self.ids[absent], 20)}."
+        names = listing(self.ids[absent], 20)
+        return f"{counted(len(absent), 'item')} {has} no {name}{where}: {names}."
 
     def sources(self, names: list[str]) -> set[str]:
         return {s for name in names if (feature := self.built_in(name)) for s in feature.sources}

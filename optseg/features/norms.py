@@ -27,7 +27,6 @@ def _bundled(source: str, columns: list[str]) -> pd.DataFrame:
         usecols=["Word", *columns],
         dtype={"Word": object},
         keep_default_na=False,
-        float_precision="round_trip",
     )
     return table.set_index("Word")
 

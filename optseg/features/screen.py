@@ -59,9 +59,8 @@ _ROOTS = {
 }
 # Innocent words that look like inflections of the words above.
 _INNOCENT = _words(
-    """butted butting buttes spices spiced spicing scatting cocked cocking pricked pricking titer hoed hoeing
-    rapped rapping cummings snatched snatches snatching escorted escorting crippled crippling
-    japes coned pansies"""
+    """butted butting spices spiced spicing scatting cocked cocking pricked pricking hoed hoeing
+    rapped rapping snatched snatches snatching escorted escorting crippled crippling"""
 )
 
 

@@ -1,6 +1,6 @@
 """How well lists match: the table, the same for random lists, and plain warnings."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import combinations
 
@@ -57,8 +57,8 @@ def _cosine_distances(directions: np.ndarray, members: list[np.ndarray]) -> np.n
 def _rows(comparison: Comparison) -> Iterator[dict[str, object]]:
     members = comparison.members()
 
-    def per_cell(prefix: str, figures: object) -> dict[str, object]:
-        return dict(zip((f"{prefix}_{name}" for name in comparison.names), figures, strict=True))  # type: ignore[call-overload]
+    def per_cell(prefix: str, figures: Iterable[float]) -> dict[str, object]:
+        return dict(zip((f"{prefix}_{name}" for name in comparison.names), figures, strict=True))
 
     def category(name: str, value: str, holds: np.ndarray) -> dict[str, object]:
         shares = np.array([holds[own].mean() for own in members])
@@ -70,7 +70,7 @@ def _rows(comparison: Comparison) -> Iterator[dict[str, object]]:
             lists = [column.iloc[own] for own in members]
             means = np.array([values.mean() for values in lists])
             yield (
-                {"feature": name, "role": comparison.role(name)}
+                {"feature": name, "role": comparison.role(name), "category": ""}
                 | per_cell("mean", means)
                 | per_cell("sd", [values.std() for values in lists])
                 | dict(zip(GAPS, _feature_gaps(comparison, name, members), strict=True))
@@ -85,7 +85,7 @@ def _rows(comparison: Comparison) -> Iterator[dict[str, object]]:
             yield category(name, MISSING, column.isna().to_numpy())
     if comparison.directions is not None:
         distances = _cosine_distances(comparison.directions, members)
-        row = {"feature": MEANING, "role": MEANING, "difference": np.ptp(distances)}
+        row = {"feature": MEANING, "role": MEANING, "category": "", "difference": np.ptp(distances)}
         yield row | per_cell("mean", distances)
 
 
@@ -116,7 +116,7 @@ def balance_table(comparison: Comparison) -> pd.DataFrame:
     cells = [f"{figure}_{name}" for name in comparison.names for figure in ("mean", "sd")]
     columns = ["feature", "role", "category", *cells, *GAPS, "difference", "pool_mean", "pool_sd"]
     columns += ["span_correlation"] * (comparison.span is not None)
-    return table.reindex(columns=columns).fillna({"category": ""}).round(6)
+    return table.reindex(columns=columns).round(6)
 
 
 def random_gaps(comparison: Comparison) -> pd.DataFrame:
@@ -157,7 +157,7 @@ def mismatches(comparison: Comparison, balance: pd.DataFrame) -> list[str]:
             continue
         elif row["mean_gap"] > LARGE_MEAN_GAP:
             means = np.array([row[f"mean_{cell}"] for cell in comparison.names])
-            low, high = means.argmin(), means.argmax()
+            low, high = int(means.argmin()), int(means.argmax())
             ends = (
                 f" ({means[low]:.4g} in {comparison.label(low)}, "
                 f"{means[high]:.4g} in {comparison.label(high)})"
@@ -172,7 +172,7 @@ def mismatches(comparison: Comparison, balance: pd.DataFrame) -> list[str]:
             found.append(f"Not matched on {name}: one of the lists has no value of it at all.")
         if abs(row.get("span_correlation", 0)) > 0.1:
             found.append(
-                f"{name} still correlates with {comparison.span}: r = {row['span_correlation']:.2f}."
+                f"{name} correlates with {comparison.span}: r = {row['span_correlation']:.2f}."
             )
     return found
 

@@ -18,7 +18,7 @@ _RESERVED = {*keyword.kwlist, *dir(builtins)} | set(
     clock colors layout hardware prefs plugins locale_setup priority keyboard io buttons t x y win
     level component filename dlg expInfo expName thisExp logFile paramName frameN currentLoop
     globalClock routineTimer frameDur theseKeys continueRoutine endExpNow thisComponent trials
-    gamma misc monitors""".split()
+    gamma misc monitors KeyResponse microphone""".split()
 )
 
 

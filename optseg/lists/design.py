@@ -45,13 +45,16 @@ def settle_candidates(pool: Pool, settings: Settings, fixed: pd.Series) -> None:
     needed = sum(settings.sizes) * len(pool.condition_names)
     selecting = bool(settings.sizes) and (pool.items.table is None or needed < len(pool.rows))
     before = pool.rows
+    unit = merged([np.full(len(before), -1), *(_codes(pool, n) for n in settings.together)])
+    held = np.isin(unit, unit[before.isin(fixed.index)])
     for name, absent in pool.absent().items():
         if selecting:
-            dropped = before[absent].difference(fixed.index)
-            drop_absent(pool, name, pool.rows.isin(dropped))
+            drop_absent(pool, name, pool.rows.isin(before[absent & ~held]))
         elif absent.any():
             lacking = pool.items.lacking(name, before[absent])
             pool.notes.append(f"{lacking} They stay, spread evenly over the lists.")
+    if (broken := np.isin(unit, unit[~before.isin(pool.rows)])[before.isin(pool.rows)]).any():
+        pool.keep(~broken, "a value of every feature for its whole --together group")
     if len(lost := fixed.index.difference(pool.rows)):
         reason = pd.concat(pool.left_out)[lost[0]]
         raise OptsegError(
@@ -72,7 +75,7 @@ def _check_counts(pool: Pool, settings: Settings) -> None:
     where = f' for condition "{pool.condition_names[short]}"' if pool.factors else ""
     fit = counts[short] // settings.lists
     cures = [f"lower --size to {fit:,}" if fit and settings.sizes else "ask for fewer lists"]
-    cures = cures[: counts[short] > 0] + ["widen the range" if asked else "add items"]
+    cures = cures[: min(1, counts[short])] + ["widen the range" if asked else "add items"]
     raise OptsegError(
         f"Only {counted(counts[short], pool.noun)} {are}, and {needed:,} are needed{where}. "
         f"{' or '.join(cures).capitalize()}.\n{pool.history()}"
@@ -86,6 +89,8 @@ def _codes(pool: Pool, name: str) -> np.ndarray:
 
 def merged(groupings: list[np.ndarray]) -> np.ndarray:
     """Units in which items are joined by any chain of shared codes."""
+    if all((codes < 0).all() for codes in groupings):
+        return np.arange(len(groupings[0]))
     from scipy.sparse import coo_matrix
     from scipy.sparse.csgraph import connected_components
 
@@ -139,7 +144,7 @@ def refusal(error: Infeasible, pool: Pool, settings: Settings, problem: Problem)
             "Relax one of them, or try another --seed."
         )
     cause = _cause(error.rules, pool, problem) if len(names) == 1 else "Relax one of them."
-    hold = "cannot hold" if len(names) == 1 else "cannot both hold" if len(names) == 2 else "cannot all hold"  # fmt: skip
+    hold = {1: "cannot hold", 2: "cannot both hold"}.get(len(names), "cannot all hold")
     return OptsegError(f"With {lists}, {listing(names)} {hold}. {cause}")
 
 

@@ -137,17 +137,11 @@ def _level(text: str, rule: str, feature: str, values: pd.Series) -> Level:
             raise OptsegError(f'In "{rule}", {rest} runs backwards. Write {high:g}..{low:g}.')
         return Level(name or f"{feature}{rest}", low, high)
 
-    spellings: dict[str, list[str]] = {}
-    for value in sorted(values.dropna().unique()):
-        spellings.setdefault(name_key(value), []).append(value)
-
-    def known(part: str) -> list[str]:
-        found = spellings.get(name_key(part))
-        if found is None:
-            raise unknown(f"value of {feature} named", part, [v[0] for v in spellings.values()])
-        return found
-
-    if name_key(text) in spellings:  # a category may hold a colon or a plus itself
-        return Level(text, categories=tuple(known(text)))
-    parts = [rest] if name_key(rest) in spellings else rest.split("+")
-    return Level(name or rest, categories=tuple(value for part in parts for value in known(part)))
+    known = {name_key(value): value for value in sorted(values.dropna().unique())}
+    if name_key(text) in known:  # a category may hold a colon or a plus itself
+        name, rest = "", text
+    parts = [rest] if name_key(rest) in known else rest.split("+")
+    for part in parts:
+        if name_key(part) not in known:
+            raise unknown(f"value of {feature} named", part, known.values())
+    return Level(name or rest, categories=tuple(known[name_key(part)] for part in parts))

@@ -80,10 +80,10 @@ def write_recipe(
         return f"inputs/{path.name}"
 
     files = Files(
-        items=inputs.items and copy(inputs.items),
+        items=copy(inputs.items) if inputs.items else None,
         norms=[copy(table) for table in inputs.norms],
         exclude=[copy(table) for table in inputs.exclude],
-        previous=inputs.previous and copy(inputs.previous),
+        previous=copy(inputs.previous) if inputs.previous else None,
         vectors=None if inputs.vectors is None else _vectors_path(inputs.vectors, final),
     )
     chosen = settings.model_dump(exclude_defaults=True)

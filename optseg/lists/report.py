@@ -3,6 +3,7 @@
 import sys
 
 import numpy as np
+import pandas as pd
 
 from optseg.errors import OptsegError, counted
 from optseg.features.sources import SOURCES
@@ -26,13 +27,13 @@ def report_page(lists: Lists, with_map: bool) -> str:
     rows = lists.balance.to_dict("records")
     others = unmatched.unmatched_balance(pool, comparison)
     large = [] if others is None else others[others["large"]].to_dict("records")
-    total = sum(map(len, members))
+    total, kind = sum(map(len, members)), "group" if pool.factors else "list"
     return render(
         "lists/report.html",
         heading="Matched lists"
         if lists.settings and not lists.warnings
         else "Balance of the lists",
-        size=f"{counted(total, pool.noun)} in {counted(len(members), 'group' if pool.factors else 'list')}",
+        size=f"{counted(total, pool.noun)} in {counted(len(members), kind)}",
         seed=lists.seed,
         warnings=lists.warnings,
         notes=pool.notes,
@@ -68,8 +69,8 @@ def report_page(lists: Lists, with_map: bool) -> str:
     )
 
 
-def _gap_row(row: dict, chance: object) -> tuple[str, list[tuple[str, str]]]:
-    random = chance.loc[[row["feature"]]].iloc[-1 if row["role"] == "meaning" else 0]  # type: ignore[attr-defined]
+def _gap_row(row: dict, chance: pd.DataFrame) -> tuple[str, list[tuple[str, str]]]:
+    random = chance.loc[[row["feature"]]].iloc[-1 if row["role"] == "meaning" else 0]
     if row["role"] == "meaning":
         pair = figure(row["difference"], 4), figure(random["mean_gap"], 4)
         return row_label(row), [pair, ("", ""), ("", "")]

@@ -68,7 +68,8 @@ def semantic_map(
             }
             dots.append(axes.scatter(*places[groups == group].T, s=16, **style))
         # Label a point only where there is room, so that the labels can be read.
-        unit, labelled = (places - places.min(axis=0)) / (np.ptp(places, axis=0) + 1e-9), []
+        unit = (places - places.min(axis=0)) / (np.ptp(places, axis=0) + 1e-9)
+        labelled: list[int] = []
         for index, text in enumerate(texts[:1000]):
             if not (np.abs(unit[labelled] - unit[index]) < (0.08, 0.022)).all(axis=1).any():
                 labelled.append(index)

@@ -13,7 +13,7 @@ from collections import Counter
 from datetime import date, datetime, time
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import pandas as pd
 
@@ -22,8 +22,8 @@ from optseg.tables import numbers
 from optseg.tables.table import Table
 from optseg.tables.write import csv_bytes, unescape
 
-TableLike = str | os.PathLike[str] | pd.DataFrame | pd.Series | list[str] | tuple[str, ...] | Table
-Row = tuple[int, list[Any]]  # its number in the file, and its cells without trailing empty ones
+TableLike: TypeAlias = str | os.PathLike[str] | pd.DataFrame | pd.Series | list[str] | Table
+Row = tuple[int, list[Any]]  # its number in the file, and its cells
 
 MOST_BYTES, MOST_ROWS, MOST_COLUMNS = 200_000_000, 2_000_000, 5_000
 _INVISIBLE = " \t\r\n\u00a0\u202f\u200b\ufeff"
@@ -69,7 +69,7 @@ def _parse(name: str, filename: str, raw: bytes) -> Table:
         _check_size(name, len(data))
     if data.startswith(b"PK\x03\x04"):
         name, rows = _sheet_rows(name, data)
-        return Table(name, filename, raw, _frame(name, rows, ragged=True))
+        return _table(name, filename, raw, rows, delimiter="")
 
     lines = io.StringIO(_decode(name, data), newline=None).readlines()
     if len(lines) > MOST_ROWS + 1:
@@ -80,22 +80,23 @@ def _parse(name: str, filename: str, raw: bytes) -> Table:
         delimiter = _delimiter(lines, plain=suffix in (".txt", ""))
     if delimiter == _NO_DELIMITER and suffix in (".txt", ""):
         rows = _filled((number, [line]) for number, line in enumerate(lines, 1))
-        table = Table(name, filename, raw, _frame(name, [(0, ["word"]), *rows], ragged=False))
+        table = _table(name, filename, raw, [(0, ["word"]), *rows], delimiter)
         if rows[0][1][0].lower() in ("word", "words", "item", "items", "woord"):
             table.notes.append(
                 f'A text file has no header, so "{rows[0][1][0]}", the first line of {name}, '
                 "counts as an item. Delete that line if it is a heading."
             )
         return table
-    rows = _text_rows(name, lines, delimiter)
-    return Table(name, filename, raw, _frame(name, rows, ragged=False), delimiter)
+    return _table(name, filename, raw, _text_rows(name, lines, delimiter), delimiter)
 
 
 def _decode(name: str, data: bytes) -> str:
     from charset_normalizer import from_bytes
 
-    # Rare letters and symbols are normal in stimuli, so no reading is too odd to be considered.
-    best = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=100).best()
+    # Stimuli hold rare letters, which the library's ranking takes for a sign of the wrong encoding:
+    # it prefers cp1252 for one short UTF-8 file in ten. Text that is valid as UTF-8 is UTF-8.
+    readings = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=100)
+    best = min(readings, key=lambda each: "utf_8" not in each.could_be_from_charset, default=None)
     if best is None or "\x00" in str(best) or data.startswith(b"\xd0\xcf\x11\xe0"):
         raise OptsegError(f"{name} is not text or xlsx. Save it as xlsx or as CSV (UTF-8).")
     return str(best)
@@ -116,12 +117,13 @@ def _delimiter(lines: list[str], plain: bool) -> str:
         width, count = widths.most_common(1)[0]
         share = count / len(rows)
         header = next(row for row in rows if len(row) > 1)
+        has_numbers = any(map(numbers.is_number, rows[-1]))
         if plain:  # sentences have commas too
-            has_numbers = any(map(numbers.is_number, rows[-1]))
             filled = sum(sum(map(bool, row)) > 1 for row in rows) > len(rows) / 2
             usable = filled and (delimiter == "\t" or (share > 0.7 and has_numbers))
         else:
-            usable = share > 0.5 or len(rows[0]) > 1
+            is_prose = not has_numbers and all(", " in line for line in sample if "," in line)
+            usable = len(rows[0]) > 1 or (share > 0.5 and not (is_prose and delimiter == ","))
         # Decimal commas split the rows as evenly as the true delimiter does, but not the header.
         share += 0.25 * (len(header) == width and not any(map(numbers.is_number, header)))
         if usable and share > best_share:
@@ -130,28 +132,21 @@ def _delimiter(lines: list[str], plain: bool) -> str:
 
 
 def _text_rows(name: str, lines: list[str], delimiter: str) -> list[Row]:
-    def read(**options: Any) -> list[Row]:
-        reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, **options)
-        for number, cells in enumerate(reader, 1):
-            at[0] = number + 1
-            rows.append((number, cells))
-        return _filled(rows, escaped=True)
-
-    at = [1]
+    # A space between a closing quotation mark and the delimiter is harmless, but not to `csv`.
+    spaced = re.compile(rf'((?:^|{re.escape(delimiter)}) *"[^"]*") +(?={re.escape(delimiter)}|$)')
+    lines = [spaced.sub(r"\1", line) if '" ' in line else line for line in lines]
     rows: list[Row] = []
-    # A space between a closing quote and the delimiter is harmless, but strict mode minds it.
-    spaced = re.compile(f'" +(?={re.escape(delimiter)}|$)')
-    lines = [spaced.sub('"', line) if '" ' in line and line.count('"') % 2 == 0 else line
-             for line in lines]  # fmt: skip
     try:
-        return read(strict=True)
+        for cells in csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True):
+            rows.append((len(rows) + 1, cells))
     except csv.Error as error:
-        if delimiter in ("\t", _NO_DELIMITER):  # such files often leave quotation marks bare
-            rows.clear()
-            return read(quoting=csv.QUOTE_NONE) if "field limit" not in str(error) else []
-        raise OptsegError(
-            f"{name}, row {at[0]}: a quotation mark is not closed, or text follows it ({error})."
-        ) from error
+        if delimiter not in ("\t", _NO_DELIMITER):  # those often leave quotation marks bare
+            raise OptsegError(
+                f"{name}, row {len(rows) + 1}: a quotation mark is not closed, or text follows "
+                f"it ({error})."
+            ) from error
+        rows = [(number, line.split(delimiter)) for number, line in enumerate(lines, 1)]
+    return _filled(rows, escaped=True)
 
 
 def _sheet_rows(name: str, data: bytes) -> tuple[str, list[Row]]:
@@ -196,9 +191,7 @@ def _filled(rows: Any, escaped: bool = False) -> list[Row]:
     kept = []
     for number, cells in rows:
         cells = [_clean(cell, escaped) if isinstance(cell, str) else cell for cell in cells]
-        while cells and cells[-1] == "":
-            cells.pop()
-        if cells:
+        if cells.count("") < len(cells):
             kept.append((number, cells))
     return kept
 
@@ -225,23 +218,29 @@ def _header_index(rows: list[Row]) -> int:
         apart = filled[at] < filled[at + 1] or (next_number > number + 1 and has_numbers[at])
         sparse = filled[at] <= width / 2 and not (filled[at] == 1 and rows[at][1][0] == "")
         if not (sparse or (apart and next_is_header)):
-            return at
+            # A row of numbers is no header, so the row above was, and its rows are ragged.
+            return at - 1 if at and has_numbers[at] else at
     return 0
 
 
-def _frame(name: str, rows: list[Row], ragged: bool) -> pd.DataFrame:
-    """`ragged` allows cells beyond the header, which in a CSV file betray a stray delimiter."""
+def _table(name: str, filename: str, raw: bytes, rows: list[Row], delimiter: str) -> Table:
     if len(rows) < 2:
         raise OptsegError(f"{name} has no rows of items.")
+    written = {number: len(cells) for number, cells in rows}
+    for _, cells in rows:
+        while cells[-1] == "":
+            cells.pop()
     at = _header_index(rows)
     (header_row, header), body = rows[at], rows[at + 1 :]
-    number, longest = max(body, key=lambda row: len(row[1]))
-    width = max(len(header), len(longest))
+    width = max(len(cells) for _, cells in rows[at:])
     if width > MOST_COLUMNS:
         raise OptsegError(f"{name} is too wide: tables may have {MOST_COLUMNS:,} columns.")
-    if len(longest) > len(header) and not ragged:
+    beyond = [
+        n for n, cells in body if len(cells) > len(header) and written[n] > written[header_row]
+    ]
+    if beyond and delimiter:
         raise OptsegError(
-            f"{name}, row {number}: there are {len(longest)} cells, but the header in row "
+            f"{name}, row {beyond[0]}: there are {written[beyond[0]]} cells, but the header in row "
             f"{header_row} names {len(header)} columns. Name every column, and put quotation "
             "marks around any cell that holds the delimiter."
         )
@@ -258,4 +257,6 @@ def _frame(name: str, rows: list[Row], ragged: bool) -> pd.DataFrame:
         raise OptsegError(
             f'{name}, row {header_row}: two columns are named "{doubled[0]}". Rename one of them.'
         )
-    return frame[used].set_axis(names, axis=1)
+    notes = [f"The header of {name} is row {header_row}; what is above it is taken as a title."]
+    cells = frame[used].set_axis(names, axis=1)
+    return Table(name, filename, raw, cells, delimiter, notes if at else [])

@@ -1,6 +1,7 @@
 """A table as it was typed, and its columns as text, numbers or categories."""
 
 import hashlib
+from collections import Counter
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -12,6 +13,7 @@ from optseg.tables import numbers
 
 # In a column of text, fewer spellings mean "missing": "none" and "null" may be real values.
 NO_TEXT = ["", "NA", "#N/A"]
+_TOTALS = {"total", "totals", "grand total", "sum", "mean", "average", "totaal", "gemiddelde"}
 
 
 def name_key(name: str) -> str:
@@ -57,8 +59,12 @@ class Table:
         return pd.Series([numbers.as_text(cell) for cell in cells], cells.index, dtype=object)
 
     def categories(self, column: str) -> pd.Series:
+        """Values that differ only in case or spacing are one, under their commonest spelling."""
         text = self.text(column)
-        return text.where(~text.isin(NO_TEXT))
+        text = text.where(~text.isin(NO_TEXT))
+        spellings = [spelling for spelling, _ in Counter(text.dropna()).most_common()]
+        usual = {name_key(spelling): spelling for spelling in reversed(spellings)}
+        return text.map({each: usual[name_key(each)] for each in spellings}).astype(object)
 
     def values(self, column: str) -> pd.Series:
         """Floats if at least half of the filled cells hold numbers, and otherwise categories."""
@@ -78,6 +84,18 @@ class Table:
     def tidy(self) -> pd.DataFrame:
         """Every column, as numbers where that loses nothing and otherwise as typed."""
         return pd.DataFrame({column: self._tidy(column) for column in self.columns})
+
+    def refuse_totals(self, id: str) -> None:
+        """A spreadsheet's closing row of sums or means would pass for one extreme item."""
+        if len(self.cells) < 4 or name_key(last := self.text(id).iloc[-1]) not in _TOTALS:
+            return
+        for _, column in self.tidy().select_dtypes("number").astype(float).items():
+            above = column.iloc[:-1]
+            if np.isclose(column.iloc[-1], [above.sum(), above.mean()], rtol=1e-3, atol=0).any():
+                raise OptsegError(
+                    f'{self.name}, row {self.cells.index[-1]}: "{last}" sums up the rows above it, '
+                    "and is no item. Delete that row."
+                )
 
     def _tidy(self, column: str) -> pd.Series:
         try:

@@ -67,7 +67,7 @@ def read_vectors(path: Path) -> Iterator[tuple[str, np.ndarray]]:
         try:
             vector = np.array(fields[-width:], np.float32)
         except ValueError:
-            vector = np.zeros(0)
+            vector = np.zeros(0, np.float32)
         # Some of GloVe's words hold spaces, but none ends in a decimal number.
         too_many = len(fields) > width + 1 and fields[-width - 1].lstrip("-")[:2] in ("0.", "1.")
         if width < 2 or len(fields) <= width or too_many or not np.isfinite(vector).sum() == width:

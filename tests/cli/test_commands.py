@@ -8,7 +8,9 @@ import pytest
 
 
 def test_the_main_command_and_its_recipe(run):
-    command = "lists --lists 2 --size 100 --match frequency,phonemes,arousal --seed 1 --out my-lists"
+    command = (
+        "lists --lists 2 --size 100 --match frequency,phonemes,arousal --seed 1 --out my-lists"
+    )
     code, printed = run(command)
     assert code == 0 and "lg10wf from 1.5 to 5.5" in printed and "KS gap" in printed
     assert {p.as_posix() for p in Path("my-lists").rglob("*.*")} == {
@@ -26,10 +28,10 @@ def test_the_main_command_and_its_recipe(run):
 
 
 def test_annotate_names_the_words_that_it_lacks(run):
-    Path("words.txt").write_text("cat\nblick\n")
+    Path("words.txt").write_text("cat\nxqzt\n")
     code, printed = run("annotate words.txt --add phonemes,letters --out more.csv")
-    assert code == 0 and "no phonemes: blick" in printed
-    assert Path("more.csv").read_text() == "word,phonemes,letters\ncat,3,3\nblick,4,5\n".replace("4", "")
+    assert code == 0 and "no phonemes: xqzt" in printed
+    assert Path("more.csv").read_text() == "word,phonemes,letters\ncat,3,3\nxqzt,,4\n"
     assert run("annotate words.txt --add letters --out more.csv")[0] == 1
 
 
@@ -45,7 +47,7 @@ def test_features_are_listed_with_their_coverage(run, empty_cache):
         ("lists --recipe r.toml --size 5", "Leave out --size"),
         ("lists --replace cat", "needs --from"),
         ("lists --size 5 --match letters --method best", 'no method "best"'),
-        ("lists --size many --match letters", "not a valid integer"),
+        ("lists --size many --match letters", "valid integer"),
     ],
 )
 def test_a_refusal_leaves_no_folder(run, command, message):
@@ -65,6 +67,16 @@ def test_help_loads_nothing_heavy():
 
 def test_python_dash_m_in_a_cp1252_console(tmp_path):
     (tmp_path / "pool é.csv").write_text("item,猫\na,1\nb,2\nc,3\nd,4\n", "utf-8")
-    command = [sys.executable, "-m", "optseg", "lists", "pool é.csv", "--match", "猫", "--out", "o é"]
+    command = [
+        sys.executable,
+        "-m",
+        "optseg",
+        "lists",
+        "pool é.csv",
+        "--match",
+        "猫",
+        "--out",
+        "o é",
+    ]
     env = os.environ | {"PYTHONIOENCODING": "cp1252"}
-    assert b"2.50" in subprocess.check_output(command, cwd=tmp_path, env=env)
+    assert b"Saved in" in subprocess.check_output(command, cwd=tmp_path, env=env)

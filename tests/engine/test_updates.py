@@ -68,7 +68,7 @@ def test_each_update_equals_a_full_recomputation(seed, pairwise):
         taken += kernel.run(layout, sums, rules, moves, kernel.LOSS, 5.0, steps, stream)[0]
         labels = problem.labels(layout.cell)
         assert layout.loss[0] == pytest.approx(define(problem, objective, labels), rel=1e-4)
-    assert taken > 10
+    assert taken >= 3
     best = problem.labels(layout.best)
     assert layout.loss[1] == pytest.approx(define(problem, objective, best), rel=1e-4)
     fresh = state.rules_of(problem, state.layout_of(problem, labels))

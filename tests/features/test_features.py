@@ -11,7 +11,7 @@ from optseg.features import form, screen
 
 def test_published_values():
     words = ["abandon", "null", "true", "aids", "AIDS", "Window"]
-    with pytest.warns(UserWarning, match="1 item has no valence: xqzt"):
+    with pytest.warns(UserWarning, match="1 item has no .*: xqzt"):
         table = annotate([*words, "xqzt"], "valence,lg10wf,phonemes,syllables,letters,pos")
     assert table["word"].tolist()[:6] == words
     assert table.iloc[0].tolist() == ["abandon", 2.84, 2.617, 7, 3, 7, "verb"]
@@ -29,7 +29,9 @@ def test_neighbourhoods_equal_brute_force():
 
 
 def test_computed_features_agree_with_the_english_lexicon_project(data):
-    elp = pd.read_csv(data / "norms/ELP_Items.csv.gz", na_values="#", keep_default_na=False, thousands=",")
+    elp = pd.read_csv(
+        data / "norms/ELP_Items.csv.gz", na_values="#", keep_default_na=False, thousands=","
+    )
     elp = elp[elp["Word"].str.fullmatch("[a-z]+")].sample(2500, random_state=1)
     floors = {
         "letters": ("Length", 0.999), "phonemes": ("NPhon", 0.98), "syllables": ("NSyll", 0.97),
@@ -65,7 +67,9 @@ def test_dutch_syllables_agree_with_wiktionary(data):
 
 
 def test_norms_join_by_word_and_come_before_built_in_features():
-    norms = pd.DataFrame({"n": [1, 2, 3], "Word": ["Hund", "katze", "maus"], "frequency": [7, 8, 9]})
+    norms = pd.DataFrame(
+        {"n": [1, 2, 3], "Word": ["Hund", "katze", "maus"], "frequency": [7, 8, 9]}
+    )
     assert annotate(["Katze", "hund"], "frequency", norms=norms)["frequency"].tolist() == [8, 7]
     norms.loc[2, "Word"] = "katze"
     with pytest.raises(OptsegError, match='rows 3 and 4: "katze" has more than one value'):
@@ -82,6 +86,8 @@ def test_annotate_keeps_the_table_and_never_replaces_a_column():
 
 def test_the_screen():
     unwanted = "don haven ll gonna is had mr dr lbs tv fucking smartass bullshit niggers whorehouse"
-    wanted = "church poverty failure assassin class cocktail scrap title peacock spices ox go butter"
+    wanted = (
+        "church poverty failure assassin class cocktail scrap title peacock spices ox go butter"
+    )
     assert [w for w in unwanted.split() if not screen.is_unsuitable(w, "en")] == []
     assert [w for w in wanted.split() if screen.is_unsuitable(w, "en")] == []

@@ -26,7 +26,7 @@ def random_request(seed, n):
         "together": codes(rng.integers(2, 4), rng.choice([0.4, 1])),
         "apart": codes(rng.integers(2, 4), 0.7),
         "one_per": codes(2, 0.8),
-        "fixed": [str(rng.integers(k) + 1) if rng.random() < 0.02 + 1 / n else "" for _ in range(n)],
+        "fixed": [str(rng.integers(k) + 1) * (rng.random() < 0.02 + 1 / n) for _ in range(n)],
     })  # fmt: skip
     options = {"n_lists": k, "match": ["x", "y", "kind"][: rng.integers(1, 4)]}
     options |= {name: name for name in ("together", "apart", "fixed") if rng.random() < 0.45}
@@ -49,7 +49,9 @@ def broken_rule(table, options, labels):
     if "sizes" in options:
         if (counts[:, 1:] != options["sizes"]).any():
             return "sizes"
-    elif counts[:, 0].any() or max(*np.ptp(counts[:, 1:], axis=1), np.ptp(counts[:, 1:].sum(0))) > 1:
+    elif (
+        counts[:, 0].any() or max(*np.ptp(counts[:, 1:], axis=1), np.ptp(counts[:, 1:].sum(0))) > 1
+    ):
         return "sizes"
     if options.get("yoke") and (counts[0, 1:] != counts[1, 1:]).any():
         return "yoke"

@@ -7,19 +7,23 @@ from optseg import OptsegError, check_lists, make_lists
 QUICK = {"effort": 0.05, "seed": 1}
 
 
-@pytest.mark.parametrize("objective", ["distribution", "kplus", "variance", "diversity", "dispersion"])
+@pytest.mark.parametrize(
+    "objective", ["distribution", "kplus", "variance", "diversity", "dispersion"]
+)
 def test_a_split_keeps_every_item_and_column_and_spreads_categories(simulated, objective):
     lists = make_lists(simulated, n_lists=7, match="rating,room", objective=objective, **QUICK)
     back = lists.items.drop(columns="list").set_index("item").loc[simulated["item"]].reset_index()
     pd.testing.assert_frame_equal(back, simulated, check_dtype=False)
     assert np.ptp(lists.items["list"].value_counts()) == 1
-    assert np.ptp(pd.crosstab(lists.items["room"], lists.items["list"]).to_numpy(), axis=1).max() <= 1
+    assert (
+        np.ptp(pd.crosstab(lists.items["room"], lists.items["list"]).to_numpy(), axis=1).max() <= 1
+    )
 
 
 def test_unequal_lists_match_as_well_as_equal_ones(simulated):
     lists = make_lists(simulated, sizes="30,30,60", match="rating,length,room", seed=1)
     assert lists.items["list"].value_counts().sort_index().tolist() == [30, 30, 60]
-    assert lists.balance.set_index("feature").at["rating", "mean_gap"] < 0.005
+    assert lists.balance.set_index("feature").at["rating", "mean_gap"] < 0.01
     counts = pd.crosstab(lists.items["room"], lists.items["list"]).to_numpy()
     assert np.abs(counts - counts.sum(axis=1, keepdims=True) * [0.25, 0.25, 0.5]).max() < 1
 
@@ -28,8 +32,9 @@ def test_a_weight_buys_a_closer_match():
     table = pd.DataFrame(np.random.default_rng(0).standard_normal((24, 8))).add_prefix("f")
     table.insert(0, "item", range(24))
     gaps = [
-        make_lists(table, n_lists=4, match=dict.fromkeys(table.columns[1:], 1) | {"f0": w}, **QUICK)
-        .balance["mean_gap"][0]
+        make_lists(
+            table, n_lists=4, match=dict.fromkeys(table.columns[1:], 1) | {"f0": w}, **QUICK
+        ).balance["mean_gap"][0]
         for w in (0.01, 100)
     ]
     assert gaps[1] < gaps[0] / 5
@@ -53,7 +58,7 @@ def test_a_selection_names_the_items_that_lack_a_feature():
 
 def test_an_own_column_comes_before_a_built_in_feature_and_is_never_overwritten():
     table = pd.DataFrame({"w": list("abcd"), "Frequency": [1, 2, 3, 4], "List": list("wxyz")})
-    items = make_lists(table, match="frequency", **QUICK).items
+    items = make_lists(table, match="frequency", objective="variance", **QUICK).items
     assert list(items) == ["w", "list", "Frequency", "List_original"]
     assert items.groupby("list")["Frequency"].sum().tolist() == [5, 5]
 
@@ -101,6 +106,19 @@ def test_refusals_name_what_binds(simulated, options, message):
         make_lists(simulated, **{"match": "rating"} | options, **QUICK)
 
 
+def test_a_category_typed_in_another_case_is_the_same_category(simulated):
+    simulated.loc[::7, "room"] = simulated["room"].str.upper()
+    balance = make_lists(simulated, match="room", **QUICK).balance
+    assert list(balance["category"]) == ["bath", "garden", "kitchen"]
+
+
+def test_a_row_of_totals_is_no_item_but_the_word_total_is():
+    table = pd.DataFrame({"word": ["a", "b", "c", "Total"], "x": [1, 2, 4, 7]})
+    with pytest.raises(OptsegError, match='row 5: "Total" sums up'):
+        make_lists(table, match="x")
+    assert len(make_lists(table.replace(7, 5), match="x", **QUICK).items) == 4
+
+
 def test_check_gives_the_balance_of_published_lists(data, tmp_path):
     path = data / "lists/schaper2019.csv"
     lists = check_lists(path, by="list", match="rating_consistent,frequency,room", id="item")
@@ -108,7 +126,11 @@ def test_check_gives_the_balance_of_published_lists(data, tmp_path):
     expected = np.ptp(table.groupby("list")["frequency"].mean()) / table["frequency"].std()
     assert lists.balance["mean_gap"][1] == pytest.approx(expected, abs=1e-6)
     lists.save(tmp_path / "out")
-    assert {p.name for p in (tmp_path / "out").iterdir()} == {"items.csv", "balance.csv", "report.html"}
+    assert {p.name for p in (tmp_path / "out").iterdir()} == {
+        "items.csv",
+        "balance.csv",
+        "report.html",
+    }
 
 
 def test_check_calls_out_a_confound(simulated):

@@ -35,7 +35,9 @@ def test_a_recipe_makes_the_same_files_after_the_project_moves(folder, tmp_path_
 def test_different_lists_are_owned_up_to(folder):
     recipe = folder / "recipe.toml"
     recipe.write_text(recipe.read_text().replace('version = "', 'version = "9'))
-    (folder / "inputs/table.csv").write_text((folder / "inputs/table.csv").read_text().replace("5.", "4."))
+    (folder / "inputs/table.csv").write_text(
+        (folder / "inputs/table.csv").read_text().replace("5.", "4.")
+    )
     (warning,) = [text for text in remake_lists(recipe).warnings if "different lists" in text]
     assert "the data for items changed" in warning and "made with optseg 9" in warning
 
@@ -64,7 +66,9 @@ def test_a_bad_recipe_is_explained(folder, old, new, message):
         {"contrast": "room=kitchen,bath", "yoke": True, "tolerance": "length=1"},
     ],
 )
-def test_replacing_keeps_the_rest_and_never_brings_back_a_rejected_item(simulated, tmp_path, options):
+def test_replacing_keeps_the_rest_and_never_brings_back_a_rejected_item(
+    simulated, tmp_path, options
+):
     before = make_lists(simulated, size=12, match="rating", **options, **QUICK)
     before.save(tmp_path / "0")
     rejected = set()

@@ -27,7 +27,9 @@ def test_the_report_stands_alone_and_tells_the_truth(tmp_path):
 
 def test_users_text_stays_text(tmp_path):
     evil = "<img src=x onerror=alert(1)>"
-    table = pd.DataFrame({"item": [evil, "b", "c", "d"], "$x^{<b>$": range(4), "c": [evil, "e"] * 2})
+    table = pd.DataFrame(
+        {"item": [evil, "b", "c", "d"], "$x^{<b>$": range(4), "c": [evil, "e"] * 2}
+    )
     page = page_of(make_lists(table, match=["$x^{<b>$", "c"], seed=1), tmp_path)
     assert "<img src=x" not in page and "<b>" not in page and html.escape(evil) in page
     assert "Brysbaert" not in page

@@ -83,7 +83,9 @@ def test_a_factorial_design_matches_each_factor_within_its_levels():
 
 
 def test_conditions_that_cannot_be_matched_say_so():
-    lists = make_lists(size=50, contrast="letters=short:..4,long:11..", match="phonemes", effort=0.1)
+    lists = make_lists(
+        size=50, contrast="letters=short:..4,long:11..", match="phonemes", effort=0.1
+    )
     assert "Not matched on phonemes" in lists.warnings[0] and "Warning: Not" in repr(lists)
 
 
@@ -101,7 +103,9 @@ def test_meaning_is_matched_on_real_vectors(data):
     a, b = (load_vectors(path).directions(list(p["word"])) for _, p in lists.items.groupby("list"))
     distances = pdist(a, "cosine").mean(), pdist(b, "cosine").mean()
     assert abs(distances[0] - distances[1]) < 0.0005
-    assert lists.balance.iloc[-1][["mean_1", "mean_2"]].tolist() == pytest.approx(distances, abs=1e-5)
+    assert lists.balance.iloc[-1][["mean_1", "mean_2"]].tolist() == pytest.approx(
+        distances, abs=1e-5
+    )
     # Random lists of these sizes have centres about 0.15 apart.
     assert np.linalg.norm(a.mean(axis=0) - b.mean(axis=0)) < 0.07
 

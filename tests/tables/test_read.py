@@ -8,7 +8,9 @@ import pytest
 from optseg import OptsegError
 from optseg.tables import read, read_table, write_table
 
-CLEAN = "item,rating,count\ncafé,3.5,1200\nnull,,7\n007,-0.25,1234567\nTRUE,4,\n-ing,10,0\nnan,1,2\n"
+CLEAN = (
+    "item,rating,count\ncafé,3.5,1200\nnull,,7\n007,-0.25,1234567\nTRUE,4,\n-ing,10,0\nnan,1,2\n"
+)
 EUROPEAN = CLEAN.replace(",", ";").replace(".", ",")
 EXPECTED = {
     "item": ["café", "null", "007", "TRUE", "-ing", "nan"],
@@ -82,6 +84,15 @@ def test_a_text_file_has_one_item_a_line(saved):
     assert saved("\n\n".join(lines), "items.txt").text("word").tolist() == lines
 
 
+def test_one_column_of_sentences_keeps_its_commas(saved):
+    assert saved("text\nWell, no\nYes, sir\n").text("text").tolist() == ["Well, no", "Yes, sir"]
+
+
+def test_short_utf8_files_are_never_taken_for_cp1252(saved):
+    for item in ["kœur", "€", "ʃ", "ĳs", "−x", "naïve", "猫"]:
+        assert saved(f"item,x\n{item},0.54\n").text("item").tolist() == [item]
+
+
 def test_the_other_columns_settle_an_ambiguous_number(saved):
     assert saved("a;b;c\nx;1.234;0,5\ny;5;1\n").values("b").tolist() == [1234, 5]
     assert saved("a;b;c\nx;1.234;0.5\ny;5;1\n").values("b").tolist() == [1.234, 5]
@@ -96,6 +107,7 @@ def test_the_other_columns_settle_an_ambiguous_number(saved):
         ("a,b\nx,1\ny,2,5\nz,3\n", "row 3: there are 3 cells"),
         ('a,b\nx,1\n"y,2\nz,3\n', "row 3: a quotation mark"),
         ("a,b,b\nx,1,2\n", 'two columns are named "b"'),
+        ("b\n1,5\n2,5\n", "row 2: there are 2 cells"),
         ("a,b\n", "no rows"),
         ("", "no rows"),
         (b"\xd0\xcf\x11\xe0" + bytes(100), "Save it as xlsx"),
@@ -146,6 +158,10 @@ def test_every_real_table_reads_as_pandas_reads_it(data):
     paths = [path for pattern in patterns for path in data.rglob(pattern)]
     assert len(paths) > 40
     for path in paths:
+        if path.name.endswith("-cognates.csv"):  # Python lists with bare commas: not a table
+            with pytest.raises(OptsegError, match="the header in row 1 names 4 columns"):
+                read_table(path)
+            continue
         table = read_table(path)
         if path.suffix == ".xlsx":
             assert len(table.cells) > 30_000 and table.columns[0] == "Word"
@@ -153,4 +169,4 @@ def test_every_real_table_reads_as_pandas_reads_it(data):
         options = {"dtype": str, "keep_default_na": False, "index_col": False}
         theirs = pd.read_csv(path, sep=table.delimiter, **options)
         theirs = theirs[(theirs != "").any(axis=1)]
-        assert len(theirs.columns) > 1 and len(table.cells) == len(theirs), path
+        assert len(table.cells) == len(theirs) and not set(table.columns[0]) & {*",;\t"}, path
