@@ -12,7 +12,7 @@ from optseg.engine.search import Progress, search
 from optseg.engine.state import layout_of, sums_of
 
 # What a gap between two lists' mean vectors costs, and one between their mean cosines.
-REGION, COHESION = 4.0, 40 * MEAN
+REGION, COHESION = 2.0, 40 * MEAN
 ROUNDS = 12
 
 

@@ -12,7 +12,8 @@ from optseg.errors import listing
 from optseg.tables import write_table
 
 # Builder makes a global variable of each column. These would replace names that its scripts use.
-_RESERVED = {*keyword.kwlist, *dir(builtins)} | set(
+_HARMLESS = {"id", "set", "object", "property", "format", "input", "filter", "map"}
+_RESERVED = {*keyword.kwlist, *dir(builtins)} - _HARMLESS | set(
     """sin cos tan log log10 pi average sqrt std deg2rad rad2deg linspace asarray random randint
     normal shuffle randchoice np os sys self psychopy core data event gui visual sound logging
     clock colors layout hardware prefs plugins locale_setup priority keyboard io buttons t x y win

@@ -64,13 +64,13 @@ def _design(lists: Lists, settings: Settings) -> list[str]:
     if pool.items.table is None:
         cited = "; ".join(SOURCES[n].cited for n in sources_used(lists) if n in pool.origin)
         sentences.append(
-            f"The candidates were the {pool.steps[0][0]} ({cited}) with {'; '.join(limits)}"
-            f"{'; and ' * bool(limits)}a value for every feature used. Pieces of contractions, "
-            "auxiliaries, abbreviations and offensive words were left out, and no two chosen "
-            "words shared a stem."
+            f"The candidates were the {pool.steps[0][0]} ({cited}), with {'; '.join(limits)}; "
+            "and a value for every feature used. No two chosen words shared a stem."
         )
     elif limits:
         sentences.append(f"Candidates had {listing(limits)}.")
+    if excluded := [table.name for table in lists.inputs.exclude]:
+        sentences.append(f"Items listed in {listing(excluded)} were excluded.")
     for factor in pool.factors:
         levels = [x.name + f" ({factor.feature} {x})" * (x.name != str(x)) for x in factor.levels]
         sentences.append(f"The levels of {_cited(lists, factor.feature)} were {listing(levels)}.")

@@ -170,14 +170,17 @@ def _default_limits(pool: Pool, language: str, replaced: set[str]) -> None:
     # The pool's own definition, which no table of the user's norms may change.
     built_in = Items("word", pool.items.ids, language)
     replaced |= _FREQUENCIES if replaced & _FREQUENCIES else set()
-    for rule in word_pool(language).limits:
+    words = word_pool(language)
+    for rule in words.limits:
         if (name := feature_of(rule, "--where")) not in replaced:
             values = built_in.values(name, pool.rows)
             limit = parse_limit(rule, name, values)
             pool.keep(limit.codes(values) >= 0, f"{limit} (default)")
             pool.origin |= built_in.sources([name])
     suitable = [not screen.is_unsuitable(word, language) for word in pool.ids]
-    pool.keep(np.array(suitable), "no contraction, auxiliary, abbreviation, profanity or slur")
+    pool.keep(np.array(suitable), f"no {words.screened} (default)")
+    if language == "nl":
+        pool.notes.append("The Dutch pool holds inflected forms and some names. Read the lists.")
 
 
 def _keep_levels(pool: Pool, factor: Factor) -> None:

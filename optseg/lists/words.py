@@ -13,6 +13,7 @@ class WordPool:
     title: str
     words: pd.Series
     sources: set[str]
+    screened: str  # what `screen.is_unsuitable` takes out
     limits: list[str]  # each gives way to the user's own limit or contrast on its feature
 
 
@@ -20,10 +21,13 @@ def word_pool(language: str) -> WordPool:
     if language == "en":
         words = pd.Series(norms.subtlex_us().index, dtype=object)
         limits = ["pos=noun,verb", "lg10wf=1.5..5.5", "phonemes=2..15"]
-        return WordPool("SUBTLEX-US", words, {"subtlex-us"}, limits)
+        screened = "contraction, auxiliary, abbreviation, profanity or slur"
+        return WordPool("SUBTLEX-US", words, {"subtlex-us"}, screened, limits)
     # wordfreq's list has no parts of speech. Names and English words are as frequent in English.
     dutch = pd.Series(form.lexicon("nl"), dtype=object)
     here, english = (norms.look_up(norms.wordfreq_zipf(code), dutch) for code in ("nl", "en"))
     names = (BUNDLED / "first_names_nl.txt").read_text("utf-8").lower().split()
     words = dutch[~(english > here - 0.7) & ~dutch.isin(names)].reset_index(drop=True)
-    return WordPool("wordfreq's Dutch list", words, {"wordfreq"}, ["wordfreq=2.8..6"])
+    title = "wordfreq's Dutch list, less English words and common first names"
+    screened = "profanity, slur, or word without a vowel or under three letters"
+    return WordPool(title, words, {"wordfreq"}, screened, ["wordfreq=2.8..6"])
