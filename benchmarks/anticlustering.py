@@ -116,7 +116,7 @@ def diversity(record: dict[str, Any]) -> dict[str, Any]:
     row["at effort 0.03"], row["CPU s then"] = run(0.03)
     row["three-phase, recorded"] = 100 * (1 - record["anticlust_3phase"] / record["best_known"])
     if peers.has_r_package("anticlust"):
-        call = "anticlustering(as.dist(X), K, objective = 'diversity', method = '3phase')"
+        call = "three_phase_search_anticlustering(as.dist(X), K, nrow(X))"
         here = median_of(lambda seed: peers.run_anticlust(table, k, call, seed), short)
         row["three-phase, here"], row["its CPU s"] = here
     return row

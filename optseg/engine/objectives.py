@@ -5,8 +5,9 @@ from collections.abc import Callable
 import numpy as np
 
 from optseg.engine import kernel
+from optseg.engine.gaps import gaps, spread
 from optseg.engine.problem import Columns, Pairs, Problem
-from optseg.engine.search import Progress, search
+from optseg.engine.search import Judge, Progress, search
 from optseg.engine.start import feasible_start, repair
 from optseg.errors import OptsegError
 
@@ -43,9 +44,24 @@ def match_columns(
     effort: float,
     rng: np.random.Generator,
     progress: Progress,
+    judge: Judge | None = None,
 ) -> np.ndarray:
     steps = effort * column_steps(problem, columns, objective)
-    return search(problem, columns, random_lists(problem, rng), steps, rng, progress)
+    return search(problem, columns, random_lists(problem, rng), steps, rng, progress, judge=judge)
+
+
+def worst_gaps_judge(problem: Problem, features: np.ndarray, weights: np.ndarray) -> Judge:
+    """The loss adds up many small gaps, but a reader sees the largest ones."""
+
+    def judge(labels: np.ndarray) -> float:
+        cells = problem.cells(labels)
+        members = [np.flatnonzero(cells == cell) for cell in np.unique(cells[labels >= 0])]
+        # About what a good search reaches: these make the three gaps comparable.
+        usual = np.array([0.004, 0.008, 2.5 / min(map(len, members))])
+        found = [gaps([column[own] for own in members], spread(column)) for column in features.T]
+        return float(np.nansum(weights[:, None] ** 2 * (found / usual) ** 4))
+
+    return judge
 
 
 def check_pairwise(n_items: int, objective: str) -> None:

@@ -14,6 +14,7 @@ from optseg.engine.neighbours import nearest
 from optseg.engine.problem import Columns, Objective, Pairs, Problem
 
 Progress = Callable[[float], None]  # is told the share of the work that is done
+Judge = Callable[[np.ndarray], float]  # scores labels
 
 # The temperature follows the share of proposals taken uphill, so no scale needs to be known.
 # A choice from a pool settles early, and a sum over pairs late.
@@ -23,8 +24,8 @@ LAST_HEAT = 1e-4
 # sum that it has to balance.
 PAIRS_PER_SUM = 20
 MOST_NEIGHBOURS = 32
-# Up to this many chosen items, two half-length chains do as well as one, and can use two cores.
-TWO_CHAINS_UP_TO = 500
+# Up to this many chosen items, a few short chains do as well as one, and can use two cores.
+SEVERAL_CHAINS_UP_TO = 500
 
 
 @dataclass(frozen=True)
@@ -43,26 +44,28 @@ def search(
     rng: np.random.Generator,
     progress: Progress = lambda share: None,
     cold: bool = False,
+    judge: Judge | None = None,
 ) -> np.ndarray:
     """Improve `labels`, which must keep the rules already, in about `steps` proposals.
 
-    A `cold` search only takes swaps that help, and so stays near its start.
+    A `cold` search only takes swaps that help, and so stays near its start. With a `judge`, the
+    steps are shared among more chains, and the result that it scores lowest is kept.
     """
     if problem.unit is not None:
         steps /= 12 * problem.n_items / len(np.unique(problem.unit))  # such moves are slower
     partners = _partners(problem, objective, steps, rng)
-    n_chains = 2 if problem.n_chosen <= TWO_CHAINS_UP_TO and not cold else 1
+    n_chains = 1 if cold or problem.n_chosen > SEVERAL_CHAINS_UP_TO else 4 if judge else 2
     chains = [
         _Chain(problem, objective, partners, labels, int(steps / n_chains), stream)
         for stream in rng.integers(2**63, size=(n_chains, 1), dtype=np.uint64)
     ]
     runs = [chain.descend() if cold else chain.anneal() for chain in chains]
-    with ThreadPoolExecutor(n_chains) as threads:
-        each = threads.map if n_chains > 1 and steps > 3e7 else map
+    with ThreadPoolExecutor(2) as threads:
+        each = threads.map if n_chains > 1 and steps > 2e7 else map
         # Python sees Ctrl-C between rounds.
         while shares := [s for s in each(lambda run: next(run, None), runs) if s is not None]:
             progress(min(shares))
-    best = min(chains, key=_Chain.score) if n_chains > 1 else chains[0]
+    best = min(chains, key=lambda chain: chain.score(judge)) if n_chains > 1 else chains[0]
     return problem.labels(best.layout.best)
 
 
@@ -132,9 +135,11 @@ class _Chain:
         arrays = self.layout, self.sums, self.rules, moves
         return kernel.run(*arrays, kernel.LOSS, float(temperature), steps, self.stream)
 
-    def score(self) -> tuple[float, float]:
-        self._restart(self.problem.labels(self.layout.best))
-        return round(state.unevenness(self.rules), 6), self.layout.loss[0]
+    def score(self, judge: Judge | None) -> tuple[float, float]:
+        self._restart(labels := self.problem.labels(self.layout.best))
+        return round(state.unevenness(self.rules), 6), judge(labels) if judge else self.layout.loss[
+            0
+        ]
 
     def descend(self) -> Iterator[float]:
         rounds = 1 + self.steps // 1_000_000

@@ -61,7 +61,8 @@ def assign(
 
     selecting = problem.n_chosen < problem.n_items
     blocks = [] if directions is None else meaning_blocks(directions, pool.meaning_weight)
-    blocks += feature_blocks(*numeric_features(pool), objective, selecting)
+    features, weights = numeric_features(pool)
+    blocks += feature_blocks(features, weights, objective, selecting)
     blocks += _factor_blocks(pool, objective)
     typical = np.ones(len(pool.rows))
     if pool.span is not None:
@@ -69,10 +70,14 @@ def assign(
         typical = even_weights(spanned, problem.n_chosen)
         blocks += span_blocks(spanned, typical, _regressors(pool))
     columns = assemble(blocks, pool.conditions(), typical if selecting else None).of(used)
+    judge = None
+    if selecting and objective == "distribution" and len(weights) and pool.span is None:
+        judge = objectives.worst_gaps_judge(problem, features[used], weights)
+    first = objectives.part(progress, 0, 1 if directions is None else 0.8)
+    labels = objectives.match_columns(problem, columns, objective, effort, rng, first, judge)
     if directions is None:
-        return objectives.match_columns(problem, columns, objective, effort, rng, progress)
-    first, last = objectives.part(progress, 0, 0.8), objectives.part(progress, 0.8, 1)
-    labels = objectives.match_columns(problem, columns, objective, effort, rng, first)
+        return labels
+    last = objectives.part(progress, 0.8, 1)
     steps = effort * objectives.column_steps(problem, columns, objective) / 4
     weight = pool.meaning_weight
     return even_out_cosines(problem, columns, labels, directions[used], weight, steps, rng, last)
