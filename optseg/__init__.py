@@ -15,6 +15,8 @@ _HOMES = {
     "remake_lists": "lists.again",
     "replace_items": "lists.again",
     "check_lists": "lists.check",
+    "Power": "power.result",
+    "simulate_power": "power.plan",
 }
 __all__ = list(_HOMES)
 

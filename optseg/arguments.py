@@ -2,7 +2,7 @@
 
 import csv
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import pandas as pd
@@ -38,14 +38,21 @@ def number(text: object, option: str) -> float:
     return value
 
 
+def named_texts(given: Any, option: str) -> dict[str, str]:
+    """ "a=x,b=y", or a dictionary."""
+    if isinstance(given, Mapping):
+        return {name: str(value) for name, value in given.items()}
+    named = {}
+    for part in (part for text in several(given) for part in split_commas(text)):
+        name, equals, value = (piece.strip() for piece in part.rpartition("="))
+        if not equals or name in named:
+            raise OptsegError(f'In {option}, "{part}" should be NAME=VALUE, with each name once.')
+        named[name] = value
+    return named
+
+
 def named_numbers(given: Any, option: str) -> dict[str, float]:
-    """ "a=1,b=2", or a dictionary."""
-    if not isinstance(given, dict):
-        parts = [part for text in several(given) for part in split_commas(text)]
-        if bare := [part for part in parts if "=" not in part]:
-            raise OptsegError(f'In {option}, "{bare[0]}" should look like frequency=0.5.')
-        given = dict(part.rsplit("=", 1) for part in parts)
-    return {name.strip(): number(value, option) for name, value in given.items()}
+    return {name: number(text, option) for name, text in named_texts(given, option).items()}
 
 
 def tables_of(given: Any) -> list[Table]:

@@ -25,4 +25,4 @@ def check(
         norms=norms, vectors=vectors,
     )  # fmt: skip
     result.save(out, overwrite=overwrite, map=map)
-    print(f"{result}\n\nSaved in {out}. Open {out / 'report.html'} in a browser.")
+    options.show_saved(result, out)

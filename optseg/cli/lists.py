@@ -85,7 +85,7 @@ def lists(
             objective=objective, effort=effort, seed=seed,
         )  # fmt: skip
     result.save(out, overwrite=overwrite, map=map)
-    print(f"{result}\n\nSaved in {out}. Open {out / 'report.html'} in a browser.")
+    options.show_saved(result, out)
 
 
 def _refuse_others(context: typer.Context, flag: str, allowed: set[str]) -> None:

@@ -15,6 +15,10 @@ def commas(repeated: list[str] | None) -> str | None:
     return ",".join(repeated) if repeated else None
 
 
+def show_saved(result: object, out: Path) -> None:
+    print(f"{result}\n\nSaved in {out}. Open {out / 'report.html'} in a browser.")
+
+
 Items = Annotated[Path, typer.Argument(help="A CSV, TSV, xlsx or text file of items.")]
 Out = Annotated[Path, option("DIR", "The folder to write.")]
 Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace earlier output.")]

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from optseg.arguments import named_numbers, number, several, split_commas, tables_of
 from optseg.engine.start import Infeasible
@@ -11,7 +12,7 @@ from optseg.errors import OptsegError, check_seed
 from optseg.lists import design
 from optseg.lists.assign import assign
 from optseg.lists.levels import as_rules
-from optseg.lists.pool import check_features, narrow, open_pool, refuse_duplicates
+from optseg.lists.pool import Pool, check_features, narrow, open_pool, refuse_duplicates
 from optseg.lists.result import Lists, lists_of
 from optseg.lists.settings import MOST_LISTS, Inputs, Settings, check, settings_of
 from optseg.lists.yoke import assign_yoked
@@ -111,7 +112,8 @@ def weights_of(match: Names | Mapping[str, float]) -> dict[str, float]:
     return weights
 
 
-def build(settings: Settings, inputs: Inputs) -> Lists:
+def candidates(settings: Settings, inputs: Inputs) -> tuple[Pool, pd.Series]:
+    """The items to choose from, and the lists of those that are fixed."""
     check(settings, inputs)
     pool = open_pool(settings, inputs)
     refuse_duplicates(pool.items)
@@ -120,6 +122,11 @@ def build(settings: Settings, inputs: Inputs) -> Lists:
     if len(pool.rows):
         check_features(pool)
     design.settle_candidates(pool, settings, fixed)
+    return pool, fixed
+
+
+def build(settings: Settings, inputs: Inputs) -> Lists:
+    pool, fixed = candidates(settings, inputs)
     problem = design.problem_of(pool, settings, fixed)
     rng, partners = np.random.default_rng(settings.seed), None
     try:

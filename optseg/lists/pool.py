@@ -17,7 +17,7 @@ from optseg.vectors import Vectors, load_vectors
 
 MEANING = "meaning"
 MOST_CONDITIONS = 64
-_FREQUENCIES = {"frequency", "lg10wf", "wordfreq"}
+FREQUENCIES = {"frequency", "lg10wf", "wordfreq"}
 
 
 @dataclass
@@ -169,7 +169,7 @@ def _all_values(pool: Pool, name: str) -> pd.Series:
 def _default_limits(pool: Pool, language: str, replaced: set[str]) -> None:
     # The pool's own definition, which no table of the user's norms may change.
     built_in = Items("word", pool.items.ids, language)
-    replaced |= _FREQUENCIES if replaced & _FREQUENCIES else set()
+    replaced |= FREQUENCIES if replaced & FREQUENCIES else set()
     words = word_pool(language)
     for rule in words.limits:
         if (name := feature_of(rule, "--where")) not in replaced:

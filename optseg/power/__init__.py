@@ -1,0 +1,1 @@
+"""How many participants and items a study needs, by simulating it."""

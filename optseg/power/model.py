@@ -1,0 +1,78 @@
+"""The effect and the sources of variation around it.
+
+With conditions coded c = -1 and +1, a response is
+c (effect / 2 + participant slope + item slope) + intercepts + participant-by-item effect + noise.
+"""
+
+import math
+from dataclasses import dataclass, field
+
+from optseg.errors import OptsegError, listing, unknown
+from optseg.power.designs import Design
+
+# Westfall, Kenny & Judd's (2014) defaults, with their letters for the terms.
+SHARES = {
+    "noise": 0.3,
+    "item": 0.2,
+    "participant": 0.2,
+    "participant_item": 0.1,
+    "item_slope": 0.1,
+    "participant_slope": 0.1,
+}
+_LETTERS = dict(zip(["e", "s", "p", "ps", "sc", "pc"], SHARES, strict=True))
+LOGISTIC_SD = math.pi / math.sqrt(3)
+OUTCOMES = ("continuous", "accuracy")
+
+
+@dataclass(frozen=True)
+class Model:
+    coefficient: float  # of the tested term's code
+    sds: dict[str, float] = field(default_factory=dict)  # a term that is absent plays no part
+    baseline: float | None = None  # for accuracy: the proportion correct at a logit of zero effects
+
+    def sd(self, term: str) -> float:
+        return self.sds.get(term, 0.0)
+
+
+def option_for(term: str) -> str:
+    return f"--{term.replace('_', '-')}-sd"
+
+
+def needed_terms(design: Design, accuracy: bool) -> list[str]:
+    """The SDs that decide power. The rest cancel, or cannot be told apart from one of these."""
+    terms = ["participant", "item"] if accuracy else ["noise"]
+    terms.append("participant_slope" if design.varies_within_participants else "participant")
+    terms.append("item_slope" if design.varies_within_items else "item")
+    block = design.blocks[0]
+    terms += ["participant_item"] * (len(block.codes) > 1 and block.sign != 0)
+    return list(dict.fromkeys(terms))
+
+
+def shares_of(given: dict[str, float]) -> dict[str, float]:
+    shares = {}
+    for name, share in given.items():
+        term = _LETTERS.get(name.lower(), name.lower().replace("-", "_"))
+        if term not in SHARES:
+            raise unknown("variance share", name, SHARES)
+        shares[term] = share
+    if absent := [term for term in SHARES if term not in shares]:
+        raise OptsegError(f"--shares lacks {listing(absent)}. Give all six; one may be 0.")
+    if min(shares.values()) < 0 or abs(sum(shares.values()) - 1) > 0.005:
+        raise OptsegError(
+            "Variance shares cannot be negative and must sum to 1, and these sum to "
+            f"{sum(shares.values()):g}."
+        )
+    return shares
+
+
+def check_sds(sds: dict[str, float], design: Design, accuracy: bool, source: str) -> None:
+    for term, sd in sds.items():
+        if not (math.isfinite(sd) and sd >= 0):
+            raise OptsegError(f"{option_for(term)} is {sd:g}. An SD is a number of 0 or more.")
+    if absent := [option_for(t) for t in needed_terms(design, accuracy) if t not in sds]:
+        raise OptsegError(
+            f"The design {design} also needs {listing(absent)}{source}. "
+            "If you mean that there is no such variation, give it as 0."
+        )
+    if sds.get("noise") == 0:
+        raise OptsegError("The noise is 0, and no real response is without noise.")

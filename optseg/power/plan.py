@@ -1,0 +1,244 @@
+"""From a request to a power analysis."""
+
+import math
+import re
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING
+
+import pandas as pd
+
+from optseg.arguments import named_numbers, named_texts, split_commas
+from optseg.errors import OptsegError, check_choice, check_seed, listing
+from optseg.power import curves
+from optseg.power.designs import TESTS, Design, design_of
+from optseg.power.model import (
+    LOGISTIC_SD,
+    OUTCOMES,
+    SHARES,
+    Model,
+    check_sds,
+    option_for,
+    shares_of,
+)
+from optseg.power.result import Power, headline_analysis
+from optseg.power.runs import Simulation, Stimuli, featureless
+from optseg.tables import TableLike, name_key, read_table
+
+if TYPE_CHECKING:
+    from optseg.lists.result import Lists
+
+Sizes = int | str | Sequence[int] | None
+MOST_ITEMS, MOST_RUNS, MOST_SIZES = 10_000, 1_000_000, 200
+
+
+def simulate_power(
+    lists: "Lists | TableLike | None" = None,
+    *,
+    design: str | Sequence[str],
+    test: str | None = None,
+    d: float | None = None,
+    effect: float | None = None,
+    participants: Sizes = None,
+    n_items: Sizes = None,
+    slopes: str | Mapping[str, float] | None = None,
+    shares: str | Mapping[str, float] | None = None,
+    noise_sd: float | None = None,
+    item_sd: float | None = None,
+    participant_sd: float | None = None,
+    participant_item_sd: float | None = None,
+    item_slope_sd: float | None = None,
+    participant_slope_sd: float | None = None,
+    pilot_data: TableLike | None = None,
+    pilot_columns: str | Mapping[str, str] | None = None,
+    outcome: str = "continuous",
+    baseline: float | None = None,
+    target: float | None = None,
+    alpha: float = 0.05,
+    runs: int | None = None,
+    seed: int | None = None,
+) -> Power:
+    """Simulate a study with random participants and items (Westfall, Kenny & Judd, 2014).
+
+    The arguments are `optseg power`'s options. `lists` is a result of `make_lists`, its folder,
+    or a table with a `list` column.
+
+    >>> power = simulate_power(design="crossed", d=0.5, participants=20, n_items=16, seed=1)
+    >>> round(float(power.headline["power"].iloc[0]), 1)
+    0.6
+    """
+    check_choice("outcome", outcome, OUTCOMES)
+    accuracy, notes = outcome == "accuracy", []
+    runs = runs if runs is not None else 2000 if accuracy else 5000
+    _check_numbers(d, effect, alpha, target, runs, baseline, accuracy)
+    own = None
+    if lists is not None:
+        from optseg.power import stimuli as from_lists
+
+        own = from_lists.own_lists(lists)
+        # A contrast of the lists may be tested by its name.
+        test = dict(zip(map(name_key, own.factors), TESTS, strict=False)).get(
+            name_key(test or ""), test
+        )
+    layout = design_of(split_commas(design), test)
+
+    given = [
+        noise_sd,
+        item_sd,
+        participant_sd,
+        participant_item_sd,
+        item_slope_sd,
+        participant_slope_sd,
+    ]
+    sds = {term: sd for term, sd in zip(SHARES, given, strict=True) if sd is not None}
+    if pilot_data is not None:
+        from optseg.power.pilot import read_pilot
+
+        if accuracy or shares:
+            raise OptsegError("--pilot-data is for continuous outcomes, and replaces --shares.")
+        pilot = read_pilot(read_table(pilot_data), named_texts(pilot_columns, "--pilot-columns"))
+        sds, notes = pilot.sds | sds, [pilot.note]
+        if slopes:
+            notes.append("The pilot's item SD holds its features' effects, and --slopes adds more.")
+    size, sds = _scaled(
+        d, effect, sds, named_numbers(shares, "--shares"), pilot_data is not None, accuracy
+    )
+    check_sds(sds, layout, accuracy, ", which the pilot cannot tell" * (pilot_data is not None))
+    model = Model(size / 2 ** len(layout.tested), sds, baseline)
+    simulation = Simulation(layout, model, runs, alpha, check_seed(seed))
+
+    feature_slopes = named_numbers(slopes, "--slopes")
+    counts = _sizes(n_items, "--n-items", layout.n_sets, MOST_ITEMS, 4)
+    if own is not None:
+        sized = [own.resized(count) for count in counts] or [own]
+        stimuli = [from_lists.stimuli_of(each, layout, feature_slopes) for each in sized]
+        if any(each is not own for each in sized):
+            notes.append("Lists of other sizes than yours were made afresh from their recipe.")
+        if not feature_slopes:
+            notes.append(
+                "Without --slopes no feature affects the response, so matching buys nothing."
+            )
+    elif feature_slopes or not counts:
+        raise OptsegError(
+            "--slopes needs items that have features: name a folder of lists."
+            if feature_slopes
+            else "Give the number of items, such as --n-items 20,40, or name a folder of lists."
+        )
+    else:
+        stimuli = [[featureless(count, layout)] for count in counts]
+    for first, *_ in stimuli:
+        _check_items(first, layout)
+
+    most = curves.MOST_FOR_ACCURACY if accuracy else curves.MOST_PARTICIPANTS
+    asked = "10..100:10" if participants is None else participants
+    people = _sizes(asked, "--participants", layout.n_groups, most, 11 if accuracy else 26)
+    table = curves.grid(simulation, [each for kinds in stimuli for each in kinds], people)
+    analysis = headline_analysis(table)
+    samples = []
+    if target is not None and analysis is not None:
+        for kinds in stimuli:
+            samples.append(sample := curves.smallest_sample(simulation, kinds[0], analysis, target))
+            if sample.participants not in (None, *people):
+                table = pd.concat(
+                    [table, curves.grid(simulation, kinds, [sample.participants or 0])]
+                )
+    table = table.sort_values(["items", "participants"], kind="stable").reset_index(drop=True)
+    return Power(
+        table,
+        simulation,
+        analysis,
+        d,
+        feature_slopes,
+        stimuli[0][0].features,
+        target,
+        samples,
+        notes,
+    )
+
+
+def _check_numbers(
+    d: float | None,
+    effect: float | None,
+    alpha: float,
+    target: float | None,
+    runs: int,
+    baseline: float | None,
+    accuracy: bool,
+) -> None:
+    if (d is None) == (effect is None):
+        raise OptsegError("Give either --d (standardised) or --effect (in the response's units).")
+    if not math.isfinite(d or effect or 0):
+        raise OptsegError("The effect must be a finite number.")
+    if accuracy != (baseline is not None):
+        raise OptsegError(
+            "--outcome accuracy and --baseline go together. The baseline is the proportion "
+            "correct of a typical participant on a typical item, such as 0.8."
+        )
+    for name, value, top in [
+        ("--alpha", alpha, 0.5),
+        ("--target", target, 1),
+        ("--baseline", baseline, 1),
+    ]:
+        if value is not None and not 0 < value < top:
+            raise OptsegError(f"{name} is {value:g}. It must be above 0 and below {top}.")
+    if not 100 <= runs <= MOST_RUNS:
+        raise OptsegError(f"--runs is {runs:,}. It must be from 100 to {MOST_RUNS:,}.")
+
+
+def _scaled(
+    d: float | None,
+    effect: float | None,
+    sds: dict[str, float],
+    shares: dict[str, float],
+    from_pilot: bool,
+    accuracy: bool,
+) -> tuple[float, dict[str, float]]:
+    """The effect and the SDs, on one scale."""
+    if accuracy and "noise" in sds:
+        raise OptsegError("Accuracy has no --noise-sd: its noise is the chance in each answer.")
+    if d is None:
+        if shares:
+            raise OptsegError("--shares goes with --d. With --effect, give SDs such as --noise-sd.")
+        return effect or 0.0, sds
+    if from_pilot:
+        return d * math.hypot(*sds.values()), sds
+    if sds:
+        raise OptsegError(
+            f"--d is standardised, so it cannot go with {listing(map(option_for, sds))}. "
+            "Use --shares with it, or use --effect."
+        )
+    shares = shares_of(shares) if shares else SHARES
+    if shares["noise"] == 0:
+        raise OptsegError("The share of noise is 0, and no real response is without noise.")
+    # On the logit scale, the noise's share is the variance of the logistic distribution.
+    total = LOGISTIC_SD / math.sqrt(shares["noise"]) if accuracy else 1
+    terms = [term for term in shares if term != "noise" or not accuracy]
+    return d * total, {term: total * math.sqrt(shares[term]) for term in terms}
+
+
+def _sizes(given: Sizes, option: str, groups: int, most: int, points: int) -> list[int]:
+    """ "20,40", "10..60" or "10..60:5". A range without a step gets at most `points` sizes."""
+    sizes: set[int] = set()
+    for part in split_commas(given):
+        if not (found := re.fullmatch(r"(\d+)(?:\s*\.\.\s*(\d+)(?::([1-9]\d*))?)?", part)):
+            raise OptsegError(f'{option} has "{part}". Write whole numbers: 20,40 or 10..60.')
+        low, high = int(found[1]), int(found[2] or found[1])
+        least = max(3, 2 * groups)
+        if not least <= low <= high <= most:
+            raise OptsegError(
+                f'{option} has "{part}". In this design it runs upwards, from {least} to {most:,}.'
+            )
+        steps = (s * 10**k for k in range(5) for s in (1, 2, 4, 5) if s * 10**k % groups == 0)
+        step = int(found[3] or next(s for s in steps if (high - low) / s < points))
+        sizes |= {*range(low, high, step), high}
+    if len(sizes) > MOST_SIZES or (given is not None and not sizes):
+        raise OptsegError(f"{option} gives {len(sizes):,} sizes. Ask for 1 to {MOST_SIZES}.")
+    return sorted(sizes)
+
+
+def _check_items(stimuli: Stimuli, design: Design) -> None:
+    spare = stimuli.n_items - design.n_sets - stimuli.covariates.shape[1]
+    if min(map(len, stimuli.sets)) < 2 or spare < 1:
+        raise OptsegError(
+            f"{stimuli.n_items} items are too few. The design {design} needs two in each of its "
+            f"{design.n_sets} sets, and one more for each matched feature."
+        )

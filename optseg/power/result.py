@@ -1,0 +1,131 @@
+"""A power analysis, its conclusions, and the folder that holds them."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import pandas as pd
+
+from optseg.errors import listing
+from optseg.output import PathLike, result_folder
+from optseg.power.curves import Sample
+from optseg.power.runs import Simulation
+from optseg.tables import write_table
+
+# With fewer degrees of freedom for items, the mixed test's false-positive rate strays from alpha.
+FEW_ITEMS = 10
+ROWS_SHOWN = 6
+
+
+def headline_analysis(table: pd.DataFrame) -> str | None:
+    """The first analysis that holds its alpha on the user's lists, with some number of items."""
+    own = table[table["lists"] == table["lists"].iloc[0]]
+    for analysis in ("mixed+covariates", "mixed"):
+        rows = own[own["analysis"] == analysis]
+        if (rows.groupby("items")["holds_alpha"].mean() >= 0.5).any():
+            return analysis
+    return None
+
+
+@dataclass(repr=False)
+class Power:
+    table: pd.DataFrame  # one row for each size, kind of list and analysis
+    simulation: Simulation
+    analysis: str | None  # the headline's; None if no mixed analysis holds its alpha
+    d: float | None
+    slopes: dict[str, float]
+    covariates: tuple[str, ...]
+    target: float | None
+    samples: list[Sample]
+    notes: list[str]
+
+    @property
+    def own(self) -> pd.DataFrame:
+        """The rows for the user's own lists, if there are any."""
+        return self.table[self.table["lists"] == self.table["lists"].iloc[0]]
+
+    @property
+    def headline(self) -> pd.DataFrame:
+        return self.own[self.own["analysis"] == self.analysis]
+
+    @property
+    def conclusions(self) -> list[str]:
+        """A sentence for each number of items: about the target, or else the largest sample."""
+        samples, sentences = {sample.items: sample for sample in self.samples}, []
+        for items, rows in self.headline.groupby("items"):
+            sample, by_size = samples.get(items), rows.set_index("participants", drop=False)
+            row = by_size.loc[(sample and sample.participants) or by_size.index.max()]
+            sentences.append(f"With {items:,} items, {self._conclusion(row, sample)}")
+        return sentences
+
+    def _conclusion(self, row: pd.Series, sample: Sample | None) -> str:
+        rate, people = f"{row['false_positive_rate']:.3f}", f"{row['participants']:,} participants"
+        figures = (
+            f"a power of {row['power']:.2f} (95% interval {row['power_low']:.2f} to "
+            f"{row['power_high']:.2f}; false positives {rate}; analysis {self.analysis})."
+        )
+        if not row["holds_alpha"]:
+            return f"false positives are {rate}, so no power is claimed."
+        if sample is None:
+            return f"{people} give {figures}"
+        if sample.participants is not None:
+            return f"the smallest sample that reaches {self.target:g} is {people}, with {figures}"
+        if sample.tried is not None:
+            return (
+                f"even {sample.tried:,} participants give only {sample.power:.2f}. Use more items."
+            )
+        return (
+            f"no number of participants reaches a power of {self.target:g}: it levels off at "
+            f"{sample.power:.2f}. Use more items. {people} give {figures}"
+        )
+
+    @property
+    def warnings(self) -> list[str]:
+        found, alpha = [], self.simulation.alpha
+        for analysis, rows in self.own.groupby("analysis", sort=False):
+            if not rows["holds_alpha"].all():
+                found.append(
+                    f'The analysis "{analysis}" finds an effect that is not there in up to '
+                    f"{rows['false_positive_rate'].max():.0%} of studies, against an alpha of "
+                    f"{alpha:g}. Where it does, its power means nothing."
+                )
+        if self.analysis is None:
+            found.append(
+                "No mixed analysis holds its alpha here, so no sample size is given. Match the "
+                "lists on every feature in --slopes, or use more items."
+            )
+        few = [
+            n for n in self.own["items"].unique() if n - self.simulation.design.n_sets < FEW_ITEMS
+        ]
+        if few:
+            found.append(
+                f"{listing(few)} items are too few for a mixed model to be sure of holding its "
+                "alpha, because the items' variance is poorly known."
+            )
+        return found
+
+    def __repr__(self) -> str:
+        sizes = self.table["participants"].drop_duplicates().sort_values()
+        shown = {*sizes[:: -(-(len(sizes) - 1) // (ROWS_SHOWN - 1)) or 1], sizes.max()}
+        shown |= {sample.participants for sample in self.samples}
+        rows = self.table[self.table["participants"].isin(shown)]
+        cells = rows["power"].map("{:.2f}".format) + rows["false_positive_rate"].map(
+            " ({:.3f})".format
+        )
+        cells += rows["holds_alpha"].map({True: " ", False: "!"})
+        keys = ["lists", "items", "participants"]
+        wide = rows.assign(cell=cells).pivot(index=keys, columns="analysis", values="cell")
+        text = wide[rows["analysis"].unique()].rename_axis(index=["lists", "items", "people"])
+        runs, seed = self.simulation.runs, self.simulation.seed
+        legend = f"Power (false-positive rate); ! exceeds alpha. {runs:,} runs, seed {seed}."
+        remarks = [f"Note: {n}" for n in self.notes] + [f"Warning: {w}" for w in self.warnings]
+        blocks = [[text.reset_index().to_string(index=False), legend], remarks, self.conclusions]
+        return "\n\n".join("\n".join(block) for block in blocks if block)
+
+    def save(self, folder: PathLike, *, overwrite: bool = False) -> Path:
+        """Write power.csv and report.html."""
+        from optseg.power.report import report_page
+
+        with result_folder(folder, overwrite, []) as new:
+            write_table(self.table, new / "power.csv")
+            (new / "report.html").write_bytes(report_page(self).encode())
+        return Path(folder)
