@@ -15,8 +15,15 @@ _HOMES = {
     "remake_lists": "lists.again",
     "replace_items": "lists.again",
     "check_lists": "lists.check",
+    "Nonwords": "nonwords.result",
+    "make_nonwords": "nonwords.make",
     "Power": "power.result",
     "simulate_power": "power.plan",
+    "new_study": "rating.new",
+    "run_study": "rating.run",
+    "study_status": "rating.status",
+    "collect_study": "rating.collect",
+    "simulate_study": "rating.simulate",
 }
 __all__ = list(_HOMES)
 

@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from optseg import __version__
-from optseg.cli import annotate, check, data, features, lists, power
+from optseg.cli import annotate, check, data, features, lists, nonwords, power, study
 from optseg.errors import OptsegError
 
 app = typer.Typer(
@@ -19,8 +19,16 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
-for command in (lists.lists, check.check, power.power, annotate.annotate, features.features):
+for command in (
+    lists.lists,
+    check.check,
+    nonwords.nonwords,
+    power.power,
+    annotate.annotate,
+    features.features,
+):
     app.command()(command)
+app.add_typer(study.app, name="study")
 app.add_typer(data.app, name="data")
 
 

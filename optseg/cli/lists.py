@@ -32,6 +32,7 @@ def lists(
     id: options.Id = None,
     norms: options.Norms = None,
     language: options.Language = "en",
+    pool: Annotated[str, option("words|names", "The built-in items. Default: words.")] = "words",
     contrast: Annotated[
         Texts, option("RULE", "Such as arousal=low:..3.5,high:5.. or pos=noun,verb. Repeatable.")
     ] = None,
@@ -82,7 +83,7 @@ def lists(
             language=language, norms=norms, where=where, exclude=exclude, vectors=vectors,
             contrast=contrast, span=span, yoke=yoke, tolerance=tolerance, together=together,
             apart=apart, one_per=one_per, fixed=fixed, rotate=rotate, method=method,
-            objective=objective, effort=effort, seed=seed,
+            objective=objective, effort=effort, seed=seed, pool=pool,
         )  # fmt: skip
     result.save(out, overwrite=overwrite, map=map)
     options.show_saved(result, out)

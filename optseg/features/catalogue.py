@@ -78,26 +78,32 @@ def _subtlex_nl() -> pd.DataFrame:
     )
 
 
+def _estimated(name: str, language: str) -> Feature:
+    estimate = partial(form.estimated_syllables, language=language)
+    return Feature(name, "count, estimated from spelling", (), estimate)
+
+
 def _spelling(language: str, lexicon: tuple[str, ...]) -> list[Feature]:
     return [
         Feature("letters", "count", (), form.letters),
+        _estimated("estimated_syllables", language),
         Feature(
             "neighbours",
             "words that differ by one letter",
             lexicon,
-            partial(form.neighbours, language=language),
+            lambda words: form.neighbourhoods(words, form.lexicon(language))[1],
         ),
         Feature(
             "old20",
             "mean edits to the 20 closest words",
             (*lexicon, "old20"),
-            partial(form.old20, language=language),
+            lambda words: form.neighbourhoods(words, form.lexicon(language))[0],
         ),
         Feature(
             "bigram_frequency",
             "mean count of its letter pairs",
             lexicon,
-            partial(form.bigram_frequency, language=language),
+            lambda words: form.bigram_frequency(words, form.lexicon(language)),
         ),
     ]
 
@@ -129,7 +135,7 @@ _ENGLISH = [
 ]
 _DUTCH = [
     _wordfreq("nl"),
-    Feature("syllables", "count, estimated from spelling", (), form.dutch_syllables),
+    _estimated("syllables", "nl"),
     *_spelling("nl", ("wordfreq",)),
     _norm("frequency", _ZIPF, _NL, _subtlex_nl, "zipf"),
     _norm("lg10wf", _COUNT, _NL, _subtlex_nl, "lg10wf"),

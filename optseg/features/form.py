@@ -1,10 +1,8 @@
 """What a word's spelling and sound give: length, neighbourhood and bigram frequency."""
 
-import re
-import unicodedata
 from collections import Counter
 from collections.abc import Callable, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from itertools import pairwise
 from string import ascii_lowercase
 
@@ -15,14 +13,16 @@ from rapidfuzz.process import cdist
 
 from optseg import resources
 from optseg.features import norms
+from optseg.features.syllables import estimate_syllables
 from optseg.progress import progress_bar
 
 # About the size of the English Lexicon Project's lexicon, so that values are on its scale.
 LEXICON_SIZE = 40_000
+Lexicon = tuple[str, ...]
 
 
 @cache
-def lexicon(language: str) -> list[str]:
+def lexicon(language: str) -> Lexicon:
     """The language's most frequent words, against which neighbourhoods are measured."""
     if language == "nl":
         words = norms.wordfreq_zipf("nl").index
@@ -31,7 +31,7 @@ def lexicon(language: str) -> list[str]:
         table = norms.subtlex_us()
         known = table[table.index.isin(norms.pronunciations().index) & (table["pos"] != "name")]
         words = known.sort_values("Lg10WF", ascending=False, kind="stable").index
-    return [word for word in words if word.isalpha()][:LEXICON_SIZE]
+    return tuple(word for word in words.tolist() if word.isalpha())[:LEXICON_SIZE]
 
 
 def letters(words: Sequence[str]) -> np.ndarray:
@@ -49,57 +49,25 @@ def syllables(words: Sequence[str]) -> pd.Series:
     return sounds.map(lambda symbols: sum(map(symbols.count, "012")), na_action="ignore")
 
 
-_DUTCH_NUCLEUS = re.compile(
-    r"[aeiouë]?ij|eau|aai|ooi|oei|eeu|ieu(?!m)|aa|[eë]e|oo|uu|[iï]e|oe|eu|ui|[eë]i|ou|au"
-    r"|(?<=[^aeiou])(?:ai|oi)|[aeo]y(?![aeiou])|ea(?=[dkms])|oa(?=[cdt])"
-    r"|(?<![aeiou])y(?![aeiou])|[aeiouäëïöü]"
-)
+def estimated_syllables(words: Sequence[str], language: str) -> np.ndarray:
+    return np.array([estimate_syllables(word, language) or np.nan for word in words], float)
 
 
-def dutch_syllables(words: Sequence[str]) -> np.ndarray:
-    """Estimated from spelling, in which each syllable has one vowel or vowel combination."""
-
-    def count(word: str) -> float:
-        # A diaeresis starts a new syllable, and other accents do not.
-        bare = re.sub("[\u0300-\u0302]", "", unicodedata.normalize("NFD", word.lower()))
-        bare = unicodedata.normalize("NFC", bare).replace("qu", "kw")
-        return len(_DUTCH_NUCLEUS.findall(bare)) or np.nan
-
-    return np.array([count(word) for word in words], float)
-
-
-def neighbours(words: Sequence[str], language: str) -> np.ndarray:
-    """Coltheart's N: the words that differ by one substituted letter."""
-    spellings, known = pd.Series(words, dtype=object).str.lower(), lexicon(language)
-    counts = np.zeros(len(words))
-    for length, alike in spellings.groupby(spellings.map(len)):
-        # At equal lengths, a single edit can only be a substitution.
-        others = [word for word in known if len(word) == length]
-        for start in range(0, len(alike), 2000):
-            some = alike.iloc[start : start + 2000]
-            counts[some.index] = (_edits(list(some), others) == 1).sum(axis=1)
-    return counts
-
-
-def _edits(some: list[str], others: list[str]) -> np.ndarray:
-    # 16 bits, because numpy partitions these with vector instructions.
-    return cdist(some, others, scorer=Levenshtein.distance, dtype=np.int16, workers=-1)
-
-
-def old20(words: Sequence[str], language: str) -> np.ndarray:
-    """The mean edit distance to the 20 closest other words (Yarkoni, Balota & Yap, 2008)."""
+def neighbourhoods(words: Sequence[str], known: Lexicon) -> np.ndarray:
+    """Two rows. OLD20 is the mean edit distance to the 20 closest other words (Yarkoni, Balota &
+    Yap, 2008), and Coltheart's N counts the words that differ by one substituted letter."""
     spellings = [word.lower() for word in words]
-    return _closest_20(spellings, spellings, lexicon(language), lexicon(language))
+    return _closest(spellings, spellings, known, known)
 
 
 def pld20(words: Sequence[str]) -> np.ndarray:
-    """The same over phonemes, without stress. A homophone is another word, at distance 0."""
+    """OLD20 over phonemes, without stress. A homophone is another word, at distance 0."""
     known = lexicon("en")
-    others = _one_letter_each(norms.pronunciations()[known])
+    others = _one_letter_each(norms.pronunciations()[list(known)])
     sounds = norms.look_up(norms.pronunciations(), words).dropna()
     result = np.full(len(words), np.nan)
     spellings = [words[i].lower() for i in sounds.index]
-    result[sounds.index] = _closest_20(_one_letter_each(sounds), spellings, others, known)
+    result[sounds.index] = _closest(_one_letter_each(sounds), spellings, others, known)[0]
     return result
 
 
@@ -112,36 +80,47 @@ def _one_letter_each(pronunciations: pd.Series) -> list[str]:
     return text.replace(" ", "").splitlines()
 
 
-def _closest_20(
-    forms: list[str], words: list[str], other_forms: list[str], other_words: list[str]
+def _closest(
+    forms: list[str], words: list[str], other_forms: Sequence[str], other_words: Lexicon
 ) -> np.ndarray:
     def measure(progress: Callable[[float], None]) -> resources.Arrays:
-        own_place = pd.Index(other_words).get_indexer(pd.Index(words))
-        means = np.empty(len(forms))
+        places = _places(other_words)
+        lengths = np.array([len(other) for other in other_forms])
+        found = np.empty((2, len(forms)))
         for start in range(0, len(forms), 256):
-            rows = slice(start, start + 256)
-            table = _edits(forms[rows], other_forms)
-            listed = np.flatnonzero(own_place[rows] >= 0)
-            table[listed, own_place[rows][listed]] = np.iinfo(np.int16).max
-            table.partition(20, axis=1)
-            means[rows] = table[:, :20].sum(axis=1) / 20
+            some = forms[start : start + 256]
+            # 16 bits, because numpy partitions these with vector instructions.
+            table = cdist(
+                some, other_forms, scorer=Levenshtein.distance, dtype=np.int16, workers=-1
+            )
+            for row, edits in enumerate(table, start):
+                if words[row] in places:
+                    edits[places[words[row]]] = np.iinfo(np.int16).max
+                # At equal lengths, a single edit can only be a substitution.
+                found[1, row] = (lengths[edits == 1] == len(forms[row])).sum()
+                found[0, row] = np.partition(edits, 20)[:20].sum() / 20
             progress(start / len(forms))
-        return {"means": means}
+        return {"found": found}
 
     with progress_bar("Measuring neighbourhoods") as progress:
-        if len(forms) < 3000:
-            return measure(progress)["means"]
+        if len(forms) < 5000:
+            return measure(progress)["found"]
         key = ascii((forms, words, other_forms))
-        return resources.cached("closest20", key, lambda: measure(progress))["means"]
+        return resources.cached("closest", key, lambda: measure(progress))["found"]
 
 
-def bigram_frequency(words: Sequence[str], language: str) -> np.ndarray:
+@lru_cache(4)
+def _places(known: Lexicon) -> dict[str, int]:
+    return {word: place for place, word in enumerate(known)}
+
+
+def bigram_frequency(words: Sequence[str], known: Lexicon) -> np.ndarray:
     """How often a word's letter pairs occur in the lexicon, on average and in any position."""
-    counts = _bigrams(language)
+    counts = _bigrams(known)
     totals = np.array([sum(counts[pair] for pair in pairwise(word.lower())) for word in words])
     return totals / np.array([len(word) - 1 or np.nan for word in words])
 
 
-@cache
-def _bigrams(language: str) -> Counter[tuple[str, str]]:
-    return Counter(pair for word in lexicon(language) for pair in pairwise(word))
+@lru_cache(4)
+def _bigrams(known: Lexicon) -> Counter[tuple[str, str]]:
+    return Counter(pair for word in known for pair in pairwise(word))

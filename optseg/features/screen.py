@@ -80,6 +80,18 @@ def is_offensive(word: str, language: str) -> bool:
     return word in _offensive(language) or re.search(_ROOTS[language], word) is not None
 
 
+def holds_offence(word: str, language: str) -> bool:
+    """Stricter, for made-up words, in which a reader sees any rude part."""
+    return is_offensive(word, language) or _parts(language).search(word) is not None
+
+
+@cache
+def _parts(language: str) -> re.Pattern[str]:
+    rude = sorted(w for w in _offensive(language) if w.isalpha() and len(w) <= 6)
+    short = "|".join(word for word in rude if len(word) == 3 and word not in ("del", "gat", "pot"))
+    return re.compile("|".join([*(word for word in rude if len(word) > 3), f"^(?:{short})"]))
+
+
 def is_unsuitable(word: str, language: str) -> bool:
     """Whether it is a piece of a contraction, an auxiliary, an abbreviation or offensive."""
     if not re.search("[aeiouy]", word) or is_offensive(word, language):

@@ -1,6 +1,7 @@
 """Make matched lists."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -15,6 +16,7 @@ from optseg.lists.levels import as_rules
 from optseg.lists.pool import Pool, check_features, narrow, open_pool, refuse_duplicates
 from optseg.lists.result import Lists, lists_of
 from optseg.lists.settings import MOST_LISTS, Inputs, Settings, check, settings_of
+from optseg.lists.words import name_pool
 from optseg.lists.yoke import assign_yoked
 from optseg.output import PathLike
 from optseg.progress import compile_notice, progress_bar
@@ -32,6 +34,7 @@ def make_lists(
     match: Names | Mapping[str, float] = None,
     id: str | None = None,
     language: str = "en",
+    pool: str = "words",
     norms: TableLike | Sequence[TableLike] | None = None,
     where: Names | Mapping[str, Any] = None,
     exclude: TableLike | Sequence[PathLike] | None = None,
@@ -73,6 +76,7 @@ def make_lists(
         match=weights_of(match),
         id=id,
         language=language,
+        pool=pool,
         where=as_rules(where),
         contrast=as_rules(contrast),
         span=span,
@@ -115,6 +119,8 @@ def weights_of(match: Names | Mapping[str, float]) -> dict[str, float]:
 def candidates(settings: Settings, inputs: Inputs) -> tuple[Pool, pd.Series]:
     """The items to choose from, and the lists of those that are fixed."""
     check(settings, inputs)
+    if settings.pool == "names":
+        inputs = replace(inputs, items=name_pool(settings.language))
     pool = open_pool(settings, inputs)
     refuse_duplicates(pool.items)
     fixed = design.fixed_lists(pool, settings, inputs)

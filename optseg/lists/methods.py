@@ -67,7 +67,9 @@ def _design(lists: Lists, settings: Settings) -> list[str]:
             f"The candidates were the {pool.steps[0][0]} ({cited}), with {'; '.join(limits)}; "
             "and a value for every feature used. No two chosen words shared a stem."
         )
-    elif limits:
+    elif settings.pool == "names":
+        sentences.append(f"They came from {pool.items.table.name}, less offensive ones.")
+    if limits and pool.items.table is not None:
         sentences.append(f"Candidates had {listing(limits)}.")
     if excluded := [table.name for table in lists.inputs.exclude]:
         sentences.append(f"Items listed in {listing(excluded)} were excluded.")

@@ -210,6 +210,7 @@ def check_features(pool: Pool) -> None:
         values = pool.values(name).dropna()
         if values.empty:
             hint = " Are they words? --id names their column." if pool.items.built_in(name) else ""
+            hint += " For nonwords, use estimated_syllables." * (name == "syllables")
             raise OptsegError(f'No item in "{pool.items.id}" has a value of {name}.{hint}')
         if values.dtype == float:
             continue

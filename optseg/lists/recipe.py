@@ -8,15 +8,15 @@ from pathlib import Path
 
 import pandas as pd
 import tomlkit
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, ConfigDict
 
 from optseg import __version__
-from optseg.errors import OptsegError
 from optseg.features.sources import identities
 from optseg.lists.pool import Pool
-from optseg.lists.settings import Inputs, Settings, explain
+from optseg.lists.settings import Inputs, Settings
 from optseg.output import PathLike
 from optseg.tables import Table, read_table
+from optseg.toml_files import read_toml, toml_path
 
 FORMAT = 1
 
@@ -106,20 +106,8 @@ def _vectors_path(vectors: PathLike, folder: Path) -> str:
 
 
 def read_recipe(source: PathLike) -> tuple[Recipe, Inputs]:
-    path = Path(source).expanduser()
-    path = path / "recipe.toml" if path.is_dir() else path
-    if not path.is_file():
-        raise OptsegError(f"There is no recipe {path}.")
-    try:
-        values = tomlkit.parse(path.read_text("utf-8-sig")).unwrap()
-    except (ValueError, tomlkit.exceptions.TOMLKitError) as error:
-        raise OptsegError(f"{path} is not a recipe in TOML and UTF-8: {error}") from error
-    if isinstance(values.get("format"), int) and values["format"] > FORMAT:
-        raise OptsegError(f"{path} comes from a newer optseg than {__version__}. Upgrade optseg.")
-    try:
-        recipe = Recipe.model_validate(values)
-    except ValidationError as error:
-        raise OptsegError(f"In {path}, {explain(error)}") from error
+    path = toml_path(source, "recipe.toml")
+    recipe = read_toml(path, Recipe, FORMAT)
 
     def table(name: str) -> Table:
         return read_table(path.parent / name)

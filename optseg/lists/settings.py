@@ -10,6 +10,7 @@ from optseg.errors import OptsegError, check_choice, check_effort, check_seed
 from optseg.features.catalogue import LANGUAGES
 from optseg.output import PathLike
 from optseg.tables import Table
+from optseg.toml_files import explain
 
 METHODS = ("optimise", "random", "greedy")
 MOST_LISTS = 1000
@@ -26,6 +27,7 @@ class Settings(BaseModel):
     match: dict[str, float] = {}
     id: str | None = None
     language: str = "en"
+    pool: str = "words"
     where: list[str] = []
     rejected: list[str] = []
     contrast: list[str] = []
@@ -51,14 +53,6 @@ class Inputs:
     vectors: PathLike | None = None
 
 
-def explain(error: ValidationError) -> str:
-    first = error.errors()[0]
-    name = ".".join(map(str, first["loc"]))
-    if first["type"] in ("missing", "extra_forbidden"):
-        return f'"{name}" is {"missing" if first["type"] == "missing" else "not a known setting"}.'
-    return f'"{name}" is {first["input"]!r}. {first["msg"].replace("Input", "It")}.'
-
-
 def settings_of(**values: Any) -> Settings:
     try:
         return Settings(**values)
@@ -72,12 +66,14 @@ def check(settings: Settings, inputs: Inputs) -> None:
     check_choice("method", s.method, METHODS)
     check_choice("objective", s.objective, OBJECTIVES)
     check_choice("language", s.language, list(LANGUAGES))
+    check_choice("pool", s.pool, ("words", "names"))
     check_effort(s.effort)
     check_seed(s.seed)
     for name, weight in s.match.items():
         if not 0.001 <= weight <= 1000:
             raise OptsegError(f'The weight of "{name}" is {weight:g}. Use one from 0.001 to 1000.')
     refusals = [
+        (s.pool != "words" and inputs.items, "Give a file of items or --pool, not both."),
         (
             not (s.match or s.contrast or s.span or inputs.vectors or s.method == "random"),
             "Name the features to match, such as --match frequency,phonemes. "

@@ -32,7 +32,7 @@ def unmatched_balance(pool: Pool, comparison: Comparison) -> pd.DataFrame | None
     used = [*pool.weights, *(factor.feature for factor in pool.factors), pool.span or ""]
     skipped = {name for name in used if pool.items.built_in(name)}
     skipped |= {"frequency"} if "lg10wf" in skipped else set()
-    skipped |= _SAME_AS_FREQUENCY[language]
+    skipped |= _SAME_AS_FREQUENCY[language] | {"estimated_syllables"}
     values = pd.DataFrame(
         {
             name: items.values(name)

@@ -1,11 +1,12 @@
 """The built-in pools of words."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import pandas as pd
 
-from optseg.features import form, norms
-from optseg.resources import BUNDLED
+from optseg.features import form, norms, screen
+from optseg.features.names import first_names
+from optseg.tables import Table, read_table
 
 
 @dataclass(frozen=True)
@@ -17,6 +18,14 @@ class WordPool:
     limits: list[str]  # each gives way to the user's own limit or contrast on its feature
 
 
+def name_pool(language: str) -> Table:
+    """First names come as a table, because they have columns of their own."""
+    names = first_names(language)
+    table = read_table(names[[not screen.is_offensive(name, language) for name in names["name"]]])
+    source = "the 1990 US Census" if language == "en" else "Faker's Dutch list"
+    return replace(table, name=f"the first names of {source}")
+
+
 def word_pool(language: str) -> WordPool:
     if language == "en":
         words = pd.Series(norms.subtlex_us().index, dtype=object)
@@ -26,7 +35,7 @@ def word_pool(language: str) -> WordPool:
     # wordfreq's list has no parts of speech. Names and English words are as frequent in English.
     dutch = pd.Series(form.lexicon("nl"), dtype=object)
     here, english = (norms.look_up(norms.wordfreq_zipf(code), dutch) for code in ("nl", "en"))
-    names = (BUNDLED / "first_names_nl.txt").read_text("utf-8").lower().split()
+    names = first_names("nl")["name"].str.lower()
     words = dutch[~(english > here - 0.7) & ~dutch.isin(names)].reset_index(drop=True)
     title = "wordfreq's Dutch list, less English words and common first names"
     screened = "profanity, slur, or word without a vowel or under three letters"

@@ -36,13 +36,15 @@ def read_table(source: TableLike) -> Table:
         return source
     if not isinstance(source, str | os.PathLike):
         # By way of a file, so that the copy kept with a recipe is sure to read the same.
-        return _parse("the table", "table.csv", csv_bytes(_as_frame(source)))
+        return parse_table("the table", "table.csv", csv_bytes(_as_frame(source)))
     path = Path(source).expanduser()
-    path = path / "items.csv" if path.is_dir() else path
+    if path.is_dir():
+        only_nonwords = (path / "nonwords.csv").exists() and not (path / "items.csv").exists()
+        path /= "nonwords.csv" if only_nonwords else "items.csv"
     if not path.is_file():
         raise OptsegError(f"There is no file {path}.")
     _check_size(path.name, path.stat().st_size)
-    return _parse(path.name, path.name, path.read_bytes())
+    return parse_table(path.name, path.name, path.read_bytes())
 
 
 def _as_frame(source: Any) -> pd.DataFrame:
@@ -59,7 +61,8 @@ def _check_size(name: str, size: int, most: int = MOST_BYTES) -> None:
         raise OptsegError(f"{name} is too large: tables may hold {MOST_BYTES // 10**6} MB.")
 
 
-def _parse(name: str, filename: str, raw: bytes) -> Table:
+def parse_table(name: str, filename: str, raw: bytes) -> Table:
+    """`name` is for messages, and `filename` tells the kind of file."""
     data, suffix = raw, Path(filename.lower().removesuffix(".gz")).suffix
     if filename.lower().endswith(".gz"):
         try:
@@ -71,7 +74,7 @@ def _parse(name: str, filename: str, raw: bytes) -> Table:
         name, rows = _sheet_rows(name, data)
         return _table(name, filename, raw, rows, delimiter="")
 
-    lines = io.StringIO(_decode(name, data), newline=None).readlines()
+    lines = io.StringIO(decode(name, data), newline=None).readlines()
     if len(lines) > MOST_ROWS + 1:
         raise OptsegError(f"{name} is too long: tables may have {MOST_ROWS:,} rows.")
     if lines and (hint := re.fullmatch(r'"?sep=(.)"?\s*', lines[0])):  # Excel's own marker
@@ -90,7 +93,7 @@ def _parse(name: str, filename: str, raw: bytes) -> Table:
     return _table(name, filename, raw, _text_rows(name, lines, delimiter), delimiter)
 
 
-def _decode(name: str, data: bytes) -> str:
+def decode(name: str, data: bytes) -> str:
     from charset_normalizer import from_bytes
 
     # Stimuli hold rare letters, which the library's ranking takes for a sign of the wrong encoding:

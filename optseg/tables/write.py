@@ -2,6 +2,7 @@
 
 import io
 import re
+from collections.abc import Iterable
 from pathlib import Path
 
 import pandas as pd
@@ -35,7 +36,7 @@ def _rows(frame: pd.DataFrame) -> list[list[object]]:
     return [[str(column) for column in frame.columns], *cells]
 
 
-def csv_bytes(frame: pd.DataFrame, delimiter: str = ",") -> bytes:
+def csv_line(cells: Iterable[object], delimiter: str = ",") -> str:
     def field(cell: object) -> str:
         if not isinstance(cell, str):
             return "" if cell is None else str(cell) if isinstance(cell, int) else field(str(cell))
@@ -43,7 +44,11 @@ def csv_bytes(frame: pd.DataFrame, delimiter: str = ",") -> bytes:
         # Every delimiter is quoted: Excel splits on semicolons in much of the world.
         return '"' + cell.replace('"', '""') + '"' if re.search(r'[",;|\t\r\n]', cell) else cell
 
-    text = "".join(delimiter.join(map(field, row)) + "\n" for row in _rows(frame))
+    return delimiter.join(map(field, cells)) + "\n"
+
+
+def csv_bytes(frame: pd.DataFrame, delimiter: str = ",") -> bytes:
+    text = "".join(csv_line(row, delimiter) for row in _rows(frame))
     # Without a byte-order mark, Excel shows é as Ã©.
     return text.encode("utf-8" if text.isascii() else "utf-8-sig")
 

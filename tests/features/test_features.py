@@ -24,8 +24,8 @@ def test_neighbourhoods_equal_brute_force():
         distances = sorted(Levenshtein.distance(word, other) for other in known if other != word)
         same_length = [other for other in known if len(other) == len(word)]
         one_apart = sum(sum(map(str.__ne__, word, other)) == 1 for other in same_length)
-        assert form.old20([word], "en")[0] == pytest.approx(np.mean(distances[:20]))
-        assert form.neighbours([word], "en")[0] == one_apart
+        found = form.neighbourhoods([word], known)[:, 0]
+        assert found.tolist() == pytest.approx([np.mean(distances[:20]), one_apart])
 
 
 def test_computed_features_agree_with_the_english_lexicon_project(data):
@@ -63,7 +63,12 @@ def test_dutch_syllables_agree_with_wiktionary(data):
     ).drop_duplicates(0)
     spoken = spoken[spoken[0].isin(form.lexicon("nl"))]
     vowels = [len(re.findall("[aeiouyɑɛɪɔʏøœəɒæʊɵʉɜɐɨʌ](?!\u032f)", s)) for s in spoken[1]]
-    assert (form.dutch_syllables(list(spoken[0])) == vowels).mean() > 0.97
+    assert (form.estimated_syllables(list(spoken[0]), "nl") == vowels).mean() > 0.97
+
+
+def test_english_syllable_estimates_agree_with_cmudict():
+    words = form.lexicon("en")
+    assert (form.estimated_syllables(words, "en") == form.syllables(words)).mean() > 0.94
 
 
 def test_norms_join_by_word_and_come_before_built_in_features():

@@ -48,7 +48,7 @@ def test_different_lists_are_owned_up_to(folder):
         ("format = 1", "format = 2", "newer optseg"),
         ("seed =", "sead =", "settings.seed"),
         ("lists = 2", 'lists = "two"', "valid integer"),
-        ("[settings]", "[settings", "not a recipe"),
+        ("[settings]", "[settings", "not valid TOML"),
     ],
 )
 def test_a_bad_recipe_is_explained(folder, old, new, message):

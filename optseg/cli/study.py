@@ -1,0 +1,81 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import optseg
+from optseg.cli import options
+from optseg.cli.options import option
+
+app = typer.Typer(
+    help="Make and run a rating experiment.", no_args_is_help=True, rich_markup_mode=None
+)
+Folder = Annotated[Path, typer.Argument(help="The study's folder.")]
+
+
+@app.command()
+def new(
+    folder: Folder,
+    language: Annotated[str, option("en|nl", "Of the texts and the items. Default: en.")] = "en",
+    items: Annotated[Path | None, option("FILE", "Your own items, or a folder of them.")] = None,
+    id: options.Id = None,
+    task: Annotated[str, option("NAME", "best-worst (default), slider or likert.")] = "best-worst",
+    seed: options.Seed = None,
+) -> None:
+    """Write the worked study, ready to edit."""
+    optseg.new_study(folder, language=language, items=items, id=id, task=task, seed=seed)
+    print(f"Edit {folder / 'study.toml'}, and put in your own consent form. Then try it:")
+    print(f'optseg study run "{folder}" --pilot')
+
+
+@app.command()
+def run(
+    folder: Folder,
+    participant: Annotated[str | None, option("N", "Default: the window asks.")] = None,
+    pilot: Annotated[
+        bool, typer.Option("--pilot", help="A short run in a window, saved apart.")
+    ] = False,
+    machine: Annotated[
+        str | None, option("NAME", "As in study.toml. Default: its own name.")
+    ] = None,
+    replacement: Annotated[
+        bool, typer.Option("--replacement", help="A new person for a number that is finished.")
+    ] = False,
+) -> None:
+    """Run or resume one participant. Escape stops."""
+    print(
+        optseg.run_study(folder, participant, pilot=pilot, machine=machine, replacement=replacement)
+    )
+
+
+@app.command()
+def status(folder: Folder) -> None:
+    """Show who is complete, the items' coverage, and what to run next."""
+    print(optseg.study_status(folder))
+
+
+@app.command()
+def collect(
+    folder: Folder,
+    copies: Annotated[list[Path], typer.Argument(help="The study's copies on other machines.")],
+) -> None:
+    """Bring in the responses of other machines."""
+    counts = optseg.collect_study(folder, copies)["outcome"].value_counts().to_dict()
+    new, longer, known = (counts.get(name, 0) for name in ("new", "longer", "known"))
+    print(f"Raters: {new} new, {longer} with more trials, {known} here already.")
+    if "conflict" in counts:
+        print(f"Warning: {counts['conflict']} answered differently in two copies. The longer copy")
+        print(f"counts, and the other is kept in {folder / 'conflicts'}.")
+    print(f"\n{optseg.study_status(folder)}")
+
+
+@app.command()
+def simulate(
+    folder: Folder,
+    participants: Annotated[int | None, option("N", "Default: all that are planned.")] = None,
+    seed: options.Seed = None,
+    overwrite: options.Overwrite = False,
+) -> None:
+    """Write made-up responses in the real format."""
+    out = optseg.simulate_study(folder, participants, seed=seed, overwrite=overwrite)
+    print(f"Simulated responses, and the true scores behind them, are in {out}.")

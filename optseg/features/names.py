@@ -1,0 +1,27 @@
+"""The bundled first names."""
+
+from functools import cache
+
+import numpy as np
+import pandas as pd
+
+from optseg.resources import BUNDLED
+
+
+@cache
+def first_names(language: str) -> pd.DataFrame:
+    """English names have `gender`, and `percent`: how many of the US population bore them in 1990."""
+    if language == "nl":
+        lines = (BUNDLED / "first_names_nl.txt").read_text("utf-8").splitlines()
+        return pd.DataFrame({"name": list(dict.fromkeys(filter(None, map(str.strip, lines))))})
+    female, male = (
+        pd.read_csv(
+            BUNDLED / f"us_census_1990_{sex}.txt", sep=r"\s+", header=None, keep_default_na=False
+        ).set_index(0)[1]
+        for sex in ("female", "male")
+    )
+    both = pd.DataFrame({"female": female, "male": male}).fillna(0)
+    share = both["female"] / both.sum(axis=1)
+    table = pd.DataFrame({"name": both.index.str.title()})
+    table["gender"] = np.select([share >= 0.9, share <= 0.1], ["female", "male"], "either")
+    return table.assign(percent=both.mean(axis=1).round(4).to_numpy())

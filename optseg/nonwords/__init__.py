@@ -1,0 +1,1 @@
+"""Pronounceable nonwords, matched to real words."""

@@ -1,0 +1,162 @@
+"""Make nonwords for given words, or a number of them for a language."""
+
+import re
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from optseg.arguments import split_commas
+from optseg.errors import OptsegError, check_choice, check_seed, counted
+from optseg.features import form, screen
+from optseg.features.catalogue import LANGUAGES
+from optseg.features.items import Items
+from optseg.lists.levels import parse_limit
+from optseg.lists.recipe import read_recipe
+from optseg.lists.words import word_pool
+from optseg.nonwords.chains import learn
+from optseg.nonwords.choose import Maker, choose
+from optseg.nonwords.result import Nonwords, lexical_decision
+from optseg.nonwords.sieve import sieve_for
+from optseg.progress import progress_bar
+from optseg.tables import TableLike, read_table
+
+MOST_NONWORDS, MOST_PER_WORD, LEAST_LEXICON = 100_000, 200, 50
+
+
+def make_nonwords(
+    words: TableLike | None = None,
+    *,
+    per_word: int = 1,
+    count: int | None = None,
+    letters: str | None = None,
+    language: str | None = None,
+    lexicon: TableLike | None = None,
+    not_in: str | Sequence[str] | None = None,
+    blend: bool = False,
+    id: str | None = None,
+    seed: int | None = None,
+) -> Nonwords:
+    """Nonwords matched to `words`, or `count` of them. The arguments are `optseg nonwords`'s.
+
+    >>> made = make_nonwords(["window", "cat"], per_word=2, seed=1)
+    >>> [len(nonword) for nonword in made.table["nonword"]]
+    [6, 6, 3, 3]
+    """
+    if (words is None) == (count is None):
+        raise OptsegError("Give either a file of words to match, or --count.")
+    if words is not None and letters is not None:
+        raise OptsegError("--letters goes with --count. A nonword is as long as its word.")
+    if not 1 <= per_word <= MOST_PER_WORD or (count is not None and per_word != 1):
+        raise OptsegError(f"--per-word goes with a file of words, and is 1 to {MOST_PER_WORD}.")
+    recipe = None
+    if isinstance(words, str | Path) and (Path(words) / "recipe.toml").is_file():
+        recipe = read_recipe(words)[0].settings
+    spelling = language or (recipe.language if recipe else None if lexicon is not None else "en")
+    languages = list(dict.fromkeys([spelling or "en", *split_commas(not_in)]))
+    for code in languages:
+        check_choice("language", code, list(LANGUAGES))
+    items = None if words is None else Items.from_table(read_table(words), id, languages[0], [])
+    if not 1 <= (total := len(items.ids) * per_word if items else count or 0) <= MOST_NONWORDS:
+        raise OptsegError(f"That is {total:,} nonwords. Ask for 1 to {MOST_NONWORDS:,}.")
+
+    rng = np.random.default_rng(seed := check_seed(seed))
+    known = _built_in(languages[0]) if lexicon is None else _own(lexicon)
+    shown = [] if items is None else [word.lower() for word in items.ids]
+    sieve = sieve_for(languages, known, shown)
+    reference = form.lexicon(languages[0]) if lexicon is None else tuple(known)
+    maker = Maker(learn(known, languages[0]), sieve, reference, spelling, blend)
+    with progress_bar("Making nonwords") as progress:
+        if items is None:
+            pairs, notes = _any_words(maker, known, total, letters or "4..10", rng, progress)
+            shortfall = pd.DataFrame(columns=["word", "made", "reason"])
+        else:
+            chosen, reasons = choose(maker, shown, per_word, set(), rng, progress)
+            rows = [
+                (row, items.ids[row], _cased_as(items.ids[row], nonword))
+                for row, nonwords in zip(items.ids.index, chosen, strict=True)
+                for nonword in nonwords
+            ]
+            pairs = pd.DataFrame(rows, columns=["row", "word", "nonword"]).set_index("row")
+            short = [(items.ids.iloc[i], len(chosen[i]), reasons[i]) for i in sorted(reasons)]
+            shortfall = pd.DataFrame(short, columns=["word", "made", "reason"])
+            notes = [] if items.table is None else list(items.table.notes)
+    if pairs.empty:
+        why = "".join(f'\n"{row.word}": {row.reason}' for row in shortfall.head(5).itertuples())
+        raise OptsegError(f"No nonword could be made. {' '.join(notes)}{why}")
+
+    table = pairs[["nonword", "word"]]
+    inherited = (
+        []
+        if items is None or items.table is None
+        else list(filter(None, map(items.table.find, ["list", "condition"])))
+    )
+    if items is not None and inherited:
+        table = table.join(items.frame([], items.ids.index)[inherited].rename(columns=str.lower))
+    features = [maker.features(list(table[column].str.lower())) for column in ("nonword", "word")]
+    table = pd.concat(
+        [table.reset_index(drop=True), features[0], features[1].add_prefix("word_")], axis=1
+    )
+    both = (
+        lexical_decision(items, table, maker.features(shown)) if items and "list" in table else None
+    )
+    return Nonwords(table, shortfall, both, recipe.rotate if recipe else [], total, seed, notes)
+
+
+def _built_in(language: str) -> list[str]:
+    """Plain native words: loans, names and abbreviations would teach odd spellings."""
+    words = form.lexicon("en") if language == "en" else word_pool("nl").words
+    return [
+        w for w in words if w.isascii() and w.islower() and not screen.is_unsuitable(w, language)
+    ]
+
+
+def _own(source: TableLike) -> list[str]:
+    table = read_table(source)
+    text = " ".join(table.text(table.find("word") or table.columns[0])).lower()
+    words = list(dict.fromkeys(word for word in re.findall(r"[^\W\d_]+", text) if len(word) > 1))
+    if len(words) < LEAST_LEXICON:
+        raise OptsegError(
+            f"{table.name} has {counted(len(words), 'word')}, and a lexicon needs {LEAST_LEXICON}."
+        )
+    return words
+
+
+def _cased_as(word: str, nonword: str) -> str:
+    return (
+        nonword.upper()
+        if word.isupper()
+        else nonword.capitalize()
+        if word[0].isupper()
+        else nonword
+    )
+
+
+def _any_words(
+    maker: Maker,
+    known: list[str],
+    count: int,
+    letters: str,
+    rng: np.random.Generator,
+    progress: Callable[[float], None],
+) -> tuple[pd.DataFrame, list[str]]:
+    """Templates are drawn from the lexicon, again and again if it is small."""
+    lengths = pd.Series([len(word) for word in known], dtype=float)
+    fitting = np.array(known)[
+        parse_limit(f"letters={letters}", "letters", lengths).codes(lengths) >= 0
+    ]
+    if not len(fitting):
+        raise OptsegError(f"The lexicon has no word of {letters} letters.")
+    rows: list[tuple[str, str]] = []
+    taken: set[str] = set()
+    idle = 0
+    while len(rows) < count and idle < 3:
+        templates = rng.permutation(fitting)[: min(500, count - len(rows) + 10)].tolist()
+        chosen, _ = choose(maker, templates, 1, taken, rng, lambda _: progress(len(rows) / count))
+        new = [(word, made[0]) for word, made in zip(templates, chosen, strict=True) if made]
+        rows, idle = rows + new, idle + (len(new) <= len(templates) // 20)
+    notes = [
+        f"The lexicon gives few more spellings of {letters} letters. Allow more with --letters."
+    ]
+    return pd.DataFrame(rows[:count], columns=["word", "nonword"]), notes * (len(rows) < count)

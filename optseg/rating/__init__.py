@@ -1,0 +1,1 @@
+"""Rating experiments: the study file, its trials, and the responses on disk."""

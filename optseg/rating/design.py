@@ -1,0 +1,165 @@
+"""Every participant's trials. They are made once, and kept in design.csv."""
+
+import hashlib
+import json
+import random
+from dataclasses import dataclass
+from itertools import permutations
+
+import pandas as pd
+
+from optseg.errors import OptsegError, listing
+from optseg.output import whole_file
+from optseg.progress import progress_bar
+from optseg.rating.responses import Rater, read_raters
+from optseg.rating.rounds import item_sets, shuffled
+from optseg.rating.study import Study
+from optseg.tables import read_table
+from optseg.tables.write import csv_bytes
+
+FORMAT = 1
+
+
+@dataclass(frozen=True)
+class Trial:
+    number: int
+    trial_type: str  # practice, main or attention
+    block: int  # from 1; 0 is the practice
+    item_type: str
+    attribute: str
+    items: tuple[str, ...]
+    expected: tuple[int, ...] = ()  # the answer that an attention check asks for
+
+
+def _block_orders(types: list[str]) -> list[list[str]]:
+    """Latin squares, one after another, so that any first few participants are balanced too."""
+    rests = permutations(types[1:]) if len(types) <= 5 else [tuple(types[1:]), tuple(types[:0:-1])]
+    bases = [[types[0], *rest] for rest in rests]
+    return [base[turn:] + base[:turn] for base in bases for turn in range(len(types))]
+
+
+def make_design(study: Study) -> pd.DataFrame:
+    s, size = study.settings, study.set_size
+    attributes = [attribute.name for attribute in s.attributes]
+    streams = {
+        (kind, name): item_sets(
+            len(items), size, s.trials_per_attribute, random.Random(f"{s.seed} {kind} {name}")
+        )
+        for kind, items in study.items.items()
+        for name in attributes
+    }
+    orders, rows = _block_orders(list(study.items)), []
+    with progress_bar("Designing the trials") as progress:
+        for participant in range(1, s.participants + 1):
+            rng = random.Random(f"{s.seed} {participant}")
+            names = shuffled(attributes, rng)
+            trials = [
+                [
+                    "practice",
+                    0,
+                    "practice",
+                    names[n % len(names)],
+                    "",
+                    *shuffled(s.practice_items, rng)[:size],
+                ]
+                for n in range(s.practice_trials)
+            ]
+            for block, kind in enumerate(orders[(participant - 1) % len(orders)], 1):
+                items = study.items[kind]
+                sets = {
+                    name: shuffled(
+                        [next(streams[kind, name]) for _ in range(s.trials_per_attribute)], rng
+                    )
+                    for name in attributes
+                }
+                own = [
+                    ["main", block, kind, name, "", *(items[i] for i in sets[name][turn])]
+                    for turn in range(s.trials_per_attribute)
+                    for name in shuffled(attributes, rng)
+                ]
+                check = ["attention", block, kind, "attention", *_attention_check(study, rng)]
+                own.insert(int(len(own) * (0.25 + 0.5 * rng.random())) + 1, check)
+                trials += own
+            rows += [[participant, number, *trial] for number, trial in enumerate(trials, 1)]
+            progress(participant / s.participants)
+    columns = ["participant", "trial", "trial_type", "block", "item_type", "attribute", "expected"]
+    return pd.DataFrame(rows, columns=columns + study.shown_columns)
+
+
+def _attention_check(study: Study, rng: random.Random) -> list[str]:
+    """The answer to ask for, and the words to show."""
+    s = study.settings
+    words = shuffled(s.texts.check_words, rng)[: study.set_size]
+    choices = {"best-worst": [0, 1, 2, 3], "slider": [0, 100]}.get(
+        s.task, range(1, s.likert_points + 1)
+    )
+    return [" ".join(map(str, shuffled(list(choices), rng)[: 1 + (study.set_size > 1)])), *words]
+
+
+@dataclass(frozen=True)
+class Design:
+    study: Study
+    table: pd.DataFrame  # as text
+
+    def trials(self, participant: int) -> list[Trial]:
+        rows = self.table[self.table["participant"] == str(participant)].to_numpy().tolist()
+        return [
+            Trial(
+                int(n),
+                kind,
+                int(block),
+                item_type,
+                attribute,
+                tuple(items),
+                tuple(map(int, asked.split())),
+            )
+            for _, n, kind, block, item_type, attribute, asked, *items in rows
+        ]
+
+
+def load_design(study: Study) -> tuple[Design, list[Rater]]:
+    """The stored design if it is still this study's, and the raters so far, who must fit it."""
+    raters = read_raters(study.folder / "data")
+    check_fingerprints(study, raters)
+    path, seal_path = study.folder / "design.csv", study.folder / "design.json"
+
+    def seal(content: bytes) -> str:
+        # Line ends aside, because git and some sync tools change them.
+        digest = hashlib.sha256(content.replace(b"\r", b"")).hexdigest()
+        state = {"format": FORMAT, "design": study.fingerprint, "sha256": digest}
+        return json.dumps(state | {"participants": study.settings.participants})
+
+    is_stored = path.exists() and seal_path.exists()
+    if is_stored and seal_path.read_text("latin-1").strip() == seal(path.read_bytes()):
+        table = read_table(path).cells
+    else:
+        table = make_design(study).astype(str)
+        check_trials(Design(study, table), raters)
+        content = csv_bytes(table)
+        for file, data in [(path, content), (seal_path, seal(content).encode() + b"\n")]:
+            with whole_file(file) as partial:
+                partial.write_bytes(data)
+    check_trials(design := Design(study, table), raters)
+    return design, raters
+
+
+def check_fingerprints(study: Study, raters: list[Rater]) -> None:
+    if other := [rater.path.name for rater in raters if rater.design != study.fingerprint]:
+        raise OptsegError(
+            f"The items, attributes, questions, task, trial numbers or seed have changed since "
+            f"{listing(other, 3)} was collected, so new responses would not be comparable. Undo "
+            "the change, or start another study folder."
+        )
+
+
+def check_trials(design: Design, raters: list[Rater]) -> None:
+    columns = ["trial", "attribute", *design.study.shown_columns]
+    planned = dict(list(design.table.groupby("participant")))
+    for rater in raters:
+        due = planned.get(str(rater.participant), design.table[:0])[columns][: len(rater.rows)]
+        if due.to_numpy().tolist() != rater.rows.reindex(columns=columns).to_numpy().tolist():
+            raise OptsegError(
+                f"{rater.path} does not hold the trials that the design gives participant "
+                f"{rater.participant}. Either the file was edited or sorted, or `participants` "
+                "was lowered. Restore it, or move the file out of its folder."
+            )

@@ -1,0 +1,64 @@
+"""A new study folder: the worked study, or the same around the user's own items."""
+
+from pathlib import Path
+
+import tomlkit
+from jinja2 import StrictUndefined, Template
+
+from optseg.errors import OptsegError, check_choice, check_seed
+from optseg.features.catalogue import LANGUAGES
+from optseg.output import PathLike, result_folder
+from optseg.rating.design import load_design
+from optseg.rating.settings import TASKS
+from optseg.rating.study import items_by_type, load_study
+from optseg.tables import TableLike, read_table
+
+WORKED = Path(__file__).parent / "worked"
+
+
+def new_study(
+    folder: PathLike,
+    *,
+    language: str = "en",
+    items: TableLike | None = None,
+    id: str | None = None,
+    task: str = "best-worst",
+    seed: int | None = None,
+) -> Path:
+    """Write study.toml, the items, the trial design and run.py. No study is ever overwritten."""
+    check_choice("language", language, list(LANGUAGES))
+    check_choice("task", task, TASKS)
+    if Path(folder).is_dir() and any(Path(folder).iterdir()):
+        raise OptsegError(f"{folder} is not empty. Choose another name.")
+    table = read_table(WORKED / f"items_{language}.csv" if items is None else items)
+    blocks_by = table.find("item_type")
+    by_type = items_by_type(table, id, blocks_by)
+    size = 4 if task == "best-worst" else 1
+    if (fewest := min(map(len, by_type.values()))) < size:
+        raise OptsegError(f"Best-worst needs four items of each type, and one has {fewest}.")
+    texts = tomlkit.parse((WORKED / "texts.toml").read_text("utf-8")).unwrap()[language]
+    rated = {item.casefold() for own in by_type.values() for item in own}
+    practice = [item for item in texts["practice_items"] if item.casefold() not in rated]
+    name = "items" + "".join(Path(table.filename).suffixes[-1 - table.filename.endswith(".gz") :])
+    study_file = Template(
+        (WORKED / "study.toml.jinja").read_text("utf-8"),
+        undefined=StrictUndefined,
+        keep_trailing_newline=True,
+    ).render(
+        toml=lambda value: tomlkit.item(value).as_string(),
+        task=task,
+        seed=check_seed(seed),
+        items=name,
+        id=id,
+        blocks_by=blocks_by,
+        trials=min(16 if size == 4 else 25, fewest // size),
+        practice=practice,
+        practice_trials=5 * (len(practice) >= size),
+        t=texts,
+    )
+    with result_folder(folder, False, []) as new:
+        (new / name).write_bytes(table.raw)
+        (new / "study.toml").write_bytes(study_file.encode())
+        (new / "run.py").write_bytes((WORKED / "run.py.txt").read_bytes())
+        load_design(load_study(new))
+    return Path(folder)

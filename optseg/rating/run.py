@@ -1,0 +1,156 @@
+"""Run one participant: who they are, where their responses go, and how the run ends."""
+
+import platform
+from collections import Counter
+from collections.abc import Callable
+from contextlib import AbstractContextManager, ExitStack, suppress
+from dataclasses import replace
+from functools import partial
+from importlib.util import find_spec
+
+from optseg.errors import OptsegError, listing
+from optseg.output import PathLike
+from optseg.rating import responses
+from optseg.rating.design import Trial, load_design
+from optseg.rating.prompts import Screen, Stopped
+from optseg.rating.responses import Rater
+from optseg.rating.sitting import Sitting, conduct
+from optseg.rating.study import Study, load_study
+
+Opener = Callable[[Study, bool], AbstractContextManager[Screen]]  # the flag asks for a small window
+
+
+def run_study(
+    folder: PathLike,
+    participant: int | str | None = None,
+    *,
+    pilot: bool = False,
+    machine: str | None = None,
+    replacement: bool = False,
+) -> str:
+    """Run the study in a PsychoPy window. Returns a sentence about how it went.
+
+    Without `participant`, the window asks for the number.
+    """
+    return run_on(_open_window, folder, participant, pilot, machine, replacement)
+
+
+def _open_window(study: Study, small: bool) -> AbstractContextManager[Screen]:
+    if find_spec("psychopy") is None:
+        raise OptsegError(
+            'Running a study needs PsychoPy. Install optseg with its "lab" extra, or run: '
+            'pip install "psychopy>=2026.2"'
+        )
+    from optseg.rating.window import open_window
+
+    return open_window(study.settings, small)
+
+
+def run_on(
+    opener: Opener,
+    folder: PathLike,
+    participant: int | str | None,
+    pilot: bool = False,
+    machine: str | None = None,
+    replacement: bool = False,
+) -> str:
+    study = load_study(folder)
+    design, _ = load_design(study)
+    machine = (machine or platform.node()) if pilot else _machine(study, machine)
+    data = study.folder / ("pilot" if pilot else "data")
+    sitting = None
+    with ExitStack() as stack, suppress(Stopped):
+        screen = None
+        if participant is None and not pilot:
+            screen = stack.enter_context(opener(study, False))
+            participant = screen.type_in("Experimenter: type the participant's number.")
+        try:
+            number = _number(
+                study, 1 if participant is None else participant, None if pilot else machine
+            )
+            stack.enter_context(responses.sole_writer(data, number))
+            earlier = [] if pilot else _earlier(study, number, replacement)
+            screen = screen or stack.enter_context(opener(study, pilot))
+            trials = _shortened(design.trials(number)) if pilot else design.trials(number)
+            mode = "pilot" if pilot else "real"
+            sitting = Sitting(study, trials, number, responses.new_rater_id(), mode, machine)
+            path = data / responses.file_name(number, sitting.rater)
+            if (same := _same_person(screen, earlier)) is not None:
+                sitting.rater, sitting.done, path = same.id, len(same.rows), same.path
+                sitting.about = {
+                    q.name: same.rows[q.name].iloc[0] for q in study.settings.questions
+                }
+                # Without a torn last line, and in our own dialect if a spreadsheet saved it.
+                responses.replace_durably(path, responses.file_bytes(same.rows[study.columns]))
+            if not conduct(sitting, screen, partial(responses.append, path)):
+                return "The participant declined. Nothing was stored."
+        except OptsegError as error:
+            if screen is not None:
+                with suppress(Stopped):
+                    screen.choose(f"Please call the experimenter.\n\n{error}", ["OK"])
+            raise
+    if sitting is None or sitting.done == 0:
+        return "Stopped before the first answer. Nothing was stored."
+    if sitting.done < len(sitting.trials):
+        resume = "" if pilot else " Run the same command to resume."
+        return f"Stopped after {sitting.done} of {len(sitting.trials)} trials, saved in {path}.{resume}"
+    return f"Participant {sitting.participant} is complete, and saved in {path}."
+
+
+def _machine(study: Study, given: str | None) -> str:
+    name = given or platform.node()
+    listed = {own.casefold(): own for own in study.machines}
+    if listed and name.casefold() not in listed:
+        raise OptsegError(
+            f'study.toml gives no participant numbers to "{name}". Add it under [machines], or '
+            f"say which machine this is with --machine: {listing(study.machines, last='or')}."
+        )
+    return listed.get(name.casefold(), name)
+
+
+def _number(study: Study, given: int | str, machine: str | None) -> int:
+    if not str(given).strip().isdecimal() or int(given) < 1:
+        raise OptsegError(f'The participant is "{given}". Give a number from 1, and never a name.')
+    number, planned = int(given), study.settings.participants
+    if number > planned:
+        raise OptsegError(
+            f"The study has trials for {planned} participants. For number {number}, raise "
+            "`participants` in study.toml: earlier participants' trials stay as they are."
+        )
+    if number not in (own := study.machines.get(machine or "", range(1, planned + 1))):
+        raise OptsegError(f'Machine "{machine}" runs participants {own[0]} to {own[-1]} only.')
+    return number
+
+
+def _earlier(study: Study, number: int, replacement: bool) -> list[Rater]:
+    """Those who began under this number and may come back, the latest first."""
+    raters = [r for r in responses.read_raters(study.folder / "data") if r.participant == number]
+    if raters and raters[-1].is_complete and not replacement:
+        raise OptsegError(
+            f"Participant {number} has finished. Use the next number (see `optseg study status`), "
+            "or add --replacement to give another person the same trials."
+        )
+    return [rater for rater in reversed(raters) if not rater.is_complete][:3]
+
+
+def _same_person(screen: Screen, earlier: list[Rater]) -> Rater | None:
+    if not earlier:
+        return None
+    options = [
+        f"The same person: stopped after trial {len(rater.rows)}, on "
+        + rater.rows["time"].iloc[-1][:16].replace("T", " at ")
+        for rater in earlier
+    ]
+    text = f"Experimenter: participant {earlier[0].participant} has begun before. Who is this?"
+    return [*earlier, None][screen.choose(text, [*options, "A replacement: start at consent"])]
+
+
+def _shortened(trials: list[Trial]) -> list[Trial]:
+    """For a pilot: two practice trials, and in each block every attribute and the check once."""
+    seen: Counter[tuple[int, str]] = Counter()
+    kept: list[Trial] = []
+    for trial in trials:
+        seen[key := (trial.block, trial.attribute if trial.block else "")] += 1
+        if seen[key] <= (1 if trial.block else 2):
+            kept.append(replace(trial, number=len(kept) + 1))
+    return kept

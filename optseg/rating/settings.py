@@ -1,0 +1,81 @@
+"""What study.toml may hold. Its names and defaults are the study format."""
+
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, ConfigDict, Field, StringConstraints
+
+FORMAT = 1
+TASKS = ("best-worst", "slider", "likert")
+MOST_PARTICIPANTS = 5000
+Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
+
+
+class _Part(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True)
+
+
+class Attribute(_Part):
+    name: Text  # in the data
+    label: Text  # on the screen
+    question: Text | None = None
+    low: Text | None = None
+    high: Text | None = None
+
+
+class Question(_Part):
+    name: Annotated[str, StringConstraints(pattern=r"^[A-Za-z]\w*$")]
+    text: Text
+    options: list[Text] = Field([], max_length=7)
+
+
+class TaskTexts(_Part):
+    instructions: Text
+    question: Text
+    low: Text
+    high: Text
+    check: Text
+
+
+class Texts(_Part):
+    consent: Text
+    agree: Text
+    decline: Text
+    declined: Text
+    skip: Text
+    next: Text
+    practice: Text
+    start: Text
+    pause: Text
+    thanks: Text
+    attention: Text
+    check_words: list[Text] = Field(min_length=4, max_length=4)
+    best_worst: TaskTexts | None = Field(None, alias="best-worst")
+    slider: TaskTexts | None = None
+    likert: TaskTexts | None = None
+
+
+class Window(_Part):
+    fullscreen: bool = True
+    screen: int = Field(1, ge=1)
+    font: Text = "Arial"
+    blank_ms: int = Field(400, ge=0, le=10_000)
+
+
+class Settings(_Part):
+    format: int
+    task: Literal["best-worst", "slider", "likert"]
+    seed: int = Field(ge=0)
+    participants: int = Field(ge=1, le=MOST_PARTICIPANTS)
+    items: Text
+    id: Text | None = None
+    blocks_by: Text | None = None
+    trials_per_attribute: int = Field(ge=1)
+    likert_points: int = Field(7, ge=2, le=9)
+    break_every: int = Field(0, ge=0)
+    practice_trials: int = Field(0, ge=0, le=100)
+    practice_items: list[Text] = []
+    window: Window = Window()
+    machines: dict[str, Text] = {}
+    attributes: list[Attribute] = Field(min_length=1)
+    questions: list[Question] = []
+    texts: Texts

@@ -1,0 +1,71 @@
+"""Made-up responses in the real format, to try an analysis before anyone is tested."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from optseg.errors import OptsegError, check_seed
+from optseg.output import PathLike, check_free, result_folder
+from optseg.progress import progress_bar
+from optseg.rating import responses
+from optseg.rating.design import load_design
+from optseg.rating.prompts import Answer
+from optseg.rating.sitting import Sitting
+from optseg.rating.study import load_study
+from optseg.tables import write_table
+
+
+def simulate_study(
+    folder: PathLike,
+    participants: int | None = None,
+    *,
+    seed: int | None = None,
+    overwrite: bool = False,
+) -> Path:
+    """Write simulated raters to the study's folder `simulated`, with the scores behind them.
+
+    Each item has a normal true score on each attribute. Best-worst choices follow a rank-ordered
+    logit; ratings add a rater's bias and noise.
+    """
+    study = load_study(folder)
+    s, out = study.settings, check_free(study.folder / "simulated", overwrite)
+    count = s.participants if participants is None else participants
+    if not 1 <= count <= s.participants:
+        raise OptsegError(f"The study has trials for 1 to {s.participants} participants.")
+    design, rng = load_design(study)[0], np.random.default_rng(check_seed(seed))
+    keys = [
+        (i, kind, a.name) for kind, own in study.items.items() for a in s.attributes for i in own
+    ]
+    truth = dict(zip(keys, rng.standard_normal(len(keys)).round(4), strict=True))
+    with (
+        result_folder(out, overwrite, ["participant-*.csv"]) as new,
+        progress_bar("Simulating") as progress,
+    ):
+        for number in range(1, count + 1):
+            rater, bias, rows = f"s{rng.integers(2**32):08x}", rng.normal(0, 0.5), []
+            sitting = Sitting(study, design.trials(number), number, rater, "simulated", "simulated")
+            for trial in sitting.trials:
+                scores = np.array(
+                    [truth.get((i, trial.item_type, trial.attribute), 0) for i in trial.items]
+                )
+                values = trial.expected or _values(s.task, s.likert_points, scores, bias, rng)
+                rt = rng.lognormal(np.log(7), 0.3)
+                rows.append(sitting.row(trial, Answer(values, rt, rt / 2), None, "simulated"))
+            table = pd.DataFrame(rows, dtype=object)
+            (new / responses.file_name(number, rater)).write_bytes(responses.file_bytes(table))
+            progress(number / count)
+        table = pd.DataFrame(keys, columns=["item", "item_type", "attribute"])
+        write_table(table.assign(true_score=list(truth.values())), new / "true_scores.csv")
+    return out
+
+
+def _values(
+    task: str, points: int, scores: np.ndarray, bias: float, rng: np.random.Generator
+) -> tuple[int, ...]:
+    if task == "best-worst":
+        felt = scores + rng.gumbel(size=len(scores))
+        return int(felt.argmax()), int(felt.argmin())
+    low, high = (0, 100) if task == "slider" else (1, points)
+    share = np.clip(0.5 + (scores[0] + bias + rng.normal()) / 7, 0, 1)
+    return (round(low + share * (high - low)),)

@@ -1,0 +1,89 @@
+"""How far a study has come, and what to run next."""
+
+from dataclasses import dataclass
+from itertools import groupby
+
+import pandas as pd
+
+from optseg.errors import counted
+from optseg.output import PathLike
+from optseg.rating.design import load_design
+from optseg.rating.responses import Rater
+from optseg.rating.study import Study, load_study
+
+
+@dataclass(repr=False)
+class Status:
+    raters: pd.DataFrame  # one row a person
+    coverage: pd.DataFrame  # the least and most responses to an item, by item type and attribute
+    next: dict[str, list[int]]  # for each machine, the numbers that nobody has completed
+    planned: int
+
+    def __repr__(self) -> str:
+        raters = self.raters
+        complete = raters[raters["complete"]]
+        doubled = complete["participant"][complete["participant"].duplicated()]
+        lines = [
+            f"Complete: {complete['participant'].nunique()} of {self.planned} {_spans(complete['participant'])}"
+        ]
+        for r in raters[~raters["complete"]].itertuples():
+            replaced = "; replaced" * (r.participant in complete["participant"].to_numpy())
+            lines.append(
+                f"Partial: {r.participant} ({counted(r.trials, 'trial')}, on {r.machine}{replaced})"
+            )
+        for number, own in complete[complete["participant"].isin(doubled)].groupby("participant"):
+            lines.append(
+                f"Doubled: {number} was completed by {len(own)} people ({', '.join(own['file'])})"
+            )
+        if len(failed := raters[raters["checks_failed"] > 0]):
+            lines.append(f"Failed an attention check: {_spans(failed['participant'])}")
+        lines += [
+            "",
+            "Responses to each item, partial raters included:",
+            self.coverage.to_string(index=False),
+            "",
+        ]
+        for machine, numbers in self.next.items():
+            todo = f"{numbers[0]}; still to run {_spans(numbers)}" if numbers else "none left"
+            lines.append(f"Next{f' on {machine}' * bool(machine)}: {todo}")
+        return "\n".join(lines)
+
+
+def _spans(numbers: list[int]) -> str:
+    runs = [
+        [n for _, n in run]
+        for _, run in groupby(enumerate(sorted(set(numbers))), lambda p: p[1] - p[0])
+    ]
+    text = ", ".join(f"{run[0]}..{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs)
+    return f"({text})" if text else ""
+
+
+def _coverage(study: Study, raters: list[Rater]) -> pd.DataFrame:
+    columns = ["trial_type", "attribute", *study.shown_columns]
+    rows = pd.concat([pd.DataFrame(columns=columns), *(rater.rows[columns] for rater in raters)])
+    shown = rows[rows["trial_type"] == "main"].melt("attribute", study.shown_columns)
+    counts = shown.groupby(["attribute", "value"]).size().to_dict()
+    table = []
+    for item_type, items in study.items.items():
+        for attribute in study.settings.attributes:
+            own = [counts.get((attribute.name, item), 0) for item in items]
+            table.append([item_type, attribute.name, min(own), max(own)])
+    return pd.DataFrame(table, columns=["item_type", "attribute", "least", "most"])
+
+
+def study_status(folder: PathLike) -> Status:
+    """Also checks the study file and the responses, and makes the design if there is none."""
+    study = load_study(folder)
+    _, raters = load_design(study)
+    table = pd.DataFrame(
+        [
+            (r.participant, r.id, len(r.rows), r.is_complete, (r.rows["passed"] == "0").sum(),
+             r.rows["machine"].iloc[-1], r.path.name)
+            for r in raters
+        ],
+        columns=["participant", "rater", "trials", "complete", "checks_failed", "machine", "file"],
+    ).astype({"complete": bool})  # fmt: skip
+    done = {rater.participant for rater in raters if rater.is_complete}
+    machines = study.machines or {"": range(1, study.settings.participants + 1)}
+    todo = {name: [n for n in numbers if n not in done] for name, numbers in machines.items()}
+    return Status(table, _coverage(study, raters), todo, study.settings.participants)

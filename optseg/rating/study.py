@@ -1,0 +1,159 @@
+"""A study folder, checked whole before anything is shown or written."""
+
+import hashlib
+import json
+import re
+import unicodedata
+from collections import Counter
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from optseg.errors import OptsegError, counted, listing
+from optseg.features.items import Items
+from optseg.output import PathLike
+from optseg.rating.settings import FORMAT, Settings, TaskTexts
+from optseg.tables import Table, read_table
+from optseg.toml_files import read_toml, toml_path
+
+MOST_TRIALS, LONGEST_ITEM = 1_000_000, 300
+_PLACEHOLDERS = {
+    "best-worst": {"best", "worst"},
+    "slider": {"end"},
+    "likert": {"point"},
+}
+COLUMNS_BEFORE = ["participant", "rater", "trial", "trial_type", "block", "item_type", "attribute"]
+COLUMNS_AFTER = [
+    "of_trials",
+    "time",
+    "mode",
+    "task",
+    "machine",
+    "versions",
+    "frame_rate",
+    "format",
+    "design",
+]
+
+
+@dataclass(frozen=True)
+class Study:
+    folder: Path
+    settings: Settings
+    items: dict[str, list[str]]  # by item type; each type is a block
+
+    @property
+    def set_size(self) -> int:
+        return 4 if self.settings.task == "best-worst" else 1
+
+    @property
+    def task_texts(self) -> TaskTexts:
+        texts = getattr(self.settings.texts, self.settings.task.replace("-", "_"))
+        if texts is None:
+            raise OptsegError(f"study.toml needs the section [texts.{self.settings.task}].")
+        return texts
+
+    @property
+    def shown_columns(self) -> list[str]:
+        return [f"option{n}" for n in (1, 2, 3, 4)] if self.set_size == 4 else ["item"]
+
+    @property
+    def columns(self) -> list[str]:
+        """Those of a response file."""
+        answers = ["best", "worst"] if self.set_size == 4 else ["rating"]
+        answers += ["rt", "rt_first", "passed", *(q.name for q in self.settings.questions)]
+        return COLUMNS_BEFORE + self.shown_columns + answers + COLUMNS_AFTER
+
+    @cached_property
+    def machines(self) -> dict[str, range]:
+        found = {}
+        for name, numbers in self.settings.machines.items():
+            if not (ends := re.fullmatch(r"(\d+) *\.\. *(\d+)", numbers)) or not 0 < int(
+                ends[1]
+            ) <= int(ends[2]):
+                raise OptsegError(f'In study.toml, machine "{name}" needs numbers like "1..50".')
+            found[name] = range(int(ends[1]), int(ends[2]) + 1)
+        return found
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """Of all that decides what a response means. More participants, or a mended typing error
+        in the consent form, leave it alone."""
+        s, texts = self.settings, self.task_texts
+        parts = [
+            [s.task, s.seed, s.trials_per_attribute, s.likert_points * (s.task == "likert")],
+            [[a.name, a.label, a.question, a.low, a.high] for a in s.attributes],
+            [texts.question, texts.low, texts.high, s.practice_trials, s.practice_items],
+            [[question.name for question in s.questions], list(self.items.items())],
+        ]
+        # A letter first, so that no spreadsheet takes it for a number.
+        return "d" + hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:12]
+
+
+def items_by_type(table: Table, id: str | None, blocks_by: str | None) -> dict[str, list[str]]:
+    ids = Items.from_table(table, id, "en", []).ids
+    types = (
+        ids.map(lambda _: "item")
+        if blocks_by is None
+        else table.categories(table.column(blocks_by))
+    )
+    if types.isna().any():
+        raise OptsegError(f'{table.name}, row {types.isna().idxmax()}: "{blocks_by}" is empty.')
+    if len(doubled := ids[ids.duplicated(keep=False)]):
+        rows = doubled.index[doubled == doubled.iloc[0]]
+        raise OptsegError(f'{table.name}, rows {listing(rows)}: "{doubled.iloc[0]}" is repeated.')
+    if (lengths := ids.map(len)).max() > LONGEST_ITEM:
+        raise OptsegError(f"{table.name}, row {lengths.idxmax()}: over {LONGEST_ITEM} characters.")
+    return {name: list(own) for name, own in ids.groupby(types, sort=False)}
+
+
+def load_study(folder: PathLike) -> Study:
+    path = toml_path(folder, "study.toml")
+    settings = read_toml(path, Settings, FORMAT)
+    items = items_by_type(read_table(path.parent / settings.items), settings.id, settings.blocks_by)
+    study = Study(path.parent, settings, items)
+    if fault := next(iter(_faults(study)), None):
+        raise OptsegError(f"In {path}, {fault}")
+    return study
+
+
+def _faults(study: Study) -> list[str]:
+    s, size, faults = study.settings, study.set_size, []
+    for item_type, items in study.items.items():
+        if size * s.trials_per_attribute > len(items):
+            faults.append(
+                f"trials_per_attribute is {s.trials_per_attribute}, but nobody may see an item "
+                f'twice for one attribute, and the {counted(len(items), "item")} of "{item_type}" '
+                f"make only {counted(len(items) // size, 'trial')}."
+            )
+    if s.participants * len(study.items) * len(s.attributes) * s.trials_per_attribute > MOST_TRIALS:
+        faults.append(f"the participants have more than {MOST_TRIALS:,} trials in all.")
+    if s.practice_trials and len(set(s.practice_items)) < size:
+        faults.append(f"practice_items needs {counted(size, 'different item')}.")
+    real = {item for items in study.items.values() for item in items}
+    if shared := [i for i in s.practice_items if unicodedata.normalize("NFC", i) in real]:
+        faults.append(f"practice_items holds {listing(shared)}, which the study rates. Replace it.")
+    named = {
+        "attributes": [attribute.name.casefold() for attribute in s.attributes],
+        "questions and the data's own columns": [column.casefold() for column in study.columns],
+        "practice_items": s.practice_items,
+        "check_words": s.texts.check_words,
+    }
+    for part, names in named.items():
+        faults += [
+            f'"{n}" occurs twice among the {part}.' for n, k in Counter(names).items() if k > 1
+        ]
+
+    texts = study.task_texts
+    if set(re.findall(r"{(\w*)}", texts.check)) != (wanted := _PLACEHOLDERS[s.task]):
+        faults.append(
+            f"texts.{s.task}.check must hold {listing(sorted(f'{{{w}}}' for w in wanted))}."
+        )
+    for question in [texts.question, *(a.question or "" for a in s.attributes)]:
+        if set(re.findall(r"{(\w*)}", question)) - {"label"}:
+            faults.append(f'the question "{question}" may hold only {{label}} in braces.')
+    numbers = Counter(n for own in study.machines.values() for n in own[: s.participants + 1])
+    faults += [f"participant {n} is on two machines." for n, k in numbers.items() if k > 1]
+    if max(numbers, default=0) > s.participants:
+        faults.append(f"a machine has numbers past the {s.participants} participants.")
+    return faults

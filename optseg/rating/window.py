@@ -1,0 +1,239 @@
+"""The PsychoPy window. This is the only module that touches PsychoPy.
+
+Presses come from the window's own event queue, because polling the mouse misses short clicks and
+PsychoPy's Keyboard misses short key presses. Questions are asked here, since Qt dialogs abort on
+some machines.
+"""
+
+import logging
+import statistics
+import time
+import unicodedata
+from collections import deque
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from itertools import pairwise
+from typing import Any
+
+from optseg.errors import OptsegError
+from optseg.rating import controls
+from optseg.rating.controls import LINE, NEXT, Box, Press, Selection
+from optseg.rating.prompts import Answer, Prompt, Stopped
+from optseg.rating.settings import Settings
+
+log = logging.getLogger("optseg.window")
+PAPER, INK, FAINT, BUTTON, ACCENT = "#fafafa", "#1c1c1c", "#b4b4b4", "#e4e4e4", "#0072b2"
+# Presses this soon after a screen appears were meant for the one before it.
+DEAF_SECONDS = 0.1
+LONGEST_ANSWER = 100
+
+
+@contextmanager
+def open_window(settings: Settings, small: bool) -> Iterator["Window"]:
+    try:
+        from psychopy import logging as psychopy_logging
+
+        psychopy_logging.console.setLevel(psychopy_logging.ERROR)
+        from psychopy import visual  # needs a display already
+
+        win = visual.Window(
+            (1024, 768),
+            fullscr=settings.window.fullscreen and not small,
+            screen=settings.window.screen - 1,
+            winType="pyglet",
+            units="height",
+            color=PAPER,
+            allowGUI=True,
+            checkTiming=False,
+            autoLog=False,
+        )
+    except Exception as error:  # pyglet, OpenGL and PsychoPy each raise their own
+        raise OptsegError(f"PsychoPy could not open a window: {error}") from error
+    try:
+        yield Window(win, visual, settings)
+    finally:
+        win.close()
+
+
+class Window:
+    def __init__(self, win: Any, visual: Any, settings: Settings) -> None:
+        import psychopy
+
+        self.win, self.visual, self.settings = win, visual, settings
+        self.versions = f"PsychoPy {psychopy.__version__}"
+        self.presses: deque[Press] = deque()
+        self.drawn: dict[tuple, Any] = {}  # this screen's stimuli, which are slow to make
+        self._listen()
+        win.mouseVisible = True
+        flips = [self._flip() for _ in range(16)]
+        self.frame_rate = round(1 / statistics.median(b - a for a, b in pairwise(flips)), 1)
+
+    def _listen(self) -> None:
+        from pyglet.window import key, mouse
+
+        handle = self.win.winHandle
+        names = {getattr(key, f"{p}{n}"): str(n) for p in ("_", "NUM_") for n in range(10)}
+        names |= {key.RETURN: "enter", key.NUM_ENTER: "enter", key.SPACE: "space"}
+        names |= {key.BACKSPACE: "backspace", key.LEFT: "left", key.RIGHT: "right"}
+        names |= {key.ESCAPE: "escape"}
+
+        def queue(kind: str, text: str = "", x: float = 0, y: float = 0) -> bool:
+            place = (x - handle.width / 2) / handle.height, y / handle.height - 0.5
+            self.presses.append(Press(kind, time.perf_counter(), text, *place))
+            return True
+
+        # A held key repeats as text only, so it cannot answer twice.
+        handle.push_handlers(
+            on_mouse_press=lambda x, y, button, _: (
+                button == mouse.LEFT and queue("click", "", x, y)
+            ),
+            on_mouse_drag=lambda x, y, *_: queue("drag", "", x, y),
+            on_key_press=lambda symbol, _: queue("key", names.get(symbol, "")),
+            on_text=lambda text: queue("text", text),
+            on_close=lambda: queue("key", "escape"),
+        )
+
+    def _flip(self) -> float:
+        self.win.flip()
+        return time.perf_counter()
+
+    def _text(self, text: str, box: Box, size: float, colour: str = INK, **style: Any) -> None:
+        """Wrapped, and made smaller until it fits its box."""
+        if (known := (text, box, colour)) not in self.drawn:
+            text = unicodedata.normalize("NFC", text)  # combining accents would be misplaced
+            for step in range(14):
+                stimulus = self.visual.TextStim(
+                    self.win, text, self.settings.window.font, box[:2], height=size * 0.88**step,
+                    color=colour, wrapWidth=box.width, autoLog=False, **style,
+                )  # fmt: skip
+                width, height = (pixels / self.win.size[1] for pixels in stimulus.boundingBox)
+                if width <= box.width + 0.005 and height <= box.height:
+                    break
+            self.drawn[known] = stimulus
+        self.drawn[known].draw()
+
+    def _shape(self, box: Box, fill: str, edge: str | None = None, round: bool = False) -> None:
+        if (known := (box, fill, edge)) not in self.drawn:
+            style = {"pos": box[:2], "size": box[2:], "fillColor": fill, "lineColor": edge}
+            kind, more = (self.visual.Circle, {"edges": 48}) if round else (self.visual.Rect, {})
+            self.drawn[known] = kind(self.win, lineWidth=2, autoLog=False, **style, **more)
+        self.drawn[known].draw()
+
+    def _button(self, text: str, box: Box, fill: str = BUTTON, colour: str = INK) -> None:
+        self._shape(box, fill)
+        self._text(text, box._replace(width=box.width - 0.02), 0.032, colour)
+
+    def _show(self, name: str, draw: Callable[[], None]) -> Iterator[Press]:
+        """A blank, then the screen. Yields each fresh press, timed from the screen's flip, and
+        draws again after it."""
+        blank_until = self._flip() + self.settings.window.blank_ms / 1000
+        self.drawn.clear()
+        draw()
+        time.sleep(max(0.0, blank_until - time.perf_counter()))
+        onset = self._flip()
+        while time.perf_counter() < onset + DEAF_SECONDS:
+            self.win.winHandle.dispatch_events()
+            time.sleep(0.001)
+        self.presses = deque(press for press in self.presses if press.key == "escape")
+        log.debug("showing %s", name)
+        refreshed, stale = onset, False
+        while True:
+            self.win.winHandle.dispatch_events()
+            while self.presses:
+                press, stale = self.presses.popleft(), True
+                if press.kind == "key" and press.key == "escape":
+                    raise Stopped
+                yield press._replace(time=press.time - onset)
+            # Seldom otherwise, since presses wait during a flip. It repairs a covered window.
+            if stale or time.perf_counter() > refreshed + 2:
+                draw()
+                refreshed, stale = self._flip(), False
+            time.sleep(0.001)
+
+    def choose(self, text: str, options: list[str]) -> int:
+        boxes = controls.option_boxes(len(options))
+        bottom = boxes[0].y + 0.07
+
+        def draw() -> None:
+            body = Box(0, (0.46 + bottom) / 2, 1.1, 0.46 - bottom)
+            self._text(text, body, 0.036, alignText="left" if len(text) > 150 else "center")
+            for number, (option, box) in enumerate(zip(options, boxes, strict=True), 1):
+                self._button(option if len(options) == 1 else f"{number}.  {option}", box)
+
+        picks = (
+            controls.option_chosen(press, len(options)) for press in self._show("choice", draw)
+        )
+        return next(pick for pick in picks if pick is not None)
+
+    def type_in(self, text: str) -> str:
+        typed = ""
+
+        def draw() -> None:
+            self._text(text, Box(0, 0.2, 1.1, 0.3), 0.036)
+            self._shape(field := Box(0, -0.05, 0.8, 0.08), "#ffffff", FAINT)
+            self._text(typed + "|", field, 0.036)
+            self._button(self.settings.texts.next, NEXT)
+
+        for press in self._show("question", draw):
+            if press.kind == "text" and press.key.isprintable():
+                typed = (typed + press.key)[:LONGEST_ANSWER]
+            elif press.key == "backspace":
+                typed = typed[:-1]
+            elif press.key != "space" and controls.option_chosen(press, 1) is not None:
+                break
+        return typed.strip()
+
+    def ask(self, prompt: Prompt) -> Answer:
+        selection, first = Selection.of(prompt), None
+        for press in self._show("trial", lambda: self._draw_trial(selection)):
+            if selection.confirmed_by(press):
+                break
+            selection.apply(press)
+            if first is None and any(value is not None for value in selection.values):
+                first = press.time
+        return Answer(tuple(v or 0 for v in selection.values), press.time, first or press.time)
+
+    def _draw_trial(self, selection: Selection) -> None:
+        prompt, values = selection.prompt, selection.values
+        self._shape(Box(0, 0.475, 1.14, 0.012), BUTTON)
+        if done := 1.14 * prompt.progress:
+            self._shape(Box(done / 2 - 0.57, 0.475, done, 0.012), ACCENT)
+        self._text(prompt.heading, Box(0, 0.39, 1.14, 0.09), 0.06, ACCENT, bold=True)
+        self._text(prompt.question, Box(0, 0.29, 1.14, 0.1), 0.034)
+        if prompt.task == "best-worst":
+            self._draw_best_worst(prompt, values)
+        else:
+            self._draw_scale(prompt, values[0])
+        ready = (ACCENT, PAPER) if None not in values else (BUTTON, FAINT)
+        self._button(self.settings.texts.next, NEXT, *ready)
+
+    def _draw_best_worst(self, prompt: Prompt, values: list[int | None]) -> None:
+        for column, heading in enumerate((prompt.high, prompt.low)):
+            self._text(heading, controls.choice_box(column, 0)._replace(y=0.19, height=0.07), 0.03)
+        for row, item in enumerate(prompt.items):
+            y = controls.choice_box(0, row).y
+            self._shape(Box(0, y, 1.14, 0.1), "#ededed")
+            self._text(str(row + 1), Box(-0.355, y, 0.03, 0.05), 0.022, "#707070")
+            self._text(item, Box(0, y, 0.66, 0.1), 0.05)
+            for column in (0, 1):
+                dot = controls.choice_box(column, row)._replace(width=0.05, height=0.05)
+                self._shape(dot, ACCENT if values[column] == row else "#ffffff", INK, round=True)
+
+    def _draw_scale(self, prompt: Prompt, value: int | None) -> None:
+        self._text(prompt.items[0], Box(0, 0.1, 1.1, 0.22), 0.075)
+        end = LINE.width / 2
+        if prompt.task == "slider":
+            self._shape(LINE._replace(height=0.006), INK)
+            for x in (-end, end):
+                self._shape(Box(x, LINE.y, 0.004, 0.04), INK)
+            if value is not None:
+                self._shape(
+                    Box((value / 100 - 0.5) * LINE.width, LINE.y, 0.04, 0.04), ACCENT, round=True
+                )
+        else:
+            end = max(0.15, controls.point_box(prompt.points, prompt.points).x)
+            for point in range(1, prompt.points + 1):
+                look = (ACCENT, PAPER) if point == value else (BUTTON, INK)
+                self._button(str(point), controls.point_box(point, prompt.points), *look)
+        for x, label in ((-end, prompt.low), (end, prompt.high)):
+            self._text(label, Box(x, -0.21, 0.26, 0.09), 0.03)

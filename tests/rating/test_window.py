@@ -1,0 +1,227 @@
+"""The real PsychoPy window on a private Xvfb display, driven by xdotool.
+
+OPTSEG_KILLS sets the number of kills, and OPTSEG_SCREENSHOTS a folder for pictures of each screen.
+"""
+
+import os
+import random
+import select
+import shutil
+import subprocess
+import sys
+import threading
+from contextlib import contextmanager
+from importlib.util import find_spec
+from pathlib import Path
+
+import pytest
+
+from optseg.rating.controls import LINE, NEXT, choice_box, option_boxes, point_box
+from optseg.rating.design import load_design
+from optseg.rating.responses import read_raters
+from optseg.rating.study import load_study
+
+pytestmark = pytest.mark.skipif(
+    not (shutil.which("Xvfb") and shutil.which("xdotool") and find_spec("psychopy")),
+    reason="needs Xvfb, xdotool and the lab extra",
+)
+LOGGED = (
+    "import logging, runpy, sys; log = logging.getLogger('optseg.window'); log.setLevel(10)\n"
+    "log.addHandler(logging.StreamHandler(sys.stdout)); log.propagate = False\n"
+    "from optseg.cli import main\n"
+    "runpy.run_path(sys.argv[1], run_name='__main__') if len(sys.argv) == 2 else main()"
+)
+
+
+class Lab:
+    def __init__(self, display, size, home):
+        self.size, self.shots = size, 0
+        self.env = os.environ | {"DISPLAY": display, "HOME": str(home), "LANG": "C.UTF-8"}
+        self.app = None
+
+    def start(self, *arguments):
+        command = [sys.executable, "-u", "-c", LOGGED, *map(str, arguments)]
+        self.app = subprocess.Popen(command, env=self.env, stdout=subprocess.PIPE, bufsize=0)
+
+    def screen(self):
+        """Waits for the next screen, and returns its kind; or None if the program has ended."""
+        while select.select([self.app.stdout], [], [], 90)[0]:
+            line = self.app.stdout.readline().decode()
+            if not line or line.startswith("showing"):
+                self.photograph()
+                return line.split()[1] if line else None
+        raise TimeoutError
+
+    def photograph(self):
+        if folder := os.environ.get("OPTSEG_SCREENSHOTS"):
+            from PIL import ImageGrab
+
+            self.shots += 1
+            test = os.environ["PYTEST_CURRENT_TEST"].split("[")[-1].split("]")[0][-30:]
+            ImageGrab.grab(xdisplay=self.env["DISPLAY"]).save(
+                Path(folder, f"{test}-{self.shots:02}.png")
+            )
+
+    def do(self, *words):
+        subprocess.run(["xdotool", *map(str, words)], env=self.env, check=True)
+
+    def click(self, x, y, *_, times=1):
+        """Down and up with no time between them."""
+        width, height = self.size
+        place = round(width / 2 + x * height), round(height / 2 - y * height)
+        self.do("mousemove", *place, *["mousedown", 1, "mouseup", 1] * times)
+
+    def keys(self, *keys):
+        self.do("key", "--delay", 0, *keys)
+
+
+@contextmanager
+def opened(size, home):
+    # The server picks a free display number, and reports it when it is ready.
+    command = [
+        "Xvfb",
+        "-displayfd",
+        "1",
+        "-nolisten",
+        "tcp",
+        "-noreset",
+        "-screen",
+        "0",
+        "{}x{}x24".format(*size),
+    ]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as server:
+        lab = Lab(":" + server.stdout.readline().decode().strip(), size, home)
+        try:
+            yield lab
+        finally:
+            if lab.app is not None:
+                lab.app.kill()
+                lab.app.communicate()
+            server.terminate()
+
+
+def begin(lab):
+    """From the consent form to the instructions."""
+    assert lab.screen() == "choice"
+    lab.click(*option_boxes(2)[0])
+    assert lab.screen() == "question"
+    lab.keys("2", "9", "BackSpace", "4", "Return")
+    assert lab.screen() == "choice"
+    lab.keys("3")
+    assert lab.screen() == "question"
+    lab.keys("F", "r", "y", "s", "k")
+    lab.click(*NEXT)
+
+
+def answer(lab, task, rng):
+    """Gives a random answer by mouse or by keyboard, and returns it."""
+    by_mouse = rng.random() < 0.5
+    lab.click(*NEXT)  # does nothing yet: there is no answer, and no starting marker
+    if task == "best-worst":
+        given = rng.sample(range(4), 2)
+        clicks, keys = [choice_box(*pair) for pair in enumerate(given)], [n + 1 for n in given]
+    elif task == "likert":
+        given = [rng.randint(1, 7)]
+        clicks, keys = [point_box(given[0], 7)], given
+    else:
+        given = [rng.randint(0, 100) if by_mouse else 51]
+        clicks, keys = [((given[0] / 100 - 0.5) * LINE.width, LINE.y)], [5, "Right"]
+    if by_mouse:
+        for place in clicks:
+            lab.click(*place)
+    else:
+        lab.keys(*keys)
+    return given, (lambda: lab.click(*NEXT, times=2)) if by_mouse else (lambda: lab.keys("Return"))
+
+
+def saved_answers(folder, task):
+    (rater,) = read_raters(folder / "data")
+    rows = rater.rows
+    assert list(rows["trial"]) == [str(n + 1) for n in range(len(rows))]
+    if task != "best-worst":
+        return [[int(rating)] for rating in rows["rating"]]
+    options = rows.filter(like="option").to_numpy().tolist()
+    return [
+        [own.index(b), own.index(w)]
+        for own, b, w in zip(options, rows["best"], rows["worst"], strict=True)
+    ]
+
+
+@pytest.mark.parametrize("size", [(1024, 768), (1920, 1080)], ids=["small", "large"])
+@pytest.mark.parametrize("task", ["best-worst", "slider", "likert"])
+def test_the_file_holds_exactly_what_was_clicked(small_study, tmp_path, task, size):
+    folder, rng, given = (
+        small_study(task, language="en" if size[0] == 1024 else "nl"),
+        random.Random(1),
+        [],
+    )
+    with opened(size, tmp_path) as lab:
+        lab.start("study", "run", folder, "--participant", "7")
+        begin(lab)
+        while kind := lab.screen():
+            if kind == "trial":
+                assert len(read_raters(folder / "data")[0].rows) == len(given) if given else True
+                values, confirm = answer(lab, task, rng)
+                given.append(values)
+                confirm()
+            else:
+                lab.click(*NEXT, times=2)  # a double click must not skip the next screen
+        assert lab.app.wait() == 0
+    assert saved_answers(folder, task) == given and len(given) == 11
+    rows = read_raters(folder / "data")[0].rows
+    assert rows[["age", "gender", "native_language"]].iloc[-1].tolist()[::2] == ["24", "Frysk"]
+    assert (0.1 < rows["rt_first"].astype(float)).all() and float(rows["frame_rate"][0]) > 0
+    assert (rows["rt_first"].astype(float) <= rows["rt"].astype(float)).all()
+
+
+def test_run_py_asks_for_the_number_and_escape_stops(small_study, tmp_path):
+    folder = small_study()
+    with opened((1024, 768), tmp_path) as lab:
+        lab.start(folder / "run.py")
+        assert lab.screen() == "question"
+        lab.keys("0", "3", "Return")
+        begin(lab)
+        while lab.screen() != "trial":
+            lab.keys("space")
+        lab.keys("1", "2")
+        lab.do("keydown", "Return")  # and held, for longer than the keyboard's repeat delay
+        assert lab.screen() == "choice"
+        assert not select.select([lab.app.stdout], [], [], 1.5)[0]
+        lab.do("keyup", "Return")
+        lab.keys("Escape")
+        assert b"Stopped after 1 of 11" in lab.app.stdout.read()
+    assert read_raters(folder / "data")[0].participant == 3
+
+
+def test_no_answer_is_lost_or_doubled_by_a_kill(small_study, tmp_path):
+    kills = int(os.environ.get("OPTSEG_KILLS", 3))
+    folder, rng, given = (
+        small_study(trials_per_attribute=2, practice_trials=5 * kills),
+        random.Random(2),
+        [],
+    )
+    total = len(load_design(load_study(folder))[0].trials(1))
+    with opened((1024, 768), tmp_path) as lab:
+        for turn in range(kills + 1):
+            lab.start("study", "run", folder, "--participant", "1")
+            if turn == 0:
+                begin(lab)
+            else:
+                assert lab.screen() == "choice"
+                lab.keys("1")  # the same person
+            sure, timer = len(given), threading.Timer(rng.uniform(0, 0.8), lab.app.kill)
+            while kind := lab.screen():
+                sure = len(given)  # a new screen means that all before it is on the disk
+                if kind != "trial":
+                    lab.keys("space")
+                    continue
+                if given and turn < kills and timer.ident is None:
+                    timer.start()
+                values, confirm = answer(lab, "best-worst", rng)
+                given.append(values)
+                confirm()
+            assert lab.app.wait() == (-9 if turn < kills else 0)
+            saved = saved_answers(folder, "best-worst")
+            assert len(saved) >= sure and saved == given[: len(saved)]
+            given = saved
+    assert len(given) == total
