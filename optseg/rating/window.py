@@ -6,6 +6,7 @@ some machines.
 """
 
 import logging
+import math
 import statistics
 import time
 import unicodedata
@@ -25,6 +26,8 @@ log = logging.getLogger("optseg.window")
 PAPER, INK, FAINT, BUTTON, ACCENT = "#fafafa", "#1c1c1c", "#b4b4b4", "#e4e4e4", "#0072b2"
 # Presses this soon after a screen appears were meant for the one before it.
 DEAF_SECONDS = 0.1
+REPEAT_SECONDS = 0.02
+_REPEATABLE = ("left", "right", "backspace", "escape")
 LONGEST_ANSWER = 100
 
 
@@ -82,13 +85,21 @@ class Window:
             self.presses.append(Press(kind, time.perf_counter(), text, *place))
             return True
 
-        # A held key repeats as text only, so it cannot answer twice.
+        up_since: dict[int, float] = {}
+
+        def key_down(symbol: int, _: int) -> bool:
+            # A held key repeats, on X11 with a release just before. It must not answer twice.
+            is_fresh = time.perf_counter() - up_since.get(symbol, -math.inf) > REPEAT_SECONDS
+            up_since[symbol], name = math.inf, names.get(symbol, "")
+            return queue("key", name if is_fresh or name in _REPEATABLE else "")
+
         handle.push_handlers(
             on_mouse_press=lambda x, y, button, _: (
                 button == mouse.LEFT and queue("click", "", x, y)
             ),
             on_mouse_drag=lambda x, y, *_: queue("drag", "", x, y),
-            on_key_press=lambda symbol, _: queue("key", names.get(symbol, "")),
+            on_key_press=key_down,
+            on_key_release=lambda symbol, _: up_since.update({symbol: time.perf_counter()}),
             on_text=lambda text: queue("text", text),
             on_close=lambda: queue("key", "escape"),
         )

@@ -35,10 +35,10 @@ def edit():
 def small_study(tmp_path, edit):
     """Two blocks of 4 attributes x 1 trial and a check, after 1 practice trial: 11 trials."""
 
-    def small_study(task="best-worst", name="study", language="en", **values):
+    def small_study(task="best-worst", folder="study", language="en", **values):
         items = pd.DataFrame({"item": ITEMS, "item_type": ["odd"] * 8 + ["plain"] * 8})
-        new_study(tmp_path / name, items=items, task=task, language=language, seed=1)
+        new_study(tmp_path / folder, items=items, task=task, language=language, seed=1)
         usual = {"participants": 12, "trials_per_attribute": 1, "practice_trials": 1, "blank_ms": 0}
-        return edit(tmp_path / name, **usual | values)
+        return edit(tmp_path / folder, **usual | values)
 
     return small_study

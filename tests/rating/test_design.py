@@ -59,7 +59,7 @@ def test_any_number_of_items_stays_balanced_without_repeats(seed):
     ("values", "message"),
     [
         ({"trials_per_attribute": 3}, "make only 2 trials"),
-        ({"task": '"sliders"'}, "'best-worst', 'slider' or 'likert'"),
+        ({"fullscreen": '"please"'}, '"window.fullscreen" is .please.'),
         ({"participants": 0}, '"participants" is 0'),
         ({"items": '"gone.csv"'}, "no file .*gone.csv"),
         ({"blocks_by": '"kind"'}, 'named "kind"'),

@@ -179,7 +179,7 @@ def test_two_machines(small_study, tmp_path):
     sit(stale, 7, Person(stops_after=2, values=(1, 2)), machine="lab-2")
     assert list(collect_study(home, stale)["outcome"]) == ["conflict"]
     assert len(list(home.glob("conflicts/*.csv"))) == 1 and [len(r) for r in rows(home)] == [11, 11]
-    sit(other := small_study(name="other", seed=2), 2)
+    sit(other := small_study(folder="other", seed=2), 2)
     with pytest.raises(OptsegError, match="have changed"):
         collect_study(home, other)
 
