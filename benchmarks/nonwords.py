@@ -20,8 +20,8 @@ def speed(words: pd.Series) -> None:
     with tempfile.TemporaryDirectory() as folder:
         for count in (200, 1000):
             words[:count].to_csv(f"{folder}/words.txt", index=False, header=False)
-            command = f"-m optseg nonwords {folder}/words.txt --per-word 10 --seed 1 --out {folder}/{count}"
-            seconds = in_new_process(*command.split())[0]
+            files = [f"{folder}/words.txt", "--out", f"{folder}/{count}"]
+            seconds = in_new_process("-m", "optseg", "nonwords", *files, "--per-word", "10")[0]
             made = len(pd.read_csv(f"{folder}/{count}/nonwords.csv"))
             rows.append({"words": count, "nonwords": made, "s a word": seconds / count})
         start = time.perf_counter()

@@ -58,6 +58,12 @@ def test_the_default_matches_means_sds_shapes_and_correlations_at_once():
     assert np.ptp([np.corrcoef(X[labels == k].T)[0, 2] for k in range(3)]) < 0.05
 
 
+def test_a_large_pool_is_balanced_even_at_a_low_effort():
+    X = np.random.default_rng(0).standard_normal((60_000, 5))
+    labels = anticluster(X, 200, "kplus", effort=0.1, seed=1)
+    assert np.ptp(np.bincount(labels, X[:, 0]) / 300) < 0.01  # random lists give 0.3
+
+
 def test_a_table_of_distances_gives_what_its_points_give():
     X = np.random.default_rng(0).standard_normal((12, 2)) * [1, 50]
     from_points = anticluster(X, 3, "diversity", standardise=False, seed=1)

@@ -153,9 +153,13 @@ class _Chain:
         # Heat is judged against the swaps that the rules allow at all.
         allowed = (self._run(1e30, 1000, self.moves)[0] + 1) / 1000
         strangers = self.moves._replace(reach=np.zeros_like(self.moves.reach))
-        for _ in range(4):
-            self._run(0, steps, strangers)
+        # Close pairs change too little to undo a random start, however low the effort.
+        for done in range(200):
+            before = self.layout.loss[0]
+            self._run(0, max(steps, min(20_000, 4 * self.problem.n_items)), strangers)
             yield 0
+            if done >= 3 and not before - self.layout.loss[0] > 0.03 * abs(before):
+                break
         self._restart(self.problem.labels(self.layout.cell))
 
         scale = float(np.abs(self.sums.values[:64]).mean()) or 1.0

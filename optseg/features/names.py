@@ -10,7 +10,7 @@ from optseg.resources import BUNDLED
 
 @cache
 def first_names(language: str) -> pd.DataFrame:
-    """English names have `gender`, and `percent`: how many of the US population bore them in 1990."""
+    """English names have `gender`, and `percent` of the US population in 1990."""
     if language == "nl":
         lines = (BUNDLED / "first_names_nl.txt").read_text("utf-8").splitlines()
         return pd.DataFrame({"name": list(dict.fromkeys(filter(None, map(str.strip, lines))))})

@@ -153,8 +153,9 @@ def _any_words(
     idle = 0
     while len(rows) < count and idle < 3:
         templates = rng.permutation(fitting)[: min(500, count - len(rows) + 10)].tolist()
-        chosen, _ = choose(maker, templates, 1, taken, rng, lambda _: progress(len(rows) / count))
+        chosen, _ = choose(maker, templates, 1, taken, rng, lambda _: None)
         new = [(word, made[0]) for word, made in zip(templates, chosen, strict=True) if made]
+        progress((len(rows) + len(new)) / count)
         rows, idle = rows + new, idle + (len(new) <= len(templates) // 20)
     notes = [
         f"The lexicon gives few more spellings of {letters} letters. Allow more with --letters."

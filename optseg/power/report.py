@@ -51,7 +51,7 @@ def preregistration(power: Power) -> str:
         f"We estimated power with optseg {__version__} (seed {simulation.seed}), from "
         f"{simulation.runs:,} simulated studies for each sample size, in the {design} "
         "design with participants and items as random effects (Westfall, Kenny & Judd, 2014).",
-        f"We assumed {what} of {effect} and, with conditions coded -1 and +1, SDs of {listing(sds)}.",
+        f"We assumed {what} of {effect} and, with codes of -1 and +1, SDs of {listing(sds)}.",
     ]
     if model.baseline is not None:
         sentences.append(

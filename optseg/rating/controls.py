@@ -32,7 +32,7 @@ LINE = Box(0, -0.1, 0.9, 0.12)
 
 
 def option_boxes(count: int) -> list[Box]:
-    """A lone button is where a trial's is. Several stand above that, out of a double click's way."""
+    """A lone button is where a trial's is. Several stand higher, clear of a double click."""
     if count == 1:
         return [NEXT]
     return [Box(0, -0.31 + 0.075 * (count - 1 - n), 0.95, 0.065) for n in range(count)]

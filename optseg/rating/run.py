@@ -93,7 +93,7 @@ def run_on(
         return "Stopped before the first answer. Nothing was stored."
     if sitting.done < len(sitting.trials):
         resume = "" if pilot else " Run the same command to resume."
-        return f"Stopped after {sitting.done} of {len(sitting.trials)} trials, saved in {path}.{resume}"
+        return f"Stopped after {sitting.done} of {len(sitting.trials)} trials: see {path}.{resume}"
     return f"Participant {sitting.participant} is complete, and saved in {path}."
 
 

@@ -56,9 +56,9 @@ class Texts(_Part):
 
 class Window(_Part):
     fullscreen: bool = True
-    screen: int = Field(1, ge=1)
+    screen: int = Field(default=1, ge=1)
     font: Text = "Arial"
-    blank_ms: int = Field(400, ge=0, le=10_000)
+    blank_ms: int = Field(default=400, ge=0, le=10_000)
 
 
 class Settings(_Part):

@@ -23,9 +23,8 @@ class Status:
         raters = self.raters
         complete = raters[raters["complete"]]
         doubled = complete["participant"][complete["participant"].duplicated()]
-        lines = [
-            f"Complete: {complete['participant'].nunique()} of {self.planned} {_spans(complete['participant'])}"
-        ]
+        done = complete["participant"].unique().tolist()
+        lines = [f"Complete: {len(done)} of {self.planned} {_spans(done)}".strip()]
         for r in raters[~raters["complete"]].itertuples():
             replaced = "; replaced" * (r.participant in complete["participant"].to_numpy())
             lines.append(

@@ -86,7 +86,8 @@ def test_a_shortfall_comes_with_its_reason(tmp_path):
 
 def test_a_folder_of_lists_becomes_a_lexical_decision_study(run):
     run(
-        "lists --lists 2 --size 6 --contrast frequency=low:..3,high:4.. --match letters --where letters=5..8 --effort 0.01 --out lists"
+        "lists --lists 2 --size 6 --contrast frequency=low:..3,high:4.. "
+        "--match letters --where letters=5..8 --effort 0.01 --out lists"
     )
     assert run("nonwords lists --out n")[0] == 0
     words, made = pd.read_csv("lists/items.csv"), pd.read_csv("n/nonwords.csv")

@@ -170,7 +170,7 @@ def test_the_file_holds_exactly_what_was_clicked(small_study, tmp_path, task, si
     assert saved_answers(folder, task) == given and len(given) == 11
     rows = read_raters(folder / "data")[0].rows
     assert rows[["age", "gender", "native_language"]].iloc[-1].tolist()[::2] == ["24", "Frysk"]
-    assert (0.1 < rows["rt_first"].astype(float)).all() and float(rows["frame_rate"][0]) > 0
+    assert (rows["rt_first"].astype(float) > 0.1).all() and float(rows["frame_rate"][0]) > 0
     assert (rows["rt_first"].astype(float) <= rows["rt"].astype(float)).all()
 
 
