@@ -24,6 +24,12 @@ _HOMES = {
     "study_status": "rating.status",
     "collect_study": "rating.collect",
     "simulate_study": "rating.simulate",
+    "Scores": "scoring.result",
+    "score": "scoring.score",
+    "Associations": "association.result",
+    "associate": "association.associate",
+    "train_vectors": "vectors.train",
+    "expected_reliability": "scoring.expected",
 }
 __all__ = list(_HOMES)
 

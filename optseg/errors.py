@@ -3,6 +3,7 @@
 import secrets
 from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
+from importlib.util import find_spec
 from numbers import Integral, Real
 
 
@@ -32,6 +33,14 @@ def unknown(kind: str, given: object, allowed: Iterable[str]) -> OptsegError:
     return OptsegError(
         f'There is no {kind} "{given}".{hint} Choose from: {listing(names, 40, "or")}.'
     )
+
+
+def require(module: str, purpose: str, extra: str) -> None:
+    if find_spec(module) is None:
+        raise OptsegError(
+            f"{purpose} needs {module}. In optseg's folder, run: "
+            f'python -m pip install ".[{extra}]"'
+        )
 
 
 def check_choice(kind: str, given: object, allowed: Sequence[str]) -> None:

@@ -10,6 +10,9 @@ from pathlib import Path
 from optseg.errors import OptsegError
 
 PathLike = str | os.PathLike[str]
+# Each kind of result is known by one of its files.
+_MARKS = {"recipe.toml", "balance.csv", "nonwords.csv", "power.csv", "study.toml"}
+_MARKS |= {"scores.csv", "reliability.csv", "regression.csv", "true_scores.csv"}
 
 
 def check_free(folder: PathLike, overwrite: bool) -> Path:
@@ -63,6 +66,13 @@ def result_folder(folder: PathLike, overwrite: bool, owned: Sequence[str]) -> It
         if not path.exists():
             new.rename(path)
             return
+        marks = {name for name in _MARKS if (path / name).exists()}
+        if others := sorted(name for name in marks if not (new / name).exists()):
+            raise OptsegError(
+                f"{folder} holds another kind of result ({others[0]}), which --overwrite would "
+                "damage. Choose another folder."
+            )
+        owned = owned if marks else []  # without a mark, an items.csv is the user's own
         fresh = [file.relative_to(new) for file in new.rglob("*") if file.is_file()]
         stale = {file.relative_to(path) for pattern in owned for file in path.glob(pattern)}
         stale |= {name for name in fresh if (path / name).exists()}

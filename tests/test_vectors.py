@@ -45,7 +45,7 @@ def test_a_file_is_parsed_once_until_it_changes(tmp_path, monkeypatch):
         ("v.txt", b"cat 1 nan\n", "line 1"),
         ("v.txt", b"3 2\ncat 1 2\n", "1 of 3 words"),
         ("v.txt", b"", "no vectors"),
-        ("v.bin", b"1 2\ncat \xff\xfe\x80", "text format"),
+        ("v.dat", b"1 2\ncat \xff\xfe\x80", "not UTF-8"),
         ("v.gz", gzip.compress(b"cat 1 2\n")[:-6], "incomplete"),
     ],
 )

@@ -8,7 +8,19 @@ from typing import Annotated
 import typer
 
 from optseg import __version__
-from optseg.cli import annotate, check, data, features, lists, nonwords, power, study
+from optseg.cli import (
+    annotate,
+    associate,
+    check,
+    data,
+    features,
+    lists,
+    nonwords,
+    power,
+    score,
+    study,
+    train_vectors,
+)
 from optseg.errors import OptsegError
 
 app = typer.Typer(
@@ -24,6 +36,9 @@ for command in (
     check.check,
     nonwords.nonwords,
     power.power,
+    score.score,
+    associate.associate,
+    train_vectors.train_vectors,
     annotate.annotate,
     features.features,
 ):

@@ -6,7 +6,7 @@ import typer
 import optseg
 from optseg.cli import options
 from optseg.cli.options import commas, option
-from optseg.errors import OptsegError, listing
+from optseg.errors import OptsegError
 from optseg.output import check_free
 
 Texts = list[str] | None
@@ -70,12 +70,14 @@ def lists(
     """
     check_free(out, overwrite)
     if recipe is not None:
-        _refuse_others(context, "--recipe", {"recipe"})
+        options.refuse_others(context, "--recipe takes its settings from the recipe", {"recipe"})
         result = optseg.remake_lists(recipe)
     elif earlier is not None or replace:
         if earlier is None:
             raise OptsegError("--replace needs --from DIR, the folder with the lists to refill.")
-        _refuse_others(context, "--from", {"earlier", "replace", "seed"})
+        options.refuse_others(
+            context, "--from takes its settings from the recipe", {"earlier", "replace", "seed"}
+        )
         result = optseg.replace_items(earlier, commas(replace), seed=seed)
     else:
         result = optseg.make_lists(
@@ -87,15 +89,3 @@ def lists(
         )  # fmt: skip
     result.save(out, overwrite=overwrite, map=map)
     options.show_saved(result, out)
-
-
-def _refuse_others(context: typer.Context, flag: str, allowed: set[str]) -> None:
-    """An option that would be ignored is refused instead."""
-    given = [
-        parameter.opts[0] if parameter.name != "items" else "a file of items"
-        for parameter in context.command.params
-        if parameter.name not in {"out", "map", "overwrite", *allowed}
-        and getattr(context.get_parameter_source(parameter.name or ""), "name", "") == "COMMANDLINE"
-    ]
-    if given:
-        raise OptsegError(f"{flag} takes its settings from the recipe. Leave out {listing(given)}.")

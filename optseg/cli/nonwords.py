@@ -38,4 +38,5 @@ def nonwords(
         not_in=commas(not_in), blend=blend, id=id, seed=seed,
     )  # fmt: skip
     result.save(out, overwrite=overwrite)
-    print(f"{result}\n\nSaved in {out / 'nonwords.csv'}.")
+    both = " With their words, they are in items.csv and conditions." * (result.items is not None)
+    print(f"{result}\n\nSaved in {out / 'nonwords.csv'}.{both}")

@@ -5,6 +5,8 @@ from typing import Annotated, Any
 
 import typer
 
+from optseg.errors import OptsegError, listing
+
 
 def option(metavar: str, help: str, *names: str) -> Any:
     return typer.Option(*names, metavar=metavar, help=help, show_default=False)
@@ -13,6 +15,18 @@ def option(metavar: str, help: str, *names: str) -> Any:
 def commas(repeated: list[str] | None) -> str | None:
     """`--match a --match b` means `--match a,b`."""
     return ",".join(repeated) if repeated else None
+
+
+def refuse_others(context: typer.Context, why: str, allowed: set[str]) -> None:
+    """An option that would be ignored is refused instead."""
+    given = [
+        parameter.opts[0] if parameter.name != "items" else "a file of items"
+        for parameter in context.command.params
+        if parameter.name not in {"out", "map", "overwrite", *allowed}
+        and getattr(context.get_parameter_source(parameter.name or ""), "name", "") == "COMMANDLINE"
+    ]
+    if given:
+        raise OptsegError(f"{why}. Leave out {listing(given)}.")
 
 
 def show_saved(result: object, out: Path) -> None:
@@ -31,5 +45,5 @@ Id = Annotated[
 Language = Annotated[str, option("en|nl", "The language of the built-in features. Default: en.")]
 Norms = Annotated[list[Path] | None, option("FILE", "A table of norms to join. Repeatable.")]
 Match = Annotated[list[str] | None, option("A,B:2", "Features or columns, with optional weights.")]
-Vectors = Annotated[str | None, option("glove|FILE", "Word vectors, to match on meaning.")]
+Vectors = Annotated[str | None, option("glove|FILE|MODEL", "Embeddings, to match on meaning.")]
 Map = Annotated[bool, typer.Option("--map", help="Add a UMAP map to the report (a minute).")]

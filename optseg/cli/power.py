@@ -14,15 +14,20 @@ DESIGNS = "crossed, counterbalanced, items-within, participants-within or both-w
 
 
 def power(
+    context: typer.Context,
     out: options.Out,
-    design: Annotated[str, option("NAME", f"{DESIGNS} Two, with a comma, for a mixed 2 x 2.")],
-    lists: Annotated[Path | None, typer.Argument(help="A folder from `optseg lists`.")] = None,
+    lists: Annotated[
+        Path | None, typer.Argument(help="A folder of lists, or a rating study.")
+    ] = None,
+    design: Annotated[str, option("NAME", f"{DESIGNS} Two, with a comma, for a mixed 2 x 2.")] = "",
     test: Annotated[Text, option("NAME", "In a 2 x 2: first, second or interaction.")] = None,
     d: Annotated[Number, option("X", "The standardised effect.", "--d")] = None,
     shares: Annotated[
         Text, option("TERM=X,..", "Variance shares for --d. Default: Westfall's.")
     ] = None,
-    effect: Annotated[Number, option("X", "The effect in raw units. It needs SDs.")] = None,
+    effect: Annotated[
+        Number, option("X", "In raw units, or log-odds for accuracy. Needs SDs.")
+    ] = None,
     noise_sd: Annotated[Number, option("X", "Between trials.")] = None,
     participant_sd: Annotated[Number, option("X", "Of participants' intercepts.")] = None,
     item_sd: Annotated[Number, option("X", "Of items' intercepts, beyond --slopes.")] = None,
@@ -52,6 +57,12 @@ def power(
     optseg power --design counterbalanced --d 0.5 --participants 10..60 --n-items 20,40 --out p
     """
     check_free(out, overwrite)
+    if lists is not None and (lists / "study.toml").is_file():
+        why = "For a rating study, this shows the reliability to expect"
+        options.refuse_others(context, why, {"lists", "participants", "seed"})
+        expected = optseg.expected_reliability(lists, participants, seed=seed)
+        expected.save(out, overwrite=overwrite)
+        return options.show_saved(expected, out)
     result = optseg.simulate_power(
         lists, design=design, test=test, d=d, shares=shares, effect=effect, noise_sd=noise_sd,
         participant_sd=participant_sd, item_sd=item_sd, participant_slope_sd=participant_slope_sd,

@@ -60,12 +60,14 @@ def collect(
     copies: Annotated[list[Path], typer.Argument(help="The study's copies on other machines.")],
 ) -> None:
     """Bring in the responses of other machines."""
-    counts = optseg.collect_study(folder, copies)["outcome"].value_counts().to_dict()
-    new, longer, known = (counts.get(name, 0) for name in ("new", "longer", "known"))
+    outcomes = optseg.collect_study(folder, copies)
+    new, longer, known = (
+        (outcomes["outcome"] == name).sum() for name in ("new", "longer", "known")
+    )
     print(f"Raters: {new} new, {longer} with more trials, {known} here already.")
-    if "conflict" in counts:
-        print(f"Warning: {counts['conflict']} answered differently in two copies. The longer copy")
-        print(f"counts, and the other is kept in {folder / 'conflicts'}.")
+    for number in outcomes["participant"][outcomes["outcome"] == "conflict"]:
+        print(f"Warning: two copies of participant {number} disagree. The longer one counts, or")
+        print(f"else the one that was here. The other is kept in {folder / 'conflicts'}.")
     print(f"\n{optseg.study_status(folder)}")
 
 

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
+import pandas as pd
+
 from optseg import __version__
 from optseg.arguments import split_commas
 from optseg.errors import OptsegError, listing
@@ -60,6 +62,11 @@ def replace_items(
         | ({} if seed is None else {"seed": seed})
     )
     lists = build(settings, replace(inputs, previous=previous))
+    if stored.fingerprint not in (
+        "",
+        fingerprint(pd.DataFrame({c: previous.text(c) for c in previous.columns})),
+    ):
+        lists.notes.append("items.csv was edited after it was saved, and is used as it now stands.")
     new = lists.items[~lists.items.iloc[:, 0].isin(ids)]
     added = [f"{id} (list {number})" for id, number in new.iloc[:, :2].to_numpy().tolist()]
     lists.notes.append(f"In place of {listing(found.unique(), 30)}: {listing(added, 30)}.")

@@ -152,7 +152,9 @@ def _cause(rules: list[str], pool: Pool, problem: Problem) -> str:
     room = -(-problem.n_chosen // problem.n_lists)
     room = room if problem.sizes is None else problem.sizes.max() * problem.n_conditions
     if rules == ["fixed"]:
-        return "More items are fixed in a list than it has room for."
+        cells = problem.cells(problem.fixed if problem.fixed is not None else problem.condition)
+        fullest = pool.ids[problem.held & (cells == np.bincount(cells[problem.held]).argmax())]
+        return f"One list or condition has {len(fullest):,} fixed items: {listing(fullest, 60)}."
     if rules == ["unit"] and problem.unit is not None:
         largest = pool.ids[problem.unit == np.bincount(problem.unit).argmax()]
         if len(largest) > room:

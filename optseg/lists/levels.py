@@ -112,7 +112,7 @@ def parse_contrast(rule: str, feature: str, values: pd.Series) -> Factor:
     if len(levels) < 2:
         raise OptsegError(
             f'"--contrast {rule}" needs two or more levels, as in arousal=low:..3.5,high:5.. '
-            "or pos=noun,verb."
+            "or pos=noun,verb. Numbers that stand for groups must be listed, as in sex=1,2."
         )
     for first, second in combinations(levels, 2):
         if first.overlaps(second):

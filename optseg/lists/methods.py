@@ -39,8 +39,9 @@ def methods_paragraph(lists: Lists) -> str:
     features = [_cited(lists, name) for name in pool.weights]
     if pool.vectors is not None:
         vectors = pool.vectors
+        width = vectors.directions(list(pool.ids.iloc[:1])).shape[1]
         source = f"GloVe, {SOURCES['glove'].cited}" if vectors.name == "glove" else vectors.name
-        features.append(f"meaning ({vectors.matrix.shape[1]}-dimensional vectors; {source})")
+        features.append(f"meaning ({width}-dimensional vectors; {source})")
     if settings is None:
         sizes = listing(dict.fromkeys(len(own) for own in lists.comparison.members()), last="or")
         sentences = [
@@ -142,8 +143,8 @@ def _result(lists: Lists) -> list[str]:
     several = len(lists.comparison.names) > 1
     if len(shares := balance.loc[balance["category"] != "", "difference"]) and several:
         sentences.append(
-            f"The shares of any category differed by at most {_at_most(100 * shares.max(), 1)} "
-            "percentage points."
+            f"The share of any category, or of missing values, differed by at most "
+            f"{_at_most(100 * shares.max(), 1)} percentage points."
         )
     if len(meaning := balance.loc[balance["role"] == "meaning", "difference"].dropna()) and several:
         sentences.append(

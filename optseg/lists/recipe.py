@@ -17,6 +17,7 @@ from optseg.lists.settings import Inputs, Settings
 from optseg.output import PathLike
 from optseg.tables import Table, read_table
 from optseg.toml_files import read_toml, toml_path
+from optseg.vectors import is_name
 
 FORMAT = 1
 
@@ -98,8 +99,8 @@ def write_recipe(
 
 
 def _vectors_path(vectors: PathLike, folder: Path) -> str:
-    if vectors == "glove":
-        return "glove"
+    if is_name(vectors):
+        return str(vectors)
     path, home = Path(vectors).expanduser().resolve(), folder.expanduser().resolve()
     # A relative path survives moving the whole project, and names nobody's home folder.
     return Path(os.path.relpath(path, home) if path.drive == home.drive else path).as_posix()
@@ -119,5 +120,7 @@ def read_recipe(source: PathLike) -> tuple[Recipe, Inputs]:
         norms=[table(name) for name in files.norms],
         exclude=[table(name) for name in files.exclude],
         previous=table(files.previous) if files.previous else None,
-        vectors=vectors if vectors in (None, "glove") else (path.parent / str(vectors)).resolve(),
+        vectors=vectors
+        if vectors is None or is_name(vectors, path.parent)
+        else (path.parent / vectors).resolve(),
     )

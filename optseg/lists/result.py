@@ -14,6 +14,7 @@ from optseg.lists.settings import Inputs, Settings
 from optseg.lists.summary import summary
 from optseg.output import PathLike, result_folder
 from optseg.tables import name_key, write_table
+from optseg.tables.table import whole_if_possible
 
 _OWNED = ["items.csv", "balance.csv", "left_out.csv", "report.html", "recipe.toml"]
 _OWNED += ["conditions/list_*.xlsx", "conditions/group_*.xlsx"]
@@ -122,6 +123,9 @@ def _item_table(
     shown += [pool.items.resolve(name) for name in named] + ([pool.span] if pool.span else [])
     pool.sources = pool.origin | pool.items.sources(shown)
     frame = pool.items.frame(shown, added.index)
+    for name in set(pool.weights) - {pool.items.id}:  # even if they look like codes
+        if (values := pool.values(name)).dtype == float:
+            frame[name] = whole_if_possible(values[added.index])
     taken = {*added.columns, *(["treatment"] if settings.rotate else [])}
     for column in [column for column in frame if name_key(column) in map(name_key, taken)]:
         renamed = f"{column}_original"

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
@@ -25,21 +25,29 @@ class Maker:
     lexicon: tuple[str, ...]
     spelling: str | None  # the language whose syllables are estimated; None counts vowels
     blend: bool = False
+    _measured: dict[str, np.ndarray] = field(default_factory=dict)
 
     def syllables(self, word: str) -> int:
         if self.spelling is None:
             return len(segments(word, self.chains.language)) // 2
         return estimate_syllables(word, self.spelling)
 
+    def measure(self, words: Sequence[str]) -> np.ndarray:
+        """Words x (OLD20, neighbours, bigram frequency). This is the slow part, so it is kept."""
+        new = [word for word in dict.fromkeys(words) if word not in self._measured]
+        found = [*form.neighbourhoods(new, self.lexicon), form.bigram_frequency(new, self.lexicon)]
+        self._measured.update(zip(new, np.column_stack(found), strict=True))
+        return np.array([self._measured[word] for word in words]).reshape(-1, 3)
+
     def features(self, words: Sequence[str]) -> pd.DataFrame:
-        old20, neighbours = form.neighbourhoods(words, self.lexicon)
+        old20, neighbours, bigrams = self.measure(words).T
         return pd.DataFrame(
             {
                 "letters": [len(word) for word in words],
                 "syllables": [self.syllables(word) for word in words],
                 "neighbours": neighbours.astype(int),
                 "old20": old20,
-                "bigram_frequency": form.bigram_frequency(words, self.lexicon),
+                "bigram_frequency": bigrams,
                 "transition_frequency": [
                     self.chains.log_counts(w).mean() / np.log(10) for w in words
                 ],
@@ -67,21 +75,20 @@ class Maker:
             if len(candidate) == len(word) and all(known[g] >= least for g in grams(candidate, 3))
         ]
         syllables = self.syllables(word)
-        alike = [c for c in sorted(found, key=self._oddness) if self.syllables(c) == syllables]
+        alike = (c for c in sorted(found, key=self._oddness) if self.syllables(c) == syllables)
         return self.sieve.sift(alike, most, faults)
 
-    def costs(self, word: str, own: pd.Series, names: list[str], theirs: np.ndarray) -> np.ndarray:
+    def costs(self, word: str, names: list[str]) -> np.ndarray:
         """How unlike the word each candidate is, with each difference in units that matter."""
-        old20, neighbours, bigrams = theirs.T
+        measured = self.measure([word, *names])
+        measured[:, 1:] = np.log1p(measured[:, 1:])
         counts = self.chains.log_counts(word)
         links = [
             np.abs(other - counts).mean() if len(other) == len(counts) else 2.0
             for other in map(self.chains.log_counts, names)
         ]
         return (
-            np.abs(old20 - own["old20"]) / 0.2
-            + np.abs(np.log1p(neighbours) - np.log1p(own["neighbours"])) / 0.7
-            + np.abs(np.log1p(bigrams) - np.log1p(own["bigram_frequency"])) / 0.25
+            (np.abs(measured[1:] - measured[0]) / [0.2, 0.7, 0.25]).sum(axis=1)
             + np.array(links) / 0.7
             + 1.5 * np.array([self._oddness(name) for name in names])
         )
@@ -110,18 +117,13 @@ def choose(
     most = per_word + per_word // 2 + 12
     for start in range(0, len(usable), step := max(1, 2000 // most)):
         waiting = usable[start : start + step]
-        own = maker.features([templates[i] for i in waiting]).set_axis(waiting)
+        maker.measure([templates[i] for i in waiting])
         faults: dict[int, Counter[str]] = {i: Counter() for i in waiting}
         for stage in range(len(STAGES)):
             lists = [maker.shortlist(templates[i], most, stage, faults[i], rng) for i in waiting]
-            every = [name for names in lists for name in names]
-            bigrams = form.bigram_frequency(every, maker.lexicon)
-            measured = np.column_stack([*form.neighbourhoods(every, maker.lexicon), bigrams])
-            parts = np.split(measured, np.cumsum([len(names) for names in lists]))
-            for i, names, theirs in zip(waiting, lists, parts, strict=False):
-                for index in np.argsort(
-                    maker.costs(templates[i], own.loc[i], names, theirs), kind="stable"
-                ):
+            maker.measure([name for names in lists for name in names])  # faster all at once
+            for i, names in zip(waiting, lists, strict=True):
+                for index in np.argsort(maker.costs(templates[i], names), kind="stable"):
                     if names[index] in taken:
                         faults[i]["in use already"] += 1
                     elif len(chosen[i]) < per_word:

@@ -87,13 +87,11 @@ def make_nonwords(
         raise OptsegError(f"No nonword could be made. {' '.join(notes)}{why}")
 
     table = pairs[["nonword", "word"]]
-    inherited = (
-        []
-        if items is None or items.table is None
-        else list(filter(None, map(items.table.find, ["list", "condition"])))
-    )
-    if items is not None and inherited:
-        table = table.join(items.frame([], items.ids.index)[inherited].rename(columns=str.lower))
+    if items is not None and items.table is not None:
+        design = [
+            c for c in items.table.columns if re.fullmatch("list|condition|.+_level", c.lower())
+        ]
+        table = table.join(items.frame([], items.ids.index)[design].rename(columns=str.lower))
     features = [maker.features(list(table[column].str.lower())) for column in ("nonword", "word")]
     table = pd.concat(
         [table.reset_index(drop=True), features[0], features[1].add_prefix("word_")], axis=1

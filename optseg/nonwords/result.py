@@ -10,6 +10,7 @@ from optseg.features.items import Items
 from optseg.lists import conditions
 from optseg.output import PathLike, result_folder
 from optseg.tables import write_table
+from optseg.tables.table import whole_if_possible
 
 _OWNED = ["items.csv", "shortfall.csv", "conditions/list_*.xlsx", "conditions/group_*.xlsx"]
 
@@ -25,7 +26,8 @@ def lexical_decision(
     nonwords = table[[c for c in table if c in words and c not in ("word", items.id)]].copy()
     nonwords[items.id], nonwords["template"] = table["nonword"], table["word"]
     words.insert(1, "lexicality", "word")
-    both = pd.concat([words, nonwords.assign(lexicality="nonword")])
+    both = pd.concat([words, nonwords.assign(lexicality="nonword")], ignore_index=True)
+    both = pd.DataFrame({name: whole_if_possible(column) for name, column in both.items()})
     return both.sort_values("list", kind="stable").reset_index(drop=True)
 
 

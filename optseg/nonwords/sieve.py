@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from rapidfuzz.distance import OSA
@@ -81,7 +81,7 @@ class Sieve:
             return "offensive"
         return None
 
-    def sift(self, candidates: list[str], most: int, faults: Counter[str]) -> list[str]:
+    def sift(self, candidates: Iterable[str], most: int, faults: Counter[str]) -> list[str]:
         """The first `most` that pass, or fewer. `faults` counts why others did not."""
         passed = []
         for word in candidates:

@@ -8,11 +8,13 @@ from collections.abc import Sequence
 _ENGLISH = r"""
     ^kn>n ^wr>r ^wh>w ^ps>s ph>f mb$>m t?ch>C sh>S th>T dge>J (?<=[aeiounr])ge$>Je j>J
     c(?=[eiy])>s ck?>k qu>kw x>ks z>s
-    eigh|a[iy]|a(?=[^aeiouy\n]e[sd]?$)>A igh|[iy](?=[^aeiouy\n]e[sd]?$)>I
+    ear(?=[^aeiouy\n])>R eig(?=n$)|eigh|a[iy]|a(?=[^aeiouy\n]e[sd]?$)>A
+    igh|[iy](?=[^aeiouy\n]e[sd]?$)>I
     (?<=^.)(?:y|ie|ye)$>I (?<=^..)(?:y|ie|ye)$>I e[ea]|ie|ey$|y$|e(?=[^aeiouy\n]e$)>E
     oa|oe$|ow$|o$|o(?=[^aeiouy\n]e[sd]?$)>O oo|ew|ue$|ui|u(?=[^aeiouy\n]e[sd]?$)>U
-    (?<=w)or(?=[dklmsT])>R o[uw]>W o[iy]>Y a[uw]>Q [eiu]r(?![aeiouy])>R (?<=[^aeiouy\n])[aeo]l$>le
-    y>i (?<=[^aeiou\n])e(?=[sd]?$)> (.)\1>\1
+    (?<=w)or(?=[dklmsT])>R o[uw]>W o[iy]>Y a[uw]>Q [eiu]r(?![aeiouy])>R (?<=[^aeiouy\n])[aeio]l$>le
+    y>i (?<=[^aeiou\n])e(?=[sd]?$)> (?<=[aeiouA-Z][^aeiou\n])[aeio](?=[nr][sd]?$)>@
+    (?<=[aeiouA-Z][^aeiou\n]{2})[aeio](?=[nr][sd]?$)>@ @r>R (.)\1>\1
 """
 _DUTCH = r"""
     eau>O ij>ei au>ou ouw>ou sch$>s ch>g c(?=[eiy])>s ck?>k qu>kw x>ks ph>f th>t z>s v>f y>i

@@ -40,7 +40,7 @@ def option_for(term: str) -> str:
 
 def needed_terms(design: Design, accuracy: bool) -> list[str]:
     """The SDs that decide power. The rest cancel, or cannot be told apart from one of these."""
-    terms = ["participant", "item"] if accuracy else ["noise"]
+    terms = ["participant", "item", "participant_item"] if accuracy else ["noise"]
     terms.append("participant_slope" if design.varies_within_participants else "participant")
     terms.append("item_slope" if design.varies_within_items else "item")
     block = design.blocks[0]
@@ -76,3 +76,16 @@ def check_sds(sds: dict[str, float], design: Design, accuracy: bool, source: str
         )
     if sds.get("noise") == 0:
         raise OptsegError("The noise is 0, and no real response is without noise.")
+
+
+def effect_notes(model: Model, size: float, is_raw: bool) -> list[str]:
+    """The effect in other terms, so that a slip in its units shows."""
+    if model.baseline is not None:
+        odds = model.baseline / (1 - model.baseline)
+        low, high = (
+            1 / (1 + math.exp(-sign * min(abs(model.coefficient), 50)) / odds) for sign in (-1, 1)
+        )
+        return [f"The effect is in log-odds: {low:.1%} against {high:.1%} correct, typically."]
+    d = size / math.hypot(*model.sds.values())
+    doubt = " That is huge: are the effect and the SDs in the same units?" * (abs(d) > 3)
+    return [f"Against these SDs together, the effect is d = {d:.3g}.{doubt}"] * is_raw

@@ -73,6 +73,7 @@ def read_pilot(table: Table, named: dict[str, str]) -> Pilot:
         f"The SDs were estimated by REML from {len(trials):,} trials of {p} participants and {q} "
         f"items in {table.name}"
         + f", leaving out {counted(dropped, 'row')} with an empty cell" * bool(dropped)
+        + f": {listing(f'{term} {sd:.3g}' for term, sd in sds.items())}"
         + ". Estimates from a small pilot are rough, so try larger values too.",
     )
 

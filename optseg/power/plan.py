@@ -17,6 +17,7 @@ from optseg.power.model import (
     SHARES,
     Model,
     check_sds,
+    effect_notes,
     option_for,
     shares_of,
 )
@@ -69,6 +70,8 @@ def simulate_power(
     check_choice("outcome", outcome, OUTCOMES)
     accuracy, notes = outcome == "accuracy", []
     runs = runs if runs is not None else 2000 if accuracy else 5000
+    if pilot_data is not None and (accuracy or shares):
+        raise OptsegError("--pilot-data is for continuous outcomes, and replaces --shares.")
     _check_numbers(d, effect, alpha, target, runs, baseline, accuracy)
     own = None
     if lists is not None:
@@ -93,8 +96,6 @@ def simulate_power(
     if pilot_data is not None:
         from optseg.power.pilot import read_pilot
 
-        if accuracy or shares:
-            raise OptsegError("--pilot-data is for continuous outcomes, and replaces --shares.")
         pilot = read_pilot(read_table(pilot_data), named_texts(pilot_columns, "--pilot-columns"))
         sds, notes = pilot.sds | sds, [pilot.note]
         if slopes:
@@ -104,10 +105,11 @@ def simulate_power(
     )
     check_sds(sds, layout, accuracy, ", which the pilot cannot tell" * (pilot_data is not None))
     model = Model(size / 2 ** len(layout.tested), sds, baseline)
+    notes += effect_notes(model, size, is_raw=d is None)
     simulation = Simulation(layout, model, runs, alpha, check_seed(seed))
 
     feature_slopes = named_numbers(slopes, "--slopes")
-    counts = _sizes(n_items, "--n-items", layout.n_sets, MOST_ITEMS, 4)
+    counts = sizes_of(n_items, "--n-items", layout.n_sets, MOST_ITEMS, 4)
     if own is not None:
         sized = [own.resized(count) for count in counts] or [own]
         stimuli = [from_lists.stimuli_of(each, layout, feature_slopes) for each in sized]
@@ -130,7 +132,7 @@ def simulate_power(
 
     most = curves.MOST_FOR_ACCURACY if accuracy else curves.MOST_PARTICIPANTS
     asked = "10..100:10" if participants is None else participants
-    people = _sizes(asked, "--participants", layout.n_groups, most, 11 if accuracy else 26)
+    people = sizes_of(asked, "--participants", layout.n_groups, most, 11 if accuracy else 26)
     table = curves.grid(simulation, [each for kinds in stimuli for each in kinds], people)
     analysis = headline_analysis(table)
     samples = []
@@ -215,7 +217,7 @@ def _scaled(
     return d * total, {term: total * math.sqrt(shares[term]) for term in terms}
 
 
-def _sizes(given: Sizes, option: str, groups: int, most: int, points: int) -> list[int]:
+def sizes_of(given: Sizes, option: str, groups: int, most: int, points: int) -> list[int]:
     """ "20,40", "10..60" or "10..60:5". A range without a step gets at most `points` sizes."""
     sizes: set[int] = set()
     for part in split_commas(given):

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from optseg.errors import OptsegError, counted, listing
+from optseg.errors import OptsegError, listing
 from optseg.features.items import Items
 from optseg.lists.make import build, candidates
 from optseg.lists.pool import FREQUENCIES, Pool
@@ -99,25 +99,37 @@ def _sloped(pool: Pool, name: str, rows: np.ndarray) -> np.ndarray:
     return values.to_numpy()
 
 
+def _codes(table: Table, column: str) -> np.ndarray:
+    if (values := table.categories(column)).isna().any():
+        row = values.isna().idxmax()
+        raise OptsegError(
+            f'{table.name}, row {row}: "{column}" is empty. Fill it in, or delete the row.'
+        )
+    return pd.factorize(values, sort=True)[0]
+
+
 def _item_sets(own: OwnLists, design: Design, rows: np.ndarray) -> np.ndarray:
     """A factor between items takes the lists' next contrast, and any other divides the lists."""
     pool, table = own.pool, own.table
     contrasts = list(pool.level_table[pool.conditions()[rows]].T)
-    if own.settings is None and (column := table.find("condition")):
-        contrasts = [pd.factorize(table.text(column), sort=True)[0]]
+    if own.settings is None:
+        levels = [column for column in table.columns if column.endswith("_level")]
+        columns = levels if len(levels) > 1 else filter(None, [table.find("condition")])
+        contrasts = [_codes(table, column) for column in columns]
     between = sum(name in BETWEEN_ITEMS for name in design.factors)
     if between and (len(contrasts) > between or any(codes.max() != 1 for codes in contrasts)):
-        raise OptsegError(
-            f"These lists have {counted(len(np.unique(contrasts, axis=1).T), 'condition')}, which "
-            f"the design {design} does not fit. A factor has two levels; for a 2 x 2, add --test "
-            "first, second or interaction."
-        )
+        shape = " x ".join(str(codes.max() + 1) for codes in contrasts)
+        cure = "Each factor must have two levels."
+        if shape == "2 x 2":
+            cure = "Use one that has both between items, with --test first, second or interaction."
+        raise OptsegError(f"These lists' {shape} conditions do not fit the design {design}. {cure}")
     places, divisor = [], 1
     for name, split in zip(design.factors, design.splits(1), strict=True):
         if split == 1 or (name in BETWEEN_ITEMS and contrasts):
             places.append(contrasts.pop(0) if split > 1 else np.zeros(len(rows), np.int64))
             continue
-        lists, names = pd.factorize(table.text(table.column("list")), sort=True)
+        lists = _codes(table, table.column("list"))
+        names = np.unique(lists)
         if len(names) % (2 * divisor):
             raise OptsegError(
                 f"The design {design} needs a multiple of {2 * divisor} lists, and there "

@@ -55,6 +55,7 @@ def new_study(
         practice=practice,
         practice_trials=5 * (len(practice) >= size),
         t=texts,
+        is_worked=items is None and task == "best-worst",
     )
     with result_folder(folder, False, []) as new:
         (new / name).write_bytes(table.raw)

@@ -64,13 +64,18 @@ def file_name(participant: int, rater: str) -> str:
     return f"participant-{participant:03}_{rater}.csv"
 
 
+def whole_rows(raw: bytes) -> bytes | None:
+    """The file without a torn last line, or None if that leaves no trial."""
+    whole, _, last = raw.rstrip(b"\0").rpartition(b"\n")
+    if raw.startswith((b"\xff\xfe", b"\xfe\xff")) or b"\r" in last:  # saved by another program
+        return raw
+    raw = whole + b"\n" + (last if _ROW_END.search(last) else b"")
+    return raw if b"\n" in raw.strip() else None
+
+
 def read_rater(path: Path) -> Rater | None:
-    """None if the file holds no whole trial."""
-    whole, _, last = (raw := path.read_bytes()).rstrip(b"\0").rpartition(b"\n")
-    if not raw.startswith((b"\xff\xfe", b"\xfe\xff")) and b"\r" not in last:
-        raw = whole + b"\n" + (last if _ROW_END.search(last) else b"")
-        if b"\n" not in raw.strip():
-            return None
+    if (raw := whole_rows(path.read_bytes())) is None:
+        return None
     table = parse_table(path.name, path.name, raw)
     rows = pd.DataFrame({column: table.text(column) for column in table.columns})
     if set(_NEEDED) - set(rows) or (rows[_NEEDED] == "").any().any():

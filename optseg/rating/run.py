@@ -6,9 +6,8 @@ from collections.abc import Callable
 from contextlib import AbstractContextManager, ExitStack, suppress
 from dataclasses import replace
 from functools import partial
-from importlib.util import find_spec
 
-from optseg.errors import OptsegError, listing
+from optseg.errors import OptsegError, listing, require
 from optseg.output import PathLike
 from optseg.rating import responses
 from optseg.rating.design import Trial, load_design
@@ -36,11 +35,7 @@ def run_study(
 
 
 def _open_window(study: Study, small: bool) -> AbstractContextManager[Screen]:
-    if find_spec("psychopy") is None:
-        raise OptsegError(
-            'Running a study needs PsychoPy. Install optseg with its "lab" extra, or run: '
-            'pip install "psychopy>=2026.2"'
-        )
+    require("psychopy", "Running a study", "lab")
     from optseg.rating.window import open_window
 
     return open_window(study.settings, small)

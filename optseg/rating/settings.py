@@ -17,6 +17,7 @@ class _Part(BaseModel):
 class Attribute(_Part):
     name: Text  # in the data
     label: Text  # on the screen
+    reverse_as: Text | None = None  # its scores are turned round, and given this name
     question: Text | None = None
     low: Text | None = None
     high: Text | None = None
@@ -61,6 +62,13 @@ class Window(_Part):
     blank_ms: int = Field(default=400, ge=0, le=10_000)
 
 
+class Scoring(_Part):
+    failed_checks_allowed: int = Field(default=0, ge=0)
+    min_rt: float | None = Field(default=None, ge=0)
+    max_rt_sd: float | None = Field(default=None, gt=0)
+    count_unfinished: bool = True
+
+
 class Settings(_Part):
     format: int
     task: Literal["best-worst", "slider", "likert"]
@@ -75,6 +83,7 @@ class Settings(_Part):
     practice_trials: int = Field(0, ge=0, le=100)
     practice_items: list[Text] = []
     window: Window = Window()
+    scoring: Scoring = Scoring()
     machines: dict[str, Text] = {}
     attributes: list[Attribute] = Field(min_length=1)
     questions: list[Question] = []

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from optseg.errors import OptsegError, check_seed
-from optseg.output import PathLike, check_free, result_folder
+from optseg.output import PathLike, result_folder
 from optseg.progress import progress_bar
 from optseg.rating import responses
 from optseg.rating.design import load_design
@@ -14,6 +14,8 @@ from optseg.rating.prompts import Answer
 from optseg.rating.sitting import Sitting
 from optseg.rating.study import load_study
 from optseg.tables import write_table
+
+RATER_SD = 0.5  # of raters' biases, in SDs of the noise
 
 
 def simulate_study(
@@ -29,7 +31,9 @@ def simulate_study(
     logit; ratings add a rater's bias and noise.
     """
     study = load_study(folder)
-    s, out = study.settings, check_free(study.folder / "simulated", overwrite)
+    s, out = study.settings, study.folder / "simulated"
+    if out.exists() and not overwrite:
+        raise OptsegError(f"{out} exists already. Add --overwrite to simulate again.")
     count = s.participants if participants is None else participants
     if not 1 <= count <= s.participants:
         raise OptsegError(f"The study has trials for 1 to {s.participants} participants.")
@@ -43,13 +47,14 @@ def simulate_study(
         progress_bar("Simulating") as progress,
     ):
         for number in range(1, count + 1):
-            rater, bias, rows = f"s{rng.integers(2**32):08x}", rng.normal(0, 0.5), []
+            rater, bias, rows = f"s{rng.integers(2**32):08x}", rng.normal(0, RATER_SD, 1), []
             sitting = Sitting(study, design.trials(number), number, rater, "simulated", "simulated")
             for trial in sitting.trials:
                 scores = np.array(
                     [truth.get((i, trial.item_type, trial.attribute), 0) for i in trial.items]
                 )
-                values = trial.expected or _values(s.task, s.likert_points, scores, bias, rng)
+                given = made_up_values(s.task, s.likert_points, scores[None], bias, rng)[0]
+                values = trial.expected or tuple(given.tolist())
                 rt = rng.lognormal(np.log(7), 0.3)
                 rows.append(sitting.row(trial, Answer(values, rt, rt / 2), None, "simulated"))
             table = pd.DataFrame(rows, dtype=object)
@@ -60,12 +65,13 @@ def simulate_study(
     return out
 
 
-def _values(
-    task: str, points: int, scores: np.ndarray, bias: float, rng: np.random.Generator
-) -> tuple[int, ...]:
+def made_up_values(
+    task: str, points: int, scores: np.ndarray, bias: np.ndarray, rng: np.random.Generator
+) -> np.ndarray:
+    """For trials x items of true scores: the places of the best and the worst, or the rating."""
     if task == "best-worst":
-        felt = scores + rng.gumbel(size=len(scores))
-        return int(felt.argmax()), int(felt.argmin())
+        felt = scores + rng.gumbel(size=scores.shape)
+        return np.column_stack([felt.argmax(axis=1), felt.argmin(axis=1)])
     low, high = (0, 100) if task == "slider" else (1, points)
-    share = np.clip(0.5 + (scores[0] + bias + rng.normal()) / 7, 0, 1)
-    return (round(low + share * (high - low)),)
+    share = np.clip(0.5 + (rng.normal(scores) + bias[:, None]) / 7, 0, 1)
+    return np.rint(low + share * (high - low)).astype(np.int64)

@@ -28,11 +28,13 @@ class Status:
         for r in raters[~raters["complete"]].itertuples():
             replaced = "; replaced" * (r.participant in complete["participant"].to_numpy())
             lines.append(
-                f"Partial: {r.participant} ({counted(r.trials, 'trial')}, on {r.machine}{replaced})"
+                f"Partial: participant {r.participant} "
+                f"({counted(r.trials, 'trial')}, on {r.machine}{replaced})"
             )
         for number, own in complete[complete["participant"].isin(doubled)].groupby("participant"):
             lines.append(
-                f"Doubled: {number} was completed by {len(own)} people ({', '.join(own['file'])})"
+                f"Doubled: participant {number} was completed by {len(own)} people "
+                f"({', '.join(own['file'])})"
             )
         if len(failed := raters[raters["checks_failed"] > 0]):
             lines.append(f"Failed an attention check: {_spans(failed['participant'])}")

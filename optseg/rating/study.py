@@ -134,7 +134,7 @@ def _faults(study: Study) -> list[str]:
     if shared := [i for i in s.practice_items if unicodedata.normalize("NFC", i) in real]:
         faults.append(f"practice_items holds {listing(shared)}, which the study rates. Replace it.")
     named = {
-        "attributes": [attribute.name.casefold() for attribute in s.attributes],
+        "attributes": [n.casefold() for a in s.attributes for n in (a.name, a.reverse_as) if n],
         "questions and the data's own columns": [column.casefold() for column in study.columns],
         "practice_items": s.practice_items,
         "check_words": s.texts.check_words,

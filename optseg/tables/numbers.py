@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Iterable
 from functools import cache
 
 # What statistics programs and spreadsheets put in a number column where there is no number.
@@ -37,9 +38,13 @@ def is_number(cell: object) -> bool:
     return any((n := parse(cell, mark)) is not None and not math.isnan(n) for mark in ".,")
 
 
-def is_code(cell: object) -> bool:
-    """Whether digits would lose something as a number: 007, +31, or a long serial number."""
-    return isinstance(cell, str) and re.fullmatch(r"-?0\d+|\+\d+|\d{16,}", cell) is not None
+def are_codes(cells: Iterable[object]) -> bool:
+    """Whether digits would lose something as numbers: 007, +31, a long serial number, or 1.10
+    among 1.8 and 1.9."""
+    texts = [cell for cell in cells if isinstance(cell, str)]
+    decimals = {found[1] for text in texts if (found := re.fullmatch(r"\d+[.,](\d+)", text))}
+    is_outline = any(len(d) > 1 and d[-1] == "0" for d in decimals) and min(map(len, decimals)) == 1
+    return is_outline or any(re.fullmatch(r"-?0\d+|\+\d+|\d{16,}", text) for text in texts)
 
 
 def as_text(cell: object) -> str:

@@ -39,8 +39,8 @@ def read_table(source: TableLike) -> Table:
         return parse_table("the table", "table.csv", csv_bytes(_as_frame(source)))
     path = Path(source).expanduser()
     if path.is_dir():
-        only_nonwords = (path / "nonwords.csv").exists() and not (path / "items.csv").exists()
-        path /= "nonwords.csv" if only_nonwords else "items.csv"
+        tables = [path / name for name in ("items.csv", "nonwords.csv", "scores_wide.csv")]
+        path = next((table for table in tables if table.exists()), tables[0])
     if not path.is_file():
         raise OptsegError(f"There is no file {path}.")
     _check_size(path.name, path.stat().st_size)

@@ -68,7 +68,7 @@ class Table:
 
     def values(self, column: str) -> pd.Series:
         """Floats if at least half of the filled cells hold numbers, and otherwise categories."""
-        reading = self._best_reading(column)
+        reading = self.reading(column)
         bad = np.isinf(reading)
         if bad.sum() > np.isfinite(reading).sum():
             return self.categories(column)
@@ -104,7 +104,7 @@ class Table:
             return self.text(column)
         if values.dtype != float or values.isna().all():
             return self.text(column)
-        codes = any(map(numbers.is_code, self.cells[column].unique()))
+        codes = numbers.are_codes(self.cells[column].unique())
         return self.text(column) if codes else whole_if_possible(values)
 
     def _reading(self, column: str, decimal: str) -> pd.Series:
@@ -116,7 +116,8 @@ class Table:
             self._readings[column, decimal] = pd.Series(values[which], self.cells.index, float)
         return self._readings[column, decimal]
 
-    def _best_reading(self, column: str) -> pd.Series:
+    def reading(self, column: str) -> pd.Series:
+        """The column's numbers, with NaN where one is missing and infinity for other text."""
         point = self._reading(column, ".")
         if not self._has_marks(column, "," if self.delimiter == "," else ",."):
             return point

@@ -1,5 +1,5 @@
-"""The one loader of word vectors."""
+"""The one loader of embeddings."""
 
-from optseg.vectors.store import Vectors, load_vectors
+from optseg.vectors.load import Vectors, is_name, load_vectors
 
-__all__ = ["Vectors", "load_vectors"]
+__all__ = ["Vectors", "is_name", "load_vectors"]

@@ -9,32 +9,22 @@ from pathlib import Path
 import numpy as np
 
 from optseg import resources
-from optseg.errors import OptsegError
-from optseg.output import PathLike, scratch_folder
+from optseg.output import scratch_folder
 from optseg.vectors.text import read_vectors
 
 
 @dataclass(frozen=True)
-class Vectors:
-    name: str  # "glove", or the file's name
+class Stored:
     sha256: str
     rows: dict[str, int]
     matrix: np.ndarray
 
-    def directions(self, words: Sequence[str]) -> np.ndarray:
-        """Unit vectors, with a row of NaN for each word that has none."""
+    def embed(self, words: Sequence[str]) -> np.ndarray:
         rows = np.array([self.rows.get(w, self.rows.get(w.lower(), -1)) for w in words], int)
-        found = np.asarray(self.matrix[rows], np.float64)
-        lengths = np.sqrt((found * found).sum(axis=1))
-        lengths[(rows < 0) | (lengths == 0)] = np.nan
-        return (found / lengths[:, None]).astype(np.float32)
+        return np.where(rows[:, None] < 0, np.nan, self.matrix[rows])[None]
 
 
-def load_vectors(source: PathLike) -> Vectors:
-    """Load "glove", or a file in GloVe's or word2vec's text format."""
-    path = resources.fetch("glove") if source == "glove" else Path(source).expanduser()
-    if not path.is_file():
-        raise OptsegError(f'There is no file {path}. Vectors are "glove", or a file of your own.')
+def stored(path: Path) -> Stored:
     status = path.stat()
     key = ascii((str(path.resolve()), status.st_size, status.st_mtime_ns, status.st_ctime_ns))
     folder = resources.cache_folder() / "vectors" / hashlib.sha256(key.encode()).hexdigest()[:16]
@@ -45,7 +35,7 @@ def load_vectors(source: PathLike) -> Vectors:
     matrix = np.memmap(folder / "matrix.f32", "<f4", "r").reshape(len(words), -1)
     # Backwards, so that a word that occurs twice keeps its first, more frequent, vector.
     rows = dict(zip(reversed(words), range(len(words) - 1, -1, -1), strict=True))
-    return Vectors("glove" if source == "glove" else path.name, index["sha256"], rows, matrix)
+    return Stored(index["sha256"], rows, matrix)
 
 
 def _store(path: Path, folder: Path) -> None:

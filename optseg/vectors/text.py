@@ -34,7 +34,7 @@ def zip_member(path: Path) -> str:
     return names[0]
 
 
-def _lines(path: Path) -> Iterator[str]:
+def text_lines(path: Path) -> Iterator[str]:
     with ExitStack() as stack:
         if path.suffix.lower() == ".zip":
             member = zip_member(path)
@@ -45,8 +45,8 @@ def _lines(path: Path) -> Iterator[str]:
             yield from stack.enter_context(io.TextIOWrapper(stream, "utf-8-sig"))
         except UnicodeDecodeError as error:
             raise OptsegError(
-                f"{path.name} is not UTF-8 text. Vectors must be in GloVe's or word2vec's text "
-                "format: a word and its numbers on each line."
+                f"{path.name} is not UTF-8 text. Save it as that; or if it is a binary model, end "
+                "its name in .bin."
             ) from error
         except (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile) as error:
             raise OptsegError(f"{path.name} is damaged or incomplete ({error}).") from error
@@ -54,7 +54,7 @@ def _lines(path: Path) -> Iterator[str]:
 
 def read_vectors(path: Path) -> Iterator[tuple[str, np.ndarray]]:
     width, promised, count = 0, None, 0
-    lines = tqdm(_lines(path), f"Reading {path.name}", unit=" words", delay=3, leave=False)
+    lines = tqdm(text_lines(path), f"Reading {path.name}", unit=" words", delay=3, leave=False)
     for number, line in enumerate(lines, 1):
         # Only spaces and tabs separate: other white space occurs inside words.
         fields = [field for field in line.rstrip("\n").replace("\t", " ").split(" ") if field]

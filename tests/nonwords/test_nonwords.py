@@ -41,7 +41,7 @@ def test_dutch_nonwords_that_are_not_english_either():
     [
         (
             "en",
-            "walruses unblinks kayaked rosalind brane phocks wurk shitle bookhorse",
+            "unblinks kayaked rosalind brane phocks wurk carten colord bearth shitle bookhorse",
             "plimber frabe",
         ),
         ("nl", "tulpje gefietste femke trijn blouw hont kutsel", "plimmer snarvel"),

@@ -4,6 +4,7 @@ import pandas as pd
 import pytest
 
 from optseg import OptsegError, make_lists, simulate_power
+from optseg.power.model import SHARES
 from optseg.power.pilot import reml
 
 WESTFALL = {
@@ -64,10 +65,11 @@ def test_factorial_lists_and_other_numbers_of_items():
     contrast = ["arousal=..3.5,5..", "pos=noun,verb"]
     lists = make_lists(size=10, contrast=contrast, match="letters", effort=0.02, seed=1)
     options = {"design": "items-within", "participants": 30, "runs": 2000} | RAW | {"effect": 40}
-    with pytest.raises(OptsegError, match="4 conditions.*--test"):
+    with pytest.raises(OptsegError, match="2 x 2 conditions.*--test"):
         simulate_power(lists, **options)
     main = simulate_power(lists, test="arousal", n_items="40,120", **options).headline
     assert list(main["items"]) == [40, 120] and main["power"].iloc[1] > main["power"].iloc[0] + 0.3
+    assert len(simulate_power(lists.items, test="first", **options).headline) == 1
     # A difference between differences must be twice as large to be as easy to find.
     double = simulate_power(lists, test="interaction", **options | {"effect": 80}).headline
     assert double["power"].item() == pytest.approx(main["power"].iloc[0], abs=0.05)
@@ -91,11 +93,12 @@ def test_the_target_is_reached_by_no_smaller_sample():
 
 
 def test_accuracy_without_random_effects_follows_the_binomial():
-    zeros = dict.fromkeys(["item_sd", "participant_sd", "participant_slope_sd", "item_slope_sd"], 0)
+    zeros = {f"{term}_sd": 0 for term in SHARES if term != "noise"}
     power = simulate_power(
         design="counterbalanced", outcome="accuracy", baseline=0.8, effect=0.3, participants=60,
         n_items=50, seed=1, **zeros,
     )  # fmt: skip
+    assert "77.5% against 82.3%" in power.notes[0]
     # 1,500 trials each at 0.775 and 0.823 give z = 3.29, and so a power of 0.90.
     assert figures(power).loc["random", "participants"].tolist() == pytest.approx(
         [0.05, 0.9], abs=0.02

@@ -95,7 +95,11 @@ def test_a_replacement_starts_at_consent_with_the_same_trials(small_study):
         sit(folder, 3)
     sit(folder, 3, Person(picks=[1]), replacement=True)
     text = repr(study_status(folder))
-    assert "Doubled: 3" in text and "Partial: 3 (4 trials" in text and "(1..2, 4..12)" in text
+    assert (
+        "Doubled: participant 3" in text
+        and "Partial: participant 3 (4 trials" in text
+        and "(1..2, 4..12)" in text
+    )
 
 
 def test_two_runs_cannot_write_one_participant(small_study):

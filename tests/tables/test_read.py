@@ -129,6 +129,7 @@ def test_a_file_past_the_limit_is_refused_unread(tmp_path):
 def test_unused_columns_lose_nothing(saved):
     table = saved("a;code;mixed;score\nx;007;1;1,5\ny;010;2;NA\nz;011;3b;2\n").tidy()
     assert table["code"].tolist() == ["007", "010", "011"]
+    assert saved("a,set\nx,1.1\ny,1.10\n").tidy()["set"].tolist() == ["1.1", "1.10"]
     assert table["mixed"].tolist() == ["1", "2", "3b"]
     np.testing.assert_array_equal(table["score"], [1.5, np.nan, 2])
 

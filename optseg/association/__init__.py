@@ -1,0 +1,1 @@
+"""Whether an item's form or embedding predicts its score."""

@@ -1,0 +1,38 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+import optseg
+from optseg.cli import options
+from optseg.cli.options import commas, option
+from optseg.output import check_free
+
+
+def score(
+    responses: Annotated[Path, typer.Argument(help="A study, or a folder or file of responses.")],
+    out: options.Out,
+    method: Annotated[str, option("NAME", "model (default), counts or means.")] = "model",
+    columns: Annotated[
+        list[str] | None, option("ROLE=COLUMN,..", "Such as rating=slider.response.")
+    ] = None,
+    min_rt: Annotated[float | None, option("X", "Drop trials this fast or faster.")] = None,
+    max_rt_sd: Annotated[
+        float | None, option("X", "Drop log times this many SDs too slow.")
+    ] = None,
+    complete_only: Annotated[
+        bool, typer.Option("--complete-only", help="Drop unfinished raters.")
+    ] = False,
+    keep_malformed: Annotated[
+        bool, typer.Option("--keep-malformed", help="Count trials that repeat an item or a choice.")
+    ] = False,
+    overwrite: options.Overwrite = False,
+) -> None:
+    """Turn responses into a score for each item and attribute."""
+    check_free(out, overwrite)
+    result = optseg.score(
+        responses, method=method, columns=commas(columns), min_rt=min_rt, max_rt_sd=max_rt_sd,
+        complete_only=complete_only, keep_malformed=keep_malformed,
+    )  # fmt: skip
+    result.save(out, overwrite=overwrite)
+    options.show_saved(result, out)

@@ -1,0 +1,1 @@
+"""From responses to one score for each item and attribute."""

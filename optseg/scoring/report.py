@@ -1,0 +1,52 @@
+"""report.html for scores."""
+
+import numpy as np
+
+from optseg.report.page import render
+from optseg.report.plots import COLOURS, drawing, image, shortened
+from optseg.scoring.result import Scores
+
+MOST_SCALES, MOST_DRAWN, ENDS, MOST_RATERS = 24, 300, 8, 15
+_METHODS = {
+    (False, "model"): "Scores are from a rank-ordered logit with a normal prior whose scale was "
+    "estimated, fitted for each attribute and item type. They are centred, in log-odds, with 95% "
+    "intervals from the Laplace approximation. Scores of different item types cannot be compared.",
+    (
+        False,
+        "counts",
+    ): "A score is (times best - times worst) / appearances, with a 95% t interval. "
+    "Scores of different item types cannot be compared.",
+    (True, "model"): "A score is the item's mean rating, allowing for each rater's bias in a mixed "
+    "model with random raters (REML), with a 95% interval.",
+    (True, "means"): "A score is the item's plain mean rating, with a 95% t interval.",
+}
+
+
+def report_page(scores: Scores) -> str:
+    groups = list(scores.table.groupby(["attribute", "item_type"], sort=False))
+    scales = [
+        (f"{a}: {kind}", rows.sort_values("score")) for (a, kind), rows in groups[:MOST_SCALES]
+    ]
+    columns = min(3, len(scales))
+    rows_of_panels = -(-len(scales) // columns)
+    with drawing(max(6, 3.2 * columns), 2.2 * rows_of_panels) as figure:
+        for place, (title, rows) in enumerate(scales, 1):
+            axes = figure.add_subplot(rows_of_panels, columns, place)
+            ranks = np.arange(0, len(rows), 1 + len(rows) // MOST_DRAWN)
+            some = rows.iloc[ranks]
+            axes.vlines(ranks + 1, some["low"], some["high"], color=COLOURS[5], lw=0.8)
+            axes.plot(ranks + 1, some["score"], ".", color=COLOURS[0], ms=2.5)
+            axes.set(title=shortened(title), xlabel="items, ranked", ylabel="score")
+        ranked = image(figure)
+    return render(
+        "scoring/report.html",
+        scores=scores,
+        warnings=scores.warnings,
+        notes=scores.notes,
+        method=_METHODS[scores.is_rating, scores.method],
+        ranked=ranked,
+        more=len(groups) - len(scales),
+        ends=[(title, rows[::-1][:ENDS], rows[:ENDS]) for title, rows in scales],
+        excluded=scores.exclusions["reason"].value_counts(),
+        raters=None if scores.raters is None else scores.raters.head(MOST_RATERS),
+    )

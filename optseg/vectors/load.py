@@ -1,0 +1,69 @@
+"""From a name or a path to embeddings."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+
+from optseg import resources
+from optseg.errors import OptsegError
+from optseg.output import PathLike
+from optseg.vectors import models
+from optseg.vectors.store import stored
+
+_FILE_ENDINGS = (".txt", ".vec", ".bin", ".gz", ".bz2", ".xz", ".zip", ".csv", ".tsv")
+
+
+@dataclass(frozen=True)
+class Vectors:
+    name: str
+    sha256: str  # or a hub model's revision
+    embed: models.Embed
+    layers: list[int] = field(default_factory=lambda: [0])
+    _known: dict[str, np.ndarray] = field(default_factory=dict)
+
+    def directions(self, words: Sequence[str]) -> np.ndarray:
+        """Unit vectors from the last layer, with a row of NaN for each word that has none."""
+        if new := [word for word in dict.fromkeys(words) if word not in self._known]:
+            for start in range(0, len(new), 2048):  # all layers of all words would be large
+                some = new[start : start + 2048]
+                self._known.update(zip(some, unit_length(self.embed(some)[-1]), strict=True))
+        return np.array([self._known[word] for word in words] or np.zeros((0, 1)), np.float32)
+
+
+def unit_length(vectors: np.ndarray) -> np.ndarray:
+    lengths = np.sqrt((vectors.astype(np.float64) ** 2).sum(axis=-1, keepdims=True))
+    return (vectors / np.where(lengths > 0, lengths, np.nan)).astype(np.float32)
+
+
+def is_name(source: PathLike, folder: Path = Path()) -> bool:
+    """Whether it is "glove" or a model on the Hugging Face hub, and so no path from `folder`."""
+    if not isinstance(source, str) or source.lower().endswith(_FILE_ENDINGS):
+        return False
+    like_a_model = re.fullmatch(r"(\w[\w.-]*/\w[\w.-]*)(@\d+)?", source)
+    return source == "glove" or bool(like_a_model and not (folder / like_a_model[1]).exists())
+
+
+def load_vectors(source: PathLike) -> Vectors:
+    """Load "glove", a vector file, a fastText .bin, or a transformer by its name or folder.
+
+    `NAME@6` takes one layer of a transformer.
+    """
+    given = re.fullmatch(r"(.*?)(?:@(\d+))?", str(source), re.DOTALL)
+    name, layer = given.groups() if given else (str(source), None)
+    path = resources.fetch("glove") if source == "glove" else Path(name).expanduser()
+    if path.is_dir() or (source != "glove" and is_name(source)):
+        where = str(path) if path.is_dir() else name
+        embed, layers, identity = models.transformer(where, int(layer) if layer else None)
+        return Vectors(Path(source).name if path.is_dir() else str(source), identity, embed, layers)
+    if not path.is_file() or layer:
+        raise OptsegError(
+            f'There is no file {source}. Vectors are "glove", a file of your own, or a model such '
+            "as google-bert/bert-base-cased."
+        )
+    if path.suffix.lower() == ".bin":
+        return Vectors(path.name, resources.sha256_of(path), models.binary_file(path))
+    table = stored(path)
+    return Vectors("glove" if source == "glove" else path.name, table.sha256, table.embed)
