@@ -93,6 +93,8 @@ def _trials(table: Table, named: dict[str, str]) -> pd.DataFrame:
                 raise NoTrials(str(error)) from error
         elif column := next(filter(None, map(table.find, usual)), None):
             found[role] = [column]
+    if "of_trials" not in found:  # then a column named "design" is not our fingerprint
+        found.pop("design", None)
     is_rating = "rating" in named or "best" not in found
     needed = ["item", "rating"] if is_rating else ["best", "worst", "option1"]
     if absent := [role for role in needed if role not in found]:
