@@ -2,13 +2,17 @@
 
 import csv
 import os
-from collections.abc import Iterable, Mapping
+import re
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import pandas as pd
 
 from optseg.errors import OptsegError
 from optseg.tables import Table, numbers, read_table
+
+Sizes = int | str | Sequence[int] | None
+MOST_SIZES = 200
 
 
 def several(given: Any) -> list[Any]:
@@ -57,3 +61,23 @@ def named_numbers(given: Any, option: str) -> dict[str, float]:
 
 def tables_of(given: Any) -> list[Table]:
     return [read_table(source) for source in several(given)]
+
+
+def sizes_of(given: Sizes, option: str, groups: int, most: int, points: int) -> list[int]:
+    """ "20,40", "10..60" or "10..60:5". A range without a step gets at most `points` sizes."""
+    sizes: set[int] = set()
+    for part in split_commas(given):
+        if not (found := re.fullmatch(r"(\d+)(?:\s*\.\.\s*(\d+)(?::([1-9]\d*))?)?", part)):
+            raise OptsegError(f'{option} has "{part}". Write whole numbers: 20,40 or 10..60.')
+        low, high = int(found[1]), int(found[2] or found[1])
+        least = max(3, 2 * groups)
+        if not least <= low <= high <= most:
+            raise OptsegError(
+                f'{option} has "{part}". In this design it runs upwards, from {least} to {most:,}.'
+            )
+        steps = (s * 10**k for k in range(5) for s in (1, 2, 4, 5) if s * 10**k % groups == 0)
+        step = int(found[3] or next(s for s in steps if (high - low) / s < points))
+        sizes |= {*range(low, high, step), high}
+    if len(sizes) > MOST_SIZES or (given is not None and not sizes):
+        raise OptsegError(f"{option} gives {len(sizes):,} sizes. Ask for 1 to {MOST_SIZES}.")
+    return sorted(sizes)

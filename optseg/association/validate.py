@@ -1,17 +1,21 @@
-"""Nested cross-validation of every regressor, for one attribute and item type."""
+"""Nested cross-validation of every regressor."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+import pandas as pd
+from joblib import Parallel, delayed
 from sklearn.model_selection import KFold
 
 from optseg.association.regressors import GRIDS, fit_network, fit_ngrams, fit_ridge
+from optseg.progress import progress_bar
 
 FOLDS = 10
 BASELINE = "character n-grams"
 BEST_LAYER = "best"  # chosen within each fold, from its training items
+KEYS = ["attribute", "item_type", "model"]
 Key = tuple[str, str]  # regressor, layer
 
 
@@ -61,3 +65,48 @@ def accuracy(scores: np.ndarray, predicted: np.ndarray) -> dict[str, float]:
     mse = float(np.mean((scores - predicted) ** 2))
     r = np.corrcoef(scores, predicted)[0, 1] if np.ptp(predicted) > 0 else np.nan
     return {"r": r, "r2": 1 - mse / scores.var(), "mse": mse, "n": len(scores)}
+
+
+def cross_validate(tasks: list[Task], grid: str, seed: int) -> tuple[pd.DataFrame, pd.DataFrame]:
+    splits = [
+        (n, fold, *rows)
+        for n, task in enumerate(tasks)
+        for fold, rows in enumerate(task.folds(seed), 1)
+    ]
+    jobs = (
+        delayed(fit_and_predict)(
+            tasks[n].rows(train),
+            tasks[n].scores[train],
+            tasks[n].rows(test),
+            tasks[n].layers,
+            grid,
+            seed,
+        )
+        for n, _, train, test in splits
+    )
+    is_slow = GRIDS[grid] and any(task.layers for task in tasks)
+    predicted: dict[tuple[int, str, str], np.ndarray] = {}
+    searched = []
+    with progress_bar("Cross-validating") as progress:
+        results = Parallel(-1 if is_slow else 1, return_as="generator")(jobs)
+        for done, ((n, fold, _, test), (found, search)) in enumerate(
+            zip(splits, results, strict=True)
+        ):
+            for (regressor, layer), values in found.items():
+                predicted.setdefault((n, regressor, layer), np.zeros(len(tasks[n].scores)))[
+                    test
+                ] = values
+            searched += [_named(tasks[n]) | {"fold": fold} | row for row in search]
+            progress(done / len(splits))
+    rows = [
+        _named(tasks[n])
+        | {"layer": layer, "regressor": regressor}
+        | accuracy(tasks[n].scores, values)
+        for (n, regressor, layer), values in predicted.items()
+    ]
+    columns = [*KEYS, "fold", "layer", *GRIDS["full"][0], "inner_mse", "chosen"]
+    return pd.DataFrame(rows).round(5), pd.DataFrame(searched, columns=columns).round(5)
+
+
+def _named(task: Task) -> dict[str, str]:
+    return {key: getattr(task, key) for key in KEYS}

@@ -1,13 +1,12 @@
 """From a request to a power analysis."""
 
 import math
-import re
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from optseg.arguments import named_numbers, named_texts, split_commas
+from optseg.arguments import Sizes, named_numbers, named_texts, sizes_of, split_commas
 from optseg.errors import OptsegError, check_choice, check_seed, listing
 from optseg.power import curves
 from optseg.power.designs import TESTS, Design, design_of
@@ -28,8 +27,7 @@ from optseg.tables import TableLike, name_key, read_table
 if TYPE_CHECKING:
     from optseg.lists.result import Lists
 
-Sizes = int | str | Sequence[int] | None
-MOST_ITEMS, MOST_RUNS, MOST_SIZES = 10_000, 1_000_000, 200
+MOST_ITEMS, MOST_RUNS = 10_000, 1_000_000
 
 
 def simulate_power(
@@ -215,26 +213,6 @@ def _scaled(
     total = LOGISTIC_SD / math.sqrt(shares["noise"]) if accuracy else 1
     terms = [term for term in shares if term != "noise" or not accuracy]
     return d * total, {term: total * math.sqrt(shares[term]) for term in terms}
-
-
-def sizes_of(given: Sizes, option: str, groups: int, most: int, points: int) -> list[int]:
-    """ "20,40", "10..60" or "10..60:5". A range without a step gets at most `points` sizes."""
-    sizes: set[int] = set()
-    for part in split_commas(given):
-        if not (found := re.fullmatch(r"(\d+)(?:\s*\.\.\s*(\d+)(?::([1-9]\d*))?)?", part)):
-            raise OptsegError(f'{option} has "{part}". Write whole numbers: 20,40 or 10..60.')
-        low, high = int(found[1]), int(found[2] or found[1])
-        least = max(3, 2 * groups)
-        if not least <= low <= high <= most:
-            raise OptsegError(
-                f'{option} has "{part}". In this design it runs upwards, from {least} to {most:,}.'
-            )
-        steps = (s * 10**k for k in range(5) for s in (1, 2, 4, 5) if s * 10**k % groups == 0)
-        step = int(found[3] or next(s for s in steps if (high - low) / s < points))
-        sizes |= {*range(low, high, step), high}
-    if len(sizes) > MOST_SIZES or (given is not None and not sizes):
-        raise OptsegError(f"{option} gives {len(sizes):,} sizes. Ask for 1 to {MOST_SIZES}.")
-    return sorted(sizes)
 
 
 def _check_items(stimuli: Stimuli, design: Design) -> None:

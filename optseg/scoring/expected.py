@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from optseg.arguments import split_commas
+from optseg.arguments import Sizes, sizes_of, split_commas
 from optseg.errors import OptsegError, check_seed
 from optseg.output import PathLike, result_folder
 from optseg.rating.design import load_design
@@ -64,11 +64,9 @@ class ExpectedReliability:
 
 
 def expected_reliability(
-    folder: PathLike, participants: str | list[int] | None = None, *, seed: int | None = None
+    folder: PathLike, participants: Sizes = None, *, seed: int | None = None
 ) -> ExpectedReliability:
     """The squared correlation of plain scores with true ones, simulated on the study's trials."""
-    from optseg.power.plan import sizes_of
-
     study, rng = load_study(folder), np.random.default_rng(check_seed(seed))
     s, trials = study.settings, load_design(study)[0].table
     counts = (

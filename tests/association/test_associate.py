@@ -11,8 +11,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from optseg import OptsegError, associate
-from optseg.association import associate as module
-from optseg.association.validate import Task
+from optseg.association.validate import Task, cross_validate
 from optseg.features.names import first_names
 
 
@@ -65,7 +64,7 @@ def test_shuffled_scores_cannot_be_predicted_however_many_choices_there_are():
     task = Task(
         "a", "t", "m", layers, list(range(8)), rng.permutation(layers[0, :, 0]).astype(float)
     )
-    regression, _ = module._cross_validate([task], "default", 1)
+    regression, _ = cross_validate([task], "default", 1)
     assert regression.loc[regression["layer"] == "best", "r2"].between(-0.15, 0.05).all()
 
 
