@@ -7,7 +7,7 @@ import pandas as pd
 
 from optseg.arguments import several, split_commas
 from optseg.association import poles as pole
-from optseg.association.inputs import embedded_items, read_scores
+from optseg.association.inputs import embedded_items, new_items, read_scores
 from optseg.association.predict import predict_items
 from optseg.association.regressors import GRIDS
 from optseg.association.result import Associations
@@ -20,10 +20,9 @@ from optseg.association.validate import (
 )
 from optseg.errors import OptsegError, check_choice, check_seed
 from optseg.features.catalogue import LANGUAGES
-from optseg.features.items import Items
 from optseg.output import PathLike
 from optseg.scoring.result import Scores
-from optseg.tables import TableLike, read_table
+from optseg.tables import TableLike
 from optseg.vectors import load_vectors
 
 LEAST_ITEMS = 2 * FOLDS
@@ -47,8 +46,10 @@ def associate(
     notes: list[str] = []
     seed = check_seed(seed)
     table, mode = read_scores(scores, id, split_commas(attributes), notes)
-    by_name = pole.read_poles(poles, language)
-    new = None if predict is None else Items.from_table(read_table(predict), None, language, []).ids
+    by_name = pole.read_poles(poles, language, list(table["attribute"].unique()), notes)
+    if poles is not None and not several(vectors):
+        raise OptsegError("--poles compares embeddings, so it needs --vectors.")
+    new = None if predict is None else new_items(predict, notes)
     models = [load_vectors(source) for source in several(vectors)]
     if len({model.name for model in models}) < len(models):
         raise OptsegError("Two of --vectors have the same name. Rename one.")
@@ -65,13 +66,16 @@ def associate(
             places = words.get_indexer(rows["item"])
             places, values = places[has[places]], rows["score"].to_numpy(float)[has[places]]
             name, label = model.name if model else BASELINE, f"{attribute} ({item_type})"
+            own = words.to_numpy(object)[places]
             if len(values) < 4 or np.ptp(values) == 0:
-                notes.append(f"{label} is left out for {name}: too few different scores remain.")
+                notes.append(f"{label} is left out for {name}: too few scored items remain.")
                 continue
             if model is None or embedded is None:
-                task = Task(attribute, item_type, name, words.to_numpy(object)[places], [], values)
+                task = Task(attribute, item_type, name, own, [], values, own)
             else:
-                task = Task(attribute, item_type, name, embedded[:, places], model.layers, values)
+                task = Task(
+                    attribute, item_type, name, embedded[:, places], model.layers, values, own
+                )
                 if attribute.casefold() not in by_name:
                     notes.append(
                         f'"{attribute}" has no poles, so no correlation. Give them in --poles.'

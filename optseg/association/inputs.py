@@ -8,7 +8,7 @@ import pandas as pd
 from optseg.errors import OptsegError, counted, listing, unknown
 from optseg.features.items import Items
 from optseg.scoring.result import Scores
-from optseg.tables import TableLike, name_key, read_table
+from optseg.tables import Table, TableLike, name_key, read_table
 from optseg.vectors import Vectors
 from optseg.vectors.load import unit_length
 
@@ -25,6 +25,10 @@ def read_scores(
         source = Path(source) / "scores.csv"
     table = read_table(source)
     ids = Items.from_table(table, id or table.find("item"), "en", [])
+    if id is None and ids.ids.str.isdecimal().all():
+        raise OptsegError(
+            f'"{ids.id}" in {table.name} holds only numbers. Name the items\' column with --id.'
+        )
 
     def text(name: str, default: str) -> pd.Series | str:
         return table.categories(column).fillna(default) if (column := table.find(name)) else default
@@ -39,7 +43,7 @@ def read_scores(
             frame[frame["attribute"].map(name_key).isin(map(name_key, wanted))] if wanted else frame
         )
     else:
-        numeric = [c for c in table.tidy().select_dtypes("number") if c != ids.id]
+        numeric = [c for c in table.columns if c != ids.id and _is_mostly_numbers(table, c)]
         columns = [table.column(name) for name in wanted] or numeric
         if not columns or (not wanted and len(columns) > 6):
             raise OptsegError(
@@ -63,6 +67,20 @@ def read_scores(
         raise OptsegError(f"{table.name} has more than {MOST_ITEMS:,} items. Take a sample.")
     modes = text("mode", "")
     return frame, modes if isinstance(modes, str) else modes.iloc[0]
+
+
+def _is_mostly_numbers(table: Table, column: str) -> bool:
+    reading = table.reading(column)
+    return np.isfinite(reading).sum() > np.isinf(reading).sum()
+
+
+def new_items(source: TableLike, notes: list[str]) -> pd.Series:
+    table = read_table(source)
+    items = Items.from_table(table, table.find("item") or table.find("word"), "en", [])
+    notes += table.notes
+    if items.id.lower() not in ("item", "word"):
+        notes.append(f'"{items.id}" is taken as the header of {table.name}, and is not predicted.')
+    return items.ids
 
 
 def embedded_items(

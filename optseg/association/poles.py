@@ -21,13 +21,19 @@ class Poles(BaseModel):
     low: list[str] = Field(min_length=1)
 
 
-def read_poles(file: PathLike | None, language: str) -> dict[str, Poles]:
+def read_poles(
+    file: PathLike | None, language: str, attributes: list[str], notes: list[str]
+) -> dict[str, Poles]:
     """The defaults, with the user's in place of those of the same name."""
     defaults = tomlkit.parse(Path(__file__).with_suffix(".toml").read_text("utf-8")).unwrap()
     poles = {name: Poles(**own) for name, own in defaults[language].items()}
     poles["bad"] = Poles(high=poles["good"].low, low=poles["good"].high)
     if file is not None:
         own = read_toml(toml_path(file, "poles.toml"), RootModel[dict[str, Poles]], 1).root
+        if unused := [name for name in own if name.casefold() not in map(str.casefold, attributes)]:
+            notes.append(
+                f"The poles for {listing(unused)} are unused. There are: {listing(attributes)}."
+            )
         poles |= {name.casefold(): words for name, words in own.items()}
     return poles
 

@@ -27,12 +27,18 @@ class Task:
     inputs: np.ndarray  # the words, or layers x items x dimensions
     layers: list[int]
     scores: np.ndarray
+    words: np.ndarray
 
     def rows(self, items: np.ndarray) -> np.ndarray:
         return self.inputs[items] if self.model == BASELINE else self.inputs[:, items]
 
     def folds(self, seed: int) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-        return KFold(FOLDS, shuffle=True, random_state=seed).split(self.scores)
+        """Items that differ only in case share a fold, since most models see them as one."""
+        group = pd.factorize(pd.Series(self.words).str.casefold())[0]
+        splits = KFold(min(FOLDS, group.max() + 1), shuffle=True, random_state=seed)
+        for _, held_out in splits.split(np.unique(group)):
+            is_held = np.isin(group, held_out)
+            yield np.flatnonzero(~is_held), np.flatnonzero(is_held)
 
 
 def fit_and_predict(

@@ -16,7 +16,9 @@ def score(
     columns: Annotated[
         list[str] | None, option("ROLE=COLUMN,..", "Such as rating=slider.response.")
     ] = None,
-    min_rt: Annotated[float | None, option("X", "Drop trials this fast or faster.")] = None,
+    min_rt: Annotated[
+        float | None, option("X", "Drop trials this fast or faster, in rt's units.")
+    ] = None,
     max_rt_sd: Annotated[
         float | None, option("X", "Drop log times this many SDs too slow.")
     ] = None,

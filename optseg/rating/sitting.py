@@ -44,7 +44,7 @@ class Sitting:
             "rt": f"{answer.rt:.4f}",
             "rt_first": f"{answer.rt_first:.4f}",
             "of_trials": len(self.trials),
-            "time": datetime.now().astimezone().isoformat(timespec="seconds"),
+            "time": datetime.now().astimezone().isoformat(timespec="milliseconds"),
             "mode": self.mode,
             "task": task,
             "machine": self.machine,

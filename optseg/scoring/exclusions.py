@@ -32,17 +32,37 @@ def shown_items(trials: pd.DataFrame) -> np.ndarray:
 
 
 def _repeats(trials: pd.DataFrame) -> pd.Series:
-    """Rows of a file that was copied, or of an earlier and shorter copy of it."""
-    content = trials.drop(columns=["file", "row"])
-    marks = pd.util.hash_pandas_object(content, index=False).groupby(trials["file"], sort=False)
-    files = sorted(((own.to_numpy(), own.index) for _, own in marks), key=lambda f: -len(f[0]))
+    """Rows that another file holds too: in a copy, an earlier copy, or a merged file."""
+    roles = ["participant", "attribute", *OPTIONS, "best", "worst", "item", "rating", "rt"]
+    content = trials[[role for role in roles if role in trials]]
+    mark = pd.util.hash_pandas_object(content, index=False)
+    turn = mark.groupby([trials["file"], mark]).cumcount()  # a file may repeat a row by right
+    mark = pd.util.hash_pandas_object(pd.DataFrame({"mark": mark, "turn": turn}), index=False)
+    files = sorted(
+        (own for _, own in mark.groupby(trials["file"], sort=False)), key=len, reverse=True
+    )
     repeated = pd.Series(False, trials.index)
-    begun: dict[int, list[np.ndarray]] = {}
-    for own, index in files:
-        earlier = begun.setdefault(own[0], [])
-        repeated[index] = any(np.array_equal(other[: len(own)], own) for other in earlier)
-        earlier.append(own)
-    return repeated
+    larger: list[set[int]] = []
+    for own in files:
+        marks = set(own)
+        repeated[own.index] = any(marks <= other for other in larger)
+        larger.append(marks)
+    # Two people may give the same answer, but one person does not twice, in the very same time.
+    is_timed = (_column(trials, "participant") != "") & (_column(trials, "rt") != "")
+    return repeated | (
+        is_timed & mark[~repeated].duplicated().reindex(trials.index, fill_value=False)
+    )
+
+
+def _failed(trials: pd.DataFrame) -> pd.Series:
+    outcomes = _column(trials, "passed").str.lower().str.replace(r"[.,]0+$", "", regex=True)
+    failed = outcomes.isin(["0", "false", "no"])
+    if (strange := ~failed & ~outcomes.isin(["1", "true", "yes", "", "na"])).any():
+        row = trials[strange].iloc[0]
+        raise OptsegError(
+            f'{row["file"]}, row {row["row"]}: "passed" is "{row["passed"]}", not 1 or 0.'
+        )
+    return failed
 
 
 def _malformed(trials: pd.DataFrame) -> dict[str, pd.Series]:
@@ -80,7 +100,7 @@ def reasons_for(trials: pd.DataFrame, rules: Rules) -> pd.Series:
         raise OptsegError("These responses come from different study designs. Score them apart.")
 
     live = reasons == ""
-    failures = (live & _column(trials, "passed").str.lower().isin(["0", "false"])).groupby(person)
+    failures = (live & _failed(trials)).groupby(person)
     answered = live.groupby(person).transform("sum")
     exclude(kind.str.lower() == "practice", "practice")
     exclude(kind.str.lower() == "attention", "attention check")

@@ -53,7 +53,7 @@ def rater_table(observations: pd.DataFrame, trials: pd.Series) -> pd.DataFrame:
     )
     agreement = (sums["xy"] / np.sqrt(sums["xx"] * sums["yy"])).fillna(0)
     n = by_rater.size()
-    flagged = (agreement * np.sqrt(n) < 2.33) & (agreement < agreement.median() / 3) & (n >= 10)
+    flagged = (agreement * np.sqrt(n) < 2.33) & (agreement < agreement.median() / 3) & (n >= 8)
     table = pd.DataFrame({"trials": trials, "agreement": agreement.round(3)})
     table["flagged"] = flagged.reindex(table.index, fill_value=False)
     return (

@@ -49,11 +49,16 @@ def read_source(source: TableLike, columns: dict[str, str]) -> Source:
             hint = f" To try it on made-up ones, score {path / 'simulated'}."
             raise OptsegError(f"{path} has no responses yet.{hint * (path / 'simulated').is_dir()}")
         path = path / "data"
-    files = [path]
+    files, parts, notes = [path], [], []
     if path.is_dir():
-        tables = (f for f in path.iterdir() if f.suffix.lower() in (".csv", ".tsv", ".xlsx"))
-        files = sorted(f for f in tables if f.name != "true_scores.csv" and f.name[0] not in "~.")
-    parts, notes = [], []
+        every = sorted(
+            f for f in path.iterdir() if f.name != "true_scores.csv" and f.name[0] not in "~."
+        )
+        files = [f for f in every if f.is_file() and f.suffix.lower() in (".csv", ".tsv", ".xlsx")]
+        if skipped := [f.name for f in every if f not in files]:
+            notes.append(
+                f"Only CSV, TSV and xlsx files are read, so not {listing(skipped, last='or')}."
+            )
     for file in files:
         try:
             parts.append(_trials(_read(file), columns))
@@ -61,11 +66,26 @@ def read_source(source: TableLike, columns: dict[str, str]) -> Source:
             notes.append(f"{error} It was left out.")
     if not parts:
         raise OptsegError(
-            notes[0].removesuffix(" It was left out.") if notes else f"{path} holds no tables."
+            notes[-1].removesuffix(" It was left out.") if notes else f"{path} holds no tables."
         )
     if len({"rating" in part for part in parts}) > 1:
         raise OptsegError(f"{path} holds both ratings and best-worst choices. Score them apart.")
     trials = pd.concat(parts, ignore_index=True).fillna("")
+    if "design" in trials and not homes:
+        notes.append(
+            "No study.toml lies above these files, so its rules and reversals do not apply."
+        )
+    if "design" not in trials and "participant" in trials:
+        spread = trials[trials["participant"] != ""].groupby("participant")["file"].nunique()
+        if len(shared := spread.index[spread > 1]):
+            notes.append(
+                f"These participants are in several files, and count as one rater each: "
+                f"{listing(shared)}."
+            )
+    if "passed" not in trials:
+        notes.append(
+            "No attention checks were read. Name their column with --columns passed=COLUMN."
+        )
     is_ours = homes and "design" in trials
     return Source(trials, load_study(homes[0]) if is_ours else None, notes)
 
@@ -88,7 +108,9 @@ def _trials(table: Table, named: dict[str, str]) -> pd.DataFrame:
         if role in named:
             parts = [named[role]] if table.find(named[role]) else named[role].split("+")
             try:
-                found[role] = [table.column(part) for part in parts]
+                found[role] = [
+                    ":".join(map(table.column, _sides(table, part, role))) for part in parts
+                ]
             except OptsegError as error:
                 raise NoTrials(str(error)) from error
         elif column := next(filter(None, map(table.find, usual)), None):
@@ -119,15 +141,23 @@ def _trials(table: Table, named: dict[str, str]) -> pd.DataFrame:
     )
 
 
+def _sides(table: Table, name: str, role: str) -> list[str]:
+    """A check may be given as two columns that should agree: answer:expected."""
+    return name.split(":", 1) if role == "passed" and not table.find(name) else [name]
+
+
 def _text(table: Table, names: list[str], role: str) -> pd.Series:
     """Of the first column that is filled: Builder gives each routine columns of its own."""
     merged = pd.Series("", table.cells.index, object)
     for name in reversed(names):
-        text = table.text(name)
+        text, *expected = map(table.text, _sides(table, name, role))
+        if expected:
+            text = (text == expected[0]).map({True: "1", False: "0"}).where(expected[0] != "", "")
         if role in ("rating", "rt"):
             reading = table.reading(name)
             text = text.where(np.isinf(reading), reading.map(numbers.as_text))
         elif role in ("attribute", "item_type", "trial_type"):
             text = table.categories(name).fillna("")
-        merged = text.where(text != "", merged)
+        stands = (merged.str.lower().isin(["0", "0.0", "false", "no"])) & (role == "passed")
+        merged = text.where((text != "") & ~stands, merged)  # one failed check is enough
     return merged

@@ -45,8 +45,8 @@ def text_lines(path: Path) -> Iterator[str]:
             yield from stack.enter_context(io.TextIOWrapper(stream, "utf-8-sig"))
         except UnicodeDecodeError as error:
             raise OptsegError(
-                f"{path.name} is not UTF-8 text. Save it as that; or if it is a binary model, end "
-                "its name in .bin."
+                f"{path.name} is not UTF-8 text. Save it as UTF-8. Only a file whose name ends in "
+                ".bin is read as a binary model."
             ) from error
         except (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile) as error:
             raise OptsegError(f"{path.name} is damaged or incomplete ({error}).") from error

@@ -1,10 +1,12 @@
 """Train fastText vectors on a corpus."""
 
+import html
 import os
-import re
 import unicodedata
 from itertools import chain
 from pathlib import Path
+
+import regex
 
 from optseg.errors import OptsegError, check_choice, require
 from optseg.output import PathLike, check_file_free, whole_file
@@ -19,9 +21,11 @@ LONGEST_LINE = 1000  # gensim ignores what follows the 10,000th word of a line
 
 def cleaned(line: str) -> list[str]:
     """Words in lower case, without markup, addresses, numbers or punctuation."""
-    text = re.sub(r"<[^<>]*>|\w+://\S+|www\.\S+|\S+@\S+", " ", unicodedata.normalize("NFC", line))
-    words = re.findall(r"\w+(?:['-]\w+)*", text.lower().replace("’", "'"))
-    return [word for word in words if not re.search(r"[\d_]", word)]
+    text = regex.sub(r"</?[A-Za-z][^<>]*>|\w+://\S+|www\.\S+|\S+@\S+", " ", line)
+    text = unicodedata.normalize("NFC", html.unescape(text)).lower().replace("’", "'")
+    # Unlike re's, this \w includes the combining marks that many scripts write vowels with.
+    words = regex.findall(r"\w+(?:['-]\w+)*", text)
+    return [word for word in words if not regex.search(r"[\d_]", word)]
 
 
 def train_vectors(

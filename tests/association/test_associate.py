@@ -61,11 +61,18 @@ def test_correlation_regression_and_prediction(world, tmp_path):
 def test_shuffled_scores_cannot_be_predicted_however_many_choices_there_are():
     rng = np.random.default_rng(1)
     layers = rng.standard_normal((8, 100, 150)).astype(np.float32)
-    task = Task(
-        "a", "t", "m", layers, list(range(8)), rng.permutation(layers[0, :, 0]).astype(float)
-    )
+    scores = rng.permutation(layers[0, :, 0]).astype(float)
+    task = Task("a", "t", "m", layers, list(range(8)), scores, np.arange(100).astype(str))
     regression, _ = cross_validate([task], "default", 1)
     assert regression.loc[regression["layer"] == "best", "r2"].between(-0.15, 0.05).all()
+
+
+def test_twins_that_differ_in_case_do_not_leak():
+    names = first_names("nl")["name"][:80]
+    twins = pd.DataFrame(
+        {"word": [*names, *names.str.upper()], "x": [*np.random.default_rng(0).normal(size=80)] * 2}
+    )
+    assert associate(twins, seed=1).regression["r2"].item() < 0.1
 
 
 def test_spelling_predicts_a_names_gender_without_any_model(run):

@@ -14,6 +14,7 @@ BERT = "google-bert/bert-base-multilingual-cased"
 def test_cleaning():
     line = "Zoe\u0308’s <b>e-mail</b>, a@b.nl: see https://x.y/z (3rd of 12)!"
     assert cleaned(line) == ["zoë's", "e-mail", "see", "of"]
+    assert cleaned("हिन्दी &amp; x < 3 or y > 2") == ["हिन्दी", "x", "or", "y"]
 
 
 @pytest.mark.parametrize("ngrams", ["none", "2-3"])

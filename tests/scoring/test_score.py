@@ -50,7 +50,7 @@ def test_every_exclusion_is_listed(worked, tmp_path):
     main = [table.index[table["trial_type"] == "main"] for table in files]
     for table in files:
         table["mode"] = "real"
-    files[0].loc[files[0].index[files[0]["trial_type"] == "attention"][-1], "passed"] = "0"
+    files[0].loc[files[0].index[files[0]["trial_type"] == "attention"][-1], "passed"] = "0.0"
     files[1].loc[main[1], "rt"] = ["3", "3.01", "900"] + ["7"] * 189
     files[1].loc[main[1][3], "worst"] = files[1].loc[main[1][3], "best"]
     files[2] = files[2][:100]
@@ -89,7 +89,7 @@ def test_a_rater_who_agrees_with_no_one_is_flagged_and_types_are_never_pooled(wo
     scores = score(table.reset_index(drop=True).assign(rt=0.5))
     assert list(scores.raters.loc[scores.raters["flagged"], "participant"]) == ["9"]
     assert scores.table.groupby(["attribute", "item_type"]).size().tolist() == [200] * 12
-    assert scores.exclusions.empty and "never met" in scores.notes[0]
+    assert scores.exclusions.empty and "never met" in scores.notes[1]
 
 
 def test_expected_reliability_is_what_a_study_then_finds(worked, run):
@@ -136,12 +136,27 @@ def test_builder_and_pavlovia_files(data, run):
         ]
     )
     assert code == 0 and "12  trials scored" in printed
+    checks = (
+        "attention_best_resp:attention_beste_correct+attention_worst_resp:attention_worst_correct"
+    )
+    with pytest.raises(OptsegError, match="No trial is left.*failed an attention check"):
+        score(folder / "dutch_names_study_random_clicks.csv", columns={"passed": checks})
     path = folder / "pavlovia_strain_3participants.csv"
     table = score(
         path, method="means", columns="item=plots_with_labels_A,rating=slider.response"
     ).table
     means = pd.read_csv(path).groupby("plots_with_labels_A")["slider.response"].mean().dropna()
     assert len(means) > 10 and np.allclose(table["score"], means[table["item"]], atol=1e-5)
+
+
+def test_a_merged_file_beside_its_parts_counts_once_but_like_minds_count_twice(tmp_path):
+    parts = [pd.DataFrame({"item": list("aabc"), "rating": [1, 1, 2, last]}) for last in (3, 4, 5)]
+    for number, part in enumerate(parts):
+        part.to_csv(tmp_path / f"{number}.csv", index=False)
+    (tmp_path / "late.txt").write_text("")
+    assert list(score(tmp_path).table["n"]) == [6, 3, 3] and "late.txt" in score(tmp_path).notes[0]
+    pd.concat(parts).astype({"rating": float}).to_csv(tmp_path / "all.csv", index=False)
+    assert list(score(tmp_path).table["n"]) == [6, 3, 3]
 
 
 def test_a_rating_that_is_no_number_is_listed():
