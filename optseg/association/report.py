@@ -27,6 +27,7 @@ def _by_layer(rows: pd.DataFrame, figure_name: str) -> str:
                         layers, line["low"], line["high"], color=style["color"], alpha=0.12, lw=0
                     )
             axes.set(title=shortened(attribute), xlabel="layer", ylabel=figure_name)
+            axes.locator_params("x", integer=True)
         figure.legend(list(lines.values()), list(map(shortened, lines)), loc="outside right center")
         return image(figure)
 
