@@ -7,6 +7,7 @@ import pandas as pd
 
 from optseg.association.validate import BEST_LAYER
 from optseg.output import PathLike, result_folder
+from optseg.scoring.trials import MADE_UP
 from optseg.tables import write_table
 
 
@@ -30,7 +31,7 @@ class Associations:
     @property
     def warnings(self) -> list[str]:
         return [f"These scores are from {self.mode} responses, and no finding."] * (
-            self.mode in ("pilot", "simulated")
+            self.mode in MADE_UP
         )
 
     @property

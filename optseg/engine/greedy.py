@@ -68,8 +68,9 @@ def greedy(
     empty = np.flatnonzero(counts == 0)
     if len(empty):
         first = _closest(problem, distances, order[free[order]], len(empty), progress)
+        from_first = distances(first)[0]
         for target in empty:
-            take(order[np.where(free, distances(first)[0], np.inf)[order].argmin()], target)
+            take(order[np.where(free, from_first, np.inf)[order].argmin()], target)
     while len(waiting := np.flatnonzero(counts < sizes)):
         while len(waiting):
             reach = np.where(free, totals[waiting] / counts[waiting, None], -np.inf)[:, order]

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence, Sized
 from dataclasses import dataclass
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any
 
 import numpy as np
@@ -78,6 +78,12 @@ def _subtlex_nl() -> pd.DataFrame:
     )
 
 
+@lru_cache(1)
+def _neighbourhoods(words: tuple[str, ...], language: str) -> np.ndarray:
+    """One pass gives both `old20` and `neighbours`, which are often asked for in turn."""
+    return form.neighbourhoods(words, form.lexicon(language))
+
+
 def _estimated(name: str, language: str) -> Feature:
     estimate = partial(form.estimated_syllables, language=language)
     return Feature(name, "count, estimated from spelling", (), estimate)
@@ -91,13 +97,13 @@ def _spelling(language: str, lexicon: tuple[str, ...]) -> list[Feature]:
             "neighbours",
             "words that differ by one letter",
             lexicon,
-            lambda words: form.neighbourhoods(words, form.lexicon(language))[1],
+            lambda words: _neighbourhoods(tuple(words), language)[1],
         ),
         Feature(
             "old20",
             "mean edits to the 20 closest words",
             (*lexicon, "old20"),
-            lambda words: form.neighbourhoods(words, form.lexicon(language))[0],
+            lambda words: _neighbourhoods(tuple(words), language)[0],
         ),
         Feature(
             "bigram_frequency",

@@ -51,12 +51,8 @@ def summary(
     for row in balance.head(MOST_ROWS_SHOWN).to_dict("records"):
         cells, gaps = cell_figures(row, comparison), [figure(row[gap], 3) for gap in GAPS]
         if not shown and not any(gaps):
-            ends = dict.fromkeys(
-                sorted(cells, key=lambda text: float(text.split()[0]) if text else 0)[
-                    :: len(cells) - 1
-                ]
-            )
-            gaps[0] = " to ".join(ends)
+            ordered = sorted(cells, key=lambda text: float(text.split()[0]) if text else 0)
+            gaps[0] = " to ".join(dict.fromkeys([ordered[0], ordered[-1]]))
         rows.append([row_label(row), *cells[:shown], *gaps])
     table = [["", *headers], *rows]
     widths = [max(map(len, column)) for column in zip(*table, strict=True)]

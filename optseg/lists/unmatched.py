@@ -7,7 +7,7 @@ import pandas as pd
 
 from optseg.features.catalogue import features_of
 from optseg.features.items import Items
-from optseg.lists.balance import Comparison, balance_table
+from optseg.lists.balance import MISSING, Comparison, balance_table
 from optseg.lists.pool import Pool
 
 # Cohen's "small" effect, and for categories a difference in shares.
@@ -41,9 +41,11 @@ def unmatched_balance(pool: Pool, comparison: Comparison) -> pd.DataFrame | None
         }
     )
     values = values.loc[:, values[comparison.cell[rows] >= 0].notna().mean() >= 0.5]
-    part = replace(comparison, values=values, cell=comparison.cell[rows], levels={}, span=None)
-    table = balance_table(replace(part, directions=None))
-    table = table[table["category"] != "(missing)"]
+    part = replace(
+        comparison, values=values, cell=comparison.cell[rows], levels={}, span=None, directions=None
+    )
+    table = balance_table(part)
+    table = table[table["category"] != MISSING]
     pool_sd = table["feature"].map(values.select_dtypes(float)[np.isin(rows, sample)].std())
     for gap in ("mean_gap", "sd_gap"):
         table[gap] *= table["pool_sd"] / pool_sd.where(pool_sd > 0)

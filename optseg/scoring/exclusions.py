@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from optseg.errors import OptsegError
-from optseg.scoring.trials import OPTIONS
+from optseg.scoring.trials import FAILED, MADE_UP, OPTIONS, check_outcomes
 
 
 @dataclass(frozen=True)
@@ -55,8 +55,8 @@ def _repeats(trials: pd.DataFrame) -> pd.Series:
 
 
 def _failed(trials: pd.DataFrame) -> pd.Series:
-    outcomes = _column(trials, "passed").str.lower().str.replace(r"[.,]0+$", "", regex=True)
-    failed = outcomes.isin(["0", "false", "no"])
+    outcomes = check_outcomes(_column(trials, "passed"))
+    failed = outcomes.isin(FAILED)
     if (strange := ~failed & ~outcomes.isin(["1", "true", "yes", "", "na"])).any():
         row = trials[strange].iloc[0]
         raise OptsegError(
@@ -92,9 +92,9 @@ def reasons_for(trials: pd.DataFrame, rules: Rules) -> pd.Series:
 
     exclude(_repeats(trials), "a copy of another file")
     mode, kind, person = (_column(trials, role) for role in ("mode", "trial_type", "participant"))
-    is_made_up = mode.isin(["pilot", "simulated"])
+    is_made_up = mode.isin(MADE_UP)
     kept_mode = min(mode[is_made_up], default="") if is_made_up.all() else ""
-    for name in {"pilot", "simulated"} - {kept_mode}:
+    for name in set(MADE_UP) - {kept_mode}:
         exclude(mode == name, f"{name} data")
     if _column(trials, "design")[reasons == ""].nunique() > 1:
         raise OptsegError("These responses come from different study designs. Score them apart.")

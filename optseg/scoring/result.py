@@ -7,6 +7,7 @@ import pandas as pd
 
 from optseg.errors import counted, listing
 from optseg.output import PathLike, result_folder
+from optseg.scoring.trials import MADE_UP
 from optseg.tables import write_table
 
 LOW_RELIABILITY = 0.7
@@ -32,9 +33,7 @@ class Scores:
 
     @property
     def warnings(self) -> list[str]:
-        found = [f"These are {self.mode} responses, and no finding."] * (
-            self.mode in ("pilot", "simulated")
-        )
+        found = [f"These are {self.mode} responses, and no finding."] * (self.mode in MADE_UP)
         low = self.reliability[~(self.reliability["split_half"] >= LOW_RELIABILITY)]
         if len(low):
             names = listing((f"{row.attribute} ({row.item_type})" for row in low.itertuples()), 12)
@@ -66,7 +65,7 @@ class Scores:
         )
         with result_folder(folder, overwrite, ["raters.csv"]) as new:
             for name, table in tables.items():
-                is_marked = name == "scores" and self.mode in ("pilot", "simulated")
+                is_marked = name == "scores" and self.mode in MADE_UP
                 write_table(
                     table.assign(mode=self.mode) if is_marked else table, new / f"{name}.csv"
                 )

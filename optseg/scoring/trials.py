@@ -14,6 +14,8 @@ from optseg.tables import Table, TableLike, numbers, read_table
 from optseg.tables.read import parse_table
 
 OPTIONS = [f"option{n}" for n in range(1, 7)]
+MADE_UP = ("pilot", "simulated")  # the modes that never mix with real responses
+FAILED = ["0", "false", "no"]
 # The columns that each role is looked for in, unless the user names one.
 ROLES = {
     "participant": ["rater", "participant"],
@@ -141,6 +143,11 @@ def _trials(table: Table, named: dict[str, str]) -> pd.DataFrame:
     )
 
 
+def check_outcomes(passed: pd.Series) -> pd.Series:
+    """In one spelling: a spreadsheet's 0.0 is 0, and its FALSE is false."""
+    return passed.str.lower().str.replace(r"[.,]0+$", "", regex=True)
+
+
 def _sides(table: Table, name: str, role: str) -> list[str]:
     """A check may be given as two columns that should agree: answer:expected."""
     return name.split(":", 1) if role == "passed" and not table.find(name) else [name]
@@ -158,6 +165,7 @@ def _text(table: Table, names: list[str], role: str) -> pd.Series:
             text = text.where(np.isinf(reading), reading.map(numbers.as_text))
         elif role in ("attribute", "item_type", "trial_type"):
             text = table.categories(name).fillna("")
-        stands = (merged.str.lower().isin(["0", "0.0", "false", "no"])) & (role == "passed")
-        merged = text.where((text != "") & ~stands, merged)  # one failed check is enough
+        if role == "passed":  # one failed check is enough
+            text = text.mask(check_outcomes(merged).isin(FAILED), "")
+        merged = text.where(text != "", merged)
     return merged

@@ -26,10 +26,10 @@ class Vectors:
 
     def directions(self, words: Sequence[str]) -> np.ndarray:
         """Unit vectors from the last layer, with a row of NaN for each word that has none."""
-        if new := [word for word in dict.fromkeys(words) if word not in self._known]:
-            for start in range(0, len(new), 2048):  # all layers of all words would be large
-                some = new[start : start + 2048]
-                self._known.update(zip(some, unit_length(self.embed(some)[-1]), strict=True))
+        new = [word for word in dict.fromkeys(words) if word not in self._known]
+        for start in range(0, len(new), 2048):  # all layers of all words would be large
+            some = new[start : start + 2048]
+            self._known.update(zip(some, unit_length(self.embed(some)[-1]), strict=True))
         return np.array([self._known[word] for word in words] or np.zeros((0, 1)), np.float32)
 
 
