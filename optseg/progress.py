@@ -6,9 +6,16 @@ from contextlib import contextmanager
 
 from tqdm import tqdm
 
+Progress = Callable[[float], None]  # is told the share of the work that is done
+
+
+def part(progress: Progress, start: float, stop: float) -> Progress:
+    """Progress through one stretch of the whole."""
+    return lambda share: progress(start + share * (stop - start))
+
 
 @contextmanager
-def progress_bar(task: str) -> Iterator[Callable[[float], None]]:
+def progress_bar(task: str) -> Iterator[Progress]:
     """Yields a function to call with the share of the task that is done."""
     with tqdm(
         total=1.0,
@@ -26,7 +33,7 @@ def progress_bar(task: str) -> Iterator[Callable[[float], None]]:
 
 @contextmanager
 def compile_notice() -> Iterator[None]:
-    """Say so, once, if numba finds no compiled copy of the search."""
+    """Say so, once, if numba finds no compiled copy of its code."""
     from numba.core import event
 
     class Notice(event.Listener):
@@ -34,7 +41,7 @@ def compile_notice() -> Iterator[None]:
 
         def on_start(self, _: object) -> None:
             if not self.said:
-                print("Compiling the search. This happens on the first run only.", file=sys.stderr)
+                print("Compiling. This happens on the first run only.", file=sys.stderr)
             self.said = True
 
         def on_end(self, _: object) -> None:

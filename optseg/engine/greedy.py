@@ -9,8 +9,8 @@ from collections.abc import Callable
 import numpy as np
 
 from optseg.engine.problem import UNCHOSEN, Problem
-from optseg.engine.search import Progress
 from optseg.engine.start import Infeasible
+from optseg.progress import Progress
 
 Distances = Callable[[np.ndarray], np.ndarray]  # from some items to all items
 MOST_ITEMS = 50_000  # the closest items are sought among all pairs
@@ -84,7 +84,7 @@ def greedy(
 def _rivals(problem: Problem, item: int) -> np.ndarray:
     rivals = np.zeros(problem.n_items, bool)
     for conflict in problem.conflicts:
-        rivals |= (conflict.codes == conflict.codes[item]) & (conflict.codes >= 0)
+        rivals |= conflict.between(np.array([item]), np.arange(problem.n_items))[0]
     return rivals
 
 
@@ -100,7 +100,7 @@ def _closest(
         table = distances(rows)
         table[:, taken] = table[np.arange(len(rows)), rows] = np.inf
         for conflict in problem.conflicts:
-            table[(conflict.codes[rows, None] == conflict.codes) & (conflict.codes >= 0)] = np.inf
+            table[conflict.between(rows, np.arange(problem.n_items))] = np.inf
         spread[start : start + 200] = np.partition(table, count - 2)[:, : count - 1].sum(axis=1)
         progress(start / len(free) / 2)
     return free[[spread.argmin()]]

@@ -1,15 +1,14 @@
 """From an objective's name to searches of the right length."""
 
-from collections.abc import Callable
-
 import numpy as np
 
 from optseg.engine import kernel
 from optseg.engine.gaps import gaps, spread
 from optseg.engine.problem import Columns, Pairs, Problem
-from optseg.engine.search import Judge, Progress, search
+from optseg.engine.search import Judge, search
 from optseg.engine.start import feasible_start, repair
 from optseg.errors import OptsegError
+from optseg.progress import Progress, part
 
 ON_COLUMNS = ("distribution", "kplus", "variance")
 ON_DISTANCES = ("diversity", "dispersion")
@@ -106,11 +105,6 @@ def spread_out(
         finished = search(problem, Pairs(costs), labels, steps, rng, part(progress, 0.8, 1))
         return finished if _dispersion(problem, distances, finished) >= least else labels
     return search(problem, Pairs(costs), labels, steps, rng, progress)
-
-
-def part(progress: Progress, start: float, stop: float) -> Callable[[float], None]:
-    """Progress through one stretch of the whole."""
-    return lambda share: progress(start + share * (stop - start))
 
 
 def _dispersion(problem: Problem, distances: np.ndarray, labels: np.ndarray) -> float:

@@ -121,9 +121,7 @@ def _compare(
     for column, tolerance in zip(likeness.limited.T, likeness.tolerances, strict=True):
         fits &= np.abs(column[some, None] - column[others]) <= tolerance + 1e-9
     for conflict in problem.conflicts:
-        fits &= (conflict.codes[some, None] != conflict.codes[others]) | (
-            conflict.codes[others] < 0
-        )
+        fits &= ~conflict.between(some, others)
     if problem.fixed is not None:
         own, other = problem.fixed[some, None], problem.fixed[others]
         fits &= (own == other) | (own < 0) | (other < 0)

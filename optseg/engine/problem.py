@@ -1,6 +1,7 @@
 """What the search is asked to do."""
 
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 import numpy as np
 
@@ -16,6 +17,27 @@ class Conflict:
     name: str
     codes: np.ndarray
     across_lists: bool = False  # then at most one of them is chosen at all
+    # Items x items, sparse and symmetric: pairs that clash too, where clashing is not transitive.
+    links: Any = None
+
+    def of(self, items: np.ndarray) -> "Conflict":
+        links = None if self.links is None else self.links[items][:, items]
+        return replace(self, codes=self.codes[items], links=links)
+
+    def between(self, some: np.ndarray, others: np.ndarray) -> np.ndarray:
+        """Some x others: whether they clash."""
+        shared = (self.codes[some, None] == self.codes[others]) & (self.codes[others] >= 0)
+        return shared if self.links is None else shared | self.links[some][:, others].toarray()
+
+    def groups(self) -> tuple[np.ndarray, np.ndarray]:
+        """Items, and the number of a group that each is in. A link is a group of two."""
+        items = np.flatnonzero(self.codes >= 0)
+        if self.links is None:
+            return items, self.codes[items]
+        ends = np.array(self.links.nonzero())
+        ends = ends[:, ends[0] < ends[1]]
+        numbers = self.codes.max() + 1 + np.arange(ends.shape[1])
+        return np.r_[items, ends.ravel()], np.r_[self.codes[items], numbers, numbers]
 
 
 @dataclass(frozen=True)
@@ -60,7 +82,7 @@ class Problem:
         return replace(
             self,
             condition=self.condition[items],
-            conflicts=[replace(c, codes=c.codes[items]) for c in self.conflicts],
+            conflicts=[conflict.of(items) for conflict in self.conflicts],
             unit=None if self.unit is None else self.unit[items],
             fixed=None if self.fixed is None else self.fixed[items],
             categories=[codes[items] for codes in self.categories],

@@ -12,8 +12,8 @@ import numpy as np
 from optseg.engine import kernel, state
 from optseg.engine.neighbours import nearest
 from optseg.engine.problem import Columns, Objective, Pairs, Problem
+from optseg.progress import Progress
 
-Progress = Callable[[float], None]  # is told the share of the work that is done
 Judge = Callable[[np.ndarray], float]  # scores labels
 
 # The temperature follows the share of proposals taken uphill, so no scale needs to be known.

@@ -169,12 +169,10 @@ def _solve(problem: Problem, rng: np.random.Generator) -> np.ndarray | None:
         LinearConstraint(sparse.kron(shapes.T, each_list), least.T.ravel(), most.T.ravel()),
     ]
     for conflict in problem.conflicts:
-        tagged = conflict.codes >= 0
-        if tagged.any():
-            holds = sparse.csr_matrix(
-                (np.ones(tagged.sum()), (conflict.codes[tagged], unit[tagged])),
-                shape=(conflict.codes.max() + 1, len(shapes)),
-            )
+        items, groups = conflict.groups()
+        if len(items):
+            entries = np.ones(len(items)), (groups, unit[items])
+            holds = sparse.csr_matrix(entries, shape=(groups.max() + 1, len(shapes)))
             scope = any_list if conflict.across_lists else each_list
             limits.append(LinearConstraint(sparse.kron(holds, scope), 0, 1))
     lower = np.zeros((len(shapes), k))

@@ -88,10 +88,7 @@ def rules_of(problem: Problem, layout: kernel.Layout) -> kernel.Rules:
     lists = layout.cell.astype(np.int64) % layout.stride
     chosen = lists < problem.n_lists
 
-    tag_table, widths = _numbered_apart([conflict.codes for conflict in problem.conflicts], n)
-    across = np.repeat(np.array([c.across_lists for c in problem.conflicts], bool), widths)
-    owner, which = np.nonzero(tag_table >= 0)
-    tags = tag_table[owner, which]
+    owner, tags, across = _tags(problem)
     tally = np.zeros((len(across), 1 if across.all() else problem.n_lists), np.int32)
     scope = np.where(across[tags], 0, lists[owner])
     np.add.at(tally, (tags[chosen[owner]], scope[chosen[owner]]), 1)
@@ -122,6 +119,17 @@ def rules_of(problem: Problem, layout: kernel.Layout) -> kernel.Rules:
         leaving=np.zeros((2, len(members) + 1), np.uint32),
         surplus=np.zeros(problem.n_conditions, np.int64),
     )
+
+
+def _tags(problem: Problem) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Items in order, a tag of each, and whether each tag holds across lists."""
+    owner, tags, across = np.zeros(0, np.int64), np.zeros(0, np.int64), np.zeros(0, bool)
+    for conflict in problem.conflicts:
+        items, groups = conflict.groups()
+        owner, tags = np.r_[owner, items], np.r_[tags, groups + len(across)]
+        across = np.r_[across, np.full(groups.max(initial=-1) + 1, conflict.across_lists)]
+    order = np.argsort(owner, kind="stable")
+    return owner[order], tags[order], across
 
 
 def _numbered_apart(columns: list[np.ndarray], n: int) -> tuple[np.ndarray, np.ndarray]:

@@ -14,11 +14,11 @@ from optseg.engine.columns import (
 )
 from optseg.engine.meaning import even_out_cosines, meaning_blocks
 from optseg.engine.problem import Problem
-from optseg.engine.search import Progress
 from optseg.engine.span import even_weights, span_blocks
 from optseg.errors import OptsegError
 from optseg.lists.pool import Pool
 from optseg.lists.settings import Settings
+from optseg.progress import Progress, part
 
 
 def numeric_features(pool: Pool) -> tuple[np.ndarray, np.ndarray]:
@@ -73,11 +73,11 @@ def assign(
     judge = None
     if selecting and objective == "distribution" and len(weights) and pool.span is None:
         judge = objectives.worst_gaps_judge(problem, features[used], weights)
-    first = objectives.part(progress, 0, 1 if directions is None else 0.8)
+    first = part(progress, 0, 1 if directions is None else 0.8)
     labels = objectives.match_columns(problem, columns, objective, effort, rng, first, judge)
     if directions is None:
         return labels
-    last = objectives.part(progress, 0.8, 1)
+    last = part(progress, 0.8, 1)
     steps = effort * objectives.column_steps(problem, columns, objective) / 4
     weight = pool.meaning_weight
     return even_out_cosines(problem, columns, labels, directions[used], weight, steps, rng, last)
@@ -97,10 +97,10 @@ def _factor_blocks(pool: Pool, objective: str) -> list[Block]:
             for level in range(len(factor.levels))
         ]
         # No two levels are ever compared, so they can share their columns.
-        widest = max(parts, key=lambda part: len(part.weights))
-        for part in parts:
-            if part is not widest:
-                widest.values[:, : len(part.weights)] += part.values
+        widest = max(parts, key=lambda block: len(block.weights))
+        for block in parts:
+            if block is not widest:
+                widest.values[:, : len(block.weights)] += block.values
         blocks.append(Block(widest.values, widest.weights, levels))
     return blocks
 

@@ -7,13 +7,13 @@ import pandas as pd
 
 from optseg.engine.partners import Likeness, find_partners
 from optseg.engine.problem import UNCHOSEN, Problem
-from optseg.engine.search import Progress
 from optseg.engine.start import Infeasible
 from optseg.errors import OptsegError, counted, listing
 from optseg.lists.assign import assign, standardised
 from optseg.lists.design import merged
 from optseg.lists.pool import Pool
 from optseg.lists.settings import Inputs, Settings
+from optseg.progress import Progress
 
 
 def assign_yoked(
