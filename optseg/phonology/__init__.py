@@ -1,0 +1,1 @@
+"""Sounds as features: how alike they are, how they change, and how far apart words are."""

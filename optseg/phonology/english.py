@@ -1,0 +1,25 @@
+"""CMUdict's American English in IPA."""
+
+from functools import cache
+
+from optseg.phonology.ipa import Word, split
+
+_IPA = dict(
+    pair.split("=")
+    for pair in """AA=ɑ AE=æ AH=ʌ AH0=ə AO=ɔ AW=aʊ AY=aɪ EH=ɛ ER=ɝ ER0=ɚ EY=eɪ IH=ɪ IY=i OW=oʊ OY=ɔɪ
+    UH=ʊ UW=u B=b CH=tʃ D=d DH=ð F=f G=ɡ HH=h JH=dʒ K=k L=l M=m N=n NG=ŋ P=p R=ɹ S=s SH=ʃ T=t TH=θ
+    V=v W=w Y=j Z=z ZH=ʒ""".split()
+)
+
+
+@cache
+def _sounds(symbol: str) -> Word:
+    return split(_IPA.get(symbol) or _IPA[symbol.rstrip("012")])
+
+
+def from_arpabet(pronunciation: str) -> Word:
+    """
+    >>> from_arpabet("B AH1 T ER0")
+    ('b', 'ʌ', 't', 'ə˞')
+    """
+    return tuple(sound for symbol in pronunciation.split() for sound in _sounds(symbol))

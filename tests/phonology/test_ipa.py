@@ -1,0 +1,67 @@
+import unicodedata
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from optseg import OptsegError
+from optseg.features.norms import pronunciations
+from optseg.phonology.english import from_arpabet
+from optseg.phonology.features import feature, vector, vectors
+from optseg.phonology.ipa import description, sound, split, written
+
+
+@pytest.mark.parametrize(
+    ("sounds", "spellings"),
+    [
+        ("ɡ uː d", ["gu:d", "/ˈɡuːd/", "[ɡuːd]", "'gu:d", "ɡ uː d", "ɡúːd", "ɡuː.d"]),
+        ("t͡ʃ a ɪ", ["tʃaɪ", "t͡ʃa͡ɪ", "ʧaɪ", "t͜ʃaɪ"]),
+        ("ç a\u0303ː", ["çãː", unicodedata.normalize("NFD", "çãː"), "çaː\u0303"]),
+        ("k æ t s", ["kæts"]),
+        ("ⁿd a ²¹⁴", ["ⁿda˨˩˦", "ⁿda²¹⁴"]),
+        ("lˠ ə˞ tʰʷ", ["ɫɚtʷʰ", "l̴ə˞tʰʷ"]),
+    ],
+)
+def test_what_people_type(sounds, spellings):
+    assert {split(text) for text in spellings} == {tuple(sounds.split())}
+
+
+def test_spaces_may_say_what_one_sound_is():
+    assert split("ts ai t/tʰ + s", spaced=True) == ("t͡s", "a", "i", "tʰ", "s")
+    assert description(sound("pfʰ")) == "aspirated voiceless labio-dental affricate consonant"
+    assert feature(sound("ai"), "closing") == 1
+
+
+@pytest.mark.parametrize(
+    ("text", "named"),
+    [("k@t", "@"), ("Sip", "S"), ("šip", "caron"), ("ːa", "no sound"), ("a3", "3")],
+)
+def test_an_unknown_symbol_is_named(text, named):
+    with pytest.raises(OptsegError, match=f'In "{text}", .*{named}'):
+        split(text)
+
+
+def test_features_follow_the_chart():
+    assert [feature(s, "voi") for s in ("p", "b", sound("b̥"))] == [-1, 1, -1]
+    assert (np.diff([feature(s, "place") for s in "pfθsʃckqh"]) > 0).all()
+    assert (np.diff([feature(s, "height") for s in "aæɛeɪi"]) > 0).all()
+    assert not np.array_equal(vector("r"), vector("ɾ"))
+
+
+def test_cmudict_converts_and_reads_back():
+    words = [from_arpabet(text) for text in pronunciations()[::40]]
+    assert len({sound for word in words for sound in word}) == 39
+    assert written(from_arpabet(pronunciations()["choice"])) == "t͡ʃɔɪs"
+    assert np.mean([split(written(word)) == word for word in words]) > 0.99  # not "nutshell"
+
+
+def test_northeuralex_is_read(data):
+    folder, unread = data / "sounds/northeuralex", []
+    for symbol in pd.read_csv(folder / "segments_all_107lang.tsv", sep="\t")["segment"]:
+        try:
+            assert sound(sound(symbol)) == sound(symbol) and vector(sound(symbol)).any()
+        except OptsegError:
+            unread.append(symbol)
+    assert len(unread) == 4  # three lone marks, and h with a dot below
+    forms = pd.read_csv(folder / "forms_20lang.tsv", sep="\t", keep_default_na=False)
+    assert np.isfinite(vectors({s for word in forms["ipa"] for s in split(word)})).all()
