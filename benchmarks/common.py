@@ -1,12 +1,14 @@
 """Data, figures and printing for the benchmarks. Gaps are computed here afresh, with scipy."""
 
 import os
+import runpy
 import subprocess
 import sys
 import time
 from collections.abc import Callable
 from itertools import combinations
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
@@ -15,6 +17,7 @@ from scipy.stats import ks_2samp
 
 ROOT = Path(__file__).resolve().parents[1]
 DATA = Path(os.environ.get("OPTSEG_TEST_DATA", ROOT.parent / "shared" / "data"))
+os.environ.setdefault("NLTK_DATA", str(DATA / "nltk_data"))
 # A process inherits its parent's peak memory, so a small one has to stand in between.
 _MEASURE = """
 import resource, subprocess, sys, time
@@ -28,6 +31,11 @@ def need(name: str) -> Path:
     if not (DATA / name).exists():
         sys.exit(f"{DATA / name} is missing. Set OPTSEG_TEST_DATA to the folder of research data.")
     return DATA / name
+
+
+def training_script(name: str) -> SimpleNamespace:
+    """The functions of a script in training/, so that a benchmark reads the data as it does."""
+    return SimpleNamespace(**runpy.run_path(str(ROOT / "training" / f"{name}.py")))
 
 
 def worst_gaps(values: np.ndarray, labels: np.ndarray, pool_sd: np.ndarray) -> np.ndarray:

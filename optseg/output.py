@@ -13,6 +13,7 @@ PathLike = str | os.PathLike[str]
 # Each kind of result is known by one of its files.
 _MARKS = {"recipe.toml", "balance.csv", "nonwords.csv", "power.csv", "study.toml"}
 _MARKS |= {"scores.csv", "reliability.csv", "regression.csv", "true_scores.csv"}
+_MARKS |= {"puns.csv", "pairs.csv", "model.npz"}
 
 
 def check_free(folder: PathLike, overwrite: bool) -> Path:
@@ -31,6 +32,12 @@ def check_file_free(file: PathLike, overwrite: bool) -> Path:
     if path.is_dir() or (path.exists() and not overwrite):
         raise OptsegError(f"{path} exists already. Choose another name, or add --overwrite.")
     return path
+
+
+def path_from(folder: Path, target: PathLike) -> str:
+    """A relative path survives moving the whole project, and names nobody's home folder."""
+    path, home = Path(target).expanduser().resolve(), folder.expanduser().resolve()
+    return Path(os.path.relpath(path, home) if path.drive == home.drive else path).as_posix()
 
 
 @contextmanager

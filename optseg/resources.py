@@ -68,6 +68,15 @@ RESOURCES = {
             "glove.6B.zip",
             hub=_GLOVE,
         ),
+        Resource(
+            "wordnet",
+            "WordNet 3.0 (Miller, 1995), as nltk packs it",
+            "Princeton's WordNet licence",
+            "https://raw.githubusercontent.com/nltk/nltk_data/"
+            "96f9b3252457a2b97e52aec64c3dfceeb5c312d5/packages/corpora/wordnet.zip",
+            "cbda5ea6eef7f36a97a43d4a75f85e07fccbb4f23657d27b4ccbc93e2646ab59",
+            "wordnet.zip",
+        ),
     ]
 }
 
@@ -86,6 +95,16 @@ def location(name: str) -> Path:
     return cache_folder() / "downloads" / resource(name).filename
 
 
+def present(name: str) -> Path | None:
+    """The resource's file, if it is here. A WordNet that nltk has already will do."""
+    places = [location(name)]
+    if name == "wordnet":
+        import nltk
+
+        places += [Path(root, "corpora", "wordnet.zip") for root in nltk.data.path]
+    return next(filter(os.path.isfile, places), None)
+
+
 def sha256_of(path: Path) -> str:
     digest = hashlib.sha256()
     with path.open("rb") as stream:
@@ -97,8 +116,8 @@ def sha256_of(path: Path) -> str:
 def fetch(name: str) -> Path:
     """The resource's file, downloaded first if need be."""
     wanted, path = resource(name), location(name)
-    if path.exists():
-        return path
+    if (found := present(wanted.name)) is not None:
+        return found
     try:
         with whole_file(path) as partial:
             _download(wanted, partial)

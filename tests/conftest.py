@@ -42,6 +42,43 @@ def data():
     return DATA
 
 
+@pytest.fixture(scope="session")
+def wordnet(data):
+    import nltk
+
+    nltk.data.path.append(str(data / "nltk_data"))
+
+
+@pytest.fixture(scope="session")
+def hub():
+    """Returns a model's name, or skips the test if the model cannot be had."""
+    pytest.importorskip("transformers", reason="needs the models extra")
+    from huggingface_hub import hf_hub_download
+
+    def hub(name):
+        try:
+            hf_hub_download(name, "config.json")
+        except OSError as error:
+            pytest.skip(f"needs {name} from the Hugging Face hub: {error}")
+        return name
+
+    return hub
+
+
+@pytest.fixture
+def photos(tmp_path):
+    """24 simulated pictures in two subfolders: noise around a colour of their own."""
+    from PIL import Image
+
+    rng = np.random.default_rng(0)
+    for number in range(24):
+        pixels = rng.normal(rng.uniform(40, 215, 3), rng.uniform(2, 40), (30, 40, 3)).clip(0, 255)
+        path = tmp_path / "photos" / ("dogs", "café s")[number % 2] / f"{number}.png"
+        path.parent.mkdir(parents=True, exist_ok=True)
+        Image.fromarray(pixels.astype(np.uint8)).save(path)
+    return tmp_path / "photos"
+
+
 @pytest.fixture
 def simulated():
     """120 simulated items, with a normal, a skewed and a whole-number feature, and a category."""

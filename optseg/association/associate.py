@@ -51,6 +51,8 @@ def associate(
         raise OptsegError("--poles compares embeddings, so it needs --vectors.")
     new = None if predict is None else new_items(predict, notes)
     models = [load_vectors(source) for source in several(vectors)]
+    if any(model.of_pictures for model in models):
+        raise OptsegError("associate reads text, so --vectors cannot be a model of pictures.")
     if len({model.name for model in models}) < len(models):
         raise OptsegError("Two of --vectors have the same name. Rename one.")
 

@@ -24,7 +24,7 @@ def read_scores(
     elif isinstance(source, str | Path) and (Path(source) / "scores.csv").is_file():
         source = Path(source) / "scores.csv"
     table = read_table(source)
-    ids = Items.from_table(table, id or table.find("item"), "en", [])
+    ids = Items.from_table(table, id or table.find("item"))
     if id is None and ids.ids.str.isdecimal().all():
         raise OptsegError(
             f'"{ids.id}" in {table.name} holds only numbers. Name the items\' column with --id.'
@@ -76,7 +76,7 @@ def _is_mostly_numbers(table: Table, column: str) -> bool:
 
 def new_items(source: TableLike, notes: list[str]) -> pd.Series:
     table = read_table(source)
-    items = Items.from_table(table, table.find("item") or table.find("word"), "en", [])
+    items = Items.from_table(table, table.find("item") or table.find("word"))
     notes += table.notes
     if items.id.lower() not in ("item", "word"):
         notes.append(f'"{items.id}" is taken as the header of {table.name}, and is not predicted.')

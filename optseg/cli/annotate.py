@@ -15,13 +15,19 @@ def annotate(
     id: options.Id = None,
     norms: options.Norms = None,
     language: options.Language = "en",
+    background: options.Background = None,
+    language_model: options.LanguageModel = None,
+    pair: options.Pair = None,
     overwrite: options.Overwrite = False,
 ) -> None:
     """Add features to a table of items."""
     from optseg.tables import write_table
 
     path = check_file_free(out, overwrite)
-    table = optseg.annotate(items, commas(add), id=id, norms=norms, language=language)
+    table = optseg.annotate(
+        items, commas(add), id=id, norms=norms, language=language, background=background,
+        language_model=language_model, pair=pair, home=path.parent,
+    )  # fmt: skip
     with whole_file(path) as partial:
         write_table(table, partial)
     print(f"Saved {counted(len(table), 'item')} in {out}.")

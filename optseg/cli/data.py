@@ -6,7 +6,7 @@ import typer
 from optseg.errors import OptsegError
 
 app = typer.Typer(rich_markup_mode=None)
-Name = Annotated[str, typer.Argument(help="concreteness, aoa, subtlex-nl or glove.")]
+Name = Annotated[str, typer.Argument(help="concreteness, aoa, subtlex-nl, glove or wordnet.")]
 
 
 @app.callback(invoke_without_command=True)
@@ -14,12 +14,12 @@ def data(context: typer.Context) -> None:
     """Show, fetch or add the data that is downloaded on first use."""
     if context.invoked_subcommand is not None:
         return
-    from optseg.resources import RESOURCES, cache_folder, location
+    from optseg.resources import RESOURCES, cache_folder, present
 
     print("Bundled: SUBTLEX-US (CC BY-NC-SA 4.0), Warriner's norms (CC BY-NC-ND 3.0), CMUdict")
     print(f"and wordfreq. Downloads are kept in {cache_folder()}\n")
     for name, resource in RESOURCES.items():
-        state = "here" if location(name).exists() else "not here"
+        state = "here" if present(name) else "not here"
         print(f"{name:<13} {state:<9} {resource.title}; {resource.licence}")
     print("\nTo download one now:      optseg data fetch NAME")
     print("To use a copy of your own: optseg data add NAME FILE")
@@ -37,14 +37,16 @@ def fetch(names: Annotated[list[str], typer.Argument(help="As `optseg data` list
 @app.command()
 def add(name: Name, file: Path) -> None:
     """Take a copy that you got by hand."""
-    from optseg import resources
+    from optseg import resources, wordnet
     from optseg.features.norms import read_download
     from optseg.vectors.text import GLOVE_MEMBER, zip_member
 
     resource = resources.resource(name)
     if not file.is_file():
         raise OptsegError(f"There is no file {file}.")
-    if resource.name != "glove":
+    if resource.name == "wordnet":
+        wordnet.reader(file)
+    elif resource.name != "glove":
         read_download(resource.name, file)
     elif zip_member(file) != GLOVE_MEMBER:
         raise OptsegError(

@@ -5,16 +5,25 @@ def features(language: options.Language = "en") -> None:
     """List the built-in features, with their units, sources and coverage."""
     from optseg.features.catalogue import features_of
     from optseg.features.sources import SOURCES
-    from optseg.resources import location
+    from optseg.resources import present
 
-    rows = [("feature", "unit", "source", "coverage")]
+    plain = {"sound_distance": "IPA, or CMUdict"}
+    rows = [("feature", "of a", "unit", "source", "coverage")]
     for feature in features_of(language).values():
         titles = dict.fromkeys(SOURCES[name].title for name in feature.sources if name != "old20")
-        if feature.download and not location(feature.download).exists():
+        if feature.download and not present(feature.download):
             coverage = "downloads on first use"
+        elif feature.model:
+            coverage = "needs the models extra"
         else:
             coverage = f"{len(feature.vocabulary()):,} words" if feature.vocabulary else "any item"
-        rows.append((feature.name, feature.unit, ", ".join(titles) or "spelling", coverage))
+        source = (
+            ", ".join(titles)
+            or feature.model
+            or plain.get(feature.name, "pixels" if feature.kind == "picture" else "spelling")
+        )
+        rows.append((feature.name, feature.kind, feature.unit, source, coverage))
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     for row in rows:
         print("  ".join(map(str.ljust, row, widths)).rstrip())
+    print("\nletters and syllables work for sentences too. colour stands for its three parts.")

@@ -16,7 +16,7 @@ def lists(
     context: typer.Context,
     out: options.Out,
     items: Annotated[
-        Path | None, typer.Argument(help="Your own items. Default: the built-in words.")
+        Path | None, typer.Argument(help="Your own items or pictures. Default: built-in words.")
     ] = None,
     n_lists: Annotated[
         int | None, option("N", "Default: 2, or 1 with --contrast or --span.", "--lists")
@@ -32,6 +32,9 @@ def lists(
     id: options.Id = None,
     norms: options.Norms = None,
     language: options.Language = "en",
+    background: options.Background = None,
+    language_model: options.LanguageModel = None,
+    pair: options.Pair = None,
     pool: Annotated[str, option("words|names", "The built-in items. Default: words.")] = "words",
     contrast: Annotated[
         Texts, option("RULE", "Such as arousal=low:..3.5,high:5.. or pos=noun,verb. Repeatable.")
@@ -42,7 +45,9 @@ def lists(
     ] = False,
     tolerance: Annotated[Texts, option("A=0.2,B=0", "The most that partners may differ.")] = None,
     together: Annotated[Texts, option("COLUMN", "Items that share a value share a list.")] = None,
-    apart: Annotated[Texts, option("COLUMN", "Items that share a value never do.")] = None,
+    apart: Annotated[
+        Texts, option("COLUMN|sound", "Items that share a value, or sound alike, never do.")
+    ] = None,
     one_per: Annotated[Texts, option("COLUMN", "Choose at most one item of each value.")] = None,
     fixed: Annotated[
         str | None, option("COLUMN", "The list of items that have one already.")
@@ -85,7 +90,8 @@ def lists(
             language=language, norms=norms, where=where, exclude=exclude, vectors=vectors,
             contrast=contrast, span=span, yoke=yoke, tolerance=tolerance, together=together,
             apart=apart, one_per=one_per, fixed=fixed, rotate=rotate, method=method,
-            objective=objective, effort=effort, seed=seed, pool=pool,
+            objective=objective, effort=effort, seed=seed, pool=pool, background=background,
+            language_model=language_model, pair=pair,
         )  # fmt: skip
     result.save(out, overwrite=overwrite, map=map)
     options.show_saved(result, out)

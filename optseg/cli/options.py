@@ -33,7 +33,7 @@ def show_saved(result: object, out: Path) -> None:
     print(f"{result}\n\nSaved in {out}. Open {out / 'report.html'} in a browser.")
 
 
-Items = Annotated[Path, typer.Argument(help="A CSV, TSV, xlsx or text file of items.")]
+Items = Annotated[Path, typer.Argument(help="A table or text file, or a folder of pictures.")]
 Out = Annotated[Path, option("DIR", "The folder to write.")]
 Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace earlier output.")]
 Seed = Annotated[
@@ -46,4 +46,11 @@ Language = Annotated[str, option("en|nl", "The language of the built-in features
 Norms = Annotated[list[Path] | None, option("FILE", "A table of norms to join. Repeatable.")]
 Match = Annotated[list[str] | None, option("A,B:2", "Features or columns, with optional weights.")]
 Vectors = Annotated[str | None, option("glove|FILE|MODEL", "Embeddings, to match on meaning.")]
+Background = Annotated[
+    str | None, option("COLOUR", "Measure pictures on this colour. Default: opaque pixels only.")
+]
+LanguageModel = Annotated[
+    str | None, option("MODEL", "For surprisal. Default: distilbert/distilgpt2.")
+]
+Pair = Annotated[str | None, option("A,B", "The columns that sound_distance compares.")]
 Map = Annotated[bool, typer.Option("--map", help="Add a UMAP map to the report (a minute).")]

@@ -8,11 +8,32 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from optseg import wordnet
 from optseg.errors import OptsegError, check_choice
-from optseg.features import form, norms
+from optseg.features import form, norms, sentences, surprisal
+from optseg.pictures import UNITS
+from optseg.puns import BASE_MODEL
 from optseg.resources import RESOURCES
 
 LANGUAGES = {"en": "English", "nl": "Dutch"}
+
+
+# Names that stand for several features, or for another spelling.
+GROUPS = {
+    "colour": ["colour_l", "colour_a", "colour_b"],
+    "color": ["colour_l", "colour_a", "colour_b"],
+    "colorfulness": ["colourfulness"],
+}
+
+
+@dataclass(frozen=True)
+class Measuring:
+    """The options that change what a feature measures."""
+
+    language: str = "en"
+    background: str | None = None
+    language_model: str | None = None
+    pair: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -20,18 +41,16 @@ class Feature:
     name: str
     unit: str
     sources: tuple[str, ...]  # keys of `sources.SOURCES`
-    function: Callable[[Sequence[str]], Any]  # a value for each word, or NaN
+    # A value for each text, or NaN. Features of pictures and of pairs are not of one text.
+    function: Callable[[Sequence[str]], Any] | None
     categorical: bool = False
     vocabulary: Callable[[], Sized] | None = None  # the words it covers; None for any spelling
+    kind: str = "word"  # or sentence, picture or pair
+    model: str | None = None  # the pretrained model that it needs
 
     @property
     def download(self) -> str | None:
         return next((source for source in self.sources if source in RESOURCES), None)
-
-    def measure(self, words: Sequence[str]) -> pd.Series:
-        values = pd.Series(self.function(words), dtype=object if self.categorical else float)
-        # Further digits are noise, and would differ between machines' logarithms.
-        return values if self.categorical else values.round(4)
 
 
 def _norm(
@@ -114,6 +133,28 @@ def _spelling(language: str, lexicon: tuple[str, ...]) -> list[Feature]:
     ]
 
 
+def _senses(words: Sequence[str]) -> list[float]:
+    return [len(found) or np.nan for found in wordnet.senses(words)]
+
+
+def _pun_probability(texts: Sequence[str]) -> np.ndarray:
+    from optseg.puns.model import shipped
+
+    return shipped().judge(texts).probability
+
+
+_sentence, _mean = partial(Feature, kind="sentence"), sentences.mean_rating
+
+
+def _of_sentences(language: str, norms: tuple[str, ...]) -> list[Feature]:
+    zipf = partial(sentences.frequency, language=language)
+    return [
+        _sentence("words", "count", (), sentences.word_counts),
+        _sentence("mean_frequency", "mean Zipf of its words", norms, partial(zipf, how="mean")),
+        _sentence("lowest_frequency", "Zipf of its rarest word", norms, partial(zipf, how="min")),
+    ]
+
+
 _ZIPF, _COUNT, _FILMS = "Zipf: log10 per billion words", "log10(count + 1)", "log10(films + 1)"
 _US, _NL, _LEXICON = ("subtlex-us",), ("subtlex-nl",), ("subtlex-us", "cmudict")
 _AFFECT, _POS = ("warriner",), "dominant part of speech"
@@ -124,7 +165,7 @@ _ENGLISH = [
     _norm("contextual_diversity", _FILMS, _US, norms.subtlex_us, "Lg10CD"),
     _norm("pos", _POS, (*_US, "subtlex-pos"), norms.subtlex_us, "pos"),
     _spoken("phonemes", "count", ("cmudict",), form.phonemes),
-    _spoken("syllables", "count", ("cmudict",), form.syllables),
+    _spoken("syllables", "count", ("cmudict",), sentences.syllables),
     *_spelling("en", _LEXICON),
     _spoken("pld20", "mean edits to the 20 closest in sound", (*_LEXICON, "old20"), form.pld20),
     _norm("valence", "1 unhappy to 9 happy", _AFFECT, norms.warriner, "V.Mean.Sum"),
@@ -138,6 +179,14 @@ _ENGLISH = [
         ]
     ),
     _wordfreq("en"),
+    Feature("senses", "count, in all parts of speech", ("wordnet",), _senses),
+    *_of_sentences("en", _US),
+    *(
+        _sentence(f"mean_{name}", "over its rated words", _AFFECT, partial(_mean, column=column))
+        for name, column in [("valence", "V.Mean.Sum"), ("arousal", "A.Mean.Sum")]
+    ),
+    _sentence("affect_coverage", "share of words rated", _AFFECT, sentences.affect_coverage),
+    _sentence("pun_probability", "0 to 1", ("puns",), _pun_probability, model=BASE_MODEL),
 ]
 _DUTCH = [
     _wordfreq("nl"),
@@ -147,9 +196,22 @@ _DUTCH = [
     _norm("lg10wf", _COUNT, _NL, _subtlex_nl, "lg10wf"),
     _norm("contextual_diversity", _FILMS, _NL, _subtlex_nl, "lg10cd"),
     _norm("pos", _POS, _NL, _subtlex_nl, "pos"),
+    *_of_sentences("nl", ("wordfreq",)),
+]
+_PICTURES = [
+    Feature(name, unit, (name,) * (name == "colourfulness"), None, kind="picture")
+    for name, unit in UNITS.items()
+]
+_PAIRS = [
+    Feature("sound_distance", "0 the same to 1 unlike", (), None, kind="pair"),
+    Feature("spelling_overlap", "0 unlike to 1 the same", (), None, kind="pair"),
 ]
 
 
-def features_of(language: str) -> dict[str, Feature]:
+def features_of(language: str, language_model: str | None = None) -> dict[str, Feature]:
     check_choice("language", language, list(LANGUAGES))
-    return {feature.name: feature for feature in (_ENGLISH if language == "en" else _DUTCH)}
+    features = [*(_ENGLISH if language == "en" else _DUTCH)]
+    if model := language_model or (surprisal.DEFAULT_MODEL if language == "en" else None):
+        bits = partial(surprisal.surprisal, name=model)
+        features.append(_sentence("surprisal", "bits per word", (), bits, model=model))
+    return {feature.name: feature for feature in features + _PICTURES + _PAIRS}

@@ -1,14 +1,24 @@
 """A set of items, and where each named feature of theirs comes from."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from optseg.errors import OptsegError, counted, listing, unknown
-from optseg.features import norms, screen
-from optseg.features.catalogue import LANGUAGES, Feature, features_of
+from optseg.features import norms, screen, spoken
+from optseg.features.catalogue import GROUPS, LANGUAGES, Feature, Measuring, features_of
+from optseg.features.pictures import Pictures, find_pictures, no_pictures
+from optseg.pictures.folder import is_picture
+from optseg.pictures.read import colour_of
 from optseg.tables import Table, name_key
 from optseg.tables.table import whole_if_possible
+from optseg.vectors import Vectors
+
+DIGITS = 4  # further ones are noise, and would differ between machines' logarithms
 
 
 @dataclass
@@ -17,13 +27,20 @@ class Items:
 
     id: str
     ids: pd.Series  # text; for the user's own items, the index is the file's row number
-    language: str
+    measuring: Measuring = Measuring()
     table: Table | None = None
     norms: list[Table] = field(default_factory=list)
     _measured: dict[str, pd.Series] = field(default_factory=dict)
+    _columns: dict[str, "Items"] = field(default_factory=dict)
 
     @classmethod
-    def from_table(cls, table: Table, id: str | None, language: str, norms: list[Table]) -> "Items":
+    def from_table(
+        cls,
+        table: Table,
+        id: str | None,
+        measuring: Measuring = Measuring(),
+        norms: Sequence[Table] = (),
+    ) -> "Items":
         column = table.columns[0] if id is None else table.column(id)
         if id is None and column == "column_1" and len(table.columns) > 1:
             is_row_names = table.text(column).str.fullmatch(r"\d+").all()  # as R and pandas save
@@ -36,34 +53,110 @@ class Items:
                 "Fill it in, delete the row, or name another column with --id."
             )
         table.refuse_totals(column)
-        return cls(column, ids, language, table, norms)
+        return cls(column, ids, measuring, table, list(norms))
+
+    @property
+    def language(self) -> str:
+        return self.measuring.language
+
+    @cached_property
+    def catalogue(self) -> dict[str, Feature]:
+        return features_of(self.language, self.measuring.language_model)
+
+    @cached_property
+    def pictures(self) -> Pictures | None:
+        background = colour_of(self.measuring.background)
+        return None if self.table is None else find_pictures(self.table, self.id, background)
+
+    def need_pictures(self, needs: str) -> Pictures:
+        if self.pictures is None:
+            raise no_pictures(self.table, self.id, needs)
+        return self.pictures
+
+    @property
+    def kind(self) -> str:
+        """What the ids are: word, sentence or picture."""
+        if is_picture(self.ids.iloc[0]) and self.pictures is not None:
+            return "picture"
+        return "sentence" if self.ids.head(200).str.count(" ").median() >= 2 else "word"
+
+    def expand(self, name: str) -> list[str]:
+        """The resolved features that a name stands for. "colour" is three."""
+        if name_key(name) in GROUPS and not any(table.find(name) for table in self.tables):
+            return [self.resolve(part) for part in GROUPS[name_key(name)]]
+        return [self.resolve(name)]
 
     def resolve(self, name: str) -> str:
-        """The name as its table spells it."""
-        for table in self._tables:
+        """The name as its table spells it. "prime.frequency" is that of the words in "prime"."""
+        for table in self.tables:
             if (column := table.find(name)) is not None:
                 return column
-        built_in = features_of(self.language)
-        if name_key(name) in (*built_in, "stem"):
-            return name_key(name)
-        if any(name_key(name) in features_of(other) for other in LANGUAGES):
+        if (dotted := self._dotted(name)) is not None:
+            column, feature = dotted
+            return f"{column}.{self._of_column(column).resolve(feature)}"
+        key, *others = GROUPS.get(name_key(name), [name_key(name)])
+        if others:
+            raise OptsegError(f'Name one part of "{name}": {listing([key, *others], last="or")}.')
+        kind = self.catalogue[key].kind if key in self.catalogue else None
+        if kind == "picture":
+            self.need_pictures(f'"{key}"')
+        elif kind in ("word", "sentence") and self.kind == "picture":
+            raise OptsegError(
+                f'"{key}" would measure the pictures\' file names. If a column "label" says '
+                f"what they show, use label.{key}."
+            )
+        if key in (*self.catalogue, "stem"):
+            return key
+        if key == "surprisal":
+            raise OptsegError("For surprisal in Dutch, name a Dutch model with --language-model.")
+        if any(key in features_of(other) for other in LANGUAGES):
             raise OptsegError(
                 f'"{name}" is not built in for {LANGUAGES[self.language]}. '
                 "Join a table that has it with --norms FILE."
             )
-        columns = [column for table in self._tables for column in table.columns]
-        choices = [column for column in columns if column != self.id] + list(built_in)
+        choices = [c for table in self.tables for c in table.columns if c != self.id]
+        choices += sorted(self.catalogue, key=lambda own: self.catalogue[own].kind != self.kind)
         raise unknown("feature" if self.table is None else "column or feature", name, choices)
 
+    def _dotted(self, name: str) -> tuple[str, str] | None:
+        """A column and what follows it. Names from R have full stops of their own."""
+        for at in (at for at, mark in enumerate(name) if mark == "."):
+            for table in self.tables:
+                if (column := table.find(name[:at])) is not None:
+                    return column, name[at + 1 :]
+        return None
+
+    def _of_column(self, column: str) -> "Items":
+        if column not in self._columns:
+            self._columns[column] = Items(
+                column, self.texts(column), self.measuring, None, self.norms
+            )
+        return self._columns[column]
+
+    def _owner(self, name: str) -> tuple["Items", str]:
+        """The items that a resolved name is a feature of, and its name there."""
+        dotted = None if self.table_with(name) else self._dotted(name)
+        return (self, name) if dotted is None else (self._of_column(dotted[0]), dotted[1])
+
+    def texts(self, column: str) -> pd.Series:
+        """A column of the items' own or of their norms, as typed."""
+        table = self.table_with(column)
+        assert table is not None
+        text = table.text(column)
+        if table is not self.table:
+            text = norms.joined(table, text.where(text != "").rename(column), self.id, self.ids)
+        return text.where(text.notna(), "").rename(column)
+
     @property
-    def _tables(self) -> list[Table]:
+    def tables(self) -> list[Table]:
         return self.norms if self.table is None else [self.table, *self.norms]
 
     def table_with(self, name: str) -> Table | None:
-        return next((table for table in self._tables if name in table.columns), None)
+        return next((table for table in self.tables if name in table.columns), None)
 
     def built_in(self, name: str) -> Feature | None:
-        return None if self.table_with(name) else features_of(self.language).get(name)
+        owner, name = self._owner(name)
+        return None if owner.table_with(name) else self.catalogue.get(name)
 
     def is_own(self, name: str) -> bool:
         return self.table is not None and name in self.table.columns
@@ -75,17 +168,31 @@ class Items:
             column = table.categories(name) if as_text else table.values(name)
             if table is self.table:
                 return column[ids.index]
-            return _joined(table, column, self.id, ids)
+            return norms.joined(table, column, self.id, ids)
+        owner, name = self._owner(name)
+        if owner is not self:
+            return owner.values(name, ids.index, as_text).where(owner.ids[ids.index] != "")
         if name == "stem":
             if name not in self._measured:
                 stems = screen.stems(list(self.ids), self.language)
                 self._measured[name] = pd.Series(stems, self.ids.index, object)
             return self._measured[name][ids.index]
-        known = self._measured.get(name)
+        feature, known = self.catalogue[name], self._measured.get(name)
+        if feature.kind == "picture":
+            return self.need_pictures(name).measures(ids.index)[name].astype(float).round(DIGITS)
         if known is None or not ids.index.isin(known.index).all():
-            measured = features_of(self.language)[name].measure(list(ids))
+            dtype = object if feature.categorical else float
+            measured = pd.Series(self._measure(feature, ids), dtype=dtype)
+            measured = measured if feature.categorical else measured.round(DIGITS)
             known = self._measured[name] = measured.set_axis(ids.index)
         return known[ids.index]
+
+    def _measure(self, feature: Feature, ids: pd.Series) -> Any:
+        if feature.function is not None:
+            return feature.function(list(ids))
+        columns = spoken.pair_columns(self.table, self.measuring.pair, feature.name)
+        a, b = (self.texts(column)[ids.index] for column in columns)
+        return spoken.pair_values(feature.name, a, b, self.language)
 
     def frame(self, names: list[str], rows: pd.Index) -> pd.DataFrame:
         """The ids, every column of the user's own, and the other features named."""
@@ -102,24 +209,29 @@ class Items:
         table = self.table_with(name)
         where = "" if table is None or table is self.table else f" in {table.name}"
         has = "has" if len(absent) == 1 else "have"
-        names = listing(self.ids[absent], 20)
+        names = listing(self.ids[absent], 5 if self.kind == "sentence" else 20)
+        if self.pictures and (feature := self.built_in(name)) and feature.kind == "picture":
+            named = self.ids[absent].mask(
+                absent.isin(self.pictures.named(absent)), self.pictures.faults(absent)
+            )
+            name, names = "picture to measure", listing(named, 20)
         return f"{counted(len(absent), 'item')} {has} no {name}{where}: {names}."
+
+    def directions(self, vectors: Vectors, rows: pd.Index) -> np.ndarray:
+        """Unit vectors: of the pictures for a model that sees, and otherwise of the ids."""
+        if vectors.of_pictures:
+            pictures = self.need_pictures(vectors.name)
+            return vectors.directions([str(path) for path in pictures.paths[rows]])
+        if self.kind == "picture":
+            raise OptsegError(
+                f"{vectors.name} reads text. For pictures, use --vectors microsoft/resnet-50."
+            )
+        return vectors.directions(list(self.ids[rows]))
+
+    @property
+    def models_used(self) -> list[str]:
+        names = [name for own in (self, *self._columns.values()) for name in own._measured]
+        return [model for name in names if name != "stem" and (model := self.catalogue[name].model)]
 
     def sources(self, names: list[str]) -> set[str]:
         return {s for name in names if (feature := self.built_in(name)) for s in feature.sources}
-
-
-def _joined(table: Table, column: pd.Series, id: str, ids: pd.Series) -> pd.Series:
-    """Norms are keyed by the column named as the id or "word", or else by their first."""
-    keys = table.text(table.find(id) or table.find("word") or table.columns[0])
-    rated = column.notna()
-    pairs = pd.DataFrame({"key": keys[rated], "value": column[rated]}).drop_duplicates()
-    torn = pairs[pairs["key"].duplicated(keep=False)]
-    torn = torn[torn["key"].str.lower().isin(ids.str.lower())]
-    if len(torn):
-        key = torn["key"].iloc[0]
-        raise OptsegError(
-            f'{table.name}, rows {listing(torn.index[torn["key"] == key])}: "{key}" has more than '
-            f'one value of "{column.name}". Keep one row for each word.'
-        )
-    return norms.look_up(column.set_axis(keys)[rated.to_numpy()], list(ids)).set_axis(ids.index)

@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 
 from optseg import resources
-from optseg.errors import OptsegError
-from optseg.tables import read_table
+from optseg.errors import OptsegError, listing
+from optseg.tables import Table, read_table
 
 # The columns that each downloaded table must have, beside "Word".
 DOWNLOADED_COLUMNS = {
@@ -99,3 +99,19 @@ def look_up(values: pd.Series, words: Sequence[str]) -> pd.Series:
         np.append(values.to_numpy(), np.nan)[rows],
         dtype=float if values.dtype.kind in "fi" else object,
     )
+
+
+def joined(table: Table, column: pd.Series, id: str, ids: pd.Series) -> pd.Series:
+    """Norms are keyed by the column named as the id or "word", or else by their first."""
+    keys = table.text(table.find(id) or table.find("word") or table.columns[0])
+    rated = column.notna()
+    pairs = pd.DataFrame({"key": keys[rated], "value": column[rated]}).drop_duplicates()
+    torn = pairs[pairs["key"].duplicated(keep=False)]
+    torn = torn[torn["key"].str.lower().isin(ids.str.lower())]
+    if len(torn):
+        key = torn["key"].iloc[0]
+        raise OptsegError(
+            f'{table.name}, rows {listing(torn.index[torn["key"] == key])}: "{key}" has more than '
+            f'one value of "{column.name}". Keep one row for each word.'
+        )
+    return look_up(column.set_axis(keys)[rated.to_numpy()], list(ids)).set_axis(ids.index)

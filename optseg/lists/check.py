@@ -9,7 +9,13 @@ from optseg.arguments import several, split_commas, tables_of
 from optseg.errors import OptsegError
 from optseg.lists.balance import Comparison, balance_table, mismatches
 from optseg.lists.make import Names, weights_of
-from optseg.lists.pool import check_features, drop_absent, open_pool, refuse_duplicates
+from optseg.lists.pool import (
+    check_features,
+    drop_absent,
+    drop_unreadable,
+    open_pool,
+    refuse_duplicates,
+)
 from optseg.lists.result import Lists
 from optseg.lists.settings import MOST_LISTS, Inputs, settings_of
 from optseg.output import PathLike
@@ -19,22 +25,36 @@ from optseg.tables import TableLike, read_table
 def check_lists(
     items: TableLike,
     *,
-    by: str | Sequence[str] = "list",
+    by: str | Sequence[str] | None = None,
     match: Names | Mapping[str, float] = None,
     id: str | None = None,
     language: str = "en",
     norms: TableLike | Sequence[TableLike] | None = None,
     vectors: PathLike | None = None,
+    background: str | None = None,
+    language_model: str | None = None,
+    pair: Names = None,
 ) -> Lists:
     """Compare the groups that the column or columns `by` mark, on the features in `match`."""
     table = read_table(items)
+    by = by or ("category" if table.find("category") and not table.find("list") else "list")
     grouping = [table.column(n) for n in (several(by) if table.find(str(by)) else split_commas(by))]
     if not (grouping and (match or vectors)):
         raise OptsegError("Name the lists' column and the features: --by list --match frequency.")
     if id is None and table.columns[0] in grouping:
         id = next((column for column in table.columns if column not in grouping), None)
-    settings = settings_of(seed=0, lists=1, match=weights_of(match), id=id, language=language)
+    settings = settings_of(
+        seed=0,
+        lists=1,
+        match=weights_of(match),
+        id=id,
+        language=language,
+        background=background,
+        language_model=language_model,
+        pair=split_commas(pair),
+    )
     pool = open_pool(settings, Inputs(table, tables_of(norms), vectors=vectors))
+    drop_unreadable(pool)
     for column in grouping:
         drop_absent(pool, column, pool.values(column, as_text=True).isna().to_numpy())
     texts = [pool.values(column, as_text=True) for column in grouping]

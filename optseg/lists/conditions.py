@@ -82,7 +82,7 @@ def write_conditions(items: pd.DataFrame, treatments: list[str], folder: Path) -
         safe = frame.astype(object).map(shielded).set_axis(safe_headers(list(frame)), axis=1)
         write_table(safe, folder / name)
 
-    folder.mkdir()
+    folder.mkdir(exist_ok=True)
     for number, members in items.groupby("list"):
         write(members, f"list_{number}.xlsx")
     for group in range(len(treatments)):

@@ -8,6 +8,7 @@ from optseg.engine.start import Infeasible
 from optseg.errors import OptsegError, counted, listing
 from optseg.lists.pool import Pool, drop_absent
 from optseg.lists.settings import Inputs, Settings
+from optseg.lists.sounds import sound_conflict, sound_limit
 
 STEMS = "the rule that no two words share a stem"
 
@@ -103,9 +104,15 @@ def merged(groupings: list[np.ndarray]) -> np.ndarray:
     return connected_components(graph, directed=False)[1].astype(np.int64)
 
 
+def _conflict(pool: Pool, option: str, rule: str, across_lists: bool) -> Conflict:
+    if (limit := sound_limit(pool, rule)) is not None:
+        return sound_conflict(pool, f"{option} {rule}", limit, across_lists)
+    return Conflict(f"{option} {rule}", _codes(pool, rule), across_lists)
+
+
 def problem_of(pool: Pool, settings: Settings, fixed: pd.Series) -> Problem:
-    conflicts = [Conflict(f"--apart {name}", _codes(pool, name)) for name in settings.apart]
-    conflicts += [Conflict(f"--one-per {n}", _codes(pool, n), True) for n in settings.one_per]
+    conflicts = [_conflict(pool, "--apart", rule, False) for rule in settings.apart]
+    conflicts += [_conflict(pool, "--one-per", rule, True) for rule in settings.one_per]
     if pool.items.table is None:
         conflicts.append(Conflict(STEMS, _codes(pool, "stem"), True))
     together = [_codes(pool, name) for name in settings.together]
@@ -161,6 +168,8 @@ def _cause(rules: list[str], pool: Pool, problem: Problem) -> str:
             return f"{listing(largest, 3)} belong together, but a list holds only {room:,}."
         return "The groups do not add up to those sizes. Choose others with --size or --sizes."
     conflict = next(c for c in problem.conflicts if c.name == rules[0])
+    if conflict.links is not None:
+        return "Lower its distance, as in sound:0.2, or lower --size."
     copies = np.bincount(conflict.codes[conflict.codes >= 0])
     if problem.n_chosen == problem.n_items and not conflict.across_lists:
         sharing = pool.ids[conflict.codes == copies.argmax()]

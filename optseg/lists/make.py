@@ -13,9 +13,17 @@ from optseg.errors import OptsegError, check_seed
 from optseg.lists import design
 from optseg.lists.assign import assign
 from optseg.lists.levels import as_rules
-from optseg.lists.pool import Pool, check_features, narrow, open_pool, refuse_duplicates
+from optseg.lists.pool import (
+    Pool,
+    check_features,
+    drop_unreadable,
+    narrow,
+    open_pool,
+    refuse_duplicates,
+)
 from optseg.lists.result import Lists, lists_of
 from optseg.lists.settings import MOST_LISTS, Inputs, Settings, check, settings_of
+from optseg.lists.sounds import need_sounds, sound_limit
 from optseg.lists.words import name_pool
 from optseg.lists.yoke import assign_yoked
 from optseg.output import PathLike
@@ -51,12 +59,15 @@ def make_lists(
     method: str = "optimise",
     objective: str = "distribution",
     effort: float = 1,
+    background: str | None = None,
+    language_model: str | None = None,
+    pair: Names = None,
     seed: int | None = None,
 ) -> Lists:
     """Choose or split items into lists that match. The arguments are `optseg lists`'s options.
 
-    `items` is a file, a DataFrame or a list of words; without it, words come from the built-in
-    pool. `exclude` is a list of words, a table, or a list of `Path`s.
+    `items` is a file, a folder of pictures, a DataFrame or a list; without it, words come from the
+    built-in pool. `exclude` is a list of words, a table, or a list of `Path`s.
 
     >>> lists = make_lists(n_lists=2, size=20, match=["frequency", "arousal"], seed=1)
     >>> lists.items["list"].value_counts().tolist()
@@ -90,6 +101,9 @@ def make_lists(
         method={"optimize": "optimise"}.get(method, method),
         objective=objective,
         effort=effort,
+        background=background,
+        language_model=language_model,
+        pair=split_commas(pair),
     )
     is_words = not isinstance(exclude, str) and all(isinstance(w, str) for w in several(exclude))
     inputs = Inputs(
@@ -124,16 +138,20 @@ def candidates(settings: Settings, inputs: Inputs) -> tuple[Pool, pd.Series]:
     pool = open_pool(settings, inputs)
     refuse_duplicates(pool.items)
     fixed = design.fixed_lists(pool, settings, inputs)
+    drop_unreadable(pool)
     narrow(pool, settings, inputs)
     if len(pool.rows):
         check_features(pool)
+    if any(sound_limit(pool, rule) is not None for rule in settings.apart + settings.one_per):
+        need_sounds(pool)
     design.settle_candidates(pool, settings, fixed)
     return pool, fixed
 
 
 def build(settings: Settings, inputs: Inputs) -> Lists:
     pool, fixed = candidates(settings, inputs)
-    problem = design.problem_of(pool, settings, fixed)
+    with compile_notice():
+        problem = design.problem_of(pool, settings, fixed)
     rng, partners = np.random.default_rng(settings.seed), None
     try:
         with compile_notice(), progress_bar("Matching") as progress:

@@ -1,6 +1,7 @@
 """A methods paragraph with the lists' true numbers, and the works that it cites."""
 
 import math
+from pathlib import Path
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from optseg.features.sources import SOURCES
 from optseg.lists.balance import GAPS
 from optseg.lists.result import Lists
 from optseg.lists.settings import Settings
+from optseg.lists.sounds import sound_limit
 
 _AIMS = {
     "distribution": "the means, SDs, distributions and intercorrelations of",
@@ -30,6 +32,8 @@ def _cited(lists: Lists, name: str) -> str:
     items = lists.pool.items
     if (feature := items.built_in(name)) and feature.sources:
         return f"{name} ({'; '.join(SOURCES[source].cited for source in feature.sources)})"
+    if feature and feature.model:
+        return f"{name} ({feature.unit}, from {Path(feature.model).name})"
     table = items.table_with(name)
     return f"{name} (from {table.name})" if table and table is not items.table else name
 
@@ -39,7 +43,7 @@ def methods_paragraph(lists: Lists) -> str:
     features = [_cited(lists, name) for name in pool.weights]
     if pool.vectors is not None:
         vectors = pool.vectors
-        width = vectors.directions(list(pool.ids.iloc[:1])).shape[1]
+        width = pool.items.directions(vectors, pool.rows[:1]).shape[1]
         source = f"GloVe, {SOURCES['glove'].cited}" if vectors.name == "glove" else vectors.name
         features.append(f"meaning ({width}-dimensional vectors; {source})")
     if settings is None:
@@ -50,6 +54,10 @@ def methods_paragraph(lists: Lists) -> str:
         ]
     else:
         sentences = _design(lists, settings) + _method(lists, settings, listing(features, 99))
+    if pool.items.pictures is not None:
+        background = pool.items.measuring.background
+        how = f"on a background of {background}" if background else "over their opaque pixels"
+        sentences.append(f"Pictures were measured in sRGB, {how}.")
     return " ".join(sentences + _result(lists))
 
 
@@ -84,8 +92,16 @@ def _design(lists: Lists, settings: Settings) -> list[str]:
             f"{chosen.max():.3g}, as evenly as the pool allowed."
         )
     rules = [f"items with the same {name} were in the same list" for name in settings.together]
-    rules += [f"no list held two items with the same {name}" for name in settings.apart]
-    rules += [f"at most one item of each {name} was chosen" for name in settings.one_per]
+    for scope, names in (
+        ("no list held", settings.apart),
+        ("the lists together never held", settings.one_per),
+    ):
+        for name in names:
+            limit = sound_limit(pool, name)
+            alike = (
+                f"the same {name}" if limit is None else f"a sound distance of {limit:g} or less"
+            )
+            rules.append(f"{scope} two items with {alike}")
     rules += ["some items' lists were fixed beforehand"] * bool(settings.fixed)
     if settings.yoke:
         within = [f"{limit:g} in {name}" for name, limit in settings.tolerance.items()]

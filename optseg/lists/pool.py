@@ -12,6 +12,7 @@ from optseg.features.items import Items
 from optseg.lists.levels import Factor, feature_of, parse_contrast, parse_limit
 from optseg.lists.settings import Inputs, Settings
 from optseg.lists.words import word_pool
+from optseg.pictures.read import colour_of
 from optseg.tables import Table, name_key
 from optseg.vectors import Vectors, load_vectors
 
@@ -38,7 +39,9 @@ class Pool:
 
     @property
     def noun(self) -> str:
-        return "word" if self.items.table is None else "item"
+        if self.items.table is None:
+            return "word"
+        return "item" if self.items.kind == "word" else self.items.kind
 
     @property
     def ids(self) -> pd.Series:
@@ -48,7 +51,7 @@ class Pool:
         return self.items.values(name, self.rows, as_text)
 
     def directions(self) -> np.ndarray | None:
-        return None if self.vectors is None else self.vectors.directions(list(self.ids))
+        return None if self.vectors is None else self.items.directions(self.vectors, self.rows)
 
     def keep(self, wanted: pd.Series | np.ndarray, step: str) -> None:
         wanted = np.asarray(wanted, bool)
@@ -88,11 +91,12 @@ def open_pool(settings: Settings, inputs: Inputs) -> Pool:
     sources = set()
     if inputs.items is None:
         words = word_pool(settings.language)
-        items = Items("word", words.words, settings.language, norms=inputs.norms)
+        items = Items("word", words.words, settings.measuring, norms=inputs.norms)
         start, sources = f"words in {words.title}", set(words.sources)
     else:
-        items = Items.from_table(inputs.items, settings.id, settings.language, inputs.norms)
+        items = Items.from_table(inputs.items, settings.id, settings.measuring, inputs.norms)
         start = f'items in column "{items.id}" of {inputs.items.name}'
+        start = f"pictures in {inputs.items.name}" if items.kind == "picture" else start
     pool = Pool(items, items.ids.index, {}, [(start, len(items.ids))], origin=sources)
     pool.notes += [] if inputs.items is None else inputs.items.notes
     for name, weight in settings.match.items():
@@ -101,13 +105,29 @@ def open_pool(settings: Settings, inputs: Inputs) -> Pool:
             if inputs.vectors is None:
                 raise OptsegError("To match on meaning, add --vectors glove or --vectors FILE.")
             pool.meaning_weight = weight
-        elif (feature := items.resolve(name)) in pool.weights:
-            raise OptsegError(f'--match names "{feature}" twice.')
-        else:
+            continue
+        for feature in items.expand(name):
+            if feature in pool.weights:
+                raise OptsegError(f'--match names "{feature}" twice.')
             pool.weights[feature] = weight
     pool.span = items.resolve(settings.span) if settings.span else None
-    pool.vectors = None if inputs.vectors is None else load_vectors(inputs.vectors)
+    if settings.background is not None:
+        items.need_pictures("--background")
+    if inputs.vectors is not None:
+        pool.vectors = load_vectors(inputs.vectors, colour_of(settings.background))
     return pool
+
+
+def drop_unreadable(pool: Pool) -> None:
+    """A picture that cannot be shown would stop the experiment."""
+    pictures = pool.items.pictures
+    if pictures is None or not len(faults := pictures.faults(pool.rows)):
+        return
+    if len(faults) == len(pool.rows):
+        raise OptsegError(f"No picture can be used: {listing(faults)}.")
+    pool.notes.append(f"{counted(len(faults), 'picture')} left out: {listing(faults, 20)}.")
+    pool.keep(~pool.rows.isin(faults.index), "a picture that can be read")
+    pool.left_out[-1] = faults
 
 
 def refuse_duplicates(items: Items, within: pd.Series | None = None) -> None:
@@ -168,7 +188,7 @@ def _all_values(pool: Pool, name: str) -> pd.Series:
 
 def _default_limits(pool: Pool, language: str, replaced: set[str]) -> None:
     # The pool's own definition, which no table of the user's norms may change.
-    built_in = Items("word", pool.items.ids, language)
+    built_in = Items("word", pool.items.ids, pool.items.measuring)
     replaced |= FREQUENCIES if replaced & FREQUENCIES else set()
     words = word_pool(language)
     for rule in words.limits:
@@ -211,6 +231,8 @@ def check_features(pool: Pool) -> None:
         if values.empty:
             hint = " Are they words? --id names their column." if pool.items.built_in(name) else ""
             hint += " For nonwords, use estimated_syllables." * (name == "syllables")
+            if pool.items.kind == "sentence" and f"mean_{name}" in pool.items.catalogue:
+                hint = f" For sentences, use mean_{name}."
             raise OptsegError(f'No item in "{pool.items.id}" has a value of {name}.{hint}')
         if values.dtype == float:
             continue
@@ -223,4 +245,6 @@ def check_features(pool: Pool) -> None:
                 "not hold categories either."
             )
     if pool.absent().get("vector", np.array([False])).all():
-        raise OptsegError(f'No item in "{pool.items.id}" has a vector.')
+        hint = " For sentences, use a model such as sentence-transformers/all-MiniLM-L6-v2."
+        hint *= pool.items.kind == "sentence"
+        raise OptsegError(f'No item in "{pool.items.id}" has a vector.{hint}')

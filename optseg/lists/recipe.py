@@ -1,7 +1,6 @@
 """recipe.toml: all that is needed to make the same lists again."""
 
 import hashlib
-import os
 import platform
 from importlib.metadata import version
 from pathlib import Path
@@ -10,11 +9,12 @@ import pandas as pd
 import tomlkit
 from pydantic import BaseModel, ConfigDict
 
-from optseg import __version__
+from optseg import __version__, pretrained
+from optseg.errors import OptsegError
 from optseg.features.sources import identities
 from optseg.lists.pool import Pool
 from optseg.lists.settings import Inputs, Settings
-from optseg.output import PathLike
+from optseg.output import PathLike, path_from
 from optseg.tables import Table, read_table
 from optseg.toml_files import read_toml, toml_path
 from optseg.vectors import is_name
@@ -32,6 +32,7 @@ class Files(BaseModel):
     exclude: list[str] = []
     previous: str | None = None
     vectors: str | None = None
+    pictures: str | None = None  # the folder where the paths in `items` start
 
 
 class Recipe(BaseModel):
@@ -63,14 +64,18 @@ def data_of(pool: Pool, inputs: Inputs) -> dict[str, str]:
     tables |= {f"norms-{n}": table for n, table in enumerate(inputs.norms, 1)}
     tables |= {f"exclude-{n}": table for n, table in enumerate(inputs.exclude, 1)}
     hashes = {role: table.sha256 for role, table in tables.items() if table is not None}
-    vectors = {} if pool.vectors is None else {"vectors": pool.vectors.sha256}
-    return identities(pool.sources) | hashes | vectors
+    if pool.vectors is not None:
+        hashes["vectors"] = pool.vectors.sha256
+    if pool.items.pictures is not None:
+        hashes["pictures"] = pool.items.pictures.sha256()
+    hashes |= {Path(name).name: pretrained.identity(name) for name in pool.items.models_used}
+    return identities(pool.sources) | hashes
 
 
 def write_recipe(
     settings: Settings, inputs: Inputs, pool: Pool, mark: str, folder: Path, final: Path
 ) -> None:
-    """Write into `folder`, which will become `final`. Tables are copied; vectors are too large."""
+    """Write into `folder`, which will become `final`. Only tables are small enough to copy."""
 
     def copy(table: Table) -> str:
         path = folder / "inputs" / table.filename
@@ -80,12 +85,18 @@ def write_recipe(
         path.write_bytes(table.raw)
         return f"inputs/{path.name}"
 
+    vectors = None
+    if (source := inputs.vectors) is not None:
+        vectors = str(source) if is_name(source) else path_from(final, source)
     files = Files(
         items=copy(inputs.items) if inputs.items else None,
         norms=[copy(table) for table in inputs.norms],
         exclude=[copy(table) for table in inputs.exclude],
         previous=copy(inputs.previous) if inputs.previous else None,
-        vectors=None if inputs.vectors is None else _vectors_path(inputs.vectors, final),
+        vectors=vectors,
+        pictures=path_from(final, inputs.items.folder)
+        if inputs.items and pool.items.pictures
+        else None,
     )
     chosen = settings.model_dump(exclude_defaults=True)
     # Spelled out, because they decide the result.
@@ -98,14 +109,6 @@ def write_recipe(
     (folder / "recipe.toml").write_bytes(tomlkit.dumps(document).encode())
 
 
-def _vectors_path(vectors: PathLike, folder: Path) -> str:
-    if is_name(vectors):
-        return str(vectors)
-    path, home = Path(vectors).expanduser().resolve(), folder.expanduser().resolve()
-    # A relative path survives moving the whole project, and names nobody's home folder.
-    return Path(os.path.relpath(path, home) if path.drive == home.drive else path).as_posix()
-
-
 def read_recipe(source: PathLike) -> tuple[Recipe, Inputs]:
     path = toml_path(source, "recipe.toml")
     recipe = read_toml(path, Recipe, FORMAT)
@@ -114,9 +117,16 @@ def read_recipe(source: PathLike) -> tuple[Recipe, Inputs]:
         return read_table(path.parent / name)
 
     files = recipe.files
-    vectors = files.vectors
+    vectors, items = files.vectors, table(files.items) if files.items else None
+    if items is not None and files.pictures is not None:
+        items.folder = (path.parent / files.pictures).resolve()
+        if not items.folder.is_dir():
+            raise OptsegError(
+                f"The pictures were in {items.folder}, which is gone. Put them back, or give their "
+                f"folder as `pictures` in {path}."
+            )
     return recipe, Inputs(
-        items=table(files.items) if files.items else None,
+        items=items,
         norms=[table(name) for name in files.norms],
         exclude=[table(name) for name in files.exclude],
         previous=table(files.previous) if files.previous else None,

@@ -13,10 +13,11 @@ from optseg.lists.balance import GAPS, correlation_gap, random_gaps
 from optseg.lists.methods import methods_paragraph, sources_used
 from optseg.lists.result import Lists
 from optseg.lists.summary import candidates, cell_figures, figure, row_label
+from optseg.pictures.copies import thumbnails
 from optseg.report.page import render
 from optseg.report.plots import semantic_map
 
-MOST_ITEMS_SHOWN, MOST_CELLS_SHOWN = 5000, 12
+MOST_ITEMS_SHOWN, MOST_PICTURES_SHOWN, MOST_CELLS_SHOWN = 5000, 2000, 12
 
 
 def report_page(lists: Lists, with_map: bool) -> str:
@@ -66,7 +67,19 @@ def report_page(lists: Lists, with_map: bool) -> str:
             for label, own in zip(labels, members, strict=True)
             if total <= MOST_ITEMS_SHOWN
         ],
+        kind=pool.items.kind,
+        sheets=_contact_sheets(lists),
     )
+
+
+def _contact_sheets(lists: Lists) -> dict[int, str]:
+    """Thumbnails by row. Every list gets an equal share of them."""
+    pictures, members = lists.pool.items.pictures, lists.comparison.members()
+    if pictures is None:
+        return {}
+    shown = np.concatenate([own[: MOST_PICTURES_SHOWN // len(members)] for own in members])
+    rows = pictures.named(lists.pool.rows[shown])
+    return dict(zip(rows, thumbnails(list(pictures.paths[rows]), pictures.background), strict=True))
 
 
 def _gap_row(row: dict, chance: pd.DataFrame) -> tuple[str, list[tuple[str, str]]]:

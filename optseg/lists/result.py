@@ -6,18 +6,22 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from optseg.features.pictures import Pictures
 from optseg.lists import conditions
 from optseg.lists.balance import Comparison, balance_table, mismatches, oddities
 from optseg.lists.pool import Pool
 from optseg.lists.recipe import fingerprint, write_recipe
 from optseg.lists.settings import Inputs, Settings
+from optseg.lists.sounds import sound_limit
 from optseg.lists.summary import summary
 from optseg.output import PathLike, result_folder
+from optseg.pictures.copies import FILE_COLUMN
+from optseg.pictures.folder import is_picture
 from optseg.tables import name_key, write_table
 from optseg.tables.table import whole_if_possible
 
 _OWNED = ["items.csv", "balance.csv", "left_out.csv", "report.html", "recipe.toml"]
-_OWNED += ["conditions/list_*.xlsx", "conditions/group_*.xlsx"]
+_OWNED += ["conditions/list_*.xlsx", "conditions/group_*.xlsx", "conditions/pictures/**/*"]
 
 
 @dataclass(repr=False)
@@ -57,16 +61,29 @@ class Lists:
         from optseg.lists.report import report_page
 
         with result_folder(folder, overwrite, _OWNED) as new:
-            write_table(self.items, new / "items.csv")
+            items, shown = self.items, self.items
+            if self.settings is not None and (pictures := self.pool.items.pictures) is not None:
+                rows = self.pool.rows[pd.Index(self.pool.ids).get_indexer(items.iloc[:, 0])]
+                copies = pictures.copy(rows, new / "conditions")
+                items = items.assign(**{FILE_COLUMN: "conditions/" + copies})
+                shown = _with_copies(shown, pictures, copies)
+            write_table(items, new / "items.csv")
             write_table(self.balance, new / "balance.csv")
             if self.pool.items.table is not None and len(left_out := self.left_out):
                 write_table(left_out, new / "left_out.csv")
             if self.settings is not None:
-                conditions.write_conditions(self.items, self.settings.rotate, new / "conditions")
+                conditions.write_conditions(shown, self.settings.rotate, new / "conditions")
                 mark = fingerprint(self.items)
                 write_recipe(self.settings, self.inputs, self.pool, mark, new, Path(folder))
             (new / "report.html").write_bytes(report_page(self, map).encode())
         return Path(folder)
+
+
+def _with_copies(items: pd.DataFrame, pictures: Pictures, copies: pd.Series) -> pd.DataFrame:
+    """For PsychoPy, the column that the user knows as the pictures' names the copies."""
+    items = items.drop(columns=FILE_COLUMN, errors="ignore")
+    is_ours = pictures.column == FILE_COLUMN and is_picture(items.iat[0, 0])
+    return items.assign(**{items.columns[0] if is_ours else pictures.column: copies})
 
 
 def lists_of(
@@ -95,6 +112,7 @@ def lists_of(
     warnings = mismatches(comparison, balance) + (oddities(comparison) if pool.factors else [])
     items = _item_table(pool, settings, labels, partners)
     pool.notes += conditions.export_notes(items)
+    pool.notes += pool.items.pictures.notes(pool.rows[labels >= 0]) if pool.items.pictures else []
     return Lists(items, balance, warnings, pool, comparison, settings, inputs)
 
 
@@ -119,6 +137,7 @@ def _item_table(
     added = added.iloc[order[labels[order] >= 0]]
 
     named = [*settings.tolerance, *settings.together, *settings.apart, *settings.one_per]
+    named = [rule for rule in named if sound_limit(pool, rule) is None]
     shown = [*pool.weights, *(factor.feature for factor in pool.factors + pool.limits)]
     shown += [pool.items.resolve(name) for name in named] + ([pool.span] if pool.span else [])
     pool.sources = pool.origin | pool.items.sources(shown)

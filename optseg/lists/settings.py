@@ -7,7 +7,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from optseg.engine.objectives import OBJECTIVES
 from optseg.errors import OptsegError, check_choice, check_effort, check_seed
-from optseg.features.catalogue import LANGUAGES
+from optseg.features.catalogue import LANGUAGES, Measuring
 from optseg.output import PathLike
 from optseg.tables import Table
 from optseg.toml_files import explain
@@ -42,6 +42,13 @@ class Settings(BaseModel):
     method: str = "optimise"
     objective: str = "distribution"
     effort: float = 1.0
+    background: str | None = None
+    language_model: str | None = None
+    pair: list[str] = []
+
+    @property
+    def measuring(self) -> Measuring:
+        return Measuring(self.language, self.background, self.language_model, tuple(self.pair))
 
 
 @dataclass(frozen=True)

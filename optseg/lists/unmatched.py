@@ -5,7 +5,6 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from optseg.features.catalogue import features_of
 from optseg.features.items import Items
 from optseg.lists.balance import MISSING, Comparison, balance_table
 from optseg.lists.pool import Pool
@@ -13,12 +12,13 @@ from optseg.lists.pool import Pool
 # Cohen's "small" effect, and for categories a difference in shares.
 LARGE_GAP, LARGE_SHARE = 0.2, 0.1
 MOST_ITEMS, POOL_SAMPLE = 3000, 200
+_KNOWN = {"en": "frequency", "nl": "wordfreq"}
 # Other scales of what "frequency" measures.
 _SAME_AS_FREQUENCY = {"en": {"lg10wf", "wordfreq"}, "nl": set()}
 
 
 def unmatched_balance(pool: Pool, comparison: Comparison) -> pd.DataFrame | None:
-    """The balance table of those features, or None where the items are not known words."""
+    """The balance table of those features, or None where none applies to the items."""
     language = pool.items.language
     chosen = np.flatnonzero(comparison.cell >= 0)
     if len(comparison.names) < 2 or len(chosen) > MOST_ITEMS:
@@ -26,8 +26,12 @@ def unmatched_balance(pool: Pool, comparison: Comparison) -> pd.DataFrame | None
     # The pool's SD comes from a sample, because neighbourhoods are slow to measure.
     sample = np.random.default_rng(0).permutation(len(pool.rows))[:POOL_SAMPLE]
     rows = np.union1d(chosen, sample)
-    items = Items(pool.items.id, pool.ids.iloc[rows], language)
-    if items.values("frequency" if language == "en" else "wordfreq").notna().mean() < 0.5:
+    items, kind = Items(pool.items.id, pool.ids.iloc[rows], pool.items.measuring), pool.items.kind
+    items.pictures = pool.items.pictures
+    kinds = {"picture"} if items.pictures else set()
+    if kind == "sentence" or items.values(_KNOWN[language]).notna().mean() >= 0.5:
+        kinds.add(kind)
+    if not kinds:
         return None
     used = [*pool.weights, *(factor.feature for factor in pool.factors), pool.span or ""]
     skipped = {name for name in used if pool.items.built_in(name)}
@@ -36,11 +40,14 @@ def unmatched_balance(pool: Pool, comparison: Comparison) -> pd.DataFrame | None
     values = pd.DataFrame(
         {
             name: items.values(name)
-            for name, feature in features_of(language).items()
-            if name not in skipped and feature.download is None
+            for name, feature in items.catalogue.items()
+            if feature.kind in kinds or ("sentence" in kinds and name in ("letters", "syllables"))
+            if name not in skipped and not (feature.download or feature.model)
         }
     )
     values = values.loc[:, values[comparison.cell[rows] >= 0].notna().mean() >= 0.5]
+    if values.columns.empty:
+        return None
     part = replace(
         comparison, values=values, cell=comparison.cell[rows], levels={}, span=None, directions=None
     )

@@ -10,7 +10,7 @@ import pandas as pd
 from optseg.arguments import split_commas
 from optseg.errors import OptsegError, check_choice, check_seed, counted
 from optseg.features import form, screen
-from optseg.features.catalogue import LANGUAGES
+from optseg.features.catalogue import LANGUAGES, Measuring
 from optseg.features.items import Items
 from optseg.lists.levels import parse_limit
 from optseg.lists.recipe import read_recipe
@@ -57,7 +57,9 @@ def make_nonwords(
     languages = list(dict.fromkeys([spelling or "en", *split_commas(not_in)]))
     for code in languages:
         check_choice("language", code, list(LANGUAGES))
-    items = None if words is None else Items.from_table(read_table(words), id, languages[0], [])
+    items = (
+        None if words is None else Items.from_table(read_table(words), id, Measuring(languages[0]))
+    )
     if not 1 <= (total := len(items.ids) * per_word if items else count or 0) <= MOST_NONWORDS:
         raise OptsegError(f"That is {total:,} nonwords. Ask for 1 to {MOST_NONWORDS:,}.")
 

@@ -54,7 +54,7 @@ def own_lists(source: Lists | TableLike) -> OwnLists:
         return OwnLists(table, candidates(recipe.settings, inputs)[0], recipe.settings, inputs)
     grouping = {table.find("list"), table.find("condition")}
     id = next((column for column in table.columns if column not in grouping), None)
-    items = Items.from_table(table, id, "en", [])
+    items = Items.from_table(table, id)
     return OwnLists(table, Pool(items, items.ids.index, {}, []))
 
 

@@ -28,7 +28,6 @@ class Press(NamedTuple):
 
 
 NEXT = Box(0, -0.4, 0.32, 0.075)
-LINE = Box(0, -0.1, 0.9, 0.12)
 
 
 def option_boxes(count: int) -> list[Box]:
@@ -38,13 +37,28 @@ def option_boxes(count: int) -> list[Box]:
     return [Box(0, -0.31 + 0.075 * (count - 1 - n), 0.95, 0.065) for n in range(count)]
 
 
-def choice_box(column: int, row: int) -> Box:
-    """In best-worst: column 0 is the most, and 1 the least."""
-    return Box(0.47 * (2 * column - 1), 0.1 - 0.115 * row, 0.2, 0.1)
+def item_box(place: int, pictures: bool = False) -> Box:
+    """In best-worst, words stand below one another, and pictures side by side."""
+    if pictures:
+        return Box(0.27 * place - 0.335, -0.035, 0.25, 0.29)
+    return Box(0, 0.1 - 0.115 * place, 0.66, 0.1)
 
 
-def point_box(point: int, points: int) -> Box:
-    return Box((point - (points + 1) / 2) * 0.118, -0.1, 0.1, 0.1)
+def choice_box(end: int, place: int, pictures: bool = False) -> Box:
+    """End 0 is the most, and 1 the least."""
+    x, y, width, _ = item_box(place, pictures)
+    if pictures:
+        return Box(x, y + 0.2 * (1 - 2 * end), width, 0.1)
+    return Box(0.47 * (2 * end - 1), y, 0.2, 0.1)
+
+
+def line_box(pictures: bool = False) -> Box:
+    """A scale stands lower under a picture."""
+    return Box(0, -0.215 if pictures else -0.1, 0.9, 0.12)
+
+
+def point_box(point: int, points: int, pictures: bool = False) -> Box:
+    return Box((point - (points + 1) / 2) * 0.118, line_box(pictures).y, 0.1, 0.1)
 
 
 def option_chosen(press: Press, count: int) -> int | None:
@@ -84,7 +98,7 @@ class Selection:
             self._slider(press, digit)
         else:
             for point in range(1, self.prompt.points + 1):
-                box = point_box(point, self.prompt.points)
+                box = point_box(point, self.prompt.points, bool(self.prompt.pictures))
                 if digit == point or (press.kind == "click" and box.holds(press.x, press.y)):
                     self.values = [point]
 
@@ -94,16 +108,18 @@ class Selection:
             if not (column and self.values[0] == digit - 1):
                 self.values = [self.values[0], digit - 1] if column else [digit - 1, None]
         for column, row in ((c, r) for c in (0, 1) for r in range(4)):
-            if press.kind == "click" and choice_box(column, row).holds(press.x, press.y):
+            box = choice_box(column, row, bool(self.prompt.pictures))
+            if press.kind == "click" and box.holds(press.x, press.y):
                 self.values = [None if value == row else value for value in self.values]
                 self.values[column] = row
 
     def _slider(self, press: Press, digit: int | None) -> None:
+        line = line_box(bool(self.prompt.pictures))
         if press.kind == "click":
-            self.dragging = LINE._replace(width=LINE.width + 0.08).holds(press.x, press.y)
+            self.dragging = line._replace(width=line.width + 0.08).holds(press.x, press.y)
         value = self.values[0]
         if press.kind in ("click", "drag") and self.dragging:
-            value = round(100 * (press.x / LINE.width + 0.5))
+            value = round(100 * (press.x / line.width + 0.5))
         elif digit:
             value = round(12.5 * (digit - 1))
         elif press.kind == "key" and press.key in ("left", "right") and value is not None:

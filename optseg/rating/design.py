@@ -146,7 +146,8 @@ def load_design(study: Study) -> tuple[Design, list[Rater]]:
 def check_fingerprints(study: Study, raters: list[Rater]) -> None:
     if other := [rater.path.name for rater in raters if rater.design != study.fingerprint]:
         raise OptsegError(
-            f"The items, attributes, questions, task, trial numbers or seed have changed since "
+            f"The items, pictures, attributes, questions, task, trial numbers or seed have changed "
+            "since "
             f"{listing(other, 3)} was collected, so new responses would not be comparable. Undo "
             "the change, or start another study folder."
         )

@@ -1,5 +1,6 @@
 """A new study folder: the worked study, or the same around the user's own items."""
 
+import warnings
 from pathlib import Path
 
 import tomlkit
@@ -7,11 +8,13 @@ from jinja2 import StrictUndefined, Template
 
 from optseg.errors import OptsegError, check_choice, check_seed
 from optseg.features.catalogue import LANGUAGES
+from optseg.features.items import Items
 from optseg.output import PathLike, result_folder
+from optseg.pictures.copies import FILE_COLUMN
 from optseg.rating.design import load_design
 from optseg.rating.settings import TASKS
 from optseg.rating.study import items_by_type, load_study
-from optseg.tables import TableLike, read_table
+from optseg.tables import TableLike, read_table, write_table
 
 WORKED = Path(__file__).parent / "worked"
 
@@ -37,9 +40,14 @@ def new_study(
     if (fewest := min(map(len, by_type.values()))) < size:
         raise OptsegError(f"Best-worst needs four items of each type, and one has {fewest}.")
     texts = tomlkit.parse((WORKED / "texts.toml").read_text("utf-8")).unwrap()[language]
+    wording, pictures = texts.pop("pictures"), Items.from_table(table, id).pictures
+    if pictures is not None:
+        pictures.refuse_faults()
+        texts |= {k: texts[k] | v if isinstance(v, dict) else v for k, v in wording.items()}
     rated = {item.casefold() for own in by_type.values() for item in own}
     practice = [item for item in texts["practice_items"] if item.casefold() not in rated]
     name = "items" + "".join(Path(table.filename).suffixes[-1 - table.filename.endswith(".gz") :])
+    name = name if pictures is None else "items.csv"
     study_file = Template(
         (WORKED / "study.toml.jinja").read_text("utf-8"),
         undefined=StrictUndefined,
@@ -50,6 +58,7 @@ def new_study(
         seed=check_seed(seed),
         items=name,
         id=id,
+        pictures=pictures and FILE_COLUMN,
         blocks_by=blocks_by,
         trials=min(16 if size == 4 else 25, fewest // size),
         practice=practice,
@@ -58,8 +67,14 @@ def new_study(
         is_worked=items is None and task == "best-worst",
     )
     with result_folder(folder, False, []) as new:
-        (new / name).write_bytes(table.raw)
+        if pictures is None:
+            (new / name).write_bytes(table.raw)
+        else:
+            copies = pictures.copy(table.cells.index, new).to_numpy()
+            write_table(table.tidy().assign(**{FILE_COLUMN: copies}), new / name)
         (new / "study.toml").write_bytes(study_file.encode())
         (new / "run.py").write_bytes((WORKED / "run.py.txt").read_bytes())
         load_design(load_study(new))
+    for note in table.notes:
+        warnings.warn(note, stacklevel=2)
     return Path(folder)

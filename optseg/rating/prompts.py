@@ -1,6 +1,8 @@
 """What a trial shows and what comes back, whatever draws it."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Protocol
 
 from optseg.rating.design import Trial
@@ -21,6 +23,8 @@ class Prompt:
     high: str
     points: int
     progress: float
+    # In a study of pictures, even a trial of words has their layout.
+    pictures: Mapping[str, Path] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -54,7 +58,9 @@ def prompt_for(study: Study, trial: Trial, progress: float) -> Prompt:
         low, high, fills = attribute.low or low, attribute.high or high, {"label": attribute.label}
     for name, text in fills.items():
         question = question.replace(f"{{{name}}}", text)
-    return Prompt(s.task, heading, question, trial.items, low, high, s.likert_points, progress)
+    return Prompt(
+        s.task, heading, question, trial.items, low, high, s.likert_points, progress, study.pictures
+    )
 
 
 def passes(trial: Trial, answer: Answer, task: str) -> bool:

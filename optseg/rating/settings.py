@@ -76,6 +76,7 @@ class Settings(_Part):
     participants: int = Field(ge=1, le=MOST_PARTICIPANTS)
     items: Text
     id: Text | None = None
+    pictures: Text | None = None
     blocks_by: Text | None = None
     trials_per_attribute: int = Field(ge=1)
     likert_points: int = Field(7, ge=2, le=9)

@@ -5,13 +5,17 @@ import json
 import re
 import unicodedata
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
+import pandas as pd
+
 from optseg.errors import OptsegError, counted, listing
 from optseg.features.items import Items
+from optseg.features.pictures import Pictures
 from optseg.output import PathLike
+from optseg.pictures.folder import is_picture, locate
 from optseg.rating.settings import FORMAT, Settings, TaskTexts
 from optseg.tables import Table, read_table
 from optseg.toml_files import read_toml, toml_path
@@ -41,6 +45,8 @@ class Study:
     folder: Path
     settings: Settings
     items: dict[str, list[str]]  # by item type; each type is a block
+    pictures: dict[str, Path] = field(default_factory=dict)  # of the items that are shown as one
+    pictures_sha256: str = ""
 
     @property
     def set_size(self) -> int:
@@ -85,13 +91,14 @@ class Study:
             [[a.name, a.label, a.question, a.low, a.high] for a in s.attributes],
             [texts.question, texts.low, texts.high, s.practice_trials, s.practice_items],
             [[question.name for question in s.questions], list(self.items.items())],
+            *([self.pictures_sha256] if self.pictures_sha256 else []),
         ]
         # A letter first, so that no spreadsheet takes it for a number.
         return "d" + hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:12]
 
 
 def items_by_type(table: Table, id: str | None, blocks_by: str | None) -> dict[str, list[str]]:
-    ids = Items.from_table(table, id, "en", []).ids
+    ids = Items.from_table(table, id).ids
     types = (
         ids.map(lambda _: "item")
         if blocks_by is None
@@ -110,11 +117,27 @@ def items_by_type(table: Table, id: str | None, blocks_by: str | None) -> dict[s
 def load_study(folder: PathLike) -> Study:
     path = toml_path(folder, "study.toml")
     settings = read_toml(path, Settings, FORMAT)
-    items = items_by_type(read_table(path.parent / settings.items), settings.id, settings.blocks_by)
-    study = Study(path.parent, settings, items)
+    table = read_table(path.parent / settings.items)
+    items = items_by_type(table, settings.id, settings.blocks_by)
+    study = Study(path.parent, settings, items, *_pictures(table, settings, path.parent))
     if fault := next(iter(_faults(study)), None):
         raise OptsegError(f"In {path}, {fault}")
     return study
+
+
+def _pictures(table: Table, settings: Settings, folder: Path) -> tuple[dict[str, Path], str]:
+    """Each is read now, so that none can fail while a participant waits."""
+    if settings.pictures is None:
+        return {}, ""
+    column, ids = table.column(settings.pictures), Items.from_table(table, settings.id).ids
+    named = [(id, name, table.folder) for id, name in zip(ids, table.text(column), strict=True)]
+    named += [(name, name, folder) for name in settings.practice_items if is_picture(name)]
+    files = {id: locate(start, name) for id, name, start in named if name}
+    pictures = Pictures(
+        column, pd.Series(files, dtype=object).map(str), pd.Series(files, dtype=object), None
+    )
+    pictures.refuse_faults()
+    return files, pictures.sha256()
 
 
 def _faults(study: Study) -> list[str]:

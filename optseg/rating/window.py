@@ -16,14 +16,18 @@ from contextlib import contextmanager
 from itertools import pairwise
 from typing import Any
 
+from PIL import Image, ImageOps
+
 from optseg.errors import OptsegError
+from optseg.pictures.read import colour_of, read_picture
 from optseg.rating import controls
-from optseg.rating.controls import LINE, NEXT, Box, Press, Selection
+from optseg.rating.controls import NEXT, Box, Press, Selection
 from optseg.rating.prompts import Answer, Prompt, Stopped
 from optseg.rating.settings import Settings
 
 log = logging.getLogger("optseg.window")
 PAPER, INK, FAINT, BUTTON, ACCENT = "#fafafa", "#1c1c1c", "#b4b4b4", "#e4e4e4", "#0072b2"
+STRIPE = "#ededed"
 # Presses this soon after a screen appears were meant for the one before it.
 DEAF_SECONDS = 0.1
 REPEAT_SECONDS = 0.02
@@ -218,33 +222,55 @@ class Window:
         ready = (ACCENT, PAPER) if None not in values else (BUTTON, FAINT)
         self._button(self.settings.texts.next, NEXT, *ready)
 
+    def _item(self, prompt: Prompt, item: str, box: Box, size: float) -> None:
+        if item not in prompt.pictures:
+            return self._text(item, box, size)
+        if (known := (item, box)) not in self.drawn:
+            picture = read_picture(prompt.pictures[item], colour_of(PAPER)).convert("RGB")
+            pixels = [round(side * self.win.size[1]) for side in box[2:]]
+            picture = ImageOps.contain(picture, (pixels[0], pixels[1]), Image.Resampling.LANCZOS)
+            extent = [side / self.win.size[1] for side in picture.size]
+            self.drawn[known] = self.visual.ImageStim(
+                self.win, picture, pos=box[:2], size=extent, interpolate=False, autoLog=False
+            )
+        self.drawn[known].draw()
+
     def _draw_best_worst(self, prompt: Prompt, values: list[int | None]) -> None:
-        for column, heading in enumerate((prompt.high, prompt.low)):
-            self._text(heading, controls.choice_box(column, 0)._replace(y=0.19, height=0.07), 0.03)
-        for row, item in enumerate(prompt.items):
-            y = controls.choice_box(0, row).y
-            self._shape(Box(0, y, 1.14, 0.1), "#ededed")
-            self._text(str(row + 1), Box(-0.355, y, 0.03, 0.05), 0.022, "#707070")
-            self._text(item, Box(0, y, 0.66, 0.1), 0.05)
-            for column in (0, 1):
-                dot = controls.choice_box(column, row)._replace(width=0.05, height=0.05)
-                self._shape(dot, ACCENT if values[column] == row else "#ffffff", INK, round=True)
+        pictures = bool(prompt.pictures)
+        for end, heading in enumerate((prompt.high, prompt.low)):
+            first = controls.choice_box(end, 0, pictures)
+            if pictures:
+                self._shape(Box(0, first.y, 1.2, 0.09), STRIPE)
+            beside, above = first._replace(x=-0.52, width=0.15), first._replace(y=0.19, height=0.07)
+            self._text(heading, beside if pictures else above, 0.03)
+        for place, item in enumerate(prompt.items):
+            box = controls.item_box(place, pictures)
+            if not pictures:
+                self._shape(box._replace(width=1.14), STRIPE)
+            number = (box.x, -0.305) if pictures else (-0.355, box.y)
+            self._text(str(place + 1), Box(*number, 0.03, 0.05), 0.022, "#707070")
+            self._item(prompt, item, box, 0.05)
+            for end in (0, 1):
+                dot = controls.choice_box(end, place, pictures)._replace(width=0.05, height=0.05)
+                self._shape(dot, ACCENT if values[end] == place else "#ffffff", INK, round=True)
 
     def _draw_scale(self, prompt: Prompt, value: int | None) -> None:
-        self._text(prompt.items[0], Box(0, 0.1, 1.1, 0.22), 0.075)
-        end = LINE.width / 2
+        pictures = bool(prompt.pictures)
+        shown = Box(0, 0.045, 1.1, 0.39) if pictures else Box(0, 0.1, 1.1, 0.22)
+        self._item(prompt, prompt.items[0], shown, 0.075)
+        line = controls.line_box(pictures)
+        end = line.width / 2
         if prompt.task == "slider":
-            self._shape(LINE._replace(height=0.006), INK)
+            self._shape(line._replace(height=0.006), INK)
             for x in (-end, end):
-                self._shape(Box(x, LINE.y, 0.004, 0.04), INK)
+                self._shape(Box(x, line.y, 0.004, 0.04), INK)
             if value is not None:
-                self._shape(
-                    Box((value / 100 - 0.5) * LINE.width, LINE.y, 0.04, 0.04), ACCENT, round=True
-                )
+                marker = Box((value / 100 - 0.5) * line.width, line.y, 0.04, 0.04)
+                self._shape(marker, ACCENT, round=True)
         else:
             end = max(0.15, controls.point_box(prompt.points, prompt.points).x)
             for point in range(1, prompt.points + 1):
                 look = (ACCENT, PAPER) if point == value else (BUTTON, INK)
-                self._button(str(point), controls.point_box(point, prompt.points), *look)
+                self._button(str(point), controls.point_box(point, prompt.points, pictures), *look)
         for x, label in ((-end, prompt.low), (end, prompt.high)):
-            self._text(label, Box(x, -0.21, 0.26, 0.09), 0.03)
+            self._text(label, Box(x, line.y - (0.095 if pictures else 0.11), 0.26, 0.09), 0.03)

@@ -10,6 +10,7 @@ import warnings
 import zipfile
 import zlib
 from collections import Counter
+from dataclasses import replace
 from datetime import date, datetime, time
 from itertools import islice
 from pathlib import Path
@@ -28,10 +29,13 @@ Row = tuple[int, list[Any]]  # its number in the file, and its cells
 MOST_BYTES, MOST_ROWS, MOST_COLUMNS = 200_000_000, 2_000_000, 5_000
 _INVISIBLE = " \t\r\n\u00a0\u202f\u200b\ufeff"
 _NO_DELIMITER = "\x1f"
+# The table that stands for each kind of result folder.
+_RESULTS = ("items.csv", "nonwords.csv", "scores_wide.csv", "puns.csv", "pairs.csv")
 
 
 def read_table(source: TableLike) -> Table:
-    """Read a CSV, TSV, xlsx or text file, a result folder's items, a DataFrame or a list."""
+    """Read a CSV, TSV, xlsx or text file, a result folder's items, a folder of pictures, a
+    DataFrame or a list."""
     if isinstance(source, Table):
         return source
     if not isinstance(source, str | os.PathLike):
@@ -39,12 +43,25 @@ def read_table(source: TableLike) -> Table:
         return parse_table("the table", "table.csv", csv_bytes(_as_frame(source)))
     path = Path(source).expanduser()
     if path.is_dir():
-        tables = [path / name for name in ("items.csv", "nonwords.csv", "scores_wide.csv")]
-        path = next((table for table in tables if table.exists()), tables[0])
+        if not (tables := [path / name for name in _RESULTS if (path / name).exists()]):
+            return _picture_table(path)
+        path = tables[0]
     if not path.is_file():
         raise OptsegError(f"There is no file {path}.")
     _check_size(path.name, path.stat().st_size)
-    return parse_table(path.name, path.name, path.read_bytes())
+    return replace(parse_table(path.name, path.name, path.read_bytes()), folder=path.parent)
+
+
+def _picture_table(folder: Path) -> Table:
+    from optseg.pictures.folder import scan
+
+    columns, notes = scan(folder)
+    if not columns["picture"]:
+        raise OptsegError(
+            f"{folder} holds no pictures, and no items.csv. Name a file. {' '.join(notes)}".strip()
+        )
+    table = parse_table(folder.resolve().name, "pictures.csv", csv_bytes(pd.DataFrame(columns)))
+    return replace(table, notes=notes, folder=folder)
 
 
 def _as_frame(source: Any) -> pd.DataFrame:

@@ -4,6 +4,7 @@ import hashlib
 from collections import Counter
 from dataclasses import dataclass, field
 from functools import cached_property
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -29,6 +30,7 @@ class Table:
     cells: pd.DataFrame  # text, or a spreadsheet's numbers; the index is the file's row number
     delimiter: str = ""
     notes: list[str] = field(default_factory=list)
+    folder: Path = Path()  # where the paths that it holds start
     _readings: dict[tuple[str, str], pd.Series] = field(default_factory=dict, repr=False)
 
     @property

@@ -3,14 +3,16 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
-from optseg import resources
+from optseg import pretrained, resources
 from optseg.errors import OptsegError
 from optseg.output import PathLike
-from optseg.vectors import models
+from optseg.pictures.read import Colour
+from optseg.vectors import binary, models
 from optseg.vectors.store import stored
 
 _FILE_ENDINGS = (".txt", ".vec", ".bin", ".gz", ".bz2", ".xz", ".zip", ".csv", ".tsv")
@@ -20,8 +22,9 @@ _FILE_ENDINGS = (".txt", ".vec", ".bin", ".gz", ".bz2", ".xz", ".zip", ".csv", "
 class Vectors:
     name: str
     sha256: str  # or a hub model's revision
-    embed: models.Embed
+    embed: binary.Embed
     layers: list[int] = field(default_factory=lambda: [0])
+    of_pictures: bool = False  # then `embed` takes the paths of files
     _known: dict[str, np.ndarray] = field(default_factory=dict)
 
     def directions(self, words: Sequence[str]) -> np.ndarray:
@@ -46,24 +49,29 @@ def is_name(source: PathLike, folder: Path = Path()) -> bool:
     return source == "glove" or bool(like_a_model and not (folder / like_a_model[1]).exists())
 
 
-def load_vectors(source: PathLike) -> Vectors:
-    """Load "glove", a vector file, a fastText .bin, or a transformer by its name or folder.
+def load_vectors(source: PathLike, background: Colour | None = None) -> Vectors:
+    """Load "glove", a vector file, a fastText .bin, or a model by its name or folder.
 
-    `NAME@6` takes one layer of a transformer.
+    `NAME@6` takes one layer of a transformer. `background` is for a model of pictures.
     """
     given = re.fullmatch(r"(.*?)(?:@(\d+))?", str(source), re.DOTALL)
     name, layer = given.groups() if given else (str(source), None)
     path = resources.fetch("glove") if source == "glove" else Path(name).expanduser()
     if path.is_dir() or (source != "glove" and is_name(source)):
         where = str(path) if path.is_dir() else name
-        embed, layers, identity = models.transformer(where, int(layer) if layer else None)
-        return Vectors(Path(source).name if path.is_dir() else str(source), identity, embed, layers)
+        model, title = pretrained.load_model(where), Path(source).name if path.is_dir() else source
+        named = partial(Vectors, str(title), pretrained.identity(where))
+        if model.main_input_name != "pixel_values":
+            return named(*models.of_texts(where, model, int(layer) if layer else None))
+        if layer:
+            raise OptsegError(f'"{name}" gives its last layer only. Leave out @{layer}.')
+        return named(models.of_pictures(where, model, background), of_pictures=True)
     if not path.is_file() or layer:
         raise OptsegError(
             f'There is no file {source}. Vectors are "glove", a file of your own, or a model such '
             "as google-bert/bert-base-cased."
         )
     if path.suffix.lower() == ".bin":
-        return Vectors(path.name, resources.sha256_of(path), models.binary_file(path))
+        return Vectors(path.name, resources.sha256_of(path), binary.binary_file(path))
     table = stored(path)
     return Vectors("glove" if source == "glove" else path.name, table.sha256, table.embed)

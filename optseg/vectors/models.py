@@ -1,95 +1,104 @@
-"""Embeddings from models: fastText's subwords, and a transformer's layers."""
+"""Embeddings from pretrained models, of texts and of pictures."""
 
-import hashlib
-import struct
-from collections.abc import Callable, Sequence
+import json
+from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
+from PIL import Image
 
-from optseg import resources
-from optseg.errors import OptsegError, require
+from optseg import pretrained, resources
+from optseg.errors import OptsegError
+from optseg.pictures.read import Colour, Unreadable, check_file, read_picture
 from optseg.progress import progress_bar
-
-Embed = Callable[[Sequence[str]], np.ndarray]  # words -> layers x words x dimensions, NaN if none
-_FASTTEXT_MAGIC = struct.pack("<i", 793712314)
+from optseg.vectors.binary import Embed
 
 
-def binary_file(path: Path) -> Embed:
-    """A fastText model, or word2vec's binary format."""
-    require("gensim", "Reading a .bin file", "models")
-    from gensim.models import KeyedVectors, fasttext
+def _sentence_pooling(name: str) -> dict[str, Any]:
+    """How a sentence-transformers model was trained to pool its tokens. Empty for any other."""
+    from huggingface_hub import hf_hub_download
 
-    with path.open("rb") as file:
-        is_fasttext = file.read(4) == _FASTTEXT_MAGIC
+    file = "1_Pooling/config.json"
     try:
-        load = KeyedVectors.load_word2vec_format
-        model = (
-            fasttext.load_facebook_vectors(str(path))
-            if is_fasttext
-            else load(str(path), binary=True)
-        )
-    except Exception as error:  # a damaged file can fail in any way
-        raise OptsegError(f"{path.name} is not a whole fastText or word2vec model.") from error
-    # A model that was trained on lower-case text has seen no subword with a capital.
-    is_cased = any(not key.islower() and key[:1].isupper() for key in model.index_to_key[:20_000])
-
-    def embed(words: Sequence[str]) -> np.ndarray:
-        found = np.full((1, len(words), model.vector_size), np.nan, np.float32)
-        for row, word in enumerate(words):
-            word = word if is_cased and (word in model) else word.lower()
-            if word in model:  # with subwords, any word is
-                found[0, row] = model[word]
-        return found
-
-    return embed
+        path = Path(name, file) if Path(name).is_dir() else Path(hf_hub_download(name, file))
+        return json.loads(path.read_bytes())
+    except OSError:
+        return {}
 
 
-def transformer(name: str, layer: int | None) -> tuple[Embed, list[int], str]:
+def of_texts(name: str, model: Any, layer: int | None) -> tuple[Embed, list[int]]:
     """The mean of an item's subword tokens, without the special ones. Layer 0 is the input's."""
-    require("transformers", f'The model "{name}"', "models")
     import torch
-    from transformers import AutoModel, AutoTokenizer, logging
 
-    logging.set_verbosity_error()  # about the unused heads
-    try:
-        tokenizer = AutoTokenizer.from_pretrained(name, trust_remote_code=False)
-        model = AutoModel.from_pretrained(name, trust_remote_code=False).eval()
-    except Exception as error:  # the hub, the network and the files each raise their own
-        raise OptsegError(
-            f'Could not load the model "{name}": {str(error).strip().splitlines()[0][:200]}\n'
-            "Check the name and your connection, or download the model and name its folder."
-        ) from error
+    tokenizer, pooling = pretrained.load_tokenizer(name), _sentence_pooling(name)
     layers = list(range(model.config.num_hidden_layers + 1))
     if layer is not None and layer not in layers:
         raise OptsegError(f'"{name}" has layers 0 to {layers[-1]}.')
     layers = layers if layer is None else [layer]
+    unknown_id = -1 if tokenizer.unk_token_id is None else tokenizer.unk_token_id
     encoder = model.get_encoder() if model.config.is_encoder_decoder else model
-    tokenizer.pad_token = tokenizer.pad_token or tokenizer.eos_token
 
-    def embed(words: Sequence[str]) -> np.ndarray:
-        found = np.empty((len(layers), len(words), model.config.hidden_size), np.float32)
-        with torch.inference_mode(), progress_bar(f"Reading with {name}") as progress:
-            for start in range(0, len(words), 64):
-                # With a space before it, a word has the tokens that it has within a sentence.
-                texts = [" " + word for word in words[start : start + 64]]
-                options = {"padding": True, "truncation": True, "return_special_tokens_mask": True}
-                batch = tokenizer(texts, return_tensors="pt", **options)
-                own = batch.pop("special_tokens_mask").eq(0) & batch["attention_mask"].eq(1)
-                if tokenizer.unk_token_id is not None:  # an unknown token says nothing of the item
-                    own &= ~(own & batch["input_ids"].eq(tokenizer.unk_token_id)).any(
-                        1, keepdim=True
-                    )
+    def embed(items: Sequence[str]) -> np.ndarray:
+        found = np.full((len(layers), len(items), model.config.hidden_size), np.nan, np.float32)
+        # With a space before it, a word has the tokens that it has within a sentence.
+        texts = [item if pooling else " " + item for item in items]
+        lengths = [len(ids) for ids in tokenizer(texts).input_ids] if texts else []
+        options = {"padding": True, "return_special_tokens_mask": True, "return_tensors": "pt"}
+        for some in pretrained.batches(lengths, f"Reading with {name}", tokenizer.model_max_length):
+            batch = tokenizer([texts[at] for at in some], **options)
+            real = batch["attention_mask"].eq(1)
+            own = real & batch.pop("special_tokens_mask").eq(0)
+            unknown = own & batch["input_ids"].eq(unknown_id)
+            if pooling:
+                own = (
+                    real & (real.cumsum(1) == 1) if pooling.get("pooling_mode_cls_token") else real
+                )
+            own &= ~unknown.any(1, keepdim=True)  # an unknown token says nothing of the item
+            with torch.inference_mode():
                 states = encoder(**batch, output_hidden_states=True).hidden_states
-                sums = (torch.stack([states[n] for n in layers]).float() * own[..., None]).sum(2)
-                found[:, start : start + 64] = (sums / own.sum(1, keepdim=True)).numpy()
-                progress(start / len(words))
+            sums = (torch.stack([states[n] for n in layers]) * own[..., None]).sum(2)
+            found[:, some] = (sums / own.sum(1, keepdim=True)).numpy()
         return found
 
-    identity = getattr(model.config, "_commit_hash", None) or name
-    if Path(name).is_dir():
-        hashes = (
-            resources.sha256_of(file) for file in sorted(Path(name).iterdir()) if file.is_file()
+    return embed, layers
+
+
+def of_pictures(name: str, model: Any, background: Colour | None) -> Embed:
+    """A convolutional network's pooled features, or a vision transformer's first token."""
+    import torch
+
+    processor, identity = pretrained.load(name, "AutoImageProcessor"), pretrained.identity(name)
+    width = getattr(model.config, "hidden_size", None) or model.config.hidden_sizes[-1]
+
+    def compute(path: Path) -> resources.Arrays:
+        picture = read_picture(path)
+        # The models crop a square from the middle, which would cut into a cut-out.
+        is_cut_out = picture.getchannel("A").getextrema()[0] != 255
+        picture.thumbnail((1024, 1024))
+        size = (round(1.15 * max(picture.size)),) * 2 if is_cut_out else picture.size
+        canvas = Image.new("RGB", size, background or "white")
+        canvas.paste(
+            picture, ((size[0] - picture.width) // 2, (size[1] - picture.height) // 2), picture
         )
-        identity = hashlib.sha256("".join(hashes).encode()).hexdigest()
-    return embed, layers, identity
+        with torch.inference_mode():
+            state = model(**processor(canvas, return_tensors="pt")).last_hidden_state[0]
+        return {"vector": (state.mean((1, 2)) if state.ndim == 3 else state[0]).numpy()}
+
+    def vector(path: Path) -> np.ndarray:
+        try:
+            check_file(path)
+            key = f"{identity} {background} {resources.sha256_of(path)}"
+            return resources.cached("seen", key, lambda: compute(path))["vector"]
+        except Unreadable:
+            return np.full(width, np.nan)
+
+    def embed(files: Sequence[str]) -> np.ndarray:
+        found = np.empty((1, len(files), width), np.float32)
+        with progress_bar(f"Looking with {name}") as progress:
+            for row, file in enumerate(files):
+                found[0, row] = vector(Path(file))
+                progress(row / len(files))
+        return found
+
+    return embed

@@ -35,12 +35,8 @@ def test_trained_vectors_know_their_topics_and_subwords_give_nonwords_a_vector(t
 
 
 @pytest.fixture(scope="module")
-def bert():
-    pytest.importorskip("transformers", reason="needs the models extra")
-    try:
-        return load_vectors(BERT)
-    except OptsegError as error:
-        pytest.skip(f"needs the Hugging Face hub: {error}")
+def bert(hub):
+    return load_vectors(hub(BERT))
 
 
 def test_an_item_is_the_mean_of_its_subword_tokens(bert):

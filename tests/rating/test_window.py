@@ -15,8 +15,10 @@ from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
+from PIL import Image, ImageGrab
 
-from optseg.rating.controls import LINE, NEXT, choice_box, option_boxes, point_box
+from optseg import new_study
+from optseg.rating.controls import NEXT, choice_box, item_box, line_box, option_boxes, point_box
 from optseg.rating.design import load_design
 from optseg.rating.responses import read_raters
 from optseg.rating.study import load_study
@@ -54,8 +56,6 @@ class Lab:
 
     def photograph(self):
         if folder := os.environ.get("OPTSEG_SCREENSHOTS"):
-            from PIL import ImageGrab
-
             self.shots += 1
             test = os.environ["PYTEST_CURRENT_TEST"].split("[")[-1].split("]")[0][-30:]
             ImageGrab.grab(xdisplay=self.env["DISPLAY"]).save(
@@ -113,19 +113,25 @@ def begin(lab):
     lab.click(*NEXT)
 
 
-def answer(lab, task, rng):
+def answer(lab, task, rng, pictures=False):
     """Gives a random answer by mouse or by keyboard, and returns it."""
     by_mouse = rng.random() < 0.5
     lab.click(*NEXT)  # does nothing yet: there is no answer, and no starting marker
     if task == "best-worst":
         given = rng.sample(range(4), 2)
-        clicks, keys = [choice_box(*pair) for pair in enumerate(given)], [n + 1 for n in given]
+        clicks, keys = (
+            [choice_box(*pair, pictures) for pair in enumerate(given)],
+            [n + 1 for n in given],
+        )
     elif task == "likert":
         given = [rng.randint(1, 7)]
-        clicks, keys = [point_box(given[0], 7)], given
+        clicks, keys = [point_box(given[0], 7, pictures)], given
     else:
         given = [rng.randint(0, 100) if by_mouse else 51]
-        clicks, keys = [((given[0] / 100 - 0.5) * LINE.width, LINE.y)], [5, "Right"]
+        clicks, keys = (
+            [((given[0] / 100 - 0.5) * line_box().width, line_box(pictures).y)],
+            [5, "Right"],
+        )
     if by_mouse:
         for place in clicks:
             lab.click(*place)
@@ -172,6 +178,39 @@ def test_the_file_holds_exactly_what_was_clicked(small_study, tmp_path, task, si
     assert rows[["age", "gender", "native_language"]].iloc[-1].tolist()[::2] == ["24", "Frysk"]
     assert (rows["rt_first"].astype(float) > 0.1).all() and float(rows["frame_rate"][0]) > 0
     assert (rows["rt_first"].astype(float) <= rows["rt"].astype(float)).all()
+
+
+@pytest.mark.parametrize("task", ["best-worst", "slider"])
+def test_each_picture_is_shown_upright_in_its_own_place(tmp_path, edit, task):
+    (tmp_path / "p").mkdir()
+    colours = {f"{n}.png": (30 * n, 255 - 30 * n, 90) for n in range(6)}
+    for name, colour in colours.items():
+        picture = Image.new("RGBA", (60, 60), colour)
+        picture.paste((0, 0, 0, 0), (0, 0, 20, 60))  # once it is turned, its top is transparent
+        (exif := Image.Exif())[274] = 6
+        picture.save(tmp_path / "p" / name, exif=exif)
+    folder = new_study(tmp_path / "study", items=tmp_path / "p", task=task, seed=1)
+    shutil.rmtree(tmp_path / "p")
+    trials = load_design(load_study(edit(folder, trials_per_attribute=1, blank_ms=0)))[0].trials(1)
+    given, rng = [], random.Random(3)
+    with opened((1024, 768), tmp_path) as lab:
+        lab.start("study", "run", folder, "--participant", "1")
+        begin(lab)
+        while kind := lab.screen():
+            if kind != "trial":
+                lab.keys("space")
+                continue
+            shot = ImageGrab.grab(xdisplay=lab.env["DISPLAY"])
+            for place, item in enumerate(trials[len(given)].items):
+                x, y = item_box(place, True)[:2] if task == "best-worst" else (0, 0.045)
+                low, high = (
+                    shot.getpixel((512 + 768 * x, 384 - 768 * (y + d))) for d in (-0.1, 0.1)
+                )
+                assert (low, high) == (colours.get(item, high), (250, 250, 250))
+            values, confirm = answer(lab, task, rng, pictures=True)
+            given.append(values)
+            confirm()
+    assert saved_answers(folder, task) == given and len(given) == 5
 
 
 def test_run_py_asks_for_the_number_and_escape_stops(small_study, tmp_path):

@@ -1,0 +1,95 @@
+"""The picture files that a table names."""
+
+import hashlib
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+import pandas as pd
+
+from optseg.errors import OptsegError, listing
+from optseg.pictures.batch import measure_files
+from optseg.pictures.copies import FILE_COLUMN, copy_names, copy_pictures
+from optseg.pictures.folder import is_picture, locate
+from optseg.pictures.read import Colour, needs_converting
+from optseg.tables import Table
+
+
+@dataclass
+class Pictures:
+    column: str
+    names: pd.Series  # as the table has them, by row
+    paths: pd.Series
+    background: Colour | None
+    _measured: pd.DataFrame | None = None
+
+    def named(self, rows: pd.Index) -> pd.Index:
+        """An item, such as a filler, may have no picture."""
+        return rows[(self.names[rows] != "").to_numpy()]
+
+    def measures(self, rows: pd.Index) -> pd.DataFrame:
+        if self._measured is None:
+            self._measured = measure_files(list(self.paths), self.background)
+            self._measured.index = self.paths.index
+        return self._measured.loc[rows]
+
+    def faults(self, rows: pd.Index) -> pd.Series:
+        """A phrase for each file that cannot be used."""
+        reasons = self.measures(self.named(rows))["fault"].dropna()
+        phrases = [f"{self.names[row]} {reason}" for row, reason in reasons.items()]
+        return pd.Series(phrases, reasons.index, object)
+
+    def copy(self, rows: pd.Index, folder: Path) -> pd.Series:
+        """Copy into `folder`/pictures, and return the paths from `folder`."""
+        named = self.named(rows)
+        names = copy_names(list(self.names[named]), list(self.paths[named]))
+        copy_pictures(list(self.paths[named]), [folder / name for name in names])
+        return pd.Series(names, named, object).reindex(rows).reset_index(drop=True)
+
+    def notes(self, rows: pd.Index) -> list[str]:
+        odd = [self.names[row] for row in self.named(rows) if needs_converting(self.paths[row])]
+        note = (
+            "PsychoPy ignores rotation and colour profiles, and clips 16-bit files. These are "
+            f"copied as PNG files that show what was measured: {listing(odd)}."
+        )
+        return [note] * bool(odd)
+
+    def refuse_faults(self) -> None:
+        if len(faults := self.faults(self.paths.index)):
+            raise OptsegError(f"Mend or remove these pictures: {listing(faults, 20)}.")
+
+    def sha256(self) -> str:
+        hashes = self.measures(self.paths.index)["sha256"].dropna()
+        return hashlib.sha256("".join(hashes).encode()).hexdigest()
+
+
+def _columns_of_files(table: Table, id: str) -> list[str]:
+    def holds_files(column: str) -> bool:
+        cells = [str(cell) for cell in table.cells[column].head(1000) if cell != ""]
+        return 2 * sum(map(is_picture, cells)) > len(cells)
+
+    columns = dict.fromkeys([table.find(FILE_COLUMN) or id, id, *table.columns])
+    return list(filter(holds_files, columns))
+
+
+def find_pictures(table: Table, id: str, background: Colour | None) -> Pictures | None:
+    """Names of files that are nowhere to be found are only text."""
+    for column in _columns_of_files(table, id):
+        names = table.text(column)
+        paths = names.map(lambda name: locate(table.folder, name))
+        if any(map(os.path.isfile, paths)):
+            return Pictures(column, names, paths, background)
+    return None
+
+
+def no_pictures(table: Table | None, id: str, needs: str) -> OptsegError:
+    if table is None or not (columns := _columns_of_files(table, id)):
+        return OptsegError(
+            f"{needs} needs pictures. Give a folder of them, or a table with a column of files."
+        )
+    first = next(name for name in table.text(columns[0]) if name)
+    return OptsegError(
+        f"None of the pictures in {table.name} can be found, such as "
+        f"{locate(table.folder, first).absolute()}. Paths start from the table's folder. "
+        "Or give the pictures' folder as the items, and this table as --norms."
+    )

@@ -1,0 +1,55 @@
+"""Screen sentences for homographic puns."""
+
+from optseg import wordnet
+from optseg.errors import OptsegError
+from optseg.features.items import Items
+from optseg.features.sentences import word_counts
+from optseg.puns.model import MOST_WORDS, shipped, token_spans, tokens_of
+from optseg.puns.result import Puns
+from optseg.puns.senses import two_senses
+from optseg.tables import TableLike, name_key, read_table
+
+MOST_SENTENCES = 50_000
+
+
+def screen_puns(sentences: TableLike, *, id: str | None = None) -> Puns:
+    """Give each English sentence the probability of a pun, its likeliest word and two senses.
+
+    `sentences` is a file, a DataFrame or a list. None of them is left out.
+    """
+    table = read_table(sentences)
+    items = Items.from_table(table, id or table.find("sentence"))
+    texts = list(items.ids)
+    if len(texts) > MOST_SENTENCES:
+        raise OptsegError(f"{table.name} has more than {MOST_SENTENCES:,} sentences. Divide it.")
+    counts = word_counts(texts)
+    if max(counts) < 2:
+        raise OptsegError(
+            f'"{items.id}" in {table.name} holds no sentences. Name their column with --id.'
+        )
+    tokens = [tokens_of(text) for text in texts]
+    for row, count, own in zip(items.ids.index, counts, tokens, strict=True):
+        if count > MOST_WORDS or len(own) > 2 * MOST_WORDS:
+            raise OptsegError(
+                f"{table.name}, row {row}: over {MOST_WORDS} words. Give each sentence its own row."
+            )
+    wordnet.wordnet()  # now, so that a failed download costs no work
+
+    judged = shipped().judge(texts)
+    spans = [
+        (token_spans(text) or [(0, 0)])[at] for text, at in zip(texts, judged.place, strict=True)
+    ]
+    senses = [
+        [f"{sense.name()}: {sense.definition()}" for sense in two] + ["", ""]
+        for two in two_senses(tokens, list(judged.place))
+    ]
+    found = {
+        "sentence": texts,
+        "probability": judged.probability.round(4),
+        "word": [text[slice(*span)] for text, span in zip(texts, spans, strict=True)],
+        "sense_1": [two[0] for two in senses],
+        "sense_2": [two[1] for two in senses],
+    }
+    own = table.tidy().drop(columns=items.id).reset_index(drop=True)
+    own = own.rename(columns=lambda name: name + "_original" * (name_key(name) in found))
+    return Puns(own.assign(**found)[[*found, *own.columns]], spans, table.notes)
