@@ -29,6 +29,14 @@ _HOMES = {
     "Associations": "association.result",
     "associate": "association.associate",
     "train_vectors": "vectors.train",
+    "Puns": "puns.result",
+    "screen_puns": "puns.screen",
+    "compare_sounds": "sounds.compare",
+    "sound_changes": "sounds.compare",
+    "SoundModel": "sounds.result",
+    "train_sounds": "sounds.train",
+    "Cognates": "cognates.result",
+    "find_cognates": "cognates.find",
     "expected_reliability": "scoring.expected",
 }
 __all__ = list(_HOMES)

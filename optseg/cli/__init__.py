@@ -12,12 +12,15 @@ from optseg.cli import (
     annotate,
     associate,
     check,
+    cognates,
     data,
     features,
     lists,
     nonwords,
     power,
+    puns,
     score,
+    sounds,
     study,
     train_vectors,
 )
@@ -39,11 +42,14 @@ for command in (
     score.score,
     associate.associate,
     train_vectors.train_vectors,
+    puns.puns,
+    cognates.cognates,
     annotate.annotate,
     features.features,
 ):
     app.command()(command)
 app.add_typer(study.app, name="study")
+app.add_typer(sounds.app, name="sounds")
 app.add_typer(data.app, name="data")
 
 

@@ -1,0 +1,1 @@
+"""Which translations are cognates, and how two languages' sounds correspond."""

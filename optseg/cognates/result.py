@@ -1,0 +1,85 @@
+"""Cognates, and the folder that holds them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import pandas as pd
+
+from optseg.arguments import split_commas
+from optseg.cognates.contexts import Columns
+from optseg.cognates.predict import predict_words
+from optseg.errors import OptsegError, counted
+from optseg.output import PathLike, result_folder
+from optseg.phonology.ipa import split, written
+from optseg.tables import write_table
+
+LEAST_COGNATES, MOST_RULES_PRINTED, MOST_PAIRS_SHOWN = 20, 15, 3000
+
+
+@dataclass(repr=False)
+class Cognates:
+    languages: tuple[str, str]
+    pairs: pd.DataFrame  # one row for each pair of translations
+    false_friends: pd.DataFrame
+    rules: pd.DataFrame  # in both directions
+    alignments: list[Columns]  # of the cognates
+    notes: list[str]
+
+    def predict(self, words: str | Sequence[str]) -> pd.DataFrame:
+        """The form in the second language of each word, given in the first one's IPA."""
+        sounds = [split(text) for text in split_commas(words)]
+        if not sounds or not all(sounds):
+            raise OptsegError("Give the words to predict in IPA, such as --predict hand,wɔːtə.")
+        if len(self.alignments) < LEAST_COGNATES:
+            raise OptsegError(
+                f"Predicting needs {LEAST_COGNATES} cognates, and there are {len(self.alignments)}."
+            )
+        predicted = map(written, predict_words(self.alignments, sounds))
+        return pd.DataFrame({"ipa_a": list(map(written, sounds)), "ipa_b": list(predicted)})
+
+    @property
+    def warnings(self) -> list[str]:
+        few = len(self.alignments) < max(LEAST_COGNATES, 0.3 * len(self.pairs))
+        text = (
+            "Few pairs look related. Then many of those are chance, and true cognates are missed."
+        )
+        return [text] * few
+
+    @property
+    def headline(self) -> str:
+        return (
+            f"{len(self.alignments):,} of {counted(len(self.pairs), 'pair')} of translations are "
+            f"likely cognates. Possible false friends: {len(self.false_friends):,}."
+        )
+
+    def __repr__(self) -> str:
+        a, b = self.languages
+        rules = self.rules[self.rules["from"] == a]
+        differing = rules[rules["source"].str.replace("(ː)", "") != rules["target"]]
+        shown = differing.nlargest(MOST_RULES_PRINTED, "count") if len(differing) else differing
+        lines = [
+            f"  {a} {rule.source} : {b} {rule.target} {rule.environment}".rstrip()
+            + f"  ({rule.count} of {rule.of}; {rule.examples.split(', ')[0]})"
+            for rule in shown.sort_index().itertuples()
+        ]
+        heading = ["\nThe commonest differences:"] * bool(lines)
+        remarks = [f"Note: {n}" for n in self.notes] + [f"Warning: {w}" for w in self.warnings]
+        return "\n".join([self.headline, *heading, *lines, *[""] * bool(remarks), *remarks])
+
+    def save(
+        self, folder: PathLike, *, overwrite: bool = False, predictions: pd.DataFrame | None = None
+    ) -> Path:
+        from optseg.report.page import render
+
+        flags = self.pairs["cognate"].map({True: "true", False: "false"})
+        tables = {"pairs": self.pairs.assign(cognate=flags), "rules": self.rules}
+        tables |= {"false_friends": self.false_friends, "predictions": predictions}
+        with result_folder(folder, overwrite, ["predictions.csv"]) as new:
+            for name, table in tables.items():
+                if table is not None:
+                    write_table(table, new / f"{name}.csv")
+            values = {"notes": self.notes, "warnings": self.warnings, "most": MOST_PAIRS_SHOWN}
+            page = render("cognates/report.html", found=self, predictions=predictions, **values)
+            (new / "report.html").write_bytes(page.encode())
+        return Path(folder)

@@ -1,0 +1,140 @@
+"""Word lists of several languages: a table, NorthEuraLex's exports, or a CLDF folder."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import pandas as pd
+
+from optseg.errors import OptsegError, counted, listing, unknown
+from optseg.phonology.ipa import split, written
+from optseg.tables import Table, TableLike, name_key, read_table
+
+# The names that each column has in those sources, the best first.
+_COLUMNS = {
+    "language": ["language", "lang", "doculect", "language_id", "lang_iso_code"],
+    "concept": ["concept", "concept_id", "parameter_id", "gloss", "meaning"],
+    "orthography": ["orthography", "ortho_form", "word_form", "word", "value", "form"],
+    "sounds": ["segments", "tokens", "ipa", "raw_ipa", "rawipa"],
+}
+
+
+@dataclass(frozen=True)
+class Wordlist:
+    languages: list[str]
+    forms: pd.DataFrame  # language, concept, word, sounds; and whether the word is a `spelling`
+
+    def of(self, language: str) -> pd.DataFrame:
+        return self.forms[self.forms["language"] == language].drop(columns="language")
+
+
+def _find(table: Table, role: str) -> str | None:
+    return next(filter(None, map(table.find, _COLUMNS[role])), None)
+
+
+def _is_folder(source: TableLike) -> bool:
+    return isinstance(source, str | Path) and Path(source).expanduser().is_dir()
+
+
+def is_wordlist(source: TableLike) -> bool:
+    return _is_folder(source) or (isinstance(source, Table) and bool(_find(source, "language")))
+
+
+def _tables(source: TableLike) -> list[Table]:
+    if not _is_folder(source):
+        return [read_table(source)]
+    folder = Path(str(source)).expanduser()
+    for forms in (folder / "forms.csv", folder / "cldf" / "forms.csv"):
+        if forms.is_file():
+            return [read_table(forms)]
+    files = [file for file in sorted(folder.iterdir()) if file.suffix.lower() in (".csv", ".tsv")]
+    if not files:
+        raise OptsegError(f"{folder} holds no forms.csv, and no other CSV or TSV files.")
+    return [read_table(file) for file in files]
+
+
+def _names(table: Table, file: str) -> dict[str, str]:
+    """CLDF keeps the names of languages and concepts beside the forms, by id."""
+    if table.filename != "forms.csv" or not (table.folder / file).is_file():
+        return {}
+    named = read_table(table.folder / file)
+    if not (named.find("ID") and named.find("Name")):
+        return {}
+    ids, names = (named.text(named.column(column)) for column in ("ID", "Name"))
+    usable = (names != "") & ~names.map(name_key).duplicated(keep=False)
+    return dict(zip(ids[usable], names[usable], strict=True))
+
+
+def _rows(table: Table) -> pd.DataFrame:
+    found = {role: _find(table, role) for role in _COLUMNS}
+    if lacking := [role for role in ("language", "concept", "sounds") if found[role] is None]:
+        wanted = ['"segments" or "ipa"' if role == "sounds" else f'"{role}"' for role in lacking]
+        raise OptsegError(
+            f"{table.name} has no column {listing(wanted)}. It has {listing(table.columns)}."
+        )
+    rows = pd.DataFrame({role: table.text(name) if name else "" for role, name in found.items()})
+    for role in ("language", "concept"):
+        if (empty := rows[role] == "").any():
+            raise OptsegError(f'{table.name}, row {empty.idxmax()}: "{found[role]}" is empty.')
+    languages, concepts = _names(table, "languages.csv"), _names(table, "parameters.csv")
+    return rows.assign(
+        code=rows["language"],
+        language=rows["language"].map(lambda id: languages.get(id, id)),
+        concept=rows["concept"].map(lambda id: concepts.get(id, id)),
+        gloss=table.text(gloss) if (gloss := table.find("gloss_en")) else "",
+        spaced=name_key(found["sounds"] or "") in ("segments", "tokens"),
+        place=[f"{table.name}, row {row}" for row in rows.index],
+    )
+
+
+def _one_spelling(values: pd.Series) -> pd.Series:
+    return values.groupby(values.map(name_key)).transform("first")
+
+
+def read_wordlist(sources: Sequence[TableLike], wanted: list[str], notes: list[str]) -> Wordlist:
+    """The forms of the languages that are `wanted`, in that order, or of all."""
+    tables = [table for source in sources for table in _tables(source)]
+    notes += [note for table in tables for note in table.notes]
+    rows = pd.concat(map(_rows, tables), ignore_index=True)
+    rows["language"] = _one_spelling(rows["language"])
+    known = {
+        name_key(n): own
+        for c in ("code", "language")
+        for n, own in zip(rows[c], rows["language"], strict=True)
+    }
+    for name in wanted:
+        if name_key(name) not in known:
+            raise unknown("language", name, rows["language"])
+    languages = list(dict.fromkeys([known[name_key(name)] for name in wanted] or rows["language"]))
+    rows = rows[rows["language"].isin(languages)]
+
+    sounds = []
+    for row in rows.itertuples():
+        try:
+            sounds.append(split(row.sounds, row.spaced) if row.sounds not in ("NA", "?") else ())
+        except OptsegError as error:
+            raise OptsegError(f"{row.place}: {error}") from None
+    rows = rows.assign(
+        sounds=pd.Series(sounds, rows.index, object), spelling=rows["orthography"] != ""
+    )
+    if (silent := rows["sounds"].map(len) == 0).any():
+        places = listing(rows["place"][silent], 5)
+        notes.append(
+            f"{counted(int(silent.sum()), 'word')} without a transcription left out: {places}."
+        )
+    rows = rows[~silent]
+    rows = rows.assign(
+        word=rows["orthography"].where(rows["spelling"], rows["sounds"].map(written))
+    )
+    # Words that differ only in stress or case are homonyms or copies, and one word here.
+    rows = rows.assign(concept=_one_spelling(_glossed(rows)))
+    if copies := int(rows.duplicated(["language", "concept", "word", "sounds"]).sum()):
+        notes.append(f"{counted(copies, 'row')} that repeat another count once.")
+    rows = rows.drop_duplicates(["language", "concept", "word", "sounds"])
+    return Wordlist(languages, rows[["language", "concept", "word", "sounds", "spelling"]])
+
+
+def _glossed(rows: pd.DataFrame) -> pd.Series:
+    """A bare number says little, so it gains the English gloss if the table has one."""
+    gloss = rows.groupby("concept")["gloss"].transform("first")
+    return rows["concept"].where(gloss == "", gloss + " (" + rows["concept"] + ")")

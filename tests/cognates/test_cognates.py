@@ -1,0 +1,110 @@
+import random
+import re
+
+import pandas as pd
+import pytest
+
+from optseg import OptsegError, find_cognates
+
+
+def invented(rng):
+    return "".join(rng.choice("ptkbdɡmnlrs") + rng.choice("aeiou") for _ in range(3))
+
+
+def shifted(word):
+    """Voiceless stops become fricatives between vowels, and the last vowel is lost."""
+    return re.sub("(?<=.)[ptk](?=.)", lambda stop: "fθx"["ptk".index(stop[0])], word)[:-1]
+
+
+@pytest.fixture(scope="module")
+def wordlist():
+    """Two simulated languages. Concepts 0 to 149 are cognates, and the other 100 are not."""
+    rng = random.Random(0)
+    old = [invented(rng) for _ in range(250)]
+    new = [shifted(word if n < 150 else invented(rng)) for n, word in enumerate(old)]
+    new[200] = old[7]
+    rows = [
+        (name, f"c{n}", w, w) for name, ws in (("Old", old), ("New", new)) for n, w in enumerate(ws)
+    ]
+    return pd.DataFrame(rows, columns=["language", "concept", "orthography", "ipa"])
+
+
+def test_planted_cognates_rules_and_a_false_friend_are_found(wordlist):
+    found = find_cognates(wordlist, "old,new")
+    assert found.pairs["cognate"][:150].all() and found.pairs["cognate"][150:].sum() <= 4
+    rules = found.rules[found.rules["from"] == "Old"].set_index("environment")
+    assert sorted(rules.at["after a vowel", "source"].split()) == ["k", "p", "t"]
+    assert sorted(rules.at["at the end of a word", "source"].split()) == list("aeiou")
+    assert rules.at["after a vowel", "count"] > 0.95 * rules.at["after a vowel", "of"]
+    assert found.predict("takopi, kʘna")["ipa_b"].tolist() == ["taxof", "kʘn"]
+    assert found.false_friends.loc[0, ["concept_a", "concept_b"]].tolist() == ["c7", "c200"]
+    shuffled = find_cognates(wordlist.sample(frac=1, random_state=0), "Old,New").pairs
+    assert dict(shuffled[["concept", "probability"]].values) == dict(
+        found.pairs[["concept", "probability"]].values
+    )
+
+
+def test_unrelated_languages_have_next_to_none(wordlist):
+    rng = random.Random(1)
+    words = [invented(rng) for _ in wordlist.index]
+    found = find_cognates(wordlist.assign(orthography=words, ipa=words))
+    assert found.pairs["cognate"].sum() <= 5 and "Few pairs" in repr(found)
+
+
+def test_the_pairs_are_a_pool(wordlist, run, tmp_path):
+    extra = pd.DataFrame(
+        [("Old", "c0", "<b>", "bo"), ("New", "c1", "mute", "")], columns=wordlist.columns
+    )
+    pd.concat([wordlist, extra]).to_csv(tmp_path / "w.tsv", sep="\t", index=False)
+    code, printed = run("cognates w.tsv --languages Old,New --predict pata --out c")
+    assert code == 0 and "w.tsv, row 503" in printed and "paθ" in printed
+    assert "<b>" not in (tmp_path / "c/report.html").read_text("utf-8")
+    assert (
+        run("lists c --size 20 --contrast cognate --match word_a.old20 --one-per concept --out l")[
+            0
+        ]
+        == 0
+    )
+    assert pd.read_csv("l/items.csv")["cognate"].value_counts().tolist() == [20, 20]
+
+
+def test_refusals(wordlist):
+    for table, languages, message in [
+        (wordlist, "Old,Nwe", 'Did you mean "New"'),
+        (wordlist, "Old,old", "two languages"),
+        (wordlist.drop(columns="ipa"), None, '"segments" or "ipa"'),
+        (
+            wordlist.assign(ipa=wordlist["ipa"].mask(wordlist.index == 3, "b@d")),
+            None,
+            'row 5: In "b@d"',
+        ),
+        (wordlist[wordlist["concept"] < "c11"], None, "30 are needed"),
+    ]:
+        with pytest.raises(OptsegError, match=message):
+            find_cognates(table, languages)
+
+
+@pytest.mark.parametrize(("file", "least"), [("kessler.tsv", 0.9), ("iecor_subset.tsv", 0.88)])
+def test_english_and_german_against_the_experts(data, file, least):
+    table = pd.read_csv(data / "sounds/cognates_gold" / file, sep="\t", keep_default_na=False)
+    pairs = find_cognates(table.drop(columns=["cognate_set", "loan"]), "English,German").pairs
+    sets = table.set_index(["language", "concept", "orthography"])["cognate_set"].to_dict()
+    gold = pairs.apply(
+        lambda p: sets["English", p.concept, p.word_a] == sets["German", p.concept, p.word_b],
+        axis=1,
+    )
+    assert 2 * (gold & pairs["cognate"]).sum() / (gold.sum() + pairs["cognate"].sum()) >= least
+
+
+def test_a_cldf_folder_gives_what_its_table_gives(data):
+    sources = [
+        data / "sounds/cognates_gold" / n for n in ("kessler.tsv", "kesslersignificance_cldf")
+    ]
+    table, cldf = (find_cognates(source, "English,German").pairs for source in sources)
+    assert table[["word_a", "word_b", "cognate"]].equals(cldf[["word_a", "word_b", "cognate"]])
+
+
+def test_the_high_german_shift_in_northeuralex(data):
+    files = [data / f"sounds/northeuralex/original_v0.9/{name}.csv" for name in ("swe", "deu")]
+    rules = find_cognates(files).rules
+    assert "fot : Fuß" in rules.set_index("rule").at["t(ː) : s / V _", "examples"]
