@@ -9,12 +9,12 @@ import pandas as pd
 from optseg.arguments import split_commas
 from optseg.cognates.contexts import Columns
 from optseg.cognates.predict import predict_words
-from optseg.errors import OptsegError, counted
+from optseg.errors import OptsegError, counted, remarks
 from optseg.output import PathLike, result_folder
 from optseg.phonology.ipa import split, written
-from optseg.tables import write_table
+from optseg.tables import read_table, write_table
 
-LEAST_COGNATES, MOST_RULES_PRINTED, MOST_PAIRS_SHOWN = 20, 15, 3000
+LEAST_COGNATES, MOST_RULES_PRINTED, MOST_PAIRS_SHOWN = 20, 20, 3000
 
 
 @dataclass(repr=False)
@@ -26,8 +26,19 @@ class Cognates:
     alignments: list[Columns]  # of the cognates
     notes: list[str]
 
-    def predict(self, words: str | Sequence[str]) -> pd.DataFrame:
-        """The form in the second language of each word, given in the first one's IPA."""
+    def as_table(self) -> pd.DataFrame:
+        return self.pairs
+
+    def predict(self, words: str | Sequence[str] | Path) -> pd.DataFrame:
+        """The form in the second language of each word, given in the first one's IPA.
+
+        `words` may be a file, as for `associate`: one word a line, or a table with `ipa`.
+        """
+        if isinstance(words, Path) or str(words).lower().endswith(
+            (".txt", ".csv", ".tsv", ".xlsx")
+        ):
+            table = read_table(str(words))
+            words = list(table.text(table.find("ipa") or table.columns[0]))
         sounds = [split(text) for text in split_commas(words)]
         if not sounds or not all(sounds):
             raise OptsegError("Give the words to predict in IPA, such as --predict hand,wɔːtə.")
@@ -56,7 +67,7 @@ class Cognates:
     def __repr__(self) -> str:
         a, b = self.languages
         rules = self.rules[self.rules["from"] == a]
-        differing = rules[rules["source"].str.replace("(ː)", "") != rules["target"]]
+        differing = rules[rules["source"].str.removesuffix("[short]") != rules["target"]]
         shown = differing.nlargest(MOST_RULES_PRINTED, "count") if len(differing) else differing
         lines = [
             f"  {a} {rule.source} : {b} {rule.target} {rule.environment}".rstrip()
@@ -64,8 +75,8 @@ class Cognates:
             for rule in shown.sort_index().itertuples()
         ]
         heading = ["\nThe commonest differences:"] * bool(lines)
-        remarks = [f"Note: {n}" for n in self.notes] + [f"Warning: {w}" for w in self.warnings]
-        return "\n".join([self.headline, *heading, *lines, *[""] * bool(remarks), *remarks])
+        ending = remarks(self.notes, self.warnings)
+        return "\n".join([self.headline, *heading, *lines, *[""] * bool(ending), *ending])
 
     def save(
         self, folder: PathLike, *, overwrite: bool = False, predictions: pd.DataFrame | None = None

@@ -1,8 +1,7 @@
 """Correspondence rules as a linguist would write them, after Blaschke & Korniyenko."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Sequence
-from itertools import zip_longest
+from collections.abc import Hashable, Iterator, Sequence
 
 import pandas as pd
 
@@ -14,12 +13,15 @@ from optseg.phonology.ipa import GAP, description, written
 _COLUMNS = ["rule", "source", "target", "environment", "count", "of", "examples"]
 _MANNERS = {"stop", "affricate", "fricative", "nasal", "tap", "trill", "approximant"}
 _VOICES = {"voiced", "voiceless"}
-_LENGTH = str.maketrans("", "", "ːˑ")
+_LENGTH, _SHORT = str.maketrans("", "", "ːˑ"), "[short]"
 
 
 def _source(found: Environment) -> str:
+    """A bare letter covers its long form too, unless the rule singles one out."""
     forms = sorted({site.near(0) for site in found.cases})
-    return forms[0] if len(forms) == 1 else forms[0].translate(_LENGTH) + "(ː)"
+    letter = forms[0].translate(_LENGTH)
+    is_singled_out = any(condition.step == 0 for condition in found.conditions)
+    return letter if len(forms) > 1 else forms[0] + _SHORT * (is_singled_out and forms[0] == letter)
 
 
 def _around(found: Environment) -> tuple[Condition, ...]:
@@ -30,7 +32,7 @@ def _change(found: Environment) -> Hashable:
     """The same for b : p and d : t; and for p : f and t : s, although f has another place."""
     if found.partner == GAP:
         return GAP
-    before = set(description(_source(found).replace("(ː)", "")).split())
+    before = set(description(_source(found).removesuffix(_SHORT)).split())
     after = set(description(found.partner).split())
     if before & _MANNERS != after & _MANNERS:
         before, after = before & (_MANNERS | _VOICES), after & (_MANNERS | _VOICES)
@@ -48,19 +50,20 @@ def _in_words(conditions: Sequence[Condition]) -> str:
     return " and ".join(phrases)
 
 
-def _row(
+def _rows(
     group: list[Environment], has_others: bool, words: Sequence[tuple[str, str]]
-) -> list[object]:
-    targets = [GAP] if group[0].partner == GAP else [found.partner for found in group]
-    source, target = " ".join(map(_source, group)), " ".join(targets).replace(GAP, "∅")
+) -> Iterator[list[object]]:
+    """One for each sound, with its own counts, under the rule that they share."""
+    sources = [written((_source(found),)) for found in group]
+    targets = [written((found.partner,)).replace(GAP, "∅") for found in group]
     sides = dict(around := _around(group[0]))
     place = f" / {sides.get(-1, '')} _ {sides.get(1, '')}".replace("  ", " ").rstrip()
+    rule = f"{' '.join(sources)} : {' '.join(targets[: 1 if targets[0] == '∅' else None])}"
     where = _in_words(around) or "otherwise" * (has_others and not group[0].conditions)
-    hits = [hit for turn in zip_longest(*(found.hits for found in group)) for hit in turn if hit]
-    examples = list(dict.fromkeys(" : ".join(words[hit.pair]) for hit in hits))[:3]
-    texts = [f"{source} : {target}{place if around else ''}", source, target, where]
-    cases = sum(len(found.cases) for found in group)
-    return [*(written((text,)) for text in texts), len(hits), cases, ", ".join(examples)]
+    for found, source, target in zip(group, sources, targets, strict=True):
+        examples = list(dict.fromkeys(" : ".join(words[hit.pair]) for hit in found.hits))[:3]
+        counts = len(found.hits), len(found.cases)
+        yield [rule + place * bool(around), source, target, where, *counts, ", ".join(examples)]
 
 
 def rule_table(alignments: Sequence[Columns], words: Sequence[tuple[str, str]]) -> pd.DataFrame:
@@ -77,5 +80,5 @@ def rule_table(alignments: Sequence[Columns], words: Sequence[tuple[str, str]]) 
             key = (_around(found), _change(found)) if _around(found) else (letter, number)
             groups[key].append(found)
             has_others[key] = any(other.conditions for other in own)
-    rows = [_row(group, has_others[key], words) for key, group in groups.items()]
+    rows = [row for key, group in groups.items() for row in _rows(group, has_others[key], words)]
     return pd.DataFrame(rows, columns=_COLUMNS).astype({"count": int, "of": int})

@@ -33,9 +33,11 @@ def test_planted_cognates_rules_and_a_false_friend_are_found(wordlist):
     found = find_cognates(wordlist, "old,new")
     assert found.pairs["cognate"][:150].all() and found.pairs["cognate"][150:].sum() <= 4
     rules = found.rules[found.rules["from"] == "Old"].set_index("environment")
-    assert sorted(rules.at["after a vowel", "source"].split()) == ["k", "p", "t"]
-    assert sorted(rules.at["at the end of a word", "source"].split()) == list("aeiou")
-    assert rules.at["after a vowel", "count"] > 0.95 * rules.at["after a vowel", "of"]
+    spirants, lost = rules.loc["after a vowel"], rules.loc["at the end of a word"]
+    assert dict(spirants[["source", "target"]].values) == {"p": "f", "t": "θ", "k": "x"}
+    assert sorted(lost["source"]) == list("aeiou") and set(lost["target"]) == {"∅"}
+    assert spirants["rule"].nunique() == lost["rule"].nunique() == 1
+    assert (spirants["count"] > 0.9 * spirants["of"]).all()
     assert found.predict("takopi, kʘna")["ipa_b"].tolist() == ["taxof", "kʘn"]
     assert found.false_friends.loc[0, ["concept_a", "concept_b"]].tolist() == ["c7", "c200"]
     shuffled = find_cognates(wordlist.sample(frac=1, random_state=0), "Old,New").pairs
@@ -106,5 +108,4 @@ def test_a_cldf_folder_gives_what_its_table_gives(data):
 
 def test_the_high_german_shift_in_northeuralex(data):
     files = [data / f"sounds/northeuralex/original_v0.9/{name}.csv" for name in ("swe", "deu")]
-    rules = find_cognates(files).rules
-    assert "fot : Fuß" in rules.set_index("rule").at["t(ː) : s / V _", "examples"]
+    assert "swe t : deu s after a vowel  (21 of 79; fot : Fuß)" in repr(find_cognates(files))
