@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import Any
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 # Loaded on first use, so that `import optseg` and `optseg --help` stay quick.
 _HOMES = {
@@ -17,9 +17,11 @@ _HOMES = {
     "check_lists": "lists.check",
     "Nonwords": "nonwords.result",
     "make_nonwords": "nonwords.make",
+    "replace_nonwords": "nonwords.again",
     "Power": "power.result",
     "simulate_power": "power.plan",
     "new_study": "rating.new",
+    "set_study": "rating.change",
     "run_study": "rating.run",
     "study_status": "rating.status",
     "collect_study": "rating.collect",

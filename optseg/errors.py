@@ -24,6 +24,11 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
+def remarks(notes: Iterable[str], warnings: Iterable[str] = ()) -> list[str]:
+    """The lines that end a result's summary."""
+    return [f"Note: {text}" for text in notes] + [f"Warning: {text}" for text in warnings]
+
+
 def unknown(kind: str, given: object, allowed: Iterable[str]) -> OptsegError:
     """The error for a name that does not exist, with the nearest one that does."""
     names = list(dict.fromkeys(allowed))
@@ -37,10 +42,7 @@ def unknown(kind: str, given: object, allowed: Iterable[str]) -> OptsegError:
 
 def require(module: str, purpose: str, extra: str) -> None:
     if find_spec(module) is None:
-        raise OptsegError(
-            f"{purpose} needs {module}. In optseg's folder, run: "
-            f'python -m pip install ".[{extra}]"'
-        )
+        raise OptsegError(f'{purpose} needs {module}. Run: python -m pip install "optseg[{extra}]"')
 
 
 def check_choice(kind: str, given: object, allowed: Sequence[str]) -> None:

@@ -7,15 +7,19 @@ from typing import Any
 
 from optseg import resources
 from optseg.errors import OptsegError, require
-from optseg.progress import progress_bar
+from optseg.progress import progress_bar, say
 
 BATCH_TOKENS = 768
 
 
-def load(name: str, kind: str, **options: Any) -> Any:
-    """`kind` is one of transformers' Auto classes."""
+def require_extra(name: str) -> None:
     for module in ("transformers", "torch"):
         require(module, f'The model "{name}"', "models")
+
+
+def load(name: str, kind: str, **options: Any) -> Any:
+    """`kind` is one of transformers' Auto classes."""
+    require_extra(name)
     import transformers
 
     transformers.logging.set_verbosity_error()  # about the unused heads
@@ -29,6 +33,8 @@ def load(name: str, kind: str, **options: Any) -> Any:
 
 
 def load_model(name: str, kind: str = "AutoModel") -> Any:
+    require_extra(name)
+    say(f"Loading {name}.")
     return load(name, kind).float().eval()
 
 

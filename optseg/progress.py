@@ -9,6 +9,12 @@ from tqdm import tqdm
 Progress = Callable[[float], None]  # is told the share of the work that is done
 
 
+def say(text: str) -> None:
+    """Before a wait that no bar can follow."""
+    if sys.stderr is not None:
+        print(text, file=sys.stderr, flush=True)
+
+
 def part(progress: Progress, start: float, stop: float) -> Progress:
     """Progress through one stretch of the whole."""
     return lambda share: progress(start + share * (stop - start))
@@ -41,7 +47,7 @@ def compile_notice() -> Iterator[None]:
 
         def on_start(self, _: object) -> None:
             if not self.said:
-                print("Compiling. This happens on the first run only.", file=sys.stderr)
+                say("Compiling. This happens on the first run only.")
             self.said = True
 
         def on_end(self, _: object) -> None:

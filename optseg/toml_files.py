@@ -33,7 +33,10 @@ def toml_path(source: PathLike, usual_name: str) -> Path:
 
 
 def read_toml(path: Path, model: type[Model], newest_format: int) -> Model:
-    text = decode(path.name, path.read_bytes())
+    return parse_toml(path, decode(path.name, path.read_bytes()), model, newest_format)
+
+
+def parse_toml(path: Path, text: str, model: type[Model], newest_format: int) -> Model:
     try:
         values = tomlkit.parse("\n".join(text.splitlines())).unwrap()
     except tomlkit.exceptions.TOMLKitError as error:

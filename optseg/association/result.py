@@ -6,6 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 from optseg.association.validate import BEST_LAYER
+from optseg.errors import remarks
 from optseg.output import PathLike, result_folder
 from optseg.scoring.trials import MADE_UP
 from optseg.tables import write_table
@@ -40,8 +41,8 @@ class Associations:
 
     def __repr__(self) -> str:
         table = self.headline.drop(columns="mse").round(2).to_string(index=False, max_rows=60)
-        remarks = [f"Note: {n}" for n in self.notes] + [f"Warning: {w}" for w in self.warnings]
-        return "\n".join([table, f"Held-out items of 10 folds. Seed {self.seed}.", "", *remarks])
+        ending = remarks(self.notes, self.warnings)
+        return "\n".join([table, f"Held-out items of 10 folds. Seed {self.seed}.", "", *ending])
 
     def save(self, folder: PathLike, *, overwrite: bool = False) -> Path:
         from optseg.association.report import report_page

@@ -27,7 +27,7 @@ from optseg.cli import (
 from optseg.errors import OptsegError
 
 app = typer.Typer(
-    help="Matched stimulus lists for psycholinguists and cognitive scientists.",
+    help="Build matched stimuli, plan a study, collect ratings and score them.",
     no_args_is_help=True,
     add_completion=False,
     rich_markup_mode=None,

@@ -14,12 +14,12 @@ def cognates(
     out: options.Out,
     languages: Annotated[list[str] | None, option("A,B", "The two to compare.")] = None,
     predict: Annotated[
-        list[str] | None, option("IPA,IPA", "Words of the first, to predict in the second.")
+        list[str] | None, option("FILE|IPA,..", "Words of the first, to predict in the second.")
     ] = None,
     model: Annotated[Path | None, option("DIR", "Your own correspondence network.")] = None,
     overwrite: options.Overwrite = False,
 ) -> None:
-    """Find cognates, false friends and sound rules in two languages."""
+    """Find cognates, false friends and sound rules."""
     check_free(out, overwrite)
     result = optseg.find_cognates(wordlist, commas(languages), model=model)
     predictions = result.predict(commas(predict)) if predict else None

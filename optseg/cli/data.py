@@ -11,7 +11,7 @@ Name = Annotated[str, typer.Argument(help="concreteness, aoa, subtlex-nl, glove 
 
 @app.callback(invoke_without_command=True)
 def data(context: typer.Context) -> None:
-    """Show, fetch or add the data that is downloaded on first use."""
+    """Show, fetch or add the downloadable data."""
     if context.invoked_subcommand is not None:
         return
     from optseg.resources import RESOURCES, cache_folder, present

@@ -2,7 +2,7 @@ from optseg.cli import options
 
 
 def features(language: options.Language = "en") -> None:
-    """List the built-in features, with their units, sources and coverage."""
+    """List the built-in features and their sources."""
     from optseg.features.catalogue import features_of
     from optseg.features.sources import SOURCES
     from optseg.resources import present

@@ -6,10 +6,12 @@ import typer
 import optseg
 from optseg.cli import options
 from optseg.cli.options import commas, option
+from optseg.errors import OptsegError
 from optseg.output import check_free
 
 
 def nonwords(
+    context: typer.Context,
     out: options.Out,
     words: Annotated[
         Path | None, typer.Argument(help="Words to match, or a folder of lists.")
@@ -29,14 +31,25 @@ def nonwords(
     ] = False,
     id: options.Id = None,
     seed: options.Seed = None,
+    earlier: Annotated[
+        Path | None, option("DIR", "Nonwords to keep, apart from --replace.", "--from")
+    ] = None,
+    replace: Annotated[list[str] | None, option("ITEM,ITEM", "The nonwords to replace.")] = None,
     overwrite: options.Overwrite = False,
 ) -> None:
     """Make pronounceable nonwords, matched to real words."""
     check_free(out, overwrite)
-    result = optseg.make_nonwords(
-        words, per_word=per_word, count=count, letters=letters, language=language, lexicon=lexicon,
-        not_in=commas(not_in), blend=blend, id=id, seed=seed,
-    )  # fmt: skip
+    if earlier is not None:
+        allowed = {"earlier", "replace", "words", "seed"}
+        options.refuse_others(context, "--from takes its settings from that folder", allowed)
+        result = optseg.replace_nonwords(earlier, commas(replace), words=words, seed=seed)
+    elif replace:
+        raise OptsegError("--replace needs --from DIR, the folder with the nonwords.")
+    else:
+        result = optseg.make_nonwords(
+            words, per_word=per_word, count=count, letters=letters, language=language,
+            lexicon=lexicon, not_in=commas(not_in), blend=blend, id=id, seed=seed,
+        )  # fmt: skip
     result.save(out, overwrite=overwrite)
     both = " With their words, they are in items.csv and conditions." * (result.items is not None)
     print(f"{result}\n\nSaved in {out / 'nonwords.csv'}.{both}")

@@ -51,7 +51,7 @@ def power(
     seed: options.Seed = None,
     overwrite: options.Overwrite = False,
 ) -> None:
-    """Simulate a study, to see how many participants and items it needs.
+    """Simulate how many people and items a study needs.
 
     \b
     optseg power --design counterbalanced --d 0.5 --participants 10..60 --n-items 20,40 --out p

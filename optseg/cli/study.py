@@ -24,8 +24,25 @@ def new(
 ) -> None:
     """Write the worked study, ready to edit."""
     optseg.new_study(folder, language=language, items=items, id=id, task=task, seed=seed)
-    print(f"Edit {folder / 'study.toml'}, and put in your own consent form. Then try it:")
-    print(f'optseg study run "{folder}" --pilot')
+    print(f"Change it with `optseg study set`, or in {folder / 'study.toml'}.")
+    print(f'Put in your own consent form. Then try it: optseg study run "{folder}" --pilot')
+
+
+@app.command("set")
+def change(
+    folder: Folder,
+    participants: Annotated[int | None, option("N", "How many are planned.")] = None,
+    machines: Annotated[str | None, option("A,B", "Share their numbers out over these.")] = None,
+    attributes: Annotated[str | None, option("A,B", "The qualities to judge.")] = None,
+    trials: Annotated[int | None, option("N", "For each attribute, in each block.")] = None,
+    consent: Annotated[Path | None, option("FILE", "Your consent form, as plain text.")] = None,
+) -> None:
+    """Change the commonest settings."""
+    optseg.set_study(
+        folder, participants=participants, machines=machines, attributes=attributes, trials=trials,
+        consent=consent,
+    )  # fmt: skip
+    print(optseg.study_status(folder))
 
 
 @app.command()

@@ -1,7 +1,7 @@
 """What a word's spelling and sound give: length, neighbourhood and bigram frequency."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import cache, lru_cache
 from itertools import pairwise
 from string import ascii_lowercase
@@ -14,7 +14,7 @@ from rapidfuzz.process import cdist
 from optseg import resources
 from optseg.features import norms
 from optseg.features.syllables import estimate_syllables
-from optseg.progress import progress_bar
+from optseg.progress import Progress, progress_bar
 
 # About the size of the English Lexicon Project's lexicon, so that values are on its scale.
 LEXICON_SIZE = 40_000
@@ -83,7 +83,7 @@ def _one_letter_each(pronunciations: pd.Series) -> list[str]:
 def _closest(
     forms: list[str], words: list[str], other_forms: Sequence[str], other_words: Lexicon
 ) -> np.ndarray:
-    def measure(progress: Callable[[float], None]) -> resources.Arrays:
+    def measure(progress: Progress) -> resources.Arrays:
         places = _places(other_words)
         lengths = np.array([len(other) for other in other_forms])
         found = np.empty((2, len(forms)))

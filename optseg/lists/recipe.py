@@ -2,6 +2,7 @@
 
 import hashlib
 import platform
+from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 
@@ -15,7 +16,7 @@ from optseg.features.sources import identities
 from optseg.lists.pool import Pool
 from optseg.lists.settings import Inputs, Settings
 from optseg.output import PathLike, path_from
-from optseg.tables import Table, read_table
+from optseg.tables import Table, keep_copy, read_table
 from optseg.toml_files import read_toml, toml_path
 from optseg.vectors import is_name
 
@@ -77,14 +78,7 @@ def write_recipe(
 ) -> None:
     """Write into `folder`, which will become `final`. Only tables are small enough to copy."""
 
-    def copy(table: Table) -> str:
-        path = folder / "inputs" / table.filename
-        while path.exists():
-            path = path.with_name("_" + path.name)
-        path.parent.mkdir(exist_ok=True)
-        path.write_bytes(table.raw)
-        return f"inputs/{path.name}"
-
+    copy = partial(keep_copy, folder=folder)
     vectors = None
     if (source := inputs.vectors) is not None:
         vectors = str(source) if is_name(source) else path_from(final, source)
@@ -110,6 +104,10 @@ def write_recipe(
 
 
 def read_recipe(source: PathLike) -> tuple[Recipe, Inputs]:
+    if (Path(source) / "nonwords.csv").is_file():
+        raise OptsegError(
+            f"{source} holds nonwords. To replace some, use `optseg nonwords --from`."
+        )
     path = toml_path(source, "recipe.toml")
     recipe = read_toml(path, Recipe, FORMAT)
 

@@ -1,7 +1,5 @@
 """report.html for lists."""
 
-import sys
-
 import numpy as np
 import pandas as pd
 
@@ -14,6 +12,7 @@ from optseg.lists.methods import methods_paragraph, sources_used
 from optseg.lists.result import Lists
 from optseg.lists.summary import candidates, cell_figures, figure, row_label
 from optseg.pictures.copies import thumbnails
+from optseg.progress import say
 from optseg.report.page import render
 from optseg.report.plots import semantic_map
 
@@ -96,7 +95,7 @@ def _map(lists: Lists, labels: list[str]) -> str:
     shown = (lists.comparison.cell >= 0) & ~np.isnan(points).any(axis=1)
     if shown.sum() < 5 or points.shape[1] == 0:
         raise OptsegError("--map needs five or more items, with vectors or numeric features.")
-    print("Drawing the map. This takes about a minute.", file=sys.stderr)
+    say("Drawing the map. This takes about a minute.")
     metric = "euclidean" if directions is None else "cosine"
     cells, ids = lists.comparison.cell[shown], list(lists.pool.ids[shown])
     return semantic_map(points[shown], cells, labels, ids, metric)

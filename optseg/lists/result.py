@@ -1,6 +1,6 @@
 """Finished lists, and the folder that holds them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -17,7 +17,7 @@ from optseg.lists.summary import summary
 from optseg.output import PathLike, result_folder
 from optseg.pictures.copies import FILE_COLUMN
 from optseg.pictures.folder import is_picture
-from optseg.tables import name_key, write_table
+from optseg.tables import Table, name_key, read_table, write_table
 from optseg.tables.table import whole_if_possible
 
 _OWNED = ["items.csv", "balance.csv", "left_out.csv", "report.html", "recipe.toml"]
@@ -49,6 +49,10 @@ class Lists:
         reasons = pd.concat([*self.pool.left_out, spare]).sort_index()
         ids = self.pool.items.ids[reasons.index]
         return pd.DataFrame({self.pool.items.id: ids, "left_out": reasons}).reset_index(drop=True)
+
+    def as_table(self) -> Table:
+        table, own = read_table(self.items), self.pool.items.table
+        return table if own is None else replace(table, folder=own.folder)
 
     def __repr__(self) -> str:
         return summary(self.pool, self.comparison, self.balance, self.warnings, self.seed)

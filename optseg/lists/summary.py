@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from optseg.errors import remarks
 from optseg.lists.balance import GAPS, Comparison
 from optseg.lists.pool import Pool
 
@@ -67,6 +68,5 @@ def summary(
         f"{sized}Mean (SD); gaps in SDs of the pool." + f" Seed {seed}." * (seed is not None)
     )
     counts = [f"{count:>9,}  candidates for {name}" for name, count in candidates(pool, comparison)]
-    remarks = [f"Note: {note}" for note in pool.notes] + [f"Warning: {text}" for text in warnings]
-    blocks = [[pool.history(), *counts], lines, remarks]
+    blocks = [[pool.history(), *counts], lines, remarks(pool.notes, warnings)]
     return "\n\n".join("\n".join(block) for block in blocks if block)

@@ -1,7 +1,7 @@
 """For each template, the candidates that are most like it."""
 
-from collections import Counter
-from collections.abc import Callable, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -12,6 +12,7 @@ from optseg.features import form
 from optseg.features.syllables import estimate_syllables
 from optseg.nonwords.chains import Chains, blends, grams, segments
 from optseg.nonwords.sieve import Sieve
+from optseg.progress import Progress
 
 # Tried in turn until a template has enough: slack, same segment lengths, paths for each nonword.
 STAGES = [(1.0, True, 1), (2.5, True, 4), (2.5, False, 20)]
@@ -108,12 +109,19 @@ def choose(
     per_word: int,
     taken: set[str],
     rng: np.random.Generator,
-    progress: Callable[[float], None],
+    progress: Progress,
+    kept: Sequence[tuple[str, str]] = (),
 ) -> tuple[list[list[str]], dict[int, str]]:
     """Each template's nonwords, best first, and why any fell short. `taken` gains them all."""
-    chosen: list[list[str]] = [[] for _ in templates]
+    earlier = defaultdict(list)
+    for word, nonword in kept:
+        earlier[word].append(nonword)
+    chosen = []
+    for word in templates:  # a word may occur twice
+        chosen.append(earlier[word][:per_word])
+        del earlier[word][:per_word]
     reasons = {i: why for i, word in enumerate(templates) if (why := unusable(word, maker))}
-    usable = [i for i in range(len(templates)) if i not in reasons]
+    usable = [i for i in range(len(templates)) if i not in reasons and len(chosen[i]) < per_word]
     most = per_word + per_word // 2 + 12
     for start in range(0, len(usable), step := max(1, 2000 // most)):
         waiting = usable[start : start + step]

@@ -1,7 +1,8 @@
 """Make nonwords for given words, or a number of them for a language."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections import Counter
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -14,13 +15,16 @@ from optseg.features.catalogue import LANGUAGES, Measuring
 from optseg.features.items import Items
 from optseg.lists.levels import parse_limit
 from optseg.lists.recipe import read_recipe
+from optseg.lists.result import Lists
+from optseg.lists.settings import Settings as ListSettings
 from optseg.lists.words import word_pool
 from optseg.nonwords.chains import learn
 from optseg.nonwords.choose import Maker, choose
 from optseg.nonwords.result import Nonwords, lexical_decision
+from optseg.nonwords.settings import Request, Settings
 from optseg.nonwords.sieve import sieve_for
-from optseg.progress import progress_bar
-from optseg.tables import TableLike, read_table
+from optseg.progress import Progress, progress_bar
+from optseg.tables import Table, TableLike, read_table
 
 MOST_NONWORDS, MOST_PER_WORD, LEAST_LEXICON = 100_000, 200, 50
 
@@ -50,31 +54,51 @@ def make_nonwords(
         raise OptsegError("--letters goes with --count. A nonword is as long as its word.")
     if not 1 <= per_word <= MOST_PER_WORD or (count is not None and per_word != 1):
         raise OptsegError(f"--per-word goes with a file of words, and is 1 to {MOST_PER_WORD}.")
-    recipe = None
+    table, design = (None, None) if words is None else words_and_design(words)
+    usual = design.language if design else None if lexicon is not None else "en"
+    settings = Settings(
+        seed=check_seed(seed), per_word=per_word, count=count, letters=letters, blend=blend, id=id,
+        language=language or usual, not_in=split_commas(not_in),
+        rotate=design.rotate if design else [],
+    )  # fmt: skip
+    return build(Request(settings, table, None if lexicon is None else read_table(lexicon)), [])
+
+
+def words_and_design(words: TableLike) -> tuple[Table, ListSettings | None]:
+    """Lists that optseg made also say which language they are in, and how they rotate."""
     if isinstance(words, str | Path) and (Path(words) / "recipe.toml").is_file():
-        recipe = read_recipe(words)[0].settings
-    spelling = language or (recipe.language if recipe else None if lexicon is not None else "en")
-    languages = list(dict.fromkeys([spelling or "en", *split_commas(not_in)]))
+        return read_table(words), read_recipe(words)[0].settings
+    return read_table(words), words.settings if isinstance(words, Lists) else None
+
+
+def build(request: Request, kept: list[tuple[str, str]]) -> Nonwords:
+    """`kept` are words with nonwords that stay, if the word is still there and they still pass."""
+    s, words, lexicon = request.settings, request.words, request.lexicon
+    languages = list(dict.fromkeys([s.language or "en", *s.not_in]))
     for code in languages:
         check_choice("language", code, list(LANGUAGES))
-    items = (
-        None if words is None else Items.from_table(read_table(words), id, Measuring(languages[0]))
-    )
-    if not 1 <= (total := len(items.ids) * per_word if items else count or 0) <= MOST_NONWORDS:
+    items = None if words is None else Items.from_table(words, s.id, Measuring(languages[0]))
+    if not 1 <= (total := len(items.ids) * s.per_word if items else s.count or 0) <= MOST_NONWORDS:
         raise OptsegError(f"That is {total:,} nonwords. Ask for 1 to {MOST_NONWORDS:,}.")
 
-    rng = np.random.default_rng(seed := check_seed(seed))
+    rng = np.random.default_rng(s.seed)
     known = _built_in(languages[0]) if lexicon is None else _own(lexicon)
     shown = [] if items is None else [word.lower() for word in items.ids]
     sieve = sieve_for(languages, known, shown)
     reference = form.lexicon(languages[0]) if lexicon is None else tuple(known)
-    maker = Maker(learn(known, languages[0]), sieve, reference, spelling, blend)
+    maker = Maker(learn(known, languages[0]), sieve, reference, s.language, s.blend)
+    passing = set(
+        sieve.sift([nonword for _, nonword in kept], len(kept), Counter()) if kept else []
+    )
+    kept = [pair for pair in kept if pair[1] in passing]
+    taken, shortfall = {*s.rejected, *passing}, pd.DataFrame(columns=["word", "made", "reason"])
     with progress_bar("Making nonwords") as progress:
         if items is None:
-            pairs, notes = _any_words(maker, known, total, letters or "4..10", rng, progress)
-            shortfall = pd.DataFrame(columns=["word", "made", "reason"])
+            pairs, notes = _any_words(
+                maker, known, total, s.letters or "4..10", kept, taken, rng, progress
+            )
         else:
-            chosen, reasons = choose(maker, shown, per_word, set(), rng, progress)
+            chosen, reasons = choose(maker, shown, s.per_word, taken, rng, progress, kept)
             rows = [
                 (row, items.ids[row], _cased_as(items.ids[row], nonword))
                 for row, nonwords in zip(items.ids.index, chosen, strict=True)
@@ -82,26 +106,28 @@ def make_nonwords(
             ]
             pairs = pd.DataFrame(rows, columns=["row", "word", "nonword"]).set_index("row")
             short = [(items.ids.iloc[i], len(chosen[i]), reasons[i]) for i in sorted(reasons)]
-            shortfall = pd.DataFrame(short, columns=["word", "made", "reason"])
+            shortfall = pd.DataFrame(short, columns=shortfall.columns)
             notes = [] if items.table is None else list(items.table.notes)
     if pairs.empty:
         why = "".join(f'\n"{row.word}": {row.reason}' for row in shortfall.head(5).itertuples())
         raise OptsegError(f"No nonword could be made. {' '.join(notes)}{why}")
+    table = _described(pairs, items, maker)
+    both = (
+        lexical_decision(items, table, maker.features(shown)) if items and "list" in table else None
+    )
+    return Nonwords(table, shortfall, both, request, total, notes)
 
+
+def _described(pairs: pd.DataFrame, items: Items | None, maker: Maker) -> pd.DataFrame:
+    """Each nonword with its word's place in the design, and the features of both."""
     table = pairs[["nonword", "word"]]
     if items is not None and items.table is not None:
         design = [
             c for c in items.table.columns if re.fullmatch("list|condition|.+_level", c.lower())
         ]
         table = table.join(items.frame([], items.ids.index)[design].rename(columns=str.lower))
-    features = [maker.features(list(table[column].str.lower())) for column in ("nonword", "word")]
-    table = pd.concat(
-        [table.reset_index(drop=True), features[0], features[1].add_prefix("word_")], axis=1
-    )
-    both = (
-        lexical_decision(items, table, maker.features(shown)) if items and "list" in table else None
-    )
-    return Nonwords(table, shortfall, both, recipe.rotate if recipe else [], total, seed, notes)
+    own, of_words = (maker.features(list(table[c].str.lower())) for c in ("nonword", "word"))
+    return pd.concat([table.reset_index(drop=True), own, of_words.add_prefix("word_")], axis=1)
 
 
 def _built_in(language: str) -> list[str]:
@@ -112,8 +138,7 @@ def _built_in(language: str) -> list[str]:
     ]
 
 
-def _own(source: TableLike) -> list[str]:
-    table = read_table(source)
+def _own(table: Table) -> list[str]:
     text = " ".join(table.text(table.find("word") or table.columns[0])).lower()
     words = list(dict.fromkeys(word for word in re.findall(r"[^\W\d_]+", text) if len(word) > 1))
     if len(words) < LEAST_LEXICON:
@@ -138,18 +163,18 @@ def _any_words(
     known: list[str],
     count: int,
     letters: str,
+    rows: list[tuple[str, str]],
+    taken: set[str],
     rng: np.random.Generator,
-    progress: Callable[[float], None],
+    progress: Progress,
 ) -> tuple[pd.DataFrame, list[str]]:
-    """Templates are drawn from the lexicon, again and again if it is small."""
+    """Adds to `rows`. Templates are drawn from the lexicon, again and again if it is small."""
     lengths = pd.Series([len(word) for word in known], dtype=float)
     fitting = np.array(known)[
         parse_limit(f"letters={letters}", "letters", lengths).codes(lengths) >= 0
     ]
     if not len(fitting):
         raise OptsegError(f"The lexicon has no word of {letters} letters.")
-    rows: list[tuple[str, str]] = []
-    taken: set[str] = set()
     idle = 0
     while len(rows) < count and idle < 3:
         templates = rng.permutation(fitting)[: min(500, count - len(rows) + 10)].tolist()

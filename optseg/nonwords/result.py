@@ -5,9 +5,10 @@ from pathlib import Path
 
 import pandas as pd
 
-from optseg.errors import counted
+from optseg.errors import counted, remarks
 from optseg.features.items import Items
 from optseg.lists import conditions
+from optseg.nonwords.settings import Request, write_request
 from optseg.output import PathLike, result_folder
 from optseg.tables import write_table
 from optseg.tables.table import whole_if_possible
@@ -36,10 +37,16 @@ class Nonwords:
     table: pd.DataFrame  # one row a nonword, with its word and the features of both
     shortfall: pd.DataFrame  # the words that got too few, with the reason
     items: pd.DataFrame | None  # words and nonwords together, if the words were in lists
-    treatments: list[str]
+    request: Request
     wanted: int
-    seed: int
     notes: list[str]
+
+    @property
+    def seed(self) -> int:
+        return self.request.settings.seed
+
+    def as_table(self) -> pd.DataFrame:
+        return self.table if self.items is None else self.items
 
     def __repr__(self) -> str:
         names = [
@@ -53,7 +60,7 @@ class Nonwords:
         lines = [f"{counted(len(self.table), 'nonword')} (seed {self.seed}): {examples}", ""]
         lines += [pd.DataFrame(means, names).round(2).to_string(), ""]
         exported = [] if self.items is None else conditions.export_notes(self.items)
-        lines += [f"Note: {note}" for note in self.notes + exported]
+        lines += remarks(self.notes + exported)
         if missing := self.wanted - len(self.table):
             lines.append(f"Warning: {missing:,} of the {self.wanted:,} could not be made.")
             lines += [
@@ -67,9 +74,12 @@ class Nonwords:
         """Write nonwords.csv and, for words in lists, the files for lexical decision."""
         with result_folder(folder, overwrite, _OWNED) as new:
             write_table(self.table, new / "nonwords.csv")
+            write_request(self.request, new)
             if len(self.shortfall):
                 write_table(self.shortfall, new / "shortfall.csv")
             if self.items is not None:
                 write_table(self.items, new / "items.csv")
-                conditions.write_conditions(self.items, self.treatments, new / "conditions")
+                conditions.write_conditions(
+                    self.items, self.request.settings.rotate, new / "conditions"
+                )
         return Path(folder)

@@ -109,6 +109,7 @@ def simulate_power(
     feature_slopes = named_numbers(slopes, "--slopes")
     counts = sizes_of(n_items, "--n-items", layout.n_sets, MOST_ITEMS, 4)
     if own is not None:
+        notes += own.pool.notes if own.settings is None else []
         sized = [own.resized(count) for count in counts] or [own]
         stimuli = [from_lists.stimuli_of(each, layout, feature_slopes) for each in sized]
         if any(each is not own for each in sized):

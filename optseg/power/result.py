@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from optseg.errors import listing
+from optseg.errors import listing, remarks
 from optseg.output import PathLike, result_folder
 from optseg.power.curves import Sample
 from optseg.power.runs import Simulation
@@ -117,8 +117,8 @@ class Power:
         text = wide[rows["analysis"].unique()].rename_axis(index=["lists", "items", "people"])
         runs, seed = self.simulation.runs, self.simulation.seed
         legend = f"Power (false-positive rate); ! exceeds alpha. {runs:,} runs, seed {seed}."
-        remarks = [f"Note: {n}" for n in self.notes] + [f"Warning: {w}" for w in self.warnings]
-        blocks = [[text.reset_index().to_string(index=False), legend], remarks, self.conclusions]
+        ending = remarks(self.notes, self.warnings)
+        blocks = [[text.reset_index().to_string(index=False), legend], ending, self.conclusions]
         return "\n\n".join("\n".join(block) for block in blocks if block)
 
     def save(self, folder: PathLike, *, overwrite: bool = False) -> Path:

@@ -52,10 +52,23 @@ def own_lists(source: Lists | TableLike) -> OwnLists:
     if isinstance(source, str | Path) and (Path(source) / "recipe.toml").is_file():
         recipe, inputs = read_recipe(source)
         return OwnLists(table, candidates(recipe.settings, inputs)[0], recipe.settings, inputs)
+    table, notes = _without_nonwords(table)
     grouping = {table.find("list"), table.find("condition")}
     id = next((column for column in table.columns if column not in grouping), None)
     items = Items.from_table(table, id)
-    return OwnLists(table, Pool(items, items.ids.index, {}, []))
+    return OwnLists(table, Pool(items, items.ids.index, {}, [], notes=notes))
+
+
+def _without_nonwords(table: Table) -> tuple[Table, list[str]]:
+    """A nonword is filed under its word's condition, but cannot carry that condition's effect."""
+    column = table.find("lexicality")
+    if column is None or not table.find("template") or not table.find("condition"):
+        return table, []
+    is_word = table.text(column) != "nonword"
+    note = f"The {(~is_word).sum():,} nonwords are fillers here: only the words count as items."
+    return Table(table.name, table.filename, table.raw, table.cells[is_word], table.delimiter), [
+        note
+    ]
 
 
 def stimuli_of(own: OwnLists, design: Design, slopes: dict[str, float]) -> list[Stimuli]:

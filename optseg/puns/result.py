@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from optseg.errors import counted
+from optseg.errors import counted, remarks
 from optseg.output import PathLike, result_folder
 from optseg.report.page import render
 from optseg.tables import write_table
@@ -36,6 +36,9 @@ class Puns:
     def headline(self) -> str:
         return f"{len(self.flagged):,} of {counted(len(self.table), 'sentence')} may hold a pun."
 
+    def as_table(self) -> pd.DataFrame:
+        return self.table
+
     def _parts(self, row: int) -> tuple[str, str, str]:
         text, (start, end) = self.table.at[row, "sentence"], self.spans[row]
         return text[:start], text[start:end], text[end:]
@@ -43,7 +46,7 @@ class Puns:
     def __repr__(self) -> str:
         top = self.flagged["probability"].head(MOST_PRINTED)
         lines = ["{:.2f}  {}*{}*{}".format(p, *self._parts(row)) for row, p in top.items()]
-        return "\n".join([self.headline, *lines, CAUTION, *(f"Note: {n}" for n in self.notes)])
+        return "\n".join([self.headline, *lines, CAUTION, *remarks(self.notes)])
 
     def save(self, folder: PathLike, *, overwrite: bool = False) -> Path:
         ranked = self._ranked.head(MOST_SHOWN)[["probability", "sense_1", "sense_2"]]

@@ -1,9 +1,10 @@
 """Screen sentences for homographic puns."""
 
-from optseg import wordnet
+from optseg import pretrained, wordnet
 from optseg.errors import OptsegError
 from optseg.features.items import Items
 from optseg.features.sentences import word_counts
+from optseg.puns import BASE_MODEL
 from optseg.puns.model import MOST_WORDS, shipped, token_spans, tokens_of
 from optseg.puns.result import Puns
 from optseg.puns.senses import two_senses
@@ -33,6 +34,7 @@ def screen_puns(sentences: TableLike, *, id: str | None = None) -> Puns:
             raise OptsegError(
                 f"{table.name}, row {row}: over {MOST_WORDS} words. Give each sentence its own row."
             )
+    pretrained.require_extra(BASE_MODEL)
     wordnet.wordnet()  # now, so that a failed download costs no work
 
     judged = shipped().judge(texts)

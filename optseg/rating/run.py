@@ -9,6 +9,7 @@ from functools import partial
 
 from optseg.errors import OptsegError, listing, require
 from optseg.output import PathLike
+from optseg.progress import say
 from optseg.rating import responses
 from optseg.rating.design import Trial, load_design
 from optseg.rating.prompts import Screen, Stopped
@@ -36,6 +37,7 @@ def run_study(
 
 def _open_window(study: Study, small: bool) -> AbstractContextManager[Screen]:
     require("psychopy", "Running a study", "lab")
+    say("Starting PsychoPy.")
     from optseg.rating.window import open_window
 
     return open_window(study.settings, small)
@@ -110,7 +112,7 @@ def _number(study: Study, given: int | str, machine: str | None) -> int:
     if number > planned:
         raise OptsegError(
             f"The study has trials for {planned} participants. For number {number}, raise "
-            "`participants` in study.toml: earlier participants' trials stay as they are."
+            "`participants` with `optseg study set`. Earlier ones' trials stay as they are."
         )
     if number not in (own := study.machines.get(machine or "", range(1, planned + 1))):
         raise OptsegError(f'Machine "{machine}" runs participants {own[0]} to {own[-1]} only.')

@@ -116,7 +116,10 @@ def items_by_type(table: Table, id: str | None, blocks_by: str | None) -> dict[s
 
 def load_study(folder: PathLike) -> Study:
     path = toml_path(folder, "study.toml")
-    settings = read_toml(path, Settings, FORMAT)
+    return study_of(path, read_toml(path, Settings, FORMAT))
+
+
+def study_of(path: Path, settings: Settings) -> Study:
     table = read_table(path.parent / settings.items)
     items = items_by_type(table, settings.id, settings.blocks_by)
     study = Study(path.parent, settings, items, *_pictures(table, settings, path.parent))

@@ -1,20 +1,16 @@
 """Which trials count. Every row that does not is listed, with its reason."""
 
-from dataclasses import dataclass
-
 import numpy as np
 import pandas as pd
 
 from optseg.errors import OptsegError
+from optseg.rating.settings import Scoring
 from optseg.scoring.trials import FAILED, MADE_UP, OPTIONS, check_outcomes
 
 
-@dataclass(frozen=True)
-class Rules:
-    failed_checks_allowed: int = 0
-    min_rt: float | None = None
-    max_rt_sd: float | None = None
-    count_unfinished: bool = True
+class Rules(Scoring):
+    """A study's own [scoring], and what only the command can ask for."""
+
     keep_malformed: bool = False
 
 

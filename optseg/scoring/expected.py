@@ -76,7 +76,8 @@ def expected_reliability(
     )
     if counts[-1] > s.participants:
         raise OptsegError(
-            f"The study has trials for {s.participants} participants. Raise that first."
+            f"The study has trials for {s.participants} participants. Raise that first, with "
+            "`optseg study set`."
         )
     rows = []
     for (item_type, _), own in trials[trials["trial_type"] == "main"].groupby(

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from optseg.errors import counted, listing
+from optseg.errors import counted, listing, remarks
 from optseg.output import PathLike, result_folder
 from optseg.scoring.trials import MADE_UP
 from optseg.tables import write_table
@@ -31,6 +31,9 @@ class Scores:
         wide = wide.rename(columns=lambda name: name + "_score" * (name in wide.index.names))
         return wide.swaplevel().reset_index().rename_axis(columns=None)
 
+    def as_table(self) -> pd.DataFrame:
+        return self.wide
+
     @property
     def warnings(self) -> list[str]:
         found = [f"These are {self.mode} responses, and no finding."] * (self.mode in MADE_UP)
@@ -52,9 +55,9 @@ class Scores:
         excluded = [f"{count:>9,}  rows left out: {reason}" for reason, count in counts.items()]
         raters = "" if self.raters is None else f", from {counted(len(self.raters), 'rater')}"
         scored = f"{self.reliability['trials'].sum():>9,}  trials scored{raters}"
-        remarks = [f"Note: {n}" for n in self.notes] + [f"Warning: {w}" for w in self.warnings]
+        ending = remarks(self.notes, self.warnings)
         table = self.reliability.to_string(index=False, max_rows=40)
-        return "\n".join([*excluded, scored, "", table, "", *remarks])
+        return "\n".join([*excluded, scored, "", table, "", *ending])
 
     def save(self, folder: PathLike, *, overwrite: bool = False) -> Path:
         from optseg.scoring.report import report_page

@@ -62,7 +62,7 @@ def score(
     rules = Rules(**study.settings.scoring.model_dump()) if study else Rules()
     given = {"min_rt": min_rt, "max_rt_sd": max_rt_sd, "keep_malformed": keep_malformed}
     given |= {"count_unfinished": False} if complete_only else {}
-    rules = replace(rules, **{k: v for k, v in given.items() if v is not None})  # type: ignore[arg-type]
+    rules = rules.model_copy(update={k: v for k, v in given.items() if v is not None})
     reasons = reasons_for(trials, rules)
     kept = trials[reasons == ""]
     if kept.empty:

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from optseg.arguments import several
-from optseg.errors import OptsegError
+from optseg.errors import OptsegError, remarks
 from optseg.features.spoken import english, is_marked_as_ipa
 from optseg.output import PathLike
 from optseg.phonology import distance
@@ -38,7 +38,7 @@ class SoundComparison:
             "confusability: listeners' errors between the two, over their right answers.",
             "a_to_b, b_to_a: the chance of this outcome, given that the sound changes.",
         ]
-        return "\n".join(lines + [f"Note: {note}" for note in self.notes])
+        return "\n".join(lines + remarks(self.notes))
 
 
 def _read(texts: list[str], notes: list[str]) -> list[Word]:

@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from optseg.errors import remarks
 from optseg.output import PathLike, result_folder
 from optseg.phonology.fit import Options
 from optseg.phonology.networks import Network
@@ -46,8 +47,8 @@ class SoundModel:
 
     def __repr__(self) -> str:
         head = f"A {self.network.kind} network, {self.options.epochs} epochs, seed {self.seed}."
-        remarks = [f"Note: {n}" for n in self.notes] + [f"Warning: {w}" for w in self.warnings]
-        return "\n".join([head, self.verdict, *remarks])
+        ending = remarks(self.notes, self.warnings)
+        return "\n".join([head, self.verdict, *ending])
 
     def save(self, folder: PathLike, *, overwrite: bool = False) -> Path:
         from optseg.report.page import render

@@ -2,6 +2,6 @@
 
 from optseg.tables.read import TableLike, read_table
 from optseg.tables.table import Table, name_key
-from optseg.tables.write import write_table
+from optseg.tables.write import keep_copy, write_table
 
-__all__ = ["Table", "TableLike", "name_key", "read_table", "write_table"]
+__all__ = ["Table", "TableLike", "keep_copy", "name_key", "read_table", "write_table"]

@@ -14,7 +14,7 @@ from dataclasses import replace
 from datetime import date, datetime, time
 from itertools import islice
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any, Protocol, TypeAlias, runtime_checkable
 
 import pandas as pd
 
@@ -23,7 +23,17 @@ from optseg.tables import numbers
 from optseg.tables.table import Table
 from optseg.tables.write import csv_bytes, unescape
 
-TableLike: TypeAlias = str | os.PathLike[str] | pd.DataFrame | pd.Series | list[str] | Table
+
+@runtime_checkable
+class Result(Protocol):
+    """A step's result, which a later step takes as it would take its folder."""
+
+    def as_table(self) -> pd.DataFrame | Table: ...
+
+
+TableLike: TypeAlias = (
+    str | os.PathLike[str] | pd.DataFrame | pd.Series | list[str] | Table | Result
+)
 Row = tuple[int, list[Any]]  # its number in the file, and its cells
 
 MOST_BYTES, MOST_ROWS, MOST_COLUMNS = 200_000_000, 2_000_000, 5_000
@@ -34,8 +44,10 @@ _RESULTS = ("items.csv", "nonwords.csv", "scores_wide.csv", "puns.csv", "pairs.c
 
 
 def read_table(source: TableLike) -> Table:
-    """Read a CSV, TSV, xlsx or text file, a result folder's items, a folder of pictures, a
+    """Read a CSV, TSV, xlsx or text file, a result or its folder, a folder of pictures, a
     DataFrame or a list."""
+    if isinstance(source, Result) and not isinstance(source, pd.DataFrame | pd.Series):
+        source = source.as_table()
     if isinstance(source, Table):
         return source
     if not isinstance(source, str | os.PathLike):

@@ -9,6 +9,7 @@ import pandas as pd
 
 from optseg.errors import OptsegError
 from optseg.tables import numbers
+from optseg.tables.table import Table
 
 # Text that already starts with apostrophes gains one more, so reading back is never ambiguous.
 _FORMULA = re.compile(r"'*[=+\-@]")
@@ -78,3 +79,13 @@ def _xlsx_bytes(frame: pd.DataFrame) -> bytes:
         sheet.append([cell(value) for value in row])
     book.save(stream := io.BytesIO())
     return stream.getvalue()
+
+
+def keep_copy(table: Table, folder: Path) -> str:
+    """Keep an input's own bytes in a result folder. Returns the path from there."""
+    path = folder / "inputs" / table.filename
+    while path.exists():
+        path = path.with_name("_" + path.name)
+    path.parent.mkdir(exist_ok=True)
+    path.write_bytes(table.raw)
+    return f"inputs/{path.name}"

@@ -36,7 +36,7 @@ def test_annotate_names_the_words_that_it_lacks(run):
 
 
 def test_features_are_listed_with_their_coverage(run, empty_cache):
-    lines = {line.split()[0]: line for line in run("features")[1].splitlines()}
+    lines = {line.split()[0]: line for line in run("features")[1].splitlines() if line}
     assert "13,915 words" in lines["arousal"] and "downloads" in lines["aoa"]
 
 

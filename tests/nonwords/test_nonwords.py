@@ -6,7 +6,15 @@ import pytest
 from rapidfuzz.distance import Levenshtein
 from wordfreq import zipf_frequency
 
-from optseg import OptsegError, annotate, make_lists, make_nonwords
+from optseg import (
+    OptsegError,
+    annotate,
+    make_lists,
+    make_nonwords,
+    replace_items,
+    replace_nonwords,
+    simulate_power,
+)
 from optseg.features import form
 from optseg.features.names import first_names
 from optseg.nonwords.chains import segments
@@ -124,3 +132,40 @@ def test_names_are_a_pool(language, tmp_path):
 def test_impossible_requests_are_explained(options, message):
     with pytest.raises(OptsegError, match=message):
         make_nonwords(**options)
+
+
+def test_replacing_keeps_the_others_and_the_settings(tmp_path):
+    lists = make_lists(
+        size=4, match="letters", language="nl", where="letters=6..7", rotate="a,b", seed=1
+    )
+    first = make_nonwords(lists, per_word=2, seed=1)
+    old = list(first.table["nonword"])
+    second = replace_nonwords(first.save(tmp_path / "n"), [old[0].upper(), old[5]])
+    assert set(old) - set(second.table["nonword"]) == {old[0], old[5]} and len(second.table) == 16
+    assert second.request.settings.language == "nl"
+    assert (second.save(tmp_path / "n", overwrite=True) / "conditions/group_2.xlsx").exists()
+
+    refilled = replace_items(lists.save(tmp_path / "l"), first.table["word"][15])
+    third = replace_nonwords(tmp_path / "n", second.table["nonword"][1], words=refilled).table
+    assert len(set(third["nonword"]) & set(second.table["nonword"])) == 13
+    assert set(third["word"]) == set(refilled.items["word"]) and old[0] not in set(third["nonword"])
+    with pytest.raises(OptsegError, match="To replace a word"):
+        replace_nonwords(tmp_path / "n", first.table["word"][0])
+    with pytest.raises(OptsegError, match="optseg nonwords --from"):
+        replace_items(tmp_path / "n", old[1])
+
+
+def test_a_folder_of_format_1_is_refilled(root):
+    made = replace_nonwords(root / "tests/nonwords/format_1", "marrat")
+    assert (
+        made.table["word"].tolist() == ["window", "garden"] and made.table["nonword"][1] == "mothen"
+    )
+
+
+def test_nonwords_add_nothing_to_the_power_of_their_words_contrast():
+    words = pd.DataFrame(
+        {"word": "window garden yellow silver".split(), "list": 1, "condition": list("aabb")}
+    )
+    options = {"design": "items-within", "d": 0.5, "participants": 10, "runs": 200, "seed": 1}
+    both = simulate_power(make_nonwords(words, seed=1), **options).table
+    assert both.equals(simulate_power(words, **options).table)

@@ -8,11 +8,12 @@ from contextlib import nullcontext
 import pandas as pd
 import pytest
 
-from optseg import OptsegError, collect_study, simulate_study, study_status
+from optseg import OptsegError, collect_study, set_study, simulate_study, study_status
 from optseg.rating import responses
 from optseg.rating.controls import Press, Selection, choice_box
 from optseg.rating.prompts import Answer, Prompt, Stopped
 from optseg.rating.run import run_on
+from optseg.rating.study import load_study
 
 
 class Person:
@@ -203,3 +204,31 @@ def test_the_commands(run):
     assert run("study simulate s --participants 2")[0] == 0
     assert "Next: 1" in run("study status s")[1] and run("study new s")[0] == 1
     assert "never a name" in run("study run s --participant anna")[1]
+
+
+def test_settings_change_without_editing_and_never_against_the_data(small_study, tmp_path):
+    folder = small_study(language="nl")
+    (tmp_path / "form.txt").write_text('Ça "va" \\ """?\r\n---\r\nPage 2', "cp1252")
+    set_study(
+        folder, attributes="warm,BAD", machines="a,b c", trials=2, consent=tmp_path / "form.txt"
+    )
+    study = load_study(set_study(folder, participants=5))
+    assert study.machines == {"a": range(1, 3), "b c": range(3, 6)}
+    assert [(a.label, a.reverse_as) for a in study.settings.attributes] == [
+        ("warm", None),
+        ("slecht", "good"),
+    ]
+    sit(folder, 3, person := Person(), machine="b c")
+    assert person.texts[:2] == ['Ça "va" \\ """?', "Page 2"]
+    before = (folder / "study.toml").read_bytes()
+    assert b"# Each may be skipped" in before
+    for change in (
+        {"trials": 1},
+        {"trials": 99},
+        {"participants": 9},
+        {"attributes": "x"},
+        {"consent": "no.txt"},
+    ):
+        with pytest.raises(OptsegError):
+            set_study(folder, **change)
+    assert (folder / "study.toml").read_bytes() == before

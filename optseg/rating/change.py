@@ -1,0 +1,91 @@
+"""Change a study's commonest settings without opening study.toml."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import tomlkit
+
+from optseg.arguments import split_commas
+from optseg.errors import OptsegError
+from optseg.output import PathLike, whole_file
+from optseg.rating.design import Design, check_fingerprints, check_trials, load_design, make_design
+from optseg.rating.responses import read_raters
+from optseg.rating.settings import FORMAT, Settings
+from optseg.rating.study import load_study, study_of
+from optseg.tables.read import decode
+from optseg.toml_files import parse_toml, toml_path
+
+
+def set_study(
+    folder: PathLike,
+    *,
+    participants: int | None = None,
+    machines: str | Sequence[str] | None = None,
+    attributes: str | Sequence[str] | None = None,
+    trials: int | None = None,
+    consent: PathLike | None = None,
+) -> Path:
+    """The arguments are `optseg study set`'s options. A change that is refused changes nothing."""
+    path = toml_path(folder, "study.toml")
+    before = load_study(path)
+    document: Any = tomlkit.parse(
+        "\n".join(decode(path.name, path.read_bytes()).splitlines()) + "\n"
+    )
+    for name, value in {"participants": participants, "trials_per_attribute": trials}.items():
+        if value is not None:
+            document[name] = value
+    if consent is not None:
+        document["texts"]["consent"] = tomlkit.string(f"\n{_text_of(consent)}\n", multiline=True)
+    if names := split_commas(attributes):
+        _set_attributes(document, names)
+    raters = read_raters(path.parent / "data")
+    if names := split_commas(machines) or (list(before.machines) if participants else []):
+        if raters and before.machines:
+            raise OptsegError(
+                f"The machines have their numbers, and there are data. Add numbers in {path}, "
+                "under [machines], so that no participant is run twice."
+            )
+        _share_out(document, names)
+
+    text = tomlkit.dumps(document)
+    study = study_of(path, parse_toml(path, text, Settings, FORMAT))
+    check_fingerprints(study, raters)
+    if raters:
+        check_trials(Design(study, make_design(study).astype(str)), raters)
+    with whole_file(path) as partial:
+        partial.write_bytes(text.encode())
+    load_design(study)
+    return path.parent
+
+
+def _text_of(file: PathLike) -> str:
+    path = Path(file).expanduser()
+    if not path.is_file() or path.suffix.lower() not in (".txt", ".md", ""):
+        raise OptsegError(f"The consent form must be a .txt file that exists, and {file} is not.")
+    return "\n".join(decode(path.name, path.read_bytes()).strip().splitlines())
+
+
+def _set_attributes(document: Any, names: list[str]) -> None:
+    """One that the study has already keeps its label, its question and its reversal."""
+    known = {own["name"].casefold(): own.unwrap() for own in document["attributes"]}
+    tables = document["attributes"]
+    for name in names:
+        table = tomlkit.item(known.get(name.casefold(), {"name": name, "label": name}))
+        tables.append(table.add(tomlkit.nl()))
+    for _ in known:
+        del tables[0]
+
+
+def _share_out(document: Any, names: list[str]) -> None:
+    """Each machine gets a run of numbers, as equal as can be."""
+    total = document["participants"]
+    if len(set(map(str.casefold, names))) < len(names) or len(names) > total:
+        raise OptsegError(
+            "--machines needs different names, and no more than there are participants."
+        )
+    table = document.setdefault("machines", tomlkit.table())
+    for name in list(table):
+        del table[name]
+    for at, name in enumerate(names):
+        table[name] = f"{at * total // len(names) + 1}..{(at + 1) * total // len(names)}"
