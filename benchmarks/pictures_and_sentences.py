@@ -59,7 +59,7 @@ def main() -> None:
     whole_command()
     show("296 pictures into 4", over_seeds(need("images"), 10, **PICTURES))
     show("With ResNet-50", over_seeds(need("images"), 3, vectors="microsoft/resnet-50", **PICTURES))
-    table = optseg.annotate(need("puns/plain_sentences.txt"), SENTENCES)
+    table = optseg.annotate(need("puns/plain_sentences.txt"), SENTENCES).drop_duplicates()
     vectors = "sentence-transformers/all-MiniLM-L6-v2"
     show(
         "4 x 40 of 1,000 sentences",

@@ -1,0 +1,95 @@
+"""The README and the tutorial, run as they stand. A scripted person sits at the screen."""
+
+import random
+import re
+import shlex
+import shutil
+from contextlib import nullcontext
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+import optseg
+from optseg.cli import app
+from optseg.rating import run as running
+from optseg.rating.prompts import Answer
+
+
+class Person:
+    frame_rate, versions, rng = 60.0, "scripted", random.Random(0)
+
+    def choose(self, text, options):
+        return 0
+
+    def type_in(self, text):
+        return ""
+
+    def ask(self, prompt):
+        asked = [
+            prompt.items.index(w)
+            for w in re.findall("“(.+?)”", prompt.question)
+            if w in prompt.items
+        ]
+        return Answer(tuple(asked or self.rng.sample(range(4), 2)), self.rng.uniform(4, 6), 1)
+
+
+@pytest.fixture
+def follow(run, monkeypatch):
+    monkeypatch.setattr(running, "_open_window", lambda *_: nullcontext(Person()))
+
+    def follow(page):
+        pattern = r"(?m)^    (?:.* && python -m )?(optseg|cp -r) (.*)$"
+        commands = re.findall(pattern, page.read_text("utf-8"))
+        for program, arguments in commands:
+            if program == "cp -r":
+                shutil.copytree(*arguments.split())
+            else:
+                code, printed = run(arguments)
+                assert code == 0, printed
+        return len(commands)
+
+    return follow
+
+
+def test_the_readme(root, follow, simulated, photos):
+    simulated.to_excel("pool.xlsx", index=False)
+    assert follow(root / "README.md") == 12 and Path("results/report.html").exists()
+
+
+def test_the_tutorial_gives_the_same_from_the_command_line_and_from_python(
+    root, follow, hub, monkeypatch
+):
+    hub("sentence-transformers/all-MiniLM-L6-v2")
+    page = root / "docs/tutorial.md"
+    Person.rng.seed(0)
+    follow(page)
+    by_command = pd.read_csv("new-lists/items.csv")
+    assert len(by_command) == 24 and len(list(Path("study/data").glob("*.csv"))) == 2
+    Path("python").mkdir()
+    monkeypatch.chdir("python")
+    Person.rng.seed(0)
+    exec(re.search(r"```python\n(.*?)```", page.read_text("utf-8"), re.DOTALL)[1], {})
+    assert pd.read_csv("new-lists/items.csv").equals(by_command)
+
+
+def test_the_manual_names_only_options_functions_and_pages_that_exist(root):
+    from typer.main import get_command
+
+    for page in [*root.glob("*.md"), *root.glob("docs/*.md")]:
+        text = page.read_text("utf-8")
+        for line in re.findall(r"(?m)^    optseg (.*)$", text):
+            words, command = shlex.split(line, comments=True), get_command(app)
+            while words and hasattr(command, "commands"):
+                command = command.commands[words.pop(0)]
+            known = {name for parameter in command.params for name in parameter.opts}
+            assert {word for word in words if word.startswith("--")} <= known, line
+        assert set(re.findall(r"optseg\.(\w+)\(", text)) <= set(optseg.__all__), page
+        for file, anchor in re.findall(r"\]\((?!https:)([^#)]*)#?([^)]*)\)", text):
+            target = page.parent / file if file else page
+            assert target.exists(), file
+            headings = re.findall(r"(?m)^#+ (.*)$", target.read_text("utf-8")) if anchor else [""]
+            assert anchor in [
+                re.sub(r"[^\w-]", "", h.lower().replace(" ", "-")) for h in headings
+            ], anchor
+    assert f"version: {optseg.__version__}" in (root / "CITATION.cff").read_text("utf-8")
