@@ -17,15 +17,8 @@ from optseg.phonology.ipa import sound
 from optseg.resources import BUNDLED
 
 
-def pmi_scores(folder: Path) -> pd.DataFrame:
-    """FPSC's scores, without the feature columns that follow them."""
-    options = {
-        "names": ["score", "source", "target"],
-        "usecols": range(3),
-        "keep_default_na": False,
-    }
-    files = [folder / "fpsc" / name for name in ("train-data.txt", "gap-train-data.txt")]
-    return pd.concat(pd.read_csv(file, sep=" ", **options) for file in files).reset_index(drop=True)
+def pmi_scores(folder: Path) -> list[Path]:
+    return [folder / "fpsc" / name for name in ("train-data.txt", "gap-train-data.txt")]
 
 
 def transitions(folder: Path) -> list[Path]:

@@ -83,7 +83,7 @@ def lists(
         options.refuse_others(
             context, "--from takes its settings from the recipe", {"earlier", "replace", "seed"}
         )
-        result = optseg.replace_items(earlier, commas(replace), seed=seed)
+        result = optseg.replace_items(earlier, replace, seed=seed)
     else:
         result = optseg.make_lists(
             items, n_lists=n_lists, size=size, sizes=sizes, match=commas(match), id=id,

@@ -71,7 +71,7 @@ def _probabilities(real: np.ndarray, random: np.ndarray) -> np.ndarray:
     evidence, is_real = np.vstack([real, random]), np.arange(len(real) + len(random)) < len(real)
     # Hardly any cognate scores among the lower nine tenths of random pairs (Storey's estimate).
     lower = np.mean(real.sum(axis=1) <= np.quantile(random.sum(axis=1), 0.9))
-    unrelated = np.log(np.clip(lower / 0.9, 0.02, 1))
+    unrelated = np.log(np.clip(lower / 0.9, 0.02, 0.99))
 
     def tilt(values: np.ndarray) -> np.ndarray:
         return values[0] + evidence @ values[1:]
@@ -80,9 +80,11 @@ def _probabilities(real: np.ndarray, random: np.ndarray) -> np.ndarray:
         odds = np.logaddexp(unrelated, tilt(values)) + np.log(len(real) / len(random))
         return np.logaddexp(0, np.where(is_real, -odds, odds)).sum() + (values[1:] ** 2).sum()
 
-    start = np.r_[-1, np.full(real.shape[1], 1 / real.shape[1])]
-    bounds = [(-20, 5), *[(0.1, 3)] * real.shape[1]]
-    return expit(tilt(minimize(loss, start, bounds=bounds).x)[is_real] - unrelated)
+    # With few cognates the loss is flat far out, so a second search starts low.
+    starts = [np.r_[level, np.full(real.shape[1], 1 / real.shape[1])] for level in (-1, -5)]
+    bounds = [(-8, 5), *[(0.1, 3)] * real.shape[1]]
+    best = min((minimize(loss, start, bounds=bounds) for start in starts), key=lambda fit: fit.fun)
+    return expit(tilt(best.x)[is_real] - unrelated)
 
 
 def judge(
@@ -115,5 +117,10 @@ def judge(
             # Or long words would decide the scale, since scores spread with length.
             length = channel.a.lengths[pairs[:, 0]] + channel.b.lengths[pairs[:, 1]]
             evidence[:, at] /= np.sqrt(length / 8)
+        if spellings is not None:  # where a spelling is missing, the sounds stand in
+            a, b = (np.array([bool(word) for word in side]) for side in spellings)
+            evidence[:, 1] = np.where(
+                a[pairs[:, 0]] & b[pairs[:, 1]], evidence[:, 1], evidence[:, 0]
+            )
         probability = _probabilities(evidence[:count], evidence[count:])
     return probability, [columns_of(channels[0].a, channels[0].b, path) for path in paths[0]]

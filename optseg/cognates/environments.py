@@ -159,4 +159,5 @@ def environments(letter: str, sites: Sequence[Site]) -> list[Environment]:
     for partner, count in Counter(partners[unexplained]).most_common():
         if count >= LEAST_CASES and (partner == usual or count >= LEAST_SHARE * unexplained.sum()):
             found.append(environment(partner, (), unexplained))
-    return found
+    # One word with three translations is no rule.
+    return [own for own in found if len({hit.word for hit in own.hits}) >= LEAST_CASES]

@@ -12,7 +12,7 @@ from optseg.cognates.wordlist import read_wordlist
 from optseg.errors import OptsegError, counted, listing
 from optseg.output import PathLike
 from optseg.phonology.align import spelled_out
-from optseg.phonology.ipa import written
+from optseg.phonology.ipa import with_diphthongs, written
 from optseg.phonology.networks import network_for
 from optseg.progress import compile_notice
 from optseg.tables import TableLike
@@ -79,6 +79,8 @@ def _as_pool(pairs: pd.DataFrame, columns: list[str]) -> pd.DataFrame:
     copy = name.groupby(name).cumcount()
     name = name.where(copy == 0, name + copy.map(lambda n: f" ({n + 1})").astype(object))
     more = {f"ipa_{side}": pairs[f"sounds_{side}"].map(written) for side in "ab"}
-    more |= {f"phonemes_{side}": pairs[f"sounds_{side}"].map(len) for side in "ab"}
+    more |= {
+        f"phonemes_{side}": pairs[f"sounds_{side}"].map(with_diphthongs).map(len) for side in "ab"
+    }
     table = pd.concat([name.rename("pair"), pairs[columns]], axis=1).assign(**more)
     return table.round(4).reset_index(drop=True)

@@ -15,6 +15,7 @@ from optseg.phonology.spelling import letters_of, spelling_overlap
 LEAST_CONCEPTS, MOST_PAIRS = 30, 100_000
 # A false friend looks or sounds at least this much alike.
 ALIKE_SPELLING, ALIKE_SOUND = 0.8, 0.88
+SAME_SOUND = 0.9
 
 
 def _with_overlaps(pairs: pd.DataFrame) -> pd.DataFrame:
@@ -40,17 +41,22 @@ def judged_pairs(words: Wordlist, a: str, b: str, network: Network) -> pd.DataFr
     # Sorted, so that the order of the rows cannot change a judgement.
     pairs = first.merge(second, on="concept", suffixes=("_a", "_b"))
     ordered = pairs.sort_values(["concept", "sounds_a", "sounds_b", "word_a", "word_b"])
-    is_spelled = (ordered["spelling_a"] & ordered["spelling_b"]).mean() > 0.9
+    is_spelled = (ordered["spelling_a"] & ordered["spelling_b"]).mean() > 0.5
+    spelled = [
+        list(ordered[f"word_{side}"].where(ordered[f"spelling_{side}"], "")) for side in "ab"
+    ]
     probability, columns = judge(
         (list(ordered["sounds_a"]), list(ordered["sounds_b"])),
-        (list(ordered["word_a"]), list(ordered["word_b"])) if is_spelled else None,
+        (spelled[0], spelled[1]) if is_spelled else None,
         pd.factorize(ordered["concept"])[0],
         network,
     )
-    judged = ordered.assign(probability=probability, cognate=probability > 0.5)
-    return _with_overlaps(
-        judged.assign(columns=pd.Series(columns, ordered.index, object)).sort_index()
-    )
+    judged = _with_overlaps(ordered.assign(columns=pd.Series(columns, ordered.index, object)))
+    # Among unrelated languages the mixture has too little to go on, but a loan is plain to see.
+    shorter = np.minimum(judged["sounds_a"].map(len), judged["sounds_b"].map(len))
+    is_same = (judged["sound_overlap"] >= SAME_SOUND) | (judged["spelling_overlap"] == 1)
+    probability = np.maximum(probability, 0.9 * (is_same & (shorter >= 3)).to_numpy())
+    return judged.assign(probability=probability, cognate=probability > 0.5).sort_index()
 
 
 def false_friends(words: Wordlist, a: str, b: str) -> pd.DataFrame:

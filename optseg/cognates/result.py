@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import dropwhile
 from pathlib import Path
 
 import pandas as pd
@@ -12,9 +13,19 @@ from optseg.cognates.predict import predict_words
 from optseg.errors import OptsegError, counted, remarks
 from optseg.output import PathLike, result_folder
 from optseg.phonology.ipa import split, written
-from optseg.tables import read_table, write_table
+from optseg.tables import Table, read_table, write_table
 
 LEAST_COGNATES, MOST_RULES_PRINTED, MOST_PAIRS_SHOWN = 20, 20, 3000
+
+
+def _transcriptions(table: Table) -> list[str]:
+    if column := table.find("ipa") or table.find("segments"):
+        return list(table.text(column))
+    if len(table.columns) > 1:
+        raise OptsegError(f'{table.name} needs a column "ipa", with the words to predict.')
+    # A lone column may have a heading or not, whatever the kind of file.
+    cells = [table.columns[0], *table.text(table.columns[0])]
+    return list(dropwhile(lambda cell: cell.lower() in ("word", "ipa", "segments"), cells))
 
 
 @dataclass(repr=False)
@@ -37,8 +48,7 @@ class Cognates:
         if isinstance(words, Path) or str(words).lower().endswith(
             (".txt", ".csv", ".tsv", ".xlsx")
         ):
-            table = read_table(str(words))
-            words = list(table.text(table.find("ipa") or table.columns[0]))
+            words = _transcriptions(read_table(str(words)))
         sounds = [split(text) for text in split_commas(words)]
         if not sounds or not all(sounds):
             raise OptsegError("Give the words to predict in IPA, such as --predict hand,wɔːtə.")
@@ -70,7 +80,9 @@ class Cognates:
         differing = rules[rules["source"].str.removesuffix("[short]") != rules["target"]]
         shown = differing.nlargest(MOST_RULES_PRINTED, "count") if len(differing) else differing
         lines = [
-            f"  {a} {rule.source} : {b} {rule.target} {rule.environment}".rstrip()
+            f"  {a} {rule.source} : {b} {rule.target} {rule.environment}".removesuffix(
+                "otherwise"
+            ).rstrip()
             + f"  ({rule.count} of {rule.of}; {rule.examples.split(', ')[0]})"
             for rule in shown.sort_index().itertuples()
         ]

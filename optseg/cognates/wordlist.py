@@ -7,7 +7,7 @@ from pathlib import Path
 import pandas as pd
 
 from optseg.errors import OptsegError, counted, listing, unknown
-from optseg.phonology.ipa import split, written
+from optseg.phonology.ipa import are_spaced, split, written
 from optseg.tables import Table, TableLike, name_key, read_table
 
 # The names that each column has in those sources, the best first.
@@ -17,6 +17,7 @@ _COLUMNS = {
     "orthography": ["orthography", "ortho_form", "word_form", "word", "value", "form"],
     "sounds": ["segments", "tokens", "ipa", "raw_ipa", "rawipa"],
 }
+_SEGMENTED = ("segments", "tokens")
 
 
 @dataclass(frozen=True)
@@ -33,7 +34,9 @@ def _find(table: Table, role: str) -> str | None:
 
 
 def _is_folder(source: TableLike) -> bool:
-    return isinstance(source, str | Path) and Path(source).expanduser().is_dir()
+    """A CLDF folder may be named by its metadata."""
+    path = Path(source).expanduser() if isinstance(source, str | Path) else None
+    return path is not None and (path.is_dir() or path.name.endswith("metadata.json"))
 
 
 def is_wordlist(source: TableLike) -> bool:
@@ -44,6 +47,7 @@ def _tables(source: TableLike) -> list[Table]:
     if not _is_folder(source):
         return [read_table(source)]
     folder = Path(str(source)).expanduser()
+    folder = folder if folder.is_dir() else folder.parent
     for forms in (folder / "forms.csv", folder / "cldf" / "forms.csv"):
         if forms.is_file():
             return [read_table(forms)]
@@ -76,13 +80,16 @@ def _rows(table: Table) -> pd.DataFrame:
     for role in ("language", "concept"):
         if (empty := rows[role] == "").any():
             raise OptsegError(f'{table.name}, row {empty.idxmax()}: "{found[role]}" is empty.')
+    spaced = name_key(found["sounds"] or "") in _SEGMENTED and are_spaced(rows["sounds"])
+    rows["spaced"] = (rows["sounds"] != "") & spaced
+    if (ipa := table.find("ipa")) is not None:
+        rows["sounds"] = rows["sounds"].where(rows["sounds"] != "", table.text(ipa))
     languages, concepts = _names(table, "languages.csv"), _names(table, "parameters.csv")
     return rows.assign(
         code=rows["language"],
         language=rows["language"].map(lambda id: languages.get(id, id)),
         concept=rows["concept"].map(lambda id: concepts.get(id, id)),
         gloss=table.text(gloss) if (gloss := table.find("gloss_en")) else "",
-        spaced=name_key(found["sounds"] or "") in ("segments", "tokens"),
         place=[f"{table.name}, row {row}" for row in rows.index],
     )
 
@@ -126,8 +133,14 @@ def read_wordlist(sources: Sequence[TableLike], wanted: list[str], notes: list[s
     rows = rows.assign(
         word=rows["orthography"].where(rows["spelling"], rows["sounds"].map(written))
     )
-    # Words that differ only in stress or case are homonyms or copies, and one word here.
-    rows = rows.assign(concept=_one_spelling(_glossed(rows)))
+    # Case is a slip, unless one language has both spellings, as German has Essen and essen.
+    concept = _glossed(rows)
+    key = concept.map(name_key)
+    is_meant = (
+        concept.groupby([key, rows["language"]]).transform("nunique").groupby(key).transform("max")
+        > 1
+    )
+    rows = rows.assign(concept=concept.where(is_meant, _one_spelling(concept)))
     if copies := int(rows.duplicated(["language", "concept", "word", "sounds"]).sum()):
         notes.append(f"{counted(copies, 'row')} that repeat another count once.")
     rows = rows.drop_duplicates(["language", "concept", "word", "sounds"])

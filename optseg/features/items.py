@@ -11,7 +11,8 @@ import pandas as pd
 from optseg.errors import OptsegError, counted, listing, unknown
 from optseg.features import norms, screen, spoken
 from optseg.features.catalogue import GROUPS, LANGUAGES, Feature, Measuring, features_of
-from optseg.features.pictures import Pictures, find_pictures, no_pictures
+from optseg.features.pictures import Pictures, find_pictures, no_pictures, pictures_in
+from optseg.features.sentences import word_counts
 from optseg.pictures.folder import is_picture
 from optseg.pictures.read import colour_of
 from optseg.tables import Table, name_key
@@ -53,6 +54,7 @@ class Items:
                 "Fill it in, delete the row, or name another column with --id."
             )
         table.refuse_totals(column)
+        table.refuse_lost_sentence()
         return cls(column, ids, measuring, table, list(norms))
 
     @property
@@ -78,7 +80,25 @@ class Items:
         """What the ids are: word, sentence or picture."""
         if is_picture(self.ids.iloc[0]) and self.pictures is not None:
             return "picture"
-        return "sentence" if self.ids.head(200).str.count(" ").median() >= 2 else "word"
+        return "sentence" if np.median(word_counts(list(self.ids.head(200)))) >= 3 else "word"
+
+    def _holder(self, kind: str, needs: str) -> "Items":
+        """What a feature of text measures: the ids, unless they only number a column `sentence`."""
+        if self.table is None or self.kind == "sentence":
+            return self
+        sample, column = self.ids.head(200), self.table.find("sentence")
+        if column and (kind == "sentence" or sample.str.contains(r"\d").mean() > 0.5):
+            return self._of_column(column)
+        if self.kind == "picture":
+            raise OptsegError(
+                f"{needs} would read the pictures' file names. For what they show, use --vectors "
+                "microsoft/resnet-50, or a column of words, as in label.frequency."
+            )
+        if not any(map(str.isalpha, "".join(sample))):
+            raise OptsegError(
+                f'{needs} reads text, and "{self.id}" has none. Name its column with --id.'
+            )
+        return self
 
     def expand(self, name: str) -> list[str]:
         """The resolved features that a name stands for. "colour" is three."""
@@ -97,14 +117,8 @@ class Items:
         key, *others = GROUPS.get(name_key(name), [name_key(name)])
         if others:
             raise OptsegError(f'Name one part of "{name}": {listing([key, *others], last="or")}.')
-        kind = self.catalogue[key].kind if key in self.catalogue else None
-        if kind == "picture":
+        if key in self.catalogue and self.catalogue[key].kind == "picture":
             self.need_pictures(f'"{key}"')
-        elif kind in ("word", "sentence") and self.kind == "picture":
-            raise OptsegError(
-                f'"{key}" would measure the pictures\' file names. If a column "label" says '
-                f"what they show, use label.{key}."
-            )
         if key in (*self.catalogue, "stem"):
             return key
         if key == "surprisal":
@@ -131,12 +145,19 @@ class Items:
             self._columns[column] = Items(
                 column, self.texts(column), self.measuring, None, self.norms
             )
+            if self.table is not None and self.is_own(column):
+                background = colour_of(self.measuring.background)
+                self._columns[column].pictures = pictures_in(self.table, column, background)
         return self._columns[column]
 
     def _owner(self, name: str) -> tuple["Items", str]:
         """The items that a resolved name is a feature of, and its name there."""
         dotted = None if self.table_with(name) else self._dotted(name)
-        return (self, name) if dotted is None else (self._of_column(dotted[0]), dotted[1])
+        if dotted is not None:
+            return self._of_column(dotted[0]), dotted[1]
+        feature = None if self.table_with(name) else self.catalogue.get(name)
+        is_of_text = feature is not None and feature.kind in ("word", "sentence")
+        return (self._holder(feature.kind, f'"{name}"') if feature and is_of_text else self), name
 
     def texts(self, column: str) -> pd.Series:
         """A column of the items' own or of their norms, as typed."""
@@ -215,6 +236,12 @@ class Items:
                 absent.isin(self.pictures.named(absent)), self.pictures.faults(absent)
             )
             name, names = "picture to measure", listing(named, 20)
+        elif (
+            (feature := self.built_in(name))
+            and feature.vocabulary
+            and 2 * len(absent) > len(self.ids)
+        ):
+            names += f". Its norms are of {LANGUAGES[self.language]} words"
         return f"{counted(len(absent), 'item')} {has} no {name}{where}: {names}."
 
     def directions(self, vectors: Vectors, rows: pd.Index) -> np.ndarray:
@@ -222,11 +249,9 @@ class Items:
         if vectors.of_pictures:
             pictures = self.need_pictures(vectors.name)
             return vectors.directions([str(path) for path in pictures.paths[rows]])
-        if self.kind == "picture":
-            raise OptsegError(
-                f"{vectors.name} reads text. For pictures, use --vectors microsoft/resnet-50."
-            )
-        return vectors.directions(list(self.ids[rows]))
+        # A file of vectors may be keyed by any ids.
+        holder = self._holder("word", vectors.name) if vectors.is_model else self
+        return vectors.directions(list(holder.ids[rows]))
 
     @property
     def models_used(self) -> list[str]:

@@ -81,6 +81,11 @@ def wordfreq_zipf(language: str) -> pd.Series:
     return pd.Series(zipf, pd.Index([word for band in bands for word in band], dtype=object))
 
 
+def folded(text: str) -> str:
+    """Whatever its case, its kind of apostrophe, and in a path its kind of slash."""
+    return text.lower().replace("’", "'").replace("\\", "/")
+
+
 def look_up(values: pd.Series, words: Sequence[str]) -> pd.Series:
     """Each word's entry: the one spelled exactly so, else in lower case, else in any case.
 
@@ -90,9 +95,11 @@ def look_up(values: pd.Series, words: Sequence[str]) -> pd.Series:
     rows = values.index.get_indexer(pd.Index(words, dtype=object))
     if len(absent := np.flatnonzero(rows < 0)):
         asked = np.asarray(words, object)[absent]
-        lowered = [word.lower().replace("’", "'") for word in asked]
+        lowered = [folded(word) for word in asked]
         keys = values.index.tolist()
-        cased = {key.lower(): row for row, key in enumerate(keys) if not key.islower()}
+        cased = {
+            folded(key): row for row, key in enumerate(keys) if not key.islower() or "\\" in key
+        }
         found = values.index.get_indexer(pd.Index(lowered, dtype=object))
         rows[absent] = np.where(found < 0, [cased.get(word, -1) for word in lowered], found)
     return pd.Series(

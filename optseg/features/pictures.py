@@ -13,6 +13,7 @@ from optseg.pictures.copies import FILE_COLUMN, copy_names, copy_pictures
 from optseg.pictures.folder import is_picture, locate
 from optseg.pictures.read import Colour, needs_converting
 from optseg.tables import Table
+from optseg.tables.table import NO_TEXT
 
 
 @dataclass
@@ -63,27 +64,40 @@ class Pictures:
         return hashlib.sha256("".join(hashes).encode()).hexdigest()
 
 
-def _columns_of_files(table: Table, id: str) -> list[str]:
+def columns_of_files(table: Table, id: str) -> list[str]:
     def holds_files(column: str) -> bool:
-        cells = [str(cell) for cell in table.cells[column].head(1000) if cell != ""]
+        cells = [str(cell) for cell in table.cells[column].head(1000) if cell not in NO_TEXT]
         return 2 * sum(map(is_picture, cells)) > len(cells)
 
     columns = dict.fromkeys([table.find(FILE_COLUMN) or id, id, *table.columns])
     return list(filter(holds_files, columns))
 
 
-def find_pictures(table: Table, id: str, background: Colour | None) -> Pictures | None:
+def pictures_in(table: Table, column: str, background: Colour | None) -> Pictures | None:
     """Names of files that are nowhere to be found are only text."""
-    for column in _columns_of_files(table, id):
-        names = table.text(column)
-        paths = names.map(lambda name: locate(table.folder, name))
-        if any(map(os.path.isfile, paths)):
-            return Pictures(column, names, paths, background)
-    return None
+    if column not in columns_of_files(table, column):
+        return None
+    names = table.text(column).replace(NO_TEXT, "")
+    paths = names.map(lambda name: locate(table.folder, name))
+    return Pictures(column, names, paths, background) if any(map(os.path.isfile, paths)) else None
+
+
+def find_pictures(table: Table, id: str, background: Colour | None) -> Pictures | None:
+    found = (pictures_in(table, column, background) for column in columns_of_files(table, id))
+    return next(filter(None, found), None)
+
+
+def passed_over(table: Table, id: str, pictures: Pictures | None) -> list[str]:
+    """A note on columns of files that stay text."""
+    if pictures is not None and pictures.column == FILE_COLUMN:
+        return []
+    columns = [c for c in columns_of_files(table, id) if pictures is None or c != pictures.column]
+    why = "from the table's folder, none can be found" if pictures is None else "only one column is"
+    return [f'The pictures in "{column}" are not copied: {why}.' for column in columns]
 
 
 def no_pictures(table: Table | None, id: str, needs: str) -> OptsegError:
-    if table is None or not (columns := _columns_of_files(table, id)):
+    if table is None or not (columns := columns_of_files(table, id)):
         return OptsegError(
             f"{needs} needs pictures. Give a folder of them, or a table with a column of files."
         )

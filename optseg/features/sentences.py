@@ -1,6 +1,7 @@
 """A sentence's length, and what the norms say of its words."""
 
 import re
+import unicodedata
 from collections.abc import Callable, Sequence
 
 import numpy as np
@@ -30,15 +31,17 @@ def word_counts(sentences: Sequence[str]) -> list[int]:
     return [sum(bool(_WORD.search(part)) for part in sentence.split()) for sentence in sentences]
 
 
-def _tokens(sentences: Sequence[str]) -> pd.Series:
+def _tokens(sentences: Sequence[str], language: str = "en") -> pd.Series:
     """Every word in lower case, indexed by its sentence. A hyphen divides words."""
+    if language == "en":  # whose norms have "cafe" and "naive"
+        sentences = [regex.sub(r"\p{M}", "", unicodedata.normalize("NFD", s)) for s in sentences]
     found = [_WORD.findall(sentence.lower().replace("’", "'")) for sentence in sentences]
     return pd.Series(found, dtype=object).explode().dropna()
 
 
-def _heads(sentences: Sequence[str]) -> pd.Series:
+def _heads(sentences: Sequence[str], language: str) -> pd.Series:
     """Without numbers, and cut at an apostrophe as in SUBTLEX, whose "don" counts don't."""
-    heads = _tokens(sentences).map(lambda token: token.partition("'")[0])
+    heads = _tokens(sentences, language).map(lambda token: token.partition("'")[0])
     return heads[heads.map(str.isalpha).astype(bool)]
 
 
@@ -61,7 +64,7 @@ def syllables(items: Sequence[str]) -> pd.Series:
 
 def frequency(sentences: Sequence[str], language: str, how: str) -> np.ndarray:
     zipf = norms.subtlex_us()["Zipf-value"] if language == "en" else norms.wordfreq_zipf(language)
-    heads = _heads(sentences)
+    heads = _heads(sentences, language)
     values = norms.look_up(zipf, list(heads)).fillna(UNSEEN[language]).set_axis(heads.index)
     return _by_sentence(values, how, len(sentences))
 

@@ -9,12 +9,12 @@ import pandas as pd
 from optseg.errors import OptsegError
 from optseg.features import norms
 from optseg.phonology.english import from_arpabet
-from optseg.phonology.ipa import Word, split
+from optseg.phonology.ipa import Word, are_spaced, split
 from optseg.phonology.spelling import spelling_overlap
 from optseg.tables import Table
 
-_PAIRS = [("ipa_a", "ipa_b"), ("word_a", "word_b"), ("word1", "word2"), ("prime", "target")]
-_PAIRS += [("cue", "target"), ("target", "foil"), ("word_1", "word_2")]
+_PAIRS = [("word_a", "word_b"), ("word1", "word2"), ("word_1", "word_2"), ("prime", "target")]
+_PAIRS += [("cue", "target"), ("target", "foil"), ("ipa_a", "ipa_b"), ("segments_a", "segments_b")]
 
 
 def is_marked_as_ipa(text: str) -> bool:
@@ -29,28 +29,48 @@ def english(texts: Sequence[str]) -> list[Word]:
     return [from_arpabet(" ".join(own)) if all(map(pd.notna, own)) else () for own in spoken]
 
 
+def ipa_kind(column: str) -> str | None:
+    """ "ipa" or "segments", if a column's name has that word."""
+    named = re.search(r"(?:^|[\W_])(ipa|segments)(?:$|[\W_\d])", column.lower())
+    return named[1] if named else None
+
+
+def ipa_beside(table: Table, column: str) -> str:
+    """The transcriptions of a column of words, such as prime_ipa or ipa_a; or else that column."""
+    stem = re.sub("(?i)^word_?", "", column)
+    forms = ("{0}_{1}", "{1}_{0}", "{0} {1}", "{1}{0}")
+    names = (
+        form.format(own, kind)
+        for own in (column, stem)
+        for kind in ("segments", "ipa")
+        for form in forms
+    )
+    return next(filter(None, map(table.find, names)), column)
+
+
 def transcribed(texts: pd.Series, column: str, language: str) -> list[Word]:
     """IPA where the column's name or slashes say so, and otherwise English spelling."""
-    named = re.search(r"(?:^|[\W_])(ipa|segments)(?:$|[\W_\d])", column.lower())
-    is_ipa = [bool(named) or is_marked_as_ipa(text) for text in texts]
+    kind = ipa_kind(column)
+    is_ipa = [bool(kind) or is_marked_as_ipa(text) for text in texts]
     spelled = english(list(texts)) if language == "en" and not all(is_ipa) else [()] * len(texts)
+    spaced = kind == "segments" and are_spaced(texts)
     found = []
     for (row, text), as_ipa, word in zip(texts.items(), is_ipa, spelled, strict=True):
         try:
-            found.append(split(text, bool(named and named[1] == "segments")) if as_ipa else word)
+            found.append(split(text, spaced) if as_ipa else word)
         except OptsegError as error:
             raise OptsegError(f'Row {row}, "{column}": {error}') from None
     return found
 
 
 def pair_columns(table: Table | None, named: Sequence[str], feature: str) -> list[str]:
-    usual = _PAIRS[feature == "spelling_overlap" :]
-    present = (pair for pair in usual if table and all(map(table.find, pair)))
+    present = (pair for pair in _PAIRS if table and all(map(table.find, pair)))
     if table is None or len(named := named or next(present, ())) != 2:
         raise OptsegError(
             f'"{feature}" compares two columns of your table. Name them, as in --pair prime,target.'
         )
-    return [table.column(name) for name in named]
+    columns = [table.column(name) for name in named]
+    return [ipa_beside(table, c) for c in columns] if feature == "sound_distance" else columns
 
 
 def pair_values(feature: str, a: pd.Series, b: pd.Series, language: str) -> np.ndarray:

@@ -7,9 +7,9 @@ from pathlib import Path
 import pandas as pd
 
 from optseg import __version__
-from optseg.arguments import split_commas
+from optseg.arguments import several, split_commas
 from optseg.errors import OptsegError, listing
-from optseg.features.norms import look_up
+from optseg.features.norms import folded, look_up
 from optseg.lists.make import build
 from optseg.lists.recipe import data_of, fingerprint, machine, read_recipe
 from optseg.lists.result import Lists
@@ -46,7 +46,10 @@ def replace_items(
     stored, inputs = read_recipe(folder)
     previous = read_table(Path(folder).parent if Path(folder).is_file() else folder)
     ids = previous.text(previous.columns[0])
-    names = split_commas(rejected)
+    # A sentence may hold commas of its own.
+    whole = set(ids.map(folded))
+    given = [str(text).strip() for text in several(rejected)]
+    names = [n for text in given for n in ([text] if folded(text) in whole else split_commas(text))]
     if not names:
         raise OptsegError("Name the items to replace, such as --replace word,word.")
     found = look_up(ids.set_axis(ids), names)

@@ -9,10 +9,10 @@ from optseg.arguments import several, split_commas, tables_of
 from optseg.errors import OptsegError
 from optseg.lists.balance import Comparison, balance_table, mismatches
 from optseg.lists.make import Names, weights_of
+from optseg.lists.narrow import drop_unreadable
 from optseg.lists.pool import (
     check_features,
     drop_absent,
-    drop_unreadable,
     open_pool,
     refuse_duplicates,
 )

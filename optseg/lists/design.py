@@ -106,7 +106,7 @@ def merged(groupings: list[np.ndarray]) -> np.ndarray:
 
 def _conflict(pool: Pool, option: str, rule: str, across_lists: bool) -> Conflict:
     if (limit := sound_limit(pool, rule)) is not None:
-        return sound_conflict(pool, f"{option} {rule}", limit, across_lists)
+        return sound_conflict(pool, option, rule, limit, across_lists)
     return Conflict(f"{option} {rule}", _codes(pool, rule), across_lists)
 
 

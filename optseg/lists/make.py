@@ -13,11 +13,10 @@ from optseg.errors import OptsegError, check_seed
 from optseg.lists import design
 from optseg.lists.assign import assign
 from optseg.lists.levels import as_rules
+from optseg.lists.narrow import drop_unreadable, narrow
 from optseg.lists.pool import (
     Pool,
     check_features,
-    drop_unreadable,
-    narrow,
     open_pool,
     refuse_duplicates,
 )
@@ -142,8 +141,9 @@ def candidates(settings: Settings, inputs: Inputs) -> tuple[Pool, pd.Series]:
     narrow(pool, settings, inputs)
     if len(pool.rows):
         check_features(pool)
-    if any(sound_limit(pool, rule) is not None for rule in settings.apart + settings.one_per):
-        need_sounds(pool)
+    for rule in settings.apart + settings.one_per:
+        if sound_limit(pool, rule) is not None:
+            need_sounds(pool, rule)
     design.settle_candidates(pool, settings, fixed)
     return pool, fixed
 

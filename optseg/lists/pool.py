@@ -1,4 +1,4 @@
-"""From all items to the candidates for the lists, with a record of each step."""
+"""The candidates for the lists, with a record of each step that led to them."""
 
 from dataclasses import dataclass, field
 from itertools import product
@@ -7,17 +7,15 @@ import numpy as np
 import pandas as pd
 
 from optseg.errors import OptsegError, counted, listing
-from optseg.features import screen
 from optseg.features.items import Items
-from optseg.lists.levels import Factor, feature_of, parse_contrast, parse_limit
+from optseg.lists.levels import Factor
 from optseg.lists.settings import Inputs, Settings
 from optseg.lists.words import word_pool
 from optseg.pictures.read import colour_of
-from optseg.tables import Table, name_key
+from optseg.tables import name_key
 from optseg.vectors import Vectors, load_vectors
 
 MEANING = "meaning"
-MOST_CONDITIONS = 64
 FREQUENCIES = {"frequency", "lg10wf", "wordfreq"}
 
 
@@ -118,18 +116,6 @@ def open_pool(settings: Settings, inputs: Inputs) -> Pool:
     return pool
 
 
-def drop_unreadable(pool: Pool) -> None:
-    """A picture that cannot be shown would stop the experiment."""
-    pictures = pool.items.pictures
-    if pictures is None or not len(faults := pictures.faults(pool.rows)):
-        return
-    if len(faults) == len(pool.rows):
-        raise OptsegError(f"No picture can be used: {listing(faults)}.")
-    pool.notes.append(f"{counted(len(faults), 'picture')} left out: {listing(faults, 20)}.")
-    pool.keep(~pool.rows.isin(faults.index), "a picture that can be read")
-    pool.left_out[-1] = faults
-
-
 def refuse_duplicates(items: Items, within: pd.Series | None = None) -> None:
     keys = pd.DataFrame({"id": items.ids, "within": within})
     doubled = items.ids[keys.duplicated(keep=False)]
@@ -142,86 +128,12 @@ def refuse_duplicates(items: Items, within: pd.Series | None = None) -> None:
         )
 
 
-def narrow(pool: Pool, settings: Settings, inputs: Inputs) -> None:
-    """Apply the limits, the exclusions and the contrasts' levels."""
-    items = pool.items
-    where = [(items.resolve(feature_of(rule, "--where")), rule) for rule in settings.where]
-    contrast = [(items.resolve(feature_of(r, "--contrast")), r) for r in settings.contrast]
-    _check_roles(pool, [name for name, _ in contrast])
-    if inputs.items is None:
-        _default_limits(pool, settings.language, {name.lower() for name, _ in where + contrast})
-    for name, rule in where:
-        pool.limits.append(limit := parse_limit(rule, name, _all_values(pool, name)))
-        _keep_levels(pool, limit)
-    for table in inputs.exclude:
-        listed = pool.ids.str.lower().isin(_excluded(table, items.id).str.lower())
-        pool.keep(~listed, f"not in {table.name}")
-    if settings.rejected:
-        pool.keep(~pool.ids.isin(settings.rejected), "not rejected")
-    for name, rule in contrast:
-        pool.factors.append(factor := parse_contrast(rule, name, _all_values(pool, name)))
-        if np.prod([len(f.levels) for f in pool.factors]) > MOST_CONDITIONS:
-            raise OptsegError(f"The contrasts make more than {MOST_CONDITIONS} conditions.")
-        _keep_levels(pool, factor)
-    if len(set(pool.condition_names)) < len(pool.condition_names):
-        raise OptsegError("Two conditions would have the same name. Give the levels other names.")
-
-
-def _check_roles(pool: Pool, contrasted: list[str]) -> None:
-    roles = [(name, "--match") for name in pool.weights]
-    roles += [(name, "--contrast") for name in contrasted] + [(pool.span or "", "--span")]
-    seen: dict[str, str] = {}
-    for name, option in roles:
-        if name in seen:
-            raise OptsegError(
-                f'"{name}" is in both {seen[name]} and {option}. Name it once: a feature that is '
-                "contrasted or spanned is matched between lists in any case."
-            )
-        seen[name] = option
-
-
-def _all_values(pool: Pool, name: str) -> pd.Series:
-    """A category that earlier limits have removed is no typing error."""
-    feature = pool.items.built_in(name)
-    return pool.values(name) if feature and not feature.categorical else pool.items.values(name)
-
-
-def _default_limits(pool: Pool, language: str, replaced: set[str]) -> None:
-    # The pool's own definition, which no table of the user's norms may change.
-    built_in = Items("word", pool.items.ids, pool.items.measuring)
-    replaced |= FREQUENCIES if replaced & FREQUENCIES else set()
-    words = word_pool(language)
-    for rule in words.limits:
-        if (name := feature_of(rule, "--where")) not in replaced:
-            values = built_in.values(name, pool.rows)
-            limit = parse_limit(rule, name, values)
-            pool.keep(limit.codes(values) >= 0, f"{limit} (default)")
-            pool.origin |= built_in.sources([name])
-    suitable = [not screen.is_unsuitable(word, language) for word in pool.ids]
-    pool.keep(np.array(suitable), f"no {words.screened} (default)")
-    if language == "nl":
-        pool.notes.append("The Dutch pool holds inflected forms and some names. Read the lists.")
-
-
-def _keep_levels(pool: Pool, factor: Factor) -> None:
-    values = pool.values(factor.feature)
-    drop_absent(pool, factor.feature, values.isna().to_numpy())
-    pool.keep(factor.codes(values.dropna()) >= 0, str(factor))
-
-
 def drop_absent(pool: Pool, name: str, absent: np.ndarray) -> None:
     if absent.any():
         if pool.items.table is not None:
             pool.notes.append(pool.items.lacking(name, pool.rows[absent]) + " They are left out.")
         what = "a vector" if name == "vector" else f"a value of {name}"
         pool.keep(~absent, f"{what} ({counted(int(absent.sum()), pool.noun)} had none)")
-
-
-def _excluded(table: Table, id: str) -> pd.Series:
-    column = table.find(id) or table.find("word")
-    # A lone column of words often has no header.
-    header = [] if column or len(table.columns) > 1 else table.columns
-    return pd.Series([*header, *table.text(column or table.columns[0])], dtype=object)
 
 
 def check_features(pool: Pool) -> None:

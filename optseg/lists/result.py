@@ -1,12 +1,14 @@
 """Finished lists, and the folder that holds them."""
 
+import glob
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from optseg.features.pictures import Pictures
+from optseg.errors import OptsegError
+from optseg.features.pictures import Pictures, passed_over
 from optseg.lists import conditions
 from optseg.lists.balance import Comparison, balance_table, mismatches, oddities
 from optseg.lists.pool import Pool
@@ -21,7 +23,7 @@ from optseg.tables import Table, name_key, read_table, write_table
 from optseg.tables.table import whole_if_possible
 
 _OWNED = ["items.csv", "balance.csv", "left_out.csv", "report.html", "recipe.toml"]
-_OWNED += ["conditions/list_*.xlsx", "conditions/group_*.xlsx", "conditions/pictures/**/*"]
+_OWNED += ["conditions/list_*.xlsx", "conditions/group_*.xlsx"]
 
 
 @dataclass(repr=False)
@@ -64,7 +66,7 @@ class Lists:
         """
         from optseg.lists.report import report_page
 
-        with result_folder(folder, overwrite, _OWNED) as new:
+        with result_folder(folder, overwrite, _OWNED + self._earlier_copies(Path(folder))) as new:
             items, shown = self.items, self.items
             if self.settings is not None and (pictures := self.pool.items.pictures) is not None:
                 rows = self.pool.rows[pd.Index(self.pool.ids).get_indexer(items.iloc[:, 0])]
@@ -81,6 +83,21 @@ class Lists:
                 write_recipe(self.settings, self.inputs, self.pool, mark, new, Path(folder))
             (new / "report.html").write_bytes(report_page(self, map).encode())
         return Path(folder)
+
+    def _earlier_copies(self, folder: Path) -> list[str]:
+        """Patterns for the pictures that overwriting removes. The user may have added others."""
+        if not (folder / "recipe.toml").is_file() or not (folder / "items.csv").is_file():
+            return []
+        pictures, table = self.pool.items.pictures, read_table(folder)
+        copies = (folder / "conditions" / "pictures").resolve()
+        if pictures and any(path.resolve().is_relative_to(copies) for path in pictures.paths):
+            raise OptsegError(f"The pool's pictures are in {folder} itself. Choose another folder.")
+        names = table.text(FILE_COLUMN) if FILE_COLUMN in table.columns else []
+        return [
+            glob.escape(n)
+            for n in names
+            if n.startswith("conditions/pictures/") and ".." not in n.split("/")
+        ]
 
 
 def _with_copies(items: pd.DataFrame, pictures: Pictures, copies: pd.Series) -> pd.DataFrame:
@@ -115,8 +132,13 @@ def lists_of(
     balance = balance_table(comparison)
     warnings = mismatches(comparison, balance) + (oddities(comparison) if pool.factors else [])
     items = _item_table(pool, settings, labels, partners)
-    pool.notes += conditions.export_notes(items)
-    pool.notes += pool.items.pictures.notes(pool.rows[labels >= 0]) if pool.items.pictures else []
+    pictures, table = pool.items.pictures, pool.items.table
+    # The conditions files name the copies, whatever the paths were.
+    pool.notes += conditions.export_notes(
+        items.assign(**{pictures.column: ""}) if pictures else items
+    )
+    pool.notes += pictures.notes(pool.rows[labels >= 0]) if pictures else []
+    pool.notes += passed_over(table, pool.items.id, pictures) if table else []
     return Lists(items, balance, warnings, pool, comparison, settings, inputs)
 
 

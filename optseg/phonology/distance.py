@@ -8,7 +8,7 @@ from scipy.spatial.distance import cdist
 from optseg.errors import OptsegError
 from optseg.phonology.align import Coded, best_alignments, columns_of, least_costs
 from optseg.phonology.features import NAMES, vectors
-from optseg.phonology.ipa import Word
+from optseg.phonology.ipa import Word, with_diphthongs
 from optseg.progress import progress_bar
 
 # The binary features run from -1 to 1, so 1 makes a changed one count 2. The graded ones carry most
@@ -27,9 +27,13 @@ def costs(rows: Sequence[str], columns: Sequence[str]) -> np.ndarray:
     return 1 - np.exp(-np.maximum(apart, 0.2 * differ) / _SCALE)
 
 
+def _coded(words: Sequence[Word]) -> Coded:
+    return Coded.of([with_diphthongs(word) for word in words])
+
+
 def distances(a: Sequence[Word], b: Sequence[Word]) -> np.ndarray:
     """Of each word in `a` from its partner in `b`, from 0 to 1; NaN if either has no sounds."""
-    x, y = Coded.of(a), Coded.of(b)
+    x, y = _coded(a), _coded(b)
     pairs = np.repeat(np.arange(len(a)), 2).reshape(-1, 2)
     table = costs(x.symbols, y.symbols)
     found = least_costs(x.codes, x.lengths, y.codes, y.lengths, pairs, table, np.inf)
@@ -38,7 +42,7 @@ def distances(a: Sequence[Word], b: Sequence[Word]) -> np.ndarray:
 
 def alignment(a: Word, b: Word) -> list[tuple[str, str]]:
     """The one that gives the distance."""
-    x, y = Coded.of([a]), Coded.of([b])
+    x, y = _coded([a]), _coded([b])
     scores = -costs(x.symbols, y.symbols)
     scores[0], scores[:, 0] = -1, -1
     return columns_of(x, y, best_alignments(x, y, np.zeros((1, 2), int), scores)[1][0])
@@ -48,8 +52,8 @@ def close_pairs(a: Sequence[Word], b: Sequence[Word] | None, limit: float) -> np
     """The places of all pairs at most `limit` apart. Without `b`, those within `a`, once each."""
     if max(len(a), len(b or a)) > MOST_WORDS:
         raise OptsegError(f"Sounds can be compared among {MOST_WORDS:,} words at most.")
-    x = Coded.of(a)
-    y = x if b is None else Coded.of(b)
+    x = _coded(a)
+    y = x if b is None else _coded(b)
     table, found, count = costs(x.symbols, y.symbols), [np.zeros((0, 2), np.int64)], 0
     with progress_bar("Comparing sounds") as progress:
         for row in np.flatnonzero(x.lengths):

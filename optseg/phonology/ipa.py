@@ -2,7 +2,9 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
 from functools import cache, lru_cache
+from itertools import pairwise
 
 from optseg.errors import OptsegError
 
@@ -16,6 +18,7 @@ _AFTER = {
     "ʲ": "palatalized", "ʷ": "labialized", "ᶣ": "labio-palatalized", "ˠ": "velarized",
     "ˤ": "pharyngealized", "ˀ": "glottalized", "ʼ": "ejective",
     "˞": "rhotacized", "ⁿ": "with-nasal-release", "ˡ": "with-lateral-release",
+    "ˢ": "with-sibilant-release", "ᵝ": "labialized",
     "\u031a": "unreleased", "\u0303": "nasalized", "\u0325": "devoiced", "\u032c": "revoiced",
     "\u0324": "breathy", "\u0330": "creaky", "\u0329": "syllabic", "\u032f": "non-syllabic",
     "\u032a": "dental", "\u033c": "linguolabial", "\u033a": "apical", "\u033b": "laminal",
@@ -35,18 +38,21 @@ _TYPED = str.maketrans(
     {"g": "ɡ", ":": "ː", "ǝ": "ə", "ε": "ɛ", "γ": "ɣ", "φ": "ɸ", "ˁ": "ˤ", "’": "ʼ", "ɫ": "lˠ"}
     | {"ɚ": "ə˞", "ɝ": "ɜ˞", "ᵻ": "ɨ", "ᵿ": "ʉ", "ʦ": "t͡s", "ʣ": "d͡z", "ʧ": "t͡ʃ", "ʤ": "d͡ʒ"}
     | {"ʨ": "t͡ɕ", "ʥ": "d͡ʑ", "\u035c": _TIE, "\u030a": "\u0325", "\u030d": "\u0329"}
-    | {"\u0311": "\u032f", "\u0334": "ˠ", "ł": "ɬ"}
+    | {"\u0311": "\u032f", "\u0334": "ˠ", "ł": "ɬ", "ʳ": "˞", "ᵊ": "ə\u0306"}
     | dict(zip("˩˨˧˦˥", _TONES, strict=True))
-    | dict.fromkeys("ˈˌ'.‿|‖-+_#\u00a0\t", " ")  # stress, and the borders of syllables and words
+    | dict.fromkeys(
+        "ˈˌ'.‿|‖ꜜꜛ↗↘-+_#\u00a0\t", " "
+    )  # stress, and the borders of syllables and words
 )
 # Accents that mark stress or tone. On s, a caron would be another alphabet's letter.
 _ACCENT = re.compile(f"([{_VOWELS}mnŋrl][\u0303-\u036f]*?)[\u0300-\u0302\u0304\u030b\u030c\u030f]+")
 _MARKS = f"[{''.join(_AFTER)}]*"
 _PART = re.compile(f"([{''.join(_BEFORE)}]*)([{_VOWELS}{_CONSONANTS}])({_MARKS}){_TIE}?")
+# ts and dz need a tie bar, since in "cats" they are two sounds.
+_AFFRICATE = "t[\u0320ʲ]?(?=[ʃɕʂɬ])|d[\u0320ʲ]?(?=[ʒʑʐ])|ʈ(?=ʂ)|ɖ(?=ʐ)"
 _SOUND = re.compile(
     f"[{_TONES}]+|[{''.join(_BEFORE)}]*(?:[{_VOWELS}]{_MARKS}{_TIE}?"
-    # ts and dz need a tie bar, since in "cats" they are two sounds.
-    f"|(?:t(?=[ʃɕʂɬ])|d(?=[ʒʑʐ])|ʈ(?=ʂ)|ɖ(?=ʐ))?(?:[{_CONSONANTS}]{_MARKS}{_TIE}?(?<={_TIE}))*"
+    f"|(?:{_AFFRICATE})?(?:[{_CONSONANTS}]{_MARKS}{_TIE}?(?<={_TIE}))*"
     f"[{_CONSONANTS}]{_MARKS}{_TIE}?)"
 )
 
@@ -106,13 +112,47 @@ def split(text: str, spaced: bool = False) -> Word:
         tidy = re.sub(f"([{_CONSONANTS}]{_MARKS})(?=[{_CONSONANTS}])", rf"\1{_TIE}", tidy)
     # A mark that was set apart, by a space or by stress, still belongs to the sound before it.
     tidy = re.sub(f" +(?=[{''.join(_AFTER)}]+(?: |$))", "", tidy)
+    # Between a vowel and a consonant, these are the consonant's.
+    tidy = re.sub(f"([{_VOWELS}]{_MARKS}?)(?=[ⁿʰ][{_CONSONANTS}])", r"\1 ", tidy)
     if rest := _SOUND.sub("", tidy).replace(" ", ""):
         raise _unknown(next((symbol for symbol in rest if symbol not in _AFTER), rest[0]), text)
     return tuple(map(sound, _SOUND.findall(tidy)))
 
 
 def written(word: Word) -> str:
-    return unicodedata.normalize("NFC", "".join(word))
+    """With a full stop where two sounds would be read back as an affricate."""
+    parts = [
+        a + "." * bool(re.fullmatch(f"(?:{_AFFRICATE}).", a + b[:1]))
+        for a, b in pairwise([*word, " "])
+    ]
+    return unicodedata.normalize("NFC", "".join(parts))
+
+
+def has_accents(text: str) -> bool:
+    """Of tone or stress, which are not read."""
+    return _ACCENT.search(unicodedata.normalize("NFD", text)) is not None
+
+
+def are_spaced(transcriptions: Iterable[str]) -> bool:
+    """Whether a column of segments does divide them: unless most cells have spaces, it does not."""
+    spaced = [" " in text for text in transcriptions if text]
+    return 2 * sum(spaced) > len(spaced)
+
+
+@lru_cache(100_000)
+def with_diphthongs(word: Word) -> Word:
+    """Join a vowel with a non-syllabic one, or with a high one that closes it, as in aɪ."""
+    joined: list[str] = []
+    for own in word:
+        last = joined[-1] if joined else ""
+        is_glide = "\u032f" in own or (
+            own in "iɪuʊyʏ" and last[:1] not in "iɪuʊyʏɨʉɯ" and "ː" not in last
+        )
+        if is_glide and own[0] in _VOWELS and sum(letter in _VOWELS for letter in last) == 1:
+            joined[-1] += own
+        else:
+            joined.append(own)
+    return tuple(joined)
 
 
 @cache

@@ -14,7 +14,7 @@ FILE_COLUMN = "picture_file"  # in tables that optseg writes: the copy, from the
 
 
 def copy_names(names: Sequence[str], paths: Sequence[Path]) -> list[str]:
-    """A relative path for each picture that stays within its folder and is legal on Windows."""
+    """A relative path for each picture that stays within its folder, whatever the case."""
     given: dict[Path, str] = {}
     taken = set()
     for name, path in zip(names, paths, strict=True):

@@ -19,7 +19,8 @@ _COMMON = set(
 
 def candidates(tokens: list[str], place: int) -> list[Any]:
     """The senses of the word, of phrases that hold it, and of an adverb's adjective."""
-    word = tokens[place].removesuffix("'s")
+    if (word := tokens[place].removesuffix("'s")) in _COMMON:  # to WordNet, "me" is Maine
+        return []
     ends = [
         (a, b) for a in range(max(0, place - 2), place + 1) for b in range(place + 1, place + 4)
     ]

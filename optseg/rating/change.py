@@ -63,7 +63,9 @@ def _text_of(file: PathLike) -> str:
     path = Path(file).expanduser()
     if not path.is_file() or path.suffix.lower() not in (".txt", ".md", ""):
         raise OptsegError(f"The consent form must be a .txt file that exists, and {file} is not.")
-    return "\n".join(decode(path.name, path.read_bytes()).strip().splitlines())
+    if not (text := decode(path.name, path.read_bytes()).strip()):
+        raise OptsegError(f"{file} is empty.")
+    return "\n".join(text.splitlines())
 
 
 def _set_attributes(document: Any, names: list[str]) -> None:
@@ -82,7 +84,7 @@ def _share_out(document: Any, names: list[str]) -> None:
     total = document["participants"]
     if len(set(map(str.casefold, names))) < len(names) or len(names) > total:
         raise OptsegError(
-            "--machines needs different names, and no more than there are participants."
+            f"Each machine needs its own name, and one or more of the {total} participants."
         )
     table = document.setdefault("machines", tomlkit.table())
     for name in list(table):

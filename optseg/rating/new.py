@@ -9,6 +9,7 @@ from jinja2 import StrictUndefined, Template
 from optseg.errors import OptsegError, check_choice, check_seed
 from optseg.features.catalogue import LANGUAGES
 from optseg.features.items import Items
+from optseg.features.pictures import columns_of_files, passed_over
 from optseg.output import PathLike, result_folder
 from optseg.pictures.copies import FILE_COLUMN
 from optseg.rating.design import load_design
@@ -40,7 +41,10 @@ def new_study(
     if (fewest := min(map(len, by_type.values()))) < size:
         raise OptsegError(f"Best-worst needs four items of each type, and one has {fewest}.")
     texts = tomlkit.parse((WORKED / "texts.toml").read_text("utf-8")).unwrap()[language]
-    wording, pictures = texts.pop("pictures"), Items.from_table(table, id).pictures
+    wording, own = texts.pop("pictures"), Items.from_table(table, id)
+    pictures = (
+        own.need_pictures("A study") if own.id in columns_of_files(table, own.id) else own.pictures
+    )
     if pictures is not None:
         pictures.refuse_faults()
         texts |= {k: texts[k] | v if isinstance(v, dict) else v for k, v in wording.items()}
@@ -75,6 +79,6 @@ def new_study(
         (new / "study.toml").write_bytes(study_file.encode())
         (new / "run.py").write_bytes((WORKED / "run.py.txt").read_bytes())
         load_design(load_study(new))
-    for note in table.notes:
+    for note in table.notes + passed_over(table, own.id, pictures):
         warnings.warn(note, stacklevel=2)
     return Path(folder)

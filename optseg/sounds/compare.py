@@ -12,7 +12,7 @@ from optseg.output import PathLike
 from optseg.phonology import distance
 from optseg.phonology.align import spelled_out
 from optseg.phonology.confusion import confusability
-from optseg.phonology.ipa import GAP, Word, description, sound, split, written
+from optseg.phonology.ipa import GAP, Word, description, has_accents, sound, split, written
 from optseg.phonology.networks import network_for
 
 
@@ -41,18 +41,34 @@ class SoundComparison:
         return "\n".join(lines + remarks(self.notes))
 
 
+def _as_one_sound(text: str) -> str | None:
+    """Alone, ts is an affricate."""
+    try:
+        return None if description(sound(text)).endswith("cluster") else sound(text)
+    except OptsegError:
+        return None
+
+
 def _read(texts: list[str], notes: list[str]) -> list[Word]:
     """Most English spellings are valid IPA too, so the reading is always reported."""
+    notes += ["Accents of tone or stress are ignored. Write tones as in ma³⁵."] * any(
+        map(has_accents, texts)
+    )
+    if all(singles := [_as_one_sound(text) or "" for text in texts]):
+        return [() if single == GAP else (single,) for single in singles]
     plain = [text for text in texts if not is_marked_as_ipa(text)]
     is_spelling = [text.isascii() and len(text) > 1 for text in plain]
     words = dict(zip(plain, english(plain), strict=True)) if plain and all(is_spelling) else {}
-    if words and all(words.values()):
+    # CMUdict spells "ba" out, as an abbreviation.
+    if words and all(0 < len(word) <= len(text) + 1 for text, word in words.items()):
         read = " and ".join(f'"{text}" as /{written(word)}/' for text, word in words.items())
         notes.append(f"CMUdict reads the English {read}. For IPA, write /{plain[0]}/.")
         return [words.get(text) or split(text) for text in texts]
     if any(is_spelling):
-        notes.append("Both are read as IPA, since they are not both English words in CMUdict.")
-    return [() if text in (GAP, "∅") else split(text) for text in texts]
+        notes.append(
+            "Both are read as IPA. To set an English word against IPA, put that in slashes."
+        )
+    return [split(text) for text in texts]
 
 
 def compare_sounds(

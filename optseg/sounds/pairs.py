@@ -1,6 +1,7 @@
 """What to train on: pairs of sounds with a count or a score, from a table or from word lists."""
 
 from collections import Counter
+from dataclasses import replace
 from itertools import combinations
 
 import numpy as np
@@ -12,17 +13,19 @@ from optseg.errors import OptsegError, counted, listing
 from optseg.phonology.ipa import GAP, sound
 from optseg.phonology.networks import shipped
 from optseg.progress import progress_bar
-from optseg.tables import Table
+from optseg.tables import Table, numbers
 
 MOST_LANGUAGE_PAIRS = 500
 _BORDERS = {"", "#", "+", "_"}
 
 
-def from_table(table: Table, exclude: list[str], notes: list[str]) -> tuple[pd.DataFrame, bool]:
+def from_table(table: Table, notes: list[str]) -> tuple[pd.DataFrame, bool]:
     """`source`, `target` and `value`; and whether the values are scores, not counts.
 
     The table is a matrix with a row for each source, or has a row for each pair.
     """
+    if len(table.columns) == 1:
+        table = _as_scores(table)
     score = table.find("score") or table.find("pmi")
     if value := score or table.find("count"):
         ends = [table.find("source"), table.find("target")]
@@ -47,10 +50,22 @@ def from_table(table: Table, exclude: list[str], notes: list[str]) -> tuple[pd.D
             f"{table.name}, row {negative.idxmax()}: a count is below 0. For scores, give the "
             'columns "source", "target" and "score".'
         )
-    if borders := _BORDERS & {*pairs["source"], *pairs["target"]} - set(exclude):
+    if borders := _BORDERS & {*pairs["source"], *pairs["target"]}:
         shown = listing(f'"{border}"' for border in sorted(borders))
         notes.append(f"The counts for {shown} are left out, since those are borders, not sounds.")
-    return without(pairs, [*exclude, *borders], table.name), bool(score)
+    return pairs[~pairs["source"].isin(borders) & ~pairs["target"].isin(borders)], bool(score)
+
+
+def _as_scores(table: Table) -> Table:
+    """FPSC writes a score and two sounds on each line, between spaces."""
+    rows = [line.split()[:3] for line in table.text(table.columns[0])]
+    if any(len(row) < 3 or not numbers.is_number(row[0]) for row in rows):
+        raise OptsegError(
+            f"{table.name} is no matrix, and lacks the columns source, target and count."
+        )
+    return replace(
+        table, cells=pd.DataFrame(rows, table.cells.index, ["score", "source", "target"], object)
+    )
 
 
 def _numbers(table: Table, column: str) -> pd.Series:
@@ -64,7 +79,7 @@ def _numbers(table: Table, column: str) -> pd.Series:
     return values
 
 
-def without(pairs: pd.DataFrame, exclude: list[str], name: str) -> pd.DataFrame:
+def without(pairs: pd.DataFrame, exclude: list[str]) -> pd.DataFrame:
     """In standard spelling, less the pairs that hold an excluded symbol in any spelling."""
     spelled, faults = {}, {}
     for symbol in dict.fromkeys([*pairs["source"], *pairs["target"], *exclude]):
@@ -74,13 +89,12 @@ def without(pairs: pd.DataFrame, exclude: list[str], name: str) -> pd.DataFrame:
             spelled[symbol], faults[symbol] = symbol, error
     if unread := [symbol for symbol in faults if symbol not in exclude]:
         raise OptsegError(
-            f"{name}: {faults[unread[0]]} Mend such symbols, or add --exclude "
-            + ",".join(unread[:30])
+            f"{faults[unread[0]]} Mend such symbols, or add --exclude " + ",".join(unread[:30])
         )
     pairs = pairs.assign(source=pairs["source"].map(spelled), target=pairs["target"].map(spelled))
     used = {*pairs["source"], *pairs["target"]}
-    if absent := [symbol for symbol in exclude if spelled[symbol] not in used]:
-        raise OptsegError(f"--exclude names {listing(absent)}, which {name} does not count.")
+    if absent := [symbol for symbol in exclude if spelled[symbol] not in used | _BORDERS]:
+        raise OptsegError(f"--exclude names {listing(absent)}, which the data do not count.")
     banned = [spelled[symbol] for symbol in exclude]
     return pairs[~pairs["source"].isin(banned) & ~pairs["target"].isin(banned)]
 
@@ -125,6 +139,7 @@ def pmi_of(counts: pd.DataFrame) -> pd.DataFrame:
     joint = joint + joint.T
     joint[np.outer(sounds == GAP, sounds == GAP)] = 0
     expected = np.outer(joint.sum(axis=1), joint.sum(axis=0)) / joint.sum()
-    rows, columns = np.nonzero(np.triu((joint >= 1) | (expected >= 1), 1))
-    values = np.log((joint + 0.5) / (expected + 0.5))[rows, columns]
+    one = min(1, np.quantile(joint[joint > 0], 0.1))  # the counts may be shares
+    rows, columns = np.nonzero(np.triu((joint >= one) | (expected >= one), 1))
+    values = np.log((joint + one / 2) / (expected + one / 2))[rows, columns]
     return pd.DataFrame({"source": sounds[rows], "target": sounds[columns], "value": values})

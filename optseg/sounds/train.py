@@ -95,14 +95,17 @@ def _pairs(
         words = read_wordlist(sources, languages, notes)
         kind, are_scores = kind or "correspondence", False
         counts = reading.from_wordlist(words, kind == "change", notes)
-        pairs = reading.without(counts, exclude, "the word list")
+        pairs = reading.without(counts, exclude)
     else:
         if languages:
             raise OptsegError("--languages is for word lists, and this is a table of sounds.")
         tables, scored = zip(
-            *(reading.from_table(read_table(s), exclude, notes) for s in sources), strict=True
+            *(reading.from_table(read_table(s), notes) for s in sources), strict=True
         )
-        pairs, are_scores = pd.concat(tables, ignore_index=True), any(scored)
+        pairs, are_scores = (
+            reading.without(pd.concat(tables, ignore_index=True), exclude),
+            any(scored),
+        )
         kind = kind or ("correspondence" if are_scores else "change")
         if are_scores and (kind == "change" or not all(scored)):
             raise OptsegError("Scores train the correspondence network only, and without counts.")
@@ -110,6 +113,6 @@ def _pairs(
     if kind == "change":
         summed = differing.groupby(["source", "target"], as_index=False)["value"].sum()
         return kind, summed[summed["value"] > 0], counts
-    if are_scores or pairs.empty:
+    if are_scores or not pairs["value"].any():
         return kind, reading.unordered(differing, "mean"), counts
     return kind, reading.pmi_of(pairs), counts

@@ -118,6 +118,8 @@ def parse_table(name: str, filename: str, raw: bytes) -> Table:
                 f'A text file has no header, so "{rows[0][1][0]}", the first line of {name}, '
                 "counts as an item. Delete that line if it is a heading."
             )
+        if all(re.match(r"\d+[.)] \w", cells[0]) for _, cells in rows):
+            table.notes.append(f"The lines of {name} are numbered, and the numbers count as text.")
         return table
     return _table(name, filename, raw, _text_rows(name, lines, delimiter), delimiter)
 

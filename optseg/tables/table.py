@@ -1,6 +1,7 @@
 """A table as it was typed, and its columns as text, numbers or categories."""
 
 import hashlib
+import re
 from collections import Counter
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -14,6 +15,7 @@ from optseg.tables import numbers
 
 # In a column of text, fewer spellings mean "missing": "none" and "null" may be real values.
 NO_TEXT = ["", "NA", "#N/A"]
+_SENTENCE = re.compile(r"\w \w.*[.?!][\"'”’]?$")
 _TOTALS = {"total", "totals", "grand total", "sum", "mean", "average", "totaal", "gemiddelde"}
 
 
@@ -97,6 +99,15 @@ class Table:
                 raise OptsegError(
                     f'{self.name}, row {self.cells.index[-1]}: "{last}" sums up the rows above it, '
                     "and is no item. Delete that row."
+                )
+
+    def refuse_lost_sentence(self) -> None:
+        """Without a header, the first sentence would be taken for one."""
+        for column in filter(_SENTENCE.search, self.columns):
+            if self.text(column).head(200).map(_SENTENCE.search).notna().mean() > 0.5:
+                raise OptsegError(
+                    f'{self.name} seems to have no header, as it starts with "{column}" Add one, '
+                    "or save the sentences alone as a .txt file with one a line."
                 )
 
     def _tidy(self, column: str) -> pd.Series:

@@ -24,6 +24,7 @@ class Vectors:
     sha256: str  # or a hub model's revision
     embed: binary.Embed
     layers: list[int] = field(default_factory=lambda: [0])
+    is_model: bool = False  # then it reads any text
     of_pictures: bool = False  # then `embed` takes the paths of files
     _known: dict[str, np.ndarray] = field(default_factory=dict)
 
@@ -60,7 +61,7 @@ def load_vectors(source: PathLike, background: Colour | None = None) -> Vectors:
     if path.is_dir() or (source != "glove" and is_name(source)):
         where = str(path) if path.is_dir() else name
         model, title = pretrained.load_model(where), Path(source).name if path.is_dir() else source
-        named = partial(Vectors, str(title), pretrained.identity(where))
+        named = partial(Vectors, str(title), pretrained.identity(where), is_model=True)
         if model.main_input_name != "pixel_values":
             return named(*models.of_texts(where, model, int(layer) if layer else None))
         if layer:

@@ -49,8 +49,26 @@ def test_planted_cognates_rules_and_a_false_friend_are_found(wordlist):
 def test_unrelated_languages_have_next_to_none(wordlist):
     rng = random.Random(1)
     words = [invented(rng) for _ in wordlist.index]
+    words[0] = words[250] = "film"
     found = find_cognates(wordlist.assign(orthography=words, ipa=words))
+    assert found.pairs["cognate"][0]  # but a loan is one
     assert found.pairs["cognate"].sum() <= 5 and "Few pairs" in repr(found)
+
+
+def test_other_ways_to_give_the_same_words(wordlist, tmp_path):
+    expected = (found := find_cognates(wordlist)).pairs
+    is_old = wordlist["language"] == "Old"
+    for table in [
+        wordlist.rename(columns={"ipa": "Segments"}),
+        wordlist.assign(segments=wordlist["ipa"].map(" ".join).where(is_old, "")),
+        wordlist.assign(concept=wordlist["concept"].where(is_old, wordlist["concept"].str.upper())),
+    ]:
+        assert find_cognates(table).pairs.equals(expected)
+    assert len(find_cognates(wordlist.replace({"c1": "C0"})).pairs) == 250
+    files = {"a.csv": "pata\nkiki", "b.txt": "ipa\npata\nkiki", "c.csv": "word,ipa\nx,pata\ny,kiki"}
+    for name, text in files.items():
+        (tmp_path / name).write_text(text)
+        assert found.predict(tmp_path / name)["ipa_a"].tolist() == ["pata", "kiki"]
 
 
 def test_the_pairs_are_a_pool(wordlist, run, tmp_path):

@@ -1,6 +1,7 @@
 import math
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from optseg import OptsegError, annotate, make_lists, remake_lists
@@ -91,3 +92,26 @@ def test_real_sentences_match_on_everything(data, hub, tmp_path):
     folder = lists.save(tmp_path / "l")
     assert "distilgpt2" in (folder / "report.html").read_text("utf-8")
     assert "same lists" in remake_lists(folder).notes[-1]
+
+
+def test_numbered_rows_measure_their_sentences_and_never_their_numbers(tmp_path, run):
+    texts = [
+        "The café was naïve.",
+        "Then, the cafe was naive.",
+        "It was a dog.",
+        "So it was, a dog.",
+    ]
+    table = pd.DataFrame({"item": ["s1", "s2", "s3", "s4"], "sentence": texts})
+    found = annotate(table, "words,syllables,lowest_frequency")
+    assert found["words"].tolist() == [4, 5, 4, 5] and found["syllables"][0] == 6
+    assert found["lowest_frequency"][0] == found["lowest_frequency"][1]
+    with pytest.raises(OptsegError, match="--id"):
+        annotate(pd.DataFrame({"item": [1, 2], "text": texts[:2]}), "letters")
+    (tmp_path / "s.csv").write_text("\n".join(texts[::2] + ["A dog ran."]), "utf-8")
+    assert "no header" in run("annotate s.csv --add words --out o.csv")[1]
+    make_lists(texts + ["Well, no more."], size=1, match="words", where="words=5..", seed=1).save(
+        "l"
+    )
+    assert (
+        "Only 1 sentence" in run(["lists", "--from", "l", "--replace", texts[1], "--out", "m"])[1]
+    )

@@ -21,7 +21,7 @@ def by_recursion(a, b):
 
 def test_distances_alignments_and_the_pruned_search_agree_with_brute_force():
     rng = random.Random(0)
-    words = [tuple(rng.choices("pbtsaie", k=rng.randint(1, 5))) for _ in range(30)]
+    words = [tuple(rng.choices("pbtsaoe", k=rng.randint(1, 5))) for _ in range(30)]
     places = list(combinations(range(30), 2))
     a, b = ([words[pair[side]] for pair in places] for side in (0, 1))
     exact = np.array([by_recursion(x, y) / max(len(x), len(y)) for x, y in zip(a, b, strict=True)])
@@ -69,6 +69,22 @@ def test_similar_sounding_words_never_share_a_list(design, tmp_path):
     lists = make_lists(**asked, apart="sound:0.4", effort=0.1)
     again = replace_items(lists.save(tmp_path / "l"), lists.items["word"][:3])
     assert all(x.items.groupby("list")["word"].agg(closest).min() > 0.4 for x in (lists, again))
+
+
+def test_a_diphthong_is_one_sound_and_a_tables_own_ipa_comes_first():
+    assert max(closest(pair) for pair in (["bite", "bet"], ["house", "hiss"])) <= 1 / 3
+    table = pd.DataFrame(
+        {
+            "prime": "die",
+            "target": ["sie", "Knie"],
+            "prime_ipa": "diː",
+            "IPA_target": ["diː", "kniː"],
+        }
+    )
+    assert annotate(table, "sound_distance")["sound_distance"][0] == 0
+    with pytest.raises(OptsegError, match="prime_ipa.sound or IPA_target.sound"):
+        make_lists(table, id="target", match="letters", apart="sound")
+    assert len(make_lists(table, id="target", match="letters", apart="prime.sound").items) == 2
 
 
 def test_a_chain_of_likeness_is_no_group_and_a_clique_is_refused():

@@ -17,6 +17,7 @@ from optseg.phonology.ipa import description, sound, split, written
         ("ɡ uː d", ["gu:d", "/ˈɡuːd/", "[ɡuːd]", "'gu:d", "ɡ uː d", "ɡúːd", "ɡuː.d"]),
         ("t͡ʃ a ɪ", ["tʃaɪ", "t͡ʃa͡ɪ", "ʧaɪ", "t͜ʃaɪ"]),
         ("ç a\u0303ː", ["çãː", unicodedata.normalize("NFD", "çãː"), "çaː\u0303"]),
+        ("a ⁿd aː ʰt a", ["aⁿdaːʰta"]),
         ("k æ t s", ["kæts"]),
         ("ⁿd a ²¹⁴", ["ⁿda˨˩˦", "ⁿda²¹⁴"]),
         ("lˠ ə˞ tʰʷ", ["ɫɚtʷʰ", "l̴ə˞tʰʷ"]),
@@ -29,6 +30,7 @@ def test_what_people_type(sounds, spellings):
 def test_spaces_may_say_what_one_sound_is():
     assert split("ts ai t/tʰ + s", spaced=True) == ("t͡s", "a", "i", "tʰ", "s")
     assert description(sound("pfʰ")) == "aspirated voiceless labio-dental affricate consonant"
+    assert len(split("t̠ʃ")) == len(split("tˢ")) == 1
     assert feature(sound("ai"), "closing") == 1
 
 
@@ -52,7 +54,8 @@ def test_cmudict_converts_and_reads_back():
     words = [from_arpabet(text) for text in pronunciations()[::40]]
     assert len({sound for word in words for sound in word}) == 39
     assert written(from_arpabet(pronunciations()["choice"])) == "t͡ʃɔɪs"
-    assert np.mean([split(written(word)) == word for word in words]) > 0.99  # not "nutshell"
+    words.append(from_arpabet(pronunciations()["nutshell"]))
+    assert all(split(written(word)) == word for word in words)
 
 
 def test_northeuralex_is_read(data):

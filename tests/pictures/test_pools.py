@@ -59,6 +59,23 @@ def test_a_table_of_paths_keeps_its_norms_and_its_fillers(photos, run, tmp_path)
         assert copy.read_bytes() == files[number].read_bytes() and ".." not in copy.parts
 
 
+def test_a_path_names_its_picture_with_either_slash_and_from_any_folder(photos, tmp_path):
+    seen = pd.DataFrame(
+        {"file": ["dogs\\0.png", "C:\\lab\\photos\\dogs\\2.PNG", "4.png", "cats/6.png"]}
+    )
+    norms = pd.DataFrame({"file": [f"dogs\\{n}.png" for n in range(0, 24, 2)], "rating": range(12)})
+    lists = make_lists(photos, exclude=seen, norms=norms, where="rating=0..", match="rating")
+    assert sorted(lists.items["rating"]) == list(range(3, 12))
+
+
+def test_overwriting_spares_the_users_own_pictures_and_the_pool(photos, run, tmp_path):
+    run("lists photos --size 6 --match luminance --out l")
+    own = shutil.copy(photos / "dogs/0.png", tmp_path / "l/conditions/pictures/fixation.png")
+    assert run("lists photos --size 3 --match luminance --out l --overwrite")[0] == 0
+    assert "in l itself" in run("lists l --size 2 --match luminance --out l --overwrite")[1]
+    assert own.exists() and len(list(tmp_path.glob("l/**/*.png"))) == 7
+
+
 def test_an_annotated_folder_is_a_pool_wherever_it_is_saved(photos, run):
     assert run("annotate photos --add area --out deep/down/t.csv")[0] == 0
     assert run("check deep/down/t.csv --match luminance --out c")[0] == 0
@@ -84,6 +101,8 @@ def test_refusals(photos, tmp_path):
         make_lists(["cat", "dog"], match="luminance")
     with pytest.raises(OptsegError, match="None of the pictures.*a.png"):
         make_lists(["a.png", "b.png"], match="luminance")
+    with pytest.raises(OptsegError, match="None of the pictures"):
+        optseg.new_study(tmp_path / "study", items=[f"{n}.png" for n in range(8)])
     study = optseg.new_study(tmp_path / "study", items=photos)
     (study / "pictures/dogs/2.png").unlink()
     with pytest.raises(OptsegError, match="2.png does not exist"):

@@ -78,7 +78,7 @@ def test_pmi_of_counts():
     [
         ({"width": 0}, "--width"),
         ({"activation": "rleu"}, "relu"),
-        ({"exclude": "ʘ"}, "does not count"),
+        ({"exclude": "ʘ"}, "do not count"),
     ],
 )
 def test_refusals(counts, options, message):
