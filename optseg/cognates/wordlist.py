@@ -1,5 +1,6 @@
 """Word lists of several languages: a table, NorthEuraLex's exports, or a CLDF folder."""
 
+import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -94,8 +95,19 @@ def _rows(table: Table) -> pd.DataFrame:
     )
 
 
+def _key(name: str) -> str:
+    return name_key(unicodedata.normalize("NFKC", name)).rstrip(".")
+
+
 def _one_spelling(values: pd.Series) -> pd.Series:
-    return values.groupby(values.map(name_key)).transform("first")
+    """The commonest, among those that differ only in case, spacing or a stray full stop."""
+    usual = {
+        _key(spelling): spelling
+        for spelling in values.value_counts(sort=False)
+        .sort_values(ascending=False, kind="stable")
+        .index[::-1]
+    }
+    return values.map(lambda spelling: usual[_key(spelling)])
 
 
 def read_wordlist(sources: Sequence[TableLike], wanted: list[str], notes: list[str]) -> Wordlist:
@@ -135,7 +147,7 @@ def read_wordlist(sources: Sequence[TableLike], wanted: list[str], notes: list[s
     )
     # Case is a slip, unless one language has both spellings, as German has Essen and essen.
     concept = _glossed(rows)
-    key = concept.map(name_key)
+    key = concept.map(_key)
     is_meant = (
         concept.groupby([key, rows["language"]]).transform("nunique").groupby(key).transform("max")
         > 1

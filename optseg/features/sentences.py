@@ -52,7 +52,7 @@ def _by_sentence(values: pd.Series, how: str, count: int) -> np.ndarray:
 def syllables(items: Sequence[str]) -> pd.Series:
     """CMUdict's count. Within a sentence, a word that it lacks is estimated from its spelling."""
     counts = form.syllables(items).astype(float)
-    longer = [at for at, item in enumerate(items) if " " in item or item.endswith(tuple(".?!"))]
+    longer = [at for at, item in enumerate(items) if re.search(r"\s|[.?!]$", item)]
     tokens = _tokens([items[at] for at in longer])
     known = form.syllables(list(tokens)).astype(float).to_numpy()
     guessed = [estimate_syllables(t, "en") if not re.search(r"\d", t) else np.nan for t in tokens]

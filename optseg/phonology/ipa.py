@@ -41,7 +41,7 @@ _TYPED = str.maketrans(
     | {"\u0311": "\u032f", "\u0334": "ˠ", "ł": "ɬ", "ʳ": "˞", "ᵊ": "ə\u0306"}
     | dict(zip("˩˨˧˦˥", _TONES, strict=True))
     | dict.fromkeys(
-        "ˈˌ'.‿|‖ꜜꜛ↗↘-+_#\u00a0\t", " "
+        "ˈˌ'.‿|‖ꜜꜛ↗↘-+_#\u00a0\t\n", " "
     )  # stress, and the borders of syllables and words
 )
 # Accents that mark stress or tone. On s, a caron would be another alphabet's letter.

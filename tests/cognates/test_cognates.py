@@ -60,6 +60,7 @@ def test_other_ways_to_give_the_same_words(wordlist, tmp_path):
     is_old = wordlist["language"] == "Old"
     for table in [
         wordlist.rename(columns={"ipa": "Segments"}),
+        wordlist.assign(language=wordlist["language"].mask(wordlist.index == 0, "old.")),
         wordlist.assign(segments=wordlist["ipa"].map(" ".join).where(is_old, "")),
         wordlist.assign(concept=wordlist["concept"].where(is_old, wordlist["concept"].str.upper())),
     ]:
