@@ -1,6 +1,7 @@
 """Pretrained models, from the Hugging Face hub or a folder. Their own code is never run."""
 
 import hashlib
+import sys
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
@@ -20,6 +21,10 @@ def require_extra(name: str) -> None:
 def load(name: str, kind: str, **options: Any) -> Any:
     """`kind` is one of transformers' Auto classes."""
     require_extra(name)
+    if "pyglet.gl" in sys.modules:
+        # After a study's window, importing torch's GPU compiler crashes Python on Linux, where
+        # Mesa has loaded another LLVM. Nothing here uses a GPU.
+        sys.modules.setdefault("triton", None)  # type: ignore[arg-type]
     import transformers
 
     transformers.logging.set_verbosity_error()  # about the unused heads
