@@ -9,7 +9,7 @@ from pydantic import BaseModel, ValidationError
 from optseg import __version__
 from optseg.errors import OptsegError
 from optseg.output import PathLike
-from optseg.tables.read import decode
+from optseg.tables.rows import decode
 
 Model = TypeVar("Model", bound=BaseModel)
 

@@ -23,7 +23,7 @@ from optseg.features.catalogue import LANGUAGES
 from optseg.output import PathLike
 from optseg.scoring.result import Scores
 from optseg.tables import TableLike
-from optseg.vectors import load_vectors
+from optseg.vectors import Vectors, load_vectors
 
 LEAST_ITEMS = 2 * FOLDS
 
@@ -56,6 +56,31 @@ def associate(
     if len({model.name for model in models}) < len(models):
         raise OptsegError("Two of --vectors have the same name. Rename one.")
 
+    tasks, correlations = _tasks(table, models, by_name, notes)
+    if not tasks:
+        raise OptsegError(f"Nothing can be predicted. {' '.join(notes[-3:])}")
+
+    regression, searched = cross_validate(tasks, grid, seed % 2**32)
+    columns = [*KEYS, "layer", "r", "low", "high", "n"]
+    return Associations(
+        correlations=pd.concat(correlations)[columns].round(4)
+        if correlations
+        else pd.DataFrame(columns=columns),
+        regression=regression,
+        grid=searched,
+        predictions=None
+        if new is None
+        else predict_items(tasks, regression, models, new, grid, seed % 2**32, notes),
+        mode=mode,
+        seed=seed,
+        notes=list(dict.fromkeys(notes)),
+    )
+
+
+def _tasks(
+    table: pd.DataFrame, models: list[Vectors], by_name: dict[str, pole.Poles], notes: list[str]
+) -> tuple[list[Task], list[pd.DataFrame]]:
+    """For each scale and model: what to regress, and the correlations with the poles."""
     words = pd.Index(table["item"].unique())
     tasks, correlations = [], []
     for model in [None, *models]:
@@ -95,21 +120,4 @@ def associate(
                 )
             else:
                 tasks.append(task)
-    if not tasks:
-        raise OptsegError(f"Nothing can be predicted. {' '.join(notes[-3:])}")
-
-    regression, searched = cross_validate(tasks, grid, seed % 2**32)
-    columns = [*KEYS, "layer", "r", "low", "high", "n"]
-    return Associations(
-        correlations=pd.concat(correlations)[columns].round(4)
-        if correlations
-        else pd.DataFrame(columns=columns),
-        regression=regression,
-        grid=searched,
-        predictions=None
-        if new is None
-        else predict_items(tasks, regression, models, new, grid, seed % 2**32, notes),
-        mode=mode,
-        seed=seed,
-        notes=list(dict.fromkeys(notes)),
-    )
+    return tasks, correlations

@@ -13,7 +13,7 @@ from optseg.rating.design import Design, check_fingerprints, check_trials, load_
 from optseg.rating.responses import read_raters
 from optseg.rating.settings import FORMAT, Settings
 from optseg.rating.study import load_study, study_of
-from optseg.tables.read import decode
+from optseg.tables.rows import decode
 from optseg.toml_files import parse_toml, toml_path
 
 

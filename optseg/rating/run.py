@@ -91,7 +91,8 @@ def run_on(
     if sitting.done < len(sitting.trials):
         resume = "" if pilot else " Run the same command to resume."
         return f"Stopped after {sitting.done} of {len(sitting.trials)} trials: see {path}.{resume}"
-    return f"Participant {sitting.participant} is complete, and saved in {path}."
+    who = "The pilot" if pilot else f"Participant {sitting.participant}"
+    return f"{who} is complete, and saved in {path}."
 
 
 def _machine(study: Study, given: str | None) -> str:

@@ -1,34 +1,21 @@
 """Score responses."""
 
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
-from scipy.sparse.csgraph import connected_components
 
 from optseg.arguments import named_texts
 from optseg.errors import OptsegError, check_choice, listing
 from optseg.progress import progress_bar
 from optseg.rating.study import Study
 from optseg.scoring import best_worst, quality, ratings
-from optseg.scoring.exclusions import Rules, reasons_for, shown_items
+from optseg.scoring.exclusions import Rules, reasons_for
 from optseg.scoring.result import Scores
+from optseg.scoring.scales import Scale, scales_of
 from optseg.scoring.trials import read_source
 from optseg.tables import TableLike
-
-
-@dataclass(frozen=True)
-class Scale:
-    """The responses whose scores can be compared: one attribute of one type of item."""
-
-    attribute: str
-    item_type: str
-    trials: pd.DataFrame
-    names: np.ndarray
-    items: np.ndarray  # trials x items shown, as indices into `names`
-    values: np.ndarray  # the same shape: ratings, or +1 for the best and -1 for the worst
 
 
 def score(
@@ -77,7 +64,25 @@ def score(
         method = "means"
         notes.append("Not every trial names its participant, so the scores are plain means.")
 
-    scales = [_turned(scale, study) for scale in _scales(kept, notes)]
+    scales = [_turned(scale, study) for scale in scales_of(kept, notes)]
+    table, reliability, raters = _scored(scales, kept, has_raters, method, study)
+    listed = trials.reindex(columns=["file", "row", "participant"]).assign(reason=reasons)
+    return Scores(
+        table=table,
+        reliability=reliability,
+        raters=raters,
+        exclusions=listed[reasons != ""].reset_index(drop=True),
+        method=method,
+        is_rating=is_rating,
+        mode=kept["mode"].iloc[0] if "mode" in kept else "",
+        notes=notes + _rule_notes(trials, kept, rules) + _reversal_notes(study),
+    )
+
+
+def _scored(
+    scales: list[Scale], kept: pd.DataFrame, has_raters: bool, method: str, study: Study | None
+) -> tuple[pd.DataFrame, pd.DataFrame, pd.DataFrame | None]:
+    """The scores, their reliability, and each rater's agreement with the others."""
     tables, reliability, observations = [], [], []
     with progress_bar("Scoring") as progress:
         for done, scale in enumerate(scales):
@@ -99,18 +104,11 @@ def score(
         raters = quality.rater_table(
             pd.concat(observations, ignore_index=True), kept["participant"].value_counts()
         )
-    listed = trials.reindex(columns=["file", "row", "participant"]).assign(reason=reasons)
-    return Scores(
-        table=pd.concat(tables, ignore_index=True),
-        reliability=pd.DataFrame(
-            reliability, columns=["attribute", "item_type", "items", "trials", "split_half"]
-        ).round(3),
-        raters=raters,
-        exclusions=listed[reasons != ""].reset_index(drop=True),
-        method=method,
-        is_rating=is_rating,
-        mode=kept["mode"].iloc[0] if "mode" in kept else "",
-        notes=notes + _rule_notes(trials, kept, rules) + _reversal_notes(study),
+    columns = ["attribute", "item_type", "items", "trials", "split_half"]
+    return (
+        pd.concat(tables, ignore_index=True),
+        pd.DataFrame(reliability, columns=columns).round(3),
+        raters,
     )
 
 
@@ -129,54 +127,6 @@ def _reversal_notes(study: Study | None) -> list[str]:
     return [
         f'"{old}" is reversed, and reported as "{new}".' for old, new in _reversed(study).items()
     ]
-
-
-def _scales(trials: pd.DataFrame, notes: list[str]) -> Iterator[Scale]:
-    defaults = {"attribute": "score", "item_type": "item"}
-    keys = [
-        trials.get(role, pd.Series("", trials.index)).replace("", name)
-        for role, name in defaults.items()
-    ]
-    every = trials[["item"]].to_numpy(object) if "rating" in trials else shown_items(trials)
-    if every.shape[1] < 3 and "rating" not in trials:
-        raise OptsegError("A best-worst trial needs three or more items.")
-    for (attribute, item_type), rows in sorted(trials.groupby(keys).indices.items()):
-        own, shown = trials.iloc[rows], every[rows]
-        if "rating" in own:
-            values, parts = own[["rating"]].to_numpy(float), np.zeros(len(own), int)
-        else:
-            # By place, so that an item that is listed twice is still chosen once.
-            best, worst = (
-                (shown == own[[role]].to_numpy()).argmax(axis=1) for role in ("best", "worst")
-            )
-            values, parts = (
-                np.eye(shown.shape[1])[best] - np.eye(shown.shape[1])[worst],
-                _linked(shown),
-            )
-        if parts.max() > 0:
-            notes.append(
-                f'For "{attribute}", the items of type "{item_type}" fall into {parts.max() + 1} '
-                "sets that never met in a trial. Each is scored as a type of its own."
-            )
-        for part in range(parts.max() + 1):
-            codes, names = pd.factorize(shown[parts == part].ravel(), sort=True)
-            name = f"{item_type} {part + 1}" if parts.max() > 0 else item_type
-            yield Scale(
-                attribute,
-                name,
-                own[parts == part],
-                names,
-                codes.reshape(-1, shown.shape[1]),
-                values[parts == part],
-            )
-
-
-def _linked(shown: np.ndarray) -> np.ndarray:
-    """For each trial, the number of the set of items that it is linked to through other trials."""
-    codes = pd.factorize(shown.ravel(), sort=True)[0].reshape(shown.shape)
-    edges = np.repeat(codes[:, 0], shown.shape[1]), codes.ravel()
-    graph = sparse.csr_matrix((np.ones(codes.size), edges), shape=(codes.max() + 1,) * 2)
-    return connected_components(graph, directed=False)[1][codes[:, 0]]
 
 
 def _turned(scale: Scale, study: Study | None) -> Scale:
