@@ -22,9 +22,10 @@ from optseg.progress import progress_bar
 from optseg.puns.model import WEIGHTS, PunModel, tokens_of
 from optseg.wordnet import wordnet
 
-FOLDS, EPOCHS, BATCH, RATE = 5, 3, 16, 1e-3
+FOLDS, EPOCHS, BATCH = 5, 3, 16
+RATE = 5e-4  # at twice this, a run may diverge
 PLAIN_PER_EPOCH, SWAPPED_SHARE = 1500, 0.4
-FALSE_FLAGS = 0.035  # of unseen plain examples reach a probability of one half
+FALSE_FLAGS = 0.045  # of unseen plain examples reach a probability of one half
 NONE, SOMEWHERE = -1, -2
 _JOINTS = [["."], [",", "but"], [",", "so"], ["and"], ["because"], ["when"]]
 

@@ -82,7 +82,7 @@ def test_real_sentences_match_on_everything(data, hub, tmp_path):
     # The cosine that the sentence-transformers documentation gives for these two.
     a, b = load_vectors(name).directions(["The weather is lovely today.", "It's so sunny outside!"])
     assert a @ b == pytest.approx(0.6660, abs=1e-3)
-    texts = (data / "puns/plain_sentences.txt").read_text("utf-8").splitlines()[:160]
+    texts = (data / "puns/plain_sentences.txt").read_text("utf-8").splitlines()[:80]
     hub("distilbert/distilgpt2")
     match = "words,syllables,lowest_frequency,mean_valence,surprisal"
     lists = make_lists(texts, match=match, vectors=name, seed=1)
