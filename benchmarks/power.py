@@ -19,8 +19,9 @@ import peers
 from common import cpu_timed, in_new_process, need, show
 
 import optseg
+from optseg.engine.sizes import shared_out
 from optseg.power.analyses import p_values
-from optseg.power.designs import BLOCKS, Design, shared_out
+from optseg.power.designs import BLOCKS, Design
 from optseg.power.draw import draw_effects, draw_trials, margins_of
 from optseg.power.model import SHARES, Model
 from optseg.power.runs import Simulation, Stimuli

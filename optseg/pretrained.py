@@ -18,7 +18,7 @@ def require_extra(name: str) -> None:
         require(module, f'The model "{name}"', "models")
 
 
-def load(name: str, kind: str, **options: Any) -> Any:
+def load(name: str, kind: str) -> Any:
     """`kind` is one of transformers' Auto classes."""
     require_extra(name)
     if "pyglet.gl" in sys.modules:
@@ -29,7 +29,7 @@ def load(name: str, kind: str, **options: Any) -> Any:
 
     transformers.logging.set_verbosity_error()  # about the unused heads
     try:
-        return getattr(transformers, kind).from_pretrained(name, trust_remote_code=False, **options)
+        return getattr(transformers, kind).from_pretrained(name, trust_remote_code=False)
     except Exception as error:  # the hub, the network and the files each raise their own
         raise OptsegError(
             f'Could not load the model "{name}": {str(error).strip().splitlines()[0][:200]}\n'
@@ -43,8 +43,8 @@ def load_model(name: str, kind: str = "AutoModel") -> Any:
     return load(name, kind).float().eval()
 
 
-def load_tokenizer(name: str, **options: Any) -> Any:
-    tokenizer = load(name, "AutoTokenizer", **options)
+def load_tokenizer(name: str) -> Any:
+    tokenizer = load(name, "AutoTokenizer")
     tokenizer.pad_token = tokenizer.pad_token or tokenizer.eos_token
     return tokenizer
 

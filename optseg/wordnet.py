@@ -15,7 +15,6 @@ def wordnet() -> Any:
     return reader(resources.fetch("wordnet"))
 
 
-@cache
 def reader(path: Path) -> Any:
     import nltk
     from nltk.corpus.reader import WordNetCorpusReader

@@ -10,6 +10,7 @@ import pandas as pd
 from optseg.errors import OptsegError, counted, listing, unknown
 from optseg.phonology.ipa import are_spaced, split, written
 from optseg.tables import Table, TableLike, name_key, read_table
+from optseg.tables.table import usual_spellings
 
 # The names that each column has in those sources, the best first.
 _COLUMNS = {
@@ -30,10 +31,6 @@ class Wordlist:
         return self.forms[self.forms["language"] == language].drop(columns="language")
 
 
-def _find(table: Table, role: str) -> str | None:
-    return next(filter(None, map(table.find, _COLUMNS[role])), None)
-
-
 def _is_folder(source: TableLike) -> bool:
     """A CLDF folder may be named by its metadata."""
     path = Path(source).expanduser() if isinstance(source, str | Path) else None
@@ -41,7 +38,9 @@ def _is_folder(source: TableLike) -> bool:
 
 
 def is_wordlist(source: TableLike) -> bool:
-    return _is_folder(source) or (isinstance(source, Table) and bool(_find(source, "language")))
+    return _is_folder(source) or (
+        isinstance(source, Table) and bool(source.find_first(_COLUMNS["language"]))
+    )
 
 
 def _tables(source: TableLike) -> list[Table]:
@@ -71,7 +70,7 @@ def _names(table: Table, file: str) -> dict[str, str]:
 
 
 def _rows(table: Table) -> pd.DataFrame:
-    found = {role: _find(table, role) for role in _COLUMNS}
+    found = {role: table.find_first(names) for role, names in _COLUMNS.items()}
     if lacking := [role for role in ("language", "concept", "sounds") if found[role] is None]:
         wanted = ['"segments" or "ipa"' if role == "sounds" else f'"{role}"' for role in lacking]
         raise OptsegError(
@@ -96,18 +95,8 @@ def _rows(table: Table) -> pd.DataFrame:
 
 
 def _key(name: str) -> str:
+    """Whatever its case, its spacing, or a stray full stop."""
     return name_key(unicodedata.normalize("NFKC", name)).rstrip(".")
-
-
-def _one_spelling(values: pd.Series) -> pd.Series:
-    """The commonest, among those that differ only in case, spacing or a stray full stop."""
-    usual = {
-        _key(spelling): spelling
-        for spelling in values.value_counts(sort=False)
-        .sort_values(ascending=False, kind="stable")
-        .index[::-1]
-    }
-    return values.map(lambda spelling: usual[_key(spelling)])
 
 
 def read_wordlist(sources: Sequence[TableLike], wanted: list[str], notes: list[str]) -> Wordlist:
@@ -115,7 +104,7 @@ def read_wordlist(sources: Sequence[TableLike], wanted: list[str], notes: list[s
     tables = [table for source in sources for table in _tables(source)]
     notes += [note for table in tables for note in table.notes]
     rows = pd.concat(map(_rows, tables), ignore_index=True)
-    rows["language"] = _one_spelling(rows["language"])
+    rows["language"] = usual_spellings(rows["language"], _key)
     known = {
         name_key(n): own
         for c in ("code", "language")
@@ -152,7 +141,7 @@ def read_wordlist(sources: Sequence[TableLike], wanted: list[str], notes: list[s
         concept.groupby([key, rows["language"]]).transform("nunique").groupby(key).transform("max")
         > 1
     )
-    rows = rows.assign(concept=concept.where(is_meant, _one_spelling(concept)))
+    rows = rows.assign(concept=concept.where(is_meant, usual_spellings(concept, _key)))
     if copies := int(rows.duplicated(["language", "concept", "word", "sounds"]).sum()):
         notes.append(f"{counted(copies, 'row')} that repeat another count once.")
     rows = rows.drop_duplicates(["language", "concept", "word", "sounds"])

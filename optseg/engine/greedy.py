@@ -9,6 +9,7 @@ from collections.abc import Callable
 import numpy as np
 
 from optseg.engine.problem import UNCHOSEN, Problem
+from optseg.engine.sizes import shared_out
 from optseg.engine.start import Infeasible
 from optseg.progress import Progress
 
@@ -48,7 +49,7 @@ def greedy(
 ) -> np.ndarray:
     """Start from the closest items. Then each list takes the item furthest from its members."""
     n, k = problem.n_items, problem.n_lists
-    sizes = problem.sizes if problem.sizes is not None else n // k + (np.arange(k) < n % k)
+    sizes = problem.sizes if problem.sizes is not None else shared_out(n, k)
     labels, free = np.full(n, UNCHOSEN), np.ones(n, bool)
     totals, counts = np.zeros((k, n)), np.zeros(k, np.int64)
     order = rng.permutation(n)  # breaks ties, which would otherwise favour the file's first rows

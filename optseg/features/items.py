@@ -75,7 +75,7 @@ class Items:
             raise no_pictures(self.table, self.id, needs)
         return self.pictures
 
-    @property
+    @cached_property
     def kind(self) -> str:
         """What the ids are: word, sentence or picture."""
         if is_picture(self.ids.iloc[0]) and self.pictures is not None:
@@ -152,12 +152,14 @@ class Items:
 
     def _owner(self, name: str) -> tuple["Items", str]:
         """The items that a resolved name is a feature of, and its name there."""
-        dotted = None if self.table_with(name) else self._dotted(name)
-        if dotted is not None:
+        if self.table_with(name):
+            return self, name
+        if (dotted := self._dotted(name)) is not None:
             return self._of_column(dotted[0]), dotted[1]
-        feature = None if self.table_with(name) else self.catalogue.get(name)
-        is_of_text = feature is not None and feature.kind in ("word", "sentence")
-        return (self._holder(feature.kind, f'"{name}"') if feature and is_of_text else self), name
+        feature = self.catalogue.get(name)
+        if feature is not None and feature.kind in ("word", "sentence"):
+            return self._holder(feature.kind, f'"{name}"'), name
+        return self, name
 
     def texts(self, column: str) -> pd.Series:
         """A column of the items' own or of their norms, as typed."""
@@ -231,16 +233,13 @@ class Items:
         where = "" if table is None or table is self.table else f" in {table.name}"
         has = "has" if len(absent) == 1 else "have"
         names = listing(self.ids[absent], 5 if self.kind == "sentence" else 20)
-        if self.pictures and (feature := self.built_in(name)) and feature.kind == "picture":
+        feature = self.built_in(name)
+        if self.pictures and feature and feature.kind == "picture":
             named = self.ids[absent].mask(
                 absent.isin(self.pictures.named(absent)), self.pictures.faults(absent)
             )
             name, names = "picture to measure", listing(named, 20)
-        elif (
-            (feature := self.built_in(name))
-            and feature.vocabulary
-            and 2 * len(absent) > len(self.ids)
-        ):
+        elif feature and feature.vocabulary and 2 * len(absent) > len(self.ids):
             names += f". Its norms are of {LANGUAGES[self.language]} words"
         return f"{counted(len(absent), 'item')} {has} no {name}{where}: {names}."
 

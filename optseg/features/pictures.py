@@ -64,18 +64,19 @@ class Pictures:
         return hashlib.sha256("".join(hashes).encode()).hexdigest()
 
 
-def columns_of_files(table: Table, id: str) -> list[str]:
-    def holds_files(column: str) -> bool:
-        cells = [str(cell) for cell in table.cells[column].head(1000) if cell not in NO_TEXT]
-        return 2 * sum(map(is_picture, cells)) > len(cells)
+def holds_files(table: Table, column: str) -> bool:
+    cells = [str(cell) for cell in table.cells[column].head(1000) if cell not in NO_TEXT]
+    return 2 * sum(map(is_picture, cells)) > len(cells)
 
+
+def columns_of_files(table: Table, id: str) -> list[str]:
     columns = dict.fromkeys([table.find(FILE_COLUMN) or id, id, *table.columns])
-    return list(filter(holds_files, columns))
+    return [column for column in columns if holds_files(table, column)]
 
 
 def pictures_in(table: Table, column: str, background: Colour | None) -> Pictures | None:
     """Names of files that are nowhere to be found are only text."""
-    if column not in columns_of_files(table, column):
+    if not holds_files(table, column):
         return None
     names = table.text(column).replace(NO_TEXT, "")
     paths = names.map(lambda name: locate(table.folder, name))

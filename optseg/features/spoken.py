@@ -45,7 +45,7 @@ def ipa_beside(table: Table, column: str) -> str:
         for kind in ("segments", "ipa")
         for form in forms
     )
-    return next(filter(None, map(table.find, names)), column)
+    return table.find_first(names) or column
 
 
 def transcribed(texts: pd.Series, column: str, language: str) -> list[Word]:

@@ -10,12 +10,7 @@ from optseg.errors import OptsegError
 from optseg.lists.balance import Comparison, balance_table, mismatches
 from optseg.lists.make import Names, weights_of
 from optseg.lists.narrow import drop_unreadable
-from optseg.lists.pool import (
-    check_features,
-    drop_absent,
-    open_pool,
-    refuse_duplicates,
-)
+from optseg.lists.pool import check_features, drop_absent, open_pool, refuse_duplicates
 from optseg.lists.result import Lists
 from optseg.lists.settings import MOST_LISTS, Inputs, settings_of
 from optseg.output import PathLike

@@ -14,12 +14,7 @@ from optseg.lists import design
 from optseg.lists.assign import assign
 from optseg.lists.levels import as_rules
 from optseg.lists.narrow import drop_unreadable, narrow
-from optseg.lists.pool import (
-    Pool,
-    check_features,
-    open_pool,
-    refuse_duplicates,
-)
+from optseg.lists.pool import Pool, check_features, open_pool, refuse_duplicates
 from optseg.lists.result import Lists, lists_of
 from optseg.lists.settings import MOST_LISTS, Inputs, Settings, check, settings_of
 from optseg.lists.sounds import need_sounds, sound_limit

@@ -19,8 +19,8 @@ from optseg.lists.summary import summary
 from optseg.output import PathLike, result_folder
 from optseg.pictures.copies import FILE_COLUMN
 from optseg.pictures.folder import is_picture
-from optseg.tables import Table, name_key, read_table, write_table
-from optseg.tables.table import whole_if_possible
+from optseg.tables import Table, read_table, write_table
+from optseg.tables.table import kept_as, whole_if_possible
 
 _OWNED = ["items.csv", "balance.csv", "left_out.csv", "report.html", "recipe.toml"]
 _OWNED += ["conditions/list_*.xlsx", "conditions/group_*.xlsx"]
@@ -172,10 +172,7 @@ def _item_table(
         if (values := pool.values(name)).dtype == float:
             frame[name] = whole_if_possible(values[added.index])
     taken = {*added.columns, *(["treatment"] if settings.rotate else [])}
-    for column in [column for column in frame if name_key(column) in map(name_key, taken)]:
-        renamed = f"{column}_original"
-        while renamed in frame:
-            renamed += "_original"
-        frame = frame.rename(columns={column: renamed})
-        pool.notes.append(f'Your column "{column}" is kept as "{renamed}".')
+    renamed = kept_as(frame.columns, taken)
+    pool.notes += [f'Your column "{old}" is kept as "{new}".' for old, new in renamed.items()]
+    frame = frame.rename(columns=renamed)
     return pd.concat([frame.iloc[:, :1], added, frame.iloc[:, 1:]], axis=1).reset_index(drop=True)

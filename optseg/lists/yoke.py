@@ -7,6 +7,7 @@ import pandas as pd
 
 from optseg.engine.partners import Likeness, find_partners
 from optseg.engine.problem import UNCHOSEN, Problem
+from optseg.engine.sizes import shared_out
 from optseg.engine.start import Infeasible
 from optseg.errors import OptsegError, counted, listing
 from optseg.lists.assign import assign, standardised
@@ -32,8 +33,7 @@ def assign_yoked(
                 f"--yoke needs equally many items in each condition, and they have "
                 f"{listing(supply)}. Choose some of them with --size."
             )
-        extra = np.arange(problem.n_lists) < supply[0] % problem.n_lists
-        problem = replace(problem, sizes=supply[0] // problem.n_lists + extra)
+        problem = replace(problem, sizes=shared_out(supply[0], problem.n_lists))
     likeness, begun = _likeness(pool, settings), _earlier_sets(pool, inputs, problem)
     try:
         return _partners_first(pool, settings, problem, likeness, begun, rng, progress)

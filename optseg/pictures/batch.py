@@ -12,7 +12,7 @@ from PIL import Image
 
 from optseg import resources
 from optseg.pictures import UNITS, measures
-from optseg.pictures.read import Colour, Unreadable, check_file, read_picture
+from optseg.pictures.read import Colour, Unreadable, check_file, on_background, read_picture
 from optseg.progress import progress_bar
 
 Result = TypeVar("Result")
@@ -38,8 +38,7 @@ def measure_files(paths: Sequence[Path], background: Colour | None) -> pd.DataFr
         picture = read_picture(path)
         if (area := measures.area(picture)) == 0:
             raise Unreadable(path, "is wholly transparent")
-        shown = picture if background is None else read_picture(path, background)
-        found = measures.measure(shown) | {"area": area}
+        found = measures.measure(on_background(picture, background)) | {"area": area}
         return {"values": np.array([found[name] for name in UNITS])}
 
     def row(path: Path) -> dict[str, Any]:

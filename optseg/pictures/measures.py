@@ -24,8 +24,8 @@ def area(picture: Image.Image) -> float:
 
 
 def measure(picture: Image.Image) -> dict[str, float]:
-    """Every measure, for an RGBA picture that has some opaque pixel."""
-    return _of_pixels(picture) | _of_layout(picture) | {"area": area(picture)}
+    """Every measure but `area`, for an RGBA picture that has some opaque pixel."""
+    return _of_pixels(picture) | _of_layout(picture)
 
 
 def _of_pixels(picture: Image.Image) -> dict[str, float]:

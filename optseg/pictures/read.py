@@ -54,6 +54,10 @@ def read_picture(path: Path, background: Colour | None = None) -> Image.Image:
         raise
     except Exception as error:  # a damaged file can fail in any way
         raise Unreadable(path, "is damaged, or is not a picture") from error
+    return on_background(picture, background)
+
+
+def on_background(picture: Image.Image, background: Colour | None) -> Image.Image:
     if background is None:
         return picture
     return Image.alpha_composite(Image.new("RGBA", picture.size, background), picture)

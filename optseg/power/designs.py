@@ -101,7 +101,3 @@ def design_of(names: list[str], test: str | None) -> Design:
         return Design(tuple(names))
     check_choice("test", test, list(TESTS))
     return Design((names[0], names[-1]), TESTS[test])
-
-
-def shared_out(total: int, parts: int) -> np.ndarray:
-    return total // parts + (np.arange(parts) < total % parts)

@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from optseg.engine.sizes import shared_out
 from optseg.power.analyses import p_values
-from optseg.power.designs import Design, shared_out
+from optseg.power.designs import Design
 from optseg.power.draw import draw_effects, draw_studies
 from optseg.power.model import Model
 

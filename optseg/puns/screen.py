@@ -8,7 +8,8 @@ from optseg.puns import BASE_MODEL
 from optseg.puns.model import MOST_WORDS, shipped, token_spans, tokens_of
 from optseg.puns.result import Puns
 from optseg.puns.senses import two_senses
-from optseg.tables import TableLike, name_key, read_table
+from optseg.tables import TableLike, read_table
+from optseg.tables.table import kept_as
 
 MOST_SENTENCES = 50_000
 
@@ -53,5 +54,5 @@ def screen_puns(sentences: TableLike, *, id: str | None = None) -> Puns:
         "sense_2": [two[1] for two in senses],
     }
     own = table.tidy().drop(columns=items.id).reset_index(drop=True)
-    own = own.rename(columns=lambda name: name + "_original" * (name_key(name) in found))
+    own = own.rename(columns=kept_as(own.columns, found))
     return Puns(own.assign(**found)[[*found, *own.columns]], spans, table.notes)

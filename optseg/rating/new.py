@@ -9,7 +9,7 @@ from jinja2 import StrictUndefined, Template
 from optseg.errors import OptsegError, check_choice, check_seed
 from optseg.features.catalogue import LANGUAGES
 from optseg.features.items import Items
-from optseg.features.pictures import columns_of_files, passed_over
+from optseg.features.pictures import holds_files, passed_over
 from optseg.output import PathLike, result_folder
 from optseg.pictures.copies import FILE_COLUMN
 from optseg.rating.design import load_design
@@ -42,9 +42,7 @@ def new_study(
         raise OptsegError(f"Best-worst needs four items of each type, and one has {fewest}.")
     texts = tomlkit.parse((WORKED / "texts.toml").read_text("utf-8")).unwrap()[language]
     wording, own = texts.pop("pictures"), Items.from_table(table, id)
-    pictures = (
-        own.need_pictures("A study") if own.id in columns_of_files(table, own.id) else own.pictures
-    )
+    pictures = own.need_pictures("A study") if holds_files(table, own.id) else own.pictures
     if pictures is not None:
         pictures.refuse_faults()
         texts |= {k: texts[k] | v if isinstance(v, dict) else v for k, v in wording.items()}

@@ -115,7 +115,7 @@ def _trials(table: Table, named: dict[str, str]) -> pd.DataFrame:
                 ]
             except OptsegError as error:
                 raise NoTrials(str(error)) from error
-        elif column := next(filter(None, map(table.find, usual)), None):
+        elif column := table.find_first(usual):
             found[role] = [column]
     if "of_trials" not in found:  # then a column named "design" is not our fingerprint
         found.pop("design", None)

@@ -124,11 +124,11 @@ def from_wordlist(words: Wordlist, directed: bool, notes: list[str]) -> pd.DataF
     return pd.DataFrame(rows, columns=["source", "target", "value"])
 
 
-def unordered(pairs: pd.DataFrame, how: str) -> pd.DataFrame:
+def unordered(pairs: pd.DataFrame) -> pd.DataFrame:
     """Both orders of a pair as one row, so that they are held out together."""
     ends = np.sort(pairs[["source", "target"]].to_numpy(object), axis=1)
     merged = pairs.assign(source=ends[:, 0], target=ends[:, 1])
-    return merged.groupby(["source", "target"], as_index=False)["value"].agg(how)
+    return merged.groupby(["source", "target"], as_index=False)["value"].mean()
 
 
 def pmi_of(counts: pd.DataFrame) -> pd.DataFrame:

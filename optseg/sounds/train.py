@@ -114,5 +114,5 @@ def _pairs(
         summed = differing.groupby(["source", "target"], as_index=False)["value"].sum()
         return kind, summed[summed["value"] > 0], counts
     if are_scores or not pairs["value"].any():
-        return kind, reading.unordered(differing, "mean"), counts
+        return kind, reading.unordered(differing), counts
     return kind, reading.pmi_of(pairs), counts

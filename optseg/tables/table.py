@@ -3,6 +3,7 @@
 import hashlib
 import re
 from collections import Counter
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -22,6 +23,24 @@ _TOTALS = {"total", "totals", "grand total", "sum", "mean", "average", "totaal",
 def name_key(name: str) -> str:
     """Column names are compared without regard to letter case or stray spaces."""
     return " ".join(name.split()).casefold()
+
+
+def usual_spellings(text: pd.Series, key: Callable[[str], str] = name_key) -> pd.Series:
+    """Each value under the commonest spelling of those that share its key."""
+    spellings = [spelling for spelling, _ in Counter(text.dropna()).most_common()]
+    usual = {key(spelling): spelling for spelling in reversed(spellings)}
+    return text.map({each: usual[key(each)] for each in spellings}).astype(object)
+
+
+def kept_as(columns: Iterable[str], taken: Iterable[str]) -> dict[str, str]:
+    """New names for those of the user's columns whose names a result needs."""
+    columns, keys, renamed = list(columns), set(map(name_key, taken)), {}
+    for column in [column for column in columns if name_key(column) in keys]:
+        name = f"{column}_original"
+        while name in columns:
+            name += "_original"
+        renamed[column] = name
+    return renamed
 
 
 @dataclass
@@ -52,6 +71,9 @@ class Table:
             raise OptsegError(f'In {self.name}, "{name}" could be {listing(found, last="or")}.')
         return found[0] if found else None
 
+    def find_first(self, names: Iterable[str]) -> str | None:
+        return next(filter(None, map(self.find, names)), None)
+
     def column(self, name: str) -> str:
         found = self.find(name)
         if found is None:
@@ -65,10 +87,7 @@ class Table:
     def categories(self, column: str) -> pd.Series:
         """Values that differ only in case or spacing are one, under their commonest spelling."""
         text = self.text(column)
-        text = text.where(~text.isin(NO_TEXT))
-        spellings = [spelling for spelling, _ in Counter(text.dropna()).most_common()]
-        usual = {name_key(spelling): spelling for spelling in reversed(spellings)}
-        return text.map({each: usual[name_key(each)] for each in spellings}).astype(object)
+        return usual_spellings(text.where(~text.isin(NO_TEXT)))
 
     def values(self, column: str) -> pd.Series:
         """Floats if at least half of the filled cells hold numbers, and otherwise categories."""

@@ -6,8 +6,9 @@ import numpy as np
 import pytest
 from scipy import stats
 
+from optseg.engine.sizes import shared_out
 from optseg.power.analyses import p_values
-from optseg.power.designs import BLOCKS, TESTS, Design, shared_out
+from optseg.power.designs import BLOCKS, TESTS, Design
 from optseg.power.draw import draw_effects, draw_margins, draw_trials, margins_of
 from optseg.power.model import SHARES, Model
 from optseg.power.runs import Simulation, featureless
