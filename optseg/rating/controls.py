@@ -28,6 +28,7 @@ class Press(NamedTuple):
 
 
 NEXT = Box(0, -0.4, 0.32, 0.075)
+LONGEST_ANSWER = 100
 
 
 def option_boxes(count: int) -> list[Box]:
@@ -71,6 +72,14 @@ def option_chosen(press: Press, count: int) -> int | None:
         ):
             return number
     return None
+
+
+def edited(typed: str, press: Press) -> str:
+    """A typed answer after Backspace or some text. Persian and Hindi need invisible joiners."""
+    if press.kind != "text":
+        return typed[:-1]
+    kept = "".join(c for c in press.key if c.isprintable() or c in "\u200c\u200d")
+    return (typed + kept)[:LONGEST_ANSWER]
 
 
 @dataclass

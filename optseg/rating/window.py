@@ -2,14 +2,13 @@
 
 Presses come from the window's own event queue, because polling the mouse misses short clicks and
 PsychoPy's Keyboard misses short key presses. Questions are asked here, since Qt dialogs abort on
-some machines.
+some machines. Text and pictures are made as images, one image pixel to one of the screen's.
 """
 
 import logging
 import math
 import statistics
 import time
-import unicodedata
 from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -22,6 +21,7 @@ from optseg.errors import OptsegError
 from optseg.pictures.read import colour_of, read_picture
 from optseg.rating import controls
 from optseg.rating.controls import NEXT, Box, Press, Selection
+from optseg.rating.lettering import letter
 from optseg.rating.prompts import Answer, Prompt, Stopped
 from optseg.rating.settings import Settings
 
@@ -32,7 +32,6 @@ STRIPE = "#ededed"
 DEAF_SECONDS = 0.1
 REPEAT_SECONDS = 0.02
 _REPEATABLE = ("left", "right", "backspace", "escape")
-LONGEST_ANSWER = 100
 
 
 @contextmanager
@@ -70,6 +69,8 @@ class Window:
         self.versions = f"PsychoPy {psychopy.__version__}"
         self.presses: deque[Press] = deque()
         self.drawn: dict[tuple, Any] = {}  # this screen's stimuli, which are slow to make
+        # PsychoPy never frees an ImageStim's pixel buffer, so they are used again.
+        self.spare_images: list[Any] = []
         self._listen()
         win.mouseVisible = True
         flips = [self._flip() for _ in range(16)]
@@ -85,6 +86,7 @@ class Window:
         names |= {key.ESCAPE: "escape"}
 
         def queue(kind: str, text: str = "", x: float = 0, y: float = 0) -> bool:
+            # The handle's size and the mouse are both in points, which on a Mac are not pixels.
             place = (x - handle.width / 2) / handle.height, y / handle.height - 0.5
             self.presses.append(Press(kind, time.perf_counter(), text, *place))
             return True
@@ -112,19 +114,42 @@ class Window:
         self.win.flip()
         return time.perf_counter()
 
-    def _text(self, text: str, box: Box, size: float, colour: str = INK, **style: Any) -> None:
+    def _pixels(self, box: Box) -> tuple[int, int, int, int]:
+        """Its left, top, width and height in the screen's real pixels, which `win.size` counts."""
+        across, down = map(int, self.win.size)
+        left = across / 2 + (box.x - box.width / 2) * down
+        top = (0.5 - box.y - box.height / 2) * down
+        return round(left), round(top), round(box.width * down), round(box.height * down)
+
+    def _image(self, image: Image.Image, left: int, top: int) -> Any:
+        """A stimulus that lies exactly on those pixels. Between them, it would be distorted."""
+        if self.spare_images:
+            stimulus = self.spare_images.pop()
+            stimulus.image = image
+        else:
+            stimulus = self.visual.ImageStim(self.win, image, interpolate=False, autoLog=False)
+        (across, down), (width, height) = self.win.size, image.size
+        stimulus.size = width / down, height / down
+        stimulus.pos = (left + (width - across) / 2) / down, 0.5 - (top + height / 2) / down
+        return stimulus
+
+    def _forget(self) -> None:
+        self.spare_images += [
+            s for s in self.drawn.values() if isinstance(s, self.visual.ImageStim)
+        ]
+        self.drawn.clear()
+
+    def _text(self, text: str, box: Box, size: float, colour: str = INK, **style: bool) -> None:
         """Wrapped, and made smaller until it fits its box."""
         if (known := (text, box, colour)) not in self.drawn:
-            text = unicodedata.normalize("NFC", text)  # combining accents would be misplaced
-            for step in range(14):
-                stimulus = self.visual.TextStim(
-                    self.win, text, self.settings.window.font, box[:2], height=size * 0.88**step,
-                    color=colour, wrapWidth=box.width, autoLog=False, **style,
-                )  # fmt: skip
-                width, height = (pixels / self.win.size[1] for pixels in stimulus.boundingBox)
-                if width <= box.width + 0.005 and height <= box.height:
-                    break
-            self.drawn[known] = stimulus
+            left, top, width, height = self._pixels(box)
+            font, pixels = self.settings.window.font, size * int(self.win.size[1])
+            lettering = letter(text, font, pixels, width, height, **style)
+            ink = ImageOps.expand(lettering.ink, 1)  # PsychoPy refuses an image under 2 pixels wide
+            image = Image.new("RGB", ink.size, colour)
+            image.putalpha(ink)
+            left, top = left + lettering.left - 1, top + lettering.top - 1
+            self.drawn[known] = self._image(image, left, top)
         self.drawn[known].draw()
 
     def _shape(self, box: Box, fill: str, edge: str | None = None, round: bool = False) -> None:
@@ -142,7 +167,7 @@ class Window:
         """A blank, then the screen. Yields each fresh press, timed from the screen's flip, and
         draws again after it."""
         blank_until = self._flip() + self.settings.window.blank_ms / 1000
-        self.drawn.clear()
+        self._forget()
         draw()
         time.sleep(max(0.0, blank_until - time.perf_counter()))
         onset = self._flip()
@@ -171,7 +196,7 @@ class Window:
 
         def draw() -> None:
             body = Box(0, (0.46 + bottom) / 2, 1.1, 0.46 - bottom)
-            self._text(text, body, 0.036, alignText="left" if len(text) > 150 else "center")
+            self._text(text, body, 0.036, centred=len(text) <= 150)
             for number, (option, box) in enumerate(zip(options, boxes, strict=True), 1):
                 self._button(option if len(options) == 1 else f"{number}.  {option}", box)
 
@@ -190,10 +215,8 @@ class Window:
             self._button(self.settings.texts.next, NEXT)
 
         for press in self._show("question", draw):
-            if press.kind == "text" and press.key.isprintable():
-                typed = (typed + press.key)[:LONGEST_ANSWER]
-            elif press.key == "backspace":
-                typed = typed[:-1]
+            if press.kind == "text" or press.key == "backspace":
+                typed = controls.edited(typed, press)
             elif press.key != "space" and controls.option_chosen(press, 1) is not None:
                 break
         return typed.strip()
@@ -227,12 +250,10 @@ class Window:
             return self._text(item, box, size)
         if (known := (item, box)) not in self.drawn:
             picture = read_picture(prompt.pictures[item], colour_of(PAPER)).convert("RGB")
-            pixels = [round(side * self.win.size[1]) for side in box[2:]]
-            picture = ImageOps.contain(picture, (pixels[0], pixels[1]), Image.Resampling.LANCZOS)
-            extent = [side / self.win.size[1] for side in picture.size]
-            self.drawn[known] = self.visual.ImageStim(
-                self.win, picture, pos=box[:2], size=extent, interpolate=False, autoLog=False
-            )
+            left, top, width, height = self._pixels(box)
+            picture = ImageOps.contain(picture, (width, height), Image.Resampling.LANCZOS)
+            left, top = left + (width - picture.width) // 2, top + (height - picture.height) // 2
+            self.drawn[known] = self._image(picture, left, top)
         self.drawn[known].draw()
 
     def _draw_best_worst(self, prompt: Prompt, values: list[int | None]) -> None:

@@ -10,16 +10,26 @@ import shutil
 import subprocess
 import sys
 import threading
+import time
 from contextlib import contextmanager
 from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
-from PIL import Image, ImageGrab
+from PIL import Image, ImageChops, ImageGrab, ImageOps
 
-from optseg import new_study
-from optseg.rating.controls import NEXT, choice_box, item_box, line_box, option_boxes, point_box
+from optseg import new_study, set_study
+from optseg.rating.controls import (
+    NEXT,
+    Box,
+    choice_box,
+    item_box,
+    line_box,
+    option_boxes,
+    point_box,
+)
 from optseg.rating.design import load_design
+from optseg.rating.lettering import letter
 from optseg.rating.responses import read_raters
 from optseg.rating.study import load_study
 
@@ -34,6 +44,31 @@ LOGGED = (
     "runpy.run_path(sys.argv[1], run_name='__main__') if len(sys.argv) == 2 else main()"
 )
 
+# On a Retina screen, PsychoPy sets useRetina and counts win.size in pixels, while pyglet gives the
+# window's size and the mouse's place in points, which are two pixels each.
+RETINA = """
+from psychopy import visual
+
+class InPoints:
+    def __init__(self, handle):
+        self.handle, self.width, self.height = handle, handle.width // 2, handle.height // 2
+
+    def __getattr__(self, name):
+        return getattr(self.handle, name)
+
+    def push_handlers(self, **handlers):
+        for name in [name for name in handlers if "mouse" in name]:
+            handlers[name] = lambda x, y, *rest, own=handlers[name]: own(x // 2, y // 2, *rest)
+        self.handle.push_handlers(**handlers)
+
+def as_on_a_mac(win, *arguments, usual=visual.Window.__init__, **options):
+    usual(win, *arguments, **options)
+    win.useRetina, win.clientSize = True, win.clientSize // 2
+    win.winHandle = InPoints(win.winHandle)
+
+visual.Window.__init__ = as_on_a_mac
+"""
+
 
 class Lab:
     def __init__(self, display, size, home):
@@ -41,8 +76,8 @@ class Lab:
         self.env = os.environ | {"DISPLAY": display, "HOME": str(home), "LANG": "C.UTF-8"}
         self.app = None
 
-    def start(self, *arguments):
-        command = [sys.executable, "-u", "-c", LOGGED, *map(str, arguments)]
+    def start(self, *arguments, first=""):
+        command = [sys.executable, "-u", "-c", first + LOGGED, *map(str, arguments)]
         self.app = subprocess.Popen(command, env=self.env, stdout=subprocess.PIPE, bufsize=0)
 
     def screen(self):
@@ -58,9 +93,27 @@ class Lab:
         if folder := os.environ.get("OPTSEG_SCREENSHOTS"):
             self.shots += 1
             test = os.environ["PYTEST_CURRENT_TEST"].split("[")[-1].split("]")[0][-30:]
-            ImageGrab.grab(xdisplay=self.env["DISPLAY"]).save(
-                Path(folder, f"{test}-{self.shots:02}.png")
-            )
+            self.grab().save(Path(folder, f"{test}-{self.shots:02}.png"))
+
+    def grab(self):
+        return ImageGrab.grab(xdisplay=self.env["DISPLAY"])
+
+    def shows(self, text, box, size, paper, **style):
+        """Whether the box holds that text's lettering and nothing else, pixel for pixel."""
+        across, down = self.size
+        width, height = round(box.width * down), round(box.height * down)
+        left = round(across / 2 + (box.x - box.width / 2) * down)
+        top = round((0.5 - box.y - box.height / 2) * down)
+        lettering = letter(text, "Arial", size * down, width, height, **style)
+        wanted = Image.new("RGB", (width, height), paper)
+        wanted.paste("#1c1c1c", (lettering.left, lettering.top), lettering.ink)
+        for _ in range(50):  # typed keys take a moment to arrive
+            shown = self.grab().crop((left, top, left + width, top + height))
+            inside = ImageOps.crop(ImageChops.difference(shown, wanted), 3)  # the box's own edge
+            if inside.convert("L").getextrema()[1] <= 2:
+                return True
+            time.sleep(0.1)
+        return False
 
     def do(self, *words):
         subprocess.run(["xdotool", *map(str, words)], env=self.env, check=True)
@@ -200,7 +253,7 @@ def test_each_picture_is_shown_upright_in_its_own_place(tmp_path, edit, task):
             if kind != "trial":
                 lab.keys("space")
                 continue
-            shot = ImageGrab.grab(xdisplay=lab.env["DISPLAY"])
+            shot = lab.grab()
             for place, item in enumerate(trials[len(given)].items):
                 x, y = item_box(place, True)[:2] if task == "best-worst" else (0, 0.045)
                 low, high = (
@@ -211,6 +264,67 @@ def test_each_picture_is_shown_upright_in_its_own_place(tmp_path, edit, task):
             given.append(values)
             confirm()
     assert saved_answers(folder, task) == given and len(given) == 5
+
+
+@pytest.mark.parametrize("task", ["best-worst", "slider"])
+def test_a_retina_screen_shows_the_same_pixels_and_takes_the_same_clicks(tmp_path, edit, task):
+    (tmp_path / "p").mkdir()
+    for n in range(4):
+        Image.effect_noise((301, 203), 40 + n).save(tmp_path / "p" / f"{n}.png")
+    folder = new_study(tmp_path / "plain", items=tmp_path / "p", task=task, seed=1)
+    form = "\n\n".join(["A long form, which must be made smaller to fit. " * 6] * 7)
+    (tmp_path / "form.txt").write_text(form, "utf-8")
+    set_study(edit(folder, trials_per_attribute=1, blank_ms=0), consent=tmp_path / "form.txt")
+    shutil.copytree(folder, tmp_path / "retina")
+    shots = {"plain": [], "retina": []}
+    for name, first in {"plain": "", "retina": RETINA}.items():
+        given, rng = [], random.Random(3)
+        with opened((1440, 900), tmp_path) as lab:
+            lab.start("study", "run", tmp_path / name, "--participant", "1", first=first)
+            while kind := lab.screen():
+                shots[name].append(lab.grab().tobytes())
+                if kind == "trial":
+                    values, confirm = answer(lab, task, rng, pictures=True)
+                    given.append(values)
+                    confirm()
+                elif len(shots[name]) in (1, 3):  # consent and gender
+                    lab.click(*option_boxes(2)[0])
+                else:
+                    lab.click(*NEXT)
+        assert saved_answers(tmp_path / name, task) == given and len(given) == 5
+    assert all(a == b for a, b in zip(shots["plain"], shots["retina"], strict=True))
+
+
+def test_other_scripts_reach_the_screen_and_the_file_unchanged(tmp_path, edit):
+    items = ["שָׁלוֹם", "السَّلَامُ 12", "क्षत्रिय", "ผู้ใหญ่", "Ẹ́kọ́", "t͡ʃɛ̃́", "x", "y"]
+    (tmp_path / "items.csv").write_text("\n".join(["item", *items]), "utf-8")
+    form = "המחקר נמשך כ-25 דקות (כולל הפסקה), בתוכנת PsychoPy. " * 5 + "\n\nهل توافق؟"
+    (tmp_path / "form.txt").write_text(form, "utf-8")
+    folder = new_study(tmp_path / "study", items=tmp_path / "items.csv", seed=1)
+    edit(folder, trials_per_attribute=2, practice_trials=0, blank_ms=0)
+    set_study(folder, consent=tmp_path / "form.txt")
+    trials, seen = iter(load_design(load_study(folder))[0].trials(1)), set()
+    with opened((1365, 767), tmp_path) as lab:  # odd, so that the centre is within a pixel
+        lab.start("study", "run", folder, "--participant", "1")
+        assert lab.screen() == "choice"
+        bottom = option_boxes(2)[0].y + 0.07
+        body = Box(0, (0.46 + bottom) / 2, 1.1, 0.46 - bottom)
+        assert lab.shows(form, body, 0.036, "#fafafa", centred=False)
+        for key in ("1", "Return", "1"):
+            lab.keys(key)
+            lab.screen()
+        lab.do("type", "--delay", 300, "עברית 2")
+        assert lab.shows("עברית 2|", Box(0, -0.05, 0.8, 0.08), 0.036, "#ffffff")
+        lab.keys("Return")
+        while kind := lab.screen():
+            if kind == "trial":
+                for place, item in enumerate(next(trials).items):
+                    assert lab.shows(item, item_box(place), 0.05, "#ededed"), item
+                    seen.add(item)
+                lab.keys("1", "2")
+            lab.keys("Return")
+    assert seen >= set(items)
+    assert read_raters(folder / "data")[0].rows["native_language"][0] == "עברית 2"
 
 
 def test_run_py_asks_for_the_number_and_escape_stops(small_study, tmp_path):
