@@ -161,7 +161,11 @@ def draws(font: hb.Font, word: str) -> bool:
 
 @lru_cache(maxsize=20_000)
 def _families_with(character: str) -> frozenset[Family]:
-    return frozenset(family for family in installed() if has_character(family.regular, character))
+    """Those that may have it. This is quick, since a Chinese study asks it of thousands."""
+    if _BLANK.match(character):
+        return frozenset(installed())
+    codes = {ord(character), ord(unicodedata.normalize("NFD", character)[0])}
+    return frozenset(f for c in codes for f in installed() if f.regular.get_nominal_glyph(c))
 
 
 def _family_of(word: str, first: Family, before: Family) -> Family | None:
