@@ -4,12 +4,13 @@ import csv
 import os
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
 from optseg.errors import OptsegError
-from optseg.tables import Table, numbers, read_table
+from optseg.tables import Reader, Table, numbers
 
 Sizes = int | str | Sequence[int] | None
 MOST_SIZES = 200
@@ -42,6 +43,13 @@ def number(text: object, option: str) -> float:
     return value
 
 
+def whole_number(given: object, option: str) -> int:
+    """2, 2.0 or "2"."""
+    if (value := number(given, option)) % 1:
+        raise OptsegError(f"{option} is {given}. It must be a whole number.")
+    return int(value)
+
+
 def named_texts(given: Any, option: str) -> dict[str, str]:
     """ "a=x,b=y", or a dictionary."""
     if isinstance(given, Mapping):
@@ -59,8 +67,14 @@ def named_numbers(given: Any, option: str) -> dict[str, float]:
     return {name: number(text, option) for name, text in named_texts(given, option).items()}
 
 
-def tables_of(given: Any) -> list[Table]:
-    return [read_table(source) for source in several(given)]
+def folder_of(source: object) -> Path | None:
+    """The folder that an argument names, if it does."""
+    path = Path(source).expanduser() if isinstance(source, str | os.PathLike) else None
+    return path if path is not None and path.is_dir() else None
+
+
+def tables_of(given: Any, reader: Reader, columns: Sequence[str | None] = ()) -> list[Table]:
+    return [reader.read(source, columns) for source in several(given)]
 
 
 def sizes_of(given: Sizes, option: str, groups: int, most: int, points: int) -> list[int]:

@@ -19,6 +19,10 @@ def listing(things: Iterable[object], most: int = 10, last: str = "and") -> str:
     return f"{', '.join(words[:-1])} {last} {words[-1]}" if len(words) > 1 else "".join(words)
 
 
+def quoted(text: object) -> str:
+    return f'"{text}"'
+
+
 def counted(count: int, noun: str) -> str:
     """ "1 word", "2,000 words"."""
     return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -12,8 +12,8 @@ from zipfile import BadZipFile
 import numpy as np
 from platformdirs import user_cache_path
 
+from optseg.disk import whole_file
 from optseg.errors import OptsegError, unknown
-from optseg.output import whole_file
 
 BUNDLED = Path(__file__).parent / "data"
 Arrays = dict[str, np.ndarray]

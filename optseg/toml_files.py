@@ -6,10 +6,10 @@ from typing import TypeVar
 import tomlkit
 from pydantic import BaseModel, ValidationError
 
-from optseg import __version__
+from optseg import __version__, manifest
 from optseg.errors import OptsegError
 from optseg.output import PathLike
-from optseg.tables.rows import decode
+from optseg.tables.text import ENCODINGS, WESTERN, decode
 
 Model = TypeVar("Model", bound=BaseModel)
 
@@ -32,13 +32,18 @@ def toml_path(source: PathLike, usual_name: str) -> Path:
     return path
 
 
+def toml_text(path: Path) -> str:
+    encodings = WESTERN if manifest.is_older(path.parent) else ENCODINGS
+    return "\n".join(decode(path.name, path.read_bytes(), encodings)[0].splitlines()) + "\n"
+
+
 def read_toml(path: Path, model: type[Model], newest_format: int) -> Model:
-    return parse_toml(path, decode(path.name, path.read_bytes()), model, newest_format)
+    return parse_toml(path, toml_text(path), model, newest_format)
 
 
 def parse_toml(path: Path, text: str, model: type[Model], newest_format: int) -> Model:
     try:
-        values = tomlkit.parse("\n".join(text.splitlines())).unwrap()
+        values = tomlkit.parse(text).unwrap()
     except tomlkit.exceptions.TOMLKitError as error:
         raise OptsegError(f"{path} is not valid TOML: {error}") from error
     if isinstance(values.get("format"), int) and values["format"] > newest_format:

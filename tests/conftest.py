@@ -36,6 +36,11 @@ def root():
 
 
 @pytest.fixture(scope="session")
+def samples():
+    return ROOT / "tests" / "samples"
+
+
+@pytest.fixture(scope="session")
 def data():
     if not DATA.is_dir():
         pytest.skip("needs the research data: set OPTSEG_TEST_DATA")

@@ -22,7 +22,7 @@ from optseg.errors import OptsegError, check_choice, check_seed
 from optseg.features.catalogue import LANGUAGES
 from optseg.output import PathLike
 from optseg.scoring.result import Scores
-from optseg.tables import TableLike
+from optseg.tables import Reader, Sheets, TableLike
 from optseg.vectors import Vectors, load_vectors
 
 LEAST_ITEMS = 2 * FOLDS
@@ -38,6 +38,7 @@ def associate(
     id: str | None = None,
     predict: TableLike | None = None,
     grid: str = "default",
+    sheet: Sheets = None,
     seed: int | None = None,
 ) -> Associations:
     """Correlate and regress scores, or any table of norms. The arguments are the command's."""
@@ -45,11 +46,13 @@ def associate(
     check_choice("grid", grid, list(GRIDS))
     notes: list[str] = []
     seed = check_seed(seed)
-    table, mode = read_scores(scores, id, split_commas(attributes), notes)
+    reader = Reader(sheet)
+    table, mode = read_scores(reader, scores, id, split_commas(attributes), notes)
     by_name = pole.read_poles(poles, language, list(table["attribute"].unique()), notes)
     if poles is not None and not several(vectors):
         raise OptsegError("--poles compares embeddings, so it needs --vectors.")
-    new = None if predict is None else new_items(predict, notes)
+    new = None if predict is None else new_items(reader.read(predict), notes)
+    files = reader.files()
     models = [load_vectors(source) for source in several(vectors)]
     if any(model.of_pictures for model in models):
         raise OptsegError("associate reads text, so --vectors cannot be a model of pictures.")
@@ -74,6 +77,7 @@ def associate(
         mode=mode,
         seed=seed,
         notes=list(dict.fromkeys(notes)),
+        files=files,
     )
 
 

@@ -1,14 +1,13 @@
 """The scores to predict, and their items' embeddings."""
 
-from pathlib import Path
-
 import numpy as np
 import pandas as pd
 
+from optseg.arguments import folder_of
 from optseg.errors import OptsegError, counted, listing, unknown
 from optseg.features.items import Items
 from optseg.scoring.result import Scores
-from optseg.tables import Table, TableLike, name_key, read_table
+from optseg.tables import Reader, Table, TableLike, name_key
 from optseg.vectors import Vectors
 from optseg.vectors.load import unit_length
 
@@ -16,14 +15,15 @@ MOST_ITEMS = 20_000
 
 
 def read_scores(
-    source: Scores | TableLike, id: str | None, wanted: list[str], notes: list[str]
+    reader: Reader, source: Scores | TableLike, id: str | None, wanted: list[str], notes: list[str]
 ) -> tuple[pd.DataFrame, str]:
     """Long scores, and whether they are real, pilot or simulated if that is known."""
     if isinstance(source, Scores):
         source = source.table.assign(mode=source.mode)
-    elif isinstance(source, str | Path) and (Path(source) / "scores.csv").is_file():
-        source = Path(source) / "scores.csv"
-    table = read_table(source)
+    elif (folder := folder_of(source)) and (folder / "scores.csv").is_file():
+        source = folder / "scores.csv"
+    table = reader.read(source, [id, *wanted])
+    notes += table.notes
     ids = Items.from_table(table, id or table.find("item"))
     if id is None and ids.ids.str.isdecimal().all():
         raise OptsegError(
@@ -31,7 +31,11 @@ def read_scores(
         )
 
     def text(name: str, default: str) -> pd.Series | str:
-        return table.categories(column).fillna(default) if (column := table.find(name)) else default
+        return (
+            table.categories(column).fillna(default)
+            if (column := table.find_first([name]))
+            else default
+        )
 
     frame = pd.DataFrame({"item": ids.ids, "item_type": text("item_type", "item")})
     if table.find("attribute") and (column := table.find("score")):
@@ -74,8 +78,7 @@ def _is_mostly_numbers(table: Table, column: str) -> bool:
     return np.isfinite(reading).sum() > np.isinf(reading).sum()
 
 
-def new_items(source: TableLike, notes: list[str]) -> pd.Series:
-    table = read_table(source)
+def new_items(table: Table, notes: list[str]) -> pd.Series:
     items = Items.from_table(table, table.find("item") or table.find("word"))
     notes += table.notes
     if items.id.lower() not in ("item", "word"):

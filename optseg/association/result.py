@@ -28,6 +28,7 @@ class Associations:
     mode: str
     seed: int
     notes: list[str]
+    files: list[Path]  # all that was read
 
     @property
     def warnings(self) -> list[str]:
@@ -47,9 +48,9 @@ class Associations:
     def save(self, folder: PathLike, *, overwrite: bool = False) -> Path:
         from optseg.association.report import report_page
 
-        with result_folder(folder, overwrite, ["predictions.csv"]) as new:
+        with result_folder(folder, overwrite, "associations", self.files) as new:
             for name in ("correlations", "regression", "grid", "predictions"):
                 if (table := getattr(self, name)) is not None:
                     write_table(table, new / f"{name}.csv")
             (new / "report.html").write_bytes(report_page(self).encode())
-        return Path(folder)
+        return Path(folder).expanduser()

@@ -5,7 +5,7 @@ import optseg
 from optseg.cli import options
 from optseg.cli.options import commas, option
 from optseg.errors import counted
-from optseg.output import check_file_free, whole_file
+from optseg.output import check_file_free, result_file
 
 
 def annotate(
@@ -18,16 +18,21 @@ def annotate(
     background: options.Background = None,
     language_model: options.LanguageModel = None,
     pair: options.Pair = None,
+    where: Annotated[
+        list[str] | None, option("RULE", "Picks among the rows that --norms has for one word.")
+    ] = None,
+    sheet: options.Sheet = None,
     overwrite: options.Overwrite = False,
 ) -> None:
     """Add features to a table of items."""
     from optseg.tables import write_table
+    from optseg.tables.read import file_of
 
-    path = check_file_free(out, overwrite)
+    path = check_file_free(out, overwrite, map(file_of, [items, *(norms or [])]))
     table = optseg.annotate(
         items, commas(add), id=id, norms=norms, language=language, background=background,
-        language_model=language_model, pair=pair, home=path.parent,
+        language_model=language_model, pair=pair, home=path.parent, where=where, sheet=sheet,
     )  # fmt: skip
-    with whole_file(path) as partial:
+    with result_file(path) as partial:
         write_table(table, partial)
     print(f"Saved {counted(len(table), 'item')} in {out}.")

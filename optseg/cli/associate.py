@@ -26,13 +26,14 @@ def associate(
         str, option("NAME", "The network's: default, full, or none to skip it.")
     ] = "default",
     seed: options.Seed = None,
+    sheet: options.Sheet = None,
     overwrite: options.Overwrite = False,
 ) -> None:
     """See whether spelling or embeddings predict scores."""
     check_free(out, overwrite)
     result = optseg.associate(
         scores, vectors=vectors, poles=poles, language=language, attributes=commas(attributes),
-        id=id, predict=predict, grid=grid, seed=seed,
+        id=id, predict=predict, grid=grid, seed=seed, sheet=sheet,
     )  # fmt: skip
     result.save(out, overwrite=overwrite)
     options.show_saved(result, out)

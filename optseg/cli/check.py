@@ -21,6 +21,8 @@ def check(
     language_model: options.LanguageModel = None,
     pair: options.Pair = None,
     map: options.Map = False,
+    where: options.Where = None,
+    sheet: options.Sheet = None,
     overwrite: options.Overwrite = False,
 ) -> None:
     """Report the balance of lists that were made elsewhere."""
@@ -28,7 +30,7 @@ def check(
     result = optseg.check_lists(
         items, by=commas(by), match=commas(match), id=id, language=language,
         norms=norms, vectors=vectors, background=background,
-        language_model=language_model, pair=pair,
+        language_model=language_model, pair=pair, where=where, sheet=sheet,
     )  # fmt: skip
     result.save(out, overwrite=overwrite, map=map)
     options.show_saved(result, out)

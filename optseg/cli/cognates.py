@@ -17,11 +17,12 @@ def cognates(
         list[str] | None, option("FILE|IPA,..", "Words of the first, to predict in the second.")
     ] = None,
     model: Annotated[Path | None, option("DIR", "Your own correspondence network.")] = None,
+    sheet: options.Sheet = None,
     overwrite: options.Overwrite = False,
 ) -> None:
     """Find cognates, false friends and sound rules."""
     check_free(out, overwrite)
-    result = optseg.find_cognates(wordlist, commas(languages), model=model)
+    result = optseg.find_cognates(wordlist, commas(languages), model=model, sheet=sheet)
     predictions = result.predict(commas(predict)) if predict else None
     result.save(out, overwrite=overwrite, predictions=predictions)
     shown = "" if predictions is None else f"\n\n{predictions.to_string(index=False)}"

@@ -25,9 +25,7 @@ def lists(
     sizes: Annotated[str | None, option("N,N", "Unequal sizes, one for each list.")] = None,
     match: options.Match = None,
     vectors: options.Vectors = None,
-    where: Annotated[
-        Texts, option("RULE", "Such as frequency=3..5 or pos=noun. Repeatable.")
-    ] = None,
+    where: options.Where = None,
     exclude: Annotated[list[Path] | None, option("FILE", "Items to leave out. Repeatable.")] = None,
     id: options.Id = None,
     norms: options.Norms = None,
@@ -65,6 +63,7 @@ def lists(
     ] = None,
     replace: Annotated[Texts, option("ITEM,ITEM", "The items to replace in --from.")] = None,
     map: options.Map = False,
+    sheet: options.Sheet = None,
     overwrite: options.Overwrite = False,
 ) -> None:
     """Choose or split items into lists that match.
@@ -91,7 +90,7 @@ def lists(
             contrast=contrast, span=span, yoke=yoke, tolerance=tolerance, together=together,
             apart=apart, one_per=one_per, fixed=fixed, rotate=rotate, method=method,
             objective=objective, effort=effort, seed=seed, pool=pool, background=background,
-            language_model=language_model, pair=pair,
+            language_model=language_model, pair=pair, sheet=sheet,
         )  # fmt: skip
     result.save(out, overwrite=overwrite, map=map)
     options.show_saved(result, out)

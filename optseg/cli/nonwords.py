@@ -35,20 +35,23 @@ def nonwords(
         Path | None, option("DIR", "Nonwords to keep, apart from --replace.", "--from")
     ] = None,
     replace: Annotated[list[str] | None, option("ITEM,ITEM", "The nonwords to replace.")] = None,
+    sheet: options.Sheet = None,
     overwrite: options.Overwrite = False,
 ) -> None:
     """Make pronounceable nonwords, matched to real words."""
     check_free(out, overwrite)
     if earlier is not None:
-        allowed = {"earlier", "replace", "words", "seed"}
+        allowed = {"earlier", "replace", "words", "sheet", "seed"}
         options.refuse_others(context, "--from takes its settings from that folder", allowed)
-        result = optseg.replace_nonwords(earlier, commas(replace), words=words, seed=seed)
+        result = optseg.replace_nonwords(
+            earlier, commas(replace), words=words, sheet=sheet, seed=seed
+        )
     elif replace:
         raise OptsegError("--replace needs --from DIR, the folder with the nonwords.")
     else:
         result = optseg.make_nonwords(
             words, per_word=per_word, count=count, letters=letters, language=language,
-            lexicon=lexicon, not_in=commas(not_in), blend=blend, id=id, seed=seed,
+            lexicon=lexicon, not_in=commas(not_in), blend=blend, id=id, sheet=sheet, seed=seed,
         )  # fmt: skip
     result.save(out, overwrite=overwrite)
     both = " With their words, they are in items.csv and conditions." * (result.items is not None)

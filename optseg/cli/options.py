@@ -53,4 +53,11 @@ LanguageModel = Annotated[
     str | None, option("MODEL", "For surprisal. Default: distilbert/distilgpt2.")
 ]
 Pair = Annotated[str | None, option("A,B", "The columns that sound_distance compares.")]
+Sheet = Annotated[
+    list[str] | None,
+    option("NAME", "A workbook's sheet. Default: the one with the columns asked for. Repeatable."),
+]
+Where = Annotated[
+    list[str] | None, option("RULE", "Keep rows such as frequency=3..5 or pos=noun. Repeatable.")
+]
 Map = Annotated[bool, typer.Option("--map", help="Add a UMAP map to the report (a minute).")]

@@ -49,6 +49,7 @@ def power(
     alpha: Annotated[float, option("X", "Two-sided. Default: 0.05.")] = 0.05,
     runs: Annotated[int | None, option("N", "Default: 5000, or 2000 for accuracy.")] = None,
     seed: options.Seed = None,
+    sheet: options.Sheet = None,
     overwrite: options.Overwrite = False,
 ) -> None:
     """Simulate how many people and items a study needs.
@@ -57,7 +58,7 @@ def power(
     optseg power --design counterbalanced --d 0.5 --participants 10..60 --n-items 20,40 --out p
     """
     check_free(out, overwrite)
-    if lists is not None and (lists / "study.toml").is_file():
+    if lists is not None and (lists.expanduser() / "study.toml").is_file():
         why = "For a rating study, this shows the reliability to expect"
         options.refuse_others(context, why, {"lists", "participants", "seed"})
         expected = optseg.expected_reliability(lists, participants, seed=seed)
@@ -69,7 +70,7 @@ def power(
         item_slope_sd=item_slope_sd, participant_item_sd=participant_item_sd, slopes=slopes,
         pilot_data=pilot_data, pilot_columns=pilot_columns, outcome=outcome, baseline=baseline,
         participants=participants, n_items=n_items, target=target, alpha=alpha, runs=runs,
-        seed=seed,
+        seed=seed, sheet=sheet,
     )  # fmt: skip
     result.save(out, overwrite=overwrite)
     options.show_saved(result, out)

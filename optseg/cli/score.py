@@ -16,6 +16,19 @@ def score(
     columns: Annotated[
         list[str] | None, option("ROLE=COLUMN,..", "Such as rating=slider.response.")
     ] = None,
+    where: Annotated[
+        list[str] | None, option("COLUMN=VALUE", "Score only the rows that fit. Repeatable.")
+    ] = None,
+    wide: Annotated[
+        list[str] | None, option("FIRST..LAST", "The columns to score, if each item has its own.")
+    ] = None,
+    scale: Annotated[
+        str | None, option("1..7|A,B,C", "The scale's ends, or its labels from low to high.")
+    ] = None,
+    missing: Annotated[
+        list[str] | None, option("A,B", "Codes or labels that mean no answer, such as 8,-99.")
+    ] = None,
+    sheet: options.Sheet = None,
     min_rt: Annotated[
         float | None, option("X", "Drop trials this fast or faster, in rt's units.")
     ] = None,
@@ -34,7 +47,8 @@ def score(
     check_free(out, overwrite)
     result = optseg.score(
         responses, method=method, columns=commas(columns), min_rt=min_rt, max_rt_sd=max_rt_sd,
-        complete_only=complete_only, keep_malformed=keep_malformed,
+        complete_only=complete_only, keep_malformed=keep_malformed, where=where, wide=wide,
+        scale=scale, missing=commas(missing), sheet=sheet,
     )  # fmt: skip
     result.save(out, overwrite=overwrite)
     options.show_saved(result, out)

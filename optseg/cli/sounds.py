@@ -58,6 +58,7 @@ def train(
         int, option("N", "Stop after N epochs without a gain; 0 never. Default: 10.")
     ] = 10,
     seed: options.Seed = None,
+    sheet: options.Sheet = None,
     overwrite: options.Overwrite = False,
 ) -> None:
     """Train a network on your own data."""
@@ -65,6 +66,7 @@ def train(
     result = optseg.train_sounds(
         data, kind=kind, exclude=commas(exclude), languages=commas(languages), width=width,
         depth=depth, activation=activation, l2=l2, epochs=epochs, patience=patience, seed=seed,
+        sheet=sheet,
     )  # fmt: skip
     result.save(out, overwrite=overwrite)
     options.show_saved(result, out)

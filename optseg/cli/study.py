@@ -20,10 +20,13 @@ def new(
     items: Annotated[Path | None, option("FILE", "Your own items, or a folder of them.")] = None,
     id: options.Id = None,
     task: Annotated[str, option("NAME", "best-worst (default), slider or likert.")] = "best-worst",
+    sheet: options.Sheet = None,
     seed: options.Seed = None,
 ) -> None:
     """Write the worked study, ready to edit."""
-    optseg.new_study(folder, language=language, items=items, id=id, task=task, seed=seed)
+    optseg.new_study(
+        folder, language=language, items=items, id=id, task=task, sheet=sheet, seed=seed
+    )
     print(f"Change it with `optseg study set`, or in {folder / 'study.toml'}.")
     print(f'Put in your own consent form. Then try it: optseg study run "{folder}" --pilot')
 
@@ -36,11 +39,12 @@ def change(
     attributes: Annotated[str | None, option("A,B", "The qualities to judge.")] = None,
     trials: Annotated[int | None, option("N", "For each attribute, in each block.")] = None,
     consent: Annotated[Path | None, option("FILE", "Your consent form, as plain text.")] = None,
+    font: Annotated[str | None, option("NAME", "The font of the window's texts.")] = None,
 ) -> None:
     """Change the commonest settings."""
     optseg.set_study(
         folder, participants=participants, machines=machines, attributes=attributes, trials=trials,
-        consent=consent,
+        consent=consent, font=font,
     )  # fmt: skip
     print(optseg.study_status(folder))
 

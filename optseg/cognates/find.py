@@ -15,7 +15,7 @@ from optseg.phonology.align import spelled_out
 from optseg.phonology.ipa import with_diphthongs, written
 from optseg.phonology.networks import network_for
 from optseg.progress import compile_notice
-from optseg.tables import TableLike
+from optseg.tables import Reader, Sheets, TableLike
 
 _OVERLAPS = ["spelling_overlap", "sound_overlap"]
 
@@ -25,11 +25,14 @@ def find_cognates(
     languages: str | Sequence[str] | None = None,
     *,
     model: PathLike | None = None,
+    sheet: Sheets = None,
 ) -> Cognates:
     """Compare two languages' words for the same concepts. No label of cognacy is read."""
     notes: list[str] = []
     network = network_for("correspondence", several(model), must_be_given=model is not None)
-    words = read_wordlist(several(wordlist), split_commas(languages), notes)
+    reader = Reader(sheet)
+    words = read_wordlist(reader, several(wordlist), split_commas(languages), notes)
+    files = reader.files()
     if len(words.languages) != 2:
         raise OptsegError(
             f"Name two languages with --languages. Here are {listing(words.languages, 40)}."
@@ -66,6 +69,7 @@ def find_cognates(
         rules,
         alignments,
         notes,
+        files,
     )
 
 

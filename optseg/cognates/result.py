@@ -13,7 +13,8 @@ from optseg.cognates.predict import predict_words
 from optseg.errors import OptsegError, counted, remarks
 from optseg.output import PathLike, result_folder
 from optseg.phonology.ipa import split, written
-from optseg.tables import Table, read_table, write_table
+from optseg.tables import Reader, Table, write_table
+from optseg.tables.read import ENDINGS
 
 LEAST_COGNATES, MOST_RULES_PRINTED, MOST_PAIRS_SHOWN = 20, 20, 3000
 
@@ -36,6 +37,7 @@ class Cognates:
     rules: pd.DataFrame  # in both directions
     alignments: list[Columns]  # of the cognates
     notes: list[str]
+    files: list[Path]  # all that was read
 
     def as_table(self) -> pd.DataFrame:
         return self.pairs
@@ -45,10 +47,10 @@ class Cognates:
 
         `words` may be a file, as for `associate`: one word a line, or a table with `ipa`.
         """
-        if isinstance(words, Path) or str(words).lower().endswith(
-            (".txt", ".csv", ".tsv", ".xlsx")
-        ):
-            words = _transcriptions(read_table(str(words)))
+        if isinstance(words, Path) or str(words).lower().endswith((".txt", *ENDINGS)):
+            reader = Reader()
+            words = _transcriptions(reader.read(str(words), ["ipa", "segments"]))
+            self.files += reader.files()
         sounds = [split(text) for text in split_commas(words)]
         if not sounds or not all(sounds):
             raise OptsegError("Give the words to predict in IPA, such as --predict hand,wɔːtə.")
@@ -98,11 +100,11 @@ class Cognates:
         flags = self.pairs["cognate"].map({True: "true", False: "false"})
         tables = {"pairs": self.pairs.assign(cognate=flags), "rules": self.rules}
         tables |= {"false_friends": self.false_friends, "predictions": predictions}
-        with result_folder(folder, overwrite, ["predictions.csv"]) as new:
+        with result_folder(folder, overwrite, "cognates", self.files) as new:
             for name, table in tables.items():
                 if table is not None:
                     write_table(table, new / f"{name}.csv")
             values = {"notes": self.notes, "warnings": self.warnings, "most": MOST_PAIRS_SHOWN}
             page = render("cognates/report.html", found=self, predictions=predictions, **values)
             (new / "report.html").write_bytes(page.encode())
-        return Path(folder)
+        return Path(folder).expanduser()

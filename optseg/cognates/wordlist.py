@@ -9,7 +9,7 @@ import pandas as pd
 
 from optseg.errors import OptsegError, counted, listing, unknown
 from optseg.phonology.ipa import are_spaced, split, written
-from optseg.tables import Table, TableLike, name_key, read_table
+from optseg.tables import Reader, Table, TableLike, name_key, read_table
 from optseg.tables.table import usual_spellings
 
 # The names that each column has in those sources, the best first.
@@ -19,6 +19,7 @@ _COLUMNS = {
     "orthography": ["orthography", "ortho_form", "word_form", "word", "value", "form"],
     "sounds": ["segments", "tokens", "ipa", "raw_ipa", "rawipa"],
 }
+COLUMN_NAMES = [name for names in _COLUMNS.values() for name in names]
 _SEGMENTED = ("segments", "tokens")
 
 
@@ -43,18 +44,18 @@ def is_wordlist(source: TableLike) -> bool:
     )
 
 
-def _tables(source: TableLike) -> list[Table]:
+def _tables(reader: Reader, source: TableLike) -> list[Table]:
     if not _is_folder(source):
-        return [read_table(source)]
+        return [reader.read(source, COLUMN_NAMES)]
     folder = Path(str(source)).expanduser()
     folder = folder if folder.is_dir() else folder.parent
     for forms in (folder / "forms.csv", folder / "cldf" / "forms.csv"):
         if forms.is_file():
-            return [read_table(forms)]
+            return [reader.read(forms)]
     files = [file for file in sorted(folder.iterdir()) if file.suffix.lower() in (".csv", ".tsv")]
     if not files:
         raise OptsegError(f"{folder} holds no forms.csv, and no other CSV or TSV files.")
-    return [read_table(file) for file in files]
+    return [reader.read(file) for file in files]
 
 
 def _names(table: Table, file: str) -> dict[str, str]:
@@ -99,9 +100,11 @@ def _key(name: str) -> str:
     return name_key(unicodedata.normalize("NFKC", name)).rstrip(".")
 
 
-def read_wordlist(sources: Sequence[TableLike], wanted: list[str], notes: list[str]) -> Wordlist:
+def read_wordlist(
+    reader: Reader, sources: Sequence[TableLike], wanted: list[str], notes: list[str]
+) -> Wordlist:
     """The forms of the languages that are `wanted`, in that order, or of all."""
-    tables = [table for source in sources for table in _tables(source)]
+    tables = [table for source in sources for table in _tables(reader, source)]
     notes += [note for table in tables for note in table.notes]
     rows = pd.concat(map(_rows, tables), ignore_index=True)
     rows["language"] = usual_spellings(rows["language"], _key)

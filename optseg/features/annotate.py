@@ -1,8 +1,9 @@
 """Add features to a table, and change nothing else."""
 
 import warnings
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
@@ -10,9 +11,10 @@ from optseg.arguments import split_commas, tables_of
 from optseg.errors import OptsegError
 from optseg.features.catalogue import Measuring
 from optseg.features.items import Items
+from optseg.levels import as_rules
 from optseg.output import PathLike, path_from
 from optseg.pictures.copies import FILE_COLUMN
-from optseg.tables import TableLike, read_table
+from optseg.tables import Reader, Sheets, TableLike
 
 
 def annotate(
@@ -26,17 +28,27 @@ def annotate(
     language_model: str | None = None,
     home: PathLike = ".",
     pair: str | Sequence[str] | None = None,
+    where: str | Sequence[str] | Mapping[str, Any] | None = None,
+    sheet: Sheets = None,
 ) -> pd.DataFrame:
     """The table with a column for each feature in `add`. Items without a value are warned of.
 
-    Pictures gain their paths from `home`, the folder that the table is meant for.
+    Pictures gain their paths from `home`, the folder that the table is meant for. `where` picks
+    among the rows that `norms` has for one word.
 
     >>> annotate(["cat", "window"], "phonemes")["phonemes"].tolist()
     [3, 5]
     """
-    table = read_table(items)
+    reader, asked = Reader(sheet), [id, *split_commas(pair), *split_commas(add)]
+    table = reader.read(items, [id, *split_commas(pair), *(n for n in asked if n and "." in n)])
     measuring = Measuring(language, background, language_model, tuple(split_commas(pair)))
-    found = Items.from_table(table, id, measuring, tables_of(norms))
+    found = Items.from_table(table, id, measuring, tables_of(norms, reader, asked))
+    reader.files()
+    if others := found.pick_norms(as_rules(where), strictly=True):
+        raise OptsegError(
+            "annotate keeps every row, so --where only picks among the rows of --norms. "
+            f'"{others[0]}" names no column of theirs.'
+        )
     names = [name for given in split_commas(add) for name in found.expand(given)]
     if not names:
         raise OptsegError("Name the features to add, such as --add frequency,old20.")
@@ -46,7 +58,7 @@ def annotate(
     frame = found.frame(names, found.ids.index)
     lacking = {name: frame.index[frame[name].isna()] for name in names}
     gaps = [found.lacking(name, rows) for name, rows in lacking.items() if len(rows)]
-    for note in dict.fromkeys(table.notes + gaps):
+    for note in dict.fromkeys([note for own in found.tables for note in own.notes] + gaps):
         warnings.warn(note, stacklevel=2)
     frame = frame[[*table.columns, *dict.fromkeys(names)]]
     if (pictures := found.pictures) is not None and table.folder.resolve() != Path(home).resolve():

@@ -66,7 +66,7 @@ def pld20(words: Sequence[str]) -> np.ndarray:
     others = _one_letter_each(norms.pronunciations()[list(known)])
     sounds = norms.look_up(norms.pronunciations(), words).dropna()
     result = np.full(len(words), np.nan)
-    spellings = [words[i].lower() for i in sounds.index]
+    spellings = [norms.bare(words[i]).lower() for i in sounds.index]
     result[sounds.index] = _closest(_one_letter_each(sounds), spellings, others, known)[0]
     return result
 

@@ -1,7 +1,7 @@
 """A set of items, and where each named feature of theirs comes from."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -13,6 +13,7 @@ from optseg.features import norms, screen, spoken
 from optseg.features.catalogue import GROUPS, LANGUAGES, Feature, Measuring, features_of
 from optseg.features.pictures import Pictures, find_pictures, no_pictures, pictures_in
 from optseg.features.sentences import word_counts
+from optseg.levels import feature_of, parse_limit
 from optseg.pictures.folder import is_picture
 from optseg.pictures.read import colour_of
 from optseg.tables import Table, name_key
@@ -41,21 +42,47 @@ class Items:
         id: str | None,
         measuring: Measuring = Measuring(),
         norms: Sequence[Table] = (),
+        may_be_empty: bool = False,
     ) -> "Items":
         column = table.columns[0] if id is None else table.column(id)
         if id is None and column == "column_1" and len(table.columns) > 1:
             is_row_names = table.text(column).str.fullmatch(r"\d+").all()  # as R and pandas save
             column = table.columns[1] if is_row_names else column
-        ids = table.text(column)
-        if (ids == "").any():
-            rows = list(ids.index[ids == ""])
-            raise OptsegError(
-                f'{table.name}, row{"s" * (len(rows) > 1)} {listing(rows)}: "{column}" is empty. '
-                "Fill it in, delete the row, or name another column with --id."
-            )
+        items = cls(column, table.text(column), measuring, table, list(norms))
+        if not may_be_empty:
+            items.refuse_empty(items.ids.index)
         table.refuse_totals(column)
         table.refuse_lost_sentence()
-        return cls(column, ids, measuring, table, list(norms))
+        return items
+
+    def refuse_empty(self, rows: pd.Index) -> None:
+        if self.table is not None and len(empty := rows[self.ids[rows] == ""]):
+            raise OptsegError(
+                f'{self.table.name}, row{"s" * (len(empty) > 1)} {listing(empty)}: "{self.id}" is '
+                "empty. Fill it in, delete the row, or name another column with --id."
+            )
+
+    def pick_norms(self, rules: Sequence[str], strictly: bool = False) -> list[str]:
+        """Where norms have several rows for a word, keep those that the `--where` rules ask for.
+
+        Unless `strictly`, a word with no such row keeps one, by which the rule can then reject it.
+        Returns the rules that are about no table of norms.
+        """
+        others = []
+        for rule in rules:
+            owner, name = self._owner(self.resolve(feature_of(rule, "--where")))
+            others += [rule] * (not any(table.find(name) for table in self.norms))
+            for at, table in enumerate(self.norms):
+                if (column := table.find(name)) is not None:
+                    values = table.values(column)
+                    fits = parse_limit(rule, column, values).codes(values) >= 0
+                    kept = pd.Series(fits, values.index)
+                    if not strictly:
+                        keys = norms.keys_of(table, owner.id)
+                        kept |= ~kept.groupby(keys).transform("any") & ~keys.duplicated()
+                    self.norms[at] = replace(table, cells=table.cells[kept])
+        self._columns.clear()
+        return others
 
     @property
     def language(self) -> str:
@@ -197,7 +224,7 @@ class Items:
             return owner.values(name, ids.index, as_text).where(owner.ids[ids.index] != "")
         if name == "stem":
             if name not in self._measured:
-                stems = screen.stems(list(self.ids), self.language)
+                stems = screen.stems(list(map(norms.bare, self.ids)), self.language)
                 self._measured[name] = pd.Series(stems, self.ids.index, object)
             return self._measured[name][ids.index]
         feature, known = self.catalogue[name], self._measured.get(name)
@@ -212,7 +239,9 @@ class Items:
 
     def _measure(self, feature: Feature, ids: pd.Series) -> Any:
         if feature.function is not None:
-            return feature.function(list(ids))
+            # Published norms may list a word with its punctuation, so their look-up tries both.
+            is_computed = feature.kind == "word" and feature.vocabulary is None
+            return feature.function(list(map(norms.bare, ids) if is_computed else ids))
         columns = spoken.pair_columns(self.table, self.measuring.pair, feature.name)
         a, b = (self.texts(column)[ids.index] for column in columns)
         return spoken.pair_values(feature.name, a, b, self.language)
@@ -250,7 +279,10 @@ class Items:
             return vectors.directions([str(path) for path in pictures.paths[rows]])
         # A file of vectors may be keyed by any ids.
         holder = self._holder("word", vectors.name) if vectors.is_model else self
-        return vectors.directions(list(holder.ids[rows]))
+        found = vectors.directions(list(texts := holder.ids[rows]))
+        if (absent := np.isnan(found[:, 0])).any():
+            found[absent] = vectors.directions(list(map(norms.bare, texts[absent])))
+        return found
 
     @property
     def models_used(self) -> list[str]:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import regex
 
 from optseg import resources
 from optseg.errors import OptsegError, listing
@@ -17,6 +18,7 @@ DOWNLOADED_COLUMNS = {
     "aoa": ["Rating.Mean"],
     "subtlex-nl": ["FREQcount", "CDcount", "dominant.pos"],
 }
+_AROUND = regex.compile(r"^[[\p{P}\s]--[\-/#%&@]]+|[[\p{P}\s]--[\-/#%&@]]+$", regex.V1)
 BUNDLED_FILES = {"subtlex-us": "subtlex_us.csv.gz", "warriner": "BRM-emot-submit.csv.gz"}
 
 
@@ -86,39 +88,59 @@ def folded(text: str) -> str:
     return text.lower().replace("’", "'").replace("\\", "/")
 
 
+def bare(word: str) -> str:
+    """Without the punctuation around it. A hyphen there marks an affix, and a slash IPA."""
+    return word if word.isalpha() else _AROUND.sub("", word) or word
+
+
 def look_up(values: pd.Series, words: Sequence[str]) -> pd.Series:
-    """Each word's entry: the one spelled exactly so, else in lower case, else in any case.
+    """Each word's entry: the one spelled exactly so, else in lower case, else in any case; and
+    failing those, the same without the punctuation around it.
 
     Warriner's norms rate both "aids" and "AIDS", and Excel turned "true" into "TRUE".
     """
     values = values if values.index.is_unique else values[~values.index.duplicated()]
     rows = values.index.get_indexer(pd.Index(words, dtype=object))
     if len(absent := np.flatnonzero(rows < 0)):
-        asked = np.asarray(words, object)[absent]
-        lowered = [folded(word) for word in asked]
         keys = values.index.tolist()
         cased = {
             folded(key): row for row, key in enumerate(keys) if not key.islower() or "\\" in key
         }
-        found = values.index.get_indexer(pd.Index(lowered, dtype=object))
-        rows[absent] = np.where(found < 0, [cased.get(word, -1) for word in lowered], found)
+        for form in (folded, bare, lambda word: folded(bare(word))):
+            forms = [form(word) for word in np.asarray(words, object)[absent]]
+            found = values.index.get_indexer(pd.Index(forms, dtype=object))
+            rows[absent] = np.where(found < 0, [cased.get(word, -1) for word in forms], found)
+            absent = np.flatnonzero(rows < 0)
     return pd.Series(
         np.append(values.to_numpy(), np.nan)[rows],
         dtype=float if values.dtype.kind in "fi" else object,
     )
 
 
-def joined(table: Table, column: pd.Series, id: str, ids: pd.Series) -> pd.Series:
+def keys_of(table: Table, id: str) -> pd.Series:
     """Norms are keyed by the column named as the id or "word", or else by their first."""
-    keys = table.text(table.find(id) or table.find("word") or table.columns[0])
-    rated = column.notna()
+    return table.text(table.find(id) or table.find("word") or table.columns[0])
+
+
+def joined(table: Table, column: pd.Series, id: str, ids: pd.Series) -> pd.Series:
+    keys, rated = keys_of(table, id), column.notna()
     pairs = pd.DataFrame({"key": keys[rated], "value": column[rated]}).drop_duplicates()
     torn = pairs[pairs["key"].duplicated(keep=False)]
-    torn = torn[torn["key"].str.lower().isin(ids.str.lower())]
-    if len(torn):
-        key = torn["key"].iloc[0]
+    used = look_up(keys[rated].set_axis(keys[rated]), list(ids)) if len(torn) else []
+    if len(torn := torn[torn["key"].isin(used)]):
+        rows = torn.index[torn["key"] == (key := torn["key"].iloc[0])]
         raise OptsegError(
-            f'{table.name}, rows {listing(torn.index[torn["key"] == key])}: "{key}" has more than '
-            f'one value of "{column.name}". Keep one row for each word.'
+            f'{table.name}, rows {listing(rows)}: "{key}" has more than one value of '
+            f'"{column.name}". {_how_to_pick(table, rows)}'
         )
     return look_up(column.set_axis(keys)[rated.to_numpy()], list(ids)).set_axis(ids.index)
+
+
+def _how_to_pick(table: Table, rows: pd.Index) -> str:
+    """By the column of categories that tells these rows apart, if there is one."""
+    differing = [c for c in table.columns if table.text(c)[rows].nunique() == len(rows)]
+    kinds = [c for c in differing if np.isinf(table.reading(c)[rows]).all()]
+    if not kinds:
+        return "Keep one row for each word."
+    column = min(kinds, key=lambda own: table.text(own).nunique())
+    return f'Pick among its rows, as in --where "{column}={table.text(column)[rows[0]]}".'

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from pathlib import Path
 
 import pandas as pd
 
@@ -15,6 +14,7 @@ from optseg.lists.recipe import data_of, fingerprint, machine, read_recipe
 from optseg.lists.result import Lists
 from optseg.output import PathLike
 from optseg.tables import read_table
+from optseg.toml_files import toml_path
 
 
 def remake_lists(recipe: PathLike) -> Lists:
@@ -44,7 +44,8 @@ def replace_items(
 ) -> Lists:
     """Refill the lists saved in `folder`, with all but the `rejected` items kept where they are."""
     stored, inputs = read_recipe(folder)
-    previous = read_table(Path(folder).parent if Path(folder).is_file() else folder)
+    home = toml_path(folder, "recipe.toml").parent
+    previous, inputs = read_table(home), replace(inputs, files=[*inputs.files, home / "items.csv"])
     ids = previous.text(previous.columns[0])
     # A sentence may hold commas of its own.
     whole = set(ids.map(folded))

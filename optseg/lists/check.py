@@ -1,20 +1,23 @@
 """The balance of lists that were made elsewhere."""
 
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from optseg.arguments import several, split_commas, tables_of
 from optseg.errors import OptsegError
+from optseg.levels import as_rules
 from optseg.lists.balance import Comparison, balance_table, mismatches
 from optseg.lists.make import Names, weights_of
-from optseg.lists.narrow import drop_unreadable
-from optseg.lists.pool import check_features, drop_absent, open_pool, refuse_duplicates
+from optseg.lists.narrow import drop_unreadable, narrow
+from optseg.lists.pool import check_features, check_ids, drop_absent, open_pool
 from optseg.lists.result import Lists
 from optseg.lists.settings import MOST_LISTS, Inputs, settings_of
 from optseg.output import PathLike
-from optseg.tables import TableLike, read_table
+from optseg.tables import Reader, Sheets, TableLike
+from optseg.tables.table import in_natural_order
 
 
 def check_lists(
@@ -29,9 +32,12 @@ def check_lists(
     background: str | None = None,
     language_model: str | None = None,
     pair: Names = None,
+    where: Names | Mapping[str, Any] = None,
+    sheet: Sheets = None,
 ) -> Lists:
     """Compare the groups that the column or columns `by` mark, on the features in `match`."""
-    table = read_table(items)
+    reader, asked = Reader(sheet), [id, *(split_commas(by) or ["list"]), *weights_of(match)]
+    table = reader.read(items, asked)
     by = by or ("category" if table.find("category") and not table.find("list") else "list")
     grouping = [table.column(n) for n in (several(by) if table.find(str(by)) else split_commas(by))]
     if not (grouping and (match or vectors)):
@@ -47,15 +53,19 @@ def check_lists(
         background=background,
         language_model=language_model,
         pair=split_commas(pair),
+        where=as_rules(where),
     )
-    pool = open_pool(settings, Inputs(table, tables_of(norms), vectors=vectors))
+    inputs = Inputs(table, tables_of(norms, reader, asked), vectors=vectors, files=reader.files())
+    pool = open_pool(settings, inputs)
+    pool.items.pick_norms(settings.where)
     drop_unreadable(pool)
+    narrow(pool, settings, inputs)
     for column in grouping:
         drop_absent(pool, column, pool.values(column, as_text=True).isna().to_numpy())
     texts = [pool.values(column, as_text=True) for column in grouping]
     group = pd.Series(["_".join(parts) for parts in zip(*texts, strict=True)], pool.rows, object)
-    refuse_duplicates(pool.items, within=group)
-    names = sorted(group.unique(), key=lambda name: (name.isdecimal() and len(name), name))
+    check_ids(pool, within=group)
+    names = in_natural_order(group.unique())
     if not 2 <= len(names) <= min(MOST_LISTS, len(group) - 1):
         raise OptsegError(
             f"--by should mark from 2 to {MOST_LISTS:,} lists of several items, and it has "
@@ -75,4 +85,4 @@ def check_lists(
     balance = balance_table(comparison)
     pool.sources = pool.items.sources(list(pool.weights))
     frame = pool.items.frame(list(pool.weights), pool.items.ids.index).reset_index(drop=True)
-    return Lists(frame, balance, mismatches(comparison, balance), pool, comparison)
+    return Lists(frame, balance, mismatches(comparison, balance), pool, comparison, None, inputs)

@@ -31,6 +31,8 @@ def fixed_lists(pool: Pool, settings: Settings, inputs: Inputs) -> pd.Series:
         text = pool.items.values(column, as_text=True).dropna()
     else:
         return pd.Series([], dtype=np.int64)
+    # A row that --where left out may have a candidate's id.
+    text = text[text.index.isin(pool.rows) | ~ids[text.index].isin(pool.ids)]
     lists = pd.to_numeric(text.astype(str).str.replace(",", "."), errors="coerce")
     if (wrong := ~lists.isin(range(1, settings.lists + 1))).any():
         row = wrong.idxmax()

@@ -7,14 +7,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from optseg.arguments import named_numbers, number, several, split_commas, tables_of
+from optseg.arguments import named_numbers, number, several, split_commas, tables_of, whole_number
 from optseg.engine.start import Infeasible
 from optseg.errors import OptsegError, check_seed
+from optseg.levels import as_rules
 from optseg.lists import design
 from optseg.lists.assign import assign
-from optseg.lists.levels import as_rules
 from optseg.lists.narrow import drop_unreadable, narrow
-from optseg.lists.pool import Pool, check_features, open_pool, refuse_duplicates
+from optseg.lists.pool import Pool, check_features, check_ids, open_pool
 from optseg.lists.result import Lists, lists_of
 from optseg.lists.settings import MOST_LISTS, Inputs, Settings, check, settings_of
 from optseg.lists.sounds import need_sounds, sound_limit
@@ -22,7 +22,7 @@ from optseg.lists.words import name_pool
 from optseg.lists.yoke import assign_yoked
 from optseg.output import PathLike
 from optseg.progress import compile_notice, progress_bar
-from optseg.tables import TableLike, read_table
+from optseg.tables import Reader, Sheets, TableLike
 
 Names = str | Sequence[str] | None
 
@@ -56,6 +56,7 @@ def make_lists(
     background: str | None = None,
     language_model: str | None = None,
     pair: Names = None,
+    sheet: Sheets = None,
     seed: int | None = None,
 ) -> Lists:
     """Choose or split items into lists that match. The arguments are `optseg lists`'s options.
@@ -72,8 +73,8 @@ def make_lists(
     each = [number(part, "--sizes") for part in split_commas(sizes)]
     if n_lists is None:
         n_lists = len(each) or (1 if contrast or span else max(2, len(split_commas(rotate))))
-    if size is not None and isinstance(n_lists, int | np.integer):
-        each = [size] * min(n_lists, MOST_LISTS)
+    if size is not None:
+        each = [size] * min(whole_number(n_lists, "--lists"), MOST_LISTS)
     settings = settings_of(
         seed=check_seed(seed),
         lists=n_lists,
@@ -100,11 +101,13 @@ def make_lists(
         pair=split_commas(pair),
     )
     is_words = not isinstance(exclude, str) and all(isinstance(w, str) for w in several(exclude))
+    reader = Reader(sheet)
     inputs = Inputs(
-        items=None if items is None else read_table(items),
-        norms=tables_of(norms),
-        exclude=tables_of([several(exclude)] if is_words and several(exclude) else exclude),
+        items=None if items is None else reader.read(items, settings.names),
+        norms=tables_of(norms, reader, settings.names),
+        exclude=tables_of([several(exclude)] if is_words and several(exclude) else exclude, reader),
         vectors=vectors,
+        files=reader.files(),
     )
     return build(settings, inputs)
 
@@ -130,10 +133,11 @@ def candidates(settings: Settings, inputs: Inputs) -> tuple[Pool, pd.Series]:
     if settings.pool == "names":
         inputs = replace(inputs, items=name_pool(settings.language))
     pool = open_pool(settings, inputs)
-    refuse_duplicates(pool.items)
-    fixed = design.fixed_lists(pool, settings, inputs)
+    pool.items.pick_norms(settings.where)
     drop_unreadable(pool)
     narrow(pool, settings, inputs)
+    check_ids(pool)
+    fixed = design.fixed_lists(pool, settings, inputs)
     if len(pool.rows):
         check_features(pool)
     for rule in settings.apart + settings.one_per:

@@ -8,7 +8,7 @@ from optseg.features import screen
 from optseg.features.items import Items
 from optseg.features.norms import folded
 from optseg.features.pictures import columns_of_files
-from optseg.lists.levels import Factor, feature_of, parse_contrast, parse_limit
+from optseg.levels import Factor, feature_of, parse_contrast, parse_limit
 from optseg.lists.pool import FREQUENCIES, Pool, drop_absent
 from optseg.lists.settings import Inputs, Settings
 from optseg.lists.words import word_pool

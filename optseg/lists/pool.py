@@ -8,7 +8,7 @@ import pandas as pd
 
 from optseg.errors import OptsegError, counted, listing
 from optseg.features.items import Items
-from optseg.lists.levels import Factor
+from optseg.levels import Factor
 from optseg.lists.settings import Inputs, Settings
 from optseg.lists.words import word_pool
 from optseg.pictures.read import colour_of
@@ -89,14 +89,15 @@ def open_pool(settings: Settings, inputs: Inputs) -> Pool:
     sources = set()
     if inputs.items is None:
         words = word_pool(settings.language)
-        items = Items("word", words.words, settings.measuring, norms=inputs.norms)
+        items = Items("word", words.words, settings.measuring, norms=list(inputs.norms))
         start, sources = f"words in {words.title}", set(words.sources)
     else:
-        items = Items.from_table(inputs.items, settings.id, settings.measuring, inputs.norms)
+        # An id may be empty in a row that --where leaves out.
+        items = Items.from_table(inputs.items, settings.id, settings.measuring, inputs.norms, True)
         start = f'items in column "{items.id}" of {inputs.items.name}'
         start = f"pictures in {inputs.items.name}" if items.kind == "picture" else start
     pool = Pool(items, items.ids.index, {}, [(start, len(items.ids))], origin=sources)
-    pool.notes += [] if inputs.items is None else inputs.items.notes
+    pool.notes += [note for table in (*items.tables, *inputs.exclude) for note in table.notes]
     for name, weight in settings.match.items():
         is_column = any(table.find(name) for table in (inputs.items, *inputs.norms) if table)
         if name_key(name) == MEANING and not is_column:
@@ -116,15 +117,18 @@ def open_pool(settings: Settings, inputs: Inputs) -> Pool:
     return pool
 
 
-def refuse_duplicates(items: Items, within: pd.Series | None = None) -> None:
-    keys = pd.DataFrame({"id": items.ids, "within": within})
-    doubled = items.ids[keys.duplicated(keep=False)]
+def check_ids(pool: Pool, within: pd.Series | None = None) -> None:
+    """Each candidate has an id, and has it alone."""
+    items = pool.items
+    items.refuse_empty(pool.rows)
+    doubled = pool.ids[pd.DataFrame({"id": pool.ids, "within": within}).duplicated(keep=False)]
     if len(doubled) and items.table is not None:
         groups = doubled.groupby(doubled, sort=False).groups
         places = [f'"{id}" (rows {listing(rows)})' for id, rows in groups.items()]
         raise OptsegError(
             f'In {items.table.name}, "{items.id}" must name each item once, but it repeats '
-            f"{listing(places, 5)}. Delete the copies, or name another column with --id."
+            f"{listing(places, 5)}. Delete the copies, choose among them with --where, or name "
+            "another column with --id."
         )
 
 

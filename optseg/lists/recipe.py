@@ -16,7 +16,8 @@ from optseg.features.sources import identities
 from optseg.lists.pool import Pool
 from optseg.lists.settings import Inputs, Settings
 from optseg.output import PathLike, path_from
-from optseg.tables import Table, keep_copy, read_table
+from optseg.tables import Hints, Table, keep_copy, read_kept
+from optseg.tables.write import copy_hash
 from optseg.toml_files import read_toml, toml_path
 from optseg.vectors import is_name
 
@@ -64,7 +65,7 @@ def data_of(pool: Pool, inputs: Inputs) -> dict[str, str]:
     tables = {"items": inputs.items, "previous": inputs.previous}
     tables |= {f"norms-{n}": table for n, table in enumerate(inputs.norms, 1)}
     tables |= {f"exclude-{n}": table for n, table in enumerate(inputs.exclude, 1)}
-    hashes = {role: table.sha256 for role, table in tables.items() if table is not None}
+    hashes = {role: copy_hash(table) for role, table in tables.items() if table is not None}
     if pool.vectors is not None:
         hashes["vectors"] = pool.vectors.sha256
     if pool.items.pictures is not None:
@@ -104,15 +105,22 @@ def write_recipe(
 
 
 def read_recipe(source: PathLike) -> tuple[Recipe, Inputs]:
-    if (Path(source) / "nonwords.csv").is_file():
+    if (Path(source).expanduser() / "nonwords.csv").is_file():
         raise OptsegError(
             f"{source} holds nonwords. To replace some, use `optseg nonwords --from`."
         )
     path = toml_path(source, "recipe.toml")
     recipe = read_toml(path, Recipe, FORMAT)
 
+    hints = Hints(
+        columns=tuple(filter(None, recipe.settings.names)),
+        is_older=recipe.version in ("0.1.0", "0.2.0"),
+    )
+    read = [path]
+
     def table(name: str) -> Table:
-        return read_table(path.parent / name)
+        read.append(path.parent / name)
+        return read_kept(path.parent, name, hints)
 
     files = recipe.files
     vectors, items = files.vectors, table(files.items) if files.items else None
@@ -131,4 +139,5 @@ def read_recipe(source: PathLike) -> tuple[Recipe, Inputs]:
         vectors=vectors
         if vectors is None or is_name(vectors, path.parent)
         else (path.parent / vectors).resolve(),
+        files=read,
     )

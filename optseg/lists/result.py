@@ -1,13 +1,11 @@
 """Finished lists, and the folder that holds them."""
 
-import glob
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from optseg.errors import OptsegError
 from optseg.features.pictures import Pictures, passed_over
 from optseg.lists import conditions
 from optseg.lists.balance import Comparison, balance_table, mismatches, oddities
@@ -21,9 +19,6 @@ from optseg.pictures.copies import FILE_COLUMN
 from optseg.pictures.folder import is_picture
 from optseg.tables import Table, read_table, write_table
 from optseg.tables.table import kept_as, whole_if_possible
-
-_OWNED = ["items.csv", "balance.csv", "left_out.csv", "report.html", "recipe.toml"]
-_OWNED += ["conditions/list_*.xlsx", "conditions/group_*.xlsx"]
 
 
 @dataclass(repr=False)
@@ -66,9 +61,11 @@ class Lists:
         """
         from optseg.lists.report import report_page
 
-        with result_folder(folder, overwrite, _OWNED + self._earlier_copies(Path(folder))) as new:
+        kind, pictures = "check" if self.settings is None else "lists", self.pool.items.pictures
+        read = [*self.inputs.files, *([] if pictures is None else pictures.paths)]
+        with result_folder(folder, overwrite, kind, read) as new:
             items, shown = self.items, self.items
-            if self.settings is not None and (pictures := self.pool.items.pictures) is not None:
+            if self.settings is not None and pictures is not None:
                 rows = self.pool.rows[pd.Index(self.pool.ids).get_indexer(items.iloc[:, 0])]
                 copies = pictures.copy(rows, new / "conditions")
                 items = items.assign(**{FILE_COLUMN: "conditions/" + copies})
@@ -82,22 +79,7 @@ class Lists:
                 mark = fingerprint(self.items)
                 write_recipe(self.settings, self.inputs, self.pool, mark, new, Path(folder))
             (new / "report.html").write_bytes(report_page(self, map).encode())
-        return Path(folder)
-
-    def _earlier_copies(self, folder: Path) -> list[str]:
-        """Patterns for the pictures that overwriting removes. The user may have added others."""
-        if not (folder / "recipe.toml").is_file() or not (folder / "items.csv").is_file():
-            return []
-        pictures, table = self.pool.items.pictures, read_table(folder)
-        copies = (folder / "conditions" / "pictures").resolve()
-        if pictures and any(path.resolve().is_relative_to(copies) for path in pictures.paths):
-            raise OptsegError(f"The pool's pictures are in {folder} itself. Choose another folder.")
-        names = table.text(FILE_COLUMN) if FILE_COLUMN in table.columns else []
-        return [
-            glob.escape(n)
-            for n in names
-            if n.startswith("conditions/pictures/") and ".." not in n.split("/")
-        ]
+        return Path(folder).expanduser()
 
 
 def _with_copies(items: pd.DataFrame, pictures: Pictures, copies: pd.Series) -> pd.DataFrame:

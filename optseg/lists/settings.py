@@ -1,6 +1,7 @@
 """Everything that decides the lists: the options, and the files that they name."""
 
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
@@ -47,6 +48,13 @@ class Settings(BaseModel):
     pair: list[str] = []
 
     @property
+    def names(self) -> list[str | None]:
+        """Of all the columns and features that are asked for."""
+        ruled = [rule.partition("=")[0] for rule in self.where + self.contrast]
+        grouped = [*self.together, *self.apart, *self.one_per, self.fixed]
+        return [self.id, *self.match, *ruled, self.span, *self.tolerance, *grouped, *self.pair]
+
+    @property
     def measuring(self) -> Measuring:
         return Measuring(self.language, self.background, self.language_model, tuple(self.pair))
 
@@ -58,6 +66,7 @@ class Inputs:
     exclude: list[Table] = field(default_factory=list)
     previous: Table | None = None  # earlier lists, whose items stay unless rejected
     vectors: PathLike | None = None
+    files: list[Path] = field(default_factory=list)  # all that was read
 
 
 def settings_of(**values: Any) -> Settings:

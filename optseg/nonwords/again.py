@@ -10,7 +10,7 @@ from optseg.nonwords.make import build, words_and_design
 from optseg.nonwords.result import Nonwords
 from optseg.nonwords.settings import read_request
 from optseg.output import PathLike
-from optseg.tables import TableLike, read_table
+from optseg.tables import Reader, Sheets, TableLike
 
 
 def replace_nonwords(
@@ -18,11 +18,13 @@ def replace_nonwords(
     rejected: str | Sequence[str] | None = None,
     *,
     words: TableLike | None = None,
+    sheet: Sheets = None,
     seed: int | None = None,
 ) -> Nonwords:
     """New nonwords for the `rejected` ones in `folder`, and for any new ones among `words`."""
     request, names = read_request(folder), [name.lower() for name in split_commas(rejected)]
-    earlier = read_table(Path(folder) / "nonwords.csv")
+    reader = Reader(sheet)
+    earlier = reader.read(Path(folder) / "nonwords.csv")
     templates, nonwords = (earlier.text(earlier.column(c)).str.lower() for c in ("word", "nonword"))
     if not names and words is None:
         raise OptsegError("Name the nonwords to replace, as in --replace a,b, or give new words.")
@@ -37,10 +39,11 @@ def replace_nonwords(
     if words is not None:
         if request.words is None:
             raise OptsegError(f"The nonwords in {folder} were made with --count, not for words.")
-        table, design = words_and_design(words)
+        table, design = words_and_design(words, reader, request.settings.id)
         request = replace(request, words=table)
         changes |= {"rotate": design.rotate} if design else {}
-    request = replace(request, settings=request.settings.model_copy(update=changes))
+    settings, files = request.settings.model_copy(update=changes), request.files + reader.files()
+    request = replace(request, settings=settings, files=files)
     made = build(
         request, [pair for pair in zip(templates, nonwords, strict=True) if pair[1] not in names]
     )

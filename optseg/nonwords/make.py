@@ -3,17 +3,16 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from optseg.arguments import split_commas
+from optseg.arguments import folder_of, split_commas
 from optseg.errors import OptsegError, check_choice, check_seed, counted
 from optseg.features import form, screen
 from optseg.features.catalogue import LANGUAGES, Measuring
 from optseg.features.items import Items
-from optseg.lists.levels import parse_limit
+from optseg.levels import parse_limit
 from optseg.lists.recipe import read_recipe
 from optseg.lists.result import Lists
 from optseg.lists.settings import Settings as ListSettings
@@ -24,7 +23,7 @@ from optseg.nonwords.result import Nonwords, lexical_decision
 from optseg.nonwords.settings import Request, Settings
 from optseg.nonwords.sieve import sieve_for
 from optseg.progress import Progress, progress_bar
-from optseg.tables import Table, TableLike, read_table
+from optseg.tables import Reader, Sheets, Table, TableLike
 
 MOST_NONWORDS, MOST_PER_WORD, LEAST_LEXICON = 100_000, 200, 50
 
@@ -40,6 +39,7 @@ def make_nonwords(
     not_in: str | Sequence[str] | None = None,
     blend: bool = False,
     id: str | None = None,
+    sheet: Sheets = None,
     seed: int | None = None,
 ) -> Nonwords:
     """Nonwords matched to `words`, or `count` of them. The arguments are `optseg nonwords`'s.
@@ -54,21 +54,25 @@ def make_nonwords(
         raise OptsegError("--letters goes with --count. A nonword is as long as its word.")
     if not 1 <= per_word <= MOST_PER_WORD or (count is not None and per_word != 1):
         raise OptsegError(f"--per-word goes with a file of words, and is 1 to {MOST_PER_WORD}.")
-    table, design = (None, None) if words is None else words_and_design(words)
+    reader = Reader(sheet)
+    table, design = (None, None) if words is None else words_and_design(words, reader, id)
     usual = design.language if design else None if lexicon is not None else "en"
     settings = Settings(
         seed=check_seed(seed), per_word=per_word, count=count, letters=letters, blend=blend, id=id,
         language=language or usual, not_in=split_commas(not_in),
         rotate=design.rotate if design else [],
     )  # fmt: skip
-    return build(Request(settings, table, None if lexicon is None else read_table(lexicon)), [])
+    known = None if lexicon is None else reader.read(lexicon)
+    return build(Request(settings, table, known, reader.files()), [])
 
 
-def words_and_design(words: TableLike) -> tuple[Table, ListSettings | None]:
+def words_and_design(
+    words: TableLike, reader: Reader, id: str | None
+) -> tuple[Table, ListSettings | None]:
     """Lists that optseg made also say which language they are in, and how they rotate."""
-    if isinstance(words, str | Path) and (Path(words) / "recipe.toml").is_file():
-        return read_table(words), read_recipe(words)[0].settings
-    return read_table(words), words.settings if isinstance(words, Lists) else None
+    if (folder := folder_of(words)) and (folder / "recipe.toml").is_file():
+        return reader.read(folder), read_recipe(folder)[0].settings
+    return reader.read(words, [id]), words.settings if isinstance(words, Lists) else None
 
 
 def build(request: Request, kept: list[tuple[str, str]]) -> Nonwords:

@@ -13,8 +13,6 @@ from optseg.output import PathLike, result_folder
 from optseg.tables import write_table
 from optseg.tables.table import whole_if_possible
 
-_OWNED = ["items.csv", "shortfall.csv", "conditions/list_*.xlsx", "conditions/group_*.xlsx"]
-
 
 def lexical_decision(
     items: Items, table: pd.DataFrame, word_features: pd.DataFrame
@@ -72,7 +70,7 @@ class Nonwords:
 
     def save(self, folder: PathLike, *, overwrite: bool = False) -> Path:
         """Write nonwords.csv and, for words in lists, the files for lexical decision."""
-        with result_folder(folder, overwrite, _OWNED) as new:
+        with result_folder(folder, overwrite, "nonwords", self.request.files) as new:
             write_table(self.table, new / "nonwords.csv")
             write_request(self.request, new)
             if len(self.shortfall):
@@ -82,4 +80,4 @@ class Nonwords:
                 conditions.write_conditions(
                     self.items, self.request.settings.rotate, new / "conditions"
                 )
-        return Path(folder)
+        return Path(folder).expanduser()

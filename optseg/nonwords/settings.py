@@ -1,6 +1,6 @@
 """nonwords.toml: what decided a folder's nonwords, so that some can be replaced later."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import tomlkit
@@ -8,7 +8,7 @@ from pydantic import BaseModel, ConfigDict
 
 from optseg.errors import OptsegError
 from optseg.output import PathLike
-from optseg.tables import Table, keep_copy, read_table
+from optseg.tables import Table, keep_copy, read_kept
 from optseg.toml_files import read_toml
 
 FORMAT = 1
@@ -39,6 +39,7 @@ class Request:
     settings: Settings
     words: Table | None
     lexicon: Table | None
+    files: list[Path] = field(default_factory=list)  # all that was read
 
 
 def write_request(request: Request, folder: Path) -> None:
@@ -54,7 +55,8 @@ def read_request(folder: PathLike) -> Request:
         raise OptsegError(f"{folder} has no nonwords.toml. Name a folder from `optseg nonwords`.")
     settings = read_toml(path, Settings, FORMAT)
     words, lexicon = (
-        None if name is None else read_table(path.parent / name)
+        None if name is None else read_kept(path.parent, name)
         for name in (settings.words, settings.lexicon)
     )
-    return Request(settings, words, lexicon)
+    copies = [path.parent / name for name in (settings.words, settings.lexicon) if name]
+    return Request(settings, words, lexicon, [path, *copies])

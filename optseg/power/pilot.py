@@ -32,7 +32,7 @@ def _columns(table: Table, named: dict[str, str]) -> dict[str, str]:
         found = (
             [table.column(named[role])]
             if role in named
-            else list(filter(None, map(table.find, usual)))
+            else list(filter(None, (table.find_first([name]) for name in usual)))
         )
         if not found or (role == "response" and len(found) > 1):
             raise OptsegError(

@@ -22,7 +22,7 @@ from optseg.power.model import (
 )
 from optseg.power.result import Power, headline_analysis
 from optseg.power.runs import Simulation, Stimuli, featureless
-from optseg.tables import TableLike, name_key, read_table
+from optseg.tables import Reader, Sheets, TableLike, name_key
 
 if TYPE_CHECKING:
     from optseg.lists.result import Lists
@@ -54,6 +54,7 @@ def simulate_power(
     target: float | None = None,
     alpha: float = 0.05,
     runs: int | None = None,
+    sheet: Sheets = None,
     seed: int | None = None,
 ) -> Power:
     """Simulate a study with random participants and items (Westfall, Kenny & Judd, 2014).
@@ -71,11 +72,11 @@ def simulate_power(
     if pilot_data is not None and (accuracy or shares):
         raise OptsegError("--pilot-data is for continuous outcomes, and replaces --shares.")
     _check_numbers(d, effect, alpha, target, runs, baseline, accuracy)
-    own = None
+    own, reader = None, Reader(sheet)
     if lists is not None:
         from optseg.power import stimuli as from_lists
 
-        own = from_lists.own_lists(lists)
+        own = from_lists.own_lists(lists, reader)
         # A contrast of the lists may be tested by its name.
         test = dict(zip(map(name_key, own.factors), TESTS, strict=False)).get(
             name_key(test or ""), test
@@ -92,12 +93,15 @@ def simulate_power(
     ]
     sds = {term: sd for term, sd in zip(SHARES, given, strict=True) if sd is not None}
     if pilot_data is not None:
-        from optseg.power.pilot import read_pilot
+        from optseg.power.pilot import COLUMNS, read_pilot
 
-        pilot = read_pilot(read_table(pilot_data), named_texts(pilot_columns, "--pilot-columns"))
-        sds, notes = pilot.sds | sds, [pilot.note]
+        named = named_texts(pilot_columns, "--pilot-columns")
+        roles = [name for role, usual in COLUMNS.items() for name in (named.get(role), *usual)]
+        pilot = read_pilot(trials := reader.read(pilot_data, roles), named)
+        sds, notes = pilot.sds | sds, [*trials.notes, pilot.note]
         if slopes:
             notes.append("The pilot's item SD holds its features' effects, and --slopes adds more.")
+    files = reader.files()
     size, sds = _scaled(
         d, effect, sds, named_numbers(shares, "--shares"), pilot_data is not None, accuracy
     )
@@ -153,6 +157,7 @@ def simulate_power(
         target,
         samples,
         notes,
+        files,
     )
 
 

@@ -37,6 +37,7 @@ class Power:
     target: float | None
     samples: list[Sample]
     notes: list[str]
+    files: list[Path]  # all that was read
 
     @property
     def own(self) -> pd.DataFrame:
@@ -125,7 +126,7 @@ class Power:
         """Write power.csv and report.html."""
         from optseg.power.report import report_page
 
-        with result_folder(folder, overwrite, []) as new:
+        with result_folder(folder, overwrite, "power", self.files) as new:
             write_table(self.table, new / "power.csv")
             (new / "report.html").write_bytes(report_page(self).encode())
-        return Path(folder)
+        return Path(folder).expanduser()

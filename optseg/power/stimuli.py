@@ -1,11 +1,11 @@
 """The user's own lists as the items of a simulated study, beside random ones from their pool."""
 
 from dataclasses import dataclass, replace
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
+from optseg.arguments import folder_of
 from optseg.errors import OptsegError, listing
 from optseg.features.items import Items
 from optseg.lists.make import build, candidates
@@ -15,7 +15,8 @@ from optseg.lists.result import Lists
 from optseg.lists.settings import Inputs, Settings
 from optseg.power.designs import BETWEEN_ITEMS, Design
 from optseg.power.runs import Stimuli
-from optseg.tables import Table, TableLike, read_table
+from optseg.tables import Reader, Table, TableLike
+from optseg.tables.table import in_natural_order
 
 
 @dataclass(frozen=True)
@@ -42,21 +43,21 @@ class OwnLists:
         if n_items % cells:
             raise OptsegError(f"--n-items must be a multiple of {cells} to fill these lists.")
         sizes = {"sizes": [n_items // cells] * self.settings.lists}
-        return own_lists(build(self.settings.model_copy(update=sizes), self.inputs))
+        return own_lists(build(self.settings.model_copy(update=sizes), self.inputs), Reader())
 
 
-def own_lists(source: Lists | TableLike) -> OwnLists:
-    table = read_table(source.items if isinstance(source, Lists) else source)
+def own_lists(source: Lists | TableLike, reader: Reader) -> OwnLists:
+    table = reader.read(source.items if isinstance(source, Lists) else source, ["list"])
     if isinstance(source, Lists) and source.settings is not None:
         return OwnLists(table, source.pool, source.settings, source.inputs)
-    if isinstance(source, str | Path) and (Path(source) / "recipe.toml").is_file():
-        recipe, inputs = read_recipe(source)
+    if (folder := folder_of(source)) and (folder / "recipe.toml").is_file():
+        recipe, inputs = read_recipe(folder)
         return OwnLists(table, candidates(recipe.settings, inputs)[0], recipe.settings, inputs)
     table, notes = _without_nonwords(table)
     grouping = {table.find("list"), table.find("condition")}
     id = next((column for column in table.columns if column not in grouping), None)
     items = Items.from_table(table, id)
-    return OwnLists(table, Pool(items, items.ids.index, {}, [], notes=notes))
+    return OwnLists(table, Pool(items, items.ids.index, {}, [], notes=table.notes + notes))
 
 
 def _without_nonwords(table: Table) -> tuple[Table, list[str]]:
@@ -66,9 +67,7 @@ def _without_nonwords(table: Table) -> tuple[Table, list[str]]:
         return table, []
     is_word = table.text(column) != "nonword"
     note = f"The {(~is_word).sum():,} nonwords are fillers here: only the words count as items."
-    return Table(table.name, table.filename, table.raw, table.cells[is_word], table.delimiter), [
-        note
-    ]
+    return replace(table, cells=table.cells[is_word]), [note]
 
 
 def stimuli_of(own: OwnLists, design: Design, slopes: dict[str, float]) -> list[Stimuli]:
@@ -118,7 +117,7 @@ def _codes(table: Table, column: str) -> np.ndarray:
         raise OptsegError(
             f'{table.name}, row {row}: "{column}" is empty. Fill it in, or delete the row.'
         )
-    return pd.factorize(values, sort=True)[0]
+    return pd.Index(in_natural_order(values.unique())).get_indexer(values)
 
 
 def _item_sets(own: OwnLists, design: Design, rows: np.ndarray) -> np.ndarray:

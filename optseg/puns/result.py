@@ -22,6 +22,7 @@ class Puns:
     table: pd.DataFrame  # one row a sentence, in their own order
     spans: list[tuple[int, int]]  # where each one's word is
     notes: list[str]
+    files: list[Path]  # all that was read
 
     @property
     def flagged(self) -> pd.DataFrame:
@@ -57,8 +58,8 @@ class Puns:
             "flag": FLAG,
             "total": len(self.table),
         }
-        with result_folder(folder, overwrite, []) as new:
+        with result_folder(folder, overwrite, "puns", self.files) as new:
             write_table(self.table, new / "puns.csv")
             page = render("puns/report.html", rows=rows, notes=self.notes, warnings=[], **values)
             (new / "report.html").write_bytes(page.encode())
-        return Path(folder)
+        return Path(folder).expanduser()

@@ -8,18 +8,19 @@ from optseg.puns import BASE_MODEL
 from optseg.puns.model import MOST_WORDS, shipped, token_spans, tokens_of
 from optseg.puns.result import Puns
 from optseg.puns.senses import two_senses
-from optseg.tables import TableLike, read_table
+from optseg.tables import Reader, Sheets, TableLike
 from optseg.tables.table import kept_as
 
 MOST_SENTENCES = 50_000
 
 
-def screen_puns(sentences: TableLike, *, id: str | None = None) -> Puns:
+def screen_puns(sentences: TableLike, *, id: str | None = None, sheet: Sheets = None) -> Puns:
     """Give each English sentence the probability of a pun, its likeliest word and two senses.
 
     `sentences` is a file, a DataFrame or a list. None of them is left out.
     """
-    table = read_table(sentences)
+    reader = Reader(sheet)
+    table, files = reader.read(sentences, [id or "sentence"]), reader.files()
     items = Items.from_table(table, id or table.find("sentence"))
     texts = list(items.ids)
     if len(texts) > MOST_SENTENCES:
@@ -55,4 +56,4 @@ def screen_puns(sentences: TableLike, *, id: str | None = None) -> Puns:
     }
     own = table.tidy().drop(columns=items.id).reset_index(drop=True)
     own = own.rename(columns=kept_as(own.columns, found))
-    return Puns(own.assign(**found)[[*found, *own.columns]], spans, table.notes)
+    return Puns(own.assign(**found)[[*found, *own.columns]], spans, table.notes, files)

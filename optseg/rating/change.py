@@ -7,14 +7,16 @@ from typing import Any
 import tomlkit
 
 from optseg.arguments import split_commas
+from optseg.disk import whole_file
 from optseg.errors import OptsegError
-from optseg.output import PathLike, whole_file
-from optseg.rating.design import Design, check_fingerprints, check_trials, load_design, make_design
+from optseg.manifest import amend_manifest
+from optseg.output import PathLike
+from optseg.rating.design import check_unchanged, load_design
 from optseg.rating.responses import read_raters
 from optseg.rating.settings import FORMAT, Settings
 from optseg.rating.study import load_study, study_of
-from optseg.tables.rows import decode
-from optseg.toml_files import parse_toml, toml_path
+from optseg.tables.text import decode
+from optseg.toml_files import parse_toml, toml_path, toml_text
 
 
 def set_study(
@@ -25,16 +27,17 @@ def set_study(
     attributes: str | Sequence[str] | None = None,
     trials: int | None = None,
     consent: PathLike | None = None,
+    font: str | None = None,
 ) -> Path:
     """The arguments are `optseg study set`'s options. A change that is refused changes nothing."""
     path = toml_path(folder, "study.toml")
     before = load_study(path)
-    document: Any = tomlkit.parse(
-        "\n".join(decode(path.name, path.read_bytes()).splitlines()) + "\n"
-    )
+    document: Any = tomlkit.parse(toml_text(path))
     for name, value in {"participants": participants, "trials_per_attribute": trials}.items():
         if value is not None:
             document[name] = value
+    if font is not None:
+        document.setdefault("window", tomlkit.table())["font"] = font
     if consent is not None:
         document["texts"]["consent"] = tomlkit.string(f"\n{_text_of(consent)}\n", multiline=True)
     if names := split_commas(attributes):
@@ -50,11 +53,10 @@ def set_study(
 
     text = tomlkit.dumps(document)
     study = study_of(path, parse_toml(path, text, Settings, FORMAT))
-    check_fingerprints(study, raters)
-    if raters:
-        check_trials(Design(study, make_design(study).astype(str)), raters)
+    check_unchanged(study, raters)
     with whole_file(path) as partial:
         partial.write_bytes(text.encode())
+    amend_manifest(path.parent, [path])
     load_design(study)
     return path.parent
 
@@ -63,7 +65,7 @@ def _text_of(file: PathLike) -> str:
     path = Path(file).expanduser()
     if not path.is_file() or path.suffix.lower() not in (".txt", ".md", ""):
         raise OptsegError(f"The consent form must be a .txt file that exists, and {file} is not.")
-    if not (text := decode(path.name, path.read_bytes()).strip()):
+    if not (text := decode(path.name, path.read_bytes())[0].strip()):
         raise OptsegError(f"{file} is empty.")
     return "\n".join(text.splitlines())
 

@@ -1,7 +1,8 @@
 """Bring back the responses that copies of a study gathered on other machines."""
 
-import hashlib
+import warnings
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
@@ -9,39 +10,49 @@ import pandas as pd
 from optseg.arguments import several
 from optseg.errors import OptsegError
 from optseg.output import PathLike
-from optseg.rating import responses
-from optseg.rating.design import check_fingerprints, check_trials, load_design
+from optseg.rating import journal, record, responses
+from optseg.rating.design import check_unchanged, load_design, set_apart_misfits
+from optseg.rating.responses import Responses
 from optseg.rating.study import load_study
 
 
 def collect_study(folder: PathLike, copies: PathLike | Sequence[PathLike]) -> pd.DataFrame:
     """Keep the longest copy of each rater's file. Returns what became of each. The copies are
-    only read, and nothing is written unless all of them fit this study."""
+    only read, and nothing is written unless all of them are copies of this study."""
     study = load_study(folder)
-    design, raters = load_design(study)
+    design, here = load_design(study)
     arriving = []
-    for copy in map(Path, several(copies)):
-        found = responses.read_raters(copy / "data" if (copy / "data").is_dir() else copy)
-        if not found and not (copy / "study.toml").is_file():
-            raise OptsegError(f"{copy} is not a copy of a study, and holds no responses.")
-        arriving += found
-    check_fingerprints(study, arriving)
-    check_trials(design, arriving)
+    for copy in (Path(copy).expanduser() for copy in several(copies)):
+        found = _responses_in(copy)
+        check_unchanged(study, found.raters)
+        arriving += set_apart_misfits(design, found).raters
+        for reason in found.damaged.values():
+            warnings.warn(f"{reason} It was not collected.", stacklevel=2)
 
-    data, held, outcomes = study.folder / "data", {rater.id: rater for rater in raters}, []
+    data, held, outcomes = study.folder / "data", {rater.id: rater for rater in here.raters}, []
     for rater in arriving:
         own = held.get(rater.id)
         path = own.path if own else data / responses.file_name(rater.participant, rater.id)
         outcome = "new" if own is None else "longer" if len(rater.rows) > len(own.rows) else "known"
-        with responses.sole_writer(data, rater.participant):
+        with record.sole_writer(data, rater.participant):
             shorter, longer = sorted([own or rater, rater], key=lambda r: (len(r.rows), r is own))
             if not longer.continues(shorter):  # resumed on two machines: neither may be lost
-                content = responses.file_bytes(shorter.rows)
-                name = f"{path.stem}_{hashlib.sha256(content).hexdigest()[:6]}.csv"
-                responses.replace_durably(study.folder / "conflicts" / name, content)
                 outcome = "conflict"
             if longer is rater:
-                responses.replace_durably(path, responses.file_bytes(rater.rows))
-                held[rater.id] = responses.Rater(path, rater.rows)
+                held[rater.id] = replace(rater, path=path)
+                if not record.recorder_of(held[rater.id], list(rater.rows)).finish():
+                    raise OptsegError(f"{path} cannot be written. Close it, and collect again.")
+            elif outcome == "conflict":
+                record.set_aside(path, responses.file_bytes(rater.rows))
         outcomes.append((rater.participant, rater.id, len(rater.rows), outcome))
     return pd.DataFrame(outcomes, columns=["participant", "rater", "trials", "outcome"])
+
+
+def _responses_in(copy: Path) -> Responses:
+    if copy.suffix == journal.ENDING and copy.is_file():
+        return Responses(list(filter(None, responses.read_journal(copy)[:1])))
+    is_study = (copy / "study.toml").is_file() or (copy / "data").is_dir()
+    found = responses.read_responses(copy / "data" if is_study else copy.resolve())
+    if not (is_study or found.raters or found.damaged):
+        raise OptsegError(f"{copy} is not a copy of a study, and holds no responses.")
+    return found

@@ -8,13 +8,14 @@ from itertools import permutations
 
 import pandas as pd
 
+from optseg.disk import whole_file
 from optseg.errors import OptsegError, listing
-from optseg.output import whole_file
+from optseg.manifest import amend_manifest
 from optseg.progress import progress_bar
-from optseg.rating.responses import Rater, read_raters
+from optseg.rating.responses import Rater, Responses, read_responses
 from optseg.rating.rounds import item_sets, shuffled
 from optseg.rating.study import Study
-from optseg.tables import read_table
+from optseg.tables import Hints, read_table
 from optseg.tables.write import csv_bytes
 
 FORMAT = 1
@@ -117,10 +118,15 @@ class Design:
         ]
 
 
-def load_design(study: Study) -> tuple[Design, list[Rater]]:
-    """The stored design if it is still this study's, and the raters so far, who must fit it."""
-    raters = read_raters(study.folder / "data")
-    check_fingerprints(study, raters)
+def load_design(study: Study) -> tuple[Design, Responses]:
+    """The design, and the responses so far."""
+    found = read_responses(study.folder / "data")
+    design = stored_design(study, found.raters)
+    return design, set_apart_misfits(design, found)
+
+
+def stored_design(study: Study, raters: list[Rater]) -> Design:
+    """design.csv if it is still this study's, or else a new one. `raters` must fit the study."""
     path, seal_path = study.folder / "design.csv", study.folder / "design.json"
 
     def seal(content: bytes) -> str:
@@ -129,38 +135,48 @@ def load_design(study: Study) -> tuple[Design, list[Rater]]:
         state = {"format": FORMAT, "design": study.fingerprint, "sha256": digest}
         return json.dumps(state | {"participants": study.settings.participants})
 
-    is_stored = path.exists() and seal_path.exists()
-    if is_stored and seal_path.read_text("latin-1").strip() == seal(path.read_bytes()):
-        table = read_table(path).cells
-    else:
-        table = make_design(study).astype(str)
-        check_trials(Design(study, table), raters)
-        content = csv_bytes(table)
-        for file, data in [(path, content), (seal_path, seal(content).encode() + b"\n")]:
-            with whole_file(file) as partial:
-                partial.write_bytes(data)
-    check_trials(design := Design(study, table), raters)
-    return design, raters
+    sealed = seal_path.read_text("latin-1").strip() if seal_path.exists() else ""
+    check_unchanged(study, raters, is_sealed=study.fingerprint in sealed)
+    if path.exists() and sealed == seal(path.read_bytes()):
+        return Design(study, read_table(path, Hints(is_ours=True)).cells)
+    content = csv_bytes(table := make_design(study).astype(str))
+    for file, data in [(path, content), (seal_path, seal(content).encode() + b"\n")]:
+        with whole_file(file) as partial:
+            partial.write_bytes(data)
+    amend_manifest(study.folder, [path, seal_path])
+    return Design(study, table)
 
 
-def check_fingerprints(study: Study, raters: list[Rater]) -> None:
-    if other := [rater.path.name for rater in raters if rater.design != study.fingerprint]:
+def check_unchanged(study: Study, raters: list[Rater], is_sealed: bool = False) -> None:
+    """If the design or any rater has the study's fingerprint, other fingerprints are strays."""
+    own = [rater for rater in raters if rater.design == study.fingerprint]
+    if raters and not (own or is_sealed):
         raise OptsegError(
-            f"The items, pictures, attributes, questions, task, trial numbers or seed have changed "
-            "since "
-            f"{listing(other, 3)} was collected, so new responses would not be comparable. Undo "
-            "the change, or start another study folder."
+            "The items, pictures, attributes, questions, task, trial numbers or seed have changed "
+            f"since {listing((rater.path.name for rater in raters), 3)} was collected, so new "
+            "responses would not be comparable. Undo the change, or start another study folder."
+        )
+    if (last := max((rater.participant for rater in own), default=0)) > study.settings.participants:
+        raise OptsegError(
+            f"Participant {last} has been run, and `participants` was lowered to "
+            f"{study.settings.participants}. Raise it again."
         )
 
 
-def check_trials(design: Design, raters: list[Rater]) -> None:
+def set_apart_misfits(design: Design, found: Responses) -> Responses:
+    """A file that does not hold its participant's trials counts as damaged."""
     columns = ["trial", "attribute", *design.study.shown_columns]
-    planned = dict(list(design.table.groupby("participant")))
-    for rater in raters:
+    planned, fitting = dict(list(design.table.groupby("participant"))), []
+    for rater in found.raters:
         due = planned.get(str(rater.participant), design.table[:0])[columns][: len(rater.rows)]
-        if due.to_numpy().tolist() != rater.rows.reindex(columns=columns).to_numpy().tolist():
-            raise OptsegError(
+        if rater.design != design.study.fingerprint:
+            found.damaged[rater.path] = f"{rater.path} comes from another study."
+        elif due.to_numpy().tolist() != rater.rows.reindex(columns=columns).to_numpy().tolist():
+            found.damaged[rater.path] = (
                 f"{rater.path} does not hold the trials that the design gives participant "
-                f"{rater.participant}. Either the file was edited or sorted, or `participants` "
-                "was lowered. Restore it, or move the file out of its folder."
+                f"{rater.participant}. A spreadsheet may have changed its items."
             )
+        else:
+            fitting.append(rater)
+    found.raters = fitting
+    return found

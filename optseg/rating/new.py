@@ -15,7 +15,8 @@ from optseg.pictures.copies import FILE_COLUMN
 from optseg.rating.design import load_design
 from optseg.rating.settings import TASKS
 from optseg.rating.study import items_by_type, load_study
-from optseg.tables import TableLike, read_table, write_table
+from optseg.tables import Reader, Sheets, TableLike, write_table
+from optseg.tables.write import copy_bytes
 
 WORKED = Path(__file__).parent / "worked"
 
@@ -27,15 +28,17 @@ def new_study(
     items: TableLike | None = None,
     id: str | None = None,
     task: str = "best-worst",
+    sheet: Sheets = None,
     seed: int | None = None,
 ) -> Path:
     """Write study.toml, the items, the trial design and run.py. No study is ever overwritten."""
     check_choice("language", language, list(LANGUAGES))
     check_choice("task", task, TASKS)
-    if Path(folder).is_dir() and any(Path(folder).iterdir()):
+    folder, reader = Path(folder).expanduser(), Reader(sheet)
+    if folder.is_dir() and any(folder.iterdir()):
         raise OptsegError(f"{folder} is not empty. Choose another name.")
-    table = read_table(WORKED / f"items_{language}.csv" if items is None else items)
-    blocks_by = table.find("item_type")
+    table = reader.read(WORKED / f"items_{language}.csv" if items is None else items, [id])
+    files, blocks_by = reader.files(), table.find_first(["item_type"])
     by_type = items_by_type(table, id, blocks_by)
     size = 4 if task == "best-worst" else 1
     if (fewest := min(map(len, by_type.values()))) < size:
@@ -68,9 +71,9 @@ def new_study(
         t=texts,
         is_worked=items is None and task == "best-worst",
     )
-    with result_folder(folder, False, []) as new:
+    with result_folder(folder, False, "study", files) as new:
         if pictures is None:
-            (new / name).write_bytes(table.raw)
+            (new / name).write_bytes(copy_bytes(table))
         else:
             copies = pictures.copy(table.cells.index, new).to_numpy()
             write_table(table.tidy().assign(**{FILE_COLUMN: copies}), new / name)
@@ -79,4 +82,4 @@ def new_study(
         load_design(load_study(new))
     for note in table.notes + passed_over(table, own.id, pictures):
         warnings.warn(note, stacklevel=2)
-    return Path(folder)
+    return folder

@@ -1,34 +1,42 @@
-"""Responses on disk: one CSV file for each rater, to which each trial is added at once."""
+"""Read the responses in a folder: each rater's CSV file, checked against their journal."""
 
-import os
 import re
 import secrets
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from collections import defaultdict
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
-from filelock import FileLock, Timeout
 
+from optseg.disk import patiently
 from optseg.errors import OptsegError
-from optseg.output import whole_file
-from optseg.tables.read import parse_table
+from optseg.rating import journal
+from optseg.tables import Hints, Table, numbers
+from optseg.tables.parse import parse_table
 from optseg.tables.write import csv_line
 
 FORMAT = 1
-# The design's fingerprint ends every row, so a row that lacks it was cut off.
-_ROW_END = re.compile(rb"d[0-9a-f]{12}\"?[ \t,;]*$")
-_NEEDED = ["participant", "rater", "trial", "trial_type", "of_trials", "mode", "format", "design"]
-_BOM = "\ufeff"  # for Excel
+BOM = "\ufeff"  # for Excel
+FILE_NAME = re.compile(r"participant-(\d+)_([rs][0-9a-f]{8})")
+_NEEDED = ["participant", "rater", "trial", "trial_type", "of_trials", "mode", "format"]
+_NEEDED += ["design"]  # the last of optseg's columns, so a row that lacks it was cut off
+_DECIMALS = {"rt": 4, "rt_first": 4, "frame_rate": 1}
+# What scores are made from. The rest, such as age, is the user's to correct or remove.
+_ANSWERS = re.compile(
+    r"trial|trial_type|attribute|item|item_type|option\d|best|worst|rating|rt|passed"
+)
 
 
 @dataclass(frozen=True)
 class Rater:
-    """One person's file."""
+    """One person's trials."""
 
     path: Path
-    rows: pd.DataFrame  # as text
+    rows: pd.DataFrame  # as text, with any columns that the user has added
+    fault: str = ""  # how the CSV file differs from the journal, which the rows then come from
+    is_unsettled: bool = False  # their run is going on, or it ended without closing the journal
 
     def _first(self, column: str) -> str:
         return self.rows[column].iloc[0]
@@ -49,11 +57,34 @@ class Rater:
     def is_complete(self) -> bool:
         return len(self.rows) >= int(self._first("of_trials"))
 
+    def last(self, column: str) -> str:
+        """Empty if the user has removed that column, as they may before sharing the data."""
+        return self.rows[column].iloc[-1] if column in self.rows else ""
+
+    def as_table(self) -> Table:
+        cells = self.rows.set_axis(self.rows.index + 2)  # as a spreadsheet numbers them
+        return Table(self.path.name, self.path.name, None, cells, ",", path=self.path.absolute())
+
     def continues(self, other: "Rater") -> bool:
         """Whether this is `other`, or `other` with more trials."""
         answers = [c for c in ("trial", "best", "worst", "rating") if c in self.rows]
         mine = self.rows[answers][: len(other.rows)].to_numpy().tolist()
         return mine == other.rows[answers].to_numpy().tolist()
+
+
+@dataclass
+class Responses:
+    raters: list[Rater] = field(default_factory=list)
+    damaged: dict[Path, str] = field(default_factory=dict)  # files that cannot count, and why
+    withdrawn: list[Path] = field(default_factory=list)  # journals whose CSV file was taken away
+
+
+class Reordered(OptsegError):
+    """A file whose trials were sorted, or deleted from among the others."""
+
+
+MISSING, BEHIND, EDITED = "is missing", "lacks its last trials", "has answers that were changed"
+REORDERED, UNREADABLE = "has trials that were sorted or deleted", "cannot be read"
 
 
 def new_rater_id() -> str:
@@ -64,105 +95,134 @@ def file_name(participant: int, rater: str) -> str:
     return f"participant-{participant:03}_{rater}.csv"
 
 
-def whole_rows(raw: bytes) -> bytes | None:
-    """The file without a torn last line, or None if that leaves no trial."""
-    whole, _, last = raw.rstrip(b"\0").rpartition(b"\n")
-    if raw.startswith((b"\xff\xfe", b"\xfe\xff")) or b"\r" in last:  # saved by another program
-        return raw
-    raw = whole + b"\n" + (last if _ROW_END.search(last) else b"")
-    return raw if b"\n" in raw.strip() else None
-
-
-def read_rater(path: Path) -> Rater | None:
-    if (raw := whole_rows(path.read_bytes())) is None:
-        return None
-    table = parse_table(path.name, path.name, raw)
-    rows = pd.DataFrame({column: table.text(column) for column in table.columns})
-    if set(_NEEDED) - set(rows) or (rows[_NEEDED] == "").any().any():
-        raise OptsegError(f"{path} is not a whole response file. Move it out of its folder.")
-    numbers = rows[["participant", "of_trials", "format"]].map(str.isdecimal).all().all()
-    if (
-        not numbers
-        or rows["rater"].nunique() > 1
-        or not re.fullmatch(r"\w+", rows["rater"].iloc[0])
-    ):
-        raise OptsegError(f"{path} has been edited or merged. Move it out of its folder.")
-    if int(rows["format"].iloc[0]) > FORMAT:
-        raise OptsegError(f"{path} comes from a newer optseg. Upgrade optseg.")
-    return Rater(path, rows.reset_index(drop=True))
-
-
-def read_raters(folder: Path, mode: str = "real") -> list[Rater]:
-    """Each rater once, in their longest copy."""
-    longest: dict[str, Rater] = {}
-    for path in sorted(folder.glob("participant*.csv"), key=lambda path: (len(path.name), path)):
-        if (rater := read_rater(path)) is None:
-            continue
-        if (rater.rows["mode"] != mode).any():
-            raise OptsegError(f"{path} does not hold {mode} responses. Move it out of its folder.")
-        if rater.id not in longest or len(rater.rows) > len(longest[rater.id].rows):
-            longest[rater.id] = rater
-    return sorted(longest.values(), key=lambda r: (r.participant, r.rows["time"].iloc[-1]))
+def journal_path(data: Path, participant: int, rater: str) -> Path:
+    return (journal.folder_for(data) / file_name(participant, rater)).with_suffix(journal.ENDING)
 
 
 def file_bytes(rows: pd.DataFrame) -> bytes:
     lines = map(csv_line, [list(rows.columns), *rows.to_numpy().tolist()])
-    return (_BOM + "".join(lines)).encode()
+    return (BOM + "".join(lines)).encode()
 
 
-def replace_durably(path: Path, content: bytes) -> None:
-    with whole_file(path) as partial, partial.open("wb") as file:
-        file.write(content)
-        file.flush()
-        os.fsync(file.fileno())
+def response_table(path: Path) -> Table | None:
+    """The file without a torn last line, or None if that leaves no trial."""
+    raw = patiently(path.read_bytes)
+    is_wide = raw.startswith((b"\xff\xfe", b"\xfe\xff"))  # UTF-16, so another program saved it
+    raw = raw if is_wide else raw.rstrip(b"\0")
+    if not is_wide and not raw.endswith((b"\n", b"\r")):
+        with suppress(OptsegError):
+            table = parse_table(path.name, path.name, raw, Hints(is_ours=True))
+            if re.fullmatch(r"d[0-9a-f]{12}", table.text(table.column("design")).iloc[-1]):
+                return table
+        raw = raw[: raw.rfind(b"\n") + 1]
+    if len(raw.strip().splitlines()) < 2:
+        return None
+    return parse_table(path.name, path.name, raw, Hints(is_ours=True))
 
 
-def append(path: Path, row: dict[str, object]) -> None:
-    """Returns once the row is on the disk itself."""
+def read_rows(path: Path) -> pd.DataFrame | None:
+    """As optseg wrote them, even if a spreadsheet has saved them with decimal commas since."""
+    if (table := response_table(path)) is None:
+        return None
+    rows = pd.DataFrame({column: table.text(column) for column in table.columns})
+    for column in _DECIMALS.keys() & set(rows):
+        read = rows[column].map(lambda text: numbers.parse(text.replace(",", "."), "."))
+        is_number = np.isfinite(read.astype(float))
+        rows.loc[is_number, column] = read[is_number].map(f"{{:.{_DECIMALS[column]}f}}".format)
+    return rows.reset_index(drop=True)
+
+
+def checked(path: Path, rows: pd.DataFrame) -> Rater:
+    if set(_NEEDED) - set(rows) or (rows[_NEEDED] == "").any().any():
+        raise OptsegError(f"{path} is not a whole response file.")
+    whole = rows[["participant", "trial", "of_trials", "format"]].map(str.isdecimal).all().all()
+    if not whole or rows["rater"].nunique() > 1 or not re.fullmatch(r"\w+", rows["rater"].iloc[0]):
+        raise OptsegError(f"{path} has been edited or merged.")
+    if int(rows["format"].iloc[0]) > FORMAT:
+        raise OptsegError(f"{path} comes from a newer optseg. Upgrade optseg.")
+    if list(rows["trial"].map(int)) != list(range(1, len(rows) + 1)):
+        raise Reordered(f"{path} {REORDERED}.")
+    return Rater(path, rows)
+
+
+def with_added_columns(rows: pd.DataFrame, saved: pd.DataFrame | None) -> pd.DataFrame:
+    """`rows`, and any columns that the user gave their file, each value with its own trial."""
+    if saved is None or "trial" not in saved or not (added := [c for c in saved if c not in rows]):
+        return rows
+    theirs = saved.drop_duplicates("trial").set_index("trial")[added]
+    return rows.join(theirs, on="trial").fillna("")
+
+
+def read_journal(path: Path) -> tuple[Rater | None, bool]:
+    """Its rater, if they answered any trial; and whether it is closed."""
+    kept = journal.read(path)
+    rater = checked(path, pd.DataFrame(kept.rows, dtype=object)) if kept.rows else None
+    return rater, kept.is_closed
+
+
+def _read_file(path: Path, mode: str | None) -> Rater | OptsegError | None:
     try:
-        with path.open("ab", buffering=0) as file:
-            start = file.tell()
-            data = (("" if start else _BOM + csv_line(row)) + csv_line(row.values())).encode()
-            try:
-                while data:
-                    data = data[file.write(data) :]
-                os.fsync(file.fileno())
-            except OSError:
-                with suppress(OSError):
-                    file.truncate(start)
-                raise
-        if start == 0 and os.name != "nt":  # the folder's entry for a new file
-            folder = os.open(path.parent, os.O_RDONLY)
-            with suppress(OSError):  # some network drives refuse
-                os.fsync(folder)
-            os.close(folder)
+        rater = None if (rows := read_rows(path)) is None else checked(path, rows)
+    except OptsegError as error:
+        return error
     except OSError as error:
-        raise OptsegError(
-            f"The last answer could not be saved in {path} ({error.strerror}). Earlier answers "
-            "are safe. Free some space, or close the program that has the file open, and run the "
-            "same command to resume."
-        ) from error
+        return OptsegError(f"{path} cannot be opened ({error.strerror}).")
+    if rater is not None and mode and (rater.rows["mode"] != mode).any():
+        return OptsegError(f"{path} does not hold {mode} responses.")
+    return rater
 
 
-@contextmanager
-def sole_writer(folder: Path, participant: int) -> Iterator[None]:
-    """Makes sure that there is room to write, and that no other run has this participant."""
-    lock = FileLock(folder.parent / ".locks" / f"{folder.name}-{participant}.lock", timeout=0)
-    try:
-        folder.mkdir(exist_ok=True)
-        lock.acquire()
-        probe = folder / f".room-{participant}"
-        replace_durably(probe, bytes(1_000_000))
-        probe.unlink()
-    except Timeout as error:
-        raise OptsegError(f"Participant {participant} is running in another window.") from error
-    except OSError as error:
-        lock.release()
-        raise OptsegError(
-            f"Responses cannot be saved in {folder} ({error.strerror}). Free some space, or copy "
-            "the study to a folder that can be written."
-        ) from error
-    try:
-        yield
-    finally:
-        lock.release()
+def _reconciled(kept: Rater, path: Path, file: Rater | OptsegError | None) -> Rater:
+    """The journal decides. Only a machine without it can have added trials to the file."""
+    if not isinstance(file, Rater):
+        if file is None:
+            return Rater(path, kept.rows, BEHIND if path.exists() else MISSING)
+        return Rater(path, kept.rows, REORDERED if isinstance(file, Reordered) else UNREADABLE)
+    shared, answers = (
+        min(len(kept.rows), len(file.rows)),
+        list(filter(_ANSWERS.fullmatch, kept.rows)),
+    )
+    theirs = file.rows.reindex(columns=[*answers, "design"])[:shared].to_numpy().tolist()
+    is_same = theirs == kept.rows[[*answers, "design"]][:shared].to_numpy().tolist()
+    rows = pd.concat([kept.rows, file.rows[shared:].reindex(columns=kept.rows.columns)]).fillna("")
+    fault = EDITED if not is_same else BEHIND if len(file.rows) < len(kept.rows) else ""
+    return Rater(path, with_added_columns(rows, file.rows), fault)
+
+
+def read_responses(
+    folder: Path, mode: str | None = "real", participant: int | None = None
+) -> Responses:
+    """Each rater once, in their longest copy. A file that cannot be used spoils no other."""
+    found, copies = Responses(), defaultdict(list)
+    pattern = "participant*" if participant is None else f"participant-{participant:03}_*"
+    for path in sorted(folder.glob(f"{pattern}.csv"), key=lambda path: (len(path.name), path)):
+        file, named = _read_file(path, mode), FILE_NAME.match(path.name)
+        copies[file.id if isinstance(file, Rater) else named[2] if named else path].append(
+            (path, file)
+        )
+    for path in sorted(journal.folder_for(folder).glob(pattern + journal.ENDING)):
+        try:
+            kept, is_closed = read_journal(path)
+        except (OptsegError, OSError) as error:
+            if not copies.get(path.stem.rpartition("_")[2]):  # or their CSV file stands for itself
+                found.damaged[path] = str(error)
+            continue
+        if kept is None:
+            continue
+        usual = folder / file_name(kept.participant, kept.id)
+        if not (own := copies.pop(kept.id, [])) and is_closed:
+            found.withdrawn.append(path)
+            continue
+        readings = [_reconciled(kept, *copy) for copy in own or [(usual, None)]]
+        best = max(readings, key=lambda rater: (len(rater.rows), not rater.fault))
+        found.raters.append(replace(best, is_unsettled=not is_closed))
+    for own in copies.values():
+        if whole := [file for _, file in own if isinstance(file, Rater)]:
+            found.raters.append(max(whole, key=lambda rater: len(rater.rows)))
+        found.damaged |= {path: str(file) for path, file in own if isinstance(file, OptsegError)}
+    found.raters.sort(key=lambda rater: (rater.participant, rater.last("time")))
+    return found
+
+
+def read_raters(folder: Path, mode: str = "real") -> list[Rater]:
+    return read_responses(folder, mode).raters

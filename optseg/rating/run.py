@@ -5,16 +5,17 @@ from collections import Counter
 from collections.abc import Callable
 from contextlib import AbstractContextManager, ExitStack, suppress
 from dataclasses import replace
-from functools import partial
 
 from optseg.errors import OptsegError, listing, require
 from optseg.output import PathLike
 from optseg.progress import say
-from optseg.rating import responses
-from optseg.rating.design import Trial, load_design
+from optseg.rating import record, responses
+from optseg.rating.design import Design, Trial, load_design, set_apart_misfits
+from optseg.rating.fonts import check_texts
 from optseg.rating.prompts import Screen, Stopped
 from optseg.rating.responses import Rater
 from optseg.rating.sitting import Sitting, conduct
+from optseg.rating.status import damage_notes
 from optseg.rating.study import Study, load_study
 
 Opener = Callable[[Study, bool], AbstractContextManager[Screen]]  # the flag asks for a small window
@@ -52,10 +53,14 @@ def run_on(
     replacement: bool = False,
 ) -> str:
     study = load_study(folder)
-    design, _ = load_design(study)
+    design, found = load_design(study)
+    for note in (
+        check_texts(study) + record.restore(found.raters, study.columns) + damage_notes(found)
+    ):
+        say(f"Note: {note}")
     machine = (machine or platform.node()) if pilot else _machine(study, machine)
     data = study.folder / ("pilot" if pilot else "data")
-    sitting = None
+    sitting, is_saved = None, True
     with ExitStack() as stack, suppress(Stopped):
         screen = None
         if participant is None and not pilot:
@@ -65,22 +70,22 @@ def run_on(
             number = _number(
                 study, 1 if participant is None else participant, None if pilot else machine
             )
-            stack.enter_context(responses.sole_writer(data, number))
-            earlier = [] if pilot else _earlier(study, number, replacement)
+            stack.enter_context(record.sole_writer(data, number))
+            earlier = [] if pilot else _earlier(design, number, replacement)
             screen = screen or stack.enter_context(opener(study, pilot))
             trials = _shortened(design.trials(number)) if pilot else design.trials(number)
             mode = "pilot" if pilot else "real"
             sitting = Sitting(study, trials, number, responses.new_rater_id(), mode, machine)
-            path = data / responses.file_name(number, sitting.rater)
+            recorder = record.Recorder(data / responses.file_name(number, sitting.rater))
             if (same := _same_person(screen, earlier)) is not None:
-                sitting.rater, sitting.done, path = same.id, len(same.rows), same.path
-                sitting.about = {
-                    q.name: same.rows[q.name].iloc[0] for q in study.settings.questions
-                }
-                # Without a torn last line, and in our own dialect if a spreadsheet saved it.
-                responses.replace_durably(path, responses.file_bytes(same.rows[study.columns]))
-            if not conduct(sitting, screen, partial(responses.append, path)):
-                return "The participant declined. Nothing was stored."
+                recorder = record.recorder_of(same, study.columns)
+                sitting.rater, sitting.done = same.id, len(same.rows)
+                sitting.about = {q.name: recorder.rows[0][q.name] for q in study.settings.questions}
+            try:
+                if not conduct(sitting, screen, recorder.save):
+                    return "The participant declined. Nothing was stored."
+            finally:
+                is_saved = recorder.finish()
         except OptsegError as error:
             if screen is not None:
                 with suppress(Stopped):
@@ -88,6 +93,14 @@ def run_on(
             raise
     if sitting is None or sitting.done == 0:
         return "Stopped before the first answer. Nothing was stored."
+    path = recorder.path
+    for kept in dict.fromkeys(recorder.set_aside):
+        say(f"Note: {path.name} was edited during the run. That version is kept in {kept}.")
+    if not is_saved:
+        raise OptsegError(
+            f"All {sitting.done} answers so far are safe in the journal, but {path} could not be "
+            f'written. Close the program that has it open, then run: optseg study status "{folder}"'
+        )
     if sitting.done < len(sitting.trials):
         resume = "" if pilot else " Run the same command to resume."
         return f"Stopped after {sitting.done} of {len(sitting.trials)} trials: see {path}.{resume}"
@@ -120,9 +133,16 @@ def _number(study: Study, given: int | str, machine: str | None) -> int:
     return number
 
 
-def _earlier(study: Study, number: int, replacement: bool) -> list[Rater]:
+def _earlier(design: Design, number: int, replacement: bool) -> list[Rater]:
     """Those who began under this number and may come back, the latest first."""
-    raters = [r for r in responses.read_raters(study.folder / "data") if r.participant == number]
+    found = set_apart_misfits(design, responses.read_responses(design.study.folder / "data"))
+    raters = [rater for rater in found.raters if rater.participant == number]
+    for path, reason in found.damaged.items():
+        if path.name.startswith(f"participant-{number:03}_") and not (raters or replacement):
+            raise OptsegError(
+                f"{reason} Restore it, use another number, or add --replacement to give a new "
+                f"person the trials of participant {number}."
+            )
     if raters and raters[-1].is_complete and not replacement:
         raise OptsegError(
             f"Participant {number} has finished. Use the next number (see `optseg study status`), "
@@ -136,7 +156,7 @@ def _same_person(screen: Screen, earlier: list[Rater]) -> Rater | None:
         return None
     options = [
         f"The same person: stopped after trial {len(rater.rows)}, on "
-        + rater.rows["time"].iloc[-1][:16].replace("T", " at ")
+        + rater.last("time")[:16].replace("T", " at ")
         for rater in earlier
     ]
     text = f"Experimenter: participant {earlier[0].participant} has begun before. Who is this?"

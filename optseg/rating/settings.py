@@ -75,6 +75,7 @@ class Settings(_Part):
     seed: int = Field(ge=0)
     participants: int = Field(ge=1, le=MOST_PARTICIPANTS)
     items: Text
+    sheet: Text | None = None
     id: Text | None = None
     pictures: Text | None = None
     blocks_by: Text | None = None

@@ -1,5 +1,6 @@
 """Made-up responses in the real format, to try an analysis before anyone is tested."""
 
+import warnings
 from pathlib import Path
 
 import numpy as np
@@ -37,13 +38,15 @@ def simulate_study(
     count = s.participants if participants is None else participants
     if not 1 <= count <= s.participants:
         raise OptsegError(f"The study has trials for 1 to {s.participants} participants.")
+    if seed is None:
+        warnings.warn(f"Simulated with seed {(seed := check_seed(None))}.", stacklevel=2)
     design, rng = load_design(study)[0], np.random.default_rng(check_seed(seed))
     keys = [
         (i, kind, a.name) for kind, own in study.items.items() for a in s.attributes for i in own
     ]
     truth = dict(zip(keys, rng.standard_normal(len(keys)).round(4), strict=True))
     with (
-        result_folder(out, overwrite, ["participant-*.csv"]) as new,
+        result_folder(out, overwrite, "simulated") as new,
         progress_bar("Simulating") as progress,
     ):
         for number in range(1, count + 1):

@@ -5,10 +5,12 @@ from itertools import groupby
 
 import pandas as pd
 
-from optseg.errors import counted
+from optseg.errors import counted, remarks
 from optseg.output import PathLike
+from optseg.rating import record
 from optseg.rating.design import load_design
-from optseg.rating.responses import Rater
+from optseg.rating.fonts import check_texts
+from optseg.rating.responses import Rater, Responses
 from optseg.rating.study import Study, load_study
 
 
@@ -18,6 +20,7 @@ class Status:
     coverage: pd.DataFrame  # the least and most responses to an item, by item type and attribute
     next: dict[str, list[int]]  # for each machine, the numbers that nobody has completed
     planned: int
+    notes: list[str]
 
     def __repr__(self) -> str:
         raters = self.raters
@@ -47,7 +50,7 @@ class Status:
         for machine, numbers in self.next.items():
             todo = f"{numbers[0]}; still to run {_spans(numbers)}" if numbers else "none left"
             lines.append(f"Next{f' on {machine}' * bool(machine)}: {todo}")
-        return "\n".join(lines)
+        return "\n".join(lines + [""] * bool(self.notes) + remarks(self.notes))
 
 
 def _spans(numbers: list[int]) -> str:
@@ -72,14 +75,31 @@ def _coverage(study: Study, raters: list[Rater]) -> pd.DataFrame:
     return pd.DataFrame(table, columns=["item_type", "attribute", "least", "most"])
 
 
+def damage_notes(found: Responses) -> list[str]:
+    return [
+        f"{reason} It does not count until it is restored." for reason in found.damaged.values()
+    ]
+
+
+def _withdrawal_notes(study: Study, found: Responses) -> list[str]:
+    return [
+        f"{path.stem}.csv is gone from data, and does not count. If the person withdrew, delete "
+        f'{path} too. To bring the file back: optseg study collect "{study.folder}" "{path}"'
+        for path in found.withdrawn
+    ]
+
+
 def study_status(folder: PathLike) -> Status:
-    """Also checks the study file and the responses, and makes the design if there is none."""
+    """Also checks the study file and the responses, makes the design if there is none, and
+    restores any response file that differs from its journal."""
     study = load_study(folder)
-    _, raters = load_design(study)
+    _, found = load_design(study)
+    raters, notes = found.raters, record.restore(found.raters, study.columns)
+    notes += damage_notes(found) + _withdrawal_notes(study, found) + check_texts(study)
     table = pd.DataFrame(
         [
             (r.participant, r.id, len(r.rows), r.is_complete, (r.rows["passed"] == "0").sum(),
-             r.rows["machine"].iloc[-1], r.path.name)
+             r.last("machine"), r.path.name)
             for r in raters
         ],
         columns=["participant", "rater", "trials", "complete", "checks_failed", "machine", "file"],
@@ -87,4 +107,4 @@ def study_status(folder: PathLike) -> Status:
     done = {rater.participant for rater in raters if rater.is_complete}
     machines = study.machines or {"": range(1, study.settings.participants + 1)}
     todo = {name: [n for n in numbers if n not in done] for name, numbers in machines.items()}
-    return Status(table, _coverage(study, raters), todo, study.settings.participants)
+    return Status(table, _coverage(study, raters), todo, study.settings.participants, notes)

@@ -11,13 +11,13 @@ from pathlib import Path
 
 import pandas as pd
 
-from optseg.errors import OptsegError, counted, listing
+from optseg.errors import OptsegError, counted, listing, unknown
 from optseg.features.items import Items
 from optseg.features.pictures import Pictures
 from optseg.output import PathLike
 from optseg.pictures.folder import is_picture, locate
 from optseg.rating.settings import FORMAT, Settings, TaskTexts
-from optseg.tables import Table, read_table
+from optseg.tables import Hints, Table, name_key, read_kept
 from optseg.toml_files import read_toml, toml_path
 
 MOST_TRIALS, LONGEST_ITEM = 1_000_000, 300
@@ -51,6 +51,13 @@ class Study:
     @property
     def set_size(self) -> int:
         return 4 if self.settings.task == "best-worst" else 1
+
+    @property
+    def scale(self) -> tuple[int, int] | None:
+        """The lowest and the highest rating."""
+        return {"slider": (0, 100), "likert": (1, self.settings.likert_points)}.get(
+            self.settings.task
+        )
 
     @property
     def task_texts(self) -> TaskTexts:
@@ -120,7 +127,11 @@ def load_study(folder: PathLike) -> Study:
 
 
 def study_of(path: Path, settings: Settings) -> Study:
-    table = read_table(path.parent / settings.items)
+    sheets, columns = [settings.sheet], [settings.id, settings.blocks_by, settings.pictures]
+    hints = Hints(tuple(filter(None, sheets)), tuple(filter(None, columns)))
+    table = read_kept(path.parent, settings.items, hints)
+    if settings.sheet and name_key(table.sheet) != name_key(settings.sheet):
+        raise unknown("sheet", settings.sheet, table.sheets)
     items = items_by_type(table, settings.id, settings.blocks_by)
     study = Study(path.parent, settings, items, *_pictures(table, settings, path.parent))
     if fault := next(iter(_faults(study)), None):

@@ -4,14 +4,21 @@ import numpy as np
 import pandas as pd
 
 from optseg.errors import OptsegError
+from optseg.levels import feature_of
 from optseg.rating.settings import Scoring
+from optseg.scoring.answers import Points, are_many, check_ratings, shown
+from optseg.scoring.events import check_events
+from optseg.scoring.sources import Source
 from optseg.scoring.trials import FAILED, MADE_UP, OPTIONS, check_outcomes
+
+COPY, _NO_OPTION = "a copy of another file", "a choice is not among the options"
 
 
 class Rules(Scoring):
     """A study's own [scoring], and what only the command can ask for."""
 
     keep_malformed: bool = False
+    where: list[str] = []
 
 
 def _column(trials: pd.DataFrame, role: str) -> pd.Series:
@@ -29,19 +36,23 @@ def shown_items(trials: pd.DataFrame) -> np.ndarray:
 
 def _repeats(trials: pd.DataFrame) -> pd.Series:
     """Rows that another file holds too: in a copy, an earlier copy, or a merged file."""
+    own = trials.reindex(columns=["participant", "trial", "design"]).fillna("")
+    if (own != "").all().all() and own["participant"].str.fullmatch(r"[rs][0-9a-f]{8}").all():
+        # optseg's own. The checked copy comes first, and another may have been in a spreadsheet.
+        return own.duplicated()
     roles = ["participant", "attribute", *OPTIONS, "best", "worst", "item", "rating", "rt"]
     content = trials[[role for role in roles if role in trials]]
     mark = pd.util.hash_pandas_object(content, index=False)
     turn = mark.groupby([trials["file"], mark]).cumcount()  # a file may repeat a row by right
     mark = pd.util.hash_pandas_object(pd.DataFrame({"mark": mark, "turn": turn}), index=False)
     files = sorted(
-        (own for _, own in mark.groupby(trials["file"], sort=False)), key=len, reverse=True
+        (part for _, part in mark.groupby(trials["file"], sort=False)), key=len, reverse=True
     )
     repeated = pd.Series(False, trials.index)
     larger: list[set[int]] = []
-    for own in files:
-        marks = set(own)
-        repeated[own.index] = any(marks <= other for other in larger)
+    for part in files:
+        marks = set(part)
+        repeated[part.index] = any(marks <= other for other in larger)
         larger.append(marks)
     # Two people may give the same answer, but one person does not twice, in the very same time.
     is_timed = (_column(trials, "participant") != "") & (_column(trials, "rt") != "")
@@ -63,15 +74,15 @@ def _failed(trials: pd.DataFrame) -> pd.Series:
 
 def _malformed(trials: pd.DataFrame) -> dict[str, pd.Series]:
     if "rating" in trials:
-        numeric = np.isfinite(pd.to_numeric(trials["rating"], errors="coerce"))
-        return {"the item is missing": trials["item"] == "", "the rating is not a number": ~numeric}
-    shown = shown_items(trials)
-    ordered = np.sort(shown, axis=1)
-    among = [(shown == trials[[role]].to_numpy()).any(axis=1) for role in ("best", "worst")]
-    lacks = (shown == "").any(axis=1) | (trials["best"] == "") | (trials["worst"] == "")
+        unread = np.isinf(trials["value"])
+        return {"the item is missing": trials["item"] == "", "the rating is not a number": unread}
+    items = shown_items(trials)
+    ordered = np.sort(items, axis=1)
+    among = [(items == trials[[role]].to_numpy()).any(axis=1) for role in ("best", "worst")]
+    lacks = (items == "").any(axis=1) | (trials["best"] == "") | (trials["worst"] == "")
     return {
         "an item or a choice is missing": lacks,
-        "a choice is not among the options": pd.Series(~(among[0] & among[1]), trials.index),
+        _NO_OPTION: pd.Series(~(among[0] & among[1]), trials.index),
         "an item is repeated": pd.Series(
             (ordered[:, 1:] == ordered[:, :-1]).any(axis=1), trials.index
         ),
@@ -79,14 +90,40 @@ def _malformed(trials: pd.DataFrame) -> dict[str, pd.Series]:
     }
 
 
-def reasons_for(trials: pd.DataFrame, rules: Rules) -> pd.Series:
-    """The first reason that applies to each row, or an empty text."""
+def did_not_finish(trials: pd.DataFrame, live: pd.Series) -> pd.Series | None:
+    """The rows of raters who stopped early, or None if the files do not say."""
+    if "of_trials" in trials:
+        answered = live.groupby(_column(trials, "participant")).transform("sum")
+        return answered < pd.to_numeric(trials["of_trials"], errors="coerce")
+    return check_outcomes(trials["finished"]).isin(FAILED) if "finished" in trials else None
+
+
+def _check_answers(source: Source, rows: pd.Series, rules: Rules, points: Points) -> None:
+    """Stop if the rows that are left are not all answers, or many cannot be read."""
+    trials = source.trials
+    rows = rows & (trials["item" if "rating" in trials else "option1"] != "")
+    settled = [feature_of(rule, "--where") for rule in rules.where]
+    source.notes += check_events(source, rows, settled)
+    if "rating" in trials:
+        return check_ratings(trials[rows], trials["value"][rows], points)
+    strange = rows & _malformed(trials)[_NO_OPTION] & (trials[["best", "worst"]] != "").all(axis=1)
+    if are_many(int(strange.sum()), int(rows.sum())):
+        both = trials[strange].assign(choices=trials["best"] + " / " + trials["worst"])
+        raise OptsegError(
+            f"In {strange.sum():,} of the {rows.sum():,} trials, best or worst is none of the "
+            f"options: {shown(both, 'choices')}. Those columns must hold the items' own text."
+        )
+
+
+def reasons_for(source: Source, rules: Rules, points: Points) -> pd.Series:
+    """The first reason that applies to each row, or an empty text. Ratings have a `value`."""
+    trials = source.trials
     reasons = pd.Series("", trials.index, object)
 
     def exclude(rows: pd.Series, reason: str) -> None:
         reasons[rows & (reasons == "")] = reason
 
-    exclude(_repeats(trials), "a copy of another file")
+    exclude(_repeats(trials), COPY)
     mode, kind, person = (_column(trials, role) for role in ("mode", "trial_type", "participant"))
     is_made_up = mode.isin(MADE_UP)
     kept_mode = min(mode[is_made_up], default="") if is_made_up.all() else ""
@@ -97,7 +134,8 @@ def reasons_for(trials: pd.DataFrame, rules: Rules) -> pd.Series:
 
     live = reasons == ""
     failures = (live & _failed(trials)).groupby(person)
-    answered = live.groupby(person).transform("sum")
+    for rule in rules.where:  # only now, since a failed check counts in any row
+        exclude(~source.fitting(rule), f"not {rule}")
     exclude(kind.str.lower() == "practice", "practice")
     exclude(kind.str.lower() == "attention", "attention check")
     exclude(
@@ -105,15 +143,17 @@ def reasons_for(trials: pd.DataFrame, rules: Rules) -> pd.Series:
         "rater failed an attention check",
     )
     if not rules.count_unfinished:
-        if "of_trials" not in trials:
+        if (unfinished := did_not_finish(trials, live)) is None:
             raise OptsegError(
-                "Only optseg's own files say who finished. Leave out --complete-only."
+                "These files do not say who finished. Leave out --complete-only, or name a column "
+                "of 1 and 0 with --columns finished=COLUMN."
             )
-        exclude(
-            answered < pd.to_numeric(trials["of_trials"], errors="coerce"), "rater did not finish"
-        )
-    answers = trials[["rating"] if "rating" in trials else ["best", "worst"]]
-    exclude((answers == "").all(axis=1), "no response")
+        exclude(unfinished, "rater did not finish")
+    if "rating" in trials:
+        exclude(trials["value"].isna(), "no response")
+    else:
+        exclude((trials[["best", "worst"]] == "").all(axis=1), "no response")
+    _check_answers(source, reasons == "", rules, points)
     for number, (fault, rows) in enumerate(_malformed(trials).items()):
         if number < 2 or not rules.keep_malformed:  # the first two cannot even be counted
             exclude(rows, f"malformed: {fault}")

@@ -21,6 +21,7 @@ ITEM_SDS, RUNS = (0.25, 0.5, 1.0), 10
 @dataclass(repr=False)
 class ExpectedReliability:
     table: pd.DataFrame  # one row for each number of raters, item type and SD
+    seed: int
 
     def __repr__(self) -> str:
         wide = self.table.pivot(
@@ -28,7 +29,8 @@ class ExpectedReliability:
         )
         return (
             f"{wide.round(2).to_string()}\n\nSimulated reliability, if items' true scores have "
-            "each of these SDs against the noise in one response."
+            "each of these SDs against the noise in one response. "
+            f"Seed {self.seed}."
         )
 
     def save(self, folder: PathLike, *, overwrite: bool = False) -> Path:
@@ -54,20 +56,22 @@ class ExpectedReliability:
                 "scoring/expected.html",
                 curves=image(figure),
                 rows=self.table,
+                seed=self.seed,
                 warnings=[],
                 notes=[],
             )
-        with result_folder(folder, overwrite, []) as new:
+        with result_folder(folder, overwrite, "reliability") as new:
             write_table(self.table, new / "reliability.csv")
             (new / "report.html").write_bytes(page.encode())
-        return Path(folder)
+        return Path(folder).expanduser()
 
 
 def expected_reliability(
     folder: PathLike, participants: Sizes = None, *, seed: int | None = None
 ) -> ExpectedReliability:
     """The squared correlation of plain scores with true ones, simulated on the study's trials."""
-    study, rng = load_study(folder), np.random.default_rng(check_seed(seed))
+    seed = check_seed(seed)
+    study, rng = load_study(folder), np.random.default_rng(seed)
     s, trials = study.settings, load_design(study)[0].table
     counts = (
         sizes_of(participants, "--participants", 1, 10**6, 11)
@@ -100,4 +104,4 @@ def expected_reliability(
     table = pd.DataFrame(
         rows, columns=["participants", "item_type", "item_sd", "responses_per_item", "reliability"]
     )
-    return ExpectedReliability(table.groupby(list(table)[:3]).mean().round(3).reset_index())
+    return ExpectedReliability(table.groupby(list(table)[:3]).mean().round(3).reset_index(), seed)

@@ -23,6 +23,7 @@ class Scores:
     is_rating: bool
     mode: str  # real, pilot or simulated; empty if the responses do not say
     notes: list[str]
+    files: list[Path]  # all that was read
 
     @property
     def wide(self) -> pd.DataFrame:
@@ -66,11 +67,11 @@ class Scores:
         tables |= {"exclusions": self.exclusions} | (
             {} if self.raters is None else {"raters": self.raters}
         )
-        with result_folder(folder, overwrite, ["raters.csv"]) as new:
+        with result_folder(folder, overwrite, "scores", self.files) as new:
             for name, table in tables.items():
                 is_marked = name == "scores" and self.mode in MADE_UP
                 write_table(
                     table.assign(mode=self.mode) if is_marked else table, new / f"{name}.csv"
                 )
             (new / "report.html").write_bytes(report_page(self).encode())
-        return Path(folder)
+        return Path(folder).expanduser()

@@ -36,7 +36,7 @@ def scales_of(trials: pd.DataFrame, notes: list[str]) -> Iterator[Scale]:
     for (attribute, item_type), rows in sorted(trials.groupby(keys).indices.items()):
         own, shown = trials.iloc[rows], every[rows]
         if "rating" in own:
-            values, parts = own[["rating"]].to_numpy(float), np.zeros(len(own), int)
+            values, parts = own[["value"]].to_numpy(float), np.zeros(len(own), int)
         else:
             # By place, so that an item that is listed twice is still chosen once.
             best, worst = (

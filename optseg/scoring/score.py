@@ -1,21 +1,24 @@
 """Score responses."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from optseg.arguments import named_texts
+from optseg.arguments import named_texts, several
 from optseg.errors import OptsegError, check_choice, listing
+from optseg.levels import as_rules
 from optseg.progress import progress_bar
 from optseg.rating.study import Study
 from optseg.scoring import best_worst, quality, ratings
-from optseg.scoring.exclusions import Rules, reasons_for
+from optseg.scoring.answers import points_of, read_ratings
+from optseg.scoring.exclusions import COPY, Rules, did_not_finish, reasons_for
 from optseg.scoring.result import Scores
 from optseg.scoring.scales import Scale, scales_of
-from optseg.scoring.trials import read_source
-from optseg.tables import TableLike
+from optseg.scoring.sources import read_source
+from optseg.tables import Reader, Sheets, TableLike
 
 
 def score(
@@ -23,6 +26,11 @@ def score(
     *,
     method: str = "model",
     columns: str | Mapping[str, str] | None = None,
+    where: str | Sequence[str] | Mapping[str, Any] | None = None,
+    wide: str | Sequence[str] | None = None,
+    scale: str | Sequence[object] | None = None,
+    missing: str | float | Sequence[object] | None = None,
+    sheet: Sheets = None,
     min_rt: float | None = None,
     max_rt_sd: float | None = None,
     complete_only: bool = False,
@@ -36,9 +44,16 @@ def score(
     >>> score(table, method="means").table["score"].tolist()
     [1.5, 6.5]
     """
-    source = read_source(responses, named_texts(columns, "--columns"))
-    trials, study, notes = source.trials, source.study, source.notes
-    is_rating = "rating" in trials
+    points, reader = points_of(scale, missing), Reader(sheet)
+    source = read_source(responses, reader, named_texts(columns, "--columns"), several(wide))
+    trials, study, notes, files = source.trials, source.study, source.notes, reader.files()
+    if is_rating := "rating" in trials:
+        points = replace(points, ends=points.ends or (study.scale if study else None))
+        trials["value"] = read_ratings(trials, points)
+    elif scale is not None or missing is not None:
+        raise OptsegError(
+            "--scale and --missing are for ratings, and these are best-worst choices."
+        )
     check_choice(
         "method for these responses named", method, ("model", "means" if is_rating else "counts")
     )
@@ -47,10 +62,15 @@ def score(
     if any(value is not None and not value >= 0 for value in (min_rt, max_rt_sd)):
         raise OptsegError("--min-rt and --max-rt-sd cannot be negative.")
     rules = Rules(**study.settings.scoring.model_dump()) if study else Rules()
-    given = {"min_rt": min_rt, "max_rt_sd": max_rt_sd, "keep_malformed": keep_malformed}
+    given: dict[str, Any] = {
+        "min_rt": min_rt,
+        "max_rt_sd": max_rt_sd,
+        "keep_malformed": keep_malformed,
+    }
+    given |= {"where": as_rules(where)}
     given |= {"count_unfinished": False} if complete_only else {}
     rules = rules.model_copy(update={k: v for k, v in given.items() if v is not None})
-    reasons = reasons_for(trials, rules)
+    reasons = reasons_for(source, rules, points)
     kept = trials[reasons == ""]
     if kept.empty:
         causes = [f"{count:,} for {reason}" for reason, count in reasons.value_counts().items()]
@@ -64,7 +84,7 @@ def score(
         method = "means"
         notes.append("Not every trial names its participant, so the scores are plain means.")
 
-    scales = [_turned(scale, study) for scale in scales_of(kept, notes)]
+    scales = [_turned(own, study) for own in scales_of(kept, notes)]
     table, reliability, raters = _scored(scales, kept, has_raters, method, study)
     listed = trials.reindex(columns=["file", "row", "participant"]).assign(reason=reasons)
     return Scores(
@@ -75,7 +95,8 @@ def score(
         method=method,
         is_rating=is_rating,
         mode=kept["mode"].iloc[0] if "mode" in kept else "",
-        notes=notes + _rule_notes(trials, kept, rules) + _reversal_notes(study),
+        notes=notes + _rule_notes(trials, reasons, rules) + _reversal_notes(study),
+        files=files,
     )
 
 
@@ -112,15 +133,16 @@ def _scored(
     )
 
 
-def _rule_notes(trials: pd.DataFrame, kept: pd.DataFrame, rules: Rules) -> list[str]:
-    if "of_trials" not in trials or "participant" not in trials:
+def _rule_notes(trials: pd.DataFrame, reasons: pd.Series, rules: Rules) -> list[str]:
+    unfinished = did_not_finish(trials, reasons != COPY)
+    if unfinished is None or "participant" not in trials:
         return ["These files do not say who finished, so any unfinished raters count."]
-    last = pd.to_numeric(trials["row"]).groupby([trials["participant"], trials["file"]]).nunique()
-    due = pd.to_numeric(trials["of_trials"], errors="coerce").groupby(trials["participant"]).max()
-    unfinished = due.index[last.groupby(level=0).max() < due]
     if rules.count_unfinished:
-        return [f"Unfinished raters count ({unfinished.isin(kept['participant']).sum()} of them)."]
-    return [f"Unfinished raters do not count ({len(unfinished)} of them)."]
+        count = trials["participant"][unfinished & (reasons == "")].nunique()
+        return [f"Unfinished raters count ({count} of them)."]
+    return [
+        f"Unfinished raters do not count ({trials['participant'][unfinished].nunique()} of them)."
+    ]
 
 
 def _reversal_notes(study: Study | None) -> list[str]:

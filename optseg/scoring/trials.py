@@ -1,110 +1,37 @@
-"""Responses from any source, as one table with a row a trial."""
+"""One table of responses, as a row a trial with a column for each role."""
 
 import re
-from dataclasses import dataclass, field
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from optseg.errors import OptsegError, listing, unknown
-from optseg.rating import responses
-from optseg.rating.study import Study, load_study
-from optseg.tables import Table, TableLike, numbers, read_table
-from optseg.tables.read import parse_table
+from optseg.errors import OptsegError, listing
+from optseg.scoring.answers import unpacked
+from optseg.scoring.wide import Heading, wide_columns
+from optseg.tables import Table, numbers
 
 OPTIONS = [f"option{n}" for n in range(1, 7)]
 MADE_UP = ("pilot", "simulated")  # the modes that never mix with real responses
 FAILED = ["0", "false", "no"]
+_PEOPLE = ["rater", "participant", "participant_id", "Participant Private ID", "ResponseId"]
 # The columns that each role is looked for in, unless the user names one.
 ROLES = {
-    "participant": ["rater", "participant"],
+    "participant": [*_PEOPLE, "subject", "subject_id", "PROLIFIC_PID"],
     **{name: [name, f"item{name[-1]}"] for name in OPTIONS},
     "best": ["best", "bestitem"],
     "worst": ["worst", "worstitem"],
     "item": ["item", "word", "name"],
     **{name: [name] for name in ("rating", "attribute", "item_type", "rt", "trial_type", "passed")},
-    **{name: [name] for name in ("mode", "of_trials", "design")},
+    "finished": ["finished"],
 }
-
-
-@dataclass
-class Source:
-    trials: pd.DataFrame  # text, with `file` and `row`; a role that the files lack is absent
-    study: Study | None
-    notes: list[str] = field(default_factory=list)
-
-
-def read_source(source: TableLike, columns: dict[str, str]) -> Source:
-    for role in columns.keys() - ROLES.keys():
-        raise unknown("role in --columns", role, list(ROLES)[:-3])
-    if not isinstance(source, str | Path):
-        return Source(_trials(read_table(source), columns).reset_index(drop=True), None)
-    path = Path(source).expanduser()
-    homes = [
-        home
-        for home in (path, *list(path.resolve().parents)[:2])
-        if (home / "study.toml").is_file()
-    ]
-    if path in homes:
-        if not any((path / "data").glob("*.csv")):
-            hint = f" To try it on made-up ones, score {path / 'simulated'}."
-            raise OptsegError(f"{path} has no responses yet.{hint * (path / 'simulated').is_dir()}")
-        path = path / "data"
-    files, parts, notes = [path], [], []
-    if path.is_dir():
-        every = sorted(
-            f for f in path.iterdir() if f.name != "true_scores.csv" and f.name[0] not in "~."
-        )
-        files = [f for f in every if f.is_file() and f.suffix.lower() in (".csv", ".tsv", ".xlsx")]
-        if skipped := [f.name for f in every if f not in files]:
-            notes.append(
-                f"Only CSV, TSV and xlsx files are read, so not {listing(skipped, last='or')}."
-            )
-    for file in files:
-        try:
-            parts.append(_trials(_read(file), columns))
-        except NoTrials as error:
-            notes.append(f"{error} It was left out.")
-    if not parts:
-        raise OptsegError(
-            notes[-1].removesuffix(" It was left out.") if notes else f"{path} holds no tables."
-        )
-    if len({"rating" in part for part in parts}) > 1:
-        raise OptsegError(f"{path} holds both ratings and best-worst choices. Score them apart.")
-    trials = pd.concat(parts, ignore_index=True).fillna("")
-    if "design" in trials and not homes:
-        notes.append(
-            "No study.toml lies above these files, so its rules and reversals do not apply."
-        )
-    if "design" not in trials and "participant" in trials:
-        spread = trials[trials["participant"] != ""].groupby("participant")["file"].nunique()
-        if len(shared := spread.index[spread > 1]):
-            notes.append(
-                f"These participants are in several files, and count as one rater each: "
-                f"{listing(shared)}."
-            )
-    if "passed" not in trials:
-        notes.append(
-            "No attention checks were read. Name their column with --columns passed=COLUMN."
-        )
-    is_ours = homes and "design" in trials
-    return Source(trials, load_study(homes[0]) if is_ours else None, notes)
+OWN_ROLES = ["mode", "of_trials", "design", "trial"]  # in optseg's own files
 
 
 class NoTrials(OptsegError):
     """A file without responses, such as Builder leaves when a run is aborted."""
 
 
-def _read(path: Path) -> Table:
-    if not (path.is_file() and re.match(r"participant-\d+_[rs][0-9a-f]{8}", path.name)):
-        return read_table(path)
-    if (raw := responses.whole_rows(path.read_bytes())) is None:
-        raise NoTrials(f"{path.name} holds no whole trial.")
-    return parse_table(path.name, path.name, raw)
-
-
-def _trials(table: Table, named: dict[str, str]) -> pd.DataFrame:
+def role_columns(table: Table, named: dict[str, str]) -> dict[str, list[str]]:
     found = {}
     for role, usual in ROLES.items():
         if role in named:
@@ -117,30 +44,96 @@ def _trials(table: Table, named: dict[str, str]) -> pd.DataFrame:
                 raise NoTrials(str(error)) from error
         elif column := table.find_first(usual):
             found[role] = [column]
-    if "of_trials" not in found:  # then a column named "design" is not our fingerprint
-        found.pop("design", None)
+    own = OWN_ROLES if table.find("of_trials") else ["mode"]  # or "design" is no fingerprint
+    return found | {role: [column] for role in own if (column := table.find(role))}
+
+
+def trials_of(
+    table: Table, named: dict[str, str], wide: list[str], notes: list[str]
+) -> tuple[pd.DataFrame, set[str]]:
+    """Text, with `file` and `row`, and without the roles that the table lacks; and the columns
+    that it was made from."""
+    found = role_columns(table, named)
+    if wide or (table.questions and "rating" not in named and "best" not in found):
+        headings = wide_columns(table, wide, notes)
+        found = {
+            role: own for role, own in found.items() if role in named or own[0] not in headings
+        }
+        return _from_wide(table, found, headings), {*headings, *sum(found.values(), [])}
     is_rating = "rating" in named or "best" not in found
     needed = ["item", "rating"] if is_rating else ["best", "worst", "option1"]
-    if absent := [role for role in needed if role not in found]:
+    absent = [role for role in needed if role not in found]
+    if absent and not (absent == ["item"] and _holds_keys(table, found["rating"][0])):
         raise NoTrials(
             f"{table.name} has no column for {listing(absent)}. Responses need option1 to option4, "
-            "best and worst; or item and rating. Name them as in --columns rating=slider.response."
+            "best and worst; or item and rating. Name them as in --columns rating=slider.response. "
+            "If each item has a column of its own, name those with --wide FIRST..LAST."
         )
     unused = ["best", "worst", *OPTIONS] if is_rating else ["item", "rating"]
-    frame = pd.DataFrame({"file": table.name, "row": table.cells.index}, table.cells.index)
-    for role, names in found.items():
-        if role not in (*unused, "rating"):
-            frame[role] = _text(table, names, role)
+    found = {role: names for role, names in found.items() if role not in unused}
+    frame, used = (
+        _roles(table, found),
+        set(sum(found.values(), [])) - {*found.get("trial_type", [])},
+    )
     if not is_rating:
-        return frame
+        return frame, used
     # Several rating columns are several attributes.
     several = len(found["rating"]) > 1
-    return pd.concat(
+    parts = (
         frame.assign(
             rating=_text(table, [name], "rating"), **({"attribute": name} if several else {})
         )
         for name in found["rating"]
     )
+    return pd.concat(parts), used
+
+
+def _roles(table: Table, found: dict[str, list[str]]) -> pd.DataFrame:
+    frame = pd.DataFrame({"file": table.name, "row": table.cells.index}, table.cells.index)
+    return frame.assign(**{r: _text(table, own, r) for r, own in found.items() if r != "rating"})
+
+
+def _from_wide(
+    table: Table, found: dict[str, list[str]], headings: dict[str, Heading]
+) -> pd.DataFrame:
+    about = ("participant", "passed", "finished", "mode", "attribute", "item_type")
+    people = _roles(table, {role: names for role, names in found.items() if role in about})
+    if "participant" not in people:  # each row is a person
+        people["participant"] = [f"{table.name}, row {row}" for row in people["row"]]
+    if table.questions and (status := table.find("Status")):
+        people["mode"] = np.where(table.text(status).isin(["1", "Survey Preview"]), "pilot", "")
+    cells = np.column_stack([_text(table, [column], "rating") for column in headings])
+    # An empty cell is an item that was not shown. One stands for an empty row or column.
+    is_kept = cells != ""
+    is_kept[:, 0] |= ~is_kept.any(axis=1)
+    is_kept[0] |= ~is_kept.any(axis=0)
+    rows, columns = np.nonzero(is_kept)
+    items, attributes = (
+        np.array(part, object)[columns] for part in zip(*headings.values(), strict=True)
+    )
+    frame = people.iloc[rows].assign(item=items, rating=cells[rows, columns])
+    return frame.assign(attribute=attributes) if any(attributes) else frame
+
+
+def _holds_keys(table: Table, column: str) -> bool:
+    return any("" not in unpacked(cell) for cell in table.text(column).unique()[:200])
+
+
+def with_keys_unpacked(trials: pd.DataFrame) -> pd.DataFrame:
+    """A row for each answer in a cell of JSON. Its key is an attribute, or else the item."""
+    cells = {cell: list(unpacked(cell).items()) for cell in trials["rating"].unique()}
+    if all(own == [("", cell)] for cell, own in cells.items()):
+        return trials
+    answers = trials["rating"].map(cells).explode()
+    trials = trials.loc[answers.index].reset_index(drop=True)
+    keys, trials["rating"] = (pd.Series(part, dtype=object) for part in zip(*answers, strict=True))
+    if "item" not in trials:
+        return trials.assign(item=keys)
+    names = set(keys[trials["item"] != ""]) - {""}
+    if len(names) < 2 and ("attribute" in trials or all(re.fullmatch(r"Q\d+", n) for n in names)):
+        return trials
+    given = trials["attribute"] + " " if "attribute" in trials else ""
+    return trials.assign(attribute=(given + keys).str.strip())
 
 
 def check_outcomes(passed: pd.Series) -> pd.Series:
@@ -155,17 +148,17 @@ def _sides(table: Table, name: str, role: str) -> list[str]:
 
 def _text(table: Table, names: list[str], role: str) -> pd.Series:
     """Of the first column that is filled: Builder gives each routine columns of its own."""
-    merged = pd.Series("", table.cells.index, object)
+    merged = None
     for name in reversed(names):
         text, *expected = map(table.text, _sides(table, name, role))
         if expected:
             text = (text == expected[0]).map({True: "1", False: "0"}).where(expected[0] != "", "")
         if role in ("rating", "rt"):
             reading = table.reading(name)
-            text = text.where(np.isinf(reading), reading.map(numbers.as_text))
+            text = text.where(~np.isfinite(reading), reading.map(numbers.as_text))
         elif role in ("attribute", "item_type", "trial_type"):
             text = table.categories(name).fillna("")
-        if role == "passed":  # one failed check is enough
+        if role == "passed" and merged is not None:  # one failed check is enough
             text = text.mask(check_outcomes(merged).isin(FAILED), "")
-        merged = text.where(text != "", merged)
+        merged = text if merged is None else text.where(text != "", merged)
     return merged

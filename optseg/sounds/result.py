@@ -23,6 +23,7 @@ class SoundModel:
     counts: pd.DataFrame | None  # if they were drawn from word lists
     seed: int
     notes: list[str]
+    files: list[Path]  # all that was read
 
     @property
     def verdict(self) -> str:
@@ -53,7 +54,7 @@ class SoundModel:
     def save(self, folder: PathLike, *, overwrite: bool = False) -> Path:
         from optseg.report.page import render
 
-        with result_folder(folder, overwrite, ["counts.csv"]) as new:
+        with result_folder(folder, overwrite, "sounds", self.files) as new:
             self.network.save(new / "model.npz")
             write_table(self.held_out.round(6), new / "held_out.csv")
             if self.counts is not None:
@@ -68,7 +69,7 @@ class SoundModel:
                 warnings=self.warnings,
             )
             (new / "report.html").write_bytes(page.encode())
-        return Path(folder)
+        return Path(folder).expanduser()
 
     def _plot(self) -> str:
         from optseg.report.plots import COLOURS, drawing, image

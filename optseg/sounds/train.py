@@ -8,14 +8,14 @@ import numpy as np
 import pandas as pd
 
 from optseg.arguments import several, split_commas
-from optseg.cognates.wordlist import is_wordlist, read_wordlist
+from optseg.cognates.wordlist import COLUMN_NAMES, is_wordlist, read_wordlist
 from optseg.errors import OptsegError, check_choice, check_seed
 from optseg.phonology import fit
 from optseg.phonology.networks import KINDS
 from optseg.progress import part, progress_bar
 from optseg.sounds import pairs as reading
 from optseg.sounds.result import SoundModel
-from optseg.tables import TableLike, read_table
+from optseg.tables import Reader, Sheets, TableLike, read_table
 
 LEAST_SOURCES, LEAST_PAIRS = 10, 50
 
@@ -32,6 +32,7 @@ def train_sounds(
     l2: float | None = None,
     epochs: int = fit.Options.epochs,
     patience: int = fit.Options.patience,
+    sheet: Sheets = None,
     seed: int | None = None,
 ) -> SoundModel:
     """The arguments are `optseg sounds train`'s options. Several tables of counts are summed."""
@@ -43,9 +44,11 @@ def train_sounds(
     )
     options.check()
     notes: list[str] = []
+    reader = Reader(sheet)
     kind, pairs, counts = _pairs(
-        several(data), kind, split_commas(exclude), split_commas(languages), notes
+        reader, several(data), kind, split_commas(exclude), split_commas(languages), notes
     )
+    files = reader.files()
     options = replace(options, l2=fit.USUAL_L2[kind] if l2 is None else l2)
 
     # Of each ten pairs, or ten source sounds, two are for the report and one for stopping.
@@ -70,11 +73,12 @@ def train_sounds(
         network, _ = train(pairs, None, used, rng, part(progress, 0.5, 1))
     held_out, figures = fit.judged(tried, pairs[tenth < 2])
     return SoundModel(
-        network, held_out, figures, history, used, counts, seed, list(dict.fromkeys(notes))
+        network, held_out, figures, history, used, counts, seed, list(dict.fromkeys(notes)), files
     )
 
 
 def _pairs(
+    reader: Reader,
     sources: list[TableLike],
     kind: str | None,
     exclude: list[str],
@@ -84,7 +88,8 @@ def _pairs(
     """The kind of network, its training pairs, and any counts that came from word lists."""
     if not sources:
         raise OptsegError("Name a table of counts or scores, or a word list.")
-    sources = [source if is_wordlist(source) else read_table(source) for source in sources]
+    asked = ["source", "target", "count", "score", *COLUMN_NAMES]
+    sources = [source if is_wordlist(source) else reader.read(source, asked) for source in sources]
     counts = None
     if is_wordlist(sources[0]):
         if kind == "change" and not languages:
@@ -92,7 +97,7 @@ def _pairs(
                 "A word list does not say which way sounds changed. Name the ancestor first, as in "
                 "--languages Latin,French,Spanish."
             )
-        words = read_wordlist(sources, languages, notes)
+        words = read_wordlist(reader, sources, languages, notes)
         kind, are_scores = kind or "correspondence", False
         counts = reading.from_wordlist(words, kind == "change", notes)
         pairs = reading.without(counts, exclude)

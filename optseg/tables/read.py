@@ -1,31 +1,18 @@
-"""Read a table as people really save it."""
+"""Read whatever a user may give as a table."""
 
-import gzip
-import io
 import os
-import re
-import zlib
-from collections import Counter
+from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, Protocol, TypeAlias, runtime_checkable
 
 import pandas as pd
 
-from optseg.errors import OptsegError
-from optseg.tables import numbers
-from optseg.tables.rows import (
-    MOST_BYTES,
-    NO_DELIMITER,
-    Row,
-    check_size,
-    decode,
-    filled_rows,
-    find_delimiter,
-    sheet_rows,
-    text_rows,
-)
-from optseg.tables.table import Table
+from optseg import manifest
+from optseg.errors import OptsegError, unknown
+from optseg.tables.parse import Hints, parse_table
+from optseg.tables.rows import check_size
+from optseg.tables.table import Table, name_key
 from optseg.tables.write import csv_bytes
 
 
@@ -39,31 +26,82 @@ class Result(Protocol):
 TableLike: TypeAlias = (
     str | os.PathLike[str] | pd.DataFrame | pd.Series | list[str] | Table | Result
 )
-
-MOST_ROWS, MOST_COLUMNS = 2_000_000, 5_000
+Sheets: TypeAlias = str | Iterable[str] | None
+ENDINGS = (".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".ods", ".json", ".jsonl")
 # The table that stands for each kind of result folder.
 _RESULTS = ("items.csv", "nonwords.csv", "scores_wide.csv", "puns.csv", "pairs.csv")
 
 
-def read_table(source: TableLike) -> Table:
-    """Read a CSV, TSV, xlsx or text file, a result or its folder, a folder of pictures, a
-    DataFrame or a list."""
+class Reader:
+    """Reads the tables of one step, and remembers their files, which it must never replace."""
+
+    def __init__(self, sheet: Sheets = None) -> None:
+        self.sheets = [sheet] if isinstance(sheet, str) else list(sheet or [])
+        self.tables: list[Table] = []
+
+    def read(self, source: TableLike, columns: Iterable[str | None] = ()) -> Table:
+        """`columns` are those that the step asks for, which tell a workbook's sheets apart."""
+        # One workbook may be given twice, for the items on one sheet and the norms on the next.
+        path = Path(source).expanduser() if isinstance(source, str | os.PathLike) else None
+        used = {name_key(t.sheet) for t in self.tables if path and t.path == path.absolute()}
+        sheets = sorted(self.sheets, key=lambda sheet: name_key(sheet) in used)
+        self.tables.append(read_table(source, Hints(tuple(sheets), tuple(filter(None, columns)))))
+        return self.tables[-1]
+
+    def files(self) -> list[Path]:
+        """Call this once all is read: it refuses a sheet that no workbook had."""
+        known = [sheet for table in self.tables for sheet in table.sheets]
+        for sheet in self.sheets:
+            if not known:
+                raise OptsegError("--sheet names a sheet of a workbook, and no workbook is given.")
+            if name_key(sheet) not in map(name_key, known):
+                raise unknown("sheet", sheet, known)
+            if name_key(sheet) not in (name_key(table.sheet) for table in self.tables):
+                raise OptsegError(
+                    f'One sheet of a workbook is read, so leave out --sheet "{sheet}".'
+                )
+        return [table.path for table in self.tables if table.path is not None]
+
+
+def file_of(source: str | os.PathLike[str]) -> Path:
+    """A result folder stands for its main table."""
+    path = Path(source).expanduser()
+    return next((path / name for name in _RESULTS if (path / name).is_file()), path)
+
+
+def read_table(source: TableLike, hints: Hints = Hints()) -> Table:
+    """Read a file, a result or its folder, a folder of pictures, a DataFrame or a list."""
     if isinstance(source, Result) and not isinstance(source, pd.DataFrame | pd.Series):
         source = source.as_table()
     if isinstance(source, Table):
         return source
     if not isinstance(source, str | os.PathLike):
-        # By way of a file, so that the copy kept with a recipe is sure to read the same.
-        return parse_table("the table", "table.csv", csv_bytes(_as_frame(source)))
-    path = Path(source).expanduser()
-    if path.is_dir():
-        if not (tables := [path / name for name in _RESULTS if (path / name).exists()]):
-            return _picture_table(path)
-        path = tables[0]
+        return _from_frame("the table", "table.csv", _as_frame(source))
+    if (path := file_of(source)).is_dir():
+        return _picture_table(path)
     if not path.is_file():
         raise OptsegError(f"There is no file {path}.")
     check_size(path.name, path.stat().st_size)
-    return replace(parse_table(path.name, path.name, path.read_bytes()), folder=path.parent)
+    hints = replace(hints, is_ours=hints.is_ours or _is_result(path))
+    table = parse_table(path.name, path.name, path.read_bytes(), hints)
+    return replace(table, folder=path.parent, path=path.absolute())
+
+
+def read_kept(folder: Path, name: str, hints: Hints = Hints()) -> Table:
+    """An input that a recipe or a study in `folder` names."""
+    is_older = hints.is_older or manifest.is_older(folder)
+    return read_table(folder / name, replace(hints, is_older=is_older))
+
+
+def _is_result(path: Path) -> bool:
+    """A study's items are a copy of the user's own file."""
+    is_ours = path.name in (*_RESULTS, "scores.csv", "false_friends.csv", "left_out.csv")
+    return is_ours and manifest.kind_of(path.parent) not in (None, "study")
+
+
+def _from_frame(name: str, filename: str, frame: pd.DataFrame) -> Table:
+    """By way of a file, so that the copy kept with a recipe is sure to read the same."""
+    return parse_table(name, filename, csv_bytes(frame), Hints(is_ours=True))
 
 
 def _picture_table(folder: Path) -> Table:
@@ -74,7 +112,7 @@ def _picture_table(folder: Path) -> Table:
         raise OptsegError(
             f"{folder} holds no pictures, and no items.csv. Name a file. {' '.join(notes)}".strip()
         )
-    table = parse_table(folder.resolve().name, "pictures.csv", csv_bytes(pd.DataFrame(columns)))
+    table = _from_frame(folder.resolve().name, "pictures.csv", pd.DataFrame(columns))
     return replace(table, notes=notes, folder=folder)
 
 
@@ -85,98 +123,3 @@ def _as_frame(source: Any) -> pd.DataFrame:
         return pd.DataFrame({"word": list(source)})
     has_names = any(source.index.names) or not pd.api.types.is_integer_dtype(source.index)
     return source.reset_index() if has_names and source.index.name not in source else source
-
-
-def parse_table(name: str, filename: str, raw: bytes) -> Table:
-    """`name` is for messages, and `filename` tells the kind of file."""
-    data, suffix = raw, Path(filename.lower().removesuffix(".gz")).suffix
-    if filename.lower().endswith(".gz"):
-        try:
-            data = gzip.GzipFile(fileobj=io.BytesIO(raw)).read(MOST_BYTES + 1)
-        except (OSError, EOFError, zlib.error) as error:
-            raise OptsegError(f"{name} is not a whole gzip file ({error}).") from error
-        check_size(name, len(data))
-    if data.startswith(b"PK\x03\x04"):
-        name, rows = sheet_rows(name, data)
-        return _table(name, filename, raw, rows, delimiter="")
-
-    lines = io.StringIO(decode(name, data), newline=None).readlines()
-    if len(lines) > MOST_ROWS + 1:
-        raise OptsegError(f"{name} is too long: tables may have {MOST_ROWS:,} rows.")
-    if lines and (hint := re.fullmatch(r'"?sep=(.)"?\s*', lines[0])):  # Excel's own marker
-        delimiter, lines[0] = hint[1], "\n"
-    else:
-        delimiter = find_delimiter(lines, plain=suffix in (".txt", ""))
-    if delimiter == NO_DELIMITER and suffix in (".txt", ""):
-        rows = filled_rows((number, [line]) for number, line in enumerate(lines, 1))
-        table = _table(name, filename, raw, [(0, ["word"]), *rows], delimiter)
-        if rows[0][1][0].lower() in ("word", "words", "item", "items", "woord"):
-            table.notes.append(
-                f'A text file has no header, so "{rows[0][1][0]}", the first line of {name}, '
-                "counts as an item. Delete that line if it is a heading."
-            )
-        if all(re.match(r"\d+[.)] \w", cells[0]) for _, cells in rows):
-            table.notes.append(f"The lines of {name} are numbered, and the numbers count as text.")
-        return table
-    return _table(name, filename, raw, text_rows(name, lines, delimiter), delimiter)
-
-
-def _header_index(rows: list[Row]) -> int:
-    """Titles come before the header: rows that fill too little, or stand apart from it."""
-    filled = [sum(cell != "" for cell in cells) for _, cells in rows[:200]]
-    usual = sorted(filled[-max(2, len(filled) // 2) :])[-1] if len(filled) < 12 else None
-    width = usual or Counter(filled).most_common(1)[0][0]
-    has_numbers = [any(map(numbers.is_number, cells)) for _, cells in rows[:200]]
-    for at in range(min(30, len(filled) - 1)):
-        (number, _), (next_number, following) = rows[at], rows[at + 1]
-        next_is_header = (
-            any(has_numbers[at + 2 :])
-            and not has_numbers[at + 1]
-            and not any(cell.lower() in numbers.NO_NUMBER for cell in following[1:])
-            and filled[at + 1] >= width
-        )
-        apart = filled[at] < filled[at + 1] or (next_number > number + 1 and has_numbers[at])
-        sparse = filled[at] <= width / 2 and not (filled[at] == 1 and rows[at][1][0] == "")
-        if not (sparse or (apart and next_is_header)):
-            # A row of numbers is no header, so the row above was, and its rows are ragged.
-            return at - 1 if at and has_numbers[at] else at
-    return 0
-
-
-def _table(name: str, filename: str, raw: bytes, rows: list[Row], delimiter: str) -> Table:
-    if len(rows) < 2:
-        raise OptsegError(f"{name} has no rows of items.")
-    written = {number: len(cells) for number, cells in rows}
-    for _, cells in rows:
-        while cells[-1] == "":
-            cells.pop()
-    at = _header_index(rows)
-    (header_row, header), body = rows[at], rows[at + 1 :]
-    width = max(len(cells) for _, cells in rows[at:])
-    if width > MOST_COLUMNS:
-        raise OptsegError(f"{name} is too wide: tables may have {MOST_COLUMNS:,} columns.")
-    beyond = [
-        n for n, cells in body if len(cells) > len(header) and written[n] > written[header_row]
-    ]
-    if beyond and delimiter:
-        raise OptsegError(
-            f"{name}, row {beyond[0]}: there are {written[beyond[0]]} cells, but the header in row "
-            f"{header_row} names {len(header)} columns. Name every column, and put quotation "
-            "marks around any cell that holds the delimiter."
-        )
-    names = [" ".join(numbers.as_text(cell).split()) for cell in header]
-    names += [""] * (width - len(names))
-    frame = pd.DataFrame(
-        [cells + [""] * (width - len(cells)) for _, cells in body],
-        index=[number for number, _ in body],
-        dtype=object,
-    )
-    used = [j for j in range(width) if names[j] or (frame[j] != "").any()]
-    names = [names[j] or f"column_{j + 1}" for j in used]
-    if doubled := [column for column, count in Counter(names).items() if count > 1]:
-        raise OptsegError(
-            f'{name}, row {header_row}: two columns are named "{doubled[0]}". Rename one of them.'
-        )
-    notes = [f"The header of {name} is row {header_row}; what is above it is taken as a title."]
-    cells = frame[used].set_axis(names, axis=1)
-    return Table(name, filename, raw, cells, delimiter, notes if at else [])

@@ -1,7 +1,7 @@
 """A table as it was typed, and its columns as text, numbers or categories."""
 
-import hashlib
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
@@ -25,11 +25,20 @@ def name_key(name: str) -> str:
     return " ".join(name.split()).casefold()
 
 
+def _letters(name: str) -> str:
+    return re.sub(r"[\s_.\-]", "", unicodedata.normalize("NFKC", name)).casefold()
+
+
 def usual_spellings(text: pd.Series, key: Callable[[str], str] = name_key) -> pd.Series:
     """Each value under the commonest spelling of those that share its key."""
     spellings = [spelling for spelling, _ in Counter(text.dropna()).most_common()]
     usual = {key(spelling): spelling for spelling in reversed(spellings)}
     return text.map({each: usual[key(each)] for each in spellings}).astype(object)
+
+
+def in_natural_order(names: Iterable[str]) -> list[str]:
+    """ "list 2" comes before "list 10"."""
+    return sorted(names, key=lambda name: re.sub(r"\d+", lambda found: found[0].zfill(20), name))
 
 
 def kept_as(columns: Iterable[str], taken: Iterable[str]) -> dict[str, str]:
@@ -47,20 +56,20 @@ def kept_as(columns: Iterable[str], taken: Iterable[str]) -> dict[str, str]:
 class Table:
     name: str  # for messages
     filename: str
-    raw: bytes  # the file, unchanged
+    original: bytes | None  # the file, unless a copy of it would not give the same cells
     cells: pd.DataFrame  # text, or a spreadsheet's numbers; the index is the file's row number
     delimiter: str = ""
     notes: list[str] = field(default_factory=list)
     folder: Path = Path()  # where the paths that it holds start
-    _readings: dict[tuple[str, str], pd.Series] = field(default_factory=dict, repr=False)
+    path: Path | None = None  # the file that it was read from
+    sheet: str = ""
+    sheets: list[str] = field(default_factory=list)  # all those of its workbook
+    questions: dict[str, str] = field(default_factory=dict)  # in a Qualtrics export, by column
+    _readings: dict[tuple[str, str], pd.Series] = field(default_factory=dict, init=False)
 
     @property
     def columns(self) -> list[str]:
         return list(self.cells.columns)
-
-    @property
-    def sha256(self) -> str:
-        return hashlib.sha256(self.raw).hexdigest()
 
     def find(self, name: str) -> str | None:
         """The column of that name, as the file spells it."""
@@ -72,7 +81,17 @@ class Table:
         return found[0] if found else None
 
     def find_first(self, names: Iterable[str]) -> str | None:
-        return next(filter(None, map(self.find, names)), None)
+        """The first of the usual names for a column. "Item Type" will do for item_type."""
+        loose = {_letters(column): column for column in reversed(self.columns)}
+        for name in names:
+            if found := self.find(name) or loose.get(_letters(name)):
+                return found
+        return None
+
+    def mentions(self, name: str) -> bool:
+        """Whether a column has that name, or the start of it, as in target.frequency."""
+        starts = [name, *(name[:at] for at, mark in enumerate(name) if mark == ".")]
+        return not {*map(_letters, starts)}.isdisjoint(map(_letters, self.columns))
 
     def column(self, name: str) -> str:
         found = self.find(name)
@@ -81,8 +100,8 @@ class Table:
         return found
 
     def text(self, column: str) -> pd.Series:
-        cells = self.cells[column]
-        return pd.Series([numbers.as_text(cell) for cell in cells], cells.index, dtype=object)
+        texts = [c if type(c) is str else numbers.as_text(c) for c in self.cells[column].tolist()]
+        return pd.Series(texts, self.cells.index, object, column)
 
     def categories(self, column: str) -> pd.Series:
         """Values that differ only in case or spacing are one, under their commonest spelling."""
@@ -145,7 +164,8 @@ class Table:
             which, distinct = pd.factorize(self.cells[column])
             parsed = [numbers.parse(cell, decimal) for cell in distinct.tolist()]
             values = np.array([np.inf if value is None else value for value in parsed])
-            self._readings[column, decimal] = pd.Series(values[which], self.cells.index, float)
+            reading = pd.Series(values[which], self.cells.index, float, column)
+            self._readings[column, decimal] = reading
         return self._readings[column, decimal]
 
     def reading(self, column: str) -> pd.Series:

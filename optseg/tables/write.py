@@ -1,5 +1,6 @@
 """Write a table so that its text stays text in a spreadsheet."""
 
+import hashlib
 import io
 import re
 from collections.abc import Iterable
@@ -13,6 +14,9 @@ from optseg.tables.table import Table
 
 # Text that already starts with apostrophes gains one more, so reading back is never ambiguous.
 _FORMULA = re.compile(r"'*[=+\-@]")
+_SIGNED = re.compile(r"""(?m)(?:^|[,\t])"'+[=+\-@]""")
+# Every delimiter is quoted: Excel splits on semicolons in much of the world.
+_NEEDS_QUOTES = re.compile(r"""[",;|\t\r\n]|^'+[=+\-@]""")
 
 
 def escape(text: str) -> str:
@@ -21,6 +25,15 @@ def escape(text: str) -> str:
 
 def unescape(text: str) -> str:
     return text[1:] if text.startswith("'") and _FORMULA.match(text) else text
+
+
+def is_signed(text: str) -> bool:
+    """Whether a CSV file's guards are optseg's, and not the apostrophes of someone's own text.
+
+    optseg puts quotation marks around a guarded cell. Other programs do that around all or none.
+    """
+    header = re.sub(r'"[^"]*"|[\s,;|]', "", text.partition("\n")[0])
+    return bool(header or text.startswith("\"'")) and bool(_SIGNED.search(text))
 
 
 def write_table(frame: pd.DataFrame, path: Path) -> None:
@@ -42,8 +55,7 @@ def csv_line(cells: Iterable[object], delimiter: str = ",") -> str:
         if not isinstance(cell, str):
             return "" if cell is None else str(cell) if isinstance(cell, int) else field(str(cell))
         cell = escape(cell.strip())
-        # Every delimiter is quoted: Excel splits on semicolons in much of the world.
-        return '"' + cell.replace('"', '""') + '"' if re.search(r'[",;|\t\r\n]', cell) else cell
+        return '"' + cell.replace('"', '""') + '"' if _NEEDS_QUOTES.search(cell) else cell
 
     return delimiter.join(map(field, cells)) + "\n"
 
@@ -81,11 +93,22 @@ def _xlsx_bytes(frame: pd.DataFrame) -> bytes:
     return stream.getvalue()
 
 
+def copy_bytes(table: Table) -> bytes:
+    """A file that gives this table again."""
+    if table.original is not None:
+        return table.original
+    return csv_bytes(pd.DataFrame({column: table.text(column) for column in table.columns}))
+
+
+def copy_hash(table: Table) -> str:
+    return hashlib.sha256(copy_bytes(table)).hexdigest()
+
+
 def keep_copy(table: Table, folder: Path) -> str:
-    """Keep an input's own bytes in a result folder. Returns the path from there."""
+    """Keep an input in a result folder. Returns the path from there."""
     path = folder / "inputs" / table.filename
     while path.exists():
         path = path.with_name("_" + path.name)
     path.parent.mkdir(exist_ok=True)
-    path.write_bytes(table.raw)
+    path.write_bytes(copy_bytes(table))
     return f"inputs/{path.name}"

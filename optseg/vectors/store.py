@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from optseg import resources
-from optseg.output import scratch_folder
+from optseg.disk import scratch_folder
 from optseg.vectors.text import read_vectors
 
 

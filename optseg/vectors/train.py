@@ -9,7 +9,7 @@ from pathlib import Path
 import regex
 
 from optseg.errors import OptsegError, check_choice, require
-from optseg.output import PathLike, check_file_free, whole_file
+from optseg.output import PathLike, check_file_free, result_file
 from optseg.progress import progress_bar
 from optseg.vectors.text import text_lines
 
@@ -40,7 +40,7 @@ def train_vectors(
 ) -> Path:
     """Skip-gram with a window of 5, on a UTF-8 text file or a folder of them, saved as a .bin."""
     check_choice("n-gram range", ngrams, list(NGRAMS))
-    source, path = Path(corpus).expanduser(), check_file_free(out, overwrite)
+    source, path = Path(corpus).expanduser(), check_file_free(out, overwrite, [Path(corpus)])
     if path.suffix.lower() != ".bin" or min(dimensions, epochs, min_count) < 1:
         raise OptsegError("--out must end in .bin, and the numbers must be 1 or more.")
     files = sorted(f for f in source.rglob("[!.]*") if f.is_file()) if source.is_dir() else [source]
@@ -51,7 +51,7 @@ def train_vectors(
     from gensim.models.callbacks import CallbackAny2Vec
     from gensim.models.word2vec import LineSentence
 
-    with whole_file(path) as partial, progress_bar("Training") as progress:
+    with result_file(path) as partial, progress_bar("Training") as progress:
         text = partial.with_suffix(".txt")
         with text.open("w", encoding="utf-8") as file:
             for words in map(cleaned, chain.from_iterable(map(text_lines, files))):

@@ -15,7 +15,7 @@ def test_the_main_command_and_its_recipe(run):
     assert code == 0 and "lg10wf from 1.5 to 5.5" in printed and "KS gap" in printed
     assert {p.as_posix() for p in Path("my-lists").rglob("*.*")} == {
         f"my-lists/{name}"
-        for name in ["items.csv", "balance.csv", "report.html", "recipe.toml"]
+        for name in ["items.csv", "balance.csv", "report.html", "recipe.toml", "optseg.json"]
         + ["conditions/list_1.xlsx", "conditions/list_2.xlsx"]
     }
     code, printed = run(command)

@@ -1,9 +1,12 @@
 import re
+from contextlib import nullcontext
 
 import pandas as pd
 import pytest
 
 from optseg import new_study
+from optseg.rating.prompts import Answer, Stopped
+from optseg.rating.run import run_on
 
 ITEMS = [
     "Annemarije",
@@ -16,6 +19,44 @@ ITEMS = [
     "Ĳsbrand",
 ]
 ITEMS += [f"name{number}" for number in range(8)]
+
+
+class Person:
+    """A scripted person in place of the window. `meddles` says what happens after which trial."""
+
+    frame_rate, versions = 60.0, "scripted"
+
+    def __init__(self, stops_after=None, picks=(), values=(0, 3), meddles=()):
+        self.stops_after, self.picks, self.values = stops_after, list(picks), values
+        self.texts, self.prompts, self.meddles = [], [], dict(meddles)
+
+    def choose(self, text, options):
+        self.meddles.pop(len(self.prompts), lambda: None)()
+        self.texts.append(text)
+        return self.picks.pop(0) if self.picks else 0
+
+    def type_in(self, text):
+        return "007" if "number" in text else "=Français, 2"
+
+    def ask(self, prompt):
+        self.meddles.pop(len(self.prompts), lambda: None)()
+        if len(self.prompts) == self.stops_after:
+            raise Stopped
+        self.prompts.append(prompt)
+        return Answer(self.values, 1.5, 0.5)
+
+
+@pytest.fixture
+def person():
+    return Person
+
+
+@pytest.fixture
+def sit():
+    def sit(folder, participant, person=None, **options):
+        return run_on(lambda *_: nullcontext(person or Person()), folder, participant, **options)
+
+    return sit
 
 
 @pytest.fixture

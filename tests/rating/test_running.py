@@ -3,74 +3,47 @@
 import errno
 import os
 import shutil
-from contextlib import nullcontext
 
 import pandas as pd
 import pytest
 
 from optseg import OptsegError, collect_study, set_study, simulate_study, study_status
-from optseg.rating import responses
+from optseg.rating import record, responses
 from optseg.rating.controls import Press, Selection, choice_box
-from optseg.rating.prompts import Answer, Prompt, Stopped
-from optseg.rating.run import run_on
+from optseg.rating.prompts import Prompt
 from optseg.rating.study import load_study
-
-
-class Person:
-    frame_rate, versions = 60.0, "scripted"
-
-    def __init__(self, stops_after=None, picks=(), values=(0, 3)):
-        self.stops_after, self.picks, self.values = stops_after, list(picks), values
-        self.texts, self.prompts = [], []
-
-    def choose(self, text, options):
-        self.texts.append(text)
-        return self.picks.pop(0) if self.picks else 0
-
-    def type_in(self, text):
-        return "007" if "number" in text else "=Français, 2"
-
-    def ask(self, prompt):
-        if len(self.prompts) == self.stops_after:
-            raise Stopped
-        self.prompts.append(prompt)
-        return Answer(self.values, 1.5, 0.5)
-
-
-def sit(folder, participant, person=None, **options):
-    return run_on(lambda *_: nullcontext(person or Person()), folder, participant, **options)
 
 
 def rows(folder):
     return [rater.rows for rater in responses.read_raters(folder / "data")]
 
 
-def test_a_whole_run(small_study):
-    folder, person = small_study(), Person()
-    assert "Participant 7 is complete" in sit(folder, None, person)
+def test_a_whole_run(small_study, sit, person):
+    folder, who = small_study(), person()
+    assert "Participant 7 is complete" in sit(folder, None, who)
     (saved,) = rows(folder)
     assert list(saved["trial"]) == [str(n) for n in range(1, 12)]
-    assert list(saved["best"]) == [p.items[0] for p in person.prompts]
-    assert list(saved["worst"]) == [p.items[3] for p in person.prompts]
+    assert list(saved["best"]) == [p.items[0] for p in who.prompts]
+    assert list(saved["worst"]) == [p.items[3] for p in who.prompts]
     assert set(saved["native_language"]) == {"=Français, 2"} and set(saved["gender"]) == {"Woman"}
-    assert [text.split()[0] for text in person.texts] == "This What You First The Time That".split()
-    for prompt, row in zip(person.prompts, saved.itertuples(), strict=True):
+    assert [text.split()[0] for text in who.texts] == "This What You First The Time That".split()
+    for prompt, row in zip(who.prompts, saved.itertuples(), strict=True):
         obeyed = f"“{row.best}” as the most, and “{row.worst}”" in prompt.question
         assert row.passed == (str(int(obeyed)) if row.trial_type == "attention" else "")
 
 
-def test_declining_stores_nothing(small_study):
+def test_declining_stores_nothing(small_study, sit, person):
     folder = small_study()
-    assert "declined" in sit(folder, 1, Person(picks=[1]))
+    assert "declined" in sit(folder, 1, person(picks=[1]))
     assert list((folder / "data").iterdir()) == []
 
 
 @pytest.mark.parametrize(
     "damage", ["none", "torn", "torn accent", "zeros", "no last newline", "excel"]
 )
-def test_the_same_person_resumes_at_the_next_trial(small_study, damage):
+def test_the_same_person_resumes_at_the_next_trial(small_study, damage, sit, person):
     folder = small_study()
-    assert "after 4 of 11" in sit(folder, "007", Person(stops_after=4))
+    assert "after 4 of 11" in sit(folder, "007", person(stops_after=4))
     (path,) = (folder / "data").iterdir()
     raw = path.read_bytes()
     table = pd.read_csv(path, dtype=str, keep_default_na=False)
@@ -79,22 +52,22 @@ def test_the_same_person_resumes_at_the_next_trial(small_study, damage):
         "zeros": raw + bytes(300), "no last newline": raw[:-1],
         "excel": table.to_csv(sep=";", index=False, lineterminator="\r\n").encode("utf-8-sig"),
     }[damage])  # fmt: skip
-    sit(folder, 7, person := Person())
+    sit(folder, 7, who := person())
     (saved,) = rows(folder)
-    assert len(person.prompts) == 7 and list(saved["trial"]) == [str(n) for n in range(1, 12)]
+    assert len(who.prompts) == 7 and list(saved["trial"]) == [str(n) for n in range(1, 12)]
     assert saved["rater"].nunique() == saved["age"].nunique() == 1
-    assert not any("voluntary" in text for text in person.texts)
+    assert not any("voluntary" in text for text in who.texts)
 
 
-def test_a_replacement_starts_at_consent_with_the_same_trials(small_study):
+def test_a_replacement_starts_at_consent_with_the_same_trials(small_study, sit, person):
     folder = small_study()
-    sit(folder, 3, first := Person(stops_after=4))
-    sit(folder, 3, second := Person(picks=[1]))
+    sit(folder, 3, first := person(stops_after=4))
+    sit(folder, 3, second := person(picks=[1]))
     assert "voluntary" in second.texts[1] and second.prompts[:4] == first.prompts
     assert sorted(map(len, rows(folder))) == [4, 11]
     with pytest.raises(OptsegError, match="has finished"):
         sit(folder, 3)
-    sit(folder, 3, Person(picks=[1]), replacement=True)
+    sit(folder, 3, person(picks=[1]), replacement=True)
     text = repr(study_status(folder))
     assert (
         "Doubled: participant 3" in text
@@ -103,16 +76,16 @@ def test_a_replacement_starts_at_consent_with_the_same_trials(small_study):
     )
 
 
-def test_two_runs_cannot_write_one_participant(small_study):
+def test_two_runs_cannot_write_one_participant(small_study, sit):
     folder = small_study()
     with (
-        responses.sole_writer(folder / "data", 5),
+        record.sole_writer(folder / "data", 5),
         pytest.raises(OptsegError, match="another window"),
     ):
         sit(folder, "05")
 
 
-def test_an_edited_design_is_caught_but_more_participants_are_welcome(small_study, edit):
+def test_an_edited_design_is_caught_but_more_participants_are_welcome(small_study, edit, sit):
     folder = small_study()
     sit(folder, 12)
     before = (folder / "design.csv").read_text("utf-8")
@@ -129,42 +102,42 @@ def test_an_edited_design_is_caught_but_more_participants_are_welcome(small_stud
         sit(edit(folder, participants=20, label='"girlish"'), 1)
 
 
-def test_a_full_disk_stops_the_run_and_loses_nothing_saved(small_study, monkeypatch):
-    folder, person, fsync = small_study(), Person(), os.fsync
+def test_a_full_disk_stops_the_run_and_loses_nothing_saved(small_study, monkeypatch, sit, person):
+    folder, who, fsync = small_study(), person(), os.fsync
 
     def fills_up(file):
-        if len(person.prompts) > 3:
+        if len(who.prompts) > 3:
             raise OSError(errno.ENOSPC, "No space left on device")
         fsync(file)
 
     monkeypatch.setattr(os, "fsync", fills_up)
     with pytest.raises(OptsegError, match="No space left.*Earlier answers are safe"):
-        sit(folder, 1, person)
-    assert len(rows(folder)[0]) == 3 and "call the experimenter" in person.texts[-1]
+        sit(folder, 1, who)
+    assert len(rows(folder)[0]) == 3 and "call the experimenter" in who.texts[-1]
     with pytest.raises(OptsegError, match="cannot be saved"):
-        sit(folder, 2, late := Person())
+        sit(folder, 2, late := person())
     assert late.texts == []
 
 
-def test_pilot_and_simulated_data_never_mix_with_real_data(small_study):
+def test_pilot_and_simulated_data_never_mix_with_real_data(small_study, sit, person):
     folder = small_study(trials_per_attribute=2)
-    sit(folder, None, person := Person(), pilot=True)
+    sit(folder, None, who := person(), pilot=True)
     simulated = simulate_study(folder, 3, seed=1)
-    assert len(person.prompts) == 11 and study_status(folder).raters.empty
+    assert len(who.prompts) == 11 and study_status(folder).raters.empty
     made_up = responses.read_raters(simulated, "simulated")
     sit(folder, 1)
     assert len(made_up) == 3 and list(made_up[0].rows) == list(rows(folder)[0])
     shutil.copy(made_up[1].path, folder / "data")
-    with pytest.raises(OptsegError, match="does not hold real responses"):
-        study_status(folder)
+    status = study_status(folder)
+    assert len(status.raters) == 1 and "does not hold real responses" in status.notes[0]
 
 
-def test_breaks_within_a_block(small_study):
-    sit(small_study(trials_per_attribute=2, break_every=4), 1, person := Person())
-    assert sum("break" in text for text in person.texts) == 3
+def test_breaks_within_a_block(small_study, sit, person):
+    sit(small_study(trials_per_attribute=2, break_every=4), 1, who := person())
+    assert sum("break" in text for text in who.texts) == 3
 
 
-def test_two_machines(small_study, tmp_path):
+def test_two_machines(small_study, tmp_path, sit, person):
     home = small_study(**{"lab-1": '"1..6"', "lab-2": '"7..12"'})
     one, two = (shutil.copytree(home, tmp_path / name) for name in ("one", "two"))
     with pytest.raises(OptsegError, match="--machine: lab-1 or lab-2"):
@@ -172,7 +145,7 @@ def test_two_machines(small_study, tmp_path):
     with pytest.raises(OptsegError, match="1 to 6 only"):
         sit(one, 7, machine="LAB-1")
     sit(one, 1, machine="lab-1")
-    sit(two, 7, Person(stops_after=3), machine="lab-2")
+    sit(two, 7, person(stops_after=3), machine="lab-2")
     assert list(collect_study(home, [one, two])["outcome"]) == ["new", "new"]
     stale = shutil.copytree(two, tmp_path / "stale")
     sit(two, 7, machine="lab-2")
@@ -181,7 +154,7 @@ def test_two_machines(small_study, tmp_path):
     assert [numbers[0] for numbers in status.next.values()] == [2, 8]
     assert status.coverage["most"].max() <= 2 and list(status.raters["trials"]) == [11, 11]
 
-    sit(stale, 7, Person(stops_after=2, values=(1, 2)), machine="lab-2")
+    sit(stale, 7, person(stops_after=2, values=(1, 2)), machine="lab-2")
     assert list(collect_study(home, stale)["outcome"]) == ["conflict"]
     assert len(list(home.glob("conflicts/*.csv"))) == 1 and [len(r) for r in rows(home)] == [11, 11]
     sit(other := small_study(folder="other", seed=2), 2)
@@ -206,7 +179,9 @@ def test_the_commands(run):
     assert "never a name" in run("study run s --participant anna")[1]
 
 
-def test_settings_change_without_editing_and_never_against_the_data(small_study, tmp_path):
+def test_settings_change_without_editing_and_never_against_the_data(
+    small_study, tmp_path, sit, person
+):
     folder = small_study(language="nl")
     (tmp_path / "form.txt").write_text('Ça "va" \\ """?\r\n---\r\nPage 2', "cp1252")
     set_study(
@@ -218,8 +193,8 @@ def test_settings_change_without_editing_and_never_against_the_data(small_study,
         ("warm", None),
         ("slecht", "good"),
     ]
-    sit(folder, 3, person := Person(), machine="b c")
-    assert person.texts[:2] == ['Ça "va" \\ """?', "Page 2"]
+    sit(folder, 3, who := person(), machine="b c")
+    assert who.texts[:2] == ['Ça "va" \\ """?', "Page 2"]
     before = (folder / "study.toml").read_bytes()
     assert b"# Each may be skipped" in before
     for change in (

@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 from optseg import OptsegError
-from optseg.tables import read, read_table, write_table
+from optseg.tables import read_table, rows, write_table
 
 CLEAN = (
     "item,rating,count\ncafé,3.5,1200\nnull,,7\n007,-0.25,1234567\nTRUE,4,\n-ing,10,0\nnan,1,2\n"
@@ -71,8 +71,8 @@ def test_compressed_and_spreadsheet_files(saved, tmp_path):
     assert_expected(saved(gzip.compress(CLEAN.encode()), "pool.csv.gz"))
     assert_expected(saved(CLEAN.replace(",", "\t").encode("utf-16"), "pool.txt"))
     book = openpyxl.Workbook()
-    rows = [["Title"], [], ["item", "rating", "count"], ["café", "3,5", 1200], ["null", "#N/A", 7]]
-    for row in [*rows, [7, -0.25, 1234567], [True, 4], ["-ing", 10, 0], ["nan", 1, 2]]:
+    top = [["Title"], [], ["item", "rating", "count"], ["café", "3,5", 1200], ["null", "#N/A", 7]]
+    for row in [*top, [7, -0.25, 1234567], [True, 4], ["-ing", 10, 0], ["nan", 1, 2]]:
         book.active.append(row)
     book.active["A6"].number_format = "000"
     book.save(tmp_path / "pool.xlsx")
@@ -110,8 +110,9 @@ def test_the_other_columns_settle_an_ambiguous_number(saved):
         ("b\n1,5\n2,5\n", "row 2: there are 2 cells"),
         ("a,b\n", "no rows"),
         ("", "no rows"),
-        (b"\xd0\xcf\x11\xe0" + bytes(100), "Save it as xlsx"),
-        (b"PK\x03\x04 broken", "not a readable xlsx"),
+        (b"\xd0\xcf\x11\xe0" + bytes(100), "not a readable workbook"),
+        (b"\x89PNG\r\n\x1a\n" + bytes(100), "not text or a workbook"),
+        (b"PK\x03\x04 broken", "not a readable workbook"),
     ],
 )
 def test_what_cannot_be_read_is_explained(saved, content, message):
@@ -121,7 +122,7 @@ def test_what_cannot_be_read_is_explained(saved, content, message):
 
 def test_a_file_past_the_limit_is_refused_unread(tmp_path):
     with (tmp_path / "huge.csv").open("wb") as file:
-        file.truncate(read.MOST_BYTES + 1)
+        file.truncate(rows.MOST_BYTES + 1)
     with pytest.raises(OptsegError, match="200 MB"):
         read_table(tmp_path / "huge.csv")
 

@@ -92,7 +92,10 @@ def feature_of(rule: str, option: str) -> str:
 
 
 def parse_limit(rule: str, feature: str, values: pd.Series) -> Factor:
-    levels = [_level(part, rule, feature, values) for part in split_commas(rule.partition("=")[2])]
+    text = rule.partition("=")[2].strip()
+    is_one = values.dtype != float and "," in text and name_key(text) in _known(values)
+    parts = [text] if is_one else split_commas(text)  # a category may hold a comma itself
+    levels = [_level(part, rule, feature, values) for part in parts]
     if not levels:
         raise OptsegError(f'"--where {rule}" should look like frequency=3..5 or pos=noun,verb.')
     # 3,5..6 is more likely a decimal comma than "exactly 3, or 5 to 6".
@@ -125,6 +128,10 @@ def parse_contrast(rule: str, feature: str, values: pd.Series) -> Factor:
     return Factor(feature, levels)
 
 
+def _known(values: pd.Series) -> dict[str, str]:
+    return {name_key(value): value for value in sorted(values.dropna().unique())}
+
+
 def _level(text: str, rule: str, feature: str, values: pd.Series) -> Level:
     name, _, rest = (part.strip() for part in text.rpartition(":"))
     if values.dtype == float:
@@ -137,7 +144,7 @@ def _level(text: str, rule: str, feature: str, values: pd.Series) -> Level:
             raise OptsegError(f'In "{rule}", {rest} runs backwards. Write {high:g}..{low:g}.')
         return Level(name or f"{feature}{rest}", low, high)
 
-    known = {name_key(value): value for value in sorted(values.dropna().unique())}
+    known = _known(values)
     if name_key(text) in known:  # a category may hold a colon or a plus itself
         name, rest = "", text
     parts = [rest] if name_key(rest) in known else rest.split("+")

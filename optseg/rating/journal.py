@@ -1,0 +1,59 @@
+"""A rater's journal: a second record of each answer, in a file that nobody opens in a spreadsheet.
+
+Each line is JSON. The first has the format, and then each has a trial. A last line of "closed" says
+that the CSV file held every trial when the run ended.
+"""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+
+from optseg.disk import append_durably, patiently, write_durably
+from optseg.errors import OptsegError
+
+FORMAT, ENDING = 1, ".jsonl"
+Row = dict[str, str]
+
+
+@dataclass(frozen=True)
+class Journal:
+    path: Path
+    rows: list[Row]
+    is_closed: bool
+
+
+def folder_for(data: Path) -> Path:
+    """Beside the CSV files' folder, so that it stays if that is moved."""
+    return data.with_name(f"{data.name}-journal")
+
+
+def read(path: Path) -> Journal:
+    """Only the last line may be torn: its trial was never acknowledged."""
+    lines = patiently(path.read_bytes).splitlines()
+    entries = []
+    for number, line in enumerate(lines, 1):
+        try:
+            entries.append(dict(json.loads(line)))
+        except (ValueError, TypeError) as error:
+            if number < len(lines):
+                raise OptsegError(f"{path} is damaged at line {number}.") from error
+    if entries and entries[0].get("format", FORMAT) != FORMAT:
+        raise OptsegError(f"{path} comes from a newer optseg. Upgrade optseg.")
+    rows = [entry["trial"] for entry in entries if "trial" in entry]
+    return Journal(path, rows, bool(entries) and "closed" in entries[-1])
+
+
+def _line(**entry: object) -> bytes:
+    return json.dumps(entry, ensure_ascii=False).encode() + b"\n"
+
+
+def write(path: Path, rows: list[Row]) -> None:
+    write_durably(path, _line(format=FORMAT) + b"".join(_line(trial=row) for row in rows))
+
+
+def add(path: Path, row: Row) -> None:
+    append_durably(path, _line(trial=row))
+
+
+def close(path: Path) -> None:
+    append_durably(path, _line(closed=True))

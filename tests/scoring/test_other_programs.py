@@ -1,0 +1,207 @@
+"""Responses from Qualtrics, Google Forms, jsPsych, Gorilla and Pavlovia."""
+
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from optseg import OptsegError, score
+
+FOUR_MEANS = {"lantern": 4.5, "meadow": 3.83, "kettle": 1.5, "harbor": 2.17}
+GORILLA = "participant=Participant Private ID,item=ANSWER,rating=Correct"
+
+
+def means(source, by="item", **options):
+    return score(source, method="means", **options).table.set_index(by)["score"].round(2).to_dict()
+
+
+def ratings(*answers, **columns):
+    people = [f"p{n}" for n in range(len(answers))]
+    return pd.DataFrame({"participant": people, "item": "a", "rating": list(answers)} | columns)
+
+
+def qualtrics(path, questions, *people, ids=True):
+    questions = {
+        "Status": "Response Type",
+        "Finished": "Finished",
+        "ResponseId": "Response ID",
+    } | questions
+    rows = [list(questions.values()), *[[json.dumps({"ImportId": n}) for n in questions]] * ids]
+    rows += [[*person[:2], f"R_{n}", *person[2:]] for n, person in enumerate(people)]
+    table = pd.DataFrame(rows, columns=[name.strip() for name in questions])
+    (table.to_csv if path.suffix == ".csv" else table.to_excel)(path, index=False)
+    return path
+
+
+@pytest.mark.parametrize(
+    ("name", "columns"),
+    [
+        ("labelled-scale-ends.csv", None),
+        ("wide-ratings.csv", None),
+        ("json-response.csv", "item=word,rating=response"),
+    ],
+)
+def test_the_four_means(samples, name, columns):
+    assert means(samples / name, columns=columns) == FOUR_MEANS
+    scores = score(samples / name, columns=columns)
+    assert set(scores.table["n"]) == {6} and len(scores.raters) == 6 and scores.exclusions.empty
+
+
+@pytest.mark.parametrize(
+    ("cell", "value"),
+    [
+        ("5- Strongly", 5), ("very vivid (5)", 5), ("5 = very", 5), ("5. Very", 5), ("5 (very)", 5),
+        ("Strongly agree - 7", 7), ("Not at all-1", 1), ("very negative -3", -3), ("+3 good", 3),
+        ("−2: bad", -2), ("7 = 13 years or older", 7), ("1\nnot at all", 1), ("5非常", 5),
+        ("<b>2</b><br>rarely", 2), ("2,5 - so so", 2.5), ("['4']", 4), ('{"Q0": "3 - some"}', 3),
+        ("{'Q0': 6}", 6), ("(1) never", 1), ("1 - 전혀", 1),
+    ],
+)  # fmt: skip
+def test_a_number_with_a_label_is_that_number(cell, value):
+    assert means(ratings(cell)) == {"a": value}
+
+
+@pytest.mark.parametrize(
+    "answers", [("3 or 4", "3-4"), ("1-2 times", "3 - 4 times"), ("1 day", "1 week"), ("2nd", "3x")]
+)
+def test_what_only_looks_like_one_is_shown(answers):
+    with pytest.raises(OptsegError, match=f'2 of the 4 answers cannot be read.*"{answers[0]}"'):
+        score(ratings(*answers, 2, 3))
+
+
+def test_labels_alone_are_given_in_order():
+    table = ratings("Never", "often", "Often ", "none", "Don't know", "", "sometimes, maybe")
+    with pytest.raises(OptsegError, match='"Never".*row 2.*--scale'):
+        score(table)
+    scale = 'none,never,"sometimes, maybe",often'
+    assert means(table, scale=scale, missing="don't know") == {"a": 2.8}
+    assert means(ratings("low", 2, 3, "high"), scale=["low", 2, 3, "high"]) == {"a": 2.5}
+
+
+def test_a_few_unreadable_answers_are_listed_and_more_stop_everything():
+    assert len(score(ratings(*[3] * 995, *["x"] * 5)).exclusions) == 5
+    with pytest.raises(OptsegError, match="6 of the 1,000"):
+        score(ratings(*[3] * 994, *["x"] * 6))
+    choices = pd.DataFrame(
+        [["a", "b", "c", "d", "1", "3"]] * 3,
+        columns="option1 option2 option3 option4 best worst".split(),
+    )
+    with pytest.raises(OptsegError, match='none of the options: "1 / 3"'):
+        score(choices)
+
+
+def test_keys_are_attributes_or_else_items():
+    cells = ['{"vivid": 1, "warm": 5}', '{"warm": 6, "vivid": ""}', '{"age": "old", "b": "c"}']
+    table = ratings(*cells, item=["a", "a", ""])
+    assert means(table, "attribute") == {"vivid": 1, "warm": 5.5}
+    assert means(table.drop(columns="item")[:2]) == {"vivid": 1, "warm": 5.5}
+
+
+def test_events_are_not_counted_as_answers(samples, run):
+    path = samples / "event-rows-counted.csv"
+    for rating in ("Correct", "Response"):
+        code, printed = run(
+            ["score", path, "--columns", GORILLA.replace("Correct", rating), "--out", "s"]
+        )
+        assert code == 1 and '--where "Zone Type=response_button_text"' in printed
+    where = "Zone Type=response_button_text"
+    assert means(path, columns=GORILLA, where=where) == {"blint": 1, "frope": 0.75, "snarp": 0.5}
+    assert set(score(path, columns=GORILLA, where=where).exclusions["reason"]) == {f"not {where}"}
+    assert means(path, columns=GORILLA, where=where + ",content_audio")["blint"] < 1
+
+
+def test_a_true_repeat_counts_but_an_unnamed_kind_does_not():
+    twice = pd.concat([ratings(1, 2), ratings(3, 4)], ignore_index=True)
+    scores = score(twice.assign(session=["pre"] * 2 + ["post"] * 2, n=range(4)), method="means")
+    assert scores.table["n"][0] == 4 and any("more than once" in note for note in scores.notes)
+    with pytest.raises(OptsegError, match='"Frage" shows'):
+        score(twice.assign(Frage=["warm"] * 2 + ["stark"] * 2))
+
+
+def test_where_spares_no_rater_who_failed_a_check():
+    table = pd.concat([ratings(1, 5, block=2), ratings("", "", block="x", passed=[1, 0])])
+    assert means(table.reset_index(drop=True), where={"block": (1, 3)}) == {"a": 1}
+
+
+@pytest.mark.parametrize(("name", "ids"), [("q.csv", True), ("q.xlsx", False)])
+def test_a_qualtrics_survey(tmp_path, name, ids):
+    questions = {
+        "Q1": "How old are you?",
+        "Q2_1": "How vivid? - ice - cream", "Q2_2": "How vivid? - sun",
+        "1_Q3": "ice - cream - How warm?", "2_Q3": "sun - How warm?",
+        "1_Q4_First Click": "ice - Timing - First Click", "2_Q4_First Click": "sun - Timing",
+    }  # fmt: skip
+    people = [
+        ["IP Address", "True", 23, "1 - Not", 4, 1, 7, 0.3, 9],
+        ["IP Address", "False", 41, 2, "", 2, "", 0.1, 7],
+        ["Survey Preview", "True", 99, 7, 7, 7, 7, 1, 1],
+    ]
+    path = qualtrics(tmp_path / name, questions, *people, ids=ids)
+    assert means(path, ["attribute", "item"]) == {
+        ("How vivid?", "ice - cream"): 1.5, ("How vivid?", "sun"): 4,
+        ("How warm?", "ice - cream"): 1.5, ("How warm?", "sun"): 7,
+    }  # fmt: skip
+    assert (
+        "Q1" in score(path).notes[0] and "Unfinished raters count (1 of them)." in score(path).notes
+    )
+    assert means(path, wide="1_Q3..2_Q3", complete_only=True) == {"ice - cream": 1, "sun": 7}
+
+
+def test_a_heading_that_repeats_is_never_pooled(tmp_path):
+    path = qualtrics(tmp_path / "q.csv", {"Q1": "How vivid?", "Q1 ": "How vivid?"}, [0, 1, 2, 3])
+    with pytest.raises(OptsegError, match="--wide"):
+        score(path)
+    with pytest.raises(OptsegError, match='have one heading, "How vivid\\?"'):
+        score(path, wide="Q1..")
+    for header, message in [("cat,cat", "two columns are named"), ("cat,Cat", "one heading")]:
+        path.write_text(f"id,{header}\nx,1,2\n")
+        with pytest.raises(OptsegError, match=message):
+            score(path, wide="cat..")
+
+
+def test_google_forms_and_other_wide_tables(run):
+    form = pd.DataFrame(
+        {"Timestamp": ["1/1/2026"] * 3, "Vivid.. [cat]": [1, 2, ""], "Vivid.. [name]": [5, "", ""]}
+    ).assign(group=["a", "b", "b"])
+    wide = "Vivid.. [cat]..Vivid.. [name]"
+    assert means(form, wide=wide) == {"cat": 1.5, "name": 5}
+    assert means(form, wide=wide, where="group=b") == {"cat": 2}
+    assert list(score(form, wide=wide).exclusions["row"]) == [4]
+    form.set_axis(["t", "word", "name", "g"], axis=1).to_csv("form.csv", index=False)
+    assert "--wide" in run("score form.csv --out s")[1]
+    assert run("score form.csv --wide word..name --method means --out s")[0] == 0
+    assert list(pd.read_csv("s/scores.csv")["score"]) == [5, 1.5]
+
+
+def test_headers_and_items_in_another_case():
+    table = ratings(1, 2, 6, item=["APPLE", "apple", "apple"]).assign(**{"Item Type": "fruit"})
+    scores = score(table, method="means")
+    assert scores.table[["item", "item_type", "score"]].to_numpy().tolist() == [
+        ["apple", "fruit", 3]
+    ]
+    assert "APPLE/apple count as one" in scores.notes[0]
+    both = score(table.assign(participant=["p", "p", "q"]), method="means")
+    assert list(both.table["score"]) == [1, 4] and "scored apart" in both.notes[0]
+
+
+def test_the_real_exports(data):
+    folder = data / "trials/exports"
+    gorilla = folder / "gorilla_pseudoword_recognition.csv"
+    with pytest.raises(OptsegError, match='"Zone Type=response_button_text"'):
+        score(gorilla, columns="item=ANSWER,rating=Correct")
+    for name, item, rating, where in [
+        (gorilla.name, "ANSWER", "Correct", ("Zone Type", "response_button_text")),
+        ("jspsych_auditory_lexical_decision_1.csv", "stimulus", "rt", ("task", "lexical_decision")),
+        ("jspsych_simple_rt.json", "stimulus", "correct", ("task", "response")),
+        ("opensesame_lexical_decision_1.csv", "Stimulus", "RT", ("Item_type", "prac")),
+        ("pavlovia_masked_priming_1.csv", "Target", "corr", ("StimulusType", "Word")),
+    ]:
+        theirs = (pd.read_json if name.endswith("json") else pd.read_csv)(folder / name)
+        expected = theirs[theirs[where[0]] == where[1]].groupby(item)[rating].mean()
+        found = means(
+            folder / name, columns={"item": item, "rating": rating}, where="=".join(where)
+        )
+        assert len(found) > 1 and np.allclose(
+            pd.Series(found)[expected.index], expected, atol=0.005
+        )
