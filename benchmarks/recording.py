@@ -79,7 +79,9 @@ def one_rater(study: Path, rng: random.Random, tally: Counter[str]) -> None:
         stored = now
         if found.raters and found.raters[0].is_complete:
             break
-        if found.raters and (path := found.raters[0].path).exists() and rng.random() < 0.2:
+        # A file that is deleted while no run is open counts as withdrawn.
+        is_open = found.raters and found.raters[0].is_unsettled
+        if is_open and (path := found.raters[0].path).exists() and rng.random() < 0.2:
             tally["files deleted or cut"] += 1
             path.unlink() if rng.random() < 0.5 else os.truncate(
                 path, rng.randrange(1, path.stat().st_size)

@@ -35,14 +35,20 @@ class Recorder:
     def _is_as_left(self, path: Path) -> bool:
         return path in self._left and self._left[path] == _state(path)
 
+    def open(self) -> None:
+        """From now on, a missing CSV file is an accident, and no withdrawal."""
+        journal.write(self._journal, self.rows)
+        self._left[self._journal] = _state(self._journal)
+
     def save(self, answer: dict[str, object]) -> None:
         """Returns once the answer is on the drive itself."""
         self.rows.append({name: "" if v is None else str(v) for name, v in answer.items()})
         try:
             if self._is_as_left(self._journal):
                 journal.add(self._journal, self.rows[-1])
+                self._left[self._journal] = _state(self._journal)
             else:
-                journal.write(self._journal, self.rows)
+                self.open()
         except OSError as error:
             where = self._journal.parent
             self.rows.pop()
@@ -50,7 +56,6 @@ class Recorder:
                 f"The last answer could not be saved in {where} ({error.strerror}). Earlier "
                 "answers are safe. Free some space, and run the same command to resume."
             ) from error
-        self._left[self._journal] = _state(self._journal)
         with suppress(OSError):  # the participant never waits for the CSV file
             if self._is_as_left(self.path):
                 line = csv_line([*self.rows[-1].values(), *[""] * len(self._added)])
@@ -83,7 +88,7 @@ class Recorder:
             return True
         try:
             if not self._is_as_left(self._journal):
-                journal.write(self._journal, self.rows)
+                self.open()
             self._rewrite(wait=True)
             journal.close(self._journal)
         except OSError:

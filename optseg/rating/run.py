@@ -11,11 +11,10 @@ from optseg.output import PathLike
 from optseg.progress import say
 from optseg.rating import record, responses
 from optseg.rating.design import Design, Trial, load_design, set_apart_misfits
-from optseg.rating.fonts import check_texts
 from optseg.rating.prompts import Screen, Stopped
 from optseg.rating.responses import Rater
 from optseg.rating.sitting import Sitting, conduct
-from optseg.rating.status import damage_notes
+from optseg.rating.status import check_study
 from optseg.rating.study import Study, load_study
 
 Opener = Callable[[Study, bool], AbstractContextManager[Screen]]  # the flag asks for a small window
@@ -54,9 +53,7 @@ def run_on(
 ) -> str:
     study = load_study(folder)
     design, found = load_design(study)
-    for note in (
-        check_texts(study) + record.restore(found.raters, study.columns) + damage_notes(found)
-    ):
+    for note in check_study(study, found):
         say(f"Note: {note}")
     machine = (machine or platform.node()) if pilot else _machine(study, machine)
     data = study.folder / ("pilot" if pilot else "data")
@@ -78,7 +75,7 @@ def run_on(
             sitting = Sitting(study, trials, number, responses.new_rater_id(), mode, machine)
             recorder = record.Recorder(data / responses.file_name(number, sitting.rater))
             if (same := _same_person(screen, earlier)) is not None:
-                recorder = record.recorder_of(same, study.columns)
+                (recorder := record.recorder_of(same, study.columns)).open()
                 sitting.rater, sitting.done = same.id, len(same.rows)
                 sitting.about = {q.name: recorder.rows[0][q.name] for q in study.settings.questions}
             try:

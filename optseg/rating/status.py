@@ -75,18 +75,16 @@ def _coverage(study: Study, raters: list[Rater]) -> pd.DataFrame:
     return pd.DataFrame(table, columns=["item_type", "attribute", "least", "most"])
 
 
-def damage_notes(found: Responses) -> list[str]:
-    return [
-        f"{reason} It does not count until it is restored." for reason in found.damaged.values()
-    ]
-
-
-def _withdrawal_notes(study: Study, found: Responses) -> list[str]:
-    return [
+def check_study(study: Study, found: Responses) -> list[str]:
+    """Check and mend what can be, before anyone is run. Returns notes for the experimenter."""
+    notes = record.restore(found.raters, study.columns)
+    notes += [f"{why} It does not count until it is restored." for why in found.damaged.values()]
+    notes += [
         f"{path.stem}.csv is gone from data, and does not count. If the person withdrew, delete "
         f'{path} too. To bring the file back: optseg study collect "{study.folder}" "{path}"'
         for path in found.withdrawn
     ]
+    return notes + check_texts(study)
 
 
 def study_status(folder: PathLike) -> Status:
@@ -94,8 +92,7 @@ def study_status(folder: PathLike) -> Status:
     restores any response file that differs from its journal."""
     study = load_study(folder)
     _, found = load_design(study)
-    raters, notes = found.raters, record.restore(found.raters, study.columns)
-    notes += damage_notes(found) + _withdrawal_notes(study, found) + check_texts(study)
+    raters, notes = found.raters, check_study(study, found)
     table = pd.DataFrame(
         [
             (r.participant, r.id, len(r.rows), r.is_complete, (r.rows["passed"] == "0").sum(),

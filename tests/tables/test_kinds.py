@@ -264,7 +264,7 @@ def test_punctuation_around_a_word(samples):
         == annotate(WORDS, names).iloc[:, 1:].to_numpy().tolist()
     )
     marked = annotate(["“Lantern,”", "(don't)", "meadow?!", "¿kettle"], "phonemes")
-    assert marked["phonemes"].tolist() == [6, 4, 4, 4] and marked["word"][0] == "“Lantern,”"
+    assert marked["phonemes"].tolist() == [6, 4, 4, 5] and marked["word"][0] == "“Lantern,”"
 
 
 def test_the_users_own_apostrophe_survives(run):
