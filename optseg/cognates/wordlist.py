@@ -1,6 +1,5 @@
 """Word lists of several languages: a table, NorthEuraLex's exports, or a CLDF folder."""
 
-import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,7 +9,7 @@ import pandas as pd
 from optseg.errors import OptsegError, counted, listing, unknown
 from optseg.phonology.ipa import are_spaced, split, written
 from optseg.tables import Reader, Table, TableLike, name_key, read_table
-from optseg.tables.table import usual_spellings
+from optseg.tables.table import label_key, usual_spellings
 
 # The names that each column has in those sources, the best first.
 _COLUMNS = {
@@ -95,11 +94,6 @@ def _rows(table: Table) -> pd.DataFrame:
     )
 
 
-def _key(name: str) -> str:
-    """Whatever its case, its spacing, or a stray full stop."""
-    return name_key(unicodedata.normalize("NFKC", name)).rstrip(".")
-
-
 def read_wordlist(
     reader: Reader, sources: Sequence[TableLike], wanted: list[str], notes: list[str]
 ) -> Wordlist:
@@ -107,7 +101,7 @@ def read_wordlist(
     tables = [table for source in sources for table in _tables(reader, source)]
     notes += [note for table in tables for note in table.notes]
     rows = pd.concat(map(_rows, tables), ignore_index=True)
-    rows["language"] = usual_spellings(rows["language"], _key)
+    rows["language"] = usual_spellings(rows["language"])
     known = {
         name_key(n): own
         for c in ("code", "language")
@@ -139,12 +133,12 @@ def read_wordlist(
     )
     # Case is a slip, unless one language has both spellings, as German has Essen and essen.
     concept = _glossed(rows)
-    key = concept.map(_key)
+    key = concept.map(label_key)
     is_meant = (
         concept.groupby([key, rows["language"]]).transform("nunique").groupby(key).transform("max")
         > 1
     )
-    rows = rows.assign(concept=concept.where(is_meant, usual_spellings(concept, _key)))
+    rows = rows.assign(concept=concept.where(is_meant, usual_spellings(concept)))
     if copies := int(rows.duplicated(["language", "concept", "word", "sounds"]).sum()):
         notes.append(f"{counted(copies, 'row')} that repeat another count once.")
     rows = rows.drop_duplicates(["language", "concept", "word", "sounds"])

@@ -16,7 +16,7 @@ from optseg.scoring.trials import OPTIONS, ROLES, NoTrials, trials_of, with_keys
 from optseg.tables import Reader, Table, TableLike, name_key, numbers
 from optseg.tables.parse import NoRows
 from optseg.tables.read import ENDINGS
-from optseg.tables.table import usual_spellings
+from optseg.tables.table import label_key, usual_spellings
 
 
 @dataclass
@@ -168,7 +168,7 @@ def _in_usual_case(trials: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
     roles = [role for role in ("item", *OPTIONS, "best", "worst") if role in trials]
     if (
         (spellings := pd.Series(pd.unique(trials[roles].to_numpy().ravel())))
-        .map(name_key)
+        .map(label_key)
         .is_unique
     ):
         return trials
@@ -178,7 +178,7 @@ def _in_usual_case(trials: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
         about["participant"] != "", trials.index.map(str)
     )
     seen = pd.concat([about.assign(text=trials[role]) for role in roles], ignore_index=True)
-    seen["key"] = seen["text"].map(dict(zip(spellings, map(name_key, spellings), strict=True)))
+    seen["key"] = seen["text"].map(dict(zip(spellings, map(label_key, spellings), strict=True)))
     is_meant = seen.groupby(["participant", "attribute", "key"])["text"].transform("nunique") > 1
     is_apart = seen["key"].isin(seen["key"][is_meant])
     usual = seen["text"].where(

@@ -98,7 +98,7 @@ def _of_qualtrics(table: Table, columns: list[str], is_named: bool) -> dict[str,
 
 def _divided(texts: list[str]) -> list[Heading]:
     """Into what differs between the texts, and what they share. An item may hold a dash itself."""
-    parts = [text.split(" - ") for text in texts]
+    parts = [re.split(" [-–—] ", text) for text in texts]
     shortest = min(map(len, parts))
 
     def shared(places: range) -> int:

@@ -1,5 +1,6 @@
 """Where a table's header is, and the names that it gives the columns."""
 
+import re
 from collections import Counter
 from dataclasses import dataclass, field
 from itertools import zip_longest
@@ -28,9 +29,10 @@ def plain_header(rows: list[Row], at: int = 0) -> Header:
 
 
 def find_header(rows: list[Row]) -> Header:
-    if (header := _qualtrics(rows)) is not None:
-        return header
     at = _below_titles(rows)
+    for first in range(min(at + 1, len(rows) - 1)):
+        if (header := _qualtrics(rows, first)) is not None:
+            return header
     for first in range(max(0, at - 1), min(at + 1, len(rows) - 2)):
         if names := _two_rows(*(cells for _, cells in rows[first : first + 100])):
             return Header(first, 2, names)
@@ -59,17 +61,20 @@ def _below_titles(rows: list[Row]) -> int:
     return 0
 
 
-def _qualtrics(rows: list[Row]) -> Header | None:
+def _qualtrics(rows: list[Row], first: int) -> Header | None:
     """Short names, then the questions' texts, and in most exports a third row of ImportIds."""
-    names, questions, third = (_texts(cells) for _, cells in [*rows[:3], (0, [])][:3])
-    has_ids = bool(third) and all('"ImportId"' in cell.replace("'", '"') for cell in third if cell)
-    if not (has_ids or {"Response ID", "ResponseID", "Start Date"} & set(questions)):
+    names, questions, third = (
+        _texts(cells) for _, cells in [*rows[first : first + 3], (0, [])][:3]
+    )
+    has_ids = any(re.match(r"{\WImportId\W", cell) for cell in third)
+    texts = {"Response ID", "ResponseID", "Start Date"} & set(questions)
+    if not (has_ids or (texts and {"ResponseId", "StartDate", "V1"} & set(names))):
         return None
     seen: Counter[str] = Counter()
     for at, name in enumerate(names):  # Qualtrics lets two questions have one name
         seen[name] += 1
         names[at] = f"{name} ({seen[name]})" if name and seen[name] > 1 else name
-    return Header(0, 2 + has_ids, names, questions)
+    return Header(first, 2 + has_ids, names, questions)
 
 
 def _two_rows(upper: list[Any], lower: list[Any], *body: list[Any]) -> list[str]:

@@ -9,6 +9,8 @@ from functools import cache
 NO_NUMBER = frozenset(
     ["", "na", "n/a", "n.a.", "#n/a", "#", "nan", "null", "#null!", "<na>", "none", ".", "-", "–"]
 )
+# East Asian keyboards type these in place of ASCII's.
+FULL_WIDTH = {code + 0xFEE0: code for code in range(0x21, 0x7F)}
 _GROUPING = " \u00a0\u202f'’"
 
 
@@ -28,6 +30,7 @@ def parse(cell: object, decimal: str) -> float | None:
     """A cell's number; NaN if the cell says that it is missing; None if it is something else."""
     if not isinstance(cell, str):
         return float(cell)  # type: ignore[arg-type]
+    cell = cell if cell.isascii() else cell.translate(FULL_WIDTH)
     if _pattern(decimal).fullmatch(cell):
         number = float(cell.translate(_to_python(decimal)))
         return number if math.isfinite(number) else None

@@ -1,9 +1,8 @@
 """A table as it was typed, and its columns as text, numbers or categories."""
 
 import re
-import unicodedata
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -21,19 +20,26 @@ _TOTALS = {"total", "totals", "grand total", "sum", "mean", "average", "totaal",
 
 
 def name_key(name: str) -> str:
-    """Column names are compared without regard to letter case or stray spaces."""
-    return " ".join(name.split()).casefold()
+    """Column names are compared without regard to letter case, width or stray spaces."""
+    return " ".join(name.translate(numbers.FULL_WIDTH).split()).casefold()
 
 
 def _letters(name: str) -> str:
-    return re.sub(r"[\s_.\-]", "", unicodedata.normalize("NFKC", name)).casefold()
+    return re.sub(r"[ _.\-]", "", name_key(name))
 
 
-def usual_spellings(text: pd.Series, key: Callable[[str], str] = name_key) -> pd.Series:
+def label_key(text: str) -> str:
+    """A label is the same with a stray full stop too."""
+    return name_key(text).rstrip(".") or text
+
+
+def usual_spellings(
+    text: pd.Series,
+) -> pd.Series:
     """Each value under the commonest spelling of those that share its key."""
     spellings = [spelling for spelling, _ in Counter(text.dropna()).most_common()]
-    usual = {key(spelling): spelling for spelling in reversed(spellings)}
-    return text.map({each: usual[key(each)] for each in spellings}).astype(object)
+    usual = {label_key(spelling): spelling for spelling in reversed(spellings)}
+    return text.map({each: usual[label_key(each)] for each in spellings}).astype(object)
 
 
 def in_natural_order(names: Iterable[str]) -> list[str]:
@@ -104,7 +110,7 @@ class Table:
         return pd.Series(texts, self.cells.index, object, column)
 
     def categories(self, column: str) -> pd.Series:
-        """Values that differ only in case or spacing are one, under their commonest spelling."""
+        """Values that differ only in case, spacing or a full stop are one, as most often spelled."""
         text = self.text(column)
         return usual_spellings(text.where(~text.isin(NO_TEXT)))
 

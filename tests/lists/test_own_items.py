@@ -136,3 +136,11 @@ def test_check_gives_the_balance_of_published_lists(data, tmp_path):
 def test_check_calls_out_a_confound(simulated):
     simulated["half"] = np.where(simulated["rating"] > 5, "A", "B")
     assert "Not matched on rating" in check_lists(simulated, by="half", match="rating").warnings[0]
+
+
+@pytest.mark.parametrize("n_lists", [3, 3.0, "3", np.int64(3)])
+def test_the_number_of_lists_may_be_typed_any_way(simulated, n_lists):
+    lists = make_lists(simulated, n_lists=n_lists, size=5, match="rating", effort=0.01)
+    assert lists.items["list"].value_counts().tolist() == [5, 5, 5]
+    with pytest.raises(OptsegError, match="whole number"):
+        make_lists(simulated, n_lists=2.5, size=5, match="rating")

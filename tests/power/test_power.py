@@ -4,8 +4,11 @@ import pandas as pd
 import pytest
 
 from optseg import OptsegError, make_lists, simulate_power
+from optseg.power import stimuli
+from optseg.power.designs import design_of
 from optseg.power.model import SHARES
 from optseg.power.pilot import reml
+from optseg.tables import Reader
 
 WESTFALL = {
     "Fully crossed": "crossed",
@@ -217,3 +220,11 @@ def test_the_command(run):
     assert (table["power_low"] <= table["power"]).all() and (
         table["power"] <= table["power_high"]
     ).all()
+
+
+def test_ten_lists_are_divided_into_odd_and_even():
+    table = pd.DataFrame({"item": [f"i{n}" for n in range(40)], "list": list(range(1, 11)) * 4})
+    table["x"] = table["list"] % 2
+    own = stimuli.own_lists(table, Reader())
+    first = stimuli.stimuli_of(own, design_of(["counterbalanced"], None), {})[0]
+    assert [set(table["x"].iloc[rows]) for rows in first.sets] == [{1}, {0}]

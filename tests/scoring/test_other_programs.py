@@ -181,6 +181,7 @@ def test_headers_and_items_in_another_case():
         ["apple", "fruit", 3]
     ]
     assert "APPLE/apple count as one" in scores.notes[0]
+    assert means(ratings(1, 2, 3, 6, item=["ａpple", "apple.", "apple", "apple"])) == {"apple": 3}
     both = score(table.assign(participant=["p", "p", "q"]), method="means")
     assert list(both.table["score"]) == [1, 4] and "scored apart" in both.notes[0]
 
