@@ -14,6 +14,7 @@ from platformdirs import user_cache_path
 
 from optseg.disk import whole_file
 from optseg.errors import OptsegError, unknown
+from optseg.progress import say
 
 BUNDLED = Path(__file__).parent / "data"
 Arrays = dict[str, np.ndarray]
@@ -119,37 +120,65 @@ def fetch(name: str) -> Path:
     if (found := present(wanted.name)) is not None:
         return found
     try:
-        with whole_file(path) as partial:
-            _download(wanted, partial)
-    except Exception as error:  # the two libraries raise many kinds, and all mean the same here
+        _download(wanted, path)
+    except Exception as error:  # the network and the disk raise many kinds, and all mean the same
         reason = str(error).strip().split("\n")[0][:200]
+        partial = _partial(wanted)
+        kept = partial.stat().st_size if partial.is_file() else 0
         raise OptsegError(
             f"Could not download {wanted.title}: {reason}\n"
-            f"When you are online, run: optseg data fetch {wanted.name}\n"
+            + f"The first {kept / 1e6:,.1f} MB are kept, and the next try continues from there.\n"
+            * (kept > 0)
+            + f"When you are online, run: optseg data fetch {wanted.name}\n"
             f"Or get {wanted.url} in a browser, then run: optseg data add {wanted.name} FILE"
         ) from error
     return path
 
 
-def _download(wanted: Resource, path: Path) -> None:
+def _partial(wanted: Resource) -> Path:
+    return cache_folder() / "partial" / f"{wanted.filename}.part"
+
+
+def _address(wanted: Resource) -> str:
     if wanted.hub is None:
-        import pooch
+        return wanted.url
+    from huggingface_hub import constants, hf_hub_url
 
-        downloader = pooch.HTTPDownloader(progressbar=True, timeout=30)
-        pooch.retrieve(wanted.url, wanted.sha256, path.name, path.parent, downloader=downloader)
-        return
-    from huggingface_hub import hf_hub_download
-
+    if constants.HF_HUB_OFFLINE:
+        raise ValueError("HF_HUB_OFFLINE is set")
     repository, revision = wanted.hub
-    hf_hub_download(repository, path.name, revision=revision, local_dir=path.parent)
-    if sha256_of(path) != wanted.sha256:
-        raise ValueError("the file's SHA256 hash is not the expected one")
+    return hf_hub_url(repository, wanted.filename, revision=revision)  # a mirror's, if one is set
+
+
+def _download(wanted: Resource, path: Path) -> None:
+    from filelock import FileLock, Timeout
+
+    from optseg.download import download
+
+    partial = _partial(wanted)
+    for folder in (partial.parent, path.parent):
+        folder.mkdir(parents=True, exist_ok=True)
+    lock = FileLock(partial.with_suffix(".lock"))  # two runs must not write to one partial file
+    try:
+        held = lock.acquire(timeout=0)
+    except Timeout:
+        say(f"Waiting for another run of optseg, which is downloading {wanted.name}.")
+        held = lock.acquire()
+    with held:
+        if not path.is_file():
+            say(f"Downloading {wanted.title}.")
+            download(
+                _address(wanted), partial, lambda file: sha256_of(file) == wanted.sha256, path.name
+            )
+            partial.replace(path)
 
 
 def add(name: str, file: Path) -> None:
     """Keep a copy that the user got by hand."""
     with whole_file(location(name)) as partial:
         shutil.copyfile(file, partial)
+    with suppress(OSError):
+        _partial(resource(name)).unlink()
 
 
 def cached(name: str, key: str, compute: Callable[[], Arrays]) -> Arrays:
