@@ -15,8 +15,10 @@ from itertools import pairwise
 import numpy as np
 from rapidfuzz.distance import Levenshtein
 
+from optseg.nonwords.letters import length, letters_of, packed
+
 # Latin, Cyrillic and Greek, without their accents.
-_VOWELS = "aeiouyæøœıəаеиоуыэюяіαεηιουω"
+_VOWELS = "aeiouyæøœıəǝɛɔɨʉɩɪʊаеиоуыэюяієәөүұαεηιουω"
 Place = tuple[int, int]  # a link's distance from the word's start and its end, both capped
 
 
@@ -29,13 +31,15 @@ def _kind(letter: str) -> str:
 
 def segments(word: str, language: str) -> list[str]:
     """ "street" is str, ee, t. The first and the last segment are consonants, and may be empty."""
-    kinds = "".join(map(_kind, word))
+    letters = letters_of(word)
+    kinds = "".join(map(_kind, letters))
     kinds = re.sub("(?<=q)V(?=[Vy])", "C", kinds)
     if language == "nl":
-        kinds = "".join("V" if word[i - 1 : i + 1] == "ij" else k for i, k in enumerate(kinds))
+        plain = packed(word)
+        kinds = "".join("V" if plain[i - 1 : i + 1] == "ij" else k for i, k in enumerate(kinds))
     kinds = re.sub("^y(?=V)|(?<=V)y(?=V)", "C", kinds).replace("y", "V")
-    edges = [0, *(edge for run in re.finditer("V+", kinds) for edge in run.span()), len(word)]
-    return [word[start:stop] for start, stop in pairwise(edges)]
+    edges = [0, *(edge for run in re.finditer("V+", kinds) for edge in run.span()), len(kinds)]
+    return ["".join(letters[start:stop]) for start, stop in pairwise(edges)]
 
 
 def _places(parts: list[str]) -> list[Place]:
@@ -48,7 +52,7 @@ def _places(parts: list[str]) -> list[Place]:
 
 
 def grams(word: str, n: int) -> list[str]:
-    padded = f"^{word}$"
+    padded = f"^{packed(word)}$"
     return [padded[i : i + n] for i in range(len(padded) - n + 1)]
 
 
@@ -65,7 +69,7 @@ class Chains:
             found = [
                 (a, b, np.log(count))
                 for (a, b), count in self.links[place].items()
-                if lengths in (None, (len(a), len(b)))
+                if lengths in (None, (length(a), length(b)))
             ]
             before, after, counts = zip(*found, strict=True) if found else ((), (), ())
             self._tables[place, lengths] = (
@@ -90,7 +94,8 @@ class Chains:
         links = zip(_places(parts), pairwise(parts), self.log_counts(word), strict=True)
         # Backwards first, so that no path runs into a dead end.
         for place, (a, b), own in reversed(list(links)):
-            before, after, counts = self._table(place, (len(a), len(b)) if same_lengths else None)
+            lengths = (length(a), length(b)) if same_lengths else None
+            before, after, counts = self._table(place, lengths)
             # Rare links far outnumber common ones, and would crowd them out.
             weights = np.exp(-0.5 * ((counts - own) / slack) ** 2 + 0.4 * counts)
             if onward is not None:
@@ -127,12 +132,14 @@ def blends(
     """The word's start with another word's end, joined where one's consonants meet the other's
     vowel, as in "brunch"."""
 
-    def joints(spelling: str) -> list[int]:
-        return np.cumsum([len(part) for part in segments(spelling, language)])[:-1:2].tolist()
+    def joints(spelling: str, least: int) -> list[tuple[str, str]]:
+        parts = segments(spelling, language)
+        cuts = [("".join(parts[:at]), "".join(parts[at:])) for at in range(1, len(parts), 2)]
+        return [(head, tail) for head, tail in cuts if length(head) >= least and length(tail) >= 3]
 
-    heads, found = [word[:at] for at in joints(word) if 3 <= at <= len(word) - 3], []
+    heads, found, size = [head for head, _ in joints(word, 3)], [], length(word)
     for other in (others[index] for index in rng.integers(len(others), size=count)):
-        tails = [other[at:] for at in joints(other) if 2 <= at <= len(other) - 3]
-        found += [head + tail for head in heads for tail in tails if len(head + tail) == len(word)]
+        tails = [tail for _, tail in joints(other, 2)]
+        found += [head + tail for head in heads for tail in tails if length(head + tail) == size]
     # Any closer, and it would look like a misspelling.
-    return [blend for blend in dict.fromkeys(found) if Levenshtein.distance(blend, word) > 2]
+    return [b for b in dict.fromkeys(found) if Levenshtein.distance(packed(b), packed(word)) > 2]

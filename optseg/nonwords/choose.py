@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -11,6 +12,7 @@ from optseg.errors import listing
 from optseg.features import form
 from optseg.features.syllables import estimate_syllables
 from optseg.nonwords.chains import Chains, blends, grams, segments
+from optseg.nonwords.letters import WORD, length, packed
 from optseg.nonwords.sieve import Sieve
 from optseg.progress import Progress
 
@@ -28,6 +30,10 @@ class Maker:
     blend: bool = False
     _measured: dict[str, np.ndarray] = field(default_factory=dict)
 
+    @cached_property
+    def _packed_lexicon(self) -> tuple[str, ...]:
+        return tuple(map(packed, self.lexicon))
+
     def syllables(self, word: str) -> int:
         if self.spelling is None:
             return len(segments(word, self.chains.language)) // 2
@@ -36,7 +42,8 @@ class Maker:
     def measure(self, words: Sequence[str]) -> np.ndarray:
         """Words x (OLD20, neighbours, bigram frequency). This is the slow part, so it is kept."""
         new = [word for word in dict.fromkeys(words) if word not in self._measured]
-        found = [*form.neighbourhoods(new, self.lexicon), form.bigram_frequency(new, self.lexicon)]
+        forms, known = [packed(word) for word in new], self._packed_lexicon
+        found = [*form.neighbourhoods(forms, known), form.bigram_frequency(forms, known)]
         self._measured.update(zip(new, np.column_stack(found), strict=True))
         return np.array([self._measured[word] for word in words]).reshape(-1, 3)
 
@@ -44,7 +51,7 @@ class Maker:
         old20, neighbours, bigrams = self.measure(words).T
         return pd.DataFrame(
             {
-                "letters": [len(word) for word in words],
+                "letters": [length(word) for word in words],
                 "syllables": [self.syllables(word) for word in words],
                 "neighbours": neighbours.astype(int),
                 "old20": old20,
@@ -70,10 +77,11 @@ class Maker:
             found = self.chains.sample(word, count, slack, same_lengths, rng)
         # In a large lexicon, a run of letters that occurs once or twice is a loan or a slip.
         least, known = 1 + 2 * (len(self.lexicon) > 10_000), self.chains.grams
+        size = length(word)
         found = [
             candidate
             for candidate in found
-            if len(candidate) == len(word) and all(known[g] >= least for g in grams(candidate, 3))
+            if length(candidate) == size and all(known[g] >= least for g in grams(candidate, 3))
         ]
         syllables = self.syllables(word)
         alike = (c for c in sorted(found, key=self._oddness) if self.syllables(c) == syllables)
@@ -96,9 +104,9 @@ class Maker:
 
 
 def unusable(word: str, maker: Maker) -> str | None:
-    if not word.isalpha():
+    if not WORD.fullmatch(word):
         return "it is not one word of letters"
-    if not 2 <= len(word) <= LONGEST:
+    if not 2 <= length(word) <= LONGEST:
         return f"templates have 2 to {LONGEST} letters"
     return None if len(segments(word, maker.chains.language)) > 1 else "it has no vowel"
 

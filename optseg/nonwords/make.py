@@ -19,6 +19,7 @@ from optseg.lists.settings import Settings as ListSettings
 from optseg.lists.words import word_pool
 from optseg.nonwords.chains import learn
 from optseg.nonwords.choose import Maker, choose
+from optseg.nonwords.letters import WORD, composed, length
 from optseg.nonwords.result import Nonwords, lexical_decision
 from optseg.nonwords.settings import Request, Settings
 from optseg.nonwords.sieve import sieve_for
@@ -87,7 +88,7 @@ def build(request: Request, kept: list[tuple[str, str]]) -> Nonwords:
 
     rng = np.random.default_rng(s.seed)
     known = _built_in(languages[0]) if lexicon is None else _own(lexicon)
-    shown = [] if items is None else [word.lower() for word in items.ids]
+    shown = [] if items is None else [composed(word.lower()) for word in items.ids]
     sieve = sieve_for(languages, known, shown)
     reference = form.lexicon(languages[0]) if lexicon is None else tuple(known)
     maker = Maker(learn(known, languages[0]), sieve, reference, s.language, s.blend)
@@ -144,7 +145,7 @@ def _built_in(language: str) -> list[str]:
 
 def _own(table: Table) -> list[str]:
     text = " ".join(table.text(table.find("word") or table.columns[0])).lower()
-    words = list(dict.fromkeys(word for word in re.findall(r"[^\W\d_]+", text) if len(word) > 1))
+    words = list(dict.fromkeys(word for word in WORD.findall(composed(text)) if length(word) > 1))
     if len(words) < LEAST_LEXICON:
         raise OptsegError(
             f"{table.name} has {counted(len(words), 'word')}, and a lexicon needs {LEAST_LEXICON}."
@@ -153,7 +154,7 @@ def _own(table: Table) -> list[str]:
 
 
 def _cased_as(word: str, nonword: str) -> str:
-    return (
+    return composed(
         nonword.upper()
         if word.isupper()
         else nonword.capitalize()
@@ -173,7 +174,7 @@ def _any_words(
     progress: Progress,
 ) -> tuple[pd.DataFrame, list[str]]:
     """Adds to `rows`. Templates are drawn from the lexicon, again and again if it is small."""
-    lengths = pd.Series([len(word) for word in known], dtype=float)
+    lengths = pd.Series([length(word) for word in known], dtype=float)
     fitting = np.array(known)[
         parse_limit(f"letters={letters}", "letters", lengths).codes(lengths) >= 0
     ]

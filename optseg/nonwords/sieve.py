@@ -6,12 +6,14 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
+import regex
 from rapidfuzz.distance import OSA
 from rapidfuzz.process import cdist
 
 from optseg.features import form, norms, screen
 from optseg.features.catalogue import LANGUAGES
 from optseg.features.names import first_names
+from optseg.nonwords.letters import packed
 from optseg.nonwords.sounds import sound_keys
 
 _ENDINGS = {
@@ -24,7 +26,7 @@ _PREFIXES = {"en": "un re dis mis pre".split(), "nl": "ge be ver ont her on".spl
 def _bare(word: str) -> str:
     if word.isascii():
         return word.lower().replace("'", "").replace("-", "")
-    return re.sub("[\u0300-\u036f'’-]", "", unicodedata.normalize("NFD", word.lower()))
+    return regex.sub(r"[\p{M}'’-]", "", unicodedata.normalize("NFD", word.lower()))
 
 
 def _bases(word: str, language: str) -> Iterator[str]:
@@ -54,6 +56,8 @@ def _bases(word: str, language: str) -> Iterator[str]:
 
 @dataclass
 class Sieve:
+    """`bases`, `keys` and `presented` are of packed spellings: one character a letter."""
+
     languages: list[str]  # the nonwords' own comes first
     words: set[str]  # every spelling that any source takes for a word or a name
     bases: dict[str, set[str]]  # the surer words, which can be inflected
@@ -64,6 +68,7 @@ class Sieve:
     def _fault(self, word: str) -> str | None:
         if word in self.words or (not word.isascii() and _bare(word) in self.words):
             return "real words or names"
+        spelled, word = word, packed(word)
         for language in self.languages:
             bases = self.bases[language]
             rests = [word[len(p) :] for p in _PREFIXES[language] if word.startswith(p)]
@@ -77,7 +82,7 @@ class Sieve:
             word[:i] in self.common and word[i:] in self.common for i in splits
         ):
             return "compounds of real words"
-        if any(screen.holds_offence(word, language) for language in LANGUAGES):
+        if any(screen.holds_offence(spelled, language) for language in LANGUAGES):
             return "offensive"
         return None
 
@@ -91,8 +96,9 @@ class Sieve:
             passed.append(word)
             if len(passed) >= 2 * most:
                 break
-        keys = sound_keys(passed, self.languages[0])
-        edits = cdist(passed, self.presented, scorer=OSA.distance, score_cutoff=2)
+        forms = [packed(word) for word in passed]
+        keys = sound_keys(forms, self.languages[0])
+        edits = cdist(forms, self.presented, scorer=OSA.distance, score_cutoff=2)
         kept = []
         for word, key, distances in zip(passed, keys, edits, strict=True):
             if key in self.keys:
@@ -106,6 +112,7 @@ class Sieve:
 
 def sieve_for(languages: list[str], lexicon: Sequence[str], presented: Sequence[str]) -> Sieve:
     words = {*lexicon, *presented}
+    lexicon, presented = [packed(w) for w in lexicon], [packed(w) for w in presented]
     bases = {}
     for language in languages:
         # Nearly any three letters occur somewhere on the web, so those must be frequent to count.
