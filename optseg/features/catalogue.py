@@ -67,11 +67,17 @@ def _norm(
     )
 
 
-def _wordfreq(language: str) -> Feature:
-    def table() -> pd.DataFrame:
-        return norms.wordfreq_zipf(language).to_frame("zipf")
+def _zipf(items: Sequence[str], language: str) -> np.ndarray:
+    """wordfreq's own value, which splits "t-shirt" into words. Its 0 means an unknown word."""
+    from wordfreq import zipf_frequency
 
-    return _norm("wordfreq", _ZIPF, ("wordfreq",), table, "zipf")
+    return np.array([zipf_frequency(item, language) or np.nan for item in items], float)
+
+
+def _wordfreq(language: str) -> Feature:
+    listed = partial(norms.wordfreq_zipf, language)
+    zipf = partial(_zipf, language=language)
+    return Feature("wordfreq", _ZIPF, ("wordfreq",), zipf, vocabulary=listed)
 
 
 _DUTCH_POS = {
