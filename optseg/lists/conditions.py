@@ -1,4 +1,7 @@
-"""Conditions files that PsychoPy's `importConditions` loads with every text unchanged."""
+"""Conditions files that PsychoPy's `importConditions` loads with every text unchanged.
+
+What would still differ in an online study is named in a note.
+"""
 
 import builtins
 import keyword
@@ -9,6 +12,7 @@ from pathlib import Path
 import pandas as pd
 
 from optseg.errors import listing
+from optseg.lists import online
 from optseg.tables import write_table
 
 # Builder makes a global variable of each column. These would replace names that its scripts use.
@@ -28,7 +32,7 @@ def safe_headers(columns: list[str]) -> list[str]:
     for column in columns:
         plain = unicodedata.normalize("NFKD", column).encode("ascii", "ignore").decode()
         header = re.sub(r"\W+", "_", plain).strip("_") or "column"
-        if header[0].isdigit() or header in _RESERVED:
+        if header[0].isdigit() or header in _RESERVED or header in online.RESERVED:
             header = "list_number" if header == "list" else f"item_{header}"
         # A name that was safe already keeps its spelling.
         while header in headers or (header != column and header in columns):
@@ -69,9 +73,42 @@ def export_notes(items: pd.DataFrame) -> list[str]:
             "files each is stored as a short expression that PsychoPy reads back as that text. "
             "That does not work in online (PsychoJS) studies."
         )
-    renamed = zip(items.columns, safe_headers(list(items.columns)), strict=True)
+    headers = safe_headers(list(items.columns))
+    renamed = zip(items.columns, headers, strict=True)
     if changes := [f'"{old}" is {new}' for old, new in renamed if old not in (new, "list")]:
-        notes.append(f"In the conditions files, {listing(changes)}, as PsychoPy requires.")
+        notes.append(
+            f"In the conditions files, {listing(changes, len(changes))}, as PsychoPy requires in "
+            "the lab or online."
+        )
+    return notes + _online_notes(items, headers)
+
+
+def _online_notes(items: pd.DataFrame, headers: list[str]) -> list[str]:
+    """What works in the lab and not online. No way of storing these texts suits both."""
+    notes = []
+    for name, header in zip(items.columns, headers, strict=True):
+        # Texts that are stored as expressions have their own note.
+        texts = [c for c in items[name].unique() if isinstance(c, str) and shielded(c) == c]
+        for changes, outcome in [
+            (online.becomes_array, "a list of the words in square brackets. Use other brackets"),
+            (online.becomes_number, "a number. Reword it"),
+        ]:
+            if changed := [f'"{text}"' for text in texts if changes(text)]:
+                notes.append(
+                    f'In an online (PsychoJS) study, {listing(changed, 20)} in "{name}" would '
+                    f"become {outcome} for such a study. In the lab, the text arrives as it is."
+                )
+        if header in online.RISKY:
+            notes.append(
+                f'In an online (PsychoJS) study, the column "{name}" {online.RISKY[header]}. '
+                "Rename the column for such a study."
+            )
+        stored = map(shielded, items[name])
+        if header == "status" and not all(isinstance(cell, str) and cell for cell in stored):
+            notes.append(
+                "In an online (PsychoJS) study, the browser turns the numbers and empty cells of "
+                f'"{name}" into text. Rename the column for such a study.'
+            )
     return notes
 
 
