@@ -9,7 +9,7 @@ import numpy as np
 from optseg.errors import OptsegError, require
 
 Embed = Callable[[Sequence[str]], np.ndarray]  # words -> layers x words x dimensions, NaN if none
-_FASTTEXT_MAGIC = struct.pack("<i", 793712314)
+FASTTEXT_MAGIC = struct.pack("<i", 793712314)
 
 
 def binary_file(path: Path) -> Embed:
@@ -18,7 +18,7 @@ def binary_file(path: Path) -> Embed:
     from gensim.models import KeyedVectors, fasttext
 
     with path.open("rb") as file:
-        is_fasttext = file.read(4) == _FASTTEXT_MAGIC
+        is_fasttext = file.read(4) == FASTTEXT_MAGIC
     try:
         load = KeyedVectors.load_word2vec_format
         model = (

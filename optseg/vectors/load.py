@@ -12,7 +12,8 @@ from optseg import pretrained, resources
 from optseg.errors import OptsegError
 from optseg.output import PathLike
 from optseg.pictures.read import Colour
-from optseg.vectors import binary, models
+from optseg.vectors import binary, models, sentence_models
+from optseg.vectors.packed import refuse_packed
 from optseg.vectors.store import stored
 
 _FILE_ENDINGS = (".txt", ".vec", ".bin", ".gz", ".bz2", ".xz", ".zip", ".csv", ".tsv")
@@ -60,18 +61,23 @@ def load_vectors(source: PathLike, background: Colour | None = None) -> Vectors:
     path = resources.fetch("glove") if source == "glove" else Path(name).expanduser()
     if path.is_dir() or (source != "glove" and is_name(source)):
         where = str(path) if path.is_dir() else name
-        model, title = pretrained.load_model(where), Path(source).name if path.is_dir() else source
+        title = Path(source).name if path.is_dir() else source
+        is_pooled = pretrained.is_sentence_model(where)
+        model = (pretrained.load_sentence_model if is_pooled else pretrained.load_model)(where)
         named = partial(Vectors, str(title), pretrained.identity(where), is_model=True)
-        if model.main_input_name != "pixel_values":
-            return named(*models.of_texts(where, model, int(layer) if layer else None))
+        network = model.transformers_model if is_pooled else model
+        if network is None or network.main_input_name != "pixel_values":
+            of_texts = sentence_models.of_texts if is_pooled else models.of_texts
+            return named(*of_texts(where, model, int(layer) if layer else None))
         if layer:
             raise OptsegError(f'"{name}" gives its last layer only. Leave out @{layer}.')
-        return named(models.of_pictures(where, model, background), of_pictures=True)
+        return named(models.of_pictures(where, network, background), of_pictures=True)
     if not path.is_file() or layer:
         raise OptsegError(
             f'There is no file {source}. Vectors are "glove", a file of your own, or a model such '
             "as google-bert/bert-base-cased."
         )
+    refuse_packed(path)
     if path.suffix.lower() == ".bin":
         return Vectors(path.name, resources.sha256_of(path), binary.binary_file(path))
     table = stored(path)

@@ -1,6 +1,5 @@
 """Embeddings from pretrained models, of texts and of pictures."""
 
-import json
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -15,34 +14,32 @@ from optseg.progress import progress_bar
 from optseg.vectors.binary import Embed
 
 
-def _sentence_pooling(name: str) -> dict[str, Any]:
-    """How a sentence-transformers model was trained to pool its tokens. Empty for any other."""
-    from huggingface_hub import hf_hub_download
-
-    file = "1_Pooling/config.json"
-    try:
-        path = Path(name, file) if Path(name).is_dir() else Path(hf_hub_download(name, file))
-        return json.loads(path.read_bytes())
-    except OSError:
-        return {}
+def chosen_layers(name: str, last: int, layer: int | None) -> list[int]:
+    """All of them, or the one that `NAME@6` names."""
+    if layer is None:
+        return list(range(last + 1))
+    if layer > last:
+        raise OptsegError(
+            f'"{name}" has layers 0 to {last}.'
+            if last
+            else f'"{name}" gives its last layer only. Leave out @{layer}.'
+        )
+    return [layer]
 
 
 def of_texts(name: str, model: Any, layer: int | None) -> tuple[Embed, list[int]]:
     """The mean of an item's subword tokens, without the special ones. Layer 0 is the input's."""
     import torch
 
-    tokenizer, pooling = pretrained.load_tokenizer(name), _sentence_pooling(name)
-    layers = list(range(model.config.num_hidden_layers + 1))
-    if layer is not None and layer not in layers:
-        raise OptsegError(f'"{name}" has layers 0 to {layers[-1]}.')
-    layers = layers if layer is None else [layer]
+    tokenizer = pretrained.load_tokenizer(name)
+    layers = chosen_layers(name, model.config.num_hidden_layers, layer)
     unknown_id = -1 if tokenizer.unk_token_id is None else tokenizer.unk_token_id
     encoder = model.get_encoder() if model.config.is_encoder_decoder else model
 
     def embed(items: Sequence[str]) -> np.ndarray:
         found = np.full((len(layers), len(items), model.config.hidden_size), np.nan, np.float32)
         # With a space before it, a word has the tokens that it has within a sentence.
-        texts = [item if pooling else " " + item for item in items]
+        texts = [" " + item for item in items]
         lengths = [len(ids) for ids in tokenizer(texts).input_ids] if texts else []
         options = {"padding": True, "return_special_tokens_mask": True, "return_tensors": "pt"}
         for some in pretrained.batches(lengths, f"Reading with {name}", tokenizer.model_max_length):
@@ -50,10 +47,6 @@ def of_texts(name: str, model: Any, layer: int | None) -> tuple[Embed, list[int]
             real = batch["attention_mask"].eq(1)
             own = real & batch.pop("special_tokens_mask").eq(0)
             unknown = own & batch["input_ids"].eq(unknown_id)
-            if pooling:
-                own = (
-                    real & (real.cumsum(1) == 1) if pooling.get("pooling_mode_cls_token") else real
-                )
             own &= ~unknown.any(1, keepdim=True)  # an unknown token says nothing of the item
             with torch.inference_mode():
                 states = encoder(**batch, output_hidden_states=True).hidden_states

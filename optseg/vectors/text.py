@@ -8,9 +8,9 @@ import unicodedata
 import zipfile
 import zlib
 from collections.abc import Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import numpy as np
 from tqdm import tqdm
@@ -18,7 +18,7 @@ from tqdm import tqdm
 from optseg.errors import OptsegError, listing
 
 GLOVE_MEMBER = "glove.6B.300d.txt"
-_OPENERS: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
+OPENERS: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 
 
 def zip_member(path: Path) -> str:
@@ -34,22 +34,36 @@ def zip_member(path: Path) -> str:
     return names[0]
 
 
-def text_lines(path: Path) -> Iterator[str]:
+@contextmanager
+def opened(path: Path) -> Iterator[IO[bytes]]:
+    """The file's bytes, unpacked as they are read."""
     with ExitStack() as stack:
         if path.suffix.lower() == ".zip":
             member = zip_member(path)
-            stream = stack.enter_context(zipfile.ZipFile(path)).open(member)
+            try:
+                stream = stack.enter_context(zipfile.ZipFile(path)).open(member)
+            except NotImplementedError as error:  # Windows packs large files with Deflate64
+                raise OptsegError(
+                    f"{path.name} is packed in a way that optseg cannot read. Unpack it first, "
+                    f"and then name {Path(member).name}."
+                ) from error
         else:
-            stream = _OPENERS.get(path.suffix.lower(), open)(path, "rb")
+            stream = OPENERS.get(path.suffix.lower(), open)(path, "rb")
         try:
-            yield from stack.enter_context(io.TextIOWrapper(stream, "utf-8-sig"))
+            yield stack.enter_context(stream)
+        except (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile) as error:
+            raise OptsegError(f"{path.name} is damaged or incomplete ({error}).") from error
+
+
+def text_lines(path: Path) -> Iterator[str]:
+    with opened(path) as stream, io.TextIOWrapper(stream, "utf-8-sig") as text:
+        try:
+            yield from text
         except UnicodeDecodeError as error:
             raise OptsegError(
                 f"{path.name} is not UTF-8 text. Save it as UTF-8. Only a file whose name ends in "
                 ".bin is read as a binary model."
             ) from error
-        except (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile) as error:
-            raise OptsegError(f"{path.name} is damaged or incomplete ({error}).") from error
 
 
 def read_vectors(path: Path) -> Iterator[tuple[str, np.ndarray]]:
