@@ -37,13 +37,13 @@ PLATFORMS = {
 @pytest.fixture(params=["3.10", "3.12"])
 def allows(root, request):
     """Whether pip may install that version of a package there. None if it is not asked for."""
-    project = tomlkit.parse((root / "pyproject.toml").read_text("utf-8"))["project"]
+    project = tomlkit.parse((root / "pyproject.toml").read_text("utf-8")).unwrap()["project"]
 
     def allows(platform, package, version, extra=None):
         keys = ("sys_platform", "platform_system", "platform_machine")
         where = dict(zip(keys, PLATFORMS[platform], strict=True), python_version=request.param)
         lines = [*project["dependencies"], *project["optional-dependencies"].get(extra, [])]
-        asked = [r for r in map(Requirement, map(str, lines)) if r.name == package]
+        asked = [r for r in map(Requirement, lines) if r.name == package]
         asked = [r for r in asked if r.marker is None or r.marker.evaluate(where)]
         return all(version in r.specifier for r in asked) if asked else None
 

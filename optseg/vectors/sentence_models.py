@@ -76,7 +76,12 @@ def _pool_inner_layers(model: Any, layers: list[int]) -> None:
         if was_on:
             features[_STATES] = states
 
+    def keep_vectors(_module: Any, _inputs: Any, features: dict[str, Any]) -> dict[str, Any]:
+        # Release 6.0 splits every entry by item, and fails on those that are not one an item.
+        return {key: features[key] for key in ("sentence_embedding", _INNER) if key in features}
+
     transformer.register_forward_hook(add_layers)
+    later_steps[-1].register_forward_hook(keep_vectors)
 
 
 def _tokens(model: Any, items: list[str]) -> tuple[list[int], list[int]]:
