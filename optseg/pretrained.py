@@ -10,7 +10,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from optseg import resources
+from optseg.disk import sha256_of
 from optseg.errors import OptsegError, require
 from optseg.progress import progress_bar, say
 
@@ -143,7 +143,7 @@ def identity(name: str) -> str:
         # Pooling settings and Dense layers have folders of their own.
         for folder in filter(None, (step["path"] for step in _steps(name))):
             files += sorted(file for file in Path(name, folder).rglob("*") if file.is_file())
-        return hashlib.sha256("".join(map(resources.sha256_of, files)).encode()).hexdigest()
+        return hashlib.sha256("".join(map(sha256_of, files)).encode()).hexdigest()
     from huggingface_hub import try_to_load_from_cache
 
     cached = (try_to_load_from_cache(name, file) for file in ("config.json", _STEPS))

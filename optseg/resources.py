@@ -12,7 +12,7 @@ from zipfile import BadZipFile
 import numpy as np
 from platformdirs import user_cache_path
 
-from optseg.disk import whole_file
+from optseg.disk import sha256_of, whole_file
 from optseg.errors import OptsegError, unknown
 from optseg.progress import say
 
@@ -104,14 +104,6 @@ def present(name: str) -> Path | None:
 
         places += [Path(root, "corpora", "wordnet.zip") for root in nltk.data.path]
     return next(filter(os.path.isfile, places), None)
-
-
-def sha256_of(path: Path) -> str:
-    digest = hashlib.sha256()
-    with path.open("rb") as stream:
-        while block := stream.read(1 << 20):
-            digest.update(block)
-    return digest.hexdigest()
 
 
 def fetch(name: str) -> Path:

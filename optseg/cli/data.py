@@ -3,6 +3,7 @@ from typing import Annotated
 
 import typer
 
+from optseg.disk import sha256_of
 from optseg.errors import OptsegError
 
 app = typer.Typer(rich_markup_mode=None)
@@ -54,5 +55,5 @@ def add(name: Name, file: Path) -> None:
         )
     resources.add(resource.name, file)
     print(f"Added {resource.title}.")
-    if resources.sha256_of(file) != resource.sha256:
+    if sha256_of(file) != resource.sha256:
         print("Note: this is another edition than optseg downloads. Recipes record its hash.")

@@ -9,6 +9,7 @@ import pandas as pd
 import regex
 
 from optseg import resources
+from optseg.disk import sha256_of
 from optseg.errors import OptsegError, listing
 from optseg.tables import Table, read_table
 
@@ -68,7 +69,7 @@ def read_download(name: str, path: Path) -> resources.Arrays:
 
 def downloaded(name: str) -> pd.DataFrame:
     path = resources.fetch(name)
-    arrays = resources.cached(name, resources.sha256_of(path), lambda: read_download(name, path))
+    arrays = resources.cached(name, sha256_of(path), lambda: read_download(name, path))
     return pd.DataFrame(arrays).set_index("Word")
 
 

@@ -116,9 +116,9 @@ def lists_of(
     items = _item_table(pool, settings, labels, partners)
     pictures, table = pool.items.pictures, pool.items.table
     # The conditions files name the copies, whatever the paths were.
-    pool.notes += conditions.export_notes(
-        items.assign(**{pictures.column: ""}) if pictures else items
-    )
+    shown = items.assign(**{pictures.column: ""}) if pictures else items
+    treatments = pd.DataFrame({"treatment": settings.rotate}, dtype=object)
+    pool.notes += conditions.export_notes(shown) + conditions.export_notes(treatments)
     pool.notes += pictures.notes(pool.rows[labels >= 0]) if pictures else []
     pool.notes += passed_over(table, pool.items.id, pictures) if table else []
     return Lists(items, balance, warnings, pool, comparison, settings, inputs)

@@ -11,6 +11,7 @@ from joblib import Parallel, cpu_count, delayed
 from PIL import Image
 
 from optseg import resources
+from optseg.disk import sha256_of
 from optseg.pictures import UNITS, measures
 from optseg.pictures.read import Colour, Unreadable, check_file, on_background, read_picture
 from optseg.progress import progress_bar
@@ -44,7 +45,7 @@ def measure_files(paths: Sequence[Path], background: Colour | None) -> pd.DataFr
     def row(path: Path) -> dict[str, Any]:
         try:
             check_file(path)
-            sha256 = resources.sha256_of(path)
+            sha256 = sha256_of(path)
             key = f"{measures.VERSION} {background} {sha256}"
             values = resources.cached("picture", key, lambda: compute(path))["values"]
         except Unreadable as error:

@@ -21,8 +21,11 @@ def copy_names(names: Sequence[str], paths: Sequence[Path]) -> list[str]:
         if path in given:
             continue
         typed = PureWindowsPath(name)
+        # Windows forbids those signs in a name, and PsychoJS takes brackets for a list.
         is_outside = typed.anchor or ".." in typed.parts or typed.parts[0] == "~"
-        parts = [re.sub(r'[<>:"|?*]', "_", part) for part in typed.parts[-1 if is_outside else 0 :]]
+        parts = [
+            re.sub(r'[<>:"|?*\[\]]', "_", part) for part in typed.parts[-1 if is_outside else 0 :]
+        ]
         copy = "/".join(parts).removeprefix("conditions/").removeprefix("pictures/")
         stem, _, ending = (copy + ".png" * needs_converting(path)).rpartition(".")
         while f"{stem}.{ending}".casefold() in taken:

@@ -110,7 +110,7 @@ class Table:
         return pd.Series(texts, self.cells.index, object, column)
 
     def categories(self, column: str) -> pd.Series:
-        """Values that differ only in case, spacing or a full stop are one, as most often spelled."""
+        """Values that differ only in case, spacing or a full stop are one, as usually spelled."""
         text = self.text(column)
         return usual_spellings(text.where(~text.isin(NO_TEXT)))
 

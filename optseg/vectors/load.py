@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from optseg import pretrained, resources
+from optseg.disk import sha256_of
 from optseg.errors import OptsegError
 from optseg.output import PathLike
 from optseg.pictures.read import Colour
@@ -79,6 +80,6 @@ def load_vectors(source: PathLike, background: Colour | None = None) -> Vectors:
         )
     refuse_packed(path)
     if path.suffix.lower() == ".bin":
-        return Vectors(path.name, resources.sha256_of(path), binary.binary_file(path))
+        return Vectors(path.name, sha256_of(path), binary.binary_file(path))
     table = stored(path)
     return Vectors("glove" if source == "glove" else path.name, table.sha256, table.embed)

@@ -8,6 +8,7 @@ import numpy as np
 from PIL import Image
 
 from optseg import pretrained, resources
+from optseg.disk import sha256_of
 from optseg.errors import OptsegError
 from optseg.pictures.read import Colour, Unreadable, check_file, read_picture
 from optseg.progress import progress_bar
@@ -81,7 +82,7 @@ def of_pictures(name: str, model: Any, background: Colour | None) -> Embed:
     def vector(path: Path) -> np.ndarray:
         try:
             check_file(path)
-            key = f"{identity} {background} {resources.sha256_of(path)}"
+            key = f"{identity} {background} {sha256_of(path)}"
             return resources.cached("seen", key, lambda: compute(path))["vector"]
         except Unreadable:
             return np.full(width, np.nan)

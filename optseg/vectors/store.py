@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from optseg import resources
-from optseg.disk import scratch_folder
+from optseg.disk import scratch_folder, sha256_of
 from optseg.vectors.text import read_vectors
 
 
@@ -45,7 +45,7 @@ def _store(path: Path, folder: Path) -> None:
             for word, vector in read_vectors(path):
                 words.append(word)
                 matrix.write(vector.astype("<f4").tobytes())
-        index = {"words": words, "sha256": resources.sha256_of(path)}
+        index = {"words": words, "sha256": sha256_of(path)}
         (scratch / "index.json").write_text(json.dumps(index), "ascii")
         if not folder.exists():  # another run may have finished first
             scratch.rename(folder)
