@@ -74,7 +74,11 @@ def result_folder(
         new.mkdir()
         yield new
         files = manifest.hashes(new, (file for file in new.rglob("*") if file.is_file()))
-        manifest.write_manifest(new, manifest.Manifest(kind, files))
+        # An input that lies where its copy would go is still the user's own file.
+        ours = getattr(manifest.read_manifest(path), "files", {})
+        theirs = _among([path / name for name in files.keys() - ours], inputs := list(inputs))
+        listed = {name: hash for name, hash in files.items() if path / name not in theirs}
+        manifest.write_manifest(new, manifest.Manifest(kind, listed))
         if not path.exists():
             moves.append((new, path))
             return

@@ -168,6 +168,14 @@ def test_nor_does_a_result_that_is_saved_from_python_or_made_again(run, pool):
     assert Path("l/inputs/pool.csv").read_bytes() == Path("pool.csv").read_bytes()
 
 
+def test_an_input_that_lies_where_its_copy_would_go_stays_the_users(run, pool):
+    Path("l/inputs").mkdir(parents=True)
+    shutil.copy("pool.csv", "l/inputs/mine.csv")
+    for name in ("l/inputs/mine.csv", "pool.csv"):
+        assert run(f"lists {name} --match rating --effort 0.01 --out l --overwrite")[0] == 0
+    assert Path("l/inputs/mine.csv").exists()
+
+
 def test_a_workbook_keeps_its_sheets(run, samples):
     shutil.copy(samples / "data-on-later-sheet.xlsx", "book.xlsx")
     assert run("annotate book.xlsx --add letters --out book.xlsx --overwrite")[0] == 1

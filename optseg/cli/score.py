@@ -41,6 +41,10 @@ def score(
     keep_malformed: Annotated[
         bool, typer.Option("--keep-malformed", help="Count trials that repeat an item or a choice.")
     ] = False,
+    keep_flagged: Annotated[
+        bool, typer.Option("--keep-flagged", help="Count raters who agree with no one too.")
+    ] = False,
+    leave_out: Annotated[list[str] | None, option("ID,ID", "Raters who should not count.")] = None,
     overwrite: options.Overwrite = False,
 ) -> None:
     """Turn responses into a score for each item and attribute."""
@@ -48,7 +52,8 @@ def score(
     result = optseg.score(
         responses, method=method, columns=commas(columns), min_rt=min_rt, max_rt_sd=max_rt_sd,
         complete_only=complete_only, keep_malformed=keep_malformed, where=where, wide=wide,
-        scale=scale, missing=commas(missing), sheet=sheet,
+        scale=scale, missing=commas(missing), sheet=sheet, keep_flagged=keep_flagged,
+        leave_out=commas(leave_out),
     )  # fmt: skip
     result.save(out, overwrite=overwrite)
     options.show_saved(result, out)

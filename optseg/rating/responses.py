@@ -194,9 +194,11 @@ def read_responses(
 ) -> Responses:
     """Each rater once, in their longest copy. A file that cannot be used spoils no other."""
     found, copies = Responses(), defaultdict(list)
-    pattern = "participant*" if participant is None else f"participant-{participant:03}_*"
+    pattern = "*" if participant is None else f"participant-{participant:03}_*"
     for path in sorted(folder.glob(f"{pattern}.csv"), key=lambda path: (len(path.name), path)):
         file, named = _read_file(path, mode), FILE_NAME.match(path.name)
+        if not (isinstance(file, Rater) or path.name.startswith("participant")):
+            continue  # some other table of the user's
         copies[file.id if isinstance(file, Rater) else named[2] if named else path].append(
             (path, file)
         )

@@ -21,6 +21,7 @@ from optseg.tables import Hints, Table, name_key, read_kept
 from optseg.toml_files import read_toml, toml_path
 
 MOST_TRIALS, LONGEST_ITEM = 1_000_000, 300
+KIND_COLUMNS = ("lexicality", "kind", "type")  # these go with the items into their scores
 _PLACEHOLDERS = {
     "best-worst": {"best", "worst"},
     "slider": {"end"},
@@ -47,6 +48,12 @@ class Study:
     items: dict[str, list[str]]  # by item type; each type is a block
     pictures: dict[str, Path] = field(default_factory=dict)  # of the items that are shown as one
     pictures_sha256: str = ""
+    kinds: dict[str, dict[str, str]] = field(default_factory=dict)  # by column, each item's kind
+
+    @property
+    def reversals(self) -> dict[str, str]:
+        """The attributes whose scores are turned round, and their new names."""
+        return {own.name: own.reverse_as for own in self.settings.attributes if own.reverse_as}
 
     @property
     def set_size(self) -> int:
@@ -133,7 +140,13 @@ def study_of(path: Path, settings: Settings) -> Study:
     if settings.sheet and name_key(table.sheet) != name_key(settings.sheet):
         raise unknown("sheet", settings.sheet, table.sheets)
     items = items_by_type(table, settings.id, settings.blocks_by)
-    study = Study(path.parent, settings, items, *_pictures(table, settings, path.parent))
+    ids, marked = Items.from_table(table, settings.id).ids, {n: table.find(n) for n in KIND_COLUMNS}
+    kinds = {
+        name: dict(zip(ids, table.categories(column).fillna(""), strict=True))
+        for name, column in marked.items()
+        if column is not None and column != settings.blocks_by
+    }
+    study = Study(path.parent, settings, items, *_pictures(table, settings, path.parent), kinds)
     if fault := next(iter(_faults(study)), None):
         raise OptsegError(f"In {path}, {fault}")
     return study

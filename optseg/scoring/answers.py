@@ -21,10 +21,17 @@ _LABELLED = [
     for pattern in (
         rf"(?P<label>.*?) *[(\[](?P<number>{_NUMBER})[)\]]",  # very vivid (5)
         rf"[(\[]?(?P<number>{_NUMBER})(?: *[=:)\]]| +\(| +[-–—] +(?!\d))(?P<label>.*)",  # 7 = 13+
-        rf"(?P<number>{_NUMBER})(?:[\s.,(\-–—]|(?=[^\x00-\x7f]))(?P<label>\D*)",  # 5- Strongly
-        rf"(?P<label>\D*?(?:[\s=:]|(?<=\w)[-–—]))(?P<number>{_NUMBER})",  # Strongly agree - 7
+        rf"(?P<number>{_NUMBER})[.,(\-–—](?P<label>\D*)",  # 5- Strongly
+        rf"(?P<label>\D*?(?:[=:]| [-–—]) +)(?P<number>{_NUMBER})",  # Strongly agree - 7
+        # With so little between them, the number may be part of the label.
+        rf"(?P<number>{_NUMBER})(?P<loose> |(?=[^\x00-\x7f]))(?P<label>\D*)",
+        rf"(?P<label>\D*?)(?P<loose>[ =:]|(?<=\w)[-–—])(?P<number>{_NUMBER})",
     )
 ]
+_QUANTITY = re.compile(
+    r"(?i)\b(than|or|under|over|up to|at (least|most)|per"
+    r"|(time|minute|hour|day|week|month|year)s?)\b"
+)
 _USUAL_CODES = re.compile(r"-?(9+[6-9]?|8{2,}|7{2,})")
 
 
@@ -39,7 +46,8 @@ class Points:
 
 def points_of(scale: str | Sequence[object] | None, missing: object) -> Points:
     """`scale` is "1..7", (1, 7), or labels from the lowest to the highest."""
-    parts = split_commas(scale)
+    is_divided = isinstance(scale, str) and ";" in scale  # so that labels may hold commas
+    parts = split_commas(str(scale).split(";") if is_divided else scale)
     codes = frozenset(
         numbers.parse(code, ".") if numbers.is_number(code) else name_key(code)
         for code in split_commas(missing)
@@ -84,35 +92,49 @@ def _as_cell(value: object) -> str:
     return "" if value is None else value.strip() if isinstance(value, str) else json.dumps(value)
 
 
-def _read(cell: str, points: Points) -> tuple[float, str]:
-    """Its number and its label. NaN is no answer, and infinity one that cannot be read."""
+def _read(cell: str, points: Points) -> tuple[float, str, bool]:
+    """Its number, its label, and whether that is loosely attached."""
     text = " ".join(html.unescape(re.sub(r"</?[A-Za-z][^<>]*>", " ", cell)).split())
     if name_key(text) in points.missing:
-        return math.nan, ""
+        return math.nan, "", False
     if name_key(text) in points.labels:
-        return points.labels[name_key(text)], ""
-    value, label = numbers.parse(text, "," if re.fullmatch(r"[^.]*,\d\d?", text) else "."), ""
-    if value is None and text.lower() in ("true", "false"):
-        value = float(text.lower() == "true")
-    found = next(filter(None, (pattern.fullmatch(text) for pattern in _LABELLED)), None)
+        return points.labels[name_key(text)], "", False
+    value = numbers.parse(text, "," if re.fullmatch(r"[^.]*,\d\d?", text) else ".")
+    value = {"true": 1.0, "false": 0.0}.get(text.lower(), value)
+    found, label, is_loose = (
+        next(filter(None, (p.fullmatch(text) for p in _LABELLED)), None),
+        "",
+        False,
+    )
     if value is None and found and any(map(str.isalpha, found["label"])):
-        value = numbers.parse(found["number"].replace(",", "."), ".")
-        label = "".join(filter(str.isalnum, name_key(found["label"])))
-    return (math.inf if value is None else math.nan if value in points.missing else value), label
+        label, is_loose = (
+            "".join(filter(str.isalnum, name_key(found["label"]))),
+            "loose" in found.groupdict(),
+        )
+        if not (is_loose and _QUANTITY.search(found["label"])):
+            value = numbers.parse(found["number"].replace(",", "."), ".")
+    value = math.inf if value is None else math.nan if value in points.missing else value
+    return value, label, is_loose
 
 
-def read_ratings(trials: pd.DataFrame, points: Points) -> pd.Series:
+def read_ratings(trials: pd.DataFrame, points: Points, is_wide: bool) -> pd.Series:
     """Each trial's rating. NaN is no answer, and infinity one that cannot be read."""
     which, cells = pd.factorize(trials["rating"])
-    values, labels = zip(*(_read(cell, points) for cell in cells), strict=True)
-    ratings = pd.Series(np.array(values, float)[which], trials.index)
-    if any(labels):
-        # "1 day" and "1 week" are not one point of a scale.
-        label = pd.Series(np.array(labels, object)[which], trials.index).replace("", None)
-        keys = [trials[role] for role in ("attribute", "item") if role in trials]
-        is_torn = label.groupby([*keys, ratings], dropna=False).transform("nunique") > 1
-        ratings = ratings.mask(is_torn & np.isfinite(ratings), np.inf)
-    return ratings
+    read = pd.DataFrame(
+        [_read(cell, points) for cell in cells], columns=["value", "label", "loose"]
+    )
+    has_labels = (read["label"] != "").any()
+    if (is_wide or has_labels) and "none" not in {*points.missing, *points.labels}:
+        # Only to PsychoPy is None no answer. In a survey it is one.
+        read.loc[cells.str.lower() == "none", "value"] = np.inf
+    read = read.iloc[which].set_axis(trials.index)
+    if not has_labels:
+        return read["value"]
+    # "1 dag" and "1 week" are not one point of a scale.
+    keys = [trials.get("attribute", read["loose"] & False), read["value"]]
+    labels = read["label"].where(read["label"] != "").groupby(keys, dropna=False)
+    is_torn = (labels.transform("nunique") > 1) & read["loose"] & np.isfinite(read["value"])
+    return read["value"].mask(is_torn, np.inf)
 
 
 def shown(trials: pd.DataFrame, role: str) -> str:
@@ -136,8 +158,9 @@ def check_ratings(trials: pd.DataFrame, ratings: pd.Series, points: Points) -> N
         raise OptsegError(
             f"{unread.sum():,} of the {len(trials):,} answers cannot be read as ratings: "
             f"{shown(trials[unread], 'rating')}. Give all the labels from the lowest to the "
-            "highest, as in --scale never,sometimes,often. Name those that mean no answer with "
-            "--missing, and keep only the rows that are answers with --where."
+            "highest, as in --scale never,sometimes,often (with ; between them if they hold "
+            "commas). Name those that mean no answer with --missing, and keep only the rows that "
+            "are answers with --where."
         )
     trials, ratings = trials[~unread], ratings[~unread]
     if points.ends is not None:
@@ -164,7 +187,7 @@ def _are_far(ratings: pd.Series) -> pd.Series:
         apart, span = np.setdiff1d(values, core), core[-1] - core[0]
         are_codes = all(_USUAL_CODES.fullmatch(f"{value:g}") for value in apart)
         gap = np.maximum(core[0] - apart, apart - core[-1]).min()
-        if are_codes and gap >= max(0.9 * span, 4):
+        if are_codes and gap >= max(0.9 * span, 4 if len(core) > 3 else 9):
             return ratings.isin(apart)
         if len(core) > len(apart) + 1 and gap > 1.5 * max(span, 6):
             return ratings.isin(apart)

@@ -11,7 +11,7 @@ from optseg.scoring.trials import OPTIONS
 from optseg.tables import numbers
 
 MOST_KINDS = 12
-_KIND = re.compile(r"(?i)type|kind")
+_KIND = re.compile(r"(?i)type|kind|screen.?number")
 _EVENT = re.compile(r"(?i)event|task|phase|zone|sender|display|screen|component|routine|part\b")
 # These tell one showing of an item from the next, and each showing has a true answer.
 _SHOWING = re.compile(
@@ -24,8 +24,11 @@ def check_events(source: Source, rows: pd.Series, settled: list[str]) -> list[st
     """Refuse `rows` that mix kinds of event. The user has chosen among the columns in `settled`."""
     trials = source.trials[rows]
     roles = ["participant", "attribute", "item_type", "item", *OPTIONS]
-    has_people = "participant" in trials
-    keys = trials[[role for role in roles if role in trials] + ["file"] * (not has_people)]
+    # jsPsych writes a file for each person, and often no column for them.
+    has_people = "participant" in trials or len(source.tables) > 1
+    keys = trials[
+        [role for role in roles if role in trials] + ["file"] * ("participant" not in trials)
+    ]
     if "design" in trials or not (is_repeated := keys.duplicated(keep=False)).any():
         return []
     group = keys[is_repeated].groupby(list(keys)).ngroup()
@@ -41,7 +44,7 @@ def check_events(source: Source, rows: pd.Series, settled: list[str]) -> list[st
         is_typical = has_people and is_text and not _SHOWING.search(name) and mixed.mean() > 0.9
         is_typical &= group.groupby(kinds).nunique().nlargest(2).min() > len(mixed) / 2
         if is_typical or (is_telling and mixed.any() and (has_people or _is_programs(name))):
-            found.append((not _KIND.search(name), not is_telling, kinds.nunique(), name))
+            found.append(("type" not in name.lower(), not is_telling, kinds.nunique(), name))
     if found:
         raise _refusal(source.column(min(found)[-1])[rows], group, trials)
     repeated = counted(group.nunique(), "case")
@@ -49,7 +52,14 @@ def check_events(source: Source, rows: pd.Series, settled: list[str]) -> list[st
 
 
 def _is_programs(name: str) -> bool:
-    return re.sub(r"[\W_]", "", name.lower()) in ("zonetype", "responsetype", "trialtype", "task")
+    return re.sub(r"[\W_]", "", name.lower()) in (
+        "zonetype",
+        "responsetype",
+        "trialtype",
+        "task",
+        "trialpart",
+        "question",
+    )
 
 
 def _refusal(kinds: pd.Series, group: pd.Series, trials: pd.DataFrame) -> OptsegError:

@@ -3,15 +3,17 @@
 import numpy as np
 import pandas as pd
 
-from optseg.errors import OptsegError
+from optseg.errors import OptsegError, unknown
 from optseg.levels import feature_of
 from optseg.rating.settings import Scoring
 from optseg.scoring.answers import Points, are_many, check_ratings, shown
 from optseg.scoring.events import check_events
 from optseg.scoring.sources import Source
-from optseg.scoring.trials import FAILED, MADE_UP, OPTIONS, check_outcomes
+from optseg.scoring.trials import FAILED, MADE_UP, OPTIONS, PASSED, check_outcomes
 
 COPY, _NO_OPTION = "a copy of another file", "a choice is not among the options"
+
+WORKED_MIN_RT, MOST_TOO_FAST = 3, 0.05
 
 
 class Rules(Scoring):
@@ -19,6 +21,8 @@ class Rules(Scoring):
 
     keep_malformed: bool = False
     where: list[str] = []
+    leave_out: list[str] = []
+    is_min_rt_chosen: bool = False
 
 
 def _column(trials: pd.DataFrame, role: str) -> pd.Series:
@@ -64,7 +68,7 @@ def _repeats(trials: pd.DataFrame) -> pd.Series:
 def _failed(trials: pd.DataFrame) -> pd.Series:
     outcomes = check_outcomes(_column(trials, "passed"))
     failed = outcomes.isin(FAILED)
-    if (strange := ~failed & ~outcomes.isin(["1", "true", "yes", "", "na"])).any():
+    if (strange := ~failed & ~outcomes.isin(PASSED)).any():
         row = trials[strange].iloc[0]
         raise OptsegError(
             f'{row["file"]}, row {row["row"]}: "passed" is "{row["passed"]}", not 1 or 0.'
@@ -95,7 +99,9 @@ def did_not_finish(trials: pd.DataFrame, live: pd.Series) -> pd.Series | None:
     if "of_trials" in trials:
         answered = live.groupby(_column(trials, "participant")).transform("sum")
         return answered < pd.to_numeric(trials["of_trials"], errors="coerce")
-    return check_outcomes(trials["finished"]).isin(FAILED) if "finished" in trials else None
+    outcomes = check_outcomes(_column(trials, "finished"))
+    is_known = outcomes.isin([*FAILED, *PASSED]).all() and (outcomes != "").any()
+    return outcomes.isin(FAILED) if is_known else None
 
 
 def _check_answers(source: Source, rows: pd.Series, rules: Rules, points: Points) -> None:
@@ -113,6 +119,19 @@ def _check_answers(source: Source, rows: pd.Series, rules: Rules, points: Points
             f"In {strange.sum():,} of the {rows.sum():,} trials, best or worst is none of the "
             f"options: {shown(both, 'choices')}. Those columns must hold the items' own text."
         )
+
+
+def _suits(rt: pd.Series, rules: Rules, notes: list[str]) -> bool:
+    """The worked study's limit is for slow choices, and stays in a study whose task is quicker."""
+    share = (rt <= rules.min_rt).mean()
+    if rules.is_min_rt_chosen or rules.min_rt != WORKED_MIN_RT or not share > MOST_TOO_FAST:
+        return True
+    notes.append(
+        f"min_rt = {WORKED_MIN_RT} in study.toml is the worked study's limit. Here it would drop "
+        f"{share:.0%} of the trials, so it was not applied. To apply it, add "
+        f"--min-rt {WORKED_MIN_RT}."
+    )
+    return False
 
 
 def reasons_for(source: Source, rules: Rules, points: Points) -> pd.Series:
@@ -138,6 +157,9 @@ def reasons_for(source: Source, rules: Rules, points: Points) -> pd.Series:
         exclude(~source.fitting(rule), f"not {rule}")
     exclude(kind.str.lower() == "practice", "practice")
     exclude(kind.str.lower() == "attention", "attention check")
+    for name in set(rules.leave_out) - set(person):
+        raise unknown("rater", name, person)
+    exclude(person.isin(rules.leave_out), "rater left out by you")
     exclude(
         (failures.transform("sum") > rules.failed_checks_allowed) & (person != ""),
         "rater failed an attention check",
@@ -165,7 +187,7 @@ def reasons_for(source: Source, rules: Rules, points: Points) -> pd.Series:
             )
         rt = pd.to_numeric(trials["rt"], errors="coerce")
         exclude(~(rt > 0), "malformed: no reaction time to apply the rule to")
-        if rules.min_rt is not None:
+        if rules.min_rt is not None and _suits(rt[reasons == ""], rules, source.notes):
             exclude(rt <= rules.min_rt, f"reaction time of {rules.min_rt:g} or less")
         if rules.max_rt_sd is not None:
             log_rt = np.log(rt.where(reasons == ""))

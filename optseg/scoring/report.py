@@ -7,23 +7,26 @@ from optseg.report.plots import COLOURS, drawing, image, shortened
 from optseg.scoring.result import Scores
 
 MOST_SCALES, MOST_DRAWN, ENDS, MOST_RATERS = 24, 300, 8, 15
+_APART = " Scores of different item types cannot be compared."
 _METHODS = {
-    (False, "model"): "Scores are from a rank-ordered logit with a normal prior whose scale was "
-    "estimated, fitted for each attribute and item type. They are centred, in log-odds, with 95% "
-    "intervals from the Laplace approximation. Scores of different item types cannot be compared.",
-    (
-        False,
-        "counts",
-    ): "A score is (times best - times worst) / appearances, with a 95% t interval. "
-    "Scores of different item types cannot be compared.",
-    (True, "model"): "A score is the item's mean rating, allowing for each rater's bias in a mixed "
-    "model with random raters (REML), with a 95% interval.",
-    (True, "means"): "A score is the item's plain mean rating, with a 95% t interval.",
+    "best-worst": "Scores are from a rank-ordered logit with a normal prior whose scale was "
+    "estimated, fitted for each attribute and item type. They are centred, in log-odds. Their 95% "
+    "intervals are from the Laplace approximation, allowing for raters who saw an item more than "
+    f"once.{_APART}",
+    "counts": "A score is (times best - times worst) / appearances, with a 95% t interval."
+    + _APART,
+    "rating": "A score is the item's mean rating. Where the raters are known, it allows for each "
+    "one's bias, in a mixed model with random raters (REML). Its 95% interval follows the item's "
+    "own spread, and stays on the scale.",
+    "means": "A score is the item's plain mean rating, with a 95% t interval cut off at the ends "
+    "of the scale.",
 }
 
 
 def report_page(scores: Scores) -> str:
-    groups = list(scores.table.groupby(["attribute", "item_type"], sort=False))
+    groups = list(
+        scores.table.dropna(subset="score").groupby(["attribute", "item_type"], sort=False)
+    )
     scales = [
         (f"{a}: {kind}", rows.sort_values("score")) for (a, kind), rows in groups[:MOST_SCALES]
     ]
@@ -43,10 +46,13 @@ def report_page(scores: Scores) -> str:
         scores=scores,
         warnings=scores.warnings,
         notes=scores.notes,
-        method=_METHODS[scores.is_rating, scores.method],
+        method=_METHODS.get(scores.method)
+        or _METHODS["best-worst" if scores.usage is None else "rating"],
         ranked=ranked,
         more=len(groups) - len(scales),
         ends=[(title, rows[::-1][:ENDS], rows[:ENDS]) for title, rows in scales],
         excluded=scores.exclusions["reason"].value_counts(),
-        raters=None if scores.raters is None else scores.raters.head(MOST_RATERS),
+        raters=None
+        if scores.raters is None
+        else scores.raters.head(MOST_RATERS + scores.raters["flagged"].sum()),
     )

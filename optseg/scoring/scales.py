@@ -23,17 +23,26 @@ class Scale:
     items: np.ndarray  # trials x items shown, as indices into `names`
     values: np.ndarray  # the same shape: ratings, or +1 for the best and -1 for the worst
 
+    @property
+    def raters(self) -> np.ndarray | None:
+        """A number for each trial's rater, if all are known."""
+        people = self.trials.get("participant")
+        return None if people is None or (people == "").any() else pd.factorize(people)[0]
+
+
+def scale_keys(trials: pd.DataFrame) -> list[pd.Series]:
+    """Each trial's attribute and item type."""
+    return [
+        trials.get(role, pd.Series("", trials.index)).replace("", name)
+        for role, name in {"attribute": "score", "item_type": "item"}.items()
+    ]
+
 
 def scales_of(trials: pd.DataFrame, notes: list[str]) -> Iterator[Scale]:
-    defaults = {"attribute": "score", "item_type": "item"}
-    keys = [
-        trials.get(role, pd.Series("", trials.index)).replace("", name)
-        for role, name in defaults.items()
-    ]
     every = trials[["item"]].to_numpy(object) if "rating" in trials else shown_items(trials)
     if every.shape[1] < 3 and "rating" not in trials:
         raise OptsegError("A best-worst trial needs three or more items.")
-    for (attribute, item_type), rows in sorted(trials.groupby(keys).indices.items()):
+    for (attribute, item_type), rows in sorted(trials.groupby(scale_keys(trials)).indices.items()):
         own, shown = trials.iloc[rows], every[rows]
         if "rating" in own:
             values, parts = own[["value"]].to_numpy(float), np.zeros(len(own), int)

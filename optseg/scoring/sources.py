@@ -25,6 +25,7 @@ class Source:
     tables: list[Table]
     used: set[str]  # their columns that have a role
     study: Study | None
+    is_wide: bool
     notes: list[str]
 
     def spare_columns(self, settled: list[str]) -> list[str]:
@@ -85,7 +86,9 @@ def read_source(
         trials = _in_usual_case(trials, notes)
     notes += _reading_notes(trials, study)
     tables = [table for table in tables if table.name in parts]
-    return Source(trials, tables, used, study, list(dict.fromkeys(notes)))
+    return Source(
+        trials, tables, used, study, bool(wide or tables[0].questions), list(dict.fromkeys(notes))
+    )
 
 
 def _tables_at(
@@ -187,7 +190,7 @@ def _in_usual_case(trials: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
     for rows, what in [
         (
             usual != seen["text"],
-            "count as one item. If case matters, mark it in a column item_type",
+            "count as one item. If they differ by design, give them a column item_type",
         ),
         (is_apart, "are scored apart, since one rater was given both"),
     ]:

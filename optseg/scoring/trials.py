@@ -12,7 +12,7 @@ from optseg.tables import Table, numbers
 
 OPTIONS = [f"option{n}" for n in range(1, 7)]
 MADE_UP = ("pilot", "simulated")  # the modes that never mix with real responses
-FAILED = ["0", "false", "no"]
+FAILED, PASSED = ["0", "false", "no"], ["1", "true", "yes", "", "na"]
 _PEOPLE = ["rater", "participant", "participant_id", "Participant Private ID", "ResponseId"]
 # The columns that each role is looked for in, unless the user names one.
 ROLES = {
@@ -24,6 +24,8 @@ ROLES = {
     **{name: [name] for name in ("rating", "attribute", "item_type", "rt", "trial_type", "passed")},
     "finished": ["finished"],
 }
+# Qualtrics' status of a real response, as a code or in any language. The rest are tests or spam.
+_REAL = r"^(?:0|4|16|)$|IP|[Ii]mport|[Oo]ffline"
 OWN_ROLES = ["mode", "of_trials", "design", "trial"]  # in optseg's own files
 
 
@@ -98,10 +100,11 @@ def _from_wide(
 ) -> pd.DataFrame:
     about = ("participant", "passed", "finished", "mode", "attribute", "item_type")
     people = _roles(table, {role: names for role, names in found.items() if role in about})
+    table.refuse_summaries(list(headings))
     if "participant" not in people:  # each row is a person
         people["participant"] = [f"{table.name}, row {row}" for row in people["row"]]
     if table.questions and (status := table.find("Status")):
-        people["mode"] = np.where(table.text(status).isin(["1", "Survey Preview"]), "pilot", "")
+        people["mode"] = np.where(table.text(status).str.contains(_REAL), "", "pilot")
     cells = np.column_stack([_text(table, [column], "rating") for column in headings])
     # An empty cell is an item that was not shown. One stands for an empty row or column.
     is_kept = cells != ""

@@ -24,16 +24,17 @@ class Heading(NamedTuple):
 def wide_columns(table: Table, ranges: list[str], notes: list[str]) -> dict[str, Heading]:
     """What each column of ratings is about. Without `ranges`, the table is from Qualtrics."""
     columns = [column for given in ranges for column in _range_of(table, given)] or table.columns
+    table.refuse_repeats(columns)
     if table.questions:
         columns = [c for c in columns if not (_NO_ANSWER.search(c) or _QUALTRICS_OWN.fullmatch(c))]
-        headings = _of_qualtrics(table, columns, is_named=bool(ranges))
+        headings = _of_qualtrics(table, columns, bool(ranges), notes)
         if others := [column for column in columns if column not in headings]:
             notes.append(
                 f"Not scored in {table.name}, as they are not part of a loop or a matrix: "
                 f"{listing(others)}. --wide FIRST..LAST names the columns to score."
             )
     else:
-        headings = _of_forms(list(dict.fromkeys(columns)))
+        headings = _of_forms(columns, notes)
     if not headings:
         raise OptsegError(
             f"{table.name} is a Qualtrics export, but none of its questions loops over items or "
@@ -42,7 +43,10 @@ def wide_columns(table: Table, ranges: list[str], notes: list[str]) -> dict[str,
     alike = defaultdict(list)
     for column, heading in headings.items():
         alike[tuple(map(name_key, heading))].append(column)
-    if same := next((own for own in alike.values() if len(own) > 1), None):
+    for same in (own for own in alike.values() if len(own) > 1):
+        if headings[same[0]].attribute and (table.cells[same] != "").sum(axis=1).max() <= 1:
+            notes.append("Columns with one question and item count as one: nobody answered both.")
+            continue
         raise OptsegError(
             f"In {table.name}, the columns {listing(map(quoted, same), 4)} have one heading, "
             f'"{table.questions.get(same[0], same[0])}". Give each the name of its own item, or '
@@ -65,15 +69,16 @@ def _range_of(table: Table, given: str) -> list[str]:
     return table.columns[start : stop + 1]
 
 
-def _of_forms(columns: list[str]) -> dict[str, Heading]:
+def _of_forms(columns: list[str], notes: list[str]) -> dict[str, Heading]:
     """In a grid, Google Forms writes "How vivid? [lantern]"."""
-    found = [re.fullmatch(r"(.*?) *\[(.+)\]", column) for column in columns]
-    if not all(found):
-        return {column: Heading(column, "") for column in columns}
-    return _items_first({grid[0]: Heading(grid[2], grid[1]) for grid in filter(None, found)})
+    found = filter(None, (re.fullmatch(r"(.*?) *\[(.+)\]", column) for column in columns))
+    grids = _items_first({grid[0]: Heading(grid[2], grid[1]) for grid in found}, notes)
+    return {column: grids.get(column, Heading(column, "")) for column in columns}
 
 
-def _of_qualtrics(table: Table, columns: list[str], is_named: bool) -> dict[str, Heading]:
+def _of_qualtrics(
+    table: Table, columns: list[str], is_named: bool, notes: list[str]
+) -> dict[str, Heading]:
     """Within a loop or a matrix, the part of the text that changes is the item."""
     questions = defaultdict(list)
     for column in columns:
@@ -93,33 +98,43 @@ def _of_qualtrics(table: Table, columns: list[str], is_named: bool) -> dict[str,
     # Questions that differ only in a picture have one text, and the names that the user gave them.
     is_renamed = not any(re.fullmatch(r"Q(ID)?[\d._]+( \(\d+\))?", column) for column in lone)
     names = [Heading(c, "") for c in lone] if is_renamed else _divided(texts) if lone else []
-    return looped | _items_first(listed) | dict(zip(lone, names, strict=True))
+    return looped | _items_first(listed, notes) | dict(zip(lone, names, strict=True))
 
 
 def _divided(texts: list[str]) -> list[Heading]:
     """Into what differs between the texts, and what they share. An item may hold a dash itself."""
-    parts = [re.split(" [-–—] ", text) for text in texts]
-    shortest = min(map(len, parts))
+    by_dashes = _apart([re.split(" [-–—] ", text) for text in texts], " - ")
+    if by_dashes[0].attribute:
+        return by_dashes
+    # "How vivid is the word lantern?" Sentences that only start alike are left whole.
+    by_words = _apart([re.findall(r"\w+|\W", text) for text in texts], "")
+    is_question = re.search("[?:]", shared := by_words[0].attribute) and len(shared.split()) > 1
+    if is_question and len(set(texts)) > 1:
+        return [Heading(item, shared.strip(" -")) for item, _ in by_words]
+    return by_dashes
 
+
+def _apart(parts: list[list[str]], joint: str) -> list[Heading]:
     def shared(places: range) -> int:
-        return next(
-            (n for n, at in enumerate(places) if len({p[at] for p in parts}) > 1), len(places)
-        )
+        differing = (n for n, at in enumerate(places) if len({own[at] for own in parts}) > 1)
+        return next(differing, len(places))
 
+    shortest = min(map(len, parts))
     before = shared(range(shortest - 1))
     after = shared(range(-1, before - shortest, -1))
     return [
         Heading(
-            " - ".join(own[before : len(own) - after]),
-            " - ".join(own[:before] + own[len(own) - after :]),
+            joint.join(own[before : len(own) - after]),
+            joint.join(own[:before] + own[len(own) - after :]),
         )
         for own in parts
     ]
 
 
-def _items_first(headings: dict[str, Heading]) -> dict[str, Heading]:
-    """A grid may also be one item's, with the attributes as its rows. Items are the more."""
+def _items_first(headings: dict[str, Heading], notes: list[str]) -> dict[str, Heading]:
+    """A grid may also be one item's, with the attributes as its rows. Items are far the more."""
     rows, grids = ({heading[part] for heading in headings.values()} for part in (0, 1))
-    if len(grids) > len(rows) > 1 and len(headings) == len(rows) * len(grids):
+    if len(grids) > 2 * len(rows) + 2 > 4 and len(headings) == len(rows) * len(grids):
+        notes.append(f"Each grid is taken as one item, rated on {listing(sorted(rows))}.")
         return {column: Heading(*heading[::-1]) for column, heading in headings.items()}
     return headings

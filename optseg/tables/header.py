@@ -35,6 +35,8 @@ def find_header(rows: list[Row]) -> Header:
             return header
     for first in range(max(0, at - 1), min(at + 1, len(rows) - 2)):
         if names := _two_rows(*(cells for _, cells in rows[first : first + 100])):
+            if not names[0] and len(third := _texts(rows[first + 2][1])) == 1:  # as pandas writes
+                return Header(first, 3, third + names[1:])
             return Header(first, 2, names)
     return plain_header(rows, at)
 
@@ -70,11 +72,22 @@ def _qualtrics(rows: list[Row], first: int) -> Header | None:
     texts = {"Response ID", "ResponseID", "Start Date"} & set(questions)
     if not (has_ids or (texts and {"ResponseId", "StartDate", "V1"} & set(names))):
         return None
+    # Older exports call their own columns V1 to V10. Two questions may have one name.
+    names = [
+        text if re.fullmatch(r"V\d+", name) else name
+        for name, text in zip_longest(names, questions, fillvalue="")
+    ]
+    return Header(first, 2 + has_ids, numbered(names), questions)
+
+
+def numbered(names: list[str]) -> list[str]:
+    """A second "Comments" is "Comments (2)"."""
     seen: Counter[str] = Counter()
-    for at, name in enumerate(names):  # Qualtrics lets two questions have one name
+    distinct = []
+    for name in names:
         seen[name] += 1
-        names[at] = f"{name} ({seen[name]})" if name and seen[name] > 1 else name
-    return Header(first, 2 + has_ids, names, questions)
+        distinct.append(f"{name} ({seen[name]})" if name and seen[name] > 1 else name)
+    return distinct
 
 
 def _two_rows(upper: list[Any], lower: list[Any], *body: list[Any]) -> list[str]:
@@ -82,7 +95,8 @@ def _two_rows(upper: list[Any], lower: list[Any], *body: list[Any]) -> list[str]
     if any(map(numbers.is_number, [*upper, *lower])):
         return []
     pairs = list(zip_longest(_texts(upper), _texts(lower), fillvalue=""))
-    start = next(at for at, pair in enumerate(pairs) if any(pair))
+    # The items' column comes first. Its heading may be in either row, or in neither.
+    start = max(0, next(at for at, pair in enumerate(pairs) if any(pair)) - (not any(pairs[0])))
     (corner, below), tops, parts = (
         pairs[start],
         *zip(*pairs[start + 1 :] or [("", "")], strict=True),

@@ -14,8 +14,9 @@ from pathlib import Path
 import pandas as pd
 
 from optseg.errors import OptsegError, listing, quoted
+from optseg.tables import numbers
 from optseg.tables import text as texts
-from optseg.tables.header import Header, find_header, plain_header
+from optseg.tables.header import Header, find_header, numbered, plain_header
 from optseg.tables.records import are_records, record_rows
 from optseg.tables.rows import (
     MOST_BYTES,
@@ -43,10 +44,18 @@ class Hints:
     columns: tuple[str, ...] = ()  # or else the sheet that has the most of these
     is_ours: bool = False  # optseg wrote it, so an apostrophe before a formula is its guard
     is_older: bool = False  # optseg 0.1.0 or 0.2.0 kept it, and it must read as it did there
+    names_may_repeat: bool = False  # among columns that nobody asks for
 
 
 def parse_table(name: str, filename: str, raw: bytes, hints: Hints = Hints()) -> Table:
     """`name` is for messages, and `filename` tells the kind of file."""
+    table = _parsed(name, filename, raw, hints)
+    if not hints.names_may_repeat:
+        table.refuse_repeats(table.columns)
+    return table
+
+
+def _parsed(name: str, filename: str, raw: bytes, hints: Hints) -> Table:
     data, suffix = raw, Path(filename.lower().removesuffix(".gz")).suffix
     if filename.lower().endswith(".gz"):
         try:
@@ -57,6 +66,7 @@ def parse_table(name: str, filename: str, raw: bytes, hints: Hints = Hints()) ->
     file = Table(name, filename, raw, pd.DataFrame())
     if data.startswith(SIGNATURES):
         return _from_workbook(file, Workbook(name, data), hints)
+    data = data.removesuffix(b"\x1a")  # how DOS ended a file
     text, encoding = texts.decode(name, data, texts.WESTERN if hints.is_older else texts.ENCODINGS)
     file.notes += texts.encoding_notes(name, text, encoding)
     if are_records(text, suffix):
@@ -98,6 +108,11 @@ def _from_lines(file: Table, lines: list[str]) -> Table:
             f'A text file has no header, so "{rows[0][1][0]}", the first line of {file.name}, '
             "counts as an item. Delete that line if it is a heading."
         )
+    in_columns = sum(bool(re.search(r"\S[,;|]\S|\S  +\S", cells[0])) for _, cells in rows)
+    if in_columns > 0.8 * len(rows):
+        table.notes.append(
+            f"Each line of {file.name} is one item. If it is a table, save it as CSV."
+        )
     if all(re.match(r"\d+[.)] \w", cells[0]) for _, cells in rows):
         table.notes.append(f"The lines of {file.name} are numbered, and the numbers count as text.")
     return table
@@ -121,7 +136,7 @@ def _likeliest_sheet(file: Table, book: Workbook, hints: Hints) -> str:
         if (rows := book.rows(sheet, 200)) and hints.is_older:
             return sheet
         with suppress(OptsegError):  # a sheet of notes is no table
-            tops[sheet] = _filled(file, rows, lenient=True)
+            tops[sheet] = _filled(file, rows)
     if len(tops) < 2:
         return next(iter([*tops, *book.visible, *book.sheets]), "")
     found = {
@@ -151,9 +166,7 @@ def _filled(
     file: Table,
     rows: list[Row],
     header_of: Callable[[list[Row]], Header] = find_header,
-    lenient: bool = False,
 ) -> Table:
-    """`lenient` lets two columns have one name."""
     written = {number: len(cells) for number, cells in rows}
     for _, cells in rows:
         while cells and cells[-1] == "":
@@ -182,19 +195,22 @@ def _filled(
     used = [j for j in range(width) if names[j] or (frame[j] != "").any()]
     questions = {names[j]: text for j, text in enumerate(header.questions[:width]) if names[j]}
     names = [names[j] or f"column_{j + 1}" for j in used]
-    if not lenient and (doubled := [name for name, n in Counter(names).items() if n > 1]):
-        raise OptsegError(
-            f'{file.name}, row {top}: two columns are named "{doubled[0]}". Rename one of them.'
-        )
-    notes = list(file.notes)
+    repeated = frozenset(name_key(name) for name, n in Counter(names).items() if n > 1)
+    notes, names = list(file.notes), numbered(names)
+    if len(names) > 1 and all(map(numbers.is_number, names[1:])):
+        notes.append(f'The first row of {file.name}, "{names[0]}", is taken as its header.')
     if header.first:
         notes.append(
             f"The header of {file.name} is row {top}; what is above it is taken as a title."
         )
-    if header.height == 2 and not questions:
+    if header.height > 1 and not questions:
         notes.append(
             f"{file.name} has two header rows, which give the columns {listing(names, 8)}."
         )
     return replace(
-        file, cells=frame[used].set_axis(names, axis=1), notes=notes, questions=questions
+        file,
+        cells=frame[used].set_axis(names, axis=1),
+        notes=notes,
+        questions=questions,
+        repeated=repeated,
     )

@@ -35,17 +35,18 @@ _RESULTS = ("items.csv", "nonwords.csv", "scores_wide.csv", "puns.csv", "pairs.c
 class Reader:
     """Reads the tables of one step, and remembers their files, which it must never replace."""
 
-    def __init__(self, sheet: Sheets = None) -> None:
+    def __init__(self, sheet: Sheets = None, names_may_repeat: bool = False) -> None:
         self.sheets = [sheet] if isinstance(sheet, str) else list(sheet or [])
         self.tables: list[Table] = []
+        self._hints = Hints(names_may_repeat=names_may_repeat)
 
     def read(self, source: TableLike, columns: Iterable[str | None] = ()) -> Table:
         """`columns` are those that the step asks for, which tell a workbook's sheets apart."""
-        # One workbook may be given twice, for the items on one sheet and the norms on the next.
-        path = Path(source).expanduser() if isinstance(source, str | os.PathLike) else None
-        used = {name_key(t.sheet) for t in self.tables if path and t.path == path.absolute()}
-        sheets = sorted(self.sheets, key=lambda sheet: name_key(sheet) in used)
-        self.tables.append(read_table(source, Hints(tuple(sheets), tuple(filter(None, columns)))))
+        # Workbooks take the named sheets in turn, for the items and then the norms.
+        used = {name_key(table.sheet) for table in self.tables}
+        sheets = tuple(sorted(self.sheets, key=lambda sheet: name_key(sheet) in used))
+        hints = replace(self._hints, sheets=sheets, columns=tuple(filter(None, columns)))
+        self.tables.append(read_table(source, hints))
         return self.tables[-1]
 
     def files(self) -> list[Path]:

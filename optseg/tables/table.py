@@ -71,6 +71,7 @@ class Table:
     sheet: str = ""
     sheets: list[str] = field(default_factory=list)  # all those of its workbook
     questions: dict[str, str] = field(default_factory=dict)  # in a Qualtrics export, by column
+    repeated: frozenset[str] = frozenset()  # the keys of names that several columns had
     _readings: dict[tuple[str, str], pd.Series] = field(default_factory=dict, init=False)
 
     @property
@@ -79,12 +80,18 @@ class Table:
 
     def find(self, name: str) -> str | None:
         """The column of that name, as the file spells it."""
+        self.refuse_repeats([name])
         if name in self.columns:
             return name
         found = [column for column in self.columns if name_key(column) == name_key(name)]
         if len(found) > 1:
             raise OptsegError(f'In {self.name}, "{name}" could be {listing(found, last="or")}.')
         return found[0] if found else None
+
+    def refuse_repeats(self, columns: Iterable[str]) -> None:
+        for name in (re.sub(r" \(\d+\)$", "", column) for column in columns if self.repeated):
+            if name_key(name) in self.repeated:
+                raise OptsegError(f'In {self.name}, two columns are named "{name}". Rename one.')
 
     def find_first(self, names: Iterable[str]) -> str | None:
         """The first of the usual names for a column. "Item Type" will do for item_type."""
@@ -143,6 +150,14 @@ class Table:
                 raise OptsegError(
                     f'{self.name}, row {self.cells.index[-1]}: "{last}" sums up the rows above it, '
                     "and is no item. Delete that row."
+                )
+
+    def refuse_summaries(self, rated: list[str]) -> None:
+        """Likewise, a row of means below a row for each person would pass for one more person."""
+        for row, cells in self.cells.drop(columns=rated).tail(5).iterrows():
+            if named := [cell for cell in cells if name_key(str(cell)) in {*_TOTALS, "sd"}]:
+                raise OptsegError(
+                    f'{self.name}, row {row}: "{named[0]}" is no person. Delete that row.'
                 )
 
     def refuse_lost_sentence(self) -> None:

@@ -21,7 +21,7 @@ ENCODINGS = (
     "euc-jp", "gb18030", "big5hkscs", "cp949",
 )  # fmt: skip
 # The usual names of a column of items.
-ITEM_HEADINGS = ("word", "words", "item", "items", "woord", "stimulus", "sentence", "name", "id")
+ITEM_HEADINGS = "word words item items woord stimulus sentence name id prime cue target".split()
 
 csv.field_size_limit(MOST_BYTES)  # jsPsych puts whole pages and recordings in a cell
 
@@ -106,7 +106,13 @@ def subtle_delimiter(lines: list[str]) -> str:
             )
             if is_quoted or has_numbers:
                 return delimiter
-        elif f"{delimiter} " not in first or header[0].lower() in ITEM_HEADINGS:
+            continue
+        # Pairs such as "cat,dog" have no header. A column of categories shows that this is one.
+        last = [row[-1] for row in body]
+        has_header = (
+            is_quoted or width > 2 or (len(set(last)) < len(last) and header[-1] not in last)
+        )
+        if header[0].lower() in ITEM_HEADINGS or (has_header and f"{delimiter} " not in first):
             return delimiter
     return NO_DELIMITER
 

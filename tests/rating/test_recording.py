@@ -156,6 +156,12 @@ def test_a_deleted_file_stays_withdrawn_until_it_is_asked_back(small_study, sit)
     assert len(read(only_file(folder))) == 11
 
 
+def test_a_renamed_file_is_still_its_raters(small_study, sit):
+    sit(folder := small_study(), 1)
+    only_file(folder).rename(folder / "data/anna.csv")
+    assert list(study_status(folder).raters["file"]) == ["anna.csv"]
+
+
 def test_a_journal_of_format_1_opens_with_a_torn_end(root, tmp_path):
     folder = shutil.copytree(root / "tests/rating/format_1", tmp_path / "study")
     before = responses.read_raters(folder / "data")[0].rows

@@ -28,10 +28,14 @@ def test_the_likelihood_is_a_distribution_with_the_right_derivatives(size):
         np.exp(best_worst.likelihood(scores, np.array([o]))[0]) for o in outcomes
     ) == pytest.approx(1)
     ranked = np.array(outcomes[:3])
-    _, gradient, information = best_worst.likelihood(scores, ranked)
-    for part, expected in ((0, gradient), (1, -information.toarray())):
-        numeric = approx_fprime(scores, lambda s, part=part: best_worst.likelihood(s, ranked)[part])
-        np.testing.assert_allclose(numeric, expected, atol=1e-5)
+
+    def gradient(at):
+        return np.bincount(ranked.ravel(), best_worst.likelihood(at, ranked)[1].ravel())
+
+    numeric = approx_fprime(scores, lambda at: best_worst.likelihood(at, ranked)[0])
+    np.testing.assert_allclose(numeric, gradient(scores), atol=1e-5)
+    information = best_worst.likelihood(scores, ranked)[2].toarray()
+    np.testing.assert_allclose(approx_fprime(scores, gradient), -information, atol=1e-5)
 
 
 @pytest.mark.parametrize("sd", [0.5, 1])
@@ -39,8 +43,8 @@ def test_intervals_cover_the_truth_without_rescaling(sd):
     rng, covered = np.random.default_rng(1), []
     for _ in range(20):
         truth, ranked = simulate(200, 1600, sd, rng)
-        scores, errors = best_worst.fit(ranked, 200)
-        covered.append(np.abs(scores - truth) < 1.96 * errors)
+        found = best_worst.fit(ranked, 200)
+        covered.append((found.low < truth) & (truth < found.high))
     assert 0.93 < np.mean(covered) < 0.97
 
 
@@ -49,7 +53,8 @@ def test_the_shortcut_for_many_items_gives_nearly_the_same(monkeypatch):
     exact = best_worst.fit(ranked, 600)
     monkeypatch.setattr(best_worst, "MOST_EXACT", 0)
     short = best_worst.fit(ranked, 600)
-    assert np.abs(short[0] - exact[0]).max() < 0.03 and np.abs(short[1] / exact[1] - 1).max() < 0.03
+    assert np.abs(short.score - exact.score).max() < 0.03
+    assert np.abs((short.high - short.low) / (exact.high - exact.low) - 1).max() < 0.03
 
 
 def test_allowing_for_bias_beats_plain_means_and_is_calibrated():
@@ -61,11 +66,9 @@ def test_allowing_for_bias_beats_plain_means_and_is_calibrated():
             np.concatenate([rng.permutation(80) for _ in range(9)]),
         )
         values = truth[item] + bias[rater] + rng.normal(size=720)
-        (model, half), plain = (
-            ratings.without_bias(item, rater, values),
-            ratings.means(item, values)[0],
-        )
-        errors.append([np.std(model - truth), np.std(plain - truth)])
-        covered.append(np.abs(model - truth) < half)
+        found = ratings.modelled(item, rater, values, (values.min(), values.max()))
+        plain = np.bincount(item, values) / 9
+        errors.append([np.std(found.score - truth), np.std(plain - truth)])
+        covered.append((found.low < truth) & (truth < found.high))
     assert np.mean(errors, axis=0)[0] < 0.7 * np.mean(errors, axis=0)[1]
     assert 0.93 < np.mean(covered) < 0.97

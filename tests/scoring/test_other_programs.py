@@ -52,7 +52,8 @@ def test_the_four_means(samples, name, columns):
     ("cell", "value"),
     [
         ("5- Strongly", 5), ("very vivid (5)", 5), ("5 = very", 5), ("5. Very", 5), ("5 (very)", 5),
-        ("Strongly agree - 7", 7), ("Not at all-1", 1), ("very negative -3", -3), ("+3 good", 3),
+        ("Strongly agree - 7", 7), ("Not at all-1", 1),
+        ("3 = neither agree or disagree", 3), ("very negative -3", -3), ("+3 good", 3),
         ("−2: bad", -2), ("7 = 13 years or older", 7), ("1\nnot at all", 1), ("5非常", 5),
         ("<b>2</b><br>rarely", 2), ("2,5 - so so", 2.5), ("['4']", 4), ('{"Q0": "3 - some"}', 3),
         ("{'Q0': 6}", 6), ("(1) never", 1), ("1 - 전혀", 1),
@@ -63,7 +64,14 @@ def test_a_number_with_a_label_is_that_number(cell, value):
 
 
 @pytest.mark.parametrize(
-    "answers", [("3 or 4", "3-4"), ("1-2 times", "3 - 4 times"), ("1 day", "1 week"), ("2nd", "3x")]
+    "answers",
+    [
+        ("3 or 4", "3-4"),
+        ("1-2 times", "3 - 4 times"),
+        ("1 dag", "1 uur"),
+        ("Less than 1", "2 times a year"),
+        ("2nd", "3x"),
+    ],
 )
 def test_what_only_looks_like_one_is_shown(answers):
     with pytest.raises(OptsegError, match=f'2 of the 4 answers cannot be read.*"{answers[0]}"'):
@@ -206,3 +214,32 @@ def test_the_real_exports(data):
         assert len(found) > 1 and np.allclose(
             pd.Series(found)[expected.index], expected, atol=0.005
         )
+
+
+def test_a_file_for_each_person_is_checked_for_events_too(tmp_path):
+    for n in (1, 2):
+        rows = {"word": ["a", "a"], "rating": [0, 3 + n], "trial_part": ["ready", "rate"]}
+        pd.DataFrame(rows).to_csv(tmp_path / f"{n}.csv", index=False)
+    with pytest.raises(OptsegError, match='"trial_part" shows'):
+        score(tmp_path)
+    assert means(tmp_path, where="trial_part=rate") == {"a": 4.5}
+
+
+def test_older_and_counterbalanced_qualtrics_exports(tmp_path):
+    (path := tmp_path / "q.csv").write_text(
+        "V1,V7,V10,Q1_1,Q1_2,Q2_1,Q2_2\n"
+        "ResponseID,Status,Finished,How vivid?-cat,How vivid?-sun,How vivid?-sun,How vivid?-cat\n"
+        "R_0,1,1,7,7,,\nR_1,0,1,1,2,,\nR_2,0,0,,,4,2\nR_3,8,1,,,7,7\n"
+    )
+    assert means(path) == {"cat": 1.5, "sun": 3}
+    assert means(path, complete_only=True) == {"cat": 1, "sun": 2}
+
+
+def test_what_is_no_rating_in_a_wide_table(tmp_path):
+    (path := tmp_path / "f.csv").write_text("id,Note,a,b,Note\nx,,None,1,\ny,,2,None,\n")
+    with pytest.raises(OptsegError, match='"None"'):
+        score(path, wide="a..b")
+    assert means(path, wide="a..b", scale="None;1;2;3, or more") == {"a": 2, "b": 1.5}
+    path.write_text("id,a,b\nx,1,1\ny,2,3\nMean,1.5,2\n")
+    with pytest.raises(OptsegError, match='row 4: "Mean" is no person'):
+        score(path, wide="a..b")

@@ -21,7 +21,16 @@ def worked(tmp_path_factory):
 def test_scores_recover_the_truth_and_good_is_the_reverse_of_bad(tmp_path, task):
     folder = simulated_study(tmp_path / "study", task)
     scores = score(folder)
-    assert list(scores.table) == ["item", "item_type", "attribute", "score", "low", "high", "n"]
+    assert list(scores.table) == [
+        "item",
+        "item_type",
+        "attribute",
+        "score",
+        "low",
+        "high",
+        "n",
+        "sd",
+    ]
     truth = pd.read_csv(folder / "true_scores.csv", keep_default_na=False).replace(
         {"attribute": {"bad": "good"}}
     )
@@ -88,8 +97,9 @@ def test_a_rater_who_agrees_with_no_one_is_flagged_and_types_are_never_pooled(wo
     )
     scores = score(table.reset_index(drop=True).assign(rt=0.5))
     assert list(scores.raters.loc[scores.raters["flagged"], "participant"]) == ["9"]
+    assert scores.exclusions["reason"].value_counts().to_dict() == {"rater agrees with no one": 192}
     assert scores.table.groupby(["attribute", "item_type"]).size().tolist() == [200] * 12
-    assert scores.exclusions.empty and "never met" in scores.notes[1]
+    assert "never met" in scores.notes[1]
 
 
 def test_expected_reliability_is_what_a_study_then_finds(worked, run):
@@ -109,7 +119,8 @@ def test_counting_reproduces_ruddit(data):
 
 def test_means_reproduce_the_character_names(data):
     folder = data / "ratings/character_names"
-    table = score(folder / "ratings_raw.csv", method="means", columns="item_type=type").table
+    options = {"method": "means", "columns": "item_type=type", "keep_flagged": True}
+    table = score(folder / "ratings_raw.csv", **options).table
     both = table.merge(
         pd.read_csv(folder / "ratings_published.csv").rename(columns={"name": "item"})
     )

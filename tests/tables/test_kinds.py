@@ -174,6 +174,7 @@ def test_two_header_rows(samples):
         (",A,,B,\nword,M,SD,M,SD", "word,A,A SD,B,B SD"),
         ("word,A,A,B,B\n,mean,sd,mean,sd", "word,A,A sd,B,B sd"),
         ("Our norms\n\nword,A,,B,\nword,SD,Mean,SD,Mean", "word,A SD,A,B SD,B"),
+        (",A,A,B,B\n,mean,std,mean,std\nword,,,,", "word,A,A std,B,B std"),
         ("word,n,A,,\n,,M,SD,N", "word,n,A,A SD,A N"),
         ("word,a,b,c,d\n,ms,ms,%,per million", "word,a,b,c,d"),
         ("Our norms\nword,M,SD,N,x", "word,M,SD,N,x"),
@@ -207,6 +208,7 @@ def test_a_text_file_that_is_a_table(samples, tmp_path):
     [
         ["Well, no", "Yes, sir", "Oh, dear"],
         ["When it rained, we left.", "If you can, call me.", "At last, she slept."],
+        ["cat,dog", "Smith,John", "sun,moon"],
         ["ice cream", "hot dog", "fire truck"],
         ["The dog|chased|the cat.", "A boy|saw|the bird."],
         ["It cost 1,000 dollars", "We won 2,000 euros"],
