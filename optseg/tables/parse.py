@@ -77,6 +77,8 @@ def _parsed(name: str, filename: str, raw: bytes, hints: Hints) -> Table:
 def _from_text(file: Table, text: str, plain: bool, hints: Hints) -> Table:
     lines = io.StringIO(text, newline=None).readlines()
     check_shape(file.name, len(lines), 1)
+    if "```" in text and not hints.is_older:  # pasted from Markdown, with its fences
+        lines = ["\n" if re.fullmatch(r"```\w*\s*", line) else line for line in lines]
     if lines and (hint := re.fullmatch(r'"?sep=(.)"?\s*', lines[0])):  # Excel's own marker
         delimiter, lines[0] = hint[1], "\n"
     else:

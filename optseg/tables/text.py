@@ -85,12 +85,13 @@ def find_delimiter(lines: list[str], plain: bool) -> str:
 
 def subtle_delimiter(lines: list[str]) -> str:
     """For a text file that is a table, although it has no numbers or only spaces divide it."""
-    first = next((line.strip() for line in lines if line.strip()), "")
+    lines = [line for line in lines[:250] if line.strip() and not line.startswith("# ")][:200]
+    first = lines[0].strip() if lines else ""
     for delimiter in ";,| ":
         header, *body = _sample(lines, delimiter) or [[]]
         width = Counter(map(len, body)).most_common(1)[0][0] if body else 0
         body = [row for row in body if len(row) == width] or [[]]
-        is_even = len(body) + 1 > 0.9 * min(200, sum(bool(line.strip()) for line in lines[:200]))
+        is_even = len(body) + 1 > 0.9 * len(lines)
         has_names = len(header) > 1 and not any(
             numbers.is_number(cell) or len(cell.split()) > 4 or cell.endswith((".", "?", "!"))
             for cell in header

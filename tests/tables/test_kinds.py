@@ -196,6 +196,7 @@ def test_a_text_file_that_is_a_table(samples, tmp_path):
     for header, line in [
         ("word;kind", "{1};thing"),
         ("word, kind", "{1}, thing"),
+        ("```txt\n# Exported today\nword,kind,field", "{1},thing,home"),
         ("word   freq", "{1}   {0}.5"),
         ('"word" "kind"', '"{0}" "{1}" "a thing"'),
     ]:
