@@ -1,0 +1,88 @@
+"""Sounds from spelling: CMUdict's for English words, and espeak's guess for all else."""
+
+import logging
+import re
+import unicodedata
+from collections.abc import Sequence
+from functools import cache
+from typing import Any
+
+import regex
+
+from optseg.errors import OptsegError
+from optseg.features import norms
+from optseg.phonology.english import from_arpabet
+from optseg.phonology.espeak import from_espeak
+from optseg.phonology.ipa import Word
+
+# Where espeak's name for a language is not its two-letter code. American English is CMUdict's.
+_VOICES = {"en": "en-us", "fr": "fr-fr", "no": "nb", "sh": "hr", "zh": "cmn"}
+_OTHER_LANGUAGE = re.compile(r"\([\w-]+\)")  # as espeak marks a loan word: (en)...(nl)
+_OTHER_SCRIPT = regex.compile(r"[\p{L}--\p{Latin}]", regex.V1)
+
+
+def pronounce(texts: Sequence[str], language: str) -> list[tuple[Word, bool]]:
+    """Each text's sounds, which are empty if it has none, and whether any of them were guessed.
+
+    >>> pronounce(["night", "nyte", "?"], "en")
+    [(('n', 'a', 'ɪ', 't'), False), (('n', 'a', 'ɪ', 't'), True), ((), False)]
+    """
+    phrases = [[word for word in text.split() if any(map(str.isalnum, word))] for text in texts]
+    words = list(dict.fromkeys(word for phrase in phrases for word in phrase))
+    known = _in_cmudict(words) if language == "en" else {}
+    unknown = [word for word in words if word not in known]
+    sounds = known | dict(zip(unknown, guess(unknown, language), strict=True))
+    return [
+        (sum((sounds[word] for word in phrase), ()), any(word not in known for word in phrase))
+        if all(sounds[word] for word in phrase)
+        else ((), False)
+        for phrase in phrases
+    ]
+
+
+def guess(words: Sequence[str], language: str) -> list[Word]:
+    """espeak's reading of each word, whether or not a dictionary has it."""
+    if not words:
+        return []
+    from phonemizer.separator import Separator
+    from wordfreq.language_info import get_language_info
+
+    # espeak spells out some words in capitals, and reads an accent apart from its letter.
+    spelled = [unicodedata.normalize("NFC", norms.folded(norms.bare(word))) for word in words]
+    readings = _espeak(language).phonemize(spelled, Separator(phone=" ", word="\t"), strip=True)
+    is_latin = get_language_info(language)["script"] == "Latn"
+    return [
+        # In a script that is not the language's, espeak says the names of the letters.
+        ()
+        if _OTHER_SCRIPT.search(word) and (is_latin or _OTHER_LANGUAGE.search(reading))
+        else from_espeak(_OTHER_LANGUAGE.sub("", reading), language)
+        for word, reading in zip(spelled, readings, strict=True)
+    ]
+
+
+def _in_cmudict(words: list[str]) -> dict[str, Word]:
+    found = norms.look_up(norms.pronunciations(), words).dropna()
+    return {words[at]: from_arpabet(arpabet) for at, arpabet in found.items()}
+
+
+@cache
+def _espeak(language: str) -> Any:
+    import espeakng_loader
+    from phonemizer.backend import EspeakBackend
+    from phonemizer.backend.espeak.wrapper import EspeakWrapper
+
+    EspeakWrapper.set_library(espeakng_loader.get_library_path())
+    EspeakWrapper.set_data_path(espeakng_loader.get_data_path())
+    quiet = logging.Logger("espeak", logging.ERROR)  # it warns of every loan word
+    voice = _VOICES.get(language, language)
+    try:
+        if not EspeakBackend.is_supported_language(voice):
+            raise OptsegError(
+                f'Sounds cannot be guessed from spelling in the language "{language}". '
+                "Give them in IPA."
+            )
+        return EspeakBackend(voice, with_stress=True, language_switch="keep-flags", logger=quiet)
+    except RuntimeError as error:
+        raise OptsegError(
+            f"espeak, which guesses sounds from spelling, did not start: {error}."
+        ) from error

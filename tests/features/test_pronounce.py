@@ -1,0 +1,48 @@
+import numpy as np
+import pytest
+
+from optseg import OptsegError
+from optseg.features.norms import pronunciations, subtlex_us
+from optseg.features.pronounce import guess, pronounce
+from optseg.phonology.english import from_arpabet
+from optseg.phonology.ipa import written
+
+
+@pytest.mark.parametrize(
+    "pair",
+    ["night nyte", "brain brane", "third thurd", "water wauter", "hurry hurrie", "cheese cheeze"],
+)
+def test_a_pseudohomophone_has_its_words_sounds(pair):
+    (word, looked_up), (nonword, guessed) = pronounce(pair.split(), "en")
+    assert word == nonword != () and (looked_up, guessed) == (False, True)
+
+
+def test_guesses_agree_with_cmudict_and_use_its_symbols():
+    entries = pronunciations()[pronunciations().index.isin(subtlex_us().index)]
+    entries = entries.sample(2000, random_state=1)
+    true, guessed = list(map(from_arpabet, entries)), guess(list(entries.index), "en")
+    assert set().union(*guessed) <= set().union(*true)
+    assert np.mean([a == b for a, b in zip(true, guessed, strict=True)]) > 0.68
+
+
+def test_each_text_keeps_its_place():
+    found = pronounce(["", "good nyte", "...", "猫", "NYTE!", "good\nnight", "cat 猫"], "en")
+    assert [(written(word), guessed) for word, guessed in found] == [
+        ("", False), ("ɡʊdnaɪt", True), ("", False), ("", False), ("naɪt", True),
+        ("ɡʊdnaɪt", False), ("", False),
+    ]  # fmt: skip
+    assert pronounce([], "en") == []
+
+
+@pytest.mark.parametrize(
+    ("language", "text", "sounds"),
+    [("nl", "hond", "hɔnt"), ("de", "Zeit", "t͡saɪt"), ("fr", "e\u0301te\u0301", "ete")],
+)
+def test_other_languages_are_guessed(language, text, sounds):
+    (word, guessed), foreign = pronounce([text, "猫"], language)
+    assert (written(word), guessed, foreign) == (sounds, True, ((), False))
+
+
+def test_a_language_that_espeak_lacks():
+    with pytest.raises(OptsegError, match='language "xx"'):
+        pronounce(["word"], "xx")
