@@ -1,11 +1,13 @@
 """Simulated power against Westfall's table, against R's lmerTest, and with real item effects.
 
 python benchmarks/power.py
+python benchmarks/power.py shares  # only the variance shares of reaction times
 
 lmerTest and Dask are used where they are installed.
 """
 
 import subprocess
+import sys
 import tempfile
 from dataclasses import replace
 from importlib.util import find_spec
@@ -16,7 +18,7 @@ import joblib
 import numpy as np
 import pandas as pd
 import peers
-from common import cpu_timed, in_new_process, need, show
+from common import cpu_timed, in_new_process, need, show, training_script
 
 import optseg
 from optseg.engine.sizes import shared_out
@@ -53,6 +55,29 @@ def westfall() -> None:
             | {"false positives": found["false_positive_rate"]}
         )
     show("Westfall, Kenny & Judd's table", rows)
+
+
+def reaction_times() -> None:
+    """The shares in each data set, and how far the answer depends on which ones are pooled."""
+    recipe, folder = training_script("shares"), need("trials")
+    fits = {name: recipe.shares_in(own) for name, own in recipe.experiments(folder).items()}
+    check = {"masked priming (not pooled)": recipe.shares_in(recipe.masked_priming(folder))}
+    table = pd.concat(fits | check, names=["data", "factor"]).round(3).reset_index()
+    show("Variance shares; empty where the design cannot tell", table.to_dict("records"))
+
+    def answer(shares: Any) -> dict[str, Any]:
+        options = {"design": "counterbalanced", "d": 0.11, "n_items": 120, "target": 0.8}
+        power = optseg.simulate_power(**options, shares=shares, participants=20, seed=1)
+        return {"participants": power.samples[0].participants, "power": power.samples[0].power}
+
+    choices = {"westfall": "westfall", "reaction-times": "reaction-times"}
+    for name in fits:
+        choices[f"without {name}"] = recipe.pooled([fits[own] for own in fits if own != name])
+    for name, fit in (fits | check).items():
+        if fit["item_slope"].notna().all():
+            choices[f"{name} alone"] = recipe.pooled([fit])
+    rows = [{"shares": name} | answer(shares) for name, shares in choices.items()]
+    show("For a power of .8: counterbalanced, d = .11, 120 items", rows)
 
 
 def against_lmertest(name: str, p: int, q: int, d: float, runs: int) -> dict[str, Any]:
@@ -145,6 +170,9 @@ def on_dask() -> None:
 
 
 if __name__ == "__main__":
+    reaction_times()
+    if sys.argv[1:] == ["shares"]:
+        sys.exit()
     westfall()
     speed()
     if find_spec("distributed"):

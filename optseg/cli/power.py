@@ -23,7 +23,11 @@ def power(
     test: Annotated[Text, option("NAME", "In a 2 x 2: first, second or interaction.")] = None,
     d: Annotated[Number, option("X", "The standardised effect.", "--d")] = None,
     shares: Annotated[
-        Text, option("TERM=X,..", "Variance shares for --d. Default: Westfall's.")
+        Text,
+        option(
+            "NAME|TERM=X,..",
+            "Variance shares for --d: westfall (default), reaction-times, or six of your own.",
+        ),
     ] = None,
     effect: Annotated[
         Number, option("X", "In raw units, or log-odds for accuracy. Needs SDs.")

@@ -7,10 +7,10 @@ c (effect / 2 + participant slope + item slope) + intercepts + participant-by-it
 import math
 from dataclasses import dataclass, field
 
-from optseg.errors import OptsegError, listing, unknown
+from optseg.errors import OptsegError, listing
 from optseg.power.designs import Design
 
-# Westfall, Kenny & Judd's (2014) defaults, with their letters for the terms.
+# Westfall, Kenny & Judd's (2014) defaults.
 SHARES = {
     "noise": 0.3,
     "item": 0.2,
@@ -19,7 +19,14 @@ SHARES = {
     "item_slope": 0.1,
     "participant_slope": 0.1,
 }
-_LETTERS = dict(zip(["e", "s", "p", "ps", "sc", "pc"], SHARES, strict=True))
+TERMS = {
+    "noise": "trial noise",
+    "item": "item intercepts",
+    "participant": "participant intercepts",
+    "participant_item": "participant-by-item effects",
+    "item_slope": "item slopes",
+    "participant_slope": "participant slopes",
+}
 LOGISTIC_SD = math.pi / math.sqrt(3)
 OUTCOMES = ("continuous", "accuracy")
 
@@ -48,21 +55,19 @@ def needed_terms(design: Design, accuracy: bool) -> list[str]:
     return list(dict.fromkeys(terms))
 
 
-def shares_of(given: dict[str, float]) -> dict[str, float]:
-    shares = {}
-    for name, share in given.items():
-        term = _LETTERS.get(name.lower(), name.lower().replace("-", "_"))
-        if term not in SHARES:
-            raise unknown("variance share", name, SHARES)
-        shares[term] = share
-    if absent := [term for term in SHARES if term not in shares]:
-        raise OptsegError(f"--shares lacks {listing(absent)}. Give all six; one may be 0.")
-    if min(shares.values()) < 0 or abs(sum(shares.values()) - 1) > 0.005:
-        raise OptsegError(
-            "Variance shares cannot be negative and must sum to 1, and these sum to "
-            f"{sum(shares.values()):g}."
-        )
-    return shares
+def limiting_terms(model: Model, design: Design, items: int, participants: float) -> list[str]:
+    """The terms that make most of the effect's error in a study of this size, the largest first."""
+    # An intercept cancels where its item, or participant, is in both conditions.
+    units = {
+        "item_slope": items,
+        "item": math.inf if design.varies_within_items else items,
+        "participant_slope": participants,
+        "participant": math.inf if design.varies_within_participants else participants,
+        "noise": items * participants,
+    }
+    errors = {term: model.sd(term) ** 2 / count for term, count in units.items()}
+    large = [term for term, error in errors.items() if error > 0.1 * sum(errors.values())]
+    return sorted(large, key=lambda term: -errors[term])
 
 
 def check_sds(sds: dict[str, float], design: Design, accuracy: bool, source: str) -> None:

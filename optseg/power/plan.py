@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import pandas as pd
@@ -18,10 +19,10 @@ from optseg.power.model import (
     check_sds,
     effect_notes,
     option_for,
-    shares_of,
 )
 from optseg.power.result import Power, headline_analysis
 from optseg.power.runs import Simulation, Stimuli, featureless
+from optseg.power.shares import PILOT, REACTION_TIMES, Shares, pilot_shares, shares_of
 from optseg.tables import Reader, Sheets, TableLike, name_key
 
 if TYPE_CHECKING:
@@ -60,7 +61,7 @@ def simulate_power(
     """Simulate a study with random participants and items (Westfall, Kenny & Judd, 2014).
 
     The arguments are `optseg power`'s options. `lists` is a result of `make_lists`, its folder,
-    or a table with a `list` column.
+    or a table with a `list` column. `shares` is "westfall", "reaction-times" or six numbers.
 
     >>> power = simulate_power(design="crossed", d=0.5, participants=20, n_items=16, seed=1)
     >>> round(float(power.headline["power"].iloc[0]), 1)
@@ -102,9 +103,11 @@ def simulate_power(
         if slopes:
             notes.append("The pilot's item SD holds its features' effects, and --slopes adds more.")
     files = reader.files()
-    size, sds = _scaled(
-        d, effect, sds, named_numbers(shares, "--shares"), pilot_data is not None, accuracy
-    )
+    assumed = _assumed_shares(d, shares, sds, pilot_data is not None, accuracy)
+    size = effect or 0.0
+    if d is not None and assumed is not None:
+        from_pilot = d * math.hypot(*sds.values()), sds
+        size, sds = from_pilot if pilot_data is not None else _scaled(d, assumed, accuracy)
     check_sds(sds, layout, accuracy, ", which the pilot cannot tell" * (pilot_data is not None))
     model = Model(size / 2 ** len(layout.tested), sds, baseline)
     notes += effect_notes(model, size, is_raw=d is None)
@@ -138,17 +141,9 @@ def simulate_power(
     people = sizes_of(asked, "--participants", layout.n_groups, most, 11 if accuracy else 26)
     table = curves.grid(simulation, [each for kinds in stimuli for each in kinds], people)
     analysis = headline_analysis(table)
-    samples = []
-    if target is not None and analysis is not None:
-        for kinds in stimuli:
-            samples.append(sample := curves.smallest_sample(simulation, kinds[0], analysis, target))
-            if sample.participants not in (None, *people):
-                table = pd.concat(
-                    [table, curves.grid(simulation, kinds, [sample.participants or 0])]
-                )
-    table = table.sort_values(["items", "participants"], kind="stable").reset_index(drop=True)
-    return Power(
-        table,
+    table, samples = _with_target(table, simulation, stimuli, analysis, target)
+    power = Power(
+        table if assumed is None else table.assign(shares=assumed.name),
         simulation,
         analysis,
         d,
@@ -158,7 +153,42 @@ def simulate_power(
         samples,
         notes,
         files,
+        assumed,
     )
+    if assumed is not None and assumed.name not in (REACTION_TIMES, PILOT) and not accuracy:
+        power.for_reaction_times = _for_reaction_times(power, stimuli, max(people))
+    return power
+
+
+def _with_target(
+    table: pd.DataFrame,
+    simulation: Simulation,
+    stimuli: list[list[Stimuli]],
+    analysis: str | None,
+    target: float | None,
+) -> tuple[pd.DataFrame, list[curves.Sample]]:
+    """The smallest sample for each number of items, and the table with rows for those samples."""
+    samples, people = [], set(table["participants"])
+    if target is not None and analysis is not None:
+        for kinds in stimuli:
+            samples.append(sample := curves.smallest_sample(simulation, kinds[0], analysis, target))
+            if sample.participants is not None and sample.participants not in people:
+                table = pd.concat([table, curves.grid(simulation, kinds, [sample.participants])])
+    table = table.sort_values(["items", "participants"], kind="stable")
+    return table.reset_index(drop=True), samples
+
+
+def _for_reaction_times(power: Power, stimuli: list[list[Stimuli]], largest: int) -> Power | None:
+    """The same question under the other shares, simulated only as far as its answer needs."""
+    if power.d is None or power.analysis is None:
+        return None
+    shares, own = shares_of(REACTION_TIMES), [kinds[:1] for kinds in stimuli]
+    model = replace(power.simulation.model, sds=_scaled(power.d, shares, False)[1])
+    simulation = replace(power.simulation, model=model)
+    table = curves.grid(simulation, [kinds[0] for kinds in own], [largest])
+    table, samples = _with_target(table, simulation, own, power.analysis, power.target)
+    table = table.assign(shares=shares.name)
+    return replace(power, table=table, simulation=simulation, samples=samples, shares=shares)
 
 
 def _check_numbers(
@@ -190,31 +220,39 @@ def _check_numbers(
         raise OptsegError(f"--runs is {runs:,}. It must be from 100 to {MOST_RUNS:,}.")
 
 
-def _scaled(
+def _assumed_shares(
     d: float | None,
-    effect: float | None,
+    given: str | Mapping[str, float] | None,
     sds: dict[str, float],
-    shares: dict[str, float],
     from_pilot: bool,
     accuracy: bool,
-) -> tuple[float, dict[str, float]]:
-    """The effect and the SDs, on one scale."""
+) -> Shares | None:
+    """None for a raw effect, which has SDs in their place."""
     if accuracy and "noise" in sds:
         raise OptsegError("Accuracy has no --noise-sd: its noise is the chance in each answer.")
     if d is None:
-        if shares:
+        if given:
             raise OptsegError("--shares goes with --d. With --effect, give SDs such as --noise-sd.")
-        return effect or 0.0, sds
+        return None
     if from_pilot:
-        return d * math.hypot(*sds.values()), sds
+        return pilot_shares(sds)
     if sds:
         raise OptsegError(
             f"--d is standardised, so it cannot go with {listing(map(option_for, sds))}. "
             "Use --shares with it, or use --effect."
         )
-    shares = shares_of(shares) if shares else SHARES
-    if shares["noise"] == 0:
-        raise OptsegError("The share of noise is 0, and no real response is without noise.")
+    shares = shares_of(given)
+    if accuracy and shares.name == REACTION_TIMES:
+        raise OptsegError(
+            "The shares of reaction times say nothing about accuracy. Leave --shares out, or give "
+            "your own six."
+        )
+    return shares
+
+
+def _scaled(d: float, assumed: Shares, accuracy: bool) -> tuple[float, dict[str, float]]:
+    """The effect and the SDs, on one scale."""
+    shares = assumed.of
     # On the logit scale, the noise's share is the variance of the logistic distribution.
     total = LOGISTIC_SD / math.sqrt(shares["noise"]) if accuracy else 1
     terms = [term for term in shares if term != "noise" or not accuracy]

@@ -4,16 +4,12 @@ from optseg import __version__
 from optseg.errors import listing
 from optseg.power.analyses import ANALYSES
 from optseg.power.designs import BETWEEN_ITEMS, BETWEEN_PARTICIPANTS
-from optseg.power.model import SHARES, needed_terms
-from optseg.power.result import Power
+from optseg.power.model import TERMS, needed_terms
+from optseg.power.result import MORE_ITEMS, Power
 from optseg.report.page import render
 from optseg.report.plots import drawing, image, line_style
 
 MOST_PANELS = 8
-_TERMS = dict(zip(SHARES, [
-    "trial noise", "item intercepts", "participant intercepts", "participant-by-item effects",
-    "item slopes", "participant slopes",
-], strict=True))  # fmt: skip
 
 
 def formula(power: Power) -> str:
@@ -46,13 +42,14 @@ def preregistration(power: Power) -> str:
         what = "an interaction (a difference between differences)"
     elif len(design.factors) > 1:
         what = f"a main effect of the {['first', 'second'][design.tested[0]]} factor"
-    sds = [f"{sd:.3g} for {_TERMS[term]}" for term, sd in model.sds.items()]
+    sds = [f"{sd:.3g} for {TERMS[term]}" for term, sd in model.sds.items()]
     sentences = [
         f"We estimated power with optseg {__version__} (seed {simulation.seed}), from "
         f"{simulation.runs:,} simulated studies for each sample size, in the {design} "
         "design with participants and items as random effects (Westfall, Kenny & Judd, 2014).",
         f"We assumed {what} of {effect} and, with codes of -1 and +1, SDs of {listing(sds)}.",
     ]
+    sentences += filter(None, [power.assumption])
     if model.baseline is not None:
         sentences.append(
             f"A typical participant was {model.baseline:.0%} correct on a typical item."
@@ -66,7 +63,10 @@ def preregistration(power: Power) -> str:
             f"{simulation.alpha:g}. The simulation stood in for that model with a mean-squares "
             f"test{' of proportions' * (model.baseline is not None)} with Satterthwaite's df."
         )
-    return " ".join(sentences + power.conclusions).replace(" Use more items.", "")
+    sentences += power.conclusions
+    if power.for_reaction_times is not None:
+        sentences += [str(power.comparison), *power.for_reaction_times.conclusions]
+    return " ".join(sentences).replace(MORE_ITEMS, "")
 
 
 def _curves(power: Power) -> list[str]:
@@ -106,11 +106,13 @@ def report_page(power: Power) -> str:
     return render(
         "power/report.html",
         power=power,
+        answers=[own for own in (power, power.for_reaction_times) if own and own.shares],
+        terms=TERMS,
         warnings=power.warnings,
         notes=power.notes,
         curves=_curves(power),
         formula=formula(power),
         paragraph=preregistration(power),
-        absent=[_TERMS[t] for t in SHARES if t not in (*model.sds, *needed, "noise")],
+        absent=[TERMS[t] for t in TERMS if t not in (*model.sds, *needed, "noise")],
         rows=power.table.to_dict("records"),
     )

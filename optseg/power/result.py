@@ -1,5 +1,6 @@
 """A power analysis, its conclusions, and the folder that holds them."""
 
+import math
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -8,12 +9,22 @@ import pandas as pd
 from optseg.errors import listing, remarks
 from optseg.output import PathLike, result_folder
 from optseg.power.curves import Sample
+from optseg.power.model import TERMS, limiting_terms
 from optseg.power.runs import Simulation
+from optseg.power.shares import Shares
 from optseg.tables import write_table
 
 # With fewer degrees of freedom for items, the mixed test's false-positive rate strays from alpha.
 FEW_ITEMS = 10
 ROWS_SHOWN = 6
+MORE_ITEMS = " Use more items."
+_MEANINGS = {
+    "noise": "how much responses vary from trial to trial",
+    "item": "how much items differ",
+    "participant": "how much participants differ",
+    "item_slope": "how much the effect differs between items",
+    "participant_slope": "how much the effect differs between participants",
+}
 
 
 def headline_analysis(table: pd.DataFrame) -> str | None:
@@ -38,6 +49,8 @@ class Power:
     samples: list[Sample]
     notes: list[str]
     files: list[Path]  # all that was read
+    shares: Shares | None = None  # what `d` rests on
+    for_reaction_times: "Power | None" = None  # the same question, under their shares
 
     @property
     def own(self) -> pd.DataFrame:
@@ -47,6 +60,22 @@ class Power:
     @property
     def headline(self) -> pd.DataFrame:
         return self.own[self.own["analysis"] == self.analysis]
+
+    @property
+    def assumption(self) -> str | None:
+        if self.shares is None:
+            return None
+        return f"The assumed shares of the variance are {self.shares.origin}: {self.shares}."
+
+    @property
+    def comparison(self) -> str | None:
+        """What introduces the conclusions for reaction times."""
+        if (other := self.for_reaction_times) is None or other.shares is None:
+            return None
+        return (
+            "Shares like those of real reaction times give the following answer. They are "
+            f"{other.shares.origin}: {other.shares}."
+        )
 
     @property
     def conclusions(self) -> list[str]:
@@ -71,13 +100,31 @@ class Power:
         if sample.participants is not None:
             return f"the smallest sample that reaches {self.target:g} is {people}, with {figures}"
         if sample.tried is not None:
-            return (
-                f"even {sample.tried:,} participants give only {sample.power:.2f}. Use more items."
-            )
+            short = f"even {sample.tried:,} participants give only {sample.power:.2f}."
+            return short + self._cause(sample)
         return (
             f"no number of participants reaches a power of {self.target:g}: it levels off at "
-            f"{sample.power:.2f}. Use more items. {people} give {figures}"
+            f"{sample.power:.2f}.{self._cause(sample)} {people} give {figures}"
         )
+
+    def _cause(self, sample: Sample) -> str:
+        """The assumptions that put the target out of reach."""
+        model, design = self.simulation.model, self.simulation.design
+        if model.coefficient == 0:
+            return " The effect is 0."
+        terms = limiting_terms(model, design, sample.items, sample.tried or math.inf)
+        causes = [
+            f"SD of {model.sd(term):.3g}"
+            if self.shares is None
+            else f"share of {self.shares.percent(term)}"
+            for term in terms
+        ]
+        named = listing(
+            f"the assumed {cause} for {TERMS[term]} ({_MEANINGS[term]})"
+            for cause, term in zip(causes, terms, strict=True)
+        )
+        items_help = not all(term.startswith("participant") for term in terms) or not terms
+        return f" This is because of {named}." * bool(terms) + MORE_ITEMS * items_help
 
     @property
     def warnings(self) -> list[str]:
@@ -119,7 +166,14 @@ class Power:
         runs, seed = self.simulation.runs, self.simulation.seed
         legend = f"Power (false-positive rate); ! exceeds alpha. {runs:,} runs, seed {seed}."
         ending = remarks(self.notes, self.warnings)
-        blocks = [[text.reset_index().to_string(index=False), legend], ending, self.conclusions]
+        answer = [*filter(None, [self.assumption]), *self.conclusions]
+        blocks = [[text.reset_index().to_string(index=False), legend], ending, answer]
+        if self.for_reaction_times is not None:
+            advice = (
+                "If you measure reaction times, plan with --shares reaction-times. Tasks differ, "
+                "so --pilot-data from your own task is better still."
+            )
+            blocks.append([str(self.comparison), *self.for_reaction_times.conclusions, advice])
         return "\n\n".join("\n".join(block) for block in blocks if block)
 
     def save(self, folder: PathLike, *, overwrite: bool = False) -> Path:
