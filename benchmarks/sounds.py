@@ -1,4 +1,4 @@
-"""The sound models on held-out data, and the speed of word distances.
+"""The sound models on held-out data, guessed pronunciations, and the speed of word distances.
 
 python benchmarks/sounds.py
 """
@@ -6,11 +6,12 @@ python benchmarks/sounds.py
 import time
 
 import numpy as np
-from common import need, show, training_script
+from common import cpu_timed, need, show, training_script
 from scipy.stats import spearmanr
 
 import optseg
-from optseg.features.norms import pronunciations
+from optseg.features.norms import pronunciations, subtlex_us
+from optseg.features.pronounce import guess
 from optseg.phonology import confusion, distance, ipa
 from optseg.phonology.english import from_arpabet
 from optseg.phonology.networks import shipped
@@ -44,6 +45,23 @@ def confusions() -> None:
     show("Spearman's r with listeners' confusions, both sounds held out", rows)
 
 
+def guesses() -> None:
+    rows, entries = [], pronunciations()[pronunciations().index.str.isalpha()]
+    common = entries[entries.index.isin(subtlex_us().index)]
+    for name, own in {
+        "all, with names": entries,
+        "also in SUBTLEX-US": common,
+        "of those, one syllable": common[common.str.count(r"\d") == 1],
+    }.items():
+        guessed, seconds = cpu_timed(guess, list(own.index), "en")
+        apart = distance.distances(list(map(from_arpabet, own)), guessed)
+        rows.append(
+            {"CMUdict's words": name, "words": len(own), "same sounds": np.mean(apart == 0)}
+            | {"mean distance": np.nanmean(apart), "words / CPU s": len(own) / seconds}
+        )
+    show("espeak's guesses against CMUdict", rows)
+
+
 def speed() -> None:
     words = [
         ipa.written(from_arpabet(text)) for text in pronunciations().sample(20_000, random_state=0)
@@ -57,6 +75,7 @@ def speed() -> None:
 
 
 if __name__ == "__main__":
+    guesses()
     speed()
     confusions()
     networks()

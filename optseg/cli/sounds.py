@@ -11,7 +11,7 @@ from optseg.output import check_free
 app = typer.Typer(
     help="How alike sounds are, and how they change.", no_args_is_help=True, rich_markup_mode=None
 )
-Text = Annotated[str, typer.Argument(help="A sound or word in IPA, or an English word.")]
+Text = Annotated[str, typer.Argument(help="A sound or word in IPA, or an English word or nonword.")]
 _MODEL = "A network from `optseg sounds train`."
 
 

@@ -32,6 +32,7 @@ class Items:
     measuring: Measuring = Measuring()
     table: Table | None = None
     norms: list[Table] = field(default_factory=list)
+    may_guess: bool = False  # sounds from spelling; only for a step that marks its guesses
     _measured: dict[str, pd.Series] = field(default_factory=dict)
     _columns: dict[str, "Items"] = field(default_factory=dict)
 
@@ -242,9 +243,12 @@ class Items:
             # Published norms may list a word with its punctuation, so their look-up tries both.
             is_computed = feature.kind == "word" and feature.vocabulary is None
             return feature.function(list(map(norms.bare, ids) if is_computed else ids))
-        columns = spoken.pair_columns(self.table, self.measuring.pair, feature.name)
-        a, b = (self.texts(column)[ids.index] for column in columns)
-        return spoken.pair_values(feature.name, a, b, self.language)
+        a, b = (texts[ids.index] for texts in self.pair(feature.name))
+        return spoken.pair_values(feature.name, a, b, self.language, self.may_guess)
+
+    def pair(self, feature: str) -> list[pd.Series]:
+        """The two columns that a feature of pairs compares."""
+        return list(map(self.texts, spoken.pair_columns(self.table, self.measuring.pair, feature)))
 
     def frame(self, names: list[str], rows: pd.Index) -> pd.DataFrame:
         """The ids, every column of the user's own, and the other features named."""

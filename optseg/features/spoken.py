@@ -8,6 +8,7 @@ import pandas as pd
 
 from optseg.errors import OptsegError
 from optseg.features import norms
+from optseg.features.pronounce import pronounce
 from optseg.phonology.english import from_arpabet
 from optseg.phonology.ipa import Word, are_spaced, split
 from optseg.phonology.spelling import spelling_overlap
@@ -48,19 +49,38 @@ def ipa_beside(table: Table, column: str) -> str:
     return table.find_first(names) or column
 
 
-def transcribed(texts: pd.Series, column: str, language: str) -> list[Word]:
-    """IPA where the column's name or slashes say so, and otherwise English spelling."""
-    kind = ipa_kind(column)
-    is_ipa = [bool(kind) or is_marked_as_ipa(text) for text in texts]
-    spelled = english(list(texts)) if language == "en" and not all(is_ipa) else [()] * len(texts)
-    spaced = kind == "segments" and are_spaced(texts)
+def _spelled(texts: pd.Series, column: str) -> pd.Series:
+    """The texts that neither their column's name nor slashes mark as IPA."""
+    return texts[[not (ipa_kind(column) or is_marked_as_ipa(text)) for text in texts]]
+
+
+def transcribed(
+    texts: pd.Series, column: str, language: str, may_guess: bool = False
+) -> list[Word]:
+    """IPA where the column's name or slashes say so, and otherwise the sounds of the spelling.
+
+    A caller that allows guesses must tell the user of them: see `guessed_words`.
+    """
+    spelled = list(_spelled(texts, column))
+    if may_guess:
+        words = [word for word, _ in pronounce(spelled, language)]
+    else:
+        words = english(spelled) if language == "en" and spelled else [()] * len(spelled)
+    sounds = dict(zip(spelled, words, strict=True))
+    spaced = ipa_kind(column) == "segments" and are_spaced(texts)
     found = []
-    for (row, text), as_ipa, word in zip(texts.items(), is_ipa, spelled, strict=True):
+    for row, text in texts.items():
         try:
-            found.append(split(text, spaced) if as_ipa else word)
+            found.append(sounds[text] if text in sounds else split(text, spaced))
         except OptsegError as error:
             raise OptsegError(f'Row {row}, "{column}": {error}') from None
     return found
+
+
+def guessed_words(texts: pd.Series, language: str) -> pd.Series:
+    """Those texts whose sounds have to be guessed. The series is named as its column is."""
+    spelled = _spelled(texts, str(texts.name))
+    return spelled[[guessed for _, guessed in pronounce(list(spelled), language)]]
 
 
 def pair_columns(table: Table | None, named: Sequence[str], feature: str) -> list[str]:
@@ -73,10 +93,12 @@ def pair_columns(table: Table | None, named: Sequence[str], feature: str) -> lis
     return [ipa_beside(table, c) for c in columns] if feature == "sound_distance" else columns
 
 
-def pair_values(feature: str, a: pd.Series, b: pd.Series, language: str) -> np.ndarray:
+def pair_values(
+    feature: str, a: pd.Series, b: pd.Series, language: str, may_guess: bool
+) -> np.ndarray:
     """The two series are named as their columns are."""
     if feature == "spelling_overlap":
         return np.array([spelling_overlap(*pair) for pair in zip(a, b, strict=True)])
     from optseg.phonology.distance import distances
 
-    return distances(transcribed(a, str(a.name), language), transcribed(b, str(b.name), language))
+    return distances(*(transcribed(own, str(own.name), language, may_guess) for own in (a, b)))

@@ -1,19 +1,26 @@
 """Questions about single sounds and words."""
 
+import re
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
 from optseg.arguments import several
-from optseg.errors import OptsegError, remarks
-from optseg.features.spoken import english, is_marked_as_ipa
+from optseg.errors import OptsegError, listing, quoted, remarks
+from optseg.features.norms import bare
+from optseg.features.pronounce import pronounce
+from optseg.features.spoken import is_marked_as_ipa
 from optseg.output import PathLike
 from optseg.phonology import distance
 from optseg.phonology.align import spelled_out
 from optseg.phonology.confusion import confusability
 from optseg.phonology.ipa import GAP, Word, description, has_accents, sound, split, written
 from optseg.phonology.networks import network_for
+
+_SPELLING = re.compile(r"(?=.*[A-Za-z].*[A-Za-z])(?!(\S )+\S$)[A-Za-z'’ -]+")  # but not "k a t"
+# As ba or pata, which phoneticians type for IPA. A longer one that ends in e is English: fone.
+_SYLLABLES = re.compile(r"(?!.{2,}e$)[aeiou]?(([bdfghj-np-tvwxz]|ts|dz)[aeiou])+")
 
 
 @dataclass(repr=False)
@@ -23,6 +30,7 @@ class SoundComparison:
     sound_distance: float
     table: pd.DataFrame  # one row for each column of the alignment
     notes: list[str]
+    guessed: list[str]  # the texts whose sounds were guessed from their spelling
 
     def __repr__(self) -> str:
         if len(self.table) == 1:
@@ -49,26 +57,53 @@ def _as_one_sound(text: str) -> str | None:
         return None
 
 
-def _read(texts: list[str], notes: list[str]) -> list[Word]:
-    """Most English spellings are valid IPA too, so the reading is always reported."""
-    notes += ["Accents of tone or stress are ignored. Write tones as in ma³⁵."] * any(
+def _as_english(texts: list[str]) -> dict[str, tuple[Word, bool]]:
+    """The texts' sounds and whether they are guessed; or nothing, if IPA is more likely meant."""
+    if not all(_SPELLING.fullmatch(bare(text)) and ":" not in text for text in texts):
+        return {}
+    read = dict(zip(texts, pronounce(texts, "en"), strict=True))
+    # CMUdict spells "ba" out, as an abbreviation.
+    is_spelled_out = any(len(word) > len(text) + 1 for text, (word, _) in read.items())
+    if is_spelled_out and all(len(text) <= 3 and text.islower() for text in texts):
+        return {}
+    is_guessed = any(guessed for _, guessed in read.values())
+    return {} if is_guessed and all(map(_SYLLABLES.fullmatch, texts)) else read
+
+
+def _english_notes(read: dict[str, tuple[Word, bool]]) -> list[str]:
+    known, guessed = (
+        [f"{quoted(text)} as /{written(word)}/" for text, (word, how) in read.items() if how == own]
+        for own in (False, True)
+    )
+    notes = [f"CMUdict reads the English {listing(known)}."] * bool(known)
+    if guessed:
+        notes.append(
+            f"Sounds that CMUdict lacks were guessed from English spelling, by espeak: "
+            f"{listing(guessed)}. Check that this is what you mean."
+        )
+    return [*notes, "To give IPA instead, put it between slashes, as in /naɪt/."]
+
+
+def _read(texts: list[str]) -> tuple[list[Word], list[str], list[str]]:
+    """The sounds, notes, and the texts that were guessed.
+
+    Most English spellings are valid IPA too, so the reading is always reported.
+    """
+    notes = ["Accents of tone or stress are ignored. Write tones as in ma³⁵."] * any(
         map(has_accents, texts)
     )
     if all(singles := [_as_one_sound(text) or "" for text in texts]):
-        return [() if single == GAP else (single,) for single in singles]
+        return [() if single == GAP else (single,) for single in singles], notes, []
     plain = [text for text in texts if not is_marked_as_ipa(text)]
-    is_spelling = [text.isascii() and len(text) > 1 for text in plain]
-    words = dict(zip(plain, english(plain), strict=True)) if plain and all(is_spelling) else {}
-    # CMUdict spells "ba" out, as an abbreviation.
-    if words and all(0 < len(word) <= len(text) + 1 for text, word in words.items()):
-        read = " and ".join(f'"{text}" as /{written(word)}/' for text, word in words.items())
-        notes.append(f"CMUdict reads the English {read}. For IPA, write /{plain[0]}/.")
-        return [words.get(text) or split(text) for text in texts]
-    if any(is_spelling):
+    if read := _as_english(plain):
+        words = [read[text][0] if text in read else split(text) for text in texts]
+        return words, notes + _english_notes(read), [text for text in read if read[text][1]]
+    if any(text.isascii() and len(text) > 1 for text in plain):
         notes.append(
-            "Both are read as IPA. To set an English word against IPA, put that in slashes."
+            "Both are read as IPA. For English spelling, start a word with a capital, and put "
+            "any IPA between slashes."
         )
-    return [split(text) for text in texts]
+    return [split(text) for text in texts], notes, []
 
 
 def compare_sounds(
@@ -76,12 +111,13 @@ def compare_sounds(
 ) -> SoundComparison:
     """Compare two sounds, or two words in IPA or in English. "-" is no sound.
 
+    The sounds of a spelling that CMUdict lacks are guessed, and `guessed` names it.
+
     >>> compare_sounds("cat", "bat").table["b"].tolist()
     ['b', 'æ', 't']
     """
-    notes: list[str] = []
     texts = [a.strip(), b.strip()]
-    first, second = _read(texts, notes)
+    (first, second), notes, guessed = _read(texts)
     if not (first or second) or any(
         not word and text not in (GAP, "∅")
         for word, text in zip((first, second), texts, strict=True)
@@ -102,7 +138,8 @@ def compare_sounds(
     ]
     columns = ["a", "b", "correspondence", "confusability", "a_to_b", "b_to_a"]
     apart = float(distance.distances([first], [second])[0]) if first and second else 1.0
-    return SoundComparison(first, second, apart, pd.DataFrame(rows, columns=columns), notes)
+    table = pd.DataFrame(rows, columns=columns)
+    return SoundComparison(first, second, apart, table, notes, guessed)
 
 
 def sound_changes(source: str, *, top: int = 10, model: PathLike | None = None) -> pd.DataFrame:

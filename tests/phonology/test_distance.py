@@ -36,7 +36,7 @@ def test_distances_alignments_and_the_pruned_search_agree_with_brute_force():
 
 
 def test_the_feature_of_pairs():
-    table = pd.DataFrame({"prime": "pat", "target": ["pat", "bat", "mat", "moon", "/pæt/", "zzqx"]})
+    table = pd.DataFrame({"prime": "pat", "target": ["pat", "bat", "mat", "moon", "/pæt/", "???"]})
     with pytest.warns(UserWarning, match="1 item has no sound_distance"):
         found = annotate(table, "sound_distance,spelling_overlap")
     apart = found["sound_distance"]
@@ -48,6 +48,23 @@ def test_the_feature_of_pairs():
         annotate(own, "sound_distance", pair="l1_ipa,l2_ipa")
     with pytest.raises(OptsegError, match="--pair"):
         annotate(own, "sound_distance")
+
+
+def test_annotate_marks_the_sounds_that_it_guessed():
+    table = pd.DataFrame({"prime": ["nyte", "cat", "brane"], "target": ["night", "/kæt/", "brayn"]})
+    with pytest.warns(UserWarning, match="3 words were guessed from English spelling"):
+        found = annotate(table, "sound_distance")
+    assert found["sound_distance"].tolist() == [0, 0, 0]
+    assert found["guessed_sounds"].tolist() == ["nyte", "", "brane, brayn"]
+    assert "guessed_sounds" not in annotate(table[1:2], "sound_distance")
+    dutch = pd.DataFrame({"prime": ["hond"], "target": ["hont"]})
+    with pytest.warns(UserWarning, match="guessed from Dutch spelling"):
+        assert annotate(dutch, "sound_distance", language="nl")["sound_distance"][0] == 0
+
+
+def test_lists_guess_no_sounds_since_they_would_not_say_so():
+    with pytest.raises(OptsegError, match="no pronunciation.*nyte"):
+        make_lists(["night", "nyte", "cat", "dog"], match="letters", apart="sound")
 
 
 def closest(words):

@@ -7,6 +7,7 @@ from scipy.stats import spearmanr
 
 from optseg import OptsegError, compare_sounds, sound_changes, train_sounds
 from optseg.phonology import confusion
+from optseg.phonology.ipa import split
 from optseg.phonology.networks import read_network, shipped
 from optseg.sounds.pairs import pmi_of
 
@@ -36,6 +37,36 @@ def test_the_shipped_models(run):
     assert "c:b a:a t:t" in run("sounds compare /cat/ /bat/")[1]
     assert "nothing" in run("sounds compare k -")[1] and "%" in run("sounds changes ai")[1]
     assert run("sounds changes kat") == (1, 'Error: "kat" is not one sound.')
+
+
+@pytest.mark.parametrize(
+    ("a", "b", "guessed"),
+    [
+        ("night", "nyte", ["nyte"]),
+        ("phoan", "foan", ["phoan", "foan"]),
+        ("/naɪt/", "NYTE", ["NYTE"]),
+        ("bake", "bayk", ["bayk"]),
+        ("rainbow", "raynbo", ["raynbo"]),
+        ("night", "knight", []),
+    ],
+)
+def test_spellings_of_the_same_sounds(a, b, guessed):
+    found = compare_sounds(a, b)
+    assert (found.sound_distance, found.guessed) == (0, guessed)
+    assert ("guessed" in repr(found)) == bool(guessed)
+
+
+@pytest.mark.parametrize(
+    "pair",
+    ["p,b", "ba,pa", "fa,va", "aba,apa", "pata,bada", "/hant/,/hænd/", "ha:nt,hant", "k a t,b a t"],
+)
+def test_ipa_is_not_taken_for_spelling(pair):
+    found = compare_sounds(*pair.split(","))
+    assert [found.a, found.b] == list(map(split, pair.split(","))) and not found.guessed
+
+
+def test_a_capital_asks_for_english_spelling():
+    assert compare_sounds("Fa", "va").guessed == ["Fa", "va"]
 
 
 def test_a_change_that_was_learned_extends_to_an_unseen_sound(counts, run, tmp_path):
