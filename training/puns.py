@@ -1,6 +1,7 @@
 """Train the pun model that comes with optseg, into optseg/data. It takes some minutes on a CPU.
 
 python training/puns.py DATA/puns
+python training/puns.py DATA/puns calibrate  # keep the weights, and fit only their calibration
 
 A model that sees only jokes and proverbs learns their style, and flags most ordinary sentences. So
 it also sees WordNet's examples, and puns whose word has been swapped for one with a single reading.
@@ -9,6 +10,7 @@ it also sees WordNet's examples, and puns whose word has been swapped for one wi
 import random
 import sys
 import zlib
+from dataclasses import asdict
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -19,6 +21,7 @@ import torch
 from wordfreq import zipf_frequency
 
 from optseg.progress import progress_bar
+from optseg.puns.calibration import calibrate
 from optseg.puns.model import WEIGHTS, PunModel, tokens_of
 from optseg.wordnet import wordnet
 
@@ -26,6 +29,7 @@ FOLDS, EPOCHS, BATCH = 5, 3, 16
 RATE = 5e-4  # at twice this, a run may diverge
 PLAIN_PER_EPOCH, SWAPPED_SHARE = 1500, 0.4
 FALSE_FLAGS = 0.045  # of unseen plain examples reach a probability of one half
+UNSEEN = 2000  # WordNet's examples that are kept out of training
 NONE, SOMEWHERE = -1, -2
 _JOINTS = [["."], [",", "but"], [",", "so"], ["and"], ["because"], ["when"]]
 
@@ -34,6 +38,10 @@ class Example(NamedTuple):
     tokens: list[str]
     place: int  # of the pun's word; or NONE, or SOMEWHERE
     weight: float = 1
+
+    @property
+    def text(self) -> str:
+        return " ".join(self.tokens)
 
     @property
     def key(self) -> str:
@@ -63,6 +71,23 @@ def semeval_fold(folder: Path, fold: int) -> tuple[list[Example], list[Example]]
     held_out = {one.key for one in test}
     unique = {one.key: one for one in others + examples}
     return [one for key, one in unique.items() if key not in held_out], test
+
+
+def halves(held_out: list[Example]) -> tuple[list[Example], list[Example]]:
+    """One to fit the calibration to, and one to check it on."""
+    first, second = (
+        [one for one in held_out if zlib.crc32(one.key.encode()) // FOLDS % 2 == half]
+        for half in (0, 1)
+    )
+    return first, second
+
+
+def wordnet_examples(rng: random.Random) -> tuple[list[list[str]], list[str]]:
+    """The tokens of those to train on, and the texts of the unseen."""
+    texts = sorted({text for sense in wordnet().all_synsets() for text in sense.examples()})
+    plain = [tokens for tokens in map(tokens_of, texts) if len(tokens) >= 8]
+    rng.shuffle(plain)
+    return plain[UNSEEN:], [" ".join(tokens) for tokens in plain[:UNSEEN]]
 
 
 @cache
@@ -139,10 +164,8 @@ def loss(model: PunModel, batch: list[Example]) -> torch.Tensor:
 def train(examples: list[Example], seed: int = 0) -> dict[str, np.ndarray]:
     torch.manual_seed(seed)
     rng = random.Random(seed)
-    texts = sorted({text for sense in wordnet().all_synsets() for text in sense.examples()})
-    plain = [tokens for tokens in map(tokens_of, texts) if len(tokens) >= 8]
-    rng.shuffle(plain)
-    batches = [batch for _ in range(EPOCHS) for batch in epoch(examples, plain[2000:], rng)]
+    plain, unseen = wordnet_examples(rng)
+    batches = [batch for _ in range(EPOCHS) for batch in epoch(examples, plain, rng)]
 
     model = PunModel()
     for module in model.encoder.modules():
@@ -163,10 +186,21 @@ def train(examples: list[Example], seed: int = 0) -> dict[str, np.ndarray]:
     stored = {
         name: weight.detach().numpy().astype(np.float16) for name, weight in model.weights.items()
     }
-    unseen = PunModel(stored).judge([" ".join(tokens) for tokens in plain[:2000]]).probability
-    edge = np.quantile(unseen, 1 - FALSE_FLAGS)
-    return stored | {"bias": np.float16(stored["bias"] - np.log(edge / (1 - edge)))}
+    edge = np.quantile(PunModel(stored).scores(unseen)[0], 1 - FALSE_FLAGS)
+    return stored | {"bias": np.float16(stored["bias"] - edge)}
+
+
+def calibrated(
+    stored: dict[str, np.ndarray], held_out: list[Example], seed: int = 0
+) -> dict[str, np.ndarray]:
+    """`seed` is the one that trained the weights, so that the same examples are unseen."""
+    model, unseen = PunModel(stored), wordnet_examples(random.Random(seed))[1]
+    puns = [one.text for one in held_out if one.place != NONE]
+    plain = [one.text for one in held_out if one.place == NONE] + unseen
+    return stored | asdict(calibrate(model.scores(puns)[0], model.scores(plain)[0]))
 
 
 if __name__ == "__main__":
-    np.savez_compressed(WEIGHTS, **train(semeval_fold(Path(sys.argv[1]), 0)[0]))
+    examples, held_out = semeval_fold(Path(sys.argv[1]), 0)
+    stored = dict(np.load(WEIGHTS)) if sys.argv[2:] == ["calibrate"] else train(examples)
+    np.savez_compressed(WEIGHTS, **calibrated(stored, halves(held_out)[0]))

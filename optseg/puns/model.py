@@ -13,6 +13,7 @@ import regex
 
 from optseg import pretrained, resources
 from optseg.puns import BASE_MODEL
+from optseg.puns.calibration import Calibration
 
 RANK, FIRST_LAYER, MOST_WORDS = 8, 4, 120
 WEIGHTS = resources.BUNDLED / "puns.npz"
@@ -63,6 +64,7 @@ class PunModel:
             )
             self.weights[f"up_{n}"] = torch.zeros(RANK, linear.out_features)
             linear.register_forward_hook(partial(self._adapt, n))
+        self._stored = stored or {}
         if stored is not None:
             self.weights = {name: torch.tensor(stored[name]).float() for name in self.weights}
 
@@ -85,18 +87,28 @@ class PunModel:
         words = scores.gather(1, first).masked_fill(first == 0, -1e4)
         return torch.cat([torch.zeros(len(sentences), 1), words], dim=1)
 
-    def judge(self, sentences: Sequence[str]) -> Judged:
+    def scores(self, sentences: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
+        """Each sentence's log-odds of a pun before calibration, and its likeliest word's place."""
         import torch
 
         tokens = [tokens_of(sentence) for sentence in sentences]
         lengths = [len(own) if len(own) > 1 else 10**6 for own in tokens]
-        probability, place = np.full(len(tokens), np.nan), np.zeros(len(tokens), int)
+        score, place = np.full(len(tokens), np.nan), np.zeros(len(tokens), int)
         with torch.inference_mode():
             for some in pretrained.batches(lengths, "Looking for puns", 2 * MOST_WORDS):
                 logits = self.logits([tokens[at] for at in some])
-                probability[some] = 1 - logits.softmax(1)[:, 0].numpy()
+                score[some] = (logits[:, 1:].logsumexp(1) - logits[:, 0]).numpy()
                 place[some] = logits[:, 1:].argmax(1).numpy()
-        return Judged(probability, place)
+        return score, place
+
+    @property
+    def calibration(self) -> Calibration:
+        stored = self._stored
+        return Calibration(stored["scores"], stored["log_odds"], float(stored["pun_share"]))
+
+    def judge(self, sentences: Sequence[str]) -> Judged:
+        score, place = self.scores(sentences)
+        return Judged(self.calibration.probability(score), place)
 
 
 @cache

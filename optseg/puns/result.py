@@ -11,10 +11,6 @@ from optseg.report.page import render
 from optseg.tables import write_table
 
 FLAG, MOST_PRINTED, MOST_SHOWN = 0.5, 10, 3000
-CAUTION = (
-    "The model flags some ordinary sentences and misses some puns, so read them yourself. "
-    "Nothing has been left out."
-)
 
 
 @dataclass(repr=False)
@@ -23,6 +19,7 @@ class Puns:
     spans: list[tuple[int, int]]  # where each one's word is
     notes: list[str]
     files: list[Path]  # all that was read
+    pun_share: float  # the probabilities hold among sentences of which this share are puns
 
     @property
     def flagged(self) -> pd.DataFrame:
@@ -37,6 +34,15 @@ class Puns:
     def headline(self) -> str:
         return f"{len(self.flagged):,} of {counted(len(self.table), 'sentence')} may hold a pun."
 
+    @property
+    def caution(self) -> str:
+        return (
+            f"The probabilities hold for a set in which about {self.pun_share:.0%} of the "
+            "sentences are puns. Where puns are rarer, the true chance is lower. The model flags "
+            "some ordinary sentences and misses some puns, so read them yourself. Nothing has "
+            "been left out."
+        )
+
     def as_table(self) -> pd.DataFrame:
         return self.table
 
@@ -47,14 +53,14 @@ class Puns:
     def __repr__(self) -> str:
         top = self.flagged["probability"].head(MOST_PRINTED)
         lines = ["{:.2f}  {}*{}*{}".format(p, *self._parts(row)) for row, p in top.items()]
-        return "\n".join([self.headline, *lines, CAUTION, *remarks(self.notes)])
+        return "\n".join([self.headline, *lines, self.caution, *remarks(self.notes)])
 
     def save(self, folder: PathLike, *, overwrite: bool = False) -> Path:
         ranked = self._ranked.head(MOST_SHOWN)[["probability", "sense_1", "sense_2"]]
         rows = [(p, self._parts(row), senses) for row, p, *senses in ranked.itertuples()]
         values = {
             "headline": self.headline,
-            "caution": CAUTION,
+            "caution": self.caution,
             "flag": FLAG,
             "total": len(self.table),
         }

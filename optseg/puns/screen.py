@@ -56,4 +56,5 @@ def screen_puns(sentences: TableLike, *, id: str | None = None, sheet: Sheets = 
     }
     own = table.tidy().drop(columns=items.id).reset_index(drop=True)
     own = own.rename(columns=kept_as(own.columns, found))
-    return Puns(own.assign(**found)[[*found, *own.columns]], spans, table.notes, files)
+    screened = own.assign(**found)[[*found, *own.columns]]
+    return Puns(screened, spans, table.notes, files, shipped().calibration.pun_share)

@@ -31,7 +31,7 @@ def test_the_command(model, run, tmp_path):
     table.assign(word="mine").to_csv(tmp_path / "s.csv", index=False)
     code, printed = run("puns s.csv --out p")
     found = pd.read_csv("p/puns.csv")
-    assert code == 0 and "*interest*" in printed
+    assert code == 0 and "*interest*" in printed and "% of the sentences are puns" in printed
     assert list(found) == "sentence probability word sense_1 sense_2 n word_original".split()
     assert (
         found["probability"][0] < 0.5 < found["probability"][1] and found["word"][1] == "interest"
@@ -56,9 +56,14 @@ def test_held_out_puns_and_plain_sentences(model, data, root):
     recipe = runpy.run_path(str(root / "training/puns.py"))
     train, test = recipe["semeval_fold"](data / "puns", 0)
     assert not {one.key for one in train} & {one.key for one in test}
-    judged = model.judge([" ".join(one.tokens) for one in test])
+    judged = model.judge([one.text for one in test])
     places, flagged = np.array([one.place for one in test]), judged.probability >= 0.5
     assert 2 * (flagged & (places >= 0)).sum() / (flagged.sum() + (places >= 0).sum()) >= 0.9
     assert np.mean((judged.place == places)[places >= 0]) >= 0.86
+    # Enough at both ends for the manual's contrast of ..0.1 with 0.9..
+    assert flagged[places >= 0].mean() >= 0.86
+    assert np.mean(judged.probability[places >= 0] >= 0.9) >= 0.35
     plain = (data / "puns/plain_sentences.txt").read_text("utf-8").splitlines()[:300]
-    assert np.mean(model.judge(plain).probability >= 0.5) <= 0.1
+    ordinary = model.judge(plain).probability
+    assert np.mean(ordinary >= 0.5) <= 0.1 and np.mean(ordinary >= 0.9) <= 0.01
+    assert np.mean(ordinary <= 0.1) >= 0.4
