@@ -7,7 +7,7 @@ def features(language: options.Language = "en") -> None:
     from optseg.features.sources import SOURCES
     from optseg.resources import present
 
-    plain = {"sound_distance": "IPA, or CMUdict"}
+    plain = {"sound_distance": "IPA, CMUdict or espeak"}
     rows = [("feature", "of a", "unit", "source", "coverage")]
     for feature in features_of(language).values():
         titles = dict.fromkeys(SOURCES[name].title for name in feature.sources if name != "old20")
