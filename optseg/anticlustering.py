@@ -28,9 +28,10 @@ def anticluster(
     `k` is a number of groups, whose sizes then differ by at most one, or a list of sizes.
 
     objective: "distribution" matches each column's mean, SD and shape, and the correlations
-        between columns. "kplus" matches means and variances (Papenberg, 2024), and "variance"
-        means alone (Späth, 1986). "diversity" maximises the sum of the distances within groups,
-        and "dispersion" the smallest of them (Brusco, Cradit & Steinley, 2020).
+        between columns. Where a few extreme values rule out equal means, it matches the means
+        and SDs of the other rows. "kplus" matches means and variances (Papenberg, 2024), and
+        "variance" means alone (Späth, 1986). "diversity" maximises the sum of the distances
+        within groups, and "dispersion" the smallest of them (Brusco, Cradit & Steinley, 2020).
     metric: "precomputed" takes `X` as a table of distances, for the last two objectives.
     standardise: whether columns are scaled to equal SDs, so that their units do not matter.
     effort: scales the amount of search.
@@ -55,8 +56,9 @@ def anticluster(
             distances = _distances(data, metric, standardise)
             return objectives.spread_out(problem, distances, objective, effort, rng, progress)
         weights = np.ones(data.shape[1]) if standardise else _relative_variances(data)
-        columns = assemble(feature_blocks(data, weights, objective), problem.condition, None)
-        return objectives.match_columns(problem, columns, objective, effort, rng, progress)
+        blocks = feature_blocks(data, weights, objective, problem.cell_sizes)
+        columns = assemble(blocks, problem.condition, None)
+        return objectives.match_columns(problem, columns, data, objective, effort, rng, progress)
 
 
 def _as_table(X: ArrayLike) -> np.ndarray:

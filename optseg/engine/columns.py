@@ -6,15 +6,23 @@ from typing import NamedTuple
 
 import numpy as np
 
+from optseg.engine.gaps import spread
 from optseg.engine.lanes import padded_zeros
 from optseg.engine.problem import Columns
+from optseg.engine.tails import Tail, tail_of
 
 # What a gap of one SD in each kind of column costs. Means and SDs get published, so come first.
 MEAN, PRODUCT = 50.0, 0.5
 # The pull toward the pool's mean, SD and shape, on the same scale.
 PULL_MEAN, PULL_SQUARE, PULL = 0.15, 0.5, 0.035
+# A long tail's SD rests on a few items, and says little about what is typical.
+PULL_TAIL_SQUARE = 0.02
 # Past these, more columns slow the search more than they help it.
 MOST_COSINES, MOST_FEATURES_PAIRED = 360, 16
+# In a long tail, a z-score counts up to this in a correlation.
+MOST_Z_PAIRED = 3.0
+# What it costs to choose an extreme item needlessly, and to have several in one list.
+AVOID, SHARE_OUT = 1000.0, 5.0
 
 
 class Detail(NamedTuple):
@@ -42,6 +50,7 @@ class Block:
     group: np.ndarray | None = None  # per condition; None compares all cells
     pull: np.ndarray | float = PULL
     centred: bool = False  # then it is pulled toward zero, and not toward the pool
+    tailed: bool = False  # then its first two columns are the mean and square of a long tail
 
 
 def z_scores(values: np.ndarray) -> np.ndarray:
@@ -70,7 +79,28 @@ def cosines(positions: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
     return waves.T, 1 / np.arange(1, count + 1)
 
 
-def feature_block(values: np.ndarray, objective: str, weight: float, detail: Detail) -> Block:
+def _tail_moments(values: np.ndarray, tail: Tail) -> tuple[np.ndarray, np.ndarray]:
+    """Z-scores and their squares, on the scale of the usual items."""
+    usual = values[tail.usual]
+    z = np.where(tail.usual, (values - usual.mean()) / (spread(usual) or 1), 0)
+    square = np.minimum(z * z, tail.most_square)
+    # Half of a gap in squares is the gap in SDs. As z-scores, the squares would hide that gap.
+    return z, np.where(tail.usual, square - square[tail.usual].mean(), 0) / 2
+
+
+def extreme_blocks(values: np.ndarray, tail: Tail) -> list[Block]:
+    """A column for the extreme items alone, so that no other item is moved to make up for them."""
+    extreme = ~tail.usual & ~np.isnan(values)
+    if not extreme.any():
+        return []
+    if tail.avoided:
+        return [Block(extreme[:, None].astype(float), np.array([AVOID]), pull=np.inf, centred=True)]
+    return [Block(np.where(extreme, z_scores(values), 0)[:, None], np.array([SHARE_OUT]))]
+
+
+def feature_block(
+    values: np.ndarray, objective: str, weight: float, detail: Detail, tail: Tail | None = None
+) -> Block:
     """One feature's columns under `variance`, `kplus` or `distribution`."""
     z, present = z_scores(values), ~np.isnan(values)
     if objective == "variance":
@@ -84,31 +114,42 @@ def feature_block(values: np.ndarray, objective: str, weight: float, detail: Det
     count = max(0, min(detail.cosines, len(distinct) - 1))
     waves, falling = cosines(ranks, count)
     columns = np.zeros((len(values), 2 + count), np.float32)
-    columns[:, 0], columns[:, 1] = z, square
+    columns[:, 0], columns[:, 1] = (z, square) if tail is None else _tail_moments(values, tail)
     if count:
         columns[present, 2:] = (waves - counts @ waves / counts.sum()).astype(np.float32)[which]
-    pull = np.r_[PULL_MEAN, PULL_SQUARE, np.full(count, PULL)]
-    return Block(
-        columns, weight * np.r_[detail.mean, detail.square, detail.shape * falling], pull=pull
-    )
+    pull = np.r_[PULL_MEAN, PULL_TAIL_SQUARE if tail else PULL_SQUARE, np.full(count, PULL)]
+    weights = weight * np.r_[detail.mean, detail.square, detail.shape * falling]
+    return Block(columns, weights, pull=pull, centred=tail is not None, tailed=tail is not None)
 
 
 def feature_blocks(
-    features: np.ndarray, weights: np.ndarray, objective: str, selecting: bool = False
+    features: np.ndarray,
+    weights: np.ndarray,
+    objective: str,
+    sizes: np.ndarray,
+    selecting: bool = False,
 ) -> list[Block]:
-    """A block for each column of `features`, and one for the correlations between them."""
+    """A block for each column of `features`, and one for the correlations between them.
+
+    `sizes` are those of the cells to fill.
+    """
     count = features.shape[1]
+    tails = [tail_of(own, sizes) if objective == "distribution" else None for own in features.T]
     fine = FINE if selecting else USUAL
     detail = fine._replace(cosines=min(fine.cosines, max(4, MOST_COSINES // max(1, count))))
-    blocks = [feature_block(features[:, j], objective, weights[j], detail) for j in range(count)]
+    blocks = [
+        feature_block(features[:, j], objective, weights[j], detail, tails[j]) for j in range(count)
+    ]
     if objective == "distribution" and count > 1:
         heaviest = np.argsort(-weights, kind="stable")[:MOST_FEATURES_PAIRED]
-        z = {j: z_scores(features[:, j]).astype(np.float32) for j in heaviest}
+        z = {j: blocks[j].values[:, 0] for j in heaviest}
+        z |= {j: z[j].clip(-MOST_Z_PAIRED, MOST_Z_PAIRED) for j in heaviest if tails[j]}
         pairs = list(combinations(heaviest, 2))
         products = np.array([z[i] * z[j] for i, j in pairs]).T
         costs = PRODUCT * np.sqrt([weights[i] * weights[j] for i, j in pairs])
         blocks.append(Block(products, costs))
-    return blocks
+    tailed = [(own, tail) for own, tail in zip(features.T, tails, strict=True) if tail]
+    return blocks + [block for own, tail in tailed for block in extreme_blocks(own, tail)]
 
 
 def assemble(blocks: list[Block], condition: np.ndarray, typical: np.ndarray | None) -> Columns:
@@ -121,11 +162,13 @@ def assemble(blocks: list[Block], condition: np.ndarray, typical: np.ndarray | N
     values = padded_zeros(n, sum(len(block.weights) for block in blocks))
     group = np.zeros((n_conditions, values.shape[1]), np.int64)
     pull = np.zeros(values.shape[1])
+    tailed = np.zeros(values.shape[1], bool)
     stop = 0
     for block in blocks:
         own = slice(stop, stop := stop + len(block.weights))
         scale = np.sqrt(block.weights).astype(np.float32)
         np.multiply(block.values, scale, out=values[:, own], casting="same_kind")
+        tailed[own][:2] = block.tailed
         if block.group is not None:
             group[:, own] = block.group[:, None]
         if typical is None:
@@ -136,4 +179,4 @@ def assemble(blocks: list[Block], condition: np.ndarray, typical: np.ndarray | N
         group_of = group[condition, own.start]
         for members in (group_of == number for number in np.unique(group_of)):
             values[members, own] -= np.average(values[members, own], 0, typical[members])
-    return Columns(values, group, pull)
+    return Columns(values, group, pull, tailed=tailed)

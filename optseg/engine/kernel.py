@@ -69,6 +69,10 @@ class Rules(NamedTuple):
     unit_members: np.ndarray
     leaving: np.ndarray  # scratch, 2 x items: what the two lists of a move give up
     surplus: np.ndarray  # scratch, per condition
+    # The next three are empty unless shapes are limited.
+    step: np.ndarray  # items x features: the place of an item's value
+    below: np.ndarray  # features x places x cells: how many of a cell's items are there or lower
+    ks_limit: np.ndarray  # per feature
 
 
 class Moves(NamedTuple):
@@ -185,6 +189,51 @@ def _update_rules(
     return clashes, unevenness
 
 
+@_inlined
+def _beyond(counts: np.ndarray, weight: np.ndarray, limit: float) -> float:
+    """How far the cells' shares of items up to one place differ by more than `limit`."""
+    lowest, highest = 1.0, 0.0
+    for cell in range(len(counts)):
+        if weight[cell] > 0:
+            share = counts[cell] * weight[cell]
+            lowest, highest = min(lowest, share), max(highest, share)
+    return max(0.0, highest - lowest - limit)
+
+
+@_compiled
+def _update_shapes(rules: Rules, weight: np.ndarray, a: int, b: int, home: int, away: int) -> float:
+    """Tally a swap. Returns the change in how far the shapes are beyond their limits."""
+    change = 0.0
+    for feature in range(len(rules.ks_limit)):
+        of_a, of_b, limit = rules.step[a, feature], rules.step[b, feature], rules.ks_limit[feature]
+        gain = 1 if of_b < of_a else -1
+        for place in range(min(of_a, of_b), max(of_a, of_b)):
+            counts = rules.below[feature, place]
+            change -= _beyond(counts, weight, limit)
+            counts[home] += gain
+            counts[away] -= gain
+            change += _beyond(counts, weight, limit)
+    return change
+
+
+@_compiled
+def _bends(rules: Rules, weight: np.ndarray, a: int, b: int, home: int, away: int) -> bool:
+    """Whether a swap takes a cell's shape beyond a limit. This refuses most swaps untallied."""
+    for feature in range(len(rules.ks_limit)):
+        of_a, of_b, limit = rules.step[a, feature], rules.step[b, feature], rules.ks_limit[feature]
+        rises, falls = (home, away) if of_b < of_a else (away, home)
+        # From the top down, because most long tails are there.
+        for place in range(np.int64(max(of_a, of_b)) - 1, np.int64(min(of_a, of_b)) - 1, -1):
+            counts = rules.below[feature, place]
+            high = (counts[rises] + 1) * weight[rises]
+            low = (counts[falls] - 1) * weight[falls] if weight[falls] > 0 else 1.0
+            for cell in range(len(counts)):
+                share = counts[cell] * weight[cell]
+                if weight[cell] > 0 and max(high - share, share - low, high - low) > limit:
+                    return True
+    return False
+
+
 @_compiled
 def _gather(layout: Layout, rules: Rules, a: int, b: int, rng: np.ndarray) -> int:
     """Fill `rules.leaving` with the units of `a` and `b`, and with more units of their lists
@@ -250,6 +299,11 @@ def _attempt(
         more_clashes, more_unevenness = _update_rules(rules, stride, a, b, cell[a], cell[b])
         clashes, unevenness = clashes + more_clashes, unevenness + more_unevenness
     allowed = (aim == CLASHES or clashes <= 0) and (aim != LOSS or unevenness < 1e-7)
+    shaped, misshapen = count if allowed and len(rules.ks_limit) else 0, 0.0
+    for i in range(shaped):
+        a, b = leaving[0, i], leaving[1, i]
+        misshapen += _update_shapes(rules, sums.weight, a, b, cell[a], cell[b])
+    allowed = allowed and misshapen < 1e-5
     summed = count if allowed and aim == LOSS else 0
     for i in range(summed):
         a, b = leaving[0, i], leaving[1, i]
@@ -263,6 +317,8 @@ def _attempt(
             a, b = leaving[0, i], leaving[1, i]
             if summed:
                 _update_sums(sums, stride, b, a, cell[a], cell[b])
+            if shaped:
+                _update_shapes(rules, sums.weight, b, a, cell[a], cell[b])
             if rules.active:
                 _update_rules(rules, stride, b, a, cell[a], cell[b])
         return np.inf
@@ -279,7 +335,7 @@ def _attempt(
                 moved[moved[-1]] = item
                 moved[-1] += 1
     layout.loss[0] += cost
-    if layout.loss[0] < layout.loss[1] or (aim == LOSS and unevenness < -1e-7):
+    if layout.loss[0] < layout.loss[1] or (aim == LOSS and unevenness < -1e-7) or misshapen < -1e-5:
         layout.loss[1] = layout.loss[0]
         for i in range(moved[-1]):
             layout.best[moved[i]] = cell[moved[i]]
@@ -331,6 +387,8 @@ def run(
             if screened and _swap_cost(sums, a, b, home, away) >= threshold:
                 continue
             if home == away or rules.fixed[a] or rules.fixed[b]:
+                continue
+            if screened and len(rules.ks_limit) and _bends(rules, sums.weight, a, b, home, away):
                 continue
             rules.leaving[0, 0], rules.leaving[1, 0] = a, b
             count = _gather(layout, rules, a, b, rng) if has_units else 1

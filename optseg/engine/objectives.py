@@ -6,6 +6,7 @@ from optseg.engine import kernel
 from optseg.engine.gaps import gaps, spread
 from optseg.engine.problem import Columns, Pairs, Problem
 from optseg.engine.search import Judge, search
+from optseg.engine.shapes import match_long_tails
 from optseg.engine.start import feasible_start, repair
 from optseg.errors import OptsegError
 from optseg.progress import Progress, part
@@ -39,6 +40,7 @@ def column_steps(problem: Problem, columns: Columns, objective: str) -> float:
 def match_columns(
     problem: Problem,
     columns: Columns,
+    features: np.ndarray,
     objective: str,
     effort: float,
     rng: np.random.Generator,
@@ -46,15 +48,17 @@ def match_columns(
     judge: Judge | None = None,
 ) -> np.ndarray:
     steps = effort * column_steps(problem, columns, objective)
-    return search(problem, columns, random_lists(problem, rng), steps, rng, progress, judge=judge)
+    labels = random_lists(problem, rng)
+    if columns.tailed is not None and columns.tailed.any():
+        return match_long_tails(problem, columns, features, labels, steps, rng, progress, judge)
+    return search(problem, columns, labels, steps, rng, progress, judge=judge)
 
 
 def worst_gaps_judge(problem: Problem, features: np.ndarray, weights: np.ndarray) -> Judge:
     """The loss adds up many small gaps, but a reader sees the largest ones."""
 
     def judge(labels: np.ndarray) -> float:
-        cells = problem.cells(labels)
-        members = [np.flatnonzero(cells == cell) for cell in np.unique(cells[labels >= 0])]
+        members = problem.members(labels)
         # About what a good search reaches: these make the three gaps comparable.
         usual = np.array([0.004, 0.008, 2.5 / min(map(len, members))])
         found = [gaps([column[own] for own in members], spread(column)) for column in features.T]

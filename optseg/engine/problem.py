@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from optseg.engine.lanes import padded_zeros
+from optseg.engine.sizes import shared_out
 
 UNCHOSEN = -1
 
@@ -41,6 +42,14 @@ class Conflict:
 
 
 @dataclass(frozen=True)
+class Shapes:
+    """Limits on the Kolmogorov-Smirnov distance between cells. No swap goes further beyond them."""
+
+    steps: np.ndarray  # items x features: the place of an item's value among the values, from 0
+    limits: np.ndarray  # per feature
+
+
+@dataclass(frozen=True)
 class Problem:
     """The cells to fill, and the rules that always hold. A cell is a list within a condition.
 
@@ -56,6 +65,7 @@ class Problem:
     fixed: np.ndarray | None = None  # the list that an item is in already, or -1
     # Codes to spread as evenly as the rules above allow, ahead of the objective.
     categories: list[np.ndarray] = field(default_factory=list)
+    shapes: Shapes | None = None
 
     @property
     def n_items(self) -> int:
@@ -68,6 +78,13 @@ class Problem:
     @property
     def n_chosen(self) -> int:
         return self.n_items if self.sizes is None else int(self.sizes.sum()) * self.n_conditions
+
+    @property
+    def cell_sizes(self) -> np.ndarray:
+        """Conditions x lists, flat. Which lists of a condition are the longer ones may differ."""
+        if self.sizes is not None:
+            return np.tile(self.sizes, self.n_conditions)
+        return np.concatenate([shared_out(n, self.n_lists) for n in np.bincount(self.condition)])
 
     @property
     def held(self) -> np.ndarray:
@@ -86,12 +103,18 @@ class Problem:
             unit=None if self.unit is None else self.unit[items],
             fixed=None if self.fixed is None else self.fixed[items],
             categories=[codes[items] for codes in self.categories],
+            shapes=self.shapes and replace(self.shapes, steps=self.shapes.steps[items]),
         )
 
     def cells(self, labels: np.ndarray) -> np.ndarray:
         """Each item's cell. Every condition has one per list, then one for its unchosen items."""
         stride = self.n_lists + 1
         return (self.condition * stride + labels % stride).astype(np.uint32)
+
+    def members(self, labels: np.ndarray) -> list[np.ndarray]:
+        """The items of each cell that is filled."""
+        cells = self.cells(labels)
+        return [np.flatnonzero(cells == cell) for cell in np.unique(cells[labels >= 0])]
 
     def labels(self, cells: np.ndarray) -> np.ndarray:
         lists = cells.astype(np.int64) % (self.n_lists + 1)
@@ -107,6 +130,7 @@ class Columns:
     # Per column: how much the chosen items' distance from zero counts, from 0 to 1.
     pull: np.ndarray
     offsets: np.ndarray | None = None  # cells x columns, added to the cells' means
+    tailed: np.ndarray | None = None  # per column: is it the mean or square of a long tail?
 
     def of(self, items: np.ndarray) -> "Columns":
         if len(items) == len(self.values):

@@ -104,6 +104,7 @@ def rules_of(problem: Problem, layout: kernel.Layout) -> kernel.Rules:
         members = np.argsort(problem.unit, kind="stable")
         ends = [np.searchsorted(problem.unit[members], problem.unit, s) for s in ("left", "right")]
         unit_bounds = np.column_stack(ends)
+    step, below, ks_limit = _shapes(problem, layout)
     return kernel.Rules(
         active=bool(problem.conflicts or problem.categories),
         fixed=problem.held,
@@ -118,7 +119,19 @@ def rules_of(problem: Problem, layout: kernel.Layout) -> kernel.Rules:
         unit_members=members.astype(np.uint32),
         leaving=np.zeros((2, len(members) + 1), np.uint32),
         surplus=np.zeros(problem.n_conditions, np.int64),
+        step=step,
+        below=below,
+        ks_limit=ks_limit,
     )
+
+
+def _shapes(problem: Problem, layout: kernel.Layout) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    if problem.shapes is None:
+        return np.zeros((0, 0), np.uint32), np.zeros((0, 0, 0), np.int32), np.zeros(0)
+    steps, limits = problem.shapes.steps.astype(np.uint32), problem.shapes.limits
+    counts = np.zeros((len(limits), steps.max() + 1, len(layout.bounds) - 1), np.int32)
+    np.add.at(counts, (np.arange(len(limits)), steps, layout.cell[:, None]), 1)
+    return np.ascontiguousarray(steps), counts.cumsum(axis=1, dtype=np.int32), limits
 
 
 def _tags(problem: Problem) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

@@ -63,6 +63,7 @@ def replace_items(
         )
     settings = stored.settings.model_copy(
         update={"rejected": list(dict.fromkeys([*stored.settings.rejected, *found]))}
+        | {"open_ends_unlimited": False}
         | ({} if seed is None else {"seed": seed})
     )
     lists = build(settings, replace(inputs, previous=previous))

@@ -1,5 +1,7 @@
 """Put the candidates into lists, by the method and objective that were asked for."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
@@ -8,6 +10,7 @@ from optseg.engine.columns import (
     WITHIN_LEVEL,
     Block,
     assemble,
+    extreme_blocks,
     feature_block,
     feature_blocks,
     z_scores,
@@ -15,6 +18,7 @@ from optseg.engine.columns import (
 from optseg.engine.meaning import even_out_cosines, meaning_blocks
 from optseg.engine.problem import Problem
 from optseg.engine.span import even_weights, span_blocks
+from optseg.engine.tails import tail_of
 from optseg.errors import OptsegError
 from optseg.lists.pool import Pool
 from optseg.lists.settings import Settings
@@ -62,8 +66,8 @@ def assign(
     selecting = problem.n_chosen < problem.n_items
     blocks = [] if directions is None else meaning_blocks(directions, pool.meaning_weight)
     features, weights = numeric_features(pool)
-    blocks += feature_blocks(features, weights, objective, selecting)
-    blocks += _factor_blocks(pool, objective)
+    blocks += feature_blocks(features, weights, objective, problem.cell_sizes, selecting)
+    blocks += _factor_blocks(pool, objective, problem.cell_sizes)
     typical = np.ones(len(pool.rows))
     if pool.span is not None:
         spanned = pool.values(pool.span).to_numpy()
@@ -74,7 +78,9 @@ def assign(
     if selecting and objective == "distribution" and len(weights) and pool.span is None:
         judge = objectives.worst_gaps_judge(problem, features[used], weights)
     first = part(progress, 0, 1 if directions is None else 0.8)
-    labels = objectives.match_columns(problem, columns, objective, effort, rng, first, judge)
+    labels = objectives.match_columns(
+        problem, columns, features[used], objective, effort, rng, first, judge
+    )
     if directions is None:
         return labels
     last = part(progress, 0.8, 1)
@@ -83,19 +89,23 @@ def assign(
     return even_out_cosines(problem, columns, labels, directions[used], weight, steps, rng, last)
 
 
-def _factor_blocks(pool: Pool, objective: str) -> list[Block]:
+def _factor_blocks(pool: Pool, objective: str, sizes: np.ndarray) -> list[Block]:
     """A numeric factor is matched among the cells that share its level."""
-    blocks, condition = [], pool.conditions()
+    blocks: list[Block] = []
+    condition = pool.conditions()
     for factor, levels in zip(pool.factors, pool.level_table.T, strict=True):
         if not factor.is_numeric:
             continue
         values = pool.values(factor.feature).to_numpy()
-        parts = [
-            feature_block(
-                np.where(levels[condition] == level, values, np.nan), objective, 1, WITHIN_LEVEL
-            )
-            for level in range(len(factor.levels))
-        ]
+        parts = []
+        for level in range(len(factor.levels)):
+            inside = levels[condition] == level
+            cells = sizes.reshape(len(levels), -1)[levels == level].ravel()
+            own, tail = np.where(inside, values, np.nan), None
+            if objective == "distribution" and len(cells) > 1:
+                tail = tail_of(own, cells)
+            parts.append(feature_block(own, objective, 1, WITHIN_LEVEL, tail))
+            blocks += [replace(b, group=levels) for b in extreme_blocks(own, tail)] if tail else []
         # No two levels are ever compared, so they can share their columns.
         widest = max(parts, key=lambda block: len(block.weights))
         for block in parts:

@@ -1,4 +1,4 @@
-"""How well lists match: the table, the same for random lists, and plain warnings."""
+"""How well lists match: the table, and the same for random lists."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
@@ -12,8 +12,6 @@ from optseg.lists.pool import MEANING
 
 GAPS = list(Gaps._fields)
 MISSING = "(missing)"
-# Gaps above these are called out. A tenth of an SD is the usual bound for matched groups.
-LARGE_MEAN_GAP, LARGE_SD_GAP, LARGE_KS_GAP = 0.1, 0.2, 0.25
 
 
 @dataclass
@@ -28,6 +26,12 @@ class Comparison:
     levels: dict[str, np.ndarray] = field(default_factory=dict)
     span: str | None = None
     directions: np.ndarray | None = None
+    # The SDs of a pool that `values` is only a part of.
+    scales: dict[str, float] = field(default_factory=dict)
+
+    def scale(self, name: str) -> float:
+        """The unit of a feature's mean gap and SD gap: its SD among all the candidates."""
+        return self.scales.get(name) or spread(self.values[name].to_numpy())
 
     def members(self, cell: np.ndarray | None = None) -> list[np.ndarray]:
         cell = self.cell if cell is None else cell
@@ -40,12 +44,33 @@ class Comparison:
     def label(self, cell: int) -> str:
         return f"list {self.names[cell]}" if self.names[cell].isdecimal() else self.names[cell]
 
+    def ends(self, row: dict) -> str:
+        """The lowest and the highest mean, or share, in a row of the balance table."""
+        means = np.array([row[f"mean_{name}"] for name in self.names])
+        shown = [f"{mean:.0%}" if row["category"] else figure(mean) for mean in means]
+        return " and ".join(
+            f"{shown[c]} in {self.label(c)}" for c in (means.argmin(), means.argmax())
+        )
+
+
+def figure(value: float, digits: int = 2) -> str:
+    if np.isnan(value):
+        return ""
+    return (
+        f"{value:.{digits}g}" if 0 < abs(value) < 0.005 and digits == 2 else f"{value:.{digits}f}"
+    )
+
+
+def gap_text(gap: float, digits: int = 3) -> str:
+    """A gap as it is printed everywhere: rounded up, so that "at most" stays true."""
+    return figure(np.ceil(round(gap * 10**digits, 3)) / 10**digits, digits)
+
 
 def _feature_gaps(comparison: Comparison, name: str, members: list[np.ndarray]) -> np.ndarray:
     values = comparison.values[name].to_numpy()
     levels = comparison.levels.get(name, np.zeros(len(members)))
     groups = [[values[members[c]] for c in np.flatnonzero(levels == at)] for at in set(levels)]
-    found = [gaps(group, spread(values)) for group in groups if len(group) > 1]
+    found = [gaps(group, comparison.scale(name)) for group in groups if len(group) > 1]
     return np.max(found, axis=0) if found else np.full(3, np.nan)
 
 
@@ -75,7 +100,7 @@ def _rows(comparison: Comparison) -> Iterator[dict[str, object]]:
                 | per_cell("sd", [values.std() for values in lists])
                 | dict(zip(GAPS, _feature_gaps(comparison, name, members), strict=True))
                 | {"difference": np.ptp(means), "pool_mean": column.mean()}
-                | {"pool_sd": spread(column.to_numpy())}
+                | {"pool_sd": comparison.scale(name)}
                 | _span_correlation(comparison, name, members)
             )
         else:
@@ -101,13 +126,18 @@ def _correlations(comparison: Comparison, a: str, b: str, members: list[np.ndarr
     return np.array([both.iloc[own].corr().iloc[0, 1] for own in members])
 
 
-def correlation_gap(comparison: Comparison) -> float:
-    """The most that two cells differ in the correlation between two matched features."""
-    numeric = comparison.values.select_dtypes(float)
-    numeric = numeric.drop(columns=list(comparison.levels))
+def correlation_ranges(comparison: Comparison) -> pd.DataFrame:
+    """For pairs of matched features, the cells' lowest and highest r. The widest `gap` is first."""
+    numeric = comparison.values.select_dtypes(float).drop(columns=list(comparison.levels))
+    names = list(numeric)
     tables = np.array([numeric.iloc[own].corr() for own in comparison.members()])
-    ranges = [np.ptp(tables[:, i, j]) for i, j in combinations(range(numeric.shape[1]), 2)]
-    return pd.Series(ranges, dtype=float).max()
+    rows = [
+        (names[i], names[j], tables[:, i, j].min(), tables[:, i, j].max())
+        for i, j in combinations(range(len(names)), 2)
+    ]
+    table = pd.DataFrame(rows, columns=["first", "second", "lowest", "highest"]).dropna()
+    table["gap"] = table["highest"] - table["lowest"]
+    return table.sort_values("gap", ascending=False, kind="stable")
 
 
 def balance_table(comparison: Comparison) -> pd.DataFrame:
@@ -139,58 +169,3 @@ def random_gaps(comparison: Comparison) -> pd.DataFrame:
     table = pd.DataFrame(np.median(draws, axis=0), names, GAPS)
     table.attrs["draws"] = len(draws)
     return table
-
-
-def mismatches(comparison: Comparison, balance: pd.DataFrame) -> list[str]:
-    """A plain sentence for each feature on which the cells do not match."""
-    members, found = comparison.members(), []
-    smallest = min(map(len, members))
-    for row in balance.to_dict("records"):
-        name = row["feature"]
-        if row["category"]:
-            if row["difference"] > max(0.1, 1.5 / smallest):
-                found.append(
-                    f'Not matched on {name}: the share of "{row["category"]}" differs by '
-                    f"{100 * row['difference']:.0f} percentage points."
-                )
-        elif row["role"] == MEANING or len(members) == 1:
-            continue
-        elif row["mean_gap"] > LARGE_MEAN_GAP:
-            means = np.array([row[f"mean_{cell}"] for cell in comparison.names])
-            low, high = int(means.argmin()), int(means.argmax())
-            ends = (
-                f" ({means[low]:.4g} in {comparison.label(low)}, "
-                f"{means[high]:.4g} in {comparison.label(high)})"
-            )
-            where = " within a level" if row["role"] == "contrast" else ends
-            found.append(f"Not matched on {name}: means differ by {row['mean_gap']:.2f} SD{where}.")
-        elif row["sd_gap"] > LARGE_SD_GAP and smallest > 2:
-            found.append(f"Not matched on {name}: SDs differ by {row['sd_gap']:.2f} of the pool's.")
-        elif row["ks_gap"] > max(LARGE_KS_GAP, 2.5 / smallest):
-            found.append(f"Not matched on {name}: its shapes differ (KS gap {row['ks_gap']:.2f}).")
-        elif np.isnan(row["mean_gap"]) and row["role"] == "matched":
-            found.append(f"Not matched on {name}: one of the lists has no value of it at all.")
-        if abs(row.get("span_correlation", 0)) > 0.1:
-            found.append(
-                f"{name} correlates with {comparison.span}: r = {row['span_correlation']:.2f}."
-            )
-    return found
-
-
-def oddities(comparison: Comparison) -> list[str]:
-    """Conditions that barely overlap can be matched only by choosing unusual items."""
-    found = []
-    for name, column in comparison.values.select_dtypes(float).items():
-        chosen, pool_sd = column[comparison.cell >= 0], spread(column.to_numpy())
-        if comparison.role(name) != "matched" or pool_sd == 0 or len(chosen) < 20:
-            continue
-        own_means = column.groupby(comparison.condition).mean()
-        shift = chosen.groupby(comparison.condition[comparison.cell >= 0]).mean() - own_means
-        if chosen.std() < 0.6 * pool_sd or shift.abs().max() > 0.75 * pool_sd:
-            found.append(
-                f"The conditions hardly overlap on {name}, so they cannot be matched on it with "
-                f"typical items. The candidates' means run from {own_means.min():.4g} to "
-                f"{own_means.max():.4g}; the chosen items have a mean of {chosen.mean():.4g}, and "
-                f"{chosen.std() / pool_sd:.2f} of the pool's SD."
-            )
-    return found

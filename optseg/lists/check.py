@@ -1,22 +1,23 @@
 """The balance of lists that were made elsewhere."""
 
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from optseg.arguments import several, split_commas, tables_of
+from optseg.arguments import folder_of, several, split_commas, tables_of
 from optseg.errors import OptsegError
 from optseg.levels import as_rules
-from optseg.lists.balance import Comparison, balance_table, mismatches
+from optseg.lists.balance import Comparison
 from optseg.lists.make import Names, weights_of
 from optseg.lists.narrow import drop_unreadable, narrow
 from optseg.lists.pool import check_features, check_ids, drop_absent, open_pool
-from optseg.lists.result import Lists
+from optseg.lists.result import Lists, measured
 from optseg.lists.settings import MOST_LISTS, Inputs, settings_of
 from optseg.output import PathLike
-from optseg.tables import Reader, Sheets, TableLike
+from optseg.tables import Reader, Sheets, TableLike, read_table
 from optseg.tables.table import in_natural_order
 
 
@@ -81,8 +82,21 @@ def check_lists(
         names=names,
         condition=np.zeros(len(group), np.int64),
         directions=pool.directions(),
+        scales=_recorded_scales(items),
     )
-    balance = balance_table(comparison)
+    pool.grouping = grouping
     pool.sources = pool.items.sources(list(pool.weights))
     frame = pool.items.frame(list(pool.weights), pool.items.ids.index).reset_index(drop=True)
-    return Lists(frame, balance, mismatches(comparison, balance), pool, comparison, None, inputs)
+    return measured(frame, pool, comparison, None, inputs)
+
+
+def _recorded_scales(items: TableLike) -> dict[str, float]:
+    """Lists that optseg chose keep their candidates' SDs, so that a gap stays the same number."""
+    if (folder := folder_of(items)) is None or not (folder / "recipe.toml").is_file():
+        return {}
+    scales = {}
+    for path in filter(Path.is_file, [folder / "confounds.csv", folder / "balance.csv"]):
+        table = read_table(path)
+        if table.find("feature") and table.find("pool_sd"):
+            scales |= table.values("pool_sd").set_axis(table.text("feature")).dropna().to_dict()
+    return scales

@@ -3,6 +3,7 @@
 import numpy as np
 from matplotlib.axes import Axes
 
+from optseg.engine.tails import is_long_tailed
 from optseg.lists.balance import Comparison
 from optseg.report.plots import COLOURS, drawing, image, line_style, shortened
 
@@ -40,6 +41,15 @@ def _panel(axes: Axes, values: np.ndarray, members: list[np.ndarray]) -> list:
     else:
         bins = int(np.clip(1.5 * np.sqrt(min(map(len, members))), 6, 30))
         edges = np.histogram_bin_edges(present, bins)
+        if is_long_tailed(present) and low >= 0 and high > 10 * np.median(present):
+            # On a linear axis, nearly all items would share the first bin.
+            start = float(np.quantile(present[present > 0], 0.05))
+            axes.set_xscale("asinh", linear_width=start)
+            edges = start * np.sinh(np.linspace(*np.arcsinh([low / start, high / start]), bins + 1))
+            edges[[0, -1]] = low, high
+            powers = 10.0 ** np.arange(np.ceil(np.log10(start)), np.log10(high))
+            ticks = powers[:: 1 + len(powers) // 6]
+            axes.set_xticks(ticks, [f"{tick:g}" for tick in ticks])
 
     def shares(some: np.ndarray) -> np.ndarray:
         counts = np.histogram(some[~np.isnan(some)], edges)[0]

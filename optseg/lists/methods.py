@@ -1,30 +1,29 @@
 """A methods paragraph with the lists' true numbers, and the works that it cites."""
 
-import math
 from pathlib import Path
-
-import numpy as np
 
 from optseg import __version__
 from optseg.errors import counted, listing
 from optseg.features.sources import SOURCES
-from optseg.lists.balance import GAPS
+from optseg.lists.outcome import outcome
 from optseg.lists.result import Lists
 from optseg.lists.settings import Settings
 from optseg.lists.sounds import sound_limit
 
+# What the search aimed at. What it reached is measured, and reported after this.
 _AIMS = {
-    "distribution": "the means, SDs, distributions and intercorrelations of",
-    "kplus": "the means and variances (k-plus anticlustering) of",
-    "variance": "the means of",
-    "diversity": "the lists, by maximising the summed distance within each, on",
-    "dispersion": "the lists, by maximising the least distance within any, on",
+    "distribution": "to minimise differences in",
+    "kplus": "to minimise differences in the means and variances (k-plus anticlustering) of",
+    "variance": "to minimise differences in the means of",
+    "diversity": "to maximise the summed distance within each list on",
+    "dispersion": "to maximise the least distance within any list on",
 }
 
 
 def sources_used(lists: Lists) -> list[str]:
     vectors = lists.pool.vectors
     used = lists.pool.sources | ({"glove"} if vectors and vectors.name == "glove" else set())
+    used |= lists.pool.items.sources(lists.confounds.features if lists.confounds else [])
     return [name for name in SOURCES if name in used]
 
 
@@ -58,14 +57,17 @@ def methods_paragraph(lists: Lists) -> str:
         background = pool.items.measuring.background
         how = f"on a background of {background}" if background else "over their opaque pixels"
         sentences.append(f"Pictures were measured in sRGB, {how}.")
-    return " ".join(sentences + _result(lists))
+    return " ".join(sentences + outcome(lists, lambda name: _cited(lists, name)))
 
 
 def _design(lists: Lists, settings: Settings) -> list[str]:
     pool = lists.pool
     sizes = listing(dict.fromkeys(len(own) for own in lists.comparison.members()), last="or")
     made = f"{counted(settings.lists, 'list')} of {sizes} {pool.noun}s"
-    made += f" in each of {len(pool.condition_names)} conditions" * bool(pool.factors)
+    if pool.factors:
+        made = (
+            made.removeprefix("1 list of ") + f" in each of {len(pool.condition_names)} conditions"
+        )
     verb = "divided {} into {}" if len(lists.items) == len(pool.rows) else "selected {1} from {0}"
     sentences = ["We " + verb.format(counted(len(pool.rows), pool.noun), made) + "."]
     limits = [step.removesuffix(" (default)") for step, _ in pool.steps if "(default)" in step]
@@ -135,37 +137,4 @@ def _method(lists: Lists, settings: Settings, features: str) -> list[str]:
             f"msieg/OptSeg_Reproducible), on {features}{weighted}."
         ]
     aim = _AIMS[settings.objective]
-    return [f"We used simulated annealing in {tool} to match {aim} {features}{weighted}."]
-
-
-def _at_most(value: float, digits: int = 3) -> str:
-    """Rounded up, so that "at most" stays true."""
-    return f"{math.ceil(round(value * 10**digits, 6)) / 10**digits:.{digits}f}"
-
-
-def _result(lists: Lists) -> list[str]:
-    balance, sentences = lists.balance, []
-    between = "conditions" if lists.pool.factors else "lists"
-    if lists.pool.factors and len(lists.comparison.names) > len(lists.pool.condition_names):
-        between = "lists and conditions"
-    worst = balance.loc[balance["role"] != "contrast", GAPS].astype(float).max()
-    if worst.notna().all():
-        sentences.append(
-            f"Between {between}, the features' means differed by at most "
-            f"{_at_most(worst['mean_gap'])} and their SDs by at most {_at_most(worst['sd_gap'])} "
-            "of the pool's SD, and the largest Kolmogorov-Smirnov distance was "
-            f"{worst['ks_gap']:.3f}."
-        )
-    several = len(lists.comparison.names) > 1
-    if len(shares := balance.loc[balance["category"] != "", "difference"]) and several:
-        sentences.append(
-            f"The share of any category, or of missing values, differed by at most "
-            f"{_at_most(100 * shares.max(), 1)} percentage points."
-        )
-    if len(meaning := balance.loc[balance["role"] == "meaning", "difference"].dropna()) and several:
-        sentences.append(
-            f"Mean pairwise cosine distances differed by at most {_at_most(meaning.max(), 4)}."
-        )
-    if lists.pool.span and np.isfinite(r := balance["span_correlation"].astype(float).abs().max()):
-        sentences.append(f"No feature correlated with {lists.pool.span} above |r| = {_at_most(r)}.")
-    return sentences
+    return [f"We used simulated annealing in {tool} {aim} {features}{weighted}."]

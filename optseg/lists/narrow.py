@@ -4,14 +4,12 @@ import numpy as np
 import pandas as pd
 
 from optseg.errors import OptsegError, counted, listing
-from optseg.features import screen
-from optseg.features.items import Items
 from optseg.features.norms import folded
 from optseg.features.pictures import columns_of_files
 from optseg.levels import Factor, feature_of, parse_contrast, parse_limit
-from optseg.lists.pool import FREQUENCIES, Pool, drop_absent
+from optseg.lists.defaults import apply_defaults
+from optseg.lists.pool import Pool, drop_absent
 from optseg.lists.settings import Inputs, Settings
-from optseg.lists.words import word_pool
 from optseg.pictures.copies import FILE_COLUMN
 from optseg.tables import Table
 
@@ -25,7 +23,9 @@ def narrow(pool: Pool, settings: Settings, inputs: Inputs) -> None:
     contrast = [(items.resolve(feature_of(r, "--contrast")), r) for r in settings.contrast]
     _check_roles(pool, [name for name, _ in contrast])
     if inputs.items is None:
-        _default_limits(pool, settings.language, {name.lower() for name, _ in where + contrast})
+        rules = [(name, rule, parse_limit) for name, rule in where]
+        rules += [(name, rule, parse_contrast) for name, rule in contrast]
+        apply_defaults(pool, settings, inputs, rules)
     for name, rule in where:
         pool.limits.append(limit := parse_limit(rule, name, _all_values(pool, name)))
         _keep_levels(pool, limit)
@@ -61,23 +61,6 @@ def _all_values(pool: Pool, name: str) -> pd.Series:
     """A category that earlier limits have removed is no typing error."""
     feature = pool.items.built_in(name)
     return pool.values(name) if feature and not feature.categorical else pool.items.values(name)
-
-
-def _default_limits(pool: Pool, language: str, replaced: set[str]) -> None:
-    # The pool's own definition, which no table of the user's norms may change.
-    built_in = Items("word", pool.items.ids, pool.items.measuring)
-    replaced |= FREQUENCIES if replaced & FREQUENCIES else set()
-    words = word_pool(language)
-    for rule in words.limits:
-        if (name := feature_of(rule, "--where")) not in replaced:
-            values = built_in.values(name, pool.rows)
-            limit = parse_limit(rule, name, values)
-            pool.keep(limit.codes(values) >= 0, f"{limit} (default)")
-            pool.origin |= built_in.sources([name])
-    suitable = [not screen.is_unsuitable(word, language) for word in pool.ids]
-    pool.keep(np.array(suitable), f"no {words.screened} (default)")
-    if language == "nl":
-        pool.notes.append("The Dutch pool holds inflected forms and some names. Read the lists.")
 
 
 def _keep_levels(pool: Pool, factor: Factor) -> None:

@@ -34,6 +34,7 @@ class Pool:
     sources: set[str] = field(default_factory=set)  # of the features that were looked up
     left_out: list[pd.Series] = field(default_factory=list)  # reasons, by row
     notes: list[str] = field(default_factory=list)
+    grouping: list[str] = field(default_factory=list)  # the columns that mark lists made elsewhere
 
     @property
     def noun(self) -> str:
@@ -140,6 +141,10 @@ def drop_absent(pool: Pool, name: str, absent: np.ndarray) -> None:
         pool.keep(~absent, f"{what} ({counted(int(absent.sum()), pool.noun)} had none)")
 
 
+def are_categories(texts: pd.Series) -> bool:
+    return bool(texts.nunique() <= max(12, 0.6 * len(texts)))
+
+
 def check_features(pool: Pool) -> None:
     """Refuse features that cannot be matched as they stand."""
     for name in [*pool.weights, *([pool.span] if pool.span else [])]:
@@ -154,7 +159,7 @@ def check_features(pool: Pool) -> None:
             continue
         if name == pool.span:
             raise OptsegError(f'--span needs numbers, and "{name}" holds categories.')
-        if values.nunique() > max(12, 0.6 * len(values)):
+        if not are_categories(values):
             raise OptsegError(
                 f'"{name}" cannot be matched. It does not hold numbers, and with '
                 f'{values.nunique():,} different values, such as "{values.iloc[0]}", it does '

@@ -111,11 +111,10 @@ def read_recipe(source: PathLike) -> tuple[Recipe, Inputs]:
         )
     path = toml_path(source, "recipe.toml")
     recipe = read_toml(path, Recipe, FORMAT)
-
-    hints = Hints(
-        columns=tuple(filter(None, recipe.settings.names)),
-        is_older=recipe.version in ("0.1.0", "0.2.0"),
-    )
+    is_older = recipe.version in ("0.1.0", "0.2.0")
+    if is_older and recipe.files.items is None:
+        recipe.settings = recipe.settings.model_copy(update={"open_ends_unlimited": True})
+    hints = Hints(columns=tuple(filter(None, recipe.settings.names)), is_older=is_older)
     read = [path]
 
     def table(name: str) -> Table:

@@ -7,10 +7,18 @@ from optseg.errors import OptsegError, counted
 from optseg.features.sources import SOURCES
 from optseg.lists import figures, unmatched
 from optseg.lists.assign import standardised
-from optseg.lists.balance import GAPS, correlation_gap, random_gaps
+from optseg.lists.balance import GAPS, correlation_ranges, figure, gap_text, random_gaps
 from optseg.lists.methods import methods_paragraph, sources_used
 from optseg.lists.result import Lists
-from optseg.lists.summary import candidates, cell_figures, figure, row_label
+from optseg.lists.summary import (
+    advice,
+    balance_rows,
+    candidates,
+    cell_figures,
+    confound_warning,
+    row_label,
+    unit_of_gaps,
+)
 from optseg.pictures.copies import thumbnails
 from optseg.progress import say
 from optseg.report.page import render
@@ -24,9 +32,8 @@ def report_page(lists: Lists, with_map: bool) -> str:
     members = comparison.members()
     labels = [comparison.label(cell) for cell in range(len(members))]
     chance = random_gaps(comparison)
-    rows = lists.balance.to_dict("records")
-    others = unmatched.unmatched_balance(pool, comparison)
-    large = [] if others is None else others[others["large"]].to_dict("records")
+    rows, others, confounds = balance_rows(lists), lists.unmatched, lists.confounds
+    correlations = correlation_ranges(comparison)["gap"]
     total, kind = sum(map(len, members)), "group" if pool.factors else "list"
     return render(
         "lists/report.html",
@@ -35,7 +42,7 @@ def report_page(lists: Lists, with_map: bool) -> str:
         else "Balance of the lists",
         size=f"{counted(total, pool.noun)} in {counted(len(members), kind)}",
         seed=lists.seed,
-        warnings=lists.warnings,
+        warnings=lists.warnings + ([confound_warning(confounds)] if confounds else []),
         notes=pool.notes,
         labels=labels[:MOST_CELLS_SHOWN],
         n_cells=len(labels),
@@ -44,7 +51,9 @@ def report_page(lists: Lists, with_map: bool) -> str:
         gaps=[_gap_row(row, chance) for row in rows if not row["category"] and len(labels) > 1],
         draws=chance.attrs["draws"],
         has_contrast=bool(comparison.levels),
-        correlation_gap=figure(correlation_gap(comparison), 3) if len(labels) > 1 else "",
+        correlation_gap=gap_text(correlations.max()) if len(labels) > 1 else "",
+        unit=unit_of_gaps(lists),
+        has_extremes=bool(lists.extremes),
         span=comparison.span,
         span_rows=[
             (r["feature"], x) for r in rows if (x := figure(r.get("span_correlation", np.nan), 3))
@@ -52,11 +61,8 @@ def report_page(lists: Lists, with_map: bool) -> str:
         distributions=figures.distributions(comparison),
         map=_map(lists, labels) if with_map else None,
         map_of="their vectors" if pool.vectors else "their matched features",
-        checked=None if others is None else list(others["feature"].unique()),
-        large=[
-            (row_label(r), cell_figures(r, comparison)[:MOST_CELLS_SHOWN], figure(r["mean_gap"]))
-            for r in large
-        ],
+        others=others,
+        large=others and _large_gaps(others),
         limits=unmatched,
         steps=pool.steps + [(f"candidates for {k}", n) for k, n in candidates(pool, comparison)],
         methods=methods_paragraph(lists),
@@ -69,6 +75,16 @@ def report_page(lists: Lists, with_map: bool) -> str:
         kind=pool.items.kind,
         sheets=_contact_sheets(lists),
     )
+
+
+def _large_gaps(found: unmatched.Unmatched) -> dict[str, object]:
+    groups = found.comparison
+    rows = [
+        (row_label(row), cell_figures(row, groups)[:MOST_CELLS_SHOWN], gap_text(row["mean_gap"]))
+        for row in found.rows
+    ]
+    labels = [groups.label(cell) for cell in range(len(groups.names))][:MOST_CELLS_SHOWN]
+    return {"labels": labels, "rows": rows, "advice": advice(found)}
 
 
 def _contact_sheets(lists: Lists) -> dict[int, str]:
@@ -84,9 +100,11 @@ def _contact_sheets(lists: Lists) -> dict[int, str]:
 def _gap_row(row: dict, chance: pd.DataFrame) -> tuple[str, list[tuple[str, str]]]:
     random = chance.loc[[row["feature"]]].iloc[-1 if row["role"] == "meaning" else 0]
     if row["role"] == "meaning":
-        pair = figure(row["difference"], 4), figure(random["mean_gap"], 4)
+        pair = gap_text(row["difference"], 4), gap_text(random["mean_gap"], 4)
         return row_label(row), [pair, ("", ""), ("", "")]
-    return row_label(row), [(figure(row[gap], 3), figure(random[gap], 3)) for gap in GAPS]
+    return row_label(row), [
+        (gap_text(row[gap]), "" if "left_aside" in row else gap_text(random[gap])) for gap in GAPS
+    ]
 
 
 def _map(lists: Lists, labels: list[str]) -> str:

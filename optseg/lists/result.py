@@ -1,6 +1,7 @@
 """Finished lists, and the folder that holds them."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -8,12 +9,15 @@ import pandas as pd
 
 from optseg.features.pictures import Pictures, passed_over
 from optseg.lists import conditions
-from optseg.lists.balance import Comparison, balance_table, mismatches, oddities
+from optseg.lists.balance import Comparison, balance_table
+from optseg.lists.extremes import Extremes, find_extremes, with_extremes
 from optseg.lists.pool import Pool
 from optseg.lists.recipe import fingerprint, write_recipe
 from optseg.lists.settings import Inputs, Settings
+from optseg.lists.shortfalls import Shortfall, mismatches, oddities
 from optseg.lists.sounds import sound_limit
 from optseg.lists.summary import summary
+from optseg.lists.unmatched import Unmatched, find_unmatched
 from optseg.output import PathLike, result_folder
 from optseg.pictures.copies import FILE_COLUMN
 from optseg.pictures.folder import is_picture
@@ -30,6 +34,19 @@ class Lists:
     comparison: Comparison
     settings: Settings | None = None  # None for lists that were made elsewhere
     inputs: Inputs = Inputs()
+    shortfalls: list[Shortfall] = field(default_factory=list)  # the warnings about balance
+    extremes: list[Extremes] = field(default_factory=list)
+
+    @cached_property
+    def unmatched(self) -> Unmatched | None:
+        """The gaps on other features. They take a moment to measure, and so wait until needed."""
+        return find_unmatched(self.pool, self.comparison, self.settings)
+
+    @property
+    def confounds(self) -> Unmatched | None:
+        """The same, if conditions differ by much."""
+        found = self.unmatched if self.pool.factors else None
+        return found if found and found.features else None
 
     @property
     def seed(self) -> int | None:
@@ -52,7 +69,7 @@ class Lists:
         return table if own is None else replace(table, folder=own.folder)
 
     def __repr__(self) -> str:
-        return summary(self.pool, self.comparison, self.balance, self.warnings, self.seed)
+        return summary(self)
 
     def save(self, folder: PathLike, *, overwrite: bool = False, map: bool = False) -> Path:
         """Write the items, their balance, the report, the recipe and PsychoPy's files.
@@ -72,6 +89,8 @@ class Lists:
                 shown = _with_copies(shown, pictures, copies)
             write_table(items, new / "items.csv")
             write_table(self.balance, new / "balance.csv")
+            if self.confounds:
+                write_table(self.confounds.large.drop(columns="role"), new / "confounds.csv")
             if self.pool.items.table is not None and len(left_out := self.left_out):
                 write_table(left_out, new / "left_out.csv")
             if self.settings is not None:
@@ -111,8 +130,6 @@ def lists_of(
         span=pool.span,
         directions=pool.directions(),
     )
-    balance = balance_table(comparison)
-    warnings = mismatches(comparison, balance) + (oddities(comparison) if pool.factors else [])
     items = _item_table(pool, settings, labels, partners)
     pictures, table = pool.items.pictures, pool.items.table
     # The conditions files name the copies, whatever the paths were.
@@ -121,7 +138,23 @@ def lists_of(
     pool.notes += conditions.export_notes(shown) + conditions.export_notes(treatments)
     pool.notes += pictures.notes(pool.rows[labels >= 0]) if pictures else []
     pool.notes += passed_over(table, pool.items.id, pictures) if table else []
-    return Lists(items, balance, warnings, pool, comparison, settings, inputs)
+    return measured(items, pool, comparison, settings, inputs)
+
+
+def measured(
+    items: pd.DataFrame,
+    pool: Pool,
+    comparison: Comparison,
+    settings: Settings | None,
+    inputs: Inputs,
+) -> Lists:
+    """The lists with their balance, and with all that it falls short in."""
+    balance = balance_table(comparison)
+    extremes = find_extremes(comparison, balance, pool.ids)
+    shortfalls = mismatches(comparison, balance, extremes, pool.ids)
+    shortfalls += oddities(comparison) if pool.factors else []
+    balance, warnings = with_extremes(balance, extremes), [own.warning for own in shortfalls]
+    return Lists(items, balance, warnings, pool, comparison, settings, inputs, shortfalls, extremes)
 
 
 def _item_table(

@@ -46,6 +46,8 @@ class Settings(BaseModel):
     background: str | None = None
     language_model: str | None = None
     pair: list[str] = []
+    # Up to 0.2.0, a range with an open end lifted the built-in pool's limit at that end too.
+    open_ends_unlimited: bool = False
 
     @property
     def names(self) -> list[str | None]:

@@ -15,7 +15,7 @@ class WordPool:
     words: pd.Series
     sources: set[str]
     screened: str  # what `screen.is_unsuitable` takes out
-    limits: list[str]  # each gives way to the user's own limit or contrast on its feature
+    limits: list[str]  # each end gives way to one that the user states for its feature
 
 
 def name_pool(language: str) -> Table:

@@ -1,0 +1,137 @@
+"""Features with a long tail: the items that no other list can make up for.
+
+A list that holds one huge value can only reach the others' mean and SD by giving up its other high
+values, which spoils its shape. So each list may lag behind the others by a few items, and no more.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numba import njit
+
+from optseg.engine.gaps import spread
+
+# A tail is long above this kurtosis (normal: 3, exponential: 9), given enough values to tell.
+LONG_TAILED, FEWEST = 5.0, 8
+# By what share of its items a list may lag. This is about the KS gap that it costs.
+LAG = 0.035
+# The search is asked for a little more than that, in case it can be had.
+HOPED_LAG = 0.045
+# An item is extreme if it is this many SDs from the items that are nearer the middle.
+FAR = 4.0
+# A gap that can be left, in SDs; and the largest share of the items that may be set aside.
+NEGLIGIBLE, MOST_ASIDE = 0.01, 0.05
+# The share of the items that make up the tail.
+TAIL_SHARE = 0.2
+
+
+class Tail(NamedTuple):
+    """How the search treats a long-tailed feature."""
+
+    # The items whose means and SDs are matched. The others count for a list's shape alone.
+    usual: np.ndarray
+    avoided: bool  # whether the others are to be left unchosen
+    most_square: float = np.inf  # larger squared z-scores count as this
+
+
+def is_long_tailed(values: np.ndarray) -> bool:
+    present = values[~np.isnan(values)]
+    if len(present) < FEWEST or np.isin(present, [present.min(), present.max()]).all():
+        return False
+    squares = ((present - present.mean()) / present.std()) ** 2
+    return bool((squares * squares).mean() > LONG_TAILED)
+
+
+@njit(cache=True)
+def _deal(values: np.ndarray, sizes: np.ndarray, lag: float) -> np.ndarray:
+    """Give each value in turn to the list that needs it most, of those that are not far ahead."""
+    totals, counts = np.zeros(len(sizes)), np.zeros(len(sizes))
+    for value in values:
+        ahead = (counts + 1) / sizes - (counts / sizes).min()
+        need = np.sign(value) * (totals + value / 2) / sizes
+        taker = np.argmin(np.where(ahead <= lag, need, np.inf))
+        totals[taker] += value
+        counts[taker] += 1
+    return totals / sizes
+
+
+def _gap_left(values: np.ndarray, sizes: np.ndarray, lag: float = LAG) -> float:
+    """About the least range of the lists' means that keeps their shapes alike."""
+    count = min(len(values) // 2, max(int(TAIL_SHARE * len(values)), 3 * len(sizes)))
+    distances = np.abs(values - np.median(values))
+    order = np.argsort(-distances, kind="stable")
+    # A list that takes fewer of these takes items from just inside them.
+    beyond = np.sign(values - np.median(values)) * (distances - distances[order[count]])
+    lag = max(lag, 2.01 / sizes.min())
+    return float(np.ptp(_deal(beyond[order[:count]], np.sort(sizes).astype(float), lag)))
+
+
+def _z(values: np.ndarray) -> np.ndarray:
+    return (values - values.mean()) / (spread(values) or 1)
+
+
+def _furthest_first(values: np.ndarray) -> np.ndarray:
+    """The items that have a value."""
+    order = np.argsort(-np.abs(values - np.nanmedian(values)), kind="stable")
+    return order[: np.count_nonzero(~np.isnan(values))]
+
+
+def _count_far(ordered: np.ndarray) -> int:
+    """How many of the first values may be called extreme."""
+    most = max(1, int(MOST_ASIDE * len(ordered)))
+    rest = ordered[most:]
+    return int((np.abs(ordered[:most] - rest.mean()) > FAR * spread(rest)).sum())
+
+
+def extreme_items(values: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+    """The items that keep lists of these sizes from having equal means, the furthest first.
+
+    If there are any, those that keep the rest from having equal SDs are among them.
+    """
+    if not is_long_tailed(values):
+        return np.zeros(0, np.int64)
+    order = _furthest_first(values)
+    ordered = values[order]
+    if _gap_left(_z(ordered), sizes) <= NEGLIGIBLE:
+        return order[:0]
+    for count in range(1, (most := _count_far(ordered)) + 1):
+        z = _z(ordered[count:])
+        if _gap_left(z, sizes) <= NEGLIGIBLE and _gap_left(z * z / 2, sizes) <= 3 * NEGLIGIBLE:
+            return order[:count]
+    return order[:most]
+
+
+def _most_square(values: np.ndarray, sizes: np.ndarray) -> float:
+    """The largest squared z-score that the other lists can make up for."""
+    squares = _z(values) ** 2
+    limit = float(squares.max())
+    while (
+        limit > FAR**2 and _gap_left(np.minimum(squares, limit) / 2, sizes, HOPED_LAG) > NEGLIGIBLE
+    ):
+        limit *= 0.95
+    return limit
+
+
+def widening_items(values: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+    """The items that keep lists of these sizes from having equal SDs, the furthest first."""
+    if not is_long_tailed(values):
+        return np.zeros(0, np.int64)
+    order = _furthest_first(values)
+    return order[_z(values[order]) ** 2 > _most_square(values[order], sizes)]
+
+
+def tail_of(values: np.ndarray, sizes: np.ndarray) -> Tail | None:
+    """How to fill cells of these sizes from these values. None if the tail is short."""
+    if not is_long_tailed(values):
+        return None
+    usual = ~np.isnan(values)
+    spare = usual.sum() - sizes.sum()
+    extreme = extreme_items(values, sizes) if spare <= MOST_ASIDE * usual.sum() else []
+    if spare < max(1, len(extreme)):
+        usual[extreme] = False
+        return Tail(usual, False, _most_square(values[usual], sizes))
+    # With a choice, leave out the extreme values that are too rare for each list to have one.
+    order = _furthest_first(values)
+    too_rare = max(len(extreme), int(np.ceil(len(order) / sizes.min())))
+    usual[order[: min(_count_far(values[order]), too_rare, spare)]] = False
+    return Tail(usual, True)
