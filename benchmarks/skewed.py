@@ -15,7 +15,7 @@ import optseg
 from optseg.features.norms import subtlex_us
 
 Draw = Callable[[np.random.Generator, int], np.ndarray]
-TARGET = 0.006
+TARGET, KS_TARGET = 0.006, 0.06
 
 
 def per_million(rng: np.random.Generator, n: int) -> np.ndarray:
@@ -52,19 +52,26 @@ def four_lists(name: str, seeds: range, size: int | None) -> dict[str, Any]:
         values = rest[match].to_numpy(float)
         mean, sd, _ = worst_gaps(values, rest["list"].to_numpy(), values.std(axis=0, ddof=1))
         rows.append({"KS gap": ks, "items named": len(named), "mean gap": mean, "SD gap": sd})
-    return {"pool": name} | pd.DataFrame(rows).max().to_dict()
+        rows[-1]["SD gap"] = np.nan if "Equal SDs would need" in repr(lists) else sd
+    return (
+        {"pool": name}
+        | (table := pd.DataFrame(rows)).max().to_dict()
+        | {"runs with an item named for the SD alone": int(table["SD gap"].isna().sum())}
+    )
 
 
 def least_sd_gap(values: np.ndarray, k: int) -> float:
-    """A lower bound on the SD gap of any split whose mean gap is within the target.
+    """A lower bound on the SD gap of any split that meets the targets for means and shapes.
 
-    The list with the most extreme item has at least that item's share of variance, and the other
-    lists have at most what is left.
+    One list has the largest value. The KS target keeps each of its other values near the pool's
+    value of the same rank, and it can do no better than to take the nearest to the mean.
     """
-    z, size = np.abs(values - values.mean()) / values.std(ddof=1), len(values) // k
-    widest = (z.max() - TARGET) ** 2 * size / (size - 1) ** 2
-    others = ((len(values) - 1) / (size - 1) - widest) / (k - 1)
-    return float(max(0, np.sqrt(widest) - np.sqrt(others)))
+    z, size = np.sort(values - values.mean()) / values.std(ddof=1), len(values) // k
+    ranks, slack = np.arange(size - 1) * k, int(np.ceil(KS_TARGET * len(z) * (k - 1) / k))
+    low, high = (z[np.clip(ranks + shift, 0, len(z) - 1)] for shift in (k - 1 - slack, slack))
+    squares = z[-1] ** 2 + (np.clip(0, low, high) ** 2).sum()
+    widest, others = squares - size * TARGET**2, (len(z) - 1 - squares) / (k - 1)
+    return float(max(0, np.sqrt(widest / (size - 1)) - np.sqrt(max(0, others) / (size - 1))))
 
 
 def log_normal(sigma: float, n_features: int, seeds: range) -> dict[str, Any]:
@@ -76,7 +83,7 @@ def log_normal(sigma: float, n_features: int, seeds: range) -> dict[str, Any]:
             gaps = worst_gaps(column[:, None], labels, column.std(ddof=1))
             rows.append([*gaps, least_sd_gap(column, 8) > TARGET, seconds])
     table = pd.DataFrame(rows, columns=["mean", "sd", "ks", "impossible", "seconds"])
-    reached = (table["mean"] <= TARGET) & (table["sd"] <= TARGET) & (table["ks"] < 0.06)
+    reached = (table["mean"] <= TARGET) & (table["sd"] <= TARGET) & (table["ks"] < KS_TARGET)
     return {
         "sigma": sigma,
         "features": n_features,

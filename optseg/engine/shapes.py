@@ -21,9 +21,9 @@ KS_LIMIT = 0.0495
 CLOSE, NEARLY, WIDER_KS_LIMIT = 0.006, 0.05, 0.0595
 MOST_STEPS = 2048
 # What the tails' columns are multiplied by in the first search, and in the second.
-SOFT, STIFF = 0.2, 7.0
+SOFT, STIFF = 0.2, 5.0
 # Each search's share of the usual steps. The second one's are slower.
-FIRST, SECOND = 0.5, 0.1
+FIRST, SECOND = 0.4, 0.2
 
 
 def match_long_tails(
@@ -38,7 +38,8 @@ def match_long_tails(
 ) -> np.ndarray:
     soft, stiff = _scaled(columns, SOFT), _scaled(columns, STIFF)
     labels = search(problem, soft, labels, FIRST * steps, rng, part(progress, 0, 0.5))
-    shapes = _shapes(problem, features, labels)
+    tailed = np.array([is_long_tailed(column) for column in features.T])
+    shapes = _shapes(problem, features, labels, tailed)
 
     def within(limits: np.ndarray, start: np.ndarray, stretch: Progress) -> np.ndarray:
         limited = replace(problem, shapes=replace(shapes, limits=limits))
@@ -46,12 +47,12 @@ def match_long_tails(
 
     labels = within(shapes.limits, labels, part(progress, 0.5, 0.9))
     left = _moment_gaps(problem, features, labels)
-    nearly = (left > CLOSE) & (left <= NEARLY) & (shapes.limits == KS_LIMIT)
-    nearly &= np.array([is_long_tailed(column) for column in features.T])
+    nearly = tailed & (left > CLOSE) & (left <= NEARLY) & (shapes.limits == KS_LIMIT)
     if not nearly.any():
         return labels
     wider = within(np.where(nearly, WIDER_KS_LIMIT, shapes.limits), labels, part(progress, 0.9, 1))
-    return wider if (_moment_gaps(problem, features, wider)[nearly] <= CLOSE).all() else labels
+    is_better = (_moment_gaps(problem, features, wider) > CLOSE).sum() < (left > CLOSE).sum()
+    return wider if is_better else labels
 
 
 def _moment_gaps(problem: Problem, features: np.ndarray, labels: np.ndarray) -> np.ndarray:
@@ -69,13 +70,17 @@ def _scaled(columns: Columns, factor: float) -> Columns:
     return replace(columns, values=values, pull=np.minimum(1, columns.pull / factors**2))
 
 
-def _shapes(problem: Problem, features: np.ndarray, labels: np.ndarray) -> Shapes:
+def _shapes(
+    problem: Problem, features: np.ndarray, labels: np.ndarray, tailed: np.ndarray
+) -> Shapes:
     """Where small lists or many features put `KS_LIMIT` out of reach, shapes get no worse."""
     members = problem.members(labels)
     one_item = 1 / min(map(len, members))
     steps = np.column_stack([_steps(column) for column in features.T])
     reached = np.array([gaps([own[m] for m in members], 1).ks_gap for own in steps.T.astype(float)])
-    within_reach = (reached <= KS_LIMIT + 2.1 * one_item) & (3 * one_item <= KS_LIMIT)
+    within_reach = (reached <= KS_LIMIT + 2.1 * one_item + 0.03 * tailed) & (
+        3 * one_item <= KS_LIMIT
+    )
     return Shapes(steps, np.where(within_reach, KS_LIMIT, np.maximum(reached + 1e-4, KS_LIMIT)))
 
 

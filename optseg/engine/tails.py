@@ -126,7 +126,8 @@ def tail_of(values: np.ndarray, sizes: np.ndarray) -> Tail | None:
         return None
     usual = ~np.isnan(values)
     spare = usual.sum() - sizes.sum()
-    extreme = extreme_items(values, sizes) if spare <= MOST_ASIDE * usual.sum() else []
+    is_tight = spare <= MOST_ASIDE * usual.sum()
+    extreme = extreme_items(values, sizes) if is_tight else np.zeros(0, np.int64)
     if spare < max(1, len(extreme)):
         usual[extreme] = False
         return Tail(usual, False, _most_square(values[usual], sizes))

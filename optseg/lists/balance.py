@@ -49,7 +49,7 @@ class Comparison:
         means = np.array([row[f"mean_{name}"] for name in self.names])
         shown = [f"{mean:.0%}" if row["category"] else figure(mean) for mean in means]
         return " and ".join(
-            f"{shown[c]} in {self.label(c)}" for c in (means.argmin(), means.argmax())
+            f"{shown[c]} in {self.label(c)}" for c in (int(means.argmin()), int(means.argmax()))
         )
 
 

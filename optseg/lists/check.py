@@ -94,7 +94,7 @@ def _recorded_scales(items: TableLike) -> dict[str, float]:
     """Lists that optseg chose keep their candidates' SDs, so that a gap stays the same number."""
     if (folder := folder_of(items)) is None or not (folder / "recipe.toml").is_file():
         return {}
-    scales = {}
+    scales: dict[str, float] = {}
     for path in filter(Path.is_file, [folder / "confounds.csv", folder / "balance.csv"]):
         table = read_table(path)
         if table.find("feature") and table.find("pool_sd"):

@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from optseg.engine.tails import NEGLIGIBLE, extreme_items, widening_items
-from optseg.errors import listing
+from optseg.engine.tails import NEGLIGIBLE, extreme_items, tail_of, widening_items
+from optseg.errors import counted, listing
 from optseg.lists.balance import GAPS, Comparison, balance_table
 
 
@@ -21,11 +21,11 @@ class Extremes:
         return named(self.values)
 
 
-def named(values: pd.Series) -> str:
+def named(values: pd.Series, most: int = 20) -> str:
     shown = (
         f'"{id}" ({x:,.0f})' if abs(x) >= 1000 else f'"{id}" ({x:.4g})' for id, x in values.items()
     )
-    return listing(shown, 20)
+    return listing(shown, most)
 
 
 def _chosen(comparison: Comparison, name: str) -> tuple[np.ndarray, np.ndarray]:
@@ -54,6 +54,21 @@ def widening(comparison: Comparison, name: str, ids: pd.Series) -> pd.Series:
     values, sizes = _chosen(comparison, name)
     items = widening_items(values, sizes)
     return pd.Series(values[items], ids.iloc[items])
+
+
+def passed_by(comparison: Comparison, ids: pd.Series) -> list[str]:
+    """A note for each matched feature whose extreme items the default search did not choose."""
+    notes = []
+    for name, column in comparison.values.select_dtypes(float).items():
+        tail = tail_of(column.to_numpy(), _chosen(comparison, name)[1])
+        if comparison.role(name) == "matched" and tail and tail.avoided:
+            far = column.set_axis(ids)[~tail.usual & (comparison.cell < 0)].dropna()
+            far = far.iloc[np.argsort(-np.abs(far.to_numpy() - column.median()))]
+            notes += [
+                f"{counted(len(far), 'item')} with extreme {name} stayed out, because too few are "
+                f"that extreme to balance: {named(far, 5)}."
+            ] * bool(len(far))
+    return notes
 
 
 def with_extremes(balance: pd.DataFrame, extremes: list[Extremes]) -> pd.DataFrame:

@@ -45,7 +45,8 @@ def _panel(axes: Axes, values: np.ndarray, members: list[np.ndarray]) -> list:
             # On a linear axis, nearly all items would share the first bin.
             start = float(np.quantile(present[present > 0], 0.05))
             axes.set_xscale("asinh", linear_width=start)
-            edges = start * np.sinh(np.linspace(*np.arcsinh([low / start, high / start]), bins + 1))
+            first, last = np.arcsinh([low / start, high / start])
+            edges = start * np.sinh(np.linspace(first, last, bins + 1))
             edges[[0, -1]] = low, high
             powers = 10.0 ** np.arange(np.ceil(np.log10(start)), np.log10(high))
             ticks = powers[:: 1 + len(powers) // 6]

@@ -7,7 +7,7 @@ from optseg.errors import OptsegError, counted, listing
 from optseg.features.norms import folded
 from optseg.features.pictures import columns_of_files
 from optseg.levels import Factor, feature_of, parse_contrast, parse_limit
-from optseg.lists.defaults import apply_defaults
+from optseg.lists.defaults import Rule, apply_defaults
 from optseg.lists.pool import Pool, drop_absent
 from optseg.lists.settings import Inputs, Settings
 from optseg.pictures.copies import FILE_COLUMN
@@ -23,7 +23,7 @@ def narrow(pool: Pool, settings: Settings, inputs: Inputs) -> None:
     contrast = [(items.resolve(feature_of(r, "--contrast")), r) for r in settings.contrast]
     _check_roles(pool, [name for name, _ in contrast])
     if inputs.items is None:
-        rules = [(name, rule, parse_limit) for name, rule in where]
+        rules: list[Rule] = [(name, rule, parse_limit) for name, rule in where]
         rules += [(name, rule, parse_contrast) for name, rule in contrast]
         apply_defaults(pool, settings, inputs, rules)
     for name, rule in where:

@@ -10,7 +10,7 @@ import pandas as pd
 from optseg.features.pictures import Pictures, passed_over
 from optseg.lists import conditions
 from optseg.lists.balance import Comparison, balance_table
-from optseg.lists.extremes import Extremes, find_extremes, with_extremes
+from optseg.lists.extremes import Extremes, find_extremes, passed_by, with_extremes
 from optseg.lists.pool import Pool
 from optseg.lists.recipe import fingerprint, write_recipe
 from optseg.lists.settings import Inputs, Settings
@@ -130,6 +130,8 @@ def lists_of(
         span=pool.span,
         directions=pool.directions(),
     )
+    if (settings.method, settings.objective) == ("optimise", "distribution"):
+        pool.notes += passed_by(comparison, pool.ids)
     items = _item_table(pool, settings, labels, partners)
     pictures, table = pool.items.pictures, pool.items.table
     # The conditions files name the copies, whatever the paths were.

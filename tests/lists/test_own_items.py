@@ -127,6 +127,7 @@ def test_check_gives_the_balance_of_published_lists(data, tmp_path):
     assert lists.balance["mean_gap"][1] == pytest.approx(expected, abs=1e-6)
     lists.save(tmp_path / "out")
     assert {p.name for p in (tmp_path / "out").iterdir()} == {
+        "optseg.json",
         "items.csv",
         "balance.csv",
         "report.html",

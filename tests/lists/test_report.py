@@ -20,7 +20,8 @@ def test_the_report_stands_alone_and_tells_the_truth(tmp_path):
     assert f"from {len(lists.pool.rows):,} words" in methods and "seed 7" in methods
     stated = float(re.search(r"means differed by at most (\d\.\d+)", methods)[1])
     assert 0 <= stated - lists.balance["mean_gap"][0] < 0.001
-    assert "Warriner" in methods and "Pennington" not in page and "Yarkoni" not in page
+    assert "Warriner" in methods and "Pennington" not in page and "Hasler" not in page
+    assert "old20 (" in methods and "Yarkoni, T." in page  # a confound that is named is cited
     # Frequent words are shorter, and nobody asked to match that.
     assert "<td>letters</td>" in page.split("Features that were not matched")[1]
 
