@@ -49,7 +49,7 @@ def four_lists(name: str, seeds: range, size: int | None) -> dict[str, Any]:
         items, rest = lists.items, lists.items[~lists.items["word"].isin(named)]
         ks = worst_gaps(items[match].to_numpy(float), items["list"].to_numpy(), np.ones(2))[2]
         # The chosen items' own SD is stricter than the pool's, which extreme items inflate.
-        values = rest[match].to_numpy(float)
+        values = rest[["per_million"]].to_numpy(float)
         mean, sd, _ = worst_gaps(values, rest["list"].to_numpy(), values.std(axis=0, ddof=1))
         rows.append({"KS gap": ks, "items named": len(named), "mean gap": mean, "SD gap": sd})
         rows[-1]["SD gap"] = np.nan if "Equal SDs would need" in repr(lists) else sd
@@ -99,7 +99,7 @@ def log_normal(sigma: float, n_features: int, seeds: range) -> dict[str, Any]:
 
 def main() -> None:
     seeds = range(101, 101 + (int(sys.argv[1]) if len(sys.argv) > 1 else 5))
-    worst = f"(worst of {len(seeds)}; mean and SD gaps without the items named)"
+    worst = f"(worst of {len(seeds)}; skewed mean and SD gaps without the items named)"
     rows = [four_lists(name, seeds, None) for name in ["heavy-tail.csv", *POOLS]]
     show(f"400 items split into 4 lists {worst}", rows)
     show(f"4 x 100 chosen from 2,000 {worst}", [four_lists(name, seeds, 100) for name in POOLS])

@@ -134,7 +134,8 @@ def _measure(pool: Pool, groups: Comparison, name: str) -> pd.Series | None:
     ):
         return None
     try:
-        if is_slow and not pool.factors and _is_clearly_small(pool, groups, name):
+        is_screened = feature is not None and not feature.categorical and not pool.factors
+        if is_screened and _is_clearly_small(pool, groups, name):
             return pd.Series(np.nan, pool.rows)
         values = pool.values(name)
     except OptsegError:  # a column that cannot be read or joined must not cost the lists
