@@ -3,7 +3,8 @@
     python analysis/score_worked_study.py OUT [VECTORS]
 
 The simulated true scores are random numbers, so nothing can predict them: every r2 should be about
-zero. That makes this a check of the whole analysis, and no finding about names.
+zero, and no p should be under .05. That makes this a check of the whole analysis, and no finding
+about names.
 """
 
 import sys

@@ -1,1 +1,1 @@
-"""Whether an item's form or embedding predicts its score."""
+"""Whether an item's spelling, sounds or embedding predicts its score."""

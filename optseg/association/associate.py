@@ -1,31 +1,35 @@
-"""Relate scores to spelling and embeddings."""
+"""Relate scores to spelling, sounds and embeddings."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
+from wordfreq import available_languages
 
 from optseg.arguments import several, split_commas
 from optseg.association import poles as pole
-from optseg.association.inputs import embedded_items, new_items, read_scores
+from optseg.association.controls import LEAST_ITEMS, samples_of
+from optseg.association.families import find_families, given_families
+from optseg.association.inference import tested_table
+from optseg.association.inputs import Columns, new_items, read_scores, with_sounds
+from optseg.association.models import Model, embedding_model, ngram_model, sound_model
+from optseg.association.network import GRIDS
 from optseg.association.predict import predict_items
-from optseg.association.regressors import GRIDS
 from optseg.association.result import Associations
-from optseg.association.validate import (
-    BASELINE,
-    FOLDS,
-    KEYS,
-    Task,
-    cross_validate,
-)
-from optseg.errors import OptsegError, check_choice, check_seed
-from optseg.features.catalogue import LANGUAGES
+from optseg.association.sample import Sample
+from optseg.association.validate import KEYS, Task, Validated, cross_validate
+from optseg.association.weights import strongest_features
+from optseg.errors import OptsegError, check_choice, check_seed, counted, listing
 from optseg.output import PathLike
+from optseg.phonology.ipa import written
+from optseg.progress import part, progress_bar
 from optseg.scoring.result import Scores
 from optseg.tables import Reader, Sheets, TableLike
 from optseg.vectors import Vectors, load_vectors
 
-LEAST_ITEMS = 2 * FOLDS
+LEAST_FAMILIES = 4
+_TESTED = ["r", "low", "high", "p", "p_uncorrected"]
 
 
 def associate(
@@ -36,92 +40,142 @@ def associate(
     language: str = "en",
     attributes: str | Sequence[str] | None = None,
     id: str | None = None,
+    groups: str | None = None,
+    kinds: str | Sequence[str] | None = None,
+    control: str | Sequence[str] | None = None,
     predict: TableLike | None = None,
     grid: str = "default",
     sheet: Sheets = None,
     seed: int | None = None,
 ) -> Associations:
     """Correlate and regress scores, or any table of norms. The arguments are the command's."""
-    check_choice("language", language, list(LANGUAGES))
+    check_choice("language", language, sorted(available_languages()))
     check_choice("grid", grid, list(GRIDS))
     notes: list[str] = []
-    seed = check_seed(seed)
-    reader = Reader(sheet)
-    table, mode = read_scores(reader, scores, id, split_commas(attributes), notes)
-    by_name = pole.read_poles(poles, language, list(table["attribute"].unique()), notes)
+    seed, reader = check_seed(seed), Reader(sheet)
+    short_seed = seed % 2**32  # scikit-learn takes no larger one
+    named = Columns(
+        id, split_commas(attributes), split_commas(kinds), groups, split_commas(control)
+    )
+    rated = read_scores(reader, scores, named, language, notes)
+    by_name = pole.read_poles(poles, language, list(rated.scores.columns), notes)
     if poles is not None and not several(vectors):
         raise OptsegError("--poles compares embeddings, so it needs --vectors.")
-    new = None if predict is None else new_items(reader.read(predict), notes)
+    new = [] if predict is None else [new_items(reader.read(predict), notes)]
     files = reader.files()
-    models = [load_vectors(source) for source in several(vectors)]
-    if any(model.of_pictures for model in models):
-        raise OptsegError("associate reads text, so --vectors cannot be a model of pictures.")
-    if len({model.name for model in models}) < len(models):
-        raise OptsegError("Two of --vectors have the same name. Rename one.")
 
-    tasks, correlations = _tasks(table, models, by_name, notes)
-    if not tasks:
-        raise OptsegError(f"Nothing can be predicted. {' '.join(notes[-3:])}")
+    everything = with_sounds(pd.concat([rated.items, *new], ignore_index=True), language, notes)
+    texts = list(everything["item"])
+    models = [ngram_model(texts), sound_model(texts, list(everything["sounds"]), notes)]
+    models += [embedding_model(texts, own, notes) for own in _loaded(vectors)]
+    items = _with_families(everything[: len(rated.items)], groups, language, notes)
+    samples = list(samples_of(items, rated.scores, rated.controls, language, notes))
+    tasks = [task for sample, _ in samples for task in _tasks(sample, models, notes)]
+    correlations = [
+        test for task in tasks for test in pole.correlations(task, by_name, short_seed, notes)
+    ]
+    if not (tasks := [task for task in tasks if _can_regress(task, notes)]):
+        raise OptsegError(f"Nothing can be predicted. {' '.join(list(dict.fromkeys(notes))[-3:])}")
 
-    regression, searched = cross_validate(tasks, grid, seed % 2**32)
-    columns = [*KEYS, "layer", "r", "low", "high", "n"]
+    found = _validated(tasks, grid, short_seed)
+    columns = [*KEYS, "layer", "regressor", *_TESTED, "r2", "mse", "n", "families"]
+    regression = tested_table(found.tests, columns).round(5)
+    held_out = items[["item", "family"]].join(pd.concat(found.held_out), how="right")
+    searched = [*KEYS, "fold", "layer", *GRIDS["full"][0], "inner_mse", "chosen"]
+    items = items.assign(ipa=items["sounds"].map(written))
     return Associations(
-        correlations=pd.concat(correlations)[columns].round(4)
-        if correlations
-        else pd.DataFrame(columns=columns),
+        correlations=tested_table(correlations, [*KEYS, "layer", *_TESTED, "n", "families"]).round(
+            4
+        ),
         regression=regression,
-        grid=searched,
-        predictions=None
-        if new is None
-        else predict_items(tasks, regression, models, new, grid, seed % 2**32, notes),
-        mode=mode,
+        weights=strongest_features(tasks, regression, short_seed).round(5),
+        held_out=held_out.reset_index(drop=True).round(5),
+        items=items[["item", "item_type", "family", "ipa", "ipa_source"]].join(
+            rated.controls, rsuffix="_control"
+        ),
+        grid=pd.DataFrame(found.searched, columns=searched).round(5),
+        predictions=predict_items(
+            tasks, regression, everything["item"][len(items) :], grid, short_seed
+        )
+        if new
+        else None,
+        controls=list(dict.fromkeys(name for _, names in samples for name in names)),
+        groups=groups,
+        language=language,
+        mode=rated.mode,
         seed=seed,
         notes=list(dict.fromkeys(notes)),
         files=files,
     )
 
 
-def _tasks(
-    table: pd.DataFrame, models: list[Vectors], by_name: dict[str, pole.Poles], notes: list[str]
-) -> tuple[list[Task], list[pd.DataFrame]]:
-    """For each scale and model: what to regress, and the correlations with the poles."""
-    words = pd.Index(table["item"].unique())
-    tasks, correlations = [], []
-    for model in [None, *models]:
-        embedded, has = (
-            (None, np.ones(len(words), bool))
-            if model is None
-            else embedded_items(model, words, notes)
+def _loaded(sources: PathLike | Sequence[PathLike] | None) -> list[Vectors]:
+    loaded = [load_vectors(source) for source in several(sources)]
+    if any(own.of_pictures for own in loaded):
+        raise OptsegError("associate reads text, so --vectors cannot be a model of pictures.")
+    if len({own.name for own in loaded}) < len(loaded):
+        raise OptsegError("Two of --vectors have the same name. Rename one.")
+    return loaded
+
+
+def _with_families(
+    items: pd.DataFrame, groups: str | None, language: str, notes: list[str]
+) -> pd.DataFrame:
+    texts = list(items["item"])
+    if groups is None:
+        return items.assign(family=find_families(texts, list(items["sounds"]), language) + 1)
+    if len(alone := items["item"][items["group"] == ""]):
+        count = counted(len(alone), "item")
+        notes.append(f'"{groups}" is empty for {count}, each its own family: {listing(alone)}.')
+    return items.assign(family=given_families(texts, list(items["group"])) + 1)
+
+
+def _tasks(whole: Sample, models: list[Model], notes: list[str]) -> list[Task]:
+    """For each model: the items that it can read, and the attributes that vary among them."""
+    tasks = []
+    for model in models:
+        if not (has := model.has[whole.places]).any():
+            continue
+        sample = whole.part(has)
+        varies = np.zeros(len(sample.attributes), bool)
+        if sample.n_families >= LEAST_FAMILIES:
+            left = sample.beyond_controls(sample.scores)
+            varies = left.std(axis=0) > 1e-9 * np.abs(sample.scores).max(axis=0)
+            why = "no differences between its scores remain"
+        else:
+            why = f"its items form fewer than {LEAST_FAMILIES} families"
+        names = np.array(sample.attributes, object)
+        notes += [
+            f"{name} ({sample.item_type}) is left out for {model.name}: {why}."
+            for name in names[~varies]
+        ]
+        if varies.any():
+            sample = replace(
+                sample, attributes=list(names[varies]), scores=sample.scores[:, varies]
+            )
+            tasks.append(Task(sample, model))
+    return tasks
+
+
+def _can_regress(task: Task, notes: list[str]) -> bool:
+    sample = task.sample
+    least = max(LEAST_ITEMS, 2 * np.linalg.matrix_rank(sample.controls))
+    if len(sample.places) < least:
+        notes.append(
+            f"{listing(sample.attributes)} ({sample.item_type}): there are {len(sample.places)} "
+            f"items for {task.model.name}; regression needs {least}"
+            f"{', with so many controls' * (least > LEAST_ITEMS)}."
         )
-        for (attribute, item_type), rows in table.groupby(["attribute", "item_type"], sort=False):
-            places = words.get_indexer(rows["item"])
-            places, values = places[has[places]], rows["score"].to_numpy(float)[has[places]]
-            name, label = model.name if model else BASELINE, f"{attribute} ({item_type})"
-            own = words.to_numpy(object)[places]
-            if len(values) < 4 or np.ptp(values) == 0:
-                notes.append(f"{label} is left out for {name}: too few scored items remain.")
-                continue
-            if model is None or embedded is None:
-                task = Task(attribute, item_type, name, own, [], values, own)
-            else:
-                task = Task(
-                    attribute, item_type, name, embedded[:, places], model.layers, values, own
-                )
-                if attribute.casefold() not in by_name:
-                    notes.append(
-                        f'"{attribute}" has no poles, so no correlation. Give them in --poles.'
-                    )
-                elif (
-                    toward := pole.direction(by_name[attribute.casefold()], model, notes)
-                ) is not None:
-                    found = pole.correlations(values, task.inputs, toward, model.layers)
-                    correlations.append(
-                        found.assign(attribute=attribute, item_type=item_type, model=name)
-                    )
-            if len(values) < LEAST_ITEMS:
-                notes.append(
-                    f"{label} has {len(values)} items for {name}; regression needs {LEAST_ITEMS}."
-                )
-            else:
-                tasks.append(task)
-    return tasks, correlations
+    return len(sample.places) >= least
+
+
+def _validated(tasks: list[Task], grid: str, seed: int) -> Validated:
+    found = Validated()
+    with progress_bar("Cross-validating") as progress:
+        for done, task in enumerate(tasks):
+            share = part(progress, done / len(tasks), (done + 1) / len(tasks))
+            own = cross_validate(task, grid, seed, share)
+            found.tests += own.tests
+            found.held_out += own.held_out
+            found.searched += own.searched
+    return found

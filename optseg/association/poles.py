@@ -3,11 +3,11 @@
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
 import tomlkit
 from pydantic import BaseModel, ConfigDict, Field, RootModel
-from scipy.stats import pearsonr
 
+from optseg.association.inference import Tested, correlations_with, permuted_scores, with_interval
+from optseg.association.validate import Task
 from optseg.errors import listing
 from optseg.output import PathLike
 from optseg.toml_files import read_toml, toml_path
@@ -26,8 +26,9 @@ def read_poles(
 ) -> dict[str, Poles]:
     """The defaults, with the user's in place of those of the same name."""
     defaults = tomlkit.parse(Path(__file__).with_suffix(".toml").read_text("utf-8")).unwrap()
-    poles = {name: Poles(**own) for name, own in defaults[language].items()}
-    poles["bad"] = Poles(high=poles["good"].low, low=poles["good"].high)
+    poles = {name: Poles(**own) for name, own in defaults.get(language, {}).items()}
+    if "good" in poles:
+        poles["bad"] = Poles(high=poles["good"].low, low=poles["good"].high)
     if file is not None:
         own = read_toml(toml_path(file, "poles.toml"), RootModel[dict[str, Poles]], 1).root
         if unused := [name for name in own if name.casefold() not in map(str.casefold, attributes)]:
@@ -58,12 +59,23 @@ def direction(poles: Poles, vectors: Vectors, notes: list[str]) -> np.ndarray | 
 
 
 def correlations(
-    scores: np.ndarray, embedded: np.ndarray, toward: np.ndarray, layers: list[int]
-) -> pd.DataFrame:
-    rows = []
-    for layer, deltas in zip(
-        layers, np.einsum("lwd,ld->lw", unit_length(embedded), toward), strict=True
-    ):
-        found = pearsonr(deltas.astype(float), scores)
-        rows.append((layer, found.statistic, *found.confidence_interval(), len(scores)))
-    return pd.DataFrame(rows, columns=["layer", "r", "low", "high", "n"])
+    task: Task, by_name: dict[str, Poles], seed: int, notes: list[str]
+) -> list[Tested]:
+    """Of the scores with the deltas, for each attribute and layer. The tests are two-sided."""
+    sample, model, tests = task.sample, task.model, []
+    if model.vectors is None:
+        return []
+    units = unit_length(np.array([layer[sample.places] for layer in model.layers.values()]))
+    scores = sample.beyond_controls(sample.scores)
+    for at, permuted in enumerate(permuted_scores(sample, seed)):
+        if (attribute := sample.attributes[at]).casefold() not in by_name:
+            notes.append(f'"{attribute}" has no poles, so no correlation. Give them in --poles.')
+        elif (toward := direction(by_name[attribute.casefold()], model.vectors, notes)) is not None:
+            deltas = np.einsum("lwd,ld->wl", units, toward).astype(float)
+            found = correlations_with(deltas, permuted, sample)
+            for layer, delta, r in zip(
+                model.vectors.layers, sample.beyond_controls(deltas).T, found, strict=True
+            ):
+                fit = with_interval(scores[:, at], delta, sample, r[1:])
+                tests.append(Tested(task.named(at) | {"layer": layer} | fit | task.counts, abs(r)))
+    return tests

@@ -3,49 +3,53 @@
 import numpy as np
 import pandas as pd
 
-from optseg.association.inputs import embedded_items
+from optseg.association.network import fit_network
 from optseg.association.result import headline_of
-from optseg.association.validate import BASELINE, Task, fit_and_predict
-from optseg.vectors import Vectors
+from optseg.association.ridge import Ridge
+from optseg.association.validate import KEYS, Task
 
 
 def predict_items(
-    tasks: list[Task],
-    regression: pd.DataFrame,
-    models: list[Vectors],
-    new: pd.Series,
-    grid: str,
-    seed: int,
-    notes: list[str],
+    tasks: list[Task], regression: pd.DataFrame, new: pd.Series, grid: str, seed: int
 ) -> pd.DataFrame:
-    """With each attribute and item type's best regressor, among those that can read the item."""
-    words = pd.Index(new.unique())
-    inputs = {model.name: embedded_items(model, words, notes) for model in models}
-    inputs[BASELINE] = words.to_numpy(object), np.ones(len(words), bool)
-    by_name = {(task.attribute, task.item_type, task.model): task for task in tasks}
-    parts = []
-    for _, rows in (
-        headline_of(regression)
-        .sort_values("r2", ascending=False)
-        .groupby(["attribute", "item_type"], sort=False)
-    ):
-        waiting = np.ones(len(words), bool)
-        for row in rows.itertuples():
-            task, (known, has) = by_name[row.attribute, row.item_type, row.model], inputs[row.model]
-            if not (todo := waiting & has).any():
+    """With each attribute and item type's best regressor, among those that can read the item.
+    `new` is indexed by the items' places in the models."""
+    by_name = {
+        tuple(task.named(at).values()): (task, at)
+        for task in tasks
+        for at in range(len(task.sample.attributes))
+    }
+    parts, best_first = [], headline_of(regression).sort_values("r2", ascending=False)
+    for _, rows in best_first.groupby(["attribute", "item_type"], sort=False):
+        waiting = new.index.to_numpy()
+        for row in rows.to_dict("records"):
+            task, at = by_name[tuple(row[key] for key in KEYS)]
+            has = task.model.has[waiting]
+            if not has.any():
                 continue
-            fresh = known[todo] if row.model == BASELINE else known[:, todo]
-            search = grid if row.regressor == "network" else "none"
-            found = fit_and_predict(task.inputs, task.scores, fresh, task.layers, search, seed)[0]
-            parts.append(pd.DataFrame(
-                {"item": words[todo], "attribute": row.attribute, "item_type": row.item_type}
-                | {"predicted": found[row.regressor, row.layer], "cv_rmse": row.mse**0.5}
-                | {"cv_r2": row.r2, "model": row.model}
-                | { "layer": row.layer, "regressor": row.regressor}
-            ))  # fmt: skip
-            waiting &= ~todo
-    return (
-        pd.concat(parts)
-        .sort_values(["attribute", "item_type"], kind="stable", ignore_index=True)
-        .round(5)
-    )
+            predicted = _predicted(task, at, waiting[has], row["regressor"], grid, seed)
+            columns = {"item": new[waiting[has]], "attribute": row["attribute"]}
+            columns |= {"item_type": row["item_type"], "predicted": predicted}
+            columns |= {"cv_rmse": row["mse"] ** 0.5, "cv_r2": row["r2"]}
+            parts.append(
+                pd.DataFrame(columns | {k: row[k] for k in ("model", "layer", "regressor")})
+            )
+            waiting = waiting[~has]
+    table = pd.concat(parts)
+    return table.sort_values(["attribute", "item_type"], kind="stable", ignore_index=True).round(5)
+
+
+def _predicted(
+    task: Task, attribute: int, places: np.ndarray, regressor: str, grid: str, seed: int
+) -> np.ndarray:
+    """New items have no values for the controls, so they are taken to be average in them."""
+    sample, model = task.sample, task.model
+    fits = {name: Ridge(model.features(name, sample)[0], sample).fit() for name in model.layers}
+    layer = min(fits, key=lambda name: fits[name].inner_mse[attribute])
+    known = model.features(layer, sample)[0]
+    new = model.features(layer, sample, places)[0] - known.mean(axis=0)
+    mean = sample.scores[:, attribute].mean()
+    if regressor == "ridge":
+        return mean + new @ fits[layer].weights[:, attribute]
+    network = fit_network(sample.beyond_controls(known), sample, attribute, grid, seed)
+    return mean + network.trust * network.predict(new)

@@ -1,118 +1,183 @@
-"""Nested cross-validation of every regressor."""
+"""Nested cross-validation of every regressor, on folds that keep families whole."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from joblib import Parallel, delayed
-from sklearn.model_selection import KFold
 
-from optseg.association.regressors import GRIDS, fit_network, fit_ngrams, fit_ridge
-from optseg.progress import progress_bar
+from optseg.association.inference import (
+    Tested,
+    cosines,
+    permuted_scores,
+    standardised,
+    with_interval,
+)
+from optseg.association.models import Model
+from optseg.association.network import GRIDS, fit_network
+from optseg.association.ridge import Ridge
+from optseg.association.sample import Sample
+from optseg.progress import Progress, part
 
-FOLDS = 10
-BASELINE = "character n-grams"
 BEST_LAYER = "best"  # chosen within each fold, from its training items
 KEYS = ["attribute", "item_type", "model"]
-Key = tuple[str, str]  # regressor, layer
+Regressor = tuple[str, str]  # ridge or network, and the layer
 
 
 @dataclass(frozen=True)
 class Task:
-    attribute: str
-    item_type: str
-    model: str
-    inputs: np.ndarray  # the words, or layers x items x dimensions
-    layers: list[int]
-    scores: np.ndarray
-    words: np.ndarray
+    sample: Sample
+    model: Model
 
-    def rows(self, items: np.ndarray) -> np.ndarray:
-        return self.inputs[items] if self.model == BASELINE else self.inputs[:, items]
+    def named(self, attribute: int) -> dict[str, Any]:
+        names = self.sample.attributes[attribute], self.sample.item_type, self.model.name
+        return dict(zip(KEYS, names, strict=True))
 
-    def folds(self, seed: int) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-        """Items that differ only in case share a fold, since most models see them as one."""
-        group = pd.factorize(pd.Series(self.words).str.casefold())[0]
-        splits = KFold(min(FOLDS, group.max() + 1), shuffle=True, random_state=seed)
-        for _, held_out in splits.split(np.unique(group)):
-            is_held = np.isin(group, held_out)
-            yield np.flatnonzero(~is_held), np.flatnonzero(is_held)
+    @property
+    def counts(self) -> dict[str, int]:
+        return {"n": len(self.sample.places), "families": self.sample.n_families}
+
+    @property
+    def main_layer(self) -> str:
+        return BEST_LAYER if len(self.model.layers) > 1 else next(iter(self.model.layers))
 
 
-def fit_and_predict(
-    known: np.ndarray,
-    scores: np.ndarray,
-    unknown: np.ndarray,
-    layers: list[int],
-    grid: str,
-    seed: int,
-) -> tuple[dict[Key, np.ndarray], list[dict[str, Any]]]:
-    """Each regressor's predictions for `unknown`, whose scores it never sees; and the search."""
-    if known.ndim == 1:
-        return {("ridge", ""): fit_ngrams(known, scores).predict(unknown)}, []
-    ridges = [fit_ridge(vectors, scores) for vectors in known]
-    names = [str(layer) for layer in layers]
-    found = {("ridge", name): ridges[n].predict(unknown[n]) for n, name in enumerate(names)}
-    # A network on every layer would take hours, so it gets the one that suits ridge best.
-    best = int(np.argmin([ridge.inner_mse for ridge in ridges]))
-    label = BEST_LAYER if len(layers) > 1 else names[0]
-    found["ridge", label] = found["ridge", names[best]]
-    if not GRIDS[grid]:
-        return found, []
-    network = fit_network(known[best], scores, grid, seed)
-    found["network", label] = network.predict(unknown[best])
-    return found, [{"layer": layers[best]} | row for row in network.searched]
+@dataclass
+class Validated:
+    tests: list[Tested] = field(default_factory=list)
+    held_out: list[pd.DataFrame] = field(default_factory=list)
+    searched: list[dict[str, Any]] = field(default_factory=list)
 
 
-def accuracy(scores: np.ndarray, predicted: np.ndarray) -> dict[str, float]:
-    """Over all held-out predictions together."""
-    mse = float(np.mean((scores - predicted) ** 2))
-    r = np.corrcoef(scores, predicted)[0, 1] if np.ptp(predicted) > 0 else np.nan
-    return {"r": r, "r2": 1 - mse / scores.var(), "mse": mse, "n": len(scores)}
+@dataclass(frozen=True)
+class _Split:
+    is_held: np.ndarray
+    train: Sample
+    test: Sample
+
+    def held_out(self, values: np.ndarray) -> np.ndarray:
+        """The held-out items' values, less what the training items lead one to expect."""
+        baseline = self.train.baseline(values[..., ~self.is_held, :], self.test.controls)
+        return values[..., self.is_held, :] - baseline
 
 
-def cross_validate(tasks: list[Task], grid: str, seed: int) -> tuple[pd.DataFrame, pd.DataFrame]:
+def cross_validate(task: Task, grid: str, seed: int, progress: Progress) -> Validated:
+    sample, found = task.sample, Validated()
+    folds = sample.folds(seed)
     splits = [
-        (n, fold, *rows)
-        for n, task in enumerate(tasks)
-        for fold, rows in enumerate(task.folds(seed), 1)
+        _Split(folds == fold, sample.part(folds != fold), sample.part(folds == fold))
+        for fold in range(folds.max() + 1)
     ]
-    jobs = (
-        delayed(fit_and_predict)(
-            tasks[n].rows(train),
-            tasks[n].scores[train],
-            tasks[n].rows(test),
-            tasks[n].layers,
-            grid,
-            seed,
+    has_network = bool(GRIDS[grid]) and task.model.vectors is not None
+    share = 0.2 if has_network else 1.0
+    guesses, statistics, best = _ridges(task, splits, seed, part(progress, 0, share))
+    if has_network:
+        guesses["network", task.main_layer], found.searched = _networks(
+            task, splits, best, grid, seed, part(progress, share, 1)
         )
-        for n, _, train, test in splits
+    targets = _targets(sample.scores, splits)
+    for (regressor, layer), (predicted, scaled) in guesses.items():
+        for at, target in enumerate(targets.T):
+            own = (
+                statistics[:, at] if layer == BEST_LAYER else statistics[[_place(task, layer)], at]
+            )
+            row = task.named(at) | {"layer": layer, "regressor": regressor}
+            fit = with_interval(target, scaled[:, at], sample, own[:, 1:])
+            if regressor == "network":
+                # Networks are too slow to permute. One passes only if its r would pass as ridge's.
+                own = np.column_stack([np.minimum(own[:, 0], fit["r"]), own[:, 1:]])
+            mse = np.mean((target - predicted[:, at]) ** 2)
+            fit |= {"r2": 1 - mse / np.mean(target**2), "mse": mse}
+            found.tests.append(Tested(row | fit | task.counts, standardised(own).max(axis=0)))
+            if layer == task.main_layer:
+                baseline = sample.scores[:, at] - target
+                columns = {"fold": folds + 1, "score": sample.scores[:, at], "baseline": baseline}
+                columns["predicted"] = baseline + predicted[:, at]
+                columns["scaled"] = scaled[:, at]
+                found.held_out.append(pd.DataFrame(row | columns, sample.places))
+    return found
+
+
+def _place(task: Task, layer: str) -> int:
+    return list(task.model.layers).index(layer)
+
+
+def _targets(scores: np.ndarray, splits: list[_Split]) -> np.ndarray:
+    """Each score less its baseline: the training items' mean, or their controls' prediction.
+
+    The mean of all items would not do. Each training mean leans away from its held-out items,
+    which makes r and r2 negative on noise.
+    """
+    targets = np.empty_like(scores)
+    for split in splits:
+        targets[..., split.is_held, :] = split.held_out(scores)
+    return targets
+
+
+def _guess(predicted: np.ndarray, spread: np.ndarray | float, trust: float = 1.0) -> np.ndarray:
+    """The predictions, and the same in units of their fold's spread, which r is computed from.
+
+    A fold predicts boldly when the items that contradict its pattern are the held-out ones. So on
+    noise, bold folds are wrong, and r is negative unless all folds have one scale.
+    """
+    return np.array([trust * predicted, predicted / (spread + 1e-30)])
+
+
+def _ridges(
+    task: Task, splits: list[_Split], seed: int, progress: Progress
+) -> tuple[dict[Regressor, np.ndarray], np.ndarray, np.ndarray]:
+    """Each regressor's guesses; the test statistics, as layers x attributes x permutations; and
+    the best layer, as folds x attributes."""
+    sample, layers = task.sample, task.model.layers
+    permuted = permuted_scores(sample, seed)
+    targets = _targets(permuted, splits)
+    guesses = np.empty((len(layers), 2, *sample.scores.shape))
+    inner_mse = np.empty((len(layers), len(splits), len(sample.attributes)))
+    statistics, tested = [], np.empty_like(permuted)
+    for at, layer in enumerate(layers):
+        features = task.model.features(layer, sample)[0]
+        for fold, split in enumerate(splits):
+            ridge = Ridge(features[~split.is_held], split.train)
+            fitted, new = ridge.fit(), split.held_out(features)
+            guesses[at][:, split.is_held] = _guess(new @ fitted.weights, fitted.spread)
+            inner_mse[at, fold] = fitted.inner_mse
+            for scores, predicted in zip(permuted, tested, strict=True):
+                predicted[split.is_held] = ridge.at_test_penalty(new, scores[~split.is_held])
+            progress((at + (fold + 1) / len(splits)) / len(layers))
+        statistics.append(list(map(cosines, targets, tested)))
+    found = {("ridge", layer): own for layer, own in zip(layers, guesses, strict=True)}
+    best, chosen = inner_mse.argmin(axis=0), np.empty_like(guesses[0])
+    for (fold, attribute), at in np.ndenumerate(best):
+        rows = splits[fold].is_held
+        chosen[:, rows, attribute] = guesses[at][:, rows, attribute]
+    return found | {("ridge", task.main_layer): chosen}, np.array(statistics), best
+
+
+def _networks(
+    task: Task, splits: list[_Split], best: np.ndarray, grid: str, seed: int, progress: Progress
+) -> tuple[np.ndarray, list[dict[str, Any]]]:
+    """A network on every layer would take hours, so it gets the one that suits ridge best."""
+    layers, jobs = list(task.model.layers), list(np.ndenumerate(best))
+    results = Parallel(-1, return_as="generator")(
+        delayed(_network_fold)(
+            task.model.features(layers[at], task.sample)[0], splits[fold], attribute, grid, seed
+        )
+        for (fold, attribute), at in jobs
     )
-    is_slow = GRIDS[grid] and any(task.layers for task in tasks)
-    predicted: dict[tuple[int, str, str], np.ndarray] = {}
-    searched = []
-    with progress_bar("Cross-validating") as progress:
-        results = Parallel(-1 if is_slow else 1, return_as="generator")(jobs)
-        for done, ((n, fold, _, test), (found, search)) in enumerate(
-            zip(splits, results, strict=True)
-        ):
-            for (regressor, layer), values in found.items():
-                predicted.setdefault((n, regressor, layer), np.zeros(len(tasks[n].scores)))[
-                    test
-                ] = values
-            searched += [_named(tasks[n]) | {"fold": fold} | row for row in search]
-            progress(done / len(splits))
-    rows = [
-        _named(tasks[n])
-        | {"layer": layer, "regressor": regressor}
-        | accuracy(tasks[n].scores, values)
-        for (n, regressor, layer), values in predicted.items()
-    ]
-    columns = [*KEYS, "fold", "layer", *GRIDS["full"][0], "inner_mse", "chosen"]
-    return pd.DataFrame(rows).round(5), pd.DataFrame(searched, columns=columns).round(5)
+    guesses, searched = np.empty((2, *task.sample.scores.shape)), []
+    for done, (guess, search) in enumerate(results):
+        (fold, attribute), at = jobs[done]
+        guesses[:, splits[fold].is_held, attribute] = guess
+        where = task.named(attribute) | {"fold": fold + 1, "layer": int(layers[at])}
+        searched += [where | row for row in search]
+        progress(done / len(jobs))
+    return guesses, searched
 
 
-def _named(task: Task) -> dict[str, str]:
-    return {key: getattr(task, key) for key in KEYS}
+def _network_fold(
+    features: np.ndarray, split: _Split, attribute: int, grid: str, seed: int
+) -> tuple[np.ndarray, list[dict[str, Any]]]:
+    known, new = split.train.beyond_controls(features[~split.is_held]), split.held_out(features)
+    network = fit_network(known, split.train, attribute, grid, seed)
+    return _guess(network.predict(new), network.spread, network.trust), network.searched
