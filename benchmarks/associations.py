@@ -107,10 +107,9 @@ FAMILIES = {
 def noise_table(rng: Rng, families: Families, attributes: int = 1) -> pd.DataFrame:
     """Scores that have nothing to do with letters. A family shares 90% of their variance."""
     table = pd.DataFrame({"item": families}).explode("item").drop_duplicates()
-    for at in range(attributes):
-        shared = rng.normal(0, 0.9**0.5, len(families))[table.index]
-        table[f"score{at}"] = shared + rng.normal(0, 0.1**0.5, len(table))
-    return table.reset_index(drop=True)
+    shared = rng.normal(0, 0.9**0.5, (len(families), attributes))[table.index]
+    scores = pd.DataFrame(shared + rng.normal(0, 0.1**0.5, shared.shape)).add_prefix("score")
+    return table.reset_index(drop=True).join(scores)
 
 
 def voicing_table(rng: Rng, words: list[str], share: float) -> pd.DataFrame:

@@ -26,9 +26,11 @@ from optseg.phonology.ipa import written
 from optseg.progress import part, progress_bar
 from optseg.scoring.result import Scores
 from optseg.tables import Reader, Sheets, TableLike
+from optseg.tables.table import kept_as
 from optseg.vectors import Vectors, load_vectors
 
 LEAST_FAMILIES = 4
+_ITEMS = ["item", "item_type", "family", "ipa", "ipa_source"]
 _TESTED = ["r", "low", "high", "p", "p_uncorrected"]
 
 
@@ -90,9 +92,7 @@ def associate(
         regression=regression,
         weights=strongest_features(tasks, regression, short_seed).round(5),
         held_out=held_out.reset_index(drop=True).round(5),
-        items=items[["item", "item_type", "family", "ipa", "ipa_source"]].join(
-            rated.controls, rsuffix="_control"
-        ),
+        items=items[_ITEMS].join(rated.controls.rename(columns=kept_as(rated.controls, _ITEMS))),
         grid=pd.DataFrame(found.searched, columns=searched).round(5),
         predictions=predict_items(
             tasks, regression, everything["item"][len(items) :], grid, short_seed

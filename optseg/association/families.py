@@ -7,7 +7,10 @@ their scores.
 
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Sequence
+from functools import cache
 from itertools import combinations
+from math import comb
+from operator import eq
 
 import numpy as np
 import pandas as pd
@@ -20,7 +23,7 @@ from optseg.phonology.ipa import Word
 from optseg.phonology.spelling import letters_of
 
 Pair = tuple[int, int]
-Affixes = tuple[str, str]
+Stems = dict[str, dict[int, tuple[str, str]]]  # stem: item: its prefix and suffix
 LONGEST_CHAIN = 5  # of families that may join through one link each
 LONGEST_AFFIX = 6
 NEAR, FAIRLY_NEAR = 0.75, 0.66  # one edit in four letters; two in six
@@ -31,23 +34,25 @@ def find_families(texts: Sequence[str], sounds: Sequence[Word], language: str) -
     # Digits tell items apart, as in face01 and face02, and make no relatives.
     spelled = ["" if any(map(str.isdigit, text)) else letters_of(text) for text in texts]
     families = DisjointSet(range(len(texts)))
-    same: list[Sequence[Hashable]] = [[text.casefold() for text in texts], spelled, sounds]
+    roots = _paradigm_roots(spelled)
+    same: list[Sequence[Hashable]] = [[text.casefold() for text in texts], spelled, sounds, roots]
     if language in ("en", "nl"):
         same.append(stems(spelled, language).tolist())
     for keys in same:
         _join_equal(families, keys)
     # What more items than this share is a feature of the set, and no stem.
     largest = min(max(12, len(texts) // 5), 200)
-    regular, same_stem = _sharing_a_stem(spelled, largest)
+    regular, same_stem = _sharing_a_stem(_stems(spelled, roots, largest), len(texts))
     alike = _near_spellings(spelled, largest)
-    near = {*regular, *same_stem, *(pair for pair in alike if alike[pair] >= NEAR)}
+    linked = _beyond_chance({*regular, *same_stem, *alike}, spelled)
+    near = linked & {*regular, *same_stem, *(pair for pair in alike if alike[pair] >= NEAR)}
 
     def nearest_first(pairs: set[Pair]) -> list[Pair]:
         return sorted(pairs, key=lambda p: (OSA.normalized_distance(*(spelled[i] for i in p)), p))
 
-    _join(families, regular, LONGEST_CHAIN, largest)
+    _join(families, [pair for pair in regular if pair in linked], LONGEST_CHAIN, largest)
     _join(families, nearest_first(near), LONGEST_CHAIN, largest)
-    _join(families, nearest_first({*near, *alike}), 0, largest)
+    _join(families, nearest_first(linked), 0, largest)
     return _numbered(families)
 
 
@@ -70,6 +75,34 @@ def _join_equal(families: DisjointSet, keys: Iterable[Hashable]) -> None:
             families.merge(first.setdefault(key, item), item)
 
 
+def _nearly_whole(words: list[str]) -> Counter[str]:
+    """How many words each string is, but for an ending of at most two letters."""
+    return Counter(word[: len(word) - n] for word in words for n in range(3) if len(word) - n >= 3)
+
+
+def _paradigm_roots(words: list[str]) -> list[str]:
+    """The start that a word shares with many forms, as rigol- in a French verb; or else "".
+
+    Such a root may be commoner than its endings, like a prefix. But only a root has several forms
+    that add next to nothing to it.
+    """
+    whole = _nearly_whole(words)
+    lengths = defaultdict(list)  # of the words that have each start
+    for word in words:
+        for n in range(3, min(len(word), 30) + 1):
+            lengths[word[:n]].append(len(word))
+
+    def is_root(start: str) -> bool:
+        least = max(6, len(words) / (50 if len(start) == 3 else 100))
+        is_many = least <= len(lengths[start]) <= max(12, len(words) / 3)
+        return is_many and whole[start] >= 3 and len(set(lengths[start])) > 1
+
+    def starts(word: str) -> Iterator[str]:
+        return (word[:n] for n in range(max(3, len(word) - LONGEST_AFFIX - 2), len(word) + 1))
+
+    return [next(filter(is_root, starts(word)), "") for word in words]
+
+
 def _cuts(word: str) -> Iterator[tuple[str, str, str]]:
     """Each way to read a word as a prefix, a stem of three or more letters, and a suffix."""
     for start in range(LONGEST_AFFIX + 1):
@@ -77,21 +110,22 @@ def _cuts(word: str) -> Iterator[tuple[str, str, str]]:
             yield word[:start], word[start:end], word[end:]
 
 
-def _stems(words: list[str], largest: int) -> dict[str, dict[int, Affixes]]:
+def _stems(words: list[str], roots: list[str], largest: int) -> Stems:
     """The items that may be built on each stem, and with which affixes.
 
     Affixes are learned from the items, so this works in any language: in overcook and undercook,
     "cook" is the stem because fewer items have it than start with "over" or "under".
     """
-    whole, lengths = set(words), range(1, LONGEST_AFFIX + 1)
+    whole, lengths = _nearly_whole(words), range(1, LONGEST_AFFIX + 1)
     having = Counter(stem for word in words for stem in {stem for _, stem, _ in _cuts(word)})
     starting = Counter(word[:n] for word in words for n in lengths if n <= len(word))
     ending = Counter(word[-n:] for word in words for n in lengths if n <= len(word))
     starting[""] = ending[""] = len(words) + 1
-    found: dict[str, dict[int, Affixes]] = defaultdict(dict)
+    found: Stems = defaultdict(dict)
     for item, word in enumerate(words):
         for prefix, stem, suffix in _cuts(word):
-            if not 2 <= having[stem] <= largest:
+            is_ending = roots[item] and len(prefix) >= len(roots[item]) - 1
+            if is_ending or not 2 <= having[stem] <= largest:
                 continue
             is_most = len(stem) >= len(word) * (0.5 if stem in whole else 0.7)
             has_affixes = min(starting[prefix], ending[suffix]) > having[stem]
@@ -101,17 +135,17 @@ def _stems(words: list[str], largest: int) -> dict[str, dict[int, Affixes]]:
     return found
 
 
-def _sharing_a_stem(words: list[str], largest: int) -> tuple[list[Pair], list[Pair]]:
+def _sharing_a_stem(stems_of: Stems, count: int) -> tuple[list[Pair], list[Pair]]:
     """Pairs whose affixes alternate in many others, as -s and -ed do, with the commonest first;
     and all pairs with a stem of four or more letters. Three are often shared by chance."""
-    stems_of, alternation, same_stem = _stems(words, largest), {}, []
+    alternation, same_stem = {}, []
     for stem in sorted(stems_of, key=len):  # so that a pair's longest stem has the last word
         for (a, first), (b, second) in combinations(stems_of[stem].items(), 2):
             alternation[a, b] = frozenset((first, second))
             same_stem += [(a, b)] * (len(stem) > 3)
     seen = Counter(alternation.values())
     support = {pair: seen[affixes] for pair, affixes in alternation.items()}
-    regular = [pair for pair, count in support.items() if count >= max(3, len(words) / 50)]
+    regular = [pair for pair in support if support[pair] >= max(3, count / 50)]
     return sorted(regular, key=lambda pair: (-support[pair], pair)), same_stem
 
 
@@ -133,6 +167,36 @@ def _near_spellings(words: list[str], largest: int) -> dict[Pair, float]:
             if a < b and max(len(words[a]), len(words[b])) > 3:
                 found[a, b] = float(alike[a - start, b - start])
     return found
+
+
+def _beyond_chance(pairs: set[Pair], words: list[str]) -> set[Pair]:
+    """Without the pairs that any set of such items would have, as baku and baki among CVCV items.
+
+    Pairs of one length that differ at the same places are of one pattern. A pattern goes if it
+    would be about as common with each place's letters dealt out at random.
+    """
+    by_length, by_pattern = defaultdict(list), defaultdict(list)
+    for word in words:
+        by_length[len(word)].append(word)
+    for a, b in pairs:
+        if len(words[a]) == len(words[b]):
+            by_pattern[tuple(map(eq, words[a], words[b]))].append((a, b))
+
+    @cache
+    def agreement(length: int) -> np.ndarray:
+        """The chance that two of the words have the same letter, at each place."""
+        places = (Counter(letters).values() for letters in zip(*by_length[length], strict=True))
+        same = [sum(comb(count, 2) for count in counts) for counts in places]
+        return np.array(same) / comb(len(by_length[length]), 2)
+
+    kept = set(pairs)
+    for pattern, own in by_pattern.items():
+        chances = np.where(pattern, agreement(len(pattern)), 1 - agreement(len(pattern)))
+        expected = comb(len(by_length[len(pattern)]), 2) * chances.prod()
+        # From a few words of a length, the chances cannot be told.
+        if len(by_length[len(pattern)]) >= 20 and len(own) < 1.5 * expected + 2 * expected**0.5:
+            kept.difference_update(own)
+    return kept
 
 
 def _join(families: DisjointSet, pairs: list[Pair], longest_chain: int, largest: int) -> None:

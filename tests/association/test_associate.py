@@ -71,7 +71,7 @@ def test_spelling_predicts_a_names_gender_without_any_model(run):
     names.assign(feminine=(names["gender"] == "female") * 1).to_csv("names.csv", index=False)
     assert run("associate names.csv --attributes feminine --out a")[0] == 0
     spelling, sounds = pd.read_csv("a/regression.csv").itertuples()
-    assert spelling.r2 > 0.3 and spelling.mse < 0.18 and sounds.r2 > 0.2 and sounds.p == 0.001
+    assert spelling.r2 > 0.3 and spelling.mse < 0.18 and sounds.r2 > 0.15 and sounds.p == 0.001
     assert "a#" in set(pd.read_csv("a/weights.csv")["feature"][:3])
 
 

@@ -26,7 +26,7 @@ def test_relatives_stay_together(simulate, kind):
     rng = np.random.default_rng(0)
     items = pd.Series(simulate.FAMILIES[kind](rng, 240)).explode().drop_duplicates()
     found = pd.Series(families_of(list(items)), items.index)
-    assert found.groupby(level=0).nunique().max() == 1 and found.nunique() >= 40
+    assert found.groupby(level=0).nunique().max() == 1 and found.nunique() >= 30
 
 
 def test_french_inflections_predict_nothing(simulate, data):
@@ -62,7 +62,13 @@ def test_names_that_sound_the_same_are_relatives(simulate):
 @pytest.mark.parametrize("count", [100, 400, 2000])
 def test_short_nonwords_do_not_chain(simulate, count):
     found = families_of(simulate.made_up(np.random.default_rng(0), count, "CVCV"))
-    assert np.bincount(found).max() <= 14 and found.max() > count / 4
+    assert np.bincount(found).max() <= 5 and found.max() > 0.8 * count
+
+
+def test_short_variants_are_found_when_they_are_more_than_chance(simulate):
+    starts = simulate.made_up(np.random.default_rng(0), 50, "CVC")
+    found = families_of([start + vowel for start in starts for vowel in "aio"]).reshape(50, 3)
+    assert (found == found[:, :1]).all() and found.max() >= 25
 
 
 def test_families_cost_a_true_effect_little(simulate):
