@@ -248,10 +248,10 @@ def real() -> None:
     fasttext = need("ratings/character_names/names_fasttext_lexical.vec")
     for title, table, options in [
         ("Character names", names[["name", "feminine"]], {"vectors": [fasttext, BERT]}),
-        ("Dutch gender norms", dutch, {"vectors": BERT, "language": "nl", "grid": "none"}),
+        ("Dutch gender norms", dutch, {"vectors": BERT, "language": "nl"}),
         ("The 1,000 commonest US first names", census, {}),
     ]:
-        found = optseg.associate(table, seed=1, **options)
+        found = optseg.associate(table, grid="none", seed=1, **options)
         columns = ["model", "regressor", "n", "families", "r", "low", "high", "p", "r2"]
         show(title, found.headline[columns].to_dict("records"))
         if len(poles := found.correlations.sort_values("r").groupby("model").nth([0, -1])):

@@ -10,12 +10,14 @@ from optseg.association.kinds import kind_columns, kinds_of
 from optseg.errors import OptsegError, counted, listing, quoted, unknown
 from optseg.features import spoken
 from optseg.features.catalogue import LANGUAGES, Measuring
+from optseg.features.form import letters
 from optseg.features.items import Items
 from optseg.features.pronounce import pronounce
 from optseg.scoring.result import Scores
 from optseg.tables import Reader, Table, TableLike, name_key
 
 MOST_ITEMS = 20_000
+_ITEM = ["item", "item_type"]
 _NO_SCORES = ("sd", "se", "n")  # they describe a score
 
 
@@ -55,30 +57,34 @@ def read_scores(
     predicted = [column for name in named.attributes if (column := table.find(name))]
     kinds = kind_columns(table, named.kinds, [ids.id, *predicted])
     groups = None if named.groups is None else table.column(named.groups)
-    controls = _controls(ids, named.control)
     rows = pd.DataFrame({"item": ids.ids, "item_type": kinds_of(table, kinds)})
     if rows["item_type"].nunique() > 1 and not named.kinds:
+        telling = [quoted(column) for column in kinds if table.text(column).nunique() > 1]
         notes.append(
-            f"Each kind of item is analysed apart, by {listing(map(quoted, kinds))}. "
+            f"Each kind of item is analysed apart, by {listing(telling)}. "
             "--kinds names other columns, or none."
         )
     rows["ipa"] = _transcriptions(table, ids)
     rows["group"] = "" if groups is None else table.categories(groups).fillna("")
-    scores = _long_scores(table, named.attributes, [ids.id, groups, *kinds, *controls])
-    if both := set(map(name_key, controls)) & set(map(name_key, scores["attribute"])):
+    controlled = set(map(name_key, named.control))
+    if both := controlled & set(map(name_key, named.attributes)):
         raise OptsegError(f"{listing(sorted(both))} cannot be both predicted and in --control.")
-    scores = _checked(scores.join(rows[["item", "item_type"]]), table.name, notes)
+    controls = _controls(ids, named.control)
+    scores = _long_scores(table, named.attributes, [ids.id, groups, *kinds, *controls])
+    scores = scores[~scores["attribute"].map(name_key).isin(controlled)]
+    scores = _checked(scores.join(rows[_ITEM]), table.name, notes)
 
     # An item has a row for each attribute, of which any may hold its sounds, group or controls.
-    rows, controls = (own[own.index.isin(scores.index)] for own in (rows, controls))
-    place = rows.groupby(["item", "item_type"], sort=False).ngroup()
+    is_rated = rows.assign(rated=rows.index.isin(scores.index)).groupby(_ITEM)["rated"]
+    rows = rows[is_rated.transform("any")].copy()
+    place = rows.groupby(_ITEM, sort=False).ngroup()
     wide = scores.assign(place=place).pivot(index="place", columns="attribute", values="score")
     rows["group"] = rows["group"].where(rows["group"] != "")
     mode = table.find("mode")
     return Rated(
         rows.groupby(place).first().fillna({"group": ""}),
         wide[scores["attribute"].unique()],
-        controls.groupby(place).first(),
+        controls.loc[rows.index].groupby(place).first(),
         "" if mode is None else table.text(mode).iloc[0],
     )
 
@@ -136,21 +142,27 @@ def _checked(frame: pd.DataFrame, name: str, notes: list[str]) -> pd.DataFrame:
 
 
 def _controls(ids: Items, names: list[str]) -> pd.DataFrame:
-    """The table's own columns, or else built-in features."""
+    """The table's own columns, or else its other attributes, or else built-in features."""
     table, found = ids.tables[0], {}
+    attribute, score = table.find("attribute"), table.find("score")
     for name in names:
-        own, source = table.find(name), ids
-        if own is None and ids.language not in LANGUAGES:
-            if name_key(name) != "letters":
-                raise OptsegError(
-                    f'"{name}" is no column of {table.name}, and only "letters" is built in for '
-                    f'the language "{ids.language}". Add the column.'
-                )
-            source = Items(ids.id, ids.ids)
-        if own is not None:
+        if own := table.find(name):
             found[own] = table.values(own)
+        elif (
+            attribute
+            and score
+            and (is_it := table.text(attribute).map(name_key) == name_key(name)).any()
+        ):
+            found[name] = table.values(score).where(is_it)
+        elif ids.language in LANGUAGES:
+            found |= {part: ids.values(part) for part in ids.expand(name)}
+        elif name_key(name) == "letters":
+            found[name] = pd.Series(letters(list(ids.ids)), ids.ids.index)
         else:
-            found |= {part: source.values(part) for part in source.expand(name)}
+            raise OptsegError(
+                f'"{name}" is no column of {table.name}, and only "letters" is built in for '
+                f'the language "{ids.language}". Add the column.'
+            )
     return pd.DataFrame(found, ids.ids.index)
 
 

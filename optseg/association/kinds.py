@@ -76,4 +76,4 @@ def guessed_lexicality(texts: Sequence[str], language: str) -> np.ndarray:
 def is_mixed(lexicality: pd.Series) -> bool:
     """Some made-up items turn up in any large corpus, so it takes more of the unsure ones."""
     words, unsure, nonwords = ((lexicality == own).sum() for own in ("word", "unsure", "nonword"))
-    return bool(min(nonwords, words + unsure / 4) >= max(3, LEAST_SHARE * len(lexicality)))
+    return bool(min(nonwords, words + unsure / 4) >= max(5, LEAST_SHARE * len(lexicality)))

@@ -63,9 +63,10 @@ class Ridge:
         errors, sample = np.empty_like(residuals), self.sample
         for members in sample.families_by_size:
             u, size = self.u[members], members.shape[1]
-            # A control may single out one family, and then the block would have no inverse.
-            rest = (1 + 1e-6) * np.eye(size)
-            rest = rest - sample.controls[members] @ sample.control_solver.T[members].swapaxes(1, 2)
+            hat = sample.controls[members] @ sample.control_solver.T[members].swapaxes(1, 2)
+            # Where a control singles out a family, its residual is 0 and must not be divided by 0.
+            values, axes = np.linalg.eigh(np.eye(size) - hat)
+            rest = axes * np.where(values < 1e-6, 1, values)[:, None] @ axes.swapaxes(1, 2)
             if size == 1:
                 leverage = shares @ (u[:, 0] ** 2).T
                 rows = members[:, 0]

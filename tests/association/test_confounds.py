@@ -78,3 +78,13 @@ def test_a_long_table_gives_each_item_its_controls(mixed):
     found = associate(long.rename(columns={"good": "score"}), control="letters", seed=1)
     assert list(found.items["letters"]) == list(mixed["item"].str.len())
     assert len(found.regression) == 8
+
+
+def test_another_attribute_of_a_long_table_can_be_a_control(simulate):
+    rng = np.random.default_rng(0)
+    wide = simulate.voicing_table(rng, simulate.made_up(rng, 100, "CVCV"), 0.8)
+    wide["big"] = wide["heavy"] + rng.normal(0, 0.3, 100)
+    long = wide.melt("item", var_name="attribute", value_name="score")
+    found, expected = (associate(t, control="heavy", seed=1).regression for t in (long, wide))
+    assert found.equals(expected) and set(found["attribute"]) == {"big"}
+    assert found["r2"].max() < 0.05 < associate(wide, seed=1).regression["r2"].min()

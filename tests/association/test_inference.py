@@ -1,5 +1,7 @@
 """Nested validation, permutations and intervals, on simulated arrays."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -110,3 +112,13 @@ def test_all_attributes_and_permutations_share_one_factorisation_a_fold(monkeypa
         sample_of(rng.normal(size=(500, 4)), np.arange(500)), embedding(rng.random((1, 500, 9)))
     )
     assert sizes == [9] * 10
+
+
+def test_a_category_of_one_item_does_not_upset_the_inner_folds():
+    rng = np.random.default_rng(0)
+    features, scores = rng.normal(size=(30, 60)).astype(np.float32), rng.normal(size=(30, 1))
+    plain = sample_of(scores, np.arange(30))
+    singled = replace(plain, controls=np.column_stack([np.ones(30), np.eye(30)[0] - 1 / 30]))
+    before, after = (Ridge(features, own).fit() for own in (plain, singled))
+    assert after.inner_mse == pytest.approx(before.inner_mse, rel=0.1)
+    assert after.spread < 2 * before.spread
