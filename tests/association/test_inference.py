@@ -87,7 +87,7 @@ def test_the_correction_counts_rows_that_are_alike_as_one():
 def test_noise_centres_on_zero_and_is_seldom_a_finding(simulate, kind, count):
     """Each three attributes stand for one data set."""
     rows, smallest = [], []
-    for seed in range(4):
+    for seed in range(240 // count):  # r varies more with few items, so they need more sets
         rng = np.random.default_rng(seed)
         families = getattr(simulate, kind)(rng, count)
         table = simulate.noise_table(rng, families, 150)
