@@ -10,8 +10,8 @@ from common import cpu_timed, need, show, training_script
 from scipy.stats import spearmanr
 
 import optseg
-from optseg.features.norms import pronunciations, subtlex_us
 from optseg.features.pronounce import guess
+from optseg.languages.en.published import pronunciations, subtlex_us
 from optseg.phonology import confusion, distance, ipa
 from optseg.phonology.english import from_arpabet
 from optseg.phonology.networks import shipped

@@ -18,7 +18,8 @@ from rapidfuzz.distance import OSA
 from rapidfuzz.process import cdist
 from scipy.cluster.hierarchy import DisjointSet
 
-from optseg.features.screen import stems
+from optseg.features.stems import stems
+from optseg.languages import language_codes
 from optseg.phonology.ipa import Word
 from optseg.phonology.spelling import letters_of
 
@@ -36,7 +37,7 @@ def find_families(texts: Sequence[str], sounds: Sequence[Word], language: str) -
     families = DisjointSet(range(len(texts)))
     roots = _paradigm_roots(spelled)
     same: list[Sequence[Hashable]] = [[text.casefold() for text in texts], spelled, sounds, roots]
-    if language in ("en", "nl"):
+    if language in language_codes():
         same.append(stems(spelled, language).tolist())
     for keys in same:
         _join_equal(families, keys)

@@ -9,10 +9,11 @@ from optseg.arguments import folder_of
 from optseg.association.kinds import kind_columns, kinds_of
 from optseg.errors import OptsegError, counted, listing, quoted, unknown
 from optseg.features import spoken
-from optseg.features.catalogue import LANGUAGES, Measuring
+from optseg.features.catalogue import Measuring
 from optseg.features.form import letters
 from optseg.features.items import Items
 from optseg.features.pronounce import pronounce
+from optseg.languages import language_codes
 from optseg.scoring.result import Scores
 from optseg.tables import Reader, Table, TableLike, name_key
 
@@ -154,7 +155,7 @@ def _controls(ids: Items, names: list[str]) -> pd.DataFrame:
             and (is_it := table.text(attribute).map(name_key) == name_key(name)).any()
         ):
             found[name] = table.values(score).where(is_it)
-        elif ids.language in LANGUAGES:
+        elif ids.language in language_codes():
             found |= {part: ids.values(part) for part in ids.expand(name)}
         elif name_key(name) == "letters":
             found[name] = pd.Series(letters(list(ids.ids)), ids.ids.index)

@@ -7,8 +7,8 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from optseg.features import form, norms
-from optseg.features.catalogue import LANGUAGES
+from optseg.languages import language_codes, norms, pack
+from optseg.languages.language import LEXICON_SIZE
 from optseg.tables import Table
 
 ONE_KIND = "item"
@@ -61,7 +61,9 @@ def guessed_lexicality(texts: Sequence[str], language: str) -> np.ndarray:
 
     attested = get_frequency_dict(language)
     words = set(
-        form.lexicon(language) if language in LANGUAGES else top_n_list(language, form.LEXICON_SIZE)
+        pack(language).lexicon
+        if language in language_codes()
+        else top_n_list(language, LEXICON_SIZE)
     )
 
     def of(text: str) -> str:

@@ -1,14 +1,12 @@
 """An item's delta: its mean cosine to the high pole's words, less that to the low pole's."""
 
-from pathlib import Path
-
 import numpy as np
-import tomlkit
 from pydantic import BaseModel, ConfigDict, Field, RootModel
 
 from optseg.association.inference import Tested, correlations_with, permuted_scores, with_interval
 from optseg.association.validate import Task
 from optseg.errors import listing
+from optseg.languages import pack_or_default
 from optseg.output import PathLike
 from optseg.toml_files import read_toml, toml_path
 from optseg.vectors.load import Vectors, unit_length
@@ -25,8 +23,8 @@ def read_poles(
     file: PathLike | None, language: str, attributes: list[str], notes: list[str]
 ) -> dict[str, Poles]:
     """The defaults, with the user's in place of those of the same name."""
-    defaults = tomlkit.parse(Path(__file__).with_suffix(".toml").read_text("utf-8")).unwrap()
-    poles = {name: Poles(**own) for name, own in defaults.get(language, {}).items()}
+    defaults = pack_or_default(language).poles.items()
+    poles = {name: Poles(high=high.split(), low=low.split()) for name, (high, low) in defaults}
     if "good" in poles:
         poles["bad"] = Poles(high=poles["good"].low, low=poles["good"].high)
     if file is not None:

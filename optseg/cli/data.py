@@ -39,7 +39,7 @@ def fetch(names: Annotated[list[str], typer.Argument(help="As `optseg data` list
 def add(name: Name, file: Path) -> None:
     """Take a copy that you got by hand."""
     from optseg import resources, wordnet
-    from optseg.features.norms import read_download
+    from optseg.languages.norms import read_download
     from optseg.vectors.text import GLOVE_MEMBER, zip_member
 
     resource = resources.resource(name)

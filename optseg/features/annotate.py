@@ -9,9 +9,10 @@ import pandas as pd
 
 from optseg.arguments import split_commas, tables_of
 from optseg.errors import OptsegError, counted, listing
-from optseg.features.catalogue import LANGUAGES, Measuring
+from optseg.features.catalogue import Measuring
 from optseg.features.items import Items
 from optseg.features.spoken import guessed_words
+from optseg.languages import pack
 from optseg.levels import as_rules
 from optseg.output import PathLike, path_from
 from optseg.pictures.copies import FILE_COLUMN
@@ -69,7 +70,7 @@ def annotate(
         frame[GUESSED] = guessed.groupby(level=0).agg(", ".join).reindex(frame.index, fill_value="")
         gaps.append(
             f"The sounds of {counted(guessed.nunique(), 'word')} were guessed from "
-            f"{LANGUAGES[language]} spelling, by espeak: {listing(guessed.unique(), 20)}. "
+            f"{pack(language).name} spelling, by espeak: {listing(guessed.unique(), 20)}. "
             f'The column "{GUESSED}" marks them. To correct one, write its IPA between slashes.'
         )
     for note in dict.fromkeys([note for own in found.tables for note in own.notes] + gaps):

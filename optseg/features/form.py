@@ -2,9 +2,8 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from functools import cache, lru_cache
+from functools import lru_cache
 from itertools import pairwise
-from string import ascii_lowercase
 
 import numpy as np
 import pandas as pd
@@ -12,45 +11,26 @@ from rapidfuzz.distance import Levenshtein
 from rapidfuzz.process import cdist
 
 from optseg import resources
-from optseg.features import norms
-from optseg.features.syllables import estimate_syllables
+from optseg.languages import norms
+from optseg.languages.language import Dictionary, Language, Lexicon
 from optseg.progress import Progress, progress_bar
-
-# About the size of the English Lexicon Project's lexicon, so that values are on its scale.
-LEXICON_SIZE = 40_000
-Lexicon = tuple[str, ...]
-
-
-@cache
-def lexicon(language: str) -> Lexicon:
-    """The language's most frequent words, against which neighbourhoods are measured."""
-    if language == "nl":
-        words = norms.wordfreq_zipf("nl").index
-    else:
-        # CMUdict leaves out the typing errors in subtitles.
-        table = norms.subtlex_us()
-        known = table[table.index.isin(norms.pronunciations().index) & (table["pos"] != "name")]
-        words = known.sort_values("Lg10WF", ascending=False, kind="stable").index
-    return tuple(word for word in words.tolist() if word.isalpha())[:LEXICON_SIZE]
 
 
 def letters(words: Sequence[str]) -> np.ndarray:
     return np.array([sum(map(str.isalpha, word)) for word in words], float)
 
 
-def phonemes(words: Sequence[str]) -> pd.Series:
-    sounds = norms.look_up(norms.pronunciations(), words)
+def phonemes(words: Sequence[str], dictionary: Dictionary) -> pd.Series:
+    sounds = norms.look_up(dictionary.entries(), words)
     return sounds.map(lambda symbols: symbols.count(" ") + 1, na_action="ignore")
 
 
-def syllables(words: Sequence[str]) -> pd.Series:
-    sounds = norms.look_up(norms.pronunciations(), words)
-    # Each vowel carries a stress digit.
-    return sounds.map(lambda symbols: sum(map(symbols.count, "012")), na_action="ignore")
+def syllables(words: Sequence[str], dictionary: Dictionary) -> pd.Series:
+    return norms.look_up(dictionary.entries(), words).map(dictionary.syllables, na_action="ignore")
 
 
-def estimated_syllables(words: Sequence[str], language: str) -> np.ndarray:
-    return np.array([estimate_syllables(word, language) or np.nan for word in words], float)
+def estimated_syllables(words: Sequence[str], language: Language) -> np.ndarray:
+    return np.array([language.estimate_syllables(word) or np.nan for word in words], float)
 
 
 def neighbourhoods(words: Sequence[str], known: Lexicon) -> np.ndarray:
@@ -60,24 +40,15 @@ def neighbourhoods(words: Sequence[str], known: Lexicon) -> np.ndarray:
     return _closest(spellings, spellings, known, known)
 
 
-def pld20(words: Sequence[str]) -> np.ndarray:
+def pld20(words: Sequence[str], known: Lexicon, dictionary: Dictionary) -> np.ndarray:
     """OLD20 over phonemes, without stress. A homophone is another word, at distance 0."""
-    known = lexicon("en")
-    others = _one_letter_each(norms.pronunciations()[list(known)])
-    sounds = norms.look_up(norms.pronunciations(), words).dropna()
+    others = dictionary.one_letter_each(dictionary.entries()[list(known)])
+    sounds = norms.look_up(dictionary.entries(), words).dropna()
     result = np.full(len(words), np.nan)
     spellings = [norms.bare(words[i]).lower() for i in sounds.index]
-    result[sounds.index] = _closest(_one_letter_each(sounds), spellings, others, known)[0]
+    forms = dictionary.one_letter_each(sounds)
+    result[sounds.index] = _closest(forms, spellings, others, known)[0]
     return result
-
-
-def _one_letter_each(pronunciations: pd.Series) -> list[str]:
-    """Edit distances count characters, so each phoneme must be one."""
-    text = "\n".join(pronunciations).translate(str.maketrans("", "", "012"))
-    digraphs = "AA AE AH AO AW AY CH DH EH ER EY HH IH IY JH NG OW OY SH TH UH UW ZH"
-    for symbol, letter in zip(digraphs.split(), ascii_lowercase, strict=False):
-        text = text.replace(symbol, letter)
-    return text.replace(" ", "").splitlines()
 
 
 def _closest(

@@ -9,10 +9,13 @@ import numpy as np
 import pandas as pd
 
 from optseg.errors import OptsegError, counted, listing, unknown
-from optseg.features import norms, screen, spoken
-from optseg.features.catalogue import GROUPS, LANGUAGES, Feature, Measuring, features_of
+from optseg.features import norms, spoken
+from optseg.features.catalogue import GROUPS, Feature, Measuring, features_of
 from optseg.features.pictures import Pictures, find_pictures, no_pictures, pictures_in
 from optseg.features.sentences import word_counts
+from optseg.features.stems import stems
+from optseg.languages import language_codes, pack
+from optseg.languages.norms import bare
 from optseg.levels import feature_of, parse_limit
 from optseg.pictures.folder import is_picture
 from optseg.pictures.read import colour_of
@@ -150,10 +153,11 @@ class Items:
         if key in (*self.catalogue, "stem"):
             return key
         if key == "surprisal":
-            raise OptsegError("For surprisal in Dutch, name a Dutch model with --language-model.")
-        if any(key in features_of(other) for other in LANGUAGES):
+            own = pack(self.language).name
+            raise OptsegError(f"For surprisal in {own}, name a {own} model with --language-model.")
+        if any(key in features_of(other) for other in language_codes()):
             raise OptsegError(
-                f'"{name}" is not built in for {LANGUAGES[self.language]}. '
+                f'"{name}" is not built in for {pack(self.language).name}. '
                 "Join a table that has it with --norms FILE."
             )
         choices = [c for table in self.tables for c in table.columns if c != self.id]
@@ -225,8 +229,8 @@ class Items:
             return owner.values(name, ids.index, as_text).where(owner.ids[ids.index] != "")
         if name == "stem":
             if name not in self._measured:
-                stems = screen.stems(list(map(norms.bare, self.ids)), self.language)
-                self._measured[name] = pd.Series(stems, self.ids.index, object)
+                found = stems(list(map(bare, self.ids)), self.language)
+                self._measured[name] = pd.Series(found, self.ids.index, object)
             return self._measured[name][ids.index]
         feature, known = self.catalogue[name], self._measured.get(name)
         if feature.kind == "picture":
@@ -242,7 +246,7 @@ class Items:
         if feature.function is not None:
             # Published norms may list a word with its punctuation, so their look-up tries both.
             is_computed = feature.kind == "word" and feature.vocabulary is None
-            return feature.function(list(map(norms.bare, ids) if is_computed else ids))
+            return feature.function(list(map(bare, ids) if is_computed else ids))
         a, b = (texts[ids.index] for texts in self.pair(feature.name))
         return spoken.pair_values(feature.name, a, b, self.language, self.may_guess)
 
@@ -273,7 +277,7 @@ class Items:
             )
             name, names = "picture to measure", listing(named, 20)
         elif feature and feature.vocabulary and 2 * len(absent) > len(self.ids):
-            names += f". Its norms are of {LANGUAGES[self.language]} words"
+            names += f". Its norms are of {pack(self.language).name} words"
         return f"{counted(len(absent), 'item')} {has} no {name}{where}: {names}."
 
     def directions(self, vectors: Vectors, rows: pd.Index) -> np.ndarray:
@@ -285,7 +289,7 @@ class Items:
         holder = self._holder("word", vectors.name) if vectors.is_model else self
         found = vectors.directions(list(texts := holder.ids[rows]))
         if (absent := np.isnan(found[:, 0])).any():
-            found[absent] = vectors.directions(list(map(norms.bare, texts[absent])))
+            found[absent] = vectors.directions(list(map(bare, texts[absent])))
         return found
 
     @property

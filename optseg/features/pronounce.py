@@ -1,4 +1,4 @@
-"""Sounds from spelling: CMUdict's for English words, and espeak's guess for all else."""
+"""Sounds from spelling: a dictionary's where there is one, and espeak's guess for all else."""
 
 import logging
 import re
@@ -10,13 +10,12 @@ from typing import Any
 import regex
 
 from optseg.errors import OptsegError
-from optseg.features import norms
-from optseg.phonology.english import from_arpabet
+from optseg.languages import norms, pack_or_default
 from optseg.phonology.espeak import from_espeak
 from optseg.phonology.ipa import Word
 
-# Where espeak's name for a language is not its two-letter code. American English is CMUdict's.
-_VOICES = {"en": "en-us", "fr": "fr-fr", "no": "nb", "sh": "hr", "zh": "cmn"}
+# Where espeak's name for a language is not its two-letter code. A pack can name its own.
+_VOICES = {"fr": "fr-fr", "no": "nb", "sh": "hr", "zh": "cmn"}
 _OTHER_LANGUAGE = re.compile(r"\([\w-]+\)")  # as espeak marks a loan word: (en)...(nl)
 _OTHER_SCRIPT = regex.compile(r"[\p{L}--\p{Latin}]", regex.V1)
 
@@ -29,7 +28,7 @@ def pronounce(texts: Sequence[str], language: str) -> list[tuple[Word, bool]]:
     """
     phrases = [[word for word in text.split() if any(map(str.isalnum, word))] for text in texts]
     words = list(dict.fromkeys(word for phrase in phrases for word in phrase))
-    known = _in_cmudict(words) if language == "en" else {}
+    known = in_dictionary(words, language)
     unknown = [word for word in words if word not in known]
     sounds = known | dict(zip(unknown, guess(unknown, language), strict=True))
     return [
@@ -55,14 +54,17 @@ def guess(words: Sequence[str], language: str) -> list[Word]:
         # In a script that is not the language's, espeak says the names of the letters.
         ()
         if _OTHER_SCRIPT.search(word) and (is_latin or _OTHER_LANGUAGE.search(reading))
-        else from_espeak(_OTHER_LANGUAGE.sub("", reading), language)
+        else from_espeak(_OTHER_LANGUAGE.sub("", reading), pack_or_default(language).espeak_rules)
         for word, reading in zip(spelled, readings, strict=True)
     ]
 
 
-def _in_cmudict(words: list[str]) -> dict[str, Word]:
-    found = norms.look_up(norms.pronunciations(), words).dropna()
-    return {words[at]: from_arpabet(arpabet) for at, arpabet in found.items()}
+def in_dictionary(words: list[str], language: str) -> dict[str, Word]:
+    """The sounds of those words that the language's dictionary has."""
+    if not words or (dictionary := pack_or_default(language).dictionary) is None:
+        return {}
+    found = norms.look_up(dictionary.entries(), words).dropna()
+    return {words[at]: dictionary.as_ipa(entry) for at, entry in found.items()}
 
 
 @cache
@@ -74,7 +76,7 @@ def _espeak(language: str) -> Any:
     EspeakWrapper.set_library(espeakng_loader.get_library_path())
     EspeakWrapper.set_data_path(espeakng_loader.get_data_path())
     quiet = logging.Logger("espeak", logging.ERROR)  # it warns of every loan word
-    voice = _VOICES.get(language, language)
+    voice = pack_or_default(language).voice or _VOICES.get(language, language)
     try:
         if not EspeakBackend.is_supported_language(voice):
             raise OptsegError(

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from optseg import resources
 from optseg.disk import sha256_of
-from optseg.features.norms import BUNDLED_FILES
+from optseg.languages.norms import BUNDLED_FILES
 
 
 class Source(NamedTuple):

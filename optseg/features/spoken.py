@@ -7,9 +7,7 @@ import numpy as np
 import pandas as pd
 
 from optseg.errors import OptsegError
-from optseg.features import norms
-from optseg.features.pronounce import pronounce
-from optseg.phonology.english import from_arpabet
+from optseg.features.pronounce import in_dictionary, pronounce
 from optseg.phonology.ipa import Word, are_spaced, split
 from optseg.phonology.spelling import spelling_overlap
 from optseg.tables import Table
@@ -22,12 +20,11 @@ def is_marked_as_ipa(text: str) -> bool:
     return text[:1] + text[-1:] in ("//", "[]")
 
 
-def english(texts: Sequence[str]) -> list[Word]:
-    """CMUdict's first pronunciations, or no sounds for a text with a word that it lacks."""
-    words = [text.split() for text in texts]
-    found = iter(norms.look_up(norms.pronunciations(), [word for own in words for word in own]))
-    spoken = [[next(found) for _ in own] for own in words]
-    return [from_arpabet(" ".join(own)) if all(map(pd.notna, own)) else () for own in spoken]
+def looked_up(texts: Sequence[str], language: str) -> list[Word]:
+    """The dictionary's pronunciations, or no sounds for a text with a word that it lacks."""
+    known = in_dictionary([word for text in texts for word in text.split()], language)
+    spoken = [[known.get(word, ()) for word in text.split()] for text in texts]
+    return [sum(own, ()) if all(own) else () for own in spoken]
 
 
 def ipa_kind(column: str) -> str | None:
@@ -65,7 +62,7 @@ def transcribed(
     if may_guess:
         words = [word for word, _ in pronounce(spelled, language)]
     else:
-        words = english(spelled) if language == "en" and spelled else [()] * len(spelled)
+        words = looked_up(spelled, language)
     sounds = dict(zip(spelled, words, strict=True))
     spaced = ipa_kind(column) == "segments" and are_spaced(texts)
     found = []

@@ -9,8 +9,6 @@ from optseg.errors import OptsegError
 from optseg.features.sentences import word_counts
 from optseg.pretrained import batches, load_model, load_tokenizer
 
-DEFAULT_MODEL = "distilbert/distilgpt2"
-
 
 def surprisal(sentences: Sequence[str], name: str) -> np.ndarray:
     """Bits per word: -log2 of the whole text's probability, over its number of words."""

@@ -8,7 +8,7 @@ import pandas as pd
 from optseg import __version__
 from optseg.arguments import several, split_commas
 from optseg.errors import OptsegError, listing
-from optseg.features.norms import folded, look_up
+from optseg.languages.norms import folded, look_up
 from optseg.lists.make import build
 from optseg.lists.recipe import data_of, fingerprint, machine, read_recipe
 from optseg.lists.result import Lists

@@ -7,12 +7,11 @@ import numpy as np
 import pandas as pd
 
 from optseg.errors import OptsegError, counted, listing
-from optseg.features import screen
 from optseg.features.items import Items
+from optseg.languages import pack
 from optseg.levels import Factor, Level, feature_of, parse_limit
 from optseg.lists.pool import FREQUENCIES, Pool
 from optseg.lists.settings import Inputs, Settings
-from optseg.lists.words import word_pool
 
 # A --where or --contrast: its feature, its text, and the function that reads it.
 Rule = tuple[str, str, Callable[[str, str, pd.Series], Factor]]
@@ -21,7 +20,8 @@ Rule = tuple[str, str, Callable[[str, str, pd.Series], Factor]]
 def apply_defaults(pool: Pool, settings: Settings, inputs: Inputs, rules: list[Rule]) -> None:
     # The pool's own definition, which no table of the user's norms may change.
     built_in = Items("word", pool.items.ids, pool.items.measuring)
-    words = word_pool(settings.language)
+    language = pack(settings.language)
+    words = language.pool()
     for default in words.limits:
         name = feature_of(default, "--where")
         scales = FREQUENCIES if name in FREQUENCIES else {name}
@@ -36,10 +36,9 @@ def apply_defaults(pool: Pool, settings: Settings, inputs: Inputs, rules: list[R
             ranges = [parse(rule, feature, pool.values(feature)) for feature, rule, parse in own]
             _keep_open_ends(pool, limit, values, ranges, _earlier(pool, settings, inputs))
         pool.origin |= built_in.sources([name])
-    suitable = [not screen.is_unsuitable(word, settings.language) for word in pool.ids]
+    suitable = [not language.is_unsuitable(word) for word in pool.ids]
     pool.keep(np.array(suitable, bool), f"no {words.screened} (default)")
-    if settings.language == "nl":
-        pool.notes.append("The Dutch pool holds inflected forms and some names. Read the lists.")
+    pool.notes += language.pool_notes
 
 
 def _earlier(pool: Pool, settings: Settings, inputs: Inputs) -> pd.Series:

@@ -13,12 +13,12 @@ from optseg.errors import OptsegError, check_seed
 from optseg.levels import as_rules
 from optseg.lists import design
 from optseg.lists.assign import assign
+from optseg.lists.names import name_pool
 from optseg.lists.narrow import drop_unreadable, narrow
 from optseg.lists.pool import Pool, check_features, check_ids, open_pool
 from optseg.lists.result import Lists, lists_of
 from optseg.lists.settings import MOST_LISTS, Inputs, Settings, check, settings_of
 from optseg.lists.sounds import need_sounds, sound_limit
-from optseg.lists.words import name_pool
 from optseg.lists.yoke import assign_yoked
 from optseg.output import PathLike
 from optseg.progress import compile_notice, progress_bar

@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 
 from optseg.errors import OptsegError, counted, listing
-from optseg.features.norms import folded
 from optseg.features.pictures import columns_of_files
+from optseg.languages.norms import folded
 from optseg.levels import Factor, feature_of, parse_contrast, parse_limit
 from optseg.lists.defaults import Rule, apply_defaults
 from optseg.lists.pool import Pool, drop_absent

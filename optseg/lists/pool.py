@@ -8,9 +8,9 @@ import pandas as pd
 
 from optseg.errors import OptsegError, counted, listing
 from optseg.features.items import Items
+from optseg.languages import pack
 from optseg.levels import Factor
 from optseg.lists.settings import Inputs, Settings
-from optseg.lists.words import word_pool
 from optseg.pictures.read import colour_of
 from optseg.tables import name_key
 from optseg.vectors import Vectors, load_vectors
@@ -89,9 +89,10 @@ def open_pool(settings: Settings, inputs: Inputs) -> Pool:
     """All items, with the features to match resolved."""
     sources = set()
     if inputs.items is None:
-        words = word_pool(settings.language)
+        language = pack(settings.language)
+        words = language.pool()
         items = Items("word", words.words, settings.measuring, norms=list(inputs.norms))
-        start, sources = f"words in {words.title}", set(words.sources)
+        start, sources = f"words in {words.title}", {language.frequency_source}
     else:
         # An id may be empty in a row that --where leaves out.
         items = Items.from_table(inputs.items, settings.id, settings.measuring, inputs.norms, True)

@@ -8,7 +8,8 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from optseg.engine.objectives import OBJECTIVES
 from optseg.errors import OptsegError, check_choice, check_effort, check_seed
-from optseg.features.catalogue import LANGUAGES, Measuring
+from optseg.features.catalogue import Measuring
+from optseg.languages import language_codes
 from optseg.output import PathLike
 from optseg.tables import Table
 from optseg.toml_files import explain
@@ -83,7 +84,7 @@ def check(settings: Settings, inputs: Inputs) -> None:
     s = settings
     check_choice("method", s.method, METHODS)
     check_choice("objective", s.objective, OBJECTIVES)
-    check_choice("language", s.language, list(LANGUAGES))
+    check_choice("language", s.language, language_codes())
     check_choice("pool", s.pool, ("words", "names"))
     check_effort(s.effort)
     check_seed(s.seed)

@@ -12,6 +12,7 @@ from optseg.engine.gaps import spread
 from optseg.errors import OptsegError
 from optseg.features import norms
 from optseg.features.items import Items
+from optseg.languages import pack
 from optseg.lists.balance import MISSING, Comparison, balance_table
 from optseg.lists.pool import FREQUENCIES, Pool, are_categories
 from optseg.lists.settings import Settings
@@ -26,7 +27,6 @@ SAME_RANKS = 0.98
 # with the SD of a sample and a margin for its error.
 MOST_ITEMS, MOST_CANDIDATES, POOL_SAMPLE, MARGIN = 3000, 40_000, 200, 0.8
 _SLOW = {"neighbours", "old20", "pld20"}
-_KNOWN = {"en": "frequency", "nl": "wordfreq"}
 _FREQUENCY_SCALES = FREQUENCIES | {"contextual_diversity"}
 _BOOKKEEPING = {"list", "condition", "yoke", FILE_COLUMN}
 
@@ -105,18 +105,19 @@ def _built_in(pool: Pool, groups: Comparison) -> list[str]:
     """Those that suit the items, and need no download or model."""
     items = pool.items
     chosen = Items(items.id, pool.ids[groups.cell >= 0].head(MOST_ITEMS), items.measuring)
+    frequency = pack(items.language).frequency
     kinds, spelling = {"picture"} if items.pictures else set(), []
     if items.kind == "sentence":
         kinds, spelling = kinds | {"sentence"}, ["letters", "syllables"]
     elif items.kind == "word" and chosen.ids.map(str.isalpha).mean() >= 0.5:
         spelling = ["letters"]
-        if chosen.values(_KNOWN[items.language]).notna().mean() >= 0.5:
+        if chosen.values(frequency).notna().mean() >= 0.5:
             kinds.add("word")
     # One scale of frequency will do, and only a contrast is worth the time to read downloads.
     skipped = {"estimated_syllables", "lg10wf"} | (
         {"frequency"} if "lg10wf" in pool.weights else set()
     )
-    skipped |= {"wordfreq"} if items.language == "en" and not pool.factors else set()
+    skipped |= {"wordfreq"} if frequency != "wordfreq" and not pool.factors else set()
     return [
         name
         for name, feature in items.catalogue.items()

@@ -15,6 +15,7 @@ from itertools import pairwise
 import numpy as np
 from rapidfuzz.distance import Levenshtein
 
+from optseg.languages import pack
 from optseg.nonwords.letters import length, letters_of, packed
 
 # Latin, Cyrillic and Greek, without their accents.
@@ -34,9 +35,9 @@ def segments(word: str, language: str) -> list[str]:
     letters = letters_of(word)
     kinds = "".join(map(_kind, letters))
     kinds = re.sub("(?<=q)V(?=[Vy])", "C", kinds)
-    if language == "nl":
+    if pairs := pack(language).vowel_pairs:
         plain = packed(word)
-        kinds = "".join("V" if plain[i - 1 : i + 1] == "ij" else k for i, k in enumerate(kinds))
+        kinds = "".join("V" if plain[i - 1 : i + 1] in pairs else k for i, k in enumerate(kinds))
     kinds = re.sub("^y(?=V)|(?<=V)y(?=V)", "C", kinds).replace("y", "V")
     edges = [0, *(edge for run in re.finditer("V+", kinds) for edge in run.span()), len(kinds)]
     return ["".join(letters[start:stop]) for start, stop in pairwise(edges)]

@@ -10,7 +10,7 @@ import pandas as pd
 
 from optseg.errors import listing
 from optseg.features import form
-from optseg.features.syllables import estimate_syllables
+from optseg.languages import pack
 from optseg.nonwords.chains import Chains, blends, grams, segments
 from optseg.nonwords.letters import WORD, length, packed
 from optseg.nonwords.sieve import Sieve
@@ -37,7 +37,7 @@ class Maker:
     def syllables(self, word: str) -> int:
         if self.spelling is None:
             return len(segments(word, self.chains.language)) // 2
-        return estimate_syllables(word, self.spelling)
+        return pack(self.spelling).estimate_syllables(word)
 
     def measure(self, words: Sequence[str]) -> np.ndarray:
         """Words x (OLD20, neighbours, bigram frequency). This is the slow part, so it is kept."""

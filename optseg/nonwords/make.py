@@ -9,14 +9,13 @@ import pandas as pd
 
 from optseg.arguments import folder_of, split_commas
 from optseg.errors import OptsegError, check_choice, check_seed, counted
-from optseg.features import form, screen
-from optseg.features.catalogue import LANGUAGES, Measuring
+from optseg.features.catalogue import Measuring
 from optseg.features.items import Items
+from optseg.languages import language_codes, pack
 from optseg.levels import parse_limit
 from optseg.lists.recipe import read_recipe
 from optseg.lists.result import Lists
 from optseg.lists.settings import Settings as ListSettings
-from optseg.lists.words import word_pool
 from optseg.nonwords.chains import learn
 from optseg.nonwords.choose import Maker, choose
 from optseg.nonwords.letters import WORD, composed, length
@@ -81,7 +80,7 @@ def build(request: Request, kept: list[tuple[str, str]]) -> Nonwords:
     s, words, lexicon = request.settings, request.words, request.lexicon
     languages = list(dict.fromkeys([s.language or "en", *s.not_in]))
     for code in languages:
-        check_choice("language", code, list(LANGUAGES))
+        check_choice("language", code, language_codes())
     items = None if words is None else Items.from_table(words, s.id, Measuring(languages[0]))
     if not 1 <= (total := len(items.ids) * s.per_word if items else s.count or 0) <= MOST_NONWORDS:
         raise OptsegError(f"That is {total:,} nonwords. Ask for 1 to {MOST_NONWORDS:,}.")
@@ -90,7 +89,7 @@ def build(request: Request, kept: list[tuple[str, str]]) -> Nonwords:
     known = _built_in(languages[0]) if lexicon is None else _own(lexicon)
     shown = [] if items is None else [composed(word.lower()) for word in items.ids]
     sieve = sieve_for(languages, known, shown)
-    reference = form.lexicon(languages[0]) if lexicon is None else tuple(known)
+    reference = pack(languages[0]).lexicon if lexicon is None else tuple(known)
     maker = Maker(learn(known, languages[0]), sieve, reference, s.language, s.blend)
     passing = set(
         sieve.sift([nonword for _, nonword in kept], len(kept), Counter()) if kept else []
@@ -137,9 +136,9 @@ def _described(pairs: pd.DataFrame, items: Items | None, maker: Maker) -> pd.Dat
 
 def _built_in(language: str) -> list[str]:
     """Plain native words: loans, names and abbreviations would teach odd spellings."""
-    words = form.lexicon("en") if language == "en" else word_pool("nl").words
+    own = pack(language)
     return [
-        w for w in words if w.isascii() and w.islower() and not screen.is_unsuitable(w, language)
+        w for w in own.native_words() if w.isascii() and w.islower() and not own.is_unsuitable(w)
     ]
 
 

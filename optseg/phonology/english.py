@@ -10,6 +10,25 @@ _IPA = dict(
     UH=ʊ UW=u B=b CH=tʃ D=d DH=ð F=f G=ɡ HH=h JH=dʒ K=k L=l M=m N=n NG=ŋ P=p R=ɹ S=s SH=ʃ T=t TH=θ
     V=v W=w Y=j Z=z ZH=ʒ""".split()
 )
+# espeak writes finer detail than CMUdict does. Left in, it would tell homophones apart.
+AS_CMUDICT = [
+    ("[ːʲ\u0303]", ""),
+    ("(?<![ˈˌ])ʌ", "ə"),
+    ("(?<![ˈˌ])ɜ", "ɚ"),
+    ("ɜ", "ɝ"),
+    ("r", "ɹ"),
+    ("(?<=[ɚɝɹ]) ɹ", ""),  # the r that links to a vowel
+    ("[ɾʔ]", "t"),
+    ("(.)\u0329", r"ə\1"),
+    (r"^(\S+ )?ᵻ", r"\1ɪ"),  # in prefixes: be-, de-, re-
+    ("ᵻ(?= [zd]$)", "ɪ"),  # in -es and -ed
+    ("[ɐᵻ]", "ə"),
+    ("o(?!ʊ)", "ɔ"),
+    ("a(?![ɪʊ])", "æ"),
+    ("e(?!ɪ)", "ɛ"),
+    ("[xç]", "k"),
+    ("ɬ", "l"),
+]
 
 
 @cache

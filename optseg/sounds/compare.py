@@ -8,9 +8,9 @@ import pandas as pd
 
 from optseg.arguments import several
 from optseg.errors import OptsegError, listing, quoted, remarks
-from optseg.features.norms import bare
 from optseg.features.pronounce import pronounce
 from optseg.features.spoken import is_marked_as_ipa
+from optseg.languages.norms import bare
 from optseg.output import PathLike
 from optseg.phonology import distance
 from optseg.phonology.align import spelled_out

@@ -11,7 +11,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from optseg import OptsegError, associate
-from optseg.features.names import first_names
+from optseg.languages import pack
 
 
 @pytest.fixture
@@ -59,7 +59,7 @@ def test_correlation_regression_and_prediction(world, tmp_path):
 
 
 def test_twins_that_differ_in_case_do_not_leak():
-    names = first_names("nl")["name"][:80]
+    names = pack("nl").first_names()["name"][:80]
     twins = pd.DataFrame(
         {"word": [*names, *names.str.upper()], "x": [*np.random.default_rng(0).normal(size=80)] * 2}
     )
@@ -67,7 +67,7 @@ def test_twins_that_differ_in_case_do_not_leak():
 
 
 def test_spelling_predicts_a_names_gender_without_any_model(run):
-    names = first_names("en").query("gender != 'either' and percent > 0.02")
+    names = pack("en").first_names().query("gender != 'either' and percent > 0.02")
     names.assign(feminine=(names["gender"] == "female") * 1).to_csv("names.csv", index=False)
     assert run("associate names.csv --attributes feminine --out a")[0] == 0
     spelling, sounds = pd.read_csv("a/regression.csv").itertuples()

@@ -1,12 +1,11 @@
-import re
-
 import numpy as np
 import pandas as pd
 import pytest
 from rapidfuzz.distance import Levenshtein
 
 from optseg import OptsegError, annotate
-from optseg.features import form, screen
+from optseg.features import form
+from optseg.languages import pack
 
 
 def test_published_values():
@@ -19,7 +18,7 @@ def test_published_values():
 
 
 def test_neighbourhoods_equal_brute_force():
-    known = form.lexicon("en")
+    known = pack("en").lexicon
     for word in ["cat", "window", "blick"]:
         distances = sorted(Levenshtein.distance(word, other) for other in known if other != word)
         same_length = [other for other in known if len(other) == len(word)]
@@ -46,31 +45,6 @@ def test_computed_features_agree_with_the_english_lexicon_project(data):
         assert abs(mine.mean() - theirs.mean()) < 0.25 * theirs.std(), name
 
 
-def test_dutch_features():
-    words = ["huis", "ideeën", "ruïne", "leeuwen", "café", "vrijheid", "museum"]
-    table = annotate(words[:6], "syllables,wordfreq,old20", language="nl")
-    assert table["syllables"].tolist() == [1, 3, 3, 2, 2, 2]
-    from wordfreq import zipf_frequency
-
-    assert table["wordfreq"].tolist() == [zipf_frequency(word, "nl") for word in words[:6]]
-    with pytest.raises(OptsegError, match="not built in for Dutch.*--norms"):
-        annotate(words, "arousal", language="nl")
-
-
-def test_dutch_syllables_agree_with_wiktionary(data):
-    spoken = pd.read_csv(
-        data / "norms/nld_latn_broad_filtered.tsv", sep="\t", header=None, keep_default_na=False
-    ).drop_duplicates(0)
-    spoken = spoken[spoken[0].isin(form.lexicon("nl"))]
-    vowels = [len(re.findall("[aeiouyɑɛɪɔʏøœəɒæʊɵʉɜɐɨʌ](?!\u032f)", s)) for s in spoken[1]]
-    assert (form.estimated_syllables(list(spoken[0]), "nl") == vowels).mean() > 0.97
-
-
-def test_english_syllable_estimates_agree_with_cmudict():
-    words = form.lexicon("en")
-    assert (form.estimated_syllables(words, "en") == form.syllables(words)).mean() > 0.94
-
-
 def test_norms_join_by_word_and_come_before_built_in_features():
     norms = pd.DataFrame(
         {"n": [1, 2, 3], "Word": ["Hund", "katze", "maus"], "frequency": [7, 8, 9]}
@@ -87,12 +61,3 @@ def test_annotate_keeps_the_table_and_never_replaces_a_column():
     assert added.to_dict("list") == table.to_dict("list") | {"letters": [3, 3, 5]}
     with pytest.raises(OptsegError, match="already"):
         annotate(added, "letters", id="w")
-
-
-def test_the_screen():
-    unwanted = "don haven ll gonna is had mr dr lbs tv fucking smartass bullshit niggers whorehouse"
-    wanted = (
-        "church poverty failure assassin class cocktail scrap title peacock spices ox go butter"
-    )
-    assert [w for w in unwanted.split() if not screen.is_unsuitable(w, "en")] == []
-    assert [w for w in wanted.split() if screen.is_unsuitable(w, "en")] == []

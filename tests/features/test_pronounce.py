@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from optseg import OptsegError
-from optseg.features.norms import pronunciations, subtlex_us
 from optseg.features.pronounce import guess, pronounce
+from optseg.languages.en.published import pronunciations, subtlex_us
 from optseg.phonology.english import from_arpabet
 from optseg.phonology.ipa import written
 

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from optseg import OptsegError
-from optseg.features.norms import pronunciations
+from optseg.languages.en.published import pronunciations
 from optseg.phonology.english import from_arpabet
 from optseg.phonology.features import feature, vector, vectors
 from optseg.phonology.ipa import description, sound, split, written

@@ -1,4 +1,4 @@
-"""The bundled first names."""
+"""The bundled first names. They are outside the packs, because no nonword may be any of them."""
 
 from functools import cache
 
@@ -9,11 +9,14 @@ from optseg.resources import BUNDLED
 
 
 @cache
-def first_names(language: str) -> pd.DataFrame:
-    """English names have `gender`, and `percent` of the US population in 1990."""
-    if language == "nl":
-        lines = (BUNDLED / "first_names_nl.txt").read_text("utf-8").splitlines()
-        return pd.DataFrame({"name": list(dict.fromkeys(filter(None, map(str.strip, lines))))})
+def faker_dutch() -> pd.DataFrame:
+    lines = (BUNDLED / "first_names_nl.txt").read_text("utf-8").splitlines()
+    return pd.DataFrame({"name": list(dict.fromkeys(filter(None, map(str.strip, lines))))})
+
+
+@cache
+def us_census() -> pd.DataFrame:
+    """With `gender`, and `percent` of the US population in 1990."""
     female, male = (
         pd.read_csv(
             BUNDLED / f"us_census_1990_{sex}.txt", sep=r"\s+", header=None, keep_default_na=False

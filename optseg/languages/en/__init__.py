@@ -1,0 +1,140 @@
+"""American English. The pole words are model-labelled."""
+
+import re
+import unicodedata
+from collections.abc import Callable, Iterable
+from functools import partial
+
+import pandas as pd
+import regex
+
+from optseg.languages import names
+from optseg.languages.en import published, scraps, spelling
+from optseg.languages.en.published import pronunciations, subtlex_us, warriner
+from optseg.languages.language import OF_SENTENCES, OF_SPELLING, Dictionary, Language, WordPool
+from optseg.languages.norms import LOG_COUNT, LOG_FILMS, ZIPF, Norm, downloaded, look_up
+from optseg.languages.offensive import offensive_in
+from optseg.phonology.english import AS_CMUDICT, from_arpabet
+
+
+class English(Language):
+    def zipf(self) -> pd.Series:
+        return subtlex_us()["Zipf-value"]
+
+    def by_frequency(self) -> pd.Index:
+        # CMUdict leaves out the typing errors in subtitles.
+        table = subtlex_us()
+        known = table[table.index.isin(pronunciations().index) & (table["pos"] != "name")]
+        return known.sort_values("Lg10WF", ascending=False, kind="stable").index
+
+    def pool(self) -> WordPool:
+        limits = ["pos=noun,verb", "lg10wf=1.5..5.5", "phonemes=2..15"]
+        screened = "contraction, auxiliary, abbreviation, profanity or slur"
+        return WordPool("SUBTLEX-US", pd.Series(subtlex_us().index, dtype=object), screened, limits)
+
+    def native_words(self) -> Iterable[str]:
+        return self.lexicon
+
+    def sure_words(self, on_the_web: list[str]) -> list[str]:
+        return subtlex_us().index.tolist()
+
+    def other_words(self) -> list[str]:
+        return pronunciations().index.tolist() + warriner().index.tolist()
+
+    def is_scrap(self, word: str) -> bool:
+        listed = (scraps.PIECES, scraps.AUXILIARIES, scraps.ABBREVIATIONS)
+        is_short = len(word) < 3 and word not in scraps.TWO_LETTER_WORDS
+        return is_short or any(word in words for words in listed)
+
+    def estimate_syllables(self, word: str) -> int:
+        return spelling.estimate_syllables(word)
+
+    def stemmers(self) -> list[Callable[[str], str]]:
+        from nltk.stem import PorterStemmer
+
+        original = PorterStemmer(PorterStemmer.ORIGINAL_ALGORITHM)
+        return [*super().stemmers(), PorterStemmer().stem, original.stem]
+
+    def respelled(self, stem: str, ending: str) -> Iterable[str]:
+        if ending[0] in "ei":
+            yield stem + "e"
+        if stem[-1] in "iv":
+            yield from (stem[:-1] + last for last in ("y", "f", "fe"))
+
+    def as_listed(self, text: str) -> str:
+        return regex.sub(r"\p{M}", "", unicodedata.normalize("NFD", text))  # "cafe" and "naive"
+
+    def rated_forms(self, tokens: list[str]) -> list[str]:
+        words, rated = [t.removesuffix("'s") for t in tokens], set(warriner().index.str.lower())
+        parts = look_up(subtlex_us()["pos"], words)
+        return [_rated_form(word, rated, pos) for word, pos in zip(words, parts, strict=True)]
+
+
+def _rated_form(word: str, rated: set[str], pos: object) -> str:
+    """Warriner's norms hold base forms, so a noun or verb may shed a regular ending."""
+    if word in scraps.AUXILIARIES or word in scraps.PIECES - {"won"}:
+        return ""
+    if word in rated or pos not in ("noun", "verb"):
+        return word
+    bases = (re.sub(ending, base, word) for ending, base in spelling.INFLECTIONS)
+    return next((base for base in bases if len(base) > 1 and base in rated), word)
+
+
+def _download(name: str, unit: str, column: str) -> Norm:
+    return Norm(name, unit, (name,), partial(downloaded, name), column)
+
+
+_US, _AFFECT = ("subtlex-us",), ("warriner",)
+_FEATURES: list[Norm | str] = [
+    Norm("frequency", ZIPF, _US, subtlex_us, "Zipf-value"),
+    Norm("lg10wf", LOG_COUNT, _US, subtlex_us, "Lg10WF"),
+    Norm("contextual_diversity", LOG_FILMS, _US, subtlex_us, "Lg10CD"),
+    Norm("pos", "dominant part of speech", (*_US, "subtlex-pos"), subtlex_us, "pos", True),
+    *("phonemes", "syllables", *OF_SPELLING, "pld20"),
+    Norm("valence", "1 unhappy to 9 happy", _AFFECT, warriner, "V.Mean.Sum"),
+    Norm("arousal", "1 calm to 9 excited", _AFFECT, warriner, "A.Mean.Sum"),
+    Norm("dominance", "1 controlled to 9 in control", _AFFECT, warriner, "D.Mean.Sum"),
+    _download("concreteness", "1 abstract to 5 concrete", "Conc.M"),
+    _download("aoa", "age of acquisition in years", "Rating.Mean"),
+    *("wordfreq", "senses", *OF_SENTENCES),
+    *("mean_valence", "mean_arousal", "affect_coverage", "pun_probability"),
+]
+_POLES = {
+    "feminine": (
+        "feminine female woman women girl lady mother daughter sister",
+        "masculine male man men boy gentleman father son brother",
+    ),
+    "good": (
+        "good kind pleasant positive virtuous excellent wonderful nice",
+        "bad cruel unpleasant negative evil terrible awful nasty",
+    ),
+    "trustworthy": (
+        "trustworthy reliable honest sincere loyal dependable faithful",
+        "untrustworthy unreliable dishonest deceitful disloyal treacherous shady",
+    ),
+    "smart": (
+        "smart intelligent clever wise brilliant bright genius",
+        "stupid dumb foolish ignorant silly dim idiot",
+    ),
+}
+PACK = English(
+    "en",
+    "English",
+    features=_FEATURES,
+    frequency="frequency",
+    frequency_source="subtlex-us",
+    unseen_zipf=1.29,  # that of a count of zero (van Heuven et al., 2014)
+    language_model="distilbert/distilgpt2",
+    offensive=offensive_in("en"),
+    first_names=names.us_census,
+    names_source="the 1990 US Census",
+    poles=_POLES,
+    dictionary=Dictionary(
+        "cmudict", pronunciations, from_arpabet, published.syllables, published.one_letter_each
+    ),
+    voice="en-us",  # as in CMUdict
+    espeak_rules=AS_CMUDICT,
+    prefixes="un re dis mis pre".split(),
+    endings="s es ed ing er ers est ly ness ings".split(),
+    sound_rules=spelling.SOUND_RULES,
+)

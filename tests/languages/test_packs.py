@@ -1,0 +1,105 @@
+"""Each test has a Python of its own, since it is about what gets loaded."""
+
+import json
+import subprocess
+import sys
+
+import pytest
+
+from optseg import OptsegError
+from optseg.languages import language_codes, pack
+
+EVERY_STEP = """
+import json, sys
+opened = []
+sys.addaudithook(lambda event, given: opened.append(str(given[0])) if event == "open" else None)
+import optseg, optseg.languages
+code, word, *folders = sys.argv[1:]
+optseg.languages.__path__.extend(folders)
+lists = optseg.make_lists(size=8, match="letters,wordfreq", language=code, method="random", seed=1)
+features = "letters,syllables,old20,mean_frequency,stem"
+found = {
+    "summary": str(lists),
+    "words": lists.items["word"].tolist(),
+    "features": optseg.annotate([word], features, language=code).to_dict("records")[0],
+    "opened before nonwords": " ".join(opened),
+    "nonwords": optseg.make_nonwords([word], per_word=3, language=code, seed=1).table["nonword"],
+    "opened": " ".join(opened),
+    "modules": list(sys.modules),
+}
+print(json.dumps(found, default=list))
+"""
+SPANISH = """
+from optseg.languages.language import Language
+from optseg.languages.offensive import Offensive
+
+PACK = Language("es", "Spanish", vowels="aeiouáéíóúü", offensive=Offensive(words="mierda puta"))
+"""
+
+
+def python(program, *arguments):
+    return json.loads(subprocess.check_output([sys.executable, "-c", program, *arguments]))
+
+
+def test_finding_the_packs_loads_nothing():
+    codes, modules = python(
+        "import json, sys; from optseg.languages import language_codes\n"
+        "print(json.dumps([language_codes(), list(sys.modules)]))"
+    )
+    assert {"en", "nl"} <= set(codes)
+    assert not {"numpy", "pandas", "optseg.languages.en", "optseg.languages.nl"} & set(modules)
+
+
+@pytest.mark.parametrize("code", language_codes())
+def test_a_pack_has_the_code_of_its_file(code):
+    assert pack(code).code == code
+
+
+def test_a_shared_module_is_no_pack():
+    with pytest.raises(OptsegError, match='no language "norms".*en'):
+        pack("norms")
+
+
+@pytest.mark.parametrize(
+    ("code", "word", "own", "modules", "data", "screens"),
+    [
+        (
+            "en",
+            "window",
+            "subtlex_us",
+            ["optseg.languages.nl"],
+            ["large_nl"],
+            ["ldnoobw_nl", "names_nl"],
+        ),
+        (
+            "nl",
+            "tafel",
+            "large_nl",
+            ["optseg.languages.en", "cmudict"],
+            ["subtlex_us", "BRM-emot"],
+            ["ldnoobw_en", "us_census"],
+        ),
+    ],
+)
+def test_only_the_pack_in_use_is_loaded(code, word, own, modules, data, screens):
+    found = python(EVERY_STEP, code, word)
+    assert f"optseg.languages.{code}" in found["modules"] and own in found["opened"]
+    assert not set(modules) & set(found["modules"])
+    assert [name for name in data if name in found["opened"]] == []
+    # Only nonwords are screened against the other language's names and offensive words.
+    assert [name for name in screens if name in found["opened before nonwords"]] == []
+    assert all(name in found["opened"] for name in screens)
+
+
+def test_a_new_language_is_one_file(tmp_path):
+    from wordfreq import zipf_frequency
+
+    (tmp_path / "es.py").write_text(SPANISH, "utf-8")
+    found = python(EVERY_STEP, "es", "ventana", str(tmp_path))
+    assert len(found["words"]) == 16 and all(zipf_frequency(w, "es") > 2.7 for w in found["words"])
+    features = found["features"]
+    assert (features["letters"], features["syllables"], features["stem"]) == (7, 3, "ventan")
+    assert features["mean_frequency"] == zipf_frequency("ventana", "es")
+    assert [len(nonword) for nonword in found["nonwords"]] == [7, 7, 7]
+    assert not any(zipf_frequency(nonword, "es") for nonword in found["nonwords"])
+    assert not {"optseg.languages.en", "optseg.languages.nl"} & set(found["modules"])
