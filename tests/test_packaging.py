@@ -1,4 +1,5 @@
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -51,9 +52,21 @@ def allows(root, request):
 
 
 @pytest.mark.parametrize("platform", PLATFORMS)
-def test_numba_is_held_back_only_where_it_has_no_newer_wheel(allows, platform):
+def test_numba_is_held_back_further_where_it_has_no_newer_wheel(allows, platform):
     assert allows(platform, "numba", "0.62.1") is True
     assert allows(platform, "numba", "0.63.0") is (platform != "Intel Mac")
+
+
+@pytest.mark.parametrize("platform", PLATFORMS)
+def test_a_numba_that_was_never_tested_is_refused(allows, platform):
+    assert allows(platform, "numba", "0.68.1") is (platform != "Intel Mac")
+    assert allows(platform, "numba", "0.69.0") is False
+
+
+def test_numbas_private_parts_are_used_in_one_file(root):
+    private = re.compile(r"llvmlite|cgutils|_nrt\b|no_cpython_wrapper|numba\.core(?! import event)")
+    files = (root / "optseg").rglob("*.py")
+    assert [file.name for file in files if private.search(file.read_text("utf-8"))] == ["lanes.py"]
 
 
 @pytest.mark.parametrize(

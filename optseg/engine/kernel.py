@@ -7,9 +7,8 @@ Indices are unsigned, which spares numba's test for a negative index at each loo
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba import njit
 
-from optseg.engine.lanes import row_sum
+from optseg.engine.lanes import compiled, inlined, row_sum
 
 # What a run lowers. It never raises the ones before it.
 CLASHES, UNEVENNESS, LOSS = range(3)
@@ -19,10 +18,6 @@ SLACK = 0.49
 
 # A cap on the acceptance thresholds of about 9 temperatures: exponential quantiles, shuffled.
 _THRESHOLDS = -np.log((np.arange(4096) * 1597 % 4096 + 0.5) / 4096).astype(np.float32)
-
-# No kernel allocates, and without numba's reference counts the loop is several times faster.
-_compiled = njit(cache=True, nogil=True, error_model="numpy", _nrt=False)
-_inlined = njit(error_model="numpy", _nrt=False, forceinline=True, no_cpython_wrapper=True)
 
 
 class Layout(NamedTuple):
@@ -92,14 +87,14 @@ _column_change = row_sum(
 )
 
 
-@_inlined
+@inlined
 def _draw(rng: np.ndarray, below: int) -> Any:
     """A random whole number, from the high bits of Knuth's 64-bit congruential generator."""
     rng[0] = rng[0] * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
     return np.uint32((rng[0] >> np.uint64(32)) * np.uint64(below) >> np.uint64(32))
 
 
-@_inlined
+@inlined
 def _pair_cost(sums: Sums, a: int, b: int, home: int, away: int) -> float:
     between, with_cell = sums.values[a, b], sums.with_cell
     at_home = with_cell[home, b] - with_cell[home, a] - between
@@ -107,7 +102,7 @@ def _pair_cost(sums: Sums, a: int, b: int, home: int, away: int) -> float:
     return sums.weight[home] * at_home + sums.weight[away] * at_away
 
 
-@_inlined
+@inlined
 def _column_cost(sums: Sums, a: int, b: int, home: int, away: int) -> float:
     values, excess, weight = sums.values, sums.excess, sums.weight
     row = sums.own_row[home] if weight[home] * weight[away] == 0 else np.uint32(0)
@@ -117,7 +112,7 @@ def _column_cost(sums: Sums, a: int, b: int, home: int, away: int) -> float:
     )
 
 
-@_inlined
+@inlined
 def _swap_cost(sums: Sums, a: int, b: int, home: int, away: int) -> float:
     """The change in loss if `a`, in cell `home`, and `b`, in cell `away`, trade places."""
     if sums.pairwise:
@@ -125,7 +120,7 @@ def _swap_cost(sums: Sums, a: int, b: int, home: int, away: int) -> float:
     return _column_cost(sums, a, b, home, away)
 
 
-@_compiled
+@compiled
 def _update_sums(sums: Sums, stride: int, a: int, b: int, home: int, away: int) -> None:
     from_a, from_b = sums.values[a], sums.values[b]
     if sums.pairwise:
@@ -151,7 +146,7 @@ def _update_sums(sums: Sums, stride: int, a: int, b: int, home: int, away: int) 
                     excess[j] += sign * coupling[j] * (from_b[j] - from_a[j])
 
 
-@_inlined
+@inlined
 def _unevenness(rules: Rules, category: int) -> float:
     counts, total = rules.counts[category], 0.0
     for cell in range(len(rules.share)):
@@ -160,7 +155,7 @@ def _unevenness(rules: Rules, category: int) -> float:
     return total
 
 
-@_compiled
+@compiled
 def _update_rules(
     rules: Rules, stride: int, a: int, b: int, home: int, away: int
 ) -> tuple[int, float]:
@@ -189,7 +184,7 @@ def _update_rules(
     return clashes, unevenness
 
 
-@_inlined
+@inlined
 def _beyond(counts: np.ndarray, weight: np.ndarray, limit: float) -> float:
     """How far the cells' shares of items up to one place differ by more than `limit`."""
     lowest, highest = 1.0, 0.0
@@ -200,7 +195,7 @@ def _beyond(counts: np.ndarray, weight: np.ndarray, limit: float) -> float:
     return max(0.0, highest - lowest - limit)
 
 
-@_compiled
+@compiled
 def _update_shapes(rules: Rules, weight: np.ndarray, a: int, b: int, home: int, away: int) -> float:
     """Tally a swap. Returns the change in how far the shapes are beyond their limits."""
     change = 0.0
@@ -216,7 +211,7 @@ def _update_shapes(rules: Rules, weight: np.ndarray, a: int, b: int, home: int, 
     return change
 
 
-@_compiled
+@compiled
 def _bends(rules: Rules, weight: np.ndarray, a: int, b: int, home: int, away: int) -> bool:
     """Whether a swap takes a cell's shape beyond a limit. This refuses most swaps untallied."""
     for feature in range(len(rules.ks_limit)):
@@ -234,7 +229,7 @@ def _bends(rules: Rules, weight: np.ndarray, a: int, b: int, home: int, away: in
     return False
 
 
-@_compiled
+@compiled
 def _gather(layout: Layout, rules: Rules, a: int, b: int, rng: np.ndarray) -> int:
     """Fill `rules.leaving` with the units of `a` and `b`, and with more units of their lists
     until both give up equally many items of each condition. Returns how many, or 0 on failure.
@@ -280,12 +275,12 @@ def _gather(layout: Layout, rules: Rules, a: int, b: int, rng: np.ndarray) -> in
     return n_home
 
 
-@_inlined
+@inlined
 def _unit_size(rules: Rules, item: int) -> int:
     return np.int64(rules.unit_bounds[item, 1]) - rules.unit_bounds[item, 0]
 
 
-@_compiled
+@compiled
 def _attempt(
     layout: Layout, sums: Sums, rules: Rules, count: int, aim: int, threshold: float
 ) -> float:
@@ -344,7 +339,7 @@ def _attempt(
     return cost
 
 
-@_compiled
+@compiled
 def run(
     layout: Layout,
     sums: Sums,

@@ -3,6 +3,10 @@
 numba vectorises a sum only under fastmath, which lets each processor add in its own order: a
 seed would then give other lists on another machine. Spelling the lanes out fixes the order, and
 is also faster on rows as short as ours.
+
+This is the only file that uses numba's private parts, and the reason for the upper bound on numba.
+With the same sums in plain compiled Python, a search took 8 times the CPU time for 120 items, and
+4.5 to 6 times for 20,000. Without the undocumented options below, it took 1.07 and 1.46 times.
 """
 
 from collections.abc import Callable
@@ -11,12 +15,16 @@ from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import types
+from numba import njit, types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
 LANES = 16
 _VECTOR = ir.VectorType(ir.FloatType(), LANES)
+
+# No kernel allocates, so none needs numba's reference counts.
+compiled = njit(cache=True, nogil=True, error_model="numpy", _nrt=False)
+inlined = njit(error_model="numpy", _nrt=False, forceinline=True, no_cpython_wrapper=True)
 
 
 def padded_zeros(rows: int, width: int) -> np.ndarray:

@@ -1,9 +1,8 @@
 """Each item's near neighbours, found with random projection trees and no N x N matrix."""
 
 import numpy as np
-from numba import njit
 
-from optseg.engine.lanes import row_sum
+from optseg.engine.lanes import compiled, inlined, row_sum
 
 _squared_distance = row_sum(lambda a, b: (a - b) * (a - b))
 _lean = row_sum(lambda x, left, right: (x + x - left - right) * (right - left))
@@ -33,7 +32,7 @@ def nearest(
     return found, distances
 
 
-@njit(cache=True, nogil=True, _nrt=False)
+@compiled
 def _grow(
     values: np.ndarray,
     members: np.ndarray,
@@ -74,7 +73,7 @@ def _grow(
     return waiting
 
 
-@njit(_nrt=False, forceinline=True, no_cpython_wrapper=True)
+@inlined
 def _insert(found: np.ndarray, distances: np.ndarray, item: int, distance: float) -> None:
     at = 0
     for j in range(len(found)):
