@@ -21,9 +21,9 @@ import pandas as pd
 from common import show
 
 import optseg
-from optseg.rating.prompts import Answer
-from optseg.rating.responses import read_responses
-from optseg.rating.run import run_on
+from optseg.experiment.prompts import Answer
+from optseg.experiment.responses import read_responses
+from optseg.experiment.run import run_on
 
 
 class Rater:

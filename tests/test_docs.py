@@ -12,8 +12,8 @@ import pytest
 
 import optseg
 from optseg.cli import app
-from optseg.rating import run as running
-from optseg.rating.prompts import Answer
+from optseg.experiment import run as running
+from optseg.experiment.prompts import Answer
 
 
 class Person:

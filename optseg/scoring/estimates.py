@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 
 from optseg.errors import OptsegError
+from optseg.experiment.study import KIND_COLUMNS, Study
 from optseg.progress import progress_bar
-from optseg.rating.study import KIND_COLUMNS, Study
 from optseg.scoring import best_worst, ratings
 from optseg.scoring.reliability import split_half
 from optseg.scoring.scales import Scale, scale_keys

@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 
 from optseg.errors import OptsegError, unknown
+from optseg.experiment.settings import Scoring
 from optseg.levels import feature_of
-from optseg.rating.settings import Scoring
 from optseg.scoring.answers import Points, are_many, check_ratings, shown
 from optseg.scoring.events import check_events
 from optseg.scoring.sources import Source

@@ -8,10 +8,10 @@ import pandas as pd
 
 from optseg.arguments import Sizes, sizes_of, split_commas
 from optseg.errors import OptsegError, check_seed
+from optseg.experiment.design import load_design
+from optseg.experiment.simulate import RATER_SD, made_up_values
+from optseg.experiment.study import load_study
 from optseg.output import PathLike, result_folder
-from optseg.rating.design import load_design
-from optseg.rating.simulate import RATER_SD, made_up_values
-from optseg.rating.study import load_study
 from optseg.tables import write_table
 
 # How far items differ, against the noise in one response.

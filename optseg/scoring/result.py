@@ -6,8 +6,8 @@ from pathlib import Path
 import pandas as pd
 
 from optseg.errors import counted, listing, remarks
+from optseg.experiment.study import KIND_COLUMNS
 from optseg.output import PathLike, result_folder
-from optseg.rating.study import KIND_COLUMNS
 from optseg.scoring import raters as verdicts
 from optseg.scoring.trials import MADE_UP
 from optseg.tables import write_table

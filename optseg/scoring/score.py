@@ -9,8 +9,8 @@ import pandas as pd
 
 from optseg.arguments import named_texts, several, split_commas
 from optseg.errors import OptsegError, check_choice, listing
+from optseg.experiment.study import Study
 from optseg.levels import as_rules
-from optseg.rating.study import Study
 from optseg.scoring.answers import points_of, read_ratings
 from optseg.scoring.estimates import estimate, with_every_item
 from optseg.scoring.exclusions import COPY, Rules, did_not_finish, reasons_for

@@ -8,10 +8,10 @@ import pandas as pd
 
 from optseg import manifest
 from optseg.errors import OptsegError, listing, unknown
+from optseg.experiment import journal, responses
+from optseg.experiment.design import set_apart_misfits, stored_design
+from optseg.experiment.study import Study, load_study
 from optseg.levels import feature_of, parse_limit
-from optseg.rating import journal, responses
-from optseg.rating.design import set_apart_misfits, stored_design
-from optseg.rating.study import Study, load_study
 from optseg.scoring.trials import OPTIONS, ROLES, NoTrials, trials_of, with_keys_unpacked
 from optseg.tables import Reader, Table, TableLike, name_key, numbers
 from optseg.tables.parse import NoRows

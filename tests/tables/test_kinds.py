@@ -13,7 +13,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from optseg import OptsegError, annotate, make_lists, new_study, remake_lists, study_status
-from optseg.rating.study import load_study
+from optseg.experiment.study import load_study
 from optseg.tables import read_table, workbook, write_table
 
 WORDS = ["lantern", "meadow", "kettle", "harbor", "pillow", "tunnel", "saddle", "orchard"]

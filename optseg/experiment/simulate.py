@@ -7,13 +7,13 @@ import numpy as np
 import pandas as pd
 
 from optseg.errors import OptsegError, check_seed
+from optseg.experiment import responses
+from optseg.experiment.design import load_design
+from optseg.experiment.prompts import Answer
+from optseg.experiment.session import Session
+from optseg.experiment.study import load_study
 from optseg.output import PathLike, result_folder
 from optseg.progress import progress_bar
-from optseg.rating import responses
-from optseg.rating.design import load_design
-from optseg.rating.prompts import Answer
-from optseg.rating.sitting import Sitting
-from optseg.rating.study import load_study
 from optseg.tables import write_table
 
 RATER_SD = 0.5  # of raters' biases, in SDs of the noise
@@ -51,15 +51,15 @@ def simulate_study(
     ):
         for number in range(1, count + 1):
             rater, bias, rows = f"s{rng.integers(2**32):08x}", rng.normal(0, RATER_SD, 1), []
-            sitting = Sitting(study, design.trials(number), number, rater, "simulated", "simulated")
-            for trial in sitting.trials:
+            session = Session(study, design.trials(number), number, rater, "simulated", "simulated")
+            for trial in session.trials:
                 scores = np.array(
                     [truth.get((i, trial.item_type, trial.attribute), 0) for i in trial.items]
                 )
                 given = made_up_values(s.task, s.likert_points, scores[None], bias, rng)[0]
                 values = trial.expected or tuple(given.tolist())
                 rt = rng.lognormal(np.log(7), 0.3)
-                rows.append(sitting.row(trial, Answer(values, rt, rt / 2), None, "simulated"))
+                rows.append(session.row(trial, Answer(values, rt, rt / 2), None, "simulated"))
             table = pd.DataFrame(rows, dtype=object)
             (new / responses.file_name(number, rater)).write_bytes(responses.file_bytes(table))
             progress(number / count)

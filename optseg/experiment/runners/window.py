@@ -18,12 +18,12 @@ from typing import Any
 from PIL import Image, ImageOps
 
 from optseg.errors import OptsegError
+from optseg.experiment.prompts import Answer, Prompt, Stopped
+from optseg.experiment.runners import controls
+from optseg.experiment.runners.controls import NEXT, Box, Press, Selection
+from optseg.experiment.runners.lettering import letter
+from optseg.experiment.settings import Settings
 from optseg.pictures.read import colour_of, read_picture
-from optseg.rating import controls
-from optseg.rating.controls import NEXT, Box, Press, Selection
-from optseg.rating.lettering import letter
-from optseg.rating.prompts import Answer, Prompt, Stopped
-from optseg.rating.settings import Settings
 
 log = logging.getLogger("optseg.window")
 PAPER, INK, FAINT, BUTTON, ACCENT = "#fafafa", "#1c1c1c", "#b4b4b4", "#e4e4e4", "#0072b2"

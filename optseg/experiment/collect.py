@@ -9,11 +9,11 @@ import pandas as pd
 
 from optseg.arguments import several
 from optseg.errors import OptsegError
+from optseg.experiment import journal, record, responses
+from optseg.experiment.design import check_unchanged, load_design, set_apart_misfits
+from optseg.experiment.responses import Responses
+from optseg.experiment.study import load_study
 from optseg.output import PathLike
-from optseg.rating import journal, record, responses
-from optseg.rating.design import check_unchanged, load_design, set_apart_misfits
-from optseg.rating.responses import Responses
-from optseg.rating.study import load_study
 
 
 def collect_study(folder: PathLike, copies: PathLike | Sequence[PathLike]) -> pd.DataFrame:

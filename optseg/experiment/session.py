@@ -7,16 +7,16 @@ from dataclasses import dataclass, field
 from datetime import datetime
 
 from optseg import __version__
-from optseg.rating.design import Trial
-from optseg.rating.prompts import Answer, Screen, passes, prompt_for
-from optseg.rating.responses import FORMAT
-from optseg.rating.study import Study
+from optseg.experiment.design import Trial
+from optseg.experiment.prompts import Answer, Screen, passes, prompt_for
+from optseg.experiment.responses import FORMAT
+from optseg.experiment.study import Study
 
 Row = dict[str, object]
 
 
 @dataclass
-class Sitting:
+class Session:
     study: Study
     trials: list[Trial]
     participant: int
@@ -63,43 +63,43 @@ def _read(screen: Screen, text: str, last_options: list[str], next: str) -> int:
     return screen.choose(last, last_options)
 
 
-def conduct(sitting: Sitting, screen: Screen, save: Callable[[Row], None]) -> bool:
+def conduct(session: Session, screen: Screen, save: Callable[[Row], None]) -> bool:
     """Whether the person took part. `save` must not return before the row is safe."""
-    s = sitting.study.settings
+    s = session.study.settings
     texts = s.texts
 
     def show(text: str) -> None:
         _read(screen, text, [texts.next], texts.next)
 
-    if sitting.done == 0:
+    if session.done == 0:
         if _read(screen, texts.consent, [texts.agree, texts.decline], texts.next) != 0:
             show(texts.declined)
             return False
         for question in s.questions:
             if question.options:
                 choice = screen.choose(question.text, [*question.options, texts.skip])
-                sitting.about[question.name] = [*question.options, ""][choice]
+                session.about[question.name] = [*question.options, ""][choice]
             else:
-                sitting.about[question.name] = screen.type_in(question.text)
-    show(sitting.study.task_texts.instructions)
+                session.about[question.name] = screen.type_in(question.text)
+    show(session.study.task_texts.instructions)
 
     block, since_break = None, 0
-    for trial in sitting.trials[sitting.done :]:
+    for trial in session.trials[session.done :]:
         if trial.block != block and not block:
             show(texts.start if trial.block else texts.practice)
         elif trial.block != block or (
-            since_break == s.break_every > 0 and _goes_on(sitting, trial)
+            since_break == s.break_every > 0 and _goes_on(session, trial)
         ):
             show(texts.pause)
             since_break = 0
         block, since_break = trial.block, since_break + (trial.trial_type == "main")
-        answer = screen.ask(prompt_for(sitting.study, trial, sitting.done / len(sitting.trials)))
-        save(sitting.row(trial, answer, screen.frame_rate, screen.versions))
-        sitting.done += 1
+        answer = screen.ask(prompt_for(session.study, trial, session.done / len(session.trials)))
+        save(session.row(trial, answer, screen.frame_rate, screen.versions))
+        session.done += 1
     show(texts.thanks)
     return True
 
 
-def _goes_on(sitting: Sitting, trial: Trial) -> bool:
+def _goes_on(session: Session, trial: Trial) -> bool:
     """A break is no use if the block's own is about to follow."""
-    return sum(t.block == trial.block for t in sitting.trials[sitting.done :]) > 2
+    return sum(t.block == trial.block for t in session.trials[session.done :]) > 2

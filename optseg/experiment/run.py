@@ -7,15 +7,15 @@ from contextlib import AbstractContextManager, ExitStack, suppress
 from dataclasses import replace
 
 from optseg.errors import OptsegError, listing, require
+from optseg.experiment import record, responses
+from optseg.experiment.design import Design, Trial, load_design, set_apart_misfits
+from optseg.experiment.prompts import Screen, Stopped
+from optseg.experiment.responses import Rater
+from optseg.experiment.session import Session, conduct
+from optseg.experiment.status import check_study
+from optseg.experiment.study import Study, load_study
 from optseg.output import PathLike
 from optseg.progress import say
-from optseg.rating import record, responses
-from optseg.rating.design import Design, Trial, load_design, set_apart_misfits
-from optseg.rating.prompts import Screen, Stopped
-from optseg.rating.responses import Rater
-from optseg.rating.sitting import Sitting, conduct
-from optseg.rating.status import check_study
-from optseg.rating.study import Study, load_study
 
 Opener = Callable[[Study, bool], AbstractContextManager[Screen]]  # the flag asks for a small window
 
@@ -38,7 +38,7 @@ def run_study(
 def _open_window(study: Study, small: bool) -> AbstractContextManager[Screen]:
     require("psychopy", "Running a study", "lab")
     say("Starting PsychoPy.")
-    from optseg.rating.window import open_window
+    from optseg.experiment.runners.window import open_window
 
     return open_window(study.settings, small)
 
@@ -57,7 +57,7 @@ def run_on(
         say(f"Note: {note}")
     machine = (machine or platform.node()) if pilot else _machine(study, machine)
     data = study.folder / ("pilot" if pilot else "data")
-    sitting, is_saved = None, True
+    session, is_saved = None, True
     with ExitStack() as stack, suppress(Stopped):
         screen = None
         if participant is None and not pilot:
@@ -72,14 +72,14 @@ def run_on(
             screen = screen or stack.enter_context(opener(study, pilot))
             trials = _shortened(design.trials(number)) if pilot else design.trials(number)
             mode = "pilot" if pilot else "real"
-            sitting = Sitting(study, trials, number, responses.new_rater_id(), mode, machine)
-            recorder = record.Recorder(data / responses.file_name(number, sitting.rater))
+            session = Session(study, trials, number, responses.new_rater_id(), mode, machine)
+            recorder = record.Recorder(data / responses.file_name(number, session.rater))
             if (same := _same_person(screen, earlier)) is not None:
                 (recorder := record.recorder_of(same, study.columns)).open()
-                sitting.rater, sitting.done = same.id, len(same.rows)
-                sitting.about = {q.name: recorder.rows[0][q.name] for q in study.settings.questions}
+                session.rater, session.done = same.id, len(same.rows)
+                session.about = {q.name: recorder.rows[0][q.name] for q in study.settings.questions}
             try:
-                if not conduct(sitting, screen, recorder.save):
+                if not conduct(session, screen, recorder.save):
                     return "The participant declined. Nothing was stored."
             finally:
                 is_saved = recorder.finish()
@@ -88,20 +88,20 @@ def run_on(
                 with suppress(Stopped):
                     screen.choose(f"Please call the experimenter.\n\n{error}", ["OK"])
             raise
-    if sitting is None or sitting.done == 0:
+    if session is None or session.done == 0:
         return "Stopped before the first answer. Nothing was stored."
     path = recorder.path
     for kept in dict.fromkeys(recorder.set_aside):
         say(f"Note: {path.name} was edited during the run. That version is kept in {kept}.")
     if not is_saved:
         raise OptsegError(
-            f"All {sitting.done} answers so far are safe in the journal, but {path} could not be "
+            f"All {session.done} answers so far are safe in the journal, but {path} could not be "
             f'written. Close the program that has it open, then run: optseg study status "{folder}"'
         )
-    if sitting.done < len(sitting.trials):
+    if session.done < len(session.trials):
         resume = "" if pilot else " Run the same command to resume."
-        return f"Stopped after {sitting.done} of {len(sitting.trials)} trials: see {path}.{resume}"
-    who = "The pilot" if pilot else f"Participant {sitting.participant}"
+        return f"Stopped after {session.done} of {len(session.trials)} trials: see {path}.{resume}"
+    who = "The pilot" if pilot else f"Participant {session.participant}"
     return f"{who} is complete, and saved in {path}."
 
 

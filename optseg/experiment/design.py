@@ -10,11 +10,11 @@ import pandas as pd
 
 from optseg.disk import whole_file
 from optseg.errors import OptsegError, listing
+from optseg.experiment.ordering import item_sets, shuffled
+from optseg.experiment.responses import Rater, Responses, read_responses
+from optseg.experiment.study import Study
 from optseg.manifest import amend_manifest
 from optseg.progress import progress_bar
-from optseg.rating.responses import Rater, Responses, read_responses
-from optseg.rating.rounds import item_sets, shuffled
-from optseg.rating.study import Study
 from optseg.tables import Hints, read_table
 from optseg.tables.write import csv_bytes
 

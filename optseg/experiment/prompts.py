@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Protocol
 
-from optseg.rating.design import Trial
-from optseg.rating.study import Study
+from optseg.experiment.design import Trial
+from optseg.experiment.study import Study
 
 
 class Stopped(Exception):

@@ -6,7 +6,7 @@ Units are screen heights from the centre, and everything fits within a 5:4 scree
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from optseg.rating.prompts import Prompt
+from optseg.experiment.prompts import Prompt
 
 
 class Box(NamedTuple):

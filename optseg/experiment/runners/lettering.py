@@ -12,8 +12,8 @@ import regex
 import uharfbuzz as hb
 from PIL import Image
 
-from optseg.rating.shaping import Glyph, Paragraph, bounds, paragraph_of, shape
-from optseg.rating.typefaces import EM, family_for, tidied
+from optseg.experiment.runners.shaping import Glyph, Paragraph, bounds, paragraph_of, shape
+from optseg.experiment.runners.typefaces import EM, family_for, tidied
 
 _PITCH = 1.25 * EM  # from one baseline to the next, unless tall letters need more
 _MIDDLE = 0.34 * EM  # above the baseline. It is fixed, so that all items stand equally high.

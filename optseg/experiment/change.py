@@ -9,12 +9,12 @@ import tomlkit
 from optseg.arguments import split_commas
 from optseg.disk import whole_file
 from optseg.errors import OptsegError
+from optseg.experiment.design import check_unchanged, load_design
+from optseg.experiment.responses import read_raters
+from optseg.experiment.settings import FORMAT, Settings
+from optseg.experiment.study import load_study, study_of
 from optseg.manifest import amend_manifest
 from optseg.output import PathLike
-from optseg.rating.design import check_unchanged, load_design
-from optseg.rating.responses import read_raters
-from optseg.rating.settings import FORMAT, Settings
-from optseg.rating.study import load_study, study_of
 from optseg.tables.text import decode
 from optseg.toml_files import parse_toml, toml_path, toml_text
 

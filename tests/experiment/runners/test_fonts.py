@@ -11,9 +11,9 @@ import tomlkit
 import uharfbuzz as hb
 
 from optseg import OptsegError
-from optseg.rating import lettering, typefaces
-from optseg.rating.fonts import check_texts
-from optseg.rating.study import load_study
+from optseg.experiment.runners import lettering, typefaces
+from optseg.experiment.runners.fonts import check_texts
+from optseg.experiment.study import load_study
 
 HINDI = "किताब"
 
@@ -165,7 +165,8 @@ def test_fonts_are_sought_where_windows_and_macos_keep_them(monkeypatch, tmp_pat
 def test_the_check_needs_neither_psychopy_nor_a_display(study_with):
     script = (
         "import sys; sys.modules.update(psychopy=None, pyglet=None)\n"
-        "from optseg.rating import fonts, study\n"
+        "from optseg.experiment import study\n"
+        "from optseg.experiment.runners import fonts\n"
         "print(fonts.check_texts(study.load_study(sys.argv[1])))"
     )
     env = {name: value for name, value in os.environ.items() if name != "DISPLAY"}

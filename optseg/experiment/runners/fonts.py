@@ -7,8 +7,7 @@ from difflib import get_close_matches
 import regex
 
 from optseg.errors import OptsegError, counted, listing
-from optseg.rating.study import Study
-from optseg.rating.typefaces import (
+from optseg.experiment.runners.typefaces import (
     Family,
     draws,
     family_for,
@@ -18,6 +17,7 @@ from optseg.rating.typefaces import (
     pieces,
     tidied,
 )
+from optseg.experiment.study import Study
 
 _MOST_NAMED = 5
 

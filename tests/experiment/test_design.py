@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 
 from optseg import OptsegError, new_study, study_status
-from optseg.rating.rounds import item_sets
+from optseg.experiment.ordering import item_sets
 
 OPTIONS = ["option1", "option2", "option3", "option4"]
 
@@ -91,7 +91,7 @@ def test_a_study_file_that_notepad_saved(small_study, encoding):
 
 
 def test_a_stored_study_of_format_1_opens_whole(root, tmp_path):
-    shutil.copytree(root / "tests/rating/format_1", tmp_path / "study")
+    shutil.copytree(root / "tests/experiment/format_1", tmp_path / "study")
     status = study_status(tmp_path / "study")
     assert status.raters[["participant", "trials", "complete"]].to_numpy().tolist() == [
         [2, 7, False]

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from optseg import OptsegError, collect_study, disk, score, simulate_study, study_status
-from optseg.rating import responses
+from optseg.experiment import responses
 
 
 def read(path):
@@ -163,9 +163,9 @@ def test_a_renamed_file_is_still_its_raters(small_study, sit):
 
 
 def test_a_journal_of_format_1_opens_with_a_torn_end(root, tmp_path):
-    folder = shutil.copytree(root / "tests/rating/format_1", tmp_path / "study")
+    folder = shutil.copytree(root / "tests/experiment/format_1", tmp_path / "study")
     before = responses.read_raters(folder / "data")[0].rows
     shutil.rmtree(folder / "data")
-    shutil.copytree(root / "tests/rating/journal_1", folder / "data-journal")
+    shutil.copytree(root / "tests/experiment/journal_1", folder / "data-journal")
     study_status(folder)
     assert responses.read_raters(folder / "data")[0].rows.equals(before) and only_file(folder)

@@ -7,14 +7,14 @@ import tomlkit
 from jinja2 import StrictUndefined, Template
 
 from optseg.errors import OptsegError, check_choice, check_seed
+from optseg.experiment.design import load_design
+from optseg.experiment.settings import TASKS
+from optseg.experiment.study import items_by_type, load_study
 from optseg.features.catalogue import LANGUAGES
 from optseg.features.items import Items
 from optseg.features.pictures import holds_files, passed_over
 from optseg.output import PathLike, result_folder
 from optseg.pictures.copies import FILE_COLUMN
-from optseg.rating.design import load_design
-from optseg.rating.settings import TASKS
-from optseg.rating.study import items_by_type, load_study
 from optseg.tables import Reader, Sheets, TableLike, write_table
 from optseg.tables.write import copy_bytes
 

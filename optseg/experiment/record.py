@@ -11,8 +11,8 @@ from filelock import FileLock, Timeout
 
 from optseg.disk import write_durably
 from optseg.errors import OptsegError
-from optseg.rating import journal, responses
-from optseg.rating.responses import Rater
+from optseg.experiment import journal, responses
+from optseg.experiment.responses import Rater
 from optseg.tables import numbers
 from optseg.tables.write import csv_line
 

@@ -19,7 +19,9 @@ import pytest
 from PIL import Image, ImageChops, ImageGrab, ImageOps
 
 from optseg import new_study, set_study
-from optseg.rating.controls import (
+from optseg.experiment.design import load_design
+from optseg.experiment.responses import read_raters
+from optseg.experiment.runners.controls import (
     NEXT,
     Box,
     choice_box,
@@ -28,10 +30,8 @@ from optseg.rating.controls import (
     option_boxes,
     point_box,
 )
-from optseg.rating.design import load_design
-from optseg.rating.lettering import letter
-from optseg.rating.responses import read_raters
-from optseg.rating.study import load_study
+from optseg.experiment.runners.lettering import letter
+from optseg.experiment.study import load_study
 
 pytestmark = pytest.mark.skipif(
     not (shutil.which("Xvfb") and shutil.which("xdotool") and find_spec("psychopy")),

@@ -6,12 +6,12 @@ from itertools import groupby
 import pandas as pd
 
 from optseg.errors import counted, remarks
+from optseg.experiment import record
+from optseg.experiment.design import load_design
+from optseg.experiment.responses import Rater, Responses
+from optseg.experiment.runners.fonts import check_texts
+from optseg.experiment.study import Study, load_study
 from optseg.output import PathLike
-from optseg.rating import record
-from optseg.rating.design import load_design
-from optseg.rating.fonts import check_texts
-from optseg.rating.responses import Rater, Responses
-from optseg.rating.study import Study, load_study
 
 
 @dataclass(repr=False)

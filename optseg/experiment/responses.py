@@ -12,7 +12,7 @@ import pandas as pd
 
 from optseg.disk import patiently
 from optseg.errors import OptsegError
-from optseg.rating import journal
+from optseg.experiment import journal
 from optseg.tables import Hints, Table, numbers
 from optseg.tables.parse import parse_table
 from optseg.tables.write import csv_line

@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 
 from optseg import new_study
-from optseg.rating.prompts import Answer, Stopped
-from optseg.rating.run import run_on
+from optseg.experiment.prompts import Answer, Stopped
+from optseg.experiment.run import run_on
 
 ITEMS = [
     "Annemarije",

@@ -8,10 +8,10 @@ import pandas as pd
 import pytest
 
 from optseg import OptsegError, collect_study, set_study, simulate_study, study_status
-from optseg.rating import record, responses
-from optseg.rating.controls import Press, Selection, choice_box
-from optseg.rating.prompts import Prompt
-from optseg.rating.study import load_study
+from optseg.experiment import record, responses
+from optseg.experiment.prompts import Prompt
+from optseg.experiment.runners.controls import Press, Selection, choice_box
+from optseg.experiment.study import load_study
 
 
 def rows(folder):

@@ -12,11 +12,11 @@ from pathlib import Path
 import pandas as pd
 
 from optseg.errors import OptsegError, counted, listing, unknown
+from optseg.experiment.settings import FORMAT, Settings, TaskTexts
 from optseg.features.items import Items
 from optseg.features.pictures import Pictures
 from optseg.output import PathLike
 from optseg.pictures.folder import is_picture, locate
-from optseg.rating.settings import FORMAT, Settings, TaskTexts
 from optseg.tables import Hints, Table, name_key, read_kept
 from optseg.toml_files import read_toml, toml_path
 

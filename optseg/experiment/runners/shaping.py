@@ -11,7 +11,7 @@ import bidi
 import regex
 import uharfbuzz as hb
 
-from optseg.rating.typefaces import EM, Family, draws, pieces
+from optseg.experiment.runners.typefaces import EM, Family, draws, pieces
 
 _LEFT_TO_RIGHT_MARK = "\u200e"
 _LETTER = regex.compile(r"\X")  # with its marks

@@ -1,0 +1,1 @@
+"""Experiments: the study file, its trials, and the responses on disk."""

@@ -1,1 +1,0 @@
-"""Rating experiments: the study file, its trials, and the responses on disk."""
