@@ -21,9 +21,9 @@ import pandas as pd
 from common import show
 
 import optseg
-from optseg.experiment.prompts import Answer
 from optseg.experiment.responses import read_responses
 from optseg.experiment.run import run_on
+from optseg.experiment.timeline import Answer, Screen
 
 
 class Rater:
@@ -32,14 +32,11 @@ class Rater:
     def __init__(self, pipe: int, serial: int) -> None:
         self.pipe, self.serial = pipe, serial
 
-    def choose(self, text: str, options: list[str]) -> int:
-        os.write(self.pipe, b"seen\n")
-        return 0
-
-    def type_in(self, text: str) -> str:
-        return ""
-
-    def ask(self, prompt: object) -> Answer:
+    def show(self, screen: Screen) -> Answer:
+        if "trial" not in screen:
+            os.write(self.pipe, b"seen\n")
+            slots = screen["response"].get("slots")
+            return Answer((slots[0][0]["value"] if slots else "",), 1, 1)
         self.serial += 1
         os.write(self.pipe, f"seen\n{self.serial}\n".encode())
         return Answer((0, 1), self.serial, 1)

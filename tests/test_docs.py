@@ -13,24 +13,21 @@ import pytest
 import optseg
 from optseg.cli import app
 from optseg.experiment import run as running
-from optseg.experiment.prompts import Answer
+from optseg.experiment.timeline import Answer
 
 
 class Person:
     frame_rate, versions, rng = 60.0, "scripted", random.Random(0)
 
-    def choose(self, text, options):
-        return 0
-
-    def type_in(self, text):
-        return ""
-
-    def ask(self, prompt):
-        asked = [
-            prompt.items.index(w)
-            for w in re.findall("“(.+?)”", prompt.question)
-            if w in prompt.items
-        ]
+    def show(self, screen):
+        if "trial" not in screen:
+            slots = screen["response"].get("slots")
+            return Answer((slots[0][0]["value"] if slots else "",), 1, 1)
+        items, (question,) = (
+            [e.get("item") or e["text"] for e in screen["elements"] if e.get("role") == role]
+            for role in ("item", "question")
+        )
+        asked = [items.index(w) for w in re.findall("“(.+?)”", question) if w in items]
         return Answer(tuple(asked or self.rng.sample(range(4), 2)), self.rng.uniform(4, 6), 1)
 
 

@@ -11,7 +11,7 @@ from optseg.disk import whole_file
 from optseg.errors import OptsegError
 from optseg.experiment.design import check_unchanged, load_design
 from optseg.experiment.responses import read_raters
-from optseg.experiment.settings import FORMAT, Settings
+from optseg.experiment.settings import FORMAT, settings_model
 from optseg.experiment.study import load_study, study_of
 from optseg.manifest import amend_manifest
 from optseg.output import PathLike
@@ -52,7 +52,7 @@ def set_study(
         _share_out(document, names)
 
     text = tomlkit.dumps(document)
-    study = study_of(path, parse_toml(path, text, Settings, FORMAT))
+    study = study_of(path, parse_toml(path, text, settings_model(), FORMAT))
     check_unchanged(study, raters)
     with whole_file(path) as partial:
         partial.write_bytes(text.encode())

@@ -40,7 +40,7 @@ def _block_orders(types: list[str]) -> list[list[str]]:
 
 
 def make_design(study: Study) -> pd.DataFrame:
-    s, size = study.settings, study.set_size
+    s, size = study.settings, study.task.set_size
     attributes = [attribute.name for attribute in s.attributes]
     streams = {
         (kind, name): item_sets(
@@ -89,12 +89,10 @@ def make_design(study: Study) -> pd.DataFrame:
 
 def _attention_check(study: Study, rng: random.Random) -> list[str]:
     """The answer to ask for, and the words to show."""
-    s = study.settings
-    words = shuffled(s.texts.check_words, rng)[: study.set_size]
-    choices = {"best-worst": [0, 1, 2, 3], "slider": [0, 100]}.get(
-        s.task, range(1, s.likert_points + 1)
-    )
-    return [" ".join(map(str, shuffled(list(choices), rng)[: 1 + (study.set_size > 1)])), *words]
+    task = study.task
+    words = shuffled(study.settings.texts.check_words, rng)[: task.set_size]
+    asked = shuffled(list(task.check_values()), rng)[: len(task.answer_columns)]
+    return [" ".join(map(str, asked)), *words]
 
 
 @dataclass(frozen=True)

@@ -6,10 +6,10 @@ from pathlib import Path
 import tomlkit
 from jinja2 import StrictUndefined, Template
 
-from optseg.errors import OptsegError, check_choice, check_seed
+from optseg.errors import OptsegError, check_choice, check_seed, listing
 from optseg.experiment.design import load_design
-from optseg.experiment.settings import TASKS
 from optseg.experiment.study import items_by_type, load_study
+from optseg.experiment.tasks import all_tasks
 from optseg.features.catalogue import LANGUAGES
 from optseg.features.items import Items
 from optseg.features.pictures import holds_files, passed_over
@@ -33,22 +33,27 @@ def new_study(
 ) -> Path:
     """Write study.toml, the items, the trial design and run.py. No study is ever overwritten."""
     check_choice("language", language, list(LANGUAGES))
-    check_choice("task", task, TASKS)
+    check_choice("task", task, list(tasks := all_tasks()))
     folder, reader = Path(folder).expanduser(), Reader(sheet)
     if folder.is_dir() and any(folder.iterdir()):
         raise OptsegError(f"{folder} is not empty. Choose another name.")
     table = reader.read(WORKED / f"items_{language}.csv" if items is None else items, [id])
     files, blocks_by = reader.files(), table.find_first(["item_type"])
     by_type = items_by_type(table, id, blocks_by)
-    size = 4 if task == "best-worst" else 1
+    size = tasks[task].set_size
     if (fewest := min(map(len, by_type.values()))) < size:
-        raise OptsegError(f"Best-worst needs four items of each type, and one has {fewest}.")
+        needed = ("one item", "two items", "three items", "four items")[size - 1]
+        raise OptsegError(f"{task.capitalize()} needs {needed} of each type, and one has {fewest}.")
     texts = tomlkit.parse((WORKED / "texts.toml").read_text("utf-8")).unwrap()[language]
     wording, own = texts.pop("pictures"), Items.from_table(table, id)
+    written = {name: kind for name, kind in tasks.items() if kind.place or name == task}
+    task_texts = {name: kind.texts[language] for name, kind in written.items()}
     pictures = own.need_pictures("A study") if holds_files(table, own.id) else own.pictures
     if pictures is not None:
         pictures.refuse_faults()
-        texts |= {k: texts[k] | v if isinstance(v, dict) else v for k, v in wording.items()}
+        texts |= wording
+        for name, kind in written.items():
+            task_texts[name] = task_texts[name] | kind.picture_texts.get(language, {})
     rated = {item.casefold() for own in by_type.values() for item in own}
     practice = [item for item in texts["practice_items"] if item.casefold() not in rated]
     name = "items" + "".join(Path(table.filename).suffixes[-1 - table.filename.endswith(".gz") :])
@@ -60,16 +65,19 @@ def new_study(
     ).render(
         toml=lambda value: tomlkit.item(value).as_string(),
         task=task,
+        task_names=listing(written, last="or"),
+        task_settings={key: value for kind in written.values() for key, value in kind()},
+        task_texts=task_texts,
         seed=check_seed(seed),
         items=name,
         id=id,
         pictures=pictures and FILE_COLUMN,
         blocks_by=blocks_by,
-        trials=min(16 if size == 4 else 25, fewest // size),
+        trials=min(tasks[task].usual_trials, fewest // size),
         practice=practice,
         practice_trials=5 * (len(practice) >= size),
         t=texts,
-        is_worked=items is None and task == "best-worst",
+        is_worked=items is None and tasks[task].limits_times,
     )
     with result_folder(folder, False, "study", files) as new:
         if pictures is None:

@@ -5,12 +5,14 @@ appearances differ by at most one. The stream never looks ahead, so it can be ma
 """
 
 import random
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import cache
 from itertools import permutations
+from operator import getitem
 
 # Beyond this share of all pairs, a round without a repeat is hard to find, and the count restarts.
 FULLEST = 0.55
-_ORDERS = list(permutations(range(4)))
+_count_at: Callable[[list[int], int], int] = getitem
 
 
 def shuffled(things: list, rng: random.Random) -> list:
@@ -36,7 +38,7 @@ def item_sets(n_items: int, size: int, per_person: int, rng: random.Random) -> I
             pairs += n_items * (size - 1)
             if pairs > FULLEST * n_items * (n_items - 1):
                 met, pairs = [0] * n_items, n_items * (size - 1)
-            _part_companions(line, len(left), len(left) + due, seen, met, rng)
+            _part_companions(line, size, len(left), len(left) + due, seen, met, rng)
         for start in range(0, len(line) - size + 1, size):
             members = line[start : start + size]
             for item in members:
@@ -47,30 +49,36 @@ def item_sets(n_items: int, size: int, per_person: int, rng: random.Random) -> I
 
 
 def _part_companions(
-    line: list[int], fixed: int, boundary: int, seen: set[int], met: list[int], rng: random.Random
+    line: list[int],
+    size: int,
+    fixed: int,
+    boundary: int,
+    seen: set[int],
+    met: list[int],
+    rng: random.Random,
 ) -> None:
-    """Swap items between fours until none has met before. Places before `fixed` stay as they
+    """Swap items between sets until none has met before. Places before `fixed` stay as they
     are, and those before `boundary` cannot take an item in `seen`."""
     n = len(line)
-    fours = [sum(1 << item for item in line[start : start + 4]) for start in range(0, n, 4)]
+    sets = [sum(1 << item for item in line[start : start + size]) for start in range(0, n, size)]
     for _ in range(30):
-        clashing = [a for a in range(fixed, n) if met[line[a]] & fours[a // 4]]
+        clashing = [a for a in range(fixed, n) if met[line[a]] & sets[a // size]]
         if not clashing:
             return
         for a in clashing:
             x = line[a]
-            home = fours[a // 4] ^ 1 << x
+            home = sets[a // size] ^ 1 << x
             if not (now := (met[x] & home).bit_count()):
                 continue
             best, lowest, start = None, 1, int(rng.random() * (n - fixed))
             for step in range(min(n - fixed, 400)):
                 b = fixed + (start + step) % (n - fixed)
                 y = line[b]
-                if (change := (met[y] & home).bit_count() - now) > 1 or b // 4 == a // 4:
+                if (change := (met[y] & home).bit_count() - now) > 1 or b // size == a // size:
                     continue
                 if (a < boundary and y in seen) or (b < boundary and x in seen):
                     continue
-                away = fours[b // 4] ^ 1 << y
+                away = sets[b // size] ^ 1 << y
                 change += (met[x] & away).bit_count() - (met[y] & away).bit_count()
                 if change < lowest:  # a swap that changes nothing may still open a way
                     best, lowest = b, change
@@ -78,18 +86,21 @@ def _part_companions(
                         break
             if best is not None:
                 both = 1 << x | 1 << line[best]
-                fours[a // 4] ^= both
-                fours[best // 4] ^= both
+                sets[a // size] ^= both
+                sets[best // size] ^= both
                 line[a], line[best] = line[best], x
+
+
+@cache
+def _orders(size: int) -> list[tuple[tuple[int, ...], list[int]]]:
+    """Each order of a set's members, with the place that it gives to each member."""
+    return [(own, [own.index(n) for n in range(size)]) for own in permutations(range(size))]
 
 
 def _placed(members: list[int], positions: list[list[int]]) -> list[int]:
     """The order that puts each item where it has been least."""
     counts = [positions[item] for item in members]
-    order = min(
-        _ORDERS,
-        key=lambda o: counts[o[0]][0] + counts[o[1]][1] + counts[o[2]][2] + counts[o[3]][3],
-    )
+    order, _ = min(_orders(len(members)), key=lambda own: sum(map(_count_at, counts, own[1])))
     for place, index in enumerate(order):
         counts[index][place] += 1
     return [members[index] for index in order]

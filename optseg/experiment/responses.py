@@ -13,6 +13,7 @@ import pandas as pd
 from optseg.disk import patiently
 from optseg.errors import OptsegError
 from optseg.experiment import journal
+from optseg.experiment.tasks import all_tasks
 from optseg.tables import Hints, Table, numbers
 from optseg.tables.parse import parse_table
 from optseg.tables.write import csv_line
@@ -23,10 +24,15 @@ FILE_NAME = re.compile(r"participant-(\d+)_([rs][0-9a-f]{8})")
 _NEEDED = ["participant", "rater", "trial", "trial_type", "of_trials", "mode", "format"]
 _NEEDED += ["design"]  # the last of optseg's columns, so a row that lacks it was cut off
 _DECIMALS = {"rt": 4, "rt_first": 4, "frame_rate": 1}
-# What scores are made from. The rest, such as age, is the user's to correct or remove.
-_ANSWERS = re.compile(
-    r"trial|trial_type|attribute|item|item_type|option\d|best|worst|rating|rt|passed"
-)
+# With the answers, what scores are made from. The rest, such as age, is the user's to change.
+_TRIAL = re.compile(r"trial|trial_type|attribute|item|item_type|option\d|rt|passed")
+
+
+def _answer_columns(rows: pd.DataFrame) -> list[str]:
+    """Those of the task that the rows name, or of every task if that column was removed."""
+    tasks, named = all_tasks(), rows["task"].iloc[0] if "task" in rows else ""
+    own = [tasks[named]] if named in tasks else tasks.values()
+    return [column for column in rows if any(column in task.answer_columns for task in own)]
 
 
 @dataclass(frozen=True)
@@ -67,7 +73,7 @@ class Rater:
 
     def continues(self, other: "Rater") -> bool:
         """Whether this is `other`, or `other` with more trials."""
-        answers = [c for c in ("trial", "best", "worst", "rating") if c in self.rows]
+        answers = ["trial", *_answer_columns(self.rows)]
         mine = self.rows[answers][: len(other.rows)].to_numpy().tolist()
         return mine == other.rows[answers].to_numpy().tolist()
 
@@ -178,10 +184,8 @@ def _reconciled(kept: Rater, path: Path, file: Rater | OptsegError | None) -> Ra
         if file is None:
             return Rater(path, kept.rows, BEHIND if path.exists() else MISSING)
         return Rater(path, kept.rows, REORDERED if isinstance(file, Reordered) else UNREADABLE)
-    shared, answers = (
-        min(len(kept.rows), len(file.rows)),
-        list(filter(_ANSWERS.fullmatch, kept.rows)),
-    )
+    shared = min(len(kept.rows), len(file.rows))
+    answers = [*filter(_TRIAL.fullmatch, kept.rows), *_answer_columns(kept.rows)]
     theirs = file.rows.reindex(columns=[*answers, "design"])[:shared].to_numpy().tolist()
     is_same = theirs == kept.rows[[*answers, "design"]][:shared].to_numpy().tolist()
     rows = pd.concat([kept.rows, file.rows[shared:].reindex(columns=kept.rows.columns)]).fillna("")

@@ -9,15 +9,16 @@ from dataclasses import replace
 from optseg.errors import OptsegError, listing, require
 from optseg.experiment import record, responses
 from optseg.experiment.design import Design, Trial, load_design, set_apart_misfits
-from optseg.experiment.prompts import Screen, Stopped
 from optseg.experiment.responses import Rater
+from optseg.experiment.screens import choice, typed_question
 from optseg.experiment.session import Session, conduct
 from optseg.experiment.status import check_study
 from optseg.experiment.study import Study, load_study
+from optseg.experiment.timeline import Runner, Stopped
 from optseg.output import PathLike
 from optseg.progress import say
 
-Opener = Callable[[Study, bool], AbstractContextManager[Screen]]  # the flag asks for a small window
+Opener = Callable[[Study, bool], AbstractContextManager[Runner]]  # the flag asks for a small window
 
 
 def run_study(
@@ -35,12 +36,12 @@ def run_study(
     return run_on(_open_window, folder, participant, pilot, machine, replacement)
 
 
-def _open_window(study: Study, small: bool) -> AbstractContextManager[Screen]:
+def _open_window(study: Study, small: bool) -> AbstractContextManager[Runner]:
     require("psychopy", "Running a study", "lab")
     say("Starting PsychoPy.")
     from optseg.experiment.runners.window import open_window
 
-    return open_window(study.settings, small)
+    return open_window(study.settings.window, study.pictures, small)
 
 
 def run_on(
@@ -59,34 +60,36 @@ def run_on(
     data = study.folder / ("pilot" if pilot else "data")
     session, is_saved = None, True
     with ExitStack() as stack, suppress(Stopped):
-        screen = None
+        runner = None
         if participant is None and not pilot:
-            screen = stack.enter_context(opener(study, False))
-            participant = screen.type_in("Experimenter: type the participant's number.")
+            runner = stack.enter_context(opener(study, False))
+            text = "Experimenter: type the participant's number."
+            (participant,) = runner.show(typed_question(study.settings, text)).values
         try:
             number = _number(
                 study, 1 if participant is None else participant, None if pilot else machine
             )
             stack.enter_context(record.sole_writer(data, number))
             earlier = [] if pilot else _earlier(design, number, replacement)
-            screen = screen or stack.enter_context(opener(study, pilot))
+            runner = runner or stack.enter_context(opener(study, pilot))
             trials = _shortened(design.trials(number)) if pilot else design.trials(number)
             mode = "pilot" if pilot else "real"
             session = Session(study, trials, number, responses.new_rater_id(), mode, machine)
             recorder = record.Recorder(data / responses.file_name(number, session.rater))
-            if (same := _same_person(screen, earlier)) is not None:
+            if (same := _same_person(study, runner, earlier)) is not None:
                 (recorder := record.recorder_of(same, study.columns)).open()
                 session.rater, session.done = same.id, len(same.rows)
                 session.about = {q.name: recorder.rows[0][q.name] for q in study.settings.questions}
             try:
-                if not conduct(session, screen, recorder.save):
+                if not conduct(session, runner, recorder.save):
                     return "The participant declined. Nothing was stored."
             finally:
                 is_saved = recorder.finish()
         except OptsegError as error:
-            if screen is not None:
+            if runner is not None:
                 with suppress(Stopped):
-                    screen.choose(f"Please call the experimenter.\n\n{error}", ["OK"])
+                    text = f"Please call the experimenter.\n\n{error}"
+                    runner.show(choice(study.settings, text, ["OK"]))
             raise
     if session is None or session.done == 0:
         return "Stopped before the first answer. Nothing was stored."
@@ -148,7 +151,7 @@ def _earlier(design: Design, number: int, replacement: bool) -> list[Rater]:
     return [rater for rater in reversed(raters) if not rater.is_complete][:3]
 
 
-def _same_person(screen: Screen, earlier: list[Rater]) -> Rater | None:
+def _same_person(study: Study, runner: Runner, earlier: list[Rater]) -> Rater | None:
     if not earlier:
         return None
     options = [
@@ -157,7 +160,8 @@ def _same_person(screen: Screen, earlier: list[Rater]) -> Rater | None:
         for rater in earlier
     ]
     text = f"Experimenter: participant {earlier[0].participant} has begun before. Who is this?"
-    return [*earlier, None][screen.choose(text, [*options, "A replacement: start at consent"])]
+    asked = choice(study.settings, text, [*options, "A replacement: start at consent"])
+    return [*earlier, None][runner.show(asked).values[0]]
 
 
 def _shortened(trials: list[Trial]) -> list[Trial]:

@@ -3,14 +3,16 @@
 import platform
 import re
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 
 from optseg import __version__
 from optseg.experiment.design import Trial
-from optseg.experiment.prompts import Answer, Screen, passes, prompt_for
 from optseg.experiment.responses import FORMAT
+from optseg.experiment.screens import Prompt, choice, typed_question
+from optseg.experiment.settings import Settings
 from optseg.experiment.study import Study
+from optseg.experiment.timeline import Answer, Runner, Screen, play
 
 Row = dict[str, object]
 
@@ -27,18 +29,16 @@ class Session:
     about: dict[str, str] = field(default_factory=dict)  # the answers to the questions
 
     def row(self, trial: Trial, answer: Answer, frame_rate: float | None, versions: str) -> Row:
-        task = self.study.settings.task
+        task = self.study.task
         row: Row = dict.fromkeys(self.study.columns)
         row |= {"participant": self.participant, "rater": self.rater, "trial": trial.number}
         row |= {"trial_type": trial.trial_type, "block": trial.block}
         row |= {"item_type": trial.item_type, "attribute": trial.attribute}
         row |= dict(zip(self.study.shown_columns, trial.items, strict=True)) | self.about
-        if task == "best-worst":
-            row["best"], row["worst"] = (trial.items[place] for place in answer.values)
-        else:
-            row["rating"] = answer.values[0]
+        row |= dict(zip(task.answer_columns, task.cells(trial.items, answer.values), strict=True))
         if trial.expected:
-            row["passed"] = int(passes(trial, answer, task))
+            pairs = zip(trial.expected, answer.values, strict=True)
+            row["passed"] = int(all(abs(a - b) <= task.check_slack for a, b in pairs))
         system = f"Python {platform.python_version()} {platform.system()}"
         return row | {
             "rt": f"{answer.rt:.4f}",
@@ -46,7 +46,7 @@ class Session:
             "of_trials": len(self.trials),
             "time": datetime.now().astimezone().isoformat(timespec="milliseconds"),
             "mode": self.mode,
-            "task": task,
+            "task": self.study.settings.task,
             "machine": self.machine,
             "versions": f"optseg {__version__} {versions} {system}",
             "frame_rate": frame_rate,
@@ -55,51 +55,72 @@ class Session:
         }
 
 
-def _read(screen: Screen, text: str, last_options: list[str], next: str) -> int:
-    """A line of three hyphens starts a new page."""
-    *pages, last = re.split(r"\n\s*---+\s*\n", text)
-    for page in pages:
-        screen.choose(page, [next])
-    return screen.choose(last, last_options)
-
-
-def conduct(session: Session, screen: Screen, save: Callable[[Row], None]) -> bool:
+def conduct(session: Session, runner: Runner, save: Callable[[Row], None]) -> bool:
     """Whether the person took part. `save` must not return before the row is safe."""
-    s = session.study.settings
-    texts = s.texts
 
-    def show(text: str) -> None:
-        _read(screen, text, [texts.next], texts.next)
+    def keep(screen: Screen, answer: Answer) -> None:
+        if "question" in screen:
+            session.about[screen["question"]] = answer.values[0]
+        elif "trial" in screen:
+            trial = session.trials[screen["trial"] - 1]
+            save(session.row(trial, answer, runner.frame_rate, runner.versions))
+            session.done += 1
 
-    if session.done == 0:
-        if _read(screen, texts.consent, [texts.agree, texts.decline], texts.next) != 0:
-            show(texts.declined)
-            return False
-        for question in s.questions:
-            if question.options:
-                choice = screen.choose(question.text, [*question.options, texts.skip])
-                session.about[question.name] = [*question.options, ""][choice]
-            else:
-                session.about[question.name] = screen.type_in(question.text)
-    show(session.study.task_texts.instructions)
+    return play(timeline_of(session.study, session.trials, session.done), runner, keep)
 
+
+def timeline_of(study: Study, trials: list[Trial], done: int = 0) -> list[Screen]:
+    """From consent to thanks. For someone who resumes, it starts at the instructions."""
+    s, texts, pictures = study.settings, study.settings.texts, frozenset(study.pictures)
+    timeline = ([] if done else _welcome(s)) + _pages(s, study.task_texts.instructions)
     block, since_break = None, 0
-    for trial in session.trials[session.done :]:
+    for at, trial in enumerate(trials[done:], done):
+        # A break is no use if the block's own is about to follow.
+        goes_on = at + 2 < len(trials) and trials[at + 2].block == trial.block
         if trial.block != block and not block:
-            show(texts.start if trial.block else texts.practice)
-        elif trial.block != block or (
-            since_break == s.break_every > 0 and _goes_on(session, trial)
-        ):
-            show(texts.pause)
+            timeline += _pages(s, texts.start if trial.block else texts.practice)
+        elif trial.block != block or (since_break == s.break_every > 0 and goes_on):
+            timeline += _pages(s, texts.pause)
             since_break = 0
         block, since_break = trial.block, since_break + (trial.trial_type == "main")
-        answer = screen.ask(prompt_for(session.study, trial, session.done / len(session.trials)))
-        save(session.row(trial, answer, screen.frame_rate, screen.versions))
-        session.done += 1
-    show(texts.thanks)
-    return True
+        timeline += study.task.screens(_prompt(study, trial, at / len(trials), pictures))
+        timeline[-1]["trial"] = trial.number
+    return timeline + _pages(s, texts.thanks)
 
 
-def _goes_on(session: Session, trial: Trial) -> bool:
-    """A break is no use if the block's own is about to follow."""
-    return sum(t.block == trial.block for t in session.trials[session.done :]) > 2
+def _pages(s: Settings, text: str, *last_options: str) -> list[Screen]:
+    """A line of three hyphens starts a new page."""
+    *pages, last = re.split(r"\n\s*---+\s*\n", text)
+    onward = [s.texts.next]
+    return [
+        *(choice(s, page, onward) for page in pages),
+        choice(s, last, [*last_options] or onward),
+    ]
+
+
+def _welcome(s: Settings) -> list[Screen]:
+    """The consent form, and the questions about the person."""
+    timeline = _pages(s, s.texts.consent, s.texts.agree, s.texts.decline)
+    timeline[-1]["instead"] = {"values": [1], "screens": _pages(s, s.texts.declined)}
+    for own in s.questions:
+        if own.options:
+            asked = choice(s, own.text, [*own.options, s.texts.skip], [*own.options, ""])
+        else:
+            asked = typed_question(s, own.text)
+        timeline.append(asked | {"question": own.name})
+    return timeline
+
+
+def _prompt(study: Study, trial: Trial, progress: float, pictures: frozenset[str]) -> Prompt:
+    s, task, texts = study.settings, study.task, study.task_texts
+    heading, low, high, question = s.texts.attention, texts.low, texts.high, texts.check
+    if trial.trial_type != "attention":
+        own = next(a for a in s.attributes if a.name == trial.attribute)
+        heading, low, high = own.label, own.low or low, own.high or high
+        question = (own.question or texts.question).replace("{label}", own.label)
+    prompt = Prompt(s, heading, question, trial.items, low, high, progress, pictures)
+    if trial.expected:
+        fills = task.check_fills(prompt, trial.expected)
+        for name, fill in zip(task.check_fields, fills, strict=True):
+            question = question.replace(f"{{{name}}}", str(fill))
+    return replace(prompt, question=question)

@@ -1,20 +1,22 @@
 """What study.toml may hold. Its names and defaults are the study format."""
 
-from typing import Annotated, Literal
+from functools import cache
+from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, StringConstraints
+from pydantic import BaseModel, ConfigDict, Field, StringConstraints, create_model
+
+from optseg.experiment.tasks import all_tasks
 
 FORMAT = 1
-TASKS = ("best-worst", "slider", "likert")
 MOST_PARTICIPANTS = 5000
 Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 
 
-class _Part(BaseModel):
+class Part(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True)
 
 
-class Attribute(_Part):
+class Attribute(Part):
     name: Text  # in the data
     label: Text  # on the screen
     reverse_as: Text | None = None  # its scores are turned round, and given this name
@@ -23,13 +25,13 @@ class Attribute(_Part):
     high: Text | None = None
 
 
-class Question(_Part):
+class Question(Part):
     name: Annotated[str, StringConstraints(pattern=r"^[A-Za-z]\w*$")]
     text: Text
     options: list[Text] = Field([], max_length=7)
 
 
-class TaskTexts(_Part):
+class TaskTexts(Part):
     instructions: Text
     question: Text
     low: Text
@@ -37,7 +39,7 @@ class TaskTexts(_Part):
     check: Text
 
 
-class Texts(_Part):
+class Texts(Part):
     consent: Text
     agree: Text
     decline: Text
@@ -50,28 +52,27 @@ class Texts(_Part):
     thanks: Text
     attention: Text
     check_words: list[Text] = Field(min_length=4, max_length=4)
-    best_worst: TaskTexts | None = Field(None, alias="best-worst")
-    slider: TaskTexts | None = None
-    likert: TaskTexts | None = None
 
 
-class Window(_Part):
+class Window(Part):
     fullscreen: bool = True
     screen: int = Field(default=1, ge=1)
     font: Text = "Arial"
     blank_ms: int = Field(default=400, ge=0, le=10_000)
 
 
-class Scoring(_Part):
+class Scoring(Part):
     failed_checks_allowed: int = Field(default=0, ge=0)
     min_rt: float | None = Field(default=None, ge=0)
     max_rt_sd: float | None = Field(default=None, gt=0)
     count_unfinished: bool = True
 
 
-class Settings(_Part):
+class Settings(Part):
+    """What all studies have. `settings_model` adds what the tasks bring."""
+
     format: int
-    task: Literal["best-worst", "slider", "likert"]
+    task: str
     seed: int = Field(ge=0)
     participants: int = Field(ge=1, le=MOST_PARTICIPANTS)
     items: Text
@@ -80,7 +81,6 @@ class Settings(_Part):
     pictures: Text | None = None
     blocks_by: Text | None = None
     trials_per_attribute: int = Field(ge=1)
-    likert_points: int = Field(7, ge=2, le=9)
     break_every: int = Field(0, ge=0)
     practice_trials: int = Field(0, ge=0, le=100)
     practice_items: list[Text] = []
@@ -90,3 +90,21 @@ class Settings(_Part):
     attributes: list[Attribute] = Field(min_length=1)
     questions: list[Question] = []
     texts: Texts
+
+
+def settings_model() -> type[Settings]:
+    """A study.toml may hold any task's settings and texts, so that its task can be changed."""
+    return _model_with(tuple(all_tasks().items()))
+
+
+@cache
+def _model_with(tasks: tuple[tuple[str, type[Part]], ...]) -> type[Settings]:
+    sections: dict[str, Any] = {name: (TaskTexts | None, None) for name, _ in tasks}
+    fields: dict[str, Any] = {
+        key: (field.annotation, field)
+        for _, own in tasks
+        for key, field in own.model_fields.items()
+    }
+    fields["task"] = Literal[tuple(sections)], ...
+    fields["texts"] = create_model("Texts", __base__=Texts, **sections), ...
+    return create_model("Settings", __base__=Settings, **fields)

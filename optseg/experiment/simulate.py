@@ -9,9 +9,9 @@ import pandas as pd
 from optseg.errors import OptsegError, check_seed
 from optseg.experiment import responses
 from optseg.experiment.design import load_design
-from optseg.experiment.prompts import Answer
 from optseg.experiment.session import Session
 from optseg.experiment.study import load_study
+from optseg.experiment.timeline import Answer
 from optseg.output import PathLike, result_folder
 from optseg.progress import progress_bar
 from optseg.tables import write_table
@@ -28,8 +28,8 @@ def simulate_study(
 ) -> Path:
     """Write simulated raters to the study's folder `simulated`, with the scores behind them.
 
-    Each item has a normal true score on each attribute. Best-worst choices follow a rank-ordered
-    logit; ratings add a rater's bias and noise.
+    Each item has a normal true score on each attribute. The study's task turns those, a
+    rater's bias and noise into answers.
     """
     study = load_study(folder)
     s, out = study.settings, study.folder / "simulated"
@@ -56,7 +56,7 @@ def simulate_study(
                 scores = np.array(
                     [truth.get((i, trial.item_type, trial.attribute), 0) for i in trial.items]
                 )
-                given = made_up_values(s.task, s.likert_points, scores[None], bias, rng)[0]
+                given = study.task.simulate(scores[None], bias, rng)[0]
                 values = trial.expected or tuple(given.tolist())
                 rt = rng.lognormal(np.log(7), 0.3)
                 rows.append(session.row(trial, Answer(values, rt, rt / 2), None, "simulated"))
@@ -66,15 +66,3 @@ def simulate_study(
         table = pd.DataFrame(keys, columns=["item", "item_type", "attribute"])
         write_table(table.assign(true_score=list(truth.values())), new / "true_scores.csv")
     return out
-
-
-def made_up_values(
-    task: str, points: int, scores: np.ndarray, bias: np.ndarray, rng: np.random.Generator
-) -> np.ndarray:
-    """For trials x items of true scores: the places of the best and the worst, or the rating."""
-    if task == "best-worst":
-        felt = scores + rng.gumbel(size=scores.shape)
-        return np.column_stack([felt.argmax(axis=1), felt.argmin(axis=1)])
-    low, high = (0, 100) if task == "slider" else (1, points)
-    share = np.clip(0.5 + (rng.normal(scores) + bias[:, None]) / 7, 0, 1)
-    return np.rint(low + share * (high - low)).astype(np.int64)

@@ -12,7 +12,9 @@ from pathlib import Path
 import pandas as pd
 
 from optseg.errors import OptsegError, counted, listing, unknown
-from optseg.experiment.settings import FORMAT, Settings, TaskTexts
+from optseg.experiment.settings import FORMAT, Settings, TaskTexts, settings_model
+from optseg.experiment.task import Task
+from optseg.experiment.tasks import all_tasks
 from optseg.features.items import Items
 from optseg.features.pictures import Pictures
 from optseg.output import PathLike
@@ -22,11 +24,6 @@ from optseg.toml_files import read_toml, toml_path
 
 MOST_TRIALS, LONGEST_ITEM = 1_000_000, 300
 KIND_COLUMNS = ("lexicality", "kind", "type")  # these go with the items into their scores
-_PLACEHOLDERS = {
-    "best-worst": {"best", "worst"},
-    "slider": {"end"},
-    "likert": {"point"},
-}
 COLUMNS_BEFORE = ["participant", "rater", "trial", "trial_type", "block", "item_type", "attribute"]
 COLUMNS_AFTER = [
     "of_trials",
@@ -55,32 +52,27 @@ class Study:
         """The attributes whose scores are turned round, and their new names."""
         return {own.name: own.reverse_as for own in self.settings.attributes if own.reverse_as}
 
-    @property
-    def set_size(self) -> int:
-        return 4 if self.settings.task == "best-worst" else 1
-
-    @property
-    def scale(self) -> tuple[int, int] | None:
-        """The lowest and the highest rating."""
-        return {"slider": (0, 100), "likert": (1, self.settings.likert_points)}.get(
-            self.settings.task
-        )
+    @cached_property
+    def task(self) -> Task:
+        kind = all_tasks()[self.settings.task]
+        return kind(**{key: getattr(self.settings, key) for key in kind.model_fields})
 
     @property
     def task_texts(self) -> TaskTexts:
-        texts = getattr(self.settings.texts, self.settings.task.replace("-", "_"))
+        texts = getattr(self.settings.texts, self.settings.task)
         if texts is None:
             raise OptsegError(f"study.toml needs the section [texts.{self.settings.task}].")
         return texts
 
     @property
     def shown_columns(self) -> list[str]:
-        return [f"option{n}" for n in (1, 2, 3, 4)] if self.set_size == 4 else ["item"]
+        size = self.task.set_size
+        return [f"option{n + 1}" for n in range(size)] if size > 1 else ["item"]
 
     @property
     def columns(self) -> list[str]:
         """Those of a response file."""
-        answers = ["best", "worst"] if self.set_size == 4 else ["rating"]
+        answers = list(self.task.answer_columns)
         answers += ["rt", "rt_first", "passed", *(q.name for q in self.settings.questions)]
         return COLUMNS_BEFORE + self.shown_columns + answers + COLUMNS_AFTER
 
@@ -100,8 +92,9 @@ class Study:
         """Of all that decides what a response means. More participants, or a mended typing error
         in the consent form, leave it alone."""
         s, texts = self.settings, self.task_texts
+        own = self.task.model_dump(mode="json").values()  # format 1 has a 0 if there are none
         parts = [
-            [s.task, s.seed, s.trials_per_attribute, s.likert_points * (s.task == "likert")],
+            [s.task, s.seed, s.trials_per_attribute, *(own or [0])],
             [[a.name, a.label, a.question, a.low, a.high] for a in s.attributes],
             [texts.question, texts.low, texts.high, s.practice_trials, s.practice_items],
             [[question.name for question in s.questions], list(self.items.items())],
@@ -130,7 +123,7 @@ def items_by_type(table: Table, id: str | None, blocks_by: str | None) -> dict[s
 
 def load_study(folder: PathLike) -> Study:
     path = toml_path(folder, "study.toml")
-    return study_of(path, read_toml(path, Settings, FORMAT))
+    return study_of(path, read_toml(path, settings_model(), FORMAT))
 
 
 def study_of(path: Path, settings: Settings) -> Study:
@@ -168,7 +161,7 @@ def _pictures(table: Table, settings: Settings, folder: Path) -> tuple[dict[str,
 
 
 def _faults(study: Study) -> list[str]:
-    s, size, faults = study.settings, study.set_size, []
+    s, size, faults = study.settings, study.task.set_size, []
     for item_type, items in study.items.items():
         if size * s.trials_per_attribute > len(items):
             faults.append(
@@ -195,7 +188,7 @@ def _faults(study: Study) -> list[str]:
         ]
 
     texts = study.task_texts
-    if set(re.findall(r"{(\w*)}", texts.check)) != (wanted := _PLACEHOLDERS[s.task]):
+    if set(re.findall(r"{(\w*)}", texts.check)) != (wanted := set(study.task.check_fields)):
         faults.append(
             f"texts.{s.task}.check must hold {listing(sorted(f'{{{w}}}' for w in wanted))}."
         )

@@ -9,7 +9,7 @@ import pandas as pd
 from optseg.arguments import Sizes, sizes_of, split_commas
 from optseg.errors import OptsegError, check_seed
 from optseg.experiment.design import load_design
-from optseg.experiment.simulate import RATER_SD, made_up_values
+from optseg.experiment.simulate import RATER_SD
 from optseg.experiment.study import load_study
 from optseg.output import PathLike, result_folder
 from optseg.tables import write_table
@@ -91,10 +91,7 @@ def expected_reliability(
         shown = names.get_indexer(own[study.shown_columns].to_numpy().ravel()).reshape(len(own), -1)
         for sd in np.repeat(ITEM_SDS, RUNS):
             truth, bias = rng.normal(0, sd, len(names)), rng.normal(0, RATER_SD, person.max() + 1)
-            values = made_up_values(s.task, s.likert_points, truth[shown], bias[person], rng)
-            values = (
-                np.eye(4)[values[:, 0]] - np.eye(4)[values[:, 1]] if study.set_size == 4 else values
-            )
+            values = study.task.item_points(study.task.simulate(truth[shown], bias[person], rng))
             for count in counts:
                 item, value = shown[person <= count].ravel(), values[person <= count].ravel()
                 seen = np.bincount(item, minlength=len(names))

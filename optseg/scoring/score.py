@@ -51,7 +51,7 @@ def score(
     source = read_source(responses, reader, named_texts(columns, "--columns"), several(wide))
     trials, study, notes, files = source.trials, source.study, source.notes, reader.files()
     if is_rating := "rating" in trials:
-        points = replace(points, ends=points.ends or (study.scale if study else None))
+        points = replace(points, ends=points.ends or (study.task.scale if study else None))
         trials["value"] = read_ratings(trials, points, source.is_wide)
     elif scale is not None or missing is not None:
         raise OptsegError("--scale and --missing are for ratings, not for best-worst choices.")

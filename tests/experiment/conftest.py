@@ -1,12 +1,13 @@
 import re
 from contextlib import nullcontext
+from types import SimpleNamespace
 
 import pandas as pd
 import pytest
 
 from optseg import new_study
-from optseg.experiment.prompts import Answer, Stopped
 from optseg.experiment.run import run_on
+from optseg.experiment.timeline import Answer, Stopped
 
 ITEMS = [
     "Annemarije",
@@ -21,6 +22,10 @@ ITEMS = [
 ITEMS += [f"name{number}" for number in range(8)]
 
 
+def said(screen, role):
+    return [e.get("item") or e["text"] for e in screen["elements"] if e.get("role") == role]
+
+
 class Person:
     """A scripted person in place of the window. `meddles` says what happens after which trial."""
 
@@ -29,20 +34,22 @@ class Person:
     def __init__(self, stops_after=None, picks=(), values=(0, 3), meddles=()):
         self.stops_after, self.picks, self.values = stops_after, list(picks), values
         self.texts, self.prompts, self.meddles = [], [], dict(meddles)
+        self.screens = []
 
-    def choose(self, text, options):
+    def show(self, screen):
+        self.screens.append(screen)
+        response = screen["response"]
+        if response["kind"] == "text":
+            return Answer(("007" if "number" in said(screen, "text")[0] else "=Français, 2",), 1, 1)
         self.meddles.pop(len(self.prompts), lambda: None)()
-        self.texts.append(text)
-        return self.picks.pop(0) if self.picks else 0
-
-    def type_in(self, text):
-        return "007" if "number" in text else "=Français, 2"
-
-    def ask(self, prompt):
-        self.meddles.pop(len(self.prompts), lambda: None)()
+        if "trial" not in screen:
+            self.texts += said(screen, "text")
+            picked = response["slots"][0][self.picks.pop(0) if self.picks else 0]
+            return Answer((picked["value"],), 1, 1)
         if len(self.prompts) == self.stops_after:
             raise Stopped
-        self.prompts.append(prompt)
+        items, (question,) = said(screen, "item"), said(screen, "question")
+        self.prompts.append(SimpleNamespace(items=items, question=question, screen=screen))
         return Answer(self.values, 1.5, 0.5)
 
 

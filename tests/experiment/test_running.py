@@ -9,8 +9,6 @@ import pytest
 
 from optseg import OptsegError, collect_study, set_study, simulate_study, study_status
 from optseg.experiment import record, responses
-from optseg.experiment.prompts import Prompt
-from optseg.experiment.runners.controls import Press, Selection, choice_box
 from optseg.experiment.study import load_study
 
 
@@ -160,16 +158,6 @@ def test_two_machines(small_study, tmp_path, sit, person):
     sit(other := small_study(folder="other", seed=2), 2)
     with pytest.raises(OptsegError, match="have changed"):
         collect_study(home, other)
-
-
-def test_best_and_worst_must_differ():
-    selection = Selection.of(Prompt("best-worst", "", "", tuple("abcd"), "", "", 7, 0))
-    for column in (0, 1):
-        selection.apply(Press("click", 0, "", *choice_box(column, 2)[:2]))
-    assert selection.values == [None, 2] and not selection.confirmed_by(Press("key", 0, "enter"))
-    for key in "11":
-        selection.apply(Press("key", 0, key))
-    assert selection.values == [0, None]
 
 
 def test_the_commands(run):

@@ -21,17 +21,12 @@ from PIL import Image, ImageChops, ImageGrab, ImageOps
 from optseg import new_study, set_study
 from optseg.experiment.design import load_design
 from optseg.experiment.responses import read_raters
-from optseg.experiment.runners.controls import (
-    NEXT,
-    Box,
-    choice_box,
-    item_box,
-    line_box,
-    option_boxes,
-    point_box,
-)
 from optseg.experiment.runners.lettering import letter
+from optseg.experiment.screens import NEXT, line_box, option_boxes
 from optseg.experiment.study import load_study
+from optseg.experiment.tasks.best_worst import choice_box, item_box
+from optseg.experiment.tasks.likert import point_box
+from optseg.experiment.timeline import Box
 
 pytestmark = pytest.mark.skipif(
     not (shutil.which("Xvfb") and shutil.which("xdotool") and find_spec("psychopy")),

@@ -1,0 +1,56 @@
+"""A Likert scale: rate one item with one of a few numbered buttons."""
+
+from pydantic import Field
+
+from optseg.experiment.screens import Prompt, button, line_box, rating
+from optseg.experiment.task import Task
+from optseg.experiment.timeline import Box, Screen, target
+
+TEXTS = {
+    "en": {
+        "instructions": "Click on a number to give your answer, and then click Next.\n\n"
+        "With the keyboard, type the number and press Enter.\n",
+        "question": "How {label} does this sound?",
+        "low": "not at all",
+        "high": "extremely",
+        "check": "Choose {point}.",
+    },
+    "nl": {
+        "instructions": "Klik op een cijfer om te antwoorden, en klik dan op Verder.\n\n"
+        "Met het toetsenbord: typ het cijfer en druk op Enter.\n",
+        "question": "Hoe {label} klinkt dit?",
+        "low": "helemaal niet",
+        "high": "heel erg",
+        "check": "Kies {point}.",
+    },
+}
+PICTURE_TEXTS = {
+    "en": {"question": "How {label} does this look?"},
+    "nl": {"question": "Hoe {label} ziet dit eruit?"},
+}
+
+
+def point_box(point: int, points: int, pictures: bool = False) -> Box:
+    return Box((point - (points + 1) / 2) * 0.118, line_box(pictures).y, 0.1, 0.1)
+
+
+class Likert(Task):
+    likert_points: int = Field(7, ge=2, le=9)
+
+    texts, picture_texts, place = TEXTS, PICTURE_TEXTS, 3
+    check_fields = ("point",)
+
+    @property
+    def scale(self) -> tuple[int, int]:
+        return 1, self.likert_points
+
+    def screens(self, prompt: Prompt) -> list[Screen]:
+        elements, targets = [], []
+        for point in range(1, self.likert_points + 1):
+            box = point_box(point, self.likert_points, bool(prompt.pictures))
+            elements += button(str(point), box, when=[0, point])
+            targets.append(target(point, box, str(point)))
+        return [rating(prompt, elements, max(0.15, box.x), {"kind": "choice", "slots": [targets]})]
+
+
+TASK = Likert

@@ -1,0 +1,61 @@
+"""A slider: rate one item from 0 to 100, on a line that has no marker until it is clicked."""
+
+from optseg.experiment.screens import Prompt, line_box, rating
+from optseg.experiment.task import Task
+from optseg.experiment.timeline import ACCENT, INK, Box, Screen, circle, rect
+
+TEXTS = {
+    "en": {
+        "instructions": "Click on the line to give your answer, and then click Next.\n\n"
+        "With the keyboard, 1 to 9 place the marker, the arrows move it, and Enter goes on.\n",
+        "question": "How {label} does this sound?",
+        "low": "not at all",
+        "high": "extremely",
+        "check": "Put the marker all the way at “{end}”.",
+    },
+    "nl": {
+        "instructions": "Klik op de lijn om te antwoorden, en klik dan op Verder.\n\n"
+        "Met het toetsenbord: 1 tot en met 9 plaatsen de stip, de pijltjes verschuiven die, "
+        "en met Enter ga je verder.\n",
+        "question": "Hoe {label} klinkt dit?",
+        "low": "helemaal niet",
+        "high": "heel erg",
+        "check": "Zet de stip helemaal bij “{end}”.",
+    },
+}
+PICTURE_TEXTS = {
+    "en": {"question": "How {label} does this look?"},
+    "nl": {"question": "Hoe {label} ziet dit eruit?"},
+}
+
+
+class Slider(Task):
+    texts, picture_texts, place = TEXTS, PICTURE_TEXTS, 2
+    check_fields, check_slack = ("end",), 10
+
+    @property
+    def scale(self) -> tuple[int, int]:
+        return 0, 100
+
+    def screens(self, prompt: Prompt) -> list[Screen]:
+        line, (low, high) = line_box(bool(prompt.pictures)), self.scale
+        end = line.width / 2
+        elements = [
+            rect(line._replace(height=0.006), INK),
+            *(rect(Box(x, line.y, 0.004, 0.04), INK) for x in (-end, end)),
+            circle(Box(0, line.y, 0.04, 0.04), ACCENT, slides=True),
+        ]
+        response = {"kind": "line", "low": low, "high": high, "box": list(line)}
+        response["reach"] = list(line._replace(width=line.width + 0.08))
+        response["keys"] = {str(n + 1): round(high * n / 8) for n in range(9)}
+        response["steps"] = {"left": -1, "right": 1}
+        return [rating(prompt, elements, end, response)]
+
+    def check_values(self) -> tuple[int, int]:
+        return self.scale
+
+    def check_fills(self, prompt: Prompt, asked: tuple[int, ...]) -> list[str]:
+        return [prompt.high if asked[0] else prompt.low]
+
+
+TASK = Slider
