@@ -10,9 +10,9 @@ from optseg.errors import OptsegError, check_choice, check_seed, listing
 from optseg.experiment.design import load_design
 from optseg.experiment.study import items_by_type, load_study
 from optseg.experiment.tasks import all_tasks
-from optseg.features.catalogue import LANGUAGES
 from optseg.features.items import Items
 from optseg.features.pictures import holds_files, passed_over
+from optseg.languages import language_codes
 from optseg.output import PathLike, result_folder
 from optseg.pictures.copies import FILE_COLUMN
 from optseg.tables import Reader, Sheets, TableLike, write_table
@@ -32,7 +32,7 @@ def new_study(
     seed: int | None = None,
 ) -> Path:
     """Write study.toml, the items, the trial design and run.py. No study is ever overwritten."""
-    check_choice("language", language, list(LANGUAGES))
+    check_choice("language", language, language_codes())
     check_choice("task", task, list(tasks := all_tasks()))
     folder, reader = Path(folder).expanduser(), Reader(sheet)
     if folder.is_dir() and any(folder.iterdir()):
