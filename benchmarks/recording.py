@@ -63,7 +63,7 @@ def killed_run(study: Path, participant: int, serial: int, delay: float) -> tupl
 def one_rater(study: Path, rng: random.Random, tally: Counter[str]) -> None:
     stored: list[int] = []
     for serial in range(1000, 10**9, 1000):
-        delay = rng.uniform(0, 0.04) if rng.random() < 0.85 else -rng.uniform(0, 0.1)
+        delay = rng.uniform(0, 0.08) if rng.random() < 0.85 else -rng.uniform(0, 0.1)
         events, was_killed = killed_run(study, 1, serial, delay)
         given = [int(event) for event in events if event != "seen"]
         sure = given[: len(given) - (events[-1:] != ["seen"])]

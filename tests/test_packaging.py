@@ -74,7 +74,7 @@ def test_numbas_private_parts_are_used_in_one_file(root):
     [
         ("filelock", "3.12.2", "3.12.3"),
         ("nltk", "3.9", "3.9.1"),
-        ("chardet", "6.0", "7.0"),
+        ("chardet", "7.1", "7.2"),
         ("urllib3", "2.1", "2.2"),  # for read1
     ],
 )
