@@ -15,7 +15,7 @@ from common import in_new_process, need, show
 from rapidfuzz.distance import Levenshtein
 
 import optseg
-from optseg.cognates.predict import predict_words
+from optseg.stimuli.cognates.predict import predict_words
 from optseg.phonology import ipa
 
 GOLD = {"Kessler": "kessler.tsv", "IE-CoR": "iecor_subset.tsv"}

@@ -8,7 +8,7 @@ import warnings
 from common import need, show
 
 import optseg
-from optseg.tables import read_table
+from optseg.files.tables import read_table
 
 COLUMNS = {
     "letters": "Length",

@@ -10,7 +10,7 @@ import numpy as np
 from common import show
 from scipy.stats import norm
 
-from optseg.scoring import best_worst, raters, ratings
+from optseg.stats import best_worst, raters, ratings
 
 SCALES = {"Likert": (1, 7), "slider": (0, 100)}
 

@@ -10,7 +10,7 @@ import pandas as pd
 from common import in_new_process, need, show
 
 import optseg
-from optseg.tables import read_table
+from optseg.files.tables import read_table
 
 FEATURES = ["letters", "old20", "neighbours", "bigram_frequency"]
 

@@ -22,12 +22,12 @@ from common import cpu_timed, in_new_process, need, show, training_script
 
 import optseg
 from optseg.engine.sizes import shared_out
-from optseg.power.analyses import p_values
-from optseg.power.designs import BLOCKS, Design
-from optseg.power.draw import draw_effects, draw_trials, margins_of
-from optseg.power.model import SHARES, Model
-from optseg.power.runs import Simulation, Stimuli
-from optseg.tables import read_table
+from optseg.analysis.power.analyses import p_values
+from optseg.analysis.power.designs import BLOCKS, Design
+from optseg.analysis.power.draw import draw_effects, draw_trials, margins_of
+from optseg.analysis.power.model import SHARES, Model
+from optseg.analysis.power.runs import Simulation, Stimuli
+from optseg.files.tables import read_table
 
 _LMER = """
 suppressMessages(library(lmerTest)); arguments <- commandArgs(TRUE)

@@ -15,8 +15,8 @@ import pandas as pd
 from common import ROOT, cpu_timed, need, show, training_script
 from scipy.special import logit
 
-from optseg.puns.calibration import SURE
-from optseg.puns.model import Judged, PunModel, shipped, tokens_of
+from optseg.stimuli.puns.calibration import SURE
+from optseg.models.puns import Judged, PunModel, shipped, tokens_of
 
 recipe = training_script("puns")
 

@@ -20,10 +20,10 @@ import numpy as np
 import torch
 from wordfreq import zipf_frequency
 
-from optseg.progress import progress_bar
-from optseg.puns.calibration import calibrate
-from optseg.puns.model import WEIGHTS, PunModel, tokens_of
-from optseg.wordnet import wordnet
+from optseg.core.progress import progress_bar
+from optseg.stimuli.puns.calibration import calibrate
+from optseg.models.puns import WEIGHTS, PunModel, tokens_of
+from optseg.models.wordnet import wordnet
 
 FOLDS, EPOCHS, BATCH = 5, 3, 16
 RATE = 5e-4  # at twice this, a run may diverge

@@ -13,9 +13,9 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from optseg.power.model import SHARES
-from optseg.power.pilot import reml
-from optseg.power.shares import REACTION_TIMES_FILE
+from optseg.analysis.power.model import SHARES
+from optseg.analysis.power.pilot import reml
+from optseg.analysis.power.shares import REACTION_TIMES_FILE
 
 FASTEST, MOST_SDS = 200, 3  # the usual trimming: in ms, and from a participant's mean
 

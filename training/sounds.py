@@ -14,7 +14,7 @@ import pandas as pd
 import optseg
 from optseg.phonology.confusion import fit_weights
 from optseg.phonology.ipa import sound
-from optseg.resources import BUNDLED
+from optseg.files.resources import BUNDLED
 
 
 def pmi_scores(folder: Path) -> list[Path]:

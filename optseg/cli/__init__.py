@@ -8,23 +8,8 @@ from typing import Annotated
 import typer
 
 from optseg import __version__
-from optseg.cli import (
-    annotate,
-    associate,
-    check,
-    cognates,
-    data,
-    features,
-    lists,
-    nonwords,
-    power,
-    puns,
-    score,
-    sounds,
-    study,
-    train_vectors,
-)
-from optseg.errors import OptsegError
+from optseg.cli import annotate, associate, check, cognates, data, features, lists, nonwords, power, puns, score, sounds, study, train_vectors
+from optseg.core.errors import OptsegError
 
 app = typer.Typer(
     help="Build matched stimuli, plan a study, collect ratings and score them.",

@@ -4,8 +4,8 @@ from typing import Annotated
 import optseg
 from optseg.cli import options
 from optseg.cli.options import commas, option
-from optseg.errors import counted
-from optseg.output import check_file_free, result_file
+from optseg.core.errors import counted
+from optseg.files.folders import check_file_free, result_file
 
 
 def annotate(
@@ -25,8 +25,8 @@ def annotate(
     overwrite: options.Overwrite = False,
 ) -> None:
     """Add features to a table of items."""
-    from optseg.tables import write_table
-    from optseg.tables.read import file_of
+    from optseg.files.tables import write_table
+    from optseg.files.tables.read import file_of
 
     path = check_file_free(out, overwrite, map(file_of, [items, *(norms or [])]))
     table = optseg.annotate(

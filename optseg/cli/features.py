@@ -5,7 +5,7 @@ def features(language: options.Language = "en") -> None:
     """List the built-in features and their sources."""
     from optseg.features.catalogue import features_of
     from optseg.features.sources import SOURCES
-    from optseg.resources import present
+    from optseg.files.resources import present
 
     plain = {"sound_distance": "IPA, CMUdict or espeak"}
     rows = [("feature", "of a", "unit", "source", "coverage")]

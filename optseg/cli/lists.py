@@ -6,8 +6,8 @@ import typer
 import optseg
 from optseg.cli import options
 from optseg.cli.options import commas, option
-from optseg.errors import OptsegError
-from optseg.output import check_free
+from optseg.core.errors import OptsegError
+from optseg.files.folders import check_free
 
 Texts = list[str] | None
 

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 import typer
 
-from optseg.errors import OptsegError, listing
+from optseg.core.errors import OptsegError, listing
 
 
 def option(metavar: str, help: str, *names: str) -> Any:

@@ -6,7 +6,7 @@ import typer
 import optseg
 from optseg.cli import options
 from optseg.cli.options import option
-from optseg.output import check_free
+from optseg.files.folders import check_free
 
 Number = float | None
 Text = str | None

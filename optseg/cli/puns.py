@@ -5,7 +5,7 @@ import typer
 
 import optseg
 from optseg.cli import options
-from optseg.output import check_free
+from optseg.files.folders import check_free
 
 
 def puns(

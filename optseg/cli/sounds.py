@@ -6,7 +6,7 @@ import typer
 import optseg
 from optseg.cli import options
 from optseg.cli.options import commas, option
-from optseg.output import check_free
+from optseg.files.folders import check_free
 
 app = typer.Typer(
     help="How alike sounds are, and how they change.", no_args_is_help=True, rich_markup_mode=None

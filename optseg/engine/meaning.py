@@ -10,7 +10,7 @@ from optseg.engine.lanes import padded_zeros
 from optseg.engine.problem import Columns, Problem
 from optseg.engine.search import search
 from optseg.engine.state import layout_of, sums_of
-from optseg.progress import Progress
+from optseg.core.progress import Progress
 
 # What a gap between two lists' mean vectors costs, and one between their mean cosines.
 REGION, COHESION = 2.0, 40 * MEAN

@@ -8,8 +8,8 @@ from optseg.engine.problem import Columns, Pairs, Problem
 from optseg.engine.search import Judge, search
 from optseg.engine.shapes import match_long_tails
 from optseg.engine.start import feasible_start, repair
-from optseg.errors import OptsegError
-from optseg.progress import Progress, part
+from optseg.core.errors import OptsegError
+from optseg.core.progress import Progress, part
 
 ON_COLUMNS = ("distribution", "kplus", "variance")
 ON_DISTANCES = ("diversity", "dispersion")

@@ -12,7 +12,7 @@ import numpy as np
 from optseg.engine import kernel, state
 from optseg.engine.neighbours import nearest
 from optseg.engine.problem import Columns, Objective, Pairs, Problem
-from optseg.progress import Progress
+from optseg.core.progress import Progress
 
 Judge = Callable[[np.ndarray], float]  # scores labels
 

@@ -8,15 +8,15 @@ from itertools import permutations
 
 import pandas as pd
 
-from optseg.disk import whole_file
-from optseg.errors import OptsegError, listing
+from optseg.files.disk import whole_file
+from optseg.core.errors import OptsegError, listing
 from optseg.experiment.ordering import item_sets, shuffled
 from optseg.experiment.responses import Rater, Responses, read_responses
 from optseg.experiment.study import Study
-from optseg.manifest import amend_manifest
-from optseg.progress import progress_bar
-from optseg.tables import Hints, read_table
-from optseg.tables.write import csv_bytes
+from optseg.files.manifest import amend_manifest
+from optseg.core.progress import progress_bar
+from optseg.files.tables import Hints, read_table
+from optseg.files.tables.write import csv_bytes
 
 FORMAT = 1
 

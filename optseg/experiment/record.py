@@ -9,12 +9,12 @@ from pathlib import Path
 import pandas as pd
 from filelock import FileLock, Timeout
 
-from optseg.disk import write_durably
-from optseg.errors import OptsegError
+from optseg.files.disk import write_durably
+from optseg.core.errors import OptsegError
 from optseg.experiment import journal, responses
 from optseg.experiment.responses import Rater
-from optseg.tables import numbers
-from optseg.tables.write import csv_line
+from optseg.core import numbers
+from optseg.files.tables.write import csv_line
 
 
 @dataclass

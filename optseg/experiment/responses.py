@@ -10,13 +10,14 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from optseg.disk import patiently
-from optseg.errors import OptsegError
+from optseg.files.disk import patiently
+from optseg.core.errors import OptsegError
 from optseg.experiment import journal
 from optseg.experiment.tasks import all_tasks
-from optseg.tables import Hints, Table, numbers
-from optseg.tables.parse import parse_table
-from optseg.tables.write import csv_line
+from optseg.files.tables import Hints, Table
+from optseg.core import numbers
+from optseg.files.tables.parse import parse_table
+from optseg.files.tables.write import csv_line
 
 FORMAT = 1
 BOM = "\ufeff"  # for Excel

@@ -7,16 +7,16 @@ from typing import Any
 
 import pandas as pd
 
-from optseg.arguments import split_commas, tables_of
-from optseg.errors import OptsegError, counted, listing
+from optseg.core.arguments import split_commas, tables_of
+from optseg.core.errors import OptsegError, counted, listing
 from optseg.features.catalogue import Measuring
 from optseg.features.items import Items
 from optseg.features.spoken import guessed_words
 from optseg.languages import pack
-from optseg.levels import as_rules
-from optseg.output import PathLike, path_from
-from optseg.pictures.copies import FILE_COLUMN
-from optseg.tables import Reader, Sheets, TableLike
+from optseg.files.tables.levels import as_rules
+from optseg.files.folders import PathLike, path_from
+from optseg.features.pictures.copies import FILE_COLUMN
+from optseg.files.tables import Reader, Sheets, TableLike
 
 GUESSED = "guessed_sounds"
 

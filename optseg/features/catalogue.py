@@ -7,14 +7,14 @@ from typing import Any
 
 import numpy as np
 
-from optseg import wordnet
+from optseg.models import wordnet
 from optseg.features import form, sentences, surprisal
 from optseg.languages import pack
 from optseg.languages.language import Dictionary, Language
 from optseg.languages.norms import ZIPF, Norm, wordfreq_zipf
-from optseg.pictures import UNITS
-from optseg.puns import BASE_MODEL
-from optseg.resources import RESOURCES
+from optseg.features.pictures import UNITS
+from optseg.stimuli.puns import BASE_MODEL
+from optseg.files.resources import RESOURCES
 
 # Names that stand for several features, or for another spelling.
 GROUPS = {
@@ -69,7 +69,7 @@ def _senses(words: Sequence[str]) -> list[float]:
 
 
 def _pun_probability(texts: Sequence[str]) -> np.ndarray:
-    from optseg.puns.model import shipped
+    from optseg.models.puns import shipped
 
     return shipped().judge(texts).probability
 

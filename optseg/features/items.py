@@ -8,20 +8,20 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from optseg.errors import OptsegError, counted, listing, unknown
+from optseg.core.errors import OptsegError, counted, listing, unknown
 from optseg.features import norms, spoken
 from optseg.features.catalogue import GROUPS, Feature, Measuring, features_of
-from optseg.features.pictures import Pictures, find_pictures, no_pictures, pictures_in
+from optseg.features.pictures.column import Pictures, find_pictures, no_pictures, pictures_in
 from optseg.features.sentences import word_counts
 from optseg.features.stems import stems
 from optseg.languages import language_codes, pack
 from optseg.languages.norms import bare
-from optseg.levels import feature_of, parse_limit
-from optseg.pictures.folder import is_picture
-from optseg.pictures.read import colour_of
-from optseg.tables import Table, name_key
-from optseg.tables.table import whole_if_possible
-from optseg.vectors import Vectors
+from optseg.files.tables.levels import feature_of, parse_limit
+from optseg.files.pictures.folder import is_picture
+from optseg.files.pictures.read import colour_of
+from optseg.files.tables import Table, name_key
+from optseg.files.tables.table import whole_if_possible
+from optseg.models.vectors import Vectors
 
 DIGITS = 4  # further ones are noise, and would differ between machines' logarithms
 

@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from optseg.errors import OptsegError, listing
+from optseg.core.errors import OptsegError, listing
 from optseg.languages.norms import look_up
-from optseg.tables import Table
+from optseg.files.tables import Table
 
 
 def keys_of(table: Table, id: str) -> pd.Series:

@@ -9,7 +9,7 @@ from typing import Any
 
 import regex
 
-from optseg.errors import OptsegError
+from optseg.core.errors import OptsegError
 from optseg.languages import norms, pack_or_default
 from optseg.phonology.espeak import from_espeak
 from optseg.phonology.ipa import Word

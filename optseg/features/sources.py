@@ -3,8 +3,8 @@
 from importlib.metadata import version
 from typing import NamedTuple
 
-from optseg import resources
-from optseg.disk import sha256_of
+from optseg.files import resources
+from optseg.files.disk import sha256_of
 from optseg.languages.norms import BUNDLED_FILES
 
 

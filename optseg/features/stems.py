@@ -5,7 +5,7 @@ from importlib.metadata import version
 
 import numpy as np
 
-from optseg import resources
+from optseg.files import resources
 from optseg.languages import pack
 
 

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from optseg.errors import OptsegError
+from optseg.core.errors import OptsegError
 from optseg.features.sentences import word_counts
-from optseg.pretrained import batches, load_model, load_tokenizer
+from optseg.models.pretrained import batches, load_model, load_tokenizer
 
 
 def surprisal(sentences: Sequence[str], name: str) -> np.ndarray:

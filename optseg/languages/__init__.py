@@ -8,7 +8,7 @@ from functools import cache
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from optseg.errors import check_choice
+from optseg.core.errors import check_choice
 
 if TYPE_CHECKING:
     from optseg.languages.language import Language

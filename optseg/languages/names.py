@@ -5,7 +5,7 @@ from functools import cache
 import numpy as np
 import pandas as pd
 
-from optseg.resources import BUNDLED
+from optseg.files.resources import BUNDLED
 
 
 @cache

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 import numpy as np
 import pandas as pd
 
-from optseg.errors import OptsegError
+from optseg.core.errors import OptsegError
 from optseg.languages import names
 from optseg.languages.language import OF_SENTENCES, OF_SPELLING, Language
 from optseg.languages.norms import LOG_COUNT, LOG_FILMS, ZIPF, Norm, downloaded

@@ -12,7 +12,7 @@ from pathlib import Path
 
 import tomlkit
 
-from optseg.resources import BUNDLED
+from optseg.files.resources import BUNDLED
 
 SCREENED_EVERYWHERE = ("en", "nl")
 

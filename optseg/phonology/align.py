@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numba import njit
 
-from optseg.errors import OptsegError
+from optseg.core.errors import OptsegError
 from optseg.phonology.ipa import GAP
 
 LONGEST_WORD = 100

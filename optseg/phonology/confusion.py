@@ -11,7 +11,7 @@ from functools import cache
 import numpy as np
 import pandas as pd
 
-from optseg import resources
+from optseg.files import resources
 from optseg.phonology.features import NAMES, feature, vector
 
 DIMENSIONS = {

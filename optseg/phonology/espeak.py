@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from optseg.errors import OptsegError
+from optseg.core.errors import OptsegError
 from optseg.phonology.ipa import Word, split
 
 # What is not IPA in its readings: digits for tones, and marks of its own alphabet.

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from functools import cache, lru_cache
 from itertools import pairwise
 
-from optseg.errors import OptsegError
+from optseg.core.errors import OptsegError
 
 GAP = "-"
 Word = tuple[str, ...]

@@ -6,7 +6,8 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from optseg import OptsegError, collect_study, disk, score, simulate_study, study_status
+from optseg import OptsegError, collect_study, score, simulate_study, study_status
+from optseg.files import disk
 from optseg.experiment import responses
 
 

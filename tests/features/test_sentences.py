@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from optseg import OptsegError, annotate, make_lists, remake_lists
-from optseg.vectors import load_vectors
+from optseg.models.vectors import load_vectors
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 

@@ -20,12 +20,12 @@ from typing import Any
 
 from PIL import Image, ImageOps
 
-from optseg.errors import OptsegError
+from optseg.core.errors import OptsegError
 from optseg.experiment import settings
 from optseg.experiment.runners.controls import Press, Selection
 from optseg.experiment.runners.lettering import letter
 from optseg.experiment.timeline import PAPER, Answer, Box, Element, Screen, Stopped
-from optseg.pictures.read import colour_of, read_picture
+from optseg.files.pictures.read import colour_of, read_picture
 
 log = logging.getLogger("optseg.window")
 REPEAT_SECONDS = 0.02

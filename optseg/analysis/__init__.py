@@ -1,0 +1,1 @@
+"""The steps that plan a study, and analyse its data."""

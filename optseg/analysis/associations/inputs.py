@@ -1,0 +1,211 @@
+"""The scores to predict, and all that their table says of the items."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from optseg.core.arguments import folder_of
+from optseg.analysis.associations.kinds import kind_columns, kinds_of
+from optseg.core.errors import OptsegError, counted, listing, quoted, unknown
+from optseg.features import spoken
+from optseg.features.catalogue import Measuring
+from optseg.features.form import letters
+from optseg.features.items import Items
+from optseg.features.pronounce import pronounce
+from optseg.languages import language_codes
+from optseg.analysis.scores.result import Scores
+from optseg.files.tables import Reader, Table, TableLike, name_key
+
+MOST_ITEMS = 20_000
+_ITEM = ["item", "item_type"]
+_NO_SCORES = ("sd", "se", "n")  # they describe a score
+
+
+@dataclass(frozen=True)
+class Columns:
+    """The columns that the user named."""
+
+    id: str | None
+    attributes: list[str]
+    kinds: list[str]
+    groups: str | None
+    control: list[str]
+
+
+@dataclass(frozen=True)
+class Rated:
+    items: pd.DataFrame  # one row for each item of each kind: item, item_type, ipa, group
+    scores: pd.DataFrame  # the same rows x attributes
+    controls: pd.DataFrame  # the same rows x controls
+    mode: str  # real, pilot or simulated, if that is known
+
+
+def read_scores(
+    reader: Reader, source: Scores | TableLike, named: Columns, language: str, notes: list[str]
+) -> Rated:
+    if isinstance(source, Scores):
+        source = source.table.assign(mode=source.mode)
+    elif (folder := folder_of(source)) and (folder / "scores.csv").is_file():
+        source = folder / "scores.csv"
+    table = reader.read(source, [named.id, *named.attributes, named.groups])
+    notes += table.notes
+    ids = Items.from_table(table, named.id or table.find("item"), Measuring(language))
+    if named.id is None and ids.ids.str.isdecimal().all():
+        raise OptsegError(
+            f'"{ids.id}" in {table.name} holds only numbers. Name the items\' column with --id.'
+        )
+    predicted = [column for name in named.attributes if (column := table.find(name))]
+    kinds = kind_columns(table, named.kinds, [ids.id, *predicted])
+    groups = None if named.groups is None else table.column(named.groups)
+    rows = pd.DataFrame({"item": ids.ids, "item_type": kinds_of(table, kinds)})
+    if rows["item_type"].nunique() > 1 and not named.kinds:
+        telling = [quoted(column) for column in kinds if table.text(column).nunique() > 1]
+        notes.append(
+            f"Each kind of item is analysed apart, by {listing(telling)}. "
+            "--kinds names other columns, or none."
+        )
+    rows["ipa"] = _transcriptions(table, ids)
+    rows["group"] = "" if groups is None else table.categories(groups).fillna("")
+    controlled = set(map(name_key, named.control))
+    if both := controlled & set(map(name_key, named.attributes)):
+        raise OptsegError(f"{listing(sorted(both))} cannot be both predicted and in --control.")
+    controls = _controls(ids, named.control)
+    scores = _long_scores(table, named.attributes, [ids.id, groups, *kinds, *controls])
+    scores = scores[~scores["attribute"].map(name_key).isin(controlled)]
+    scores = _checked(scores.join(rows[_ITEM]), table.name, notes)
+
+    # An item has a row for each attribute, of which any may hold its sounds, group or controls.
+    is_rated = rows.assign(rated=rows.index.isin(scores.index)).groupby(_ITEM)["rated"]
+    rows = rows[is_rated.transform("any")].copy()
+    place = rows.groupby(_ITEM, sort=False).ngroup()
+    wide = scores.assign(place=place).pivot(index="place", columns="attribute", values="score")
+    rows["group"] = rows["group"].where(rows["group"] != "")
+    mode = table.find("mode")
+    return Rated(
+        rows.groupby(place).first().fillna({"group": ""}),
+        wide[scores["attribute"].unique()],
+        controls.loc[rows.index].groupby(place).first(),
+        "" if mode is None else table.text(mode).iloc[0],
+    )
+
+
+def _long_scores(table: Table, wanted: list[str], others: list[str | None]) -> pd.DataFrame:
+    """`attribute` and `score`, indexed by the table's rows."""
+    attribute = table.find("attribute")
+    names = table.categories(attribute).fillna("score") if attribute else None
+    if names is not None and (column := table.find("score")):
+        for name in wanted:
+            if name_key(name) not in set(names.map(name_key)):
+                raise unknown("attribute", name, names)
+        frame = pd.DataFrame({"attribute": names, "score": table.values(column)})
+        return frame[names.map(name_key).isin(map(name_key, wanted))] if wanted else frame
+    numeric = [c for c in table.columns if c not in others and _is_mostly_numbers(table, c)]
+    columns = list(dict.fromkeys(map(table.column, wanted)))
+    columns = columns or [c for c in numeric if name_key(c) not in _NO_SCORES]
+    if not columns or (not wanted and len(columns) > 6):
+        raise OptsegError(
+            f"Name the columns of {table.name} to predict with --attributes: "
+            f"{listing(numeric, 20, 'or')}."
+        )
+
+    def label(column: str) -> pd.Series | str:
+        return column if names is None else names if len(columns) == 1 else names + f" {column}"
+
+    return pd.concat(
+        pd.DataFrame({"attribute": label(c), "score": table.values(c)}) for c in columns
+    )
+
+
+def _is_mostly_numbers(table: Table, column: str) -> bool:
+    reading = table.reading(column)
+    return np.isfinite(reading).sum() > np.isinf(reading).sum()
+
+
+def _checked(frame: pd.DataFrame, name: str, notes: list[str]) -> pd.DataFrame:
+    if frame["score"].dtype != float:
+        raise OptsegError(f"The scores in {name} must be numbers.")
+    if len(empty := frame["item"][frame["score"].isna()]):
+        count = counted(len(empty), "empty score")
+        notes.append(f"{count} in {name} left out, of: {listing(empty.unique())}.")
+    frame = frame.dropna(subset="score")
+    if frame.empty:
+        raise OptsegError(f"{name} has no scores.")
+    if len(doubled := frame[frame.duplicated(["item", "item_type", "attribute"], keep=False)]):
+        first = doubled[doubled["item"] == doubled["item"].iloc[0]]
+        raise OptsegError(
+            f'{name}, rows {listing(first.index.unique())}: "{first["item"].iloc[0]}" has '
+            "more than one score. Keep one, or name the items' column with --id."
+        )
+    if frame["item"].nunique() > MOST_ITEMS:
+        raise OptsegError(f"{name} has more than {MOST_ITEMS:,} items. Take a sample.")
+    return frame
+
+
+def _controls(ids: Items, names: list[str]) -> pd.DataFrame:
+    """The table's own columns, or else its other attributes, or else built-in features."""
+    table, found = ids.tables[0], {}
+    attribute, score = table.find("attribute"), table.find("score")
+    for name in names:
+        if own := table.find(name):
+            found[own] = table.values(own)
+        elif (
+            attribute
+            and score
+            and (is_it := table.text(attribute).map(name_key) == name_key(name)).any()
+        ):
+            found[name] = table.values(score).where(is_it)
+        elif ids.language in language_codes():
+            found |= {part: ids.values(part) for part in ids.expand(name)}
+        elif name_key(name) == "letters":
+            found[name] = pd.Series(letters(list(ids.ids)), ids.ids.index)
+        else:
+            raise OptsegError(
+                f'"{name}" is no column of {table.name}, and only "letters" is built in for '
+                f'the language "{ids.language}". Add the column.'
+            )
+    return pd.DataFrame(found, ids.ids.index)
+
+
+def _transcriptions(table: Table, ids: Items) -> pd.Series:
+    """Each row's sounds from a column of IPA, or from an item such as /buba/; or else None."""
+    column = spoken.ipa_beside(table, ids.id)
+    if column == ids.id:
+        column = table.find_first(["ipa", "ipa_transcription", "segments"]) or column
+    if _is_mostly_numbers(table, column):  # a count of segments
+        column = ids.id
+    texts = table.text(column)
+    if spoken.ipa_kind(column) is None:
+        texts = texts[texts.map(spoken.is_marked_as_ipa).astype(bool)]
+    texts = texts[~texts.isin(["", "NA"])]
+    words = dict(zip(texts.index, spoken.transcribed(texts, column, ""), strict=True))
+    return pd.Series([words.get(row) or None for row in ids.ids.index], ids.ids.index, object)
+
+
+def new_items(table: Table, notes: list[str]) -> pd.DataFrame:
+    ids = Items.from_table(table, table.find("item") or table.find("word"))
+    notes += table.notes
+    if ids.id.lower() not in ("item", "word"):
+        notes.append(f'"{ids.id}" is taken as the header of {table.name}, and is not predicted.')
+    new = pd.DataFrame({"item": ids.ids, "ipa": _transcriptions(table, ids)})
+    return new.drop_duplicates("item")
+
+
+def with_sounds(items: pd.DataFrame, language: str, notes: list[str]) -> pd.DataFrame:
+    """Adds `sounds`, and `ipa_source`: given, dictionary, guessed, or empty if there are none."""
+    texts = list(items["item"][items["ipa"].isna()].unique())
+    # The digits in an id such as face01 are not meant to be read aloud.
+    texts = [text for text in texts if not any(map(str.isdigit, text))]
+    try:
+        said = dict(zip(texts, pronounce(texts, language), strict=True))
+    except OptsegError as error:
+        notes.append(str(error))
+        said = {}
+    sounds, sources = [], []
+    for text, given in zip(items["item"], items["ipa"], strict=True):
+        word, is_guessed = said.get(text, ((), False))
+        is_given = isinstance(given, tuple)
+        sounds.append(given if is_given else word)
+        source = "guessed" if is_guessed else "dictionary" if word else ""
+        sources.append("given" if is_given else source)
+    return items.assign(sounds=pd.Series(sounds, items.index, object), ipa_source=sources)

@@ -1,0 +1,118 @@
+"""report.html for a power analysis: curves, the model to fit, and a preregistration paragraph."""
+
+from optseg import __version__
+from optseg.core.errors import listing
+from optseg.analysis.power.analyses import ANALYSES
+from optseg.analysis.power.designs import BETWEEN_ITEMS, BETWEEN_PARTICIPANTS
+from optseg.analysis.power.model import TERMS, needed_terms
+from optseg.analysis.power.result import MORE_ITEMS, Power
+from optseg.files.report.page import render
+from optseg.files.report.plots import drawing, image, line_style
+
+MOST_PANELS = 8
+
+
+def formula(power: Power) -> str:
+    """The lme4 call that the headline stands for."""
+    design, accuracy = power.simulation.design, power.simulation.model.baseline is not None
+    factors = ["condition"] if len(design.factors) == 1 else ["first", "second"]
+
+    def random(unit: str, between: tuple[str, ...]) -> str:
+        within = [f for f, name in zip(factors, design.factors, strict=True) if name not in between]
+        return f"(1 + {' * '.join(within)} || {unit})" if within else f"(1 | {unit})"
+
+    terms = [" * ".join(factors)]
+    if power.analysis == "mixed+covariates":
+        terms += [name if name.isidentifier() else f"`{name}`" for name in power.covariates]
+    terms += [random("participant", BETWEEN_PARTICIPANTS), random("item", BETWEEN_ITEMS)]
+    terms += ["(1 | participant:item)"] * ("crossed" in design.factors)
+    right = " + ".join(terms)
+    return (
+        f"glmer(correct ~ {right}, family = binomial)" if accuracy else f"lmer(response ~ {right})"
+    )
+
+
+def preregistration(power: Power) -> str:
+    simulation, model, design = power.simulation, power.simulation.model, power.simulation.design
+    size = model.coefficient * 2 ** len(design.tested)
+    units = "" if model.baseline is None else " on the logit scale"
+    effect = f"{size:.4g}{units}" + (f" (d = {power.d:g})" if power.d is not None else "")
+    what = "a difference between conditions"
+    if len(design.tested) > 1:
+        what = "an interaction (a difference between differences)"
+    elif len(design.factors) > 1:
+        what = f"a main effect of the {['first', 'second'][design.tested[0]]} factor"
+    sds = [f"{sd:.3g} for {TERMS[term]}" for term, sd in model.sds.items()]
+    sentences = [
+        f"We estimated power with optseg {__version__} (seed {simulation.seed}), from "
+        f"{simulation.runs:,} simulated studies for each sample size, in the {design} "
+        "design with participants and items as random effects (Westfall, Kenny & Judd, 2014).",
+        f"We assumed {what} of {effect} and, with codes of -1 and +1, SDs of {listing(sds)}.",
+    ]
+    sentences += filter(None, [power.assumption])
+    if model.baseline is not None:
+        sentences.append(
+            f"A typical participant was {model.baseline:.0%} correct on a typical item."
+        )
+    if power.slopes:
+        slopes = [f"{slope:g} for each unit of {name}" for name, slope in power.slopes.items()]
+        sentences.append(f"Responses to our stimuli changed by {listing(slopes, 99)}.")
+    if power.analysis is not None:
+        sentences.append(
+            f"We will fit {formula(power)} and test the effect two-sided at an alpha of "
+            f"{simulation.alpha:g}. The simulation stood in for that model with a mean-squares "
+            f"test{' of proportions' * (model.baseline is not None)} with Satterthwaite's df."
+        )
+    sentences += power.conclusions
+    if power.for_reaction_times is not None:
+        sentences += [str(power.comparison), *power.for_reaction_times.conclusions]
+    return " ".join(sentences).replace(MORE_ITEMS, "")
+
+
+def _curves(power: Power) -> list[str]:
+    images = []
+    for (items, lists), rows in list(power.table.groupby(["items", "lists"], sort=False))[
+        :MOST_PANELS
+    ]:
+        with drawing(9, 2.9) as figure:
+            left, right = figure.subplots(1, 2, sharex=True)
+            for analysis, own in rows.groupby("analysis", sort=False):
+                style = line_style(ANALYSES.index(analysis))
+                width = 2.4 if analysis == power.analysis else 1.2
+                for axes, name, column in [
+                    (left, "power", "power"),
+                    (right, "false_positive", "false_positive_rate"),
+                ]:
+                    x = own["participants"]
+                    axes.plot(x, own[column], marker=".", lw=width, label=analysis, **style)
+                    band = own[f"{name}_low"], own[f"{name}_high"]
+                    axes.fill_between(x, *band, color=style["color"], alpha=0.15, lw=0)
+            if power.target is not None:
+                left.axhline(power.target, color="grey", lw=0.8)
+            right.axhline(power.simulation.alpha, color="grey", lw=0.8)
+            top = max(2 * power.simulation.alpha, 1.05 * power.table["false_positive_high"].max())
+            left.set(ylim=(0, 1.02), xlabel="participants", ylabel="power")
+            right.set(ylim=(0, top), xlabel="participants", ylabel="false-positive rate")
+            left.set_title(f"{items:,} items, {lists} lists", loc="left")
+            left.locator_params("x", integer=True)
+            figure.legend(*left.get_legend_handles_labels(), loc="outside right center")
+            images.append(image(figure))
+    return images
+
+
+def report_page(power: Power) -> str:
+    model = power.simulation.model
+    needed = needed_terms(power.simulation.design, model.baseline is not None)
+    return render(
+        "analysis/power/report.html",
+        power=power,
+        answers=[own for own in (power, power.for_reaction_times) if own and own.shares],
+        terms=TERMS,
+        warnings=power.warnings,
+        notes=power.notes,
+        curves=_curves(power),
+        formula=formula(power),
+        paragraph=preregistration(power),
+        absent=[TERMS[t] for t in TERMS if t not in (*model.sds, *needed, "noise")],
+        rows=power.table.to_dict("records"),
+    )

@@ -1,0 +1,186 @@
+"""A power analysis, its conclusions, and the folder that holds them."""
+
+import math
+from dataclasses import dataclass
+from pathlib import Path
+
+import pandas as pd
+
+from optseg.core.errors import listing, remarks
+from optseg.files.folders import PathLike, result_folder
+from optseg.analysis.power.curves import Sample
+from optseg.analysis.power.model import TERMS, limiting_terms
+from optseg.analysis.power.runs import Simulation
+from optseg.analysis.power.shares import Shares
+from optseg.files.tables import write_table
+
+# With fewer degrees of freedom for items, the mixed test's false-positive rate strays from alpha.
+FEW_ITEMS = 10
+ROWS_SHOWN = 6
+MORE_ITEMS = " Use more items."
+_MEANINGS = {
+    "noise": "how much responses vary from trial to trial",
+    "item": "how much items differ",
+    "participant": "how much participants differ",
+    "item_slope": "how much the effect differs between items",
+    "participant_slope": "how much the effect differs between participants",
+}
+
+
+def headline_analysis(table: pd.DataFrame) -> str | None:
+    """The first analysis that holds its alpha on the user's lists, with some number of items."""
+    own = table[table["lists"] == table["lists"].iloc[0]]
+    for analysis in ("mixed+covariates", "mixed"):
+        rows = own[own["analysis"] == analysis]
+        if (rows.groupby("items")["holds_alpha"].mean() >= 0.5).any():
+            return analysis
+    return None
+
+
+@dataclass(repr=False)
+class Power:
+    table: pd.DataFrame  # one row for each size, kind of list and analysis
+    simulation: Simulation
+    analysis: str | None  # the headline's; None if no mixed analysis holds its alpha
+    d: float | None
+    slopes: dict[str, float]
+    covariates: tuple[str, ...]
+    target: float | None
+    samples: list[Sample]
+    notes: list[str]
+    files: list[Path]  # all that was read
+    shares: Shares | None = None  # what `d` rests on
+    for_reaction_times: "Power | None" = None  # the same question, under their shares
+
+    @property
+    def own(self) -> pd.DataFrame:
+        """The rows for the user's own lists, if there are any."""
+        return self.table[self.table["lists"] == self.table["lists"].iloc[0]]
+
+    @property
+    def headline(self) -> pd.DataFrame:
+        return self.own[self.own["analysis"] == self.analysis]
+
+    @property
+    def assumption(self) -> str | None:
+        if self.shares is None:
+            return None
+        return f"The assumed shares of the variance are {self.shares.origin}: {self.shares}."
+
+    @property
+    def comparison(self) -> str | None:
+        """What introduces the conclusions for reaction times."""
+        if (other := self.for_reaction_times) is None or other.shares is None:
+            return None
+        return (
+            "Shares like those of real reaction times give the following answer. They are "
+            f"{other.shares.origin}: {other.shares}."
+        )
+
+    @property
+    def conclusions(self) -> list[str]:
+        """A sentence for each number of items: about the target, or else the largest sample."""
+        samples, sentences = {sample.items: sample for sample in self.samples}, []
+        for items, rows in self.headline.groupby("items"):
+            sample, by_size = samples.get(items), rows.set_index("participants", drop=False)
+            row = by_size.loc[(sample and sample.participants) or by_size.index.max()]
+            sentences.append(f"With {items:,} items, {self._conclusion(row, sample)}")
+        return sentences
+
+    def _conclusion(self, row: pd.Series, sample: Sample | None) -> str:
+        rate, people = f"{row['false_positive_rate']:.3f}", f"{row['participants']:,} participants"
+        figures = (
+            f"a power of {row['power']:.2f} (95% interval {row['power_low']:.2f} to "
+            f"{row['power_high']:.2f}; false positives {rate}; analysis {self.analysis})."
+        )
+        if not row["holds_alpha"]:
+            return f"false positives are {rate}, so no power is claimed."
+        if sample is None:
+            return f"{people} give {figures}"
+        if sample.participants is not None:
+            return f"the smallest sample that reaches {self.target:g} is {people}, with {figures}"
+        if sample.tried is not None:
+            short = f"even {sample.tried:,} participants give only {sample.power:.2f}."
+            return short + self._cause(sample)
+        return (
+            f"no number of participants reaches a power of {self.target:g}: it levels off at "
+            f"{sample.power:.2f}.{self._cause(sample)} {people} give {figures}"
+        )
+
+    def _cause(self, sample: Sample) -> str:
+        """The assumptions that put the target out of reach."""
+        model, design = self.simulation.model, self.simulation.design
+        if model.coefficient == 0:
+            return " The effect is 0."
+        terms = limiting_terms(model, design, sample.items, sample.tried or math.inf)
+        causes = [
+            f"SD of {model.sd(term):.3g}"
+            if self.shares is None
+            else f"share of {self.shares.percent(term)}"
+            for term in terms
+        ]
+        named = listing(
+            f"the assumed {cause} for {TERMS[term]} ({_MEANINGS[term]})"
+            for cause, term in zip(causes, terms, strict=True)
+        )
+        items_help = not all(term.startswith("participant") for term in terms) or not terms
+        return f" This is because of {named}." * bool(terms) + MORE_ITEMS * items_help
+
+    @property
+    def warnings(self) -> list[str]:
+        found, alpha = [], self.simulation.alpha
+        for analysis, rows in self.own.groupby("analysis", sort=False):
+            if not rows["holds_alpha"].all():
+                found.append(
+                    f'The analysis "{analysis}" finds an effect that is not there in up to '
+                    f"{rows['false_positive_rate'].max():.0%} of studies, against an alpha of "
+                    f"{alpha:g}. Where it does, its power means nothing."
+                )
+        if self.analysis is None:
+            found.append(
+                "No mixed analysis holds its alpha here, so no sample size is given. Match the "
+                "lists on every feature in --slopes, or use more items."
+            )
+        few = [
+            n for n in self.own["items"].unique() if n - self.simulation.design.n_sets < FEW_ITEMS
+        ]
+        if few:
+            found.append(
+                f"{listing(few)} items are too few for a mixed model to be sure of holding its "
+                "alpha, because the items' variance is poorly known."
+            )
+        return found
+
+    def __repr__(self) -> str:
+        sizes = self.table["participants"].drop_duplicates().sort_values()
+        shown = {*sizes[:: -(-(len(sizes) - 1) // (ROWS_SHOWN - 1)) or 1], sizes.max()}
+        shown |= {sample.participants for sample in self.samples}
+        rows = self.table[self.table["participants"].isin(shown)]
+        cells = rows["power"].map("{:.2f}".format) + rows["false_positive_rate"].map(
+            " ({:.3f})".format
+        )
+        cells += rows["holds_alpha"].map({True: " ", False: "!"})
+        keys = ["lists", "items", "participants"]
+        wide = rows.assign(cell=cells).pivot(index=keys, columns="analysis", values="cell")
+        text = wide[rows["analysis"].unique()].rename_axis(index=["lists", "items", "people"])
+        runs, seed = self.simulation.runs, self.simulation.seed
+        legend = f"Power (false-positive rate); ! exceeds alpha. {runs:,} runs, seed {seed}."
+        ending = remarks(self.notes, self.warnings)
+        answer = [*filter(None, [self.assumption]), *self.conclusions]
+        blocks = [[text.reset_index().to_string(index=False), legend], ending, answer]
+        if self.for_reaction_times is not None:
+            advice = (
+                "If you measure reaction times, plan with --shares reaction-times. Tasks differ, "
+                "so --pilot-data from your own task is better still."
+            )
+            blocks.append([str(self.comparison), *self.for_reaction_times.conclusions, advice])
+        return "\n\n".join("\n".join(block) for block in blocks if block)
+
+    def save(self, folder: PathLike, *, overwrite: bool = False) -> Path:
+        """Write power.csv and report.html."""
+        from optseg.analysis.power.report import report_page
+
+        with result_folder(folder, overwrite, "power", self.files) as new:
+            write_table(self.table, new / "power.csv")
+            (new / "report.html").write_bytes(report_page(self).encode())
+        return Path(folder).expanduser()

@@ -1,0 +1,225 @@
+"""Responses from a study, a folder, a file or a DataFrame, as one table with a row a trial."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+import pandas as pd
+
+from optseg.files import manifest
+from optseg.core.errors import OptsegError, listing, unknown
+from optseg.experiment import journal, responses
+from optseg.experiment.design import set_apart_misfits, stored_design
+from optseg.experiment.study import Study, load_study
+from optseg.files.tables.levels import feature_of, parse_limit
+from optseg.analysis.scores.trials import OPTIONS, ROLES, NoTrials, trials_of, with_keys_unpacked
+from optseg.files.tables import Reader, Table, TableLike, name_key
+from optseg.core import numbers
+from optseg.files.tables.parse import NoRows
+from optseg.files.tables.read import ENDINGS
+from optseg.files.tables.table import label_key, usual_spellings
+
+
+@dataclass
+class Source:
+    trials: pd.DataFrame  # text, with `file` and `row`; a role that the files lack is absent
+    tables: list[Table]
+    used: set[str]  # their columns that have a role
+    study: Study | None
+    is_wide: bool
+    notes: list[str]
+
+    def spare_columns(self, settled: list[str]) -> list[str]:
+        taken = set(map(name_key, [*self.used, *settled]))
+        every = dict.fromkeys(column for table in self.tables for column in table.columns)
+        return [column for column in every if name_key(column) not in taken]
+
+    def column(self, name: str) -> pd.Series:
+        """Each trial's text in a column of its file, or else in a role."""
+        found = {t.name: t.text(column) for t in self.tables if (column := t.find_first([name]))}
+        if not found and name_key(name) in ROLES and name_key(name) in self.trials:
+            return self.trials[name_key(name)]
+        if not found:
+            raise unknown("column", name, (c for table in self.tables for c in table.columns))
+        places = pd.MultiIndex.from_frame(self.trials[["file", "row"]])
+        return pd.concat(found).reindex(places).fillna("").set_axis(self.trials.index).rename(name)
+
+    def fitting(self, rule: str) -> pd.Series:
+        """The trials that a rule of `--where` keeps."""
+        text = self.column(name := feature_of(rule, "--where"))
+        cells = Table("the responses", "", None, text.to_frame(name), self.tables[0].delimiter)
+        asked = rule.partition("=")[2].replace("..", ",").split(",")
+        is_numeric = all(numbers.is_number(part.strip()) or not part.strip() for part in asked)
+        # Gorilla writes BEGIN TASK among its trial numbers.
+        values = cells.reading(name) if is_numeric else cells.categories(name)
+        values = values.mask(values == float("inf"))
+        return pd.Series(parse_limit(rule, name, values).codes(values) >= 0, text.index)
+
+
+def read_source(
+    source: TableLike, reader: Reader, named: dict[str, str], wide: list[str]
+) -> Source:
+    for role in named.keys() - ROLES.keys():
+        raise unknown("role in --columns", role, ROLES)
+    asked = [part for name in named.values() for part in (name, *name.split("+"))]
+    asked += [end for given in wide for end in given.split("..")] or ["rating", "best", "item"]
+    notes: list[str] = []
+    if isinstance(source, str | os.PathLike):
+        tables, study = _tables_at(Path(source).expanduser(), reader, asked, notes)
+    else:
+        tables, study = [reader.read(source)], None
+    parts, used, why = {}, set(), f"{source} holds no tables." if not tables else ""
+    for table in tables:
+        try:
+            parts[table.name], own = trials_of(table, named, wide, notes)
+        except NoTrials as error:
+            notes.append(f"{(why := str(error))} It was left out.")
+            continue
+        used |= own
+        notes += table.notes
+    if not parts:
+        raise OptsegError(why)
+    if len({"rating" in part for part in parts.values()}) > 1:
+        raise OptsegError(f"{source} holds both ratings and best-worst choices. Score them apart.")
+    trials = pd.concat(parts.values(), ignore_index=True).fillna("")
+    trials = with_keys_unpacked(trials) if "rating" in trials else trials
+    if "design" not in trials:
+        trials = _in_usual_case(trials, notes)
+    notes += _reading_notes(trials, study)
+    tables = [table for table in tables if table.name in parts]
+    return Source(
+        trials, tables, used, study, bool(wide or tables[0].questions), list(dict.fromkeys(notes))
+    )
+
+
+def _tables_at(
+    path: Path, reader: Reader, asked: list[str], notes: list[str]
+) -> tuple[list[Table], Study | None]:
+    homes = [p for p in (path, *list(path.resolve().parents)[:2]) if (p / "study.toml").is_file()]
+    is_study, path = path in homes, path / "data" if path in homes else path
+    files = _files_in(path, notes) if path.is_dir() else [] if is_study else [path]
+    is_ours = is_study or any(f.is_file() and responses.FILE_NAME.match(f.name) for f in files)
+    study = load_study(homes[0]) if homes and is_ours else None
+    own = _own_tables(path, study, notes) if is_ours else {}
+    if is_study and not (own or files):
+        hint = f" To try it on made-up ones, score {homes[0] / 'simulated'}."
+        hint *= (homes[0] / "simulated").is_dir()
+        raise OptsegError(f"{homes[0]} has no responses yet.{hint}")
+    tables = [reader.read(table) for table in own.values()]
+    for file in (file for file in files if file not in own):
+        try:
+            # What is left of ours are shorter copies, and files that never got a whole trial.
+            is_copy = is_ours and file.suffix == ".csv" and responses.FILE_NAME.match(file.name)
+            if (table := responses.response_table(file) if is_copy else file) is None:
+                raise NoRows(f"{file.name} holds no whole trial.")
+            tables.append(reader.read(table, asked))
+        except NoRows as error:
+            if len(files) == 1:
+                raise
+            notes.append(f"{error} It was left out.")
+    if not any(table.find("of_trials") for table in tables):
+        return tables, None
+    return tables, study or (load_study(homes[0]) if homes else None)
+
+
+def _files_in(folder: Path, notes: list[str]) -> list[Path]:
+    earlier = manifest.read_manifest(folder)
+    ignored = {manifest.NAME, "true_scores.csv"}
+    ignored |= set(earlier.files if earlier and earlier.kind == "scores" else [])
+    every = sorted(f for f in folder.iterdir() if f.name not in ignored and f.name[0] not in "~.")
+    files = [
+        file
+        for file in every
+        if file.is_file() and file.name.lower().removesuffix(".gz").endswith((*ENDINGS, ".txt"))
+    ]
+    if skipped := [file.name for file in every if file not in files]:
+        notes.append(f"Only tables are read, so not {listing(skipped, last='or')}.")
+    return files
+
+
+def _own_tables(path: Path, study: Study | None, notes: list[str]) -> dict[Path, Table]:
+    """optseg's own files, each checked against its journal and the study's design."""
+    named = responses.FILE_NAME.match(path.name) if path.is_file() else None
+    folder, number = (path.parent, int(named[1])) if named else (path, None)
+    found = responses.read_responses(folder, None, number)
+    # A pilot has fewer trials. Whether the study is still the same is checked for all alike, later.
+    if study and all(
+        r.design == study.fingerprint and r.last("mode") != "pilot" for r in found.raters
+    ):
+        found = set_apart_misfits(stored_design(study, found.raters), found)
+    raters = [rater for rater in found.raters if not named or rater.path == path]
+    for rater in raters:
+        if rater.fault == responses.REORDERED:
+            raise OptsegError(
+                f"{rater.path} {rater.fault}, so it is refused. `optseg study status` writes it "
+                "again from its journal. To leave trials out, use the options of `optseg score`."
+            )
+        if rater.fault:
+            notes.append(f"{rater.path.name} {rater.fault}, so its journal was scored instead.")
+    for file, reason in found.damaged.items():
+        if responses.FILE_NAME.match(file.name) and (not named or file == path):
+            raise OptsegError(f"{reason} Restore it, or move it out of its folder.")
+    if gone := [f"{file.stem}.csv" for file in found.withdrawn if not named]:
+        notes.append(
+            f"These files were taken away, and do not count: {listing(gone)}. Their journals are "
+            f"still in {journal.folder_for(folder)}."
+        )
+    return {rater.path: rater.as_table() for rater in raters}
+
+
+def _in_usual_case(trials: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
+    """APPLE and apple are one item, unless one person was given both, or their types differ."""
+    roles = [role for role in ("item", *OPTIONS, "best", "worst") if role in trials]
+    if (
+        (spellings := pd.Series(pd.unique(trials[roles].to_numpy().ravel())))
+        .map(label_key)
+        .is_unique
+    ):
+        return trials
+    about = trials.reindex(columns=["participant", "attribute", "item_type"]).fillna("")
+    # Without raters, only one trial is known to be one person's.
+    about["participant"] = about["participant"].where(
+        about["participant"] != "", trials.index.map(str)
+    )
+    seen = pd.concat([about.assign(text=trials[role]) for role in roles], ignore_index=True)
+    seen["key"] = seen["text"].map(dict(zip(spellings, map(label_key, spellings), strict=True)))
+    is_meant = seen.groupby(["participant", "attribute", "key"])["text"].transform("nunique") > 1
+    is_apart = seen["key"].isin(seen["key"][is_meant])
+    usual = seen["text"].where(
+        is_apart, seen.groupby("item_type")["text"].transform(usual_spellings)
+    )
+    for rows, what in [
+        (
+            usual != seen["text"],
+            "count as one item. If they differ by design, give them a column item_type",
+        ),
+        (is_apart, "are scored apart, since one rater was given both"),
+    ]:
+        if rows.any():
+            ways = seen[seen["key"].isin(seen["key"][rows])].groupby("key")["text"].unique()
+            notes.append(f"Spellings such as {listing(map('/'.join, ways), 5)} {what}.")
+    return trials.assign(**dict(zip(roles, usual.to_numpy().reshape(len(roles), -1), strict=True)))
+
+
+def _reading_notes(trials: pd.DataFrame, study: Study | None) -> list[str]:
+    notes = []
+    if "design" in trials and study is None:
+        notes.append(
+            "No study.toml lies above these files, so its rules and reversals do not apply."
+        )
+    if "design" not in trials and "participant" in trials:
+        spread = trials[trials["participant"] != ""].groupby("participant")["file"].nunique()
+        if len(shared := spread.index[spread > 1]):
+            notes.append(
+                f"These participants are in several files, and count as one rater each: "
+                f"{listing(shared)}."
+            )
+    if "trial_type" in trials and (trials["trial_type"] == "survey-likert").any():
+        notes.append(
+            "jsPsych's survey-likert stores its first label as 0. Nothing was added to that."
+        )
+    if "passed" not in trials:
+        notes.append(
+            "No attention checks were read. Name their column with --columns passed=COLUMN."
+        )
+    return notes

@@ -1,0 +1,168 @@
+"""One table of responses, as a row a trial with a column for each role."""
+
+import re
+
+import numpy as np
+import pandas as pd
+
+from optseg.core.errors import OptsegError, listing
+from optseg.analysis.scores.answers import unpacked
+from optseg.analysis.scores.wide import Heading, wide_columns
+from optseg.files.tables import Table
+from optseg.core import numbers
+
+OPTIONS = [f"option{n}" for n in range(1, 7)]
+MADE_UP = ("pilot", "simulated")  # the modes that never mix with real responses
+FAILED, PASSED = ["0", "false", "no"], ["1", "true", "yes", "", "na"]
+_PEOPLE = ["rater", "participant", "participant_id", "Participant Private ID", "ResponseId"]
+# The columns that each role is looked for in, unless the user names one.
+ROLES = {
+    "participant": [*_PEOPLE, "subject", "subject_id", "PROLIFIC_PID"],
+    **{name: [name, f"item{name[-1]}"] for name in OPTIONS},
+    "best": ["best", "bestitem"],
+    "worst": ["worst", "worstitem"],
+    "item": ["item", "word", "name"],
+    **{name: [name] for name in ("rating", "attribute", "item_type", "rt", "trial_type", "passed")},
+    "finished": ["finished"],
+}
+# Qualtrics' status of a real response, as a code or in any language. The rest are tests or spam.
+_REAL = r"^(?:0|4|16|)$|IP|[Ii]mport|[Oo]ffline"
+OWN_ROLES = ["mode", "of_trials", "design", "trial"]  # in optseg's own files
+
+
+class NoTrials(OptsegError):
+    """A file without responses, such as Builder leaves when a run is aborted."""
+
+
+def role_columns(table: Table, named: dict[str, str]) -> dict[str, list[str]]:
+    found = {}
+    for role, usual in ROLES.items():
+        if role in named:
+            parts = [named[role]] if table.find(named[role]) else named[role].split("+")
+            try:
+                found[role] = [
+                    ":".join(map(table.column, _sides(table, part, role))) for part in parts
+                ]
+            except OptsegError as error:
+                raise NoTrials(str(error)) from error
+        elif column := table.find_first(usual):
+            found[role] = [column]
+    own = OWN_ROLES if table.find("of_trials") else ["mode"]  # or "design" is no fingerprint
+    return found | {role: [column] for role in own if (column := table.find(role))}
+
+
+def trials_of(
+    table: Table, named: dict[str, str], wide: list[str], notes: list[str]
+) -> tuple[pd.DataFrame, set[str]]:
+    """Text, with `file` and `row`, and without the roles that the table lacks; and the columns
+    that it was made from."""
+    found = role_columns(table, named)
+    if wide or (table.questions and "rating" not in named and "best" not in found):
+        headings = wide_columns(table, wide, notes)
+        found = {
+            role: own for role, own in found.items() if role in named or own[0] not in headings
+        }
+        return _from_wide(table, found, headings), {*headings, *sum(found.values(), [])}
+    is_rating = "rating" in named or "best" not in found
+    needed = ["item", "rating"] if is_rating else ["best", "worst", "option1"]
+    absent = [role for role in needed if role not in found]
+    if absent and not (absent == ["item"] and _holds_keys(table, found["rating"][0])):
+        raise NoTrials(
+            f"{table.name} has no column for {listing(absent)}. Responses need option1 to option4, "
+            "best and worst; or item and rating. Name them as in --columns rating=slider.response. "
+            "If each item has a column of its own, name those with --wide FIRST..LAST."
+        )
+    unused = ["best", "worst", *OPTIONS] if is_rating else ["item", "rating"]
+    found = {role: names for role, names in found.items() if role not in unused}
+    frame, used = (
+        _roles(table, found),
+        set(sum(found.values(), [])) - {*found.get("trial_type", [])},
+    )
+    if not is_rating:
+        return frame, used
+    # Several rating columns are several attributes.
+    several = len(found["rating"]) > 1
+    parts = (
+        frame.assign(
+            rating=_text(table, [name], "rating"), **({"attribute": name} if several else {})
+        )
+        for name in found["rating"]
+    )
+    return pd.concat(parts), used
+
+
+def _roles(table: Table, found: dict[str, list[str]]) -> pd.DataFrame:
+    frame = pd.DataFrame({"file": table.name, "row": table.cells.index}, table.cells.index)
+    return frame.assign(**{r: _text(table, own, r) for r, own in found.items() if r != "rating"})
+
+
+def _from_wide(
+    table: Table, found: dict[str, list[str]], headings: dict[str, Heading]
+) -> pd.DataFrame:
+    about = ("participant", "passed", "finished", "mode", "attribute", "item_type")
+    people = _roles(table, {role: names for role, names in found.items() if role in about})
+    table.refuse_summaries(list(headings))
+    if "participant" not in people:  # each row is a person
+        people["participant"] = [f"{table.name}, row {row}" for row in people["row"]]
+    if table.questions and (status := table.find("Status")):
+        people["mode"] = np.where(table.text(status).str.contains(_REAL), "", "pilot")
+    cells = np.column_stack([_text(table, [column], "rating") for column in headings])
+    # An empty cell is an item that was not shown. One stands for an empty row or column.
+    is_kept = cells != ""
+    is_kept[:, 0] |= ~is_kept.any(axis=1)
+    is_kept[0] |= ~is_kept.any(axis=0)
+    rows, columns = np.nonzero(is_kept)
+    items, attributes = (
+        np.array(part, object)[columns] for part in zip(*headings.values(), strict=True)
+    )
+    frame = people.iloc[rows].assign(item=items, rating=cells[rows, columns])
+    return frame.assign(attribute=attributes) if any(attributes) else frame
+
+
+def _holds_keys(table: Table, column: str) -> bool:
+    return any("" not in unpacked(cell) for cell in table.text(column).unique()[:200])
+
+
+def with_keys_unpacked(trials: pd.DataFrame) -> pd.DataFrame:
+    """A row for each answer in a cell of JSON. Its key is an attribute, or else the item."""
+    cells = {cell: list(unpacked(cell).items()) for cell in trials["rating"].unique()}
+    if all(own == [("", cell)] for cell, own in cells.items()):
+        return trials
+    answers = trials["rating"].map(cells).explode()
+    trials = trials.loc[answers.index].reset_index(drop=True)
+    keys, trials["rating"] = (pd.Series(part, dtype=object) for part in zip(*answers, strict=True))
+    if "item" not in trials:
+        return trials.assign(item=keys)
+    names = set(keys[trials["item"] != ""]) - {""}
+    if len(names) < 2 and ("attribute" in trials or all(re.fullmatch(r"Q\d+", n) for n in names)):
+        return trials
+    given = trials["attribute"] + " " if "attribute" in trials else ""
+    return trials.assign(attribute=(given + keys).str.strip())
+
+
+def check_outcomes(passed: pd.Series) -> pd.Series:
+    """In one spelling: a spreadsheet's 0.0 is 0, and its FALSE is false."""
+    return passed.str.lower().str.replace(r"[.,]0+$", "", regex=True)
+
+
+def _sides(table: Table, name: str, role: str) -> list[str]:
+    """A check may be given as two columns that should agree: answer:expected."""
+    return name.split(":", 1) if role == "passed" and not table.find(name) else [name]
+
+
+def _text(table: Table, names: list[str], role: str) -> pd.Series:
+    """Of the first column that is filled: Builder gives each routine columns of its own."""
+    merged = None
+    for name in reversed(names):
+        text, *expected = map(table.text, _sides(table, name, role))
+        if expected:
+            text = (text == expected[0]).map({True: "1", False: "0"}).where(expected[0] != "", "")
+        if role in ("rating", "rt"):
+            reading = table.reading(name)
+            text = text.where(~np.isfinite(reading), reading.map(numbers.as_text))
+        elif role in ("attribute", "item_type", "trial_type"):
+            text = table.categories(name).fillna("")
+        if role == "passed" and merged is not None:  # one failed check is enough
+            text = text.mask(check_outcomes(merged).isin(FAILED), "")
+        merged = text if merged is None else text.where(text != "", merged)
+    return merged

@@ -1,0 +1,1 @@
+"""Specs, errors and progress: what every step is made of."""

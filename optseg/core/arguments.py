@@ -1,0 +1,98 @@
+"""Arguments as people type them, on the command line or in Python."""
+
+import csv
+import os
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from optseg.core.errors import OptsegError
+from optseg.files.tables import Reader, Table
+from optseg.core import numbers
+
+Sizes = int | str | Sequence[int] | None
+MOST_SIZES = 200
+
+
+def several(given: Any) -> list[Any]:
+    """None, one thing or many, as a list."""
+    if given is None:
+        return []
+    one = isinstance(given, str | os.PathLike | pd.DataFrame) or not isinstance(given, Iterable)
+    return [given] if one else list(given)
+
+
+def split_commas(given: Any) -> list[str]:
+    """The parts of "a,b" or of ["a", "b"]. Quotation marks protect a comma within a part."""
+    if isinstance(given, str):
+        given = next(csv.reader([given.replace("\n", ",")], skipinitialspace=True), [])
+    return [text for part in several(given) if (text := str(part).strip())]
+
+
+def join_commas(parts: Iterable[object]) -> str:
+    texts = (str(part) for part in parts)
+    return ",".join('"' + t.replace('"', '""') + '"' if set(t) & {",", '"'} else t for t in texts)
+
+
+def number(text: object, option: str) -> float:
+    value = numbers.parse(str(text).strip(), ".")
+    if value is None or value != value or "," in str(text):
+        raise OptsegError(f'In {option}, "{text}" is not a number. Write one like 3 or 3.5.')
+    return value
+
+
+def whole_number(given: object, option: str) -> int:
+    """2, 2.0 or "2"."""
+    if (value := number(given, option)) % 1:
+        raise OptsegError(f"{option} is {given}. It must be a whole number.")
+    return int(value)
+
+
+def named_texts(given: Any, option: str) -> dict[str, str]:
+    """ "a=x,b=y", or a dictionary."""
+    if isinstance(given, Mapping):
+        return {name: str(value) for name, value in given.items()}
+    named = {}
+    for part in (part for text in several(given) for part in split_commas(text)):
+        name, equals, value = (piece.strip() for piece in part.rpartition("="))
+        if not equals or name in named:
+            raise OptsegError(f'In {option}, "{part}" should be NAME=VALUE, with each name once.')
+        named[name] = value
+    return named
+
+
+def named_numbers(given: Any, option: str) -> dict[str, float]:
+    return {name: number(text, option) for name, text in named_texts(given, option).items()}
+
+
+def folder_of(source: object) -> Path | None:
+    """The folder that an argument names, if it does."""
+    path = Path(source).expanduser() if isinstance(source, str | os.PathLike) else None
+    return path if path is not None and path.is_dir() else None
+
+
+def tables_of(given: Any, reader: Reader, columns: Sequence[str | None] = ()) -> list[Table]:
+    return [reader.read(source, columns) for source in several(given)]
+
+
+def sizes_of(given: Sizes, option: str, groups: int, most: int, points: int) -> list[int]:
+    """ "20,40", "10..60" or "10..60:5". A range without a step gets at most `points` sizes."""
+    sizes: set[int] = set()
+    for part in split_commas(given):
+        if not (found := re.fullmatch(r"(\d+)(?:\s*\.\.\s*(\d+)(?::([1-9]\d*))?)?", part)):
+            raise OptsegError(f'{option} has "{part}". Write whole numbers: 20,40 or 10..60.')
+        low, high = int(found[1]), int(found[2] or found[1])
+        least = max(3, 2 * groups)
+        if not least <= low <= high <= most:
+            raise OptsegError(
+                f'{option} has "{part}". In this design it runs upwards, from {least} to {most:,}.'
+            )
+        steps = (s * 10**k for k in range(5) for s in (1, 2, 4, 5) if s * 10**k % groups == 0)
+        step = int(found[3] or next(s for s in steps if (high - low) / s < points))
+        sizes |= {*range(low, high, step), high}
+    if len(sizes) > MOST_SIZES or (given is not None and not sizes):
+        raise OptsegError(f"{option} gives {len(sizes):,} sizes. Ask for 1 to {MOST_SIZES}.")
+    return sorted(sizes)

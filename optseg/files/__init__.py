@@ -1,0 +1,1 @@
+"""Tables, settings files, result folders, downloads and the page frame."""

@@ -1,0 +1,78 @@
+"""optseg.json: what kind of result a folder is, and which of its files optseg wrote."""
+
+import json
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+from optseg import __version__
+from optseg.files.disk import sha256_of, whole_file
+from optseg.core.errors import OptsegError
+
+NAME, FORMAT = "optseg.json", 1
+# Folders from 0.1.0 and 0.2.0 have no manifest. The first kind whose files are all there is theirs.
+_MARKS = {
+    "study": ["study.toml"],
+    "lists": ["recipe.toml", "items.csv"],
+    "check": ["balance.csv", "items.csv"],
+    "scores": ["scores.csv", "scores_wide.csv"],
+    "power": ["power.csv", "report.html"],
+    "reliability": ["reliability.csv", "report.html"],
+    "associations": ["regression.csv", "grid.csv"],
+    "puns": ["puns.csv", "report.html"],
+    "cognates": ["pairs.csv", "rules.csv"],
+    "sounds": ["model.npz", "held_out.csv"],
+    "simulated": ["true_scores.csv"],
+    "nonwords": ["nonwords.csv"],
+}
+
+
+@dataclass(frozen=True)
+class Manifest:
+    kind: str
+    files: dict[str, str]  # the SHA-256 hash of each path from the folder
+
+
+def read_manifest(folder: Path) -> Manifest | None:
+    path = folder / NAME
+    if not path.is_file():
+        return None
+    try:
+        stored = json.loads(path.read_bytes())
+        if stored["format"] <= FORMAT:
+            return Manifest(str(stored["kind"]), dict(stored["files"]))
+    except (ValueError, KeyError, TypeError) as error:
+        raise OptsegError(
+            f"{path} is damaged. Delete it: the folder's other files still open without it."
+        ) from error
+    raise OptsegError(f"{path} comes from a newer optseg than {__version__}. Upgrade optseg.")
+
+
+def write_manifest(folder: Path, manifest: Manifest) -> None:
+    stored = {"format": FORMAT, "kind": manifest.kind, "version": __version__}
+    text = json.dumps(stored | {"files": dict(sorted(manifest.files.items()))}, indent=2)
+    with whole_file(folder / NAME) as partial:
+        partial.write_bytes(text.encode() + b"\n")
+
+
+def hashes(folder: Path, files: Iterable[Path]) -> dict[str, str]:
+    return {file.relative_to(folder).as_posix(): sha256_of(file) for file in files}
+
+
+def amend_manifest(folder: Path, files: Iterable[Path]) -> None:
+    """Record files that were written again. An older folder stays without a manifest."""
+    if (manifest := read_manifest(folder)) is not None:
+        write_manifest(folder, Manifest(manifest.kind, manifest.files | hashes(folder, files)))
+
+
+def kind_of(folder: Path) -> str | None:
+    """None for a folder that is not optseg's."""
+    if (manifest := read_manifest(folder)) is not None:
+        return manifest.kind
+    found = (kind for kind, names in _MARKS.items() if all((folder / n).is_file() for n in names))
+    return next(found, None)
+
+
+def is_older(folder: Path) -> bool:
+    """Whether optseg 0.1.0 or 0.2.0 wrote the folder."""
+    return not (folder / NAME).exists() and kind_of(folder) is not None

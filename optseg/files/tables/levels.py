@@ -1,0 +1,154 @@
+"""The values that `--where` keeps, and the levels of a `--contrast`."""
+
+from dataclasses import dataclass
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from optseg.core.arguments import join_commas, number, several, split_commas
+from optseg.core.errors import OptsegError, listing, unknown
+from optseg.files.tables import name_key
+
+
+@dataclass(frozen=True)
+class Level:
+    """A range with its ends, or a set of categories."""
+
+    name: str
+    low: float = -np.inf
+    high: float = np.inf
+    categories: tuple[str, ...] = ()
+
+    def holds(self, values: pd.Series) -> pd.Series:
+        if self.categories:
+            return values.isin(self.categories)
+        return values.between(self.low, self.high)
+
+    def overlaps(self, other: "Level") -> bool:
+        if self.categories:
+            return bool(set(self.categories) & set(other.categories))
+        return self.low <= other.high and other.low <= self.high
+
+    def __str__(self) -> str:
+        if self.categories:
+            return listing(self.categories, last="or")
+        low, high = f"{self.low:.10g}", f"{self.high:.10g}"
+        if self.low == -np.inf:
+            return f"of {high} or less"
+        if self.high == np.inf:
+            return f"of {low} or more"
+        return f"of {low}" if low == high else f"from {low} to {high}"
+
+
+@dataclass(frozen=True)
+class Factor:
+    feature: str
+    levels: list[Level]
+
+    def codes(self, values: pd.Series) -> np.ndarray:
+        """Each item's level, or -1."""
+        return np.select(
+            [level.holds(values) for level in self.levels], range(len(self.levels)), -1
+        )
+
+    @property
+    def is_numeric(self) -> bool:
+        return not self.levels[0].categories
+
+    def __str__(self) -> str:
+        is_list = self.is_numeric and len(self.levels) > 1
+        return f"{self.feature} " + (", or " if is_list else " or ").join(map(str, self.levels))
+
+
+def as_rules(given: Any) -> list[str]:
+    """Python's {"arousal": {"low": (None, 3.5)}} as the command line's "arousal=low:..3.5"."""
+
+    def level(value: Any) -> str:
+        if isinstance(value, tuple) and len(value) == 2 and not isinstance(value[0], str):
+            return "..".join("" if end is None else str(end) for end in value)
+        return "+".join(map(str, several(value)))
+
+    def levels(value: Any) -> list[str]:
+        if isinstance(value, dict):
+            return [f"{name}:{level(part)}" for name, part in value.items()]
+        is_range = isinstance(value, tuple) and ".." in level(value)
+        return [level(part) for part in ([value] if is_range else several(value))]
+
+    if not isinstance(given, dict):
+        return several(given)
+    return [f"{name}={join_commas(levels(value))}" for name, value in given.items()]
+
+
+def feature_of(rule: str, option: str) -> str:
+    name, equals, _ = rule.partition("=")
+    if name.rstrip().endswith(("<", ">", "!")) or (not equals and set(name) & set("<>")):
+        raise OptsegError(
+            f'"{option} {rule}" should give a range: frequency=3..5, frequency=3.. for 3 or more, '
+            "or frequency=..5 for 5 or less."
+        )
+    return name.strip()
+
+
+def parse_limit(rule: str, feature: str, values: pd.Series) -> Factor:
+    text = rule.partition("=")[2].strip()
+    is_one = values.dtype != float and "," in text and name_key(text) in _known(values)
+    parts = [text] if is_one else split_commas(text)  # a category may hold a comma itself
+    levels = [_level(part, rule, feature, values) for part in parts]
+    if not levels:
+        raise OptsegError(f'"--where {rule}" should look like frequency=3..5 or pos=noun,verb.')
+    # 3,5..6 is more likely a decimal comma than "exactly 3, or 5 to 6".
+    if values.dtype == float and len(levels) > 1 and (values.dropna() % 1 != 0).any():
+        for level in levels:
+            if level.low == level.high and any(other.low != other.high for other in levels):
+                raise OptsegError(f'In "{rule}", write decimals with a point, as in 3.5.')
+    return Factor(feature, levels)
+
+
+def parse_contrast(rule: str, feature: str, values: pd.Series) -> Factor:
+    parts = split_commas(rule.partition("=")[2])
+    if not parts and values.dtype != float:
+        levels = [Level(value, categories=(value,)) for value in sorted(values.dropna().unique())]
+    else:
+        levels = [_level(part, rule, feature, values) for part in parts]
+    if len(levels) < 2:
+        raise OptsegError(
+            f'"--contrast {rule}" needs two or more levels, as in arousal=low:..3.5,high:5.. '
+            "or pos=noun,verb. Numbers that stand for groups must be listed, as in sex=1,2."
+        )
+    for first, second in combinations(levels, 2):
+        if first.overlaps(second):
+            raise OptsegError(
+                f'The levels "{first.name}" ({feature} {first}) and "{second.name}" ({feature} '
+                f"{second}) overlap, so an item could be in both. Ranges include their ends."
+            )
+        if first.name == second.name:
+            raise OptsegError(f'Two levels of {feature} are named "{first.name}".')
+    return Factor(feature, levels)
+
+
+def _known(values: pd.Series) -> dict[str, str]:
+    return {name_key(value): value for value in sorted(values.dropna().unique())}
+
+
+def _level(text: str, rule: str, feature: str, values: pd.Series) -> Level:
+    name, _, rest = (part.strip() for part in text.rpartition(":"))
+    if values.dtype == float:
+        ends = rest.split("..")
+        if len(ends) > 2 or not any(ends) or "..." in rest or (len(ends) == 1 and "-" in rest[1:]):
+            raise OptsegError(f'In "{rule}", "{rest}" is not a range. Write 3..5, 3.. or ..5.')
+        low = number(ends[0], f'"{rule}"') if ends[0].strip() else -np.inf
+        high = number(ends[-1], f'"{rule}"') if ends[-1].strip() else np.inf
+        if low > high:
+            raise OptsegError(f'In "{rule}", {rest} runs backwards. Write {high:g}..{low:g}.')
+        return Level(name or f"{feature}{rest}", low, high)
+
+    known = _known(values)
+    if name_key(text) in known:  # a category may hold a colon or a plus itself
+        name, rest = "", text
+    parts = [rest] if name_key(rest) in known else rest.split("+")
+    for part in parts:
+        if name_key(part) not in known:
+            raise unknown(f"value of {feature} named", part, known.values())
+    return Level(name or rest, categories=tuple(known[name_key(part)] for part in parts))

@@ -1,0 +1,210 @@
+"""From a file's bytes to a table."""
+
+import csv
+import gzip
+import io
+import re
+import zlib
+from collections import Counter
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import pandas as pd
+
+from optseg.core.errors import OptsegError, listing, quoted
+from optseg.core import numbers
+from optseg.files.tables import text as texts
+from optseg.files.tables.header import Header, find_header, numbered, plain_header
+from optseg.files.tables.records import are_records, record_rows
+from optseg.files.tables.rows import MOST_BYTES, MOST_CELLS, Row, check_shape, check_size, clean, filled_rows
+from optseg.files.tables.table import Table, name_key
+from optseg.files.tables.workbook import SIGNATURES, Workbook
+from optseg.files.tables.write import is_signed, unescape
+
+
+class NoRows(OptsegError):
+    """A file that is empty, or has only a header."""
+
+
+@dataclass(frozen=True)
+class Hints:
+    """What is known of a file beyond its bytes."""
+
+    sheets: tuple[str, ...] = ()  # the first of these that a workbook has is the one to read
+    columns: tuple[str, ...] = ()  # or else the sheet that has the most of these
+    is_ours: bool = False  # optseg wrote it, so an apostrophe before a formula is its guard
+    is_older: bool = False  # optseg 0.1.0 or 0.2.0 kept it, and it must read as it did there
+    names_may_repeat: bool = False  # among columns that nobody asks for
+
+
+def parse_table(name: str, filename: str, raw: bytes, hints: Hints = Hints()) -> Table:
+    """`name` is for messages, and `filename` tells the kind of file."""
+    table = _parsed(name, filename, raw, hints)
+    if not hints.names_may_repeat:
+        table.refuse_repeats(table.columns)
+    return table
+
+
+def _parsed(name: str, filename: str, raw: bytes, hints: Hints) -> Table:
+    data, suffix = raw, Path(filename.lower().removesuffix(".gz")).suffix
+    if filename.lower().endswith(".gz"):
+        try:
+            data = gzip.GzipFile(fileobj=io.BytesIO(raw)).read(MOST_BYTES + 1)
+        except (OSError, EOFError, zlib.error) as error:
+            raise OptsegError(f"{name} is not a whole gzip file ({error}).") from error
+        check_size(name, len(data))
+    file = Table(name, filename, raw, pd.DataFrame())
+    if data.startswith(SIGNATURES):
+        return _from_workbook(file, Workbook(name, data), hints)
+    data = data.removesuffix(b"\x1a")  # how DOS ended a file
+    text, encoding = texts.decode(name, data, texts.WESTERN if hints.is_older else texts.ENCODINGS)
+    file.notes += texts.encoding_notes(name, text, encoding)
+    if are_records(text, suffix):
+        return _filled(file, record_rows(name, text), plain_header)
+    return _from_text(file, text, suffix in (".txt", ""), hints)
+
+
+def _from_text(file: Table, text: str, plain: bool, hints: Hints) -> Table:
+    lines = io.StringIO(text, newline=None).readlines()
+    check_shape(file.name, len(lines), 1)
+    if "```" in text and not hints.is_older:  # pasted from Markdown, with its fences
+        lines = ["\n" if re.fullmatch(r"```\w*\s*", line) else line for line in lines]
+    if lines and (hint := re.fullmatch(r'"?sep=(.)"?\s*', lines[0])):  # Excel's own marker
+        delimiter, lines[0] = hint[1], "\n"
+    else:
+        delimiter = texts.find_delimiter(lines, plain)
+    is_subtle = plain and delimiter == texts.NO_DELIMITER and not hints.is_older
+    delimiter = texts.subtle_delimiter(lines) if is_subtle else delimiter
+    file.delimiter = delimiter
+    if plain and delimiter == texts.NO_DELIMITER:
+        return _from_lines(file, lines)
+    if text.count(delimiter) > MOST_CELLS:
+        check_shape(file.name, len(lines), len(next(csv.reader(lines, delimiter=delimiter))))
+    rows = texts.text_rows(file.name, lines, delimiter)
+    is_guarded = re.search(r"'[=+\-@]", text) is not None
+    if is_guarded and (hints.is_ours or hints.is_older or is_signed(text)):
+        rows = [(number, list(map(unescape, cells))) for number, cells in rows]
+    table = _filled(file, rows)
+    if is_subtle:
+        table.notes.append(
+            f"{file.name} is read as a table, with columns {listing(table.columns)}."
+        )
+    return _standing_alone(table) if is_guarded and hints.is_ours else table
+
+
+def _from_lines(file: Table, lines: list[str]) -> Table:
+    rows = filled_rows((number, [clean(line)]) for number, line in enumerate(lines, 1))
+    table = _filled(file, [(0, ["word"]), *rows], plain_header)
+    if rows[0][1][0].lower() in texts.ITEM_HEADINGS:
+        table.notes.append(
+            f'A text file has no header, so "{rows[0][1][0]}", the first line of {file.name}, '
+            "counts as an item. Delete that line if it is a heading."
+        )
+    in_columns = sum(bool(re.search(r"\S[,;|]\S|\S  +\S", cells[0])) for _, cells in rows)
+    if in_columns > 0.8 * len(rows):
+        table.notes.append(
+            f"Each line of {file.name} is one item. If it is a table, save it as CSV."
+        )
+    if all(re.match(r"\d+[.)] \w", cells[0]) for _, cells in rows):
+        table.notes.append(f"The lines of {file.name} are numbered, and the numbers count as text.")
+    return table
+
+
+def _from_workbook(file: Table, book: Workbook, hints: Hints) -> Table:
+    spelled = {name_key(sheet): sheet for sheet in book.sheets}
+    named = [spelled[name_key(sheet)] for sheet in hints.sheets if name_key(sheet) in spelled]
+    sheet = named[0] if named else _likeliest_sheet(file, book, hints)
+    file.sheet, file.sheets = sheet, book.sheets
+    if len(book.sheets) == 1:
+        return _filled(file, book.rows(sheet))
+    table = _filled(replace(file, name=f'{file.name} (sheet "{sheet}")'), book.rows(sheet))
+    return table if hints.is_older else _standing_alone(table)
+
+
+def _likeliest_sheet(file: Table, book: Workbook, hints: Hints) -> str:
+    """The one with the columns that were asked for; or else the first that looks like items."""
+    tops = {}
+    for sheet in book.visible if len(book.visible) > 1 else []:
+        if (rows := book.rows(sheet, 200)) and hints.is_older:
+            return sheet
+        with suppress(OptsegError):  # a sheet of notes is no table
+            tops[sheet] = _filled(file, rows)
+    if len(tops) < 2:
+        return next(iter([*tops, *book.visible, *book.sheets]), "")
+    found = {
+        sheet: [column for column in dict.fromkeys(hints.columns) if top.mentions(column)]
+        for sheet, top in tops.items()
+    }
+    most = max(map(len, found.values()))
+    best = [sheet for sheet in tops if len(found[sheet]) == most]
+    if most and len(best) > 1:
+        raise OptsegError(
+            f"In {file.name}, the sheets {listing(map(quoted, best))} could each be the one with "
+            f"{listing(found[best[0]])}. Choose with --sheet NAME."
+        )
+    sheet = next((s for s in best if tops[s].find_first(texts.ITEM_HEADINGS)), best[0])
+    others = listing((quoted(other) for other in tops if other != sheet), last="or")
+    file.notes.append(f'The sheet "{sheet}" of {file.name} was read. --sheet can name {others}.')
+    return sheet
+
+
+def _standing_alone(table: Table) -> Table:
+    """Its file would read otherwise without the hints, so a result keeps its cells as CSV."""
+    stem = Path(table.filename.removesuffix(".gz")).stem
+    return replace(table, filename=f"{stem}.csv", original=None)
+
+
+def _filled(
+    file: Table,
+    rows: list[Row],
+    header_of: Callable[[list[Row]], Header] = find_header,
+) -> Table:
+    written = {number: len(cells) for number, cells in rows}
+    for _, cells in rows:
+        while cells and cells[-1] == "":
+            cells.pop()
+    header = header_of(rows) if len(rows) > 1 else Header(0, 1, [])
+    heading, body = rows[header.first :][: header.height], rows[header.first + header.height :]
+    if not body:
+        raise NoRows(f"{file.name} has no rows of items.")
+    top, names = heading[0][0], header.names
+    width = max(len(names), *(len(cells) for _, cells in body))
+    check_shape(file.name, len(body) + 1, width)
+    room = max(written[number] for number, _ in heading)
+    beyond = [n for n, cells in body if len(cells) > len(names) and written[n] > room]
+    if beyond and file.delimiter:
+        raise OptsegError(
+            f"{file.name}, row {beyond[0]}: there are {written[beyond[0]]} cells, but the header "
+            f"in row {top} names {len(names)} columns. Name every column, and put quotation "
+            "marks around any cell that holds the delimiter."
+        )
+    names = names + [""] * (width - len(names))
+    frame = pd.DataFrame(
+        [cells + [""] * (width - len(cells)) for _, cells in body],
+        index=[number for number, _ in body],
+        dtype=object,
+    )
+    used = [j for j in range(width) if names[j] or (frame[j] != "").any()]
+    questions = {names[j]: text for j, text in enumerate(header.questions[:width]) if names[j]}
+    names = [names[j] or f"column_{j + 1}" for j in used]
+    repeated = frozenset(name_key(name) for name, n in Counter(names).items() if n > 1)
+    notes, names = list(file.notes), numbered(names)
+    if len(names) > 1 and all(map(numbers.is_number, names[1:])):
+        notes.append(f'The first row of {file.name}, "{names[0]}", is taken as its header.')
+    if header.first:
+        notes.append(
+            f"The header of {file.name} is row {top}; what is above it is taken as a title."
+        )
+    if header.height > 1 and not questions:
+        notes.append(
+            f"{file.name} has two header rows, which give the columns {listing(names, 8)}."
+        )
+    return replace(
+        file,
+        cells=frame[used].set_axis(names, axis=1),
+        notes=notes,
+        questions=questions,
+        repeated=repeated,
+    )

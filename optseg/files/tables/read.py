@@ -1,0 +1,126 @@
+"""Read whatever a user may give as a table."""
+
+import os
+from collections.abc import Iterable
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, Protocol, TypeAlias, runtime_checkable
+
+import pandas as pd
+
+from optseg.files import manifest
+from optseg.core.errors import OptsegError, unknown
+from optseg.files.tables.parse import Hints, parse_table
+from optseg.files.tables.rows import check_size
+from optseg.files.tables.table import Table, name_key
+from optseg.files.tables.write import csv_bytes
+
+
+@runtime_checkable
+class Result(Protocol):
+    """A step's result, which a later step takes as it would take its folder."""
+
+    def as_table(self) -> pd.DataFrame | Table: ...
+
+
+TableLike: TypeAlias = (
+    str | os.PathLike[str] | pd.DataFrame | pd.Series | list[str] | Table | Result
+)
+Sheets: TypeAlias = str | Iterable[str] | None
+ENDINGS = (".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".ods", ".json", ".jsonl")
+# The table that stands for each kind of result folder.
+_RESULTS = ("items.csv", "nonwords.csv", "scores_wide.csv", "puns.csv", "pairs.csv")
+
+
+class Reader:
+    """Reads the tables of one step, and remembers their files, which it must never replace."""
+
+    def __init__(self, sheet: Sheets = None, names_may_repeat: bool = False) -> None:
+        self.sheets = [sheet] if isinstance(sheet, str) else list(sheet or [])
+        self.tables: list[Table] = []
+        self._hints = Hints(names_may_repeat=names_may_repeat)
+
+    def read(self, source: TableLike, columns: Iterable[str | None] = ()) -> Table:
+        """`columns` are those that the step asks for, which tell a workbook's sheets apart."""
+        # Workbooks take the named sheets in turn, for the items and then the norms.
+        used = {name_key(table.sheet) for table in self.tables}
+        sheets = tuple(sorted(self.sheets, key=lambda sheet: name_key(sheet) in used))
+        hints = replace(self._hints, sheets=sheets, columns=tuple(filter(None, columns)))
+        self.tables.append(read_table(source, hints))
+        return self.tables[-1]
+
+    def files(self) -> list[Path]:
+        """Call this once all is read: it refuses a sheet that no workbook had."""
+        known = [sheet for table in self.tables for sheet in table.sheets]
+        for sheet in self.sheets:
+            if not known:
+                raise OptsegError("--sheet names a sheet of a workbook, and no workbook is given.")
+            if name_key(sheet) not in map(name_key, known):
+                raise unknown("sheet", sheet, known)
+            if name_key(sheet) not in (name_key(table.sheet) for table in self.tables):
+                raise OptsegError(
+                    f'One sheet of a workbook is read, so leave out --sheet "{sheet}".'
+                )
+        return [table.path for table in self.tables if table.path is not None]
+
+
+def file_of(source: str | os.PathLike[str]) -> Path:
+    """A result folder stands for its main table."""
+    path = Path(source).expanduser()
+    return next((path / name for name in _RESULTS if (path / name).is_file()), path)
+
+
+def read_table(source: TableLike, hints: Hints = Hints()) -> Table:
+    """Read a file, a result or its folder, a folder of pictures, a DataFrame or a list."""
+    if isinstance(source, Result) and not isinstance(source, pd.DataFrame | pd.Series):
+        source = source.as_table()
+    if isinstance(source, Table):
+        return source
+    if not isinstance(source, str | os.PathLike):
+        return _from_frame("the table", "table.csv", _as_frame(source))
+    if (path := file_of(source)).is_dir():
+        return _picture_table(path)
+    if not path.is_file():
+        raise OptsegError(f"There is no file {path}.")
+    check_size(path.name, path.stat().st_size)
+    hints = replace(hints, is_ours=hints.is_ours or _is_result(path))
+    table = parse_table(path.name, path.name, path.read_bytes(), hints)
+    return replace(table, folder=path.parent, path=path.absolute())
+
+
+def read_kept(folder: Path, name: str, hints: Hints = Hints()) -> Table:
+    """An input that a recipe or a study in `folder` names."""
+    is_older = hints.is_older or manifest.is_older(folder)
+    return read_table(folder / name, replace(hints, is_older=is_older))
+
+
+def _is_result(path: Path) -> bool:
+    """A study's items are a copy of the user's own file."""
+    is_ours = path.name in (*_RESULTS, "scores.csv", "false_friends.csv", "left_out.csv")
+    return is_ours and manifest.kind_of(path.parent) not in (None, "study")
+
+
+def _from_frame(name: str, filename: str, frame: pd.DataFrame) -> Table:
+    """By way of a file, so that the copy kept with a recipe is sure to read the same."""
+    return parse_table(name, filename, csv_bytes(frame), Hints(is_ours=True))
+
+
+def _picture_table(folder: Path) -> Table:
+    from optseg.files.pictures.folder import scan
+
+    columns, notes = scan(folder)
+    if not columns["picture"]:
+        raise OptsegError(
+            f"{folder} holds no pictures, and no items.csv. Name a file. {' '.join(notes)}".strip()
+        )
+    table = _from_frame(folder.resolve().name, "pictures.csv", pd.DataFrame(columns))
+    return replace(table, notes=notes, folder=folder)
+
+
+def _as_frame(source: Any) -> pd.DataFrame:
+    if isinstance(source, pd.Series):
+        source = source.to_frame("word" if source.name is None else source.name)
+    if not isinstance(source, pd.DataFrame):
+        return pd.DataFrame({"word": list(source)})
+    has_names = any(source.index.names) or not pd.api.types.is_integer_dtype(source.index)
+    return source.reset_index() if has_names and source.index.name not in source else source

@@ -1,0 +1,235 @@
+"""A table as it was typed, and its columns as text, numbers or categories."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from optseg.core.errors import OptsegError, listing, unknown
+from optseg.core import numbers
+
+# In a column of text, fewer spellings mean "missing": "none" and "null" may be real values.
+NO_TEXT = ["", "NA", "#N/A"]
+_SENTENCE = re.compile(r"\w \w.*[.?!][\"'”’]?$")
+_TOTALS = {"total", "totals", "grand total", "sum", "mean", "average", "totaal", "gemiddelde"}
+
+
+def name_key(name: str) -> str:
+    """Column names are compared without regard to letter case, width or stray spaces."""
+    return " ".join(name.translate(numbers.FULL_WIDTH).split()).casefold()
+
+
+def _letters(name: str) -> str:
+    return re.sub(r"[ _.\-]", "", name_key(name))
+
+
+def label_key(text: str) -> str:
+    """A label is the same with a stray full stop too."""
+    return name_key(text).rstrip(".") or text
+
+
+def usual_spellings(
+    text: pd.Series,
+) -> pd.Series:
+    """Each value under the commonest spelling of those that share its key."""
+    spellings = [spelling for spelling, _ in Counter(text.dropna()).most_common()]
+    usual = {label_key(spelling): spelling for spelling in reversed(spellings)}
+    return text.map({each: usual[label_key(each)] for each in spellings}).astype(object)
+
+
+def in_natural_order(names: Iterable[str]) -> list[str]:
+    """ "list 2" comes before "list 10"."""
+    return sorted(names, key=lambda name: re.sub(r"\d+", lambda found: found[0].zfill(20), name))
+
+
+def kept_as(columns: Iterable[str], taken: Iterable[str]) -> dict[str, str]:
+    """New names for those of the user's columns whose names a result needs."""
+    columns, keys, renamed = list(columns), set(map(name_key, taken)), {}
+    for column in [column for column in columns if name_key(column) in keys]:
+        name = f"{column}_original"
+        while name in columns:
+            name += "_original"
+        renamed[column] = name
+    return renamed
+
+
+@dataclass
+class Table:
+    name: str  # for messages
+    filename: str
+    original: bytes | None  # the file, unless a copy of it would not give the same cells
+    cells: pd.DataFrame  # text, or a spreadsheet's numbers; the index is the file's row number
+    delimiter: str = ""
+    notes: list[str] = field(default_factory=list)
+    folder: Path = Path()  # where the paths that it holds start
+    path: Path | None = None  # the file that it was read from
+    sheet: str = ""
+    sheets: list[str] = field(default_factory=list)  # all those of its workbook
+    questions: dict[str, str] = field(default_factory=dict)  # in a Qualtrics export, by column
+    repeated: frozenset[str] = frozenset()  # the keys of names that several columns had
+    _readings: dict[tuple[str, str], pd.Series] = field(default_factory=dict, init=False)
+
+    @property
+    def columns(self) -> list[str]:
+        return list(self.cells.columns)
+
+    def find(self, name: str) -> str | None:
+        """The column of that name, as the file spells it."""
+        self.refuse_repeats([name])
+        if name in self.columns:
+            return name
+        found = [column for column in self.columns if name_key(column) == name_key(name)]
+        if len(found) > 1:
+            raise OptsegError(f'In {self.name}, "{name}" could be {listing(found, last="or")}.')
+        return found[0] if found else None
+
+    def refuse_repeats(self, columns: Iterable[str]) -> None:
+        for name in (re.sub(r" \(\d+\)$", "", column) for column in columns if self.repeated):
+            if name_key(name) in self.repeated:
+                raise OptsegError(f'In {self.name}, two columns are named "{name}". Rename one.')
+
+    def find_first(self, names: Iterable[str]) -> str | None:
+        """The first of the usual names for a column. "Item Type" will do for item_type."""
+        loose = {_letters(column): column for column in reversed(self.columns)}
+        for name in names:
+            if found := self.find(name) or loose.get(_letters(name)):
+                return found
+        return None
+
+    def mentions(self, name: str) -> bool:
+        """Whether a column has that name, or the start of it, as in target.frequency."""
+        starts = [name, *(name[:at] for at, mark in enumerate(name) if mark == ".")]
+        return not {*map(_letters, starts)}.isdisjoint(map(_letters, self.columns))
+
+    def column(self, name: str) -> str:
+        found = self.find(name)
+        if found is None:
+            raise unknown(f"column in {self.name} named", name, self.columns)
+        return found
+
+    def text(self, column: str) -> pd.Series:
+        texts = [c if type(c) is str else numbers.as_text(c) for c in self.cells[column].tolist()]
+        return pd.Series(texts, self.cells.index, object, column)
+
+    def categories(self, column: str) -> pd.Series:
+        """Values that differ only in case, spacing or a full stop are one, as usually spelled."""
+        text = self.text(column)
+        return usual_spellings(text.where(~text.isin(NO_TEXT)))
+
+    def values(self, column: str) -> pd.Series:
+        """Floats if at least half of the filled cells hold numbers, and otherwise categories."""
+        reading = self.reading(column)
+        bad = np.isinf(reading)
+        if bad.sum() > np.isfinite(reading).sum():
+            return self.categories(column)
+        if bad.any():
+            row = bad.idxmax()
+            more = f" So do {bad.sum() - 1:,} more of its rows." if bad.sum() > 1 else ""
+            raise OptsegError(
+                f'{self.name}, row {row}: "{column}" holds "{self.cells.at[row, column]}", '
+                f"which is not a number like the others.{more}"
+            )
+        return reading
+
+    def tidy(self) -> pd.DataFrame:
+        """Every column, as numbers where that loses nothing and otherwise as typed."""
+        return pd.DataFrame({column: self._tidy(column) for column in self.columns})
+
+    def refuse_totals(self, id: str) -> None:
+        """A spreadsheet's closing row of sums or means would pass for one extreme item."""
+        if len(self.cells) < 4 or name_key(last := self.text(id).iloc[-1]) not in _TOTALS:
+            return
+        for _, column in self.tidy().select_dtypes("number").astype(float).items():
+            above = column.iloc[:-1]
+            if np.isclose(column.iloc[-1], [above.sum(), above.mean()], rtol=1e-3, atol=0).any():
+                raise OptsegError(
+                    f'{self.name}, row {self.cells.index[-1]}: "{last}" sums up the rows above it, '
+                    "and is no item. Delete that row."
+                )
+
+    def refuse_summaries(self, rated: list[str]) -> None:
+        """Likewise, a row of means below a row for each person would pass for one more person."""
+        for row, cells in self.cells.drop(columns=rated).tail(5).iterrows():
+            if named := [cell for cell in cells if name_key(str(cell)) in {*_TOTALS, "sd"}]:
+                raise OptsegError(
+                    f'{self.name}, row {row}: "{named[0]}" is no person. Delete that row.'
+                )
+
+    def refuse_lost_sentence(self) -> None:
+        """Without a header, the first sentence would be taken for one."""
+        for column in filter(_SENTENCE.search, self.columns):
+            if self.text(column).head(200).map(_SENTENCE.search).notna().mean() > 0.5:
+                raise OptsegError(
+                    f'{self.name} seems to have no header, as it starts with "{column}" Add one, '
+                    "or save the sentences alone as a .txt file with one a line."
+                )
+
+    def _tidy(self, column: str) -> pd.Series:
+        try:
+            values = self.values(column)
+        except OptsegError:
+            return self.text(column)
+        if values.dtype != float or values.isna().all():
+            return self.text(column)
+        codes = numbers.are_codes(self.cells[column].unique())
+        return self.text(column) if codes else whole_if_possible(values)
+
+    def _reading(self, column: str, decimal: str) -> pd.Series:
+        """The column's numbers under one decimal mark. Other text becomes infinity."""
+        if (column, decimal) not in self._readings:
+            which, distinct = pd.factorize(self.cells[column])
+            parsed = [numbers.parse(cell, decimal) for cell in distinct.tolist()]
+            values = np.array([np.inf if value is None else value for value in parsed])
+            reading = pd.Series(values[which], self.cells.index, float, column)
+            self._readings[column, decimal] = reading
+        return self._readings[column, decimal]
+
+    def reading(self, column: str) -> pd.Series:
+        """The column's numbers, with NaN where one is missing and infinity for other text."""
+        point = self._reading(column, ".")
+        if not self._has_marks(column, "," if self.delimiter == "," else ",."):
+            return point
+        comma = self._reading(column, ",")
+        failures = np.isinf(point).sum(), np.isinf(comma).sum()
+        if failures[0] != failures[1] or failures[0] or point.equals(comma):
+            return comma if failures[1] < failures[0] else point
+        # Only numbers such as 1,234 or 1.234: the other columns or the delimiter may settle it.
+        row = (point.fillna(0) != comma.fillna(0)).idxmax()
+        cell = self.cells.at[row, column]
+        if len(self._sure_marks) == 1:
+            return point if "." in self._sure_marks else comma
+        if self.delimiter == ";" and "," in cell:
+            return comma
+        if self.delimiter == "," or (self.delimiter != ";" and "." in cell):
+            return point
+        low, high = sorted(numbers.as_text(value) for value in (point[row], comma[row]))
+        raise OptsegError(
+            f'{self.name}, row {row}: "{column}" holds "{cell}", which could be {low} or {high}, '
+            "and nothing else in the file says which. Save it as xlsx, or without thousands "
+            "separators and with one more decimal."
+        )
+
+    def _has_marks(self, column: str, marks: str) -> bool:
+        text = "".join(cell for cell in self.cells[column].tolist() if isinstance(cell, str))
+        return any(mark in text for mark in marks)
+
+    @cached_property
+    def _sure_marks(self) -> set[str]:
+        """The decimal marks of the columns that can be read in only one way."""
+        marks = set()
+        for column in self.columns:
+            fits = [m for m in ".," if not np.isinf(self._reading(column, m)).any()]
+            marks.update(fits if len(fits) == 1 else [])
+        return marks
+
+
+def whole_if_possible(values: pd.Series) -> pd.Series:
+    """So that a count is written as 3, not 3.0."""
+    if values.dtype != float or not (values.dropna() % 1 == 0).all() or values.abs().max() > 1e15:
+        return values
+    return values.astype("Int64" if values.isna().any() else "int64")

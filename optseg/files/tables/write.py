@@ -1,0 +1,114 @@
+"""Write a table so that its text stays text in a spreadsheet."""
+
+import hashlib
+import io
+import re
+from collections.abc import Iterable
+from pathlib import Path
+
+import pandas as pd
+
+from optseg.core.errors import OptsegError
+from optseg.core import numbers
+from optseg.files.tables.table import Table
+
+# Text that already starts with apostrophes gains one more, so reading back is never ambiguous.
+_FORMULA = re.compile(r"'*[=+\-@]")
+_SIGNED = re.compile(r"""(?m)(?:^|[,\t])"'+[=+\-@]""")
+# Every delimiter is quoted: Excel splits on semicolons in much of the world.
+_NEEDS_QUOTES = re.compile(r"""[",;|\t\r\n]|^'+[=+\-@]""")
+
+
+def escape(text: str) -> str:
+    return "'" + text if _FORMULA.match(text) and not numbers.is_number(text) else text
+
+
+def unescape(text: str) -> str:
+    return text[1:] if text.startswith("'") and _FORMULA.match(text) else text
+
+
+def is_signed(text: str) -> bool:
+    """Whether a CSV file's guards are optseg's, and not the apostrophes of someone's own text.
+
+    optseg puts quotation marks around a guarded cell. Other programs do that around all or none.
+    """
+    header = re.sub(r'"[^"]*"|[\s,;|]', "", text.partition("\n")[0])
+    return bool(header or text.startswith("\"'")) and bool(_SIGNED.search(text))
+
+
+def write_table(frame: pd.DataFrame, path: Path) -> None:
+    """Write xlsx, TSV or CSV, as the file's name says."""
+    suffix = path.suffix.lower()
+    if suffix not in (".xlsx", ".tsv", ".csv"):
+        raise OptsegError(f"Cannot write {path.name}: end its name in .csv, .tsv or .xlsx.")
+    delimiter = "\t" if suffix == ".tsv" else ","
+    path.write_bytes(_xlsx_bytes(frame) if suffix == ".xlsx" else csv_bytes(frame, delimiter))
+
+
+def _rows(frame: pd.DataFrame) -> list[list[object]]:
+    cells = frame.astype(object).where(frame.notna(), None).to_numpy().tolist()
+    return [[str(column) for column in frame.columns], *cells]
+
+
+def csv_line(cells: Iterable[object], delimiter: str = ",") -> str:
+    def field(cell: object) -> str:
+        if not isinstance(cell, str):
+            return "" if cell is None else str(cell) if isinstance(cell, int) else field(str(cell))
+        cell = escape(cell.strip())
+        return '"' + cell.replace('"', '""') + '"' if _NEEDS_QUOTES.search(cell) else cell
+
+    return delimiter.join(map(field, cells)) + "\n"
+
+
+def csv_bytes(frame: pd.DataFrame, delimiter: str = ",") -> bytes:
+    text = "".join(csv_line(row, delimiter) for row in _rows(frame))
+    # Without a byte-order mark, Excel shows é as Ã©.
+    return text.encode("utf-8" if text.isascii() else "utf-8-sig")
+
+
+def _xlsx_bytes(frame: pd.DataFrame) -> bytes:
+    from openpyxl import Workbook
+    from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE, WriteOnlyCell
+
+    rows = _rows(frame)
+    for text in (cell for row in rows for cell in row if isinstance(cell, str)):
+        if ILLEGAL_CHARACTERS_RE.search(text) or len(text) > 32_767:
+            raise OptsegError(
+                f"An xlsx file cannot hold {text[:40]!r}: it has a control character, or more "
+                "than 32,767 characters."
+            )
+    book = Workbook(write_only=True)
+    sheet = book.create_sheet("items")
+
+    def cell(value: object) -> object:
+        if not isinstance(value, str) or not value.startswith(("=", "#")):
+            return None if value == "" else value
+        text = WriteOnlyCell(sheet, value)
+        text.data_type = "s"  # or openpyxl would store a formula or an error
+        return text
+
+    for row in rows:
+        sheet.append([cell(value) for value in row])
+    book.save(stream := io.BytesIO())
+    return stream.getvalue()
+
+
+def copy_bytes(table: Table) -> bytes:
+    """A file that gives this table again."""
+    if table.original is not None:
+        return table.original
+    return csv_bytes(pd.DataFrame({column: table.text(column) for column in table.columns}))
+
+
+def copy_hash(table: Table) -> str:
+    return hashlib.sha256(copy_bytes(table)).hexdigest()
+
+
+def keep_copy(table: Table, folder: Path) -> str:
+    """Keep an input in a result folder. Returns the path from there."""
+    path = folder / "inputs" / table.filename
+    while path.exists():
+        path = path.with_name("_" + path.name)
+    path.parent.mkdir(exist_ok=True)
+    path.write_bytes(copy_bytes(table))
+    return f"inputs/{path.name}"

@@ -1,0 +1,1 @@
+"""Vectors, transformers, WordNet and trained networks."""

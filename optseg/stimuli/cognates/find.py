@@ -1,0 +1,90 @@
+"""Find cognates, false friends and correspondence rules in a word list."""
+
+from collections.abc import Sequence
+
+import pandas as pd
+
+from optseg.core.arguments import several, split_commas
+from optseg.stimuli.cognates.pairs import false_friends, judged_pairs
+from optseg.stimuli.cognates.result import Cognates
+from optseg.stimuli.cognates.rules import rule_table
+from optseg.stimuli.cognates.wordlist import read_wordlist
+from optseg.core.errors import OptsegError, counted, listing
+from optseg.files.folders import PathLike
+from optseg.phonology.align import spelled_out
+from optseg.phonology.ipa import with_diphthongs, written
+from optseg.phonology.networks import network_for
+from optseg.core.progress import compile_notice
+from optseg.files.tables import Reader, Sheets, TableLike
+
+_OVERLAPS = ["spelling_overlap", "sound_overlap"]
+
+
+def find_cognates(
+    wordlist: TableLike | Sequence[TableLike],
+    languages: str | Sequence[str] | None = None,
+    *,
+    model: PathLike | None = None,
+    sheet: Sheets = None,
+) -> Cognates:
+    """Compare two languages' words for the same concepts. No label of cognacy is read."""
+    notes: list[str] = []
+    network = network_for("correspondence", several(model), must_be_given=model is not None)
+    reader = Reader(sheet)
+    words = read_wordlist(reader, several(wordlist), split_commas(languages), notes)
+    files = reader.files()
+    if len(words.languages) != 2:
+        raise OptsegError(
+            f"Name two languages with --languages. Here are {listing(words.languages, 40)}."
+        )
+    a, b = words.languages
+    with compile_notice():
+        pairs, friends = judged_pairs(words, a, b, network), false_friends(words, a, b)
+    for language in (a, b):
+        own = words.of(language)
+        if len(alone := own["word"][~own["concept"].isin(pairs["concept"])]):
+            notes.append(
+                f"{counted(len(alone), 'word')} of {language} had no translation, and so no pair: "
+                f"{listing(alone, 5)}."
+            )
+    cognates = pairs[pairs["cognate"]]
+    alignments, spelled = (
+        list(cognates["columns"]),
+        list(zip(cognates["word_a"], cognates["word_b"], strict=True)),
+    )
+    backward = [[(y, x) for x, y in columns] for columns in alignments]
+    rules = {
+        (a, b): rule_table(alignments, spelled),
+        (b, a): rule_table(backward, [(y, x) for x, y in spelled]),
+    }
+    rules = (
+        pd.concat(rules, names=["from", "to"]).reset_index(["from", "to"]).reset_index(drop=True)
+    )
+    judged = [*_OVERLAPS, "alignment", "probability", "cognate"]
+    pairs = pairs.assign(alignment=pairs["columns"].map(spelled_out))
+    return Cognates(
+        (a, b),
+        _as_pool(pairs, ["concept", "word_a", "word_b", *judged]),
+        _as_pool(friends, ["word_a", "word_b", "concept_a", "concept_b", *_OVERLAPS]),
+        rules,
+        alignments,
+        notes,
+        files,
+    )
+
+
+def _as_pool(pairs: pd.DataFrame, columns: list[str]) -> pd.DataFrame:
+    """With an id first. Neither a word nor a concept will do, given synonyms and homonyms."""
+    name = pd.Series(
+        [f"{a} / {b}" for a, b in zip(pairs["word_a"], pairs["word_b"], strict=True)],
+        pairs.index,
+        object,
+    )
+    copy = name.groupby(name).cumcount()
+    name = name.where(copy == 0, name + copy.map(lambda n: f" ({n + 1})").astype(object))
+    more = {f"ipa_{side}": pairs[f"sounds_{side}"].map(written) for side in "ab"}
+    more |= {
+        f"phonemes_{side}": pairs[f"sounds_{side}"].map(with_diphthongs).map(len) for side in "ab"
+    }
+    table = pd.concat([name.rename("pair"), pairs[columns]], axis=1).assign(**more)
+    return table.round(4).reset_index(drop=True)

@@ -1,0 +1,58 @@
+"""A word's likely form in the other language, from a forest over each sound and its neighbours."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from optseg.stimuli.cognates.contexts import EDGE, Columns, Site, sites_of
+from optseg.phonology.distance import distances
+from optseg.phonology.features import NAMES, feature, vectors
+from optseg.phonology.ipa import GAP, Word
+
+MOST_SITES = 30_000
+
+
+def _inputs(sites: list[Site]) -> np.ndarray:
+    def near(step: int) -> np.ndarray:
+        return vectors(GAP if (sound := site.near(step)) == EDGE else sound for site in sites)
+
+    def place(site: Site) -> list[float]:
+        vowels = [feature(sound, "vowel") for sound in site.word]
+        return [
+            site.at,
+            len(site.word) - site.at,
+            sum(vowels[: site.at]),
+            sum(vowels[site.at + 1 :]),
+        ]
+
+    # The sound itself stands several times, so that the trees ask about it more often.
+    broad = [NAMES.index(name) for name in ("gap", "vowel", "sonority", "place", "backness")]
+    blocks = [*[near(0)] * 3, near(-1), near(1), near(-2)[:, broad], near(2)[:, broad]]
+    return np.hstack([*blocks, *[np.array([place(site) for site in sites])] * 2])
+
+
+def predict_words(alignments: Sequence[Columns], words: Sequence[Word]) -> list[Word]:
+    """Every sound that comes out was seen in the other language, or is kept from the word."""
+    from sklearn.ensemble import ExtraTreesClassifier
+
+    known = sites_of(alignments)[:MOST_SITES]
+    asked = [Site(word, at, pair=n) for n, word in enumerate(words) for at in range(len(word))]
+    outcomes = sorted({site.outcome for site in known})
+    number = {outcome: n for n, outcome in enumerate(outcomes)}
+    # Rare outcomes are mostly another affix or a misjudged pair.
+    labels = np.array([number[site.outcome] for site in known])
+    usual = np.bincount(labels)[labels] >= min(2, np.bincount(labels).max())
+    forest = ExtraTreesClassifier(100, min_samples_leaf=3, max_features=0.5, random_state=0)
+    forest.fit(_inputs(known)[usual], labels[usual])
+    outcomes = [outcomes[label] for label in forest.classes_]
+
+    # Of the outcomes, take the one that is expected to be least far from the truth.
+    xs, ys = [x for x in outcomes for _ in outcomes], outcomes * len(outcomes)
+    longer = np.array([max(len(x), len(y)) for x, y in zip(xs, ys, strict=True)])
+    loss = (np.nan_to_num(distances(xs, ys), nan=1) * longer).reshape(len(outcomes), -1)
+    best = (forest.predict_proba(_inputs(asked)) @ loss).argmin(axis=1)
+    seen = {site.near(0) for site in known}
+    predicted: list[Word] = [()] * len(words)
+    for site, choice in zip(asked, best, strict=True):
+        predicted[site.pair] += outcomes[choice] if site.near(0) in seen else (site.near(0),)
+    return predicted

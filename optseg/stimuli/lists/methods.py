@@ -1,0 +1,140 @@
+"""A methods paragraph with the lists' true numbers, and the works that it cites."""
+
+from pathlib import Path
+
+from optseg import __version__
+from optseg.core.errors import counted, listing
+from optseg.features.sources import SOURCES
+from optseg.stimuli.lists.outcome import outcome
+from optseg.stimuli.lists.result import Lists
+from optseg.stimuli.lists.settings import Settings
+from optseg.stimuli.lists.sounds import sound_limit
+
+# What the search aimed at. What it reached is measured, and reported after this.
+_AIMS = {
+    "distribution": "to minimise differences in",
+    "kplus": "to minimise differences in the means and variances (k-plus anticlustering) of",
+    "variance": "to minimise differences in the means of",
+    "diversity": "to maximise the summed distance within each list on",
+    "dispersion": "to maximise the least distance within any list on",
+}
+
+
+def sources_used(lists: Lists) -> list[str]:
+    vectors = lists.pool.vectors
+    used = lists.pool.sources | ({"glove"} if vectors and vectors.name == "glove" else set())
+    used |= lists.pool.items.sources(lists.confounds.features if lists.confounds else [])
+    return [name for name in SOURCES if name in used]
+
+
+def _cited(lists: Lists, name: str) -> str:
+    items = lists.pool.items
+    if (feature := items.built_in(name)) and feature.sources:
+        return f"{name} ({'; '.join(SOURCES[source].cited for source in feature.sources)})"
+    if feature and feature.model:
+        return f"{name} ({feature.unit}, from {Path(feature.model).name})"
+    table = items.table_with(name)
+    return f"{name} (from {table.name})" if table and table is not items.table else name
+
+
+def methods_paragraph(lists: Lists) -> str:
+    pool, settings = lists.pool, lists.settings
+    features = [_cited(lists, name) for name in pool.weights]
+    if pool.vectors is not None:
+        vectors = pool.vectors
+        width = pool.items.directions(vectors, pool.rows[:1]).shape[1]
+        source = f"GloVe, {SOURCES['glove'].cited}" if vectors.name == "glove" else vectors.name
+        features.append(f"meaning ({width}-dimensional vectors; {source})")
+    if settings is None:
+        sizes = listing(dict.fromkeys(len(own) for own in lists.comparison.members()), last="or")
+        sentences = [
+            f"The {len(lists.comparison.names)} lists of {sizes} items were compared on "
+            f"{listing(features, 99)} with optseg {__version__}."
+        ]
+    else:
+        sentences = _design(lists, settings) + _method(lists, settings, listing(features, 99))
+    if pool.items.pictures is not None:
+        background = pool.items.measuring.background
+        how = f"on a background of {background}" if background else "over their opaque pixels"
+        sentences.append(f"Pictures were measured in sRGB, {how}.")
+    return " ".join(sentences + outcome(lists, lambda name: _cited(lists, name)))
+
+
+def _design(lists: Lists, settings: Settings) -> list[str]:
+    pool = lists.pool
+    sizes = listing(dict.fromkeys(len(own) for own in lists.comparison.members()), last="or")
+    made = f"{counted(settings.lists, 'list')} of {sizes} {pool.noun}s"
+    if pool.factors:
+        made = (
+            made.removeprefix("1 list of ") + f" in each of {len(pool.condition_names)} conditions"
+        )
+    verb = "divided {} into {}" if len(lists.items) == len(pool.rows) else "selected {1} from {0}"
+    sentences = ["We " + verb.format(counted(len(pool.rows), pool.noun), made) + "."]
+    limits = [step.removesuffix(" (default)") for step, _ in pool.steps if "(default)" in step]
+    limits += [str(limit) for limit in pool.limits]
+    if pool.items.table is None:
+        cited = "; ".join(SOURCES[n].cited for n in sources_used(lists) if n in pool.origin)
+        sentences.append(
+            f"The candidates were the {pool.steps[0][0]} ({cited}), with {'; '.join(limits)}; "
+            "and a value for every feature used. No two chosen words shared a stem."
+        )
+    elif settings.pool == "names":
+        sentences.append(f"They came from {pool.items.table.name}, less offensive ones.")
+    if limits and pool.items.table is not None:
+        sentences.append(f"Candidates had {listing(limits)}.")
+    if excluded := [table.name for table in lists.inputs.exclude]:
+        sentences.append(f"Items listed in {listing(excluded)} were excluded.")
+    for factor in pool.factors:
+        levels = [x.name + f" ({factor.feature} {x})" * (x.name != str(x)) for x in factor.levels]
+        sentences.append(f"The levels of {_cited(lists, factor.feature)} were {listing(levels)}.")
+    if pool.span:
+        chosen = lists.comparison.values[pool.span][lists.comparison.cell >= 0]
+        sentences.append(
+            f"They covered {_cited(lists, pool.span)} from {chosen.min():.3g} to "
+            f"{chosen.max():.3g}, as evenly as the pool allowed."
+        )
+    rules = [f"items with the same {name} were in the same list" for name in settings.together]
+    for scope, names in (
+        ("no list held", settings.apart),
+        ("the lists together never held", settings.one_per),
+    ):
+        for name in names:
+            limit = sound_limit(pool, name)
+            alike = (
+                f"the same {name}" if limit is None else f"a sound distance of {limit:g} or less"
+            )
+            rules.append(f"{scope} two items with {alike}")
+    rules += ["some items' lists were fixed beforehand"] * bool(settings.fixed)
+    if settings.yoke:
+        within = [f"{limit:g} in {name}" for name, limit in settings.tolerance.items()]
+        rules.append(
+            "each item had a partner in every other condition"
+            + f", differing by at most {listing(within)}" * bool(within)
+        )
+    if settings.rejected:
+        rules.append(
+            f"replacements were chosen for {counted(len(settings.rejected), 'rejected item')}"
+        )
+    if settings.rotate:
+        rules.append(f"the lists rotated over {listing(settings.rotate)} in a Latin square")
+    return sentences + [(text := "; ".join(rules))[:1].upper() + text[1:] + "."] * bool(rules)
+
+
+def _method(lists: Lists, settings: Settings, features: str) -> list[str]:
+    tool = f"optseg {__version__} (seed {settings.seed})"
+    weights = [f"{weight:g} for {name}" for name, weight in settings.match.items() if weight != 1]
+    weighted = f", with a weight of {listing(weights)}" * bool(weights)
+    if settings.method == "random" or not features:
+        how = "at random " if settings.method == "random" else ""
+        return [
+            f"Items were assigned {how}with {tool}"
+            + f", and compared on {features}" * bool(features)
+            + "."
+        ]
+    if settings.method == "greedy":
+        return [
+            f"Items were assigned with {tool} by the greedy OptSeg method (GitHub "
+            f"msieg/OptSeg_Reproducible), on {features}{weighted}."
+        ]
+    aim = _AIMS[settings.objective]
+    return [f"We used simulated annealing in {tool} {aim} {features}{weighted}."]

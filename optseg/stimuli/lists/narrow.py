@@ -1,0 +1,107 @@
+"""Narrow a pool by the limits, exclusions and levels that were asked for."""
+
+import numpy as np
+import pandas as pd
+
+from optseg.core.errors import OptsegError, counted, listing
+from optseg.features.pictures.column import columns_of_files
+from optseg.languages.norms import folded
+from optseg.files.tables.levels import Factor, feature_of, parse_contrast, parse_limit
+from optseg.stimuli.lists.defaults import Rule, apply_defaults
+from optseg.stimuli.lists.pool import Pool, drop_absent
+from optseg.stimuli.lists.settings import Inputs, Settings
+from optseg.features.pictures.copies import FILE_COLUMN
+from optseg.files.tables import Table
+
+MOST_CONDITIONS = 64
+
+
+def narrow(pool: Pool, settings: Settings, inputs: Inputs) -> None:
+    """Apply the limits, the exclusions and the contrasts' levels."""
+    items = pool.items
+    where = [(items.resolve(feature_of(rule, "--where")), rule) for rule in settings.where]
+    contrast = [(items.resolve(feature_of(r, "--contrast")), r) for r in settings.contrast]
+    _check_roles(pool, [name for name, _ in contrast])
+    if inputs.items is None:
+        rules: list[Rule] = [(name, rule, parse_limit) for name, rule in where]
+        rules += [(name, rule, parse_contrast) for name, rule in contrast]
+        apply_defaults(pool, settings, inputs, rules)
+    for name, rule in where:
+        pool.limits.append(limit := parse_limit(rule, name, _all_values(pool, name)))
+        _keep_levels(pool, limit)
+    for table in inputs.exclude:
+        if not (listed := _is_listed(pool, table)).any():
+            pool.notes.append(f"{table.name} names none of the candidates, so it excludes nothing.")
+        pool.keep(~listed, f"not in {table.name}")
+    if settings.rejected:
+        pool.keep(~pool.ids.isin(settings.rejected), "not rejected")
+    for name, rule in contrast:
+        pool.factors.append(factor := parse_contrast(rule, name, _all_values(pool, name)))
+        if np.prod([len(f.levels) for f in pool.factors]) > MOST_CONDITIONS:
+            raise OptsegError(f"The contrasts make more than {MOST_CONDITIONS} conditions.")
+        _keep_levels(pool, factor)
+    if len(set(pool.condition_names)) < len(pool.condition_names):
+        raise OptsegError("Two conditions would have the same name. Give the levels other names.")
+
+
+def _check_roles(pool: Pool, contrasted: list[str]) -> None:
+    roles = [(name, "--match") for name in pool.weights]
+    roles += [(name, "--contrast") for name in contrasted] + [(pool.span or "", "--span")]
+    seen: dict[str, str] = {}
+    for name, option in roles:
+        if name in seen:
+            raise OptsegError(
+                f'"{name}" is in both {seen[name]} and {option}. Name it once: a feature that is '
+                "contrasted or spanned is matched between lists in any case."
+            )
+        seen[name] = option
+
+
+def _all_values(pool: Pool, name: str) -> pd.Series:
+    """A category that earlier limits have removed is no typing error."""
+    feature = pool.items.built_in(name)
+    return pool.values(name) if feature and not feature.categorical else pool.items.values(name)
+
+
+def _keep_levels(pool: Pool, factor: Factor) -> None:
+    values = pool.values(factor.feature)
+    drop_absent(pool, factor.feature, values.isna().to_numpy())
+    pool.keep(factor.codes(values.dropna()) >= 0, str(factor))
+
+
+def _is_listed(pool: Pool, table: Table) -> pd.Series:
+    """Two paths name one picture if one ends in the other, since they may start anywhere."""
+    names = set(_excluded(table, pool.items.id).map(folded))
+    listed = pool.ids.map(folded).isin(names)
+    if pool.items.pictures is None:
+        return listed
+
+    def endings(path: str) -> set[str]:
+        parts = folded(path).split("/")
+        return {"/".join(parts[start:]) for start in range(len(parts))}
+
+    for column in set(columns_of_files(table, table.columns[0])) - {FILE_COLUMN}:
+        names |= set(table.text(column).map(folded))
+    names -= {""}
+    ends = set().union(*map(endings, names))
+    paths = pool.items.pictures.names[pool.rows]
+    return listed | paths.map(lambda p: folded(p) in ends or bool(endings(p) & names)).astype(bool)
+
+
+def _excluded(table: Table, id: str) -> pd.Series:
+    column = table.find(id) or table.find("word")
+    # A lone column of words often has no header.
+    header = [] if column or len(table.columns) > 1 else table.columns
+    return pd.Series([*header, *table.text(column or table.columns[0])], dtype=object)
+
+
+def drop_unreadable(pool: Pool) -> None:
+    """A picture that cannot be shown would stop the experiment."""
+    pictures = pool.items.pictures
+    if pictures is None or not len(faults := pictures.faults(pool.rows)):
+        return
+    if len(faults) == len(pool.rows):
+        raise OptsegError(f"No picture can be used: {listing(faults)}.")
+    pool.notes.append(f"{counted(len(faults), 'picture')} left out: {listing(faults, 20)}.")
+    pool.keep(~pool.rows.isin(faults.index), "a picture that can be read")
+    pool.left_out[-1] = faults

@@ -1,0 +1,172 @@
+"""The candidates for the lists, with a record of each step that led to them."""
+
+from dataclasses import dataclass, field
+from itertools import product
+
+import numpy as np
+import pandas as pd
+
+from optseg.core.errors import OptsegError, counted, listing
+from optseg.features.items import Items
+from optseg.languages import pack
+from optseg.files.tables.levels import Factor
+from optseg.stimuli.lists.settings import Inputs, Settings
+from optseg.files.pictures.read import colour_of
+from optseg.files.tables import name_key
+from optseg.models.vectors import Vectors, load_vectors
+
+MEANING = "meaning"
+FREQUENCIES = {"frequency", "lg10wf", "wordfreq"}
+
+
+@dataclass
+class Pool:
+    items: Items
+    rows: pd.Index  # the candidates
+    weights: dict[str, float]  # of the matched features
+    steps: list[tuple[str, int]]  # what was required, and how many items were left
+    factors: list[Factor] = field(default_factory=list)
+    limits: list[Factor] = field(default_factory=list)
+    span: str | None = None
+    vectors: Vectors | None = None
+    meaning_weight: float = 1.0
+    origin: set[str] = field(default_factory=set)  # the sources that define a built-in pool
+    sources: set[str] = field(default_factory=set)  # of the features that were looked up
+    left_out: list[pd.Series] = field(default_factory=list)  # reasons, by row
+    notes: list[str] = field(default_factory=list)
+    grouping: list[str] = field(default_factory=list)  # the columns that mark lists made elsewhere
+
+    @property
+    def noun(self) -> str:
+        if self.items.table is None:
+            return "word"
+        return "item" if self.items.kind == "word" else self.items.kind
+
+    @property
+    def ids(self) -> pd.Series:
+        return self.items.ids[self.rows]
+
+    def values(self, name: str, as_text: bool = False) -> pd.Series:
+        return self.items.values(name, self.rows, as_text)
+
+    def directions(self) -> np.ndarray | None:
+        return None if self.vectors is None else self.items.directions(self.vectors, self.rows)
+
+    def keep(self, wanted: pd.Series | np.ndarray, step: str) -> None:
+        wanted = np.asarray(wanted, bool)
+        self.left_out.append(pd.Series(f"required: {step}", self.rows[~wanted], object))
+        self.rows = self.rows[wanted]
+        self.steps.append((step, len(self.rows)))
+
+    @property
+    def level_table(self) -> np.ndarray:
+        """Conditions x factors: the level that each condition has."""
+        return np.array(list(product(*(range(len(f.levels)) for f in self.factors))), np.int64)
+
+    @property
+    def condition_names(self) -> list[str]:
+        return ["_".join(n) for n in product(*([x.name for x in f.levels] for f in self.factors))]
+
+    def conditions(self) -> np.ndarray:
+        condition = np.zeros(len(self.rows), np.int64)
+        for factor in self.factors:
+            condition = condition * len(factor.levels) + factor.codes(self.values(factor.feature))
+        return condition
+
+    def absent(self) -> dict[str, np.ndarray]:
+        """For each feature that is needed, which candidates have no value."""
+        names = [*self.weights, *([self.span] if self.span else [])]
+        absent = {name: self.values(name).isna().to_numpy() for name in names}
+        if (directions := self.directions()) is not None:
+            absent["vector"] = np.isnan(directions[:, 0])
+        return absent
+
+    def history(self) -> str:
+        return "\n".join(f"{count:>9,}  {step}" for step, count in self.steps)
+
+
+def open_pool(settings: Settings, inputs: Inputs) -> Pool:
+    """All items, with the features to match resolved."""
+    sources = set()
+    if inputs.items is None:
+        language = pack(settings.language)
+        words = language.pool()
+        items = Items("word", words.words, settings.measuring, norms=list(inputs.norms))
+        start, sources = f"words in {words.title}", {language.frequency_source}
+    else:
+        # An id may be empty in a row that --where leaves out.
+        items = Items.from_table(inputs.items, settings.id, settings.measuring, inputs.norms, True)
+        start = f'items in column "{items.id}" of {inputs.items.name}'
+        start = f"pictures in {inputs.items.name}" if items.kind == "picture" else start
+    pool = Pool(items, items.ids.index, {}, [(start, len(items.ids))], origin=sources)
+    pool.notes += [note for table in (*items.tables, *inputs.exclude) for note in table.notes]
+    for name, weight in settings.match.items():
+        is_column = any(table.find(name) for table in (inputs.items, *inputs.norms) if table)
+        if name_key(name) == MEANING and not is_column:
+            if inputs.vectors is None:
+                raise OptsegError("To match on meaning, add --vectors glove or --vectors FILE.")
+            pool.meaning_weight = weight
+            continue
+        for feature in items.expand(name):
+            if feature in pool.weights:
+                raise OptsegError(f'--match names "{feature}" twice.')
+            pool.weights[feature] = weight
+    pool.span = items.resolve(settings.span) if settings.span else None
+    if settings.background is not None:
+        items.need_pictures("--background")
+    if inputs.vectors is not None:
+        pool.vectors = load_vectors(inputs.vectors, colour_of(settings.background))
+    return pool
+
+
+def check_ids(pool: Pool, within: pd.Series | None = None) -> None:
+    """Each candidate has an id, and has it alone."""
+    items = pool.items
+    items.refuse_empty(pool.rows)
+    doubled = pool.ids[pd.DataFrame({"id": pool.ids, "within": within}).duplicated(keep=False)]
+    if len(doubled) and items.table is not None:
+        groups = doubled.groupby(doubled, sort=False).groups
+        places = [f'"{id}" (rows {listing(rows)})' for id, rows in groups.items()]
+        raise OptsegError(
+            f'In {items.table.name}, "{items.id}" must name each item once, but it repeats '
+            f"{listing(places, 5)}. Delete the copies, choose among them with --where, or name "
+            "another column with --id."
+        )
+
+
+def drop_absent(pool: Pool, name: str, absent: np.ndarray) -> None:
+    if absent.any():
+        if pool.items.table is not None:
+            pool.notes.append(pool.items.lacking(name, pool.rows[absent]) + " They are left out.")
+        what = "a vector" if name == "vector" else f"a value of {name}"
+        pool.keep(~absent, f"{what} ({counted(int(absent.sum()), pool.noun)} had none)")
+
+
+def are_categories(texts: pd.Series) -> bool:
+    return bool(texts.nunique() <= max(12, 0.6 * len(texts)))
+
+
+def check_features(pool: Pool) -> None:
+    """Refuse features that cannot be matched as they stand."""
+    for name in [*pool.weights, *([pool.span] if pool.span else [])]:
+        values = pool.values(name).dropna()
+        if values.empty:
+            hint = " Are they words? --id names their column." if pool.items.built_in(name) else ""
+            hint += " For nonwords, use estimated_syllables." * (name == "syllables")
+            if pool.items.kind == "sentence" and f"mean_{name}" in pool.items.catalogue:
+                hint = f" For sentences, use mean_{name}."
+            raise OptsegError(f'No item in "{pool.items.id}" has a value of {name}.{hint}')
+        if values.dtype == float:
+            continue
+        if name == pool.span:
+            raise OptsegError(f'--span needs numbers, and "{name}" holds categories.')
+        if not are_categories(values):
+            raise OptsegError(
+                f'"{name}" cannot be matched. It does not hold numbers, and with '
+                f'{values.nunique():,} different values, such as "{values.iloc[0]}", it does '
+                "not hold categories either."
+            )
+    if pool.absent().get("vector", np.array([False])).all():
+        hint = " For sentences, use a model such as sentence-transformers/all-MiniLM-L6-v2."
+        hint *= pool.items.kind == "sentence"
+        raise OptsegError(f'No item in "{pool.items.id}" has a vector.{hint}')

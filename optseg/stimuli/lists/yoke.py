@@ -1,0 +1,108 @@
+"""Lists in which every item has a partner in each other condition."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from optseg.engine.partners import Likeness, find_partners
+from optseg.engine.problem import UNCHOSEN, Problem
+from optseg.engine.sizes import shared_out
+from optseg.engine.start import Infeasible
+from optseg.core.errors import OptsegError, counted, listing
+from optseg.stimuli.lists.assign import assign, standardised
+from optseg.stimuli.lists.design import merged
+from optseg.stimuli.lists.pool import Pool
+from optseg.stimuli.lists.settings import Inputs, Settings
+from optseg.core.progress import Progress
+
+
+def assign_yoked(
+    pool: Pool,
+    settings: Settings,
+    inputs: Inputs,
+    problem: Problem,
+    rng: np.random.Generator,
+    progress: Progress,
+) -> tuple[np.ndarray, np.ndarray]:
+    """The labels, and the partners as sets x conditions."""
+    supply = np.bincount(problem.condition)
+    if problem.sizes is None:
+        if np.ptp(supply):
+            raise OptsegError(
+                f"--yoke needs equally many items in each condition, and they have "
+                f"{listing(supply)}. Choose some of them with --size."
+            )
+        problem = replace(problem, sizes=shared_out(supply[0], problem.n_lists))
+    likeness, begun = _likeness(pool, settings), _earlier_sets(pool, inputs, problem)
+    try:
+        return _partners_first(pool, settings, problem, likeness, begun, rng, progress)
+    except Infeasible as error:
+        if settings.tolerance:
+            raise Infeasible(error.rules, proven=False) from error
+    # Without tolerances any lists can be paired afterwards, so only a true conflict is refused.
+    labels = assign(pool, settings, problem, np.arange(problem.n_items), rng, progress)
+    sets = []
+    for label in range(problem.n_lists):
+        own = np.flatnonzero(labels == label)
+        part = replace(problem.of(own), sizes=None, fixed=None, conflicts=[])
+        alike = Likeness(likeness.points[own], likeness.limited[own], likeness.tolerances)
+        kept = begun[np.isin(begun, own).any(axis=1)]
+        kept = np.where(kept < 0, -1, np.searchsorted(own, kept))
+        sets.append(own[find_partners(part, alike, kept, rng)])
+    return labels, np.concatenate(sets)
+
+
+def _partners_first(
+    pool: Pool,
+    settings: Settings,
+    problem: Problem,
+    likeness: Likeness,
+    begun: np.ndarray,
+    rng: np.random.Generator,
+    progress: Progress,
+) -> tuple[np.ndarray, np.ndarray]:
+    sets = find_partners(problem, likeness, begun, rng)
+    needed = problem.n_chosen // problem.n_conditions
+    if len(sets) < needed and settings.tolerance:
+        raise OptsegError(
+            f"Only {counted(len(sets), 'set')} of partners could be found within --tolerance, "
+            f"and {needed:,} are needed. Widen the tolerances, or lower --size."
+        )
+    member_of = np.full(problem.n_items, -1)
+    member_of[sets] = np.arange(len(sets))[:, None]
+    unit = merged([member_of] + ([] if problem.unit is None else [problem.unit]))
+    usable = ~np.isin(unit, unit[member_of < 0])
+    stranded = problem.fixed is not None and (problem.fixed[~usable] >= 0).any()
+    if stranded or usable.sum() < problem.n_chosen:
+        raise Infeasible(["unit", "fixed"] if stranded else ["unit"])
+    used = np.flatnonzero(usable)
+    labels = np.full(problem.n_items, UNCHOSEN)
+    labels[used] = assign(pool, settings, replace(problem, unit=unit).of(used), used, rng, progress)
+    return labels, sets[labels[sets[:, 0]] != UNCHOSEN]
+
+
+def _likeness(pool: Pool, settings: Settings) -> Likeness:
+    limited = np.zeros((len(pool.rows), len(settings.tolerance)))
+    for j, name in enumerate(settings.tolerance):
+        values = pool.values(pool.items.resolve(name))
+        if values.dtype != float:
+            if settings.tolerance[name]:
+                raise OptsegError(f'"{name}" holds categories, so its tolerance can only be 0.')
+            values = pd.Series(pd.factorize(values)[0], values.index).where(values.notna())
+        if values.isna().any():
+            lacking = pool.items.lacking(name, pool.rows[values.isna()])
+            pool.notes.append(f"{lacking} They can have no partner within --tolerance.")
+        limited[:, j] = values
+    return Likeness(standardised(pool), limited, np.array(list(settings.tolerance.values())))
+
+
+def _earlier_sets(pool: Pool, inputs: Inputs, problem: Problem) -> np.ndarray:
+    """The partners in lists that are being refilled, with -1 for those that were rejected."""
+    if (table := inputs.previous) is None:
+        return np.zeros((0, problem.n_conditions), np.int64)
+    item = pd.Index(pool.ids).get_indexer(table.text(table.column(pool.items.id)))
+    number = pd.factorize(table.text(table.column("yoke"))[item >= 0])[0]
+    sets = np.full((number.max(initial=-1) + 1, problem.n_conditions), -1)
+    sets[number, problem.condition[item[item >= 0]]] = item[item >= 0]
+    return sets

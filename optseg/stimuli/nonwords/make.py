@@ -1,0 +1,192 @@
+"""Make nonwords for given words, or a number of them for a language."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from optseg.core.arguments import folder_of, split_commas
+from optseg.core.errors import OptsegError, check_choice, check_seed, counted
+from optseg.features.catalogue import Measuring
+from optseg.features.items import Items
+from optseg.languages import language_codes, pack
+from optseg.files.tables.levels import parse_limit
+from optseg.stimuli.lists.recipe import read_recipe
+from optseg.stimuli.lists.result import Lists
+from optseg.stimuli.lists.settings import Settings as ListSettings
+from optseg.stimuli.nonwords.chains import learn
+from optseg.stimuli.nonwords.choose import Maker, choose
+from optseg.stimuli.nonwords.letters import WORD, composed, length
+from optseg.stimuli.nonwords.result import Nonwords, lexical_decision
+from optseg.stimuli.nonwords.settings import Request, Settings
+from optseg.stimuli.nonwords.sieve import sieve_for
+from optseg.core.progress import Progress, progress_bar
+from optseg.files.tables import Reader, Sheets, Table, TableLike
+
+MOST_NONWORDS, MOST_PER_WORD, LEAST_LEXICON = 100_000, 200, 50
+
+
+def make_nonwords(
+    words: TableLike | None = None,
+    *,
+    per_word: int = 1,
+    count: int | None = None,
+    letters: str | None = None,
+    language: str | None = None,
+    lexicon: TableLike | None = None,
+    not_in: str | Sequence[str] | None = None,
+    blend: bool = False,
+    id: str | None = None,
+    sheet: Sheets = None,
+    seed: int | None = None,
+) -> Nonwords:
+    """Nonwords matched to `words`, or `count` of them. The arguments are `optseg nonwords`'s.
+
+    >>> made = make_nonwords(["window", "cat"], per_word=2, seed=1)
+    >>> [len(nonword) for nonword in made.table["nonword"]]
+    [6, 6, 3, 3]
+    """
+    if (words is None) == (count is None):
+        raise OptsegError("Give either a file of words to match, or --count.")
+    if words is not None and letters is not None:
+        raise OptsegError("--letters goes with --count. A nonword is as long as its word.")
+    if not 1 <= per_word <= MOST_PER_WORD or (count is not None and per_word != 1):
+        raise OptsegError(f"--per-word goes with a file of words, and is 1 to {MOST_PER_WORD}.")
+    reader = Reader(sheet)
+    table, design = (None, None) if words is None else words_and_design(words, reader, id)
+    usual = design.language if design else None if lexicon is not None else "en"
+    settings = Settings(
+        seed=check_seed(seed), per_word=per_word, count=count, letters=letters, blend=blend, id=id,
+        language=language or usual, not_in=split_commas(not_in),
+        rotate=design.rotate if design else [],
+    )  # fmt: skip
+    known = None if lexicon is None else reader.read(lexicon)
+    return build(Request(settings, table, known, reader.files()), [])
+
+
+def words_and_design(
+    words: TableLike, reader: Reader, id: str | None
+) -> tuple[Table, ListSettings | None]:
+    """Lists that optseg made also say which language they are in, and how they rotate."""
+    if (folder := folder_of(words)) and (folder / "recipe.toml").is_file():
+        return reader.read(folder), read_recipe(folder)[0].settings
+    return reader.read(words, [id]), words.settings if isinstance(words, Lists) else None
+
+
+def build(request: Request, kept: list[tuple[str, str]]) -> Nonwords:
+    """`kept` are words with nonwords that stay, if the word is still there and they still pass."""
+    s, words, lexicon = request.settings, request.words, request.lexicon
+    languages = list(dict.fromkeys([s.language or "en", *s.not_in]))
+    for code in languages:
+        check_choice("language", code, language_codes())
+    items = None if words is None else Items.from_table(words, s.id, Measuring(languages[0]))
+    if not 1 <= (total := len(items.ids) * s.per_word if items else s.count or 0) <= MOST_NONWORDS:
+        raise OptsegError(f"That is {total:,} nonwords. Ask for 1 to {MOST_NONWORDS:,}.")
+
+    rng = np.random.default_rng(s.seed)
+    known = _built_in(languages[0]) if lexicon is None else _own(lexicon)
+    shown = [] if items is None else [composed(word.lower()) for word in items.ids]
+    sieve = sieve_for(languages, known, shown)
+    reference = pack(languages[0]).lexicon if lexicon is None else tuple(known)
+    maker = Maker(learn(known, languages[0]), sieve, reference, s.language, s.blend)
+    passing = set(
+        sieve.sift([nonword for _, nonword in kept], len(kept), Counter()) if kept else []
+    )
+    kept = [pair for pair in kept if pair[1] in passing]
+    taken, shortfall = {*s.rejected, *passing}, pd.DataFrame(columns=["word", "made", "reason"])
+    with progress_bar("Making nonwords") as progress:
+        if items is None:
+            pairs, notes = _any_words(
+                maker, known, total, s.letters or "4..10", kept, taken, rng, progress
+            )
+        else:
+            chosen, reasons = choose(maker, shown, s.per_word, taken, rng, progress, kept)
+            rows = [
+                (row, items.ids[row], _cased_as(items.ids[row], nonword))
+                for row, nonwords in zip(items.ids.index, chosen, strict=True)
+                for nonword in nonwords
+            ]
+            pairs = pd.DataFrame(rows, columns=["row", "word", "nonword"]).set_index("row")
+            short = [(items.ids.iloc[i], len(chosen[i]), reasons[i]) for i in sorted(reasons)]
+            shortfall = pd.DataFrame(short, columns=shortfall.columns)
+            notes = [] if items.table is None else list(items.table.notes)
+    if pairs.empty:
+        why = "".join(f'\n"{row.word}": {row.reason}' for row in shortfall.head(5).itertuples())
+        raise OptsegError(f"No nonword could be made. {' '.join(notes)}{why}")
+    table = _described(pairs, items, maker)
+    both = (
+        lexical_decision(items, table, maker.features(shown)) if items and "list" in table else None
+    )
+    return Nonwords(table, shortfall, both, request, total, notes)
+
+
+def _described(pairs: pd.DataFrame, items: Items | None, maker: Maker) -> pd.DataFrame:
+    """Each nonword with its word's place in the design, and the features of both."""
+    table = pairs[["nonword", "word"]]
+    if items is not None and items.table is not None:
+        design = [
+            c for c in items.table.columns if re.fullmatch("list|condition|.+_level", c.lower())
+        ]
+        table = table.join(items.frame([], items.ids.index)[design].rename(columns=str.lower))
+    own, of_words = (maker.features(list(table[c].str.lower())) for c in ("nonword", "word"))
+    return pd.concat([table.reset_index(drop=True), own, of_words.add_prefix("word_")], axis=1)
+
+
+def _built_in(language: str) -> list[str]:
+    """Plain native words: loans, names and abbreviations would teach odd spellings."""
+    own = pack(language)
+    return [
+        w for w in own.native_words() if w.isascii() and w.islower() and not own.is_unsuitable(w)
+    ]
+
+
+def _own(table: Table) -> list[str]:
+    text = " ".join(table.text(table.find("word") or table.columns[0])).lower()
+    words = list(dict.fromkeys(word for word in WORD.findall(composed(text)) if length(word) > 1))
+    if len(words) < LEAST_LEXICON:
+        raise OptsegError(
+            f"{table.name} has {counted(len(words), 'word')}, and a lexicon needs {LEAST_LEXICON}."
+        )
+    return words
+
+
+def _cased_as(word: str, nonword: str) -> str:
+    return composed(
+        nonword.upper()
+        if word.isupper()
+        else nonword.capitalize()
+        if word[0].isupper()
+        else nonword
+    )
+
+
+def _any_words(
+    maker: Maker,
+    known: list[str],
+    count: int,
+    letters: str,
+    rows: list[tuple[str, str]],
+    taken: set[str],
+    rng: np.random.Generator,
+    progress: Progress,
+) -> tuple[pd.DataFrame, list[str]]:
+    """Adds to `rows`. Templates are drawn from the lexicon, again and again if it is small."""
+    lengths = pd.Series([length(word) for word in known], dtype=float)
+    fitting = np.array(known)[
+        parse_limit(f"letters={letters}", "letters", lengths).codes(lengths) >= 0
+    ]
+    if not len(fitting):
+        raise OptsegError(f"The lexicon has no word of {letters} letters.")
+    idle = 0
+    while len(rows) < count and idle < 3:
+        templates = rng.permutation(fitting)[: min(500, count - len(rows) + 10)].tolist()
+        chosen, _ = choose(maker, templates, 1, taken, rng, lambda _: None)
+        new = [(word, made[0]) for word, made in zip(templates, chosen, strict=True) if made]
+        progress((len(rows) + len(new)) / count)
+        rows, idle = rows + new, idle + (len(new) <= len(templates) // 20)
+    notes = [
+        f"The lexicon gives few more spellings of {letters} letters. Allow more with --letters."
+    ]
+    return pd.DataFrame(rows[:count], columns=["word", "nonword"]), notes * (len(rows) < count)

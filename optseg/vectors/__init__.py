@@ -1,5 +1,0 @@
-"""The one loader of embeddings."""
-
-from optseg.vectors.load import Vectors, is_name, load_vectors
-
-__all__ = ["Vectors", "is_name", "load_vectors"]

@@ -1,0 +1,111 @@
+import shutil
+
+import pandas as pd
+import pytest
+
+from optseg import OptsegError, make_lists, remake_lists, replace_items
+from optseg.stimuli.lists.recipe import read_recipe
+from optseg.files.tables import read_table
+
+QUICK = {"effort": 0.05, "seed": 1}
+
+
+@pytest.fixture
+def folder(simulated, tmp_path):
+    norms = simulated[["item", "rt"]].rename(columns={"rt": "speed"})
+    (tmp_path / "v.txt").write_text("".join(f"i{n} {n % 7} {n % 5 - 2} 1\n" for n in range(120)))
+    lists = make_lists(
+        simulated, size=12, match={"rating": 2, "speed": 1}, norms=norms, exclude=["i3"],
+        where="length=..7", vectors=tmp_path / "v.txt", effort=0.05,
+    )  # fmt: skip
+    return lists.save(tmp_path / "project" / "lists")
+
+
+def test_a_recipe_makes_the_same_files_after_the_project_moves(folder, tmp_path_factory):
+    moved = tmp_path_factory.mktemp("elsewhere") / "é moved"
+    shutil.move(folder.parents[1], moved)
+    again = remake_lists(moved / "project/lists/recipe.toml")
+    assert "These are the same lists as the recipe records." in again.notes
+    again.save(moved / "project/again")
+    for name in ("items.csv", "balance.csv", "recipe.toml"):
+        first, second = ((moved / "project" / d / name).read_bytes() for d in ("lists", "again"))
+        assert first == second
+
+
+def test_different_lists_are_owned_up_to(folder):
+    recipe = folder / "recipe.toml"
+    recipe.write_text(recipe.read_text().replace('version = "', 'version = "9'))
+    (folder / "inputs/table.csv").write_text(
+        (folder / "inputs/table.csv").read_text().replace("5.", "4.")
+    )
+    (warning,) = [text for text in remake_lists(recipe).warnings if "different lists" in text]
+    assert "the data for items changed" in warning and "made with optseg 9" in warning
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("format = 1", "format = 2", "newer optseg"),
+        ("seed =", "sead =", "settings.seed"),
+        ("lists = 2", 'lists = "two"', "valid integer"),
+        ("[settings]", "[settings", "not valid TOML"),
+    ],
+)
+def test_a_bad_recipe_is_explained(folder, old, new, message):
+    (folder / "recipe.toml").write_text((folder / "recipe.toml").read_text().replace(old, new))
+    with pytest.raises(OptsegError, match=message):
+        remake_lists(folder)
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"n_lists": 2},
+        {"n_lists": 2, "method": "greedy"},
+        {"contrast": "room=kitchen,bath", "yoke": True},
+        {"contrast": "room=kitchen,bath", "yoke": True, "tolerance": "length=1"},
+    ],
+)
+def test_replacing_keeps_the_rest_and_never_brings_back_a_rejected_item(
+    simulated, tmp_path, options
+):
+    before = make_lists(simulated, size=12, match="rating", **options, **QUICK)
+    before.save(tmp_path / "0")
+    rejected = set()
+    for turn, rows in enumerate([[0, 1, 15], [4, 20]]):
+        names = list(before.items["item"].iloc[rows])
+        rejected |= set(names)
+        after = replace_items(tmp_path / str(turn), [name.upper() for name in names])
+        kept = before.items.drop(rows).merge(after.items, on="item")
+        assert len(kept) == 24 - len(rows) and (kept["list_x"] == kept["list_y"]).all()
+        assert len(after.items) == 24 and not rejected & set(after.items["item"])
+        if "yoke" in options:
+            assert (kept.groupby("yoke_x")["yoke_y"].nunique() == 1).all()
+        elif "method" not in options:
+            assert after.balance["mean_gap"][0] < 0.03
+        after.save(tmp_path / str(turn + 1))
+        before = after
+    pd.testing.assert_frame_equal(remake_lists(tmp_path / "2").items, after.items)
+
+
+def test_replacing_needs_a_listed_item_and_a_spare_one(simulated, tmp_path):
+    make_lists(simulated, match="rating", **QUICK).save(tmp_path)
+    with pytest.raises(OptsegError, match='do not hold "zebra"'):
+        replace_items(tmp_path, "i1,zebra")
+    with pytest.raises(OptsegError, match="none is left"):
+        replace_items(tmp_path, "i1")
+
+
+def test_a_stored_recipe_of_format_1_opens_whole(root):
+    recipe, inputs = read_recipe(root / "tests/stimuli/lists/format_1/recipe.toml")
+    settings = recipe.settings
+    assert (settings.sizes, settings.match, settings.tolerance) == ([1, 1], {"x": 2}, {"x": 3})
+    assert settings.rejected == ["a"] and settings.rotate == ["old", "new"]
+    assert inputs.previous is not None and len(inputs.norms) == len(inputs.exclude) == 1
+    assert len(remake_lists(root / "tests/stimuli/lists/format_1").items) == 4
+
+
+def test_the_worked_studys_recipe_gives_two_matched_lists(root, tmp_path):
+    lists = remake_lists(root / "stimuli/word_lists.toml")
+    assert lists.balance["mean_gap"].max() < 0.005
+    assert read_table(lists.save(tmp_path)).values("list").value_counts().tolist() == [100, 100]

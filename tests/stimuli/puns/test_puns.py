@@ -1,0 +1,69 @@
+import runpy
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from optseg import OptsegError, annotate, screen_puns
+from optseg.stimuli.puns import BASE_MODEL, SENSE_MODEL
+from optseg.models.puns import shipped, tokens_of
+
+
+@pytest.fixture
+def model(hub, wordnet):
+    hub(BASE_MODEL), hub(SENSE_MODEL)
+    return shipped()
+
+
+def test_the_way_a_sentence_is_typed_does_not_matter():
+    typed = [
+        "It isn't, said Tom.",
+        "“It isn’t,” said Tom!",
+        "IT ISN ' T , SAID TOM",
+        " it isn't,said Tom...",
+    ]
+    assert len({tuple(tokens_of(text)) for text in typed}) == 1
+
+
+def test_the_command(model, run, tmp_path):
+    pun, plain = "I used to be a banker, but I lost interest.", "The bus left the station at noon."
+    table = pd.DataFrame({"n": [1, 2, 3, 4], "sentence": [plain, pun, "=<b>bold</b> claim", "..."]})
+    table.assign(word="mine").to_csv(tmp_path / "s.csv", index=False)
+    code, printed = run("puns s.csv --out p")
+    found = pd.read_csv("p/puns.csv")
+    assert code == 0 and "*interest*" in printed and "% of the sentences are puns" in printed
+    assert list(found) == "sentence probability word sense_1 sense_2 n word_original".split()
+    assert (
+        found["probability"][0] < 0.5 < found["probability"][1] and found["word"][1] == "interest"
+    )
+    assert "money" in found["sense_1"][1] + found["sense_2"][1] and np.isnan(
+        found["probability"][3]
+    )
+    page = (tmp_path / "p/report.html").read_text("utf-8")
+    assert "<mark>interest</mark>" in page and "<b>" not in page
+    feature = annotate([pun, plain], "pun_probability")["pun_probability"]
+    assert feature.tolist() == pytest.approx(found["probability"][[1, 0]].tolist(), abs=2e-4)
+
+
+def test_refusals():
+    with pytest.raises(OptsegError, match="holds no sentences"):
+        screen_puns(["cat", "dog"])
+    with pytest.raises(OptsegError, match="row 3: over 120 words"):
+        screen_puns(["A short one.", "so long " * 70])
+
+
+def test_held_out_puns_and_plain_sentences(model, data, root):
+    recipe = runpy.run_path(str(root / "training/puns.py"))
+    train, test = recipe["semeval_fold"](data / "puns", 0)
+    assert not {one.key for one in train} & {one.key for one in test}
+    judged = model.judge([one.text for one in test])
+    places, flagged = np.array([one.place for one in test]), judged.probability >= 0.5
+    assert 2 * (flagged & (places >= 0)).sum() / (flagged.sum() + (places >= 0).sum()) >= 0.9
+    assert np.mean((judged.place == places)[places >= 0]) >= 0.86
+    # Enough at both ends for the manual's contrast of ..0.1 with 0.9..
+    assert flagged[places >= 0].mean() >= 0.86
+    assert np.mean(judged.probability[places >= 0] >= 0.9) >= 0.35
+    plain = (data / "puns/plain_sentences.txt").read_text("utf-8").splitlines()[:300]
+    ordinary = model.judge(plain).probability
+    assert np.mean(ordinary >= 0.5) <= 0.1 and np.mean(ordinary >= 0.9) <= 0.01
+    assert np.mean(ordinary <= 0.1) >= 0.4
