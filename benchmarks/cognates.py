@@ -15,8 +15,8 @@ from common import in_new_process, need, show
 from rapidfuzz.distance import Levenshtein
 
 import optseg
-from optseg.stimuli.cognates.predict import predict_words
 from optseg.phonology import ipa
+from optseg.stimuli.cognates.predict import predict_words
 
 GOLD = {"Kessler": "kessler.tsv", "IE-CoR": "iecor_subset.tsv"}
 # LingPy's methods, at the thresholds of List, Greenhill & Gray (2017).

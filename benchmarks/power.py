@@ -21,12 +21,12 @@ import peers
 from common import cpu_timed, in_new_process, need, show, training_script
 
 import optseg
-from optseg.engine.sizes import shared_out
 from optseg.analysis.power.analyses import p_values
 from optseg.analysis.power.designs import BLOCKS, Design
 from optseg.analysis.power.draw import draw_effects, draw_trials, margins_of
 from optseg.analysis.power.model import SHARES, Model
 from optseg.analysis.power.runs import Simulation, Stimuli
+from optseg.engine.sizes import shared_out
 from optseg.files.tables import read_table
 
 _LMER = """

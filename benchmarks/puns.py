@@ -15,7 +15,7 @@ import pandas as pd
 from common import ROOT, cpu_timed, need, show, training_script
 from scipy.special import logit
 
-from optseg.stimuli.puns.calibration import SURE
+from optseg.models.calibration import SURE
 from optseg.models.puns import Judged, PunModel, shipped, tokens_of
 
 recipe = training_script("puns")

@@ -1,46 +1,62 @@
-"""Matched stimulus lists for psycholinguists and cognitive scientists."""
+"""A toolkit for psycholinguists: matched stimuli, power, experiments and scores."""
 
 from importlib import import_module
 from typing import Any
 
 __version__ = "0.3.0"
 
-# Loaded on first use, so that `import optseg` and `optseg --help` stay quick.
-_HOMES = {
-    "OptsegError": "errors",
-    "anticluster": "anticlustering",
-    "annotate": "features.annotate",
-    "Lists": "lists.result",
-    "make_lists": "lists.make",
-    "remake_lists": "lists.again",
-    "replace_items": "lists.again",
-    "check_lists": "lists.check",
-    "Nonwords": "nonwords.result",
-    "make_nonwords": "nonwords.make",
-    "replace_nonwords": "nonwords.again",
-    "Power": "power.result",
-    "simulate_power": "power.plan",
-    "new_study": "experiment.new",
-    "set_study": "experiment.change",
-    "run_study": "experiment.run",
-    "study_status": "experiment.status",
-    "collect_study": "experiment.collect",
-    "simulate_study": "experiment.simulate",
-    "Scores": "scoring.result",
-    "score": "scoring.score",
-    "Associations": "association.result",
-    "associate": "association.associate",
-    "train_vectors": "vectors.train",
-    "Puns": "puns.result",
-    "screen_puns": "puns.screen",
-    "compare_sounds": "sounds.compare",
-    "sound_changes": "sounds.compare",
-    "SoundModel": "sounds.result",
-    "train_sounds": "sounds.train",
-    "Cognates": "cognates.result",
-    "find_cognates": "cognates.find",
-    "expected_reliability": "scoring.expected",
+# Each public name's module. It is loaded on first use, so that `import optseg` stays quick.
+# Editors read __init__.pyi, which tools/describe.py writes from these.
+_STEPS = {
+    "make_lists": "stimuli.lists.spec",
+    "replace_items": "stimuli.lists.spec",
+    "check_lists": "stimuli.lists.spec",
+    "annotate": "features.spec",
+    "make_nonwords": "stimuli.nonwords.spec",
+    "replace_nonwords": "stimuli.nonwords.spec",
+    "screen_puns": "stimuli.puns.spec",
+    "find_cognates": "stimuli.cognates.spec",
+    "compare_sounds": "stimuli.sounds.spec",
+    "sound_changes": "stimuli.sounds.spec",
+    "train_sounds": "stimuli.sounds.spec",
+    "simulate_power": "analysis.power.spec",
+    "expected_reliability": "analysis.power.spec",
+    "new_study": "experiment.spec",
+    "set_study": "experiment.spec",
+    "run_study": "experiment.spec",
+    "study_status": "experiment.spec",
+    "collect_study": "experiment.spec",
+    "simulate_study": "experiment.spec",
+    "score": "analysis.scores.spec",
+    "associate": "analysis.associations.spec",
+    "train_vectors": "models.spec",
 }
+# Each result's class, its module, and the kinds of folder that `load` opens as one.
+_RESULTS = {
+    "Lists": ("stimuli.lists.result", "lists", "check"),
+    "Nonwords": ("stimuli.nonwords.result", "nonwords"),
+    "Puns": ("stimuli.puns.result", "puns"),
+    "Cognates": ("stimuli.cognates.result", "cognates"),
+    "SoundModel": ("stimuli.sounds.result", "sounds"),
+    "Power": ("analysis.power.result", "power"),
+    "ExpectedReliability": ("analysis.power.reliability", "reliability"),
+    "Status": ("experiment.status", "study"),
+    "Simulated": ("experiment.simulate", "simulated"),
+    "Scores": ("analysis.scores.result", "scores"),
+    "Associations": ("analysis.associations.result", "associations"),
+}
+_OTHERS = {
+    "anticluster": "engine.anticluster",
+    "remake_lists": "stimuli.lists.replace",
+    "load": "files.result",
+    "repeat": "files.result",
+    "Result": "files.result",
+    "listening": "core.progress",
+    "Cancelled": "core.progress",
+    "OptsegError": "core.errors",
+}
+_KINDS = {kind: name for name, (_, *kinds) in _RESULTS.items() for kind in kinds}
+_HOMES = _STEPS | {name: home for name, (home, *_) in _RESULTS.items()} | _OTHERS
 __all__ = list(_HOMES)
 
 
@@ -52,3 +68,46 @@ def __getattr__(name: str) -> Any:
 
 def __dir__() -> list[str]:
     return [*__all__, "__version__"]
+
+
+# TRANSITION
+from pathlib import Path as _P  # noqa
+
+for _n, _h in {
+    "OptsegError": "errors",
+    "anticluster": "anticlustering",
+    "annotate": "features.annotate",
+    "Lists": "stimuli.lists.result",
+    "make_lists": "stimuli.lists.make",
+    "remake_lists": "stimuli.lists.replace",
+    "replace_items": "stimuli.lists.replace",
+    "check_lists": "stimuli.lists.check",
+    "Nonwords": "stimuli.nonwords.result",
+    "make_nonwords": "stimuli.nonwords.make",
+    "replace_nonwords": "stimuli.nonwords.replace",
+    "Power": "analysis.power.result",
+    "simulate_power": "analysis.power.plan",
+    "new_study": "experiment.new",
+    "set_study": "experiment.change",
+    "run_study": "experiment.run",
+    "study_status": "experiment.status",
+    "collect_study": "experiment.collect",
+    "simulate_study": "experiment.simulate",
+    "Scores": "analysis.scores.result",
+    "score": "analysis.scores.score",
+    "Associations": "analysis.associations.result",
+    "associate": "analysis.associations.associate",
+    "train_vectors": "models.vectors.train",
+    "Puns": "stimuli.puns.result",
+    "screen_puns": "stimuli.puns.screen",
+    "compare_sounds": "stimuli.sounds.compare",
+    "sound_changes": "stimuli.sounds.compare",
+    "SoundModel": "stimuli.sounds.result",
+    "train_sounds": "stimuli.sounds.train",
+    "Cognates": "stimuli.cognates.result",
+    "find_cognates": "stimuli.cognates.find",
+    "expected_reliability": "analysis.power.reliability",
+}.items():  # noqa
+    if _n in _STEPS and not (_P(__file__).parent / (_STEPS[_n].replace(".", "/") + ".py")).exists():
+        del _STEPS[_n]
+        _HOMES[_n] = _h

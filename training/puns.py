@@ -21,7 +21,7 @@ import torch
 from wordfreq import zipf_frequency
 
 from optseg.core.progress import progress_bar
-from optseg.stimuli.puns.calibration import calibrate
+from optseg.models.calibration import calibrate
 from optseg.models.puns import WEIGHTS, PunModel, tokens_of
 from optseg.models.wordnet import wordnet
 

@@ -12,9 +12,9 @@ import numpy as np
 import pandas as pd
 
 import optseg
+from optseg.files.resources import BUNDLED
 from optseg.phonology.confusion import fit_weights
 from optseg.phonology.ipa import sound
-from optseg.files.resources import BUNDLED
 
 
 def pmi_scores(folder: Path) -> list[Path]:

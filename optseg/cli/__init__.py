@@ -1,4 +1,4 @@
-"""The `optseg` command. Each command imports its step only when it runs, to keep --help quick."""
+"""The `optseg` command. A step imports what it needs only when it runs, to keep --help quick."""
 
 import io
 import sys
@@ -8,34 +8,16 @@ from typing import Annotated
 import typer
 
 from optseg import __version__
-from optseg.cli import annotate, associate, check, cognates, data, features, lists, nonwords, power, puns, score, sounds, study, train_vectors
+from optseg.cli import data, features
+from optseg.cli.commands import Flags, command_of
 from optseg.core.errors import OptsegError
+from optseg.core.spelling import spelled_by
+from optseg.core.step import Step, steps
 
-app = typer.Typer(
-    help="Build matched stimuli, plan a study, collect ratings and score them.",
-    no_args_is_help=True,
-    add_completion=False,
-    rich_markup_mode=None,
-    pretty_exceptions_enable=False,
-    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
-)
-for command in (
-    lists.lists,
-    check.check,
-    nonwords.nonwords,
-    power.power,
-    score.score,
-    associate.associate,
-    train_vectors.train_vectors,
-    puns.puns,
-    cognates.cognates,
-    annotate.annotate,
-    features.features,
-):
-    app.command()(command)
-app.add_typer(study.app, name="study")
-app.add_typer(sounds.app, name="sounds")
-app.add_typer(data.app, name="data")
+_GROUPS = {
+    "study": "Make and run a rating experiment.",
+    "sounds": "See how alike sounds are, and how they change.",
+}
 
 
 def _show_version(asked: bool) -> None:
@@ -44,7 +26,6 @@ def _show_version(asked: bool) -> None:
         raise typer.Exit
 
 
-@app.callback()
 def _options(
     version: Annotated[
         bool, typer.Option("--version", callback=_show_version, help="Show the version.")
@@ -53,15 +34,53 @@ def _options(
     pass
 
 
+def commands() -> dict[str, list[Step]]:
+    found: dict[str, list[Step]] = {}
+    for step in steps().values():
+        found.setdefault(step.command, []).append(step)
+    return found
+
+
+def application() -> typer.Typer:
+    app = typer.Typer(
+        help="Build matched stimuli, plan a study, collect ratings and score them.",
+        callback=_options,
+        no_args_is_help=True,
+        add_completion=False,
+        rich_markup_mode=None,
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    )
+    groups = {"": app}
+    for name, help in _GROUPS.items():
+        groups[name] = typer.Typer(help=help, no_args_is_help=True, rich_markup_mode=None)
+        app.add_typer(groups[name], name=name)
+    for words, own in commands().items():
+        group, _, name = words.rpartition(" ")
+        groups[group].command(name)(command_of(own))
+    from importlib import import_module  # TRANSITION
+    from pathlib import Path
+
+    for old in "lists check nonwords power score associate train_vectors cognates annotate study sounds".split():
+        if (Path(__file__).parent / f"{old}.py").exists():
+            module = import_module(f"optseg.cli.{old}")
+            app.add_typer(module.app, name=old) if old in _GROUPS else app.command()(
+                getattr(module, old)
+            )
+    app.command()(features.features)
+    app.add_typer(data.app, name="data")
+    return app
+
+
 def main(arguments: list[str] | None = None) -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # a cp1252 console cannot show every item
             stream.reconfigure(errors="backslashreplace")
     try:
-        with warnings.catch_warnings():
+        with warnings.catch_warnings(), spelled_by(Flags([])):
             warnings.simplefilter("default", UserWarning)
             warnings.showwarning = lambda text, *_, **__: print(f"Note: {text}", file=sys.stderr)
-            app(arguments, prog_name="optseg")
+            application()(arguments, prog_name="optseg")
     except OptsegError as error:
         sys.exit(f"Error: {error}")
     except OSError as error:

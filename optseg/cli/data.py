@@ -3,8 +3,8 @@ from typing import Annotated
 
 import typer
 
-from optseg.files.disk import sha256_of
 from optseg.core.errors import OptsegError
+from optseg.files.disk import sha256_of
 
 app = typer.Typer(rich_markup_mode=None)
 Name = Annotated[str, typer.Argument(help="concreteness, aoa, subtlex-nl, glove or wordnet.")]
@@ -39,8 +39,8 @@ def fetch(names: Annotated[list[str], typer.Argument(help="As `optseg data` list
 def add(name: Name, file: Path) -> None:
     """Take a copy that you got by hand."""
     from optseg.files import resources
-    from optseg.models import wordnet
     from optseg.languages.norms import read_download
+    from optseg.models import wordnet
     from optseg.models.vectors.text import GLOVE_MEMBER, zip_member
 
     resource = resources.resource(name)

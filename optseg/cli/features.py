@@ -1,7 +1,11 @@
-from optseg.cli import options
+from typing import Annotated
+
+import typer
+
+Language = Annotated[str, typer.Option(metavar="CODE", help="A language, such as en or nl.")]
 
 
-def features(language: options.Language = "en") -> None:
+def features(language: Language = "en") -> None:
     """List the built-in features and their sources."""
     from optseg.features.catalogue import features_of
     from optseg.features.sources import SOURCES

@@ -7,13 +7,10 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-import pandas as pd
-
-from optseg.core.errors import OptsegError
-from optseg.files.tables import Reader, Table
 from optseg.core import numbers
+from optseg.core.errors import OptsegError
 
-Sizes = int | str | Sequence[int] | None
+PathLike = str | os.PathLike[str]
 MOST_SIZES = 200
 
 
@@ -21,8 +18,8 @@ def several(given: Any) -> list[Any]:
     """None, one thing or many, as a list."""
     if given is None:
         return []
-    one = isinstance(given, str | os.PathLike | pd.DataFrame) or not isinstance(given, Iterable)
-    return [given] if one else list(given)
+    is_one = isinstance(given, str | os.PathLike) or hasattr(given, "columns")  # or a DataFrame
+    return [given] if is_one or not isinstance(given, Iterable) else list(given)
 
 
 def split_commas(given: Any) -> list[str]:
@@ -37,21 +34,14 @@ def join_commas(parts: Iterable[object]) -> str:
     return ",".join('"' + t.replace('"', '""') + '"' if set(t) & {",", '"'} else t for t in texts)
 
 
-def number(text: object, option: str) -> float:
+def number(text: object, within: str) -> float:
     value = numbers.parse(str(text).strip(), ".")
     if value is None or value != value or "," in str(text):
-        raise OptsegError(f'In {option}, "{text}" is not a number. Write one like 3 or 3.5.')
+        raise OptsegError(f'In {within}, "{text}" is not a number. Write one like 3 or 3.5.')
     return value
 
 
-def whole_number(given: object, option: str) -> int:
-    """2, 2.0 or "2"."""
-    if (value := number(given, option)) % 1:
-        raise OptsegError(f"{option} is {given}. It must be a whole number.")
-    return int(value)
-
-
-def named_texts(given: Any, option: str) -> dict[str, str]:
+def named_texts(given: Any, within: str) -> dict[str, str]:
     """ "a=x,b=y", or a dictionary."""
     if isinstance(given, Mapping):
         return {name: str(value) for name, value in given.items()}
@@ -59,13 +49,32 @@ def named_texts(given: Any, option: str) -> dict[str, str]:
     for part in (part for text in several(given) for part in split_commas(text)):
         name, equals, value = (piece.strip() for piece in part.rpartition("="))
         if not equals or name in named:
-            raise OptsegError(f'In {option}, "{part}" should be NAME=VALUE, with each name once.')
+            raise OptsegError(f'In {within}, "{part}" should be NAME=VALUE, with each name once.')
         named[name] = value
     return named
 
 
-def named_numbers(given: Any, option: str) -> dict[str, float]:
-    return {name: number(text, option) for name, text in named_texts(given, option).items()}
+def named_numbers(given: Any, within: str) -> dict[str, float]:
+    return {name: number(text, within) for name, text in named_texts(given, within).items()}
+
+
+def as_rules(given: Any) -> list[str]:
+    """Python's {"arousal": {"low": (None, 3.5)}} as the command line's "arousal=low:..3.5"."""
+
+    def level(value: Any) -> str:
+        if isinstance(value, tuple) and len(value) == 2 and not isinstance(value[0], str):
+            return "..".join("" if end is None else str(end) for end in value)
+        return "+".join(map(str, several(value)))
+
+    def levels(value: Any) -> list[str]:
+        if isinstance(value, dict):
+            return [f"{name}:{level(part)}" for name, part in value.items()]
+        is_range = isinstance(value, tuple) and ".." in level(value)
+        return [level(part) for part in ([value] if is_range else several(value))]
+
+    if not isinstance(given, dict):
+        return several(given)
+    return [f"{name}={join_commas(levels(value))}" for name, value in given.items()]
 
 
 def folder_of(source: object) -> Path | None:
@@ -74,25 +83,33 @@ def folder_of(source: object) -> Path | None:
     return path if path is not None and path.is_dir() else None
 
 
-def tables_of(given: Any, reader: Reader, columns: Sequence[str | None] = ()) -> list[Table]:
-    return [reader.read(source, columns) for source in several(given)]
-
-
-def sizes_of(given: Sizes, option: str, groups: int, most: int, points: int) -> list[int]:
-    """ "20,40", "10..60" or "10..60:5". A range without a step gets at most `points` sizes."""
+def sizes_of(given: Sequence[str], name: str, groups: int, most: int, points: int) -> list[int]:
+    """Of "20", "10..60" or "10..60:5". A range without a step gets at most `points` sizes."""
     sizes: set[int] = set()
     for part in split_commas(given):
         if not (found := re.fullmatch(r"(\d+)(?:\s*\.\.\s*(\d+)(?::([1-9]\d*))?)?", part)):
-            raise OptsegError(f'{option} has "{part}". Write whole numbers: 20,40 or 10..60.')
+            raise OptsegError(f'{name} has "{part}". Write whole numbers: 20,40 or 10..60.')
         low, high = int(found[1]), int(found[2] or found[1])
         least = max(3, 2 * groups)
         if not least <= low <= high <= most:
             raise OptsegError(
-                f'{option} has "{part}". In this design it runs upwards, from {least} to {most:,}.'
+                f'{name} has "{part}". In this design it runs upwards, from {least} to {most:,}.'
             )
         steps = (s * 10**k for k in range(5) for s in (1, 2, 4, 5) if s * 10**k % groups == 0)
         step = int(found[3] or next(s for s in steps if (high - low) / s < points))
         sizes |= {*range(low, high, step), high}
-    if len(sizes) > MOST_SIZES or (given is not None and not sizes):
-        raise OptsegError(f"{option} gives {len(sizes):,} sizes. Ask for 1 to {MOST_SIZES}.")
+    if len(sizes) > MOST_SIZES:
+        raise OptsegError(f"{name} gives {len(sizes):,} sizes. Ask for 1 to {MOST_SIZES}.")
     return sorted(sizes)
+
+
+# TRANSITION: goes when no step uses it.
+Sizes = Any
+
+
+def whole_number(given: Any, option: str) -> int:
+    return int(given)
+
+
+def tables_of(given: Any, reader: Any, columns: Any = ()) -> Any:
+    return reader.read_all(several(given), columns)

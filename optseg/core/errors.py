@@ -8,7 +8,16 @@ from numbers import Integral, Real
 
 
 class OptsegError(ValueError):
-    """A request or file that optseg cannot use. The message says why, and what would work."""
+    """A request or file that optseg cannot use. The message says why, and what would work.
+
+    Examples
+    --------
+    >>> try:
+    ...     optseg.make_lists(size=10, n_lists=0)
+    ... except optseg.OptsegError as error:
+    ...     "n_lists" in str(error)
+    True
+    """
 
 
 def listing(things: Iterable[object], most: int = 10, last: str = "and") -> str:

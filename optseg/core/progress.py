@@ -1,17 +1,63 @@
-"""Signs of life during long work. They go to stderr, and short work shows none."""
+"""Signs of life during long work. They go to a listener, which may cancel the work."""
 
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-
-from tqdm import tqdm
+from contextvars import ContextVar
 
 Progress = Callable[[float], None]  # is told the share of the work that is done
+Listener = Callable[[str, float | None], object]
+_listener: ContextVar[Listener | None] = ContextVar("listener", default=None)
+
+
+class Cancelled(BaseException):
+    """Raise this in a listener to stop the step that is running. Nothing is left half written.
+
+    Like KeyboardInterrupt, it passes through code that catches every Exception.
+
+    Examples
+    --------
+    >>> def stop(task, share):
+    ...     raise optseg.Cancelled
+    >>> try:
+    ...     with optseg.listening(stop):
+    ...         optseg.anticluster(range(40), 2)
+    ... except optseg.Cancelled:
+    ...     print("stopped")
+    stopped
+    """
+
+
+@contextmanager
+def listening(listener: Listener) -> Iterator[None]:
+    """Within a `with` block, send the progress of long work to a function, not to the terminal.
+
+    Parameters
+    ----------
+    listener : function of (str, float or None)
+        Is told what is being done, and the share of it that is done. The share is None for a wait
+        of unknown length. To stop the work, raise `optseg.Cancelled`.
+
+    Examples
+    --------
+    >>> heard = []
+    >>> with optseg.listening(lambda task, share: heard.append((task, share))):
+    ...     labels = optseg.anticluster(range(40), 2)
+    >>> ("Matching", 1.0) in heard
+    True
+    """
+    token = _listener.set(listener)
+    try:
+        yield
+    finally:
+        _listener.reset(token)
 
 
 def say(text: str) -> None:
     """Before a wait that no bar can follow."""
-    if sys.stderr is not None:
+    if (listener := _listener.get()) is not None:
+        listener(text, None)
+    elif sys.stderr is not None:
         print(text, file=sys.stderr, flush=True)
 
 
@@ -22,11 +68,21 @@ def part(progress: Progress, start: float, stop: float) -> Progress:
 
 @contextmanager
 def progress_bar(task: str) -> Iterator[Progress]:
-    """Yields a function to call with the share of the task that is done."""
+    """Yields a function to call with the share of the task that is done, from any thread."""
+    if (listener := _listener.get()) is not None:
+
+        def tell(share: float) -> None:
+            listener(task, min(1.0, float(share)))
+
+        tell(0)
+        yield tell
+        return tell(1)
+    from tqdm import tqdm
+
     with tqdm(
         total=1.0,
         desc=task,
-        delay=3,
+        delay=3,  # short work shows no bar
         leave=False,
         ascii=True,
         # A log file gets a line now and then, and a terminal a moving bar.
@@ -40,7 +96,7 @@ def progress_bar(task: str) -> Iterator[Progress]:
 @contextmanager
 def compile_notice() -> Iterator[None]:
     """Say so, once, if numba finds no compiled copy of its code."""
-    from numba.core import event
+    from numba.core import event  # public: see "Event API" in numba's manual
 
     class Notice(event.Listener):
         said = False

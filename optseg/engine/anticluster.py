@@ -6,11 +6,11 @@ from numbers import Integral
 import numpy as np
 from numpy.typing import ArrayLike
 
+from optseg.core.errors import OptsegError, check_choice, check_effort, check_seed
+from optseg.core.progress import compile_notice, progress_bar
 from optseg.engine import objectives
 from optseg.engine.columns import assemble, feature_blocks, z_scores
 from optseg.engine.problem import Problem
-from optseg.core.errors import OptsegError, check_choice, check_effort, check_seed
-from optseg.core.progress import compile_notice, progress_bar
 
 
 def anticluster(

@@ -8,10 +8,10 @@ from collections.abc import Callable
 
 import numpy as np
 
+from optseg.core.progress import Progress
 from optseg.engine.problem import UNCHOSEN, Problem
 from optseg.engine.sizes import shared_out
 from optseg.engine.start import Infeasible
-from optseg.core.progress import Progress
 
 Distances = Callable[[np.ndarray], np.ndarray]  # from some items to all items
 MOST_ITEMS = 50_000  # the closest items are sought among all pairs

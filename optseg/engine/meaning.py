@@ -4,13 +4,13 @@ from dataclasses import replace
 
 import numpy as np
 
+from optseg.core.progress import Progress
 from optseg.engine.columns import MEAN, Block
 from optseg.engine.gaps import mean_cosine_distance
 from optseg.engine.lanes import padded_zeros
 from optseg.engine.problem import Columns, Problem
 from optseg.engine.search import search
 from optseg.engine.state import layout_of, sums_of
-from optseg.core.progress import Progress
 
 # What a gap between two lists' mean vectors costs, and one between their mean cosines.
 REGION, COHESION = 2.0, 40 * MEAN

@@ -2,14 +2,14 @@
 
 import numpy as np
 
+from optseg.core.errors import OptsegError
+from optseg.core.progress import Progress, part
 from optseg.engine import kernel
 from optseg.engine.gaps import gaps, spread
 from optseg.engine.problem import Columns, Pairs, Problem
 from optseg.engine.search import Judge, search
 from optseg.engine.shapes import match_long_tails
 from optseg.engine.start import feasible_start, repair
-from optseg.core.errors import OptsegError
-from optseg.core.progress import Progress, part
 
 ON_COLUMNS = ("distribution", "kplus", "variance")
 ON_DISTANCES = ("diversity", "dispersion")

@@ -9,10 +9,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from optseg.core.progress import Progress
 from optseg.engine import kernel, state
 from optseg.engine.neighbours import nearest
 from optseg.engine.problem import Columns, Objective, Pairs, Problem
-from optseg.core.progress import Progress
 
 Judge = Callable[[np.ndarray], float]  # scores labels
 

@@ -8,12 +8,12 @@ from dataclasses import replace
 
 import numpy as np
 
+from optseg.core.progress import Progress, part
 from optseg.engine.gaps import gaps, spread
 from optseg.engine.lanes import padded_zeros
 from optseg.engine.problem import Columns, Problem, Shapes
 from optseg.engine.search import Judge, search
 from optseg.engine.tails import is_long_tailed
-from optseg.core.progress import Progress, part
 
 # The KS gap that may be spent on means and SDs: just under .05.
 KS_LIMIT = 0.0495

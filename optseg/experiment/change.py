@@ -6,17 +6,16 @@ from typing import Any
 
 import tomlkit
 
-from optseg.core.arguments import split_commas
-from optseg.files.disk import whole_file
+from optseg.core.arguments import PathLike, split_commas
 from optseg.core.errors import OptsegError
 from optseg.experiment.design import check_unchanged, load_design
 from optseg.experiment.responses import read_raters
 from optseg.experiment.settings import FORMAT, settings_model
 from optseg.experiment.study import load_study, study_of
+from optseg.files.disk import whole_file
 from optseg.files.manifest import amend_manifest
-from optseg.files.folders import PathLike
-from optseg.files.tables.text import decode
 from optseg.files.settings import parse_toml, toml_path, toml_text
+from optseg.files.tables.text import decode
 
 
 def set_study(

@@ -7,13 +7,12 @@ from pathlib import Path
 
 import pandas as pd
 
-from optseg.core.arguments import several
+from optseg.core.arguments import PathLike, several
 from optseg.core.errors import OptsegError
 from optseg.experiment import journal, record, responses
 from optseg.experiment.design import check_unchanged, load_design, set_apart_misfits
 from optseg.experiment.responses import Responses
 from optseg.experiment.study import load_study
-from optseg.files.folders import PathLike
 
 
 def collect_study(folder: PathLike, copies: PathLike | Sequence[PathLike]) -> pd.DataFrame:

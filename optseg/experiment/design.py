@@ -8,13 +8,13 @@ from itertools import permutations
 
 import pandas as pd
 
-from optseg.files.disk import whole_file
 from optseg.core.errors import OptsegError, listing
+from optseg.core.progress import progress_bar
 from optseg.experiment.ordering import item_sets, shuffled
 from optseg.experiment.responses import Rater, Responses, read_responses
 from optseg.experiment.study import Study
+from optseg.files.disk import whole_file
 from optseg.files.manifest import amend_manifest
-from optseg.core.progress import progress_bar
 from optseg.files.tables import Hints, read_table
 from optseg.files.tables.write import csv_bytes
 

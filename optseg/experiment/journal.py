@@ -8,8 +8,8 @@ import json
 from dataclasses import dataclass
 from pathlib import Path
 
-from optseg.files.disk import append_durably, patiently, write_durably
 from optseg.core.errors import OptsegError
+from optseg.files.disk import append_durably, patiently, write_durably
 
 FORMAT, ENDING = 1, ".jsonl"
 Row = dict[str, str]

@@ -6,17 +6,18 @@ from pathlib import Path
 import tomlkit
 from jinja2 import StrictUndefined, Template
 
+from optseg.core.arguments import PathLike
 from optseg.core.errors import OptsegError, check_choice, check_seed, listing
 from optseg.experiment.design import load_design
 from optseg.experiment.study import items_by_type, load_study
 from optseg.experiment.tasks import all_tasks
 from optseg.features.items import Items
 from optseg.features.pictures.column import holds_files, passed_over
-from optseg.languages import language_codes
-from optseg.files.folders import PathLike, result_folder
 from optseg.features.pictures.copies import FILE_COLUMN
+from optseg.files.folders import result_folder
 from optseg.files.tables import Reader, Sheets, TableLike, write_table
 from optseg.files.tables.write import copy_bytes
+from optseg.languages import language_codes
 
 WORKED = Path(__file__).parent / "worked"
 

@@ -9,11 +9,11 @@ from pathlib import Path
 import pandas as pd
 from filelock import FileLock, Timeout
 
-from optseg.files.disk import write_durably
+from optseg.core import numbers
 from optseg.core.errors import OptsegError
 from optseg.experiment import journal, responses
 from optseg.experiment.responses import Rater
-from optseg.core import numbers
+from optseg.files.disk import write_durably
 from optseg.files.tables.write import csv_line
 
 

@@ -10,12 +10,12 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from optseg.files.disk import patiently
+from optseg.core import numbers
 from optseg.core.errors import OptsegError
 from optseg.experiment import journal
 from optseg.experiment.tasks import all_tasks
+from optseg.files.disk import patiently
 from optseg.files.tables import Hints, Table
-from optseg.core import numbers
 from optseg.files.tables.parse import parse_table
 from optseg.files.tables.write import csv_line
 

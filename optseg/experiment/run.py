@@ -6,7 +6,9 @@ from collections.abc import Callable
 from contextlib import AbstractContextManager, ExitStack, suppress
 from dataclasses import replace
 
+from optseg.core.arguments import PathLike
 from optseg.core.errors import OptsegError, listing, require
+from optseg.core.progress import say
 from optseg.experiment import record, responses
 from optseg.experiment.design import Design, Trial, load_design, set_apart_misfits
 from optseg.experiment.responses import Rater
@@ -15,8 +17,6 @@ from optseg.experiment.session import Session, conduct
 from optseg.experiment.status import check_study
 from optseg.experiment.study import Study, load_study
 from optseg.experiment.timeline import Runner, Stopped
-from optseg.files.folders import PathLike
-from optseg.core.progress import say
 
 Opener = Callable[[Study, bool], AbstractContextManager[Runner]]  # the flag asks for a small window
 

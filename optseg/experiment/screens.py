@@ -5,7 +5,20 @@ from dataclasses import dataclass
 from typing import Any
 
 from optseg.experiment.settings import Settings
-from optseg.experiment.timeline import ACCENT, BUTTON, FAINT, INK, PAPER, Box, Element, Screen, element, rect, target, text
+from optseg.experiment.timeline import (
+    ACCENT,
+    BUTTON,
+    FAINT,
+    INK,
+    PAPER,
+    Box,
+    Element,
+    Screen,
+    element,
+    rect,
+    target,
+    text,
+)
 
 NEXT = Box(0, -0.4, 0.32, 0.075)
 IGNORE_MS, LONGEST_ANSWER = 100, 100

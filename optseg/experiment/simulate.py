@@ -6,14 +6,15 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from optseg.core.arguments import PathLike
 from optseg.core.errors import OptsegError, check_seed
+from optseg.core.progress import progress_bar
 from optseg.experiment import responses
 from optseg.experiment.design import load_design
 from optseg.experiment.session import Session
 from optseg.experiment.study import load_study
 from optseg.experiment.timeline import Answer
-from optseg.files.folders import PathLike, result_folder
-from optseg.core.progress import progress_bar
+from optseg.files.folders import result_folder
 from optseg.files.tables import write_table
 
 RATER_SD = 0.5  # of raters' biases, in SDs of the noise

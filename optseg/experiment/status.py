@@ -5,13 +5,13 @@ from itertools import groupby
 
 import pandas as pd
 
+from optseg.core.arguments import PathLike
 from optseg.core.errors import counted, remarks
 from optseg.experiment import record
 from optseg.experiment.design import load_design
 from optseg.experiment.responses import Rater, Responses
 from optseg.experiment.runners.fonts import check_texts
 from optseg.experiment.study import Study, load_study
-from optseg.files.folders import PathLike
 
 
 @dataclass(repr=False)

@@ -11,16 +11,16 @@ from pathlib import Path
 
 import pandas as pd
 
+from optseg.core.arguments import PathLike
 from optseg.core.errors import OptsegError, counted, listing, unknown
 from optseg.experiment.settings import FORMAT, Settings, TaskTexts, settings_model
 from optseg.experiment.task import Task
 from optseg.experiment.tasks import all_tasks
 from optseg.features.items import Items
 from optseg.features.pictures.column import Pictures
-from optseg.files.folders import PathLike
 from optseg.files.pictures.folder import is_picture, locate
-from optseg.files.tables import Hints, Table, name_key, read_kept
 from optseg.files.settings import read_toml, toml_path
+from optseg.files.tables import Hints, Table, name_key, read_kept
 
 MOST_TRIALS, LONGEST_ITEM = 1_000_000, 300
 KIND_COLUMNS = ("lexicality", "kind", "type")  # these go with the items into their scores

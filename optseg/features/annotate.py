@@ -7,16 +7,15 @@ from typing import Any
 
 import pandas as pd
 
-from optseg.core.arguments import split_commas, tables_of
+from optseg.core.arguments import PathLike, as_rules, split_commas, tables_of
 from optseg.core.errors import OptsegError, counted, listing
 from optseg.features.catalogue import Measuring
 from optseg.features.items import Items
-from optseg.features.spoken import guessed_words
-from optseg.languages import pack
-from optseg.files.tables.levels import as_rules
-from optseg.files.folders import PathLike, path_from
 from optseg.features.pictures.copies import FILE_COLUMN
+from optseg.features.spoken import guessed_words
+from optseg.files.folders import path_from
 from optseg.files.tables import Reader, Sheets, TableLike
+from optseg.languages import pack
 
 GUESSED = "guessed_sounds"
 

@@ -7,14 +7,14 @@ from typing import Any
 
 import numpy as np
 
-from optseg.models import wordnet
 from optseg.features import form, sentences, surprisal
+from optseg.features.pictures import UNITS
+from optseg.files.resources import RESOURCES
 from optseg.languages import pack
 from optseg.languages.language import Dictionary, Language
 from optseg.languages.norms import ZIPF, Norm, wordfreq_zipf
-from optseg.features.pictures import UNITS
-from optseg.stimuli.puns import BASE_MODEL
-from optseg.files.resources import RESOURCES
+from optseg.models import wordnet
+from optseg.models.pretrained import PUN_MODEL
 
 # Names that stand for several features, or for another spelling.
 GROUPS = {
@@ -127,7 +127,7 @@ def _of_sentences(language: Language) -> list[Feature]:
         _sentence("words", "count", (), sentences.word_counts),
         _sentence("mean_frequency", "mean Zipf of its words", source, partial(zipf, how="mean")),
         _sentence("lowest_frequency", "Zipf of its rarest word", source, partial(zipf, how="min")),
-        _sentence("pun_probability", "0 to 1", ("puns",), _pun_probability, model=BASE_MODEL),
+        _sentence("pun_probability", "0 to 1", ("puns",), _pun_probability, model=PUN_MODEL),
     ]
 
 

@@ -10,10 +10,10 @@ import pandas as pd
 from rapidfuzz.distance import Levenshtein
 from rapidfuzz.process import cdist
 
+from optseg.core.progress import Progress, progress_bar
 from optseg.files import resources
 from optseg.languages import norms
 from optseg.languages.language import Dictionary, Language, Lexicon
-from optseg.core.progress import Progress, progress_bar
 
 
 def letters(words: Sequence[str]) -> np.ndarray:

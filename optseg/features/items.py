@@ -14,13 +14,13 @@ from optseg.features.catalogue import GROUPS, Feature, Measuring, features_of
 from optseg.features.pictures.column import Pictures, find_pictures, no_pictures, pictures_in
 from optseg.features.sentences import word_counts
 from optseg.features.stems import stems
-from optseg.languages import language_codes, pack
-from optseg.languages.norms import bare
-from optseg.files.tables.levels import feature_of, parse_limit
 from optseg.files.pictures.folder import is_picture
 from optseg.files.pictures.read import colour_of
 from optseg.files.tables import Table, name_key
+from optseg.files.tables.levels import feature_of, parse_limit
 from optseg.files.tables.table import whole_if_possible
+from optseg.languages import language_codes, pack
+from optseg.languages.norms import bare
 from optseg.models.vectors import Vectors
 
 DIGITS = 4  # further ones are noise, and would differ between machines' logarithms

@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 
 from optseg.core.errors import OptsegError, listing
-from optseg.languages.norms import look_up
 from optseg.files.tables import Table
+from optseg.languages.norms import look_up
 
 
 def keys_of(table: Table, id: str) -> pd.Series:

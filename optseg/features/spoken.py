@@ -8,9 +8,9 @@ import pandas as pd
 
 from optseg.core.errors import OptsegError
 from optseg.features.pronounce import in_dictionary, pronounce
+from optseg.files.tables import Table
 from optseg.phonology.ipa import Word, are_spaced, split
 from optseg.phonology.spelling import spelling_overlap
-from optseg.files.tables import Table
 
 _PAIRS = [("word_a", "word_b"), ("word1", "word2"), ("word_1", "word_2"), ("prime", "target")]
 _PAIRS += [("cue", "target"), ("target", "foil"), ("ipa_a", "ipa_b"), ("segments_a", "segments_b")]

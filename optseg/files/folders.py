@@ -8,12 +8,14 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from itertools import count
 from pathlib import Path
+from typing import Any
 
+from optseg.core.arguments import PathLike
+from optseg.core.errors import OptsegError, listing
+from optseg.core.spelling import option
 from optseg.files import manifest
 from optseg.files.disk import new_scratch, patiently, sha256_of
-from optseg.core.errors import OptsegError, listing
 
-PathLike = str | os.PathLike[str]
 # What a run may or may not write, so that an earlier one's could pass for this one's.
 _OPTIONAL = re.compile(
     r"conditions/(list|group)_\d+\.xlsx|participant-\d+_s\w{8}\.csv"
@@ -28,7 +30,9 @@ def check_free(folder: PathLike, overwrite: bool) -> Path:
     if blocking is not None and not blocking.is_dir():
         raise OptsegError(f"{blocking} is a file, and a folder is needed. Choose another name.")
     if path.exists() and any(path.iterdir()) and not overwrite:
-        raise OptsegError(f"{path} is not empty. Choose another name, or add --overwrite.")
+        raise OptsegError(
+            f"{path} is not empty. Choose another name, or add {option('overwrite', True)}."
+        )
     return path
 
 
@@ -37,7 +41,9 @@ def check_file_free(file: PathLike, overwrite: bool, inputs: Iterable[Path] = ()
     if _among([path], inputs):
         raise _own_input(path)
     if path.is_dir() or (path.exists() and not overwrite):
-        raise OptsegError(f"{path} exists already. Choose another name, or add --overwrite.")
+        raise OptsegError(
+            f"{path} exists already. Choose another name, or add {option('overwrite', True)}."
+        )
     return path
 
 
@@ -57,7 +63,11 @@ def result_file(path: Path) -> Iterator[Path]:
 
 @contextmanager
 def result_folder(
-    folder: PathLike, overwrite: bool, kind: str, inputs: Iterable[Path] = ()
+    folder: PathLike,
+    overwrite: bool,
+    kind: str,
+    inputs: Iterable[Path] = (),
+    said: dict[str, Any] | None = None,
 ) -> Iterator[Path]:
     """Yields an empty folder to fill, whose files then appear in `folder` together.
 
@@ -67,7 +77,7 @@ def result_folder(
     path = check_free(folder, overwrite).resolve()
     if (earlier := manifest.kind_of(path)) not in (None, kind):
         raise OptsegError(
-            f"{folder} holds another kind of result ({earlier}), which --overwrite would damage. "
+            f"{folder} holds another kind of result ({earlier}), which overwriting would damage. "
             "Choose another folder."
         )
     with _staged(path if path.exists() else path.parent, path, "new") as (new, moves):
@@ -78,7 +88,7 @@ def result_folder(
         ours = getattr(manifest.read_manifest(path), "files", {})
         theirs = _among([path / name for name in files.keys() - ours], inputs := list(inputs))
         listed = {name: hash for name, hash in files.items() if path / name not in theirs}
-        manifest.write_manifest(new, manifest.Manifest(kind, listed))
+        manifest.write_manifest(new, manifest.Manifest(kind, listed, said or {}))
         if not path.exists():
             moves.append((new, path))
             return
@@ -131,7 +141,7 @@ def _among(files: list[Path], others: Iterable[Path]) -> set[Path]:
 def _own_input(path: Path) -> OptsegError:
     return OptsegError(
         f"{path} is one of this run's inputs, and the result would replace it. Nothing was "
-        "changed. Choose another name with --out."
+        "changed. Choose another name."
     )
 
 

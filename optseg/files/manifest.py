@@ -2,12 +2,13 @@
 
 import json
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any
 
 from optseg import __version__
-from optseg.files.disk import sha256_of, whole_file
 from optseg.core.errors import OptsegError
+from optseg.files.disk import sha256_of, whole_file
 
 NAME, FORMAT = "optseg.json", 1
 # Folders from 0.1.0 and 0.2.0 have no manifest. The first kind whose files are all there is theirs.
@@ -31,6 +32,7 @@ _MARKS = {
 class Manifest:
     kind: str
     files: dict[str, str]  # the SHA-256 hash of each path from the folder
+    said: dict[str, Any] = field(default_factory=dict)  # the summary, notes, warnings and seed
 
 
 def read_manifest(folder: Path) -> Manifest | None:
@@ -40,7 +42,7 @@ def read_manifest(folder: Path) -> Manifest | None:
     try:
         stored = json.loads(path.read_bytes())
         if stored["format"] <= FORMAT:
-            return Manifest(str(stored["kind"]), dict(stored["files"]))
+            return Manifest(str(stored["kind"]), dict(stored["files"]), stored.get("said", {}))
     except (ValueError, KeyError, TypeError) as error:
         raise OptsegError(
             f"{path} is damaged. Delete it: the folder's other files still open without it."
@@ -50,6 +52,7 @@ def read_manifest(folder: Path) -> Manifest | None:
 
 def write_manifest(folder: Path, manifest: Manifest) -> None:
     stored = {"format": FORMAT, "kind": manifest.kind, "version": __version__}
+    stored |= {"said": manifest.said} if manifest.said else {}
     text = json.dumps(stored | {"files": dict(sorted(manifest.files.items()))}, indent=2)
     with whole_file(folder / NAME) as partial:
         partial.write_bytes(text.encode() + b"\n")
@@ -62,7 +65,7 @@ def hashes(folder: Path, files: Iterable[Path]) -> dict[str, str]:
 def amend_manifest(folder: Path, files: Iterable[Path]) -> None:
     """Record files that were written again. An older folder stays without a manifest."""
     if (manifest := read_manifest(folder)) is not None:
-        write_manifest(folder, Manifest(manifest.kind, manifest.files | hashes(folder, files)))
+        write_manifest(folder, replace(manifest, files=manifest.files | hashes(folder, files)))
 
 
 def kind_of(folder: Path) -> str | None:

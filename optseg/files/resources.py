@@ -12,11 +12,11 @@ from zipfile import BadZipFile
 import numpy as np
 from platformdirs import user_cache_path
 
-from optseg.files.disk import sha256_of, whole_file
 from optseg.core.errors import OptsegError, unknown
 from optseg.core.progress import say
+from optseg.files.disk import sha256_of, whole_file
 
-BUNDLED = Path(__file__).parent / "data"
+BUNDLED = Path(__file__).parents[1] / "data"
 Arrays = dict[str, np.ndarray]
 
 

@@ -7,9 +7,9 @@ import tomlkit
 from pydantic import BaseModel, ValidationError
 
 from optseg import __version__
-from optseg.files import manifest
+from optseg.core.arguments import PathLike
 from optseg.core.errors import OptsegError
-from optseg.files.folders import PathLike
+from optseg.files import manifest
 from optseg.files.tables.text import ENCODINGS, WESTERN, decode
 
 Model = TypeVar("Model", bound=BaseModel)

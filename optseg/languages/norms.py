@@ -9,9 +9,9 @@ import numpy as np
 import pandas as pd
 import regex
 
+from optseg.core.errors import OptsegError
 from optseg.files import resources
 from optseg.files.disk import sha256_of
-from optseg.core.errors import OptsegError
 from optseg.files.tables import read_table
 
 # The columns that each downloaded table must have, beside "Word".

@@ -10,10 +10,11 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from optseg.files.disk import sha256_of
 from optseg.core.errors import OptsegError, require
 from optseg.core.progress import progress_bar, say
+from optseg.files.disk import sha256_of
 
+PUN_MODEL = "sentence-transformers/all-mpnet-base-v2"  # the pun model reads its layers
 BATCH_TOKENS = 768
 _STEPS = "modules.json"  # a sentence-transformers model's list of its steps
 

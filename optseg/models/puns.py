@@ -11,10 +11,9 @@ from typing import Any
 import numpy as np
 import regex
 
-from optseg.models import pretrained
 from optseg.files import resources
-from optseg.stimuli.puns import BASE_MODEL
-from optseg.stimuli.puns.calibration import Calibration
+from optseg.models import pretrained
+from optseg.models.calibration import Calibration
 
 RANK, FIRST_LAYER, MOST_WORDS = 8, 4, 120
 WEIGHTS = resources.BUNDLED / "puns.npz"
@@ -52,8 +51,8 @@ class Judged:
 class PunModel:
     def __init__(self, stored: dict[str, np.ndarray] | None = None) -> None:
         """Without `stored` weights, it is ready to train."""
-        self.encoder = pretrained.load_model(BASE_MODEL).requires_grad_(False)
-        self.tokenizer = pretrained.load_tokenizer(BASE_MODEL)
+        self.encoder = pretrained.load_model(pretrained.PUN_MODEL).requires_grad_(False)
+        self.tokenizer = pretrained.load_tokenizer(pretrained.PUN_MODEL)
         import torch
 
         self.weights = {"head": 0.002 * torch.randn(self.encoder.config.hidden_size)}

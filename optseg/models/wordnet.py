@@ -6,8 +6,8 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from optseg.files import resources
 from optseg.core.errors import OptsegError
+from optseg.files import resources
 
 
 @cache
@@ -36,11 +36,3 @@ def senses(words: Iterable[str]) -> list[list[Any]]:
     """Those of each word and of its base forms, in every part of speech."""
     synsets = wordnet().synsets
     return [list(dict.fromkeys(synsets("_".join(word.split())))) for word in words]
-
-
-def noun_named(synset_id: str) -> str | None:
-    """ImageNet's n01440764 is "tench"."""
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")  # that there is no such synset
-        synset = wordnet().synset_from_pos_and_offset("n", int(synset_id[1:]))
-    return None if synset is None else synset.lemma_names()[0].replace("_", " ")

@@ -6,10 +6,10 @@ import numpy as np
 from scipy.spatial.distance import cdist
 
 from optseg.core.errors import OptsegError
+from optseg.core.progress import progress_bar
 from optseg.phonology.align import Coded, best_alignments, columns_of, least_costs
 from optseg.phonology.features import NAMES, vectors
 from optseg.phonology.ipa import Word, with_diphthongs
-from optseg.core.progress import progress_bar
 
 # The binary features run from -1 to 1, so 1 makes a changed one count 2. The graded ones carry most
 # of a sound's quality, and the rest are finer marks.

@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 
 from optseg.core.errors import OptsegError, check_choice
+from optseg.core.progress import Progress
 from optseg.phonology.features import vectors
 from optseg.phonology.networks import ACTIVATIONS, Network, encode
-from optseg.core.progress import Progress
 
 USUAL_L2 = {"correspondence": 0.3, "change": 0.03}
 MOST_DRAWS = 30_000  # of real changes in an epoch, each beside one of noise

@@ -8,9 +8,9 @@ from zipfile import BadZipFile
 
 import numpy as np
 
-from optseg.files import resources
+from optseg.core.arguments import PathLike
 from optseg.core.errors import OptsegError
-from optseg.files.folders import PathLike
+from optseg.files import resources
 from optseg.phonology.features import NAMES, vectors
 
 FORMAT = 1  # it covers the features too: a network is bound to the vectors that it was trained on

@@ -7,8 +7,8 @@ import pandas as pd
 import pytest
 
 from optseg import OptsegError, collect_study, score, simulate_study, study_status
-from optseg.files import disk
 from optseg.experiment import responses
+from optseg.files import disk
 
 
 def read(path):

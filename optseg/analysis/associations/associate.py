@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 from wordfreq import available_languages
 
-from optseg.core.arguments import several, split_commas
 from optseg.analysis.associations import poles as pole
 from optseg.analysis.associations.controls import LEAST_ITEMS, samples_of
 from optseg.analysis.associations.families import find_families, given_families
@@ -20,14 +19,14 @@ from optseg.analysis.associations.result import Associations
 from optseg.analysis.associations.sample import Sample
 from optseg.analysis.associations.validate import KEYS, Task, Validated, cross_validate
 from optseg.analysis.associations.weights import strongest_features
-from optseg.core.errors import OptsegError, check_choice, check_seed, counted, listing
-from optseg.files.folders import PathLike
-from optseg.phonology.ipa import written
-from optseg.core.progress import part, progress_bar
 from optseg.analysis.scores.result import Scores
+from optseg.core.arguments import PathLike, several, split_commas
+from optseg.core.errors import OptsegError, check_choice, check_seed, counted, listing
+from optseg.core.progress import part, progress_bar
 from optseg.files.tables import Reader, Sheets, TableLike
 from optseg.files.tables.table import kept_as
 from optseg.models.vectors import Vectors, load_vectors
+from optseg.phonology.ipa import written
 
 LEAST_FAMILIES = 4
 _ITEMS = ["item", "item_type", "family", "ipa", "ipa_source"]

@@ -5,17 +5,17 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from optseg.core.arguments import folder_of
 from optseg.analysis.associations.kinds import kind_columns, kinds_of
+from optseg.analysis.scores.result import Scores
+from optseg.core.arguments import folder_of
 from optseg.core.errors import OptsegError, counted, listing, quoted, unknown
 from optseg.features import spoken
 from optseg.features.catalogue import Measuring
 from optseg.features.form import letters
 from optseg.features.items import Items
 from optseg.features.pronounce import pronounce
-from optseg.languages import language_codes
-from optseg.analysis.scores.result import Scores
 from optseg.files.tables import Reader, Table, TableLike, name_key
+from optseg.languages import language_codes
 
 MOST_ITEMS = 20_000
 _ITEM = ["item", "item_type"]

@@ -7,9 +7,9 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
+from optseg.files.tables import Table
 from optseg.languages import language_codes, norms, pack
 from optseg.languages.language import LEXICON_SIZE
-from optseg.files.tables import Table
 
 ONE_KIND = "item"
 # Not "condition" or "category": those often name the very sounds that a study compares.

@@ -12,9 +12,9 @@ from sklearn.feature_extraction.text import CountVectorizer
 from optseg.analysis.associations.sample import Sample
 from optseg.analysis.associations.sounds import FEATURES, sound_features
 from optseg.core.errors import counted, listing
-from optseg.phonology.ipa import Word
 from optseg.models.vectors import Vectors
 from optseg.models.vectors.load import unit_length
+from optseg.phonology.ipa import Word
 
 NGRAMS, SOUNDS = "character n-grams", "sound features"
 MOST_NGRAMS = 1000

@@ -3,12 +3,17 @@
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, RootModel
 
-from optseg.analysis.associations.inference import Tested, correlations_with, permuted_scores, with_interval
+from optseg.analysis.associations.inference import (
+    Tested,
+    correlations_with,
+    permuted_scores,
+    with_interval,
+)
 from optseg.analysis.associations.validate import Task
+from optseg.core.arguments import PathLike
 from optseg.core.errors import listing
-from optseg.languages import pack_or_default
-from optseg.files.folders import PathLike
 from optseg.files.settings import read_toml, toml_path
+from optseg.languages import pack_or_default
 from optseg.models.vectors.load import Vectors, unit_length
 
 

@@ -6,9 +6,10 @@ from pathlib import Path
 import pandas as pd
 
 from optseg.analysis.associations.validate import BEST_LAYER, KEYS
-from optseg.core.errors import counted, listing, remarks
-from optseg.files.folders import PathLike, result_folder
 from optseg.analysis.scores.trials import MADE_UP
+from optseg.core.arguments import PathLike
+from optseg.core.errors import counted, listing, remarks
+from optseg.files.folders import result_folder
 from optseg.files.tables import write_table
 
 ALPHA = 0.05

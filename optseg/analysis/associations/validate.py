@@ -7,7 +7,13 @@ import numpy as np
 import pandas as pd
 from joblib import Parallel, delayed
 
-from optseg.analysis.associations.inference import Tested, cosines, permuted_scores, standardised, with_interval
+from optseg.analysis.associations.inference import (
+    Tested,
+    cosines,
+    permuted_scores,
+    standardised,
+    with_interval,
+)
 from optseg.analysis.associations.models import Model
 from optseg.analysis.associations.network import GRIDS, fit_network
 from optseg.analysis.associations.ridge import Ridge

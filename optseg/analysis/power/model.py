@@ -7,8 +7,8 @@ c (effect / 2 + participant slope + item slope) + intercepts + participant-by-it
 import math
 from dataclasses import dataclass, field
 
-from optseg.core.errors import OptsegError, listing
 from optseg.analysis.power.designs import Design
+from optseg.core.errors import OptsegError, listing
 
 # Westfall, Kenny & Judd's (2014) defaults.
 SHARES = {

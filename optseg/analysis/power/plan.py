@@ -7,14 +7,22 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from optseg.core.arguments import Sizes, named_numbers, named_texts, sizes_of, split_commas
-from optseg.core.errors import OptsegError, check_choice, check_seed, listing
 from optseg.analysis.power import curves
 from optseg.analysis.power.designs import TESTS, Design, design_of
-from optseg.analysis.power.model import LOGISTIC_SD, OUTCOMES, SHARES, Model, check_sds, effect_notes, option_for
+from optseg.analysis.power.model import (
+    LOGISTIC_SD,
+    OUTCOMES,
+    SHARES,
+    Model,
+    check_sds,
+    effect_notes,
+    option_for,
+)
 from optseg.analysis.power.result import Power, headline_analysis
 from optseg.analysis.power.runs import Simulation, Stimuli, featureless
 from optseg.analysis.power.shares import PILOT, REACTION_TIMES, Shares, pilot_shares, shares_of
+from optseg.core.arguments import Sizes, named_numbers, named_texts, sizes_of, split_commas
+from optseg.core.errors import OptsegError, check_choice, check_seed, listing
 from optseg.files.tables import Reader, Sheets, TableLike, name_key
 
 if TYPE_CHECKING:

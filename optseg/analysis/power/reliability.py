@@ -6,12 +6,12 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from optseg.core.arguments import Sizes, sizes_of, split_commas
+from optseg.core.arguments import PathLike, Sizes, sizes_of, split_commas
 from optseg.core.errors import OptsegError, check_seed
 from optseg.experiment.design import load_design
 from optseg.experiment.simulate import RATER_SD
 from optseg.experiment.study import load_study
-from optseg.files.folders import PathLike, result_folder
+from optseg.files.folders import result_folder
 from optseg.files.tables import write_table
 
 # How far items differ, against the noise in one response.

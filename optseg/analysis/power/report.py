@@ -1,11 +1,11 @@
 """report.html for a power analysis: curves, the model to fit, and a preregistration paragraph."""
 
 from optseg import __version__
-from optseg.core.errors import listing
 from optseg.analysis.power.analyses import ANALYSES
 from optseg.analysis.power.designs import BETWEEN_ITEMS, BETWEEN_PARTICIPANTS
 from optseg.analysis.power.model import TERMS, needed_terms
 from optseg.analysis.power.result import MORE_ITEMS, Power
+from optseg.core.errors import listing
 from optseg.files.report.page import render
 from optseg.files.report.plots import drawing, image, line_style
 

@@ -6,12 +6,13 @@ from pathlib import Path
 
 import pandas as pd
 
-from optseg.core.errors import listing, remarks
-from optseg.files.folders import PathLike, result_folder
 from optseg.analysis.power.curves import Sample
 from optseg.analysis.power.model import TERMS, limiting_terms
 from optseg.analysis.power.runs import Simulation
 from optseg.analysis.power.shares import Shares
+from optseg.core.arguments import PathLike
+from optseg.core.errors import listing, remarks
+from optseg.files.folders import result_folder
 from optseg.files.tables import write_table
 
 # With fewer degrees of freedom for items, the mixed test's false-positive rate strays from alpha.

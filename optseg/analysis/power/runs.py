@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from optseg.engine.sizes import shared_out
 from optseg.analysis.power.analyses import p_values
 from optseg.analysis.power.designs import Design
 from optseg.analysis.power.draw import draw_effects, draw_studies
 from optseg.analysis.power.model import Model
+from optseg.engine.sizes import shared_out
 
 BATCH = 1_000_000  # numbers held at a time, which bounds the memory
 

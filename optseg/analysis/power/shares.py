@@ -4,10 +4,10 @@ import json
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from optseg.files import resources
+from optseg.analysis.power.model import SHARES, TERMS
 from optseg.core.arguments import named_numbers
 from optseg.core.errors import OptsegError, listing, unknown
-from optseg.analysis.power.model import SHARES, TERMS
+from optseg.files import resources
 
 WESTFALL, REACTION_TIMES, OWN, PILOT = "westfall", "reaction-times", "own", "pilot"
 REACTION_TIMES_FILE = resources.BUNDLED / "reaction_time_shares.json"  # from training/shares.py

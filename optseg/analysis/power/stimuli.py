@@ -5,18 +5,18 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
+from optseg.analysis.power.designs import BETWEEN_ITEMS, Design
+from optseg.analysis.power.runs import Stimuli
 from optseg.core.arguments import folder_of
 from optseg.core.errors import OptsegError, listing
 from optseg.features.items import Items
+from optseg.files.tables import Reader, Table, TableLike
+from optseg.files.tables.table import in_natural_order
 from optseg.stimuli.lists.make import build, candidates
 from optseg.stimuli.lists.pool import FREQUENCIES, Pool
 from optseg.stimuli.lists.recipe import read_recipe
 from optseg.stimuli.lists.result import Lists
 from optseg.stimuli.lists.settings import Inputs, Settings
-from optseg.analysis.power.designs import BETWEEN_ITEMS, Design
-from optseg.analysis.power.runs import Stimuli
-from optseg.files.tables import Reader, Table, TableLike
-from optseg.files.tables.table import in_natural_order
 
 
 @dataclass(frozen=True)

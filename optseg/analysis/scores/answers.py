@@ -11,10 +11,10 @@ from itertools import product
 import numpy as np
 import pandas as pd
 
+from optseg.core import numbers
 from optseg.core.arguments import number, split_commas
 from optseg.core.errors import OptsegError, counted, listing, quoted
 from optseg.files.tables import name_key
-from optseg.core import numbers
 
 _NUMBER = r"[+\-−]?\d+(?:[.,]\d+)?"
 _LABELLED = [

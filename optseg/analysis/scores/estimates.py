@@ -3,15 +3,15 @@
 import numpy as np
 import pandas as pd
 
-from optseg.core.errors import OptsegError
-from optseg.experiment.study import KIND_COLUMNS, Study
-from optseg.core.progress import progress_bar
-from optseg.stats import best_worst, ratings
-from optseg.stats.reliability import split_half
 from optseg.analysis.scores.scales import Scale, scale_keys
 from optseg.analysis.scores.sources import Source
 from optseg.analysis.scores.trials import OPTIONS
+from optseg.core.errors import OptsegError
+from optseg.core.progress import progress_bar
+from optseg.experiment.study import KIND_COLUMNS, Study
 from optseg.files.tables.table import NO_TEXT
+from optseg.stats import best_worst, ratings
+from optseg.stats.reliability import split_half
 
 KEYS = ["item", "item_type", "attribute"]
 

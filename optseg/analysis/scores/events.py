@@ -5,10 +5,10 @@ import re
 import numpy as np
 import pandas as pd
 
-from optseg.core.errors import OptsegError, counted, listing, quoted
 from optseg.analysis.scores.sources import Source
 from optseg.analysis.scores.trials import OPTIONS
 from optseg.core import numbers
+from optseg.core.errors import OptsegError, counted, listing, quoted
 
 MOST_KINDS = 12
 _KIND = re.compile(r"(?i)type|kind|screen.?number")

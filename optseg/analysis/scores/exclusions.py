@@ -3,13 +3,13 @@
 import numpy as np
 import pandas as pd
 
-from optseg.core.errors import OptsegError, unknown
-from optseg.experiment.settings import Scoring
-from optseg.files.tables.levels import feature_of
 from optseg.analysis.scores.answers import Points, are_many, check_ratings, shown
 from optseg.analysis.scores.events import check_events
 from optseg.analysis.scores.sources import Source
 from optseg.analysis.scores.trials import FAILED, MADE_UP, OPTIONS, PASSED, check_outcomes
+from optseg.core.errors import OptsegError, unknown
+from optseg.experiment.settings import Scoring
+from optseg.files.tables.levels import feature_of
 
 COPY, _NO_OPTION = "a copy of another file", "a choice is not among the options"
 

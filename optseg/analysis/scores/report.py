@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from optseg.analysis.scores.result import Scores
 from optseg.files.report.page import render
 from optseg.files.report.plots import COLOURS, drawing, image, shortened
-from optseg.analysis.scores.result import Scores
 
 MOST_SCALES, MOST_DRAWN, ENDS, MOST_RATERS = 24, 300, 8, 15
 _APART = " Scores of different item types cannot be compared."

@@ -5,12 +5,13 @@ from pathlib import Path
 
 import pandas as pd
 
+from optseg.analysis.scores.trials import MADE_UP
+from optseg.core.arguments import PathLike
 from optseg.core.errors import counted, listing, remarks
 from optseg.experiment.study import KIND_COLUMNS
-from optseg.files.folders import PathLike, result_folder
-from optseg.stats import raters as verdicts
-from optseg.analysis.scores.trials import MADE_UP
+from optseg.files.folders import result_folder
 from optseg.files.tables import write_table
+from optseg.stats import raters as verdicts
 
 LOW_RELIABILITY = 0.7
 

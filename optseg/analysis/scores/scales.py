@@ -8,8 +8,8 @@ import pandas as pd
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
-from optseg.core.errors import OptsegError
 from optseg.analysis.scores.exclusions import shown_items
+from optseg.core.errors import OptsegError
 
 
 @dataclass(frozen=True)

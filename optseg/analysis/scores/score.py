@@ -7,19 +7,18 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from optseg.core.arguments import named_texts, several, split_commas
-from optseg.core.errors import OptsegError, check_choice, listing
-from optseg.experiment.study import Study
-from optseg.files.tables.levels import as_rules
 from optseg.analysis.scores.answers import points_of, read_ratings
 from optseg.analysis.scores.estimates import estimate, with_every_item
 from optseg.analysis.scores.exclusions import COPY, Rules, did_not_finish, reasons_for
-from optseg.stats.raters import Answers, judge
 from optseg.analysis.scores.result import Scores
 from optseg.analysis.scores.scales import Scale, scales_of
 from optseg.analysis.scores.sources import read_source
 from optseg.analysis.scores.usage import scale_usage
+from optseg.core.arguments import as_rules, named_texts, several, split_commas
+from optseg.core.errors import OptsegError, check_choice, listing
+from optseg.experiment.study import Study
 from optseg.files.tables import Reader, Sheets, TableLike
+from optseg.stats.raters import Answers, judge
 
 
 def score(

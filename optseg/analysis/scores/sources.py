@@ -6,15 +6,15 @@ from pathlib import Path
 
 import pandas as pd
 
-from optseg.files import manifest
+from optseg.analysis.scores.trials import OPTIONS, ROLES, NoTrials, trials_of, with_keys_unpacked
+from optseg.core import numbers
 from optseg.core.errors import OptsegError, listing, unknown
 from optseg.experiment import journal, responses
 from optseg.experiment.design import set_apart_misfits, stored_design
 from optseg.experiment.study import Study, load_study
-from optseg.files.tables.levels import feature_of, parse_limit
-from optseg.analysis.scores.trials import OPTIONS, ROLES, NoTrials, trials_of, with_keys_unpacked
+from optseg.files import manifest
 from optseg.files.tables import Reader, Table, TableLike, name_key
-from optseg.core import numbers
+from optseg.files.tables.levels import feature_of, parse_limit
 from optseg.files.tables.parse import NoRows
 from optseg.files.tables.read import ENDINGS
 from optseg.files.tables.table import label_key, usual_spellings

@@ -5,11 +5,11 @@ import re
 import numpy as np
 import pandas as pd
 
-from optseg.core.errors import OptsegError, listing
 from optseg.analysis.scores.answers import unpacked
 from optseg.analysis.scores.wide import Heading, wide_columns
-from optseg.files.tables import Table
 from optseg.core import numbers
+from optseg.core.errors import OptsegError, listing
+from optseg.files.tables import Table
 
 OPTIONS = [f"option{n}" for n in range(1, 7)]
 MADE_UP = ("pilot", "simulated")  # the modes that never mix with real responses

@@ -7,7 +7,16 @@ from difflib import get_close_matches
 import regex
 
 from optseg.core.errors import OptsegError, counted, listing
-from optseg.experiment.runners.typefaces import Family, draws, family_for, find_family, has_character, installed, pieces, tidied
+from optseg.experiment.runners.typefaces import (
+    Family,
+    draws,
+    family_for,
+    find_family,
+    has_character,
+    installed,
+    pieces,
+    tidied,
+)
 from optseg.experiment.study import Study
 
 _MOST_NAMED = 5

@@ -10,11 +10,11 @@ import pandas as pd
 from joblib import Parallel, cpu_count, delayed
 from PIL import Image
 
+from optseg.core.progress import progress_bar
+from optseg.features.pictures import UNITS, measures
 from optseg.files import resources
 from optseg.files.disk import sha256_of
-from optseg.features.pictures import UNITS, measures
 from optseg.files.pictures.read import Colour, Unreadable, check_file, on_background, read_picture
-from optseg.core.progress import progress_bar
 
 Result = TypeVar("Result")
 MOST_THREADS = 8  # a large photograph takes some hundreds of MB

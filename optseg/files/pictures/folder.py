@@ -3,12 +3,12 @@
 import os
 import re
 import unicodedata
+import zipfile
 from collections import Counter
 from pathlib import Path, PurePosixPath
 
-from optseg.files import resources
-from optseg.models import wordnet
 from optseg.core.errors import OptsegError, counted, listing
+from optseg.files import manifest, resources
 
 ENDINGS = (".png", ".jpg", ".jpeg", ".jfif", ".gif", ".bmp", ".tif", ".tiff", ".webp")
 MOST_FILES = 200_000
@@ -31,7 +31,7 @@ def scan(folder: Path) -> tuple[dict[str, list[str]], list[str]]:
     for place, folders, files in os.walk(folder, onerror=refuse, followlinks=True):
         within, real = Path(place).relative_to(folder), Path(place).resolve()
         folders[:] = sorted(filter(_is_visible, folders))
-        if real in seen or (seen and {"recipe.toml", "study.toml"} & set(files)):
+        if real in seen or (seen and {"recipe.toml", "study.toml", manifest.NAME} & set(files)):
             results.append(within.as_posix())
             folders.clear()
             continue
@@ -64,7 +64,13 @@ def _synset_words(folders: set[str], notes: list[str]) -> dict[str, str]:
     if ids and resources.present("wordnet") is None:
         notes.append(f"To see categories such as {ids[0]} in words, run: optseg data fetch wordnet")
         return {}
-    words = {id: wordnet.noun_named(id) or id for id in ids}
+    words = {}
+    if ids:
+        with zipfile.ZipFile(resources.fetch("wordnet")) as archive:
+            nouns = archive.read("wordnet/data.noun")
+        for id in ids:  # the number is where the synset's line starts; n01440764 is "tench"
+            fields = nouns[int(id[1:]) :][:200].decode().split()
+            words[id] = fields[4].replace("_", " ") if fields[:1] == [id[1:]] else id
     uses = Counter([*words.values(), *(folders - set(ids))])  # ImageNet has two cranes
     return {id: word if uses[word] == 1 else f"{word} ({id})" for id, word in words.items()}
 

@@ -2,12 +2,11 @@
 
 from dataclasses import dataclass
 from itertools import combinations
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from optseg.core.arguments import join_commas, number, several, split_commas
+from optseg.core.arguments import number, split_commas
 from optseg.core.errors import OptsegError, listing, unknown
 from optseg.files.tables import name_key
 
@@ -60,25 +59,6 @@ class Factor:
     def __str__(self) -> str:
         is_list = self.is_numeric and len(self.levels) > 1
         return f"{self.feature} " + (", or " if is_list else " or ").join(map(str, self.levels))
-
-
-def as_rules(given: Any) -> list[str]:
-    """Python's {"arousal": {"low": (None, 3.5)}} as the command line's "arousal=low:..3.5"."""
-
-    def level(value: Any) -> str:
-        if isinstance(value, tuple) and len(value) == 2 and not isinstance(value[0], str):
-            return "..".join("" if end is None else str(end) for end in value)
-        return "+".join(map(str, several(value)))
-
-    def levels(value: Any) -> list[str]:
-        if isinstance(value, dict):
-            return [f"{name}:{level(part)}" for name, part in value.items()]
-        is_range = isinstance(value, tuple) and ".." in level(value)
-        return [level(part) for part in ([value] if is_range else several(value))]
-
-    if not isinstance(given, dict):
-        return several(given)
-    return [f"{name}={join_commas(levels(value))}" for name, value in given.items()]
 
 
 def feature_of(rule: str, option: str) -> str:

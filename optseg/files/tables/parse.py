@@ -13,12 +13,20 @@ from pathlib import Path
 
 import pandas as pd
 
-from optseg.core.errors import OptsegError, listing, quoted
 from optseg.core import numbers
+from optseg.core.errors import OptsegError, listing, quoted
 from optseg.files.tables import text as texts
 from optseg.files.tables.header import Header, find_header, numbered, plain_header
 from optseg.files.tables.records import are_records, record_rows
-from optseg.files.tables.rows import MOST_BYTES, MOST_CELLS, Row, check_shape, check_size, clean, filled_rows
+from optseg.files.tables.rows import (
+    MOST_BYTES,
+    MOST_CELLS,
+    Row,
+    check_shape,
+    check_size,
+    clean,
+    filled_rows,
+)
 from optseg.files.tables.table import Table, name_key
 from optseg.files.tables.workbook import SIGNATURES, Workbook
 from optseg.files.tables.write import is_signed, unescape

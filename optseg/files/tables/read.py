@@ -1,30 +1,31 @@
 """Read whatever a user may give as a table."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, Protocol, TypeAlias, runtime_checkable
 
 import pandas as pd
 
-from optseg.files import manifest
 from optseg.core.errors import OptsegError, unknown
+from optseg.core.spelling import option
+from optseg.files import manifest
 from optseg.files.tables.parse import Hints, parse_table
 from optseg.files.tables.rows import check_size
 from optseg.files.tables.table import Table, name_key
-from optseg.files.tables.write import csv_bytes
+from optseg.files.tables.write import copy_hash, csv_bytes
 
 
 @runtime_checkable
-class Result(Protocol):
+class Tabular(Protocol):
     """A step's result, which a later step takes as it would take its folder."""
 
     def as_table(self) -> pd.DataFrame | Table: ...
 
 
 TableLike: TypeAlias = (
-    str | os.PathLike[str] | pd.DataFrame | pd.Series | list[str] | Table | Result
+    str | os.PathLike[str] | pd.DataFrame | pd.Series | list[str] | Table | Tabular
 )
 Sheets: TypeAlias = str | Iterable[str] | None
 ENDINGS = (".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".ods", ".json", ".jsonl")
@@ -35,8 +36,14 @@ _RESULTS = ("items.csv", "nonwords.csv", "scores_wide.csv", "puns.csv", "pairs.c
 class Reader:
     """Reads the tables of one step, and remembers their files, which it must never replace."""
 
-    def __init__(self, sheet: Sheets = None, names_may_repeat: bool = False) -> None:
-        self.sheets = [sheet] if isinstance(sheet, str) else list(sheet or [])
+    def __init__(self, spec: Any = None, names_may_repeat: bool = False) -> None:
+        self.spec = spec
+        self.sheets: list[str] = getattr(spec, "sheet", [])
+        if isinstance(spec, str | list | tuple):  # TRANSITION
+            self.sheets = [spec] if isinstance(spec, str) else list(spec)
+        self.also_read: list[Path] = []  # files that are not tables
+        self.picture_folder: Path | None = None  # where the paths in the main table start
+        self._sources: list[TableLike] = []
         self.tables: list[Table] = []
         self._hints = Hints(names_may_repeat=names_may_repeat)
 
@@ -47,21 +54,44 @@ class Reader:
         sheets = tuple(sorted(self.sheets, key=lambda sheet: name_key(sheet) in used))
         hints = replace(self._hints, sheets=sheets, columns=tuple(filter(None, columns)))
         self.tables.append(read_table(source, hints))
+        self._sources.append(source)
         return self.tables[-1]
+
+    def read_all(
+        self, sources: Iterable[TableLike], columns: Sequence[str | None] = ()
+    ) -> list[Table]:
+        return [self.read(source, columns) for source in sources]
+
+    def table_of(self, source: object) -> Table | None:
+        """What was read for this very value of the spec."""
+        pairs = zip(self._sources, self.tables, strict=True)
+        return next((table for own, table in pairs if own is source), None)
+
+    def hashes(self) -> dict[str, str]:
+        """Of the tables that the spec names."""
+        found = {}
+        for own in (own for own in self.spec.options() if own.takes.file):
+            given = getattr(self.spec, own.field)
+            for place, source in enumerate(given if own.takes.many else [given], 1):
+                if (table := self.table_of(source)) is not None:
+                    found[f"{own.name}-{place}" if own.takes.many else own.name] = copy_hash(table)
+        return found
 
     def files(self) -> list[Path]:
         """Call this once all is read: it refuses a sheet that no workbook had."""
         known = [sheet for table in self.tables for sheet in table.sheets]
         for sheet in self.sheets:
             if not known:
-                raise OptsegError("--sheet names a sheet of a workbook, and no workbook is given.")
+                raise OptsegError(
+                    f"{option('sheet')} names a sheet of a workbook, and no workbook is given."
+                )
             if name_key(sheet) not in map(name_key, known):
                 raise unknown("sheet", sheet, known)
             if name_key(sheet) not in (name_key(table.sheet) for table in self.tables):
                 raise OptsegError(
-                    f'One sheet of a workbook is read, so leave out --sheet "{sheet}".'
+                    f"One sheet of a workbook is read, so leave out {option('sheet', sheet)}."
                 )
-        return [table.path for table in self.tables if table.path is not None]
+        return [table.path for table in self.tables if table.path is not None] + self.also_read
 
 
 def file_of(source: str | os.PathLike[str]) -> Path:
@@ -72,7 +102,7 @@ def file_of(source: str | os.PathLike[str]) -> Path:
 
 def read_table(source: TableLike, hints: Hints = Hints()) -> Table:
     """Read a file, a result or its folder, a folder of pictures, a DataFrame or a list."""
-    if isinstance(source, Result) and not isinstance(source, pd.DataFrame | pd.Series):
+    if isinstance(source, Tabular) and not isinstance(source, pd.DataFrame | pd.Series):
         source = source.as_table()
     if isinstance(source, Table):
         return source

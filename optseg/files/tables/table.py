@@ -10,8 +10,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from optseg.core.errors import OptsegError, listing, unknown
 from optseg.core import numbers
+from optseg.core.errors import OptsegError, listing, unknown
 
 # In a column of text, fewer spellings mean "missing": "none" and "null" may be real values.
 NO_TEXT = ["", "NA", "#N/A"]

@@ -7,8 +7,8 @@ from itertools import islice
 
 import chardet
 
-from optseg.core.errors import OptsegError
 from optseg.core import numbers
+from optseg.core.errors import OptsegError
 from optseg.files.tables.rows import MOST_BYTES, Row, clean, filled_rows
 
 NO_DELIMITER = "\x1f"

@@ -8,8 +8,8 @@ from pathlib import Path
 
 import pandas as pd
 
-from optseg.core.errors import OptsegError
 from optseg.core import numbers
+from optseg.core.errors import OptsegError
 from optseg.files.tables.table import Table
 
 # Text that already starts with apostrophes gains one more, so reading back is never ambiguous.

@@ -8,12 +8,12 @@ from pathlib import Path
 
 import numpy as np
 
-from optseg.models import pretrained
+from optseg.core.arguments import PathLike
+from optseg.core.errors import OptsegError
 from optseg.files import resources
 from optseg.files.disk import sha256_of
-from optseg.core.errors import OptsegError
-from optseg.files.folders import PathLike
 from optseg.files.pictures.read import Colour
+from optseg.models import pretrained
 from optseg.models.vectors import binary, models, sentence_models
 from optseg.models.vectors.packed import refuse_packed
 from optseg.models.vectors.store import stored

@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
-from optseg.models import pretrained
+from optseg.core.errors import OptsegError
+from optseg.core.progress import progress_bar
 from optseg.files import resources
 from optseg.files.disk import sha256_of
-from optseg.core.errors import OptsegError
 from optseg.files.pictures.read import Colour, Unreadable, check_file, read_picture
-from optseg.core.progress import progress_bar
+from optseg.models import pretrained
 from optseg.models.vectors.binary import Embed
 
 

@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from optseg.models import pretrained
 from optseg.core.errors import counted, listing
 from optseg.core.progress import say
+from optseg.models import pretrained
 from optseg.models.vectors.binary import Embed
 from optseg.models.vectors.models import chosen_layers
 

@@ -8,9 +8,10 @@ from pathlib import Path
 
 import regex
 
+from optseg.core.arguments import PathLike
 from optseg.core.errors import OptsegError, check_choice, require
-from optseg.files.folders import PathLike, check_file_free, result_file
 from optseg.core.progress import progress_bar
+from optseg.files.folders import check_file_free, result_file
 from optseg.models.vectors.text import text_lines
 
 NGRAMS = {"none": (1, 0), "2": (2, 2), "2-3": (2, 3), "2-5": (2, 5)}

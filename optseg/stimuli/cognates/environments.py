@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.special import xlogy
 
-from optseg.stimuli.cognates.contexts import EDGE, Site
 from optseg.phonology.features import feature
+from optseg.stimuli.cognates.contexts import EDGE, Site
 
 LEAST_CASES, LEAST_SHARE = 3, 0.2
 # In log likelihood: what a rule must gain, and what each of its conditions costs.

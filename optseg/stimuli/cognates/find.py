@@ -4,18 +4,17 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from optseg.core.arguments import several, split_commas
+from optseg.core.arguments import PathLike, several, split_commas
+from optseg.core.errors import OptsegError, counted, listing
+from optseg.core.progress import compile_notice
+from optseg.files.tables import Reader, Sheets, TableLike
+from optseg.phonology.align import spelled_out
+from optseg.phonology.ipa import with_diphthongs, written
+from optseg.phonology.networks import network_for
 from optseg.stimuli.cognates.pairs import false_friends, judged_pairs
 from optseg.stimuli.cognates.result import Cognates
 from optseg.stimuli.cognates.rules import rule_table
 from optseg.stimuli.cognates.wordlist import read_wordlist
-from optseg.core.errors import OptsegError, counted, listing
-from optseg.files.folders import PathLike
-from optseg.phonology.align import spelled_out
-from optseg.phonology.ipa import with_diphthongs, written
-from optseg.phonology.networks import network_for
-from optseg.core.progress import compile_notice
-from optseg.files.tables import Reader, Sheets, TableLike
 
 _OVERLAPS = ["spelling_overlap", "sound_overlap"]
 

@@ -5,12 +5,12 @@ import pandas as pd
 from rapidfuzz.distance import Levenshtein
 from rapidfuzz.process import cdist
 
-from optseg.stimuli.cognates.detect import judge
-from optseg.stimuli.cognates.wordlist import Wordlist
 from optseg.core.errors import OptsegError
 from optseg.phonology.distance import MOST_WORDS, close_pairs, distances
 from optseg.phonology.networks import Network
 from optseg.phonology.spelling import letters_of, spelling_overlap
+from optseg.stimuli.cognates.detect import judge
+from optseg.stimuli.cognates.wordlist import Wordlist
 
 LEAST_CONCEPTS, MOST_PAIRS = 30, 100_000
 # A false friend looks or sounds at least this much alike.

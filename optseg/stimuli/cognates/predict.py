@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from optseg.stimuli.cognates.contexts import EDGE, Columns, Site, sites_of
 from optseg.phonology.distance import distances
 from optseg.phonology.features import NAMES, feature, vectors
 from optseg.phonology.ipa import GAP, Word
+from optseg.stimuli.cognates.contexts import EDGE, Columns, Site, sites_of
 
 MOST_SITES = 30_000
 

@@ -7,14 +7,14 @@ from pathlib import Path
 
 import pandas as pd
 
-from optseg.core.arguments import split_commas
-from optseg.stimuli.cognates.contexts import Columns
-from optseg.stimuli.cognates.predict import predict_words
+from optseg.core.arguments import PathLike, split_commas
 from optseg.core.errors import OptsegError, counted, remarks
-from optseg.files.folders import PathLike, result_folder
-from optseg.phonology.ipa import split, written
+from optseg.files.folders import result_folder
 from optseg.files.tables import Reader, Table, write_table
 from optseg.files.tables.read import ENDINGS
+from optseg.phonology.ipa import split, written
+from optseg.stimuli.cognates.contexts import Columns
+from optseg.stimuli.cognates.predict import predict_words
 
 LEAST_COGNATES, MOST_RULES_PRINTED, MOST_PAIRS_SHOWN = 20, 20, 3000
 
@@ -105,6 +105,8 @@ class Cognates:
                 if table is not None:
                     write_table(table, new / f"{name}.csv")
             values = {"notes": self.notes, "warnings": self.warnings, "most": MOST_PAIRS_SHOWN}
-            page = render("stimuli/cognates/report.html", found=self, predictions=predictions, **values)
+            page = render(
+                "stimuli/cognates/report.html", found=self, predictions=predictions, **values
+            )
             (new / "report.html").write_bytes(page.encode())
         return Path(folder).expanduser()

@@ -5,10 +5,10 @@ from collections.abc import Hashable, Iterator, Sequence
 
 import pandas as pd
 
-from optseg.stimuli.cognates.contexts import EDGE, Columns, sites_of
-from optseg.stimuli.cognates.environments import CLASSES, Condition, Environment, environments
 from optseg.phonology.features import feature
 from optseg.phonology.ipa import GAP, description, written
+from optseg.stimuli.cognates.contexts import EDGE, Columns, sites_of
+from optseg.stimuli.cognates.environments import CLASSES, Condition, Environment, environments
 
 _COLUMNS = ["rule", "source", "target", "environment", "count", "of", "examples"]
 _MANNERS = {"stop", "affricate", "fricative", "nasal", "tap", "trill", "approximant"}

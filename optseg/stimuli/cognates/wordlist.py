@@ -7,9 +7,9 @@ from pathlib import Path
 import pandas as pd
 
 from optseg.core.errors import OptsegError, counted, listing, unknown
-from optseg.phonology.ipa import are_spaced, split, written
 from optseg.files.tables import Reader, Table, TableLike, name_key, read_table
 from optseg.files.tables.table import label_key, usual_spellings
+from optseg.phonology.ipa import are_spaced, split, written
 
 # The names that each column has in those sources, the best first.
 _COLUMNS = {

@@ -5,16 +5,24 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from optseg.core.errors import OptsegError
+from optseg.core.progress import Progress, part
 from optseg.engine import greedy, objectives
-from optseg.engine.columns import WITHIN_LEVEL, Block, assemble, extreme_blocks, feature_block, feature_blocks, z_scores
+from optseg.engine.columns import (
+    WITHIN_LEVEL,
+    Block,
+    assemble,
+    extreme_blocks,
+    feature_block,
+    feature_blocks,
+    z_scores,
+)
 from optseg.engine.meaning import even_out_cosines, meaning_blocks
 from optseg.engine.problem import Problem
 from optseg.engine.span import even_weights, span_blocks
 from optseg.engine.tails import tail_of
-from optseg.core.errors import OptsegError
 from optseg.stimuli.lists.pool import Pool
 from optseg.stimuli.lists.settings import Settings
-from optseg.core.progress import Progress, part
 
 
 def numeric_features(pool: Pool) -> tuple[np.ndarray, np.ndarray]:

@@ -7,18 +7,16 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from optseg.core.arguments import folder_of, several, split_commas, tables_of
+from optseg.core.arguments import PathLike, as_rules, folder_of, several, split_commas, tables_of
 from optseg.core.errors import OptsegError
-from optseg.files.tables.levels import as_rules
+from optseg.files.tables import Reader, Sheets, TableLike, read_table
+from optseg.files.tables.table import in_natural_order
 from optseg.stimuli.lists.balance import Comparison
 from optseg.stimuli.lists.make import Names, weights_of
 from optseg.stimuli.lists.narrow import drop_unreadable, narrow
 from optseg.stimuli.lists.pool import check_features, check_ids, drop_absent, open_pool
 from optseg.stimuli.lists.result import Lists, measured
 from optseg.stimuli.lists.settings import MOST_LISTS, Inputs, settings_of
-from optseg.files.folders import PathLike
-from optseg.files.tables import Reader, Sheets, TableLike, read_table
-from optseg.files.tables.table import in_natural_order
 
 
 def check_lists(

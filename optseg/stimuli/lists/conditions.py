@@ -12,8 +12,8 @@ from pathlib import Path
 import pandas as pd
 
 from optseg.core.errors import listing
-from optseg.stimuli.lists import online
 from optseg.files.tables import write_table
+from optseg.stimuli.lists import online
 
 # Builder makes a global variable of each column. These would replace names that its scripts use.
 _HARMLESS = {"id", "set", "object", "property", "format", "input", "filter", "map"}

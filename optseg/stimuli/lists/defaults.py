@@ -8,8 +8,8 @@ import pandas as pd
 
 from optseg.core.errors import OptsegError, counted, listing
 from optseg.features.items import Items
-from optseg.languages import pack
 from optseg.files.tables.levels import Factor, Level, feature_of, parse_limit
+from optseg.languages import pack
 from optseg.stimuli.lists.pool import FREQUENCIES, Pool
 from optseg.stimuli.lists.settings import Inputs, Settings
 

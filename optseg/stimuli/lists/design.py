@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 
+from optseg.core.errors import OptsegError, counted, listing
 from optseg.engine.problem import Conflict, Problem
 from optseg.engine.start import Infeasible
-from optseg.core.errors import OptsegError, counted, listing
 from optseg.stimuli.lists.pool import Pool, drop_absent
 from optseg.stimuli.lists.settings import Inputs, Settings
 from optseg.stimuli.lists.sounds import sound_conflict, sound_limit

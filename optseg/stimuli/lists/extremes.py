@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from optseg.engine.tails import NEGLIGIBLE, extreme_items, tail_of, widening_items
 from optseg.core.errors import counted, listing
+from optseg.engine.tails import NEGLIGIBLE, extreme_items, tail_of, widening_items
 from optseg.stimuli.lists.balance import GAPS, Comparison, balance_table
 
 

@@ -4,8 +4,8 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from optseg.engine.tails import is_long_tailed
-from optseg.stimuli.lists.balance import Comparison
 from optseg.files.report.plots import COLOURS, drawing, image, line_style, shortened
+from optseg.stimuli.lists.balance import Comparison
 
 MOST_PANELS, MOST_STYLES, MOST_LINES = 18, 9, 60
 

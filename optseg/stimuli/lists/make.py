@@ -7,10 +7,20 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from optseg.core.arguments import named_numbers, number, several, split_commas, tables_of, whole_number
-from optseg.engine.start import Infeasible
+from optseg.core.arguments import (
+    PathLike,
+    as_rules,
+    named_numbers,
+    number,
+    several,
+    split_commas,
+    tables_of,
+    whole_number,
+)
 from optseg.core.errors import OptsegError, check_seed
-from optseg.files.tables.levels import as_rules
+from optseg.core.progress import compile_notice, progress_bar
+from optseg.engine.start import Infeasible
+from optseg.files.tables import Reader, Sheets, TableLike
 from optseg.stimuli.lists import design
 from optseg.stimuli.lists.assign import assign
 from optseg.stimuli.lists.names import name_pool
@@ -20,9 +30,6 @@ from optseg.stimuli.lists.result import Lists, lists_of
 from optseg.stimuli.lists.settings import MOST_LISTS, Inputs, Settings, check, settings_of
 from optseg.stimuli.lists.sounds import need_sounds, sound_limit
 from optseg.stimuli.lists.yoke import assign_yoked
-from optseg.files.folders import PathLike
-from optseg.core.progress import compile_notice, progress_bar
-from optseg.files.tables import Reader, Sheets, TableLike
 
 Names = str | Sequence[str] | None
 

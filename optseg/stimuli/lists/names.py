@@ -3,8 +3,8 @@
 from dataclasses import replace
 
 from optseg.core.errors import OptsegError
-from optseg.languages import pack
 from optseg.files.tables import Table, read_table
+from optseg.languages import pack
 
 
 def name_pool(language: str) -> Table:

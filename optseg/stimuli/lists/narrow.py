@@ -5,13 +5,13 @@ import pandas as pd
 
 from optseg.core.errors import OptsegError, counted, listing
 from optseg.features.pictures.column import columns_of_files
-from optseg.languages.norms import folded
+from optseg.features.pictures.copies import FILE_COLUMN
+from optseg.files.tables import Table
 from optseg.files.tables.levels import Factor, feature_of, parse_contrast, parse_limit
+from optseg.languages.norms import folded
 from optseg.stimuli.lists.defaults import Rule, apply_defaults
 from optseg.stimuli.lists.pool import Pool, drop_absent
 from optseg.stimuli.lists.settings import Inputs, Settings
-from optseg.features.pictures.copies import FILE_COLUMN
-from optseg.files.tables import Table
 
 MOST_CONDITIONS = 64
 

@@ -8,12 +8,12 @@ import pandas as pd
 
 from optseg.core.errors import OptsegError, counted, listing
 from optseg.features.items import Items
-from optseg.languages import pack
-from optseg.files.tables.levels import Factor
-from optseg.stimuli.lists.settings import Inputs, Settings
 from optseg.files.pictures.read import colour_of
 from optseg.files.tables import name_key
+from optseg.files.tables.levels import Factor
+from optseg.languages import pack
 from optseg.models.vectors import Vectors, load_vectors
+from optseg.stimuli.lists.settings import Inputs, Settings
 
 MEANING = "meaning"
 FREQUENCIES = {"frequency", "lg10wf", "wordfreq"}

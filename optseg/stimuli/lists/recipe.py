@@ -11,16 +11,17 @@ import tomlkit
 from pydantic import BaseModel, ConfigDict
 
 from optseg import __version__
-from optseg.models import pretrained
+from optseg.core.arguments import PathLike
 from optseg.core.errors import OptsegError
 from optseg.features.sources import identities
-from optseg.stimuli.lists.pool import Pool
-from optseg.stimuli.lists.settings import Inputs, Settings
-from optseg.files.folders import PathLike, path_from
+from optseg.files.folders import path_from
+from optseg.files.settings import read_toml, toml_path
 from optseg.files.tables import Hints, Table, keep_copy, read_kept
 from optseg.files.tables.write import copy_hash
-from optseg.files.settings import read_toml, toml_path
+from optseg.models import pretrained
 from optseg.models.vectors import is_name
+from optseg.stimuli.lists.pool import Pool
+from optseg.stimuli.lists.settings import Inputs, Settings
 
 FORMAT = 1
 

@@ -6,15 +6,14 @@ from dataclasses import replace
 import pandas as pd
 
 from optseg import __version__
-from optseg.core.arguments import several, split_commas
+from optseg.core.arguments import PathLike, several, split_commas
 from optseg.core.errors import OptsegError, listing
+from optseg.files.settings import toml_path
+from optseg.files.tables import read_table
 from optseg.languages.norms import folded, look_up
 from optseg.stimuli.lists.make import build
 from optseg.stimuli.lists.recipe import data_of, fingerprint, machine, read_recipe
 from optseg.stimuli.lists.result import Lists
-from optseg.files.folders import PathLike
-from optseg.files.tables import read_table
-from optseg.files.settings import toml_path
 
 
 def remake_lists(recipe: PathLike) -> Lists:

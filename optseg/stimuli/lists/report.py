@@ -4,17 +4,25 @@ import numpy as np
 import pandas as pd
 
 from optseg.core.errors import OptsegError, counted
+from optseg.core.progress import say
+from optseg.features.pictures.copies import thumbnails
 from optseg.features.sources import SOURCES
+from optseg.files.report.page import render
+from optseg.files.report.plots import semantic_map
 from optseg.stimuli.lists import figures, unmatched
 from optseg.stimuli.lists.assign import standardised
 from optseg.stimuli.lists.balance import GAPS, correlation_ranges, figure, gap_text, random_gaps
 from optseg.stimuli.lists.methods import methods_paragraph, sources_used
 from optseg.stimuli.lists.result import Lists
-from optseg.stimuli.lists.summary import advice, balance_rows, candidates, cell_figures, confound_warning, row_label, unit_of_gaps
-from optseg.features.pictures.copies import thumbnails
-from optseg.core.progress import say
-from optseg.files.report.page import render
-from optseg.files.report.plots import semantic_map
+from optseg.stimuli.lists.summary import (
+    advice,
+    balance_rows,
+    candidates,
+    cell_figures,
+    confound_warning,
+    row_label,
+    unit_of_gaps,
+)
 
 MOST_ITEMS_SHOWN, MOST_PICTURES_SHOWN, MOST_CELLS_SHOWN = 5000, 2000, 12
 

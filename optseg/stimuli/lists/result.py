@@ -7,7 +7,13 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from optseg.core.arguments import PathLike
 from optseg.features.pictures.column import Pictures, passed_over
+from optseg.features.pictures.copies import FILE_COLUMN
+from optseg.files.folders import result_folder
+from optseg.files.pictures.folder import is_picture
+from optseg.files.tables import Table, read_table, write_table
+from optseg.files.tables.table import kept_as, whole_if_possible
 from optseg.stimuli.lists import conditions
 from optseg.stimuli.lists.balance import Comparison, balance_table
 from optseg.stimuli.lists.extremes import Extremes, find_extremes, passed_by, with_extremes
@@ -18,11 +24,6 @@ from optseg.stimuli.lists.shortfalls import Shortfall, mismatches, oddities
 from optseg.stimuli.lists.sounds import sound_limit
 from optseg.stimuli.lists.summary import summary
 from optseg.stimuli.lists.unmatched import Unmatched, find_unmatched
-from optseg.files.folders import PathLike, result_folder
-from optseg.features.pictures.copies import FILE_COLUMN
-from optseg.files.pictures.folder import is_picture
-from optseg.files.tables import Table, read_table, write_table
-from optseg.files.tables.table import kept_as, whole_if_possible
 
 
 @dataclass(repr=False)

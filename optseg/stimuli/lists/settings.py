@@ -6,13 +6,13 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
-from optseg.engine.objectives import OBJECTIVES
+from optseg.core.arguments import PathLike
 from optseg.core.errors import OptsegError, check_choice, check_effort, check_seed
+from optseg.engine.objectives import OBJECTIVES
 from optseg.features.catalogue import Measuring
-from optseg.languages import language_codes
-from optseg.files.folders import PathLike
-from optseg.files.tables import Table
 from optseg.files.settings import explain
+from optseg.files.tables import Table
+from optseg.languages import language_codes
 
 METHODS = ("optimise", "random", "greedy")
 MOST_LISTS = 1000

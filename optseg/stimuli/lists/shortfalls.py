@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from optseg.core.errors import counted, listing
 from optseg.engine.gaps import spread
 from optseg.engine.tails import is_long_tailed
-from optseg.core.errors import counted, listing
 from optseg.stimuli.lists.balance import MISSING, Comparison, figure, gap_text
 from optseg.stimuli.lists.extremes import Extremes, named, widening
 from optseg.stimuli.lists.pool import MEANING

@@ -4,12 +4,12 @@ import numpy as np
 import pandas as pd
 
 from optseg.core.arguments import number
-from optseg.engine.problem import Conflict
 from optseg.core.errors import OptsegError, listing
+from optseg.engine.problem import Conflict
 from optseg.features.spoken import ipa_beside, ipa_kind, transcribed
-from optseg.stimuli.lists.pool import Pool, drop_absent
-from optseg.phonology.ipa import Word
 from optseg.files.tables import name_key
+from optseg.phonology.ipa import Word
+from optseg.stimuli.lists.pool import Pool, drop_absent
 
 ONE_SOUND_IN_THREE = 0.34
 

@@ -6,19 +6,19 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 import pandas as pd
 
-from optseg.files import resources
 from optseg.core.arguments import join_commas
-from optseg.engine.gaps import spread
 from optseg.core.errors import OptsegError
+from optseg.engine.gaps import spread
 from optseg.features import norms
 from optseg.features.items import Items
+from optseg.features.pictures.copies import FILE_COLUMN
+from optseg.files import resources
+from optseg.files.tables import name_key
 from optseg.languages import pack
 from optseg.stimuli.lists.balance import MISSING, Comparison, balance_table
 from optseg.stimuli.lists.pool import FREQUENCIES, Pool, are_categories
 from optseg.stimuli.lists.settings import Settings
 from optseg.stimuli.lists.shortfalls import LARGE_SHARE
-from optseg.features.pictures.copies import FILE_COLUMN
-from optseg.files.tables import name_key
 
 LARGE_GAP = 0.2  # Cohen's "small" effect
 # A feature whose ranks agree this well with a contrasted one is that feature on another scale.

@@ -5,16 +5,16 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from optseg.core.errors import OptsegError, counted, listing
+from optseg.core.progress import Progress
 from optseg.engine.partners import Likeness, find_partners
 from optseg.engine.problem import UNCHOSEN, Problem
 from optseg.engine.sizes import shared_out
 from optseg.engine.start import Infeasible
-from optseg.core.errors import OptsegError, counted, listing
 from optseg.stimuli.lists.assign import assign, standardised
 from optseg.stimuli.lists.design import merged
 from optseg.stimuli.lists.pool import Pool
 from optseg.stimuli.lists.settings import Inputs, Settings
-from optseg.core.progress import Progress
 
 
 def assign_yoked(

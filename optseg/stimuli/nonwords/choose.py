@@ -9,12 +9,12 @@ import numpy as np
 import pandas as pd
 
 from optseg.core.errors import listing
+from optseg.core.progress import Progress
 from optseg.features import form
 from optseg.languages import pack
 from optseg.stimuli.nonwords.chains import Chains, blends, grams, segments
 from optseg.stimuli.nonwords.letters import WORD, length, packed
 from optseg.stimuli.nonwords.sieve import Sieve
-from optseg.core.progress import Progress
 
 # Tried in turn until a template has enough: slack, same segment lengths, paths for each nonword.
 STAGES = [(1.0, True, 1), (2.5, True, 4), (2.5, False, 20)]

@@ -9,10 +9,12 @@ import pandas as pd
 
 from optseg.core.arguments import folder_of, split_commas
 from optseg.core.errors import OptsegError, check_choice, check_seed, counted
+from optseg.core.progress import Progress, progress_bar
 from optseg.features.catalogue import Measuring
 from optseg.features.items import Items
-from optseg.languages import language_codes, pack
+from optseg.files.tables import Reader, Sheets, Table, TableLike
 from optseg.files.tables.levels import parse_limit
+from optseg.languages import language_codes, pack
 from optseg.stimuli.lists.recipe import read_recipe
 from optseg.stimuli.lists.result import Lists
 from optseg.stimuli.lists.settings import Settings as ListSettings
@@ -22,8 +24,6 @@ from optseg.stimuli.nonwords.letters import WORD, composed, length
 from optseg.stimuli.nonwords.result import Nonwords, lexical_decision
 from optseg.stimuli.nonwords.settings import Request, Settings
 from optseg.stimuli.nonwords.sieve import sieve_for
-from optseg.core.progress import Progress, progress_bar
-from optseg.files.tables import Reader, Sheets, Table, TableLike
 
 MOST_NONWORDS, MOST_PER_WORD, LEAST_LEXICON = 100_000, 200, 50
 

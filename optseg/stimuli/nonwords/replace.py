@@ -4,13 +4,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from optseg.core.arguments import split_commas
+from optseg.core.arguments import PathLike, split_commas
 from optseg.core.errors import OptsegError, check_seed, listing
+from optseg.files.tables import Reader, Sheets, TableLike
 from optseg.stimuli.nonwords.make import build, words_and_design
 from optseg.stimuli.nonwords.result import Nonwords
 from optseg.stimuli.nonwords.settings import read_request
-from optseg.files.folders import PathLike
-from optseg.files.tables import Reader, Sheets, TableLike
 
 
 def replace_nonwords(

@@ -5,13 +5,14 @@ from pathlib import Path
 
 import pandas as pd
 
+from optseg.core.arguments import PathLike
 from optseg.core.errors import counted, remarks
 from optseg.features.items import Items
-from optseg.stimuli.lists import conditions
-from optseg.stimuli.nonwords.settings import Request, write_request
-from optseg.files.folders import PathLike, result_folder
+from optseg.files.folders import result_folder
 from optseg.files.tables import write_table
 from optseg.files.tables.table import whole_if_possible
+from optseg.stimuli.lists import conditions
+from optseg.stimuli.nonwords.settings import Request, write_request
 
 
 def lexical_decision(

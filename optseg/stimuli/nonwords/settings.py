@@ -6,10 +6,10 @@ from pathlib import Path
 import tomlkit
 from pydantic import BaseModel, ConfigDict
 
+from optseg.core.arguments import PathLike
 from optseg.core.errors import OptsegError
-from optseg.files.folders import PathLike
-from optseg.files.tables import Table, keep_copy, read_kept
 from optseg.files.settings import read_toml
+from optseg.files.tables import Table, keep_copy, read_kept
 
 FORMAT = 1
 

@@ -1,4 +1,3 @@
 """Screening English sentences for double meanings. It does the job of Lu & He's SPINN."""
 
-BASE_MODEL = "sentence-transformers/all-mpnet-base-v2"
 SENSE_MODEL = "sentence-transformers/all-MiniLM-L6-v2"  # quicker, for the many definitions

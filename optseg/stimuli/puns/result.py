@@ -1,24 +1,41 @@
 """Screened sentences, and the folder that holds them."""
 
 from dataclasses import dataclass
-from pathlib import Path
+from typing import ClassVar
 
 import pandas as pd
 
-from optseg.core.errors import counted, remarks
-from optseg.files.folders import PathLike, result_folder
+from optseg.core.errors import counted
 from optseg.files.report.page import render
-from optseg.files.tables import write_table
+from optseg.files.result import Result
 
 FLAG, MOST_PRINTED, MOST_SHOWN = 0.5, 10, 3000
 
 
-@dataclass(repr=False)
-class Puns:
-    table: pd.DataFrame  # one row a sentence, in their own order
+@dataclass(repr=False, eq=False)
+class Puns(Result):
+    """Screened sentences.
+
+    Attributes
+    ----------
+    table : DataFrame
+        One row a sentence, in their own order: `sentence`, `probability`, `word`, `sense_1`,
+        `sense_2`, and then your own columns.
+    flagged : DataFrame
+        The rows with a probability of 0.5 or more, the likeliest first.
+
+    Examples
+    --------
+    >>> len(optseg.screen_puns(["The train leaves at six."]).flagged)
+    0
+    """
+
+    kind = "puns"
+    tables: ClassVar = {"table": "puns.csv"}
+    plural = "probabilities"
+
+    table: pd.DataFrame
     spans: list[tuple[int, int]]  # where each one's word is
-    notes: list[str]
-    files: list[Path]  # all that was read
     pun_share: float  # the probabilities hold among sentences of which this share are puns
 
     @property
@@ -43,19 +60,16 @@ class Puns:
             "been left out."
         )
 
-    def as_table(self) -> pd.DataFrame:
-        return self.table
-
     def _parts(self, row: int) -> tuple[str, str, str]:
         text, (start, end) = self.table.at[row, "sentence"], self.spans[row]
         return text[:start], text[start:end], text[end:]
 
-    def __repr__(self) -> str:
+    def summary(self) -> str:
         top = self.flagged["probability"].head(MOST_PRINTED)
         lines = ["{:.2f}  {}*{}*{}".format(p, *self._parts(row)) for row, p in top.items()]
-        return "\n".join([self.headline, *lines, self.caution, *remarks(self.notes)])
+        return "\n".join([self.headline, *lines, self.caution])
 
-    def save(self, folder: PathLike, *, overwrite: bool = False) -> Path:
+    def report(self) -> str:
         ranked = self._ranked.head(MOST_SHOWN)[["probability", "sense_1", "sense_2"]]
         rows = [(p, self._parts(row), senses) for row, p, *senses in ranked.itertuples()]
         values = {
@@ -64,8 +78,6 @@ class Puns:
             "flag": FLAG,
             "total": len(self.table),
         }
-        with result_folder(folder, overwrite, "puns", self.files) as new:
-            write_table(self.table, new / "puns.csv")
-            page = render("stimuli/puns/report.html", rows=rows, notes=self.notes, warnings=[], **values)
-            (new / "report.html").write_bytes(page.encode())
-        return Path(folder).expanduser()
+        return render(
+            "stimuli/puns/report.html", rows=rows, notes=self.notes, warnings=[], **values
+        )

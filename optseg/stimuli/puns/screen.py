@@ -1,34 +1,33 @@
 """Screen sentences for homographic puns."""
 
-from optseg.models import pretrained, wordnet
 from optseg.core.errors import OptsegError
+from optseg.core.spelling import option
 from optseg.features.items import Items
 from optseg.features.sentences import word_counts
-from optseg.stimuli.puns import BASE_MODEL
+from optseg.files.tables import Reader
+from optseg.files.tables.table import kept_as
+from optseg.models import pretrained, wordnet
 from optseg.models.puns import MOST_WORDS, shipped, token_spans, tokens_of
 from optseg.stimuli.puns.result import Puns
 from optseg.stimuli.puns.senses import two_senses
-from optseg.files.tables import Reader, Sheets, TableLike
-from optseg.files.tables.table import kept_as
+from optseg.stimuli.puns.spec import PunsSpec
 
 MOST_SENTENCES = 50_000
 
 
-def screen_puns(sentences: TableLike, *, id: str | None = None, sheet: Sheets = None) -> Puns:
-    """Give each English sentence the probability of a pun, its likeliest word and two senses.
-
-    `sentences` is a file, a DataFrame or a list. None of them is left out.
-    """
-    reader = Reader(sheet)
-    table, files = reader.read(sentences, [id or "sentence"]), reader.files()
-    items = Items.from_table(table, id or table.find("sentence"))
+def screen(spec: PunsSpec) -> Puns:
+    reader = Reader(spec)
+    table = reader.read(spec.sentences, [spec.id or "sentence"])
+    reader.files()
+    items = Items.from_table(table, spec.id or table.find("sentence"))
     texts = list(items.ids)
     if len(texts) > MOST_SENTENCES:
         raise OptsegError(f"{table.name} has more than {MOST_SENTENCES:,} sentences. Divide it.")
     counts = word_counts(texts)
     if max(counts) < 2:
         raise OptsegError(
-            f'"{items.id}" in {table.name} holds no sentences. Name their column with --id.'
+            f'"{items.id}" in {table.name} holds no sentences. '
+            f"Name their column with {option('id')}."
         )
     tokens = [tokens_of(text) for text in texts]
     for row, count, own in zip(items.ids.index, counts, tokens, strict=True):
@@ -36,7 +35,7 @@ def screen_puns(sentences: TableLike, *, id: str | None = None, sheet: Sheets = 
             raise OptsegError(
                 f"{table.name}, row {row}: over {MOST_WORDS} words. Give each sentence its own row."
             )
-    pretrained.require_extra(BASE_MODEL)
+    pretrained.require_extra(pretrained.PUN_MODEL)
     wordnet.wordnet()  # now, so that a failed download costs no work
 
     judged = shipped().judge(texts)
@@ -57,4 +56,4 @@ def screen_puns(sentences: TableLike, *, id: str | None = None, sheet: Sheets = 
     own = table.tidy().drop(columns=items.id).reset_index(drop=True)
     own = own.rename(columns=kept_as(own.columns, found))
     screened = own.assign(**found)[[*found, *own.columns]]
-    return Puns(screened, spans, table.notes, files, shipped().calibration.pun_share)
+    return Puns(screened, spans, shipped().calibration.pun_share, reader=reader, notes=table.notes)

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 
 from optseg.models import wordnet
-from optseg.stimuli.puns import SENSE_MODEL
 from optseg.models.vectors import load_vectors
+from optseg.stimuli.puns import SENSE_MODEL
 
 _COMMON = set(
     """a an the and or but so if of to in on at by for from with as is are was were be been it its

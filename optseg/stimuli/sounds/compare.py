@@ -6,12 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from optseg.core.arguments import several
+from optseg.core.arguments import PathLike, several
 from optseg.core.errors import OptsegError, listing, quoted, remarks
 from optseg.features.pronounce import pronounce
 from optseg.features.spoken import is_marked_as_ipa
 from optseg.languages.norms import bare
-from optseg.files.folders import PathLike
 from optseg.phonology import distance
 from optseg.phonology.align import spelled_out
 from optseg.phonology.confusion import confusability

@@ -7,14 +7,14 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
-from optseg.stimuli.cognates.pairs import judged_pairs
-from optseg.stimuli.cognates.wordlist import Wordlist
+from optseg.core import numbers
 from optseg.core.errors import OptsegError, counted, listing
-from optseg.phonology.ipa import GAP, sound
-from optseg.phonology.networks import shipped
 from optseg.core.progress import progress_bar
 from optseg.files.tables import Table
-from optseg.core import numbers
+from optseg.phonology.ipa import GAP, sound
+from optseg.phonology.networks import shipped
+from optseg.stimuli.cognates.pairs import judged_pairs
+from optseg.stimuli.cognates.wordlist import Wordlist
 
 MOST_LANGUAGE_PAIRS = 500
 _BORDERS = {"", "#", "+", "_"}

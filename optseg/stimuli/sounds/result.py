@@ -6,11 +6,12 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from optseg.core.arguments import PathLike
 from optseg.core.errors import remarks
-from optseg.files.folders import PathLike, result_folder
+from optseg.files.folders import result_folder
+from optseg.files.tables import write_table
 from optseg.phonology.fit import Options
 from optseg.phonology.networks import Network
-from optseg.files.tables import write_table
 
 
 @dataclass(repr=False)

@@ -8,14 +8,14 @@ import numpy as np
 import pandas as pd
 
 from optseg.core.arguments import several, split_commas
-from optseg.stimuli.cognates.wordlist import COLUMN_NAMES, is_wordlist, read_wordlist
 from optseg.core.errors import OptsegError, check_choice, check_seed
+from optseg.core.progress import part, progress_bar
+from optseg.files.tables import Reader, Sheets, TableLike, read_table
 from optseg.phonology import fit
 from optseg.phonology.networks import KINDS
-from optseg.core.progress import part, progress_bar
+from optseg.stimuli.cognates.wordlist import COLUMN_NAMES, is_wordlist, read_wordlist
 from optseg.stimuli.sounds import pairs as reading
 from optseg.stimuli.sounds.result import SoundModel
-from optseg.files.tables import Reader, Sheets, TableLike, read_table
 
 LEAST_SOURCES, LEAST_PAIRS = 10, 50
 

@@ -6,12 +6,12 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from optseg.engine.sizes import shared_out
 from optseg.analysis.power.analyses import p_values
 from optseg.analysis.power.designs import BLOCKS, TESTS, Design
 from optseg.analysis.power.draw import draw_effects, draw_margins, draw_trials, margins_of
 from optseg.analysis.power.model import SHARES, Model
 from optseg.analysis.power.runs import Simulation, featureless
+from optseg.engine.sizes import shared_out
 
 MODEL = Model(0.25, {term: share**0.5 for term, share in SHARES.items()})
 

@@ -7,7 +7,14 @@ import regex
 from optseg.experiment.runners.controls import Press, edited
 from optseg.experiment.runners.lettering import letter, line_spans
 from optseg.experiment.runners.shaping import bounds, paragraph_of, shape
-from optseg.experiment.runners.typefaces import EM, family_for, find_family, has_character, pieces, tidied
+from optseg.experiment.runners.typefaces import (
+    EM,
+    family_for,
+    find_family,
+    has_character,
+    pieces,
+    tidied,
+)
 
 DEJAVU = "DejaVu Sans"  # comes with matplotlib
 

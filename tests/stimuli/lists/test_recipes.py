@@ -4,8 +4,8 @@ import pandas as pd
 import pytest
 
 from optseg import OptsegError, make_lists, remake_lists, replace_items
-from optseg.stimuli.lists.recipe import read_recipe
 from optseg.files.tables import read_table
+from optseg.stimuli.lists.recipe import read_recipe
 
 QUICK = {"effort": 0.05, "seed": 1}
 

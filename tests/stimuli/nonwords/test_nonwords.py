@@ -10,7 +10,15 @@ import regex
 from rapidfuzz.distance import Levenshtein
 from wordfreq import zipf_frequency
 
-from optseg import OptsegError, annotate, make_lists, make_nonwords, replace_items, replace_nonwords, simulate_power
+from optseg import (
+    OptsegError,
+    annotate,
+    make_lists,
+    make_nonwords,
+    replace_items,
+    replace_nonwords,
+    simulate_power,
+)
 from optseg.languages import pack
 from optseg.stimuli.nonwords.chains import segments
 from optseg.stimuli.nonwords.sieve import sieve_for

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy.special import expit
 
-from optseg.stimuli.puns.calibration import Calibration, calibrate
+from optseg.models.calibration import Calibration, calibrate
 from optseg.models.puns import WEIGHTS
 
 

@@ -5,13 +5,14 @@ import pandas as pd
 import pytest
 
 from optseg import OptsegError, annotate, screen_puns
-from optseg.stimuli.puns import BASE_MODEL, SENSE_MODEL
+from optseg.models.pretrained import PUN_MODEL
 from optseg.models.puns import shipped, tokens_of
+from optseg.stimuli.puns import SENSE_MODEL
 
 
 @pytest.fixture
 def model(hub, wordnet):
-    hub(BASE_MODEL), hub(SENSE_MODEL)
+    hub(PUN_MODEL), hub(SENSE_MODEL)
     return shipped()
 
 

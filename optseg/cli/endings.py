@@ -1,0 +1,51 @@
+"""What the terminal prints after a step that returns something other than a Result."""
+
+from collections.abc import Callable
+from typing import Any
+
+import optseg
+from optseg.core.errors import counted
+
+Given = dict[str, Any]
+
+
+def _annotated(table: Any, given: Given) -> str:
+    if "out" not in given:
+        return f"{table.to_string(index=False, max_rows=40)}\n\nTo save it, add --out FILE."
+    return f"Saved {counted(len(table), 'item')} in {given['out']}."
+
+
+def _new_study(folder: Any, _: Given) -> str:
+    return (
+        f"Change it with `optseg study set`, or in {folder / 'study.toml'}.\n"
+        f'Put in your own consent form. Then try it: optseg study run "{folder}" --pilot'
+    )
+
+
+def _collected(outcomes: Any, given: Given) -> str:
+    new, longer, known = (
+        (outcomes["outcome"] == name).sum() for name in ("new", "longer", "known")
+    )
+    lines = [f"Raters: {new} new, {longer} with more trials, {known} here already."]
+    lines += [
+        f"Warning: two copies of participant {number} disagree. The longer one counts, or else the "
+        f"one that was here. The other is kept in {given['folder'] / 'conflicts'}."
+        for number in outcomes["participant"][outcomes["outcome"] == "conflict"]
+    ]
+    return "\n".join([*lines, "", repr(optseg.study_status(given["folder"]))])
+
+
+def _changes(table: Any, given: Given) -> str:
+    lines = [f"{r.probability:6.1%}  {r.becomes:<5} {r.description}" for r in table.itertuples()]
+    return "\n".join([f"If {given['sound']} changes, it becomes:", *lines])
+
+
+ENDINGS: dict[str, Callable[[Any, Given], object]] = {
+    "annotate": _annotated,
+    "new_study": _new_study,
+    "set_study": lambda folder, _: optseg.study_status(folder),
+    "collect_study": _collected,
+    "simulate_study": lambda out, _: f"Simulated responses, and their true scores, are in {out}.",
+    "sound_changes": _changes,
+    "train_vectors": lambda out, _: f"Saved {out}. Use it as --vectors {out}",
+}

@@ -1,0 +1,228 @@
+"""What every step's result can do: show itself, save itself, and be loaded again."""
+
+import hashlib
+import html
+import shutil
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any, ClassVar
+
+import pandas as pd
+
+import optseg
+from optseg import __version__
+from optseg.core.arguments import PathLike
+from optseg.core.errors import OptsegError, listing
+from optseg.core.step import steps
+from optseg.files import manifest
+from optseg.files.folders import result_folder
+from optseg.files.recipe import machine, read_recipe, write_recipe
+from optseg.files.settings import toml_path
+from optseg.files.tables import Reader, Table, read_table, write_table
+from optseg.files.tables.parse import Hints, NoRows
+from optseg.files.tables.write import csv_bytes
+
+
+@dataclass(repr=False, eq=False, kw_only=True)
+class Result:
+    """The base of all results. Printing one gives what its command prints.
+
+    Attributes
+    ----------
+    notes : list of str
+        What you should know about how it was made.
+    warnings : list of str
+        What may make it unfit for use.
+    seed : int or None
+        The seed that repeats it, if chance played a part.
+
+    Examples
+    --------
+    >>> isinstance(optseg.make_nonwords(count=2), optseg.Result)
+    True
+    """
+
+    kind: ClassVar[str]  # as in optseg.json
+    tables: ClassVar[dict[str, str]]  # each table's attribute and file, the main one first
+    plural: ClassVar[str] = "results"
+
+    reader: Reader  # the spec, and all that was read
+    notes: list[str] = field(default_factory=list)
+    loaded_from: Path | None = None
+
+    # A kind of result gives these. What it derives is a cached_property, so that `load` can set it.
+
+    def summary(self) -> str:
+        """For the terminal, without the notes and warnings."""
+        raise NotImplementedError
+
+    def report(self) -> str | None:
+        """The page report.html."""
+        return None
+
+    @cached_property
+    def warnings(self) -> list[str]:
+        return []
+
+    def write(self, folder: Path) -> None:
+        """Every file but the report and the recipe."""
+        for name, file in self.tables.items():
+            if (table := getattr(self, name)) is not None:
+                write_table(table, folder / file)
+
+    def as_table(self) -> pd.DataFrame | Table:
+        """What a later step takes from it."""
+        return getattr(self, next(iter(self.tables)))
+
+    def fingerprint(self) -> str:
+        return hashlib.sha256(csv_bytes(getattr(self, next(iter(self.tables))))).hexdigest()[:16]
+
+    def data(self) -> dict[str, str]:
+        """The hash or version of everything that it was made from."""
+        return self.reader.hashes()
+
+    # The rest is the same for all.
+
+    @cached_property
+    def seed(self) -> int | None:
+        return getattr(self.reader.spec, "seed", None)
+
+    @cached_property
+    def _summary(self) -> str:
+        return self.summary()
+
+    def __repr__(self) -> str:
+        remarks = [f"Note: {text}" for text in self.notes]
+        remarks += [f"Warning: {text}" for text in self.warnings]
+        return "\n\n".join(filter(None, [self._summary.rstrip(), "\n".join(remarks)]))
+
+    def _repr_html_(self) -> str:
+        main = getattr(self, name := next(iter(self.tables)))
+        return (
+            f'<pre style="white-space: pre-wrap">{html.escape(repr(self))}</pre>'
+            f"<p><code>.{name}</code></p>{main.to_html(max_rows=10, index=False, na_rep='')}"
+        )
+
+    def save(self, folder: PathLike, *, overwrite: bool = False) -> Path:
+        """Write the tables, the report and the recipe into a folder, and return its path."""
+        said = {
+            "summary": self._summary,
+            "notes": self.notes,
+            "warnings": self.warnings,
+            "seed": self.seed,
+        }
+        read = self.loaded_from.rglob("*") if self.loaded_from else self.reader.files()
+        with result_folder(folder, overwrite, self.kind, read, said) as new:
+            if self.loaded_from is not None:
+                skipped = shutil.ignore_patterns(manifest.NAME, ".*")
+                shutil.copytree(self.loaded_from, new, ignore=skipped, dirs_exist_ok=True)
+                return Path(folder).expanduser()
+            self.write(new)
+            write_recipe(self.reader, new, folder, self.fingerprint(), self.data())
+            if (page := self.report()) is not None:
+                (new / "report.html").write_bytes(page.encode())
+        return Path(folder).expanduser()
+
+    @classmethod
+    def from_folder(cls, folder: Path, kind: str) -> "Result":
+        """With what the folder holds. What only the making of it needed is absent."""
+        result, stored = cls.__new__(cls), manifest.read_manifest(folder)
+        tables = {name: _saved_table(folder / file) for name, file in cls.tables.items()}
+        sizes = [f"{len(t):>9,}  rows in .{name}" for name, t in tables.items() if t is not None]
+        said: dict[str, Any] = stored.said if stored else {}
+        vars(result).update(
+            tables,
+            kind=kind,
+            loaded_from=folder,
+            _summary=said.get("summary") or "\n".join([f"{cls.__name__} from {folder}", *sizes]),
+            notes=said.get("notes", []),
+            warnings=said.get("warnings", []),
+            seed=said.get("seed"),
+        )
+        return result
+
+
+def _saved_table(path: Path) -> pd.DataFrame | None:
+    if not path.is_file():
+        return None
+    try:
+        table = read_table(path, Hints(is_ours=True)).tidy().reset_index(drop=True)
+    except NoRows:
+        return pd.read_csv(path)
+    for name, column in table.select_dtypes(exclude="number").items():
+        is_flag = name != table.columns[0] and column.str.lower().isin(["true", "false"]).all()
+        table[name] = column.str.lower() == "true" if is_flag else column
+    return table
+
+
+def load(folder: PathLike) -> Result:
+    """Open a folder that optseg saved, in this release or an earlier one.
+
+    Parameters
+    ----------
+    folder : path
+        Any result folder, or a study.
+
+    Returns
+    -------
+    Result
+        Of the kind that was saved, with its tables. A table that the folder lacks is None. A later
+        step takes it as it takes the folder.
+
+    Examples
+    --------
+    >>> folder = optseg.make_nonwords(count=3, seed=1).save("nonwords")
+    >>> len(optseg.load(folder).table)
+    3
+    """
+    path = Path(folder).expanduser()
+    kind = manifest.kind_of(path) if path.is_dir() else None
+    if (name := optseg._KINDS.get(kind or "")) is None:
+        raise OptsegError(f"{folder} is not a folder that optseg saved.")
+    return getattr(optseg, name).from_folder(path.absolute(), kind)
+
+
+def repeat(recipe: PathLike, **where: Any) -> Any:
+    """Run a step again from its recipe.
+
+    Parameters
+    ----------
+    recipe : path
+        A recipe.toml, or the result folder that holds one.
+    **where
+        For a step that writes its own folder: `folder` of `new_study`, or `overwrite`.
+
+    Returns
+    -------
+    Result
+        With a note if it is the same as the recipe records, and otherwise a warning that says what
+        differs: the data, optseg's version or the machine.
+
+    Examples
+    --------
+    >>> first = optseg.make_nonwords(count=3)
+    >>> optseg.repeat(first.save("first")).table.equals(first.table)
+    True
+    """
+    stored, spec = read_recipe(recipe, **where)
+    result = steps()[stored.step].run(spec)
+    if not isinstance(result, Result):
+        return result
+    result.reader.also_read.append(toml_path(recipe, "recipe.toml"))
+    data, what = result.data(), result.plural
+    changes = [f"the data for {k} changed" for k, v in stored.data.items() if data.get(k) != v]
+    if stored.fingerprint == result.fingerprint():
+        but = f", although {listing(changes)}" if changes else ""
+        result.notes.append(f"These are the same {what} as the recipe records{but}.")
+    elif stored.fingerprint:
+        if stored.version != __version__:
+            changes.append(f"it was made with optseg {stored.version}, and this is {__version__}")
+        if stored.machine != machine():
+            changes.append(f"it was made on {stored.machine}, and this is {machine()}")
+        why = "; ".join(changes) or "its settings were edited, or this processor rounds differently"
+        result.warnings.append(
+            f"These are different {what} from those that the recipe records: {why}. The originals "
+            f"are in the {next(iter(result.tables.values()))} that was saved with the recipe."
+        )
+    return result

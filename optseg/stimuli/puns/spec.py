@@ -1,0 +1,38 @@
+"""The options of `optseg puns`."""
+
+from typing import TYPE_CHECKING
+
+from optseg.core.spec import ID, SHEET, CopiedTable, Spec, Texts, setting
+from optseg.core.step import step
+
+if TYPE_CHECKING:
+    from optseg.stimuli.puns.result import Puns
+
+
+class PunsSpec(Spec):
+    sentences: CopiedTable = setting(
+        ..., "English sentences: a text file or a table.", argument=True
+    )
+    id: str | None = ID
+    sheet: Texts = SHEET
+
+
+@step("puns")
+def screen_puns(spec: PunsSpec) -> "Puns":
+    """Screen English sentences for double meanings.
+
+    Returns
+    -------
+    Puns
+        Its `table` has every sentence, with the `probability` of a pun, the likeliest `word`, and
+        that word's `sense_1` and `sense_2`.
+
+    Examples
+    --------
+    >>> puns = optseg.screen_puns(["I used to be a banker, but I lost interest."])
+    >>> puns.table["word"][0]
+    'interest'
+    """
+    from optseg.stimuli.puns.screen import screen
+
+    return screen(spec)

@@ -1,0 +1,39 @@
+"""Every public name is described, with an example that runs."""
+
+import doctest
+import inspect
+
+import pytest
+
+import optseg
+from optseg.models.pretrained import PUN_MODEL
+from optseg.stimuli.puns import SENSE_MODEL
+
+
+@pytest.mark.parametrize("name", optseg.__all__)
+def test_the_docstring_is_whole(name):
+    thing = getattr(optseg, name)
+    text = inspect.cleandoc(thing.__doc__)
+    assert "Examples\n---" in text
+    if inspect.isfunction(thing):
+        for parameter in inspect.signature(thing).parameters:
+            assert f"\n{parameter} : " in text or f"\n**{parameter}\n" in text
+        assert "Returns\n---" in text or name == "listening"
+    elif issubclass(thing, optseg.Result):
+        for table in getattr(thing, "tables", ()):
+            assert f"\n{table} : DataFrame" in text
+
+
+@pytest.mark.parametrize("name", optseg.__all__)
+def test_the_example_runs(name, tmp_path, monkeypatch, request):
+    if name in ("screen_puns", "Puns"):
+        request.getfixturevalue("wordnet")
+        for model in (PUN_MODEL, SENSE_MODEL):
+            request.getfixturevalue("hub")(model)
+    if name == "train_vectors":
+        pytest.importorskip("gensim", reason="needs the models extra")
+    monkeypatch.chdir(tmp_path)
+    text = getattr(optseg, name).__doc__
+    example = doctest.DocTestParser().get_doctest(text, {"optseg": optseg}, name, None, None)
+    outcome = doctest.DocTestRunner(optionflags=doctest.NORMALIZE_WHITESPACE).run(example)
+    assert outcome.attempted and not outcome.failed
