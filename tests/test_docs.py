@@ -11,7 +11,7 @@ import pandas as pd
 import pytest
 
 import optseg
-from optseg.cli import app
+from optseg.cli import application
 from optseg.experiment import run as running
 from optseg.experiment.timeline import Answer
 
@@ -70,13 +70,20 @@ def test_the_tutorial_gives_the_same_from_the_command_line_and_from_python(
     assert pd.read_csv("new-lists/items.csv").equals(by_command)
 
 
+def test_the_page_on_python(root, run):
+    blocks = re.findall(r"```python\n(.*?)```", (root / "docs/python.md").read_text("utf-8"), re.S)
+    exec("".join(blocks), made := {})
+    assert set(made["nonwords"].table["word"]) == set(made["lists"].items["word"])
+
+
 def test_the_manual_names_only_options_functions_and_pages_that_exist(root):
     from typer.main import get_command
 
+    commands = get_command(application())
     for page in [*root.glob("*.md"), *root.glob("docs/*.md")]:
         text = page.read_text("utf-8")
         for line in re.findall(r"(?m)^    optseg (.*)$", text):
-            words, command = shlex.split(line, comments=True), get_command(app)
+            words, command = shlex.split(line, comments=True), commands
             while words and hasattr(command, "commands"):
                 command = command.commands[words.pop(0)]
             known = {name for parameter in command.params for name in parameter.opts}

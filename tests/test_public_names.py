@@ -2,6 +2,7 @@
 
 import doctest
 import inspect
+from importlib import import_module
 
 import pytest
 
@@ -37,3 +38,17 @@ def test_the_example_runs(name, tmp_path, monkeypatch, request):
     example = doctest.DocTestParser().get_doctest(text, {"optseg": optseg}, name, None, None)
     outcome = doctest.DocTestRunner(optionflags=doctest.NORMALIZE_WHITESPACE).run(example)
     assert outcome.attempted and not outcome.failed
+
+
+def test_the_examples_of_private_functions_run(root):
+    public = {getattr(optseg, name).__doc__ for name in optseg.__all__}
+    runner = doctest.DocTestRunner()
+    for file in (root / "optseg").rglob("*.py"):
+        if ">>>" in file.read_text("utf-8"):
+            name = ".".join(file.relative_to(root).with_suffix("").parts)
+            for example in doctest.DocTestFinder().find(
+                import_module(name.removesuffix(".__init__"))
+            ):
+                if example.docstring not in public:
+                    runner.run(example)
+    assert runner.tries and not runner.failures

@@ -1,4 +1,4 @@
-"""The values that `--where` keeps, and the levels of a `--contrast`."""
+"""The values that `where` keeps, and the levels of a contrast."""
 
 from dataclasses import dataclass
 from itertools import combinations
@@ -8,6 +8,7 @@ import pandas as pd
 
 from optseg.core.arguments import number, split_commas
 from optseg.core.errors import OptsegError, listing, unknown
+from optseg.core.spelling import option
 from optseg.files.tables import name_key
 
 
@@ -61,11 +62,11 @@ class Factor:
         return f"{self.feature} " + (", or " if is_list else " or ").join(map(str, self.levels))
 
 
-def feature_of(rule: str, option: str) -> str:
+def feature_of(rule: str, within: str) -> str:
     name, equals, _ = rule.partition("=")
     if name.rstrip().endswith(("<", ">", "!")) or (not equals and set(name) & set("<>")):
         raise OptsegError(
-            f'"{option} {rule}" should give a range: frequency=3..5, frequency=3.. for 3 or more, '
+            f'In {within}, "{rule}" should give a range: frequency=3..5, frequency=3.. for 3 or more, '
             "or frequency=..5 for 5 or less."
         )
     return name.strip()
@@ -77,7 +78,9 @@ def parse_limit(rule: str, feature: str, values: pd.Series) -> Factor:
     parts = [text] if is_one else split_commas(text)  # a category may hold a comma itself
     levels = [_level(part, rule, feature, values) for part in parts]
     if not levels:
-        raise OptsegError(f'"--where {rule}" should look like frequency=3..5 or pos=noun,verb.')
+        raise OptsegError(
+            f'In {option("where")}, "{rule}" should look like frequency=3..5 or pos=noun,verb.'
+        )
     # 3,5..6 is more likely a decimal comma than "exactly 3, or 5 to 6".
     if values.dtype == float and len(levels) > 1 and (values.dropna() % 1 != 0).any():
         for level in levels:
@@ -94,7 +97,7 @@ def parse_contrast(rule: str, feature: str, values: pd.Series) -> Factor:
         levels = [_level(part, rule, feature, values) for part in parts]
     if len(levels) < 2:
         raise OptsegError(
-            f'"--contrast {rule}" needs two or more levels, as in arousal=low:..3.5,high:5.. '
+            f'In {option("contrast")}, "{rule}" needs two or more levels, as in arousal=low:..3.5,high:5.. '
             "or pos=noun,verb. Numbers that stand for groups must be listed, as in sex=1,2."
         )
     for first, second in combinations(levels, 2):

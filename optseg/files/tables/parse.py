@@ -15,6 +15,7 @@ import pandas as pd
 
 from optseg.core import numbers
 from optseg.core.errors import OptsegError, listing, quoted
+from optseg.core.spelling import option
 from optseg.files.tables import text as texts
 from optseg.files.tables.header import Header, find_header, numbered, plain_header
 from optseg.files.tables.records import are_records, record_rows
@@ -150,11 +151,13 @@ def _likeliest_sheet(file: Table, book: Workbook, hints: Hints) -> str:
     if most and len(best) > 1:
         raise OptsegError(
             f"In {file.name}, the sheets {listing(map(quoted, best))} could each be the one with "
-            f"{listing(found[best[0]])}. Choose with --sheet NAME."
+            f"{listing(found[best[0]])}. Choose with {option('sheet')}."
         )
     sheet = next((s for s in best if tops[s].find_first(texts.ITEM_HEADINGS)), best[0])
     others = listing((quoted(other) for other in tops if other != sheet), last="or")
-    file.notes.append(f'The sheet "{sheet}" of {file.name} was read. --sheet can name {others}.')
+    file.notes.append(
+        f'The sheet "{sheet}" of {file.name} was read. {option("sheet")} can name {others}.'
+    )
     return sheet
 
 
