@@ -66,8 +66,8 @@ def feature_of(rule: str, within: str) -> str:
     name, equals, _ = rule.partition("=")
     if name.rstrip().endswith(("<", ">", "!")) or (not equals and set(name) & set("<>")):
         raise OptsegError(
-            f'In {within}, "{rule}" should give a range: frequency=3..5, frequency=3.. for 3 or more, '
-            "or frequency=..5 for 5 or less."
+            f'In {within}, "{rule}" should give a range: frequency=3..5, frequency=3.. for 3 '
+            "or more, or frequency=..5 for 5 or less."
         )
     return name.strip()
 
@@ -97,8 +97,9 @@ def parse_contrast(rule: str, feature: str, values: pd.Series) -> Factor:
         levels = [_level(part, rule, feature, values) for part in parts]
     if len(levels) < 2:
         raise OptsegError(
-            f'In {option("contrast")}, "{rule}" needs two or more levels, as in arousal=low:..3.5,high:5.. '
-            "or pos=noun,verb. Numbers that stand for groups must be listed, as in sex=1,2."
+            f'In {option("contrast")}, "{rule}" needs two or more levels, as in '
+            "arousal=low:..3.5,high:5.. or pos=noun,verb. Numbers that stand for groups "
+            "must be listed, as in sex=1,2."
         )
     for first, second in combinations(levels, 2):
         if first.overlaps(second):
