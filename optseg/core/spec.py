@@ -25,7 +25,7 @@ class Takes:
     typed: type = str  # and in the terminal
     shown: str = ""  # what stands for its value in the help
     many: Literal["", "commas", "repeats"] = ""  # how the terminal gives several
-    file: Literal["", "copy", "path"] = ""  # what a recipe keeps of it
+    file: Literal["", "copy", "path", "private"] = ""  # what a recipe keeps of it
 
 
 def setting(
@@ -105,6 +105,10 @@ CopiedTables = Annotated[
 OneTable = Annotated[Any, BeforeValidator(_source), Takes("TableLike", Path, "FILE", "", "path")]
 Tables = Annotated[
     list[Any], BeforeValidator(_sources), Takes(_TABLES, Path, "FILE", "repeats", "path")
+]
+# A recipe copies any other DataFrame, since it has no path.
+Responses = Annotated[
+    Any, BeforeValidator(_source), Takes("TableLike", Path, "FILE", "", "private")
 ]
 _PATH = BeforeValidator(_path), Takes("PathLike | Result", Path, "DIR", "", "path")
 Place = Annotated[Path, _PATH[0], _PATH[1]]

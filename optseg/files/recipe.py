@@ -73,6 +73,8 @@ def write_recipe(
         is_empty = value is None or value is False or (isinstance(value, list | dict) and not value)
         if is_empty or not option.is_recorded:
             continue
+        if option.takes.file == "private" and not isinstance(value, str | os.PathLike):
+            continue
         if option.takes.file:
             files[option.name] = _each(value, option, lambda one, own=option: kept(one, own))
         else:

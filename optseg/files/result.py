@@ -191,7 +191,8 @@ def repeat(recipe: PathLike, **where: Any) -> Any:
     recipe : path
         A recipe.toml, or the result folder that holds one.
     **where
-        For a step that writes its own folder: `folder` of `new_study`, or `overwrite`.
+        For a step that writes its own folder: `folder` of `new_study`, or `overwrite`. Responses
+        that were a DataFrame are not kept, so give those again, as in `responses=table`.
 
     Returns
     -------
