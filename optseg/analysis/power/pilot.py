@@ -6,8 +6,9 @@ import numpy as np
 import pandas as pd
 from scipy import linalg, optimize, sparse
 
-from optseg.core.errors import OptsegError, counted, listing, unknown
+from optseg.core.errors import OptsegError, counted, listing
 from optseg.files.tables import Table
+from optseg.files.tables.roles import role_columns
 
 COLUMNS = {
     "participant": ["participant", "subject"],
@@ -24,27 +25,11 @@ class Pilot:
     note: str
 
 
-def _columns(table: Table, named: dict[str, str]) -> dict[str, str]:
-    for role in named.keys() - COLUMNS.keys():
-        raise unknown("role in --pilot-columns", role, COLUMNS)
-    columns = {}
-    for role, usual in COLUMNS.items():
-        found = (
-            [table.column(named[role])]
-            if role in named
-            else list(filter(None, (table.find_first([name]) for name in usual)))
-        )
-        if not found or (role == "response" and len(found) > 1):
-            raise OptsegError(
-                f"Which column of {table.name} holds the {role}? Name it with --pilot-columns "
-                f"{role}=COLUMN. There are: {listing(table.columns, 20)}."
-            )
-        columns[role] = found[0]
-    return columns
-
-
 def read_pilot(table: Table, named: dict[str, str]) -> Pilot:
-    columns = _columns(table, named)
+    found = role_columns(
+        table, COLUMNS, named, "pilot_columns", needed=COLUMNS, unambiguous=["response"]
+    )
+    columns = {role: own[0] for role, own in found.items()}
     read = {
         r: (table.values if r == "response" else table.categories)(c) for r, c in columns.items()
     }
