@@ -7,6 +7,7 @@ import sys
 from itertools import product
 
 import numpy as np
+import pandas as pd
 from common import show
 from scipy.stats import norm
 
@@ -72,7 +73,8 @@ def panel(rng, kinds, n_items, per_rater, noise):
         values = rng.integers(1, 8, per_rater) if kind == "random" else values
         rows.append(np.column_stack([np.full(per_rater, rater), items, values]))
     rater, item, values = np.concatenate(rows).T
-    return raters.judge(raters.Answers.of(rater.astype(int), item.astype(int), values))
+    answers = raters.Answers.of(rater.astype(int), item.astype(int), values)
+    return pd.DataFrame(raters.judge(answers)._asdict())
 
 
 def screening(rng, counts, *design):

@@ -23,7 +23,7 @@ from optseg.files.settings import read_toml, toml_path
 from optseg.files.tables import Hints, Table, name_key, read_kept
 
 MOST_TRIALS, LONGEST_ITEM = 1_000_000, 300
-KIND_COLUMNS = ("lexicality", "kind", "type")  # these go with the items into their scores
+CARRIED_COLUMNS = ("lexicality", "kind", "type", "ipa")  # these go with the items into their scores
 COLUMNS_BEFORE = ["participant", "rater", "trial", "trial_type", "block", "item_type", "attribute"]
 COLUMNS_AFTER = [
     "of_trials",
@@ -45,7 +45,7 @@ class Study:
     items: dict[str, list[str]]  # by item type; each type is a block
     pictures: dict[str, Path] = field(default_factory=dict)  # of the items that are shown as one
     pictures_sha256: str = ""
-    kinds: dict[str, dict[str, str]] = field(default_factory=dict)  # by column, each item's kind
+    carried: dict[str, dict[str, str]] = field(default_factory=dict)  # by column and then item
 
     @property
     def reversals(self) -> dict[str, str]:
@@ -133,16 +133,21 @@ def study_of(path: Path, settings: Settings) -> Study:
     if settings.sheet and name_key(table.sheet) != name_key(settings.sheet):
         raise unknown("sheet", settings.sheet, table.sheets)
     items = items_by_type(table, settings.id, settings.blocks_by)
-    ids, marked = Items.from_table(table, settings.id).ids, {n: table.find(n) for n in KIND_COLUMNS}
-    kinds = {
-        name: dict(zip(ids, table.categories(column).fillna(""), strict=True))
-        for name, column in marked.items()
-        if column is not None and column != settings.blocks_by
-    }
-    study = Study(path.parent, settings, items, *_pictures(table, settings, path.parent), kinds)
+    carried = _carried(table, settings)
+    study = Study(path.parent, settings, items, *_pictures(table, settings, path.parent), carried)
     if fault := next(iter(_faults(study)), None):
         raise OptsegError(f"In {path}, {fault}")
     return study
+
+
+def _carried(table: Table, settings: Settings) -> dict[str, dict[str, str]]:
+    ids, found = Items.from_table(table, settings.id).ids, {}
+    for name in CARRIED_COLUMNS:
+        if (column := table.find(name)) is not None and column != settings.blocks_by:
+            # Transcriptions that differ only in case or spacing are not one category.
+            cells = table.text(column) if name == "ipa" else table.categories(column).fillna("")
+            found[name] = dict(zip(ids, cells, strict=True))
+    return found
 
 
 def _pictures(table: Table, settings: Settings, folder: Path) -> tuple[dict[str, Path], str]:

@@ -1,9 +1,9 @@
 """Which raters agree with no one, and which form a group with another view."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 from scipy import sparse, stats
 from scipy.sparse.linalg import eigsh
 
@@ -12,6 +12,23 @@ from optseg.stats.ratings import by_rater
 ALONE, REVERSED, OTHERWISE = "agrees with no one", "reversed the scale", "thinks otherwise"
 LEAST_ANSWERS, LEAST_RATERS = 8, 5  # with fewer, nobody is judged
 HONEST_LOST = 0.004  # the chance that an honest rater looks too unlike the others
+
+
+class Verdicts(NamedTuple):
+    """One of each for each rater."""
+
+    agreement: np.ndarray
+    flagged: np.ndarray  # to be left out
+    verdict: np.ndarray  # why, or empty
+
+
+class Comparison(NamedTuple):
+    """Of each rater's answers with the mean of a group's other members."""
+
+    r: np.ndarray
+    n: np.ndarray  # the cells that they share
+    covariance: np.ndarray
+    signal: np.ndarray  # how far those cells truly differ
 
 
 @dataclass(frozen=True)
@@ -38,9 +55,7 @@ class Answers:
     def part(self, kept: np.ndarray) -> "Answers":
         return Answers(self.rater[kept], self.cell[kept], self.value[kept], self.n_raters)
 
-    def beside(self, group: np.ndarray) -> pd.DataFrame:
-        """For each rater, against the mean of the group's other members: the correlation `r`, over
-        `n` cells; their `covariance`; and how far those cells truly differ, as `signal`."""
+    def beside(self, group: np.ndarray) -> Comparison:
         inside = group[self.rater].astype(float)
         count, total, squares = (
             np.bincount(self.cell, inside * self.value**power)[self.cell]
@@ -59,14 +74,12 @@ class Answers:
         covariance, spread = mean(own * others), mean(others**2)
         r = covariance / np.sqrt(mean(own**2) * spread + 1e-18)
         signal = np.sqrt(np.maximum(spread - mean(noise), 0))
-        return pd.DataFrame({"r": r, "n": n, "covariance": covariance, "signal": signal})
+        return Comparison(r, n, covariance, signal)
 
 
-def _fisher(found: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
+def _fisher(found: Comparison) -> tuple[np.ndarray, np.ndarray]:
     """Fisher's z, and its standard error."""
-    return np.arctanh(found["r"].to_numpy().clip(-0.99, 0.99)), (
-        found["n"].to_numpy().clip(4) - 3.0
-    ) ** -0.5
+    return np.arctanh(found.r.clip(-0.99, 0.99)), (found.n.clip(4) - 3.0) ** -0.5
 
 
 def _honest(z: np.ndarray, error: np.ndarray) -> tuple[float, float, float]:
@@ -92,14 +105,14 @@ def _outsiders(answers: Answers, group: np.ndarray) -> np.ndarray:
     outside = np.zeros(len(group), bool)
     for _ in range(3):  # without the outsiders, the others' mean is a sharper test
         found = answers.beside(group & ~outside)
-        if (judged := group & (found["n"] >= LEAST_ANSWERS).to_numpy()).sum() < LEAST_RATERS:
+        if (judged := group & (found.n >= LEAST_ANSWERS)).sum() < LEAST_RATERS:
             break
         z, error = _fisher(found)
         centre, sd, count = _honest(z[judged], error[judged])
         if centre * np.sqrt(count) < 4 * np.median(error[judged]):  # there is nothing to agree with
             break
         # Someone whose items hardly differ cannot be expected to agree as much.
-        signal = found["signal"].to_numpy()
+        signal = found.signal
         expected = centre * np.minimum(1, signal / max(0.8 * np.median(signal[judged]), 1e-9))
         margin = stats.t.isf(HONEST_LOST, max(count - 1, 1)) * np.hypot(sd, error)
         is_chance = z < np.maximum(2.6 * error, centre / 5)
@@ -109,15 +122,15 @@ def _outsiders(answers: Answers, group: np.ndarray) -> np.ndarray:
 
 def _agree(answers: Answers, group: np.ndarray) -> bool:
     """Whether the group's members agree with each other by clearly more than chance."""
-    found = answers.beside(group)[group].query("n >= 4")
-    z, error = _fisher(found)
+    found = answers.beside(group)
+    z, error = (part[group & (found.n >= 4)] for part in _fisher(found))
     # Each pair of members counts in the agreement of both.
     return len(z) > 1 and (z / error).sum() / np.sqrt(2 * len(z)) > 3
 
 
 def _likeness(answers: Answers, first: np.ndarray, second: np.ndarray) -> float:
     """The correlation between two groups' views, were both measured without noise."""
-    with_first, with_second = (answers.beside(group)["covariance"] for group in (first, second))
+    with_first, with_second = (answers.beside(group).covariance for group in (first, second))
     within = with_first[first].mean(), with_second[second].mean()
     return with_first[second].mean() / np.sqrt(np.prod(within)) if min(within) > 0 else 1.0
 
@@ -151,15 +164,14 @@ def _other_camp(answers: Answers, group: np.ndarray) -> np.ndarray:
     camp[members[min(np.split(order, [between.argmax() + 1]), key=len)]] = True
     if camp.sum() < 3 or not _agree(test, camp) or _likeness(test, group & ~camp, camp) > 0.5:
         return none
-    gain = (test.beside(camp)["covariance"] - test.beside(group & ~camp)["covariance"])[camp]
-    if not gain.mean() > 3 * gain.sem():
+    gain = (test.beside(camp).covariance - test.beside(group & ~camp).covariance)[camp]
+    if not gain.mean() > 3 * stats.sem(gain):
         return none
-    camp = group & (answers.beside(camp)["r"] > answers.beside(group & ~camp)["r"]).to_numpy()
+    camp = group & (answers.beside(camp).r > answers.beside(group & ~camp).r)
     return min(camp, group & ~camp, key=np.sum)
 
 
-def judge(answers: Answers, is_binary: bool = False) -> pd.DataFrame:
-    """For each rater: their `agreement`, whether they are `flagged` to be left out, and why."""
+def judge(answers: Answers, is_binary: bool = False) -> Verdicts:
     everyone = np.ones(answers.n_raters, bool)
     if is_binary:  # always being right is no sign of carelessness
         everyone = np.bincount(answers.rater, answers.value**2) > 0
@@ -176,5 +188,4 @@ def judge(answers: Answers, is_binary: bool = False) -> pd.DataFrame:
     for group in groups:
         is_reversed = _likeness(answers, main, group) < -0.5
         verdict[group] = np.where((z < -3.5 * error) | is_reversed, REVERSED, OTHERWISE)[group]
-    agreement = found["r"].where(found["n"] > 1).round(3)
-    return pd.DataFrame({"agreement": agreement, "flagged": alone, "verdict": verdict})
+    return Verdicts(np.where(found.n > 1, found.r, np.nan).round(3), alone, verdict)

@@ -4,7 +4,6 @@ import html
 import json
 import math
 import re
-from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import product
 
@@ -12,8 +11,9 @@ import numpy as np
 import pandas as pd
 
 from optseg.core import numbers
-from optseg.core.arguments import number, split_commas
+from optseg.core.arguments import number
 from optseg.core.errors import OptsegError, counted, listing, quoted
+from optseg.core.spelling import option
 from optseg.files.tables import name_key
 
 _NUMBER = r"[+\-−]?\d+(?:[.,]\d+)?"
@@ -45,29 +45,26 @@ class Points:
     missing: frozenset[str | float] = frozenset()
 
 
-def points_of(scale: str | Sequence[object] | None, missing: object) -> Points:
-    """`scale` is "1..7", (1, 7), or labels from the lowest to the highest."""
-    is_divided = isinstance(scale, str) and ";" in scale  # so that labels may hold commas
-    parts = split_commas(str(scale).split(";") if is_divided else scale)
+def points_of(parts: list[str], missing: list[str]) -> Points:
+    """The scale's `parts` are ["1..7"], ["1", "7"], or labels from the lowest to the highest."""
     codes = frozenset(
-        numbers.parse(code, ".") if numbers.is_number(code) else name_key(code)
-        for code in split_commas(missing)
+        numbers.parse(code, ".") if numbers.is_number(code) else name_key(code) for code in missing
     )
     absent = frozenset(code for code in codes if code is not None)
     if not parts:
         return Points(missing=absent)
     ends = parts[0].split("..") if len(parts) == 1 else parts
     if len(parts) == 1 or all(map(numbers.is_number, ends)):
-        values = [number(end, "--scale") for end in ends] if len(ends) > 1 else []
+        values = [number(end, option("scale")) for end in ends] if len(ends) > 1 else []
         if len(values) < 2 or sorted(set(values)) != values:
             raise OptsegError(
-                f'--scale is "{",".join(parts)}". Give the lowest and highest rating, as in 1..7, '
-                "or the labels in order, as in never,sometimes,often."
+                f'{option("scale")} is "{",".join(parts)}". Give the lowest and highest rating, '
+                "as in 1..7, or the labels in order, as in never,sometimes,often."
             )
         return Points((values[0], values[-1]), missing=absent)
     labels = {name_key(label): point for point, label in enumerate(parts, 1)}
     if len(labels) < len(parts):
-        raise OptsegError("--scale names one label twice.")
+        raise OptsegError(f"{option('scale')} names one label twice.")
     return Points((1, len(parts)), labels, absent)
 
 
@@ -159,9 +156,9 @@ def check_ratings(trials: pd.DataFrame, ratings: pd.Series, points: Points) -> N
         raise OptsegError(
             f"{unread.sum():,} of the {len(trials):,} answers cannot be read as ratings: "
             f"{shown(trials[unread], 'rating')}. Give all the labels from the lowest to the "
-            "highest, as in --scale never,sometimes,often (with ; between them if they hold "
-            "commas). Name those that mean no answer with --missing, and keep only the rows that "
-            "are answers with --where."
+            f"highest, as in {option('scale', 'never,sometimes,often')} (with ; between them if "
+            f"they hold commas). Name those that mean no answer with {option('missing')}, and keep "
+            f"only the rows that are answers with {option('where')}."
         )
     trials, ratings = trials[~unread], ratings[~unread]
     if points.ends is not None:
@@ -174,8 +171,8 @@ def check_ratings(trials: pd.DataFrame, ratings: pd.Series, points: Points) -> N
         codes = ",".join(f"{code:g}" for code in sorted(ratings[outside].unique())[:5])
         raise OptsegError(
             f"Some ratings are {why}: {shown(trials[outside], 'rating')}. If they mean no answer, "
-            f"add --missing={codes}. If they are ratings, give the scale's ends, as in --scale "
-            f"{ratings.min():g}..{ratings.max():g}."
+            f"add {option('missing', codes)}. If they are ratings, give the scale's ends, as in "
+            f"{option('scale', f'{ratings.min():g}..{ratings.max():g}')}."
         )
 
 

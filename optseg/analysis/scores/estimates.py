@@ -8,7 +8,8 @@ from optseg.analysis.scores.sources import Source
 from optseg.analysis.scores.trials import OPTIONS
 from optseg.core.errors import OptsegError
 from optseg.core.progress import progress_bar
-from optseg.experiment.study import KIND_COLUMNS, Study
+from optseg.core.spelling import option
+from optseg.experiment.study import CARRIED_COLUMNS, Study
 from optseg.files.tables.table import NO_TEXT
 from optseg.stats import best_worst, ratings
 from optseg.stats.reliability import split_half
@@ -51,12 +52,14 @@ def _fitted(scale: Scale, method: str, ends: tuple[float, float]) -> ratings.Est
         ranked = np.take_along_axis(scale.items, np.argsort(-scale.values, axis=1), axis=1)
         return best_worst.fit(ranked, len(scale.names), rater)
     if rater is not None and rater.max() >= ratings.MOST_RATERS:
-        raise OptsegError(f"The model takes {ratings.MOST_RATERS:,} raters. Use --method means.")
+        raise OptsegError(
+            f"The model takes {ratings.MOST_RATERS:,} raters. Use {option('method', 'means')}."
+        )
     return ratings.modelled(item, rater, values, ends)
 
 
 def with_every_item(table: pd.DataFrame, source: Source, reasons: pd.Series) -> pd.DataFrame:
-    """Adds the items that nobody rated, and the columns that say what kind of item each is."""
+    """Adds the items that nobody rated, and the columns that go with each item."""
     every = _of_study(source.study) if source.study else _of_trials(source, reasons)
     # A best-worst item's type may have been divided, so its attribute is enough to know it by.
     keys = ["item", "attribute"]
@@ -65,10 +68,10 @@ def with_every_item(table: pd.DataFrame, source: Source, reasons: pd.Series) -> 
     ]
     if len(unrated):
         table = pd.concat([table, unrated[KEYS].drop_duplicates().assign(n=0)], ignore_index=True)
-    for kind in every.columns.difference(KEYS):
-        known = every[["item", kind]][every[kind] != ""].drop_duplicates()
+    for name in every.columns.difference(KEYS):
+        known = every[["item", name]][every[name] != ""].drop_duplicates()
         if len(known) and known["item"].is_unique:
-            table[kind] = table["item"].map(known.set_index("item")[kind])
+            table[name] = table["item"].map(known.set_index("item")[name])
     return table
 
 
@@ -78,7 +81,7 @@ def _of_study(study: Study) -> pd.DataFrame:
         (item, kind, name) for name in names for kind, own in study.items.items() for item in own
     ]
     every = pd.DataFrame(rows, columns=KEYS)
-    return every.assign(**{name: every["item"].map(kinds) for name, kinds in study.kinds.items()})
+    return every.assign(**{name: every["item"].map(own) for name, own in study.carried.items()})
 
 
 def _of_trials(source: Source, reasons: pd.Series) -> pd.DataFrame:
@@ -86,7 +89,7 @@ def _of_trials(source: Source, reasons: pd.Series) -> pd.DataFrame:
     rows = reasons.str.fullmatch("|no response|rater .*|malformed.*|.*reaction time.*")
     trials, spare = source.trials[rows], source.spare_columns([])
     about = pd.DataFrame(dict(zip(["attribute", "item_type"], scale_keys(trials), strict=True)))
-    for name in (name for name in spare if name.lower() in KIND_COLUMNS):
+    for name in (name for name in spare if name.lower() in CARRIED_COLUMNS):
         about[name.lower()] = source.column(name)[rows]
     roles = [role for role in ("item", *OPTIONS) if role in trials]
     every = pd.concat(about.assign(item=trials[role]) for role in roles)

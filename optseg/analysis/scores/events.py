@@ -9,6 +9,7 @@ from optseg.analysis.scores.sources import Source
 from optseg.analysis.scores.trials import OPTIONS
 from optseg.core import numbers
 from optseg.core.errors import OptsegError, counted, listing, quoted
+from optseg.core.spelling import option
 
 MOST_KINDS = 12
 _KIND = re.compile(r"(?i)type|kind|screen.?number")
@@ -70,6 +71,7 @@ def _refusal(kinds: pd.Series, group: pd.Series, trials: pd.DataFrame) -> Optseg
     return OptsegError(
         f"{first['file'].iloc[0]}, rows {listing(first['row'], 6)}: one person has several rows "
         f'for one item, and "{kinds.name}" shows that they are different kinds of event: '
-        f"{listing(map(quoted, values))}. Keep the kind that holds the answers, as in --where "
-        f'"{kinds.name}={likely}". To count several kinds, name them with commas between.'
+        f"{listing(map(quoted, values))}. Keep the kind that holds the answers, as in "
+        f"{option('where', f'{kinds.name}={likely}')}. To count several kinds, name them with "
+        "commas between."
     )

@@ -6,9 +6,12 @@ import pandas as pd
 from optseg.analysis.scores.answers import Points, are_many, check_ratings, shown
 from optseg.analysis.scores.events import check_events
 from optseg.analysis.scores.sources import Source
+from optseg.analysis.scores.spec import ScoreSpec
 from optseg.analysis.scores.trials import FAILED, MADE_UP, OPTIONS, PASSED, check_outcomes
 from optseg.core.errors import OptsegError, unknown
+from optseg.core.spelling import option
 from optseg.experiment.settings import Scoring
+from optseg.experiment.study import Study
 from optseg.files.tables.levels import feature_of
 
 COPY, _NO_OPTION = "a copy of another file", "a choice is not among the options"
@@ -16,13 +19,12 @@ COPY, _NO_OPTION = "a copy of another file", "a choice is not among the options"
 WORKED_MIN_RT, MOST_TOO_FAST = 3, 0.05
 
 
-class Rules(Scoring):
-    """A study's own [scoring], and what only the command can ask for."""
-
-    keep_malformed: bool = False
-    where: list[str] = []
-    leave_out: list[str] = []
-    is_min_rt_chosen: bool = False
+def rules_of(spec: ScoreSpec, study: Study | None) -> Scoring:
+    """The study's own [scoring], and what the user says instead."""
+    given = {"min_rt": spec.min_rt, "max_rt_sd": spec.max_rt_sd}
+    given |= {"count_unfinished": False} if spec.complete_only else {}
+    rules = study.settings.scoring if study else Scoring()
+    return rules.model_copy(update={k: v for k, v in given.items() if v is not None})
 
 
 def _column(trials: pd.DataFrame, role: str) -> pd.Series:
@@ -104,11 +106,11 @@ def did_not_finish(trials: pd.DataFrame, live: pd.Series) -> pd.Series | None:
     return outcomes.isin(FAILED) if is_known else None
 
 
-def _check_answers(source: Source, rows: pd.Series, rules: Rules, points: Points) -> None:
+def _check_answers(source: Source, rows: pd.Series, where: list[str], points: Points) -> None:
     """Stop if the rows that are left are not all answers, or many cannot be read."""
     trials = source.trials
     rows = rows & (trials["item" if "rating" in trials else "option1"] != "")
-    settled = [feature_of(rule, "--where") for rule in rules.where]
+    settled = [feature_of(rule, option("where")) for rule in where]
     source.notes += check_events(source, rows, settled)
     if "rating" in trials:
         return check_ratings(trials[rows], trials["value"][rows], points)
@@ -121,22 +123,22 @@ def _check_answers(source: Source, rows: pd.Series, rules: Rules, points: Points
         )
 
 
-def _suits(rt: pd.Series, rules: Rules, notes: list[str]) -> bool:
+def _suits(rt: pd.Series, limit: float, notes: list[str]) -> bool:
     """The worked study's limit is for slow choices, and stays in a study whose task is quicker."""
-    share = (rt <= rules.min_rt).mean()
-    if rules.is_min_rt_chosen or rules.min_rt != WORKED_MIN_RT or not share > MOST_TOO_FAST:
+    share = (rt <= limit).mean()
+    if limit != WORKED_MIN_RT or not share > MOST_TOO_FAST:
         return True
     notes.append(
         f"min_rt = {WORKED_MIN_RT} in study.toml is the worked study's limit. Here it would drop "
         f"{share:.0%} of the trials, so it was not applied. To apply it, add "
-        f"--min-rt {WORKED_MIN_RT}."
+        f"{option('min_rt', WORKED_MIN_RT)}."
     )
     return False
 
 
-def reasons_for(source: Source, rules: Rules, points: Points) -> pd.Series:
+def reasons_for(source: Source, spec: ScoreSpec, points: Points) -> pd.Series:
     """The first reason that applies to each row, or an empty text. Ratings have a `value`."""
-    trials = source.trials
+    trials, rules = source.trials, rules_of(spec, source.study)
     reasons = pd.Series("", trials.index, object)
 
     def exclude(rows: pd.Series, reason: str) -> None:
@@ -153,13 +155,13 @@ def reasons_for(source: Source, rules: Rules, points: Points) -> pd.Series:
 
     live = reasons == ""
     failures = (live & _failed(trials)).groupby(person)
-    for rule in rules.where:  # only now, since a failed check counts in any row
+    for rule in spec.where:  # only now, since a failed check counts in any row
         exclude(~source.fitting(rule), f"not {rule}")
     exclude(kind.str.lower() == "practice", "practice")
     exclude(kind.str.lower() == "attention", "attention check")
-    for name in set(rules.leave_out) - set(person):
+    for name in set(spec.leave_out) - set(person):
         raise unknown("rater", name, person)
-    exclude(person.isin(rules.leave_out), "rater left out by you")
+    exclude(person.isin(spec.leave_out), "rater left out by you")
     exclude(
         (failures.transform("sum") > rules.failed_checks_allowed) & (person != ""),
         "rater failed an attention check",
@@ -167,27 +169,30 @@ def reasons_for(source: Source, rules: Rules, points: Points) -> pd.Series:
     if not rules.count_unfinished:
         if (unfinished := did_not_finish(trials, live)) is None:
             raise OptsegError(
-                "These files do not say who finished. Leave out --complete-only, or name a column "
-                "of 1 and 0 with --columns finished=COLUMN."
+                f"These files do not say who finished. Leave out {option('complete_only')}, or "
+                f"name a column of 1 and 0 with {option('columns', 'finished=COLUMN')}."
             )
         exclude(unfinished, "rater did not finish")
     if "rating" in trials:
         exclude(trials["value"].isna(), "no response")
     else:
         exclude((trials[["best", "worst"]] == "").all(axis=1), "no response")
-    _check_answers(source, reasons == "", rules, points)
+    _check_answers(source, reasons == "", spec.where, points)
     for number, (fault, rows) in enumerate(_malformed(trials).items()):
-        if number < 2 or not rules.keep_malformed:  # the first two cannot even be counted
+        if number < 2 or not spec.keep_malformed:  # the first two cannot even be counted
             exclude(rows, f"malformed: {fault}")
 
     if rules.min_rt is not None or rules.max_rt_sd is not None:
         if "rt" not in trials:
             raise OptsegError(
-                "A reaction-time rule needs the times: name them with --columns rt=..."
+                "A reaction-time rule needs the times: name them with "
+                f"{option('columns', 'rt=COLUMN')}."
             )
         rt = pd.to_numeric(trials["rt"], errors="coerce")
         exclude(~(rt > 0), "malformed: no reaction time to apply the rule to")
-        if rules.min_rt is not None and _suits(rt[reasons == ""], rules, source.notes):
+        if rules.min_rt is not None and (
+            spec.min_rt is not None or _suits(rt[reasons == ""], rules.min_rt, source.notes)
+        ):
             exclude(rt <= rules.min_rt, f"reaction time of {rules.min_rt:g} or less")
         if rules.max_rt_sd is not None:
             log_rt = np.log(rt.where(reasons == ""))

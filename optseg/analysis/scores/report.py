@@ -44,9 +44,10 @@ def report_page(scores: Scores) -> str:
     return render(
         "analysis/scores/report.html",
         scores=scores,
+        keeps_flagged=scores.reader.spec.keep_flagged,
         warnings=scores.warnings,
         notes=scores.notes,
-        method=_METHODS.get(scores.method)
+        method=_METHODS.get(scores.reader.spec.method)
         or _METHODS["best-worst" if scores.usage is None else "rating"],
         ranked=ranked,
         more=len(groups) - len(scales),

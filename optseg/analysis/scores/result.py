@@ -1,46 +1,88 @@
 """Scores, and the folder that holds them."""
 
+import hashlib
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
+from typing import ClassVar
 
 import pandas as pd
 
 from optseg.analysis.scores.trials import MADE_UP
-from optseg.core.arguments import PathLike
-from optseg.core.errors import counted, listing, remarks
-from optseg.experiment.study import KIND_COLUMNS
-from optseg.files.folders import result_folder
+from optseg.core.errors import counted, listing
+from optseg.core.spelling import option
+from optseg.experiment.study import CARRIED_COLUMNS
+from optseg.files.result import Result
 from optseg.files.tables import write_table
+from optseg.files.tables.write import copy_hash
 from optseg.stats import raters as verdicts
 
 LOW_RELIABILITY = 0.7
 
 
-@dataclass(repr=False)
-class Scores:
-    table: pd.DataFrame  # one row for each item and attribute
-    reliability: pd.DataFrame  # one row for each attribute and item type
-    raters: pd.DataFrame | None
-    exclusions: pd.DataFrame  # one row for each row of the responses that did not count
-    usage: pd.Series | None  # how often each point of a rating scale was used
-    method: str
-    keeps_flagged: bool
-    mode: str  # real, pilot or simulated; empty if the responses do not say
-    notes: list[str]
-    files: list[Path]  # all that was read
+@dataclass(repr=False, eq=False)
+class Scores(Result):
+    """A score for each item and attribute.
 
-    @property
+    Attributes
+    ----------
+    table : DataFrame
+        One row for each item and attribute: `item`, `item_type`, `attribute`, `score`, `low` and
+        `high` (a 95% interval), `n` and `sd`. The items' `lexicality`, `kind`, `type` and `ipa`
+        follow, if they have those.
+    wide : DataFrame
+        One row an item and one column an attribute, ready for `make_lists`.
+    reliability : DataFrame
+        One row for each `attribute` and `item_type`, with its `items`, `trials` and `split_half`.
+    exclusions : DataFrame
+        The `file`, `row`, `participant` and `reason` of each row that did not count.
+    raters : DataFrame or None
+        Each `participant`'s `trials`, `agreement` with the others, whether they are `flagged`, and
+        the `verdict`. None unless every trial names its rater.
+    usage : Series or None
+        How often each point of a rating scale was used. None for best-worst, and after `load`.
+    mode : str
+        "pilot" or "simulated" for such responses. Otherwise "real", or empty.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> ratings = pd.DataFrame({"item": ["a", "b"], "attribute": "vivid", "rating": [2, 6]})
+    >>> list(optseg.score(ratings).wide)
+    ['item', 'item_type', 'vivid']
+    """
+
+    kind = "scores"
+    tables: ClassVar = {
+        "table": "scores.csv",
+        "wide": "scores_wide.csv",
+        "reliability": "reliability.csv",
+        "exclusions": "exclusions.csv",
+        "raters": "raters.csv",
+    }
+    plural = "scores"
+
+    table: pd.DataFrame
+    reliability: pd.DataFrame
+    raters: pd.DataFrame | None
+    exclusions: pd.DataFrame
+    usage: pd.Series | None
+    mode: str
+
+    @cached_property
     def wide(self) -> pd.DataFrame:
-        """One row an item, ready for `make_lists`."""
-        keys = ["item_type", "item", *(kind for kind in KIND_COLUMNS if kind in self.table)]
-        wide = self.table.pivot(index=keys, columns="attribute", values="score")
-        wide = wide.rename(columns=lambda name: name + "_score" * (name in wide.index.names))
-        return wide.swaplevel(0, 1).reset_index().rename_axis(columns=None)
+        keys = ["item_type", "item"]
+        about = ["item", "item_type", *(name for name in CARRIED_COLUMNS if name in self.table)]
+        scores = self.table.pivot(index=keys, columns="attribute", values="score")
+        scores = scores.rename(columns=lambda name: name + "_score" * (name in about))
+        # Joined afterwards, since these may have blanks.
+        items = self.table[about].drop_duplicates(keys).sort_values(keys, ignore_index=True)
+        return items.join(scores, on=keys).rename_axis(columns=None)
 
     def as_table(self) -> pd.DataFrame:
         return self.wide
 
-    @property
+    @cached_property
     def warnings(self) -> list[str]:
         found = [f"These are {self.mode} responses, and no finding."] * (self.mode in MADE_UP)
         low = self.reliability[~(self.reliability["split_half"] >= LOW_RELIABILITY)]
@@ -70,8 +112,8 @@ class Scores:
                 )
                 fate = (
                     "They still count."
-                    if self.keeps_flagged
-                    else "They are left out; --keep-flagged keeps them."
+                    if self.reader.spec.keep_flagged
+                    else f"They are left out; {option('keep_flagged', True)} keeps them."
                 )
                 found.append(f"{who} {what}: {names}. {fate}")
                 continue
@@ -80,36 +122,43 @@ class Scores:
             )
             found.append(
                 f"A group of {who} agree with each other, but not with the rest, and {what}: "
-                f"{names}. They count. If you know that they misunderstood, add --leave-out "
-                "with their ids."
+                f"{names}. They count. If you know that they misunderstood, add "
+                f"{option('leave_out')} with their ids."
             )
         return found
 
-    def __repr__(self) -> str:
+    def summary(self) -> str:
         counts = self.exclusions["reason"].value_counts()
         lines = [f"{count:>9,}  rows left out: {reason}" for reason, count in counts.items()]
         lines.append(f"{self.reliability['trials'].sum():>9,}  trials scored")
         if self.raters is not None:
-            left_out = self.raters["flagged"].sum() * (not self.keeps_flagged)
+            left_out = self.raters["flagged"].sum() * (not self.reader.spec.keep_flagged)
             lines[-1] += f", from {counted(len(self.raters) - left_out, 'rater')}"
         lines += ["", self.reliability.to_string(index=False, max_rows=40), ""]
         if self.usage is not None:
             used = self.usage.to_frame("times used").T.rename_axis(columns="rating")
             lines += [used.to_string(), ""]
-        return "\n".join(lines + remarks(self.notes, self.warnings))
+        return "\n".join(lines)
 
-    def save(self, folder: PathLike, *, overwrite: bool = False) -> Path:
+    def report(self) -> str:
         from optseg.analysis.scores.report import report_page
 
-        tables = {"scores": self.table, "scores_wide": self.wide, "reliability": self.reliability}
-        tables |= {"exclusions": self.exclusions} | (
-            {} if self.raters is None else {"raters": self.raters}
-        )
-        with result_folder(folder, overwrite, "scores", self.files) as new:
-            for name, table in tables.items():
-                is_marked = name == "scores" and self.mode in MADE_UP
-                write_table(
-                    table.assign(mode=self.mode) if is_marked else table, new / f"{name}.csv"
-                )
-            (new / "report.html").write_bytes(report_page(self).encode())
-        return Path(folder).expanduser()
+        return report_page(self)
+
+    def write(self, folder: Path) -> None:
+        super().write(folder)
+        if self.mode in MADE_UP:  # so that the file cannot pass for a finding
+            write_table(self.table.assign(mode=self.mode), folder / self.tables["table"])
+
+    def data(self) -> dict[str, str]:
+        """One hash for all the files, since their names may name participants."""
+        hashes = "".join(sorted(map(copy_hash, self.reader.tables)))
+        return {"responses": hashlib.sha256(hashes.encode()).hexdigest()}
+
+    @classmethod
+    def from_folder(cls, folder: Path, kind: str) -> Result:
+        result = super().from_folder(folder, kind)
+        table = vars(result)["table"]
+        mode = table.pop("mode").iloc[0] if table is not None and "mode" in table else ""
+        vars(result).update(mode=mode, usage=None)
+        return result

@@ -6,14 +6,16 @@ from pathlib import Path
 
 import pandas as pd
 
+from optseg.analysis.scores.spec import ScoreSpec
 from optseg.analysis.scores.trials import OPTIONS, ROLES, NoTrials, trials_of, with_keys_unpacked
 from optseg.core import numbers
 from optseg.core.errors import OptsegError, listing, unknown
+from optseg.core.spelling import command, option
 from optseg.experiment import journal, responses
 from optseg.experiment.design import set_apart_misfits, stored_design
 from optseg.experiment.study import Study, load_study
 from optseg.files import manifest
-from optseg.files.tables import Reader, Table, TableLike, name_key
+from optseg.files.tables import Reader, Table, name_key
 from optseg.files.tables.levels import feature_of, parse_limit
 from optseg.files.tables.parse import NoRows
 from optseg.files.tables.read import ENDINGS
@@ -45,8 +47,8 @@ class Source:
         return pd.concat(found).reindex(places).fillna("").set_axis(self.trials.index).rename(name)
 
     def fitting(self, rule: str) -> pd.Series:
-        """The trials that a rule of `--where` keeps."""
-        text = self.column(name := feature_of(rule, "--where"))
+        """The trials that a rule of `where` keeps."""
+        text = self.column(name := feature_of(rule, option("where")))
         cells = Table("the responses", "", None, text.to_frame(name), self.tables[0].delimiter)
         asked = rule.partition("=")[2].replace("..", ",").split(",")
         is_numeric = all(numbers.is_number(part.strip()) or not part.strip() for part in asked)
@@ -56,11 +58,8 @@ class Source:
         return pd.Series(parse_limit(rule, name, values).codes(values) >= 0, text.index)
 
 
-def read_source(
-    source: TableLike, reader: Reader, named: dict[str, str], wide: list[str]
-) -> Source:
-    for role in named.keys() - ROLES.keys():
-        raise unknown("role in --columns", role, ROLES)
+def read_source(spec: ScoreSpec, reader: Reader) -> Source:
+    source, named, wide = spec.responses, spec.columns, spec.wide
     asked = [part for name in named.values() for part in (name, *name.split("+"))]
     asked += [end for given in wide for end in given.split("..")] or ["rating", "best", "item"]
     notes: list[str] = []
@@ -124,7 +123,7 @@ def _tables_at(
 
 def _files_in(folder: Path, notes: list[str]) -> list[Path]:
     earlier = manifest.read_manifest(folder)
-    ignored = {manifest.NAME, "true_scores.csv"}
+    ignored = {manifest.NAME, "true_scores.csv", "recipe.toml"}
     ignored |= set(earlier.files if earlier and earlier.kind == "scores" else [])
     every = sorted(f for f in folder.iterdir() if f.name not in ignored and f.name[0] not in "~.")
     files = [
@@ -151,8 +150,9 @@ def _own_tables(path: Path, study: Study | None, notes: list[str]) -> dict[Path,
     for rater in raters:
         if rater.fault == responses.REORDERED:
             raise OptsegError(
-                f"{rater.path} {rater.fault}, so it is refused. `optseg study status` writes it "
-                "again from its journal. To leave trials out, use the options of `optseg score`."
+                f"{rater.path} {rater.fault}, so it is refused. "
+                f"`{command('study_status')}` writes it again from its journal. To "
+                f"leave trials out, use options such as {option('where')} or {option('leave_out')}."
             )
         if rater.fault:
             notes.append(f"{rater.path.name} {rater.fault}, so its journal was scored instead.")
@@ -220,6 +220,7 @@ def _reading_notes(trials: pd.DataFrame, study: Study | None) -> list[str]:
         )
     if "passed" not in trials:
         notes.append(
-            "No attention checks were read. Name their column with --columns passed=COLUMN."
+            "No attention checks were read. Name their column with "
+            f"{option('columns', 'passed=COLUMN')}."
         )
     return notes

@@ -9,7 +9,9 @@ from optseg.analysis.scores.answers import unpacked
 from optseg.analysis.scores.wide import Heading, wide_columns
 from optseg.core import numbers
 from optseg.core.errors import OptsegError, listing
+from optseg.core.spelling import option
 from optseg.files.tables import Table
+from optseg.files.tables.roles import role_columns
 
 OPTIONS = [f"option{n}" for n in range(1, 7)]
 MADE_UP = ("pilot", "simulated")  # the modes that never mix with real responses
@@ -34,19 +36,15 @@ class NoTrials(OptsegError):
     """A file without responses, such as Builder leaves when a run is aborted."""
 
 
-def role_columns(table: Table, named: dict[str, str]) -> dict[str, list[str]]:
-    found = {}
-    for role, usual in ROLES.items():
-        if role in named:
-            parts = [named[role]] if table.find(named[role]) else named[role].split("+")
-            try:
-                found[role] = [
-                    ":".join(map(table.column, _sides(table, part, role))) for part in parts
-                ]
-            except OptsegError as error:
-                raise NoTrials(str(error)) from error
-        elif column := table.find_first(usual):
-            found[role] = [column]
+def _columns(table: Table, named: dict[str, str]) -> dict[str, list[str]]:
+    def parse(role: str, given: str) -> list[str]:
+        parts = [given] if table.find(given) else given.split("+")
+        try:
+            return [":".join(map(table.column, _sides(table, part, role))) for part in parts]
+        except OptsegError as error:
+            raise NoTrials(str(error)) from error
+
+    found = role_columns(table, ROLES, named, "columns", parse=parse)
     own = OWN_ROLES if table.find("of_trials") else ["mode"]  # or "design" is no fingerprint
     return found | {role: [column] for role in own if (column := table.find(role))}
 
@@ -56,7 +54,7 @@ def trials_of(
 ) -> tuple[pd.DataFrame, set[str]]:
     """Text, with `file` and `row`, and without the roles that the table lacks; and the columns
     that it was made from."""
-    found = role_columns(table, named)
+    found = _columns(table, named)
     if wide or (table.questions and "rating" not in named and "best" not in found):
         headings = wide_columns(table, wide, notes)
         found = {
@@ -69,8 +67,9 @@ def trials_of(
     if absent and not (absent == ["item"] and _holds_keys(table, found["rating"][0])):
         raise NoTrials(
             f"{table.name} has no column for {listing(absent)}. Responses need option1 to option4, "
-            "best and worst; or item and rating. Name them as in --columns rating=slider.response. "
-            "If each item has a column of its own, name those with --wide FIRST..LAST."
+            "best and worst; or item and rating. Name them as in "
+            f"{option('columns', 'rating=slider.response')}. If each item has a column of its own, "
+            f"name those with {option('wide', 'FIRST..LAST')}."
         )
     unused = ["best", "worst", *OPTIONS] if is_rating else ["item", "rating"]
     found = {role: names for role, names in found.items() if role not in unused}

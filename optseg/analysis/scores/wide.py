@@ -5,6 +5,7 @@ from collections import defaultdict
 from typing import NamedTuple
 
 from optseg.core.errors import OptsegError, listing, quoted
+from optseg.core.spelling import option
 from optseg.files.tables import Table, name_key
 
 # Beside a Qualtrics question's answer: its timing, its display order and its "other" box.
@@ -25,20 +26,21 @@ def wide_columns(table: Table, ranges: list[str], notes: list[str]) -> dict[str,
     """What each column of ratings is about. Without `ranges`, the table is from Qualtrics."""
     columns = [column for given in ranges for column in _range_of(table, given)] or table.columns
     table.refuse_repeats(columns)
+    wide = option("wide", "FIRST..LAST")
     if table.questions:
         columns = [c for c in columns if not (_NO_ANSWER.search(c) or _QUALTRICS_OWN.fullmatch(c))]
         headings = _of_qualtrics(table, columns, bool(ranges), notes)
         if others := [column for column in columns if column not in headings]:
             notes.append(
                 f"Not scored in {table.name}, as they are not part of a loop or a matrix: "
-                f"{listing(others)}. --wide FIRST..LAST names the columns to score."
+                f"{listing(others)}. {wide} names the columns to score."
             )
     else:
         headings = _of_forms(columns, notes)
     if not headings:
         raise OptsegError(
             f"{table.name} is a Qualtrics export, but none of its questions loops over items or "
-            f"lists them. Name the columns of ratings with --wide FIRST..LAST: {listing(columns)}."
+            f"lists them. Name the columns of ratings with {wide}: {listing(columns)}."
         )
     alike = defaultdict(list)
     for column, heading in headings.items():
@@ -50,7 +52,7 @@ def wide_columns(table: Table, ranges: list[str], notes: list[str]) -> dict[str,
         raise OptsegError(
             f"In {table.name}, the columns {listing(map(quoted, same), 4)} have one heading, "
             f'"{table.questions.get(same[0], same[0])}". Give each the name of its own item, or '
-            "leave the others out with --wide FIRST..LAST."
+            f"leave the others out with {wide}."
         )
     return headings
 
@@ -59,13 +61,17 @@ def _range_of(table: Table, given: str) -> list[str]:
     """A heading may hold full stops of its own, so try each place that could divide the two."""
     cuts = [at for at in range(len(given)) if given.startswith("..", at)]
     if not cuts:
-        raise OptsegError(f'--wide is "{given}". Give the first and last column, as in cat..dog.')
+        raise OptsegError(
+            f'{option("wide")} is "{given}". Give the first and last column, as in cat..dog.'
+        )
     ends = [(given[:at].strip(), given[at + 2 :].strip()) for at in cuts]
     first, last = next((e for e in ends if all(not n or table.find(n) for n in e)), ends[0])
     start = table.columns.index(table.column(first)) if first else 0
     stop = table.columns.index(table.column(last)) if last else len(table.columns) - 1
     if start > stop:
-        raise OptsegError(f'In {table.name}, "{first}" comes after "{last}". Turn --wide round.')
+        raise OptsegError(
+            f'In {table.name}, "{first}" comes after "{last}". Turn {option("wide")} round.'
+        )
     return table.columns[start : stop + 1]
 
 

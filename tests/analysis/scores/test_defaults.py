@@ -57,7 +57,9 @@ def test_best_worst_intervals_cover_when_raters_see_items_again(simulate, repeat
 
 def test_sd_unrated_items_and_the_use_of_the_scale():
     table = pd.DataFrame({"item": list("aaabbc"), "rating": [1, 2, 4, 7, 8, -99]})
-    with pytest.raises(OptsegError, match='far from all the others: "-99".*--missing.*--scale'):
+    with pytest.raises(
+        OptsegError, match='far from all the others: "-99".*missing="-99".*scale="-99..8"'
+    ):
         score(table)
     with pytest.raises(OptsegError, match='outside the scale of 1 to 7: "8"'):
         score(table, scale="1..7", missing=-99)

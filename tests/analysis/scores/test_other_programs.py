@@ -80,7 +80,7 @@ def test_what_only_looks_like_one_is_shown(answers):
 
 def test_labels_alone_are_given_in_order():
     table = ratings("Never", "often", "Often ", "none", "Don't know", "", "sometimes, maybe")
-    with pytest.raises(OptsegError, match='"Never".*row 2.*--scale'):
+    with pytest.raises(OptsegError, match='"Never".*row 2.*scale='):
         score(table)
     scale = 'none,never,"sometimes, maybe",often'
     assert means(table, scale=scale, missing="don't know") == {"a": 2.8}
@@ -158,7 +158,7 @@ def test_a_qualtrics_survey(tmp_path, name, ids):
 
 def test_a_heading_that_repeats_is_never_pooled(tmp_path):
     path = qualtrics(tmp_path / "q.csv", {"Q1": "How vivid?", "Q1 ": "How vivid?"}, [0, 1, 2, 3])
-    with pytest.raises(OptsegError, match="--wide"):
+    with pytest.raises(OptsegError, match='wide="FIRST..LAST"'):
         score(path)
     with pytest.raises(OptsegError, match='have one heading, "How vivid\\?"'):
         score(path, wide="Q1..")
