@@ -23,20 +23,37 @@ def anticluster(
     effort: float = 1,
     seed: int | None = None,
 ) -> np.ndarray:
-    """Assign each row of `X` to one of `k` equivalent groups. Returns labels from 0.
+    """Split the rows of an array of numbers into groups that are as alike as possible.
 
-    `k` is a number of groups, whose sizes then differ by at most one, or a list of sizes.
+    Parameters
+    ----------
+    X : array
+        A row for each item, and a column for each feature.
+    k : int or list of int
+        The number of groups, whose sizes then differ by at most one, or the size of each group.
+    objective : str
+        "distribution" matches each column's mean, SD and shape, and the correlations between
+        columns. Where a few extreme values rule out equal means, it matches the means and SDs of
+        the other rows. "kplus" matches means and variances (Papenberg, 2024), and "variance" means
+        alone (Späth, 1986). "diversity" maximises the sum of the distances within groups, and
+        "dispersion" the smallest of them (Brusco, Cradit & Steinley, 2020).
+    metric : str
+        "euclidean", or "precomputed" if `X` is a table of distances, for the last two objectives.
+    standardise : bool
+        Whether columns are scaled to equal SDs, so that their units do not matter.
+    effort : float
+        How long to search: 2 is twice as long as usual.
+    seed : int or None
+        The same seed gives the same groups. Default: a new one.
 
-    objective: "distribution" matches each column's mean, SD and shape, and the correlations
-        between columns. Where a few extreme values rule out equal means, it matches the means
-        and SDs of the other rows. "kplus" matches means and variances (Papenberg, 2024), and
-        "variance" means alone (Späth, 1986). "diversity" maximises the sum of the distances
-        within groups, and "dispersion" the smallest of them (Brusco, Cradit & Steinley, 2020).
-    metric: "precomputed" takes `X` as a table of distances, for the last two objectives.
-    standardise: whether columns are scaled to equal SDs, so that their units do not matter.
-    effort: scales the amount of search.
+    Returns
+    -------
+    array of int
+        The group of each row, counted from 0.
 
-    >>> anticluster([1, 2, 3, 4], 2, "variance").tolist() in ([0, 1, 1, 0], [1, 0, 0, 1])
+    Examples
+    --------
+    >>> optseg.anticluster([1, 2, 3, 4], 2, "variance").tolist() in ([0, 1, 1, 0], [1, 0, 0, 1])
     True
     """
     check_choice("objective", objective, objectives.OBJECTIVES)

@@ -5,7 +5,9 @@ Work is counted in proposed swaps and never in seconds, so a seed always gives t
 
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextvars import copy_context
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -60,10 +62,12 @@ def search(
         for stream in rng.integers(2**63, size=(n_chains, 1), dtype=np.uint64)
     ]
     runs = [chain.descend() if cold else chain.anneal() for chain in chains]
+    # A worker needs the caller's listener, to tell it that numba is compiling.
+    rounds = [partial(copy_context().run, next, run, None) for run in runs]
     with ThreadPoolExecutor(2) as threads:
         each = threads.map if n_chains > 1 and steps > 2e7 else map
-        # Python sees Ctrl-C between rounds.
-        while shares := [s for s in each(lambda run: next(run, None), runs) if s is not None]:
+        # Ctrl-C, or a listener that cancels, is seen between rounds, when no worker is busy.
+        while shares := [s for s in each(lambda advance: advance(), rounds) if s is not None]:
             progress(min(shares))
     best = min(chains, key=lambda chain: chain.score(judge)) if n_chains > 1 else chains[0]
     return problem.labels(best.layout.best)

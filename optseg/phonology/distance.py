@@ -7,6 +7,7 @@ from scipy.spatial.distance import cdist
 
 from optseg.core.errors import OptsegError
 from optseg.core.progress import progress_bar
+from optseg.core.spelling import option
 from optseg.phonology.align import Coded, best_alignments, columns_of, least_costs
 from optseg.phonology.features import NAMES, vectors
 from optseg.phonology.ipa import Word, with_diphthongs
@@ -64,7 +65,7 @@ def close_pairs(a: Sequence[Word], b: Sequence[Word] | None, limit: float) -> np
             if (count := count + len(found[-1])) > MOST_CLOSE_PAIRS:
                 raise OptsegError(
                     f"More than {MOST_CLOSE_PAIRS:,} pairs of words are within {limit:g} in sound. "
-                    "Lower that distance, or narrow the pool with --where."
+                    f"Lower that distance, or narrow the pool with {option('where')}."
                 )
             progress((row / len(a)) ** (1 + (b is None)))
     return np.concatenate(found)

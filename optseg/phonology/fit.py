@@ -1,36 +1,28 @@
 """Fit the networks with scikit-learn, an epoch at a time, and judge them on held-out data."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 import pandas as pd
 
-from optseg.core.errors import OptsegError, check_choice
 from optseg.core.progress import Progress
 from optseg.phonology.features import vectors
-from optseg.phonology.networks import ACTIVATIONS, Network, encode
+from optseg.phonology.networks import Network, encode
 
 USUAL_L2 = {"correspondence": 0.3, "change": 0.03}
 MOST_DRAWS = 30_000  # of real changes in an epoch, each beside one of noise
 
 
-@dataclass(frozen=True)
-class Options:
-    width: int = 128
-    depth: int = 2
-    activation: str = "relu"
-    l2: float = 0.3
-    epochs: int = 60
-    patience: int = 10  # epochs without a gain before it stops; 0 never stops early
+class Options(Protocol):
+    """What fitting needs of the training step's spec."""
 
-    def check(self) -> None:
-        check_choice("activation", self.activation, list(ACTIVATIONS))
-        limits = {"width": (1, 1024), "depth": (1, 6), "l2": (0, 100), "epochs": (1, 5000)}
-        for name, (low, high) in (limits | {"patience": (0, 5000)}).items():
-            if not low <= (value := getattr(self, name)) <= high:
-                raise OptsegError(f"--{name} is {value}. It must be from {low} to {high:,}.")
+    width: int
+    depth: int
+    activation: Any
+    l2: Any
+    epochs: int
+    patience: int  # epochs without a gain before it stops; 0 never stops early
 
 
 def _train(

@@ -1,5 +1,6 @@
 """The two small networks on features, and the file that holds one. After Rubehn's FPSC."""
 
+import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -10,11 +11,11 @@ import numpy as np
 
 from optseg.core.arguments import PathLike
 from optseg.core.errors import OptsegError
+from optseg.core.spelling import command, option
 from optseg.files import resources
 from optseg.phonology.features import NAMES, vectors
 
 FORMAT = 1  # it covers the features too: a network is bound to the vectors that it was trained on
-KINDS = ("correspondence", "change")
 ACTIVATIONS: dict[str, Callable[[np.ndarray], np.ndarray]] = {
     "relu": lambda x: np.maximum(x, 0),
     "tanh": np.tanh,
@@ -74,6 +75,8 @@ class Network:
 
 
 def read_network(source: PathLike) -> Network:
+    if not isinstance(source, str | os.PathLike):
+        raise OptsegError(f"{option('model')} is the folder of a trained network. Save it first.")
     path = Path(source).expanduser()
     path = path / "model.npz" if path.is_dir() else path
     try:
@@ -93,7 +96,9 @@ def read_network(source: PathLike) -> Network:
     except OptsegError:
         raise
     except (OSError, ValueError, KeyError, EOFError, TypeError, BadZipFile) as error:
-        raise OptsegError(f"{source} is not a model that `optseg sounds train` wrote.") from error
+        raise OptsegError(
+            f"{source} is not a model that {command('train_sounds')} made."
+        ) from error
 
 
 @cache
@@ -105,5 +110,7 @@ def network_for(kind: str, models: Sequence[PathLike], must_be_given: bool = Fal
     """The user's own network of that kind, or else the one that comes with optseg."""
     own = [network for network in map(read_network, models) if network.kind == kind]
     if len(own) > 1 or (must_be_given and not own):
-        raise OptsegError(f"--model must name one {kind} network. Train it with --kind {kind}.")
+        raise OptsegError(
+            f"{option('model')} must name one {kind} network. Train it with {option('kind', kind)}."
+        )
     return own[0] if own else shipped(kind)

@@ -2,6 +2,8 @@ import os
 import signal
 import subprocess
 import sys
+import threading
+import time
 from itertools import combinations
 
 import numpy as np
@@ -9,7 +11,7 @@ import pytest
 from scipy.spatial.distance import pdist, squareform
 from scipy.stats import ks_2samp, zscore
 
-from optseg import OptsegError, anticluster
+from optseg import Cancelled, OptsegError, anticluster, listening
 from optseg.engine.gaps import gaps, mean_cosine_distance
 
 
@@ -149,3 +151,21 @@ def test_a_long_run_shows_progress_and_ctrl_c_ends_it():
             assert b"KeyboardInterrupt" in child.communicate(timeout=60)[1]
         finally:
             child.kill()
+
+
+@pytest.mark.parametrize("objective", ["distribution", "diversity", "dispersion"])
+def test_a_listener_stops_a_long_search_and_its_threads(objective):
+    X = np.random.default_rng(0).normal(size=(400, 3))
+    anticluster(X[:9], 2, objective)  # compiles
+    before, heard = set(threading.enumerate()), []
+
+    def listener(task, share):
+        heard.append((time.monotonic(), set(threading.enumerate()) - before))
+        if len(heard) == 4:
+            raise Cancelled
+
+    with pytest.raises(Cancelled), listening(listener):
+        anticluster(X, 4, objective, effort=5000, seed=1)
+    when, workers = heard[-1]
+    assert len(heard) == 4 and time.monotonic() - when < 2
+    assert workers and not any(worker.is_alive() for worker in workers)

@@ -11,6 +11,7 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit
 
+from optseg.core.progress import Progress
 from optseg.phonology.align import Coded, best_alignments, columns_of
 from optseg.phonology.ipa import Word
 from optseg.phonology.networks import Network
@@ -92,6 +93,7 @@ def judge(
     spellings: tuple[Sequence[str], Sequence[str]] | None,
     concepts: np.ndarray,
     network: Network,
+    progress: Progress,
 ) -> tuple[np.ndarray, list[list[tuple[str, str]]]]:
     """For pairs of translations with numbered concepts: each one's probability and alignment."""
     channels = [_by_sound(*sounds, network), *([_by_spelling(*spellings)] if spellings else [])]
@@ -103,7 +105,7 @@ def judge(
     fold = concepts[pairs[:, 0]] % FOLDS
     probability, evidence = np.zeros(count), np.zeros((len(pairs), len(channels)))
     paths = [best_alignments(c.a, c.b, pairs[:count], c.affinity)[1] for c in channels]
-    for _ in range(ROUNDS):
+    for done in range(ROUNDS):
         for at, (channel, path) in enumerate(zip(channels, paths, strict=True)):
             counts = np.zeros((FOLDS, *channel.affinity.shape))
             np.add.at(counts, (fold[:count, None], *path.T.swapaxes(1, 2)), probability[:, None])
@@ -123,4 +125,5 @@ def judge(
                 a[pairs[:, 0]] & b[pairs[:, 1]], evidence[:, 1], evidence[:, 0]
             )
         probability = _probabilities(evidence[:count], evidence[count:])
+        progress((done + 1) / ROUNDS)
     return probability, [columns_of(channels[0].a, channels[0].b, path) for path in paths[0]]

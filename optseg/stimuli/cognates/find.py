@@ -1,44 +1,44 @@
 """Find cognates, false friends and correspondence rules in a word list."""
 
-from collections.abc import Sequence
-
 import pandas as pd
 
-from optseg.core.arguments import PathLike, several, split_commas
+from optseg.core.arguments import several
 from optseg.core.errors import OptsegError, counted, listing
-from optseg.core.progress import compile_notice
-from optseg.files.tables import Reader, Sheets, TableLike
+from optseg.core.progress import compile_notice, progress_bar
+from optseg.core.spelling import option
+from optseg.files.tables import Reader
 from optseg.phonology.align import spelled_out
 from optseg.phonology.ipa import with_diphthongs, written
 from optseg.phonology.networks import network_for
 from optseg.stimuli.cognates.pairs import false_friends, judged_pairs
+from optseg.stimuli.cognates.predict import prediction_table, words_to_predict
 from optseg.stimuli.cognates.result import Cognates
 from optseg.stimuli.cognates.rules import rule_table
+from optseg.stimuli.cognates.spec import CognatesSpec
 from optseg.stimuli.cognates.wordlist import read_wordlist
 
 _OVERLAPS = ["spelling_overlap", "sound_overlap"]
 
 
-def find_cognates(
-    wordlist: TableLike | Sequence[TableLike],
-    languages: str | Sequence[str] | None = None,
-    *,
-    model: PathLike | None = None,
-    sheet: Sheets = None,
-) -> Cognates:
+def find(spec: CognatesSpec) -> Cognates:
     """Compare two languages' words for the same concepts. No label of cognacy is read."""
     notes: list[str] = []
-    network = network_for("correspondence", several(model), must_be_given=model is not None)
-    reader = Reader(sheet)
-    words = read_wordlist(reader, several(wordlist), split_commas(languages), notes)
-    files = reader.files()
+    network = network_for("correspondence", several(spec.model), spec.model is not None)
+    asked, files = ([], []) if spec.predict is None else words_to_predict(spec.predict)
+    reader = Reader(spec.but(predict=asked))  # so the recipe holds the words, and needs no file
+    reader.also_read += files
+    words = read_wordlist(reader, spec.wordlist, spec.languages, notes)
+    reader.files()
     if len(words.languages) != 2:
         raise OptsegError(
-            f"Name two languages with --languages. Here are {listing(words.languages, 40)}."
+            f"Name two languages with {option('languages')}. "
+            f"Here are {listing(words.languages, 40)}."
         )
     a, b = words.languages
     with compile_notice():
-        pairs, friends = judged_pairs(words, a, b, network), false_friends(words, a, b)
+        with progress_bar("Aligning") as progress:
+            pairs = judged_pairs(words, a, b, network, progress)
+        friends = false_friends(words, a, b)
     for language in (a, b):
         own = words.of(language)
         if len(alone := own["word"][~own["concept"].isin(pairs["concept"])]):
@@ -66,9 +66,10 @@ def find_cognates(
         _as_pool(pairs, ["concept", "word_a", "word_b", *judged]),
         _as_pool(friends, ["word_a", "word_b", "concept_a", "concept_b", *_OVERLAPS]),
         rules,
+        prediction_table(alignments, asked) if asked else None,
         alignments,
-        notes,
-        files,
+        reader=reader,
+        notes=notes,
     )
 
 

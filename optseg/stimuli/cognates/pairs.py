@@ -6,6 +6,7 @@ from rapidfuzz.distance import Levenshtein
 from rapidfuzz.process import cdist
 
 from optseg.core.errors import OptsegError
+from optseg.core.progress import Progress
 from optseg.phonology.distance import MOST_WORDS, close_pairs, distances
 from optseg.phonology.networks import Network
 from optseg.phonology.spelling import letters_of, spelling_overlap
@@ -25,7 +26,9 @@ def _with_overlaps(pairs: pd.DataFrame) -> pd.DataFrame:
     return pairs.assign(spelling_overlap=np.where(spelled, looks, np.nan), sound_overlap=1 - apart)
 
 
-def judged_pairs(words: Wordlist, a: str, b: str, network: Network) -> pd.DataFrame:
+def judged_pairs(
+    words: Wordlist, a: str, b: str, network: Network, progress: Progress
+) -> pd.DataFrame:
     """Every word of `a` with every word of `b` for the same concept."""
     first, second = words.of(a), words.of(b)
     sizes = (first["concept"].value_counts() * second["concept"].value_counts()).dropna()
@@ -50,6 +53,7 @@ def judged_pairs(words: Wordlist, a: str, b: str, network: Network) -> pd.DataFr
         (spelled[0], spelled[1]) if is_spelled else None,
         pd.factorize(ordered["concept"])[0],
         network,
+        progress,
     )
     judged = _with_overlaps(ordered.assign(columns=pd.Series(columns, ordered.index, object)))
     # Among unrelated languages the mixture has too little to go on, but a loan is plain to see.

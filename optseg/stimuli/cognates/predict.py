@@ -1,15 +1,54 @@
 """A word's likely form in the other language, from a forest over each sound and its neighbours."""
 
 from collections.abc import Sequence
+from itertools import dropwhile
+from pathlib import Path
 
 import numpy as np
+import pandas as pd
 
+from optseg.core.arguments import PathLike, split_commas
+from optseg.core.errors import OptsegError
+from optseg.core.spelling import option
+from optseg.files.tables import Reader, Table
+from optseg.files.tables.read import ENDINGS
 from optseg.phonology.distance import distances
 from optseg.phonology.features import NAMES, feature, vectors
-from optseg.phonology.ipa import GAP, Word
+from optseg.phonology.ipa import GAP, Word, split, written
 from optseg.stimuli.cognates.contexts import EDGE, Columns, Site, sites_of
 
-MOST_SITES = 30_000
+LEAST_COGNATES, MOST_SITES = 20, 30_000
+
+
+def _transcriptions(table: Table) -> list[str]:
+    if column := table.find("ipa") or table.find("segments"):
+        return list(table.text(column))
+    if len(table.columns) > 1:
+        raise OptsegError(f'{table.name} needs a column "ipa", with the words to predict.')
+    # A lone column may have a heading or not, whatever the kind of file.
+    cells = [table.columns[0], *table.text(table.columns[0])]
+    return list(dropwhile(lambda cell: cell.lower() in ("word", "ipa", "segments"), cells))
+
+
+def words_to_predict(given: PathLike | Sequence[str]) -> tuple[list[str], list[Path]]:
+    """The words in IPA, and any file that held them."""
+    reader = Reader()
+    if isinstance(given, Path) or str(given).lower().endswith((".txt", *ENDINGS)):
+        given = _transcriptions(reader.read(str(given), ["ipa", "segments"]))
+    if not (words := split_commas(given)) or not all(map(split, words)):
+        example = option("predict", "hand,wɔːtə")
+        raise OptsegError(f"Give the words to predict in IPA, such as {example}.")
+    return words, reader.files()
+
+
+def prediction_table(alignments: Sequence[Columns], words: Sequence[str]) -> pd.DataFrame:
+    if len(alignments) < LEAST_COGNATES:
+        raise OptsegError(
+            f"Predicting needs {LEAST_COGNATES} cognates, and there are {len(alignments)}."
+        )
+    sounds = [split(word) for word in words]
+    predicted = map(written, predict_words(alignments, sounds))
+    return pd.DataFrame({"ipa_a": list(map(written, sounds)), "ipa_b": list(predicted)})
 
 
 def _inputs(sites: list[Site]) -> np.ndarray:

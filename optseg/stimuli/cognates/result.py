@@ -2,66 +2,99 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import dropwhile
+from functools import cached_property
 from pathlib import Path
+from typing import ClassVar
 
 import pandas as pd
 
-from optseg.core.arguments import PathLike, split_commas
-from optseg.core.errors import OptsegError, counted, remarks
-from optseg.files.folders import result_folder
-from optseg.files.tables import Reader, Table, write_table
-from optseg.files.tables.read import ENDINGS
-from optseg.phonology.ipa import split, written
+from optseg.core.arguments import PathLike
+from optseg.core.errors import counted
+from optseg.files.result import Result
+from optseg.files.tables import write_table
+from optseg.phonology.ipa import sound
 from optseg.stimuli.cognates.contexts import Columns
-from optseg.stimuli.cognates.predict import predict_words
+from optseg.stimuli.cognates.predict import LEAST_COGNATES, prediction_table, words_to_predict
+from optseg.stimuli.cognates.wordlist import hashes_of
 
-LEAST_COGNATES, MOST_RULES_PRINTED, MOST_PAIRS_SHOWN = 20, 20, 3000
-
-
-def _transcriptions(table: Table) -> list[str]:
-    if column := table.find("ipa") or table.find("segments"):
-        return list(table.text(column))
-    if len(table.columns) > 1:
-        raise OptsegError(f'{table.name} needs a column "ipa", with the words to predict.')
-    # A lone column may have a heading or not, whatever the kind of file.
-    cells = [table.columns[0], *table.text(table.columns[0])]
-    return list(dropwhile(lambda cell: cell.lower() in ("word", "ipa", "segments"), cells))
+MOST_RULES_PRINTED, MOST_PAIRS_SHOWN = 20, 3000
 
 
-@dataclass(repr=False)
-class Cognates:
+def _columns(alignment: str) -> Columns:
+    """As pairs.csv spells them out."""
+    ends = (column.split(":") for column in alignment.split())
+    return [(sound(a), sound(b)) for a, b in ends]
+
+
+@dataclass(repr=False, eq=False)
+class Cognates(Result):
+    """Two languages' words, compared.
+
+    Attributes
+    ----------
+    pairs : DataFrame
+        One row for each pair of translations: `pair` (an id), `concept`, `word_a`, `word_b`,
+        `spelling_overlap`, `sound_overlap`, `alignment`, `probability`, `cognate`, `ipa_a`,
+        `ipa_b`, `phonemes_a` and `phonemes_b`.
+    false_friends : DataFrame
+        Words that look or sound alike, and share no concept. It has `concept_a` and `concept_b`,
+        and the words, overlaps, IPA and phonemes as in `pairs`.
+    rules : DataFrame
+        Sound correspondences in both directions: `from`, `to`, `rule`, `source`, `target`,
+        `environment`, `count`, `of` and `examples`.
+    predictions : DataFrame or None
+        The words that `find_cognates` was asked to predict, `ipa_a`, and their forms, `ipa_b`.
+    languages : (str, str)
+        Those of `word_a` and of `word_b`.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> old = [a + b + c + "a" for a in "ptkmn" for b in "iu" for c in "lsrd"]
+    >>> new = [word.replace("p", "f") for word in old]
+    >>> words = pd.DataFrame(
+    ...     {"language": ["Old"] * 40 + ["New"] * 40, "concept": old * 2, "ipa": old + new}
+    ... )
+    >>> optseg.find_cognates(words).predict("pise")["ipa_b"].tolist()
+    ['fise']
+    """
+
+    kind = "cognates"
+    tables: ClassVar = {
+        name: f"{name}.csv" for name in ("pairs", "false_friends", "rules", "predictions")
+    }
+    plural = "pairs"
+
     languages: tuple[str, str]
-    pairs: pd.DataFrame  # one row for each pair of translations
+    pairs: pd.DataFrame
     false_friends: pd.DataFrame
-    rules: pd.DataFrame  # in both directions
+    rules: pd.DataFrame
+    predictions: pd.DataFrame | None
     alignments: list[Columns]  # of the cognates
-    notes: list[str]
-    files: list[Path]  # all that was read
 
-    def as_table(self) -> pd.DataFrame:
-        return self.pairs
+    @classmethod
+    def from_folder(cls, folder: Path, kind: str) -> Result:
+        result = super().from_folder(folder, kind)
+        pairs, rules = (vars(result)[name] for name in ("pairs", "rules"))
+        if pairs is not None and {"alignment", "cognate"} <= set(pairs):
+            spelled = pairs["alignment"][pairs["cognate"].eq(True)]
+            vars(result).update(alignments=list(map(_columns, spelled)))
+        # Only the rules name the languages, and unrelated ones may have none.
+        is_named = rules is not None and len(rules)
+        vars(result).update(languages=tuple(rules.iloc[0, :2]) if is_named else ("a", "b"))
+        return result
 
-    def predict(self, words: str | Sequence[str] | Path) -> pd.DataFrame:
-        """The form in the second language of each word, given in the first one's IPA.
+    def predict(self, words: PathLike | Sequence[str]) -> pd.DataFrame:
+        """The form in the second language (`ipa_b`) of each word of the first (`ipa_a`).
 
-        `words` may be a file, as for `associate`: one word a line, or a table with `ipa`.
+        `words` are in IPA. They may be in a file: one word a line, or a table with `ipa`.
         """
-        if isinstance(words, Path) or str(words).lower().endswith((".txt", *ENDINGS)):
-            reader = Reader()
-            words = _transcriptions(reader.read(str(words), ["ipa", "segments"]))
-            self.files += reader.files()
-        sounds = [split(text) for text in split_commas(words)]
-        if not sounds or not all(sounds):
-            raise OptsegError("Give the words to predict in IPA, such as --predict hand,wɔːtə.")
-        if len(self.alignments) < LEAST_COGNATES:
-            raise OptsegError(
-                f"Predicting needs {LEAST_COGNATES} cognates, and there are {len(self.alignments)}."
-            )
-        predicted = map(written, predict_words(self.alignments, sounds))
-        return pd.DataFrame({"ipa_a": list(map(written, sounds)), "ipa_b": list(predicted)})
+        asked, files = words_to_predict(words)
+        if self.loaded_from is None:
+            self.reader.also_read += files
+        return prediction_table(self.alignments, asked)
 
-    @property
+    @cached_property
     def warnings(self) -> list[str]:
         few = len(self.alignments) < max(LEAST_COGNATES, 0.3 * len(self.pairs))
         text = (
@@ -76,7 +109,7 @@ class Cognates:
             f"likely cognates. Possible false friends: {len(self.false_friends):,}."
         )
 
-    def __repr__(self) -> str:
+    def summary(self) -> str:
         a, b = self.languages
         rules = self.rules[self.rules["from"] == a]
         differing = rules[rules["source"].str.removesuffix("[short]") != rules["target"]]
@@ -89,24 +122,20 @@ class Cognates:
             for rule in shown.sort_index().itertuples()
         ]
         heading = ["\nThe commonest differences:"] * bool(lines)
-        ending = remarks(self.notes, self.warnings)
-        return "\n".join([self.headline, *heading, *lines, *[""] * bool(ending), *ending])
+        if self.predictions is not None:
+            lines += ["", self.predictions.to_string(index=False)]
+        return "\n".join([self.headline, *heading, *lines])
 
-    def save(
-        self, folder: PathLike, *, overwrite: bool = False, predictions: pd.DataFrame | None = None
-    ) -> Path:
+    def write(self, folder: Path) -> None:
+        super().write(folder)
+        flags = self.pairs["cognate"].map({True: "true", False: "false"})
+        write_table(self.pairs.assign(cognate=flags), folder / "pairs.csv")
+
+    def data(self) -> dict[str, str]:
+        return hashes_of(self.reader)
+
+    def report(self) -> str:
         from optseg.files.report.page import render
 
-        flags = self.pairs["cognate"].map({True: "true", False: "false"})
-        tables = {"pairs": self.pairs.assign(cognate=flags), "rules": self.rules}
-        tables |= {"false_friends": self.false_friends, "predictions": predictions}
-        with result_folder(folder, overwrite, "cognates", self.files) as new:
-            for name, table in tables.items():
-                if table is not None:
-                    write_table(table, new / f"{name}.csv")
-            values = {"notes": self.notes, "warnings": self.warnings, "most": MOST_PAIRS_SHOWN}
-            page = render(
-                "stimuli/cognates/report.html", found=self, predictions=predictions, **values
-            )
-            (new / "report.html").write_bytes(page.encode())
-        return Path(folder).expanduser()
+        values = {"notes": self.notes, "warnings": self.warnings, "most": MOST_PAIRS_SHOWN}
+        return render("stimuli/cognates/report.html", found=self, **values)

@@ -9,6 +9,7 @@ import pandas as pd
 from optseg.core.errors import OptsegError, counted, listing, unknown
 from optseg.files.tables import Reader, Table, TableLike, name_key, read_table
 from optseg.files.tables.table import label_key, usual_spellings
+from optseg.files.tables.write import copy_hash
 from optseg.phonology.ipa import are_spaced, split, written
 
 # The names that each column has in those sources, the best first.
@@ -57,6 +58,11 @@ def _tables(reader: Reader, source: TableLike) -> list[Table]:
     return [reader.read(file) for file in files]
 
 
+def hashes_of(reader: Reader) -> dict[str, str]:
+    """Of every table that was read, since a folder's tables are not named in the spec."""
+    return {f"table-{place}": copy_hash(table) for place, table in enumerate(reader.tables, 1)}
+
+
 def _names(table: Table, file: str) -> dict[str, str]:
     """CLDF keeps the names of languages and concepts beside the forms, by id."""
     if table.filename != "forms.csv" or not (table.folder / file).is_file():
@@ -98,6 +104,8 @@ def read_wordlist(
     reader: Reader, sources: Sequence[TableLike], wanted: list[str], notes: list[str]
 ) -> Wordlist:
     """The forms of the languages that are `wanted`, in that order, or of all."""
+    if not sources:
+        raise OptsegError("Name a word list.")
     tables = [table for source in sources for table in _tables(reader, source)]
     notes += [note for table in tables for note in table.notes]
     rows = pd.concat(map(_rows, tables), ignore_index=True)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from optseg.core.arguments import PathLike, several
+from optseg.core.arguments import several
 from optseg.core.errors import OptsegError, listing, quoted, remarks
 from optseg.features.pronounce import pronounce
 from optseg.features.spoken import is_marked_as_ipa
@@ -16,6 +16,7 @@ from optseg.phonology.align import spelled_out
 from optseg.phonology.confusion import confusability
 from optseg.phonology.ipa import GAP, Word, description, has_accents, sound, split, written
 from optseg.phonology.networks import network_for
+from optseg.stimuli.sounds.spec import ChangesSpec, CompareSpec
 
 _SPELLING = re.compile(r"(?=.*[A-Za-z].*[A-Za-z])(?!(\S )+\S$)[A-Za-z'’ -]+")  # but not "k a t"
 # As ba or pata, which phoneticians type for IPA. A longer one that ends in e is English: fone.
@@ -105,24 +106,15 @@ def _read(texts: list[str]) -> tuple[list[Word], list[str], list[str]]:
     return [split(text) for text in texts], notes, []
 
 
-def compare_sounds(
-    a: str, b: str, *, model: PathLike | list[PathLike] | None = None
-) -> SoundComparison:
-    """Compare two sounds, or two words in IPA or in English. "-" is no sound.
-
-    The sounds of a spelling that CMUdict lacks are guessed, and `guessed` names it.
-
-    >>> compare_sounds("cat", "bat").table["b"].tolist()
-    ['b', 'æ', 't']
-    """
-    texts = [a.strip(), b.strip()]
+def compare(spec: CompareSpec) -> SoundComparison:
+    texts = [spec.a.strip(), spec.b.strip()]
     (first, second), notes, guessed = _read(texts)
     if not (first or second) or any(
         not word and text not in (GAP, "∅")
         for word, text in zip((first, second), texts, strict=True)
     ):
         raise OptsegError("Give two sounds or words, such as p and b.")
-    pmi, change = (network_for(kind, several(model)) for kind in ("correspondence", "change"))
+    pmi, change = (network_for(kind, spec.model) for kind in ("correspondence", "change"))
 
     def chance(source: str, target: str) -> float:
         unseen = [target] * (target not in change.targets)
@@ -141,15 +133,9 @@ def compare_sounds(
     return SoundComparison(first, second, apart, table, notes, guessed)
 
 
-def sound_changes(source: str, *, top: int = 10, model: PathLike | None = None) -> pd.DataFrame:
-    """What a sound is likeliest to become, given that it changes. "-" is its loss.
-
-    >>> "ɡ" in sound_changes("k")["becomes"].tolist()
-    True
-    """
-    if top < 1:
-        raise OptsegError(f"--top is {top}. It must be 1 or more.")
-    network = network_for("change", several(model), must_be_given=model is not None)
-    chances = pd.Series(network.outcomes([sound(source)])[0], network.targets).nlargest(top)
+def changes(spec: ChangesSpec) -> pd.DataFrame:
+    network = network_for("change", several(spec.model), must_be_given=spec.model is not None)
+    outcomes = network.outcomes([sound(spec.source)])[0]
+    chances = pd.Series(outcomes, network.targets).nlargest(spec.top)
     table = chances[chances > 0].rename_axis("becomes").reset_index(name="probability")
     return table.assign(description=table["becomes"].map(description))

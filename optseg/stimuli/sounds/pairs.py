@@ -9,7 +9,8 @@ import pandas as pd
 
 from optseg.core import numbers
 from optseg.core.errors import OptsegError, counted, listing
-from optseg.core.progress import progress_bar
+from optseg.core.progress import part, progress_bar
+from optseg.core.spelling import option
 from optseg.files.tables import Table
 from optseg.phonology.ipa import GAP, sound
 from optseg.phonology.networks import shipped
@@ -89,13 +90,14 @@ def without(pairs: pd.DataFrame, exclude: list[str]) -> pd.DataFrame:
         except OptsegError as error:
             spelled[symbol], faults[symbol] = symbol, error
     if unread := [symbol for symbol in faults if symbol not in exclude]:
-        raise OptsegError(
-            f"{faults[unread[0]]} Mend such symbols, or add --exclude " + ",".join(unread[:30])
-        )
+        remedy = option("exclude", ",".join(unread[:30]))
+        raise OptsegError(f"{faults[unread[0]]} Mend such symbols, or add {remedy}")
     pairs = pairs.assign(source=pairs["source"].map(spelled), target=pairs["target"].map(spelled))
     used = {*pairs["source"], *pairs["target"]}
     if absent := [symbol for symbol in exclude if spelled[symbol] not in used | _BORDERS]:
-        raise OptsegError(f"--exclude names {listing(absent)}, which the data do not count.")
+        raise OptsegError(
+            f"{option('exclude')} names {listing(absent)}, which the data do not count."
+        )
     banned = [spelled[symbol] for symbol in exclude]
     return pairs[~pairs["source"].isin(banned) & ~pairs["target"].isin(banned)]
 
@@ -107,18 +109,18 @@ def from_wordlist(words: Wordlist, directed: bool, notes: list[str]) -> pd.DataF
     if not 1 <= len(couples) <= MOST_LANGUAGE_PAIRS:
         raise OptsegError(
             f"That makes {len(couples):,} pairs of languages, and 1 to {MOST_LANGUAGE_PAIRS} are "
-            "needed. Choose with --languages."
+            f"needed. Choose with {option('languages')}."
         )
     counts: Counter[tuple[str, str]] = Counter()
     cognates = 0
     with progress_bar("Aligning") as progress:
         for done, couple in enumerate(couples):
-            pairs = judged_pairs(words, *couple, shipped("correspondence"))
+            stretch = part(progress, done / len(couples), (done + 1) / len(couples))
+            pairs = judged_pairs(words, couple[0], couple[1], shipped("correspondence"), stretch)
             for row in pairs[pairs["cognate"]].itertuples():
                 cognates += 1
                 for column in row.columns:
                     counts[column] += row.probability
-            progress(done / len(couples))
     direction = f", from {first} to {listing(others)}" * directed
     notes.append(f"The counts come from {counted(cognates, 'pair')} of likely cognates{direction}.")
     rows = [(*column, count) for column, count in counts.items()]

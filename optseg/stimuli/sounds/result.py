@@ -1,30 +1,65 @@
 """A trained network, how it did on held-out data, and the folder that holds it."""
 
+import hashlib
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
+from typing import ClassVar
 
 import numpy as np
 import pandas as pd
 
-from optseg.core.arguments import PathLike
-from optseg.core.errors import remarks
-from optseg.files.folders import result_folder
+from optseg.core.spelling import command, option
+from optseg.files.result import Result
 from optseg.files.tables import write_table
-from optseg.phonology.fit import Options
-from optseg.phonology.networks import Network
+from optseg.files.tables.write import csv_bytes
+from optseg.phonology.networks import Network, read_network
+from optseg.stimuli.cognates.wordlist import hashes_of
+from optseg.stimuli.sounds.spec import TrainSpec
 
 
-@dataclass(repr=False)
-class SoundModel:
-    network: Network  # fitted again on all the data
-    held_out: pd.DataFrame  # source, target, observed and predicted
+@dataclass(repr=False, eq=False)
+class SoundModel(Result):
+    """A trained network for sound change or correspondence.
+
+    Attributes
+    ----------
+    held_out : DataFrame
+        The pairs that tested it: `source`, `target`, `observed` and `predicted`.
+    counts : DataFrame or None
+        If it learned from word lists, the aligned sounds: `source`, `target` and `count`.
+    network : Network
+        Fitted again on all the data. Its `kind` is "change" or "correspondence".
+    figures : dict
+        The `error` on the held-out pairs, a `baseline` to beat, and for correspondence `r`. A
+        loaded model has them only in its report.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> counts = pd.DataFrame(
+    ...     {"source": list("ptkfsʃbdɡvzʒ"), "target": list("bdɡvzʒptkfsʃ"), "count": range(1, 13)}
+    ... )
+    >>> optseg.train_sounds(counts, width=16, epochs=3, seed=1).network.kind
+    'change'
+    """
+
+    kind = "sounds"
+    tables: ClassVar = {"held_out": "held_out.csv", "counts": "counts.csv"}
+    plural = "predictions"
+
+    network: Network
+    held_out: pd.DataFrame
+    counts: pd.DataFrame | None
     figures: dict[str, float]
     history: list[float]  # the error on the stopping set, after each epoch
-    options: Options
-    counts: pd.DataFrame | None  # if they were drawn from word lists
-    seed: int
-    notes: list[str]
-    files: list[Path]  # all that was read
+    options: TrainSpec  # with the epochs and the penalty that were used
+
+    @classmethod
+    def from_folder(cls, folder: Path, kind: str) -> Result:
+        result = super().from_folder(folder, kind)
+        vars(result).update(network=read_network(folder))
+        return result
 
     @property
     def verdict(self) -> str:
@@ -40,37 +75,38 @@ class SoundModel:
             "frequencies alone."
         )
 
-    @property
+    @cached_property
     def warnings(self) -> list[str]:
         is_better = self.figures["error"] < self.figures["baseline"]
         return ["The network does no better than the baseline. It needs more data."] * (
             not is_better
         )
 
-    def __repr__(self) -> str:
+    def summary(self) -> str:
         head = f"A {self.network.kind} network, {self.options.epochs} epochs, seed {self.seed}."
-        ending = remarks(self.notes, self.warnings)
-        return "\n".join([head, self.verdict, *ending])
+        return f"{head}\n{self.verdict}"
 
-    def save(self, folder: PathLike, *, overwrite: bool = False) -> Path:
+    def write(self, folder: Path) -> None:
+        self.network.save(folder / "model.npz")
+        write_table(self.held_out.round(6), folder / "held_out.csv")
+        if self.counts is not None:
+            write_table(self.counts.round(3), folder / "counts.csv")
+
+    def fingerprint(self) -> str:
+        """Rounded, as the file is."""
+        return hashlib.sha256(csv_bytes(self.held_out.round(6))).hexdigest()[:16]
+
+    def data(self) -> dict[str, str]:
+        return hashes_of(self.reader)
+
+    def report(self) -> str:
         from optseg.files.report.page import render
 
-        with result_folder(folder, overwrite, "sounds", self.files) as new:
-            self.network.save(new / "model.npz")
-            write_table(self.held_out.round(6), new / "held_out.csv")
-            if self.counts is not None:
-                write_table(
-                    self.counts.rename(columns={"value": "count"}).round(3), new / "counts.csv"
-                )
-            page = render(
-                "stimuli/sounds/report.html",
-                model=self,
-                plot=self._plot(),
-                notes=self.notes,
-                warnings=self.warnings,
-            )
-            (new / "report.html").write_bytes(page.encode())
-        return Path(folder).expanduser()
+        step = "sound_changes" if self.network.kind == "change" else "compare_sounds"
+        return render(
+            "stimuli/sounds/report.html", model=self, plot=self._plot(), option=option("model"),
+            command=command(step), notes=self.notes, warnings=self.warnings,
+        )  # fmt: skip
 
     def _plot(self) -> str:
         from optseg.files.report.plots import COLOURS, drawing, image

@@ -4,6 +4,7 @@ import re
 import pandas as pd
 import pytest
 
+import optseg
 from optseg import OptsegError, find_cognates
 
 
@@ -89,6 +90,33 @@ def test_the_pairs_are_a_pool(wordlist, run, tmp_path):
     assert pd.read_csv("l/items.csv")["cognate"].value_counts().tolist() == [20, 20]
 
 
+def test_a_saved_result_loads_and_repeats(wordlist, run, tmp_path):
+    (asked := tmp_path / "asked.txt").write_text("pata\nkiki")
+    found = find_cognates(wordlist, predict=asked)
+    loaded = optseg.load(found.save("c"))
+    assert (repr(loaded), loaded.languages) == (repr(found), ("Old", "New"))
+    for name in found.tables:
+        pd.testing.assert_frame_equal(
+            getattr(loaded, name), getattr(found, name), check_dtype=False
+        )
+    assert loaded.predict(asked).equals(found.predictions)
+    asked.unlink()
+    code, printed = run("cognates --recipe c --out again")
+    assert code == 0 and "the same pairs as the recipe records." in printed and "paθ" in printed
+    for name in ("optseg.json", "recipe.toml"):  # as 0.2.0 left it
+        (tmp_path / "c" / name).unlink()
+    assert optseg.load("c").alignments == found.alignments
+
+
+def test_a_listener_stops_the_aligning(wordlist):
+    def listener(task, share):
+        if task == "Aligning" and 0 < share < 1:
+            raise optseg.Cancelled
+
+    with pytest.raises(optseg.Cancelled), optseg.listening(listener):
+        find_cognates(wordlist)
+
+
 def test_refusals(wordlist):
     for table, languages, message in [
         (wordlist, "Old,Nwe", 'Did you mean "New"'),
@@ -125,6 +153,8 @@ def test_a_cldf_folder_gives_what_its_table_gives(data):
     assert table[["word_a", "word_b", "cognate"]].equals(cldf[["word_a", "word_b", "cognate"]])
 
 
-def test_the_high_german_shift_in_northeuralex(data):
+def test_the_high_german_shift_in_northeuralex(data, tmp_path):
     files = [data / f"sounds/northeuralex/original_v0.9/{name}.csv" for name in ("swe", "deu")]
-    assert "swe t : deu s after a vowel  (21 of 79; fot : Fuß)" in repr(find_cognates(files))
+    found = find_cognates(files)
+    assert "swe t : deu s after a vowel  (21 of 79; fot : Fuß)" in repr(found)
+    assert optseg.load(found.save(tmp_path)).alignments == found.alignments

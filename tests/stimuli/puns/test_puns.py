@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import optseg
 from optseg import OptsegError, annotate, screen_puns
 from optseg.models.pretrained import PUN_MODEL
 from optseg.models.puns import shipped, tokens_of
@@ -44,6 +45,31 @@ def test_the_command(model, run, tmp_path):
     assert "<mark>interest</mark>" in page and "<b>" not in page
     feature = annotate([pun, plain], "pun_probability")["pun_probability"]
     assert feature.tolist() == pytest.approx(found["probability"][[1, 0]].tolist(), abs=2e-4)
+
+
+def test_a_saved_result_loads_and_repeats(model, tmp_path):
+    puns = screen_puns(
+        ["The bus left at noon.", "I used to be a banker, but I lost interest.", "..."]
+    )
+    loaded = optseg.load(puns.save(tmp_path))
+    assert (repr(loaded), loaded.headline) == (repr(puns), puns.headline)
+    pd.testing.assert_frame_equal(loaded.flagged, puns.flagged, check_dtype=False)
+    assert len(loaded.flagged) == 1 and len(annotate(loaded, "words")) == 3
+    assert optseg.repeat(tmp_path).notes == [
+        "These are the same probabilities as the recipe records."
+    ]
+    for name in ("optseg.json", "recipe.toml"):  # as 0.2.0 left it
+        (tmp_path / name).unlink()
+    assert optseg.load(tmp_path).flagged["word"].tolist() == ["interest"]
+
+
+def test_a_listener_stops_the_screening(model):
+    def listener(task, share):
+        if share is not None:
+            raise optseg.Cancelled
+
+    with pytest.raises(optseg.Cancelled), optseg.listening(listener):
+        screen_puns(["Nobody has screened this sentence yet."])
 
 
 def test_refusals():

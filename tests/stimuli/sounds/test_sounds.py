@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 from scipy.stats import spearmanr
 
+import optseg
 from optseg import OptsegError, compare_sounds, sound_changes, train_sounds
 from optseg.phonology import confusion
 from optseg.phonology.ipa import split
@@ -95,6 +96,34 @@ def test_scores_in_both_orders_are_held_out_together(counts, activation, tmp_pat
     )
 
 
+def test_a_saved_network_loads_and_repeats(counts, run, tmp_path):
+    counts["-"] = 2.0
+    model = train_sounds(counts, width=8, epochs=3)
+    with pytest.raises(OptsegError, match="Save it first"):
+        sound_changes("k", model=model)
+    loaded = optseg.load(model.save("m"))
+    assert (repr(loaded), loaded.seed, loaded.counts) == (repr(model), model.seed, None)
+    assert loaded.held_out.values.tolist() == model.held_out.round(6).values.tolist()
+    assert sound_changes("k", model=loaded).equals(sound_changes("k", model="m"))
+    code, printed = run("sounds train --recipe m --out again")
+    assert code == 0 and "the same predictions as the recipe records." in printed
+    assert "<code>--model</code>" in (tmp_path / "again/report.html").read_text("utf-8")
+    for name in ("optseg.json", "recipe.toml"):  # as 0.2.0 left it
+        (tmp_path / "m" / name).unlink()
+    assert np.array_equal(optseg.load("m").network.weights[0], model.network.weights[0])
+
+
+def test_a_listener_stops_the_training(counts, run, tmp_path):
+    def listener(task, share):
+        if share:
+            raise optseg.Cancelled
+
+    counts.to_csv("counts.csv")
+    with pytest.raises(optseg.Cancelled), optseg.listening(listener):
+        run("sounds train counts.csv --epochs 5000 --patience 0 --out m")
+    assert [path.name for path in tmp_path.iterdir()] == ["counts.csv"]
+
+
 def test_pmi_of_counts():
     rows = [("p", "p", 3000), ("p", "b", 1500), ("b", "p", 500), ("a", "a", 5000)]
     found = pmi_of(pd.DataFrame(rows, columns=["source", "target", "value"]))
@@ -107,7 +136,7 @@ def test_pmi_of_counts():
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"width": 0}, "--width"),
+        ({"width": 0}, "`width` is 0"),
         ({"activation": "rleu"}, "relu"),
         ({"exclude": "ʘ"}, "do not count"),
     ],
@@ -138,7 +167,9 @@ def test_real_scores_counts_and_confusions(data, root):
 def test_counts_from_a_cldf_folder(data, tmp_path):
     folder = data / "sounds/cognates_gold/kesslersignificance_cldf"
     model = train_sounds(folder, kind="change", languages="English,German", epochs=5, seed=1)
-    counts = model.counts.set_index(["source", "target"])["value"]
+    counts = model.counts.set_index(["source", "target"])["count"]
     assert counts["θ"].idxmax() == "d" and (model.save(tmp_path) / "counts.csv").exists()
+    assert len(optseg.load(tmp_path).counts) == len(counts)
+    assert "the same predictions" in optseg.repeat(tmp_path).notes[-1]
     with pytest.raises(OptsegError, match="ancestor first"):
         train_sounds(folder, kind="change")

@@ -1,0 +1,52 @@
+"""The options of `optseg cognates`."""
+
+from typing import TYPE_CHECKING, Annotated, Any
+
+from optseg.core.spec import SHEET, Model, Names, Spec, Tables, Takes, Texts, setting
+from optseg.core.step import step
+
+if TYPE_CHECKING:
+    from optseg.stimuli.cognates.result import Cognates
+
+_Words = Annotated[Any, Takes("PathLike | Sequence[str]", str, "FILE|IPA,..", "commas")]
+
+
+class CognatesSpec(Spec):
+    wordlist: Tables = setting(
+        ..., "Tables with each word's language, concept and IPA, or a CLDF folder.", argument=True
+    )
+    languages: Names = setting([], "The two languages to compare, if the list has more.")
+    predict: _Words = setting(
+        None,
+        "Words of the first language in IPA, or a file of them. Their likely forms in the second "
+        "language are predicted.",
+    )
+    model: Model = setting(None, "The folder of a correspondence network that you trained.", "DIR")
+    sheet: Texts = SHEET
+
+
+@step("cognates", positional=2)
+def find_cognates(spec: CognatesSpec) -> "Cognates":
+    """Find cognates, false friends and sound rules in two languages.
+
+    Returns
+    -------
+    Cognates
+        Its `pairs` has every pair of translations, with their `spelling_overlap`, `sound_overlap`,
+        `alignment`, the `probability` that they are cognates, and `cognate` (true or false). It
+        also has `false_friends`, `rules` and any `predictions`.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> old = [a + b + c + "a" for a in "ptkmn" for b in "iu" for c in "lsrd"]
+    >>> new = [word.replace("p", "f") for word in old]
+    >>> words = pd.DataFrame(
+    ...     {"language": ["Old"] * 40 + ["New"] * 40, "concept": old * 2, "ipa": old + new}
+    ... )
+    >>> optseg.find_cognates(words, predict="pise").predictions["ipa_b"].tolist()
+    ['fise']
+    """
+    from optseg.stimuli.cognates.find import find
+
+    return find(spec)
