@@ -16,6 +16,7 @@ from optseg.core.arguments import PathLike
 from optseg.core.errors import OptsegError, unknown
 from optseg.core.spec import Option, Spec
 from optseg.core.step import steps
+from optseg.files import manifest
 from optseg.files.folders import path_from
 from optseg.files.settings import read_toml, toml_path
 from optseg.files.tables import Hints, Reader, Table, keep_copy, read_kept, read_table
@@ -63,6 +64,8 @@ def write_recipe(
     files: dict[str, Any] = {}
 
     def kept(source: Any, option: Option) -> str:
+        if option.takes.file == "path" and getattr(type(source), "kind", None) == "lists":
+            return _keep_whole(source, folder, final)
         if isinstance(source, str | os.PathLike) and option.takes.file != "copy":
             return path_from(Path(final), source) if _exists(Path(source)) else str(source)
         copied.append(table := reader.table_of(source) or read_table(source))
@@ -95,6 +98,15 @@ def write_recipe(
     )
     document.update({key: value for key, value in recipe.model_dump().items() if value})
     (folder / "recipe.toml").write_bytes(tomlkit.dumps(document).encode())
+
+
+def _keep_whole(result: Any, folder: Path, final: PathLike) -> str:
+    """Lists that were never saved. Their table alone would not say how they were matched."""
+    (own := folder / (name := f"inputs/{result.kind}")).mkdir(parents=True)
+    result.write(own)
+    write_recipe(result.reader, own, Path(final, name), result.fingerprint(), result.data())
+    manifest.write_manifest(own, manifest.Manifest(result.kind, {}))
+    return name
 
 
 def read_recipe(source: PathLike, **unrecorded: Any) -> tuple[Recipe, Spec]:
