@@ -1,6 +1,5 @@
 """Relate scores to spelling, sounds and embeddings."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -11,19 +10,20 @@ from optseg.analysis.associations import poles as pole
 from optseg.analysis.associations.controls import LEAST_ITEMS, samples_of
 from optseg.analysis.associations.families import find_families, given_families
 from optseg.analysis.associations.inference import tested_table
-from optseg.analysis.associations.inputs import Columns, new_items, read_scores, with_sounds
+from optseg.analysis.associations.inputs import new_items, read_scores, with_sounds
 from optseg.analysis.associations.models import Model, embedding_model, ngram_model, sound_model
 from optseg.analysis.associations.network import GRIDS
 from optseg.analysis.associations.predict import predict_items
 from optseg.analysis.associations.result import Associations
 from optseg.analysis.associations.sample import Sample
+from optseg.analysis.associations.spec import AssociationsSpec
 from optseg.analysis.associations.validate import KEYS, Task, Validated, cross_validate
 from optseg.analysis.associations.weights import strongest_features
-from optseg.analysis.scores.result import Scores
-from optseg.core.arguments import PathLike, several, split_commas
-from optseg.core.errors import OptsegError, check_choice, check_seed, counted, listing
+from optseg.core.arguments import PathLike
+from optseg.core.errors import OptsegError, check_choice, counted, listing
 from optseg.core.progress import part, progress_bar
-from optseg.files.tables import Reader, Sheets, TableLike
+from optseg.core.spelling import option
+from optseg.files.tables import Reader
 from optseg.files.tables.table import kept_as
 from optseg.models.vectors import Vectors, load_vectors
 from optseg.phonology.ipa import written
@@ -33,43 +33,25 @@ _ITEMS = ["item", "item_type", "family", "ipa", "ipa_source"]
 _TESTED = ["r", "low", "high", "p", "p_uncorrected"]
 
 
-def associate(
-    scores: Scores | TableLike,
-    *,
-    vectors: PathLike | Sequence[PathLike] | None = None,
-    poles: PathLike | None = None,
-    language: str = "en",
-    attributes: str | Sequence[str] | None = None,
-    id: str | None = None,
-    groups: str | None = None,
-    kinds: str | Sequence[str] | None = None,
-    control: str | Sequence[str] | None = None,
-    predict: TableLike | None = None,
-    grid: str = "default",
-    sheet: Sheets = None,
-    seed: int | None = None,
-) -> Associations:
-    """Correlate and regress scores, or any table of norms. The arguments are the command's."""
-    check_choice("language", language, sorted(available_languages()))
-    check_choice("grid", grid, list(GRIDS))
+def find_associations(spec: AssociationsSpec) -> Associations:
+    check_choice("language", spec.language, sorted(available_languages()))
     notes: list[str] = []
-    seed, reader = check_seed(seed), Reader(sheet)
-    short_seed = seed % 2**32  # scikit-learn takes no larger one
-    named = Columns(
-        id, split_commas(attributes), split_commas(kinds), groups, split_commas(control)
-    )
-    rated = read_scores(reader, scores, named, language, notes)
-    by_name = pole.read_poles(poles, language, list(rated.scores.columns), notes)
-    if poles is not None and not several(vectors):
-        raise OptsegError("--poles compares embeddings, so it needs --vectors.")
-    new = [] if predict is None else [new_items(reader.read(predict), notes)]
-    files = reader.files()
+    reader, language = Reader(spec), spec.language
+    short_seed = spec.seed % 2**32  # scikit-learn takes no larger one
+    rated = read_scores(reader, spec, notes)
+    by_name = pole.read_poles(spec.poles, language, list(rated.scores.columns), notes)
+    if spec.poles is not None and not spec.vectors:
+        raise OptsegError(
+            f"{option('poles')} compares embeddings, so it needs {option('vectors')}."
+        )
+    new = [] if spec.predict is None else [new_items(reader.read(spec.predict), notes)]
+    reader.files()  # refuses a wrong sheet before the long work
 
     everything = with_sounds(pd.concat([rated.items, *new], ignore_index=True), language, notes)
     texts = list(everything["item"])
     models = [ngram_model(texts), sound_model(texts, list(everything["sounds"]), notes)]
-    models += [embedding_model(texts, own, notes) for own in _loaded(vectors)]
-    items = _with_families(everything[: len(rated.items)], groups, language, notes)
+    models += [embedding_model(texts, own, notes) for own in _loaded(spec.vectors)]
+    items = _with_families(everything[: len(rated.items)], spec.groups, language, notes)
     samples = list(samples_of(items, rated.scores, rated.controls, language, notes))
     tasks = [task for sample, _ in samples for task in _tasks(sample, models, notes)]
     correlations = [
@@ -78,7 +60,7 @@ def associate(
     if not (tasks := [task for task in tasks if _can_regress(task, notes)]):
         raise OptsegError(f"Nothing can be predicted. {' '.join(list(dict.fromkeys(notes))[-3:])}")
 
-    found = _validated(tasks, grid, short_seed)
+    found = _validated(tasks, spec.grid, short_seed)
     columns = [*KEYS, "layer", "regressor", *_TESTED, "r2", "mse", "n", "families"]
     regression = tested_table(found.tests, columns).round(5)
     held_out = items[["item", "family"]].join(pd.concat(found.held_out), how="right")
@@ -94,26 +76,23 @@ def associate(
         items=items[_ITEMS].join(rated.controls.rename(columns=kept_as(rated.controls, _ITEMS))),
         grid=pd.DataFrame(found.searched, columns=searched).round(5),
         predictions=predict_items(
-            tasks, regression, everything["item"][len(items) :], grid, short_seed
+            tasks, regression, everything["item"][len(items) :], spec.grid, short_seed
         )
         if new
         else None,
         controls=list(dict.fromkeys(name for _, names in samples for name in names)),
-        groups=groups,
-        language=language,
         mode=rated.mode,
-        seed=seed,
         notes=list(dict.fromkeys(notes)),
-        files=files,
+        reader=reader,
     )
 
 
-def _loaded(sources: PathLike | Sequence[PathLike] | None) -> list[Vectors]:
-    loaded = [load_vectors(source) for source in several(sources)]
+def _loaded(sources: list[PathLike]) -> list[Vectors]:
+    loaded = [load_vectors(source) for source in sources]
     if any(own.of_pictures for own in loaded):
-        raise OptsegError("associate reads text, so --vectors cannot be a model of pictures.")
+        raise OptsegError(f"The items are text, so {option('vectors')} cannot be a picture model.")
     if len({own.name for own in loaded}) < len(loaded):
-        raise OptsegError("Two of --vectors have the same name. Rename one.")
+        raise OptsegError(f"Two of {option('vectors')} have the same name. Rename one.")
     return loaded
 
 

@@ -9,6 +9,7 @@ import pandas as pd
 from optseg.analysis.associations.kinds import guessed_lexicality, is_mixed, marks_lexicality
 from optseg.analysis.associations.sample import FOLDS, Sample
 from optseg.core.errors import counted, listing
+from optseg.core.spelling import option
 
 LEAST_ITEMS = 2 * FOLDS
 KIND, LEXICALITY = "kind of item", "word or nonword (guessed)"
@@ -36,7 +37,7 @@ def samples_of(
             notes.append(
                 f'Some items are not in the word list of the language "{language}", and others '
                 "are, so being a word is controlled. A column named lexicality would give each "
-                "kind its own rows; --language names another language."
+                f"kind its own rows; {option('language')} names another language."
             )
         rows = own.index.to_numpy()
         values = scores.loc[rows, attributes].to_numpy(float)

@@ -6,9 +6,11 @@ import numpy as np
 import pandas as pd
 
 from optseg.analysis.associations.kinds import kind_columns, kinds_of
+from optseg.analysis.associations.spec import AssociationsSpec
 from optseg.analysis.scores.result import Scores
 from optseg.core.arguments import folder_of
 from optseg.core.errors import OptsegError, counted, listing, quoted, unknown
+from optseg.core.spelling import option
 from optseg.features import spoken
 from optseg.features.catalogue import Measuring
 from optseg.features.form import letters
@@ -23,17 +25,6 @@ _NO_SCORES = ("sd", "se", "n")  # they describe a score
 
 
 @dataclass(frozen=True)
-class Columns:
-    """The columns that the user named."""
-
-    id: str | None
-    attributes: list[str]
-    kinds: list[str]
-    groups: str | None
-    control: list[str]
-
-
-@dataclass(frozen=True)
 class Rated:
     items: pd.DataFrame  # one row for each item of each kind: item, item_type, ipa, group
     scores: pd.DataFrame  # the same rows x attributes
@@ -41,37 +32,43 @@ class Rated:
     mode: str  # real, pilot or simulated, if that is known
 
 
-def read_scores(
-    reader: Reader, source: Scores | TableLike, named: Columns, language: str, notes: list[str]
-) -> Rated:
+def _long_table(source: Scores | TableLike) -> TableLike:
+    """Of scores, the table that says whether their responses were real."""
     if isinstance(source, Scores):
-        source = source.table.assign(mode=source.mode)
-    elif (folder := folder_of(source)) and (folder / "scores.csv").is_file():
-        source = folder / "scores.csv"
-    table = reader.read(source, [named.id, *named.attributes, named.groups])
+        return source.table.assign(mode=source.mode)
+    folder = folder_of(source)
+    return folder / "scores.csv" if folder and (folder / "scores.csv").is_file() else source
+
+
+def read_scores(reader: Reader, spec: AssociationsSpec, notes: list[str]) -> Rated:
+    reader.spec = spec = spec.but(scores=_long_table(spec.scores))  # what the recipe is to keep
+    table = reader.read(spec.scores, [spec.id, *spec.attributes, spec.groups])
     notes += table.notes
-    ids = Items.from_table(table, named.id or table.find("item"), Measuring(language))
-    if named.id is None and ids.ids.str.isdecimal().all():
+    ids = Items.from_table(table, spec.id or table.find("item"), Measuring(spec.language))
+    if spec.id is None and ids.ids.str.isdecimal().all():
         raise OptsegError(
-            f'"{ids.id}" in {table.name} holds only numbers. Name the items\' column with --id.'
+            f'"{ids.id}" in {table.name} holds only numbers. '
+            f"Name the items' column with {option('id')}."
         )
-    predicted = [column for name in named.attributes if (column := table.find(name))]
-    kinds = kind_columns(table, named.kinds, [ids.id, *predicted])
-    groups = None if named.groups is None else table.column(named.groups)
+    predicted = [column for name in spec.attributes if (column := table.find(name))]
+    kinds = kind_columns(table, spec.kinds, [ids.id, *predicted])
+    groups = None if spec.groups is None else table.column(spec.groups)
     rows = pd.DataFrame({"item": ids.ids, "item_type": kinds_of(table, kinds)})
-    if rows["item_type"].nunique() > 1 and not named.kinds:
+    if rows["item_type"].nunique() > 1 and not spec.kinds:
         telling = [quoted(column) for column in kinds if table.text(column).nunique() > 1]
         notes.append(
             f"Each kind of item is analysed apart, by {listing(telling)}. "
-            "--kinds names other columns, or none."
+            f"{option('kinds')} names other columns, or none."
         )
     rows["ipa"] = _transcriptions(table, ids)
     rows["group"] = "" if groups is None else table.categories(groups).fillna("")
-    controlled = set(map(name_key, named.control))
-    if both := controlled & set(map(name_key, named.attributes)):
-        raise OptsegError(f"{listing(sorted(both))} cannot be both predicted and in --control.")
-    controls = _controls(ids, named.control)
-    scores = _long_scores(table, named.attributes, [ids.id, groups, *kinds, *controls])
+    controlled = set(map(name_key, spec.control))
+    if both := controlled & set(map(name_key, spec.attributes)):
+        raise OptsegError(
+            f"{listing(sorted(both))} cannot be both predicted and in {option('control')}."
+        )
+    controls = _controls(ids, spec.control)
+    scores = _long_scores(table, spec.attributes, [ids.id, groups, *kinds, *controls])
     scores = scores[~scores["attribute"].map(name_key).isin(controlled)]
     scores = _checked(scores.join(rows[_ITEM]), table.name, notes)
 
@@ -105,7 +102,7 @@ def _long_scores(table: Table, wanted: list[str], others: list[str | None]) -> p
     columns = columns or [c for c in numeric if name_key(c) not in _NO_SCORES]
     if not columns or (not wanted and len(columns) > 6):
         raise OptsegError(
-            f"Name the columns of {table.name} to predict with --attributes: "
+            f"Name the columns of {table.name} to predict with {option('attributes')}: "
             f"{listing(numeric, 20, 'or')}."
         )
 
@@ -135,7 +132,7 @@ def _checked(frame: pd.DataFrame, name: str, notes: list[str]) -> pd.DataFrame:
         first = doubled[doubled["item"] == doubled["item"].iloc[0]]
         raise OptsegError(
             f'{name}, rows {listing(first.index.unique())}: "{first["item"].iloc[0]}" has '
-            "more than one score. Keep one, or name the items' column with --id."
+            f"more than one score. Keep one, or name the items' column with {option('id')}."
         )
     if frame["item"].nunique() > MOST_ITEMS:
         raise OptsegError(f"{name} has more than {MOST_ITEMS:,} items. Take a sample.")

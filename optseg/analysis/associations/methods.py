@@ -24,7 +24,8 @@ def methods_paragraph(found: Associations) -> str:
     ]
     folds = sorted(set(found.held_out.groupby(["attribute", "item_type", "model"])["fold"].max()))
     related = "a stem, a pronunciation or a near spelling"
-    related = related if found.groups is None else f'a value of "{found.groups}"'
+    if (groups := found.reader.spec.groups) is not None:
+        related = f'a value of "{groups}"'
     sentences = [
         f"With optseg {__version__} (seed {found.seed}), we predicted the scores from "
         f"{listing(rows['model'].unique())} by {regressors}{within}.",

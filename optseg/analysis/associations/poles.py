@@ -12,6 +12,7 @@ from optseg.analysis.associations.inference import (
 from optseg.analysis.associations.validate import Task
 from optseg.core.arguments import PathLike
 from optseg.core.errors import listing
+from optseg.core.spelling import option
 from optseg.files.settings import read_toml, toml_path
 from optseg.languages import pack_or_default
 from optseg.models.vectors.load import Vectors, unit_length
@@ -72,7 +73,9 @@ def correlations(
     scores = sample.beyond_controls(sample.scores)
     for at, permuted in enumerate(permuted_scores(sample, seed)):
         if (attribute := sample.attributes[at]).casefold() not in by_name:
-            notes.append(f'"{attribute}" has no poles, so no correlation. Give them in --poles.')
+            notes.append(
+                f'"{attribute}" has no poles, so no correlation. Add them to {option("poles")}.'
+            )
         elif (toward := direction(by_name[attribute.casefold()], model.vectors, notes)) is not None:
             deltas = np.einsum("lwd,ld->wl", units, toward).astype(float)
             found = correlations_with(deltas, permuted, sample)

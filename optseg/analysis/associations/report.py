@@ -8,6 +8,7 @@ import pandas as pd
 from optseg.analysis.associations.methods import methods_paragraph
 from optseg.analysis.associations.result import ALPHA, Associations, two_places
 from optseg.analysis.associations.validate import KEYS
+from optseg.core.spelling import option
 from optseg.files.report.page import render
 from optseg.files.report.plots import COLOURS, drawing, image, line_style, shortened
 
@@ -83,6 +84,7 @@ def report_page(found: Associations) -> str:
         notes=found.facts + found.notes,
         details=_details(found),
         methods=methods_paragraph(found),
+        option=option,
         two=two_places,
         alpha=ALPHA,
         ridge_plots=[(name, _by_layer(rows, "r2")) for name, rows in ridges.groupby("model")],

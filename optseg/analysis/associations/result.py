@@ -1,19 +1,18 @@
 """Associations, and the folder that holds them."""
 
 from dataclasses import dataclass
-from pathlib import Path
+from functools import cached_property
+from typing import ClassVar
 
 import pandas as pd
 
 from optseg.analysis.associations.validate import BEST_LAYER, KEYS
 from optseg.analysis.scores.trials import MADE_UP
-from optseg.core.arguments import PathLike
-from optseg.core.errors import counted, listing, remarks
-from optseg.files.folders import result_folder
-from optseg.files.tables import write_table
+from optseg.core.errors import counted, listing
+from optseg.files.result import Result
 
 ALPHA = 0.05
-_TABLES = ("correlations", "regression", "weights", "held_out", "items", "grid", "predictions")
+_TABLES = ("regression", "correlations", "weights", "held_out", "items", "grid", "predictions")
 
 
 def headline_of(rows: pd.DataFrame) -> pd.DataFrame:
@@ -27,24 +26,54 @@ def two_places(value: float) -> str:
     return f"{round(value, 2) + 0:.2f}"  # adding 0 turns -0.0 into 0.0
 
 
-@dataclass(repr=False)
-class Associations:
-    correlations: pd.DataFrame
+@dataclass(repr=False, eq=False)
+class Associations(Result):
+    """How well spelling, sounds and embeddings predict scores.
+
+    Attributes
+    ----------
+    regression : DataFrame
+        A row for each `attribute`, `item_type`, `model`, `layer` and `regressor`: `r` with its
+        interval from `low` to `high`, `p`, `p_uncorrected`, `r2`, `mse`, `n` and `families`.
+    headline : DataFrame
+        The same without single layers, the best of which would flatter a model.
+    correlations : DataFrame
+        With vectors: the `r` of the scores with the items' nearness to the poles, for each `layer`.
+    weights : DataFrame
+        The strongest n-grams and sound features: each `feature`, its `weight`, `r` and `p`.
+    held_out : DataFrame
+        Each item's `score`, and what was `predicted` by models that never saw its `family`.
+    items : DataFrame
+        Each `item` with its `item_type`, `family`, `ipa`, `ipa_source` and controls.
+    grid : DataFrame
+        With vectors: each network that was tried, its `inner_mse`, and whether it was `chosen`.
+    predictions : DataFrame or None
+        For each new `item`: the `predicted` score, and its model's `cv_rmse` and `cv_r2`.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> items = [a + v + b for a in "bdgptk" for v in "aiu" for b in "ms"]
+    >>> norms = pd.DataFrame({"item": items, "size": range(36)})
+    >>> optseg.associate(norms, predict=["bam"]).predictions["item"].tolist()
+    ['bam']
+    """
+
+    kind = "associations"
+    tables: ClassVar = {name: f"{name}.csv" for name in _TABLES}
+    plural = "figures"
+
     regression: pd.DataFrame
-    weights: pd.DataFrame  # the strongest n-grams and sound features
-    held_out: pd.DataFrame  # each item's prediction, by models that never saw its family
-    items: pd.DataFrame  # each item's kind, family, sounds and controls
+    correlations: pd.DataFrame
+    weights: pd.DataFrame
+    held_out: pd.DataFrame
+    items: pd.DataFrame
     grid: pd.DataFrame
     predictions: pd.DataFrame | None
     controls: list[str]
-    groups: str | None
-    language: str
     mode: str
-    seed: int
-    notes: list[str]
-    files: list[Path]  # all that was read
 
-    @property
+    @cached_property
     def warnings(self) -> list[str]:
         return [f"These scores are from {self.mode} responses, and no finding."] * (
             self.mode in MADE_UP
@@ -74,7 +103,8 @@ class Associations:
         if guessed:
             found.append(
                 f"The sounds of {counted(guessed, 'item')} were guessed from spelling, in the "
-                f'language "{self.language}". Check them in items.csv, or give a column named ipa.'
+                f'language "{self.reader.spec.language}". Check them in items.csv, or give a '
+                "column named ipa."
             )
         return found
 
@@ -90,7 +120,7 @@ class Associations:
             *lines[:20],
         ] * bool(lines)
 
-    def __repr__(self) -> str:
+    def summary(self) -> str:
         rows = self.headline
         shown = rows[[*KEYS, *["regressor"] * (rows["regressor"].nunique() > 1), "n"]].assign(
             **{name: rows[name].map(two_places) for name in ("r", "low", "high", "r2")},
@@ -105,16 +135,10 @@ class Associations:
                 *self._carriers(),
                 "",
                 *self.facts,
-                *remarks(self.notes, self.warnings),
             ]
         )
 
-    def save(self, folder: PathLike, *, overwrite: bool = False) -> Path:
+    def report(self) -> str:
         from optseg.analysis.associations.report import report_page
 
-        with result_folder(folder, overwrite, "associations", self.files) as new:
-            for name in _TABLES:
-                if (table := getattr(self, name)) is not None:
-                    write_table(table, new / f"{name}.csv")
-            (new / "report.html").write_bytes(report_page(self).encode())
-        return Path(folder).expanduser()
+        return report_page(self)

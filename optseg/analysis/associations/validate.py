@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from joblib import Parallel, delayed
+from joblib import delayed
 
 from optseg.analysis.associations.inference import (
     Tested,
@@ -18,6 +18,7 @@ from optseg.analysis.associations.models import Model
 from optseg.analysis.associations.network import GRIDS, fit_network
 from optseg.analysis.associations.ridge import Ridge
 from optseg.analysis.associations.sample import Sample
+from optseg.analysis.parallel import results_of
 from optseg.core.progress import Progress, part
 
 BEST_LAYER = "best"  # chosen within each fold, from its training items
@@ -159,19 +160,18 @@ def _networks(
 ) -> tuple[np.ndarray, list[dict[str, Any]]]:
     """A network on every layer would take hours, so it gets the one that suits ridge best."""
     layers, jobs = list(task.model.layers), list(np.ndenumerate(best))
-    results = Parallel(-1, return_as="generator")(
+    fits = (
         delayed(_network_fold)(
             task.model.features(layers[at], task.sample)[0], splits[fold], attribute, grid, seed
         )
         for (fold, attribute), at in jobs
     )
     guesses, searched = np.empty((2, *task.sample.scores.shape)), []
-    for done, (guess, search) in enumerate(results):
+    for done, (guess, search) in enumerate(results_of(fits, len(jobs), progress)):
         (fold, attribute), at = jobs[done]
         guesses[:, splits[fold].is_held, attribute] = guess
         where = task.named(attribute) | {"fold": fold + 1, "layer": int(layers[at])}
         searched += [where | row for row in search]
-        progress(done / len(jobs))
     return guesses, searched
 
 

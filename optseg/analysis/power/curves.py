@@ -3,9 +3,10 @@
 from dataclasses import dataclass, replace
 
 import pandas as pd
-from joblib import Parallel, delayed
+from joblib import delayed
 from scipy.stats import binomtest
 
+from optseg.analysis.parallel import results_of
 from optseg.analysis.power.runs import Simulation, Stimuli
 from optseg.core.progress import progress_bar
 
@@ -31,14 +32,9 @@ def _rows(simulation: Simulation, stimuli: Stimuli, participants: int) -> list[d
 def grid(simulation: Simulation, stimuli: list[Stimuli], participants: list[int]) -> pd.DataFrame:
     """Runs on threads, or on whichever backend `joblib.parallel_config` names."""
     tasks = [delayed(_rows)(simulation, each, n) for each in stimuli for n in participants]
-    rows = []
     with progress_bar("Simulating") as progress:
-        for done, part in enumerate(
-            Parallel(-1, prefer="threads", return_as="generator")(tasks), 1
-        ):
-            rows += part
-            progress(done / len(tasks))
-    return pd.DataFrame(rows).round(5)
+        parts = results_of(tasks, len(tasks), progress, prefer="threads")
+    return pd.DataFrame([row for part in parts for row in part]).round(5)
 
 
 @dataclass(frozen=True)

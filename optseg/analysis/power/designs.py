@@ -11,6 +11,7 @@ from math import prod
 import numpy as np
 
 from optseg.core.errors import OptsegError, check_choice
+from optseg.core.spelling import option
 
 # For each (group, set) that meet: the condition's code in each presentation of an item.
 BLOCKS: dict[str, dict[tuple[int, int], tuple[int, ...]]] = {
@@ -94,9 +95,11 @@ def design_of(names: list[str], test: str | None) -> Design:
     for name in names:
         check_choice("design", name, list(BLOCKS))
     if not 1 <= len(names) <= 2:
-        raise OptsegError(f"--design takes one of {', '.join(BLOCKS)}; or two, for a 2 x 2.")
+        raise OptsegError(
+            f"{option('design')} takes one of {', '.join(BLOCKS)}; or two, for a 2 x 2."
+        )
     if test is None and len(names) == 2:
-        raise OptsegError("For a 2 x 2, say what to test: --test first, second or interaction.")
+        raise OptsegError(f"For a 2 x 2, give {option('test')}: first, second or interaction.")
     if test is None:
         return Design(tuple(names))
     check_choice("test", test, list(TESTS))

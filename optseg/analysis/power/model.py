@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 
 from optseg.analysis.power.designs import Design
 from optseg.core.errors import OptsegError, listing
+from optseg.core.spelling import option
 
 # Westfall, Kenny & Judd's (2014) defaults.
 SHARES = {
@@ -28,7 +29,6 @@ TERMS = {
     "participant_slope": "participant slopes",
 }
 LOGISTIC_SD = math.pi / math.sqrt(3)
-OUTCOMES = ("continuous", "accuracy")
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,7 @@ class Model:
 
 
 def option_for(term: str) -> str:
-    return f"--{term.replace('_', '-')}-sd"
+    return option(f"{term}_sd")
 
 
 def needed_terms(design: Design, accuracy: bool) -> list[str]:
@@ -71,9 +71,6 @@ def limiting_terms(model: Model, design: Design, items: int, participants: float
 
 
 def check_sds(sds: dict[str, float], design: Design, accuracy: bool, source: str) -> None:
-    for term, sd in sds.items():
-        if not (math.isfinite(sd) and sd >= 0):
-            raise OptsegError(f"{option_for(term)} is {sd:g}. An SD is a number of 0 or more.")
     if absent := [option_for(t) for t in needed_terms(design, accuracy) if t not in sds]:
         raise OptsegError(
             f"The design {design} also needs {listing(absent)}{source}. "

@@ -36,7 +36,7 @@ def preregistration(power: Power) -> str:
     simulation, model, design = power.simulation, power.simulation.model, power.simulation.design
     size = model.coefficient * 2 ** len(design.tested)
     units = "" if model.baseline is None else " on the logit scale"
-    effect = f"{size:.4g}{units}" + (f" (d = {power.d:g})" if power.d is not None else "")
+    effect = f"{size:.4g}{units}" + (f" (d = {power.spec.d:g})" if power.spec.d is not None else "")
     what = "a difference between conditions"
     if len(design.tested) > 1:
         what = "an interaction (a difference between differences)"
@@ -54,8 +54,8 @@ def preregistration(power: Power) -> str:
         sentences.append(
             f"A typical participant was {model.baseline:.0%} correct on a typical item."
         )
-    if power.slopes:
-        slopes = [f"{slope:g} for each unit of {name}" for name, slope in power.slopes.items()]
+    if power.spec.slopes:
+        slopes = [f"{slope:g} for each unit of {name}" for name, slope in power.spec.slopes.items()]
         sentences.append(f"Responses to our stimuli changed by {listing(slopes, 99)}.")
     if power.analysis is not None:
         sentences.append(
@@ -87,8 +87,8 @@ def _curves(power: Power) -> list[str]:
                     axes.plot(x, own[column], marker=".", lw=width, label=analysis, **style)
                     band = own[f"{name}_low"], own[f"{name}_high"]
                     axes.fill_between(x, *band, color=style["color"], alpha=0.15, lw=0)
-            if power.target is not None:
-                left.axhline(power.target, color="grey", lw=0.8)
+            if power.spec.target is not None:
+                left.axhline(power.spec.target, color="grey", lw=0.8)
             right.axhline(power.simulation.alpha, color="grey", lw=0.8)
             top = max(2 * power.simulation.alpha, 1.05 * power.table["false_positive_high"].max())
             left.set(ylim=(0, 1.02), xlabel="participants", ylabel="power")

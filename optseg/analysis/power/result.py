@@ -2,18 +2,20 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
+from typing import ClassVar
 
 import pandas as pd
 
 from optseg.analysis.power.curves import Sample
 from optseg.analysis.power.model import TERMS, limiting_terms
 from optseg.analysis.power.runs import Simulation
-from optseg.analysis.power.shares import Shares
-from optseg.core.arguments import PathLike
-from optseg.core.errors import listing, remarks
-from optseg.files.folders import result_folder
-from optseg.files.tables import write_table
+from optseg.analysis.power.shares import REACTION_TIMES, Shares
+from optseg.analysis.power.spec import PowerSpec
+from optseg.core.errors import listing
+from optseg.core.spelling import option
+from optseg.files.result import Result
 
 # With fewer degrees of freedom for items, the mixed test's false-positive rate strays from alpha.
 FEW_ITEMS = 10
@@ -38,20 +40,55 @@ def headline_analysis(table: pd.DataFrame) -> str | None:
     return None
 
 
-@dataclass(repr=False)
-class Power:
-    table: pd.DataFrame  # one row for each size, kind of list and analysis
+@dataclass(repr=False, eq=False)
+class Power(Result):
+    """A power analysis.
+
+    Attributes
+    ----------
+    table : DataFrame
+        A row for each number of `participants` and `items`, kind of `lists` and `analysis`: `power`
+        and `false_positive_rate`, their 95% intervals (`power_low`, `power_high`,
+        `false_positive_low`, `false_positive_high`), `holds_alpha`, `runs` and any `shares`.
+    headline : DataFrame
+        The rows to plan with: those for your own lists, with the analysis that holds its alpha.
+    analysis : str or None
+        That analysis. None if no mixed analysis holds its alpha.
+    conclusions : list of str
+        A sentence for each number of items. A loaded result only prints them.
+    for_reaction_times : Power or None
+        The same question, with variance shares like those of real reaction times. None for a
+        loaded result.
+
+    Examples
+    --------
+    >>> power = optseg.simulate_power(design="crossed", d=0.5, participants=20, n_items=16)
+    >>> optseg.load(power.save("power")).headline["analysis"].tolist()
+    ['mixed']
+    """
+
+    kind = "power"
+    tables: ClassVar = {"table": "power.csv"}
+    plural = "figures"
+
+    table: pd.DataFrame
     simulation: Simulation
-    analysis: str | None  # the headline's; None if no mixed analysis holds its alpha
-    d: float | None
-    slopes: dict[str, float]
+    analysis: str | None
     covariates: tuple[str, ...]
-    target: float | None
     samples: list[Sample]
-    notes: list[str]
-    files: list[Path]  # all that was read
-    shares: Shares | None = None  # what `d` rests on
-    for_reaction_times: "Power | None" = None  # the same question, under their shares
+    shares: Shares | None = None  # what a standardised effect rests on
+    for_reaction_times: "Power | None" = None
+
+    @classmethod
+    def from_folder(cls, folder: Path, kind: str) -> Result:
+        power = super().from_folder(folder, kind)
+        if (table := vars(power)["table"]) is not None:
+            vars(power)["analysis"] = headline_analysis(table)
+        return power
+
+    @property
+    def spec(self) -> PowerSpec:
+        return self.reader.spec
 
     @property
     def own(self) -> pd.DataFrame:
@@ -79,6 +116,14 @@ class Power:
         )
 
     @property
+    def advice(self) -> str:
+        """What follows them."""
+        return (
+            f"If you measure reaction times, plan with {option('shares', REACTION_TIMES)}. Tasks "
+            f"differ, so {option('pilot_data')} from your own task is better still."
+        )
+
+    @property
     def conclusions(self) -> list[str]:
         """A sentence for each number of items: about the target, or else the largest sample."""
         samples, sentences = {sample.items: sample for sample in self.samples}, []
@@ -98,13 +143,14 @@ class Power:
             return f"false positives are {rate}, so no power is claimed."
         if sample is None:
             return f"{people} give {figures}"
+        target = self.spec.target
         if sample.participants is not None:
-            return f"the smallest sample that reaches {self.target:g} is {people}, with {figures}"
+            return f"the smallest sample that reaches {target:g} is {people}, with {figures}"
         if sample.tried is not None:
             short = f"even {sample.tried:,} participants give only {sample.power:.2f}."
             return short + self._cause(sample)
         return (
-            f"no number of participants reaches a power of {self.target:g}: it levels off at "
+            f"no number of participants reaches a power of {target:g}: it levels off at "
             f"{sample.power:.2f}.{self._cause(sample)} {people} give {figures}"
         )
 
@@ -127,7 +173,7 @@ class Power:
         items_help = not all(term.startswith("participant") for term in terms) or not terms
         return f" This is because of {named}." * bool(terms) + MORE_ITEMS * items_help
 
-    @property
+    @cached_property
     def warnings(self) -> list[str]:
         found, alpha = [], self.simulation.alpha
         for analysis, rows in self.own.groupby("analysis", sort=False):
@@ -140,7 +186,7 @@ class Power:
         if self.analysis is None:
             found.append(
                 "No mixed analysis holds its alpha here, so no sample size is given. Match the "
-                "lists on every feature in --slopes, or use more items."
+                f"lists on every feature in {option('slopes')}, or use more items."
             )
         few = [
             n for n in self.own["items"].unique() if n - self.simulation.design.n_sets < FEW_ITEMS
@@ -152,7 +198,7 @@ class Power:
             )
         return found
 
-    def __repr__(self) -> str:
+    def summary(self) -> str:
         sizes = self.table["participants"].drop_duplicates().sort_values()
         shown = {*sizes[:: -(-(len(sizes) - 1) // (ROWS_SHOWN - 1)) or 1], sizes.max()}
         shown |= {sample.participants for sample in self.samples}
@@ -166,22 +212,13 @@ class Power:
         text = wide[rows["analysis"].unique()].rename_axis(index=["lists", "items", "people"])
         runs, seed = self.simulation.runs, self.simulation.seed
         legend = f"Power (false-positive rate); ! exceeds alpha. {runs:,} runs, seed {seed}."
-        ending = remarks(self.notes, self.warnings)
         answer = [*filter(None, [self.assumption]), *self.conclusions]
-        blocks = [[text.reset_index().to_string(index=False), legend], ending, answer]
+        blocks = [[text.reset_index().to_string(index=False), legend], answer]
         if self.for_reaction_times is not None:
-            advice = (
-                "If you measure reaction times, plan with --shares reaction-times. Tasks differ, "
-                "so --pilot-data from your own task is better still."
-            )
-            blocks.append([str(self.comparison), *self.for_reaction_times.conclusions, advice])
+            blocks.append([str(self.comparison), *self.for_reaction_times.conclusions, self.advice])
         return "\n\n".join("\n".join(block) for block in blocks if block)
 
-    def save(self, folder: PathLike, *, overwrite: bool = False) -> Path:
-        """Write power.csv and report.html."""
+    def report(self) -> str:
         from optseg.analysis.power.report import report_page
 
-        with result_folder(folder, overwrite, "power", self.files) as new:
-            write_table(self.table, new / "power.csv")
-            (new / "report.html").write_bytes(report_page(self).encode())
-        return Path(folder).expanduser()
+        return report_page(self)

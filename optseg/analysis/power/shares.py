@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from optseg.analysis.power.model import SHARES, TERMS
 from optseg.core.arguments import named_numbers
 from optseg.core.errors import OptsegError, listing, unknown
+from optseg.core.spelling import option
 from optseg.files import resources
 
 WESTFALL, REACTION_TIMES, OWN, PILOT = "westfall", "reaction-times", "own", "pilot"
@@ -47,14 +48,16 @@ def pilot_shares(sds: dict[str, float]) -> Shares:
 def shares_of(given: str | Mapping[str, float] | None) -> Shares:
     """A named set, or the user's own six."""
     if given and not (isinstance(given, str) and "=" not in given):
-        return Shares(OWN, _checked(named_numbers(given, "--shares")))
+        return Shares(OWN, _checked(named_numbers(given, option("shares"))))
     name = "-".join(str(given or WESTFALL).lower().replace("_", " ").split())
     if name == WESTFALL:
         return Shares(name, SHARES)
     if name == REACTION_TIMES:
         return Shares(name, json.loads(REACTION_TIMES_FILE.read_text("utf-8")))
     error = unknown("set of variance shares", given, [WESTFALL, REACTION_TIMES])
-    raise OptsegError(f"{error} Or give all six, as in --shares noise=0.5,item=0.1,...")
+    raise OptsegError(
+        f"{error} Or give all six, as in {option('shares', 'noise=0.5,item=0.1,...')}"
+    )
 
 
 def _checked(given: dict[str, float]) -> dict[str, float]:
@@ -65,7 +68,9 @@ def _checked(given: dict[str, float]) -> dict[str, float]:
             raise unknown("variance share", name, SHARES)
         shares[term] = share
     if absent := [term for term in SHARES if term not in shares]:
-        raise OptsegError(f"--shares lacks {listing(absent)}. Give all six; one may be 0.")
+        raise OptsegError(
+            f"{option('shares')} lacks {listing(absent)}. Give all six; one may be 0."
+        )
     if min(shares.values()) < 0 or abs(sum(shares.values()) - 1) > 0.005:
         raise OptsegError(
             "Variance shares cannot be negative and must sum to 1, and these sum to "

@@ -9,6 +9,7 @@ from optseg.analysis.power.designs import BETWEEN_ITEMS, Design
 from optseg.analysis.power.runs import Stimuli
 from optseg.core.arguments import folder_of
 from optseg.core.errors import OptsegError, listing
+from optseg.core.spelling import option
 from optseg.features.items import Items
 from optseg.files.tables import Reader, Table, TableLike
 from optseg.files.tables.table import in_natural_order
@@ -36,12 +37,14 @@ class OwnLists:
             return self
         if self.settings is None or not self.settings.sizes or self.inputs.previous:
             raise OptsegError(
-                f"These lists have {len(self.table.cells):,} items. Other --n-items need lists "
-                "that optseg chose with --size, so that it can choose them again."
+                f"These lists have {len(self.table.cells):,} items. Other {option('n_items')} "
+                f"need lists that optseg chose with {option('size')}, so that it can choose again."
             )
         cells = self.settings.lists * len(self.pool.condition_names)
         if n_items % cells:
-            raise OptsegError(f"--n-items must be a multiple of {cells} to fill these lists.")
+            raise OptsegError(
+                f"To fill these lists, {option('n_items')} must be a multiple of {cells}."
+            )
         sizes = {"sizes": [n_items // cells] * self.settings.lists}
         return own_lists(build(self.settings.model_copy(update=sizes), self.inputs), Reader())
 
@@ -101,11 +104,12 @@ def _sloped(pool: Pool, name: str, rows: np.ndarray) -> np.ndarray:
     if name in contrasted or (name in FREQUENCIES and contrasted & FREQUENCIES):
         raise OptsegError(
             f"The conditions differ in {name} by design, so a slope on it would count the effect "
-            "twice. Leave it out of --slopes: --effect or --d is its effect."
+            f"twice. Leave it out of {option('slopes')}: {option('effect')} or {option('d')} is "
+            "its effect."
         )
     values = pool.values(name)
     if values.dtype != float:
-        raise OptsegError(f'--slopes needs numbers, and "{name}" holds categories.')
+        raise OptsegError(f'{option("slopes")} needs numbers, and "{name}" holds categories.')
     if (absent := values.iloc[rows].isna()).any():
         raise OptsegError(pool.items.lacking(name, absent.index[absent]) + " Its slope needs one.")
     return values.to_numpy()
@@ -133,7 +137,10 @@ def _item_sets(own: OwnLists, design: Design, rows: np.ndarray) -> np.ndarray:
         shape = " x ".join(str(codes.max() + 1) for codes in contrasts)
         cure = "Each factor must have two levels."
         if shape == "2 x 2":
-            cure = "Use one that has both between items, with --test first, second or interaction."
+            cure = (
+                "Use one that has both between items, and give first, second or interaction "
+                f"as {option('test')}."
+            )
         raise OptsegError(f"These lists' {shape} conditions do not fit the design {design}. {cure}")
     places, divisor = [], 1
     for name, split in zip(design.factors, design.splits(1), strict=True):

@@ -10,6 +10,7 @@ from sklearn.model_selection import KFold, cross_val_predict
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
+import optseg
 from optseg import OptsegError, associate
 from optseg.languages import pack
 
@@ -98,6 +99,8 @@ def test_the_worked_study_from_simulated_responses(root, tmp_path):
     assert len(found.regression) == 24 and abs(found.regression["r2"].mean()) < 0.02
     assert found.regression["p"].min() > 0.05
     assert "simulated responses" in (tmp_path / "associations/report.html").read_text("utf-8")
+    again = optseg.repeat(tmp_path / "associations")
+    assert again.regression.equals(found.regression) and again.warnings == found.warnings
 
 
 def test_bad_scores_are_explained(world):
@@ -153,3 +156,23 @@ def test_unrated_items_are_named_and_their_sd_is_no_attribute(simulate):
     found = associate(table, seed=1)
     assert set(found.regression["attribute"]) == {"score0"} and set(found.regression["n"]) == {29}
     assert table["item"][0] in found.notes[0]
+
+
+def test_it_is_loaded_and_repeated(world, run):
+    scores, _, options = world
+    found = associate(scores, predict=["up"], grid="none", **options | {"seed": None})
+    loaded = optseg.load(found.save("a"))
+    assert repr(loaded) == repr(found) and loaded.grid.empty
+    for name in ("headline", "correlations", "weights", "held_out", "items", "predictions"):
+        numbers = getattr(found, name).select_dtypes("number")
+        assert np.allclose(getattr(loaded, name)[numbers.columns], numbers), name
+    assert "the same figures" in run("associate --recipe a --out b")[1]
+
+
+def test_a_listener_stops_the_networks(world):
+    def stop(_, share):
+        if share and share > 0.61:  # the second model's ridges end at 0.6
+            raise optseg.Cancelled
+
+    with pytest.raises(optseg.Cancelled), optseg.listening(stop):
+        associate(world[0], **world[2])

@@ -67,7 +67,7 @@ def test_items_without_a_value_are_named(mixed):
 def test_controls_that_cannot_work_are_explained(mixed):
     with pytest.raises(OptsegError, match='Did you mean "letters"'):
         associate(mixed, control="leters")
-    with pytest.raises(OptsegError, match="both predicted and in --control"):
+    with pytest.raises(OptsegError, match="both predicted and in `control`"):
         associate(mixed, attributes="good", control="good")
     with pytest.raises(OptsegError, match='only "letters" is built in'):
         associate(mixed, control="letters,frequency", language="es")

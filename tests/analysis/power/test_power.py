@@ -1,10 +1,14 @@
+import time
+from pathlib import Path
+
 import joblib
 import numpy as np
 import pandas as pd
 import pytest
 
+import optseg
 from optseg import OptsegError, make_lists, simulate_power
-from optseg.analysis.power import stimuli
+from optseg.analysis.power import curves, stimuli
 from optseg.analysis.power.designs import design_of
 from optseg.analysis.power.model import SHARES
 from optseg.analysis.power.pilot import reml
@@ -68,7 +72,7 @@ def test_factorial_lists_and_other_numbers_of_items():
     contrast = ["arousal=..3.5,5..", "pos=noun,verb"]
     lists = make_lists(size=10, contrast=contrast, match="letters", effort=0.02, seed=1)
     options = {"design": "items-within", "participants": 30, "runs": 2000} | RAW | {"effect": 40}
-    with pytest.raises(OptsegError, match="2 x 2 conditions.*--test"):
+    with pytest.raises(OptsegError, match="2 x 2 conditions.*`test`"):
         simulate_power(lists, **options)
     main = simulate_power(lists, test="arousal", n_items="40,120", **options).headline
     assert list(main["items"]) == [40, 120] and main["power"].iloc[1] > main["power"].iloc[0] + 0.3
@@ -175,28 +179,28 @@ def test_a_pilot_with_lost_trials_gives_its_sds():
     standardised = simulate_power(**options, d=0.3, pilot_data=trials)
     assert "pilot data: trial noise" in repr(standardised) and not standardised.for_reaction_times
     trials["condition"] = trials["word"] % 2
-    with pytest.raises(OptsegError, match="--item-slope-sd, which the pilot cannot tell"):
+    with pytest.raises(OptsegError, match="`item_slope_sd`, which the pilot cannot tell"):
         simulate_power(**options, d=0.3, pilot_data=trials)
 
 
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"d": None}, "either --d"),
-        ({"d": None, "effect": 20, "noise_sd": 100}, "--participant-slope-sd and --item-slope-sd"),
-        ({"noise_sd": 100}, "--d is standardised"),
-        ({"d": None, "effect": 1, "noise_sd": -1}, "0 or more"),
+        ({"d": None}, "either `d`"),
+        ({"d": None, "effect": 20, "noise_sd": 100}, "`participant_slope_sd` and `item_slope_sd`"),
+        ({"noise_sd": 100}, "`d` is standardised"),
+        ({"d": None, "effect": 1, "noise_sd": -1}, "`noise_sd` is -1.*greater than or equal to 0"),
         ({"shares": "E=.5,S=.5"}, "lacks participant"),
         ({"shares": "E=.5,S=.5,P=.5,PS=0,SC=0,PC=0"}, "sum to 1.5"),
         ({"participants": "60..10"}, "runs upwards"),
         ({"participants": "2"}, "from 4 to"),
         ({"n_items": "20-40"}, "Write whole numbers"),
-        ({"n_items": None}, "--n-items"),
+        ({"n_items": None}, "n_items="),
         ({"slopes": "frequency=1"}, "folder of lists"),
-        ({"target": 80}, "below 1"),
-        ({"outcome": "accuracy"}, "--baseline"),
+        ({"target": 80}, "`target` is 80.*less than 1"),
+        ({"outcome": "accuracy"}, "`baseline`"),
         ({"design": "crosed"}, 'Did you mean "crossed"'),
-        ({"design": "crossed,crossed"}, "--test"),
+        ({"design": "crossed,crossed"}, "`test`"),
     ],
 )
 def test_impossible_requests_are_explained(options, message):
@@ -230,3 +234,49 @@ def test_ten_lists_are_divided_into_odd_and_even():
     own = stimuli.own_lists(table, Reader())
     first = stimuli.stimuli_of(own, design_of(["counterbalanced"], None), {})[0]
     assert [set(table["x"].iloc[rows]) for rows in first.sets] == [{1}, {0}]
+
+
+def test_it_is_loaded_and_repeated(run, simulated):
+    simulated.assign(list=np.arange(len(simulated)) % 2).to_csv("lists.csv", index=False)
+    shares = SHARES | {"noise": 0.4, "participant_item": 0}
+    power = simulate_power(
+        "lists.csv", design="items-within", d=0, slopes={"rating": 0.1}, shares=shares, runs=100
+    )
+    loaded = optseg.load(power.save("p"))
+    pd.testing.assert_frame_equal(loaded.headline, power.headline, check_dtype=False)
+    assert repr(loaded) == repr(power) and loaded.seed == power.seed
+    assert "the same figures" in run("power --recipe p --out q")[1]
+
+
+def test_lists_that_were_never_saved_are_kept_with_the_recipe(lists, tmp_path):
+    power = simulate_power(lists, design="items-within", participants=20, runs=100, **RAW)
+    power.save(tmp_path / "p")
+    again = optseg.repeat(power.save(tmp_path / "p", overwrite=True))
+    assert again.table.equals(power.table) and "matched" in set(again.table["lists"])
+
+
+def test_the_reliability_is_loaded_and_repeated(run):
+    items = [f"name{n}" for n in range(24)]
+    optseg.new_study("s", items=items)
+    assert run("power s --participants 5,10 --out r")[0] == 0
+    pd.testing.assert_frame_equal(
+        optseg.load("r").table, optseg.repeat("r").table, check_dtype=False
+    )
+    assert "the same figures" in run("power --recipe r --out again")[1]
+    assert "study set s --participants 999" in run("power s --participants 999 --out more")[1]
+
+
+def test_a_listener_stops_the_workers(run, monkeypatch):
+    started = []
+    monkeypatch.setattr(curves, "_rows", lambda *task: [started.append(time.sleep(0.01))])
+
+    def stop(_, share):
+        if share:
+            raise optseg.Cancelled
+
+    with optseg.listening(stop), pytest.raises(optseg.Cancelled):
+        run("power --design crossed --d 1 --n-items 20 --participants 10..209:1 --out p")
+    time.sleep(0.1)
+    count = len(started)
+    time.sleep(0.1)
+    assert len(started) == count < 200 and not Path("p").exists()

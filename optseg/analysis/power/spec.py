@@ -1,0 +1,195 @@
+"""The options of `optseg power`."""
+
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+from pydantic import model_validator
+
+from optseg.core.errors import OptsegError
+from optseg.core.spec import (
+    SEED,
+    SHEET,
+    NamedNumbers,
+    NamedTexts,
+    Names,
+    OneTable,
+    Place,
+    Seed,
+    Spec,
+    Takes,
+    Texts,
+    Values,
+    setting,
+)
+from optseg.core.spelling import option
+from optseg.core.step import step
+
+if TYPE_CHECKING:
+    from optseg.analysis.power.reliability import ExpectedReliability
+    from optseg.analysis.power.result import Power
+
+GivenShares = Annotated[
+    str | dict[str, float] | None, Takes("str | Mapping[str, float]", str, "NAME|TERM=X,..")
+]
+_SIZES = "N,N|N..N"
+
+
+def _sd(help: str) -> Any:
+    return setting(None, help, ge=0, allow_inf_nan=False)
+
+
+class PowerSpec(Spec):
+    lists: OneTable = setting(
+        None,
+        'Your own items: a folder of lists, or a table with a "list" column. In the terminal, a '
+        "rating study's folder gives the reliability to expect instead.",
+        argument=True,
+    )
+    design: Names = setting(
+        ...,
+        "Who sees which items: crossed, counterbalanced, items-within, participants-within or "
+        "both-within. For a mixed 2 x 2, name two.",
+        "NAME",
+    )
+    test: str | None = setting(
+        None, "The effect to test in a 2 x 2: first, second, interaction, or a contrast's name."
+    )
+    d: float | None = setting(
+        None, "The size of the effect, in standard deviations (SDs).", allow_inf_nan=False
+    )
+    effect: float | None = setting(
+        None,
+        "The size of the effect in the response's units, such as ms, or in log-odds for accuracy. "
+        "Give SDs or pilot data with it.",
+        allow_inf_nan=False,
+    )
+    participants: Values = setting(
+        [], "The total numbers of participants to try. Default: 10..100:10, in steps of 10.", _SIZES
+    )
+    n_items: Values = setting(
+        [], "The total numbers of items to try. Default: as many as your lists have.", _SIZES
+    )
+    slopes: NamedNumbers = setting(
+        {}, "What one unit of each feature of your items adds to the response."
+    )
+    shares: GivenShares = setting(
+        None,
+        "How the variance is divided, for an effect in SDs: westfall, reaction-times, or six "
+        "shares of your own. Default: westfall.",
+    )
+    noise_sd: float | None = _sd("The SD of the noise from trial to trial.")
+    item_sd: float | None = _sd("The SD of items' means, beyond what their features explain.")
+    participant_sd: float | None = _sd("The SD of participants' means.")
+    participant_item_sd: float | None = _sd("The SD of the participant-by-item interaction.")
+    item_slope_sd: float | None = _sd("Half the SD of the effect from item to item.")
+    participant_slope_sd: float | None = _sd("Half the SD of the effect from person to person.")
+    pilot_data: OneTable = setting(None, "A pilot's trials, one a row, to estimate the SDs from.")
+    pilot_columns: NamedTexts = setting(
+        {},
+        "The pilot's columns for participant, item, condition and response, if they have other "
+        "names, such as response=key.rt.",
+        "ROLE=COLUMN,..",
+    )
+    outcome: Literal["continuous", "accuracy"] = setting("continuous", "The kind of response.")
+    baseline: float | None = setting(
+        None, "For accuracy: the typical proportion correct, such as 0.8.", gt=0, lt=1
+    )
+    target: float | None = setting(
+        None, "Find the smallest sample that has this power, such as 0.8.", gt=0, lt=1
+    )
+    alpha: float = setting(0.05, "The significance level, two-sided.", gt=0, lt=0.5)
+    runs: int | None = setting(
+        None,
+        "How many studies to simulate for each size. Default: 5000, or 2000 for accuracy.",
+        ge=100,
+        le=1_000_000,
+    )
+    sheet: Texts = SHEET
+    seed: Seed = SEED
+
+    @property
+    def is_accuracy(self) -> bool:
+        return self.outcome == "accuracy"
+
+    @property
+    def sds(self) -> dict[str, float]:
+        """Those that were given, by their term."""
+        return {name[:-3]: sd for name, sd in self if name.endswith("_sd") and sd is not None}
+
+    @model_validator(mode="after")
+    def _fits_together(self) -> "PowerSpec":
+        d, effect, shares, noise = map(option, ("d", "effect", "shares", "noise_sd"))
+        if self.pilot_data is not None and (self.is_accuracy or self.shares):
+            raise OptsegError(
+                f"{option('pilot_data')} is for continuous outcomes, and replaces {shares}."
+            )
+        if (self.d is None) == (self.effect is None):
+            raise OptsegError(
+                f"Give either {d} (standardised) or {effect} (in the response's units)."
+            )
+        if self.is_accuracy != (self.baseline is not None):
+            raise OptsegError(
+                f"{option('outcome', 'accuracy')} and {option('baseline')} go together. The "
+                "baseline is the proportion correct of a typical participant on a typical item, "
+                "such as 0.8."
+            )
+        if self.is_accuracy and self.noise_sd is not None:
+            raise OptsegError(f"Accuracy has no {noise}: its noise is the chance in each answer.")
+        if self.d is None and self.shares:
+            raise OptsegError(f"{shares} goes with {d}. With {effect}, give SDs such as {noise}.")
+        return self
+
+
+class ReliabilitySpec(Spec):
+    # The terminal has one command for both steps, and so one argument.
+    folder: Place = setting(..., "A rating study's folder.", name="lists", argument=True)
+    participants: Values = setting(
+        [], "The numbers of raters to try. Default: ten steps up to the study's own.", _SIZES
+    )
+    seed: Seed = SEED
+
+
+@step("power")
+def simulate_power(spec: PowerSpec) -> "Power":
+    """Simulate how many people and items a study needs.
+
+    Participants and items are both random, as in Westfall, Kenny & Judd (2014).
+
+    Returns
+    -------
+    Power
+        Its `table` has the `power` and the `false_positive_rate` for each number of `participants`
+        and `items`, kind of `lists` and `analysis`. Its `headline` has the rows to plan with.
+
+    Examples
+    --------
+    >>> power = optseg.simulate_power(design="crossed", d=0.5, participants=20, n_items=16, seed=1)
+    >>> round(float(power.headline["power"].iloc[0]), 1)
+    0.6
+    """
+    from optseg.analysis.power.plan import plan
+
+    return plan(spec)
+
+
+@step("power", positional=2)
+def expected_reliability(spec: ReliabilitySpec) -> "ExpectedReliability":
+    """Simulate the reliability that a rating study can expect.
+
+    That is the squared correlation of plain scores with true ones, on the study's own trials.
+
+    Returns
+    -------
+    ExpectedReliability
+        Its `table` has the `reliability` and the `responses_per_item` for each number of
+        `participants`, `item_type` and `item_sd`.
+
+    Examples
+    --------
+    >>> items = [f"name{n}" for n in range(24)]
+    >>> study = optseg.new_study("study", items=items)
+    >>> optseg.expected_reliability(study, [5, 10], seed=1).table["participants"].tolist()
+    [5, 5, 5, 10, 10, 10]
+    """
+    from optseg.analysis.power.reliability import simulate
+
+    return simulate(spec)
