@@ -13,6 +13,7 @@ from optseg.core.spec import (
     Names,
     OneTable,
     Place,
+    Responses,
     Seed,
     Spec,
     Takes,
@@ -82,7 +83,7 @@ class PowerSpec(Spec):
     participant_item_sd: float | None = _sd("The SD of the participant-by-item interaction.")
     item_slope_sd: float | None = _sd("Half the SD of the effect from item to item.")
     participant_slope_sd: float | None = _sd("Half the SD of the effect from person to person.")
-    pilot_data: OneTable = setting(None, "A pilot's trials, one a row, to estimate the SDs from.")
+    pilot_data: Responses = setting(None, "A pilot's trials, one a row, to estimate the SDs from.")
     pilot_columns: NamedTexts = setting(
         {},
         "The pilot's columns for participant, item, condition and response, if they have other "

@@ -255,6 +255,13 @@ def test_lists_that_were_never_saved_are_kept_with_the_recipe(lists, tmp_path):
     assert again.table.equals(power.table) and "matched" in set(again.table["lists"])
 
 
+def test_a_pilots_trials_are_not_copied(tmp_path):
+    trials, sizes = pilot(10, 12, False), {"participants": 20, "n_items": 20, "runs": 100}
+    power = simulate_power(design="counterbalanced", d=0.3, pilot_data=trials, **sizes)
+    assert not (power.save(tmp_path) / "inputs").exists()
+    assert optseg.repeat(tmp_path, pilot_data=trials).table.equals(power.table)
+
+
 def test_the_reliability_is_loaded_and_repeated(run):
     items = [f"name{n}" for n in range(24)]
     optseg.new_study("s", items=items)
