@@ -24,6 +24,8 @@ def flag(option: Option) -> str:
 class Flags(Spelling):
     """The terminal's way to name options and steps. `own` are the steps of the command in use."""
 
+    separator = " "
+
     def __init__(self, own: list[Step]) -> None:
         every = [option for step in [*steps().values(), *own] for option in step.options]
         self.options = {option.field: option for option in every}
@@ -44,7 +46,8 @@ class Flags(Spelling):
 
 
 def _quoted(value: object) -> str:
-    return f'"{value}"' if set(str(value)) & set(" \\&|<>()") else str(value)
+    text = str(value).replace('"', '\\"')
+    return f'"{text}"' if set(text) & set(" \\&|<>();'*?") else text
 
 
 def _parameter(name: str, kind: Any, declared: Any, default: Any = None) -> inspect.Parameter:

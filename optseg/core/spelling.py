@@ -9,6 +9,8 @@ from contextvars import ContextVar
 class Spelling:
     """Python's, which holds unless a face sets its own."""
 
+    separator = ", "
+
     def option(self, name: str, value: object) -> str:
         if value is None:
             return f"`{name}`"
@@ -36,6 +38,11 @@ def spelled_by(spelling: Spelling) -> Iterator[None]:
 def option(name: str, value: object = None) -> str:
     """A field of a spec, alone or with a value that the user could give it."""
     return _spelling.get().option(name, value)
+
+
+def options(**values: object) -> str:
+    """Several fields with their values, ready to be copied."""
+    return _spelling.get().separator.join(option(*pair) for pair in values.items())
 
 
 def command(step: str, *arguments: object, **options: object) -> str:

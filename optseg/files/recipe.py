@@ -148,4 +148,4 @@ def spec_of(recipe: Recipe, path: Path, **unrecorded: Any) -> Spec:
         values[option.field] = (
             _each(value, option, lambda n, own=option: found(n, own)) if is_file else value
         )
-    return kind.of(values | unrecorded)
+    return kind.of((kind.from_older(values) if is_older else values) | unrecorded)
