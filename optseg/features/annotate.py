@@ -1,62 +1,49 @@
 """Add features to a table, and change nothing else."""
 
 import warnings
-from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
 
-from optseg.core.arguments import PathLike, as_rules, split_commas, tables_of
 from optseg.core.errors import OptsegError, counted, listing
+from optseg.core.spelling import option
 from optseg.features.catalogue import Measuring
 from optseg.features.items import Items
 from optseg.features.pictures.copies import FILE_COLUMN
+from optseg.features.spec import AnnotateSpec
 from optseg.features.spoken import guessed_words
-from optseg.files.folders import path_from
-from optseg.files.tables import Reader, Sheets, TableLike
+from optseg.files.folders import check_file_free, path_from, result_file
+from optseg.files.tables import Reader, Table, write_table
 from optseg.languages import pack
 
 GUESSED = "guessed_sounds"
 
 
-def annotate(
-    items: TableLike,
-    add: str | Sequence[str],
-    *,
-    id: str | None = None,
-    norms: TableLike | Sequence[TableLike] | None = None,
-    language: str = "en",
-    background: str | None = None,
-    language_model: str | None = None,
-    home: PathLike = ".",
-    pair: str | Sequence[str] | None = None,
-    where: str | Sequence[str] | Mapping[str, Any] | None = None,
-    sheet: Sheets = None,
-) -> pd.DataFrame:
-    """The table with a column for each feature in `add`. Items without a value are warned of.
-
-    Pictures gain their paths from `home`, the folder that the table is meant for. `where` picks
-    among the rows that `norms` has for one word. Where `sound_distance` rests on sounds that were
-    guessed from spelling, a column `guessed_sounds` names those words.
-
-    >>> annotate(["cat", "window"], "phonemes")["phonemes"].tolist()
-    [3, 5]
-    """
-    reader, asked = Reader(sheet), [id, *split_commas(pair), *split_commas(add)]
-    table = reader.read(items, [id, *split_commas(pair), *(n for n in asked if n and "." in n)])
-    measuring = Measuring(language, background, language_model, tuple(split_commas(pair)))
-    found = Items.from_table(table, id, measuring, tables_of(norms, reader, asked))
+def add_features(spec: AnnotateSpec) -> pd.DataFrame:
+    reader, asked = Reader(spec), [spec.id, *spec.pair, *spec.add]
+    table = reader.read(spec.items, [spec.id, *spec.pair, *(n for n in spec.add if "." in n)])
+    measuring = Measuring(spec.language, spec.background, spec.language_model, tuple(spec.pair))
+    found = Items.from_table(table, spec.id, measuring, reader.read_all(spec.norms, asked))
     found.may_guess = True
-    reader.files()
-    if others := found.pick_norms(as_rules(where), strictly=True):
+    read = reader.files()
+    if spec.out is not None:
+        check_file_free(spec.out, spec.overwrite, read)
+    if others := found.pick_norms(spec.where, strictly=True):
         raise OptsegError(
-            "annotate keeps every row, so --where only picks among the rows of --norms. "
-            f'"{others[0]}" names no column of theirs.'
+            f"annotate keeps every row, so {option('where')} only picks among the rows of "
+            f'{option("norms")}. "{others[0]}" names no column of theirs.'
         )
-    names = [name for given in split_commas(add) for name in found.expand(given)]
+    frame = _annotated(found, table, spec)
+    if spec.out is not None:
+        with result_file(spec.out) as partial:
+            write_table(frame, partial)
+    return frame
+
+
+def _annotated(found: Items, table: Table, spec: AnnotateSpec) -> pd.DataFrame:
+    names = [name for given in spec.add for name in found.expand(given)]
     if not names:
-        raise OptsegError("Name the features to add, such as --add frequency,old20.")
+        raise OptsegError(f"Name the features to add, such as {option('add', 'frequency,old20')}.")
     guessed = _guessed(found, names)
     added = [*dict.fromkeys(names), *[GUESSED] * bool(len(guessed))]
     for name in added:
@@ -69,15 +56,16 @@ def annotate(
         frame[GUESSED] = guessed.groupby(level=0).agg(", ".join).reindex(frame.index, fill_value="")
         gaps.append(
             f"The sounds of {counted(guessed.nunique(), 'word')} were guessed from "
-            f"{pack(language).name} spelling, by espeak: {listing(guessed.unique(), 20)}. "
+            f"{pack(spec.language).name} spelling, by espeak: {listing(guessed.unique(), 20)}. "
             f'The column "{GUESSED}" marks them. To correct one, write its IPA between slashes.'
         )
     for note in dict.fromkeys([note for own in found.tables for note in own.notes] + gaps):
-        warnings.warn(note, stacklevel=2)
+        warnings.warn(note, stacklevel=5)  # the user's own call
     frame = frame[[*table.columns, *added]]
-    if (pictures := found.pictures) is not None and table.folder.resolve() != Path(home).resolve():
+    home = Path() if spec.out is None else spec.out.parent
+    if (pictures := found.pictures) is not None and table.folder.resolve() != home.resolve():
         paths = pictures.paths[pictures.named(frame.index)]
-        frame = frame.assign(**{FILE_COLUMN: paths.map(lambda path: path_from(Path(home), path))})
+        frame = frame.assign(**{FILE_COLUMN: paths.map(lambda path: path_from(home, path))})
     return frame.reset_index(drop=True)
 
 

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from optseg.core.errors import OptsegError, counted, listing, unknown
+from optseg.core.spelling import option
 from optseg.features import norms, spoken
 from optseg.features.catalogue import GROUPS, Feature, Measuring, features_of
 from optseg.features.pictures.column import Pictures, find_pictures, no_pictures, pictures_in
@@ -63,18 +64,18 @@ class Items:
         if self.table is not None and len(empty := rows[self.ids[rows] == ""]):
             raise OptsegError(
                 f'{self.table.name}, row{"s" * (len(empty) > 1)} {listing(empty)}: "{self.id}" is '
-                "empty. Fill it in, delete the row, or name another column with --id."
+                f"empty. Fill it in, delete the row, or name another column with {option('id')}."
             )
 
     def pick_norms(self, rules: Sequence[str], strictly: bool = False) -> list[str]:
-        """Where norms have several rows for a word, keep those that the `--where` rules ask for.
+        """Where norms have several rows for a word, keep those that the `where` rules ask for.
 
         Unless `strictly`, a word with no such row keeps one, by which the rule can then reject it.
         Returns the rules that are about no table of norms.
         """
         others = []
         for rule in rules:
-            owner, name = self._owner(self.resolve(feature_of(rule, "--where")))
+            owner, name = self._owner(self.resolve(feature_of(rule, option("where"))))
             others += [rule] * (not any(table.find(name) for table in self.norms))
             for at, table in enumerate(self.norms):
                 if (column := table.find(name)) is not None:
@@ -122,12 +123,14 @@ class Items:
             return self._of_column(column)
         if self.kind == "picture":
             raise OptsegError(
-                f"{needs} would read the pictures' file names. For what they show, use --vectors "
-                "microsoft/resnet-50, or a column of words, as in label.frequency."
+                f"{needs} would read the pictures' file names. For what they show, use "
+                f"{option('vectors', 'microsoft/resnet-50')}, or a column of words, as in "
+                "label.frequency."
             )
         if not any(map(str.isalpha, "".join(sample))):
             raise OptsegError(
-                f'{needs} reads text, and "{self.id}" has none. Name its column with --id.'
+                f'{needs} reads text, and "{self.id}" has none. '
+                f"Name its column with {option('id')}."
             )
         return self
 
@@ -154,11 +157,13 @@ class Items:
             return key
         if key == "surprisal":
             own = pack(self.language).name
-            raise OptsegError(f"For surprisal in {own}, name a {own} model with --language-model.")
+            raise OptsegError(
+                f"For surprisal in {own}, name a {own} model with {option('language_model')}."
+            )
         if any(key in features_of(other) for other in language_codes()):
             raise OptsegError(
                 f'"{name}" is not built in for {pack(self.language).name}. '
-                "Join a table that has it with --norms FILE."
+                f"Join a table that has it with {option('norms')}."
             )
         choices = [c for table in self.tables for c in table.columns if c != self.id]
         choices += sorted(self.catalogue, key=lambda own: self.catalogue[own].kind != self.kind)

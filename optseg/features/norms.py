@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from optseg.core.errors import OptsegError, listing
+from optseg.core.spelling import option
 from optseg.files.tables import Table
 from optseg.languages.norms import look_up
 
@@ -34,4 +35,5 @@ def _how_to_pick(table: Table, rows: pd.Index) -> str:
     if not kinds:
         return "Keep one row for each word."
     column = min(kinds, key=lambda own: table.text(own).nunique())
-    return f'Pick among its rows, as in --where "{column}={table.text(column)[rows[0]]}".'
+    rule = f"{column}={table.text(column)[rows[0]]}"
+    return f"Pick among its rows, as in {option('where', rule)}."

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from optseg.core.errors import OptsegError
+from optseg.core.spelling import option
 from optseg.features.pronounce import in_dictionary, pronounce
 from optseg.files.tables import Table
 from optseg.phonology.ipa import Word, are_spaced, split
@@ -84,7 +85,8 @@ def pair_columns(table: Table | None, named: Sequence[str], feature: str) -> lis
     present = (pair for pair in _PAIRS if table and all(map(table.find, pair)))
     if table is None or len(named := named or next(present, ())) != 2:
         raise OptsegError(
-            f'"{feature}" compares two columns of your table. Name them, as in --pair prime,target.'
+            f'"{feature}" compares two columns of your table. '
+            f"Name them, as in {option('pair', 'prime,target')}."
         )
     columns = [table.column(name) for name in named]
     return [ipa_beside(table, c) for c in columns] if feature == "sound_distance" else columns

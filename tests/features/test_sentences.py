@@ -105,7 +105,7 @@ def test_numbered_rows_measure_their_sentences_and_never_their_numbers(tmp_path,
     found = annotate(table, "words,syllables,lowest_frequency")
     assert found["words"].tolist() == [4, 5, 4, 5] and found["syllables"][0] == 6
     assert found["lowest_frequency"][0] == found["lowest_frequency"][1]
-    with pytest.raises(OptsegError, match="--id"):
+    with pytest.raises(OptsegError, match="`id`"):
         annotate(pd.DataFrame({"item": [1, 2], "text": texts[:2]}), "letters")
     (tmp_path / "s.csv").write_text("\n".join(texts[::2] + ["A dog ran."]), "utf-8")
     assert "no header" in run("annotate s.csv --add words --out o.csv")[1]

@@ -15,7 +15,7 @@ def test_dutch_features():
     from wordfreq import zipf_frequency
 
     assert table["wordfreq"].tolist() == [zipf_frequency(word, "nl") for word in words[:6]]
-    with pytest.raises(OptsegError, match="not built in for Dutch.*--norms"):
+    with pytest.raises(OptsegError, match="not built in for Dutch.*`norms`"):
         annotate(words, "arousal", language="nl")
 
 

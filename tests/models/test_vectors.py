@@ -9,7 +9,7 @@ import zipfile
 import numpy as np
 import pytest
 
-from optseg import OptsegError
+from optseg import Cancelled, OptsegError, listening, train_vectors
 from optseg.models.vectors import load_vectors, store
 
 GLOVE = "cat 3 4\nnull -1 0\n. . . 0 1\nParis 0 2\ncat 9 9\nzero 0 0\n"
@@ -97,3 +97,28 @@ def test_a_packed_binary_model_is_to_be_unpacked(tmp_path, name, content, then):
     (tmp_path / name).write_bytes(content)
     with pytest.raises(OptsegError, match=f"Unpack it first.*{then}\\.$"):
         load_vectors(tmp_path / name)
+
+
+def test_reading_can_be_cancelled_and_keeps_no_part(tmp_path):
+    def stop(task, share):
+        if share:
+            raise Cancelled
+
+    lines = "".join(f"w{n} {n} 1\n" for n in range(5000))
+    (path := tmp_path / "v.gz").write_bytes(gzip.compress(lines.encode()))
+    with pytest.raises(Cancelled), listening(stop):
+        load_vectors(path)
+    assert np.isfinite(load_vectors(path).directions(["w4999"])).all()
+
+
+def test_cancelled_training_leaves_no_file(tmp_path):
+    pytest.importorskip("gensim", reason="needs the models extra")
+
+    def stop(task, share):
+        if share:
+            raise Cancelled
+
+    (corpus := tmp_path / "c.txt").write_text("a b c d e f g h i j k l\n" * 10)
+    with pytest.raises(Cancelled), listening(stop):
+        train_vectors(corpus, tmp_path / "m.bin", ngrams="none", dimensions=4)
+    assert list(tmp_path.iterdir()) == [corpus]

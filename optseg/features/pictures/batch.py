@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import closing
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -26,9 +27,12 @@ def each(task: str, function: Callable[[Any], Result], things: Iterable[Any]) ->
     run = Parallel(min(MOST_THREADS, cpu_count()), prefer="threads", return_as="generator")
     with progress_bar(task) as progress, warnings.catch_warnings():
         warnings.simplefilter("ignore", Image.DecompressionBombWarning)  # our limit is lower
-        for result in run(map(delayed(function), things)):
-            results.append(result)
-            progress(len(results) / len(things))
+        # A cancelled step stops the threads here, and joblib would warn of their unused work.
+        warnings.filterwarnings("ignore", r"\d+ tasks ", UserWarning)
+        with closing(run(map(delayed(function), things))) as finished:
+            for result in finished:
+                results.append(result)
+                progress(len(results) / len(things))
     return results
 
 

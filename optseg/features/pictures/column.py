@@ -8,6 +8,7 @@ from pathlib import Path
 import pandas as pd
 
 from optseg.core.errors import OptsegError, listing
+from optseg.core.spelling import option
 from optseg.features.pictures.batch import measure_files
 from optseg.features.pictures.copies import FILE_COLUMN, copy_names, copy_pictures
 from optseg.files.pictures.folder import is_picture, locate
@@ -106,5 +107,5 @@ def no_pictures(table: Table | None, id: str, needs: str) -> OptsegError:
     return OptsegError(
         f"None of the pictures in {table.name} can be found, such as "
         f"{locate(table.folder, first).absolute()}. Paths start from the table's folder. "
-        "Or give the pictures' folder as the items, and this table as --norms."
+        f"Or give the pictures' folder as the items, and this table as {option('norms')}."
     )

@@ -13,9 +13,9 @@ from pathlib import Path
 from typing import IO, Any
 
 import numpy as np
-from tqdm import tqdm
 
 from optseg.core.errors import OptsegError, listing
+from optseg.core.progress import Progress, progress_bar
 
 GLOVE_MEMBER = "glove.6B.300d.txt"
 OPENERS: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
@@ -37,28 +37,42 @@ def zip_member(path: Path) -> str:
 @contextmanager
 def opened(path: Path) -> Iterator[IO[bytes]]:
     """The file's bytes, unpacked as they are read."""
+    with path.open("rb") as file, _unpacked(path, file) as stream:
+        yield stream
+
+
+@contextmanager
+def _unpacked(path: Path, file: IO[bytes]) -> Iterator[IO[bytes]]:
     with ExitStack() as stack:
-        if path.suffix.lower() == ".zip":
+        if (suffix := path.suffix.lower()) == ".zip":
             member = zip_member(path)
             try:
-                stream = stack.enter_context(zipfile.ZipFile(path)).open(member)
+                stream = stack.enter_context(zipfile.ZipFile(file)).open(member)
             except NotImplementedError as error:  # Windows packs large files with Deflate64
                 raise OptsegError(
                     f"{path.name} is packed in a way that optseg cannot read. Unpack it first, "
                     f"and then name {Path(member).name}."
                 ) from error
         else:
-            stream = OPENERS.get(path.suffix.lower(), open)(path, "rb")
+            stream = OPENERS[suffix](file, "rb") if suffix in OPENERS else file
         try:
             yield stack.enter_context(stream)
         except (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile) as error:
             raise OptsegError(f"{path.name} is damaged or incomplete ({error}).") from error
 
 
-def text_lines(path: Path) -> Iterator[str]:
-    with opened(path) as stream, io.TextIOWrapper(stream, "utf-8-sig") as text:
+def text_lines(path: Path, progress: Progress) -> Iterator[str]:
+    size = max(1, path.stat().st_size)
+    with (
+        path.open("rb") as file,
+        _unpacked(path, file) as stream,
+        io.TextIOWrapper(stream, "utf-8-sig") as text,
+    ):
         try:
-            yield from text
+            for number, line in enumerate(text, 1):
+                if number % 2000 == 0:
+                    progress(file.tell() / size if file.seekable() else 0)
+                yield line
         except UnicodeDecodeError as error:
             raise OptsegError(
                 f"{path.name} is not UTF-8 text. Save it as UTF-8. Only a file whose name ends in "
@@ -67,8 +81,12 @@ def text_lines(path: Path) -> Iterator[str]:
 
 
 def read_vectors(path: Path) -> Iterator[tuple[str, np.ndarray]]:
+    with progress_bar(f"Reading {path.name}") as progress:
+        yield from _parsed(path, text_lines(path, progress))
+
+
+def _parsed(path: Path, lines: Iterator[str]) -> Iterator[tuple[str, np.ndarray]]:
     width, promised, count = 0, None, 0
-    lines = tqdm(text_lines(path), f"Reading {path.name}", unit=" words", delay=3, leave=False)
     for number, line in enumerate(lines, 1):
         # Only spaces and tabs separate: other white space occurs inside words.
         fields = [field for field in line.rstrip("\n").replace("\t", " ").split(" ") if field]

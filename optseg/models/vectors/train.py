@@ -8,10 +8,11 @@ from pathlib import Path
 
 import regex
 
-from optseg.core.arguments import PathLike
-from optseg.core.errors import OptsegError, check_choice, require
+from optseg.core.errors import OptsegError, require
 from optseg.core.progress import progress_bar
+from optseg.core.spelling import option
 from optseg.files.folders import check_file_free, result_file
+from optseg.models.spec import VectorsSpec
 from optseg.models.vectors.text import text_lines
 
 NGRAMS = {"none": (1, 0), "2": (2, 2), "2-3": (2, 3), "2-5": (2, 5)}
@@ -29,21 +30,10 @@ def cleaned(line: str) -> list[str]:
     return [word for word in words if not regex.search(r"[\d_]", word)]
 
 
-def train_vectors(
-    corpus: PathLike,
-    out: PathLike,
-    *,
-    ngrams: str = "2-5",
-    dimensions: int = 300,
-    epochs: int = 5,
-    min_count: int = 5,
-    overwrite: bool = False,
-) -> Path:
-    """Skip-gram with a window of 5, on a UTF-8 text file or a folder of them, saved as a .bin."""
-    check_choice("n-gram range", ngrams, list(NGRAMS))
-    source, path = Path(corpus).expanduser(), check_file_free(out, overwrite, [Path(corpus)])
-    if path.suffix.lower() != ".bin" or min(dimensions, epochs, min_count) < 1:
-        raise OptsegError("--out must end in .bin, and the numbers must be 1 or more.")
+def train(spec: VectorsSpec) -> Path:
+    source, path = spec.corpus, check_file_free(spec.out, spec.overwrite, [spec.corpus])
+    if path.suffix.lower() != ".bin":
+        raise OptsegError(f"{option('out')} must end in .bin.")
     files = sorted(f for f in source.rglob("[!.]*") if f.is_file()) if source.is_dir() else [source]
     if not (files and files[0].is_file()):
         raise OptsegError(f"There is no text at {source}.")
@@ -54,8 +44,9 @@ def train_vectors(
 
     with result_file(path) as partial, progress_bar("Training") as progress:
         text = partial.with_suffix(".txt")
+        read = (text_lines(own, lambda _: progress(0)) for own in files)  # it can be cancelled
         with text.open("w", encoding="utf-8") as file:
-            for words in map(cleaned, chain.from_iterable(map(text_lines, files))):
+            for words in map(cleaned, chain.from_iterable(read)):
                 parts = (words[at : at + LONGEST_LINE] for at in range(0, len(words), LONGEST_LINE))
                 file.writelines(" ".join(part) + "\n" for part in parts)
 
@@ -64,17 +55,21 @@ def train_vectors(
 
             def on_epoch_end(self, _: object) -> None:
                 self.done += 1
-                progress(self.done / epochs)
+                progress(self.done / spec.epochs)
 
-        shortest, longest = NGRAMS[ngrams]
+        shortest, longest = NGRAMS[spec.ngrams]
         model = fasttext.FastText(
-            sg=1, window=5, vector_size=dimensions, min_n=shortest, max_n=longest,
-            bucket=BUCKETS[ngrams], min_count=min_count, epochs=epochs,
+            sg=1, window=5, vector_size=spec.dimensions, min_n=shortest, max_n=longest,
+            bucket=BUCKETS[spec.ngrams], min_count=spec.min_count, epochs=spec.epochs,
             workers=os.cpu_count() or 1,
         )  # fmt: skip
         model.build_vocab(lines := LineSentence(str(text)))
         if len(model.wv) < 10:
-            raise OptsegError(f"{source} has too few words that occur {min_count} times or more.")
-        model.train(lines, total_examples=model.corpus_count, epochs=epochs, callbacks=[Progress()])
+            raise OptsegError(
+                f"{source} has too few words that occur {spec.min_count} times or more."
+            )
+        model.train(
+            lines, total_examples=model.corpus_count, epochs=spec.epochs, callbacks=[Progress()]
+        )
         fasttext.save_facebook_model(model, str(partial))
     return path

@@ -2,107 +2,100 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
 
-from optseg.core.arguments import folder_of, split_commas
-from optseg.core.errors import OptsegError, check_choice, check_seed, counted
+from optseg.core.arguments import folder_of
+from optseg.core.errors import OptsegError, check_choice, counted, listing
 from optseg.core.progress import Progress, progress_bar
+from optseg.core.spelling import option
 from optseg.features.catalogue import Measuring
 from optseg.features.items import Items
-from optseg.files.tables import Reader, Sheets, Table, TableLike
+from optseg.files import manifest
+from optseg.files.tables import Reader, Table, TableLike
 from optseg.files.tables.levels import parse_limit
 from optseg.languages import language_codes, pack
+from optseg.stimuli.lists.conditions import export_notes
 from optseg.stimuli.lists.recipe import read_recipe
 from optseg.stimuli.lists.result import Lists
 from optseg.stimuli.lists.settings import Settings as ListSettings
 from optseg.stimuli.nonwords.chains import learn
 from optseg.stimuli.nonwords.choose import Maker, choose
 from optseg.stimuli.nonwords.letters import WORD, composed, length
-from optseg.stimuli.nonwords.result import Nonwords, lexical_decision
-from optseg.stimuli.nonwords.settings import Request, Settings
+from optseg.stimuli.nonwords.result import SHORTFALL, Nonwords, lexical_decision
 from optseg.stimuli.nonwords.sieve import sieve_for
+from optseg.stimuli.nonwords.spec import MOST_NONWORDS, NonwordsSpec
 
-MOST_NONWORDS, MOST_PER_WORD, LEAST_LEXICON = 100_000, 200, 50
+LEAST_LEXICON = 50
 
 
-def make_nonwords(
-    words: TableLike | None = None,
-    *,
-    per_word: int = 1,
-    count: int | None = None,
-    letters: str | None = None,
-    language: str | None = None,
-    lexicon: TableLike | None = None,
-    not_in: str | Sequence[str] | None = None,
-    blend: bool = False,
-    id: str | None = None,
-    sheet: Sheets = None,
-    seed: int | None = None,
-) -> Nonwords:
-    """Nonwords matched to `words`, or `count` of them. The arguments are `optseg nonwords`'s.
-
-    >>> made = make_nonwords(["window", "cat"], per_word=2, seed=1)
-    >>> [len(nonword) for nonword in made.table["nonword"]]
-    [6, 6, 3, 3]
-    """
-    if (words is None) == (count is None):
-        raise OptsegError("Give either a file of words to match, or --count.")
-    if words is not None and letters is not None:
-        raise OptsegError("--letters goes with --count. A nonword is as long as its word.")
-    if not 1 <= per_word <= MOST_PER_WORD or (count is not None and per_word != 1):
-        raise OptsegError(f"--per-word goes with a file of words, and is 1 to {MOST_PER_WORD}.")
-    reader = Reader(sheet)
-    table, design = (None, None) if words is None else words_and_design(words, reader, id)
-    usual = design.language if design else None if lexicon is not None else "en"
-    settings = Settings(
-        seed=check_seed(seed), per_word=per_word, count=count, letters=letters, blend=blend, id=id,
-        language=language or usual, not_in=split_commas(not_in),
-        rotate=design.rotate if design else [],
-    )  # fmt: skip
-    known = None if lexicon is None else reader.read(lexicon)
-    return build(Request(settings, table, known, reader.files()), [])
+def make(spec: NonwordsSpec) -> Nonwords:
+    if (spec.words is None) == (spec.count is None):
+        raise OptsegError(f"Give either a file of words to match, or {option('count')}.")
+    if spec.words is not None and spec.letters is not None:
+        raise OptsegError(
+            f"{option('letters')} goes with {option('count')}. A nonword is as long as its word."
+        )
+    if spec.count is not None and spec.per_word != 1:
+        raise OptsegError(f"{option('per_word')} goes with words, not with {option('count')}.")
+    reader, words, design = Reader(spec), None, None
+    if spec.words is not None:
+        words, design = words_and_design(spec.words, reader, spec.id)
+    # With a lexicon and no language, syllables are runs of vowels.
+    usual = design.language if design else None if spec.lexicon is not None else "en"
+    rotate = design.rotate if design else spec.rotate
+    return build(spec.but(language=spec.language or usual, rotate=rotate), reader, words)
 
 
 def words_and_design(
     words: TableLike, reader: Reader, id: str | None
 ) -> tuple[Table, ListSettings | None]:
     """Lists that optseg made also say which language they are in, and how they rotate."""
-    if (folder := folder_of(words)) and (folder / "recipe.toml").is_file():
+    if (folder := folder_of(words)) and manifest.kind_of(folder) == "lists":
         return reader.read(folder), read_recipe(folder)[0].settings
     return reader.read(words, [id]), words.settings if isinstance(words, Lists) else None
 
 
-def build(request: Request, kept: list[tuple[str, str]]) -> Nonwords:
-    """`kept` are words with nonwords that stay, if the word is still there and they still pass."""
-    s, words, lexicon = request.settings, request.words, request.lexicon
-    languages = list(dict.fromkeys([s.language or "en", *s.not_in]))
+def pairs_in(table: Table) -> list[tuple[str, str]]:
+    """Each word with its nonword, in lower case."""
+    words, nonwords = (table.text(table.column(name)).str.lower() for name in ("word", "nonword"))
+    return list(zip(words, nonwords, strict=True))
+
+
+def build(spec: NonwordsSpec, reader: Reader, words: Table | None) -> Nonwords:
+    """Previous nonwords stay, if their word is still there and they still pass."""
+    reader.spec = spec  # the recipe keeps what the lists gave too
+    lexicon = None if spec.lexicon is None else reader.read(spec.lexicon)
+    previous = [] if spec.previous is None else pairs_in(reader.read(spec.previous))
+    reader.files()
+    languages = list(dict.fromkeys([spec.language or "en", *spec.not_in]))
     for code in languages:
         check_choice("language", code, language_codes())
-    items = None if words is None else Items.from_table(words, s.id, Measuring(languages[0]))
-    if not 1 <= (total := len(items.ids) * s.per_word if items else s.count or 0) <= MOST_NONWORDS:
+    items = None if words is None else Items.from_table(words, spec.id, Measuring(languages[0]))
+    total = len(items.ids) * spec.per_word if items else spec.count or 0
+    if not 1 <= total <= MOST_NONWORDS:
         raise OptsegError(f"That is {total:,} nonwords. Ask for 1 to {MOST_NONWORDS:,}.")
 
-    rng = np.random.default_rng(s.seed)
+    rng = np.random.default_rng(spec.seed)
     known = _built_in(languages[0]) if lexicon is None else _own(lexicon)
     shown = [] if items is None else [composed(word.lower()) for word in items.ids]
     sieve = sieve_for(languages, known, shown)
     reference = pack(languages[0]).lexicon if lexicon is None else tuple(known)
-    maker = Maker(learn(known, languages[0]), sieve, reference, s.language, s.blend)
+    maker = Maker(learn(known, languages[0]), sieve, reference, spec.language, spec.blend)
+    kept = [pair for pair in previous if pair[1] not in spec.rejected]
     passing = set(
         sieve.sift([nonword for _, nonword in kept], len(kept), Counter()) if kept else []
     )
     kept = [pair for pair in kept if pair[1] in passing]
-    taken, shortfall = {*s.rejected, *passing}, pd.DataFrame(columns=["word", "made", "reason"])
+    taken, shortfall = {*spec.rejected, *passing}, pd.DataFrame(columns=SHORTFALL)
     with progress_bar("Making nonwords") as progress:
         if items is None:
             pairs, notes = _any_words(
-                maker, known, total, s.letters or "4..10", kept, taken, rng, progress
+                maker, known, total, spec.letters or "4..10", kept, taken, rng, progress
             )
         else:
-            chosen, reasons = choose(maker, shown, s.per_word, taken, rng, progress, kept)
+            chosen, reasons = choose(maker, shown, spec.per_word, taken, rng, progress, kept)
             rows = [
                 (row, items.ids[row], _cased_as(items.ids[row], nonword))
                 for row, nonwords in zip(items.ids.index, chosen, strict=True)
@@ -110,7 +103,7 @@ def build(request: Request, kept: list[tuple[str, str]]) -> Nonwords:
             ]
             pairs = pd.DataFrame(rows, columns=["row", "word", "nonword"]).set_index("row")
             short = [(items.ids.iloc[i], len(chosen[i]), reasons[i]) for i in sorted(reasons)]
-            shortfall = pd.DataFrame(short, columns=shortfall.columns)
+            shortfall = pd.DataFrame(short, columns=SHORTFALL)
             notes = [] if items.table is None else list(items.table.notes)
     if pairs.empty:
         why = "".join(f'\n"{row.word}": {row.reason}' for row in shortfall.head(5).itertuples())
@@ -119,7 +112,15 @@ def build(request: Request, kept: list[tuple[str, str]]) -> Nonwords:
     both = (
         lexical_decision(items, table, maker.features(shown)) if items and "list" in table else None
     )
-    return Nonwords(table, shortfall, both, request, total, notes)
+    notes += [] if both is None else export_notes(both)
+    notes += [_changes(previous, table["nonword"])] if previous else []
+    return Nonwords(table, shortfall, both, total, reader=reader, notes=notes)
+
+
+def _changes(previous: list[tuple[str, str]], now: pd.Series) -> str:
+    before = pd.Series([nonword for _, nonword in previous])
+    gone, new = before[~before.isin(now.str.lower())], now[~now.str.lower().isin(before)]
+    return f"Gone: {listing(gone, 30) or 'none'}. New: {listing(new, 30) or 'none'}."
 
 
 def _described(pairs: pd.DataFrame, items: Items | None, maker: Maker) -> pd.DataFrame:
@@ -187,6 +188,7 @@ def _any_words(
         progress((len(rows) + len(new)) / count)
         rows, idle = rows + new, idle + (len(new) <= len(templates) // 20)
     notes = [
-        f"The lexicon gives few more spellings of {letters} letters. Allow more with --letters."
+        f"The lexicon gives few more spellings of {letters} letters. "
+        f"Allow more with {option('letters')}."
     ]
     return pd.DataFrame(rows[:count], columns=["word", "nonword"]), notes * (len(rows) < count)

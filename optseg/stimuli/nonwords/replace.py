@@ -1,52 +1,63 @@
 """Replace some nonwords, and keep the rest, which someone has read already."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from optseg.core.arguments import PathLike, split_commas
-from optseg.core.errors import OptsegError, check_seed, listing
-from optseg.files.tables import Reader, Sheets, TableLike
-from optseg.stimuli.nonwords.make import build, words_and_design
+from optseg.core.errors import OptsegError, listing
+from optseg.core.spelling import command, option
+from optseg.files.recipe import read_recipe
+from optseg.files.tables import Reader, read_table
+from optseg.stimuli.nonwords import older
+from optseg.stimuli.nonwords.make import build, pairs_in, words_and_design
 from optseg.stimuli.nonwords.result import Nonwords
-from optseg.stimuli.nonwords.settings import read_request
+from optseg.stimuli.nonwords.spec import NonwordsSpec, ReplaceSpec
 
 
-def replace_nonwords(
-    folder: PathLike,
-    rejected: str | Sequence[str] | None = None,
-    *,
-    words: TableLike | None = None,
-    sheet: Sheets = None,
-    seed: int | None = None,
-) -> Nonwords:
-    """New nonwords for the `rejected` ones in `folder`, and for any new ones among `words`."""
-    request, names = read_request(folder), [name.lower() for name in split_commas(rejected)]
-    reader = Reader(sheet)
-    earlier = reader.read(Path(folder) / "nonwords.csv")
-    templates, nonwords = (earlier.text(earlier.column(c)).str.lower() for c in ("word", "nonword"))
-    if not names and words is None:
-        raise OptsegError("Name the nonwords to replace, as in --replace a,b, or give new words.")
-    if absent := [name for name in names if name not in set(nonwords)]:
-        hint = " To replace a word, refill its lists, and give those here beside --from."
-        hint *= not set(absent).isdisjoint(templates)
-        raise OptsegError(f"{folder} has no nonword {listing(absent, last='or')}.{hint}")
-    changes: dict[str, object] = {
-        "rejected": list(dict.fromkeys(request.settings.rejected + names))
-    }
-    changes |= {} if seed is None else {"seed": check_seed(seed)}
-    if words is not None:
-        if request.words is None:
-            raise OptsegError(f"The nonwords in {folder} were made with --count, not for words.")
-        table, design = words_and_design(words, reader, request.settings.id)
-        request = replace(request, words=table)
-        changes |= {"rotate": design.rotate} if design else {}
-    settings, files = request.settings.model_copy(update=changes), request.files + reader.files()
-    request = replace(request, settings=settings, files=files)
-    made = build(
-        request, [pair for pair in zip(templates, nonwords, strict=True) if pair[1] not in names]
+def replace_some(asked: ReplaceSpec) -> Nonwords:
+    """The result's recipe holds the earlier nonwords, so it repeats without their folder."""
+    folder, names = asked.folder, [name.lower() for name in asked.rejected]
+    spec, file = _settings_in(folder)
+    previous = replace(read_table(folder / "nonwords.csv"), filename="previous.csv")
+    _check(asked, names, pairs_in(previous))
+    if asked.words is not None and spec.words is None:
+        raise OptsegError(
+            f"The nonwords in {folder} were made with {option('count')}, not for words."
+        )
+    spec = spec.but(
+        words=spec.words if asked.words is None else asked.words,
+        sheet=asked.sheet,
+        seed=spec.seed if asked.seed is None else asked.seed,
+        rejected=list(dict.fromkeys(spec.rejected + names)),
+        previous=previous,
     )
-    now = made.table["nonword"]
-    gone, new = nonwords[~nonwords.isin(now.str.lower())], now[~now.str.lower().isin(nonwords)]
-    made.notes.append(f"Gone: {listing(gone, 30) or 'none'}. New: {listing(new, 30) or 'none'}.")
-    return made
+    reader = Reader(spec)
+    reader.also_read.append(file)
+    if spec.words is None:
+        return build(spec, reader, None)
+    words, design = words_and_design(spec.words, reader, spec.id)
+    return build(spec.but(rotate=design.rotate) if design else spec, reader, words)
+
+
+def _settings_in(folder: Path) -> tuple[NonwordsSpec, Path]:
+    """And the file that holds them."""
+    if (file := folder / "recipe.toml").is_file() and (folder / "nonwords.csv").is_file():
+        spec = read_recipe(file)[1]
+        if isinstance(spec, NonwordsSpec):
+            return spec, file
+    if (file := folder / older.NAME).is_file():
+        return older.read_spec(folder), file
+    raise OptsegError(
+        f"{folder} has no recipe for nonwords. Name a folder from `{command('make_nonwords')}`."
+    )
+
+
+def _check(asked: ReplaceSpec, names: list[str], pairs: list[tuple[str, str]]) -> None:
+    if not names and asked.words is None:
+        raise OptsegError(
+            f"Name the nonwords to replace, as in {option('rejected', 'a,b')}, or give new words."
+        )
+    words, nonwords = map(set, zip(*pairs, strict=True))
+    if absent := [name for name in names if name not in nonwords]:
+        hint = f" To replace a word, refill its lists, and give those here as {option('words')}."
+        hint *= not words.isdisjoint(absent)
+        raise OptsegError(f"{asked.folder} has no nonword {listing(absent, last='or')}.{hint}")

@@ -1,18 +1,21 @@
 """Finished nonwords, and the folder that holds them."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
+from typing import ClassVar
 
 import pandas as pd
 
-from optseg.core.arguments import PathLike
-from optseg.core.errors import counted, remarks
+from optseg.core.errors import counted
 from optseg.features.items import Items
-from optseg.files.folders import result_folder
+from optseg.files.result import Result
 from optseg.files.tables import write_table
 from optseg.files.tables.table import whole_if_possible
 from optseg.stimuli.lists import conditions
-from optseg.stimuli.nonwords.settings import Request, write_request
+from optseg.stimuli.nonwords import older
+
+SHORTFALL = ["word", "made", "reason"]
 
 
 def lexical_decision(
@@ -31,23 +34,40 @@ def lexical_decision(
     return both.sort_values("list", kind="stable").reset_index(drop=True)
 
 
-@dataclass(repr=False)
-class Nonwords:
-    table: pd.DataFrame  # one row a nonword, with its word and the features of both
-    shortfall: pd.DataFrame  # the words that got too few, with the reason
-    items: pd.DataFrame | None  # words and nonwords together, if the words were in lists
-    request: Request
-    wanted: int
-    notes: list[str]
+@dataclass(repr=False, eq=False)
+class Nonwords(Result):
+    """Nonwords, and the words that they were modelled on.
 
-    @property
-    def seed(self) -> int:
-        return self.request.settings.seed
+    Attributes
+    ----------
+    table : DataFrame
+        One row a nonword: `nonword`, `word`, the word's `list` and `condition` if it has them,
+        `letters`, `syllables`, `neighbours`, `old20`, `bigram_frequency` and
+        `transition_frequency`. The word's own features follow, and start with `word_`.
+    shortfall : DataFrame
+        Each `word` that got too few nonwords, how many were `made`, and the `reason`.
+    items : DataFrame or None
+        If the words were in lists: words and nonwords together, marked by `lexicality`.
+
+    Examples
+    --------
+    >>> optseg.make_nonwords(["window", "ice cream"]).shortfall["word"].tolist()
+    ['ice cream']
+    """
+
+    kind = "nonwords"
+    tables: ClassVar = {"table": "nonwords.csv", "shortfall": "shortfall.csv", "items": "items.csv"}
+    plural = "nonwords"
+
+    table: pd.DataFrame
+    shortfall: pd.DataFrame
+    items: pd.DataFrame | None
+    wanted: int
 
     def as_table(self) -> pd.DataFrame:
         return self.table if self.items is None else self.items
 
-    def __repr__(self) -> str:
+    def summary(self) -> str:
         names = [
             column.removeprefix("word_") for column in self.table if column.startswith("word_")
         ]
@@ -58,27 +78,34 @@ class Nonwords:
         examples = ", ".join(self.table["nonword"].iloc[:: max(1, len(self.table) // 8)][:8])
         lines = [f"{counted(len(self.table), 'nonword')} (seed {self.seed}): {examples}", ""]
         lines += [pd.DataFrame(means, names).round(2).to_string(), ""]
-        exported = [] if self.items is None else conditions.export_notes(self.items)
-        lines += remarks(self.notes + exported)
-        if missing := self.wanted - len(self.table):
-            lines.append(f"Warning: {missing:,} of the {self.wanted:,} could not be made.")
-            lines += [
-                f'  "{r.word}" got {r.made}: {r.reason}'
-                for r in self.shortfall.head(10).itertuples()
-            ]
-            lines += ["  shortfall.csv has the rest."] * (len(self.shortfall) > 10)
+        if self.items is not None:
+            lines.append("For lexical decision, items.csv and conditions hold their words too.")
         return "\n".join([*lines, "Read them before use: no list of words is complete."])
 
-    def save(self, folder: PathLike, *, overwrite: bool = False) -> Path:
-        """Write nonwords.csv and, for words in lists, the files for lexical decision."""
-        with result_folder(folder, overwrite, "nonwords", self.request.files) as new:
-            write_table(self.table, new / "nonwords.csv")
-            write_request(self.request, new)
-            if len(self.shortfall):
-                write_table(self.shortfall, new / "shortfall.csv")
-            if self.items is not None:
-                write_table(self.items, new / "items.csv")
-                conditions.write_conditions(
-                    self.items, self.request.settings.rotate, new / "conditions"
-                )
-        return Path(folder).expanduser()
+    @cached_property
+    def warnings(self) -> list[str]:
+        if not (missing := self.wanted - len(self.table)):
+            return []
+        lines = [f"{missing:,} of the {self.wanted:,} could not be made."]
+        lines += [
+            f'  "{r.word}" got {r.made}: {r.reason}' for r in self.shortfall[:10].itertuples()
+        ]
+        lines += ["  shortfall.csv has the rest."] * (len(self.shortfall) > 10)
+        return ["\n".join(lines)]
+
+    def write(self, folder: Path) -> None:
+        write_table(self.table, folder / "nonwords.csv")
+        if len(self.shortfall):
+            write_table(self.shortfall, folder / "shortfall.csv")
+        if self.items is not None:
+            write_table(self.items, folder / "items.csv")
+            conditions.write_conditions(self.items, self.reader.spec.rotate, folder / "conditions")
+
+    @classmethod
+    def from_folder(cls, folder: Path, kind: str) -> Result:
+        result = super().from_folder(folder, kind)
+        if vars(result)["shortfall"] is None:
+            vars(result)["shortfall"] = pd.DataFrame(columns=SHORTFALL)
+        if result.seed is None and (folder / older.NAME).is_file():
+            result.seed = older.read_stored(folder).seed
+        return result

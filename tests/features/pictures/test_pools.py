@@ -1,4 +1,5 @@
 import shutil
+import time
 
 import numpy as np
 import pandas as pd
@@ -7,6 +8,7 @@ from PIL import Image
 
 import optseg
 from optseg import OptsegError, make_lists
+from optseg.features.pictures.batch import each
 from optseg.models.vectors import load_vectors
 
 
@@ -20,17 +22,12 @@ def test_a_result_works_once_it_is_moved_and_the_pictures_are_gone(photos, run, 
     assert "same lists" in run("lists --recipe l/recipe.toml --out again")[1]
     items = pd.read_csv("l/items.csv")
     assert pd.crosstab(items["list"], items["category"]).std().max() == 0 and "colour_b" in items
-    assert (
-        run(
-            ["lists", "--from", "l", "--replace", items["picture"][0], "--out", "l", "--overwrite"]
-        )[0]
-        == 0
-    )
+    assert run(["lists", "--from", "l", "--replace", items["picture"][0], "--out", "m"])[0] == 0
     originals = {
-        name: (photos / name).read_bytes() for name in pd.read_csv("l/items.csv")["picture"]
+        name: (photos / name).read_bytes() for name in pd.read_csv("m/items.csv")["picture"]
     }
     shutil.rmtree(photos)
-    moved = (tmp_path / "l").rename(tmp_path / "elsewhere")
+    moved = (tmp_path / "m").rename(tmp_path / "elsewhere")
     shown = pd.concat(map(pd.read_excel, moved.glob("conditions/*.xlsx")))["picture"]
     assert {(moved / "conditions" / name).read_bytes() for name in shown} == set(originals.values())
     assert len(list(moved.rglob("*.png"))) == 12
@@ -140,3 +137,18 @@ def test_a_resnet_gives_its_pooled_features_and_knows_categories(data, hub, phot
     assert np.mean(index["category"].to_numpy()[nearest] == index["category"]) >= 0.8
     lists = make_lists(index, vectors=name, effort=0.2, seed=1)
     assert lists.balance["difference"].item() < 0.02
+
+
+@pytest.mark.filterwarnings("error")
+def test_cancelling_stops_the_threads():
+    def stop(task, share):
+        if share:
+            raise optseg.Cancelled
+
+    done = []
+    with pytest.raises(optseg.Cancelled), optseg.listening(stop):
+        each("Waiting", lambda n: (time.sleep(0.01), done.append(n)), range(1000))
+    time.sleep(0.1)
+    count = len(done)
+    time.sleep(0.1)
+    assert len(done) == count < 1000

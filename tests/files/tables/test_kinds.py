@@ -232,7 +232,7 @@ def test_where_comes_before_the_check_for_repeats(samples, run):
     codes = pd.DataFrame({"Code": range(1, 9)})
     joined = make_lists(codes, norms=path, where="Language=Welsh", **options).items
     assert sorted(joined["Agreement"]) == sorted(lists.items["Agreement"])
-    with pytest.raises(OptsegError, match='of "Agreement".*--where "Language=Welsh"'):
+    with pytest.raises(OptsegError, match='of "Agreement".*where="Language=Welsh"'):
         make_lists(codes, norms=path, **options)
     make_lists(path, where="Language=Basque", size=3, **options).save("l")
     code = pd.read_csv("l/items.csv")["Code"][0]

@@ -11,10 +11,14 @@ from rapidfuzz.distance import Levenshtein
 from wordfreq import zipf_frequency
 
 from optseg import (
+    Cancelled,
     OptsegError,
     annotate,
+    listening,
+    load,
     make_lists,
     make_nonwords,
+    repeat,
     replace_items,
     replace_nonwords,
     simulate_power,
@@ -125,7 +129,9 @@ def test_names_are_a_pool(language, tmp_path):
     ("options", "message"),
     [
         ({}, "either a file of words"),
-        ({"count": 10**6}, "1 to 100,000"),
+        ({"count": 10**6}, "`count` is 1000000.*100000"),
+        ({"words": ["window", "garden"] * 300, "per_word": 200}, "1 to 100,000"),
+        ({"count": 5, "per_word": 2}, "`per_word` goes with words"),
         ({"count": 5, "lexicon": ["one", "two"]}, "needs 50"),
         ({"count": 5, "not_in": "fr"}, 'no language "fr"'),
         ({"count": 5, "letters": "40..50"}, "no word of"),
@@ -145,16 +151,18 @@ def test_replacing_keeps_the_others_and_the_settings(tmp_path):
     old = list(first.table["nonword"])
     second = replace_nonwords(first.save(tmp_path / "n"), [old[0].upper(), old[5]])
     assert set(old) - set(second.table["nonword"]) == {old[0], old[5]} and len(second.table) == 16
-    assert second.request.settings.language == "nl"
-    assert (second.save(tmp_path / "n", overwrite=True) / "conditions/group_2.xlsx").exists()
+    assert second.reader.spec.language == "nl"
+    with pytest.raises(OptsegError, match="this run's inputs"):
+        second.save(tmp_path / "n", overwrite=True)
+    assert (second.save(tmp_path / "m") / "conditions/group_2.xlsx").exists()
 
     refilled = replace_items(lists.save(tmp_path / "l"), first.table["word"][15])
-    third = replace_nonwords(tmp_path / "n", second.table["nonword"][1], words=refilled).table
+    third = replace_nonwords(tmp_path / "m", second.table["nonword"][1], words=refilled).table
     assert len(set(third["nonword"]) & set(second.table["nonword"])) == 13
     assert set(third["word"]) == set(refilled.items["word"]) and old[0] not in set(third["nonword"])
     with pytest.raises(OptsegError, match="To replace a word"):
         replace_nonwords(tmp_path / "n", first.table["word"][0])
-    with pytest.raises(OptsegError, match="optseg nonwords --from"):
+    with pytest.raises(OptsegError, match="holds nonwords"):
         replace_items(tmp_path / "n", old[1])
 
 
@@ -163,6 +171,37 @@ def test_a_folder_of_format_1_is_refilled(root):
     assert (
         made.table["word"].tolist() == ["window", "garden"] and made.table["nonword"][1] == "mothen"
     )
+
+
+def test_a_folder_of_format_1_is_loaded(root):
+    loaded = load(root / "tests/stimuli/nonwords/format_1")
+    assert loaded.seed == 1 and loaded.shortfall.empty and loaded.items is None
+    assert replace_nonwords(loaded, "marrat").table["nonword"][1] == loaded.table["nonword"][1]
+
+
+def test_nonwords_and_their_replacements_load_and_repeat(run, tmp_path):
+    first = make_nonwords(pd.DataFrame({"word": ["window", "Garden", "psst"], "list": [1, 2, 2]}))
+    loaded = load(first.save("first"))
+    for name in first.tables:
+        pd.testing.assert_frame_equal(
+            getattr(loaded, name), getattr(first, name), check_dtype=False
+        )
+    assert repr(loaded) == repr(first) and "same nonwords" in repeat("first").notes[-1]
+    assert len(make_nonwords(loaded).table) == 4
+    assert run(f"nonwords --from first --replace {first.table['nonword'][0]} --out second")[0] == 0
+    (tmp_path / "first").rename(tmp_path / "gone")
+    assert "same nonwords" in run("nonwords --recipe second --out third")[1]
+    assert "--from is needed" in run("nonwords --replace a --out n")[1]
+    assert "Leave out --blend" in run("nonwords --from second --blend --out n")[1]
+
+
+def test_making_nonwords_can_be_cancelled():
+    def stop(task, share):
+        if task == "Making nonwords" and share:
+            raise Cancelled
+
+    with pytest.raises(Cancelled), listening(stop):
+        make_nonwords(count=5000)
 
 
 def test_nonwords_add_nothing_to_the_power_of_their_words_contrast():

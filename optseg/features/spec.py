@@ -1,0 +1,71 @@
+"""The options of `optseg annotate`."""
+
+from typing import TYPE_CHECKING
+
+from optseg.core.errors import listing
+from optseg.core.spec import (
+    ID,
+    OVERWRITE,
+    SHEET,
+    Names,
+    OneTable,
+    OptionalPlace,
+    Rules,
+    Spec,
+    Tables,
+    Texts,
+    setting,
+)
+from optseg.core.step import step
+from optseg.languages import language_codes
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+
+class AnnotateSpec(Spec):
+    items: OneTable = setting(..., "A table or text file, or a folder of pictures.", argument=True)
+    add: Names = setting(..., "The features to add, such as frequency,old20.")
+    out: OptionalPlace = setting(
+        None, "The .csv, .tsv or .xlsx file to write. Default: none.", "FILE", recorded=False
+    )
+    id: str | None = ID
+    norms: Tables = setting([], "Your own table of norms, whose columns can then be added.")
+    language: str = setting(
+        "en", f"The items' language: {listing(language_codes(), last='or')}.", "CODE"
+    )
+    background: str | None = setting(
+        None, "Measure pictures on this colour. Default: only their opaque pixels count.", "COLOUR"
+    )
+    language_model: str | None = setting(
+        None, "The model that measures surprisal. Default: distilbert/distilgpt2.", "MODEL"
+    )
+    pair: Names = setting([], "The two columns that sound_distance and spelling_overlap compare.")
+    where: Rules = setting(
+        [], "If your norms have several rows for one word, which to use, such as pos=noun."
+    )
+    sheet: Texts = SHEET
+    overwrite: bool = OVERWRITE
+
+
+@step("annotate", positional=2)
+def annotate(spec: AnnotateSpec) -> "DataFrame":
+    """Add features to a table of items.
+
+    Items without a value are named in a warning.
+
+    Returns
+    -------
+    DataFrame
+        Every row and column of the items, and then a column for each feature in `add`. Where
+        `sound_distance` rests on sounds that were guessed from spelling, `guessed_sounds` names
+        those words. Pictures gain their paths from the folder of `out`, or else the current one.
+
+    Examples
+    --------
+    >>> optseg.annotate(["cat", "window"], "phonemes")["phonemes"].tolist()
+    [3, 5]
+    """
+    from optseg.features.annotate import add_features
+
+    return add_features(spec)

@@ -1,0 +1,100 @@
+"""The options of `optseg nonwords`."""
+
+from typing import TYPE_CHECKING
+
+from optseg.core.errors import listing
+from optseg.core.spec import ID, SEED, SHEET, CopiedTable, Names, Place, Seed, Spec, Texts, setting
+from optseg.core.step import step
+from optseg.languages import language_codes
+
+if TYPE_CHECKING:
+    from optseg.stimuli.nonwords.result import Nonwords
+
+MOST_NONWORDS = 100_000
+
+
+class NonwordsSpec(Spec):
+    words: CopiedTable = setting(
+        None, "The words to match: a text file, a table or a folder of lists.", argument=True
+    )
+    per_word: int = setting(1, "How many nonwords to make for each word.", ge=1, le=200)
+    count: int | None = setting(
+        None, "How many nonwords to make, if you give no words.", ge=1, le=MOST_NONWORDS
+    )
+    letters: str | None = setting(
+        None, "How long they may be, if you give no words. Default: 4..10.", "N..N"
+    )
+    language: str | None = setting(
+        None,
+        f"The language to imitate: {listing(language_codes(), last='or')}. "
+        "Default: that of the lists, or en.",
+        "CODE",
+    )
+    lexicon: CopiedTable = setting(None, "Learn spellings from your own list of 50 or more words.")
+    not_in: Names = setting([], "Other languages whose words to avoid too.", "CODE,CODE")
+    blend: bool = setting(False, "Join a word's start to another's end, as brand names do.")
+    id: str | None = ID
+    sheet: Texts = SHEET
+    seed: Seed = SEED
+    # Only recipes have these: the lists' treatments, and what a replacement started from.
+    rotate: Names = setting([], "")
+    rejected: Names = setting([], "")
+    previous: CopiedTable = setting(None, "")
+
+
+class ReplaceSpec(Spec):
+    folder: Place = setting(
+        ..., "A folder of nonwords in which to replace some. Its settings are kept.", name="from"
+    )
+    rejected: Names = setting([], "The nonwords to replace.", "ITEM,ITEM", name="replace")
+    words: CopiedTable = setting(
+        None, "The words to match, if some have changed. Default: the same.", argument=True
+    )
+    sheet: Texts = SHEET
+    seed: Seed = setting(None, "The seed for the new nonwords. Default: the folder's own.")
+
+
+@step("nonwords")
+def make_nonwords(spec: NonwordsSpec) -> "Nonwords":
+    """Make pronounceable nonwords, matched to real words.
+
+    Give either `words` or `count`.
+
+    Returns
+    -------
+    Nonwords
+        Its `table` has each `nonword`, the `word` that it was modelled on, and the features of
+        both.
+
+    Examples
+    --------
+    >>> made = optseg.make_nonwords(["window", "cat"], per_word=2, seed=1)
+    >>> [len(nonword) for nonword in made.table["nonword"]]
+    [6, 6, 3, 3]
+    """
+    from optseg.stimuli.nonwords.make import make
+
+    return make(spec)
+
+
+@step("nonwords", positional=2)
+def replace_nonwords(spec: ReplaceSpec) -> "Nonwords":
+    """Replace some nonwords, and keep the rest and their settings.
+
+    New `words` get nonwords too. A nonword that was rejected once never comes back.
+
+    Returns
+    -------
+    Nonwords
+        As `make_nonwords` gives. Its last note says which are gone, and which are new.
+
+    Examples
+    --------
+    >>> first = optseg.make_nonwords(["window", "garden"], seed=1)
+    >>> second = optseg.replace_nonwords(first.save("first"), first.table["nonword"][0])
+    >>> (second.table["nonword"] == first.table["nonword"]).tolist()
+    [False, True]
+    """
+    from optseg.stimuli.nonwords.replace import replace_some
+
+    return replace_some(spec)
