@@ -69,7 +69,7 @@ def test_overwriting_spares_the_users_own_pictures_and_the_pool(photos, run, tmp
     run("lists photos --size 6 --match luminance --out l")
     own = shutil.copy(photos / "dogs/0.png", tmp_path / "l/conditions/pictures/fixation.png")
     assert run("lists photos --size 3 --match luminance --out l --overwrite")[0] == 0
-    assert "in l itself" in run("lists l --size 2 --match luminance --out l --overwrite")[1]
+    assert "run's inputs" in run("lists l --size 2 --match luminance --out l --overwrite")[1]
     assert own.exists() and len(list(tmp_path.glob("l/**/*.png"))) == 7
 
 

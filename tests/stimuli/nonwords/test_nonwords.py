@@ -183,9 +183,7 @@ def test_nonwords_and_their_replacements_load_and_repeat(run, tmp_path):
     first = make_nonwords(pd.DataFrame({"word": ["window", "Garden", "psst"], "list": [1, 2, 2]}))
     loaded = load(first.save("first"))
     for name in first.tables:
-        pd.testing.assert_frame_equal(
-            getattr(loaded, name), getattr(first, name), check_dtype=False
-        )
+        assert getattr(loaded, name).to_csv() == getattr(first, name).to_csv()
     assert repr(loaded) == repr(first) and "same nonwords" in repeat("first").notes[-1]
     assert len(make_nonwords(loaded).table) == 4
     assert run(f"nonwords --from first --replace {first.table['nonword'][0]} --out second")[0] == 0
