@@ -73,6 +73,10 @@ def build(spec: NonwordsSpec, reader: Reader, words: Table | None) -> Nonwords:
     for code in languages:
         check_choice("language", code, language_codes())
     items = None if words is None else Items.from_table(words, spec.id, Measuring(languages[0]))
+    if words is not None and words.find("list") and "lexicality" in words.columns:
+        raise OptsegError(
+            f'{words.name} has a column "lexicality" already. Give only the words, without it.'
+        )
     total = len(items.ids) * spec.per_word if items else spec.count or 0
     if not 1 <= total <= MOST_NONWORDS:
         raise OptsegError(f"That is {total:,} nonwords. Ask for 1 to {MOST_NONWORDS:,}.")

@@ -185,7 +185,9 @@ def test_nonwords_and_their_replacements_load_and_repeat(run, tmp_path):
     for name in first.tables:
         assert getattr(loaded, name).to_csv() == getattr(first, name).to_csv()
     assert repr(loaded) == repr(first) and "same nonwords" in repeat("first").notes[-1]
-    assert len(make_nonwords(loaded).table) == 4
+    assert len(annotate(loaded, "estimated_syllables")) == 5
+    with pytest.raises(OptsegError, match='"lexicality" already'):
+        make_nonwords(loaded)
     assert run(f"nonwords --from first --replace {first.table['nonword'][0]} --out second")[0] == 0
     (tmp_path / "first").rename(tmp_path / "gone")
     assert "same nonwords" in run("nonwords --recipe second --out third")[1]
