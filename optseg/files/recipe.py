@@ -77,8 +77,8 @@ def write_recipe(
         if is_empty or not option.is_recorded:
             continue
         if option.takes.file == "private" and not isinstance(value, str | os.PathLike):
-            continue
-        if option.takes.file:
+            files[option.name] = ""  # so that repeating it asks for them
+        elif option.takes.file:
             files[option.name] = _each(value, option, lambda one, own=option: kept(one, own))
         else:
             settings[option.name] = value
@@ -144,7 +144,11 @@ def spec_of(recipe: Recipe, path: Path, **unrecorded: Any) -> Spec:
     for name, value in (recipe.settings | files).items():
         if (option := options.get(name)) is None:
             raise OptsegError(f'In {path}, "{name}" is not a known setting.')
-        is_file = option.takes.file
+        if (is_file := option.takes.file) and not value and option.field not in unrecorded:
+            raise OptsegError(
+                f"{path} was made from a DataFrame of responses, which a result never keeps. Give "
+                f"it again in Python: optseg.repeat(recipe, {option.field}=table)"
+            )
         values[option.field] = (
             _each(value, option, lambda n, own=option: found(n, own)) if is_file else value
         )

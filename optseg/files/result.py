@@ -4,7 +4,7 @@ import hashlib
 import html
 import shutil
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -140,7 +140,14 @@ class Result:
             warnings=said.get("warnings", []),
             seed=said.get("seed"),
         )
+        vars(result).update(
+            summary=partial(str, result._summary), report=partial(_saved_report, folder)
+        )
         return result
+
+
+def _saved_report(folder: Path) -> str | None:
+    return path.read_text("utf-8") if (path := folder / "report.html").is_file() else None
 
 
 def _saved_table(path: Path) -> pd.DataFrame | None:

@@ -60,6 +60,7 @@ def test_a_new_step_gets_a_command_a_recipe_and_loading(public, run):
     first, second = optseg.load("first"), optseg.load("second")
     assert isinstance(first, Drawn) and len(first.table) == 5 and first.table.equals(second.table)
     assert repr(first) == "Drew 5 <b>.\n\nNote: At random." and first.seed == second.seed
+    assert first.summary() == "Drew 5 <b>." and first.report() is None
     assert "&lt;b&gt;" in first._repr_html_() and "<table" in first._repr_html_()
     assert optseg.load(first.save("copy")).table.equals(first.table)
 

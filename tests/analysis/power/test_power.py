@@ -260,6 +260,8 @@ def test_a_pilots_trials_are_not_copied(tmp_path):
     power = simulate_power(design="counterbalanced", d=0.3, pilot_data=trials, **sizes)
     assert not (power.save(tmp_path) / "inputs").exists()
     assert optseg.repeat(tmp_path, pilot_data=trials).table.equals(power.table)
+    with pytest.raises(optseg.OptsegError, match="pilot_data=table"):
+        optseg.repeat(tmp_path)
 
 
 def test_the_reliability_is_loaded_and_repeated(run):
