@@ -14,6 +14,7 @@ NAME, FORMAT = "optseg.json", 1
 # Folders from 0.1.0 and 0.2.0 have no manifest. The first kind whose files are all there is theirs.
 _MARKS = {
     "study": ["study.toml"],
+    "nonwords": ["nonwords.csv"],
     "lists": ["recipe.toml", "items.csv"],
     "check": ["balance.csv", "items.csv"],
     "scores": ["scores.csv", "scores_wide.csv"],
@@ -24,7 +25,6 @@ _MARKS = {
     "cognates": ["pairs.csv", "rules.csv"],
     "sounds": ["model.npz", "held_out.csv"],
     "simulated": ["true_scores.csv"],
-    "nonwords": ["nonwords.csv"],
 }
 
 
