@@ -56,9 +56,14 @@ def _exists(path: Path) -> bool:
 
 
 def write_recipe(
-    reader: Reader, folder: Path, final: PathLike, fingerprint: str = "", data: Any = None
+    reader: Reader,
+    folder: Path,
+    final: PathLike,
+    fingerprint: str = "",
+    data: Any = None,
+    held: dict[str, str] | None = None,
 ) -> None:
-    """Write into `folder`, which will become `final`."""
+    """Write into `folder`, which will become `final`. `held` names its own copies, by field."""
     spec, copied = reader.spec, []
     settings: dict[str, Any] = {}
     files: dict[str, Any] = {}
@@ -69,7 +74,7 @@ def write_recipe(
         if isinstance(source, str | os.PathLike) and option.takes.file != "copy":
             return path_from(Path(final), source) if _exists(Path(source)) else str(source)
         copied.append(table := reader.table_of(source) or read_table(source))
-        return keep_copy(table, folder)
+        return (held or {}).get(option.field) or keep_copy(table, folder)
 
     for option in spec.options():
         value = getattr(spec, option.field)
