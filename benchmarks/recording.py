@@ -23,6 +23,7 @@ from common import show
 import optseg
 from optseg.experiment.responses import read_responses
 from optseg.experiment.run import run_on
+from optseg.experiment.spec import RunSpec
 from optseg.experiment.timeline import Answer, Screen
 
 
@@ -47,7 +48,8 @@ def killed_run(study: Path, participant: int, serial: int, delay: float) -> tupl
     inlet, outlet = os.pipe()
     if (child := os.fork()) == 0:
         with redirect_stderr(None):
-            run_on(lambda *_: nullcontext(Rater(outlet, serial)), study, participant)
+            spec = RunSpec(folder=study, participant=participant)
+            run_on(lambda *_: nullcontext(Rater(outlet, serial)), spec)
         os._exit(0)
     os.close(outlet)
     with os.fdopen(inlet) as pipe:

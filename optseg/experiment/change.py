@@ -1,16 +1,15 @@
 """Change a study's commonest settings without opening study.toml."""
 
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 import tomlkit
 
-from optseg.core.arguments import PathLike, split_commas
 from optseg.core.errors import OptsegError
-from optseg.experiment.design import check_unchanged, load_design
+from optseg.experiment.design import check_unchanged, stored_design
 from optseg.experiment.responses import read_raters
 from optseg.experiment.settings import FORMAT, settings_model
+from optseg.experiment.spec import SetSpec
 from optseg.experiment.study import load_study, study_of
 from optseg.files.disk import whole_file
 from optseg.files.manifest import amend_manifest
@@ -18,31 +17,23 @@ from optseg.files.settings import parse_toml, toml_path, toml_text
 from optseg.files.tables.text import decode
 
 
-def set_study(
-    folder: PathLike,
-    *,
-    participants: int | None = None,
-    machines: str | Sequence[str] | None = None,
-    attributes: str | Sequence[str] | None = None,
-    trials: int | None = None,
-    consent: PathLike | None = None,
-    font: str | None = None,
-) -> Path:
-    """The arguments are `optseg study set`'s options. A change that is refused changes nothing."""
-    path = toml_path(folder, "study.toml")
+def change(spec: SetSpec) -> Path:
+    path = toml_path(spec.folder, "study.toml")
     before = load_study(path)
     document: Any = tomlkit.parse(toml_text(path))
-    for name, value in {"participants": participants, "trials_per_attribute": trials}.items():
+    numbers = {"participants": spec.participants, "trials_per_attribute": spec.trials}
+    for name, value in numbers.items():
         if value is not None:
             document[name] = value
-    if font is not None:
-        document.setdefault("window", tomlkit.table())["font"] = font
-    if consent is not None:
-        document["texts"]["consent"] = tomlkit.string(f"\n{_text_of(consent)}\n", multiline=True)
-    if names := split_commas(attributes):
-        _set_attributes(document, names)
+    if spec.font is not None:
+        document.setdefault("window", tomlkit.table())["font"] = spec.font
+    if spec.consent is not None:
+        form = f"\n{_text_of(spec.consent)}\n"
+        document["texts"]["consent"] = tomlkit.string(form, multiline=True)
+    if spec.attributes:
+        _set_attributes(document, spec.attributes)
     raters = read_raters(path.parent / "data")
-    if names := split_commas(machines) or (list(before.machines) if participants else []):
+    if names := spec.machines or (list(before.machines) if spec.participants else []):
         if raters and before.machines:
             raise OptsegError(
                 f"The machines have their numbers, and there are data. Add numbers in {path}, "
@@ -53,19 +44,18 @@ def set_study(
     text = tomlkit.dumps(document)
     study = study_of(path, parse_toml(path, text, settings_model(), FORMAT))
     check_unchanged(study, raters)
+    stored_design(study, raters)  # first, because this is the part that can be cancelled
     with whole_file(path) as partial:
         partial.write_bytes(text.encode())
     amend_manifest(path.parent, [path])
-    load_design(study)
     return path.parent
 
 
-def _text_of(file: PathLike) -> str:
-    path = Path(file).expanduser()
+def _text_of(path: Path) -> str:
     if not path.is_file() or path.suffix.lower() not in (".txt", ".md", ""):
-        raise OptsegError(f"The consent form must be a .txt file that exists, and {file} is not.")
+        raise OptsegError(f"The consent form must be a .txt file that exists, and {path} is not.")
     if not (text := decode(path.name, path.read_bytes())[0].strip()):
-        raise OptsegError(f"{file} is empty.")
+        raise OptsegError(f"{path} is empty.")
     return "\n".join(text.splitlines())
 
 

@@ -1,32 +1,29 @@
 """Bring back the responses that copies of a study gathered on other machines."""
 
 import warnings
-from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
 
-from optseg.core.arguments import PathLike, several
 from optseg.core.errors import OptsegError
 from optseg.experiment import journal, record, responses
 from optseg.experiment.design import check_unchanged, load_design, set_apart_misfits
 from optseg.experiment.responses import Responses
+from optseg.experiment.spec import CollectSpec
 from optseg.experiment.study import load_study
 
 
-def collect_study(folder: PathLike, copies: PathLike | Sequence[PathLike]) -> pd.DataFrame:
-    """Keep the longest copy of each rater's file. Returns what became of each. The copies are
-    only read, and nothing is written unless all of them are copies of this study."""
-    study = load_study(folder)
+def collect(spec: CollectSpec) -> pd.DataFrame:
+    study = load_study(spec.folder)
     design, here = load_design(study)
     arriving = []
-    for copy in (Path(copy).expanduser() for copy in several(copies)):
+    for copy in spec.copies:
         found = _responses_in(copy)
         check_unchanged(study, found.raters)
         arriving += set_apart_misfits(design, found).raters
         for reason in found.damaged.values():
-            warnings.warn(f"{reason} It was not collected.", stacklevel=2)
+            warnings.warn(f"{reason} It was not collected.", stacklevel=4)
 
     data, held, outcomes = study.folder / "data", {rater.id: rater for rater in here.raters}, []
     for rater in arriving:

@@ -6,36 +6,25 @@ from pathlib import Path
 import tomlkit
 from jinja2 import StrictUndefined, Template
 
-from optseg.core.arguments import PathLike
-from optseg.core.errors import OptsegError, check_choice, check_seed, listing
+from optseg.core.errors import OptsegError, listing
 from optseg.experiment.design import load_design
+from optseg.experiment.spec import NewSpec
 from optseg.experiment.study import items_by_type, load_study
 from optseg.experiment.tasks import all_tasks
 from optseg.features.items import Items
 from optseg.features.pictures.column import holds_files, passed_over
 from optseg.features.pictures.copies import FILE_COLUMN
 from optseg.files.folders import result_folder
-from optseg.files.tables import Reader, Sheets, TableLike, write_table
+from optseg.files.recipe import write_recipe
+from optseg.files.tables import Reader, write_table
 from optseg.files.tables.write import copy_bytes
-from optseg.languages import language_codes
 
 WORKED = Path(__file__).parent / "worked"
 
 
-def new_study(
-    folder: PathLike,
-    *,
-    language: str = "en",
-    items: TableLike | None = None,
-    id: str | None = None,
-    task: str = "best-worst",
-    sheet: Sheets = None,
-    seed: int | None = None,
-) -> Path:
-    """Write study.toml, the items, the trial design and run.py. No study is ever overwritten."""
-    check_choice("language", language, language_codes())
-    check_choice("task", task, list(tasks := all_tasks()))
-    folder, reader = Path(folder).expanduser(), Reader(sheet)
+def write_study(spec: NewSpec) -> Path:
+    folder, language, items, id, task = spec.folder, spec.language, spec.items, spec.id, spec.task
+    tasks, reader = all_tasks(), Reader(spec)
     if folder.is_dir() and any(folder.iterdir()):
         raise OptsegError(f"{folder} is not empty. Choose another name.")
     table = reader.read(WORKED / f"items_{language}.csv" if items is None else items, [id])
@@ -69,7 +58,7 @@ def new_study(
         task_names=listing(written, last="or"),
         task_settings={key: value for kind in written.values() for key, value in kind()},
         task_texts=task_texts,
-        seed=check_seed(seed),
+        seed=spec.seed,
         items=name,
         id=id,
         pictures=pictures and FILE_COLUMN,
@@ -88,7 +77,8 @@ def new_study(
             write_table(table.tidy().assign(**{FILE_COLUMN: copies}), new / name)
         (new / "study.toml").write_bytes(study_file.encode())
         (new / "run.py").write_bytes((WORKED / "run.py.txt").read_bytes())
+        write_recipe(reader, new, folder, held={"items": name})
         load_design(load_study(new))
     for note in table.notes + passed_over(table, own.id, pictures):
-        warnings.warn(note, stacklevel=2)
+        warnings.warn(note, stacklevel=4)
     return folder

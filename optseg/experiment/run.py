@@ -6,14 +6,15 @@ from collections.abc import Callable
 from contextlib import AbstractContextManager, ExitStack, suppress
 from dataclasses import replace
 
-from optseg.core.arguments import PathLike
 from optseg.core.errors import OptsegError, listing, require
 from optseg.core.progress import say
+from optseg.core.spelling import command, option
 from optseg.experiment import record, responses
 from optseg.experiment.design import Design, Trial, load_design, set_apart_misfits
 from optseg.experiment.responses import Rater
 from optseg.experiment.screens import choice, typed_question
 from optseg.experiment.session import Session, conduct
+from optseg.experiment.spec import RunSpec
 from optseg.experiment.status import check_study
 from optseg.experiment.study import Study, load_study
 from optseg.experiment.timeline import Runner, Stopped
@@ -21,19 +22,8 @@ from optseg.experiment.timeline import Runner, Stopped
 Opener = Callable[[Study, bool], AbstractContextManager[Runner]]  # the flag asks for a small window
 
 
-def run_study(
-    folder: PathLike,
-    participant: int | str | None = None,
-    *,
-    pilot: bool = False,
-    machine: str | None = None,
-    replacement: bool = False,
-) -> str:
-    """Run the study in a PsychoPy window. Returns a sentence about how it went.
-
-    Without `participant`, the window asks for the number.
-    """
-    return run_on(_open_window, folder, participant, pilot, machine, replacement)
+def run(spec: RunSpec) -> str:
+    return run_on(_open_window, spec)
 
 
 def _open_window(study: Study, small: bool) -> AbstractContextManager[Runner]:
@@ -44,19 +34,12 @@ def _open_window(study: Study, small: bool) -> AbstractContextManager[Runner]:
     return open_window(study.settings.window, study.pictures, small)
 
 
-def run_on(
-    opener: Opener,
-    folder: PathLike,
-    participant: int | str | None,
-    pilot: bool = False,
-    machine: str | None = None,
-    replacement: bool = False,
-) -> str:
-    study = load_study(folder)
+def run_on(opener: Opener, spec: RunSpec) -> str:
+    study, participant, pilot = load_study(spec.folder), spec.participant, spec.pilot
     design, found = load_design(study)
     for note in check_study(study, found):
         say(f"Note: {note}")
-    machine = (machine or platform.node()) if pilot else _machine(study, machine)
+    machine = (spec.machine or platform.node()) if pilot else _machine(study, spec.machine)
     data = study.folder / ("pilot" if pilot else "data")
     session, is_saved = None, True
     with ExitStack() as stack, suppress(Stopped):
@@ -70,7 +53,7 @@ def run_on(
                 study, 1 if participant is None else participant, None if pilot else machine
             )
             stack.enter_context(record.sole_writer(data, number))
-            earlier = [] if pilot else _earlier(design, number, replacement)
+            earlier = [] if pilot else _earlier(design, number, spec.replacement)
             runner = runner or stack.enter_context(opener(study, pilot))
             trials = _shortened(design.trials(number)) if pilot else design.trials(number)
             mode = "pilot" if pilot else "real"
@@ -99,7 +82,8 @@ def run_on(
     if not is_saved:
         raise OptsegError(
             f"All {session.done} answers so far are safe in the journal, but {path} could not be "
-            f'written. Close the program that has it open, then run: optseg study status "{folder}"'
+            "written. Close the program that has it open, then run: "
+            + command("study_status", spec.folder)
         )
     if session.done < len(session.trials):
         resume = "" if pilot else " Run the same command to resume."
@@ -114,7 +98,8 @@ def _machine(study: Study, given: str | None) -> str:
     if listed and name.casefold() not in listed:
         raise OptsegError(
             f'study.toml gives no participant numbers to "{name}". Add it under [machines], or '
-            f"say which machine this is with --machine: {listing(study.machines, last='or')}."
+            f"say which machine this is with {option('machine')}: "
+            f"{listing(study.machines, last='or')}."
         )
     return listed.get(name.casefold(), name)
 
@@ -126,7 +111,8 @@ def _number(study: Study, given: int | str, machine: str | None) -> int:
     if number > planned:
         raise OptsegError(
             f"The study has trials for {planned} participants. For number {number}, raise "
-            "`participants` with `optseg study set`. Earlier ones' trials stay as they are."
+            f"`participants`: {command('set_study', study.folder, participants=number)}. "
+            "Earlier ones' trials stay as they are."
         )
     if number not in (own := study.machines.get(machine or "", range(1, planned + 1))):
         raise OptsegError(f'Machine "{machine}" runs participants {own[0]} to {own[-1]} only.')
@@ -140,13 +126,14 @@ def _earlier(design: Design, number: int, replacement: bool) -> list[Rater]:
     for path, reason in found.damaged.items():
         if path.name.startswith(f"participant-{number:03}_") and not (raters or replacement):
             raise OptsegError(
-                f"{reason} Restore it, use another number, or add --replacement to give a new "
-                f"person the trials of participant {number}."
+                f"{reason} Restore it, use another number, or add {option('replacement', True)} "
+                f"to give a new person the trials of participant {number}."
             )
     if raters and raters[-1].is_complete and not replacement:
         raise OptsegError(
-            f"Participant {number} has finished. Use the next number (see `optseg study status`), "
-            "or add --replacement to give another person the same trials."
+            f"Participant {number} has finished. Use the next number (see "
+            f"{command('study_status', design.study.folder)}), or add "
+            f"{option('replacement', True)} to give another person the same trials."
         )
     return [rater for rater in reversed(raters) if not rater.is_complete][:3]
 

@@ -1,53 +1,88 @@
 """Made-up responses in the real format, to try an analysis before anyone is tested."""
 
 import warnings
+from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
+from typing import ClassVar
 
 import numpy as np
 import pandas as pd
 
-from optseg.core.arguments import PathLike
-from optseg.core.errors import OptsegError, check_seed
+from optseg.core.errors import OptsegError, counted
 from optseg.core.progress import progress_bar
+from optseg.core.spelling import option
 from optseg.experiment import responses
 from optseg.experiment.design import load_design
 from optseg.experiment.session import Session
+from optseg.experiment.spec import SimulateSpec
 from optseg.experiment.study import load_study
 from optseg.experiment.timeline import Answer
 from optseg.files.folders import result_folder
-from optseg.files.tables import write_table
+from optseg.files.recipe import write_recipe
+from optseg.files.result import Result
+from optseg.files.tables import Reader, read_table, write_table
 
 RATER_SD = 0.5  # of raters' biases, in SDs of the noise
 
 
-def simulate_study(
-    folder: PathLike,
-    participants: int | None = None,
-    *,
-    seed: int | None = None,
-    overwrite: bool = False,
-) -> Path:
-    """Write simulated raters to the study's folder `simulated`, with the scores behind them.
+@dataclass(repr=False, eq=False)
+class Simulated(Result):
+    """Made-up responses, as `load` opens the folder that `simulate_study` wrote.
 
-    Each item has a normal true score on each attribute. The study's task turns those, a
-    rater's bias and noise into answers.
+    Attributes
+    ----------
+    true_scores : DataFrame
+        What the answers were made from: `item`, `item_type`, `attribute` and `true_score`.
+    responses : DataFrame
+        One row a trial, for all participants, with the columns of a real response file.
+
+    Examples
+    --------
+    >>> study = optseg.new_study("study", items=["blick", "florp"], task="likert")
+    >>> simulated = optseg.load(optseg.simulate_study(study, 3, seed=1))
+    >>> len(simulated.true_scores), simulated.responses["participant"].nunique()
+    (8, 3)
     """
-    study = load_study(folder)
+
+    kind = "simulated"
+    tables: ClassVar = {"true_scores": "true_scores.csv"}
+
+    true_scores: pd.DataFrame
+
+    @cached_property
+    def responses(self) -> pd.DataFrame:
+        assert self.loaded_from is not None  # only `load` makes one
+        found = responses.read_responses(self.loaded_from, "simulated")
+        if found.damaged or not found.raters:
+            none = f"{self.loaded_from} holds no simulated responses."
+            raise OptsegError(next(iter(found.damaged.values()), none))
+        rows = pd.concat([rater.rows for rater in found.raters], ignore_index=True)
+        return read_table(rows).tidy().reset_index(drop=True)
+
+
+def simulate(spec: SimulateSpec) -> Path:
+    study = load_study(spec.folder)
     s, out = study.settings, study.folder / "simulated"
-    if out.exists() and not overwrite:
-        raise OptsegError(f"{out} exists already. Add --overwrite to simulate again.")
-    count = s.participants if participants is None else participants
-    if not 1 <= count <= s.participants:
-        raise OptsegError(f"The study has trials for 1 to {s.participants} participants.")
-    if seed is None:
-        warnings.warn(f"Simulated with seed {(seed := check_seed(None))}.", stacklevel=2)
-    design, rng = load_design(study)[0], np.random.default_rng(check_seed(seed))
+    if out.exists() and not spec.overwrite:
+        again = option("overwrite", True)
+        raise OptsegError(f"{out} exists already. Add {again} to simulate again.")
+    if (count := spec.participants or s.participants) > s.participants:
+        raise OptsegError(
+            f"{option('participants')} is {count}, and the study has trials for 1 to "
+            f"{s.participants} participants."
+        )
+    if "seed" not in spec.model_fields_set:
+        warnings.warn(f"Simulated with seed {spec.seed}.", stacklevel=4)
+    design, rng = load_design(study)[0], np.random.default_rng(spec.seed)
+    summary = f"Made-up responses of {counted(count, 'participant')}, with seed {spec.seed}."
+    said = {"summary": summary, "seed": spec.seed}
     keys = [
         (i, kind, a.name) for kind, own in study.items.items() for a in s.attributes for i in own
     ]
     truth = dict(zip(keys, rng.standard_normal(len(keys)).round(4), strict=True))
     with (
-        result_folder(out, overwrite, "simulated") as new,
+        result_folder(out, spec.overwrite, "simulated", said=said) as new,
         progress_bar("Simulating") as progress,
     ):
         for number in range(1, count + 1):
@@ -66,4 +101,6 @@ def simulate_study(
             progress(number / count)
         table = pd.DataFrame(keys, columns=["item", "item_type", "attribute"])
         write_table(table.assign(true_score=list(truth.values())), new / "true_scores.csv")
+        recorded = spec.but(folder=study.folder, participants=count)
+        write_recipe(Reader(recorded), new, out, data={"design": study.fingerprint})
     return out

@@ -2,27 +2,75 @@
 
 from dataclasses import dataclass
 from itertools import groupby
+from pathlib import Path
+from typing import ClassVar
 
 import pandas as pd
 
 from optseg.core.arguments import PathLike
-from optseg.core.errors import counted, remarks
+from optseg.core.errors import OptsegError, counted
+from optseg.core.spelling import command
 from optseg.experiment import record
 from optseg.experiment.design import load_design
 from optseg.experiment.responses import Rater, Responses
 from optseg.experiment.runners.fonts import check_texts
+from optseg.experiment.spec import StatusSpec
 from optseg.experiment.study import Study, load_study
+from optseg.files.result import Result
+from optseg.files.tables import Reader
 
 
-@dataclass(repr=False)
-class Status:
-    raters: pd.DataFrame  # one row a person
-    coverage: pd.DataFrame  # the least and most responses to an item, by item type and attribute
-    next: dict[str, list[int]]  # for each machine, the numbers that nobody has completed
+@dataclass(repr=False, eq=False)
+class Status(Result):
+    """How far a study has come. `study_status` gives one, and so does `load` of a study.
+
+    Attributes
+    ----------
+    raters : DataFrame
+        One row a person: `participant`, `rater`, `trials`, `complete`, `checks_failed`, `machine`
+        and `file`.
+    coverage : DataFrame
+        The `least` and `most` responses to an item, by `item_type` and `attribute`.
+    next : dict of str to list of int
+        For each machine, the numbers that nobody has completed. Without machines, the key is "".
+    planned : int
+        How many participants are planned.
+
+    Examples
+    --------
+    >>> study = optseg.new_study("study", items=["blick", "florp"], task="likert")
+    >>> optseg.load(study).next[""][:3]
+    [1, 2, 3]
+    """
+
+    kind = "study"
+    tables: ClassVar = {"raters": "", "coverage": ""}  # counted from the responses, never stored
+
+    raters: pd.DataFrame
+    coverage: pd.DataFrame
+    next: dict[str, list[int]]
     planned: int
-    notes: list[str]
 
-    def __repr__(self) -> str:
+    @classmethod
+    def from_folder(cls, folder: Path, kind: str) -> "Status":
+        """Unlike `study_status`, this touches no response file, and needs none of the fonts."""
+        study = load_study(folder)
+        found, mend = load_design(study)[1], command("study_status", folder)
+        notes = [
+            f"{rater.path} {rater.fault}, so its journal counts. To write it again, run: {mend}"
+            for rater in found.raters
+            if rater.fault
+        ]
+        return _status(study, found, notes + _uncounted(study, found))
+
+    def save(self, folder: PathLike, *, overwrite: bool = False) -> Path:
+        """Refused: it would copy participants' responses, or could replace a study's own files."""
+        raise OptsegError(
+            f"A status is not saved, because it is counted afresh from {self.loaded_from}. "
+            'To keep one of its tables, use .raters.to_csv("raters.csv").'
+        )
+
+    def summary(self) -> str:
         raters = self.raters
         complete = raters[raters["complete"]]
         doubled = complete["participant"][complete["participant"].duplicated()]
@@ -50,7 +98,7 @@ class Status:
         for machine, numbers in self.next.items():
             todo = f"{numbers[0]}; still to run {_spans(numbers)}" if numbers else "none left"
             lines.append(f"Next{f' on {machine}' * bool(machine)}: {todo}")
-        return "\n".join(lines + [""] * bool(self.notes) + remarks(self.notes))
+        return "\n".join(lines)
 
 
 def _spans(numbers: list[int]) -> str:
@@ -75,24 +123,29 @@ def _coverage(study: Study, raters: list[Rater]) -> pd.DataFrame:
     return pd.DataFrame(table, columns=["item_type", "attribute", "least", "most"])
 
 
-def check_study(study: Study, found: Responses) -> list[str]:
-    """Check and mend what can be, before anyone is run. Returns notes for the experimenter."""
-    notes = record.restore(found.raters, study.columns)
-    notes += [f"{why} It does not count until it is restored." for why in found.damaged.values()]
-    notes += [
+def _uncounted(study: Study, found: Responses) -> list[str]:
+    notes = [f"{why} It does not count until it is restored." for why in found.damaged.values()]
+    return notes + [
         f"{path.stem}.csv is gone from data, and does not count. If the person withdrew, delete "
-        f'{path} too. To bring the file back: optseg study collect "{study.folder}" "{path}"'
+        f"{path} too. To bring the file back: {command('collect_study', study.folder, path)}"
         for path in found.withdrawn
     ]
-    return notes + check_texts(study)
 
 
-def study_status(folder: PathLike) -> Status:
-    """Also checks the study file and the responses, makes the design if there is none, and
-    restores any response file that differs from its journal."""
-    study = load_study(folder)
+def check_study(study: Study, found: Responses) -> list[str]:
+    """Check and mend what can be, before anyone is run. Returns notes for the experimenter."""
+    restored = record.restore(found.raters, study.columns)
+    return restored + _uncounted(study, found) + check_texts(study)
+
+
+def checked_status(spec: StatusSpec) -> Status:
+    study = load_study(spec.folder)
     _, found = load_design(study)
-    raters, notes = found.raters, check_study(study, found)
+    return _status(study, found, check_study(study, found))
+
+
+def _status(study: Study, found: Responses, notes: list[str]) -> Status:
+    raters = found.raters
     table = pd.DataFrame(
         [
             (r.participant, r.id, len(r.rows), r.is_complete, (r.rows["passed"] == "0").sum(),
@@ -104,4 +157,9 @@ def study_status(folder: PathLike) -> Status:
     done = {rater.participant for rater in raters if rater.is_complete}
     machines = study.machines or {"": range(1, study.settings.participants + 1)}
     todo = {name: [n for n in numbers if n not in done] for name, numbers in machines.items()}
-    return Status(table, _coverage(study, raters), todo, study.settings.participants, notes)
+    status = Status(
+        table, _coverage(study, raters), todo, study.settings.participants,
+        reader=Reader(), notes=notes, loaded_from=study.folder.absolute(),
+    )  # fmt: skip
+    status.seed = study.settings.seed
+    return status

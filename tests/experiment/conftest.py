@@ -7,6 +7,7 @@ import pytest
 
 from optseg import new_study
 from optseg.experiment.run import run_on
+from optseg.experiment.spec import RunSpec
 from optseg.experiment.timeline import Answer, Stopped
 
 ITEMS = [
@@ -61,7 +62,8 @@ def person():
 @pytest.fixture
 def sit():
     def sit(folder, participant, person=None, **options):
-        return run_on(lambda *_: nullcontext(person or Person()), folder, participant, **options)
+        spec = RunSpec.of({"folder": folder, "participant": participant, **options})
+        return run_on(lambda *_: nullcontext(person or Person()), spec)
 
     return sit
 

@@ -138,7 +138,7 @@ def test_breaks_within_a_block(small_study, sit, person):
 def test_two_machines(small_study, tmp_path, sit, person):
     home = small_study(**{"lab-1": '"1..6"', "lab-2": '"7..12"'})
     one, two = (shutil.copytree(home, tmp_path / name) for name in ("one", "two"))
-    with pytest.raises(OptsegError, match="--machine: lab-1 or lab-2"):
+    with pytest.raises(OptsegError, match="`machine`: lab-1 or lab-2"):
         sit(one, 1)
     with pytest.raises(OptsegError, match="1 to 6 only"):
         sit(one, 7, machine="LAB-1")

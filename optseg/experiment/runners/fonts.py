@@ -7,6 +7,7 @@ from difflib import get_close_matches
 import regex
 
 from optseg.core.errors import OptsegError, counted, listing
+from optseg.core.spelling import command
 from optseg.experiment.runners.typefaces import (
     Family,
     draws,
@@ -97,7 +98,7 @@ def _font_with(characters: Iterable[str]) -> Family | None:
 
 
 def _to_choose(family: Family) -> str:
-    return f'To use it, run: optseg study set FOLDER --font "{family.name}"'
+    return f"To use it, run: {command('set_study', 'FOLDER', font=family.name)}"
 
 
 def _stand_in(asked: str, first: Family) -> str:

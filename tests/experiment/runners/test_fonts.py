@@ -120,13 +120,13 @@ def test_the_note_names_the_font_that_the_window_will_use(computer, study_with):
 def test_a_font_that_has_all_the_characters_is_offered(computer, study_with):
     computer("NotoSans-Regular.ttf")
     notes = check_texts(study_with({"window.font": "Noto Sans", "texts.next": "הבא"}))
-    assert notes[-1].endswith('--font "DejaVu Sans"')
+    assert notes[-1].endswith('font="DejaVu Sans")')
     assert check_texts(study_with({"window.font": "DejaVu Sans"})) == []
 
 
 def test_a_private_sign_is_never_taken_from_another_font_unasked(computer, study_with):
     computer("NotoSans-Regular.ttf")
-    with pytest.raises(OptsegError, match='(?s)texts.next holds U.EF00.*--font "DejaVu Sans"'):
+    with pytest.raises(OptsegError, match='(?s)texts.next holds U.EF00.*font="DejaVu Sans"'):
         check_texts(study_with({"window.font": "Noto Sans", "texts.next": "\uef00"}))
 
 

@@ -1,0 +1,250 @@
+"""The options of the `optseg study` commands."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+from pydantic import BeforeValidator, PlainValidator
+
+from optseg.core.arguments import several
+from optseg.core.spec import (
+    ID,
+    OVERWRITE,
+    SEED,
+    SHEET,
+    CopiedTable,
+    Names,
+    OptionalPlace,
+    Place,
+    Seed,
+    Spec,
+    Takes,
+    Texts,
+    setting,
+)
+from optseg.core.step import step
+from optseg.experiment.tasks import task_names
+from optseg.languages import language_codes
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from optseg.experiment.status import Status
+
+
+def _one_of(names: Callable[[], list[str]]) -> Any:
+    """A choice among modules. One that was added after this import counts too."""
+
+    def known(given: Any) -> str:
+        if given not in names():
+            raise ValueError(given)  # the spec words the refusal
+        return given
+
+    return Annotated[Literal[tuple(names())], PlainValidator(known)]
+
+
+TaskName: Any = _one_of(task_names)
+LanguageCode: Any = _one_of(language_codes)
+Places = Annotated[
+    list[Place],
+    BeforeValidator(several),
+    Takes("PathLike | Sequence[PathLike]", Path, "DIR", "repeats", "path"),
+]
+# Checked where a number that is typed into the window is checked.
+Participant = Annotated[Any, Takes("int | str", str, "N")]
+
+
+class NewSpec(Spec):
+    folder: Place = setting(..., "A new or empty folder.", argument=True, recorded=False)
+    language: LanguageCode = setting("en", "The language of the texts and the example items.")
+    items: CopiedTable = setting(
+        None,
+        "What is rated: a table, a folder of pictures, or an earlier result. Default: the 600 "
+        "names and nonwords of the example study.",
+    )
+    id: str | None = ID
+    task: TaskName = setting("best-worst", "How participants give their ratings.")
+    sheet: Texts = SHEET
+    seed: Seed = SEED
+
+
+class StudySpec(Spec):
+    folder: Place = setting(..., "The study's folder.", argument=True)
+
+
+class SetSpec(StudySpec):
+    participants: int | None = setting(None, "How many participants you plan to test.", ge=1)
+    machines: Names = setting(
+        [], "The computers that run the study. Each gets its own participant numbers."
+    )
+    attributes: Names = setting([], "The qualities to judge, such as warm,strong.")
+    trials: int | None = setting(None, "The trials for each attribute, in each block.", ge=1)
+    consent: OptionalPlace = setting(None, "Your consent form, as plain text.", "FILE")
+    font: str | None = setting(None, "The font of the window's texts.")
+
+
+class RunSpec(StudySpec):
+    participant: Participant = setting(None, "The participant's number. Default: the window asks.")
+    pilot: bool = setting(False, "Try a short version. Its answers are kept apart from the data.")
+    machine: str | None = setting(
+        None, "Which of the study's machines this is. Default: the computer's own name."
+    )
+    replacement: bool = setting(False, "Give a finished participant's trials to a new person.")
+
+
+class StatusSpec(StudySpec):
+    pass
+
+
+class CollectSpec(StudySpec):
+    copies: Places = setting(..., "The study's copies from the other machines.", argument=True)
+
+
+class SimulateSpec(StudySpec):
+    participants: int | None = setting(
+        None, "How many participants to make up. Default: all that are planned.", ge=1
+    )
+    seed: Seed = SEED
+    overwrite: bool = OVERWRITE
+
+
+@step("study new")
+def new_study(spec: NewSpec) -> Path:
+    """Write a rating study, ready to edit.
+
+    No study is ever overwritten.
+
+    Returns
+    -------
+    Path
+        The folder. It has the settings in study.toml, the items, every participant's trials in
+        design.csv, run.py for PsychoPy's Coder, and recipe.toml.
+
+    Examples
+    --------
+    >>> study = optseg.new_study("study", items=["blick", "florp"], task="likert", seed=1)
+    >>> (study / "study.toml").is_file()
+    True
+    """
+    from optseg.experiment.new import write_study
+
+    return write_study(spec)
+
+
+@step("study set")
+def set_study(spec: SetSpec) -> Path:
+    """Change a study's commonest settings.
+
+    What you leave out stays as it is. A change that is refused changes nothing.
+
+    Returns
+    -------
+    Path
+        The study's folder.
+
+    Examples
+    --------
+    >>> study = optseg.new_study("study", items=["blick", "florp"], task="likert")
+    >>> study = optseg.set_study(study, participants=4, machines=["lab-1", "lab-2"])
+    >>> optseg.study_status(study).next
+    {'lab-1': [1, 2], 'lab-2': [3, 4]}
+    """
+    from optseg.experiment.change import change
+
+    return change(spec)
+
+
+@step("study run", positional=2)
+def run_study(spec: RunSpec) -> str:
+    """Run or resume one participant in a PsychoPy window. Escape stops.
+
+    Returns
+    -------
+    str
+        A sentence about how it went. The answers are in the study's folder `data`.
+
+    Examples
+    --------
+    >>> study = optseg.new_study("study", items=["blick", "florp"], task="likert")
+    >>> optseg.run_study(study, 7)  # doctest: +SKIP
+    'Participant 7 is complete, and saved in study/data/participant-007_r1a2b3c4d.csv.'
+    """
+    from optseg.experiment.run import run
+
+    return run(spec)
+
+
+@step("study status")
+def study_status(spec: StatusSpec) -> "Status":
+    """Show who is complete, how often the items were rated, and whom to run next.
+
+    It also checks the study file and the responses, makes the design if there is none, and
+    restores any response file that differs from its journal.
+
+    Returns
+    -------
+    Status
+        Its `raters` has each person's `participant`, `rater`, `trials`, `complete`,
+        `checks_failed`, `machine` and `file`. Its `coverage` has the `least` and `most` responses
+        to an item, by `item_type` and `attribute`.
+
+    Examples
+    --------
+    >>> study = optseg.new_study("study", items=["blick", "florp"], task="likert")
+    >>> status = optseg.study_status(study)
+    >>> len(status.raters), status.planned
+    (0, 100)
+    """
+    from optseg.experiment.status import checked_status
+
+    return checked_status(spec)
+
+
+@step("study collect", positional=2)
+def collect_study(spec: CollectSpec) -> "pd.DataFrame":
+    """Bring in the responses from other machines.
+
+    The longest copy of each person's file is kept. The copies are only read, and nothing is
+    written unless all of them are copies of this study.
+
+    Returns
+    -------
+    DataFrame
+        One row for each file found: `participant`, `rater`, `trials` and `outcome`. The outcome is
+        new, longer, known, or conflict if two copies disagree.
+
+    Examples
+    --------
+    >>> study = optseg.new_study("study", items=["blick", "florp"], task="likert")
+    >>> copy = optseg.repeat(study, folder="lab-1")
+    >>> list(optseg.collect_study(study, [copy]).columns)
+    ['participant', 'rater', 'trials', 'outcome']
+    """
+    from optseg.experiment.collect import collect
+
+    return collect(spec)
+
+
+@step("study simulate", positional=2)
+def simulate_study(spec: SimulateSpec) -> Path:
+    """Write made-up responses in the real format, to try an analysis.
+
+    Each item has a normal true score on each attribute. The study's task turns those, a rater's
+    bias and noise into answers.
+
+    Returns
+    -------
+    Path
+        The study's folder `simulated`. It has a file for each participant, recipe.toml, and
+        true_scores.csv with `item`, `item_type`, `attribute` and `true_score`.
+
+    Examples
+    --------
+    >>> study = optseg.new_study("study", items=["blick", "florp"], task="likert")
+    >>> simulated = optseg.simulate_study(study, 3, seed=1)
+    >>> len(list(simulated.glob("participant*.csv")))
+    3
+    """
+    from optseg.experiment.simulate import simulate
+
+    return simulate(spec)
