@@ -7,6 +7,7 @@ import pandas as pd
 
 from optseg.core.errors import OptsegError
 from optseg.core.progress import Progress, part
+from optseg.core.spelling import option
 from optseg.engine import greedy, objectives
 from optseg.engine.columns import (
     WITHIN_LEVEL,
@@ -22,7 +23,7 @@ from optseg.engine.problem import Problem
 from optseg.engine.span import even_weights, span_blocks
 from optseg.engine.tails import tail_of
 from optseg.stimuli.lists.pool import Pool
-from optseg.stimuli.lists.settings import Settings
+from optseg.stimuli.lists.spec import ListsSpec
 
 
 def numeric_features(pool: Pool) -> tuple[np.ndarray, np.ndarray]:
@@ -41,19 +42,19 @@ def standardised(pool: Pool) -> np.ndarray:
 
 def assign(
     pool: Pool,
-    settings: Settings,
+    spec: ListsSpec,
     problem: Problem,
     used: np.ndarray,
     rng: np.random.Generator,
     progress: Progress,
 ) -> np.ndarray:
     """Labels for `problem`, whose items are the candidates numbered in `used`."""
-    objective, effort = settings.objective, settings.effort
+    objective, effort = spec.objective, spec.effort
     directions = pool.directions()
     directions = None if directions is None else np.nan_to_num(directions)
-    if settings.method == "random":
+    if spec.method == "random":
         return objectives.random_lists(problem, rng)
-    if settings.method == "greedy":
+    if spec.method == "greedy":
         return _greedy(pool, problem, directions, rng, progress)
     if objective in objectives.ON_DISTANCES:
         objectives.check_pairwise(problem.n_items, objective)
@@ -131,12 +132,13 @@ def _greedy(
     features, weights = numeric_features(pool)
     if problem.categories:
         raise OptsegError(
-            "--method greedy cannot balance categories or missing values. The default method can."
+            f"{option('method', 'greedy')} cannot balance categories or missing values. "
+            "The default method can."
         )
     if not 2 <= problem.n_items <= greedy.MOST_ITEMS:
         raise OptsegError(
-            f"--method greedy takes 2 to {greedy.MOST_ITEMS:,} candidates, and there are "
-            f"{problem.n_items:,}. The default method has no such limit."
+            f"{option('method', 'greedy')} takes 2 to {greedy.MOST_ITEMS:,} candidates, and there "
+            f"are {problem.n_items:,}. The default method has no such limit."
         )
     distances = greedy.summed_distances(features, weights, directions, pool.meaning_weight)
     return greedy.greedy(problem, distances, rng, progress)

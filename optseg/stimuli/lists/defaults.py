@@ -7,26 +7,28 @@ import numpy as np
 import pandas as pd
 
 from optseg.core.errors import OptsegError, counted, listing
+from optseg.core.spelling import option
 from optseg.features.items import Items
 from optseg.files.tables.levels import Factor, Level, feature_of, parse_limit
 from optseg.languages import pack
+from optseg.stimuli.lists.inputs import Inputs
 from optseg.stimuli.lists.pool import FREQUENCIES, Pool
-from optseg.stimuli.lists.settings import Inputs, Settings
+from optseg.stimuli.lists.spec import ListsSpec
 
-# A --where or --contrast: its feature, its text, and the function that reads it.
+# A limit or a contrast: its feature, its text, and the function that reads it.
 Rule = tuple[str, str, Callable[[str, str, pd.Series], Factor]]
 
 
-def apply_defaults(pool: Pool, settings: Settings, inputs: Inputs, rules: list[Rule]) -> None:
+def apply_defaults(pool: Pool, spec: ListsSpec, inputs: Inputs, rules: list[Rule]) -> None:
     # The pool's own definition, which no table of the user's norms may change.
     built_in = Items("word", pool.items.ids, pool.items.measuring)
-    language = pack(settings.language)
+    language = pack(spec.language)
     words = language.pool()
     for default in words.limits:
-        name = feature_of(default, "--where")
+        name = feature_of(default, option("where"))
         scales = FREQUENCIES if name in FREQUENCIES else {name}
         own = [rule for rule in rules if rule[0].lower() in scales]
-        if own and settings.open_ends_unlimited:
+        if own and spec.open_ends_unlimited:
             continue
         values = built_in.values(name, pool.rows)
         limit = parse_limit(default, name, values)
@@ -34,18 +36,18 @@ def apply_defaults(pool: Pool, settings: Settings, inputs: Inputs, rules: list[R
             pool.keep(limit.codes(values) >= 0, f"{limit} (default)")
         elif limit.is_numeric:
             ranges = [parse(rule, feature, pool.values(feature)) for feature, rule, parse in own]
-            _keep_open_ends(pool, limit, values, ranges, _earlier(pool, settings, inputs))
+            _keep_open_ends(pool, limit, values, ranges, _earlier(pool, spec, inputs))
         pool.origin |= built_in.sources([name])
     suitable = [not language.is_unsuitable(word) for word in pool.ids]
     pool.keep(np.array(suitable, bool), f"no {words.screened} (default)")
     pool.notes += language.pool_notes
 
 
-def _earlier(pool: Pool, settings: Settings, inputs: Inputs) -> pd.Series:
+def _earlier(pool: Pool, spec: ListsSpec, inputs: Inputs) -> pd.Series:
     """The words that stay in lists that are being refilled."""
     table = inputs.previous
     kept = [] if table is None else table.text(table.column(pool.items.id))
-    return pool.ids.isin(kept) & ~pool.ids.isin(settings.rejected)
+    return pool.ids.isin(kept) & ~pool.ids.isin(spec.rejected)
 
 
 def _keep_open_ends(

@@ -4,51 +4,53 @@ import numpy as np
 import pandas as pd
 
 from optseg.core.errors import OptsegError, counted, listing
+from optseg.core.spelling import option
 from optseg.engine.problem import Conflict, Problem
 from optseg.engine.start import Infeasible
+from optseg.stimuli.lists.inputs import Inputs
 from optseg.stimuli.lists.pool import Pool, drop_absent
-from optseg.stimuli.lists.settings import Inputs, Settings
 from optseg.stimuli.lists.sounds import sound_conflict, sound_limit
+from optseg.stimuli.lists.spec import ListsSpec
 
 STEMS = "the rule that no two words share a stem"
 
 
-def fixed_lists(pool: Pool, settings: Settings, inputs: Inputs) -> pd.Series:
+def fixed_lists(pool: Pool, spec: ListsSpec, inputs: Inputs) -> pd.Series:
     """The list, from 0, of each item that has one already."""
     ids = pool.items.ids
     if inputs.previous is not None:
         table, column = inputs.previous, inputs.previous.column("list")
         earlier = table.text(column).set_axis(table.text(table.column(pool.items.id)))
-        earlier = earlier.drop(settings.rejected, errors="ignore")
+        earlier = earlier.drop(spec.rejected, errors="ignore")
         strange = earlier.index[~earlier.index.isin(ids) | earlier.index.duplicated()]
         if len(strange):
             raise OptsegError(
                 f"{table.name} has items that are new or doubled: {listing(strange)}."
             )
         text = ids.map(earlier).dropna()
-    elif settings.fixed is not None:
-        column = pool.items.resolve(settings.fixed)
+    elif spec.fixed is not None:
+        column = pool.items.resolve(spec.fixed)
         text = pool.items.values(column, as_text=True).dropna()
     else:
         return pd.Series([], dtype=np.int64)
-    # A row that --where left out may have a candidate's id.
+    # A row that `where` left out may have a candidate's id.
     text = text[text.index.isin(pool.rows) | ~ids[text.index].isin(pool.ids)]
     lists = pd.to_numeric(text.astype(str).str.replace(",", "."), errors="coerce")
-    if (wrong := ~lists.isin(range(1, settings.lists + 1))).any():
+    if (wrong := ~lists.isin(range(1, spec.n_lists + 1))).any():
         row = wrong.idxmax()
         raise OptsegError(
             f'"{column}" holds "{text[row]}" for "{ids[row]}". It must be a list\'s number, from 1 '
-            f"to {settings.lists}, or be empty for an item that is free."
+            f"to {spec.n_lists}, or be empty for an item that is free."
         )
     return lists.astype(np.int64) - 1
 
 
-def settle_candidates(pool: Pool, settings: Settings, fixed: pd.Series) -> None:
+def settle_candidates(pool: Pool, spec: ListsSpec, fixed: pd.Series) -> None:
     """Deal with missing values, and make sure that there are enough items."""
-    needed = sum(settings.sizes) * len(pool.condition_names)
-    selecting = bool(settings.sizes) and (pool.items.table is None or needed < len(pool.rows))
+    needed = sum(spec.sizes) * len(pool.condition_names)
+    selecting = bool(spec.sizes) and (pool.items.table is None or needed < len(pool.rows))
     before = pool.rows
-    unit = merged([np.full(len(before), -1), *(_codes(pool, n) for n in settings.together)])
+    unit = merged([np.full(len(before), -1), *(_codes(pool, n) for n in spec.together)])
     held = np.isin(unit, unit[before.isin(fixed.index)])
     for name, absent in pool.absent().items():
         if selecting:
@@ -57,27 +59,28 @@ def settle_candidates(pool: Pool, settings: Settings, fixed: pd.Series) -> None:
             lacking = pool.items.lacking(name, before[absent])
             pool.notes.append(f"{lacking} They stay, spread evenly over the lists.")
     if (broken := np.isin(unit, unit[~before.isin(pool.rows)])[before.isin(pool.rows)]).any():
-        pool.keep(~broken, "a value of every feature for its whole --together group")
+        pool.keep(~broken, f"a value of every feature for its whole {option('together')} group")
     if len(lost := fixed.index.difference(pool.rows)):
         reason = pd.concat(pool.left_out)[lost[0]]
         raise OptsegError(
             f'"{pool.items.ids[lost[0]]}" is fixed in a list, but is not among the candidates '
             f"({reason}). Free it, or lift that limit."
         )
-    _check_counts(pool, settings)
+    _check_counts(pool, spec)
 
 
-def _check_counts(pool: Pool, settings: Settings) -> None:
+def _check_counts(pool: Pool, spec: ListsSpec) -> None:
     counts = np.bincount(pool.conditions(), minlength=len(pool.condition_names))
-    needed, short = sum(settings.sizes) or settings.lists, int(counts.argmin())
+    needed, short = sum(spec.sizes) or spec.n_lists, int(counts.argmin())
     if counts[short] >= needed:
         return
     levels = zip(pool.factors, pool.level_table[short], strict=True)
     asked = [*map(str, pool.limits), *(f"{f.feature} {f.levels[level]}" for f, level in levels)]
     are = f"have {listing(asked)}" if asked else "can be used"
     where = f' for condition "{pool.condition_names[short]}"' if pool.factors else ""
-    fit = counts[short] // settings.lists
-    cures = [f"lower --size to {fit:,}" if fit and settings.sizes else "ask for fewer lists"]
+    fit = counts[short] // spec.n_lists
+    lower = f"lower {option('size')} to {fit:,}"
+    cures = [lower if fit and spec.sizes else "ask for fewer lists"]
     cures = cures[: min(1, counts[short])] + ["widen the range" if asked else "add items"]
     raise OptsegError(
         f"Only {counted(counts[short], pool.noun)} {are}, and {needed:,} are needed{where}. "
@@ -106,18 +109,18 @@ def merged(groupings: list[np.ndarray]) -> np.ndarray:
     return connected_components(graph, directed=False)[1].astype(np.int64)
 
 
-def _conflict(pool: Pool, option: str, rule: str, across_lists: bool) -> Conflict:
+def _conflict(pool: Pool, field: str, rule: str, across_lists: bool) -> Conflict:
     if (limit := sound_limit(pool, rule)) is not None:
-        return sound_conflict(pool, option, rule, limit, across_lists)
-    return Conflict(f"{option} {rule}", _codes(pool, rule), across_lists)
+        return sound_conflict(pool, option(field, rule), rule, limit, across_lists)
+    return Conflict(option(field, rule), _codes(pool, rule), across_lists)
 
 
-def problem_of(pool: Pool, settings: Settings, fixed: pd.Series) -> Problem:
-    conflicts = [_conflict(pool, "--apart", rule, False) for rule in settings.apart]
-    conflicts += [_conflict(pool, "--one-per", rule, True) for rule in settings.one_per]
+def problem_of(pool: Pool, spec: ListsSpec, fixed: pd.Series) -> Problem:
+    conflicts = [_conflict(pool, "apart", rule, False) for rule in spec.apart]
+    conflicts += [_conflict(pool, "one_per", rule, True) for rule in spec.one_per]
     if pool.items.table is None:
         conflicts.append(Conflict(STEMS, _codes(pool, "stem"), True))
-    together = [_codes(pool, name) for name in settings.together]
+    together = [_codes(pool, name) for name in spec.together]
     categories = [
         pd.factorize(values, use_na_sentinel=False)[0]
         for values in map(pool.values, pool.weights)
@@ -130,8 +133,8 @@ def problem_of(pool: Pool, settings: Settings, fixed: pd.Series) -> Problem:
     ]
     return Problem(
         condition=pool.conditions(),
-        n_lists=settings.lists,
-        sizes=np.array(settings.sizes) if settings.sizes else None,
+        n_lists=spec.n_lists,
+        sizes=np.array(spec.sizes) if spec.sizes else None,
         conflicts=conflicts,
         unit=merged(together) if together else None,
         fixed=fixed.reindex(pool.rows, fill_value=-1).to_numpy() if len(fixed) else None,
@@ -139,18 +142,18 @@ def problem_of(pool: Pool, settings: Settings, fixed: pd.Series) -> Problem:
     )
 
 
-def refusal(error: Infeasible, pool: Pool, settings: Settings, problem: Problem) -> OptsegError:
+def refusal(error: Infeasible, pool: Pool, spec: ListsSpec, problem: Problem) -> OptsegError:
     """Name the constraints that bind and, where one value is to blame, that value."""
-    units = [f"--together {name}" for name in settings.together] + ["--yoke"] * settings.yoke
-    fixed = f"--fixed {settings.fixed}" if settings.fixed else "the items that are kept"
+    units = [option("together", name) for name in spec.together] + [option("yoke")] * spec.yoke
+    fixed = option("fixed", spec.fixed) if spec.fixed else "the items that are kept"
     names = [{"unit": " with ".join(units), "fixed": fixed}.get(r, r) for r in error.rules]
-    sizes = listing(dict.fromkeys(settings.sizes)) if settings.sizes else "equal size"
-    lists = f"{counted(settings.lists, 'list')} of {sizes}"
+    sizes = listing(dict.fromkeys(spec.sizes)) if spec.sizes else "equal size"
+    lists = f"{counted(spec.n_lists, 'list')} of {sizes}"
     lists += " for each condition" * bool(pool.factors)
     if not error.proven:
         return OptsegError(
             f"No way was found to fill {lists} under {listing(names)}, although one may exist. "
-            "Relax one of them, or try another --seed."
+            f"Relax one of them, or try another {option('seed')}."
         )
     cause = _cause(error.rules, pool, problem) if len(names) == 1 else "Relax one of them."
     hold = {1: "cannot hold", 2: "cannot both hold"}.get(len(names), "cannot all hold")
@@ -158,6 +161,7 @@ def refusal(error: Infeasible, pool: Pool, settings: Settings, problem: Problem)
 
 
 def _cause(rules: list[str], pool: Pool, problem: Problem) -> str:
+    size, sizes = option("size"), option("sizes")
     room = -(-problem.n_chosen // problem.n_lists)
     room = room if problem.sizes is None else problem.sizes.max() * problem.n_conditions
     if rules == ["fixed"]:
@@ -168,10 +172,10 @@ def _cause(rules: list[str], pool: Pool, problem: Problem) -> str:
         largest = pool.ids[problem.unit == np.bincount(problem.unit).argmax()]
         if len(largest) > room:
             return f"{listing(largest, 3)} belong together, but a list holds only {room:,}."
-        return "The groups do not add up to those sizes. Choose others with --size or --sizes."
+        return f"The groups do not add up to those sizes. Choose others with {size} or {sizes}."
     conflict = next(c for c in problem.conflicts if c.name == rules[0])
     if conflict.links is not None:
-        return "Lower its distance, as in sound:0.2, or lower --size."
+        return f"Lower its distance, as in sound:0.2, or lower {size}."
     copies = np.bincount(conflict.codes[conflict.codes >= 0])
     if problem.n_chosen == problem.n_items and not conflict.across_lists:
         sharing = pool.ids[conflict.codes == copies.argmax()]
@@ -180,5 +184,5 @@ def _cause(rules: list[str], pool: Pool, problem: Problem) -> str:
     usable = np.minimum(copies, 1 if conflict.across_lists else problem.n_lists).sum()
     usable += (conflict.codes < 0).sum()
     if usable < problem.n_chosen:
-        return f"It leaves {usable:,} of the {problem.n_chosen:,} that are needed. Lower --size."
-    return "Lower --size, or drop that constraint."
+        return f"It leaves {usable:,} of the {problem.n_chosen:,} that are needed. Lower {size}."
+    return f"Lower {size}, or drop that constraint."

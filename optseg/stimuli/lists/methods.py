@@ -7,8 +7,8 @@ from optseg.core.errors import counted, listing
 from optseg.features.sources import SOURCES
 from optseg.stimuli.lists.outcome import outcome
 from optseg.stimuli.lists.result import Lists
-from optseg.stimuli.lists.settings import Settings
 from optseg.stimuli.lists.sounds import sound_limit
+from optseg.stimuli.lists.spec import ListsSpec
 
 # What the search aimed at. What it reached is measured, and reported after this.
 _AIMS = {
@@ -23,7 +23,7 @@ _AIMS = {
 def sources_used(lists: Lists) -> list[str]:
     vectors = lists.pool.vectors
     used = lists.pool.sources | ({"glove"} if vectors and vectors.name == "glove" else set())
-    used |= lists.pool.items.sources(lists.confounds.features if lists.confounds else [])
+    used |= lists.pool.items.sources(lists.confounded.features if lists.confounded else [])
     return [name for name in SOURCES if name in used]
 
 
@@ -38,21 +38,21 @@ def _cited(lists: Lists, name: str) -> str:
 
 
 def methods_paragraph(lists: Lists) -> str:
-    pool, settings = lists.pool, lists.settings
+    pool, spec = lists.pool, lists.spec
     features = [_cited(lists, name) for name in pool.weights]
     if pool.vectors is not None:
         vectors = pool.vectors
         width = pool.items.directions(vectors, pool.rows[:1]).shape[1]
         source = f"GloVe, {SOURCES['glove'].cited}" if vectors.name == "glove" else vectors.name
         features.append(f"meaning ({width}-dimensional vectors; {source})")
-    if settings is None:
+    if spec is None:
         sizes = listing(dict.fromkeys(len(own) for own in lists.comparison.members()), last="or")
         sentences = [
             f"The {len(lists.comparison.names)} lists of {sizes} items were compared on "
             f"{listing(features, 99)} with optseg {__version__}."
         ]
     else:
-        sentences = _design(lists, settings) + _method(lists, settings, listing(features, 99))
+        sentences = _design(lists, spec) + _method(lists, spec, listing(features, 99))
     if pool.items.pictures is not None:
         background = pool.items.measuring.background
         how = f"on a background of {background}" if background else "over their opaque pixels"
@@ -60,10 +60,10 @@ def methods_paragraph(lists: Lists) -> str:
     return " ".join(sentences + outcome(lists, lambda name: _cited(lists, name)))
 
 
-def _design(lists: Lists, settings: Settings) -> list[str]:
+def _design(lists: Lists, spec: ListsSpec) -> list[str]:
     pool = lists.pool
     sizes = listing(dict.fromkeys(len(own) for own in lists.comparison.members()), last="or")
-    made = f"{counted(settings.lists, 'list')} of {sizes} {pool.noun}s"
+    made = f"{counted(spec.n_lists, 'list')} of {sizes} {pool.noun}s"
     if pool.factors:
         made = (
             made.removeprefix("1 list of ") + f" in each of {len(pool.condition_names)} conditions"
@@ -78,7 +78,7 @@ def _design(lists: Lists, settings: Settings) -> list[str]:
             f"The candidates were the {pool.steps[0][0]} ({cited}), with {'; '.join(limits)}; "
             "and a value for every feature used. No two chosen words shared a stem."
         )
-    elif settings.pool == "names":
+    elif spec.pool == "names":
         sentences.append(f"They came from {pool.items.table.name}, less offensive ones.")
     if limits and pool.items.table is not None:
         sentences.append(f"Candidates had {listing(limits)}.")
@@ -93,10 +93,10 @@ def _design(lists: Lists, settings: Settings) -> list[str]:
             f"They covered {_cited(lists, pool.span)} from {chosen.min():.3g} to "
             f"{chosen.max():.3g}, as evenly as the pool allowed."
         )
-    rules = [f"items with the same {name} were in the same list" for name in settings.together]
+    rules = [f"items with the same {name} were in the same list" for name in spec.together]
     for scope, names in (
-        ("no list held", settings.apart),
-        ("the lists together never held", settings.one_per),
+        ("no list held", spec.apart),
+        ("the lists together never held", spec.one_per),
     ):
         for name in names:
             limit = sound_limit(pool, name)
@@ -104,37 +104,35 @@ def _design(lists: Lists, settings: Settings) -> list[str]:
                 f"the same {name}" if limit is None else f"a sound distance of {limit:g} or less"
             )
             rules.append(f"{scope} two items with {alike}")
-    rules += ["some items' lists were fixed beforehand"] * bool(settings.fixed)
-    if settings.yoke:
-        within = [f"{limit:g} in {name}" for name, limit in settings.tolerance.items()]
+    rules += ["some items' lists were fixed beforehand"] * bool(spec.fixed)
+    if spec.yoke:
+        within = [f"{limit:g} in {name}" for name, limit in spec.tolerance.items()]
         rules.append(
             "each item had a partner in every other condition"
             + f", differing by at most {listing(within)}" * bool(within)
         )
-    if settings.rejected:
-        rules.append(
-            f"replacements were chosen for {counted(len(settings.rejected), 'rejected item')}"
-        )
-    if settings.rotate:
-        rules.append(f"the lists rotated over {listing(settings.rotate)} in a Latin square")
+    if spec.rejected:
+        rules.append(f"replacements were chosen for {counted(len(spec.rejected), 'rejected item')}")
+    if spec.rotate:
+        rules.append(f"the lists rotated over {listing(spec.rotate)} in a Latin square")
     return sentences + [(text := "; ".join(rules))[:1].upper() + text[1:] + "."] * bool(rules)
 
 
-def _method(lists: Lists, settings: Settings, features: str) -> list[str]:
-    tool = f"optseg {__version__} (seed {settings.seed})"
-    weights = [f"{weight:g} for {name}" for name, weight in settings.match.items() if weight != 1]
+def _method(lists: Lists, spec: ListsSpec, features: str) -> list[str]:
+    tool = f"optseg {__version__} (seed {spec.seed})"
+    weights = [f"{weight:g} for {name}" for name, weight in spec.match.items() if weight != 1]
     weighted = f", with a weight of {listing(weights)}" * bool(weights)
-    if settings.method == "random" or not features:
-        how = "at random " if settings.method == "random" else ""
+    if spec.method == "random" or not features:
+        how = "at random " if spec.method == "random" else ""
         return [
             f"Items were assigned {how}with {tool}"
             + f", and compared on {features}" * bool(features)
             + "."
         ]
-    if settings.method == "greedy":
+    if spec.method == "greedy":
         return [
             f"Items were assigned with {tool} by the greedy OptSeg method (GitHub "
             f"msieg/OptSeg_Reproducible), on {features}{weighted}."
         ]
-    aim = _AIMS[settings.objective]
+    aim = _AIMS[spec.objective]
     return [f"We used simulated annealing in {tool} {aim} {features}{weighted}."]

@@ -4,28 +4,30 @@ import numpy as np
 import pandas as pd
 
 from optseg.core.errors import OptsegError, counted, listing
+from optseg.core.spelling import option
 from optseg.features.pictures.column import columns_of_files
 from optseg.features.pictures.copies import FILE_COLUMN
 from optseg.files.tables import Table
 from optseg.files.tables.levels import Factor, feature_of, parse_contrast, parse_limit
 from optseg.languages.norms import folded
 from optseg.stimuli.lists.defaults import Rule, apply_defaults
+from optseg.stimuli.lists.inputs import Inputs
 from optseg.stimuli.lists.pool import Pool, drop_absent
-from optseg.stimuli.lists.settings import Inputs, Settings
+from optseg.stimuli.lists.spec import ListsSpec
 
 MOST_CONDITIONS = 64
 
 
-def narrow(pool: Pool, settings: Settings, inputs: Inputs) -> None:
+def narrow(pool: Pool, spec: ListsSpec, inputs: Inputs) -> None:
     """Apply the limits, the exclusions and the contrasts' levels."""
     items = pool.items
-    where = [(items.resolve(feature_of(rule, "--where")), rule) for rule in settings.where]
-    contrast = [(items.resolve(feature_of(r, "--contrast")), r) for r in settings.contrast]
+    where = [(items.resolve(feature_of(rule, option("where"))), rule) for rule in spec.where]
+    contrast = [(items.resolve(feature_of(r, option("contrast"))), r) for r in spec.contrast]
     _check_roles(pool, [name for name, _ in contrast])
     if inputs.items is None:
         rules: list[Rule] = [(name, rule, parse_limit) for name, rule in where]
         rules += [(name, rule, parse_contrast) for name, rule in contrast]
-        apply_defaults(pool, settings, inputs, rules)
+        apply_defaults(pool, spec, inputs, rules)
     for name, rule in where:
         pool.limits.append(limit := parse_limit(rule, name, _all_values(pool, name)))
         _keep_levels(pool, limit)
@@ -33,8 +35,8 @@ def narrow(pool: Pool, settings: Settings, inputs: Inputs) -> None:
         if not (listed := _is_listed(pool, table)).any():
             pool.notes.append(f"{table.name} names none of the candidates, so it excludes nothing.")
         pool.keep(~listed, f"not in {table.name}")
-    if settings.rejected:
-        pool.keep(~pool.ids.isin(settings.rejected), "not rejected")
+    if spec.rejected:
+        pool.keep(~pool.ids.isin(spec.rejected), "not rejected")
     for name, rule in contrast:
         pool.factors.append(factor := parse_contrast(rule, name, _all_values(pool, name)))
         if np.prod([len(f.levels) for f in pool.factors]) > MOST_CONDITIONS:
@@ -45,16 +47,18 @@ def narrow(pool: Pool, settings: Settings, inputs: Inputs) -> None:
 
 
 def _check_roles(pool: Pool, contrasted: list[str]) -> None:
-    roles = [(name, "--match") for name in pool.weights]
-    roles += [(name, "--contrast") for name in contrasted] + [(pool.span or "", "--span")]
+    roles = [(name, option("match")) for name in pool.weights]
+    roles += [(name, option("contrast")) for name in contrasted] + [
+        (pool.span or "", option("span"))
+    ]
     seen: dict[str, str] = {}
-    for name, option in roles:
+    for name, role in roles:
         if name in seen:
             raise OptsegError(
-                f'"{name}" is in both {seen[name]} and {option}. Name it once: a feature that is '
+                f'"{name}" is in both {seen[name]} and {role}. Name it once: a feature that is '
                 "contrasted or spanned is matched between lists in any case."
             )
-        seen[name] = option
+        seen[name] = role
 
 
 def _all_values(pool: Pool, name: str) -> pd.Series:

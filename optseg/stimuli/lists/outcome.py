@@ -52,8 +52,8 @@ def _matches(lists: Lists) -> list[str]:
     balance, comparison = lists.balance, lists.comparison
     numeric = balance[(balance["role"] != "contrast") & balance["ks_gap"].notna()]
     good = numeric[~numeric["feature"].isin([own.feature for own in lists.shortfalls])]
-    unit = "the candidates" if lists.settings or comparison.scales else "all items"
-    is_used = len(numeric) or lists.confounds or lists.shortfalls
+    unit = "the candidates" if lists.spec or comparison.scales else "all items"
+    is_used = len(numeric) or lists.confounded or lists.shortfalls
     sentences = [f"Differences are given in SDs of {unit}."] * bool(is_used)
     if len(good):
         worst = good[GAPS].astype(float).max()
@@ -102,7 +102,7 @@ def _correlations(lists: Lists) -> list[str]:
 
 
 def _confounds(lists: Lists, cited: Callable[[str], str]) -> list[str]:
-    if (found := lists.confounds) is None:
+    if (found := lists.confounded) is None:
         return []
     parts = []
     for name in found.features:

@@ -7,13 +7,16 @@ import numpy as np
 import pandas as pd
 
 from optseg.core.errors import OptsegError, counted, listing
+from optseg.core.spelling import option
+from optseg.features.catalogue import Measuring
 from optseg.features.items import Items
 from optseg.files.pictures.read import colour_of
 from optseg.files.tables import name_key
 from optseg.files.tables.levels import Factor
 from optseg.languages import pack
 from optseg.models.vectors import Vectors, load_vectors
-from optseg.stimuli.lists.settings import Inputs, Settings
+from optseg.stimuli.lists.inputs import Inputs
+from optseg.stimuli.lists.spec import ListsSpec
 
 MEANING = "meaning"
 FREQUENCIES = {"frequency", "lg10wf", "wordfreq"}
@@ -85,37 +88,40 @@ class Pool:
         return "\n".join(f"{count:>9,}  {step}" for step, count in self.steps)
 
 
-def open_pool(settings: Settings, inputs: Inputs) -> Pool:
+def open_pool(spec: ListsSpec, inputs: Inputs) -> Pool:
     """All items, with the features to match resolved."""
-    sources = set()
+    model = None if spec.language_model is None else str(spec.language_model)
+    sources, measuring = set(), Measuring(spec.language, spec.background, model, tuple(spec.pair))
     if inputs.items is None:
-        language = pack(settings.language)
+        language = pack(spec.language)
         words = language.pool()
-        items = Items("word", words.words, settings.measuring, norms=list(inputs.norms))
+        items = Items("word", words.words, measuring, norms=list(inputs.norms))
         start, sources = f"words in {words.title}", {language.frequency_source}
     else:
-        # An id may be empty in a row that --where leaves out.
-        items = Items.from_table(inputs.items, settings.id, settings.measuring, inputs.norms, True)
+        # An id may be empty in a row that `where` leaves out.
+        items = Items.from_table(inputs.items, spec.id, measuring, inputs.norms, True)
         start = f'items in column "{items.id}" of {inputs.items.name}'
         start = f"pictures in {inputs.items.name}" if items.kind == "picture" else start
     pool = Pool(items, items.ids.index, {}, [(start, len(items.ids))], origin=sources)
     pool.notes += [note for table in (*items.tables, *inputs.exclude) for note in table.notes]
-    for name, weight in settings.match.items():
+    for name, weight in spec.match.items():
         is_column = any(table.find(name) for table in (inputs.items, *inputs.norms) if table)
         if name_key(name) == MEANING and not is_column:
-            if inputs.vectors is None:
-                raise OptsegError("To match on meaning, add --vectors glove or --vectors FILE.")
+            if spec.vectors is None:
+                raise OptsegError(
+                    f"To match on meaning, add {option('vectors', 'glove')}, or a file of your own."
+                )
             pool.meaning_weight = weight
             continue
         for feature in items.expand(name):
             if feature in pool.weights:
-                raise OptsegError(f'--match names "{feature}" twice.')
+                raise OptsegError(f'{option("match")} names "{feature}" twice.')
             pool.weights[feature] = weight
-    pool.span = items.resolve(settings.span) if settings.span else None
-    if settings.background is not None:
-        items.need_pictures("--background")
-    if inputs.vectors is not None:
-        pool.vectors = load_vectors(inputs.vectors, colour_of(settings.background))
+    pool.span = items.resolve(spec.span) if spec.span else None
+    if spec.background is not None:
+        items.need_pictures(option("background"))
+    if spec.vectors is not None:
+        pool.vectors = load_vectors(spec.vectors, colour_of(spec.background))
     return pool
 
 
@@ -129,8 +135,8 @@ def check_ids(pool: Pool, within: pd.Series | None = None) -> None:
         places = [f'"{id}" (rows {listing(rows)})' for id, rows in groups.items()]
         raise OptsegError(
             f'In {items.table.name}, "{items.id}" must name each item once, but it repeats '
-            f"{listing(places, 5)}. Delete the copies, choose among them with --where, or name "
-            "another column with --id."
+            f"{listing(places, 5)}. Delete the copies, choose among them with {option('where')}, "
+            f"or name another column with {option('id')}."
         )
 
 
@@ -151,7 +157,8 @@ def check_features(pool: Pool) -> None:
     for name in [*pool.weights, *([pool.span] if pool.span else [])]:
         values = pool.values(name).dropna()
         if values.empty:
-            hint = " Are they words? --id names their column." if pool.items.built_in(name) else ""
+            hint = f" Are they words? {option('id')} names their column."
+            hint *= bool(pool.items.built_in(name))
             hint += " For nonwords, use estimated_syllables." * (name == "syllables")
             if pool.items.kind == "sentence" and f"mean_{name}" in pool.items.catalogue:
                 hint = f" For sentences, use mean_{name}."
@@ -159,7 +166,7 @@ def check_features(pool: Pool) -> None:
         if values.dtype == float:
             continue
         if name == pool.span:
-            raise OptsegError(f'--span needs numbers, and "{name}" holds categories.')
+            raise OptsegError(f'{option("span")} needs numbers, and "{name}" holds categories.')
         if not are_categories(values):
             raise OptsegError(
                 f'"{name}" cannot be matched. It does not hold numbers, and with '

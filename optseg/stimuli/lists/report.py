@@ -5,6 +5,7 @@ import pandas as pd
 
 from optseg.core.errors import OptsegError, counted
 from optseg.core.progress import say
+from optseg.core.spelling import option
 from optseg.features.pictures.copies import thumbnails
 from optseg.features.sources import SOURCES
 from optseg.files.report.page import render
@@ -32,14 +33,12 @@ def report_page(lists: Lists, with_map: bool) -> str:
     members = comparison.members()
     labels = [comparison.label(cell) for cell in range(len(members))]
     chance = random_gaps(comparison)
-    rows, others, confounds = balance_rows(lists), lists.unmatched, lists.confounds
+    rows, others, confounds = balance_rows(lists), lists.unmatched, lists.confounded
     correlations = correlation_ranges(comparison)["gap"]
     total, kind = sum(map(len, members)), "group" if pool.factors else "list"
     return render(
         "stimuli/lists/report.html",
-        heading="Matched lists"
-        if lists.settings and not lists.warnings
-        else "Balance of the lists",
+        heading="Matched lists" if lists.spec and not lists.warnings else "Balance of the lists",
         size=f"{counted(total, pool.noun)} in {counted(len(members), kind)}",
         seed=lists.seed,
         warnings=lists.warnings + ([confound_warning(confounds)] if confounds else []),
@@ -112,7 +111,9 @@ def _map(lists: Lists, labels: list[str]) -> str:
     points = standardised(lists.pool) if directions is None else directions
     shown = (lists.comparison.cell >= 0) & ~np.isnan(points).any(axis=1)
     if shown.sum() < 5 or points.shape[1] == 0:
-        raise OptsegError("--map needs five or more items, with vectors or numeric features.")
+        raise OptsegError(
+            f"{option('map')} needs five or more items, with vectors or numeric features."
+        )
     say("Drawing the map. This takes about a minute.")
     metric = "euclidean" if directions is None else "cosine"
     cells, ids = lists.comparison.cell[shown], list(lists.pool.ids[shown])

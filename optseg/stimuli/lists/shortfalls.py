@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from optseg.core.errors import counted, listing
+from optseg.core.spelling import option
 from optseg.engine.gaps import spread
 from optseg.engine.tails import is_long_tailed
 from optseg.stimuli.lists.balance import MISSING, Comparison, figure, gap_text
@@ -77,7 +78,8 @@ def _spoilt(row: dict, extremes: Extremes) -> Shortfall:
         f"Lists of one shape cannot have equal means and SDs of {name}, because of {items}: "
         f"{extremes.named}. The mean gap is {gap_text(row['mean_gap'])} with {them} and "
         f"{gap_text(rest['mean_gap'])} without; the SD gap is {gap_text(row['sd_gap'])} and "
-        f"{gap_text(rest['sd_gap'])}. To leave {them} out, use --where or --exclude.",
+        f"{gap_text(rest['sd_gap'])}. To leave {them} out, use {option('where')} or "
+        f"{option('exclude')}.",
         f"Equal means and SDs of {name} could not be combined with equal distributions, because "
         f"of {items}: {extremes.named}. With {them}, {_all_gaps(row)}. Without {them}, "
         f"{_all_gaps(rest)} (the unit is then the SD of the other items: {scales}).",

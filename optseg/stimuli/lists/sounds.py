@@ -1,10 +1,11 @@
-"""`--apart sound`: words that sound alike never share a list."""
+"""Keep words that sound alike out of one list."""
 
 import numpy as np
 import pandas as pd
 
 from optseg.core.arguments import number
 from optseg.core.errors import OptsegError, listing
+from optseg.core.spelling import option
 from optseg.engine.problem import Conflict
 from optseg.features.spoken import ipa_beside, ipa_kind, transcribed
 from optseg.files.tables import name_key
@@ -26,7 +27,8 @@ def sound_limit(pool: Pool, rule: str) -> float | None:
     _, name, limit = _parts(rule)
     if name != "sound" or any(table.find(rule) for table in pool.items.tables):
         return None
-    if not 0 <= (distance := number(limit, "--apart") if limit else ONE_SOUND_IN_THREE) < 1:
+    distance = number(limit, option("apart")) if limit else ONE_SOUND_IN_THREE
+    if not 0 <= distance < 1:
         raise OptsegError(f'In "{rule}", the distance must be from 0 to below 1.')
     return distance
 
@@ -58,7 +60,7 @@ def need_sounds(pool: Pool, rule: str) -> None:
     if absent.any() and (pool.items.table is not None or absent.all()):
         raise OptsegError(
             f"{pool.items.lacking('pronunciation', pool.rows[absent])} To keep sounds apart, give "
-            'every item a transcription in a column "ipa", here or in --norms.'
+            f'every item a transcription in a column "ipa", here or in {option("norms")}.'
         )
     if pool.items.table is not None and not ipa_kind(_column(pool, rule) or pool.items.id):
         pool.notes.append("Words that are not between slashes were pronounced as in CMUdict.")
@@ -66,9 +68,7 @@ def need_sounds(pool: Pool, rule: str) -> None:
     drop_absent(pool, "pronunciation", absent)
 
 
-def sound_conflict(
-    pool: Pool, option: str, rule: str, limit: float, across_lists: bool
-) -> Conflict:
+def sound_conflict(pool: Pool, name: str, rule: str, limit: float, across_lists: bool) -> Conflict:
     from scipy import sparse
 
     from optseg.phonology.distance import close_pairs
@@ -77,4 +77,4 @@ def sound_conflict(
     pairs = close_pairs(words, None, limit)
     links = sparse.csr_matrix((np.ones(len(pairs), bool), pairs.T), shape=(len(words),) * 2)
     homophones = pd.factorize(pd.Series(words, dtype=object))[0]
-    return Conflict(f"{option} {rule}", homophones, across_lists, links + links.T)
+    return Conflict(name, homophones, across_lists, links + links.T)

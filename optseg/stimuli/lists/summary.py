@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from optseg.core.errors import counted, listing, remarks
+from optseg.core.spelling import option
 from optseg.stimuli.lists.balance import GAPS, Comparison, figure, gap_text
 from optseg.stimuli.lists.pool import Pool
 from optseg.stimuli.lists.unmatched import Unmatched
@@ -52,7 +53,7 @@ def balance_rows(lists: "Lists") -> list[dict]:
 
 
 def unit_of_gaps(lists: "Lists") -> str:
-    if lists.settings is not None:
+    if lists.spec is not None:
         return "the pool"
     return "the pool, or else of all these items" if lists.comparison.scales else "all the items"
 
@@ -71,11 +72,11 @@ def advice(found: Unmatched) -> list[str]:
     lines = []
     if found.scarce:
         lines.append(
-            f"To match on {listing(found.scarce, 999)}, lower --size. "
+            f"To match on {listing(found.scarce, 999)}, lower {option('size')}. "
             "Too few candidates have a value."
         )
     if found.match:
-        lines += ["To close the gaps, run the command again with:", found.match]
+        lines += ["To close the gaps, make the lists again with:", found.match]
     return lines
 
 
@@ -116,8 +117,8 @@ def _balance_lines(lists: "Lists") -> list[str]:
 
 
 def summary(lists: "Lists") -> str:
-    pool, found = lists.pool, lists.confounds
+    pool, found = lists.pool, lists.confounded
     counts = [f"{n:>9,}  candidates for {name}" for name, n in candidates(pool, lists.comparison)]
-    blocks = [[pool.history(), *counts], _balance_lines(lists), remarks(pool.notes, lists.warnings)]
+    blocks = [[pool.history(), *counts], _balance_lines(lists)]
     blocks += [remarks([], [confound_warning(found)]) + advice(found)] if found else []
     return "\n\n".join("\n".join(block) for block in blocks if block)

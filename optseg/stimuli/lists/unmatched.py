@@ -1,6 +1,5 @@
 """Gaps on the features that are at hand and were not matched: the confounds that are left."""
 
-import re
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -8,6 +7,7 @@ import pandas as pd
 
 from optseg.core.arguments import join_commas
 from optseg.core.errors import OptsegError
+from optseg.core.spelling import options
 from optseg.engine.gaps import spread
 from optseg.features import norms
 from optseg.features.items import Items
@@ -17,8 +17,8 @@ from optseg.files.tables import name_key
 from optseg.languages import pack
 from optseg.stimuli.lists.balance import MISSING, Comparison, balance_table
 from optseg.stimuli.lists.pool import FREQUENCIES, Pool, are_categories
-from optseg.stimuli.lists.settings import Settings
 from optseg.stimuli.lists.shortfalls import LARGE_SHARE
+from optseg.stimuli.lists.spec import ListsSpec
 
 LARGE_GAP = 0.2  # Cohen's "small" effect
 # A feature whose ranks agree this well with a contrasted one is that feature on another scale.
@@ -52,13 +52,13 @@ class Unmatched:
         return self.large.to_dict("records")
 
 
-def find_unmatched(pool: Pool, cells: Comparison, settings: Settings | None) -> Unmatched | None:
+def find_unmatched(pool: Pool, cells: Comparison, spec: ListsSpec | None) -> Unmatched | None:
     """None if there is nothing to compare."""
     groups = replace(cells, levels={}, span=None, directions=None)
     if pool.factors:
         condition = np.where(cells.cell < 0, -1, cells.condition)
         groups = replace(groups, cell=condition, names=pool.condition_names)
-    if len(groups.names) < 2 or not (names := _at_hand(pool, groups, settings)):
+    if len(groups.names) < 2 or not (names := _at_hand(pool, groups, spec)):
         return None
     measured = {name: _measure(pool, groups, name) for name in names}
     values = pd.DataFrame({n: v for n, v in measured.items() if v is not None}, pool.rows)
@@ -73,16 +73,16 @@ def find_unmatched(pool: Pool, cells: Comparison, settings: Settings | None) -> 
     large = large.sort_values("mean_gap", ascending=False, kind="stable", ignore_index=True)
     unchecked = [name for name, column in measured.items() if column is None]
     found = Unmatched(groups, large, list(values), unchecked, rescalings)
-    if settings is not None and len(large):
-        found.match, found.scarce = _closing(pool, settings, values[found.features], cells)
+    if spec is not None and len(large):
+        found.match, found.scarce = _closing(pool, spec, values[found.features], cells)
     return found
 
 
-def _at_hand(pool: Pool, groups: Comparison, settings: Settings | None) -> list[str]:
+def _at_hand(pool: Pool, groups: Comparison, spec: ListsSpec | None) -> list[str]:
     items = pool.items
     used = {items.id, *pool.weights, *(factor.feature for factor in pool.factors), pool.span}
     # Columns that arrange the lists differ between them by design.
-    arranging = [*settings.together, settings.fixed or ""] if settings else []
+    arranging = [*spec.together, spec.fixed or ""] if spec else []
     passed = _BOOKKEEPING | {name_key(name) for name in [*arranging, *pool.grouping]}
     keys = {norms.keys_of(table, items.id).name for table in items.norms}
     columns = [
@@ -182,15 +182,15 @@ def _restates(values: pd.Series, contrasted: pd.Series, level: pd.Series) -> boo
 
 
 def _closing(
-    pool: Pool, settings: Settings, values: pd.DataFrame, cells: Comparison
+    pool: Pool, spec: ListsSpec, values: pd.DataFrame, cells: Comparison
 ) -> tuple[str, list[str]]:
-    """The whole --match, and the features that it must do without for want of candidates."""
-    condition, size, option = cells.condition, sum(settings.sizes), ""
+    """The options to give, and the features that it must do without for want of candidates."""
+    condition, size, smaller = cells.condition, sum(spec.sizes), {}
     supply = np.bincount(condition)
     if pool.factors and (not size or size >= supply.max()):
         # Conditions that take all of their items have no choice to make.
-        each = max(1, supply.min() // 2 // settings.lists)
-        size, option = each * settings.lists, f" --size {each}"
+        each = max(1, supply.min() // 2 // spec.n_lists)
+        size, smaller = each * spec.n_lists, {"size": int(each)}
     usable, added, scarce = np.ones(len(condition), bool), [], []
     # No two words of the built-in pool may share a stem.
     unit = pool.values("stem") if pool.items.table is None else pool.ids
@@ -203,8 +203,6 @@ def _closing(
             added.append(name)
         else:
             scarce.append(name)
-    given = [name + f":{weight:g}" * (weight != 1) for name, weight in settings.match.items()]
+    given = [name + f":{weight:g}" * (weight != 1) for name, weight in spec.match.items()]
     names = join_commas(given + [name for name in values if name in added])
-    if not re.fullmatch(r"[\w,.:-]*", names):
-        names = '"' + names.replace('"', '\\"') + '"'
-    return f"--match {names}{option}" * bool(added), scarce
+    return options(match=names, **smaller) * bool(added), scarce

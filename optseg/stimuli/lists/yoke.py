@@ -7,19 +7,21 @@ import pandas as pd
 
 from optseg.core.errors import OptsegError, counted, listing
 from optseg.core.progress import Progress
+from optseg.core.spelling import option
 from optseg.engine.partners import Likeness, find_partners
 from optseg.engine.problem import UNCHOSEN, Problem
 from optseg.engine.sizes import shared_out
 from optseg.engine.start import Infeasible
 from optseg.stimuli.lists.assign import assign, standardised
 from optseg.stimuli.lists.design import merged
+from optseg.stimuli.lists.inputs import Inputs
 from optseg.stimuli.lists.pool import Pool
-from optseg.stimuli.lists.settings import Inputs, Settings
+from optseg.stimuli.lists.spec import ListsSpec
 
 
 def assign_yoked(
     pool: Pool,
-    settings: Settings,
+    spec: ListsSpec,
     inputs: Inputs,
     problem: Problem,
     rng: np.random.Generator,
@@ -30,18 +32,18 @@ def assign_yoked(
     if problem.sizes is None:
         if np.ptp(supply):
             raise OptsegError(
-                f"--yoke needs equally many items in each condition, and they have "
-                f"{listing(supply)}. Choose some of them with --size."
+                f"{option('yoke')} needs equally many items in each condition, and they have "
+                f"{listing(supply)}. Choose some of them with {option('size')}."
             )
         problem = replace(problem, sizes=shared_out(supply[0], problem.n_lists))
-    likeness, begun = _likeness(pool, settings), _earlier_sets(pool, inputs, problem)
+    likeness, begun = _likeness(pool, spec), _earlier_sets(pool, inputs, problem)
     try:
-        return _partners_first(pool, settings, problem, likeness, begun, rng, progress)
+        return _partners_first(pool, spec, problem, likeness, begun, rng, progress)
     except Infeasible as error:
-        if settings.tolerance:
+        if spec.tolerance:
             raise Infeasible(error.rules, proven=False) from error
     # Without tolerances any lists can be paired afterwards, so only a true conflict is refused.
-    labels = assign(pool, settings, problem, np.arange(problem.n_items), rng, progress)
+    labels = assign(pool, spec, problem, np.arange(problem.n_items), rng, progress)
     sets = []
     for label in range(problem.n_lists):
         own = np.flatnonzero(labels == label)
@@ -55,7 +57,7 @@ def assign_yoked(
 
 def _partners_first(
     pool: Pool,
-    settings: Settings,
+    spec: ListsSpec,
     problem: Problem,
     likeness: Likeness,
     begun: np.ndarray,
@@ -64,10 +66,11 @@ def _partners_first(
 ) -> tuple[np.ndarray, np.ndarray]:
     sets = find_partners(problem, likeness, begun, rng)
     needed = problem.n_chosen // problem.n_conditions
-    if len(sets) < needed and settings.tolerance:
+    if len(sets) < needed and spec.tolerance:
         raise OptsegError(
-            f"Only {counted(len(sets), 'set')} of partners could be found within --tolerance, "
-            f"and {needed:,} are needed. Widen the tolerances, or lower --size."
+            f"Only {counted(len(sets), 'set')} of partners could be found within "
+            f"{option('tolerance')}, and {needed:,} are needed. Widen the tolerances, or lower "
+            f"{option('size')}."
         )
     member_of = np.full(problem.n_items, -1)
     member_of[sets] = np.arange(len(sets))[:, None]
@@ -78,23 +81,23 @@ def _partners_first(
         raise Infeasible(["unit", "fixed"] if stranded else ["unit"])
     used = np.flatnonzero(usable)
     labels = np.full(problem.n_items, UNCHOSEN)
-    labels[used] = assign(pool, settings, replace(problem, unit=unit).of(used), used, rng, progress)
+    labels[used] = assign(pool, spec, replace(problem, unit=unit).of(used), used, rng, progress)
     return labels, sets[labels[sets[:, 0]] != UNCHOSEN]
 
 
-def _likeness(pool: Pool, settings: Settings) -> Likeness:
-    limited = np.zeros((len(pool.rows), len(settings.tolerance)))
-    for j, name in enumerate(settings.tolerance):
+def _likeness(pool: Pool, spec: ListsSpec) -> Likeness:
+    limited = np.zeros((len(pool.rows), len(spec.tolerance)))
+    for j, name in enumerate(spec.tolerance):
         values = pool.values(pool.items.resolve(name))
         if values.dtype != float:
-            if settings.tolerance[name]:
+            if spec.tolerance[name]:
                 raise OptsegError(f'"{name}" holds categories, so its tolerance can only be 0.')
             values = pd.Series(pd.factorize(values)[0], values.index).where(values.notna())
         if values.isna().any():
             lacking = pool.items.lacking(name, pool.rows[values.isna()])
-            pool.notes.append(f"{lacking} They can have no partner within --tolerance.")
+            pool.notes.append(f"{lacking} They can have no partner within {option('tolerance')}.")
         limited[:, j] = values
-    return Likeness(standardised(pool), limited, np.array(list(settings.tolerance.values())))
+    return Likeness(standardised(pool), limited, np.array(list(spec.tolerance.values())))
 
 
 def _earlier_sets(pool: Pool, inputs: Inputs, problem: Problem) -> np.ndarray:

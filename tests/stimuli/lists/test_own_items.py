@@ -85,18 +85,21 @@ def test_yoked_partners_are_close(simulated):
         ({"id": "room"}, r'repeats "\w+" \(rows 2, '),
         ({"match": "item"}, "does not hold categories either"),
         ({"match": "frequency"}, "No item in .item. has a value of frequency"),
-        ({"size": 61}, "Only 120 items can be used, and 122 are needed. Lower --size to 60"),
-        ({"apart": "room"}, r"--apart room cannot hold. .* share a value, so they need \d+ lists"),
-        ({"size": 2, "one_per": "room"}, "--one-per room cannot hold. It leaves 3 of the 4"),
-        ({"n_lists": 4, "together": "room"}, "--together room cannot hold.*holds only 30"),
+        ({"size": 61}, "Only 120 items can be used, and 122 are needed. Lower `size` to 60"),
+        (
+            {"apart": "room"},
+            r"apart=\"room\" cannot hold. .* share a value, so they need \d+ lists",
+        ),
+        ({"size": 2, "one_per": "room"}, 'one_per="room" cannot hold. It leaves 3 of the 4'),
+        ({"n_lists": 4, "together": "room"}, 'together="room" cannot hold.*holds only 30'),
         ({"fixed": "length"}, "must be a list's number, from 1 to 2"),
         (
             {"size": 2, "together": "pair", "apart": ["item", "pair"]},
-            "--apart pair and --together pair cannot both hold",
+            'apart="pair" and together="pair" cannot both hold',
         ),
         (
             {"size": 20, "contrast": "room=kitchen,bath", "yoke": True, "tolerance": "rt=0"},
-            "within --tolerance",
+            "within `tolerance`",
         ),
     ],
 )

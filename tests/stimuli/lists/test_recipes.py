@@ -3,9 +3,20 @@ import shutil
 import pandas as pd
 import pytest
 
-from optseg import OptsegError, make_lists, remake_lists, replace_items
+from optseg import (
+    Cancelled,
+    OptsegError,
+    check_lists,
+    listening,
+    load,
+    make_lists,
+    remake_lists,
+    repeat,
+    replace_items,
+)
+from optseg.files.recipe import read_recipe
 from optseg.files.tables import read_table
-from optseg.stimuli.lists.recipe import read_recipe
+from optseg.stimuli.lists.inputs import read_inputs
 
 QUICK = {"effort": 0.05, "seed": 1}
 
@@ -46,8 +57,8 @@ def test_different_lists_are_owned_up_to(folder):
     ("old", "new", "message"),
     [
         ("format = 1", "format = 2", "newer optseg"),
-        ("seed =", "sead =", "settings.seed"),
-        ("lists = 2", 'lists = "two"', "valid integer"),
+        ("seed =", "sead =", '"sead" is not a known setting'),
+        ("lists = 2", 'lists = "two"', "whole number"),
         ("[settings]", "[settings", "not valid TOML"),
     ],
 )
@@ -97,8 +108,8 @@ def test_replacing_needs_a_listed_item_and_a_spare_one(simulated, tmp_path):
 
 
 def test_a_stored_recipe_of_format_1_opens_whole(root):
-    recipe, inputs = read_recipe(root / "tests/stimuli/lists/format_1/recipe.toml")
-    settings = recipe.settings
+    _, settings = read_recipe(root / "tests/stimuli/lists/format_1/recipe.toml")
+    inputs = read_inputs(settings)
     assert (settings.sizes, settings.match, settings.tolerance) == ([1, 1], {"x": 2}, {"x": 3})
     assert settings.rejected == ["a"] and settings.rotate == ["old", "new"]
     assert inputs.previous is not None and len(inputs.norms) == len(inputs.exclude) == 1
@@ -109,3 +120,42 @@ def test_the_worked_studys_recipe_gives_two_matched_lists(root, tmp_path):
     lists = remake_lists(root / "stimuli/word_lists.toml")
     assert lists.balance["mean_gap"].max() < 0.005
     assert read_table(lists.save(tmp_path)).values("list").value_counts().tolist() == [100, 100]
+
+
+def test_a_recipe_of_version_0_2_keeps_its_pool(root, tmp_path):
+    old = root / "tests/stimuli/lists/open_range_0_2"
+    loaded, again = load(old), repeat(old)
+    assert loaded.seed == 1 and loaded.items["word"].tolist() == again.items["word"].tolist()
+    assert repeat(again.save(tmp_path)).items.equals(again.items)
+
+
+def test_loaded_lists_have_their_tables_and_serve_later_steps(folder):
+    made, loaded = repeat(folder), load(folder)
+    assert loaded.kind == "lists" and loaded.seed == made.seed and loaded.confounds is None
+    for name in ("items", "left_out"):
+        assert getattr(loaded, name)["item"].tolist() == getattr(made, name)["item"].tolist()
+    assert loaded.balance["mean_gap"][0] == pytest.approx(made.balance["mean_gap"][0])
+    assert len(replace_items(loaded, loaded.items["item"][0]).items) == 24
+
+
+def test_a_check_repeats_on_the_same_scale_and_is_no_design(folder, tmp_path):
+    checked = check_lists(load(folder), match="rating")
+    assert checked.balance["pool_sd"][0] == pytest.approx(load(folder).balance["pool_sd"][0])
+    saved = checked.save(tmp_path / "checked")
+    assert load(saved).kind == "check"
+    pd.testing.assert_frame_equal(repeat(saved).balance, checked.balance)
+    with pytest.raises(OptsegError, match="was made by optseg.check_lists"):
+        replace_items(saved, "i1")
+
+
+def test_a_listener_stops_the_search(simulated):
+    heard = []
+
+    def stop(task, share):
+        heard.append(share)
+        if share:
+            raise Cancelled
+
+    with pytest.raises(Cancelled), listening(stop):
+        make_lists(simulated, size=12, match="rating", seed=1)
+    assert 1 not in heard

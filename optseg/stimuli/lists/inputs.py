@@ -1,0 +1,40 @@
+"""The tables that a spec names, once they are read."""
+
+from dataclasses import dataclass, field
+
+from optseg.core.arguments import folder_of
+from optseg.files import manifest
+from optseg.files.recipe import read_recipe
+from optseg.files.tables import Reader, Table
+from optseg.stimuli.lists.spec import ListsSpec
+
+
+@dataclass(frozen=True)
+class Inputs:
+    reader: Reader = field(default_factory=Reader)
+    items: Table | None = None
+    norms: list[Table] = field(default_factory=list)
+    exclude: list[Table] = field(default_factory=list)
+    previous: Table | None = None
+
+
+def read_inputs(spec: ListsSpec) -> Inputs:
+    reader = Reader(spec)
+    inputs = Inputs(
+        reader,
+        items=None if spec.items is None else reader.read(spec.items, spec.names),
+        norms=reader.read_all(spec.norms, spec.names),
+        exclude=reader.read_all(spec.exclude),
+        previous=None if spec.previous is None else reader.read(spec.previous),
+    )
+    reader.files()  # refuses a wrong sheet before the long work
+    return inputs
+
+
+def saved_spec(source: object) -> ListsSpec | None:
+    """What made the lists in a folder. None for anything but a folder of lists that optseg made."""
+    folder = folder_of(getattr(source, "loaded_from", None) or source)
+    if not (folder and manifest.kind_of(folder) == "lists" and (folder / "recipe.toml").is_file()):
+        return None
+    spec = read_recipe(folder)[1]
+    return spec if isinstance(spec, ListsSpec) else None
