@@ -7,24 +7,23 @@ import pandas as pd
 
 from optseg.analysis.power.designs import BETWEEN_ITEMS, Design
 from optseg.analysis.power.runs import Stimuli
-from optseg.core.arguments import folder_of
 from optseg.core.errors import OptsegError, listing
 from optseg.core.spelling import option
 from optseg.features.items import Items
 from optseg.files.tables import Reader, Table, TableLike
 from optseg.files.tables.table import in_natural_order
+from optseg.stimuli.lists.inputs import Inputs, read_inputs, saved_spec
 from optseg.stimuli.lists.make import build, candidates
 from optseg.stimuli.lists.pool import FREQUENCIES, Pool
-from optseg.stimuli.lists.recipe import read_recipe
 from optseg.stimuli.lists.result import Lists
-from optseg.stimuli.lists.settings import Inputs, Settings
+from optseg.stimuli.lists.spec import ListsSpec
 
 
 @dataclass(frozen=True)
 class OwnLists:
     table: Table
     pool: Pool
-    settings: Settings | None = None
+    settings: ListsSpec | None = None
     inputs: Inputs = Inputs()
 
     @property
@@ -40,22 +39,22 @@ class OwnLists:
                 f"These lists have {len(self.table.cells):,} items. Other {option('n_items')} "
                 f"need lists that optseg chose with {option('size')}, so that it can choose again."
             )
-        cells = self.settings.lists * len(self.pool.condition_names)
+        cells = self.settings.n_lists * len(self.pool.condition_names)
         if n_items % cells:
             raise OptsegError(
                 f"To fill these lists, {option('n_items')} must be a multiple of {cells}."
             )
-        sizes = {"sizes": [n_items // cells] * self.settings.lists}
+        sizes = {"sizes": [n_items // cells] * self.settings.n_lists}
         return own_lists(build(self.settings.model_copy(update=sizes), self.inputs), Reader())
 
 
 def own_lists(source: Lists | TableLike, reader: Reader) -> OwnLists:
     table = reader.read(source.items if isinstance(source, Lists) else source, ["list"])
-    if isinstance(source, Lists) and source.settings is not None:
-        return OwnLists(table, source.pool, source.settings, source.inputs)
-    if (folder := folder_of(source)) and (folder / "recipe.toml").is_file():
-        recipe, inputs = read_recipe(folder)
-        return OwnLists(table, candidates(recipe.settings, inputs)[0], recipe.settings, inputs)
+    if isinstance(source, Lists) and source.spec is not None:
+        return OwnLists(table, source.pool, source.spec, source.inputs)
+    if (spec := saved_spec(source)) is not None:
+        inputs = read_inputs(spec)
+        return OwnLists(table, candidates(spec, inputs)[0], spec, inputs)
     table, notes = _without_nonwords(table)
     grouping = {table.find("list"), table.find("condition")}
     id = next((column for column in table.columns if column not in grouping), None)

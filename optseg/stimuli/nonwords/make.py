@@ -17,9 +17,9 @@ from optseg.files.tables import Reader, Table, TableLike
 from optseg.files.tables.levels import parse_limit
 from optseg.languages import language_codes, pack
 from optseg.stimuli.lists.conditions import export_notes
-from optseg.stimuli.lists.recipe import read_recipe
+from optseg.stimuli.lists.inputs import saved_spec
 from optseg.stimuli.lists.result import Lists
-from optseg.stimuli.lists.settings import Settings as ListSettings
+from optseg.stimuli.lists.spec import ListsSpec
 from optseg.stimuli.nonwords.chains import learn
 from optseg.stimuli.nonwords.choose import Maker, choose
 from optseg.stimuli.nonwords.letters import WORD, composed, length
@@ -50,11 +50,11 @@ def make(spec: NonwordsSpec) -> Nonwords:
 
 def words_and_design(
     words: TableLike, reader: Reader, id: str | None
-) -> tuple[Table, ListSettings | None]:
+) -> tuple[Table, ListsSpec | None]:
     """Lists that optseg made also say which language they are in, and how they rotate."""
-    if (folder := folder_of(words)) and manifest.kind_of(folder) == "lists":
-        return reader.read(folder), read_recipe(folder)[0].settings
-    return reader.read(words, [id]), words.settings if isinstance(words, Lists) else None
+    if (design := saved_spec(words)) is not None:
+        return reader.read(words), design
+    return reader.read(words, [id]), words.spec if isinstance(words, Lists) else None
 
 
 def pairs_in(table: Table) -> list[tuple[str, str]]:
