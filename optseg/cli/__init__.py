@@ -58,15 +58,6 @@ def application() -> typer.Typer:
     for words, own in commands().items():
         group, _, name = words.rpartition(" ")
         groups[group].command(name)(command_of(own))
-    from importlib import import_module  # TRANSITION
-    from pathlib import Path
-
-    for old in "lists check nonwords power score associate train_vectors cognates annotate study sounds".split():
-        if (Path(__file__).parent / f"{old}.py").exists():
-            module = import_module(f"optseg.cli.{old}")
-            app.add_typer(module.app, name=old) if old in _GROUPS else app.command()(
-                getattr(module, old)
-            )
     app.command()(features.features)
     app.add_typer(data.app, name="data")
     return app

@@ -86,7 +86,7 @@ def folder_of(source: object) -> Path | None:
 def sizes_of(given: Sequence[str], name: str, groups: int, most: int, points: int) -> list[int]:
     """Of "20", "10..60" or "10..60:5". A range without a step gets at most `points` sizes."""
     sizes: set[int] = set()
-    for part in split_commas(given):
+    for part in given:
         if not (found := re.fullmatch(r"(\d+)(?:\s*\.\.\s*(\d+)(?::([1-9]\d*))?)?", part)):
             raise OptsegError(f'{name} has "{part}". Write whole numbers: 20,40 or 10..60.')
         low, high = int(found[1]), int(found[2] or found[1])
@@ -101,15 +101,3 @@ def sizes_of(given: Sequence[str], name: str, groups: int, most: int, points: in
     if len(sizes) > MOST_SIZES:
         raise OptsegError(f"{name} gives {len(sizes):,} sizes. Ask for 1 to {MOST_SIZES}.")
     return sorted(sizes)
-
-
-# TRANSITION: goes when no step uses it.
-Sizes = Any
-
-
-def whole_number(given: Any, option: str) -> int:
-    return int(given)
-
-
-def tables_of(given: Any, reader: Any, columns: Any = ()) -> Any:
-    return reader.read_all(several(given), columns)

@@ -39,8 +39,6 @@ class Reader:
     def __init__(self, spec: Any = None, names_may_repeat: bool = False) -> None:
         self.spec = spec
         self.sheets: list[str] = getattr(spec, "sheet", [])
-        if isinstance(spec, str | list | tuple):  # TRANSITION
-            self.sheets = [spec] if isinstance(spec, str) else list(spec)
         self.also_read: list[Path] = []  # files that are not tables
         self.picture_folder: Path | None = None  # where the paths in the main table start
         self._sources: list[TableLike] = []

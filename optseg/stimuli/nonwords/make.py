@@ -6,13 +6,11 @@ from collections import Counter
 import numpy as np
 import pandas as pd
 
-from optseg.core.arguments import folder_of
 from optseg.core.errors import OptsegError, check_choice, counted, listing
 from optseg.core.progress import Progress, progress_bar
 from optseg.core.spelling import option
 from optseg.features.catalogue import Measuring
 from optseg.features.items import Items
-from optseg.files import manifest
 from optseg.files.tables import Reader, Table, TableLike
 from optseg.files.tables.levels import parse_limit
 from optseg.languages import language_codes, pack

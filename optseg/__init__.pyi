@@ -1,0 +1,1105 @@
+# Written by tools/describe.py, from the specs. Change those, and run it again.
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from pandas import DataFrame
+
+from optseg.analysis.associations.result import Associations as Associations
+from optseg.analysis.power.reliability import ExpectedReliability as ExpectedReliability
+from optseg.analysis.power.result import Power as Power
+from optseg.analysis.scores.result import Scores as Scores
+from optseg.core.arguments import PathLike
+from optseg.core.errors import OptsegError as OptsegError
+from optseg.core.progress import Cancelled as Cancelled
+from optseg.core.progress import listening as listening
+from optseg.engine.anticluster import anticluster as anticluster
+from optseg.experiment.simulate import Simulated as Simulated
+from optseg.experiment.status import Status as Status
+from optseg.files.result import Result as Result
+from optseg.files.result import load as load
+from optseg.files.result import repeat as repeat
+from optseg.files.tables import TableLike
+from optseg.stimuli.cognates.result import Cognates as Cognates
+from optseg.stimuli.lists.replace import remake_lists as remake_lists
+from optseg.stimuli.lists.result import Lists as Lists
+from optseg.stimuli.nonwords.result import Nonwords as Nonwords
+from optseg.stimuli.puns.result import Puns as Puns
+from optseg.stimuli.sounds.compare import SoundComparison
+from optseg.stimuli.sounds.result import SoundModel as SoundModel
+
+__version__: str
+_STEPS: dict[str, str]
+_KINDS: dict[str, str]
+
+def make_lists(
+    items: TableLike | None = None,
+    *,
+    n_lists: int | None = None,
+    size: int | None = None,
+    sizes: str | Sequence[int] | None = None,
+    match: str | Sequence[str] | Mapping[str, float] | None = None,
+    vectors: PathLike | None = None,
+    where: str | Sequence[str] | Mapping[str, Any] | None = None,
+    id: str | None = None,
+    norms: TableLike | Sequence[TableLike] | None = None,
+    exclude: TableLike | Sequence[TableLike] | None = None,
+    language: str = "en",
+    background: str | None = None,
+    language_model: PathLike | None = None,
+    pair: str | Sequence[str] | None = None,
+    pool: str = "words",
+    contrast: str | Sequence[str] | Mapping[str, Any] | None = None,
+    span: str | None = None,
+    yoke: bool = False,
+    tolerance: str | Sequence[str] | Mapping[str, float] | None = None,
+    together: str | Sequence[str] | None = None,
+    apart: str | Sequence[str] | None = None,
+    one_per: str | Sequence[str] | None = None,
+    fixed: str | None = None,
+    rotate: str | Sequence[str] | None = None,
+    method: str = "optimise",
+    objective: str = "distribution",
+    effort: float = 1.0,
+    seed: int | None = None,
+    sheet: str | Sequence[str] | None = None,
+    map: bool = False,
+) -> Lists:
+    r"""Choose or split items into lists that match.
+
+    Parameters
+    ----------
+    items : TableLike | None
+        Your own items: a table, a text file or a folder of pictures. Default: built-in words.
+    n_lists : int | None
+        How many lists to make. Default: 2, or 1 with a contrast or a span.
+    size : int | None
+        How many items each list has in each condition. Default: use every item.
+    sizes : str | Sequence[int] | None
+        Unequal sizes, one for each list.
+    match : str | Sequence[str] | Mapping[str, float] | None
+        The features or columns to match. A colon gives one more weight: letters:2.
+    vectors : PathLike | None
+        Embeddings, to match on meaning: glove, a file or a model.
+    where : str | Sequence[str] | Mapping[str, Any] | None
+        Keep only the items that meet a rule, such as frequency=3..5 or pos=noun.
+    id : str | None
+        The column that names the items. Default: the first.
+    norms : TableLike | Sequence[TableLike] | None
+        A table of norms, whose columns you can then use as features.
+    exclude : TableLike | Sequence[TableLike] | None
+        A file of items to leave out. In Python, a list of texts is the items themselves.
+    language : str
+        The language of the built-in features. Default: en.
+    background : str | None
+        Measure pictures on this colour. Default: opaque pixels only.
+    language_model : PathLike | None
+        The model that gives surprisal. Default: distilbert/distilgpt2.
+    pair : str | Sequence[str] | None
+        The two columns that the feature sound_distance compares.
+    pool : str
+        The built-in items to choose from. One of: words, names. Default: words.
+    contrast : str | Sequence[str] | Mapping[str, Any] | None
+        Conditions that differ in a feature: arousal=low:..3.5,high:5.. or pos=noun,verb.
+    span : str | None
+        Cover this feature's range evenly.
+    yoke : bool
+        Give each item a partner in every other condition.
+    tolerance : str | Sequence[str] | Mapping[str, float] | None
+        The most that partners may differ, such as letters=0,valence=0.3.
+    together : str | Sequence[str] | None
+        Items with the same value here go into one list.
+    apart : str | Sequence[str] | None
+        Items with the same value here, or that sound alike, never share a list.
+    one_per : str | Sequence[str] | None
+        Choose at most one item for each value here.
+    fixed : str | None
+        The column that gives the list of items that have one already.
+    rotate : str | Sequence[str] | None
+        Treatments to counterbalance over the lists, such as old,new.
+    method : str
+        How the items are assigned. One of: optimise, random, greedy. Default: optimise.
+    objective : str
+        What the search aims for. The default gives the lists equal distributions. One of:
+        distribution, kplus, variance, diversity, dispersion. Default: distribution.
+    effort : float
+        How long to search: 2 is twice as long. Default: 1.0.
+    seed : int | None
+        The same seed gives the same result. Default: a new one.
+    sheet : str | Sequence[str] | None
+        A workbook's sheet. Default: the one that has the columns that you ask for.
+    map : bool
+        Add a map of the items to the report (about a minute).
+
+    Returns
+    -------
+    Lists
+        Its `items` has each item with its `list`, its `condition` if there is a contrast, and its
+        features. Its `balance` has each `feature` with its `mean_gap`, `sd_gap` and `ks_gap`.
+
+    Examples
+    --------
+    >>> lists = optseg.make_lists(n_lists=2, size=20, match="frequency,letters", effort=0.1, seed=1)
+    >>> lists.items["list"].value_counts().tolist()
+    [20, 20]
+    """
+
+def replace_items(
+    folder: PathLike | Result,
+    rejected: str | Sequence[str],
+    *,
+    seed: int | None = None,
+    map: bool = False,
+) -> Lists:
+    r"""Refill saved lists, keeping all but the rejected items where they are.
+
+    Parameters
+    ----------
+    folder : PathLike | Result
+        The folder with the lists to refill.
+    rejected : str | Sequence[str]
+        The items to replace in those lists.
+    seed : int | None
+        The seed for choosing new items. Default: that of the lists.
+    map : bool
+        Add a map of the items to the report (about a minute).
+
+    Returns
+    -------
+    Lists
+        As `make_lists` gives them. A note names the new items.
+
+    Examples
+    --------
+    >>> first = optseg.make_lists(size=10, match="frequency", effort=0.1, seed=1)
+    >>> word = first.items["word"][0]
+    >>> second = optseg.replace_items(first.save("first"), word)
+    >>> len(second.items), word in set(second.items["word"])
+    (20, False)
+    """
+
+def check_lists(
+    items: TableLike,
+    *,
+    by: str | Sequence[str] | None = None,
+    match: str | Sequence[str] | Mapping[str, float] | None = None,
+    vectors: PathLike | None = None,
+    where: str | Sequence[str] | Mapping[str, Any] | None = None,
+    id: str | None = None,
+    norms: TableLike | Sequence[TableLike] | None = None,
+    language: str = "en",
+    background: str | None = None,
+    language_model: PathLike | None = None,
+    pair: str | Sequence[str] | None = None,
+    sheet: str | Sequence[str] | None = None,
+    map: bool = False,
+) -> Lists:
+    r"""Report the balance of lists that were made elsewhere.
+
+    Parameters
+    ----------
+    items : TableLike
+        The lists: a table, a text file or a folder of pictures.
+    by : str | Sequence[str] | None
+        The column, or columns, with each item's list. Default: list, or else category.
+    match : str | Sequence[str] | Mapping[str, float] | None
+        The features or columns to compare the lists on.
+    vectors : PathLike | None
+        Embeddings, to match on meaning: glove, a file or a model.
+    where : str | Sequence[str] | Mapping[str, Any] | None
+        Keep only the items that meet a rule, such as frequency=3..5 or pos=noun.
+    id : str | None
+        The column that names the items. Default: the first.
+    norms : TableLike | Sequence[TableLike] | None
+        A table of norms, whose columns you can then use as features.
+    language : str
+        The language of the built-in features. Default: en.
+    background : str | None
+        Measure pictures on this colour. Default: opaque pixels only.
+    language_model : PathLike | None
+        The model that gives surprisal. Default: distilbert/distilgpt2.
+    pair : str | Sequence[str] | None
+        The two columns that the feature sound_distance compares.
+    sheet : str | Sequence[str] | None
+        A workbook's sheet. Default: the one that has the columns that you ask for.
+    map : bool
+        Add a map of the items to the report (about a minute).
+
+    Returns
+    -------
+    Lists
+        Its `items` has your rows with their features. Its `balance` has each `feature` with each
+        list's mean and SD, and its `mean_gap`, `sd_gap` and `ks_gap`.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> table = pd.DataFrame({"word": ["cat", "horse", "dog", "sheep"], "list": [1, 1, 2, 2]})
+    >>> optseg.check_lists(table, match="letters").balance["mean_gap"].tolist()
+    [0.0]
+    """
+
+def annotate(
+    items: TableLike,
+    add: str | Sequence[str],
+    *,
+    out: PathLike | Result | None = None,
+    id: str | None = None,
+    norms: TableLike | Sequence[TableLike] | None = None,
+    language: str = "en",
+    background: str | None = None,
+    language_model: str | None = None,
+    pair: str | Sequence[str] | None = None,
+    where: str | Sequence[str] | Mapping[str, Any] | None = None,
+    sheet: str | Sequence[str] | None = None,
+    overwrite: bool = False,
+) -> DataFrame:
+    r"""Add features to a table of items.
+
+    Items without a value are named in a warning.
+
+    Parameters
+    ----------
+    items : TableLike
+        A table or text file, or a folder of pictures.
+    add : str | Sequence[str]
+        The features to add, such as frequency,old20.
+    out : PathLike | Result | None
+        The .csv, .tsv or .xlsx file to write. Default: none.
+    id : str | None
+        The column that names the items. Default: the first.
+    norms : TableLike | Sequence[TableLike] | None
+        Your own table of norms, whose columns can then be added.
+    language : str
+        The items' language: en or nl. Default: en.
+    background : str | None
+        Measure pictures on this colour. Default: only their opaque pixels count.
+    language_model : str | None
+        The model that measures surprisal. Default: distilbert/distilgpt2.
+    pair : str | Sequence[str] | None
+        The two columns that sound_distance and spelling_overlap compare.
+    where : str | Sequence[str] | Mapping[str, Any] | None
+        If your norms have several rows for one word, which to use, such as pos=noun.
+    sheet : str | Sequence[str] | None
+        A workbook's sheet. Default: the one that has the columns that you ask for.
+    overwrite : bool
+        Replace earlier output.
+
+    Returns
+    -------
+    DataFrame
+        Every row and column of the items, and then a column for each feature in `add`. Where
+        `sound_distance` rests on sounds that were guessed from spelling, `guessed_sounds` names
+        those words. Pictures gain their paths from the folder of `out`, or else the current one.
+
+    Examples
+    --------
+    >>> optseg.annotate(["cat", "window"], "phonemes")["phonemes"].tolist()
+    [3, 5]
+    """
+
+def make_nonwords(
+    words: TableLike | None = None,
+    *,
+    per_word: int = 1,
+    count: int | None = None,
+    letters: str | None = None,
+    language: str | None = None,
+    lexicon: TableLike | None = None,
+    not_in: str | Sequence[str] | None = None,
+    blend: bool = False,
+    id: str | None = None,
+    sheet: str | Sequence[str] | None = None,
+    seed: int | None = None,
+) -> Nonwords:
+    r"""Make pronounceable nonwords, matched to real words.
+
+    Give either `words` or `count`.
+
+    Parameters
+    ----------
+    words : TableLike | None
+        The words to match: a text file, a table or a folder of lists.
+    per_word : int
+        How many nonwords to make for each word. Default: 1.
+    count : int | None
+        How many nonwords to make, if you give no words.
+    letters : str | None
+        How long they may be, if you give no words. Default: 4..10.
+    language : str | None
+        The language to imitate: en or nl. Default: that of the lists, or en.
+    lexicon : TableLike | None
+        Learn spellings from your own list of 50 or more words.
+    not_in : str | Sequence[str] | None
+        Other languages whose words to avoid too.
+    blend : bool
+        Join a word's start to another's end, as brand names do.
+    id : str | None
+        The column that names the items. Default: the first.
+    sheet : str | Sequence[str] | None
+        A workbook's sheet. Default: the one that has the columns that you ask for.
+    seed : int | None
+        The same seed gives the same result. Default: a new one.
+
+    Returns
+    -------
+    Nonwords
+        Its `table` has each `nonword`, the `word` that it was modelled on, and the features of
+        both.
+
+    Examples
+    --------
+    >>> made = optseg.make_nonwords(["window", "cat"], per_word=2, seed=1)
+    >>> [len(nonword) for nonword in made.table["nonword"]]
+    [6, 6, 3, 3]
+    """
+
+def replace_nonwords(
+    folder: PathLike | Result,
+    rejected: str | Sequence[str] | None = None,
+    *,
+    words: TableLike | None = None,
+    sheet: str | Sequence[str] | None = None,
+    seed: int | None = None,
+) -> Nonwords:
+    r"""Replace some nonwords, and keep the rest and their settings.
+
+    New `words` get nonwords too. A nonword that was rejected once never comes back.
+
+    Parameters
+    ----------
+    folder : PathLike | Result
+        A folder of nonwords in which to replace some. Its settings are kept.
+    rejected : str | Sequence[str] | None
+        The nonwords to replace.
+    words : TableLike | None
+        The words to match, if some have changed. Default: the same.
+    sheet : str | Sequence[str] | None
+        A workbook's sheet. Default: the one that has the columns that you ask for.
+    seed : int | None
+        The seed for the new nonwords. Default: the folder's own.
+
+    Returns
+    -------
+    Nonwords
+        As `make_nonwords` gives. Its last note says which are gone, and which are new.
+
+    Examples
+    --------
+    >>> first = optseg.make_nonwords(["window", "garden"], seed=1)
+    >>> second = optseg.replace_nonwords(first.save("first"), first.table["nonword"][0])
+    >>> (second.table["nonword"] == first.table["nonword"]).tolist()
+    [False, True]
+    """
+
+def screen_puns(
+    sentences: TableLike, *, id: str | None = None, sheet: str | Sequence[str] | None = None
+) -> Puns:
+    r"""Screen English sentences for double meanings.
+
+    Parameters
+    ----------
+    sentences : TableLike
+        English sentences: a text file or a table.
+    id : str | None
+        The column that names the items. Default: the first.
+    sheet : str | Sequence[str] | None
+        A workbook's sheet. Default: the one that has the columns that you ask for.
+
+    Returns
+    -------
+    Puns
+        Its `table` has every sentence, with the `probability` of a pun, the likeliest `word`, and
+        that word's `sense_1` and `sense_2`.
+
+    Examples
+    --------
+    >>> puns = optseg.screen_puns(["I used to be a banker, but I lost interest."])
+    >>> puns.table["word"][0]
+    'interest'
+    """
+
+def find_cognates(
+    wordlist: TableLike | Sequence[TableLike],
+    languages: str | Sequence[str] | None = None,
+    *,
+    predict: PathLike | Sequence[str] | None = None,
+    model: PathLike | None = None,
+    sheet: str | Sequence[str] | None = None,
+) -> Cognates:
+    r"""Find cognates, false friends and sound rules in two languages.
+
+    Parameters
+    ----------
+    wordlist : TableLike | Sequence[TableLike]
+        Tables with each word's language, concept and IPA, or a CLDF folder.
+    languages : str | Sequence[str] | None
+        The two languages to compare, if the list has more.
+    predict : PathLike | Sequence[str] | None
+        Words of the first language in IPA, or a file of them. Their likely forms in the second
+        language are predicted.
+    model : PathLike | None
+        The folder of a correspondence network that you trained.
+    sheet : str | Sequence[str] | None
+        A workbook's sheet. Default: the one that has the columns that you ask for.
+
+    Returns
+    -------
+    Cognates
+        Its `pairs` has every pair of translations, with their `spelling_overlap`, `sound_overlap`,
+        `alignment`, the `probability` that they are cognates, and `cognate` (true or false). It
+        also has `false_friends`, `rules` and any `predictions`.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> old = [a + b + c + "a" for a in "ptkmn" for b in "iu" for c in "lsrd"]
+    >>> new = [word.replace("p", "f") for word in old]
+    >>> words = pd.DataFrame(
+    ...     {"language": ["Old"] * 40 + ["New"] * 40, "concept": old * 2, "ipa": old + new}
+    ... )
+    >>> optseg.find_cognates(words, predict="pise").predictions["ipa_b"].tolist()
+    ['fise']
+    """
+
+def compare_sounds(
+    a: str, b: str, *, model: PathLike | Sequence[PathLike] | None = None
+) -> SoundComparison:
+    r"""Compare two sounds or two words.
+
+    Parameters
+    ----------
+    a : str
+        A sound or word in IPA, or an English word or nonword. "-" is no sound.
+    b : str
+        The sound or word to compare it with.
+    model : PathLike | Sequence[PathLike] | None
+        The folder of a network that you trained, to use in place of optseg's own.
+
+    Returns
+    -------
+    SoundComparison
+        Its `sound_distance` runs from 0 (the same) to 1. Its `table` has a row for each pair of
+        aligned sounds: `a`, `b`, `correspondence`, `confusability`, `a_to_b` and `b_to_a`. The
+        sounds of a spelling that CMUdict lacks are guessed, and `guessed` names it.
+
+    Examples
+    --------
+    >>> optseg.compare_sounds("cat", "bat").table["b"].tolist()
+    ['b', 'æ', 't']
+    """
+
+def sound_changes(source: str, *, top: int = 10, model: PathLike | None = None) -> pd.DataFrame:
+    r"""Show what a sound is likely to become, if it changes.
+
+    Parameters
+    ----------
+    source : str
+        One sound in IPA.
+    top : int
+        How many outcomes to show. Default: 10.
+    model : PathLike | None
+        The folder of a change network that you trained.
+
+    Returns
+    -------
+    DataFrame
+        The likeliest first: `becomes` ("-" is the sound's loss), `probability` and `description`.
+
+    Examples
+    --------
+    >>> "ɡ" in optseg.sound_changes("k")["becomes"].tolist()
+    True
+    """
+
+def train_sounds(
+    data: TableLike | Sequence[TableLike],
+    *,
+    kind: str | None = None,
+    exclude: str | Sequence[str] | None = None,
+    languages: str | Sequence[str] | None = None,
+    width: int = 128,
+    depth: int = 2,
+    activation: str = "relu",
+    l2: float | None = None,
+    epochs: int = 60,
+    patience: int = 10,
+    sheet: str | Sequence[str] | None = None,
+    seed: int | None = None,
+) -> SoundModel:
+    r"""Train a network for sound change or correspondence on your own data.
+
+    Parameters
+    ----------
+    data : TableLike | Sequence[TableLike]
+        Tables of counts or scores for pairs of sounds, word lists, or CLDF folders. Several
+        tables of counts are summed.
+    kind : str | None
+        What the network learns: which sounds answer to each other in related languages, or what
+        a sound becomes. Counts train change unless you say otherwise. One of: correspondence,
+        change.
+    exclude : str | Sequence[str] | None
+        Symbols to leave out of the data.
+    languages : str | Sequence[str] | None
+        The languages to use from a word list. For change, name the ancestor first.
+    width : int
+        The number of units in each hidden layer. Default: 128.
+    depth : int
+        The number of hidden layers. Default: 2.
+    activation : str
+        The function that the hidden units apply. One of: relu, tanh, logistic. Default: relu.
+    l2 : float | None
+        The penalty on large weights, which guards against overfitting. Default: 0.3, and 0.03
+        for change.
+    epochs : int
+        The most passes through the data. Default: 60.
+    patience : int
+        Stop after this many passes without a gain. 0 never stops early. Default: 10.
+    sheet : str | Sequence[str] | None
+        A workbook's sheet. Default: the one that has the columns that you ask for.
+    seed : int | None
+        The same seed gives the same result. Default: a new one.
+
+    Returns
+    -------
+    SoundModel
+        Save it, and give its folder as the `model` of another step. Its `held_out` has the
+        `source`, `target`, `observed` and `predicted` value of the pairs that tested it.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> counts = pd.DataFrame(
+    ...     {"source": list("ptkfsʃbdɡvzʒ"), "target": list("bdɡvzʒptkfsʃ"), "count": range(1, 13)}
+    ... )
+    >>> folder = optseg.train_sounds(counts, width=16, epochs=3, seed=1).save("model")
+    >>> len(optseg.sound_changes("k", top=3, model=folder))
+    3
+    """
+
+def simulate_power(
+    lists: TableLike | None = None,
+    *,
+    design: str | Sequence[str],
+    test: str | None = None,
+    d: float | None = None,
+    effect: float | None = None,
+    participants: str | float | Sequence[str | float] | None = None,
+    n_items: str | float | Sequence[str | float] | None = None,
+    slopes: str | Sequence[str] | Mapping[str, float] | None = None,
+    shares: str | Mapping[str, float] | None = None,
+    noise_sd: float | None = None,
+    item_sd: float | None = None,
+    participant_sd: float | None = None,
+    participant_item_sd: float | None = None,
+    item_slope_sd: float | None = None,
+    participant_slope_sd: float | None = None,
+    pilot_data: TableLike | None = None,
+    pilot_columns: str | Sequence[str] | Mapping[str, str] | None = None,
+    outcome: str = "continuous",
+    baseline: float | None = None,
+    target: float | None = None,
+    alpha: float = 0.05,
+    runs: int | None = None,
+    sheet: str | Sequence[str] | None = None,
+    seed: int | None = None,
+) -> Power:
+    r"""Simulate how many people and items a study needs.
+
+    Participants and items are both random, as in Westfall, Kenny & Judd (2014).
+
+    Parameters
+    ----------
+    lists : TableLike | None
+        Your own items: a folder of lists, or a table with a "list" column. In the terminal, a
+        rating study's folder gives the reliability to expect instead.
+    design : str | Sequence[str]
+        Who sees which items: crossed, counterbalanced, items-within, participants-within or
+        both-within. For a mixed 2 x 2, name two.
+    test : str | None
+        The effect to test in a 2 x 2: first, second, interaction, or a contrast's name.
+    d : float | None
+        The size of the effect, in standard deviations (SDs).
+    effect : float | None
+        The size of the effect in the response's units, such as ms, or in log-odds for accuracy.
+        Give SDs or pilot data with it.
+    participants : str | float | Sequence[str | float] | None
+        The total numbers of participants to try. Default: 10..100:10, in steps of 10.
+    n_items : str | float | Sequence[str | float] | None
+        The total numbers of items to try. Default: as many as your lists have.
+    slopes : str | Sequence[str] | Mapping[str, float] | None
+        What one unit of each feature of your items adds to the response.
+    shares : str | Mapping[str, float] | None
+        How the variance is divided, for an effect in SDs: westfall, reaction-times, or six
+        shares of your own. Default: westfall.
+    noise_sd : float | None
+        The SD of the noise from trial to trial.
+    item_sd : float | None
+        The SD of items' means, beyond what their features explain.
+    participant_sd : float | None
+        The SD of participants' means.
+    participant_item_sd : float | None
+        The SD of the participant-by-item interaction.
+    item_slope_sd : float | None
+        Half the SD of the effect from item to item.
+    participant_slope_sd : float | None
+        Half the SD of the effect from person to person.
+    pilot_data : TableLike | None
+        A pilot's trials, one a row, to estimate the SDs from.
+    pilot_columns : str | Sequence[str] | Mapping[str, str] | None
+        The pilot's columns for participant, item, condition and response, if they have other
+        names, such as response=key.rt.
+    outcome : str
+        The kind of response. One of: continuous, accuracy. Default: continuous.
+    baseline : float | None
+        For accuracy: the typical proportion correct, such as 0.8.
+    target : float | None
+        Find the smallest sample that has this power, such as 0.8.
+    alpha : float
+        The significance level, two-sided. Default: 0.05.
+    runs : int | None
+        How many studies to simulate for each size. Default: 5000, or 2000 for accuracy.
+    sheet : str | Sequence[str] | None
+        A workbook's sheet. Default: the one that has the columns that you ask for.
+    seed : int | None
+        The same seed gives the same result. Default: a new one.
+
+    Returns
+    -------
+    Power
+        Its `table` has the `power` and the `false_positive_rate` for each number of `participants`
+        and `items`, kind of `lists` and `analysis`. Its `headline` has the rows to plan with.
+
+    Examples
+    --------
+    >>> power = optseg.simulate_power(design="crossed", d=0.5, participants=20, n_items=16, seed=1)
+    >>> round(float(power.headline["power"].iloc[0]), 1)
+    0.6
+    """
+
+def expected_reliability(
+    folder: PathLike | Result,
+    participants: str | float | Sequence[str | float] | None = None,
+    *,
+    seed: int | None = None,
+) -> ExpectedReliability:
+    r"""Simulate the reliability that a rating study can expect.
+
+    That is the squared correlation of plain scores with true ones, on the study's own trials.
+
+    Parameters
+    ----------
+    folder : PathLike | Result
+        A rating study's folder.
+    participants : str | float | Sequence[str | float] | None
+        The numbers of raters to try. Default: ten steps up to the study's own.
+    seed : int | None
+        The same seed gives the same result. Default: a new one.
+
+    Returns
+    -------
+    ExpectedReliability
+        Its `table` has the `reliability` and the `responses_per_item` for each number of
+        `participants`, `item_type` and `item_sd`.
+
+    Examples
+    --------
+    >>> items = [f"name{n}" for n in range(24)]
+    >>> study = optseg.new_study("study", items=items)
+    >>> optseg.expected_reliability(study, [5, 10], seed=1).table["participants"].tolist()
+    [5, 5, 5, 10, 10, 10]
+    """
+
+def new_study(
+    folder: PathLike | Result,
+    *,
+    language: str = "en",
+    items: TableLike | None = None,
+    id: str | None = None,
+    task: str = "best-worst",
+    sheet: str | Sequence[str] | None = None,
+    seed: int | None = None,
+) -> Path:
+    r"""Write a rating study, ready to edit.
+
+    No study is ever overwritten.
+
+    Parameters
+    ----------
+    folder : PathLike | Result
+        A new or empty folder.
+    language : str
+        The language of the texts and the example items. One of: en, nl. Default: en.
+    items : TableLike | None
+        What is rated: a table, a folder of pictures, or an earlier result. Default: the 600
+        names and nonwords of the example study.
+    id : str | None
+        The column that names the items. Default: the first.
+    task : str
+        How participants give their ratings. One of: best-worst, likert, slider. Default: best-
+        worst.
+    sheet : str | Sequence[str] | None
+        A workbook's sheet. Default: the one that has the columns that you ask for.
+    seed : int | None
+        The same seed gives the same result. Default: a new one.
+
+    Returns
+    -------
+    Path
+        The folder. It has the settings in study.toml, the items, every participant's trials in
+        design.csv, run.py for PsychoPy's Coder, and recipe.toml.
+
+    Examples
+    --------
+    >>> study = optseg.new_study("study", items=["blick", "florp"], task="likert", seed=1)
+    >>> (study / "study.toml").is_file()
+    True
+    """
+
+def set_study(
+    folder: PathLike | Result,
+    *,
+    participants: int | None = None,
+    machines: str | Sequence[str] | None = None,
+    attributes: str | Sequence[str] | None = None,
+    trials: int | None = None,
+    consent: PathLike | Result | None = None,
+    font: str | None = None,
+) -> Path:
+    r"""Change a study's commonest settings.
+
+    What you leave out stays as it is. A change that is refused changes nothing.
+
+    Parameters
+    ----------
+    folder : PathLike | Result
+        The study's folder.
+    participants : int | None
+        How many participants you plan to test.
+    machines : str | Sequence[str] | None
+        The computers that run the study. Each gets its own participant numbers.
+    attributes : str | Sequence[str] | None
+        The qualities to judge, such as warm,strong.
+    trials : int | None
+        The trials for each attribute, in each block.
+    consent : PathLike | Result | None
+        Your consent form, as plain text.
+    font : str | None
+        The font of the window's texts.
+
+    Returns
+    -------
+    Path
+        The study's folder.
+
+    Examples
+    --------
+    >>> study = optseg.new_study("study", items=["blick", "florp"], task="likert")
+    >>> study = optseg.set_study(study, participants=4, machines=["lab-1", "lab-2"])
+    >>> optseg.study_status(study).next
+    {'lab-1': [1, 2], 'lab-2': [3, 4]}
+    """
+
+def run_study(
+    folder: PathLike | Result,
+    participant: int | str | None = None,
+    *,
+    pilot: bool = False,
+    machine: str | None = None,
+    replacement: bool = False,
+) -> str:
+    r"""Run or resume one participant in a PsychoPy window. Escape stops.
+
+    Parameters
+    ----------
+    folder : PathLike | Result
+        The study's folder.
+    participant : int | str | None
+        The participant's number. Default: the window asks.
+    pilot : bool
+        Try a short version. Its answers are kept apart from the data.
+    machine : str | None
+        Which of the study's machines this is. Default: the computer's own name.
+    replacement : bool
+        Give a finished participant's trials to a new person.
+
+    Returns
+    -------
+    str
+        A sentence about how it went. The answers are in the study's folder `data`.
+
+    Examples
+    --------
+    >>> study = optseg.new_study("study", items=["blick", "florp"], task="likert")
+    >>> optseg.run_study(study, 7)  # doctest: +SKIP
+    'Participant 7 is complete, and saved in study/data/participant-007_r1a2b3c4d.csv.'
+    """
+
+def study_status(folder: PathLike | Result) -> Status:
+    r"""Show who is complete, how often the items were rated, and whom to run next.
+
+    It also checks the study file and the responses, makes the design if there is none, and
+    restores any response file that differs from its journal.
+
+    Parameters
+    ----------
+    folder : PathLike | Result
+        The study's folder.
+
+    Returns
+    -------
+    Status
+        Its `raters` has each person's `participant`, `rater`, `trials`, `complete`,
+        `checks_failed`, `machine` and `file`. Its `coverage` has the `least` and `most` responses
+        to an item, by `item_type` and `attribute`.
+
+    Examples
+    --------
+    >>> study = optseg.new_study("study", items=["blick", "florp"], task="likert")
+    >>> status = optseg.study_status(study)
+    >>> len(status.raters), status.planned
+    (0, 100)
+    """
+
+def collect_study(folder: PathLike | Result, copies: PathLike | Sequence[PathLike]) -> pd.DataFrame:
+    r"""Bring in the responses from other machines.
+
+    The longest copy of each person's file is kept. The copies are only read, and nothing is
+    written unless all of them are copies of this study.
+
+    Parameters
+    ----------
+    folder : PathLike | Result
+        The study's folder.
+    copies : PathLike | Sequence[PathLike]
+        The study's copies from the other machines.
+
+    Returns
+    -------
+    DataFrame
+        One row for each file found: `participant`, `rater`, `trials` and `outcome`. The outcome is
+        new, longer, known, or conflict if two copies disagree.
+
+    Examples
+    --------
+    >>> study = optseg.new_study("study", items=["blick", "florp"], task="likert")
+    >>> copy = optseg.repeat(study, folder="lab-1")
+    >>> list(optseg.collect_study(study, [copy]).columns)
+    ['participant', 'rater', 'trials', 'outcome']
+    """
+
+def simulate_study(
+    folder: PathLike | Result,
+    participants: int | None = None,
+    *,
+    seed: int | None = None,
+    overwrite: bool = False,
+) -> Path:
+    r"""Write made-up responses in the real format, to try an analysis.
+
+    Each item has a normal true score on each attribute. The study's task turns those, a rater's
+    bias and noise into answers.
+
+    Parameters
+    ----------
+    folder : PathLike | Result
+        The study's folder.
+    participants : int | None
+        How many participants to make up. Default: all that are planned.
+    seed : int | None
+        The same seed gives the same result. Default: a new one.
+    overwrite : bool
+        Replace earlier output.
+
+    Returns
+    -------
+    Path
+        The study's folder `simulated`. It has a file for each participant, recipe.toml, and
+        true_scores.csv with `item`, `item_type`, `attribute` and `true_score`.
+
+    Examples
+    --------
+    >>> study = optseg.new_study("study", items=["blick", "florp"], task="likert")
+    >>> simulated = optseg.simulate_study(study, 3, seed=1)
+    >>> len(list(simulated.glob("participant*.csv")))
+    3
+    """
+
+def score(
+    responses: TableLike,
+    *,
+    method: str = "model",
+    columns: str | Sequence[str] | Mapping[str, str] | None = None,
+    where: str | Sequence[str] | Mapping[str, Any] | None = None,
+    wide: str | Sequence[str] | None = None,
+    scale: str | Sequence[str | float] | None = None,
+    missing: str | float | Sequence[str | float] | None = None,
+    sheet: str | Sequence[str] | None = None,
+    min_rt: float | None = None,
+    max_rt_sd: float | None = None,
+    complete_only: bool = False,
+    keep_malformed: bool = False,
+    keep_flagged: bool = False,
+    leave_out: str | Sequence[str] | None = None,
+) -> Scores:
+    r"""Turn responses into a score for each item and attribute.
+
+    Parameters
+    ----------
+    responses : TableLike
+        A study's folder, or a folder or file of responses.
+    method : str
+        How to score: with a statistical model, by counting best-worst choices, or as plain mean
+        ratings. One of: model, counts, means. Default: model.
+    columns : str | Sequence[str] | Mapping[str, str] | None
+        Which of your columns holds what, if their names are not the usual ones, as in
+        item=word,rating=slider.response.
+    where : str | Sequence[str] | Mapping[str, Any] | None
+        Score only the rows that fit, as in task=rating.
+    wide : str | Sequence[str] | None
+        If each item has a column of its own: the first and last of those.
+    scale : str | Sequence[str | float] | None
+        The lowest and highest rating, or the scale's labels from low to high.
+    missing : str | float | Sequence[str | float] | None
+        Codes or labels that mean no answer, such as 8,-99.
+    sheet : str | Sequence[str] | None
+        A workbook's sheet. Default: the one that has the columns that you ask for.
+    min_rt : float | None
+        Leave out trials this fast or faster, in the unit of your reaction times.
+    max_rt_sd : float | None
+        Leave out trials whose log reaction time is over this many SDs above the mean.
+    complete_only : bool
+        Leave out raters who did not finish.
+    keep_malformed : bool
+        When counting choices, keep trials that repeat an item, or have one as best and worst.
+    keep_flagged : bool
+        Keep raters who agree with no one.
+    leave_out : str | Sequence[str] | None
+        The ids of raters who should not count.
+
+    Returns
+    -------
+    Scores
+        Its `table` has `item`, `item_type`, `attribute`, `score`, `low` and `high` (a 95%
+        interval), `n` and `sd`. Its `exclusions` list every row that did not count.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> ratings = pd.DataFrame({"item": ["a", "a", "b", "b"], "rating": [1, 2, 6, 7]})
+    >>> optseg.score(ratings, method="means").table["score"].tolist()
+    [1.5, 6.5]
+    """
+
+def associate(
+    scores: TableLike,
+    *,
+    vectors: PathLike | Sequence[PathLike] | None = None,
+    poles: PathLike | Result | None = None,
+    language: str = "en",
+    attributes: str | Sequence[str] | None = None,
+    id: str | None = None,
+    groups: str | None = None,
+    kinds: str | Sequence[str] | None = None,
+    control: str | Sequence[str] | None = None,
+    predict: TableLike | None = None,
+    grid: str = "default",
+    sheet: str | Sequence[str] | None = None,
+    seed: int | None = None,
+) -> Associations:
+    r"""See whether spelling, sounds or embeddings predict scores.
+
+    Parameters
+    ----------
+    scores : TableLike
+        A folder of scores, or any table of norms.
+    vectors : PathLike | Sequence[PathLike] | None
+        Word vectors or a language model to predict the scores from.
+    poles : PathLike | Result | None
+        A TOML file with words for the high and the low end of each attribute.
+    language : str
+        The items' language, such as nl. Default: en.
+    attributes : str | Sequence[str] | None
+        The attributes or columns to predict. Default: all.
+    id : str | None
+        The column that names the items. Default: the first.
+    groups : str | None
+        A column that says which items are related, such as by their root. Default: relatives
+        are found from spelling and sounds.
+    kinds : str | Sequence[str] | None
+        Columns that mark kinds of item to analyse apart, or none. Default: columns such as
+        lexicality or type.
+    control : str | Sequence[str] | None
+        Columns or features whose effect is taken out first.
+    predict : TableLike | None
+        New items whose scores you want predicted.
+    grid : str
+        How many neural networks to try on the vectors: 8, all 32, or none. One of: default,
+        full, none. Default: default.
+    sheet : str | Sequence[str] | None
+        A workbook's sheet. Default: the one that has the columns that you ask for.
+    seed : int | None
+        The same seed gives the same result. Default: a new one.
+
+    Returns
+    -------
+    Associations
+        Its `regression` says how well each `model` predicts each `attribute` of held-out items:
+        `r` with its interval from `low` to `high`, the corrected `p`, `r2` and `mse`.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> items = [a + v + b for a in "bdgptk" for v in "aiu" for b in "ms"]
+    >>> norms = pd.DataFrame({"item": items, "size": [item[0] in "bdg" for item in items]})
+    >>> found = optseg.associate(norms.astype({"size": float}), seed=1)
+    >>> found.regression["model"].tolist()
+    ['character n-grams', 'sound features']
+    """
+
+def train_vectors(
+    corpus: PathLike | Result,
+    out: PathLike | Result,
+    *,
+    ngrams: str = "2-5",
+    dimensions: int = 300,
+    epochs: int = 5,
+    min_count: int = 5,
+    overwrite: bool = False,
+) -> Path:
+    r"""Train fastText vectors on your own corpus.
+
+    The model is skip-gram, with a window of 5. It trains on every core, so no seed could repeat
+    it: keep the file.
+
+    Parameters
+    ----------
+    corpus : PathLike | Result
+        A UTF-8 text file, or a folder of them.
+    out : PathLike | Result
+        The .bin file to write.
+    ngrams : str
+        The lengths of the word parts that give a nonword its vector. One of: none, 2, 2-3, 2-5.
+        Default: 2-5.
+    dimensions : int
+        How many numbers each vector has. Default: 300.
+    epochs : int
+        How many times to read the corpus. Default: 5.
+    min_count : int
+        Skip words that occur fewer times than this. Default: 5.
+    overwrite : bool
+        Replace earlier output.
+
+    Returns
+    -------
+    Path
+        The file `out`, which other steps take as `vectors`.
+
+    Examples
+    --------
+    >>> from pathlib import Path
+    >>> text = "the quick brown fox jumps over a lazy dog and runs home " * 5
+    >>> _ = Path("corpus.txt").write_text(text)
+    >>> optseg.train_vectors("corpus.txt", "model.bin", ngrams="2", dimensions=8).name
+    'model.bin'
+    """
