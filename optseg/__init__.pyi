@@ -489,7 +489,7 @@ def compare_sounds(
     ['b', 'æ', 't']
     """
 
-def sound_changes(source: str, *, top: int = 10, model: PathLike | None = None) -> pd.DataFrame:
+def sound_changes(source: str, *, top: int = 10, model: PathLike | None = None) -> DataFrame:
     r"""Show what a sound is likely to become, if it changes.
 
     Parameters
@@ -861,7 +861,7 @@ def study_status(folder: PathLike | Result) -> Status:
     (0, 100)
     """
 
-def collect_study(folder: PathLike | Result, copies: PathLike | Sequence[PathLike]) -> pd.DataFrame:
+def collect_study(folder: PathLike | Result, copies: PathLike | Sequence[PathLike]) -> DataFrame:
     r"""Bring in the responses from other machines.
 
     The longest copy of each person's file is kept. The copies are only read, and nothing is

@@ -27,7 +27,7 @@ from optseg.experiment.tasks import task_names
 from optseg.languages import language_codes
 
 if TYPE_CHECKING:
-    import pandas as pd
+    from pandas import DataFrame
 
     from optseg.experiment.status import Status
 
@@ -201,7 +201,7 @@ def study_status(spec: StatusSpec) -> "Status":
 
 
 @step("study collect", positional=2)
-def collect_study(spec: CollectSpec) -> "pd.DataFrame":
+def collect_study(spec: CollectSpec) -> "DataFrame":
     """Bring in the responses from other machines.
 
     The longest copy of each person's file is kept. The copies are only read, and nothing is

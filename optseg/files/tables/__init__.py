@@ -1,14 +1,13 @@
 """The one reader and the one writer of users' tables."""
 
 from optseg.files.tables.parse import Hints
-from optseg.files.tables.read import Reader, Sheets, TableLike, read_kept, read_table
+from optseg.files.tables.read import Reader, TableLike, read_kept, read_table
 from optseg.files.tables.table import Table, name_key
 from optseg.files.tables.write import keep_copy, write_table
 
 __all__ = [
     "Hints",
     "Reader",
-    "Sheets",
     "Table",
     "TableLike",
     "keep_copy",

@@ -27,7 +27,6 @@ class Tabular(Protocol):
 TableLike: TypeAlias = (
     str | os.PathLike[str] | pd.DataFrame | pd.Series | list[str] | Table | Tabular
 )
-Sheets: TypeAlias = str | Iterable[str] | None
 ENDINGS = (".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".ods", ".json", ".jsonl")
 # The table that stands for each kind of result folder.
 _RESULTS = ("items.csv", "nonwords.csv", "scores_wide.csv", "puns.csv", "pairs.csv")

@@ -6,7 +6,7 @@ from optseg.core.spec import SEED, SHEET, Model, Models, Names, Seed, Spec, Tabl
 from optseg.core.step import step
 
 if TYPE_CHECKING:
-    import pandas as pd
+    from pandas import DataFrame
 
     from optseg.stimuli.sounds.compare import SoundComparison
     from optseg.stimuli.sounds.result import SoundModel
@@ -88,7 +88,7 @@ def compare_sounds(spec: CompareSpec) -> "SoundComparison":
 
 
 @step("sounds changes")
-def sound_changes(spec: ChangesSpec) -> "pd.DataFrame":
+def sound_changes(spec: ChangesSpec) -> "DataFrame":
     """Show what a sound is likely to become, if it changes.
 
     Returns
