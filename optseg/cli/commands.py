@@ -72,9 +72,8 @@ def _from_option(option: Option) -> inspect.Parameter:
 
 def _chosen(own: list[Step], given: dict[str, Any]) -> Step:
     """`lists` and `nonwords` refill a folder with --from, and `power` may be of a rating study."""
-    is_study = (
-        "lists" in given and (Path(str(given["lists"])).expanduser() / "study.toml").is_file()
-    )
+    lists = given.get("lists")
+    is_study = isinstance(lists, Path) and (lists.expanduser() / "study.toml").is_file()
     return own[-1] if "from" in given or "replace" in given or is_study else own[0]
 
 

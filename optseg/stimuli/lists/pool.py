@@ -19,7 +19,7 @@ from optseg.stimuli.lists.inputs import Inputs
 from optseg.stimuli.lists.spec import ListsSpec
 
 MEANING = "meaning"
-FREQUENCIES = {"frequency", "lg10wf", "wordfreq"}
+FREQUENCIES: set[str] = {"frequency", "lg10wf", "wordfreq"}
 
 
 @dataclass

@@ -56,7 +56,7 @@ def test_a_recipe_repeats_the_scores_and_notices_other_responses(run):
 def test_a_dataframe_of_responses_is_not_copied():
     folder = optseg.score(RATINGS, **OPTIONS).save("scores")
     assert not (folder / "inputs").exists()
-    with pytest.raises(OptsegError, match="`responses` is needed"):
+    with pytest.raises(OptsegError, match="responses=table"):
         optseg.repeat(folder)
     assert "the same scores" in optseg.repeat(folder, responses=RATINGS).notes[-1]
 
