@@ -45,7 +45,7 @@ def test_features_are_listed_with_their_coverage(run, empty_cache):
     [
         ("lists nothing.csv --match x", "There is no file nothing.csv"),
         ("lists --recipe r.toml --size 5", "Leave out --size"),
-        ("lists --replace cat", "needs --from"),
+        ("lists --replace cat", "--from is needed"),
         ("lists --size 5 --match letters --method best", 'no method "best"'),
         ("lists --size many --match letters", "valid integer"),
     ],
