@@ -98,7 +98,15 @@ def test_the_stub_and_the_reference_follow_the_specs(root):
 
 def test_mypy_sees_the_signatures(root):
     program = "import optseg\noptseg.make_lists(size=5).items\noptseg.make_lists(n_list=3)"
-    command = [sys.executable, "-m", "mypy", "--follow-imports=silent"]
+    command = [
+        sys.executable,
+        "-m",
+        "mypy",
+        "--config-file",
+        "",
+        "--ignore-missing-imports",
+        "--follow-imports=silent",
+    ]
     command += ["--no-site-packages", "--cache-dir", os.devnull, "-c", program]
     printed = subprocess.run(command, cwd=root, capture_output=True, text=True).stdout
     assert 'Unexpected keyword argument "n_list"' in printed and "Found 1 error" in printed
