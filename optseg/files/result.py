@@ -154,9 +154,13 @@ def _saved_table(path: Path) -> pd.DataFrame | None:
     if not path.is_file():
         return None
     try:
-        table = read_table(path, Hints(is_ours=True)).tidy().reset_index(drop=True)
+        read = read_table(path, Hints(is_ours=True))
     except NoRows:
         return pd.read_csv(path)
+    table = read.tidy().reset_index(drop=True)
+    for name in table.select_dtypes("integer"):
+        if read.text(name).str.contains(".", regex=False).any():  # 2.0 was no whole number
+            table[name] = table[name].astype(float)
     for name, column in table.select_dtypes(exclude="number").items():
         is_flag = name != table.columns[0] and column.str.lower().isin(["true", "false"]).all()
         table[name] = column.str.lower() == "true" if is_flag else column

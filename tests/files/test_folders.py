@@ -72,6 +72,8 @@ def test_every_folder_says_what_it_holds(run, pool):
     for name, command in commands.items():
         code, printed = run(command)
         stored, folder = json.loads(Path(name, "optseg.json").read_text()), Path(name)
+        said = stored.pop("said", {})
+        assert name.startswith("study") or said["summary"] in printed
         files = [p for p in folder.rglob("*") if p.is_file() and p.name != "optseg.json"]
         assert code == 0 and stored == {
             "format": 1,
@@ -96,7 +98,7 @@ def test_overwriting_removes_only_listed_files_that_nobody_changed(tmp_path):
     fill(tmp_path, False, {"1.txt": "old", "2.txt": "old", "3.txt": "old"})
     for name in ("3.txt", "4.txt"):
         (tmp_path / name).write_text("mine")
-    with pytest.raises(OptsegError, match="--overwrite"):
+    with pytest.raises(OptsegError, match="overwrite=True"):
         fill(tmp_path, False, {"1.txt": "new"})
     with pytest.warns(UserWarning, match="still holds 3.txt,"):
         fill(tmp_path, True, {"1.txt": "new"})

@@ -46,7 +46,7 @@ def test_the_feature_of_pairs():
     assert annotate(own[:1], "sound_distance", pair="l1_ipa,l2_ipa").iat[0, -1] == 0
     with pytest.raises(OptsegError, match='Row 3, "l2_ipa".*"@"'):
         annotate(own, "sound_distance", pair="l1_ipa,l2_ipa")
-    with pytest.raises(OptsegError, match="--pair"):
+    with pytest.raises(OptsegError, match="pair="):
         annotate(own, "sound_distance")
 
 
@@ -108,7 +108,7 @@ def test_a_chain_of_likeness_is_no_group_and_a_clique_is_refused():
     chain = pd.DataFrame({"name": list("abcd"), "ipa": ["pat", "pak", "mak", "mik"], "x": range(4)})
     lists = make_lists(chain, match="x", apart="sound", seed=1).items
     assert set(lists.groupby("list")["name"].agg("".join)) == {"ac", "bd"}
-    with pytest.raises(OptsegError, match="--apart sound cannot hold"):
+    with pytest.raises(OptsegError, match='apart="sound" cannot hold'):
         make_lists(["cat", "bat", "hat", "window"], match="letters", apart="sound")
     with pytest.raises(OptsegError, match="no pronunciation: zzqx"):
         make_lists(["cat", "zzqx"], match="letters", apart="sound")

@@ -131,6 +131,8 @@ def test_check_gives_the_balance_of_published_lists(data, tmp_path):
     lists.save(tmp_path / "out")
     assert {p.name for p in (tmp_path / "out").iterdir()} == {
         "optseg.json",
+        "recipe.toml",
+        "inputs",
         "items.csv",
         "balance.csv",
         "report.html",

@@ -135,7 +135,7 @@ def test_dutch_words():
         ({"match": None}, "Name the features"),
         ({"match": "meaning"}, 'vectors="glove"'),
         ({"size": None}, "size=100"),
-        ({"size": 0}, "size of 1 or more"),
+        ({"size": 0}, "`size` is 0"),
         ({"size": 6000}, "no two words share a stem"),
         ({"n_lists": 0}, "greater than or equal to 1"),
         ({"n_lists": 3, "rotate": "a,b"}, "multiple of 2"),
