@@ -43,7 +43,8 @@ def remake_lists(recipe: PathLike) -> Lists:
 def _recipe_of_lists(source: PathLike) -> tuple[Recipe, ListsSpec]:
     if (folder := folder_of(source)) and manifest.kind_of(folder) == "nonwords":
         raise OptsegError(
-            f"{source} holds nonwords. To replace some, use {command('replace_nonwords')}."
+            f"{source} holds nonwords. To replace some, use "
+            f"{command('replace_nonwords', folder=source)}."
         )
     stored, spec = read_recipe(source)
     if not isinstance(spec, ListsSpec):
