@@ -125,7 +125,8 @@ def test_glove_comes_from_the_hub_or_its_mirror_and_resumes_after_a_kill(
         archive.writestr("glove.6B.300d.txt", "cat 0 3 4\ndog 1 0 0\n")
     server.body = (tmp_path / "glove.zip").read_bytes()
     program = (
-        "import dataclasses; from optseg import resources, vectors; known = resources.RESOURCES\n"
+        "import dataclasses; from optseg.files import resources\n"
+        "from optseg.models import vectors; known = resources.RESOURCES\n"
         f"digest = {hashlib.sha256(server.body).hexdigest()!r}\n"
         "known['glove'] = dataclasses.replace(known['glove'], sha256=digest)\n"
         "print(*vectors.load_vectors('glove').directions(['cat'])[0])"
