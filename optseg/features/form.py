@@ -7,11 +7,8 @@ from itertools import pairwise
 
 import numpy as np
 import pandas as pd
-from rapidfuzz.distance import Levenshtein
-from rapidfuzz.process import cdist
 
-from optseg.core.progress import Progress, progress_bar
-from optseg.files import resources
+from optseg.features.neighbourhood import closest
 from optseg.languages import norms
 from optseg.languages.language import Dictionary, Language, Lexicon
 
@@ -37,7 +34,7 @@ def neighbourhoods(words: Sequence[str], known: Lexicon) -> np.ndarray:
     """Two rows. OLD20 is the mean edit distance to the 20 closest other words (Yarkoni, Balota &
     Yap, 2008), and Coltheart's N counts the words that differ by one substituted letter."""
     spellings = [word.lower() for word in words]
-    return _closest(spellings, spellings, known, known)
+    return closest(spellings, spellings, known, known)
 
 
 def pld20(words: Sequence[str], known: Lexicon, dictionary: Dictionary) -> np.ndarray:
@@ -47,42 +44,8 @@ def pld20(words: Sequence[str], known: Lexicon, dictionary: Dictionary) -> np.nd
     result = np.full(len(words), np.nan)
     spellings = [norms.bare(words[i]).lower() for i in sounds.index]
     forms = dictionary.one_letter_each(sounds)
-    result[sounds.index] = _closest(forms, spellings, others, known)[0]
+    result[sounds.index] = closest(forms, spellings, others, known)[0]
     return result
-
-
-def _closest(
-    forms: list[str], words: list[str], other_forms: Sequence[str], other_words: Lexicon
-) -> np.ndarray:
-    def measure(progress: Progress) -> resources.Arrays:
-        places = _places(other_words)
-        lengths = np.array([len(other) for other in other_forms])
-        found = np.empty((2, len(forms)))
-        for start in range(0, len(forms), 256):
-            some = forms[start : start + 256]
-            # 16 bits, because numpy partitions these with vector instructions.
-            table = cdist(
-                some, other_forms, scorer=Levenshtein.distance, dtype=np.int16, workers=-1
-            )
-            for row, edits in enumerate(table, start):
-                if words[row] in places:
-                    edits[places[words[row]]] = np.iinfo(np.int16).max
-                # At equal lengths, a single edit can only be a substitution.
-                found[1, row] = (lengths[edits == 1] == len(forms[row])).sum()
-                found[0, row] = np.partition(edits, 20)[:20].sum() / 20
-            progress(start / len(forms))
-        return {"found": found}
-
-    with progress_bar("Measuring neighbourhoods") as progress:
-        if len(forms) < 5000:
-            return measure(progress)["found"]
-        key = ascii((forms, words, other_forms))
-        return resources.cached("closest", key, lambda: measure(progress))["found"]
-
-
-@lru_cache(4)
-def _places(known: Lexicon) -> dict[str, int]:
-    return {word: place for place, word in enumerate(known)}
 
 
 def bigram_frequency(words: Sequence[str], known: Lexicon) -> np.ndarray:
