@@ -198,11 +198,6 @@ class Spec(BaseModel):
             raise cls._refusal(error.errors()[0]) from None
 
     @classmethod
-    def from_older(cls, values: dict[str, Any]) -> dict[str, Any]:
-        """What the values in a recipe of 0.1.0 or 0.2.0 mean today."""
-        return values
-
-    @classmethod
     def _refusal(cls, fault: Any) -> OptsegError:
         if isinstance(own := fault.get("ctx", {}).get("error"), OptsegError):
             return own

@@ -35,6 +35,18 @@ SOURCES = {
         "Warriner, A. B., Kuperman, V., & Brysbaert, M. (2013). Norms of valence, arousal, and "
         f"dominance for 13,915 English lemmas. {_BRM}, 45, 1191–1207.",
     ),
+    "glasgow": Source(
+        "Glasgow Norms",
+        "Scott, Keitel, Becirspahic, Yao & Sereno, 2019",
+        "Scott, G. G., Keitel, A., Becirspahic, M., Yao, B., & Sereno, S. C. (2019). The Glasgow "
+        f"Norms: Ratings of 5,500 words on nine scales. {_BRM}, 51, 1258–1270.",
+    ),
+    "prevalence": Source(
+        "prevalence norms",
+        "Brysbaert, Mandera, McCormick & Keuleers, 2019",
+        "Brysbaert, M., Mandera, P., McCormick, S. F., & Keuleers, E. (2019). Word prevalence "
+        f"norms for 62,000 English lemmas. {_BRM}, 51, 467–479.",
+    ),
     "cmudict": Source(
         "CMUdict",
         "Carnegie Mellon University, n.d.",

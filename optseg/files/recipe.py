@@ -22,6 +22,7 @@ from optseg.files.settings import read_toml, toml_path
 from optseg.files.tables import Hints, Reader, Table, keep_copy, read_kept, read_table
 
 FORMAT = 1
+RETIRED = {"open_ends_unlimited"}  # settings that a stored recipe may hold, and that do nothing now
 
 
 class Recipe(BaseModel):
@@ -147,6 +148,8 @@ def spec_of(recipe: Recipe, path: Path, **unrecorded: Any) -> Spec:
 
     values = {}
     for name, value in (recipe.settings | files).items():
+        if name in RETIRED:
+            continue
         if (option := options.get(name)) is None:
             raise OptsegError(f'In {path}, "{name}" is not a known setting.')
         if (is_file := option.takes.file) and not value and option.field not in unrecorded:
@@ -157,4 +160,4 @@ def spec_of(recipe: Recipe, path: Path, **unrecorded: Any) -> Spec:
         values[option.field] = (
             _each(value, option, lambda n, own=option: found(n, own)) if is_file else value
         )
-    return kind.of((kind.from_older(values) if is_older else values) | unrecorded)
+    return kind.of(values | unrecorded)

@@ -29,6 +29,7 @@ class Resource:
     sha256: str
     filename: str
     hub: tuple[str, str] | None = None  # the Hugging Face repository and revision behind `url`
+    instead: str = ""  # a bundled feature that measures the same
 
 
 _SPRINGER = "https://static-content.springer.com/esm/art%3A10.3758%2Fs13428-013-"
@@ -43,6 +44,7 @@ RESOURCES = {
             _SPRINGER + "0403-5/MediaObjects/13428_2013_403_MOESM1_ESM.xlsx",
             "1673ead761e28833a40e82c0d20f10782955ced9366d600eafeefee0f2254545",
             "concreteness.xlsx",
+            instead="glasgow_concreteness",
         ),
         Resource(
             "aoa",
@@ -51,6 +53,7 @@ RESOURCES = {
             _SPRINGER + "0348-8/MediaObjects/13428_2013_348_MOESM1_ESM.xlsx",
             "3f69a1332359de1cd4a7ccd3c4c3c2e39b388eeb171d6e90544709c3dc1a8a6e",
             "aoa.xlsx",
+            instead="glasgow_aoa",
         ),
         Resource(
             "subtlex-nl",
@@ -123,6 +126,8 @@ def fetch(name: str) -> Path:
             * (kept > 0)
             + f"When you are online, run: optseg data fetch {wanted.name}\n"
             f"Or get {wanted.url} in a browser, then run: optseg data add {wanted.name} FILE"
+            + f"\nOr use {wanted.instead} in place of {wanted.name}. It needs no download, but "
+            "it has fewer words and a scale of 1 to 7." * bool(wanted.instead)
         ) from error
     return path
 

@@ -21,7 +21,12 @@ DOWNLOADED_COLUMNS = {
     "subtlex-nl": ["FREQcount", "CDcount", "dominant.pos"],
 }
 _AROUND = regex.compile(r"^[[\p{P}\s]--[\-/#%&@]]+|[[\p{P}\s]--[\-/#%&@]]+$", regex.V1)
-BUNDLED_FILES = {"subtlex-us": "subtlex_us.csv.gz", "warriner": "BRM-emot-submit.csv.gz"}
+BUNDLED_FILES = {
+    "subtlex-us": "subtlex_us.csv.gz",
+    "warriner": "BRM-emot-submit.csv.gz",
+    "glasgow": "glasgow_means.csv.gz",
+    "prevalence": "prevalence_en.csv.gz",
+}
 ZIPF, LOG_COUNT, LOG_FILMS = "Zipf: log10 per billion words", "log10(count + 1)", "log10(films + 1)"
 
 
@@ -43,15 +48,15 @@ class Norm:
         return look_up(self.table()[self.column], words)
 
 
-def bundled(source: str, columns: list[str]) -> pd.DataFrame:
+def bundled(source: str, columns: list[str], word: str = "Word") -> pd.DataFrame:
     # "null" and "nan" are English words.
     table = pd.read_csv(
         resources.BUNDLED / BUNDLED_FILES[source],
-        usecols=["Word", *columns],
-        dtype={"Word": object},
+        usecols=[word, *columns],
+        dtype={word: object},
         keep_default_na=False,
     )
-    return table.set_index("Word")
+    return table.set_index(word)
 
 
 def read_download(name: str, path: Path) -> resources.Arrays:

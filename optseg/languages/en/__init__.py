@@ -96,6 +96,10 @@ _FEATURES: list[Norm | str] = [
     Norm("dominance", "1 controlled to 9 in control", _AFFECT, warriner, "D.Mean.Sum"),
     _download("concreteness", "1 abstract to 5 concrete", "Conc.M"),
     _download("aoa", "age of acquisition in years", "Rating.Mean"),
+    *(
+        Norm(name, unit, ("glasgow",), published.glasgow, column)
+        for name, (column, unit) in published.GLASGOW.items()
+    ),
     *("wordfreq", "senses", *OF_SENTENCES),
     *("mean_valence", "mean_arousal", "affect_coverage", "pun_probability"),
 ]

@@ -1,4 +1,4 @@
-"""SUBTLEX-US, Warriner's norms of affect, and CMUdict."""
+"""SUBTLEX-US, Warriner's norms of affect, the Glasgow Norms, word prevalence, and CMUdict."""
 
 from functools import cache
 from string import ascii_lowercase
@@ -6,6 +6,19 @@ from string import ascii_lowercase
 import pandas as pd
 
 from optseg.languages.norms import bundled
+
+# Each feature's column in the Glasgow Norms, and its scale.
+GLASGOW = {
+    "imageability": ("imageability", "1 hard to 7 easy to imagine"),
+    "familiarity": ("familiarity", "1 unfamiliar to 7 familiar"),
+    "semantic_size": ("semantic size", "1 small to 7 big"),
+    "gender_association": ("gender association", "1 feminine to 7 masculine"),
+    "glasgow_concreteness": ("concreteness", "1 abstract to 7 concrete"),
+    "glasgow_aoa": ("age of acquisition", "1 (0-2 years) to 7 (13 or older)"),
+    "glasgow_valence": ("valence", "1 negative to 9 positive"),
+    "glasgow_arousal": ("arousal", "1 calm to 9 excited"),
+    "glasgow_dominance": ("dominance", "1 controlled to 9 in control"),
+}
 
 
 @cache
@@ -18,6 +31,21 @@ def subtlex_us() -> pd.DataFrame:
 @cache
 def warriner() -> pd.DataFrame:
     return bundled("warriner", ["V.Mean.Sum", "A.Mean.Sum", "D.Mean.Sum"])
+
+
+@cache
+def glasgow() -> pd.DataFrame:
+    """Ambiguous words were rated alone, and in each sense: "address", and "address (postal)".
+
+    A word alone has the rating that it got alone, and an item that names a sense has the sense's.
+    """
+    return bundled("glasgow", [column for column, _ in GLASGOW.values()], "word")
+
+
+@cache
+def prevalence() -> pd.Series:
+    values = bundled("prevalence", ["prevalence"], "word")["prevalence"]
+    return values.set_axis(values.index.str.lower())  # a spreadsheet made "true" into "TRUE"
 
 
 @cache

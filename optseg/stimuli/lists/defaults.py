@@ -28,8 +28,6 @@ def apply_defaults(pool: Pool, spec: ListsSpec, inputs: Inputs, rules: list[Rule
         name = feature_of(default, option("where"))
         scales = FREQUENCIES if name in FREQUENCIES else {name}
         own = [rule for rule in rules if rule[0].lower() in scales]
-        if own and spec.open_ends_unlimited:
-            continue
         values = built_in.values(name, pool.rows)
         limit = parse_limit(default, name, values)
         if not own:

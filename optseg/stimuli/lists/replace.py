@@ -77,7 +77,6 @@ def refill(asked: ReplaceSpec) -> Lists:
     spec = earlier.but(
         previous=previous,
         rejected=list(dict.fromkeys([*earlier.rejected, *found])),
-        open_ends_unlimited=False,
         seed=earlier.seed if asked.seed is None else asked.seed,
         map=asked.map,
     )

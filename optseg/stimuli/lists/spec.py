@@ -154,12 +154,6 @@ class ListsSpec(Spec):
     map: bool = _MAP
     previous: CopiedTable = setting(None, "")  # earlier lists, whose items stay unless rejected
     rejected: list[str] = setting([], "")
-    # Up to 0.2.0, a range with an open end lifted the built-in pool's limit at that end too.
-    open_ends_unlimited: bool = setting(False, "")
-
-    @classmethod
-    def from_older(cls, values: dict[str, Any]) -> dict[str, Any]:
-        return values | {"open_ends_unlimited": "items" not in values}
 
     @model_validator(mode="after")
     def _settle(self) -> "ListsSpec":
