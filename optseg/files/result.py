@@ -2,6 +2,7 @@
 
 import hashlib
 import html
+import re
 import shutil
 from dataclasses import dataclass, field
 from functools import cached_property, partial
@@ -15,9 +16,12 @@ from optseg import __version__
 from optseg.core.arguments import PathLike
 from optseg.core.errors import OptsegError, listing
 from optseg.core.step import steps
-from optseg.files import manifest
+from optseg.files import codebook, manifest
+from optseg.files.codebook import Column, Meanings
 from optseg.files.folders import result_folder
 from optseg.files.recipe import machine, read_recipe, write_recipe
+from optseg.files.report.journal import JournalTable
+from optseg.files.report.office import write_journal_table
 from optseg.files.settings import toml_path
 from optseg.files.tables import Reader, Table, read_table, write_table
 from optseg.files.tables.parse import Hints, NoRows
@@ -45,6 +49,7 @@ class Result:
 
     kind: ClassVar[str]  # as in optseg.json
     tables: ClassVar[dict[str, str]]  # each table's attribute and file, the main one first
+    columns: ClassVar[dict[str, Meanings]] = {}  # by file, as files/codebook.py shows
     plural: ClassVar[str] = "results"
 
     reader: Reader  # the spec, and all that was read
@@ -61,12 +66,26 @@ class Result:
         """The page report.html."""
         return None
 
+    def journal_table(self) -> JournalTable | None:
+        """The means and SDs for table.docx and table.xlsx."""
+        return None
+
+    def describe(self, file: str, column: str) -> Column | None:
+        """A column's meaning, unit and source: from `columns`, or from the input that has it."""
+        if found := codebook.declared(self.columns, file, column):
+            return found
+        for name in (column, re.sub("(_original)+$", "", column)):
+            for table in self.reader.tables:
+                if name in table.columns:
+                    return self._input_column(table, name)
+        return None
+
     @cached_property
     def warnings(self) -> list[str]:
         return []
 
     def write(self, folder: Path) -> None:
-        """Every file but the report and the recipe."""
+        """Every file but the report, the recipe, the codebook and the journal table."""
         for name, file in self.tables.items():
             if (table := getattr(self, name)) is not None:
                 write_table(table, folder / file)
@@ -92,6 +111,28 @@ class Result:
     def _summary(self) -> str:
         return self.summary()
 
+    def _input_column(self, table: Table, name: str) -> Column:
+        """An earlier step's result tells what its columns are, whether it was saved or not."""
+        for _, given in self.reader.spec:
+            if isinstance(given, Result) and self.reader.table_of(given) is table:
+                for file in sorted(given.tables.values(), key=lambda file: file != "items.csv"):
+                    if folder := given.loaded_from:
+                        found = codebook.stored(folder, file, name)
+                    else:
+                        found = given.describe(file, name)
+                    if found:
+                        return found
+        return codebook.own_column(table, name)
+
+    def _write_for_paper(self, folder: Path) -> None:
+        inputs = {
+            file: [(name, self._input_column(table, name)) for name in table.columns]
+            for file, table in codebook.kept_copies(folder, self.reader.tables).items()
+        }
+        codebook.write_codebook(folder, self.describe, inputs)
+        if (table := self.journal_table()) is not None:
+            write_journal_table(table, folder)
+
     def __repr__(self) -> str:
         remarks = [f"Note: {text}" for text in self.notes]
         remarks += [f"Warning: {text}" for text in self.warnings]
@@ -105,7 +146,7 @@ class Result:
         )
 
     def save(self, folder: PathLike, *, overwrite: bool = False) -> Path:
-        """Write the tables, the report and the recipe into a folder, and return its path."""
+        """Write the tables, their codebook, the report and the recipe, and return the folder."""
         said = {
             "summary": self._summary,
             "notes": self.notes,
@@ -120,6 +161,7 @@ class Result:
                 return Path(folder).expanduser()
             self.write(new)
             write_recipe(self.reader, new, folder, self.fingerprint(), self.data())
+            self._write_for_paper(new)
             if (page := self.report()) is not None:
                 (new / "report.html").write_bytes(page.encode())
         return Path(folder).expanduser()

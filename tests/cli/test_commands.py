@@ -16,6 +16,7 @@ def test_the_main_command_and_its_recipe(run):
     assert {p.as_posix() for p in Path("my-lists").rglob("*.*")} == {
         f"my-lists/{name}"
         for name in ["items.csv", "balance.csv", "report.html", "recipe.toml", "optseg.json"]
+        + ["codebook.csv", "table.docx", "table.xlsx"]
         + ["conditions/list_1.xlsx", "conditions/list_2.xlsx"]
     }
     code, printed = run(command)

@@ -1,10 +1,17 @@
 """One self-contained HTML page, from a step's template inside the shared frame."""
 
+import base64
+import hashlib
+from pathlib import Path
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from optseg import __version__
+
+# The one script that a page may run. The browser knows it by its hash, and refuses any other.
+SCRIPT = Path(__file__).with_name("sortable.js").read_text("utf-8")
+_SCRIPT_HASH = base64.b64encode(hashlib.sha256(SCRIPT.encode()).digest()).decode()
 
 
 def render(template: str, **values: Any) -> str:
@@ -16,4 +23,6 @@ def render(template: str, **values: Any) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    return pages.get_template(template).render(version=__version__, **values)
+    return pages.get_template(template).render(
+        version=__version__, script_hash=_SCRIPT_HASH, **values
+    )

@@ -10,6 +10,7 @@ from optseg.features.pictures.copies import thumbnails
 from optseg.features.sources import SOURCES
 from optseg.files.report.page import render
 from optseg.files.report.plots import semantic_map
+from optseg.files.report.sortable import sortable_table
 from optseg.stimuli.lists import figures, unmatched
 from optseg.stimuli.lists.assign import standardised
 from optseg.stimuli.lists.balance import GAPS, correlation_ranges, figure, gap_text, random_gaps
@@ -66,14 +67,17 @@ def report_page(lists: Lists, with_map: bool) -> str:
         steps=pool.steps + [(f"candidates for {k}", n) for k, n in candidates(pool, comparison)],
         methods=methods_paragraph(lists),
         references=sorted(SOURCES[name].reference for name in sources_used(lists)),
-        members=[
-            (label, pool.ids.iloc[own].sort_values(key=lambda ids: ids.str.casefold()))
-            for label, own in zip(labels, members, strict=True)
-            if total <= MOST_ITEMS_SHOWN
-        ],
-        kind=pool.items.kind,
-        sheets=_contact_sheets(lists),
+        items=sortable_table(_items_shown(lists), "items.csv"),
+        sheets=_contact_sheets(lists, labels),
     )
+
+
+def _items_shown(lists: Lists) -> pd.DataFrame:
+    """The design and the features come first, since a page may lack room for every column."""
+    items, pool = lists.items, lists.pool
+    first = [pool.items.id, "list", "condition", *pool.grouping, *lists.comparison.values]
+    levels = {f"{factor.feature}_level" for factor in pool.factors}  # the condition names them
+    return items[[name for name in dict.fromkeys([*first, *items]) if name in set(items) - levels]]
 
 
 def _large_gaps(found: unmatched.Unmatched) -> dict[str, object]:
@@ -86,14 +90,21 @@ def _large_gaps(found: unmatched.Unmatched) -> dict[str, object]:
     return {"labels": labels, "rows": rows, "advice": advice(found)}
 
 
-def _contact_sheets(lists: Lists) -> dict[int, str]:
-    """Thumbnails by row. Every list gets an equal share of them."""
-    pictures, members = lists.pool.items.pictures, lists.comparison.members()
-    if pictures is None:
-        return {}
+def _contact_sheets(lists: Lists, labels: list[str]) -> list[tuple[str, list[tuple[str, str]]]]:
+    """Each list's items, with their thumbnails. Every list gets an equal share of those."""
+    pool, members = lists.pool, lists.comparison.members()
+    if (pictures := pool.items.pictures) is None or sum(map(len, members)) > MOST_ITEMS_SHOWN:
+        return []
     shown = np.concatenate([own[: MOST_PICTURES_SHOWN // len(members)] for own in members])
-    rows = pictures.named(lists.pool.rows[shown])
-    return dict(zip(rows, thumbnails(list(pictures.paths[rows]), pictures.background), strict=True))
+    rows = pictures.named(pool.rows[shown])
+    small = dict(
+        zip(rows, thumbnails(list(pictures.paths[rows]), pictures.background), strict=True)
+    )
+    ids = [pool.ids.iloc[own].sort_values(key=lambda ids: ids.str.casefold()) for own in members]
+    return [
+        (label, [(id, small.get(row, "")) for row, id in own.items()])
+        for label, own in zip(labels, ids, strict=True)
+    ]
 
 
 def _gap_row(row: dict, chance: pd.DataFrame) -> tuple[str, list[tuple[str, str]]]:

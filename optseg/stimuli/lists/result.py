@@ -15,14 +15,16 @@ from optseg.core.errors import OptsegError
 from optseg.features.pictures.column import Pictures, passed_over
 from optseg.features.pictures.copies import FILE_COLUMN
 from optseg.features.sources import identities
+from optseg.files.codebook import Column
 from optseg.files.pictures.folder import is_picture
 from optseg.files.recipe import FORMAT, Recipe
+from optseg.files.report.journal import JournalTable
 from optseg.files.result import Result
 from optseg.files.settings import read_toml
 from optseg.files.tables import Table, read_table, write_table
 from optseg.files.tables.table import kept_as, whole_if_possible
 from optseg.models import pretrained
-from optseg.stimuli.lists import conditions
+from optseg.stimuli.lists import conditions, paper
 from optseg.stimuli.lists.balance import Comparison, balance_table
 from optseg.stimuli.lists.extremes import Extremes, find_extremes, passed_by, with_extremes
 from optseg.stimuli.lists.inputs import Inputs
@@ -66,6 +68,7 @@ class Lists(Result):
         "confounds": "confounds.csv",
         "left_out": "left_out.csv",
     }
+    columns: ClassVar = paper.COLUMNS
     plural = "lists"
 
     items: pd.DataFrame
@@ -120,6 +123,15 @@ class Lists(Result):
         from optseg.stimuli.lists.report import report_page
 
         return report_page(self, self.with_map)
+
+    def journal_table(self) -> JournalTable:
+        return paper.journal_table(self)
+
+    def describe(self, file: str, column: str) -> Column | None:
+        if file.startswith("conditions/"):
+            file, column = "items.csv", paper.exported_as(column, list(self.items))
+        found = paper.describe_item(self, column) if file == "items.csv" else None
+        return found or super().describe(file, column)
 
     def fingerprint(self) -> str:
         return super().fingerprint() if self.spec is None else assignment_hash(self.items)

@@ -135,6 +135,9 @@ def test_check_gives_the_balance_of_published_lists(data, tmp_path):
         "inputs",
         "items.csv",
         "balance.csv",
+        "codebook.csv",
+        "table.docx",
+        "table.xlsx",
         "report.html",
     }
 

@@ -14,8 +14,8 @@ def page_of(lists, folder, **options):
 def test_the_report_stands_alone_and_tells_the_truth(tmp_path):
     lists = make_lists(size=40, contrast="frequency=..3,4.5..", match="arousal", effort=0.1, seed=7)
     page = page_of(lists, tmp_path)
-    assert not re.search(r"https?:|<script|<link|p [<=]", page)
-    assert all(f"<li>{word}</li>" in page for word in lists.items["word"])
+    assert not re.search(r"https?:|<script src|<link|p [<=]", page)
+    assert all(f">{word}</td>" in page for word in lists.items["word"])
     methods = html.unescape(re.search('class="quote">(.*?)</p>', page)[1])
     assert f"from {len(lists.pool.rows):,} words" in methods and "seed 7" in methods
     stated = float(re.search(r"means differed by at most (\d\.\d+)", methods)[1])

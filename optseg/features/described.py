@@ -1,0 +1,111 @@
+"""Features in words: their names in a paper, their meanings, their units and their sources."""
+
+import pandas as pd
+
+from optseg.features.catalogue import Feature
+from optseg.features.items import Items
+from optseg.features.sources import SOURCES
+from optseg.files.codebook import OWN_UNIT, Column, own_column
+from optseg.files.report.journal import Measure
+
+# What each built-in feature is. A name before a colon is the one that a paper would use.
+_FEATURES = {
+    "frequency": "How often the word is used",
+    "wordfreq": "Frequency in wordfreq: How often the word is used, in many kinds of text",
+    "lg10wf": "Log frequency: How often the word occurs in subtitles",
+    "contextual_diversity": "In how many films the word occurs",
+    "pos": "Part of speech: The word's commonest part of speech",
+    "letters": "Length in letters",
+    "phonemes": "Length in phonemes",
+    "syllables": "Length in syllables",
+    "estimated_syllables": "Length in syllables, judged from the spelling",
+    "neighbours": "Orthographic neighbours: Its spelling neighbours (Coltheart's N)",
+    "old20": "OLD20: Orthographic Levenshtein distance to the 20 closest words",
+    "pld20": "PLD20: Phonological Levenshtein distance to the 20 closest words",
+    "bigram_frequency": "How common its pairs of adjacent letters are",
+    "valence": "Rated pleasantness",
+    "arousal": "Rated arousal",
+    "dominance": "Rated feeling of being in control",
+    "concreteness": "Rated concreteness",
+    "aoa": "Age of acquisition: Rated age at which the word is learned",
+    "senses": "Number of senses in WordNet",
+    "stem": "The word without its endings",
+    "words": "Length in words",
+    "mean_frequency": "Mean frequency of the sentence's words",
+    "lowest_frequency": "Frequency of the sentence's rarest word",
+    "mean_valence": "Mean rated pleasantness of the sentence's words",
+    "mean_arousal": "Mean rated arousal of the sentence's words",
+    "affect_coverage": "How many of the sentence's words have affective ratings",
+    "pun_probability": "The probability that the sentence holds a pun",
+    "surprisal": "How unexpected the sentence's words are to a language model",
+    "luminance": "How bright the picture is",
+    "contrast": "How much the picture's luminance varies",
+    "colour_l": "Lightness (L*): The picture's lightness in CIELAB",
+    "colour_a": "Green to red (a*): The picture's place from green to red in CIELAB",
+    "colour_b": "Blue to yellow (b*): The picture's place from blue to yellow in CIELAB",
+    "colourfulness": "How vivid and varied the picture's colours are",
+    "edges": "Edge density: How much of the picture lies on an edge",
+    "spatial_frequency": "How fine the picture's detail is",
+    "entropy": "How varied the picture's grey levels are",
+    "area": "The picture's size",
+    "sound_distance": "How differently the two words of the pair sound",
+    "spelling_overlap": "How alike the two words of the pair are spelled",
+}
+
+
+def _words(name: str) -> tuple[str, str]:
+    """A built-in feature's label and meaning."""
+    label, _, meaning = _FEATURES.get(name, "").rpartition(": ")
+    return label or name.replace("_", " ").capitalize(), meaning
+
+
+def citation(feature: Feature) -> str:
+    """Empty for a feature that optseg counts from the item alone."""
+    model = [str(feature.model).replace("\\", "/").split("/")[-1]] * bool(feature.model)
+    return "; ".join([SOURCES[source].cited for source in feature.sources] or model)
+
+
+def feature_column(feature: Feature, of: str = "") -> Column:
+    """For a codebook. `of` names what was measured, if that is not the row's own item."""
+    meaning = _words(feature.name)[1]
+    column = Column(meaning + f" ({of})" * bool(of and meaning), feature.unit)
+    works = [f"{SOURCES[name].title} ({SOURCES[name].cited})" for name in feature.sources]
+    return column._replace(source="; ".join(works) or citation(feature) or column.source)
+
+
+def _measured_in(name: str, feature: Feature) -> str:
+    """The column in a name such as prime.frequency."""
+    return name.removesuffix(feature.name).removesuffix(".")
+
+
+def describe_feature(items: Items, name: str) -> Column | None:
+    """For a codebook: a column of the items' own, one of their norms, or a built-in feature."""
+    if feature := items.built_in(name):
+        column = _measured_in(name, feature)
+        return feature_column(feature, f'of "{column}"' * bool(column))
+    for table in items.tables:
+        for own in table.columns:
+            if name == own or name.endswith(f".{own}"):
+                return own_column(table, own)
+    return Column(_words("stem")[1]) if name.rpartition(".")[2] == "stem" else None
+
+
+def measure(items: Items, name: str, values: pd.Series, column: Column | None = None) -> Measure:
+    """A feature for a journal table. Give `column` where `Result.describe` knows more."""
+    if feature := items.built_in(name):
+        label, where = _words(feature.name)[0], _measured_in(name, feature)
+        label += f" of {where}" * bool(where)
+        unit, cited, sources = feature.unit, citation(feature), feature.sources
+    else:
+        # A column that an earlier step wrote still has that step's unit and sources.
+        column = column or describe_feature(items, name) or Column("", OWN_UNIT, "")
+        sources = tuple(key for key, own in SOURCES.items() if f"({own.cited})" in column.source)
+        unit = "" if column.unit in (OWN_UNIT, "text") else column.unit
+        label, cited = (
+            _words(name)[0] if unit else name,
+            "; ".join(SOURCES[s].cited for s in sources),
+        )
+        if not unit and (table := items.table_with(name)) and table is not items.table:
+            unit = f"from {table.name}"
+    references = tuple(SOURCES[source].reference for source in sources)
+    return Measure(label, values, "" if unit == "count" and not cited else unit, cited, references)

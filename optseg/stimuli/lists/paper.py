@@ -1,0 +1,102 @@
+"""What a paper needs of lists: the meanings of their columns, and their table of means."""
+
+from typing import TYPE_CHECKING
+
+import pandas as pd
+
+from optseg.features.described import describe_feature, measure
+from optseg.features.pictures.copies import FILE_COLUMN
+from optseg.files.codebook import Column, Meanings, declared
+from optseg.files.report.journal import JournalTable, means_table
+from optseg.stimuli.lists.conditions import safe_headers
+
+if TYPE_CHECKING:
+    from optseg.stimuli.lists.result import Lists
+
+_SAME, _SDS = "the feature's own", "SDs of the feature (pool_sd)"
+DESIGN: Meanings = {
+    "list": ("The list that the item is in", "number, from 1"),
+    "condition": "The item's condition: its level of each contrast",
+    "yoke": ("Items with the same number are partners in different conditions", "number, from 1"),
+    "treatment": "How this group of participants sees the item",
+    FILE_COLUMN: "Where the copy of the picture is",
+}
+_BALANCE: Meanings = {
+    "feature": "The feature that the row compares. The rows for items.csv give its unit",
+    "role": "Whether it was matched, a contrast, a span or the items' meaning",
+    "category": "For a feature with categories, the one that the row counts",
+    "mean_gap": ("The largest difference between two groups' means", _SDS),
+    "sd_gap": ("The largest difference between two groups' SDs", _SDS),
+    "ks_gap": ("The largest Kolmogorov-Smirnov distance between two groups", "0 to 1"),
+    "difference": ("The largest difference between two groups' means or shares", _SAME),
+    "pool_mean": ("The mean of all candidates", _SAME),
+    "pool_sd": ("The SD of all candidates, which is the unit of the gaps", _SAME),
+    "span_correlation": ("The strongest correlation with the span in any list", "r"),
+    "extreme_items": "The items whose values lie far from all others",
+    "*_without": ("{} again, without the extreme items", "as in that column"),
+    "mean_*": ('The mean, or the share of the category, in group "{}"', _SAME),
+    "sd_*": ('The sample SD in group "{}"', _SAME),
+}
+COLUMNS: dict[str, Meanings] = {
+    "balance.csv": _BALANCE,
+    "confounds.csv": _BALANCE,
+    "left_out.csv": {"left_out": "Why the item is in no list"},
+}
+
+
+def exported_as(header: str, columns: list[str]) -> str:
+    """The column of items.csv that has this header in PsychoPy's conditions files."""
+    return dict(zip(safe_headers(columns), columns, strict=True)).get(header, header)
+
+
+def describe_item(lists: "Lists", name: str) -> Column | None:
+    """A column of items.csv. None for a column of the user's own."""
+    pool, items = lists.pool, lists.pool.items
+    if lists.spec is not None:
+        added = ["list", *["condition"] * bool(pool.factors), *["yoke"] * bool(lists.spec.yoke)]
+        added += ["treatment"] * bool(lists.spec.rotate) + [FILE_COLUMN] * bool(items.pictures)
+        if name in added:
+            return declared({"*": DESIGN}, "", name)
+        for factor in pool.factors if len(pool.factors) > 1 else ():
+            if name == f"{factor.feature}_level":
+                return Column(f"The item's level of {factor.feature}")
+    if name == items.id and items.table is None:
+        return Column("The word", source=pool.steps[0][0].removeprefix("words in "))
+    return None if items.is_own(name) else describe_feature(items, name)
+
+
+def journal_table(lists: "Lists") -> JournalTable:
+    """By condition, or by list if there are no conditions."""
+    pool, comparison = lists.pool, lists.comparison
+    chosen = comparison.cell >= 0
+    if pool.factors:
+        codes, names, by = comparison.condition, _condition_labels(lists), "Condition"
+    else:
+        codes, by = comparison.cell, "List"
+        names = [f"List {name}" if name.isdecimal() else name for name in comparison.names]
+        if pool.grouping and [name.lower() for name in pool.grouping] != ["list"]:
+            names = comparison.names
+            by = " and ".join(name.replace("_", " ").title() for name in pool.grouping)
+    contrasted = [factor.feature for factor in pool.factors if factor.is_numeric]
+    columns = {name: comparison.values[name] for name in [*contrasted, *comparison.values]}
+    if found := lists.confounded:
+        columns |= {name: found.comparison.values[name] for name in found.features}
+    measures = [
+        measure(pool.items, name, values[chosen], lists.describe("items.csv", name))
+        for name, values in columns.items()
+    ]
+    if found:
+        first = len(measures) - len(found.features)
+        measures[first] = measures[first]._replace(heading="Not matched")
+    groups = pd.Series(pd.Categorical.from_codes(codes[chosen], names))
+    title = f"Properties of the {pool.noun.capitalize()}s by {by}"
+    n_lists = len(comparison.names) // len(names)
+    return means_table(title, groups, measures, f"The {n_lists} lists are pooled." * (n_lists > 1))
+
+
+def _condition_labels(lists: "Lists") -> list[str]:
+    pool = lists.pool
+    return [
+        ", ".join(factor.levels[at].name for factor, at in zip(pool.factors, row, strict=True))
+        for row in pool.level_table
+    ]
