@@ -5,6 +5,7 @@ from importlib.metadata import version
 
 import numpy as np
 
+from optseg import __version__
 from optseg.files import resources
 from optseg.languages import pack
 
@@ -25,4 +26,6 @@ def stems(words: Sequence[str], language: str) -> np.ndarray:
 
     if len(words) < 3000:
         return compute()["stems"]
-    return resources.cached("stems", ascii((language, version("nltk"), words)), compute)["stems"]
+    return resources.cached(
+        "stems", ascii((language, version("nltk"), __version__, words)), compute
+    )["stems"]

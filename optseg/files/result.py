@@ -101,6 +101,11 @@ class Result:
         """The hash or version of everything that it was made from."""
         return self.reader.hashes()
 
+    def changes_since(self, stored: dict[str, str]) -> list[str]:
+        """How `data` differs from what a recipe stored."""
+        data = self.data()
+        return [f"the data for {k} changed" for k, v in stored.items() if data.get(k) != v]
+
     # The rest is the same for all.
 
     @cached_property
@@ -260,12 +265,19 @@ def repeat(recipe: PathLike, **where: Any) -> Any:
     True
     """
     stored, spec = read_recipe(recipe, **where)
-    result = steps()[stored.step].run(spec)
+    try:
+        result = steps()[stored.step].run(spec)
+    except OptsegError as error:
+        if stored.version in ("", __version__):
+            raise
+        raise OptsegError(
+            f"{error}\nThis recipe was made with optseg {stored.version}. This is {__version__}, "
+            "whose built-in pools and defaults may differ."
+        ) from error
     if not isinstance(result, Result):
         return result
     result.reader.also_read.append(toml_path(recipe, "recipe.toml"))
-    data, what = result.data(), result.plural
-    changes = [f"the data for {k} changed" for k, v in stored.data.items() if data.get(k) != v]
+    changes, what = result.changes_since(stored.data), result.plural
     if stored.fingerprint == result.fingerprint():
         but = f", although {listing(changes)}" if changes else ""
         result.notes.append(f"These are the same {what} as the recipe records{but}.")

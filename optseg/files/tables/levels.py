@@ -116,6 +116,14 @@ def _known(values: pd.Series) -> dict[str, str]:
     return {name_key(value): value for value in sorted(values.dropna().unique())}
 
 
+def _as_yes_or_no(known: dict[str, str]) -> dict[str, str]:
+    """Values of yes and no may be asked for as true and false, or as 1 and 0."""
+    others = (
+        {"true": "yes", "1": "yes", "false": "no", "0": "no"} if set(known) <= {"yes", "no"} else {}
+    )
+    return known | {other: known[own] for other, own in others.items() if own in known}
+
+
 def _level(text: str, rule: str, feature: str, values: pd.Series) -> Level:
     name, _, rest = (part.strip() for part in text.rpartition(":"))
     if values.dtype == float:
@@ -128,11 +136,11 @@ def _level(text: str, rule: str, feature: str, values: pd.Series) -> Level:
             raise OptsegError(f'In "{rule}", {rest} runs backwards. Write {high:g}..{low:g}.')
         return Level(name or f"{feature}{rest}", low, high)
 
-    known = _known(values)
+    known = _as_yes_or_no(_known(values))
     if name_key(text) in known:  # a category may hold a colon or a plus itself
         name, rest = "", text
     parts = [rest] if name_key(rest) in known else rest.split("+")
     for part in parts:
         if name_key(part) not in known:
-            raise unknown(f"value of {feature} named", part, known.values())
+            raise unknown(f"value of {feature} named", part, _known(values).values())
     return Level(name or rest, categories=tuple(known[name_key(part)] for part in parts))

@@ -9,7 +9,7 @@ import pandas as pd
 import regex
 
 from optseg.languages import names
-from optseg.languages.en import published, scraps, spelling
+from optseg.languages.en import families, published, scraps, screens, spelling
 from optseg.languages.en.published import pronunciations, subtlex_us, warriner
 from optseg.languages.language import OF_SENTENCES, OF_SPELLING, Dictionary, Language, WordPool
 from optseg.languages.norms import LOG_COUNT, LOG_FILMS, ZIPF, Norm, downloaded, look_up
@@ -28,7 +28,8 @@ class English(Language):
         return known.sort_values("Lg10WF", ascending=False, kind="stable").index
 
     def pool(self) -> WordPool:
-        limits = ["pos=noun,verb", "lg10wf=1.5..5.5", "phonemes=2..15"]
+        limits = ["pos=noun,verb", "lg10wf=1.5..5.5", "phonemes=2..15", "prevalence=0.95.."]
+        limits += [f"{name}=no" for name in ("inflected", "homograph", "name_like", "sensitive")]
         screened = "contraction, auxiliary, abbreviation, profanity or slur"
         return WordPool("SUBTLEX-US", pd.Series(subtlex_us().index, dtype=object), screened, limits)
 
@@ -42,18 +43,14 @@ class English(Language):
         return pronunciations().index.tolist() + warriner().index.tolist()
 
     def is_scrap(self, word: str) -> bool:
-        listed = (scraps.PIECES, scraps.AUXILIARIES, scraps.ABBREVIATIONS)
         is_short = len(word) < 3 and word not in scraps.TWO_LETTER_WORDS
-        return is_short or any(word in words for words in listed)
+        return is_short or word in scraps.SCRAPS
 
     def estimate_syllables(self, word: str) -> int:
         return spelling.estimate_syllables(word)
 
     def stemmers(self) -> list[Callable[[str], str]]:
-        from nltk.stem import PorterStemmer
-
-        original = PorterStemmer(PorterStemmer.ORIGINAL_ALGORITHM)
-        return [*super().stemmers(), PorterStemmer().stem, original.stem]
+        return [families.head_of]
 
     def respelled(self, stem: str, ending: str) -> Iterable[str]:
         if ending[0] in "ei":
@@ -84,6 +81,10 @@ def _download(name: str, unit: str, column: str) -> Norm:
     return Norm(name, unit, (name,), partial(downloaded, name), column)
 
 
+def _screen(name: str, meaning: str) -> Norm:
+    return Norm(name, f"yes or no: {meaning}", _US, screens.table, name, True)
+
+
 _US, _AFFECT = ("subtlex-us",), ("warriner",)
 _FEATURES: list[Norm | str] = [
     Norm("frequency", ZIPF, _US, subtlex_us, "Zipf-value"),
@@ -100,6 +101,11 @@ _FEATURES: list[Norm | str] = [
         Norm(name, unit, ("glasgow",), published.glasgow, column)
         for name, (column, unit) in published.GLASGOW.items()
     ),
+    Norm("prevalence", "share of people who know it", ("prevalence",), screens.table, "prevalence"),
+    _screen("inflected", "a form of another word"),
+    _screen("homograph", "two pronunciations"),
+    _screen("name_like", "a name, or mostly capitalised"),
+    _screen("sensitive", "insulting, sexual or coarse"),
     *("wordfreq", "senses", *OF_SENTENCES),
     *("mean_valence", "mean_arousal", "affect_coverage", "pun_probability"),
 ]

@@ -23,9 +23,20 @@ GLASGOW = {
 
 @cache
 def subtlex_us() -> pd.DataFrame:
-    table = bundled("subtlex-us", ["Zipf-value", "Lg10WF", "Lg10CD", "Dom_PoS_SUBTLEX"])
+    counts = ["Zipf-value", "Lg10WF", "Lg10CD", "FREQcount", "FREQlow"]
+    table = bundled("subtlex-us", [*counts, "Dom_PoS_SUBTLEX", "All_PoS_SUBTLEX"])
     pos = table.pop("Dom_PoS_SUBTLEX").astype(object)
     return table.assign(pos=pos.str.lower().where(pos != "#N/A"))
+
+
+@cache
+def parts_of_speech() -> dict[str, tuple[str, ...]]:
+    """Each word's parts of speech, the most frequent first."""
+    tags = subtlex_us()["All_PoS_SUBTLEX"]
+    parts = {own: tuple(own.lower().removeprefix("#n/a").split(".")) for own in tags.unique()}
+    return dict(
+        zip(map(str.lower, tags.index.tolist()), map(parts.__getitem__, tags.tolist()), strict=True)
+    )
 
 
 @cache
@@ -46,6 +57,18 @@ def glasgow() -> pd.DataFrame:
 def prevalence() -> pd.Series:
     values = bundled("prevalence", ["prevalence"], "word")["prevalence"]
     return values.set_axis(values.index.str.lower())  # a spreadsheet made "true" into "TRUE"
+
+
+@cache
+def known_words() -> frozenset[str]:
+    """Those that four people in five know."""
+    return frozenset(prevalence().index[prevalence() >= 0.8].tolist())
+
+
+@cache
+def common_words() -> frozenset[str]:
+    """Known words with a Zipf value of 3.5 or more."""
+    return known_words() & set(subtlex_us().index[subtlex_us()["Zipf-value"] >= 3.5].tolist())
 
 
 @cache

@@ -22,6 +22,27 @@ ABBREVIATIONS = _words(
     mam mea mil mim min mit mph mri mrs ops ora ord org pax quo rec ref rem sec sen sha sim sox
     suv tai tel tov ufo una vcr vip zee dept corp misc nypd lapd ufos vips dvds"""
 )
+CLIPPINGS = _words(
+    """amp auto bio chem combo comfy con congrats decaf demo detox doc gent hubby hyper info intro
+    legit lotto mega mini mono nitro perp prep pro prof promo psych quad rehab rep retro semi sis
+    sub sync tad tech techno teeny turbo"""
+)
+# Noises, calls and slang; words that live in one phrase; second spellings; and entries that SUBTLEX-US
+# takes for nouns or verbs, and that are neither.
+ODDMENTS = _words(
+    """abracadabra ahoy bleep bop ditto ergo hark meow moo ping toot woof zing dude bummer
+    billiard ethic extraordinaire faux fore hanky optic pant stead vantage
+    advisor donut flier guerilla looney madame moustache phoney speciality sulphur traveller whisky
+    antsy anytime bonkers deluxe dopey inbound northbound onboard pokey pronto reborn scratchy
+    skittish stateside testy westbound"""
+)
 TWO_LETTER_WORDS = _words(
     """ad an as at ax by go he hi if in it me my no of oh on or ox pi so to up us we"""
 )
+# People accept these as words, as they do any verb with -er, but hardly ever meet them alone.
+DOERS = _words(
+    """backer beater blaster boomer checker clipper crusher dipper dodger eater faker finder fixer
+    giver guzzler hummer kicker kisser picker pusher putter remover ripper saver screamer shiner
+    sitter slammer spender spinner spotter spreader taker thumper ticker tipper tracer watcher"""
+)
+SCRAPS = DOERS | PIECES | AUXILIARIES | ABBREVIATIONS | CLIPPINGS | ODDMENTS

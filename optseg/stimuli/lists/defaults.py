@@ -1,5 +1,6 @@
 """The built-in pool's own limits, and where the user's ranges take their place."""
 
+import hashlib
 from collections.abc import Callable
 from dataclasses import replace
 
@@ -17,13 +18,29 @@ from optseg.stimuli.lists.spec import ListsSpec
 
 # A limit or a contrast: its feature, its text, and the function that reads it.
 Rule = tuple[str, str, Callable[[str, str, pd.Series], Factor]]
+# The usual limits in words, as the terminal and the methods paragraph give them.
+_PLAINLY = {
+    "inflected=no": "no inflected form",
+    "homograph=no": "no homograph",
+    "name_like=no": "no name-like word",
+    "sensitive=no": "no sensitive (insulting, sexual or coarse) word",
+}
+_AGAINST_NAMES = {"prevalence", "name_like"}
 
 
 def apply_defaults(pool: Pool, spec: ListsSpec, inputs: Inputs, rules: list[Rule]) -> None:
     # The pool's own definition, which no table of the user's norms may change.
     built_in = Items("word", pool.items.ids, pool.items.measuring)
     language = pack(spec.language)
-    words = language.pool()
+    words, earlier, spared = language.pool(), _earlier(pool, spec, inputs), pd.Index([], int)
+
+    def keep(allowed: pd.Series, step: str) -> None:
+        nonlocal spared
+        if (outside := earlier[pool.rows] & ~allowed).any():
+            spared = spared.union(pool.rows[outside])
+            step += f", except for {counted(int(outside.sum()), 'word')} chosen earlier"
+        pool.keep(allowed | outside, f"{step} (default)")
+
     for default in words.limits:
         name = feature_of(default, option("where"))
         scales = FREQUENCIES if name in FREQUENCIES else {name}
@@ -31,14 +48,40 @@ def apply_defaults(pool: Pool, spec: ListsSpec, inputs: Inputs, rules: list[Rule
         values = built_in.values(name, pool.rows)
         limit = parse_limit(default, name, values)
         if not own:
-            pool.keep(limit.codes(values) >= 0, f"{limit} (default)")
+            allowed = pd.Series(limit.codes(values) >= 0, pool.rows)
+            step = _PLAINLY.get(default, str(limit))
+            if name in _AGAINST_NAMES and (names := _names_asked_for(pool, rules)).any():
+                allowed, step = allowed | names, f"{step}, except for names"
+            keep(allowed, step)
         elif limit.is_numeric:
             ranges = [parse(rule, feature, pool.values(feature)) for feature, rule, parse in own]
-            _keep_open_ends(pool, limit, values, ranges, _earlier(pool, spec, inputs))
+            if left := _open_ends(pool, limit, values, ranges, earlier[pool.rows]):
+                keep(*left)
         pool.origin |= built_in.sources([name])
-    suitable = [not language.is_unsuitable(word) for word in pool.ids]
-    pool.keep(np.array(suitable, bool), f"no {words.screened} (default)")
+    keep(~pool.ids.map(language.is_unsuitable).astype(bool), f"no {words.screened}")
+    if len(spared):
+        pool.notes.append(
+            f"The earlier lists hold {counted(len(spared), 'word')} outside today's built-in pool, "
+            f"which stay: {listing(pool.items.ids[spared], 30)}. New words come from the pool."
+        )
     pool.notes += language.pool_notes
+
+
+def pool_identity(pool: Pool) -> str:
+    """A hash of the built-in pool's words and limits, whatever the user's rules."""
+    words = pack(pool.items.language).pool()
+    text = "\n".join([*words.limits, words.screened, *words.words.tolist()])
+    return hashlib.sha256(text.encode()).hexdigest()[:16]
+
+
+def _names_asked_for(pool: Pool, rules: list[Rule]) -> pd.Series:
+    """Names have no prevalence, so a rule such as pos=noun,name would find none."""
+    for feature, rule, parse in rules:
+        if feature == "pos":
+            levels = parse(rule, feature, pool.items.values(feature)).levels
+            if any("name" in level.categories for level in levels):
+                return pool.values(feature) == "name"
+    return pd.Series(False, pool.rows)
 
 
 def _earlier(pool: Pool, spec: ListsSpec, inputs: Inputs) -> pd.Series:
@@ -48,10 +91,13 @@ def _earlier(pool: Pool, spec: ListsSpec, inputs: Inputs) -> pd.Series:
     return pool.ids.isin(kept) & ~pool.ids.isin(spec.rejected)
 
 
-def _keep_open_ends(
+def _open_ends(
     pool: Pool, default: Factor, values: pd.Series, ranges: list[Factor], earlier: pd.Series
-) -> None:
-    """Each end of the default holds for a word, unless a range with that word states the end."""
+) -> tuple[pd.Series, str] | None:
+    """The words that the default still allows, and its text. None if no end of it is left.
+
+    Each end of the default holds for a word, unless a range with that word states the end.
+    """
     limit = default.levels[0]
     held = [
         (factor.feature, level, level.holds(pool.values(factor.feature)))
@@ -68,21 +114,14 @@ def _keep_open_ends(
     if any(all(np.isfinite(level.high) for level in factor.levels) for factor in ranges):
         limit, below = replace(limit, high=np.inf), below | True
     if limit.low == -np.inf and limit.high == np.inf:
-        return
+        return None
     step, allowed = f"{default.feature} {limit}", above & below
     for feature, level, inside in held:
         if inside.any() and not (inside & (allowed | earlier)).any():
             raise _beyond(step, feature, level, pool.values(feature)[inside])
     if (allowed & ~limit.holds(values)).any():
         step += ", except in a range with an end of its own"
-    if (spared := earlier & ~allowed).any():
-        pool.notes.append(
-            f"The pool now has {step}, and new words come from there. The earlier lists hold "
-            f"{counted(int(spared.sum()), 'word')} outside it, which stay: "
-            f"{listing(pool.ids[spared], 30)}."
-        )
-        step += f", except for {counted(int(spared.sum()), 'word')} chosen earlier"
-    pool.keep(allowed | earlier, f"{step} (default)")
+    return allowed, step
 
 
 def _beyond(step: str, feature: str, level: Level, values: pd.Series) -> OptsegError:

@@ -76,8 +76,11 @@ def _design(lists: Lists, spec: ListsSpec) -> list[str]:
         cited = "; ".join(SOURCES[n].cited for n in sources_used(lists) if n in pool.origin)
         sentences.append(
             f"The candidates were the {pool.steps[0][0]} ({cited}), with {'; '.join(limits)}; "
-            "and a value for every feature used. No two chosen words shared a stem."
+            "and a value for every feature used."
         )
+        # Words that the user kept may be relatives.
+        if pool.values("stem")[lists.comparison.cell >= 0].is_unique:
+            sentences.append("No two chosen words were of one family, by optseg's rules.")
     elif spec.pool == "names":
         sentences.append(f"They came from {pool.items.table.name}, less offensive ones.")
     if limits and pool.items.table is not None:

@@ -26,6 +26,7 @@ from optseg.files.tables.table import kept_as, whole_if_possible
 from optseg.models import pretrained
 from optseg.stimuli.lists import conditions, paper
 from optseg.stimuli.lists.balance import Comparison, balance_table
+from optseg.stimuli.lists.defaults import pool_identity
 from optseg.stimuli.lists.extremes import Extremes, find_extremes, passed_by, with_extremes
 from optseg.stimuli.lists.inputs import Inputs
 from optseg.stimuli.lists.pool import Pool
@@ -143,7 +144,15 @@ class Lists(Result):
         if pool.items.pictures is not None:
             hashes["pictures"] = pool.items.pictures.sha256()
         hashes |= {Path(name).name: pretrained.identity(name) for name in pool.items.models_used}
+        if pool.items.table is None:
+            hashes["pool"] = pool_identity(pool)
         return identities(pool.sources) | hashes
+
+    def changes_since(self, stored: dict[str, str]) -> list[str]:
+        # A recipe without the pool's identity is from before there was one, and so is its pool.
+        is_new = self.pool.items.table is None and stored.get("pool") != pool_identity(self.pool)
+        others = super().changes_since({k: v for k, v in stored.items() if k != "pool"})
+        return ["the built-in pool has changed"] * is_new + others
 
     def write(self, folder: Path) -> None:
         items, shown, pictures = self.items, self.items, self.pool.items.pictures

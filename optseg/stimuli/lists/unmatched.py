@@ -118,12 +118,16 @@ def _built_in(pool: Pool, groups: Comparison) -> list[str]:
         {"frequency"} if "lg10wf" in pool.weights else set()
     )
     skipped |= {"wordfreq"} if frequency != "wordfreq" and not pool.factors else set()
-    return [
+    skipped |= {"prevalence"} if items.table is None else set()  # the pool holds it near 1
+    names = [
         name
         for name, feature in items.catalogue.items()
         if (feature.kind in kinds or name in spelling) and name not in skipped and not feature.model
         if not feature.download or (pool.factors and resources.present(feature.download))
     ]
+    # One set of ratings of each thing will do, too.
+    twins = {f"glasgow_{name}" for name in [*names, *pool.weights]}
+    return [name for name in names if name not in twins]
 
 
 def _measure(pool: Pool, groups: Comparison, name: str) -> pd.Series | None:
@@ -198,6 +202,8 @@ def _closing(
         left = usable & values[name].notna().to_numpy()
         counts = unit[left].drop_duplicates().groupby(pd.Series(condition, pool.rows)).size()
         is_enough = len(counts) == len(supply) and counts.min() >= size
+        # Norms that cover few of the candidates must leave the matching a real choice.
+        is_enough &= 2 * left.sum() >= usable.sum() or counts.min() >= 3 * size
         if is_enough or (left == usable).all() or size in (0, len(condition)):
             usable = left
             added.append(name)
