@@ -1,4 +1,8 @@
+import pytest
+
+from optseg import OptsegError, annotate
 from optseg.features import form
+from optseg.files import resources
 from optseg.languages.en import PACK
 
 
@@ -15,3 +19,39 @@ def test_the_screen():
     )
     assert [w for w in unwanted.split() if not PACK.is_unsuitable(w)] == []
     assert [w for w in wanted.split() if PACK.is_unsuitable(w)] == []
+
+
+@pytest.mark.parametrize(
+    ("feature", "yes", "no"),
+    [
+        (
+            "inflected",
+            "heads ran bigger walking mice firemen withdrew tried hoping Dogs scissors happiest",
+            "news ceiling teacher bed seed weed cola rose lens glass bitter forest his physics",
+        ),
+        ("homograph", "wound tear record records bass", "bank either tomato recorded"),
+        ("name_like", "earl christmas yankee holly london google", "rose hope colonel hurry"),
+        ("sensitive", "jerk idiots brothel puke shit", "murder poverty cocktail"),
+    ],
+)
+def test_the_features_that_say_yes_or_no(feature, yes, no):
+    values = annotate([*yes.split(), *no.split()], feature).set_index("word")[feature]
+    assert values.to_dict() == dict.fromkeys(yes.split(), "yes") | dict.fromkeys(no.split(), "no")
+
+
+def test_the_bundled_ratings():
+    words = ["abbey", "address", "address (postal)", "true", "aardwolf", "abbeys"]
+    table = annotate(words, "imageability,glasgow_aoa,prevalence").set_index("word")
+    assert table.loc["abbey"].tolist()[:2] == [5.344, 5.177] and table.loc["true"].notna().all()
+    assert table["imageability"]["address"] != table["imageability"]["address (postal)"] > 0
+    assert table["prevalence"]["aardwolf"] == 0.21
+    assert table["prevalence"]["abbeys"] == table["prevalence"]["abbey"]
+
+
+def test_a_failed_download_names_the_bundled_norms(empty_cache, monkeypatch):
+    def fail(*_):
+        raise OSError("no network")
+
+    monkeypatch.setattr(resources, "_download", fail)
+    with pytest.raises(OptsegError, match="use glasgow_aoa in place of aoa"):
+        annotate(["abbey"], "aoa")

@@ -54,7 +54,8 @@ def own_lists(source: Lists | TableLike, reader: Reader) -> OwnLists:
         return OwnLists(table, source.pool, source.spec, source.inputs)
     if (spec := saved_spec(source)) is not None:
         inputs = read_inputs(spec)
-        return OwnLists(table, candidates(spec, inputs)[0], spec, inputs)
+        held = replace(inputs, chosen=tuple(table.text(table.columns[0])))
+        return OwnLists(table, candidates(spec, held)[0], spec, inputs)
     table, notes = _without_nonwords(table)
     grouping = {table.find("list"), table.find("condition")}
     id = next((column for column in table.columns if column not in grouping), None)

@@ -27,8 +27,8 @@ CLIPPINGS = _words(
     legit lotto mega mini mono nitro perp prep pro prof promo psych quad rehab rep retro semi sis
     sub sync tad tech techno teeny turbo"""
 )
-# Noises, calls and slang; words that live in one phrase; second spellings; and entries that SUBTLEX-US
-# takes for nouns or verbs, and that are neither.
+# Noises, calls and slang; words that live in one phrase; second spellings; and entries that
+# SUBTLEX-US takes for nouns or verbs, and that are neither.
 ODDMENTS = _words(
     """abracadabra ahoy bleep bop ditto ergo hark meow moo ping toot woof zing dude bummer
     billiard ethic extraordinaire faux fore hanky optic pant stead vantage

@@ -85,10 +85,10 @@ def _names_asked_for(pool: Pool, rules: list[Rule]) -> pd.Series:
 
 
 def _earlier(pool: Pool, spec: ListsSpec, inputs: Inputs) -> pd.Series:
-    """The words that stay in lists that are being refilled."""
+    """The words that were chosen before, which stay whatever the pool now is."""
     table = inputs.previous
     kept = [] if table is None else table.text(table.column(pool.items.id))
-    return pool.ids.isin(kept) & ~pool.ids.isin(spec.rejected)
+    return pool.ids.isin([*kept, *inputs.chosen]) & ~pool.ids.isin(spec.rejected)
 
 
 def _open_ends(

@@ -15,6 +15,7 @@ class Inputs:
     items: Table | None = None
     norms: list[Table] = field(default_factory=list)
     exclude: list[Table] = field(default_factory=list)
+    chosen: tuple[str, ...] = ()  # words of saved lists, which today's built-in pool may lack
     previous: Table | None = None
 
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from optseg import OptsegError, make_lists, replace_items
+from optseg import OptsegError, make_lists, repeat, replace_items
 
 RARE = {"hoch", "mee", "offs"}
 
@@ -42,3 +42,12 @@ def test_lists_from_version_0_2_keep_their_rare_words(root, run):
     for number, folder in enumerate([old, lists.save("new")]):
         code, printed = run(["power", folder, *options.split(), "--out", number])
         assert code == 0, printed
+
+
+def test_an_old_recipe_says_that_the_pool_has_changed(root, tmp_path):
+    again = repeat(root / "tests/stimuli/lists/open_range_0_2")
+    assert "the built-in pool has changed" in again.warnings[-1]
+    recipe = again.save(tmp_path / "new") / "recipe.toml"
+    text = recipe.read_text("utf-8").replace("[settings]", "[settings]\nopen_ends_unlimited = true")
+    recipe.write_text(text, "utf-8")
+    assert "These are the same lists as the recipe records." in repeat(recipe).notes

@@ -2,11 +2,11 @@
 
 import numpy as np
 import pytest
-from nltk.stem import PorterStemmer, SnowballStemmer
 from scipy.spatial.distance import pdist
 from scipy.stats import ks_2samp
 
 from optseg import OptsegError, annotate, make_lists
+from optseg.features.stems import stems
 from optseg.models.vectors import load_vectors
 
 MATCH = ["frequency", "phonemes", "arousal"]
@@ -33,16 +33,38 @@ def test_two_lists_match_and_are_typical_of_the_pool(lists):
 
 def test_the_default_pool(lists):
     pool = set(lists.pool.ids)
-    assert 8500 < len(pool) < 8800
+    assert 7000 < len(pool) < 7600
     assert {"church", "poverty", "failure"} <= pool and not {"don", "have", "shit"} & pool
-    table = annotate(sorted(pool), "pos,lg10wf")
+    assert {"rose", "teacher", "news", "avenue"} <= pool
+    assert not {"heads", "leaker", "wound", "earl", "jerk", "christmas", "ran", "demo"} & pool
+    table = annotate(sorted(pool), "pos,lg10wf,prevalence")
+    assert table["prevalence"].min() == 0.95
     assert set(table["pos"]) == {"noun", "verb"} and table["lg10wf"].between(1.5, 5.5).all()
 
 
-def test_no_two_words_share_a_stem():
-    words = make_lists(size=1500, match="frequency", effort=0.01, seed=1).items["word"]
-    for stemmer in (PorterStemmer(), SnowballStemmer("english")):
-        assert words.map(stemmer.stem).is_unique
+def test_no_two_words_are_of_one_family():
+    words = set(make_lists(size=2000, match="frequency", effort=0.01, seed=1).items["word"])
+    assert len(set(stems(sorted(words), "en"))) == 4000
+    assert not {word + "ship" for word in words} & words
+
+
+@pytest.mark.parametrize(
+    ("rules", "word"),
+    [
+        ({"where": "prevalence=0.8.."}, "leaker"),
+        ({"where": "inflected=yes,no"}, "heads"),
+        ({"where": {"inflected": True}}, "walked"),
+        ({"where": "homograph=1"}, "wound"),
+        ({"where": "name_like=yes,no"}, "earl"),
+        ({"contrast": "sensitive"}, "jerk"),
+        ({"contrast": "pos=noun,name"}, "london"),
+    ],
+)
+def test_each_default_can_be_lifted(lists, rules, word):
+    pool = set(
+        make_lists(size=5, match="letters", method="random", seed=1, **rules).pool.ids.str.lower()
+    )
+    assert word in pool and word not in set(lists.pool.ids) and "shit" not in pool
 
 
 def test_the_seed_decides_the_words(lists):

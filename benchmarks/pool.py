@@ -1,0 +1,69 @@
+"""The English pool against the English Lexicon Project, and its word families against WordNet.
+
+python benchmarks/pool.py
+
+Neither of the two had a part in choosing the words or in writing the rules.
+"""
+
+from collections import Counter
+
+import pandas as pd
+from common import need, show
+from nltk.corpus import wordnet
+from nltk.stem import SnowballStemmer
+
+import optseg
+from optseg.features.stems import stems
+from optseg.files.tables import read_table
+
+LIFTED = [f"{name}=yes,no" for name in ("inflected", "homograph", "name_like", "sensitive")]
+
+
+def pool(where: list[str]) -> list[str]:
+    lists = optseg.make_lists(size=5, match="letters", where=where, method="random", seed=1)
+    return lists.pool.ids.tolist()
+
+
+def known(name: str, words: list[str], accuracy: pd.Series) -> dict:
+    found = accuracy.reindex(words).dropna()
+    sizes = {"pool": name, "words": f"{len(words):,}", "in the ELP": f"{len(found):,}"}
+    return sizes | {"mean accuracy": found.mean(), "% under .7": 100 * (found < 0.7).mean()}
+
+
+def derivations(words: list[str]) -> set[frozenset[str]]:
+    """The pairs of these words that WordNet links. It links few prefixes, and no compounds."""
+    links = {
+        frozenset([word, other.name()])
+        for word in words
+        for lemma in wordnet.lemmas(word)
+        for other in lemma.derivationally_related_forms()
+    }
+    among = set(words)
+    return {link for link in links if len(link) == 2 and link <= among}
+
+
+def families(name: str, family: dict[str, str], links: set[frozenset[str]]) -> dict:
+    sizes = Counter(family.values())
+    found = sum(len({family[word] for word in link}) == 1 for link in links)
+    return {
+        "rules": name,
+        "% of links found": 100 * found / len(links),
+        "families": f"{len(sizes):,}",
+        "largest": max(sizes.values()),
+    }
+
+
+if __name__ == "__main__":
+    elp = read_table(need("norms/ELP_Items.csv.gz")).tidy().drop_duplicates("Word")
+    accuracy = elp.set_index("Word")["I_Mean_Accuracy"].astype(float)
+    words = pool([])
+    wider = pool([*LIFTED, "prevalence=0.."])
+    show(
+        "Lexical decision",
+        [known("default", words, accuracy), known("limits lifted", wider, accuracy)],
+    )
+
+    links, snowball = derivations(words), SnowballStemmer("english")
+    ours = dict(zip(words, stems(words, "en"), strict=True))
+    rules = {"optseg": ours, "Snowball": {word: snowball.stem(word) for word in words}}
+    show(f"WordNet's {len(links):,} links", [families(*own, links) for own in rules.items()])

@@ -1,0 +1,21 @@
+import pytest
+
+from optseg.features.stems import stems
+
+
+@pytest.mark.parametrize(
+    ("language", "families"),
+    [
+        (
+            "en",
+            "exorcist exorcism, happy unhappy happiness, teach teacher taught, sing sang song, "
+            "decide decision, fire fireman, corn, corner, universe, university, "
+            "moth, mother, car, carpet, blicket blickets",
+        ),
+    ],
+)
+def test_relatives_share_a_stem_and_others_do_not(language, families):
+    families = [family.split() for family in families.split(",")]
+    words = sum(families, [])
+    found = dict(zip(words, stems(words, language), strict=True))
+    assert [[w for w in words if found[w] == found[own[0]]] for own in families] == families
