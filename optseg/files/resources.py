@@ -189,3 +189,12 @@ def cached(name: str, key: str, compute: Callable[[], Arrays]) -> Arrays:
     with suppress(OSError), whole_file(path) as partial:
         np.savez_compressed(partial, **arrays)  # type: ignore[arg-type]
     return arrays
+
+
+def as_array(texts: Iterable[str]) -> np.ndarray:
+    """For `cached`. numpy's own arrays of text pad every entry to the longest."""
+    return np.frombuffer("".join(f"{text}\n" for text in texts).encode(), np.uint8)
+
+
+def as_texts(array: np.ndarray) -> list[str]:
+    return array.tobytes().decode().split("\n")[:-1]

@@ -1,4 +1,4 @@
-"""One pack a language: a module here that is named by the language's code, and sets `PACK`.
+"""One pack a language: a row of `table.py`, or a module that is named by its code and sets `PACK`.
 
 A pack is imported only when it is asked for. `language.py` lists what it can hold.
 """
@@ -8,10 +8,17 @@ from functools import cache
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from optseg.core.errors import check_choice
+from optseg.core.errors import OptsegError, unknown
+from optseg.core.spelling import option
+from optseg.languages.table import LANGUAGES, fields_of
 
 if TYPE_CHECKING:
     from optseg.languages.language import Language
+
+
+def _modules() -> set[str]:
+    # ISO 639 codes have two or three letters, and the shared modules have longer names.
+    return {module.name for module in pkgutil.iter_modules(__path__) if len(module.name) <= 3}
 
 
 def language_codes() -> list[str]:
@@ -20,24 +27,48 @@ def language_codes() -> list[str]:
     >>> "nl" in language_codes()
     True
     """
-    # ISO 639 codes have two or three letters, and the shared modules have longer names.
-    return sorted(module.name for module in pkgutil.iter_modules(__path__) if len(module.name) <= 3)
+    return sorted(_modules() | set(LANGUAGES))
 
 
-@cache
-def pack(code: str) -> "Language":
-    """The pack of the language with this code.
+def code_of(name: str) -> str | None:
+    """The code of a language that has a pack, from any of its names.
+
+    >>> code_of("Spanish"), code_of("deu"), code_of("Klingon")
+    ('es', 'de', None)
+    """
+    key = name.strip().casefold()
+    for code, row in LANGUAGES.items():
+        if key in map(str.casefold, (code, row["name"], *row["others"])):
+            return code
+    return key if key in _modules() else None
+
+
+def no_such_language(name: str) -> OptsegError:
+    names = [row["name"] for row in LANGUAGES.values()]
+    hint = str(unknown("language", name, [*names, *LANGUAGES])).partition(" Choose from")[0]
+    return OptsegError(
+        f"In {option('language')}: {hint} Choose from: {', '.join(language_codes())}. For any "
+        f"other language, give a list of its words as {option('lexicon')}."
+    )
+
+
+def pack(name: str) -> "Language":
+    """The pack of the language with this code or name.
 
     >>> pack("nl").name
     'Dutch'
     """
-    check_choice("language", code, language_codes())
-    return import_module(f"{__name__}.{code}").PACK
+    if (code := code_of(name)) is None:
+        raise no_such_language(name)
+    return _pack(code)
 
 
 @cache
-def pack_or_default(code: str) -> "Language":
-    """For the steps that also serve languages without a pack."""
+def _pack(code: str) -> "Language":
+    if code in _modules():
+        return import_module(f"{__name__}.{code}").PACK
     from optseg.languages.language import Language
+    from optseg.languages.lemmatised import Lemmatised
 
-    return pack(code) if code in language_codes() else Language(code, code)
+    fields = fields_of(code)
+    return (Lemmatised if fields["lemmas"] else Language)(**fields)

@@ -1,13 +1,19 @@
 """What a pack holds. Only its code and name are needed: all else has a default."""
 
 import re
+import unicodedata
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import islice
 
+import numpy as np
 import pandas as pd
+import regex
 
-from optseg.languages.norms import Norm, look_up, wordfreq_zipf
+from optseg.core.errors import listing
+from optseg.languages import intruders
+from optseg.languages.norms import Norm, wordfreq_key, wordfreq_zipf
 from optseg.languages.offensive import Offensive
 from optseg.phonology.espeak import AS_IPA
 from optseg.phonology.ipa import Word
@@ -16,7 +22,16 @@ from optseg.phonology.ipa import Word
 LEXICON_SIZE = 40_000
 Lexicon = tuple[str, ...]
 OF_SPELLING = ("letters", "estimated_syllables", "neighbours", "old20", "bigram_frequency")
+OF_SOUNDS = ("phonemes", "syllables", "pld20", "ipa")
 OF_SENTENCES = ("words", "mean_frequency", "lowest_frequency")
+USUAL = ("frequency", "wordfreq", *OF_SPELLING, *OF_SOUNDS, "inflected", *OF_SENTENCES)
+# In the Latin, Cyrillic and Greek alphabets, each with all of its accented forms.
+VOWELS = "".join(
+    letter
+    for letter in map(chr, [*range(0x61, 0x500), *range(0x1E00, 0x1F00)])
+    if letter.islower() and letter != "й"
+    if unicodedata.normalize("NFD", letter)[0] in "aeiouyæøœıəǝɛɔɨʉɩɪʊаеиоуыэюяієәөүұαεηιουω"
+)
 
 
 @dataclass(frozen=True)
@@ -33,8 +48,8 @@ class Dictionary:
 
     source: str
     entries: Callable[[], pd.Series]  # each word's phonemes, between spaces
-    as_ipa: Callable[[str], Word]
-    syllables: Callable[[str], int]
+    as_ipa: Callable[[str], Word] | None  # these two are None for an unknown phonetic alphabet
+    syllables: Callable[[str], int] | None
     one_letter_each: Callable[[pd.Series], list[str]]  # for edit distances over phonemes
 
 
@@ -45,19 +60,25 @@ class Language:
     code: str  # as wordfreq has it
     name: str  # in English, as nltk's Snowball stemmer has it
     # In the order shown: published norms, and names from `features/catalogue.py`.
-    features: Sequence[Norm | str] = ("wordfreq", "syllables", *OF_SPELLING, *OF_SENTENCES)
+    features: Sequence[Norm | str] = USUAL
+    lacks: Mapping[str, str] = field(default_factory=dict)  # features, or "nonwords"; and why
+    scripts: Sequence[str] = ("Latin",)  # as Unicode names them
+    lemmas: str | None = None  # simplemma's code
     frequency: str = "wordfreq"  # the feature that gives `zipf`, with no download
     frequency_source: str = "wordfreq"
     unseen_zipf: float = 1.0  # for a word that `zipf` lacks
     language_model: str | None = None  # for surprisal
     pool_notes: Sequence[str] = ()
+    lexicon_size: int = LEXICON_SIZE
     offensive: Offensive = Offensive()
     first_names: Callable[[], pd.DataFrame] | None = None  # with a column `name`
     names_source: str = ""
     poles: Mapping[str, tuple[str, str]] = field(default_factory=dict)  # high words, low words
-    vowels: str = "aeiouy"
+    more_vowels: str = ""  # letters, besides `VOWELS`
+    syllabic: str = ""  # consonants that can be a word's only vowel, as in Czech vlk
+    diphthong_is_one: bool = False  # phoneme, by the language's own convention
     dictionary: Dictionary | None = None
-    voice: str | None = None  # espeak's, where that is not the code
+    voice: str | None = None  # espeak's
     espeak_rules: Sequence[tuple[str, str]] = AS_IPA
     # The rest is for nonwords.
     vowel_pairs: Sequence[str] = ()  # whose second letter is otherwise a consonant
@@ -66,33 +87,94 @@ class Language:
     has_circumfixes: bool = False  # a prefix and an ending together make one form
     sound_rules: str = ""  # pattern>sound, in order: see `nonwords/sounds.py`
 
+    @property
+    def vowels(self) -> str:
+        return VOWELS + self.more_vowels
+
+    @property
+    def has_letters(self) -> bool:
+        return not {"Han", "Hangul"} & set(self.scripts)
+
+    @cached_property
+    def word_pattern(self) -> regex.Pattern:
+        letters = "".join(rf"\p{{Script_Extensions={script}}}" for script in self.scripts)
+        return regex.compile(rf"(?=\p{{L}})[[{letters}]&&[\p{{L}}\p{{M}}]]+", regex.V1)
+
+    def offered(self) -> list[Norm | str]:
+        """Its features, as far as they are at hand and make sense in its script."""
+        lacking = {*self.lacks, *["inflected"] * (type(self).inflected is Language.inflected)}
+        return [own for own in self.features if isinstance(own, Norm) or own not in lacking]
+
+    def notes_on(self, feature: str) -> list[str]:
+        """What a user of this feature must be told."""
+        return []
+
+    def lower(self, word: str) -> str:
+        return word.replace("I", "ı").replace("İ", "i").lower() if self.code == "tr" else word.lower()
+
     def zipf(self) -> pd.Series:
         return wordfreq_zipf(self.code)
 
+    def wordfreq(self, items: Sequence[str]) -> np.ndarray:
+        """wordfreq's own value, which splits "t-shirt" into words. NaN for an unknown word."""
+        from wordfreq import zipf_frequency
+
+        listed = wordfreq_zipf(self.code)
+        values = listed.reindex([wordfreq_key(item, self.code) for item in items]).to_numpy().copy()
+        if self.has_letters:  # the others need a program that finds the borders of words
+            for at, item in enumerate(items):
+                if not item.isalpha():
+                    values[at] = zipf_frequency(item, self.code) or np.nan
+        return values
+
     def by_frequency(self) -> pd.Index:
-        """The words that `lexicon` starts from, the most frequent first."""
+        """The words that `lexicon` starts from, in lower case, the most frequent first."""
         return self.zipf().index
 
     @cached_property
     def lexicon(self) -> Lexicon:
         """The most frequent words, against which neighbourhoods are measured."""
-        return tuple(word for word in self.by_frequency().tolist() if word.isalpha())[:LEXICON_SIZE]
+        words = filter(self.word_pattern.fullmatch, self.by_frequency().tolist())
+        return tuple(islice(words, self.lexicon_size))
+
+    @property
+    def lexicon_sources(self) -> tuple[str, ...]:
+        return (self.frequency_source, *([self.dictionary.source] if self.dictionary else []))
+
+    def real_words(self) -> frozenset[str]:
+        """Every spelling, in lower case, that any source takes for a word or a name."""
+        # Nearly any three letters occur somewhere on the web, so those must be frequent to count.
+        zipf = wordfreq_zipf(self.code)
+        listed = zipf.index[(zipf >= 3) | (zipf.index.map(len) > 3)].tolist()
+        names = self.first_names()["name"].tolist() if self.first_names else []
+        others = [*self.zipf().index] if self.frequency_source != "wordfreq" else []
+        return frozenset([*listed, *self.lexicon, *map(self.lower, others + names + self.other_words())])
 
     def pool(self) -> WordPool:
         """The words that lists are chosen from."""
-        # wordfreq has no parts of speech. Names and English words are as frequent in English.
         words = pd.Series(self.lexicon, dtype=object)
-        kept = ~(look_up(wordfreq_zipf("en"), words) > look_up(self.zipf(), words) - 0.7)
-        title = f"wordfreq's {self.name} list, less English words"
-        if self.first_names:
-            kept &= ~words.isin(self.first_names()["name"].str.lower())
-            title += " and common first names"
-        screened = "profanity, slur, or word without a vowel or under three letters"
-        return WordPool(title, words[kept].reset_index(drop=True), screened, ["wordfreq=2.8..6"])
+        if self.scripts[0] == "Latin":
+            words = words[~intruders.are_foreign(list(words), self.code)].reset_index(drop=True)
+        return WordPool(f"wordfreq's {self.name} list", words, self.screened, ["wordfreq=2.8..6"])
+
+    @property
+    def screened(self) -> str:
+        """What `is_unsuitable` takes out."""
+        rude = ["profanity", "slur"] * bool(self.offensive.words)
+        short = "word under three letters" if self.has_letters else "single character"
+        return listing([*rude, short], last="or")
+
+    def inflected(self, words: Sequence[str]) -> Sequence[bool | None]:
+        """Whether each is another word's inflected form. None for a word that is not known."""
+        raise NotImplementedError
+
+    def homographs(self, words: Sequence[str]) -> Sequence[bool | None]:
+        """Whether each spelling is that of two words. A pack that knows lists "homograph"."""
+        raise NotImplementedError
 
     def native_words(self) -> Iterable[str]:
         """The words whose spelling nonwords imitate."""
-        return self.pool().words
+        return self.lexicon
 
     def sure_words(self, on_the_web: list[str]) -> list[str]:
         """Words that are so surely real that no nonword may look like a form of one."""
@@ -103,11 +185,12 @@ class Language:
         return []
 
     def is_scrap(self, word: str) -> bool:
-        return len(word) < 3
+        return len(word) < (3 if self.has_letters else 2)
 
     def is_unsuitable(self, word: str) -> bool:
         """Whether nobody would want the word among their stimuli unasked."""
-        has_vowel = re.search(f"[{self.vowels}]", word)
+        writes_vowels = "estimated_syllables" not in self.lacks
+        has_vowel = not writes_vowels or re.search(f"[{self.vowels}{self.syllabic}]", word.lower())
         return not has_vowel or word in self.offensive or self.is_scrap(word)
 
     def estimate_syllables(self, word: str) -> int:

@@ -88,6 +88,15 @@ def wordfreq_zipf(language: str) -> pd.Series:
     return pd.Series(zipf, pd.Index([word for band in bands for word in band], dtype=object))
 
 
+def wordfreq_key(word: str, language: str) -> str:
+    """As wordfreq lists it: Straße is strasse."""
+    if word.isascii() and language != "tr":
+        return word.lower()
+    from wordfreq.preprocess import preprocess_text
+
+    return preprocess_text(word, language)
+
+
 def folded(text: str) -> str:
     """Whatever its case, its kind of apostrophe, and in a path its kind of slash."""
     return text.lower().replace("’", "'").replace("\\", "/")

@@ -1,0 +1,116 @@
+"""A language whose words are those of wordfreq's list that simplemma's dictionary knows."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from importlib.metadata import version
+
+import numpy as np
+import pandas as pd
+
+from optseg import __version__
+from optseg.files import resources
+from optseg.languages import intruders
+from optseg.languages.language import Language, WordPool
+from optseg.languages.norms import look_up, wordfreq_key
+
+
+@dataclass(frozen=True, eq=False)
+class Lemmatised(Language):
+    # About the size of Lexique. With only the top 40,000, OLD20 agrees far less with its values.
+    lexicon_size: int = 150_000
+    not_stimuli: str = ""  # words, between spaces, that the pool's rules let through
+
+    @cached_property
+    def forms(self) -> Mapping[str, str]:
+        """Every form that simplemma knows, with its base form. This takes seconds to read."""
+        from simplemma.strategies import DefaultDictionaryFactory
+
+        return DefaultDictionaryFactory().get_dictionary(str(self.lemmas))
+
+    def spellings(self, token: str) -> list[str]:
+        """What one of wordfreq's tokens may stand for, the likeliest first."""
+        token = token[:-1] + "ς" if token.endswith("σ") else token
+        return [token, token.capitalize()]
+
+    def entry(self, token: str) -> tuple[str, str] | None:
+        """A token's spelling and base form."""
+        found = ((word, self.forms.get(word)) for word in self.spellings(token))
+        return next(((word, base) for word, base in found if base), None)
+
+    def is_name(self, word: str, base: str) -> bool:
+        return word[0].isupper() or base[0].isupper()
+
+    @cached_property
+    def vocabulary(self) -> pd.DataFrame:
+        """Indexed by word, the most frequent first: `base`, `zipf`, `name` and `foreign`."""
+        key = f"{self.code} {__version__} {version('wordfreq')} {version('simplemma')}"
+        stored = resources.cached(f"words-{self.code}", key, self._vocabulary)
+        words, bases = (resources.as_texts(stored.pop(name)) for name in ("word", "base"))
+        table = pd.DataFrame(stored, pd.Index(words, dtype=object))
+        return table.assign(base=pd.Series(bases, table.index, object))
+
+    def _vocabulary(self) -> resources.Arrays:
+        zipf, is_word = self.zipf(), self.word_pattern.fullmatch
+        known = {t: found for t in zipf.index.tolist() if is_word(t) and (found := self.entry(t))}
+        tokens, (words, bases) = list(known), zip(*known.values(), strict=True)
+        is_latin = self.scripts[0] == "Latin"
+        return {
+            "word": resources.as_array(words),
+            "base": resources.as_array(bases),
+            "zipf": zipf[tokens].to_numpy(),
+            "name": np.array([self.is_name(*entry) for entry in known.values()]),
+            "foreign": intruders.are_foreign(tokens if is_latin else [], self.code)
+            if is_latin
+            else np.zeros(len(tokens), bool),
+        }
+
+    def by_frequency(self) -> pd.Index:
+        words = self.vocabulary.index[~self.vocabulary["name"]]
+        return pd.Index(dict.fromkeys(map(self.lower, words.tolist())), dtype=object)
+
+    @property
+    def lexicon_sources(self) -> tuple[str, ...]:
+        return ("wordfreq", "simplemma")
+
+    def other_words(self) -> list[str]:
+        return list(self.forms)
+
+    def bases(self, words: Sequence[str]) -> pd.Series:
+        """Each word's base form, or NaN."""
+        found = look_up(self.vocabulary["base"], words)
+        for at in found.index[found.isna()]:  # too rare for wordfreq
+            found[at] = (self.entry(wordfreq_key(words[at], self.code)) or (None, np.nan))[1]
+        return found
+
+    def inflected(self, words: Sequence[str]) -> Sequence[bool | None]:
+        return [
+            wordfreq_key(word, self.code) != wordfreq_key(base, self.code)
+            if isinstance(base, str)
+            else None
+            for word, base in zip(words, self.bases(words), strict=True)
+        ]
+
+    def plain_words(self) -> pd.DataFrame:
+        """The vocabulary's nouns, verbs and adjectives, as far as they can be told."""
+        table = self.vocabulary
+        is_base = table.index == table["base"]
+        # Function words, abbreviations and most intruders have no other form that is in use.
+        others = table["zipf"][~is_base].groupby(table["base"][~is_base]).max()
+        has_forms = (table["base"].map(others) > table["zipf"] - 2.2).to_numpy()
+        if has_forms[is_base & (table["zipf"] >= 4)].mean() < 0.5:  # a language that hardly inflects
+            has_forms = np.ones(len(table), bool)
+        struck = {*self.not_stimuli.split(), *table.index[is_base & table["foreign"]]}
+        if self.first_names:
+            struck |= set(self.first_names()["name"].str.lower())
+        is_struck = table.index.isin(struck) | table["base"].isin(struck)
+        return table[has_forms & ~table["name"] & ~table["foreign"] & ~is_struck]
+
+    def pool(self) -> WordPool:
+        title = f"wordfreq's {self.name} list and simplemma's, less names and foreign words"
+        words = pd.Series(self.plain_words().index, dtype=object)
+        return WordPool(title, words, self.screened, ["wordfreq=2.8..6", "inflected=no"])
+
+    def native_words(self) -> Iterable[str]:
+        table = self.plain_words()
+        return map(self.lower, table.index[(table.index == table["base"]) & (table["zipf"] >= 2)])
