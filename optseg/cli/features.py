@@ -10,10 +10,11 @@ def features(language: Language = "en") -> None:
     from optseg.features.catalogue import features_of
     from optseg.features.sources import SOURCES
     from optseg.files.resources import present
+    from optseg.languages import pack
 
     plain = {"sound_distance": "IPA, CMUdict or espeak"}
     rows = [("feature", "of a", "unit", "source", "coverage")]
-    for feature in features_of(language).values():
+    for feature in features_of(pack(language)).values():
         titles = dict.fromkeys(SOURCES[name].title for name in feature.sources if name != "old20")
         if feature.download and not present(feature.download):
             coverage = "downloads on first use"

@@ -24,7 +24,6 @@ from optseg.core.spec import (
 )
 from optseg.core.step import step
 from optseg.experiment.tasks import task_names
-from optseg.languages import language_codes
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -44,7 +43,6 @@ def _one_of(names: Callable[[], list[str]]) -> Any:
 
 
 TaskName: Any = _one_of(task_names)
-LanguageCode: Any = _one_of(language_codes)
 Places = Annotated[
     list[Place],
     BeforeValidator(several),
@@ -56,7 +54,9 @@ Participant = Annotated[Any, Takes("int | str", str, "N")]
 
 class NewSpec(Spec):
     folder: Place = setting(..., "A new or empty folder.", argument=True, recorded=False)
-    language: LanguageCode = setting("en", "The language of the texts and the example items.")
+    language: Literal["en", "nl"] = setting(
+        "en", "The language of the texts and the example items."
+    )
     items: CopiedTable = setting(
         None,
         "What is rated: a table, a folder of pictures, or an earlier result. Default: the 600 "

@@ -7,23 +7,23 @@ import pandas as pd
 
 from optseg.core.errors import OptsegError, counted, listing
 from optseg.core.spelling import option
-from optseg.features.catalogue import Measuring
 from optseg.features.items import Items
+from optseg.features.measuring import measuring_of, with_remembered
 from optseg.features.pictures.copies import FILE_COLUMN
 from optseg.features.spec import AnnotateSpec
 from optseg.features.spoken import guessed_words
 from optseg.files.folders import check_file_free, path_from, result_file
 from optseg.files.tables import Reader, Table, write_table
-from optseg.languages import pack
 
 GUESSED = "guessed_sounds"
 
 
 def add_features(spec: AnnotateSpec) -> pd.DataFrame:
+    spec = with_remembered(spec, spec.items)
     reader, asked = Reader(spec), [spec.id, *spec.pair, *spec.add]
     table = reader.read(spec.items, [spec.id, *spec.pair, *(n for n in spec.add if "." in n)])
-    measuring = Measuring(spec.language, spec.background, spec.language_model, tuple(spec.pair))
-    found = Items.from_table(table, spec.id, measuring, reader.read_all(spec.norms, asked))
+    norms = reader.read_all(spec.norms, asked)
+    found = Items.from_table(table, spec.id, measuring_of(spec, reader, [table, *norms]), norms)
     found.may_guess = True
     read = reader.files()
     if spec.out is not None:
@@ -52,11 +52,12 @@ def _annotated(found: Items, table: Table, spec: AnnotateSpec) -> pd.DataFrame:
     frame = found.frame(names, found.ids.index)
     lacking = {name: frame.index[frame[name].isna()] for name in names}
     gaps = [found.lacking(name, rows) for name, rows in lacking.items() if len(rows)]
+    gaps += found.language_notes
     if len(guessed):
         frame[GUESSED] = guessed.groupby(level=0).agg(", ".join).reindex(frame.index, fill_value="")
         gaps.append(
             f"The sounds of {counted(guessed.nunique(), 'word')} were guessed from "
-            f"{pack(spec.language).name} spelling, by espeak: {listing(guessed.unique(), 20)}. "
+            f"their spelling, by espeak: {listing(guessed.unique(), 20)}. "
             f'The column "{GUESSED}" marks them. To correct one, write its IPA between slashes.'
         )
     for note in dict.fromkeys([note for own in found.tables for note in own.notes] + gaps):
@@ -73,4 +74,5 @@ def _guessed(items: Items, names: list[str]) -> pd.Series:
     """The words whose sounds are guessed, by row. A row may have two."""
     if "sound_distance" not in names or items.built_in("sound_distance") is None:
         return pd.Series(dtype=object)
-    return pd.concat(guessed_words(texts, items.language) for texts in items.pair("sound_distance"))
+    pair, language_of = items.pair("sound_distance"), items.measuring.language_of
+    return pd.concat(guessed_words(texts, language_of(str(texts.name))) for texts in pair)

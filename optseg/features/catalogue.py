@@ -7,11 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from optseg.features import form, sentences, surprisal
+from optseg.features import form, sentences, sound_form, surprisal
 from optseg.features.pictures import UNITS
 from optseg.files.resources import RESOURCES
-from optseg.languages import pack
-from optseg.languages.language import Dictionary, Language
+from optseg.languages.language import Language
 from optseg.languages.norms import ZIPF, Norm, wordfreq_zipf
 from optseg.models import wordnet
 from optseg.models.pretrained import PUN_MODEL
@@ -21,17 +20,8 @@ GROUPS = {
     "colour": ["colour_l", "colour_a", "colour_b"],
     "color": ["colour_l", "colour_a", "colour_b"],
     "colorfulness": ["colourfulness"],
+    "characters": ["letters"],
 }
-
-
-@dataclass(frozen=True)
-class Measuring:
-    """The options that change what a feature measures."""
-
-    language: str = "en"
-    background: str | None = None
-    language_model: str | None = None
-    pair: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -47,15 +37,12 @@ class Feature:
     model: str | None = None  # the pretrained model that it needs
 
     @property
+    def needs_language(self) -> bool:
+        return self.kind in ("word", "sentence") and self.name not in ("letters", "words")
+
+    @property
     def download(self) -> str | None:
         return next((source for source in self.sources if source in RESOURCES), None)
-
-
-def _zipf(items: Sequence[str], language: str) -> np.ndarray:
-    """wordfreq's own value, which splits "t-shirt" into words. Its 0 means an unknown word."""
-    from wordfreq import zipf_frequency
-
-    return np.array([zipf_frequency(item, language) or np.nan for item in items], float)
 
 
 @lru_cache(1)
@@ -77,12 +64,20 @@ def _pun_probability(texts: Sequence[str]) -> np.ndarray:
 _sentence = partial(Feature, kind="sentence")
 
 
-def _of_words(language: Language, lexicon: tuple[str, ...]) -> list[Feature]:
-    zipf, listed = partial(_zipf, language=language.code), partial(wordfreq_zipf, language.code)
+def _yes_or_no(judge: Callable[[Sequence[str]], Any], words: Sequence[str]) -> list[str | None]:
+    return [None if own is None else "yes" if own else "no" for own in judge(words)]
+
+
+def _of_words(language: Language) -> list[Feature]:
+    lexicon, listed = language.lexicon_sources, partial(wordfreq_zipf, language.code)
     estimate = partial(form.estimated_syllables, language=language)
+    lemmas = ("simplemma",) * bool(language.lemmas)
     return [
-        Feature("wordfreq", ZIPF, ("wordfreq",), zipf, vocabulary=listed),
-        Feature("letters", "count", (), form.letters),
+        Feature("frequency", ZIPF, ("wordfreq",), language.wordfreq, vocabulary=listed),
+        Feature("wordfreq", ZIPF, ("wordfreq",), language.wordfreq, vocabulary=listed),
+        Feature("letters", "count" if language.has_letters else "characters", (), form.letters),
+        Feature("inflected", "yes or no", lemmas, partial(_yes_or_no, language.inflected), True),
+        Feature("homograph", "yes or no", (), partial(_yes_or_no, language.homographs), True),
         Feature("syllables", "count, estimated from spelling", (), estimate),
         Feature("estimated_syllables", "count, estimated from spelling", (), estimate),
         Feature(
@@ -107,18 +102,31 @@ def _of_words(language: Language, lexicon: tuple[str, ...]) -> list[Feature]:
     ]
 
 
-def _of_sounds(language: Language, lexicon: tuple[str, ...], known: Dictionary) -> list[Feature]:
-    spoken, source = partial(Feature, vocabulary=known.entries), (known.source,)
-    return [
-        spoken("phonemes", "count", source, lambda words: form.phonemes(words, known)),
-        spoken("syllables", "count", source, lambda own: sentences.syllables(own, language, known)),
+def _of_sounds(language: Language) -> list[Feature]:
+    known, espeak = language.dictionary, partial(Feature, sources=("espeak",))
+    spoken = (
+        partial(Feature, sources=(known.source,), vocabulary=known.entries) if known else espeak
+    )
+    in_ipa = spoken if known and known.as_ipa else espeak
+    lexicon = tuple(
+        dict.fromkeys([*language.lexicon_sources, *spoken.keywords["sources"], "old20"])
+    )
+    found = [
+        spoken("phonemes", "count", function=partial(sound_form.phonemes, language=language)),
         spoken(
             "pld20",
             "mean edits to the 20 closest in sound",
-            (*lexicon, "old20"),
-            lambda words: form.pld20(words, language.lexicon, known),
+            sources=lexicon,
+            function=partial(sound_form.pld20, language=language),
         ),
     ]
+    if language.voice or in_ipa is not espeak:
+        ipa = partial(sound_form.ipa, language=language)
+        found += [
+            in_ipa("syllables", "count", function=partial(sentences.syllables, language=language)),
+            in_ipa("ipa", "IPA, without stress", function=ipa, categorical=True),
+        ]
+    return found
 
 
 def _of_sentences(language: Language) -> list[Feature]:
@@ -142,14 +150,12 @@ def _of_norm(language: Language, norm: Norm) -> Iterator[Feature]:
 
 
 def _named_by(language: Language) -> list[Feature]:
-    known = language.dictionary
-    lexicon = (language.frequency_source, *([known.source] if known else []))
-    offered = _of_words(language, lexicon) + _of_sentences(language)
-    # These come later, so the dictionary's syllables take the place of the estimate.
-    offered += _of_sounds(language, lexicon, known) if known else []
-    offered += [f for n in language.features if isinstance(n, Norm) for f in _of_norm(language, n)]
+    named = language.offered()
+    # The sounds come later, so their syllables take the place of the estimate.
+    offered = _of_words(language) + _of_sentences(language) + _of_sounds(language)
+    offered += [f for own in named if isinstance(own, Norm) for f in _of_norm(language, own)]
     by_name = {feature.name: feature for feature in offered}
-    return [by_name[own.name if isinstance(own, Norm) else own] for own in language.features]
+    return [by_name[own.name if isinstance(own, Norm) else own] for own in named]
 
 
 _PICTURES = [
@@ -162,9 +168,9 @@ _PAIRS = [
 ]
 
 
-def features_of(language: str, language_model: str | None = None) -> dict[str, Feature]:
-    features = _named_by(pack(language))
-    if model := language_model or pack(language).language_model:
+def features_of(language: Language, language_model: str | None = None) -> dict[str, Feature]:
+    features = _named_by(language)
+    if model := language_model or language.language_model:
         bits = partial(surprisal.surprisal, name=model)
         features.append(_sentence("surprisal", "bits per word", (), bits, model=model))
     return {feature.name: feature for feature in features + _PICTURES + _PAIRS}

@@ -1,4 +1,4 @@
-"""What a word's spelling and sound give: length, neighbourhood and bigram frequency."""
+"""What a word's spelling gives: length, neighbourhood and bigram frequency."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -6,24 +6,18 @@ from functools import lru_cache
 from itertools import pairwise
 
 import numpy as np
-import pandas as pd
+import regex
 
 from optseg.features.neighbourhood import closest
-from optseg.languages import norms
-from optseg.languages.language import Dictionary, Language, Lexicon
+from optseg.languages.language import Language, Lexicon
+
+# In the scripts of India, most vowels are written as signs on a consonant.
+_LETTER = regex.compile(r"[\p{L}\p{Indic_Syllabic_Category=Vowel_Dependent}]")
 
 
 def letters(words: Sequence[str]) -> np.ndarray:
-    return np.array([sum(map(str.isalpha, word)) for word in words], float)
-
-
-def phonemes(words: Sequence[str], dictionary: Dictionary) -> pd.Series:
-    sounds = norms.look_up(dictionary.entries(), words)
-    return sounds.map(lambda symbols: symbols.count(" ") + 1, na_action="ignore")
-
-
-def syllables(words: Sequence[str], dictionary: Dictionary) -> pd.Series:
-    return norms.look_up(dictionary.entries(), words).map(dictionary.syllables, na_action="ignore")
+    counts = (len(w) if w.isalpha() else len(_LETTER.findall(w)) for w in words)
+    return np.fromiter(counts, float, len(words))
 
 
 def estimated_syllables(words: Sequence[str], language: Language) -> np.ndarray:
@@ -35,17 +29,6 @@ def neighbourhoods(words: Sequence[str], known: Lexicon) -> np.ndarray:
     Yap, 2008), and Coltheart's N counts the words that differ by one substituted letter."""
     spellings = [word.lower() for word in words]
     return closest(spellings, spellings, known, known)
-
-
-def pld20(words: Sequence[str], known: Lexicon, dictionary: Dictionary) -> np.ndarray:
-    """OLD20 over phonemes, without stress. A homophone is another word, at distance 0."""
-    others = dictionary.one_letter_each(dictionary.entries()[list(known)])
-    sounds = norms.look_up(dictionary.entries(), words).dropna()
-    result = np.full(len(words), np.nan)
-    spellings = [norms.bare(words[i]).lower() for i in sounds.index]
-    forms = dictionary.one_letter_each(sounds)
-    result[sounds.index] = closest(forms, spellings, others, known)[0]
-    return result
 
 
 def bigram_frequency(words: Sequence[str], known: Lexicon) -> np.ndarray:

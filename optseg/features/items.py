@@ -11,7 +11,8 @@ import pandas as pd
 from optseg.core.errors import OptsegError, counted, listing, unknown
 from optseg.core.spelling import option
 from optseg.features import norms, spoken
-from optseg.features.catalogue import GROUPS, Feature, Measuring, features_of
+from optseg.features.catalogue import GROUPS, Feature, features_of
+from optseg.features.measuring import Measuring, refuse_foreign
 from optseg.features.pictures.column import Pictures, find_pictures, no_pictures, pictures_in
 from optseg.features.sentences import word_counts
 from optseg.features.stems import stems
@@ -20,7 +21,8 @@ from optseg.files.pictures.read import colour_of
 from optseg.files.tables import Table, name_key
 from optseg.files.tables.levels import feature_of, parse_limit
 from optseg.files.tables.table import whole_if_possible
-from optseg.languages import language_codes, pack
+from optseg.languages import pack
+from optseg.languages.language import Language
 from optseg.languages.norms import bare
 from optseg.models.vectors import Vectors
 
@@ -36,6 +38,7 @@ class Items:
     measuring: Measuring = Measuring()
     table: Table | None = None
     norms: list[Table] = field(default_factory=list)
+    is_checked: bool = False  # the ids are known not to be in another language
     may_guess: bool = False  # sounds from spelling; only for a step that marks its guesses
     _measured: dict[str, pd.Series] = field(default_factory=dict)
     _columns: dict[str, "Items"] = field(default_factory=dict)
@@ -53,7 +56,7 @@ class Items:
         if id is None and column == "column_1" and len(table.columns) > 1:
             is_row_names = table.text(column).str.fullmatch(r"\d+").all()  # as R and pandas save
             column = table.columns[1] if is_row_names else column
-        items = cls(column, table.text(column), measuring, table, list(norms))
+        items = cls(column, table.text(column), measuring, table, [*norms, *measuring.more_norms])
         if not may_be_empty:
             items.refuse_empty(items.ids.index)
         table.refuse_totals(column)
@@ -90,8 +93,8 @@ class Items:
         return others
 
     @property
-    def language(self) -> str:
-        return self.measuring.language
+    def language(self) -> Language:
+        return self.measuring.language_of(self.id)
 
     @cached_property
     def catalogue(self) -> dict[str, Feature]:
@@ -156,13 +159,14 @@ class Items:
         if key in (*self.catalogue, "stem"):
             return key
         if key == "surprisal":
-            own = pack(self.language).name
+            own = self.language.name
             raise OptsegError(
                 f"For surprisal in {own}, name a {own} model with {option('language_model')}."
             )
-        if any(key in features_of(other) for other in language_codes()):
+        if key in self.language.lacks or key in features_of(pack("en")):
+            why = f": {self.language.lacks[key]}" if key in self.language.lacks else ""
             raise OptsegError(
-                f'"{name}" is not built in for {pack(self.language).name}. '
+                f'"{name}" is not built in for {self.language.name}{why}. '
                 f"Join a table that has it with {option('norms')}."
             )
         choices = [c for table in self.tables for c in table.columns if c != self.id]
@@ -216,7 +220,7 @@ class Items:
 
     def built_in(self, name: str) -> Feature | None:
         owner, name = self._owner(name)
-        return None if owner.table_with(name) else self.catalogue.get(name)
+        return None if owner.table_with(name) else owner.catalogue.get(name)
 
     def is_own(self, name: str) -> bool:
         return self.table is not None and name in self.table.columns
@@ -249,11 +253,15 @@ class Items:
 
     def _measure(self, feature: Feature, ids: pd.Series) -> Any:
         if feature.function is not None:
+            if feature.needs_language and not (self.is_checked or self.measuring.cross_language):
+                refuse_foreign(list(ids), self.language, self.id)
+                self.is_checked = True
             # Published norms may list a word with its punctuation, so their look-up tries both.
             is_computed = feature.kind == "word" and feature.vocabulary is None
             return feature.function(list(map(bare, ids) if is_computed else ids))
         a, b = (texts[ids.index] for texts in self.pair(feature.name))
-        return spoken.pair_values(feature.name, a, b, self.language, self.may_guess)
+        languages = [self.measuring.language_of(str(own.name)) for own in (a, b)]
+        return spoken.pair_values(feature.name, a, b, languages, self.may_guess)
 
     def pair(self, feature: str) -> list[pd.Series]:
         """The two columns that a feature of pairs compares."""
@@ -282,7 +290,7 @@ class Items:
             )
             name, names = "picture to measure", listing(named, 20)
         elif feature and feature.vocabulary and 2 * len(absent) > len(self.ids):
-            names += f". Its norms are of {pack(self.language).name} words"
+            names += f". Its norms are of {self.language.name} words"
         return f"{counted(len(absent), 'item')} {has} no {name}{where}: {names}."
 
     def directions(self, vectors: Vectors, rows: pd.Index) -> np.ndarray:
@@ -299,8 +307,17 @@ class Items:
 
     @property
     def models_used(self) -> list[str]:
-        names = [name for own in (self, *self._columns.values()) for name in own._measured]
-        return [model for name in names if name != "stem" and (model := self.catalogue[name].model)]
+        return [feature.model for _, feature in self._used() if feature.model]
+
+    @property
+    def language_notes(self) -> list[str]:
+        """On the features that were measured so far."""
+        notes = (note for own, used in self._used() for note in own.language.notes_on(used.name))
+        return list(dict.fromkeys(notes))
+
+    def _used(self) -> list[tuple["Items", Feature]]:
+        owners = (self, *self._columns.values())
+        return [(o, o.catalogue[name]) for o in owners for name in o._measured if name != "stem"]
 
     def sources(self, names: list[str]) -> set[str]:
         return {s for name in names if (feature := self.built_in(name)) for s in feature.sources}

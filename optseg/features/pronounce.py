@@ -5,25 +5,29 @@ import re
 import unicodedata
 from collections.abc import Sequence
 from functools import cache
+from importlib.metadata import version
 from typing import Any
 
 import regex
 
+from optseg import __version__
 from optseg.core.errors import OptsegError
-from optseg.languages import norms, pack_or_default
+from optseg.core.progress import progress_bar
+from optseg.files import resources
+from optseg.languages import norms
+from optseg.languages.language import Language
 from optseg.phonology.espeak import from_espeak
 from optseg.phonology.ipa import Word
 
-# Where espeak's name for a language is not its two-letter code. A pack can name its own.
-_VOICES = {"fr": "fr-fr", "no": "nb", "sh": "hr", "zh": "cmn"}
 _OTHER_LANGUAGE = re.compile(r"\([\w-]+\)")  # as espeak marks a loan word: (en)...(nl)
 _OTHER_SCRIPT = regex.compile(r"[\p{L}--\p{Latin}]", regex.V1)
 
 
-def pronounce(texts: Sequence[str], language: str) -> list[tuple[Word, bool]]:
+def pronounce(texts: Sequence[str], language: Language) -> list[tuple[Word, bool]]:
     """Each text's sounds, which are empty if it has none, and whether any of them were guessed.
 
-    >>> pronounce(["night", "nyte", "?"], "en")
+    >>> from optseg.languages import pack
+    >>> pronounce(["night", "nyte", "?"], pack("en"))
     [(('n', 'a', 'ɪ', 't'), False), (('n', 'a', 'ɪ', 't'), True), ((), False)]
     """
     phrases = [[word for word in text.split() if any(map(str.isalnum, word))] for text in texts]
@@ -39,36 +43,70 @@ def pronounce(texts: Sequence[str], language: str) -> list[tuple[Word, bool]]:
     ]
 
 
-def guess(words: Sequence[str], language: str) -> list[Word]:
+def guess(words: Sequence[str], language: Language) -> list[Word]:
     """espeak's reading of each word, whether or not a dictionary has it."""
+    if len(words) < 2000:
+        return _read(words, language)
+
+    def read_all() -> resources.Arrays:
+        found: list[Word] = []
+        with progress_bar(f"Pronouncing {language.name} words (once)") as progress:
+            for start in range(0, len(words), 5000):
+                found += _read(words[start : start + 5000], language)
+                progress(start / len(words))
+        return {"sounds": resources.as_array(map(" ".join, found))}
+
+    made_by = [language.voice, __version__, version("espeakng-loader"), repr(language.espeak_rules)]
+    key = "\n".join([re.sub(r" at 0x\w+", "", str(made_by)), *words])
+    stored = resources.as_texts(resources.cached("sounds", key, read_all)["sounds"])
+    return [tuple(sounds.split()) for sounds in stored]
+
+
+def _read(words: Sequence[str], language: Language) -> list[Word]:
     if not words:
         return []
     from phonemizer.separator import Separator
-    from wordfreq.language_info import get_language_info
 
+    if language.voice is None or "ipa" in language.lacks:
+        why = language.lacks.get("ipa", "espeak has no voice for it")
+        raise OptsegError(
+            f"Sounds cannot be told from spelling in {language.name}: {why}. Give them in IPA."
+        )
     # espeak spells out some words in capitals, and reads an accent apart from its letter.
-    spelled = [unicodedata.normalize("NFC", norms.folded(norms.bare(word))) for word in words]
-    readings = _espeak(language).phonemize(spelled, Separator(phone=" ", word="\t"), strip=True)
-    is_latin = get_language_info(language)["script"] == "Latn"
+    spelled = [
+        unicodedata.normalize("NFC", norms.folded(language.lower(norms.bare(w)))) for w in words
+    ]
+    readings = _espeak(language.voice).phonemize(
+        spelled, Separator(phone=" ", word="\t"), strip=True
+    )
+    is_latin = language.scripts[0] == "Latin"
     return [
         # In a script that is not the language's, espeak says the names of the letters.
         ()
         if _OTHER_SCRIPT.search(word) and (is_latin or _OTHER_LANGUAGE.search(reading))
-        else from_espeak(_OTHER_LANGUAGE.sub("", reading), pack_or_default(language).espeak_rules)
+        else from_espeak(_OTHER_LANGUAGE.sub("", reading), language.espeak_rules)
         for word, reading in zip(spelled, readings, strict=True)
     ]
 
 
-def in_dictionary(words: list[str], language: str) -> dict[str, Word]:
+def in_dictionary(words: Sequence[str], language: Language) -> dict[str, Word]:
     """The sounds of those words that the language's dictionary has."""
-    if not words or (dictionary := pack_or_default(language).dictionary) is None:
+    if not words or (dictionary := language.dictionary) is None or dictionary.as_ipa is None:
         return {}
     found = norms.look_up(dictionary.entries(), words).dropna()
     return {words[at]: dictionary.as_ipa(entry) for at, entry in found.items()}
 
 
+def lexicon_sounds(language: Language) -> list[Word]:
+    """The sounds of each word of `language.lexicon`."""
+    known = in_dictionary(language.lexicon, language)
+    unknown = [word for word in language.lexicon if word not in known]
+    known |= dict(zip(unknown, guess(unknown, language), strict=True))
+    return [known[word] for word in language.lexicon]
+
+
 @cache
-def _espeak(language: str) -> Any:
+def _espeak(voice: str) -> Any:
     import espeakng_loader
     from phonemizer.backend import EspeakBackend
     from phonemizer.backend.espeak.wrapper import EspeakWrapper
@@ -76,13 +114,7 @@ def _espeak(language: str) -> Any:
     EspeakWrapper.set_library(espeakng_loader.get_library_path())
     EspeakWrapper.set_data_path(espeakng_loader.get_data_path())
     quiet = logging.Logger("espeak", logging.ERROR)  # it warns of every loan word
-    voice = pack_or_default(language).voice or _VOICES.get(language, language)
     try:
-        if not EspeakBackend.is_supported_language(voice):
-            raise OptsegError(
-                f'Sounds cannot be guessed from spelling in the language "{language}". '
-                "Give them in IPA."
-            )
         return EspeakBackend(voice, with_stress=True, language_switch="keep-flags", logger=quiet)
     except RuntimeError as error:
         raise OptsegError(

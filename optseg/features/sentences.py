@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 import regex
 
-from optseg.features import form
-from optseg.languages.language import Dictionary, Language
-from optseg.languages.norms import Norm, look_up
+from optseg.features import sound_form
+from optseg.languages.language import Language
+from optseg.languages.norms import Norm, look_up, wordfreq_key
 
-_WORD = regex.compile(r"[\p{L}\p{N}]+(?:['’]\p{L}+)*")
+_WORD = regex.compile(r"[\p{L}\p{N}][\p{L}\p{N}\p{M}]*(?:['’]\p{L}+)*")
 
 
 def word_counts(sentences: Sequence[str]) -> list[int]:
@@ -28,19 +28,19 @@ def _tokens(sentences: Sequence[str], language: Language) -> pd.Series:
 def _heads(sentences: Sequence[str], language: Language) -> pd.Series:
     """Without numbers, and cut at an apostrophe as in SUBTLEX, whose "don" counts don't."""
     heads = _tokens(sentences, language).map(lambda token: token.partition("'")[0])
-    return heads[heads.map(str.isalpha).astype(bool)]
+    return heads[heads.map(lambda head: not any(map(str.isnumeric, head))).astype(bool)]
 
 
 def _by_sentence(values: pd.Series, how: str, count: int) -> np.ndarray:
     return values.astype(float).groupby(level=0).agg(how).reindex(range(count)).to_numpy()
 
 
-def syllables(items: Sequence[str], language: Language, dictionary: Dictionary) -> pd.Series:
+def syllables(items: Sequence[str], language: Language) -> pd.Series:
     """The dictionary's count. Within a sentence, a word that it lacks is estimated."""
-    counts = form.syllables(items, dictionary).astype(float)
+    counts = sound_form.syllables(items, language).astype(float)
     longer = [at for at, item in enumerate(items) if re.search(r"\s|[.?!]$", item)]
     tokens = _tokens([items[at] for at in longer], language)
-    known = form.syllables(list(tokens), dictionary).astype(float).to_numpy()
+    known = sound_form.syllables(list(tokens), language).astype(float).to_numpy()
     guessed = [np.nan if re.search(r"\d", t) else language.estimate_syllables(t) for t in tokens]
     each = pd.Series(np.where(np.isnan(known), guessed, known), tokens.index, float)
     gaps = _by_sentence(each.isna(), "sum", len(longer))  # digits can be read in several ways
@@ -50,7 +50,8 @@ def syllables(items: Sequence[str], language: Language, dictionary: Dictionary) 
 
 def frequency(sentences: Sequence[str], language: Language, how: str) -> np.ndarray:
     heads = _heads(sentences, language)
-    values = look_up(language.zipf(), list(heads)).fillna(language.unseen_zipf)
+    values = look_up(language.zipf(), [wordfreq_key(head, language.code) for head in heads])
+    values = values.fillna(language.unseen_zipf)
     return _by_sentence(values.set_axis(heads.index), how, len(sentences))
 
 

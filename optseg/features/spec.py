@@ -2,7 +2,6 @@
 
 from typing import TYPE_CHECKING
 
-from optseg.core.errors import listing
 from optseg.core.spec import (
     ID,
     OVERWRITE,
@@ -17,7 +16,7 @@ from optseg.core.spec import (
     setting,
 )
 from optseg.core.step import step
-from optseg.languages import language_codes
+from optseg.languages.spec import CROSS_LANGUAGE, LANGUAGE, LEXICON, Languages
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -31,9 +30,9 @@ class AnnotateSpec(Spec):
     )
     id: str | None = ID
     norms: Tables = setting([], "Your own table of norms, whose columns can then be added.")
-    language: str = setting(
-        "en", f"The items' language: {listing(language_codes(), last='or')}.", "CODE"
-    )
+    language: Languages = LANGUAGE
+    lexicon: OneTable = LEXICON
+    cross_language: bool = CROSS_LANGUAGE
     background: str | None = setting(
         None, "Measure pictures on this colour. Default: only their opaque pixels count.", "COLOUR"
     )

@@ -10,6 +10,7 @@ from optseg.core.errors import OptsegError
 from optseg.core.spelling import option
 from optseg.features.pronounce import in_dictionary, pronounce
 from optseg.files.tables import Table
+from optseg.languages.language import Language
 from optseg.phonology.ipa import Word, are_spaced, split
 from optseg.phonology.spelling import spelling_overlap
 
@@ -21,8 +22,11 @@ def is_marked_as_ipa(text: str) -> bool:
     return text[:1] + text[-1:] in ("//", "[]")
 
 
-def looked_up(texts: Sequence[str], language: str) -> list[Word]:
-    """The dictionary's pronunciations, or no sounds for a text with a word that it lacks."""
+def looked_up(texts: Sequence[str], language: Language) -> list[Word]:
+    """The dictionary's pronunciations, or no sounds for a text with a word that it lacks. For a
+    language without a dictionary, espeak's."""
+    if not (language.dictionary and language.dictionary.as_ipa):
+        return [word for word, _ in pronounce(texts, language)]
     known = in_dictionary([word for text in texts for word in text.split()], language)
     spoken = [[known.get(word, ()) for word in text.split()] for text in texts]
     return [sum(own, ()) if all(own) else () for own in spoken]
@@ -53,7 +57,7 @@ def _spelled(texts: pd.Series, column: str) -> pd.Series:
 
 
 def transcribed(
-    texts: pd.Series, column: str, language: str, may_guess: bool = False
+    texts: pd.Series, column: str, language: Language, may_guess: bool = False
 ) -> list[Word]:
     """IPA where the column's name or slashes say so, and otherwise the sounds of the spelling.
 
@@ -75,7 +79,7 @@ def transcribed(
     return found
 
 
-def guessed_words(texts: pd.Series, language: str) -> pd.Series:
+def guessed_words(texts: pd.Series, language: Language) -> pd.Series:
     """Those texts whose sounds have to be guessed. The series is named as its column is."""
     spelled = _spelled(texts, str(texts.name))
     return spelled[[guessed for _, guessed in pronounce(list(spelled), language)]]
@@ -93,11 +97,12 @@ def pair_columns(table: Table | None, named: Sequence[str], feature: str) -> lis
 
 
 def pair_values(
-    feature: str, a: pd.Series, b: pd.Series, language: str, may_guess: bool
+    feature: str, a: pd.Series, b: pd.Series, languages: Sequence[Language], may_guess: bool
 ) -> np.ndarray:
     """The two series are named as their columns are."""
     if feature == "spelling_overlap":
         return np.array([spelling_overlap(*pair) for pair in zip(a, b, strict=True)])
     from optseg.phonology.distance import distances
 
-    return distances(*(transcribed(own, str(own.name), language, may_guess) for own in (a, b)))
+    both = zip((a, b), languages, strict=True)
+    return distances(*(transcribed(own, str(own.name), spoken, may_guess) for own, spoken in both))

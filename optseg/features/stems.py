@@ -7,16 +7,16 @@ import numpy as np
 
 from optseg import __version__
 from optseg.files import resources
-from optseg.languages import pack
+from optseg.languages.language import Language
 
 
-def stems(words: Sequence[str], language: str) -> np.ndarray:
+def stems(words: Sequence[str], language: Language) -> np.ndarray:
     """Each word's stem. Words share one if any of the language's stemmers says so."""
 
     def compute() -> resources.Arrays:
         from scipy.cluster.hierarchy import DisjointSet
 
-        stemmers = pack(language).stemmers()
+        stemmers = language.stemmers()
         found = [[stemmer(word.lower()) for stemmer in stemmers] for word in words]
         families = DisjointSet(stem for row in found for stem in row)
         for first, *others in found:
@@ -26,6 +26,5 @@ def stems(words: Sequence[str], language: str) -> np.ndarray:
 
     if len(words) < 3000:
         return compute()["stems"]
-    return resources.cached(
-        "stems", ascii((language, version("nltk"), __version__, words)), compute
-    )["stems"]
+    key = ascii((language.code, version("nltk"), __version__, words))
+    return resources.cached("stems", key, compute)["stems"]

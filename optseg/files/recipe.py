@@ -121,6 +121,11 @@ def read_recipe(source: PathLike, **unrecorded: Any) -> tuple[Recipe, Spec]:
     return recipe, spec_of(recipe, path, **unrecorded)
 
 
+def recipe_in(folder: Path) -> Recipe | None:
+    path = folder / "recipe.toml"
+    return read_toml(path, Recipe, FORMAT) if path.is_file() else None
+
+
 def spec_of(recipe: Recipe, path: Path, **unrecorded: Any) -> Spec:
     """`path` is the recipe's file."""
     if recipe.step not in (known := steps()):

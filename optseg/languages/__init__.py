@@ -52,6 +52,7 @@ def no_such_language(name: str) -> OptsegError:
     )
 
 
+@cache
 def pack(name: str) -> "Language":
     """The pack of the language with this code or name.
 
@@ -60,11 +61,8 @@ def pack(name: str) -> "Language":
     """
     if (code := code_of(name)) is None:
         raise no_such_language(name)
-    return _pack(code)
-
-
-@cache
-def _pack(code: str) -> "Language":
+    if code != name:
+        return pack(code)
     if code in _modules():
         return import_module(f"{__name__}.{code}").PACK
     from optseg.languages.language import Language

@@ -1,13 +1,17 @@
 """Names and foreign words in a corpus. They are about as frequent in unrelated languages."""
 
 from collections.abc import Sequence
+from functools import cache
 
 import numpy as np
 
+from optseg.languages.norms import wordfreq_zipf
+
 # Of five families. Each has text from the web and from subtitles, so names abound.
-_WITNESSES = {"fi": "small", "hu": "small", "id": "small", "pl": "small", "tr": "small"}
+_WITNESSES = ("fi", "hu", "id", "pl", "tr")
 
 
+@cache
 def common_words(code: str) -> dict[str, float]:
     """The words that occur once in a million or more, with their Zipf values."""
     from wordfreq import get_frequency_list
@@ -18,7 +22,6 @@ def common_words(code: str) -> dict[str, float]:
 
 def are_foreign(words: Sequence[str], code: str) -> np.ndarray:
     """`words` are spelled as wordfreq lists them."""
-    from optseg.languages.norms import wordfreq_zipf
 
     def zipf_in(other: str) -> np.ndarray:
         return wordfreq_zipf(other).reindex(words).fillna(0).to_numpy()

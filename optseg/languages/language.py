@@ -15,7 +15,7 @@ from optseg.core.errors import listing
 from optseg.languages import intruders
 from optseg.languages.norms import Norm, wordfreq_key, wordfreq_zipf
 from optseg.languages.offensive import Offensive
-from optseg.phonology.espeak import AS_IPA
+from optseg.phonology.espeak import AS_IPA, Rules
 from optseg.phonology.ipa import Word
 
 # About the size of the English Lexicon Project's lexicon, so that values are on its scale.
@@ -64,7 +64,7 @@ class Language:
     lacks: Mapping[str, str] = field(default_factory=dict)  # features, or "nonwords"; and why
     scripts: Sequence[str] = ("Latin",)  # as Unicode names them
     lemmas: str | None = None  # simplemma's code
-    frequency: str = "wordfreq"  # the feature that gives `zipf`, with no download
+    frequency: str = "frequency"  # the feature that shows whether items are its words
     frequency_source: str = "wordfreq"
     unseen_zipf: float = 1.0  # for a word that `zipf` lacks
     language_model: str | None = None  # for surprisal
@@ -79,7 +79,7 @@ class Language:
     diphthong_is_one: bool = False  # phoneme, by the language's own convention
     dictionary: Dictionary | None = None
     voice: str | None = None  # espeak's
-    espeak_rules: Sequence[tuple[str, str]] = AS_IPA
+    espeak_rules: Rules = AS_IPA
     # The rest is for nonwords.
     vowel_pairs: Sequence[str] = ()  # whose second letter is otherwise a consonant
     prefixes: Sequence[str] = ()
@@ -110,7 +110,9 @@ class Language:
         return []
 
     def lower(self, word: str) -> str:
-        return word.replace("I", "ı").replace("İ", "i").lower() if self.code == "tr" else word.lower()
+        return (
+            word.replace("I", "ı").replace("İ", "i").lower() if self.code == "tr" else word.lower()
+        )
 
     def zipf(self) -> pd.Series:
         return wordfreq_zipf(self.code)
@@ -141,6 +143,10 @@ class Language:
     def lexicon_sources(self) -> tuple[str, ...]:
         return (self.frequency_source, *([self.dictionary.source] if self.dictionary else []))
 
+    @property
+    def pool_sources(self) -> tuple[str, ...]:
+        return tuple(own for own in self.lexicon_sources if own != "cmudict")
+
     def real_words(self) -> frozenset[str]:
         """Every spelling, in lower case, that any source takes for a word or a name."""
         # Nearly any three letters occur somewhere on the web, so those must be frequent to count.
@@ -148,7 +154,9 @@ class Language:
         listed = zipf.index[(zipf >= 3) | (zipf.index.map(len) > 3)].tolist()
         names = self.first_names()["name"].tolist() if self.first_names else []
         others = [*self.zipf().index] if self.frequency_source != "wordfreq" else []
-        return frozenset([*listed, *self.lexicon, *map(self.lower, others + names + self.other_words())])
+        return frozenset(
+            [*listed, *self.lexicon, *map(self.lower, others + names + self.other_words())]
+        )
 
     def pool(self) -> WordPool:
         """The words that lists are chosen from."""

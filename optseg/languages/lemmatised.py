@@ -60,7 +60,7 @@ class Lemmatised(Language):
             "base": resources.as_array(bases),
             "zipf": zipf[tokens].to_numpy(),
             "name": np.array([self.is_name(*entry) for entry in known.values()]),
-            "foreign": intruders.are_foreign(tokens if is_latin else [], self.code)
+            "foreign": intruders.are_foreign(tokens, self.code)
             if is_latin
             else np.zeros(len(tokens), bool),
         }
@@ -98,7 +98,9 @@ class Lemmatised(Language):
         # Function words, abbreviations and most intruders have no other form that is in use.
         others = table["zipf"][~is_base].groupby(table["base"][~is_base]).max()
         has_forms = (table["base"].map(others) > table["zipf"] - 2.2).to_numpy()
-        if has_forms[is_base & (table["zipf"] >= 4)].mean() < 0.5:  # a language that hardly inflects
+        if (
+            has_forms[is_base & (table["zipf"] >= 4)].mean() < 0.5
+        ):  # a language that hardly inflects
             has_forms = np.ones(len(table), bool)
         struck = {*self.not_stimuli.split(), *table.index[is_base & table["foreign"]]}
         if self.first_names:

@@ -8,10 +8,13 @@ import numpy as np
 import pandas as pd
 
 from optseg.core.errors import OptsegError
+from optseg.files import resources
 from optseg.languages import names
-from optseg.languages.language import OF_SENTENCES, OF_SPELLING, Language
+from optseg.languages.language import USUAL
+from optseg.languages.lemmatised import Lemmatised
 from optseg.languages.norms import LOG_COUNT, LOG_FILMS, ZIPF, Norm, downloaded
 from optseg.languages.offensive import offensive_in
+from optseg.languages.table import fields_of
 
 _NUCLEUS = re.compile(
     r"[aeiouë]?ij|eau|aai|ooi|oei|eeu|ieu(?!m)|aa|[eë]e|oo|uu|[iï]e|oe|eu|ui|[eë]i|ou|au"
@@ -68,7 +71,19 @@ def _subtlex_nl() -> pd.DataFrame:
     )
 
 
-class Dutch(Language):
+class Dutch(Lemmatised):
+    def offered(self) -> list[Norm | str]:
+        # With no download, `frequency` is wordfreq's, as in the other languages.
+        subtitles = [Norm("frequency", ZIPF, _NL, _subtlex_nl, "zipf")]
+        return [*subtitles * bool(resources.present("subtlex-nl")), *super().offered()]
+
+    def notes_on(self, feature: str) -> list[str]:
+        note = (
+            "Dutch frequency is wordfreq's, because SUBTLEX-NL is not on this computer. To use "
+            "that instead, run `optseg data fetch subtlex-nl` first."
+        )
+        return [note] * (feature == "frequency" and not resources.present("subtlex-nl"))
+
     def estimate_syllables(self, word: str) -> int:
         # A diaeresis starts a new syllable, and other accents do not.
         bare = re.sub("[\u0300-\u0302]", "", unicodedata.normalize("NFD", word.lower()))
@@ -83,17 +98,13 @@ class Dutch(Language):
 
 _NL = ("subtlex-nl",)
 PACK = Dutch(
-    "nl",
-    "Dutch",
+    **fields_of("nl"),
     features=[
-        *("wordfreq", "syllables", *OF_SPELLING),
-        Norm("frequency", ZIPF, _NL, _subtlex_nl, "zipf"),
+        *USUAL,
         Norm("lg10wf", LOG_COUNT, _NL, _subtlex_nl, "lg10wf"),
         Norm("contextual_diversity", LOG_FILMS, _NL, _subtlex_nl, "lg10cd"),
         Norm("pos", "dominant part of speech", _NL, _subtlex_nl, "pos", True),
-        *OF_SENTENCES,
     ],
-    pool_notes=["The Dutch pool holds inflected forms and some names. Read the lists."],
     offensive=offensive_in("nl"),
     first_names=names.faker_dutch,
     names_source="Faker's Dutch list",

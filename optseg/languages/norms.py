@@ -94,7 +94,7 @@ def wordfreq_key(word: str, language: str) -> str:
         return word.lower()
     from wordfreq.preprocess import preprocess_text
 
-    return preprocess_text(word, language)
+    return preprocess_text(word, language)  # type: ignore[arg-type]
 
 
 def folded(text: str) -> str:

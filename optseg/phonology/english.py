@@ -11,7 +11,7 @@ _IPA = dict(
     V=v W=w Y=j Z=z ZH=ʒ""".split()
 )
 # espeak writes finer detail than CMUdict does. Left in, it would tell homophones apart.
-AS_CMUDICT = [
+AS_CMUDICT = (
     ("[ːʲ\u0303]", ""),
     ("(?<![ˈˌ])ʌ", "ə"),
     ("(?<![ˈˌ])ɜ", "ɚ"),
@@ -28,7 +28,7 @@ AS_CMUDICT = [
     ("e(?!ɪ)", "ɛ"),
     ("[xç]", "k"),
     ("ɬ", "l"),
-]
+)
 
 
 @cache

@@ -1,16 +1,19 @@
 """espeak's transcriptions as sounds."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable
 
 from optseg.core.errors import OptsegError
-from optseg.phonology.ipa import Word, split
+from optseg.phonology.ipa import VOWELS, Word, split
 
+Rules = tuple[tuple[str, str | Callable[[re.Match[str]], str]], ...]
 # What is not IPA in its readings: digits for tones, and marks of its own alphabet.
-AS_IPA = ((r'[\d?^"`.]', ""), ("(?<=[ptksɕʃ])h", "ʰ"), ("^ *ʲ", "j"))
+AS_IPA: Rules = ((r'[\d?^"`.]', ""), ("(?<=[ptksɕʃ])h", "ʰ"), ("^ *ʲ", "j"))
+# Vowels that it writes with no space between them are one syllable.
+AS_IPA += ((f"([{VOWELS}][ː\u0303]?)([{VOWELS}]+)", lambda v: v[1] + "\u032f".join([*v[2], ""])),)
 
 
-def from_espeak(reading: str, rules: Sequence[tuple[str, str]]) -> Word:
+def from_espeak(reading: str, rules: Rules) -> Word:
     """`reading` has spaces between its sounds. One that is not IPA gives no sounds.
 
     >>> from_espeak("m ˈa5", AS_IPA)

@@ -11,7 +11,7 @@ from optseg.core.errors import OptsegError
 GAP = "-"
 Word = tuple[str, ...]
 
-_VOWELS = "iyɨʉɯuɪʏʊeøɘɵɤoəɛœɜɞʌɔæɐaɶɑɒɿʅʮʯᴀᴇ"
+VOWELS = "iyɨʉɯuɪʏʊeøɘɵɤoəɛœɜɞʌɔæɐaɶɑɒɿʅʮʯᴀᴇ"
 _CONSONANTS = "pbtdʈɖcɟkɡqɢʡʔmɱnɳɲŋɴʙrʀⱱɾɽɺɸβfvθðszʃʒʂʐɕʑçʝxɣχʁħʕʜʢhɦɧɬɮʋɹɻjɰlɭʎʟwʍɥʘǀǃǂǁɓɗᶑʄɠʛȡȴȵȶ"
 _AFTER = {
     "ː": "long", "ˑ": "mid-long", "\u0306": "ultra-short", "ʰ": "aspirated", "ʱ": "breathy",
@@ -45,13 +45,13 @@ _TYPED = str.maketrans(
     )  # stress, and the borders of syllables and words
 )
 # Accents that mark stress or tone. On s, a caron would be another alphabet's letter.
-_ACCENT = re.compile(f"([{_VOWELS}mnŋrl][\u0303-\u036f]*?)[\u0300-\u0302\u0304\u030b\u030c\u030f]+")
+_ACCENT = re.compile(f"([{VOWELS}mnŋrl][\u0303-\u036f]*?)[\u0300-\u0302\u0304\u030b\u030c\u030f]+")
 _MARKS = f"[{''.join(_AFTER)}]*"
-_PART = re.compile(f"([{''.join(_BEFORE)}]*)([{_VOWELS}{_CONSONANTS}])({_MARKS}){_TIE}?")
+_PART = re.compile(f"([{''.join(_BEFORE)}]*)([{VOWELS}{_CONSONANTS}])({_MARKS}){_TIE}?")
 # ts and dz need a tie bar, since in "cats" they are two sounds.
 _AFFRICATE = "t[\u0320ʲ]?(?=[ʃɕʂɬ])|d[\u0320ʲ]?(?=[ʒʑʐ])|ʈ(?=ʂ)|ɖ(?=ʐ)"
 _SOUND = re.compile(
-    f"[{_TONES}]+|[{''.join(_BEFORE)}]*(?:[{_VOWELS}]{_MARKS}{_TIE}?"
+    f"[{_TONES}]+|[{''.join(_BEFORE)}]*(?:[{VOWELS}]{_MARKS}{_TIE}?"
     f"|(?:{_AFFRICATE})?(?:[{_CONSONANTS}]{_MARKS}{_TIE}?(?<={_TIE}))*"
     f"[{_CONSONANTS}]{_MARKS}{_TIE}?)"
 )
@@ -74,7 +74,7 @@ def _spelled(parts: list[tuple[str, str, str]]) -> str:
     """One spelling for each sound, whatever the order of its marks."""
     order = list(_AFTER)[2:] + ["ˑ", "ː"]
     order.sort(key=lambda mark: not unicodedata.combining(mark))
-    joint = "" if parts[0][1] in _VOWELS else _TIE
+    joint = "" if parts[0][1] in VOWELS else _TIE
     return joint.join(
         before + base + "".join(sorted(set(marks), key=order.index))
         for before, base, marks in parts
@@ -92,7 +92,7 @@ def sound(text: str) -> str:
     if rest := _PART.sub("", tidy).replace(" ", ""):
         raise _unknown(next((symbol for symbol in rest if symbol not in _AFTER), rest[0]), text)
     parts = _PART.findall(tidy)
-    kinds = {base in _VOWELS for _, base, _ in parts}
+    kinds = {base in VOWELS for _, base, _ in parts}
     if len(kinds) != 1 or len(parts) > 3 or " " in tidy:
         raise OptsegError(f'"{text}" is not one sound.')
     return _spelled(parts)
@@ -113,7 +113,7 @@ def split(text: str, spaced: bool = False) -> Word:
     # A mark that was set apart, by a space or by stress, still belongs to the sound before it.
     tidy = re.sub(f" +(?=[{''.join(_AFTER)}]+(?: |$))", "", tidy)
     # Between a vowel and a consonant, these are the consonant's.
-    tidy = re.sub(f"([{_VOWELS}]{_MARKS}?)(?=[ⁿʰ][{_CONSONANTS}])", r"\1 ", tidy)
+    tidy = re.sub(f"([{VOWELS}]{_MARKS}?)(?=[ⁿʰ][{_CONSONANTS}])", r"\1 ", tidy)
     if rest := _SOUND.sub("", tidy).replace(" ", ""):
         raise _unknown(next((symbol for symbol in rest if symbol not in _AFTER), rest[0]), text)
     return tuple(map(sound, _SOUND.findall(tidy)))
@@ -148,7 +148,7 @@ def with_diphthongs(word: Word) -> Word:
         is_glide = "\u032f" in own or (
             own in "iɪuʊyʏ" and last[:1] not in "iɪuʊyʏɨʉɯ" and "ː" not in last
         )
-        if is_glide and own[0] in _VOWELS and sum(letter in _VOWELS for letter in last) == 1:
+        if is_glide and own[0] in VOWELS and sum(letter in VOWELS for letter in last) == 1:
             joined[-1] += own
         else:
             joined.append(own)
@@ -161,9 +161,7 @@ def _letters() -> dict[str, str]:
     from linse.util import get_CLTS
 
     names = get_CLTS()[1]
-    found = {
-        letter: names[unicodedata.normalize("NFD", letter)] for letter in _VOWELS + _CONSONANTS
-    }
+    found = {letter: names[unicodedata.normalize("NFD", letter)] for letter in VOWELS + _CONSONANTS}
     return found | {"ç": "voiceless palatal fricative consonant"}
 
 

@@ -4,7 +4,6 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
-from wordfreq import available_languages
 
 from optseg.analysis.associations import poles as pole
 from optseg.analysis.associations.controls import LEAST_ITEMS, samples_of
@@ -20,11 +19,12 @@ from optseg.analysis.associations.spec import AssociationsSpec
 from optseg.analysis.associations.validate import KEYS, Task, Validated, cross_validate
 from optseg.analysis.associations.weights import strongest_features
 from optseg.core.arguments import PathLike
-from optseg.core.errors import OptsegError, check_choice, counted, listing
+from optseg.core.errors import OptsegError, counted, listing
 from optseg.core.progress import part, progress_bar
 from optseg.core.spelling import option
 from optseg.files.tables import Reader
 from optseg.files.tables.table import kept_as
+from optseg.languages import pack
 from optseg.models.vectors import Vectors, load_vectors
 from optseg.phonology.ipa import written
 
@@ -34,7 +34,7 @@ _TESTED = ["r", "low", "high", "p", "p_uncorrected"]
 
 
 def find_associations(spec: AssociationsSpec) -> Associations:
-    check_choice("language", spec.language, sorted(available_languages()))
+    spec = spec.but(language=pack(spec.language).code)
     notes: list[str] = []
     reader, language = Reader(spec), spec.language
     short_seed = spec.seed % 2**32  # scikit-learn takes no larger one

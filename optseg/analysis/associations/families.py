@@ -19,7 +19,7 @@ from rapidfuzz.process import cdist
 from scipy.cluster.hierarchy import DisjointSet
 
 from optseg.features.stems import stems
-from optseg.languages import language_codes
+from optseg.languages import pack
 from optseg.phonology.ipa import Word
 from optseg.phonology.spelling import letters_of
 
@@ -37,8 +37,7 @@ def find_families(texts: Sequence[str], sounds: Sequence[Word], language: str) -
     families = DisjointSet(range(len(texts)))
     roots = _paradigm_roots(spelled)
     same: list[Sequence[Hashable]] = [[text.casefold() for text in texts], spelled, sounds, roots]
-    if language in language_codes():
-        same.append(stems(spelled, language).tolist())
+    same.append(stems(spelled, pack(language)).tolist())
     for keys in same:
         _join_equal(families, keys)
     # What more items than this share is a feature of the set, and no stem.

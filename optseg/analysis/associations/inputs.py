@@ -12,12 +12,11 @@ from optseg.core.arguments import folder_of
 from optseg.core.errors import OptsegError, counted, listing, quoted, unknown
 from optseg.core.spelling import option
 from optseg.features import spoken
-from optseg.features.catalogue import Measuring
-from optseg.features.form import letters
 from optseg.features.items import Items
+from optseg.features.measuring import Measuring
 from optseg.features.pronounce import pronounce
 from optseg.files.tables import Reader, Table, TableLike, name_key
-from optseg.languages import language_codes
+from optseg.languages import pack
 
 MOST_ITEMS = 20_000
 _ITEM = ["item", "item_type"]
@@ -44,7 +43,7 @@ def read_scores(reader: Reader, spec: AssociationsSpec, notes: list[str]) -> Rat
     reader.spec = spec = spec.but(scores=_long_table(spec.scores))  # what the recipe is to keep
     table = reader.read(spec.scores, [spec.id, *spec.attributes, spec.groups])
     notes += table.notes
-    ids = Items.from_table(table, spec.id or table.find("item"), Measuring(spec.language))
+    ids = Items.from_table(table, spec.id or table.find("item"), Measuring(pack(spec.language)))
     if spec.id is None and ids.ids.str.isdecimal().all():
         raise OptsegError(
             f'"{ids.id}" in {table.name} holds only numbers. '
@@ -152,15 +151,8 @@ def _controls(ids: Items, names: list[str]) -> pd.DataFrame:
             and (is_it := table.text(attribute).map(name_key) == name_key(name)).any()
         ):
             found[name] = table.values(score).where(is_it)
-        elif ids.language in language_codes():
-            found |= {part: ids.values(part) for part in ids.expand(name)}
-        elif name_key(name) == "letters":
-            found[name] = pd.Series(letters(list(ids.ids)), ids.ids.index)
         else:
-            raise OptsegError(
-                f'"{name}" is no column of {table.name}, and only "letters" is built in for '
-                f'the language "{ids.language}". Add the column.'
-            )
+            found |= {part: ids.values(part) for part in ids.expand(name)}
     return pd.DataFrame(found, ids.ids.index)
 
 
@@ -175,7 +167,7 @@ def _transcriptions(table: Table, ids: Items) -> pd.Series:
     if spoken.ipa_kind(column) is None:
         texts = texts[texts.map(spoken.is_marked_as_ipa).astype(bool)]
     texts = texts[~texts.isin(["", "NA"])]
-    words = dict(zip(texts.index, spoken.transcribed(texts, column, ""), strict=True))
+    words = dict(zip(texts.index, spoken.transcribed(texts, column, pack("en")), strict=True))
     return pd.Series([words.get(row) or None for row in ids.ids.index], ids.ids.index, object)
 
 
@@ -194,7 +186,7 @@ def with_sounds(items: pd.DataFrame, language: str, notes: list[str]) -> pd.Data
     # The digits in an id such as face01 are not meant to be read aloud.
     texts = [text for text in texts if not any(map(str.isdigit, text))]
     try:
-        said = dict(zip(texts, pronounce(texts, language), strict=True))
+        said = dict(zip(texts, pronounce(texts, pack(language)), strict=True))
     except OptsegError as error:
         notes.append(str(error))
         said = {}

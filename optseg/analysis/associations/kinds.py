@@ -8,8 +8,7 @@ import numpy as np
 import pandas as pd
 
 from optseg.files.tables import Table
-from optseg.languages import language_codes, norms, pack
-from optseg.languages.language import LEXICON_SIZE
+from optseg.languages import norms, pack
 
 ONE_KIND = "item"
 # Not "condition" or "category": those often name the very sounds that a study compares.
@@ -57,14 +56,10 @@ def marks_lexicality(kinds: pd.Series) -> bool:
 
 def guessed_lexicality(texts: Sequence[str], language: str) -> np.ndarray:
     """ "word", "nonword", or "unsure" for the names, rare words and typing errors of a corpus."""
-    from wordfreq import get_frequency_dict, top_n_list
+    from wordfreq import get_frequency_dict
 
     attested = get_frequency_dict(language)
-    words = set(
-        pack(language).lexicon
-        if language in language_codes()
-        else top_n_list(language, LEXICON_SIZE)
-    )
+    words = {norms.wordfreq_key(word, language) for word in pack(language).lexicon}
 
     def of(text: str) -> str:
         parts = re.split(r"[\s-]+", norms.bare(text).casefold())

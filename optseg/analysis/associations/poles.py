@@ -14,7 +14,7 @@ from optseg.core.arguments import PathLike
 from optseg.core.errors import listing
 from optseg.core.spelling import option
 from optseg.files.settings import read_toml, toml_path
-from optseg.languages import pack_or_default
+from optseg.languages import pack
 from optseg.models.vectors.load import Vectors, unit_length
 
 
@@ -29,7 +29,7 @@ def read_poles(
     file: PathLike | None, language: str, attributes: list[str], notes: list[str]
 ) -> dict[str, Poles]:
     """The defaults, with the user's in place of those of the same name."""
-    defaults = pack_or_default(language).poles.items()
+    defaults = pack(language).poles.items()
     poles = {name: Poles(high=high.split(), low=low.split()) for name, (high, low) in defaults}
     if "good" in poles:
         poles["bad"] = Poles(high=poles["good"].low, low=poles["good"].high)

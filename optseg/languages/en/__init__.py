@@ -91,7 +91,7 @@ _FEATURES: list[Norm | str] = [
     Norm("lg10wf", LOG_COUNT, _US, subtlex_us, "Lg10WF"),
     Norm("contextual_diversity", LOG_FILMS, _US, subtlex_us, "Lg10CD"),
     Norm("pos", "dominant part of speech", (*_US, "subtlex-pos"), subtlex_us, "pos", True),
-    *("phonemes", "syllables", *OF_SPELLING, "pld20"),
+    *("phonemes", "syllables", *OF_SPELLING, "pld20", "ipa"),
     Norm("valence", "1 unhappy to 9 happy", _AFFECT, warriner, "V.Mean.Sum"),
     Norm("arousal", "1 calm to 9 excited", _AFFECT, warriner, "A.Mean.Sum"),
     Norm("dominance", "1 controlled to 9 in control", _AFFECT, warriner, "D.Mean.Sum"),

@@ -8,6 +8,7 @@ import pandas as pd
 from optseg.core.arguments import folder_of, split_commas
 from optseg.core.errors import OptsegError
 from optseg.core.spelling import option, options
+from optseg.features.measuring import measuring_of, with_remembered
 from optseg.files import manifest
 from optseg.files.tables import Reader, Table, TableLike, read_table
 from optseg.files.tables.table import in_natural_order
@@ -20,6 +21,7 @@ from optseg.stimuli.lists.spec import MOST_LISTS, CheckSpec, ListsSpec
 
 
 def check(asked: CheckSpec) -> Lists:
+    asked = with_remembered(asked, asked.items)
     asked = asked.but(scales=asked.scales or _recorded_scales(asked.items))
     by = split_commas(asked.by[0]) if len(asked.by) == 1 else asked.by
     reader, columns = Reader(asked), [asked.id, *(by or ["list"]), *asked.match]
@@ -34,7 +36,8 @@ def check(asked: CheckSpec) -> Lists:
     # The pool is opened as for new lists, of which nothing more is asked.
     shared = {name: value for name, value in asked if name in ListsSpec.model_fields}
     spec = ListsSpec.model_construct(**shared).but(id=id)
-    inputs = Inputs(reader, table, reader.read_all(asked.norms, columns))
+    norms = reader.read_all(asked.norms, columns)
+    inputs = Inputs(reader, measuring_of(asked, reader, [table, *norms]), table, norms)
     reader.files()  # refuses a wrong sheet
     pool = open_pool(spec, inputs)
     pool.items.pick_norms(spec.where)

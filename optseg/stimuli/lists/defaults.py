@@ -11,7 +11,6 @@ from optseg.core.errors import OptsegError, counted, listing
 from optseg.core.spelling import option
 from optseg.features.items import Items
 from optseg.files.tables.levels import Factor, Level, feature_of, parse_limit
-from optseg.languages import pack
 from optseg.stimuli.lists.inputs import Inputs
 from optseg.stimuli.lists.pool import FREQUENCIES, Pool
 from optseg.stimuli.lists.spec import ListsSpec
@@ -30,8 +29,8 @@ _AGAINST_NAMES = {"prevalence", "name_like"}
 
 def apply_defaults(pool: Pool, spec: ListsSpec, inputs: Inputs, rules: list[Rule]) -> None:
     # The pool's own definition, which no table of the user's norms may change.
-    built_in = Items("word", pool.items.ids, pool.items.measuring)
-    language = pack(spec.language)
+    built_in = Items("word", pool.items.ids, pool.items.measuring, is_checked=True)
+    language = pool.items.language
     words, earlier, spared = language.pool(), _earlier(pool, spec, inputs), pd.Index([], int)
 
     def keep(allowed: pd.Series, step: str) -> None:

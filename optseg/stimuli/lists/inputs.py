@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from optseg.core.arguments import folder_of
+from optseg.features.measuring import Measuring, measuring_of, with_remembered
 from optseg.files import manifest
 from optseg.files.recipe import read_recipe
 from optseg.files.tables import Reader, Table
@@ -12,6 +13,7 @@ from optseg.stimuli.lists.spec import ListsSpec
 @dataclass(frozen=True)
 class Inputs:
     reader: Reader = field(default_factory=Reader)
+    measuring: Measuring = Measuring()
     items: Table | None = None
     norms: list[Table] = field(default_factory=list)
     exclude: list[Table] = field(default_factory=list)
@@ -20,11 +22,14 @@ class Inputs:
 
 
 def read_inputs(spec: ListsSpec) -> Inputs:
-    reader = Reader(spec)
+    reader = Reader(spec := with_remembered(spec, spec.items))
+    items = None if spec.items is None else reader.read(spec.items, spec.names)
+    norms = reader.read_all(spec.norms, spec.names)
     inputs = Inputs(
         reader,
-        items=None if spec.items is None else reader.read(spec.items, spec.names),
-        norms=reader.read_all(spec.norms, spec.names),
+        measuring_of(spec, reader, [] if items is None else [items, *norms]),
+        items=items,
+        norms=norms,
         exclude=reader.read_all(spec.exclude),
         previous=None if spec.previous is None else reader.read(spec.previous),
     )

@@ -22,7 +22,7 @@ from optseg.stimuli.lists.yoke import assign_yoked
 def candidates(spec: ListsSpec, inputs: Inputs) -> tuple[Pool, pd.Series]:
     """The items to choose from, and the lists of those that are fixed."""
     if spec.pool == "names":
-        inputs = replace(inputs, items=name_pool(spec.language))
+        inputs = replace(inputs, items=name_pool(inputs.measuring.language))
     pool = open_pool(spec, inputs)
     pool.items.pick_norms(spec.where)
     drop_unreadable(pool)

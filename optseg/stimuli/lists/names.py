@@ -4,12 +4,11 @@ from dataclasses import replace
 
 from optseg.core.errors import OptsegError
 from optseg.files.tables import Table, read_table
-from optseg.languages import pack
+from optseg.languages.language import Language
 
 
-def name_pool(language: str) -> Table:
+def name_pool(own: Language) -> Table:
     """First names come as a table, because they have columns of their own."""
-    own = pack(language)
     if own.first_names is None:
         raise OptsegError(f"No first names are built in for {own.name}. Give a file of them.")
     names = own.first_names()

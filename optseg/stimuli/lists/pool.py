@@ -8,12 +8,10 @@ import pandas as pd
 
 from optseg.core.errors import OptsegError, counted, listing
 from optseg.core.spelling import option
-from optseg.features.catalogue import Measuring
 from optseg.features.items import Items
 from optseg.files.pictures.read import colour_of
 from optseg.files.tables import name_key
 from optseg.files.tables.levels import Factor
-from optseg.languages import pack
 from optseg.models.vectors import Vectors, load_vectors
 from optseg.stimuli.lists.inputs import Inputs
 from optseg.stimuli.lists.spec import ListsSpec
@@ -90,13 +88,11 @@ class Pool:
 
 def open_pool(spec: ListsSpec, inputs: Inputs) -> Pool:
     """All items, with the features to match resolved."""
-    model = None if spec.language_model is None else str(spec.language_model)
-    sources, measuring = set(), Measuring(spec.language, spec.background, model, tuple(spec.pair))
+    sources, measuring = set(), inputs.measuring
     if inputs.items is None:
-        language = pack(spec.language)
-        words = language.pool()
-        items = Items("word", words.words, measuring, norms=list(inputs.norms))
-        start, sources = f"words in {words.title}", {language.frequency_source}
+        words, norms = measuring.language.pool(), [*inputs.norms, *measuring.more_norms]
+        items = Items("word", words.words, measuring, norms=norms, is_checked=True)
+        start, sources = f"words in {words.title}", set(measuring.language.pool_sources)
     else:
         # An id may be empty in a row that `where` leaves out.
         items = Items.from_table(inputs.items, spec.id, measuring, inputs.norms, True)

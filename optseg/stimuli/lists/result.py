@@ -234,6 +234,7 @@ def lists_of(
     treatments = pd.DataFrame({"treatment": spec.rotate}, dtype=object)
     pool.notes += conditions.export_notes(shown) + conditions.export_notes(treatments)
     pool.notes += pictures.notes(pool.rows[labels >= 0]) if pictures else []
+    pool.notes += pool.items.language_notes
     pool.notes += passed_over(table, pool.items.id, pictures) if table else []
     return measured(items, pool, comparison, spec, inputs)
 

@@ -7,6 +7,7 @@ from optseg.core.arguments import number
 from optseg.core.errors import OptsegError, listing
 from optseg.core.spelling import option
 from optseg.engine.problem import Conflict
+from optseg.features.sources import SOURCES
 from optseg.features.spoken import ipa_beside, ipa_kind, transcribed
 from optseg.files.tables import name_key
 from optseg.phonology.ipa import Word
@@ -52,7 +53,8 @@ def _column(pool: Pool, rule: str) -> str | None:
 def _sounds(pool: Pool, rule: str) -> list[Word]:
     column = _column(pool, rule)
     texts = pool.ids if column is None else pool.items.texts(column)[pool.rows]
-    return transcribed(texts, column or pool.items.id, pool.items.language)
+    column = column or pool.items.id
+    return transcribed(texts, column, pool.items.measuring.language_of(column))
 
 
 def need_sounds(pool: Pool, rule: str) -> None:
@@ -62,9 +64,11 @@ def need_sounds(pool: Pool, rule: str) -> None:
             f"{pool.items.lacking('pronunciation', pool.rows[absent])} To keep sounds apart, give "
             f'every item a transcription in a column "ipa", here or in {option("norms")}.'
         )
-    if pool.items.table is not None and not ipa_kind(_column(pool, rule) or pool.items.id):
-        pool.notes.append("Words that are not between slashes were pronounced as in CMUdict.")
-        pool.origin |= {"cmudict"}
+    if not ipa_kind(column := _column(pool, rule) or pool.items.id):
+        known = pool.items.measuring.language_of(column).dictionary
+        pool.origin |= {source := known.source if known and known.as_ipa else "espeak"}
+        how = f"Words that are not between slashes were pronounced as in {SOURCES[source].title}."
+        pool.notes += [how] * (pool.items.table is not None)
     drop_absent(pool, "pronunciation", absent)
 
 

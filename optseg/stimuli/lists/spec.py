@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 from pydantic import BeforeValidator, model_validator
 
 from optseg.core.arguments import number, several, split_commas
-from optseg.core.errors import OptsegError, check_choice
+from optseg.core.errors import OptsegError
 from optseg.core.spec import (
     ID,
     SEED,
@@ -28,7 +28,7 @@ from optseg.core.spec import (
 )
 from optseg.core.spelling import option
 from optseg.core.step import step
-from optseg.languages import language_codes
+from optseg.languages.spec import CROSS_LANGUAGE, LANGUAGE, LEXICON, Languages
 from optseg.stimuli.lists.refusals import refuse_contradictions
 
 if TYPE_CHECKING:
@@ -84,7 +84,6 @@ _MATCH = setting({}, "The features or columns to match. A colon gives one more w
 _VECTORS = setting(None, "Embeddings, to match on meaning: glove, a file or a model.")
 _WHERE = setting([], "Keep only the items that meet a rule, such as frequency=3..5 or pos=noun.")
 _NORMS = setting([], "A table of norms, whose columns you can then use as features.")
-_LANGUAGE = setting("en", "The language of the built-in features.", "|".join(language_codes()))
 _BACKGROUND = setting(
     None, "Measure pictures on this colour. Default: opaque pixels only.", "COLOUR"
 )
@@ -120,7 +119,9 @@ class ListsSpec(Spec):
     exclude: Excluded = setting(
         [], "A file of items to leave out. In Python, a list of texts is the items themselves."
     )
-    language: str = _LANGUAGE
+    language: Languages = LANGUAGE
+    lexicon: CopiedTable = LEXICON
+    cross_language: bool = CROSS_LANGUAGE
     background: str | None = _BACKGROUND
     language_model: Model = _LANGUAGE_MODEL
     pair: Names = _PAIR
@@ -166,7 +167,6 @@ class ListsSpec(Spec):
             raise OptsegError(f"That makes {n_lists:,} lists, and the most is {MOST_LISTS:,}.")
         sizes = [self.size] * n_lists if self.size else self.sizes
         vars(self).update(n_lists=n_lists, size=None, sizes=sizes)
-        check_choice("language", self.language, language_codes())
         refuse_contradictions(self)
         return self
 
@@ -197,7 +197,9 @@ class CheckSpec(Spec):
     where: Rules = _WHERE
     id: str | None = ID
     norms: CopiedTables = _NORMS
-    language: str = _LANGUAGE
+    language: Languages = LANGUAGE
+    lexicon: CopiedTable = LEXICON
+    cross_language: bool = CROSS_LANGUAGE
     background: str | None = _BACKGROUND
     language_model: Model = _LANGUAGE_MODEL
     pair: Names = _PAIR

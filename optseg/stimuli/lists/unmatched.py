@@ -14,7 +14,6 @@ from optseg.features.items import Items
 from optseg.features.pictures.copies import FILE_COLUMN
 from optseg.files import resources
 from optseg.files.tables import name_key
-from optseg.languages import pack
 from optseg.stimuli.lists.balance import MISSING, Comparison, balance_table
 from optseg.stimuli.lists.pool import FREQUENCIES, Pool, are_categories
 from optseg.stimuli.lists.shortfalls import LARGE_SHARE
@@ -104,8 +103,10 @@ def _is_numbering(values: pd.Series) -> bool:
 def _built_in(pool: Pool, groups: Comparison) -> list[str]:
     """Those that suit the items, and need no download or model."""
     items = pool.items
-    chosen = Items(items.id, pool.ids[groups.cell >= 0].head(MOST_ITEMS), items.measuring)
-    frequency = pack(items.language).frequency
+    chosen = Items(
+        items.id, pool.ids[groups.cell >= 0].head(MOST_ITEMS), items.measuring, is_checked=True
+    )
+    frequency = items.language.frequency
     kinds, spelling = {"picture"} if items.pictures else set(), []
     if items.kind == "sentence":
         kinds, spelling = kinds | {"sentence"}, ["letters", "syllables"]
@@ -117,8 +118,12 @@ def _built_in(pool: Pool, groups: Comparison) -> list[str]:
     skipped = {"estimated_syllables", "lg10wf"} | (
         {"frequency"} if "lg10wf" in pool.weights else set()
     )
-    skipped |= {"wordfreq"} if frequency != "wordfreq" and not pool.factors else set()
     skipped |= {"prevalence"} if items.table is None else set()  # the pool holds it near 1
+    skipped |= {"ipa"} | ({"pld20"} if items.language.dictionary is None else set())  # slow
+    if frequency in items.catalogue and items.catalogue[frequency].sources == ("wordfreq",):
+        used = {*pool.weights, *(factor.feature for factor in pool.factors), pool.span}
+        skipped |= {"wordfreq", "frequency"} if "wordfreq" in used else {"wordfreq"}
+    skipped |= set() if pool.factors else {"wordfreq"}
     names = [
         name
         for name, feature in items.catalogue.items()

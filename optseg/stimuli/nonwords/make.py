@@ -9,8 +9,8 @@ import pandas as pd
 from optseg.core.errors import OptsegError, check_choice, counted, listing
 from optseg.core.progress import Progress, progress_bar
 from optseg.core.spelling import option
-from optseg.features.catalogue import Measuring
 from optseg.features.items import Items
+from optseg.features.measuring import Measuring
 from optseg.files.tables import Reader, Table, TableLike
 from optseg.files.tables.levels import parse_limit
 from optseg.languages import language_codes, pack
@@ -41,7 +41,7 @@ def make(spec: NonwordsSpec) -> Nonwords:
     if spec.words is not None:
         words, design = words_and_design(spec.words, reader, spec.id)
     # With a lexicon and no language, syllables are runs of vowels.
-    usual = design.language if design else None if spec.lexicon is not None else "en"
+    usual = (design.language or "en") if design else None if spec.lexicon is not None else "en"
     rotate = design.rotate if design else spec.rotate
     return build(spec.but(language=spec.language or usual, rotate=rotate), reader, words)
 
@@ -70,7 +70,9 @@ def build(spec: NonwordsSpec, reader: Reader, words: Table | None) -> Nonwords:
     languages = list(dict.fromkeys([spec.language or "en", *spec.not_in]))
     for code in languages:
         check_choice("language", code, language_codes())
-    items = None if words is None else Items.from_table(words, spec.id, Measuring(languages[0]))
+    items = (
+        None if words is None else Items.from_table(words, spec.id, Measuring(pack(languages[0])))
+    )
     if words is not None and words.find("list") and "lexicality" in words.columns:
         raise OptsegError(
             f'{words.name} has a column "lexicality" already. Give only the words, without it.'

@@ -10,6 +10,7 @@ from optseg.core.arguments import several
 from optseg.core.errors import OptsegError, listing, quoted, remarks
 from optseg.features.pronounce import pronounce
 from optseg.features.spoken import is_marked_as_ipa
+from optseg.languages import pack
 from optseg.languages.norms import bare
 from optseg.phonology import distance
 from optseg.phonology.align import spelled_out
@@ -61,7 +62,7 @@ def _as_english(texts: list[str]) -> dict[str, tuple[Word, bool]]:
     """The texts' sounds and whether they are guessed; or nothing, if IPA is more likely meant."""
     if not all(_SPELLING.fullmatch(bare(text)) and ":" not in text for text in texts):
         return {}
-    read = dict(zip(texts, pronounce(texts, "en"), strict=True))
+    read = dict(zip(texts, pronounce(texts, pack("en")), strict=True))
     # CMUdict spells "ba" out, as an abbreviation.
     is_spelled_out = any(len(word) > len(text) + 1 for text, (word, _) in read.items())
     if is_spelled_out and all(len(text) <= 3 and text.islower() for text in texts):

@@ -1,0 +1,107 @@
+"""The options that change what a feature measures, and what a folder remembers of them."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, TypeVar
+
+from optseg.core.arguments import folder_of
+from optseg.core.errors import OptsegError, listing, quoted
+from optseg.core.spec import Spec
+from optseg.core.spelling import option
+from optseg.files.recipe import recipe_in
+from optseg.files.tables import Reader, Table, name_key
+from optseg.languages import identify, pack
+from optseg.languages.language import Language
+from optseg.languages.norms import look_up, wordfreq_key
+from optseg.languages.own import Own, language_for
+from optseg.languages.spec import by_column, spelled
+
+AnySpec = TypeVar("AnySpec", bound=Spec)
+
+
+@dataclass(frozen=True)
+class Measuring:
+    given: Language | None = None
+    of_columns: Mapping[str, str] = field(default_factory=dict)  # names, where they are their own
+    background: str | None = None
+    language_model: str | None = None
+    pair: tuple[str, ...] = ()
+    cross_language: bool = False
+
+    @property
+    def language(self) -> Language:
+        return self.given or pack("en")
+
+    def language_of(self, column: str) -> Language:
+        named = {name_key(own): name for own, name in self.of_columns.items()}
+        if (name := named.get(name_key(column))) in (None, self.language.code, self.language.name):
+            return self.language
+        return pack(name)
+
+    @property
+    def more_norms(self) -> list[Table]:
+        """A lexicon's further columns are features too."""
+        if not isinstance(own := self.given, Own) or len(own.table.columns) == len(own.used):
+            return []
+        cells = own.table.cells
+        others = cells.drop(columns=own.used[1:]).loc[own.words.index]
+        return [replace(own.table, cells=others.rename(columns={own.used[0]: "word"}))]
+
+
+def with_remembered(spec: AnySpec, items: object) -> AnySpec:
+    """Items from an earlier step keep its languages and its lexicon, unless others are given."""
+    earlier = getattr(getattr(items, "reader", None), "spec", None)
+    language, lexicon = (getattr(earlier, name, None) for name in ("language", "lexicon"))
+    if (folder := folder_of(items)) and (recipe := recipe_in(folder)):
+        language, name = recipe.settings.get("language"), recipe.files.get("lexicon")
+        lexicon = folder / str(name) if name else None
+    given, known = by_column(getattr(spec, "language", None)), by_column(language)
+    if given.get("", known.get("")) != known.get(""):
+        lexicon = None
+    own = getattr(spec, "lexicon", None)
+    return spec.but(
+        language=spelled(known | given) or None, lexicon=lexicon if own is None else own
+    )
+
+
+def measuring_of(spec: Any, reader: Reader, tables: Sequence[Table] = ()) -> Measuring:
+    """`tables` are those whose columns may have a language."""
+    columns = by_column(spec.language)
+    lexicon = None if spec.lexicon is None else reader.read(spec.lexicon)
+    name = columns.pop("", None)
+    if not tables and name_key(next(iter(columns), "")) == "word":  # the built-in pool's column
+        name = columns.pop(next(iter(columns)))
+    if absent := [c for c in columns if not any(table.find(c) for table in tables)]:
+        have = listing(column for table in tables for column in table.columns) or "word"
+        raise OptsegError(
+            f"{option('language')} names {listing(map(quoted, absent))}. The columns are {have}."
+        )
+    model = None if spec.language_model is None else str(spec.language_model)
+    return Measuring(
+        language_for(name, lexicon), columns, spec.background, model, tuple(spec.pair),
+        spec.cross_language,
+    )  # fmt: skip
+
+
+def refuse_foreign(texts: Sequence[str], language: Language, column: str) -> None:
+    """Spanish words have English neighbours too, so nothing else would show the mistake."""
+    if not (words := identify.sample_of(texts)):
+        return
+    script, code = identify.scripts_of(words)[0], None
+    if script in language.scripts:
+        known = set(language.lexicon)
+        if language.code == "und" or sum(language.lower(w) in known for w in words) >= 0.7 * len(
+            words
+        ):
+            return
+        own = look_up(language.zipf(), [wordfreq_key(word, language.code) for word in words])
+        if (code := identify.language_of(words, list(own))) in (None, language.code):
+            return
+    code = code or identify.language_of(words)
+    seem = f"seem to be {pack(code).name}" if code else f"are in the {script} script"
+    example = option("language", code) if code else f"{option('language')} or {option('lexicon')}"
+    raise OptsegError(
+        f'The items in "{column}", such as {listing(words[:3])}, {seem}, and would be measured as '
+        f"{language.name}. Give their language with {example}. If you do want {language.name} "
+        f"values for them, add {option('cross_language')}."
+    )
