@@ -44,7 +44,9 @@ def make_lists(
     id: str | None = None,
     norms: TableLike | Sequence[TableLike] | None = None,
     exclude: TableLike | Sequence[TableLike] | None = None,
-    language: str = "en",
+    language: str | Mapping[str, str] | None = None,
+    lexicon: TableLike | None = None,
+    cross_language: bool = False,
     background: str | None = None,
     language_model: PathLike | None = None,
     pair: str | Sequence[str] | None = None,
@@ -89,8 +91,13 @@ def make_lists(
         A table of norms, whose columns you can then use as features.
     exclude : TableLike | Sequence[TableLike] | None
         A file of items to leave out. In Python, a list of texts is the items themselves.
-    language : str
-        The language of the built-in features. Default: en.
+    language : str | Mapping[str, str] | None
+        The items' language, such as es or Spanish; or each column's, such as
+        word_a=en,word_b=nl. Default: that of the items' folder, or English.
+    lexicon : TableLike | None
+        Your own list of the language's words, with their frequencies and IPA if you have them.
+    cross_language : bool
+        Measure items in a language that is not their own, as for cross-language neighbours.
     background : str | None
         Measure pictures on this colour. Default: opaque pixels only.
     language_model : PathLike | None
@@ -187,7 +194,9 @@ def check_lists(
     where: str | Sequence[str] | Mapping[str, Any] | None = None,
     id: str | None = None,
     norms: TableLike | Sequence[TableLike] | None = None,
-    language: str = "en",
+    language: str | Mapping[str, str] | None = None,
+    lexicon: TableLike | None = None,
+    cross_language: bool = False,
     background: str | None = None,
     language_model: PathLike | None = None,
     pair: str | Sequence[str] | None = None,
@@ -212,8 +221,13 @@ def check_lists(
         The column that names the items. Default: the first.
     norms : TableLike | Sequence[TableLike] | None
         A table of norms, whose columns you can then use as features.
-    language : str
-        The language of the built-in features. Default: en.
+    language : str | Mapping[str, str] | None
+        The items' language, such as es or Spanish; or each column's, such as
+        word_a=en,word_b=nl. Default: that of the items' folder, or English.
+    lexicon : TableLike | None
+        Your own list of the language's words, with their frequencies and IPA if you have them.
+    cross_language : bool
+        Measure items in a language that is not their own, as for cross-language neighbours.
     background : str | None
         Measure pictures on this colour. Default: opaque pixels only.
     language_model : PathLike | None
@@ -246,7 +260,9 @@ def annotate(
     out: PathLike | Result | None = None,
     id: str | None = None,
     norms: TableLike | Sequence[TableLike] | None = None,
-    language: str = "en",
+    language: str | Mapping[str, str] | None = None,
+    lexicon: TableLike | None = None,
+    cross_language: bool = False,
     background: str | None = None,
     language_model: str | None = None,
     pair: str | Sequence[str] | None = None,
@@ -270,8 +286,13 @@ def annotate(
         The column that names the items. Default: the first.
     norms : TableLike | Sequence[TableLike] | None
         Your own table of norms, whose columns can then be added.
-    language : str
-        The items' language: en or nl. Default: en.
+    language : str | Mapping[str, str] | None
+        The items' language, such as es or Spanish; or each column's, such as
+        word_a=en,word_b=nl. Default: that of the items' folder, or English.
+    lexicon : TableLike | None
+        Your own list of the language's words, with their frequencies and IPA if you have them.
+    cross_language : bool
+        Measure items in a language that is not their own, as for cross-language neighbours.
     background : str | None
         Measure pictures on this colour. Default: only their opaque pixels count.
     language_model : str | None
@@ -327,7 +348,8 @@ def make_nonwords(
     letters : str | None
         How long they may be, if you give no words. Default: 4..10.
     language : str | None
-        The language to imitate: en or nl. Default: that of the lists, or en.
+        The language to imitate: ar, bg, bn, ca, cs, da, de, el, en, es or 33 more. Default:
+        that of the lists, or en.
     lexicon : TableLike | None
         Learn spellings from your own list of 50 or more words.
     not_in : str | Sequence[str] | None
