@@ -68,7 +68,7 @@ def apply_defaults(pool: Pool, spec: ListsSpec, inputs: Inputs, rules: list[Rule
 
 def pool_identity(pool: Pool) -> str:
     """A hash of the built-in pool's words and limits, whatever the user's rules."""
-    words = pack(pool.items.language).pool()
+    words = pool.items.language.pool()
     text = "\n".join([*words.limits, words.screened, *words.words.tolist()])
     return hashlib.sha256(text.encode()).hexdigest()[:16]
 
