@@ -11,6 +11,7 @@ from optseg.features import form, sentences, sound_form, surprisal
 from optseg.features.pictures import UNITS
 from optseg.files.resources import RESOURCES
 from optseg.languages.language import Language
+from optseg.languages.lemmatised import Lemmatised
 from optseg.languages.norms import ZIPF, Norm, wordfreq_zipf
 from optseg.models import wordnet
 from optseg.models.pretrained import PUN_MODEL
@@ -68,16 +69,22 @@ def _yes_or_no(judge: Callable[[Sequence[str]], Any], words: Sequence[str]) -> l
     return [None if own is None else "yes" if own else "no" for own in judge(words)]
 
 
+def _of_forms(language: Lemmatised) -> list[Feature]:
+    inflected = partial(_yes_or_no, language.inflected)
+    homograph = partial(_yes_or_no, language.are_homographs)
+    return [
+        Feature("inflected", "yes or no: a form of another word", ("simplemma",), inflected, True),
+        Feature("homograph", "yes or no: two pronunciations", (), homograph, True),
+    ]
+
+
 def _of_words(language: Language) -> list[Feature]:
     lexicon, listed = language.lexicon_sources, partial(wordfreq_zipf, language.code)
     estimate = partial(form.estimated_syllables, language=language)
-    lemmas = ("simplemma",) * bool(language.lemmas)
     return [
         Feature("frequency", ZIPF, ("wordfreq",), language.wordfreq, vocabulary=listed),
         Feature("wordfreq", ZIPF, ("wordfreq",), language.wordfreq, vocabulary=listed),
         Feature("letters", "count" if language.has_letters else "characters", (), form.letters),
-        Feature("inflected", "yes or no", lemmas, partial(_yes_or_no, language.inflected), True),
-        Feature("homograph", "yes or no", (), partial(_yes_or_no, language.homographs), True),
         Feature("syllables", "count, estimated from spelling", (), estimate),
         Feature("estimated_syllables", "count, estimated from spelling", (), estimate),
         Feature(
@@ -153,6 +160,7 @@ def _named_by(language: Language) -> list[Feature]:
     named = language.offered()
     # The sounds come later, so their syllables take the place of the estimate.
     offered = _of_words(language) + _of_sentences(language) + _of_sounds(language)
+    offered += _of_forms(language) if isinstance(language, Lemmatised) else []
     offered += [f for own in named if isinstance(own, Norm) for f in _of_norm(language, own)]
     by_name = {feature.name: feature for feature in offered}
     return [by_name[own.name if isinstance(own, Norm) else own] for own in named]

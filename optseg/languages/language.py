@@ -24,7 +24,7 @@ Lexicon = tuple[str, ...]
 OF_SPELLING = ("letters", "estimated_syllables", "neighbours", "old20", "bigram_frequency")
 OF_SOUNDS = ("phonemes", "syllables", "pld20", "ipa")
 OF_SENTENCES = ("words", "mean_frequency", "lowest_frequency")
-USUAL = ("frequency", "wordfreq", *OF_SPELLING, *OF_SOUNDS, "inflected", *OF_SENTENCES)
+USUAL = ("frequency", "wordfreq", *OF_SPELLING, *OF_SOUNDS, *OF_SENTENCES)
 # In the Latin, Cyrillic and Greek alphabets, each with all of its accented forms.
 VOWELS = "".join(
     letter
@@ -102,8 +102,7 @@ class Language:
 
     def offered(self) -> list[Norm | str]:
         """Its features, as far as they are at hand and make sense in its script."""
-        lacking = {*self.lacks, *["inflected"] * (type(self).inflected is Language.inflected)}
-        return [own for own in self.features if isinstance(own, Norm) or own not in lacking]
+        return [own for own in self.features if isinstance(own, Norm) or own not in self.lacks]
 
     def notes_on(self, feature: str) -> list[str]:
         """What a user of this feature must be told."""
@@ -171,14 +170,6 @@ class Language:
         rude = ["profanity", "slur"] * bool(self.offensive.words)
         short = "word under three letters" if self.has_letters else "single character"
         return listing([*rude, short], last="or")
-
-    def inflected(self, words: Sequence[str]) -> Sequence[bool | None]:
-        """Whether each is another word's inflected form. None for a word that is not known."""
-        raise NotImplementedError
-
-    def homographs(self, words: Sequence[str]) -> Sequence[bool | None]:
-        """Whether each spelling is that of two words. A pack that knows lists "homograph"."""
-        raise NotImplementedError
 
     def native_words(self) -> Iterable[str]:
         """The words whose spelling nonwords imitate."""

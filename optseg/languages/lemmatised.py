@@ -12,7 +12,7 @@ from optseg import __version__
 from optseg.files import resources
 from optseg.languages import intruders
 from optseg.languages.language import Language, WordPool
-from optseg.languages.norms import look_up, wordfreq_key
+from optseg.languages.norms import Norm, look_up, wordfreq_key
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,6 +20,7 @@ class Lemmatised(Language):
     # About the size of Lexique. With only the top 40,000, OLD20 agrees far less with its values.
     lexicon_size: int = 150_000
     not_stimuli: str = ""  # words, between spaces, that the pool's rules let through
+    homographs: str = ""  # spellings of two words that sound different, if the pack knows them
 
     @cached_property
     def forms(self) -> Mapping[str, str]:
@@ -41,9 +42,16 @@ class Lemmatised(Language):
     def is_name(self, word: str, base: str) -> bool:
         return word[0].isupper() or base[0].isupper()
 
+    def is_also_name(self, word: str) -> bool:
+        """As Spanish rosa is. wordfreq's count for it is partly that of the name."""
+        return self.forms.get(word.capitalize(), "")[:1].isupper()
+
     @cached_property
     def vocabulary(self) -> pd.DataFrame:
-        """Indexed by word, the most frequent first: `base`, `zipf`, `name` and `foreign`."""
+        """Indexed by word, the most frequent first: `base`, `zipf`, `name` and `foreign`.
+
+        `foreign` also marks the words that are names as well.
+        """
         key = f"{self.code} {__version__} {version('wordfreq')} {version('simplemma')}"
         stored = resources.cached(f"words-{self.code}", key, self._vocabulary)
         words, bases = (resources.as_texts(stored.pop(name)) for name in ("word", "base"))
@@ -60,9 +68,8 @@ class Lemmatised(Language):
             "base": resources.as_array(bases),
             "zipf": zipf[tokens].to_numpy(),
             "name": np.array([self.is_name(*entry) for entry in known.values()]),
-            "foreign": intruders.are_foreign(tokens, self.code)
-            if is_latin
-            else np.zeros(len(tokens), bool),
+            "foreign": np.array([self.is_also_name(word) for word in words])
+            | (is_latin and intruders.are_foreign(tokens, self.code)),
         }
 
     def by_frequency(self) -> pd.Index:
@@ -83,13 +90,21 @@ class Lemmatised(Language):
             found[at] = (self.entry(wordfreq_key(words[at], self.code)) or (None, np.nan))[1]
         return found
 
+    def are_homographs(self, words: Sequence[str]) -> list[bool]:
+        listed = set(self.lower(self.homographs).split())
+        return [self.lower(word) in listed for word in words]
+
     def inflected(self, words: Sequence[str]) -> Sequence[bool | None]:
+        """None for a word that is not known."""
         return [
             wordfreq_key(word, self.code) != wordfreq_key(base, self.code)
             if isinstance(base, str)
             else None
             for word, base in zip(words, self.bases(words), strict=True)
         ]
+
+    def offered(self) -> list[Norm | str]:
+        return super().offered() + ["inflected"] + ["homograph"] * bool(self.homographs)
 
     def plain_words(self) -> pd.DataFrame:
         """The vocabulary's nouns, verbs and adjectives, as far as they can be told."""
@@ -111,7 +126,8 @@ class Lemmatised(Language):
     def pool(self) -> WordPool:
         title = f"wordfreq's {self.name} list and simplemma's, less names and foreign words"
         words = pd.Series(self.plain_words().index, dtype=object)
-        return WordPool(title, words, self.screened, ["wordfreq=2.8..6", "inflected=no"])
+        limits = ["wordfreq=2.8..6", "inflected=no"] + ["homograph=no"] * bool(self.homographs)
+        return WordPool(title, words, self.screened, limits)
 
     def native_words(self) -> Iterable[str]:
         table = self.plain_words()
