@@ -7,6 +7,7 @@ import tomlkit
 from jinja2 import StrictUndefined, Template
 
 from optseg.core.errors import OptsegError, listing
+from optseg.experiment.columns import write_study_codebook
 from optseg.experiment.design import load_design
 from optseg.experiment.spec import NewSpec
 from optseg.experiment.study import items_by_type, load_study
@@ -78,7 +79,8 @@ def write_study(spec: NewSpec) -> Path:
         (new / "study.toml").write_bytes(study_file.encode())
         (new / "run.py").write_bytes((WORKED / "run.py.txt").read_bytes())
         write_recipe(reader, new, folder, held={"items": name})
-        load_design(load_study(new))
+        load_design(study := load_study(new))
+        write_study_codebook(study, table, name)
     for note in table.notes + passed_over(table, own.id, pictures):
         warnings.warn(note, stacklevel=4)
     return folder

@@ -2,7 +2,7 @@
 
 import warnings
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import ClassVar
 
@@ -12,12 +12,13 @@ import pandas as pd
 from optseg.core.errors import OptsegError, counted
 from optseg.core.progress import progress_bar
 from optseg.core.spelling import option
-from optseg.experiment import responses
+from optseg.experiment import columns, responses
 from optseg.experiment.design import load_design
 from optseg.experiment.session import Session
 from optseg.experiment.spec import SimulateSpec
-from optseg.experiment.study import load_study
+from optseg.experiment.study import Study, load_study
 from optseg.experiment.timeline import Answer
+from optseg.files.codebook import Column, write_codebook
 from optseg.files.folders import result_folder
 from optseg.files.recipe import write_recipe
 from optseg.files.result import Result
@@ -61,6 +62,12 @@ class Simulated(Result):
         return read_table(rows).tidy().reset_index(drop=True)
 
 
+def _describe(study: Study, file: str, name: str) -> Column | None:
+    found = columns.describe(study, file, name)
+    is_answer = found is not None and found.source == columns.PERSON
+    return found._replace(source="simulated") if found and is_answer else found
+
+
 def simulate(spec: SimulateSpec) -> Path:
     study = load_study(spec.folder)
     s, out = study.settings, study.folder / "simulated"
@@ -101,6 +108,7 @@ def simulate(spec: SimulateSpec) -> Path:
             progress(number / count)
         table = pd.DataFrame(keys, columns=["item", "item_type", "attribute"])
         write_table(table.assign(true_score=list(truth.values())), new / "true_scores.csv")
+        write_codebook(new, partial(_describe, study))
         recorded = spec.but(folder=study.folder, participants=count)
         write_recipe(Reader(recorded), new, out, data={"design": study.fingerprint})
     return out

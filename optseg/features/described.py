@@ -28,6 +28,19 @@ _FEATURES = {
     "dominance": "Rated feeling of being in control",
     "concreteness": "Rated concreteness",
     "aoa": "Age of acquisition: Rated age at which the word is learned",
+    "imageability": "Rated ease of forming a mental image",
+    "familiarity": "Rated familiarity",
+    "semantic_size": "Rated size of what the word stands for",
+    "gender_association": "Rated association with women or men",
+    "glasgow_concreteness": "Concreteness (Glasgow): Rated concreteness",
+    "glasgow_aoa": "Age of acquisition (Glasgow): Rated age at which the word is learned",
+    "glasgow_valence": "Valence (Glasgow): Rated pleasantness",
+    "glasgow_arousal": "Arousal (Glasgow): Rated arousal",
+    "glasgow_dominance": "Dominance (Glasgow): Rated feeling of being in control",
+    "prevalence": "How many people know the word",
+    "inflected": "Whether the word is an inflected form",
+    "homograph": "Whether the spelling has more than one pronunciation",
+    "ipa": "Pronunciation: How the word is pronounced",
     "senses": "Number of senses in WordNet",
     "stem": "The word without its endings",
     "words": "Length in words",
@@ -59,6 +72,11 @@ def _words(name: str) -> tuple[str, str]:
     return label or name.replace("_", " ").capitalize(), meaning
 
 
+def credit(source: str) -> str:
+    """As a codebook names it."""
+    return f"{SOURCES[source].title} ({SOURCES[source].cited})"
+
+
 def citation(feature: Feature) -> str:
     """Empty for a feature that optseg counts from the item alone."""
     model = [str(feature.model).replace("\\", "/").split("/")[-1]] * bool(feature.model)
@@ -69,7 +87,7 @@ def feature_column(feature: Feature, of: str = "") -> Column:
     """For a codebook. `of` names what was measured, if that is not the row's own item."""
     meaning = _words(feature.name)[1]
     column = Column(meaning + f" ({of})" * bool(of and meaning), feature.unit)
-    works = [f"{SOURCES[name].title} ({SOURCES[name].cited})" for name in feature.sources]
+    works = map(credit, feature.sources)
     return column._replace(source="; ".join(works) or citation(feature) or column.source)
 
 

@@ -13,7 +13,7 @@ a result overrides `Result.describe`.
 
 import csv
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import NamedTuple, TypeAlias
@@ -27,6 +27,7 @@ from optseg.files.tables.write import copy_bytes, unescape
 
 NAME = "codebook.csv"
 OWN_UNIT = "as in your file"
+INPUT = "the input"  # as a declared source, it becomes the name of the user's file
 
 
 class Column(NamedTuple):
@@ -66,10 +67,13 @@ def own_column(table: Table, name: str) -> Column:
         assert table.path is not None
         if found := stored(folder, table.path.relative_to(folder).as_posix(), name):
             return found
-    where = (
-        f"your file {table.name}" if table.path else table.name.replace("the table", "your data")
-    )
-    return Column(f'Your own column "{name}"', OWN_UNIT, where)
+    return Column(f'Your own column "{name}"', OWN_UNIT, origin(table))
+
+
+def origin(table: Table) -> str:
+    if table.path is None:
+        return table.name.replace("the table", "your data")
+    return f"your file {table.name}"
 
 
 def _header(path: Path) -> list[str]:
@@ -87,10 +91,10 @@ def _header(path: Path) -> list[str]:
 
 def _tables(folder: Path) -> dict[str, Path]:
     """Files that differ only in a number have the same columns, and share one name with a *."""
-    found = {}
+    found: dict[str, Path] = {}
     for path in [*sorted(folder.glob("*.csv")), *sorted(folder.glob("conditions/*.xlsx"))]:
         name = re.sub(r"(?<=[_-])\d+(_\w+)?(?=\.\w+$)", "*", path.relative_to(folder).as_posix())
-        found[name] = path
+        found.setdefault(name, path)
     return found
 
 
@@ -99,19 +103,19 @@ def undescribed(file: str, name: str) -> Column:
     return Column("", "")
 
 
-def _rows(folder: Path, describe: Describe) -> Iterator[tuple[str, ...]]:
-    for file, path in _tables(folder).items():
-        for name in _header(path):
-            yield file, name, *(describe(file, name) or undescribed(file, name))
+def _meant(column: Column | None, file: str, name: str) -> Column:
+    return column if column and column.meaning else undescribed(file, name)
 
 
 def write_codebook(
-    folder: Path, describe: Describe, inputs: Mapping[str, list[tuple[str, Column]]] | None = None
+    folder: Path, describe: Describe, others: Mapping[str, Iterable[str]] | None = None
 ) -> None:
-    """Describe the tables that are in `folder`. `inputs` has the columns of the kept copies."""
-    rows = list(_rows(folder, describe))
-    rows += [
-        (file, name, *own) for file, columns in (inputs or {}).items() for name, own in columns
+    """Describe the tables that are in `folder`. `others` gives more files, with their columns."""
+    files = {file: _header(path) for file, path in _tables(folder).items()} | dict(others or {})
+    rows = [
+        (file, name, *_meant(describe(file, name), file, name))
+        for file, names in files.items()
+        for name in names
     ]
     write_table(pd.DataFrame(rows, columns=["file", "column", *Column._fields]), folder / NAME)
 

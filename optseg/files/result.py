@@ -73,7 +73,9 @@ class Result:
     def describe(self, file: str, column: str) -> Column | None:
         """A column's meaning, unit and source: from `columns`, or from the input that has it."""
         if found := codebook.declared(self.columns, file, column):
-            return found
+            if found.source != codebook.INPUT:
+                return found
+            return found._replace(source=listing(map(codebook.origin, self.reader.tables), 3))
         for name in (column, re.sub("(_original)+$", "", column)):
             for table in self.reader.tables:
                 if name in table.columns:
@@ -130,11 +132,13 @@ class Result:
         return codebook.own_column(table, name)
 
     def _write_for_paper(self, folder: Path) -> None:
-        inputs = {
-            file: [(name, self._input_column(table, name)) for name in table.columns]
-            for file, table in codebook.kept_copies(folder, self.reader.tables).items()
-        }
-        codebook.write_codebook(folder, self.describe, inputs)
+        copies = codebook.kept_copies(folder, self.reader.tables)
+
+        def describe(file: str, name: str) -> Column | None:
+            is_copy = file in copies
+            return self._input_column(copies[file], name) if is_copy else self.describe(file, name)
+
+        codebook.write_codebook(folder, describe, {f: t.columns for f, t in copies.items()})
         if (table := self.journal_table()) is not None:
             write_journal_table(table, folder)
 

@@ -82,6 +82,7 @@ def find_associations(spec: AssociationsSpec) -> Associations:
         else None,
         controls=list(dict.fromkeys(name for _, names in samples for name in names)),
         mode=rated.mode,
+        control_columns=rated.control_columns,
         notes=list(dict.fromkeys(notes)),
         reader=reader,
     )

@@ -12,9 +12,11 @@ from optseg.core.arguments import folder_of
 from optseg.core.errors import OptsegError, counted, listing, quoted, unknown
 from optseg.core.spelling import option
 from optseg.features import spoken
+from optseg.features.described import describe_feature
 from optseg.features.items import Items
 from optseg.features.measuring import Measuring
 from optseg.features.pronounce import pronounce
+from optseg.files.codebook import OWN_UNIT, Column, origin
 from optseg.files.tables import Reader, Table, TableLike, name_key
 from optseg.languages import pack
 
@@ -29,6 +31,7 @@ class Rated:
     scores: pd.DataFrame  # the same rows x attributes
     controls: pd.DataFrame  # the same rows x controls
     mode: str  # real, pilot or simulated, if that is known
+    control_columns: dict[str, Column | None]  # for the codebook
 
 
 def _long_table(source: Scores | TableLike) -> TableLike:
@@ -66,7 +69,7 @@ def read_scores(reader: Reader, spec: AssociationsSpec, notes: list[str]) -> Rat
         raise OptsegError(
             f"{listing(sorted(both))} cannot be both predicted and in {option('control')}."
         )
-    controls = _controls(ids, spec.control)
+    controls, control_columns = _controls(ids, spec.control)
     scores = _long_scores(table, spec.attributes, [ids.id, groups, *kinds, *controls])
     scores = scores[~scores["attribute"].map(name_key).isin(controlled)]
     scores = _checked(scores.join(rows[_ITEM]), table.name, notes)
@@ -83,6 +86,7 @@ def read_scores(reader: Reader, spec: AssociationsSpec, notes: list[str]) -> Rat
         wide[scores["attribute"].unique()],
         controls.loc[rows.index].groupby(place).first(),
         "" if mode is None else table.text(mode).iloc[0],
+        control_columns,
     )
 
 
@@ -138,8 +142,9 @@ def _checked(frame: pd.DataFrame, name: str, notes: list[str]) -> pd.DataFrame:
     return frame
 
 
-def _controls(ids: Items, names: list[str]) -> pd.DataFrame:
+def _controls(ids: Items, names: list[str]) -> tuple[pd.DataFrame, dict[str, Column | None]]:
     """The table's own columns, or else its other attributes, or else built-in features."""
+    about: dict[str, Column | None] = {}
     table, found = ids.tables[0], {}
     attribute, score = table.find("attribute"), table.find("score")
     for name in names:
@@ -151,9 +156,11 @@ def _controls(ids: Items, names: list[str]) -> pd.DataFrame:
             and (is_it := table.text(attribute).map(name_key) == name_key(name)).any()
         ):
             found[name] = table.values(score).where(is_it)
+            about[name] = Column(f'The score on "{name}"', OWN_UNIT, origin(table))
         else:
             found |= {part: ids.values(part) for part in ids.expand(name)}
-    return pd.DataFrame(found, ids.ids.index)
+            about |= {part: describe_feature(ids, part) for part in ids.expand(name)}
+    return pd.DataFrame(found, ids.ids.index), about
 
 
 def _transcriptions(table: Table, ids: Items) -> pd.Series:

@@ -6,9 +6,11 @@ from typing import ClassVar
 
 import pandas as pd
 
+from optseg.analysis.associations.columns import COLUMNS
 from optseg.analysis.associations.validate import BEST_LAYER, KEYS
 from optseg.analysis.scores.trials import MADE_UP
 from optseg.core.errors import counted, listing
+from optseg.files.codebook import Column
 from optseg.files.result import Result
 
 ALPHA = 0.05
@@ -61,6 +63,7 @@ class Associations(Result):
 
     kind = "associations"
     tables: ClassVar = {name: f"{name}.csv" for name in _TABLES}
+    columns: ClassVar = COLUMNS
     plural = "figures"
 
     regression: pd.DataFrame
@@ -72,6 +75,11 @@ class Associations(Result):
     predictions: pd.DataFrame | None
     controls: list[str]
     mode: str
+    control_columns: dict[str, Column | None]  # None for one of the input's own
+
+    def describe(self, file: str, column: str) -> Column | None:
+        control = self.control_columns.get(column) if file == "items.csv" else None
+        return control or super().describe(file, column)
 
     @cached_property
     def warnings(self) -> list[str]:

@@ -42,6 +42,15 @@ class ExpectedReliability(Result):
 
     kind = "reliability"
     tables: ClassVar = {"table": "reliability.csv"}
+    columns: ClassVar = {
+        "reliability.csv": {
+            "participants": ("The number of raters", "count"),
+            "item_type": ("The kind of item", "text", "the study's items"),
+            "item_sd": ("How far items are assumed to differ", "SDs of the noise in one response"),
+            "responses_per_item": ("The mean number of responses to an item", "count"),
+            "reliability": ("The squared correlation of simulated with true scores", "0 to 1"),
+        }
+    }
     plural = "figures"
 
     table: pd.DataFrame

@@ -69,6 +69,21 @@ class Power(Result):
 
     kind = "power"
     tables: ClassVar = {"table": "power.csv"}
+    columns: ClassVar = {
+        "power.csv": {
+            "participants": ("The number of participants", "count"),
+            "items": ("The number of items", "count"),
+            "lists": "Whether the items are your own lists, or are drawn at random",
+            "analysis": "The test that each simulated study was given",
+            "power": ("The share of simulated studies that found the effect", "0 to 1"),
+            "false_positive_rate": ("The same share when there is no effect", "0 to 1"),
+            "*_low": ("The lower end of Wilson's 95% interval for {}", "0 to 1"),
+            "*_high": ("The upper end of Wilson's 95% interval for {}", "0 to 1"),
+            "holds_alpha": ("False if false positives clearly exceed alpha", "true or false"),
+            "runs": ("The number of simulated studies", "count"),
+            "shares": "The assumed shares of the variance, which the report lists",
+        }
+    }
     plural = "figures"
 
     table: pd.DataFrame

@@ -12,12 +12,35 @@ from optseg.analysis.scores.trials import MADE_UP
 from optseg.core.errors import counted, listing
 from optseg.core.spelling import option
 from optseg.experiment.study import CARRIED_COLUMNS
+from optseg.files.codebook import Column, Meanings
 from optseg.files.result import Result
 from optseg.files.tables import write_table
 from optseg.files.tables.write import copy_hash
 from optseg.stats import raters as verdicts
 
 LOW_RELIABILITY = 0.7
+_GIVEN, _SCORE = "the responses", "that of the score"
+_MEANINGS: Meanings = {
+    "item": ("The item", "text", _GIVEN),
+    "item_type": ("The kind of item. Each kind is scored by itself", "text", _GIVEN),
+    "attribute": ("What the item was rated on", "text", _GIVEN),
+    "low": ("The lower end of the score's 95% interval", _SCORE),
+    "high": ("The upper end of the score's 95% interval", _SCORE),
+    "n": ("How often the item appeared", "count"),
+    "sd": ("The SD of its ratings. In best-worst, of +1, 0 and -1", "that of the answers"),
+    "mode": "Marks pilot or simulated responses",
+    "items": ("The number of items", "count"),
+    "trials": ("The number of trials", "count"),
+    "split_half": ("Split-half reliability, with the Spearman-Brown correction", "r"),
+    "file": ("The file that holds the row", "text", _GIVEN),
+    "row": ("The row's place in that file", "number"),
+    "participant": ("The rater", "text", _GIVEN),
+    "reason": "Why the row did not count",
+    "agreement": ("The correlation of their answers with the other raters' mean", "r"),
+    "flagged": ("Whether they are marked to be left out", "true or false"),
+    "verdict": "How they disagree with the others, if they do",
+    **dict.fromkeys(CARRIED_COLUMNS, ("Your own column", "as in your file", "the items")),
+}
 
 
 @dataclass(repr=False, eq=False)
@@ -60,6 +83,7 @@ class Scores(Result):
         "exclusions": "exclusions.csv",
         "raters": "raters.csv",
     }
+    columns: ClassVar = {"*": _MEANINGS}
     plural = "scores"
 
     table: pd.DataFrame
@@ -68,6 +92,7 @@ class Scores(Result):
     exclusions: pd.DataFrame
     usage: pd.Series | None
     mode: str
+    is_rated: bool  # on a scale, and not by best-worst choices
 
     @cached_property
     def wide(self) -> pd.DataFrame:
@@ -144,6 +169,20 @@ class Scores(Result):
         from optseg.analysis.scores.report import report_page
 
         return report_page(self)
+
+    def describe(self, file: str, column: str) -> Column | None:
+        about = {"item", "item_type", *CARRIED_COLUMNS} & set(self.table)
+        is_wide = file == self.tables["wide"] and column not in about
+        if not is_wide and column != "score":
+            return super().describe(file, column)
+        what = f'"{column}"' if is_wide else "the attribute"
+        if self.is_rated:
+            unit = "points of the rating scale"
+        else:
+            is_counted = self.reader.spec.method == "counts"
+            unit = "(best - worst) / appearances" if is_counted else "centred log-odds"
+        made_up = f", from {self.mode} responses" * (self.mode in MADE_UP)
+        return Column(f"The item's score on {what}{made_up}", unit)
 
     def write(self, folder: Path) -> None:
         super().write(folder)

@@ -66,6 +66,7 @@ def score_responses(spec: ScoreSpec) -> Scores:
         exclusions=listed[reasons != ""].reset_index(drop=True),
         usage=scale_usage(kept["value"], ends) if is_rating else None,
         mode=kept["mode"].iloc[0] if "mode" in kept else "",
+        is_rated=is_rating,
         notes=notes + _rule_notes(trials, reasons, spec, study),
         reader=reader,
     )

@@ -14,7 +14,7 @@ from optseg.core.spelling import command, option
 from optseg.experiment import journal, responses
 from optseg.experiment.design import set_apart_misfits, stored_design
 from optseg.experiment.study import Study, load_study
-from optseg.files import manifest
+from optseg.files import codebook, manifest
 from optseg.files.tables import Reader, Table, name_key
 from optseg.files.tables.levels import feature_of, parse_limit
 from optseg.files.tables.parse import NoRows
@@ -123,7 +123,7 @@ def _tables_at(
 
 def _files_in(folder: Path, notes: list[str]) -> list[Path]:
     earlier = manifest.read_manifest(folder)
-    ignored = {manifest.NAME, "true_scores.csv", "recipe.toml"}
+    ignored = {manifest.NAME, codebook.NAME, "true_scores.csv", "recipe.toml"}
     ignored |= set(earlier.files if earlier and earlier.kind == "scores" else [])
     every = sorted(f for f in folder.iterdir() if f.name not in ignored and f.name[0] not in "~.")
     files = [

@@ -10,6 +10,7 @@ import pandas as pd
 
 from optseg.core.arguments import PathLike
 from optseg.core.errors import counted
+from optseg.files.codebook import INPUT, Column, Meanings
 from optseg.files.result import Result
 from optseg.files.tables import write_table
 from optseg.phonology.ipa import sound
@@ -18,6 +19,34 @@ from optseg.stimuli.cognates.predict import LEAST_COGNATES, prediction_table, wo
 from optseg.stimuli.cognates.wordlist import hashes_of
 
 MOST_RULES_PRINTED, MOST_PAIRS_SHOWN = 20, 3000
+_PAIRS: Meanings = {
+    "pair": "The pair's id",
+    "concept": ("What both words mean", "text", INPUT),
+    "concept_*": ("What the word means in language {}", "text", INPUT),
+    "word_*": ("The word in language {}", "text", INPUT),
+    "ipa_*": ("Its sounds in language {}", "IPA", INPUT),
+    "phonemes_*": ("Its length in phonemes in language {}", "count"),
+    "spelling_overlap": ("1 less the edit distance per letter of the longer word", "0 to 1"),
+    "sound_overlap": ("1 less the distance between the two words' sounds", "0 to 1"),
+    "alignment": ("Which sounds correspond. ∅ stands for none", "IPA"),
+    "probability": ("The probability that the words are cognates", "0 to 1"),
+    "cognate": ("Whether that probability is above 0.5", "true or false"),
+}
+_RULES: Meanings = {
+    "from": ("The language of the source sound", "text", INPUT),
+    "to": ("The language of the target sound", "text", INPUT),
+    "rule": "The correspondence, which several sounds may share. # is a word's edge",
+    "source": ("The sound in the first of these languages", "IPA"),
+    "target": ("What corresponds to it in the second. ∅ stands for none", "IPA"),
+    "environment": "Where in a word the rule applies",
+    "count": ("How often the rule holds among the likely cognates", "count"),
+    "of": ("How often the source sound occurs in that environment", "count"),
+    "examples": "Pairs of words that show it",
+}
+_PREDICTIONS: Meanings = {
+    "ipa_a": ("A word of language a", "IPA", "the words that you asked about"),
+    "ipa_b": ("Its predicted form in language b", "IPA"),
+}
 
 
 def _columns(alignment: str) -> Columns:
@@ -63,6 +92,7 @@ class Cognates(Result):
     tables: ClassVar = {
         name: f"{name}.csv" for name in ("pairs", "false_friends", "rules", "predictions")
     }
+    columns: ClassVar = {"rules.csv": _RULES, "predictions.csv": _PREDICTIONS, "*": _PAIRS}
     plural = "pairs"
 
     languages: tuple[str, str]
@@ -130,6 +160,13 @@ class Cognates(Result):
         super().write(folder)
         flags = self.pairs["cognate"].map({True: "true", False: "false"})
         write_table(self.pairs.assign(cognate=flags), folder / "pairs.csv")
+
+    def describe(self, file: str, column: str) -> Column | None:
+        found = super().describe(file, column)
+        if found is None or column[-2:] not in ("_a", "_b"):
+            return found
+        language = self.languages["ab".index(column[-1])]
+        return found._replace(meaning=found.meaning.replace(f"language {column[-1]}", language))
 
     def data(self) -> dict[str, str]:
         return hashes_of(self.reader)

@@ -26,7 +26,7 @@ from optseg.stimuli.lists.summary import (
     unit_of_gaps,
 )
 
-MOST_ITEMS_SHOWN, MOST_PICTURES_SHOWN, MOST_CELLS_SHOWN = 5000, 2000, 12
+MOST_ITEMS_SHOWN, MOST_PICTURES_SHOWN, MOST_CELLS_SHOWN = 5000, 2000, 24
 
 
 def report_page(lists: Lists, with_map: bool) -> str:
@@ -82,12 +82,12 @@ def _items_shown(lists: Lists) -> pd.DataFrame:
 
 def _large_gaps(found: unmatched.Unmatched) -> dict[str, object]:
     groups = found.comparison
+    labels = [groups.label(cell) for cell in range(len(groups.names))][:MOST_CELLS_SHOWN]
     rows = [
-        (row_label(row), cell_figures(row, groups)[:MOST_CELLS_SHOWN], gap_text(row["mean_gap"]))
+        (row_label(row), [*cell_figures(row, groups)[: len(labels)], gap_text(row["mean_gap"])])
         for row in found.rows
     ]
-    labels = [groups.label(cell) for cell in range(len(groups.names))][:MOST_CELLS_SHOWN]
-    return {"labels": labels, "rows": rows, "advice": advice(found)}
+    return {"labels": [*labels, "Mean gap"], "rows": rows, "advice": advice(found)}
 
 
 def _contact_sheets(lists: Lists, labels: list[str]) -> list[tuple[str, list[tuple[str, str]]]]:

@@ -6,10 +6,13 @@ from typing import ClassVar
 import pandas as pd
 
 from optseg.core.errors import counted
+from optseg.features.described import credit
+from optseg.files.codebook import INPUT
 from optseg.files.report.page import render
 from optseg.files.result import Result
 
 FLAG, MOST_PRINTED, MOST_SHOWN = 0.5, 10, 3000
+_MODEL, _WORDNET = (credit(name) for name in ("puns", "wordnet"))
 
 
 @dataclass(repr=False, eq=False)
@@ -32,6 +35,15 @@ class Puns(Result):
 
     kind = "puns"
     tables: ClassVar = {"table": "puns.csv"}
+    columns: ClassVar = {
+        "puns.csv": {
+            "sentence": ("The sentence", "text", INPUT),
+            "probability": ("The probability that it holds a pun", "0 to 1", _MODEL),
+            "word": ("The word that is likeliest to be the pun", "text", _MODEL),
+            "sense_1": ("One of the two senses that the word may have here", "text", _WORDNET),
+            "sense_2": ("The other of those senses", "text", _WORDNET),
+        }
+    }
     plural = "probabilities"
 
     table: pd.DataFrame

@@ -17,6 +17,8 @@ from optseg.phonology.networks import Network, read_network
 from optseg.stimuli.cognates.wordlist import hashes_of
 from optseg.stimuli.sounds.spec import TrainSpec
 
+_VALUE = "for change, a share of the source's changes; else your score, or PMI in natural logs"
+
 
 @dataclass(repr=False, eq=False)
 class SoundModel(Result):
@@ -46,6 +48,15 @@ class SoundModel(Result):
 
     kind = "sounds"
     tables: ClassVar = {"held_out": "held_out.csv", "counts": "counts.csv"}
+    columns: ClassVar = {
+        "*": {
+            "source": ("A sound", "IPA"),
+            "target": ("The sound that it changes to, or corresponds to", "IPA"),
+            "observed": ("The pair's value in the data that were held out", _VALUE),
+            "predicted": ("The value from a network that never saw the pair", _VALUE),
+            "count": ("How often they were aligned, weighted by the chance of cognacy", "count"),
+        }
+    }
     plural = "predictions"
 
     network: Network

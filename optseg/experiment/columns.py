@@ -1,0 +1,63 @@
+"""What the columns of a study's design and of its response files mean."""
+
+from optseg.experiment.study import Study
+from optseg.experiment.tasks import all_tasks
+from optseg.features.pictures.copies import FILE_COLUMN
+from optseg.files.codebook import Column, Meanings, declared, own_column, write_codebook
+from optseg.files.tables import Table
+
+_ITEMS, PERSON = "the study's items", "the participant"
+_MEANINGS: Meanings = {
+    "participant": ("The participant's number, which decides their trials", "number, from 1"),
+    "rater": "A random id of this person alone",
+    "trial": ("The trial's place in the session", "number, from 1"),
+    "of_trials": ("How many trials the session has", "count"),
+    "trial_type": "practice, main or attention",
+    "block": ("The block. 0 is the practice", "number"),
+    "item_type": ("The kind of item", "text", _ITEMS),
+    "attribute": ("What is rated", "text", "study.toml"),
+    "item": ("The item that is rated", "text", _ITEMS),
+    "option*": ("Item {} from the top", "text", _ITEMS),
+    "expected": "The answer that an attention check asks for",
+    "best": ("The item that was chosen as the most", "text", PERSON),
+    "worst": ("The item that was chosen as the least", "text", PERSON),
+    "rating": ("The answer", "0 to 100 on a slider, or the point of a Likert scale", PERSON),
+    "rt": ("The time from the screen's appearance to the confirmation", "seconds", PERSON),
+    "rt_first": ("The time from the screen's appearance to the first choice", "seconds", PERSON),
+    "passed": ("Whether an attention check was answered as asked", "1 or 0"),
+    "time": ("When the answer was stored", "ISO 8601 date and time"),
+    "mode": "real, pilot or simulated",
+    "task": ("The task", "text", "study.toml"),
+    "machine": "The computer that ran the trial",
+    "versions": "The versions of the software",
+    "frame_rate": ("The screen's measured refresh rate", "Hz"),
+    "format": ("The version of the file's format", "number"),
+    "design": "A fingerprint of the study's design",
+    "true_score": ("The made-up score that the answers were simulated from", "SDs of the noise"),
+}
+
+
+def describe(study: Study, file: str, name: str) -> Column | None:
+    for question in study.settings.questions:
+        if name == question.name:
+            return Column(f'The answer to "{question.text}"', "as answered", PERSON)
+    return declared({"*": _MEANINGS}, file, name)
+
+
+def write_study_codebook(study: Study, items: Table, file: str) -> None:
+    """For a new study, whose `file` is its copy of `items`.
+
+    It has the columns of every task, since study.toml may yet be changed.
+    """
+    answers = [name for task in all_tasks().values() for name in task.answer_columns]
+    sizes = range(max(task.set_size for task in all_tasks().values()))
+    names = dict.fromkeys([*study.columns, "item", *(f"option{n + 1}" for n in sizes), *answers])
+
+    def described(table: str, name: str) -> Column | None:
+        if table != file:
+            return describe(study, table, name)
+        is_copy = name == FILE_COLUMN and bool(study.pictures)
+        return Column("Where the copy of the picture is") if is_copy else own_column(items, name)
+
+    own = dict.fromkeys([*items.columns, *[FILE_COLUMN] * bool(study.pictures)])
+    write_codebook(study.folder, described, {file: own, "data/participant-*.csv": names})
