@@ -68,6 +68,8 @@ class Rules(NamedTuple):
     step: np.ndarray  # items x features: the place of an item's value
     below: np.ndarray  # features x places x cells: how many of a cell's items are there or lower
     ks_limit: np.ndarray  # per feature
+    costs: np.ndarray  # allowances x items x (lists, then unchosen)
+    left: np.ndarray  # per allowance: what can still be spent. Each unit overspent is a clash.
 
 
 class Moves(NamedTuple):
@@ -155,6 +157,21 @@ def _unevenness(rules: Rules, category: int) -> float:
     return total
 
 
+@inlined
+def _spending(rules: Rules, allowance: int, a: int, b: int, home: int, away: int) -> int:
+    costs = rules.costs[allowance]
+    here, there = home % np.uint32(costs.shape[1]), away % np.uint32(costs.shape[1])
+    return costs[a, there] - costs[a, here] + costs[b, here] - costs[b, there]
+
+
+@inlined
+def _overspends(rules: Rules, a: int, b: int, home: int, away: int) -> bool:
+    for allowance in range(len(rules.left)):
+        if _spending(rules, allowance, a, b, home, away) > rules.left[allowance]:
+            return True
+    return False
+
+
 @compiled
 def _update_rules(
     rules: Rules, stride: int, a: int, b: int, home: int, away: int
@@ -170,6 +187,10 @@ def _update_rules(
             before = rules.tally[tag, scope]
             rules.tally[tag, scope] += step
             clashes += before if step > 0 else 1 - before
+    for allowance in range(len(rules.left)):
+        clashes -= max(0, -rules.left[allowance])
+        rules.left[allowance] -= _spending(rules, allowance, a, b, home, away)
+        clashes += max(0, -rules.left[allowance])
     for feature in range(rules.category.shape[1]):
         of_a, of_b = rules.category[a, feature], rules.category[b, feature]
         if of_a == of_b:
@@ -382,6 +403,8 @@ def run(
             if screened and _swap_cost(sums, a, b, home, away) >= threshold:
                 continue
             if home == away or rules.fixed[a] or rules.fixed[b]:
+                continue
+            if screened and _overspends(rules, a, b, home, away):
                 continue
             if screened and len(rules.ks_limit) and _bends(rules, sums.weight, a, b, home, away):
                 continue

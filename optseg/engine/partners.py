@@ -10,6 +10,8 @@ from optseg.engine.problem import Problem
 MOST_ENTRIES = 6_000_000
 # Sets of partners to find for each one that is needed, so that the search has a choice.
 SPARE = 6
+# Other items to try in the place of each member of a set, and in all.
+STAND_INS, MOST_STAND_INS = 30, 4000
 
 
 @dataclass(frozen=True)
@@ -47,7 +49,7 @@ def _sets(
     rng: np.random.Generator,
 ) -> np.ndarray:
     supply = np.bincount(problem.condition)
-    held = problem.held
+    held = problem.held | problem.needed
     free = ~np.isin(np.arange(problem.n_items), begun)
     first, *rest = np.argsort(supply, kind="stable")
     anchors = rng.permutation(np.flatnonzero(free & (problem.condition == first)))
@@ -73,6 +75,26 @@ def _sets(
         found.append(sets)
         if sum(map(len, found)) >= enough and batch is not begun:
             break
+    return np.concatenate(found)
+
+
+def stand_ins(problem: Problem, likeness: Likeness, sets: np.ndarray, taken: np.ndarray) -> np.ndarray:
+    """Copies of `sets`, each with one member exchanged for an item that suits the others.
+
+    The items in `taken` are not on offer.
+    """
+    found, free = [sets[:0]], ~np.isin(np.arange(problem.n_items), taken)
+    each = int(np.clip(MOST_STAND_INS // max(1, sets.size), 2, STAND_INS))
+    for condition in range(problem.n_conditions):
+        offered = np.flatnonzero(free & (problem.condition == condition))
+        cost = np.zeros((len(sets), len(offered)), np.float32)
+        for members in np.delete(sets, condition, axis=1).T:
+            apart, fits = _compare(problem, likeness, members, offered)
+            cost = np.maximum(cost, np.where(fits, apart, np.inf))
+        closest = np.argsort(cost, axis=1, kind="stable")[:, :each]
+        rows, ranks = np.nonzero(np.isfinite(np.take_along_axis(cost, closest, axis=1)))
+        found.append(copies := sets[rows])
+        copies[:, condition] = offered[closest[rows, ranks]]
     return np.concatenate(found)
 
 

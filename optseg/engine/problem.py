@@ -42,6 +42,24 @@ class Conflict:
 
 
 @dataclass(frozen=True)
+class Allowance:
+    """The costs of the chosen items, each in its list, add up to no more than `most`."""
+
+    name: str
+    costs: np.ndarray  # items x lists: -1, 0 or 1
+    most: int
+
+    @classmethod
+    def needing(cls, name: str, needed: np.ndarray, n_lists: int) -> "Allowance":
+        """Every one of the `needed` items is chosen, in any list."""
+        return cls(name, np.outer(needed, np.full(n_lists, -1, np.int8)), -int(needed.sum()))
+
+    def spent(self, labels: np.ndarray) -> int:
+        chosen = np.flatnonzero(labels >= 0)
+        return int(self.costs[chosen, labels[chosen]].sum())
+
+
+@dataclass(frozen=True)
 class Shapes:
     """Limits on the Kolmogorov-Smirnov distance between cells. No swap goes further beyond them."""
 
@@ -66,6 +84,8 @@ class Problem:
     # Codes to spread as evenly as the rules above allow, ahead of the objective.
     categories: list[np.ndarray] = field(default_factory=list)
     shapes: Shapes | None = None
+    allowances: list[Allowance] = field(default_factory=list)
+    start: np.ndarray | None = None  # labels that keep the rules, in place of random ones
 
     @property
     def n_items(self) -> int:
@@ -94,6 +114,12 @@ class Problem:
         fixed = self.fixed >= 0
         return fixed if self.unit is None else np.isin(self.unit, self.unit[fixed])
 
+    @property
+    def needed(self) -> np.ndarray:
+        """Which items must be chosen, though they may move."""
+        needs = [(own.costs < 0).any(axis=1) for own in self.allowances]
+        return np.any([np.zeros(self.n_items, bool), *needs], axis=0)
+
     def of(self, items: np.ndarray) -> "Problem":
         """The same problem with only these items."""
         return replace(
@@ -104,6 +130,8 @@ class Problem:
             fixed=None if self.fixed is None else self.fixed[items],
             categories=[codes[items] for codes in self.categories],
             shapes=self.shapes and replace(self.shapes, steps=self.shapes.steps[items]),
+            allowances=[replace(own, costs=own.costs[items]) for own in self.allowances],
+            start=None if self.start is None else self.start[items],
         )
 
     def cells(self, labels: np.ndarray) -> np.ndarray:
@@ -133,7 +161,7 @@ class Columns:
     tailed: np.ndarray | None = None  # per column: is it the mean or square of a long tail?
 
     def of(self, items: np.ndarray) -> "Columns":
-        if len(items) == len(self.values):
+        if np.array_equal(items, np.arange(len(self.values))):
             return self
         values = padded_zeros(len(items), self.values.shape[1])
         values[:] = self.values[items]

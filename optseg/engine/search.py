@@ -82,6 +82,9 @@ def _partners(
     for codes in problem.categories:
         finer = np.unique(strata * (codes.max() + 1) + codes, return_inverse=True)[1]
         strata = finer if finer.max() < n / 2 else strata
+    # Once an allowance is spent, an item that costs can only trade with another that does.
+    for allowance in problem.allowances:
+        strata = 2 * strata + (allowance.costs > 0).all(axis=1)
     strata = np.where(problem.held, -1, strata)
     if isinstance(objective, Pairs):
         most = min(MOST_NEIGHBOURS, n - 1)
@@ -99,8 +102,10 @@ def _partners(
     most = 2 * MOST_NEIGHBOURS if selecting else np.clip(16 * last_pairs // n, 2, MOST_NEIGHBOURS)
     found, distances = nearest(objective.values, strata, int(most), steps / n / 40, rng)
     # With rules in the way, the closest pairs may be the very ones that cannot trade.
-    narrows = not (selecting or problem.conflicts or problem.unit is not None)
+    narrows = not (selecting or problem.conflicts or problem.allowances or problem.unit is not None)
     strangers = 4 if selecting or problem.categories else 2
+    if any((own.costs > 0).any() for own in problem.allowances):
+        strangers = MOST_NEIGHBOURS  # a few changes have to do much, which close pairs cannot
     return _Partners(found, distances, strangers, last_pairs if narrows else found.size)
 
 

@@ -20,7 +20,7 @@ class Infeasible(Exception):
 
 def feasible_start(problem: Problem, rng: np.random.Generator) -> np.ndarray:
     """Random labels that keep the rules. `Infeasible` names rules that all play a part."""
-    labels = _find(problem, rng)
+    labels = _find(problem, rng) if problem.start is None else problem.start
     if labels is not None:
         return labels
     for name in _rule_names(problem):
@@ -30,15 +30,28 @@ def feasible_start(problem: Problem, rng: np.random.Generator) -> np.ndarray:
     raise Infeasible(_rule_names(problem))
 
 
+def nearest_start(problem: Problem, earlier: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """Labels that keep the rules, with as many `earlier` items as can be, and in their lists."""
+    fixed = earlier if problem.fixed is None else np.where(problem.fixed < 0, earlier, problem.fixed)
+    labels = _find(replace(problem, fixed=fixed), rng)
+    if labels is None:
+        stays = earlier[:, None] == np.arange(problem.n_lists)
+        # One more item that is kept outweighs any number of moves.
+        labels = _solve(problem, rng, (earlier[:, None] >= 0) * (1 + problem.n_chosen) + stays)
+    return feasible_start(problem, rng) if labels is None else labels
+
+
 def _rule_names(problem: Problem) -> list[str]:
     others = {"fixed": problem.fixed, "unit": problem.unit}
-    return [c.name for c in problem.conflicts] + [k for k, v in others.items() if v is not None]
+    named = [c.name for c in problem.conflicts] + [own.name for own in problem.allowances]
+    return named + [name for name, codes in others.items() if codes is not None]
 
 
 def _without(problem: Problem, name: str) -> Problem:
     return replace(
         problem,
         conflicts=[conflict for conflict in problem.conflicts if conflict.name != name],
+        allowances=[own for own in problem.allowances if own.name != name],
         fixed=None if name == "fixed" else problem.fixed,
         unit=None if name == "unit" else problem.unit,
     )
@@ -48,7 +61,7 @@ def _find(problem: Problem, rng: np.random.Generator) -> np.ndarray | None:
     if not _counts_allow(problem):
         return None
     labels = _deal(problem, rng)
-    if labels is not None and problem.conflicts:
+    if labels is not None and (problem.conflicts or problem.allowances):
         labels, clashes = repair(problem, labels, kernel.CLASHES, rng)
         labels = None if clashes else labels
     return _solve(problem, rng) if labels is None else labels
@@ -85,12 +98,12 @@ def _units(problem: Problem) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _deal(problem: Problem, rng: np.random.Generator) -> np.ndarray | None:
-    """Fill the cells at random, heeding units and fixed items but not conflicts."""
+    """Fill the cells at random, heeding units, fixed and needed items, but not conflicts."""
     least, most = _bounds(problem)
     labels = np.full(problem.n_items, UNCHOSEN)
     filled = np.zeros_like(least)
     loose = np.ones(problem.n_items, bool)
-    if problem.unit is not None or problem.fixed is not None:
+    if problem.unit is not None or problem.fixed is not None or problem.allowances:
         unit, shapes = _units(problem)
         lists = np.full(len(shapes), UNCHOSEN)
         if problem.fixed is not None:
@@ -103,6 +116,9 @@ def _deal(problem: Problem, rng: np.random.Generator) -> np.ndarray | None:
             queue = queue[np.argsort(-shapes[queue, -1], kind="stable")]
         elif (shapes[:, -1] == 1).sum() >= 2 * problem.n_chosen:
             queue = queue[rng.random(len(queue)) < problem.n_chosen / problem.n_items]
+        needed = np.unique(unit[problem.needed & (lists[unit] < 0)])
+        if len(needed) and problem.n_chosen < problem.n_items:
+            queue = np.r_[rng.permutation(needed), queue[~np.isin(queue, needed)]]
         for index in queue:
             fits = (filled + shapes[index] <= most).all(axis=1)
             if fits.any():
@@ -152,8 +168,13 @@ def repair(
     return problem.labels(layout.best), float(layout.loss[1])
 
 
-def _solve(problem: Problem, rng: np.random.Generator) -> np.ndarray | None:
-    """Settle it exactly, with one yes-or-no variable for each unit and list."""
+def _solve(
+    problem: Problem, rng: np.random.Generator, gains: np.ndarray | None = None
+) -> np.ndarray | None:
+    """Settle it exactly, with one yes-or-no variable for each unit and list.
+
+    With `gains`, items x lists, the answer is the one that gains most.
+    """
     from scipy import sparse
     from scipy.optimize import Bounds, LinearConstraint, milp
 
@@ -175,11 +196,18 @@ def _solve(problem: Problem, rng: np.random.Generator) -> np.ndarray | None:
             holds = sparse.csr_matrix(entries, shape=(groups.max() + 1, len(shapes)))
             scope = any_list if conflict.across_lists else each_list
             limits.append(LinearConstraint(sparse.kron(holds, scope), 0, 1))
+
+    def by_unit(table: np.ndarray) -> np.ndarray:
+        totals = np.zeros((len(shapes), k))
+        np.add.at(totals, unit, table)
+        return totals.ravel()
+
+    limits += [LinearConstraint(by_unit(own.costs), ub=own.most) for own in problem.allowances]
     lower = np.zeros((len(shapes), k))
     if problem.fixed is not None:
         lower[unit[problem.fixed >= 0], problem.fixed[problem.fixed >= 0]] = 1
     result = milp(
-        np.zeros(lower.size),
+        np.zeros(lower.size) if gains is None else -by_unit(gains),
         constraints=limits,
         integrality=np.ones(lower.size),
         bounds=Bounds(lower.ravel(), 1),
@@ -187,7 +215,7 @@ def _solve(problem: Problem, rng: np.random.Generator) -> np.ndarray | None:
     )
     if result.status == 2:
         return None
-    if result.x is None:
+    if result.x is None or (gains is not None and not result.success):
         raise Infeasible(_rule_names(problem), proven=False)
     taken = result.x.reshape(lower.shape) > 0.5
     return np.where(taken.any(axis=1), taken.argmax(axis=1), UNCHOSEN)[unit]

@@ -105,8 +105,12 @@ def rules_of(problem: Problem, layout: kernel.Layout) -> kernel.Rules:
         ends = [np.searchsorted(problem.unit[members], problem.unit, s) for s in ("left", "right")]
         unit_bounds = np.column_stack(ends)
     step, below, ks_limit = _shapes(problem, layout)
+    labels = problem.labels(layout.cell)
+    costs = np.zeros((len(problem.allowances), n, layout.stride), np.int8)
+    for at, allowance in enumerate(problem.allowances):
+        costs[at, :, :-1] = allowance.costs
     return kernel.Rules(
-        active=bool(problem.conflicts or problem.categories),
+        active=bool(problem.conflicts or problem.categories or problem.allowances),
         fixed=problem.held,
         tag_bounds=np.searchsorted(owner, np.arange(n + 1)).astype(np.uint32),
         tags=tags.astype(np.uint32),
@@ -122,6 +126,8 @@ def rules_of(problem: Problem, layout: kernel.Layout) -> kernel.Rules:
         step=step,
         below=below,
         ks_limit=ks_limit,
+        costs=costs,
+        left=np.array([own.most - own.spent(labels) for own in problem.allowances], np.int64),
     )
 
 
@@ -155,8 +161,8 @@ def _numbered_apart(columns: list[np.ndarray], n: int) -> tuple[np.ndarray, np.n
 
 
 def clashes(rules: kernel.Rules) -> float:
-    """The number of pairs in conflict."""
-    return float((rules.tally * (rules.tally - 1.0)).sum() / 2)
+    """The number of pairs in conflict, and what is spent beyond the allowances."""
+    return float((rules.tally * (rules.tally - 1.0)).sum() / 2 + np.maximum(0, -rules.left).sum())
 
 
 def unevenness(rules: kernel.Rules) -> float:
