@@ -78,7 +78,9 @@ def _sets(
     return np.concatenate(found)
 
 
-def stand_ins(problem: Problem, likeness: Likeness, sets: np.ndarray, taken: np.ndarray) -> np.ndarray:
+def stand_ins(
+    problem: Problem, likeness: Likeness, sets: np.ndarray, taken: np.ndarray
+) -> np.ndarray:
     """Copies of `sets`, each with one member exchanged for an item that suits the others.
 
     The items in `taken` are not on offer.

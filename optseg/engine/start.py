@@ -32,7 +32,9 @@ def feasible_start(problem: Problem, rng: np.random.Generator) -> np.ndarray:
 
 def nearest_start(problem: Problem, earlier: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     """Labels that keep the rules, with as many `earlier` items as can be, and in their lists."""
-    fixed = earlier if problem.fixed is None else np.where(problem.fixed < 0, earlier, problem.fixed)
+    fixed = (
+        earlier if problem.fixed is None else np.where(problem.fixed < 0, earlier, problem.fixed)
+    )
     labels = _find(replace(problem, fixed=fixed), rng)
     if labels is None:
         stays = earlier[:, None] == np.arange(problem.n_lists)

@@ -140,5 +140,8 @@ def _greedy(
             f"{option('method', 'greedy')} takes 2 to {greedy.MOST_ITEMS:,} candidates, and there "
             f"are {problem.n_items:,}. The default method has no such limit."
         )
+    if problem.allowances:  # it cannot move an item, so the approved ones get lists at random
+        placed = objectives.random_lists(problem, rng)
+        problem = replace(problem, fixed=np.where(problem.needed | problem.held, placed, -1))
     distances = greedy.summed_distances(features, weights, directions, pool.meaning_weight)
     return greedy.greedy(problem, distances, rng, progress)

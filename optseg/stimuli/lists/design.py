@@ -5,8 +5,9 @@ import pandas as pd
 
 from optseg.core.errors import OptsegError, counted, listing
 from optseg.core.spelling import option
-from optseg.engine.problem import Conflict, Problem
+from optseg.engine.problem import Allowance, Conflict, Problem
 from optseg.engine.start import Infeasible
+from optseg.stimuli.lists.approved import check_candidates
 from optseg.stimuli.lists.inputs import Inputs
 from optseg.stimuli.lists.pool import Pool, drop_absent
 from optseg.stimuli.lists.sounds import sound_conflict, sound_limit
@@ -15,24 +16,29 @@ from optseg.stimuli.lists.spec import ListsSpec
 STEMS = "the rule that no two words share a stem"
 
 
-def fixed_lists(pool: Pool, spec: ListsSpec, inputs: Inputs) -> pd.Series:
-    """The list, from 0, of each item that has one already."""
-    ids = pool.items.ids
-    if inputs.previous is not None:
-        table, column = inputs.previous, inputs.previous.column("list")
-        earlier = table.text(column).set_axis(table.text(table.column(pool.items.id)))
-        earlier = earlier.drop(spec.rejected, errors="ignore")
-        strange = earlier.index[~earlier.index.isin(ids) | earlier.index.duplicated()]
-        if len(strange):
-            raise OptsegError(
-                f"{table.name} has items that are new or doubled: {listing(strange)}."
-            )
-        text = ids.map(earlier).dropna()
-    elif spec.fixed is not None:
-        column = pool.items.resolve(spec.fixed)
-        text = pool.items.values(column, as_text=True).dropna()
-    else:
+def earlier_lists(pool: Pool, spec: ListsSpec, inputs: Inputs) -> pd.Series:
+    """The list, from 0, of each item of the earlier lists that was not rejected."""
+    if (table := inputs.previous) is None:
         return pd.Series([], dtype=np.int64)
+    ids, column = pool.items.ids, table.column("list")
+    earlier = table.text(column).set_axis(table.text(table.column(pool.items.id)))
+    earlier = earlier.drop(spec.rejected, errors="ignore")
+    if len(strange := earlier.index[~earlier.index.isin(ids) | earlier.index.duplicated()]):
+        raise OptsegError(f"{table.name} has items that are new or doubled: {listing(strange)}.")
+    return _list_numbers(pool, spec, ids.map(earlier).dropna(), column)
+
+
+def fixed_lists(pool: Pool, spec: ListsSpec) -> pd.Series:
+    """The list, from 0, of each item that the user has given one."""
+    if spec.fixed is None:
+        return pd.Series([], dtype=np.int64)
+    column = pool.items.resolve(spec.fixed)
+    text = pool.items.values(column, as_text=True).dropna()
+    return _list_numbers(pool, spec, text[~pool.items.ids[text.index].isin(spec.rejected)], column)
+
+
+def _list_numbers(pool: Pool, spec: ListsSpec, text: pd.Series, column: str) -> pd.Series:
+    ids = pool.items.ids
     # A row that `where` left out may have a candidate's id.
     text = text[text.index.isin(pool.rows) | ~ids[text.index].isin(pool.ids)]
     lists = pd.to_numeric(text.astype(str).str.replace(",", "."), errors="coerce")
@@ -66,6 +72,7 @@ def settle_candidates(pool: Pool, spec: ListsSpec, fixed: pd.Series) -> None:
             f'"{pool.items.ids[lost[0]]}" is fixed in a list, but is not among the candidates '
             f"({reason}). Free it, or lift that limit."
         )
+    check_candidates(pool)
     _check_counts(pool, spec)
 
 
@@ -115,11 +122,29 @@ def _conflict(pool: Pool, field: str, rule: str, across_lists: bool) -> Conflict
     return Conflict(option(field, rule), _codes(pool, rule), across_lists)
 
 
+def _families(pool: Pool) -> Conflict:
+    """Two words of one family may both be chosen only if the user has had or approved both."""
+    from scipy.sparse import csr_matrix
+
+    codes = _codes(pool, "stem")
+    spared = [pool.ids.isin(pool.approved).to_numpy(), pool.rows.isin(pool.earlier.index)]
+    doubled = [pd.Index(codes[own])[pd.Index(codes[own]).duplicated()] for own in spared]
+    if not len(kin := np.flatnonzero(np.isin(codes, np.concatenate(doubled)) & (codes >= 0))):
+        return Conflict(STEMS, codes, True)
+    clash = (codes[kin, None] == codes[kin]) & ~np.eye(len(kin), dtype=bool)
+    for own in spared:
+        clash &= ~np.outer(own[kin], own[kin])
+    ends = tuple(kin[end] for end in clash.nonzero())
+    links = csr_matrix((np.ones(clash.sum(), bool), ends), shape=(len(codes), len(codes)))
+    codes[kin] = -1
+    return Conflict(STEMS, codes, True, links)
+
+
 def problem_of(pool: Pool, spec: ListsSpec, fixed: pd.Series) -> Problem:
     conflicts = [_conflict(pool, "apart", rule, False) for rule in spec.apart]
     conflicts += [_conflict(pool, "one_per", rule, True) for rule in spec.one_per]
     if pool.items.table is None:
-        conflicts.append(Conflict(STEMS, _codes(pool, "stem"), True))
+        conflicts.append(_families(pool))
     together = [_codes(pool, name) for name in spec.together]
     categories = [
         pd.factorize(values, use_na_sentinel=False)[0]
@@ -131,6 +156,9 @@ def problem_of(pool: Pool, spec: ListsSpec, fixed: pd.Series) -> Problem:
         for name, absent in pool.absent().items()
         if absent.any() and (name == "vector" or pool.values(name).dtype == float)
     ]
+    approved = Allowance.needing(
+        option("keep"), pool.ids.isin(pool.approved).to_numpy(), spec.n_lists
+    )
     return Problem(
         condition=pool.conditions(),
         n_lists=spec.n_lists,
@@ -139,6 +167,7 @@ def problem_of(pool: Pool, spec: ListsSpec, fixed: pd.Series) -> Problem:
         unit=merged(together) if together else None,
         fixed=fixed.reindex(pool.rows, fill_value=-1).to_numpy() if len(fixed) else None,
         categories=categories,
+        allowances=[approved] * bool(pool.approved),
     )
 
 
@@ -156,6 +185,8 @@ def refusal(error: Infeasible, pool: Pool, spec: ListsSpec, problem: Problem) ->
             f"Relax one of them, or try another {option('seed')}."
         )
     cause = _cause(error.rules, pool, problem) if len(names) == 1 else "Relax one of them."
+    if option("keep") in names:
+        cause = f"Relax one of them. The items to keep are {listing(pool.approved, 30)}."
     hold = {1: "cannot hold", 2: "cannot both hold"}.get(len(names), "cannot all hold")
     return OptsegError(f"With {lists}, {listing(names)} {hold}. {cause}")
 
@@ -174,7 +205,7 @@ def _cause(rules: list[str], pool: Pool, problem: Problem) -> str:
             return f"{listing(largest, 3)} belong together, but a list holds only {room:,}."
         return f"The groups do not add up to those sizes. Choose others with {size} or {sizes}."
     conflict = next(c for c in problem.conflicts if c.name == rules[0])
-    if conflict.links is not None:
+    if conflict.links is not None and conflict.name != STEMS:
         return f"Lower its distance, as in sound:0.2, or lower {size}."
     copies = np.bincount(conflict.codes[conflict.codes >= 0])
     if problem.n_chosen == problem.n_items and not conflict.across_lists:

@@ -19,6 +19,7 @@ class Inputs:
     exclude: list[Table] = field(default_factory=list)
     chosen: tuple[str, ...] = ()  # words of saved lists, which today's built-in pool may lack
     previous: Table | None = None
+    keep: list[Table] = field(default_factory=list)
 
 
 def read_inputs(spec: ListsSpec) -> Inputs:
@@ -32,6 +33,7 @@ def read_inputs(spec: ListsSpec) -> Inputs:
         norms=norms,
         exclude=reader.read_all(spec.exclude),
         previous=None if spec.previous is None else reader.read(spec.previous),
+        keep=reader.read_all(spec.keep),
     )
     reader.files()  # refuses a wrong sheet before the long work
     return inputs

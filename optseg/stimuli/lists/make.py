@@ -1,5 +1,6 @@
 """Make matched lists."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -7,28 +8,35 @@ import pandas as pd
 
 from optseg.core.progress import compile_notice, progress_bar
 from optseg.engine.start import Infeasible
-from optseg.stimuli.lists import design
-from optseg.stimuli.lists.assign import assign
+from optseg.files.tables import Table
+from optseg.stimuli.lists import approved, design
+from optseg.stimuli.lists.changes import change_notes, changes_of
 from optseg.stimuli.lists.inputs import Inputs
 from optseg.stimuli.lists.names import name_pool
 from optseg.stimuli.lists.narrow import drop_unreadable, narrow
 from optseg.stimuli.lists.pool import Pool, check_features, check_ids, open_pool
+from optseg.stimuli.lists.rematch import choose
 from optseg.stimuli.lists.result import Lists, lists_of
 from optseg.stimuli.lists.sounds import need_sounds, sound_limit
 from optseg.stimuli.lists.spec import ListsSpec
 from optseg.stimuli.lists.yoke import assign_yoked
 
 
-def candidates(spec: ListsSpec, inputs: Inputs) -> tuple[Pool, pd.Series]:
+def candidates(
+    spec: ListsSpec, inputs: Inputs, newly_approved: Sequence[Table] = ()
+) -> tuple[Pool, pd.Series]:
     """The items to choose from, and the lists of those that are fixed."""
     if spec.pool == "names":
         inputs = replace(inputs, items=name_pool(inputs.measuring.language))
     pool = open_pool(spec, inputs)
     pool.items.pick_norms(spec.where)
+    pool.approved = approved.approved_ids(pool, spec, inputs, newly_approved)
     drop_unreadable(pool)
     narrow(pool, spec, inputs)
     check_ids(pool)
-    fixed = design.fixed_lists(pool, spec, inputs)
+    pool.earlier = design.earlier_lists(pool, spec, inputs)
+    is_refill = inputs.previous is not None and not spec.rematch
+    fixed = pool.earlier if is_refill else design.fixed_lists(pool, spec)
     if len(pool.rows):
         check_features(pool)
     for rule in spec.apart + spec.one_per:
@@ -38,17 +46,22 @@ def candidates(spec: ListsSpec, inputs: Inputs) -> tuple[Pool, pd.Series]:
     return pool, fixed
 
 
-def build(spec: ListsSpec, inputs: Inputs) -> Lists:
-    pool, fixed = candidates(spec, inputs)
+def build(spec: ListsSpec, inputs: Inputs, newly_approved: Sequence[Table] = ()) -> Lists:
+    pool, fixed = candidates(spec, inputs, newly_approved)
     with compile_notice():
         problem = design.problem_of(pool, spec, fixed)
+    approved.check_room(pool, problem)
     rng, partners = np.random.default_rng(spec.seed), None
     try:
         with compile_notice(), progress_bar("Matching") as progress:
             if spec.yoke:
                 labels, partners = assign_yoked(pool, spec, inputs, problem, rng, progress)
             else:
-                labels = assign(pool, spec, problem, np.arange(len(pool.rows)), rng, progress)
+                labels = choose(pool, spec, problem, np.arange(len(pool.rows)), rng, progress)
     except Infeasible as error:
         raise design.refusal(error, pool, spec, problem) from None
-    return lists_of(pool, spec, inputs, labels, partners)
+    lists = lists_of(pool, spec, inputs, labels, partners)
+    if inputs.previous is not None:
+        lists.changes = changes_of(pool, spec, inputs.previous, lists.items)
+        lists.notes += change_notes(pool, spec, lists.changes, len(inputs.previous.cells))
+    return lists

@@ -36,6 +36,9 @@ class Pool:
     left_out: list[pd.Series] = field(default_factory=list)  # reasons, by row
     notes: list[str] = field(default_factory=list)
     grouping: list[str] = field(default_factory=list)  # the columns that mark lists made elsewhere
+    approved: list[str] = field(default_factory=list)  # the ids that must be chosen
+    # By row, the list that each item had in the lists that are being refilled.
+    earlier: pd.Series = field(default_factory=lambda: pd.Series([], dtype=np.int64))
 
     @property
     def noun(self) -> str:

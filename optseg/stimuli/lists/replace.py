@@ -1,4 +1,4 @@
-"""Make lists again from their recipe, whole or with a few items replaced."""
+"""Make lists again from their recipe, whole or with a few changes."""
 
 import pandas as pd
 
@@ -9,10 +9,11 @@ from optseg.files import manifest
 from optseg.files.recipe import Recipe, read_recipe
 from optseg.files.result import repeat
 from optseg.files.settings import toml_path
-from optseg.files.tables import read_table
+from optseg.files.tables import name_key, read_table
 from optseg.languages.norms import folded, look_up
 from optseg.stimuli.lists.inputs import read_inputs
 from optseg.stimuli.lists.make import build
+from optseg.stimuli.lists.refusals import refuse_contradictions
 from optseg.stimuli.lists.result import Lists, assignment_hash
 from optseg.stimuli.lists.spec import ListsSpec, ReplaceSpec
 
@@ -55,39 +56,69 @@ def _recipe_of_lists(source: PathLike) -> tuple[Recipe, ListsSpec]:
 
 
 def refill(asked: ReplaceSpec) -> Lists:
-    folder = asked.folder
-    stored, earlier = _recipe_of_lists(folder)
-    path = toml_path(folder, "recipe.toml")
+    stored, earlier = _recipe_of_lists(asked.folder)
+    path = toml_path(asked.folder, "recipe.toml")
     previous = read_table(path.parent)
-    ids = previous.text(previous.columns[0])
-    # A sentence may hold commas of its own.
-    whole = set(ids.map(folded))
-    given = [text.strip() for text in asked.rejected]
-    names = [n for text in given for n in ([text] if folded(text) in whole else split_commas(text))]
-    if not names:
-        raise OptsegError(f"Name the items to replace, such as {option('rejected', 'word,word')}.")
-    found = look_up(ids.set_axis(ids), names)
-    if absent := [f'"{name}"' for name, id in zip(names, found.isna(), strict=True) if id]:
-        raise OptsegError(f"The lists in {folder} do not hold {listing(absent, last='or')}.")
-    if not earlier.sizes:
+    rejected = _rejected(asked, previous.text(previous.columns[0]))
+    adds_control = bool(asked.match or asked.vectors)
+    rematch = adds_control or bool(asked.where or asked.norms or asked.exclude or asked.keep)
+    if not (rejected or rematch):
+        raise OptsegError(
+            f"Name the items to replace, such as {option('rejected', 'word,word')}, or a control "
+            f"to add, such as {option('match', 'letters')}."
+        )
+    if rejected and not earlier.sizes:
         raise OptsegError(
             "These lists hold every item, so none is left to refill them. "
-            f"Make them again with {option('exclude')}, which names the items to leave out."
+            f"To leave items out, name them in {option('exclude')}."
         )
     spec = earlier.but(
         previous=previous,
-        rejected=list(dict.fromkeys([*earlier.rejected, *found])),
+        rejected=list(dict.fromkeys([*earlier.rejected, *rejected])),
+        rematch=rematch,
+        match=_with_controls(earlier.match, asked.match),
+        vectors=asked.vectors or earlier.vectors,
+        where=list(dict.fromkeys(earlier.where + asked.where)),
+        norms=asked.norms + earlier.norms,  # the first table that has a column is the one used
+        exclude=earlier.exclude + asked.exclude,
+        keep=earlier.keep + asked.keep,
+        method="optimise" if adds_control else earlier.method,
+        sheet=earlier.sheet + asked.sheet,
         seed=earlier.seed if asked.seed is None else asked.seed,
         map=asked.map,
     )
-    lists = build(spec, read_inputs(spec))
+    refuse_contradictions(spec)
+    inputs = read_inputs(spec)
+    lists = build(spec, inputs, newly_approved=inputs.keep[len(earlier.keep) :])
     lists.reader.also_read.append(path)
     if stored.fingerprint not in (
         "",
         assignment_hash(pd.DataFrame({c: previous.text(c) for c in previous.columns})),
     ):
         lists.notes.append("items.csv was edited after it was saved, and is used as it now stands.")
-    new = lists.items[~lists.items.iloc[:, 0].isin(ids)]
-    added = [f"{id} (list {number})" for id, number in new.iloc[:, :2].to_numpy().tolist()]
-    lists.notes.append(f"In place of {listing(found.unique(), 30)}: {listing(added, 30)}.")
+    if spec.method != earlier.method:
+        lists.notes.append(
+            f"The earlier lists were made by {option('method', earlier.method)}, which cannot add "
+            "a control. These were made by the default method."
+        )
     return lists
+
+
+def _rejected(asked: ReplaceSpec, ids: pd.Series) -> list[str]:
+    """The items to replace, as the lists spell them."""
+    # A sentence may hold commas of its own.
+    whole = set(ids.map(folded))
+    given = [text.strip() for text in asked.rejected]
+    names = [n for text in given for n in ([text] if folded(text) in whole else split_commas(text))]
+    found = look_up(ids.set_axis(ids), names)
+    if absent := [f'"{name}"' for name, id in zip(names, found.isna(), strict=True) if id]:
+        raise OptsegError(f"The lists in {asked.folder} do not hold {listing(absent, last='or')}.")
+    return found.tolist()
+
+
+def _with_controls(match: dict[str, float], added: dict[str, float | None]) -> dict[str, float]:
+    spelled, weights = {name_key(name): name for name in match}, dict(match)
+    for name, weight in added.items():
+        name = spelled.get(name_key(name), name)
+        weights[name] = weights.get(name, 1) if weight is None else weight
+    return weights

@@ -54,6 +54,9 @@ class Lists(Result):
     left_out : DataFrame
         Each item that is in no list, with the reason in `left_out`. Only those among your own
         items are saved.
+    changes : DataFrame or None
+        After `replace_items`, each `change`: the `old_item` and `new_item`, their lists, and the
+        `reason`.
 
     Examples
     --------
@@ -68,6 +71,7 @@ class Lists(Result):
         "balance": "balance.csv",
         "confounds": "confounds.csv",
         "left_out": "left_out.csv",
+        "changes": "changes.csv",
     }
     columns: ClassVar = paper.COLUMNS
     plural = "lists"
@@ -81,6 +85,7 @@ class Lists(Result):
     shortfalls: list[Shortfall] = field(default_factory=list)  # the warnings about balance
     extremes: list[Extremes] = field(default_factory=list)
     with_map: bool = False
+    changes: pd.DataFrame | None = None
 
     def __post_init__(self) -> None:
         vars(self)["kind"] = "check" if self.spec is None else "lists"
@@ -165,6 +170,8 @@ class Lists(Result):
         write_table(self.balance, folder / "balance.csv")
         if self.confounds is not None:
             write_table(self.confounds, folder / "confounds.csv")
+        if self.changes is not None:
+            write_table(self.changes, folder / "changes.csv")
         if self.pool.items.table is not None and len(self.left_out):
             write_table(self.left_out, folder / "left_out.csv")
         if self.spec is not None:
@@ -203,16 +210,14 @@ def _with_copies(items: pd.DataFrame, pictures: Pictures, copies: pd.Series) -> 
     return items.assign(**{items.columns[0] if is_ours else pictures.column: copies})
 
 
-def lists_of(
-    pool: Pool, spec: ListsSpec, inputs: Inputs, labels: np.ndarray, partners: np.ndarray | None
-) -> Lists:
+def comparison_of(pool: Pool, spec: ListsSpec, labels: np.ndarray) -> Comparison:
     condition, names = pool.conditions(), pool.condition_names
     numeric_factors = [factor.feature for factor in pool.factors if factor.is_numeric]
     compared = [*pool.weights, *numeric_factors, *([pool.span] if pool.span else [])]
     numbers = [str(number + 1) for number in range(spec.n_lists)]
     if pool.factors and spec.n_lists > 1:
         names = [f"{name}_{number}" for name in names for number in numbers]
-    comparison = Comparison(
+    return Comparison(
         values=pd.DataFrame({name: pool.values(name) for name in compared}, pool.rows),
         cell=np.where(labels < 0, -1, condition * spec.n_lists + labels),
         names=names if pool.factors else numbers,
@@ -225,6 +230,12 @@ def lists_of(
         span=pool.span,
         directions=pool.directions(),
     )
+
+
+def lists_of(
+    pool: Pool, spec: ListsSpec, inputs: Inputs, labels: np.ndarray, partners: np.ndarray | None
+) -> Lists:
+    comparison = comparison_of(pool, spec, labels)
     if (spec.method, spec.objective) == ("optimise", "distribution"):
         pool.notes += passed_by(comparison, pool.ids)
     items = _item_table(pool, spec, labels, partners)

@@ -37,18 +37,18 @@ if TYPE_CHECKING:
 MOST_LISTS = 1000
 
 
-def _weights(match: Any, within: str) -> dict[str, float]:
+def _weights(match: Any, within: str, unstated: float | None = 1) -> dict[str, float | None]:
     """ "frequency:2,arousal" as {"frequency": 2, "arousal": 1}."""
     if isinstance(match, Mapping):
         return {name: number(weight, within) for name, weight in match.items()}
-    weights = {}
+    weights: dict[str, float | None] = {}
     for part in split_commas(match):
         name, colon, weight = part.rpartition(":")
         if not (colon and weight.strip().lstrip("-").replace(".", "", 1).isdecimal()):
-            name, weight = part, "1"  # a column's name may hold a colon
+            name, weight = part, ""  # a column's name may hold a colon
         if name.strip() in weights:
             raise OptsegError(f'{within} names "{name.strip()}" twice.')
-        weights[name.strip()] = number(weight, within)
+        weights[name.strip()] = number(weight, within) if weight else unstated
     return weights
 
 
@@ -58,10 +58,11 @@ def _excluded(given: Any) -> Any:
     return [parts] if parts and all(isinstance(part, str) for part in parts) else given
 
 
-Weights = Annotated[
-    dict[str, float],
-    reading(_weights),
-    Takes("str | Sequence[str] | Mapping[str, float]", str, "A,B:2", "commas"),
+_WEIGHTS = Takes("str | Sequence[str] | Mapping[str, float]", str, "A,B:2", "commas")
+Weights = Annotated[dict[str, float], reading(_weights), _WEIGHTS]
+# A feature that is named again keeps its weight, unless another is given.
+AddedWeights = Annotated[
+    dict[str, float | None], reading(lambda given, within: _weights(given, within, None)), _WEIGHTS
 ]
 Sizes = Annotated[
     list[int],
@@ -91,6 +92,12 @@ _LANGUAGE_MODEL = setting(
     None, "The model that gives surprisal. Default: distilbert/distilgpt2.", "MODEL"
 )
 _PAIR = setting([], "The two columns that the feature sound_distance compares.")
+_EXCLUDE = setting(
+    [], "A file of items to leave out. In Python, a list of texts is the items themselves."
+)
+_KEEP = setting(
+    [], "A file of items that must be chosen. In Python, a list of texts is the items themselves."
+)
 _MAP = setting(False, "Add a map of the items to the report (about a minute).", recorded=False)
 
 
@@ -116,9 +123,8 @@ class ListsSpec(Spec):
     where: Rules = _WHERE
     id: str | None = ID
     norms: CopiedTables = _NORMS
-    exclude: Excluded = setting(
-        [], "A file of items to leave out. In Python, a list of texts is the items themselves."
-    )
+    exclude: Excluded = _EXCLUDE
+    keep: Excluded = _KEEP
     language: Languages = LANGUAGE
     lexicon: CopiedTable = LEXICON
     cross_language: bool = CROSS_LANGUAGE
@@ -155,6 +161,7 @@ class ListsSpec(Spec):
     map: bool = _MAP
     previous: CopiedTable = setting(None, "")  # earlier lists, whose items stay unless rejected
     rejected: list[str] = setting([], "")
+    rematch: bool = setting(False, "")  # the design has changed, so others may go or move too
 
     @model_validator(mode="after")
     def _settle(self) -> "ListsSpec":
@@ -180,7 +187,14 @@ class ListsSpec(Spec):
 
 class ReplaceSpec(Spec):
     folder: Place = setting(..., "The folder with the lists to refill.", name="from")
-    rejected: Texts = setting(..., "The items to replace in those lists.", "A,B", name="replace")
+    rejected: Texts = setting([], "The items to replace in those lists.", "A,B", name="replace")
+    match: AddedWeights = setting({}, "Features to match as well, or new weights: aoa,letters:2.")
+    vectors: Model = _VECTORS
+    where: Rules = _WHERE
+    norms: CopiedTables = _NORMS
+    exclude: Excluded = _EXCLUDE
+    keep: Excluded = _KEEP
+    sheet: Texts = SHEET
     seed: Seed = setting(None, "The seed for choosing new items. Default: that of the lists.")
     map: bool = _MAP
 
@@ -232,12 +246,12 @@ def make_lists(spec: ListsSpec) -> "Lists":
 
 @step("lists", positional=2)
 def replace_items(spec: ReplaceSpec) -> "Lists":
-    """Refill saved lists, keeping all but the rejected items where they are.
+    """Replace items in saved lists or add a control, keeping as many items as possible.
 
     Returns
     -------
     Lists
-        As `make_lists` gives them. A note names the new items.
+        As `make_lists` gives them. Its `changes` pairs each item that went with its successor.
 
     Examples
     --------

@@ -8,14 +8,15 @@ import pandas as pd
 from optseg.core.errors import OptsegError, counted, listing
 from optseg.core.progress import Progress
 from optseg.core.spelling import option
-from optseg.engine.partners import Likeness, find_partners
-from optseg.engine.problem import UNCHOSEN, Problem
+from optseg.engine.partners import Likeness, find_partners, stand_ins
+from optseg.engine.problem import UNCHOSEN, Conflict, Problem
 from optseg.engine.sizes import shared_out
 from optseg.engine.start import Infeasible
-from optseg.stimuli.lists.assign import assign, standardised
+from optseg.stimuli.lists.assign import standardised
 from optseg.stimuli.lists.design import merged
 from optseg.stimuli.lists.inputs import Inputs
 from optseg.stimuli.lists.pool import Pool
+from optseg.stimuli.lists.rematch import choose
 from optseg.stimuli.lists.spec import ListsSpec
 
 
@@ -43,14 +44,14 @@ def assign_yoked(
         if spec.tolerance:
             raise Infeasible(error.rules, proven=False) from error
     # Without tolerances any lists can be paired afterwards, so only a true conflict is refused.
-    labels = assign(pool, spec, problem, np.arange(problem.n_items), rng, progress)
+    labels = choose(pool, spec, problem, np.arange(problem.n_items), rng, progress)
     sets = []
     for label in range(problem.n_lists):
         own = np.flatnonzero(labels == label)
-        part = replace(problem.of(own), sizes=None, fixed=None, conflicts=[])
+        part = replace(problem.of(own), sizes=None, fixed=None, conflicts=[], allowances=[])
         alike = Likeness(likeness.points[own], likeness.limited[own], likeness.tolerances)
         kept = begun[np.isin(begun, own).any(axis=1)]
-        kept = np.where(kept < 0, -1, np.searchsorted(own, kept))
+        kept = np.where(np.isin(kept, own), np.searchsorted(own, kept), -1)
         sets.append(own[find_partners(part, alike, kept, rng)])
     return labels, np.concatenate(sets)
 
@@ -76,13 +77,35 @@ def _partners_first(
     member_of[sets] = np.arange(len(sets))[:, None]
     unit = merged([member_of] + ([] if problem.unit is None else [problem.unit]))
     usable = ~np.isin(unit, unit[member_of < 0])
+    if len(alone := pool.ids[problem.needed & ~usable]) and spec.tolerance:
+        raise OptsegError(
+            f"No partner within {option('tolerance')} was found for {listing(alone, 30)}, which "
+            f"{option('keep')} names. Widen the tolerances, or keep fewer."
+        )
     stranded = problem.fixed is not None and (problem.fixed[~usable] >= 0).any()
-    if stranded or usable.sum() < problem.n_chosen:
+    if stranded or len(alone) or usable.sum() < problem.n_chosen:
         raise Infeasible(["unit", "fixed"] if stranded else ["unit"])
     used = np.flatnonzero(usable)
+    others, yoked = sets[:0], replace(problem, unit=unit).of(used)
+    if spec.rematch and problem.unit is None:
+        # To exchange one partner costs one new item, where a new set costs several. The search
+        # moves whole sets, so each such exchange is a set of its own, made of copies.
+        earlier = sets[np.isin(sets, begun).any(axis=1)]
+        others = stand_ins(problem, likeness, earlier[~problem.held[earlier].any(axis=1)], earlier)
+    sets = sets[usable[sets[:, 0]]]
+    firsts = np.r_[
+        np.searchsorted(used, sets[:, 0]), len(used) + np.arange(0, others.size, sets.shape[1])
+    ]
+    if len(others):
+        copied = np.repeat(unit.max() + 1 + np.arange(len(others)), problem.n_conditions)
+        units, used = np.r_[unit[used], copied], np.r_[used, others.ravel()]
+        once = Conflict("each item once", used, across_lists=True)
+        yoked = problem.of(used)
+        yoked = replace(yoked, unit=units, conflicts=[*yoked.conflicts, once])
+    found = choose(pool, spec, yoked, used, rng, progress, others.size)
     labels = np.full(problem.n_items, UNCHOSEN)
-    labels[used] = assign(pool, spec, replace(problem, unit=unit).of(used), used, rng, progress)
-    return labels, sets[labels[sets[:, 0]] != UNCHOSEN]
+    labels[used[found != UNCHOSEN]] = found[found != UNCHOSEN]
+    return labels, np.r_[sets, others][found[firsts] != UNCHOSEN]
 
 
 def _likeness(pool: Pool, spec: ListsSpec) -> Likeness:

@@ -1,0 +1,125 @@
+"""The items that the user has approved, which the lists must hold."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from optseg.core.errors import OptsegError, counted, listing
+from optseg.core.spelling import option
+from optseg.engine.problem import Problem
+from optseg.files.tables import Table, name_key
+from optseg.languages.norms import folded, look_up
+from optseg.stimuli.lists.inputs import Inputs
+from optseg.stimuli.lists.pool import Pool
+from optseg.stimuli.lists.spec import ListsSpec
+
+# Some of these are English words too, but at the top of a column they are its heading.
+HEADINGS = {"word", "words", "item", "items", "stimulus", "stimuli", "keep", "approved", "target"}
+
+
+def approved_ids(pool: Pool, spec: ListsSpec, inputs: Inputs, newly: Sequence[Table]) -> list[str]:
+    """As the pool spells them. A rejection undoes an approval, unless that is `newly` given."""
+    approved: list[str] = []
+    for table in inputs.keep:
+        names, notes = _names(pool, table)
+        pool.notes += table.notes + notes
+        found = _ids_of(pool, names)
+        if unknown := [f'"{name}"' for name in np.array(names, object)[found.isna()]]:
+            raise OptsegError(
+                f"{option('keep')} names {listing(unknown, 20)}, which "
+                f"{'is' if len(unknown) == 1 else 'are'} not among the {pool.steps[0][0]}. "
+                f"Correct the spelling in {table.name}, which takes one item a line."
+            )
+        is_new = any(table is own for own in newly)
+        approved += [id for id in found if is_new or id not in spec.rejected]
+    return list(dict.fromkeys(approved))
+
+
+def _ids_of(pool: Pool, names: list[str]) -> pd.Series:
+    ids = pool.items.ids
+    found = look_up(ids.set_axis(ids), names)
+    if pool.items.pictures is not None:  # a file's name will do, if only one picture has it
+        files = pool.items.pictures.names.map(_file_name)
+        alone = ids.set_axis(files)[~files.duplicated(keep=False).to_numpy()]
+        found = found.where(found.notna(), look_up(alone, list(map(_file_name, names))))
+    return found
+
+
+def _file_name(path: str) -> str:
+    return folded(path).rpartition("/")[2]
+
+
+def _names(pool: Pool, table: Table) -> tuple[list[str], list[str]]:
+    """The items that a table names, and a note on anything that had to be guessed."""
+
+    def known(names: list[str]) -> int:
+        return int(_ids_of(pool, names).notna().sum())
+
+    filled = {name: [text for text in table.text(name) if text] for name in table.columns}
+    if column := table.find(pool.items.id) or table.find("word"):
+        return filled[column], []
+    column = max(filled, key=lambda name: known(filled[name]))
+    if name_key(column) in HEADINGS:
+        return filled[column], []
+    if len(filled) == 1 and known([column]):
+        note = f'{table.name} seems to have no heading, so "{column}" is kept too.'
+        return [column, *filled[column]], [note]
+    return filled[column], [f'The items to keep are those under "{column}" in {table.name}.']
+
+
+def why_left_out(pool: Pool, ids: list[str]) -> pd.Series:
+    """By id, why each of these is no candidate. Those that are candidates are not listed."""
+    steps = pd.concat([pd.Series([], dtype=object), *pool.left_out])
+    steps = steps.set_axis(pool.items.ids[steps.index])
+    steps = steps[steps.index.isin(ids) & ~steps.index.isin(pool.ids)]
+    contrasts = [str(factor) for factor in pool.factors]
+
+    def reason(text: str) -> str:
+        if (step := text.removeprefix("required: ")) == text:
+            return text
+        if step == "not rejected":
+            return "rejected"
+        if step.startswith("not in "):
+            return f"excluded by {step.removeprefix('not in ')}"
+        if step.endswith(" had none)"):
+            return f"no {step.removeprefix('a ').rpartition(' (')[0]}"
+        return f"in no condition of {step}" if step in contrasts else f"fails the rule: {step}"
+
+    return steps[~steps.index.duplicated(keep="last")].map(reason)
+
+
+def with_reasons(reasons: pd.Series) -> str:
+    groups = reasons.groupby(reasons, sort=False).groups
+    return "; ".join(f"{listing(ids, 30)} ({reason})" for reason, ids in groups.items())
+
+
+def check_candidates(pool: Pool) -> None:
+    if len(lost := why_left_out(pool, pool.approved)):
+        raise OptsegError(
+            f"{counted(len(lost), pool.noun)} in {option('keep')} cannot be kept: "
+            f"{with_reasons(lost)}. Take {'it' if len(lost) == 1 else 'them'} out of "
+            f"{option('keep')}, or change the design."
+        )
+
+
+def check_room(pool: Pool, problem: Problem) -> None:
+    """Refuse approved items that cannot all be chosen, where a few can be named as the cause."""
+    needed, ids = np.flatnonzero(problem.needed), pool.ids.to_numpy()
+    for condition, name in enumerate(pool.condition_names):
+        own = needed[problem.condition[needed] == condition]
+        if problem.sizes is not None and len(own) > (room := problem.sizes.sum()):
+            where = f' in condition "{name}"' * bool(pool.factors)
+            raise OptsegError(
+                f"{option('keep')} names {counted(len(own), pool.noun)}{where}, and there is room "
+                f"for {room:,}: {listing(ids[own], 30)}. Keep fewer, or raise {option('size')}."
+            )
+    for conflict in problem.conflicts:
+        items, groups = conflict.of(needed).groups()
+        copies = np.bincount(groups, minlength=1)
+        if copies.max() > (1 if conflict.across_lists else problem.n_lists):
+            rivals = ids[needed[items[groups == copies.argmax()]]]
+            raise OptsegError(
+                f"{option('keep')} names {listing(rivals, 30)}, and {conflict.name} does not allow "
+                "them all. Keep fewer of them, or drop that constraint."
+            )
