@@ -4,6 +4,7 @@ import numpy as np
 
 from optseg.engine.lanes import compiled, inlined, row_sum
 
+REFUNDS = 32
 _squared_distance = row_sum(lambda a, b: (a - b) * (a - b))
 _lean = row_sum(lambda x, left, right: (x + x - left - right) * (right - left))
 
@@ -30,6 +31,33 @@ def nearest(
             while waiting:  # in slices, so that Ctrl-C gets through
                 waiting = _grow(values, members, leaf, pending, waiting, found, distances)
     return found, distances
+
+
+def with_refunds(
+    values: np.ndarray,
+    groups: np.ndarray,
+    costly: np.ndarray,
+    found: np.ndarray,
+    distances: np.ndarray,
+) -> tuple[np.ndarray, np.ndarray]:
+    """Give each `costly` item more neighbours: the nearest in its group that cost nothing.
+
+    Chance would seldom offer those, and an allowance would then stay where it was first spent.
+    """
+    from scipy.spatial.distance import cdist
+
+    more = np.zeros((len(found), REFUNDS), np.uint32)
+    far = np.full(more.shape, np.inf, np.float32)
+    for group in np.unique(groups[groups >= 0]):
+        own, free = (np.flatnonzero((groups == group) & kind) for kind in (costly, ~costly))
+        for rows in np.array_split(own, 1 + len(own) // 1000):
+            apart = cdist(values[rows], values[free], "sqeuclidean")
+            closest = np.argsort(apart, axis=1, kind="stable")[:, :REFUNDS]
+            more[rows, : closest.shape[1]] = free[closest]
+            far[rows, : closest.shape[1]] = np.take_along_axis(apart, closest, axis=1)
+    found, distances = np.c_[found, more], np.c_[distances, far]
+    order = np.argsort(distances, axis=1, kind="stable")
+    return np.take_along_axis(found, order, axis=1), np.take_along_axis(distances, order, axis=1)
 
 
 @compiled

@@ -54,6 +54,11 @@ class Allowance:
         """Every one of the `needed` items is chosen, in any list."""
         return cls(name, np.outer(needed, np.full(n_lists, -1, np.int8)), -int(needed.sum()))
 
+    @property
+    def costly(self) -> np.ndarray:
+        """Which items cost something in every list."""
+        return (self.costs > 0).all(axis=1)
+
     def spent(self, labels: np.ndarray) -> int:
         chosen = np.flatnonzero(labels >= 0)
         return int(self.costs[chosen, labels[chosen]].sum())

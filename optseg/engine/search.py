@@ -13,7 +13,7 @@ import numpy as np
 
 from optseg.core.progress import Progress
 from optseg.engine import kernel, state
-from optseg.engine.neighbours import nearest
+from optseg.engine.neighbours import nearest, with_refunds
 from optseg.engine.problem import Columns, Objective, Pairs, Problem
 
 Judge = Callable[[np.ndarray], float]  # scores labels
@@ -84,7 +84,7 @@ def _partners(
         strata = finer if finer.max() < n / 2 else strata
     # Once an allowance is spent, an item that costs can only trade with another that does.
     for allowance in problem.allowances:
-        strata = 2 * strata + (allowance.costs > 0).all(axis=1)
+        strata = 2 * strata + allowance.costly
     strata = np.where(problem.held, -1, strata)
     if isinstance(objective, Pairs):
         most = min(MOST_NEIGHBOURS, n - 1)
@@ -106,6 +106,10 @@ def _partners(
     strangers = 4 if selecting or problem.categories else 2
     if any((own.costs > 0).any() for own in problem.allowances):
         strangers = MOST_NEIGHBOURS  # a few changes have to do much, which close pairs cannot
+    for allowance in problem.allowances:
+        if (costly := allowance.costly).any():
+            groups = np.where(problem.held, -1, problem.condition)
+            found, distances = with_refunds(objective.values, groups, costly, found, distances)
     return _Partners(found, distances, strangers, last_pairs if narrows else found.size)
 
 

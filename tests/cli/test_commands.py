@@ -23,7 +23,9 @@ def test_the_main_command_and_its_recipe(run):
     assert code == 1 and "--overwrite" in printed
     assert "same lists" in run("lists --recipe my-lists/recipe.toml --out again")[1]
     word = pd.read_csv("my-lists/items.csv")["word"][0]
-    assert f"in place of {word} (list" in run(f"lists --from my-lists --replace {word} --out new")[1]
+    assert (
+        f"in place of {word} (list" in run(f"lists --from my-lists --replace {word} --out new")[1]
+    )
     assert run("check new --match frequency --match letters --out checked")[0] == 0
     assert list(pd.read_csv("checked/balance.csv")["feature"]) == ["frequency", "letters"]
 

@@ -1,5 +1,6 @@
 """The kernel's running sums, against the loss and the tallies worked out from their definitions."""
 
+from dataclasses import replace
 from itertools import combinations
 
 import numpy as np
@@ -7,7 +8,7 @@ import pytest
 
 from optseg.engine import kernel, state
 from optseg.engine.lanes import padded_zeros
-from optseg.engine.problem import Columns, Conflict, Pairs, Problem
+from optseg.engine.problem import Allowance, Columns, Conflict, Pairs, Problem
 from optseg.engine.start import feasible_start
 
 
@@ -59,6 +60,9 @@ def test_each_update_equals_a_full_recomputation(seed, pairwise):
     problem, columns, pairs, rng = random_case(seed)
     objective, define = (pairs, pair_loss) if pairwise else (columns, column_loss)
     start = feasible_start(problem, rng)
+    if seed >= 20:
+        allowance = Allowance("any", rng.integers(-1, 2, (problem.n_items, problem.n_lists)), 0)
+        problem = replace(problem, allowances=[replace(allowance, most=allowance.spent(start))])
     layout = state.layout_of(problem, start)
     rules = state.rules_of(problem, layout)
     sums, layout.loss[:2] = state.sums_of(layout, objective)
@@ -73,6 +77,7 @@ def test_each_update_equals_a_full_recomputation(seed, pairwise):
     assert layout.loss[1] == pytest.approx(define(problem, objective, best), rel=1e-4)
     fresh = state.rules_of(problem, state.layout_of(problem, labels))
     assert (rules.tally == fresh.tally).all() and state.clashes(fresh) == 0
+    assert (rules.left == fresh.left).all()
     used = np.r_[fresh.share > 0, True]
     assert (rules.counts[:, used] == fresh.counts[:, used]).all()
     assert sorted(problem.cells(labels)) == sorted(problem.cells(start))

@@ -36,7 +36,9 @@ WARNED = {
 }
 UNAIMED = {"distribution": [], "kplus": ["ks_gap"]}  # the other objectives match means at most
 # Each try's share of the usual search, and about how many tries there are.
-EFFORT, TRIES = 0.3, 12
+EFFORT, TRIES = 0.4, 12
+# Before more than the usual share is spent, the features that fall short get this much more weight.
+STRESS, STRESSED_TRIES = 3, 2
 
 
 def choose(
@@ -59,13 +61,14 @@ def choose(
     elsewhere = (earlier[:, None] >= 0) & (earlier[:, None] != np.arange(spec.n_lists))
     new = Allowance("new", np.outer(earlier < 0, np.ones(spec.n_lists, np.int8)), 0)
     moved = Allowance("moved", elsewhere.astype(np.int8), 0)
-    turns = count()
+    turns, weights = count(), dict(pool.weights)
 
     def attempt(effort: float, *limits: Allowance) -> np.ndarray:
         turn = next(turns)
         stretch = part(progress, *(1 - (1 - 2 / TRIES) ** at for at in (turn, turn + 1)))
         limited = replace(problem, allowances=[*problem.allowances, *limits], start=start)
-        return assign(pool, spec.but(effort=spec.effort * effort), limited, used, rng, stretch)
+        shorter = spec.but(effort=spec.effort * effort)
+        return assign(replace(pool, weights=weights), shorter, limited, used, rng, stretch)
 
     def gaps(labels: np.ndarray) -> pd.Series:
         whole = np.full(len(pool.rows), UNCHOSEN)
@@ -87,10 +90,16 @@ def choose(
     least = new.spent(start)
     usual = max(least, int(USUAL_SHARE * problem.n_chosen))
     best = fresh if new.spent(fresh) <= least else with_new(usual)
+    for _ in range(STRESSED_TRIES):
+        if not (short := {name for _, name in limits.index[gaps(best) > unwarned]} & set(weights)):
+            break
+        weights |= {name: STRESS * weights[name] for name in short}
+        best = with_new(usual)
     if within(limits)(best):
         best = _fewest(new, least, best, with_new, within(limits))
     else:
         if not within(unwarned)(best):
+            weights |= pool.weights
             best = _fewest(new, usual + 1, fresh, with_new, within(unwarned))
         limits = np.minimum(unwarned, np.maximum(limits, gaps(best) + margins / 2))
 
