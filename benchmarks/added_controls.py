@@ -25,15 +25,21 @@ YOKED = VALENCE | {"yoke": True, "tolerance": "letters=0"}
 # Each design's options, what it matched, and the controls to add, one at a time.
 DESIGNS: dict[str, tuple[dict[str, Any], list[str], list[str]]] = {
     "Frequency x neighbours, 4 x 40": (FACTORIAL, FOUR, ["phonemes", "valence", "old20"]),
-    "The same, on three features": (FACTORIAL, ["letters", "aoa", "bigram_frequency"], ["concreteness"]),
+    "The same, on three features": (
+        FACTORIAL,
+        ["letters", "aoa", "bigram_frequency"],
+        ["concreteness"],
+    ),
     "Valence, 2 x 40": (VALENCE, ["frequency", "letters"], ["concreteness", "arousal", "pos"]),
     "Valence, yoked, 2 x 40": (YOKED, ["frequency", "letters"], ["concreteness", "arousal"]),
     "Two lists of 100": ({"size": 100}, ["frequency", "phonemes", "arousal"], ["valence"]),
     "Span of arousal, 100": ({"size": 100, "span": "arousal"}, ["frequency"], ["concreteness"]),
     "OASIS, 900 in 9 lists": (
-        {"items": "lists/oasis.csv", "n_lists": 9}, ["beauty_mean", "Valence_mean"], ["Arousal_mean"],
+        {"items": "lists/oasis.csv", "n_lists": 9},
+        ["beauty_mean", "Valence_mean"],
+        ["Arousal_mean"],
     ),
-}  # fmt: skip
+}
 
 
 def gaps_of(lists: Any, match: list[str]) -> np.ndarray:

@@ -57,7 +57,7 @@ class Allowance:
     @property
     def costly(self) -> np.ndarray:
         """Which items cost something in every list."""
-        return (self.costs > 0).all(axis=1)
+        return self.costs.min(axis=1) > 0
 
     def spent(self, labels: np.ndarray) -> int:
         chosen = np.flatnonzero(labels >= 0)

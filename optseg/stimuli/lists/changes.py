@@ -40,7 +40,7 @@ def changes_of(pool: Pool, spec: ListsSpec, previous: Table, items: pd.DataFrame
         for key, group in went.drop(list(successor)).groupby(shared, sort=False):
             free = came.drop(list(successor.values()))
             successor |= zip(
-                group.index, free.index[(free[shared] == key).all(axis=1)], strict=False
+                group.index, free.index[(free[shared] == list(key)).all(axis=1)], strict=False
             )
     rows: list[tuple] = []
     for id in went.index:

@@ -59,9 +59,12 @@ def apply_defaults(pool: Pool, spec: ListsSpec, inputs: Inputs, rules: list[Rule
         pool.origin |= built_in.sources([name])
     keep(~pool.ids.map(language.is_unsuitable).astype(bool), f"no {words.screened}")
     if len(spared):
+        is_approved = pool.items.ids[spared].isin(pool.approved).all()
+        stay = "may stay" if spec.rematch and not is_approved else "stay"
+        holder = f"{option('keep')} names" if is_approved else "The earlier lists hold"
         pool.notes.append(
-            f"The earlier lists hold {counted(len(spared), 'word')} outside today's built-in pool, "
-            f"which stay: {listing(pool.items.ids[spared], 30)}. New words come from the pool."
+            f"{holder} {counted(len(spared), 'word')} outside today's built-in pool, "
+            f"which {stay}: {listing(pool.items.ids[spared], 30)}. New words come from the pool."
         )
     pool.notes += language.pool_notes
 
@@ -84,10 +87,10 @@ def _names_asked_for(pool: Pool, rules: list[Rule]) -> pd.Series:
 
 
 def _earlier(pool: Pool, spec: ListsSpec, inputs: Inputs) -> pd.Series:
-    """The words that were chosen before, which stay whatever the pool now is."""
+    """The words that were chosen before or approved, which stay whatever the pool now is."""
     table = inputs.previous
     kept = [] if table is None else table.text(table.column(pool.items.id))
-    return pool.ids.isin([*kept, *inputs.chosen]) & ~pool.ids.isin(spec.rejected)
+    return pool.ids.isin([*kept, *inputs.chosen, *pool.approved]) & ~pool.ids.isin(spec.rejected)
 
 
 def _open_ends(

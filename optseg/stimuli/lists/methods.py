@@ -116,6 +116,11 @@ def _design(lists: Lists, spec: ListsSpec) -> list[str]:
         )
     if spec.rejected:
         rules.append(f"replacements were chosen for {counted(len(spec.rejected), 'rejected item')}")
+    if pool.approved:
+        rules.append(f"we named {counted(len(pool.approved), pool.noun)} to be included")
+    if spec.rematch and lists.changes is not None:
+        kept = len(lists.items) - lists.changes["change"].isin(["replaced", "added"]).sum()
+        rules.append(f"{kept:,} of the {pool.noun}s were kept from an earlier selection")
     if spec.rotate:
         rules.append(f"the lists rotated over {listing(spec.rotate)} in a Latin square")
     return sentences + [(text := "; ".join(rules))[:1].upper() + text[1:] + "."] * bool(rules)

@@ -40,6 +40,15 @@ _BALANCE: Meanings = {
 COLUMNS: dict[str, Meanings] = {
     "balance.csv": _BALANCE,
     "confounds.csv": _BALANCE,
+    "changes.csv": {
+        "change": "Whether an item of the earlier lists was replaced, moved, removed or added",
+        "old_item": "The item in the earlier lists",
+        "new_item": "The item that took its place. After a move, it is the same item",
+        "condition": "The condition of both",
+        "old_list": ("The list that the old item was in", "number, from 1"),
+        "new_list": ("The list that the new item is in", "number, from 1"),
+        "reason": "Why it changed",
+    },
     "left_out.csv": {"left_out": "Why the item is in no list"},
 }
 

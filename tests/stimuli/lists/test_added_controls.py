@@ -162,3 +162,19 @@ def test_something_must_be_asked(pool, tmp_path):
         replace_items(folder := made(pool, tmp_path, contrast=SIDES, size=5))
     with pytest.raises(OptsegError, match='"side" is in both'):
         replace_items(folder, match="side")
+
+
+def test_pictures_gain_a_control_and_are_kept_by_their_file_names(photos, tmp_path):
+    first = make_lists(photos, size=8, match="luminance", keep=["3.png"], **QUICK)
+    after = replace_items(folder := first.save(tmp_path / "first"), match="contrast")
+    assert any(name.endswith("/3.png") for name in after.items.iloc[:, 0])
+    assert after.balance["mean_gap"].max() < 0.1 and kept(folder, after) > 0.8
+    assert repeat(after.save(tmp_path / "second")).items.equals(after.items)
+
+
+def test_meaning_can_be_added(pool, tmp_path):
+    vectors = pd.DataFrame(np.random.default_rng(1).normal(0.3, 1, (600, 6)), pool["item"])
+    vectors.to_csv(path := tmp_path / "vectors.txt", sep=" ", header=False)
+    after = replace_items(folder := made(pool, tmp_path / "first", size=40), vectors=path)
+    assert kept(folder, after) >= 0.9
+    assert after.balance.set_index("feature")["difference"]["meaning"] < 0.003
