@@ -44,6 +44,7 @@ def make_lists(
     id: str | None = None,
     norms: TableLike | Sequence[TableLike] | None = None,
     exclude: TableLike | Sequence[TableLike] | None = None,
+    keep: TableLike | Sequence[TableLike] | None = None,
     language: str | Mapping[str, str] | None = None,
     lexicon: TableLike | None = None,
     cross_language: bool = False,
@@ -91,6 +92,8 @@ def make_lists(
         A table of norms, whose columns you can then use as features.
     exclude : TableLike | Sequence[TableLike] | None
         A file of items to leave out. In Python, a list of texts is the items themselves.
+    keep : TableLike | Sequence[TableLike] | None
+        A file of items that must be chosen. In Python, a list of texts is the items themselves.
     language : str | Mapping[str, str] | None
         The items' language, such as es or Spanish; or each column's, such as
         word_a=en,word_b=nl. Default: that of the items' folder, or English.
@@ -153,19 +156,40 @@ def make_lists(
 
 def replace_items(
     folder: PathLike | Result,
-    rejected: str | Sequence[str],
+    rejected: str | Sequence[str] | None = None,
     *,
+    match: str | Sequence[str] | Mapping[str, float] | None = None,
+    vectors: PathLike | None = None,
+    where: str | Sequence[str] | Mapping[str, Any] | None = None,
+    norms: TableLike | Sequence[TableLike] | None = None,
+    exclude: TableLike | Sequence[TableLike] | None = None,
+    keep: TableLike | Sequence[TableLike] | None = None,
+    sheet: str | Sequence[str] | None = None,
     seed: int | None = None,
     map: bool = False,
 ) -> Lists:
-    r"""Refill saved lists, keeping all but the rejected items where they are.
+    r"""Replace items in saved lists or add a control, keeping as many items as possible.
 
     Parameters
     ----------
     folder : PathLike | Result
         The folder with the lists to refill.
-    rejected : str | Sequence[str]
+    rejected : str | Sequence[str] | None
         The items to replace in those lists.
+    match : str | Sequence[str] | Mapping[str, float] | None
+        Features to match as well, or new weights: aoa,letters:2.
+    vectors : PathLike | None
+        Embeddings, to match on meaning: glove, a file or a model.
+    where : str | Sequence[str] | Mapping[str, Any] | None
+        Keep only the items that meet a rule, such as frequency=3..5 or pos=noun.
+    norms : TableLike | Sequence[TableLike] | None
+        A table of norms, whose columns you can then use as features.
+    exclude : TableLike | Sequence[TableLike] | None
+        A file of items to leave out. In Python, a list of texts is the items themselves.
+    keep : TableLike | Sequence[TableLike] | None
+        A file of items that must be chosen. In Python, a list of texts is the items themselves.
+    sheet : str | Sequence[str] | None
+        A workbook's sheet. Default: the one that has the columns that you ask for.
     seed : int | None
         The seed for choosing new items. Default: that of the lists.
     map : bool
@@ -174,7 +198,7 @@ def replace_items(
     Returns
     -------
     Lists
-        As `make_lists` gives them. A note names the new items.
+        As `make_lists` gives them. Its `changes` pairs each item that went with its successor.
 
     Examples
     --------
