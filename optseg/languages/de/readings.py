@@ -1,0 +1,127 @@
+"""Which word each of wordfreq's tokens counts.
+
+wordfreq has no capitals, so `tisch` may be the noun or an imperative of `tischen`, and every noun
+looks like a name. The counts of a word's other forms, and its compounds, tell which it is.
+"""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+
+from optseg.languages.de.spelling import modern
+
+Entry = tuple[str, str]  # a spelling and its base form
+Zipf = Mapping[str, float]
+_NOUN_ENDING = re.compile(
+    r".{3}(?:ung|heit|keit|schaft|tion|sion|tät|ismus|nis|tum|logie|phie|nz|tik|tur|erei|ment)$"
+)
+_NAME_ENDING = re.compile("(?:burg|berg|dorf|heim|hausen|ingen|bach|furt|witz|stedt)$")
+
+
+@dataclass(frozen=True)
+class Reading:
+    word: str
+    base: str
+    shared: bool = False  # much of the token's count belongs to another word
+
+
+def entries(token: str, forms: Mapping[str, str]) -> tuple[Entry | None, Entry | None]:
+    """The token as a word in lower case, and as one with a capital."""
+    word = modern(token, forms)
+
+    def entry(spelled: str) -> Entry | None:
+        if (base := forms.get(spelled)) is None or base[0].isupper() != spelled[0].isupper():
+            return None
+        today = modern(base.casefold(), forms)
+        return spelled, today.capitalize() if base[0].isupper() else today
+
+    return entry(word), entry(word.capitalize())
+
+
+class Corpus:
+    """wordfreq's tokens that simplemma knows."""
+
+    def __init__(self, zipf: Zipf, english: Zipf, forms: Mapping[str, str]) -> None:
+        self.zipf, self.english, self.forms = zipf, english, forms
+        self.entries = {t: both for t in zipf if any(both := entries(t, forms))}
+        # For each base, the Zipf values of the other forms that can be nothing else.
+        self.own_forms: dict[str, dict[str, float]] = defaultdict(dict)
+        for token, (small, capital) in self.entries.items():
+            is_nominalised = small and capital and _is_made_from(capital, small)
+            for entry in [small] if is_nominalised or not capital else [] if small else [capital]:
+                if entry and entry[0] != entry[1]:
+                    self.own_forms[entry[1]][token] = zipf[token]
+        self.nouns = {t for t, (_, own) in self.entries.items() if own and own[0] == own[1]}
+        self.compounds = Counter(head for noun in self.nouns for head in self._heads(noun))
+
+    def _heads(self, token: str) -> Iterator[str]:
+        """The nouns that the token could be a compound of."""
+        for at in range(3, len(token) - 2):
+            first, head = token[:at], token[at:]
+            if head in self.nouns and any(
+                own in self.entries and self.zipf[own] >= 3
+                for own in (first, first.removesuffix("s"), first + "en")
+            ):
+                yield head
+
+    def _use(self, base: str) -> float:
+        return max(self.own_forms[base].values(), default=0)
+
+    def reading(self, token: str) -> Reading:
+        small, capital = self.entries[token]
+        if not (small and capital):
+            return Reading(*(small or capital or ()))
+        zipf, use = self.zipf[token], self._use(small[1])
+        if small[0] != small[1]:
+            if _is_made_from(capital, small) and use > zipf - 1:
+                return Reading(*small)
+            expected = use - _rarity(token, small[1])
+            if expected > zipf - 0.15:
+                return Reading(*small, shared=True)
+            return Reading(*capital, shared=expected > zipf - 0.5)
+        if use > zipf - 1.3:
+            singular = self.zipf.get(capital[1].casefold(), 0) * (capital[0] != capital[1])
+            return Reading(*small, shared=singular > zipf - 0.6 and use < zipf - 0.3)
+        if self._use(capital[1]) > zipf - 2 or self.compounds[token] >= 8 or token[-2:] == "en":
+            return Reading(*capital) if zipf < 6.15 else Reading(*small)
+        return Reading(*small)
+
+    def declines(self, base: str) -> bool:
+        """Whether it has German forms in use. Names and foreign words have only one in -s."""
+        token = base.casefold()
+        return any(
+            zipf > max(self.zipf.get(token, 0) - 1.6, self.english.get(form, 0) + 1)
+            for form, zipf in self.own_forms[base].items()
+            if form != token + "s"
+        )
+
+    def is_noun(self, base: str) -> bool:
+        """As opposed to a name, which also heads no compounds, and occurs in English text too."""
+        token = base.casefold()
+        if _NOUN_ENDING.search(token) or self.compounds[token] >= 3 or self.declines(base):
+            return True
+        if _NAME_ENDING.search(token) or self.english.get(token, 0) > self.zipf.get(token, 0) - 1.8:
+            return False
+        return any(self.forms.get(base + ending) == base for ending in ("n", "en", "es")) or any(
+            self.compounds[head] >= 5 for head in self._heads(token)
+        )
+
+
+def _rarity(form: str, base: str) -> float:
+    """Roughly how far below its base's commonest form such a form is, in Zipf units."""
+    if form == base.removesuffix("en") or (form.endswith("st") and base.endswith("n")):
+        return 1.2  # an imperative, or the form for du
+    if not base.startswith(form[:-2]) or (form[-1] not in "etnrs"):
+        return 0.4  # a strong verb's past
+    return 0.7 if form.endswith("e") and base.endswith("n") else 0
+
+
+def _is_made_from(capital: Entry, small: Entry) -> bool:
+    """As das Gute is from gut, and des Laufens from laufen."""
+    noun, other = capital[1].lower(), small[1]
+    return (
+        noun != other
+        and noun in (other + "e", other + "er", other + "es")
+        or (noun == other and other.endswith("n"))
+    )
