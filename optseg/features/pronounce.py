@@ -16,7 +16,7 @@ from optseg.core.progress import progress_bar
 from optseg.files import resources
 from optseg.languages import norms
 from optseg.languages.language import Language
-from optseg.phonology.espeak import from_espeak
+from optseg.phonology.espeak import Rules, from_espeak
 from optseg.phonology.ipa import Word
 
 _OTHER_LANGUAGE = re.compile(r"\([\w-]+\)")  # as espeak marks a loan word: (en)...(nl)
@@ -56,10 +56,14 @@ def guess(words: Sequence[str], language: Language) -> list[Word]:
                 progress(start / len(words))
         return {"sounds": resources.as_array(map(" ".join, found))}
 
-    made_by = [language.voice, __version__, version("espeakng-loader"), repr(language.espeak_rules)]
+    made_by = [language.voice, __version__, version("espeakng-loader"), _rules(language)]
     key = "\n".join([re.sub(r" at 0x\w+", "", str(made_by)), *words])
     stored = resources.as_texts(resources.cached("sounds", key, read_all)["sounds"])
     return [tuple(sounds.split()) for sounds in stored]
+
+
+def _rules(language: Language) -> Rules:
+    return (*language.mended, *language.espeak_rules)
 
 
 def _read(words: Sequence[str], language: Language) -> list[Word]:
@@ -84,7 +88,7 @@ def _read(words: Sequence[str], language: Language) -> list[Word]:
         # In a script that is not the language's, espeak says the names of the letters.
         ()
         if _OTHER_SCRIPT.search(word) and (is_latin or _OTHER_LANGUAGE.search(reading))
-        else from_espeak(_OTHER_LANGUAGE.sub("", reading), language.espeak_rules)
+        else from_espeak(_OTHER_LANGUAGE.sub("", reading), _rules(language))
         for word, reading in zip(spelled, readings, strict=True)
     ]
 

@@ -17,8 +17,8 @@ if TYPE_CHECKING:
 
 
 def _modules() -> set[str]:
-    # ISO 639 codes have two or three letters, and the shared modules have longer names.
-    return {module.name for module in pkgutil.iter_modules(__path__) if len(module.name) <= 3}
+    found = (module.name for module in pkgutil.iter_modules(__path__))
+    return {name for name in found if len(name) == 2 or name in LANGUAGES}
 
 
 def language_codes() -> list[str]:

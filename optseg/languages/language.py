@@ -75,11 +75,14 @@ class Language:
     names_source: str = ""
     poles: Mapping[str, tuple[str, str]] = field(default_factory=dict)  # high words, low words
     more_vowels: str = ""  # letters, besides `VOWELS`
+    not_vowels: str = ""
+    has_diphthongs: bool = True  # if not, each vowel letter is a syllable
     syllabic: str = ""  # consonants that can be a word's only vowel, as in Czech vlk
     diphthong_is_one: bool = False  # phoneme, by the language's own convention
     dictionary: Dictionary | None = None
     voice: str | None = None  # espeak's
     espeak_rules: Rules = AS_IPA
+    mended: Sequence[tuple[str, str]] = ()  # more rules, which come before those
     # The rest is for nonwords.
     vowel_pairs: Sequence[str] = ()  # whose second letter is otherwise a consonant
     prefixes: Sequence[str] = ()
@@ -87,9 +90,9 @@ class Language:
     has_circumfixes: bool = False  # a prefix and an ending together make one form
     sound_rules: str = ""  # pattern>sound, in order: see `nonwords/sounds.py`
 
-    @property
+    @cached_property
     def vowels(self) -> str:
-        return VOWELS + self.more_vowels
+        return "".join(own for own in VOWELS + self.more_vowels if own not in self.not_vowels)
 
     @property
     def has_letters(self) -> bool:
@@ -194,7 +197,7 @@ class Language:
 
     def estimate_syllables(self, word: str) -> int:
         """From spelling alone. 0 for a word without a vowel."""
-        return len(re.findall(f"[{self.vowels}]+", word.lower()))
+        return len(re.findall(f"[{self.vowels}]{'+' * self.has_diphthongs}", self.lower(word)))
 
     def stemmers(self) -> list[Callable[[str], str]]:
         """Two words share a stem if any of these says so."""

@@ -7,6 +7,7 @@ from optseg.core.errors import OptsegError, counted, listing
 from optseg.core.progress import compile_notice, progress_bar
 from optseg.core.spelling import option
 from optseg.files.tables import Reader
+from optseg.languages.spec import by_column, spelled
 from optseg.phonology.align import spelled_out
 from optseg.phonology.ipa import with_diphthongs, written
 from optseg.phonology.networks import network_for
@@ -35,10 +36,17 @@ def find(spec: CognatesSpec) -> Cognates:
             f"Here are {listing(words.languages, 40)}."
         )
     a, b = words.languages
+    reader.spec = reader.spec.but(language=spelled(by_column({"word_a": a, "word_b": b})))
     with compile_notice():
         with progress_bar("Aligning") as progress:
             pairs = judged_pairs(words, a, b, network, progress)
         friends = false_friends(words, a, b)
+    if len(related := friends[friends["related"].astype(bool)]):
+        shown = listing(related["word_a"] + " / " + related["word_b"], 30)
+        notes.append(
+            f"These look alike, but are no false friends, as they seem to share a meaning: {shown}."
+        )
+        friends = friends.drop(related.index)
     for language in (a, b):
         own = words.of(language)
         if len(alone := own["word"][~own["concept"].isin(pairs["concept"])]):
@@ -47,14 +55,14 @@ def find(spec: CognatesSpec) -> Cognates:
                 f"{listing(alone, 5)}."
             )
     cognates = pairs[pairs["cognate"]]
-    alignments, spelled = (
+    alignments, spellings = (
         list(cognates["columns"]),
         list(zip(cognates["word_a"], cognates["word_b"], strict=True)),
     )
     backward = [[(y, x) for x, y in columns] for columns in alignments]
     rules = {
-        (a, b): rule_table(alignments, spelled),
-        (b, a): rule_table(backward, [(y, x) for x, y in spelled]),
+        (a, b): rule_table(alignments, spellings),
+        (b, a): rule_table(backward, [(y, x) for x, y in spellings]),
     }
     rules = (
         pd.concat(rules, names=["from", "to"]).reset_index(["from", "to"]).reset_index(drop=True)

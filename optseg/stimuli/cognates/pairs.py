@@ -7,6 +7,7 @@ from rapidfuzz.process import cdist
 
 from optseg.core.errors import OptsegError
 from optseg.core.progress import Progress
+from optseg.files.tables.table import label_key
 from optseg.phonology.distance import MOST_WORDS, close_pairs, distances
 from optseg.phonology.networks import Network
 from optseg.phonology.spelling import letters_of, spelling_overlap
@@ -64,7 +65,8 @@ def judged_pairs(
 
 
 def false_friends(words: Wordlist, a: str, b: str) -> pd.DataFrame:
-    """Words that look or sound alike, and that the list gives no meaning in common."""
+    """Words that look or sound alike, and that the list gives no meaning in common. `related`
+    marks those whose meanings seem to be close all the same."""
 
     def entries(language: str) -> pd.DataFrame:
         forms = words.of(language).assign(key=lambda forms: forms["word"].str.casefold())
@@ -87,6 +89,7 @@ def false_friends(words: Wordlist, a: str, b: str) -> pd.DataFrame:
         pairs["sound_overlap"] >= ALIKE_SOUND - 1e-6
     )
     pairs = pairs[np.array(differ, bool) & is_alike]
+    pairs = pairs.assign(related=_are_related(pairs, words, a, b))
     order = (
         pairs[["spelling_overlap", "sound_overlap"]]
         .mean(axis=1)
@@ -95,3 +98,25 @@ def false_friends(words: Wordlist, a: str, b: str) -> pd.DataFrame:
     return pairs.loc[order.index].assign(
         **{c: pairs[c].map("; ".join) for c in ("concept_a", "concept_b")}
     )
+
+
+def _are_related(pairs: pd.DataFrame, words: Wordlist, a: str, b: str) -> list[bool]:
+    """A list gives a word few of its meanings. Dutch land is listed as "country" and English land
+    as "land", but the Dutch for that is vasteland. Or another language has one word for both."""
+    linked = {(x, y) for own in words.meanings for x in own for y in own}
+    said = {own: words.of(own).groupby("concept")["word"].agg(list).to_dict() for own in (a, b)}
+
+    def is_part(word: str, language: str, concepts: tuple[str, ...]) -> bool:
+        own = letters_of(word)
+        wholes = [letters_of(w) for concept in concepts for w in said[language].get(concept, [])]
+        return len(own) >= 3 and any(
+            len(whole) >= len(own) + 3 and own in (whole[: len(own)], whole[-len(own) :])
+            for whole in wholes
+        )
+
+    return [
+        is_part(row.word_a, a, row.concept_b)
+        or is_part(row.word_b, b, row.concept_a)
+        or any((label_key(x), label_key(y)) in linked for x in row.concept_a for y in row.concept_b)
+        for row in pairs.itertuples()
+    ]

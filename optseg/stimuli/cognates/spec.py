@@ -23,6 +23,7 @@ class CognatesSpec(Spec):
     )
     model: Model = setting(None, "The folder of a correspondence network that you trained.", "DIR")
     sheet: Texts = SHEET
+    language: str | None = setting(None, "")  # of word_a and word_b, for the steps that follow
 
 
 @step("cognates", positional=2)

@@ -27,6 +27,7 @@ _SEGMENTED = ("segments", "tokens")
 class Wordlist:
     languages: list[str]
     forms: pd.DataFrame  # language, concept, word, sounds; and whether the word is a `spelling`
+    meanings: pd.Series  # the concepts of each word that has several, in any language of the list
 
     def of(self, language: str) -> pd.DataFrame:
         return self.forms[self.forms["language"] == language].drop(columns="language")
@@ -119,6 +120,11 @@ def read_wordlist(
         if name_key(name) not in known:
             raise unknown("language", name, rows["language"])
     languages = list(dict.fromkeys([known[name_key(name)] for name in wanted] or rows["language"]))
+    rows = rows.assign(concept=_glossed(rows))
+    forms = rows["orthography"].where(rows["orthography"] != "", rows["sounds"])
+    meanings = (
+        rows["concept"].map(label_key)[forms != ""].groupby([rows["language"], forms]).agg(set)
+    )
     rows = rows[rows["language"].isin(languages)]
 
     sounds = []
@@ -140,7 +146,7 @@ def read_wordlist(
         word=rows["orthography"].where(rows["spelling"], rows["sounds"].map(written))
     )
     # Case is a slip, unless one language has both spellings, as German has Essen and essen.
-    concept = _glossed(rows)
+    concept = rows["concept"]
     key = concept.map(label_key)
     is_meant = (
         concept.groupby([key, rows["language"]]).transform("nunique").groupby(key).transform("max")
@@ -150,7 +156,8 @@ def read_wordlist(
     if copies := int(rows.duplicated(["language", "concept", "word", "sounds"]).sum()):
         notes.append(f"{counted(copies, 'row')} that repeat another count once.")
     rows = rows.drop_duplicates(["language", "concept", "word", "sounds"])
-    return Wordlist(languages, rows[["language", "concept", "word", "sounds", "spelling"]])
+    forms = rows[["language", "concept", "word", "sounds", "spelling"]]
+    return Wordlist(languages, forms, meanings[meanings.map(len) > 1])
 
 
 def _glossed(rows: pd.DataFrame) -> pd.Series:

@@ -67,6 +67,10 @@ def apply_defaults(pool: Pool, spec: ListsSpec, inputs: Inputs, rules: list[Rule
             f"which {stay}: {listing(pool.items.ids[spared], 30)}. New words come from the pool."
         )
     pool.notes += language.pool_notes
+    if not language.offensive.words:
+        pool.notes.append(
+            f"optseg has no screen for offensive words in {language.name}. Read the lists."
+        )
 
 
 def pool_identity(pool: Pool) -> str:

@@ -8,10 +8,16 @@ import pandas as pd
 
 from optseg.core.arguments import several
 from optseg.core.errors import OptsegError, listing, quoted, remarks
+from optseg.core.spelling import option
 from optseg.features.pronounce import pronounce
+from optseg.features.sources import SOURCES
 from optseg.features.spoken import is_marked_as_ipa
+from optseg.files.tables import read_table
 from optseg.languages import pack
+from optseg.languages.language import Language
 from optseg.languages.norms import bare
+from optseg.languages.own import language_for
+from optseg.languages.spec import by_column
 from optseg.phonology import distance
 from optseg.phonology.align import spelled_out
 from optseg.phonology.confusion import confusability
@@ -19,6 +25,7 @@ from optseg.phonology.ipa import GAP, Word, description, has_accents, sound, spl
 from optseg.phonology.networks import network_for
 from optseg.stimuli.sounds.spec import ChangesSpec, CompareSpec
 
+_FOR_IPA = "To give IPA instead, put it between slashes, as in /naɪt/."
 _SPELLING = re.compile(r"(?=.*[A-Za-z].*[A-Za-z])(?!(\S )+\S$)[A-Za-z'’ -]+")  # but not "k a t"
 # As ba or pata, which phoneticians type for IPA. A longer one that ends in e is English: fone.
 _SYLLABLES = re.compile(r"(?!.{2,}e$)[aeiou]?(([bdfghj-np-tvwxz]|ts|dz)[aeiou])+")
@@ -71,18 +78,41 @@ def _as_english(texts: list[str]) -> dict[str, tuple[Word, bool]]:
     return {} if is_guessed and all(map(_SYLLABLES.fullmatch, texts)) else read
 
 
-def _english_notes(read: dict[str, tuple[Word, bool]]) -> list[str]:
+def _notes(read: dict[str, tuple[Word, bool]], language: Language) -> list[str]:
     known, guessed = (
         [f"{quoted(text)} as /{written(word)}/" for text, (word, how) in read.items() if how == own]
         for own in (False, True)
     )
-    notes = [f"CMUdict reads the English {listing(known)}."] * bool(known)
+    source = SOURCES[language.dictionary.source].title if language.dictionary else ""
+    of = "" if language.code == "und" else f"the {language.name} "
+    notes = [f"{source[:1].upper()}{source[1:]} reads {of}{listing(known)}."] * bool(known)
     if guessed:
         notes.append(
-            f"Sounds that CMUdict lacks were guessed from English spelling, by espeak: "
-            f"{listing(guessed)}. Check that this is what you mean."
+            f"Sounds {f'that {source} lacks ' * bool(source)}were guessed from {language.name} "
+            f"spelling, by espeak: {listing(guessed)}. Check that this is what you mean."
         )
-    return [*notes, "To give IPA instead, put it between slashes, as in /naɪt/."]
+    return notes
+
+
+def _as_spellings(texts: list[str], spec: CompareSpec) -> tuple[list[Word], list[str], list[str]]:
+    """Once a language is named, whatever is not between slashes is its spelling."""
+    names = by_column(spec.language)
+    if set(names) - {"", "a", "b"}:
+        raise OptsegError(f"Give one language, or both as in {option('language', 'a=en,b=nl')}.")
+    lexicon = None if spec.lexicon is None else read_table(spec.lexicon)
+    usual, words, notes, guessed = language_for(names.get(""), lexicon), [], [], []
+    for side, text in zip("ab", texts, strict=True):
+        if is_marked_as_ipa(text) or text in (GAP, "∅"):
+            words.append(() if text in (GAP, "∅") else split(text))
+            continue
+        language = pack(names[side]) if side in names else usual
+        ((word, is_guessed),) = pronounce([text], language)
+        if not word:
+            raise OptsegError(f'"{text}" cannot be read as {language.name}.')
+        words.append(word)
+        notes += _notes({text: (word, is_guessed)}, language)
+        guessed += [text] * is_guessed
+    return words, [*notes, _FOR_IPA], guessed
 
 
 def _read(texts: list[str]) -> tuple[list[Word], list[str], list[str]]:
@@ -98,7 +128,11 @@ def _read(texts: list[str]) -> tuple[list[Word], list[str], list[str]]:
     plain = [text for text in texts if not is_marked_as_ipa(text)]
     if read := _as_english(plain):
         words = [read[text][0] if text in read else split(text) for text in texts]
-        return words, notes + _english_notes(read), [text for text in read if read[text][1]]
+        return (
+            words,
+            [*notes, *_notes(read, pack("en")), _FOR_IPA],
+            [text for text in read if read[text][1]],
+        )
     if any(text.isascii() and len(text) > 1 for text in plain):
         notes.append(
             "Both are read as IPA. For English spelling, start a word with a capital, and put "
@@ -109,7 +143,8 @@ def _read(texts: list[str]) -> tuple[list[Word], list[str], list[str]]:
 
 def compare(spec: CompareSpec) -> SoundComparison:
     texts = [spec.a.strip(), spec.b.strip()]
-    (first, second), notes, guessed = _read(texts)
+    is_named = spec.language is not None or spec.lexicon is not None
+    (first, second), notes, guessed = _as_spellings(texts, spec) if is_named else _read(texts)
     if not (first or second) or any(
         not word and text not in (GAP, "∅")
         for word, text in zip((first, second), texts, strict=True)

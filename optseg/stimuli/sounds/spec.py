@@ -2,8 +2,21 @@
 
 from typing import TYPE_CHECKING, Literal
 
-from optseg.core.spec import SEED, SHEET, Model, Models, Names, Seed, Spec, Tables, Texts, setting
+from optseg.core.spec import (
+    SEED,
+    SHEET,
+    Model,
+    Models,
+    Names,
+    OneTable,
+    Seed,
+    Spec,
+    Tables,
+    Texts,
+    setting,
+)
 from optseg.core.step import step
+from optseg.languages.spec import Languages
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -15,13 +28,17 @@ if TYPE_CHECKING:
 class CompareSpec(Spec):
     a: str = setting(
         ...,
-        'A sound or word in IPA, or an English word or nonword. "-" is no sound.',
+        'A sound or word in IPA, or the spelling of a word or nonword. "-" is no sound.',
         argument=True,
     )
     b: str = setting(..., "The sound or word to compare it with.", argument=True)
     model: Models = setting(
         [], "The folder of a network that you trained, to use in place of optseg's own.", "DIR"
     )
+    language: Languages = setting(
+        None, "Read both as spellings of this language; or each of its own, as in a=en,b=nl."
+    )
+    lexicon: OneTable = setting(None, "Your own list of words with their IPA.")
 
 
 class ChangesSpec(Spec):
