@@ -372,7 +372,7 @@ def make_nonwords(
     letters : str | None
         How long they may be, if you give no words. Default: 4..10.
     language : str | None
-        The language to imitate: ar, bg, bn, ca, cs, da, de, el, en, es or 33 more. Default:
+        The language to imitate: ar, bg, bn, ca, cs, da, de, el, en, es or 32 more. Default:
         that of the lists, or en.
     lexicon : TableLike | None
         Learn spellings from your own list of 50 or more words.
@@ -509,18 +509,27 @@ def find_cognates(
     """
 
 def compare_sounds(
-    a: str, b: str, *, model: PathLike | Sequence[PathLike] | None = None
+    a: str,
+    b: str,
+    *,
+    model: PathLike | Sequence[PathLike] | None = None,
+    language: str | Mapping[str, str] | None = None,
+    lexicon: TableLike | None = None,
 ) -> SoundComparison:
     r"""Compare two sounds or two words.
 
     Parameters
     ----------
     a : str
-        A sound or word in IPA, or an English word or nonword. "-" is no sound.
+        A sound or word in IPA, or the spelling of a word or nonword. "-" is no sound.
     b : str
         The sound or word to compare it with.
     model : PathLike | Sequence[PathLike] | None
         The folder of a network that you trained, to use in place of optseg's own.
+    language : str | Mapping[str, str] | None
+        Read both as spellings of this language; or each of its own, as in a=en,b=nl.
+    lexicon : TableLike | None
+        Your own list of words with their IPA.
 
     Returns
     -------
