@@ -15,6 +15,8 @@ from nltk.stem import SnowballStemmer
 import optseg
 from optseg.features.stems import stems
 from optseg.files.tables import read_table
+from optseg.languages import pack
+from optseg.languages.language import Language
 
 LIFTED = [f"{name}=yes,no" for name in ("inflected", "homograph", "name_like", "sensitive")]
 
@@ -64,6 +66,10 @@ if __name__ == "__main__":
     )
 
     links, snowball = derivations(words), SnowballStemmer("english")
-    ours = dict(zip(words, stems(words, "en"), strict=True))
-    rules = {"optseg": ours, "Snowball": {word: snowball.stem(word) for word in words}}
-    show(f"WordNet's {len(links):,} links", [families(*own, links) for own in rules.items()])
+    rules = {
+        "English rules": stems(words, pack("en")),
+        "general rules": stems(words, Language("en-general", "English")),
+        "Snowball alone": map(snowball.stem, words),
+    }
+    rows = [families(k, dict(zip(words, v, strict=True)), links) for k, v in rules.items()]
+    show(f"WordNet's {len(links):,} links", rows)

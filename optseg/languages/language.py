@@ -199,12 +199,9 @@ class Language:
         """From spelling alone. 0 for a word without a vowel."""
         return len(re.findall(f"[{self.vowels}]{'+' * self.has_diphthongs}", self.lower(word)))
 
-    def stemmers(self) -> list[Callable[[str], str]]:
-        """Two words share a stem if any of these says so."""
-        from nltk.stem import SnowballStemmer
-
-        name = self.name.lower()
-        return [SnowballStemmer(name).stem if name in SnowballStemmer.languages else str]
+    def families(self, words: Sequence[str]) -> list[str] | None:
+        """The word that heads each one's family. None leaves it to `features/stems.py`."""
+        return None
 
     def respelled(self, stem: str, ending: str) -> Iterable[str]:
         """Other words that could have become `stem` when they took `ending`."""

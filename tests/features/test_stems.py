@@ -1,6 +1,7 @@
 import pytest
 
 from optseg.features.stems import stems
+from optseg.languages import pack
 
 
 @pytest.mark.parametrize(
@@ -12,10 +13,12 @@ from optseg.features.stems import stems
             "decide decision, fire fireman, corn, corner, universe, university, "
             "moth, mother, car, carpet, blicket blickets",
         ),
+        ("es", "exorcista exorcismo, trabajo trabajar, tener tuvo, pan, pantalla"),
+        ("pl", "nauczyciel nauczycielka, pies psa, dom, domena"),
     ],
 )
 def test_relatives_share_a_stem_and_others_do_not(language, families):
     families = [family.split() for family in families.split(",")]
     words = sum(families, [])
-    found = dict(zip(words, stems(words, language), strict=True))
+    found = dict(zip(words, stems(words, pack(language)), strict=True))
     assert [[w for w in words if found[w] == found[own[0]]] for own in families] == families

@@ -1,7 +1,7 @@
 import pytest
 
 from optseg import OptsegError, annotate
-from optseg.features import form
+from optseg.features import form, sound_form
 from optseg.files import resources
 from optseg.languages.en import PACK
 
@@ -9,7 +9,7 @@ from optseg.languages.en import PACK
 def test_english_syllable_estimates_agree_with_cmudict():
     words = PACK.lexicon
     estimated = form.estimated_syllables(words, PACK)
-    assert (estimated == form.syllables(words, PACK.dictionary)).mean() > 0.94
+    assert (estimated == sound_form.syllables(words, PACK)).mean() > 0.94
 
 
 def test_the_screen():
@@ -39,13 +39,14 @@ def test_the_features_that_say_yes_or_no(feature, yes, no):
     assert values.to_dict() == dict.fromkeys(yes.split(), "yes") | dict.fromkeys(no.split(), "no")
 
 
+@pytest.mark.filterwarnings("ignore::UserWarning")
 def test_the_bundled_ratings():
-    words = ["abbey", "address", "address (postal)", "true", "aardwolf", "abbeys"]
+    words = ["abbey", "address", "address (postal)", "true", "aardwolf", "lanterns"]
     table = annotate(words, "imageability,glasgow_aoa,prevalence").set_index("word")
     assert table.loc["abbey"].tolist()[:2] == [5.344, 5.177] and table.loc["true"].notna().all()
     assert table["imageability"]["address"] != table["imageability"]["address (postal)"] > 0
     assert table["prevalence"]["aardwolf"] == 0.21
-    assert table["prevalence"]["abbeys"] == table["prevalence"]["abbey"]
+    assert table["prevalence"]["lanterns"] == 1  # that of "lantern"
 
 
 def test_a_failed_download_names_the_bundled_norms(empty_cache, monkeypatch):

@@ -2,14 +2,15 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable, Sequence
 from functools import partial
 
 import pandas as pd
 import regex
 
 from optseg.languages import names
-from optseg.languages.en import families, published, scraps, screens, spelling
+from optseg.languages.en import published, scraps, screens, spelling
+from optseg.languages.en.families import head_of
 from optseg.languages.en.published import pronunciations, subtlex_us, warriner
 from optseg.languages.language import OF_SENTENCES, OF_SPELLING, Dictionary, Language, WordPool
 from optseg.languages.norms import LOG_COUNT, LOG_FILMS, ZIPF, Norm, downloaded, look_up
@@ -49,8 +50,8 @@ class English(Language):
     def estimate_syllables(self, word: str) -> int:
         return spelling.estimate_syllables(word)
 
-    def stemmers(self) -> list[Callable[[str], str]]:
-        return [families.head_of]
+    def families(self, words: Sequence[str]) -> list[str]:
+        return list(map(head_of, words))
 
     def respelled(self, stem: str, ending: str) -> Iterable[str]:
         if ending[0] in "ei":

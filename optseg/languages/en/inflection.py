@@ -45,11 +45,8 @@ def base_of(word: str) -> str | None:
     return _irregular_base(word) or _regular_base(word)
 
 
-def is_inflected(word: str) -> bool | None:
-    """None for a word that the norms lack, and that is no form of one of theirs."""
-    if base_of(word) or word in labelled("plural_only"):
-        return True
-    return False if word in parts_of_speech() or word in known_words() else None
+def is_inflected(word: str) -> bool:
+    return base_of(word) is not None or word in labelled("plural_only")
 
 
 def _irregular_base(word: str) -> str | None:

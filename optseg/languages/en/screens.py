@@ -58,7 +58,7 @@ def edition() -> str:
 def table() -> pd.DataFrame:
     """`prevalence`, and each screen as yes or no, for every word in either set of norms."""
     arrays = resources.cached("english-screens", edition(), _derive)
-    words = pd.Index(arrays.pop("text").tobytes().decode().split("\n"), dtype=object)
+    words = pd.Index(resources.as_texts(arrays.pop("text")), dtype=object)
     answers = np.array(["no", "yes"], object)
     prevalence = arrays.pop("prevalence")
     screens = pd.DataFrame(
@@ -79,10 +79,7 @@ def _derive() -> resources.Arrays:
     # The norms are mostly of base forms, so an inflected form that they lack has its base's value.
     prevalence = [known.get(word, known.get(base_of(word), np.nan)) for word in words]
     return {
-        "text": np.frombuffer("\n".join(words).encode(), np.uint8),
+        "text": resources.as_array(words),
         "prevalence": np.array(prevalence, float),
-        **{
-            name: np.array([bool(test(w)) for w in words], np.int8)
-            for name, test in screens.items()
-        },
+        **{name: np.array([test(w) for w in words], np.int8) for name, test in screens.items()},
     }

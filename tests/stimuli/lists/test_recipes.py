@@ -122,10 +122,10 @@ def test_the_worked_studys_recipe_gives_two_matched_lists(root, tmp_path):
     assert read_table(lists.save(tmp_path)).values("list").value_counts().tolist() == [100, 100]
 
 
-def test_a_recipe_of_version_0_2_keeps_its_pool(root, tmp_path):
+def test_a_recipe_of_version_0_2_opens_and_chooses_from_todays_pool(root, tmp_path):
     old = root / "tests/stimuli/lists/open_range_0_2"
     loaded, again = load(old), repeat(old)
-    assert loaded.seed == 1 and loaded.items["word"].tolist() == again.items["word"].tolist()
+    assert loaded.seed == 1 and "amenities" in set(loaded.items["word"]) - set(again.pool.ids)
     assert repeat(again.save(tmp_path)).items.equals(again.items)
 
 

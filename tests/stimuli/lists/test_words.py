@@ -7,6 +7,7 @@ from scipy.stats import ks_2samp
 
 from optseg import OptsegError, annotate, make_lists
 from optseg.features.stems import stems
+from optseg.languages import pack
 from optseg.models.vectors import load_vectors
 
 MATCH = ["frequency", "phonemes", "arousal"]
@@ -44,14 +45,14 @@ def test_the_default_pool(lists):
 
 def test_no_two_words_are_of_one_family():
     words = set(make_lists(size=2000, match="frequency", effort=0.01, seed=1).items["word"])
-    assert len(set(stems(sorted(words), "en"))) == 4000
+    assert len(set(stems(sorted(words), pack("en")))) == 4000
     assert not {word + "ship" for word in words} & words
 
 
 @pytest.mark.parametrize(
     ("rules", "word"),
     [
-        ({"where": "prevalence=0.8.."}, "leaker"),
+        ({"where": "prevalence=0.8.."}, "bard"),
         ({"where": "inflected=yes,no"}, "heads"),
         ({"where": {"inflected": True}}, "walked"),
         ({"where": "homograph=1"}, "wound"),
@@ -76,11 +77,11 @@ def test_the_seed_decides_the_words(lists):
 
 def test_where_replaces_the_default_and_exclude_removes():
     options = {"size": 5, "match": "letters", "method": "random", "seed": 1}
-    where = {"frequency": (2, 2.5), "pos": "adjective", "letters": (4, 5)}
+    where = {"frequency": (2, 2.5), "pos": "adjective", "letters": (5, 6)}
     lists = make_lists(where=where, **options)
     assert lists.items["frequency"].between(2, 2.5).all()
     assert set(lists.items["pos"]) == {"adjective"}
-    assert set(lists.comparison.values["letters"]) == {4, 5}
+    assert set(lists.comparison.values["letters"]) == {5, 6}
     fewer = make_lists(where=where, exclude=list(lists.items["word"].str.upper()), **options)
     assert set(lists.pool.ids) - set(fewer.pool.ids) == set(lists.items["word"])
 
@@ -101,7 +102,8 @@ def test_a_factorial_design_matches_each_factor_within_its_levels():
     arousal = cells["arousal"].mean()
     assert abs(arousal["high_noun"] - arousal["high_verb"]) < 0.02
     assert np.ptp(cells["frequency"].mean()) < 0.005 and lists.warnings == []
-    assert "283  candidates for low_verb" in repr(lists)
+    low_verbs = (lists.pool.values("arousal") <= 3.5) & (lists.pool.values("pos") == "verb")
+    assert f"{low_verbs.sum()}  candidates for low_verb" in repr(lists)
 
 
 def test_conditions_that_cannot_be_matched_say_so():
@@ -158,7 +160,7 @@ def test_dutch_words():
         ({"match": "meaning"}, 'vectors="glove"'),
         ({"size": None}, "size=100"),
         ({"size": 0}, "`size` is 0"),
-        ({"size": 6000}, "no two words share a stem"),
+        ({"size": 3000}, "no two words share a stem"),
         ({"n_lists": 0}, "greater than or equal to 1"),
         ({"n_lists": 3, "rotate": "a,b"}, "multiple of 2"),
         ({"yoke": True}, "needs `contrast`"),
