@@ -1,12 +1,20 @@
 """Features in words: their names in a paper, their meanings, their units and their sources."""
 
+from pathlib import Path
+
 import pandas as pd
 
 from optseg.features.catalogue import Feature
 from optseg.features.items import Items
 from optseg.features.sources import SOURCES
-from optseg.files.codebook import OWN_UNIT, Column, own_column
+from optseg.files.codebook import OWN_UNIT, Column, origin, own_column
 from optseg.files.report.journal import Measure
+from optseg.languages.norms import ZIPF
+from optseg.languages.own import Own
+
+JUDGED = "optseg's own rules and model-labelled word lists"
+# No published norms give these, although the words that they cover may come from some.
+_SCREENS = {"inflected", "homograph", "name_like", "sensitive"}
 
 # What each built-in feature is. A name before a colon is the one that a paper would use.
 _FEATURES = {
@@ -40,6 +48,8 @@ _FEATURES = {
     "prevalence": "How many people know the word",
     "inflected": "Whether the word is an inflected form",
     "homograph": "Whether the spelling has more than one pronunciation",
+    "name_like": "Name-like: Whether the word is likely to be taken for a name",
+    "sensitive": "Whether the word may offend",
     "ipa": "Pronunciation: How the word is pronounced",
     "senses": "Number of senses in WordNet",
     "stem": "The word without its endings",
@@ -77,21 +87,39 @@ def credit(source: str) -> str:
     return f"{SOURCES[source].title} ({SOURCES[source].cited})"
 
 
+def _works(feature: Feature) -> tuple[str, ...]:
+    is_judged = feature.name in _SCREENS and "simplemma" not in feature.sources
+    return () if is_judged else feature.sources
+
+
 def citation(feature: Feature) -> str:
     """Empty for a feature that optseg counts from the item alone."""
-    model = [str(feature.model).replace("\\", "/").split("/")[-1]] * bool(feature.model)
-    return "; ".join([SOURCES[source].cited for source in feature.sources] or model)
+    if works := _works(feature):
+        return "; ".join(SOURCES[source].cited for source in works)
+    return JUDGED if feature.name in _SCREENS else Path(feature.model or "").name
+
+
+def unit_in_words(feature: Feature) -> str:
+    """For a paper. Zipf values from different corpora differ, so it names the corpus."""
+    if not feature.sources:
+        return "" if feature.unit == "count" else feature.unit
+    title = SOURCES[feature.sources[0]].title
+    if feature.unit == ZIPF:
+        return f"{title}'s Zipf value, the log10 of its count per billion words"
+    if feature.unit == "count":
+        return "count" + f" in {title}" * (title == "CMUdict")
+    return feature.unit + f" in {title}" * ("Zipf" in feature.unit and title != "your lexicon")
 
 
 def feature_column(feature: Feature, of: str = "") -> Column:
     """For a codebook. `of` names what was measured, if that is not the row's own item."""
     meaning = _words(feature.name)[1]
     column = Column(meaning + f" ({of})" * bool(of and meaning), feature.unit)
-    works = map(credit, feature.sources)
-    return column._replace(source="; ".join(works) or citation(feature) or column.source)
+    works = "; ".join(map(credit, _works(feature)))
+    return column._replace(source=works or citation(feature) or column.source)
 
 
-def _measured_in(name: str, feature: Feature) -> str:
+def measured_in(name: str, feature: Feature) -> str:
     """The column in a name such as prime.frequency."""
     return name.removesuffix(feature.name).removesuffix(".")
 
@@ -99,8 +127,15 @@ def _measured_in(name: str, feature: Feature) -> str:
 def describe_feature(items: Items, name: str) -> Column | None:
     """For a codebook: a column of the items' own, one of their norms, or a built-in feature."""
     if feature := items.built_in(name):
-        column = _measured_in(name, feature)
-        return feature_column(feature, f'of "{column}"' * bool(column))
+        column = measured_in(name, feature)
+        language = items.measuring.language_of(column or items.id)
+        is_named = feature.needs_language and language.code != "und"
+        of = [f'of "{column}"'] * bool(column) + [f"in {language.name}"] * is_named
+        found = feature_column(feature, ", ".join(of))
+        if isinstance(language, Own):
+            source = found.source.replace(SOURCES["lexicon"].title, origin(language.table))
+            return found._replace(source=source)
+        return found
     for table in items.tables:
         for own in table.columns:
             if name == own or name.endswith(f".{own}"):
@@ -111,19 +146,21 @@ def describe_feature(items: Items, name: str) -> Column | None:
 def measure(items: Items, name: str, values: pd.Series, column: Column | None = None) -> Measure:
     """A feature for a journal table. Give `column` where `Result.describe` knows more."""
     if feature := items.built_in(name):
-        label, where = _words(feature.name)[0], _measured_in(name, feature)
-        label += f" of {where}" * bool(where)
-        unit, cited, sources = feature.unit, citation(feature), feature.sources
+        label = _label(name, feature)
+        unit, cited, sources = unit_in_words(feature), citation(feature), _works(feature)
     else:
         # A column that an earlier step wrote still has that step's unit and sources.
         column = column or describe_feature(items, name) or Column("", OWN_UNIT, "")
         sources = tuple(key for key, own in SOURCES.items() if f"({own.cited})" in column.source)
-        unit = "" if column.unit in (OWN_UNIT, "text") else column.unit
-        label, cited = (
-            _words(name)[0] if unit else name,
-            "; ".join(SOURCES[s].cited for s in sources),
-        )
-        if not unit and (table := items.table_with(name)) and table is not items.table:
-            unit = f"from {table.name}"
-    references = tuple(SOURCES[source].reference for source in sources)
-    return Measure(label, values, "" if unit == "count" and not cited else unit, cited, references)
+        label, unit, cited = name, "", ""
+        if column.unit not in (OWN_UNIT, "text"):
+            earlier = Feature(name.rpartition(".")[2], column.unit, sources, None)
+            label, unit, cited = _label(name, earlier), unit_in_words(earlier), citation(earlier)
+        elif (table := items.table_with(name)) and table is not items.table:
+            cited = f"from {table.name}"
+    return Measure(label, values, unit, cited, tuple(SOURCES[key].reference for key in sources))
+
+
+def _label(name: str, feature: Feature) -> str:
+    column = measured_in(name, feature)
+    return _words(feature.name)[0] + f" of {column}" * bool(column)

@@ -84,9 +84,7 @@ def means_table(
         if missing := int(own.values.isna().sum()):
             notes.append(f"{own.label} is unknown for {counted(missing, 'item')}.")
     references = {reference for own in measures for reference in own.references}
-    return JournalTable(
-        title, panels, " ".join(notes).strip(), sorted(references, key=str.casefold)
-    )
+    return JournalTable(title, panels, " ".join(notes).strip(), sorted(references))
 
 
 _Row = tuple[Cell, list[list[Cell]]]  # the stub, and each group's cells
@@ -131,5 +129,6 @@ def _definitions(measures: Sequence[Measure]) -> list[str]:
     sentences = []
     for cited, parts in by_source.items():
         shared = {1: "", 2: "both from "}.get(len(parts), "all from ")
-        sentences.append("; ".join(parts) + f" ({shared}{cited})" * bool(cited) + ".")
+        source = shared + cited.removeprefix("from ") if shared else cited
+        sentences.append("; ".join(parts) + f" ({source})" * bool(cited) + ".")
     return sentences

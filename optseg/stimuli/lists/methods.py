@@ -1,10 +1,9 @@
-"""A methods paragraph with the lists' true numbers, and the works that it cites."""
-
-from pathlib import Path
+"""A methods paragraph with the lists' true numbers."""
 
 from optseg import __version__
 from optseg.core.errors import counted, listing
 from optseg.features.sources import SOURCES
+from optseg.stimuli.lists.citing import Citing
 from optseg.stimuli.lists.outcome import outcome
 from optseg.stimuli.lists.result import Lists
 from optseg.stimuli.lists.sounds import sound_limit
@@ -20,26 +19,10 @@ _AIMS = {
 }
 
 
-def sources_used(lists: Lists) -> list[str]:
-    vectors = lists.pool.vectors
-    used = lists.pool.sources | ({"glove"} if vectors and vectors.name == "glove" else set())
-    used |= lists.pool.items.sources(lists.confounded.features if lists.confounded else [])
-    return [name for name in SOURCES if name in used]
-
-
-def _cited(lists: Lists, name: str) -> str:
-    items = lists.pool.items
-    if (feature := items.built_in(name)) and feature.sources:
-        return f"{name} ({'; '.join(SOURCES[source].cited for source in feature.sources)})"
-    if feature and feature.model:
-        return f"{name} ({feature.unit}, from {Path(feature.model).name})"
-    table = items.table_with(name)
-    return f"{name} (from {table.name})" if table and table is not items.table else name
-
-
 def methods_paragraph(lists: Lists) -> str:
-    pool, spec = lists.pool, lists.spec
-    features = [_cited(lists, name) for name in pool.weights]
+    pool, spec, cited = lists.pool, lists.spec, Citing(lists)
+    design = [] if spec is None else _design(lists, spec, cited)
+    features = list(map(cited, pool.weights))
     if pool.vectors is not None:
         vectors = pool.vectors
         width = pool.items.directions(vectors, pool.rows[:1]).shape[1]
@@ -52,15 +35,16 @@ def methods_paragraph(lists: Lists) -> str:
             f"{listing(features, 99)} with optseg {__version__}."
         ]
     else:
-        sentences = _design(lists, spec) + _method(lists, spec, listing(features, 99))
+        sentences = design + _method(lists, spec, listing(features, 99))
     if pool.items.pictures is not None:
         background = pool.items.measuring.background
         how = f"on a background of {background}" if background else "over their opaque pixels"
         sentences.append(f"Pictures were measured in sRGB, {how}.")
-    return " ".join(sentences + outcome(lists, lambda name: _cited(lists, name)))
+    ending = outcome(lists, cited)
+    return " ".join(sentences + cited.measurement() + ending)
 
 
-def _design(lists: Lists, spec: ListsSpec) -> list[str]:
+def _design(lists: Lists, spec: ListsSpec, cited: Citing) -> list[str]:
     pool = lists.pool
     sizes = listing(dict.fromkeys(len(own) for own in lists.comparison.members()), last="or")
     made = f"{counted(spec.n_lists, 'list')} of {sizes} {pool.noun}s"
@@ -70,30 +54,22 @@ def _design(lists: Lists, spec: ListsSpec) -> list[str]:
         )
     verb = "divided {} into {}" if len(lists.items) == len(pool.rows) else "selected {1} from {0}"
     sentences = ["We " + verb.format(counted(len(pool.rows), pool.noun), made) + "."]
-    limits = [step.removesuffix(" (default)") for step, _ in pool.steps if "(default)" in step]
-    limits += [str(limit) for limit in pool.limits]
     if pool.items.table is None:
-        cited = "; ".join(SOURCES[n].cited for n in sources_used(lists) if n in pool.origin)
-        sentences.append(
-            f"The candidates were the {pool.steps[0][0]} ({cited}), with {'; '.join(limits)}; "
-            "and a value for every feature used."
-        )
-        # Words that the user kept may be relatives.
-        if pool.values("stem")[lists.comparison.cell >= 0].is_unique:
-            sentences.append("No two chosen words were of one family, by optseg's rules.")
-    elif spec.pool == "names":
-        sentences.append(f"They came from {pool.items.table.name}, less offensive ones.")
-    if limits and pool.items.table is not None:
-        sentences.append(f"Candidates had {listing(limits)}.")
+        sentences += cited.built_in_pool()
+    else:
+        if spec.pool == "names":
+            sentences.append(f"They came from {pool.items.table.name}, less offensive ones.")
+        if pool.limits:
+            sentences.append(f"Candidates had {listing(cited.limits(), 99)}.")
     if excluded := [table.name for table in lists.inputs.exclude]:
         sentences.append(f"Items listed in {listing(excluded)} were excluded.")
     for factor in pool.factors:
         levels = [x.name + f" ({factor.feature} {x})" * (x.name != str(x)) for x in factor.levels]
-        sentences.append(f"The levels of {_cited(lists, factor.feature)} were {listing(levels)}.")
+        sentences.append(f"The levels of {cited(factor.feature)} were {listing(levels)}.")
     if pool.span:
         chosen = lists.comparison.values[pool.span][lists.comparison.cell >= 0]
         sentences.append(
-            f"They covered {_cited(lists, pool.span)} from {chosen.min():.3g} to "
+            f"They covered {cited(pool.span)} from {chosen.min():.3g} to "
             f"{chosen.max():.3g}, as evenly as the pool allowed."
         )
     rules = [f"items with the same {name} were in the same list" for name in spec.together]
@@ -103,13 +79,16 @@ def _design(lists: Lists, spec: ListsSpec) -> list[str]:
     ):
         for name in names:
             limit = sound_limit(pool, name)
-            alike = (
-                f"the same {name}" if limit is None else f"a sound distance of {limit:g} or less"
-            )
+            alike = f"the same {name}"
+            if limit is not None:
+                alike = f"a sound distance of {limit:g} or less{cited.pronunciations()}"
             rules.append(f"{scope} two items with {alike}")
     rules += ["some items' lists were fixed beforehand"] * bool(spec.fixed)
     if spec.yoke:
-        within = [f"{limit:g} in {name}" for name, limit in spec.tolerance.items()]
+        within = [
+            f"{limit:g} in {cited(pool.items.resolve(name))}"
+            for name, limit in spec.tolerance.items()
+        ]
         rules.append(
             "each item had a partner in every other condition"
             + f", differing by at most {listing(within)}" * bool(within)

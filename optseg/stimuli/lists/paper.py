@@ -4,8 +4,9 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from optseg.features.described import describe_feature, measure
+from optseg.features.described import credit, describe_feature, measure
 from optseg.features.pictures.copies import FILE_COLUMN
+from optseg.features.sources import SOURCES
 from optseg.files.codebook import Column, Meanings, declared
 from optseg.files.report.journal import JournalTable, means_table
 from optseg.stimuli.lists.conditions import safe_headers
@@ -70,7 +71,8 @@ def describe_item(lists: "Lists", name: str) -> Column | None:
             if name == f"{factor.feature}_level":
                 return Column(f"The item's level of {factor.feature}")
     if name == items.id and items.table is None:
-        return Column("The word", source=pool.steps[0][0].removeprefix("words in "))
+        source = "; ".join(map(credit, items.language.pool_sources))
+        return Column(f"One of the {pool.steps[0][0]}", source=source)
     return None if items.is_own(name) else describe_feature(items, name)
 
 
@@ -100,7 +102,16 @@ def journal_table(lists: "Lists") -> JournalTable:
     groups = pd.Series(pd.Categorical.from_codes(codes[chosen], names))
     title = f"Properties of the {pool.noun.capitalize()}s by {by}"
     n_lists = len(comparison.names) // len(names)
-    return means_table(title, groups, measures, f"The {n_lists} lists are pooled." * (n_lists > 1))
+    table = means_table(title, groups, measures, f"The {n_lists} lists are pooled." * (n_lists > 1))
+    # Norms that only limited the pool have no row, and were used all the same.
+    used = pool.sources | ({"glove"} if pool.vectors and pool.vectors.name == "glove" else set())
+    others = [n for n in SOURCES if n in used and SOURCES[n].reference not in table.references]
+    if others:
+        verb = "select" if lists.spec else "measure"
+        cited = "; ".join(SOURCES[name].cited for name in others)
+        table.note = f"{table.note} Further sources served to {verb} the items ({cited}).".strip()
+        table.references = sorted([*table.references, *(SOURCES[n].reference for n in others)])
+    return table
 
 
 def _condition_labels(lists: "Lists") -> list[str]:

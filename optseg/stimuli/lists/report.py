@@ -7,14 +7,14 @@ from optseg.core.errors import OptsegError, counted
 from optseg.core.progress import say
 from optseg.core.spelling import option
 from optseg.features.pictures.copies import thumbnails
-from optseg.features.sources import SOURCES
 from optseg.files.report.page import render
 from optseg.files.report.plots import semantic_map
 from optseg.files.report.sortable import sortable_table
 from optseg.stimuli.lists import figures, unmatched
 from optseg.stimuli.lists.assign import standardised
 from optseg.stimuli.lists.balance import GAPS, correlation_ranges, figure, gap_text, random_gaps
-from optseg.stimuli.lists.methods import methods_paragraph, sources_used
+from optseg.stimuli.lists.citing import references_in
+from optseg.stimuli.lists.methods import methods_paragraph
 from optseg.stimuli.lists.result import Lists
 from optseg.stimuli.lists.summary import (
     advice,
@@ -37,6 +37,7 @@ def report_page(lists: Lists, with_map: bool) -> str:
     rows, others, confounds = balance_rows(lists), lists.unmatched, lists.confounded
     correlations = correlation_ranges(comparison)["gap"]
     total, kind = sum(map(len, members)), "group" if pool.factors else "list"
+    methods = methods_paragraph(lists)
     return render(
         "stimuli/lists/report.html",
         heading="Matched lists" if lists.spec and not lists.warnings else "Balance of the lists",
@@ -65,8 +66,8 @@ def report_page(lists: Lists, with_map: bool) -> str:
         large=others and _large_gaps(others),
         limits=unmatched,
         steps=pool.steps + [(f"candidates for {k}", n) for k, n in candidates(pool, comparison)],
-        methods=methods_paragraph(lists),
-        references=sorted(SOURCES[name].reference for name in sources_used(lists)),
+        methods=methods,
+        references=references_in(methods),
         items=sortable_table(_items_shown(lists), "items.csv"),
         sheets=_contact_sheets(lists, labels),
     )

@@ -42,3 +42,38 @@ def test_the_map_shows_every_list(simulated, tmp_path):
     images = re.findall('base64,(.*?)"', page_of(lists, tmp_path, map=True))
     drawing = base64.b64decode(images[1]).decode()
     assert all(f">list {n}<" in drawing for n in (1, 2, 3)) and drawing.count("<use ") == 123
+
+
+def methods_of(lists):
+    page = lists.report()
+    references = re.search('class="references">(.*?)</div>', page, re.DOTALL)[1]
+    return html.unescape(re.search('class="quote">(.*?)</p>', page)[1]), references
+
+
+def test_each_limit_of_the_english_pool_has_its_own_source():
+    lists = make_lists(size=5, match="letters", where="valence=3..7", effort=0.01, seed=1)
+    methods, references = methods_of(lists)
+    assert "words in SUBTLEX-US (Brysbaert & New, 2009)." in methods
+    assert re.search(r"prevalence of 0.95 or more \([^)]*Mandera", methods)
+    assert re.search(r"valence from 3 to 7 \([^)]*Warriner", methods)
+    assert "Speer" not in methods + references and "Warriner, A. B." in references
+    assert "Mandera, P." in " ".join(lists.journal_table().references)
+
+
+def test_the_methods_name_wordfreq_and_espeak_where_they_were_used():
+    words = ["ventana", "perro", "caballo", "libro", "ciudad", "puerta"]
+    lists = make_lists(words, language="es", match="frequency,phonemes", effort=0.01, seed=1)
+    methods, references = methods_of(lists)
+    assert "frequency (wordfreq's Zipf value" in methods and "measured as Spanish" in methods
+    assert "generated from spelling by eSpeak NG" in methods
+    assert "Brysbaert" not in methods + references and "Carnegie" not in methods + references
+
+
+def test_the_methods_credit_a_lexicon_of_ones_own(tmp_path):
+    words = [a + b + c for a in "ptkmn" for b in "aiu" for c in ("lo", "ra", "si", "ne")]
+    pd.DataFrame({"word": words, "count": range(1, 61)}).to_csv(tmp_path / "own.csv", index=False)
+    lists = make_lists(lexicon=tmp_path / "own.csv", size=5, match="frequency", effort=0.01, seed=1)
+    methods, references = methods_of(lists)
+    assert 'frequency (as in the column "count" of own.csv' in methods
+    assert not re.search("Zipf|Speer|Brysbaert|family", methods + references)
+    assert "your file own.csv" in lists.describe("items.csv", "frequency").source
