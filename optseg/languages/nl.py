@@ -1,20 +1,44 @@
-"""Dutch. The pole words are model-labelled, and the rules of spelling model-written."""
+"""Dutch. The lists of words are model-labelled, and the rules model-written."""
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import cached_property
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import tomlkit
 
 from optseg.core.errors import OptsegError
 from optseg.files import resources
 from optseg.languages import names
 from optseg.languages.language import USUAL
 from optseg.languages.lemmatised import Lemmatised
+from optseg.languages.nl_bases import BaseForms, stems_of
 from optseg.languages.norms import LOG_COUNT, LOG_FILMS, ZIPF, Norm, downloaded
 from optseg.languages.offensive import offensive_in
 from optseg.languages.table import fields_of
+from optseg.phonology.espeak import AS_IPA, Rules
+
+_LABELS = tomlkit.parse(Path(__file__).with_name("words_nl.toml").read_text("utf-8")).unwrap()
+_ORDINARY = frozenset(_LABELS["ordinary"].split())
+_FORMS = dict(pair.split(">") for pair in _LABELS["forms"].split())
+_AFFIX = re.compile(
+    "^(?:on(?!der|t)|her)(?=.{4})|(?<=.{4})(?:er|ster|aar|e?loos|schap|achtig|zaam|vol|e?nis|erij)$"
+)
+_DERIVED = "...(?:heid|ing|tie|teit|isme|schap|nis|baar|loos|zaam)$"
+_ESPEAK: Rules = (
+    # Its own symbols, as dictionaries of Dutch write them.
+    *(("ɾ", "r"), ("ɵ", "ʏ"), ("ɪː", "eː"), ("ɔː", "oː"), ("ɛɪ", "ɛi"), ("ʌʊ|ɔ w", "ɑu")),
+    *(("eʊ", "eːu"), ("yʊ", "yu"), ("tʲ", "t j"), ("ɲ", "n j"), ("([td])([ʃʒ])", r"\1 \2")),
+    # The diphthongs of haai, mooi, groei and nieuw.
+    *(("(aː|oː|u) j", r"\1i"), ("([iy]) w", r"\1u")),
+    # A consonant is never long, even where two parts of a word meet.
+    *((r"\b([ptkfsmnlr]) \1\b", r"\1"), ("f v", "f"), ("n t s(?= ˌ?i$)", "n s")),
+    ("d(?= [sh])", "t"),  # the first part of doodslag ends as dood does
+    *AS_IPA,
+)
 
 _NUCLEUS = re.compile(
     r"[aeiouë]?ij|eau|aai|ooi|oei|eeu|ieu(?!m)|aa|[eë]e|oo|uu|[iï]e|oe|eu|ui|[eë]i|ou|au"
@@ -72,6 +96,25 @@ def _subtlex_nl() -> pd.DataFrame:
 
 
 class Dutch(Lemmatised):
+    @cached_property
+    def _bases(self) -> BaseForms:
+        return BaseForms(self.forms, self.zipf().to_dict())
+
+    def entry(self, token: str) -> tuple[str, str] | None:
+        if token in _ORDINARY:
+            return token, token
+        if token in _FORMS:
+            return token, _FORMS[token]
+        found = super().entry(token)
+        return found if not found or self.is_name(*found) else (token, self._bases.of(token))
+
+    def plain_words(self) -> pd.DataFrame:
+        table = self.vocabulary
+        is_plain = table.index.isin(super().plain_words().index) | table.index.isin(_ORDINARY)
+        # These are nouns and adjectives by their endings, whether or not they have other forms.
+        is_derived = table.index.str.contains(_DERIVED) & ~table["name"] & ~table["foreign"]
+        return table[is_plain | is_derived & ~table.index.isin(self.not_stimuli.split())]
+
     def offered(self) -> list[Norm | str]:
         # With no download, `frequency` is wordfreq's, as in the other languages.
         subtitles = [Norm("frequency", ZIPF, _NL, _subtlex_nl, "zipf")]
@@ -88,6 +131,18 @@ class Dutch(Lemmatised):
         # A diaeresis starts a new syllable, and other accents do not.
         bare = re.sub("[\u0300-\u0302]", "", unicodedata.normalize("NFD", word.lower()))
         return len(_NUCLEUS.findall(unicodedata.normalize("NFC", bare).replace("qu", "kw")))
+
+    def stemmers(self) -> list[Callable[[str], str]]:
+        snowball, zipf = super().stemmers()[0], self.zipf()
+
+        def parent_stem(word: str) -> str:
+            """Snowball takes off no prefix, and misses the suffixes of werker and werkloos."""
+            if len(parent := _AFFIX.sub("", word, count=1)) < 3 or parent == word:
+                return snowball(word)
+            parents = (parent + "en", parent, *stems_of(parent + "en"))
+            return snowball(next((own for own in parents if zipf.get(own, 0) >= 3.3), word))
+
+        return [snowball, parent_stem]
 
     def respelled(self, stem: str, ending: str) -> Iterable[str]:
         # boom, bomen; huis, huizen; and a verb's forms beside its infinitive.
@@ -106,6 +161,9 @@ PACK = Dutch(
         Norm("pos", "dominant part of speech", _NL, _subtlex_nl, "pos", True),
     ],
     offensive=offensive_in("nl"),
+    not_stimuli=_LABELS["not_stimuli"],
+    homographs=_LABELS["homographs"],
+    espeak_rules=_ESPEAK,
     first_names=names.faker_dutch,
     names_source="Faker's Dutch list",
     poles=_POLES,

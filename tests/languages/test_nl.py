@@ -4,8 +4,9 @@ import pandas as pd
 import pytest
 
 from optseg import OptsegError, annotate
-from optseg.features import form
+from optseg.features import form, sound_form
 from optseg.languages.nl import PACK
+from optseg.phonology import counts
 
 
 def test_dutch_features():
@@ -26,3 +27,26 @@ def test_dutch_syllables_agree_with_wiktionary(data):
     spoken = spoken[spoken[0].isin(PACK.lexicon)]
     vowels = [len(re.findall("[aeiouyɑɛɪɔʏøœəɒæʊɵʉɜɐɨʌ](?!\u032f)", s)) for s in spoken[1]]
     assert (form.estimated_syllables(list(spoken[0]), PACK) == vowels).mean() > 0.97
+
+
+def test_a_spelling_has_its_usual_reading():
+    bases = "kaart vuist lopen gebruiken kapper snelweg ophalen christen".split()
+    forms = "boeken mensen kijk gewerkt grote liep".split()
+    assert PACK.inflected(bases + forms) == [False] * len(bases) + [True] * len(forms)
+
+
+def test_the_pool_keeps_mass_nouns_and_loses_function_words():
+    words = set(PACK.plain_words().index)
+    assert {"melk", "tevredenheid", "fiets", "auto"} <= words
+    assert not words & {"elkaar", "omdat", "twintig", "mensch", "manager"}
+
+
+def test_sounds_agree_with_wiktionary(data):
+    spoken = pd.read_csv(
+        data / "norms/nld_latn_broad_filtered.tsv", sep="\t", header=None, keep_default_na=False
+    ).drop_duplicates(0)
+    spoken = spoken[spoken[0].map(PACK.zipf()) >= 3].sample(1500, random_state=0)
+    theirs = pd.Series([counts.as_phonemes(own.split(), True) for own in spoken[1]])
+    words = spoken[0].tolist()
+    assert (sound_form.phonemes(words, PACK) == theirs.str.count(" ") + 1).mean() > 0.9
+    assert (sound_form.syllables(words, PACK) == theirs.map(counts.syllables)).mean() > 0.95
