@@ -44,6 +44,10 @@ def _by_likeness(words: list[str], language: Language) -> list[str]:
     for a, b in _alike(sorted(families)):
         if families.subset_size(a) + families.subset_size(b) <= MOST_STEMS:
             families.merge(a, b)
+    for base, own in stem_of.items():
+        if (parent := language.parent_of(base)) != base:
+            families.add(stem(parent))
+            families.merge(own, stem(parent))
     return [families[stem_of[base]] for base in bases]
 
 

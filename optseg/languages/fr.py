@@ -1,8 +1,8 @@
 """French. The rules are model-written, and the lists in `words_fr.toml` model-labelled."""
 
 import re
-from collections.abc import Callable, Iterable, Sequence
-from functools import cache, cached_property
+from collections.abc import Iterable, Sequence
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -139,21 +139,14 @@ class French(Lemmatised):
         word = re.sub("(?<=[éiu])e(?=ment|r[aio])|(?<=ai)ent$", "", word)
         return len(_NUCLEUS.findall(re.sub("es?$", "", word)) or _NUCLEUS.findall(word))
 
-    def stemmers(self) -> list[Callable[[str], str]]:
-        return [*super().stemmers(), self._parent_stem]
-
-    def _parent_stem(self, word: str) -> str:
+    def parent_of(self, word: str) -> str:
         """Snowball takes off no prefix, and misses the suffixes of fermier and lavage."""
         swaps = "age>er eur>er ier>e ier> iste>e iste> isme>e isme> ette>e erie>e eux> el>e al>e"
         swaps += " esse>e té> ure>er oir>er ance>ant ence>ent tion>ter tif>tion teur>tion aire>e"
         parents = _swapped(word, swaps + " onner>on onnel>on onnier>on ique>ie iser>")
         parents.append(re.sub("^(?:re|ré|dés?|in|im|mal|sur|anti)(?=.{5})", "", word))
         known = (p for p in parents if p != word and len(p) > 3 and self.zipf().get(p, 0) >= 3)
-        return self._snowball(next((p for p in known if self.forms.get(p) == p), word))
-
-    @cached_property
-    def _snowball(self) -> Callable[[str], str]:
-        return super().stemmers()[0]
+        return next((p for p in known if self.forms.get(p) == p), word)
 
     def respelled(self, stem: str, ending: str) -> Iterable[str]:
         return [stem + "er", stem + "e", stem + "ir", stem + "re"]

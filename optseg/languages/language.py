@@ -203,6 +203,10 @@ class Language:
         """The word that heads each one's family. None leaves it to `features/stems.py`."""
         return None
 
+    def parent_of(self, word: str) -> str:
+        """For `features/stems.py`: the word that this one is derived from, or else itself."""
+        return word
+
     def respelled(self, stem: str, ending: str) -> Iterable[str]:
         """Other words that could have become `stem` when they took `ending`."""
         return ()

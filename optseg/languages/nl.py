@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path
 
@@ -132,17 +132,12 @@ class Dutch(Lemmatised):
         bare = re.sub("[\u0300-\u0302]", "", unicodedata.normalize("NFD", word.lower()))
         return len(_NUCLEUS.findall(unicodedata.normalize("NFC", bare).replace("qu", "kw")))
 
-    def stemmers(self) -> list[Callable[[str], str]]:
-        snowball, zipf = super().stemmers()[0], self.zipf()
-
-        def parent_stem(word: str) -> str:
-            """Snowball takes off no prefix, and misses the suffixes of werker and werkloos."""
-            if len(parent := _AFFIX.sub("", word, count=1)) < 3 or parent == word:
-                return snowball(word)
-            parents = (parent + "en", parent, *stems_of(parent + "en"))
-            return snowball(next((own for own in parents if zipf.get(own, 0) >= 3.3), word))
-
-        return [snowball, parent_stem]
+    def parent_of(self, word: str) -> str:
+        """Snowball takes off no prefix, and misses the suffixes of werker and werkloos."""
+        if len(rest := _AFFIX.sub("", word, count=1)) < 3 or rest == word:
+            return word
+        parents = (rest + "en", rest, *stems_of(rest + "en"))
+        return next((own for own in parents if self.zipf().get(own, 0) >= 3.3), word)
 
     def respelled(self, stem: str, ending: str) -> Iterable[str]:
         # boom, bomen; huis, huizen; and a verb's forms beside its infinitive.
