@@ -1,0 +1,40 @@
+"""Italian. The rules are model-written."""
+
+import re
+
+from optseg.languages.lemmatised import Lemmatised
+from optseg.languages.offensive import offensive_in
+from optseg.languages.table import fields_of
+from optseg.phonology.espeak import AS_IPA, Rules
+
+_ESPEAK: Rules = (
+    ("ɪ", "i"),
+    ("ʊ", "u"),
+    ("(?<=[aeɛioɔu])ː", ""),  # a vowel's length follows from its syllable
+    ("ɾ", "r"),
+    # It writes some long consonants twice (bello) and some once (gatto). Here each is one phoneme.
+    (r"(?<!\S)([^\saeɛioɔuˈˌ]+) \1(?!\S)", r"\1ː"),
+    ("ss", "sː"),
+    # An unstressed i or u beside a vowel is a glide: azione, buono, causa.
+    ("(?<!ˈ)ˌ?i (?=[ˈˌ]?[aeɛoɔu])", "j "),
+    ("(?<!ˈ)ˌ?u (?=[ˈˌ]?[aeɛoɔi])", "w "),
+    ("(?<=[aeɛoɔu]) ([iu])(?= |$)", r"\1"),
+    *AS_IPA,
+)
+_NUCLEUS = re.compile("[iu]*[aeoàèéòó][iu]?(?![aeoàèéòó])|[iu]*[aeoàèéòóìù]|[iuy]+")
+_ENDINGS = """a e i o are ere ire ato ata ati ate uto uta uti ute ito ita iti ite ando endo iamo ete
+    ano ono ava eva iva avo evo ivo ò erà irà erò irò mente issimo issima"""
+
+
+class Italian(Lemmatised):
+    def estimate_syllables(self, word: str) -> int:
+        return len(_NUCLEUS.findall(word.lower()))
+
+
+PACK = Italian(
+    **fields_of("it"),
+    offensive=offensive_in("it"),
+    espeak_rules=_ESPEAK,
+    prefixes="ri dis in pre".split(),
+    endings=_ENDINGS.split(),
+)
