@@ -5,7 +5,7 @@ comprueba from itself. So the frequencies of a word's other forms decide.
 """
 
 import re
-from collections.abc import Callable
+from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 
@@ -34,6 +34,7 @@ _ESPEAK: Rules = (
     ("(?<=[aeo])[ɪʊ]", lambda glide: "i" if glide[0] == "ɪ" else "u"),
     *AS_IPA,
 )
+_UNACCENTED = str.maketrans("áéíóú", "aeiou")
 _PREFIX = re.compile("des|i[nm]|ir(?=r)|i(?=l)|re|pre|anti|auto|sub|sobre|super|contra|ex")
 _SUFFIX = re.compile(
     "(?<=....)(?:er[oaí]a?|ari[oa]|[ae]n(?:te|cia)|[ai](?:dor|ción|miento|ble|tivo)|al|il|ura|ez|eza"
@@ -111,14 +112,24 @@ class Spanish(Lemmatised):
     def _bases(self) -> dict[str, str]:
         return self.vocabulary["base"].to_dict()
 
-    def stemmers(self) -> list[Callable[[str], str]]:
-        def root(word: str) -> str:
-            if prefix := _PREFIX.match(word):
-                rest = word[prefix.end() :]
-                word = rest if len(rest) > 4 and self._bases.get(rest) == rest else word
-            return _SUFFIX.sub("", word).translate(str.maketrans("áéíóú", "aeiou"))
+    def _root(self, word: str) -> str:
+        if prefix := _PREFIX.match(word):
+            rest = word[prefix.end() :]
+            word = rest if len(rest) > 4 and self._bases.get(rest) == rest else word
+        return _SUFFIX.sub("", word).translate(_UNACCENTED)
 
-        return [*super().stemmers(), root]
+    def families(self, words: Sequence[str]) -> list[str]:
+        from nltk.stem import SnowballStemmer
+        from scipy.cluster.hierarchy import DisjointSet
+
+        # Snowball's stemmer alone leaves zapatero apart from zapato, and deshonesto from honesto.
+        stem = SnowballStemmer("spanish").stem
+        bases = [self._bases.get(word, word) for word in words]
+        pairs = {base: (stem(base), self._root(base)) for base in dict.fromkeys(bases)}
+        joined = DisjointSet(own for pair in pairs.values() for own in pair)
+        for pair in pairs.values():
+            joined.merge(*pair)
+        return [joined[pairs[base][0]] for base in bases]
 
     def estimate_syllables(self, word: str) -> int:
         spoken = re.sub("(?<=[qg])u(?=[eiéí])|(?<=[aeou])y$", "", word.lower())

@@ -6,7 +6,7 @@ from optseg.languages.es import PACK
 
 
 def test_inflection_follows_the_likeliest_reading():
-    forms = "comprueba explicaría lavarse asegurado folclórica perros fue".split()
+    forms = "comprueba explicaría lavarse preparado folclórica perros fue".split()
     assert all(PACK.inflected(forms))
     assert not any(PACK.inflected("casa cuenta mercado juego puerta panadería".split()))
 
