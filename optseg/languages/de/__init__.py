@@ -11,12 +11,27 @@ import tomlkit
 from optseg.files import resources
 from optseg.languages import intruders
 from optseg.languages.de import spelling
-from optseg.languages.de.readings import Corpus, entries
+from optseg.languages.de.readings import Corpus, Reading, entries
 from optseg.languages.lemmatised import Lemmatised
-from optseg.languages.norms import wordfreq_zipf
+from optseg.languages.norms import bare, wordfreq_key, wordfreq_zipf
+from optseg.languages.offensive import offensive_in
 from optseg.languages.table import fields_of
 
 _LISTS = tomlkit.parse(Path(__file__).with_name("words.toml").read_text("utf-8")).unwrap()
+_KEPT, _NAMES = (frozenset(_LISTS[name].split()) for name in ("kept", "names"))
+# espeak's own symbols, as dictionaries of German write them.
+_MENDED = (
+    ("ˈɜ", "ˈɛ ʁ"),
+    ("ɜ", "ɐ"),
+    ("ʊɐ", "ʊ ʁ"),
+    ("[rɾ]", "ʁ"),
+    ("ɑ(?!\u0303)", "a"),
+    ("ɔø", "ɔʏ"),
+    ("t s", "ts"),
+    ("(?<!ɛ n )t ʃ(?! ˌ?a f t| [tp] )", "tʃ"),  # but for ent-scheiden, Bot-schaft and Haupt-stadt
+    ("(?<=[^ʁ] )ɪ (?=[ˈˌ]?[aeoəɛɔʊ])", "j "),  # Familie
+)
+_ENDINGS = "e en n s es er ern em t st et est te ten test tet end ende ere ste in innen ung chen"
 
 
 class German(Lemmatised):
@@ -25,19 +40,51 @@ class German(Lemmatised):
         return small or capital
 
     def _vocabulary(self) -> resources.Arrays:
-        zipf = {str(t): z for t, z in self.zipf().items() if self.word_pattern.fullmatch(str(t))}
+        counted = self.zipf()
+        zipf = counted[counted.index.str.fullmatch("[a-zäöüé]+")].to_dict()
         corpus = Corpus(zipf, wordfreq_zipf("en").to_dict(), self.forms)
-        tokens = list(corpus.entries)
-        read = [corpus.reading(token) for token in tokens]
+        listed = [*_LISTS["not_stimuli"]["function_words"].split(), *_KEPT]
+        spelled, tokens = {word.casefold(): word for word in listed}, list(corpus.entries)
+        read = [corpus.reading(token, spelled.get(token)) for token in tokens]
+        read = [Reading(own.word, own.word) if own.word in _KEPT else own for own in read]
+
+        def is_name(base: str) -> bool:
+            return base in _NAMES or (base[0].isupper() and not corpus.is_noun(base))
+
+        is_kept = np.array([own.base in _KEPT for own in read])
+        declines = np.array([corpus.declines(own.base) for own in read])
         return {
             "word": resources.as_array(own.word for own in read),
             "base": resources.as_array(own.base for own in read),
             "zipf": np.array([zipf[token] for token in tokens]),
-            "name": np.array([o.base[0].isupper() and not corpus.is_noun(o.base) for o in read]),
+            "name": np.array([is_name(own.base) for own in read]) & ~is_kept,
             "shared": np.array([own.shared for own in read]),
-            "foreign": intruders.are_foreign(tokens, self.code)
-            & ~np.array([corpus.declines(own.base) for own in read]),
+            "foreign": intruders.are_foreign(tokens, self.code) & ~declines & ~is_kept,
         }
+
+    @cached_property
+    def _by_token(self) -> pd.DataFrame:
+        return self.vocabulary.set_axis(self.vocabulary.index.str.casefold())
+
+    def bases(self, words: Sequence[str]) -> pd.Series:
+        """Case counts only where it tells two common words apart: Fragen, fragen."""
+        tokens = [wordfreq_key(bare(word), self.code) for word in words]
+        table = self._by_token.reindex(tokens)
+        found = table["base"].reset_index(drop=True)
+        for at in np.flatnonzero(table["shared"].ne(False)):
+            small, capital = entries(tokens[at], self.forms)
+            entry = (capital or small) if bare(words[at]).istitle() else (small or capital)
+            found[at] = entry[1] if entry else np.nan
+        for at, word in enumerate(words):  # Maße has the token of Masse
+            if "ß" in word and "ß" not in str(found[at]):
+                found[at] = self.forms.get(word, found[at])
+        return found
+
+    def families(self, words: Sequence[str]) -> list[str]:
+        table = self.vocabulary
+        base_of = dict(zip(table.index.str.lower(), table["base"].str.lower(), strict=True))
+        common = set(table.index[(table["zipf"] >= 3) & ~table["name"]].str.lower())
+        return [spelling.root(base_of.get(word, word), common) for word in words]
 
     def plain_words(self) -> pd.DataFrame:
         table = self.vocabulary
@@ -45,7 +92,7 @@ class German(Lemmatised):
         # Function words and adverbs have no other form that is in use. Mass nouns need none.
         others = table["zipf"][~is_base].groupby(table["base"][~is_base]).max()
         has_forms = table["base"].map(others) > table["zipf"] - 2.2
-        is_content = has_forms | table["base"].str[0].str.isupper()
+        is_content = has_forms | table["base"].str[0].str.isupper() | table.index.isin(_KEPT)
         struck = {*self.not_stimuli.split(), *table.index[is_base & table["foreign"]]}
         is_struck = table.index.isin(struck) | table["base"].isin(struck)
         return table[is_content & ~table[["name", "foreign", "shared"]].any(axis=1) & ~is_struck]
@@ -54,4 +101,13 @@ class German(Lemmatised):
         return spelling.syllables(word)
 
 
-PACK = German(**fields_of("de"), not_stimuli=_LISTS["not_stimuli"])
+PACK = German(
+    **fields_of("de"),
+    not_stimuli=" ".join(_LISTS["not_stimuli"].values()),
+    homographs=_LISTS["homographs"],
+    offensive=offensive_in("de"),
+    mended=_MENDED,
+    prefixes="ge be ver er ent zer un an ab auf aus ein vor zu".split(),
+    endings=_ENDINGS.split(),
+    has_circumfixes=True,  # participles
+)

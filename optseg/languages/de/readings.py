@@ -7,7 +7,7 @@ looks like a name. The counts of a word's other forms, and its compounds, tell w
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from optseg.languages.de.spelling import modern
 
@@ -15,6 +15,12 @@ Entry = tuple[str, str]  # a spelling and its base form
 Zipf = Mapping[str, float]
 _NOUN_ENDING = re.compile(
     r".{3}(?:ung|heit|keit|schaft|tion|sion|tät|ismus|nis|tum|logie|phie|nz|tik|tur|erei|ment)$"
+)
+_PARTICIPLE = re.compile(
+    r"(?!un(?!ter))(?=[a-zäöü])(?:(\w*?)ge(\w{3,})|((?:be|ver|er|ent|zer|über|unter|um|miss)\w+|\w+ier))t"
+)
+_ADJECTIVE_AS_NOUN = re.compile(
+    r"(?:(?:Ge|Be|Ver|Un|[A-ZÄÖÜ]\w*ge)\w{3,}t|[A-ZÄÖÜ]\w{3,}(?:haft|end|ig|est))e"
 )
 _NAME_ENDING = re.compile("(?:burg|berg|dorf|heim|hausen|ingen|bach|furt|witz|stedt)$")
 
@@ -68,7 +74,30 @@ class Corpus:
     def _use(self, base: str) -> float:
         return max(self.own_forms[base].values(), default=0)
 
-    def reading(self, token: str) -> Reading:
+    def reading(self, token: str, spelled: str | None = None) -> Reading:
+        """`spelled` settles its case."""
+        found = self._likeliest(token)
+        if spelled and spelled != found.word:
+            small, capital = self.entries[token]
+            entry = capital if spelled[0].isupper() else small
+            found = Reading(*entry) if entry else found
+        if not spelled and self._is_adjective_as_noun(found.word):
+            return Reading(found.word.lower(), self.forms[found.word.lower()[:-1]])
+        return replace(found, base=self._verb_of(found.base) or found.base)
+
+    def _is_adjective_as_noun(self, word: str) -> bool:
+        """simplemma has many such as nouns alone: Geplante, Zauberhafte."""
+        return bool(_ADJECTIVE_AS_NOUN.fullmatch(word)) and word.lower()[:-1] in self.forms
+
+    def _verb_of(self, base: str) -> str | None:
+        """The verb of a regular participle, which simplemma often lists as an adjective."""
+        stems = [base[:-1]] if re.search("(?:en|[lr]n)d$", base) else []
+        if found := _PARTICIPLE.fullmatch(base):
+            stem = "".join(filter(None, found.groups()))
+            stems += [stem + "en", stem + "n"]
+        return next((verb for verb in stems if self.forms.get(verb) == verb), None)
+
+    def _likeliest(self, token: str) -> Reading:
         small, capital = self.entries[token]
         if not (small and capital):
             return Reading(*(small or capital or ()))

@@ -14,8 +14,16 @@ _SHARP = re.compile(
     r"|(?<!^)ma(?=ssen$)|(?:aus|an)ma|ma(?=ss(?!e|iv|ig|ag|ak|ier)|sses$|ssein))(?=ss)"
 )
 _NUCLEUS = re.compile(
-    r"eau|ie(?!ll|nt(?:e|en|in|innen|ier\w+)?$)|(?<!^[bg])e[iu](?!m$)|[aä]u|ai|ou|oi(?!d|s)"
-    r"|[ae]y|aa|(?<!^[bg])ee|oo|(?<=[st])io(?=n)|[aeiouäöüy]"
+    r"eau|ie(?!ll|nt(?:e|en|in|innen|ier\w+)?$|(?<=\w{2}[^h]ie)n$)|ei|eu(?!m$)|[aä]u|ai|ou|oi(?![ds])"
+    r"|[ae]y|aa|(?<!^[bg])ee(?!n$)|ee(?=re|t)|oo|(?<=[stxzl])io|[aeiouäöüy]"
+)
+_PREFIX = re.compile(
+    "un(?!ter)|ab|an|auf|aus|be|durch|ein|ent|er|ge|hin|miss|mit|nach|über|um|unter|ver|vor|weg|"
+    "wieder|zer|zurück|zu"
+)
+_SUFFIX = re.compile(
+    "(?:ung|heit|keit|schaft|nis|tum|chen|ling|erei|(?<=er)in|lich|isch|ig|bar|sam|haft|los|voll"
+    "|ieren|ierung|ation|ismus|ist|ität|ik|ie|er|en|(?<=e[lr])n|e)$"
 )
 
 
@@ -44,3 +52,19 @@ def syllables(word: str) -> int:
     """
     plain = unicodedata.normalize("NFC", word.lower()).replace("é", "e").replace("qu", "kw")
     return len(_NUCLEUS.findall(plain))
+
+
+def root(word: str, known: Container[str]) -> str:
+    """A word in lower case without its affixes and umlauts. A prefix goes only if a word is left.
+
+    >>> [root(word, {"kämpfen"}) for word in ("kämpferin", "bekämpfen", "becher")]
+    ['kampf', 'kampf', 'bech']
+    """
+    start = word
+    while found := _PREFIX.match(start):
+        start = start[found.end() :]
+        if len(start) > 3 and start in known:
+            word = start
+    while (found := _SUFFIX.search(word, 3)) and re.search("[aeiouäöüy]", word[: found.start()]):
+        word = word[: found.start()]
+    return word.translate(str.maketrans("äöü", "aou"))

@@ -1,0 +1,68 @@
+import pytest
+
+from optseg.features import sound_form
+from optseg.languages import pack
+
+GERMAN = pack("de")
+
+
+@pytest.fixture(scope="module")
+def pool():
+    table = GERMAN.plain_words()
+    bases = table.index[table.index == table["base"]]
+    return {word for word in bases if not GERMAN.is_unsuitable(word)}
+
+
+@pytest.mark.parametrize(
+    ("wanted", "unwanted"),
+    [
+        ("Haus Tisch Milch Frage", "haus tisch milch frage"),
+        ("Straße Fluss groß aussehen Voraussetzung", "Strasse Fluß gross außehen Voraußetzung"),
+        ("laufen gehen schlafen", "Laufen Gehen Schlafen"),
+        ("Antwort Kamera Zukunft", "Peter Berlin Hamburg Deutschland Berliner"),
+        ("Bericht Stimme", "Macht macht Arm arm Masse Maße"),
+        ("überzeugen planen", "überzeugt verloren Geplante"),
+        ("Marsch Haarschnitt", "Arsch Neger und jemand"),
+    ],
+)
+def test_the_pool_holds_rightly_spelled_base_forms(pool, wanted, unwanted):
+    assert set(wanted.split()) <= pool
+    assert not set(unwanted.split()) & pool
+
+
+def test_the_lexicon_is_in_lower_case_with_sharp_s_and_without_names():
+    lexicon = set(GERMAN.lexicon)
+    assert {"straße", "fluss", "häuser", "macht"} <= lexicon
+    assert not {"Straße", "strasse", "fluß", "berlin"} & lexicon
+
+
+def test_words_are_measured_in_either_case():
+    assert len(set(GERMAN.wordfreq(["Straße", "straße", "STRASSE"]))) == 1
+    assert GERMAN.inflected(["Haus", "haus", "STRASSE", "Masse", "Fluß"]) == [False] * 5
+    assert GERMAN.inflected(["Häuser", "häuser", "lief", "Maße"]) == [True] * 4
+    assert GERMAN.inflected(["Xqzt"]) == [None]
+
+
+def test_case_tells_two_common_words_apart():
+    assert GERMAN.inflected(["Macht", "macht", "Fragen", "fragen"]) == [False, True, True, False]
+
+
+def test_a_diphthong_or_an_affricate_is_one_phoneme():
+    words = ["Zeit", "Pferd", "deutsch", "Apfel", "kurz"]
+    assert sound_form.phonemes(words, GERMAN).tolist() == [3, 4, 3, 4, 4]
+    assert sound_form.ipa(["Vater", "Rose"], GERMAN) == ["faːtɐ", "ʁoːzə"]
+
+
+def test_syllables_from_spelling():
+    words = ["Heim", "Beeren", "Ideen", "Nation", "Bauer", "geeignet", "Ferien"]
+    assert list(map(GERMAN.estimate_syllables, words)) == [1, 2, 3, 2, 2, 3, 3]
+
+
+def test_families():
+    found = GERMAN.families(["kampf", "kämpferin", "bekämpfen", "kämpfte", "kamm"])
+    assert len(set(found[:4])) == 1 and found[4] != found[0]
+
+
+def test_forms_of_offensive_words_are_caught():
+    assert all(word in GERMAN.offensive for word in ["Idioten", "Arschlöcher", "verarscht"])
+    assert not any(word in GERMAN.offensive for word in ["Barsch", "sauer", "Warschau"])
