@@ -28,6 +28,7 @@ _MENDED = (
     ("ɑ(?!\u0303)", "a"),
     ("ɔø", "ɔʏ"),
     ("t s", "ts"),
+    ("(?<!a )p f|p f(?= [əɐ]|$)", "pf"),  # but for ab-fahren
     ("(?<!ɛ n )t ʃ(?! ˌ?a f t| [tp] )", "tʃ"),  # but for ent-scheiden, Bot-schaft and Haupt-stadt
     ("(?<=[^ʁ] )ɪ (?=[ˈˌ]?[aeoəɛɔʊ])", "j "),  # Familie
 )
