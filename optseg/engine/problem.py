@@ -37,7 +37,7 @@ class Conflict:
             return items, self.codes[items]
         ends = np.array(self.links.nonzero())
         ends = ends[:, ends[0] < ends[1]]
-        numbers = self.codes.max() + 1 + np.arange(ends.shape[1])
+        numbers = self.codes.max(initial=-1) + 1 + np.arange(ends.shape[1])
         return np.r_[items, ends.ravel()], np.r_[self.codes[items], numbers, numbers]
 
 

@@ -30,7 +30,7 @@ CLIPPINGS = _words(
 # Noises, calls and slang; words that live in one phrase; second spellings; and entries that
 # SUBTLEX-US takes for nouns or verbs, and that are neither.
 ODDMENTS = _words(
-    """abracadabra ahoy bleep bop ditto ergo hark meow moo ping toot woof zing dude bummer
+    """abracadabra ahoy bleep bop ditto ergo hark meow moo ping toot woof zing dude bummer clunk plop splat
     billiard ethic extraordinaire faux fore hanky optic pant stead vantage
     advisor donut flier guerilla looney madame moustache phoney speciality sulphur traveller whisky
     antsy anytime bonkers deluxe dopey inbound northbound onboard pokey pronto reborn scratchy
@@ -43,6 +43,7 @@ TWO_LETTER_WORDS = _words(
 DOERS = _words(
     """backer beater blaster boomer checker clipper crusher dipper dodger eater faker finder fixer
     giver guzzler hummer kicker kisser picker pusher putter remover ripper saver screamer shiner
-    sitter slammer spender spinner spotter spreader taker thumper ticker tipper tracer watcher"""
+    sitter slammer spender spinner spotter spreader taker thumper ticker tipper tracer watcher
+    bearer grader sender"""
 )
 SCRAPS = DOERS | PIECES | AUXILIARIES | ABBREVIATIONS | CLIPPINGS | ODDMENTS
