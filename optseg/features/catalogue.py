@@ -49,7 +49,7 @@ class Feature:
 @lru_cache(1)
 def _neighbourhoods(words: tuple[str, ...], language: Language) -> np.ndarray:
     """One pass gives both `old20` and `neighbours`, which are often asked for in turn."""
-    return form.neighbourhoods(words, language.lexicon)
+    return form.neighbourhoods(list(map(language.lower, words)), language.lexicon)
 
 
 def _senses(words: Sequence[str]) -> list[float]:
@@ -103,7 +103,7 @@ def _of_words(language: Language) -> list[Feature]:
             "bigram_frequency",
             "mean count of its letter pairs",
             lexicon,
-            lambda words: form.bigram_frequency(words, language.lexicon),
+            lambda words: form.bigram_frequency(list(map(language.lower, words)), language.lexicon),
         ),
         Feature("senses", "count, in all parts of speech", ("wordnet",), _senses),
     ]

@@ -43,8 +43,7 @@ class Measuring:
         """A lexicon's further columns are features too."""
         if not isinstance(own := self.given, Own) or len(own.table.columns) == len(own.used):
             return []
-        cells = own.table.cells
-        others = cells.drop(columns=own.used[1:]).loc[own.words.index]
+        others = own.table.cells.drop(columns=own.used[1:]).loc[own.words.index]
         return [replace(own.table, cells=others.rename(columns={own.used[0]: "word"}))]
 
 
@@ -89,10 +88,7 @@ def refuse_foreign(texts: Sequence[str], language: Language, column: str) -> Non
         return
     script, code = identify.scripts_of(words)[0], None
     if script in language.scripts:
-        known = set(language.lexicon)
-        if language.code == "und" or sum(language.lower(w) in known for w in words) >= 0.7 * len(
-            words
-        ):
+        if language.code == "und" or _are_mostly_known(words, language):
             return
         own = look_up(language.zipf(), [wordfreq_key(word, language.code) for word in words])
         if (code := identify.language_of(words, list(own))) in (None, language.code):
@@ -105,3 +101,10 @@ def refuse_foreign(texts: Sequence[str], language: Language, column: str) -> Non
         f"{language.name}. Give their language with {example}. If you do want {language.name} "
         f"values for them, add {option('cross_language')}."
     )
+
+
+def _are_mostly_known(words: list[str], language: Language) -> bool:
+    unknown = set(map(language.lower, words)).difference(language.lexicon)
+    if len(unknown) > 0.3 * len(words) and language.first_names:
+        unknown -= set(language.first_names()["name"].str.lower())
+    return len(unknown) <= 0.3 * len(words)

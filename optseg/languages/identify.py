@@ -12,6 +12,7 @@ from optseg.languages.norms import wordfreq_key
 from optseg.languages.table import LANGUAGES
 
 MOST_WORDS = 400
+_KINDS = ("aeiou", "bdfgklmnprstv", "аеиоу", "бвгдклмнпрст")
 _WORD = regex.compile(r"\p{L}[\p{L}\p{M}]*")
 
 
@@ -41,20 +42,29 @@ def language_of(texts: Sequence[str], unlike: Sequence[float] | None = None) -> 
     if not (words := sample_of(texts)):
         return None
     own = np.zeros(len(words)) if unlike is None else np.nan_to_num(np.array(unlike, float))
-    # How often a made-up string of that length is a common word of any one language.
-    by_chance = np.array([{1: 1, 2: 1, 3: 0.5, 4: 0.25, 5: 0.06}.get(len(w), 0.01) for w in words])
     best, most, script = None, np.log(100 * len(LANGUAGES)), scripts_of(words)[0]
     for code, row in LANGUAGES.items():
         if script not in row.get("scripts", ["Latin"]):
             continue
-        common = common_words(code)
-        zipf = np.array([common.get(wordfreq_key(word, code), 0) for word in words])
+        common, keys = common_words(code), [wordfreq_key(word, code) for word in words]
+        zipf = np.array([common.get(key, 0) for key in keys])
         hits, against = zipf >= np.maximum(3, own + 1), (own >= 3) & (own > zipf + 0.5)
-        chance = np.minimum(0.5, by_chance * 10 ** (-0.5 * np.maximum(0, zipf - 3)))
+        if hits.sum() < max(3, 2 * against.sum(), len(words) / 4):
+            continue
+        chances = [_chance(key, common) for key, hit in zip(keys, hits, strict=True) if hit]
         # The log odds that half of the words are this language's, against none.
-        evidence = np.log(
-            np.where(hits, 0.5 / chance, 0.5 / (1 - np.minimum(0.5, by_chance)))
-        ).sum()
-        if evidence > most and hits.sum() >= max(3, 2 * against.sum(), len(words) / 4):
+        if (evidence := len(words) * np.log(0.5) - np.log(chances).sum()) > most:
             best, most = code, evidence
     return best
+
+
+def _chance(word: str, common: dict[str, float]) -> float:
+    """That a string like this one is as frequent a word. A third of all strings like "bala" are
+    words of Indonesian, and hardly any like "ventana" are Spanish."""
+    like = [
+        word[:at] + other + word[at + 1 :]
+        for at, letter in enumerate(word)
+        for other in next((kind for kind in _KINDS if letter in kind), letter)
+    ]
+    found = sum(common.get(other, 0) >= common[word] - 0.5 for other in set(like))
+    return found / max(len(set(like)), 2 * found, 4 ** min(len(word), 3) // 4)

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 import regex
 
-from optseg.core.errors import OptsegError, counted, listing
+from optseg.core.errors import OptsegError, counted, listing, quoted
 from optseg.files.tables import Table
 from optseg.languages import code_of, identify, pack
 from optseg.languages.language import OF_SOUNDS, OF_SPELLING, Dictionary, Language, WordPool
@@ -21,7 +21,7 @@ from optseg.phonology.ipa import are_spaced, split, with_diphthongs
 LEAST_WORDS = 50
 _WORD = regex.compile(r"(?:\p{L}\p{M}*)+")
 _WORDS = ["word", "words", "ortho", "orthography", "spelling"]
-_FREQUENCY = re.compile(r"zipf|freq|count|per.?million", re.IGNORECASE)
+_FREQUENCY = re.compile(r"zipf|freq|count(?![a-z])|per.?million", re.IGNORECASE)
 _IPA = ["ipa", "segments"]
 _SOUNDS = [*_IPA, "pronunciation", "transcription", "phonology", "phon", "phones", "phonemes"]
 _NEEDS = "optseg has no pack for it, and your lexicon has no column"
@@ -84,7 +84,7 @@ def language_for(name: str | None, lexicon: Table | None) -> Language:
     values |= {"offensive": like.offensive if like else base.offensive, "pool_notes": ()}
     values |= {"features": base.offered()}
     used = [column]
-    if (frequency := _frequency_column(lexicon, column)) is not None:
+    if (frequency := _frequency_column(lexicon, column, notes)) is not None:
         table = _frequencies(lexicon, frequency, words, notes)
         unit = f'as in the column "{frequency}" of {lexicon.name}'
         own = Norm("frequency", unit, ("lexicon",), lambda: table, "frequency")
@@ -123,11 +123,15 @@ _UNKNOWN_SCRIPT = dict.fromkeys(
 )
 
 
-def _frequency_column(lexicon: Table, words: str) -> str | None:
+def _frequency_column(lexicon: Table, words: str, notes: list[str]) -> str | None:
     named = [c for c in lexicon.columns if _FREQUENCY.search(c) and c != words]
     if (plain := lexicon.find_first(["frequency", "zipf", "freq"])) or len(named) < 2:
         return plain or next(iter(named), None)
-    return None  # each of several is a feature under its own name
+    notes.append(
+        f'The feature frequency is "{named[0]}" of {lexicon.name}. To use '
+        f"{listing(map(quoted, named[1:]), last='or')} instead, name that column as the feature."
+    )
+    return named[0]
 
 
 def _frequencies(lexicon: Table, column: str, words: pd.Series, notes: list[str]) -> pd.DataFrame:
@@ -141,7 +145,7 @@ def _frequencies(lexicon: Table, column: str, words: pd.Series, notes: list[str]
     rows = pd.DataFrame({"word": words, "frequency": values})
     rows = rows[~lexicon.cells.loc[rows.index].duplicated()].dropna()
     if (again := rows["word"].duplicated()).any():
-        is_log = values.max() < 9 and not (values.dropna() % 1 == 0).all()
+        is_log = bool(values.max() < 9) and not (values.dropna() % 1 == 0).all()
         notes.append(
             f"In {lexicon.name}, {counted(rows['word'][again].nunique(), 'word')} had several "
             f"rows, such as {listing(rows['word'][again].unique()[:3])}. Their frequencies were "
@@ -180,7 +184,8 @@ def _dictionary(
 
 def _phonemes(text: str, spaced: bool, diphthong_is_one: bool) -> str:
     if spaced:  # the user's own division
-        return " ".join(counts.as_phonemes(_marked(split(p, True)), True) for p in text.split())
+        parts = ("".join(_marked(split(part, True))) for part in text.split())
+        return counts.as_phonemes(tuple(filter(None, parts)), diphthong_is_one)
     word = split(text)
     if diphthong_is_one:
         word = tuple(sound for part in with_diphthongs(word) for sound in _marked(split(part)))

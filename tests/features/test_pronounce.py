@@ -3,6 +3,7 @@ import pytest
 
 from optseg import OptsegError
 from optseg.features.pronounce import guess, pronounce
+from optseg.languages import pack
 from optseg.languages.en.published import pronunciations, subtlex_us
 from optseg.phonology.english import from_arpabet
 from optseg.phonology.ipa import written
@@ -13,36 +14,36 @@ from optseg.phonology.ipa import written
     ["night nyte", "brain brane", "third thurd", "water wauter", "hurry hurrie", "cheese cheeze"],
 )
 def test_a_pseudohomophone_has_its_words_sounds(pair):
-    (word, looked_up), (nonword, guessed) = pronounce(pair.split(), "en")
+    (word, looked_up), (nonword, guessed) = pronounce(pair.split(), pack("en"))
     assert word == nonword != () and (looked_up, guessed) == (False, True)
 
 
 def test_guesses_agree_with_cmudict_and_use_its_symbols():
     entries = pronunciations()[pronunciations().index.isin(subtlex_us().index)]
     entries = entries.sample(2000, random_state=1)
-    true, guessed = list(map(from_arpabet, entries)), guess(list(entries.index), "en")
+    true, guessed = list(map(from_arpabet, entries)), guess(list(entries.index), pack("en"))
     assert set().union(*guessed) <= set().union(*true)
     assert np.mean([a == b for a, b in zip(true, guessed, strict=True)]) > 0.68
 
 
 def test_each_text_keeps_its_place():
-    found = pronounce(["", "good nyte", "...", "猫", "NYTE!", "good\nnight", "cat 猫"], "en")
+    found = pronounce(["", "good nyte", "...", "猫", "NYTE!", "good\nnight", "cat 猫"], pack("en"))
     assert [(written(word), guessed) for word, guessed in found] == [
         ("", False), ("ɡʊdnaɪt", True), ("", False), ("", False), ("naɪt", True),
         ("ɡʊdnaɪt", False), ("", False),
     ]  # fmt: skip
-    assert pronounce([], "en") == []
+    assert pronounce([], pack("en")) == []
 
 
 @pytest.mark.parametrize(
     ("language", "text", "sounds"),
-    [("nl", "hond", "hɔnt"), ("de", "Zeit", "t͡saɪt"), ("fr", "e\u0301te\u0301", "ete")],
+    [("nl", "hond", "hɔnt"), ("de", "Zeit", "t͡saɪ̯t"), ("fr", "e\u0301te\u0301", "ete")],
 )
 def test_other_languages_are_guessed(language, text, sounds):
-    (word, guessed), foreign = pronounce([text, "猫"], language)
+    (word, guessed), foreign = pronounce([text, "猫"], pack(language))
     assert (written(word), guessed, foreign) == (sounds, True, ((), False))
 
 
 def test_a_language_that_espeak_lacks():
-    with pytest.raises(OptsegError, match='language "xx"'):
-        pronounce(["word"], "xx")
+    with pytest.raises(OptsegError, match="Filipino: espeak cannot"):
+        pronounce(["word"], pack("fil"))

@@ -245,7 +245,6 @@ def lists_of(
     treatments = pd.DataFrame({"treatment": spec.rotate}, dtype=object)
     pool.notes += conditions.export_notes(shown) + conditions.export_notes(treatments)
     pool.notes += pictures.notes(pool.rows[labels >= 0]) if pictures else []
-    pool.notes += pool.items.language_notes
     pool.notes += passed_over(table, pool.items.id, pictures) if table else []
     return measured(items, pool, comparison, spec, inputs)
 
@@ -262,6 +261,7 @@ def measured(
     extremes = find_extremes(comparison, balance, pool.ids)
     shortfalls = mismatches(comparison, balance, extremes, pool.ids)
     shortfalls += oddities(comparison) if pool.factors else []
+    pool.notes += pool.items.language_notes
     reader, pictures = inputs.reader, pool.items.pictures
     if pictures is not None:
         reader.also_read += list(pictures.paths)

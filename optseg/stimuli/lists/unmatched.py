@@ -82,6 +82,8 @@ def _at_hand(pool: Pool, groups: Comparison, spec: ListsSpec | None) -> list[str
     used = {items.id, *pool.weights, *(factor.feature for factor in pool.factors), pool.span}
     # Columns that arrange the lists differ between them by design.
     arranging = [*spec.together, spec.fixed or ""] if spec else []
+    if any(factor.feature == "cognate" for factor in pool.factors):  # these make a pair a cognate
+        arranging += ["probability", "spelling_overlap", "sound_overlap"]
     passed = _BOOKKEEPING | {name_key(name) for name in [*arranging, *pool.grouping]}
     keys = {norms.keys_of(table, items.id).name for table in items.norms}
     columns = [

@@ -1,0 +1,47 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from optseg import OptsegError, annotate, make_lists
+
+SPANISH = ["casa", "perro", "mesa", "libro", "gato", "ventana"]
+
+
+@pytest.mark.parametrize(
+    ("items", "language", "seems"),
+    [
+        (SPANISH, None, "Spanish"),
+        (["table", "nation", "chien", "maison", "voiture", "arbre"], "en", "French"),
+        (["El perro come en la casa.", "La niña lee un libro."], None, "Spanish"),
+        (["window", "garden", "house", "horse"], "es", "English"),
+        (["кошка", "дом"], None, "Cyrillic"),
+    ],
+)
+def test_items_of_another_language_are_refused(items, language, seems):
+    with pytest.raises(OptsegError, match=f"{seems}.*language.*`cross_language`"):
+        annotate(items, "neighbours", language=language)
+    assert len(annotate(items, "neighbours", language=language, cross_language=True)) == len(items)
+
+
+def test_the_terminal_names_the_option(run, tmp_path):
+    (tmp_path / "es.txt").write_text("\n".join(SPANISH))
+    code, printed = run("lists es.txt --match neighbours --out lists")
+    assert code and "--language es" in printed and not (tmp_path / "lists").exists()
+
+
+def test_what_needs_no_language_is_not_refused():
+    table = pd.DataFrame({"word": SPANISH, "rating": [1, 2, 3, 4, 5, 6]})
+    assert len(make_lists(table, match="rating,letters", effort=0.1).items) == 6
+
+
+@pytest.mark.parametrize("shape", ["CV", "CVC", "CVCV", "CVCVC"])
+@pytest.mark.parametrize("count", [5, 20, 100])
+def test_simple_nonwords_are_in_no_language(shape, count):
+    rng, letters = np.random.default_rng(count), {"C": list("bdfgklmnprstv"), "V": list("aeiou")}
+    items = ["".join(rng.choice(letters[kind]) for kind in shape) for _ in range(count)]
+    assert annotate(items, "old20")["old20"].notna().all()
+
+
+@pytest.mark.parametrize("items", ["taco burrito fiesta siesta", "Giovanni Maria Pedro Dolores"])
+def test_loans_and_names_pass(items):
+    assert len(annotate(items.split(), "neighbours")) == 4
