@@ -10,7 +10,7 @@ from optseg.core.spec import Spec
 from optseg.core.spelling import option
 from optseg.files.recipe import recipe_in
 from optseg.files.tables import Reader, Table, name_key
-from optseg.languages import identify, pack
+from optseg.languages import code_of, identify, pack
 from optseg.languages.language import Language
 from optseg.languages.norms import look_up, wordfreq_key
 from optseg.languages.own import Own, language_for
@@ -36,7 +36,8 @@ class Measuring:
         named = {name_key(own): name for own, name in self.of_columns.items()}
         if (name := named.get(name_key(column))) in (None, self.language.code, self.language.name):
             return self.language
-        return pack(name)
+        # A list of cognates may be in any language, and its words still have a length.
+        return pack(name) if code_of(name) else Language("und", name, ["letters", "words"])
 
     @property
     def more_norms(self) -> list[Table]:

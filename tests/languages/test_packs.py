@@ -29,11 +29,12 @@ found = {
 }
 print(json.dumps(found, default=list))
 """
-SPANISH = """
-from optseg.languages.language import Language
+SWEDISH = """
+from optseg.languages.lemmatised import Lemmatised
 from optseg.languages.offensive import Offensive
+from optseg.languages.table import fields_of
 
-PACK = Language("es", "Spanish", vowels="aeiouáéíóúü", offensive=Offensive(words="mierda puta"))
+PACK = Lemmatised(**fields_of("sv"), offensive=Offensive(words="skit"))
 """
 
 
@@ -91,15 +92,15 @@ def test_only_the_pack_in_use_is_loaded(code, word, own, modules, data, screens)
     assert all(name in found["opened"] for name in screens)
 
 
-def test_a_new_language_is_one_file(tmp_path):
+def test_a_pack_with_rules_of_its_own_is_one_file(tmp_path):
     from wordfreq import zipf_frequency
 
-    (tmp_path / "es.py").write_text(SPANISH, "utf-8")
-    found = python(EVERY_STEP, "es", "ventana", str(tmp_path))
-    assert len(found["words"]) == 16 and all(zipf_frequency(w, "es") > 2.7 for w in found["words"])
+    (tmp_path / "sv.py").write_text(SWEDISH, "utf-8")
+    found = python(EVERY_STEP, "sv", "fönster", str(tmp_path))
+    assert "no profanity, slur" in found["summary"] and "no screen" not in found["summary"]
     features = found["features"]
-    assert (features["letters"], features["syllables"], features["stem"]) == (7, 3, "ventan")
-    assert features["mean_frequency"] == zipf_frequency("ventana", "es")
+    assert (features["letters"], features["syllables"]) == (7, 2)
+    assert features["mean_frequency"] == zipf_frequency("fönster", "sv")
     assert [len(nonword) for nonword in found["nonwords"]] == [7, 7, 7]
-    assert not any(zipf_frequency(nonword, "es") for nonword in found["nonwords"])
+    assert not any(zipf_frequency(nonword, "sv") for nonword in found["nonwords"])
     assert not {"optseg.languages.en", "optseg.languages.nl"} & set(found["modules"])

@@ -8,6 +8,7 @@ import pytest
 
 from optseg import OptsegError, annotate, make_lists, replace_items
 from optseg.features.spoken import looked_up
+from optseg.languages import pack
 from optseg.phonology.distance import alignment, close_pairs, costs, distances
 
 
@@ -68,7 +69,7 @@ def test_lists_guess_no_sounds_since_they_would_not_say_so():
 
 
 def closest(words):
-    return distances(*zip(*combinations(looked_up(list(words), "en"), 2), strict=True)).min()
+    return distances(*zip(*combinations(looked_up(list(words), pack("en")), 2), strict=True)).min()
 
 
 @pytest.mark.parametrize(

@@ -158,3 +158,23 @@ def test_the_high_german_shift_in_northeuralex(data, tmp_path):
     found = find_cognates(files)
     assert "swe t : deu s after a vowel  (21 of 79; fot : Fuß)" in repr(found)
     assert optseg.load(found.save(tmp_path)).alignments == found.alignments
+
+
+def test_the_folder_remembers_its_languages(wordlist, tmp_path):
+    folder = find_cognates(wordlist).save(tmp_path / "c")
+    assert set(optseg.annotate(folder, "word_a.letters")["word_a.letters"]) == {6}
+    with pytest.raises(OptsegError, match='"frequency" is not built in for New'):
+        optseg.annotate(folder, "word_b.frequency")
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+def test_english_and_dutch_are_measured_each_in_its_own(data, tmp_path):
+    from wordfreq import zipf_frequency
+
+    found = find_cognates(data / "sounds/northeuralex/forms_20lang.tsv", "eng,nld")
+    friends = set(found.false_friends["pair"])
+    assert {"slim / slim", "spin / spin", "boot / boot"} <= friends
+    assert not {"land / land", "letter / letter"} & friends and "land / land" in str(found)
+    table = optseg.annotate(found.save(tmp_path / "c"), "word_a.frequency,word_b.frequency")
+    row = table.set_index("pair").loc["horse / paard"]
+    assert row["word_b.frequency"] == zipf_frequency("paard", "nl") and row["word_a.frequency"] > 4.5
