@@ -15,6 +15,7 @@ import csv
 import re
 from collections.abc import Callable, Iterable, Mapping
 from fnmatch import fnmatchcase
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple, TypeAlias
 
@@ -54,11 +55,16 @@ def stored(folder: Path, file: str, name: str) -> Column | None:
     """What a saved folder's codebook says. Older folders have none."""
     if not (folder / manifest.NAME).is_file() or not (folder / NAME).is_file():
         return None
-    with (folder / NAME).open(encoding="utf-8-sig", errors="replace", newline="") as stream:
-        for row in csv.reader(stream):
-            if len(row) == 5 and [row[0], unescape(row[1])] == [file, name] and row[2]:
-                return Column(*map(unescape, row[2:]))
-    return None
+    status = (folder / NAME).stat()
+    return _entries(folder / NAME, (status.st_mtime_ns, status.st_size)).get((file, name))
+
+
+@lru_cache(4)
+def _entries(path: Path, state: tuple[int, int]) -> dict[tuple[str, str], Column]:
+    """Read once for all of a table's columns, and again if the file's `state` changes."""
+    with path.open(encoding="utf-8-sig", errors="replace", newline="") as stream:
+        rows = [list(map(unescape, row)) for row in csv.reader(stream) if len(row) == 5]
+    return {(file, name): Column(*about) for file, name, *about in rows if about[0]}
 
 
 def own_column(table: Table, name: str) -> Column:

@@ -78,7 +78,7 @@ class Result:
             return found._replace(source=listing(map(codebook.origin, self.reader.tables), 3))
         for name in (column, re.sub("(_original)+$", "", column)):
             for table in self.reader.tables:
-                if name in table.columns:
+                if name in table.cells:
                     return self._input_column(table, name)
         return None
 

@@ -147,7 +147,7 @@ def _write_xlsx(table: JournalTable, path: Path) -> None:
                 -len(_text(cell)) // (stub * (column == 1) + 12 * (cell.span - (column == 1)))
             )
             height = sheet.row_dimensions[row].height or 0
-            sheet.row_dimensions[row].height = min(409, max(height, 16 * max(1, lines)))
+            sheet.row_dimensions[row].height = min(409, max(height, 17 * max(1, lines)))
 
     put(1, 1, Cell("Table 1"), is_bold=True)
     put(at := 2, 1, Cell(table.title, span=n_columns, is_italic=True))

@@ -1,5 +1,6 @@
 """What a paper needs of lists: the meanings of their columns, and their table of means."""
 
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 import pandas as pd
@@ -34,7 +35,8 @@ _BALANCE: Meanings = {
     "pool_sd": ("The SD of all candidates, which is the unit of the gaps", _SAME),
     "span_correlation": ("The strongest correlation with the span in any list", "r"),
     "extreme_items": "The items whose values lie far from all others",
-    "*_without": ("{} again, without the extreme items", "as in that column"),
+    "*_gap_without": ("{}_gap again, without the extreme items", "as in that column"),
+    "pool_sd_without": ("The SD of the candidates, without the extreme items", _SAME),
     "mean_*": ('The mean, or the share of the category, in group "{}"', _SAME),
     "sd_*": ('The sample SD in group "{}"', _SAME),
 }
@@ -56,7 +58,12 @@ COLUMNS: dict[str, Meanings] = {
 
 def exported_as(header: str, columns: list[str]) -> str:
     """The column of items.csv that has this header in PsychoPy's conditions files."""
-    return dict(zip(safe_headers(columns), columns, strict=True)).get(header, header)
+    return _by_header(tuple(columns)).get(header, header)
+
+
+@lru_cache(1)
+def _by_header(columns: tuple[str, ...]) -> dict[str, str]:
+    return dict(zip(safe_headers(list(columns)), columns, strict=True))
 
 
 def describe_item(lists: "Lists", name: str) -> Column | None:

@@ -78,7 +78,8 @@ def _items_shown(lists: Lists) -> pd.DataFrame:
     items, pool = lists.items, lists.pool
     first = [pool.items.id, "list", "condition", *pool.grouping, *lists.comparison.values]
     levels = {f"{factor.feature}_level" for factor in pool.factors}  # the condition names them
-    return items[[name for name in dict.fromkeys([*first, *items]) if name in set(items) - levels]]
+    names = dict.fromkeys([*first, *items])
+    return items[[name for name in names if name in items and name not in levels]]
 
 
 def _large_gaps(found: unmatched.Unmatched) -> dict[str, object]:

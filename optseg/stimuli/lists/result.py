@@ -135,7 +135,7 @@ class Lists(Result):
 
     def describe(self, file: str, column: str) -> Column | None:
         if file.startswith("conditions/"):
-            file, column = "items.csv", paper.exported_as(column, list(self.items))
+            file, column = "items.csv", paper.exported_as(column, self.items.columns.tolist())
         found = paper.describe_item(self, column) if file == "items.csv" else None
         return found or super().describe(file, column)
 
