@@ -91,6 +91,7 @@ def main(seeds: int) -> None:
                 for added in controls:
                     found = one_run(options | {"seed": seed}, match, added, folder)
                     rows.append({"design": name, "added": added} | found)
+                    print(f"{name} + {added}: {found['kept %']:.0f}% kept", file=sys.stderr)
     means = pd.DataFrame(rows).groupby(["design", "added"], sort=False, as_index=False).mean()
     show(f"One control added: means of {seeds} seeds", means.to_dict("records"))
 

@@ -23,6 +23,8 @@ def approved_ids(pool: Pool, spec: ListsSpec, inputs: Inputs, newly: Sequence[Ta
     approved: list[str] = []
     for table in inputs.keep:
         names, notes = _names(pool, table)
+        if not names:
+            raise OptsegError(f"{table.name} names no item, so {option('keep')} would keep none.")
         pool.notes += table.notes + notes
         found = _ids_of(pool, names)
         if unknown := [f'"{name}"' for name in np.array(names, object)[found.isna()]]:
@@ -60,9 +62,7 @@ def _names(pool: Pool, table: Table) -> tuple[list[str], list[str]]:
     if column := table.find(pool.items.id) or table.find("word"):
         return filled[column], []
     column = max(filled, key=lambda name: known(filled[name]))
-    if name_key(column) in HEADINGS:
-        return filled[column], []
-    if len(filled) == 1 and known([column]):
+    if len(filled) == 1 and known([column]) and name_key(column) not in HEADINGS:
         note = f'{table.name} seems to have no heading, so "{column}" is kept too.'
         return [column, *filled[column]], [note]
     return filled[column], [f'The items to keep are those under "{column}" in {table.name}.']

@@ -1,5 +1,6 @@
 """Approved items are in the lists, or the error says why they cannot be."""
 
+import pandas as pd
 import pytest
 
 from optseg import OptsegError, load, make_lists, repeat, replace_items
@@ -66,6 +67,7 @@ def test_a_file_may_have_a_heading_or_none(simulated, tmp_path, text):
     ("options", "message"),
     [
         ({"keep": ["i1", "zebra"]}, '"zebra", which is not among'),
+        ({"keep": pd.DataFrame({"item": ["", ""], "note": ["a", "b"]})}, "names no item"),
         ({"where": "x=5.."}, r"i1 and i2 \(fails the rule: x of 5 or more\)"),
         ({"contrast": "x=2..50,51.."}, r"i1 \(in no condition of x"),
         ({"match": "gappy"}, r"i2 \(no value of gappy\)"),
