@@ -24,6 +24,19 @@ def _private_cache(tmp_path_factory):
         yield
 
 
+@pytest.fixture(scope="session", autouse=True)
+def _every_column_has_a_meaning():
+    """So each test that saves a folder checks its codebook too."""
+    from optseg.files import codebook
+
+    def fail(file, name):
+        pytest.fail(f'"{name}" in {file} has no meaning. Give it one: see files/codebook.py.')
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(codebook, "undescribed", fail)
+        yield
+
+
 @pytest.fixture
 def empty_cache(tmp_path, monkeypatch):
     monkeypatch.setenv("OPTSEG_CACHE", str(tmp_path / "cache"))
