@@ -177,4 +177,6 @@ def test_english_and_dutch_are_measured_each_in_its_own(data, tmp_path):
     assert not {"land / land", "letter / letter"} & friends and "land / land" in str(found)
     table = optseg.annotate(found.save(tmp_path / "c"), "word_a.frequency,word_b.frequency")
     row = table.set_index("pair").loc["horse / paard"]
-    assert row["word_b.frequency"] == zipf_frequency("paard", "nl") and row["word_a.frequency"] > 4.5
+    assert (
+        row["word_b.frequency"] == zipf_frequency("paard", "nl") and row["word_a.frequency"] > 4.5
+    )
