@@ -23,6 +23,11 @@ DESIGN: Meanings = {
     "treatment": "How this group of participants sees the item",
     FILE_COLUMN: "Where the copy of the picture is",
 }
+_NAMES = {
+    "name": Column("A first name"),
+    "gender": Column("The sex of at least 90% of those who have the name, or else either"),
+    "percent": Column("How many people have the name", "percent of the population"),
+}
 _BALANCE: Meanings = {
     "feature": "The feature that the row compares. The rows for items.csv give its unit",
     "role": "Whether it was matched, a contrast, a span or the items' meaning",
@@ -77,6 +82,8 @@ def describe_item(lists: "Lists", name: str) -> Column | None:
         for factor in pool.factors if len(pool.factors) > 1 else ():
             if name == f"{factor.feature}_level":
                 return Column(f"The item's level of {factor.feature}")
+        if lists.spec.pool == "names" and items.is_own(name):
+            return _NAMES[name]._replace(source=items.language.names_source)
     if name == items.id and items.table is None:
         source = "; ".join(map(credit, items.language.pool_sources))
         return Column(f"One of the {pool.steps[0][0]}", source=source)

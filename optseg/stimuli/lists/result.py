@@ -136,7 +136,8 @@ class Lists(Result):
     def describe(self, file: str, column: str) -> Column | None:
         if file.startswith("conditions/"):
             file, column = "items.csv", paper.exported_as(column, self.items.columns.tolist())
-        found = paper.describe_item(self, column) if file == "items.csv" else None
+        is_items = file == "items.csv" or (file, column) == ("left_out.csv", self.pool.items.id)
+        found = paper.describe_item(self, column) if is_items else None
         return found or super().describe(file, column)
 
     def fingerprint(self) -> str:
