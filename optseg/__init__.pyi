@@ -349,10 +349,12 @@ def make_nonwords(
     per_word: int = 1,
     count: int | None = None,
     letters: str | None = None,
-    language: str | None = None,
+    language: str | Mapping[str, str] | None = None,
     lexicon: TableLike | None = None,
+    cross_language: bool = False,
     not_in: str | Sequence[str] | None = None,
     blend: bool = False,
+    pseudohomophones: bool = False,
     id: str | None = None,
     sheet: str | Sequence[str] | None = None,
     seed: int | None = None,
@@ -371,15 +373,18 @@ def make_nonwords(
         How many nonwords to make, if you give no words.
     letters : str | None
         How long they may be, if you give no words. Default: 4..10.
-    language : str | None
-        The language to imitate: ar, bg, bn, ca, cs, da, de, el, en, es or 32 more. Default:
-        that of the lists, or en.
+    language : str | Mapping[str, str] | None
+        The language to imitate, such as es or Spanish. Default: that of the lists, or English.
     lexicon : TableLike | None
-        Learn spellings from your own list of 50 or more words.
+        Learn spellings, and measure neighbourhoods, from your own list of 50 or more words.
+    cross_language : bool
+        Allow words that are in another language than their nonwords.
     not_in : str | Sequence[str] | None
         Other languages whose words to avoid too.
     blend : bool
         Join a word's start to another's end, as brand names do.
+    pseudohomophones : bool
+        Make nonwords that sound like real words, such as brane. Otherwise none does.
     id : str | None
         The column that names the items. Default: the first.
     sheet : str | Sequence[str] | None

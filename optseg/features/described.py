@@ -92,6 +92,11 @@ def _works(feature: Feature) -> tuple[str, ...]:
     return () if is_judged else feature.sources
 
 
+def label_of(name: str) -> str:
+    """A built-in feature's name in a paper."""
+    return _words(name)[0]
+
+
 def citation(feature: Feature) -> str:
     """Empty for a feature that optseg counts from the item alone."""
     if works := _works(feature):

@@ -40,10 +40,6 @@ _SUFFIX = re.compile(
     "(?<=....)(?:er[oaí]a?|ari[oa]|[ae]n(?:te|cia)|[ai](?:dor|ción|miento|ble|tivo)|al|il|ura|ez|eza"
     "|aje|azo|ad[oa]|id[oa]|is[mt][oa]|idad|ico|os[oa]|ud[oa]|ill[oa]|ón|izar|e?ar|[ei]r|ía|[aeo])$"
 )
-# Where seseo and yeísmo are spoken, as they are by most.
-_SOUND_RULES = r"""
-    ch>C h> qu(?=[eiéí])>k c(?=[eiéí])>s z>s c>k g(?=[eiéí])>j gu(?=[eiéí])>g ü>u v>b ll>y y$>i x>ks
-"""
 _ENDINGS = """s es a as o os e an en ar er ir ado ada ados adas ido ida idos idas ando iendo amos
     emos imos aba abas aban ía ías ían é ó í ió aste iste aron ieron ará erá irá aré mente"""
 
@@ -143,5 +139,4 @@ PACK = Spanish(
     espeak_rules=_ESPEAK,
     prefixes="des re in pre".split(),
     endings=_ENDINGS.split(),
-    sound_rules=_SOUND_RULES,
 )

@@ -68,7 +68,6 @@ class Language:
     frequency_source: str = "wordfreq"
     unseen_zipf: float = 1.0  # for a word that `zipf` lacks
     language_model: str | None = None  # for surprisal
-    pool_notes: Sequence[str] = ()
     lexicon_size: int = LEXICON_SIZE
     offensive: Offensive = Offensive()
     first_names: Callable[[], pd.DataFrame] | None = None  # with a column `name`
@@ -88,7 +87,6 @@ class Language:
     prefixes: Sequence[str] = ()
     endings: Sequence[str] = ()
     has_circumfixes: bool = False  # a prefix and an ending together make one form
-    sound_rules: str = ""  # pattern>sound, in order: see `nonwords/sounds.py`
 
     @cached_property
     def vowels(self) -> str:
@@ -177,10 +175,6 @@ class Language:
     def native_words(self) -> Iterable[str]:
         """The words whose spelling nonwords imitate."""
         return self.lexicon
-
-    def sure_words(self, on_the_web: list[str]) -> list[str]:
-        """Words that are so surely real that no nonword may look like a form of one."""
-        return on_the_web[:100_000]
 
     def other_words(self) -> list[str]:
         """What the language's other sources take for a word."""

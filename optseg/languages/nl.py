@@ -45,14 +45,6 @@ _NUCLEUS = re.compile(
     r"|(?<=[^aeiou])(?:ai|oi)|[aeo]y(?![aeiou])|ea(?=[dkms])|oa(?=[cdt])"
     r"|(?<![aeiou])y(?![aeiou])|[aeiouäëïöü]"
 )
-# Capitals are long vowels.
-_SOUND_RULES = r"""
-    eau>O ij>ei au>ou ouw>ou sch$>s ch>g c(?=[eiy])>s ck?>k qu>kw x>ks ph>f th>t z>s v>f y>i
-    dt$>t d(?=s?$)>t b(?=s?$)>p
-    aa|(?<![aeiou])a(?=[^aeiou\n][aeiou]|$)>A oo|(?<![aeiou])o(?=[^aeiou\n][aeiouA]|$)>O
-    uu|(?<![aeiou])u(?=[^aeiou\n][aeiouAO]|$)>U ee|(?<![aeiou])e(?=[^aeiou\n][aeiouAOU])>E
-    ie|(?<![aeiou])i(?=[^aeiou\n][aeiouAOUE]|$)>I (.)\1>\1
-"""
 _ENDINGS = "s e en n t d te de ten den end ende er ere st ste je tje pje etje jes tjes ing"
 _POLES = {
     "feminine": (
@@ -166,5 +158,4 @@ PACK = Dutch(
     prefixes="ge be ver ont her on".split(),
     endings=_ENDINGS.split(),
     has_circumfixes=True,  # participles
-    sound_rules=_SOUND_RULES,
 )

@@ -81,7 +81,7 @@ def language_for(name: str | None, lexicon: Table | None) -> Language:
         base = _without_pack(name, list(words))
         like = pack(code) if (code := identify.language_of(list(words))) else None
     values = {own.name: getattr(base, own.name) for own in fields(base)}
-    values |= {"offensive": like.offensive if like else base.offensive, "pool_notes": ()}
+    values |= {"offensive": like.offensive if like else base.offensive}
     values |= {"features": base.offered()}
     used = [column]
     if (frequency := _frequency_column(lexicon, column, notes)) is not None:

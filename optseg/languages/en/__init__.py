@@ -37,9 +37,6 @@ class English(Language):
     def native_words(self) -> Iterable[str]:
         return self.lexicon
 
-    def sure_words(self, on_the_web: list[str]) -> list[str]:
-        return subtlex_us().index.tolist()
-
     def other_words(self) -> list[str]:
         return pronunciations().index.tolist() + warriner().index.tolist()
 
@@ -147,5 +144,4 @@ PACK = English(
     espeak_rules=AS_CMUDICT,
     prefixes="un re dis mis pre".split(),
     endings="s es ed ing er ers est ly ness ings".split(),
-    sound_rules=spelling.SOUND_RULES,
 )

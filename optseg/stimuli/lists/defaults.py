@@ -66,7 +66,6 @@ def apply_defaults(pool: Pool, spec: ListsSpec, inputs: Inputs, rules: list[Rule
             f"{holder} {counted(len(spared), 'word')} outside today's built-in pool, "
             f"which {stay}: {listing(pool.items.ids[spared], 30)}. New words come from the pool."
         )
-    pool.notes += language.pool_notes
     if not language.offensive.words:
         pool.notes.append(
             f"optseg has no screen for offensive words in {language.name}. Read the lists."

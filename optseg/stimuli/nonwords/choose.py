@@ -1,157 +1,169 @@
-"""For each template, the candidates that are most like it."""
+"""Choose the nonwords as a set.
+
+Each word has a place for each of its nonwords, which any candidate of its length and syllables can
+fill. The places are visited in turn, and each takes the candidate that lowers the cost most and is
+nobody's twin. Then more candidates are drawn for the places and cells that still match poorly.
+"""
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, field
-from functools import cached_property
+from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
+from rapidfuzz.distance import Levenshtein
 
 from optseg.core.errors import listing
 from optseg.core.progress import Progress
-from optseg.features import form
-from optseg.languages import pack
-from optseg.stimuli.nonwords.chains import Chains, blends, grams, segments
-from optseg.stimuli.nonwords.letters import WORD, length, packed
-from optseg.stimuli.nonwords.sieve import Sieve
+from optseg.stimuli.nonwords.candidates import Candidates
+from optseg.stimuli.nonwords.cost import Rows, Sums, pair_costs
+from optseg.stimuli.nonwords.item import UNFIT, UNHEARD, Item
+from optseg.stimuli.nonwords.proposals import Blends
+from optseg.stimuli.nonwords.twins import Twins
 
-# Tried in turn until a template has enough: slack, same segment lengths, paths for each nonword.
-STAGES = [(1.0, True, 1), (2.5, True, 4), (2.5, False, 20)]
-LONGEST = 24
+ROUNDS = 5
+# Candidates in a round: about so many in all, within these limits for each place.
+IN_ALL, EACH, MOST_EACH = 3000, 6, 80
+# Likewise for visits in a round, and for the candidates that places choose among.
+VISITS, MOST_SWEEPS = 1000, 8
+LISTED, SHORTLIST = 40_000, 60
+GAIN = 0.1  # less is not worth a change
+POOR = 5.0  # a pair's cost, above which better candidates are sought
 
 
 @dataclass
-class Maker:
-    chains: Chains
-    sieve: Sieve
-    lexicon: tuple[str, ...]
-    spelling: str | None  # the language whose syllables are estimated; None counts vowels
-    blend: bool = False
-    _measured: dict[str, np.ndarray] = field(default_factory=dict)
+class Place:
+    word: Item
+    cell: int
+    nonword: Item | None = None
+    is_kept: bool = False
+    cost: float = np.inf  # of the pair
+    row: Rows | None = None  # the nonword's
 
-    @cached_property
-    def _packed_lexicon(self) -> tuple[str, ...]:
-        return tuple(map(packed, self.lexicon))
 
-    def syllables(self, word: str) -> int:
-        if self.spelling is None:
-            return len(segments(word, self.chains.language)) // 2
-        return pack(self.spelling).estimate_syllables(word)
+@dataclass
+class Shortlist:
+    items: list[Item]
+    rows: Rows
+    costs: np.ndarray  # of each as a pair with the word
 
-    def measure(self, words: Sequence[str]) -> np.ndarray:
-        """Words x (OLD20, neighbours, bigram frequency). This is the slow part, so it is kept."""
-        new = [word for word in dict.fromkeys(words) if word not in self._measured]
-        forms, known = [packed(word) for word in new], self._packed_lexicon
-        found = [*form.neighbourhoods(forms, known), form.bigram_frequency(forms, known)]
-        self._measured.update(zip(new, np.column_stack(found), strict=True))
-        return np.array([self._measured[word] for word in words]).reshape(-1, 3)
 
-    def features(self, words: Sequence[str]) -> pd.DataFrame:
-        old20, neighbours, bigrams = self.measure(words).T
-        return pd.DataFrame(
-            {
-                "letters": [length(word) for word in words],
-                "syllables": [self.syllables(word) for word in words],
-                "neighbours": neighbours.astype(int),
-                "old20": old20,
-                "bigram_frequency": bigrams,
-                "transition_frequency": [
-                    self.chains.log_counts(w).mean() / np.log(10) for w in words
-                ],
-            }
-        ).round(4)
-
-    def _oddness(self, word: str) -> float:
-        """Its runs of four letters that no word has, or hardly any."""
-        return sum(1 / (1 + self.chains.grams[gram]) ** 2 for gram in grams(word, 4))
-
-    def shortlist(
-        self, word: str, most: int, stage: int, faults: Counter[str], rng: np.random.Generator
-    ) -> list[str]:
-        slack, same_lengths, paths = STAGES[stage]
-        count = paths * (200 + 15 * most)
-        if self.blend:
-            found = blends(word, self.lexicon, count // 2, self.chains.language, rng)
-        else:
-            found = self.chains.sample(word, count, slack, same_lengths, rng)
-        # In a large lexicon, a run of letters that occurs once or twice is a loan or a slip.
-        least, known = 1 + 2 * (len(self.lexicon) > 10_000), self.chains.grams
-        size = length(word)
-        found = [
-            candidate
-            for candidate in found
-            if length(candidate) == size and all(known[g] >= least for g in grams(candidate, 3))
+def choose(places: list[Place], stock: Candidates, twins: Twins, progress: Progress) -> None:
+    """Fill the places that are empty, as far as candidates allow. `twins` gains the nonwords."""
+    cells = np.unique([place.cell for place in places], return_inverse=True)[1]
+    for place, cell in zip(places, cells.tolist(), strict=True):
+        place.cell = cell  # numbered without gaps
+    sums = Sums([place.word for place in places], cells)
+    for place, word in zip(places, sums.words, strict=True):
+        if place.nonword is not None:
+            place.row = sums.rows([place.nonword])[0]
+            sums.count(place.cell, place.row, 1)
+            sums.count(place.cell, word, -1)
+    free = [at for at, place in enumerate(places) if not place.is_kept]
+    # Words with many neighbours go first, since they have the least choice.
+    waiting = needy = sorted(free, key=lambda at: -places[at].word.values[0])
+    best: tuple[tuple[float, ...], list[Item | None]] = ((np.inf,), [])
+    for effort in range(ROUNDS):
+        if not waiting:
+            break
+        each = int(np.clip(IN_ALL // max(1, len(needy)), EACH, MOST_EACH))
+        wanted = Counter(places[at].word for at in needy)
+        stock.draw({word: each * n for word, n in wanted.items()}, effort)
+        lists = _shortlists([places[at] for at in waiting], stock, sums, twins)
+        for sweep in range(int(np.clip(VISITS // len(waiting), 1, MOST_SWEEPS)) if effort else 1):
+            for at in waiting:
+                if options := lists.get(places[at].word):
+                    _visit(places[at], sums.words[at], options, stock, sums, twins)
+            excess = sums.excess()
+            if (state := (sum(not p.nonword for p in places), excess.sum())) <= best[0]:
+                best = state, [place.nonword for place in places]
+            if sweep and not excess.any():
+                break
+            if effort:
+                sums.press()
+        progress((effort + 1) / ROUNDS)
+        poor = POOR if not effort else np.inf  # which an empty place's cost is
+        waiting = [at for at in free if places[at].cost >= poor or excess[places[at].cell]]
+        waiting.sort(key=lambda at: -places[at].cost)
+        needy = [
+            at for n, at in enumerate(waiting) if places[at].cost >= poor or n < len(waiting) / 3
         ]
-        syllables = self.syllables(word)
-        alike = (c for c in sorted(found, key=self._oddness) if self.syllables(c) == syllables)
-        return self.sieve.sift(alike, most, faults)
-
-    def costs(self, word: str, names: list[str]) -> np.ndarray:
-        """How unlike the word each candidate is, with each difference in units that matter."""
-        measured = self.measure([word, *names])
-        measured[:, 1:] = np.log1p(measured[:, 1:])
-        counts = self.chains.log_counts(word)
-        links = [
-            np.abs(other - counts).mean() if len(other) == len(counts) else 2.0
-            for other in map(self.chains.log_counts, names)
-        ]
-        return (
-            (np.abs(measured[1:] - measured[0]) / [0.2, 0.7, 0.25]).sum(axis=1)
-            + np.array(links) / 0.7
-            + 1.5 * np.array([self._oddness(name) for name in names])
-        )
+    for place, nonword in zip(places, best[1], strict=False):
+        _fill(place, nonword, twins)
 
 
-def unusable(word: str, maker: Maker) -> str | None:
-    if not WORD.fullmatch(word):
-        return "it is not one word of letters"
-    if not 2 <= length(word) <= LONGEST:
-        return f"templates have 2 to {LONGEST} letters"
-    return None if len(segments(word, maker.chains.language)) > 1 else "it has no vowel"
+def _fill(place: Place, nonword: Item | None, twins: Twins) -> None:
+    if nonword is not place.nonword:
+        if place.nonword is not None:
+            twins.remove(place.nonword)
+        if nonword is not None:
+            twins.add(nonword)
+        place.nonword = nonword
 
 
-def choose(
-    maker: Maker,
-    templates: list[str],
-    per_word: int,
-    taken: set[str],
-    rng: np.random.Generator,
-    progress: Progress,
-    kept: Sequence[tuple[str, str]] = (),
-) -> tuple[list[list[str]], dict[int, str]]:
-    """Each template's nonwords, best first, and why any fell short. `taken` gains them all."""
-    earlier = defaultdict(list)
-    for word, nonword in kept:
-        earlier[word].append(nonword)
-    chosen = []
-    for word in templates:  # a word may occur twice
-        chosen.append(earlier[word][:per_word])
-        del earlier[word][:per_word]
-    reasons = {i: why for i, word in enumerate(templates) if (why := unusable(word, maker))}
-    usable = [i for i in range(len(templates)) if i not in reasons and len(chosen[i]) < per_word]
-    most = per_word + per_word // 2 + 12
-    for start in range(0, len(usable), step := max(1, 2000 // most)):
-        waiting = usable[start : start + step]
-        maker.measure([templates[i] for i in waiting])
-        faults: dict[int, Counter[str]] = {i: Counter() for i in waiting}
-        for stage in range(len(STAGES)):
-            lists = [maker.shortlist(templates[i], most, stage, faults[i], rng) for i in waiting]
-            maker.measure([name for names in lists for name in names])  # faster all at once
-            for i, names in zip(waiting, lists, strict=True):
-                for index in np.argsort(maker.costs(templates[i], names), kind="stable"):
-                    if names[index] in taken:
-                        faults[i]["in use already"] += 1
-                    elif len(chosen[i]) < per_word:
-                        chosen[i].append(names[index])
-                        taken.add(names[index])
-            waiting = [i for i in waiting if len(chosen[i]) < per_word]
-        for i in waiting:
-            causes = listing((cause for cause, _ in faults[i].most_common(2)), last="or")
-            reasons[i] = (
-                f"other spellings of its shape: {causes}"
-                if causes
-                else "the lexicon has no more spellings of its shape"
+def _shortlists(
+    places: Sequence[Place], stock: Candidates, sums: Sums, twins: Twins
+) -> dict[Item, Shortlist]:
+    """For each word, the candidates that would make the best pair with it."""
+    by_size: dict[int, Counter[Item]] = defaultdict(Counter)
+    for place in places:
+        by_size[len(place.word.form)][place.word] += 1
+    # What other places hold will not come free in this round.
+    lists, settled = {}, twins.items.keys() - {place.nonword for place in places}
+    for size, words in by_size.items():
+        items = [i for i in stock.shelves[size] if i.syllables != UNFIT and i not in settled]
+        if not items:
+            continue
+        rows, own = sums.rows(items), sums.rows(list(words))
+        forms = np.array([item.form for item in items])
+        syllables = np.array([item.syllables for item in items])
+        inflected = {end: np.char.endswith(forms, end) for end in stock.ear.language.endings}
+        for word, costs in zip(words, pair_costs(list(words), own, items, rows), strict=True):
+            costs[(syllables != UNHEARD) & (syllables != word.syllables)] = np.inf
+            # Plurals have many neighbours, so they would win, and give the nonwords away.
+            if others := [own for end, own in inflected.items() if not word.form.endswith(end)]:
+                costs[np.any(others, axis=0)] = np.inf
+            if isinstance(stock.source, Blends):
+                costs[~np.char.startswith(forms, word.form[:3])] = np.inf
+            most = min(max(SHORTLIST, LISTED // len(places)) + 6 * words[word], len(costs))
+            best = np.flatnonzero(
+                np.isfinite(costs) & (costs <= np.partition(costs, most - 1)[most - 1])
             )
-        progress((start + step) / len(usable))
-    return chosen, reasons
+            lists[word] = Shortlist([items[at] for at in best], rows[best], costs[best])
+    return lists
+
+
+def _visit(
+    place: Place, word: Rows, options: Shortlist, stock: Candidates, sums: Sums, twins: Twins
+) -> None:
+    """Give the place its best candidate, unless the one that it has is better."""
+    limit = np.inf
+    if place.row is None:
+        sums.count(place.cell, word, -1)
+    else:
+        sums.count(place.cell, place.row, -1)
+        limit = place.cost + sums.added_by(place.cell, place.row[None])[0] - GAIN
+    costs = options.costs + sums.added_by(place.cell, options.rows)
+    better = np.flatnonzero(costs < limit)
+    for at in better[np.argsort(costs[better], kind="stable")].tolist():
+        item = options.items[at]
+        if twins.has_one_of(item, place.nonword) or _is_misspelling(item.form, place.word.form):
+            continue
+        # Once it has been heard, it may prove to be a twin after all.
+        if stock.fits(item, place.word) and not twins.has_one_of(item, place.nonword):
+            _fill(place, item, twins)
+            place.row, place.cost = options.rows[at], options.costs[at]
+            break
+    sums.count(place.cell, word if place.row is None else place.row, 1)
+
+
+def _is_misspelling(form: str, word: str) -> bool:
+    return Levenshtein.distance(form, word) < max(2, 0.4 * len(word))
+
+
+def why_empty(word: Item, stock: Candidates) -> str:
+    faults = stock.faults[word.form] + Counter(
+        {"too like another word or nonword of the set": len(stock.shelves[len(word.form)])}
+    )
+    if causes := listing((cause for cause, _ in faults.most_common(2)), last="or"):
+        return f"other spellings of its shape: {causes}"
+    return "the lexicon has no more spellings of its shape"

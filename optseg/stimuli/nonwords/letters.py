@@ -12,6 +12,7 @@ import regex
 WORD = regex.compile(r"(?:\p{L}\p{M}*)+")
 _LETTER = regex.compile(r"\P{M}\p{M}*|\p{M}+")
 _PRIVATE_USE = count(0xF0000)
+_STANDS_FOR: dict[int, str] = {}
 
 
 def composed(text: str) -> str:
@@ -28,7 +29,13 @@ def packed(word: str) -> str:
 
     Which character stands for a letter differs between runs, so never show or sort the result.
     """
-    return word if word.isascii() else "".join(map(_one_character, letters_of(word)))
+    if word.isascii() or (word.isalpha() and unicodedata.is_normalized("NFC", word)):
+        return word
+    return "".join(map(_one_character, letters_of(word)))
+
+
+def unpacked(form: str) -> str:
+    return form.translate(_STANDS_FOR) if _STANDS_FOR else form
 
 
 def length(word: str) -> int:
@@ -37,4 +44,13 @@ def length(word: str) -> int:
 
 @cache
 def _one_character(letter: str) -> str:
-    return letter if len(letter) == 1 else chr(next(_PRIVATE_USE))
+    if len(letter) == 1:
+        return letter
+    _STANDS_FOR[point := next(_PRIVATE_USE)] = letter
+    return chr(point)
+
+
+def grams(form: str, n: int) -> list[str]:
+    """Its runs of `n` letters. The start and the end count as letters."""
+    padded = f"^{form}$"
+    return [padded[i : i + n] for i in range(len(padded) - n + 1)]

@@ -1,31 +1,30 @@
 """Make nonwords for given words, or a number of them for a language."""
 
 import re
-from collections import Counter
 
 import numpy as np
 import pandas as pd
 
-from optseg.core.errors import OptsegError, check_choice, counted, listing
-from optseg.core.progress import Progress, progress_bar
+from optseg.core.errors import OptsegError, listing
+from optseg.core.progress import progress_bar
 from optseg.core.spelling import option
 from optseg.features.items import Items
-from optseg.features.measuring import Measuring
+from optseg.features.measuring import Measuring, refuse_foreign, with_remembered
 from optseg.files.tables import Reader, Table, TableLike
-from optseg.files.tables.levels import parse_limit
-from optseg.languages import language_codes, pack
+from optseg.languages.language import Language
+from optseg.languages.own import Own, language_for
+from optseg.languages.spec import by_column
 from optseg.stimuli.lists.conditions import export_notes
 from optseg.stimuli.lists.inputs import saved_spec
 from optseg.stimuli.lists.result import Lists
 from optseg.stimuli.lists.spec import ListsSpec
-from optseg.stimuli.nonwords.chains import learn
-from optseg.stimuli.nonwords.choose import Maker, choose
-from optseg.stimuli.nonwords.letters import WORD, composed, length
-from optseg.stimuli.nonwords.result import SHORTFALL, Nonwords, lexical_decision
-from optseg.stimuli.nonwords.sieve import sieve_for
+from optseg.stimuli.nonwords.balance import cell_labels
+from optseg.stimuli.nonwords.letters import packed
+from optseg.stimuli.nonwords.places import candidates_for, for_any_words, for_words
+from optseg.stimuli.nonwords.result import SHORTFALL, Nonwords
+from optseg.stimuli.nonwords.sounds import Ear
 from optseg.stimuli.nonwords.spec import MOST_NONWORDS, NonwordsSpec
-
-LEAST_LEXICON = 50
+from optseg.stimuli.nonwords.tables import as_written, described, features, lexical_decision
 
 
 def make(spec: NonwordsSpec) -> Nonwords:
@@ -37,11 +36,13 @@ def make(spec: NonwordsSpec) -> Nonwords:
         )
     if spec.count is not None and spec.per_word != 1:
         raise OptsegError(f"{option('per_word')} goes with words, not with {option('count')}.")
+    if spec.blend and spec.pseudohomophones:
+        raise OptsegError(f"Choose either {option('blend')} or {option('pseudohomophones')}.")
+    spec = with_remembered(spec, spec.words)
     reader, words, design = Reader(spec), None, None
     if spec.words is not None:
         words, design = words_and_design(spec.words, reader, spec.id)
-    # With a lexicon and no language, syllables are runs of vowels.
-    usual = (design.language or "en") if design else None if spec.lexicon is not None else "en"
+    usual = "en" if spec.lexicon is None else None
     rotate = design.rotate if design else spec.rotate
     return build(spec.but(language=spec.language or usual, rotate=rotate), reader, words)
 
@@ -49,15 +50,15 @@ def make(spec: NonwordsSpec) -> Nonwords:
 def words_and_design(
     words: TableLike, reader: Reader, id: str | None
 ) -> tuple[Table, ListsSpec | None]:
-    """Lists that optseg made also say which language they are in, and how they rotate."""
+    """Lists that optseg made also say how they rotate."""
     if (design := saved_spec(words)) is not None:
         return reader.read(words), design
     return reader.read(words, [id]), words.spec if isinstance(words, Lists) else None
 
 
 def pairs_in(table: Table) -> list[tuple[str, str]]:
-    """Each word with its nonword, in lower case."""
-    words, nonwords = (table.text(table.column(name)).str.lower() for name in ("word", "nonword"))
+    """Each word with its nonword."""
+    words, nonwords = (table.text(table.column(name)) for name in ("word", "nonword"))
     return list(zip(words, nonwords, strict=True))
 
 
@@ -67,12 +68,7 @@ def build(spec: NonwordsSpec, reader: Reader, words: Table | None) -> Nonwords:
     lexicon = None if spec.lexicon is None else reader.read(spec.lexicon)
     previous = [] if spec.previous is None else pairs_in(reader.read(spec.previous))
     reader.files()
-    languages = list(dict.fromkeys([spec.language or "en", *spec.not_in]))
-    for code in languages:
-        check_choice("language", code, language_codes())
-    items = (
-        None if words is None else Items.from_table(words, spec.id, Measuring(pack(languages[0])))
-    )
+    items, language = _items_and_language(spec, words, lexicon)
     if words is not None and words.find("list") and "lexicality" in words.columns:
         raise OptsegError(
             f'{words.name} has a column "lexicality" already. Give only the words, without it.'
@@ -81,118 +77,92 @@ def build(spec: NonwordsSpec, reader: Reader, words: Table | None) -> Nonwords:
     if not 1 <= total <= MOST_NONWORDS:
         raise OptsegError(f"That is {total:,} nonwords. Ask for 1 to {MOST_NONWORDS:,}.")
 
-    rng = np.random.default_rng(spec.seed)
-    known = _built_in(languages[0]) if lexicon is None else _own(lexicon)
-    shown = [] if items is None else [composed(word.lower()) for word in items.ids]
-    sieve = sieve_for(languages, known, shown)
-    reference = pack(languages[0]).lexicon if lexicon is None else tuple(known)
-    maker = Maker(learn(known, languages[0]), sieve, reference, spec.language, spec.blend)
-    kept = [pair for pair in previous if pair[1] not in spec.rejected]
-    passing = set(
-        sieve.sift([nonword for _, nonword in kept], len(kept), Counter()) if kept else []
-    )
-    kept = [pair for pair in kept if pair[1] in passing]
-    taken, shortfall = {*spec.rejected, *passing}, pd.DataFrame(columns=SHORTFALL)
+    def plain(text: str) -> str:
+        return packed(language.lower(text))
+
+    shown = [] if items is None else list(map(plain, items.ids))
+    stock = candidates_for(spec, language, shown, set(map(plain, spec.rejected)))
+    earlier = [(plain(word), plain(nonword)) for word, nonword in previous]
+    shortfall = pd.DataFrame(columns=SHORTFALL)
     with progress_bar("Making nonwords") as progress:
         if items is None:
-            pairs, notes = _any_words(
-                maker, known, total, spec.letters or "4..10", kept, taken, rng, progress
-            )
+            places, notes = for_any_words(total, spec.letters or "4..10", earlier, stock, progress)
+            pairs = pd.DataFrame({"word": as_written([p.word.form for p in places], language)})
         else:
-            chosen, reasons = choose(maker, shown, spec.per_word, taken, rng, progress, kept)
-            rows = [
-                (row, items.ids[row], _cased_as(items.ids[row], nonword))
-                for row, nonwords in zip(items.ids.index, chosen, strict=True)
-                for nonword in nonwords
-            ]
-            pairs = pd.DataFrame(rows, columns=["row", "word", "nonword"]).set_index("row")
-            short = [(items.ids.iloc[i], len(chosen[i]), reasons[i]) for i in sorted(reasons)]
+            design = _design(items)
+            cells = pd.factorize(cell_labels(design))[0].tolist()
+            filled, reasons = for_words(shown, cells, spec.per_word, earlier, stock, progress)
+            places = [place for own in filled for place in own]
+            pairs = design.iloc[np.repeat(np.arange(len(filled)), list(map(len, filled)))]
+            short = [(items.ids.iloc[i], len(filled[i]), reasons[i]) for i in sorted(reasons)]
             shortfall = pd.DataFrame(short, columns=SHORTFALL)
             notes = [] if items.table is None else list(items.table.notes)
     if pairs.empty:
         why = "".join(f'\n"{row.word}": {row.reason}' for row in shortfall.head(5).itertuples())
         raise OptsegError(f"No nonword could be made. {' '.join(notes)}{why}")
-    table = _described(pairs, items, maker)
-    both = (
-        lexical_decision(items, table, maker.features(shown)) if items and "list" in table else None
-    )
+    table, both = described(pairs.reset_index(drop=True), places, stock), None
+    if items and "list" in table:
+        both = lexical_decision(items, table, features(stock.words(shown), stock))
+    notes += _unscreened(stock.ear) + language.notes_on("neighbours")
     notes += [] if both is None else export_notes(both)
-    notes += [_changes(previous, table["nonword"])] if previous else []
-    return Nonwords(table, shortfall, both, total, reader=reader, notes=notes)
+    notes += _changes(previous, table)
+    return Nonwords(table, shortfall, both, total, stock.ear, reader=reader, notes=notes)
 
 
-def _changes(previous: list[tuple[str, str]], now: pd.Series) -> str:
-    before = pd.Series([nonword for _, nonword in previous])
-    gone, new = before[~before.isin(now.str.lower())], now[~now.str.lower().isin(before)]
-    return f"Gone: {listing(gone, 30) or 'none'}. New: {listing(new, 30) or 'none'}."
-
-
-def _described(pairs: pd.DataFrame, items: Items | None, maker: Maker) -> pd.DataFrame:
-    """Each nonword with its word's place in the design, and the features of both."""
-    table = pairs[["nonword", "word"]]
-    if items is not None and items.table is not None:
-        design = [
-            c for c in items.table.columns if re.fullmatch("list|condition|.+_level", c.lower())
-        ]
-        table = table.join(items.frame([], items.ids.index)[design].rename(columns=str.lower))
-    own, of_words = (maker.features(list(table[c].str.lower())) for c in ("nonword", "word"))
-    return pd.concat([table.reset_index(drop=True), own, of_words.add_prefix("word_")], axis=1)
-
-
-def _built_in(language: str) -> list[str]:
-    """Plain native words: loans, names and abbreviations would teach odd spellings."""
-    own = pack(language)
-    return [
-        w for w in own.native_words() if w.isascii() and w.islower() and not own.is_unsuitable(w)
-    ]
-
-
-def _own(table: Table) -> list[str]:
-    text = " ".join(table.text(table.find("word") or table.columns[0])).lower()
-    words = list(dict.fromkeys(word for word in WORD.findall(composed(text)) if length(word) > 1))
-    if len(words) < LEAST_LEXICON:
+def _items_and_language(
+    spec: NonwordsSpec, words: Table | None, lexicon: Table | None
+) -> tuple[Items | None, Language]:
+    columns = by_column(spec.language)
+    measuring = Measuring(language_for(columns.pop("", None), lexicon), columns)
+    items = None if words is None else Items.from_table(words, spec.id, measuring)
+    if absent := [name for name in columns if not (words and words.find(name)) and name != "word"]:
         raise OptsegError(
-            f"{table.name} has {counted(len(words), 'word')}, and a lexicon needs {LEAST_LEXICON}."
+            f'{option("language")} names "{absent[0]}", which is no column of the words.'
         )
-    return words
+    language = measuring.language_of(items.id if items else "word")
+    if reason := language.lacks.get("nonwords"):
+        raise OptsegError(f"Nonwords cannot be made in {language.name}: {reason}.")
+    if items and not spec.cross_language:
+        refuse_foreign(list(items.ids), language, items.id)
+    return items, language
 
 
-def _cased_as(word: str, nonword: str) -> str:
-    return composed(
-        nonword.upper()
-        if word.isupper()
-        else nonword.capitalize()
-        if word[0].isupper()
-        else nonword
-    )
+def _unscreened(ear: Ear) -> list[str]:
+    """What the screens could not do in this language."""
+    language, notes = ear.language, []
+    if isinstance(language, Own) and language.like is None:
+        notes.append("Only the words of your lexicon are known to be real, so others may be here.")
+    if ear.speaker is None:
+        notes.append(f"espeak cannot read {language.name}, so some may sound like real words.")
+    if not (language.offensive.words or language.offensive.published):
+        notes.append(f"optseg has no list of offensive words in {language.name}.")
+    return notes
 
 
-def _any_words(
-    maker: Maker,
-    known: list[str],
-    count: int,
-    letters: str,
-    rows: list[tuple[str, str]],
-    taken: set[str],
-    rng: np.random.Generator,
-    progress: Progress,
-) -> tuple[pd.DataFrame, list[str]]:
-    """Adds to `rows`. Templates are drawn from the lexicon, again and again if it is small."""
-    lengths = pd.Series([length(word) for word in known], dtype=float)
-    fitting = np.array(known)[
-        parse_limit(f"letters={letters}", "letters", lengths).codes(lengths) >= 0
-    ]
-    if not len(fitting):
-        raise OptsegError(f"The lexicon has no word of {letters} letters.")
-    idle = 0
-    while len(rows) < count and idle < 3:
-        templates = rng.permutation(fitting)[: min(500, count - len(rows) + 10)].tolist()
-        chosen, _ = choose(maker, templates, 1, taken, rng, lambda _: None)
-        new = [(word, made[0]) for word, made in zip(templates, chosen, strict=True) if made]
-        progress((len(rows) + len(new)) / count)
-        rows, idle = rows + new, idle + (len(new) <= len(templates) // 20)
-    notes = [
-        f"The lexicon gives few more spellings of {letters} letters. "
-        f"Allow more with {option('letters')}."
-    ]
-    return pd.DataFrame(rows[:count], columns=["word", "nonword"]), notes * (len(rows) < count)
+def _changes(previous: list[tuple[str, str]], table: pd.DataFrame) -> list[str]:
+    """Each nonword that is gone, beside the one that its word has now."""
+    before, now = ({nonword for _, nonword in pairs} for pairs in (previous, _pairs(table)))
+    new = [pair for pair in _pairs(table) if pair[1] not in before]
+    changed, gone = [], []
+    for word, nonword in (pair for pair in previous if pair[1] not in now):
+        if heir := next((pair for pair in new if pair[0] == word), None):
+            new.remove(heir)
+            changed.append(f"{nonword} by {heir[1]}")
+        else:
+            gone.append(nonword)
+    parts = {"Replaced": changed, "Gone": gone, "New": [nonword for _, nonword in new]}
+    said = " ".join(f"{name}: {listing(own, 30)}." for name, own in parts.items() if own)
+    return [said or "No nonword has changed."] if previous else []
+
+
+def _pairs(table: pd.DataFrame) -> list[tuple[str, str]]:
+    return list(zip(table["word"], table["nonword"], strict=True))
+
+
+def _design(items: Items) -> pd.DataFrame:
+    """Each word, with its place in the design."""
+    table = items.ids.to_frame("word")
+    if items.table is None:
+        return table
+    design = [c for c in items.table.columns if re.fullmatch("list|condition|.+_level", c.lower())]
+    return table.join(items.frame([], items.ids.index)[design].rename(columns=str.lower))

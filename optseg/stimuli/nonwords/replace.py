@@ -8,6 +8,7 @@ from optseg.core.spelling import command, option
 from optseg.files.recipe import read_recipe
 from optseg.files.tables import Reader, read_table
 from optseg.stimuli.nonwords import older
+from optseg.stimuli.nonwords.letters import composed
 from optseg.stimuli.nonwords.make import build, pairs_in, words_and_design
 from optseg.stimuli.nonwords.result import Nonwords
 from optseg.stimuli.nonwords.spec import NonwordsSpec, ReplaceSpec
@@ -15,10 +16,10 @@ from optseg.stimuli.nonwords.spec import NonwordsSpec, ReplaceSpec
 
 def replace_some(asked: ReplaceSpec) -> Nonwords:
     """The result's recipe holds the earlier nonwords, so it repeats without their folder."""
-    folder, names = asked.folder, [name.lower() for name in asked.rejected]
+    folder = asked.folder
     spec, file = _settings_in(folder)
     previous = replace(read_table(folder / "nonwords.csv"), filename="previous.csv")
-    _check(asked, names, pairs_in(previous))
+    names = _named(asked, pairs_in(previous))
     if asked.words is not None and spec.words is None:
         raise OptsegError(
             f"The nonwords in {folder} were made with {option('count')}, not for words."
@@ -51,13 +52,16 @@ def _settings_in(folder: Path) -> tuple[NonwordsSpec, Path]:
     )
 
 
-def _check(asked: ReplaceSpec, names: list[str], pairs: list[tuple[str, str]]) -> None:
-    if not names and asked.words is None:
+def _named(asked: ReplaceSpec, pairs: list[tuple[str, str]]) -> list[str]:
+    """The nonwords to replace, as the folder spells them."""
+    if not asked.rejected and asked.words is None:
         raise OptsegError(
             f"Name the nonwords to replace, as in {option('rejected', 'a,b')}, or give new words."
         )
-    words, nonwords = map(set, zip(*pairs, strict=True))
+    names = [composed(name.lower()) for name in asked.rejected]
+    nonwords = {composed(nonword.lower()): nonword for _, nonword in pairs}
     if absent := [name for name in names if name not in nonwords]:
         hint = f" To replace a word, refill its lists, and give those here as {option('words')}."
-        hint *= not words.isdisjoint(absent)
+        hint *= any(word.lower() in absent for word, _ in pairs)
         raise OptsegError(f"{asked.folder} has no nonword {listing(absent, last='or')}.{hint}")
+    return [nonwords[name] for name in names]

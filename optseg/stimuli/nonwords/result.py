@@ -8,30 +8,19 @@ from typing import ClassVar
 import pandas as pd
 
 from optseg.core.errors import counted
-from optseg.features.items import Items
+from optseg.features.sources import identities
+from optseg.files.codebook import Column
+from optseg.files.report.journal import JournalTable
 from optseg.files.result import Result
 from optseg.files.tables import write_table
-from optseg.files.tables.table import whole_if_possible
 from optseg.stimuli.lists import conditions
-from optseg.stimuli.nonwords import older
+from optseg.stimuli.lists.paper import exported_as
+from optseg.stimuli.nonwords import older, paper
+from optseg.stimuli.nonwords.balance import LIMIT, balance_of
+from optseg.stimuli.nonwords.sounds import Ear
 
 SHORTFALL = ["word", "made", "reason"]
-
-
-def lexical_decision(
-    items: Items, table: pd.DataFrame, word_features: pd.DataFrame
-) -> pd.DataFrame:
-    """The words with all their columns, and their nonwords in the same lists and conditions."""
-    words = items.frame([], items.ids.index).reset_index(drop=True)
-    words = words.rename(columns=lambda c: c.lower() if c.lower() in ("list", "condition") else c)
-    spelled = [column for column in word_features if column not in words or column == "letters"]
-    words[spelled] = word_features[spelled]
-    nonwords = table[[c for c in table if c in words and c not in ("word", items.id)]].copy()
-    nonwords[items.id], nonwords["template"] = table["nonword"], table["word"]
-    words.insert(1, "lexicality", "word")
-    both = pd.concat([words, nonwords.assign(lexicality="nonword")], ignore_index=True)
-    both = pd.DataFrame({name: whole_if_possible(column) for name, column in both.items()})
-    return both.sort_values("list", kind="stable").reset_index(drop=True)
+GENERATOR = "2"  # in recipes, so that an older one can say why it gives other nonwords
 
 
 @dataclass(repr=False, eq=False)
@@ -48,6 +37,9 @@ class Nonwords(Result):
         Each `word` that got too few nonwords, how many were `made`, and the `reason`.
     items : DataFrame or None
         If the words were in lists: words and nonwords together, marked by `lexicality`.
+    balance : DataFrame
+        One row for each cell (list and condition) and feature: the means and SDs of its words and
+        of its nonwords, and the `gap` between the means, in SDs of all the words.
 
     Examples
     --------
@@ -56,21 +48,34 @@ class Nonwords(Result):
     """
 
     kind = "nonwords"
-    tables: ClassVar = {"table": "nonwords.csv", "shortfall": "shortfall.csv", "items": "items.csv"}
+    tables: ClassVar = {
+        "table": "nonwords.csv",
+        "shortfall": "shortfall.csv",
+        "items": "items.csv",
+        "balance": "balance.csv",
+    }
+    columns = paper.COLUMNS
     plural = "nonwords"
 
     table: pd.DataFrame
     shortfall: pd.DataFrame
     items: pd.DataFrame | None
     wanted: int
+    ear: Ear
 
     def as_table(self) -> pd.DataFrame:
         return self.table if self.items is None else self.items
 
+    @property
+    def features(self) -> list[str]:
+        return [column.removeprefix("word_") for column in self.table if column.startswith("word_")]
+
+    @cached_property
+    def balance(self) -> pd.DataFrame:
+        return balance_of(self.table)
+
     def summary(self) -> str:
-        names = [
-            column.removeprefix("word_") for column in self.table if column.startswith("word_")
-        ]
+        names = self.features
         means = {
             "nonwords": self.table[names].mean().to_numpy(),
             "their words": self.table[[f"word_{name}" for name in names]].mean().to_numpy(),
@@ -78,12 +83,36 @@ class Nonwords(Result):
         examples = ", ".join(self.table["nonword"].iloc[:: max(1, len(self.table) // 8)][:8])
         lines = [f"{counted(len(self.table), 'nonword')} (seed {self.seed}): {examples}", ""]
         lines += [pd.DataFrame(means, names).round(2).to_string(), ""]
+        if (gap := self.balance["gap"].max()) <= LIMIT:
+            where = " in every cell" * (self.balance["cell"].nunique() > 1)
+            lines.append(
+                f"Means and endings match the words'{where}, within {max(gap, 0.01):.2f} SD."
+            )
         if self.items is not None:
             lines.append("For lexical decision, items.csv and conditions hold their words too.")
         return "\n".join([*lines, "Read them before use: no list of words is complete."])
 
     @cached_property
     def warnings(self) -> list[str]:
+        return self._short() + self._unmatched()
+
+    def _unmatched(self) -> list[str]:
+        large = self.balance[self.balance["gap"] > LIMIT].sort_values("gap", ascending=False)
+        if large.empty:
+            return []
+        lines = [
+            f"No closer nonwords were found, and these differ from their words by over {LIMIT} SD:"
+        ]
+        for row in large[:8].itertuples():
+            style = ".0%" if row.feature.startswith("ends in") else ".2f"
+            cell = f" ({row.cell})" * (row.cell != "all")
+            lines.append(
+                f"  {row.feature}{cell}: {row.nonword_mean:{style}} against the words' "
+                f"{row.word_mean:{style}}, a gap of {row.gap:.2f} SD"
+            )
+        return ["\n".join(lines + ["  balance.csv has the rest."] * (len(large) > 8))]
+
+    def _short(self) -> list[str]:
         if not (missing := self.wanted - len(self.table)):
             return []
         lines = [f"{missing:,} of the {self.wanted:,} could not be made."]
@@ -95,11 +124,40 @@ class Nonwords(Result):
 
     def write(self, folder: Path) -> None:
         write_table(self.table, folder / "nonwords.csv")
+        write_table(self.balance, folder / "balance.csv")
         if len(self.shortfall):
             write_table(self.shortfall, folder / "shortfall.csv")
         if self.items is not None:
             write_table(self.items, folder / "items.csv")
             conditions.write_conditions(self.items, self.reader.spec.rotate, folder / "conditions")
+
+    def report(self) -> str:
+        from optseg.stimuli.nonwords.report import report_page
+
+        return report_page(self)
+
+    def journal_table(self) -> JournalTable:
+        return paper.journal_table(self)
+
+    def describe(self, file: str, column: str) -> Column | None:
+        if file.startswith("conditions/") and self.items is not None:
+            file, column = "items.csv", exported_as(column, list(self.items))
+        if file == "nonwords.csv":
+            return paper.describe_feature(self.ear, column) or super().describe(file, column)
+        own = super().describe(file, column)
+        if file == "items.csv" and (own is None or column == "letters"):
+            return paper.describe_feature(self.ear, column) or super().describe(
+                "nonwords.csv", column
+            )
+        return own
+
+    def data(self) -> dict[str, str]:
+        return super().data() | identities(paper.sources_used(self.ear)) | {"generator": GENERATOR}
+
+    def changes_since(self, stored: dict[str, str]) -> list[str]:
+        if stored.get("generator") == GENERATOR:
+            return super().changes_since(stored)
+        return ["the way in which optseg makes nonwords has changed"]
 
     @classmethod
     def from_folder(cls, folder: Path, kind: str) -> Result:

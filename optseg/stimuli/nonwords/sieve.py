@@ -1,25 +1,41 @@
-"""What a nonword must not be."""
+"""What a nonword must not look like."""
 
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from zlib import crc32
 
+import numpy as np
 import regex
-from rapidfuzz.distance import OSA
-from rapidfuzz.process import cdist
 
-from optseg.languages import names, norms, pack
+from optseg.languages import names
 from optseg.languages.language import Language
-from optseg.languages.offensive import SCREENED_EVERYWHERE, Offensive, offensive_in
-from optseg.stimuli.nonwords.letters import packed
-from optseg.stimuli.nonwords.sounds import sound_keys
+from optseg.languages.offensive import SCREENED_EVERYWHERE, offensive_in
+from optseg.languages.own import Own
+from optseg.stimuli.nonwords.letters import packed, unpacked
+from optseg.stimuli.nonwords.stored import stored
+
+COMMON = 15_000  # the most frequent words, which readers see inside other strings
+_AFFIX_SHARE = 0.003  # of the common words start or end so
 
 
 def _bare(word: str) -> str:
+    """Without accents, since "cancion" is only "canción" misspelt."""
     if word.isascii():
-        return word.lower().replace("'", "").replace("-", "")
-    return regex.sub(r"[\p{M}'’-]", "", unicodedata.normalize("NFD", word.lower()))
+        return word.replace("'", "").replace("-", "")
+    plain = unicodedata.normalize("NFD", word.casefold())
+    return regex.sub(r"[\p{M}'’-]", "", plain).replace("œ", "oe")
+
+
+def _hashed_words(language: Language) -> np.ndarray:
+    """Sorted. A million words take seconds to read, and their hashes next to no time. About one
+    other spelling in 4,000 has a word's hash, and is lost as a candidate."""
+
+    def compute() -> dict[str, np.ndarray]:
+        found = [crc32(_bare(word).encode()) for word in language.real_words()]
+        return {"hashes": np.unique(np.array(found, np.uint32))}
+
+    return stored("real-words", language, compute)["hashes"]
 
 
 def _bases(word: str, language: Language) -> Iterator[str]:
@@ -34,78 +50,83 @@ def _bases(word: str, language: Language) -> Iterator[str]:
         yield from language.respelled(stem, ending)
 
 
-@dataclass
 class Sieve:
-    """`bases`, `keys` and `presented` are of packed spellings: one character a letter."""
+    """Takes packed spellings. The first of `languages` is the nonwords' own."""
 
-    languages: list[str]  # the nonwords' own comes first
-    words: set[str]  # every spelling that any source takes for a word or a name
-    bases: dict[str, set[str]]  # the surer words, which can be inflected
-    common: set[str]
-    keys: set[str]
-    presented: list[str]
-    offensive: set[Offensive]
+    def __init__(self, languages: Sequence[Language], presented: Sequence[str]) -> None:
+        own = languages[0]
+        self._words = {
+            *map(_bare, map(unpacked, presented)),
+            *map(_bare, own.lexicon if isinstance(own, Own) else ()),
+        }
+        for listed in (names.us_census(), names.faker_dutch()):
+            self._words.update(listed["name"].str.lower())
+        packs = [language.like if isinstance(language, Own) else language for language in languages]
+        self._hashes = [_hashed_words(language) for language in packs if language]
+        self._lexicon = {*map(packed, own.lexicon), *presented}
+        self._inflecting = [
+            (language, self._lexicon if language is own else set(language.lexicon))
+            for language in languages
+            if language.endings or language.prefixes
+        ]
+        self._offensive = {*map(offensive_in, SCREENED_EVERYWHERE)}
+        self._offensive.update(language.offensive for language in languages)
+        # Affixes are learnt, so that they are known in every language.
+        common = [packed(word) for word in own.lexicon[:COMMON]]
+        least = max(20, _AFFIX_SHARE * len(common))
+        starts = Counter(w[:n] for w in common for n in range(2, min(6, len(w) - 3)))
+        ends = Counter(w[-n:] for w in common for n in range(1, min(6, len(w) - 3)))
+        self._common = set(common)
+        self._clipped = {
+            w[:i] + w[i + 1 :] for w in common[:5000] if len(w) > 6 for i in range(len(w))
+        }
+        self._starts = {start for start, n in starts.items() if n >= least}
+        self._ends = {end for end, n in ends.items() if n >= least}
+        self._stems = {w for w in common if len(w) >= 4}
+        self._stems.update(
+            w[:-n] for w in common for n in range(1, min(4, len(w) - 4)) if w[-n:] in self._ends
+        )
 
-    def _fault(self, word: str) -> str | None:
-        if word in self.words or (not word.isascii() and _bare(word) in self.words):
+    def is_word(self, form: str) -> bool:
+        word = _bare(unpacked(form))
+        number = np.uint32(crc32(word.encode()))
+        return word in self._words or any(
+            own.take(own.searchsorted(number), mode="clip") == number for own in self._hashes
+        )
+
+    def is_offensive(self, form: str) -> bool:
+        return any(listed.shows_in(unpacked(form)) for listed in self._offensive)
+
+    def fault(self, form: str) -> str | None:
+        if self.is_word(form):
             return "real words or names"
-        spelled, word = word, packed(word)
-        for language in map(pack, self.languages):
-            bases = self.bases[language.code]
-            rests = [word[len(p) :] for p in language.prefixes if word.startswith(p)]
-            forms = [rest for rest in rests if len(rest) > 3] + list(_bases(word, language))
+        if self._is_derived(form) or self._is_inflected(form):
+            return "forms of real words"
+        common, size = self._common, len(form)
+        if size > 6 and any(form[:i] in common and form[i:] in common for i in range(3, size - 2)):
+            return "compounds of real words"
+        # Readers take "jugde" for "judge". In short strings, they do not.
+        swaps = (form[:i] + form[i + 1] + form[i] + form[i + 2 :] for i in range(1, size - 1))
+        if size > 4 and not common.isdisjoint(swaps):
+            return "real words with two letters swapped"
+        if form in self._clipped:
+            return "real words with a letter missing"
+        return "offensive" if self.is_offensive(form) else None
+
+    def _is_derived(self, form: str) -> bool:
+        for n in range(1, min(6, len(form) - 3)):
+            if n > 1 and form[-n:] in self._ends and form[:-n] in self._stems:
+                return True
+            if form[:n] in self._starts and len(form) - n > 4 and form[n:] in self._common:
+                return True
+        return len(form) > 5 and form[-1] in self._ends and form[:-1] in self._stems
+
+    def _is_inflected(self, form: str) -> bool:
+        for language, bases in self._inflecting:
+            rests = [form[len(p) :] for p in language.prefixes if form.startswith(p)]
+            forms = [rest for rest in rests if len(rest) > 3] + list(_bases(form, language))
             if language.has_circumfixes:
                 forms += [base for rest in rests for base in _bases(rest, language)]
             if not bases.isdisjoint(forms):
-                return "forms of real words"
-        splits = range(3, len(word) - 2)
-        if len(word) > 6 and any(
-            word[:i] in self.common and word[i:] in self.common for i in splits
-        ):
-            return "compounds of real words"
-        if any(listed.shows_in(spelled) for listed in self.offensive):
-            return "offensive"
-        return None
-
-    def sift(self, candidates: Iterable[str], most: int, faults: Counter[str]) -> list[str]:
-        """The first `most` that pass, or fewer. `faults` counts why others did not."""
-        passed = []
-        for word in candidates:
-            if fault := self._fault(word):
-                faults[fault] += 1
-                continue
-            passed.append(word)
-            if len(passed) >= 2 * most:
-                break
-        forms = [packed(word) for word in passed]
-        keys = sound_keys(forms, self.languages[0])
-        edits = cdist(forms, self.presented, scorer=OSA.distance, score_cutoff=2)
-        kept = []
-        for word, key, distances in zip(passed, keys, edits, strict=True):
-            if key in self.keys:
-                faults["sounded like real words"] += 1
-            elif (distances < 2).any():
-                faults["one edit from a word that is presented"] += 1
-            else:
-                kept.append(word)
-        return kept[:most]
-
-
-def sieve_for(languages: list[str], lexicon: Sequence[str], presented: Sequence[str]) -> Sieve:
-    words = {*lexicon, *presented}
-    lexicon, presented = [packed(w) for w in lexicon], [packed(w) for w in presented]
-    bases, offensive = {}, set(map(offensive_in, SCREENED_EVERYWHERE))
-    for language in map(pack, languages):
-        # Nearly any three letters occur somewhere on the web, so those must be frequent to count.
-        zipf = norms.wordfreq_zipf(language.code)
-        listed = zipf.index[(zipf >= 3) | (zipf.index.map(len) > 3)].tolist()
-        sure = language.sure_words(listed)
-        bases[language.code] = {*sure, *lexicon, *presented}
-        words.update(listed, sure, language.other_words())
-        offensive.add(language.offensive)
-        words.update(language.first_names()["name"] if language.first_names else [])
-    words.update(names.us_census()["name"], names.faker_dutch()["name"])
-    words |= set(map(_bare, words))
-    frequent = pack(languages[0]).lexicon
-    keys = set(sound_keys(list({*lexicon, *presented, *frequent}), languages[0]))
-    return Sieve(languages, words, bases, set(frequent[:15_000]), keys, list(presented), offensive)
+                return True
+        return False

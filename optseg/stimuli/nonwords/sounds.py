@@ -1,15 +1,97 @@
-"""A rough key of how a spelling sounds. A nonword with a real word's key is a likely
-pseudohomophone, such as "brane". Each pack has its rules, which err toward finding too many."""
+"""How spellings sound, and whether a real word sounds the same, as "brain" does for "brane"."""
 
 import re
 from collections.abc import Sequence
+from functools import cached_property
 
-from optseg.languages import pack
+from optseg.features.pronounce import guess, in_dictionary
+from optseg.files import resources
+from optseg.languages.language import Language
+from optseg.languages.own import Own
+from optseg.phonology import counts
+from optseg.phonology.ipa import Word
+from optseg.stimuli.nonwords.letters import packed, unpacked
+from optseg.stimuli.nonwords.stored import stored
+
+# Differences that a reader may not make in a new word, or that espeak guesses badly.
+_BLURRED = str.maketrans("ɛɔɑœʌɐɜ", "eooøəəə", "ːˑ\u032f")
+_AT_ONCE = 1000  # `guess` would keep the sounds of more on disk
 
 
-def sound_keys(words: Sequence[str], language: str) -> list[str]:
-    text = "\n".join(words)
-    for rule in pack(language).sound_rules.split():
-        pattern, sound = rule.rsplit(">", 1)
-        text = re.sub(pattern, sound, text, flags=re.MULTILINE)
-    return text.split("\n") if words else []
+def blurred(sounds: str) -> str:
+    return re.sub(r"(.)\1", r"\1", sounds.translate(_BLURRED))
+
+
+def _can_speak(language: Language | None) -> bool:
+    return language is not None and language.voice is not None and "ipa" not in language.lacks
+
+
+class Ear:
+    """Takes packed spellings. Without a voice it hears nothing, and estimates syllables."""
+
+    def __init__(self, language: Language) -> None:
+        self.language = language
+        # A user's lexicon borrows the voice of the language that it was recognised as.
+        known = language.like if isinstance(language, Own) else language
+        self.speaker = known if _can_speak(known) else None
+        self.counts_syllables = self.speaker is not None and _can_speak(language)
+
+    def read(self, forms: Sequence[str]) -> tuple[list[str], list[int]]:
+        """Each one's sounds, which are empty if they are unknown, and its syllables."""
+        words = list(map(unpacked, forms))
+        heard: list[Word] = []
+        for start in range(0, len(words), _AT_ONCE):
+            some = words[start : start + _AT_ONCE]
+            heard += guess(some, self.speaker) if self.speaker else [()] * len(some)
+        if not self.counts_syllables:
+            return list(map("".join, heard)), list(map(self.language.estimate_syllables, words))
+        return list(map("".join, heard)), list(map(_syllables, heard))
+
+    def read_words(self, forms: Sequence[str]) -> tuple[list[str], list[int]]:
+        """As `read`, but from the language's dictionary where that has the word."""
+        words = list(map(unpacked, forms))
+        known = in_dictionary(words, self.language) if self.counts_syllables else {}
+        found = {packed(word): ("".join(own), _syllables(own)) for word, own in known.items()}
+        others = [form for form in forms if form not in found]
+        found.update(zip(others, zip(*self.read(others), strict=True), strict=True))
+        return [found[form][0] for form in forms], [found[form][1] for form in forms]
+
+    @cached_property
+    def readings(self) -> list[tuple[str, str]]:
+        """Real words with their sounds. A word's first entry is its best."""
+        words, sounds = (self._texts(name) for name in ("words", "sounds"))
+        return list(zip(words, sounds, strict=True))
+
+    @cached_property
+    def heard(self) -> set[str]:
+        """The blurred sounds of real words."""
+        return set(self._texts("blurred"))
+
+    def _texts(self, name: str) -> list[str]:
+        return [text for arrays in self._lexicons for text in resources.as_texts(arrays[name])]
+
+    @cached_property
+    def _lexicons(self) -> list[resources.Arrays]:
+        if (speaker := self.speaker) is None:
+            return []
+        found = [stored("homophones", speaker, lambda: _read_all(speaker, speaker))]
+        return found if self.language is speaker else [*found, _read_all(self.language, speaker)]
+
+
+def _read_all(language: Language, speaker: Language) -> resources.Arrays:
+    # Both readings count, since espeak may misread a word and a nonword alike, or only the word.
+    words = language.lexicon
+    pairs = [
+        *in_dictionary(words, language).items(),
+        *zip(words, guess(words, speaker), strict=True),
+    ]
+    sounds = ["".join(own) for _, own in pairs]
+    return {
+        "words": resources.as_array(word for word, _ in pairs),
+        "sounds": resources.as_array(sounds),
+        "blurred": resources.as_array(set(map(blurred, sounds))),
+    }
+
+
+def _syllables(sounds: Word) -> int:
+    return counts.syllables(" ".join(sounds))

@@ -2,10 +2,9 @@
 
 from typing import TYPE_CHECKING
 
-from optseg.core.errors import listing
 from optseg.core.spec import ID, SEED, SHEET, CopiedTable, Names, Place, Seed, Spec, Texts, setting
 from optseg.core.step import step
-from optseg.languages import language_codes
+from optseg.languages.spec import Languages
 
 if TYPE_CHECKING:
     from optseg.stimuli.nonwords.result import Nonwords
@@ -24,15 +23,21 @@ class NonwordsSpec(Spec):
     letters: str | None = setting(
         None, "How long they may be, if you give no words. Default: 4..10.", "N..N"
     )
-    language: str | None = setting(
+    language: Languages = setting(
         None,
-        f"The language to imitate: {listing(language_codes(), last='or')}. "
-        "Default: that of the lists, or en.",
-        "CODE",
+        "The language to imitate, such as es or Spanish. Default: that of the lists, or English.",
     )
-    lexicon: CopiedTable = setting(None, "Learn spellings from your own list of 50 or more words.")
-    not_in: Names = setting([], "Other languages whose words to avoid too.", "CODE,CODE")
+    lexicon: CopiedTable = setting(
+        None, "Learn spellings, and measure neighbourhoods, from your own list of 50 or more words."
+    )
+    cross_language: bool = setting(
+        False, "Allow words that are in another language than their nonwords."
+    )
+    not_in: Names = setting([], "Other languages whose words to avoid too.", "LANGUAGE,...")
     blend: bool = setting(False, "Join a word's start to another's end, as brand names do.")
+    pseudohomophones: bool = setting(
+        False, "Make nonwords that sound like real words, such as brane. Otherwise none does."
+    )
     id: str | None = ID
     sheet: Texts = SHEET
     seed: Seed = SEED

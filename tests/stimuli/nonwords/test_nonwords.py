@@ -24,8 +24,6 @@ from optseg import (
     simulate_power,
 )
 from optseg.languages import pack
-from optseg.stimuli.nonwords.chains import segments
-from optseg.stimuli.nonwords.sieve import sieve_for
 
 WORDS = ["window", "garden", "bread", "elephant", "strongly", "Amsterdam", "blimpify", "cat"]
 
@@ -49,28 +47,6 @@ def test_dutch_nonwords_that_are_not_english_either():
     table = make_nonwords(count=150, language="nl", not_in="en", letters="4..6", seed=1).table
     assert table["nonword"].nunique() == 150 and table["letters"].between(4, 6).all()
     assert not any(zipf_frequency(w, code) for w in table["nonword"] for code in ("nl", "en"))
-
-
-@pytest.mark.parametrize(
-    ("language", "unwanted", "wanted"),
-    [
-        (
-            "en",
-            "unblinks kayaked rosalind brane phocks wurk carten colord bearth shitle bookhorse",
-            "plimber frabe",
-        ),
-        ("nl", "tulpje gefietste femke trijn blouw hont kutsel", "plimmer snarvel"),
-    ],
-)
-def test_the_sieve(language, unwanted, wanted):
-    sieve = sieve_for([language], pack(language).lexicon, [])
-    assert sieve.sift((unwanted + " " + wanted).split(), 20, Counter()) == wanted.split()
-
-
-def test_segments():
-    assert segments("square", "en") == ["squ", "a", "r", "e", ""]
-    assert segments("yearly", "en") == ["y", "ea", "rl", "y", ""]
-    assert segments("ijsvrij", "nl") == ["", "ij", "svr", "ij", ""]
 
 
 def test_another_lexicon_teaches_its_own_spellings():
@@ -133,7 +109,7 @@ def test_names_are_a_pool(language, tmp_path):
         ({"words": ["window", "garden"] * 300, "per_word": 200}, "1 to 100,000"),
         ({"count": 5, "per_word": 2}, "`per_word` goes with words"),
         ({"count": 5, "lexicon": ["one", "two"]}, "needs 50"),
-        ({"count": 5, "not_in": "fr"}, 'no language "fr"'),
+        ({"count": 5, "not_in": "xx"}, 'no language "xx"'),
         ({"count": 5, "letters": "40..50"}, "no word of"),
         ({"words": ["123"]}, "No nonword could be made"),
     ],
@@ -256,12 +232,6 @@ def test_a_letter_with_its_marks_is_one_letter(consonants, vowels):
             assert row.neighbours == sum(close)
             total = sum(pairs[pair] for pair in pairwise(own))
             assert row.bigram_frequency == pytest.approx(total / (size - 1), abs=1e-4)
-
-
-def test_a_marked_letter_is_one_edit():
-    sieve, faults = sieve_for(["en"], [], ["bọ̀kẹ́lu"]), Counter()
-    assert sieve.sift(["bọ̀kilu", "bikilu"], 5, faults) == ["bikilu"]
-    assert faults == {"one edit from a word that is presented": 1}
 
 
 def test_marked_nonwords_keep_their_capitals_and_are_refilled(tmp_path):

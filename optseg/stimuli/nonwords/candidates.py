@@ -1,0 +1,120 @@
+"""Candidates that have passed the screens of spelling, with their features.
+
+Words of one length share their candidates, so each is measured only once. Pronouncing is slower
+than measuring, and waits until a candidate is about to be chosen.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+from optseg.features.form import bigram_frequency
+from optseg.features.neighbourhood import search
+from optseg.stimuli.nonwords.item import UNFIT, UNHEARD, Item
+from optseg.stimuli.nonwords.proposals import NewSpellings, Respellings
+from optseg.stimuli.nonwords.sieve import Sieve
+from optseg.stimuli.nonwords.sounds import Ear, blurred
+
+
+@dataclass
+class Candidates:
+    source: NewSpellings
+    sieve: Sieve
+    ear: Ear
+    rejected: set[str]
+    shelves: dict[int, list[Item]] = field(default_factory=lambda: defaultdict(list))  # by length
+    faults: dict[str, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))  # by word
+    _verdicts: dict[str, str | None] = field(default_factory=dict)
+
+    @cached_property
+    def _places(self) -> dict[str, int]:
+        return {form: place for place, form in enumerate(self.source.lexicon)}
+
+    def _measured(self, forms: Sequence[str]) -> list[Item]:
+        own = np.array([self._places.get(form, -1) for form in forms], np.int64)
+        old20, neighbours = search(forms, own, self.source.lexicon)
+        values = np.column_stack([neighbours, old20, bigram_frequency(forms, self.source.lexicon)])
+        chains, speller = self.source.chains, self.source.speller
+        return [
+            Item(
+                form,
+                tuple(row),
+                chains.skeleton(form),
+                speller.oddness(form) + chains.oddness(form),
+            )
+            for form, row in zip(forms, values.tolist(), strict=True)
+        ]
+
+    def words(self, forms: Sequence[str]) -> list[Item]:
+        items = self._measured(forms)
+        for item, sounds, syllables in zip(items, *self.ear.read_words(forms), strict=True):
+            item.sounds, item.syllables = blurred(sounds), syllables
+        return items
+
+    def fits(self, item: Item, word: Item) -> bool:
+        """Whether the candidate sounds as it should, and has the word's syllables."""
+        if item.syllables == UNHEARD and (fault := self._hear([item])[0]):
+            self.faults[word.form][fault] += 1
+        return item.syllables == word.syllables
+
+    def _hear(self, items: Sequence[Item]) -> list[str | None]:
+        faults = []
+        for item, sounds, count in zip(items, *self.ear.read([i.form for i in items]), strict=True):
+            faults.append(fault := self._sounds_wrong(item.form, sounds))
+            item.sounds, item.syllables = blurred(sounds), UNFIT if fault else count
+        return faults
+
+    def _sounds_wrong(self, form: str, sounds: str) -> str | None:
+        if isinstance(self.source, Respellings):
+            return None if self.source.sounds_meant(form) == sounds else "sounded like no real word"
+        if self.ear.counts_syllables and not sounds:
+            return "could not be pronounced"
+        return "sounded like real words" if sounds and blurred(sounds) in self.ear.heard else None
+
+    def still_good(self, forms: Sequence[str]) -> list[Item]:
+        """Of nonwords that someone has read and kept, all but those that are plainly wrong."""
+        sieve = self.sieve
+        items = self._measured([form for form in forms if form not in self.rejected])
+        return [
+            item
+            for item, fault in zip(items, self._hear(items), strict=True)
+            if not (fault or sieve.is_word(item.form) or sieve.is_offensive(item.form))
+        ]
+
+    def draw(self, wanted: Mapping[Item, int], effort: int) -> None:
+        """Add up to so many candidates for each word."""
+        proposed = self.source.propose(wanted, effort)
+        forms = [
+            form
+            for word, most in wanted.items()
+            for form in self._sift(word, proposed[word], most, effort)
+        ]
+        items = self._measured(forms)
+        if isinstance(self.source, Respellings):  # most of these do not sound as they were meant to
+            self._hear(items)
+        for item in items:
+            self.shelves[len(item.form)].append(item)
+
+    def _sift(self, word: Item, forms: list[str], most: int, effort: int) -> list[str]:
+        """The first new ones that pass. At first, they must have the word's runs of vowels."""
+        passed: list[str] = []
+        chains, faults = self.source.chains, self.faults[word.form]
+        size = len(chains.segments(word.form))
+        for form in forms:
+            if len(passed) == most:
+                break
+            if form not in self._verdicts:
+                if abs(len(chains.segments(form)) - size) > (2 if effort > 1 else 0):
+                    continue
+                self._verdicts[form] = None
+                if not chains.is_usual(form):
+                    continue
+                fault = "rejected earlier" if form in self.rejected else self.sieve.fault(form)
+                self._verdicts[form] = fault
+                passed += [form] * (fault is None)
+            if fault := self._verdicts[form]:
+                faults[fault] += 1
+        return passed

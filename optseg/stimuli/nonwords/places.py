@@ -1,0 +1,147 @@
+"""Which nonwords are wanted: some for each word, or a number of them for a language."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from optseg.core.errors import OptsegError
+from optseg.core.progress import Progress
+from optseg.core.spelling import option
+from optseg.files.tables.levels import parse_limit
+from optseg.languages import pack
+from optseg.languages.language import Language
+from optseg.stimuli.nonwords.candidates import Candidates
+from optseg.stimuli.nonwords.chains import Chains
+from optseg.stimuli.nonwords.choose import Place, choose, why_empty
+from optseg.stimuli.nonwords.letters import WORD, packed, unpacked
+from optseg.stimuli.nonwords.proposals import Blends, NewSpellings, Respellings
+from optseg.stimuli.nonwords.sieve import COMMON, Sieve
+from optseg.stimuli.nonwords.sounds import Ear
+from optseg.stimuli.nonwords.spec import NonwordsSpec
+from optseg.stimuli.nonwords.speller import LONGEST
+from optseg.stimuli.nonwords.twins import Twins
+
+# All spellings here are packed: one character a letter.
+Pairs = Sequence[tuple[str, str]]  # a word, and the nonword that it had before
+BATCH = 1000  # of nonwords without words
+
+
+def candidates_for(
+    spec: NonwordsSpec, language: Language, shown: list[str], rejected: set[str]
+) -> Candidates:
+    others = [pack(name) for name in spec.not_in]
+    native, rng = _to_imitate(language, shown), np.random.default_rng(spec.seed)
+    lexicon = tuple(map(packed, language.lexicon))
+    chains, ear = Chains(native, language), Ear(language)
+    if not spec.pseudohomophones:
+        source = (Blends if spec.blend else NewSpellings)(native, lexicon, chains, rng)
+    elif ear.speaker is None:
+        raise OptsegError(
+            f"{option('pseudohomophones')} needs espeak, which cannot read {language.name}."
+        )
+    else:
+        source = Respellings(native, lexicon, chains, rng, ear)
+    return Candidates(source, Sieve([language, *others], shown), ear, rejected)
+
+
+def _to_imitate(language: Language, shown: list[str]) -> list[str]:
+    """Plain words, and inflected ones too if the given words are."""
+    native = dict.fromkeys(language.native_words())
+    if sum(unpacked(form) not in native for form in shown) > len(shown) / 4:
+        native |= dict.fromkeys(language.lexicon[: 2 * COMMON])
+    # The joints of compounds would teach runs of letters that no single word has.
+    parts = {word for word in language.lexicon[:COMMON] if len(word) > 2}
+    return [
+        packed(word)
+        for word in native
+        if len(word) > 2
+        and not any(word[:i] in parts and word[i:] in parts for i in range(3, len(word) - 3))
+    ]
+
+
+def _unusable(form: str, chains: Chains) -> str | None:
+    if not WORD.fullmatch(unpacked(form)):
+        return "it is not one word of letters"
+    if not 2 <= len(form) <= LONGEST:
+        return f"templates have 2 to {LONGEST} letters"
+    return None if len(chains.segments(form)) > 1 else "it has no vowel"
+
+
+def _keep(places: Sequence[Place], earlier: Pairs, stock: Candidates, twins: Twins) -> None:
+    """Earlier nonwords stay with their words, if they still pass."""
+    good = {item.form: item for item in stock.still_good([nonword for _, nonword in earlier])}
+    waiting = defaultdict(list)
+    for word, nonword in earlier:  # a word may occur twice
+        waiting[word].append(good.get(nonword))
+    for place in places:
+        own = waiting[place.word.form]
+        item = own.pop(0) if own else None
+        if item and len(item.form) == len(place.word.form) and not twins.has_one_of(item):
+            place.nonword, place.is_kept = item, True
+            twins.add(item)
+
+
+def for_words(
+    forms: list[str],
+    cells: list[int],
+    per_word: int,
+    earlier: Pairs,
+    stock: Candidates,
+    progress: Progress,
+) -> tuple[list[list[Place]], dict[int, str]]:
+    """Each word's filled places, the best first, and why any word has too few."""
+    reasons = {
+        i: why for i, form in enumerate(forms) if (why := _unusable(form, stock.source.chains))
+    }
+    distinct = list(dict.fromkeys(forms))
+    words, twins = dict(zip(distinct, stock.words(distinct), strict=True)), Twins()
+    for word in words.values():
+        if len(word.form) <= LONGEST + 2:
+            twins.add(word)
+    places = [
+        [] if i in reasons else [Place(words[form], cell) for _ in range(per_word)]
+        for i, (form, cell) in enumerate(zip(forms, cells, strict=True))
+    ]
+    _keep([place for own in places for place in own], earlier, stock, twins)
+    # Every word gets its first nonword before any gets a second.
+    if in_turn := [own[n] for n in range(per_word) for own in places if own]:
+        choose(in_turn, stock, twins, progress)
+    for i, own in enumerate(places):
+        own[:] = [place for place in own if place.nonword]
+        if not earlier:
+            own.sort(key=lambda place: place.cost)
+        if len(own) < per_word and i not in reasons:
+            reasons[i] = why_empty(words[forms[i]], stock)
+    return places, reasons
+
+
+def for_any_words(
+    count: int, letters: str, earlier: Pairs, stock: Candidates, progress: Progress
+) -> tuple[list[Place], list[str]]:
+    """The words are drawn from the lexicon, again and again if it is small."""
+    native, twins = stock.source.native, Twins()
+    lengths = pd.Series(list(map(len, native)), dtype=float)
+    fits = parse_limit(f"letters={letters}", "letters", lengths).codes(lengths) >= 0
+    fitting = np.array(native)[fits & lengths.between(2, LONGEST).to_numpy()]
+    if not len(fitting):
+        raise OptsegError(f"The lexicon has no word of {letters} letters.")
+    places = [Place(word, 0) for word in stock.words([word for word, _ in earlier])]
+    _keep(places, earlier, stock, twins)
+    places, idle = [place for place in places if place.nonword], 0
+    while len(places) < count and idle < 3:
+        # A few more than are needed, if some words have just gone without.
+        size = min(BATCH, count - len(places) + 10 * bool(idle))
+        drawn = stock.source.rng.permutation(fitting)[:size].tolist()
+        batch = [Place(word, 0) for word in stock.words(drawn)]
+        choose(batch, stock, twins, lambda _: None)
+        stock.shelves.clear()  # what is left over fits worse, and would slow each later batch
+        new = [place for place in batch if place.nonword]
+        places, idle = places + new, idle + (len(new) <= len(batch) // 20)
+        progress(min(1, len(places) / count))
+    notes = [
+        f"The lexicon gives few more spellings of {letters} letters. "
+        f"Allow more with {option('letters')}."
+    ]
+    return places[:count], notes * (len(places) < count)

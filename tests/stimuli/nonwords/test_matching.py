@@ -1,0 +1,118 @@
+import numpy as np
+import pandas as pd
+import pytest
+from rapidfuzz.distance import OSA
+from rapidfuzz.process import cdist
+from sklearn.feature_extraction.text import CountVectorizer
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import GroupKFold, cross_val_score
+
+from optseg import OptsegError, annotate, load, make_lists, make_nonwords, repeat, replace_nonwords
+
+MATCHED = ["neighbours", "old20", "bigram_frequency"]
+
+
+@pytest.fixture(scope="module")
+def made():
+    contrast = "neighbours=sparse:..1,dense:4.."
+    lists = make_lists(
+        n_lists=2,
+        size=30,
+        contrast=contrast,
+        match="letters",
+        where="letters=5..7",
+        effort=0.05,
+        seed=1,
+    )
+    return make_nonwords(lists, seed=1)
+
+
+def gaps(table):
+    """Measured afresh."""
+    words, nonwords = (annotate(list(table[c]), MATCHED)[MATCHED] for c in ("word", "nonword"))
+    by_cell = (nonwords - words).groupby([table["list"], table["condition"]]).mean()
+    return by_cell.abs() / words.std()
+
+
+def test_every_cell_matches_its_words(made):
+    assert len(made.table) == 120 and (gaps(made.table) <= 0.1).all(axis=None)
+    reported = made.balance[made.balance["feature"] == "old20"]["gap"]
+    assert sorted(reported) == pytest.approx(sorted(gaps(made.table)["old20"]), abs=1e-3)
+    for ending in ("s", "ed", "ing", "er"):
+        words, nonwords = (made.table[c].str.endswith(ending) for c in ("word", "nonword"))
+        assert abs(words.sum() - nonwords.sum()) <= 2
+
+
+def test_no_two_items_are_twins(made):
+    nonwords = list(made.table["nonword"])
+    edits = cdist(nonwords, nonwords + list(made.table["word"]), scorer=OSA.distance)
+    assert (edits < 2).sum() == len(nonwords)  # each with itself
+
+
+def test_replacements_keep_the_set_matched(made, tmp_path):
+    struck = list(made.table["nonword"][::20])
+    again = replace_nonwords(made.save(tmp_path / "n"), struck)
+    changed = again.table["nonword"] != made.table["nonword"]
+    assert set(made.table["nonword"][changed]) == set(struck)
+    assert (gaps(again.table) <= 0.1).all(axis=None)
+    for old, new in zip(
+        made.table["nonword"][changed], again.table["nonword"][changed], strict=True
+    ):
+        assert f"{old} by {new}" in again.notes[-1]
+
+
+def test_a_classifier_is_at_chance():
+    words = make_lists(n_lists=1, size=600, method="random", where="letters=4..11", seed=2)
+    table = make_nonwords(list(words.items["word"]), seed=2).table
+    counts = CountVectorizer(analyzer="char_wb", ngram_range=(1, 3))
+    grams, pairs = counts.fit_transform([*table["word"], *table["nonword"]]), table.index
+    is_word, groups = np.repeat([1, 0], len(pairs)), np.tile(pairs, 2)
+    model = LogisticRegression(solver="liblinear")
+    aucs = cross_val_score(model, grams, is_word, groups=groups, cv=GroupKFold(), scoring="roc_auc")
+    assert 0.42 < aucs.mean() < 0.56
+
+
+def test_a_gap_that_cannot_be_closed_is_named():
+    made = make_nonwords(["bat", "cat", "hat", "mat", "pat", "rat", "sat"], seed=1)
+    assert "neighbours" in made.warnings[-1] and "over 0.1 SD" in made.warnings[-1]
+    assert "match the words'" not in made.summary() and "<mark>" in made.report()
+
+
+def test_the_folder_is_ready_for_a_paper(made, tmp_path):
+    folder = made.save(tmp_path / "n")
+    page = (folder / "report.html").read_text("utf-8")
+    assert all(f">{nonword}<" in page for nonword in made.table["nonword"])
+    assert "In each of the 4 cells" in page and "Yarkoni" in page and "Bernard" in page
+    codebook = pd.read_csv(folder / "codebook.csv").set_index(["file", "column"])
+    assert "Yarkoni" in codebook.loc[("nonwords.csv", "word_old20"), "source"]
+    assert "Nonwords, dense" in pd.read_excel(folder / "table.xlsx").to_csv()
+    assert len(load(folder).balance) == len(made.balance)
+
+
+def test_a_recipe_of_the_earlier_generator_says_so(tmp_path):
+    recipe = make_nonwords(["window"], seed=1).save(tmp_path / "n") / "recipe.toml"
+    text = recipe.read_text("utf-8").replace('generator = "2"\n', "")
+    recipe.write_text(text.replace('fingerprint = "', 'fingerprint = "0'), "utf-8")
+    assert "makes nonwords has changed" in repeat(recipe).warnings[-1]
+
+
+def test_german_nouns_keep_their_capitals_and_the_folder_its_language(tmp_path):
+    words = ["Garten", "Mühle", "schreiben", "Straße", "freundlich"]
+    made = make_nonwords(words, language="German", seed=1)
+    assert [nonword[0].isupper() for nonword in made.table["nonword"]] == [
+        w[0].isupper() for w in words
+    ]
+    measured = annotate(made.save(tmp_path / "n"), "pld20,estimated_syllables")
+    assert measured["pld20"].equals(annotate(made.table, "pld20", language="de")["pld20"])
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"count": 3, "language": "ar"}, "cannot be made in Arabic: its script"),
+        ({"words": "ventana perro ciudad caballo manzana camisa lluvia".split()}, 'language="es"'),
+    ],
+)
+def test_the_wrong_language_is_refused(options, message):
+    with pytest.raises(OptsegError, match=message):
+        make_nonwords(**options)

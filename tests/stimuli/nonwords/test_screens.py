@@ -1,0 +1,102 @@
+import pytest
+from rapidfuzz.distance import OSA
+
+from optseg import OptsegError, make_nonwords
+from optseg.features.pronounce import guess, pronounce
+from optseg.languages import pack
+from optseg.stimuli.nonwords.chains import Chains
+from optseg.stimuli.nonwords.item import Item
+from optseg.stimuli.nonwords.letters import packed
+from optseg.stimuli.nonwords.sieve import Sieve
+from optseg.stimuli.nonwords.sounds import Ear, blurred
+from optseg.stimuli.nonwords.twins import Twins
+
+
+@pytest.mark.parametrize(
+    ("language", "unwanted", "wanted"),
+    [
+        ("en", "unblinks kayaked rosalind shitle bookhorse gadren verage", "plimber frabe"),
+        ("nl", "tulpje gefietste femke kutsel", "plimmer snarvel"),
+        ("es", "cancion comieron caminable", "plurto"),
+    ],
+)
+def test_the_sieve(language, unwanted, wanted):
+    sieve = Sieve([pack(language)], [])
+    assert [w for w in f"{unwanted} {wanted}".split() if not sieve.fault(w)] == wanted.split()
+
+
+@pytest.mark.parametrize(
+    ("language", "unwanted", "wanted"),
+    [
+        ("en", "tairs trole peast brane phocks wurk carten colord bearth", "plimber frabe"),
+        ("nl", "trijn blouw hont", "plimmer snarvel"),
+        ("es", "bentana ombre", "plurto"),
+    ],
+)
+def test_pseudohomophones_are_heard(language, unwanted, wanted):
+    ear, forms = Ear(pack(language)), f"{unwanted} {wanted}".split()
+    sounds = dict(zip(forms, ear.read(forms)[0], strict=True))
+    assert [form for form in forms if blurred(sounds[form]) not in ear.heard] == wanted.split()
+
+
+def test_pseudohomophones_can_be_asked_for():
+    words, english = ["train", "window", "dream", "silver", "coat"], pack("en")
+    made = make_nonwords(words, per_word=3, pseudohomophones=True, seed=1)
+    table = made.table
+    assert len(table) == 15 and table["sounds_like"].is_unique
+    assert set(table["sounds_like"]) <= set(english.lexicon) - set(words)
+    assert not set(table["nonword"]) & english.real_words()
+    meant = [sounds for sounds, _ in pronounce(list(table["sounds_like"]), english)]
+    assert guess(list(table["nonword"]), english) == meant
+    assert "each sounded like a word" in made.report()
+    with pytest.raises(OptsegError, match="either `blend` or `pseudohomophones`"):
+        make_nonwords(words, pseudohomophones=True, blend=True)
+
+
+def test_a_spanish_lexicon_gives_no_spanish_word():
+    spanish = pack("es")
+    made = make_nonwords(count=150, letters="4..6", lexicon=list(spanish.lexicon[:3000]), seed=1)
+    assert len(made.table) == 150 and not set(made.table["nonword"]) & spanish.real_words()
+    ear = Ear(spanish)
+    assert ear.heard.isdisjoint(map(blurred, ear.read(list(made.table["nonword"]))[0]))
+
+
+def test_segments():
+    english, dutch = Chains([], pack("en")), Chains([], pack("nl"))
+    assert english.segments("square") == ["squ", "a", "r", "e", ""]
+    assert english.segments("yearly") == ["y", "ea", "rl", "y", ""]
+    assert dutch.segments("ijsvrij") == ["", "ij", "svr", "ij", ""]
+
+
+def item(form, sounds=""):
+    return Item(packed(form), (), "", 0, sounds)
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "are_twins"),
+    [
+        ("gonic", "ponic", True),
+        ("gonic", "gnoic", True),
+        ("gonic", "gonics", True),
+        ("gonic", "ponit", False),
+        ("blat", "lats", False),
+        ("tremation", "plemation", True),
+        ("tremation", "plomation", False),
+        ("bọ̀kẹ́lu", "bọ̀kilu", True),
+        ("bọ̀kẹ́lu", "bikilu", False),
+    ],
+)
+def test_twins(first, second, are_twins):
+    assert (OSA.distance(packed(first), packed(second)) <= 1 + (len(first) == 9)) == are_twins
+    twins = Twins()
+    twins.add(held := item(first))
+    assert twins.has_one_of(item(second)) == are_twins
+    assert not twins.has_one_of(item(second), besides=held)
+    twins.remove(held)
+    assert not twins.has_one_of(item(second))
+
+
+def test_nonwords_that_sound_alike_are_twins():
+    twins = Twins()
+    twins.add(item("frabe", "fɹeɪb"))
+    assert twins.has_one_of(item("phraib", "fɹeɪb")) and not twins.has_one_of(item("phrib", "fɹɪb"))
