@@ -47,6 +47,8 @@ _RESULTS = {
 }
 _OTHERS = {
     "anticluster": "engine.anticluster",
+    "fit_mixed": "stats.mixed.fit",
+    "MixedFit": "stats.mixed.fit",
     "remake_lists": "stimuli.lists.replace",
     "load": "files.result",
     "repeat": "files.result",

@@ -1,0 +1,109 @@
+"""Linear mixed models by restricted maximum likelihood (Bates, Mächler, Bolker & Walker, 2015).
+
+Covariances are relative to the noise, which is profiled out. The trials are summed up once, so a
+step of the search costs nothing in their number.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from optseg.stats.mixed.blocks import Products, System, Trials
+from optseg.stats.mixed.covariance import Shape
+from optseg.stats.mixed.search import Optimum, inverse, minimise
+from optseg.stats.mixed.solution import Solution
+
+
+@dataclass(frozen=True)
+class Sums:
+    shape: Shape
+    products: Products  # of the random effects' columns, followed by the fixed ones
+    with_response: np.ndarray  # the same columns' products with the response
+    squares: float  # the response's with itself
+    df: int  # the trials, less the fixed effects
+
+
+class Reml:
+    def __init__(self, sums: Sums, x: np.ndarray) -> None:
+        self.sums, self.x, self.system = sums, x, System(sums.products, sums.shape, x)
+        self.effects = self.system.solve(sums.with_response)
+        self.squares = sums.squares - sums.with_response @ self.effects
+        self.noise = self.squares / sums.df
+        fit = sums.df * (1 + np.log(2 * np.pi * self.noise)) if self.noise > 0 else np.inf
+        self.deviance = self.system.log_determinant + fit
+
+    @cached_property
+    def _residuals(self) -> np.ndarray:
+        return self.sums.with_response - self.system.times(self.effects)
+
+    @cached_property
+    def _changes(self) -> np.ndarray:
+        return self.sums.shape.changes(self._residuals)
+
+    @cached_property
+    def explained(self) -> np.ndarray:
+        """How fast the log of the noise falls with each number in x."""
+        return self._residuals @ self._changes / self.squares
+
+    @cached_property
+    def _slopes(self) -> np.ndarray:
+        return self.system.slopes()
+
+    @cached_property
+    def gradient(self) -> np.ndarray:
+        return self._slopes - self.sums.df * self.explained
+
+    @cached_property
+    def information(self) -> np.ndarray:
+        return self.system.information()
+
+    @cached_property
+    def hessian(self) -> np.ndarray:
+        summed = self.system.times(self._changes)
+        squares = self._changes.T @ summed - summed.T @ self.system.solve(summed)
+        profiled = self.sums.df * np.outer(self.explained, self.explained)
+        return 2 * squares / self.noise - profiled - self.information
+
+    def scoring_step(self) -> np.ndarray:
+        share = self._slopes / self.sums.df
+        step = -inverse(self.information - np.outer(share, self._slopes)) @ self.gradient
+        return step / max(1 - share @ step, 0.01)  # the noise changes with it
+
+
+def best_reml(sums: Sums) -> Optimum[Reml]:
+    start = Reml(sums, 0.1 * sums.shape.identity())
+    return minimise(lambda x, _: Reml(sums, x), start, sums.shape)
+
+
+def fit_gaussian(y: np.ndarray, X: np.ndarray, trials: Trials) -> Solution:
+    """X has orthogonal columns with a mean square of 1."""
+    (n, p), shape = X.shape, trials.shape
+    plain = X.T @ y / n
+    left = y - X @ plain  # so that a large mean costs no digits
+    own, between, rest = products = trials.products(np.ones(n))
+    crossed, first, q = trials.Zt @ X, shape.rows[0].stop, shape.n_effects
+    between[:, :, q - first :] = crossed[:first].reshape(*own.shape[:2], p)
+    rest[:, q - first :] = np.vstack([crossed[first:], n * np.eye(p)])
+    rest[q - first :] = rest[:, q - first :].T.copy()
+    with_response = np.concatenate([trials.Zt @ left, np.zeros(p)])
+    best = best_reml(Sums(shape, products, with_response, left @ left, n - p))
+    point = best.point
+
+    # Satterthwaite's df need the derivatives of the estimates' covariance, in x and in the noise.
+    columns = point.system.solve(np.eye(q + p, p, -q))
+    covariance = point.noise * columns[q:]
+    weights = (own.reshape(len(own), -1) for own in shape.by_factor(point.system.times(columns)))
+    pairs = zip(weights, shape.widths, strict=True)
+    sums = [(w.T @ w).reshape(k, p, k, p).swapaxes(1, 2).reshape(k, k, p * p) for w, k in pairs]
+    changes = point.noise * shape.slopes(sums)
+    changes -= np.outer(point.explained, covariance)
+    changes = np.vstack([best.chart.jacobian.T @ changes, covariance.ravel()])
+    doubt = np.diag(np.full(len(changes), 2 / (n - p)))
+    doubt[:-1, :-1] = 2 * inverse(best.hessian)
+    estimates = plain + point.effects[q:]
+    return Solution(
+        estimates, covariance, best.x, point.deviance, best.converged,
+        X @ estimates + trials.Z @ point.effects[:q], point.noise,
+        changes.reshape(len(changes), p, p), doubt,
+    )  # fmt: skip
