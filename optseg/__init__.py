@@ -28,6 +28,7 @@ _STEPS = {
     "collect_study": "experiment.spec",
     "simulate_study": "experiment.spec",
     "score": "analysis.scores.spec",
+    "analyse": "analysis.effects.spec",
     "associate": "analysis.associations.spec",
     "train_vectors": "models.spec",
 }
@@ -43,6 +44,7 @@ _RESULTS = {
     "Status": ("experiment.status", "study"),
     "Simulated": ("experiment.simulate", "simulated"),
     "Scores": ("analysis.scores.result", "scores"),
+    "Analysis": ("analysis.effects.result", "analysis"),
     "Associations": ("analysis.associations.result", "associations"),
 }
 _OTHERS = {

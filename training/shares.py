@@ -13,8 +13,10 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from optseg.analysis.power.components import fit_pilot
+from optseg.analysis.power.designs import Design
 from optseg.analysis.power.model import SHARES
-from optseg.analysis.power.pilot import reml
+from optseg.analysis.power.pilot import PilotTrials
 from optseg.analysis.power.shares import REACTION_TIMES_FILE
 
 FASTEST, MOST_SDS = 200, 3  # the usual trimming: in ms, and from a participant's mean
@@ -68,11 +70,11 @@ def masked_priming(folder: Path) -> Experiment:
 def shares_in(experiment: Experiment) -> pd.DataFrame:
     """A row for each factor, with the terms that the design can tell apart."""
     trials, factors = experiment
-    person, item = (pd.factorize(trials[unit])[0] for unit in ("participant", "item"))
-    # The fitter takes one factor, and the others' fixed effects must not pass for noise.
-    y = (trials["ms"] - trials.groupby(factors)["ms"].transform("mean")).to_numpy()
-    codes = (2.0 * pd.factorize(trials[factor])[0] - 1 for factor in factors)
-    variances = pd.DataFrame([reml(y, person, item, code) for code in codes], factors) ** 2
+    # One factor is fitted at a time, and the others' fixed effects must not pass for noise.
+    trials = trials.assign(response=trials["ms"] - trials.groupby(factors)["ms"].transform("mean"))
+    fits = [fit_pilot(PilotTrials(trials.astype({name: str}), [name])) for name in factors]
+    sds = [fit.sds(tuple(fit.factors), Design(("crossed",))) for fit in fits]
+    variances = pd.DataFrame(sds, factors) ** 2
     return variances.div(variances.sum(axis=1), axis=0).reindex(columns=list(SHARES))
 
 

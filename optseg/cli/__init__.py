@@ -43,7 +43,7 @@ def commands() -> dict[str, list[Step]]:
 
 def application() -> typer.Typer:
     app = typer.Typer(
-        help="Build matched stimuli, plan a study, collect ratings and score them.",
+        help="Build matched stimuli, plan a study, collect responses and analyse them.",
         callback=_options,
         no_args_is_help=True,
         add_completion=False,

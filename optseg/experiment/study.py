@@ -46,6 +46,7 @@ class Study:
     pictures: dict[str, Path] = field(default_factory=dict)  # of the items that are shown as one
     pictures_sha256: str = ""
     carried: dict[str, dict[str, str]] = field(default_factory=dict)  # by column and then item
+    table: Table | None = field(default=None, compare=False)  # of the items
 
     @property
     def reversals(self) -> dict[str, str]:
@@ -134,7 +135,8 @@ def study_of(path: Path, settings: Settings) -> Study:
         raise unknown("sheet", settings.sheet, table.sheets)
     items = items_by_type(table, settings.id, settings.blocks_by)
     carried = _carried(table, settings)
-    study = Study(path.parent, settings, items, *_pictures(table, settings, path.parent), carried)
+    pictures = _pictures(table, settings, path.parent)
+    study = Study(path.parent, settings, items, *pictures, carried, table)
     if fault := next(iter(_faults(study)), None):
         raise OptsegError(f"In {path}, {fault}")
     return study

@@ -6,6 +6,9 @@ import numpy as np
 from scipy import sparse
 from scipy.stats import t
 
+from optseg.stats.mixed.blocks import Products
+from optseg.stats.mixed.covariance import Shape
+from optseg.stats.mixed.gaussian import Sums, best_reml
 from optseg.stats.spread import moderated
 
 MOST_RATERS = 5000
@@ -72,16 +75,16 @@ def _raters(
     # The raters' equations once the items are absorbed, in the basis that makes them diagonal.
     spectrum, basis = np.linalg.eigh(np.diag(np.bincount(rater)) - (meets.T @ shares).toarray())
     spectrum, signal = np.maximum(spectrum, 0), basis.T @ np.bincount(rater, within)
-    ratios = np.r_[0, np.geomspace(1e-4, 1e3, 400)][:, None]  # raters' variance over the noise's
-    shrunk = ratios / (1 + ratios * spectrum)
-    residual = np.maximum(within @ within - (shrunk * signal**2).sum(axis=1), 1e-12)
-    best = (np.log1p(ratios * spectrum).sum(axis=1) + df * np.log(residual)).argmin()
-    noise = residual[best] / df
-    bias = basis @ (shrunk[best] * signal)
+    # There each direction is a level of one random factor, and there is no fixed effect.
+    products = Products(spectrum[:, None, None], np.zeros((len(spectrum), 1, 0)), np.zeros((0, 0)))
+    squares = (1 + 1e-9) * within @ within  # so that raters who differ only in bias have some noise
+    best = best_reml(Sums(Shape([len(spectrum)], [[1]]), products, signal, squares, df)).point
+    shrunk, noise = best.x / (1 + best.x * spectrum), best.noise
+    bias = basis @ best.effects
     # The error in each single rater's bias shows in the items' own spread, so it is not added here.
-    common = basis.mean(axis=0) ** 2 @ shrunk[best]
-    single = shares @ (basis**2 @ shrunk[best] - common) / n
-    doubt = np.maximum((shares @ basis) ** 2 @ shrunk[best] - single, common)
+    common = basis.mean(axis=0) ** 2 @ shrunk
+    single = shares @ (basis**2 @ shrunk - common) / n
+    doubt = np.maximum((shares @ basis) ** 2 @ shrunk - single, common)
     return bias[rater], noise * doubt, noise
 
 

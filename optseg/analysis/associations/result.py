@@ -8,7 +8,7 @@ import pandas as pd
 
 from optseg.analysis.associations.columns import COLUMNS
 from optseg.analysis.associations.validate import BEST_LAYER, KEYS
-from optseg.analysis.scores.trials import MADE_UP
+from optseg.analysis.responses.trials import MADE_UP
 from optseg.core.errors import counted, listing
 from optseg.files.codebook import Column
 from optseg.files.result import Result

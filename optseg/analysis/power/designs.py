@@ -3,6 +3,8 @@
 Participants fall into groups and items into sets. A block is one group with one set.
 """
 
+import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import product
@@ -10,8 +12,9 @@ from math import prod
 
 import numpy as np
 
-from optseg.core.errors import OptsegError, check_choice
+from optseg.core.errors import OptsegError, check_choice, listing, unknown
 from optseg.core.spelling import option
+from optseg.files.tables import name_key
 
 # For each (group, set) that meet: the condition's code in each presentation of an item.
 BLOCKS: dict[str, dict[tuple[int, int], tuple[int, ...]]] = {
@@ -42,6 +45,7 @@ class Block:
 class Design:
     factors: tuple[str, ...]  # each one's design
     tested: tuple[int, ...] = (0,)  # the factors whose product is tested
+    names: tuple[str, ...] = ()  # of the factors, if the user's lists or pilot give them
 
     def splits(self, side: int) -> list[int]:
         """Into how many each factor divides the participants (0) or the items (1)."""
@@ -91,16 +95,32 @@ class Design:
         return " x ".join(self.factors)
 
 
-def design_of(names: list[str], test: str | None) -> Design:
+def tested_by(test: str | None, factors: list[str]) -> tuple[int, ...] | None:
+    """The places of the factors whose product is tested. `factors` are their names, if known."""
+    if test is None:
+        return None
+    places = {name_key(name): at for at, name in enumerate(factors)}
+    parts = [name_key(part).removesuffix("_level") for part in re.split("[:*]", test)]
+    places |= {name.removesuffix("_level"): at for name, at in places.items()}
+    if len(parts) <= 2 and set(parts) <= set(places):
+        return tuple(sorted({places[part] for part in parts}))
+    if test not in TESTS:
+        raise unknown("test", test, [*factors, *TESTS])
+    return TESTS[test]
+
+
+def design_of(names: list[str], test: str | None, factors: Sequence[str] = ()) -> Design:
     for name in names:
         check_choice("design", name, list(BLOCKS))
     if not 1 <= len(names) <= 2:
         raise OptsegError(
             f"{option('design')} takes one of {', '.join(BLOCKS)}; or two, for a 2 x 2."
         )
-    if test is None and len(names) == 2:
+    tested = tested_by(test, list(factors))
+    if tested is None and len(names) == 2:
         raise OptsegError(f"For a 2 x 2, give {option('test')}: first, second or interaction.")
-    if test is None:
-        return Design(tuple(names))
-    check_choice("test", test, list(TESTS))
-    return Design((names[0], names[-1]), TESTS[test])
+    if tested is None or (len(names) == len(factors) == 1 and test not in TESTS):
+        return Design(tuple(names), names=tuple(factors) if len(factors) == 1 else ())
+    if max(tested) > 1:
+        raise OptsegError(f"{option('test')} must be about {listing(factors[:2], last='or')}.")
+    return Design((names[0], names[-1]), tested, tuple(factors) if len(factors) == 2 else ())

@@ -86,15 +86,30 @@ def draw_margins(model: Model, effects: Effects, block: Block, rng: np.random.Ge
     """
     people = block.sign * effects.participant[block.group] + effects.participant_slope[block.group]
     items = block.sign * effects.item[block.item_set] + effects.item_slope[block.item_set]
-    (runs, p), q = people.shape, items.shape[1]
     variance = (block.sign * model.sd("participant_item")) ** 2
     variance += model.sd("noise") ** 2 / len(block.codes)
+    # A mean of fewer trials is noisier in proportion.
+    return _with_noise(people, items, np.full(len(people), variance / (1 - model.lost)), rng)
+
+
+def _with_noise(
+    people: np.ndarray, items: np.ndarray, variance: np.ndarray, rng: np.random.Generator
+) -> Margins:
+    (runs, p), q, each = people.shape, items.shape[1], variance[:, None]
     mean = people.mean(axis=1) + items.mean(axis=1) + rng.normal(0, np.sqrt(variance / p / q), runs)
     return Margins(
-        mean[:, None] + _centred(people + rng.normal(0, np.sqrt(variance / q), people.shape)),
-        mean[:, None] + _centred(items + rng.normal(0, np.sqrt(variance / p), items.shape)),
+        mean[:, None] + _centred(people + rng.normal(0, np.sqrt(each / q), people.shape)),
+        mean[:, None] + _centred(items + rng.normal(0, np.sqrt(each / p), items.shape)),
         variance * rng.chisquare((p - 1) * (q - 1), runs),
     )
+
+
+def _thinned(margins: Margins, lost: float, rng: np.random.Generator) -> Margins:
+    """With the noise that losing that share of the answers would add."""
+    rows, columns, residual = margins
+    variance = residual / max((rows.shape[1] - 1) * (columns.shape[1] - 1), 1) * lost / (1 - lost)
+    added = _with_noise(0 * rows, 0 * columns, variance, rng)
+    return Margins(rows + added.rows, columns + added.columns, residual / (1 - lost))
 
 
 def draw_studies(
@@ -105,4 +120,6 @@ def draw_studies(
         null = [draw_margins(model, effects, block, rng) for block in design.blocks]
         return null, [margins.shifted(model.coefficient) for margins in null]
     both = [[margins_of(t, b) for t in draw_trials(model, effects, b, rng)] for b in design.blocks]
+    if model.lost:
+        both = [[_thinned(margins, model.lost, rng) for margins in pair] for pair in both]
     return [pair[0] for pair in both], [pair[1] for pair in both]

@@ -36,6 +36,7 @@ class Model:
     coefficient: float  # of the tested term's code
     sds: dict[str, float] = field(default_factory=dict)  # a term that is absent plays no part
     baseline: float | None = None  # for accuracy: the proportion correct at a logit of zero effects
+    lost: float = 0.0  # the share of trials that is missing, at random
 
     def sd(self, term: str) -> float:
         return self.sds.get(term, 0.0)

@@ -1,13 +1,20 @@
-"""Variance components from a pilot's trials, by restricted maximum likelihood (REML)."""
+"""A pilot's trials, from a table or from the folder of its analysis."""
 
-from dataclasses import dataclass
+import os
+from dataclasses import dataclass, field
+from pathlib import Path
 
-import numpy as np
 import pandas as pd
-from scipy import linalg, optimize, sparse
 
+from optseg.analysis.effects.exclusions import TRIAL_LOSSES
+from optseg.analysis.effects.reading import correctness
+from optseg.analysis.effects.result import Analysis
+from optseg.analysis.power.spec import PowerSpec
 from optseg.core.errors import OptsegError, counted, listing
-from optseg.files.tables import Table
+from optseg.core.spelling import command, option
+from optseg.files import manifest
+from optseg.files.result import load
+from optseg.files.tables import Reader, Table
 from optseg.files.tables.roles import role_columns
 
 COLUMNS = {
@@ -16,98 +23,106 @@ COLUMNS = {
     "condition": ["condition", "treatment"],
     "response": ["response", "rt", "rating"],
 }
-MOST_LEVELS = 2000  # participants and items together
+_CORRECT = ["correct", "accuracy", "acc", "corr"]
 
 
 @dataclass(frozen=True)
-class Pilot:
-    sds: dict[str, float]  # of the terms that its design can tell apart
-    note: str
+class PilotTrials:
+    table: pd.DataFrame  # participant, item, response, the factors and the covariates
+    factors: list[str]
+    covariates: list[str] = field(default_factory=list)
+    lost: float = 0.0  # the share of its trials that gave no usable response
+    about: str = ""
 
 
-def read_pilot(table: Table, named: dict[str, str]) -> Pilot:
+def read_pilot(spec: PowerSpec, reader: Reader, notes: list[str]) -> PilotTrials:
+    source = spec.pilot_data
+    if isinstance(source, str | os.PathLike) and (folder := Path(source).expanduser()).is_dir():
+        if manifest.kind_of(folder) != "analysis":
+            raise OptsegError(
+                f"{option('pilot_data')} takes a table of trials, or the folder that "
+                f"`{command('analyse')}` wrote. Run that on {source} first."
+            )
+        reader.also_read.append(folder / "trials.csv")
+        source = load(folder)
+    if isinstance(source, Analysis) and source.means is not None:
+        return _of_analysis(source, source.means, spec)
+    roles = COLUMNS | {"response": _CORRECT + ["response"]} if spec.is_accuracy else COLUMNS
+    asked = [
+        name for role, usual in roles.items() for name in (spec.pilot_columns.get(role), *usual)
+    ]
+    table = reader.read(source.trials if isinstance(source, Analysis) else source, asked)
+    notes += table.notes
+    return _of_table(table, roles, spec)
+
+
+def _of_analysis(analysis: Analysis, means: pd.DataFrame, spec: PowerSpec) -> PilotTrials:
+    trials = analysis.trials
+    names = ["correct"] if spec.is_accuracy else ["rt", "rating"]
+    response = next((name for name in names if name in trials), None)
+    if response is None or "item" not in trials:
+        absent = "items" if response else "accuracy" if spec.is_accuracy else "times or ratings"
+        raise OptsegError(f"The pilot's analysis has no {absent}. See {option('outcome')}.")
+    if response == "rating" and "attribute" in means and means["attribute"].nunique() > 1:
+        raise OptsegError(
+            "The pilot has ratings of several attributes. Analyse one of them, with "
+            f"{option('where', 'attribute=NAME')}, and give that folder."
+        )
+    missed = analysis.exclusions["reason"].astype(str).str.startswith(TRIAL_LOSSES).sum()
+    kept = trials[trials["correct"] == 1] if response == "rt" and "correct" in trials else trials
+    kept = kept.dropna(subset=response)
+    factors = [name for name in means.columns[: list(means).index("estimate")] if name in trials]
+    factors = [name for name in factors if trials[name].nunique() > 1]
+    if not factors:
+        raise OptsegError("The pilot's analysis has no factor with levels to compare.")
+    covariates = [name for name in trials if name.endswith("_z")]
+    table = kept[["participant", "item", *factors, *covariates]].assign(response=kept[response])
+    return PilotTrials(
+        table.astype(dict.fromkeys(factors, str)),
+        factors,
+        covariates,
+        round(1 - len(kept) / (len(trials) + missed), 3),
+        "the analysis" + ", in ms" * (response == "rt"),
+    )
+
+
+def _of_table(table: Table, roles: dict[str, list[str]], spec: PowerSpec) -> PilotTrials:
+    def parse(role: str, given: str) -> list[str]:
+        is_several = role == "condition" and not table.find(given)
+        return [table.column(name) for name in (given.split("+") if is_several else [given])]
+
     found = role_columns(
-        table, COLUMNS, named, "pilot_columns", needed=COLUMNS, unambiguous=["response"]
-    )
-    columns = {role: own[0] for role, own in found.items()}
-    read = {
-        r: (table.values if r == "response" else table.categories)(c) for r, c in columns.items()
-    }
+        table, roles, spec.pilot_columns, "pilot_columns", needed=roles,
+        unambiguous=["response"] * (not spec.is_accuracy), parse=parse,
+    )  # fmt: skip
+    (column,), factors = found["response"], found["condition"]
+    read = {role: table.categories(found[role][0]) for role in ("participant", "item")}
+    read |= {name: table.categories(name) for name in factors}
+    read["response"] = _correct(table, column) if spec.is_accuracy else table.values(column)
     trials = pd.DataFrame(read).dropna()
-    if trials["response"].dtype != float or trials["response"].nunique() < 3:
+    left = [f"{counted(len(table.cells) - len(trials), 'row')} with an empty cell"]
+    left *= len(trials) < len(table.cells)
+    if not spec.is_accuracy and (
+        trials["response"].dtype != float or trials["response"].nunique() < 3
+    ):
         raise OptsegError(
-            f'"{columns["response"]}" in {table.name} must hold a continuous response. For '
-            "accuracy, give the SDs of a logistic mixed model as options."
+            f'"{column}" in {table.name} must hold a continuous response. For right and wrong '
+            f"answers, add {option('outcome', 'accuracy')}."
         )
-    person, item, condition = (pd.factorize(trials[role])[0] for role in list(COLUMNS)[:3])
-    if condition.max() != 1:
-        raise OptsegError(
-            f'"{columns["condition"]}" in {table.name} must have two values, and it has '
-            f"{listing(trials['condition'].unique())}."
-        )
-    p, q = person.max() + 1, item.max() + 1
-    if min(p, q) < 4 or p + q > MOST_LEVELS or len(trials) < 2 * max(p, q):
-        raise OptsegError(
-            f"A pilot needs 4 or more participants and items ({MOST_LEVELS:,} at most), with "
-            f"several trials each. {table.name} has {p:,} and {q:,}, in {len(trials):,} trials."
-        )
-    sds = reml(trials["response"].to_numpy(), person, item, 2.0 * condition - 1)
-    dropped = len(table.cells) - len(trials)
-    return Pilot(
-        sds,
-        f"The SDs were estimated by REML from {len(trials):,} trials of {p} participants and {q} "
-        f"items in {table.name}"
-        + f", leaving out {counted(dropped, 'row')} with an empty cell" * bool(dropped)
-        + f": {listing(f'{term} {sd:.3g}' for term, sd in sds.items())}"
-        + ". Estimates from a small pilot are rough, so try larger values too.",
+    return PilotTrials(
+        trials, factors, about=table.name + "".join(f", leaving out {n}" for n in left)
     )
 
 
-def _indicators(codes: np.ndarray, values: np.ndarray) -> sparse.csr_matrix:
-    return sparse.csr_matrix((values, (np.arange(len(codes)), codes)))
-
-
-def reml(y: np.ndarray, person: np.ndarray, item: np.ndarray, code: np.ndarray) -> dict[str, float]:
-    """The SDs in `y ~ code + (1 + code || participant) + (1 + code || item) + (1 | pair)`."""
-    n, ones, scale = len(y), np.ones(len(y)), y.std()
-    terms = {}
-    for name, unit in (("participant", person), ("item", item)):
-        terms[name] = _indicators(unit, ones)
-        if (np.abs(np.bincount(unit, code)) < np.bincount(unit)).mean() > 0.5:  # sees both
-            terms[f"{name}_slope"] = _indicators(unit, code)
-    pair = np.unique(person * (item.max() + 1) + item, return_inverse=True)[1]
-    repeats = np.bincount(pair)
-    names = list(terms) + ["participant_item"] * bool((repeats > 1).mean() > 0.5)
-    widths = [term.shape[1] for term in terms.values()]
-    W = sparse.hstack([*terms.values(), np.c_[ones, code, (y - y.mean()) / scale]], format="csr")
-    plain, by_pair = (W.T @ W).toarray(), _indicators(pair, ones).T @ W
-
-    def fit(ratios: np.ndarray) -> tuple[float, float]:
-        """The deviance and the noise variance, given each term's variance over the noise's."""
-        products, deviance = plain, 0.0
-        if len(names) > len(terms):  # there are too many pairs for the table, so absorb them
-            weights = sparse.diags(ratios[-1] / (1 + ratios[-1] * repeats))
-            products = plain - (by_pair.T @ weights @ by_pair).toarray()
-            deviance = np.log1p(ratios[-1] * repeats).sum()
-        sds = np.r_[np.repeat(np.sqrt(ratios[: len(terms)]), widths), 1, 1, 1]
-        system = products * sds * sds[:, None]
-        system[np.diag_indices(sum(widths))] += 1
-        pivots = np.diag(linalg.cholesky(system, overwrite_a=True, check_finite=False)) ** 2
-        deviance += np.log(pivots[:-1]).sum() + (n - 2) * np.log(pivots[-1])
-        return deviance, pivots[-1] / (n - 2)
-
-    # On this scale small ratios can reach zero, and large ones stay within the search's reach.
-    def ratios_of(steps: np.ndarray) -> np.ndarray:
-        return 0.01 * np.expm1(steps)
-
+def _correct(table: Table, column: str) -> pd.Series:
+    rows = table.cells.index
+    cells = pd.DataFrame({"correct": table.text(column), "file": table.name, "row": rows}, rows)
     try:
-        start, bounds = np.full(len(names), 3.0), [(0, 16)] * len(names)
-        options = {"eps": 1e-5, "ftol": 1e-12}
-        best = optimize.minimize(
-            lambda s: fit(ratios_of(s))[0], start, bounds=bounds, options=options
-        )
-        noise = fit(ratios_of(best.x))[1] * scale**2
-    except linalg.LinAlgError as error:
-        raise OptsegError("The pilot's responses have no noise, so no model fits them.") from error
-    variances = dict(zip(names, ratios_of(best.x) * noise, strict=True)) | {"noise": noise}
-    return {name: float(np.sqrt(variance)) for name, variance in variances.items()}
+        values = correctness(cells, pd.Series(True, rows))
+    except OptsegError as error:
+        raise OptsegError(
+            f'For accuracy, "{column}" in {table.name} must hold 1 or 0, and it holds '
+            f"{listing(cells['correct'].unique(), 5)}. Name the right column with "
+            f"{option('pilot_columns', 'response=COLUMN')}."
+        ) from error
+    return values.where(values >= 0)

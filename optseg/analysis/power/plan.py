@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import pandas as pd
 
 from optseg.analysis.power import curves
-from optseg.analysis.power.designs import TESTS, Design, design_of
+from optseg.analysis.power.designs import BLOCKS, Design, design_of
 from optseg.analysis.power.model import LOGISTIC_SD, Model, check_sds, effect_notes, option_for
 from optseg.analysis.power.result import Power, headline_analysis
 from optseg.analysis.power.runs import Simulation, Stimuli, featureless
@@ -17,9 +17,10 @@ from optseg.analysis.power.spec import PowerSpec
 from optseg.core.arguments import sizes_of
 from optseg.core.errors import OptsegError, listing
 from optseg.core.spelling import option
-from optseg.files.tables import Reader, name_key
+from optseg.files.tables import Reader
 
 if TYPE_CHECKING:
+    from optseg.analysis.power.components import PilotFit
     from optseg.analysis.power.stimuli import OwnLists
 
 MOST_ITEMS = 10_000
@@ -27,20 +28,23 @@ MOST_ITEMS = 10_000
 
 def plan(spec: PowerSpec) -> Power:
     notes: list[str] = []
-    own, reader, test, accuracy = None, Reader(spec), spec.test, spec.is_accuracy
+    own, pilot, reader, accuracy = None, None, Reader(spec), spec.is_accuracy
     if spec.lists is not None:
         from optseg.analysis.power.stimuli import own_lists
 
         own = own_lists(spec.lists, reader)
-        # A contrast of the lists may be tested by its name.
-        test = dict(zip(map(name_key, own.factors), TESTS, strict=False)).get(
-            name_key(test or ""), test
-        )
-    layout = design_of(spec.design, test)
-    sds = _pilot_sds(spec, reader, notes) | spec.sds
+    if spec.pilot_data is not None:
+        from optseg.analysis.power.components import fit_pilot
+        from optseg.analysis.power.pilot import read_pilot
+
+        pilot = fit_pilot(read_pilot(spec, reader, notes), "binomial" if accuracy else "gaussian")
     reader.files()  # refuses a wrong sheet before the long work
-    assumed = _assumed_shares(spec, sds)
-    model = _model(spec, layout, sds, assumed, notes)
+    layout = _design(spec, own, pilot, notes)
+    if pilot is None:
+        assumed = _assumed_shares(spec)
+        model = _model(spec, layout, assumed, notes)
+    else:
+        model, assumed = _from_pilot(spec, layout, pilot, notes)
     runs = spec.runs or (2000 if accuracy else 5000)
     simulation = Simulation(layout, model, runs, spec.alpha, spec.seed)
     stimuli = _stimuli(spec, own, layout, notes)
@@ -68,33 +72,72 @@ def plan(spec: PowerSpec) -> Power:
     return power
 
 
-def _pilot_sds(spec: PowerSpec, reader: Reader, notes: list[str]) -> dict[str, float]:
-    if spec.pilot_data is None:
-        return {}
-    from optseg.analysis.power.pilot import COLUMNS, read_pilot
+def _design(
+    spec: PowerSpec, own: "OwnLists | None", pilot: "PilotFit | None", notes: list[str]
+) -> Design:
+    factors = own.factors if own else []
+    if pilot and not factors:
+        factors = [factor.name for factor in pilot.factors]
+    names = spec.design
+    if not names:
+        if own and own.factors:
+            names = ["items-within"] * len(factors[:2])
+        elif pilot:
+            names = pilot.design_for(tuple(pilot.factors[:2]))
+        else:
+            raise OptsegError(f"{option('design')} is needed: {listing(BLOCKS, last='or')}.")
+        notes.append(f"The design is taken to be {' x '.join(names)}. See {option('design')}.")
+    return design_of(names, spec.test, factors)
 
-    named = spec.pilot_columns
-    roles = [name for role, usual in COLUMNS.items() for name in (named.get(role), *usual)]
-    pilot = read_pilot(trials := reader.read(spec.pilot_data, roles), named)
-    notes += [*trials.notes, pilot.note]
-    if spec.slopes:
+
+def _model(spec: PowerSpec, layout: Design, assumed: Shares | None, notes: list[str]) -> Model:
+    size, sds = spec.effect or 0.0, spec.sds
+    if spec.d is not None and assumed is not None:
+        size, sds = _scaled(spec.d, assumed, spec.is_accuracy)
+    check_sds(sds, layout, spec.is_accuracy, "")
+    model = Model(size / 2 ** len(layout.tested), sds, spec.baseline, spec.lost or 0.0)
+    notes += effect_notes(model, size, is_raw=spec.d is None)
+    return model
+
+
+def _from_pilot(
+    spec: PowerSpec, layout: Design, pilot: "PilotFit", notes: list[str]
+) -> tuple[Model, Shares | None]:
+    tested, trials = pilot.tested(spec.test, layout), pilot.trials.table
+    estimates = pilot.sds(tested, layout)
+    sds, noise = estimates | spec.sds, {"noise": LOGISTIC_SD} if spec.is_accuracy else {}
+    check_sds(sds, layout, spec.is_accuracy, ", which the pilot cannot tell")
+    size = (spec.effect or 0.0) if spec.d is None else spec.d * math.hypot(*(sds | noise).values())
+    coefficient = size / 2 ** len(layout.tested)
+    cautious = pilot.cautious(tested, layout, coefficient)
+    cautious = {term: sd for term, sd in cautious.items() if term not in spec.sds}
+    baseline = spec.baseline or (pilot.baseline if spec.is_accuracy else None)
+    lost = pilot.trials.lost if spec.lost is None else spec.lost
+    model = Model(coefficient, sds, baseline, lost)
+
+    def said(sds: dict[str, float]) -> str:
+        return listing(f"{term} {sd:.3g}" for term, sd in sds.items())
+
+    notes.append(
+        f"The SDs were estimated from {len(trials):,} trials of {trials['participant'].nunique()} "
+        f"participants and {trials['item'].nunique()} items in {pilot.trials.about}: "
+        f"{said(estimates)}."
+    )
+    if cautious:
+        notes.append(
+            f"A pilot can make a study look easier than it is. So the simulation has cautious SDs "
+            f"for the terms that limit power: {said(cautious)}. An SD that you give is used as "
+            "it is."
+        )
+    if lost and spec.lost is None:
+        notes.append(f"As in the pilot, {lost:.1%} of trials are lost. See {option('lost')}.")
+    if spec.slopes and not pilot.trials.covariates:
         notes.append(
             f"The pilot's item SD holds its features' effects, and {option('slopes')} adds more."
         )
-    return pilot.sds
-
-
-def _model(
-    spec: PowerSpec, layout: Design, sds: dict[str, float], assumed: Shares | None, notes: list[str]
-) -> Model:
-    size, has_pilot = spec.effect or 0.0, spec.pilot_data is not None
-    if spec.d is not None and assumed is not None:
-        from_pilot = spec.d * math.hypot(*sds.values()), sds
-        size, sds = from_pilot if has_pilot else _scaled(spec.d, assumed, spec.is_accuracy)
-    check_sds(sds, layout, spec.is_accuracy, ", which the pilot cannot tell" * has_pilot)
-    model = Model(size / 2 ** len(layout.tested), sds, spec.baseline)
     notes += effect_notes(model, size, is_raw=spec.d is None)
-    return model
+    sds = sds | cautious
+    return replace(model, sds=sds), None if spec.d is None else pilot_shares(sds | noise)
 
 
 def _stimuli(
@@ -119,7 +162,11 @@ def _stimuli(
     if any(each is not own for each in sized):
         notes.append("Lists of other sizes than yours were made afresh from their recipe.")
     if not spec.slopes:
-        notes.append(f"Without {slopes} no feature affects the response, so matching buys nothing.")
+        notes.append(
+            f"Without {slopes}, no feature affects the response, so there is no bias for matching "
+            "to remove. Random lists can still have less power in mixed+covariates, where a "
+            "feature that differs between the conditions takes up part of the effect."
+        )
     return [stimuli_of(each, layout, spec.slopes) for each in sized]
 
 
@@ -158,13 +205,11 @@ def _for_reaction_times(power: Power, stimuli: list[list[Stimuli]], largest: int
     )
 
 
-def _assumed_shares(spec: PowerSpec, sds: dict[str, float]) -> Shares | None:
+def _assumed_shares(spec: PowerSpec) -> Shares | None:
     """None for a raw effect, which has SDs in their place."""
     if spec.d is None:
         return None
-    if spec.pilot_data is not None:
-        return pilot_shares(sds)
-    if sds:
+    if sds := spec.sds:
         raise OptsegError(
             f"{option('d')} is standardised, so it cannot go with {listing(map(option_for, sds))}. "
             f"Use {option('shares')} with it, or use {option('effect')}."

@@ -15,7 +15,8 @@ MOST_PANELS = 8
 def formula(power: Power) -> str:
     """The lme4 call that the headline stands for."""
     design, accuracy = power.simulation.design, power.simulation.model.baseline is not None
-    factors = ["condition"] if len(design.factors) == 1 else ["first", "second"]
+    unnamed = ["condition"] if len(design.factors) == 1 else ["first", "second"]
+    factors = [name if name.isidentifier() else f"`{name}`" for name in design.names or unnamed]
 
     def random(unit: str, between: tuple[str, ...]) -> str:
         within = [f for f, name in zip(factors, design.factors, strict=True) if name not in between]
@@ -39,7 +40,11 @@ def preregistration(power: Power) -> str:
     effect = f"{size:.4g}{units}" + (f" (d = {power.spec.d:g})" if power.spec.d is not None else "")
     what = "a difference between conditions"
     if len(design.tested) > 1:
-        what = "an interaction (a difference between differences)"
+        between = f" between {listing(design.names)}" * bool(design.names)
+        what = f"an interaction{between} (a difference between differences)"
+    elif design.names and design.names != ("condition",):
+        kind = "a main" if len(design.factors) > 1 else "an"
+        what = f"{kind} effect of {design.names[design.tested[0]]}"
     elif len(design.factors) > 1:
         what = f"a main effect of the {['first', 'second'][design.tested[0]]} factor"
     sds = [f"{sd:.3g} for {TERMS[term]}" for term, sd in model.sds.items()]
@@ -54,6 +59,10 @@ def preregistration(power: Power) -> str:
         sentences.append(
             f"A typical participant was {model.baseline:.0%} correct on a typical item."
         )
+    if power.spec.pilot_data is not None:
+        sentences.append("The SDs were from a pilot, and were raised to allow for its uncertainty.")
+    if model.lost:
+        sentences.append(f"We allowed for the loss of {model.lost:.0%} of trials.")
     if power.spec.slopes:
         slopes = [f"{slope:g} for each unit of {name}" for name, slope in power.spec.slopes.items()]
         sentences.append(f"Responses to our stimuli changed by {listing(slopes, 99)}.")

@@ -50,6 +50,8 @@ class Power(Result):
         A row for each number of `participants` and `items`, kind of `lists` and `analysis`: `power`
         and `false_positive_rate`, their 95% intervals (`power_low`, `power_high`,
         `false_positive_low`, `false_positive_high`), `holds_alpha`, `runs` and any `shares`.
+    sample_size : DataFrame or None
+        With a target: for each number of `items`, the fewest `participants` and their `power`.
     headline : DataFrame
         The rows to plan with: those for your own lists, with the analysis that holds its alpha.
     analysis : str or None
@@ -68,8 +70,13 @@ class Power(Result):
     """
 
     kind = "power"
-    tables: ClassVar = {"table": "power.csv"}
+    tables: ClassVar = {"table": "power.csv", "sample_size": "sample_size.csv"}
     columns: ClassVar = {
+        "sample_size.csv": {
+            "items": ("The number of items", "count"),
+            "participants": ("The fewest who reach the target. Empty if no number does", "count"),
+            "power": ("The power there, or else the most that was reached", "0 to 1"),
+        },
         "power.csv": {
             "participants": ("The number of participants", "count"),
             "items": ("The number of items", "count"),
@@ -82,7 +89,7 @@ class Power(Result):
             "holds_alpha": ("False if false positives clearly exceed alpha", "true or false"),
             "runs": ("The number of simulated studies", "count"),
             "shares": "The assumed shares of the variance, which the report lists",
-        }
+        },
     }
     plural = "figures"
 
@@ -104,6 +111,14 @@ class Power(Result):
     @property
     def spec(self) -> PowerSpec:
         return self.reader.spec
+
+    @cached_property
+    def sample_size(self) -> pd.DataFrame | None:
+        if self.spec.target is None:
+            return None
+        rows = [(own.items, own.participants, round(own.power, 5)) for own in self.samples]
+        table = pd.DataFrame(rows, columns=["items", "participants", "power"])
+        return table.astype({"participants": "Int64"})
 
     @property
     def own(self) -> pd.DataFrame:

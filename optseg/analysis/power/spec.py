@@ -46,13 +46,14 @@ class PowerSpec(Spec):
         argument=True,
     )
     design: Names = setting(
-        ...,
+        [],
         "Who sees which items: crossed, counterbalanced, items-within, participants-within or "
-        "both-within. For a mixed 2 x 2, name two.",
+        "both-within. For a mixed 2 x 2, name two. Default: that of your pilot, or "
+        "items-within for lists with a contrast.",
         "NAME",
     )
     test: str | None = setting(
-        None, "The effect to test in a 2 x 2: first, second, interaction, or a contrast's name."
+        None, "The effect to test in a 2 x 2: first, second, interaction, or a factor's name."
     )
     d: float | None = setting(
         None, "The size of the effect, in standard deviations (SDs).", allow_inf_nan=False
@@ -83,16 +84,25 @@ class PowerSpec(Spec):
     participant_item_sd: float | None = _sd("The SD of the participant-by-item interaction.")
     item_slope_sd: float | None = _sd("Half the SD of the effect from item to item.")
     participant_slope_sd: float | None = _sd("Half the SD of the effect from person to person.")
-    pilot_data: Responses = setting(None, "A pilot's trials, one a row, to estimate the SDs from.")
+    pilot_data: Responses = setting(
+        None, "A pilot to estimate the SDs from: the folder of its analysis, or a table of trials."
+    )
     pilot_columns: NamedTexts = setting(
         {},
         "The pilot's columns for participant, item, condition and response, if they have other "
-        "names, such as response=key.rt.",
+        "names, such as response=key.rt. For a 2 x 2, write condition=A+B.",
         "ROLE=COLUMN,..",
     )
     outcome: Literal["continuous", "accuracy"] = setting("continuous", "The kind of response.")
     baseline: float | None = setting(
         None, "For accuracy: the typical proportion correct, such as 0.8.", gt=0, lt=1
+    )
+    lost: float | None = setting(
+        None,
+        "The share of trials that will be lost to errors and time-outs, such as 0.1. Default: 0, "
+        "or that in your pilot's analysis.",
+        ge=0,
+        le=0.8,
     )
     target: float | None = setting(
         None, "Find the smallest sample that has this power, such as 0.8.", gt=0, lt=1
@@ -119,15 +129,14 @@ class PowerSpec(Spec):
     @model_validator(mode="after")
     def _fits_together(self) -> "PowerSpec":
         d, effect, shares, noise = map(option, ("d", "effect", "shares", "noise_sd"))
-        if self.pilot_data is not None and (self.is_accuracy or self.shares):
-            raise OptsegError(
-                f"{option('pilot_data')} is for continuous outcomes, and replaces {shares}."
-            )
+        if self.pilot_data is not None and self.shares:
+            raise OptsegError(f"{option('pilot_data')} replaces {shares}. Give only one of them.")
         if (self.d is None) == (self.effect is None):
             raise OptsegError(
                 f"Give either {d} (standardised) or {effect} (in the response's units)."
             )
-        if self.is_accuracy != (self.baseline is not None):
+        has_baseline = self.baseline is not None
+        if self.is_accuracy != has_baseline and (has_baseline or self.pilot_data is None):
             raise OptsegError(
                 f"{option('outcome', 'accuracy')} and {option('baseline')} go together. The "
                 "baseline is the proportion correct of a typical participant on a typical item, "

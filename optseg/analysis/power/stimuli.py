@@ -16,6 +16,7 @@ from optseg.stimuli.lists.inputs import Inputs, read_inputs, saved_spec
 from optseg.stimuli.lists.make import build, candidates
 from optseg.stimuli.lists.pool import FREQUENCIES, Pool
 from optseg.stimuli.lists.result import Lists
+from optseg.stimuli.lists.roles import Roles, roles_of
 from optseg.stimuli.lists.spec import ListsSpec
 
 
@@ -25,10 +26,11 @@ class OwnLists:
     pool: Pool
     settings: ListsSpec | None = None
     inputs: Inputs = Inputs()
+    roles: Roles = Roles({}, [])  # of items that a later step has passed on, such as nonwords
 
     @property
     def factors(self) -> list[str]:
-        return [factor.feature for factor in self.pool.factors]
+        return [factor.feature for factor in self.pool.factors] or list(self.roles.contrasts)
 
     def resized(self, n_items: int) -> "OwnLists":
         """The lists that the same recipe gives for another number of items."""
@@ -56,11 +58,13 @@ def own_lists(source: Lists | TableLike, reader: Reader) -> OwnLists:
         inputs = read_inputs(spec)
         held = replace(inputs, chosen=tuple(table.text(table.columns[0])))
         return OwnLists(table, candidates(spec, held)[0], spec, inputs)
+    roles = roles_of(table, source)
     table, notes = _without_nonwords(table)
     grouping = {table.find("list"), table.find("condition")}
     id = next((column for column in table.columns if column not in grouping), None)
     items = Items.from_table(table, id)
-    return OwnLists(table, Pool(items, items.ids.index, {}, [], notes=table.notes + notes))
+    pool = Pool(items, items.ids.index, {}, [], notes=table.notes + notes)
+    return OwnLists(table, pool, roles=roles)
 
 
 def _without_nonwords(table: Table) -> tuple[Table, list[str]]:
@@ -87,13 +91,13 @@ def stimuli_of(own: OwnLists, design: Design, slopes: dict[str, float]) -> list[
         values = _sloped(pool, name, rows)
         explained += slope * (values - np.nanmean(values))
 
-    names = tuple(pool.weights or slopes)
+    names = tuple(pool.weights or dict.fromkeys([*own.roles.matched, *slopes]))
     features = pd.DataFrame({name: pool.values(name) for name in names}, pool.rows)
     features = pd.get_dummies(features, drop_first=True).astype(float) if names else features
     covariates = ((features - features.mean()) / features.std()).fillna(0).to_numpy(float)
     number = _item_sets(own, design, rows)
     sets = [rows[number == each] for each in range(design.n_sets)]
-    is_matched = own.settings is not None and own.settings.method != "random"
+    is_matched = own.settings.method != "random" if own.settings else bool(own.roles.matched)
     fixed = Stimuli("matched" if is_matched else "own", sets, explained, covariates, names)
     strata = np.where(np.isnan(explained), -1, pool.conditions())
     return [fixed, replace(fixed, name="random", strata=strata)]
@@ -138,8 +142,8 @@ def _item_sets(own: OwnLists, design: Design, rows: np.ndarray) -> np.ndarray:
         cure = "Each factor must have two levels."
         if shape == "2 x 2":
             cure = (
-                "Use one that has both between items, and give first, second or interaction "
-                f"as {option('test')}."
+                "Use one that has both between items, and give "
+                f"{listing([*own.factors[:2], 'interaction'], last='or')} as {option('test')}."
             )
         raise OptsegError(f"These lists' {shape} conditions do not fit the design {design}. {cure}")
     places, divisor = [], 1

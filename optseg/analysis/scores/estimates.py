@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 
+from optseg.analysis.responses.sources import Source
+from optseg.analysis.responses.trials import OPTIONS
 from optseg.analysis.scores.scales import Scale, scale_keys
-from optseg.analysis.scores.sources import Source
-from optseg.analysis.scores.trials import OPTIONS
 from optseg.core.errors import OptsegError
 from optseg.core.progress import progress_bar
 from optseg.core.spelling import option

@@ -1,6 +1,5 @@
 """Scores, and the folder that holds them."""
 
-import hashlib
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -8,14 +7,14 @@ from typing import ClassVar
 
 import pandas as pd
 
-from optseg.analysis.scores.trials import MADE_UP
+from optseg.analysis.responses.sources import one_hash
+from optseg.analysis.responses.trials import MADE_UP
 from optseg.core.errors import counted, listing
 from optseg.core.spelling import option
 from optseg.experiment.study import CARRIED_COLUMNS
 from optseg.files.codebook import Column, Meanings
 from optseg.files.result import Result
 from optseg.files.tables import write_table
-from optseg.files.tables.write import copy_hash
 from optseg.stats import raters as verdicts
 
 LOW_RELIABILITY = 0.7
@@ -190,9 +189,7 @@ class Scores(Result):
             write_table(self.table.assign(mode=self.mode), folder / self.tables["table"])
 
     def data(self) -> dict[str, str]:
-        """One hash for all the files, since their names may name participants."""
-        hashes = "".join(sorted(map(copy_hash, self.reader.tables)))
-        return {"responses": hashlib.sha256(hashes.encode()).hexdigest()}
+        return {"responses": one_hash(self.reader.tables)}
 
     @classmethod
     def from_folder(cls, folder: Path, kind: str) -> Result:

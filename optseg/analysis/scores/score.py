@@ -5,12 +5,14 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from optseg.analysis.scores.answers import points_of, read_ratings
+from optseg.analysis.responses.answers import points_of, read_ratings
+from optseg.analysis.responses.screening import COPY, did_not_finish
+from optseg.analysis.responses.sources import named_columns, read_source
+from optseg.analysis.responses.trials import trials_of
 from optseg.analysis.scores.estimates import estimate, with_every_item
-from optseg.analysis.scores.exclusions import COPY, did_not_finish, reasons_for, rules_of
+from optseg.analysis.scores.exclusions import reasons_for, rules_of
 from optseg.analysis.scores.result import Scores
 from optseg.analysis.scores.scales import Scale, scales_of
-from optseg.analysis.scores.sources import read_source
 from optseg.analysis.scores.spec import ScoreSpec
 from optseg.analysis.scores.usage import scale_usage
 from optseg.core.errors import OptsegError, check_choice, listing
@@ -22,12 +24,18 @@ from optseg.stats.raters import Answers, judge
 
 def score_responses(spec: ScoreSpec) -> Scores:
     points, reader = points_of(spec.scale, spec.missing), Reader(spec, names_may_repeat=True)
-    source = read_source(spec, reader)
+    wide = [end for given in spec.wide for end in given.split("..")]
+    source = read_source(
+        spec.responses,
+        reader,
+        named_columns(spec.columns) + (wide or ["rating", "best", "item"]),
+        lambda table, notes: trials_of(table, spec.columns, spec.wide, notes),
+    )
     reader.files()
     trials, study, notes, method = source.trials, source.study, source.notes, spec.method
     if is_rating := "rating" in trials:
         points = replace(points, ends=points.ends or (study.task.scale if study else None))
-        trials["value"] = read_ratings(trials, points, source.is_wide)
+        trials["value"] = read_ratings(trials, points, bool(wide or source.tables[0].questions))
     elif spec.scale or spec.missing:
         raise OptsegError(
             f"{option('scale')} and {option('missing')} are for ratings, not for best-worst "
@@ -49,7 +57,7 @@ def score_responses(spec: ScoreSpec) -> Scores:
 
     raters = None
     if "participant" in kept and (kept["participant"] != "").all():
-        raters = _judged(kept, list(scales_of(kept, [])))
+        raters = judged_raters(kept, list(scales_of(kept, [])))
         if not spec.keep_flagged:
             why = raters[raters["flagged"]].set_index("participant")["verdict"]
             reasons.update("rater " + kept["participant"].map(why).dropna().astype(object))
@@ -72,7 +80,7 @@ def score_responses(spec: ScoreSpec) -> Scores:
     )
 
 
-def _judged(kept: pd.DataFrame, scales: list[Scale]) -> pd.DataFrame:
+def judged_raters(kept: pd.DataFrame, scales: list[Scale]) -> pd.DataFrame:
     """A row for each rater, over all the scales together."""
     trials = kept["participant"].value_counts().sort_index()
     starts = np.cumsum([0] + [len(scale.names) for scale in scales])

@@ -1,10 +1,8 @@
 """The options of `optseg score`."""
 
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import TYPE_CHECKING, Literal
 
-from pydantic import BeforeValidator
-
-from optseg.core.arguments import split_commas
+from optseg.analysis.responses.spec import MISSING, SCALE, Scale
 from optseg.core.spec import (
     SHEET,
     NamedTexts,
@@ -12,7 +10,6 @@ from optseg.core.spec import (
     Responses,
     Rules,
     Spec,
-    Takes,
     Texts,
     Values,
     setting,
@@ -21,14 +18,6 @@ from optseg.core.step import step
 
 if TYPE_CHECKING:
     from optseg.analysis.scores.result import Scores
-
-
-def _scale_parts(given: Any) -> list[str]:
-    """Semicolons divide labels that hold commas."""
-    return split_commas(given.split(";") if isinstance(given, str) and ";" in given else given)
-
-
-_Scale = Annotated[list[str], BeforeValidator(_scale_parts), Takes("str | Sequence[str | float]")]
 
 
 class ScoreSpec(Spec):
@@ -50,10 +39,8 @@ class ScoreSpec(Spec):
     wide: Texts = setting(
         [], "If each item has a column of its own: the first and last of those.", "FIRST..LAST"
     )
-    scale: _Scale = setting(
-        [], "The lowest and highest rating, or the scale's labels from low to high.", "1..7|A,B,C"
-    )
-    missing: Values = setting([], "Codes or labels that mean no answer, such as 8,-99.", "A,B")
+    scale: Scale = SCALE
+    missing: Values = MISSING
     sheet: Texts = SHEET
     min_rt: float | None = setting(
         None, "Leave out trials this fast or faster, in the unit of your reaction times.", ge=0

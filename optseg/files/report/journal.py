@@ -52,7 +52,7 @@ class JournalTable:
 
 
 def means_table(
-    title: str, groups: pd.Series, measures: Sequence[Measure], remark: str = ""
+    title: str, groups: pd.Series, measures: Sequence[Measure], remark: str = "", noun: str = "item"
 ) -> JournalTable:
     """`groups` names each item's column. They stand in the order of a Categorical, or as first met.
 
@@ -63,7 +63,7 @@ def means_table(
     names, notes = list(map(str, found)), [remark]
     if len(names) > MOST_GROUPS:
         notes.append(f"The {len(names):,} groups are too many for a table, and are pooled.")
-        codes, names = np.zeros_like(codes), ["All items"]
+        codes, names = np.zeros_like(codes), [f"All {noun}s"]
     rows = [
         (Cell(), [[Cell(name, span=2)] for name in names]),
         (Cell("Variable"), [[Cell("M", is_italic=True), Cell("SD", is_italic=True)]] * len(names)),
@@ -82,7 +82,7 @@ def means_table(
     notes += _definitions(measures)
     for own in measures:
         if missing := int(own.values.isna().sum()):
-            notes.append(f"{own.label} is unknown for {counted(missing, 'item')}.")
+            notes.append(f"{own.label} is unknown for {counted(missing, noun)}.")
     references = {reference for own in measures for reference in own.references}
     return JournalTable(title, panels, " ".join(notes).strip(), sorted(references))
 

@@ -30,8 +30,8 @@ CLIPPINGS = _words(
 # Noises, calls and slang; words that live in one phrase; second spellings; and entries that
 # SUBTLEX-US takes for nouns or verbs, and that are neither.
 ODDMENTS = _words(
-    """abracadabra ahoy bleep bop ditto ergo hark meow moo ping toot woof zing dude bummer clunk plop splat
-    billiard ethic extraordinaire faux fore hanky optic pant stead vantage
+    """abracadabra ahoy bleep bop ditto ergo hark meow moo ping toot woof zing dude bummer clunk
+    plop splat billiard ethic extraordinaire faux fore hanky optic pant stead vantage
     advisor donut flier guerilla looney madame moustache phoney speciality sulphur traveller whisky
     antsy anytime bonkers deluxe dopey inbound northbound onboard pokey pronto reborn scratchy
     skittish stateside testy westbound"""

@@ -1,6 +1,6 @@
 """The variances and covariances of the random effects, as one vector x.
 
-x has the lower triangle of each term's covariance matrix. A term is one (... | factor) of a formula.
+x has the lower triangle of each term's covariance matrix. A term is a formula's (... | factor).
 """
 
 from collections.abc import Iterator
@@ -20,7 +20,7 @@ def _triangle(width: int) -> tuple[np.ndarray, np.ndarray]:
     return np.tril_indices(width)
 
 
-def _symmetric(x: np.ndarray, width: int) -> np.ndarray:
+def symmetric(x: np.ndarray, width: int) -> np.ndarray:
     matrix, (i, j) = np.empty((width, width)), _triangle(width)
     matrix[i, j] = matrix[j, i] = x
     return matrix
@@ -73,7 +73,7 @@ class Shape:
         return np.concatenate([np.equal(*_triangle(k)) for _, k in self.blocks]).astype(float)
 
     def of_terms(self, x: np.ndarray) -> list[np.ndarray]:
-        return [_symmetric(x[place], k) for place, k in self.blocks]
+        return [symmetric(x[place], k) for place, k in self.blocks]
 
     def of_factors(self, x: np.ndarray) -> list[np.ndarray]:
         parts = zip(self._places, self._units, self.widths, strict=True)
@@ -137,7 +137,7 @@ class Chart:
     """Coordinates around x in which every step gives valid covariances.
 
     A step changes the Cholesky factor of each term, on that term's principal axes. There a variance
-    of zero is an ordinary minimum and no boundary, so a singular fit converges as fast as any other.
+    of zero is an ordinary minimum and no boundary, so a singular fit converges as fast as others.
     Numbers that follow the covariances in x are their own coordinates.
     """
 
@@ -166,6 +166,6 @@ class Chart:
         result = self.jacobian.T @ hessian @ self.jacobian
         for (place, k), (_, axes) in zip(self._blocks, self._axes, strict=True):
             i, j = _triangle(k)
-            turned = axes.T @ _symmetric(gradient[place] * (1 + (i == j)), k) @ axes
+            turned = axes.T @ symmetric(gradient[place] * (1 + (i == j)), k) @ axes
             result[place, place] += turned[i[:, None], i] * (j[:, None] == j)
         return result

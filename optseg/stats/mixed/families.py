@@ -74,9 +74,9 @@ def gaussian(model: Model) -> tuple[Solution, Matrix, list[str]]:
     for term in model.random:
         if _n_effects(term) >= len(y):
             raise OptsegError(
-                f'The data cannot estimate the {_n_effects(term):,} random effects of "{term.name}" '
-                f"from {len(y):,} rows, since they cannot be told from noise. Leave out its slopes, "
-                "or the whole term."
+                f"The data cannot estimate the {_n_effects(term):,} random effects of "
+                f'"{term.name}" from {len(y):,} rows, since they cannot be told from noise. Leave '
+                "out its slopes, or the whole term."
             )
     X = fixed.whitened()
     left = y - X @ (X.T @ y / len(y))
@@ -94,7 +94,8 @@ def _answers(model: Model) -> Categories:
     answers = categories_of(model.response)
     if len(answers.levels) < 2:
         raise Separation(
-            f'"{model.response_name}" is {answers.levels[0]} in every row, so there is nothing to explain.'
+            f'"{model.response_name}" is {answers.levels[0]} in every row, so there is nothing to '
+            "explain."
         )
     return answers
 
@@ -115,7 +116,7 @@ def binomial(model: Model) -> tuple[Solution, Matrix, list[str]]:
 
 
 def ordinal(model: Model) -> tuple[Solution, Matrix, list[str]]:
-    answers, name = _in_order(_answers(model), model.response_name), model.response_name
+    answers, name = in_order(_answers(model), model.response_name), model.response_name
     codes, cuts = answers.codes, len(answers.levels) - 1
     if INTERCEPT not in model.fixed.names:
         raise OptsegError("An ordinal model needs its intercept, which its thresholds stand for.")
@@ -140,11 +141,11 @@ def ordinal(model: Model) -> tuple[Solution, Matrix, list[str]]:
     return replace(solution, fitted=fitted), X, [note] * (not answers.is_ordered)
 
 
-def _in_order(answers: Categories, name: str) -> Categories:
+def in_order(answers: Categories, name: str) -> Categories:
     if len(answers.levels) > MOST_POINTS:
         raise OptsegError(
-            f'"{name}" has {len(answers.levels):,} values, and an ordinal model takes {MOST_POINTS} '
-            "at most. Use the family gaussian."
+            f'"{name}" has {len(answers.levels):,} values, and an ordinal model takes '
+            f"{MOST_POINTS} at most. Use the family gaussian."
         )
     keys = [level.casefold() for level in answers.levels]
     if answers.is_ordered or len(keys) == 2 or all(key[0].isdigit() for key in keys):
@@ -152,10 +153,12 @@ def _in_order(answers: Categories, name: str) -> Categories:
     for scale in (scale.split(",") for scale in _SCALES):
         if set(keys) <= set(scale):
             order = np.argsort([scale.index(key) for key in keys])
-            return Categories(np.argsort(order)[answers.codes], [answers.levels[at] for at in order])
+            return Categories(
+                np.argsort(order)[answers.codes], [answers.levels[at] for at in order]
+            )
     raise OptsegError(
-        f'"{name}" holds {listing(map(quoted, answers.levels))}, whose order is not known. Give the '
-        "answers as numbers, or in Python as an ordered Categorical."
+        f'"{name}" holds {listing(map(quoted, answers.levels))}, whose order is not known. Give '
+        "the answers as numbers, or in Python as an ordered Categorical."
     )
 
 

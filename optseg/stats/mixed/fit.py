@@ -13,7 +13,7 @@ from threadpoolctl import ThreadpoolController
 
 from optseg.core.errors import OptsegError, check_choice, counted, listing, quoted, remarks
 from optseg.files.tables import Table, read_table
-from optseg.stats.mixed.covariance import Shape
+from optseg.stats.mixed.covariance import Shape, symmetric
 from optseg.stats.mixed.families import FAMILIES, by_factor
 from optseg.stats.mixed.formula import parse_formula
 from optseg.stats.mixed.matrices import INTERCEPT, Grouped, Matrix, Model, model_of
@@ -85,12 +85,26 @@ class MixedFit:
         return pd.DataFrame(rows, columns=["term", "df_terms", "df", "statistic", "p"])
 
     @cached_property
-    def _relative(self) -> list[tuple[Grouped, np.ndarray]]:
-        """Each random term's covariance, for its whitened columns and a noise of 1."""
+    def _places(self) -> dict[int, slice]:
+        """Of each random term in the solution's x, by the term's id."""
         terms = sum(by_factor(self.model), [])
         shape = Shape([0], [[len(term.matrix.names) for term in terms]])
-        found = dict(zip(map(id, terms), shape.of_terms(self.solution.x), strict=True))
-        return [(term, found[id(term)]) for term in self.model.random]
+        return {id(term): place for term, (place, _) in zip(terms, shape.blocks, strict=True)}
+
+    @cached_property
+    def _relative(self) -> list[tuple[Grouped, np.ndarray]]:
+        """Each random term's covariance, for its whitened columns and a noise of 1."""
+        return [
+            (term, symmetric(self.solution.x[self._places[id(term)]], len(term.matrix.names)))
+            for term in self.model.random
+        ]
+
+    def deviance_with(self, terms: list[Grouped], variance: float) -> float:
+        """Up to a constant, if those terms of one column had that variance over the noise's."""
+        x = self.solution.x.copy()
+        for term in terms:
+            x[self._places[id(term)]] = variance * term.matrix.root[0, 0] ** 2
+        return self.solution.deviance_at(x)
 
     @cached_property
     def singular_terms(self) -> list[Grouped]:
@@ -107,7 +121,9 @@ class MixedFit:
         rows: list[tuple[Any, ...]] = []
         for term, own in self.covariances():
             names, sds = term.matrix.names, np.sqrt(own.diagonal())
-            rows += [(term.name, a, "", sd**2, sd, np.nan) for a, sd in zip(names, sds, strict=True)]
+            rows += [
+                (term.name, a, "", sd**2, sd, np.nan) for a, sd in zip(names, sds, strict=True)
+            ]
             for a, b in zip(*np.triu_indices(len(own), 1), strict=True):
                 r = np.clip(own[a, b] / (sds[a] * sds[b] or np.nan), -1, 1)
                 rows.append((term.name, names[a], names[b], own[a, b], np.nan, r))
@@ -126,9 +142,10 @@ class MixedFit:
         if self.singular:
             groups = listing({quoted(term.name): 0 for term in self.singular_terms})
             found.append(
-                f"The fit is singular: among the random effects of {groups}, a variance is estimated "
-                "as zero, or one effect follows wholly from the others (such as a correlation of 1). "
-                "The data cannot show that much variation. A model with fewer of them fits as well."
+                f"The fit is singular: among the random effects of {groups}, a variance is "
+                "estimated as zero, or one effect follows wholly from the others, as with a "
+                "correlation of 1. The data cannot show that much variation. A simpler model may "
+                "fit as well."
             )
         for term in self.model.random:
             if names := _constant_slopes(term):
@@ -141,9 +158,10 @@ class MixedFit:
     def __repr__(self) -> str:
         levels = {t.name: f"{len(t.levels.levels):,} of {t.name}" for t in self.model.random}
         kind = "Restricted log-likelihood" if self.family == "gaussian" else "Log-likelihood"
+        rows = counted(self.model.rows.sum(), "row")
         head = (
-            f"{self.formula}\n{self.family.capitalize()}, on {counted(self.model.rows.sum(), 'row')} "
-            f"with {listing(levels.values())}. {kind}: {self.log_likelihood:,.2f}."
+            f"{self.formula}\n{self.family.capitalize()}, on {rows} with "
+            f"{listing(levels.values())}. {kind}: {self.log_likelihood:,.2f}."
         )
         tables = [
             table.to_string(index=False, na_rep="", float_format="{:.4g}".format)

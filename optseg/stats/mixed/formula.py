@@ -42,7 +42,8 @@ class Formula:
 def parse_formula(text: str) -> Formula:
     if not isinstance(text, str) or len(text) > MOST_CHARACTERS:
         raise OptsegError(f"A formula is a text of at most {MOST_CHARACTERS:,} characters.")
-    tokens, at, text = [], 0, text.strip()
+    tokens: list[str] = []
+    at, text = 0, text.strip()
     while at < len(text):
         if not (found := _TOKEN.match(text, at)):
             raise OptsegError(
@@ -68,7 +69,9 @@ def parse_formula(text: str) -> Formula:
             fixed = fixed[:-1]
         else:
             fixed += piece
-    formula.fixed = _terms(formula, ["1", "+"] * (fixed[:1] not in (["+"], ["-"], [])) + fixed or ["1"])
+    formula.fixed = _terms(
+        formula, ["1", "+"] * (fixed[:1] not in (["+"], ["-"], [])) + fixed or ["1"]
+    )
     if not formula.random:
         raise OptsegError("The formula has no random effects. Add one, such as (1 | participant).")
     if any(formula.response in term for term in formula.fixed):

@@ -87,7 +87,7 @@ def fit_gaussian(y: np.ndarray, X: np.ndarray, trials: Trials) -> Solution:
     rest[:, q - first :] = np.vstack([crossed[first:], n * np.eye(p)])
     rest[q - first :] = rest[:, q - first :].T.copy()
     with_response = np.concatenate([trials.Zt @ left, np.zeros(p)])
-    best = best_reml(Sums(shape, products, with_response, left @ left, n - p))
+    best = best_reml(sums := Sums(shape, products, with_response, left @ left, n - p))
     point = best.point
 
     # Satterthwaite's df need the derivatives of the estimates' covariance, in x and in the noise.
@@ -95,8 +95,8 @@ def fit_gaussian(y: np.ndarray, X: np.ndarray, trials: Trials) -> Solution:
     covariance = point.noise * columns[q:]
     weights = (own.reshape(len(own), -1) for own in shape.by_factor(point.system.times(columns)))
     pairs = zip(weights, shape.widths, strict=True)
-    sums = [(w.T @ w).reshape(k, p, k, p).swapaxes(1, 2).reshape(k, k, p * p) for w, k in pairs]
-    changes = point.noise * shape.slopes(sums)
+    outer = [(w.T @ w).reshape(k, p, k, p).swapaxes(1, 2).reshape(k, k, p * p) for w, k in pairs]
+    changes = point.noise * shape.slopes(outer)
     changes -= np.outer(point.explained, covariance)
     changes = np.vstack([best.chart.jacobian.T @ changes, covariance.ravel()])
     doubt = np.diag(np.full(len(changes), 2 / (n - p)))
@@ -104,6 +104,6 @@ def fit_gaussian(y: np.ndarray, X: np.ndarray, trials: Trials) -> Solution:
     estimates = plain + point.effects[q:]
     return Solution(
         estimates, covariance, best.x, point.deviance, best.converged,
-        X @ estimates + trials.Z @ point.effects[:q], point.noise,
-        changes.reshape(len(changes), p, p), doubt,
+        X @ estimates + trials.Z @ point.effects[:q], lambda x: Reml(sums, x).deviance,
+        point.noise, changes.reshape(len(changes), p, p), doubt,
     )  # fmt: skip

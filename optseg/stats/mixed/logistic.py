@@ -121,7 +121,9 @@ class Laplace:
             gain = excess @ (step := self.system.solve(excess))
             if gain < SETTLED and is_fresh:
                 return True
-            if not is_fresh and (gain < SETTLED or gain > earlier / 300 or gain**2 < earlier * 1e-16):
+            if not is_fresh and (
+                gain < SETTLED or gain > earlier / 300 or gain**2 < earlier * 1e-16
+            ):
                 self._factor()
                 is_fresh = True
                 continue
@@ -168,7 +170,10 @@ class Laplace:
 
     def scoring_step(self) -> np.ndarray:
         size = len(self.information)
-        parts = (self.information, self.gradient[:size]), (self.hessian[size:, size:], self.gradient[size:])
+        parts = (
+            (self.information, self.gradient[:size]),
+            (self.hessian[size:, size:], self.gradient[size:]),
+        )
         return -np.concatenate([inverse(matrix) @ gradient for matrix, gradient in parts])
 
 
@@ -184,9 +189,14 @@ def fit_logistic(answers: Answers, trials: Trials, start: np.ndarray) -> Solutio
     point = best.point
     covariance = _covariance(best)
     converged = best.converged and bool(np.linalg.eigvalsh(covariance)[0] > 0)
+
+    def deviance_at(x: np.ndarray) -> float:
+        return Laplace(answers, trials, np.r_[x, best.x[size:]], point, False).deviance
+
     return Solution(
-        best.x[size:], covariance, best.x[:size], point.deviance, converged, point.fitted.logits
-    )
+        best.x[size:], covariance, best.x[:size], point.deviance, converged, point.fitted.logits,
+        deviance_at,
+    )  # fmt: skip
 
 
 def _covariance(best: Optimum[Laplace]) -> np.ndarray:

@@ -26,7 +26,11 @@ class Matrix:
         The search works on those, so that neither the units nor the centring of a column matter.
         """
         n, p = self.values.shape
-        root = np.linalg.qr(self.values, mode="r") if p > 1 else np.linalg.norm(self.values, axis=0)[:, None]
+        root = (
+            np.linalg.qr(self.values, mode="r")
+            if p > 1
+            else np.linalg.norm(self.values, axis=0)[:, None]
+        )
         root = np.vstack([root, np.zeros((max(p - n, 0), p))])
         if not (is_new := np.abs(root.diagonal()) > 1e-7 * np.linalg.norm(root, axis=0)).all():
             raise self._redundant(int(is_new.argmin()), root)
@@ -70,6 +74,7 @@ class Model:
     fixed: Matrix
     random: list[Grouped]
     rows: np.ndarray  # whether each row of the table has all its values
+    columns: dict[str, Values]  # of the table, as they were read
 
 
 def model_of(data: pd.DataFrame, formula: Formula) -> Model:
@@ -92,7 +97,7 @@ def model_of(data: pd.DataFrame, formula: Formula) -> Model:
     n = int(rows.sum())
     random = [_grouped(term, values, n) for term in formula.random]
     fixed = _matrix(formula.fixed, values, n)
-    return Model(formula.response, values[formula.response], fixed, random, rows)
+    return Model(formula.response, values[formula.response], fixed, random, rows, columns)
 
 
 def _column(data: pd.DataFrame, name: str) -> pd.Series:
@@ -124,7 +129,9 @@ def _check_levels(label: str, own: Categories) -> None:
 
 
 def _matrix(terms: list[Term], values: dict[str, Values], n: int) -> Matrix:
-    parts, names, owners = [np.empty((n, 0))], [], []
+    parts = [np.empty((n, 0))]
+    names: list[str] = []
+    owners: list[str] = []
     # Without an intercept, the first factor has a column for each of its levels.
     needs_all = () not in terms
     for at, term in enumerate(terms):

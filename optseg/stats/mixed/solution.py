@@ -1,5 +1,6 @@
 """What a fit finds, and the tests of its fixed effects."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -14,6 +15,7 @@ class Solution:
     deviance: float
     converged: bool
     fitted: np.ndarray  # with the random effects, on the linear scale
+    deviance_at: Callable[[np.ndarray], float]  # for another x, up to a constant
     noise: float = 1.0
     # For Satterthwaite's df: the derivatives of `covariance` in some parameters, and their own.
     changes: np.ndarray | None = None

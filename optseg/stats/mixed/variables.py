@@ -4,6 +4,7 @@ import ast
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -63,11 +64,13 @@ def _polynomial(x: np.ndarray, degree: np.ndarray | int = 1) -> np.ndarray:
     return result
 
 
+_PLAIN = "log10 log2 log1p exp sqrt abs".split()
 _NUMBERS = ("integer", "floating", "mixed-integer-float")
 _OF_NUMBERS: dict[str, Callable[..., np.ndarray]] = {
     "I": lambda x: x,
     "log": lambda x, base=np.e: np.log(x) / np.log(base),
-    **{name: lambda x, f=getattr(np, name): f(x) for name in "log10 log2 log1p exp sqrt abs".split()},
+    # A second argument of numpy's own would be a place to write to.
+    **{name: partial(getattr(np, name), out=None) for name in _PLAIN},
     "scale": lambda x: (x - np.nanmean(x)) / np.nanstd(x, ddof=1),
     "poly": _polynomial,
 }
@@ -94,9 +97,7 @@ class Variable:
     def values(self, columns: Mapping[str, Values]) -> Values:
         def numeric(node: ast.expr) -> np.ndarray:
             if isinstance(found := value(node), Categories):
-                raise OptsegError(
-                    f'"{self.label}" needs numbers, and its column holds {listing(found.levels, 5)}.'
-                )
+                raise OptsegError(f'"{self.label}" needs numbers, not {listing(found.levels, 5)}.')
             return found
 
         def value(node: ast.expr) -> Values:
@@ -140,7 +141,9 @@ def variable_of(tokens: list[str]) -> Variable:
         if is_name(token) and tokens[at + 1 : at + 2] != ["("]:
             columns.append(names[at])
         elif is_name(token) and token not in FUNCTIONS:
-            raise OptsegError(f'A formula cannot use "{token}()". It may use {listing(FUNCTIONS, 30)}.')
+            raise OptsegError(
+                f'A formula cannot use "{token}()". It may use {listing(FUNCTIONS, 30)}.'
+            )
         code.append(f"v{at}" if is_name(token) else token.replace("^", "**"))
     label = names[0] if len(tokens) == 1 else "".join(tokens).replace(",", ", ")
     try:

@@ -11,6 +11,7 @@ from optseg.features.sources import SOURCES
 from optseg.files.codebook import Column, Meanings, declared
 from optseg.files.report.journal import JournalTable, means_table
 from optseg.stimuli.lists.conditions import safe_headers
+from optseg.stimuli.lists.roles import LEVEL_OF
 
 if TYPE_CHECKING:
     from optseg.stimuli.lists.result import Lists
@@ -77,11 +78,11 @@ def describe_item(lists: "Lists", name: str) -> Column | None:
     if lists.spec is not None:
         added = ["list", *["condition"] * bool(pool.factors), *["yoke"] * bool(lists.spec.yoke)]
         added += ["treatment"] * bool(lists.spec.rotate) + [FILE_COLUMN] * bool(items.pictures)
+        for factor in pool.factors:
+            if name == (f"{factor.feature}_level" if len(pool.factors) > 1 else "condition"):
+                return Column(LEVEL_OF + factor.feature)
         if name in added:
             return declared({"*": DESIGN}, "", name)
-        for factor in pool.factors if len(pool.factors) > 1 else ():
-            if name == f"{factor.feature}_level":
-                return Column(f"The item's level of {factor.feature}")
         if lists.spec.pool == "names" and items.is_own(name):
             return _NAMES[name]._replace(source=items.language.names_source)
     if name == items.id and items.table is None:

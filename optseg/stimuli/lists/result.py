@@ -30,6 +30,7 @@ from optseg.stimuli.lists.defaults import pool_identity
 from optseg.stimuli.lists.extremes import Extremes, find_extremes, passed_by, with_extremes
 from optseg.stimuli.lists.inputs import Inputs
 from optseg.stimuli.lists.pool import Pool
+from optseg.stimuli.lists.roles import MATCHED
 from optseg.stimuli.lists.shortfalls import Shortfall, mismatches, oddities
 from optseg.stimuli.lists.sounds import sound_limit
 from optseg.stimuli.lists.spec import ListsSpec
@@ -138,7 +139,11 @@ class Lists(Result):
             file, column = "items.csv", paper.exported_as(column, self.items.columns.tolist())
         is_items = file == "items.csv" or (file, column) == ("left_out.csv", self.pool.items.id)
         found = paper.describe_item(self, column) if is_items else None
-        return found or super().describe(file, column)
+        found = found or super().describe(file, column)
+        if found is None or file != "items.csv" or self.spec is None:
+            return found
+        matched = MATCHED * (column in self.pool.weights and self.spec.method != "random")
+        return found._replace(meaning=found.meaning.removesuffix(MATCHED) + matched)
 
     def fingerprint(self) -> str:
         return super().fingerprint() if self.spec is None else assignment_hash(self.items)

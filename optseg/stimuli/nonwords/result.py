@@ -15,6 +15,7 @@ from optseg.files.result import Result
 from optseg.files.tables import write_table
 from optseg.stimuli.lists import conditions
 from optseg.stimuli.lists.paper import exported_as
+from optseg.stimuli.lists.roles import MATCHED
 from optseg.stimuli.nonwords import older, paper
 from optseg.stimuli.nonwords.balance import LIMIT, balance_of
 from optseg.stimuli.nonwords.sounds import Ear
@@ -145,11 +146,11 @@ class Nonwords(Result):
         if file == "nonwords.csv":
             return paper.describe_feature(self.ear, column) or super().describe(file, column)
         own = super().describe(file, column)
-        if file == "items.csv" and (own is None or column == "letters"):
-            return paper.describe_feature(self.ear, column) or super().describe(
-                "nonwords.csv", column
-            )
-        return own
+        if file != "items.csv" or (own is not None and column != "letters"):
+            return own
+        found = paper.describe_feature(self.ear, column) or super().describe("nonwords.csv", column)
+        matched = MATCHED * (own is not None and own.meaning.endswith(MATCHED))
+        return found and found._replace(meaning=found.meaning + matched)
 
     def data(self) -> dict[str, str]:
         return super().data() | identities(paper.sources_used(self.ear)) | {"generator": GENERATOR}

@@ -9,9 +9,10 @@ import pytest
 import optseg
 from optseg import OptsegError, make_lists, simulate_power
 from optseg.analysis.power import curves, stimuli
-from optseg.analysis.power.designs import design_of
+from optseg.analysis.power.components import fit_pilot
+from optseg.analysis.power.designs import Design, design_of
 from optseg.analysis.power.model import SHARES
-from optseg.analysis.power.pilot import reml
+from optseg.analysis.power.pilot import PilotTrials
 from optseg.files.tables import Reader
 
 WESTFALL = {
@@ -164,8 +165,10 @@ def test_reml_equals_the_analysis_of_variance_on_balanced_data():
         "participant": people, "item": items, "participant_slope": people_slopes,
         "item_slope": item_slopes, "participant_item": level - half, "noise": 2 * half,
     }  # fmt: skip
-    found = reml(*(trials[column].to_numpy() for column in ("RT", "subject", "word", "condition")))
-    assert found == pytest.approx({k: v**0.5 for k, v in expected.items()}, rel=0.005)
+    trials.columns = ["participant", "item", "condition", "response"]
+    fit = fit_pilot(PilotTrials(trials, ["condition"]))
+    found = fit.sds(tuple(fit.factors), Design(("crossed",)))
+    assert found == pytest.approx({k: v**0.5 for k, v in expected.items()}, rel=1e-4)
 
 
 def test_a_pilot_with_lost_trials_gives_its_sds():

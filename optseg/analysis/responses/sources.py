@@ -1,13 +1,15 @@
 """Responses from a study, a folder, a file or a DataFrame, as one table with a row a trial."""
 
+import hashlib
 import os
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 
 import pandas as pd
 
-from optseg.analysis.scores.spec import ScoreSpec
-from optseg.analysis.scores.trials import OPTIONS, ROLES, NoTrials, trials_of, with_keys_unpacked
+from optseg.analysis.responses.trials import OPTIONS, ROLES, NoTrials, with_keys_unpacked
 from optseg.core import numbers
 from optseg.core.errors import OptsegError, listing, unknown
 from optseg.core.spelling import command, option
@@ -15,11 +17,12 @@ from optseg.experiment import journal, responses
 from optseg.experiment.design import set_apart_misfits, stored_design
 from optseg.experiment.study import Study, load_study
 from optseg.files import codebook, manifest
-from optseg.files.tables import Reader, Table, name_key
+from optseg.files.tables import Reader, Table, TableLike, name_key
 from optseg.files.tables.levels import feature_of, parse_limit
 from optseg.files.tables.parse import NoRows
 from optseg.files.tables.read import ENDINGS
 from optseg.files.tables.table import label_key, usual_spellings
+from optseg.files.tables.write import copy_hash
 
 
 @dataclass
@@ -28,8 +31,12 @@ class Source:
     tables: list[Table]
     used: set[str]  # their columns that have a role
     study: Study | None
-    is_wide: bool
     notes: list[str]
+    joined: pd.DataFrame = field(default_factory=pd.DataFrame)  # the items' columns, as text
+
+    def has(self, name: str) -> bool:
+        own = any(table.find_first([name]) for table in self.tables)
+        return own or name_key(name) in map(name_key, self.joined)
 
     def spare_columns(self, settled: list[str]) -> list[str]:
         taken = set(map(name_key, [*self.used, *settled]))
@@ -37,14 +44,32 @@ class Source:
         return [column for column in every if name_key(column) not in taken]
 
     def column(self, name: str) -> pd.Series:
-        """Each trial's text in a column of its file, or else in a role."""
+        """Each trial's text in a column of its file, or else in a role, or among the items."""
         found = {t.name: t.text(column) for t in self.tables if (column := t.find_first([name]))}
         if not found and name_key(name) in ROLES and name_key(name) in self.trials:
             return self.trials[name_key(name)]
         if not found:
-            raise unknown("column", name, (c for table in self.tables for c in table.columns))
-        places = pd.MultiIndex.from_frame(self.trials[["file", "row"]])
-        return pd.concat(found).reindex(places).fillna("").set_axis(self.trials.index).rename(name)
+            for column in (column for column in self.joined if name_key(column) == name_key(name)):
+                return self.joined[column]
+            every = [column for table in self.tables for column in table.columns]
+            raise unknown("column", name, [*every, *self.joined])
+        return self.by_trial(found).fillna("").rename(name)
+
+    def values(self, name: str, rows: pd.Series) -> pd.Series:
+        """Of those trials, as numbers or as categories."""
+        own = self.trials[rows]
+        places = own["row"].astype(str) + " of " + own["file"]
+        cells = self.column(name)[rows].set_axis(places).to_frame(name)
+        table = Table("In the responses", "", None, cells, self.tables[0].delimiter)
+        return table.values(name).set_axis(own.index)
+
+    def by_trial(self, columns: dict[str, pd.Series]) -> pd.Series:
+        """From a column of each table, by the table's name."""
+        return pd.concat(columns).reindex(self._places).set_axis(self.trials.index)
+
+    @cached_property
+    def _places(self) -> pd.MultiIndex:
+        return pd.MultiIndex.from_frame(self.trials[["file", "row"]])
 
     def fitting(self, rule: str) -> pd.Series:
         """The trials that a rule of `where` keeps."""
@@ -58,10 +83,25 @@ class Source:
         return pd.Series(parse_limit(rule, name, values).codes(values) >= 0, text.index)
 
 
-def read_source(spec: ScoreSpec, reader: Reader) -> Source:
-    source, named, wide = spec.responses, spec.columns, spec.wide
-    asked = [part for name in named.values() for part in (name, *name.split("+"))]
-    asked += [end for given in wide for end in given.split("..")] or ["rating", "best", "item"]
+# From a table and the notes so far: its trials, and the columns that they were made from.
+TrialsOf = Callable[[Table, list[str]], tuple[pd.DataFrame, set[str]]]
+
+
+def named_columns(named: dict[str, str]) -> list[str]:
+    return [part for name in named.values() for part in (name, *name.split("+"))]
+
+
+def read_source(
+    source: TableLike,
+    reader: Reader,
+    asked: list[str],
+    trials_of: TrialsOf,
+    is_literal: bool = False,
+) -> Source:
+    """The columns that are `asked` for tell a workbook's sheets apart.
+
+    With `is_literal`, the cells stay as they are.
+    """
     notes: list[str] = []
     if isinstance(source, str | os.PathLike):
         tables, study = _tables_at(Path(source).expanduser(), reader, asked, notes)
@@ -70,7 +110,7 @@ def read_source(spec: ScoreSpec, reader: Reader) -> Source:
     parts, used, why = {}, set(), f"{source} holds no tables." if not tables else ""
     for table in tables:
         try:
-            parts[table.name], own = trials_of(table, named, wide, notes)
+            parts[table.name], own = trials_of(table, notes)
         except NoTrials as error:
             notes.append(f"{(why := str(error))} It was left out.")
             continue
@@ -78,17 +118,20 @@ def read_source(spec: ScoreSpec, reader: Reader) -> Source:
         notes += table.notes
     if not parts:
         raise OptsegError(why)
-    if len({"rating" in part for part in parts.values()}) > 1:
+    if len({"best" in part for part in parts.values()}) > 1:
         raise OptsegError(f"{source} holds both ratings and best-worst choices. Score them apart.")
     trials = pd.concat(parts.values(), ignore_index=True).fillna("")
-    trials = with_keys_unpacked(trials) if "rating" in trials else trials
-    if "design" not in trials:
+    trials = with_keys_unpacked(trials) if "rating" in trials and not is_literal else trials
+    if "design" not in trials and not is_literal and not {"item", "best"}.isdisjoint(trials):
         trials = _in_usual_case(trials, notes)
     notes += _reading_notes(trials, study)
     tables = [table for table in tables if table.name in parts]
-    return Source(
-        trials, tables, used, study, bool(wide or tables[0].questions), list(dict.fromkeys(notes))
-    )
+    return Source(trials, tables, used, study, list(dict.fromkeys(notes)))
+
+
+def one_hash(tables: list[Table]) -> str:
+    """For all the files together, since their names may name participants."""
+    return hashlib.sha256("".join(sorted(map(copy_hash, tables))).encode()).hexdigest()
 
 
 def _tables_at(
@@ -101,7 +144,7 @@ def _tables_at(
     study = load_study(homes[0]) if homes and is_ours else None
     own = _own_tables(path, study, notes) if is_ours else {}
     if is_study and not (own or files):
-        hint = f" To try it on made-up ones, score {homes[0] / 'simulated'}."
+        hint = f" To try it on made-up ones, name {homes[0] / 'simulated'}."
         hint *= (homes[0] / "simulated").is_dir()
         raise OptsegError(f"{homes[0]} has no responses yet.{hint}")
     tables = [reader.read(table) for table in own.values()]
@@ -124,7 +167,7 @@ def _tables_at(
 def _files_in(folder: Path, notes: list[str]) -> list[Path]:
     earlier = manifest.read_manifest(folder)
     ignored = {manifest.NAME, codebook.NAME, "true_scores.csv", "recipe.toml"}
-    ignored |= set(earlier.files if earlier and earlier.kind == "scores" else [])
+    ignored |= set(earlier.files if earlier and earlier.kind in ("scores", "analysis") else [])
     every = sorted(f for f in folder.iterdir() if f.name not in ignored and f.name[0] not in "~.")
     files = [
         file
@@ -155,7 +198,7 @@ def _own_tables(path: Path, study: Study | None, notes: list[str]) -> dict[Path,
                 f"leave trials out, use options such as {option('where')} or {option('leave_out')}."
             )
         if rater.fault:
-            notes.append(f"{rater.path.name} {rater.fault}, so its journal was scored instead.")
+            notes.append(f"{rater.path.name} {rater.fault}, so its journal was read instead.")
     for file, reason in found.damaged.items():
         if responses.FILE_NAME.match(file.name) and (not named or file == path):
             raise OptsegError(f"{reason} Restore it, or move it out of its folder.")
@@ -193,7 +236,7 @@ def _in_usual_case(trials: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
             usual != seen["text"],
             "count as one item. If they differ by design, give them a column item_type",
         ),
-        (is_apart, "are scored apart, since one rater was given both"),
+        (is_apart, "are kept apart, since one person was given both"),
     ]:
         if rows.any():
             ways = seen[seen["key"].isin(seen["key"][rows])].groupby("key")["text"].unique()
@@ -211,14 +254,14 @@ def _reading_notes(trials: pd.DataFrame, study: Study | None) -> list[str]:
         spread = trials[trials["participant"] != ""].groupby("participant")["file"].nunique()
         if len(shared := spread.index[spread > 1]):
             notes.append(
-                f"These participants are in several files, and count as one rater each: "
+                f"These participants are in several files, and count as one person each: "
                 f"{listing(shared)}."
             )
     if "trial_type" in trials and (trials["trial_type"] == "survey-likert").any():
         notes.append(
             "jsPsych's survey-likert stores its first label as 0. Nothing was added to that."
         )
-    if "passed" not in trials:
+    if "passed" not in trials and {"rating", "best"} & set(trials):
         notes.append(
             "No attention checks were read. Name their column with "
             f"{option('columns', 'passed=COLUMN')}."

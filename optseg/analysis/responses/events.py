@@ -1,12 +1,13 @@
 """Some programs write a row for every event. Only one kind of those rows is an answer."""
 
 import re
+from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
 
-from optseg.analysis.scores.sources import Source
-from optseg.analysis.scores.trials import OPTIONS
+from optseg.analysis.responses.sources import Source
+from optseg.analysis.responses.trials import OPTIONS
 from optseg.core import numbers
 from optseg.core.errors import OptsegError, counted, listing, quoted
 from optseg.core.spelling import option
@@ -21,8 +22,13 @@ _SHOWING = re.compile(
 )
 
 
-def check_events(source: Source, rows: pd.Series, settled: list[str]) -> list[str]:
-    """Refuse `rows` that mix kinds of event. The user has chosen among the columns in `settled`."""
+def check_events(
+    source: Source, rows: pd.Series, settled: list[str], factors: Sequence[str] = ()
+) -> list[str]:
+    """Refuse `rows` that mix kinds of event. The user has chosen among the columns in `settled`.
+
+    An item may come back in each level of the `factors`.
+    """
     trials = source.trials[rows]
     roles = ["participant", "attribute", "item_type", "item", *OPTIONS]
     # jsPsych writes a file for each person, and often no column for them.
@@ -30,6 +36,7 @@ def check_events(source: Source, rows: pd.Series, settled: list[str]) -> list[st
     keys = trials[
         [role for role in roles if role in trials] + ["file"] * ("participant" not in trials)
     ]
+    keys = keys.assign(**{f"factor {name}": source.column(name)[rows] for name in factors})
     if "design" in trials or not (is_repeated := keys.duplicated(keep=False)).any():
         return []
     group = keys[is_repeated].groupby(list(keys)).ngroup()
@@ -49,7 +56,8 @@ def check_events(source: Source, rows: pd.Series, settled: list[str]) -> list[st
     if found:
         raise _refusal(source.column(min(found)[-1])[rows], group, trials)
     repeated = counted(group.nunique(), "case")
-    return [f"In {repeated}, one rater answered more than once. All those count."] * has_people
+    note = f"In {repeated}, one person answered more than once. All those count."
+    return [note] * (has_people and not {"item", *OPTIONS}.isdisjoint(trials))
 
 
 def _is_programs(name: str) -> bool:

@@ -5,8 +5,8 @@ import re
 import numpy as np
 import pandas as pd
 
-from optseg.analysis.scores.answers import unpacked
-from optseg.analysis.scores.wide import Heading, wide_columns
+from optseg.analysis.responses.answers import unpacked
+from optseg.analysis.responses.wide import Heading, wide_columns
 from optseg.core import numbers
 from optseg.core.errors import OptsegError, listing
 from optseg.core.spelling import option
@@ -36,7 +36,9 @@ class NoTrials(OptsegError):
     """A file without responses, such as Builder leaves when a run is aborted."""
 
 
-def _columns(table: Table, named: dict[str, str]) -> dict[str, list[str]]:
+def columns_of(
+    table: Table, named: dict[str, str], roles: dict[str, list[str]] = ROLES
+) -> dict[str, list[str]]:
     def parse(role: str, given: str) -> list[str]:
         parts = [given] if table.find(given) else given.split("+")
         try:
@@ -44,7 +46,7 @@ def _columns(table: Table, named: dict[str, str]) -> dict[str, list[str]]:
         except OptsegError as error:
             raise NoTrials(str(error)) from error
 
-    found = role_columns(table, ROLES, named, "columns", parse=parse)
+    found = role_columns(table, roles, named, "columns", parse=parse)
     own = OWN_ROLES if table.find("of_trials") else ["mode"]  # or "design" is no fingerprint
     return found | {role: [column] for role in own if (column := table.find(role))}
 
@@ -54,7 +56,7 @@ def trials_of(
 ) -> tuple[pd.DataFrame, set[str]]:
     """Text, with `file` and `row`, and without the roles that the table lacks; and the columns
     that it was made from."""
-    found = _columns(table, named)
+    found = columns_of(table, named)
     if wide or (table.questions and "rating" not in named and "best" not in found):
         headings = wide_columns(table, wide, notes)
         found = {
@@ -74,7 +76,7 @@ def trials_of(
     unused = ["best", "worst", *OPTIONS] if is_rating else ["item", "rating"]
     found = {role: names for role, names in found.items() if role not in unused}
     frame, used = (
-        _roles(table, found),
+        by_role(table, found),
         set(sum(found.values(), [])) - {*found.get("trial_type", [])},
     )
     if not is_rating:
@@ -83,29 +85,31 @@ def trials_of(
     several = len(found["rating"]) > 1
     parts = (
         frame.assign(
-            rating=_text(table, [name], "rating"), **({"attribute": name} if several else {})
+            rating=role_text(table, [name], "rating"), **({"attribute": name} if several else {})
         )
         for name in found["rating"]
     )
     return pd.concat(parts), used
 
 
-def _roles(table: Table, found: dict[str, list[str]]) -> pd.DataFrame:
+def by_role(table: Table, found: dict[str, list[str]]) -> pd.DataFrame:
     frame = pd.DataFrame({"file": table.name, "row": table.cells.index}, table.cells.index)
-    return frame.assign(**{r: _text(table, own, r) for r, own in found.items() if r != "rating"})
+    return frame.assign(
+        **{r: role_text(table, own, r) for r, own in found.items() if r != "rating"}
+    )
 
 
 def _from_wide(
     table: Table, found: dict[str, list[str]], headings: dict[str, Heading]
 ) -> pd.DataFrame:
     about = ("participant", "passed", "finished", "mode", "attribute", "item_type")
-    people = _roles(table, {role: names for role, names in found.items() if role in about})
+    people = by_role(table, {role: names for role, names in found.items() if role in about})
     table.refuse_summaries(list(headings))
     if "participant" not in people:  # each row is a person
         people["participant"] = [f"{table.name}, row {row}" for row in people["row"]]
     if table.questions and (status := table.find("Status")):
         people["mode"] = np.where(table.text(status).str.contains(_REAL), "", "pilot")
-    cells = np.column_stack([_text(table, [column], "rating") for column in headings])
+    cells = np.column_stack([role_text(table, [column], "rating") for column in headings])
     # An empty cell is an item that was not shown. One stands for an empty row or column.
     is_kept = cells != ""
     is_kept[:, 0] |= ~is_kept.any(axis=1)
@@ -145,11 +149,11 @@ def check_outcomes(passed: pd.Series) -> pd.Series:
 
 
 def _sides(table: Table, name: str, role: str) -> list[str]:
-    """A check may be given as two columns that should agree: answer:expected."""
-    return name.split(":", 1) if role == "passed" and not table.find(name) else [name]
+    """A check, or an answer, may be given as two columns that should agree: answer:expected."""
+    return name.split(":", 1) if role in ("passed", "correct") and not table.find(name) else [name]
 
 
-def _text(table: Table, names: list[str], role: str) -> pd.Series:
+def role_text(table: Table, names: list[str], role: str) -> pd.Series:
     """Of the first column that is filled: Builder gives each routine columns of its own."""
     merged = None
     for name in reversed(names):

@@ -1,0 +1,1 @@
+"""`optseg analyse`: the effects in a study, by mixed models."""

@@ -1,0 +1,228 @@
+"""From responses to their analysis, as a careful psycholinguist would go about it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from optseg.analysis.effects import exclusions, reading
+from optseg.analysis.effects.choice import Choice, choose_predictors, coded_trials
+from optseg.analysis.effects.outcomes import Outcome, outcomes_of
+from optseg.analysis.effects.predictors import Predictors
+from optseg.analysis.effects.result import Analysis
+from optseg.analysis.effects.spec import AnalyseSpec
+from optseg.analysis.responses import screening
+from optseg.analysis.responses.answers import check_ratings, points_of, read_ratings
+from optseg.analysis.responses.events import check_events
+from optseg.analysis.responses.screening import Reasons
+from optseg.analysis.responses.sources import Source
+from optseg.analysis.responses.trials import MADE_UP
+from optseg.analysis.scores.scales import scales_of
+from optseg.analysis.scores.score import judged_raters
+from optseg.core.errors import OptsegError, counted, listing
+from optseg.core.progress import progress_bar
+from optseg.core.spelling import option
+from optseg.experiment.settings import Scoring
+from optseg.files.tables import Reader
+from optseg.files.tables.levels import feature_of
+from optseg.stats.mixed.families import Separation
+
+
+@dataclass
+class Prepared:
+    """The trials that count, ready for their models."""
+
+    trials: pd.DataFrame
+    predictors: Predictors
+    exclusions: pd.DataFrame
+    rules: list[str]  # what was left out, in words
+    notes: list[str]
+    warnings: list[str]
+    mode: str
+
+
+def analyse_trials(spec: AnalyseSpec) -> Analysis:
+    own = prepare(spec, reader := Reader(spec, names_may_repeat=True))
+    outcomes = _fitted(outcomes_of(own.trials, own.predictors), own.warnings)
+    trials = own.trials.assign(mode=own.mode) if own.mode else own.trials
+    return Analysis(
+        trials=trials.reset_index(drop=True),
+        exclusions=own.exclusions,
+        outcomes=outcomes,
+        rules=own.rules,
+        doubts=own.warnings,
+        mode=own.mode,
+        notes=list(dict.fromkeys(own.notes)),
+        reader=reader,
+    )
+
+
+def _fitted(outcomes: list[Outcome], warnings: list[str]) -> list[Outcome]:
+    """Accuracy at ceiling must not cost the user the analysis of their times."""
+    fitted = []
+    with progress_bar("Fitting models") as progress:
+        for done, outcome in enumerate(outcomes, 1):
+            try:
+                outcome.fit_models()
+                fitted.append(outcome)
+            except Separation as error:
+                warnings.append(
+                    f"There is no model of {outcome.label}. {_separated(outcome, error)}"
+                )
+            progress(done / len(outcomes))
+    if not fitted:
+        raise OptsegError(warnings[-1])
+    return fitted
+
+
+def _separated(outcome: Outcome, error: Separation) -> str:
+    names = [factor.name for factor in outcome.predictors.categorical]
+    if outcome.values.nunique() == 1 or not names:
+        return str(error)
+    means = outcome.values.groupby([outcome.trials[name] for name in names]).mean()
+    cells = means.index[means.isin([outcome.values.min(), outcome.values.max()])].to_frame()
+    if cells.empty:
+        return str(error)
+    said = listing(f'"{", ".join(cell)}"' for cell in cells.to_numpy())
+    return (
+        f"There is perfect separation: every answer is the same in {said} of "
+        f"{' by '.join(names)}, so the effect would be infinite."
+    )
+
+
+def prepare(spec: AnalyseSpec, reader: Reader) -> Prepared:
+    source = reading.read_trials(spec, reader)
+    copies = screening.repeats(source.trials)
+    are_files = reading.name_people(source)
+    choice = choose_predictors(spec, source, reader)
+    reader.files()
+    trials, study = source.trials, source.study
+    rules: list[str] = []
+    scoring = study.settings.scoring if study else Scoring()
+    reasons = screening.screened(source, scoring, [], spec.leave_out, "participant")
+    reasons.exclude(copies & (are_files and "rt" in trials), screening.COPY)
+    reasons.exclude(exclusions.other_events(source), exclusions.NO_TRIAL)
+    reasons.exclude(exclusions.practice_rows(source, list(choice.factors)), screening.PRACTICE)
+    main = reasons.live
+    _limit(source, spec, choice, reasons)
+    _check_left(reasons)
+    settled = [feature_of(rule, option("where")) for rule in spec.where]
+    source.notes += check_events(source, reasons.live, settled, list(choice.factors.values()))
+    if study and set(trials["design"][reasons.live]) != {study.fingerprint}:
+        raise OptsegError("study.toml has changed since these responses were given. Undo that.")
+
+    values, warnings = pd.DataFrame(index=trials.index), []
+    # The time that a rating took is no outcome, unless the user names it.
+    if "correct" in trials or "rating" not in trials or "rt" in spec.columns and "rt" in trials:
+        warnings = _timed(source, spec, reasons, main & ~reasons.live, values, rules)
+    if "rating" in trials:
+        _rated(source, spec, reasons, values, scoring, rules)
+    predictors, table = coded_trials(source, choice, reasons, lambda: _check_left(reasons))
+    mode = trials["mode"][reasons.live].iloc[0] if "mode" in trials else ""
+    about = ["file", "row", "participant", "item", *["attribute"] * ("rating" in trials)]
+    about = [name for name in about if name in trials and name not in table]
+    return Prepared(
+        pd.concat([trials.loc[table.index, about], values.loc[table.index], table], axis=1),
+        predictors,
+        exclusions.listed(trials, reasons),
+        rules,
+        source.notes,
+        warnings,
+        mode if mode in MADE_UP else "",
+    )
+
+
+def _limit(source: Source, spec: AnalyseSpec, choice: Choice, reasons: Reasons) -> None:
+    for rule in spec.where:
+        reasons.exclude(~source.fitting(rule), f"not {rule}")
+    reasons.exclude(source.trials["participant"] == "", "the participant is missing")
+    if choice.is_known is not None and (absent := reasons.live & ~choice.is_known).any():
+        items = source.trials["item"][absent].unique()
+        source.notes.append(
+            f"Left out, as they are not among your items: {counted(len(items), 'item')}, "
+            f"{listing(items)}."
+        )
+        reasons.exclude(absent, "not among the items")
+    if choice.nonwords_are_fillers and not any(
+        feature_of(rule, option("where")).lower() == "lexicality" for rule in spec.where
+    ):
+        reasons.exclude(source.column("lexicality") == "nonword", "a nonword, which is a filler")
+
+
+def _check_left(reasons: Reasons) -> None:
+    if not reasons.live.any():
+        causes = [f"{count:,} ({reason})" for reason, count in reasons.texts.value_counts().items()]
+        raise OptsegError(f"No trial is left to analyse. Left out: {listing(causes)}.")
+
+
+def _timed(
+    source: Source,
+    spec: AnalyseSpec,
+    reasons: Reasons,
+    fillers: pd.Series,
+    values: pd.DataFrame,
+    rules: list[str],
+) -> list[str]:
+    """`values` gains the times and the correctness. Returns any warnings."""
+    trials, before = source.trials, reasons.live.sum()
+    is_late = exclusions.timed_out(source)
+    if "rt" in trials:
+        values["rt"] = reading.milliseconds(source, reasons.live & ~is_late, spec.rt_unit)
+        is_late |= values["rt"].isna()
+    if "correct" in trials:
+        values["correct"] = correct = reading.correctness(trials, reasons.live)
+        is_late |= correct < 0
+    reasons.exclude(is_late, exclusions.TIME_OUT)
+    if lost := before - reasons.live.sum():
+        rules.append(f"trials without a response in time ({lost / before:.1%})")
+    _check_left(reasons)
+    if "rt" in trials:
+        exclusions.exclude_by_time(spec, reasons, values["rt"], rules)
+    if "correct" not in trials:
+        source.notes.append(
+            "No column says which answers were correct, so the times of errors count too. Name one "
+            f"with {option('columns', 'correct=COLUMN')}."
+        )
+        return []
+    reasons.exclude(correct.isna(), "not marked as right or wrong")
+    _check_left(reasons)
+    fillers = fillers & ~is_late & correct.notna()
+    warnings = exclusions.exclude_near_chance(source, spec, reasons, correct, fillers, rules)
+    values["correct"] = correct.fillna(-1).astype(int)
+    return warnings
+
+
+def _rated(
+    source: Source,
+    spec: AnalyseSpec,
+    reasons: Reasons,
+    values: pd.DataFrame,
+    scoring: Scoring,
+    rules: list[str],
+) -> None:
+    """`values` gains the ratings. The rules are those of `score`."""
+    trials, points = source.trials, points_of(spec.scale, spec.missing)
+    ratings = read_ratings(trials, points, False)
+    rated = reasons.live & ratings.notna()
+    check_ratings(trials[rated], ratings[rated], points)
+    reasons.exclude(np.isinf(ratings), "the rating is not a number")
+    values["rating"] = ratings
+    if len(values.columns) > 1:  # a rating beside a timed answer
+        return
+    reasons.exclude(ratings.isna(), "no response")
+    screening.apply_time_rules(source, scoring, reasons, False)
+    _check_left(reasons)
+    if "item" in trials and not spec.keep_flagged:
+        kept = trials.assign(value=ratings)[reasons.live]
+        raters = judged_raters(kept, list(scales_of(kept, []))).set_index("participant")
+        why = raters["verdict"][raters["flagged"]]
+        reasons.exclude(
+            trials["participant"].isin(why.index),
+            "rater " + trials["participant"].map(why).astype(str),
+        )
+        rules.append(f"raters who agreed with no one ({len(why):,} of {len(raters):,})")
+        if len(why):
+            source.notes.append(
+                f"Left out, as they agree with no other rater: {listing(why.index)}. "
+                f"{option('keep_flagged', True)} keeps them."
+            )

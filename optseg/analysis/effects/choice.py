@@ -1,0 +1,158 @@
+"""Which columns are the factors, and which the covariates."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from optseg.analysis.effects.predictors import Predictor, Predictors, columns_of, predictor_of
+from optseg.analysis.effects.reading import NONE, OUTCOMES, join_items
+from optseg.analysis.effects.spec import AnalyseSpec
+from optseg.analysis.responses.screening import Reasons
+from optseg.analysis.responses.sources import Source
+from optseg.core.errors import OptsegError, listing, quoted
+from optseg.core.spelling import option
+from optseg.files.tables import Reader, Table, name_key
+from optseg.stimuli.lists.roles import Roles, roles_of
+
+# The names of other columns in the results.
+_TAKEN = {
+    "file",
+    "row",
+    "participant",
+    "item",
+    "mode",
+    "outcome",
+    "trials",
+    "participants",
+    *OUTCOMES,
+}
+_TAKEN |= {"estimate", "low", "high", "mean", "sd"}
+SPARE_ITEMS = 8  # beyond the terms that they have to estimate
+
+
+@dataclass(frozen=True)
+class Choice:
+    factors: dict[str, str]  # each one's column, by its name in the results
+    covariates: dict[str, str]
+    are_matched: bool  # so that the covariates were not asked for
+    is_known: pd.Series | None  # whether each trial's item is among the items
+    nonwords_are_fillers: bool
+
+
+def items_of(spec: AnalyseSpec, source: Source, reader: Reader) -> Table | None:
+    if spec.items is not None:
+        return reader.read(spec.items)
+    return None if source.study is None else source.study.table
+
+
+def choose_predictors(spec: AnalyseSpec, source: Source, reader: Reader) -> Choice:
+    table = items_of(spec, source, reader)
+    is_known = None if table is None else join_items(source, table)
+    roles = Roles({}, []) if table is None else roles_of(table, spec.items)
+    # The responses may hold the columns of a conditions file themselves.
+    contrasts = roles.contrasts or roles_of(source.tables[0], None).contrasts
+    contrasts = {name: own for name, own in contrasts.items() if _varies(source, own)}
+    has_nonwords = source.has("lexicality") and "nonword" in set(source.column("lexicality"))
+    by_key = {name_key(name): column for name, column in contrasts.items()}
+    factors = {name: by_key.get(name_key(name), name) for name in spec.factors} or contrasts
+    for name in ("lexicality", "item_type") if not factors else ():
+        if not factors and _varies(source, name):
+            factors = {name: name}
+    if not factors:
+        raise _no_factors(source)
+    if not spec.factors:
+        source.notes.append(
+            f"The factors are {listing(map(quoted, factors))}. {option('factors')} names others."
+            if len(factors) > 1
+            else f"The factor is {quoted(*factors)}. {option('factors')} names others."
+        )
+    asked = [name for name in spec.covariates if name.lower() != NONE]
+    if both := [name for name in asked if name_key(name) in map(name_key, factors)]:
+        raise OptsegError(f'"{both[0]}" cannot be both a factor and a covariate.')
+    matched = [name for name in roles.matched if name_key(name) not in map(name_key, factors)]
+    covariates = {name: name for name in (asked if spec.covariates else matched)}
+    for column in [*factors.values(), *covariates.values()]:
+        source.column(column)  # refuses one that is not there, before any other complaint
+    is_tested = "lexicality" in map(name_key, factors.values())
+    return Choice(
+        _renamed(factors),
+        _renamed(covariates),
+        not spec.covariates,
+        is_known,
+        has_nonwords and not is_tested and bool({*contrasts.values()} & {*factors.values()}),
+    )
+
+
+def _renamed(columns: dict[str, str]) -> dict[str, str]:
+    return {name + "_original" * (name in _TAKEN): own for name, own in columns.items()}
+
+
+def _varies(source: Source, name: str) -> bool:
+    return source.has(name) and len({*source.column(name).unique()} - {"", "practice"}) > 1
+
+
+def _no_factors(source: Source) -> OptsegError:
+    names = [*source.spare_columns([])[:200], *source.joined]
+    likely = [name for name in names if 1 < len({*source.column(name).unique()} - {""}) <= 6]
+    hint = f" These columns have a few values each: {listing(likely, 30)}." * bool(likely)
+    return OptsegError(
+        f"Which columns hold the conditions? Name them with {option('factors')}, or give your "
+        f"stimuli with {option('items')}.{hint}"
+    )
+
+
+def coded_trials(
+    source: Source, choice: Choice, reasons: Reasons, check_left: Callable[[], None]
+) -> tuple[Predictors, pd.DataFrame]:
+    """The predictors' values and codes, for the trials that are left."""
+    check_left()
+    needed = choice.factors | ({} if choice.are_matched else choice.covariates)
+    read = {}
+    for name, column in (choice.factors | choice.covariates).items():
+        read[name] = source.values(column, reasons.live).reindex(reasons.live.index)
+        if name in needed:
+            reasons.exclude(read[name].isna(), f"no value for {name}")
+            check_left()
+    table = pd.DataFrame(read)[reasons.live]
+    factors: list[Predictor] = []
+    for place, name in enumerate(choice.factors, 1):
+        factor, table[name] = predictor_of(name, table[name], place, True)
+        factors.append(factor)
+    predictors = Predictors(factors)
+    predictors.check_cells(table, "trials that count")
+    codes = pd.concat([factor.coded(table[factor.name]) for factor in factors], axis=1)
+    for place, name in enumerate(choice.covariates, len(factors) + 1):
+        why = _unfit(table[name]) if choice.are_matched else ""
+        if not why:
+            covariate, table[name] = predictor_of(name, table[name], place, False)
+            more = pd.concat([codes, covariate.coded(table[name])], axis=1)
+            items = source.trials.get("item", source.trials["row"])[reasons.live].nunique()
+            why = _redundant(predictors, more, items) if choice.are_matched else ""
+        if why:
+            source.notes.append(f'"{name}" was matched, but is no covariate here, as {why}.')
+            table = table.drop(columns=name)
+        else:
+            predictors, codes = Predictors(factors, [*predictors.covariates, covariate]), more
+    return predictors, pd.concat([table, codes], axis=1)
+
+
+def _unfit(values: pd.Series) -> str:
+    if values.isna().any():
+        return "some items have no value for it"
+    if values.dtype != float and values.nunique() > 6:
+        return "it has too many categories"
+    return "it is the same for all items" * (values.nunique() == 1)
+
+
+def _redundant(predictors: Predictors, codes: pd.DataFrame, items: int) -> str:
+    codes = codes.drop_duplicates()
+    products = [own for term in predictors.terms if len(term) > 1 for own in columns_of(term)]
+    columns = np.column_stack(
+        [np.ones(len(codes)), codes, *(codes[list(own)].prod(axis=1) for own in products)]
+    )
+    if items < columns.shape[1] + SPARE_ITEMS:
+        return "the items are too few"
+    is_full = np.linalg.matrix_rank(columns, 1e-5) == columns.shape[1]
+    return "" if is_full else "it follows from the other terms"

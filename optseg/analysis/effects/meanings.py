@@ -1,0 +1,102 @@
+"""What the columns of an analysis mean."""
+
+from optseg.analysis.effects.predictors import Predictor, Predictors
+from optseg.core.errors import listing
+from optseg.files.codebook import Column, Meanings
+
+_GIVEN = "the responses"
+_MODEL = "the model's: log ms for times, log-odds for accuracy and Likert ratings"
+_OWN = "ms, proportion correct, or points of the rating scale"
+COLUMNS: dict[str, Meanings] = {
+    "means.csv": {
+        "estimate": (
+            "The model's mean for a typical participant and item. For times it is geometric",
+            _OWN,
+        ),
+        "low": ("The lower end of the estimate's 95% interval", _OWN),
+        "high": ("The upper end of the estimate's 95% interval", _OWN),
+        "mean": ("The mean of the participants' plain means", _OWN),
+        "sd": ("The SD of the participants' plain means", _OWN),
+        "participants": ("The number of participants", "count"),
+    },
+    "variances.csv": {
+        "group": "What varies: participants, items, or the residual noise",
+        "term": "The intercept or slope that varies. trials.csv has each slope's codes",
+        "other": "For a covariance, the second term",
+        "variance": (
+            "The variance, or with a second term the covariance",
+            f"the square of {_MODEL}",
+        ),
+        "sd": ("The standard deviation", _MODEL),
+        "correlation": ("The correlation of the two terms", "r"),
+    },
+    "*": {
+        "outcome": "What was analysed",
+        "attribute": ("What the item was rated on", "text", _GIVEN),
+        "term": "The factor, interaction or covariate",
+        "contrast": "Which level is subtracted from which",
+        "within": "The levels of the other factors. If empty, it is the mean over them",
+        "estimate": ("The size of the effect", _MODEL),
+        "se": ("Its standard error", _MODEL),
+        "df": ("The degrees of freedom of the error. They are inf for z and chi-squared", "number"),
+        "df_terms": ("The number of estimates that are tested together", "count"),
+        "statistic": ("t or z for one estimate; F or chi-squared for several", "number"),
+        "p": ("The two-sided p value. A fit that did not converge has none", "probability"),
+        "p_holm": (
+            "p, with Holm's correction among the factor's overall pairs, or among its others",
+            "probability",
+        ),
+        "low": ("The lower end of the estimate's 95% interval", _MODEL),
+        "high": ("The upper end of the estimate's 95% interval", _MODEL),
+        "estimate_ms": (
+            "The effect, as a difference between the model's geometric mean times",
+            "ms",
+        ),
+        "low_ms": ("The lower end of its 95% interval", "ms"),
+        "high_ms": ("The upper end of its 95% interval", "ms"),
+        "difference": ("The difference between the model's means", _OWN),
+        "family": "gaussian, binomial (logistic) or ordinal (cumulative logit)",
+        "formula": "The model, as lme4 writes it",
+        "trials": ("The number of trials", "count"),
+        "log_likelihood": (
+            "REML's for the gaussian family, and else Laplace's approximation",
+            "natural log",
+        ),
+        "converged": ("Whether the fit reached its optimum", "true or false"),
+        "singular": (
+            "Whether a variance is 0, or a random effect follows from others",
+            "true or false",
+        ),
+        "reported": ("Whether this is the model that is reported", "true or false"),
+        **dict.fromkeys(["file", "file_original"], ("The file that holds the row", "text", _GIVEN)),
+        **dict.fromkeys(["row", "row_original"], ("The row's place in that file", "number")),
+        "participant": ("The participant", "text", _GIVEN),
+        "item": ("The item", "text", _GIVEN),
+        "rt": ("The response time", "ms", _GIVEN),
+        "correct": ("Whether the answer was right", "1 or 0", _GIVEN),
+        "rating": ("The rating", "points of the rating scale", _GIVEN),
+        "reason": "Why the row did not count",
+        "mode": "Marks pilot or simulated responses",
+    },
+}
+
+
+def of_predictors(predictors: Predictors, file: str, column: str) -> Column | None:
+    for own in (
+        [*predictors.factors, *predictors.covariates] if file in ("trials.csv", "means.csv") else ()
+    ):
+        if column == own.name:
+            kind = "factor" if own in predictors.factors else "covariate"
+            unit = "text" if own.levels else "as in your file"
+            return Column(f'The {kind} "{column}"', unit, "the responses or the items")
+        if column in own.codes:
+            return Column(code_meaning(own, column), "number")
+    return None
+
+
+def code_meaning(own: Predictor, code: str) -> str:
+    if not own.levels:
+        scaled = f", divided by its SD of {own.unit:.6g}" * (own.unit != 1)
+        return f"{own.name}, less its mean of {own.centre:.6g}{scaled}"
+    values = zip(own.coding[:, own.codes.index(code)], own.levels, strict=True)
+    return f"{own.name}, coded as {listing((f'{n:.3g} for {level}' for n, level in values), 12)}"

@@ -1,0 +1,126 @@
+"""A model for each outcome: times, accuracy, and the ratings of each attribute."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import product
+
+import numpy as np
+import pandas as pd
+from scipy.special import expit
+
+from optseg.analysis.effects.predictors import Predictor, Predictors, Term, columns_of
+from optseg.analysis.effects.structure import Attempt, maximal, simplified
+from optseg.stats.mixed.fit import MixedFit
+from optseg.stats.mixed.matrices import INTERCEPT
+from optseg.stats.mixed.solution import Solution
+
+COLUMNS = {"rt": "rt", "accuracy": "correct", "rating": "rating"}
+MOST_POINTS = 11  # Ratings with more different values are taken as continuous.
+
+
+@dataclass
+class Outcome:
+    name: str
+    attribute: str
+    trials: pd.DataFrame
+    predictors: Predictors
+    attempts: list[Attempt] = field(default_factory=list)
+
+    @property
+    def label(self) -> str:
+        return f"{self.name} ({self.attribute})" if self.attribute else self.name
+
+    @cached_property
+    def values(self) -> pd.Series:
+        return self.trials[COLUMNS[self.name]]
+
+    @cached_property
+    def family(self) -> str:
+        if self.name == "rating" and self.values.nunique() <= MOST_POINTS:
+            return "ordinal"
+        return "binomial" if self.name == "accuracy" else "gaussian"
+
+    @property
+    def fit(self) -> MixedFit:
+        return self.attempts[-1].fit
+
+    def fit_models(self) -> None:
+        self.predictors.check_cells(self.trials, f"trials for {self.label}")
+        response = "log(rt)" if self.name == "rt" else COLUMNS[self.name]
+        structure = maximal(self.trials, self.predictors, self.family)
+        start = f"{response} ~ {self.predictors.fixed}"
+        self.attempts = simplified(self.trials, start, structure, self.family)
+
+    @cached_property
+    def _parts(self) -> list[list[str]]:
+        """The codes that each estimate multiplies. An intercept or a threshold has none."""
+        columns = zip(self.fit.columns.names, self.fit.columns.terms, strict=True)
+        return [[] if term == INTERCEPT else name.split(":") for name, term in columns]
+
+    def picks(self, term: Term) -> np.ndarray:
+        """A row for each of a term's estimates."""
+        places = [list(map(set, self._parts)).index(set(own)) for own in columns_of(term)]
+        return np.eye(len(self._parts))[places]
+
+    def cells(self, factors: list[Predictor]) -> tuple[list[tuple[str, ...]], np.ndarray]:
+        """Their combinations of levels, each with the weights of the estimates that give its mean.
+
+        That is the mean over the other factors' levels, with the covariates at their own means.
+        """
+        cells = list(product(*(factor.levels for factor in factors)))
+        codings = [dict(zip(own.levels, own.coding, strict=True)) for own in factors]
+        rows = []
+        for cell in cells:
+            codes = {
+                code: value
+                for factor, coding, level in zip(factors, codings, cell, strict=True)
+                for code, value in zip(factor.codes, coding[level], strict=True)
+            }
+            rows.append([np.prod([codes.get(code, 0) for code in own]) for own in self._parts])
+        weights = np.array(rows)
+        if self.family == "ordinal":
+            weights[:, : self.values.nunique() - 1] = 0
+        return cells, weights
+
+    def combined(self, weights: np.ndarray) -> Solution:
+        return self.fit.solution.in_terms_of(weights)
+
+    def means(self, weights: np.ndarray) -> dict[str, np.ndarray]:
+        """In the outcome's own units, for a typical participant and item, with 95% intervals."""
+        if self.family == "ordinal":
+            return self._mean_ratings(weights)
+        back = {"rt": np.exp, "accuracy": expit}.get(self.name, np.positive)
+        found = self.combined(weights).tests()
+        return {name: back(found[name]) for name in ("estimate", "low", "high")}
+
+    def _mean_ratings(self, weights: np.ndarray) -> dict[str, np.ndarray]:
+        """The intervals are by the delta method."""
+        points, estimates = np.unique(self.values), self.fit.solution.estimates
+        above = expit((weights @ estimates)[:, None] - estimates[: len(points) - 1])
+        mean, slopes = points[0] + above @ np.diff(points), above * (1 - above) * np.diff(points)
+        weights = weights * slopes.sum(axis=1, keepdims=True)
+        weights[:, : len(points) - 1] = -slopes
+        found = self.combined(weights).tests()
+        ends = {end: mean + found[end] - found["estimate"] for end in ("low", "high")}
+        return {"estimate": mean} | {end: own.clip(*points[[0, -1]]) for end, own in ends.items()}
+
+    @cached_property
+    def people(self) -> pd.DataFrame:
+        """Each participant's `mean` in each condition, and their number `n` of trials."""
+        names = ["participant", *(factor.name for factor in self.predictors.categorical)]
+        return self.values.groupby([self.trials[n] for n in names]).agg(mean="mean", n="size")
+
+
+def outcomes_of(trials: pd.DataFrame, predictors: Predictors) -> list[Outcome]:
+    found = []
+    if "rt" in trials:
+        rows = trials[trials["correct"] == 1] if "correct" in trials else trials
+        found.append(Outcome("rt", "", rows, predictors))
+    if "correct" in trials:
+        found.append(Outcome("accuracy", "", trials, predictors))
+    if "rating" in trials:
+        rated = trials.dropna(subset="rating")
+        is_split = "attribute" in trials and all(f.name != "attribute" for f in predictors.factors)
+        parts = rated.groupby("attribute") if is_split else [("", rated)]
+        found += [Outcome("rating", name, rows, predictors) for name, rows in parts]
+    return found

@@ -1,0 +1,115 @@
+"""analysis.R, which fits the same models in lme4, for reviewers."""
+
+import re
+from pathlib import Path
+
+from optseg.analysis.effects.meanings import code_meaning
+from optseg.analysis.effects.outcomes import COLUMNS, Outcome
+from optseg.analysis.effects.predictors import name_of
+from optseg.files.tables.write import escape
+from optseg.stats.mixed.families import in_order
+from optseg.stats.mixed.fit import MixedFit
+from optseg.stats.mixed.formula import parse_formula
+from optseg.stats.mixed.variables import Categories
+
+_TEST = """
+# A term with one column has a t or z test, and one with several an F or chi-squared test.
+test_term <- function(fit, outcome, term, columns) {
+  table <- coef(summary(fit))
+  picks <- diag(nrow(table))[match(columns, rownames(table)), , drop = FALSE]
+  found <- table[columns, , drop = FALSE]
+  if (inherits(fit, "lmerMod")) {
+    test <- lmerTest::contestMD(fit, picks)
+    df <- test$DenDF
+    statistic <- test$`F value`
+    p <- test$`Pr(>F)`
+  } else {
+    df <- Inf
+    covariance <- as.matrix(vcov(fit))[columns, columns]
+    statistic <- drop(found[, 1] %*% solve(covariance, found[, 1]))
+    p <- pchisq(statistic, length(columns), lower.tail = FALSE)
+  }
+  if (length(columns) > 1) {
+    return(data.frame(outcome, term, estimate = NA, se = NA, df, statistic, p))
+  }
+  estimate <- found[1, 1]
+  data.frame(outcome, term, estimate, se = found[1, 2], df, statistic = estimate / found[1, 2], p)
+}
+"""
+
+
+def text(value: str) -> str:
+    """As an R string in ASCII, whatever it holds."""
+    return '"' + re.sub(r'[^ -~]|["\\]', lambda found: f"\\U{{{ord(found[0]):x}}}", value) + '"'
+
+
+def _texts(values: list[str]) -> str:
+    return f"c({', '.join(map(text, values))})"
+
+
+def _comment(said: str) -> str:
+    return "# " + " ".join(said.split())
+
+
+def script_of(outcomes: list[Outcome], given: MixedFit | None) -> str:
+    start = Path(__file__).with_name("analysis.R").read_text("utf-8")
+    return "\n".join([start, *(_of_given(given) if given else _of_outcomes(outcomes)), ""])
+
+
+def _of_given(fit: MixedFit) -> list[str]:
+    lines, formula = [], parse_formula(fit.formula)
+    groups = {label for term in formula.random for label in term.group}
+    for name, values in fit.model.columns.items():
+        if name == formula.response and fit.family == "ordinal" and isinstance(values, Categories):
+            values = in_order(values, name)
+        column = f"trials[[{text(escape(name))}]]"
+        if name in groups:
+            read = f"factor({column})"
+        elif isinstance(values, Categories):  # with the baseline first, whatever R's locale
+            read = f"factor({column}, {_texts(list(map(escape, values.levels)))})"
+        else:
+            read = f"as.numeric({column})"
+        lines.append(f"trials[[{text(name)}]] <- {read}")
+    return [
+        *lines,
+        f"fit <- fit_model({' '.join(fit.formula.split())}, trials, {text(fit.family)})",
+        "print(summary(fit))",
+    ]
+
+
+def _of_outcomes(outcomes: list[Outcome]) -> list[str]:
+    predictors = outcomes[0].predictors
+    every = [*predictors.factors, *predictors.covariates]
+    numbers = [code for own in every for code in own.codes]
+    numbers += [name for name in COLUMNS.values() if name in outcomes[0].trials]
+    groups = [name for name in ("participant", "item") if name in outcomes[0].trials]
+    lines = [_TEST.lstrip()]
+    lines += [
+        _comment(f"{code}: {code_meaning(own, code)}.") for own in every for code in own.codes
+    ]
+    lines += [
+        f"for (name in {_texts(numbers)}) trials[[name]] <- as.numeric(trials[[name]])",
+        f"for (name in {_texts(groups)}) trials[[name]] <- factor(trials[[name]])",
+        "effects <- NULL",
+    ]
+    for outcome in outcomes:
+        kept = ["!is.na(rating)"] * (outcome.name == "rating")
+        kept += ["correct == 1"] * (outcome.name == "rt" and "correct" in outcome.trials)
+        kept += [f"attribute == {text(escape(outcome.attribute))}"] * bool(outcome.attribute)
+        rows = f"subset(trials, {' & '.join(kept)})" if kept else "trials"
+        lines += ["", _comment(outcome.label)]
+        lines += [
+            _comment(f"Given up ({a.verdict}): {a.fit.formula}") for a in outcome.attempts[:-1]
+        ]
+        lines += [
+            f"fit <- fit_model(\n  {outcome.fit.formula},\n  {rows}, {text(outcome.family)}\n)",
+            "print(summary(fit), correlation = FALSE)",
+            "effects <- rbind(\n  effects,",
+        ]
+        tests = []
+        for term in predictors.tested:
+            names = [outcome.fit.columns.names[at] for at in outcome.picks(term).argmax(axis=1)]
+            about = f"{text(outcome.label)}, {text(name_of(term))}, {_texts(names)}"
+            tests.append(f"  test_term(fit, {about})")
+        lines += [",\n".join(tests), ")"]
+    return [*lines, "", "# As in effects.csv.", "print(effects, digits = 4, row.names = FALSE)"]

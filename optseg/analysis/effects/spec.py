@@ -1,0 +1,137 @@
+"""The options of `optseg analyse`."""
+
+from typing import TYPE_CHECKING, Literal
+
+from pydantic import model_validator
+
+from optseg.analysis.responses.spec import MISSING, SCALE, Scale
+from optseg.core.errors import OptsegError, listing
+from optseg.core.spec import (
+    SHEET,
+    NamedTexts,
+    Names,
+    OneTable,
+    Responses,
+    Rules,
+    Spec,
+    Texts,
+    Values,
+    setting,
+)
+from optseg.core.spelling import option
+from optseg.core.step import step
+
+if TYPE_CHECKING:
+    from optseg.analysis.effects.result import Analysis
+
+_OWN_RULES = "factors covariates rt_unit min_rt max_rt min_accuracy min_item_accuracy".split()
+
+
+class AnalyseSpec(Spec):
+    responses: Responses = setting(
+        ..., "A study's folder, or a folder or file with a row for each trial.", argument=True
+    )
+    factors: Names = setting(
+        [],
+        "The columns whose effects you want to test, with their interactions. Default: the "
+        'contrasts of your lists, or the column "condition".',
+    )
+    covariates: Names = setting(
+        [],
+        "Columns to control for, or none. Default: the features that your lists were matched on.",
+    )
+    items: OneTable = setting(
+        None, "The stimuli, with their conditions and features: a folder of lists, or a table."
+    )
+    columns: NamedTexts = setting(
+        {},
+        "Which of your columns holds the participant, item, rt, correct or rating, if their names "
+        "are not the usual ones, as in item=word,rt=key_resp.rt. Write none for one to do without.",
+        "ROLE=COLUMN,..",
+    )
+    where: Rules = setting(
+        [], "Analyse only the rows that fit, as in lexicality=word.", "COLUMN=VALUE"
+    )
+    formula: str | None = setting(
+        None,
+        'Fit this model to the rows as they are, as in "rt ~ condition + (1 | participant)".',
+        "FORMULA",
+    )
+    family: Literal["gaussian", "binomial", "ordinal"] | None = setting(
+        None, "The kind of response in your formula. Default: gaussian."
+    )
+    rt_unit: Literal["s", "ms", "log-ms"] | None = setting(
+        None, "The unit of your times. Default: the one that their size shows."
+    )
+    min_rt: float | None = setting(
+        None,
+        "Leave out faster responses than this, in ms. Default: 200, or half the median if that is "
+        "less.",
+        "MS",
+        ge=0,
+    )
+    max_rt: float | None = setting(
+        None,
+        "Leave out slower responses than this, in ms. Default: five times the median.",
+        "MS",
+        gt=0,
+    )
+    min_accuracy: float | None = setting(
+        None,
+        "Leave out participants with a lower proportion correct. Default: 0.6, unless the task is "
+        "hard.",
+        ge=0,
+        le=1,
+    )
+    min_item_accuracy: float | None = setting(None, "The same for items.", ge=0, le=1)
+    leave_out: Names = setting([], "The ids of participants who should not count.", "ID,ID")
+    keep_flagged: bool = setting(False, "Keep raters who agree with no one.")
+    scale: Scale = SCALE
+    missing: Values = MISSING
+    sheet: Texts = SHEET
+
+    @model_validator(mode="after")
+    def _fits_together(self) -> "AnalyseSpec":
+        given = [option(name) for name in _OWN_RULES if getattr(self, name) not in (None, [])]
+        if self.formula is not None and given:
+            raise OptsegError(
+                f"With {option('formula')}, the rows are fitted as they are. Leave out "
+                f"{listing(given)}. To limit the rows, use {option('where')}."
+            )
+        if self.formula is None and self.family:
+            raise OptsegError(f"{option('family')} goes with {option('formula')}.")
+        for name in ("min_rt", "max_rt"):
+            if 0 < (getattr(self, name) or 0) < 20:
+                raise OptsegError(f"{option(name)} is in milliseconds, whatever your file has.")
+        return self
+
+
+@step("analyse")
+def analyse(spec: AnalyseSpec) -> "Analysis":
+    """Test a study's effects on times, accuracy and ratings, with mixed models.
+
+    Returns
+    -------
+    Analysis
+        Its `effects` has a row for each `outcome` and `term`. It also has the `means`, the pairwise
+        `contrasts`, the `trials` that counted and the `exclusions`.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> trials = pd.DataFrame(
+    ...     {"participant": p, "item": i, "condition": "ab"[i % 2],
+    ...      "rt": 500 + 20 * p + 40 * (i % 2) + (7 * i + 3 * p * i) % 23}
+    ...     for p in range(8) for i in range(20)
+    ... )
+    >>> effects = optseg.analyse(trials).effects.set_index("term")
+    >>> round(float(effects.at["condition", "estimate_ms"]), -1)
+    40.0
+    """
+    if spec.formula is not None:
+        from optseg.analysis.effects.given import analyse_as_given
+
+        return analyse_as_given(spec, spec.formula)
+    from optseg.analysis.effects.analyse import analyse_trials
+
+    return analyse_trials(spec)

@@ -1,0 +1,133 @@
+"""An outcome's effects, means and pairwise contrasts, as tables."""
+
+from itertools import combinations, product
+
+import numpy as np
+import pandas as pd
+
+from optseg.analysis.effects.outcomes import Outcome
+from optseg.analysis.effects.predictors import Predictor, Term, name_of
+from optseg.core.errors import listing
+from optseg.files.report.journal import JournalTable, Measure, means_table
+from optseg.stats.mixed.fit import MixedFit
+from optseg.stats.mixed.matrices import INTERCEPT
+
+TESTS = ["estimate", "se", "df", "statistic", "p", "low", "high"]
+TITLES = {"rt": "Response time (ms)", "accuracy": "Accuracy (%)", "rating": "Rating"}
+IN_MS = ["estimate_ms", "low_ms", "high_ms"]
+
+
+def effects_of(outcome: Outcome) -> pd.DataFrame:
+    rows = []
+    for term in outcome.predictors.tested:
+        solution = outcome.combined(picks := outcome.picks(term))
+        row: dict[str, object] = {"term": name_of(term), "df_terms": len(picks)}
+        if len(picks) > 1:
+            row |= {"contrast": "any difference", **solution.joint_test()}
+        else:
+            tests = {name: own[0] for name, own in solution.tests().items()}
+            row |= {"contrast": _contrast(term), **tests}
+            row |= _in_ms(outcome, term, tests) if outcome.name == "rt" else {}
+        rows.append(row)
+    return pd.DataFrame(rows, columns=["term", "contrast", *TESTS, *IN_MS, "df_terms"])
+
+
+def _contrast(term: Term) -> str:
+    def one(own: Predictor) -> str:
+        if own.levels:
+            return f"{own.levels[1]} - {own.levels[0]}"
+        return "per unit" if own.unit == 1 else f"per SD of {own.unit:.3g}"
+
+    return one(term[0]) if len(term) == 1 else " x ".join(f"({one(own)})" for own in term)
+
+
+def _in_ms(outcome: Outcome, term: Term, tests: dict[str, float]) -> dict[str, float]:
+    """Differences between the model's typical times.
+
+    An interaction has no interval, as in ms it is another hypothesis than on the log scale.
+    """
+    if len(term) == 1:
+        typical = np.exp(outcome.fit.solution.estimates[outcome.fit.columns.names.index(INTERCEPT)])
+        ends = (tests[name] for name in ("estimate", "low", "high"))
+        return {name: 2 * typical * np.sinh(end / 2) for name, end in zip(IN_MS, ends, strict=True)}
+    if not all(own.levels for own in term):
+        return {}
+    signs = [np.prod(own) for own in product([-1, 1], repeat=len(term))]
+    return {"estimate_ms": signs @ outcome.means(outcome.cells(list(term))[1])["estimate"]}
+
+
+def means_of(outcome: Outcome) -> pd.DataFrame:
+    factors = outcome.predictors.categorical
+    names, (cells, weights) = [factor.name for factor in factors], outcome.cells(factors)
+    people = outcome.people
+    keys = [people.index.get_level_values(name) for name in names] or np.zeros(len(people))
+    seen = people.groupby(keys).agg(
+        mean=("mean", "mean"), sd=("mean", "std"), participants=("n", "size"), trials=("n", "sum")
+    )
+    if names:
+        seen = seen.loc[cells if len(names) > 1 else [cell[0] for cell in cells]]
+    parts = pd.DataFrame(cells, columns=names), pd.DataFrame(outcome.means(weights))
+    return pd.concat([*parts, seen.reset_index(drop=True)], axis=1)
+
+
+def contrasts_of(outcome: Outcome) -> pd.DataFrame:
+    """Each factor's pairs of levels: over the other factors, and within each of their cells."""
+    factors, parts = outcome.predictors.categorical, []
+    for factor in factors:
+        rest = [other for other in factors if other is not factor]
+        for others in [[], rest] if rest else [[]]:
+            cells, weights = outcome.cells([*others, factor])
+            size, means = len(factor.levels), outcome.means(weights)["estimate"]
+            pairs = list(combinations(range(size), 2))
+            first, second = np.vstack([np.add(pairs, at) for at in range(0, len(cells), size)]).T
+            part = pd.DataFrame(outcome.combined(weights[second] - weights[first]).tests())
+            within = [
+                ", ".join(
+                    f"{own.name} = {level}" for own, level in zip(others, cells[at], strict=False)
+                )
+                for at in first
+            ]
+            names = [f"{cells[b][-1]} - {cells[a][-1]}" for a, b in zip(first, second, strict=True)]
+            part = part.assign(
+                term=factor.name, contrast=names, within=within, p_holm=holm(part["p"])
+            )
+            parts.append(part.assign(difference=means[second] - means[first]))
+    columns = ["term", "within", "contrast", *TESTS, "p_holm", "difference"]
+    return pd.concat(parts)[columns] if parts else pd.DataFrame(columns=columns)
+
+
+def holm(p: pd.Series) -> pd.Series:
+    ordered = p.sort_values()
+    return (ordered * np.arange(len(p), 0, -1)).cummax().clip(upper=1).reindex(p.index)
+
+
+def models_of(fits: list[MixedFit]) -> pd.DataFrame:
+    rows = [
+        {"family": fit.family, "formula": fit.formula, "trials": int(fit.model.rows.sum())}
+        | {"log_likelihood": fit.log_likelihood, "converged": fit.converged}
+        | {"singular": fit.singular, "reported": fit is fits[-1]}
+        for fit in fits
+    ]
+    return pd.DataFrame(rows)
+
+
+def journal_table(outcomes: list[Outcome]) -> JournalTable:
+    """Of the participants' means."""
+    factors = outcomes[0].predictors.categorical
+    columns = {
+        TITLES[own.name] + f": {own.attribute}" * bool(own.attribute): own.people["mean"]
+        * (100 if own.name == "accuracy" else 1)
+        for own in outcomes
+    }
+    people = pd.DataFrame(columns).reset_index()
+    cells = [", ".join(cell) or "All" for cell in product(*(own.levels for own in factors))]
+    names = [", ".join(row) or "All" for row in people[[own.name for own in factors]].to_numpy()]
+    return means_table(
+        f"Means by {listing(own.name.replace('_', ' ').title() for own in factors) or 'Outcome'}",
+        pd.Series(pd.Categorical(names, list(dict.fromkeys(cells)))),
+        [Measure(name, people[name]) for name in columns],
+        "Means and SDs are those of the participants' means, and n counts participants."
+        + " Times are those of correct responses."
+        * ({"rt", "accuracy"} <= {own.name for own in outcomes}),
+        "participant",
+    )

@@ -1,0 +1,181 @@
+"""An analysis in words: its tables for reading, its warnings, and its paragraphs for a paper."""
+
+import numpy as np
+import pandas as pd
+
+from optseg import __version__
+from optseg.analysis.effects.outcomes import Outcome
+from optseg.analysis.effects.structure import FEWEST_ITEMS, PAIRS, Structure
+from optseg.core.errors import counted, listing
+from optseg.stats.mixed.fit import MixedFit
+from optseg.stats.mixed.matrices import INTERCEPT
+
+FEW, FEW_ERRORS = 10, 5
+_KINDS = {
+    "gaussian": "a linear mixed model, fitted by restricted maximum likelihood, with "
+    "Satterthwaite's degrees of freedom",
+    "binomial": "a logistic mixed model, fitted by Laplace's approximation, with Wald tests",
+    "ordinal": "a cumulative logit mixed model, fitted by Laplace's approximation, with Wald tests",
+}
+
+
+def p_text(p: float) -> str:
+    return "" if np.isnan(p) else "< .001" if p < 0.001 else f"{p:.3f}".lstrip("0")
+
+
+def _figures(row: pd.Series, names: list[str]) -> list[str]:
+    """With two digits of the standard error."""
+    places = int(np.clip(1 - np.floor(np.log10(row["se"])), 0, 8)) if row["se"] > 0 else 2
+    return ["" if np.isnan(row[name]) else f"{row[name]:.{places}f}" for name in names]
+
+
+def _test(row: pd.Series) -> str:
+    several, df = int(row.get("df_terms", 1)), f"{row['df']:.1f}".removesuffix(".0")
+    if np.isinf(row["df"]):
+        name = f"chi-squared({several})" if several > 1 else "z"
+    else:
+        name = f"F({several}, {df})" if several > 1 else f"t({df})"
+    return f"{name} = {row['statistic']:.2f}"
+
+
+def _ms(number: float) -> str:
+    return "" if np.isnan(number) else f"{number:.1f}"
+
+
+def effects_shown(rows: pd.DataFrame) -> pd.DataFrame:
+    """Effects or contrasts, as text. Columns without anything in them are left out."""
+    shown = []
+    for _, row in rows.iterrows():
+        estimate, se, low, high = _figures(row, ["estimate", "se", "low", "high"])
+        own = {name: row[name] for name in ("term", "within", "contrast") if name in row}
+        own |= {"ms": _ms(row.get("estimate_ms", np.nan)), "estimate": estimate, "SE": se}
+        own |= {"95% interval": low and f"{low} to {high}", "test": _test(row)}
+        shown.append(own | {"p": p_text(row["p"]), "Holm's p": p_text(row.get("p_holm", np.nan))})
+    table = pd.DataFrame(shown)
+    return table.loc[:, (table != "").any()]
+
+
+def doubts_about(outcome: Outcome) -> list[str]:
+    found, groups = [], outcome.attempts[-1].structure.slopes
+    if not outcome.fit.converged:
+        found.append(f"The model of {outcome.label} did not converge, so it has no p values.")
+    if "item" in outcome.trials and "item" not in groups:
+        found.append(
+            f"Items are no random effect here. That takes {FEWEST_ITEMS} or more, more than one in "
+            "a condition, and several trials of each. So the tests hold for these very items only."
+        )
+    for group in ("participant", "item"):
+        if group in groups and (count := outcome.trials[group].nunique()) < FEW:
+            found.append(f"With only {counted(count, group)}, the p values are rough.")
+    names = [factor.name for factor in outcome.predictors.categorical]
+    if outcome.name == "accuracy" and names:
+        cells = outcome.values.groupby([outcome.trials[name] for name in names])
+        if (fewest := np.minimum(cells.sum(), cells.size() - cells.sum()).min()) < FEW_ERRORS:
+            found.append(
+                f"One condition has only {counted(fewest, 'answer')} of the rarer kind, right or "
+                "wrong. So the tests of accuracy can show little."
+            )
+    return found
+
+
+def _random_effects(outcome: Outcome, structure: Structure) -> str:
+    owners = {code: own.name for own in outcome.predictors.factors for code in own.codes}
+    groups = [f"{g}s" if g != PAIRS else "their pairs" for g in structure.slopes]
+    parts = [f"random intercepts for {listing(groups)}"]
+    for group, slopes in structure.slopes.items():
+        if names := {" × ".join(owners[code] for code in slope): 0 for slope in slopes}:
+            parts.append(f"by-{group} slopes for {listing(names, 20)}")
+    uncorrelated = ", all uncorrelated" * (len(parts) > 1 and not structure.is_correlated)
+    return ("; ".join(parts) if len(parts) > 2 else ", and ".join(parts)) + uncorrelated
+
+
+def _model_sentences(outcome: Outcome) -> list[str]:
+    what = {
+        "rt": "The log times" + " of correct responses" * ("correct" in outcome.trials),
+        "accuracy": "Accuracy",
+        "rating": "The ratings" + f' of "{outcome.attribute}"' * bool(outcome.attribute),
+    }[outcome.name]
+    verb = "was" if outcome.name == "accuracy" else "were"
+    first, last = outcome.attempts[0], outcome.attempts[-1]
+    count = counted(len(outcome.trials), "trial")
+    found = [f"{what} ({count}) {verb} analysed with {_KINDS[outcome.family]}."]
+    effects = _random_effects(outcome, last.structure)
+    if last is first:
+        found.append(f"It had the maximal random effects: {effects}.")
+    else:
+        fault = "was singular" if first.fit.converged else "did not converge"
+        found.append(f"The maximal model {fault}, and the final one had {effects}.")
+    if zero := [f"{t.name}s" for t in last.fit.singular_terms if t.matrix.names == [INTERCEPT]]:
+        found.append(f"The variance of the intercepts of {listing(zero)} was estimated as zero.")
+    return found
+
+
+def _statistics(row: pd.Series) -> str:
+    estimate, se, low, high = _figures(row, ["estimate", "se", "low", "high"])
+    p = p_text(row["p"])
+    parts = [f"b = {estimate}, SE = {se}"] * bool(estimate) + [f"95% CI [{low}, {high}]"] * bool(
+        low
+    )
+    parts += [_test(row).replace("chi-squared", "χ²"), f"p {'= ' * (p[:1] != '<')}{p}"]
+    return ", ".join(parts)
+
+
+def _finding(row: pd.Series) -> str:
+    term, is_found = row["term"].replace(":", " × "), row["p"] < 0.05
+    what = f"The {term} interaction" if ":" in row["term"] else f"The effect of {term}"
+    size = ""
+    if not np.isnan(row["estimate"]) and "contrast" in row:
+        ms = row["estimate_ms"]
+        ends = f", 95% CI [{row['low_ms']:.0f}, {row['high_ms']:.0f}]" * (
+            not np.isnan(row["low_ms"])
+        )
+        size = (
+            f" ({row['contrast'].replace(' x ', ' × ')}"
+            + f": {ms:.0f} ms{ends}" * (not np.isnan(ms))
+            + ")"
+        )
+    return f"{what}{size} was {'not ' * (not is_found)}significant, {_statistics(row)}."
+
+
+def _findings(fit: MixedFit, rows: pd.DataFrame) -> list[str]:
+    if not fit.converged:
+        return ["The model did not converge, so it gives no tests."]
+    constants = [
+        n for n, t in zip(fit.columns.names, fit.columns.terms, strict=True) if t == INTERCEPT
+    ]
+    return [_finding(row) for _, row in rows[~rows["term"].isin(constants)].iterrows()]
+
+
+def paragraphs(
+    outcomes: list[Outcome], rules: list[str], fits: list[tuple[MixedFit, pd.DataFrame]]
+) -> list[str]:
+    tool = f"optseg {__version__}"
+    if not outcomes:
+        ((fit, rows),) = fits
+        said = (
+            f"With {tool}, we analysed {counted(fit.model.rows.sum(), 'row')} with "
+            f"{_KINDS[fit.family]}. Its formula was {fit.formula}. Any factors were treatment "
+            "coded."
+        )
+        return [" ".join([said, *["The fit was singular."] * fit.singular, *_findings(fit, rows)])]
+    trials, predictors = pd.concat([own.trials for own in outcomes]), outcomes[0].predictors
+    sizes = [
+        counted(trials[name].nunique(), name) for name in ("participant", "item") if name in trials
+    ]
+    start = [f"The data were analysed with {tool}."]
+    start += [f"We left out {listing(rules)}."] * bool(rules)
+    start.append(f"The analysis is of {listing(sizes)}.")
+    start += ["Factors were sum coded, with −0.5 and 0.5 for two levels."] * bool(
+        predictors.categorical
+    )
+    if names := [own.name for own in predictors.covariates]:
+        start.append(f"The models controlled for {listing(names, 30)}; numbers were standardised.")
+    start.append(
+        "Each model began with the maximal random effects (Barr et al., 2013). If it was singular "
+        "or did not converge, we removed the correlations, and then any slopes with no variance."
+    )
+    found = [" ".join(start)]
+    for outcome, (fit, rows) in zip(outcomes, fits, strict=True):
+        findings = _findings(fit, rows[~rows["term"].isin(names)])
+        found.append(" ".join([*_model_sentences(outcome), *findings]))
+    return found

@@ -1,0 +1,1 @@
+"""Reading responses and choosing those that count, for `score` and `analyse` alike."""
