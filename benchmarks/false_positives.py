@@ -1,0 +1,82 @@
+"""How often `analyse` finds an effect that is not there, in simulated studies of each design.
+
+python benchmarks/false_positives.py [RUNS [OUTCOME ...]]
+"""
+
+import sys
+
+import numpy as np
+import pandas as pd
+from common import show
+from joblib import Parallel, delayed
+
+from optseg.analysis.effects.outcomes import outcomes_of
+from optseg.analysis.effects.predictors import Predictors, predictor_of
+from optseg.analysis.effects.tables import effects_of
+from optseg.analysis.power.designs import BLOCKS
+from optseg.analysis.power.shares import shares_of
+from optseg.stats.mixed.families import Separation
+
+SIZES = [(20, 24), (40, 80)]  # participants and items
+DESIGNS = [*BLOCKS, "2 x 2", "three levels"]
+SHARES = ["westfall", "reaction-times"]
+
+
+def layout(design, people, items):
+    p, i = np.indices((people, items)).reshape(2, -1)
+    if design == "2 x 2":  # one factor between items, and one counterbalanced
+        return p, i, {"a": i % 2, "b": (p + i // 2) % 2}
+    if design == "three levels":
+        return p, i, {"a": (p + i) % 3}
+    groups, sets = (1 + max(pair[side] for pair in BLOCKS[design]) for side in (0, 1))
+    rows = [
+        (person, item, code > 0)
+        for person, item in zip(p, i, strict=True)
+        for code in BLOCKS[design].get((person % groups, item % sets), ())
+    ]
+    p, i, a = np.array(rows).T
+    return p, i, {"a": a}
+
+
+def p_values(design, size, shares, outcome, runs):
+    p, i, levels = layout(design, *size)
+    trials, factors = pd.DataFrame({"participant": p, "item": i}), []
+    for name, codes in levels.items():
+        factor, trials[name] = predictor_of(name, pd.Series(codes).astype(str), 1, True)
+        trials, factors = trials.join(factor.coded(trials[name])), [*factors, factor]
+    codes = [2 * trials[code].to_numpy() for factor in factors for code in factor.codes]
+    codes += [codes[0] * codes[-1]] * (design == "2 x 2")
+    sd = {term: np.sqrt(share) for term, share in shares_of(shares).of.items()}
+    rng, found = np.random.default_rng([*size, DESIGNS.index(design)]), []
+    for _ in range(runs):
+        value = sd["participant_item"] * rng.normal(size=size)[p, i]
+        for name, units, count in (("participant", p, size[0]), ("item", i, size[1])):
+            value += sd[name] * rng.normal(size=count)[units]
+            for code in codes:
+                value += sd[f"{name}_slope"] / np.sqrt(len(codes)) * code * rng.normal(size=count)[units]
+        latent = value * np.pi / np.sqrt(3) / sd["noise"] + rng.logistic(size=len(p))
+        answers = {
+            "rt": {"rt": np.exp(6.4 + 0.25 * (value + sd["noise"] * rng.normal(size=len(p))))},
+            "accuracy": {"correct": (latent > -2).astype(int)},
+            "rating": {"rating": np.digitize(latent, [-3, -1, 1, 3]) + 1.0},
+        }
+        (own,) = outcomes_of(trials.assign(**answers[outcome]), Predictors(factors))
+        try:
+            own.fit_models()
+        except Separation:
+            continue
+        found += list(effects_of(own)["p"])
+    return np.array(found)
+
+
+if __name__ == "__main__":
+    runs = int(sys.argv[1]) if len(sys.argv) > 1 else 2000
+    for outcome in sys.argv[2:] or ["rt", "accuracy", "rating"]:
+        cases = [(d, size, shares) for d in DESIGNS for size in SIZES for shares in SHARES]
+        found = Parallel(-1)(delayed(p_values)(*case, outcome, runs) for case in cases)
+        rows = {design: {"design": design} for design in DESIGNS}
+        for (design, size, shares), p in zip(cases, found, strict=True):
+            rows[design][f"{size[0]} x {size[1]}, {shares}"] = f"{(p < 0.05).mean():.3f}"
+        show(f"False positives for {outcome}, in {runs:,} studies a cell", list(rows.values()))
+        every = np.concatenate(found)
+        print(f"\nIn all: {(every < 0.05).mean():.4f}. Without p: {np.isnan(every).sum()} of {len(every):,}.")
