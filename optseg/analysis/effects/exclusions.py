@@ -63,7 +63,7 @@ def other_events(source: Source) -> pd.Series:
         return pd.Series(False, table.cells.index)
 
     trials = source.trials
-    outcomes = trials.reindex(columns=["rt", "correct", "rating"]).fillna("")
+    outcomes = trials.reindex(columns=["rt", "correct", "rating"], fill_value="")
     is_empty = (outcomes == "").all(axis=1)
     if "correct" not in trials:  # then only its like tell a time-out from a fixation cross
         kinds = [role_or_blank(trials, "trial_type"), role_or_blank(trials, "item")]

@@ -127,7 +127,8 @@ class PilotFit:
 
 def fit_pilot(trials: PilotTrials, family: str = "gaussian") -> PilotFit:
     """With all the uncorrelated random effects that its design allows."""
-    table, factors = trials.table.copy(), []
+    table = trials.table.copy()
+    factors: list[Predictor] = []
     people, items = table["participant"].nunique(), table["item"].nunique()
     if min(people, items) < FEWEST or len(table) < 2 * max(people, items):
         raise OptsegError(

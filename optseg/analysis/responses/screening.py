@@ -32,7 +32,7 @@ def role_or_blank(trials: pd.DataFrame, role: str) -> pd.Series:
 
 def repeats(trials: pd.DataFrame) -> pd.Series:
     """Rows that another file holds too: in a copy, an earlier copy, or a merged file."""
-    own = trials.reindex(columns=["participant", "trial", "design"]).fillna("")
+    own = trials.reindex(columns=["participant", "trial", "design"], fill_value="")
     if (own != "").all().all() and own["participant"].str.fullmatch(r"[rs][0-9a-f]{8}").all():
         # optseg's own. The checked copy comes first, and another may have been in a spreadsheet.
         return own.duplicated()

@@ -219,7 +219,7 @@ def _in_usual_case(trials: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
         .is_unique
     ):
         return trials
-    about = trials.reindex(columns=["participant", "attribute", "item_type"]).fillna("")
+    about = trials.reindex(columns=["participant", "attribute", "item_type"], fill_value="")
     # Without raters, only one trial is known to be one person's.
     about["participant"] = about["participant"].where(
         about["participant"] != "", trials.index.map(str)

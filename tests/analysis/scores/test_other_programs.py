@@ -191,7 +191,7 @@ def test_headers_and_items_in_another_case():
     assert "APPLE/apple count as one" in scores.notes[0]
     assert means(ratings(1, 2, 3, 6, item=["ａpple", "apple.", "apple", "apple"])) == {"apple": 3}
     both = score(table.assign(participant=["p", "p", "q"]), method="means")
-    assert list(both.table["score"]) == [1, 4] and "scored apart" in both.notes[0]
+    assert list(both.table["score"]) == [1, 4] and "kept apart" in both.notes[0]
 
 
 def test_the_real_exports(data):
