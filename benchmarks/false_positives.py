@@ -53,7 +53,9 @@ def p_values(design, size, shares, outcome, runs):
         for name, units, count in (("participant", p, size[0]), ("item", i, size[1])):
             value += sd[name] * rng.normal(size=count)[units]
             for code in codes:
-                value += sd[f"{name}_slope"] / np.sqrt(len(codes)) * code * rng.normal(size=count)[units]
+                value += (
+                    sd[f"{name}_slope"] / np.sqrt(len(codes)) * code * rng.normal(size=count)[units]
+                )
         latent = value * np.pi / np.sqrt(3) / sd["noise"] + rng.logistic(size=len(p))
         answers = {
             "rt": {"rt": np.exp(6.4 + 0.25 * (value + sd["noise"] * rng.normal(size=len(p))))},
@@ -79,4 +81,5 @@ if __name__ == "__main__":
             rows[design][f"{size[0]} x {size[1]}, {shares}"] = f"{(p < 0.05).mean():.3f}"
         show(f"False positives for {outcome}, in {runs:,} studies a cell", list(rows.values()))
         every = np.concatenate(found)
-        print(f"\nIn all: {(every < 0.05).mean():.4f}. Without p: {np.isnan(every).sum()} of {len(every):,}.")
+        print(f"\nIn all: {(every < 0.05).mean():.4f}, of {len(every):,} tests.", end=" ")
+        print(f"Without a p value: {np.isnan(every).sum()}.")

@@ -92,7 +92,6 @@ def _separated(outcome: Outcome, error: Separation) -> str:
 
 def prepare(spec: AnalyseSpec, reader: Reader) -> Prepared:
     source = reading.read_trials(spec, reader)
-    copies = screening.repeats(source.trials)
     are_files = reading.name_people(source)
     choice = choose_predictors(spec, source, reader)
     reader.files()
@@ -100,7 +99,8 @@ def prepare(spec: AnalyseSpec, reader: Reader) -> Prepared:
     rules: list[str] = []
     scoring = study.settings.scoring if study else Scoring()
     reasons = screening.screened(source, scoring, [], spec.leave_out, "participant")
-    reasons.exclude(copies & (are_files and "rt" in trials), screening.COPY)
+    if are_files and "rt" in trials:  # then only its times show that a file is a copy
+        reasons.exclude(screening.repeats(trials.drop(columns="participant")), screening.COPY)
     reasons.exclude(exclusions.other_events(source), exclusions.NO_TRIAL)
     reasons.exclude(exclusions.practice_rows(source, list(choice.factors)), screening.PRACTICE)
     main = reasons.live

@@ -70,12 +70,16 @@ class PilotFit:
 
     def components(self, tested: Term, design: Design) -> dict[str, tuple[list[Grouped], float]]:
         """Each SD's random terms, and what their SD is in units of the simulation's."""
-        slopes = [set(own) for own in columns_of(tested)]
-        # The codes of the simulation are -1 and 1. The levels of one factor may be a 2 x 2's cells.
-        is_cells = len(self.factors) == 1 and len(slopes) > 2 and len(design.factors) == 2
-        unit = 8**-0.5 if is_cells else 0.5 ** len(tested)
         found: dict[str, tuple[list[Grouped], float]] = {}
-        for term in self.fit.model.random:
+        random = self.fit.model.random
+        for term in random:
+            # In an interaction, a factor that is constant for an item only sets the slope's sign.
+            own = {other.matrix.names[0] for other in random if other.name == term.name}
+            within = tuple(factor for factor in tested if factor.codes[0] in own)
+            slopes = [set(slope) for slope in columns_of(within)]
+            # The simulation's codes are -1 and 1. The levels of one factor may be a 2 x 2's cells.
+            is_cells = len(self.factors) == 1 and len(slopes) > 2 and len(design.factors) == 2
+            unit = 8**-0.5 if is_cells else 0.5 ** len(within)
             name = "participant_item" if term.name == PAIRS else term.name
             if term.matrix.names == [INTERCEPT]:
                 found[name] = [term], 1.0

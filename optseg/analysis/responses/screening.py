@@ -62,9 +62,10 @@ def repeats(trials: pd.DataFrame) -> pd.Series:
         larger.append(marks)
     # Two people may give the same answer, but one person does not twice, in the very same time.
     is_timed = (role_or_blank(trials, "participant") != "") & (role_or_blank(trials, "rt") != "")
-    return repeated | (
-        is_timed & mark[~repeated].duplicated().reindex(trials.index, fill_value=False)
-    )
+    is_again = is_timed & mark[~repeated].duplicated().reindex(trials.index, fill_value=False)
+    # In whole milliseconds that does happen now and then, but not on two trials in a row.
+    is_run = is_again.shift(1, fill_value=False) | is_again.shift(-1, fill_value=False)
+    return repeated | (is_again & (is_run | ("rating" in trials or "best" in trials)))
 
 
 def _failed(trials: pd.DataFrame) -> pd.Series:

@@ -63,7 +63,8 @@ def parse_formula(text: str) -> Formula:
     for at, piece in enumerate(pieces):
         inside = _pieces(piece[1:-1]) if piece[0] == "(" else []
         if bars := [place for place, own in enumerate(inside) if own in (["|"], ["||"])]:
-            if any(own != ["+"] for own in pieces[max(at - 1, 0) : at]) or len(bars) > 1:
+            before, after = pieces[max(at - 1, 0) : at], pieces[at + 1 : at + 2]
+            if before not in ([], [["+"]]) or after not in ([], [["+"]], [["-"]]) or len(bars) > 1:
                 raise _misplaced()
             formula.random += _random(formula, inside, bars[0])
             fixed = fixed[:-1]

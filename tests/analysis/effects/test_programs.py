@@ -1,0 +1,126 @@
+"""The same trials, as each program writes them. The real files are one person's, so they are
+copied with simulated times."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from optseg import OptsegError, analyse
+
+
+def folder_of(tmp_path, trials, change):
+    (folder := tmp_path / "data").mkdir()
+    for person, own in trials.groupby("participant"):
+        change(own).to_csv(folder / f"{person}.csv", index=False)
+    return folder
+
+
+def builder(own):
+    names = {"rt": "key_resp.rt", "correct": "key_resp.corr", "item": "word"}
+    own = own.assign(rt=own["rt"] / 1000, participant=None).rename(columns=names)
+    practice = own[:4].assign(**{"practice_loop.thisN": range(4), "word": list("abcd")})
+    return pd.concat([pd.DataFrame({"start.rt": [9.5]}), practice, own])
+
+
+def jspsych(own):
+    own = own.rename(columns={"item": "stimulus"}).assign(
+        correct=own["correct"] == 1, task="answer"
+    )
+    crosses = own.assign(stimulus="+", rt=None, correct=None, task="fixation")
+    return pd.concat([crosses, own]).sort_index(kind="stable").drop(columns="participant")
+
+
+def opensesame(own):
+    own = own.rename(columns={"rt": "response_time"}).drop(columns="participant")
+    own = own.assign(subject_nr=0, response="j", acc=87.5, practice="no")
+    late = own[:1].assign(item="late", response="None", response_time=2000, correct=0)
+    return pd.concat([own[:2].assign(practice="yes"), own, late])
+
+
+def gorilla(own):
+    own = own.rename(columns={"rt": "Reaction Time", "participant": "Participant Private ID"})
+    own = own.assign(**{"Event Index": 1, "Zone Type": "response_keyboard", "Timed Out": None})
+    crosses = own.assign(**{"Zone Type": "fixation", "Reaction Time": 500, "correct": 0})
+    return pd.concat([crosses, own, pd.DataFrame({"Event Index": ["END OF FILE"]})])
+
+
+@pytest.mark.parametrize("program", [builder, jspsych, opensesame, gorilla])
+def test_each_program_gives_the_same(trials, tmp_path, program):
+    expected = analyse(trials, factors="frequency").effects
+    found = analyse(folder_of(tmp_path, trials, program), factors="frequency")
+    pd.testing.assert_frame_equal(found.effects, expected, rtol=1e-4)
+    late = (found.exclusions["reason"] == "no response in time").sum()
+    assert late == 16 * (program is opensesame)
+
+
+def test_files_in_two_units_and_a_copy(trials, tmp_path):
+    def change(own):
+        return own.assign(
+            rt=own["rt"] / (1000 if own["participant"].iloc[0] < "p04" else 1), participant=""
+        )
+
+    folder = folder_of(tmp_path, trials, change)
+    (folder / "p09 (1).csv").write_bytes((folder / "p09.csv").read_bytes())
+    found = analyse(folder, factors="frequency")
+    pd.testing.assert_frame_equal(
+        found.effects, analyse(trials, factors="frequency").effects, rtol=1e-4
+    )
+    assert "seconds (4 of the files)" in repr(found) and len(found.exclusions) == 48
+
+
+def test_log_times_are_not_taken_for_seconds(trials):
+    found = analyse(trials.assign(rt=np.log(trials["rt"])), factors="frequency")
+    assert found.trials["rt"].tolist() == pytest.approx(trials["rt"].tolist())
+
+
+def test_unknown_events_are_refused(trials):
+    mixed = pd.concat([trials.assign(event="response"), trials.assign(event="onset", correct=0)])
+    with pytest.raises(OptsegError, match="event=response"):
+        analyse(mixed, factors="frequency")
+    found = analyse(mixed, factors="frequency", where="event=response")
+    assert len(found.trials) == len(trials)
+
+
+@pytest.mark.parametrize(
+    ("file", "person", "times", "factor", "reasons"),
+    [
+        (
+            "pavlovia_masked_priming_1.csv", "participant", ["rt", "response.rt"], "Condition",
+            {"not a trial": 5, "practice": 16, "no response in time": 2},
+        ),
+        (
+            "opensesame_lexical_decision_1.csv", "Participant", ["RT"], "Condition",
+            {"practice": 12},
+        ),
+        ("jspsych_simple_rt.json", "subject", ["rt"], "correct_response", {"not a trial": 14}),
+    ],
+)  # fmt: skip
+def test_real_exports(data, tmp_path, file, person, times, factor, reasons):
+    path, rng = data / "trials/exports" / file, np.random.default_rng(0)
+    own = pd.read_json(path) if path.suffix == ".json" else pd.read_csv(path)
+    for number in range(6):
+        copy = own.assign(**{person: number})
+        copy[times] = copy[times].mul(rng.uniform(1, 1.2, len(own)), axis=0)
+        target = tmp_path / f"{number}{path.suffix}"
+        copy.to_json(target, orient="records") if path.suffix == ".json" else copy.to_csv(
+            target, index=False
+        )
+    found = analyse(tmp_path, factors=factor, min_item_accuracy=0, min_rt=0, max_rt=60_000)
+    assert (found.exclusions["reason"].value_counts() / 6).to_dict() == reasons
+    assert 400 < found.trials["rt"].median() < 1200 and found.trials["correct"].mean() > 0.8
+
+
+def test_a_real_gorilla_file(data):
+    path = data / "trials/exports/gorilla_pseudoword_recognition.csv"
+    items = pd.read_csv(path)[["ANSWER"]].dropna().drop_duplicates()
+    items["condition"] = np.where(items["ANSWER"] < "p", "early", "late")
+    lenient = {"min_accuracy": 0, "min_item_accuracy": 0, "max_rt": 1e6, "min_rt": 0}
+    found = analyse(path, items=items, columns="item=ANSWER", **lenient)
+    assert len(found.trials) == 750 and found.trials["correct"].sum() == 551
+
+
+def test_the_same_time_in_a_second_session_is_no_copy(trials, tmp_path):
+    trials.to_csv(tmp_path / "first.csv", index=False)
+    later = trials.assign(rt=trials["rt"] + (trials.index % 50 > 0))
+    later.to_csv(tmp_path / "second.csv", index=False)
+    assert analyse(tmp_path, factors="frequency").exclusions.empty
