@@ -20,6 +20,8 @@ import peers
 from common import ROOT, in_new_process, need, show
 
 import optseg
+from optseg.stats.mixed.formula import parse_formula
+from optseg.stats.mixed.matrices import model_of
 
 MODELS = ROOT / "tests" / "stats" / "mixed"
 SLOPES = "~ c + (1 + c | participant) + (1 + c | item)"
@@ -61,17 +63,35 @@ def ours(table, formula, family):
 
 
 def with_glmm(table, formula, family):
-    """It has no ordinal family, and does not take every formula."""
-    if not find_spec("glmm") or family == "ordinal":
+    """It has no ordinal family, no || and few functions, so it gets ready-made columns.
+
+    Its time depends on the order of the random terms, and it gets the better one.
+    """
+    if not find_spec("glmm") or family == "ordinal" or "||" in formula:
         return np.nan
     import glmm
 
-    try:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")
-            return fastest(glmm.fit, table, formula, family)
-    except (ValueError, NotImplementedError):
-        return np.nan
+    model, columns = model_of(table, parse_formula(formula)), {}
+    columns["y"] = getattr(model.response, "codes", model.response).astype(float)
+
+    def terms(matrix):
+        names = []
+        for values in matrix.values.T[1:]:  # the first is the intercept, or else stands for it
+            same = (name for name, own in columns.items() if np.array_equal(own, values))
+            names.append(next(same, f"x{len(columns)}"))
+            columns[names[-1]] = values
+        return " + ".join(["1", *names])
+
+    fixed, random = terms(model.fixed), []
+    for at, term in enumerate(model.random):
+        random.append(f"({terms(term.matrix)} | g{at})")
+        columns[f"g{at}"] = np.array(term.levels.levels, object)[term.levels.codes]
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        return min(
+            fastest(glmm.fit, pd.DataFrame(columns), " + ".join([f"y ~ {fixed}", *own]), family)
+            for own in (random, random[::-1])
+        )
 
 
 def speed(parts):
@@ -117,7 +137,8 @@ def large():
     ]:
         program = (
             f"import sys; sys.path.insert(0, {str(Path(__file__).parent)!r}); import mixed;"
-            f"print(mixed.fastest(mixed.ours, mixed.simulated(500, 2000, 200), {formula!r}, {family!r}))"
+            "table = mixed.simulated(500, 2000, 200);"
+            f"print(mixed.fastest(mixed.ours, table, {formula!r}, {family!r}))"
         )
         _, memory, seconds = in_new_process("-c", program)
         rows.append({"formula": formula.replace("|", r"\|"), "s": float(seconds), "MB": memory})

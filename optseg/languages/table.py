@@ -1,7 +1,7 @@
 """wordfreq's languages. A row is a whole pack, unless a module with the same code adds to it.
 
 Each row gives the English name, other names that users may type, and any field of `Language` that
-is not the default. This file imports nothing, because `--help` reads it.
+is not the default. This file imports nothing, because the commands' help reads it.
 """
 
 from typing import Any

@@ -62,7 +62,7 @@ def test_each_update_equals_a_full_recomputation(seed, pairwise):
     start = feasible_start(problem, rng)
     if seed >= 20:
         allowance = Allowance("any", rng.integers(-1, 2, (problem.n_items, problem.n_lists)), 0)
-        problem = replace(problem, allowances=[replace(allowance, most=allowance.spent(start))])
+        problem = replace(problem, allowances=[replace(allowance, most=allowance.spent(start) + 1)])
     layout = state.layout_of(problem, start)
     rules = state.rules_of(problem, layout)
     sums, layout.loss[:2] = state.sums_of(layout, objective)

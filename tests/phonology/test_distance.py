@@ -53,7 +53,7 @@ def test_the_feature_of_pairs():
 
 def test_annotate_marks_the_sounds_that_it_guessed():
     table = pd.DataFrame({"prime": ["nyte", "cat", "brane"], "target": ["night", "/kæt/", "brayn"]})
-    with pytest.warns(UserWarning, match="3 words were guessed from English spelling"):
+    with pytest.warns(UserWarning, match="3 words were guessed from their spelling"):
         found = annotate(table, "sound_distance")
     assert found["sound_distance"].tolist() == [0, 0, 0]
     assert found["guessed_sounds"].tolist() == ["nyte", "", "brane, brayn"]

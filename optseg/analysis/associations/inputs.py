@@ -46,7 +46,8 @@ def read_scores(reader: Reader, spec: AssociationsSpec, notes: list[str]) -> Rat
     reader.spec = spec = spec.but(scores=_long_table(spec.scores))  # what the recipe is to keep
     table = reader.read(spec.scores, [spec.id, *spec.attributes, spec.groups])
     notes += table.notes
-    ids = Items.from_table(table, spec.id or table.find("item"), Measuring(pack(spec.language)))
+    measuring = Measuring(pack(spec.language), cross_language=spec.cross_language)
+    ids = Items.from_table(table, spec.id or table.find("item"), measuring)
     if spec.id is None and ids.ids.str.isdecimal().all():
         raise OptsegError(
             f'"{ids.id}" in {table.name} holds only numbers. '

@@ -16,6 +16,7 @@ from optseg.core.spec import (
     setting,
 )
 from optseg.core.step import step
+from optseg.languages.spec import CROSS_LANGUAGE
 
 if TYPE_CHECKING:
     from optseg.analysis.associations.result import Associations
@@ -28,6 +29,7 @@ class AssociationsSpec(Spec):
         None, "A TOML file with words for the high and the low end of each attribute.", "FILE"
     )
     language: str = setting("en", "The items' language, such as nl.", "CODE")
+    cross_language: bool = CROSS_LANGUAGE
     attributes: Names = setting([], "The attributes or columns to predict. Default: all.")
     id: str | None = ID
     groups: str | None = setting(

@@ -16,6 +16,7 @@ from optseg.core.errors import OptsegError, listing, unknown
 # In a column of text, fewer spellings mean "missing": "none" and "null" may be real values.
 NO_TEXT = ["", "NA", "#N/A"]
 _SENTENCE = re.compile(r"\w \w.*[.?!][\"'”’]?$")
+_DIGITS = re.compile(r"\d+")
 _TOTALS = {"total", "totals", "grand total", "sum", "mean", "average", "totaal", "gemiddelde"}
 
 
@@ -44,7 +45,7 @@ def usual_spellings(
 
 def in_natural_order(names: Iterable[str]) -> list[str]:
     """ "list 2" comes before "list 10"."""
-    return sorted(names, key=lambda name: re.sub(r"\d+", lambda found: found[0].zfill(20), name))
+    return sorted(names, key=lambda name: _DIGITS.sub(lambda found: found[0].zfill(20), name))
 
 
 def kept_as(columns: Iterable[str], taken: Iterable[str]) -> dict[str, str]:

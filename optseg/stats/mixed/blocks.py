@@ -68,9 +68,13 @@ class Trials:
         values = np.hstack(self.values)
         return _by_row(values[:, a] * values[:, b], places, first * k + (first + m) * m)
 
+    @cached_property
+    def _pairs_by_column(self) -> sparse.csc_array:
+        return self._pairs.T
+
     def products(self, weights: np.ndarray) -> Products:
         first, k, m = self._sizes
-        sums = self._pairs.T @ weights
+        sums = self._pairs_by_column @ weights
         dense = sums[first * k :].reshape(first + m, m)
         own = sums[: first * k].reshape(-1, k, k)
         return Products(own, dense[:first].reshape(len(own), k, m), dense[first:])
@@ -214,7 +218,8 @@ def _inverse_roots(blocks: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
     This is elimination on all blocks at once. A call to LAPACK for each takes five times as long.
     """
-    k = blocks.shape[1]
+    if (k := blocks.shape[1]) == 1:
+        return np.sqrt(blocks), 1 / np.sqrt(blocks)
     work = np.concatenate([blocks, np.broadcast_to(np.eye(k), blocks.shape)], axis=2)
     work = work.transpose(1, 2, 0).copy()
     for row in range(k):

@@ -182,7 +182,7 @@ def _constant_slopes(term: Grouped) -> list[str]:
 
 @cache
 def _threads() -> ThreadpoolController:
-    return ThreadpoolController()
+    return ThreadpoolController().select(user_api="blas")
 
 
 def columns_for(table: Table, names: list[str]) -> pd.DataFrame:
@@ -224,12 +224,11 @@ def fit_mixed(
         data = columns_for(read_table(data), parsed.columns)
     if not isinstance(data, pd.DataFrame):
         raise OptsegError("The data must be a DataFrame, or the path of a table.")
-    with _threads().limit(limits=1, user_api="blas"):
-        model = model_of(data, parsed)
+    model = model_of(data, parsed)
     if not model.fixed.names:
         raise OptsegError("The formula has no fixed effect. Keep at least its intercept.")
     dense = sum(len(t.levels.levels) * len(t.matrix.names) for t in sum(by_factor(model)[1:], []))
-    with nullcontext() if dense > ONE_THREAD else _threads().limit(limits=1, user_api="blas"):
+    with nullcontext() if dense > ONE_THREAD else _threads().limit(limits=1):
         solution, columns, notes = FAMILIES[family](model)
     if left_out := int((~model.rows).sum()):
         notes.append(f"The fit leaves out {counted(left_out, 'row')} with a missing value.")

@@ -5,6 +5,7 @@ Each column or call becomes a placeholder, so formulaic sees nothing but the alg
 
 import re
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 import formulaic
 from formulaic.errors import FormulaicError
@@ -145,11 +146,16 @@ def _terms(formula: Formula, tokens: list[str]) -> list[Term]:
     if crossings >= MOST_VARIABLES_CROSSED or len(labels) ** min(max([1, *powers]), 30) > 1e5:
         raise OptsegError(f'"{typed}" has too many interactions to fit.')
     try:
-        found = [[factor.expr for factor in term.factors] for term in formulaic.Formula(algebra)]
-        places = [sorted(int(name[1:]) for name in own) for own in found if own != ["1"]]
+        return [tuple(labels[at] for at in own) for own in _expanded(algebra)]
     except (FormulaicError, ValueError, TypeError, AttributeError) as error:
         raise OptsegError(
             f'"{typed}" cannot be read as terms. Join columns with +, *, : or /, and put a name '
             "with spaces between backticks. Arithmetic goes inside I()."
         ) from error
-    return [()] * (["1"] in found) + [tuple(labels[at] for at in own) for own in places]
+
+
+@lru_cache(256)  # most are as plain as "1 + v0", and come up in every formula
+def _expanded(algebra: str) -> list[list[int]]:
+    """The numbers of each term's placeholders."""
+    found = [[factor.expr for factor in term.factors] for term in formulaic.Formula(algebra)]
+    return [[] if own == ["1"] else sorted(int(name[1:]) for name in own) for own in found]

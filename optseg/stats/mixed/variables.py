@@ -10,7 +10,6 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from optseg.core import numbers
 from optseg.core.errors import OptsegError, listing
 from optseg.files.tables.table import in_natural_order
 
@@ -38,12 +37,12 @@ def categories_of(values: Values | pd.Series) -> Categories:
         return Categories(own.codes.astype(int), list(map(str, own.categories)), True)
     if values.dtype.kind in "iuf":
         codes, found = pd.factorize(values, sort=True)
-        return Categories(codes, [numbers.as_text(float(level)) for level in found], True)
+        return Categories(codes, [str(own).removesuffix(".0") for own in found.tolist()], True)
     codes, found = pd.factorize(values)
-    names = [str(level) for level in found.tolist()]
-    levels = in_natural_order(set(names) - {""})
+    texts = list(map(str, found.tolist()))
+    levels = in_natural_order(set(texts) - {""})
     places = {level: at for at, level in enumerate(levels)}
-    return Categories(np.array([*(places.get(name, -1) for name in names), -1])[codes], levels)
+    return Categories(np.array([*(places.get(text, -1) for text in texts), -1])[codes], levels)
 
 
 def values_of(column: pd.Series) -> Values:

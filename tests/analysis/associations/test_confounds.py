@@ -69,7 +69,7 @@ def test_controls_that_cannot_work_are_explained(mixed):
         associate(mixed, control="leters")
     with pytest.raises(OptsegError, match="both predicted and in `control`"):
         associate(mixed, attributes="good", control="good")
-    with pytest.raises(OptsegError, match='only "letters" is built in'):
+    with pytest.raises(OptsegError, match="seem to be English.*`cross_language`"):
         associate(mixed, control="letters,frequency", language="es")
 
 
