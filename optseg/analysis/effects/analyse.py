@@ -106,6 +106,7 @@ def prepare(spec: AnalyseSpec, reader: Reader) -> Prepared:
     main = reasons.live
     _limit(source, spec, choice, reasons)
     _check_left(reasons)
+    rules += exclusions.in_words(trials, reasons)
     settled = [feature_of(rule, option("where")) for rule in spec.where]
     source.notes += check_events(source, reasons.live, settled, list(choice.factors.values()))
     if study and set(trials["design"][reasons.live]) != {study.fingerprint}:
@@ -142,11 +143,11 @@ def _limit(source: Source, spec: AnalyseSpec, choice: Choice, reasons: Reasons) 
             f"Left out, as they are not among your items: {counted(len(items), 'item')}, "
             f"{listing(items)}."
         )
-        reasons.exclude(absent, "not among the items")
+        reasons.exclude(absent, exclusions.UNKNOWN)
     if choice.nonwords_are_fillers and not any(
         feature_of(rule, option("where")).lower() == "lexicality" for rule in spec.where
     ):
-        reasons.exclude(source.column("lexicality") == "nonword", "a nonword, which is a filler")
+        reasons.exclude(source.column("lexicality") == "nonword", exclusions.FILLER)
 
 
 def _check_left(reasons: Reasons) -> None:

@@ -6,13 +6,14 @@ import numpy as np
 import pandas as pd
 
 from optseg.analysis.effects.spec import AnalyseSpec
-from optseg.analysis.responses.screening import Reasons, role_or_blank
+from optseg.analysis.responses.screening import PRACTICE, Reasons, role_or_blank
 from optseg.analysis.responses.sources import Source
 from optseg.core.errors import counted, listing
 from optseg.core.spelling import option
 from optseg.files.tables import Table, name_key
 
 NO_TRIAL, TIME_OUT = "not a trial", "no response in time"
+FILLER, UNKNOWN = "a nonword, which is a filler", "not among the items"
 ANTICIPATION, SLOW = "an anticipation", "slower than"
 TRIAL_LOSSES = (TIME_OUT, ANTICIPATION, SLOW)  # how those reasons start
 FASTEST, SLOWEST_MEDIANS, NEAR_CHANCE, HARD, MANY = 200, 5, 0.6, 0.7, 0.2
@@ -142,6 +143,25 @@ def exclude_near_chance(
         elif len(low):
             source.notes.append(said)
     return warnings
+
+
+def in_words(trials: pd.DataFrame, reasons: Reasons) -> list[str]:
+    """What has been left out before any answer was looked at."""
+    plain = {
+        PRACTICE: "practice trials",
+        FILLER: "nonwords",
+        UNKNOWN: "other items than those listed",
+    }
+    found = []
+    for reason, people in trials["participant"].groupby(reasons.texts, sort=False):
+        if reason in plain:
+            found.append(plain[reason])
+        elif reason.startswith("participant "):
+            why = reason.removeprefix("participant ").replace("left out by you", "we had rejected")
+            found.append(f"{counted(people.nunique(), 'participant')} who {why}")
+        elif reason.startswith("not ") and "=" in reason:
+            found.append(f"trials without {reason.removeprefix('not ').replace('=', ' = ')}")
+    return found
 
 
 def listed(trials: pd.DataFrame, reasons: Reasons) -> pd.DataFrame:

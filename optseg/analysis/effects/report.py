@@ -36,13 +36,15 @@ def report_page(analysis: Analysis) -> str:
 def _section(
     label: str, fit: MixedFit, rows: pd.DataFrame, outcome: Outcome | None, is_drawn: bool
 ) -> dict[str, Any]:
-    variances = fit.variances.drop(columns="variance").round({"correlation": 2})
+    variances = fit.variances.drop(columns="variance").round({"correlation": 2}).map(_figure)
     section = {
         "title": label,
         "fit": fit,
         "outcome": outcome,
         "effects": words.effects_shown(rows),
-        "variances": variances.map(_figure).rename(columns={"other": "with", "sd": "SD"}),
+        "variances": variances.loc[:, (variances != "").any()].rename(
+            columns={"other": "with", "sd": "SD"}
+        ),
         "residuals": is_drawn and figures.residuals(fit),
     }
     if outcome is None:
