@@ -1,6 +1,8 @@
 """How often `analyse` finds an effect that is not there, in simulated studies of each design.
 
 python benchmarks/false_positives.py [RUNS [OUTCOME ...]]
+
+In brackets is the rate that z and chi-squared tests of the same models would have.
 """
 
 import sys
@@ -12,12 +14,11 @@ from joblib import Parallel, delayed
 
 from optseg.analysis.effects.outcomes import outcomes_of
 from optseg.analysis.effects.predictors import Predictors, predictor_of
-from optseg.analysis.effects.tables import effects_of
 from optseg.analysis.power.designs import BLOCKS
 from optseg.analysis.power.shares import shares_of
 from optseg.stats.mixed.families import Separation
 
-SIZES = [(20, 24), (40, 80)]  # participants and items
+SIZE = (24, 24)  # participants and items
 DESIGNS = [*BLOCKS, "2 x 2", "three levels"]
 SHARES = ["westfall", "reaction-times"]
 
@@ -67,19 +68,21 @@ def p_values(design, size, shares, outcome, runs):
             own.fit_models()
         except Separation:
             continue
-        found += list(effects_of(own)["p"])
+        for term in own.predictors.terms:
+            tested = own.combined(own.picks(term))
+            found.append([tested.joint_test()["p"], tested.asymptotic().joint_test()["p"]])
     return np.array(found)
 
 
 if __name__ == "__main__":
-    runs = int(sys.argv[1]) if len(sys.argv) > 1 else 2000
+    runs = int(sys.argv[1]) if len(sys.argv) > 1 else 1000
     for outcome in sys.argv[2:] or ["rt", "accuracy", "rating"]:
-        cases = [(d, size, shares) for d in DESIGNS for size in SIZES for shares in SHARES]
+        cases = [(design, SIZE, shares) for design in DESIGNS for shares in SHARES]
         found = Parallel(-1)(delayed(p_values)(*case, outcome, runs) for case in cases)
         rows = {design: {"design": design} for design in DESIGNS}
-        for (design, size, shares), p in zip(cases, found, strict=True):
-            rows[design][f"{size[0]} x {size[1]}, {shares}"] = f"{(p < 0.05).mean():.3f}"
+        for (design, _, shares), p in zip(cases, found, strict=True):
+            rows[design][shares] = "{:.3f} ({:.3f})".format(*(p < 0.05).mean(axis=0))
         show(f"False positives for {outcome}, in {runs:,} studies a cell", list(rows.values()))
-        every = np.concatenate(found)
+        every = np.concatenate(found)[:, 0]
         print(f"\nIn all: {(every < 0.05).mean():.4f}, of {len(every):,} tests.", end=" ")
         print(f"Without a p value: {np.isnan(every).sum()}.")

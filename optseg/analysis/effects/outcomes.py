@@ -83,6 +83,7 @@ class Outcome:
         return cells, weights
 
     def combined(self, weights: np.ndarray) -> Solution:
+        """With Satterthwaite's df in every family: z tests find too much in small studies."""
         return self.fit.solution.in_terms_of(weights)
 
     def means(self, weights: np.ndarray) -> dict[str, np.ndarray]:

@@ -13,22 +13,19 @@ from optseg.stats.mixed.formula import parse_formula
 from optseg.stats.mixed.variables import Categories
 
 _TEST = """
-# A term with one column has a t or z test, and one with several an F or chi-squared test.
-test_term <- function(fit, outcome, term, columns) {
+# A term with one column has a t test, and one with several an F test. glmer and clmm print z tests,
+# which are too liberal in small studies. So their terms get the df that optseg worked out.
+test_term <- function(fit, outcome, term, columns, df = NULL) {
   table <- coef(summary(fit))
-  picks <- diag(nrow(table))[match(columns, rownames(table)), , drop = FALSE]
   found <- table[columns, , drop = FALSE]
-  if (inherits(fit, "lmerMod")) {
-    test <- lmerTest::contestMD(fit, picks)
-    df <- test$DenDF
-    statistic <- test$`F value`
-    p <- test$`Pr(>F)`
-  } else {
-    df <- Inf
-    covariance <- as.matrix(vcov(fit))[columns, columns]
-    statistic <- drop(found[, 1] %*% solve(covariance, found[, 1]))
-    p <- pchisq(statistic, length(columns), lower.tail = FALSE)
+  if (is.null(df)) {
+    picks <- diag(nrow(table))[match(columns, rownames(table)), , drop = FALSE]
+    df <- lmerTest::contestMD(fit, picks)$DenDF
   }
+  covariance <- as.matrix(vcov(fit))[columns, columns]
+  statistic <- drop(found[, 1] %*% solve(covariance, found[, 1])) / length(columns)
+  p <- pf(statistic, length(columns), df, lower.tail = FALSE)
+  if (is.infinite(df)) statistic <- statistic * length(columns) # chi-squared
   if (length(columns) > 1) {
     return(data.frame(outcome, term, estimate = NA, se = NA, df, statistic, p))
   }
@@ -110,6 +107,9 @@ def _of_outcomes(outcomes: list[Outcome]) -> list[str]:
         for term in predictors.tested:
             names = [outcome.fit.columns.names[at] for at in outcome.picks(term).argmax(axis=1)]
             about = f"{text(outcome.label)}, {text(name_of(term))}, {_texts(names)}"
+            if outcome.family != "gaussian":
+                df = outcome.combined(outcome.picks(term)).joint_test()["df"]
+                about += f", df = {df:.6g}".replace("inf", "Inf")
             tests.append(f"  test_term(fit, {about})")
         lines += [",\n".join(tests), ")"]
     return [*lines, "", "# As in effects.csv.", "print(effects, digits = 4, row.names = FALSE)"]

@@ -12,10 +12,9 @@ from optseg.stats.mixed.matrices import INTERCEPT
 
 FEW, FEW_ERRORS = 10, 5
 _KINDS = {
-    "gaussian": "a linear mixed model, fitted by restricted maximum likelihood, with "
-    "Satterthwaite's degrees of freedom",
-    "binomial": "a logistic mixed model, fitted by Laplace's approximation, with Wald tests",
-    "ordinal": "a cumulative logit mixed model, fitted by Laplace's approximation, with Wald tests",
+    "gaussian": "a linear mixed model, fitted by restricted maximum likelihood",
+    "binomial": "a logistic mixed model, fitted by Laplace's approximation",
+    "ordinal": "a cumulative logit mixed model, fitted by Laplace's approximation",
 }
 
 
@@ -152,10 +151,13 @@ def paragraphs(
     tool = f"optseg {__version__}"
     if not outcomes:
         ((fit, rows),) = fits
+        tests = (
+            "had Satterthwaite's degrees of freedom" if fit.family == "gaussian" else "were Wald's"
+        )
         said = (
             f"With {tool}, we analysed {counted(fit.model.rows.sum(), 'row')} with "
             f"{_KINDS[fit.family]}. Its formula was {fit.formula}. Any factors were treatment "
-            "coded."
+            f"coded. Tests {tests}."
         )
         return [" ".join([said, *["The fit was singular."] * fit.singular, *_findings(fit, rows)])]
     trials, predictors = pd.concat([own.trials for own in outcomes]), outcomes[0].predictors
@@ -172,7 +174,8 @@ def paragraphs(
         start.append(f"The models controlled for {listing(names, 30)}; numbers were standardised.")
     start.append(
         "Each model began with the maximal random effects (Barr et al., 2013). If it was singular "
-        "or did not converge, we removed the correlations, and then any slopes with no variance."
+        "or did not converge, we removed the correlations, and then any slopes with no variance. "
+        "All tests are Wald tests, with Satterthwaite's degrees of freedom."
     )
     found = [" ".join(start)]
     for outcome, (fit, rows) in zip(outcomes, fits, strict=True):

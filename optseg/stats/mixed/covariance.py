@@ -116,6 +116,14 @@ class Shape:
         parts = zip(self._units, sums, strict=True)
         return np.concatenate([units @ own.reshape(-1, *own.shape[2:]) for units, own in parts])
 
+    def sandwiches(self, matrix: np.ndarray) -> np.ndarray:
+        """The derivatives of matrix' S matrix, with a flattened row for each number in x."""
+        p, sums = matrix.shape[1], []
+        for own in self.by_factor(matrix):
+            k, flat = own.shape[1], own.reshape(len(own), -1)
+            sums.append((flat.T @ flat).reshape(k, p, k, p).swapaxes(1, 2).reshape(k, k, p * p))
+        return self.slopes(sums)
+
     def curvature(self, moments: dict[tuple[int, int], np.ndarray]) -> np.ndarray:
         """The same for a Hessian, from each pair of factors."""
         result = np.empty((self.size, self.size))

@@ -71,16 +71,21 @@ class MixedFit:
     def singular(self) -> bool:
         return bool(self.singular_terms)
 
+    @property
+    def _tested(self) -> Solution:
+        """As lmerTest, glmer and clmm test."""
+        return self.solution if self.family == "gaussian" else self.solution.asymptotic()
+
     @cached_property
     def effects(self) -> pd.DataFrame:
-        return pd.DataFrame({"term": self.columns.names, **self.solution.tests()})
+        return pd.DataFrame({"term": self.columns.names, **self._tested.tests()})
 
     @cached_property
     def joint_tests(self) -> pd.DataFrame:
         terms, rows = np.array(self.columns.terms), []
         for term in dict.fromkeys(self.columns.terms):
             if term != INTERCEPT and len(picks := np.eye(len(terms))[terms == term]) > 1:
-                test = self.solution.in_terms_of(picks).joint_test()
+                test = self._tested.in_terms_of(picks).joint_test()
                 rows.append({"term": term, "df_terms": len(picks), **test})
         return pd.DataFrame(rows, columns=["term", "df_terms", "df", "statistic", "p"])
 

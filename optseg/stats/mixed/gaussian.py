@@ -93,10 +93,7 @@ def fit_gaussian(y: np.ndarray, X: np.ndarray, trials: Trials) -> Solution:
     # Satterthwaite's df need the derivatives of the estimates' covariance, in x and in the noise.
     columns = point.system.solve(np.eye(q + p, p, -q))
     covariance = point.noise * columns[q:]
-    weights = (own.reshape(len(own), -1) for own in shape.by_factor(point.system.times(columns)))
-    pairs = zip(weights, shape.widths, strict=True)
-    outer = [(w.T @ w).reshape(k, p, k, p).swapaxes(1, 2).reshape(k, k, p * p) for w, k in pairs]
-    changes = point.noise * shape.slopes(outer)
+    changes = point.noise * shape.sandwiches(point.system.times(columns))
     changes -= np.outer(point.explained, covariance)
     changes = np.vstack([best.chart.jacobian.T @ changes, covariance.ravel()])
     doubt = np.diag(np.full(len(changes), 2 / (n - p)))
@@ -105,5 +102,5 @@ def fit_gaussian(y: np.ndarray, X: np.ndarray, trials: Trials) -> Solution:
     return Solution(
         estimates, covariance, best.x, point.deviance, best.converged,
         X @ estimates + trials.Z @ point.effects[:q], lambda x: Reml(sums, x).deviance,
-        point.noise, changes.reshape(len(changes), p, p), doubt,
+        changes.reshape(len(changes), p, p), doubt, point.noise,
     )  # fmt: skip

@@ -190,12 +190,17 @@ def fit_logistic(answers: Answers, trials: Trials, start: np.ndarray) -> Solutio
     covariance = _covariance(best)
     converged = best.converged and bool(np.linalg.eigvalsh(covariance)[0] > 0)
 
+    # For Satterthwaite's df, as if this were a linear model with the weights that it has now.
+    weighted = trials.Zt @ (answers.X * point.fitted.weights[:, None])
+    changes = trials.shape.sandwiches(point.system.unexplained(weighted) @ covariance)
+    changes = (best.chart.jacobian[:size, :size].T @ changes).reshape(size, *covariance.shape)
+
     def deviance_at(x: np.ndarray) -> float:
         return Laplace(answers, trials, np.r_[x, best.x[size:]], point, False).deviance
 
     return Solution(
         best.x[size:], covariance, best.x[:size], point.deviance, converged, point.fitted.logits,
-        deviance_at,
+        deviance_at, changes, 2 * inverse(best.hessian)[:size, :size],
     )  # fmt: skip
 
 
