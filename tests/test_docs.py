@@ -49,9 +49,10 @@ def follow(run, monkeypatch):
     return follow
 
 
-def test_the_readme(root, follow, simulated, photos):
+def test_the_readme(root, follow, simulated, photos, trials):
     simulated.to_excel("pool.xlsx", index=False)
-    assert follow(root / "README.md") == 12 and Path("results/report.html").exists()
+    trials.to_csv("trials.csv", index=False)
+    assert follow(root / "README.md") == 14 and Path("results/report.html").exists()
 
 
 def test_the_tutorial_gives_the_same_from_the_command_line_and_from_python(
