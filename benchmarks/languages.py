@@ -3,8 +3,10 @@
 python benchmarks/languages.py [CODE ...]
 """
 
+import re
 import sys
 import warnings
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -18,7 +20,7 @@ from optseg.phonology.ipa import split, with_diphthongs
 COMMON = 3.5  # Zipf
 NORTHEURALEX = dict(
     pair.split(":")
-    for pair in """bg:bul ca:cat cs:ces da:dan de:deu en:eng es:spa fi:fin fr:fra it:ita nb:nor
+    for pair in """bg:bul ca:cat cs:ces da:dan es:spa fi:fin fr:fra it:ita nb:nor
     nl:nld pl:pol pt:por ro:ron ru:rus sh:hrv sv:swe tr:tur uk:ukr""".split()
 )
 
@@ -54,7 +56,11 @@ def published(language):
         return "Lexique", read("languages/lexique383.csv.gz").rename(columns=names)
     if language.code == "de":
         table = read("languages/wikipron_de.csv.gz")
-        return "WikiPron", counted(table["word"], table["ipa"], language)
+        # Its writers differ on whether ts and pf are one sound, and en and er two.
+        ipa = table["ipa"]
+        for written, meant in [("t s", "t͡s"), ("p f", "p͡f"), ("ɐ̯", "ʁ"), ("(.)\u0329", r"ə \1")]:
+            ipa = ipa.map(partial(re.sub, written, meant))
+        return "WikiPron", counted(table["word"], ipa, language)
     if language.code == "nl":
         table = read("norms/nld_latn_broad_filtered.tsv", sep="\t", header=None)
         return "WikiPron", counted(table[0], table[1], language)
