@@ -10,6 +10,7 @@ from optseg.analysis.responses import trials as usual
 from optseg.analysis.responses.answers import shown
 from optseg.analysis.responses.sources import Source, named_columns, read_source
 from optseg.analysis.responses.trials import NoTrials, by_role, columns_of, role_text
+from optseg.core import numbers
 from optseg.core.errors import OptsegError, listing, quoted
 from optseg.core.spelling import command, option
 from optseg.files.tables import Reader, Table
@@ -30,7 +31,7 @@ _RIGHT, _WRONG = (
     "0 false f no n incorrect wrong error".split(),
 )
 _NO_ANSWER = ["-1", "timeout", "time-out", "timed out", "miss"]
-_BLANK = ["", "na", "nan", "none", "null", "undefined", "#n/a"]
+_BLANK = [*sorted(numbers.NO_NUMBER), "undefined"]
 _UNITS = {"s": "seconds", "ms": "milliseconds", "log-ms": "natural logs of milliseconds"}
 
 
