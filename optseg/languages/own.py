@@ -69,6 +69,7 @@ def language_for(name: str | None, lexicon: Table | None) -> Language:
     if lexicon is None:
         return pack(name or "en")
     column = lexicon.find_first(_WORDS) or lexicon.columns[0]
+    lexicon.refuse_totals(column)
     words = lexicon.text(column)
     words, notes = words[words != ""], list(lexicon.notes)
     if len(distinct := set(_WORD.findall(" ".join(words).lower()))) < LEAST_WORDS:

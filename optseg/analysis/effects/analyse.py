@@ -17,8 +17,6 @@ from optseg.analysis.responses.events import check_events
 from optseg.analysis.responses.screening import Reasons
 from optseg.analysis.responses.sources import Source
 from optseg.analysis.responses.trials import MADE_UP
-from optseg.analysis.scores.scales import scales_of
-from optseg.analysis.scores.score import judged_raters
 from optseg.core.errors import OptsegError, counted, listing
 from optseg.core.progress import progress_bar
 from optseg.core.spelling import option
@@ -214,6 +212,9 @@ def _rated(
     screening.apply_time_rules(source, scoring, reasons, False)
     _check_left(reasons)
     if "item" in trials and not spec.keep_flagged:
+        from optseg.analysis.scores.scales import scales_of
+        from optseg.analysis.scores.score import judged_raters  # which takes a second to import
+
         kept = trials.assign(value=ratings)[reasons.live]
         raters = judged_raters(kept, list(scales_of(kept, []))).set_index("participant")
         why = raters["verdict"][raters["flagged"]]

@@ -162,7 +162,8 @@ def role_text(table: Table, names: list[str], role: str) -> pd.Series:
             text = (text == expected[0]).map({True: "1", False: "0"}).where(expected[0] != "", "")
         if role in ("rating", "rt"):
             reading = table.reading(name)
-            text = text.where(~np.isfinite(reading), reading.map(numbers.as_text))
+            spelled = {own: numbers.as_text(own) for own in reading.unique().tolist()}
+            text = text.where(~np.isfinite(reading), reading.map(spelled))
         elif role in ("attribute", "item_type", "trial_type"):
             text = table.categories(name).fillna("")
         if role == "passed" and merged is not None:  # one failed check is enough

@@ -2,8 +2,10 @@
 
 import hashlib
 import io
+import math
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 from pathlib import Path
 
 import pandas as pd
@@ -50,14 +52,20 @@ def _rows(frame: pd.DataFrame) -> list[list[object]]:
     return [[str(column) for column in frame.columns], *cells]
 
 
-def csv_line(cells: Iterable[object], delimiter: str = ",") -> str:
-    def field(cell: object) -> str:
-        if not isinstance(cell, str):
-            return "" if cell is None else str(cell) if isinstance(cell, int) else field(str(cell))
-        cell = escape(cell.strip())
-        return '"' + cell.replace('"', '""') + '"' if _NEEDS_QUOTES.search(cell) else cell
+@lru_cache(1 << 14)  # a table of trials has the same few texts on every row
+def _text_field(text: str) -> str:
+    text = escape(text.strip())
+    return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text
 
-    return delimiter.join(map(field, cells)) + "\n"
+
+def _field(cell: object) -> str:
+    if isinstance(cell, int) or (isinstance(cell, float) and cell > -math.inf):
+        return str(cell)
+    return "" if cell is None else _text_field(str(cell))
+
+
+def csv_line(cells: Iterable[object], delimiter: str = ",") -> str:
+    return delimiter.join(map(_field, cells)) + "\n"
 
 
 def csv_bytes(frame: pd.DataFrame, delimiter: str = ",") -> bytes:
