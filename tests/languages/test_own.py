@@ -79,3 +79,9 @@ def test_sounds_and_features_take_it(lexicon, run, tmp_path):
     lexicon.to_csv(tmp_path / "mine.csv", index=False)
     code, printed = run("features --lexicon mine.csv")
     assert code == 0 and 'as in the column "Frequency" of mine.csv' in printed
+
+
+def test_a_row_of_totals_is_no_word(lexicon):
+    total = pd.DataFrame({"Word": ["Total"], "Frequency": [lexicon["Frequency"].sum()]})
+    with pytest.raises(OptsegError, match="sums up the rows"):
+        annotate(["shanga"], "frequency", lexicon=pd.concat([lexicon, total]))
