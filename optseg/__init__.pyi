@@ -6,6 +6,7 @@ from typing import Any
 from pandas import DataFrame
 
 from optseg.analysis.associations.result import Associations as Associations
+from optseg.analysis.effects.result import Analysis as Analysis
 from optseg.analysis.power.reliability import ExpectedReliability as ExpectedReliability
 from optseg.analysis.power.result import Power as Power
 from optseg.analysis.scores.result import Scores as Scores
@@ -20,6 +21,8 @@ from optseg.files.result import Result as Result
 from optseg.files.result import load as load
 from optseg.files.result import repeat as repeat
 from optseg.files.tables import TableLike
+from optseg.stats.mixed.fit import MixedFit as MixedFit
+from optseg.stats.mixed.fit import fit_mixed as fit_mixed
 from optseg.stimuli.cognates.result import Cognates as Cognates
 from optseg.stimuli.lists.replace import remake_lists as remake_lists
 from optseg.stimuli.lists.result import Lists as Lists
@@ -640,7 +643,7 @@ def train_sounds(
 def simulate_power(
     lists: TableLike | None = None,
     *,
-    design: str | Sequence[str],
+    design: str | Sequence[str] | None = None,
     test: str | None = None,
     d: float | None = None,
     effect: float | None = None,
@@ -658,6 +661,7 @@ def simulate_power(
     pilot_columns: str | Sequence[str] | Mapping[str, str] | None = None,
     outcome: str = "continuous",
     baseline: float | None = None,
+    lost: float | None = None,
     target: float | None = None,
     alpha: float = 0.05,
     runs: int | None = None,
@@ -673,11 +677,12 @@ def simulate_power(
     lists : TableLike | None
         Your own items: a folder of lists, or a table with a "list" column. In the terminal, a
         rating study's folder gives the reliability to expect instead.
-    design : str | Sequence[str]
+    design : str | Sequence[str] | None
         Who sees which items: crossed, counterbalanced, items-within, participants-within or
-        both-within. For a mixed 2 x 2, name two.
+        both-within. For a mixed 2 x 2, name two. Default: that of your pilot, or items-within
+        for lists with a contrast.
     test : str | None
-        The effect to test in a 2 x 2: first, second, interaction, or a contrast's name.
+        The effect to test in a 2 x 2: first, second, interaction, or a factor's name.
     d : float | None
         The size of the effect, in standard deviations (SDs).
     effect : float | None
@@ -705,14 +710,17 @@ def simulate_power(
     participant_slope_sd : float | None
         Half the SD of the effect from person to person.
     pilot_data : TableLike | None
-        A pilot's trials, one a row, to estimate the SDs from.
+        A pilot to estimate the SDs from: the folder of its analysis, or a table of trials.
     pilot_columns : str | Sequence[str] | Mapping[str, str] | None
         The pilot's columns for participant, item, condition and response, if they have other
-        names, such as response=key.rt.
+        names, such as response=key.rt. For a 2 x 2, write condition=A+B.
     outcome : str
         The kind of response. One of: continuous, accuracy. Default: continuous.
     baseline : float | None
         For accuracy: the typical proportion correct, such as 0.8.
+    lost : float | None
+        The share of trials that will be lost to errors and time-outs, such as 0.1. Default: 0,
+        or that in your pilot's analysis.
     target : float | None
         Find the smallest sample that has this power, such as 0.8.
     alpha : float
@@ -1051,12 +1059,100 @@ def score(
     [1.5, 6.5]
     """
 
+def analyse(
+    responses: TableLike,
+    *,
+    factors: str | Sequence[str] | None = None,
+    covariates: str | Sequence[str] | None = None,
+    items: TableLike | None = None,
+    columns: str | Sequence[str] | Mapping[str, str] | None = None,
+    where: str | Sequence[str] | Mapping[str, Any] | None = None,
+    formula: str | None = None,
+    family: str | None = None,
+    rt_unit: str | None = None,
+    min_rt: float | None = None,
+    max_rt: float | None = None,
+    min_accuracy: float | None = None,
+    min_item_accuracy: float | None = None,
+    leave_out: str | Sequence[str] | None = None,
+    keep_flagged: bool = False,
+    scale: str | Sequence[str | float] | None = None,
+    missing: str | float | Sequence[str | float] | None = None,
+    sheet: str | Sequence[str] | None = None,
+) -> Analysis:
+    r"""Test a study's effects on times, accuracy and ratings, with mixed models.
+
+    Parameters
+    ----------
+    responses : TableLike
+        A study's folder, or a folder or file with a row for each trial.
+    factors : str | Sequence[str] | None
+        The columns whose effects you want to test, with their interactions. Default: the
+        contrasts of your lists, or the column "condition".
+    covariates : str | Sequence[str] | None
+        Columns to control for, or none. Default: the features that your lists were matched on.
+    items : TableLike | None
+        The stimuli, with their conditions and features: a folder of lists, or a table.
+    columns : str | Sequence[str] | Mapping[str, str] | None
+        Which of your columns holds the participant, item, rt, correct or rating, if their names
+        are not the usual ones, as in item=word,rt=key_resp.rt. Write none for one to do
+        without.
+    where : str | Sequence[str] | Mapping[str, Any] | None
+        Analyse only the rows that fit, as in lexicality=word.
+    formula : str | None
+        Fit this model to the rows as they are, as in "rt ~ condition + (1 | participant)".
+    family : str | None
+        The kind of response in your formula. Default: gaussian. One of: gaussian, binomial,
+        ordinal.
+    rt_unit : str | None
+        The unit of your times. Default: the one that their size shows. One of: s, ms, log-ms.
+    min_rt : float | None
+        Leave out faster responses than this, in ms. Default: 200, or half the median if that is
+        less.
+    max_rt : float | None
+        Leave out slower responses than this, in ms. Default: five times the median.
+    min_accuracy : float | None
+        Leave out participants with a lower proportion correct. Default: 0.6, unless the task is
+        hard.
+    min_item_accuracy : float | None
+        The same for items.
+    leave_out : str | Sequence[str] | None
+        The ids of participants who should not count.
+    keep_flagged : bool
+        Keep raters who agree with no one.
+    scale : str | Sequence[str | float] | None
+        The lowest and highest rating, or the scale's labels from low to high.
+    missing : str | float | Sequence[str | float] | None
+        Codes or labels that mean no answer, such as 8,-99.
+    sheet : str | Sequence[str] | None
+        A workbook's sheet. Default: the one that has the columns that you ask for.
+
+    Returns
+    -------
+    Analysis
+        Its `effects` has a row for each `outcome` and `term`. It also has the `means`, the pairwise
+        `contrasts`, the `trials` that counted and the `exclusions`.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> trials = pd.DataFrame(
+    ...     {"participant": p, "item": i, "condition": "ab"[i % 2],
+    ...      "rt": 500 + 20 * p + 40 * (i % 2) + (7 * i + 3 * p * i) % 23}
+    ...     for p in range(8) for i in range(20)
+    ... )
+    >>> effects = optseg.analyse(trials).effects.set_index("term")
+    >>> round(float(effects.at["condition", "estimate_ms"]), -1)
+    40.0
+    """
+
 def associate(
     scores: TableLike,
     *,
     vectors: PathLike | Sequence[PathLike] | None = None,
     poles: PathLike | Result | None = None,
     language: str = "en",
+    cross_language: bool = False,
     attributes: str | Sequence[str] | None = None,
     id: str | None = None,
     groups: str | None = None,
@@ -1079,6 +1175,8 @@ def associate(
         A TOML file with words for the high and the low end of each attribute.
     language : str
         The items' language, such as nl. Default: en.
+    cross_language : bool
+        Measure items in a language that is not their own, as for cross-language neighbours.
     attributes : str | Sequence[str] | None
         The attributes or columns to predict. Default: all.
     id : str | None
