@@ -14,6 +14,8 @@ _STEPS = {
     "annotate": "features.spec",
     "make_nonwords": "stimuli.nonwords.spec",
     "replace_nonwords": "stimuli.nonwords.spec",
+    "make_primes": "stimuli.primes.spec",
+    "replace_primes": "stimuli.primes.spec",
     "screen_puns": "stimuli.puns.spec",
     "find_cognates": "stimuli.cognates.spec",
     "compare_sounds": "stimuli.sounds.spec",
@@ -36,6 +38,7 @@ _STEPS = {
 _RESULTS = {
     "Lists": ("stimuli.lists.result", "lists", "check"),
     "Nonwords": ("stimuli.nonwords.result", "nonwords"),
+    "Primes": ("stimuli.primes.result", "primes"),
     "Puns": ("stimuli.puns.result", "puns"),
     "Cognates": ("stimuli.cognates.result", "cognates"),
     "SoundModel": ("stimuli.sounds.result", "sounds"),

@@ -27,6 +27,7 @@ from optseg.stimuli.cognates.result import Cognates as Cognates
 from optseg.stimuli.lists.replace import remake_lists as remake_lists
 from optseg.stimuli.lists.result import Lists as Lists
 from optseg.stimuli.nonwords.result import Nonwords as Nonwords
+from optseg.stimuli.primes.result import Primes as Primes
 from optseg.stimuli.puns.result import Puns as Puns
 from optseg.stimuli.sounds.compare import SoundComparison
 from optseg.stimuli.sounds.result import SoundModel as SoundModel
@@ -444,6 +445,100 @@ def replace_nonwords(
     >>> second = optseg.replace_nonwords(first.save("first"), first.table["nonword"][0])
     >>> (second.table["nonword"] == first.table["nonword"]).tolist()
     [False, True]
+    """
+
+def make_primes(
+    targets: TableLike,
+    *,
+    kinds: str | Sequence[str] | None = None,
+    associations: TableLike | None = None,
+    columns: str | Sequence[str] | Mapping[str, str] | None = None,
+    vectors: PathLike | None = None,
+    min_strength: float | None = None,
+    match: str | Sequence[str] | None = None,
+    language: str | Mapping[str, str] | None = None,
+    lexicon: TableLike | None = None,
+    cross_language: bool = False,
+    id: str | None = None,
+    sheet: str | Sequence[str] | None = None,
+    seed: int | None = None,
+) -> Primes:
+    r"""Give each target its primes, and rotate them over groups of participants.
+
+    The targets are split into as many matched lists as there are `kinds`. Each group sees each
+    target once, and each list with another kind of prime.
+
+    Parameters
+    ----------
+    targets : TableLike
+        A folder of lists or nonwords, a table or a text file.
+    kinds : str | Sequence[str] | None
+        The kinds of prime, from: identity, transposed, substituted, unrelated, related,
+        control. A control is the related prime of another target. Default: identity,unrelated,
+        or related,control with associations or vectors.
+    associations : TableLike | None
+        Word association norms for related primes: a cue, its response and their strength.
+    columns : str | Sequence[str] | Mapping[str, str] | None
+        The associations' columns for cue, response and strength, if their names are unusual.
+    vectors : PathLike | None
+        Take related primes from the nearest words in "glove", a vector file or a model.
+    min_strength : float | None
+        The weakest association, or the lowest cosine, that a related prime may have.
+    match : str | Sequence[str] | None
+        The features to match the lists on. Default: those of the targets' folder, or else
+        letters and frequency.
+    language : str | Mapping[str, str] | None
+        The items' language, such as es or Spanish; or each column's, such as
+        word_a=en,word_b=nl. Default: that of the items' folder, or English.
+    lexicon : TableLike | None
+        Your own list of the language's words, with their frequencies and IPA if you have them.
+    cross_language : bool
+        Measure items in a language that is not their own, as for cross-language neighbours.
+    id : str | None
+        The column that holds the targets. Default: "target", or else the first.
+    sheet : str | Sequence[str] | None
+        A workbook's sheet. Default: the one that has the columns that you ask for.
+    seed : int | None
+        The same seed gives the same result. Default: a new one.
+
+    Returns
+    -------
+    Primes
+        Its `table` has a row for each `target` and `prime_type`, with the `prime` and the `group`
+        that sees it. `left_out` names the targets that have no possible prime.
+
+    Examples
+    --------
+    >>> made = optseg.make_primes(["judge", "salt"], kinds="identity,transposed", seed=1)
+    >>> made.table["prime"].tolist()
+    ['judge', 'jugde']
+    >>> made.left_out["target"].tolist()
+    ['salt']
+    """
+
+def replace_primes(folder: PathLike | Result, rejected: str | Sequence[str]) -> Primes:
+    r"""Replace some primes, and keep the rest and their lists.
+
+    A prime that was rejected once never comes back.
+
+    Parameters
+    ----------
+    folder : PathLike | Result
+        A folder of primes in which to replace some. Its settings are kept.
+    rejected : str | Sequence[str]
+        The primes to replace. PRIME:TARGET only parts that prime from that target.
+
+    Returns
+    -------
+    Primes
+        As `make_primes` gives. Its last note says which primes have changed.
+
+    Examples
+    --------
+    >>> first = optseg.make_primes(["window", "garden"], seed=1)
+    >>> second = optseg.replace_primes(first.save("first"), first.table["prime"][1])
+    >>> (second.table["prime"] == first.table["prime"]).tolist()
+    [True, False, True, True]
     """
 
 def screen_puns(

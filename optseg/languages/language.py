@@ -114,6 +114,10 @@ class Language:
             word.replace("I", "ı").replace("İ", "i").lower() if self.code == "tr" else word.lower()
         )
 
+    def upper(self, word: str) -> str:
+        """With as many letters as before."""
+        return (word.replace("i", "İ") if self.code == "tr" else word).replace("ß", "ẞ").upper()
+
     def zipf(self) -> pd.Series:
         return wordfreq_zipf(self.code)
 

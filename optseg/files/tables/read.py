@@ -29,7 +29,7 @@ TableLike: TypeAlias = (
 )
 ENDINGS = (".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".ods", ".json", ".jsonl")
 # The table that stands for each kind of result folder.
-_RESULTS = ("items.csv", "nonwords.csv", "scores_wide.csv", "puns.csv", "pairs.csv")
+_RESULTS = ("items.csv", "nonwords.csv", "primes.csv", "scores_wide.csv", "puns.csv", "pairs.csv")
 
 
 class Reader:

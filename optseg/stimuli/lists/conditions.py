@@ -112,19 +112,20 @@ def _online_notes(items: pd.DataFrame, headers: list[str]) -> list[str]:
     return notes
 
 
+def write_for_builder(frame: pd.DataFrame, path: Path) -> None:
+    safe = frame.astype(object).map(shielded).set_axis(safe_headers(list(frame)), axis=1)
+    write_table(safe, path)
+
+
 def write_conditions(items: pd.DataFrame, treatments: list[str], folder: Path) -> None:
     """A file for each list and, with treatments, a Latin square: one for each participant group."""
-
-    def write(frame: pd.DataFrame, name: str) -> None:
-        safe = frame.astype(object).map(shielded).set_axis(safe_headers(list(frame)), axis=1)
-        write_table(safe, folder / name)
-
     folder.mkdir(exist_ok=True)
     for number, members in items.groupby("list"):
-        write(members, f"list_{number}.xlsx")
+        write_for_builder(members, folder / f"list_{number}.xlsx")
     for group in range(len(treatments)):
         turn = (items["list"] - 1 + group) % len(treatments)
         rotated = items.copy()
         rotated.insert(2, "treatment", [treatments[at] for at in turn])
         # In the treatments' order, so that Builder's "Selected rows" is the same for each group.
-        write(rotated.iloc[turn.argsort(kind="stable")], f"group_{group + 1}.xlsx")
+        rotated = rotated.iloc[turn.argsort(kind="stable")]
+        write_for_builder(rotated, folder / f"group_{group + 1}.xlsx")

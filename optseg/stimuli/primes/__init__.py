@@ -1,0 +1,1 @@
+"""Primes for words and nonwords, rotated over groups of participants."""

@@ -1,0 +1,162 @@
+"""Choose each target's primes, split the targets into lists, and rotate those."""
+
+import pandas as pd
+
+from optseg.core.errors import OptsegError, check_choice, counted, listing
+from optseg.core.spelling import option
+from optseg.features.measuring import with_remembered
+from optseg.files.tables import Reader, Table
+from optseg.models.vectors import load_vectors
+from optseg.stimuli.lists.conditions import export_notes
+from optseg.stimuli.nonwords.sieve import Sieve
+from optseg.stimuli.primes import remarks, respelt, split
+from optseg.stimuli.primes.meaning import Meaning, read_associations
+from optseg.stimuli.primes.related import controls, related_primes, word_primes_for
+from optseg.stimuli.primes.result import Primes
+from optseg.stimuli.primes.spec import KINDS, PrimesSpec
+from optseg.stimuli.primes.stock import Stock
+from optseg.stimuli.primes.table import rotated
+from optseg.stimuli.primes.targets import Targets, form_of, read_items, targets_of
+from optseg.stimuli.primes.unrelated import unrelated_primes
+
+
+def make(spec: PrimesSpec) -> Primes:
+    spec = with_remembered(spec.but(kinds=_kinds(spec)), spec.targets)
+    return build(spec, Reader(spec))
+
+
+def _kinds(spec: PrimesSpec) -> list[str]:
+    has_meaning = spec.associations is not None or spec.vectors is not None
+    kinds = [kind.lower() for kind in spec.kinds]
+    kinds = kinds or (["related"] if has_meaning else ["identity", "unrelated"])
+    for kind in kinds:
+        check_choice("kind of prime", kind, KINDS)
+        if kinds.count(kind) > 1:
+            raise OptsegError(f"{option('kinds')} names {kind} twice.")
+    if "related" in kinds and not has_meaning:
+        raise OptsegError(
+            f"Related primes need {option('associations', 'FILE')} or {option('vectors', 'glove')}."
+        )
+    if "related" not in kinds and ("control" in kinds or spec.min_strength is not None):
+        what = "A control" if "control" in kinds else option("min_strength")
+        raise OptsegError(f"{what} goes with related primes. Add related to {option('kinds')}.")
+    if has_meaning and not {"related", "unrelated"} & set(kinds):
+        raise OptsegError(
+            f"{option('associations')} and {option('vectors')} serve related and unrelated primes, "
+            f"and {option('kinds')} names neither."
+        )
+    if spec.columns and spec.associations is None:
+        raise OptsegError(f"{option('columns')} goes with {option('associations')}.")
+    # Without a baseline, related primes would show nothing.
+    return kinds + ["control"] * ("related" in kinds and not {"control", "unrelated"} & set(kinds))
+
+
+def build(spec: PrimesSpec, reader: Reader) -> Primes:
+    items = read_items(spec, reader)
+    language, norms, pairs = items.language, None, None
+    if spec.associations is not None:
+        norms = reader.read(spec.associations, spec.columns.values())
+        pairs = read_associations(norms, spec.columns, language)
+    previous = None if spec.previous is None else reader.read(spec.previous)
+    reader.files()
+    sieve = Sieve([language], [])
+    targets = targets_of(items, spec, sieve)
+    stock = Stock(spec, targets, sieve, _earlier(previous, targets))
+    meaning = Meaning(stock, pairs, None if spec.vectors is None else load_vectors(spec.vectors))
+    primes, reasons = _choose(stock, meaning)
+    left_out = pd.DataFrame(
+        [(items.ids[row], targets.cells[row], reasons[row]) for row in sorted(reasons)],
+        columns=["target", "cell", "reason"],
+    )
+    if primes.empty:
+        raise OptsegError(f"No target has every kind of prime.\n{remarks.reasons(left_out)}")
+    features = pd.DataFrame({name: items.values(name, primes.index) for name in targets.matched})
+    features = features.reindex(primes.index)
+    if "related" in primes:
+        words = primes["related"][targets.is_word[primes.index]]
+        links = meaning.of_pairs(list(targets.forms[words.index]), list(words))
+        name = next(iter(links))
+        features[f"prime_{name}"] = pd.Series(links[name], words.index)
+    lists, notes = _lists(stock, features, previous)
+    if "control" in spec.kinds:
+        primes["control"] = controls(stock, meaning, primes["related"], lists)
+    table = rotated(stock, meaning, primes[spec.kinds], lists)
+    balance = split.balance_of(features, targets.cells[primes.index], lists)
+    notes = [*targets.notes, *(norms.notes if norms else []), *notes, *remarks.notes(stock, table)]
+    notes += export_notes(table) + remarks.changes(previous, table)
+    return Primes(table, left_out, balance, stock, meaning, reader=reader, notes=notes)
+
+
+def _earlier(previous: Table | None, targets: Targets) -> dict[tuple[str, str], str]:
+    if previous is None:
+        return {}
+    language = targets.items.language
+    rows = zip(*map(previous.text, ("prime_type", "target", "prime")), strict=True)
+    return {(kind, form_of(a, language)): form_of(b, language) for kind, a, b in rows}
+
+
+def _choose(stock: Stock, meaning: Meaning) -> tuple[pd.DataFrame, dict[int, str]]:
+    """A column for each kind but the control, and why the other targets are left out."""
+    targets, kinds = stock.targets, stock.spec.kinds
+    primes, models = {"identity": targets.forms}, targets.models()
+    reasons: dict[int, str] = {}
+
+    def left() -> pd.Series:
+        return targets.forms.drop(list(reasons))
+
+    def leave_out(found: dict[int, str]) -> None:
+        """A word and its nonwords go together, so that they stay matched and equally many."""
+        reasons.update(found)
+        for row, model in models.items():
+            if row not in reasons and model in reasons:
+                reasons[row] = f'its word "{targets.items.ids[model]}" is left out'
+        made = models[models != models.index]
+        for word in set(made) - set(made.drop(list(reasons), errors="ignore")) - set(reasons):
+            reasons[word] = "its nonword is left out"
+
+    if changed := [kind for kind in respelt.KINDS if kind in kinds]:
+        found, failed = respelt.respelt_primes(stock, left(), changed)
+        primes |= found
+        leave_out(failed)
+    if "related" in kinds:
+        if not targets.is_word.any():
+            raise OptsegError("All the targets are nonwords, which have no related primes.")
+        words = left()[targets.is_word]
+        primes["related"], failed = related_primes(stock, meaning, words)
+        leave_out(failed)
+        if len(nonwords := left()[~targets.is_word]):
+            if primes["related"].empty:
+                leave_out(dict.fromkeys(nonwords.index, "no word has a related prime"))
+            else:
+                others, failed = word_primes_for(stock, meaning, nonwords, primes["related"])
+                primes["related"] = pd.concat([primes["related"], others])
+                leave_out(failed)
+    if "unrelated" in kinds:
+        primes["unrelated"], failed = unrelated_primes(stock, meaning, left())
+        leave_out(failed)
+    return pd.DataFrame(primes).loc[left().index], reasons
+
+
+def _lists(
+    stock: Stock, features: pd.DataFrame, previous: Table | None
+) -> tuple[pd.Series, list[str]]:
+    """Lists that there are already stay, if they fit."""
+    targets, rows, n_lists = stock.targets, features.index, len(stock.spec.kinds)
+    cells, notes = targets.cells[rows], []
+    if previous is not None:
+        earlier = dict(zip(previous.text("target"), previous.text("list"), strict=True))
+        if split.are_even(lists := targets.items.ids[rows].map(earlier), cells, n_lists):
+            return split.numbered(lists), []
+    categories = [targets.is_word[rows], targets.conditions[rows]]
+    if column := targets.table.find("list"):
+        own = targets.table.categories(column)[rows]
+        if split.are_even(own, cells, n_lists) and not stock.spec.match:
+            kept = f"The targets were in {counted(n_lists, 'list')} already, and stay in those."
+            return split.numbered(own), [kept] * (n_lists > 1)
+        if own.nunique() > 1:
+            categories.append(own)
+            notes.append(
+                f"The targets' {own.nunique()} lists are pooled, and split again into {n_lists}: "
+                f"one for each of {listing(stock.spec.kinds)}."
+            )
+    return split.matched_lists(features, cells, categories, n_lists, stock.rng("lists")), notes

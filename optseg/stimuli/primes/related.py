@@ -1,0 +1,114 @@
+"""Related primes, and their controls: the same primes before other targets."""
+
+import numpy as np
+import pandas as pd
+
+from optseg.core.errors import OptsegError, counted, listing
+from optseg.core.spelling import option
+from optseg.stimuli.nonwords.letters import WORD, unpacked
+from optseg.stimuli.primes.meaning import Meaning
+from optseg.stimuli.primes.overlap import likeness, look_alike, same_places, share_a_part
+from optseg.stimuli.primes.stock import Stock
+
+_NEAREST, _SHORTLIST = 40, 10  # words for each target: before the screens, and after them
+_OTHER_CELL = 100  # the cost of a control that comes from another condition
+
+
+def related_primes(
+    stock: Stock, meaning: Meaning, targets: pd.Series
+) -> tuple[pd.Series, dict[int, str]]:
+    """The words' primes, as strong as can be with none used twice, and why the rest have none."""
+    offered, source = _offered(stock, meaning, list(targets))
+    least = stock.spec.min_strength
+    strong = offered if least is None else offered[offered["strength"] >= least]
+    fit = strong[_are_fit(stock, strong)].sort_values("strength", ascending=False, kind="stable")
+    fit = fit.groupby("response").head(_SHORTLIST)
+    columns, primes = pd.factorize(fit["cue"])
+    costs = np.full((len(targets), len(primes)), np.inf)
+    rows = pd.Index(targets).get_indexer(fit["response"])
+    costs[rows, columns] = -fit["strength"] / (fit["strength"].abs().max() or 1)
+    chosen, reasons = stock.pair("related", targets, list(primes), costs), {}
+    stages = [
+        (set(offered["response"]), source),
+        (set(strong["response"]), f"none is as strong as {least}"),
+        (set(fit["response"]), "those that it has are targets, share its form or are unsuitable"),
+    ]
+    for row, form in targets.drop(chosen.index).items():
+        failed = (why for passed, why in stages if form not in passed)
+        reasons[row] = "no related prime: " + next(failed, "those that it has serve other targets")
+    return chosen, reasons
+
+
+def _offered(stock: Stock, meaning: Meaning, targets: list[str]) -> tuple[pd.DataFrame, str]:
+    """Each possible `cue` for each `response`, with its `strength`; and what a target may lack."""
+    if (pairs := meaning.associations) is not None:
+        offered = pairs[pairs["response"].isin(targets) & (pairs["strength"] > 0)]
+        return offered, "it is no response to any cue in the associations"
+    words = stock.free_words()["form"].tolist()
+    cosines = meaning.cosines(targets, words) if targets else np.zeros((0, 0))
+    nearest = np.argsort(-cosines, axis=1, kind="stable")[:, :_NEAREST]
+    rows = [(words[j], targets[i], cosines[i, j]) for i, own in enumerate(nearest) for j in own]
+    return pd.DataFrame(rows, columns=["cue", "response", "strength"]).dropna(), "it has no vector"
+
+
+def _are_fit(stock: Stock, pairs: pd.DataFrame) -> np.ndarray:
+    cues = [cue for cue in pairs["cue"].unique() if WORD.fullmatch(unpacked(cue))]
+    cues = [
+        c for c in cues if c not in stock.taken and not stock.language.is_unsuitable(unpacked(c))
+    ]
+    if not cues:
+        return np.zeros(len(pairs), bool)
+    items, unfit = stock.as_items(cues), stock.are_relatives(cues)
+    if "sensitive" in items.catalogue:
+        unfit |= (items.values("sensitive") == "yes").to_numpy()
+    fit = {cue for cue, is_unfit in zip(cues, unfit, strict=True) if not is_unfit}
+    both = zip(pairs["cue"], pairs["response"], strict=True)
+    return np.array([cue in fit and not share_a_part(target, cue) for cue, target in both])
+
+
+def word_primes_for(
+    stock: Stock, meaning: Meaning, nonwords: pd.Series, related: pd.Series
+) -> tuple[pd.Series, dict[int, str]]:
+    """Nonwords have no relatives. They get words like the `related` primes, so that no prime
+    gives the answer away."""
+    models = stock.targets.models()[nonwords.index].map(related).astype(object)
+    spare = np.resize(stock.rng("models").permutation(related.tolist()), len(models))
+    like = [
+        own if isinstance(own, str) else str(other)
+        for own, other in zip(models, spare, strict=True)
+    ]
+    free = stock.free_words()
+    if (pairs := meaning.associations) is not None:  # nor may they prime a word that comes later
+        free = free[~free["form"].isin(pairs["cue"][pairs["response"].isin(stock.targets.forms)])]
+    primes = list(free["form"])
+    costs = (stock.log_frequency(like)[:, None] - free["frequency"].to_numpy()) ** 2
+    costs += np.subtract.outer(list(map(len, like)), list(map(len, primes))) ** 2 / 10
+    capitals = [[w[0].isupper() for w in stock.as_written(some)] for some in (like, primes)]
+    costs += np.not_equal.outer(*capitals) + stock.rng("words").random(costs.shape) / 50
+    costs[look_alike(list(nonwords), primes)] = np.inf
+    chosen = stock.pair("related", nonwords, primes, costs)
+    reason = "no related prime: no word is left to stand in for one"
+    return chosen, dict.fromkeys(nonwords.index.difference(chosen.index), reason)
+
+
+def controls(stock: Stock, meaning: Meaning, related: pd.Series, lists: pd.Series) -> pd.Series:
+    """A prime stays within its list, or some group would see it twice."""
+    targets, found = stock.targets, []
+    for (number, is_word), own in related.groupby([lists, targets.is_word[related.index]]):
+        forms, primes = targets.forms[own.index], list(own)
+        cells = targets.cells[own.index].to_numpy(object)
+        costs = _OTHER_CELL * np.not_equal.outer(cells, cells) + likeness(list(forms), primes)
+        costs += same_places(list(forms), primes) / 2
+        costs += stock.rng(f"control {number}").random(costs.shape) / 10
+        costs += 2 * meaning.costs(list(forms), primes) if is_word else 0
+        within = np.array([[share_a_part(a, b) for b in primes] for a in forms])
+        costs[look_alike(list(forms), primes) | within | np.eye(len(own), dtype=bool)] = np.inf
+        found.append(chosen := stock.pair("control", forms, primes, costs))
+        if len(stuck := targets.items.ids[own.index.difference(chosen.index)]):
+            raise OptsegError(
+                f"No control was found for {listing(stuck)}. A control is the related prime of "
+                "another target in the same list, with no link in meaning or form, and list "
+                f"{number} has only {counted(len(own), 'word' if is_word else 'nonword')}. Give "
+                f"more targets, or use unrelated in place of control in {option('kinds')}."
+            )
+    return pd.concat(found)

@@ -1,0 +1,135 @@
+"""What the user must be told about the primes."""
+
+import numpy as np
+import pandas as pd
+
+from optseg.core.arguments import folder_of, join_commas
+from optseg.core.errors import counted, listing
+from optseg.core.spelling import command, option
+from optseg.files import manifest
+from optseg.files.tables import Table
+from optseg.languages.own import Own
+from optseg.stimuli.primes.stock import Stock
+from optseg.stimuli.primes.targets import form_of
+
+FAR = 0.5  # in log10 frequency: about three times as common, or as rare
+WEAK = 0.05  # a forward strength
+
+
+def reasons(left_out: pd.DataFrame, most: int = 10) -> str:
+    """A line for each reason, with its targets. Those that only follow another come last."""
+    groups = left_out.groupby(
+        left_out["reason"].str.replace(r'^its word ".*"', "its word", regex=True), sort=False
+    )
+    ordered = sorted(groups["target"], key=lambda group: group[0].startswith("its"))
+    lines = [f"  {listing(names, 20)}: {reason}" for reason, names in ordered]
+    return "\n".join(lines[:most] + [f"  and {len(lines) - most:,} more"] * (len(lines) > most))
+
+
+def left_out_warning(stock: Stock, left_out: pd.DataFrame) -> str:
+    cells = stock.targets.cells
+    before = cells.value_counts(sort=False)
+    after = before.sub(left_out["cell"].value_counts(), fill_value=0).astype(int)
+    lines = [
+        f"{len(left_out):,} of the {counted(len(cells), 'target')} are left out, as left_out.csv "
+        "lists:",
+        reasons(left_out),
+    ]
+    if len(before) > 1:
+        sizes = "; ".join(f"{after[cell]} of {n} {cell}" for cell, n in before.items())
+        lines.append(f"That leaves {sizes}. Conditions that were matched may now differ.")
+    return "\n".join(lines + _mend(stock, left_out))
+
+
+def _mend(stock: Stock, left_out: pd.DataFrame) -> list[str]:
+    """The command that refills the targets' own folder."""
+    folder = folder_of(stock.spec.targets)
+    kind = manifest.kind_of(folder) if folder else None
+    own = left_out[~left_out["reason"].str.startswith("its")]
+    is_word = own["cell"].str.startswith("words")
+    if len(own) > 20 or kind not in ("lists", "nonwords"):
+        return []
+    names = join_commas(own["target"][is_word] if is_word.any() else own["target"])
+    if kind == "nonwords" and is_word.any():
+        return [
+            f"To get other words, refill their lists with {option('rejected', names)}, and make "
+            "the nonwords again."
+        ]
+    step = "replace_items" if kind == "lists" else "replace_nonwords"
+    return [f"To get others, run: {command(step, folder=str(folder), rejected=names)}"]
+
+
+def frequency_gaps(stock: Stock, table: pd.DataFrame) -> pd.Series:
+    """For the unrelated words: how far each is from its target, in log10 frequency."""
+    pairs = table[(table["prime_type"] == "unrelated") & (table["prime_lexicality"] == "word")]
+    if pairs.empty or not stock.has_frequencies:
+        return pd.Series([], dtype=float)
+    primes, targets = (
+        stock.log_frequency([form_of(text, stock.language) for text in pairs[name]])
+        for name in ("prime", "target")
+    )
+    return pd.Series(np.abs(primes - targets), pairs.index)
+
+
+def _pairs(table: pd.DataFrame) -> str:
+    return listing(table["prime"] + ":" + table["target"])
+
+
+def notes(stock: Stock, table: pd.DataFrame) -> list[str]:
+    language, kinds, found = stock.language, stock.spec.kinds, []
+    if renamed := [
+        n for n in table if n.endswith("_original") and n not in stock.targets.table.columns
+    ]:
+        found.append(f"Columns of yours whose names were needed are now {listing(renamed)}.")
+    if (far := frequency_gaps(stock, table) > FAR).any():
+        found.append(
+            f"For {counted(int(far.sum()), 'target')}, no unrelated word was within {FAR} in log "
+            f"frequency: {_pairs(table.loc[far.index[far]])}."
+        )
+    if "unrelated" in kinds and not stock.has_frequencies:
+        found.append("Your lexicon has no frequencies, so unrelated words are not matched on them.")
+    if "unrelated" in kinds and "nonwords" in language.lacks and not stock.targets.is_word.all():
+        found.append(
+            f"In {language.name}, an unrelated nonword joins the halves of two words, and may not "
+            "be pronounceable."
+        )
+    if "related" in kinds:
+        found += _on_related(stock, table[table["prime_type"] == "related"])
+    if isinstance(language, Own) and language.like is None:
+        found.append("Only the words of your lexicon are known to be real, so a prime may be one.")
+    if not (language.offensive.words or language.offensive.published):
+        found.append(f"optseg has no list of offensive words in {language.name}.")
+    return found + language.notes_on("neighbours")
+
+
+def _on_related(stock: Stock, related: pd.DataFrame) -> list[str]:
+    found = []
+    if "control" not in stock.spec.kinds:
+        found.append(
+            "Unrelated primes are other words than the related ones. For a baseline with the same "
+            f"words before other targets, put control in {option('kinds')}."
+        )
+    if not stock.targets.is_word.all():
+        found.append(
+            "Nonwords have no associates. Their related primes are words of about the length and "
+            "frequency of the words' primes, so that no prime gives the answer away."
+        )
+    if "prime_strength" not in related or stock.spec.min_strength is not None:
+        return found
+    if len(weak := related[related["prime_strength"] < WEAK].sort_values("prime_strength")):
+        found.append(
+            f"The strength is under {WEAK} for {counted(len(weak), 'related pair')}: "
+            f"{_pairs(weak)}. To leave such targets out, add {option('min_strength', WEAK)}."
+        )
+    return found
+
+
+def changes(previous: Table | None, table: pd.DataFrame) -> list[str]:
+    if previous is None:
+        return []
+    keys = ["target", "prime_type"]
+    before = pd.DataFrame({name: previous.text(name) for name in [*keys, "prime"]})
+    both = table[[*keys, "prime"]].merge(before, on=keys, suffixes=("", "_before"))
+    changed = both[both["prime"] != both["prime_before"]]
+    said = changed["prime_before"] + " by " + changed["prime"] + " (" + changed["target"] + ")"
+    return [f"Replaced: {listing(said, 30)}."] * (len(said) > 0)

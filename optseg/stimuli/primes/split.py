@@ -1,0 +1,67 @@
+"""Split the targets into lists that are matched within each cell of the design."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from optseg.core.progress import compile_notice, progress_bar
+from optseg.engine import objectives
+from optseg.engine.columns import USUAL, assemble, feature_block, z_scores
+from optseg.engine.gaps import spread
+from optseg.engine.problem import Problem
+from optseg.files.tables.table import in_natural_order
+
+_EFFORT = 0.05  # lists of one cell are short, and a longer search finds no better ones
+
+
+def are_even(lists: pd.Series, cells: pd.Series, n_lists: int) -> bool:
+    """Whether these lists can be rotated as they are."""
+    if lists.isna().any() or lists.nunique() != n_lists:
+        return False
+    sizes = pd.crosstab(cells, lists)
+    return bool((sizes.max(axis=1) - sizes.min(axis=1)).max() <= 1)
+
+
+def numbered(lists: pd.Series) -> pd.Series:
+    names = in_natural_order(lists.unique())
+    return lists.map({name: number for number, name in enumerate(names, 1)})
+
+
+def matched_lists(
+    features: pd.DataFrame,
+    cells: pd.Series,
+    categories: list[pd.Series],
+    n_lists: int,
+    rng: np.random.Generator,
+) -> pd.Series:
+    """Each target's list, from 1. `categories` are spread evenly, like the features of text."""
+    condition, numbers = pd.factorize(cells)[0], features.select_dtypes("number").astype(float)
+    texts = [*categories, *(features[name] for name in features if name not in numbers)]
+    codes = [pd.factorize(own, use_na_sentinel=False)[0] for own in texts]
+    problem = Problem(condition, n_lists, categories=[own for own in codes if own.any()])
+    # Within its cell, so that a contrast between cells counts as much as any other feature.
+    z = numbers.groupby(condition).transform(lambda own: z_scores(own.to_numpy())).to_numpy()
+    z = z[:, z.any(axis=0)]
+    with compile_notice(), progress_bar("Matching") as progress:
+        if n_lists == 1 or not z.size:
+            return pd.Series(objectives.random_lists(problem, rng) + 1, cells.index)
+        alone = np.arange(problem.n_conditions)  # no list is compared with one of another cell
+        blocks = [replace(feature_block(own, "distribution", 1, USUAL), group=alone) for own in z.T]
+        columns = assemble(blocks, condition, None)
+        labels = objectives.match_columns(
+            problem, columns, z, "distribution", _EFFORT, rng, progress
+        )
+    return pd.Series(labels + 1, cells.index)
+
+
+def balance_of(features: pd.DataFrame, cells: pd.Series, lists: pd.Series) -> pd.DataFrame:
+    """For each cell and feature: each list's mean, and their range in SDs of all the targets."""
+    rows, numbers = [], range(1, lists.max() + 1)
+    for cell, own in features.select_dtypes("number").astype(float).groupby(cells, sort=False):
+        for name, values in own.dropna(axis=1, how="all").items():
+            means = values.groupby(lists).mean().reindex(numbers)
+            gap = (means.max() - means.min()) / (spread(features[name].to_numpy(float)) or 1)
+            rows.append((cell, name, len(own), *means, gap))
+    names = ["cell", "feature", "n", *(f"mean_{number}" for number in numbers), "gap"]
+    return pd.DataFrame(rows, columns=names).round(4)
