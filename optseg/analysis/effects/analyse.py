@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from optseg.analysis.effects import exclusions, reading
+from optseg.analysis.effects import exclusions, reading, words
 from optseg.analysis.effects.choice import Choice, choose_predictors, coded_trials
 from optseg.analysis.effects.outcomes import Outcome, outcomes_of
-from optseg.analysis.effects.predictors import Predictors
+from optseg.analysis.effects.predictors import MOST_LEVELS, Predictors
 from optseg.analysis.effects.result import Analysis
 from optseg.analysis.effects.spec import AnalyseSpec
 from optseg.analysis.responses import screening
@@ -23,6 +23,7 @@ from optseg.core.spelling import option
 from optseg.experiment.settings import Scoring
 from optseg.files.tables import Reader
 from optseg.files.tables.levels import feature_of
+from optseg.files.tables.table import NO_TEXT
 from optseg.stats.mixed.families import Separation
 
 
@@ -42,6 +43,7 @@ class Prepared:
 def analyse_trials(spec: AnalyseSpec) -> Analysis:
     own = prepare(spec, reader := Reader(spec, names_may_repeat=True))
     outcomes = _fitted(outcomes_of(own.trials, own.predictors), own.warnings)
+    own.notes += words.design_notes(own.trials, own.predictors)
     trials = own.trials.assign(mode=own.mode) if own.mode else own.trials
     return Analysis(
         trials=trials.reset_index(drop=True),
@@ -99,23 +101,38 @@ def prepare(spec: AnalyseSpec, reader: Reader) -> Prepared:
     reasons = screening.screened(source, scoring, [], spec.leave_out, "participant")
     if are_files and "rt" in trials:  # then only its times show that a file is a copy
         reasons.exclude(screening.repeats(trials.drop(columns="participant")), screening.COPY)
-    reasons.exclude(exclusions.other_events(source), exclusions.NO_TRIAL)
-    reasons.exclude(exclusions.practice_rows(source, list(choice.factors)), screening.PRACTICE)
+    levels = pd.DataFrame({name: source.column(own) for name, own in choice.factors.items()})
+    is_missing = levels.isin(NO_TEXT)
+    settled = [feature_of(rule, option("where")) for rule in spec.where]
+    reasons.exclude(exclusions.other_events(source, ~is_missing.all(axis=1)), exclusions.NO_TRIAL)
+    practice = exclusions.practice_rows(
+        source, reasons.live, list(choice.factors.values()), settled
+    )
+    reasons.exclude(practice, screening.PRACTICE)
     main = reasons.live
     _limit(source, spec, choice, reasons)
+    for name in levels:
+        if (rows := is_missing[name] & reasons.live).any():
+            reasons.exclude(rows, f"no value for {name}")
+            source.notes.append(
+                f'"{name}" is empty or NA in {counted(int(rows.sum()), "trial")}, which are left '
+                "out."
+            )
+    cells = levels.loc[:, levels[reasons.live].nunique() <= MOST_LEVELS]
+    cells = cells.assign(all=0).groupby([*cells, "all"]).ngroup()
     _check_left(reasons)
     rules += exclusions.in_words(trials, reasons)
-    settled = [feature_of(rule, option("where")) for rule in spec.where]
     source.notes += check_events(source, reasons.live, settled, list(choice.factors.values()))
+    _refuse_doubles(trials[reasons.live], cells)
     if study and set(trials["design"][reasons.live]) != {study.fingerprint}:
         raise OptsegError("study.toml has changed since these responses were given. Undo that.")
 
     values, warnings = pd.DataFrame(index=trials.index), []
     # The time that a rating took is no outcome, unless the user names it.
     if "correct" in trials or "rating" not in trials or "rt" in spec.columns and "rt" in trials:
-        warnings = _timed(source, spec, reasons, main & ~reasons.live, values, rules)
+        warnings = _timed(source, spec, reasons, main & ~reasons.live, cells, values, rules)
     if "rating" in trials:
-        _rated(source, spec, reasons, values, scoring, rules)
+        _rated(source, spec, reasons, values, cells, scoring, rules)
     predictors, table = coded_trials(source, choice, reasons, lambda: _check_left(reasons))
     mode = trials["mode"][reasons.live].iloc[0] if "mode" in trials else ""
     about = ["file", "row", "participant", "item", *["attribute"] * ("rating" in trials)]
@@ -148,6 +165,19 @@ def _limit(source: Source, spec: AnalyseSpec, choice: Choice, reasons: Reasons) 
         reasons.exclude(source.column("lexicality") == "nonword", exclusions.FILLER)
 
 
+def _refuse_doubles(trials: pd.DataFrame, cells: pd.Series) -> None:
+    if not {"item", "rt"} <= set(trials) or trials["rt"].nunique() < 20:
+        return
+    is_again = trials[["participant", "item", "rt"]].assign(cell=cells).duplicated()
+    if is_again.mean() > 0.3:
+        first = trials[is_again].iloc[0]
+        raise OptsegError(
+            f"{is_again.sum():,} rows repeat an earlier row's participant, item and time, starting "
+            f"with row {first['row']} of {first['file']}. Delete those, or choose among them with "
+            f"{option('where')}."
+        )
+
+
 def _check_left(reasons: Reasons) -> None:
     if not reasons.live.any():
         causes = [f"{count:,} ({reason})" for reason, count in reasons.texts.value_counts().items()]
@@ -159,11 +189,12 @@ def _timed(
     spec: AnalyseSpec,
     reasons: Reasons,
     fillers: pd.Series,
+    cells: pd.Series,
     values: pd.DataFrame,
     rules: list[str],
 ) -> list[str]:
     """`values` gains the times and the correctness. Returns any warnings."""
-    trials, before = source.trials, reasons.live.sum()
+    trials, asked, before = source.trials, reasons.live, reasons.live.sum()
     is_late = exclusions.timed_out(source)
     if "rt" in trials:
         values["rt"] = reading.milliseconds(source, reasons.live & ~is_late, spec.rt_unit)
@@ -176,18 +207,26 @@ def _timed(
         rules.append(f"trials without a response in time ({lost / before:.1%})")
     _check_left(reasons)
     if "rt" in trials:
-        exclusions.exclude_by_time(spec, reasons, values["rt"], rules)
+        exclusions.exclude_by_time(spec, reasons, values["rt"], cells, rules)
+    warnings = exclusions.heavy_losses(trials, reasons, asked)
     if "correct" not in trials:
         source.notes.append(
             "No column says which answers were correct, so the times of errors count too. Name one "
             f"with {option('columns', 'correct=COLUMN')}."
         )
-        return []
-    reasons.exclude(correct.isna(), "not marked as right or wrong")
+        return warnings
+    if "rt" not in trials:
+        reasons.exclude(correct.isna(), "not marked as right or wrong")
+    elif unmarked := int((correct.isna() & reasons.live).sum()):  # as in reading without a question
+        source.notes.append(
+            f"{counted(unmarked, 'trial')} are marked neither right nor wrong. Their times count."
+        )
     _check_left(reasons)
     fillers = fillers & ~is_late & correct.notna()
-    warnings = exclusions.exclude_near_chance(source, spec, reasons, correct, fillers, rules)
-    values["correct"] = correct.fillna(-1).astype(int)
+    warnings += exclusions.exclude_near_chance(
+        source, spec, reasons, correct, fillers, cells, rules
+    )
+    values["correct"] = correct.astype("Int64")
     return warnings
 
 
@@ -196,6 +235,7 @@ def _rated(
     spec: AnalyseSpec,
     reasons: Reasons,
     values: pd.DataFrame,
+    cells: pd.Series,
     scoring: Scoring,
     rules: list[str],
 ) -> None:
@@ -215,7 +255,10 @@ def _rated(
         from optseg.analysis.scores.scales import scales_of
         from optseg.analysis.scores.score import judged_raters  # which takes a second to import
 
-        kept = trials.assign(value=ratings)[reasons.live]
+        # Without each rater's own effects, or those who show none would be left out for that.
+        own = ratings[reasons.live]
+        own -= own.groupby([trials["participant"], cells]).transform("mean")
+        kept = trials[reasons.live].assign(value=own)
         raters = judged_raters(kept, list(scales_of(kept, []))).set_index("participant")
         why = raters["verdict"][raters["flagged"]]
         reasons.exclude(

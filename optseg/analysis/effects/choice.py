@@ -6,14 +6,22 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from optseg.analysis.effects.predictors import Predictor, Predictors, columns_of, predictor_of
+from optseg.analysis.effects.predictors import (
+    MOST_LEVELS,
+    Predictor,
+    Predictors,
+    columns_of,
+    predictor_of,
+)
 from optseg.analysis.effects.reading import NONE, OUTCOMES, join_items
 from optseg.analysis.effects.spec import AnalyseSpec
 from optseg.analysis.responses.screening import Reasons
 from optseg.analysis.responses.sources import Source
+from optseg.core import numbers
 from optseg.core.errors import OptsegError, listing, quoted
 from optseg.core.spelling import option
 from optseg.files.tables import Reader, Table, name_key
+from optseg.files.tables.table import usual_spellings
 from optseg.stimuli.lists.roles import Roles, roles_of
 
 # The names of other columns in the results.
@@ -22,7 +30,6 @@ _TAKEN = {
     "row",
     "participant",
     "item",
-    "mode",
     "outcome",
     "trials",
     "participants",
@@ -111,7 +118,11 @@ def coded_trials(
     needed = choice.factors | ({} if choice.are_matched else choice.covariates)
     read = {}
     for name, column in (choice.factors | choice.covariates).items():
-        read[name] = source.values(column, reasons.live).reindex(reasons.live.index)
+        text = source.column(column)[reasons.live]
+        is_labelled = name in choice.factors and text.nunique() <= MOST_LEVELS
+        is_labelled = is_labelled and not all(map(numbers.is_number, text.unique()))  # as - is
+        own = usual_spellings(text) if is_labelled else source.values(column, reasons.live)
+        read[name] = own.reindex(reasons.live.index)
         if name in needed:
             reasons.exclude(read[name].isna(), f"no value for {name}")
             check_left()

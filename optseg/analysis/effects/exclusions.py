@@ -8,7 +8,7 @@ import pandas as pd
 from optseg.analysis.effects.spec import AnalyseSpec
 from optseg.analysis.responses.screening import PRACTICE, Reasons, role_or_blank
 from optseg.analysis.responses.sources import Source
-from optseg.core.errors import counted, listing
+from optseg.core.errors import counted, listing, quoted
 from optseg.core.spelling import option
 from optseg.files.tables import Table, name_key
 
@@ -21,8 +21,8 @@ _KINDS = re.compile(
     r"(?i)type|kind|phase|block|task|part\b|proc|display|stage|section|cond|running"
 )
 _PRACTICE = re.compile(
-    r"(?i)(?<![a-z])prac(?:t)?(?![a-z])|practi[cs]e|warm.?up|oefen|[üu]e?bung|pr[aá]c?tica"
-    r"|entra[iî]nement"
+    r"(?i)(?<![a-z])(?:pract?(?![a-z])|practi[cs]e(?!d)|warm.?up|oefen|[üu]e?bung|pr[aá]c?tica"
+    r"|entra[iî]nement)"
 )
 _NEGATED = re.compile(r"(?i)(?<![a-z])(?:no|non|not|post|after|un)[ _-]?prac")
 _YES = ["1", "true", "yes", "y"]
@@ -33,29 +33,60 @@ def _lower(table: Table, column: str) -> pd.Series:
     return cells.map({own: str(own).lower().removesuffix(".0") for own in cells.unique()})
 
 
-def practice_rows(source: Source, factors: list[str]) -> pd.Series:
-    """Marked in a column such as phase or block, or by a loop of Builder's."""
+def practice_rows(
+    source: Source, rows: pd.Series, factors: list[str], limited: list[str]
+) -> pd.Series:
+    """Among `rows`. They are marked in a column such as phase, or by a loop of Builder's.
+
+    The user has settled the `limited` columns, and practice may be what the `factors` are about.
+    """
+    marks: dict[str, None] = {}
 
     def marked(table: Table) -> pd.Series:
         found = pd.Series(False, table.cells.index)
-        for column in table.columns:
-            is_named = bool(_PRACTICE.search(column)) and not _NEGATED.search(column)
+        for column in (
+            name for name in table.columns if name_key(name) not in map(name_key, limited)
+        ):
+            is_tested, own = name_key(column) in map(name_key, factors), found & False
+            is_named = _is_practice(column)
             if is_named and column.endswith(".thisN"):
-                found |= table.cells[column] != ""
+                own = table.cells[column] != ""
             elif is_named and re.fullmatch(r"(?i)(is.?)?[^\W\d_]+(.?trial)?", column):
-                found |= name_key(column) not in tested and _lower(table, column).isin(_YES)
+                own = own if is_tested else _lower(table, column).isin(_YES)
             elif _KINDS.search(column) and len(kinds := table.cells[column].unique()) < 30:
-                own = [k for k in kinds if _PRACTICE.search(str(k)) and not _NEGATED.search(str(k))]
-                rows = table.cells[column].isin(own)
-                # Practice may be what the study is about.
-                found |= rows & (name_key(column) not in tested or rows.mean() < 0.2)
+                kinds = [
+                    k
+                    for k in kinds
+                    if _PRACTICE.fullmatch(str(k)) or (not is_tested and _is_practice(str(k)))
+                ]
+                own = table.cells[column].isin(kinds)
+                own &= not is_tested or own.mean() < 0.15
+            marks.update({column: None} if own.any() else {})
+            found |= own
         return found
 
-    tested = set(map(name_key, factors))
-    return source.by_trial({table.name: marked(table) for table in source.tables})
+    found = source.by_trial({table.name: marked(table) for table in source.tables}) & rows
+    # What holds for all of a person's many trials is about the person, such as having had practice.
+    people = source.trials["participant"]
+    counts = rows.groupby(people).transform("sum")
+    found &= (found.groupby(people).transform("sum") < counts) | (
+        counts < counts[rows].median() / 2
+    )
+    if found.any():
+        source.notes.append(
+            f"Practice trials were told by {listing(map(quoted, marks), 3)}. If they are none, "
+            "name "
+            f"the values to keep with {option('where')}."
+        )
+    return found
 
 
-def other_events(source: Source) -> pd.Series:
+def _is_practice(text: str) -> bool:
+    spaced = re.sub("(?<=[a-z])(?=[A-Z])", " ", text)
+    return bool(_PRACTICE.search(spaced)) and not _NEGATED.search(spaced)
+
+
+def other_events(source: Source, has_factors: pd.Series) -> pd.Series:
     """Rows such as instructions and fixation crosses, which hold no answer."""
 
     def of_gorilla(table: Table) -> pd.Series:
@@ -63,18 +94,22 @@ def other_events(source: Source) -> pd.Series:
             return ~_lower(table, kind).str.match("response|time.?out|timed.?out") & ~_late(table)
         return pd.Series(False, table.cells.index)
 
-    trials = source.trials
-    outcomes = trials.reindex(columns=["rt", "correct", "rating"], fill_value="")
-    is_empty = (outcomes == "").all(axis=1)
-    if "correct" not in trials:  # then only its like tell a time-out from a fixation cross
-        kinds = [role_or_blank(trials, "trial_type"), role_or_blank(trials, "item")]
-        is_empty = is_empty.groupby(kinds).transform("all")
-    elif "rating" not in trials:
-        is_empty |= (
-            (trials["correct"] == "").groupby(role_or_blank(trials, "item")).transform("all")
+    trials, items = source.trials, role_or_blank(source.trials, "item")
+    is_blank = trials.reindex(columns=["rt", "correct", "rating"], fill_value="") == ""
+    # Only its like tell a time-out from a fixation cross.
+    kinds = [role_or_blank(trials, "trial_type"), items]
+    is_empty = is_blank.all(axis=1).groupby(kinds).transform("all")
+    if (
+        count := items[is_empty & has_factors & (items != "")].nunique()
+    ) >= 5 and "design" not in trials:
+        source.notes.append(
+            f"{count:,} items never have an answer, so their rows count as no trials. If their "
+            "answers are in other columns, add those, as in "
+            f"{option('columns', 'rt=FIRST+SECOND')}."
         )
+    is_empty |= is_blank["correct"] & is_blank["rating"] & ~has_factors & ("correct" in trials)
     events = source.by_trial({table.name: of_gorilla(table) for table in source.tables})
-    return events | is_empty | (trials["item"] == "" if "item" in trials else False)
+    return events | is_empty | ((items == "") & ("item" in trials))
 
 
 def _late(table: Table) -> pd.Series:
@@ -85,14 +120,17 @@ def _late(table: Table) -> pd.Series:
         found |= _lower(table, column) == "timedout"
     # OpenSesame gives a time-out the time of the deadline, and None as its response.
     if table.find("response_time") and (column := table.find("response")):
-        found |= _lower(table, column).isin(["none", ""]) & (table.cells[column] != "").any()
+        found |= table.cells[column].isin(["None", ""]) & (table.cells[column] != "").any()
     return found
 
 
-def exclude_by_time(spec: AnalyseSpec, reasons: Reasons, rt: pd.Series, rules: list[str]) -> None:
-    middle, before = rt[reasons.live].median(), reasons.live.sum()
-    fastest = min(FASTEST, round(middle / 2, -1)) if spec.min_rt is None else spec.min_rt
-    slowest = spec.max_rt or round(SLOWEST_MEDIANS * middle, -2)
+def exclude_by_time(
+    spec: AnalyseSpec, reasons: Reasons, rt: pd.Series, cells: pd.Series, rules: list[str]
+) -> None:
+    """The limits are the same for all conditions, and wide enough for each."""
+    middles, before = rt[reasons.live].groupby(cells).median(), reasons.live.sum()
+    fastest = min(FASTEST, round(middles.min() / 2, -1)) if spec.min_rt is None else spec.min_rt
+    slowest = spec.max_rt or round(SLOWEST_MEDIANS * middles.max(), -2)
     reasons.exclude((rt < fastest) | (rt <= 0), f"{ANTICIPATION}, under {fastest:g} ms")
     reasons.exclude(rt > slowest, f"{SLOW} {slowest:g} ms")
     lost = 1 - reasons.live.sum() / before
@@ -109,19 +147,28 @@ def exclude_near_chance(
     reasons: Reasons,
     correct: pd.Series,
     fillers: pd.Series,
+    cells: pd.Series,
     rules: list[str],
 ) -> list[str]:
     """Returns any warnings. People are judged on the `fillers` too, since someone who always
     answers "word" is right about every word."""
     trials, warnings = source.trials, []
     # Unless those rows are some other kind of event, which a program marks as wrong.
-    judged = reasons.live | (fillers & (correct[fillers].mean() > 0.5))
+    judged = (reasons.live & correct.notna()) | (fillers & (correct[fillers].mean() > 0.5))
     people = correct[judged].groupby(trials["participant"]).mean()
-    is_hard = people.median() < HARD
+    hardest = (
+        correct[reasons.live]
+        .groupby([cells, trials["participant"]])
+        .mean()
+        .groupby(level=0)
+        .median()
+        .min()
+    )
+    is_hard = min(people.median(), hardest) < HARD
     if is_hard and (spec.min_accuracy is None or spec.min_item_accuracy is None):
         source.notes.append(
-            f"The task is hard: the median participant has {people.median():.0%} correct. So "
-            "nobody and no item is left out as near chance, unless you give "
+            f"The task is hard: the median participant has {hardest:.0%} correct in one condition. "
+            "So nobody and no item is left out as near chance, unless you give "
             f"{option('min_accuracy')} or {option('min_item_accuracy')}."
         )
     for role, name in (("participant", "min_accuracy"), ("item", "min_item_accuracy")):
@@ -145,6 +192,22 @@ def exclude_near_chance(
     return warnings
 
 
+def heavy_losses(trials: pd.DataFrame, reasons: Reasons, before: pd.Series) -> list[str]:
+    """A warning about those who lost many of their trials `before` to the rules on times."""
+    lost = reasons.texts[before].str.startswith(TRIAL_LOSSES)
+    shares = lost.groupby(trials["participant"]).mean()
+    said = [
+        f"{person} ({share:.0%}, mostly "
+        f"{reasons.texts[before][lost & (trials['participant'] == person)].mode()[0]})"
+        for person, share in shares[shares > 1 / 3].nlargest(30).items()
+    ]
+    warning = (
+        f"These participants lost over a third of their trials: {listing(said)}. Check that their "
+        "files have the same columns and units as the others."
+    )
+    return [warning] * bool(said)
+
+
 def in_words(trials: pd.DataFrame, reasons: Reasons) -> list[str]:
     """What has been left out before any answer was looked at."""
     plain = {
@@ -160,7 +223,9 @@ def in_words(trials: pd.DataFrame, reasons: Reasons) -> list[str]:
             why = reason.removeprefix("participant ").replace("left out by you", "we had rejected")
             found.append(f"{counted(people.nunique(), 'participant')} who {why}")
         elif reason.startswith("not ") and "=" in reason:
-            found.append(f"trials without {reason.removeprefix('not ').replace('=', ' = ')}")
+            found.append(f"trials that did not fit “{reason.removeprefix('not ')}”")
+        elif reason.startswith("no value for "):
+            found.append(f"{counted(len(people), 'trial')} with {reason}")
     return found
 
 

@@ -1,6 +1,6 @@
 """A model for each outcome: times, accuracy, and the ratings of each attribute."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import product
 
@@ -82,9 +82,20 @@ class Outcome:
             weights[:, : self.values.nunique() - 1] = 0
         return cells, weights
 
+    @cached_property
+    def _solution(self) -> Solution:
+        """With Satterthwaite's df in every family, since z tests find too much in small studies.
+
+        Near a ceiling their approximation is poor, so they are kept within what the design allows.
+        """
+        if self.family == "gaussian":
+            return self.fit.solution
+        fewest = min(len(term.levels.levels) for term in self.fit.model.random)
+        limits = max(fewest - 2, 1), max(len(self.trials) - len(self._parts), fewest)
+        return replace(self.fit.solution, df_limits=limits)
+
     def combined(self, weights: np.ndarray) -> Solution:
-        """With Satterthwaite's df in every family: z tests find too much in small studies."""
-        return self.fit.solution.in_terms_of(weights)
+        return self._solution.in_terms_of(weights)
 
     def means(self, weights: np.ndarray) -> dict[str, np.ndarray]:
         """In the outcome's own units, for a typical participant and item, with 95% intervals."""
@@ -115,10 +126,10 @@ class Outcome:
 def outcomes_of(trials: pd.DataFrame, predictors: Predictors) -> list[Outcome]:
     found = []
     if "rt" in trials:
-        rows = trials[trials["correct"] == 1] if "correct" in trials else trials
+        rows = trials[~trials["correct"].isin([0])] if "correct" in trials else trials
         found.append(Outcome("rt", "", rows, predictors))
-    if "correct" in trials:
-        found.append(Outcome("accuracy", "", trials, predictors))
+    if "correct" in trials and len(marked := trials.dropna(subset="correct")):
+        found.append(Outcome("accuracy", "", marked.astype({"correct": int}), predictors))
     if "rating" in trials:
         rated = trials.dropna(subset="rating")
         is_split = "attribute" in trials and all(f.name != "attribute" for f in predictors.factors)

@@ -12,7 +12,7 @@ from optseg.core.errors import OptsegError, listing, quoted
 from optseg.core.spelling import option
 from optseg.stats.mixed.variables import categories_of
 
-MOST_NUMBERED, MOST_LEVELS, MOST_CELLS = 6, 12, 64
+MOST_LEVELS, MOST_CELLS = 12, 64
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,7 @@ def predictor_of(
 ) -> tuple[Predictor, pd.Series]:
     """And its values, as they go into the table of trials."""
     stem = name if re.fullmatch(r"[A-Za-z][A-Za-z0-9_]*", name) else f"predictor{place}"
-    if values.dtype == float and values.nunique() > (MOST_NUMBERED if is_factor else 1):
+    if values.dtype == float and values.nunique() > (MOST_LEVELS if is_factor else 1):
         unit, ending = (1.0, "centred") if is_factor else (float(values.std()), "z")
         return Predictor(name, [f"{stem}_{ending}"], [], float(values.mean()), unit), values
     codes, levels, _ = categories_of(values)

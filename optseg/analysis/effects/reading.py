@@ -52,6 +52,7 @@ def read_trials(spec: AnalyseSpec, reader: Reader) -> Source:
 
     asked = named_columns(named) + spec.factors or ["rt", "rating"]
     source = read_source(spec.responses, reader, asked, trials_of)
+    _settle_ratings(source, named, chosen)
     renamed = [
         f"{listing(map(quoted, own), 3, 'or')} as {role}"
         for role, own in chosen.items()
@@ -60,6 +61,23 @@ def read_trials(spec: AnalyseSpec, reader: Reader) -> Source:
     if renamed and "design" not in source.trials:
         source.notes.append(f"optseg took {listing(renamed)}. {option('columns')} names others.")
     return source
+
+
+def _settle_ratings(
+    source: Source, named: dict[str, str], chosen: dict[str, dict[str, None]]
+) -> None:
+    """A column of ratings beside the times may be the items' norms, or else the real answers."""
+    trials = source.trials
+    if not {"rating", "rt"} <= set(trials) or "design" in trials:
+        return
+    is_fixed = "item" in trials and trials.groupby("item")["rating"].nunique().max() == 1
+    if is_fixed and "rating" not in named:
+        del trials["rating"], chosen["rating"]
+    elif "correct" not in trials and "rt" not in named:
+        source.notes.append(
+            f"The times of these ratings are not analysed. To analyse them, name them with "
+            f"{option('columns', 'rt=' + next(iter(chosen['rt'])))}."
+        )
 
 
 def _columns(
@@ -101,21 +119,23 @@ def _columns(
 def _of_builder(
     table: Table, role: str, ending: str, found: dict[str, list[str]]
 ) -> dict[str, list[str]]:
-    """Builder has such a column for every keyboard. That of the trials is much the fullest."""
+    """Builder has such a column for every keyboard, and each block may have its own."""
     names = [name for name in table.columns if name.endswith(ending)]
     if own := [name for name in names if name.removesuffix(ending) + ".rt" in found.get("rt", [])]:
         return {role: own}
     names = [n for n in names if n.removesuffix(ending) + ".corr" in table.columns] or names
     names = [name for name in names if not re.search("(?i)prac", name)] or names
-    counts = {name: int((table.cells[name] != "").sum()) for name in names}
-    full = [name for name, count in counts.items() if count > max(counts.values()) / 2]
-    if len(full) > 1:
-        raise OptsegError(
-            f"In {table.name}, {role} could be {listing(map(quoted, full), last='or')}. Choose one "
-            f"with {option('columns', f'{role}={full[0]}')}. If they are those of different "
-            "blocks, name them all, with + between them."
-        )
-    return {role: full} if full else {}
+    filled = {name: table.cells[name] != "" for name in names}
+    taken: list[str] = []
+    for name in sorted(names, key=lambda name: -filled[name].sum()):
+        rivals = [other for other in taken if (filled[name] & filled[other]).any()]
+        if rivals and filled[name].sum() > filled[rivals[0]].sum() / 2:
+            raise OptsegError(
+                f'In {table.name}, {role} could be "{rivals[0]}" or "{name}". Choose one, as in '
+                f"{option('columns', f'{role}={name}')}."
+            )
+        taken += [name] * (not rivals and bool(filled[name].any()))
+    return {role: taken} if taken else {}
 
 
 def name_people(source: Source) -> bool:

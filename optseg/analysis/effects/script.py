@@ -91,7 +91,8 @@ def _of_outcomes(outcomes: list[Outcome]) -> list[str]:
     ]
     for outcome in outcomes:
         kept = ["!is.na(rating)"] * (outcome.name == "rating")
-        kept += ["correct == 1"] * (outcome.name == "rt" and "correct" in outcome.trials)
+        kept += ["!correct %in% 0"] * (outcome.name == "rt" and "correct" in outcome.trials)
+        kept += ["!is.na(correct)"] * (outcome.name == "accuracy")
         kept += [f"attribute == {text(escape(outcome.attribute))}"] * bool(outcome.attribute)
         rows = f"subset(trials, {' & '.join(kept)})" if kept else "trials"
         lines += ["", _comment(outcome.label)]

@@ -65,14 +65,14 @@ class AnalyseSpec(Spec):
     )
     min_rt: float | None = setting(
         None,
-        "Leave out faster responses than this, in ms. Default: 200, or half the median if that is "
-        "less.",
+        "Leave out faster responses than this, in ms. Default: 200, or less in a very fast task.",
         "MS",
         ge=0,
     )
     max_rt: float | None = setting(
         None,
-        "Leave out slower responses than this, in ms. Default: five times the median.",
+        "Leave out slower responses than this, in ms. Default: five times the slowest condition's "
+        "median.",
         "MS",
         gt=0,
     )

@@ -1,7 +1,7 @@
 """The random effects: all that the design allows, and then simpler ones by one fixed rule.
 
 The maximal model is that of Barr, Levy, Scheepers & Tily (2013). If it is singular or does not
-converge, its correlations go, and then the slopes whose variance is zero.
+converge, its correlations go, and then the slopes that add next to nothing.
 """
 
 from dataclasses import dataclass, replace
@@ -16,6 +16,9 @@ from optseg.stats.mixed.matrices import INTERCEPT
 
 Slope = tuple[str, ...]  # a product of codes
 PAIRS = "participant:item"
+# The deviance that a slope must save. With 0, tests are too strict where true slopes are small, and
+# with AIC's 2 they are too lenient. This keeps false positives near .05 whatever their size.
+WORTH = 0.8
 FEWEST_ITEMS, MOST_SLOPES, MOST_LINKS = 5, 15, 20_000_000
 
 
@@ -39,7 +42,10 @@ class Attempt:
 
     @property
     def verdict(self) -> str:
-        return "did not converge" if not self.fit.converged else "singular" * self.fit.singular
+        """Why it was given up, if it was."""
+        if not self.fit.converged:
+            return "did not converge"
+        return "singular" if self.fit.singular else "weak slopes"
 
 
 def maximal(trials: pd.DataFrame, predictors: Predictors, family: str) -> Structure:
@@ -99,21 +105,29 @@ def simplified(
         attempts.append(
             last := Attempt(structure, fit_mixed(trials, f"{start} + {structure}", family))
         )
-        if not last.verdict or (simpler := _simpler(last)) == structure:
+        if (simpler := _simpler(last)) == structure:
             return attempts
         structure = simpler
 
 
 def _simpler(last: Attempt) -> Structure:
-    structure, slopes = last.structure, last.structure.slopes
+    structure, slopes, fit = last.structure, last.structure.slopes, last.fit
+    if structure.is_correlated and fit.converged and not fit.singular:
+        return structure
     if structure.is_correlated and any(slopes.values()):
         return replace(structure, is_correlated=False)
-    if not last.fit.converged:
+    if not fit.converged:
         return replace(structure, slopes={group: own[:-1] for group, own in slopes.items()})
-    zero = [(term.name, set(term.matrix.names[0].split(":"))) for term in last.fit.singular_terms]
+    least = fit.deviance_with([], 0)
+    weak = [
+        (term.name, set(term.matrix.names[0].split(":")))
+        for term in fit.model.random
+        if term in fit.singular_terms
+        or (term.matrix.names != [INTERCEPT] and fit.deviance_with([term], 0) < least + WORTH)
+    ]
     kept = {
-        group: [slope for slope in own if (group, set(slope)) not in zero]
+        group: [slope for slope in own if (group, set(slope)) not in weak]
         for group, own in slopes.items()
-        if (group, {INTERCEPT}) not in zero or group != PAIRS
+        if (group, {INTERCEPT}) not in weak or group != PAIRS
     }
     return replace(structure, slopes=kept)

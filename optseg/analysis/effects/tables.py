@@ -32,10 +32,14 @@ def effects_of(outcome: Outcome) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["term", "contrast", *TESTS, *IN_MS, "df_terms"])
 
 
+def _minus(*levels: str) -> str:
+    return " - ".join(f"({level})" if level[0] in "+-−" else level for level in levels)
+
+
 def _contrast(term: Term) -> str:
     def one(own: Predictor) -> str:
         if own.levels:
-            return f"{own.levels[1]} - {own.levels[0]}"
+            return _minus(own.levels[1], own.levels[0])
         return "per unit" if own.unit == 1 else f"per SD of {own.unit:.3g}"
 
     return one(term[0]) if len(term) == 1 else " x ".join(f"({one(own)})" for own in term)
@@ -87,7 +91,7 @@ def contrasts_of(outcome: Outcome) -> pd.DataFrame:
                 )
                 for at in first
             ]
-            names = [f"{cells[b][-1]} - {cells[a][-1]}" for a, b in zip(first, second, strict=True)]
+            names = [_minus(cells[b][-1], cells[a][-1]) for a, b in zip(first, second, strict=True)]
             part = part.assign(
                 term=factor.name, contrast=names, within=within, p_holm=holm(part["p"])
             )

@@ -5,7 +5,8 @@ import pandas as pd
 
 from optseg import __version__
 from optseg.analysis.effects.outcomes import Outcome
-from optseg.analysis.effects.structure import FEWEST_ITEMS, PAIRS, Structure
+from optseg.analysis.effects.predictors import Predictors
+from optseg.analysis.effects.structure import FEWEST_ITEMS, PAIRS, WORTH, Structure
 from optseg.core.errors import counted, listing
 from optseg.stats.mixed.fit import MixedFit
 from optseg.stats.mixed.matrices import INTERCEPT
@@ -77,6 +78,17 @@ def doubts_about(outcome: Outcome) -> list[str]:
     return found
 
 
+def design_notes(trials: pd.DataFrame, predictors: Predictors) -> list[str]:
+    """What the data show of the design, so that a slip such as a reused id is seen."""
+    said = []
+    for factor in predictors.factors:
+        groups = [group for group in ("participant", "item") if group in trials]
+        counts = {group: trials.groupby(group)[factor.name].nunique().mean() for group in groups}
+        ways = [f"{'within' if n > 1.2 else 'between'} {group}s" for group, n in counts.items()]
+        said.append(f"{factor.name} {'(continuous) ' * (not factor.levels)}varied {listing(ways)}")
+    return [f"In this design, {'; '.join(said)}."]
+
+
 def _random_effects(outcome: Outcome, structure: Structure) -> str:
     owners = {code: own.name for own in outcome.predictors.factors for code in own.codes}
     groups = [f"{g}s" if g != PAIRS else "their pairs" for g in structure.slopes]
@@ -124,7 +136,8 @@ def _finding(row: pd.Series) -> str:
     what = f"The {term} interaction" if ":" in row["term"] else f"The effect of {term}"
     size = ""
     if not np.isnan(row["estimate"]) and "contrast" in row:
-        ms = row["estimate_ms"]
+        # An interaction in ms is another hypothesis than the one that was tested.
+        ms = np.nan if ":" in row["term"] else row["estimate_ms"]
         ends = f", 95% CI [{row['low_ms']:.0f}, {row['high_ms']:.0f}]" * (
             not np.isnan(row["low_ms"])
         )
@@ -170,13 +183,17 @@ def paragraphs(
     start += ["Factors were sum coded, with −0.5 and 0.5 for two levels."] * bool(
         predictors.categorical
     )
+    start += design_notes(trials, predictors)
     if names := [own.name for own in predictors.covariates]:
         start.append(f"The models controlled for {listing(names, 30)}; numbers were standardised.")
     start.append(
         "Each model began with the maximal random effects (Barr et al., 2013). If it was singular "
-        "or did not converge, we removed the correlations, and then any slopes with no variance. "
-        "All tests are Wald tests, with Satterthwaite's degrees of freedom."
+        "or did not converge, we removed the correlations, and then any slope that lowered the "
+        f"deviance by less than {WORTH}. All tests are Wald tests, with Satterthwaite's degrees of "
+        "freedom."
     )
+    if any(own.family != "gaussian" for own in outcomes):
+        start.append("For logit models, these were taken from the approximating linear model.")
     found = [" ".join(start)]
     for outcome, (fit, rows) in zip(outcomes, fits, strict=True):
         findings = _findings(fit, rows[~rows["term"].isin(names)])

@@ -12,7 +12,7 @@ from math import prod
 
 import numpy as np
 
-from optseg.core.errors import OptsegError, check_choice, listing, unknown
+from optseg.core.errors import OptsegError, check_choice, unknown
 from optseg.core.spelling import option
 from optseg.files.tables import name_key
 
@@ -121,6 +121,4 @@ def design_of(names: list[str], test: str | None, factors: Sequence[str] = ()) -
         raise OptsegError(f"For a 2 x 2, give {option('test')}: first, second or interaction.")
     if tested is None or (len(names) == len(factors) == 1 and test not in TESTS):
         return Design(tuple(names), names=tuple(factors) if len(factors) == 1 else ())
-    if max(tested) > 1:
-        raise OptsegError(f"{option('test')} must be about {listing(factors[:2], last='or')}.")
     return Design((names[0], names[-1]), tested, tuple(factors) if len(factors) == 2 else ())

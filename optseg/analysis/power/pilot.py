@@ -69,8 +69,11 @@ def _of_analysis(analysis: Analysis, means: pd.DataFrame, spec: PowerSpec) -> Pi
             f"{option('where', 'attribute=NAME')}, and give that folder."
         )
     missed = analysis.exclusions["reason"].astype(str).str.startswith(TRIAL_LOSSES).sum()
-    kept = trials[trials["correct"] == 1] if response == "rt" and "correct" in trials else trials
-    kept = kept.dropna(subset=response)
+    kept = (
+        trials[~trials["correct"].isin([0])] if response == "rt" and "correct" in trials else trials
+    )
+    share = len(kept) / (len(trials) + missed)
+    kept = kept.dropna(subset=response).astype({response: float})
     factors = [name for name in means.columns[: list(means).index("estimate")] if name in trials]
     factors = [name for name in factors if trials[name].nunique() > 1]
     if not factors:
@@ -81,7 +84,7 @@ def _of_analysis(analysis: Analysis, means: pd.DataFrame, spec: PowerSpec) -> Pi
         table.astype(dict.fromkeys(factors, str)),
         factors,
         covariates,
-        round(1 - len(kept) / (len(trials) + missed), 3),
+        round(1 - share, 3),
         "the analysis" + ", in ms" * (response == "rt"),
     )
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import pandas as pd
 
 from optseg.analysis.power import curves
-from optseg.analysis.power.designs import BLOCKS, Design, design_of
+from optseg.analysis.power.designs import BLOCKS, Design, design_of, tested_by
 from optseg.analysis.power.model import LOGISTIC_SD, Model, check_sds, effect_notes, option_for
 from optseg.analysis.power.result import Power, headline_analysis
 from optseg.analysis.power.runs import Simulation, Stimuli, featureless
@@ -20,6 +20,7 @@ from optseg.core.spelling import option
 from optseg.files.tables import Reader
 
 if TYPE_CHECKING:
+    from optseg.analysis.effects.predictors import Term
     from optseg.analysis.power.components import PilotFit
     from optseg.analysis.power.stimuli import OwnLists
 
@@ -78,12 +79,17 @@ def _design(
     factors = own.factors if own else []
     if pilot and not factors:
         factors = [factor.name for factor in pilot.factors]
+    if len(factors) > 2:  # the simulation has two, and the others' effects cancel
+        tested = [factors[at] for at in tested_by(spec.test, factors) or ()]
+        factors = [*tested, *(name for name in factors if name not in tested)][:2]
     names = spec.design
     if not names:
         if own and own.factors:
-            names = ["items-within"] * len(factors[:2])
+            names = ["items-within"] * len(factors)
         elif pilot:
-            names = pilot.design_for(tuple(pilot.factors[:2]))
+            names = pilot.design_for(
+                tuple(own for name in factors for own in pilot.factors if own.name == name)
+            )
         else:
             raise OptsegError(f"{option('design')} is needed: {listing(BLOCKS, last='or')}.")
         notes.append(f"The design is taken to be {' x '.join(names)}. See {option('design')}.")
@@ -113,7 +119,9 @@ def _from_pilot(
     cautious = {term: sd for term, sd in cautious.items() if term not in spec.sds}
     baseline = spec.baseline or (pilot.baseline if spec.is_accuracy else None)
     lost = pilot.trials.lost if spec.lost is None else spec.lost
-    model = Model(coefficient, sds, baseline, lost)
+    model = Model(
+        coefficient, sds, baseline, 1 - (1 - lost) * _share_compared(spec, layout, tested, notes)
+    )
 
     def said(sds: dict[str, float]) -> str:
         return listing(f"{term} {sd:.3g}" for term, sd in sds.items())
@@ -138,6 +146,21 @@ def _from_pilot(
     notes += effect_notes(model, size, is_raw=spec.d is None)
     sds = sds | cautious
     return replace(model, sds=sds), None if spec.d is None else pilot_shares(sds | noise)
+
+
+def _share_compared(spec: PowerSpec, layout: Design, tested: "Term", notes: list[str]) -> float:
+    """Of the trials of a study like the pilot, those in the two conditions that are compared."""
+    count = max(len(factor.levels) for factor in tested)
+    if count <= 2 or len(layout.factors) > len(pilot_names := [own.name for own in tested]) == 1:
+        return 1.0
+    said = (
+        f'The effect is a difference between two of the {count} levels of "{listing(pilot_names)}".'
+    )
+    if not spec.design and layout.factors == ("counterbalanced",):
+        notes.append(f"{said} Only their share of each person's trials counts for it.")
+        return 2 / count
+    notes.append(f"{said} The numbers of participants and items are for a study of only those two.")
+    return 1.0
 
 
 def _stimuli(

@@ -62,7 +62,7 @@ def preregistration(power: Power) -> str:
     if power.spec.pilot_data is not None:
         sentences.append("The SDs were from a pilot, and were raised to allow for its uncertainty.")
     if model.lost:
-        sentences.append(f"We allowed for the loss of {model.lost:.0%} of trials.")
+        sentences.append(f"We allowed for {model.lost:.0%} of trials not to count for this test.")
     if power.spec.slopes:
         slopes = [f"{slope:g} for each unit of {name}" for name, slope in power.spec.slopes.items()]
         sentences.append(f"Responses to our stimuli changed by {listing(slopes, 99)}.")

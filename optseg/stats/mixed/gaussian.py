@@ -73,7 +73,7 @@ class Reml:
 
 def best_reml(sums: Sums) -> Optimum[Reml]:
     start = Reml(sums, 0.1 * sums.shape.identity())
-    return minimise(lambda x, _: Reml(sums, x), start, sums.shape)
+    return minimise(lambda x, _: Reml(sums, x), start, sums.shape, sums.df)
 
 
 def fit_gaussian(y: np.ndarray, X: np.ndarray, trials: Trials) -> Solution:

@@ -14,6 +14,7 @@ from optseg.stats.mixed.search import Optimum, inverse, minimise
 from optseg.stats.mixed.solution import Solution
 
 SETTLED = 1e-13  # the gain that a step towards the random effects' mode still promises
+LARGEST_SD = 30  # in logits. Beyond it, the random effects alone predict the answers perfectly.
 NUDGE = 1e-4  # of a finite difference, in standard errors
 
 
@@ -184,11 +185,13 @@ def fit_logistic(answers: Answers, trials: Trials, start: np.ndarray) -> Solutio
         lambda x, last: Laplace(answers, trials, x, last, False),
         Laplace(answers, trials, x, None, False),
         trials.shape,
+        len(answers.signs),
         is_exact=False,
     )
     point = best.point
     covariance = _covariance(best)
-    converged = best.converged and bool(np.linalg.eigvalsh(covariance)[0] > 0)
+    is_bounded = best.chart.largest_sd < LARGEST_SD and np.linalg.eigvalsh(covariance)[0] > 0
+    converged = best.converged and bool(is_bounded)
 
     # For Satterthwaite's df, as if this were a linear model with the weights that it has now.
     weighted = trials.Zt @ (answers.X * point.fitted.weights[:, None])

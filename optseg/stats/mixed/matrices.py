@@ -58,7 +58,7 @@ class Matrix:
         return OptsegError(f'The data cannot estimate "{self.terms[at]}", because {why}.')
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Grouped:
     """One (... | factor) of a formula."""
 

@@ -9,7 +9,7 @@ import numpy as np
 from optseg.stats.mixed.blocks import System
 from optseg.stats.mixed.covariance import Chart, Shape
 
-MOST_STEPS = 200
+MOST_STEPS, FEW_TRIALS, OTHER_STARTS = 200, 4, (1.0, 16.0)
 ENOUGH = 1e-8  # a gain in deviance that is not worth a step. It moves an estimate by .0001 SE.
 NEAR_ENOUGH = 1e-5  # the same, where rounding errors hide any further gain
 
@@ -48,10 +48,27 @@ class Optimum(Generic[Own]):
 
 
 def minimise(
-    at: Callable[[np.ndarray, Own], Own], point: Own, shape: Shape, is_exact: bool = True
+    at: Callable[[np.ndarray, Own], Own], point: Own, shape: Shape, n: int, is_exact: bool = True
 ) -> Optimum[Own]:
-    """`at` gets the last point too. If its Hessian is not exact, the steps taken correct it."""
-    point = _scored(at, point, shape)
+    """`at` gets the last point too. If its Hessian is not exact, the steps taken correct it.
+
+    With few of the `n` trials for each random effect, a singular fit may be only a local optimum.
+    """
+    best = _descend(at, _scored(at, point, shape), shape, is_exact)
+    lowest = min(np.linalg.eigvalsh(own)[0] for own in shape.of_terms(best.x))
+    if n < FEW_TRIALS * shape.n_effects and (lowest < 1e-6 or not best.converged):
+        for variance in OTHER_STARTS:
+            start = at(np.r_[variance * shape.identity(), best.x[shape.size :]], best.point)
+            if np.isfinite(start.deviance):
+                other = _descend(at, start, shape, is_exact)
+                is_better = other.point.deviance < best.point.deviance - 1e-6 or not best.converged
+                best = other if other.converged and is_better else best
+    return best
+
+
+def _descend(
+    at: Callable[[np.ndarray, Own], Own], point: Own, shape: Shape, is_exact: bool
+) -> Optimum[Own]:
     radius, correction = 0.5, np.zeros((len(point.x),) * 2)
     for _ in range(MOST_STEPS):
         chart = Chart(shape, point.x)

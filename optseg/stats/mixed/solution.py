@@ -22,10 +22,11 @@ class Solution:
     changes: np.ndarray
     doubt: np.ndarray
     noise: float = 1.0
+    df_limits: tuple[float, float] = (0, np.inf)
 
     def asymptotic(self) -> "Solution":
         """As if the variances were known, which gives z and chi-squared tests."""
-        return replace(self, doubt=0 * self.doubt)
+        return replace(self, doubt=0 * self.doubt, df_limits=(0, np.inf))
 
     def in_terms_of(self, matrix: np.ndarray) -> "Solution":
         """With `matrix` times the estimates in their place."""
@@ -40,7 +41,8 @@ class Solution:
         """Of each estimate. A z test has infinite df."""
         slopes = self.changes.diagonal(axis1=1, axis2=2) / self.covariance.diagonal()
         spread = (slopes * (self.doubt @ slopes)).sum(axis=0)
-        return np.where(spread > 2 / ENDLESS, 2 / np.maximum(spread, 2 / ENDLESS), np.inf)
+        df = np.where(spread > 2 / ENDLESS, 2 / np.maximum(spread, 2 / ENDLESS), np.inf)
+        return df.clip(*self.df_limits)
 
     def tests(self) -> dict[str, np.ndarray]:
         """Two-sided, with 95% intervals. Unless the fit converged, there are only estimates."""

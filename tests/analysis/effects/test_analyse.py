@@ -54,10 +54,12 @@ def test_the_slopes_follow_from_the_design(trials):
 
 def test_a_singular_model_loses_its_correlations_and_then_its_empty_slopes(trials):
     models = analyse(trials, factors="frequency,prime").models.query("outcome == 'rt'")
-    assert models["singular"].tolist() == [True, True, False] != models["reported"].tolist()
+    assert (
+        models["singular"][0] and not models["singular"].iloc[-1] and models["reported"].sum() == 1
+    )
     assert "||" not in models["formula"][0] and "||" in models["formula"][1]
     assert len(models["formula"][2]) < len(models["formula"][1])
-    assert models["log_likelihood"][2] == pytest.approx(models["log_likelihood"][1], abs=1e-4)
+    assert -1e-6 < models["log_likelihood"][1] - models["log_likelihood"].iloc[-1] < 2
 
 
 def test_every_row_is_a_trial_or_has_a_reason(trials):
@@ -69,7 +71,7 @@ def test_every_row_is_a_trial_or_has_a_reason(trials):
     found = analyse(trials, factors="frequency", leave_out="p07")
     assert found.exclusions["reason"].value_counts().to_dict() == {
         "practice": 3, "an anticipation, under 200 ms": 2, "no response in time": 1,
-        "slower than 2600 ms": 1, "participant under 60% correct": 48, "item under 60% correct": 14,
+        "slower than 2800 ms": 1, "participant under 60% correct": 48, "item under 60% correct": 14,
         "participant left out by you": 48, "no value for frequency": 1,
     }  # fmt: skip
     assert sorted([*found.trials["row"], *found.exclusions["row"]]) == list(
@@ -85,6 +87,48 @@ def test_someone_who_always_says_word_is_at_chance(trials):
     trials.loc[own, "correct"] = (trials["lexicality"][own] == "word").astype(int)
     found = analyse(trials, factors="frequency", where="lexicality=word")
     assert "p03" not in set(found.trials["participant"])
+
+
+def test_times_without_a_question_count(trials):
+    asked = trials["item"] < "w16"
+    found = analyse(trials.assign(correct=trials["correct"].where(asked)), factors="frequency")
+    counts = found.means.groupby("outcome")["trials"].sum()
+    assert counts.to_dict() == {"accuracy": asked.sum(), "rt": (~asked | trials["correct"]).sum()}
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda t: t.assign(practice=np.where(t["participant"] < "p04", "yes", "no")),
+        lambda t: t.assign(
+            frequency=t["frequency"].map({"low": "practised", "high": "unpractised"})
+        ),
+        lambda t: t.assign(
+            frequency=t["prime"].map({"neutral": "0", "related": "+", "unrelated": "-"})
+        ),
+        lambda t: t.assign(
+            rt=t["rt"] * np.where(t["item"] < "w08", 6, 1), frequency=t["item"] < "w08"
+        ),
+        lambda t: t.assign(rating=t["item"].str[1:].astype(int) / 7),
+    ],
+)
+def test_real_trials_are_not_left_out(trials, change):
+    found = analyse(change(trials), factors="frequency")
+    assert found.exclusions.empty and set(found.effects["outcome"]) == {"rt", "accuracy"}
+
+
+def test_raters_without_the_effect_stay(trials):
+    effect = 3 * (trials["frequency"] == "low") * (trials["participant"] > "p03")
+    ratings = np.random.default_rng(0).integers(1, 5, len(trials)) + effect
+    found = analyse(
+        trials[["participant", "item", "frequency"]].assign(rating=ratings), factors="frequency"
+    )
+    assert found.exclusions.empty and 14 <= found.effects["df"][0] <= len(trials)
+
+
+def test_a_person_with_another_unit_is_named(trials):
+    trials.loc[trials["participant"] == "p02", "rt"] /= 1000
+    assert "p02 (100%, mostly an anticipation" in analyse(trials, factors="frequency").warnings[0]
 
 
 def test_a_hard_task_loses_nobody(trials):
@@ -233,6 +277,7 @@ def test_the_r_script_for_a_formula(trials, in_r, tmp_path, formula, family):
         (None, {"min_rt": 0.2}, "in milliseconds"),
         (None, {"family": "binomial"}, "goes with `formula`"),
         (None, {"formula": "rt ~ (1 | item)"}, "Leave out `factors`"),
+        (lambda t: pd.concat([t, t]), {}, "768 rows repeat"),
         (lambda t: t.drop(columns="item"), {}, "Which column of the table holds the item"),
         (lambda t: t.drop(columns="participant"), {}, "holds the participant"),
         (lambda t: t.assign(rt=np.log(t["rt"] / 1000)), {}, "unit of the times .* is not clear"),

@@ -22,6 +22,12 @@ def builder(own):
     return pd.concat([pd.DataFrame({"start.rt": [9.5]}), practice, own])
 
 
+def two_blocks(own):
+    own = builder(own).reset_index(drop=True)
+    names = {"key_resp.rt": "key_resp_2.rt", "key_resp.corr": "key_resp_2.corr"}
+    return pd.concat([own[:-10], own[-10:].rename(columns=names)])
+
+
 def jspsych(own):
     own = own.rename(columns={"item": "stimulus"}).assign(
         correct=own["correct"] == 1, task="answer"
@@ -44,7 +50,7 @@ def gorilla(own):
     return pd.concat([crosses, own, pd.DataFrame({"Event Index": ["END OF FILE"]})])
 
 
-@pytest.mark.parametrize("program", [builder, jspsych, opensesame, gorilla])
+@pytest.mark.parametrize("program", [builder, two_blocks, jspsych, opensesame, gorilla])
 def test_each_program_gives_the_same(trials, tmp_path, program):
     expected = analyse(trials, factors="frequency").effects
     found = analyse(folder_of(tmp_path, trials, program), factors="frequency")

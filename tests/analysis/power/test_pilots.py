@@ -37,6 +37,13 @@ def test_a_two_by_two():
         simulate_power(effect=30, design="counterbalanced", **options)
 
 
+def test_the_third_of_three_factors():
+    trials = pilot(24, 48).assign(group=lambda t: t["participant"] // 12)
+    options = {"pilot_columns": "condition=group+frequency+prime", "effect": 30, **QUICK}
+    design = simulate_power(pilot_data=trials, test="prime", **options).simulation.design
+    assert (design.names[0], design.factors[0], design.tested) == ("prime", "counterbalanced", (0,))
+
+
 def test_four_conditions():
     rng, (person, item) = np.random.default_rng(0), np.indices((80, 120)).reshape(2, -1)
     level = (person + item) % 4
@@ -45,6 +52,7 @@ def test_four_conditions():
     trials = pd.DataFrame({"participant": person, "item": item, "condition": level, "rt": rt})
     model = simulate_power(pilot_data=trials, effect=60, **QUICK).simulation.model
     assert model.sd("participant_slope") == pytest.approx(30, rel=0.12) and model.coefficient == 30
+    assert model.lost == 0.5  # the other two conditions
 
 
 def test_the_folder_of_an_analysis_serves_for_times_and_for_accuracy(tmp_path):
