@@ -1202,10 +1202,10 @@ def analyse(
     rt_unit : str | None
         The unit of your times. Default: the one that their size shows. One of: s, ms, log-ms.
     min_rt : float | None
-        Leave out faster responses than this, in ms. Default: 200, or half the median if that is
-        less.
+        Leave out faster responses than this, in ms. Default: 200, or less in a very fast task.
     max_rt : float | None
-        Leave out slower responses than this, in ms. Default: five times the median.
+        Leave out slower responses than this, in ms. Default: five times the slowest condition's
+        median.
     min_accuracy : float | None
         Leave out participants with a lower proportion correct. Default: 0.6, unless the task is
         hard.
