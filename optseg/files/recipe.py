@@ -21,7 +21,7 @@ from optseg.files.folders import path_from
 from optseg.files.settings import read_toml, toml_path
 from optseg.files.tables import Hints, Reader, Table, keep_copy, read_kept, read_table
 
-FORMAT = 1
+FORMAT, NONWORDS = 1, "nonwords.toml"
 RETIRED = {"open_ends_unlimited"}  # settings that a stored recipe may hold, and that do nothing now
 
 
@@ -36,6 +36,17 @@ class Recipe(BaseModel):
     settings: dict[str, Any] = {}
     files: dict[str, str | list[str]] = {}  # paths from the recipe's folder
     data: dict[str, str] = {}  # the hash or version of each set of data
+
+
+class OlderNonwords(BaseModel):
+    """nonwords.toml, which held a folder's settings before every result had a recipe."""
+
+    model_config = ConfigDict(extra="allow")  # the spec checks the rest
+
+    format: int = FORMAT
+    seed: int
+    words: str | None = None  # paths from this file
+    lexicon: str | None = None
 
 
 def machine() -> str:
@@ -116,9 +127,28 @@ def _keep_whole(result: Any, folder: Path, final: PathLike) -> str:
 
 
 def read_recipe(source: PathLike, **unrecorded: Any) -> tuple[Recipe, Spec]:
-    path = toml_path(source, "recipe.toml")
-    recipe = read_toml(path, Recipe, FORMAT)
+    path = recipe_path(source)
+    recipe = _of_nonwords(path) if path.name == NONWORDS else read_toml(path, Recipe, FORMAT)
     return recipe, spec_of(recipe, path, **unrecorded)
+
+
+def recipe_path(source: PathLike) -> Path:
+    folder = Path(source).expanduser()
+    is_older = (folder / NONWORDS).is_file() and not (folder / "recipe.toml").is_file()
+    return toml_path(source, NONWORDS if is_older else "recipe.toml")
+
+
+def _of_nonwords(path: Path) -> Recipe:
+    settings = read_toml(path, OlderNonwords, FORMAT).model_dump(exclude={"format"})
+    files = {name: file for name in ("words", "lexicon") if (file := settings.pop(name))}
+    return Recipe(
+        format=FORMAT,
+        step="make_nonwords",
+        version="0.2.0",
+        fingerprint="unrecorded",  # so that a repeat says that it differs
+        settings=settings,
+        files=files,
+    )
 
 
 def recipe_in(folder: Path) -> Recipe | None:

@@ -19,10 +19,9 @@ from optseg.core.step import steps
 from optseg.files import codebook, manifest
 from optseg.files.codebook import Column, Meanings
 from optseg.files.folders import result_folder
-from optseg.files.recipe import machine, read_recipe, write_recipe
+from optseg.files.recipe import machine, read_recipe, recipe_path, write_recipe
 from optseg.files.report.journal import JournalTable
 from optseg.files.report.office import write_journal_table
-from optseg.files.settings import toml_path
 from optseg.files.tables import Reader, Table, read_table, write_table
 from optseg.files.tables.parse import Hints, NoRows
 from optseg.files.tables.write import csv_bytes
@@ -280,7 +279,7 @@ def repeat(recipe: PathLike, **where: Any) -> Any:
         ) from error
     if not isinstance(result, Result):
         return result
-    result.reader.also_read.append(toml_path(recipe, "recipe.toml"))
+    result.reader.also_read.append(recipe_path(recipe))
     changes, what = result.changes_since(stored.data), result.plural
     if stored.fingerprint == result.fingerprint():
         but = f", although {listing(changes)}" if changes else ""
@@ -288,7 +287,7 @@ def repeat(recipe: PathLike, **where: Any) -> Any:
     elif stored.fingerprint:
         if stored.version != __version__:
             changes.append(f"it was made with optseg {stored.version}, and this is {__version__}")
-        if stored.machine != machine():
+        if stored.machine not in ("", machine()):
             changes.append(f"it was made on {stored.machine}, and this is {machine()}")
         why = "; ".join(changes) or "its settings were edited, or this processor rounds differently"
         result.warnings.append(

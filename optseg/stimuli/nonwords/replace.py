@@ -5,19 +5,18 @@ from pathlib import Path
 
 from optseg.core.errors import OptsegError, listing
 from optseg.core.spelling import command, option
-from optseg.files.recipe import read_recipe
+from optseg.files.recipe import NONWORDS, Recipe, read_recipe, recipe_path
 from optseg.files.tables import Reader, read_table
-from optseg.stimuli.nonwords import older
 from optseg.stimuli.nonwords.letters import composed
 from optseg.stimuli.nonwords.make import build, pairs_in, words_and_design
-from optseg.stimuli.nonwords.result import Nonwords
+from optseg.stimuli.nonwords.result import GENERATOR, Nonwords
 from optseg.stimuli.nonwords.spec import NonwordsSpec, ReplaceSpec
 
 
 def replace_some(asked: ReplaceSpec) -> Nonwords:
     """The result's recipe holds the earlier nonwords, so it repeats without their folder."""
     folder = asked.folder
-    spec, file = _settings_in(folder)
+    recipe, spec = _settings_in(folder)
     previous = replace(read_table(folder / "nonwords.csv"), filename="previous.csv")
     names = _named(asked, pairs_in(previous))
     if asked.words is not None and spec.words is None:
@@ -32,21 +31,26 @@ def replace_some(asked: ReplaceSpec) -> Nonwords:
         previous=previous,
     )
     reader = Reader(spec)
-    reader.also_read.append(file)
-    if spec.words is None:
-        return build(spec, reader, None)
-    words, design = words_and_design(spec.words, reader, spec.id)
-    return build(spec.but(rotate=design.rotate) if design else spec, reader, words)
+    reader.also_read.append(recipe_path(folder))
+    words, design = None, None
+    if spec.words is not None:
+        words, design = words_and_design(spec.words, reader, spec.id)
+    made = build(spec.but(rotate=design.rotate) if design else spec, reader, words)
+    if recipe.data.get("generator") != GENERATOR:
+        made.notes.insert(
+            0,
+            "The way in which optseg makes nonwords has changed since this folder was made. Its "
+            "nonwords stay, unless they are now found to be words, pseudohomophones or twins.",
+        )
+    return made
 
 
-def _settings_in(folder: Path) -> tuple[NonwordsSpec, Path]:
-    """And the file that holds them."""
-    if (file := folder / "recipe.toml").is_file() and (folder / "nonwords.csv").is_file():
-        spec = read_recipe(file)[1]
+def _settings_in(folder: Path) -> tuple[Recipe, NonwordsSpec]:
+    has_recipe = any((folder / name).is_file() for name in ("recipe.toml", NONWORDS))
+    if has_recipe and (folder / "nonwords.csv").is_file():
+        recipe, spec = read_recipe(folder)
         if isinstance(spec, NonwordsSpec):
-            return spec, file
-    if (file := folder / older.NAME).is_file():
-        return older.read_spec(folder), file
+            return recipe, spec
     raise OptsegError(
         f"{folder} has no recipe for nonwords. Name a folder from `{command('make_nonwords')}`."
     )

@@ -10,13 +10,15 @@ import pandas as pd
 from optseg.core.errors import counted
 from optseg.features.sources import identities
 from optseg.files.codebook import Column
+from optseg.files.recipe import FORMAT, NONWORDS, OlderNonwords
 from optseg.files.report.journal import JournalTable
 from optseg.files.result import Result
+from optseg.files.settings import read_toml
 from optseg.files.tables import write_table
 from optseg.stimuli.lists import conditions
 from optseg.stimuli.lists.paper import exported_as
 from optseg.stimuli.lists.roles import MATCHED
-from optseg.stimuli.nonwords import older, paper
+from optseg.stimuli.nonwords import paper
 from optseg.stimuli.nonwords.balance import LIMIT, balance_of
 from optseg.stimuli.nonwords.sounds import Ear
 
@@ -165,6 +167,6 @@ class Nonwords(Result):
         result = super().from_folder(folder, kind)
         if vars(result)["shortfall"] is None:
             vars(result)["shortfall"] = pd.DataFrame(columns=SHORTFALL)
-        if result.seed is None and (folder / older.NAME).is_file():
-            result.seed = older.read_stored(folder).seed
+        if result.seed is None and (folder / NONWORDS).is_file():
+            result.seed = read_toml(folder / NONWORDS, OlderNonwords, FORMAT).seed
         return result

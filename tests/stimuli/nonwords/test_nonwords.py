@@ -149,6 +149,14 @@ def test_a_folder_of_format_1_is_refilled(root):
     )
 
 
+def test_a_folder_of_format_1_says_that_the_generator_has_changed(root, run):
+    folder = root / "tests/stimuli/nonwords/format_1"
+    for again in (f"--recipe {folder.as_posix()}", f"--from {folder.as_posix()} --replace marrat"):
+        code, printed = run(f"nonwords {again} --out n --overwrite")
+        assert code == 0 and "makes nonwords has changed" in printed
+    assert repeat(folder / "nonwords.toml").table["word"].tolist() == ["window", "garden"]
+
+
 def test_a_folder_of_format_1_is_loaded(root):
     loaded = load(root / "tests/stimuli/nonwords/format_1")
     assert loaded.seed == 1 and loaded.shortfall.empty and loaded.items is None
