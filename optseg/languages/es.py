@@ -137,6 +137,7 @@ PACK = Spanish(
     not_stimuli=" ".join(_LISTS.values()),
     offensive=offensive_in("es"),
     espeak_rules=_ESPEAK,
+    mergers=[("θ", "s"), ("ʎ", "ʝ")],  # seseo and yeísmo
     prefixes="des re in pre".split(),
     endings=_ENDINGS.split(),
 )

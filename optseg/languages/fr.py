@@ -38,7 +38,8 @@ _NUCLEUS = re.compile(
     rf"(?:(?<![pbtdcgfv][rl])(?:ou|[iu])(?=[{_V}])(?!ï)|u(?=i)|(?<![{_V}])y(?=[{_V}]))?"
     rf"(?:e?au|œu|oeu|[aeo][iî]|[eo][uùû]|ee|oo|[aeou]y|[{_V}])"
 )
-_ENDINGS = "s x e es ent ez ons ais ait aient ant é ée és ées er era erai erait eront ions iez"
+_ENDINGS = """s x e es ent ez ons ais ait aient ant é ée és ées er era erai erait eront ions iez
+    a as ât eur"""
 # A feminine's ending, and the masculine's.
 _FEMININES = """
     ale>al elle>el ive>if euse>eux euse>eur trice>teur enne>en onne>on ère>er ée>é ie>i ue>u
@@ -158,6 +159,7 @@ PACK = French(
     not_stimuli=_LABELS["not_stimuli"],
     homographs=_LABELS["homographs"],
     espeak_rules=_ESPEAK,
+    mergers=[("œ\u0303", "ɛ\u0303")],
     prefixes="re ré dé dés in im pré".split(),
     endings=_ENDINGS.split(),
 )

@@ -15,6 +15,7 @@ from optseg.core.errors import listing
 from optseg.languages import intruders
 from optseg.languages.norms import Norm, wordfreq_key, wordfreq_zipf
 from optseg.languages.offensive import Offensive
+from optseg.phonology import counts
 from optseg.phonology.espeak import AS_IPA, Rules
 from optseg.phonology.ipa import Word
 
@@ -84,6 +85,7 @@ class Language:
     mended: Sequence[tuple[str, str]] = ()  # more rules, which come before those
     # The rest is for nonwords.
     vowel_pairs: Sequence[str] = ()  # whose second letter is otherwise a consonant
+    mergers: Sequence[tuple[str, str]] = ()  # sounds, as patterns, that many say as another
     prefixes: Sequence[str] = ()
     endings: Sequence[str] = ()
     has_circumfixes: bool = False  # a prefix and an ending together make one form
@@ -162,6 +164,11 @@ class Language:
             [*listed, *self.lexicon, *map(self.lower, others + names + self.other_words())]
         )
 
+    def strays(self) -> frozenset[str]:
+        """Those of `real_words` that are only surnames and slips from the web. A pack can tell
+        them only if its dictionaries hold nearly every word."""
+        return frozenset()
+
     def pool(self) -> WordPool:
         """The words that lists are chosen from."""
         words = pd.Series(self.lexicon, dtype=object)
@@ -196,6 +203,9 @@ class Language:
     def estimate_syllables(self, word: str) -> int:
         """From spelling alone. 0 for a word without a vowel."""
         return len(re.findall(f"[{self.vowels}]{'+' * self.has_diphthongs}", self.lower(word)))
+
+    def count_syllables(self, sounds: Word) -> int:
+        return counts.syllables(" ".join(sounds))
 
     def families(self, words: Sequence[str]) -> list[str] | None:
         """The word that heads each one's family. None leaves it to `features/stems.py`."""

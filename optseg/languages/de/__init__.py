@@ -108,6 +108,7 @@ PACK = German(
     homographs=_LISTS["homographs"],
     offensive=offensive_in("de"),
     mended=_MENDED,
+    mergers=[("^p\u0361f", "f")],
     prefixes="ge be ver er ent zer un an ab auf aus ein vor zu".split(),
     endings=_ENDINGS.split(),
     has_circumfixes=True,  # participles

@@ -13,9 +13,19 @@ from optseg.languages.en import published, scraps, screens, spelling
 from optseg.languages.en.families import head_of
 from optseg.languages.en.published import pronunciations, subtlex_us, warriner
 from optseg.languages.language import OF_SENTENCES, OF_SPELLING, Dictionary, Language, WordPool
-from optseg.languages.norms import LOG_COUNT, LOG_FILMS, ZIPF, Norm, downloaded, look_up
+from optseg.languages.norms import (
+    LOG_COUNT,
+    LOG_FILMS,
+    ZIPF,
+    Norm,
+    downloaded,
+    look_up,
+    wordfreq_zipf,
+)
 from optseg.languages.offensive import offensive_in
+from optseg.phonology import counts
 from optseg.phonology.english import AS_CMUDICT, from_arpabet
+from optseg.phonology.ipa import VOWELS, Word, with_diphthongs
 
 
 class English(Language):
@@ -35,10 +45,22 @@ class English(Language):
         return WordPool("SUBTLEX-US", pd.Series(subtlex_us().index, dtype=object), screened, limits)
 
     def native_words(self) -> Iterable[str]:
-        return self.lexicon
+        table = screens.table()
+        is_plain = (table[["inflected", "name_like"]] == "no").all(axis=1)
+        plain = set(table.index[is_plain & (table["prevalence"] >= 0.8)].tolist())
+        return [word for word in self.lexicon if word in plain]
 
     def other_words(self) -> list[str]:
-        return pronunciations().index.tolist() + warriner().index.tolist()
+        from simplemma.strategies import DefaultDictionaryFactory
+
+        normed = [*pronunciations().index, *warriner().index, *published.prevalence().index]
+        return [*normed, *DefaultDictionaryFactory().get_dictionary("en")]
+
+    def strays(self) -> frozenset[str]:
+        zipf = wordfreq_zipf("en")
+        rare = {word for word in zipf.index[zipf < 2].tolist() if 3 < len(word) < 7}
+        listed = [*self.zipf().index, *names.us_census()["name"], *self.other_words()]
+        return frozenset(rare - {re.sub("['-]", "", word.lower()) for word in listed})
 
     def is_scrap(self, word: str) -> bool:
         is_short = len(word) < 3 and word not in scraps.TWO_LETTER_WORDS
@@ -47,11 +69,15 @@ class English(Language):
     def estimate_syllables(self, word: str) -> int:
         return spelling.estimate_syllables(word)
 
+    def count_syllables(self, sounds: Word) -> int:
+        # Its transcriptions leave diphthongs unmarked.
+        return sum(counts.syllables(part) > 0 for part in with_diphthongs(sounds))
+
     def families(self, words: Sequence[str]) -> list[str]:
         return list(map(head_of, words))
 
     def respelled(self, stem: str, ending: str) -> Iterable[str]:
-        if ending[0] in "ei":
+        if ending[0] in "eiy":
             yield stem + "e"
         if stem[-1] in "iv":
             yield from (stem[:-1] + last for last in ("y", "f", "fe"))
@@ -142,6 +168,8 @@ PACK = English(
     ),
     voice="en-us",  # as in CMUdict
     espeak_rules=AS_CMUDICT,
+    # Readers weaken vowels after the first syllable, and may or may not voice a last s.
+    mergers=[(f"([{VOWELS}][^{VOWELS}]+)[ɪæɛɑ]", r"\1ə"), ("z$", "s")],
     prefixes="un re dis mis pre".split(),
-    endings="s es ed ing er ers est ly ness ings".split(),
+    endings="s es ed ing er ers est ly y ness ings".split(),
 )

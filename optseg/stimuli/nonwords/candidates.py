@@ -16,7 +16,9 @@ from optseg.features.neighbourhood import search
 from optseg.stimuli.nonwords.item import UNFIT, UNHEARD, Item
 from optseg.stimuli.nonwords.proposals import NewSpellings, Respellings
 from optseg.stimuli.nonwords.sieve import Sieve
-from optseg.stimuli.nonwords.sounds import Ear, blurred
+from optseg.stimuli.nonwords.sounds import Ear
+
+_STRAY = 1.5  # as oddness, so that a stray is used only where it helps
 
 
 @dataclass
@@ -27,6 +29,7 @@ class Candidates:
     rejected: set[str]
     shelves: dict[int, list[Item]] = field(default_factory=lambda: defaultdict(list))  # by length
     faults: dict[str, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))  # by word
+    _strays: list[str] = field(default_factory=list)  # held back, though they passed
     _verdicts: dict[str, str | None] = field(default_factory=dict)
 
     @cached_property
@@ -44,6 +47,7 @@ class Candidates:
                 tuple(row),
                 chains.skeleton(form),
                 speller.oddness(form) + chains.oddness(form),
+                self.source.inflected.show_in(form),
             )
             for form, row in zip(forms, values.tolist(), strict=True)
         ]
@@ -51,28 +55,34 @@ class Candidates:
     def words(self, forms: Sequence[str]) -> list[Item]:
         items = self._measured(forms)
         for item, sounds, syllables in zip(items, *self.ear.read_words(forms), strict=True):
-            item.sounds, item.syllables = blurred(sounds), syllables
+            item.sounds, item.syllables = self.ear.blurred(sounds), syllables
         return items
 
-    def fits(self, item: Item, word: Item) -> bool:
-        """Whether the candidate sounds as it should, and has the word's syllables."""
+    def fits(self, item: Item, word: Item, slack: int) -> bool:
+        """Whether the candidate sounds as it should, and has the word's syllables, give or take
+        `slack`."""
         if item.syllables == UNHEARD and (fault := self._hear([item])[0]):
             self.faults[word.form][fault] += 1
-        return item.syllables == word.syllables
+        return item.syllables != UNFIT and abs(item.syllables - word.syllables) <= slack
+
+    def hear(self, items: Sequence[Item]) -> None:
+        self._hear([item for item in items if item.syllables == UNHEARD])
 
     def _hear(self, items: Sequence[Item]) -> list[str | None]:
         faults = []
         for item, sounds, count in zip(items, *self.ear.read([i.form for i in items]), strict=True):
-            faults.append(fault := self._sounds_wrong(item.form, sounds))
-            item.sounds, item.syllables = blurred(sounds), UNFIT if fault else count
+            faults.append(fault := self._sounds_wrong(item, sounds, count))
+            item.sounds, item.syllables = self.ear.blurred(sounds), UNFIT if fault else count
         return faults
 
-    def _sounds_wrong(self, form: str, sounds: str) -> str | None:
+    def _sounds_wrong(self, item: Item, sounds: str, syllables: int) -> str | None:
         if isinstance(self.source, Respellings):
-            return None if self.source.sounds_meant(form) == sounds else "sounded like no real word"
-        if self.ear.counts_syllables and not sounds:
+            is_right = self.source.sounds_meant(item.form) == sounds
+            return None if is_right else "sounded like no real word"
+        # What espeak cannot pronounce, it spells out, which adds syllables.
+        if self.ear.counts_syllables and (not sounds or syllables > item.skeleton.count("V")):
             return "could not be pronounced"
-        return "sounded like real words" if sounds and blurred(sounds) in self.ear.heard else None
+        return "sounded like real words" if self.ear.hears_a_word(sounds) else None
 
     def still_good(self, forms: Sequence[str]) -> list[Item]:
         """Of nonwords that someone has read and kept, all but those that are plainly wrong."""
@@ -98,6 +108,14 @@ class Candidates:
         for item in items:
             self.shelves[len(item.form)].append(item)
 
+    def admit_strays(self) -> bool:
+        """Whether there were any. Most spellings with many neighbours occur somewhere online."""
+        items, self._strays = self._measured(self._strays), []
+        for item in items:
+            item.oddness += _STRAY
+            self.shelves[len(item.form)].append(item)
+        return bool(items)
+
     def _sift(self, word: Item, forms: list[str], most: int, effort: int) -> list[str]:
         """The first new ones that pass. At first, they must have the word's runs of vowels."""
         passed: list[str] = []
@@ -114,7 +132,8 @@ class Candidates:
                     continue
                 fault = "rejected earlier" if form in self.rejected else self.sieve.fault(form)
                 self._verdicts[form] = fault
-                passed += [form] * (fault is None)
+                if fault is None:
+                    (self._strays if self.sieve.is_stray(form) else passed).append(form)
             if fault := self._verdicts[form]:
                 faults[fault] += 1
         return passed

@@ -27,8 +27,8 @@ class Chains:
             rf"((?:{pairs}(?!(?<=q)u(?:{vowel}|y)){vowel}|y(?!{vowel})|(?<=\w)(?<!{vowel})y)+)"
         )
         self._counts = Counter(chain.from_iterable(map(self._links, words)))
-        # In a large lexicon, what occurs once or twice is a loan or a slip.
-        self._least = 1 + 2 * (len(words) > 5000)
+        # In a large lexicon, what occurs once is a loan or a slip.
+        self._least = 1 + (len(words) > 5000)
 
     def segments(self, form: str) -> list[str]:
         """ "street" is str, ee, t. The first and the last are consonants, and may be empty."""
@@ -46,7 +46,7 @@ class Chains:
 
     def oddness(self, form: str) -> float:
         """Its links that few words have."""
-        return sum(self._least / self._counts.get(link, 1) for link in self._links(form))
+        return sum(self._least**2 / self._counts.get(link, 1) for link in self._links(form))
 
     def transition_frequency(self, form: str) -> float:
         """The mean log10 count of its links."""

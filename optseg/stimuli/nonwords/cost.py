@@ -15,13 +15,16 @@ from optseg.stimuli.nonwords.balance import COMMON_ENDING, ENDINGS, LEAST_ENDING
 from optseg.stimuli.nonwords.item import Item
 
 # Weights, beside the cost of a pair.
-MEANS, ENDS, RUNS = 40.0, 0.5, 0.08
+MEANS, ENDS, RUNS = 40.0, 0.5, 0.22
 # In a pair: for a rare run of letters, another ending of each length, and a vowel for a consonant
 # (which weighs most as the first letter).
 ODD, OTHER_ENDING, OTHER_KIND = 1.5, np.array([1.0, 1.0, 1.0]), 0.4
 # Differences that count as one unit in a pair: log neighbours, OLD20, log bigram frequency.
-_UNITS = np.array([0.7, 0.3, 0.4])
+_UNITS = np.array([0.7, 0.3, 0.55])
 PRESSED, MOST_PRESSED = 1.6, 100  # how the weight of a gap that is too large grows
+# For `Gaps`: the cost for each place, of an SD within the limit and beyond it.
+MEANS_PER_SD, ENDS_PER_SD = (5.0, 400.0), (0.0, 20.0)
+_AIM = 0.98 * LIMIT  # rounding must not carry a gap over the limit
 _BINS = 65_521  # runs of letters are hashed to so many numbers
 
 
@@ -40,6 +43,16 @@ class Rows:
         return np.where([True, False, True], np.log1p(self.values), self.values) / _UNITS
 
 
+@dataclass
+class Gaps:
+    """Of some cells, in a row: each one's sums of values, and then its counts of endings."""
+
+    start: np.ndarray  # as they are now
+    limit: np.ndarray
+    within: np.ndarray  # the cost of each unit up to the limit
+    beyond: np.ndarray
+
+
 def pair_costs(
     words: Sequence[Item], own: Rows, items: Sequence[Item], rows: Rows
 ) -> Iterator[np.ndarray]:
@@ -47,7 +60,8 @@ def pair_costs(
     kinds, kind = np.unique([item.skeleton for item in items], return_inverse=True)
     skeletons = np.array(list(map(list, kinds)))
     scaled, ends = np.ascontiguousarray(rows.scaled().T), np.ascontiguousarray(rows.ends.T)
-    odd = ODD * np.array([item.oddness for item in items])
+    odd = np.array([item.oddness for item in items])
+    odd = ODD * odd * (1 + odd / 2)  # readers forgive one rare run, but not several
     for word, values, end in zip(words, own.scaled(), own.ends, strict=True):
         apart = np.abs(scaled - values[:, None])
         costs = odd + (apart * (0.7 + 0.3 * apart)).sum(axis=0)
@@ -68,9 +82,8 @@ class Sums:
         self._letters: dict[str, int] = {}
         values, self.sizes = np.array([word.values for word in words]), np.bincount(cells)
         # Few or very similar words have next to no spread, so it gets a floor.
-        self.spread = np.maximum(
-            values.std(axis=0), [0.3, 0.05, 0.05] * np.maximum(1, values.mean(axis=0))
-        )
+        least = np.array([0.3, 0.05, 0.05]) * np.clip(10 / len(set(words)), 0.3, 1)
+        self.spread = np.maximum(values.std(axis=0), least * np.maximum(1, values.mean(axis=0)))
         # A cell's own spread can be far below the set's, as among words with few neighbours.
         own = [values[cells == cell].std(axis=0) for cell in np.unique(cells)]
         units, sizes = np.clip(own, self.spread / 2, self.spread), self.sizes[:, None]
@@ -84,7 +97,7 @@ class Sums:
         # Runs that balance more closely than chance would be a cue again. In a small set, the
         # balance of the endings is enough.
         self.runs = np.zeros(_BINS)
-        self._run_weights = RUNS * min(1, len(words) / 1000) ** 2 / (used + 2)
+        self._run_weights = RUNS * min(1, len(words) / 800) / (used + 2)
 
         counts = np.array([0] * len(ENDINGS) + [ends[end] for end in listed])
         self._counts, self._least = counts, max(LEAST_ENDINGS, COMMON_ENDING * len(words))
@@ -123,7 +136,7 @@ class Sums:
         is_common = self._counts + np.maximum(self.ends.sum(axis=0), 0) >= self._least
         is_common[: len(ENDINGS)] = False  # those stand for all other endings
         gaps = np.abs(self.means) / self.spread, np.abs(self.ends) / self._end_spread * is_common
-        return [np.maximum(own / self.sizes[:, None] - 0.95 * LIMIT, 0) for own in gaps]
+        return [np.maximum(own / self.sizes[:, None] - _AIM, 0) for own in gaps]
 
     def excess(self) -> np.ndarray:
         """For each cell."""
@@ -134,3 +147,24 @@ class Sums:
         weights = self._mean_weights, self._end_weights
         for own, excess, most in zip(weights, self._too_large(), self._most, strict=True):
             np.minimum(own * np.where(excess > 0, PRESSED, 1), most, out=own)
+
+    def gaps(self, cells: Sequence[int]) -> Gaps:
+        # A rare ending counts a little, or it might become common among the nonwords.
+        sizes, matters = self.sizes[cells, None], np.where(self._counts >= self._least, 1, 0.2)
+        spreads = np.concatenate([self.spread, self._end_spread])
+        within, beyond = (
+            np.concatenate([of_means / self.spread, ENDS + of_ends / self._end_spread * matters])
+            for of_means, of_ends in zip(MEANS_PER_SD, ENDS_PER_SD, strict=True)
+        )
+        limits = _AIM * spreads * sizes
+        limits[:, len(self.spread) :] //= 1  # they are counts
+        start = np.hstack([self.means[cells], self.ends[cells]])
+        return Gaps(start.ravel(), limits.ravel(), *np.tile([within, beyond], len(cells)))
+
+    def added_to_gaps(self, items: Rows, cell: int, n_cells: int) -> np.ndarray:
+        """A column for each item, if it joins the one of `gaps`' cells that has this place."""
+        n_values, count = len(self.spread), len(items.values)
+        added = np.zeros((n_cells, n_values + len(self._counts), count), np.float32)
+        added[cell, :n_values] = items.values.T
+        added[cell, n_values + items.ends.T, np.arange(count)] = 1
+        return added.reshape(-1, count)

@@ -11,5 +11,6 @@ class Item:
     values: tuple[float, ...]  # of `balance.MATCHED`
     skeleton: str  # of consonants and vowels: CCVVC
     oddness: float
+    looks_inflected: bool = False
     sounds: str = ""  # blurred
     syllables: int = UNHEARD

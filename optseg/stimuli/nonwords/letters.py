@@ -54,3 +54,7 @@ def grams(form: str, n: int) -> list[str]:
     """Its runs of `n` letters. The start and the end count as letters."""
     padded = f"^{form}$"
     return [padded[i : i + n] for i in range(len(padded) - n + 1)]
+
+
+def less_a_letter(form: str) -> set[str]:
+    return {form[:at] + form[at + 1 :] for at in range(len(form))}

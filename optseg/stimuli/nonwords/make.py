@@ -103,6 +103,12 @@ def build(spec: NonwordsSpec, reader: Reader, words: Table | None) -> Nonwords:
     table, both = described(pairs.reset_index(drop=True), places, stock), None
     if items and "list" in table:
         both = lexical_decision(items, table, features(stock.words(shown), stock))
+    if strays := [nonword for nonword in table["nonword"] if stock.sieve.is_stray(plain(nonword))]:
+        notes.append(
+            f"To match the words, {len(strays):,} had to be spellings that are in none of "
+            "optseg's dictionaries, but occur on the web, as surnames or slips, less than once in "
+            f"ten million words: {listing(strays, 30)}."
+        )
     notes += _unscreened(stock.ear) + language.notes_on("neighbours")
     notes += [] if both is None else export_notes(both)
     notes += _changes(previous, table)

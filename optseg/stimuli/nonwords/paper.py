@@ -141,7 +141,7 @@ def methods_paragraph(made: "Nonwords") -> str:
             said += f", and the shares of common endings by at most {ends:.2f} SD"
         sentences.append(said + ".")
     sentences.append(
-        "No nonword was in the word lists that were searched, or was within one edit of a "
+        "No nonword was in the dictionaries that were searched, or was within one edit of a "
         "presented word or of another nonword."
     )
     if ear.speaker:

@@ -14,9 +14,10 @@ from optseg.languages import pack
 from optseg.languages.language import Language
 from optseg.stimuli.nonwords.candidates import Candidates
 from optseg.stimuli.nonwords.chains import Chains
-from optseg.stimuli.nonwords.choose import Place, choose, why_empty
+from optseg.stimuli.nonwords.choose import choose, why_empty
 from optseg.stimuli.nonwords.letters import WORD, packed, unpacked
 from optseg.stimuli.nonwords.proposals import Blends, NewSpellings, Respellings
+from optseg.stimuli.nonwords.shortlists import Place
 from optseg.stimuli.nonwords.sieve import COMMON, Sieve
 from optseg.stimuli.nonwords.sounds import Ear
 from optseg.stimuli.nonwords.spec import NonwordsSpec
@@ -107,7 +108,8 @@ def for_words(
     _keep([place for own in places for place in own], earlier, stock, twins)
     # Every word gets its first nonword before any gets a second.
     if in_turn := [own[n] for n in range(per_word) for own in places if own]:
-        choose(in_turn, stock, twins, progress)
+        # A blend belongs to its own word, so blends cannot be dealt out anew.
+        choose(in_turn, stock, twins, progress, at_length=not isinstance(stock.source, Blends))
     for i, own in enumerate(places):
         own[:] = [place for place in own if place.nonword]
         if not earlier:
@@ -135,7 +137,7 @@ def for_any_words(
         size = min(BATCH, count - len(places) + 10 * bool(idle))
         drawn = stock.source.rng.permutation(fitting)[:size].tolist()
         batch = [Place(word, 0) for word in stock.words(drawn)]
-        choose(batch, stock, twins, lambda _: None)
+        choose(batch, stock, twins, lambda _: None, at_length=False)
         stock.shelves.clear()  # what is left over fits worse, and would slow each later batch
         new = [place for place in batch if place.nonword]
         places, idle = places + new, idle + (len(new) <= len(batch) // 20)

@@ -1,12 +1,14 @@
 """Where candidates come from: new spellings, blends, or other spellings of real words."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Mapping
 
 import numpy as np
 
-from optseg.languages.language import Lexicon
+from optseg.languages.language import LEXICON_SIZE, Lexicon
 from optseg.stimuli.nonwords.chains import Chains
+from optseg.stimuli.nonwords.crowd import Crowd, is_crowded
+from optseg.stimuli.nonwords.inflection import InflectedEndings
 from optseg.stimuli.nonwords.item import Item
 from optseg.stimuli.nonwords.letters import packed
 from optseg.stimuli.nonwords.respell import learn_rules, respellings
@@ -16,7 +18,6 @@ from optseg.stimuli.nonwords.speller import Speller
 
 Wanted = Mapping[Item, int]  # for each word, how many candidates are to pass the screens
 Proposals = dict[Item, list[str]]  # packed spellings of the word's length, in the order to try
-CROWDED, LONGEST_CROWDED = 3, 8  # neighbours, letters
 
 
 class NewSpellings:
@@ -26,8 +27,11 @@ class NewSpellings:
         self, native: list[str], lexicon: Lexicon, chains: Chains, rng: np.random.Generator
     ) -> None:
         self.native, self.lexicon, self.chains, self.rng = native, lexicon, chains, rng
-        self.speller = Speller(native)
-        self._crowds: dict[int, dict[str, int]] = {}
+        self.speller, self.inflected = (
+            Speller(native),
+            InflectedEndings(lexicon[:LEXICON_SIZE], native),
+        )
+        self._crowds: dict[int, Crowd] = {}
 
     def propose(self, wanted: Wanted, effort: int) -> Proposals:
         by_size = defaultdict(list)
@@ -43,31 +47,15 @@ class NewSpellings:
             for word in words:
                 forms = [form for _ in kept for form in next(spelled)]
                 found[word] = [forms[at] for at in self.rng.permutation(len(forms))]
-                if effort and word.values[0] >= CROWDED and size <= LONGEST_CROWDED:
-                    found[word][:0] = self._as_crowded(word, 2 * effort * wanted[word])
+                if effort and is_crowded(word):
+                    count = effort**2 * wanted[word]  # most of them prove to be words
+                    found[word][:0] = self._crowd(size).take(word, count, self.rng)
         return found
 
-    def _as_crowded(self, word: Item, count: int) -> list[str]:
-        """Spellings with about as many neighbours as the word. Chance seldom finds those."""
-        size = len(word.form)
+    def _crowd(self, size: int) -> Crowd:
         if size not in self._crowds:
-            self._crowds[size] = self._crowd(size)
-        forms, near = np.array(list(self._crowds[size]), str), list(self._crowds[size].values())
-        costs = np.abs(np.log(np.array(near) / word.values[0])) + self.rng.random(len(near)) / 2
-        costs -= sum(np.char.endswith(forms, word.form[-n:]) for n in (1, 2)) / 2
-        return forms[np.argsort(costs, kind="stable")[:count]].tolist()
-
-    def _crowd(self, size: int) -> dict[str, int]:
-        """Spellings that fill a gap which several words fill, such as ?atch, and how many do."""
-        words = dict.fromkeys(word for word in self.lexicon if len(word) == size)
-        gaps = Counter((word[:at], word[at + 1 :]) for word in words for at in range(size - 1))
-        near: Counter[str] = Counter()
-        for (head, tail), count in gaps.items():
-            if count > 1:
-                for letter in self.speller.letters_between(f"^{head}"[-1], tail[0]):
-                    near[head + letter + tail] += count
-        knows = self.speller.knows
-        return {f: n for f, n in near.items() if n >= CROWDED and f not in words and knows(f)}
+            self._crowds[size] = Crowd(size, self.lexicon, self.speller)
+        return self._crowds[size]
 
 
 class Blends(NewSpellings):

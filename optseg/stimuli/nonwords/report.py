@@ -9,7 +9,6 @@ from optseg.core.errors import counted
 from optseg.features.sources import SOURCES
 from optseg.files.report.decimals import decimals_for
 from optseg.files.report.page import render
-from optseg.files.report.plots import COLOURS, drawing, image
 from optseg.files.report.sortable import sortable_table
 from optseg.stimuli.nonwords import paper
 from optseg.stimuli.nonwords.balance import LIMIT, MATCHED
@@ -37,7 +36,7 @@ def report_page(made: "Nonwords") -> str:
         n_cells=len(cells),
         rows=[(name, _figures(own, table)) for name, own in shown.groupby("feature", sort=False)],
         limit=LIMIT,
-        distributions=_distributions(table),
+        histograms=[_histogram(table, name) for name in MATCHED],
         methods=paper.methods_paragraph(made),
         references=sorted(SOURCES[name].reference for name in paper.sources_used(made.ear)),
         items=sortable_table(table[first + paired], "nonwords.csv"),
@@ -63,22 +62,18 @@ def _figures(rows: pd.DataFrame, table: pd.DataFrame) -> list[tuple[str, str, st
     ]
 
 
-def _distributions(table: pd.DataFrame) -> str:
-    with drawing(9.6, 2.8) as figure:
-        # Fixed margins, since working them out takes longer than all the rest of the page.
-        figure.set_layout_engine("none")
-        for place, name in enumerate(MATCHED):
-            axes = figure.add_axes((0.06 + 0.32 * place, 0.17, 0.27, 0.69))
-            words, nonwords = table[f"word_{name}"], table[name]
-            both = np.concatenate([words, nonwords])
-            edges = np.histogram_bin_edges(both, int(np.clip(1.2 * np.sqrt(len(table)), 6, 25)))
-            if name == "neighbours":
-                edges = np.arange(-0.5, both.max() + 1)
-                axes.locator_params("x", integer=True)
-            handles = [
-                axes.stairs(np.histogram(words, edges)[0], edges, fill=True, color="#cccccc"),
-                axes.stairs(np.histogram(nonwords, edges)[0], edges, color=COLOURS[0], lw=1.5),
-            ]
-            axes.set(xlabel=name, ylabel="items" if name == MATCHED[0] else "")
-        figure.legend(handles, ["words", "nonwords"], loc="upper center", ncols=2)
-        return image(figure)
+def _histogram(table: pd.DataFrame, name: str) -> dict[str, object]:
+    """As points in a box of 100 by 100. The page draws them itself, since loading matplotlib would
+    take as long as making hundreds of nonwords."""
+    words, nonwords = table[f"word_{name}"], table[name]
+    both = np.concatenate([words, nonwords])
+    edges = np.histogram_bin_edges(both, int(np.clip(1.2 * np.sqrt(len(table)), 6, 25)))
+    if name == "neighbours":
+        edges = np.arange(-0.5, both.max() + 1)
+    counts = np.array([np.histogram(values, edges)[0] for values in (words, nonwords)])
+    across = np.repeat(np.linspace(0, 100, len(edges)), 2)
+    down = 100 - 100 * np.pad(np.repeat(counts, 2, axis=1), [(0, 0), (1, 1)]) / counts.max()
+    lines = [" ".join(f"{x:.1f},{y:.1f}" for x, y in zip(across, own, strict=True)) for own in down]
+    places = 0 if name == "neighbours" else decimals_for(nonwords)
+    low, high = (f"{value:.{places}f}" for value in (both.min(), both.max()))
+    return {"name": name, "lines": lines, "low": low, "high": high, "most": counts.max()}

@@ -8,11 +8,12 @@ from zlib import crc32
 import numpy as np
 import regex
 
+from optseg.files.resources import Arrays
 from optseg.languages import names
 from optseg.languages.language import Language
 from optseg.languages.offensive import SCREENED_EVERYWHERE, offensive_in
 from optseg.languages.own import Own
-from optseg.stimuli.nonwords.letters import packed, unpacked
+from optseg.stimuli.nonwords.letters import less_a_letter, packed, unpacked
 from optseg.stimuli.nonwords.stored import stored
 
 COMMON = 15_000  # the most frequent words, which readers see inside other strings
@@ -27,15 +28,27 @@ def _bare(word: str) -> str:
     return regex.sub(r"[\p{M}'’-]", "", plain).replace("œ", "oe")
 
 
-def _hashed_words(language: Language) -> np.ndarray:
-    """Sorted. A million words take seconds to read, and their hashes next to no time. About one
-    other spelling in 4,000 has a word's hash, and is lost as a candidate."""
+def _hashed_words(language: Language) -> Arrays:
+    """A million words take seconds to read, and their hashes next to no time. About one other
+    spelling in 4,000 has a word's hash, and is lost as a candidate."""
 
-    def compute() -> dict[str, np.ndarray]:
-        found = [crc32(_bare(word).encode()) for word in language.real_words()]
-        return {"hashes": np.unique(np.array(found, np.uint32))}
+    def compute() -> Arrays:
+        strays = language.strays()
+        return {
+            name: np.unique(np.array([_hash(_bare(word)) for word in words], np.uint32))
+            for name, words in [("words", language.real_words() - strays), ("strays", strays)]
+        }
 
-    return stored("real-words", language, compute)["hashes"]
+    return stored("known-spellings", language, compute)
+
+
+def _hash(word: str) -> np.uint32:
+    return np.uint32(crc32(word.encode()))
+
+
+def _holds(hashes: np.ndarray, number: np.uint32) -> bool:
+    at = hashes.searchsorted(number)
+    return bool(at < len(hashes) and hashes[at] == number)
 
 
 def _bases(word: str, language: Language) -> Iterator[str]:
@@ -62,7 +75,9 @@ class Sieve:
         for listed in (names.us_census(), names.faker_dutch()):
             self._words.update(listed["name"].str.lower())
         packs = [language.like if isinstance(language, Own) else language for language in languages]
-        self._hashes = [_hashed_words(language) for language in packs if language]
+        hashed = [_hashed_words(language) for language in packs if language]
+        self._strays = hashed[0].pop("strays") if packs[0] is own else np.array([], np.uint32)
+        self._hashes = [array for arrays in hashed for array in arrays.values()]
         self._lexicon = {*map(packed, own.lexicon), *presented}
         self._inflecting = [
             (language, self._lexicon if language is own else set(language.lexicon))
@@ -76,12 +91,15 @@ class Sieve:
         least = max(20, _AFFIX_SHARE * len(common))
         starts = Counter(w[:n] for w in common for n in range(2, min(6, len(w) - 3)))
         ends = Counter(w[-n:] for w in common for n in range(1, min(6, len(w) - 3)))
-        self._common = set(common)
-        self._clipped = {
-            w[:i] + w[i + 1 :] for w in common[:5000] if len(w) > 6 for i in range(len(w))
-        }
+        self._common, self._vowels = set(common), set("".join(common[:500])) & set(own.vowels)
+        self._clipped = {form for w in common[:5000] if len(w) > 6 for form in less_a_letter(w)}
+        # Such as -tion and -flation. A short one must end several words.
+        tails = Counter([w[n:] for w in common for n in (1, 2, 3)])
+        self._pieces = {tail for tail, n in tails.items() if len(tail) > 5 or n > 5}
+        self._pieces.update([w[:-n] for w in common for n in (1, 2) if len(w) - n > 5])
         self._starts = {start for start, n in starts.items() if n >= least}
         self._ends = {end for end, n in ends.items() if n >= least}
+        self._inflections = ["", *(end for end, _ in ends.most_common(12) if len(end) < 3)]
         self._stems = {w for w in common if len(w) >= 4}
         self._stems.update(
             w[:-n] for w in common for n in range(1, min(4, len(w) - 4)) if w[-n:] in self._ends
@@ -89,10 +107,12 @@ class Sieve:
 
     def is_word(self, form: str) -> bool:
         word = _bare(unpacked(form))
-        number = np.uint32(crc32(word.encode()))
-        return word in self._words or any(
-            own.take(own.searchsorted(number), mode="clip") == number for own in self._hashes
-        )
+        number = _hash(word)
+        return word in self._words or any(_holds(own, number) for own in self._hashes)
+
+    def is_stray(self, form: str) -> bool:
+        """Whether it is no word, but occurs on the web now and then."""
+        return _holds(self._strays, _hash(form))
 
     def is_offensive(self, form: str) -> bool:
         return any(listed.shows_in(unpacked(form)) for listed in self._offensive)
@@ -105,18 +125,39 @@ class Sieve:
         common, size = self._common, len(form)
         if size > 6 and any(form[:i] in common and form[i:] in common for i in range(3, size - 2)):
             return "compounds of real words"
-        # Readers take "jugde" for "judge". In short strings, they do not.
-        swaps = (form[:i] + form[i + 1] + form[i] + form[i + 2 :] for i in range(1, size - 1))
-        if size > 4 and not common.isdisjoint(swaps):
-            return "real words with two letters swapped"
-        if form in self._clipped:
-            return "real words with a letter missing"
+        if form in self._pieces:
+            return "pieces of real words"
+        if self._is_misspelt(form):
+            return "real words misspelt"
         return "offensive" if self.is_offensive(form) else None
+
+    def _is_misspelt(self, form: str) -> bool:
+        """Readers take "jugde" for "judge". In short strings, they notice every letter."""
+        if (size := len(form)) < 5:
+            return False
+        meant = [form[:i] + form[i + 1] + form[i] + form[i + 2 :] for i in range(1, size - 1)]
+        meant += [form[: i + 1] + form[i:] for i in range(1, size)]  # a doubled letter
+        meant += [
+            form[:i] + form[i + 1 :] for i in range(size) if size > 6 or form[i] == form[i - 1]
+        ]
+        if size > 7:  # or another vowel
+            places = [i for i in range(size) if form[i] in self._vowels]
+            meant += [form[:i] + vowel + form[i + 1 :] for i in places for vowel in self._vowels]
+        return form in self._clipped or not self._common.isdisjoint(meant)
 
     def _is_derived(self, form: str) -> bool:
         for n in range(1, min(6, len(form) - 3)):
-            if n > 1 and form[-n:] in self._ends and form[:-n] in self._stems:
-                return True
+            if n > 1 and form[-n:] in self._ends:
+                stem = form[:-n]
+                if stem in self._stems:
+                    return True
+                # A long suffix makes a word of a rare stem too, as in German Mutierung.
+                if (
+                    n > 2
+                    and len(stem) > 4
+                    and any(stem + e in self._lexicon for e in self._inflections)
+                ):
+                    return True
             if form[:n] in self._starts and len(form) - n > 4 and form[n:] in self._common:
                 return True
         return len(form) > 5 and form[-1] in self._ends and form[:-1] in self._stems

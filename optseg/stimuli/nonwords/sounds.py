@@ -7,18 +7,21 @@ from functools import cached_property
 from optseg.features.pronounce import guess, in_dictionary
 from optseg.files import resources
 from optseg.languages.language import Language
+from optseg.languages.norms import wordfreq_zipf
 from optseg.languages.own import Own
-from optseg.phonology import counts
 from optseg.phonology.ipa import Word
 from optseg.stimuli.nonwords.letters import packed, unpacked
 from optseg.stimuli.nonwords.stored import stored
 
 # Differences that a reader may not make in a new word, or that espeak guesses badly.
 _BLURRED = str.maketrans("ɛɔɑœʌɐɜ", "eooøəəə", "ːˑ\u032f")
+_FAMILIAR = 2.8  # the Zipf value from which a name or a loan counts as a word
 _AT_ONCE = 1000  # `guess` would keep the sounds of more on disk
 
 
-def blurred(sounds: str) -> str:
+def _blurred(sounds: str, speaker: Language) -> str:
+    for pattern, merged in speaker.mergers:
+        sounds = re.sub(pattern, merged, sounds)
     return re.sub(r"(.)\1", r"\1", sounds.translate(_BLURRED))
 
 
@@ -45,13 +48,14 @@ class Ear:
             heard += guess(some, self.speaker) if self.speaker else [()] * len(some)
         if not self.counts_syllables:
             return list(map("".join, heard)), list(map(self.language.estimate_syllables, words))
-        return list(map("".join, heard)), list(map(_syllables, heard))
+        return list(map("".join, heard)), list(map(self.language.count_syllables, heard))
 
     def read_words(self, forms: Sequence[str]) -> tuple[list[str], list[int]]:
         """As `read`, but from the language's dictionary where that has the word."""
         words = list(map(unpacked, forms))
         known = in_dictionary(words, self.language) if self.counts_syllables else {}
-        found = {packed(word): ("".join(own), _syllables(own)) for word, own in known.items()}
+        count = self.language.count_syllables
+        found = {packed(word): ("".join(own), count(own)) for word, own in known.items()}
         others = [form for form in forms if form not in found]
         found.update(zip(others, zip(*self.read(others), strict=True), strict=True))
         return [found[form][0] for form in forms], [found[form][1] for form in forms]
@@ -62,8 +66,14 @@ class Ear:
         words, sounds = (self._texts(name) for name in ("words", "sounds"))
         return list(zip(words, sounds, strict=True))
 
+    def blurred(self, sounds: str) -> str:
+        return _blurred(sounds, self.speaker or self.language)
+
+    def hears_a_word(self, sounds: str) -> bool:
+        return bool(sounds) and self.blurred(sounds) in self._heard
+
     @cached_property
-    def heard(self) -> set[str]:
+    def _heard(self) -> set[str]:
         """The blurred sounds of real words."""
         return set(self._texts("blurred"))
 
@@ -79,19 +89,25 @@ class Ear:
 
 
 def _read_all(language: Language, speaker: Language) -> resources.Arrays:
+    pairs = _readings(language.lexicon, language, speaker)
+    others = _readings(_names_and_loans(speaker), speaker, speaker) if language is speaker else []
+    return {
+        "words": resources.as_array(word for word, _ in pairs),
+        "sounds": resources.as_array(sounds for _, sounds in pairs),
+        "blurred": resources.as_array({_blurred(sounds, speaker) for _, sounds in pairs + others}),
+    }
+
+
+def _readings(words: Sequence[str], language: Language, speaker: Language) -> list[tuple[str, str]]:
     # Both readings count, since espeak may misread a word and a nonword alike, or only the word.
-    words = language.lexicon
     pairs = [
         *in_dictionary(words, language).items(),
         *zip(words, guess(words, speaker), strict=True),
     ]
-    sounds = ["".join(own) for _, own in pairs]
-    return {
-        "words": resources.as_array(word for word, _ in pairs),
-        "sounds": resources.as_array(sounds),
-        "blurred": resources.as_array(set(map(blurred, sounds))),
-    }
+    return [(word, "".join(sounds)) for word, sounds in pairs]
 
 
-def _syllables(sounds: Word) -> int:
-    return counts.syllables(" ".join(sounds))
+def _names_and_loans(language: Language) -> list[str]:
+    zipf, listed = wordfreq_zipf(language.code), set(language.lexicon)
+    words = filter(language.word_pattern.fullmatch, zipf.index[zipf >= _FAMILIAR].tolist())
+    return [word for word in words if word not in listed]

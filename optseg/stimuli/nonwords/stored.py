@@ -14,5 +14,7 @@ def stored(
     name: str, language: Language, compute: Callable[[], resources.Arrays]
 ) -> resources.Arrays:
     """`language` is a pack, and not a user's lexicon."""
-    key = "\n".join([__version__, *map(version, _PACKAGES), *language.lexicon])
+    key = "\n".join(
+        [__version__, *map(version, _PACKAGES), str(language.mergers), *language.lexicon]
+    )
     return resources.cached(f"{name}-{language.code}", key, compute)

@@ -9,21 +9,24 @@ from optseg.files.tables.table import whole_if_possible
 from optseg.languages.language import Language
 from optseg.stimuli.nonwords.balance import MATCHED
 from optseg.stimuli.nonwords.candidates import Candidates
-from optseg.stimuli.nonwords.choose import Place
 from optseg.stimuli.nonwords.item import Item
 from optseg.stimuli.nonwords.letters import composed, unpacked
 from optseg.stimuli.nonwords.proposals import Respellings
+from optseg.stimuli.nonwords.shortlists import Place
 
 
 def described(pairs: pd.DataFrame, places: list[Place], stock: Candidates) -> pd.DataFrame:
     """`pairs` has each place's word. It gains the nonword, and the features of both."""
     made, language = [place.nonword for place in places if place.nonword], stock.ear.language
-    both = zip(pairs["word"], made, strict=True)
-    pairs.insert(0, "nonword", [_cased_as(word, unpacked(i.form), language) for word, i in both])
+    models = pairs["word"]
     if isinstance(source := stock.source, Respellings):
-        pairs.insert(
-            1, "sounds_like", as_written([source.word_for(i.form) for i in made], language)
-        )
+        meant = as_written([source.word_for(item.form) for item in made], language)
+        pairs.insert(0, "sounds_like", meant)
+        # A German noun's pseudohomophone has its capital, unless the user chose the words' case.
+        usual = as_written([place.word.form for place in places], language)
+        models = models.where(models != usual, pairs["sounds_like"])
+    both = zip(models, made, strict=True)
+    pairs.insert(0, "nonword", [_cased_as(word, unpacked(i.form), language) for word, i in both])
     of_words = features([place.word for place in places], stock).add_prefix("word_")
     return pd.concat([pairs, features(made, stock), of_words], axis=1)
 

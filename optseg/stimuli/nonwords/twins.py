@@ -4,30 +4,32 @@ Twins sound the same or are one edit apart, where swapping two letters is an edi
 on, two edits are too few as well. Two items are twins if they share a key, so none are compared.
 """
 
-from collections import Counter
 from functools import lru_cache
 from itertools import combinations
 
 from optseg.stimuli.nonwords.item import Item
+from optseg.stimuli.nonwords.letters import less_a_letter
 
 LONG = 8
 
 
 @lru_cache(30_000)
-def _keys(form: str) -> frozenset[str]:
+def _keys(form: str) -> tuple[str, ...]:
+    """In a fixed order, so that a seed gives the same nonwords in every process."""
     size = len(form)
     keys = [f"{form[:i]}?{form[i + skip :]}" for skip in (0, 1) for i in range(size + 1 - skip)]
     for i in range(size - 1):
         first, second = sorted(form[i : i + 2])
         keys.append(f"{form[:i]}({first}{second}){form[i + 2 :]}")
+    keys += [form] * (size >= LONG - 2)
     if size >= LONG:
-        keys += [form, *(form[:i] + form[i + 1 :] for i in range(size))]
+        keys += sorted(less_a_letter(form))
         pairs = combinations(range(size), 2)
         keys += [form[:i] + form[i + 1 : j] + form[j + 1 :] for i, j in pairs]
-    return frozenset(keys)
+    return tuple(dict.fromkeys(keys))
 
 
-def _all_keys(item: Item) -> list[str]:
+def keys_of(item: Item) -> list[str]:
     return [*_keys(item.form), f"/{item.sounds or item.form}/"]
 
 
@@ -35,28 +37,32 @@ class Twins:
     """The words and nonwords that are in use."""
 
     def __init__(self) -> None:
-        self.items: Counter[Item] = Counter()
-        self._used: Counter[str] = Counter()
+        self.items: set[Item] = set()
+        self._holders: dict[str, list[Item]] = {}
+        # The twin that each item was last found to have. Most are asked about again and again.
+        self._found: dict[Item, Item] = {}
 
     def add(self, item: Item) -> None:
-        self.items[item] += 1
-        self._used.update(_all_keys(item))
+        self.items.add(item)
+        for key in keys_of(item):
+            self._holders.setdefault(key, []).append(item)
 
     def remove(self, item: Item) -> None:
-        _take(self.items, item)
-        for key in _all_keys(item):
-            _take(self._used, key)
+        self.items.remove(item)
+        for key in keys_of(item):
+            self._holders[key].remove(item)
 
     def has_one_of(self, item: Item, besides: Item | None = None) -> bool:
         """`besides` is an item that would make way for it."""
-        if item in self.items:
+        last = self._found.get(item)
+        if item in self.items or (last in self.items and last is not besides):
             return True
-        shared = self._used.keys() & _all_keys(item)
-        if not shared or besides is None:
-            return bool(shared)
-        return any(self._used[key] > 1 for key in shared) or not shared <= {*_all_keys(besides)}
+        for key in filter(self._holders.__contains__, keys_of(item)):
+            for holder in self._holders[key]:
+                if holder is not besides:
+                    self._found[item] = holder
+                    return True
+        return False
 
-
-def _take(counts: Counter, key: object) -> None:
-    if (left := counts.pop(key)) > 1:
-        counts[key] = left - 1
+    def last_found_for(self, item: Item) -> Item | None:
+        return self._found.get(item)

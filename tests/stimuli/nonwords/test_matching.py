@@ -1,3 +1,7 @@
+import os
+import subprocess
+import sys
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -6,8 +10,10 @@ from rapidfuzz.process import cdist
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GroupKFold, cross_val_score
+from wordfreq import zipf_frequency
 
 from optseg import OptsegError, annotate, load, make_lists, make_nonwords, repeat, replace_nonwords
+from optseg.languages import pack
 
 MATCHED = ["neighbours", "old20", "bigram_frequency"]
 
@@ -41,6 +47,35 @@ def test_every_cell_matches_its_words(made):
     for ending in ("s", "ed", "ing", "er"):
         words, nonwords = (made.table[c].str.endswith(ending) for c in ("word", "nonword"))
         assert abs(words.sum() - nonwords.sum()) <= 2
+
+
+def test_short_words_with_many_neighbours_are_matched_and_strays_are_named():
+    where = ["letters=4..6", "neighbours=6..10"]
+    words = make_lists(n_lists=1, size=80, method="random", where=where, seed=3).items["word"]
+    made = make_nonwords(list(words), seed=3)
+    nonwords = list(made.table["nonword"])
+    assert made.balance["gap"].max() <= 0.1
+    assert (cdist(nonwords, [*nonwords, *words], scorer=OSA.distance) < 2).sum() == len(words)
+    on_the_web = [nonword for nonword in nonwords if zipf_frequency(nonword, "en")]
+    assert on_the_web and set(on_the_web) <= pack("en").strays()
+    assert all(nonword in made.notes[0] for nonword in on_the_web)
+
+
+def test_a_seed_gives_the_same_nonwords_in_every_process():
+    words = "bake mold sing tumble rack hover pile dent crate slip matter fool".split()
+    code = f"import optseg; print(*optseg.make_nonwords({words}, per_word=8, seed=1).table.nonword)"
+    first, second = (
+        subprocess.check_output(
+            [sys.executable, "-c", code], env=os.environ | {"PYTHONHASHSEED": n}
+        )
+        for n in "12"
+    )
+    assert first == second and len(first.split()) > 80
+
+
+def test_a_word_of_a_rare_shape_still_gets_a_nonword():
+    table = make_nonwords(["Etui"], language="de", seed=1).table
+    assert table["letters"].tolist() == [4]
 
 
 def test_no_two_items_are_twins(made):

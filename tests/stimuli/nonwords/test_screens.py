@@ -5,10 +5,11 @@ from optseg import OptsegError, make_nonwords
 from optseg.features.pronounce import guess, pronounce
 from optseg.languages import pack
 from optseg.stimuli.nonwords.chains import Chains
+from optseg.stimuli.nonwords.inflection import InflectedEndings
 from optseg.stimuli.nonwords.item import Item
 from optseg.stimuli.nonwords.letters import packed
 from optseg.stimuli.nonwords.sieve import Sieve
-from optseg.stimuli.nonwords.sounds import Ear, blurred
+from optseg.stimuli.nonwords.sounds import Ear
 from optseg.stimuli.nonwords.twins import Twins
 
 
@@ -16,6 +17,9 @@ from optseg.stimuli.nonwords.twins import Twins
     ("language", "unwanted", "wanted"),
     [
         ("en", "unblinks kayaked rosalind shitle bookhorse gadren verage", "plimber frabe"),
+        ("en", "lither thiny flation windoww sequance", "dacker"),
+        ("fr", "couda bâcheur", "fanche"),
+        ("de", "mutierung", "knarpel"),
         ("nl", "tulpje gefietste femke kutsel", "plimmer snarvel"),
         ("es", "cancion comieron caminable", "plurto"),
     ],
@@ -28,15 +32,20 @@ def test_the_sieve(language, unwanted, wanted):
 @pytest.mark.parametrize(
     ("language", "unwanted", "wanted"),
     [
-        ("en", "tairs trole peast brane phocks wurk carten colord bearth", "plimber frabe"),
+        (
+            "en",
+            "tairs trole peast brane phocks wurk carten colord bearth reckin twise xen",
+            "plimber frabe",
+        ),
         ("nl", "trijn blouw hont", "plimmer snarvel"),
-        ("es", "bentana ombre", "plurto"),
+        ("es", "bentana ombre sapato cabayo", "plurto"),
+        ("de", "fleger kese", "knarpel"),
     ],
 )
 def test_pseudohomophones_are_heard(language, unwanted, wanted):
     ear, forms = Ear(pack(language)), f"{unwanted} {wanted}".split()
     sounds = dict(zip(forms, ear.read(forms)[0], strict=True))
-    assert [form for form in forms if blurred(sounds[form]) not in ear.heard] == wanted.split()
+    assert [form for form in forms if not ear.hears_a_word(sounds[form])] == wanted.split()
 
 
 def test_pseudohomophones_can_be_asked_for():
@@ -53,12 +62,35 @@ def test_pseudohomophones_can_be_asked_for():
         make_nonwords(words, pseudohomophones=True, blend=True)
 
 
+def test_german_pseudohomophones_have_the_case_of_the_words_that_they_sound_like():
+    table = make_nonwords(count=20, language="de", pseudohomophones=True, seed=1).table
+    capitals = table[["nonword", "sounds_like"]].map(str.istitle)
+    assert capitals["nonword"].equals(capitals["sounds_like"].rename("nonword"))
+    assert capitals["nonword"].nunique() == 2
+
+
 def test_a_spanish_lexicon_gives_no_spanish_word():
     spanish = pack("es")
     made = make_nonwords(count=150, letters="4..6", lexicon=list(spanish.lexicon[:3000]), seed=1)
     assert len(made.table) == 150 and not set(made.table["nonword"]) & spanish.real_words()
     ear = Ear(spanish)
-    assert ear.heard.isdisjoint(map(blurred, ear.read(list(made.table["nonword"]))[0]))
+    assert not any(map(ear.hears_a_word, ear.read(list(made.table["nonword"]))[0]))
+
+
+def test_a_diphthong_is_one_syllable():
+    ear = Ear(pack("en"))
+    assert ear.read(["frabe", "slout", "liser"])[1] == [1, 1, 2]
+    assert ear.read_words(["grave", "crowd", "piano"])[1] == [1, 1, 3]
+
+
+@pytest.mark.parametrize(
+    ("language", "inflected", "plain"),
+    [("en", "blaved frabes plimbing", "fleed plimber"), ("es", "plurtaron", "plurtar plurto")],
+)
+def test_inflected_endings_are_learnt(language, inflected, plain):
+    own = pack(language)
+    endings = InflectedEndings(own.lexicon[:40_000], list(own.native_words()))
+    assert list(filter(endings.show_in, f"{inflected} {plain}".split())) == inflected.split()
 
 
 def test_segments():
@@ -69,7 +101,7 @@ def test_segments():
 
 
 def item(form, sounds=""):
-    return Item(packed(form), (), "", 0, sounds)
+    return Item(packed(form), (), "", 0, sounds=sounds)
 
 
 @pytest.mark.parametrize(
@@ -82,6 +114,7 @@ def item(form, sounds=""):
         ("blat", "lats", False),
         ("tremation", "plemation", True),
         ("tremation", "plomation", False),
+        ("tremation", "emation", True),
         ("bọ̀kẹ́lu", "bọ̀kilu", True),
         ("bọ̀kẹ́lu", "bikilu", False),
     ],
