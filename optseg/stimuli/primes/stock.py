@@ -56,7 +56,7 @@ class Stock:
 
     def fault(self, form: str, target: str) -> str | None:
         """Why a made-up spelling cannot be a prime."""
-        if self.sieve.is_word(form):
+        if self.sieve.is_word(form) or self.sieve.is_stray(form):
             return "is a word"
         if self.sieve.is_offensive(form):
             return "may offend"
