@@ -741,7 +741,7 @@ def simulate_power(
     design: str | Sequence[str] | None = None,
     test: str | None = None,
     d: float | None = None,
-    effect: float | None = None,
+    effect: float | str | None = None,
     participants: str | float | Sequence[str | float] | None = None,
     n_items: str | float | Sequence[str | float] | None = None,
     slopes: str | Sequence[str] | Mapping[str, float] | None = None,
@@ -770,8 +770,8 @@ def simulate_power(
     Parameters
     ----------
     lists : TableLike | None
-        Your own items: a folder of lists, or a table with a "list" column. In the terminal, a
-        rating study's folder gives the reliability to expect instead.
+        Your own items: a folder of lists, a table with a "list" column, or a timed study. In
+        the terminal, a rating study's folder gives the reliability to expect instead.
     design : str | Sequence[str] | None
         Who sees which items: crossed, counterbalanced, items-within, participants-within or
         both-within. For a mixed 2 x 2, name two. Default: that of your pilot, or items-within
@@ -780,9 +780,10 @@ def simulate_power(
         The effect to test in a 2 x 2: first, second, interaction, or a factor's name.
     d : float | None
         The size of the effect, in standard deviations (SDs).
-    effect : float | None
+    effect : float | str | None
         The size of the effect in the response's units, such as ms, or in log-odds for accuracy.
-        Give SDs or pilot data with it.
+        Give SDs or pilot data with it. For a timed study, write it as in
+        prime_type=transposed:-15.
     participants : str | float | Sequence[str | float] | None
         The total numbers of participants to try. Default: 10..100:10, in steps of 10.
     n_items : str | float | Sequence[str | float] | None
@@ -880,10 +881,25 @@ def new_study(
     items: TableLike | None = None,
     id: str | None = None,
     task: str = "best-worst",
+    practice: TableLike | None = None,
     sheet: str | Sequence[str] | None = None,
     seed: int | None = None,
+    answer: str | None = None,
+    keys: str | Sequence[str] | None = None,
+    case: str | None = None,
+    fixation_ms: int | None = None,
+    mask_ms: int | None = None,
+    prime_ms: int | None = None,
+    target_ms: int | None = None,
+    timeout_ms: int | None = None,
+    interval_ms: int | None = None,
+    study_ms: int | None = None,
+    delay_ms: int | None = None,
+    max_run: int | None = None,
+    related_apart: int | None = None,
+    break_every: int | None = None,
 ) -> Path:
-    r"""Write a rating study, ready to edit.
+    r"""Write a study, ready to edit.
 
     No study is ever overwritten.
 
@@ -894,17 +910,48 @@ def new_study(
     language : str
         The language of the texts and the example items. One of: en, nl. Default: en.
     items : TableLike | None
-        What is rated: a table, a folder of pictures, or an earlier result. Default: the 600
-        names and nonwords of the example study.
+        What is shown: a table, a folder of pictures, or an earlier result. Default for ratings:
+        the 600 names and nonwords of the example study.
     id : str | None
         The column that names the items. Default: the first.
     task : str
-        How participants give their ratings. One of: best-worst, likert, slider. Default: best-
-        worst.
+        What participants do. One of: best-worst, categorisation, lexical-decision, likert,
+        recognition, slider. Default: best-worst.
+    practice : TableLike | None
+        Spare items for the practice and as fillers, with the same columns as the items.
+        Default: those that your lists left over, or else optseg's own.
     sheet : str | Sequence[str] | None
         A workbook's sheet. Default: the one that has the columns that you ask for.
     seed : int | None
         The same seed gives the same result. Default: a new one.
+    answer : str | None
+        In a timed task: the column with each item's right answer.
+    keys : str | Sequence[str] | None
+        A key for each answer, in their alphabetical order, such as f,j.
+    case : str | None
+        The letter case of the items. One of: upper, lower, as-is.
+    fixation_ms : int | None
+        In a timed task: how long the fixation cross lasts.
+    mask_ms : int | None
+        In a timed task: how long the mask before a prime lasts. With 0, primes are visible.
+    prime_ms : int | None
+        In a timed task: how long a prime lasts. Up to 100, it is masked.
+    target_ms : int | None
+        In a timed task: how long the item stays. With 0, until the answer.
+    timeout_ms : int | None
+        In a timed task: the longest wait for an answer. With 0, there is no limit.
+    interval_ms : int | None
+        In a timed task: the blank between trials.
+    study_ms : int | None
+        In a timed task: how long each item is studied, in recognition.
+    delay_ms : int | None
+        In a timed task: the wait between study and test, in recognition.
+    max_run : int | None
+        The most trials in a row with one answer or condition. Default: 3.
+    related_apart : int | None
+        The fewest trials between related items, such as a word and its nonword.
+    break_every : int | None
+        The trials between breaks. 0 is none.
 
     Returns
     -------
@@ -928,6 +975,24 @@ def set_study(
     trials: int | None = None,
     consent: PathLike | Result | None = None,
     font: str | None = None,
+    consent_item: str | Sequence[str] | None = None,
+    eligibility: str | Sequence[str] | None = None,
+    debriefing: PathLike | Result | None = None,
+    dont_know: bool = False,
+    answer: str | None = None,
+    keys: str | Sequence[str] | None = None,
+    case: str | None = None,
+    fixation_ms: int | None = None,
+    mask_ms: int | None = None,
+    prime_ms: int | None = None,
+    target_ms: int | None = None,
+    timeout_ms: int | None = None,
+    interval_ms: int | None = None,
+    study_ms: int | None = None,
+    delay_ms: int | None = None,
+    max_run: int | None = None,
+    related_apart: int | None = None,
+    break_every: int | None = None,
 ) -> Path:
     r"""Change a study's commonest settings.
 
@@ -949,6 +1014,42 @@ def set_study(
         Your consent form, as plain text.
     font : str | None
         The font of the window's texts.
+    consent_item : str | Sequence[str] | None
+        A statement that each participant must agree to, after the consent form.
+    eligibility : str | Sequence[str] | None
+        A question that a participant must answer with yes, or the run ends politely.
+    debriefing : PathLike | Result | None
+        A page for after the last trial, as plain text.
+    dont_know : bool
+        Give raters a button for a word that they do not know.
+    answer : str | None
+        In a timed task: the column with each item's right answer.
+    keys : str | Sequence[str] | None
+        A key for each answer, in their alphabetical order, such as f,j.
+    case : str | None
+        The letter case of the items. One of: upper, lower, as-is.
+    fixation_ms : int | None
+        In a timed task: how long the fixation cross lasts.
+    mask_ms : int | None
+        In a timed task: how long the mask before a prime lasts. With 0, primes are visible.
+    prime_ms : int | None
+        In a timed task: how long a prime lasts. Up to 100, it is masked.
+    target_ms : int | None
+        In a timed task: how long the item stays. With 0, until the answer.
+    timeout_ms : int | None
+        In a timed task: the longest wait for an answer. With 0, there is no limit.
+    interval_ms : int | None
+        In a timed task: the blank between trials.
+    study_ms : int | None
+        In a timed task: how long each item is studied, in recognition.
+    delay_ms : int | None
+        In a timed task: the wait between study and test, in recognition.
+    max_run : int | None
+        The most trials in a row with one answer or condition. Default: 3.
+    related_apart : int | None
+        The fewest trials between related items, such as a word and its nonword.
+    break_every : int | None
+        The trials between breaks. 0 is none.
 
     Returns
     -------
@@ -996,6 +1097,31 @@ def run_study(
     >>> study = optseg.new_study("study", items=["blick", "florp"], task="likert")
     >>> optseg.run_study(study, 7)  # doctest: +SKIP
     'Participant 7 is complete, and saved in study/data/participant-007_r1a2b3c4d.csv.'
+    """
+
+def study_timing(folder: PathLike | Result | None = None, *, trials: int = 40) -> DataFrame:
+    r"""Test whether this computer shows short durations as it should.
+
+    It shows trials in a window for about a minute. Press no key meanwhile.
+
+    Parameters
+    ----------
+    folder : PathLike | Result | None
+        A timed study, whose durations and screen to test. Default: usual ones.
+    trials : int
+        How many trials to show. Default: 40.
+
+    Returns
+    -------
+    DataFrame
+        A row for each `stage`: the `asked_ms`, its `frames`, the `mean_ms`, `sd_ms`, `least_ms` and
+        `most_ms` that were shown, and the share that was `wrong` by a frame or more. Its `attrs`
+        have the `frame_rate` and a `verdict`.
+
+    Examples
+    --------
+    >>> optseg.study_timing().attrs["frame_rate"]  # doctest: +SKIP
+    60.0
     """
 
 def study_status(folder: PathLike | Result) -> Status:
@@ -1055,13 +1181,15 @@ def simulate_study(
     folder: PathLike | Result,
     participants: int | None = None,
     *,
+    effect: str | Sequence[str] | None = None,
     seed: int | None = None,
     overwrite: bool = False,
 ) -> Path:
     r"""Write made-up responses in the real format, to try an analysis.
 
     Each item has a normal true score on each attribute. The study's task turns those, a rater's
-    bias and noise into answers.
+    bias and noise into answers. In a timed task, people have skewed times and make errors, and
+    the folder has true_effects.csv in place of true_scores.csv.
 
     Parameters
     ----------
@@ -1069,6 +1197,8 @@ def simulate_study(
         The study's folder.
     participants : int | None
         How many participants to make up. Default: all that are planned.
+    effect : str | Sequence[str] | None
+        In a timed task: the ms that a condition adds, as in prime_type=identity:-40.
     seed : int | None
         The same seed gives the same result. Default: a new one.
     overwrite : bool

@@ -16,7 +16,7 @@ from optseg.core.spelling import spelled_by
 from optseg.core.step import Step, steps
 
 _GROUPS = {
-    "study": "Make and run a rating experiment.",
+    "study": "Make and run an experiment.",
     "sounds": "See how alike sounds are, and how they change.",
 }
 

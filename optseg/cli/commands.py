@@ -74,7 +74,8 @@ def _chosen(own: list[Step], given: dict[str, Any]) -> Step:
     """`lists` and `nonwords` refill a folder with --from, and `power` may be of a rating study."""
     lists = given.get("lists")
     is_study = isinstance(lists, Path) and (lists.expanduser() / "study.toml").is_file()
-    return own[-1] if "from" in given or "replace" in given or is_study else own[0]
+    is_rated = is_study and "effect" not in given
+    return own[-1] if "from" in given or "replace" in given or is_rated else own[0]
 
 
 def _refuse_others(given: dict[str, Any], options: dict[str, Option], why: str) -> None:

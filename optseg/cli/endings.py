@@ -45,7 +45,10 @@ ENDINGS: dict[str, Callable[[Any, Given], object]] = {
     "new_study": _new_study,
     "set_study": lambda folder, _: optseg.study_status(folder),
     "collect_study": _collected,
-    "simulate_study": lambda out, _: f"Simulated responses, and their true scores, are in {out}.",
+    "simulate_study": lambda out, _: (
+        f"Simulated responses, and what they were made from, are in {out}."
+    ),
+    "study_timing": lambda table, _: f"{table.to_string(index=False)}\n\n{table.attrs['verdict']}",
     "sound_changes": _changes,
     "train_vectors": lambda out, _: f"Saved {out}. Use it as --vectors {out}",
 }

@@ -5,15 +5,16 @@ from typing import Any
 
 import tomlkit
 
-from optseg.core.errors import OptsegError
+from optseg.core.errors import OptsegError, listing
+from optseg.core.spelling import option
 from optseg.experiment.design import check_unchanged, stored_design
+from optseg.experiment.new import WORKED
 from optseg.experiment.responses import read_raters
-from optseg.experiment.settings import FORMAT, settings_model
 from optseg.experiment.spec import SetSpec
 from optseg.experiment.study import load_study, study_of
 from optseg.files.disk import whole_file
 from optseg.files.manifest import amend_manifest
-from optseg.files.settings import parse_toml, toml_path, toml_text
+from optseg.files.settings import toml_path, toml_text
 from optseg.files.tables.text import decode
 
 
@@ -21,15 +22,18 @@ def change(spec: SetSpec) -> Path:
     path = toml_path(spec.folder, "study.toml")
     before = load_study(path)
     document: Any = tomlkit.parse(toml_text(path))
-    numbers = {"participants": spec.participants, "trials_per_attribute": spec.trials}
-    for name, value in numbers.items():
+    is_rating = before.task.kind == "rating"
+    if not is_rating and (spec.trials or spec.attributes or spec.dont_know):
+        own = listing(map(option, ("trials", "attributes", "dont_know")))
+        raise OptsegError(f"{own} are for rating studies only.")
+    values = {"participants": spec.participants, "trials_per_attribute": spec.trials}
+    values |= {"break_every": spec.break_every, **spec.task_settings(type(before.task))}
+    for name, value in values.items():
         if value is not None:
             document[name] = value
+    _set_ethics(document, spec)
     if spec.font is not None:
         document.setdefault("window", tomlkit.table())["font"] = spec.font
-    if spec.consent is not None:
-        form = f"\n{_text_of(spec.consent)}\n"
-        document["texts"]["consent"] = tomlkit.string(form, multiline=True)
     if spec.attributes:
         _set_attributes(document, spec.attributes)
     raters = read_raters(path.parent / "data")
@@ -42,7 +46,7 @@ def change(spec: SetSpec) -> Path:
         _share_out(document, names)
 
     text = tomlkit.dumps(document)
-    study = study_of(path, parse_toml(path, text, settings_model(), FORMAT))
+    study = study_of(path, text)
     check_unchanged(study, raters)
     stored_design(study, raters)  # first, because this is the part that can be cancelled
     with whole_file(path) as partial:
@@ -51,9 +55,29 @@ def change(spec: SetSpec) -> Path:
     return path.parent
 
 
+def _set_ethics(document: Any, spec: SetSpec) -> None:
+    texts = document["texts"]
+    for name, path in {"consent": spec.consent, "debriefing": spec.debriefing}.items():
+        if path is not None:
+            texts[name] = tomlkit.string(f"\n{_text_of(path)}\n", multiline=True)
+    if spec.consent_item:
+        texts["consent_items"] = spec.consent_item
+    # In the language of the study's other buttons.
+    worked = tomlkit.parse((WORKED / "texts.toml").read_text("utf-8")).unwrap()
+    usual = next((own for own in worked.values() if own["next"] == texts["next"]), worked["en"])
+    if spec.dont_know:
+        texts.setdefault("unknown", usual["dont_know"])
+    if spec.eligibility:
+        texts.setdefault("ineligible", usual["ineligible"])
+        answers = {"options": usual["yes_no"], "accepted": usual["yes_no"][:1]}
+        document["eligibility"] = [{"text": text, **answers} for text in spec.eligibility]
+
+
 def _text_of(path: Path) -> str:
     if not path.is_file() or path.suffix.lower() not in (".txt", ".md", ""):
-        raise OptsegError(f"The consent form must be a .txt file that exists, and {path} is not.")
+        raise OptsegError(
+            f"A consent form or a debriefing must be a .txt file that exists, and {path} is not."
+        )
     if not (text := decode(path.name, path.read_bytes())[0].strip()):
         raise OptsegError(f"{path} is empty.")
     return "\n".join(text.splitlines())

@@ -3,6 +3,7 @@
 import re
 import secrets
 from collections import defaultdict
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -26,7 +27,9 @@ _NEEDED = ["participant", "rater", "trial", "trial_type", "of_trials", "mode", "
 _NEEDED += ["design"]  # the last of optseg's columns, so a row that lacks it was cut off
 _DECIMALS = {"rt": 4, "rt_first": 4, "frame_rate": 1}
 # With the answers, what scores are made from. The rest, such as age, is the user's to change.
-_TRIAL = re.compile(r"trial|trial_type|attribute|item|item_type|option\d|rt|passed")
+_TRIAL = re.compile(
+    r"trial|trial_type|attribute|item|item_type|option\d|rt|passed|unknown|prime|expected"
+)
 
 
 def _answer_columns(rows: pd.DataFrame) -> list[str]:
@@ -107,8 +110,11 @@ def journal_path(data: Path, participant: int, rater: str) -> Path:
 
 
 def file_bytes(rows: pd.DataFrame) -> bytes:
-    lines = map(csv_line, [list(rows.columns), *rows.to_numpy().tolist()])
-    return (BOM + "".join(lines)).encode()
+    return lines_bytes([list(rows.columns), *rows.to_numpy().tolist()])
+
+
+def lines_bytes(lines: Iterable[Iterable[object]]) -> bytes:
+    return (BOM + "".join(map(csv_line, lines))).encode()
 
 
 def response_table(path: Path) -> Table | None:

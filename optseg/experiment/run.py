@@ -1,17 +1,17 @@
 """Run one participant: who they are, where their responses go, and how the run ends."""
 
 import platform
-from collections import Counter
 from collections.abc import Callable
 from contextlib import AbstractContextManager, ExitStack, suppress
-from dataclasses import replace
 
-from optseg.core.errors import OptsegError, listing, require
+from optseg.core.errors import OptsegError, listing
 from optseg.core.progress import say
 from optseg.core.spelling import command, option
 from optseg.experiment import record, responses
-from optseg.experiment.design import Design, Trial, load_design, set_apart_misfits
+from optseg.experiment.design import Design, load_design, set_apart_misfits
 from optseg.experiment.responses import Rater
+from optseg.experiment.runners.frames import timing_doubts
+from optseg.experiment.runners.opening import open_runner
 from optseg.experiment.screens import choice, typed_question
 from optseg.experiment.session import Session, conduct
 from optseg.experiment.spec import RunSpec
@@ -27,11 +27,7 @@ def run(spec: RunSpec) -> str:
 
 
 def _open_window(study: Study, small: bool) -> AbstractContextManager[Runner]:
-    require("psychopy", "Running a study", "lab")
-    say("Starting PsychoPy.")
-    from optseg.experiment.runners.window import open_window
-
-    return open_window(study.settings.window, study.pictures, small)
+    return open_runner(study.settings.window, study.pictures, small)
 
 
 def run_on(opener: Opener, spec: RunSpec) -> str:
@@ -55,17 +51,20 @@ def run_on(opener: Opener, spec: RunSpec) -> str:
             stack.enter_context(record.sole_writer(data, number))
             earlier = [] if pilot else _earlier(design, number, spec.replacement)
             runner = runner or stack.enter_context(opener(study, pilot))
-            trials = _shortened(design.trials(number)) if pilot else design.trials(number)
+            _say_timing(study, runner)
+            trials = study.shortened(design.trials(number)) if pilot else design.trials(number)
             mode = "pilot" if pilot else "real"
             session = Session(study, trials, number, responses.new_rater_id(), mode, machine)
             recorder = record.Recorder(data / responses.file_name(number, session.rater))
             if (same := _same_person(study, runner, earlier)) is not None:
                 (recorder := record.recorder_of(same, study.columns)).open()
                 session.rater, session.done = same.id, len(same.rows)
-                session.about = {q.name: recorder.rows[0][q.name] for q in study.settings.questions}
+                asked = [question.name for question in study.settings.questions]
+                asked += ["practice_rounds"] * ("practice_rounds" in study.columns)
+                session.about = {name: recorder.rows[-1][name] for name in asked}
             try:
                 if not conduct(session, runner, recorder.save):
-                    return "The participant declined. Nothing was stored."
+                    return f"The participant {session.ending}. Nothing was stored."
             finally:
                 is_saved = recorder.finish()
         except OptsegError as error:
@@ -90,6 +89,14 @@ def run_on(opener: Opener, spec: RunSpec) -> str:
         return f"Stopped after {session.done} of {len(session.trials)} trials: see {path}.{resume}"
     who = "The pilot" if pilot else f"Participant {session.participant}"
     return f"{who} is complete, and saved in {path}."
+
+
+def _say_timing(study: Study, runner: Runner) -> None:
+    if study.durations and (doubts := timing_doubts(study.durations, runner)):
+        for doubt in doubts:
+            say(f"Warning: {doubt}")
+        text = "\n\n".join(["Experimenter:", *doubts, "Escape stops."])
+        runner.show(choice(study.settings, text, ["Go on"]))
 
 
 def _machine(study: Study, given: str | None) -> str:
@@ -149,14 +156,3 @@ def _same_person(study: Study, runner: Runner, earlier: list[Rater]) -> Rater | 
     text = f"Experimenter: participant {earlier[0].participant} has begun before. Who is this?"
     asked = choice(study.settings, text, [*options, "A replacement: start at consent"])
     return [*earlier, None][runner.show(asked).values[0]]
-
-
-def _shortened(trials: list[Trial]) -> list[Trial]:
-    """For a pilot: two practice trials, and in each block every attribute and the check once."""
-    seen: Counter[tuple[int, str]] = Counter()
-    kept: list[Trial] = []
-    for trial in trials:
-        seen[key := (trial.block, trial.attribute if trial.block else "")] += 1
-        if seen[key] <= (1 if trial.block else 2):
-            kept.append(replace(trial, number=len(kept) + 1))
-    return kept

@@ -1,5 +1,6 @@
 """The screens that all tasks share: pages, typed questions, and the frame around a trial."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -77,6 +78,16 @@ def choice(s: Settings, words: str, options: list[str], values: Sequence[str] = 
         keys = ["enter", "space"] if is_lone else [str(place + 1)]
         targets.append(target(values[place] if values else place, box, *keys))
     return screen(s, "choice", elements, {"kind": "choice", "slots": [targets]})
+
+
+def pages(s: Settings, text: str, *last_options: str) -> list[Screen]:
+    """A line of three hyphens starts a new page."""
+    *pages, last = re.split(r"\n\s*---+\s*\n", text)
+    onward = [s.texts.next]
+    return [
+        *(choice(s, page, onward) for page in pages),
+        choice(s, last, [*last_options] or onward),
+    ]
 
 
 def typed_question(s: Settings, words: str) -> Screen:

@@ -1,11 +1,8 @@
 """What study.toml may hold. Its names and defaults are the study format."""
 
-from functools import cache
-from typing import Annotated, Any, Literal
+from typing import Annotated, ClassVar
 
-from pydantic import BaseModel, ConfigDict, Field, StringConstraints, create_model
-
-from optseg.experiment.tasks import all_tasks
+from pydantic import BaseModel, ConfigDict, Field, StringConstraints
 
 FORMAT = 1
 MOST_PARTICIPANTS = 5000
@@ -16,13 +13,14 @@ class Part(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True)
 
 
-class Attribute(Part):
-    name: Text  # in the data
-    label: Text  # on the screen
-    reverse_as: Text | None = None  # its scores are turned round, and given this name
-    question: Text | None = None
-    low: Text | None = None
-    high: Text | None = None
+class AnyTask(Part):
+    """Its fields are its own settings, at the top level of study.toml. Each needs a default."""
+
+    kind: ClassVar[str]  # the package that has its studies
+    # Tasks with a place are written into every new study.toml of their kind, in that order, so
+    # that its author can switch between them. Any other is written only into its own studies.
+    place: ClassVar[int | None] = None
+    answer_columns: ClassVar[tuple[str, ...]]
 
 
 class Question(Part):
@@ -31,12 +29,12 @@ class Question(Part):
     options: list[Text] = Field([], max_length=7)
 
 
-class TaskTexts(Part):
-    instructions: Text
-    question: Text
-    low: Text
-    high: Text
-    check: Text
+class Requirement(Part):
+    """Asked before anything is stored. Any other answer ends the run."""
+
+    text: Text
+    options: list[Text] = Field(min_length=2, max_length=7)
+    accepted: list[Text] = Field(min_length=1)
 
 
 class Texts(Part):
@@ -50,8 +48,9 @@ class Texts(Part):
     start: Text
     pause: Text
     thanks: Text
-    attention: Text
-    check_words: list[Text] = Field(min_length=4, max_length=4)
+    consent_items: list[Text] = []  # each must be agreed to
+    ineligible: Text | None = None
+    debriefing: Text | None = None
 
 
 class Window(Part):
@@ -69,7 +68,7 @@ class Scoring(Part):
 
 
 class Settings(Part):
-    """What all studies have. `settings_model` adds what the tasks bring."""
+    """What all studies have. Each kind of study adds its own, and so do its tasks."""
 
     format: int
     task: str
@@ -79,32 +78,11 @@ class Settings(Part):
     sheet: Text | None = None
     id: Text | None = None
     pictures: Text | None = None
-    blocks_by: Text | None = None
-    trials_per_attribute: int = Field(ge=1)
     break_every: int = Field(0, ge=0)
     practice_trials: int = Field(0, ge=0, le=100)
-    practice_items: list[Text] = []
     window: Window = Window()
     scoring: Scoring = Scoring()
     machines: dict[str, Text] = {}
-    attributes: list[Attribute] = Field(min_length=1)
+    eligibility: list[Requirement] = []
     questions: list[Question] = []
     texts: Texts
-
-
-def settings_model() -> type[Settings]:
-    """A study.toml may hold any task's settings and texts, so that its task can be changed."""
-    return _model_with(tuple(all_tasks().items()))
-
-
-@cache
-def _model_with(tasks: tuple[tuple[str, type[Part]], ...]) -> type[Settings]:
-    sections: dict[str, Any] = {name: (TaskTexts | None, None) for name, _ in tasks}
-    fields: dict[str, Any] = {
-        key: (field.annotation, field)
-        for _, own in tasks
-        for key, field in own.model_fields.items()
-    }
-    fields["task"] = Literal[tuple(sections)], ...
-    fields["texts"] = create_model("Texts", __base__=Texts, **sections), ...
-    return create_model("Settings", __base__=Settings, **fields)

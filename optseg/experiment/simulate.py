@@ -17,14 +17,11 @@ from optseg.experiment.design import load_design
 from optseg.experiment.session import Session
 from optseg.experiment.spec import SimulateSpec
 from optseg.experiment.study import Study, load_study
-from optseg.experiment.timeline import Answer
 from optseg.files.codebook import Column, write_codebook
 from optseg.files.folders import result_folder
 from optseg.files.recipe import write_recipe
 from optseg.files.result import Result
 from optseg.files.tables import Reader, read_table, write_table
-
-RATER_SD = 0.5  # of raters' biases, in SDs of the noise
 
 
 @dataclass(repr=False, eq=False)
@@ -35,6 +32,7 @@ class Simulated(Result):
     ----------
     true_scores : DataFrame
         What the answers were made from: `item`, `item_type`, `attribute` and `true_score`.
+        None for a timed task.
     responses : DataFrame
         One row a trial, for all participants, with the columns of a real response file.
 
@@ -84,30 +82,21 @@ def simulate(spec: SimulateSpec) -> Path:
     design, rng = load_design(study)[0], np.random.default_rng(spec.seed)
     summary = f"Made-up responses of {counted(count, 'participant')}, with seed {spec.seed}."
     said = {"summary": summary, "seed": spec.seed}
-    keys = [
-        (i, kind, a.name) for kind, own in study.items.items() for a in s.attributes for i in own
-    ]
-    truth = dict(zip(keys, rng.standard_normal(len(keys)).round(4), strict=True))
+    simulator = study.simulator(spec.effect, rng)
     with (
         result_folder(out, spec.overwrite, "simulated", said=said) as new,
         progress_bar("Simulating") as progress,
     ):
         for number in range(1, count + 1):
-            rater, bias, rows = f"s{rng.integers(2**32):08x}", rng.normal(0, RATER_SD, 1), []
-            session = Session(study, design.trials(number), number, rater, "simulated", "simulated")
-            for trial in session.trials:
-                scores = np.array(
-                    [truth.get((i, trial.item_type, trial.attribute), 0) for i in trial.items]
-                )
-                given = study.task.simulate(scores[None], bias, rng)[0]
-                values = trial.expected or tuple(given.tolist())
-                rt = rng.lognormal(np.log(7), 0.3)
-                rows.append(session.row(trial, Answer(values, rt, rt / 2), None, "simulated"))
-            table = pd.DataFrame(rows, dtype=object)
-            (new / responses.file_name(number, rater)).write_bytes(responses.file_bytes(table))
+            rater, trials = f"s{rng.integers(2**32):08x}", design.trials(number)
+            session = Session(study, trials, number, rater, "simulated", "simulated")
+            pairs = zip(trials, simulator.answers(trials), strict=True)
+            rows = [session.row(trial, answers, None, "simulated") for trial, answers in pairs]
+            content = responses.lines_bytes([study.columns, *(row.values() for row in rows)])
+            (new / responses.file_name(number, rater)).write_bytes(content)
             progress(number / count)
-        table = pd.DataFrame(keys, columns=["item", "item_type", "attribute"])
-        write_table(table.assign(true_score=list(truth.values())), new / "true_scores.csv")
+        for name, table in simulator.truth.items():
+            write_table(table, new / name)
         write_codebook(new, partial(_describe, study))
         recorded = spec.but(folder=study.folder, participants=count)
         write_recipe(Reader(recorded), new, out, data={"design": study.fingerprint})

@@ -1,12 +1,14 @@
 """The options of the `optseg study` commands."""
 
+import re
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
-from pydantic import BeforeValidator, PlainValidator
+from pydantic import BaseModel, BeforeValidator, PlainValidator
 
 from optseg.core.arguments import several
+from optseg.core.errors import OptsegError, listing
 from optseg.core.spec import (
     ID,
     OVERWRITE,
@@ -22,6 +24,7 @@ from optseg.core.spec import (
     Texts,
     setting,
 )
+from optseg.core.spelling import option
 from optseg.core.step import step
 from optseg.experiment.tasks import task_names
 
@@ -42,6 +45,7 @@ def _one_of(names: Callable[[], list[str]]) -> Any:
     return Annotated[Literal[tuple(names())], PlainValidator(known)]
 
 
+KEY = "[a-z0-9]|space|left|right"
 TaskName: Any = _one_of(task_names)
 Places = Annotated[
     list[Place],
@@ -52,27 +56,82 @@ Places = Annotated[
 Participant = Annotated[Any, Takes("int | str", str, "N")]
 
 
-class NewSpec(Spec):
+def _ms(about: str) -> Any:
+    return setting(None, f"In a timed task: {about}", "MS", ge=0, le=3_600_000)
+
+
+class TaskOptions(Spec):
+    """The commonest settings of timed tasks. study.toml shows them all, with their defaults."""
+
+    answer: str | None = setting(
+        None, "In a timed task: the column with each item's right answer.", "COLUMN"
+    )
+    keys: Names = setting([], "A key for each answer, in their alphabetical order, such as f,j.")
+    case: Literal["upper", "lower", "as-is"] | None = setting(None, "The letter case of the items.")
+    fixation_ms: int | None = _ms("how long the fixation cross lasts.")
+    mask_ms: int | None = _ms("how long the mask before a prime lasts. With 0, primes are visible.")
+    prime_ms: int | None = _ms("how long a prime lasts. Up to 100, it is masked.")
+    target_ms: int | None = _ms("how long the item stays. With 0, until the answer.")
+    timeout_ms: int | None = _ms("the longest wait for an answer. With 0, there is no limit.")
+    interval_ms: int | None = _ms("the blank between trials.")
+    study_ms: int | None = _ms("how long each item is studied, in recognition.")
+    delay_ms: int | None = _ms("the wait between study and test, in recognition.")
+    max_run: int | None = setting(
+        None, "The most trials in a row with one answer or condition. Default: 3.", ge=2
+    )
+    related_apart: int | None = setting(
+        None,
+        "The fewest trials between related items, such as a word and its nonword.",
+        ge=0,
+        le=50,
+    )
+    break_every: int | None = setting(None, "The trials between breaks. 0 is none.", ge=0)
+
+    def task_settings(self, task: type[BaseModel]) -> dict[str, Any]:
+        """Those that were given. One that the task lacks is refused."""
+        names = [name for name in TaskOptions.model_fields if name != "break_every"]
+        given = {name: value for name in names if (value := getattr(self, name)) not in (None, [])}
+        if others := [option(name) for name in given if name not in task.model_fields]:
+            raise OptsegError(f"This task has no such setting as {listing(others, last='or')}.")
+        for key in self.keys:
+            if not re.fullmatch(KEY, key.lower()):
+                raise OptsegError(
+                    f'{option("keys")} has "{key}". A key is a letter from a to z, a digit, space, '
+                    "left or right."
+                )
+        return given | ({"keys": [key.lower() for key in self.keys]} if self.keys else {})
+
+
+class _NewSpec(Spec):
     folder: Place = setting(..., "A new or empty folder.", argument=True, recorded=False)
     language: Literal["en", "nl"] = setting(
         "en", "The language of the texts and the example items."
     )
     items: CopiedTable = setting(
         None,
-        "What is rated: a table, a folder of pictures, or an earlier result. Default: the 600 "
-        "names and nonwords of the example study.",
+        "What is shown: a table, a folder of pictures, or an earlier result. Default for ratings: "
+        "the 600 names and nonwords of the example study.",
     )
     id: str | None = ID
-    task: TaskName = setting("best-worst", "How participants give their ratings.")
+    task: TaskName = setting("best-worst", "What participants do.")
+    practice: CopiedTable = setting(
+        None,
+        "Spare items for the practice and as fillers, with the same columns as the items. Default: "
+        "those that your lists left over, or else optseg's own.",
+    )
     sheet: Texts = SHEET
     seed: Seed = SEED
+
+
+class NewSpec(TaskOptions, _NewSpec):
+    pass
 
 
 class StudySpec(Spec):
     folder: Place = setting(..., "The study's folder.", argument=True)
 
 
-class SetSpec(StudySpec):
+class _SetSpec(StudySpec):
     participants: int | None = setting(None, "How many participants you plan to test.", ge=1)
     machines: Names = setting(
         [], "The computers that run the study. Each gets its own participant numbers."
@@ -81,6 +140,29 @@ class SetSpec(StudySpec):
     trials: int | None = setting(None, "The trials for each attribute, in each block.", ge=1)
     consent: OptionalPlace = setting(None, "Your consent form, as plain text.", "FILE")
     font: str | None = setting(None, "The font of the window's texts.")
+    consent_item: Texts = setting(
+        [], "A statement that each participant must agree to, after the consent form.", "TEXT"
+    )
+    eligibility: Texts = setting(
+        [], "A question that a participant must answer with yes, or the run ends politely.", "TEXT"
+    )
+    debriefing: OptionalPlace = setting(
+        None, "A page for after the last trial, as plain text.", "FILE"
+    )
+    dont_know: bool = setting(False, "Give raters a button for a word that they do not know.")
+
+
+class SetSpec(TaskOptions, _SetSpec):
+    pass
+
+
+class TimingSpec(Spec):
+    folder: OptionalPlace = setting(
+        None,
+        "A timed study, whose durations and screen to test. Default: usual ones.",
+        argument=True,
+    )
+    trials: int = setting(40, "How many trials to show.", ge=5, le=10_000)
 
 
 class RunSpec(StudySpec):
@@ -104,13 +186,18 @@ class SimulateSpec(StudySpec):
     participants: int | None = setting(
         None, "How many participants to make up. Default: all that are planned.", ge=1
     )
+    effect: Texts = setting(
+        [],
+        "In a timed task: the ms that a condition adds, as in prime_type=identity:-40.",
+        "COLUMN=LEVEL:MS",
+    )
     seed: Seed = SEED
     overwrite: bool = OVERWRITE
 
 
 @step("study new")
 def new_study(spec: NewSpec) -> Path:
-    """Write a rating study, ready to edit.
+    """Write a study, ready to edit.
 
     No study is ever overwritten.
 
@@ -174,6 +261,29 @@ def run_study(spec: RunSpec) -> str:
     return run(spec)
 
 
+@step("study timing")
+def study_timing(spec: TimingSpec) -> "DataFrame":
+    """Test whether this computer shows short durations as it should.
+
+    It shows trials in a window for about a minute. Press no key meanwhile.
+
+    Returns
+    -------
+    DataFrame
+        A row for each `stage`: the `asked_ms`, its `frames`, the `mean_ms`, `sd_ms`, `least_ms` and
+        `most_ms` that were shown, and the share that was `wrong` by a frame or more. Its `attrs`
+        have the `frame_rate` and a `verdict`.
+
+    Examples
+    --------
+    >>> optseg.study_timing().attrs["frame_rate"]  # doctest: +SKIP
+    60.0
+    """
+    from optseg.experiment.timed.timing import measure
+
+    return measure(spec)
+
+
 @step("study status")
 def study_status(spec: StatusSpec) -> "Status":
     """Show who is complete, how often the items were rated, and whom to run next.
@@ -230,7 +340,8 @@ def simulate_study(spec: SimulateSpec) -> Path:
     """Write made-up responses in the real format, to try an analysis.
 
     Each item has a normal true score on each attribute. The study's task turns those, a rater's
-    bias and noise into answers.
+    bias and noise into answers. In a timed task, people have skewed times and make errors, and
+    the folder has true_effects.csv in place of true_scores.csv.
 
     Returns
     -------

@@ -15,7 +15,7 @@ from optseg.experiment.design import load_design
 from optseg.experiment.responses import Rater, Responses
 from optseg.experiment.runners.fonts import check_texts
 from optseg.experiment.spec import StatusSpec
-from optseg.experiment.study import Study, load_study
+from optseg.experiment.study import COLUMNS_BEFORE, Study, load_study
 from optseg.files.result import Result
 from optseg.files.tables import Reader
 
@@ -30,7 +30,7 @@ class Status(Result):
         One row a person: `participant`, `rater`, `trials`, `complete`, `checks_failed`, `machine`
         and `file`.
     coverage : DataFrame
-        The `least` and `most` responses to an item, by `item_type` and `attribute`.
+        The `least` and `most` responses to an item, by `item_type` and `attribute`, or condition.
     next : dict of str to list of int
         For each machine, the numbers that nobody has completed. Without machines, the key is "".
     planned : int
@@ -111,16 +111,9 @@ def _spans(numbers: list[int]) -> str:
 
 
 def _coverage(study: Study, raters: list[Rater]) -> pd.DataFrame:
-    columns = ["trial_type", "attribute", *study.shown_columns]
-    rows = pd.concat([pd.DataFrame(columns=columns), *(rater.rows[columns] for rater in raters)])
-    shown = rows[rows["trial_type"] == "main"].melt("attribute", study.shown_columns)
-    counts = shown.groupby(["attribute", "value"]).size().to_dict()
-    table = []
-    for item_type, items in study.items.items():
-        for attribute in study.settings.attributes:
-            own = [counts.get((attribute.name, item), 0) for item in items]
-            table.append([item_type, attribute.name, min(own), max(own)])
-    return pd.DataFrame(table, columns=["item_type", "attribute", "least", "most"])
+    columns = COLUMNS_BEFORE + study.own_columns
+    parts = (rater.rows.reindex(columns=columns) for rater in raters)
+    return study.coverage(pd.concat([pd.DataFrame(columns=columns), *parts]))
 
 
 def _uncounted(study: Study, found: Responses) -> list[str]:
@@ -148,8 +141,8 @@ def _status(study: Study, found: Responses, notes: list[str]) -> Status:
     raters = found.raters
     table = pd.DataFrame(
         [
-            (r.participant, r.id, len(r.rows), r.is_complete, (r.rows["passed"] == "0").sum(),
-             r.last("machine"), r.path.name)
+            (r.participant, r.id, len(r.rows), r.is_complete,
+             list(r.rows.get("passed", [])).count("0"), r.last("machine"), r.path.name)
             for r in raters
         ],
         columns=["participant", "rater", "trials", "complete", "checks_failed", "machine", "file"],

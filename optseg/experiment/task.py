@@ -1,4 +1,4 @@
-"""What a task is. Each module in tasks/ has a subclass, and overrides what differs."""
+"""What a rating task is. Its module in tasks/ has a subclass, and overrides what differs."""
 
 from abc import abstractmethod
 from collections.abc import Sequence
@@ -7,22 +7,17 @@ from typing import Any, ClassVar
 import numpy as np
 
 from optseg.experiment.screens import Prompt
-from optseg.experiment.settings import Part
+from optseg.experiment.settings import AnyTask
 from optseg.experiment.timeline import Screen
 
 
-class Task(Part):
-    """Its fields are its own settings, at the top level of study.toml. Each needs a default.
+class Task(AnyTask):
+    """The defaults here suit one item that is rated in whole numbers."""
 
-    The defaults here suit one item that is rated in whole numbers.
-    """
-
+    kind = "rating"
     # By language: instructions, question, low, high and check. Then what differs for pictures.
     texts: ClassVar[dict[str, dict[str, str]]]
     picture_texts: ClassVar[dict[str, dict[str, str]]] = {}
-    # Tasks with a place are written into every new study.toml, in that order, so that its author
-    # can switch between them. Any other task is written only into its own studies.
-    place: ClassVar[int | None] = None
     set_size: ClassVar[int] = 1  # items in a trial, up to 4
     usual_trials: ClassVar[int] = 25  # for each attribute, in a new study
     limits_times: ClassVar[bool] = False  # whether the worked study's limits on times suit it

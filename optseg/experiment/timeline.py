@@ -5,12 +5,18 @@ within a 5:4 screen, on a background of PAPER. Keys are digits, lower-case lette
 backspace, left and right.
 
 A screen has
-    name        choice, question or trial
+    name        such as choice, question, trial or timed
     blank_ms    the blank before it
     ignore_ms   presses this soon after it appears were meant for the screen before it
     font, elements (drawn in their order), response
     trial or question (optional)    the number or the name under which its answer is stored
-    instead (optional)              {values, screens}: after that answer, these replace the rest
+    is_part (optional)              its answer is stored with the next trial's
+    instead (optional)              {values, screens}: after such an answer, these replace the rest
+    expected, feedback (optional)   the right value; and screens to follow, by whether the last such
+                                    answer was right, wrong or late
+
+A round of practice is no screen itself. It has `screens`, a `criterion` and `again`: those screens
+come before each repeat, until that share of answers is as expected, or after the `most` rounds.
 
 An element has a kind (text, rect, circle or picture) and a box. A picture names its item, whose
 file the runner is given. An element may also have
@@ -27,14 +33,21 @@ it has none, when all are filled. A target is {value, box, keys}. Backspace take
     line        a whole number from `low` to `high` along `box`, clicked within `reach` or dragged.
                 `keys` set it, and `steps` move it.
     text        up to `longest` typed characters
+Any of those may have a target `pass`, which ends it with that value alone.
+
+A timed screen has a response of the kind `keys`, which maps each key to its value. It ends at the
+first such key, or with no value after `timeout_ms` (0 is never). Before its own elements come its
+`stages`, each {name, ms, elements}. Its elements go after `shown_ms`, unless that is 0. Its
+`blank_ms` counts from the end of a timed screen before it. All of those are whole frames.
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Protocol
 
 Screen = dict[str, Any]
 Element = dict[str, Any]
+UNKNOWN = "unknown"  # the value of a pass
 PAPER, INK, FAINT, BUTTON, ACCENT = "#fafafa", "#1c1c1c", "#b4b4b4", "#e4e4e4", "#0072b2"
 
 
@@ -78,20 +91,52 @@ class Answer:
     values: tuple[Any, ...]  # one for each slot
     rt: float  # seconds from the flip that showed the screen to the answer's confirmation
     rt_first: float  # and to the first choice
+    shown: dict[str, float] = field(default_factory=dict)  # each timed stage's true length, in ms
+    dropped: int = 0  # frames
 
 
 class Runner(Protocol):
     frame_rate: float
+    is_synchronised: bool  # whether it follows the screen's own refresh
     versions: str
 
     def show(self, screen: Screen) -> Answer: ...
 
 
-def play(timeline: list[Screen], runner: Runner, keep: Callable[[Screen, Answer], None]) -> bool:
+Keep = Callable[[Screen, Answer], None]
+
+
+def play(timeline: list[Screen], runner: Runner, keep: Keep) -> bool:
     """Whether it was played to its own end. No screen is shown until `keep` has returned."""
+    is_right: bool | None = None  # the last answer that had a right one; None if it came too late
     for screen in timeline:
+        if "criterion" in screen:
+            _practise(screen, runner, keep)
+            continue
         keep(screen, answer := runner.show(screen))
-        if (instead := screen.get("instead")) and list(answer.values) == instead["values"]:
+        value = answer.values[0]
+        if "expected" in screen:
+            is_right = None if value is None else value == screen["expected"]
+        if feedback := screen.get("feedback"):
+            play(feedback[{True: "right", False: "wrong", None: "late"}[is_right]], runner, keep)
+        if (instead := screen.get("instead")) and value in instead["values"]:
             play(instead["screens"], runner, keep)
             return False
     return True
+
+
+def _practise(practice: Screen, runner: Runner, keep: Keep) -> None:
+    """The number of rounds is kept as the answer to the practice's `question`."""
+    right: list[bool] = []
+
+    def count(screen: Screen, answer: Answer) -> None:
+        if "expected" in screen:
+            right.append(answer.values[0] == screen["expected"])
+        keep(screen, answer)
+
+    for rounds in range(1, practice["most"] + 1):
+        right.clear()
+        play(practice["again"] * (rounds > 1) + practice["screens"], runner, count)
+        if sum(right) >= practice["criterion"] * len(right):
+            break
+    keep(practice, Answer((rounds,), 0, 0))

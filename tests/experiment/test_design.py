@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 
 from optseg import OptsegError, new_study, study_status
-from optseg.experiment.ordering import item_sets
+from optseg.experiment.rating.ordering import item_sets
 
 OPTIONS = ["option1", "option2", "option3", "option4"]
 

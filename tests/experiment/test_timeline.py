@@ -8,8 +8,7 @@ import pytest
 from optseg.experiment.design import load_design
 from optseg.experiment.runners.controls import Press, Selection
 from optseg.experiment.session import timeline_of
-from optseg.experiment.study import load_study
-from optseg.experiment.tasks import task_names
+from optseg.experiment.study import load_study, tasks_of
 from optseg.experiment.timeline import Answer, play
 
 KEYS = [*"123456789", "enter", "space", "backspace", "left", "right"]
@@ -49,7 +48,7 @@ def first_timeline(folder):
     return timeline_of(study, load_design(study)[0].trials(1))
 
 
-@pytest.mark.parametrize("task", task_names())
+@pytest.mark.parametrize("task", tasks_of("rating"))
 def test_a_timeline_survives_json_and_plays_the_same(small_study, task):
     timeline = first_timeline(small_study(task))
     copy = json.loads(json.dumps(timeline, allow_nan=False))

@@ -11,6 +11,7 @@ from optseg.analysis.effects.outcomes import Outcome, outcomes_of
 from optseg.analysis.effects.predictors import MOST_LEVELS, Predictors
 from optseg.analysis.effects.result import Analysis
 from optseg.analysis.effects.spec import AnalyseSpec
+from optseg.analysis.effects.structure import FEWEST_PEOPLE
 from optseg.analysis.responses import screening
 from optseg.analysis.responses.answers import check_ratings, points_of, read_ratings
 from optseg.analysis.responses.events import check_events
@@ -42,7 +43,14 @@ class Prepared:
 
 def analyse_trials(spec: AnalyseSpec) -> Analysis:
     own = prepare(spec, reader := Reader(spec, names_may_repeat=True))
-    outcomes = _fitted(outcomes_of(own.trials, own.predictors), own.warnings)
+    outcomes = outcomes_of(own.trials, own.predictors)
+    if (people := own.trials["participant"].nunique()) < FEWEST_PEOPLE:
+        own.warnings.append(
+            f"The trials that count are from {counted(people, 'participant')}, and a mixed model "
+            f"needs {FEWEST_PEOPLE} or more. So there are only means, and no tests."
+        )
+    else:
+        outcomes = _fitted(outcomes, own.warnings)
     own.notes += words.design_notes(own.trials, own.predictors)
     trials = own.trials.assign(mode=own.mode) if own.mode else own.trials
     return Analysis(

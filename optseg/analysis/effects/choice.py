@@ -64,7 +64,10 @@ def choose_predictors(spec: AnalyseSpec, source: Source, reader: Reader) -> Choi
     has_nonwords = source.has("lexicality") and "nonword" in set(source.column("lexicality"))
     by_key = {name_key(name): column for name, column in contrasts.items()}
     factors = {name: by_key.get(name_key(name), name) for name in spec.factors} or contrasts
-    for name in ("lexicality", "item_type") if not factors else ():
+    designed = ["prime_type", *getattr(source.study and source.study.task, "factors", ())]
+    designed = [name for name in designed if _varies(source, name)]
+    factors = factors | {name: name for name in designed if not spec.factors}
+    for name in ("lexicality", "item_type", *["expected"] * bool(source.study)):
         if not factors and _varies(source, name):
             factors = {name: name}
     if not factors:
@@ -88,7 +91,9 @@ def choose_predictors(spec: AnalyseSpec, source: Source, reader: Reader) -> Choi
         _renamed(covariates),
         not spec.covariates,
         is_known,
-        has_nonwords and not is_tested and bool({*contrasts.values()} & {*factors.values()}),
+        has_nonwords
+        and not is_tested
+        and bool({*contrasts.values(), "prime_type"} & {*factors.values()}),
     )
 
 

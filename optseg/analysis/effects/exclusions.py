@@ -16,6 +16,7 @@ NO_TRIAL, TIME_OUT = "not a trial", "no response in time"
 FILLER, UNKNOWN = "a nonword, which is a filler", "not among the items"
 ANTICIPATION, SLOW = "an anticipation", "slower than"
 TRIAL_LOSSES = (TIME_OUT, ANTICIPATION, SLOW)  # how those reasons start
+FEWEST_JUDGES = 5
 FASTEST, SLOWEST_MEDIANS, NEAR_CHANCE, HARD, MANY = 200, 5, 0.6, 0.7, 0.2
 _KINDS = re.compile(
     r"(?i)type|kind|phase|block|task|part\b|proc|display|stage|section|cond|running"
@@ -172,7 +173,11 @@ def exclude_near_chance(
             f"{option('min_accuracy')} or {option('min_item_accuracy')}."
         )
     for role, name in (("participant", "min_accuracy"), ("item", "min_item_accuracy")):
-        limit = NEAR_CHANCE * (not is_hard) if (given := getattr(spec, name)) is None else given
+        # A forgotten item is a finding, and no sign of a bad item.
+        is_spared = is_hard or (role == "item" and source.has("confidence") and "design" in trials)
+        limit = NEAR_CHANCE * (not is_spared) if (given := getattr(spec, name)) is None else given
+        if role == "item" and given is None and len(people) < FEWEST_JUDGES:
+            continue  # or one person's errors would be taken for bad items
         if not limit or role not in trials:
             continue
         shares = people if role != "item" else correct[reasons.live].groupby(trials[role]).mean()
@@ -212,6 +217,7 @@ def in_words(trials: pd.DataFrame, reasons: Reasons) -> list[str]:
     """What has been left out before any answer was looked at."""
     plain = {
         PRACTICE: "practice trials",
+        "a filler": "fillers",
         FILLER: "nonwords",
         UNKNOWN: "other items than those listed",
     }

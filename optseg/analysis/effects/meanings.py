@@ -75,6 +75,10 @@ COLUMNS: dict[str, Meanings] = {
         "rt": ("The response time", "ms", _GIVEN),
         "correct": ("Whether the answer was right", "1 or 0", _GIVEN),
         "rating": ("The rating", "points of the rating scale", _GIVEN),
+        "hit_rate": ("The share of old items that were called old", "0 to 1"),
+        "false_alarm_rate": ("The share of new items that were called old", "0 to 1"),
+        "d_prime": ("How well old was told from new: z(hits) - z(false alarms)", "SDs"),
+        "criterion": ("The bias towards answering new", "SDs"),
         "reason": "Why the row did not count",
         "mode": "Marks pilot or simulated responses",
     },
@@ -83,7 +87,9 @@ COLUMNS: dict[str, Meanings] = {
 
 def of_predictors(predictors: Predictors, file: str, column: str) -> Column | None:
     for own in (
-        [*predictors.factors, *predictors.covariates] if file in ("trials.csv", "means.csv") else ()
+        [*predictors.factors, *predictors.covariates]
+        if file in ("trials.csv", "means.csv", "d_prime.csv")
+        else ()
     ):
         if column == own.name:
             kind = "factor" if own in predictors.factors else "covariate"

@@ -1,6 +1,7 @@
 """Which columns hold the participant, the item and the outcomes, in any program's files."""
 
 import re
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -189,6 +190,7 @@ def milliseconds(source: Source, rows: pd.Series, unit: str | None) -> pd.Series
         unread[unread] = clicks.isna() & ~trials["rt"][unread].str.lower().isin(_BLANK + _NO_ANSWER)
     if unread.any():
         raise OptsegError(f"Some times are not numbers: {shown(trials[unread], 'rt')}.")
+    unit = unit or ("s" if "design" in trials else None)  # optseg's own
     units = {
         file: unit or _unit_of(own.dropna(), file)
         for file, own in times[rows].groupby(trials["file"])
@@ -226,6 +228,11 @@ def join_items(source: Source, table: Table) -> pd.Series:
     texts = pd.DataFrame({name: table.text(name) for name in table.columns})
     # The first column names the items, unless the trials name them as another one does.
     id = max(texts, key=lambda name: len({*map(label_key, texts[name])} & {*keys.values()}))
+    if table.find("prime_type") or table.find("group"):  # so an item has a row for each prime
+        texts = texts.loc[
+            :, texts.groupby(texts[id].to_numpy()).nunique().max() == 1
+        ].drop_duplicates()
+        table = replace(table, cells=table.cells.loc[texts.index, list(texts)])
     if (doubled := texts[id][texts[id].duplicated() & (texts[id] != "")]).size:
         raise OptsegError(
             f'{table.name}, row {doubled.index[0]}: "{doubled.iloc[0]}" is there twice, so its '

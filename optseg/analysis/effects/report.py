@@ -5,6 +5,7 @@ from typing import Any
 import pandas as pd
 
 from optseg.analysis.effects import figures, tables, words
+from optseg.analysis.effects.detection import summary_of
 from optseg.analysis.effects.outcomes import Outcome
 from optseg.analysis.effects.result import Analysis
 from optseg.files.report.page import render
@@ -16,10 +17,11 @@ MOST_DRAWN = 6  # outcomes
 def report_page(analysis: Analysis) -> str:
     parts = analysis.by_outcome()
     outcomes: list[Outcome | None] = [*analysis.outcomes] or [None]
+    means = None if parts or analysis.means is None else analysis.means.dropna(axis=1, how="all")
     sections = [
         _section(label, fit, rows, outcome, place < MOST_DRAWN)
         for place, ((label, (fit, rows)), outcome) in enumerate(
-            zip(parts.items(), outcomes, strict=True)
+            zip(parts.items(), outcomes, strict=False)
         )
     ]
     return render(
@@ -28,7 +30,11 @@ def report_page(analysis: Analysis) -> str:
         warnings=analysis.warnings,
         notes=analysis.notes,
         sections=sections,
-        paragraphs=words.paragraphs(analysis.outcomes, analysis.rules, list(parts.values())),
+        means=None if means is None else means.round(3),
+        paragraphs=words.paragraphs(analysis.outcomes, analysis.rules, list(parts.values()))
+        if parts
+        else [],
+        detection=None if analysis.d_prime is None else summary_of(analysis.d_prime),
         excluded=analysis.exclusions["reason"].value_counts(),
     )
 

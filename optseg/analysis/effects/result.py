@@ -8,6 +8,7 @@ from typing import ClassVar
 import pandas as pd
 
 from optseg.analysis.effects import meanings, tables, words
+from optseg.analysis.effects.detection import d_primes, summary_of
 from optseg.analysis.effects.outcomes import Outcome
 from optseg.analysis.effects.script import script_of
 from optseg.analysis.responses.sources import one_hash
@@ -34,9 +35,12 @@ class Analysis(Result):
         the participants' means. None with your own formula.
     contrasts : DataFrame or None
         Each factor's pairs of levels, overall and `within` the levels of the other factors.
-    variances : DataFrame
+    d_prime : DataFrame or None
+        For recognition: each participant's `hit_rate`, `false_alarm_rate`, `d_prime` and
+        `criterion`, in each condition.
+    variances : DataFrame or None
         The random effects of the models that are reported.
-    models : DataFrame
+    models : DataFrame or None
         Each `formula` that was fitted, and why any was given up.
     trials : DataFrame
         Those that counted, with times in ms.
@@ -54,7 +58,7 @@ class Analysis(Result):
     kind = "analysis"
     tables: ClassVar = {
         name: f"{name}.csv"
-        for name in "effects means contrasts variances models trials exclusions".split()
+        for name in "effects means contrasts d_prime variances models trials exclusions".split()
     }
     columns: ClassVar = meanings.COLUMNS
     plural = "effects"
@@ -71,7 +75,7 @@ class Analysis(Result):
     def fits(self) -> dict[str, MixedFit]:
         if self.given is not None:
             return {self.given.model.response_name: self.given}
-        return {outcome.label: outcome.fit for outcome in self.outcomes}
+        return {outcome.label: outcome.fit for outcome in self.outcomes if outcome.attempts}
 
     def _stacked(self, parts: list[pd.DataFrame]) -> pd.DataFrame:
         """One table for all outcomes, to seven digits."""
@@ -107,11 +111,17 @@ class Analysis(Result):
         return self._stacked(parts) if parts else None
 
     @cached_property
-    def variances(self) -> pd.DataFrame:
-        return self._stacked([fit.variances for fit in self.fits.values()])
+    def d_prime(self) -> pd.DataFrame | None:
+        return d_primes(self.trials, self.outcomes[0].predictors) if self.outcomes else None
 
     @cached_property
-    def models(self) -> pd.DataFrame:
+    def variances(self) -> pd.DataFrame | None:
+        return self._stacked([fit.variances for fit in self.fits.values()]) if self.fits else None
+
+    @cached_property
+    def models(self) -> pd.DataFrame | None:
+        if not self.fits:
+            return None
         tried = [[attempt.fit for attempt in own.attempts] for own in self.outcomes]
         return self._stacked(list(map(tables.models_of, tried or [list(self.fits.values())])))
 
@@ -119,7 +129,7 @@ class Analysis(Result):
     def warnings(self) -> list[str]:
         found = [f"These are {self.mode} responses, and no finding."] * bool(self.mode)
         found += self.doubts + (self.given.warnings if self.given else [])
-        for outcome in self.outcomes:
+        for outcome in self.outcomes if self.fits else ():
             found += words.doubts_about(outcome)
         return list(dict.fromkeys(found))
 
@@ -132,7 +142,27 @@ class Analysis(Result):
         for label, (fit, rows) in self.by_outcome().items():
             table = words.effects_shown(rows[rows["term"] != INTERCEPT] if len(rows) > 1 else rows)
             lines += ["", f"{label}: {fit.formula}", table.to_string(index=False)]
+            if (pairs := self.pairs(label)) is not None:
+                lines.append(words.effects_shown(pairs).to_string(index=False))
+        if not self.fits and self.means is not None:
+            lines += ["", self.means.dropna(axis=1, how="all").round(3).to_string(index=False)]
+        if self.d_prime is not None:
+            lines += [
+                "",
+                "Recognition, as means of the participants:",
+                summary_of(self.d_prime).to_string(index=False),
+            ]
         return "\n".join(lines)
+
+    def pairs(self, label: str) -> pd.DataFrame | None:
+        """An outcome's overall contrasts, for factors whose joint test gives no sizes."""
+        for outcome in (own for own in self.outcomes if own.label == label):
+            names = [own.name for own in outcome.predictors.factors if 2 < len(own.levels) <= 4]
+            rows = tables.contrasts_of(outcome).query("within == ''") if names else None
+            if rows is not None:
+                in_ms = rows["difference"] if outcome.name == "rt" else float("nan")
+                return rows.assign(estimate_ms=in_ms)[rows["term"].isin(names)]
+        return None
 
     def by_outcome(self) -> dict[str, tuple[MixedFit, pd.DataFrame]]:
         """Each one's fit, and its rows of `effects`."""
@@ -159,7 +189,8 @@ class Analysis(Result):
 
     def write(self, folder: Path) -> None:
         super().write(folder)
-        (folder / "analysis.R").write_bytes(script_of(self.outcomes, self.given).encode())
+        if self.fits:
+            (folder / "analysis.R").write_bytes(script_of(self.outcomes, self.given).encode())
 
     def data(self) -> dict[str, str]:
         return {"responses": one_hash(self.reader.tables)}

@@ -19,7 +19,7 @@ PAIRS = "participant:item"
 # The deviance that a slope must save. With 0, tests are too strict where true slopes are small, and
 # with AIC's 2 they are too lenient. This keeps false positives near .05 whatever their size.
 WORTH = 0.8
-FEWEST_ITEMS, MOST_SLOPES, MOST_LINKS = 5, 15, 20_000_000
+FEWEST_PEOPLE, FEWEST_ITEMS, MOST_SLOPES, MOST_LINKS = 3, 5, 15, 20_000_000
 
 
 @dataclass(frozen=True)
@@ -56,10 +56,11 @@ def maximal(trials: pd.DataFrame, predictors: Predictors, family: str) -> Struct
         names = [factor.name for factor in predictors.categorical]
         between = [name for name in names if trials.groupby(codes)[name].nunique().max() == 1]
         cells = len(trials[between].drop_duplicates()) if between else 1
-        if group == "participant" and len(levels) < max(3, cells + 1):
+        if group == "participant" and len(levels) < max(FEWEST_PEOPLE, cells + 1):
             raise OptsegError(
-                f"The trials that count are from {len(levels)} participant(s). A mixed model needs "
-                "three or more, and more than one in some group."
+                f"These {len(levels)} participants are too few. A mixed model needs "
+                f"{FEWEST_PEOPLE} "
+                "or more, and more than one in some group."
             )
         is_sample = group != "item" or len(levels) >= max(FEWEST_ITEMS, cells + 1)
         if is_sample and len(trials) >= 1.2 * len(levels):

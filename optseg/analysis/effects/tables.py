@@ -19,7 +19,7 @@ IN_MS = ["estimate_ms", "low_ms", "high_ms"]
 
 def effects_of(outcome: Outcome) -> pd.DataFrame:
     rows = []
-    for term in outcome.predictors.tested:
+    for term in outcome.predictors.tested if outcome.attempts else ():
         solution = outcome.combined(picks := outcome.picks(term))
         row: dict[str, object] = {"term": name_of(term), "df_terms": len(picks)}
         if len(picks) > 1:
@@ -62,22 +62,24 @@ def _in_ms(outcome: Outcome, term: Term, tests: dict[str, float]) -> dict[str, f
 
 def means_of(outcome: Outcome) -> pd.DataFrame:
     factors = outcome.predictors.categorical
-    names, (cells, weights) = [factor.name for factor in factors], outcome.cells(factors)
-    people = outcome.people
+    names, people = [factor.name for factor in factors], outcome.people
+    cells = list(product(*(factor.levels for factor in factors)))
+    unknown = dict.fromkeys(["estimate", "low", "high"], np.full(len(cells), np.nan))
+    modelled = outcome.means(outcome.cells(factors)[1]) if outcome.attempts else unknown
     keys = [people.index.get_level_values(name) for name in names] or np.zeros(len(people))
     seen = people.groupby(keys).agg(
         mean=("mean", "mean"), sd=("mean", "std"), participants=("n", "size"), trials=("n", "sum")
     )
     if names:
-        seen = seen.loc[cells if len(names) > 1 else [cell[0] for cell in cells]]
-    parts = pd.DataFrame(cells, columns=names), pd.DataFrame(outcome.means(weights))
+        seen = seen.reindex(cells if len(names) > 1 else [cell[0] for cell in cells])
+    parts = pd.DataFrame(cells, columns=names), pd.DataFrame(modelled)
     return pd.concat([*parts, seen.reset_index(drop=True)], axis=1)
 
 
 def contrasts_of(outcome: Outcome) -> pd.DataFrame:
     """Each factor's pairs of levels: over the other factors, and within each of their cells."""
     factors, parts = outcome.predictors.categorical, []
-    for factor in factors:
+    for factor in factors if outcome.attempts else ():
         rest = [other for other in factors if other is not factor]
         for others in [[], rest] if rest else [[]]:
             cells, weights = outcome.cells([*others, factor])

@@ -1,5 +1,6 @@
 """Power over a grid of sample sizes, and the smallest sample that reaches a target."""
 
+import math
 from dataclasses import dataclass, replace
 
 import pandas as pd
@@ -51,7 +52,7 @@ def smallest_sample(
     simulation: Simulation, stimuli: Stimuli, analysis: str, target: float
 ) -> Sample:
     """Bisection, in steps of one participant for each group."""
-    step, model = simulation.design.n_groups, simulation.model
+    step, model = math.lcm(simulation.design.n_groups, simulation.design.step), simulation.model
 
     def power(groups_of: int, at: Simulation = simulation) -> float:
         return at.rejections(stimuli, groups_of * step)[analysis][1] / at.runs

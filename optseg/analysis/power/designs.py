@@ -46,6 +46,7 @@ class Design:
     factors: tuple[str, ...]  # each one's design
     tested: tuple[int, ...] = (0,)  # the factors whose product is tested
     names: tuple[str, ...] = ()  # of the factors, if the user's lists or pilot give them
+    step: int = 1  # participants in a round of the user's own counterbalancing
 
     def splits(self, side: int) -> list[int]:
         """Into how many each factor divides the participants (0) or the items (1)."""

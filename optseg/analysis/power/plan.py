@@ -14,7 +14,7 @@ from optseg.analysis.power.result import Power, headline_analysis
 from optseg.analysis.power.runs import Simulation, Stimuli, featureless
 from optseg.analysis.power.shares import PILOT, REACTION_TIMES, Shares, pilot_shares, shares_of
 from optseg.analysis.power.spec import PowerSpec
-from optseg.core.arguments import sizes_of
+from optseg.core.arguments import folder_of, sizes_of
 from optseg.core.errors import OptsegError, listing
 from optseg.core.spelling import option
 from optseg.files.tables import Reader
@@ -30,6 +30,15 @@ MOST_ITEMS = 10_000
 def plan(spec: PowerSpec) -> Power:
     notes: list[str] = []
     own, pilot, reader, accuracy = None, None, Reader(spec), spec.is_accuracy
+    named, round_of = "", 1
+    if isinstance(spec.effect, str) or _is_study(spec.lists):
+        from optseg.analysis.power.timed import as_plain_design
+
+        if not _is_study(spec.lists):
+            raise OptsegError(
+                f"{option('effect')} must be a number, unless you name a timed study."
+            )
+        spec, named, round_of = as_plain_design(spec, notes)
     if spec.lists is not None:
         from optseg.analysis.power.stimuli import own_lists
 
@@ -41,6 +50,7 @@ def plan(spec: PowerSpec) -> Power:
         pilot = fit_pilot(read_pilot(spec, reader, notes), "binomial" if accuracy else "gaussian")
     reader.files()  # refuses a wrong sheet before the long work
     layout = _design(spec, own, pilot, notes)
+    layout = replace(layout, names=(named,), step=round_of) if named else layout
     if pilot is None:
         assumed = _assumed_shares(spec)
         model = _model(spec, layout, assumed, notes)
@@ -73,6 +83,10 @@ def plan(spec: PowerSpec) -> Power:
     return power
 
 
+def _is_study(source: object) -> bool:
+    return (folder := folder_of(source)) is not None and (folder / "study.toml").is_file()
+
+
 def _design(
     spec: PowerSpec, own: "OwnLists | None", pilot: "PilotFit | None", notes: list[str]
 ) -> Design:
@@ -97,7 +111,7 @@ def _design(
 
 
 def _model(spec: PowerSpec, layout: Design, assumed: Shares | None, notes: list[str]) -> Model:
-    size, sds = spec.effect or 0.0, spec.sds
+    size, sds = float(spec.effect or 0), spec.sds
     if spec.d is not None and assumed is not None:
         size, sds = _scaled(spec.d, assumed, spec.is_accuracy)
     check_sds(sds, layout, spec.is_accuracy, "")
@@ -113,7 +127,9 @@ def _from_pilot(
     estimates = pilot.sds(tested, layout)
     sds, noise = estimates | spec.sds, {"noise": LOGISTIC_SD} if spec.is_accuracy else {}
     check_sds(sds, layout, spec.is_accuracy, ", which the pilot cannot tell")
-    size = (spec.effect or 0.0) if spec.d is None else spec.d * math.hypot(*(sds | noise).values())
+    size = (
+        float(spec.effect or 0) if spec.d is None else spec.d * math.hypot(*(sds | noise).values())
+    )
     coefficient = size / 2 ** len(layout.tested)
     cautious = pilot.cautious(tested, layout, coefficient)
     cautious = {term: sd for term, sd in cautious.items() if term not in spec.sds}

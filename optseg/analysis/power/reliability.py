@@ -13,8 +13,9 @@ from optseg.core.errors import OptsegError
 from optseg.core.progress import progress_bar
 from optseg.core.spelling import command, option
 from optseg.experiment.design import load_design
-from optseg.experiment.simulate import RATER_SD
-from optseg.experiment.study import Study, load_study
+from optseg.experiment.rating.simulate import RATER_SD
+from optseg.experiment.rating.study import RatingStudy
+from optseg.experiment.study import load_study
 from optseg.files.result import Result
 from optseg.files.tables import Reader
 
@@ -96,6 +97,8 @@ class ExpectedReliability(Result):
 
 def simulate(spec: ReliabilitySpec) -> ExpectedReliability:
     study, rng = load_study(spec.folder), np.random.default_rng(spec.seed)
+    if not isinstance(study, RatingStudy):
+        raise OptsegError(f"{spec.folder} is a timed study. Give {option('effect')} for its power.")
     s, trials = study.settings, load_design(study)[0].table
     counts = (
         sizes_of(spec.participants, option("participants"), 1, 10**6, 11)
@@ -121,7 +124,11 @@ def simulate(spec: ReliabilitySpec) -> ExpectedReliability:
 
 
 def _rows(
-    study: Study, item_type: str, own: pd.DataFrame, counts: list[int], rng: np.random.Generator
+    study: RatingStudy,
+    item_type: str,
+    own: pd.DataFrame,
+    counts: list[int],
+    rng: np.random.Generator,
 ) -> Iterator[tuple[int, str, float, float, float]]:
     """For the trials of one attribute and item type."""
     names, person = pd.Index(study.items[item_type]), own["participant"].to_numpy(int)

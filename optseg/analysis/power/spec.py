@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from pydantic import model_validator
 
+from optseg.core.arguments import number
 from optseg.core.errors import OptsegError
 from optseg.core.spec import (
     SEED,
@@ -19,6 +20,7 @@ from optseg.core.spec import (
     Takes,
     Texts,
     Values,
+    reading,
     setting,
 )
 from optseg.core.spelling import option
@@ -31,6 +33,15 @@ if TYPE_CHECKING:
 GivenShares = Annotated[
     str | dict[str, float] | None, Takes("str | Mapping[str, float]", str, "NAME|TERM=X,..")
 ]
+
+
+def _effect(given: Any, name: str) -> float | str:
+    return given if isinstance(given, str) and "=" in given else number(given, name)
+
+
+Effect = Annotated[
+    float | str | None, reading(_effect), Takes("float | str", str, "X|COLUMN=LEVEL:MS")
+]
 _SIZES = "N,N|N..N"
 
 
@@ -41,7 +52,8 @@ def _sd(help: str) -> Any:
 class PowerSpec(Spec):
     lists: OneTable = setting(
         None,
-        'Your own items: a folder of lists, or a table with a "list" column. In the terminal, a '
+        'Your own items: a folder of lists, a table with a "list" column, or a timed study. In the '
+        "terminal, a "
         "rating study's folder gives the reliability to expect instead.",
         argument=True,
     )
@@ -58,11 +70,11 @@ class PowerSpec(Spec):
     d: float | None = setting(
         None, "The size of the effect, in standard deviations (SDs).", allow_inf_nan=False
     )
-    effect: float | None = setting(
+    effect: Effect = setting(
         None,
         "The size of the effect in the response's units, such as ms, or in log-odds for accuracy. "
-        "Give SDs or pilot data with it.",
-        allow_inf_nan=False,
+        "Give SDs or pilot data with it. For a timed study, write it as in "
+        "prime_type=transposed:-15.",
     )
     participants: Values = setting(
         [], "The total numbers of participants to try. Default: 10..100:10, in steps of 10.", _SIZES

@@ -12,6 +12,7 @@ from optseg.core.spelling import option
 from optseg.experiment.settings import Scoring
 
 COPY, PRACTICE = "a copy of another file", "practice"
+UNKNOWN = "the rater did not know the item"
 WORKED_MIN_RT, MOST_TOO_FAST = 3, 0.05
 
 
@@ -121,6 +122,8 @@ def screened(
         (failures.transform("sum") > rules.failed_checks_allowed) & (person != ""),
         f"{who} failed an attention check",
     )
+    exclude(kind.str.lower() == "filler", "a filler")
+    exclude((kind == "study") & ("design" in trials), "the study phase")
     if not rules.count_unfinished:
         if (unfinished := did_not_finish(trials, live)) is None:
             raise OptsegError(
@@ -128,6 +131,7 @@ def screened(
                 f"name a column of 1 and 0 with {option('columns', 'finished=COLUMN')}."
             )
         exclude(unfinished, f"{who} did not finish")
+    exclude(role_or_blank(trials, "unknown") == "1", UNKNOWN)
     return reasons
 
 

@@ -166,7 +166,7 @@ def _tables_at(
 
 def _files_in(folder: Path, notes: list[str]) -> list[Path]:
     earlier = manifest.read_manifest(folder)
-    ignored = {manifest.NAME, codebook.NAME, "true_scores.csv", "recipe.toml"}
+    ignored = {manifest.NAME, codebook.NAME, "true_scores.csv", "true_effects.csv", "recipe.toml"}
     ignored |= set(earlier.files if earlier and earlier.kind in ("scores", "analysis") else [])
     every = sorted(f for f in folder.iterdir() if f.name not in ignored and f.name[0] not in "~.")
     files = [

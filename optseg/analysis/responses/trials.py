@@ -9,7 +9,7 @@ from optseg.analysis.responses.answers import unpacked
 from optseg.analysis.responses.wide import Heading, wide_columns
 from optseg.core import numbers
 from optseg.core.errors import OptsegError, listing
-from optseg.core.spelling import option
+from optseg.core.spelling import command, option
 from optseg.files.tables import Table
 from optseg.files.tables.roles import role_columns
 
@@ -29,7 +29,7 @@ ROLES = {
 }
 # Qualtrics' status of a real response, as a code or in any language. The rest are tests or spam.
 _REAL = r"^(?:0|4|16|)$|IP|[Ii]mport|[Oo]ffline"
-OWN_ROLES = ["mode", "of_trials", "design", "trial"]  # in optseg's own files
+OWN_ROLES = ["mode", "of_trials", "design", "trial", "unknown"]  # in optseg's own files
 
 
 class NoTrials(OptsegError):
@@ -57,6 +57,8 @@ def trials_of(
     """Text, with `file` and `row`, and without the roles that the table lacks; and the columns
     that it was made from."""
     found = columns_of(table, named)
+    if "of_trials" in found and table.find("expected") and not named:
+        raise OptsegError(f"These are timed responses, and no ratings. Use `{command('analyse')}`.")
     if wide or (table.questions and "rating" not in named and "best" not in found):
         headings = wide_columns(table, wide, notes)
         found = {

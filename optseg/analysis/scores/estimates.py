@@ -3,13 +3,14 @@
 import numpy as np
 import pandas as pd
 
+from optseg.analysis.responses.screening import UNKNOWN
 from optseg.analysis.responses.sources import Source
 from optseg.analysis.responses.trials import OPTIONS
 from optseg.analysis.scores.scales import Scale, scale_keys
 from optseg.core.errors import OptsegError
 from optseg.core.progress import progress_bar
 from optseg.core.spelling import option
-from optseg.experiment.study import CARRIED_COLUMNS, Study
+from optseg.experiment.rating.study import CARRIED_COLUMNS, RatingStudy
 from optseg.files.tables.table import NO_TEXT
 from optseg.stats import best_worst, ratings
 from optseg.stats.reliability import split_half
@@ -18,7 +19,7 @@ KEYS = ["item", "item_type", "attribute"]
 
 
 def estimate(
-    scales: list[Scale], method: str, ends: tuple[float, float], study: Study | None
+    scales: list[Scale], method: str, ends: tuple[float, float], study: RatingStudy | None
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The scores, and their reliability."""
     tables, reliability, reversals = [], [], study.reversals if study else {}
@@ -58,9 +59,11 @@ def _fitted(scale: Scale, method: str, ends: tuple[float, float]) -> ratings.Est
     return ratings.modelled(item, rater, values, ends)
 
 
-def with_every_item(table: pd.DataFrame, source: Source, reasons: pd.Series) -> pd.DataFrame:
+def with_every_item(
+    table: pd.DataFrame, source: Source, study: RatingStudy | None, reasons: pd.Series
+) -> pd.DataFrame:
     """Adds the items that nobody rated, and the columns that go with each item."""
-    every = _of_study(source.study) if source.study else _of_trials(source, reasons)
+    every = _of_study(study) if study else _of_trials(source, reasons)
     # A best-worst item's type may have been divided, so its attribute is enough to know it by.
     keys = ["item", "attribute"]
     unrated = every[
@@ -75,7 +78,7 @@ def with_every_item(table: pd.DataFrame, source: Source, reasons: pd.Series) -> 
     return table
 
 
-def _of_study(study: Study) -> pd.DataFrame:
+def _of_study(study: RatingStudy) -> pd.DataFrame:
     names = [study.reversals.get(own.name, own.name) for own in study.settings.attributes]
     rows = [
         (item, kind, name) for name in names for kind, own in study.items.items() for item in own
@@ -86,7 +89,7 @@ def _of_study(study: Study) -> pd.DataFrame:
 
 def _of_trials(source: Source, reasons: pd.Series) -> pd.DataFrame:
     """Those of real trials, whether or not their answers counted."""
-    rows = reasons.str.fullmatch("|no response|rater .*|malformed.*|.*reaction time.*")
+    rows = reasons.str.fullmatch(f"|no response|{UNKNOWN}|rater .*|malformed.*|.*reaction time.*")
     trials, spare = source.trials[rows], source.spare_columns([])
     about = pd.DataFrame(dict(zip(["attribute", "item_type"], scale_keys(trials), strict=True)))
     for name in (name for name in spare if name.lower() in CARRIED_COLUMNS):

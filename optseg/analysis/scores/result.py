@@ -11,7 +11,7 @@ from optseg.analysis.responses.sources import one_hash
 from optseg.analysis.responses.trials import MADE_UP
 from optseg.core.errors import counted, listing
 from optseg.core.spelling import option
-from optseg.experiment.study import CARRIED_COLUMNS
+from optseg.experiment.rating.study import CARRIED_COLUMNS
 from optseg.files.codebook import Column, Meanings
 from optseg.files.result import Result
 from optseg.files.tables import write_table
@@ -27,6 +27,7 @@ _MEANINGS: Meanings = {
     "high": ("The upper end of the score's 95% interval", _SCORE),
     "n": ("How often the item appeared", "count"),
     "sd": ("The SD of its ratings. In best-worst, of +1, 0 and -1", "that of the answers"),
+    "unknown": ("The share of its trials on which the rater did not know the item", "0 to 1"),
     "mode": "Marks pilot or simulated responses",
     "items": ("The number of items", "count"),
     "trials": ("The number of trials", "count"),

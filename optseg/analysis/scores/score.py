@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 
 from optseg.analysis.responses.answers import points_of, read_ratings
-from optseg.analysis.responses.screening import COPY, did_not_finish
-from optseg.analysis.responses.sources import named_columns, read_source
+from optseg.analysis.responses.screening import COPY, UNKNOWN, did_not_finish
+from optseg.analysis.responses.sources import Source, named_columns, read_source
 from optseg.analysis.responses.trials import trials_of
 from optseg.analysis.scores.estimates import estimate, with_every_item
 from optseg.analysis.scores.exclusions import reasons_for, rules_of
@@ -17,7 +17,7 @@ from optseg.analysis.scores.spec import ScoreSpec
 from optseg.analysis.scores.usage import scale_usage
 from optseg.core.errors import OptsegError, check_choice, listing
 from optseg.core.spelling import option
-from optseg.experiment.study import Study
+from optseg.experiment.rating.study import RatingStudy
 from optseg.files.tables import Reader
 from optseg.stats.raters import Answers, judge
 
@@ -32,7 +32,8 @@ def score_responses(spec: ScoreSpec) -> Scores:
         lambda table, notes: trials_of(table, spec.columns, spec.wide, notes),
     )
     reader.files()
-    trials, study, notes, method = source.trials, source.study, source.notes, spec.method
+    trials, notes, method = source.trials, source.notes, spec.method
+    study = source.study if isinstance(source.study, RatingStudy) else None
     if is_rating := "rating" in trials:
         points = replace(points, ends=points.ends or (study.task.scale if study else None))
         trials["value"] = read_ratings(trials, points, bool(wide or source.tables[0].questions))
@@ -68,7 +69,7 @@ def score_responses(spec: ScoreSpec) -> Scores:
     table, reliability = estimate(list(scales_of(kept, notes)), method, ends, study)
     listed = trials.reindex(columns=["file", "row", "participant"]).assign(reason=reasons)
     return Scores(
-        table=with_every_item(table, source, reasons),
+        table=_with_unknown(with_every_item(table, source, study, reasons), source, reasons),
         reliability=reliability,
         raters=raters,
         exclusions=listed[reasons != ""].reset_index(drop=True),
@@ -78,6 +79,15 @@ def score_responses(spec: ScoreSpec) -> Scores:
         notes=notes + _rule_notes(trials, reasons, spec, study),
         reader=reader,
     )
+
+
+def _with_unknown(table: pd.DataFrame, source: Source, reasons: pd.Series) -> pd.DataFrame:
+    """If raters could say so: the share of an item's trials on which they did not know it."""
+    if "unknown" not in source.trials:
+        return table
+    asked = reasons[reasons.isin(["", UNKNOWN])]
+    shares = (asked == UNKNOWN).groupby(source.trials["item"]).mean()
+    return table.assign(unknown=table["item"].map(shares).round(4))
 
 
 def judged_raters(kept: pd.DataFrame, scales: list[Scale]) -> pd.DataFrame:
@@ -99,7 +109,7 @@ def judged_raters(kept: pd.DataFrame, scales: list[Scale]) -> pd.DataFrame:
 
 
 def _rule_notes(
-    trials: pd.DataFrame, reasons: pd.Series, spec: ScoreSpec, study: Study | None
+    trials: pd.DataFrame, reasons: pd.Series, spec: ScoreSpec, study: RatingStudy | None
 ) -> list[str]:
     reversals = study.reversals if study else {}
     notes = [f'"{old}" is reversed, and reported as "{new}".' for old, new in reversals.items()]

@@ -41,6 +41,9 @@ class Selection:
 
     def confirmed_by(self, press: Press) -> bool:
         """Whether the press, once applied, ends the screen."""
+        if (passing := self.response.get("pass")) and press.hits(passing):
+            self.values = [passing["value"]]
+            return True
         confirm = self.response.get("confirm")
         return None not in self.values and (confirm is None or press.hits(confirm))
 

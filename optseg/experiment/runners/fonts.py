@@ -1,7 +1,7 @@
 """Check, before anyone is run, that this computer's fonts can draw all of a study's texts."""
 
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from difflib import get_close_matches
 
 import regex
@@ -30,7 +30,7 @@ def check_texts(study: Study) -> list[str]:
     # By the font that draws them, or None: the words of each text that are not in the first font.
     others: dict[Family | None, dict[str, str]] = {}
     characters: set[str] = set()
-    for name, text in _texts(study):
+    for name, text in study.texts():
         for line in tidied(text).split("\n"):
             characters.update(line)
             if draws(first.regular, line):
@@ -52,33 +52,6 @@ def check_texts(study: Study) -> list[str]:
     if others and (whole := _font_with(characters)):
         notes.append(f"One installed font has all of the study's characters. {_to_choose(whole)}")
     return notes
-
-
-def _texts(study: Study) -> Iterator[tuple[str, str]]:
-    """Each text that a participant may see, after a name by which its author can find it."""
-    s = study.settings
-    real = [item for items in study.items.values() for item in items]
-    for kind, items in {"item": real, "practice item": s.practice_items}.items():
-        yield from ((f'the {kind} "{_short(i)}"', i) for i in items if i not in study.pictures)
-    yield from ((f'the check word "{_short(word)}"', word) for word in s.texts.check_words)
-    for attribute in s.attributes:
-        for part in ("label", "question", "low", "high"):
-            text = getattr(attribute, part) or ""
-            yield f'"{part}" of the attribute "{attribute.name}"', text.replace("{label}", "")
-    for question in s.questions:
-        yield f'the question "{question.name}"', question.text
-        for option in question.options:
-            yield f'the option "{_short(option)}" of the question "{question.name}"', option
-    yield from ((f"texts.{name}", text) for name, text in s.texts if isinstance(text, str))
-    for name, text in study.task_texts:
-        is_filled = name in ("question", "check")
-        yield f"texts.{s.task}.{name}", regex.sub(r"\{\w+\}", "", text) if is_filled else text
-    yield "the numbers on the buttons", "0123456789."
-
-
-def _short(text: str) -> str:
-    text = regex.sub(r"\p{C}(?<![\u200c\u200d])", "?", text)  # a terminal would act on these
-    return text if len(text) <= 40 else text[:37] + "..."
 
 
 def _lacking(words: str, family: Family) -> str:

@@ -20,6 +20,8 @@ _PREFERRED = (
     "Arial, Liberation Sans, Arimo, Helvetica, Segoe UI, Nirmala UI, Leelawadee UI, Geeza Pro, "
     "Kohinoor Devanagari, Thonburi, Noto Sans, Noto Sans Arabic, Noto Sans Hebrew, DejaVu Sans"
 ).split(", ")
+# A mask covers a prime only if every letter is as wide, so a font like that has its own stand-ins.
+_FIXED = ["Courier New", "Liberation Mono", "Consolas", "Menlo", "DejaVu Sans Mono"]
 # Having the letters of these scripts is not enough: a font needs rules to join and stack them.
 _NEEDS_RULES = regex.compile(
     r"[\p{Arabic}\p{Syriac}\p{Nko}\p{Mongolian}\p{Devanagari}\p{Bengali}\p{Gurmukhi}\p{Gujarati}"
@@ -71,7 +73,7 @@ def _font_files() -> list[Path]:
         if name.lower().endswith((".ttf", ".otf", ".ttc", ".otc"))
     ]
     bundled = Path(matplotlib.get_data_path(), "fonts", "ttf")  # so that there is always a font
-    return [*files, bundled / "DejaVuSans.ttf", bundled / "DejaVuSans-Bold.ttf"]
+    return files + [bundled / f"DejaVuSans{style}.ttf" for style in ("", "-Bold", "Mono")]
 
 
 def _faces(path: Path) -> list[hb.Face]:
@@ -128,7 +130,8 @@ def find_family(name: str) -> Family | None:
 
 def family_for(name: str) -> Family:
     """The font of that name, or else its stand-in."""
-    return find_family(name) or installed()[0]
+    is_fixed = regex.search(r"(?i)courier|mono|consol|menlo", name)
+    return next(filter(None, map(find_family, [name, *_FIXED * bool(is_fixed)])), installed()[0])
 
 
 def tidied(text: str) -> str:

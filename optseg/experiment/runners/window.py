@@ -7,14 +7,13 @@ some machines. Text and pictures are made as images, one image pixel to one of t
 
 import logging
 import math
-import statistics
 import string
+import sys
 import time
 from collections import deque
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import partial
-from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -23,12 +22,16 @@ from PIL import Image, ImageOps
 from optseg.core.errors import OptsegError
 from optseg.experiment import settings
 from optseg.experiment.runners.controls import Press, Selection
+from optseg.experiment.runners.frames import Frames
 from optseg.experiment.runners.lettering import letter
+from optseg.experiment.runners.stamps import Stamps
 from optseg.experiment.timeline import PAPER, Answer, Box, Element, Screen, Stopped
 from optseg.files.pictures.read import colour_of, read_picture
 
 log = logging.getLogger("optseg.window")
 REPEAT_SECONDS = 0.02
+# On Windows a sleep may last 16 ms, and a key has no stamp that is finer than that.
+POLL_SECONDS = 0 if sys.platform == "win32" else 0.0003
 _REPEATABLE = ("left", "right", "backspace", "escape")
 
 
@@ -73,13 +76,14 @@ class Window:
         self.spare_images: list[Any] = []
         self._listen()
         win.mouseVisible = True
-        flips = [self._flip() for _ in range(16)]
-        self.frame_rate = round(1 / statistics.median(b - a for a, b in pairwise(flips)), 1)
+        self.frames = Frames(win.flip)
+        self.frame_rate, self.is_synchronised = self.frames.rate, self.frames.is_synchronised
+        self.blank_since: float | None = None  # the end of the last screen, if that was timed
 
     def _listen(self) -> None:
         from pyglet.window import key, mouse
 
-        handle = self.win.winHandle
+        stamps = Stamps(handle := self.win.winHandle)
         names = {getattr(key, f"{p}{n}"): str(n) for p in ("_", "NUM_") for n in range(10)}
         names |= {key.RETURN: "enter", key.NUM_ENTER: "enter", key.SPACE: "space"}
         names |= {key.BACKSPACE: "backspace", key.LEFT: "left", key.RIGHT: "right"}
@@ -90,14 +94,14 @@ class Window:
         def queue(kind: str, text: str = "", x: float = 0, y: float = 0) -> bool:
             # The handle's size and the mouse are both in points, which on a Mac are not pixels.
             place = (x - handle.width / 2) / handle.height, y / handle.height - 0.5
-            self.presses.append(Press(kind, time.perf_counter(), text, *place))
+            self.presses.append(Press(kind, stamps.of_event(), text, *place))
             return True
 
         up_since: dict[int, float] = {}
 
         def key_down(symbol: int, _: int) -> bool:
             # A held key repeats, on X11 with a release just before. It must not answer twice.
-            is_fresh = time.perf_counter() - up_since.get(symbol, -math.inf) > REPEAT_SECONDS
+            is_fresh = stamps.of_event() - up_since.get(symbol, -math.inf) > REPEAT_SECONDS
             up_since[symbol], name = math.inf, names.get(symbol, "")
             return queue("key", name if is_fresh or name in _REPEATABLE else "")
 
@@ -107,7 +111,7 @@ class Window:
             ),
             on_mouse_drag=lambda x, y, *_: queue("drag", "", x, y),
             on_key_press=key_down,
-            on_key_release=lambda symbol, _: up_since.update({symbol: time.perf_counter()}),
+            on_key_release=lambda symbol, _: up_since.update({symbol: stamps.of_event()}),
             on_text=lambda text: queue("text", text),
             on_close=lambda: queue("key", "escape"),
         )
@@ -162,10 +166,8 @@ class Window:
         return shapes[kind](self.win, pos=box[:2], size=box[2:], autoLog=False, **look)
 
     def _draw(self, screen: Screen, selection: Selection) -> None:
-        for element in filter(None, map(selection.drawn, screen["elements"])):
-            if (known := repr(element)) not in self.drawn:
-                self.drawn[known] = self._stimulus(element, screen["font"])
-            self.drawn[known].draw()
+        elements = filter(None, map(selection.drawn, screen["elements"]))
+        self._drawing(list(elements), screen["font"])()
 
     def _presses(self, screen: Screen, selection: Selection) -> Iterator[Press]:
         """A blank, then the screen. Yields each fresh press, timed from the screen's flip, and
@@ -194,7 +196,82 @@ class Window:
                 refreshed, stale = self._flip(), False
             time.sleep(0.001)
 
+    def _drawing(self, elements: list[Element], font: str) -> Callable[[], None]:
+        stimuli = []
+        for element in elements:
+            if (known := repr(element)) not in self.drawn:
+                self.drawn[known] = self._stimulus(element, font)
+            stimuli.append(self.drawn[known])
+
+        def draw() -> None:
+            for stimulus in stimuli:
+                stimulus.draw()
+
+        return draw
+
+    def _timed(self, screen: Screen) -> Answer:
+        frames, since = self.frames, self.blank_since or self.frames.flip()
+        self._forget()
+        stages = [*screen["stages"], {"name": "target", "elements": screen["elements"]}]
+        drawings = [self._drawing(stage["elements"], screen["font"]) for stage in stages]
+        for draw in drawings:  # the first drawing of an image is slow
+            draw()
+        self.win.clearBuffer()
+        frames.flip()
+        frames.hold(self._dispatch, since, screen["blank_ms"])
+        frames.dropped, onsets = 0, {"interval": since}
+        for stage, draw in zip(stages, drawings, strict=True):
+            draw()
+            onsets[stage["name"]] = onset = frames.flip()
+            frames.hold(draw, onset, stage.get("ms", 0))
+        dropped = frames.dropped
+        log.debug("showing %s %.6f", screen["name"], onset)
+        press, self.blank_since = self._key(screen, onset)
+        ends = zip(onsets.items(), [*list(onsets.values())[1:], self.blank_since], strict=True)
+        shown = {name: 1000 * (end - start) for (name, start), end in ends}
+        if press is None:
+            return Answer((None,), math.nan, math.nan, shown, dropped)
+        self.blank_since, rt = max(self.blank_since, press.time), press.time - onset
+        return Answer((screen["response"]["keys"][press.key],), rt, rt, shown, dropped)
+
+    def _key(self, screen: Screen, onset: float) -> tuple[Press | None, float]:
+        """The first of its keys in time, if any; and when the screen went blank.
+
+        Nothing is drawn meanwhile, since presses wait during a flip.
+        """
+        response, ended = screen["response"], None
+        deadline = onset + (response["timeout_ms"] or math.inf) / 1000
+        # A screen without keys is there only to be seen, for whole frames.
+        ms = screen["shown_ms"] or response["timeout_ms"] * (not response["keys"])
+        hidden = self.frames.due(onset, ms) if ms else math.inf
+        while True:
+            is_late = time.perf_counter() > deadline or (ended and not response["keys"])
+            self._dispatch()
+            while self.presses:
+                press = self.presses.popleft()
+                if (
+                    press.kind == "key"
+                    and press.key in response["keys"]
+                    and onset < press.time <= deadline
+                ):
+                    return press, ended or self.frames.flip()
+            if is_late:
+                return None, ended or self.frames.flip()
+            if ended is None and time.perf_counter() > hidden:
+                ended = self.frames.flip()
+            time.sleep(POLL_SECONDS)
+
+    def _dispatch(self) -> None:
+        self.win.winHandle.dispatch_events()
+        if any(press.kind == "key" and press.key == "escape" for press in self.presses):
+            raise Stopped
+
     def show(self, screen: Screen) -> Answer:
+        if self.win.mouseVisible == (is_timed := screen["response"]["kind"] == "keys"):
+            self.win.mouseVisible = not is_timed
+        if is_timed:
+            return self._timed(screen)
+        self.blank_since = None
         selection, first = Selection.of(screen), None
         for press in self._presses(screen, selection):
             selection.apply(press)

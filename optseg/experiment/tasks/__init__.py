@@ -1,11 +1,11 @@
-"""One module a task, named after it. Each has its subclass of `Task` as `TASK`."""
+"""One module a task, named after it. Each has its subclass of `Task` or `TimedTask` as `TASK`."""
 
 import pkgutil
 from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from optseg.experiment.task import Task
+    from optseg.experiment.settings import AnyTask
 
 
 def task_names() -> list[str]:
@@ -14,7 +14,7 @@ def task_names() -> list[str]:
     return sorted(name.replace("_", "-") for name in found if not name.startswith("_"))
 
 
-def all_tasks() -> dict[str, type["Task"]]:
+def all_tasks() -> dict[str, type["AnyTask"]]:
     """By name, with those that have a place first."""
     found = {n: import_module(f"{__name__}.{n.replace('-', '_')}").TASK for n in task_names()}
     return dict(sorted(found.items(), key=lambda own: own[1].place or float("inf")))

@@ -131,6 +131,13 @@ def test_a_person_with_another_unit_is_named(trials):
     assert "p02 (100%, mostly an anticipation" in analyse(trials, factors="frequency").warnings[0]
 
 
+def test_one_participant_gets_means_and_no_tests(trials, tmp_path):
+    found = analyse(trials, factors="frequency", where="participant=p01", min_item_accuracy=0)
+    own = trials.query("participant == 'p01' and correct == 1").groupby("frequency")["rt"].mean()
+    assert found.effects.empty and found.means["mean"][:2].tolist() == pytest.approx(own.tolist())
+    assert "from 1 participant" in optseg.load(found.save(tmp_path / "out")).report()
+
+
 def test_a_hard_task_loses_nobody(trials):
     trials["correct"] = np.random.default_rng(0).random(len(trials)) < 0.55
     found = analyse(trials, factors="frequency")
@@ -270,7 +277,6 @@ def test_the_r_script_for_a_formula(trials, in_r, tmp_path, formula, family):
         (None, {"factors": "frequncy"}, 'no column "frequncy". Did you mean "frequency"'),
         (None, {"factors": None}, "These columns have a few values each: frequency and prime"),
         (None, {"where": "frequency=low"}, '"frequency" has only one level, "low"'),
-        (None, {"where": "participant=p01"}, "from 1 participant"),
         (None, {"factors": "item"}, "has 48 levels"),
         (None, {"columns": "rt=time"}, 'named "time"'),
         (None, {"columns": "correct=prime"}, "must be 1 or 0"),

@@ -10,14 +10,11 @@ from functools import cache
 from itertools import permutations
 from operator import getitem
 
+from optseg.experiment.chance import shuffled
+
 # Beyond this share of all pairs, a round without a repeat is hard to find, and the count restarts.
 FULLEST = 0.55
 _count_at: Callable[[list[int], int], int] = getitem
-
-
-def shuffled(things: list, rng: random.Random) -> list:
-    # Only `random()` is promised to give the same numbers in every version of Python.
-    return sorted(things, key=lambda _: rng.random())
 
 
 def item_sets(n_items: int, size: int, per_person: int, rng: random.Random) -> Iterator[list[int]]:

@@ -1,0 +1,1 @@
+"""Studies in which items are rated, or chosen as the most and the least."""

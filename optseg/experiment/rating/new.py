@@ -1,0 +1,78 @@
+"""The settings of a new rating study."""
+
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from optseg.core.errors import OptsegError, listing
+from optseg.core.spelling import option
+from optseg.experiment.rating.study import items_by_type
+from optseg.experiment.spare import SPARE, own_spare
+from optseg.experiment.spec import NewSpec
+from optseg.experiment.study import tasks_of
+from optseg.experiment.task import Task
+from optseg.features.items import Items
+from optseg.features.pictures.copies import FILE_COLUMN
+from optseg.files.tables import Reader, Table, write_table
+
+PRACTICE_TRIALS, MOST_PRACTICE_ITEMS = 5, 8
+
+
+def fills_of(
+    spec: NewSpec,
+    kind: type[Task],
+    table: Table,
+    texts: dict[str, Any],
+    reader: Reader,
+    folder: Path,
+    notes: list[str],
+) -> dict[str, Any]:
+    """For the template of study.toml. Any pictures for practice are copied into `folder`."""
+    spec.task_settings(kind)  # which refuses those of timed tasks
+    task, language, blocks_by = spec.task, spec.language, table.find_first(["item_type"])
+    by_type, size = items_by_type(table, spec.id, blocks_by), kind.set_size
+    if (fewest := min(map(len, by_type.values()))) < size:
+        needed = ("one item", "two items", "three items", "four items")[size - 1]
+        raise OptsegError(f"{task.capitalize()} needs {needed} of each type, and one has {fewest}.")
+    written = {name: own for name, own in tasks_of("rating").items() if own.place or name == task}
+    task_texts = {name: own.texts[language] for name, own in written.items()}
+    if has_pictures := Items.from_table(table, spec.id).pictures is not None:
+        texts = texts | texts["pictures"]
+        for name, own in written.items():
+            task_texts[name] = task_texts[name] | own.picture_texts.get(language, {})
+    rated = {item.casefold() for own in by_type.values() for item in own}
+    practice = texts["practice_items"]
+    spare = own_spare(spec, reader)
+    if spare is not None and (
+        spec.practice is not None or (not has_pictures and len(spare.cells) >= size)
+    ):
+        given = Items.from_table(spare, None)
+        ids = given.ids[~given.ids.str.casefold().isin(rated)].drop_duplicates()
+        if len(ids) < size:
+            raise OptsegError(
+                f"{option('practice')} needs {size} or more items that are not rated."
+            )
+        ids = ids.sample(min(len(ids), MOST_PRACTICE_ITEMS), random_state=0).sort_index()
+        practice = list(
+            ids
+            if given.pictures is None
+            else "spare/" + given.pictures.copy(ids.index, folder / "spare")
+        )
+        files = {} if given.pictures is None else {FILE_COLUMN: practice}
+        write_table(pd.DataFrame({"item": list(ids), **files}), folder / SPARE)
+    practice = [item for item in practice if item.casefold() not in rated]
+    return {
+        "spare": (folder / SPARE).is_file() and SPARE,
+        "task_names": listing(written, last="or"),
+        "task_settings": {key: value for own in written.values() for key, value in own()},
+        "task_texts": task_texts,
+        "blocks_by": blocks_by,
+        "trials": min(kind.usual_trials, fewest // size),
+        "break_every": spec.break_every or 0,
+        "practice": practice,
+        "practice_trials": PRACTICE_TRIALS * (len(practice) >= size),
+        "t": texts,
+        "font": "Arial",
+        "is_worked": spec.items is None and kind.limits_times,
+    }

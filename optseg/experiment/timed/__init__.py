@@ -1,0 +1,1 @@
+"""Studies in which a key is pressed against the clock, and has a right answer."""

@@ -1,0 +1,93 @@
+"""A timed study's items: their right answers, their conditions, and which are related."""
+
+import pandas as pd
+
+from optseg.core.errors import OptsegError, listing
+from optseg.core.spelling import option
+from optseg.experiment.study import checked_ids
+from optseg.experiment.timed.order import Item, bits_of
+from optseg.files.tables import Table, name_key
+from optseg.files.tables.table import in_natural_order, label_key
+
+CONDITIONS = ("lexicality", "condition", "prime_type")
+RELATED = ("template", "family", "sounds_like")  # items with one value there are kept apart
+
+
+def read_items(table: Table, id: str | None, answer: str | None) -> pd.DataFrame:
+    """Text: `item`, the conditions, and any `prime`, `expected`, `group`, `list` and relations."""
+    items = checked_ids(table, id).to_frame("item")
+    levels = [name for name in table.columns if name_key(name).endswith("_level")]
+    for name in (*CONDITIONS[:2], *levels, *CONDITIONS[2:], "group", "list", "family"):
+        if column := table.find(name):
+            items[name] = table.categories(column).fillna("")
+    for name in ("prime", "template", "sounds_like"):
+        if column := table.find(name):
+            items[name] = table.text(column)
+    if answer is not None:
+        column = table.find(answer) or table.find("expected") or table.column(answer)
+        items["expected"] = table.categories(column).fillna("")
+        if (is_empty := items["expected"] == "").any():
+            raise OptsegError(
+                f'{table.name}, row {is_empty.idxmax()}: "{column}" is empty, so there is no right '
+                "answer."
+            )
+    return _grouped(items, table.name)
+
+
+def _grouped(items: pd.DataFrame, name: str) -> pd.DataFrame:
+    """An item with a row for each of its primes is seen once by each group of participants."""
+    if items["item"].is_unique:
+        return items.drop(columns="group", errors="ignore")
+    if "group" not in items and "prime_type" in items:
+        kinds = in_natural_order(items["prime_type"].unique())
+        cell = [items[own] for own in items if own in CONDITIONS[:2] or own == "expected"]
+        firsts = items.drop_duplicates("item").groupby(cell or (lambda _: 0)).ngroup()
+        turns = {
+            items.at[row, "item"]: at
+            for at, row in enumerate(firsts.sort_values(kind="stable").index)
+        }
+        places = items["prime_type"].map(kinds.index) + items["item"].map(turns)
+        items["group"] = (places % len(kinds) + 1).astype(str)
+    keys = [own for own in ("group", "item") if own in items]
+    if (doubled := items[items.duplicated(keys, keep=False)]).size:
+        rows = doubled.index[doubled["item"] == doubled["item"].iloc[0]]
+        raise OptsegError(
+            f'{name}, rows {listing(rows)}: "{doubled["item"].iloc[0]}" is repeated. If an item '
+            'comes in several conditions, add a column "group" that says which participants see it '
+            "so."
+        )
+    if (is_empty := items["group"] == "").any():
+        raise OptsegError(f'{name}, row {is_empty.idxmax()}: "group" is empty.')
+    return items
+
+
+def conditions_of(items: pd.DataFrame) -> list[str]:
+    return [name for name in items if name in CONDITIONS or name_key(name).endswith("_level")]
+
+
+def as_items(rows: pd.DataFrame, columns: list[str], counted: list[str]) -> list[Item]:
+    """With those `columns` as their cells. No run may be long in the `counted` ones."""
+    cells = rows.reindex(columns=columns, fill_value="").to_dict("records")
+    varied = [name for name in counted if name in rows and rows[name].nunique() > 1]
+    kinds = [[(name, own[name]) for name in varied if own[name]] for own in cells]
+    texts = rows[[name for name in ("item", "prime", *RELATED) if name in rows]].to_numpy().tolist()
+    # A nonword is tied to the word that it was made from, and a word to a trial that it primes.
+    ties = [[label_key(text) for text in own if any(map(str.isalnum, text))] for own in texts]
+    return list(map(Item, cells, bits_of(kinds), bits_of(ties)))
+
+
+def counts_of(rows: pd.DataFrame, counted: list[str]) -> dict[str, int]:
+    return {
+        f'the answer "{value}"' if name == "expected" else f'{name} "{value}"': count
+        for name in counted
+        if rows[name].nunique() > 1
+        for value, count in rows[name].value_counts().items()
+        if value
+    }
+
+
+def no_answers(columns: list[str]) -> OptsegError:
+    return OptsegError(
+        f"Which column has each item's right answer? Name it with {option('answer')}. There are: "
+        f"{listing(columns, 30)}."
+    )

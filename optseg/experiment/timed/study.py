@@ -1,0 +1,207 @@
+"""A timed study: each participant's items, keys and order."""
+
+import math
+import random
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from optseg.core.errors import counted, listing
+from optseg.core.progress import progress_bar
+from optseg.experiment.settings import Settings
+from optseg.experiment.study import MOST_TRIALS, Row, Study, fingerprint_of, short
+from optseg.experiment.tasks import all_tasks
+from optseg.experiment.timed import screens
+from optseg.experiment.timed.items import as_items, conditions_of, counts_of, read_items
+from optseg.experiment.timed.order import check_runs
+from optseg.experiment.timed.settings import TimedSettings, model_with
+from optseg.experiment.timed.simulate import People
+from optseg.experiment.timed.task import TimedTask, TimedTrial
+from optseg.experiment.timeline import Answer, Screen
+from optseg.features.pictures.copies import FILE_COLUMN
+from optseg.files.tables import Table, read_kept
+from optseg.files.tables.table import in_natural_order, label_key
+
+PILOT_TRIALS = 6  # of each type, in the practice and in each of the first two blocks
+
+
+@dataclass(frozen=True)
+class TimedStudy(Study[TimedSettings, TimedTask, TimedTrial]):
+    @classmethod
+    def settings_model(cls, task: str) -> type[Settings]:
+        return model_with(all_tasks()[task])
+
+    @cached_property
+    def items(self) -> pd.DataFrame:
+        """A row for each item and group of participants."""
+        rows = read_items(self.table, self.settings.id, self.task.answer)
+        rows = self.task.rotated(rows, self.settings.seed)
+        return rows if "group" in rows else rows.assign(group="1")
+
+    @cached_property
+    def _spare_table(self) -> Table | None:
+        return read_kept(self.folder, self.settings.spare) if self.settings.spare else None
+
+    @cached_property
+    def spare(self) -> pd.DataFrame:
+        if (table := self._spare_table) is None:
+            return pd.DataFrame(columns=["item", "expected"])
+        rows = read_items(table, None, self.task.answer and "expected")
+        same = [name for name in self.conditions if self.items[name].equals(self.items["expected"])]
+        return rows.assign(**dict.fromkeys(same, rows["expected"])) if "expected" in rows else rows
+
+    def other_pictures(self) -> dict[str, str]:
+        if (table := self._spare_table) is None or not (column := table.find(FILE_COLUMN)):
+            return {}
+        return dict(zip(self.spare["item"], table.text(column), strict=True))
+
+    @cached_property
+    def groups(self) -> list[str]:
+        return in_natural_order(self.items["group"].unique())
+
+    @cached_property
+    def answers(self) -> list[str]:
+        return self.task.answers(self.items)
+
+    @cached_property
+    def conditions(self) -> list[str]:
+        return [*conditions_of(self.items), *self.task.factors]
+
+    @cached_property
+    def planned_columns(self) -> list[str]:
+        return ["item", *self.conditions, *["prime"] * ("prime" in self.items), "expected"]
+
+    @property
+    def durations(self) -> dict[str, int]:
+        return self.task.durations
+
+    @cached_property
+    def _timings(self) -> list[str]:
+        names = [name.removesuffix("_ms") for name in self.durations if name != "study_ms"]
+        return list(dict.fromkeys(["interval", *names, "target"]))
+
+    @property
+    def own_columns(self) -> list[str]:
+        timings = [*(f"{name}_ms" for name in self._timings), "dropped_frames"]
+        answers = [*self.task.answer_columns, "rt"]
+        return ["group", *self.planned_columns, *answers, *timings, "practice_rounds"]
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """Of all that decides what a response means, which the texts do not."""
+        s = self.settings
+        tables = [[list(own), own.to_numpy().tolist()] for own in (self.items, self.spare)]
+        own = [s.task, s.seed, s.practice_trials, s.break_every, self.task.model_dump(mode="json")]
+        return fingerprint_of([own, [q.name for q in s.questions], tables, self.pictures_sha256])
+
+    @cached_property
+    def stand(self) -> screens.Stand:
+        return screens.Stand(self.settings, self.task, frozenset(self.pictures))
+
+    def faults(self) -> list[str]:
+        s, faults = self.settings, []
+        self.task.keys_for(self.answers, False)  # which refuses keys that do not fit
+        if s.participants * len(self.items) / len(self.groups) > MOST_TRIALS:
+            faults.append(f"the participants have more than {MOST_TRIALS:,} trials in all.")
+        if s.practice_trials > len(self.spare):
+            faults.append(
+                f"practice_trials is {s.practice_trials}, and there are only "
+                f"{counted(len(self.spare), 'spare item')}."
+            )
+        real = set(map(label_key, self.items["item"]))
+        if shared := [item for item in self.spare["item"] if label_key(item) in real]:
+            faults.append(f"the spare items hold {listing(shared)}, which the study itself shows.")
+        if strange := set(self.spare.get("expected", [])) - set(self.answers):
+            faults.append(f"a spare item has the answer {listing(strange)}, which no key gives.")
+        if absent := set(self.task.texts["en"].get("more", {})) - set(s.texts.more):
+            faults.append(f"[texts.more] needs {listing(sorted(absent))}.")
+        return faults + super().faults()
+
+    def make_design(self) -> pd.DataFrame:
+        s, columns, counted = self.settings, self.planned_columns, ["expected", *self.conditions]
+        spare, lists, rows = as_items(self.spare, columns, ["expected"]), [], []
+        for group in self.groups:
+            own = self.items[self.items["group"] == group]
+            check_runs(counts_of(own, counted), len(own), self.task.max_run)
+            lists.append(as_items(own, columns, counted))
+        with progress_bar("Designing the trials") as progress:
+            for participant in range(1, s.participants + 1):
+                rng, turn = random.Random(f"{s.seed} {participant}"), (participant - 1) % len(lists)
+                keys = {answer: key for key, answer in self.keys_of(participant).items()}
+                trials = self.task.trials(lists[turn], spare, s.practice_trials, s.break_every, rng)
+                rows += [
+                    [participant, number, kind, block, self.groups[turn], *item.cells.values()]
+                    + [keys.get(item.cells["expected"], "")]
+                    for number, (kind, block, item) in enumerate(trials, 1)
+                ]
+                progress(participant / s.participants)
+        start = ["participant", "trial", "trial_type", "block", "group"]
+        return pd.DataFrame(rows, columns=[*start, *columns, "expected_key"])
+
+    @cached_property
+    def _keys(self) -> list[dict[str, str]]:
+        return [self.task.keys_for(self.answers, is_reversed) for is_reversed in (False, True)]
+
+    def keys_of(self, participant: int) -> dict[str, str]:
+        """The hands change after each round of the groups, so that they are crossed with those."""
+        return self._keys[(participant - 1) // len(self.groups) % 2]
+
+    def trial_of(self, row: dict[str, str]) -> TimedTrial:
+        keys = self.keys_of(int(row["participant"]))
+        return TimedTrial(int(row["trial"]), row["trial_type"], int(row["block"]), row, keys)
+
+    def shortened(self, trials: list[TimedTrial]) -> list[TimedTrial]:
+        counts: Counter[tuple[int, str]] = Counter()
+        kept: list[TimedTrial] = []
+        for trial in (trial for trial in trials if trial.block <= 2):
+            counts[key := (trial.block, trial.trial_type)] += 1
+            if counts[key] <= PILOT_TRIALS:
+                kept.append(replace(trial, number=len(kept) + 1))
+        return kept
+
+    def timeline(self, trials: list[TimedTrial], done: int) -> list[Screen]:
+        return screens.timeline(self, trials, done)
+
+    def cells(self, trial: TimedTrial, answers: Sequence[Answer]) -> Row:
+        answer, value = answers[0], answers[0].values[0]
+        row: Row = {name: trial.cells[name] for name in ("group", *self.planned_columns)}
+        row |= {f"{name}_ms": f"{ms:.1f}" for name, ms in answer.shown.items()}
+        row["dropped_frames"] = answer.dropped
+        if trial.expected:
+            row["correct"] = int(value == trial.expected)
+        if not math.isnan(answer.rt):
+            key = next(key for key, own in trial.keys.items() if own == value)
+            row |= {"key": key, "response": value, "rt": f"{answer.rt:.4f}"}
+        return row | self.task.more_cells(answers)
+
+    def simulator(self, effects: list[str], rng: np.random.Generator) -> People:
+        return People(self, effects, rng)
+
+    def coverage(self, rows: pd.DataFrame) -> pd.DataFrame:
+        names: list[Any] = [name for name in self.conditions if not name.endswith("_level")] or [
+            "expected"
+        ]
+        seen = rows[rows["trial_type"] == "main"].groupby([*names, "item"]).size().to_dict()
+        every = self.items[[*names, "item"]].drop_duplicates()
+        every["n"] = [seen.get(own, 0) for own in every.itertuples(index=False, name=None)]
+        return every.groupby(names)["n"].agg(least="min", most="max").reset_index()
+
+    def texts(self) -> Iterator[tuple[str, str]]:
+        shown = pd.concat([self.items, self.spare])
+        for item in (item for item in shown["item"].unique() if item not in self.pictures):
+            yield f'the item "{short(item)}"', self.stand.cased(item, self.task.case)
+        for prime in shown["prime"].dropna().unique() if "prime" in shown else ():
+            yield f'the prime "{short(prime)}"', prime
+        texts = self.settings.texts
+        yield from ((f"texts.more.{name}", text) for name, text in texts.more.items())
+        yield from ((f'the answer "{own}"', self.stand.label(own)) for own in self.answers)
+        yield "the names of the keys", "#+" + "".join(map(screens.key_name, self._keys[0]))
+        yield from super().texts()
+
+
+STUDY = TimedStudy

@@ -1,0 +1,215 @@
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.stats import norm, skew
+
+import optseg
+from optseg import OptsegError, analyse, set_study, simulate_study
+from optseg.experiment.design import load_design
+from optseg.experiment.responses import read_raters
+from optseg.experiment.session import timeline_of
+from optseg.experiment.study import load_study
+from optseg.experiment.timed.timing import measured
+
+
+def rows_of(folder):
+    return read_raters(folder / "data")[0].rows
+
+
+def trials_in(person):
+    return [screen for screen in person.screens if "expected" in screen]
+
+
+def wrong(screen):
+    return next(own for own in screen["response"]["keys"].values() if own != screen["expected"])
+
+
+def test_masked_priming_from_consent_to_its_rows(timed_study, sit, presser):
+    folder = timed_study(prime_ms=50)
+    person = presser(lambda s, n: {20: None, 21: wrong(s)}.get(n, s["expected"]))
+    assert "is complete" in sit(folder, 5, person)
+    rows, screen = rows_of(folder), trials_in(person)[30]
+    shown = [(own["name"], own["ms"], own["elements"][0]["text"]) for own in screen["stages"]]
+    assert shown == [("mask", 500, "######"), ("prime", 50, rows["prime"][30])]
+    assert [own["text"] for own in screen["elements"]] == [rows["item"][30].upper()]
+    assert screen["font"] == "Courier New" and screen["response"]["keys"] == {
+        "f": "word",
+        "j": "nonword",
+    }
+    assert rows.loc[20, ["correct", "key", "rt"]].tolist() == ["0", "", ""]
+    assert list(np.flatnonzero(rows["correct"] == "0")) == [20, 21] and rows["rt"][21] == "0.5220"
+    assert set(rows["prime_ms"]) == {"50.0"} and set(rows["practice_rounds"][12:]) == {"1"}
+    assert [person.texts.count(own) for own in ("Right", "Wrong", "Too slow")] == [12, 0, 1]
+    assert "only means" in analyse(folder).warnings[0]
+    with pytest.raises(OptsegError, match="timed responses"):
+        optseg.score(folder)
+
+
+def test_visible_and_absent_primes(timed_study, primes):
+    def stages(folder):
+        study = load_study(folder)
+        timeline = json.loads(json.dumps(timeline_of(study, load_design(study)[0].trials(1))))
+        return [
+            (own["name"], own["ms"]) for own in timeline[-2]["stages"]
+        ], study.settings.window.font
+
+    assert stages(timed_study(prime_ms=200)) == (
+        [("fixation", 500), ("prime", 200), ("gap", 50)],
+        "Arial",
+    )
+    plain = primes().drop_duplicates("target")[["target", "lexicality"]]
+    assert stages(timed_study(items=plain, folder="plain")) == ([("fixation", 500)], "Arial")
+    with pytest.raises(OptsegError, match='`prime_ms` needs items with a column "prime"'):
+        timed_study(items=plain, prime_ms=50, folder="other")
+
+
+def test_primes_without_groups_are_rotated(timed_study, primes):
+    items = load_study(timed_study(items=primes().drop(columns="group"))).items
+    assert set(items.groupby(["group", "lexicality", "condition", "prime_type"]).size()) == {4}
+
+
+@pytest.mark.parametrize(("bad", "rounds"), [(12, 2), (1000, 3)])
+def test_practice_goes_on_until_its_criterion(timed_study, sit, presser, bad, rounds):
+    person = presser(lambda screen, n: wrong(screen) if n < bad else screen["expected"])
+    sit(folder := timed_study(), 1, person)
+    rows = rows_of(folder)
+    assert person.asked == len(rows) + 12 * (rounds - 1) and set(rows["correct"][:12]) == {"0"}
+    assert set(rows["practice_rounds"][12:]) == {str(rounds)}
+
+
+@pytest.mark.parametrize("task", ["lexical-decision", "recognition"])
+@pytest.mark.parametrize("stop", [5, 30])
+def test_a_run_resumes_and_is_collected(timed_study, sit, presser, tmp_path, task, stop):
+    lab = optseg.repeat(folder := timed_study(task), folder=tmp_path / "lab")
+    assert "Stopped after" in sit(lab, 2, presser(stops_at=stop))
+    assert "is complete" in sit(lab, 2, presser())
+    assert list(optseg.collect_study(folder, [lab])["outcome"]) == ["new"]
+    planned = load_design(load_study(folder))[0].of(2)
+    assert rows_of(folder)["item"].tolist() == planned["item"].tolist()
+    assert optseg.study_status(folder).coverage["most"].max() == 1
+    with pytest.raises(OptsegError, match="have changed since"):
+        set_study(folder, interval_ms=900)
+
+
+def test_a_duration_that_the_screen_cannot_show_is_said_first(timed_study, sit, presser):
+    person = presser()
+    person.frame_rate = 75.0
+    sit(timed_study(), 1, person, pilot=True)
+    assert "75 frames a second, so prime_ms = 50 will last 53.3 ms" in person.texts[0]
+    assert measured(person, {"prime_ms": 50}, "Arial", 5).loc[0, ["frames", "wrong"]].tolist() == [
+        4,
+        0,
+    ]
+
+
+def test_categorising_pictures_with_three_keys(timed_study, photos, sit, presser):
+    files = sorted(str(path.relative_to(photos)) for path in photos.rglob("*.png"))
+    table = pd.DataFrame({"picture": files, "kind": ["cat", "Dog", "ant"] * 8})
+    for name, part in {"items": table[:18], "spare": table[18:]}.items():
+        part.to_csv(photos / f"{name}.csv", index=False)
+    options = {"answer": "kind", "keys": "left,space,right", "practice": photos / "spare.csv"}
+    folder = timed_study("categorisation", photos / "items.csv", **options)
+    sit(folder, 1, person := presser())
+    assert {screen["elements"][0]["kind"] for screen in trials_in(person)} == {"picture"}
+    pairs = rows_of(folder)[["expected", "key"]].drop_duplicates().sort_values("key")
+    assert pairs.to_numpy().tolist() == [["ant", "left"], ["Dog", "right"], ["cat", "space"]]
+    with pytest.raises(OptsegError, match="a different key for each"):
+        timed_study("categorisation", photos / "items.csv", folder="b", **options | {"keys": "f,j"})
+
+
+def test_recognition(timed_study, sit, presser):
+    folder = timed_study("recognition", delay_ms=5000)
+    sit(folder, 1, person := presser(lambda screen, n: "old" if n % 4 == 0 else screen["expected"]))
+    rows = rows_of(folder)
+    studied, test = (
+        rows.query("trial_type == 'study' and block == '1'"),
+        rows.query("trial_type == 'main'"),
+    )
+    assert set(test["item"][test["status"] == "old"]) == set(studied["item"][2:-2])
+    assert set(test.groupby(["status", "condition"]).size()) == {16} and set(
+        test["confidence"]
+    ) == {"1"}
+    assert [screen["response"].get("timeout_ms") for screen in person.screens].count(5000) == 1
+    design = load_design(load_study(folder))[0]
+    other = design.of(2).query("trial_type == 'main' and status == 'old'")
+    assert set(other["item"]) == set(test["item"][test["status"] == "new"])
+
+    found = analyse(folder).d_prime.set_index("condition").loc["low"]
+    said = (test["response"] == "old")[test["condition"] == "low"].groupby(test["status"]).sum()
+    z = norm.ppf((said + 0.5) / 17)
+    assert found["d_prime"] == pytest.approx(z[1] - z[0], abs=1e-3)
+    group = analyse(simulate_study(folder, 12, seed=1))
+    assert (
+        "condition:status" in set(group.effects["term"])
+        and 1 < group.d_prime["d_prime"].mean() < 2.2
+    )
+    assert "d′" in group.report()
+
+
+def test_simulated_people_give_back_their_effects(timed_study, primes):
+    folder = timed_study(items=primes(64))
+    simulated = simulate_study(
+        folder, 80, effect=["prime_type=identity:-40", "condition=low:60"], seed=1
+    )
+    found = analyse(simulated)
+    pairs = found.contrasts.query("outcome == 'rt' and within == ''").set_index("contrast")[
+        "difference"
+    ]
+    assert pairs["unrelated - identity"] == pytest.approx(40, abs=12)
+    assert (
+        pairs["low - high"] == pytest.approx(60, abs=20)
+        and abs(pairs["unrelated - transposed"]) < 12
+    )
+    sds = found.variances.query("outcome == 'rt' and term in ['(Intercept)', ''] and other == ''")[
+        "sd"
+    ]
+    assert sds.tolist() == pytest.approx([0.15, 0.055, 0.23], rel=0.35)  # as in masked priming
+    assert skew(found.trials["rt"]) > 1 and 0.9 < found.trials["correct"].mean() < 0.96
+    with pytest.raises(OptsegError, match='Did you mean "identity"'):
+        simulate_study(folder, 2, effect="prime_type=identical:-40", overwrite=True)
+
+
+def test_power_from_a_study(timed_study, run):
+    folder = timed_study()
+    code, printed = run(
+        f'power "{folder}" --effect prime_type=transposed:-30 --target 0.8 --runs 300 --out p'
+    )
+    assert code == 0 and 'compared with "substituted", on 32 words. Each person has 16' in printed
+    people = pd.read_csv("p/sample_size.csv")["participants"][0]
+    assert people % 8 == 0 and 40 <= people <= 80
+    assert "Give --effect" in run(f'power "{folder}" --out q')[1]
+
+
+def test_spare_items_are_drawn_in_the_items_language(tmp_path):
+    words = optseg.make_lists(
+        size=8, match="letters", where="letters=5..7", seed=1, method="random"
+    )
+    items = optseg.make_nonwords(words, seed=1)
+    with pytest.warns(UserWarning, match="optseg chose 16 spare items"):
+        study = load_study(
+            optseg.new_study(tmp_path / "s", task="lexical-decision", items=items, seed=1)
+        )
+    known = optseg.annotate(list(study.spare["item"]), "frequency")["frequency"].notna()
+    assert known.tolist() == (study.spare["expected"] == "word").tolist() == [True, False] * 8
+
+
+@pytest.mark.parametrize(
+    ("task", "options", "message"),
+    [
+        ("likert", {"prime_ms": 50}, "no such setting as `prime_ms`"),
+        ("categorisation", {}, "Which column has each item's right answer"),
+        ("lexical-decision", {"keys": "f,é"}, "A key is a letter"),
+        ("lexical-decision", {"answer": "condition"}, 'must hold both "word" and "nonword"'),
+        ("lexical-decision", {"items": ["a", "b"]}, "needs words and nonwords"),
+        (
+            "lexical-decision",
+            {"practice": pd.DataFrame({"w": ["wtem01"], "lexicality": "word"})},
+            "hold wtem01",
+        ),
+    ],
+)
+def test_errors_name_their_cause(timed_study, task, options, message):
+    with pytest.raises(OptsegError, match=message):
+        timed_study(task, **options)
