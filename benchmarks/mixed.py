@@ -1,9 +1,10 @@
 """The fitter's speed beside lme4, ordinal and PyPI's glmm, and its memory on a large study.
 
-python benchmarks/mixed.py [NAME_PART ...]
+OMP_NUM_THREADS=1 RAYON_NUM_THREADS=1 python benchmarks/mixed.py [NAME_PART ...]
 
 The peers are used where they are installed. R runs with its default settings, and its times include
-the tests of the effects, as ours do. Nobody's time includes starting up or reading the data.
+the tests of the effects, as ours do. All times are the processor's, without starting up
+or reading the data.
 """
 
 import subprocess
@@ -52,9 +53,9 @@ def fastest(fit, *arguments):
     """The best of several runs, or one if it is slow."""
     times = []
     while len(times) < 7 and sum(times) < 2:
-        start = time.perf_counter()
+        start = time.process_time()
         fit(*arguments)
-        times.append(time.perf_counter() - start)
+        times.append(time.process_time() - start)
     return min(times)
 
 

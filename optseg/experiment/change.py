@@ -64,7 +64,7 @@ def _set_ethics(document: Any, spec: SetSpec) -> None:
         texts["consent_items"] = spec.consent_item
     # In the language of the study's other buttons.
     worked = tomlkit.parse((WORKED / "texts.toml").read_text("utf-8")).unwrap()
-    usual = next((own for own in worked.values() if own["next"] == texts["next"]), worked["en"])
+    usual = next((own for own in worked.values() if own["skip"] == texts["skip"]), worked["en"])
     if spec.dont_know:
         texts.setdefault("unknown", usual["dont_know"])
     if spec.eligibility:

@@ -125,7 +125,9 @@ class TimedTask(AnyTask):
         texts = stand.settings.texts
         if trial.block == 0 or (last is not None and last.block == trial.block):
             return []
-        return stand.pages(texts.pause if last and last.block else texts.start)
+        if last is not None and last.block:
+            return stand.pages(texts.pause)
+        return stand.pages(texts.start) if stand.settings.practice_trials else []
 
     def more_cells(self, answers: Sequence[Answer]) -> dict[str, object]:
         """For any further answer columns, from the screens after the first."""

@@ -34,10 +34,10 @@ found <- NULL
 for (at in seq_len(nrow(models))) {
   model <- models[at, ]
   data <- read.csv(file.path(arguments[2], paste0(model$data, ".csv.gz")), stringsAsFactors = TRUE)
-  seconds <- system.time({
+  seconds <- sum(system.time({
     fit <- fit_of(data, as.formula(model$formula), model$family)
     table <- coef(summary(fit))
-  })[["elapsed"]]
+  })[c("user.self", "sys.self")])
   found <- rbind(found, data.frame(
     name = model$name, term = rownames(table),
     estimate = signif(table[, 1], 8), se = signif(table[, 2], 6),
