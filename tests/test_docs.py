@@ -2,6 +2,7 @@
 
 import random
 import re
+import runpy
 import shlex
 import shutil
 from contextlib import nullcontext
@@ -19,7 +20,12 @@ from optseg.experiment.timeline import Answer
 class Person:
     frame_rate, versions, rng = 60.0, "scripted", random.Random(0)
 
+    is_synchronised = True
+
     def show(self, screen):
+        if screen["response"]["kind"] == "keys":
+            value = screen.get("expected") or next(iter(screen["response"]["keys"].values()), None)
+            return Answer((value,), rt := self.rng.uniform(0.4, 0.9), rt)
         if "trial" not in screen:
             slots = screen["response"].get("slots")
             return Answer((slots[0][0]["value"] if slots else "",), 1, 1)
@@ -41,7 +47,7 @@ def follow(run, monkeypatch):
         for program, arguments in commands:
             if program == "cp -r":
                 shutil.copytree(*arguments.split())
-            else:
+            elif not arguments.startswith("study timing"):  # it needs a real window
                 code, printed = run(arguments)
                 assert code == 0, printed
         return len(commands)
@@ -69,6 +75,22 @@ def test_the_tutorial_gives_the_same_from_the_command_line_and_from_python(
     Person.rng.seed(0)
     exec(re.search(r"```python\n(.*?)```", page.read_text("utf-8"), re.DOTALL)[1], {})
     assert pd.read_csv("new-lists/items.csv").equals(by_command)
+
+
+def test_the_page_on_timed_experiments(root, follow):
+    follow(root / "docs/timed.md")
+    pairs = pd.read_csv("trial-run/contrasts.csv", keep_default_na=False).query("within == ''")
+    found = pairs.set_index(["outcome", "contrast"]).loc["rt", "unrelated - identity"]
+    assert found["difference"] == pytest.approx(40, abs=15)
+    assert pd.read_csv("plan/sample_size.csv")["participants"][0] % 8 == 0
+    assert len(pd.read_csv("results/trials.csv")) == 80
+
+
+def test_the_worked_timed_study(root, tmp_path):
+    found = runpy.run_path(str(root / "analysis/lexical_decision.py"))["main"](tmp_path)
+    times = found.effects.query("outcome == 'rt'").set_index("term")
+    for term, planted in {"prime_type": 40, "frequency": 60}.items():
+        assert times.at[term, "low_ms"] < planted < times.at[term, "high_ms"]
 
 
 def test_the_page_on_python(root, run):
