@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from optseg.core.errors import OptsegError, check_choice, counted, listing
+from optseg.core.errors import OptsegError, check_choice, counted
 from optseg.core.spelling import option
 from optseg.features.measuring import with_remembered
 from optseg.files.tables import Reader, Table
@@ -156,7 +156,7 @@ def _lists(
         if own.nunique() > 1:
             categories.append(own)
             notes.append(
-                f"The targets' {own.nunique()} lists are pooled, and split again into {n_lists}: "
-                f"one for each of {listing(stock.spec.kinds)}."
+                f"The targets' {own.nunique()} lists are pooled, and split into {n_lists} that are "
+                "matched and even within each cell."
             )
     return split.matched_lists(features, cells, categories, n_lists, stock.rng("lists")), notes

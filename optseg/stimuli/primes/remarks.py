@@ -22,8 +22,8 @@ def reasons(left_out: pd.DataFrame, most: int = 10) -> str:
         left_out["reason"].str.replace(r'^its word ".*"', "its word", regex=True), sort=False
     )
     ordered = sorted(groups["target"], key=lambda group: group[0].startswith("its"))
-    lines = [f"  {listing(names, 20)}: {reason}" for reason, names in ordered]
-    return "\n".join(lines[:most] + [f"  and {len(lines) - most:,} more"] * (len(lines) > most))
+    lines = [f"  {listing(names, 20)}: {reason}." for reason, names in ordered]
+    return "\n".join(lines[:most] + [f"  and {len(lines) - most:,} more."] * (len(lines) > most))
 
 
 def left_out_warning(stock: Stock, left_out: pd.DataFrame) -> str:
@@ -31,8 +31,7 @@ def left_out_warning(stock: Stock, left_out: pd.DataFrame) -> str:
     before = cells.value_counts(sort=False)
     after = before.sub(left_out["cell"].value_counts(), fill_value=0).astype(int)
     lines = [
-        f"{len(left_out):,} of the {counted(len(cells), 'target')} are left out, as left_out.csv "
-        "lists:",
+        f"Left out, and named in left_out.csv: {len(left_out):,} of {len(cells):,} targets.",
         reasons(left_out),
     ]
     if len(before) > 1:
@@ -56,7 +55,8 @@ def _mend(stock: Stock, left_out: pd.DataFrame) -> list[str]:
             "the nonwords again."
         ]
     step = "replace_items" if kind == "lists" else "replace_nonwords"
-    return [f"To get others, run: {command(step, folder=str(folder), rejected=names)}"]
+    mend = command(step, folder=str(folder), rejected=names)
+    return [f"To get others, run this, and save them in a new folder: {mend}"]
 
 
 def frequency_gaps(stock: Stock, table: pd.DataFrame) -> pd.Series:
@@ -81,6 +81,8 @@ def notes(stock: Stock, table: pd.DataFrame) -> list[str]:
         n for n in table if n.endswith("_original") and n not in stock.targets.table.columns
     ]:
         found.append(f"Columns of yours whose names were needed are now {listing(renamed)}.")
+    if rude := [text for text in table["target"].unique() if text in language.offensive]:
+        found.append(f"Some targets may offend, and so may primes like them: {listing(rude)}.")
     if (far := frequency_gaps(stock, table) > FAR).any():
         found.append(
             f"For {counted(int(far.sum()), 'target')}, no unrelated word was within {FAR} in log "

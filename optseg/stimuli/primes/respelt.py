@@ -19,7 +19,11 @@ _LEARN_FROM, _MOST_LETTERS, _SHORTLIST = 20_000, 24, 10
 _INDIC_VOWEL = regex.compile(r"\p{Indic_Syllabic_Category=Vowel_Independent}")
 # Letters that rise above the line, or hang below it, give a word in lower case its outline.
 _OUTLINE = dict.fromkeys("bdfhklt", 1) | dict.fromkeys("gjpqy", -1)
-_UNCLEAR = "yß"  # y is a vowel or a consonant, and ß has two capitals
+_UNCLEAR = "yßьъ"  # y is a vowel or a consonant, ß has two capitals, and the others are signs
+
+
+def _swapped(form: str, at: int) -> str:
+    return form[:at] + form[at + 1] + form[at] + form[at + 2 :]
 
 
 class Respeller:
@@ -50,7 +54,7 @@ class Respeller:
             return "it has fewer than two inner letters"
         faults = []
         for at in self._places(target):
-            swapped = target[:at] + target[at + 1] + target[at] + target[at + 2 :]
+            swapped = _swapped(target, at)
             if "transposed" in kinds and (fault := self.stock.fault(swapped, target)):
                 faults.append(f'"{unpacked(swapped)}" {fault}')
             elif "substituted" not in kinds:
@@ -85,12 +89,13 @@ class Respeller:
 
     def _substitute(self, target: str, swapped: str, at: int) -> str | None:
         """With the target's outline, and as wordlike as the transposed prime."""
-        old, bare = target[at : at + 2], plain(target)
+        old, bare, rng = target[at : at + 2], plain(target), self.stock.rng(swapped)
         choices = [
             {
                 new: 3 * (base_letter(new) in bare)
                 + 0.6 * (_OUTLINE.get(new, 0) != _OUTLINE.get(letter, 0))
-                + 1.5 * (base_letter(new) != new and base_letter(letter) == letter)
+                + 4 * (base_letter(new) != new and base_letter(letter) == letter)
+                + rng.random() / 10
                 for new in self.letters.get(self.sort_of(letter), [])
                 if base_letter(new) not in plain(old)
             }
@@ -110,16 +115,17 @@ class Respeller:
             shortlist += [form] * (self.stock.fault(form, target) is None)
             if len(shortlist) == _SHORTLIST:
                 break
-        near = self._neighbours(swapped)
+        near = self._neighbours(swapped) - (target in self.common)
         return min(
             shortlist, key=lambda f: costs[f] + abs(self._neighbours(f) - near), default=None
         )
 
     def _neighbours(self, form: str) -> int:
-        """A prime that is one letter from another word calls that word up."""
+        """A prime that is one letter or one swap from a word calls that word up."""
         ends = [(form[:at], form[at + 1 :]) for at in range(len(form))]
         letters = [letter for own in self.letters.values() for letter in own]
-        return len(self.common.intersection([a + x + b for a, b in ends for x in letters]))
+        swaps = [_swapped(form, at) for at in range(len(form) - 1)]
+        return len(self.common.intersection([a + x + b for a, b in ends for x in letters] + swaps))
 
 
 def respelt_primes(

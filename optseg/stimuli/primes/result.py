@@ -92,8 +92,8 @@ class Primes(Result):
         sizes = paper.cells_of(self).value_counts() // len(self.kinds)
         if len(small := sizes[sizes < len(self.kinds)]):
             found.append(
-                f"With only {small.iloc[-1]} of the {small.index[-1]}, a participant does not see "
-                "every kind of prime in every condition."
+                f'The cell "{small.index[-1]}" has only {counted(small.iloc[-1], "target")}, so a '
+                "participant does not see every kind of prime in it."
             )
         return found
 

@@ -7,7 +7,7 @@ import pandas as pd
 
 from optseg.core.progress import compile_notice, progress_bar
 from optseg.engine import objectives
-from optseg.engine.columns import USUAL, assemble, feature_block, z_scores
+from optseg.engine.columns import USUAL, assemble, feature_block
 from optseg.engine.gaps import spread
 from optseg.engine.problem import Problem
 from optseg.files.tables.table import in_natural_order
@@ -40,9 +40,9 @@ def matched_lists(
     texts = [*categories, *(features[name] for name in features if name not in numbers)]
     codes = [pd.factorize(own, use_na_sentinel=False)[0] for own in texts]
     problem = Problem(condition, n_lists, categories=[own for own in codes if own.any()])
-    # Within its cell, so that a contrast between cells counts as much as any other feature.
-    z = numbers.groupby(condition).transform(lambda own: z_scores(own.to_numpy())).to_numpy()
-    z = z[:, z.any(axis=0)]
+    # From its cell's mean, so that a contrast between cells counts as much as any other feature.
+    z = (numbers - numbers.groupby(condition).transform("mean")).to_numpy()
+    z = z[:, [spread(own) > 1e-9 for own in z.T]]
     with compile_notice(), progress_bar("Matching") as progress:
         if n_lists == 1 or not z.size:
             return pd.Series(objectives.random_lists(problem, rng) + 1, cells.index)

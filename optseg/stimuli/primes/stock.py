@@ -56,8 +56,10 @@ class Stock:
 
     def fault(self, form: str, target: str) -> str | None:
         """Why a made-up spelling cannot be a prime."""
-        if self.sieve.is_word(form) or self.sieve.is_stray(form):
-            return "is a word"
+        if self.sieve.is_word(form):
+            return "is a word or a name"
+        if self.sieve.is_stray(form):  # such as "freind", which readers have often seen
+            return "occurs on the web"
         if self.sieve.is_offensive(form):
             return "may offend"
         if (form,) in self._rejected or (form, target) in self._rejected:

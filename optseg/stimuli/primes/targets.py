@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from optseg.core.errors import OptsegError, counted, listing, quoted
-from optseg.core.spelling import option
+from optseg.core.errors import OptsegError, listing, quoted
+from optseg.core.spelling import command, option
 from optseg.features.items import Items
 from optseg.features.measuring import Measuring, refuse_foreign
 from optseg.files.tables import Reader, Table, name_key
@@ -84,14 +84,17 @@ def targets_of(items: Items, spec: PrimesSpec, sieve: Sieve) -> Targets:
         )
     items.is_checked = True
     if is_word is None:
-        is_word = forms.map(lambda form: sieve.is_word(form) or not WORD.fullmatch(unpacked(form)))
+        is_word = _guessed_lexicality(forms, language, sieve)
         if len(unknown := items.ids[~is_word]):
             notes.append(
-                f"No word list has {counted(len(unknown), 'target')}, which are taken for "
-                f'nonwords: {listing(unknown, 20)}. To decide yourself, add a column "lexicality".'
+                f"Targets that the lexicon lacks are taken for nonwords: {listing(unknown, 20)}. "
+                'To decide yourself, add a column "lexicality".'
             )
     elif not is_word.any() and table.find("word"):
-        notes.append(f'Only the nonwords of {table.name} are targets, and not those in "word".')
+        notes.append(
+            f"Only the nonwords of {table.name} are targets. To have their words too, make the "
+            f"nonwords for a folder from `{command('make_lists')}`."
+        )
     roles = roles_of(table, spec.targets)
     conditions = pd.Series("", forms.index, object)
     for column in roles.contrasts.values():
@@ -117,6 +120,14 @@ def _refuse_repeats(items: Items, table: Table, forms: pd.Series) -> None:
             f'A participant sees each target once, but "{items.id}" of {table.name} repeats '
             f"{listing(places, 5)}. Delete the copies, or name another column with {option('id')}."
         )
+
+
+def _guessed_lexicality(forms: pd.Series, language: Language, sieve: Sieve) -> pd.Series:
+    """The web has nearly any spelling, so among nonwords, a word must be in the lexicon too."""
+    texts = forms.map(unpacked)
+    is_phrase = texts.map(WORD.fullmatch).isna()
+    is_known = is_phrase | forms.map(sieve.is_word) | forms.map(sieve.is_stray)
+    return is_known if is_known.all() else is_phrase | texts.isin(language.lexicon)
 
 
 def _stated_lexicality(table: Table, id: str) -> pd.Series | None:

@@ -1,0 +1,48 @@
+"""Primes' speed and matching, and how many targets get none.
+
+python benchmarks/primes.py
+"""
+
+import tempfile
+import time
+from pathlib import Path
+
+from common import need, show
+
+import optseg
+from optseg.stimuli.primes.remarks import frequency_gaps
+
+KINDS = "identity,transposed,substituted,unrelated"
+
+
+def measured(name: str, items: Path, **options: object) -> dict[str, object]:
+    start = time.process_time()
+    made = optseg.make_primes(items, seed=1, **options)
+    made.save(items.parent / "primed", overwrite=True)
+    return {
+        "primes": name,
+        "targets": made.table["target"].nunique() + len(made.left_out),
+        "left out": len(made.left_out),
+        "processor s": time.process_time() - start,
+        "worst gap": made.balance["gap"].max(),
+        "frequency gap": frequency_gaps(made.stock, made.table).mean(),
+    }
+
+
+def main() -> None:
+    norms, rows = need("priming/usf_association.csv.gz"), []
+    with tempfile.TemporaryDirectory() as folder:
+        for language, size in [("en", 40), ("en", 120), ("es", 40), ("de", 40)]:
+            words = optseg.make_lists(
+                language=language, size=size, contrast="frequency=low:..3.3,high:4.3..",
+                match="letters,old20", where="letters=5..8", seed=1,
+            )  # fmt: skip
+            items = optseg.make_nonwords(words, seed=1).save(f"{folder}/items", overwrite=True)
+            rows.append(measured(f"four kinds, {language}", items, kinds=KINDS))
+            if language == "en":
+                rows.append(measured("related, en", items, associations=norms))
+    show("Making and saving primes, with the language loaded", rows)
+
+
+if __name__ == "__main__":
+    main()
