@@ -53,10 +53,11 @@ def _kinds(spec: PrimesSpec) -> list[str]:
 
 def build(spec: PrimesSpec, reader: Reader) -> Primes:
     items = read_items(spec, reader)
-    language, norms, pairs = items.language, None, None
+    language, pairs = items.language, None
+    on_norms: list[str] = []
     if spec.associations is not None:
         norms = reader.read(spec.associations, spec.columns.values())
-        pairs = read_associations(norms, spec.columns, language)
+        pairs, on_norms = read_associations(norms, spec.columns, language)
     previous = None if spec.previous is None else reader.read(spec.previous)
     reader.files()
     sieve = Sieve([language], [])
@@ -82,7 +83,7 @@ def build(spec: PrimesSpec, reader: Reader) -> Primes:
         primes["control"] = controls(stock, meaning, primes["related"], lists)
     table = rotated(stock, meaning, primes[spec.kinds], lists)
     balance = split.balance_of(features, targets.cells[primes.index], lists)
-    notes = [*targets.notes, *(norms.notes if norms else []), *notes, *remarks.notes(stock, table)]
+    notes = [*targets.notes, *on_norms, *notes, *remarks.notes(stock, table)]
     notes += export_notes(table) + remarks.changes(previous, table)
     return Primes(table, left_out, balance, stock, meaning, reader=reader, notes=notes)
 

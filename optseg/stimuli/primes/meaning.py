@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
 
-from optseg.core.errors import OptsegError
+from optseg.core.errors import OptsegError, listing, quoted
 from optseg.core.spelling import option
 from optseg.files.tables import Table
 from optseg.files.tables.roles import role_columns
@@ -25,8 +25,10 @@ _ROLES = {
 NEAR = 0.05  # this share of all words, the nearest to a target, counts as linked to it
 
 
-def read_associations(table: Table, named: dict[str, str], language: Language) -> pd.DataFrame:
-    """One row for each `cue` and `response`, with its `strength`."""
+def read_associations(
+    table: Table, named: dict[str, str], language: Language
+) -> tuple[pd.DataFrame, list[str]]:
+    """One row for each `cue` and `response`, with its `strength`; and notes on the reading."""
     found = role_columns(table, _ROLES, named, "columns", needed=["cue", "response"])
     pairs = pd.DataFrame({role: table.text(found[role][0]) for role in ("cue", "response")})
     for role, texts in pairs.items():
@@ -40,10 +42,15 @@ def read_associations(table: Table, named: dict[str, str], language: Language) -
             f'"{column}" of {table.name} holds no numbers. Name the column of strengths with '
             f"{option('columns', 'strength=COLUMN')}."
         )
-    groups = pairs[(pairs["cue"] != "") & (pairs["response"] != "")].groupby(
-        ["cue", "response"], sort=False, as_index=False
-    )
-    return groups.max() if "strength" in found else groups.sum()
+    is_pair = (pairs["cue"] != "") & (pairs["response"] != "")
+    lacking = pairs.index[~is_pair | pairs["strength"].isna()]
+    if len(lacking) == len(pairs):
+        names = listing(quoted(own[0]) for own in found.values())
+        raise OptsegError(f"No row of {table.name} has all of {names}.")
+    note = f"In {table.name}, rows with an empty cell give no prime: {listing(lacking)}."
+    groups = pairs[is_pair].groupby(["cue", "response"], sort=False, as_index=False)
+    pairs = groups.max() if "strength" in found else groups.sum()
+    return pairs, table.notes + [note] * (len(lacking) > 0)
 
 
 @dataclass

@@ -77,6 +77,7 @@ def test_unfit_and_weak_cues_are_passed_over():
         ("bounce", "ball", 0.2),
         ("leash", "dog", 0.3),
         ("orchard", "apple", 0.02),
+        ("cider", "apple", None),
     ]
     norms = pd.DataFrame(rows, columns=["cue", "response", "strength"])
     made = optseg.make_primes(
@@ -84,6 +85,7 @@ def test_unfit_and_weak_cues_are_passed_over():
     )
     assert made.side_by_side()["related"].to_dict() == {"ball": "bounce", "dog": "leash"}
     assert made.left_out["reason"].tolist() == ["no related prime: none is as strong as 0.1"]
+    assert "rows with an empty cell give no prime: 10." in made.notes[0]
 
 
 def test_raw_answers_are_counted():
