@@ -109,7 +109,11 @@ def journal_table(made: "Primes") -> JournalTable:
         if (values := made.table[f"prime_{name}"].astype(float)).notna().any()
     ]
     groups = _groups(made).cat.rename_categories(str.capitalize)
-    return means_table("Properties of the Primes by Type", groups, measures, noun="prime")
+    has_blanks = "prime_frequency" in made.table and "nonword" in set(
+        made.table["prime_lexicality"]
+    )
+    remark = "Nonword primes have no frequency." * has_blanks
+    return means_table("Properties of the Primes by Type", groups, measures, remark, "prime")
 
 
 def methods_paragraph(made: "Primes") -> str:
@@ -151,7 +155,7 @@ def _on_kind(made: "Primes", kind: str, has_nonwords: bool) -> list[str]:
     if kind == "unrelated":
         said = "An unrelated prime had its target's length and lexicality, and no letter in the "
         gaps = remarks.frequency_gaps(made.stock, made.table)
-        near = f"On average, words were {gaps.mean():.2f} from their targets in log frequency."
+        near = f"Such words were on average {gaps.mean():.2f} from their targets in log frequency."
         return [said + "same position.", *[near] * (len(gaps) > 0)]
     if kind == "related":
         related, vectors = made.table[made.table["prime_type"] == kind], made.meaning.vectors
