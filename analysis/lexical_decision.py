@@ -2,8 +2,8 @@
 
     python analysis/lexical_decision.py OUT
 
-Identity primes are made 40 ms faster and rare words 60 ms slower, and the analysis should find about
-that, with no interaction. So this is a check of the whole analysis, and no finding.
+Identity primes are made 40 ms faster and rare words 60 ms slower, and the analysis should find
+about that, with no interaction. So this is a check of the whole analysis, and no finding.
 """
 
 import shutil

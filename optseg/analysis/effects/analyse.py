@@ -26,6 +26,7 @@ from optseg.files.tables import Reader
 from optseg.files.tables.levels import feature_of
 from optseg.files.tables.table import NO_TEXT
 from optseg.stats.mixed.families import Separation
+from optseg.stimuli.lists.roles import lexicality_of
 
 
 @dataclass
@@ -170,7 +171,9 @@ def _limit(source: Source, spec: AnalyseSpec, choice: Choice, reasons: Reasons) 
     if choice.nonwords_are_fillers and not any(
         feature_of(rule, option("where")).lower() == "lexicality" for rule in spec.where
     ):
-        reasons.exclude(source.column("lexicality") == "nonword", exclusions.FILLER)
+        kinds = source.column("lexicality")
+        nonwords = [own for own in kinds.unique() if lexicality_of(own) == "nonword"]
+        reasons.exclude(kinds.isin(nonwords), exclusions.FILLER)
 
 
 def _refuse_doubles(trials: pd.DataFrame, cells: pd.Series) -> None:

@@ -22,7 +22,7 @@ from optseg.core.errors import OptsegError, listing, quoted
 from optseg.core.spelling import option
 from optseg.files.tables import Reader, Table, name_key
 from optseg.files.tables.table import usual_spellings
-from optseg.stimuli.lists.roles import Roles, roles_of
+from optseg.stimuli.lists.roles import Roles, lexicality_of, roles_of
 
 # The names of other columns in the results.
 _TAKEN = {
@@ -61,7 +61,9 @@ def choose_predictors(spec: AnalyseSpec, source: Source, reader: Reader) -> Choi
     # The responses may hold the columns of a conditions file themselves.
     contrasts = roles.contrasts or roles_of(source.tables[0], None).contrasts
     contrasts = {name: own for name, own in contrasts.items() if _varies(source, own)}
-    has_nonwords = source.has("lexicality") and "nonword" in set(source.column("lexicality"))
+    has_nonwords = source.has("lexicality") and "nonword" in map(
+        lexicality_of, source.column("lexicality").unique()
+    )
     by_key = {name_key(name): column for name, column in contrasts.items()}
     factors = {name: by_key.get(name_key(name), name) for name in spec.factors} or contrasts
     designed = ["prime_type", *getattr(source.study and source.study.task, "factors", ())]

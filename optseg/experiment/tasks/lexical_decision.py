@@ -10,6 +10,7 @@ from optseg.core.spelling import command, option
 from optseg.experiment.settings import Text
 from optseg.experiment.timed.screens import Stage, Stand
 from optseg.experiment.timed.task import Case, TimedTask, TimedTrial, duration
+from optseg.stimuli.lists.roles import lexicality_of
 
 TEXTS: dict[str, dict[str, Any]] = {
     "en": {
@@ -28,10 +29,6 @@ TEXTS: dict[str, dict[str, Any]] = {
     },
 }
 LONGEST_MASKED = 100  # ms. People can read a prime that lasts longer.
-_SPELLINGS = {
-    "word": "word yes 1 true real",
-    "nonword": "nonword non-word pseudoword nw no 0 false",
-}
 
 
 class LexicalDecision(TimedTask):
@@ -62,9 +59,8 @@ class LexicalDecision(TimedTask):
         return {"case": "upper", "prime_ms": 150, "gap_ms": 50} | given
 
     def rotated(self, items: pd.DataFrame, seed: int) -> pd.DataFrame:
-        known = {own: name for name, spellings in _SPELLINGS.items() for own in spellings.split()}
-        expected = items["expected"].str.lower().map(known)
-        if expected.isna().any() or expected.nunique() < 2:
+        expected = items["expected"].map(lexicality_of)
+        if set(expected) != {"word", "nonword"}:
             raise OptsegError(
                 f'"{self.answer}" must hold both "word" and "nonword", and it holds '
                 f"{listing(items['expected'].unique())}."

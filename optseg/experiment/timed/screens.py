@@ -7,6 +7,7 @@ from optseg.experiment.screens import pages
 from optseg.experiment.timed.settings import TimedSettings
 from optseg.experiment.timed.task import Case, TimedTask, TimedTrial
 from optseg.experiment.timeline import ACCENT, INK, Box, Element, Screen, element, text
+from optseg.languages import pack
 
 if TYPE_CHECKING:
     from optseg.experiment.timed.study import TimedStudy
@@ -26,11 +27,8 @@ class Stand:
     pictures: frozenset[str]
 
     def cased(self, word: str, case: Case) -> str:
-        is_turkish = self.settings.language == "tr"
-        if case == "upper":  # as ß would become two letters
-            return (word.replace("i", "İ") if is_turkish else word).replace("ß", "ẞ").upper()
-        lowered = (word.replace("I", "ı").replace("İ", "i") if is_turkish else word).lower()
-        return lowered if case == "lower" else word
+        language = pack(self.settings.language)
+        return {"upper": language.upper, "lower": language.lower}.get(case, str)(word)
 
     def item(self, trial: TimedTrial) -> Element:
         if (item := trial.cells["item"]) in self.pictures:

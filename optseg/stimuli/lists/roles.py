@@ -3,13 +3,16 @@
 The codebook says so in words, and every later step passes those on: to nonwords, and to a study.
 """
 
+import re
 from typing import NamedTuple
 
 from optseg.files import codebook, manifest
 from optseg.files.result import Result
-from optseg.files.tables import Table, read_table
+from optseg.files.tables import Table, name_key, read_table
 
 LEVEL_OF, MATCHED = "The item's level of ", ". The lists are matched on it"
+_WORDS = ("word", "words", "realword", "real", "w", "yes", "true", "1")
+_NONWORDS = ("nonword", "nonwords", "pseudoword", "pseudohomophone", "nw", "no", "false", "0")
 
 
 class Roles(NamedTuple):
@@ -34,3 +37,9 @@ def roles_of(table: Table, source: object = None) -> Roles:
         balance = read_table(table.folder / "balance.csv").cells
         matched = list(balance["feature"][balance["role"] == "matched"].unique())
     return Roles(contrasts, [name for name in matched if name in table.columns])
+
+
+def lexicality_of(text: str) -> str:
+    """ "word" or "nonword", however that was typed. Otherwise empty."""
+    key = re.sub(r"[ _.-]", "", name_key(text))
+    return "word" if key in _WORDS else "nonword" * (key in _NONWORDS)

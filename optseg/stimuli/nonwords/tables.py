@@ -45,11 +45,8 @@ def as_written(forms: Sequence[str], language: Language) -> list[str]:
 
 
 def _cased_as(word: str, nonword: str, language: Language) -> str:
-    def upper(text: str) -> str:
-        return (text.replace("i", "İ") if language.code == "tr" else text).replace("ß", "ẞ").upper()
-
     capitals = len(nonword) if word.isupper() else int(word[0].isupper())
-    return composed(upper(nonword[:capitals]) + nonword[capitals:])
+    return composed(language.upper(nonword[:capitals]) + nonword[capitals:])
 
 
 def lexical_decision(

@@ -1,6 +1,5 @@
 """The targets: their spellings, which of them are words, and their place in the design."""
 
-import re
 from dataclasses import dataclass
 
 import pandas as pd
@@ -13,13 +12,10 @@ from optseg.files.tables import Reader, Table, name_key
 from optseg.languages.language import Language
 from optseg.languages.own import language_for
 from optseg.languages.spec import by_column
-from optseg.stimuli.lists.roles import roles_of
+from optseg.stimuli.lists.roles import lexicality_of, roles_of
 from optseg.stimuli.nonwords.letters import WORD, packed, unpacked
 from optseg.stimuli.nonwords.sieve import Sieve
 from optseg.stimuli.primes.spec import PrimesSpec
-
-_WORDS = ("word", "words", "realword", "real", "w", "yes", "true", "1")
-_NONWORDS = ("nonword", "nonwords", "pseudoword", "pseudohomophone", "nw", "no", "false", "0")
 
 
 @dataclass
@@ -135,10 +131,10 @@ def _stated_lexicality(table: Table, id: str) -> pd.Series | None:
     if (column := table.find("lexicality")) is None:
         return pd.Series(False, table.cells.index) if name_key(id) == "nonword" else None
     said = table.text(column)
-    keys = said.map(lambda text: re.sub(r"[ _.-]", "", name_key(text)))
-    if len(odd := said[~keys.isin([*_WORDS, *_NONWORDS])]):
+    kinds = said.map(lexicality_of)
+    if len(odd := said[kinds == ""]):
         raise OptsegError(
             f'{table.name}, row {odd.index[0]}: "{column}" holds {quoted(odd.iloc[0])}. '
             'Write "word" or "nonword".'
         )
-    return keys.isin(_WORDS)
+    return kinds == "word"
