@@ -6,7 +6,7 @@ from typing import Any
 import tomlkit
 
 from optseg.core.errors import OptsegError, listing
-from optseg.core.spelling import option
+from optseg.core.spelling import command, option
 from optseg.experiment.design import check_unchanged, stored_design
 from optseg.experiment.new import WORKED
 from optseg.experiment.responses import read_raters
@@ -47,6 +47,11 @@ def change(spec: SetSpec) -> Path:
 
     text = tomlkit.dumps(document)
     study = study_of(path, text)
+    if getattr(study.task, "procedure", None) != getattr(before.task, "procedure", None):
+        raise OptsegError(
+            "That would be another procedure, with other texts, fonts or practice answers. Make a "
+            f"new study for it, with `{command('new_study')}`."
+        )
     check_unchanged(study, raters)
     stored_design(study, raters)  # first, because this is the part that can be cancelled
     with whole_file(path) as partial:

@@ -68,6 +68,8 @@ def describe(study: Study, file: str, name: str) -> Column | None:
     for question in study.settings.questions:
         if name == question.name:
             return Column(f'The answer to "{question.text}"', "as answered", PERSON)
+    if name in getattr(study.task, "conditions", ()):
+        return Column(f'The item\'s condition "{name}"', "text", _ITEMS)
     return declared({"*": _MEANINGS}, file, name)
 
 

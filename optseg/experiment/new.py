@@ -51,7 +51,7 @@ def write_study(spec: NewSpec) -> Path:
         else:
             copies = pictures.copy(table.cells.index, new).to_numpy()
             write_table(table.tidy().assign(**{FILE_COLUMN: copies}), new / name)
-        fills |= {"task": spec.task, "seed": spec.seed, "items": name, "id": spec.id}
+        fills = {"task": spec.task, "seed": spec.seed, "items": name, "id": spec.id} | fills
         text = _study_file(kind.kind, fills | {"pictures": pictures and FILE_COLUMN})
         (new / "study.toml").write_bytes(text.encode())
         (new / "run.py").write_bytes((WORKED / "run.py.txt").read_bytes())

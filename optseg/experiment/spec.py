@@ -66,6 +66,9 @@ class TaskOptions(Spec):
     answer: str | None = setting(
         None, "In a timed task: the column with each item's right answer.", "COLUMN"
     )
+    conditions: Names = setting(
+        [], "In a timed task: the columns that hold conditions, besides condition and prime_type."
+    )
     keys: Names = setting([], "A key for each answer, in their alphabetical order, such as f,j.")
     case: Literal["upper", "lower", "as-is"] | None = setting(None, "The letter case of the items.")
     fixation_ms: int | None = _ms("how long the fixation cross lasts.")

@@ -12,6 +12,7 @@ from optseg.analysis.effects.predictors import MOST_LEVELS, Predictors
 from optseg.analysis.effects.result import Analysis
 from optseg.analysis.effects.spec import AnalyseSpec
 from optseg.analysis.effects.structure import FEWEST_PEOPLE
+from optseg.analysis.effects.timing import check_timing
 from optseg.analysis.responses import screening
 from optseg.analysis.responses.answers import check_ratings, points_of, read_ratings
 from optseg.analysis.responses.events import check_events
@@ -136,10 +137,11 @@ def prepare(spec: AnalyseSpec, reader: Reader) -> Prepared:
     if study and set(trials["design"][reasons.live]) != {study.fingerprint}:
         raise OptsegError("study.toml has changed since these responses were given. Undo that.")
 
-    values, warnings = pd.DataFrame(index=trials.index), []
+    values, warnings = pd.DataFrame(index=trials.index), check_timing(source, reasons, rules)
+    _check_left(reasons)
     # The time that a rating took is no outcome, unless the user names it.
     if "correct" in trials or "rating" not in trials or "rt" in spec.columns and "rt" in trials:
-        warnings = _timed(source, spec, reasons, main & ~reasons.live, cells, values, rules)
+        warnings += _timed(source, spec, reasons, main & ~reasons.live, cells, values, rules)
     if "rating" in trials:
         _rated(source, spec, reasons, values, cells, scoring, rules)
     predictors, table = coded_trials(source, choice, reasons, lambda: _check_left(reasons))

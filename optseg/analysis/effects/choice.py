@@ -65,10 +65,16 @@ def choose_predictors(spec: AnalyseSpec, source: Source, reader: Reader) -> Choi
         lexicality_of, source.column("lexicality").unique()
     )
     by_key = {name_key(name): column for name, column in contrasts.items()}
+    task = source.study and source.study.task
+    if answer := getattr(task, "answer", None):  # whose name may be that of a column of the data
+        by_key.setdefault(
+            name_key(answer), "lexicality" if name_key(answer) == "lexicality" else "expected"
+        )
     factors = {name: by_key.get(name_key(name), name) for name in spec.factors} or contrasts
-    designed = ["prime_type", *getattr(source.study and source.study.task, "factors", ())]
-    designed = [name for name in designed if _varies(source, name)]
-    factors = factors | {name: name for name in designed if not spec.factors}
+    designed = [*getattr(task, "conditions", ()), "prime_type"] * (not spec.factors)
+    limited = [name_key(rule.partition("=")[0]) for rule in spec.where]
+    designed += [name for name in getattr(task, "factors", ()) if name not in limited]
+    factors = factors | {name: name for name in designed if _varies(source, name)}
     for name in ("lexicality", "item_type", *["expected"] * bool(source.study)):
         if not factors and _varies(source, name):
             factors = {name: name}
@@ -95,7 +101,7 @@ def choose_predictors(spec: AnalyseSpec, source: Source, reader: Reader) -> Choi
         is_known,
         has_nonwords
         and not is_tested
-        and bool({*contrasts.values(), "prime_type"} & {*factors.values()}),
+        and bool({*contrasts.values(), *designed, "prime_type"} & {*factors.values()}),
     )
 
 

@@ -228,7 +228,9 @@ def join_items(source: Source, table: Table) -> pd.Series:
     texts = pd.DataFrame({name: table.text(name) for name in table.columns})
     # The first column names the items, unless the trials name them as another one does.
     id = max(texts, key=lambda name: len({*map(label_key, texts[name])} & {*keys.values()}))
-    if table.find("prime_type") or table.find("group"):  # so an item has a row for each prime
+    if (
+        table.find("prime_type") or table.find("group") or source.study
+    ):  # so an item has a row for each prime
         texts = texts.loc[
             :, texts.groupby(texts[id].to_numpy()).nunique().max() == 1
         ].drop_duplicates()

@@ -63,4 +63,4 @@ def as_plain_design(spec: PowerSpec, notes: list[str]) -> tuple[PowerSpec, str, 
             "The SDs are those of optseg's simulated people, who resemble real ones in lexical "
             f"decision. {option('pilot_data')} from your own task is better."
         )
-    return spec.but(**changes), effect.name, 2 * len(study.groups)
+    return spec.but(**changes), effect.name, study.round

@@ -9,6 +9,7 @@ from itertools import pairwise
 from optseg.core.errors import listing
 from optseg.experiment.timeline import Runner
 
+UNSYNCHRONISED = "unsynchronised"  # among the versions in a response file
 USUAL_RATE, FASTEST_RATE, MEASURED_FRAMES = 60.0, 520, 40
 
 

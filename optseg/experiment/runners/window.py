@@ -22,7 +22,7 @@ from PIL import Image, ImageOps
 from optseg.core.errors import OptsegError
 from optseg.experiment import settings
 from optseg.experiment.runners.controls import Press, Selection
-from optseg.experiment.runners.frames import Frames
+from optseg.experiment.runners.frames import UNSYNCHRONISED, Frames
 from optseg.experiment.runners.lettering import letter
 from optseg.experiment.runners.stamps import Stamps
 from optseg.experiment.timeline import PAPER, Answer, Box, Element, Screen, Stopped
@@ -78,6 +78,7 @@ class Window:
         win.mouseVisible = True
         self.frames = Frames(win.flip)
         self.frame_rate, self.is_synchronised = self.frames.rate, self.frames.is_synchronised
+        self.versions += f" {UNSYNCHRONISED}" * (not self.is_synchronised)
         self.blank_since: float | None = None  # the end of the last screen, if that was timed
 
     def _listen(self) -> None:

@@ -3,7 +3,7 @@
 from typing import Any
 
 from optseg.experiment.timed.items import no_answers
-from optseg.experiment.timed.task import TimedTask
+from optseg.experiment.timed.priming import Primed
 
 TEXTS = {
     "en": {
@@ -17,7 +17,7 @@ TEXTS = {
 }
 
 
-class Categorisation(TimedTask):
+class Categorisation(Primed):
     texts = TEXTS
 
     @classmethod
@@ -25,7 +25,7 @@ class Categorisation(TimedTask):
         usual = [columns[name] for name in ("answer", "category") if name in columns]
         if "answer" not in given and not usual:
             raise no_answers(list(columns.values()))
-        return {"answer": next(iter(usual), None)} | given
+        return {"answer": next(iter(usual), None)} | super().settled(given, columns)
 
 
 TASK = Categorisation

@@ -86,14 +86,17 @@ class Recognition(TimedTask):
 
     def rotated(self, items: pd.DataFrame, seed: int) -> pd.DataFrame:
         """One group studies the odd lists, and the other the even ones."""
-        if "group" in items or len(items) < 4:
-            raise OptsegError("Recognition needs four or more items, with one row each.")
+        if "group" in items or "prime" in items or len(items) < 4:
+            raise OptsegError(
+                "Recognition needs four or more items, with one row each and no primes."
+            )
         lists = in_natural_order(items["list"].unique()) if "list" in items else []
-        if lists and len(lists) % 2 == 0:
-            halves = items["list"].map(lists.index) % 2
-        else:  # each condition is halved at random
+        names = conditions_of(items, self.conditions)
+        halves = items["list"].map(lists.index) % 2 if lists else pd.Series(0, items.index)
+        shares = halves.groupby([items[name] for name in names] or (lambda _: 0)).mean()
+        if not shares.between(0.4, 0.6).all():  # each condition is halved at random
             rows = items.loc[shuffled(list(items.index), random.Random(seed))]
-            rows = rows.sort_values(conditions_of(items), kind="stable")
+            rows = rows.sort_values(names, kind="stable")
             halves = pd.Series(range(len(rows)), rows.index).reindex(items.index) % 2
         parts = []
         for group in (0, 1):

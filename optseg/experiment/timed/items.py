@@ -1,5 +1,7 @@
 """A timed study's items: their right answers, their conditions, and which are related."""
 
+from collections.abc import Sequence
+
 import pandas as pd
 
 from optseg.core.errors import OptsegError, listing
@@ -13,40 +15,61 @@ CONDITIONS = ("lexicality", "condition", "prime_type")
 RELATED = ("template", "family", "sounds_like")  # items with one value there are kept apart
 
 
-def read_items(table: Table, id: str | None, answer: str | None) -> pd.DataFrame:
+def shown_column(table: Table) -> str:
+    """Never the primes, nor the numbers of the rows."""
+    if usual := table.find_first(["target", "item", "word", "stimulus", "picture", "image"]):
+        return usual
+    others = [
+        name
+        for name in table.columns
+        if name_key(name) not in ("prime", *CONDITIONS, "list", "group")
+    ]
+    texts = [name for name in others if not table.text(name).str.isdecimal().all()]
+    is_numbered = others and texts and table.text(texts[0]).nunique() > len(table.cells) / 5
+    return (texts if is_numbered else others or table.columns)[0]
+
+
+def read_items(
+    table: Table, id: str | None, answer: str | None, conditions: Sequence[str] = ()
+) -> pd.DataFrame:
     """Text: `item`, the conditions, and any `prime`, `expected`, `group`, `list` and relations."""
     items = checked_ids(table, id).to_frame("item")
     levels = [name for name in table.columns if name_key(name).endswith("_level")]
     for name in (*CONDITIONS[:2], *levels, *CONDITIONS[2:], "group", "list", "family"):
         if column := table.find(name):
             items[name] = table.categories(column).fillna("")
+    for name in conditions:
+        items[name] = table.categories(table.column(name)).fillna("")
     for name in ("prime", "template", "sounds_like"):
         if column := table.find(name):
             items[name] = table.text(column)
     if answer is not None:
         column = table.find(answer) or table.find("expected") or table.column(answer)
-        items["expected"] = table.categories(column).fillna("")
+        items["expected"] = table.categories(column).fillna(table.text(column))  # NA may be one
         if (is_empty := items["expected"] == "").any():
             raise OptsegError(
                 f'{table.name}, row {is_empty.idxmax()}: "{column}" is empty, so there is no right '
                 "answer."
             )
-    return _grouped(items, table.name)
+    return _grouped(items, table.name, conditions)
 
 
-def _grouped(items: pd.DataFrame, name: str) -> pd.DataFrame:
+def _grouped(items: pd.DataFrame, name: str, conditions: Sequence[str]) -> pd.DataFrame:
     """An item with a row for each of its primes is seen once by each group of participants."""
     if items["item"].is_unique:
         return items.drop(columns="group", errors="ignore")
-    if "group" not in items and "prime_type" in items:
-        kinds = in_natural_order(items["prime_type"].unique())
-        cell = [items[own] for own in items if own in CONDITIONS[:2] or own == "expected"]
+    names = conditions_of(items, conditions)
+    varied = [own for own in names if items.groupby("item")[own].nunique().max() > 1]
+    if "group" not in items and varied:
+        kind = items[varied].agg(" ".join, axis=1)
+        kinds = in_natural_order(kind.unique())
+        cell = [items[own] for own in (*names, "expected") if own in items and own not in varied]
         firsts = items.drop_duplicates("item").groupby(cell or (lambda _: 0)).ngroup()
         turns = {
             items.at[row, "item"]: at
             for at, row in enumerate(firsts.sort_values(kind="stable").index)
         }
-        places = items["prime_type"].map(kinds.index) + items["item"].map(turns)
+        places = kind.map(kinds.index) + items["item"].map(turns)
         items["group"] = (places % len(kinds) + 1).astype(str)
     keys = [own for own in ("group", "item") if own in items]
     if (doubled := items[items.duplicated(keys, keep=False)]).size:
@@ -61,8 +84,10 @@ def _grouped(items: pd.DataFrame, name: str) -> pd.DataFrame:
     return items
 
 
-def conditions_of(items: pd.DataFrame) -> list[str]:
-    return [name for name in items if name in CONDITIONS or name_key(name).endswith("_level")]
+def conditions_of(items: pd.DataFrame, more: Sequence[str] = ()) -> list[str]:
+    return [
+        name for name in items if name in (*CONDITIONS, *more) or name_key(name).endswith("_level")
+    ]
 
 
 def as_items(rows: pd.DataFrame, columns: list[str], counted: list[str]) -> list[Item]:

@@ -121,8 +121,9 @@ def timeline(study: "TimedStudy", trials: list[TimedTrial], done: int) -> list[S
             last = trial
         return made
 
-    # Someone who stopped during the practice has all of it again, though it is stored only once.
-    if done < len(practice := [trial for trial in trials if trial.block == 0]):
+    # Someone who stopped before the real trials practises again, though that is stored only once.
+    practice = [trial for trial in trials if trial.block == 0]
+    if practice and done <= len(practice):
         found += stand.pages(texts.practice)
         found.append(
             {
@@ -133,4 +134,5 @@ def timeline(study: "TimedStudy", trials: list[TimedTrial], done: int) -> list[S
             | {"criterion": task.practice_criterion, "most": task.practice_rounds}
             | {"question": "practice_rounds"}
         )
-    return found + screens(trials[max(done, len(practice)) :], None)
+    last = trials[done - 1] if done > len(practice) else None
+    return found + screens(trials[max(done, len(practice)) :], last)

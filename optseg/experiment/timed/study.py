@@ -39,7 +39,7 @@ class TimedStudy(Study[TimedSettings, TimedTask, TimedTrial]):
     @cached_property
     def items(self) -> pd.DataFrame:
         """A row for each item and group of participants."""
-        rows = read_items(self.table, self.settings.id, self.task.answer)
+        rows = read_items(self.table, self.settings.id, self.task.answer, self.task.conditions)
         rows = self.task.rotated(rows, self.settings.seed)
         return rows if "group" in rows else rows.assign(group="1")
 
@@ -70,7 +70,7 @@ class TimedStudy(Study[TimedSettings, TimedTask, TimedTrial]):
 
     @cached_property
     def conditions(self) -> list[str]:
-        return [*conditions_of(self.items), *self.task.factors]
+        return [*conditions_of(self.items, self.task.conditions), *self.task.factors]
 
     @cached_property
     def planned_columns(self) -> list[str]:
@@ -105,13 +105,17 @@ class TimedStudy(Study[TimedSettings, TimedTask, TimedTrial]):
 
     def faults(self) -> list[str]:
         s, faults = self.settings, []
-        self.task.keys_for(self.answers, False)  # which refuses keys that do not fit
+        self.task.keys_for(self.answers, 0)  # which refuses keys that do not fit
         if s.participants * len(self.items) / len(self.groups) > MOST_TRIALS:
             faults.append(f"the participants have more than {MOST_TRIALS:,} trials in all.")
         if s.practice_trials > len(self.spare):
             faults.append(
                 f"practice_trials is {s.practice_trials}, and there are only "
                 f"{counted(len(self.spare), 'spare item')}."
+            )
+        if ("prime" in self.items) != ("prime_ms" in self.durations):
+            faults.append(
+                'a column "prime" and a prime_ms above 0 go together, in a task with primes.'
             )
         real = set(map(label_key, self.items["item"]))
         if shared := [item for item in self.spare["item"] if label_key(item) in real]:
@@ -145,11 +149,17 @@ class TimedStudy(Study[TimedSettings, TimedTask, TimedTrial]):
 
     @cached_property
     def _keys(self) -> list[dict[str, str]]:
-        return [self.task.keys_for(self.answers, is_reversed) for is_reversed in (False, True)]
+        turns = len(self.answers) if self.task.rotate_keys else 1
+        return [self.task.keys_for(self.answers, turn) for turn in range(turns)]
+
+    @property
+    def round(self) -> int:
+        """The participants that it takes to cross the groups with the keys."""
+        return len(self.groups) * len(self._keys)
 
     def keys_of(self, participant: int) -> dict[str, str]:
-        """The hands change after each round of the groups, so that they are crossed with those."""
-        return self._keys[(participant - 1) // len(self.groups) % 2]
+        """The keys change after each round of the groups, so that they are crossed with those."""
+        return self._keys[(participant - 1) // len(self.groups) % len(self._keys)]
 
     def trial_of(self, row: dict[str, str]) -> TimedTrial:
         keys = self.keys_of(int(row["participant"]))
@@ -157,12 +167,15 @@ class TimedStudy(Study[TimedSettings, TimedTask, TimedTrial]):
 
     def shortened(self, trials: list[TimedTrial]) -> list[TimedTrial]:
         counts: Counter[tuple[int, str]] = Counter()
-        kept: list[TimedTrial] = []
+        kept = []
         for trial in (trial for trial in trials if trial.block <= 2):
             counts[key := (trial.block, trial.trial_type)] += 1
-            if counts[key] <= PILOT_TRIALS:
-                kept.append(replace(trial, number=len(kept) + 1))
-        return kept
+            kept += [trial] * (counts[key] <= PILOT_TRIALS and bool(trial.expected))
+        # A trial without an answer only prepares for a later one with the same item.
+        asked = {trial.cells["item"] for trial in kept}
+        kept += [own for own in trials if not own.expected and own.cells["item"] in asked]
+        kept.sort(key=lambda trial: trial.number)
+        return [replace(trial, number=number) for number, trial in enumerate(kept, 1)]
 
     def timeline(self, trials: list[TimedTrial], done: int) -> list[Screen]:
         return screens.timeline(self, trials, done)

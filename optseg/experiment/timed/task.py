@@ -45,8 +45,10 @@ class TimedTask(AnyTask):
 
     answer: Text | None = Field(None, description="the items' column with the right answer")
     keys: list[Key] = Field(
-        [], max_length=9, description="half of the participants get them in reverse"
+        [], max_length=9, description="one for each answer, in their alphabetical order"
     )
+    rotate_keys: bool = Field(True, description="whether participants differ in each answer's key")
+    conditions: list[Text] = Field([], description="more columns of the items that hold conditions")
     case: Case = Field("as-is", description="of the items: upper, lower or as-is")
     fixation_ms: int = duration(500, "a cross; 0 leaves it out")
     target_ms: int = duration(0, "how long an item stays; with 0, until the answer")
@@ -83,7 +85,8 @@ class TimedTask(AnyTask):
         spelled = {answer.casefold(): answer for answer in items["expected"].unique()}
         return [spelled[key] for key in in_natural_order(spelled)]
 
-    def keys_for(self, answers: list[str], is_reversed: bool) -> dict[str, str]:
+    def keys_for(self, answers: list[str], turn: int) -> dict[str, str]:
+        """With the answers moved on by `turn` keys."""
         count = len(answers)
         keys = self.keys or _USUAL_KEYS.get(count, " ".join("123456789"[:count])).split()
         if not 2 <= count == len(set(keys)) == len(keys):
@@ -91,7 +94,7 @@ class TimedTask(AnyTask):
                 f"The right answers are {listing(answers, 12)}. There must be 2 to 9, and "
                 f"{option('keys')} needs a different key for each."
             )
-        return dict(zip(keys, answers[::-1] if is_reversed else answers, strict=True))
+        return dict(zip(keys, answers[turn:] + answers[:turn], strict=True))
 
     def rotated(self, items: pd.DataFrame, seed: int) -> pd.DataFrame:
         """With what each `group` of participants sees, and the answers that are `expected`."""
@@ -106,6 +109,11 @@ class TimedTask(AnyTask):
     ) -> list[tuple[str, int, Item]]:
         """One person's, each with its type and its block."""
         return in_blocks(items, spare, practice, block, self.max_run, self.related_apart, rng)
+
+    @property
+    def procedure(self) -> object:
+        """What the spare items and the texts were made for, so that it cannot change later."""
+        return self.answer
 
     @property
     def durations(self) -> dict[str, int]:

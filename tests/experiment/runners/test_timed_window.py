@@ -78,6 +78,7 @@ def test_recognition_of_pictures(tmp_path, photos):
         delay_ms=200,
         fixation_ms=0,
         interval_ms=50,
+        seed=1,
     )
     with WINDOW["opened"]((1024, 768), tmp_path) as lab:
         lab.start("study", "run", folder, "--pilot")
@@ -91,8 +92,9 @@ def test_recognition_of_pictures(tmp_path, photos):
                 lab.keys("2" if name == "confidence" else "j")
             seen.append(name)
     rows = read_raters(folder / "pilot", "pilot")[0].rows
-    assert rows["trial_type"].tolist() == ["study"] * 6 + ["main"] * 6
-    assert rows[["response", "confidence"]][6:].drop_duplicates().to_numpy().tolist() == [
+    studied = (rows["expected"] == "old").sum()
+    assert rows["trial_type"].tolist() == ["study"] * studied + ["main"] * 6
+    assert rows[["response", "confidence"]][studied:].drop_duplicates().to_numpy().tolist() == [
         ["old", "2"]
     ]
 

@@ -58,9 +58,9 @@ def test_no_item_is_more_likely_early_than_late():
 
 
 def test_impossible_wishes_are_refused(timed_study, tmp_path):
-    items = pd.DataFrame({"item": range(40), "category": ["a"] * 35 + ["b"] * 5})
+    items = pd.DataFrame({"item": range(40), "category": ["aa"] * 35 + ["bb"] * 5})
     with pytest.raises(
-        OptsegError, match='35 of a person\'s 40 trials have the answer "a".*max_run=7'
+        OptsegError, match='35 of a person\'s 40 trials have the answer "aa".*max_run=7'
     ):
         timed_study("categorisation", items, practice=None)
     items = items.assign(category=["a", "b"] * 20, family=["x"] * 20 + [""] * 20)

@@ -213,3 +213,52 @@ def test_spare_items_are_drawn_in_the_items_language(tmp_path):
 def test_errors_name_their_cause(timed_study, task, options, message):
     with pytest.raises(OptsegError, match=message):
         timed_study(task, **options)
+
+
+def test_a_table_as_people_type_it(timed_study, sit, presser):
+    rows = [
+        (f"{n:02}", f"{kind[0]}prime{n}", f"Wort{n}", kind, ("left", "right")[n % 2])
+        for n in range(24)
+        for kind in ("related", "unrelated")
+    ]
+    table = pd.DataFrame(rows, columns=["Nr", "prime", "Wort", "relatedness", "response"])
+    options = {"answer": "response", "conditions": "relatedness", "practice": table[40::2]}
+    with pytest.warns(UserWarning, match='shows "Wort0" after the prime "rprime0", and its right'):
+        folder = timed_study("categorisation", table[:40], **options)
+    sit(folder, 3, person := presser())
+    screen, rows = trials_in(person)[-1], rows_of(folder)
+    assert screen["stages"][-1]["elements"][0]["text"] == rows["prime"].iloc[-1]
+    assert rows["key"].equals(rows["expected"]) and rows["item"].str.startswith("Wort").all()
+    assert rows["relatedness"].value_counts()[["related", "unrelated"]].tolist() == [10, 10]
+    found = analyse(simulate_study(folder, 6, effect="relatedness=related:-30", seed=1))
+    assert set(found.effects["term"]) == {"relatedness"}
+
+
+@pytest.mark.parametrize("change", [{"prime_ms": 200}, {"mask_ms": 0}, {"answer": "condition"}])
+def test_another_procedure_needs_a_new_study(timed_study, change):
+    folder = set_study(timed_study(), prime_ms=33)
+    with pytest.raises(OptsegError, match="another procedure|must hold both"):
+        set_study(folder, **change)
+
+
+def test_lists_that_are_conditions_do_not_decide_what_is_studied(timed_study, sit, presser):
+    items = pd.DataFrame({"item": [f"i{n}" for n in range(24)], "list": [1, 2] * 12})
+    folder = timed_study("recognition", items.assign(condition=["low", "high"] * 12))
+    assert set(load_study(folder).items.groupby(["group", "condition", "status"]).size()) == {6}
+    sit(folder, 1, presser(), pilot=True)
+    rows = read_raters(folder / "pilot", "pilot")[0].rows
+    old = rows["item"][rows["expected"] == "old"]
+    assert len(old) > 2 and set(old) == set(rows["item"][rows["trial_type"] == "study"])
+
+
+def test_mistimed_primes_are_left_out(timed_study, sit, presser):
+    class Stalling(presser):
+        def show(self, screen):
+            answer = super().show(screen)
+            answer.shown.update({"prime": 66.7} if "expected" in screen and self.asked % 2 else {})
+            return answer
+
+    sit(folder := timed_study(), 1, Stalling())
+    found, rows = analyse(folder), rows_of(folder)
+    late = rows.query("trial_type == 'main' and lexicality == 'word' and prime_ms == '66.7'")
+    assert found.exclusions["reason"].str.contains("wrong number of frames").sum() == len(late) > 5

@@ -1,0 +1,46 @@
+"""What a study's own files say of how its trials were really shown."""
+
+import pandas as pd
+
+from optseg.analysis.responses.screening import Reasons
+from optseg.analysis.responses.sources import Source
+from optseg.core.errors import counted, listing
+from optseg.experiment.runners.frames import UNSYNCHRONISED
+
+MISTIMED, LONG_PAUSE = "the prime lasted the wrong number of frames", pd.Timedelta(minutes=15)
+
+
+def check_timing(source: Source, reasons: Reasons, rules: list[str]) -> list[str]:
+    """Leave out trials whose prime was mistimed. Returns any warnings."""
+    if source.study is None or not source.has("dropped_frames"):
+        return []
+    people, live, warnings = source.trials["participant"], reasons.live, []
+
+    def numbers(name: str) -> pd.Series:
+        return pd.to_numeric(source.column(name), errors="coerce")
+
+    if (ms := source.study.durations.get("prime_ms")) and source.has("frame_rate"):
+        frames = numbers("frame_rate") / 1000
+        is_off = (numbers("prime_ms") * frames - (ms * frames).round().clip(1)).abs() > 0.6
+        reasons.exclude(is_off, MISTIMED)
+        if share := is_off[live].mean():
+            rules.append(f"trials in which {MISTIMED} ({share:.1%})")
+    if dropped := int((numbers("dropped_frames")[reasons.live] > 0).sum()):
+        source.notes.append(f"A frame was dropped in {counted(dropped, 'trial')} that still count.")
+    if (
+        source.has("versions")
+        and (rows := live & source.column("versions").str.contains(UNSYNCHRONISED)).any()
+    ):
+        warnings.append(
+            f"For {listing(people[rows].unique())}, the window did not follow the screen's "
+            "refresh. "
+            "So short durations may not have been as they are stored."
+        )
+    if source.has("time"):
+        times = pd.to_datetime(source.column("time"), errors="coerce", utc=True, format="ISO8601")
+        if len(paused := people[live & (times.groupby(people).diff() > LONG_PAUSE)].unique()):
+            warnings.append(
+                f"These participants stopped for over {LONG_PAUSE.seconds // 60} minutes and then "
+                f"went on, which matters most in a test of memory: {listing(paused)}."
+            )
+    return warnings
