@@ -885,6 +885,7 @@ def new_study(
     sheet: str | Sequence[str] | None = None,
     seed: int | None = None,
     answer: str | None = None,
+    conditions: str | Sequence[str] | None = None,
     keys: str | Sequence[str] | None = None,
     case: str | None = None,
     fixation_ms: int | None = None,
@@ -926,6 +927,8 @@ def new_study(
         The same seed gives the same result. Default: a new one.
     answer : str | None
         In a timed task: the column with each item's right answer.
+    conditions : str | Sequence[str] | None
+        In a timed task: the columns that hold conditions, besides condition and prime_type.
     keys : str | Sequence[str] | None
         A key for each answer, in their alphabetical order, such as f,j.
     case : str | None
@@ -980,6 +983,7 @@ def set_study(
     debriefing: PathLike | Result | None = None,
     dont_know: bool = False,
     answer: str | None = None,
+    conditions: str | Sequence[str] | None = None,
     keys: str | Sequence[str] | None = None,
     case: str | None = None,
     fixation_ms: int | None = None,
@@ -1024,6 +1028,8 @@ def set_study(
         Give raters a button for a word that they do not know.
     answer : str | None
         In a timed task: the column with each item's right answer.
+    conditions : str | Sequence[str] | None
+        In a timed task: the columns that hold conditions, besides condition and prime_type.
     keys : str | Sequence[str] | None
         A key for each answer, in their alphabetical order, such as f,j.
     case : str | None
