@@ -96,7 +96,9 @@ class TimedStudy(Study[TimedSettings, TimedTask, TimedTrial]):
         """Of all that decides what a response means, which the texts do not."""
         s = self.settings
         tables = [[list(own), own.to_numpy().tolist()] for own in (self.items, self.spare)]
-        own = [s.task, s.seed, s.practice_trials, s.break_every, self.task.model_dump(mode="json")]
+        # Without the defaults, so that a setting of a later release leaves it as it is.
+        chosen = self.task.model_dump(mode="json", exclude_defaults=True)
+        own = [s.task, s.seed, s.practice_trials, s.break_every, chosen]
         return fingerprint_of([own, [q.name for q in s.questions], tables, self.pictures_sha256])
 
     @cached_property

@@ -1,4 +1,5 @@
 import json
+import shutil
 
 import numpy as np
 import pandas as pd
@@ -262,3 +263,10 @@ def test_mistimed_primes_are_left_out(timed_study, sit, presser):
     found, rows = analyse(folder), rows_of(folder)
     late = rows.query("trial_type == 'main' and lexicality == 'word' and prime_ms == '66.7'")
     assert found.exclusions["reason"].str.contains("wrong number of frames").sum() == len(late) > 5
+
+
+def test_a_stored_study_of_format_1_resumes(root, tmp_path, sit, presser):
+    folder = shutil.copytree(root / "tests/experiment/timed/format_1", tmp_path / "study")
+    before = rows_of(folder)
+    assert len(before) == 9 and "is complete" in sit(folder, 1, presser())
+    assert rows_of(folder)[:9].equals(before)
