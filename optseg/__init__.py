@@ -29,6 +29,7 @@ _STEPS = {
     "study_timing": "experiment.spec",
     "study_status": "experiment.spec",
     "collect_study": "experiment.spec",
+    "export_study": "experiment.spec",
     "simulate_study": "experiment.spec",
     "score": "analysis.scores.spec",
     "analyse": "analysis.effects.spec",

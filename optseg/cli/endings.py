@@ -45,6 +45,10 @@ ENDINGS: dict[str, Callable[[Any, Given], object]] = {
     "new_study": _new_study,
     "set_study": lambda folder, _: optseg.study_status(folder),
     "collect_study": _collected,
+    "export_study": lambda out, _: (
+        f"Open {out / 'experiment.psyexp'} in PsychoPy Builder.\n"
+        f'Once it has data: optseg analyse "{out / "data"}" --out results'
+    ),
     "simulate_study": lambda out, _: (
         f"Simulated responses, and what they were made from, are in {out}."
     ),

@@ -72,13 +72,15 @@ def conduct(session: Session, runner: Runner, save: Callable[[Row], None]) -> bo
 def timeline_of(study: Study, trials: list[Any], done: int = 0) -> list[Screen]:
     """From consent to thanks. For someone who resumes, it starts at the instructions."""
     s = study.settings
-    ending = [
-        page for text in (s.texts.debriefing, s.texts.thanks) if text for page in pages(s, text)
-    ]
-    return ([] if done else _welcome(s)) + study.timeline(trials, done) + ending
+    return ([] if done else welcome(s)) + study.timeline(trials, done) + closing(s)
 
 
-def _welcome(s: Settings) -> list[Screen]:
+def closing(s: Settings) -> list[Screen]:
+    texts = filter(None, [s.texts.debriefing, s.texts.thanks])
+    return [page for text in texts for page in pages(s, text)]
+
+
+def welcome(s: Settings) -> list[Screen]:
     """The consent form, who may take part, and the questions about the person."""
 
     def ends(screen: Screen, values: list[int], text: str, why: str) -> None:

@@ -185,6 +185,12 @@ class CollectSpec(StudySpec):
     copies: Places = setting(..., "The study's copies from the other machines.", argument=True)
 
 
+class ExportSpec(StudySpec):
+    to: Literal["builder"] = setting(..., "The program: builder is PsychoPy's Builder.")
+    out: Place = setting(..., "The folder to write.")
+    overwrite: bool = OVERWRITE
+
+
 class SimulateSpec(StudySpec):
     participants: int | None = setting(
         None, "How many participants to make up. Default: all that are planned.", ge=1
@@ -336,6 +342,33 @@ def collect_study(spec: CollectSpec) -> "DataFrame":
     from optseg.experiment.collect import collect
 
     return collect(spec)
+
+
+@step("study export")
+def export_study(spec: ExportSpec) -> Path:
+    """Write a timed study as a PsychoPy Builder experiment.
+
+    Each participant gets the trials and the keys of the study's design. PsychoPy is needed to run
+    the experiment, but not to write it.
+
+    Returns
+    -------
+    Path
+        The folder. It has experiment.psyexp, each participant's trials in `conditions`, the texts
+        in `pages`, and any `pictures`.
+
+    Examples
+    --------
+    >>> words = ["table", "chair", "river", "stone"]
+    >>> study = optseg.new_study("study", items=words, task="recognition")
+    >>> study = optseg.set_study(study, participants=2)
+    >>> folder = optseg.export_study(study, to="builder", out="builder")
+    >>> sorted(file.name for file in (folder / "conditions").iterdir())
+    ['participant_1.xlsx', 'participant_2.xlsx']
+    """
+    from optseg.experiment.export.export import export
+
+    return export(spec)
 
 
 @step("study simulate", positional=2)

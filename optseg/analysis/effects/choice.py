@@ -20,6 +20,7 @@ from optseg.analysis.responses.sources import Source
 from optseg.core import numbers
 from optseg.core.errors import OptsegError, listing, quoted
 from optseg.core.spelling import option
+from optseg.experiment.tasks import all_tasks
 from optseg.files.tables import Reader, Table, name_key
 from optseg.files.tables.table import usual_spellings
 from optseg.stimuli.lists.roles import Roles, lexicality_of, roles_of
@@ -65,7 +66,7 @@ def choose_predictors(spec: AnalyseSpec, source: Source, reader: Reader) -> Choi
         lexicality_of, source.column("lexicality").unique()
     )
     by_key = {name_key(name): column for name, column in contrasts.items()}
-    task = source.study and source.study.task
+    task = _task_of(source)
     if answer := getattr(task, "answer", None):  # whose name may be that of a column of the data
         by_key.setdefault(
             name_key(answer), "lexicality" if name_key(answer) == "lexicality" else "expected"
@@ -75,7 +76,7 @@ def choose_predictors(spec: AnalyseSpec, source: Source, reader: Reader) -> Choi
     limited = [name_key(rule.partition("=")[0]) for rule in spec.where]
     designed += [name for name in getattr(task, "factors", ()) if name not in limited]
     factors = factors | {name: name for name in designed if _varies(source, name)}
-    for name in ("lexicality", "item_type", *["expected"] * bool(source.study)):
+    for name in ("lexicality", "item_type", *["expected"] * ("design" in source.trials)):
         if not factors and _varies(source, name):
             factors = {name: name}
     if not factors:
@@ -103,6 +104,17 @@ def choose_predictors(spec: AnalyseSpec, source: Source, reader: Reader) -> Choi
         and not is_tested
         and bool({*contrasts.values(), *designed, "prime_type"} & {*factors.values()}),
     )
+
+
+def _task_of(source: Source) -> object:
+    """The files of an exported study name their task, and lie apart from study.toml."""
+    if source.study:
+        return source.study.task
+    if "design" not in source.trials or not source.has("condition_columns"):
+        return None
+    task, named = (source.column(name).max() for name in ("task", "condition_columns"))
+    kind = all_tasks().get(task)
+    return kind and kind.model_validate({"conditions": named.split()})
 
 
 def _renamed(columns: dict[str, str]) -> dict[str, str]:

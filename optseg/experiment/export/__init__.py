@@ -1,0 +1,1 @@
+"""A study as an experiment for another program."""

@@ -1,0 +1,82 @@
+"""The experiment's first routine, which finds the participant's trials and counts the frames."""
+
+import inspect
+
+from optseg.experiment.export import embedded
+from optseg.experiment.export.components import Lettering, code, in_seconds, keyboard
+from optseg.experiment.export.pages import BODY, OPTIONS_SIZE
+from optseg.experiment.export.psyexp import EachRepeat, Routine, literal
+from optseg.experiment.runners.frames import frames_for
+
+TRIALS_FILE = "conditions/participant_{}.xlsx"
+_MEND = "mend_saving(data.ExperimentHandler)\nmend_keyboard(keyboard)\n"
+_BEGIN = """\
+durations_ms = {durations}
+frames = {{name: frames_for(ms, 1 / frameDur) for name, ms in durations_ms.items()}}
+
+doubts = []  # for the experimenter to read before the participant starts
+ending = None  # the pages for someone who does not take part
+verdict, verdicts = None, []  # right, wrong or late
+
+number = '1' if PILOTING else expInfo['participant'].strip().lstrip('0')
+trials_file = {trials_file!r}.format(number)
+is_known = number.isdigit() and os.path.isfile(trials_file)
+if not is_known:
+    doubts.append('The participant must be a number from 1 to {participants}. Start again.')
+else:
+    first_row = data.importConditions(trials_file)[0]
+    instructions_file = first_row['instructions_file']
+    if not PILOTING:
+        expInfo['participant'] = number
+        if has_data(number, 'data'):
+            doubts.append(f'There is a data file of participant {{number}} already.')
+    if not expInfo.get('frameRate'):
+        doubts.append('The frame rate could not be measured, so no duration can be trusted.')
+    if keyboard.KeyboardDevice._backend == 'event':
+        doubts.append('Psychtoolbox is not in use, so reaction times are only exact to a frame.')
+    for name, ms in durations_ms.items():
+        shown_ms = 1000 * frames[name] * frameDur
+        if abs(shown_ms - ms) > max(1, ms / 50):
+            doubts.append(f'On this screen, {{name}} lasts {{shown_ms:.1f}} ms instead of {{ms}}.')
+note = '\\n\\n'.join(doubts + ['SPACE:  Go on      ESCAPE:  Stop' if is_known else 'SPACE:  Stop'])
+
+# `optseg analyse` reads these columns.
+expInfo.update({about})
+expInfo['mode'] = 'pilot' if PILOTING else 'real'
+"""
+_LEAVE = """\
+if {when}:
+    thisExp.abort()  # so that nothing is stored
+    win.close()
+    core.quit()
+"""
+
+
+def setup_routine(
+    lettering: Lettering, durations: dict[str, int], participants: int, about: dict[str, object]
+) -> Routine:
+    functions = inspect.getsource(embedded).split("\n", 2)[2], inspect.getsource(frames_for)
+    begin = _BEGIN.format(
+        durations=durations,
+        trials_file=TRIALS_FILE,
+        participants=participants,
+        about=literal(about),
+    )
+    components = [
+        code(
+            "setup_code",
+            before_experiment="\n\n".join([*functions, _MEND]),
+            begin_experiment=begin,
+            end_routine=_LEAVE.format(when="not is_known"),
+        ),
+        lettering.text("setup_text", EachRepeat("$note"), BODY, OPTIONS_SIZE, in_seconds()),
+        keyboard("setup_keys", "['space']", in_seconds() | {"store": "nothing"}),
+    ]
+    said = "Sets the durations, and warns the experimenter if something is wrong."
+    # With skipIf, a first routine that is skipped makes PsychoPy's script fail.
+    return Routine("setup", said, components, {"stopType": "condition", "stopVal": "not doubts"})
+
+
+def leaving_routine() -> Routine:
+    leave = code("leave_code", begin_routine=_LEAVE.format(when="ending"))
+    return Routine("leave", "Ends the run of someone who does not take part.", [leave])
