@@ -1183,6 +1183,41 @@ def collect_study(folder: PathLike | Result, copies: PathLike | Sequence[PathLik
     ['participant', 'rater', 'trials', 'outcome']
     """
 
+def export_study(
+    folder: PathLike | Result, *, to: str, out: PathLike | Result, overwrite: bool = False
+) -> Path:
+    r"""Write a timed study as a PsychoPy Builder experiment.
+
+    Each participant gets the trials and the keys of the study's design. PsychoPy is needed to run
+    the experiment, but not to write it.
+
+    Parameters
+    ----------
+    folder : PathLike | Result
+        The study's folder.
+    to : str
+        The program: builder is PsychoPy's Builder. One of: builder.
+    out : PathLike | Result
+        The folder to write.
+    overwrite : bool
+        Replace earlier output.
+
+    Returns
+    -------
+    Path
+        The folder. It has experiment.psyexp, each participant's trials in `conditions`, the texts
+        in `pages`, and any `pictures`.
+
+    Examples
+    --------
+    >>> words = ["table", "chair", "river", "stone"]
+    >>> study = optseg.new_study("study", items=words, task="recognition")
+    >>> study = optseg.set_study(study, participants=2)
+    >>> folder = optseg.export_study(study, to="builder", out="builder")
+    >>> sorted(file.name for file in (folder / "conditions").iterdir())
+    ['participant_1.xlsx', 'participant_2.xlsx']
+    """
+
 def simulate_study(
     folder: PathLike | Result,
     participants: int | None = None,
