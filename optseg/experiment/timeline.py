@@ -14,6 +14,7 @@ A screen has
     instead (optional)              {values, screens}: after such an answer, these replace the rest
     expected, feedback (optional)   the right value; and screens to follow, by whether the last such
                                     answer was right, wrong or late
+    if_answered (optional)          it is not shown if that answer was late
 
 A round of practice is no screen itself. It has `screens`, a `criterion` and `again`: those screens
 come before each repeat, until that share of answers is as expected, or after the `most` rounds.
@@ -113,7 +114,8 @@ def play(timeline: list[Screen], runner: Runner, keep: Keep) -> bool:
         if "criterion" in screen:
             _practise(screen, runner, keep)
             continue
-        keep(screen, answer := runner.show(screen))
+        is_skipped = screen.get("if_answered") and is_right is None
+        keep(screen, answer := Answer((None,), 0, 0) if is_skipped else runner.show(screen))
         value = answer.values[0]
         if "expected" in screen:
             is_right = None if value is None else value == screen["expected"]

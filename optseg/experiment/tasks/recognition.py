@@ -147,7 +147,9 @@ class Recognition(TimedTask):
             ]
         (asking,), points = super().screens(stand, trial), {point: point for point in POINTS}
         words = text(stand.settings.texts.more["confidence"], MESSAGE, 0.04, role="question")
-        sure = stand.timed([words, *stand.hints(points)], points, 0, name="confidence")
+        sure = stand.timed(
+            [words, *stand.hints(points)], points, 0, name="confidence", if_answered=True
+        )
         # The feedback waits until they have said how sure they were.
         return [asking | {"feedback": None}, sure | {"feedback": asking["feedback"]}]
 

@@ -270,3 +270,10 @@ def test_a_stored_study_of_format_1_resumes(root, tmp_path, sit, presser):
     before = rows_of(folder)
     assert len(before) == 9 and "is complete" in sit(folder, 1, presser())
     assert rows_of(folder)[:9].equals(before)
+
+
+def test_nobody_is_asked_how_sure_they_are_of_no_answer(timed_study, sit, presser):
+    person = presser(lambda screen, n: None if n == 20 else screen["expected"])
+    sit(folder := timed_study("recognition", timeout_ms=3000), 1, person)
+    assert [screen["name"] for screen in person.screens].count("confidence") == person.asked - 1
+    assert (rows_of(folder).query("expected != ''")["confidence"] == "").sum() == 1
