@@ -25,6 +25,7 @@ from optseg.stats.mixed.formula import parse_formula
 from optseg.stats.mixed.matrices import model_of
 
 MODELS = ROOT / "tests" / "stats" / "mixed"
+PATIENCE = 600  # seconds
 SLOPES = "~ c + (1 + c | participant) + (1 + c | item)"
 SIMULATED = [
     ("40 x 200, linear", "simulated", "gaussian", f"rt {SLOPES}"),
@@ -95,34 +96,43 @@ def with_glmm(table, formula, family):
         )
 
 
+def with_r(model, folder):
+    """A fit that takes longer than PATIENCE is stopped, and counts as that."""
+    if not (peers.has_r_package("lmerTest") and peers.has_r_package("ordinal")):
+        return np.nan
+    # The first fit of a session loads code, so a small one goes before.
+    first = pd.DataFrame(
+        [("first", "wine", "gaussian", "response ~ (1 | judge)")], columns=model.columns
+    )
+    pd.concat([first, model]).to_csv(folder / "m.csv", index=False)
+    script = [MODELS / "record.R", folder / "m.csv", folder, folder / "r.csv", "default"]
+    try:
+        subprocess.run(["Rscript", *script], check=True, capture_output=True, timeout=PATIENCE)
+    except subprocess.TimeoutExpired:
+        return float(PATIENCE)
+    return pd.read_csv(folder / "r.csv")["seconds"].iloc[-1]
+
+
 def speed(parts):
     models = pd.read_csv(MODELS / "models.csv")
     models = pd.concat([pd.DataFrame(SIMULATED, columns=models.columns), models])
     models, rows = models[models["name"].str.contains("|".join(parts))], []
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        for data in set(models["data"]):
+        for data in {"wine", *models["data"]}:
             table = (
                 simulated(40, 200, 200)
                 if data == "simulated"
                 else pd.read_csv(need(f"trials/{data}.csv.gz"))
             )
             table.to_csv(folder / f"{data}.csv.gz", index=False)
-        in_r = pd.Series(np.nan, models["name"])
-        if peers.has_r_package("lmerTest") and peers.has_r_package("ordinal"):
-            # The first fit of a session loads code, so a small one goes before.
-            pd.concat([models[:1].assign(name="first"), models]).to_csv(
-                folder / "m.csv", index=False
-            )
-            script = [MODELS / "record.R", folder / "m.csv", folder, folder / "r.csv", "default"]
-            subprocess.run(["Rscript", *script], check=True, capture_output=True)
-            in_r = pd.read_csv(folder / "r.csv").groupby("name")["seconds"].first()
         for model in models.itertuples():
             arguments = pd.read_csv(folder / f"{model.data}.csv.gz"), model.formula, model.family
+            in_r = with_r(models[models["name"] == model.name], folder)
             own, theirs = fastest(ours, *arguments), with_glmm(*arguments)
             rows.append(
-                {"model": model.name, "optseg": own, "R": in_r[model.name], "glmm": theirs}
-                | {"R / optseg": in_r[model.name] / own, "glmm / optseg": theirs / own}
+                {"model": model.name, "optseg": own, "R": in_r, "glmm": theirs}
+                | {"R / optseg": in_r / own, "glmm / optseg": theirs / own}
             )
     show("Seconds", rows)
     ratios = np.log(pd.DataFrame(rows)[["R / optseg", "glmm / optseg"]])
