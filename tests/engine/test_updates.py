@@ -68,7 +68,7 @@ def test_each_update_equals_a_full_recomputation(seed, pairwise):
     sums, layout.loss[:2] = state.sums_of(layout, objective)
     moves, stream = state.random_moves(problem, layout, 1), np.array([seed], np.uint64)
     taken = 0
-    for steps in [1] * 6 + [500]:
+    for steps in [1] * 6 + [500, 5000]:
         taken += kernel.run(layout, sums, rules, moves, kernel.LOSS, 5.0, steps, stream)[0]
         labels = problem.labels(layout.cell)
         assert layout.loss[0] == pytest.approx(define(problem, objective, labels), rel=1e-4)

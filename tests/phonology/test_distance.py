@@ -59,7 +59,7 @@ def test_annotate_marks_the_sounds_that_it_guessed():
     assert found["guessed_sounds"].tolist() == ["nyte", "", "brane, brayn"]
     assert "guessed_sounds" not in annotate(table[1:2], "sound_distance")
     dutch = pd.DataFrame({"prime": ["hond"], "target": ["hont"]})
-    with pytest.warns(UserWarning, match="guessed from Dutch spelling"):
+    with pytest.warns(UserWarning, match="guessed from their spelling"):
         assert annotate(dutch, "sound_distance", language="nl")["sound_distance"][0] == 0
 
 

@@ -4,7 +4,6 @@ import os
 import shutil
 import subprocess
 import sys
-from dataclasses import replace
 
 import pytest
 import tomlkit
@@ -95,10 +94,12 @@ def test_every_text_is_checked(computer, study_with, place, name):
 
 def test_items_are_checked_unless_they_are_pictures(computer, study_with, tmp_path):
     words = [HINDI + str(n) for n in range(8)]
-    study = replace(study_with({}), items={"words": words})
+    study = study_with({})
+    vars(study)["items"] = {"words": words}
     with pytest.raises(OptsegError, match=f'(?s)8 texts.*the item "{HINDI}0" holds.*and 3 more'):
         check_texts(study)
-    assert check_texts(replace(study, pictures=dict.fromkeys(words, tmp_path))) == []
+    vars(study)["_pictures"] = dict.fromkeys(words, tmp_path), ""
+    assert check_texts(study) == []
 
 
 def test_names_that_are_never_shown_are_not_checked(computer, study_with):
