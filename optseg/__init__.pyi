@@ -1126,7 +1126,10 @@ def study_timing(folder: PathLike | Result | None = None, *, trials: int = 40) -
 
     Examples
     --------
-    >>> optseg.study_timing().attrs["frame_rate"]  # doctest: +SKIP
+    >>> import pandas as pd
+    >>> items = pd.DataFrame({"item": ["table", "florp"], "lexicality": ["word", "nonword"]})
+    >>> study = optseg.new_study("study", items=items, task="lexical-decision")
+    >>> optseg.study_timing(study).attrs["frame_rate"]  # doctest: +SKIP
     60.0
     """
 
