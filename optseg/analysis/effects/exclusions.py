@@ -76,8 +76,7 @@ def practice_rows(
     if found.any():
         source.notes.append(
             f"Practice trials were told by {listing(map(quoted, marks), 3)}. If they are none, "
-            "name "
-            f"the values to keep with {option('where')}."
+            f"name the values to keep with {option('where')}."
         )
     return found
 

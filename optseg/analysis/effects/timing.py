@@ -33,8 +33,7 @@ def check_timing(source: Source, reasons: Reasons, rules: list[str]) -> list[str
     ):
         warnings.append(
             f"For {listing(people[rows].unique())}, the window did not follow the screen's "
-            "refresh. "
-            "So short durations may not have been as they are stored."
+            "refresh. So short durations may not have been as they are stored."
         )
     if source.has("time"):
         times = pd.to_datetime(source.column("time"), errors="coerce", utc=True, format="ISO8601")

@@ -53,8 +53,7 @@ class PowerSpec(Spec):
     lists: OneTable = setting(
         None,
         'Your own items: a folder of lists, a table with a "list" column, or a timed study. In the '
-        "terminal, a "
-        "rating study's folder gives the reliability to expect instead.",
+        "terminal, a rating study's folder gives the reliability to expect instead.",
         argument=True,
     )
     design: Names = setting(

@@ -44,8 +44,7 @@ def as_plain_design(spec: PowerSpec, notes: list[str]) -> tuple[PowerSpec, str, 
     notes.append(
         f'"{effect.level}" is compared with "{control}", on {n_items} '
         f"{'words' if about_words else 'items'}. Each person has {round(seen * n_items)} such "
-        "trials, "
-        f"of which {lost:.0%} are taken to be lost."
+        f"trials, of which {lost:.0%} are taken to be lost."
     )
     changes = {
         "lists": None,

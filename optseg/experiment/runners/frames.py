@@ -27,8 +27,7 @@ def timing_doubts(durations: dict[str, int], runner: Runner) -> list[str]:
     if not runner.is_synchronised:
         doubts.append(
             "The window does not follow the screen's refresh, so short durations cannot be "
-            "trusted. "
-            "Use full screen, and turn on vertical sync in the graphics settings."
+            "trusted. Use full screen, and turn on vertical sync in the graphics settings."
         )
     return doubts
 

@@ -21,8 +21,7 @@ TEXTS: dict[str, dict[str, Any]] = {
     },
     "nl": {
         "instructions": "Je ziet steeds een reeks letters. Beslis zo snel en zo goed mogelijk of "
-        "het "
-        "een bestaand woord is. Houd op elke toets een vinger.\n\n{keys}\n",
+        "het een bestaand woord is. Houd op elke toets een vinger.\n\n{keys}\n",
         "labels": {"word": "een woord", "nonword": "geen woord"},
     },
 }

@@ -37,8 +37,7 @@ TEXTS: dict[str, dict[str, Any]] = {
     },
     "nl": {
         "instructions": "Eerst zie je een reeks items. Probeer ze te onthouden.\n\nDaarna volgt "
-        "een "
-        "test. Zeg bij elk item of het in de reeks zat, en hoe zeker je bent.\n\n{keys}\n",
+        "een test. Zeg bij elk item of het in de reeks zat, en hoe zeker je bent.\n\n{keys}\n",
         "labels": {
             "old": "eerder gezien",
             "new": "nieuw",

@@ -148,9 +148,8 @@ def _design_notes(task: TimedTask, items: pd.DataFrame, table: Table, id: str) -
     if share > (task.max_run - 1) / task.max_run:
         notes.append(
             f"{share:.0%} of the trials have one answer. With at most {task.max_run} in a row, "
-            "people "
-            f"can foresee the other. Give {option('max_run', 3 * task.max_run)}, or balance the "
-            "items."
+            f"people can foresee the other. Give {option('max_run', 3 * task.max_run)}, or "
+            "balance the items."
         )
     if "prime" in items and not items["item"].str.upper().ne(items["item"].str.lower()).any():
         notes.append(

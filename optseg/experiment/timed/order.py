@@ -39,8 +39,8 @@ def check_runs(counts: dict[str, int], total: int, most: int) -> None:
             needed = -(-count // (total - count + 1))
             raise OptsegError(
                 f"{count:,} of a person's {total:,} trials have {name}, so more than {most} of "
-                "them "
-                f"must come in a row. Balance the items, or give {option('max_run', needed + 1)}."
+                "them must come in a row. Balance the items, or give "
+                f"{option('max_run', needed + 1)}."
             )
 
 
