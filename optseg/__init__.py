@@ -26,6 +26,7 @@ _STEPS = {
     "new_study": "experiment.spec",
     "set_study": "experiment.spec",
     "run_study": "experiment.spec",
+    "serve_study": "experiment.spec",
     "study_timing": "experiment.spec",
     "study_status": "experiment.spec",
     "collect_study": "experiment.spec",

@@ -982,6 +982,9 @@ def set_study(
     eligibility: str | Sequence[str] | None = None,
     debriefing: PathLike | Result | None = None,
     dont_know: bool = False,
+    link_id: str | None = None,
+    completion_code: str | None = None,
+    completion_link: str | None = None,
     answer: str | None = None,
     conditions: str | Sequence[str] | None = None,
     keys: str | Sequence[str] | None = None,
@@ -1026,6 +1029,12 @@ def set_study(
         A page for after the last trial, as plain text.
     dont_know : bool
         Give raters a button for a word that they do not know.
+    link_id : str | None
+        Online: the part of the link that must hold a person's id, such as PROLIFIC_PID.
+    completion_code : str | None
+        Online: the code on the last page.
+    completion_link : str | None
+        Online: where the last page leads. {id} stands for the person's id.
     answer : str | None
         In a timed task: the column with each item's right answer.
     conditions : str | Sequence[str] | None
@@ -1103,6 +1112,35 @@ def run_study(
     >>> study = optseg.new_study("study", items=["blick", "florp"], task="likert")
     >>> optseg.run_study(study, 7)  # doctest: +SKIP
     'Participant 7 is complete, and saved in study/data/participant-007_r1a2b3c4d.csv.'
+    """
+
+def serve_study(
+    folder: PathLike | Result, *, port: int = 8000, host: str = "127.0.0.1", pilot: bool = False
+) -> str:
+    r"""Run a study in participants' browsers, until you press Ctrl+C.
+
+    Parameters
+    ----------
+    folder : PathLike | Result
+        The study's folder.
+    port : int
+        The port to listen on. Default: 8000.
+    host : str
+        The address to listen on. The default lets in this computer alone, and 0.0.0.0 lets in
+        its network. Default: 127.0.0.1.
+    pilot : bool
+        Try a short version. Its answers are kept apart from the data.
+
+    Returns
+    -------
+    str
+        A sentence about how far the study has come. The answers are in its folder `data`.
+
+    Examples
+    --------
+    >>> study = optseg.new_study("study", items=["blick", "florp"], task="likert")
+    >>> optseg.serve_study(study, port=8000)  # doctest: +SKIP
+    '12 of 100 participants are complete. Their answers are in study/data.'
     """
 
 def study_timing(folder: PathLike | Result | None = None, *, trials: int = 40) -> DataFrame:

@@ -1,4 +1,5 @@
 import os
+import shutil
 from pathlib import Path
 
 import numpy as np
@@ -81,6 +82,17 @@ def hub():
         return name
 
     return hub
+
+
+@pytest.fixture(scope="module")
+def browser():
+    """Chromium, which can reach this machine alone."""
+    if not (program := shutil.which("chromium") or shutil.which("chromium-browser")):
+        pytest.skip("needs chromium")
+    playwright = pytest.importorskip("playwright.sync_api", reason="needs playwright")
+    with playwright.sync_playwright() as driver:
+        offline = ["--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
+        yield driver.chromium.launch(executable_path=program, args=offline)
 
 
 @pytest.fixture

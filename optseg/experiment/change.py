@@ -8,10 +8,10 @@ import tomlkit
 from optseg.core.errors import OptsegError, listing
 from optseg.core.spelling import command, option
 from optseg.experiment.design import check_unchanged, stored_design
-from optseg.experiment.new import WORKED
 from optseg.experiment.responses import read_raters
 from optseg.experiment.spec import SetSpec
 from optseg.experiment.study import load_study, study_of
+from optseg.experiment.texts import usual_texts_like
 from optseg.files.disk import whole_file
 from optseg.files.manifest import amend_manifest
 from optseg.files.settings import toml_path, toml_text
@@ -34,6 +34,9 @@ def change(spec: SetSpec) -> Path:
     _set_ethics(document, spec)
     if spec.font is not None:
         document.setdefault("window", tomlkit.table())["font"] = spec.font
+    for name in ("link_id", "completion_code", "completion_link"):
+        if (value := getattr(spec, name)) is not None:
+            document.setdefault("online", tomlkit.table())[name.removeprefix("link_")] = value
     if spec.attributes:
         _set_attributes(document, spec.attributes)
     raters = read_raters(path.parent / "data")
@@ -67,9 +70,7 @@ def _set_ethics(document: Any, spec: SetSpec) -> None:
             texts[name] = tomlkit.string(f"\n{_text_of(path)}\n", multiline=True)
     if spec.consent_item:
         texts["consent_items"] = spec.consent_item
-    # In the language of the study's other buttons.
-    worked = tomlkit.parse((WORKED / "texts.toml").read_text("utf-8")).unwrap()
-    usual = next((own for own in worked.values() if own["skip"] == texts["skip"]), worked["en"])
+    usual = usual_texts_like(texts["skip"])
     if spec.dont_know:
         texts.setdefault("unknown", usual["dont_know"])
     if spec.eligibility:

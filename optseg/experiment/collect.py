@@ -30,7 +30,10 @@ def collect(spec: CollectSpec) -> pd.DataFrame:
         own = held.get(rater.id)
         path = own.path if own else data / responses.file_name(rater.participant, rater.id)
         outcome = "new" if own is None else "longer" if len(rater.rows) > len(own.rows) else "known"
-        with record.sole_writer(data, rater.participant):
+        if outcome == "known" and own is not None and own.continues(rater):
+            outcomes.append((rater.participant, rater.id, len(rater.rows), outcome))
+            continue
+        with record.writer_for(data, own or rater):
             shorter, longer = sorted([own or rater, rater], key=lambda r: (len(r.rows), r is own))
             if not longer.continues(shorter):  # resumed on two machines: neither may be lost
                 outcome = "conflict"

@@ -42,6 +42,9 @@ _MEANINGS: Meanings = {
     "unknown": ("Whether they said that they do not know the item", "1 or 0", PERSON),
     "*_ms": ("How long the {} was in fact shown", "ms"),
     "dropped_frames": ("The frames that came late, from the fixation or mask to the item", "count"),
+    "focus_lost": ("How often another window or tab took over during the trial", "count"),
+    "focus_lost_before": ("How often that happened between the last trial and this", "count"),
+    "seconds_away": ("How long all those losses of focus lasted", "seconds"),
     "practice_rounds": (
         "How often the participant did the practice. Only the first is stored",
         "count",
@@ -55,7 +58,7 @@ _MEANINGS: Meanings = {
     "time": ("When the answer was stored", "ISO 8601 date and time"),
     "mode": "real, pilot or simulated",
     "task": ("The task", "text", "study.toml"),
-    "machine": "The computer that ran the trial",
+    "machine": "The computer that ran the trial, or online or jatos",
     "versions": "The versions of the software",
     "frame_rate": ("The screen's measured refresh rate", "Hz"),
     "format": ("The version of the file's format", "number"),

@@ -15,6 +15,7 @@ from optseg.experiment.design import load_design
 from optseg.experiment.spec import NewSpec
 from optseg.experiment.study import load_study
 from optseg.experiment.tasks import all_tasks
+from optseg.experiment.texts import WORKED, usual_texts
 from optseg.features.items import Items
 from optseg.features.pictures.column import holds_files, passed_over
 from optseg.features.pictures.copies import FILE_COLUMN
@@ -22,8 +23,6 @@ from optseg.files.folders import result_folder
 from optseg.files.recipe import write_recipe
 from optseg.files.tables import Reader, write_table
 from optseg.files.tables.write import copy_bytes
-
-WORKED = Path(__file__).parent / "worked"
 
 
 def write_study(spec: NewSpec) -> Path:
@@ -41,7 +40,7 @@ def write_study(spec: NewSpec) -> Path:
         pictures.refuse_faults()
     name = "items" + "".join(Path(table.filename).suffixes[-1 - table.filename.endswith(".gz") :])
     name = name if pictures is None else "items.csv"
-    texts = tomlkit.parse((WORKED / "texts.toml").read_text("utf-8")).unwrap()[spec.language]
+    texts = usual_texts()[spec.language]
     notes = table.notes + passed_over(table, own.id, pictures)
     with result_folder(folder, False, "study", reader.files()) as new:
         module = import_module(f"optseg.experiment.{kind.kind}.new")

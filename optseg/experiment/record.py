@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -12,7 +12,7 @@ from filelock import FileLock, Timeout
 from optseg.core import numbers
 from optseg.core.errors import OptsegError
 from optseg.experiment import journal, responses
-from optseg.experiment.responses import Rater
+from optseg.experiment.responses import ONLINE, Rater
 from optseg.files.disk import write_durably
 from optseg.files.tables.write import csv_line
 
@@ -70,26 +70,28 @@ class Recorder:
 
     def _rewrite(self, wait: bool) -> None:
         """The user's own columns stay. A version with any other change is kept in conflicts/."""
-        rows, saved = pd.DataFrame(self.rows, dtype=object), None
-        if self.path.exists():
+        lines: list[list[str]] = [list(self.rows[0]), *(list(row.values()) for row in self.rows)]
+        if self.path.exists() and (self._added or not self._is_as_left(self.path)):
+            rows, saved = pd.DataFrame(self.rows, dtype=object), None
             content, is_changed = self.path.read_bytes(), True
             with suppress(OptsegError):
                 saved = responses.read_rows(self.path)
                 is_changed = saved is not None and not _is_part(saved, rows)
             if is_changed:
                 self.set_aside.append(set_aside(self.path, content))
-        both = responses.with_added_columns(rows, saved)
-        write_durably(self.path, responses.file_bytes(both), wait)
-        self._added, self._left[self.path] = list(both)[len(rows.columns) :], _state(self.path)
+            both = responses.with_added_columns(rows, saved)
+            lines = [list(both), *both.to_numpy().tolist()]
+        write_durably(self.path, responses.lines_bytes(lines), wait)
+        self._added, self._left[self.path] = lines[0][len(self.rows[0]) :], _state(self.path)
 
-    def finish(self) -> bool:
+    def finish(self, wait: bool = True) -> bool:
         """Whether the CSV file now holds every answer. If not, the journal stays open."""
         if not self.rows:
             return True
         try:
             if not self._is_as_left(self._journal):
                 self.open()
-            self._rewrite(wait=True)
+            self._rewrite(wait)
             journal.close(self._journal)
         except OSError:
             return False
@@ -134,7 +136,7 @@ def restore(raters: list[Rater], columns: list[str]) -> list[str]:
     for rater in (rater for rater in raters if rater.fault or rater.is_unsettled):
         data, outcome = rater.path.parent, "could not be written again"
         try:
-            with sole_writer(data, rater.participant):
+            with writer_for(data, rater):
                 # Afresh, since their run may have gone on until the lock was ours.
                 now = responses.read_responses(data, participant=rater.participant).raters
                 recorder = recorder_of(next((r for r in now if r.id == rater.id), rater), columns)
@@ -154,9 +156,16 @@ class Running(OptsegError):
     """Another process is recording this participant."""
 
 
+def writer_for(folder: Path, rater: Rater) -> AbstractContextManager[None]:
+    return sole_writer(folder, ONLINE if rater.is_online else rater.participant)
+
+
 @contextmanager
-def sole_writer(folder: Path, participant: int) -> Iterator[None]:
-    """Makes sure that there is room to write, and that no other run has this participant."""
+def sole_writer(folder: Path, participant: int | str) -> Iterator[None]:
+    """Makes sure that there is room to write, and that no other run has this participant.
+
+    The server has one lock, ONLINE, for all of its people.
+    """
     lock = FileLock(folder.parent / ".locks" / f"{folder.name}-{participant}.lock", timeout=0)
     try:
         lock.acquire()
@@ -164,6 +173,8 @@ def sole_writer(folder: Path, participant: int) -> Iterator[None]:
             write_durably(probe := place / f".room-{participant}", bytes(500_000))
             probe.unlink()
     except Timeout as error:
+        if participant == ONLINE:
+            raise Running(f"{folder.parent} is being served. Stop that server first.") from error
         raise Running(f"Participant {participant} is running in another window.") from error
     except OSError as error:
         lock.release()

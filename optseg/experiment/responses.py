@@ -22,10 +22,11 @@ from optseg.files.tables.write import csv_line
 
 FORMAT = 1
 BOM = "\ufeff"  # for Excel
+ONLINE = "online"  # the machine of those who take part through optseg's own server
 FILE_NAME = re.compile(r"participant-(\d+)_([rs][0-9a-f]{8})")
 _NEEDED = ["participant", "rater", "trial", "trial_type", "of_trials", "mode", "format"]
 _NEEDED += ["design"]  # the last of optseg's columns, so a row that lacks it was cut off
-_DECIMALS = {"rt": 4, "rt_first": 4, "frame_rate": 1}
+_DECIMALS = {"rt": 4, "rt_first": 4, "frame_rate": 1, "seconds_away": 1}
 # With the answers, what scores are made from. The rest, such as age, is the user's to change.
 _TRIAL = re.compile(
     r"trial|trial_type|attribute|item|item_type|option\d|rt|passed|unknown|prime|expected"
@@ -66,6 +67,10 @@ class Rater:
     @property
     def is_complete(self) -> bool:
         return len(self.rows) >= int(self._first("of_trials"))
+
+    @property
+    def is_online(self) -> bool:
+        return self.last("machine") == ONLINE
 
     def last(self, column: str) -> str:
         """Empty if the user has removed that column, as they may before sharing the data."""

@@ -142,7 +142,7 @@ def _earlier(design: Design, number: int, replacement: bool) -> list[Rater]:
             f"{command('study_status', design.study.folder)}), or add "
             f"{option('replacement', True)} to give another person the same trials."
         )
-    return [rater for rater in reversed(raters) if not rater.is_complete][:3]
+    return [rater for rater in reversed(raters) if not (rater.is_complete or rater.is_online)][:3]
 
 
 def _same_person(study: Study, runner: Runner, earlier: list[Rater]) -> Rater | None:

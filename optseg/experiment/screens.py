@@ -105,8 +105,8 @@ def framed(prompt: Prompt, elements: list[Element], response: dict[str, Any]) ->
     """A task's own elements, under the progress bar and the question, and above a Next button."""
     s, done = prompt.settings, 1.14 * prompt.progress
     every = [
-        rect(Box(0, 0.475, 1.14, 0.012), BUTTON),
-        *([rect(Box(done / 2 - 0.57, 0.475, done, 0.012), ACCENT)] if done else []),
+        rect(Box(0, 0.475, 1.14, 0.012), BUTTON, role="progress"),
+        *[rect(Box(done / 2 - 0.57, 0.475, done, 0.012), ACCENT, role="progress")] * bool(done),
         text(prompt.heading, Box(0, 0.39, 1.14, 0.09), 0.06, ACCENT, bold=True),
         text(prompt.question, Box(0, 0.29, 1.14, 0.1), 0.034, role="question"),
         *elements,

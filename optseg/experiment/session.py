@@ -13,7 +13,7 @@ from optseg.experiment.settings import Settings
 from optseg.experiment.study import Row, Study, Trial
 from optseg.experiment.timeline import Answer, Runner, Screen, play
 
-_SYSTEM = f"Python {platform.python_version()} {platform.system()}"
+SYSTEM = f"Python {platform.python_version()} {platform.system()}"
 
 
 @dataclass
@@ -29,19 +29,28 @@ class Session:
     ending: str = ""  # why the run would end early, at the last screen that could end it
 
     def row(
-        self, trial: Trial, answers: Sequence[Answer], frame_rate: float | None, versions: str
+        self,
+        trial: Trial,
+        answers: Sequence[Answer],
+        frame_rate: float | None,
+        versions: str,
+        before: Sequence[Answer] = (),
     ) -> Row:
+        """`before` are the answers to the screens since the last trial."""
         row: Row = dict.fromkeys(self.study.columns)
         row |= {"participant": self.participant, "rater": self.rater, "trial": trial.number}
         row |= {"trial_type": trial.trial_type, "block": trial.block}
         row |= self.study.cells(trial, answers) | self.about
         return row | {
+            "focus_lost": sum(answer.focus_lost for answer in answers),
+            "focus_lost_before": sum(answer.focus_lost for answer in before),
+            "seconds_away": f"{sum(answer.away for answer in [*before, *answers]):.1f}",
             "of_trials": len(self.trials),
             "time": datetime.now().astimezone().isoformat(timespec="milliseconds"),
             "mode": self.mode,
             "task": self.study.settings.task,
             "machine": self.machine,
-            "versions": f"optseg {__version__} {versions} {_SYSTEM}",
+            "versions": f"optseg {__version__} {versions}",
             "frame_rate": frame_rate,
             "format": FORMAT,
             "design": self.study.fingerprint,
@@ -51,20 +60,25 @@ class Session:
 def conduct(session: Session, runner: Runner, save: Callable[[Row], None]) -> bool:
     """Whether the person took part. `save` must not return before the row is safe."""
     parts: list[Answer] = []
+    before: list[Answer] = []
+    versions = f"{runner.versions} {SYSTEM}"
 
     def keep(screen: Screen, answer: Answer) -> None:
         if "instead" in screen:
             session.ending = screen["instead"]["why"]
         if "question" in screen:
             session.about[screen["question"]] = answer.values[0]
-        elif screen.get("is_part"):
-            parts.append(answer)
-        elif "trial" in screen:
-            if screen["trial"] > session.done:  # or it is practice, once more
-                trial = session.trials[screen["trial"] - 1]
-                save(session.row(trial, [*parts, answer], runner.frame_rate, runner.versions))
-                session.done += 1
-            parts.clear()
+        (parts if screen.get("is_part") or "trial" in screen else before).append(answer)
+        if "trial" not in screen:
+            return
+        if screen["trial"] > session.done:
+            trial = session.trials[screen["trial"] - 1]
+            save(session.row(trial, parts, runner.frame_rate, versions, before))
+            session.done += 1
+            before.clear()
+        else:  # practice, once more
+            before.extend(parts)
+        parts.clear()
 
     return play(timeline_of(session.study, session.trials, session.done), runner, keep)
 

@@ -37,6 +37,27 @@ class Requirement(Part):
     accepted: list[Text] = Field(min_length=1)
 
 
+class OnlineTexts(Part):
+    """What only a browser shows. One that is left out comes from worked/texts.toml."""
+
+    keyboard: Text | None = None
+    full_screen: Text | None = None
+    paused: Text | None = None
+    welcome_back: Text | None = None
+    go_on: Text | None = None
+    read_again: Text | None = None
+    waiting: Text | None = None
+    sending: Text | None = None
+    code: Text | None = None
+    finish: Text | None = None
+    full: Text | None = None
+    busy: Text | None = None
+    taken: Text | None = None
+    no_id: Text | None = None
+    other_tab: Text | None = None
+    problem: Text | None = None
+
+
 class Texts(Part):
     consent: Text
     agree: Text
@@ -51,6 +72,7 @@ class Texts(Part):
     consent_items: list[Text] = []  # each must be agreed to
     ineligible: Text | None = None
     debriefing: Text | None = None
+    online: OnlineTexts = OnlineTexts()
 
 
 class Window(Part):
@@ -58,6 +80,13 @@ class Window(Part):
     screen: int = Field(default=1, ge=1)
     font: Text = "Arial"
     blank_ms: int = Field(default=400, ge=0, le=10_000)
+
+
+class Online(Part):
+    id: Annotated[str, StringConstraints(pattern=r"^[\w.-]{1,60}$")] | None = None  # in the link
+    completion_code: Text | None = None
+    completion_link: Annotated[str, StringConstraints(pattern=r"^https?://\S+$")] | None = None
+    away_minutes: float = Field(default=15, gt=0)
 
 
 class Scoring(Part):
@@ -81,6 +110,7 @@ class Settings(Part):
     break_every: int = Field(0, ge=0)
     practice_trials: int = Field(0, ge=0, le=100)
     window: Window = Window()
+    online: Online = Online()
     scoring: Scoring = Scoring()
     machines: dict[str, Text] = {}
     eligibility: list[Requirement] = []

@@ -14,7 +14,7 @@ from optseg.core.progress import progress_bar
 from optseg.core.spelling import option
 from optseg.experiment import columns, responses
 from optseg.experiment.design import load_design
-from optseg.experiment.session import Session
+from optseg.experiment.session import SYSTEM, Session
 from optseg.experiment.spec import SimulateSpec
 from optseg.experiment.study import Study, load_study
 from optseg.files.codebook import Column, write_codebook
@@ -91,7 +91,7 @@ def simulate(spec: SimulateSpec) -> Path:
             rater, trials = f"s{rng.integers(2**32):08x}", design.trials(number)
             session = Session(study, trials, number, rater, "simulated", "simulated")
             pairs = zip(trials, simulator.answers(trials), strict=True)
-            rows = [session.row(trial, answers, None, "simulated") for trial, answers in pairs]
+            rows = [session.row(*pair, None, f"simulated {SYSTEM}") for pair in pairs]
             content = responses.lines_bytes([study.columns, *(row.values() for row in rows)])
             (new / responses.file_name(number, rater)).write_bytes(content)
             progress(number / count)

@@ -153,6 +153,13 @@ class _SetSpec(StudySpec):
         None, "A page for after the last trial, as plain text.", "FILE"
     )
     dont_know: bool = setting(False, "Give raters a button for a word that they do not know.")
+    link_id: str | None = setting(
+        None, "Online: the part of the link that must hold a person's id, such as PROLIFIC_PID."
+    )
+    completion_code: str | None = setting(None, "Online: the code on the last page.", "TEXT")
+    completion_link: str | None = setting(
+        None, "Online: where the last page leads. {id} stands for the person's id.", "URL"
+    )
 
 
 class SetSpec(TaskOptions, _SetSpec):
@@ -175,6 +182,17 @@ class RunSpec(StudySpec):
         None, "Which of the study's machines this is. Default: the computer's own name."
     )
     replacement: bool = setting(False, "Give a finished participant's trials to a new person.")
+
+
+class ServeSpec(StudySpec):
+    port: int = setting(8000, "The port to listen on.", ge=1, le=65535)
+    host: str = setting(
+        "127.0.0.1",
+        "The address to listen on. The default lets in this computer alone, and 0.0.0.0 lets in "
+        "its network.",
+        "ADDRESS",
+    )
+    pilot: bool = setting(False, "Try a short version. Its answers are kept apart from the data.")
 
 
 class StatusSpec(StudySpec):
@@ -268,6 +286,26 @@ def run_study(spec: RunSpec) -> str:
     from optseg.experiment.run import run
 
     return run(spec)
+
+
+@step("study serve")
+def serve_study(spec: ServeSpec) -> str:
+    """Run a study in participants' browsers, until you press Ctrl+C.
+
+    Returns
+    -------
+    str
+        A sentence about how far the study has come. The answers are in its folder `data`.
+
+    Examples
+    --------
+    >>> study = optseg.new_study("study", items=["blick", "florp"], task="likert")
+    >>> optseg.serve_study(study, port=8000)  # doctest: +SKIP
+    '12 of 100 participants are complete. Their answers are in study/data.'
+    """
+    from optseg.experiment.online.serve import serve
+
+    return serve(spec)
 
 
 @step("study timing")

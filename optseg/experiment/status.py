@@ -61,7 +61,7 @@ class Status(Result):
             for rater in found.raters
             if rater.fault
         ]
-        return _status(study, found, notes + _uncounted(study, found))
+        return _status(study, found, notes + uncounted(study, found))
 
     def save(self, folder: PathLike, *, overwrite: bool = False) -> Path:
         """Refused: it would copy participants' responses, or could replace a study's own files."""
@@ -116,7 +116,7 @@ def _coverage(study: Study, raters: list[Rater]) -> pd.DataFrame:
     return study.coverage(pd.concat([pd.DataFrame(columns=columns), *parts]))
 
 
-def _uncounted(study: Study, found: Responses) -> list[str]:
+def uncounted(study: Study, found: Responses) -> list[str]:
     notes = [f"{why} It does not count until it is restored." for why in found.damaged.values()]
     return notes + [
         f"{path.stem}.csv is gone from data, and does not count. If the person withdrew, delete "
@@ -128,7 +128,7 @@ def _uncounted(study: Study, found: Responses) -> list[str]:
 def check_study(study: Study, found: Responses) -> list[str]:
     """Check and mend what can be, before anyone is run. Returns notes for the experimenter."""
     restored = record.restore(found.raters, study.columns)
-    return restored + _uncounted(study, found) + check_texts(study)
+    return restored + uncounted(study, found) + check_texts(study)
 
 
 def checked_status(spec: StatusSpec) -> Status:

@@ -32,7 +32,8 @@ from optseg.files.tables import Hints, Table, name_key, read_kept
 
 MOST_TRIALS, LONGEST_ITEM = 1_000_000, 300
 COLUMNS_BEFORE = ["participant", "rater", "trial", "trial_type", "block"]
-COLUMNS_AFTER = "of_trials time mode task machine versions frame_rate format design".split()
+COLUMNS_AFTER = ["focus_lost", "focus_lost_before", "seconds_away"]
+COLUMNS_AFTER += "of_trials time mode task machine versions frame_rate format design".split()
 Row = dict[str, object]
 
 

@@ -21,7 +21,7 @@ come before each repeat, until that share of answers is as expected, or after th
 
 An element has a kind (text, rect, circle or picture) and a box. A picture names its item, whose
 file the runner is given. An element may also have
-    role        what it is to the participant: text, question or item
+    role        what it is to the participant: text, question, item or progress
     lit         {when, colour}: its colour while a slot holds a value (`when` is [slot, value]), or
                 once every slot is filled (`when` is "complete")
     slides      it stands on the response's line at the value, and is hidden until there is one
@@ -94,6 +94,8 @@ class Answer:
     rt_first: float  # and to the first choice
     shown: dict[str, float] = field(default_factory=dict)  # each timed stage's true length, in ms
     dropped: int = 0  # frames
+    focus_lost: int = 0  # how often another window or tab took over, from the blank onwards
+    away: float = 0  # and for how many seconds
 
 
 class Runner(Protocol):
@@ -102,6 +104,20 @@ class Runner(Protocol):
     versions: str
 
     def show(self, screen: Screen) -> Answer: ...
+
+
+def trial_screens(timeline: list[Screen]) -> dict[int, list[Screen]]:
+    """By trial: the screens whose answers are stored."""
+    found: dict[int, list[Screen]] = {}
+    parts = []
+    for screen in timeline:
+        if "criterion" in screen:
+            found |= trial_screens(screen["screens"])
+        elif screen.get("is_part"):
+            parts.append(screen)
+        elif "trial" in screen:
+            found[screen["trial"]], parts = [*parts, screen], []
+    return found
 
 
 Keep = Callable[[Screen, Answer], None]

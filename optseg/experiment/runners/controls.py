@@ -19,11 +19,14 @@ class Press(NamedTuple):
         return self.kind == "key" and self.key in target["keys"]
 
 
+def printable(text: str) -> str:
+    """Persian and Hindi need invisible joiners."""
+    return "".join(c for c in text if c.isprintable() or c in "\u200c\u200d")
+
+
 def edited(typed: str, press: Press) -> str:
-    """A typed answer after Backspace or some text. Persian and Hindi need invisible joiners."""
-    if press.kind != "text":
-        return typed[:-1]
-    return typed + "".join(c for c in press.key if c.isprintable() or c in "\u200c\u200d")
+    """A typed answer after Backspace or some text."""
+    return typed + printable(press.key) if press.kind == "text" else typed[:-1]
 
 
 @dataclass

@@ -13,6 +13,7 @@ import time
 from collections import deque
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -22,6 +23,7 @@ from PIL import Image, ImageOps
 from optseg.core.errors import OptsegError
 from optseg.experiment import settings
 from optseg.experiment.runners.controls import Press, Selection
+from optseg.experiment.runners.focus import Focus
 from optseg.experiment.runners.frames import UNSYNCHRONISED, Frames
 from optseg.experiment.runners.lettering import letter
 from optseg.experiment.runners.stamps import Stamps
@@ -74,6 +76,7 @@ class Window:
         self.drawn: dict[str, Any] = {}  # this screen's stimuli, which are slow to make
         # PsychoPy never frees an ImageStim's pixel buffer, so they are used again.
         self.spare_images: list[Any] = []
+        self.focus = Focus()
         self._listen()
         win.mouseVisible = True
         self.frames = Frames(win.flip)
@@ -115,6 +118,8 @@ class Window:
             on_key_release=lambda symbol, _: up_since.update({symbol: stamps.of_event()}),
             on_text=lambda text: queue("text", text),
             on_close=lambda: queue("key", "escape"),
+            on_deactivate=self.focus.leave,
+            on_activate=self.focus.come_back,
         )
 
     def _flip(self) -> float:
@@ -268,6 +273,11 @@ class Window:
             raise Stopped
 
     def show(self, screen: Screen) -> Answer:
+        answer = self._answer(screen)
+        lost, away = self.focus.take()
+        return replace(answer, focus_lost=lost, away=away)
+
+    def _answer(self, screen: Screen) -> Answer:
         if self.win.mouseVisible == (is_timed := screen["response"]["kind"] == "keys"):
             self.win.mouseVisible = not is_timed
         if is_timed:

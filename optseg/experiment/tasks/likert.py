@@ -31,7 +31,8 @@ PICTURE_TEXTS = {
 
 
 def point_box(point: int, points: int, pictures: bool = False) -> Box:
-    return Box((point - (points + 1) / 2) * 0.118, line_box(pictures).y, 0.1, 0.1)
+    apart = min(0.155, 1.062 / points)  # as wide as fits, for a finger on a phone
+    return Box((point - (points + 1) / 2) * apart, line_box(pictures).y, apart - 0.018, 0.1)
 
 
 class Likert(Task):

@@ -1,7 +1,5 @@
 """The table of items, sorted in a real browser."""
 
-import shutil
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -18,16 +16,6 @@ ITEMS = pd.DataFrame(
         "remark": [EVIL, "", "b", "a", "", ""],
     }
 )
-
-
-@pytest.fixture(scope="module")
-def browser():
-    if not (program := shutil.which("chromium") or shutil.which("chromium-browser")):
-        pytest.skip("needs chromium")
-    playwright = pytest.importorskip("playwright.sync_api", reason="needs playwright")
-    with playwright.sync_playwright() as driver:
-        offline = ["--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND"]
-        yield driver.chromium.launch(executable_path=program, args=offline)
 
 
 @pytest.fixture(scope="module")

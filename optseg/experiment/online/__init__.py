@@ -1,0 +1,1 @@
+"""A study in a browser: what the player is given, what it sends back, and the server."""

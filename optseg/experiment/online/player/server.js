@@ -1,0 +1,33 @@
+// The player on optseg's own server. Addresses are relative, so that a proxy may add a path.
+
+import { start } from "./player.js";
+import { Refused } from "./retry.js";
+
+const PATIENCE_MS = 60_000;
+const WORTH_REPEATING = [404, 408, 429]; // a proxy gives 404 while the server is down
+
+/**
+ * @param {string} name
+ * @param {import("./types.js").Person} [person]
+ * @param {object} [body]
+ */
+async function call(name, person, body = { id: person?.id }) {
+  // Not Authorization, which a proxy's own password may need.
+  const headers = { "Optseg-Token": person?.token ?? "", "Content-Type": "application/json" };
+  const post = person && { method: "POST", headers, body: JSON.stringify(body) };
+  const reply = await fetch(`api/${name}`, { ...post, signal: AbortSignal.timeout(PATIENCE_MS) });
+  if (reply.status >= 500 || WORTH_REPEATING.includes(reply.status)) throw new Error(name);
+  const content = await reply.json(); // fails on a hotel's log-in page, and so is tried again
+  if (!reply.ok) throw new Refused(content.refused ?? "problem");
+  return content;
+}
+
+start({
+  key: location.pathname.replace(/index\.html$/, ""),
+  link: new URLSearchParams(location.search),
+  front: () => call("front"),
+  enter: (person) => call("enter", person),
+  join: (person) => call("join", person),
+  send: async (person, records) => (await call("trials", person, { records })).done,
+  finish: (person) => call("finish", person),
+});

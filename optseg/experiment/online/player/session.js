@@ -1,0 +1,75 @@
+// One person's trials: which screens are left, and what is stored of them.
+
+import { frames } from "./frames.js";
+import { ask, showProgress } from "./page.js";
+import { fetchAhead, picturesIn } from "./pictures.js";
+import { play, rest } from "./timeline.js";
+
+/** @import {Outbox} from "./outbox.js" */
+/** @import {Runner} from "./runner.js" */
+/** @import {Answer, Place, Screen, Step} from "./types.js" */
+
+/** No more of the user agent than a methods section reports, such as "Firefox 140 Windows". */
+function browserName() {
+  const agent = navigator.userAgent;
+  const names = { Edg: "Edge", OPR: "Opera", Firefox: "Firefox", Chrome: "Chrome", Version: "Safari" };
+  const found = Object.entries(names).flatMap(([mark, name]) => {
+    const version = new RegExp(`${mark}/(\\d{1,4})`).exec(agent);
+    return version ? [`${name} ${version[1]}`] : [];
+  });
+  const systems = ["Windows", "Android", "iPhone", "iPad", "Mac", "CrOS", "Linux"];
+  return `${found[0] ?? "browser"} ${systems.find((name) => agent.includes(name)) ?? ""}`.trim();
+}
+
+/**
+ * @param {Place} place
+ * @param {Runner} runner
+ * @param {Outbox} outbox
+ */
+export async function conduct({ script, done }, runner, outbox) {
+  const { texts } = runner;
+  done = Math.max(done, outbox.kept.waiting.at(-1)?.trial ?? 0);
+  if (done >= script.trials) return;
+  const screens = rest(script, done, outbox.kept.about);
+  let opening = script.screens.slice(0, script.opening);
+  fetchAhead(picturesIn(screens));
+  showProgress(done / script.trials);
+  // A trial that was on the screen when the page closed is seen for the second time.
+  const interrupted = outbox.kept.showing;
+  if (done) {
+    runner.countBefore({ focus_lost: Number(interrupted <= done) });
+    const again = await ask("welcome_back", texts.welcome_back, [texts.go_on, texts.read_again]);
+    // Those that are timed remind them of the keys.
+    if (!again) opening = opening.filter((step) => "stages" in step);
+  }
+
+  /** @type {Answer[]} */
+  let parts = [];
+
+  /** @param {Screen} screen */
+  function show(screen) {
+    if (screen.is_part || (screen.trial ?? 0) > done) outbox.keep({ showing: done + 1 });
+    return runner.show(screen);
+  }
+
+  /** @type {(step: Step, answer: Answer) => void} */
+  function keep(step, answer) {
+    const { about } = outbox.kept;
+    if (step.question) outbox.keep({ about: { ...about, [step.question]: answer.values[0] } });
+    if ("criterion" in step) return;
+    if (!step.is_part && !step.trial) return runner.countBefore(answer);
+    parts.push(answer);
+    if (!step.trial) return;
+    if (step.trial > done) {
+      done = step.trial;
+      if (interrupted === done) parts[0].focus_lost = (parts[0].focus_lost ?? 0) + 1;
+      const how = { frame_rate: frames.rate, browser: browserName(), time: Date.now() / 1000 };
+      outbox.add({ trial: done, answers: parts, before: runner.before, about, ...how });
+      runner.before = { focus_lost: 0, away: 0 };
+      showProgress(done / script.trials);
+    } else parts.forEach((part) => runner.countBefore(part)); // practice, once more
+    parts = [];
+  }
+
+  await play([...opening, ...screens], show, keep);
+}

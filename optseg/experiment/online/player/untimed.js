@@ -1,0 +1,155 @@
+// A screen that waits for clicks, taps or keys: a page, a question or a rating.
+
+import { frame, frames, hold } from "./frames.js";
+import { onKeys } from "./keys.js";
+import { layerOf, paint, place } from "./layers.js";
+import { add } from "./page.js";
+import { Selection } from "./selection.js";
+
+/** @import {Answer, Box, Choice, Line, Part, Screen, Target, Typed} from "./types.js" */
+/** @typedef {(event: Event, change: () => void, ends?: Target) => void} Act */
+
+/**
+ * For a screen reader: the words on a target, or else those in its row and above it.
+ *
+ * @param {Part[]} parts
+ * @param {Box} box
+ */
+function labelOf(parts, [x, y, width, height]) {
+  const texts = parts.filter(({ text }) => text);
+  const inColumn = texts.filter(({ box }) => Math.abs(box[0] - x) <= width / 2);
+  const inRow = texts.filter(({ box }) => Math.abs(box[1] - y) <= height / 2);
+  const on = inRow.filter((part) => inColumn.includes(part));
+  return (on.length ? on : [...inRow, ...inColumn]).map(({ text }) => text).join(" ");
+}
+
+/**
+ * @param {HTMLElement} layer
+ * @param {Line} line
+ * @param {Selection} selection
+ * @param {Act} act
+ */
+function addLine(layer, line, selection, act) {
+  const range = { ariaValueMin: String(line.low), ariaValueMax: String(line.high) };
+  const node = place(add("div", layer, { className: "target", role: "slider", ...range }), line.reach);
+  node.onpointerdown = node.onpointermove = (event) => {
+    if (event.type === "pointerdown" && event.button === 0) node.setPointerCapture(event.pointerId);
+    if (!node.hasPointerCapture(event.pointerId)) return;
+    const { left, width } = node.getBoundingClientRect();
+    const x = line.reach[0] + ((event.clientX - left) / width - 0.5) * line.reach[2];
+    const share = (x - line.box[0]) / line.box[2] + 0.5;
+    act(event, () => selection.slide(line.low + share * (line.high - line.low)));
+  };
+  return () => (node.ariaValueNow = String(selection.values[0] ?? ""));
+}
+
+/**
+ * The controls lie unseen over the elements. Returns functions that keep them up to date.
+ *
+ * @param {HTMLElement} layer
+ * @param {Part[]} parts
+ * @param {Selection} selection
+ * @param {Act} act
+ */
+function addControls(layer, parts, selection, act) {
+  /** @type {(target: Target, change: () => void) => HTMLButtonElement} */
+  const button = (target, change) => {
+    const ariaLabel = labelOf(parts, target.box);
+    const node = place(add("button", layer, { className: "target", ariaLabel }), target.box);
+    node.onmousedown = (event) => event.preventDefault(); // so that Enter still means Next
+    node.onclick = (event) => act(event, change, target);
+    return node;
+  };
+  const { response } = selection;
+  /** @type {(() => void)[]} */
+  const updates = [];
+  if (response.kind === "line") updates.push(addLine(layer, response, selection, act));
+  if (response.kind === "text") {
+    const ariaLabel = parts.find(({ role }) => role === "text")?.text;
+    const field = add("input", layer, { dir: "auto", maxLength: response.longest, ariaLabel });
+    field.autocomplete = "off";
+    field.spellcheck = false;
+    place(field, (parts.find(({ echoes }) => echoes) ?? parts[0]).box);
+    // Half of an emoji, cut off by the limit, would be no text at all.
+    field.oninput = () => (selection.values = [field.value.replace(/\p{Cs}/gu, "").trim()]);
+  }
+  for (const [slot, targets] of response.kind === "choice" ? response.slots.entries() : []) {
+    for (const target of targets) {
+      const node = button(target, () => selection.choose(slot, target.value));
+      updates.push(() => (node.ariaPressed = String(selection.values[slot] === target.value)));
+    }
+  }
+  if (response.confirm) {
+    const node = button(response.confirm, () => {});
+    updates.push(() => (node.ariaDisabled = String(!selection.isComplete)));
+  }
+  if (response.pass) button(response.pass, () => {});
+  return updates;
+}
+
+/**
+ * @param {Screen} screen
+ * @param {Choice | Line | Typed} response
+ * @param {number} since When the blank before it began.
+ * @returns {Promise<Answer>}
+ */
+export async function showUntimed(screen, response, since) {
+  const { layer, nodes } = await layerOf(screen.elements);
+  const selection = new Selection(response);
+  const listening = new AbortController();
+  let onset = Infinity;
+  /** @type {number | null} */
+  let first = null;
+  /** @type {(answer: Answer) => void} */
+  let end;
+  const ended = new Promise((resolve) => (end = resolve));
+
+  function draw() {
+    screen.elements.forEach((part, at) => {
+      if (!part.lit && !part.slides) return;
+      const drawn = selection.drawn(part);
+      nodes[at].hidden = !drawn;
+      if (drawn) paint(place(nodes[at], drawn.box), drawn);
+    });
+    for (const update of updates) update();
+  }
+
+  /** @type {Act} */
+  function act(event, change, target) {
+    if (event.timeStamp < onset + (screen.ignore_ms ?? 0)) return;
+    const rt = (event.timeStamp - onset) / 1000;
+    change();
+    if (selection.values.some((value) => value !== null)) first ??= rt;
+    const rt_first = first ?? rt;
+    if (target && target === response.pass) end({ values: [target.value], rt, rt_first });
+    else if (selection.isComplete && (!response.confirm || target === response.confirm)) {
+      end({ values: selection.values, rt, rt_first });
+    } else requestAnimationFrame(draw);
+  }
+
+  const updates = addControls(layer, screen.elements, selection, act);
+  onKeys(listening.signal, (key, event) => {
+    // Someone who came to a button with Tab presses it with these. Once chosen, Enter goes on.
+    const isPressing = key === "space" || key === "enter";
+    const { target } = event;
+    if (isPressing && target instanceof HTMLButtonElement && target.ariaPressed !== "true") return;
+    const ends = [response.pass, response.confirm].find((own) => own?.keys.includes(key));
+    if (response.kind === "text" && !ends) return;
+    event.preventDefault();
+    act(event, () => ends ?? selection.press(key), ends);
+  });
+  draw();
+  await frame();
+  await hold(since, screen.blank_ms);
+  layer.style.visibility = "";
+  scrollTo(0, 0);
+  const [field, long] = ["input", ".long"].map((name) => layer.querySelector(name));
+  if (long instanceof HTMLElement) long.tabIndex = 0; // for the arrow keys to scroll
+  /** @type {HTMLElement | null} */ (field ?? long)?.focus({ preventScroll: true });
+  onset = await frame();
+  while (frames.now < onset + (screen.ignore_ms ?? 0)) await frame();
+  layer.dataset.name = screen.name;
+  const answer = await ended;
+  listening.abort();
+  return answer;
+}

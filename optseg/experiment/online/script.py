@@ -1,0 +1,76 @@
+"""What the player is given. player/types.js describes the same shapes."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from optseg.experiment.session import closing, welcome
+from optseg.experiment.settings import Settings
+from optseg.experiment.study import Study
+from optseg.experiment.texts import usual_texts_like
+from optseg.experiment.timeline import Screen
+
+USUAL_IDS = ["PROLIFIC_PID", "workerId", "survey_code", "id"]  # Prolific, MTurk, Sona, any other
+
+
+def online_settings(study: Study) -> Settings:
+    """With every text that a browser needs, and no experimenter to call."""
+    s = study.settings
+    usual = usual_texts_like(s.texts.skip)
+    own = {
+        name: getattr(s.texts, name).replace(usual["call"], "").strip() or getattr(s.texts, name)
+        for name in ("thanks", "declined")
+    }
+    given = s.texts.online.model_dump(exclude_none=True)
+    texts = s.texts.model_copy(
+        update=own | {"online": s.texts.online.model_copy(update=usual["online"] | given)}
+    )
+    return s.model_copy(update={"texts": texts})
+
+
+def front(study: Study, mode: str) -> dict[str, Any]:
+    """What anyone may see, before they have a place."""
+    s = online_settings(study)
+    screens = welcome(s)
+    for screen in screens:
+        if instead := screen.get("instead"):
+            screen["instead"] = {"values": instead["values"], **_ending(instead["screens"])}
+    return {
+        "design": study.fingerprint,
+        "mode": mode,
+        "is_timed": study.task.kind == "timed",
+        "font": s.window.font,
+        "language": getattr(s, "language", ""),
+        "texts": s.texts.online.model_dump(),
+        "ids": [s.online.id] if s.online.id else USUAL_IDS,
+        "needs_id": bool(s.online.id) and mode == "real",
+        "welcome": screens,
+        "closing": _ending(closing(s)),
+    }
+
+
+def _ending(pages: list[Screen]) -> dict[str, Any]:
+    """The last page has no window to close, so only its text is shown."""
+    *screens, last = pages
+    (text,) = (own["text"] for own in last["elements"] if own.get("role") == "text")
+    return {"screens": screens, "last": text}
+
+
+def script(study: Study, trials: list[Any], pictures: Mapping[str, str]) -> dict[str, Any]:
+    """One participant's screens. The first `opening` of them are the instructions."""
+    screens = study.timeline(trials, 0)
+    return {
+        "trials": len(trials),
+        "opening": len(study.timeline(trials, len(trials))),
+        "screens": _with_files(screens, pictures) if pictures else screens,
+    }
+
+
+def _with_files(part: Any, pictures: Mapping[str, str]) -> Any:
+    """A picture's own name could give the answer away, so the player gets only its copy's."""
+    if isinstance(part, list):
+        return [_with_files(own, pictures) for own in part]
+    if not isinstance(part, dict):
+        return part
+    if part.get("kind") == "picture":
+        return part | {"item": pictures[part["item"]]}
+    return {name: _with_files(own, pictures) for name, own in part.items()}

@@ -1,0 +1,169 @@
+"""The study's web addresses, and the limits on what they take. There are no others."""
+
+import asyncio
+import gzip
+import json
+import time
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Annotated, Any, TypeVar
+
+from fastapi import FastAPI, HTTPException, Request, Response
+from fastapi.responses import FileResponse, JSONResponse
+from pydantic import Field, StringConstraints, ValidationError
+from starlette.requests import ClientDisconnect
+
+from optseg.core.errors import OptsegError
+from optseg.experiment.online.answers import Misfit, Record, Strict
+from optseg.experiment.online.desk import Desk, Person, Refused
+from optseg.experiment.online.script import front
+
+PLAYER = Path(__file__).parent / "player"
+MOST_BYTES, MOST_RECORDS, PATIENCE = 256_000, 50, 30
+# Requests a second, and how many may come at once: of all newcomers, and of one participant.
+NEWCOMERS, TRIALS, SCRIPTS = (50, 2000), (20, 200), (0.2, 20)
+HEADERS = {
+    "Content-Security-Policy": "default-src 'self'; img-src 'self' blob: data:; base-uri 'none'; "
+    "form-action 'none'; frame-ancestors 'none'",
+    # With these two, browsers give the page their finest clock.
+    "Cross-Origin-Opener-Policy": "same-origin",
+    "Cross-Origin-Embedder-Policy": "require-corp",
+    "Referrer-Policy": "no-referrer",  # the link holds an id
+    "X-Content-Type-Options": "nosniff",
+    "Cache-Control": "no-cache",
+}
+# Not from `mimetypes`, which on Windows may call a script plain text.
+_TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript"}
+Body = TypeVar("Body", bound=Strict)
+
+
+class Arrival(Strict):
+    id: Annotated[str, StringConstraints(pattern=r"^[^\p{C}{}%]{0,100}$", strip_whitespace=True)]
+
+
+class Trials(Strict):
+    records: list[Record] = Field(max_length=MOST_RECORDS)
+
+
+@dataclass
+class Allowance:
+    per_second: float
+    at_once: int
+    used: float = 0
+    since: float = field(default_factory=time.monotonic)
+
+    def spend(self) -> None:
+        now = time.monotonic()
+        self.used, self.since = max(0, self.used - (now - self.since) * self.per_second), now
+        if self.used + 1 > self.at_once:
+            raise HTTPException(429, "Too many requests.", {"Retry-After": "1"})
+        self.used += 1
+
+
+def _token(request: Request) -> str:
+    """The browser draws it, so that it still has it if the reply to its first request is lost."""
+    token = request.headers.get("optseg-token", "")
+    if len(token) != 64 or not token.isalnum():
+        raise HTTPException(401, "The token is missing.")
+    return token
+
+
+async def _body(request: Request, kind: type[Body]) -> Body:
+    async def read() -> bytes:
+        content = b""
+        async for chunk in request.stream():
+            if len(content := content + chunk) > MOST_BYTES:
+                raise HTTPException(413, f"A request may have {MOST_BYTES:,} bytes.")
+        return content
+
+    try:
+        return kind.model_validate_json(await asyncio.wait_for(read(), PATIENCE))
+    except (asyncio.TimeoutError, ClientDisconnect):
+        raise HTTPException(408, "The request did not arrive whole.") from None
+    except ValidationError as error:
+        raise HTTPException(422, error.errors()[0]["msg"]) from None
+
+
+def application(desk: Desk, pictures: Path, warn: Callable[[str], None]) -> FastAPI:
+    app = FastAPI(openapi_url=None)
+    newcomers, allowances = Allowance(*NEWCOMERS), dict[tuple[str, object], Allowance]()
+    # Scripts take the processor, so they queue for one thread while trials are being stored.
+    storing, building = ThreadPoolExecutor(32), ThreadPoolExecutor(1)
+    files = {path.name: path for path in PLAYER.iterdir() if path.suffix in _TYPES}
+    shown, entrance = set(desk.pictures.values()), json.dumps(front(desk.study, desk.mode))
+
+    async def on(pool: ThreadPoolExecutor, work: Callable[..., Any], *arguments: Any) -> Any:
+        return await asyncio.get_running_loop().run_in_executor(pool, work, *arguments)
+
+    def known(request: Request, rate: tuple[float, int]) -> Person:
+        if (person := desk.person(_token(request))) is None:
+            raise HTTPException(401, "The token is unknown.")
+        allowances.setdefault((person.visit.rater, rate), Allowance(*rate)).spend()
+        return person
+
+    async def place(request: Request) -> Response:
+        person = known(request, SCRIPTS)
+        is_packed = "gzip" in request.headers.get("accept-encoding", "")
+        content = await on(building, desk.place, person)
+        content = await on(storing, gzip.compress, content, 3) if is_packed else content
+        packing = {"Content-Encoding": "gzip"} if is_packed else {}
+        return Response(content, 200, packing, "application/json")
+
+    @app.post("/api/trials")
+    async def trials(request: Request) -> Response:
+        person, given = known(request, TRIALS), await _body(request, Trials)
+        return JSONResponse({"done": await on(storing, desk.store, person, given.records)})
+
+    @app.post("/api/enter")
+    async def enter(request: Request) -> Response:
+        if desk.person(_token(request)) is not None:
+            return await place(request)
+        newcomers.spend()
+        await on(building, desk.check_room, (await _body(request, Arrival)).id)
+        return JSONResponse(None)
+
+    @app.post("/api/join")
+    async def join(request: Request) -> Response:
+        token = _token(request)
+        newcomers.spend()
+        await on(building, desk.join, token, (await _body(request, Arrival)).id)
+        return await place(request)
+
+    @app.post("/api/finish")
+    async def finish(request: Request) -> Response:
+        return JSONResponse(desk.ending(known(request, TRIALS)))
+
+    @app.get("/api/front")
+    async def first_screens() -> Response:
+        return Response(entrance, 200, HEADERS, "application/json")
+
+    @app.get("/pictures/{name}")
+    async def picture(name: str) -> Response:
+        if name not in shown:
+            raise HTTPException(404)
+        return FileResponse(pictures / name, 200, {"Cache-Control": "max-age=86400, immutable"})
+
+    @app.get("/")
+    @app.get("/{name}")
+    async def player(request: Request) -> Response:
+        if (path := files.get(request.path_params.get("name", "index.html"))) is None:
+            raise HTTPException(404)
+        return FileResponse(path, 200, HEADERS, _TYPES[path.suffix])
+
+    @app.exception_handler(Refused)
+    async def refused(_: Request, error: Refused) -> Response:
+        return JSONResponse({"refused": str(error)}, 403)
+
+    @app.exception_handler(Misfit)
+    async def misfit(_: Request, error: Misfit) -> Response:
+        return JSONResponse({"detail": str(error)}, 422)
+
+    @app.exception_handler(OptsegError)
+    @app.exception_handler(OSError)
+    async def unsaved(_: Request, error: Exception) -> Response:
+        warn(f"Answers cannot be saved, and wait in the browsers: {error.__cause__ or error}")
+        return JSONResponse({"detail": "It could not be saved. Try again."}, 503)
+
+    return app

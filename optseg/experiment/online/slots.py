@@ -1,0 +1,46 @@
+"""Which participant number a newcomer gets."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from optseg.core.errors import OptsegError, listing
+from optseg.experiment.study import Study
+
+
+@dataclass(frozen=True)
+class Claim:
+    """Someone who began under a number."""
+
+    participant: int
+    is_complete: bool
+    silent: float  # seconds since their last answer
+
+
+def numbers_of(study: Study, *machines: str) -> range:
+    """Those of the first of these names under [machines]. Without machines, all numbers."""
+    if not study.machines:
+        return range(1, study.settings.participants + 1)
+    listed = {name.casefold(): numbers for name, numbers in study.machines.items()}
+    for name in machines:
+        if name in listed:
+            return listed[name]
+    raise OptsegError(
+        f"study.toml shares the participants out among {listing(study.machines)}. Under "
+        f'[machines], give "{machines[0]}" some numbers too, so that none is run twice.'
+    )
+
+
+def next_number(numbers: range, claims: Iterable[Claim], away: float) -> int | str:
+    """The lowest that nobody has completed or is working on, or else "full" or "busy".
+
+    The lowest, since the design is in balance after each round of numbers.
+    """
+    done, held = set(), set()
+    for claim in claims:
+        if claim.is_complete:
+            done.add(claim.participant)
+        elif claim.silent < away:
+            held.add(claim.participant)
+    if done.issuperset(numbers):
+        return "full"
+    return next((n for n in numbers if n not in done and n not in held), "busy")

@@ -1,0 +1,21 @@
+"""A port for one of optseg's servers."""
+
+import errno
+import socket
+
+from optseg.core.errors import OptsegError
+from optseg.core.spelling import option
+
+
+def listening_socket(host: str, port: int) -> socket.socket:
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        listener = socket.create_server((host, port), family=family, backlog=2048)
+    except OSError as error:
+        if error.errno == errno.EADDRINUSE:
+            advice = f"Another program uses it. Stop that, or choose another {option('port')}."
+        else:
+            advice = f"{error.strerror}."
+        raise OptsegError(f"Nothing can be served at {host}, port {port}. {advice}") from error
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # or a reply may wait 40 ms
+    return listener
