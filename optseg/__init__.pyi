@@ -1314,6 +1314,7 @@ def score(
     max_rt_sd: float | None = None,
     complete_only: bool = False,
     keep_malformed: bool = False,
+    max_focus_lost: int | None = None,
     keep_flagged: bool = False,
     leave_out: str | Sequence[str] | None = None,
 ) -> Scores:
@@ -1347,6 +1348,8 @@ def score(
         Leave out raters who did not finish.
     keep_malformed : bool
         When counting choices, keep trials that repeat an item, or have one as best and worst.
+    max_focus_lost : int | None
+        Leave out people who went to another window or tab more often than this.
     keep_flagged : bool
         Keep raters who agree with no one.
     leave_out : str | Sequence[str] | None
@@ -1382,6 +1385,7 @@ def analyse(
     min_accuracy: float | None = None,
     min_item_accuracy: float | None = None,
     leave_out: str | Sequence[str] | None = None,
+    max_focus_lost: int | None = None,
     keep_flagged: bool = False,
     scale: str | Sequence[str | float] | None = None,
     missing: str | float | Sequence[str | float] | None = None,
@@ -1425,6 +1429,8 @@ def analyse(
         The same for items.
     leave_out : str | Sequence[str] | None
         The ids of participants who should not count.
+    max_focus_lost : int | None
+        Leave out people who went to another window or tab more often than this.
     keep_flagged : bool
         Keep raters who agree with no one.
     scale : str | Sequence[str | float] | None

@@ -18,7 +18,8 @@ def _annotated(table: Any, given: Given) -> str:
 def _new_study(folder: Any, _: Given) -> str:
     return (
         f"Change it with `optseg study set`, or in {folder / 'study.toml'}.\n"
-        f'Put in your own consent form. Then try it: optseg study run "{folder}" --pilot'
+        f'Put in your own consent form. Then try it: optseg study run "{folder}" --pilot\n'
+        f'Or in a browser: optseg study serve "{folder}" --pilot'
     )
 
 

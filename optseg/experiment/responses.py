@@ -72,6 +72,14 @@ class Rater:
     def is_online(self) -> bool:
         return self.last("machine") == ONLINE
 
+    def is_at_work_online(self, away_minutes: float) -> bool:
+        if self.is_complete or not self.is_online:
+            return False
+        silent = pd.Timestamp.now("UTC") - pd.to_datetime(
+            self.last("time"), errors="coerce", utc=True
+        )
+        return silent < pd.Timedelta(minutes=away_minutes)
+
     def last(self, column: str) -> str:
         """Empty if the user has removed that column, as they may before sharing the data."""
         return self.rows[column].iloc[-1] if column in self.rows else ""

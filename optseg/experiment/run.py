@@ -10,6 +10,7 @@ from optseg.core.spelling import command, option
 from optseg.experiment import record, responses
 from optseg.experiment.design import Design, load_design, set_apart_misfits
 from optseg.experiment.responses import Rater
+from optseg.experiment.runners.fonts import check_texts
 from optseg.experiment.runners.frames import timing_doubts
 from optseg.experiment.runners.opening import open_runner
 from optseg.experiment.screens import choice, typed_question
@@ -33,7 +34,7 @@ def _open_window(study: Study, small: bool) -> AbstractContextManager[Runner]:
 def run_on(opener: Opener, spec: RunSpec) -> str:
     study, participant, pilot = load_study(spec.folder), spec.participant, spec.pilot
     design, found = load_design(study)
-    for note in check_study(study, found):
+    for note in check_study(study, found) + check_texts(study):
         say(f"Note: {note}")
     machine = (spec.machine or platform.node()) if pilot else _machine(study, spec.machine)
     data = study.folder / ("pilot" if pilot else "data")
@@ -136,6 +137,9 @@ def _earlier(design: Design, number: int, replacement: bool) -> list[Rater]:
                 f"{reason} Restore it, use another number, or add {option('replacement', True)} "
                 f"to give a new person the trials of participant {number}."
             )
+    away = design.study.settings.online.away_minutes
+    if any(rater.is_at_work_online(away) for rater in raters) and not replacement:
+        raise OptsegError(f"Someone is taking part online as participant {number}. Use another.")
     if raters and raters[-1].is_complete and not replacement:
         raise OptsegError(
             f"Participant {number} has finished. Use the next number (see "

@@ -12,7 +12,7 @@ from optseg.core.errors import OptsegError, counted
 from optseg.core.spelling import command
 from optseg.experiment import record
 from optseg.experiment.design import load_design
-from optseg.experiment.responses import Rater, Responses
+from optseg.experiment.responses import ONLINE, Rater, Responses
 from optseg.experiment.runners.fonts import check_texts
 from optseg.experiment.spec import StatusSpec
 from optseg.experiment.study import COLUMNS_BEFORE, Study, load_study
@@ -27,12 +27,13 @@ class Status(Result):
     Attributes
     ----------
     raters : DataFrame
-        One row a person: `participant`, `rater`, `trials`, `complete`, `checks_failed`, `machine`
-        and `file`.
+        One row a person: `participant`, `rater`, `trials`, `complete`, `checks_failed`, `machine`,
+        `file`, `focus_lost`, and whether they are `at_work` in a browser.
     coverage : DataFrame
         The `least` and `most` responses to an item, by `item_type` and `attribute`, or condition.
     next : dict of str to list of int
-        For each machine, the numbers that nobody has completed. Without machines, the key is "".
+        By machine, the numbers that nobody has completed or is at work on.
+        Without machines, the key is "".
     planned : int
         How many participants are planned.
 
@@ -76,11 +77,14 @@ class Status(Result):
         doubled = complete["participant"][complete["participant"].duplicated()]
         done = complete["participant"].unique().tolist()
         lines = [f"Complete: {len(done)} of {self.planned} {_spans(done)}".strip()]
-        for r in raters[~raters["complete"]].itertuples():
+        if len(working := raters[raters["at_work"]]):
+            lines.append(f"At work online: {len(working)} {_spans(working['participant'])}")
+        for r in raters[~raters["complete"] & ~raters["at_work"]].itertuples():
             replaced = "; replaced" * (r.participant in complete["participant"].to_numpy())
+            where = r.machine if r.machine == ONLINE else f"on {r.machine}"
             lines.append(
                 f"Partial: participant {r.participant} "
-                f"({counted(r.trials, 'trial')}, on {r.machine}{replaced})"
+                f"({counted(r.trials, 'trial')}, {where}{replaced})"
             )
         for number, own in complete[complete["participant"].isin(doubled)].groupby("participant"):
             lines.append(
@@ -128,13 +132,25 @@ def uncounted(study: Study, found: Responses) -> list[str]:
 def check_study(study: Study, found: Responses) -> list[str]:
     """Check and mend what can be, before anyone is run. Returns notes for the experimenter."""
     restored = record.restore(found.raters, study.columns)
-    return restored + uncounted(study, found) + check_texts(study)
+    return restored + uncounted(study, found)
 
 
 def checked_status(spec: StatusSpec) -> Status:
     study = load_study(spec.folder)
     _, found = load_design(study)
-    return _status(study, found, check_study(study, found))
+    notes = check_study(study, found)
+    try:
+        notes += check_texts(study)
+    except OptsegError as error:
+        if not (study.folder / "online").is_dir():
+            raise
+        notes.append(f"Browsers use their own fonts, so this matters only in the window. {error}")
+    return _status(study, found, notes)
+
+
+def _losses(rater: Rater) -> int:
+    counts = rater.rows.reindex(columns=["focus_lost", "focus_lost_before"]).to_numpy().ravel()
+    return sum(int(count) for count in counts if str(count).isdecimal())
 
 
 def _status(study: Study, found: Responses, notes: list[str]) -> Status:
@@ -142,12 +158,14 @@ def _status(study: Study, found: Responses, notes: list[str]) -> Status:
     table = pd.DataFrame(
         [
             (r.participant, r.id, len(r.rows), r.is_complete,
-             list(r.rows.get("passed", [])).count("0"), r.last("machine"), r.path.name)
+             list(r.rows.get("passed", [])).count("0"), r.last("machine"), r.path.name,
+             _losses(r), r.is_at_work_online(study.settings.online.away_minutes))
             for r in raters
         ],
-        columns=["participant", "rater", "trials", "complete", "checks_failed", "machine", "file"],
-    ).astype({"complete": bool})  # fmt: skip
-    done = {rater.participant for rater in raters if rater.is_complete}
+        columns=["participant", "rater", "trials", "complete", "checks_failed", "machine", "file",
+                 "focus_lost", "at_work"],
+    ).astype({"complete": bool, "at_work": bool})  # fmt: skip
+    done = set(table["participant"][table["complete"] | table["at_work"]])
     machines = study.machines or {"": range(1, study.settings.participants + 1)}
     todo = {name: [n for n in numbers if n not in done] for name, numbers in machines.items()}
     status = Status(

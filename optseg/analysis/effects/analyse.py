@@ -109,6 +109,7 @@ def prepare(spec: AnalyseSpec, reader: Reader) -> Prepared:
     rules: list[str] = []
     scoring = study.settings.scoring if study else Scoring()
     reasons = screening.screened(source, scoring, [], spec.leave_out, "participant")
+    screening.exclude_absent(source, reasons, spec.max_focus_lost, "participant")
     if are_files and "rt" in trials:  # then only its times show that a file is a copy
         reasons.exclude(screening.repeats(trials.drop(columns="participant")), screening.COPY)
     levels = pd.DataFrame({name: source.column(own) for name, own in choice.factors.items()})

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Literal
 
 from pydantic import model_validator
 
-from optseg.analysis.responses.spec import MISSING, SCALE, Scale
+from optseg.analysis.responses.spec import MAX_FOCUS_LOST, MISSING, SCALE, Scale
 from optseg.core.errors import OptsegError, listing
 from optseg.core.spec import (
     SHEET,
@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from optseg.analysis.effects.result import Analysis
 
 _OWN_RULES = "factors covariates rt_unit min_rt max_rt min_accuracy min_item_accuracy".split()
+_OWN_RULES += ["max_focus_lost"]
 
 
 class AnalyseSpec(Spec):
@@ -85,6 +86,7 @@ class AnalyseSpec(Spec):
     )
     min_item_accuracy: float | None = setting(None, "The same for items.", ge=0, le=1)
     leave_out: Names = setting([], "The ids of participants who should not count.", "ID,ID")
+    max_focus_lost: int | None = MAX_FOCUS_LOST
     keep_flagged: bool = setting(False, "Keep raters who agree with no one.")
     scale: Scale = SCALE
     missing: Values = MISSING

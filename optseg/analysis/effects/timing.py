@@ -8,10 +8,11 @@ from optseg.core.errors import counted, listing
 from optseg.experiment.runners.frames import UNSYNCHRONISED
 
 MISTIMED, LONG_PAUSE = "the prime lasted the wrong number of frames", pd.Timedelta(minutes=15)
+AWAY = "the participant left the study's window"
 
 
 def check_timing(source: Source, reasons: Reasons, rules: list[str]) -> list[str]:
-    """Leave out trials whose prime was mistimed. Returns any warnings."""
+    """Leave out trials that were interrupted, or whose prime was mistimed. Returns any warnings."""
     if source.study is None or not source.has("dropped_frames"):
         return []
     people, live, warnings = source.trials["participant"], reasons.live, []
@@ -19,10 +20,18 @@ def check_timing(source: Source, reasons: Reasons, rules: list[str]) -> list[str
     def numbers(name: str) -> pd.Series:
         return pd.to_numeric(source.column(name), errors="coerce")
 
+    if source.has("focus_lost") and (is_away := live & (numbers("focus_lost") > 0)).any():
+        reasons.exclude(is_away, AWAY)
+        rules.append(f"trials in which {AWAY} ({is_away[live].mean():.1%})")
     if (ms := source.study.durations.get("prime_ms")) and source.has("frame_rate"):
         frames = numbers("frame_rate") / 1000
         is_off = (numbers("prime_ms") * frames - (ms * frames).round().clip(1)).abs() > 0.6
         reasons.exclude(is_off, MISTIMED)
+        if len(shown := numbers("prime_ms")[reasons.live]) and shown.max() - shown.min() > 5:
+            source.notes.append(
+                f"The screens differ in their refresh rates, so the primes lasted from "
+                f"{shown.min():.0f} to {shown.max():.0f} ms."
+            )
         if share := is_off[live].mean():
             rules.append(f"trials in which {MISTIMED} ({share:.1%})")
     if dropped := int((numbers("dropped_frames")[reasons.live] > 0).sum()):

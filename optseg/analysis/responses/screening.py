@@ -7,7 +7,7 @@ import pandas as pd
 
 from optseg.analysis.responses.sources import Source
 from optseg.analysis.responses.trials import FAILED, MADE_UP, OPTIONS, PASSED, check_outcomes
-from optseg.core.errors import OptsegError, unknown
+from optseg.core.errors import OptsegError, counted, listing, unknown
 from optseg.core.spelling import option
 from optseg.experiment.settings import Scoring
 
@@ -133,6 +133,30 @@ def screened(
         exclude(unfinished, f"{who} did not finish")
     exclude(role_or_blank(trials, "unknown") == "1", UNKNOWN)
     return reasons
+
+
+def exclude_absent(source: Source, reasons: Reasons, most: int | None, who: str) -> None:
+    """People who left the study's window more than `most` times. With no limit, they are named."""
+    if not source.has("focus_lost"):
+        if most is not None:
+            raise OptsegError(
+                f'{option("max_focus_lost")} needs the column "focus_lost", which these files lack.'
+            )
+        return
+    names = filter(source.has, ["focus_lost", "focus_lost_before"])
+    lost = sum(pd.to_numeric(source.column(name), errors="coerce").fillna(0) for name in names)
+    people = role_or_blank(source.trials, "participant")
+    counts = pd.Series(lost).where(reasons.texts != COPY, 0).groupby(people).sum()
+    counts = counts[counts.index.isin(people[reasons.live]) & (counts > 0)].sort_values()[::-1]
+    if most is not None:
+        reason = f"{who} left the study's window more than {counted(most, 'time')}"
+        reasons.exclude(people.isin(counts.index[counts > most]), reason)
+    elif len(counts):
+        said = listing((f"{person} ({count:g})" for person, count in counts.items()), 5)
+        source.notes.append(
+            f"{counted(len(counts), who)} went to another window or tab, this often: {said}. "
+            f"{option('max_focus_lost')} leaves out those above a limit."
+        )
 
 
 def _suits(rt: pd.Series, limit: float, notes: list[str]) -> bool:

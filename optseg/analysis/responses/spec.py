@@ -17,4 +17,7 @@ Scale = Annotated[list[str], BeforeValidator(_scale_parts), Takes("str | Sequenc
 SCALE = setting(
     [], "The lowest and highest rating, or the scale's labels from low to high.", "1..7|A,B,C"
 )
+MAX_FOCUS_LOST = setting(
+    None, "Leave out people who went to another window or tab more often than this.", ge=0
+)
 MISSING = setting([], "Codes or labels that mean no answer, such as 8,-99.", "A,B")

@@ -5,7 +5,7 @@ import pandas as pd
 
 from optseg.analysis.responses.answers import Points, are_many, check_ratings, shown
 from optseg.analysis.responses.events import check_events
-from optseg.analysis.responses.screening import apply_time_rules, screened
+from optseg.analysis.responses.screening import apply_time_rules, exclude_absent, screened
 from optseg.analysis.responses.sources import Source
 from optseg.analysis.responses.trials import OPTIONS
 from optseg.analysis.scores.spec import ScoreSpec
@@ -74,6 +74,7 @@ def reasons_for(source: Source, spec: ScoreSpec, points: Points) -> pd.Series:
     """The first reason that applies to each row, or an empty text. Ratings have a `value`."""
     trials, rules = source.trials, rules_of(spec, source.study)
     reasons = screened(source, rules, spec.where, spec.leave_out, "rater")
+    exclude_absent(source, reasons, spec.max_focus_lost, "rater")
     exclude = reasons.exclude
     if "rating" in trials:
         exclude(trials["value"].isna(), "no response")

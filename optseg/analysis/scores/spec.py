@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING, Literal
 
-from optseg.analysis.responses.spec import MISSING, SCALE, Scale
+from optseg.analysis.responses.spec import MAX_FOCUS_LOST, MISSING, SCALE, Scale
 from optseg.core.spec import (
     SHEET,
     NamedTexts,
@@ -53,6 +53,7 @@ class ScoreSpec(Spec):
         False,
         "When counting choices, keep trials that repeat an item, or have one as best and worst.",
     )
+    max_focus_lost: int | None = MAX_FOCUS_LOST
     keep_flagged: bool = setting(False, "Keep raters who agree with no one.")
     leave_out: Names = setting([], "The ids of raters who should not count.", "ID,ID")
 

@@ -28,7 +28,8 @@ SHOWING = """() => {
   const all = (role) => [...now.querySelectorAll(`[data-role=${role}]`)];
   const texts = (role) => all(role).map((node) => node.textContent || node.src);
   const name = (notice ?? now).dataset.name;
-  return {name, items: texts("item"), text: (notice ?? now).innerText, question: texts("question")};
+  const asks = "keys" in now.dataset;
+  return {name, asks, items: texts("item"), text: (notice ?? now).innerText};
 }"""
 
 
@@ -149,7 +150,7 @@ def client():
 
 
 @pytest.fixture
-def quick_study(tmp_path, edit):
+def quick_study(tmp_path, edit, recwarn):
     """A timed study of eight items, with short waits."""
 
     def quick_study(task="lexical-decision", **options):
@@ -158,7 +159,7 @@ def quick_study(tmp_path, edit):
         spare = pd.DataFrame({"item": [f"spare{n}" for n in range(8)], "lexicality": kinds * 4})
         items["condition"] = ["low", "low", "high", "high"] * 2
         if "prime_ms" in options:
-            items["prime"] = spare["prime"] = "xyz"
+            items["prime"], spare["prime"] = list("abcdefgh"), "x"
         usual = {"items": items, "practice": spare, "interval_ms": 50, "fixation_ms": 50, "seed": 1}
         folder = new_study(tmp_path / "timed", task=task, **usual | options)
         return set_study(edit(folder, practice_trials=2, blank_ms=0), participants=4)

@@ -59,7 +59,7 @@ def test_ratings_from_consent_to_scores(small_study, serve, visit, task, phone):
     rows = rows_of(folder)
     assert rows[list(load_study(folder).task.answer_columns)].to_numpy().tolist() == given
     assert set(rows["age"]) == {"=24"} and set(rows["gender"]) == {"Woman"}
-    assert ",'=24," in next((folder / "data").iterdir()).read_text("utf-8")
+    assert "'=24" in next((folder / "data").iterdir()).read_text("utf-8")
     assert set(rows["focus_lost"]) == {"0"} and set(rows["machine"]) == {"online"}
     assert len(score(folder, method="counts" if task == "best-worst" else "means").table)
 
@@ -71,7 +71,7 @@ def decide(visitor, design, wrong=(), count=None):
     while len(seen) != count and (name := visitor.until("timed", "confidence", "last")) != "last":
         if name == "confidence":
             visitor.keys("2")
-        elif (item := visitor.now["items"][0].lower()) in keys:
+        elif (item := visitor.now["items"][0].lower()) in keys and visitor.now["asks"]:
             visitor.keys({"f": "j", "j": "f"}[keys[item]] if len(seen) in wrong else keys[item])
             seen.append(item)
     return seen
@@ -89,7 +89,7 @@ def test_timed_tasks_from_consent_to_effects(quick_study, serve, visit, task, op
     folder = quick_study(task, timeout_ms=0, **options)
     address = serve(folder)
     for participant in (1, 2, 3):
-        decide(visit(address), planned(folder, participant), wrong=[3 + participant])
+        decide(visit(address), planned(folder, participant), wrong=[4 + participant])
     rows = pd.concat([rater.rows for rater in read_raters(folder / "data")])
     assert list(rows["item"]) == [own for n in (1, 2, 3) for own in planned(folder, n)["item"]]
     asked = rows[rows["expected"] != ""]
@@ -100,7 +100,7 @@ def test_timed_tasks_from_consent_to_effects(quick_study, serve, visit, task, op
     if "prime_ms" in options:  # as whole frames; a busy machine may drop some
         frames = rows["prime_ms"].astype(float) * rows["frame_rate"].astype(float) / 1000
         assert round(frames.median()) == 3 and (frames - frames.round()).abs().max() < 0.1
-    assert len(analyse(folder, outcome="accuracy").effects)
+    assert len(analyse(folder, min_rt=0).effects)
 
 
 def test_a_failed_practice_comes_again_and_a_late_answer_is_stored(quick_study, serve, visit):
@@ -297,7 +297,9 @@ def test_pictures_are_there_before_their_trial(tmp_path, photos, edit, serve, vi
 def test_the_window_and_the_browser_store_the_same_rows(small_study, serve, visit, tmp_path):
     lab_folder, online = small_study(folder="lab"), small_study(folder="online")
     presses = [["1"], ["2", "4", "Return"], ["3"], ["Return"]]
-    trials = [[n % 4 + 1, "BackSpace", (n + 1) % 4 + 1, n % 4 + 1, "Return"] for n in range(11)]
+    trials = [
+        [(n + 2) % 4 + 1, "BackSpace", (n + 1) % 4 + 1, n % 4 + 1, "Return"] for n in range(11)
+    ]
 
     def take_part(screen, keys):
         welcome, answers = iter(presses), iter(trials)

@@ -9,7 +9,7 @@ import { onKeys } from "./keys.js";
  * @template {keyof HTMLElementTagNameMap} Tag
  * @param {Tag} tag
  * @param {Element} parent
- * @param {Partial<HTMLElementTagNameMap[Tag]>} properties
+ * @param {object} properties
  */
 export function add(tag, parent, properties = {}) {
   return parent.appendChild(Object.assign(document.createElement(tag), properties));

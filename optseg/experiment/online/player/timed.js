@@ -41,10 +41,10 @@ export async function showTimed(screen, response, since) {
     await hold(onset, ms);
   }
   const { dropped } = frames;
-  layers[stages.length - 1].dataset.name = screen.name;
 
   const deadline = onset + (response.timeout_ms || Infinity);
   const hasKeys = Object.keys(response.keys).length > 0;
+  Object.assign(layers[stages.length - 1].dataset, { name: screen.name }, hasKeys && { keys: "" });
   const lasts = screen.shown_ms || (hasKeys ? 0 : response.timeout_ms);
   const answered = () => presses.find(({ time }) => onset < time && time <= deadline);
   /** @type {number | null} */
