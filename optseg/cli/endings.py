@@ -36,6 +36,19 @@ def _collected(outcomes: Any, given: Given) -> str:
     return "\n".join([*lines, "", repr(optseg.study_status(given["folder"]))])
 
 
+def _exported(out: Any, given: Given) -> str:
+    if out.is_file():
+        return (
+            f"Import {out} in JATOS, and give participants its General Multiple link.\n"
+            f'Once it has results, export them: optseg study collect "{given["folder"]}" '
+            "results.zip"
+        )
+    return (
+        f"Open {out / 'experiment.psyexp'} in PsychoPy Builder.\n"
+        f'Once it has data: optseg analyse "{out / "data"}" --out results'
+    )
+
+
 def _changes(table: Any, given: Given) -> str:
     lines = [f"{r.probability:6.1%}  {r.becomes:<5} {r.description}" for r in table.itertuples()]
     return "\n".join([f"If {given['sound']} changes, it becomes:", *lines])
@@ -46,10 +59,7 @@ ENDINGS: dict[str, Callable[[Any, Given], object]] = {
     "new_study": _new_study,
     "set_study": lambda folder, _: optseg.study_status(folder),
     "collect_study": _collected,
-    "export_study": lambda out, _: (
-        f"Open {out / 'experiment.psyexp'} in PsychoPy Builder.\n"
-        f'Once it has data: optseg analyse "{out / "data"}" --out results'
-    ),
+    "export_study": _exported,
     "simulate_study": lambda out, _: (
         f"Simulated responses, and what they were made from, are in {out}."
     ),

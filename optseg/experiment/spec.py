@@ -200,12 +200,18 @@ class StatusSpec(StudySpec):
 
 
 class CollectSpec(StudySpec):
-    copies: Places = setting(..., "The study's copies from the other machines.", argument=True)
+    copies: Places = setting(
+        ...,
+        "The study's copies from the other machines, or results that JATOS exported.",
+        argument=True,
+    )
 
 
 class ExportSpec(StudySpec):
-    to: Literal["builder"] = setting(..., "The program: builder is PsychoPy's Builder.")
-    out: Place = setting(..., "The folder to write.")
+    to: Literal["builder", "jatos"] = setting(
+        ..., "The program: builder is PsychoPy's Builder, and jatos is a JATOS server."
+    )
+    out: Place = setting(..., "The folder to write for Builder, or the .jzip file for JATOS.")
     overwrite: bool = OVERWRITE
 
 
@@ -362,7 +368,7 @@ def study_status(spec: StatusSpec) -> "Status":
 
 @step("study collect", positional=2)
 def collect_study(spec: CollectSpec) -> "DataFrame":
-    """Bring in the responses from other machines.
+    """Bring in the responses from other machines, or from JATOS.
 
     The longest copy of each person's file is kept. The copies are only read, and nothing is
     written unless all of them are copies of this study.
@@ -387,16 +393,16 @@ def collect_study(spec: CollectSpec) -> "DataFrame":
 
 @step("study export")
 def export_study(spec: ExportSpec) -> Path:
-    """Write a timed study as a PsychoPy Builder experiment.
+    """Write a study for a JATOS server, or a timed study as a PsychoPy Builder experiment.
 
     Each participant gets the trials and the keys of the study's design. PsychoPy is needed to run
-    the experiment, but not to write it.
+    a Builder experiment, but not to write it.
 
     Returns
     -------
     Path
-        The folder. It has experiment.psyexp, each participant's trials in `conditions`, the texts
-        in `pages`, and any `pictures`.
+        For JATOS, the file to import. For Builder, the folder. It has experiment.psyexp, each
+        participant's trials in `conditions`, the texts in `pages`, and any `pictures`.
 
     Examples
     --------
@@ -406,6 +412,8 @@ def export_study(spec: ExportSpec) -> Path:
     >>> folder = optseg.export_study(study, to="builder", out="builder")
     >>> sorted(file.name for file in (folder / "conditions").iterdir())
     ['participant_1.xlsx', 'participant_2.xlsx']
+    >>> optseg.export_study(study, to="jatos", out="study.jzip").name
+    'study.jzip'
     """
     from optseg.experiment.export.export import export
 

@@ -1,0 +1,117 @@
+/**
+ * Who has which participant number, kept in JATOS's batch session.
+ *
+ * Every participant can read that session, so it holds no token, id or answer.
+ */
+
+/**
+ * @typedef {object} Seat  One person.
+ * @property {number} number  Their participant number.
+ * @property {string} who  The digest of the id in their link, or "".
+ * @property {number} seen  When they last answered, in ms on the server's clock.
+ * @property {boolean} complete
+ */
+
+const PREFIX = "person-";
+const ATTEMPTS = 20;
+const ROUNDS = 200_000; // to make guessing an id from its digest slow
+
+/** Half of a token names the seat. The other half stays secret, and signs the answers. */
+const nameOf = (/** @type {string} */ token) => PREFIX + token.slice(0, token.length / 2);
+
+/**
+ * Returns once `read` gives the true session. While the channel is down, jatos.js gives an empty
+ * one, and only a write can tell that from a new batch.
+ */
+async function connected() {
+  while (!Object.keys(jatos.batchSession.getAll()).length) await write("optseg", 1, false);
+}
+
+/**
+ * @param {string} name
+ * @param {unknown} value
+ * @param {boolean} ifUnchanged  Fail if anyone has written since this browser last heard.
+ */
+async function write(name, value, ifUnchanged) {
+  jatos.batchSessionVersioning = ifUnchanged;
+  await jatos.batchSession.set(name, value);
+}
+
+/**
+ * @typedef {{own: Seat | undefined, others: Seat[]}} Seats
+ * @param {string} token
+ * @returns {Seats}
+ */
+function read(token) {
+  const { [nameOf(token)]: own, ...rest } = jatos.batchSession.getAll();
+  const names = Object.keys(rest).filter((name) => name.startsWith(PREFIX) && rest[name]);
+  return { own, others: names.map((name) => rest[name]) };
+}
+
+/** @param {string} token */
+export async function seats(token) {
+  await connected();
+  return read(token);
+}
+
+/**
+ * Take the seat that `choose` picks. If two people pick at once, JATOS accepts only the first,
+ * and the second picks again.
+ *
+ * @param {string} token
+ * @param {(others: Seat[]) => Seat} choose  Throws if there is none.
+ * @returns {Promise<Seat>}
+ */
+export async function claim(token, choose) {
+  for (let attempt = 1; ; attempt++) {
+    await connected();
+    // No await between reading and writing, or the write would carry a newer version.
+    const { own, others } = read(token);
+    if (own) return own; // also when only the acknowledgement was lost
+    const seat = choose(others);
+    try {
+      await write(nameOf(token), seat, true);
+      return seat;
+    } catch (error) {
+      if (attempt === ATTEMPTS) throw error;
+      await new Promise((resume) => setTimeout(resume, Math.random() * 50 * attempt));
+    }
+  }
+}
+
+/**
+ * Nobody else writes this seat, so other people's writes need not make it fail.
+ *
+ * @param {string} token
+ * @param {Seat} seat
+ */
+export const update = (token, seat) => write(nameOf(token), seat, false);
+
+/**
+ * The first number that nobody has had, or else the one that was left longest ago.
+ *
+ * @param {number[]} numbers
+ * @param {Seat[]} others
+ * @param {number} awaySince  Someone who has not answered since then has left.
+ * @returns {number | undefined}
+ */
+export function freeNumber(numbers, others, awaySince) {
+  const last = new Map(numbers.map((number) => [number, 0]));
+  for (const { number, seen, complete } of others) {
+    if (complete || seen > awaySince) last.delete(number);
+    else if (last.has(number)) last.set(number, Math.max(seen, last.get(number) ?? 0));
+  }
+  return [...last].sort((a, b) => a[1] - b[1])[0]?.[0];
+}
+
+/**
+ * @param {string} id
+ * @param {string} salt  The study's own, so that digests cannot be compared between studies.
+ */
+export async function digest(id, salt) {
+  const bytes = (/** @type {string} */ text) => new TextEncoder().encode(text);
+  const key = await crypto.subtle.importKey("raw", bytes(id), "PBKDF2", false, ["deriveBits"]);
+  const how = { name: "PBKDF2", hash: "SHA-256", salt: bytes(salt), iterations: ROUNDS };
+  const bits = new Uint8Array(await crypto.subtle.deriveBits(how, key, 96));
+  return Array.from(bits, (byte) => byte.toString(16).padStart(2, "0")).join("");
+}
