@@ -3,6 +3,7 @@
 import re
 import zipfile
 import zlib
+from codecs import BOM_UTF8
 from collections.abc import Iterator
 from itertools import count
 from pathlib import Path
@@ -18,7 +19,7 @@ HOW = "In JATOS, choose Export Results and then JATOS Results Archive."
 
 
 def lines_in(path: Path) -> Iterator[tuple[str, bytes]]:
-    """Each line that is not blank, after where it is. Nothing is unpacked onto the disk."""
+    """Each line, after where it is. Nothing is unpacked onto the disk."""
     try:
         with path.open("rb") as file:
             if file.read(2) == b"PK" or zipfile.is_zipfile(file):
@@ -26,6 +27,8 @@ def lines_in(path: Path) -> Iterator[tuple[str, bytes]]:
             else:
                 file.seek(0)
                 yield from _lines(str(path), file)
+    except OptsegError:  # which is a ValueError too
+        raise
     except _BROKEN as error:
         raise OptsegError(
             f"{path} is a zip file that cannot be read: it is cut off, damaged or has a password. "
@@ -59,9 +62,9 @@ def _zipped(path: Path, file: IO[bytes]) -> Iterator[tuple[str, bytes]]:
 def _lines(name: str, file: IO[bytes]) -> Iterator[tuple[str, bytes]]:
     """A line that is too long is cut, so that it counts as damaged and fills no memory."""
     for number in count(1):
-        if not (line := rest := file.readline(LONGEST_LINE)):
+        line = rest = file.readline(LONGEST_LINE)
+        if not line:
             return
         while rest and not rest.endswith(b"\n"):
             rest = file.readline(LONGEST_LINE)
-        if line := line.strip():
-            yield f"{name}, line {number}", line
+        yield f"{name}, line {number}", line.removeprefix(BOM_UTF8).strip()

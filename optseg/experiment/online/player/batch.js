@@ -5,19 +5,37 @@
  */
 
 /**
- * @typedef {object} Seat  One person.
- * @property {number} number  Their participant number.
- * @property {string} who  The digest of the id in their link, or "".
- * @property {number} seen  When they last answered, in ms on the server's clock.
+ * @typedef {object} Seat One person.
+ * @property {number} number Their participant number.
+ * @property {string} who The digest of the id in their link, or "".
+ * @property {number} started In seconds, on the server's clock.
+ * @property {number} seen When they last answered.
  * @property {boolean} complete
  */
+
+/**
+ * @typedef {object} Jatos What is used of JATOS's own script, jatos.js.
+ * @property {(then: () => void) => void} onLoad
+ * @property {Record<string, string>} [urlQueryParameters]
+ * @property {string} workerType
+ * @property {string} batchId
+ * @property {string} studyResultUuid
+ * @property {boolean} batchSessionVersioning
+ * @property {{getAll: () => Record<string, Seat>,
+ *   set: (name: string, value: unknown) => PromiseLike<unknown>}} batchSession
+ * @property {(text: string) => PromiseLike<unknown>} appendResultData
+ * @property {(successful: boolean) => PromiseLike<unknown>} endStudyWithoutRedirect
+ */
+
+/** @type {Jatos} */
+export const jatos = Reflect.get(window, "jatos");
 
 const PREFIX = "person-";
 const ATTEMPTS = 20;
 const ROUNDS = 200_000; // to make guessing an id from its digest slow
 
-/** Half of a token names the seat. The other half stays secret, and signs the answers. */
-const nameOf = (/** @type {string} */ token) => PREFIX + token.slice(0, token.length / 2);
+/** The rest of the token stays secret, so nobody can send answers in another's name. */
+export const nameOf = (/** @type {string} */ token) => PREFIX + token.slice(0, 16);
 
 /**
  * Returns once `read` gives the true session. While the channel is down, jatos.js gives an empty
@@ -30,7 +48,7 @@ async function connected() {
 /**
  * @param {string} name
  * @param {unknown} value
- * @param {boolean} ifUnchanged  Fail if anyone has written since this browser last heard.
+ * @param {boolean} ifUnchanged Fail if anyone has written since this browser last heard.
  */
 async function write(name, value, ifUnchanged) {
   jatos.batchSessionVersioning = ifUnchanged;
@@ -59,7 +77,7 @@ export async function seats(token) {
  * and the second picks again.
  *
  * @param {string} token
- * @param {(others: Seat[]) => Seat} choose  Throws if there is none.
+ * @param {(others: Seat[]) => Seat} choose Throws if there is none.
  * @returns {Promise<Seat>}
  */
 export async function claim(token, choose) {
@@ -88,25 +106,23 @@ export async function claim(token, choose) {
 export const update = (token, seat) => write(nameOf(token), seat, false);
 
 /**
- * The first number that nobody has had, or else the one that was left longest ago.
+ * The lowest that nobody has completed or is working on, as in slots.py.
  *
  * @param {number[]} numbers
  * @param {Seat[]} others
- * @param {number} awaySince  Someone who has not answered since then has left.
- * @returns {number | undefined}
+ * @param {number} awaySince Someone who has not answered since then has left.
+ * @returns {number | "full" | "busy"}
  */
-export function freeNumber(numbers, others, awaySince) {
-  const last = new Map(numbers.map((number) => [number, 0]));
-  for (const { number, seen, complete } of others) {
-    if (complete || seen > awaySince) last.delete(number);
-    else if (last.has(number)) last.set(number, Math.max(seen, last.get(number) ?? 0));
-  }
-  return [...last].sort((a, b) => a[1] - b[1])[0]?.[0];
+export function nextNumber(numbers, others, awaySince) {
+  const done = new Set(others.filter((seat) => seat.complete).map((seat) => seat.number));
+  const held = new Set(others.filter((seat) => seat.seen > awaySince).map((seat) => seat.number));
+  const left = numbers.filter((number) => !done.has(number));
+  return left.length ? (left.find((number) => !held.has(number)) ?? "busy") : "full";
 }
 
 /**
  * @param {string} id
- * @param {string} salt  The study's own, so that digests cannot be compared between studies.
+ * @param {string} salt The study's own, so that digests cannot be compared between studies.
  */
 export async function digest(id, salt) {
   const bytes = (/** @type {string} */ text) => new TextEncoder().encode(text);

@@ -1,0 +1,125 @@
+"""A study as a JATOS study archive: the player, and each participant's screens."""
+
+import gzip
+import json
+import re
+import tempfile
+import uuid
+import zipfile
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from optseg import __version__
+from optseg.core.errors import OptsegError
+from optseg.core.progress import progress_bar
+from optseg.core.spelling import command, option
+from optseg.experiment.design import Design, load_design
+from optseg.experiment.online import script
+from optseg.experiment.online.jatos import JATOS
+from optseg.experiment.online.pictures import write_pictures
+from optseg.experiment.online.slots import numbers_of
+from optseg.experiment.responses import ONLINE
+from optseg.experiment.study import Study
+from optseg.files.disk import write_durably
+from optseg.files.folders import check_file_free, result_file
+
+PLAYER = Path(script.__file__).with_name("player")
+MOST_BYTES = 200_000_000
+MOST_TRIALS = 5000  # JATOS takes 5 MB of results from a page, and a trial's line is under 1 kB
+WORKERS = ["GeneralMultiple", "GeneralSingle", "PersonalMultiple", "PersonalSingle", "Jatos"]
+
+
+def write_jatos(study: Study, out: Path, overwrite: bool) -> Path:
+    if out.suffix != ".jzip":
+        raise OptsegError(f"For JATOS, {option('out')} must end in .jzip, and it is {out}.")
+    out, numbers = check_file_free(out, overwrite), numbers_of(study, JATOS, ONLINE)
+    design, found = load_design(study)
+    done = {rater.participant for rater in found.raters if rater.is_complete}
+    if done.issuperset(numbers):
+        raise OptsegError(
+            f"Participants {numbers[0]} to {numbers[-1]} are complete, so JATOS would take nobody. "
+            "Raise `participants` in study.toml."
+        )
+    key = _key(study)
+    properties = _properties(study, key)
+    plan = _plan(study, key, numbers) | {"numbers": [n for n in numbers if n not in done]}
+    with result_file(out) as new, zipfile.ZipFile(new, "w") as archive:
+        archive.writestr("study.jas", json.dumps({"version": "3", "data": properties}))
+        for name, content in _assets(design, plan, numbers):
+            archive.writestr(f"{properties['dirName']}/{name}", content)
+            if new.stat().st_size > MOST_BYTES:
+                raise OptsegError(
+                    f"{out} would be over {MOST_BYTES // 10**6} MB. Plan fewer participants, use "
+                    f"fewer or smaller pictures, or run the study with `{command('serve_study')}`."
+                )
+    return out
+
+
+def _key(study: Study) -> uuid.UUID:
+    """The same at each export, so that JATOS updates the study and keeps its batch session.
+
+    It differs between folders, since two users of one server cannot import the same key.
+    """
+    path = study.folder / "online" / "jatos-key.txt"
+    if not path.exists():
+        write_durably(path, f"{uuid.uuid4()}\n".encode())
+    try:
+        return uuid.uuid5(uuid.UUID(path.read_text("utf-8").strip()), study.fingerprint)
+    except ValueError as error:
+        raise OptsegError(
+            f"{path} is damaged. Restore it, or delete it to export a study that is new to JATOS."
+        ) from error
+
+
+def _properties(study: Study, key: uuid.UUID) -> dict[str, Any]:
+    # JATOS refuses a title that looks like HTML.
+    title = re.sub(r"[^\w.-]+", " ", study.folder.resolve().name).strip()[:100] or "study"
+    page = {"title": "Study", "htmlFilePath": "index.html", "reloadable": True}
+    batch = {"title": "Default", "allowedWorkerTypes": WORKERS}
+    return {
+        "uuid": str(key),
+        "title": title,
+        "description": f"A {study.settings.task} study, exported by optseg {__version__}.",
+        "dirName": f"optseg-{key}",
+        "componentList": [{"uuid": str(uuid.uuid5(key, "page")), "active": True, **page}],
+        "batchList": [{"uuid": str(uuid.uuid5(key, "batch")), "active": True, **batch}],
+    }
+
+
+def _plan(study: Study, key: uuid.UUID, numbers: range) -> dict[str, Any]:
+    online = study.settings.online
+    return {
+        "front": script.front(study, "real"),
+        "key": str(key),
+        "range": [numbers[0], numbers[-1]],
+        "away_seconds": 60 * online.away_minutes,
+        "code": online.completion_code or "",
+        "link": online.completion_link or "",
+    }
+
+
+def _assets(design: Design, plan: dict[str, Any], numbers: range) -> Iterator[tuple[str, bytes]]:
+    yield "study.json", json.dumps(plan).encode()
+    page = (PLAYER / "index.html").read_bytes()
+    ours = b'<script src="jatos.js"></script>\n    <script type="module" src="on_jatos.js">'
+    yield "index.html", page.replace(b'<script type="module" src="server.js">', ours)
+    for path in sorted(PLAYER.iterdir()):
+        if path.suffix in (".js", ".css") and path.name != "server.js":
+            yield path.name, path.read_bytes()
+    with tempfile.TemporaryDirectory() as copies:
+        pictures = write_pictures(design.study, Path(copies))
+        for name in sorted(set(pictures.values())):
+            yield f"pictures/{name}", Path(copies, name).read_bytes()
+    with progress_bar("Writing each participant's trials") as progress:
+        for count, number in enumerate(numbers, 1):
+            if len(trials := design.trials(number)) > MOST_TRIALS:
+                raise OptsegError(
+                    f"Participant {number} has {len(trials):,} trials, and JATOS has room for the "
+                    f"answers to {MOST_TRIALS:,}. Shorten the study, or run it with "
+                    f"`{command('serve_study')}`."
+                )
+            # Packed one by one, since JATOS unpacks the archive and sends its files as they are.
+            made = json.dumps(script.script(design.study, trials, pictures), separators=(",", ":"))
+            yield f"trials/{number}.bin", gzip.compress(made.encode(), 6, mtime=0)
+            progress(count / len(numbers))
