@@ -1198,7 +1198,7 @@ def study_status(folder: PathLike | Result) -> Status:
     """
 
 def collect_study(folder: PathLike | Result, copies: PathLike | Sequence[PathLike]) -> DataFrame:
-    r"""Bring in the responses from other machines.
+    r"""Bring in the responses from other machines, or from JATOS.
 
     The longest copy of each person's file is kept. The copies are only read, and nothing is
     written unless all of them are copies of this study.
@@ -1208,7 +1208,7 @@ def collect_study(folder: PathLike | Result, copies: PathLike | Sequence[PathLik
     folder : PathLike | Result
         The study's folder.
     copies : PathLike | Sequence[PathLike]
-        The study's copies from the other machines.
+        The study's copies from the other machines, or results that JATOS exported.
 
     Returns
     -------
@@ -1227,27 +1227,28 @@ def collect_study(folder: PathLike | Result, copies: PathLike | Sequence[PathLik
 def export_study(
     folder: PathLike | Result, *, to: str, out: PathLike | Result, overwrite: bool = False
 ) -> Path:
-    r"""Write a timed study as a PsychoPy Builder experiment.
+    r"""Write a study for a JATOS server, or a timed study as a PsychoPy Builder experiment.
 
     Each participant gets the trials and the keys of the study's design. PsychoPy is needed to run
-    the experiment, but not to write it.
+    a Builder experiment, but not to write it.
 
     Parameters
     ----------
     folder : PathLike | Result
         The study's folder.
     to : str
-        The program: builder is PsychoPy's Builder. One of: builder.
+        The program: builder is PsychoPy's Builder, and jatos is a JATOS server. One of:
+        builder, jatos.
     out : PathLike | Result
-        The folder to write.
+        The folder to write for Builder, or the .jzip file for JATOS.
     overwrite : bool
         Replace earlier output.
 
     Returns
     -------
     Path
-        The folder. It has experiment.psyexp, each participant's trials in `conditions`, the texts
-        in `pages`, and any `pictures`.
+        For JATOS, the file to import. For Builder, the folder. It has experiment.psyexp, each
+        participant's trials in `conditions`, the texts in `pages`, and any `pictures`.
 
     Examples
     --------
@@ -1257,6 +1258,8 @@ def export_study(
     >>> folder = optseg.export_study(study, to="builder", out="builder")
     >>> sorted(file.name for file in (folder / "conditions").iterdir())
     ['participant_1.xlsx', 'participant_2.xlsx']
+    >>> optseg.export_study(study, to="jatos", out="study.jzip").name
+    'study.jzip'
     """
 
 def simulate_study(

@@ -26,7 +26,7 @@ from optseg.files.folders import check_file_free, result_file
 
 PLAYER = Path(script.__file__).with_name("player")
 MOST_BYTES = 200_000_000
-MOST_TRIALS = 5000  # JATOS takes 5 MB of results from a page, and a trial's line is under 1 kB
+MOST_TRIALS = 5000  # JATOS takes 5 MB of results from a page, and a trial takes about 600 bytes
 WORKERS = ["GeneralMultiple", "GeneralSingle", "PersonalMultiple", "PersonalSingle", "Jatos"]
 
 

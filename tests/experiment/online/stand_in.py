@@ -48,7 +48,7 @@ class Jatos(ThreadingHTTPServer):
         self.install(jzip)
         self.runs, self.results = [], []  # a result is [its run's number, its data]
         self.session, self.version, self.conflicts = {}, 1, 0
-        self.lock, self.seconds_ahead = threading.Lock(), 0
+        self.lock, self.seconds_ahead, self.most_bytes = threading.Lock(), 0, 5_000_000
         self.is_channel_down = self.is_refusing = self.loses_replies = False
         self.together = None  # a barrier, at which claims wait for each other
         self.link = f"http://127.0.0.1:{self.server_port}/publix/GeneralMultiple"
@@ -80,6 +80,8 @@ class Jatos(ThreadingHTTPServer):
             known = {"urlQueryParameters": run.query, "workerType": run.worker}
             return 200, known | {"studyResultUuid": path[0], "batchId": "1"}, {}
         elif name == "resultData":
+            if len(self.results[run.result - 1][1] + body) > self.most_bytes:
+                return 413, b"", {}
             if not self.is_refusing:
                 self.results[run.result - 1][1] += body
             return 503 if self.is_refusing or self.loses_replies else 200, {}, {}

@@ -139,6 +139,18 @@ def test_the_code_waits_for_the_answers_and_repeats_count_once(small_study, jato
     assert len(collected(folder, server)[0].rows) == 11
 
 
+def test_a_result_that_is_full_asks_for_a_reload_and_loses_nothing(small_study, jatos, visit):
+    server = jatos(folder := small_study("likert"))
+    visitor = visit(server.link)
+    visitor.rate(8)
+    wait_until(lambda: stored(server) == 8)
+    server.most_bytes = len(server.results[0][1])
+    visitor.rate(1)
+    visitor.page.locator("[data-name=problem]").wait_for()
+    visitor.page.reload()
+    assert len(visitor.rate()) == 2 and collected(folder, server)[0].is_complete
+
+
 def test_people_who_join_at_once_get_different_numbers(small_study, jatos, visit):
     server = jatos(small_study("likert"))
     server.together = threading.Barrier(3)

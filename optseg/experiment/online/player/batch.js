@@ -24,7 +24,8 @@
  * @property {{getAll: () => Record<string, Seat>,
  *   set: (name: string, value: unknown) => PromiseLike<unknown>}} batchSession
  * @property {(text: string) => PromiseLike<unknown>} appendResultData
- * @property {(successful: boolean) => PromiseLike<unknown>} endStudyWithoutRedirect
+ * @property {(successful: boolean) => PromiseLike<unknown>} [endStudyWithoutRedirect]
+ * @property {(successful: boolean) => PromiseLike<unknown>} endStudyAjax Its earlier name.
  */
 
 /** @type {Jatos} */

@@ -85,7 +85,12 @@ async function append({ token }, contents) {
   const head = { optseg: FORMAT, design: plan.front.design, token, participant, started };
   const lines = contents.map((own) => JSON.stringify({ ...head, test: isTest(), ...own }));
   const escaped = (/** @type {string} */ c) => `\\u${c.charCodeAt(0).toString(16).padStart(4, "0")}`;
-  await jatos.appendResultData(`${lines.join("\n")}\n`.replace(/[^\n -~]/g, escaped));
+  try {
+    await jatos.appendResultData(`${lines.join("\n")}\n`.replace(/[^\n -~]/g, escaped));
+  } catch (error) {
+    // This result is full. The text asks for a reload, which starts an empty one.
+    throw /failed: 413\b/.test(String(error)) ? new Refused("problem") : error;
+  }
 }
 
 /** A page cannot read its results back from JATOS, so the browser counts those that arrived. */
@@ -168,7 +173,8 @@ async function send(person, trials) {
  * @param {boolean} successful
  */
 async function end(successful) {
-  const ended = Promise.resolve(jatos.endStudyWithoutRedirect(successful)).catch(console.warn);
+  const endRun = jatos.endStudyWithoutRedirect ?? jatos.endStudyAjax;
+  const ended = Promise.resolve(endRun(successful)).catch(console.warn);
   await Promise.race([ended, new Promise((resolve) => setTimeout(resolve, ENDING_MS))]);
 }
 
