@@ -99,9 +99,13 @@ def stored_wrongly(study, people):
 def load(count=500, arrival=30):
     """The worked study, from first trial to last, so that arrivals and endings are included."""
 
+    joins = []
+
     async def take_part(person):
         await asyncio.sleep(random.uniform(0, arrival))
+        start = time.perf_counter()
         await person.join()
+        joins.append(time.perf_counter() - start)
         start, waits = time.perf_counter(), []
         for trial in range(person.trials):
             await asyncio.sleep(start + trial + 1 - time.perf_counter())
@@ -120,10 +124,11 @@ def load(count=500, arrival=30):
         rows = [
             {"trials": name, "count": own.size, "median": np.median(own)}
             | {"99th percentile": np.quantile(own, 0.99), "longest": own.max()}
-            for name, own in [("all", waits), (f"first {arrival}", waits[:, :arrival])]
+            for name, own in [("all", waits), ("each one's first 10", waits[:, :10])]
         ]
         show(f"Ms until a trial is acknowledged, with {count} participants", rows)
-        print(f"\nFiles that differ from what was sent: {stored_wrongly(study, people)}")
+        print(f"\nSeconds for a place: median {np.median(joins):.2f}, longest {max(joins):.2f}")
+        print(f"Files that differ from what was sent: {stored_wrongly(study, people)}")
 
 
 def kills(count=100, at_once=10):

@@ -10,6 +10,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from pydantic_core import to_json
+
 from optseg import __version__
 from optseg.core.errors import OptsegError
 from optseg.core.progress import progress_bar
@@ -120,6 +122,6 @@ def _assets(design: Design, plan: dict[str, Any], numbers: range) -> Iterator[tu
                     f"`{command('serve_study')}`."
                 )
             # Packed one by one, since JATOS unpacks the archive and sends its files as they are.
-            made = json.dumps(script.script(design.study, trials, pictures), separators=(",", ":"))
-            yield f"trials/{number}.bin", gzip.compress(made.encode(), 6, mtime=0)
+            made = to_json(script.script(design.study, trials, pictures))
+            yield f"trials/{number}.bin", gzip.compress(made, 6, mtime=0)
             progress(count / len(numbers))

@@ -2,9 +2,11 @@
 
 import math
 from datetime import datetime
+from functools import lru_cache
 from typing import Annotated, Any
 
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints
+from pydantic_core import from_json, to_json
 
 from optseg.core.errors import OptsegError
 from optseg.experiment.runners.controls import printable
@@ -97,7 +99,11 @@ def _without_elements(screen: Screen) -> Screen:
     kept = {name: screen[name] for name in ("response", "if_answered", "most") if name in screen}
     stages = screen.get("stages")
     names = [] if stages is None else ["interval", *(own["name"] for own in stages), "target"]
-    return kept | {"shows": names}
+    return _shared(to_json(kept | {"shows": names}))
+
+
+# Most trials allow the same answers. A copy for each would keep the garbage collector busy.
+_shared = lru_cache(1000)(from_json)
 
 
 def _answer(given: Given) -> Answer:

@@ -1,7 +1,6 @@
 """The server's work, without HTTP: give out places, and store each person's next trials."""
 
 import hashlib
-import json
 import threading
 import time
 from collections.abc import Mapping
@@ -11,6 +10,8 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
+
+from pydantic_core import to_json
 
 from optseg.core.errors import OptsegError
 from optseg.experiment import journal, record, responses
@@ -163,7 +164,7 @@ class Desk:
             raise Refused("taken")
         made = self._script(person)
         person.heard = time.time()
-        return json.dumps({"script": made, "done": person.done}, separators=(",", ":")).encode()
+        return to_json({"script": made, "done": person.done})
 
     def store(self, person: Person, records: list[Record]) -> int:
         """Returns how many of their trials are on the drive. One that is there already stays."""

@@ -89,8 +89,9 @@ async def _body(request: Request, kind: type[Body]) -> Body:
 def application(desk: Desk, pictures: Path, warn: Callable[[str], None]) -> FastAPI:
     app = FastAPI(openapi_url=None)
     newcomers, allowances = Allowance(*NEWCOMERS), dict[tuple[str, object], Allowance]()
-    # Scripts take the processor, so they queue for one thread while trials are being stored.
-    storing, building = ThreadPoolExecutor(32), ThreadPoolExecutor(1)
+    # Scripts are built one by one, and for half of the time at most, so that a rush of newcomers
+    # cannot hold up the trials of those who are at work.
+    storing, building, turn = ThreadPoolExecutor(8), ThreadPoolExecutor(1), asyncio.Lock()
     files = {path.name: path for path in PLAYER.iterdir() if path.suffix in _TYPES}
     shown, entrance = set(desk.pictures.values()), json.dumps(front(desk.study, desk.mode))
 
@@ -106,7 +107,10 @@ def application(desk: Desk, pictures: Path, warn: Callable[[str], None]) -> Fast
     async def place(request: Request) -> Response:
         person = known(request, SCRIPTS)
         is_packed = "gzip" in request.headers.get("accept-encoding", "")
-        content = await on(building, desk.place, person)
+        async with turn:
+            began = time.perf_counter()
+            content = await on(building, desk.place, person)
+            await asyncio.sleep(time.perf_counter() - began)
         content = await on(storing, gzip.compress, content, 3) if is_packed else content
         packing = {"Content-Encoding": "gzip"} if is_packed else {}
         return Response(content, 200, packing, "application/json")
