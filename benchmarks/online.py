@@ -44,7 +44,7 @@ class Server:
             assert line, "The server did not start."
         return self
 
-    def stop(self, how=signal.SIGINT):
+    def stop(self, how=signal.SIGTERM):
         self.process.send_signal(how)
         self.process.communicate()
 

@@ -1,6 +1,7 @@
 """`optseg study serve`: start the server, say how the study goes, and stop it cleanly."""
 
 import gc
+import signal
 import socket
 import sys
 import tempfile
@@ -78,6 +79,8 @@ def serve(spec: ServeSpec) -> str:
         if spec.host == ServeSpec.model_fields["host"].default:
             say(f"Only this computer can open it. For others, see {option('host')} in the manual.")
         say("Ctrl+C stops the server. Participants can go on when you start it again.")
+        if threading.current_thread() is threading.main_thread():  # as a service manager stops it
+            signal.signal(signal.SIGTERM, signal.default_int_handler)
         with _responsive(), suppress(KeyboardInterrupt):
             _report(desk, warnings)
     return f"{_progress(desk)} The answers are in {desk.data}."
