@@ -269,7 +269,8 @@ def test_a_stored_study_of_format_1_resumes(root, tmp_path, sit, presser):
     folder = shutil.copytree(root / "tests/experiment/timed/format_1", tmp_path / "study")
     before = rows_of(folder)
     assert len(before) == 9 and "is complete" in sit(folder, 1, presser())
-    assert rows_of(folder)[:9].equals(before)
+    rows = rows_of(folder)
+    assert rows[list(before)][:9].equals(before) and list(rows["focus_lost"][8:10]) == ["", "0"]
 
 
 def test_nobody_is_asked_how_sure_they_are_of_no_answer(timed_study, sit, presser):
