@@ -62,6 +62,8 @@ def conduct(session: Session, runner: Runner, save: Callable[[Row], None]) -> bo
     parts: list[Answer] = []
     before: list[Answer] = []
     versions = f"{runner.versions} {SYSTEM}"
+    # As in a browser, focus counts from the instructions. A window can lose it while it opens.
+    unwatched = 0 if session.done else len(welcome(session.study.settings))
 
     def keep(screen: Screen, answer: Answer) -> None:
         if "instead" in screen:
@@ -73,7 +75,8 @@ def conduct(session: Session, runner: Runner, save: Callable[[Row], None]) -> bo
             return
         if screen["trial"] > session.done:
             trial = session.trials[screen["trial"] - 1]
-            save(session.row(trial, parts, runner.frame_rate, versions, before))
+            watched = before if session.done else before[unwatched:]
+            save(session.row(trial, parts, runner.frame_rate, versions, watched))
             session.done += 1
             before.clear()
         else:  # practice, once more

@@ -1,6 +1,7 @@
 """Whatever happens to a response file, no answer is lost and nobody else is stopped."""
 
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
@@ -169,4 +170,17 @@ def test_a_journal_of_format_1_opens_with_a_torn_end(root, tmp_path):
     shutil.rmtree(folder / "data")
     shutil.copytree(root / "tests/experiment/journal_1", folder / "data-journal")
     study_status(folder)
-    assert responses.read_raters(folder / "data")[0].rows.equals(before) and only_file(folder)
+    rows = responses.read_raters(folder / "data")[0].rows
+    assert rows[list(before)].equals(before) and only_file(folder)
+    assert set(rows["focus_lost"]) == {""}  # unknown, which is not 0
+
+
+def test_lost_focus_counts_from_the_instructions(small_study, sit, person):
+    class Restless(person):
+        def show(self, screen):
+            return replace(super().show(screen), focus_lost=1)
+
+    sit(folder := small_study(), 1, Restless())
+    rows = responses.read_raters(folder / "data")[0].rows
+    # The instructions and the page before the practice, and then the page after it.
+    assert list(rows["focus_lost_before"][:3]) == ["2", "1", "0"]
