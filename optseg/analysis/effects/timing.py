@@ -6,9 +6,11 @@ from optseg.analysis.responses.screening import Reasons
 from optseg.analysis.responses.sources import Source
 from optseg.core.errors import counted, listing
 from optseg.experiment.runners.frames import UNSYNCHRONISED
+from optseg.experiment.tasks.recognition import STUDY
 
 MISTIMED, LONG_PAUSE = "the prime lasted the wrong number of frames", pd.Timedelta(minutes=15)
 AWAY = "the participant left the study's window"
+MISSED = "the item's study had been interrupted"
 
 
 def check_timing(source: Source, reasons: Reasons, rules: list[str]) -> list[str]:
@@ -23,6 +25,13 @@ def check_timing(source: Source, reasons: Reasons, rules: list[str]) -> list[str
     if source.has("focus_lost") and (is_away := live & (numbers("focus_lost") > 0)).any():
         reasons.exclude(is_away, AWAY)
         rules.append(f"trials in which {AWAY} ({is_away[live].mean():.1%})")
+    if source.has("focus_lost"):
+        is_studied = source.column("trial_type") == STUDY
+        shown_to = pd.MultiIndex.from_arrays([people, source.column("item")])
+        missed = shown_to[is_studied & (numbers("focus_lost") > 0)]
+        if (is_missed := reasons.live & shown_to.isin(missed)).any():
+            reasons.exclude(is_missed, MISSED)
+            rules.append(f"trials in which {MISSED} ({is_missed[live].mean():.1%})")
     if (ms := source.study.durations.get("prime_ms")) and source.has("frame_rate"):
         frames = numbers("frame_rate") / 1000
         is_off = (numbers("prime_ms") * frames - (ms * frames).round().clip(1)).abs() > 0.6

@@ -10,6 +10,7 @@ from pydantic_core import from_json, to_json
 
 from optseg.core.errors import OptsegError
 from optseg.experiment.runners.controls import printable
+from optseg.experiment.screens import LONGEST_ANSWER
 from optseg.experiment.session import Session, welcome
 from optseg.experiment.study import Row
 from optseg.experiment.timeline import Answer, Screen, trial_screens
@@ -54,10 +55,13 @@ class Misfit(OptsegError):
 
 
 class Marker:
-    """For one person. `screens` are theirs, from the instructions to the last trial."""
+    """For one person. `screens` are theirs, from the instructions to the last trial.
 
-    def __init__(self, session: Session, screens: list[Screen]) -> None:
-        self.session = session
+    If they `began_earlier` than study.toml was read, its questions may have had other options.
+    """
+
+    def __init__(self, session: Session, screens: list[Screen], began_earlier: bool) -> None:
+        self.session, self._began_earlier = session, began_earlier
         # Without the elements, which would fill the memory of a server with many people.
         self._trials = {
             number: [_without_elements(screen) for screen in own]
@@ -92,6 +96,8 @@ class Marker:
                 return printable(value).strip()[: response["longest"]]
             if _allows(response, [value]):
                 return value
+            if self._began_earlier and isinstance(value, str):
+                return printable(value).strip()[:LONGEST_ANSWER]
         raise Misfit("The study has no such question, or no such answer to it.")
 
 

@@ -39,6 +39,7 @@ class Person:
     done: int = 0  # trials that are on the drive
     is_complete: bool = False
     is_closed: bool = False  # their file was withdrawn or is damaged, so nothing is added
+    began_earlier: bool = False  # than this run of the server
     marker: Marker | None = None
     lock: threading.Lock = field(default_factory=threading.Lock)
 
@@ -70,6 +71,7 @@ class Desk:
                 if not rater.is_complete:
                     person.recorder = record.recorder_of(rater, self.study.columns)
             person.is_closed = rater is None and visit.rater in gone
+            person.began_earlier = True
         self._ids = {person.visit.id.casefold() for person in self.people.values()} - {""}
         # Those whom the window ran, or who were collected: their number, and whether it is done.
         self._own = {person.visit.rater for person in self.people.values()} | gone
@@ -156,7 +158,7 @@ class Desk:
         made = script(self.study, trials, self.pictures)
         if person.marker is None and not person.is_complete:
             session = Session(self.study, trials, visit.participant, visit.rater, self.mode, ONLINE)
-            person.marker = Marker(session, made["screens"])
+            person.marker = Marker(session, made["screens"], person.began_earlier)
         return made
 
     def place(self, person: Person) -> bytes:

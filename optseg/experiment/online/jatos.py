@@ -145,7 +145,8 @@ def _rows(design: Design, rater: str, person: Person) -> tuple[list[dict[str, st
     if not (trials := design.trials(number)):
         return [], [f"{who} was not collected: study.toml plans fewer `participants`."]
     session = Session(study, trials, number, rater, "real", JATOS)
-    marker, rows, notes, why = Marker(session, study.timeline(trials, 0)), [], [], ""
+    marker = Marker(session, study.timeline(trials, 0), began_earlier=True)
+    rows, notes, why = [], [], ""
     try:
         for trial in takewhile(person.records.__contains__, count(1)):
             row = marker.row(Record.model_validate_json(person.records[trial]), trusts_clock=True)

@@ -2,6 +2,7 @@
 
 import asyncio
 import gzip
+import hashlib
 import json
 import time
 from collections.abc import Callable
@@ -41,6 +42,7 @@ Body = TypeVar("Body", bound=Strict)
 
 class Arrival(Strict):
     id: Annotated[str, StringConstraints(pattern=r"^[^\p{C}{}%]{0,100}$", strip_whitespace=True)]
+    front: str | None = None  # the version of the first screens that they were shown
 
 
 class Trials(Strict):
@@ -93,7 +95,9 @@ def application(desk: Desk, pictures: Path, warn: Callable[[str], None]) -> Fast
     # cannot hold up the trials of those who are at work.
     storing, building, turn = ThreadPoolExecutor(8), ThreadPoolExecutor(1), asyncio.Lock()
     files = {path.name: path for path in PLAYER.iterdir() if path.suffix in _TYPES}
-    shown, entrance = set(desk.pictures.values()), json.dumps(front(desk.study, desk.mode))
+    shown, first = set(desk.pictures.values()), front(desk.study, desk.mode)
+    version = hashlib.sha256(json.dumps(first).encode()).hexdigest()[:16]
+    entrance = json.dumps(first | {"version": version})
 
     async def on(pool: ThreadPoolExecutor, work: Callable[..., Any], *arguments: Any) -> Any:
         return await asyncio.get_running_loop().run_in_executor(pool, work, *arguments)
@@ -132,7 +136,11 @@ def application(desk: Desk, pictures: Path, warn: Callable[[str], None]) -> Fast
     async def join(request: Request) -> Response:
         token = _token(request)
         newcomers.spend()
-        await on(building, desk.join, token, (await _body(request, Arrival)).id)
+        arrival = await _body(request, Arrival)
+        # Their page is older than a restart, so they agreed to another form, or to a pilot.
+        if arrival.front not in (None, version) and desk.person(token) is None:
+            raise Refused("problem")
+        await on(building, desk.join, token, arrival.id)
         return await place(request)
 
     @app.post("/api/finish")

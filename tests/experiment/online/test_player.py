@@ -132,6 +132,45 @@ def test_leaving_full_screen_is_stored_and_pauses_the_trials(quick_study, serve,
     assert float(rows["seconds_away"][5]) >= 0.4
 
 
+def test_no_trial_starts_for_someone_who_leaves_again_at_once(quick_study, serve, visit):
+    visitor = visit(serve(quick_study(timeout_ms=0)))
+    visitor.until("full_screen")
+    visitor.page.evaluate(
+        """document.addEventListener(
+          "fullscreenchange", () => setTimeout(() => document.exitFullscreen(), 50), {once: true}
+        )"""
+    )
+    visitor.keys("Space")
+    assert visitor.next() == "full_screen"
+
+
+def test_full_screen_that_is_refused_later_pauses_only_once(quick_study, serve, visit):
+    folder = quick_study(timeout_ms=0)
+    visitor = visit(serve(folder))
+    decide(visitor, planned(folder), count=3)
+    visitor.until("timed")
+    visitor.page.evaluate("() => { Element.prototype.requestFullscreen = () => Promise.reject() }")
+    visitor.page.evaluate("document.exitFullscreen()")
+    visitor.keys("f")
+    assert visitor.next() == "full_screen"
+    visitor.keys("Space")
+    assert visitor.next() == "timed"
+    visitor.keys("f")
+    assert visitor.next() == "timed"
+
+
+def test_a_pilots_page_that_stayed_open_takes_no_real_place(small_study, server, visit):
+    folder = small_study("likert")
+    with server(folder, pilot=True) as address:
+        (visitor := visit(address)).next()
+    with server(folder, port=int(address.split(":")[2][:-1])):
+        visitor.keys("1")
+        assert visitor.until("problem", "trial") == "problem"
+        visitor.page.reload()
+        visitor.rate()
+    assert set(rows_of(folder)["participant"]) == {"1"}
+
+
 def test_keys_work_on_any_keyboard_and_a_held_one_answers_once(quick_study, serve, visit):
     folder = quick_study(timeout_ms=0)
     visitor = visit(serve(folder))

@@ -259,3 +259,26 @@ def test_scores_name_those_who_left_and_can_leave_them_out(small_study):
 def test_interrupted_trials_are_not_analysed(quick_study):
     result = analyse(with_losses(quick_study())[0], where="trial_type=main", factors="lexicality")
     assert result.exclusions["reason"].str.contains("left the study's window").sum() == 2
+
+
+def test_an_item_whose_study_was_interrupted_is_not_analysed(quick_study):
+    out = simulate_study(quick_study("recognition"), seed=1)
+    rows = (first := read_raters(out, "simulated")[0]).rows
+    at = rows.index[(rows["trial_type"] == "study") & rows["item"].str.match("item[0246]")][0]
+    rows.loc[at, "focus_lost"] = "1"
+    first.path.write_bytes(file_bytes(rows))
+    left = analyse(out).exclusions.query("reason.str.contains('interrupted')")
+    assert left[["participant", "item"]].to_numpy().tolist() == [[first.id, rows["item"][at]]]
+
+
+def test_someone_at_work_can_finish_after_an_option_is_reworded(folder, server, client):
+    woman = {"about": {"gender": "Woman"}}
+    with server(folder) as address:
+        (person := client(address)).join()
+    settings = folder / "study.toml"
+    settings.write_text(settings.read_text("utf-8").replace('"Woman"', '"Female"'), "utf-8")
+    with server(folder) as person.address:
+        assert person.post("trials", records=[person.record(1, **woman)]).json() == {"done": 1}
+        (late := client(person.address)).join()
+        assert late.post("trials", records=[late.record(1, **woman)]).status_code == 422
+    assert list(read_raters(folder / "data")[0].rows["gender"]) == ["Woman"]

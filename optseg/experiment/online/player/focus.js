@@ -21,6 +21,16 @@ export class Focus {
     return this.#since !== null;
   }
 
+  /**
+   * After a key press, which shows that they are here even if no event has said so.
+   *
+   * @param {boolean} needsFullScreen
+   */
+  resume(needsFullScreen) {
+    this.needsFullScreen = needsFullScreen;
+    this.#note(true);
+  }
+
   /** @param {boolean} hasFocus */
   #note(hasFocus) {
     const isSmall = this.needsFullScreen && !document.fullscreenElement;

@@ -31,15 +31,18 @@ export class Runner {
   /** Timed trials do not go by while nobody is looking. */
   async #waitForParticipant() {
     const isSmall = () => this.#hasFullScreen && !document.fullscreenElement;
-    if (!isSmall() && !this.focus.isAway && !this.#wasAway) return;
-    const name = isSmall() ? "full_screen" : "paused";
-    await ask(name, this.texts[name]);
-    if (isSmall()) {
-      await document.documentElement.requestFullscreen().catch(() => (this.#hasFullScreen = false));
+    // They may leave again while the rate is measured.
+    while (isSmall() || this.focus.isAway || this.#wasAway) {
+      const name = isSmall() ? "full_screen" : "paused";
+      await ask(name, this.texts[name]);
+      if (isSmall()) {
+        await document.documentElement.requestFullscreen().catch(() => (this.#hasFullScreen = false));
+      }
+      this.focus.resume(this.#hasFullScreen);
+      this.#wasAway = false;
+      await measureRate(); // it may be another screen now
+      this.#blankSince = null;
     }
-    this.focus.needsFullScreen = this.#hasFullScreen;
-    await measureRate(); // it may be another screen now
-    this.#blankSince = null;
   }
 
   /**

@@ -22,12 +22,20 @@ async function call(name, person, body = { id: person?.id }) {
   return content;
 }
 
+let version = "";
+
+async function front() {
+  const first = await call("front");
+  ({ version } = first);
+  return first;
+}
+
 start({
   key: location.pathname.replace(/index\.html$/, ""),
   link: new URLSearchParams(location.search),
-  front: () => call("front"),
+  front,
   enter: (person) => call("enter", person),
-  join: (person) => call("join", person),
+  join: (person) => call("join", person, { id: person.id, front: version }),
   send: async (person, records) => (await call("trials", person, { records })).done,
   finish: (person) => call("finish", person),
 });
