@@ -145,7 +145,9 @@ def kills(count=100, at_once=10):
     async def kill(server):
         tasks = [asyncio.create_task(take_part(server)) for _ in range(at_once)]
         for _ in range(count):
-            await asyncio.sleep(random.uniform(0.1, 0.3))
+            due = sum(len(person.sent) for person in people) + random.randrange(20, 150)
+            while sum(len(person.sent) for person in people) < due:
+                await asyncio.sleep(random.uniform(0, 0.01))
             server.stop(signal.SIGKILL)
             server.start()
         is_over.append(True)

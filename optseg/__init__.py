@@ -36,6 +36,7 @@ _STEPS = {
     "analyse": "analysis.effects.spec",
     "associate": "analysis.associations.spec",
     "train_vectors": "models.spec",
+    "open_app": "app.spec",
 }
 # Each result's class, its module, and the kinds of folder that `load` opens as one.
 _RESULTS = {

@@ -37,15 +37,18 @@ class Flags(Spelling):
             spelled = known.name.upper()
         if value is None or value is True:
             return spelled
-        return f"{spelled}{'=' if str(value).startswith('-') else ' '}{_quoted(value)}"
+        return f"{spelled}{'=' if str(value).startswith('-') else ' '}{quoted_for_shell(value)}"
 
     def command(self, step: str, arguments: tuple[object, ...], options: dict[str, object]) -> str:
         spelling = Flags([own := steps()[step]])
-        parts = [*map(_quoted, arguments), *(spelling.option(*pair) for pair in options.items())]
+        parts = [
+            *map(quoted_for_shell, arguments),
+            *(spelling.option(*pair) for pair in options.items()),
+        ]
         return " ".join(["optseg", own.command, *parts])
 
 
-def _quoted(value: object) -> str:
+def quoted_for_shell(value: object) -> str:
     text = str(value).replace('"', '\\"')
     return f'"{text}"' if set(text) & set(" \\&|<>();'*?") else text
 

@@ -10,8 +10,9 @@ from optseg.core.spelling import command, option
 from optseg.experiment.design import check_unchanged, stored_design
 from optseg.experiment.responses import read_raters
 from optseg.experiment.spec import SetSpec
-from optseg.experiment.study import load_study, study_of
+from optseg.experiment.study import Study, load_study, study_of
 from optseg.experiment.texts import usual_texts_like
+from optseg.experiment.wording import set_texts
 from optseg.files.disk import whole_file
 from optseg.files.manifest import amend_manifest
 from optseg.files.settings import toml_path, toml_text
@@ -19,6 +20,18 @@ from optseg.files.tables.text import decode
 
 
 def change(spec: SetSpec) -> Path:
+    study, text = changed(spec)
+    raters, path = read_raters(study.folder / "data"), toml_path(spec.folder, "study.toml")
+    check_unchanged(study, raters)
+    stored_design(study, raters)  # first, because this is the part that can be cancelled
+    with whole_file(path) as partial:
+        partial.write_bytes(text.encode())
+    amend_manifest(path.parent, [path])
+    return path.parent
+
+
+def changed(spec: SetSpec) -> tuple[Study, str]:
+    """The study as it would be, and the text of its study.toml."""
     path = toml_path(spec.folder, "study.toml")
     before = load_study(path)
     document: Any = tomlkit.parse(toml_text(path))
@@ -39,9 +52,9 @@ def change(spec: SetSpec) -> Path:
             document.setdefault("online", tomlkit.table())[name.removeprefix("link_")] = value
     if spec.attributes:
         _set_attributes(document, spec.attributes)
-    raters = read_raters(path.parent / "data")
+    set_texts(document, before, spec.text)
     if names := spec.machines or (list(before.machines) if spec.participants else []):
-        if raters and before.machines:
+        if before.machines and read_raters(path.parent / "data"):
             raise OptsegError(
                 f"The machines have their numbers, and there are data. Add numbers in {path}, "
                 "under [machines], so that no participant is run twice."
@@ -55,12 +68,22 @@ def change(spec: SetSpec) -> Path:
             "That would be another procedure, with other texts, fonts or practice answers. Make a "
             f"new study for it, with `{command('new_study')}`."
         )
-    check_unchanged(study, raters)
-    stored_design(study, raters)  # first, because this is the part that can be cancelled
-    with whole_file(path) as partial:
-        partial.write_bytes(text.encode())
-    amend_manifest(path.parent, [path])
-    return path.parent
+    return study, text
+
+
+def current(study: Study) -> dict[str, Any]:
+    """What the options that suit this study are now."""
+    s = study.settings
+    values = {name: value for name, value in study.task if name in SetSpec.model_fields}
+    values |= {"participants": s.participants, "break_every": s.break_every, "font": s.window.font}
+    values |= {"machines": list(s.machines), "consent_item": s.texts.consent_items}
+    values |= {"eligibility": [own.text for own in s.eligibility], "link_id": s.online.id}
+    values |= {name: getattr(s.online, name) for name in ("completion_code", "completion_link")}
+    if study.task.kind == "rating":
+        values |= {"attributes": [own.name for own in s.attributes]}
+        values |= {"trials": s.trials_per_attribute}
+        values |= {"dont_know": bool(s.texts.unknown)} if study.task.set_size == 1 else {}
+    return values
 
 
 def _set_ethics(document: Any, spec: SetSpec) -> None:

@@ -153,6 +153,9 @@ class _SetSpec(StudySpec):
         None, "A page for after the last trial, as plain text.", "FILE"
     )
     dont_know: bool = setting(False, "Give raters a button for a word that they do not know.")
+    text: Texts = setting(
+        [], "A text that participants see, by its name, as in likert.low=never.", "NAME=TEXT"
+    )
     link_id: str | None = setting(
         None, "Online: the part of the link that must hold a person's id, such as PROLIFIC_PID."
     )

@@ -243,6 +243,12 @@ class _Named(AnyTask):
     task: Any
 
 
+def task_of(folder: PathLike) -> str:
+    """Without reading the items."""
+    path = toml_path(folder, "study.toml")
+    return str(parse_toml(path, toml_text(path), _Named, FORMAT).task)
+
+
 def study_of(path: Path, text: str) -> Study:
     try:
         kind = kind_of(task := str(parse_toml(path, text, _Named, FORMAT).task))

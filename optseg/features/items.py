@@ -40,7 +40,9 @@ class Items:
     norms: list[Table] = field(default_factory=list)
     is_checked: bool = False  # the ids are known not to be in another language
     may_guess: bool = False  # sounds from spelling; only for a step that marks its guesses
-    _measured: dict[str, pd.Series] = field(default_factory=dict)
+    # The built-in features' values so far. Items with the same ids and language may share these.
+    known: dict[str, pd.Series] = field(default_factory=dict)
+    _asked: dict[str, None] = field(default_factory=dict)  # the features that were used, in order
     _columns: dict[str, "Items"] = field(default_factory=dict)
 
     @classmethod
@@ -237,18 +239,21 @@ class Items:
         if owner is not self:
             return owner.values(name, ids.index, as_text).where(owner.ids[ids.index] != "")
         if name == "stem":
-            if name not in self._measured:
+            if name not in self.known:
                 found = stems(list(map(bare, self.ids)), self.language)
-                self._measured[name] = pd.Series(found, self.ids.index, object)
-            return self._measured[name][ids.index]
-        feature, known = self.catalogue[name], self._measured.get(name)
+                self.known[name] = pd.Series(found, self.ids.index, object)
+            return self.known[name][ids.index]
+        feature, known = self.catalogue[name], self.known.get(name)
         if feature.kind == "picture":
             return self.need_pictures(name).measures(ids.index)[name].astype(float).round(DIGITS)
-        if known is None or not ids.index.isin(known.index).all():
+        new = ids if known is None else ids[known.index.get_indexer(ids.index) < 0]
+        if known is None or len(new):
+            new = new[~new.index.duplicated()]
             dtype = object if feature.categorical else float
-            measured = pd.Series(self._measure(feature, ids), dtype=dtype)
+            measured = pd.Series(self._measure(feature, new), dtype=dtype).set_axis(new.index)
             measured = measured if feature.categorical else measured.round(DIGITS)
-            known = self._measured[name] = measured.set_axis(ids.index)
+            known = self.known[name] = measured if known is None else pd.concat([known, measured])
+        self._asked[name] = None
         return known[ids.index]
 
     def _measure(self, feature: Feature, ids: pd.Series) -> Any:
@@ -317,7 +322,7 @@ class Items:
 
     def _used(self) -> list[tuple["Items", Feature]]:
         owners = (self, *self._columns.values())
-        return [(o, o.catalogue[name]) for o in owners for name in o._measured if name != "stem"]
+        return [(o, o.catalogue[name]) for o in owners for name in o._asked]
 
     def sources(self, names: list[str]) -> set[str]:
         return {s for name in names if (feature := self.built_in(name)) for s in feature.sources}

@@ -139,7 +139,7 @@ def _tables_at(
 ) -> tuple[list[Table], Study | None]:
     homes = [p for p in (path, *list(path.resolve().parents)[:2]) if (p / "study.toml").is_file()]
     is_study, path = path in homes, path / "data" if path in homes else path
-    files = _files_in(path, notes) if path.is_dir() else [] if is_study else [path]
+    files = files_in(path, notes) if path.is_dir() else [] if is_study else [path]
     is_ours = is_study or any(f.is_file() and responses.FILE_NAME.match(f.name) for f in files)
     study = load_study(homes[0]) if homes and is_ours else None
     own = _own_tables(path, study, notes) if is_ours else {}
@@ -164,7 +164,7 @@ def _tables_at(
     return tables, study or (load_study(homes[0]) if homes else None)
 
 
-def _files_in(folder: Path, notes: list[str]) -> list[Path]:
+def files_in(folder: Path, notes: list[str]) -> list[Path]:
     earlier = manifest.read_manifest(folder)
     ignored = {manifest.NAME, codebook.NAME, "true_scores.csv", "true_effects.csv", "recipe.toml"}
     ignored |= set(earlier.files if earlier and earlier.kind in ("scores", "analysis") else [])

@@ -18,7 +18,7 @@ def write_pictures(study: Study, folder: Path) -> dict[str, str]:
     """Each item's file in the folder. It has no metadata, and its name tells nothing."""
 
     def write(path: Path) -> str:
-        content, ending = _for_browsers(path)
+        content, ending = for_browsers(path)
         name = hashlib.sha256(content).hexdigest()[:24] + ending
         (folder / name).write_bytes(content)
         return name
@@ -34,7 +34,7 @@ def write_pictures(study: Study, folder: Path) -> dict[str, str]:
     return names
 
 
-def _for_browsers(path: Path) -> tuple[bytes, str]:
+def for_browsers(path: Path) -> tuple[bytes, str]:
     """Drawings keep every pixel. A photograph would be too slow to load that way."""
     picture = read_picture(path, colour_of(PAPER)).convert("RGB")
     picture.thumbnail(LARGEST)

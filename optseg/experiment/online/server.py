@@ -36,7 +36,7 @@ HEADERS = {
     "Cache-Control": "no-cache",
 }
 # Not from `mimetypes`, which on Windows may call a script plain text.
-_TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript"}
+TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript"}
 Body = TypeVar("Body", bound=Strict)
 
 
@@ -94,7 +94,7 @@ def application(desk: Desk, pictures: Path, warn: Callable[[str], None]) -> Fast
     # Scripts are built one by one, and for half of the time at most, so that a rush of newcomers
     # cannot hold up the trials of those who are at work.
     storing, building, turn = ThreadPoolExecutor(8), ThreadPoolExecutor(1), asyncio.Lock()
-    files = {path.name: path for path in PLAYER.iterdir() if path.suffix in _TYPES}
+    files = {path.name: path for path in PLAYER.iterdir() if path.suffix in TYPES}
     shown, first = set(desk.pictures.values()), front(desk.study, desk.mode)
     version = hashlib.sha256(json.dumps(first).encode()).hexdigest()[:16]
     entrance = json.dumps(first | {"version": version})
@@ -162,7 +162,7 @@ def application(desk: Desk, pictures: Path, warn: Callable[[str], None]) -> Fast
     async def player(request: Request) -> Response:
         if (path := files.get(request.path_params.get("name", "index.html"))) is None:
             raise HTTPException(404)
-        return FileResponse(path, 200, HEADERS, _TYPES[path.suffix])
+        return FileResponse(path, 200, HEADERS, TYPES[path.suffix])
 
     @app.exception_handler(Refused)
     async def refused(_: Request, error: Refused) -> Response:

@@ -9,6 +9,7 @@ from pathlib import Path, PurePosixPath
 
 from optseg.core.errors import OptsegError, counted, listing
 from optseg.files import manifest, resources
+from optseg.files.bounds import within_bounds
 
 ENDINGS = (".png", ".jpg", ".jpeg", ".jfif", ".gif", ".bmp", ".tif", ".tiff", ".webp")
 MOST_FILES = 200_000
@@ -29,7 +30,7 @@ def scan(folder: Path) -> tuple[dict[str, list[str]], list[str]]:
     names, results = [], []
     seen: set[Path] = set()
     for place, folders, files in os.walk(folder, onerror=refuse, followlinks=True):
-        within, real = Path(place).relative_to(folder), Path(place).resolve()
+        within, real = Path(place).relative_to(folder), within_bounds(Path(place).resolve())
         folders[:] = sorted(filter(_is_visible, folders))
         if real in seen or (seen and {"recipe.toml", "study.toml", manifest.NAME} & set(files)):
             results.append(within.as_posix())
@@ -79,4 +80,4 @@ def locate(folder: Path, name: str) -> Path:
     """The file that a table names. The table may come from Windows, and the file from a Mac."""
     path = folder / Path(name.replace("\\", "/")).expanduser()
     decomposed = folder / unicodedata.normalize("NFD", name.replace("\\", "/"))
-    return next(filter(os.path.isfile, (path, decomposed)), path)
+    return within_bounds(next(filter(os.path.isfile, (path, decomposed)), path))

@@ -6,12 +6,15 @@ from pathlib import Path
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
 
 from optseg import __version__
 
 # The one script that a page may run. The browser knows it by its hash, and refuses any other.
 SCRIPT = Path(__file__).with_name("sortable.js").read_text("utf-8")
 _SCRIPT_HASH = base64.b64encode(hashlib.sha256(SCRIPT.encode()).digest()).decode()
+POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'; "
+POLICY += f"script-src 'sha256-{_SCRIPT_HASH}'"
 
 
 def render(template: str, **values: Any) -> str:
@@ -23,6 +26,4 @@ def render(template: str, **values: Any) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    return pages.get_template(template).render(
-        version=__version__, script_hash=_SCRIPT_HASH, **values
-    )
+    return pages.get_template(template).render(version=__version__, policy=Markup(POLICY), **values)

@@ -11,6 +11,7 @@ import pandas as pd
 from optseg.core.errors import OptsegError, unknown
 from optseg.core.spelling import option
 from optseg.files import manifest
+from optseg.files.bounds import within_bounds
 from optseg.files.tables.parse import Hints, parse_table
 from optseg.files.tables.rows import check_size
 from optseg.files.tables.table import Table, name_key
@@ -105,7 +106,7 @@ def read_table(source: TableLike, hints: Hints = Hints()) -> Table:
         return source
     if not isinstance(source, str | os.PathLike):
         return _from_frame("the table", "table.csv", _as_frame(source))
-    if (path := file_of(source)).is_dir():
+    if (path := within_bounds(file_of(source))).is_dir():
         return _picture_table(path)
     if not path.is_file():
         raise OptsegError(f"There is no file {path}.")

@@ -11,6 +11,7 @@ import numpy as np
 from optseg.core.arguments import PathLike
 from optseg.core.errors import OptsegError
 from optseg.files import resources
+from optseg.files.bounds import within_bounds
 from optseg.files.disk import sha256_of
 from optseg.files.pictures.read import Colour
 from optseg.models import pretrained
@@ -60,7 +61,7 @@ def load_vectors(source: PathLike, background: Colour | None = None) -> Vectors:
     """
     given = re.fullmatch(r"(.*?)(?:@(\d+))?", str(source), re.DOTALL)
     name, layer = given.groups() if given else (str(source), None)
-    path = resources.fetch("glove") if source == "glove" else Path(name).expanduser()
+    path = resources.fetch("glove") if source == "glove" else within_bounds(Path(name).expanduser())
     if path.is_dir() or (source != "glove" and is_name(source)):
         where = str(path) if path.is_dir() else name
         title = Path(source).name if path.is_dir() else source

@@ -3,16 +3,17 @@
 import hashlib
 from collections.abc import Callable
 from dataclasses import replace
+from functools import cache, lru_cache
 
 import numpy as np
 import pandas as pd
 
 from optseg.core.errors import OptsegError, counted, listing
 from optseg.core.spelling import option
-from optseg.features.items import Items
 from optseg.files.tables.levels import Factor, Level, feature_of, parse_limit
+from optseg.languages.language import Language
 from optseg.stimuli.lists.inputs import Inputs
-from optseg.stimuli.lists.pool import FREQUENCIES, Pool
+from optseg.stimuli.lists.pool import FREQUENCIES, Pool, built_in_items, word_pool
 from optseg.stimuli.lists.spec import ListsSpec
 
 # A limit or a contrast: its feature, its text, and the function that reads it.
@@ -29,9 +30,9 @@ _AGAINST_NAMES = {"prevalence", "name_like"}
 
 def apply_defaults(pool: Pool, spec: ListsSpec, inputs: Inputs, rules: list[Rule]) -> None:
     # The pool's own definition, which no table of the user's norms may change.
-    built_in = Items("word", pool.items.ids, pool.items.measuring, is_checked=True)
+    built_in = built_in_items(pool.items.measuring, [])
     language = pool.items.language
-    words, earlier, spared = language.pool(), _earlier(pool, spec, inputs), pd.Index([], int)
+    words, earlier, spared = word_pool(language), _earlier(pool, spec, inputs), pd.Index([], int)
 
     def keep(allowed: pd.Series, step: str) -> None:
         nonlocal spared
@@ -57,7 +58,7 @@ def apply_defaults(pool: Pool, spec: ListsSpec, inputs: Inputs, rules: list[Rule
             if left := _open_ends(pool, limit, values, ranges, earlier[pool.rows]):
                 keep(*left)
         pool.origin |= built_in.sources([name])
-    keep(~pool.ids.map(language.is_unsuitable).astype(bool), f"no {words.screened}")
+    keep(~pool.ids.map(_is_unsuitable(language)).astype(bool), f"no {words.screened}")
     if len(spared):
         is_approved = pool.items.ids[spared].isin(pool.approved).all()
         stay = "may stay" if spec.rematch and not is_approved else "stay"
@@ -72,9 +73,14 @@ def apply_defaults(pool: Pool, spec: ListsSpec, inputs: Inputs, rules: list[Rule
         )
 
 
+@lru_cache(3)
+def _is_unsuitable(language: Language) -> Callable[[str], bool]:
+    return cache(language.is_unsuitable)
+
+
 def pool_identity(pool: Pool) -> str:
     """A hash of the built-in pool's words and limits, whatever the user's rules."""
-    words = pool.items.language.pool()
+    words = word_pool(pool.items.language)
     text = "\n".join([*words.limits, words.screened, *words.words.tolist()])
     return hashlib.sha256(text.encode()).hexdigest()[:16]
 

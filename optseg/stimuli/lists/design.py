@@ -52,7 +52,7 @@ def _list_numbers(pool: Pool, spec: ListsSpec, text: pd.Series, column: str) -> 
 
 
 def settle_candidates(pool: Pool, spec: ListsSpec, fixed: pd.Series) -> None:
-    """Deal with missing values, and make sure that there are enough items."""
+    """Deal with missing values."""
     needed = sum(spec.sizes) * len(pool.condition_names)
     selecting = bool(spec.sizes) and (pool.items.table is None or needed < len(pool.rows))
     before = pool.rows
@@ -73,10 +73,9 @@ def settle_candidates(pool: Pool, spec: ListsSpec, fixed: pd.Series) -> None:
             f"({reason}). Free it, or lift that limit."
         )
     check_candidates(pool)
-    _check_counts(pool, spec)
 
 
-def _check_counts(pool: Pool, spec: ListsSpec) -> None:
+def check_counts(pool: Pool, spec: ListsSpec) -> None:
     counts = np.bincount(pool.conditions(), minlength=len(pool.condition_names))
     needed, short = sum(spec.sizes) or spec.n_lists, int(counts.argmin())
     if counts[short] >= needed:

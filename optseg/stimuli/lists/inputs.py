@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 from optseg.core.arguments import folder_of
+from optseg.features.items import Items
 from optseg.features.measuring import Measuring, measuring_of, with_remembered
 from optseg.files import manifest
 from optseg.files.recipe import read_recipe
@@ -20,6 +21,7 @@ class Inputs:
     chosen: tuple[str, ...] = ()  # words of saved lists, which today's built-in pool may lack
     previous: Table | None = None
     keep: list[Table] = field(default_factory=list)
+    opened: Items | None = None  # the items of an earlier pool, with all that was measured of them
 
 
 def read_inputs(spec: ListsSpec) -> Inputs:

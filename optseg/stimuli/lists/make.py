@@ -48,6 +48,7 @@ def candidates(
 
 def build(spec: ListsSpec, inputs: Inputs, newly_approved: Sequence[Table] = ()) -> Lists:
     pool, fixed = candidates(spec, inputs, newly_approved)
+    design.check_counts(pool, spec)
     with compile_notice():
         problem = design.problem_of(pool, spec, fixed)
     approved.check_room(pool, problem)

@@ -1,6 +1,7 @@
 """The candidates for the lists, with a record of each step that led to them."""
 
 from dataclasses import dataclass, field
+from functools import lru_cache
 from itertools import product
 
 import numpy as np
@@ -9,9 +10,11 @@ import pandas as pd
 from optseg.core.errors import OptsegError, counted, listing
 from optseg.core.spelling import option
 from optseg.features.items import Items
+from optseg.features.measuring import Measuring
 from optseg.files.pictures.read import colour_of
-from optseg.files.tables import name_key
+from optseg.files.tables import Table, name_key
 from optseg.files.tables.levels import Factor
+from optseg.languages.language import Language, WordPool
 from optseg.models.vectors import Vectors, load_vectors
 from optseg.stimuli.lists.inputs import Inputs
 from optseg.stimuli.lists.spec import ListsSpec
@@ -89,16 +92,37 @@ class Pool:
         return "\n".join(f"{count:>9,}  {step}" for step, count in self.steps)
 
 
+@lru_cache(3)
+def word_pool(language: Language) -> WordPool:
+    return language.pool()
+
+
+@lru_cache(3)
+def _known(language: Language, language_model: str | None) -> dict[str, pd.Series]:
+    """So that a second set of lists measures no word again."""
+    return {}
+
+
+def built_in_items(measuring: Measuring, norms: list[Table]) -> Items:
+    words, known = (
+        word_pool(measuring.language).words,
+        _known(measuring.language, measuring.language_model),
+    )
+    return Items("word", words, measuring, norms=norms, is_checked=True, known=known)
+
+
 def open_pool(spec: ListsSpec, inputs: Inputs) -> Pool:
     """All items, with the features to match resolved."""
     sources, measuring = set(), inputs.measuring
     if inputs.items is None:
-        words, norms = measuring.language.pool(), [*inputs.norms, *measuring.more_norms]
-        items = Items("word", words.words, measuring, norms=norms, is_checked=True)
-        start, sources = f"words in {words.title}", set(measuring.language.pool_sources)
+        items = built_in_items(measuring, [*inputs.norms, *measuring.more_norms])
+        start = f"words in {word_pool(measuring.language).title}"
+        sources = set(measuring.language.pool_sources)
     else:
         # An id may be empty in a row that `where` leaves out.
         items = Items.from_table(inputs.items, spec.id, measuring, inputs.norms, True)
+        if inputs.opened is not None:
+            items.known, items.pictures = inputs.opened.known, inputs.opened.pictures
         start = f'items in column "{items.id}" of {inputs.items.name}'
         start = f"pictures in {inputs.items.name}" if items.kind == "picture" else start
     pool = Pool(items, items.ids.index, {}, [(start, len(items.ids))], origin=sources)

@@ -20,6 +20,13 @@ const done = add("div", progress);
 export const stage = add("main", document.body, { id: "stage", ariaLive: "polite" });
 const notice = add("div", document.body, { id: "notice", role: "alert", hidden: true });
 
+/** @param {string} font */
+export function useFont(font) {
+  const isFixedWidth = /mono|courier|consol/i.test(font);
+  const like = isFixedWidth ? '"Courier New", monospace' : "Arial, sans-serif";
+  stage.style.fontFamily = `${JSON.stringify(font)}, ${like}`;
+}
+
 /** @param {number | null} share */
 export function showProgress(share) {
   progress.hidden = share === null;

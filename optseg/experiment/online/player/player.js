@@ -2,7 +2,7 @@
 
 import { frames, measureRate } from "./frames.js";
 import { Outbox } from "./outbox.js";
-import { add, ask, showProgress, stage, tell, waiting } from "./page.js";
+import { add, ask, showProgress, stage, tell, useFont, waiting } from "./page.js";
 import { Refused, patiently } from "./retry.js";
 import { Runner } from "./runner.js";
 import { conduct } from "./session.js";
@@ -68,9 +68,7 @@ async function visit(host, front, runner, outbox) {
 export async function start(host) {
   const front = await patiently(() => host.front());
   const { texts } = front;
-  const isFixedWidth = /mono|courier|consol/i.test(front.font);
-  const family = isFixedWidth ? '"Courier New", monospace' : "Arial, sans-serif";
-  stage.style.fontFamily = `${JSON.stringify(front.font)}, ${family}`;
+  useFont(front.font);
   stage.lang = front.language;
 
   const id = idIn(front, host.link);

@@ -1,0 +1,1 @@
+"""`optseg app`: a page that collects a spec, runs its step, and shows the result."""

@@ -1,0 +1,186 @@
+"""Reading a result's items, striking some out or pinning them, and having those replaced."""
+
+from typing import Any
+
+import pandas as pd
+from nicegui import ui
+
+from optseg.app import project
+from optseg.app.jobs import Request
+from optseg.app.widgets.frame import Message, address, address_of, aside, drafts, named, panel
+from optseg.app.widgets.histogram import COLOURS, Histogram
+from optseg.app.widgets.tables import show_table, thumbnail_of
+from optseg.app.widgets.work import Work
+from optseg.core.errors import counted
+from optseg.features.pictures.copies import FILE_COLUMN
+from optseg.files.recipe import recipe_in
+from optseg.files.tables import read_table
+
+# By kind: the step that replaces items, and the column that names them. None is the first.
+REFILLS = {
+    "lists": ("replace_items", None),
+    "nonwords": ("replace_nonwords", "nonword"),
+    "primes": ("replace_primes", "prime"),
+}
+MOST_ROWS, MOST_FEATURES = 5000, 12
+_ROW = """
+<q-tr :props="props" :class="{struck: props.row.mark == 'struck', new: props.row.change}">
+  <q-td auto-width>
+    <q-btn v-for="[mark, icon, label, colour] in MARKS" v-show="props.row.can_go"
+           flat dense round size="sm"
+           :icon="icon" :color="props.row.mark == mark ? colour : 'grey-6'" :title="label"
+           :aria-label="label + ' ' + props.row.id" :aria-pressed="props.row.mark == mark"
+           @click="$parent.$emit('mark', {id: props.row.id, mark})" />
+  </q-td>
+  <q-td v-for="(col, at) in props.cols.slice(1)" :key="col.name" :props="props">
+    <img v-if="!at && props.row.picture" :src="props.row.picture" class="thumbnail" alt=""
+         loading="lazy">
+    <span :class="{'font-semibold': !at}">{{ col.value }}</span>
+    <span v-if="!at && props.row.change" class="quiet ml-2">{{ props.row.change }}</span>
+  </q-td>
+</q-tr>"""
+_MARKS = [
+    ["struck", "strikethrough_s", "Strike out", "negative"],
+    ["pinned", "push_pin", "Pin", "primary"],
+]
+
+
+def _read(folder: str, result: Any) -> tuple[pd.DataFrame, dict[str, str]]:
+    """The items, with their names as text in the first column; and what is new about each."""
+    path, table = project.path_of(folder), getattr(result, next(iter(result.tables)))
+    id = REFILLS[result.kind][1] or table.columns[0]
+    ids = read_table(path / next(iter(result.tables.values()))).text(id).to_numpy()
+    table = pd.concat([pd.DataFrame({id: ids}), table.drop(columns=id)], axis=1)
+    changes = {}
+    if (recipe := recipe_in(path)) and (name := recipe.files.get("previous")):
+        earlier = set(read_table(path / str(name)).text(id))
+        changes = {own: "new" for own in ids if own not in earlier}
+    if getattr(result, "changes", None) is not None:
+        for own in result.changes.astype(str).itertuples():
+            said = {"replaced": f"in place of {own.old_item}", "moved": "moved"}
+            changes[own.new_item] = said.get(own.change, "new")
+    return table, changes
+
+
+def _show_balance(result: Any) -> None:
+    items, balance = result.items, result.balance
+    cells = items[
+        [name for name in ("condition", "list") if name in items and items[name].nunique() > 1]
+    ]
+    names = (
+        cells.astype(str).agg(" ".join, axis=1) if cells.shape[1] else pd.Series("", items.index)
+    )
+    groups = list(items.groupby(names))[: len(COLOURS)]
+    with ui.row().classes("gap-x-3 gap-y-0"):
+        for (name, _), colour in zip(groups, COLOURS, strict=False):
+            ui.label(f"● {'list ' * name.isdecimal()}{name}").style(f"color: {colour}")
+    ui.label("A gap is the largest difference between groups that should match, in SDs.").classes(
+        "quiet"
+    )
+    numeric = balance[
+        balance["mean_gap"].notna() & balance["feature"].isin(items.select_dtypes("number"))
+    ]
+    for row in numeric.drop_duplicates("feature").head(MOST_FEATURES).itertuples():
+        with ui.column().classes("gap-0 items-stretch"):
+            with ui.row().classes("justify-between items-baseline gap-y-0"):
+                ui.label(row.feature).classes("font-semibold")
+                gaps = f"gaps: mean {row.mean_gap:.3f}, SD {row.sd_gap:.3f}"
+                ui.label(gaps if row.role == "matched" else row.role).classes("quiet")
+            chart = named(Histogram(items[row.feature], 12), f"The distribution of {row.feature}")
+            chart.show(
+                lines=[[n / len(own) for n in chart.counts(own[row.feature])] for _, own in groups]
+            )
+
+
+async def show_items(folder: str, result: Any) -> None:
+    step, is_lists = REFILLS[result.kind][0], result.kind == "lists"
+    table, changes = await aside(_read, folder, result)
+    ids = table.iloc[:, 0].tolist()
+    marks = drafts.setdefault(f"marks {project.family_of(folder)}", {})
+    with ui.row().classes("no-wrap items-start"):
+        with panel().classes("grow"):
+            work = Work(f"refill {folder}", address_of(folder))
+            shown = show_table(
+                table.head(MOST_ROWS).drop(columns=FILE_COLUMN, errors="ignore"), 100
+            )
+            shown.classes("max-h-[calc(100vh-19rem)]")
+            if len(table) > MOST_ROWS:
+                ui.label(f"These are the first {MOST_ROWS:,} of {len(table):,}.").classes("quiet")
+        with panel("How well they match").classes(
+            "w-[26rem] shrink-0 max-h-[calc(100vh-13.5rem)] overflow-y-auto no-wrap"
+        ):
+            for text in result.warnings:
+                Message("warning", text)
+            confounds = getattr(result, "confounds", None)
+            if confounds is not None:
+                left = ", ".join(confounds["feature"].unique())
+                Message("warning", f"The conditions still differ in: {left}.")
+            if is_lists:
+                _show_balance(result)
+            else:
+                ui.label(result.summary()).classes(
+                    "printed whitespace-pre! overflow-x-auto shrink-0"
+                )
+            for text in result.notes:
+                Message("note", text)
+
+    shown.columns.insert(0, {"name": "marks", "label": "", "field": "mark"})
+    shown.add_slot("body", _ROW.replace("MARKS", str(_MARKS)))
+    for row, id in zip(shown.rows, ids, strict=False):
+        is_fixed = "prime_type" in table and table["prime_type"][row["key"]] == "identity"
+        row.update(id=id, change=changes.get(id, ""), can_go=not is_fixed)
+        if FILE_COLUMN in table:
+            row["picture"] = thumbnail_of(project.path_of(folder), table[FILE_COLUMN][row["key"]])
+
+    def marked(mark: str | None) -> list[str]:
+        own = (row["id"] for row in shown.rows if row["can_go"])
+        return list(dict.fromkeys(id for id in own if marks.get(id) == mark))
+
+    def show_marks() -> None:
+        for row in shown.rows:
+            row["mark"] = marks.get(row["id"])
+        shown.update()
+        count = len(marked("struck"))
+        replace.text = (
+            f"Replace {counted(count, 'struck item')}" if count else "Strike out items to replace"
+        )
+        replace.enabled, others.visible = bool(count), bool(marked("pinned"))
+
+    def mark(event: Any) -> None:
+        id, wanted = event.args["id"], event.args["mark"]
+        marks[id] = None if marks.get(id) == wanted else wanted
+        show_marks()
+
+    def refill(**values: Any) -> None:
+        work.start(
+            "Replacing", Request(step, {"folder": folder, **values}, project.next_version(folder))
+        )
+
+    def add_control(event: Any) -> None:
+        if event.value:
+            refill(match=[event.value], rejected=marked("struck"), keep=marked("pinned") or None)
+            event.sender.value = None
+
+    shown.on("mark", mark)
+    replace = work.button("", lambda: refill(rejected=marked("struck")))
+    others = work.button(
+        "Replace all but the pinned", lambda: refill(rejected=marked("struck") + marked(None))
+    )
+    others.props("outline")
+    with work.buttons:
+        if is_lists:
+            design = address("lists", like=folder)
+            ui.button("Change the design", on_click=lambda: ui.navigate.to(design)).props("flat")
+            controls = [] if confounds is None else list(confounds["feature"].unique())
+            ui.select(
+                controls,
+                label="Also match",
+                new_value_mode="add",
+                with_input=True,
+                on_change=add_control,
+            ).classes("w-36")
+        ui.space()
+        ui.input(placeholder="Find", on_change=lambda event: shown.set_filter(event.value)).classes(
+            "w-32"
+        )
+    show_marks()

@@ -1,0 +1,123 @@
+"""The project's folder, and what lies in it. A name is a path from that folder."""
+
+import os
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import count
+from pathlib import Path
+
+from optseg.core.errors import OptsegError
+from optseg.files import manifest
+from optseg.files.pictures.folder import is_picture
+from optseg.files.tables.read import ENDINGS
+
+DEPTH, MOST_FOLDERS = 3, 2000
+_TABLES = (*ENDINGS, ".txt", ".gz", ".vec", ".bin", ".zip", ".jrzip")
+_NAME = re.compile(
+    r'(?!(?i:con|prn|aux|nul|com\d|lpt\d)(\.|$))[^\W_][^\\/:*?"<>|\x00-\x1f]{0,79}(?<![. ])'
+)
+_root: list[Path] = []
+
+
+@dataclass(frozen=True)
+class Entry:
+    name: str
+    kind: str  # of result; or else table, pictures or tables
+    changed: float
+
+    @property
+    def is_result(self) -> bool:
+        return self.kind not in ("table", "pictures", "tables")
+
+    @property
+    def family(self) -> str:
+        return family_of(self.name)
+
+
+def open_project(folder: Path) -> None:
+    _root[:] = [folder.resolve()]
+
+
+def root() -> Path:
+    return _root[0]
+
+
+def path_of(name: str) -> Path:
+    # Before any look at the disk, where a path such as //host/share would reach the network.
+    path = Path(os.path.normpath(root() / name.replace("\0", "")))
+    if not (path.is_relative_to(root()) and path.resolve().is_relative_to(root())):
+        raise OptsegError(f"{name} is not in the project.")
+    return path
+
+
+def kind_of(name: str) -> str | None:
+    try:
+        return manifest.kind_of(path_of(name))
+    except (OptsegError, OSError):
+        return None
+
+
+def entries() -> list[Entry]:
+    """The newest first."""
+    return sorted(_entries(), key=lambda entry: -entry.changed)
+
+
+def _entries() -> Iterator[Entry]:
+    for _, (place, folders, files) in zip(range(MOST_FOLDERS), os.walk(root()), strict=False):
+        path = Path(place)
+        name, changed = path.relative_to(root()).as_posix(), path.stat().st_mtime
+        is_deep = len(path.parts) - len(root().parts) >= DEPTH
+        folders[:] = [own for own in sorted(folders) if own[0] not in "._" and not is_deep]
+        tables = [own for own in files if own[0] not in ".~" and own.lower().endswith(_TABLES)]
+        if kind := kind_of(name):
+            yield Entry(name, kind, changed)
+            if name != ".":
+                folders[:] = [own for own in folders if (kind, own) == ("study", "simulated")]
+            continue
+        if "pyvenv.cfg" in files:
+            folders.clear()
+            continue
+        if name not in (".", "files"):
+            inner = (own.name for folder in folders[:3] for own in os.scandir(path / folder))
+            if any(map(is_picture, files)) or any(map(is_picture, inner)):
+                yield Entry(name, "pictures", changed)
+            elif len(tables) > 1:
+                yield Entry(name, "tables", changed)
+        for file in (path / own for own in tables[:200]):
+            if file.is_file() and file.resolve().is_relative_to(root()):
+                yield Entry(file.relative_to(root()).as_posix(), "table", file.stat().st_mtime)
+
+
+def family_of(name: str) -> str:
+    """The versions of lists are the folders lists, lists-v2, lists-v3 and so on."""
+    return re.sub(r"-v\d+$", "", name)
+
+
+def version_of(name: str) -> int:
+    return int(name.removeprefix(family_of(name)).removeprefix("-v") or 1)
+
+
+def versions(name: str) -> list[str]:
+    family, kind = family_of(name), kind_of(name)
+    own = (entry.name for entry in _entries() if (entry.family, entry.kind) == (family, kind))
+    return sorted({name, *own}, key=version_of)
+
+
+def next_version(name: str) -> str:
+    names = (f"{family_of(name)}-v{n}" for n in count(version_of(versions(name)[-1]) + 1))
+    return next(own for own in names if not path_of(own).exists())
+
+
+def free_name(name: str, ending: str = "") -> str:
+    names = (f"{name}{f'-{n}' * (n > 1)}{ending}" for n in count(1))
+    return next(own for own in names if not path_of(own).exists())
+
+
+def check_name(name: str) -> str:
+    """For something new. Windows would refuse any other."""
+    if not _NAME.fullmatch(name := name.strip()):
+        raise OptsegError(
+            'Give a name that starts with a letter or digit, without \\ / : * ? " < > |'
+        )
+    return name

@@ -1,0 +1,54 @@
+"""Files that the user drops in. They are copied to the project's folder `files`."""
+
+import filecmp
+import os
+import shutil
+from pathlib import Path, PurePosixPath
+
+from fastapi import APIRouter, HTTPException, Request
+
+from optseg.app import project
+from optseg.core.errors import OptsegError
+from optseg.files.disk import patiently
+
+MOST_BYTES = 8_000_000_000  # a file of vectors may be this large
+router = APIRouter()
+
+
+def _waiting(batch: int) -> Path:
+    return project.path_of(f"files/.drop-{batch}")
+
+
+@router.put("/drop/{batch}")
+async def receive(batch: int, name: str, request: Request) -> None:
+    path = Path(os.path.normpath((home := _waiting(batch)) / name))
+    if home not in path.parents or "\0" in name:
+        raise HTTPException(400, "That is no name for a file.")
+    if int(request.headers.get("content-length", MOST_BYTES + 1)) > MOST_BYTES:
+        shutil.rmtree(home, ignore_errors=True)
+        raise HTTPException(413, f"A file may have {MOST_BYTES // 10**9} GB.")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with path.open("wb") as file:
+            async for chunk in request.stream():
+                file.write(chunk)
+    except OSError as error:
+        shutil.rmtree(home, ignore_errors=True)
+        raise HTTPException(507, f"{name} could not be copied ({error.strerror}).") from error
+
+
+def settle(batch: int) -> str:
+    """The name that the file has now. Several files become a folder. Nothing is replaced."""
+    home = _waiting(batch)
+    if not home.is_dir():
+        raise OptsegError("No file arrived.")
+    dropped = list(home.iterdir())
+    source = dropped[0] if len(dropped) == 1 else home
+    wanted = PurePosixPath("files", source.name if source != home else "dropped")
+    earlier = project.path_of(name := str(wanted))
+    if not (source.is_file() and earlier.is_file() and filecmp.cmp(source, earlier, False)):
+        ending = "".join(wanted.suffixes[-1 - name.endswith(".gz") :]) * source.is_file()
+        name = project.free_name(name.removesuffix(ending), ending)
+        patiently(lambda: source.rename(project.path_of(name)))
+    shutil.rmtree(home, ignore_errors=True)
+    return name

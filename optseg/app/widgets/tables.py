@@ -1,0 +1,72 @@
+"""Tables and pictures, shown as text and as small copies."""
+
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlencode
+
+import pandas as pd
+from nicegui import ui
+
+from optseg.analysis.responses.sources import files_in
+from optseg.app import project
+from optseg.app.widgets.frame import Message
+from optseg.core.errors import counted, listing
+from optseg.files.pictures.folder import is_picture, locate
+from optseg.files.tables import Hints, Table, read_table
+
+FIRST_ROWS, MOST_COLUMNS = 5, 60
+
+
+def rows_of(table: pd.DataFrame) -> list[dict[str, Any]]:
+    """By the columns' places, since their names may be any text."""
+    cells = table.iloc[:, :MOST_COLUMNS].round(3).replace([float("inf"), -float("inf")], None)
+    lists = cells.astype(object).where(cells.notna(), None).to_numpy().tolist()
+    return [{"key": n} | {f"c{at}": c for at, c in enumerate(own)} for n, own in enumerate(lists)]
+
+
+def show_table(table: pd.DataFrame, page: int = 0) -> ui.table:
+    columns = [
+        {"name": f"c{at}", "field": f"c{at}", "label": str(name), "sortable": True}
+        | {"align": "right" if pd.api.types.is_numeric_dtype(kind) else "left"}
+        for at, (name, kind) in enumerate(table.dtypes.iloc[:MOST_COLUMNS].items())
+    ]
+    shown = ui.table(rows=rows_of(table), columns=columns, row_key="key", pagination=page or None)
+    return shown.props("flat bordered dense").classes("w-full")
+
+
+def thumbnail_of(folder: Path, name: str) -> str:
+    path = locate(folder, name).resolve().relative_to(project.root())
+    return "thumbnail?" + urlencode({"name": path.as_posix()})
+
+
+def first_table(name: str, sheets: list[str]) -> Table | None:
+    """Of a folder of responses, the first file. None for a study, whose columns are known."""
+    if (kind := project.kind_of(name)) in ("study", "simulated", "analysis", "sounds"):
+        return None
+    path = project.path_of(name)
+    if path.is_dir() and not kind and not any(map(is_picture, map(str, path.rglob("*")))):
+        path = next(iter(files_in(path, [])), path)
+    return read_table(path, Hints(sheets=tuple(sheets), names_may_repeat=True))
+
+
+def show_reading(table: Table) -> None:
+    """How a file was read, so that a mistake shows before anything is made from it."""
+    sheet = f", from the sheet {table.sheet}" * (len(table.sheets) > 1)
+    others = [own for own in table.sheets if own != table.sheet]
+    ui.label(
+        f"{table.name}: {counted(len(table.cells), 'row')} and "
+        f"{counted(len(table.columns), 'column')}{sheet}."
+        + f" Its other sheets are {listing(others)}."
+        * bool(others)
+    ).classes("quiet")
+    for note in table.notes:
+        Message("note", note)
+    if (
+        is_picture(str(table.cells.iat[0, 0]))
+        and locate(table.folder, table.cells.iat[0, 0]).is_file()
+    ):
+        with ui.row().classes("gap-1"):
+            for name in table.cells.iloc[:: max(1, len(table.cells) // 8), 0][:8]:
+                picture = ui.element("img").classes("thumbnail")
+                picture.props.update(src=thumbnail_of(table.folder, name), alt=name)
+    show_table(table.cells.head(FIRST_ROWS).astype(str))
