@@ -97,6 +97,10 @@ _LABELS = {
     "max_rt": "Longest reaction time",
     "max_rt_sd": "Longest reaction time, in SDs",
 }
+# Those that messages name as study.toml does.
+_SETTING = (
+    r"(?<![\w\"=.])(trials_per_attribute|max_run|related_apart|break_every|[a-z]+_ms)(?![\w\"=])"
+)
 _WORDS = {"sd": "SD", "ms": "(ms)", "rt": "reaction time", "min": "least", "max": "most"}
 
 
@@ -120,13 +124,15 @@ class Labels(Spelling):
 
 def plainly(text: str) -> str:
     """Without what a help or a message says of the terminal and of Python."""
+    text = re.sub(r"^In .*study\.toml[,:] (.)", lambda m: m[1], text)
+    text = re.sub(_SETTING, lambda m: f"“{label_of(m[0].removesuffix('_per_attribute'))}”", text)
     text = re.sub(r" ?In (Python|the terminal), .*?\.(?= [A-Z]|$)", "", text)
     return re.sub(r" `optseg features` .*?\.", "", text).replace("`", "")
 
 
 def field_in(message: str, values: Mapping[str, Any], fields: Iterable[str]) -> str | None:
     """The field that an error is about: the first that it names, or whose value it repeats."""
-    places = {}
+    places, message = {}, plainly(message)
     for field in fields:
         given = values.get(field)
         parts = [str(own) for own in (given if isinstance(given, list | dict) else [given]) if own]

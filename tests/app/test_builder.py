@@ -124,7 +124,8 @@ def test_a_dropped_table_is_shown_as_read_and_stays_text(user, tmp_path):
     table = pd.DataFrame({"palabra": items, "<b>x</b>": [n / 2 for n in range(24)]})
     path = tmp_path / "<i>datos.csv"
     table.assign(room=["bath", "hall"] * 12).to_csv(path, sep=";", decimal=",", index=False)
-    user.open("lists?source=").drop("Items", path)
+    user.open("lists").sees("Coverage: ")
+    user.drop("Items", path)
     user.sees("24 rows and 3 columns")
     user.sees(items[0])
     user.field("Match <b>x</b>").click()

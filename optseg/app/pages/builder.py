@@ -8,7 +8,7 @@ from nicegui import ui
 
 from optseg.app import project
 from optseg.app.again import values_of
-from optseg.app.jobs import Request
+from optseg.app.jobs import Job, Request
 from optseg.app.pages.design import Rule, options_of, rule_from, usual_rule
 from optseg.app.pages.rules import RuleCard, show_categories
 from optseg.app.widgets.form import Form
@@ -16,6 +16,7 @@ from optseg.app.widgets.frame import (
     Latest,
     Message,
     address,
+    address_of,
     aside,
     drafts,
     errors_in,
@@ -24,7 +25,7 @@ from optseg.app.widgets.frame import (
     named,
     panel,
 )
-from optseg.app.widgets.histogram import Histogram
+from optseg.app.widgets.histogram import Histogram, step_for
 from optseg.app.widgets.tables import show_reading
 from optseg.app.widgets.work import Name, Work
 from optseg.app.words import field_in
@@ -33,7 +34,7 @@ from optseg.core.step import steps
 from optseg.files.recipe import recipe_in
 from optseg.stimuli.lists.survey import SOURCE, About, Survey, counts_of
 
-BY_HAND = ["where", "contrast", "match"]
+BY_HAND, USUAL_SIZE = ["where", "contrast", "match"], 40
 _surveys: dict[str, Survey] = {}  # the latest, so that a reload measures nothing again
 
 
@@ -75,7 +76,6 @@ class Builder:
                 with panel("Candidates").classes("gap-2"):
                     self.cells, self.problem = ui.grid(columns=2).classes("gap-1"), Message()
                     self.matched = ui.label().classes("quiet")
-                    self.confounds = ui.column().classes("gap-0 items-stretch")
                 with panel().classes("brief"):
                     self.design = Form(
                         "make_lists",
@@ -87,8 +87,9 @@ class Builder:
                     )
                     with ui.grid(columns=2).classes("items-end gap-2"):
                         self.name = Name(draft, "lists")
-                        self.work = Work(here, here, self._failed)
+                        self.work = Work(here, here, self._failed, partial(self._done, here))
                     self.work.button("Make the lists", self._make)
+                self.confounds = panel().classes("gap-0 empty:hidden")
         self.reopen()
 
     def _options(self) -> dict[str, Any]:
@@ -102,7 +103,7 @@ class Builder:
         }
 
     async def _open(self) -> None:
-        self.survey, self.reading.visible = None, False
+        is_new, self.survey, self.reading.visible = self.survey is not None, None, False
         for part in (self.features, self.stack, self.cells, self.confounds, self.reading):
             part.clear()
         with self.detail.clear(), ui.row().classes("items-center"):
@@ -118,8 +119,17 @@ class Builder:
         self.survey, self.about, self.detail.visible = survey, about, True
         if (table := survey.whole.items.table) is not None:
             self.reading.visible = True
-            with self.reading, ui.expansion("How your items were read", value=not self.rules):
+            with (
+                self.reading,
+                ui.expansion(
+                    "How your items were read", value=is_new or not self.rules
+                ) as self.table,
+            ):
                 show_reading(table)
+            if (
+                self.draft.get("size") == USUAL_SIZE and is_new
+            ):  # untouched; one's own items are mostly split
+                self.design.fields["size"].control.value = ""
             for form in (self.source, self.design):
                 form.offer(table.columns)
         with errors_in(self.problem):
@@ -147,12 +157,17 @@ class Builder:
                         value=name in self.match, on_change=lambda e, own=name: tick(own, e.value)
                     )
                     self.ticks[name] = named(box, f"Match {name}")
-                    look = ui.button(name, on_click=lambda own=name: self._look_at(own))
+                    look = ui.button(name, on_click=partial(self._turn_to, name))
                     look.props("flat dense align=left color=dark").classes("grow font-normal")
                     if name in self.about and self.about[name].needs:
                         ui.icon("download", color="grey-6").tooltip(
                             f"Needs {self.about[name].needs}"
                         )
+
+    async def _turn_to(self, name: str) -> None:
+        if self.reading.visible:
+            self.table.close()
+        await self._look_at(name)
 
     async def _look_at(self, name: str, may_fetch: bool = False) -> None:
         if (survey := self.survey) is None or name not in self.about:
@@ -194,17 +209,19 @@ class Builder:
         assert self.survey is not None
         count, noun = int(values.count()), self.survey.whole.noun
         ui.label(
-            f"Coverage: {count:,} of {counted(len(values), noun)} ({count / len(values):.0%})."
+            f"Coverage: {count:,} of {counted(len(values), noun)} ({100 * count // len(values)}%)."
         ).classes("quiet")
         if not self.survey.is_usable(name):
             ui.label("It has too few values, or too many different texts, to be used in a design.")
             return
-        step = 1.0
-        if values.dtype != float:
+        step = step_for(values)
+        if any(rule.feature == name for rule in self.rules):
+            pass  # its card below has the histogram
+        elif values.dtype != float:
             show_categories(values, None, self.recount)
         else:
             chart = named(Histogram(values), f"The distribution of {name}")
-            step = chart.show(all=chart.counts(values), ranges=[], can_drag=True).step
+            chart.show(all=chart.counts(values), ranges=[], can_drag=True)
             chart.on(
                 "ranges",
                 lambda event: self._dragged(name, event.args["ranges"], chart),
@@ -223,18 +240,21 @@ class Builder:
             (c for c in self.cards if (c.rule.feature, c.rule.is_contrast) == (name, False)), None
         ):
             return card.move(ranges)
-        await self._add(Rule(name, False, ranges))
+        await self._add(Rule(name, False, ranges), True)
 
-    async def _add(self, rule: Rule) -> None:
+    async def _add(self, rule: Rule, is_dragged: bool = False) -> None:
         self.rules[:] = [rule, *(own for own in self.rules if own.feature != rule.feature)]
         if rule.is_contrast:
             self.ticks[rule.feature].value = False
         await self._show_rules()
+        if not is_dragged:
+            await self._look_at(rule.feature)
 
     async def _show_rules(self) -> None:
         async def remove(rule: Rule) -> None:
             self.rules.remove(rule)
             await self._show_rules()
+            await self._look_at(rule.feature)
 
         assert (survey := self.survey) is not None
         self.cards = []
@@ -345,6 +365,10 @@ class Builder:
             own.show_error(text * (own is form))
         self.problem.say(text * (form is None))
 
+    def _done(self, here: str, job: Job) -> None:
+        drafts.pop(here, None)  # the lists themselves lead back to their design
+        ui.navigate.to(address_of(job.folder))
+
     async def _make(self) -> None:
         if settled := await self.name.settled():
             values = self.source.values() | self._options() | self.draft.get("carried", {})
@@ -380,7 +404,7 @@ def page(source: str = "", like: str = "") -> None:
                 if like
                 else {"items": source}
                 if source
-                else {"language": "en", "size": 40}
+                else {"language": "en", "size": USUAL_SIZE}
             )
             drafts[here] = {"rules": [], "controls": {}} | start
         Builder(here, drafts[here])

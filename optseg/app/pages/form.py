@@ -26,7 +26,7 @@ def page(step: str = "", source: str = "") -> None:
     frame(offer.title, own.summary)
     with panel().classes("max-w-5xl"):
         form = Form(step, drafts[here], without)
-        with ui.row().classes("items-end no-wrap gap-4"):
+        with ui.row().classes("items-end no-wrap gap-4 sticky bottom-0 z-10 bg-white py-2"):
             name = Name(drafts[here], offer.name) if offer.name else None
             work = Work(here, here, form.show_error).classes("grow min-w-0")
 

@@ -70,7 +70,7 @@ def _show_balance(result: Any) -> None:
     names = (
         cells.astype(str).agg(" ".join, axis=1) if cells.shape[1] else pd.Series("", items.index)
     )
-    groups = list(items.groupby(names))[: len(COLOURS)]
+    groups = list(items.groupby(names, sort=False))[: len(COLOURS)]
     with ui.row().classes("gap-x-3 gap-y-0"):
         for (name, _), colour in zip(groups, COLOURS, strict=False):
             ui.label(f"● {'list ' * name.isdecimal()}{name}").style(f"color: {colour}")
@@ -86,10 +86,8 @@ def _show_balance(result: Any) -> None:
                 ui.label(row.feature).classes("font-semibold")
                 gaps = f"gaps: mean {row.mean_gap:.3f}, SD {row.sd_gap:.3f}"
                 ui.label(gaps if row.role == "matched" else row.role).classes("quiet")
-            chart = named(Histogram(items[row.feature], 12), f"The distribution of {row.feature}")
-            chart.show(
-                lines=[[n / len(own) for n in chart.counts(own[row.feature])] for _, own in groups]
-            )
+            chart = named(Histogram(items[row.feature]), f"The distribution of {row.feature}")
+            chart.show(lines=[chart.curve(own[row.feature]) for _, own in groups])
 
 
 async def show_items(folder: str, result: Any) -> None:
@@ -142,7 +140,7 @@ async def show_items(folder: str, result: Any) -> None:
         shown.update()
         count = len(marked("struck"))
         replace.text = (
-            f"Replace {counted(count, 'struck item')}" if count else "Strike out items to replace"
+            f"Replace {counted(count, 'struck item')}" if count else "Replace struck items"
         )
         replace.enabled, others.visible = bool(count), bool(marked("pinned"))
 
@@ -181,6 +179,6 @@ async def show_items(folder: str, result: Any) -> None:
             ).classes("w-36")
         ui.space()
         ui.input(placeholder="Find", on_change=lambda event: shown.set_filter(event.value)).classes(
-            "w-32"
+            "w-24"
         )
     show_marks()

@@ -1,6 +1,7 @@
 """What every page has: the header with the work in progress, and the usual look."""
 
 import asyncio
+import os
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -90,7 +91,7 @@ class Message(ui.label):
         self.say(text)
 
     def say(self, text: str = "") -> None:
-        self.text, self.visible = plainly(text), bool(text)
+        self.text, self.visible = plainly(text.replace(f"{project.root()}{os.sep}", "")), bool(text)
 
 
 @contextmanager
