@@ -982,6 +982,7 @@ def set_study(
     eligibility: str | Sequence[str] | None = None,
     debriefing: PathLike | Result | None = None,
     dont_know: bool = False,
+    text: str | Sequence[str] | None = None,
     link_id: str | None = None,
     completion_code: str | None = None,
     completion_link: str | None = None,
@@ -1029,6 +1030,8 @@ def set_study(
         A page for after the last trial, as plain text.
     dont_know : bool
         Give raters a button for a word that they do not know.
+    text : str | Sequence[str] | None
+        A text that participants see, by its name, as in likert.low=never.
     link_id : str | None
         Online: the part of the link that must hold a person's id, such as PROLIFIC_PID.
     completion_code : str | None
@@ -1576,4 +1579,31 @@ def train_vectors(
     >>> _ = Path("corpus.txt").write_text(text)
     >>> optseg.train_vectors("corpus.txt", "model.bin", ngrams="2", dimensions=8).name
     'model.bin'
+    """
+
+def open_app(
+    folder: PathLike | Result | None = None, *, port: int | None = None, no_browser: bool = False
+) -> str:
+    r"""Do a whole study on a page in your browser, until you press Ctrl+C.
+
+    Parameters
+    ----------
+    folder : PathLike | Result | None
+        The project: a folder for all that you make. Default: this one.
+    port : int | None
+        The port to listen on. Default: a free one.
+    no_browser : bool
+        Only print the address, and open no browser.
+
+    Returns
+    -------
+    str
+        A sentence that says where your work is.
+
+    Examples
+    --------
+    >>> "port" in optseg.open_app.__signature__.parameters
+    True
+    >>> optseg.open_app("my-project")  # doctest: +SKIP
+    'The app has stopped. Your work is in my-project.'
     """
