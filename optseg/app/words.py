@@ -40,8 +40,8 @@ OFFERS = {
     ),
     "expected_reliability": Offer("Expected reliability", "Power", "reliability", "participants"),
     "new_study": Offer("Study", "Experiment", "study", "items task language id answer practice"),
-    "score": Offer("Scores", "Analysis", "scores", "method columns scale"),
-    "analyse": Offer("Effects", "Analysis", "effects", "factors columns items"),
+    "score": Offer("Scores", "Analysis", "scores", "method scale columns"),
+    "analyse": Offer("Effects", "Analysis", "effects", "factors items columns"),
     "associate": Offer("Associations", "Analysis", "associations", "attributes vectors"),
     "set_study": Offer(
         "Settings",

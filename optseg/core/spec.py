@@ -41,7 +41,8 @@ def setting(
     """A field of a spec. Without `help`, only recipes have it. `...` is no default.
 
     `name` is for the terminal and the recipe, where it differs. An `argument` needs no name there.
-    What only says where the result goes is not `recorded`. `limits` are pydantic's, such as ge=1.
+    What only says where the result goes is not `recorded`. `limits` are pydantic's, such as ge=1,
+    or the `examples` that a form offers.
     """
     more: Any = {"argument": argument, "recorded": recorded}
     return Field(

@@ -17,7 +17,7 @@ class User:
     def __init__(self, page, address, folder):
         self.page, self.address, self.folder = page, address, folder
         self.faults = []
-        page.set_default_timeout(int(os.environ.get("T", 240_000)))
+        page.set_default_timeout(240_000)
         page.on("pageerror", lambda error: self.faults.append(error))
         page.on("request", lambda own: self.faults.extend([own.url] * self._is_abroad(own.url)))
 

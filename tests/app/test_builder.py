@@ -135,7 +135,7 @@ def test_a_dropped_table_is_shown_as_read_and_stays_text(user, tmp_path):
     user.type("Size", 30)
     user.type("Save as", "own")
     user.press("Make the lists")
-    assert "lower “Size” to 12" in user.error_of("Size").lower().replace("size", "Size")
+    assert "Lower “Size” to 12" in user.error_of("Size")
     user.photograph("builder-table")
     user.type("Size", 11)
     user.follow("Make the lists", "button")

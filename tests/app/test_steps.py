@@ -126,10 +126,10 @@ def test_long_work_survives_a_reload_and_can_be_cancelled(user):
     assert "“Effect size d”" in user.error_of("Effect size d")
     for label, text in {
         "Effect size d": "0,5",
-        "Design": "crossed",
         "Numbers of items": 200,
     }.items():
         user.type(label, text)
+    user.choose("Design", "crossed")
     user.page.get_by_text("More options").click()
     user.type("Runs", 1_000_000)
     user.press("Run")
@@ -137,7 +137,7 @@ def test_long_work_survives_a_reload_and_can_be_cancelled(user):
     user.reload()
     user.sees("Simulating")
     user.photograph("form-at-work")
-    assert user.field("Design").input_value() == "crossed"
+    assert user.field("Numbers of items").input_value() == "200"
     user.press("Cancel")
     user.sees("Cancelled")
     time.sleep(1)

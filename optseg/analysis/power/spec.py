@@ -62,6 +62,7 @@ class PowerSpec(Spec):
         "both-within. For a mixed 2 x 2, name two. Default: that of your pilot, or "
         "items-within for lists with a contrast.",
         "NAME",
+        examples="crossed counterbalanced items-within participants-within both-within".split(),
     )
     test: str | None = setting(
         None, "The effect to test in a 2 x 2: first, second, interaction, or a factor's name."

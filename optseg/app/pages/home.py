@@ -1,6 +1,7 @@
 """The project: its results as the steps of a study, each with what can be done next."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from datetime import datetime
 from functools import partial
 from typing import Any
@@ -11,12 +12,13 @@ from optseg.app import project
 from optseg.app.jobs import Request
 from optseg.app.widgets.frame import address_for, address_of, frame, heading, panel
 from optseg.app.widgets.work import Work
-from optseg.app.words import KINDS, OFFERS, STAGES
+from optseg.app.words import KINDS, OFFERS, STAGES, label_of
 from optseg.core.errors import OptsegError
 from optseg.experiment.study import task_of
 from optseg.experiment.tasks import all_tasks
-from optseg.files import manifest
+from optseg.files.recipe import recipe_in
 
+_TELLING = ("contrast", "match", "kinds", "design", "d", "effect", "factors", "languages")
 USUAL_OFFERS = 3  # of a stage; the rest are folded away
 
 
@@ -40,16 +42,28 @@ def show_next(folder: str) -> None:
                 ui.link(OFFERS[step].title, address_for(step, folder)).classes("pill")
 
 
+def _gist(entry: project.Entry) -> str:
+    """The settings that best tell it from others of its kind."""
+    if entry.kind == "study":
+        return task_of(project.path_of(entry.name))
+    recipe = recipe_in(project.path_of(entry.name))
+    parts = []
+    for name in _TELLING:
+        if own := recipe and recipe.settings.get(name):
+            values = own if isinstance(own, list | dict) else [own]
+            parts.append(f"{label_of(name)}: {', '.join(str(v).partition('=')[0] for v in values)}")
+    return ". ".join(parts)
+
+
 def _card(entry: project.Entry, versions: int) -> None:
-    stored = manifest.read_manifest(project.path_of(entry.name))
-    summary = stored.said.get("summary", "") if stored else ""
     when = f"{datetime.fromtimestamp(entry.changed):%d %b %H:%M}".lstrip("0")
     with panel().classes("gap-1 p-3"):
         ui.link(entry.name, address_of(entry.name)).classes("heading")
         about = [KINDS[entry.kind][0], when, *[f"{versions} versions"] * (versions > 1)]
         ui.label(" · ".join(about)).classes("quiet")
-        if summary:
-            ui.label(summary.strip().partition("\n")[0].strip()).classes("line-clamp-2")
+        with suppress(OptsegError):  # the folder's own page says what is wrong with it
+            if gist := _gist(entry):
+                ui.label(gist).classes("line-clamp-3")
         show_next(entry.name)
 
 

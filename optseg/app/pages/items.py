@@ -116,8 +116,12 @@ async def show_items(folder: str, result: Any) -> None:
             if is_lists:
                 _show_balance(result)
             else:
-                ui.label(result.summary()).classes(
-                    "printed whitespace-pre! overflow-x-auto shrink-0"
+                gaps = result.balance.filter(
+                    [*result.balance.select_dtypes(exclude="number"), "gap"]
+                )
+                ui.label("The largest gaps between means, in SDs.").classes("quiet")
+                show_table(gaps.sort_values("gap", key=abs, ascending=False).head(8)).classes(
+                    "shrink-0"
                 )
             for text in result.notes:
                 Message("note", text)

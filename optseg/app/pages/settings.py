@@ -1,5 +1,6 @@
 """A study's settings and texts, beside a preview that follows them as they are typed."""
 
+import re
 from itertools import count
 from typing import Any
 
@@ -112,9 +113,10 @@ class Editor:
 
     def _turn_to(self, text: str) -> None:
         """Show the first screen that has this text."""
-        start = text.strip().partition("\n")[0].partition("{")[0][:40]
+        parts = re.split(r"\{\w+\}", text.strip().partition("\n")[0])
+        line = re.compile(".*".join(map(re.escape, parts)))
         for name, screen in self.screens.items():
-            if start and any(start in own.get("text", "") for own in screen["elements"]):
+            if any(parts) and any(line.match(own.get("text", "")) for own in screen["elements"]):
                 self.choice.set_value(name)
                 return
 

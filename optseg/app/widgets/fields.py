@@ -100,6 +100,8 @@ class Field:
             )
         if takes.file:
             return self._file()
+        if option.info.examples:
+            return self._select(option.info.examples)
         if field == "language":
             return self._select(dict(_LANGUAGES), True)
         if field == "columns" and step in _ROLES:

@@ -40,10 +40,13 @@ def thumbnail_of(folder: Path, name: str) -> str:
 
 
 def first_table(name: str, sheets: list[str]) -> Table | None:
-    """Of a folder of responses, the first file. None for a study, whose columns are known."""
-    if (kind := project.kind_of(name)) in ("study", "simulated", "analysis", "sounds"):
+    """Of a folder of responses, the first file. None if it has no table to show."""
+    kind, path = project.kind_of(name), project.path_of(name)
+    if kind in ("study", "simulated"):
+        first = next(path.glob("data/participant*" if kind == "study" else "participant*"), None)
+        return first and read_table(first)
+    if kind in ("analysis", "sounds"):
         return None
-    path = project.path_of(name)
     if path.is_dir() and not kind and not any(map(is_picture, map(str, path.rglob("*")))):
         path = next(iter(files_in(path, [])), path)
     return read_table(path, Hints(sheets=tuple(sheets), names_may_repeat=True))

@@ -88,9 +88,10 @@ def check_counts(pool: Pool, spec: ListsSpec) -> None:
     lower = f"lower {option('size')} to {fit:,}"
     cures = [lower if fit and spec.sizes else "ask for fewer lists"]
     cures = cures[: min(1, counts[short])] + ["widen the range" if asked else "add items"]
+    cure = " or ".join(cures)
     raise OptsegError(
         f"Only {counted(counts[short], pool.noun)} {are}, and {needed:,} are needed{where}. "
-        f"{' or '.join(cures).capitalize()}.\n{pool.history()}"
+        f"{cure[0].upper()}{cure[1:]}.\n{pool.history()}"
     )
 
 

@@ -34,6 +34,7 @@ class PrimesSpec(Spec):
         f"The kinds of prime, from: {', '.join(KINDS)}. A control is the related prime of another "
         "target. Default: identity,unrelated, or related,control with associations or vectors.",
         "KIND,KIND",
+        examples=list(KINDS),
     )
     associations: OneTable = setting(
         None, "Word association norms for related primes: a cue, its response and their strength."
