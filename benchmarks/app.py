@@ -52,7 +52,7 @@ def opened(folder):
 
 def drags(user, feature, matched):
     user.press(feature)
-    user.page.get_by_role("heading", name=feature).wait_for()
+    user.page.get_by_role("heading", name=feature, exact=True).wait_for()
     user.press("Make conditions")
     for name in matched:
         user.field(f"Match {name}").click()

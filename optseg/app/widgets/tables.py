@@ -44,7 +44,7 @@ def first_table(name: str, sheets: list[str]) -> Table | None:
     kind, path = project.kind_of(name), project.path_of(name)
     if kind in ("study", "simulated"):
         first = next(path.glob("data/participant*" if kind == "study" else "participant*"), None)
-        return first and read_table(first)
+        return None if first is None else read_table(first)
     if kind in ("analysis", "sounds"):
         return None
     if path.is_dir() and not kind and not any(map(is_picture, map(str, path.rglob("*")))):
