@@ -192,6 +192,11 @@ class Table:
 
     def reading(self, column: str) -> pd.Series:
         """The column's numbers, with NaN where one is missing and infinity for other text."""
+        if (column, "") not in self._readings:
+            self._readings[column, ""] = self._likelier_reading(column)
+        return self._readings[column, ""]
+
+    def _likelier_reading(self, column: str) -> pd.Series:
         point = self._reading(column, ".")
         if not self._has_marks(column, "," if self.delimiter == "," else ",."):
             return point

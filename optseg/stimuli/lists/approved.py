@@ -95,7 +95,7 @@ def with_reasons(reasons: pd.Series) -> str:
 
 
 def check_candidates(pool: Pool) -> None:
-    if len(lost := why_left_out(pool, pool.approved)):
+    if pool.approved and len(lost := why_left_out(pool, pool.approved)):
         raise OptsegError(
             f"{counted(len(lost), pool.noun)} in {option('keep')} cannot be kept: "
             f"{with_reasons(lost)}. Take {'it' if len(lost) == 1 else 'them'} out of "
