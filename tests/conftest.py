@@ -1,5 +1,8 @@
+import gc
 import os
 import shutil
+import sys
+import tempfile
 from pathlib import Path
 
 import numpy as np
@@ -8,6 +11,30 @@ import pytest
 
 ROOT = Path(__file__).resolve().parents[1]
 DATA = Path(os.environ.get("OPTSEG_TEST_DATA", ROOT.parent / "shared" / "data"))
+MOST_WORKERS = 6  # each may hold a few GB of models and word lists
+
+
+def pytest_configure(config):
+    gc.set_threshold(100_000)  # as in the terminal and the app
+    if hasattr(config, "workerinput"):
+        return
+    # The workers, and every program that a test starts, inherit the rest.
+    cache, patch = tempfile.mkdtemp(prefix="optseg-tests-"), pytest.MonkeyPatch()
+    config.add_cleanup(lambda: shutil.rmtree(cache, ignore_errors=True))
+    config.add_cleanup(patch.undo)
+    patch.setenv("OPTSEG_CACHE", cache)  # new for each run, so that nothing stale can pass
+    patch.setenv("OMP_NUM_THREADS", os.environ.get("OMP_NUM_THREADS", "1"))
+    # Or each of those programs would compile optseg's source again.
+    patch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
+    patch.setattr(sys, "dont_write_bytecode", False)
+
+
+def pytest_xdist_auto_num_workers(config):
+    """One more than the cores, since many tests wait. A part of the suite runs in one process."""
+    from joblib import cpu_count  # which knows a container's limits
+
+    is_whole = {Path(own).resolve() for own in config.args} <= {ROOT, ROOT / "tests"}
+    return min(cpu_count() + 1, MOST_WORKERS) if is_whole else 0
 
 
 @pytest.hookimpl(wrapper=True)
@@ -16,13 +43,6 @@ def pytest_runtest_makereport(item, call):
     if report.skipped and os.environ.get("CI"):
         report.outcome, report.longrepr = "failed", f"Nothing may skip in CI: {report.longrepr}"
     return report
-
-
-@pytest.fixture(scope="session", autouse=True)
-def _private_cache(tmp_path_factory):
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("OPTSEG_CACHE", str(tmp_path_factory.mktemp("cache")))
-        yield
 
 
 @pytest.fixture(scope="session", autouse=True)

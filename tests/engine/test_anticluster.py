@@ -131,7 +131,7 @@ def test_threads_and_processor_do_not_change_the_result(tmp_path):
     plain |= {"NUMBA_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"}
     first, second = (
         subprocess.run([sys.executable, "-c", program], env=os.environ | more, capture_output=True)
-        for more in ({}, plain)
+        for more in ({"OMP_NUM_THREADS": "4"}, plain)
     )
     assert len(first.stdout.split()) == 150 and first.stdout == second.stdout
     assert second.stderr.count(b"Compiling") == 1

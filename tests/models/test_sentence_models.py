@@ -11,14 +11,22 @@ from optseg import OptsegError
 from optseg.models import pretrained
 from optseg.models.vectors import load_vectors
 
-library = pytest.importorskip("sentence_transformers", reason="needs the models extra")
-steps = pytest.importorskip("sentence_transformers.sentence_transformer.modules")
-
 TEXTS = ["cat", "a long old dog", "Hi", "the sun is up", "ox"]
 
 
 @pytest.fixture(scope="module")
-def bases(tmp_path_factory):
+def library():
+    """Not imported above, where every worker would wait for torch."""
+    return pytest.importorskip("sentence_transformers", reason="needs the models extra")
+
+
+@pytest.fixture(scope="module")
+def steps(library):
+    return pytest.importorskip("sentence_transformers.sentence_transformer.modules")
+
+
+@pytest.fixture(scope="module")
+def bases(library, tmp_path_factory):
     """A folder with transformers of two layers, whose tokens are letters."""
     import torch
     import transformers as hf
@@ -41,7 +49,7 @@ def bases(tmp_path_factory):
 
 
 @pytest.fixture
-def build(bases, tmp_path):
+def build(library, steps, bases, tmp_path):
     def build(*later, base="bert", **options):
         first = steps.Transformer(str(bases / base), max_seq_length=32)
         library.SentenceTransformer(modules=[first, *later], **options).save(str(tmp_path / "m"))
@@ -51,26 +59,28 @@ def build(bases, tmp_path):
 
 
 def encode(folder, texts=TEXTS):
-    return library.SentenceTransformer(str(folder), device="cpu").float().encode(texts)
+    from sentence_transformers import SentenceTransformer
+
+    return SentenceTransformer(str(folder), device="cpu").float().encode(texts)
 
 
 PROMPT = {"prompts": {"query": "find this "}, "default_prompt_name": "query"}
 MODES = ["mean", "cls", "max", "lasttoken", "weightedmean", "mean_sqrt_len_tokens", ("cls", "max")]
-KINDS = {str(mode): (lambda mode=mode: [steps.Pooling(16, mode)], {}) for mode in MODES} | {
-    "dense": (lambda: [steps.Pooling(16), steps.Dense(16, 5), steps.Normalize()], {}),
-    "prompt": (lambda: [steps.Pooling(16)], PROMPT),
-    "prompt left out": (lambda: [steps.Pooling(16, include_prompt=False)], PROMPT),
-    "shortened": (lambda: [steps.Pooling(16)], {"truncate_dim": 6}),
-    "mixed layers": (lambda: [steps.WeightedLayerPooling(16, 2, 1), steps.Pooling(16)], {}),
-    "decoder": (lambda: [steps.Pooling(16, "lasttoken")], {"base": "llama"}),
-    "t5": (lambda: [steps.Pooling(16), steps.Dense(16, 24)], {"base": "t5"}),
+KINDS = {str(mode): (lambda steps, mode=mode: [steps.Pooling(16, mode)], {}) for mode in MODES} | {
+    "dense": (lambda steps: [steps.Pooling(16), steps.Dense(16, 5), steps.Normalize()], {}),
+    "prompt": (lambda steps: [steps.Pooling(16)], PROMPT),
+    "prompt left out": (lambda steps: [steps.Pooling(16, include_prompt=False)], PROMPT),
+    "shortened": (lambda steps: [steps.Pooling(16)], {"truncate_dim": 6}),
+    "mixed layers": (lambda steps: [steps.WeightedLayerPooling(16, 2, 1), steps.Pooling(16)], {}),
+    "decoder": (lambda steps: [steps.Pooling(16, "lasttoken")], {"base": "llama"}),
+    "t5": (lambda steps: [steps.Pooling(16), steps.Dense(16, 24)], {"base": "t5"}),
 }
 
 
 @pytest.mark.parametrize("kind", KINDS)
-def test_the_last_layer_is_what_the_library_gives(build, kind):
+def test_the_last_layer_is_what_the_library_gives(build, steps, kind):
     later, options = KINDS[kind]
-    folder = build(*later(), **options)
+    folder = build(*later(steps), **options)
     vectors = load_vectors(folder)
     found = vectors.embed(TEXTS)
     assert vectors.layers == [0, 1, 2] and not np.allclose(found[1], found[2], atol=1e-7)
@@ -80,7 +90,7 @@ def test_the_last_layer_is_what_the_library_gives(build, kind):
         np.testing.assert_allclose(alone, found[[layer]], atol=1e-5)
 
 
-def test_an_inner_layer_is_pooled_in_the_same_way(build, bases):
+def test_an_inner_layer_is_pooled_in_the_same_way(build, steps, bases):
     from transformers import AutoModel, AutoTokenizer
 
     tokens = AutoTokenizer.from_pretrained(bases / "bert")("cat", return_tensors="pt")
@@ -92,7 +102,7 @@ def test_an_inner_layer_is_pooled_in_the_same_way(build, bases):
         load_vectors(f"{folder}@3")
 
 
-def test_unknown_tokens_give_no_vector_and_long_items_are_cut_with_a_note(build, capsys):
+def test_unknown_tokens_give_no_vector_and_long_items_are_cut_with_a_note(build, steps, capsys):
     folder, long = build(steps.Pooling(16)), "a b c " * 20
     vectors = load_vectors(folder)
     unknown, cut = vectors.embed(["a 🦄", long])[-1]
@@ -101,7 +111,7 @@ def test_unknown_tokens_give_no_vector_and_long_items_are_cut_with_a_note(build,
     assert "only the first 32 tokens of 1 item" in capsys.readouterr().err
 
 
-def test_static_embeddings_have_one_layer(bases, tmp_path):
+def test_static_embeddings_have_one_layer(library, steps, bases, tmp_path):
     from tokenizers import Tokenizer
 
     tokenizer = Tokenizer.from_file(str(bases / "bert/tokenizer.json"))
@@ -112,7 +122,7 @@ def test_static_embeddings_have_one_layer(bases, tmp_path):
     assert np.isnan(found[-1]).all()
 
 
-def test_a_model_s_own_code_is_refused(build):
+def test_a_model_s_own_code_is_refused(build, steps):
     folder = build(steps.Pooling(16))
     (folder / "own.py").write_text(f"open({str(folder / 'ran')!r}, 'w')\nclass Pool: pass\n")
     listed = json.loads((folder / "modules.json").read_text())
@@ -123,7 +133,7 @@ def test_a_model_s_own_code_is_refused(build):
     assert not (folder / "ran").exists()
 
 
-def test_an_incomplete_model_is_not_pooled_another_way(build):
+def test_an_incomplete_model_is_not_pooled_another_way(build, steps):
     folder = build(steps.Pooling(16, "max"), steps.Dense(16, 5))
     shutil.rmtree(folder / "2_Dense")
     with pytest.raises(OptsegError, match="Could not load"):
@@ -133,12 +143,12 @@ def test_an_incomplete_model_is_not_pooled_another_way(build):
         load_vectors(folder)
 
 
-def test_a_folder_s_hash_covers_its_pooling(build):
+def test_a_folder_s_hash_covers_its_pooling(build, steps):
     mean, most = (load_vectors(build(steps.Pooling(16, mode))).sha256 for mode in ("mean", "max"))
     assert mean != most
 
 
-def test_a_model_from_the_hub(hub):
+def test_a_model_from_the_hub(library, hub):
     name = hub("sentence-transformers/all-MiniLM-L6-v2")
     found = load_vectors(name).embed(TEXTS)
     assert found.shape == (7, 5, 384)
