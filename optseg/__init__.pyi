@@ -877,7 +877,7 @@ def expected_reliability(
 def new_study(
     folder: PathLike | Result,
     *,
-    language: str = "en",
+    language: str | None = None,
     items: TableLike | None = None,
     id: str | None = None,
     task: str = "best-worst",
@@ -908,8 +908,9 @@ def new_study(
     ----------
     folder : PathLike | Result
         A new or empty folder.
-    language : str
-        The language of the texts and the example items. One of: en, nl. Default: en.
+    language : str | None
+        The language of the texts. Default: that of the items' folder, or English. One of: de,
+        en, es, fr, it, nl, pt.
     items : TableLike | None
         What is shown: a table, a folder of pictures, or an earlier result. Default for ratings:
         the 600 names and nonwords of the example study.

@@ -8,40 +8,45 @@ from typing import Any
 import tomlkit
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
+from optseg.core.arguments import folder_of
 from optseg.core.errors import OptsegError
-from optseg.core.spelling import option
+from optseg.core.spelling import command, option
 from optseg.experiment.columns import write_study_codebook
 from optseg.experiment.design import load_design
 from optseg.experiment.spec import NewSpec
 from optseg.experiment.study import load_study
 from optseg.experiment.tasks import all_tasks
-from optseg.experiment.texts import WORKED, usual_texts
+from optseg.experiment.texts import WORKED, text_languages, usual_texts
 from optseg.features.items import Items
 from optseg.features.pictures.column import holds_files, passed_over
 from optseg.features.pictures.copies import FILE_COLUMN
 from optseg.files.folders import result_folder
-from optseg.files.recipe import write_recipe
+from optseg.files.recipe import recipe_in, write_recipe
 from optseg.files.tables import Reader, write_table
 from optseg.files.tables.write import copy_bytes
+from optseg.languages import code_of
+from optseg.languages.spec import by_column
 
 
 def write_study(spec: NewSpec) -> Path:
+    spec, remarks = _with_language(spec)
     folder, kind, reader = spec.folder, all_tasks()[spec.task], Reader(spec)
     if folder.is_dir() and any(folder.iterdir()):
         raise OptsegError(f"{folder} is not empty. Choose another name.")
+    example = WORKED / f"items_{spec.language}.csv"
+    if spec.items is None and not example.is_file():
+        raise OptsegError(f"The example items are English or Dutch. Give {option('items')}.")
     if spec.items is None and kind.kind != "rating":
         raise OptsegError(f"The task {spec.task} needs {option('items')}.")
-    table = reader.read(
-        WORKED / f"items_{spec.language}.csv" if spec.items is None else spec.items, [spec.id]
-    )
+    table = reader.read(example if spec.items is None else spec.items, [spec.id])
     own = Items.from_table(table, spec.id)
     pictures = own.need_pictures("A study") if holds_files(table, own.id) else own.pictures
     if pictures is not None:
         pictures.refuse_faults()
     name = "items" + "".join(Path(table.filename).suffixes[-1 - table.filename.endswith(".gz") :])
     name = name if pictures is None else "items.csv"
-    texts = usual_texts()[spec.language]
-    notes = table.notes + passed_over(table, own.id, pictures)
+    texts = usual_texts(spec.language)
+    notes = remarks + table.notes + passed_over(table, own.id, pictures)
     with result_folder(folder, False, "study", reader.files()) as new:
         module = import_module(f"optseg.experiment.{kind.kind}.new")
         fills = module.fills_of(spec, kind, table, texts, reader, new, notes)
@@ -63,6 +68,21 @@ def write_study(spec: NewSpec) -> Path:
     for note in notes:
         warnings.warn(note, stacklevel=4)
     return folder
+
+
+def _with_language(spec: NewSpec) -> tuple[NewSpec, list[str]]:
+    """With a note, unless the texts are in English by right."""
+    recipe = (folder := folder_of(spec.items)) and recipe_in(folder)
+    of_items = by_column(recipe.settings.get("language") if recipe else None).get("", "en")
+    wanted = spec.language or code_of(of_items)
+    how = f"`{command('set_study', spec.folder, text='NAME=TEXT')}` or study.toml"
+    if wanted not in text_languages():
+        said = f"optseg has no texts in the items' language. Translate the English ones with {how}."
+        return spec.but(language="en"), [said]
+    notes = [f"The texts are model-written. Have a native speaker check them, and use {how}."]
+    if spec.task not in usual_texts(wanted).get("tasks", {}):
+        notes.append("This task's own texts are in English.")
+    return spec.but(language=wanted), notes * (wanted != "en")
 
 
 def _study_file(kind: str, fills: dict[str, Any]) -> str:

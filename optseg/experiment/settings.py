@@ -38,7 +38,7 @@ class Requirement(Part):
 
 
 class OnlineTexts(Part):
-    """What only a browser shows. One that is left out comes from worked/texts.toml."""
+    """What only a browser shows. One that is left out comes from worked/texts."""
 
     keyboard: Text | None = None
     full_screen: Text | None = None

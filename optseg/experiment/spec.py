@@ -27,6 +27,8 @@ from optseg.core.spec import (
 from optseg.core.spelling import option
 from optseg.core.step import step
 from optseg.experiment.tasks import task_names
+from optseg.experiment.texts import text_languages
+from optseg.languages import code_of
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -47,6 +49,9 @@ def _one_of(names: Callable[[], list[str]]) -> Any:
 
 KEY = "[a-z0-9]|space|left|right"
 TaskName: Any = _one_of(task_names)
+TextLanguage: Any = Annotated[
+    Literal[tuple(text_languages())], BeforeValidator(lambda given: code_of(str(given)) or given)
+]
 Places = Annotated[
     list[Place],
     BeforeValidator(several),
@@ -107,8 +112,8 @@ class TaskOptions(Spec):
 
 class _NewSpec(Spec):
     folder: Place = setting(..., "A new or empty folder.", argument=True, recorded=False)
-    language: Literal["en", "nl"] = setting(
-        "en", "The language of the texts and the example items."
+    language: TextLanguage = setting(
+        None, "The language of the texts. Default: that of the items' folder, or English."
     )
     items: CopiedTable = setting(
         None,

@@ -15,9 +15,9 @@ class Task(AnyTask):
     """The defaults here suit one item that is rated in whole numbers."""
 
     kind = "rating"
-    # By language: instructions, question, low, high and check. Then what differs for pictures.
-    texts: ClassVar[dict[str, dict[str, str]]]
-    picture_texts: ClassVar[dict[str, dict[str, str]]] = {}
+    # In English: instructions, question, low, high and check. Then what differs for pictures.
+    texts: ClassVar[dict[str, str]]
+    picture_texts: ClassVar[dict[str, str]] = {}
     set_size: ClassVar[int] = 1  # items in a trial, up to 4
     usual_trials: ClassVar[int] = 25  # for each attribute, in a new study
     limits_times: ClassVar[bool] = False  # whether the worked study's limits on times suit it

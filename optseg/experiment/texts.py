@@ -1,19 +1,24 @@
-"""The texts that a new study starts with, by language."""
+"""The texts that a new study starts with. worked/texts has a file for each language."""
 
 from functools import cache
 from pathlib import Path
 from typing import Any
 
-import tomlkit
-
 WORKED = Path(__file__).parent / "worked"
 
 
+def text_languages() -> list[str]:
+    return sorted(path.stem for path in (WORKED / "texts").glob("*.toml"))
+
+
 @cache
-def usual_texts() -> dict[str, Any]:
-    return tomlkit.parse((WORKED / "texts.toml").read_text("utf-8")).unwrap()
+def usual_texts(language: str) -> dict[str, Any]:
+    import tomlkit  # not for `optseg --help`, which needs only the languages
+
+    return tomlkit.parse((WORKED / "texts" / f"{language}.toml").read_text("utf-8")).unwrap()
 
 
 def usual_texts_like(skip: str) -> dict[str, Any]:
     """Those in the language of a study's button `skip`, or else in English."""
-    return next((own for own in usual_texts().values() if own["skip"] == skip), usual_texts()["en"])
+    every = map(usual_texts, ["en", *text_languages()])
+    return next((own for own in every if own["skip"] == skip), usual_texts("en"))

@@ -56,7 +56,7 @@ def serving(spec: ServeSpec, listener: socket.socket) -> Iterator[tuple[Desk, li
 
 def _untranslated(study: Study) -> list[str]:
     texts = study.settings.texts
-    english = usual_texts()["en"]
+    english = usual_texts("en")
     if usual_texts_like(texts.skip) is not english or texts.next in (
         english["next"],
         "Next (space)",

@@ -30,17 +30,17 @@ def fills_of(
 ) -> dict[str, Any]:
     """For the template of study.toml. Any pictures for practice are copied into `folder`."""
     spec.task_settings(kind)  # which refuses those of timed tasks
-    task, language, blocks_by = spec.task, spec.language, table.find_first(["item_type"])
+    task, blocks_by = spec.task, table.find_first(["item_type"])
     by_type, size = items_by_type(table, spec.id, blocks_by), kind.set_size
     if (fewest := min(map(len, by_type.values()))) < size:
         needed = ("one item", "two items", "three items", "four items")[size - 1]
         raise OptsegError(f"{task.capitalize()} needs {needed} of each type, and one has {fewest}.")
     written = {name: own for name, own in tasks_of("rating").items() if own.place or name == task}
-    task_texts = {name: own.texts[language] for name, own in written.items()}
+    english = {name: own.texts | {"pictures": own.picture_texts} for name, own in written.items()}
+    task_texts = {name: texts.get("tasks", {}).get(name, own) for name, own in english.items()}
     if has_pictures := Items.from_table(table, spec.id).pictures is not None:
         texts = texts | texts["pictures"]
-        for name, own in written.items():
-            task_texts[name] = task_texts[name] | own.picture_texts.get(language, {})
+        task_texts = {name: own | own["pictures"] for name, own in task_texts.items()}
     rated = {item.casefold() for own in by_type.values() for item in own}
     practice = texts["practice_items"]
     spare = own_spare(spec, reader)

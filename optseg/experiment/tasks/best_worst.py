@@ -8,42 +8,21 @@ from optseg.experiment.timeline import ACCENT, INK, Box, Screen, circle, rect, t
 
 STRIPE = "#ededed"
 TEXTS = {
-    "en": {
-        "instructions": "Each trial shows four of them. Mark the one that has the quality most "
-        "on the left, and the one that has it least on the right. Then click Next.\n\n"
-        "With the keyboard, type the number of the most, then that of the least, and press "
-        "Enter.\n",
-        "question": "Which sounds most “{label}”, and which least?",
-        "low": "least",
-        "high": "most",
-        "check": "Mark “{best}” as the most, and “{worst}” as the least.",
-    },
-    "nl": {
-        "instructions": "Bij elke vraag zie je er vier. Geef links aan welke de eigenschap het "
-        "meest heeft, en rechts welke die het minst heeft. Klik dan op Verder.\n\n"
-        "Met het toetsenbord: typ eerst het nummer voor het meest, dan dat voor het minst, en "
-        "druk op Enter.\n",
-        "question": "Wat klinkt het meest “{label}”, en wat het minst?",
-        "low": "minst",
-        "high": "meest",
-        "check": "Kies “{best}” bij meest, en “{worst}” bij minst.",
-    },
+    "instructions": "Each trial shows four of them. Mark the one that has the quality most "
+    "on the left, and the one that has it least on the right. Then click Next.\n\n"
+    "With the keyboard, type the number of the most, then that of the least, and press "
+    "Enter.\n",
+    "question": "Which sounds most “{label}”, and which least?",
+    "low": "least",
+    "high": "most",
+    "check": "Mark “{best}” as the most, and “{worst}” as the least.",
 }
 PICTURE_TEXTS = {
-    "en": {
-        "instructions": "Each trial shows four of them. Mark the one that has the quality "
-        "most, and the one that has it least. Then click Next.\n\n"
-        "With the keyboard, type the number of the most, then that of the least, and press "
-        "Enter.\n",
-        "question": "Which looks most “{label}”, and which least?",
-    },
-    "nl": {
-        "instructions": "Bij elke vraag zie je er vier. Geef aan welke de eigenschap het meest "
-        "heeft, en welke die het minst heeft. Klik dan op Verder.\n\n"
-        "Met het toetsenbord: typ eerst het nummer voor het meest, dan dat voor het minst, en "
-        "druk op Enter.\n",
-        "question": "Wat ziet er het meest “{label}” uit, en wat het minst?",
-    },
+    "instructions": "Each trial shows four of them. Mark the one that has the quality "
+    "most, and the one that has it least. Then click Next.\n\n"
+    "With the keyboard, type the number of the most, then that of the least, and press "
+    "Enter.\n",
+    "question": "Which looks most “{label}”, and which least?",
 }
 
 

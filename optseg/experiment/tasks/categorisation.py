@@ -6,14 +6,8 @@ from optseg.experiment.timed.items import no_answers
 from optseg.experiment.timed.priming import Primed
 
 TEXTS = {
-    "en": {
-        "instructions": "Decide which category each item belongs to, as quickly and as accurately "
-        "as you can. Keep a finger on each key.\n\n{keys}\n"
-    },
-    "nl": {
-        "instructions": "Beslis zo snel en zo goed mogelijk bij welke categorie elk item hoort. "
-        "Houd op elke toets een vinger.\n\n{keys}\n"
-    },
+    "instructions": "Decide which category each item belongs to, as quickly and as accurately "
+    "as you can. Keep a finger on each key.\n\n{keys}\n"
 }
 
 

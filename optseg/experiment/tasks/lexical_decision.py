@@ -12,18 +12,11 @@ from optseg.experiment.timed.priming import Primed
 from optseg.experiment.timed.task import duration
 from optseg.stimuli.lists.roles import lexicality_of
 
-TEXTS: dict[str, dict[str, Any]] = {
-    "en": {
-        "instructions": "You will see strings of letters, one at a time. Decide whether each is a "
-        "real word, as quickly and as accurately as you can. Keep a finger on each "
-        "key.\n\n{keys}\n",
-        "labels": {"word": "a word", "nonword": "not a word"},
-    },
-    "nl": {
-        "instructions": "Je ziet steeds een reeks letters. Beslis zo snel en zo goed mogelijk of "
-        "het een bestaand woord is. Houd op elke toets een vinger.\n\n{keys}\n",
-        "labels": {"word": "een woord", "nonword": "geen woord"},
-    },
+TEXTS: dict[str, Any] = {
+    "instructions": "You will see strings of letters, one at a time. Decide whether each is a "
+    "real word, as quickly and as accurately as you can. Keep a finger on each "
+    "key.\n\n{keys}\n",
+    "labels": {"word": "a word", "nonword": "not a word"},
 }
 
 

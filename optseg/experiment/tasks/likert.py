@@ -7,27 +7,14 @@ from optseg.experiment.task import Task
 from optseg.experiment.timeline import Box, Screen, target
 
 TEXTS = {
-    "en": {
-        "instructions": "Click on a number to give your answer, and then click Next.\n\n"
-        "With the keyboard, type the number and press Enter.\n",
-        "question": "How {label} does this sound?",
-        "low": "not at all",
-        "high": "extremely",
-        "check": "Choose {point}.",
-    },
-    "nl": {
-        "instructions": "Klik op een cijfer om te antwoorden, en klik dan op Verder.\n\n"
-        "Met het toetsenbord: typ het cijfer en druk op Enter.\n",
-        "question": "Hoe {label} klinkt dit?",
-        "low": "helemaal niet",
-        "high": "heel erg",
-        "check": "Kies {point}.",
-    },
+    "instructions": "Click on a number to give your answer, and then click Next.\n\n"
+    "With the keyboard, type the number and press Enter.\n",
+    "question": "How {label} does this sound?",
+    "low": "not at all",
+    "high": "extremely",
+    "check": "Choose {point}.",
 }
-PICTURE_TEXTS = {
-    "en": {"question": "How {label} does this look?"},
-    "nl": {"question": "Hoe {label} ziet dit eruit?"},
-}
+PICTURE_TEXTS = {"question": "How {label} does this look?"}
 
 
 def point_box(point: int, points: int, pictures: bool = False) -> Box:

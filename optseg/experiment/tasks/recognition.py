@@ -16,41 +16,21 @@ from optseg.experiment.timed.task import TimedTask, TimedTrial, duration
 from optseg.experiment.timeline import Answer, Screen, text
 from optseg.files.tables.table import in_natural_order
 
-TEXTS: dict[str, dict[str, Any]] = {
-    "en": {
-        "instructions": "First you will see a series of items. Try to remember them.\n\nThen comes "
-        "a "
-        "test. For each item, say whether it was in the series, and how sure you are.\n\n{keys}\n",
-        "labels": {
-            "old": "seen before",
-            "new": "new",
-            "1": "guess",
-            "2": "fairly sure",
-            "3": "sure",
-        },
-        "more": {
-            "study": "Try to remember the following items. You need not press any key.",
-            "delay": "Please wait. The test starts shortly.",
-            "test": "Now the test. Was the item in the series that you just saw?",
-            "confidence": "How sure are you?",
-        },
+TEXTS: dict[str, Any] = {
+    "instructions": "First you will see a series of items. Try to remember them.\n\nThen comes "
+    "a test. For each item, say whether it was in the series, and how sure you are.\n\n{keys}\n",
+    "labels": {
+        "old": "seen before",
+        "new": "new",
+        "1": "guess",
+        "2": "fairly sure",
+        "3": "sure",
     },
-    "nl": {
-        "instructions": "Eerst zie je een reeks items. Probeer ze te onthouden.\n\nDaarna volgt "
-        "een test. Zeg bij elk item of het in de reeks zat, en hoe zeker je bent.\n\n{keys}\n",
-        "labels": {
-            "old": "eerder gezien",
-            "new": "nieuw",
-            "1": "gok",
-            "2": "vrij zeker",
-            "3": "zeker",
-        },
-        "more": {
-            "study": "Probeer de volgende items te onthouden. Je hoeft geen toets in te drukken.",
-            "delay": "Even wachten. De test begint zo.",
-            "test": "Nu de test. Zat het item in de reeks die je net zag?",
-            "confidence": "Hoe zeker ben je?",
-        },
+    "more": {
+        "study": "Try to remember the following items. You need not press any key.",
+        "delay": "Please wait. The test starts shortly.",
+        "test": "Now the test. Was the item in the series that you just saw?",
+        "confidence": "How sure are you?",
     },
 }
 STUDY, POINTS = "study", "123"

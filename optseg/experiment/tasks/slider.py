@@ -5,28 +5,14 @@ from optseg.experiment.task import Task
 from optseg.experiment.timeline import ACCENT, INK, Box, Screen, circle, rect
 
 TEXTS = {
-    "en": {
-        "instructions": "Click on the line to give your answer, and then click Next.\n\n"
-        "With the keyboard, 1 to 9 place the marker, the arrows move it, and Enter goes on.\n",
-        "question": "How {label} does this sound?",
-        "low": "not at all",
-        "high": "extremely",
-        "check": "Put the marker all the way at “{end}”.",
-    },
-    "nl": {
-        "instructions": "Klik op de lijn om te antwoorden, en klik dan op Verder.\n\n"
-        "Met het toetsenbord: 1 tot en met 9 plaatsen de stip, de pijltjes verschuiven die, "
-        "en met Enter ga je verder.\n",
-        "question": "Hoe {label} klinkt dit?",
-        "low": "helemaal niet",
-        "high": "heel erg",
-        "check": "Zet de stip helemaal bij “{end}”.",
-    },
+    "instructions": "Click on the line to give your answer, and then click Next.\n\n"
+    "With the keyboard, 1 to 9 place the marker, the arrows move it, and Enter goes on.\n",
+    "question": "How {label} does this sound?",
+    "low": "not at all",
+    "high": "extremely",
+    "check": "Put the marker all the way at “{end}”.",
 }
-PICTURE_TEXTS = {
-    "en": {"question": "How {label} does this look?"},
-    "nl": {"question": "Hoe {label} ziet dit eruit?"},
-}
+PICTURE_TEXTS = {"question": "How {label} does this look?"}
 
 
 class Slider(Task):

@@ -91,7 +91,7 @@ def fills_of(
             spare["prime"] = np.roll(spare["item"], 1) if is_text else "xxxx"
         write_table(spare, folder / SPARE)
 
-    own = kind.texts[spec.language]
+    own = texts.get("tasks", {}).get(spec.task, kind.texts)
     is_visible = "prime" in items and not getattr(task, "mask_ms", 0)
     language = by_column(like.language).get("", "")
     return {

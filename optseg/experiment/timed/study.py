@@ -124,7 +124,7 @@ class TimedStudy(Study[TimedSettings, TimedTask, TimedTrial]):
             faults.append(f"the spare items hold {listing(shared)}, which the study itself shows.")
         if strange := set(self.spare.get("expected", [])) - set(self.answers):
             faults.append(f"a spare item has the answer {listing(strange)}, which no key gives.")
-        if absent := set(self.task.texts["en"].get("more", {})) - set(s.texts.more):
+        if absent := set(self.task.texts.get("more", {})) - set(s.texts.more):
             faults.append(f"[texts.more] needs {listing(sorted(absent))}.")
         return faults + super().faults()
 

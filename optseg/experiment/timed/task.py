@@ -65,8 +65,8 @@ class TimedTask(AnyTask):
 
     kind = "timed"
     answer_columns: ClassVar[tuple[str, ...]] = ("key", "response", "correct")
-    # By language: its instructions, the `labels` of its answers, and any `more` texts.
-    texts: ClassVar[dict[str, dict[str, Any]]]
+    # In English: its instructions, the `labels` of its answers, and any `more` texts.
+    texts: ClassVar[dict[str, Any]]
     shows_keys: ClassVar[bool] = True  # below every item, and not only in practice
     factors: ClassVar[tuple[str, ...]] = ()  # columns of its own that the analysis tests
     usual_ms: ClassVar[int] = 700  # a simulated person's typical time

@@ -23,10 +23,7 @@ PARTS = ("instructions", "question", "low", "high", "check")
 class YesNo(Task):
     yes_key: str = Field("j", pattern="^[a-z]$")
 
-    texts = {
-        "en": dict(zip(PARTS, ["Say yes or no.", "Is it {label}?", "no", "yes", "Say {word}."])),
-        "nl": dict(zip(PARTS, ["Zeg ja of nee.", "Is het {label}?", "nee", "ja", "Zeg {word}."])),
-    }
+    texts = dict(zip(PARTS, ["Say yes or no.", "Is it {label}?", "no", "yes", "Say {word}."]))
     check_fields = ("word",)
 
     @property
@@ -74,7 +71,7 @@ def test_a_new_task_is_run_with_its_own_setting_and_texts(yes_no, small_study, s
     assert "is complete" in sit(folder, 1, who := person(values=(1,)))
     rows = read_raters(folder / "data")[0].rows
     assert list(rows["rating"]) == ["1"] * 11 and set(rows["task"]) == {yes_no}
-    outcomes = {"Zeg ja.": "1", "Zeg nee.": "0"}
+    outcomes = {"Say yes.": "1", "Say no.": "0"}  # it has no Dutch texts yet
     assert list(rows["passed"]) == [outcomes.get(prompt.question, "") for prompt in who.prompts]
     assert who.prompts[0].screen["response"]["slots"][0][1]["keys"] == ["y"]
     with pytest.raises(OptsegError, match="have changed since"):
