@@ -101,7 +101,7 @@ _LABELS = {
 _SETTING = (
     r"(?<![\w\"=.])(trials_per_attribute|max_run|related_apart|break_every|[a-z]+_ms)(?![\w\"=])"
 )
-_WORDS = {"sd": "SD", "ms": "(ms)", "rt": "reaction time", "min": "least", "max": "most"}
+_WORDS = {"sd": "SD", "ms": "(ms)", "rt": "reaction time", "min": "minimum", "max": "maximum"}
 
 
 def label_of(field: str) -> str:

@@ -11,27 +11,37 @@ from optseg.experiment.spec import NewSpec
 from optseg.experiment.timed.items import RELATED
 from optseg.features.measuring import with_remembered
 from optseg.files import manifest
+from optseg.files.pictures.folder import is_picture, locate
+from optseg.files.recipe import recipe_in
 from optseg.files.tables import Hints, Reader, Table, read_table
 from optseg.languages import identify
 from optseg.stimuli.lists.spec import ListsSpec
 
-SPARE = "spare.csv"
+SPARE, LEFT_OUT, MOST_PICTURES = "spare.csv", "left_out.csv", 60
 
 
-def own_spare(spec: NewSpec, reader: Reader) -> Table | None:
+def own_spare(spec: NewSpec, reader: Reader, are_pictures: bool) -> Table | None:
     """Those that were given, or else those of the user's own pool that no list took."""
     if spec.practice is not None:
         return reader.read(spec.practice)
     folder = folder_of(spec.items)
-    if (
-        folder
-        and manifest.kind_of(folder) == "lists"
-        and (path := folder / "left_out.csv").is_file()
-    ):
-        table = read_table(path, Hints(is_ours=True))
-        if "left_out" in table.cells and (rows := table.text("left_out") == "not chosen").any():
-            return replace(table, cells=table.cells[rows], original=None)
-    return None
+    if not (folder and manifest.kind_of(folder) == "lists" and (folder / LEFT_OUT).is_file()):
+        return None
+    table = read_table(folder / LEFT_OUT, Hints(is_ours=True))
+    if "left_out" not in table.cells or not (rows := table.text("left_out") == "not chosen").any():
+        return None
+    table = replace(table, cells=table.cells[rows], original=None)
+    if not are_pictures:
+        return table
+    # Only the chosen pictures were copied. The others may still be where the lists found them.
+    home = (
+        folder / str(recipe.files.get("pictures", "")) if (recipe := recipe_in(folder)) else folder
+    )
+    cells = table.cells.sample(min(len(table.cells), MOST_PICTURES), random_state=0).sort_index()
+    is_there = all(
+        is_picture(name) and locate(home, name).is_file() for name in map(str, cells.iloc[:, 0])
+    )
+    return replace(table, cells=cells, folder=home) if is_there else None
 
 
 def lists_like(spec: NewSpec, words: list[str]) -> ListsSpec:

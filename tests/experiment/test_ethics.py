@@ -2,7 +2,7 @@ import pandas as pd
 import pytest
 
 import optseg
-from optseg import OptsegError, set_study
+from optseg import OptsegError, make_lists, new_study, set_study
 from optseg.experiment.runners.controls import Press, Selection
 from optseg.experiment.study import load_study
 
@@ -74,3 +74,16 @@ def test_practice_comes_from_the_users_own_spare_items(simulated, tmp_path):
     assert len(practice) == 8 and practice <= set(simulated["item"]) - set(lists.items["item"])
     again = optseg.repeat(study, folder=tmp_path / "again")
     assert load_study(again).fingerprint == load_study(study).fingerprint
+
+
+@pytest.mark.parametrize("task", ["recognition", "likert"])
+def test_pictures_that_no_list_took_are_the_practice(tmp_path, photos, task, recwarn):
+    lists = make_lists(photos, size=4, match="luminance", effort=0.01, seed=1)
+    folder = new_study(tmp_path / "study", items=lists.save(tmp_path / "lists"), task=task, seed=1)
+    study = load_study(folder)
+    trials = pd.read_csv(folder / "design.csv").query("block == 0")
+    assert len(trials) and set(trials["item"]) <= set(study.pictures) - set(lists.items["picture"])
+    photos.rename(tmp_path / "gone")
+    assert load_study(folder).fingerprint == study.fingerprint
+    later = new_study(tmp_path / "later", items=tmp_path / "lists", task=task)
+    assert load_study(later).settings.practice_trials == 0

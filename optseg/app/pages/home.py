@@ -25,7 +25,9 @@ USUAL_OFFERS = 3  # of a stage; the rest are folded away
 def next_steps(folder: str) -> list[str]:
     kind, path = project.kind_of(folder) or "", project.path_of(folder)
     if kind not in ("study", "simulated"):
-        return KINDS[kind][2].split() if kind in KINDS else []
+        steps = KINDS[kind][2].split() if kind in KINDS else []
+        are_pictures = (path / "conditions" / "pictures").is_dir()
+        return [own for own in steps if not (are_pictures and OFFERS[own].stage == "Stimuli")]
     try:
         is_rated = all_tasks()[task_of(path if kind == "study" else path.parent)].kind == "rating"
     except (OptsegError, KeyError):

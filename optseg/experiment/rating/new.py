@@ -43,10 +43,8 @@ def fills_of(
         task_texts = {name: own | own["pictures"] for name, own in task_texts.items()}
     rated = {item.casefold() for own in by_type.values() for item in own}
     practice = texts["practice_items"]
-    spare = own_spare(spec, reader)
-    if spare is not None and (
-        spec.practice is not None or (not has_pictures and len(spare.cells) >= size)
-    ):
+    spare = own_spare(spec, reader, has_pictures)
+    if spare is not None and (spec.practice is not None or len(spare.cells) >= size):
         given = Items.from_table(spare, None)
         ids = given.ids[~given.ids.str.casefold().isin(rated)].drop_duplicates()
         if len(ids) < size:

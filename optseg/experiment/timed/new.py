@@ -51,8 +51,8 @@ def fills_of(
     is_text = Items.from_table(table, id).pictures is None
     wanted = PRACTICE_TRIALS + fillers
 
-    spare, given = None, own_spare(spec, reader)
-    if given is not None and (spec.practice is not None or (is_text and task.answer is None)):
+    spare, given = None, own_spare(spec, reader, not is_text)
+    if given is not None and (spec.practice is not None or task.answer is None):
         spare = _given_spare(
             given,
             id,
