@@ -1,8 +1,10 @@
 import gc
 import os
+import re
 import shutil
 import sys
 import tempfile
+from contextlib import closing
 from pathlib import Path
 
 import numpy as np
@@ -111,8 +113,15 @@ def browser():
         pytest.skip("needs chromium")
     playwright = pytest.importorskip("playwright.sync_api", reason="needs playwright")
     with playwright.sync_playwright() as driver:
-        offline = ["--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
-        yield driver.chromium.launch(executable_path=program, args=offline)
+        flags = ["--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
+        # Each window would spend a second on the pop-ups of an address bar that nobody sees. A
+        # list of features to turn off replaces Playwright's own, so that one is asked for first.
+        with closing(driver.chromium.launch(executable_path=program, args=flags)) as plain:
+            command = plain.new_browser_cdp_session().send("SystemInfo.getInfo")["commandLine"]
+        off = re.findall(r"--disable-features=(\S+)", command)
+        off += ["WebUIOmniboxPopup", "WebUIOmniboxAimPopup", "WebUIOmniboxFullPopup"]
+        flags.append("--disable-features=" + ",".join(off))
+        yield driver.chromium.launch(executable_path=program, args=flags)
 
 
 @pytest.fixture
