@@ -49,11 +49,14 @@ def changed(spec: SetSpec) -> tuple[Study, str]:
         document.setdefault("window", tomlkit.table())["font"] = spec.font
     for name in ("link_id", "completion_code", "completion_link"):
         if (value := getattr(spec, name)) is not None:
-            document.setdefault("online", tomlkit.table())[name.removeprefix("link_")] = value
+            online, key = document.setdefault("online", tomlkit.table()), name.removeprefix("link_")
+            online.update({key: value}) if value else online.pop(key, None)
     if spec.attributes:
         _set_attributes(document, spec.attributes)
     set_texts(document, before, spec.text)
-    if names := spec.machines or (list(before.machines) if spec.participants else []):
+    is_given = "machines" in spec.model_fields_set
+    names = spec.machines if is_given or not spec.participants else list(before.machines)
+    if names or is_given:
         if before.machines and read_raters(path.parent / "data"):
             raise OptsegError(
                 f"The machines have their numbers, and there are data. Add numbers in {path}, "
@@ -87,15 +90,19 @@ def current(study: Study) -> dict[str, Any]:
 
 
 def _set_ethics(document: Any, spec: SetSpec) -> None:
-    texts = document["texts"]
+    texts, given = document["texts"], spec.model_fields_set  # an empty value takes a part away
     for name, path in {"consent": spec.consent, "debriefing": spec.debriefing}.items():
         if path is not None:
             texts[name] = tomlkit.string(f"\n{_text_of(path)}\n", multiline=True)
-    if spec.consent_item:
+    if "consent_item" in given:
         texts["consent_items"] = spec.consent_item
     usual = usual_texts_like(texts["skip"])
     if spec.dont_know:
         texts.setdefault("unknown", usual["dont_know"])
+    elif "dont_know" in given:
+        texts.pop("unknown", None)
+    if "eligibility" in given and not spec.eligibility:
+        document.pop("eligibility", None)
     if spec.eligibility:
         texts.setdefault("ineligible", usual["ineligible"])
         answers = {"options": usual["yes_no"], "accepted": usual["yes_no"][:1]}

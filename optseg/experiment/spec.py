@@ -263,7 +263,8 @@ def new_study(spec: NewSpec) -> Path:
 def set_study(spec: SetSpec) -> Path:
     """Change a study's commonest settings.
 
-    What you leave out stays as it is. A change that is refused changes nothing.
+    What you leave out stays as it is, and an empty value takes a setting away.
+    A change that is refused changes nothing.
 
     Returns
     -------

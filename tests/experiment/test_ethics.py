@@ -87,3 +87,21 @@ def test_pictures_that_no_list_took_are_the_practice(tmp_path, photos, task, rec
     assert load_study(folder).fingerprint == study.fingerprint
     later = new_study(tmp_path / "later", items=tmp_path / "lists", task=task)
     assert load_study(later).settings.practice_trials == 0
+
+
+def test_an_empty_value_takes_a_setting_away(small_study):
+    folder = small_study("likert")
+    before = load_study(folder).settings
+    set_study(
+        folder,
+        consent_item="a",
+        eligibility="b",
+        machines="x,y",
+        completion_code="c",
+        dont_know=True,
+    )
+    assert load_study(folder).settings != before
+    set_study(
+        folder, consent_item=[], eligibility=[], machines=[], completion_code="", dont_know=False
+    )
+    assert load_study(folder).settings == before

@@ -121,13 +121,14 @@ class Editor:
                 return
 
     def _changes(self) -> dict[str, Any]:
-        """An emptied list cannot be told from one that is left as it is."""
-        values = self.form.values()
-        changes = {
-            n: own
-            for n, own in values.items()
-            if n in self.draft["touched"] and own != self.saved[n]
-        }
+        values, changes = self.form.values(), dict[str, Any]()
+        for name in self.draft["touched"]:
+            saved = self.saved[name]
+            # A number that was deleted stays as it is, and anything else is taken away.
+            value = values.get(
+                name, type(saved)() if isinstance(saved, str | list | bool) else saved
+            )
+            changes |= {name: value} if value != saved else {}
         texts = [
             f"{n}={own}"
             for n, own in self.edits.items()
