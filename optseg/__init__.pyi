@@ -1005,7 +1005,8 @@ def set_study(
 ) -> Path:
     r"""Change a study's commonest settings.
 
-    What you leave out stays as it is. A change that is refused changes nothing.
+    What you leave out stays as it is, and an empty value takes a setting away.
+    A change that is refused changes nothing.
 
     Parameters
     ----------
