@@ -15,8 +15,9 @@ from fastapi.responses import PlainTextResponse, RedirectResponse
 from nicegui import app, ui
 
 from optseg.app import downloads, project, uploads
+from optseg.app.builder import page as builder
 from optseg.app.jobs import jobs
-from optseg.app.pages import builder, form, home, result, study
+from optseg.app.pages import form, home, result, study
 from optseg.core.progress import say
 from optseg.files.bounds import keep_within
 from optseg.files.network import listening_socket

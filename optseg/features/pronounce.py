@@ -101,14 +101,6 @@ def in_dictionary(words: Sequence[str], language: Language) -> dict[str, Word]:
     return {words[at]: dictionary.as_ipa(entry) for at, entry in found.items()}
 
 
-def lexicon_sounds(language: Language) -> list[Word]:
-    """The sounds of each word of `language.lexicon`."""
-    known = in_dictionary(language.lexicon, language)
-    unknown = [word for word in language.lexicon if word not in known]
-    known |= dict(zip(unknown, guess(unknown, language), strict=True))
-    return [known[word] for word in language.lexicon]
-
-
 @cache
 def _espeak(voice: str) -> Any:
     import espeakng_loader

@@ -1,6 +1,9 @@
 """The app serves only those who have its token, and reaches only its project."""
 
+import runpy
+import shlex
 import time
+from pathlib import Path
 
 import pytest
 import requests
@@ -11,6 +14,9 @@ from optseg.app import project, uploads
 from optseg.app.again import code_for
 from optseg.app.jobs import Jobs, Request
 from optseg.app.words import field_in
+from optseg.experiment.responses import read_raters
+
+WINDOW = runpy.run_path(str(Path(__file__).parents[1] / "experiment/runners/test_window.py"))
 
 
 @pytest.fixture
@@ -86,6 +92,21 @@ def test_a_step_cannot_be_led_outside_by_a_path_or_a_table(folder, photos):
     jobs.close()
 
 
+@WINDOW["pytestmark"]
+def test_the_lab_window_opens_and_stopping_it_keeps_the_answers(folder, monkeypatch):
+    study, jobs = optseg.new_study("study", items=["blick", "florp"], task="likert"), Jobs()
+    with WINDOW["opened"]((1024, 768), folder.parent) as lab:
+        monkeypatch.setenv("DISPLAY", lab.env["DISPLAY"])
+        monkeypatch.setenv("HOME", lab.env["HOME"])
+        jobs.start("key", "", "/", [Request("run_study", {"folder": "study", "participant": "1"})])
+        while jobs.running() and not list(study.glob("data/*.csv")):
+            lab.keys("1", "Return")
+            time.sleep(0.3)
+        jobs.close()
+    (rater,) = read_raters(study / "data")
+    assert set(rater.rows["rating"]) == {"1"} and not (rater.is_complete or rater.is_unsettled)
+
+
 def test_a_dropped_file_never_replaces_another(folder):
     names = []
     for batch, text in enumerate(["one", "one", "two"]):
@@ -103,8 +124,6 @@ def test_a_new_name_is_one_that_every_system_takes(name):
 
 
 def test_folders_from_elsewhere_appear_and_their_code_makes_them_again(folder, run, monkeypatch):
-    import shlex
-
     monkeypatch.chdir(folder)
     design = {"size": 6, "match": "frequency:2,letters", "where": "pos=noun,verb", "effort": 0.1}
     first = optseg.make_lists(**design, contrast="arousal=a:..4,b:5..", yoke=True).save("a b/lists")

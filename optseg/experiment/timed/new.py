@@ -132,7 +132,7 @@ def _design_notes(task: TimedTask, items: pd.DataFrame, table: Table, id: str) -
     others = [
         name
         for name in table.columns
-        if name_key(name) not in known
+        if name_key(name) not in {*known, "prime_lexicality"}  # which `primes` adds
         and 1 < table.text(name).nunique() <= min(6, len(items) / 4)
         and not table.text(name).map(numbers.is_number).any()
     ]

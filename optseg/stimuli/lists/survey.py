@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from optseg.core.errors import OptsegError
 from optseg.features.described import describe_feature
 from optseg.files import resources
 from optseg.files.codebook import Column
@@ -19,7 +20,7 @@ from optseg.stimuli.lists.spec import ListsSpec
 from optseg.stimuli.lists.unmatched import find_unmatched
 
 # The options that decide which items and features there are.
-SOURCE = "items id language lexicon cross_language norms sheet pool background pair".split()
+SOURCE = "items id language lexicon cross_language norms exclude sheet pool background pair".split()
 
 
 @dataclass(frozen=True)
@@ -65,6 +66,14 @@ class Survey:
 
     def values(self, name: str) -> pd.Series:
         return self.whole.values(name)
+
+    def usable_values(self, name: str) -> pd.Series | None:
+        """None if these items have no such feature."""
+        try:
+            name = self.whole.items.resolve(name)
+            return self.values(name) if self.values(name).count() else None
+        except OptsegError:
+            return None
 
     def is_usable(self, name: str) -> bool:
         """Texts that nearly all differ can be neither matched nor contrasted."""

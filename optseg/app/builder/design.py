@@ -6,8 +6,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from optseg.app import project
+from optseg.app.again import values_of
+from optseg.app.widgets.frame import drafts
 from optseg.core.arguments import join_commas
+from optseg.files.recipe import recipe_in
 from optseg.files.tables.levels import Factor
+
+USUAL_SIZE = 40
 
 
 @dataclass
@@ -29,6 +35,9 @@ class Rule:
 
         parts = self.categories or [own for own in map(span, self.ranges) if own != ".."]
         return f"{self.feature}={join_commas(parts)}" if parts else ""
+
+    def is_named_in(self, message: str) -> bool:
+        return bool(self.text) and (self.text in message or f"({self.feature} " in message)
 
 
 def usual_rule(feature: str, values: pd.Series, is_contrast: bool, step: float) -> Rule:
@@ -69,8 +78,34 @@ def rule_from(factor: Factor, is_contrast: bool) -> Rule:
     return Rule(factor.feature, is_contrast, ranges)
 
 
-def options_of(rules: list[Rule], match: dict[str, float]) -> dict[str, Any]:
-    where, contrast = (
-        [r.text for r in rules if r.text and r.is_contrast == own] for own in (False, True)
-    )
-    return {"where": where, "contrast": contrast, "match": dict(match)}
+@dataclass
+class Design:
+    rules: list[Rule] = field(default_factory=list)
+    match: dict[str, float] = field(default_factory=dict)  # with their weights
+    looking: str = ""  # the feature that is being shown
+    carried: dict[str, list[str]] = field(default_factory=dict)  # an earlier version's marks
+
+    @property
+    def options(self) -> dict[str, Any]:
+        texts = [(rule.text, rule.is_contrast) for rule in self.rules if rule.text]
+        return {
+            "where": [text for text, is_contrast in texts if not is_contrast],
+            "contrast": [text for text, is_contrast in texts if is_contrast],
+            "match": dict(self.match),
+        }
+
+
+def first_draft(source: str, like: str) -> dict[str, Any]:
+    """For the items in `source`, or with the design of the lists in `like`."""
+    if not like or (recipe := recipe_in(project.path_of(like))) is None:
+        usual = {"items": source} if source else {"language": "en", "size": USUAL_SIZE}
+        return {"design": Design(), **usual}
+    values, marks = values_of(like, recipe), drafts.get(f"marks {project.family_of(like)}", {})
+    pinned, struck = ([id for id in marks if marks[id] == own] for own in ("pinned", "struck"))
+    design = Design(match=values.pop("match", {}))
+    design.carried = {"rejected": values.pop("rejected", []) + struck}
+    design.carried |= {"keep": pinned} if pinned else {}
+    if (pictures := values.pop("pictures", None)) and values["items"].endswith("/pictures.csv"):
+        values["items"] = pictures
+    values["tolerance"] = [f"{name}={own:g}" for name, own in values.get("tolerance", {}).items()]
+    return values | {"design": design, "out": project.next_version(like)}

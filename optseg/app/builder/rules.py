@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 from nicegui import ui
 
-from optseg.app.pages.design import Rule
+from optseg.app.builder.design import Rule
 from optseg.app.widgets.frame import Message, heading, named, panel
 from optseg.app.widgets.histogram import COLOURS, Histogram
 
@@ -14,7 +14,7 @@ MOST_CATEGORIES = 60
 
 
 def show_categories(
-    values: pd.Series, chosen: list[str] | None, changed: Callable[[], Any]
+    values: pd.Series, chosen: list[str] | None = None, changed: Callable[[], Any] = lambda: None
 ) -> None:
     """With `chosen`, each can be ticked."""
 
