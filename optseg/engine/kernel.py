@@ -2,13 +2,14 @@
 
 Everything that it calls stays in this file, because numba's cache only notices edits here.
 Indices are unsigned, which spares numba's test for a negative index at each look-up.
+Without `Extras`, numba drops every branch behind `extras is not None`, and compiles far less.
 """
 
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from optseg.engine.lanes import compiled, inlined, row_sum
+from optseg.engine.lanes import called, compiled, inlined, row_sum
 
 # What a run lowers. It never raises the ones before it.
 CLASHES, UNEVENNESS, LOSS = range(3)
@@ -48,21 +49,13 @@ class Sums(NamedTuple):
     with_cell: np.ndarray  # cells x items: an item's summed cost with a cell's members
 
 
-class Rules(NamedTuple):
-    """The constraints and their tallies."""
+class Extras(NamedTuple):
+    """The rules that most designs do without, and their tallies."""
 
-    active: bool
-    fixed: np.ndarray
-    tag_bounds: np.ndarray  # where each item's entries start in `tags`
-    tags: np.ndarray  # one number for each value of each conflict
-    across_lists: np.ndarray  # per tag
-    tally: np.ndarray  # tags x lists
     category: np.ndarray  # items x features, numbered across features
     counts: np.ndarray  # categories x cells; the last column is the total chosen
-    share: np.ndarray  # each cell's share of the chosen items
     unit_bounds: np.ndarray  # items x 2: the part of `unit_members` that moves with an item
     unit_members: np.ndarray
-    leaving: np.ndarray  # scratch, 2 x items: what the two lists of a move give up
     surplus: np.ndarray  # scratch, per condition
     # The next three are empty unless shapes are limited.
     step: np.ndarray  # items x features: the place of an item's value
@@ -70,6 +63,18 @@ class Rules(NamedTuple):
     ks_limit: np.ndarray  # per feature
     costs: np.ndarray  # allowances x items x (lists, then unchosen)
     left: np.ndarray  # per allowance: what can still be spent. Each unit overspent is a clash.
+
+
+class Rules(NamedTuple):
+    """The fixed items, and the conflicts with their tallies."""
+
+    fixed: np.ndarray
+    tag_bounds: np.ndarray  # where each item's entries start in `tags`
+    tags: np.ndarray  # one number for each value of each conflict
+    across_lists: np.ndarray  # per tag
+    tally: np.ndarray  # tags x lists
+    share: np.ndarray  # each cell's share of the chosen items
+    leaving: np.ndarray  # scratch, 2 x items: what the two lists of a move give up
 
 
 class Moves(NamedTuple):
@@ -122,7 +127,7 @@ def _swap_cost(sums: Sums, a: int, b: int, home: int, away: int) -> float:
     return _column_cost(sums, a, b, home, away)
 
 
-@compiled
+@called
 def _update_sums(sums: Sums, stride: int, a: int, b: int, home: int, away: int) -> None:
     from_a, from_b = sums.values[a], sums.values[b]
     if sums.pairwise:
@@ -149,60 +154,68 @@ def _update_sums(sums: Sums, stride: int, a: int, b: int, home: int, away: int) 
 
 
 @inlined
-def _unevenness(rules: Rules, category: int) -> float:
-    counts, total = rules.counts[category], 0.0
-    for cell in range(len(rules.share)):
-        if rules.share[cell] > 0:
-            total += max(0.0, abs(counts[cell] - rules.share[cell] * counts[-1]) - SLACK) ** 2
+def _unevenness(counts: np.ndarray, share: np.ndarray) -> float:
+    total = 0.0
+    for cell in range(len(share)):
+        if share[cell] > 0:
+            total += max(0.0, abs(counts[cell] - share[cell] * counts[-1]) - SLACK) ** 2
     return total
 
 
 @inlined
-def _spending(rules: Rules, allowance: int, a: int, b: int, home: int, away: int) -> int:
-    costs = rules.costs[allowance]
+def _spending(costs: np.ndarray, a: int, b: int, home: int, away: int) -> int:
     here, there = home % np.uint32(costs.shape[1]), away % np.uint32(costs.shape[1])
     return costs[a, there] - costs[a, here] + costs[b, here] - costs[b, there]
 
 
 @inlined
-def _overspends(rules: Rules, a: int, b: int, home: int, away: int) -> bool:
-    for allowance in range(len(rules.left)):
-        if _spending(rules, allowance, a, b, home, away) > rules.left[allowance]:
+def _overspends(costs: np.ndarray, left: np.ndarray, a: int, b: int, home: int, away: int) -> bool:
+    for allowance in range(len(left)):
+        if _spending(costs[allowance], a, b, home, away) > left[allowance]:
             return True
     return False
 
 
-@compiled
-def _update_rules(
-    rules: Rules, stride: int, a: int, b: int, home: int, away: int
-) -> tuple[int, float]:
-    """Tally a swap. Returns the change in clashes and in unevenness."""
-    clashes, unevenness = 0, 0.0
-    for item, cell, step in ((a, home, -1), (b, away, -1), (a, away, 1), (b, home, 1)):
+@called
+def _update_conflicts(rules: Rules, stride: int, a: int, b: int, home: int, away: int) -> int:
+    """Tally a swap. Returns the change in clashes."""
+    clashes = 0
+    for turn in range(4):  # both leave, and then both arrive
+        item, step = b if turn & 1 else a, -1 if turn < 2 else 1
+        cell = away if 0 < turn < 3 else home
         if rules.share[cell] == 0:
             continue
         for entry in range(rules.tag_bounds[item], rules.tag_bounds[item + 1]):
             tag = rules.tags[entry]
             scope = 0 if rules.across_lists[tag] else cell % stride
             before = rules.tally[tag, scope]
-            rules.tally[tag, scope] += step
+            rules.tally[tag, scope] = before + step
             clashes += before if step > 0 else 1 - before
-    for allowance in range(len(rules.left)):
-        clashes -= max(0, -rules.left[allowance])
-        rules.left[allowance] -= _spending(rules, allowance, a, b, home, away)
-        clashes += max(0, -rules.left[allowance])
-    for feature in range(rules.category.shape[1]):
-        of_a, of_b = rules.category[a, feature], rules.category[b, feature]
+    return clashes
+
+
+@called
+def _update_extras(
+    extras: Extras, share: np.ndarray, a: int, b: int, home: int, away: int
+) -> tuple[int, float]:
+    """Tally a swap. Returns the change in what is overspent, and in unevenness."""
+    overspent, unevenness, left = 0, 0.0, extras.left
+    for allowance in range(len(left)):
+        overspent -= max(0, -left[allowance])
+        left[allowance] -= _spending(extras.costs[allowance], a, b, home, away)
+        overspent += max(0, -left[allowance])
+    for feature in range(extras.category.shape[1]):
+        of_a, of_b = extras.category[a, feature], extras.category[b, feature]
         if of_a == of_b:
             continue
         for category, step in ((of_a, -1), (of_b, 1)):
-            unevenness -= _unevenness(rules, category)
-            counts = rules.counts[category]
+            counts = extras.counts[category]
+            unevenness -= _unevenness(counts, share)
             counts[home] += step
             counts[away] -= step
-            counts[-1] += step * (int(rules.share[home] > 0) - int(rules.share[away] > 0))
-            unevenness += _unevenness(rules, category)
-    return clashes, unevenness
+            counts[-1] += step * (int(share[home] > 0) - int(share[away] > 0))
+            unevenness += _unevenness(counts, share)
+    return overspent, unevenness
 
 
 @inlined
@@ -216,15 +229,15 @@ def _beyond(counts: np.ndarray, weight: np.ndarray, limit: float) -> float:
     return max(0.0, highest - lowest - limit)
 
 
-@compiled
-def _update_shapes(rules: Rules, weight: np.ndarray, a: int, b: int, home: int, away: int) -> float:
+@called
+def _update_shapes(extras: Extras, weight: np.ndarray, a: int, b: int, home: int, away: int) -> float:
     """Tally a swap. Returns the change in how far the shapes are beyond their limits."""
     change = 0.0
-    for feature in range(len(rules.ks_limit)):
-        of_a, of_b, limit = rules.step[a, feature], rules.step[b, feature], rules.ks_limit[feature]
+    for feature in range(len(extras.ks_limit)):
+        of_a, of_b, limit = extras.step[a, feature], extras.step[b, feature], extras.ks_limit[feature]
         gain = 1 if of_b < of_a else -1
         for place in range(min(of_a, of_b), max(of_a, of_b)):
-            counts = rules.below[feature, place]
+            counts = extras.below[feature, place]
             change -= _beyond(counts, weight, limit)
             counts[home] += gain
             counts[away] -= gain
@@ -232,15 +245,15 @@ def _update_shapes(rules: Rules, weight: np.ndarray, a: int, b: int, home: int, 
     return change
 
 
-@compiled
-def _bends(rules: Rules, weight: np.ndarray, a: int, b: int, home: int, away: int) -> bool:
+@called
+def _bends(extras: Extras, weight: np.ndarray, a: int, b: int, home: int, away: int) -> bool:
     """Whether a swap takes a cell's shape beyond a limit. This refuses most swaps untallied."""
-    for feature in range(len(rules.ks_limit)):
-        of_a, of_b, limit = rules.step[a, feature], rules.step[b, feature], rules.ks_limit[feature]
+    for feature in range(len(extras.ks_limit)):
+        of_a, of_b, limit = extras.step[a, feature], extras.step[b, feature], extras.ks_limit[feature]
         rises, falls = (home, away) if of_b < of_a else (away, home)
         # From the top down, because most long tails are there.
         for place in range(np.int64(max(of_a, of_b)) - 1, np.int64(min(of_a, of_b)) - 1, -1):
-            counts = rules.below[feature, place]
+            counts = extras.below[feature, place]
             high = (counts[rises] + 1) * weight[rises]
             low = (counts[falls] - 1) * weight[falls] if weight[falls] > 0 else 1.0
             for cell in range(len(counts)):
@@ -250,24 +263,24 @@ def _bends(rules: Rules, weight: np.ndarray, a: int, b: int, home: int, away: in
     return False
 
 
-@compiled
-def _gather(layout: Layout, rules: Rules, a: int, b: int, rng: np.ndarray) -> int:
+@called
+def _gather(layout: Layout, rules: Rules, extras: Extras, a: int, b: int, rng: np.ndarray) -> int:
     """Fill `rules.leaving` with the units of `a` and `b`, and with more units of their lists
     until both give up equally many items of each condition. Returns how many, or 0 on failure.
     """
-    stride, cell, leaving, surplus = layout.stride, layout.cell, rules.leaving, rules.surplus
+    stride, cell, leaving, surplus = layout.stride, layout.cell, rules.leaving, extras.surplus
     for condition in range(len(surplus)):
         surplus[condition] = 0
     n_home = n_away = side = 0
     item = a
-    for taken in range(4 + 2 * (_unit_size(rules, a) + _unit_size(rules, b))):
+    for taken in range(4 + 2 * (_unit_size(extras.unit_bounds, a) + _unit_size(extras.unit_bounds, b))):
         count = n_away if side else n_home
         fresh = not rules.fixed[item]
         for i in range(count):
             fresh = fresh and leaving[side, i] != item
         if fresh:
-            for entry in range(rules.unit_bounds[item, 0], rules.unit_bounds[item, 1]):
-                member = rules.unit_members[entry]
+            for entry in range(extras.unit_bounds[item, 0], extras.unit_bounds[item, 1]):
+                member = extras.unit_members[entry]
                 leaving[side, n_away if side else n_home] = member
                 surplus[cell[member] // stride] += 1 - 2 * side
                 n_home, n_away = n_home + 1 - side, n_away + side
@@ -297,28 +310,34 @@ def _gather(layout: Layout, rules: Rules, a: int, b: int, rng: np.ndarray) -> in
 
 
 @inlined
-def _unit_size(rules: Rules, item: int) -> int:
-    return np.int64(rules.unit_bounds[item, 1]) - rules.unit_bounds[item, 0]
+def _unit_size(bounds: np.ndarray, item: int) -> int:
+    return np.int64(bounds[item, 1]) - bounds[item, 0]
 
 
-@compiled
+@called
 def _attempt(
-    layout: Layout, sums: Sums, rules: Rules, count: int, aim: int, threshold: float
+    layout: Layout, sums: Sums, rules: Rules, extras: Extras | None, count: int, aim: int, threshold: float
 ) -> float:
     """Trade the first `count` pairs of `rules.leaving` if the rules allow it and it costs less
     than `threshold`. Returns the cost, or infinity if nothing was traded.
     """
     cell, stride, leaving = layout.cell, layout.stride, rules.leaving
     clashes, unevenness, cost = 0, 0.0, 0.0
-    for i in range(count if rules.active else 0):
+    tagged = len(rules.tags) > 0
+    for i in range(count):
         a, b = leaving[0, i], leaving[1, i]
-        more_clashes, more_unevenness = _update_rules(rules, stride, a, b, cell[a], cell[b])
-        clashes, unevenness = clashes + more_clashes, unevenness + more_unevenness
+        if tagged:
+            clashes += _update_conflicts(rules, stride, a, b, cell[a], cell[b])
+        if extras is not None:
+            overspent, change = _update_extras(extras, rules.share, a, b, cell[a], cell[b])
+            clashes, unevenness = clashes + overspent, unevenness + change
     allowed = (aim == CLASHES or clashes <= 0) and (aim != LOSS or unevenness < 1e-7)
-    shaped, misshapen = count if allowed and len(rules.ks_limit) else 0, 0.0
-    for i in range(shaped):
-        a, b = leaving[0, i], leaving[1, i]
-        misshapen += _update_shapes(rules, sums.weight, a, b, cell[a], cell[b])
+    shaped, misshapen = 0, 0.0
+    if extras is not None:
+        shaped = count if allowed and len(extras.ks_limit) else 0
+        for i in range(shaped):
+            a, b = leaving[0, i], leaving[1, i]
+            misshapen += _update_shapes(extras, sums.weight, a, b, cell[a], cell[b])
     allowed = allowed and misshapen < 1e-5
     summed = count if allowed and aim == LOSS else 0
     for i in range(summed):
@@ -333,10 +352,12 @@ def _attempt(
             a, b = leaving[0, i], leaving[1, i]
             if summed:
                 _update_sums(sums, stride, b, a, cell[a], cell[b])
-            if shaped:
-                _update_shapes(rules, sums.weight, b, a, cell[a], cell[b])
-            if rules.active:
-                _update_rules(rules, stride, b, a, cell[a], cell[b])
+            if tagged:
+                _update_conflicts(rules, stride, b, a, cell[a], cell[b])
+            if extras is not None:
+                _update_extras(extras, rules.share, b, a, cell[a], cell[b])
+                if shaped:
+                    _update_shapes(extras, sums.weight, b, a, cell[a], cell[b])
         return np.inf
 
     moved, place = layout.moved, layout.place
@@ -365,6 +386,7 @@ def run(
     layout: Layout,
     sums: Sums,
     rules: Rules,
+    extras: Extras | None,
     moves: Moves,
     aim: int,
     temperature: float,
@@ -377,7 +399,9 @@ def run(
     little counts little, or near-copies trading places would pass for a lively search.
     """
     cell, order, bounds, stride = layout.cell, layout.order, layout.bounds, layout.stride
-    has_units = len(rules.unit_members) > 0
+    has_units = False
+    if extras is not None:
+        has_units = len(extras.unit_members) > 0
     screened = aim == LOSS and not has_units
     taken, heat = 0, 0.0
     if len(moves.visit) == 0:
@@ -404,13 +428,16 @@ def run(
                 continue
             if home == away or rules.fixed[a] or rules.fixed[b]:
                 continue
-            if screened and _overspends(rules, a, b, home, away):
-                continue
-            if screened and len(rules.ks_limit) and _bends(rules, sums.weight, a, b, home, away):
-                continue
             rules.leaving[0, 0], rules.leaving[1, 0] = a, b
-            count = _gather(layout, rules, a, b, rng) if has_units else 1
-            cost = _attempt(layout, sums, rules, count, aim, threshold) if count else np.inf
+            count = np.int64(1)
+            if extras is not None:
+                if screened and _overspends(extras.costs, extras.left, a, b, home, away):
+                    continue
+                shaped = screened and len(extras.ks_limit) > 0
+                if shaped and _bends(extras, sums.weight, a, b, home, away):
+                    continue
+                count = _gather(layout, rules, extras, a, b, rng) if has_units else count
+            cost = _attempt(layout, sums, rules, extras, count, aim, threshold) if count else np.inf
             if cost < np.inf:
                 taken += 1
                 heat += 0.95 * (cost > temperature) + 0.05 * (cost > 1e-4 * temperature)

@@ -23,8 +23,11 @@ LANES = 16
 _VECTOR = ir.VectorType(ir.FloatType(), LANES)
 
 # No kernel allocates, so none needs numba's reference counts.
-compiled = njit(cache=True, nogil=True, error_model="numpy", _nrt=False)
-inlined = njit(error_model="numpy", _nrt=False, forceinline=True, no_cpython_wrapper=True)
+compiled = njit(cache=True, nogil=True, error_model="numpy", _nrt=False, no_cfunc_wrapper=True)
+# What only compiled code calls needs no way in from Python, which is slow to compile.
+_INNER = {"error_model": "numpy", "_nrt": False, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+called = njit(**_INNER)
+inlined = njit(**_INNER, forceinline=True)
 
 
 def padded_zeros(rows: int, width: int) -> np.ndarray:

@@ -139,20 +139,20 @@ class _Chain:
         """Also clears the rounding errors that the running sums have gathered."""
         self.layout = state.layout_of(self.problem, labels)
         self.rules = state.rules_of(self.problem, self.layout)
+        self.extras = state.extras_of(self.problem, self.layout)
         self.sums, loss = state.sums_of(self.layout, self.objective)
         self.layout.loss[:2] = loss
         if isinstance(self.objective, Pairs):
             self.layout.loss[2] = self.objective.floor
 
     def _run(self, temperature: float, steps: int, moves: kernel.Moves) -> tuple[int, float]:
-        arrays = self.layout, self.sums, self.rules, moves
+        arrays = self.layout, self.sums, self.rules, self.extras, moves
         return kernel.run(*arrays, kernel.LOSS, float(temperature), steps, self.stream)
 
     def score(self, judge: Judge | None) -> tuple[float, float]:
         self._restart(labels := self.problem.labels(self.layout.best))
-        return round(state.unevenness(self.rules), 6), judge(labels) if judge else self.layout.loss[
-            0
-        ]
+        unevenness = round(state.unevenness(self.rules, self.extras), 6)
+        return unevenness, judge(labels) if judge else self.layout.loss[0]
 
     def descend(self) -> Iterator[float]:
         rounds = 1 + self.steps // 1_000_000

@@ -153,10 +153,10 @@ def repair(
     """Swap away clashes or unevenness. Returns the new labels, and how much is left."""
     measure = state.clashes if aim == kernel.CLASHES else state.unevenness
     layout = state.layout_of(problem, labels)
-    rules = state.rules_of(problem, layout)
-    layout.loss[:] = measure(rules), measure(rules), 1e-7
-    if aim == kernel.UNEVENNESS and problem.n_chosen == problem.n_items:
-        layout.loss[2] += state.least_unevenness(rules)
+    rules, extras = state.rules_of(problem, layout), state.extras_of(problem, layout)
+    layout.loss[:2], layout.loss[2] = measure(rules, extras), 1e-7
+    if aim == kernel.UNEVENNESS and extras and problem.n_chosen == problem.n_items:
+        layout.loss[2] += state.least_unevenness(rules, extras)
     sums, _ = state.sums_of(layout, None)
     moves = state.random_moves(problem, layout, strangers=4)
     stream = rng.integers(2**63, size=1, dtype=np.uint64)
@@ -165,7 +165,7 @@ def repair(
     while idle < 3 and layout.loss[1] > layout.loss[2]:
         before = layout.loss[1]
         for temperature in (0.3, 0.15, 0.08, 0.04, 0.02, 0.01):
-            kernel.run(layout, sums, rules, moves, aim, temperature, steps, stream)
+            kernel.run(layout, sums, rules, extras, moves, aim, temperature, steps, stream)
         idle = 0 if layout.loss[1] < before - 1e-7 else idle + 1
     return problem.labels(layout.best), float(layout.loss[1])
 

@@ -92,9 +92,25 @@ def rules_of(problem: Problem, layout: kernel.Layout) -> kernel.Rules:
     tally = np.zeros((len(across), 1 if across.all() else problem.n_lists), np.int32)
     scope = np.where(across[tags], 0, lists[owner])
     np.add.at(tally, (tags[chosen[owner]], scope[chosen[owner]]), 1)
+    return kernel.Rules(
+        fixed=problem.held,
+        tag_bounds=np.r_[0, np.bincount(owner, minlength=n).cumsum()].astype(np.uint32),
+        tags=tags.astype(np.uint32),
+        across_lists=across,
+        tally=tally,
+        share=sizes / sizes.sum(),
+        leaving=np.zeros((2, 1 if problem.unit is None else n + 1), np.uint32),
+    )
 
+
+def extras_of(problem: Problem, layout: kernel.Layout) -> kernel.Extras | None:
+    has_units = problem.unit is not None
+    if not (problem.categories or problem.allowances or problem.shapes or has_units):
+        return None
+    n, labels = problem.n_items, problem.labels(layout.cell)
+    chosen = labels >= 0
     category, widths = _numbered_apart(problem.categories, n)
-    counts = np.zeros((widths.sum(), len(sizes) + 1), np.int32)
+    counts = np.zeros((widths.sum(), len(layout.bounds)), np.int32)
     np.add.at(counts, (category[chosen], layout.cell[chosen, None]), 1)
     counts[:, -1] = counts.sum(axis=1)
 
@@ -105,23 +121,14 @@ def rules_of(problem: Problem, layout: kernel.Layout) -> kernel.Rules:
         ends = [np.searchsorted(problem.unit[members], problem.unit, s) for s in ("left", "right")]
         unit_bounds = np.column_stack(ends)
     step, below, ks_limit = _shapes(problem, layout)
-    labels = problem.labels(layout.cell)
     costs = np.zeros((len(problem.allowances), n, layout.stride), np.int8)
     for at, allowance in enumerate(problem.allowances):
         costs[at, :, :-1] = allowance.costs
-    return kernel.Rules(
-        active=bool(problem.conflicts or problem.categories or problem.allowances),
-        fixed=problem.held,
-        tag_bounds=np.searchsorted(owner, np.arange(n + 1)).astype(np.uint32),
-        tags=tags.astype(np.uint32),
-        across_lists=across,
-        tally=tally,
+    return kernel.Extras(
         category=category.astype(np.uint32),
         counts=counts,
-        share=sizes / sizes.sum(),
         unit_bounds=unit_bounds.astype(np.uint32),
         unit_members=members.astype(np.uint32),
-        leaving=np.zeros((2, len(members) + 1), np.uint32),
         surplus=np.zeros(problem.n_conditions, np.int64),
         step=step,
         below=below,
@@ -160,25 +167,29 @@ def _numbered_apart(columns: list[np.ndarray], n: int) -> tuple[np.ndarray, np.n
     return table, widths
 
 
-def clashes(rules: kernel.Rules) -> float:
+def clashes(rules: kernel.Rules, extras: kernel.Extras | None) -> float:
     """The number of pairs in conflict, and what is spent beyond the allowances."""
-    return float((rules.tally * (rules.tally - 1.0)).sum() / 2 + np.maximum(0, -rules.left).sum())
+    overspent = 0 if extras is None else np.maximum(0, -extras.left).sum()
+    return float((rules.tally * (rules.tally - 1.0)).sum() / 2 + overspent)
 
 
-def unevenness(rules: kernel.Rules) -> float:
+def unevenness(rules: kernel.Rules, extras: kernel.Extras | None) -> float:
     """How far the categories' counts are from their shares of the cells."""
+    if extras is None:
+        return 0.0
     used = rules.share > 0
-    off = rules.counts[:, :-1][:, used] - rules.counts[:, -1:] * rules.share[used]
+    off = extras.counts[:, :-1][:, used] - extras.counts[:, -1:] * rules.share[used]
     return float((np.maximum(0, np.abs(off) - kernel.SLACK) ** 2).sum())
 
 
-def least_unevenness(rules: kernel.Rules) -> float:
+def least_unevenness(rules: kernel.Rules, extras: kernel.Extras) -> float:
     """The unevenness if each category's count were shared out by largest remainders."""
-    due = rules.counts[:, -1:] * rules.share
+    totals = extras.counts[:, -1:]
+    due = totals * rules.share
     whole = np.floor(due)
     rank = np.argsort(np.argsort(whole - due, axis=1), axis=1)
-    ideal = whole + (rank < rules.counts[:, -1:] - whole.sum(axis=1, keepdims=True))
-    return unevenness(rules._replace(counts=np.column_stack([ideal, rules.counts[:, -1]])))
+    ideal = whole + (rank < totals - whole.sum(axis=1, keepdims=True))
+    return unevenness(rules, extras._replace(counts=np.column_stack([ideal, totals])))
 
 
 def random_moves(problem: Problem, layout: kernel.Layout, strangers: int) -> kernel.Moves:

@@ -64,20 +64,22 @@ def test_each_update_equals_a_full_recomputation(seed, pairwise):
         allowance = Allowance("any", rng.integers(-1, 2, (problem.n_items, problem.n_lists)), 0)
         problem = replace(problem, allowances=[replace(allowance, most=allowance.spent(start) + 1)])
     layout = state.layout_of(problem, start)
-    rules = state.rules_of(problem, layout)
+    rules, extras = state.rules_of(problem, layout), state.extras_of(problem, layout)
     sums, layout.loss[:2] = state.sums_of(layout, objective)
     moves, stream = state.random_moves(problem, layout, 1), np.array([seed], np.uint64)
     taken = 0
     for steps in [1] * 6 + [500, 5000]:
-        taken += kernel.run(layout, sums, rules, moves, kernel.LOSS, 5.0, steps, stream)[0]
+        taken += kernel.run(layout, sums, rules, extras, moves, kernel.LOSS, 5.0, steps, stream)[0]
         labels = problem.labels(layout.cell)
         assert layout.loss[0] == pytest.approx(define(problem, objective, labels), rel=1e-4)
     assert taken >= 3
     best = problem.labels(layout.best)
     assert layout.loss[1] == pytest.approx(define(problem, objective, best), rel=1e-4)
-    fresh = state.rules_of(problem, state.layout_of(problem, labels))
-    assert (rules.tally == fresh.tally).all() and state.clashes(fresh) == 0
-    assert (rules.left == fresh.left).all()
-    used = np.r_[fresh.share > 0, True]
-    assert (rules.counts[:, used] == fresh.counts[:, used]).all()
+    again = state.layout_of(problem, labels)
+    fresh, fresh_extras = state.rules_of(problem, again), state.extras_of(problem, again)
+    assert (rules.tally == fresh.tally).all() and state.clashes(fresh, fresh_extras) == 0
+    if problem.allowances or problem.categories:
+        assert (extras.left == fresh_extras.left).all()
+        used = np.r_[fresh.share > 0, True]
+        assert (extras.counts[:, used] == fresh_extras.counts[:, used]).all()
     assert sorted(problem.cells(labels)) == sorted(problem.cells(start))
