@@ -5,6 +5,7 @@ import numpy as np
 from optseg.core.errors import OptsegError
 from optseg.core.progress import Progress, part
 from optseg.engine import kernel
+from optseg.engine.enough import Enough
 from optseg.engine.gaps import gaps, spread
 from optseg.engine.problem import Columns, Pairs, Problem
 from optseg.engine.search import Judge, search
@@ -16,6 +17,9 @@ ON_DISTANCES = ("diversity", "dispersion")
 OBJECTIVES = ON_COLUMNS + ON_DISTANCES
 # A table of distances between this many items takes 400 MB.
 MOST_PAIRWISE = 10_000
+# The shares of the steps that go to short searches, which are often all that is needed.
+SHORT_TRIES = 1 / 32, 1 / 32, 1 / 32, 1 / 8
+FEWEST_TRIED = 200_000
 
 
 def random_lists(problem: Problem, rng: np.random.Generator) -> np.ndarray:
@@ -46,12 +50,22 @@ def match_columns(
     rng: np.random.Generator,
     progress: Progress,
     judge: Judge | None = None,
+    is_enough: Enough | None = None,
 ) -> np.ndarray:
     steps = effort * column_steps(problem, columns, objective)
     labels = random_lists(problem, rng)
     if columns.tailed is not None and columns.tailed.any():
         return match_long_tails(problem, columns, features, labels, steps, rng, progress, judge)
-    return search(problem, columns, labels, steps, rng, progress, judge=judge)
+    done = 0.0
+    for share in SHORT_TRIES:
+        if is_enough is None or share * steps < max(FEWEST_TRIED, 50 * problem.n_chosen):
+            continue
+        stretch = part(progress, done, done := done + share)
+        labels = search(problem, columns, labels, share * steps, rng, stretch, judge=judge)
+        if is_enough(labels):
+            return labels
+    rest = part(progress, done, 1)
+    return search(problem, columns, labels, (1 - done) * steps, rng, rest, judge=judge)
 
 
 def worst_gaps_judge(problem: Problem, features: np.ndarray, weights: np.ndarray) -> Judge:

@@ -28,6 +28,9 @@ PAIRS_PER_SUM = 20
 MOST_NEIGHBOURS = 32
 # Up to this many chosen items, a few short chains do as well as one, and can use two cores.
 SEVERAL_CHAINS_UP_TO = 500
+# Where few items are chosen from many, random partners do as well as neighbours in a search of up
+# to this many steps an item, and take no time to find.
+FEW_CHOSEN, STRANGERS_UP_TO = 0.2, 200
 
 
 @dataclass(frozen=True)
@@ -55,8 +58,10 @@ def search(
     """
     if problem.unit is not None:
         steps /= 12 * problem.n_items / len(np.unique(problem.unit))  # such moves are slower
-    partners = _partners(problem, objective, steps, rng)
-    n_chains = 1 if cold or problem.n_chosen > SEVERAL_CHAINS_UP_TO else 4 if judge else 2
+    is_short = not cold and _strangers_will_do(problem, objective, steps)
+    partners = _strangers(problem) if is_short else _partners(problem, objective, steps, rng)
+    is_single = cold or is_short or problem.n_chosen > SEVERAL_CHAINS_UP_TO
+    n_chains = 1 if is_single else 4 if judge else 2
     chains = [
         _Chain(problem, objective, partners, labels, int(steps / n_chains), stream)
         for stream in rng.integers(2**63, size=(n_chains, 1), dtype=np.uint64)
@@ -71,6 +76,22 @@ def search(
             progress(min(shares))
     best = min(chains, key=lambda chain: chain.score(judge)) if n_chains > 1 else chains[0]
     return problem.labels(best.layout.best)
+
+
+def _strangers_will_do(problem: Problem, objective: Objective, steps: float) -> bool:
+    is_free = not (problem.categories or problem.allowances or problem.shapes)
+    return (
+        is_free
+        and problem.unit is None
+        and isinstance(objective, Columns)
+        and problem.n_chosen < FEW_CHOSEN * problem.n_items
+        and steps < STRANGERS_UP_TO * problem.n_items
+    )
+
+
+def _strangers(problem: Problem) -> _Partners:
+    none = np.zeros((problem.n_items, 0), np.uint32)
+    return _Partners(none, none.astype(np.float32), strangers=16, last_pairs=0)
 
 
 def _partners(
@@ -161,7 +182,8 @@ class _Chain:
             yield done / rounds
 
     def anneal(self) -> Iterator[float]:
-        rounds = max(120, self.steps // 1_000_000)
+        # Each round costs some Python, so a short search makes do with fewer.
+        rounds = max(min(120, max(24, self.steps // 2000)), self.steps // 1_000_000)
         steps = max(100, self.steps // rounds)
         # Heat is judged against the swaps that the rules allow at all.
         allowed = (self._run(1e30, 1000, self.moves)[0] + 1) / 1000

@@ -18,6 +18,7 @@ from optseg.engine.columns import (
     feature_blocks,
     z_scores,
 )
+from optseg.engine.enough import Enough, WithinLevels, close_enough
 from optseg.engine.meaning import even_out_cosines, meaning_blocks
 from optseg.engine.problem import Problem
 from optseg.engine.span import even_weights, span_blocks
@@ -78,9 +79,12 @@ def assign(
     judge = None
     if selecting and objective == "distribution" and len(weights) and pool.span is None:
         judge = objectives.worst_gaps_judge(problem, features[used], weights)
+    # Meaning and a span have no gaps of these kinds, and so get the whole search.
+    may_stop = objective == "distribution" and directions is None and pool.span is None
+    is_enough = _enough(pool, problem, used, effort) if may_stop else None
     first = part(progress, 0, 1 if directions is None else 0.8)
     labels = objectives.match_columns(
-        problem, columns, features[used], objective, effort, rng, first, judge
+        problem, columns, features[used], objective, effort, rng, first, judge, is_enough
     )
     if directions is None:
         return labels
@@ -88,6 +92,16 @@ def assign(
     steps = effort * objectives.column_steps(problem, columns, objective) / 4
     weight = pool.meaning_weight
     return even_out_cosines(problem, columns, labels, directions[used], weight, steps, rng, last)
+
+
+def _enough(pool: Pool, problem: Problem, used: np.ndarray, effort: float) -> Enough:
+    features, weights = numeric_features(pool)
+    factors = [
+        WithinLevels(pool.values(factor.feature).to_numpy()[used], levels)
+        for factor, levels in zip(pool.factors, pool.level_table.T, strict=True)
+        if factor.is_numeric
+    ]
+    return close_enough(problem, features[used], max(1, effort) * np.maximum(1, weights), factors)
 
 
 def _factor_blocks(pool: Pool, objective: str, sizes: np.ndarray) -> list[Block]:
