@@ -1,5 +1,6 @@
 """The `optseg` command. A step imports what it needs only when it runs, to keep --help quick."""
 
+import atexit
 import gc
 import io
 import sys
@@ -67,6 +68,7 @@ def application() -> typer.Typer:
 def main(arguments: list[str] | None = None) -> None:
     # With the default, Python spends a tenth of its time searching word lists for garbage.
     gc.set_threshold(100_000)
+    atexit.register(gc.freeze)  # or it searches them all once more, on the way out
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # a cp1252 console cannot show every item
             stream.reconfigure(errors="backslashreplace")

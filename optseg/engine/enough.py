@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from optseg.engine.columns import z_scores
-from optseg.engine.gaps import gaps, spread
+from optseg.engine.gaps import gaps_within, spread
 from optseg.engine.problem import Problem
 
 # The gaps in means and SDs, in SDs of the pool, and in correlations.
@@ -42,10 +42,8 @@ def close_enough(
         for (values, levels), factor in zip(compared, stricter, strict=True):
             limits = np.array([MEAN_GAP, SD_GAP, np.clip(2 * one_item, *KS_GAPS)]) / factor
             limits[2] = max(limits[2], one_item) + 1e-9
-            for at in np.unique(levels):
-                lists = [values[members[c]] for c in np.flatnonzero(levels[condition] == at)]
-                if not (np.array(gaps(lists, spread(values))) <= limits).all():
-                    return False
+            if (gaps_within(values, members, levels[condition], spread(values)) > limits).any():
+                return False
         return _correlation_gap(features, members) <= CORRELATION_GAP / stricter.max(initial=1)
 
     return is_enough

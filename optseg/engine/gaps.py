@@ -37,6 +37,15 @@ def gaps(lists: list[np.ndarray], pool_sd: float) -> Gaps:
     )
 
 
+def gaps_within(
+    values: np.ndarray, members: list[np.ndarray], levels: np.ndarray, pool_sd: float
+) -> np.ndarray:
+    """The largest gaps among the cells that share a level. NaN if no two do."""
+    groups = [[values[members[c]] for c in np.flatnonzero(levels == at)] for at in set(levels)]
+    found = [gaps(group, pool_sd) for group in groups if len(group) > 1]
+    return np.max(found, axis=0) if found else np.full(3, np.nan)
+
+
 def mean_cosine_distance(directions: np.ndarray) -> float:
     """The mean cosine distance over all pairs of unit vectors, from their sum alone."""
     n = len(directions)

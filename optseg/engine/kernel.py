@@ -230,11 +230,17 @@ def _beyond(counts: np.ndarray, weight: np.ndarray, limit: float) -> float:
 
 
 @called
-def _update_shapes(extras: Extras, weight: np.ndarray, a: int, b: int, home: int, away: int) -> float:
+def _update_shapes(
+    extras: Extras, weight: np.ndarray, a: int, b: int, home: int, away: int
+) -> float:
     """Tally a swap. Returns the change in how far the shapes are beyond their limits."""
     change = 0.0
     for feature in range(len(extras.ks_limit)):
-        of_a, of_b, limit = extras.step[a, feature], extras.step[b, feature], extras.ks_limit[feature]
+        of_a, of_b, limit = (
+            extras.step[a, feature],
+            extras.step[b, feature],
+            extras.ks_limit[feature],
+        )
         gain = 1 if of_b < of_a else -1
         for place in range(min(of_a, of_b), max(of_a, of_b)):
             counts = extras.below[feature, place]
@@ -249,7 +255,11 @@ def _update_shapes(extras: Extras, weight: np.ndarray, a: int, b: int, home: int
 def _bends(extras: Extras, weight: np.ndarray, a: int, b: int, home: int, away: int) -> bool:
     """Whether a swap takes a cell's shape beyond a limit. This refuses most swaps untallied."""
     for feature in range(len(extras.ks_limit)):
-        of_a, of_b, limit = extras.step[a, feature], extras.step[b, feature], extras.ks_limit[feature]
+        of_a, of_b, limit = (
+            extras.step[a, feature],
+            extras.step[b, feature],
+            extras.ks_limit[feature],
+        )
         rises, falls = (home, away) if of_b < of_a else (away, home)
         # From the top down, because most long tails are there.
         for place in range(np.int64(max(of_a, of_b)) - 1, np.int64(min(of_a, of_b)) - 1, -1):
@@ -273,7 +283,9 @@ def _gather(layout: Layout, rules: Rules, extras: Extras, a: int, b: int, rng: n
         surplus[condition] = 0
     n_home = n_away = side = 0
     item = a
-    for taken in range(4 + 2 * (_unit_size(extras.unit_bounds, a) + _unit_size(extras.unit_bounds, b))):
+    for taken in range(
+        4 + 2 * (_unit_size(extras.unit_bounds, a) + _unit_size(extras.unit_bounds, b))
+    ):
         count = n_away if side else n_home
         fresh = not rules.fixed[item]
         for i in range(count):
@@ -316,7 +328,13 @@ def _unit_size(bounds: np.ndarray, item: int) -> int:
 
 @called
 def _attempt(
-    layout: Layout, sums: Sums, rules: Rules, extras: Extras | None, count: int, aim: int, threshold: float
+    layout: Layout,
+    sums: Sums,
+    rules: Rules,
+    extras: Extras | None,
+    count: int,
+    aim: int,
+    threshold: float,
 ) -> float:
     """Trade the first `count` pairs of `rules.leaving` if the rules allow it and it costs less
     than `threshold`. Returns the cost, or infinity if nothing was traded.

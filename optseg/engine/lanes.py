@@ -17,17 +17,35 @@ import numpy as np
 from llvmlite import ir
 from numba import njit, types
 from numba.core import cgutils
+from numba.core.caching import FunctionCache
 from numba.extending import intrinsic
 
 LANES = 16
 _VECTOR = ir.VectorType(ir.FloatType(), LANES)
 
 # No kernel allocates, so none needs numba's reference counts.
-compiled = njit(cache=True, nogil=True, error_model="numpy", _nrt=False, no_cfunc_wrapper=True)
+_OPTIONS = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
 # What only compiled code calls needs no way in from Python, which is slow to compile.
-_INNER = {"error_model": "numpy", "_nrt": False, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
-called = njit(**_INNER)
-inlined = njit(**_INNER, forceinline=True)
+called = njit(**_OPTIONS, no_cpython_wrapper=True)
+inlined = njit(**_OPTIONS, no_cpython_wrapper=True, forceinline=True)
+
+
+class _Cache(FunctionCache):
+    """numba's own first loads all that it could compile, and scipy.linalg: a third of a second.
+
+    Code without reference counts runs without any of that.
+    """
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(sig, target_context)
+
+
+def compiled(function: Callable[..., Any]) -> Any:
+    """For Python to call. It is compiled once, and kept on the disk."""
+    dispatcher = njit(**_OPTIONS, nogil=True)(function)
+    dispatcher._cache = _Cache(function)
+    return dispatcher
 
 
 def padded_zeros(rows: int, width: int) -> np.ndarray:

@@ -7,9 +7,9 @@ values, which spoils its shape. So each list may lag behind the others by a few 
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
 from optseg.engine.gaps import spread
+from optseg.engine.lanes import compiled
 
 # A tail is long above this kurtosis (normal: 3, exponential: 9), given enough values to tell.
 LONG_TAILED, FEWEST = 5.0, 8
@@ -42,17 +42,21 @@ def is_long_tailed(values: np.ndarray) -> bool:
     return bool((squares * squares).mean() > LONG_TAILED)
 
 
-@njit(cache=True)
-def _deal(values: np.ndarray, sizes: np.ndarray, lag: float) -> np.ndarray:
+@compiled
+def _deal(
+    values: np.ndarray, sizes: np.ndarray, lag: float, totals: np.ndarray, counts: np.ndarray
+) -> None:
     """Give each value in turn to the list that needs it most, of those that are not far ahead."""
-    totals, counts = np.zeros(len(sizes)), np.zeros(len(sizes))
     for value in values:
-        ahead = (counts + 1) / sizes - (counts / sizes).min()
-        need = np.sign(value) * (totals + value / 2) / sizes
-        taker = np.argmin(np.where(ahead <= lag, need, np.inf))
+        last, taker, least = np.inf, 0, np.inf
+        for own in range(len(sizes)):
+            last = min(last, counts[own] / sizes[own])
+        for own in range(len(sizes)):
+            need = np.sign(value) * (totals[own] + value / 2) / sizes[own]
+            if (counts[own] + 1) / sizes[own] - last <= lag and need < least:
+                taker, least = own, need
         totals[taker] += value
         counts[taker] += 1
-    return totals / sizes
 
 
 def _gap_left(values: np.ndarray, sizes: np.ndarray, lag: float = LAG) -> float:
@@ -63,7 +67,9 @@ def _gap_left(values: np.ndarray, sizes: np.ndarray, lag: float = LAG) -> float:
     # A list that takes fewer of these takes items from just inside them.
     beyond = np.sign(values - np.median(values)) * (distances - distances[order[count]])
     lag = max(lag, 2.01 / sizes.min())
-    return float(np.ptp(_deal(beyond[order[:count]], np.sort(sizes).astype(float), lag)))
+    sizes, (totals, counts) = np.sort(sizes).astype(float), np.zeros((2, len(sizes)))
+    _deal(beyond[order[:count]], sizes, lag, totals, counts)
+    return float(np.ptp(totals / sizes))
 
 
 def _z(values: np.ndarray) -> np.ndarray:

@@ -10,16 +10,29 @@ Everything that the compiled code calls stays here, because numba's cache only n
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
-from numba import njit, uint8, uint64
+from numba import uint8, uint64
+
+from optseg.engine.lanes import called, compiled
 
 LONGEST = 64  # a form that is searched for has one bit a letter
 _BLOCK = 64  # words whose bounds are tested at once
 _BATCH = 32  # words whose distances are worked out side by side
 _FAR = 255
 
-_compiled = njit(cache=True, nogil=True, error_model="numpy")
+
+class _Scratch(NamedTuple):
+    """What the search works in, since compiled code allocates nothing."""
+
+    where: np.ndarray  # per letter: its positions in the form, as bits
+    bounds: np.ndarray  # per place
+    flags: np.ndarray  # per place
+    eights: np.ndarray  # the flags, eight at a time
+    found: np.ndarray
+    work: np.ndarray
+    tally: np.ndarray  # words at each distance
 
 
 @dataclass(frozen=True)
@@ -40,15 +53,26 @@ class EditIndex:
         letters = np.where(self.alphabet[at] == points, at + 1, 0).astype(np.uint32)
         masks = _masks(letters, edges, self.bits)
         skipped = np.where(own < 0, -1, self.places[own])
-        stored = (self.letters, self.starts, self.masks, self.bands, len(self.bits))
-        return _search(letters, edges, masks, skipped, count, *stored)
+        n, result = len(self.masks), np.zeros((2, len(forms)))
+        scratch = _Scratch(
+            where=np.zeros(len(self.bits), np.uint64),
+            bounds=np.full(n, _FAR, np.uint8),
+            flags=(flags := np.zeros(n, np.uint8)),
+            eights=flags.view(np.uint64),
+            found=np.zeros(n, np.uint64),
+            work=np.zeros((3, _BATCH), np.uint64),
+            tally=np.zeros(max(self.bands[-1, 0], LONGEST, _FAR) + 1, np.int64),
+        )
+        stored = self.letters, self.starts, self.masks, self.bands
+        _search(letters, edges, masks, skipped, count, *stored, scratch, result)
+        return result
 
 
 @lru_cache(4)
 def index_of(words: tuple[str, ...]) -> EditIndex:
     points, edges = _code_points(words)
     alphabet = np.flatnonzero(np.bincount(points))
-    letters = (np.searchsorted(alphabet, points) + 1).astype(np.uint32)
+    letters = np.cumsum(np.bincount(points) > 0, dtype=np.uint32)[points]
     # The commonest occurrences get a bit each. The rest share, which only weakens the bound.
     share = np.bincount(letters) / len(words)
     expected = share[:, None] ** np.arange(1, 5) / [1, 2, 6, 24]
@@ -72,9 +96,16 @@ def _code_points(words: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
     return points, np.cumsum([0, *map(len, words)], dtype=np.int64)
 
 
-@_compiled
 def _masks(letters: np.ndarray, edges: np.ndarray, bits: np.ndarray) -> np.ndarray:
-    masks, seen = np.zeros(len(edges) - 1, np.uint64), np.zeros(len(bits), np.int64)
+    masks = np.zeros(len(edges) - 1, np.uint64)
+    _fill_masks(letters, edges, bits, np.zeros(len(bits), np.int64), masks)
+    return masks
+
+
+@compiled
+def _fill_masks(
+    letters: np.ndarray, edges: np.ndarray, bits: np.ndarray, seen: np.ndarray, masks: np.ndarray
+) -> None:
     for word in range(len(masks)):
         for at in range(edges[word], edges[word + 1]):
             if seen[letters[at]] < bits.shape[1]:
@@ -82,10 +113,9 @@ def _masks(letters: np.ndarray, edges: np.ndarray, bits: np.ndarray) -> np.ndarr
             seen[letters[at]] += 1
         for at in range(edges[word], edges[word + 1]):
             seen[letters[at]] = 0
-    return masks
 
 
-@_compiled
+@called
 def _ones(x: np.uint64) -> np.uint64:
     """How many bits are set. The compiler knows this formula, and makes one instruction of it."""
     x = x - ((x >> uint64(1)) & uint64(0x5555555555555555))
@@ -94,7 +124,7 @@ def _ones(x: np.uint64) -> np.uint64:
     return (x * uint64(0x0101010101010101)) >> uint64(56)
 
 
-@_compiled
+@called
 def _bound(mask: np.uint64, longer_by: int, masks: np.ndarray, bounds: np.ndarray) -> None:
     added, dropped = uint64(max(longer_by, 0)), uint64(max(-longer_by, 0))
     for at in range(len(masks)):
@@ -102,7 +132,7 @@ def _bound(mask: np.uint64, longer_by: int, masks: np.ndarray, bounds: np.ndarra
         bounds[at] = min(least, uint64(_FAR - 1))
 
 
-@_compiled
+@called
 def _tally(
     where: np.ndarray,
     size: int,
@@ -131,14 +161,19 @@ def _tally(
         tally[uint64(length) + _ones(ups[lane] & used) - _ones(downs[lane] & used)] += 1
 
 
-@_compiled
+@called
 def _having(
-    level: int, bounds: np.ndarray, starts: np.ndarray, flags: np.ndarray, found: np.ndarray
+    level: int,
+    bounds: np.ndarray,
+    starts: np.ndarray,
+    flags: np.ndarray,
+    eights: np.ndarray,
+    found: np.ndarray,
 ) -> int:
     """Fill `found` with the starts of the words whose bound is `level`, and count them."""
     for at in range(len(bounds)):
         flags[at] = bounds[at] == uint8(level)
-    count, eights = 0, flags.view(np.uint64)
+    count = 0
     for block in range(len(bounds) // _BLOCK):
         hits = uint64(0)
         for part in range(8):  # the product gathers eight flags in its top byte
@@ -151,7 +186,7 @@ def _having(
     return count
 
 
-@_compiled
+@compiled
 def _search(
     forms: np.ndarray,
     edges: np.ndarray,
@@ -162,20 +197,21 @@ def _search(
     starts: np.ndarray,
     masks: np.ndarray,
     bands: np.ndarray,
-    n_letters: int,
-) -> np.ndarray:
-    result, where = np.zeros((2, len(form_masks))), np.zeros(n_letters, np.uint64)
-    bounds, flags = np.full(len(masks), _FAR, np.uint8), np.zeros(len(masks), np.uint8)
-    found, work = np.zeros(len(masks), np.uint64), np.zeros((3, _BATCH), np.uint64)
-    tally = np.zeros(max(bands[-1, 0], LONGEST, _FAR) + 1, np.int64)  # words at each distance
+    scratch: _Scratch,
+    result: np.ndarray,
+) -> None:
+    where, bounds, flags, eights, found, work, tally = scratch
     for form in range(len(form_masks)):
         size = edges[form + 1] - edges[form]
         for at in range(size):
             where[forms[edges[form] + at]] |= uint64(1) << uint64(at)
-        tally[:], closer = 0, 0
+        for distance in range(len(tally)):
+            tally[distance] = 0
+        closer = 0
         for level in range(_FAR):
             for band in range(len(bands)):
-                length, first, last, end = bands[band]
+                length, first = bands[band, 0], bands[band, 1]
+                last, end = bands[band, 2], bands[band, 3]
                 apart = min(abs(length - size), _FAR - 1)
                 if apart == level:
                     _bound(form_masks[form], length - size, masks[first:last], bounds[first:last])
@@ -184,7 +220,7 @@ def _search(
                 # Every neighbour counts, so the first two levels are searched to the end.
                 if apart > level or (level > 1 and closer + tally[level] >= count):
                     continue
-                hits = _having(level, bounds[first:end], starts[first:end], flags, found)
+                hits = _having(level, bounds[first:end], starts[first:end], flags, eights, found)
                 before = tally[1]
                 for at in range(0, hits, _BATCH):
                     batch = found[at : min(hits, at + _BATCH)]
@@ -203,4 +239,3 @@ def _search(
         result[0, form] = total / count
         for at in range(size):
             where[forms[edges[form] + at]] = 0
-    return result

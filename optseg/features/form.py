@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from functools import lru_cache
-from itertools import pairwise
+from itertools import chain, pairwise
 
 import numpy as np
 import regex
@@ -40,4 +40,4 @@ def bigram_frequency(words: Sequence[str], known: Lexicon) -> np.ndarray:
 
 @lru_cache(4)
 def _bigrams(known: Lexicon) -> Counter[tuple[str, str]]:
-    return Counter(pair for word in known for pair in pairwise(word))
+    return Counter(chain.from_iterable(map(pairwise, known)))

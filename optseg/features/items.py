@@ -1,6 +1,6 @@
 """A set of items, and where each named feature of theirs comes from."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -229,32 +229,44 @@ class Items:
 
     def values(self, name: str, rows: pd.Index | None = None, as_text: bool = False) -> pd.Series:
         """A resolved feature's numbers or categories, with NaN where an item has none."""
-        ids = self.ids if rows is None else self.ids[rows]
+        rows = self.ids.index if rows is None else pd.Index(rows)
         if (table := self.table_with(name)) is not None:
             column = table.categories(name) if as_text else table.values(name)
             if table is self.table:
-                return column[ids.index]
-            return norms.joined(table, column, self.id, ids)
+                return column[rows]
+            return norms.joined(table, column, self.id, self.ids[rows])
         owner, name = self._owner(name)
         if owner is not self:
-            return owner.values(name, ids.index, as_text).where(owner.ids[ids.index] != "")
+            return owner.values(name, rows, as_text).where(owner.ids[rows] != "")
         if name == "stem":
-            if name not in self.known:
-                found = stems(list(map(bare, self.ids)), self.language)
-                self.known[name] = pd.Series(found, self.ids.index, object)
-            return self.known[name][ids.index]
-        feature, known = self.catalogue[name], self.known.get(name)
+            return self._remembered(name, rows, self._stems)
+        feature = self.catalogue[name]
         if feature.kind == "picture":
-            return self.need_pictures(name).measures(ids.index)[name].astype(float).round(DIGITS)
-        new = ids if known is None else ids[known.index.get_indexer(ids.index) < 0]
-        if known is None or len(new):
-            new = new[~new.index.duplicated()]
+            return self.need_pictures(name).measures(rows)[name].astype(float).round(DIGITS)
+
+        def measure(new: pd.Series) -> pd.Series:
             dtype = object if feature.categorical else float
             measured = pd.Series(self._measure(feature, new), dtype=dtype).set_axis(new.index)
-            measured = measured if feature.categorical else measured.round(DIGITS)
-            known = self.known[name] = measured if known is None else pd.concat([known, measured])
+            return measured if feature.categorical else measured.round(DIGITS)
+
+        values = self._remembered(name, rows, measure)
         self._asked[name] = None
-        return known[ids.index]
+        return values
+
+    def _remembered(
+        self, name: str, rows: pd.Index, measure: Callable[[pd.Series], pd.Series]
+    ) -> pd.Series:
+        known = self.known.get(name)
+        places = np.full(len(rows), -1) if known is None else known.index.get_indexer(rows)
+        if known is None or (places < 0).any():
+            measured = measure(self.ids[rows[places < 0].unique()])
+            known = self.known[name] = measured if known is None else pd.concat([known, measured])
+            places = known.index.get_indexer(rows)
+        return pd.Series(known.to_numpy()[places], rows, known.dtype, known.name, copy=False)
+
+    def _stems(self, ids: pd.Series) -> pd.Series:
+        ids = self.ids if self.language.families_need_all else ids
+        return pd.Series(stems(list(map(bare, ids.tolist())), self.language), ids.index, object)
 
     def _measure(self, feature: Feature, ids: pd.Series) -> Any:
         if feature.function is not None:
@@ -263,7 +275,7 @@ class Items:
                 self.is_checked = True
             # Published norms may list a word with its punctuation, so their look-up tries both.
             is_computed = feature.kind == "word" and feature.vocabulary is None
-            return feature.function(list(map(bare, ids) if is_computed else ids))
+            return feature.function(list(map(bare, ids.tolist())) if is_computed else ids.tolist())
         a, b = (texts[ids.index] for texts in self.pair(feature.name))
         languages = [self.measuring.language_of(str(own.name)) for own in (a, b)]
         return spoken.pair_values(feature.name, a, b, languages, self.may_guess)

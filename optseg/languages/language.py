@@ -207,6 +207,11 @@ class Language:
     def count_syllables(self, sounds: Word) -> int:
         return counts.syllables(" ".join(sounds))
 
+    @property
+    def families_need_all(self) -> bool:
+        """Whether a word's family depends on which other words are asked about."""
+        return True
+
     def families(self, words: Sequence[str]) -> list[str] | None:
         """The word that heads each one's family. None leaves it to `features/stems.py`."""
         return None

@@ -56,7 +56,7 @@ def bundled(source: str, columns: list[str], word: str = "Word") -> pd.DataFrame
         dtype={word: object},
         keep_default_na=False,
     )
-    return table.set_index(word)
+    return table.set_axis(pd.Index(table.pop(word), dtype=object))
 
 
 def read_download(name: str, path: Path) -> resources.Arrays:
@@ -116,15 +116,16 @@ def look_up(values: pd.Series, words: Sequence[str]) -> pd.Series:
     values = values if values.index.is_unique else values[~values.index.duplicated()]
     rows = values.index.get_indexer(pd.Index(words, dtype=object))
     if len(absent := np.flatnonzero(rows < 0)):
-        keys = values.index.tolist()
+        keys, asked = values.index.tolist(), np.asarray(words, object)
         cased = {
             folded(key): row for row, key in enumerate(keys) if not key.islower() or "\\" in key
         }
         for form in (folded, bare, lambda word: folded(bare(word))):
-            forms = [form(word) for word in np.asarray(words, object)[absent]]
+            forms = list(map(form, asked[absent]))
             found = values.index.get_indexer(pd.Index(forms, dtype=object))
             rows[absent] = np.where(found < 0, [cased.get(word, -1) for word in forms], found)
-            absent = np.flatnonzero(rows < 0)
+            absent = absent[rows[absent] < 0]
+            absent = absent[[not word.isalpha() for word in asked[absent]]]  # the others are bare
     return pd.Series(
         np.append(values.to_numpy(), np.nan)[rows],
         dtype=float if values.dtype.kind in "fi" else object,

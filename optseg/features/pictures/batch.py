@@ -8,7 +8,6 @@ from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
-from joblib import Parallel, cpu_count, delayed
 from PIL import Image
 
 from optseg.core.progress import progress_bar
@@ -23,6 +22,8 @@ MOST_THREADS = 8  # a large photograph takes some hundreds of MB
 
 def each(task: str, function: Callable[[Any], Result], things: Iterable[Any]) -> list[Result]:
     """Threads will do, because Pillow and numpy release Python's lock."""
+    from joblib import Parallel, cpu_count, delayed
+
     things, results = list(things), []
     run = Parallel(min(MOST_THREADS, cpu_count()), prefer="threads", return_as="generator")
     with progress_bar(task) as progress, warnings.catch_warnings():

@@ -73,6 +73,10 @@ class English(Language):
         # Its transcriptions leave diphthongs unmarked.
         return sum(counts.syllables(part) > 0 for part in with_diphthongs(sounds))
 
+    @property
+    def families_need_all(self) -> bool:
+        return False
+
     def families(self, words: Sequence[str]) -> list[str]:
         return list(map(head_of, words))
 

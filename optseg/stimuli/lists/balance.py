@@ -1,13 +1,13 @@
 """How well lists match: the table, and the same for random lists."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from itertools import combinations
 
 import numpy as np
 import pandas as pd
 
-from optseg.engine.gaps import Gaps, gaps, mean_cosine_distance, spread
+from optseg.engine.gaps import Gaps, gaps_within, mean_cosine_distance, spread
 from optseg.stimuli.lists.pool import MEANING
 
 GAPS = list(Gaps._fields)
@@ -66,12 +66,11 @@ def gap_text(gap: float, digits: int = 3) -> str:
     return figure(np.ceil(round(gap * 10**digits, 3)) / 10**digits, digits)
 
 
-def _feature_gaps(comparison: Comparison, name: str, members: list[np.ndarray]) -> np.ndarray:
-    values = comparison.values[name].to_numpy()
-    levels = comparison.levels.get(name, np.zeros(len(members)))
-    groups = [[values[members[c]] for c in np.flatnonzero(levels == at)] for at in set(levels)]
-    found = [gaps(group, comparison.scale(name)) for group in groups if len(group) > 1]
-    return np.max(found, axis=0) if found else np.full(3, np.nan)
+def _gaps_in(comparison: Comparison, name: str) -> Callable[[list[np.ndarray]], np.ndarray]:
+    """A feature's gaps, given the cells' members."""
+    values, scale = comparison.values[name].to_numpy(), comparison.scale(name)
+    levels = comparison.levels.get(name, np.zeros(len(comparison.names)))
+    return lambda members: gaps_within(values, members, levels, scale)
 
 
 def _cosine_distances(directions: np.ndarray, members: list[np.ndarray]) -> np.ndarray:
@@ -98,7 +97,7 @@ def _rows(comparison: Comparison) -> Iterator[dict[str, object]]:
                 {"feature": name, "role": comparison.role(name), "category": ""}
                 | per_cell("mean", means)
                 | per_cell("sd", [values.std() for values in lists])
-                | dict(zip(GAPS, _feature_gaps(comparison, name, members), strict=True))
+                | dict(zip(GAPS, _gaps_in(comparison, name)(members), strict=True))
                 | {"difference": np.ptp(means), "pool_mean": column.mean()}
                 | {"pool_sd": comparison.scale(name)}
                 | _span_correlation(comparison, name, members)
@@ -155,13 +154,13 @@ def random_gaps(comparison: Comparison) -> pd.DataFrame:
     by_condition = np.argsort(comparison.condition, kind="stable")
     numeric = list(comparison.values.select_dtypes(float))
     work = (len(comparison.cell) / 10 + 200 * len(comparison.names)) * (1 + len(numeric))
-    draws = []
+    measures, draws = [_gaps_in(comparison, name) for name in numeric], []
     for _ in range(int(np.clip(2e6 // work, 3, 99))):
         cell = np.empty_like(comparison.cell)
         shuffled = np.argsort(comparison.condition + rng.random(len(cell)))
         cell[shuffled] = comparison.cell[by_condition]
         members = comparison.members(cell)
-        draw = [_feature_gaps(comparison, name, members) for name in numeric]
+        draw = [measure(members) for measure in measures]
         if comparison.directions is not None:
             draw.append(np.full(3, np.ptp(_cosine_distances(comparison.directions, members))))
         draws.append(np.reshape(draw, (-1, 3)))

@@ -33,20 +33,23 @@ def apply_defaults(pool: Pool, spec: ListsSpec, inputs: Inputs, rules: list[Rule
     built_in = built_in_items(pool.items.measuring, [])
     language = pool.items.language
     words, earlier, spared = word_pool(language), _earlier(pool, spec, inputs), pd.Index([], int)
+    is_earlier = earlier.to_numpy()  # the built-in pool's rows count from 0
 
     def keep(allowed: pd.Series, step: str) -> None:
         nonlocal spared
-        if (outside := earlier[pool.rows] & ~allowed).any():
+        if (outside := is_earlier[pool.rows] & ~np.asarray(allowed)).any():
             spared = spared.union(pool.rows[outside])
             step += f", except for {counted(int(outside.sum()), 'word')} chosen earlier"
-        pool.keep(allowed | outside, f"{step} (default)")
+        pool.keep(np.asarray(allowed) | outside, f"{step} (default)")
 
     for default in words.limits:
         name = feature_of(default, option("where"))
         scales = FREQUENCIES if name in FREQUENCIES else {name}
         own = [rule for rule in rules if rule[0].lower() in scales]
         values = built_in.values(name, pool.rows)
-        limit = parse_limit(default, name, values)
+        limit = parse_limit(
+            default, name, values if values.dtype == float else values.drop_duplicates()
+        )
         if not own:
             allowed = pd.Series(limit.codes(values) >= 0, pool.rows)
             step = _PLAINLY.get(default, str(limit))
@@ -99,7 +102,9 @@ def _earlier(pool: Pool, spec: ListsSpec, inputs: Inputs) -> pd.Series:
     """The words that were chosen before or approved, which stay whatever the pool now is."""
     table = inputs.previous
     kept = [] if table is None else table.text(table.column(pool.items.id))
-    return pool.ids.isin([*kept, *inputs.chosen, *pool.approved]) & ~pool.ids.isin(spec.rejected)
+    if not (words := [*kept, *inputs.chosen, *pool.approved]):
+        return pd.Series(False, pool.rows)
+    return pool.ids.isin(words) & ~pool.ids.isin(spec.rejected)
 
 
 def _open_ends(

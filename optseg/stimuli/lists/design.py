@@ -124,13 +124,13 @@ def _conflict(pool: Pool, field: str, rule: str, across_lists: bool) -> Conflict
 
 def _families(pool: Pool) -> Conflict:
     """Two words of one family may both be chosen only if the user has had or approved both."""
-    from scipy.sparse import csr_matrix
-
     codes = _codes(pool, "stem")
     spared = [pool.ids.isin(pool.approved).to_numpy(), pool.rows.isin(pool.earlier.index)]
     doubled = [pd.Index(codes[own])[pd.Index(codes[own]).duplicated()] for own in spared]
     if not len(kin := np.flatnonzero(np.isin(codes, np.concatenate(doubled)) & (codes >= 0))):
         return Conflict(STEMS, codes, True)
+    from scipy.sparse import csr_matrix
+
     clash = (codes[kin, None] == codes[kin]) & ~np.eye(len(kin), dtype=bool)
     for own in spared:
         clash &= ~np.outer(own[kin], own[kin])

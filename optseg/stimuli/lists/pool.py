@@ -42,6 +42,8 @@ class Pool:
     approved: list[str] = field(default_factory=list)  # the ids that must be chosen
     # By row, the list that each item had in the lists that are being refilled.
     earlier: pd.Series = field(default_factory=lambda: pd.Series([], dtype=np.int64))
+    # Values with the rows that they are of, since many steps ask for the same.
+    _values: dict[tuple[str, bool], tuple[pd.Index, pd.Series]] = field(default_factory=dict)
 
     @property
     def noun(self) -> str:
@@ -54,7 +56,11 @@ class Pool:
         return self.items.ids[self.rows]
 
     def values(self, name: str, as_text: bool = False) -> pd.Series:
-        return self.items.values(name, self.rows, as_text)
+        rows, values = self._values.get((name, as_text), (None, None))
+        if rows is not self.rows:
+            values = self.items.values(name, self.rows, as_text)
+            self._values[name, as_text] = self.rows, values
+        return values
 
     def directions(self) -> np.ndarray | None:
         return None if self.vectors is None else self.items.directions(self.vectors, self.rows)
