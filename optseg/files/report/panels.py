@@ -1,4 +1,4 @@
-"""Histograms as lines in panels, written as SVG. matplotlib takes a second to load and draw them."""
+"""Histograms in panels, written as SVG. matplotlib would take a second to load and draw them."""
 
 import re
 from collections.abc import Iterator, Sequence
