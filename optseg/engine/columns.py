@@ -55,12 +55,15 @@ class Block:
 
 def z_scores(values: np.ndarray) -> np.ndarray:
     """Standardised values. Missing ones become 0, which leaves a list's sum alone."""
-    absent = np.isnan(values)
-    present = values[~absent] if absent.any() else values
-    if len(present) < 2 or np.ptp(present) == 0:
+    values = np.ascontiguousarray(values, float)  # a table's column is slow to pass over
+    if (absent := np.isnan(values)).any():
+        z = np.zeros(len(values))
+        z[~absent] = z_scores(values[~absent])
+        return z
+    if len(values) < 2 or (values == values[0]).all():
         return np.zeros(len(values))
-    z = (values - present.mean()) / present.std(ddof=1)
-    z[absent] = 0
+    z = values - values.sum() / len(values)
+    z /= np.sqrt((z * z).sum() / (len(values) - 1))
     return z
 
 
@@ -105,7 +108,7 @@ def feature_block(
     z, present = z_scores(values), ~np.isnan(values)
     if objective == "variance":
         return Block(z[:, None], np.array([weight]), pull=PULL_MEAN / MEAN)
-    square = z_scores(np.where(present, z * z, np.nan))
+    square = z_scores(z * z if present.all() else np.where(present, z * z, np.nan))
     if objective == "kplus":
         return Block(np.array([z, square]).T, np.full(2, weight), pull=PULL_MEAN / MEAN)
 
@@ -133,7 +136,7 @@ def feature_blocks(
 
     `sizes` are those of the cells to fill.
     """
-    count = features.shape[1]
+    count, features = features.shape[1], np.asfortranarray(features)
     tails = [tail_of(own, sizes) if objective == "distribution" else None for own in features.T]
     fine = FINE if selecting else USUAL
     detail = fine._replace(cosines=min(fine.cosines, max(4, MOST_COSINES // max(1, count))))

@@ -112,6 +112,11 @@ class Problem:
         return np.concatenate([shared_out(n, self.n_lists) for n in np.bincount(self.condition)])
 
     @property
+    def has_extras(self) -> bool:
+        """Whether it has rules besides conflicts and fixed items."""
+        return bool(self.categories or self.allowances or self.shapes or self.unit is not None)
+
+    @property
     def held(self) -> np.ndarray:
         """Which items cannot move: those that are fixed, and the rest of their units."""
         if self.fixed is None:

@@ -31,6 +31,8 @@ SEVERAL_CHAINS_UP_TO = 500
 # Where few items are chosen from many, random partners do as well as neighbours in a search of up
 # to this many steps an item, and take no time to find.
 FEW_CHOSEN, STRANGERS_UP_TO = 0.2, 200
+# A split with fewer steps an item than this has no time to anneal.
+HURRIED_BELOW = 0.5
 
 
 @dataclass(frozen=True)
@@ -58,13 +60,18 @@ def search(
     """
     if problem.unit is not None:
         steps /= 12 * problem.n_items / len(np.unique(problem.unit))  # such moves are slower
-    is_short = not cold and _strangers_will_do(problem, objective, steps)
+    is_short = False
+    if isinstance(objective, Columns) and not (cold or problem.has_extras):
+        n = problem.n_items
+        if problem.n_chosen == n and steps < HURRIED_BELOW * n and not problem.conflicts:
+            return _hurry(problem, objective, labels, rng)
+        is_short = problem.n_chosen < FEW_CHOSEN * n and steps < STRANGERS_UP_TO * n
     partners = _strangers(problem) if is_short else _partners(problem, objective, steps, rng)
     is_single = cold or is_short or problem.n_chosen > SEVERAL_CHAINS_UP_TO
     n_chains = 1 if is_single else 4 if judge else 2
     chains = [
         _Chain(problem, objective, partners, labels, int(steps / n_chains), stream)
-        for stream in rng.integers(2**63, size=(n_chains, 1), dtype=np.uint64)
+        for stream in _streams(rng, n_chains)
     ]
     runs = [chain.descend() if cold else chain.anneal() for chain in chains]
     # A worker needs the caller's listener, to tell it that numba is compiling.
@@ -78,15 +85,28 @@ def search(
     return problem.labels(best.layout.best)
 
 
-def _strangers_will_do(problem: Problem, objective: Objective, steps: float) -> bool:
-    is_free = not (problem.categories or problem.allowances or problem.shapes)
-    return (
-        is_free
-        and problem.unit is None
-        and isinstance(objective, Columns)
-        and problem.n_chosen < FEW_CHOSEN * problem.n_items
-        and steps < STRANGERS_UP_TO * problem.n_items
-    )
+def _hurry(
+    problem: Problem, columns: Columns, labels: np.ndarray, rng: np.random.Generator
+) -> np.ndarray:
+    """Descend with random partners, and then among the most central items, which lie closest."""
+    n = problem.n_items
+    # A random cell is off by about the square root of its size, counted in items.
+    off = int(np.sqrt(problem.cell_sizes).sum())
+    chain = _Chain(problem, columns, _strangers(problem), labels, 0, _streams(rng, 1)[0])
+    chain.run(0, 25 * off, chain.moves._replace(strangers=2))
+    lengths = np.square(columns.values).sum(axis=1)
+    count = min(n, 4 * off)
+    is_central = (lengths <= np.partition(lengths, count - 1)[count - 1]) & ~problem.held
+    strata = np.where(is_central, problem.condition, -1)
+    found, distances = nearest(columns.values, strata, 4, 24, rng)
+    visit, reach = np.flatnonzero(is_central).astype(np.uint32), np.zeros(n, np.uint8)
+    reach[visit] = np.isfinite(distances[visit]).sum(axis=1)
+    chain.run(0, 12 * count, kernel.Moves(visit[reach[visit] > 0], False, found, reach, 0))
+    return problem.labels(chain.layout.best)
+
+
+def _streams(rng: np.random.Generator, count: int) -> np.ndarray:
+    return rng.integers(2**63, size=(count, 1), dtype=np.uint64)
 
 
 def _strangers(problem: Problem) -> _Partners:
@@ -166,7 +186,7 @@ class _Chain:
         if isinstance(self.objective, Pairs):
             self.layout.loss[2] = self.objective.floor
 
-    def _run(self, temperature: float, steps: int, moves: kernel.Moves) -> tuple[int, float]:
+    def run(self, temperature: float, steps: int, moves: kernel.Moves) -> tuple[int, float]:
         arrays = self.layout, self.sums, self.rules, self.extras, moves
         return kernel.run(*arrays, kernel.LOSS, float(temperature), steps, self.stream)
 
@@ -178,7 +198,7 @@ class _Chain:
     def descend(self) -> Iterator[float]:
         rounds = 1 + self.steps // 1_000_000
         for done in range(rounds):
-            self._run(0, self.steps // rounds, self.all_moves)
+            self.run(0, self.steps // rounds, self.all_moves)
             yield done / rounds
 
     def anneal(self) -> Iterator[float]:
@@ -186,12 +206,12 @@ class _Chain:
         rounds = max(min(120, max(24, self.steps // 2000)), self.steps // 1_000_000)
         steps = max(100, self.steps // rounds)
         # Heat is judged against the swaps that the rules allow at all.
-        allowed = (self._run(1e30, 1000, self.moves)[0] + 1) / 1000
+        allowed = (self.run(1e30, 1000, self.moves)[0] + 1) / 1000
         strangers = self.moves._replace(reach=np.zeros_like(self.moves.reach))
         # Close pairs change too little to undo a random start, however low the effort.
         for done in range(200):
             before = self.layout.loss[0]
-            self._run(0, max(steps, min(20_000, 4 * self.problem.n_items)), strangers)
+            self.run(0, max(steps, min(20_000, 4 * self.problem.n_items)), strangers)
             yield 0
             if done >= 3 and not before - self.layout.loss[0] > 0.03 * abs(before):
                 break
@@ -206,7 +226,7 @@ class _Chain:
         # A tiny pool has few swaps to offer, and would only hop between two states.
         first_heat = max(first_heat, min(0.2, 60 / self.problem.n_items**2))
         for _ in range(24):
-            heat = self._run(temperature, steps // 6, self.moves)[1]
+            heat = self.run(temperature, steps // 6, self.moves)[1]
             temperature *= _correction(first_heat * allowed * (steps // 6), heat, gain=0.5)
             yield 0
 
@@ -215,13 +235,13 @@ class _Chain:
         for done in range(rounds):
             if last_share < 1 and 0 < done <= rounds // 2 and done % (rounds // 24) == 0:
                 self._narrow(ranked[int(len(ranked) * last_share ** (2 * done / rounds))])
-            heat = self._run(temperature, steps, self.moves)[1]
+            heat = self.run(temperature, steps, self.moves)[1]
             wanted = first_heat * (LAST_HEAT / first_heat) ** (done / rounds) * allowed * steps
             temperature = min(temperature * _correction(wanted, heat, gain=0.2), 1e9 * scale)
             yield done / rounds
 
         self._restart(self.problem.labels(self.layout.best))
-        self._run(0, steps, self.all_moves)
+        self.run(0, steps, self.all_moves)
 
     def _narrow(self, limit: float) -> None:
         """Propose only the pairs that are no further apart than `limit`."""

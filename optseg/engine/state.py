@@ -54,7 +54,7 @@ def sums_of(layout: kernel.Layout, objective: Objective | None) -> tuple[kernel.
     totals = np.zeros((len(sizes), values.shape[1]))
     for cell in np.flatnonzero(chosen):
         members = layout.order[layout.bounds[cell] : layout.bounds[cell + 1]]
-        totals[cell] = values[members].sum(axis=0, dtype=np.float64)
+        totals[cell] = values.take(members, axis=0).sum(axis=0, dtype=np.float64)
     if isinstance(objective, Pairs):
         loss = totals[layout.cell, np.arange(len(values))].sum() / 2
         return blank._replace(pairwise=True, values=values, with_cell=totals), float(loss)
@@ -104,8 +104,7 @@ def rules_of(problem: Problem, layout: kernel.Layout) -> kernel.Rules:
 
 
 def extras_of(problem: Problem, layout: kernel.Layout) -> kernel.Extras | None:
-    has_units = problem.unit is not None
-    if not (problem.categories or problem.allowances or problem.shapes or has_units):
+    if not problem.has_extras:
         return None
     n, labels = problem.n_items, problem.labels(layout.cell)
     chosen = labels >= 0

@@ -11,7 +11,6 @@ from optseg.languages.en.labels import bases_in, labelled
 from optseg.languages.en.published import known_words, parts_of_speech
 from optseg.languages.en.scraps import TWO_LETTER_WORDS
 
-_ENDING = re.compile("(.{2,}?)(s|ed|ing|er|est)")
 # For each ending, the parts of speech of the words that take it.
 _TAKERS = {
     "s": ("noun", "verb"),
@@ -20,10 +19,13 @@ _TAKERS = {
     "er": ("adjective",),
     "est": ("adjective",),
 }
+_ENDINGS = tuple(_TAKERS)
+_ENDING = re.compile(f"(.{{2,}}?)({'|'.join(_ENDINGS)})")
 _CONTENT = {"noun", "verb", "adjective", "adverb", "number"}
 _SHORT_SYLLABLE = re.compile("(?:qu|[^aeiou]*)[aeiou][^aeiouwxy]")
 _PREFIXED = re.compile("(be|for|fore|mis|out|over|re|un|under|up|with)(.{3,})")
-_COMPOUND_PLURAL = re.compile("(.{3,})(men|children|wives|knives|wolves|shelves|people)")
+_PLURALS = ("men", "children", "wives", "knives", "wolves", "shelves", "people")
+_COMPOUND_PLURAL = re.compile(f"(.{{3,}})({'|'.join(_PLURALS)})")
 
 
 def spellings(stem: str) -> Iterator[str]:
@@ -45,24 +47,20 @@ def base_of(word: str) -> str | None:
     return _irregular_base(word) or _regular_base(word)
 
 
-def is_inflected(word: str) -> bool:
-    return base_of(word) is not None or word in labelled("plural_only")
-
-
 def _irregular_base(word: str) -> str | None:
     irregular = bases_in("irregular")
     if word in irregular:
         return irregular[word]
     if (found := _PREFIXED.fullmatch(word)) and found[2] in irregular:  # "withdrew"
         return base if _can_be(base := found[1] + irregular[found[2]], ("verb",)) else None
-    if found := _COMPOUND_PLURAL.fullmatch(word):  # "firemen"
+    if word.endswith(_PLURALS) and (found := _COMPOUND_PLURAL.fullmatch(word)):  # "firemen"
         base = found[1] + irregular.get(found[2], "person")
         return base if _can_be(base, ("noun",)) else None
     return None
 
 
 def _regular_base(word: str) -> str | None:
-    if not (found := _ENDING.fullmatch(word)) or word.endswith("ss"):
+    if not word.endswith(_ENDINGS) or word.endswith("ss") or not (found := _ENDING.fullmatch(word)):
         return None
     stem, ending = found.groups()
     main = parts_of_speech().get(word, ("",))[0]

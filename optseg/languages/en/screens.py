@@ -1,7 +1,9 @@
 """What keeps a word out of the default pool, besides its frequency and its part of speech."""
 
+from collections.abc import Container, Sequence
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -9,26 +11,12 @@ import pandas as pd
 from optseg.files import resources
 from optseg.files.disk import sha256_of
 from optseg.languages.en import published
-from optseg.languages.en.inflection import base_of, is_inflected
+from optseg.languages.en.inflection import base_of
 from optseg.languages.en.labels import labelled
 from optseg.languages.offensive import offensive_in
 
 # Verbs often start a sentence, and "captain" is often a title, so only a low share marks a name.
 LEAST_LOWER_CASE = 0.2
-
-
-def is_homograph(word: str) -> bool:
-    """Like "record", "records" is one. "recorded" can only be the verb."""
-    listed = labelled("homographs")
-    return word in listed or (word.endswith("s") and base_of(word) in listed)
-
-
-def is_sensitive(word: str) -> bool:
-    return word in _sensitive() or base_of(word) in _sensitive() or word in offensive_in("en")
-
-
-def is_name_like(word: str) -> bool:
-    return word in _names() or base_of(word) in labelled("names")
 
 
 @cache
@@ -70,16 +58,26 @@ def table() -> pd.DataFrame:
 def _derive() -> resources.Arrays:
     known = published.prevalence().to_dict()
     words = list(dict.fromkeys([*published.parts_of_speech(), *known]))
+    bases = list(map(base_of, words))
+    homographs, offensive = labelled("homographs"), offensive_in("en")
+    # Like "record", "records" is a homograph. "recorded" can only be the verb.
+    singulars = [base if word[-1] == "s" else None for word, base in zip(words, bases, strict=True)]
     screens = {
-        "inflected": is_inflected,
-        "homograph": is_homograph,
-        "name_like": is_name_like,
-        "sensitive": is_sensitive,
+        "inflected": np.array(bases, bool) | _among(words, labelled("plural_only")),
+        "homograph": _among(words, homographs) | _among(singulars, homographs),
+        "name_like": _among(words, _names()) | _among(bases, labelled("names")),
+        "sensitive": _among(words, _sensitive())
+        | _among(bases, _sensitive())
+        | _among(words, offensive),
     }
     # The norms are mostly of base forms, so an inflected form that they lack has its base's value.
-    prevalence = [known.get(word, known.get(base_of(word), np.nan)) for word in words]
+    prevalence = map(known.get, words, map(known.get, bases))
     return {
         "text": resources.as_array(words),
-        "prevalence": np.array(prevalence, float),
-        **{name: np.array([test(w) for w in words], np.int8) for name, test in screens.items()},
+        "prevalence": np.array(list(prevalence), float),
+        **{name: holds.astype(np.int8) for name, holds in screens.items()},
     }
+
+
+def _among(words: Sequence[Any], listed: Container[Any]) -> np.ndarray:
+    return np.fromiter(map(listed.__contains__, words), bool, len(words))
