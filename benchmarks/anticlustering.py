@@ -7,6 +7,7 @@ A peer that is not installed is shown with its recorded quality, and with no tim
 
 import sys
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -18,7 +19,7 @@ from scipy.stats import zscore
 import optseg
 
 SEEDS = (1, 2, 3)
-EFFORTS = (0.01, 0.03, 0.1, 0.3, 1, 3)
+EFFORTS = (1e-5, 0.01, 0.03, 0.1, 0.3, 1, 3)
 GROUPS = {
     "schaper": 3,
     "n200": 2,
@@ -50,6 +51,14 @@ def kplus_columns(X: np.ndarray) -> np.ndarray:
     return np.hstack([z, zscore(z**2, ddof=1)])
 
 
+def kplus_loss(columns: np.ndarray, labels: np.ndarray) -> float:
+    return sum((np.bincount(labels, c) ** 2 / np.bincount(labels)).sum() for c in columns.T)
+
+
+def best_of_anticlust(recorded: pd.DataFrame) -> pd.Series:
+    return recorded[recorded["tool"].str.startswith("anticlust")].sort_values("ssb_kplus").iloc[0]
+
+
 def median_of(run: Run, score: Callable[[np.ndarray], Any]) -> tuple[Any, float]:
     labels, seconds = zip(*map(run, SEEDS), strict=True)
     return np.median([score(each) for each in labels], axis=0), float(np.median(seconds))
@@ -78,14 +87,11 @@ def default_gaps(name: str, recorded: pd.DataFrame) -> dict[str, Any]:
 def kplus(name: str, recorded: pd.DataFrame) -> tuple[dict[str, Any], Curve]:
     X, k = data_set(name), GROUPS[name]
     columns = kplus_columns(X)
-
-    def loss(labels: np.ndarray) -> float:
-        return sum((np.bincount(labels, c) ** 2 / np.bincount(labels)).sum() for c in columns.T)
-
+    loss = partial(kplus_loss, columns)
     curve = [median_of(ours(X, k, "kplus", effort=effort), loss) for effort in EFFORTS]
     row: dict[str, Any] = {"data, K": f"{name}, {k}"}
     row["loss"], row["CPU s"] = curve[EFFORTS.index(1)]
-    best = recorded[recorded["tool"].str.startswith("anticlust")].sort_values("ssb_kplus").iloc[0]
+    best = best_of_anticlust(recorded)
     row |= {"anticlust's best method": f"{best['method']} x {best['reps']}"}
     row |= {"its recorded loss": best["ssb_kplus"]}
     if peers.has_r_package("anticlust"):
@@ -140,7 +146,7 @@ def plot(results: list[tuple[dict[str, Any], Curve]], path: str) -> None:
     for place, (row, curve) in enumerate(results, 1):
         axes = figure.add_subplot(2, 4, place, xscale="log", yscale="log", title=row["data, K"])
         losses, seconds = zip(*curve, strict=True)
-        axes.plot(seconds, losses, ".-", color="#0072b2", label="optseg, effort 0.01 to 3")
+        axes.plot(seconds, losses, ".-", color="#0072b2", label="optseg, effort 0.00001 to 3")
         axes.plot(row["CPU s"], row["loss"], "o", color="#0072b2", label="optseg, default")
         if "its CPU s" in row:
             point = row["its CPU s"], row["its loss here"]

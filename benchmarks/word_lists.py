@@ -4,6 +4,8 @@ python benchmarks/word_lists.py
 """
 
 import tempfile
+from collections.abc import Callable
+from functools import partial
 from importlib.util import find_spec
 from typing import Any
 
@@ -52,8 +54,8 @@ def over_seeds(name: str, options: dict[str, Any], seeds: int = 10, **more: Any)
     return {"method": f"{name} ({how} of {seeds})"} | summary | {"CPU s": table["CPU s"].median()}
 
 
-def lexsync_rows(options: dict[str, Any]) -> list[dict[str, Any]]:
-    """lexsync on the very candidates that optseg had."""
+def lexsync_runs(options: dict[str, Any]) -> tuple[pd.DataFrame, dict[str, Callable[[], Any]]]:
+    """The very candidates that optseg has, and a call of each of lexsync's methods on them."""
     from lexsync.matching import match_stimuli
 
     lists = optseg.make_lists(**options, method="random", seed=1)
@@ -64,13 +66,19 @@ def lexsync_rows(options: dict[str, Any]) -> list[dict[str, Any]]:
         "match_on": options["match"],
         "n_per_condition": options["size"],
     }
-    rows = []
     pairwise = ["joint", "optimal"] if len(names) == 2 else []
-    for method in ["standardised_euclidean", "mahalanobis", *pairwise]:
-        asked = design | {"matching": {"method": method}}
-        chosen, seconds = cpu_timed(
-            match_stimuli, pool.reset_index(names="id"), asked, {"matching": {}}
-        )
+    table, schema = pool.reset_index(names="id"), {"matching": {}}
+    return pool, {
+        method: partial(match_stimuli, table, design | {"matching": {"method": method}}, schema)
+        for method in ["standardised_euclidean", "mahalanobis", *pairwise]
+    }
+
+
+def lexsync_rows(options: dict[str, Any]) -> list[dict[str, Any]]:
+    pool, runs = lexsync_runs(options)
+    rows = []
+    for method, run in runs.items():
+        chosen, seconds = cpu_timed(run)
         row = {"method": f"lexsync, {method}"} | figures(chosen, pool, options["match"])
         rows.append(row | {"CPU s": seconds})
     return rows

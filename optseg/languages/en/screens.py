@@ -1,6 +1,6 @@
 """What keeps a word out of the default pool, besides its frequency and its part of speech."""
 
-from collections.abc import Container, Sequence
+from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -13,7 +13,7 @@ from optseg.files.disk import sha256_of
 from optseg.languages.en import published
 from optseg.languages.en.inflection import base_of
 from optseg.languages.en.labels import labelled
-from optseg.languages.offensive import offensive_in
+from optseg.languages.offensive import Offensive, offensive_in
 
 # Verbs often start a sentence, and "captain" is often a title, so only a low share marks a name.
 LEAST_LOWER_CASE = 0.2
@@ -79,5 +79,5 @@ def _derive() -> resources.Arrays:
     }
 
 
-def _among(words: Sequence[Any], listed: Container[Any]) -> np.ndarray:
+def _among(words: Sequence[Any], listed: frozenset[str] | Offensive) -> np.ndarray:
     return np.fromiter(map(listed.__contains__, words), bool, len(words))

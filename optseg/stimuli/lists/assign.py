@@ -81,6 +81,7 @@ def assign(
         judge = objectives.worst_gaps_judge(problem, features[used], weights)
     # Meaning and a span have no gaps of these kinds, and so get the whole search.
     may_stop = objective == "distribution" and directions is None and pool.span is None
+    may_stop &= not spec.rematch  # it spends the search on making fewer changes
     is_enough = _enough(pool, problem, used, effort) if may_stop else None
     first = part(progress, 0, 1 if directions is None else 0.8)
     labels = objectives.match_columns(
