@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from optseg.core.errors import OptsegError, listing
-from optseg.experiment.responses import Rater, Responses, read_responses
+from optseg.experiment.responses import Rater, Responses, cells_of, read_responses
 from optseg.experiment.study import Study
 from optseg.files.disk import whole_file
 from optseg.files.manifest import amend_manifest
@@ -63,7 +63,7 @@ def stored_design(study: Study, raters: list[Rater]) -> Design:
         with whole_file(file) as partial:
             partial.write_bytes(data)
     amend_manifest(study.folder, [path, seal_path])
-    return Design(study, table)
+    return Design(study, table.astype(object))
 
 
 def check_unchanged(study: Study, raters: list[Rater], is_sealed: bool = False) -> None:
@@ -87,10 +87,10 @@ def set_apart_misfits(design: Design, found: Responses) -> Responses:
     columns = ["trial", *design.study.planned_columns]
     fitting = []
     for rater in found.raters:
-        due = design.of(rater.participant)[columns][: len(rater.rows)]
+        due = design.of(rater.participant)[: len(rater.rows)]
         if rater.design != design.study.fingerprint:
             found.damaged[rater.path] = f"{rater.path} comes from another study."
-        elif due.to_numpy().tolist() != rater.rows.reindex(columns=columns).to_numpy().tolist():
+        elif cells_of(due, columns) != cells_of(rater.rows, columns):
             found.damaged[rater.path] = (
                 f"{rater.path} does not hold the trials that the design gives participant "
                 f"{rater.participant}. A spreadsheet may have changed its items."

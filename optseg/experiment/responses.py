@@ -1,5 +1,6 @@
 """Read the responses in a folder: each rater's CSV file, checked against their journal."""
 
+import math
 import re
 import secrets
 from collections import defaultdict
@@ -8,7 +9,6 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 
 from optseg.core import numbers
@@ -50,7 +50,7 @@ class Rater:
     is_unsettled: bool = False  # their run is going on, or it ended without closing the journal
 
     def _first(self, column: str) -> str:
-        return self.rows[column].iloc[0]
+        return self.rows.to_numpy()[0, self.rows.columns.get_loc(column)]
 
     @property
     def id(self) -> str:
@@ -150,23 +150,36 @@ def read_rows(path: Path) -> pd.DataFrame | None:
     """As optseg wrote them, even if a spreadsheet has saved them with decimal commas since."""
     if (table := response_table(path)) is None:
         return None
-    rows = pd.DataFrame({column: table.text(column) for column in table.columns})
-    for column in _DECIMALS.keys() & set(rows):
-        read = rows[column].map(lambda text: numbers.parse(text.replace(",", "."), "."))
-        is_number = np.isfinite(read.astype(float))
-        rows.loc[is_number, column] = read[is_number].map(f"{{:.{_DECIMALS[column]}f}}".format)
-    return rows.reset_index(drop=True)
+    cells = table.texts().to_numpy(copy=True)
+    for column, texts in zip(table.columns, cells.T, strict=True):
+        if column in _DECIMALS:
+            written = {text: _with_decimals(text, _DECIMALS[column]) for text in set(texts)}
+            texts[:] = [written[text] for text in texts]
+    return pd.DataFrame(cells, columns=table.cells.columns, dtype=object)
+
+
+def _with_decimals(text: str, decimals: int) -> str:
+    number = numbers.parse(text.replace(",", "."), ".")
+    return text if number is None or math.isnan(number) else f"{number:.{decimals}f}"
+
+
+def cells_of(rows: pd.DataFrame, columns: Iterable[str]) -> list[list[str] | None]:
+    """Each column's cells, or None if it is absent. Quicker than pandas, for many small tables."""
+    cells, places = rows.to_numpy(), {name: at for at, name in enumerate(rows.columns.tolist())}
+    return [cells[:, places[name]].tolist() if name in places else None for name in columns]
 
 
 def checked(path: Path, rows: pd.DataFrame) -> Rater:
-    if set(_NEEDED) - set(rows) or (rows[_NEEDED] == "").any().any():
+    own = {name: c or [""] for name, c in zip(_NEEDED, cells_of(rows, _NEEDED), strict=True)}
+    if any("" in cells for cells in own.values()):
         raise OptsegError(f"{path} is not a whole response file.")
-    whole = rows[["participant", "trial", "of_trials", "format"]].map(str.isdecimal).all().all()
-    if not whole or rows["rater"].nunique() > 1 or not re.fullmatch(r"\w+", rows["rater"].iloc[0]):
+    whole = "".join(own["participant"] + own["trial"] + own["of_trials"] + own["format"])
+    raters = own["rater"]
+    if not whole.isdecimal() or len(set(raters)) > 1 or not re.fullmatch(r"\w+", raters[0]):
         raise OptsegError(f"{path} has been edited or merged.")
-    if int(rows["format"].iloc[0]) > FORMAT:
+    if int(own["format"][0]) > FORMAT:
         raise OptsegError(f"{path} comes from a newer optseg. Upgrade optseg.")
-    if list(rows["trial"].map(int)) != list(range(1, len(rows) + 1)):
+    if list(map(int, own["trial"])) != list(range(1, len(rows) + 1)):
         raise Reordered(f"{path} {REORDERED}.")
     return Rater(path, rows)
 
@@ -204,6 +217,10 @@ def _reconciled(kept: Rater, path: Path, file: Rater | OptsegError | None) -> Ra
         if file is None:
             return Rater(path, kept.rows, BEHIND if path.exists() else MISSING)
         return Rater(path, kept.rows, REORDERED if isinstance(file, Reordered) else UNREADABLE)
+    if kept.rows.columns.tolist() == file.rows.columns.tolist() and (
+        kept.rows.to_numpy().tolist() == file.rows.to_numpy().tolist()
+    ):
+        return file
     shared = min(len(kept.rows), len(file.rows))
     answers = [*filter(_TRIAL.fullmatch, kept.rows), *_answer_columns(kept.rows)]
     theirs = file.rows.reindex(columns=[*answers, "design"])[:shared].to_numpy().tolist()

@@ -44,7 +44,7 @@ def practice_rows(
     marks: dict[str, None] = {}
 
     def marked(table: Table) -> pd.Series:
-        found = pd.Series(False, table.cells.index)
+        found = np.zeros(len(table.cells), bool)
         for column in (
             name for name in table.columns if name_key(name) not in map(name_key, limited)
         ):
@@ -60,11 +60,11 @@ def practice_rows(
                     for k in kinds
                     if _PRACTICE.fullmatch(str(k)) or (not is_tested and _is_practice(str(k)))
                 ]
-                own = table.cells[column].isin(kinds)
+                own = table.cells[column].isin(kinds).to_numpy(copy=True)
                 own &= not is_tested or own.mean() < 0.15
             marks.update({column: None} if own.any() else {})
-            found |= own
-        return found
+            found |= np.asarray(own)
+        return pd.Series(found, table.cells.index)
 
     found = source.by_trial({table.name: marked(table) for table in source.tables}) & rows
     # What holds for all of a person's many trials is about the person, such as having had practice.

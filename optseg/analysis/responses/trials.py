@@ -95,10 +95,8 @@ def trials_of(
 
 
 def by_role(table: Table, found: dict[str, list[str]]) -> pd.DataFrame:
-    frame = pd.DataFrame({"file": table.name, "row": table.cells.index}, table.cells.index)
-    return frame.assign(
-        **{r: role_text(table, own, r) for r, own in found.items() if r != "rating"}
-    )
+    roles = {r: role_text(table, own, r) for r, own in found.items() if r != "rating"}
+    return pd.DataFrame({"file": table.name, "row": table.cells.index} | roles, table.cells.index)
 
 
 def _from_wide(
@@ -163,9 +161,10 @@ def role_text(table: Table, names: list[str], role: str) -> pd.Series:
         if expected:
             text = (text == expected[0]).map({True: "1", False: "0"}).where(expected[0] != "", "")
         if role in ("rating", "rt"):
-            reading = table.reading(name)
-            spelled = {own: numbers.as_text(own) for own in reading.unique().tolist()}
-            text = text.where(~np.isfinite(reading), reading.map(spelled))
+            reading = table.reading(name).to_numpy()
+            distinct, which = np.unique(reading, return_inverse=True)
+            spelled = np.array(list(map(numbers.as_text, distinct.tolist())), object)[which]
+            text = pd.Series(np.where(np.isfinite(reading), spelled, text), text.index, object)
         elif role in ("attribute", "item_type", "trial_type"):
             text = table.categories(name).fillna("")
         if role == "passed" and merged is not None:  # one failed check is enough

@@ -9,8 +9,10 @@ from collections import Counter
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from itertools import chain
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from optseg.core import numbers
@@ -75,9 +77,15 @@ def _parsed(name: str, filename: str, raw: bytes, hints: Hints) -> Table:
     return _from_text(file, text, suffix in (".txt", ""), hints)
 
 
+def _lines(name: str, text: str) -> list[str]:
+    """They are counted first, since a short line takes many times its size in memory."""
+    text = text.replace("\r\n", "\n").replace("\r", "\n")
+    check_shape(name, text.count("\n") + (not text.endswith("\n")), 1)
+    return re.findall(r".*\n|.+", text)
+
+
 def _from_text(file: Table, text: str, plain: bool, hints: Hints) -> Table:
-    lines = io.StringIO(text, newline=None).readlines()
-    check_shape(file.name, len(lines), 1)
+    lines = _lines(file.name, text)
     if "```" in text and not hints.is_older:  # pasted from Markdown, with its fences
         lines = ["\n" if re.fullmatch(r"```\w*\s*", line) else line for line in lines]
     if lines and (hint := re.fullmatch(r'"?sep=(.)"?\s*', lines[0])):  # Excel's own marker
@@ -192,12 +200,9 @@ def _filled(
             "marks around any cell that holds the delimiter."
         )
     names = names + [""] * (width - len(names))
-    frame = pd.DataFrame(
-        [cells + [""] * (width - len(cells)) for _, cells in body],
-        index=[number for number, _ in body],
-        dtype=object,
-    )
-    used = [j for j in range(width) if names[j] or (frame[j] != "").any()]
+    padded = chain.from_iterable(cells + [""] * (width - len(cells)) for _, cells in body)
+    grid = np.fromiter(padded, object, len(body) * width).reshape(len(body), width)
+    used = [j for j in range(width) if names[j] or (grid[:, j] != "").any()]
     questions = {names[j]: text for j, text in enumerate(header.questions[:width]) if names[j]}
     names = [names[j] or f"column_{j + 1}" for j in used]
     repeated = frozenset(name_key(name) for name, n in Counter(names).items() if n > 1)
@@ -214,7 +219,10 @@ def _filled(
         )
     return replace(
         file,
-        cells=frame[used].set_axis(names, axis=1),
+        # Names of pandas' own text type are ten times as slow to look up.
+        cells=pd.DataFrame(
+            grid[:, used], np.array([n for n, _ in body]), pd.Index(names, object), object
+        ),
         notes=notes,
         questions=questions,
         repeated=repeated,

@@ -1,10 +1,9 @@
 """A table as it was typed, and its columns as text, numbers or categories."""
 
 import re
-from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -20,11 +19,13 @@ _DIGITS = re.compile(r"\d+")
 _TOTALS = {"total", "totals", "grand total", "sum", "mean", "average", "totaal", "gemiddelde"}
 
 
+@lru_cache(1 << 12)  # a folder of responses has the same columns in every file
 def name_key(name: str) -> str:
     """Column names are compared without regard to letter case, width or stray spaces."""
     return " ".join(name.translate(numbers.FULL_WIDTH).split()).casefold()
 
 
+@lru_cache(1 << 12)
 def _letters(name: str) -> str:
     return re.sub(r"[ _.\-]", "", name_key(name))
 
@@ -34,13 +35,15 @@ def label_key(text: str) -> str:
     return name_key(text).rstrip(".") or text
 
 
-def usual_spellings(
-    text: pd.Series,
-) -> pd.Series:
+def usual_spellings(text: pd.Series) -> pd.Series:
     """Each value under the commonest spelling of those that share its key."""
-    spellings = [spelling for spelling, _ in Counter(text.dropna()).most_common()]
-    usual = {label_key(spelling): spelling for spelling in reversed(spellings)}
-    return text.map({each: usual[label_key(each)] for each in spellings}).astype(object)
+    codes, spellings = pd.factorize(text.to_numpy(object))
+    keys = list(map(label_key, spellings))
+    usual: dict[str, str] = {}
+    for at in np.argsort(-np.bincount(codes[codes >= 0]), kind="stable").tolist():
+        usual.setdefault(keys[at], spellings[at])
+    chosen = np.array([*map(usual.get, keys), np.nan], object)
+    return pd.Series(chosen[codes], text.index, object, text.name)
 
 
 def in_natural_order(names: Iterable[str]) -> list[str]:
@@ -57,6 +60,13 @@ def kept_as(columns: Iterable[str], taken: Iterable[str]) -> dict[str, str]:
             name += "_original"
         renamed[column] = name
     return renamed
+
+
+def _as_texts(cells: pd.Series | pd.DataFrame) -> np.ndarray:
+    values = cells.to_numpy(object, copy=True)
+    if pd.api.types.infer_dtype(values.ravel("K"), skipna=False) == "string":
+        return values
+    return np.frompyfunc(numbers.as_text, 1, 1)(values)
 
 
 @dataclass
@@ -77,7 +87,7 @@ class Table:
 
     @property
     def columns(self) -> list[str]:
-        return list(self.cells.columns)
+        return self.cells.columns.tolist()
 
     def find(self, name: str) -> str | None:
         """The column of that name, as the file spells it."""
@@ -114,13 +124,17 @@ class Table:
         return found
 
     def text(self, column: str) -> pd.Series:
-        texts = [c if type(c) is str else numbers.as_text(c) for c in self.cells[column].tolist()]
-        return pd.Series(texts, self.cells.index, object, column)
+        return pd.Series(_as_texts(self.cells[column]), self.cells.index, object, column)
+
+    def texts(self) -> pd.DataFrame:
+        """Every column as text."""
+        return pd.DataFrame(_as_texts(self.cells), self.cells.index, self.cells.columns, object)
 
     def categories(self, column: str) -> pd.Series:
         """Values that differ only in case, spacing or a full stop are one, as usually spelled."""
-        text = self.text(column)
-        return usual_spellings(text.where(~text.isin(NO_TEXT)))
+        texts = _as_texts(self.cells[column])
+        texts[np.isin(texts, NO_TEXT)] = np.nan
+        return usual_spellings(pd.Series(texts, self.cells.index, object, column))
 
     def values(self, column: str) -> pd.Series:
         """Floats if at least half of the filled cells hold numbers, and otherwise categories."""

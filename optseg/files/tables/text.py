@@ -3,6 +3,7 @@
 import csv
 import re
 from collections import Counter
+from functools import lru_cache
 from itertools import islice
 
 import chardet
@@ -61,7 +62,7 @@ def find_delimiter(lines: list[str], plain: bool) -> str:
     """The delimiter that gives the most rows one same width. A `plain` file may have none."""
     sample = list(islice((line for line in lines if line.strip()), 200))
     best, best_share = NO_DELIMITER, 0.0
-    for delimiter in "\t;,|":
+    for delimiter in (mark for mark in "\t;,|" if any(mark in line for line in lines)):
         rows = _sample(lines, delimiter)
         widths = Counter(len(row) for row in rows if len(row) > 1)
         if not widths:
@@ -132,15 +133,17 @@ def text_rows(name: str, lines: list[str], delimiter: str) -> list[Row]:
         spaced = re.compile(rf'((?:^|{mark}) *"[^"]*") +(?={mark}|$)')
         lines = [spaced.sub(r"\1", line) if '" ' in line else line for line in lines]
     rows: list[list[str]] = []
+    cleaned = lru_cache(1 << 14)(clean)  # cells that repeat then share one string in memory
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
     try:
-        rows.extend(csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True))
+        rows.extend(list(map(cleaned, cells)) for cells in reader)
     except csv.Error as error:
         if delimiter not in ("\t", NO_DELIMITER):  # those often leave quotation marks bare
             raise OptsegError(
                 f"{name}, row {len(rows) + 1}: a quotation mark is not closed, or text follows "
                 f"it ({error})."
             ) from error
-        rows = [line.split(delimiter) for line in lines]
+        rows = [list(map(cleaned, line.split(delimiter))) for line in lines]
     if rows and delimiter in "\t " and has_row_names(rows[0], list(filter(None, rows[1:]))):
         rows[0].insert(0, "")
-    return filled_rows((number, list(map(clean, cells))) for number, cells in enumerate(rows, 1))
+    return filled_rows(enumerate(rows, 1))

@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from optseg.core import numbers
@@ -48,7 +49,8 @@ def write_table(frame: pd.DataFrame, path: Path) -> None:
 
 
 def _rows(frame: pd.DataFrame) -> list[list[object]]:
-    cells = frame.astype(object).where(frame.notna(), None).to_numpy().tolist()
+    values = frame.astype(object).to_numpy()
+    cells = np.where(pd.isna(values), np.array(None), values).tolist()
     return [[str(column) for column in frame.columns], *cells]
 
 
@@ -65,7 +67,7 @@ def _field(cell: object) -> str:
 
 
 def csv_line(cells: Iterable[object], delimiter: str = ",") -> str:
-    return delimiter.join(map(_field, cells)) + "\n"
+    return delimiter.join([_text_field(c) if type(c) is str else _field(c) for c in cells]) + "\n"
 
 
 def csv_bytes(frame: pd.DataFrame, delimiter: str = ",") -> bytes:
@@ -105,7 +107,7 @@ def copy_bytes(table: Table) -> bytes:
     """A file that gives this table again."""
     if table.original is not None:
         return table.original
-    return csv_bytes(pd.DataFrame({column: table.text(column) for column in table.columns}))
+    return csv_bytes(table.texts())
 
 
 def copy_hash(table: Table) -> str:
