@@ -10,8 +10,7 @@ from itertools import permutations
 import numpy as np
 from scipy import sparse
 from scipy.sparse.linalg import cg
-from scipy.special import logsumexp, softmax
-from scipy.stats import t
+from scipy.special import logsumexp, softmax, stdtrit
 
 from optseg.stats.ratings import Estimates, by_rater
 from optseg.stats.spread import moderated
@@ -121,7 +120,7 @@ def fit(ranked: np.ndarray, n_items: int, rater: np.ndarray | None = None) -> Es
     own, centred = _variances((information / usual + sparse.eye(n_items) / variance).tocsr())
     from_prior = np.minimum(own / variance, 1)
     # The prior's scale is itself estimated, from the items.
-    half = t.ppf(0.975, np.minimum(df / (1 - 0.99 * from_prior) ** 2, n_items))
+    half = stdtrit(np.minimum(df / (1 - 0.99 * from_prior) ** 2, n_items), 0.975)
     half *= np.sqrt(centred * ((1 - from_prior) * ratio / usual + from_prior))
     scores = scores - scores.mean()
     return Estimates(scores, scores - half, scores + half)

@@ -4,8 +4,9 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from scipy import sparse, stats
+from scipy import sparse
 from scipy.sparse.linalg import eigsh
+from scipy.special import stdtrit
 
 from optseg.stats.ratings import by_rater
 
@@ -90,7 +91,8 @@ def _honest(z: np.ndarray, error: np.ndarray) -> tuple[float, float, float]:
     centre, sd, shares = float(np.quantile(z, 0.6)), float(z.std()), np.array([0.8, 0.15, 0.05])
     for _ in range(60):
         wide = np.hypot(sd, error)
-        fits = shares[:, None] * stats.norm.pdf(z, [[centre], [0], [-centre]], [wide, error, wide])
+        means, sds = np.array([[centre], [0], [-centre]]), np.array([wide, error, wide])
+        fits = shares[:, None] * np.exp(-(((z - means) / sds) ** 2) / 2) / sds
         fits = (fits + [[1e-300], [0], [0]]) / (fits.sum(axis=0) + 1e-300)
         # A few imagined honest raters keep a small study from finding a mixture in its noise.
         shares = (fits.sum(axis=1) + [5, 0, 0]) / (len(z) + 5)
@@ -114,7 +116,7 @@ def _outsiders(answers: Answers, group: np.ndarray) -> np.ndarray:
         # Someone whose items hardly differ cannot be expected to agree as much.
         signal = found.signal
         expected = centre * np.minimum(1, signal / max(0.8 * np.median(signal[judged]), 1e-9))
-        margin = stats.t.isf(HONEST_LOST, max(count - 1, 1)) * np.hypot(sd, error)
+        margin = stdtrit(max(count - 1, 1), 1 - HONEST_LOST) * np.hypot(sd, error)
         is_chance = z < np.maximum(2.6 * error, centre / 5)
         outside = judged & is_chance & (z < expected - margin)
     return outside
@@ -165,7 +167,7 @@ def _other_camp(answers: Answers, group: np.ndarray) -> np.ndarray:
     if camp.sum() < 3 or not _agree(test, camp) or _likeness(test, group & ~camp, camp) > 0.5:
         return none
     gain = (test.beside(camp).covariance - test.beside(group & ~camp).covariance)[camp]
-    if not gain.mean() > 3 * stats.sem(gain):
+    if not gain.mean() > 3 * gain.std(ddof=1) / np.sqrt(len(gain)):
         return none
     camp = group & (answers.beside(camp).r > answers.beside(group & ~camp).r)
     return min(camp, group & ~camp, key=np.sum)

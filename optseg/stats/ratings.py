@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
-from scipy.stats import t
+from scipy.special import stdtrit
 
 from optseg.stats.mixed.blocks import Products
 from optseg.stats.mixed.covariance import Shape
@@ -34,7 +34,7 @@ def means(
     mean, raters = np.bincount(item, values) / n, np.bincount(own)
     with np.errstate(divide="ignore", invalid="ignore"):
         squares = np.bincount(own, np.bincount(pair, values - mean[item]) ** 2)
-        half = t.ppf(0.975, raters - 1) * np.sqrt(squares * raters / (raters - 1)) / n
+        half = stdtrit(raters - 1, 0.975) * np.sqrt(squares * raters / (raters - 1)) / n
     return Estimates(mean, np.clip(mean - half, *ends), np.clip(mean + half, *ends))
 
 
@@ -101,7 +101,7 @@ def _on_the_scale(
     inward = (n * share + 0.03) / (n + 0.06)  # so that an item at the very end has some room
     room = width**2 * inward * (1 - inward)
     dispersion, df = moderated(squares / room, n - 1)
-    reach = t.ppf(0.975, df) ** 2 * (dispersion / n + doubt / room)
+    reach = stdtrit(df, 0.975) ** 2 * (dispersion / n + doubt / room)
     middle = (share + reach / 2) / (1 + reach)
     half = np.sqrt(reach * share * (1 - share) + reach**2 / 4) / (1 + reach)
     return Estimates(

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.stats import t
+from scipy.special import stdtrit
 
 from optseg.analysis.associations.sample import Sample
 
@@ -70,7 +70,7 @@ def with_interval(
     sums = np.array([np.bincount(sample.family_numbers, x) for x in (a * b, a * a, b * b)])
     ab, aa, bb = sums.sum(axis=1, keepdims=True) - sums
     jackknife = fisher(ab / np.sqrt(aa * bb + 1e-300)).std() * np.sqrt(count - 1)
-    reach = t.ppf(0.975, count - 1) * max(jackknife, fisher(by_chance).std())
+    reach = stdtrit(count - 1, 0.975) * max(jackknife, fisher(by_chance).std())
     low, high = np.tanh(fisher(r) + np.array([-reach, reach]))
     return {"r": float(r), "low": low, "high": high}
 

@@ -5,13 +5,20 @@ from dataclasses import dataclass, replace
 
 import pandas as pd
 from joblib import delayed
-from scipy.stats import binomtest
+from scipy.special import bdtrc, ndtri
 
 from optseg.analysis.parallel import results_of
 from optseg.analysis.power.runs import Simulation, Stimuli
 from optseg.core.progress import progress_bar
 
 MOST_PARTICIPANTS, MOST_FOR_ACCURACY = 10_000, 1_000
+
+
+def wilson(count: int, runs: int) -> tuple[float, float]:
+    """The 95% interval of a proportion. scipy.stats has it, but takes half a second to import."""
+    z = float(ndtri(0.975))
+    centre, half = count + z**2 / 2, z * math.sqrt(count * (runs - count) / runs + z**2 / 4)
+    return max(0.0, (centre - half) / (runs + z**2)), min(1.0, (centre + half) / (runs + z**2))
 
 
 def _rows(simulation: Simulation, stimuli: Stimuli, participants: int) -> list[dict[str, object]]:
@@ -22,11 +29,10 @@ def _rows(simulation: Simulation, stimuli: Stimuli, participants: int) -> list[d
         row |= {"power": counts[1] / simulation.runs}
         row |= {"false_positive_rate": counts[0] / simulation.runs}
         for name, count in (("power", counts[1]), ("false_positive", counts[0])):
-            interval = binomtest(int(count), simulation.runs).proportion_ci(method="wilson")
-            row |= {f"{name}_low": interval.low, f"{name}_high": interval.high}
+            row[f"{name}_low"], row[f"{name}_high"] = wilson(int(count), simulation.runs)
         # Above alpha by more than a fifth, and by more than chance would often put it.
-        excess = binomtest(int(counts[0]), simulation.runs, 1.2 * simulation.alpha, "greater")
-        rows.append(row | {"holds_alpha": bool(excess.pvalue > 0.005), "runs": simulation.runs})
+        excess = bdtrc(int(counts[0]) - 1, simulation.runs, 1.2 * simulation.alpha)
+        rows.append(row | {"holds_alpha": bool(excess > 0.005), "runs": simulation.runs})
     return rows
 
 

@@ -5,8 +5,10 @@ from itertools import product
 import numpy as np
 import pytest
 from scipy import stats
+from scipy.stats import binomtest
 
 from optseg.analysis.power.analyses import p_values
+from optseg.analysis.power.curves import wilson
 from optseg.analysis.power.designs import BLOCKS, TESTS, Design
 from optseg.analysis.power.draw import draw_effects, draw_margins, draw_trials, margins_of
 from optseg.analysis.power.model import SHARES, Model
@@ -75,3 +77,9 @@ def test_every_2_x_2_holds_its_alpha(factors):
         simulation = Simulation(design, MODEL, 3000, 0.05, 1)
         false, true = simulation.rejections(featureless(42, design), 33)["mixed"] / 3000
         assert 0.035 < false < 0.066 and true > 0.35
+
+
+@pytest.mark.parametrize("count", [0, 1, 37, 200])
+def test_the_interval_of_a_rate_is_wilsons(count):
+    expected = binomtest(count, 200).proportion_ci(method="wilson")
+    assert wilson(count, 200) == pytest.approx(tuple(expected), abs=1e-12)
