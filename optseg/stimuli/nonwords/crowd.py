@@ -11,6 +11,7 @@ from optseg.stimuli.nonwords.letters import less_a_letter
 from optseg.stimuli.nonwords.speller import Speller
 
 LEAST_NEIGHBOURS, LONGEST = 3, 9
+_GAP = "\0"
 
 
 def is_crowded(word: Item) -> bool:
@@ -24,16 +25,18 @@ class Crowd:
         shorter, words, longer = (
             dict.fromkeys([word for word in lexicon if len(word) == size + n]) for n in (-1, 0, 1)
         )
-        gaps = Counter((word[:at], word[at + 1 :]) for word in words for at in range(size))
-        near: Counter[str] = Counter()
-        for (head, tail), count in gaps.items():
+        gaps = Counter([f"{w[:at]}{_GAP}{w[at + 1 :]}" for w in words for at in range(size)])
+        near: dict[str, int] = {}
+        for gap, count in gaps.items():
             if count > 1:
-                for letter in speller.letters_between(f"^{head}"[-1], f"{tail}$"[0]):
-                    near[head + letter + tail] += count
+                head, _, tail = gap.partition(_GAP)
+                for letter in speller.letters_between(head[-1:] or "^", tail[:1] or "$"):
+                    form = head + letter + tail
+                    near[form] = near.get(form, 0) + count
         forms = [f for f, n in near.items() if n >= LEAST_NEIGHBOURS and f not in words]
         # A long word's own forms differ in their last letter, and another letter there is a slip.
         forms = [
-            f for f in forms if (size < 6 or 2 * gaps[f[:-1], ""] < near[f]) and speller.knows(f)
+            f for f in forms if (size < 6 or 2 * gaps[f[:-1] + _GAP] < near[f]) and speller.knows(f)
         ]
         # OLD20 also counts the words that have a letter more or less, as a word's own forms do.
         within = Counter(part for word in longer for part in less_a_letter(word))

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Mapping
+from functools import lru_cache
 
 import numpy as np
 
@@ -20,6 +21,14 @@ Wanted = Mapping[Item, int]  # for each word, how many candidates are to pass th
 Proposals = dict[Item, list[str]]  # packed spellings of the word's length, in the order to try
 
 
+@lru_cache(2)  # primes, replacements and the app all come back to the same language
+def _learnt(
+    native: Lexicon, lexicon: Lexicon
+) -> tuple[Speller, InflectedEndings, dict[int, Crowd]]:
+    """The crowds are added when they are first needed."""
+    return Speller(native), InflectedEndings(lexicon[:LEXICON_SIZE], native), {}
+
+
 class NewSpellings:
     """Most end as their word does."""
 
@@ -27,11 +36,7 @@ class NewSpellings:
         self, native: list[str], lexicon: Lexicon, chains: Chains, rng: np.random.Generator
     ) -> None:
         self.native, self.lexicon, self.chains, self.rng = native, lexicon, chains, rng
-        self.speller, self.inflected = (
-            Speller(native),
-            InflectedEndings(lexicon[:LEXICON_SIZE], native),
-        )
-        self._crowds: dict[int, Crowd] = {}
+        self.speller, self.inflected, self._crowds = _learnt(tuple(native), lexicon)
 
     def propose(self, wanted: Wanted, effort: int) -> Proposals:
         by_size = defaultdict(list)
