@@ -108,6 +108,10 @@ def shown(folder, routine):
     return [(own, len(list(run))) for (name, own), run in groupby(frames) if name == routine]
 
 
+def last_frame(folder):
+    return json.loads((folder / "frames.jsonl").read_text().split("\n")[-2])[1]
+
+
 def stored(folder):
     (file,) = (folder / "data").iterdir()
     rows = pd.read_csv(file, dtype=str, keep_default_na=False)
@@ -215,7 +219,10 @@ def test_texts_stay_text_on_the_screen_and_in_the_data(tmp_path):
         press(lab, "consent", "space", "1")
         press(lab, "instructions", "space", "1", "2", "Left")
         for key in trials["expected_key"]:
-            answer(lab, key)
+            assert lab.screen() == "trial_screen"
+            while lab.app.poll() is None and "target_text" in last_frame(out):
+                time.sleep(0.02)  # a key would cut the target short
+            tap(lab, key.replace("left", "Left"))
         press(lab, "debriefing", "space")
     assert "fixation lasts 53.3 ms instead of 50" in shown(out, "setup")[0][0]["setup_text"]
     assert [own["consent_text"] for own, _ in shown(out, "consent") if own] == ["[1/0]", "$win"]
