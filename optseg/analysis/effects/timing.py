@@ -34,9 +34,10 @@ def check_timing(source: Source, reasons: Reasons, rules: list[str]) -> list[str
             rules.append(f"trials in which {MISSED} ({is_missed[live].mean():.1%})")
     if (ms := source.study.durations.get("prime_ms")) and source.has("frame_rate"):
         frames = numbers("frame_rate") / 1000
-        is_off = (numbers("prime_ms") * frames - (ms * frames).round().clip(1)).abs() > 0.6
+        due = (ms * frames).round().clip(1)
+        is_off = (numbers("prime_ms") * frames - due).abs() > 0.6
         reasons.exclude(is_off, MISTIMED)
-        if len(shown := numbers("prime_ms")[reasons.live]) and shown.max() - shown.min() > 5:
+        if len(shown := (due / frames)[reasons.live]) and shown.max() - shown.min() > 5:
             source.notes.append(
                 f"The screens differ in their refresh rates, so the primes lasted from "
                 f"{shown.min():.0f} to {shown.max():.0f} ms."

@@ -282,3 +282,12 @@ def test_someone_at_work_can_finish_after_an_option_is_reworded(folder, server, 
         (late := client(person.address)).join()
         assert late.post("trials", records=[late.record(1, **woman)]).status_code == 422
     assert list(read_raters(folder / "data")[0].rows["gender"]) == ["Woman"]
+
+
+def test_primes_of_other_lengths_on_other_screens_are_named(quick_study):
+    out = simulate_study(quick_study(prime_ms=50), seed=1)
+    for rater, (rate, ms) in zip(
+        read_raters(out, "simulated"), [(60, 50), (30, 66.7)], strict=False
+    ):
+        rater.path.write_bytes(file_bytes(rater.rows.assign(frame_rate=rate, prime_ms=ms)))
+    assert any("from 50 to 67 ms" in note for note in analyse(out, factors="lexicality").notes)
