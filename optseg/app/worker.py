@@ -61,8 +61,9 @@ def _work(requests: list[dict[str, Any]], send: Send) -> None:
         if isinstance(result, Path):
             send(state="done", folder=result.as_posix())
         elif hasattr(result, "columns"):
+            out = requests[-1]["values"].get("out", "")
             table = json.loads(result.head(1000).to_json(orient="records"))
-            send(state="done", table=table, text=result.attrs.get("verdict", ""))
+            send(state="done", table=table, text=result.attrs.get("verdict", ""), folder=out)
         else:
             send(state="done", text=str(result))
     except OptsegError as error:

@@ -16,7 +16,14 @@ def _annotated(table: Any, given: Given) -> str:
 
 
 def _new_study(folder: Any, _: Given) -> str:
+    from optseg.experiment.design import stored_design
+    from optseg.experiment.study import load_study
+
+    study = load_study(folder)
+    trials = counted(len(stored_design(study, []).of(1)), "trial")
     return (
+        f"Made a {study.settings.task} study, with {trials} for each of "
+        f"{counted(study.settings.participants, 'participant')}.\n"
         f"Change it with `optseg study set`, or in {folder / 'study.toml'}.\n"
         f'Put in your own consent form. Then try it: optseg study run "{folder}" --pilot\n'
         f'Or in a browser: optseg study serve "{folder}" --pilot'

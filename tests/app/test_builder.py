@@ -157,3 +157,7 @@ def test_a_dropped_folder_of_pictures_keeps_its_categories(user, photos):
     user.page.wait_for_function("() => document.querySelector('.thumbnail')?.naturalWidth == 40")
     user.photograph("lists-pictures")
     assert set(optseg.load(user.folder / "photos").items["category"]) == {"dogs", "café s"}
+    gone = items_of(user, "photos")[0]
+    user.press(f"Strike out {gone}")
+    user.follow("Leave out 1 struck item", "button")
+    assert set(items_of(user, "photos")) - set(items_of(user, "photos-v2")) == {gone}

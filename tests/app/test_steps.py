@@ -4,6 +4,7 @@ import runpy
 import time
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
 import optseg
@@ -156,6 +157,14 @@ def test_a_form_works_by_keyboard_and_shows_a_result_that_is_not_saved(user):
     user.page.keyboard.press("Enter")
     user.sees(str(optseg.compare_sounds("cat", "bat")).splitlines()[0])
     user.photograph("form-sounds")
+
+
+def test_features_are_looked_up_into_a_file(user):
+    (user.folder / "pets.txt").write_text("cat\nhorse\n")
+    user.open("new?step=annotate&source=pets.txt").type("Features to add", "letters")
+    user.press("Run")
+    user.sees("Saved in your project as features.xlsx")
+    assert pd.read_excel(user.folder / "features.xlsx")["letters"].tolist() == [3, 5]
 
 
 @pytest.mark.parametrize("step", [step for step, own in OFFERS.items() if own.stage][1:])

@@ -94,6 +94,9 @@ async def show_items(folder: str, result: Any) -> None:
     step, is_lists = REFILLS[result.kind][0], result.kind == "lists"
     table, changes = await aside(_read, folder, result)
     ids = table.iloc[:, 0].tolist()
+    recipe = recipe_in(project.path_of(folder))
+    is_split = is_lists and recipe is not None and "sizes" not in recipe.settings
+    verb = "Leave out" if is_split else "Replace"
     marks = drafts.setdefault(f"marks {project.family_of(folder)}", {})
     with ui.row().classes("no-wrap items-start"):
         with panel().classes("grow"):
@@ -144,9 +147,9 @@ async def show_items(folder: str, result: Any) -> None:
         shown.update()
         count = len(marked("struck"))
         replace.text = (
-            f"Replace {counted(count, 'struck item')}" if count else "Replace struck items"
+            f"{verb} {counted(count, 'struck item')}" if count else f"{verb} struck items"
         )
-        replace.enabled, others.visible = bool(count), bool(marked("pinned"))
+        replace.enabled, others.visible = bool(count), bool(marked("pinned")) and not is_split
 
     def mark(event: Any) -> None:
         id, wanted = event.args["id"], event.args["mark"]
@@ -154,6 +157,8 @@ async def show_items(folder: str, result: Any) -> None:
         show_marks()
 
     def refill(**values: Any) -> None:
+        if is_split:  # no item is left over, so the struck ones only go
+            values["exclude"] = values.pop("rejected") or None
         work.start(
             "Replacing", Request(step, {"folder": folder, **values}, project.next_version(folder))
         )
