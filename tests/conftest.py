@@ -14,6 +14,23 @@ import pytest
 ROOT = Path(__file__).resolve().parents[1]
 DATA = Path(os.environ.get("OPTSEG_TEST_DATA", ROOT.parent / "shared" / "data"))
 MOST_WORKERS = 6  # each may hold a few GB of models and word lists
+# The long files start first, so that no worker is left alone with one. Those that compute take turns
+# with those that wait, and the engine is compiled once, while the other workers do not need it.
+FIRST = [
+    "engine/test_anticluster.py",
+    "experiment/runners/test_window.py",
+    "experiment/online/test_player.py",
+    "test_docs.py",
+    "experiment/export/test_builder.py",
+    "app/test_steps.py",
+    "analysis/scores/test_score.py",
+    "experiment/online/test_jatos.py",
+    "test_public_names.py",
+    "app/test_builder.py",
+    "stimuli/puns/test_puns.py",
+    "stimuli/lists/test_report.py",
+    "test_packaging.py",
+]
 
 
 def pytest_configure(config):
@@ -37,6 +54,11 @@ def pytest_xdist_auto_num_workers(config):
 
     is_whole = {Path(own).resolve() for own in config.args} <= {ROOT, ROOT / "tests"}
     return min(cpu_count() + 1, MOST_WORKERS) if is_whole else 0
+
+
+def pytest_collection_modifyitems(items):
+    places = {ROOT / "tests" / name: place for place, name in enumerate(FIRST)}
+    items.sort(key=lambda item: places.get(item.path, len(places)))
 
 
 @pytest.hookimpl(wrapper=True)

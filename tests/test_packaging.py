@@ -12,7 +12,8 @@ from packaging.requirements import Requirement
 
 def test_the_wheel_works_outside_the_checkout(root, tmp_path):
     source = tmp_path / "source"
-    shutil.copytree(root, source, ignore=shutil.ignore_patterns(".*", "*.egg-info", "__pycache__"))
+    unwanted = shutil.ignore_patterns(".*", "*.egg-info", "__pycache__", "node_modules")
+    shutil.copytree(root, source, ignore=unwanted)
     build = [sys.executable, "-m", "build", "--wheel", "--no-isolation", "--outdir", str(tmp_path)]
     subprocess.run(build, cwd=source, check=True, capture_output=True)
     with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:

@@ -12,6 +12,14 @@ from pathlib import Path
 
 import pytest
 
+# Without a graphics card, drawing these takes as much time as the work that they stand for.
+STILL = """{
+  const sheet = new CSSStyleSheet();
+  sheet.replaceSync(`.q-spinner, .q-spinner *, .q-linear-progress *::before,
+    .q-linear-progress *::after { animation-play-state: paused !important }`);
+  document.adoptedStyleSheets.push(sheet);
+}"""
+
 
 class User:
     def __init__(self, page, address, folder):
@@ -99,6 +107,7 @@ def app(tmp_path_factory):
 @pytest.fixture
 def user(browser, app):
     context = browser.new_context(viewport={"width": 1366, "height": 768})
+    context.add_init_script(STILL)
     yield (user := User(context.new_page(), *app))
     context.close()
     assert not user.faults

@@ -231,7 +231,7 @@ def test_the_folder(trials, run):
 
 @pytest.fixture(scope="module")
 def in_r():
-    probe = ["Rscript", "-e", "library(lmerTest); library(ordinal)"]
+    probe = ["Rscript", "-e", 'find.package("lmerTest"); find.package("ordinal")']
     if not shutil.which("Rscript") or subprocess.run(probe, capture_output=True).returncode:
         pytest.skip("needs R, with lmerTest and ordinal")
 
