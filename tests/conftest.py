@@ -5,6 +5,7 @@ import shutil
 import sys
 import tempfile
 from contextlib import closing
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -14,8 +15,8 @@ import pytest
 ROOT = Path(__file__).resolve().parents[1]
 DATA = Path(os.environ.get("OPTSEG_TEST_DATA", ROOT.parent / "shared" / "data"))
 MOST_WORKERS = 6  # each may hold a few GB of models and word lists
-# The long files start first, so that no worker is left alone with one. Those that compute take turns
-# with those that wait, and the engine is compiled once, while the other workers do not need it.
+# The long files start first, so that no worker is left alone with one. Those that compute take
+# turns with those that wait, and the engine is compiled while the other workers do not need it.
 FIRST = [
     "engine/test_anticluster.py",
     "experiment/runners/test_window.py",
@@ -38,10 +39,10 @@ def pytest_configure(config):
     if hasattr(config, "workerinput"):
         return
     # The workers, and every program that a test starts, inherit the rest.
-    cache, patch = tempfile.mkdtemp(prefix="optseg-tests-"), pytest.MonkeyPatch()
-    config.add_cleanup(lambda: shutil.rmtree(cache, ignore_errors=True))
+    folder, patch = tempfile.mkdtemp(prefix="optseg-tests-"), pytest.MonkeyPatch()
+    config.add_cleanup(lambda: shutil.rmtree(folder, ignore_errors=True))
     config.add_cleanup(patch.undo)
-    patch.setenv("OPTSEG_CACHE", cache)  # new for each run, so that nothing stale can pass
+    patch.setenv("OPTSEG_CACHE", folder)  # new for each run, so that nothing stale can pass
     patch.setenv("OMP_NUM_THREADS", os.environ.get("OMP_NUM_THREADS", "1"))
     # Or each of those programs would compile optseg's source again.
     patch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
@@ -118,12 +119,15 @@ def hub():
     pytest.importorskip("transformers", reason="needs the models extra")
     from huggingface_hub import hf_hub_download
 
-    def hub(name):
+    @cache  # a hub that is out of reach is slow to give up on
+    def fault(name):
         try:
             hf_hub_download(name, "config.json")
         except OSError as error:
-            pytest.skip(f"needs {name} from the Hugging Face hub: {error}")
-        return name
+            return f"needs {name} from the Hugging Face hub: {error}"
+
+    def hub(name):
+        return pytest.skip(fault(name)) if fault(name) else name
 
     return hub
 
