@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
-from scipy.sparse.linalg import eigsh
+from scipy.sparse.linalg import aslinearoperator, eigsh
 from scipy.special import stdtrit
 
 from optseg.stats.ratings import by_rater
@@ -154,10 +154,11 @@ def _other_camp(answers: Answers, group: np.ndarray) -> np.ndarray:
     residuals = sparse.csr_matrix(
         (known.value - means[known.cell], places), (len(members), len(means))
     )
-    alike = residuals @ residuals.T
-    alike.setdiag(0)
-    if not alike.count_nonzero():
+    if not residuals.count_nonzero():
         return none
+    # How alike each two raters are, without a table of all the pairs.
+    each, own = aslinearoperator(residuals), np.asarray(residuals.power(2).sum(axis=1)).ravel()
+    alike = each @ each.T - aslinearoperator(sparse.diags(own))
     axis = eigsh(alike, 1, which="LA", v0=np.cos(np.arange(len(members))), tol=1e-4)[1][:, 0]
     # The cut along that axis that leaves the most variance between the two sides.
     order, sizes = np.argsort(axis), np.arange(1, len(axis))

@@ -1,3 +1,4 @@
+import tracemalloc
 from itertools import permutations
 
 import numpy as np
@@ -5,6 +6,7 @@ import pytest
 from scipy.optimize import approx_fprime
 
 from optseg.stats import best_worst, ratings
+from optseg.stats.raters import Answers, _other_camp
 
 
 def simulate(n_items, trials, sd, rng, size=4):
@@ -72,3 +74,18 @@ def test_allowing_for_bias_beats_plain_means_and_is_calibrated():
         covered.append((found.low < truth) & (truth < found.high))
     assert np.mean(errors, axis=0)[0] < 0.7 * np.mean(errors, axis=0)[1]
     assert 0.93 < np.mean(covered) < 0.97
+
+
+def test_a_camp_is_found_among_thousands_without_a_table_of_all_pairs():
+    rng, people, items = np.random.default_rng(1), 4000, 40
+    views, is_other = rng.normal(size=(2, items)), np.arange(people) < people // 4
+    views[1] = 0.3 * views[0] + views[1]
+    values = views[is_other.astype(int)] + rng.normal(0, 0.5, (people, items))
+    answers = Answers.of(*np.indices(values.shape).reshape(2, -1), values.ravel())
+    tracemalloc.start()
+    try:
+        camp, peak = _other_camp(answers, np.ones(people, bool)), tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+    assert (camp == is_other).mean() > 0.99
+    assert peak < 4 * people**2
