@@ -35,19 +35,19 @@ def _hashed_words(language: Language) -> Arrays:
     def compute() -> Arrays:
         strays = language.strays()
         return {
-            name: np.unique(np.array([_hash(_bare(word)) for word in words], np.uint32))
+            name: np.unique(np.fromiter(map(_hash, map(_bare, words)), np.uint32))
             for name, words in [("words", language.real_words() - strays), ("strays", strays)]
         }
 
     return stored("known-spellings", language, compute)
 
 
-def _hash(word: str) -> np.uint32:
-    return np.uint32(crc32(word.encode()))
+def _hash(word: str) -> int:
+    return crc32(word.encode())
 
 
-def _holds(hashes: np.ndarray, number: np.uint32) -> bool:
-    at = hashes.searchsorted(number)
+def _holds(hashes: np.ndarray, number: int) -> bool:
+    at = hashes.searchsorted(np.uint32(number))  # a plain int would have all of them converted
     return bool(at < len(hashes) and hashes[at] == number)
 
 

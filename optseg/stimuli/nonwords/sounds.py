@@ -3,26 +3,27 @@
 import re
 from collections.abc import Sequence
 from functools import cached_property
+from operator import itemgetter
 
 from optseg.features.pronounce import guess, in_dictionary
 from optseg.files import resources
 from optseg.languages.language import Language
 from optseg.languages.norms import wordfreq_zipf
 from optseg.languages.own import Own
+from optseg.phonology.espeak import rewritten
 from optseg.phonology.ipa import Word
 from optseg.stimuli.nonwords.letters import packed, unpacked
 from optseg.stimuli.nonwords.stored import stored
 
 # Differences that a reader may not make in a new word, or that espeak guesses badly.
 _BLURRED = str.maketrans("ɛɔɑœʌɐɜ", "eooøəəə", "ːˑ\u032f")
+_DOUBLED = re.compile(r"(.)\1")
 _FAMILIAR = 2.8  # the Zipf value from which a name or a loan counts as a word
 _AT_ONCE = 1000  # `guess` would keep the sounds of more on disk
 
 
 def _blurred(sounds: str, speaker: Language) -> str:
-    for pattern, merged in speaker.mergers:
-        sounds = re.sub(pattern, merged, sounds)
-    return re.sub(r"(.)\1", r"\1", sounds.translate(_BLURRED))
+    return _DOUBLED.sub(itemgetter(1), rewritten(sounds, speaker.mergers).translate(_BLURRED))
 
 
 def _can_speak(language: Language | None) -> bool:
@@ -91,10 +92,11 @@ class Ear:
 def _read_all(language: Language, speaker: Language) -> resources.Arrays:
     pairs = _readings(language.lexicon, language, speaker)
     others = _readings(_names_and_loans(speaker), speaker, speaker) if language is speaker else []
+    distinct = {sounds for _, sounds in pairs + others}
     return {
         "words": resources.as_array(word for word, _ in pairs),
         "sounds": resources.as_array(sounds for _, sounds in pairs),
-        "blurred": resources.as_array({_blurred(sounds, speaker) for _, sounds in pairs + others}),
+        "blurred": resources.as_array({_blurred(sounds, speaker) for sounds in distinct}),
     }
 
 
