@@ -44,7 +44,8 @@ def close_enough(
             limits[2] = max(limits[2], one_item) + 1e-9
             if (gaps_within(values, members, levels[condition], spread(values)) > limits).any():
                 return False
-        return _correlation_gap(features, members) <= CORRELATION_GAP / stricter.max(initial=1)
+        limit = CORRELATION_GAP / float(stricter.max(initial=1))
+        return _correlation_gap(features, members) <= limit
 
     return is_enough
 

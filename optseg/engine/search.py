@@ -95,7 +95,7 @@ def _hurry(
     chain = _Chain(problem, columns, _strangers(problem), labels, 0, _streams(rng, 1)[0])
     chain.run(0, 25 * off, chain.moves._replace(strangers=2))
     lengths = np.square(columns.values).sum(axis=1)
-    count = min(n, 4 * off)
+    count = min(n, 6 * off)
     is_central = (lengths <= np.partition(lengths, count - 1)[count - 1]) & ~problem.held
     strata = np.where(is_central, problem.condition, -1)
     found, distances = nearest(columns.values, strata, 4, 24, rng)
