@@ -51,6 +51,7 @@ class Block:
     pull: np.ndarray | float = PULL
     centred: bool = False  # then it is pulled toward zero, and not toward the pool
     tailed: bool = False  # then its first two columns are the mean and square of a long tail
+    has_moments: bool = False  # then they are a mean and a square, and the rest are shape
 
 
 def z_scores(values: np.ndarray) -> np.ndarray:
@@ -122,7 +123,8 @@ def feature_block(
         columns[present, 2:] = (waves - counts @ waves / counts.sum()).astype(np.float32)[which]
     pull = np.r_[PULL_MEAN, PULL_TAIL_SQUARE if tail else PULL_SQUARE, np.full(count, PULL)]
     weights = weight * np.r_[detail.mean, detail.square, detail.shape * falling]
-    return Block(columns, weights, pull=pull, centred=tail is not None, tailed=tail is not None)
+    tailed = tail is not None
+    return Block(columns, weights, pull=pull, centred=tailed, tailed=tailed, has_moments=True)
 
 
 def feature_blocks(
@@ -165,13 +167,13 @@ def assemble(blocks: list[Block], condition: np.ndarray, typical: np.ndarray | N
     values = padded_zeros(n, sum(len(block.weights) for block in blocks))
     group = np.zeros((n_conditions, values.shape[1]), np.int64)
     pull = np.zeros(values.shape[1])
-    tailed = np.zeros(values.shape[1], bool)
+    tailed, moments = np.zeros((2, values.shape[1]), bool)
     stop = 0
     for block in blocks:
         own = slice(stop, stop := stop + len(block.weights))
         scale = np.sqrt(block.weights).astype(np.float32)
         np.multiply(block.values, scale, out=values[:, own], casting="same_kind")
-        tailed[own][:2] = block.tailed
+        tailed[own][:2], moments[own][:2] = block.tailed, block.has_moments
         if block.group is not None:
             group[:, own] = block.group[:, None]
         if typical is None:
@@ -182,4 +184,4 @@ def assemble(blocks: list[Block], condition: np.ndarray, typical: np.ndarray | N
         group_of = group[condition, own.start]
         for members in (group_of == number for number in np.unique(group_of)):
             values[members, own] -= np.average(values[members, own], 0, typical[members])
-    return Columns(values, group, pull, tailed=tailed)
+    return Columns(values, group, pull, tailed=tailed, moments=moments & ~tailed)

@@ -169,6 +169,15 @@ class Columns:
     pull: np.ndarray
     offsets: np.ndarray | None = None  # cells x columns, added to the cells' means
     tailed: np.ndarray | None = None  # per column: is it the mean or square of a long tail?
+    moments: np.ndarray | None = None  # or of another feature whose shape is matched too?
+
+    def scaled(self, which: np.ndarray | None, factor: float) -> "Columns":
+        """With some columns multiplied. The pull toward the pool stays as strong as it was."""
+        if which is None or not which.any():
+            return self
+        factors, values = np.where(which, factor, 1), padded_zeros(*self.values.shape)
+        np.multiply(self.values, factors.astype(np.float32), out=values)
+        return replace(self, values=values, pull=np.minimum(1, self.pull / factors**2))
 
     def of(self, items: np.ndarray) -> "Columns":
         if np.array_equal(items, np.arange(len(self.values))):

@@ -31,6 +31,7 @@ SEVERAL_CHAINS_UP_TO = 500
 # Where few items are chosen from many, random partners do as well as neighbours in a search of up
 # to this many steps an item, and take no time to find.
 FEW_CHOSEN, STRANGERS_UP_TO = 0.2, 200
+SOFT_MOMENTS = 0.3
 # A split with fewer steps an item than this has no time to anneal.
 HURRIED_BELOW = 0.5
 
@@ -60,15 +61,14 @@ def search(
     """
     if problem.unit is not None:
         steps /= 12 * problem.n_items / len(np.unique(problem.unit))  # such moves are slower
-    is_short = False
     if isinstance(objective, Columns) and not (cold or problem.has_extras):
         n = problem.n_items
         if problem.n_chosen == n and steps < HURRIED_BELOW * n and not problem.conflicts:
             return _hurry(problem, objective, labels, rng)
-        is_short = problem.n_chosen < FEW_CHOSEN * n and steps < STRANGERS_UP_TO * n
-    partners = _strangers(problem) if is_short else _partners(problem, objective, steps, rng)
-    is_single = cold or is_short or problem.n_chosen > SEVERAL_CHAINS_UP_TO
-    n_chains = 1 if is_single else 4 if judge else 2
+        if problem.n_chosen < FEW_CHOSEN * n and steps < STRANGERS_UP_TO * n:
+            return _pick(problem, objective, labels, steps, rng, progress)
+    partners = _partners(problem, objective, steps, rng)
+    n_chains = 1 if cold or problem.n_chosen > SEVERAL_CHAINS_UP_TO else 4 if judge else 2
     chains = [
         _Chain(problem, objective, partners, labels, int(steps / n_chains), stream)
         for stream in _streams(rng, n_chains)
@@ -83,6 +83,31 @@ def search(
             progress(min(shares))
     best = min(chains, key=lambda chain: chain.score(judge)) if n_chains > 1 else chains[0]
     return problem.labels(best.layout.best)
+
+
+def _pick(
+    problem: Problem,
+    columns: Columns,
+    labels: np.ndarray,
+    steps: float,
+    rng: np.random.Generator,
+    progress: Progress,
+) -> np.ndarray:
+    """A short search for a few items among many.
+
+    Strict means and SDs would allow few swaps, and freeze the shapes. So they get their full
+    weight only in a last descent.
+    """
+    soft, strangers = columns.scaled(columns.moments, SOFT_MOMENTS), _strangers(problem)
+    first, second = _streams(rng, 2)
+    chain = _Chain(problem, soft, strangers, labels, int(0.75 * steps), first)
+    for share in chain.anneal():
+        progress(0.75 * share)
+    labels = problem.labels(chain.layout.best)
+    chain = _Chain(problem, columns, strangers, labels, max(10_000, int(0.25 * steps)), second)
+    for share in chain.descend():
+        progress(0.75 + 0.25 * share)
+    return problem.labels(chain.layout.best)
 
 
 def _hurry(

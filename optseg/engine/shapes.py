@@ -10,7 +10,6 @@ import numpy as np
 
 from optseg.core.progress import Progress, part
 from optseg.engine.gaps import gaps, spread
-from optseg.engine.lanes import padded_zeros
 from optseg.engine.problem import Columns, Problem, Shapes
 from optseg.engine.search import Judge, search
 from optseg.engine.tails import is_long_tailed
@@ -36,7 +35,7 @@ def match_long_tails(
     progress: Progress,
     judge: Judge | None,
 ) -> np.ndarray:
-    soft, stiff = _scaled(columns, SOFT), _scaled(columns, STIFF)
+    soft, stiff = columns.scaled(columns.tailed, SOFT), columns.scaled(columns.tailed, STIFF)
     labels = search(problem, soft, labels, FIRST * steps, rng, part(progress, 0, 0.5))
     tailed = np.array([is_long_tailed(column) for column in features.T])
     shapes = _shapes(problem, features, labels, tailed)
@@ -59,15 +58,6 @@ def _moment_gaps(problem: Problem, features: np.ndarray, labels: np.ndarray) -> 
     """The larger of each feature's mean gap and SD gap."""
     members = problem.members(labels)
     return np.array([max(gaps([own[m] for m in members], spread(own))[:2]) for own in features.T])
-
-
-def _scaled(columns: Columns, factor: float) -> Columns:
-    """The pull toward the pool stays as strong as it was."""
-    assert columns.tailed is not None
-    factors = np.where(columns.tailed, factor, 1)
-    values = padded_zeros(*columns.values.shape)
-    np.multiply(columns.values, factors.astype(np.float32), out=values)
-    return replace(columns, values=values, pull=np.minimum(1, columns.pull / factors**2))
 
 
 def _shapes(
