@@ -178,7 +178,9 @@ def test_items_bring_their_contrasts_and_matched_features(tmp_path):
 
 @pytest.mark.parametrize(("task", "family"), [("likert", "ordinal"), ("slider", "gaussian")])
 def test_a_rating_study(task, family, tmp_path):
-    words = optseg.make_lists(size=8, contrast="valence=sad:..3,glad:7..", match="letters", seed=1)
+    words = optseg.make_lists(
+        size=8, contrast="valence=sad:..3,glad:7..", match="letters", seed=1, effort=0.02
+    )
     study = optseg.new_study(
         tmp_path / "study", items=words.save(tmp_path / "w"), task=task, seed=1
     )

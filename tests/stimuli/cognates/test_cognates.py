@@ -81,12 +81,8 @@ def test_the_pairs_are_a_pool(wordlist, run, tmp_path):
     code, printed = run("cognates w.tsv --languages Old,New --predict pata --out c")
     assert code == 0 and "w.tsv, row 503" in printed and "paθ" in printed
     assert "<b>" not in (tmp_path / "c/report.html").read_text("utf-8")
-    assert (
-        run(
-            "lists c --size 20 --contrast cognate --match word_a.letters --one-per concept --out l"
-        )[0]
-        == 0
-    )
+    design = "--size 20 --contrast cognate --match word_a.letters --one-per concept"
+    assert run(f"lists c {design} --effort 0.02 --out l")[0] == 0
     assert pd.read_csv("l/items.csv")["cognate"].value_counts().tolist() == [20, 20]
 
 

@@ -88,7 +88,9 @@ def test_headers_that_work_online_keep_their_names():
     ],
 )  # fmt: skip
 def test_texts_that_change_online_are_named(load, tmp_path, text, outcome):
-    lists = make_lists(pd.DataFrame({"item": list("abcd"), "cue": text}), match="letters", seed=1)
+    lists = make_lists(
+        pd.DataFrame({"item": list("abcd"), "cue": text}), match="letters", effort=0.01, seed=1
+    )
     notes = [note for note in lists.notes if "PsychoJS" in note]
     assert [f'"{text}"' in note and outcome in note for note in notes] == [True] * bool(outcome)
     assert str(load(lists.save(tmp_path) / "conditions/list_1.xlsx")[0]["cue"]) == text
