@@ -3,7 +3,7 @@
     python benchmarks/everything.py --steps score analyse --faces terminal --sizes usual large
     python benchmarks/everything.py --limits
 
-The whole grid takes about an hour. Each cell runs on one thread in a new process, on Linux:
+The whole grid is long, so choose a part. Each cell runs on one thread in a new process, on Linux:
 
     terminal, python   from starting Python until the result is saved
     app                a job in the app's worker, once that has started
