@@ -60,7 +60,7 @@ def _work(requests: list[dict[str, Any]], send: Send) -> None:
                 result = _run(request)
         if isinstance(result, Path):
             send(state="done", folder=result.as_posix())
-        elif hasattr(result, "columns"):
+        elif hasattr(result, "head"):  # a DataFrame
             out = requests[-1]["values"].get("out", "")
             table = json.loads(result.head(1000).to_json(orient="records"))
             send(state="done", table=table, text=result.attrs.get("verdict", ""), folder=out)

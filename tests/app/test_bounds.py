@@ -89,6 +89,8 @@ def test_a_step_cannot_be_led_outside_by_a_path_or_a_table(folder, photos):
     jobs.latest["key"].worker.kill()
     jobs.latest["key"].worker.wait()
     assert finished(jobs, "sound_changes", {"source": "p"}).table  # in a new process
+    optseg.new_study("study", items=["blick", "florp"], task="likert")
+    assert "Complete: 0" in finished(jobs, "study_status", {"folder": "study"}).text
     jobs.close()
 
 
