@@ -2,6 +2,7 @@ import gc
 import os
 import re
 import shutil
+import signal
 import sys
 import tempfile
 from contextlib import closing
@@ -36,6 +37,9 @@ FIRST = [
 
 def pytest_configure(config):
     gc.set_threshold(100_000)  # as in the terminal and the app
+    # A shell's background job ignores Ctrl+C, and so would the programs that tests stop with it.
+    if signal.getsignal(signal.SIGINT) is signal.SIG_IGN:
+        signal.signal(signal.SIGINT, signal.default_int_handler)
     if hasattr(config, "workerinput"):
         return
     # The workers, and every program that a test starts, inherit the rest.
