@@ -96,7 +96,8 @@ def test_the_page_on_timed_experiments(root, follow):
     found = pairs.set_index(["outcome", "contrast"]).loc["rt", "unrelated - identity"]
     assert found["difference"] == pytest.approx(40, abs=15)
     assert pd.read_csv("plan/sample_size.csv")["participants"][0] % 8 == 0
-    assert len(pd.read_csv("results/trials.csv")) == 80
+    unprimed = optseg.load("primed").left_out["cell"].str.startswith("words").sum()
+    assert unprimed <= 4 and len(pd.read_csv("results/trials.csv")) == 80 - unprimed
 
 
 def test_the_worked_timed_study(root, tmp_path):

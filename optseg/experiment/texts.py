@@ -13,7 +13,7 @@ def text_languages() -> list[str]:
 
 @cache
 def usual_texts(language: str) -> dict[str, Any]:
-    import tomlkit  # not for `optseg --help`, which needs only the languages
+    import tomlkit  # late, since the specs need only the languages
 
     return tomlkit.parse((WORKED / "texts" / f"{language}.toml").read_text("utf-8")).unwrap()
 

@@ -70,6 +70,7 @@ class User:
             self.page.keyboard.type(option)
         self.press(option, "option")
         self.page.keyboard.press("Escape")
+        self.page.locator(".q-menu").wait_for(state="detached")  # or its options are clicked next
 
     def drop(self, label, path):
         box = self.page.locator(f"input[data-for='{label}']")

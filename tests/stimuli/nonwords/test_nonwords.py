@@ -120,8 +120,9 @@ def test_impossible_requests_are_explained(options, message):
 
 
 def test_replacing_keeps_the_others_and_the_settings(tmp_path):
+    # Words this long have nonwords to spare, whichever of them the search takes.
     lists = make_lists(
-        size=4, match="letters", language="nl", where="letters=6..7", rotate="a,b", seed=1
+        size=4, match="letters", language="nl", where="letters=8..9", rotate="a,b", seed=1
     )
     first = make_nonwords(lists, per_word=2, seed=1)
     old = list(first.table["nonword"])
