@@ -38,7 +38,7 @@ UNAIMED = {"distribution": [], "kplus": ["ks_gap"]}  # the other objectives matc
 # Each try's share of the usual search, and about how many tries there are.
 EFFORT, TRIES = 0.4, 12
 # Before more than the usual share is spent, the features that fall short get this much more weight.
-STRESS, STRESSED_TRIES = 3, 2
+STRESS, STRESSED_TRIES = 3, 4
 
 
 def choose(
