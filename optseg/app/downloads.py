@@ -9,8 +9,10 @@ from fastapi.responses import FileResponse
 
 from optseg.app import project
 from optseg.core.errors import OptsegError
-from optseg.experiment.online.server import PLAYER, TYPES
-from optseg.files.pictures.read import read_picture
+from optseg.experiment.online.script import PLAYER
+from optseg.experiment.online.server import TYPES
+from optseg.experiment.timeline import PAPER
+from optseg.files.pictures.read import colour_of, read_picture
 from optseg.files.report.page import POLICY
 
 router = APIRouter()
@@ -29,7 +31,7 @@ def _file(name: str) -> Path:
 
 def _picture(path: Path, size: int) -> Response:
     try:
-        picture = read_picture(path, (250, 250, 250)).convert("RGB")
+        picture = read_picture(path, colour_of(PAPER)).convert("RGB")
     except OptsegError:
         raise HTTPException(404) from None
     picture.thumbnail((size, size))

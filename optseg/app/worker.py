@@ -17,7 +17,7 @@ from pathlib import Path
 from typing import Any, TextIO
 
 from optseg.app.words import Labels
-from optseg.core.errors import OptsegError
+from optseg.core.errors import OptsegError, file_fault
 from optseg.core.progress import listening, say
 from optseg.core.spelling import spelled_by
 from optseg.core.step import steps
@@ -69,8 +69,7 @@ def _work(requests: list[dict[str, Any]], send: Send) -> None:
     except OptsegError as error:
         send(state="failed", text=str(error))
     except OSError as error:
-        hint = " If it is open in another program, close it." * isinstance(error, PermissionError)
-        send(state="failed", text=f"{error.strerror or error}: {error.filename or 'a file'}.{hint}")
+        send(state="failed", text=file_fault(error, "a file"))
     except MemoryError:
         send(state="failed", text="There is not enough memory. Use fewer items or features.")
     except Exception:

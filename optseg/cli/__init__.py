@@ -12,7 +12,7 @@ import typer
 from optseg import __version__
 from optseg.cli import data, features
 from optseg.cli.commands import Flags, command_of
-from optseg.core.errors import OptsegError
+from optseg.core.errors import OptsegError, file_fault
 from optseg.core.spelling import spelled_by
 from optseg.core.step import Step, steps
 
@@ -80,7 +80,6 @@ def main(arguments: list[str] | None = None) -> None:
     except OptsegError as error:
         sys.exit(f"Error: {error}")
     except OSError as error:
-        hint = " If it is open in another program, close it." * isinstance(error, PermissionError)
-        sys.exit(f"Error: {error.strerror or error}: {error.filename or 'the output'}.{hint}")
+        sys.exit(f"Error: {file_fault(error, 'the output')}")
     except MemoryError:
         sys.exit("Error: there is not enough memory for this. Use fewer items or features.")

@@ -53,6 +53,12 @@ def unknown(kind: str, given: object, allowed: Iterable[str]) -> OptsegError:
     )
 
 
+def file_fault(error: OSError, unnamed: str) -> str:
+    """`unnamed` stands for a file that the error does not name."""
+    hint = " If it is open in another program, close it." * isinstance(error, PermissionError)
+    return f"{error.strerror or error}: {error.filename or unnamed}.{hint}"
+
+
 def require(module: str, purpose: str, extra: str) -> None:
     if find_spec(module) is None:
         raise OptsegError(f'{purpose} needs {module}. Run: python -m pip install "optseg[{extra}]"')

@@ -26,7 +26,6 @@ from optseg.experiment.study import Study
 from optseg.files.disk import write_durably
 from optseg.files.folders import check_file_free, result_file
 
-PLAYER = Path(script.__file__).with_name("player")
 MOST_BYTES = 200_000_000
 MOST_TRIALS = 5000  # JATOS takes 5 MB of results from a page, and a trial takes about 600 bytes
 WORKERS = ["GeneralMultiple", "GeneralSingle", "PersonalMultiple", "PersonalSingle", "Jatos"]
@@ -103,10 +102,10 @@ def _plan(study: Study, key: uuid.UUID, numbers: range) -> dict[str, Any]:
 
 def _assets(design: Design, plan: dict[str, Any], numbers: range) -> Iterator[tuple[str, bytes]]:
     yield "study.json", json.dumps(plan).encode()
-    page = (PLAYER / "index.html").read_bytes()
+    page = (script.PLAYER / "index.html").read_bytes()
     ours = b'<script src="jatos.js"></script>\n    <script type="module" src="on_jatos.js">'
     yield "index.html", page.replace(b'<script type="module" src="server.js">', ours)
-    for path in sorted(PLAYER.iterdir()):
+    for path in sorted(script.PLAYER.iterdir()):
         if path.suffix in (".js", ".css") and path.name != "server.js":
             yield path.name, path.read_bytes()
     with tempfile.TemporaryDirectory() as copies:

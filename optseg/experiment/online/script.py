@@ -1,6 +1,7 @@
 """What the player is given. player/types.js describes the same shapes."""
 
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 from optseg.experiment.session import closing, welcome
@@ -9,6 +10,7 @@ from optseg.experiment.study import Study
 from optseg.experiment.texts import usual_texts_like
 from optseg.experiment.timeline import Screen
 
+PLAYER = Path(__file__).with_name("player")
 USUAL_IDS = ["PROLIFIC_PID", "workerId", "survey_code", "id"]  # Prolific, MTurk, Sona, any other
 
 

@@ -59,7 +59,7 @@ def _untranslated(study: Study) -> list[str]:
     english = usual_texts("en")
     if usual_texts_like(texts.skip) is not english or texts.next in (
         english["next"],
-        "Next (space)",
+        english["timed"]["next"],
     ):
         return []
     names = [name for name, text in texts.online if text in (None, english["online"][name])]
@@ -68,7 +68,6 @@ def _untranslated(study: Study) -> list[str]:
 
 
 def serve(spec: ServeSpec) -> str:
-    load_study(spec.folder)
     with listening_socket(spec.host, spec.port) as listener, serving(spec, listener) as running:
         desk, warnings = running
         is_open = spec.host in ("0.0.0.0", "::")

@@ -19,9 +19,8 @@ from starlette.requests import ClientDisconnect
 from optseg.core.errors import OptsegError
 from optseg.experiment.online.answers import Misfit, Record, Strict
 from optseg.experiment.online.desk import Desk, Person, Refused
-from optseg.experiment.online.script import front
+from optseg.experiment.online.script import PLAYER, front
 
-PLAYER = Path(__file__).parent / "player"
 MOST_BYTES, MOST_RECORDS, PATIENCE = 256_000, 50, 30
 # Requests a second, and how many may come at once: of all newcomers, and of one participant.
 NEWCOMERS, TRIALS, SCRIPTS = (50, 2000), (20, 200), (0.2, 20)
