@@ -141,7 +141,8 @@ def beside_peer(name: str, k: int, effort: float, theirs: Callable[..., Any], se
 
 
 def beside_aba() -> Rows:
-    for n, k in [(1000, 10), (2000, 4), (2000, 40), (5000, 8), (10_000, 20), (100_000, 50)]:
+    small = [(1000, 4), (1000, 10), (1000, 25), (1000, 100), (2000, 40), (5000, 8), (5000, 250)]
+    for n, k in [*small, (10_000, 20), (100_000, 50)]:
         yield beside_peer(f"n{n}", k, LOWEST_EFFORT, lambda c, k, _: peers.run_aba(c, k), 9)
 
 

@@ -5,6 +5,7 @@ import numpy as np
 from optseg.core.errors import OptsegError
 from optseg.core.progress import Progress, part
 from optseg.engine import kernel
+from optseg.engine.dealing import can_deal, deal
 from optseg.engine.enough import Enough
 from optseg.engine.gaps import gaps, spread
 from optseg.engine.problem import Columns, Pairs, Problem
@@ -20,6 +21,7 @@ MOST_PAIRWISE = 10_000
 # The shares of the steps that go to short searches, which are often all that is needed.
 SHORT_TRIES = 1 / 32, 1 / 32, 1 / 32, 1 / 8
 FEWEST_TRIED = 200_000
+DEALT_BELOW = 0.5  # steps an item, with which a split has no time to anneal
 
 
 def random_lists(problem: Problem, rng: np.random.Generator) -> np.ndarray:
@@ -53,8 +55,11 @@ def match_columns(
     is_enough: Enough | None = None,
 ) -> np.ndarray:
     steps = effort * column_steps(problem, columns, objective)
+    has_tails = columns.tailed is not None and columns.tailed.any()
+    if steps < DEALT_BELOW * problem.n_items and not has_tails and can_deal(problem, columns):
+        return deal(problem, columns, rng)
     labels = random_lists(problem, rng)
-    if columns.tailed is not None and columns.tailed.any():
+    if has_tails:
         return match_long_tails(problem, columns, features, labels, steps, rng, progress, judge)
     done = 0.0
     for share in SHORT_TRIES:

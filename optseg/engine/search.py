@@ -32,8 +32,6 @@ SEVERAL_CHAINS_UP_TO = 500
 # to this many steps an item, and take no time to find.
 FEW_CHOSEN, STRANGERS_UP_TO = 0.2, 200
 SOFT_MOMENTS = 0.3
-# A split with fewer steps an item than this has no time to anneal.
-HURRIED_BELOW = 0.5
 
 
 @dataclass(frozen=True)
@@ -61,12 +59,13 @@ def search(
     """
     if problem.unit is not None:
         steps /= 12 * problem.n_items / len(np.unique(problem.unit))  # such moves are slower
-    if isinstance(objective, Columns) and not (cold or problem.has_extras):
-        n = problem.n_items
-        if problem.n_chosen == n and steps < HURRIED_BELOW * n and not problem.conflicts:
-            return _hurry(problem, objective, labels, rng)
-        if problem.n_chosen < FEW_CHOSEN * n and steps < STRANGERS_UP_TO * n:
-            return _pick(problem, objective, labels, steps, rng, progress)
+    is_short = steps < STRANGERS_UP_TO * problem.n_items and not (cold or problem.has_extras)
+    if (
+        isinstance(objective, Columns)
+        and is_short
+        and problem.n_chosen < FEW_CHOSEN * problem.n_items
+    ):
+        return _pick(problem, objective, labels, steps, rng, progress)
     partners = _partners(problem, objective, steps, rng)
     n_chains = 1 if cold or problem.n_chosen > SEVERAL_CHAINS_UP_TO else 4 if judge else 2
     chains = [
@@ -107,26 +106,6 @@ def _pick(
     chain = _Chain(problem, columns, strangers, labels, max(10_000, int(0.25 * steps)), second)
     for share in chain.descend():
         progress(0.75 + 0.25 * share)
-    return problem.labels(chain.layout.best)
-
-
-def _hurry(
-    problem: Problem, columns: Columns, labels: np.ndarray, rng: np.random.Generator
-) -> np.ndarray:
-    """Descend with random partners, and then among the most central items, which lie closest."""
-    n = problem.n_items
-    # A random cell is off by about the square root of its size, counted in items.
-    off = int(np.sqrt(problem.cell_sizes).sum())
-    chain = _Chain(problem, columns, _strangers(problem), labels, 0, _streams(rng, 1)[0])
-    chain.run(0, 25 * off, chain.moves._replace(strangers=2))
-    lengths = np.square(columns.values).sum(axis=1)
-    count = min(n, 6 * off)
-    is_central = (lengths <= np.partition(lengths, count - 1)[count - 1]) & ~problem.held
-    strata = np.where(is_central, problem.condition, -1)
-    found, distances = nearest(columns.values, strata, 4, 24, rng)
-    visit, reach = np.flatnonzero(is_central).astype(np.uint32), np.zeros(n, np.uint8)
-    reach[visit] = np.isfinite(distances[visit]).sum(axis=1)
-    chain.run(0, 12 * count, kernel.Moves(visit[reach[visit] > 0], False, found, reach, 0))
     return problem.labels(chain.layout.best)
 
 

@@ -50,3 +50,20 @@ def test_the_lowest_effort_still_balances(sizes):
     assert np.bincount(labels).tolist() == sizes
     means = [X[labels == own].mean(axis=0) for own in range(len(sizes))]
     assert np.ptp(means, axis=0).max() < 0.005  # random lists give 0.1
+
+
+@pytest.mark.parametrize("sizes", [[10] * 100, [41, 42, 41, 42, 42] * 5, [1, 2] * 150])
+def test_the_lowest_effort_deals_short_lists_well_and_by_its_seed(sizes):
+    X = np.random.default_rng(3).standard_normal((sum(sizes), 2)) + 100
+    labels, again, other = (
+        anticluster(X, sizes, "variance", effort=1e-6, seed=s) for s in (1, 1, 2)
+    )
+    assert np.bincount(labels).tolist() == sizes
+    assert (labels == again).all() and (labels != other).any()
+
+    def loss(labels):
+        sums = np.array([np.bincount(labels, own - own.mean()) for own in X.T])
+        return (sums**2 / sizes).sum()
+
+    by_chance = loss(np.random.default_rng(0).permutation(labels))
+    assert loss(labels) < by_chance * (0.01 if min(sizes) > 1 else 0.25)

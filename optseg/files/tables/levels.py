@@ -21,10 +21,11 @@ class Level:
     high: float = np.inf
     categories: tuple[str, ...] = ()
 
-    def holds(self, values: pd.Series) -> pd.Series:
+    def holds(self, values: pd.Series) -> np.ndarray:
         if self.categories:
-            return values.isin(self.categories)
-        return values.between(self.low, self.high)
+            return values.isin(self.categories).to_numpy()
+        numbers = values.to_numpy(float)
+        return (self.low <= numbers) & (numbers <= self.high)
 
     def overlaps(self, other: "Level") -> bool:
         if self.categories:
@@ -49,9 +50,10 @@ class Factor:
 
     def codes(self, values: pd.Series) -> np.ndarray:
         """Each item's level, or -1."""
-        return np.select(
-            [level.holds(values) for level in self.levels], range(len(self.levels)), -1
-        )
+        codes = np.full(len(values), -1)
+        for code, level in reversed(list(enumerate(self.levels))):
+            codes[level.holds(values)] = code
+        return codes
 
     @property
     def is_numeric(self) -> bool:
@@ -74,6 +76,7 @@ def feature_of(rule: str, within: str) -> str:
 
 def parse_limit(rule: str, feature: str, values: pd.Series) -> Factor:
     text = rule.partition("=")[2].strip()
+    values = values if values.dtype == float else values.drop_duplicates()
     is_one = values.dtype != float and "," in text and name_key(text) in _known(values)
     parts = [text] if is_one else split_commas(text)  # a category may hold a comma itself
     levels = [_level(part, rule, feature, values) for part in parts]
@@ -91,8 +94,9 @@ def parse_limit(rule: str, feature: str, values: pd.Series) -> Factor:
 
 def parse_contrast(rule: str, feature: str, values: pd.Series) -> Factor:
     parts = split_commas(rule.partition("=")[2])
+    values = values if values.dtype == float else values.drop_duplicates()
     if not parts and values.dtype != float:
-        levels = [Level(value, categories=(value,)) for value in sorted(values.dropna().unique())]
+        levels = [Level(value, categories=(value,)) for value in sorted(values.dropna())]
     else:
         levels = [_level(part, rule, feature, values) for part in parts]
     if len(levels) < 2:
@@ -113,7 +117,7 @@ def parse_contrast(rule: str, feature: str, values: pd.Series) -> Factor:
 
 
 def _known(values: pd.Series) -> dict[str, str]:
-    return {name_key(value): value for value in sorted(values.dropna().unique())}
+    return {name_key(value): value for value in sorted(values.dropna())}
 
 
 def _as_yes_or_no(known: dict[str, str]) -> dict[str, str]:

@@ -47,9 +47,7 @@ def apply_defaults(pool: Pool, spec: ListsSpec, inputs: Inputs, rules: list[Rule
         scales = FREQUENCIES if name in FREQUENCIES else {name}
         own = [rule for rule in rules if rule[0].lower() in scales]
         values = built_in.values(name, pool.rows)
-        limit = parse_limit(
-            default, name, values if values.dtype == float else values.drop_duplicates()
-        )
+        limit = parse_limit(default, name, values)
         if not own:
             allowed = pd.Series(limit.codes(values) >= 0, pool.rows)
             step = _PLAINLY.get(default, str(limit))
