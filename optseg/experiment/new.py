@@ -27,6 +27,10 @@ from optseg.files.tables.write import copy_bytes
 from optseg.languages import code_of
 from optseg.languages.spec import by_column
 
+_TEMPLATES = Environment(
+    loader=FileSystemLoader(WORKED), undefined=StrictUndefined, keep_trailing_newline=True
+)
+
 
 def write_study(spec: NewSpec) -> Path:
     spec, remarks = _with_language(spec)
@@ -86,8 +90,5 @@ def _with_language(spec: NewSpec) -> tuple[NewSpec, list[str]]:
 
 
 def _study_file(kind: str, fills: dict[str, Any]) -> str:
-    pages = Environment(
-        loader=FileSystemLoader(WORKED), undefined=StrictUndefined, keep_trailing_newline=True
-    )
-    template = pages.get_template(f"{kind}.toml.jinja")
+    template = _TEMPLATES.get_template(f"{kind}.toml.jinja")
     return template.render(toml=lambda value: tomlkit.item(value).as_string(), **fills)

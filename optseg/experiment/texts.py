@@ -13,9 +13,9 @@ def text_languages() -> list[str]:
 
 @cache
 def usual_texts(language: str) -> dict[str, Any]:
-    import tomlkit  # late, since the specs need only the languages
+    import tomli  # late, since the specs need only the languages
 
-    return tomlkit.parse((WORKED / "texts" / f"{language}.toml").read_text("utf-8")).unwrap()
+    return tomli.loads((WORKED / "texts" / f"{language}.toml").read_text("utf-8"))
 
 
 def usual_texts_like(skip: str) -> dict[str, Any]:

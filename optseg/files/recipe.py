@@ -4,6 +4,7 @@ import os
 import platform
 import re
 from dataclasses import replace
+from functools import cache
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -49,6 +50,7 @@ class OlderNonwords(BaseModel):
     lexicon: str | None = None
 
 
+@cache
 def machine() -> str:
     libraries = ", ".join(f"{name} {version(name)}" for name in ("numpy", "numba", "scipy", "nltk"))
     return f"{platform.system()} {platform.machine()}, {libraries}"

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import TypeVar
 
-import tomlkit
+import tomli
 from pydantic import BaseModel, ValidationError
 
 from optseg import __version__
@@ -44,8 +44,8 @@ def read_toml(path: Path, model: type[Model], newest_format: int) -> Model:
 
 def parse_toml(path: Path, text: str, model: type[Model], newest_format: int) -> Model:
     try:
-        values = tomlkit.parse(text).unwrap()
-    except tomlkit.exceptions.TOMLKitError as error:
+        values = tomli.loads(text)
+    except tomli.TOMLDecodeError as error:
         raise OptsegError(f"{path} is not valid TOML: {error}") from error
     if isinstance(values.get("format"), int) and values["format"] > newest_format:
         raise OptsegError(f"{path} comes from a newer optseg than {__version__}. Upgrade optseg.")

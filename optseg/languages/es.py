@@ -10,14 +10,14 @@ from functools import cached_property
 from pathlib import Path
 
 import pandas as pd
-import tomlkit
+import tomli
 
 from optseg.languages.lemmatised import Lemmatised
 from optseg.languages.offensive import offensive_in
 from optseg.languages.table import fields_of
 from optseg.phonology.espeak import AS_IPA, Rules
 
-_LISTS = tomlkit.parse(Path(__file__).with_name("words_es.toml").read_text("utf-8")).unwrap()
+_LISTS = tomli.loads(Path(__file__).with_name("words_es.toml").read_text("utf-8"))
 _ORDINARY = frozenset(_LISTS.pop("ordinary").split())
 _INFINITIVE = re.compile("[aeií]r$")
 _ABSTRACT = "(?:dad|tud|ción|sión|ismo|eza|ez|ura|ía|[ae]ncia|anza|miento|aje)$"

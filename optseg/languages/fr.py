@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-import tomlkit
+import tomli
 
 from optseg.languages.lemmatised import Lemmatised
 from optseg.languages.norms import wordfreq_zipf
@@ -15,7 +15,7 @@ from optseg.languages.offensive import offensive_in
 from optseg.languages.table import fields_of
 from optseg.phonology.espeak import AS_IPA, Rules
 
-_LABELS = tomlkit.parse(Path(__file__).with_name("words_fr.toml").read_text("utf-8")).unwrap()
+_LABELS = tomli.loads(Path(__file__).with_name("words_fr.toml").read_text("utf-8"))
 _WORDS = {label: frozenset(words.split()) for label, words in _LABELS.items()}
 
 _VOWEL = "[ˈˌ]?[aeiouyøœɛɔɑ]"

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-import tomlkit
+import tomli
 
 from optseg.core.errors import OptsegError
 from optseg.files import resources
@@ -21,7 +21,7 @@ from optseg.languages.offensive import offensive_in
 from optseg.languages.table import fields_of
 from optseg.phonology.espeak import AS_IPA, Rules
 
-_LABELS = tomlkit.parse(Path(__file__).with_name("words_nl.toml").read_text("utf-8")).unwrap()
+_LABELS = tomli.loads(Path(__file__).with_name("words_nl.toml").read_text("utf-8"))
 _ORDINARY = frozenset(_LABELS["ordinary"].split())
 _FORMS = dict(pair.split(">") for pair in _LABELS["forms"].split())
 _AFFIX = re.compile(

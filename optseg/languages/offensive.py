@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
 
-import tomlkit
+import tomli
 
 from optseg.files.resources import BUNDLED
 
@@ -63,4 +63,4 @@ def _any_of(patterns: list[str]) -> re.Pattern[str]:
 @cache
 def offensive_in(code: str) -> Offensive:
     text = Path(__file__).with_name(f"offensive_{code}.toml").read_text("utf-8")
-    return Offensive(**tomlkit.parse(text).unwrap())
+    return Offensive(**tomli.loads(text))

@@ -38,8 +38,13 @@ def _loading(name: str) -> Iterator[None]:
         # Mesa has loaded another LLVM. Nothing here uses a GPU.
         sys.modules.setdefault("triton", None)  # type: ignore[arg-type]
     import transformers
+    from huggingface_hub import utils
 
     transformers.logging.set_verbosity_error()  # about the unused heads
+    shows_downloads = not utils.are_progress_bars_disabled()
+    transformers.logging.disable_progress_bar()  # "Loading weights", but the hub's bars go with it
+    if shows_downloads:
+        utils.enable_progress_bars()
     try:
         yield
     except OptsegError:

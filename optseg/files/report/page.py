@@ -17,13 +17,17 @@ POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'; "
 POLICY += f"script-src 'sha256-{_SCRIPT_HASH}'"
 
 
+_PAGES = Environment(
+    loader=PackageLoader("optseg", "."),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+
+
 def render(template: str, **values: Any) -> str:
     """`template` is a path within the package, such as "stimuli/lists/report.html"."""
-    pages = Environment(
-        loader=PackageLoader("optseg", "."),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
+    return _PAGES.get_template(template).render(
+        version=__version__, policy=Markup(POLICY), **values
     )
-    return pages.get_template(template).render(version=__version__, policy=Markup(POLICY), **values)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-import tomlkit
+import tomli
 
 from optseg.files import resources
 from optseg.languages import intruders
@@ -17,7 +17,7 @@ from optseg.languages.norms import bare, wordfreq_key, wordfreq_zipf
 from optseg.languages.offensive import offensive_in
 from optseg.languages.table import fields_of
 
-_LISTS = tomlkit.parse(Path(__file__).with_name("words.toml").read_text("utf-8")).unwrap()
+_LISTS = tomli.loads(Path(__file__).with_name("words.toml").read_text("utf-8"))
 _KEPT, _NAMES = (frozenset(_LISTS[name].split()) for name in ("kept", "names"))
 # espeak's own symbols, as dictionaries of German write them.
 _MENDED = (

@@ -3,12 +3,12 @@
 from functools import cache
 from pathlib import Path
 
-import tomlkit
+import tomli
 
 
 @cache
 def _lists() -> dict[str, str]:
-    return tomlkit.parse(Path(__file__).with_name("labels.toml").read_text("utf-8")).unwrap()
+    return tomli.loads(Path(__file__).with_name("labels.toml").read_text("utf-8"))
 
 
 @cache
