@@ -10,7 +10,7 @@ from itertools import permutations
 import numpy as np
 from scipy import sparse
 from scipy.sparse.linalg import cg
-from scipy.special import logsumexp, softmax, stdtrit
+from scipy.special import stdtrit
 
 from optseg.stats.ratings import Estimates, by_rater
 from optseg.stats.spread import moderated
@@ -27,31 +27,42 @@ def likelihood(
     `ranked` is trials x items, with the best first and the worst last.
     """
     (trials, size), n = ranked.shape, len(scores)
-    own = scores[ranked]
+    own = scores[ranked.T]  # trials come last in every array, which is several times faster
     orders = [(0, *middle, size - 1) for middle in permutations(range(1, size - 1))]
-    logs, slopes = np.zeros((len(orders), trials)), np.zeros((len(orders), trials, size))
+    logs, slopes = np.zeros((len(orders), trials)), np.zeros((len(orders), size, trials))
     # Each stage of a ranking is a choice among the items that are left.
     stages = {}
     for left in {tuple(sorted(order[at:])) for order in orders for at in range(size - 1)}:
-        masked = np.where(np.isin(np.arange(size), left), own, -np.inf)
-        total = logsumexp(masked, axis=1)
-        stages[left] = total, np.exp(masked - total[:, None])
+        shares = np.zeros((size, trials))
+        total, shares[list(left)] = _choice(own[list(left)])
+        stages[left] = total, shares
     for number, order in enumerate(orders):
         for at, chosen in enumerate(order[:-1]):
             total, shares = stages[tuple(sorted(order[at:]))]
-            logs[number] += own[:, chosen] - total
+            logs[number] += own[chosen] - total
             slopes[number] -= shares
-            slopes[number, :, chosen] += 1
-    weights = softmax(logs, axis=0)
-    slope = np.einsum("ot,oti->ti", weights, slopes)
-    curvature = -np.einsum("ot,oti,otj->tij", weights, slopes - slope, slopes - slope)
+            slopes[number, chosen] += 1
+    fitness, weights = _choice(logs)
+    slope = np.einsum("ot,oit->it", weights, slopes)
+    curvature = np.zeros((size, size, trials))
+    for weight, apart in zip(weights, slopes - slope, strict=True):
+        curvature -= weight * apart[:, None] * apart
     for left, (_, shares) in sorted(stages.items()):
         passes = [tuple(sorted(order[size - len(left) :])) == left for order in orders]
-        weighted = weights[passes].sum(axis=0)[:, None] * shares
-        curvature += weighted[:, :, None] * (np.eye(size) - shares[:, None, :])
-    places = np.repeat(ranked, size, axis=1).ravel(), np.tile(ranked, size).ravel()
-    information = sparse.csr_matrix((curvature.ravel(), places), shape=(n, n))
-    return logsumexp(logs, axis=0).sum(), slope, information
+        curvature -= weights[passes].sum(axis=0) * shares[:, None] * shares
+    # Only differences between scores count, so each row of the curvature adds up to zero.
+    first, second = np.triu_indices(size, 1)
+    places = ranked.T[first].ravel(), ranked.T[second].ravel()
+    links = sparse.csr_matrix((curvature[first, second].ravel(), places), shape=(n, n))
+    links += links.T
+    return fitness.sum(), slope.T, (links - sparse.diags(links @ np.ones(n))).tocsr()
+
+
+def _choice(logs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Down each column, the log of the sum of the exponentials, and each one's share of it."""
+    shares = np.exp(logs - (top := logs.max(axis=0)))
+    total = shares.sum(axis=0)
+    return top + np.log(total), shares / total
 
 
 def _variances(precision: sparse.csr_matrix) -> tuple[np.ndarray, np.ndarray]:
