@@ -10,6 +10,7 @@ from optseg.features.described import credit
 from optseg.files.codebook import INPUT
 from optseg.files.report.page import render
 from optseg.files.result import Result
+from optseg.stimuli.puns import SENSES_FROM
 
 FLAG, MOST_PRINTED, MOST_SHOWN = 0.5, 10, 3000
 _MODEL, _WORDNET = (credit(name) for name in ("puns", "wordnet"))
@@ -40,7 +41,11 @@ class Puns(Result):
             "sentence": ("The sentence", "text", INPUT),
             "probability": ("The probability that it holds a pun", "0 to 1", _MODEL),
             "word": ("The word that is likeliest to be the pun", "text", _MODEL),
-            "sense_1": ("One of the two senses that the word may have here", "text", _WORDNET),
+            "sense_1": (
+                f"One of the word's two senses, if the probability is {SENSES_FROM} or more",
+                "text",
+                _WORDNET,
+            ),
             "sense_2": ("The other of those senses", "text", _WORDNET),
         }
     }
@@ -88,6 +93,7 @@ class Puns(Result):
             "headline": self.headline,
             "caution": self.caution,
             "flag": FLAG,
+            "senses_from": SENSES_FROM,
             "total": len(self.table),
         }
         return render(

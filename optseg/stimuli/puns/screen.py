@@ -1,13 +1,17 @@
 """Screen sentences for homographic puns."""
 
+import numpy as np
+
 from optseg.core.errors import OptsegError
 from optseg.core.spelling import option
 from optseg.features.items import Items
 from optseg.features.sentences import word_counts
+from optseg.files import resources
 from optseg.files.tables import Reader
 from optseg.files.tables.table import kept_as
-from optseg.models import pretrained, wordnet
+from optseg.models import pretrained
 from optseg.models.puns import MOST_WORDS, shipped, token_spans, tokens_of
+from optseg.stimuli.puns import SENSES_FROM
 from optseg.stimuli.puns.result import Puns
 from optseg.stimuli.puns.senses import two_senses
 from optseg.stimuli.puns.spec import PunsSpec
@@ -36,16 +40,17 @@ def screen(spec: PunsSpec) -> Puns:
                 f"{table.name}, row {row}: over {MOST_WORDS} words. Give each sentence its own row."
             )
     pretrained.require_extra(pretrained.PUN_MODEL)
-    wordnet.wordnet()  # now, so that a failed download costs no work
+    resources.fetch("wordnet")  # now, so that a failed download costs no work
 
     judged = shipped().judge(texts)
     spans = [
         (token_spans(text) or [(0, 0)])[at] for text, at in zip(texts, judged.place, strict=True)
     ]
-    senses = [
-        [f"{sense.name()}: {sense.definition()}" for sense in two] + ["", ""]
-        for two in two_senses(tokens, list(judged.place))
-    ]
+    likely = np.flatnonzero(judged.probability.round(4) >= SENSES_FROM)
+    senses = [["", ""] for _ in texts]
+    pairs = two_senses([tokens[at] for at in likely], list(judged.place[likely]))
+    for at, two in zip(likely, pairs, strict=True):
+        senses[at][: len(two)] = [f"{sense.name()}: {sense.definition()}" for sense in two]
     found = {
         "sentence": texts,
         "probability": judged.probability.round(4),

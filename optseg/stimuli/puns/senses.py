@@ -48,6 +48,8 @@ def _uses(sense: Any, word: str) -> int:
 
 def two_senses(sentences: Sequence[list[str]], places: Sequence[int]) -> list[list[Any]]:
     """The first fits the words around it. The second is unlike it, and another word evokes it."""
+    if not sentences:
+        return []
     cases = []
     for tokens, at in zip(sentences, places, strict=True):
         senses, around = candidates(tokens, at), " ".join(tokens[max(0, at - 3) : at + 4])

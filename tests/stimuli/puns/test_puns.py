@@ -41,6 +41,7 @@ def test_the_command(model, run, tmp_path):
     assert "money" in found["sense_1"][1] + found["sense_2"][1] and np.isnan(
         found["probability"][3]
     )
+    assert found["probability"][0] < 0.1 and found.loc[0, ["sense_1", "sense_2"]].isna().all()
     page = (tmp_path / "p/report.html").read_text("utf-8")
     assert "<mark>interest</mark>" in page and "<b>" not in page
     feature = annotate([pun, plain], "pun_probability")["pun_probability"]
