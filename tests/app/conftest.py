@@ -5,6 +5,7 @@ OPTSEG_SCREENSHOTS names a folder for pictures of its screens.
 
 import os
 import re
+import shutil
 import signal
 import subprocess
 import sys
@@ -91,12 +92,15 @@ class User:
 @pytest.fixture(scope="module")
 def app(tmp_path_factory):
     """Its address and its project, which is empty when a module starts."""
-    folder, log = (
-        tmp_path_factory.mktemp("app") / "mijn proëct",
-        tmp_path_factory.mktemp("log") / "log",
-    )
-    command = [sys.executable, "-m", "optseg", "app", folder, "--no-browser"]
-    with log.open("w") as out, subprocess.Popen(command, stdout=out, stderr=out) as running:
+    home = tmp_path_factory.mktemp("app")
+    folder, log = home / "mijn proëct", home / "log"
+    command = [sys.executable, "-m", "optseg", "app", folder]
+    command += ["--no-browser"] * (not shutil.which("echo"))
+    env = os.environ | {"BROWSER": "echo"}  # which puts the browser's link in the log
+    with (
+        log.open("w") as out,
+        subprocess.Popen(command, stdout=out, stderr=out, env=env) as running,
+    ):
         while not (address := re.search(r"http://\S+", log.read_text())):
             with pytest.raises(subprocess.TimeoutExpired):
                 running.wait(0.1)

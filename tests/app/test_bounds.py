@@ -1,7 +1,9 @@
 """The app serves only those who have its token, and reaches only its project."""
 
+import re
 import runpy
 import shlex
+import shutil
 import time
 from pathlib import Path
 
@@ -48,6 +50,14 @@ def test_nothing_is_served_without_the_token(app, http):
     assert {http.get(f"{origin}/{path}").status_code for path in paths} == {403}
     assert not http.put(f"{origin}/drop/1?name=a.txt", b"a").ok
     assert http.get(app[0][:-1]).ok
+
+
+@pytest.mark.skipif(not shutil.which("echo"), reason="needs echo, to stand in for a browser")
+def test_the_link_that_the_browser_is_given_works_once(app, http):
+    assert http.get(app[0]).ok
+    (link,) = re.findall(r"http://\S+/open/\S+", app[1].with_name("log").read_text())
+    assert app[0] not in link and http.get(link).url == app[0]
+    assert http.get(link).status_code == 403
 
 
 def test_no_file_outside_the_project_is_read_or_written(app, http):

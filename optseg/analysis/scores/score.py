@@ -116,8 +116,9 @@ def _rule_notes(
     unfinished = did_not_finish(trials, reasons != COPY)
     if unfinished is None or "participant" not in trials:
         return ["These files do not say who finished, so any unfinished raters count.", *notes]
-    if rules_of(spec, study).count_unfinished:
-        count = trials["participant"][unfinished & (reasons == "")].nunique()
-        return [f"Unfinished raters count ({count} of them).", *notes]
-    count = trials["participant"][unfinished].nunique()
-    return [f"Unfinished raters do not count ({count} of them).", *notes]
+    do_count = rules_of(spec, study).count_unfinished
+    count = trials["participant"][
+        unfinished & (reasons == "") if do_count else unfinished
+    ].nunique()
+    verb = "count" if do_count else "do not count"
+    return [f"Unfinished raters {verb} ({count} of them)."] * (count > 0) + notes

@@ -73,16 +73,11 @@ class Desk:
             person.is_closed = rater is None and visit.rater in gone
             person.began_earlier = True
         self._ids = {person.visit.id.casefold() for person in self.people.values()} - {""}
-        # Those whom the window ran, or who were collected: their number, and whether it is done.
         self._own = {person.visit.rater for person in self.people.values()} | gone
-        self._others = {
-            rater.id: (
-                rater.participant,
-                rater.is_complete,
-                self._heard(rater.participant, rater.id),
-            )
-            for rater in found.raters
-            if rater.id not in self._own
+        self._others = {  # those whom the window ran, or who were collected
+            own.id: Claim(own.participant, own.is_complete, self._heard(own.participant, own.id))
+            for own in found.raters
+            if own.id not in self._own
         }
 
     def _person(self, visit: Visit, heard: float) -> Person:
@@ -104,20 +99,14 @@ class Desk:
         """The lab may be running people in this folder at the same time."""
         for file in journal.folder_for(self.data).iterdir():
             if (name := _named(file)) and name[2] not in self._own:
-                heard = self._heard(int(name[1]), name[2])
-                if name[2] not in self._others or heard != self._others[name[2]][2]:
+                number, id = int(name[1]), name[2]
+                heard = self._heard(number, id)
+                if id not in self._others or heard != self._others[id].heard:
                     with suppress(OptsegError, OSError):
                         rater = responses.read_journal(file)[0]
-                        self._others[name[2]] = (
-                            int(name[1]),
-                            bool(rater and rater.is_complete),
-                            heard,
-                        )
-        own = [(p.visit.participant, p.is_complete, p.heard) for p in self.people.values()]
-        now = time.time()
-        return [
-            Claim(n, is_done, now - heard) for n, is_done, heard in [*own, *self._others.values()]
-        ]
+                        self._others[id] = Claim(number, bool(rater and rater.is_complete), heard)
+        own = [Claim(p.visit.participant, p.is_complete, p.heard) for p in self.people.values()]
+        return [*own, *self._others.values()]
 
     def _number_for(self, id: str) -> int:
         s = self.study.settings
@@ -129,7 +118,7 @@ class Desk:
             raise Refused("no_id")
         if id.casefold() in self._ids:
             raise Refused("taken")
-        number = next_number(self.numbers, self._claims(), 60 * s.online.away_minutes)
+        number = next_number(self.numbers, self._claims(), time.time() - 60 * s.online.away_minutes)
         if isinstance(number, str):
             raise Refused(number)
         return number

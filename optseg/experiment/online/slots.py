@@ -13,7 +13,7 @@ class Claim:
 
     participant: int
     is_complete: bool
-    silent: float  # seconds since their last answer
+    heard: float  # the time of their last answer
 
 
 def numbers_of(study: Study, *machines: str) -> range:
@@ -30,16 +30,17 @@ def numbers_of(study: Study, *machines: str) -> range:
     )
 
 
-def next_number(numbers: range, claims: Iterable[Claim], away: float) -> int | str:
+def next_number(numbers: range, claims: Iterable[Claim], since: float) -> int | str:
     """The lowest that nobody has completed or is working on, or else "full" or "busy".
 
-    The lowest, since the design is in balance after each round of numbers.
+    Someone is working if they were heard after `since`. The lowest, because the design is in
+    balance after each round of numbers.
     """
     done, held = set(), set()
     for claim in claims:
         if claim.is_complete:
             done.add(claim.participant)
-        elif claim.silent < away:
+        elif claim.heard > since:
             held.add(claim.participant)
     if done.issuperset(numbers):
         return "full"

@@ -39,7 +39,7 @@ def numbers(folder):
 
 
 def test_the_lowest_number_that_nobody_has_is_next():
-    claims = [Claim(1, True, 999), Claim(2, False, 999), Claim(3, False, 5)]
+    claims = [Claim(1, True, 5), Claim(2, False, 5), Claim(3, False, 999)]
     assert next_number(range(1, 5), claims, 60) == 2
     assert next_number(range(3, 4), claims, 60) == "busy"
     assert next_number(range(1, 2), claims, 60) == "full"
