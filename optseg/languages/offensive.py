@@ -27,15 +27,18 @@ class Offensive:
     roots: str = ""  # patterns that spoil any word that holds them
     innocent: str = ""  # words that only look like forms of the offensive ones
     innocent_starts: str = ""  # words of three letters that a nonword may start with
+    slang: str = ""  # that only nonwords must avoid, since a real word has other senses
+    slang_endings: str = ""
 
     @cached_property
     def _forms(self) -> frozenset[str]:
         listed = json.loads((BUNDLED / self.published).read_bytes()) if self.published else []
-        forms, endings = set(), self.endings.split()
-        for word in {*listed, *self.words.split()}:
-            stems = {word, word + word[-1], word.removesuffix("e"), re.sub("y$", "i", word)}
-            forms |= {word, word + "s", *(stem + ending for stem in stems for ending in endings)}
-        return frozenset(forms - set(self.innocent.split()))
+        forms = _with_endings([*listed, *self.words.split()], self.endings.split())
+        return forms - set(self.innocent.split())
+
+    @cached_property
+    def _slang(self) -> frozenset[str]:
+        return _with_endings(self.slang.split(), f"{self.endings} {self.slang_endings}".split())
 
     @cached_property
     def _roots(self) -> re.Pattern[str]:
@@ -53,7 +56,15 @@ class Offensive:
 
     def shows_in(self, word: str) -> bool:
         """Stricter, for made-up words, in which a reader sees any rude part."""
-        return word in self or self._parts.search(word) is not None
+        return word in self or word in self._slang or self._parts.search(word) is not None
+
+
+def _with_endings(words: list[str], endings: list[str]) -> frozenset[str]:
+    forms = set()
+    for word in words:
+        stems = {word, word + word[-1], word.removesuffix("e"), re.sub("y$", "i", word)}
+        forms |= {word, word + "s", *(stem + ending for stem in stems for ending in endings)}
+    return frozenset(forms)
 
 
 def _any_of(patterns: list[str]) -> re.Pattern[str]:

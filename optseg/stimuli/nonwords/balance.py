@@ -48,6 +48,13 @@ def balance_of(table: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=columns).round(4)
 
 
+def is_too_large(balance: pd.DataFrame) -> pd.Series:
+    """Counts cannot differ by less than one, which in a small cell is over the limit already."""
+    is_count = ~balance["feature"].isin(["old20", "bigram_frequency"])
+    apart = (balance["nonword_mean"] - balance["word_mean"]).abs() * balance["n"]
+    return (balance["gap"] > LIMIT) & ~(is_count & (apart.round() <= 1))
+
+
 def _common_endings(both: list[list[str]]) -> list[str]:
     counts: Counter[str] = Counter()
     for forms in both:

@@ -15,10 +15,11 @@ from optseg.languages.language import Language
 from optseg.stimuli.nonwords.candidates import Candidates
 from optseg.stimuli.nonwords.chains import Chains
 from optseg.stimuli.nonwords.choose import choose, why_empty
+from optseg.stimuli.nonwords.familiar import COMMON, packed_lexicon
 from optseg.stimuli.nonwords.letters import WORD, packed, unpacked
 from optseg.stimuli.nonwords.proposals import Blends, NewSpellings, Respellings
 from optseg.stimuli.nonwords.shortlists import Place
-from optseg.stimuli.nonwords.sieve import COMMON, Sieve
+from optseg.stimuli.nonwords.sieve import Sieve
 from optseg.stimuli.nonwords.sounds import Ear
 from optseg.stimuli.nonwords.spec import NonwordsSpec
 from optseg.stimuli.nonwords.speller import LONGEST
@@ -34,7 +35,7 @@ def candidates_for(
 ) -> Candidates:
     others = [pack(name) for name in spec.not_in]
     native, rng = _to_imitate(language, shown), np.random.default_rng(spec.seed)
-    lexicon = tuple(map(packed, language.lexicon))
+    lexicon = packed_lexicon(language)
     chains, ear = Chains(native, language), Ear(language)
     if not spec.pseudohomophones:
         source = (Blends if spec.blend else NewSpellings)(native, lexicon, chains, rng)

@@ -9,11 +9,11 @@ import numpy as np
 from optseg.languages.language import LEXICON_SIZE, Lexicon
 from optseg.stimuli.nonwords.chains import Chains
 from optseg.stimuli.nonwords.crowd import Crowd, is_crowded
+from optseg.stimuli.nonwords.familiar import COMMON
 from optseg.stimuli.nonwords.inflection import InflectedEndings
 from optseg.stimuli.nonwords.item import Item
 from optseg.stimuli.nonwords.letters import packed
 from optseg.stimuli.nonwords.respell import learn_rules, respellings
-from optseg.stimuli.nonwords.sieve import COMMON
 from optseg.stimuli.nonwords.sounds import Ear
 from optseg.stimuli.nonwords.speller import Speller
 

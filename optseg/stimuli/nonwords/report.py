@@ -11,7 +11,7 @@ from optseg.files.report.decimals import decimals_for
 from optseg.files.report.page import render
 from optseg.files.report.sortable import sortable_table
 from optseg.stimuli.nonwords import paper
-from optseg.stimuli.nonwords.balance import LIMIT, MATCHED
+from optseg.stimuli.nonwords.balance import LIMIT, MATCHED, is_too_large
 
 if TYPE_CHECKING:
     from optseg.stimuli.nonwords.result import Nonwords
@@ -56,9 +56,9 @@ def _figures(rows: pd.DataFrame, table: pd.DataFrame) -> list[tuple[str, str, st
             figure(row.word_mean, row.word_sd),
             figure(row.nonword_mean, row.nonword_sd),
             "" if np.isnan(row.gap) else f"{row.gap:.2f}",
-            row.gap > LIMIT,
+            is_large,
         )
-        for row in rows.itertuples()
+        for row, is_large in zip(rows.itertuples(), is_too_large(rows), strict=True)
     ]
 
 

@@ -19,7 +19,7 @@ from optseg.stimuli.lists import conditions
 from optseg.stimuli.lists.paper import exported_as
 from optseg.stimuli.lists.roles import MATCHED
 from optseg.stimuli.nonwords import paper
-from optseg.stimuli.nonwords.balance import LIMIT, balance_of
+from optseg.stimuli.nonwords.balance import LIMIT, balance_of, is_too_large
 from optseg.stimuli.nonwords.sounds import Ear
 
 SHORTFALL = ["word", "made", "reason"]
@@ -86,11 +86,11 @@ class Nonwords(Result):
         examples = ", ".join(self.table["nonword"].iloc[:: max(1, len(self.table) // 8)][:8])
         lines = [f"{counted(len(self.table), 'nonword')} (seed {self.seed}): {examples}", ""]
         lines += [pd.DataFrame(means, names).round(2).to_string(), ""]
-        if (gap := self.balance["gap"].max()) <= LIMIT:
+        if not is_too_large(self.balance).any():
             where = " in every cell" * (self.balance["cell"].nunique() > 1)
-            lines.append(
-                f"Means and endings match the words'{where}, within {max(gap, 0.01):.2f} SD."
-            )
+            gap = self.balance["gap"].max()
+            within = f"{LIMIT:.2f} SD or one item" if gap > LIMIT else f"{max(gap, 0.01):.2f} SD"
+            lines.append(f"Means and endings match the words'{where}, within {within}.")
         if self.items is not None:
             lines.append("For lexical decision, items.csv and conditions hold their words too.")
         return "\n".join([*lines, "Read them before use: no list of words is complete."])
@@ -100,7 +100,7 @@ class Nonwords(Result):
         return self._short() + self._unmatched()
 
     def _unmatched(self) -> list[str]:
-        large = self.balance[self.balance["gap"] > LIMIT].sort_values("gap", ascending=False)
+        large = self.balance[is_too_large(self.balance)].sort_values("gap", ascending=False)
         if large.empty:
             return []
         lines = [

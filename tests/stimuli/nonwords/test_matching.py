@@ -14,6 +14,7 @@ from wordfreq import zipf_frequency
 
 from optseg import OptsegError, annotate, load, make_lists, make_nonwords, repeat, replace_nonwords
 from optseg.languages import pack
+from optseg.stimuli.nonwords.balance import balance_of, is_too_large
 
 MATCHED = ["neighbours", "old20", "bigram_frequency"]
 
@@ -111,6 +112,19 @@ def test_a_gap_that_cannot_be_closed_is_named():
     made = make_nonwords(["bat", "cat", "hat", "mat", "pat", "rat", "sat"], seed=1)
     assert "neighbours" in made.warnings[-1] and "over 0.1 SD" in made.warnings[-1]
     assert "match the words'" not in made.summary() and "<mark>" in made.report()
+
+
+@pytest.mark.parametrize(("nonwords_with_it", "is_named"), [(5, False), (6, True)])
+def test_a_gap_of_one_item_is_not_too_large(nonwords_with_it, is_named):
+    def items(start, count):
+        return [start + "ice"] * count + [start + "ine"] * (25 - count)
+
+    table = pd.DataFrame({"word": items("sp", 4), "nonword": items("fr", nonwords_with_it)})
+    for name in ("letters", "syllables", *MATCHED):
+        table[name] = table[f"word_{name}"] = 1
+    balance = balance_of(table).set_index("feature", drop=False)
+    assert balance["gap"]["ends in -ice"] > 0.1
+    assert is_too_large(balance)["ends in -ice"] == is_named
 
 
 def test_the_folder_is_ready_for_a_paper(made, tmp_path):

@@ -16,9 +16,10 @@ from optseg.stimuli.nonwords.twins import Twins
 @pytest.mark.parametrize(
     ("language", "unwanted", "wanted"),
     [
-        ("en", "unblinks kayaked rosalind shitle bookhorse gadren verage", "plimber frabe"),
+        ("en", "unblinks kayaked rosalind shitle bookhorse gadren verage", "blimber frabe"),
         ("en", "lither thiny flation windoww sequance", "dacker"),
-        ("fr", "couda bâcheur", "fanche"),
+        ("en", "adverise offect pallery desence plimber", "panker squarade"),
+        ("fr", "couda bâcheur fanche", "fonche"),
         ("de", "mutierung", "knarpel"),
         ("nl", "tulpje gefietste femke kutsel", "plimmer snarvel"),
         ("es", "cancion comieron caminable", "plurto"),
@@ -27,6 +28,13 @@ from optseg.stimuli.nonwords.twins import Twins
 def test_the_sieve(language, unwanted, wanted):
     sieve = Sieve([pack(language)], [])
     assert [w for w in f"{unwanted} {wanted}".split() if not sieve.fault(w)] == wanted.split()
+
+
+def test_british_insults_are_offensive_as_nonwords_and_leave_real_words_alone():
+    sieve, english = Sieve([pack("en")], []), pack("en")
+    assert all(map(sieve.is_offensive, "nobber nobhead chavvo spackie mongy pratter".split()))
+    assert not any(map(sieve.is_offensive, "nobrel chaven sprat".split()))
+    assert not any(map(english.is_unsuitable, ["knob", "toss", "gash"]))
 
 
 @pytest.mark.parametrize(
