@@ -5,8 +5,11 @@ that the CSV file held every trial when the run ended.
 """
 
 import json
+from codecs import BOM_UTF8
 from dataclasses import dataclass
 from pathlib import Path
+
+from pydantic_core import from_json
 
 from optseg.core.errors import OptsegError
 from optseg.files.disk import append_durably, patiently, write_durably
@@ -29,11 +32,11 @@ def folder_for(data: Path) -> Path:
 
 def read(path: Path) -> Journal:
     """Only the last line may be torn: its trial was never acknowledged."""
-    lines = patiently(path.read_bytes).splitlines()
+    lines = patiently(path.read_bytes).removeprefix(BOM_UTF8).splitlines()
     entries = []
     for number, line in enumerate(lines, 1):
         try:
-            entries.append(dict(json.loads(line)))
+            entries.append(dict(from_json(line)))
         except (ValueError, TypeError) as error:
             if number < len(lines):
                 raise OptsegError(f"{path} is damaged at line {number}.") from error

@@ -46,20 +46,23 @@ def _below_titles(rows: list[Row]) -> int:
     filled = [len(cells) - cells.count("") for _, cells in rows[:200]]
     usual = sorted(filled[-max(2, len(filled) // 2) :])[-1] if len(filled) < 12 else None
     width = usual or Counter(filled).most_common(1)[0][0]
-    has_numbers = [any(map(numbers.is_number, cells)) for _, cells in rows[:200]]
+
+    def has_numbers(at: int) -> bool:
+        return any(map(numbers.is_number, rows[at][1]))
+
     for at in range(min(30, len(filled) - 1)):
         (number, _), (next_number, following) = rows[at], rows[at + 1]
         next_is_header = (
-            any(has_numbers[at + 2 :])
-            and not has_numbers[at + 1]
+            not has_numbers(at + 1)
             and not any(cell.lower() in numbers.NO_NUMBER for cell in following[1:])
             and filled[at + 1] >= width
+            and any(map(has_numbers, range(at + 2, len(filled))))
         )
-        apart = filled[at] < filled[at + 1] or (next_number > number + 1 and has_numbers[at])
+        apart = filled[at] < filled[at + 1] or (next_number > number + 1 and has_numbers(at))
         sparse = filled[at] <= width / 2 and not (filled[at] == 1 and rows[at][1][0] == "")
         if not (sparse or (apart and next_is_header)):
             # A row of numbers is no header, so the row above was, and its rows are ragged.
-            return at - 1 if at and has_numbers[at] else at
+            return at - 1 if at and has_numbers(at) else at
     return 0
 
 

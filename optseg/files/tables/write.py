@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterable
 from functools import lru_cache
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -48,10 +49,11 @@ def write_table(frame: pd.DataFrame, path: Path) -> None:
     path.write_bytes(_xlsx_bytes(frame) if suffix == ".xlsx" else csv_bytes(frame, delimiter))
 
 
-def _rows(frame: pd.DataFrame) -> list[list[object]]:
-    values = frame.astype(object).to_numpy()
+def _columns(frame: pd.DataFrame) -> list[list[Any]]:
+    """Each one's name, and then its cells."""
+    values = frame.astype(object).to_numpy().T
     cells = np.where(pd.isna(values), np.array(None), values).tolist()
-    return [[str(column) for column in frame.columns], *cells]
+    return [[str(name), *own] for name, own in zip(frame.columns, cells, strict=True)]
 
 
 @lru_cache(1 << 14)  # a table of trials has the same few texts on every row
@@ -66,12 +68,17 @@ def _field(cell: object) -> str:
     return "" if cell is None else _text_field(str(cell))
 
 
-def csv_line(cells: Iterable[object], delimiter: str = ",") -> str:
-    return delimiter.join([_text_field(c) if type(c) is str else _field(c) for c in cells]) + "\n"
+def _fields(cells: list[Any]) -> Iterable[str]:
+    return map(_text_field if set(map(type, cells)) == {str} else _field, cells)
+
+
+def csv_line(cells: Iterable[object]) -> str:
+    return ",".join(_fields(list(cells))) + "\n"
 
 
 def csv_bytes(frame: pd.DataFrame, delimiter: str = ",") -> bytes:
-    text = "".join(csv_line(row, delimiter) for row in _rows(frame))
+    rows = zip(*map(_fields, _columns(frame)), strict=True)
+    text = "\n".join(map(delimiter.join, rows)) + "\n"
     # Without a byte-order mark, Excel shows é as Ã©.
     return text.encode("utf-8" if text.isascii() else "utf-8-sig")
 
@@ -80,7 +87,7 @@ def _xlsx_bytes(frame: pd.DataFrame) -> bytes:
     from openpyxl import Workbook
     from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE, WriteOnlyCell
 
-    rows = _rows(frame)
+    rows = list(zip(*_columns(frame), strict=True))
     for text in (cell for row in rows for cell in row if isinstance(cell, str)):
         if ILLEGAL_CHARACTERS_RE.search(text) or len(text) > 32_767:
             raise OptsegError(
