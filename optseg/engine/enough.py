@@ -13,8 +13,11 @@ from optseg.engine.problem import Problem
 MEAN_GAP, SD_GAP, CORRELATION_GAP = 0.003, 0.006, 0.02
 # The KS gap may be two items of a list, within these bounds. One item is always close enough.
 KS_GAPS = 0.03, 0.04
+# Short lists seldom get that close, however long the search. So once the longest of the short tries
+# is over, their gaps in KS and in correlations may be this many items of a list.
+LATE_KS, LATE_CORRELATION = 2, 3
 
-Enough = Callable[[np.ndarray], bool]  # judges labels
+Enough = Callable[[np.ndarray, bool], bool]  # judges labels, given whether it is that late
 
 
 class WithinLevels(NamedTuple):
@@ -36,15 +39,19 @@ def close_enough(
     stricter = np.maximum(1, np.r_[strictness, np.ones(len(factors))])
     one_item = 1 / problem.cell_sizes.min()
 
-    def is_enough(labels: np.ndarray) -> bool:
+    def is_enough(labels: np.ndarray, is_late: bool) -> bool:
+        ks_gap, correlation_gap = np.clip(2 * one_item, *KS_GAPS), CORRELATION_GAP
+        if is_late:
+            ks_gap = max(KS_GAPS[1], LATE_KS * one_item)
+            correlation_gap = max(CORRELATION_GAP, LATE_CORRELATION * one_item)
         members = problem.members(labels)
         condition = problem.condition[[own[0] for own in members]]
         for (values, levels), factor in zip(compared, stricter, strict=True):
-            limits = np.array([MEAN_GAP, SD_GAP, np.clip(2 * one_item, *KS_GAPS)]) / factor
+            limits = np.array([MEAN_GAP, SD_GAP, ks_gap]) / factor
             limits[2] = max(limits[2], one_item) + 1e-9
             if (gaps_within(values, members, levels[condition], spread(values)) > limits).any():
                 return False
-        limit = CORRELATION_GAP / float(stricter.max(initial=1))
+        limit = correlation_gap / float(stricter.max(initial=1))
         return _correlation_gap(features, members) <= limit
 
     return is_enough

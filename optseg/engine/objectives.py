@@ -67,7 +67,7 @@ def match_columns(
             continue
         stretch = part(progress, done, done := done + share)
         labels = search(problem, columns, labels, share * steps, rng, stretch, judge=judge)
-        if is_enough(labels):
+        if is_enough(labels, share == SHORT_TRIES[-1]):
             return labels
     rest = part(progress, done, 1)
     return search(problem, columns, labels, (1 - done) * steps, rng, rest, judge=judge)
