@@ -37,7 +37,7 @@ def close_enough(
     level = np.zeros(problem.n_conditions, np.int64)
     compared = [*(WithinLevels(column, level) for column in features.T), *factors]
     stricter = np.maximum(1, np.r_[strictness, np.ones(len(factors))])
-    one_item = 1 / problem.cell_sizes.min()
+    one_item = 1 / int(problem.cell_sizes.min())
 
     def is_enough(labels: np.ndarray, is_late: bool) -> bool:
         ks_gap, correlation_gap = np.clip(2 * one_item, *KS_GAPS), CORRELATION_GAP
