@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from functools import lru_cache
-from itertools import chain, pairwise
+from itertools import pairwise
 
 import numpy as np
 import regex
@@ -40,4 +40,7 @@ def bigram_frequency(words: Sequence[str], known: Lexicon) -> np.ndarray:
 
 @lru_cache(4)
 def _bigrams(known: Lexicon) -> Counter[tuple[str, str]]:
-    return Counter(chain.from_iterable(map(pairwise, known)))
+    points = np.frombuffer("\n".join(known).encode("utf-32-le", "surrogatepass"), np.uint32)
+    pairs, counts = np.unique(points[:-1].astype(np.int64) << 32 | points[1:], return_counts=True)
+    found = ((chr(pair >> 32), chr(pair & 0xFFFFFFFF)) for pair in pairs.tolist())
+    return Counter({p: n for p, n in zip(found, counts.tolist(), strict=True) if "\n" not in p})

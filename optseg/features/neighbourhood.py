@@ -1,5 +1,6 @@
 """The search of a lexicon for each form's closest words."""
 
+import sys
 from collections.abc import Sequence
 from functools import lru_cache
 
@@ -40,7 +41,8 @@ def search(
     """As `closest`, with nothing stored. `own` is each form's place among `others`, or -1."""
     found = np.empty((2, len(forms)))
     plain = np.arange(len(forms))
-    if len(forms) * len(others) >= FEW_PAIRS and len(others) > CLOSEST:
+    few = FEW_PAIRS / (25 if "optseg.features.edit_index" in sys.modules else 1)  # if it is loaded
+    if len(forms) * len(others) >= few and len(others) > CLOSEST:
         from optseg.features import edit_index
 
         fits = np.array([0 < len(form) <= edit_index.LONGEST for form in forms])

@@ -3,11 +3,12 @@
 import hashlib
 import os
 import shutil
-from collections.abc import Callable, Iterable
-from contextlib import suppress
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
-from zipfile import BadZipFile
+from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
 
 import numpy as np
 from platformdirs import user_cache_path
@@ -18,6 +19,7 @@ from optseg.files.disk import sha256_of, whole_file
 
 BUNDLED = Path(__file__).parents[1] / "data"
 Arrays = dict[str, np.ndarray]
+_PATIENCE = 60  # seconds to wait for another run that computes the same
 
 
 @dataclass(frozen=True)
@@ -103,10 +105,23 @@ def present(name: str) -> Path | None:
     """The resource's file, if it is here. A WordNet that nltk has already will do."""
     places = [location(name)]
     if name == "wordnet":
+        places += [Path(root, "corpora", "wordnet.zip") for root in _nltk_folders()]
+    return next(filter(os.path.isfile, places), None)
+
+
+def _nltk_folders() -> list[str]:
+    """Where nltk looks for data. It takes over a second to import, so it is asked only if it is."""
+    if "nltk" in sys.modules:
         import nltk
 
-        places += [Path(root, "corpora", "wordnet.zip") for root in nltk.data.path]
-    return next(filter(os.path.isfile, places), None)
+        return nltk.data.path
+    named = filter(None, os.environ.get("NLTK_DATA", "").split(os.pathsep))
+    roots = ["~", sys.prefix, f"{sys.prefix}/share", f"{sys.prefix}/lib"]
+    if sys.platform == "win32":
+        roots += [os.environ.get("APPDATA", "C:/"), "C:/", "D:/", "E:/"]
+    else:
+        roots += ["/usr/share", "/usr/local/share", "/usr/lib", "/usr/local/lib"]
+    return list(map(os.path.expanduser, [*named, *(f"{root}/nltk_data" for root in roots)]))
 
 
 def fetch(name: str) -> Path:
@@ -182,18 +197,48 @@ def cached(name: str, key: str, compute: Callable[[], Arrays]) -> Arrays:
     """The arrays that `compute` gives, kept for as long as `key` stays the same."""
     digest = hashlib.sha256(key.encode()).hexdigest()[:16]
     path = cache_folder() / "computed" / f"{name}-{digest}.npz"
+    if (arrays := _load(path)) is None:
+        with _alone(path.with_suffix(".lock")):
+            if (arrays := _load(path)) is None:
+                _store(arrays := compute(), path)
+    return arrays
+
+
+def _load(path: Path) -> Arrays | None:
     with suppress(OSError, ValueError, EOFError, BadZipFile), np.load(path) as stored:
         return dict(stored)
-    arrays = compute()
-    # A cache that cannot be written only costs time.
-    with suppress(OSError), whole_file(path) as partial:
-        np.savez_compressed(partial, **arrays)  # type: ignore[arg-type]
-    return arrays
+    return None
+
+
+def _store(arrays: Arrays, path: Path) -> None:
+    """As `np.savez_compressed`, in a fraction of its time. A failure only costs time."""
+    with (
+        suppress(OSError),
+        whole_file(path) as partial,
+        ZipFile(partial, "w", ZIP_DEFLATED, compresslevel=1) as archive,
+    ):
+        for name, array in arrays.items():
+            with archive.open(f"{name}.npy", "w", force_zip64=True) as file:
+                np.save(file, array)
+
+
+@contextmanager
+def _alone(lock: Path) -> Iterator[None]:
+    """Runs that need the same arrays wait for the first. Without the lock, each computes them."""
+    from filelock import FileLock
+
+    with ExitStack() as held:
+        with suppress(OSError, NotImplementedError):  # a time-out, or a drive that has no locks
+            lock.parent.mkdir(parents=True, exist_ok=True)
+            held.enter_context(FileLock(lock, _PATIENCE))
+        yield
+    with suppress(OSError):
+        lock.unlink()
 
 
 def as_array(texts: Iterable[str]) -> np.ndarray:
     """For `cached`. numpy's own arrays of text pad every entry to the longest."""
-    return np.frombuffer("".join(f"{text}\n" for text in texts).encode(), np.uint8)
+    return np.frombuffer("\n".join([*texts, ""]).encode(), np.uint8)
 
 
 def as_texts(array: np.ndarray) -> list[str]:

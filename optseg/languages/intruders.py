@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from functools import cache
 
 import numpy as np
+import pandas as pd
 
 from optseg.languages.norms import wordfreq_zipf
 
@@ -24,7 +25,7 @@ def are_foreign(words: Sequence[str], code: str) -> np.ndarray:
     """`words` are spelled as wordfreq lists them."""
 
     def zipf_in(other: str) -> np.ndarray:
-        return wordfreq_zipf(other).reindex(words).fillna(0).to_numpy()
+        return wordfreq_zipf(other).reindex(pd.Index(words, dtype=object)).fillna(0).to_numpy()
 
     own = zipf_in(code)
     witnesses = [common_words(other) for other in _WITNESSES if other != code]

@@ -13,7 +13,7 @@ import regex
 
 from optseg.core.errors import listing
 from optseg.languages import intruders
-from optseg.languages.norms import Norm, wordfreq_key, wordfreq_zipf
+from optseg.languages.norms import Norm, wordfreq_keys, wordfreq_zipf
 from optseg.languages.offensive import Offensive
 from optseg.phonology import counts
 from optseg.phonology.espeak import AS_IPA, Rules
@@ -94,7 +94,11 @@ class Language:
     def vowels(self) -> str:
         return "".join(own for own in VOWELS + self.more_vowels if own not in self.not_vowels)
 
-    @property
+    @cached_property
+    def _nuclei(self) -> frozenset[str]:
+        return frozenset(self.vowels + self.syllabic)
+
+    @cached_property
     def has_letters(self) -> bool:
         return not {"Han", "Hangul"} & set(self.scripts)
 
@@ -128,7 +132,8 @@ class Language:
         from wordfreq import zipf_frequency
 
         listed = wordfreq_zipf(self.code)
-        values = listed.reindex([wordfreq_key(item, self.code) for item in items]).to_numpy().copy()
+        keys = pd.Index(wordfreq_keys(items, self.code), dtype=object)
+        values = listed.reindex(keys).to_numpy().copy()
         if self.has_letters:  # the others need a program that finds the borders of words
             for at, item in enumerate(items):
                 if not item.isalpha():
@@ -142,6 +147,9 @@ class Language:
     @cached_property
     def lexicon(self) -> Lexicon:
         """The most frequent words, against which neighbourhoods are measured."""
+        return self._most_frequent()
+
+    def _most_frequent(self) -> Lexicon:
         words = filter(self.word_pattern.fullmatch, self.by_frequency().tolist())
         return tuple(islice(words, self.lexicon_size))
 
@@ -154,15 +162,16 @@ class Language:
         return tuple(own for own in self.lexicon_sources if own != "cmudict")
 
     def real_words(self) -> frozenset[str]:
-        """Every spelling, in lower case, that any source takes for a word or a name."""
+        return frozenset(self.known_spellings())
+
+    def known_spellings(self) -> list[str]:
+        """All that any source takes for a word or a name, in lower case, and some of it twice."""
         # Nearly any three letters occur somewhere on the web, so those must be frequent to count.
         zipf = wordfreq_zipf(self.code)
-        listed = zipf.index[(zipf >= 3) | (zipf.index.map(len) > 3)].tolist()
+        listed = zipf.index[(zipf >= 3) | (zipf.index.str.len() > 3)].tolist()
         names = self.first_names()["name"].tolist() if self.first_names else []
-        others = [*self.zipf().index] if self.frequency_source != "wordfreq" else []
-        return frozenset(
-            [*listed, *self.lexicon, *map(self.lower, others + names + self.other_words())]
-        )
+        others = self.zipf().index.tolist() if self.frequency_source != "wordfreq" else []
+        return [*listed, *self.lexicon, *map(self.lower, others + names + self.other_words())]
 
     def strays(self) -> frozenset[str]:
         """Those of `real_words` that are only surnames and slips from the web. A pack can tell
@@ -175,6 +184,15 @@ class Language:
         if self.scripts[0] == "Latin":
             words = words[~intruders.are_foreign(list(words), self.code)].reset_index(drop=True)
         return WordPool(f"wordfreq's {self.name} list", words, self.screened, ["wordfreq=2.8..6"])
+
+    @cached_property
+    def _written(self) -> dict[str, str]:
+        words = self.pool().words.tolist()[::-1]
+        return dict(zip(map(self.lower, words), words, strict=True))
+
+    def as_written(self, words: Iterable[str]) -> list[str]:
+        """Words in lower case, with a capital where the language gives them one."""
+        return [self._written.get(word, word) for word in words]
 
     @property
     def screened(self) -> str:
@@ -197,7 +215,7 @@ class Language:
     def is_unsuitable(self, word: str) -> bool:
         """Whether nobody would want the word among their stimuli unasked."""
         writes_vowels = "estimated_syllables" not in self.lacks
-        has_vowel = not writes_vowels or re.search(f"[{self.vowels}{self.syllabic}]", word.lower())
+        has_vowel = not writes_vowels or not self._nuclei.isdisjoint(word.lower())
         return not has_vowel or word in self.offensive or self.is_scrap(word)
 
     def estimate_syllables(self, word: str) -> int:

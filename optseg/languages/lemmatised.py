@@ -1,6 +1,6 @@
 """A language whose words are those of wordfreq's list that simplemma's dictionary knows."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from importlib.metadata import version
@@ -11,8 +11,8 @@ import pandas as pd
 from optseg import __version__
 from optseg.files import resources
 from optseg.languages import intruders
-from optseg.languages.language import Language, WordPool
-from optseg.languages.norms import Norm, look_up, wordfreq_key
+from optseg.languages.language import Language, Lexicon, WordPool
+from optseg.languages.norms import Norm, look_up, wordfreq_key, wordfreq_keys
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,8 +36,10 @@ class Lemmatised(Language):
 
     def entry(self, token: str) -> tuple[str, str] | None:
         """A token's spelling and base form."""
-        found = ((word, self.forms.get(word)) for word in self.spellings(token))
-        return next(((word, base) for word, base in found if base), None)
+        for word in self.spellings(token):
+            if base := self.forms.get(word):
+                return word, base
+        return None
 
     def is_name(self, word: str, base: str) -> bool:
         return word[0].isupper() or base[0].isupper()
@@ -52,11 +54,14 @@ class Lemmatised(Language):
 
         `foreign` also marks the words that are names as well.
         """
-        key = f"{self.code} {__version__} {version('wordfreq')} {version('simplemma')}"
-        stored = resources.cached(f"words-{self.code}", key, self._vocabulary)
+        stored = self._stored("words", self._vocabulary)
         words, bases = (resources.as_texts(stored.pop(name)) for name in ("word", "base"))
         table = pd.DataFrame(stored, pd.Index(words, dtype=object))
         return table.assign(base=pd.Series(bases, table.index, object))
+
+    def _stored(self, name: str, compute: Callable[[], resources.Arrays]) -> resources.Arrays:
+        key = f"{__version__} {version('wordfreq')} {version('simplemma')} {self.not_stimuli}"
+        return resources.cached(f"{name}-{self.code}", key, compute)
 
     def _vocabulary(self) -> resources.Arrays:
         zipf, is_word = self.zipf(), self.word_pattern.fullmatch
@@ -66,7 +71,7 @@ class Lemmatised(Language):
         return {
             "word": resources.as_array(words),
             "base": resources.as_array(bases),
-            "zipf": zipf[tokens].to_numpy(),
+            "zipf": zipf[pd.Index(tokens, dtype=object)].to_numpy(),
             "name": np.array([self.is_name(*entry) for entry in known.values()]),
             "foreign": np.array([self.is_also_name(word) for word in words])
             | (is_latin and intruders.are_foreign(tokens, self.code)),
@@ -75,6 +80,14 @@ class Lemmatised(Language):
     def by_frequency(self) -> pd.Index:
         words = self.vocabulary.index[~self.vocabulary["name"]]
         return pd.Index(dict.fromkeys(map(self.lower, words.tolist())), dtype=object)
+
+    @cached_property
+    def lexicon(self) -> Lexicon:
+        def compute() -> resources.Arrays:
+            return {"words": resources.as_array(self._most_frequent())}
+
+        stored = self._stored(f"lexicon-{self.lexicon_size}", compute)
+        return tuple(resources.as_texts(stored["words"]))
 
     @property
     def lexicon_sources(self) -> tuple[str, ...]:
@@ -96,12 +109,9 @@ class Lemmatised(Language):
 
     def inflected(self, words: Sequence[str]) -> Sequence[bool | None]:
         """None for a word that is not known."""
-        return [
-            wordfreq_key(word, self.code) != wordfreq_key(base, self.code)
-            if isinstance(base, str)
-            else None
-            for word, base in zip(words, self.bases(words), strict=True)
-        ]
+        bases = self.bases(words)
+        own, theirs = (wordfreq_keys(x, self.code) for x in (words, bases.fillna("").tolist()))
+        return [a != b if b else None for a, b in zip(own, theirs, strict=True)]
 
     def offered(self) -> list[Norm | str]:
         return super().offered() + ["inflected"] + ["homograph"] * bool(self.homographs)
@@ -123,12 +133,22 @@ class Lemmatised(Language):
         is_struck = table.index.isin(struck) | table["base"].isin(struck)
         return table[has_forms & ~table["name"] & ~table["foreign"] & ~is_struck]
 
+    @cached_property
+    def _plain(self) -> dict[str, list[str]]:
+        def compute() -> resources.Arrays:
+            table = self.plain_words()
+            is_native = (table.index == table["base"]) & (table["zipf"] >= 2)
+            native = map(self.lower, table.index[is_native])
+            return {"all": resources.as_array(table.index), "native": resources.as_array(native)}
+
+        stored = self._stored("plain-words", compute)
+        return {name: resources.as_texts(array) for name, array in stored.items()}
+
     def pool(self) -> WordPool:
         title = f"wordfreq's {self.name} list and simplemma's, less names and foreign words"
-        words = pd.Series(self.plain_words().index, dtype=object)
+        words = pd.Series(self._plain["all"], dtype=object)
         limits = ["wordfreq=2.8..6", "inflected=no"] + ["homograph=no"] * bool(self.homographs)
         return WordPool(title, words, self.screened, limits)
 
     def native_words(self) -> Iterable[str]:
-        table = self.plain_words()
-        return map(self.lower, table.index[(table.index == table["base"]) & (table["zipf"] >= 2)])
+        return self._plain["native"]

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -85,7 +86,7 @@ def wordfreq_zipf(language: str) -> pd.Series:
     # A list for each hundredth of a step on the log scale, from a frequency of 1 downwards.
     bands = wordfreq.get_frequency_list(language)
     zipf = np.repeat(np.arange(900, 900 - len(bands), -1) / 100, [len(band) for band in bands])
-    return pd.Series(zipf, pd.Index([word for band in bands for word in band], dtype=object))
+    return pd.Series(zipf, pd.Index(list(chain.from_iterable(bands)), dtype=object))
 
 
 def wordfreq_key(word: str, language: str) -> str:
@@ -95,6 +96,12 @@ def wordfreq_key(word: str, language: str) -> str:
     from wordfreq.preprocess import preprocess_text
 
     return preprocess_text(word, language)  # type: ignore[arg-type]
+
+
+def wordfreq_keys(words: Sequence[str], language: str) -> list[str]:
+    """As one text, since wordfreq takes as long for a word as for a page."""
+    text = "\n".join([word.replace("\n", " ") for word in words])
+    return wordfreq_key(text, language).split("\n")[: len(words)]
 
 
 def folded(text: str) -> str:

@@ -5,9 +5,18 @@ from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 from typing import Any
+from zipfile import BadZipFile, ZipFile
 
 from optseg.core.errors import OptsegError
 from optseg.files import resources
+
+# WordNet's rules for base forms: an ending, and what the base has in its place.
+_ENDINGS = {
+    "noun": "s> ses>s ves>f xes>x zes>z ches>ch shes>sh men>man ies>y",
+    "verb": "s> ies>y es>e es> ed>e ed> ing>e ing>",
+    "adj": "er> est> er>e est>e",
+    "adv": "",
+}
 
 
 @cache
@@ -36,3 +45,31 @@ def senses(words: Iterable[str]) -> list[list[Any]]:
     """Those of each word and of its base forms, in every part of speech."""
     synsets = wordnet().synsets
     return [list(dict.fromkeys(synsets("_".join(word.split())))) for word in words]
+
+
+def sense_counts(words: Iterable[str]) -> list[int]:
+    """How many `senses` each word has. The index alone tells that, seconds sooner than nltk."""
+    keys = ["_".join(word.lower().split()) for word in words]
+    counts = [0] * len(keys)
+    for part, endings in _ENDINGS.items():
+        index, irregular = _lines(f"index.{part}"), _lines(f"{part}.exc")
+        rules = [rule.split(">") for rule in endings.split()]
+        for at, key in enumerate(keys):
+            regular = [key.removesuffix(old) + new for old, new in rules if key.endswith(old)]
+            forms = [key, *(irregular[key].split() if key in irregular else regular)]
+            # An entry's second field says how many senses it ends with.
+            entries = [index[form].split() for form in forms if form in index]
+            counts[at] += len({sense for own in entries for sense in own[-int(own[1]) :]})
+    return counts
+
+
+@cache
+def _lines(name: str) -> dict[str, str]:
+    """The rest of each line, by its first word. The licence's lines start with a space."""
+    path = resources.fetch("wordnet")
+    try:
+        with ZipFile(path) as archive:
+            lines = archive.read(f"wordnet/{name}").decode().splitlines()
+    except (OSError, BadZipFile, KeyError) as error:
+        raise OptsegError(f"{path} cannot be read as nltk's wordnet.zip: {error}") from error
+    return dict(line.split(" ", 1) for line in lines if line[0] != " ")

@@ -29,7 +29,11 @@ def from_espeak(reading: str, rules: Rules) -> Word:
     >>> from_espeak("m ˈa5", AS_IPA)
     ('m', 'a')
     """
-    try:
-        return split(rewritten(reading, rules), spaced=True)
-    except OptsegError:
-        return ()
+    text = rewritten(reading, rules)
+    # The same few parts recur, and `split` remembers them. Only a mark alone needs its neighbour.
+    for parts in (text.split(" "), [text]):
+        try:
+            return tuple([sound for part in parts for sound in split(part, True)])
+        except OptsegError:
+            continue
+    return ()

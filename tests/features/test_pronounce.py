@@ -6,7 +6,8 @@ from optseg.features.pronounce import guess, pronounce
 from optseg.languages import pack
 from optseg.languages.en.published import pronunciations, subtlex_us
 from optseg.phonology.english import from_arpabet
-from optseg.phonology.ipa import written
+from optseg.phonology.espeak import from_espeak
+from optseg.phonology.ipa import split, written
 
 
 @pytest.mark.parametrize(
@@ -47,3 +48,8 @@ def test_other_languages_are_guessed(language, text, sounds):
 def test_a_language_that_espeak_lacks():
     with pytest.raises(OptsegError, match="Filipino: espeak cannot"):
         pronounce(["word"], pack("fil"))
+
+
+@pytest.mark.parametrize("reading", ["t ʲ ˈa", "ˈa ʰt", "t ˈʲ a\tdʒ ˌaɪ", "a ː  ts", ""])
+def test_a_reading_is_split_as_a_whole_would_be(reading):
+    assert from_espeak(reading, ()) == split(reading, spaced=True)

@@ -1,7 +1,8 @@
 """German. The word lists in `words.toml` are model-labelled."""
 
+import re
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 
 import numpy as np
@@ -13,7 +14,7 @@ from optseg.languages import intruders
 from optseg.languages.de import spelling
 from optseg.languages.de.readings import Corpus, Reading, entries
 from optseg.languages.lemmatised import Lemmatised
-from optseg.languages.norms import bare, wordfreq_key, wordfreq_zipf
+from optseg.languages.norms import bare, wordfreq_keys, wordfreq_zipf
 from optseg.languages.offensive import offensive_in
 from optseg.languages.table import fields_of
 
@@ -41,14 +42,15 @@ class German(Lemmatised):
         return small or capital
 
     def _vocabulary(self) -> resources.Arrays:
-        counted = self.zipf()
-        zipf = counted[counted.index.str.fullmatch("[a-zäöüé]+")].to_dict()
-        corpus = Corpus(zipf, wordfreq_zipf("en").to_dict(), self.forms)
+        is_german = re.compile("[a-zäöüé]+").fullmatch
+        zipf = {token: value for token, value in self.zipf().items() if is_german(token)}
+        corpus = Corpus(zipf, dict(wordfreq_zipf("en").items()), self.forms)
         listed = [*_LISTS["not_stimuli"]["function_words"].split(), *_KEPT]
         spelled, tokens = {word.casefold(): word for word in listed}, list(corpus.entries)
         read = [corpus.reading(token, spelled.get(token)) for token in tokens]
         read = [Reading(own.word, own.word) if own.word in _KEPT else own for own in read]
 
+        @cache
         def is_name(base: str) -> bool:
             return base in _NAMES or (base[0].isupper() and not corpus.is_noun(base))
 
@@ -67,10 +69,21 @@ class German(Lemmatised):
     def _by_token(self) -> pd.DataFrame:
         return self.vocabulary.set_axis(self.vocabulary.index.str.casefold())
 
+    @cached_property
+    def _sharp_forms(self) -> dict[str, str]:
+        """The part of `forms` that a pool needs, which is far sooner read."""
+
+        def compute() -> resources.Arrays:
+            words = [word for word in self.forms if "ß" in word]
+            return {"pairs": resources.as_array(f"{word}\t{self.forms[word]}" for word in words)}
+
+        pairs = resources.as_texts(self._stored("sharp-forms", compute)["pairs"])
+        return dict(pair.split("\t") for pair in pairs)
+
     def bases(self, words: Sequence[str]) -> pd.Series:
         """Case counts only where it tells two common words apart: Fragen, fragen."""
-        tokens = [wordfreq_key(bare(word), self.code) for word in words]
-        table = self._by_token.reindex(tokens)
+        tokens = wordfreq_keys(list(map(bare, words)), self.code)
+        table = self._by_token.reindex(pd.Index(tokens, dtype=object))
         found = table["base"].reset_index(drop=True)
         for at in np.flatnonzero(table["shared"].ne(False)):
             small, capital = entries(tokens[at], self.forms)
@@ -78,7 +91,7 @@ class German(Lemmatised):
             found[at] = entry[1] if entry else np.nan
         for at, word in enumerate(words):  # Maße has the token of Masse
             if "ß" in word and "ß" not in str(found[at]):
-                found[at] = self.forms.get(word, found[at])
+                found[at] = self._sharp_forms.get(word, found[at])
         return found
 
     def families(self, words: Sequence[str]) -> list[str]:
@@ -93,7 +106,11 @@ class German(Lemmatised):
         # Function words and adverbs have no other form that is in use. Mass nouns need none.
         others = table["zipf"][~is_base].groupby(table["base"][~is_base]).max()
         has_forms = table["base"].map(others) > table["zipf"] - 2.2
-        is_content = has_forms | table["base"].str[0].str.isupper() | table.index.isin(_KEPT)
+        is_content = (
+            has_forms
+            | np.array([base[0].isupper() for base in table["base"].tolist()])
+            | table.index.isin(_KEPT)
+        )
         struck = {*self.not_stimuli.split(), *table.index[is_base & table["foreign"]]}
         is_struck = table.index.isin(struck) | table["base"].isin(struck)
         return table[is_content & ~table[["name", "foreign", "shared"]].any(axis=1) & ~is_struck]

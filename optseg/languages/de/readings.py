@@ -7,7 +7,8 @@ looks like a name. The counts of a word's other forms, and its compounds, tell w
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
+from functools import cache
+from typing import NamedTuple
 
 from optseg.languages.de.spelling import modern
 
@@ -25,8 +26,7 @@ _ADJECTIVE_AS_NOUN = re.compile(
 _NAME_ENDING = re.compile("(?:burg|berg|dorf|heim|hausen|ingen|bach|furt|witz|stedt)$")
 
 
-@dataclass(frozen=True)
-class Reading:
+class Reading(NamedTuple):
     word: str
     base: str
     shared: bool = False  # much of the token's count belongs to another word
@@ -35,14 +35,14 @@ class Reading:
 def entries(token: str, forms: Mapping[str, str]) -> tuple[Entry | None, Entry | None]:
     """The token as a word in lower case, and as one with a capital."""
     word = modern(token, forms)
+    return _entry(word, forms), _entry(word.capitalize(), forms)
 
-    def entry(spelled: str) -> Entry | None:
-        if (base := forms.get(spelled)) is None or base[0].isupper() != spelled[0].isupper():
-            return None
-        today = modern(base.casefold(), forms)
-        return spelled, today.capitalize() if base[0].isupper() else today
 
-    return entry(word), entry(word.capitalize())
+def _entry(spelled: str, forms: Mapping[str, str]) -> Entry | None:
+    if (base := forms.get(spelled)) is None or base[0].isupper() != spelled[0].isupper():
+        return None
+    today = modern(base.casefold(), forms)
+    return spelled, today.capitalize() if base[0].isupper() else today
 
 
 class Corpus:
@@ -50,6 +50,8 @@ class Corpus:
 
     def __init__(self, zipf: Zipf, english: Zipf, forms: Mapping[str, str]) -> None:
         self.zipf, self.english, self.forms = zipf, english, forms
+        # Each form of a base asks the same about it.
+        self.declines, self._verb_of = cache(self._declines), cache(self._participles_verb)
         self.entries = {t: both for t in zipf if any(both := entries(t, forms))}
         # For each base, the Zipf values of the other forms that can be nothing else.
         self.own_forms: dict[str, dict[str, float]] = defaultdict(dict)
@@ -83,13 +85,13 @@ class Corpus:
             found = Reading(*entry) if entry else found
         if not spelled and self._is_adjective_as_noun(found.word):
             return Reading(found.word.lower(), self.forms[found.word.lower()[:-1]])
-        return replace(found, base=self._verb_of(found.base) or found.base)
+        return Reading(found.word, self._verb_of(found.base) or found.base, found.shared)
 
     def _is_adjective_as_noun(self, word: str) -> bool:
         """simplemma has many such as nouns alone: Geplante, Zauberhafte."""
         return bool(_ADJECTIVE_AS_NOUN.fullmatch(word)) and word.lower()[:-1] in self.forms
 
-    def _verb_of(self, base: str) -> str | None:
+    def _participles_verb(self, base: str) -> str | None:
         """The verb of a regular participle, which simplemma often lists as an adjective."""
         stems = [base[:-1]] if re.search("(?:en|[lr]n)d$", base) else []
         if found := _PARTICIPLE.fullmatch(base):
@@ -116,7 +118,7 @@ class Corpus:
             return Reading(*capital) if zipf < 6.15 else Reading(*small)
         return Reading(*small)
 
-    def declines(self, base: str) -> bool:
+    def _declines(self, base: str) -> bool:
         """Whether it has German forms in use. Names and foreign words have only one in -s."""
         token = base.casefold()
         return any(

@@ -90,7 +90,7 @@ def syllables(symbols: str) -> int:
 
 def one_letter_each(entries: pd.Series) -> list[str]:
     """Edit distances count characters, so each phoneme must be one."""
-    text = "\n".join(entries).translate(str.maketrans("", "", "012"))
+    text = "\n".join(entries.tolist()).translate(str.maketrans("", "", "012"))
     digraphs = "AA AE AH AO AW AY CH DH EH ER EY HH IH IY JH NG OW OY SH TH UH UW ZH"
     for symbol, letter in zip(digraphs.split(), ascii_lowercase, strict=False):
         text = text.replace(symbol, letter)

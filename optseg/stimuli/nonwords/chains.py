@@ -29,6 +29,7 @@ class Chains:
         self._counts = Counter(chain.from_iterable(map(self._links, words)))
         # In a large lexicon, what occurs once is a loan or a slip.
         self._least = 1 + (len(words) > 5000)
+        self._cut: dict[str, list[tuple[str, str]]] = {}
 
     def segments(self, form: str) -> list[str]:
         """ "street" is str, ee, t. The first and the last are consonants, and may be empty."""
@@ -53,22 +54,20 @@ class Chains:
         counts = [self._counts.get(link, 1) for link in self._links(form)]
         return float(np.log10(counts).mean()) if counts else np.nan
 
+    def _joints(self, form: str) -> list[tuple[str, str]]:
+        if form not in self._cut:
+            cuts = [vowel.start() for vowel in self._vowels.finditer(form)]
+            self._cut[form] = [(form[:at], form[at:]) for at in cuts if 2 <= at <= len(form) - 3]
+        return self._cut[form]
+
     def blends(
         self, form: str, others: Sequence[str], count: int, rng: np.random.Generator
     ) -> list[str]:
         """The word's start with another word's end, joined where one's consonants meet the
         other's vowel, as in "brunch"."""
-
-        def joints(spelling: str, least: int) -> list[tuple[str, str]]:
-            parts = self.segments(spelling)
-            cuts = [("".join(parts[:at]), "".join(parts[at:])) for at in range(1, len(parts), 2)]
-            return [(head, tail) for head, tail in cuts if len(head) >= least and len(tail) >= 3]
-
-        heads, found = [head for head, _ in joints(form, 3)], []
-        for other in (others[index] for index in rng.integers(len(others), size=count)):
-            tails = [tail for _, tail in joints(other, 2)]
-            found += [
-                head + tail for head in heads for tail in tails if len(head + tail) == len(form)
-            ]
+        # Each head by the length of the tail that it needs.
+        heads = {len(form) - len(head): head for head, _ in self._joints(form) if len(head) >= 3}
+        joints = (self._joints(others[at]) for at in rng.integers(len(others), size=count).tolist())
+        found = [heads[len(tail)] + tail for own in joints for _, tail in own if len(tail) in heads]
         # Any closer, and it would look like a misspelling.
         return [blend for blend in dict.fromkeys(found) if Levenshtein.distance(blend, form) > 2]

@@ -39,7 +39,14 @@ class Crowd:
             f for f in forms if (size < 6 or 2 * gaps[f[:-1] + _GAP] < near[f]) and speller.knows(f)
         ]
         # OLD20 also counts the words that have a letter more or less, as a word's own forms do.
-        within = Counter(part for word in longer for part in less_a_letter(word))
+        within = Counter(
+            [
+                w[:at] + w[at + 1 :]
+                for at in range(size + 1)
+                for w in longer
+                if w[at] != w[at + 1 : at + 2]
+            ]
+        )
         others = [within[form] + len(shorter.keys() & less_a_letter(form)) for form in forms]
         self._forms, self._near = np.array(forms, str), np.array([near[form] for form in forms])
         self._old20 = np.maximum(1, 2 - (self._near + others) / CLOSEST)

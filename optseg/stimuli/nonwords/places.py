@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
 import pandas as pd
@@ -11,7 +12,7 @@ from optseg.core.progress import Progress
 from optseg.core.spelling import option
 from optseg.files.tables.levels import parse_limit
 from optseg.languages import pack
-from optseg.languages.language import Language
+from optseg.languages.language import Language, Lexicon
 from optseg.stimuli.nonwords.candidates import Candidates
 from optseg.stimuli.nonwords.chains import Chains
 from optseg.stimuli.nonwords.choose import choose, why_empty
@@ -34,9 +35,10 @@ def candidates_for(
     spec: NonwordsSpec, language: Language, shown: list[str], rejected: set[str]
 ) -> Candidates:
     others = [pack(name) for name in spec.not_in]
-    native, rng = _to_imitate(language, shown), np.random.default_rng(spec.seed)
-    lexicon = packed_lexicon(language)
-    chains, ear = Chains(native, language), Ear(language)
+    plain = _native_words(language)
+    are_inflected = sum(unpacked(form) not in plain for form in shown) > len(shown) / 4
+    native, chains = _to_imitate(language, are_inflected)
+    lexicon, ear, rng = packed_lexicon(language), Ear(language), np.random.default_rng(spec.seed)
     if not spec.pseudohomophones:
         source = (Blends if spec.blend else NewSpellings)(native, lexicon, chains, rng)
     elif ear.speaker is None:
@@ -48,19 +50,22 @@ def candidates_for(
     return Candidates(source, Sieve([language, *others], shown), ear, rejected)
 
 
-def _to_imitate(language: Language, shown: list[str]) -> list[str]:
+@lru_cache(4)
+def _native_words(language: Language) -> dict[str, None]:
+    return dict.fromkeys(language.native_words())
+
+
+@lru_cache(4)
+def _to_imitate(language: Language, are_inflected: bool) -> tuple[Lexicon, Chains]:
     """Plain words, and inflected ones too if the given words are."""
-    native = dict.fromkeys(language.native_words())
-    if sum(unpacked(form) not in native for form in shown) > len(shown) / 4:
-        native |= dict.fromkeys(language.lexicon[: 2 * COMMON])
+    words = _native_words(language) | dict.fromkeys(language.lexicon[: 2 * COMMON * are_inflected])
     # The joints of compounds would teach runs of letters that no single word has.
     parts = {word for word in language.lexicon[:COMMON] if len(word) > 2}
-    return [
-        packed(word)
-        for word in native
-        if len(word) > 2
-        and not any(word[:i] in parts and word[i:] in parts for i in range(3, len(word) - 3))
-    ]
+    compounds = {
+        w for w in words for i in range(3, len(w) - 3) if w[:i] in parts and w[i:] in parts
+    }
+    native = tuple(packed(word) for word in words if len(word) > 2 and word not in compounds)
+    return native, Chains(native, language)
 
 
 def _unusable(form: str, chains: Chains) -> str | None:

@@ -21,7 +21,7 @@ Wanted = Mapping[Item, int]  # for each word, how many candidates are to pass th
 Proposals = dict[Item, list[str]]  # packed spellings of the word's length, in the order to try
 
 
-@lru_cache(2)  # primes, replacements and the app all come back to the same language
+@lru_cache(4)  # primes, replacements and the app all come back to the same language
 def _learnt(
     native: Lexicon, lexicon: Lexicon
 ) -> tuple[Speller, InflectedEndings, dict[int, Crowd]]:
@@ -33,10 +33,10 @@ class NewSpellings:
     """Most end as their word does."""
 
     def __init__(
-        self, native: list[str], lexicon: Lexicon, chains: Chains, rng: np.random.Generator
+        self, native: Lexicon, lexicon: Lexicon, chains: Chains, rng: np.random.Generator
     ) -> None:
         self.native, self.lexicon, self.chains, self.rng = native, lexicon, chains, rng
-        self.speller, self.inflected, self._crowds = _learnt(tuple(native), lexicon)
+        self.speller, self.inflected, self._crowds = _learnt(native, lexicon)
 
     def propose(self, wanted: Wanted, effort: int) -> Proposals:
         by_size = defaultdict(list)
@@ -82,7 +82,7 @@ class Respellings(NewSpellings):
 
     def __init__(
         self,
-        native: list[str],
+        native: Lexicon,
         lexicon: Lexicon,
         chains: Chains,
         rng: np.random.Generator,

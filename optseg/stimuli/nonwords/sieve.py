@@ -1,8 +1,9 @@
 """What a nonword must not look like."""
 
 import unicodedata
-from collections.abc import Iterator, Sequence
-from functools import cached_property
+from collections.abc import Collection, Iterator, Sequence
+from functools import cache, cached_property, lru_cache
+from itertools import filterfalse
 from zlib import crc32
 
 import numpy as np
@@ -17,27 +18,43 @@ from optseg.stimuli.nonwords.familiar import familiar_in
 from optseg.stimuli.nonwords.letters import unpacked
 from optseg.stimuli.nonwords.stored import stored
 
+_MARK = regex.compile(r"[\p{M}'’-]")
+
 
 def _bare(word: str) -> str:
     """Without accents, since "cancion" is only "canción" misspelt."""
     if word.isascii():
         return word.replace("'", "").replace("-", "")
     plain = unicodedata.normalize("NFD", word.casefold())
-    return regex.sub(r"[\p{M}'’-]", "", plain).replace("œ", "oe")
+    return _MARK.sub("", plain).replace("œ", "oe")
 
 
+@lru_cache(4)
 def _hashed_words(language: Language) -> Arrays:
     """A million words take seconds to read, and their hashes next to no time. About one other
     spelling in 4,000 has a word's hash, and is lost as a candidate."""
 
     def compute() -> Arrays:
         strays = language.strays()
-        return {
-            name: np.unique(np.fromiter(map(_hash, map(_bare, words)), np.uint32))
-            for name, words in [("words", language.real_words() - strays), ("strays", strays)]
-        }
+        words = list(filterfalse(strays.__contains__, language.known_spellings()))
+        return {"words": _hashes(words), "strays": _hashes(strays)}
 
     return stored("known-spellings", language, compute)
+
+
+def _hashes(words: Collection[str]) -> np.ndarray:
+    """Whole texts are made bare far sooner than their words, and most need no Unicode."""
+    texts = ("\n".join(some(str.isascii, words)) for some in (filter, filterfalse))
+    lines = [line for text in texts for line in _bare(text).encode().splitlines()]
+    hashes = np.sort(np.fromiter(map(crc32, lines), np.uint32))
+    return hashes[np.diff(hashes, prepend=-1) > 0]
+
+
+@cache
+def _first_names() -> frozenset[str]:
+    return frozenset(
+        [*names.us_census()["name"].str.lower(), *names.faker_dutch()["name"].str.lower()]
+    )
 
 
 def _hash(word: str) -> int:
@@ -51,9 +68,8 @@ def _holds(hashes: np.ndarray, number: int) -> bool:
 
 def _bases(word: str, language: Language) -> Iterator[str]:
     """The words that this one could be a regular form of."""
-    for ending in language.endings:
-        stem = word.removesuffix(ending)
-        if stem == word or len(stem) < 3:
+    for ending in filter(word.endswith, language.endings):
+        if len(stem := word.removesuffix(ending)) < 3:
             continue
         yield stem
         if stem[-1] == stem[-2]:
@@ -69,13 +85,12 @@ class Sieve:
         self._words = {
             *map(_bare, map(unpacked, presented)),
             *map(_bare, own.lexicon if isinstance(own, Own) else ()),
+            *_first_names(),
         }
-        for listed in (names.us_census(), names.faker_dutch()):
-            self._words.update(listed["name"].str.lower())
         packs = [language.like if isinstance(language, Own) else language for language in languages]
         hashed = [_hashed_words(language) for language in packs if language]
-        self._strays = hashed[0].pop("strays") if packs[0] is own else np.array([], np.uint32)
-        self._hashes = [array for arrays in hashed for array in arrays.values()]
+        self._strays = hashed[0]["strays"] if packs[0] is own else np.array([], np.uint32)
+        self._hashes = [x for arrays in hashed for x in arrays.values() if x is not self._strays]
         self._languages, self._presented = languages, presented
         self._offensive = {*map(offensive_in, SCREENED_EVERYWHERE)}
         self._offensive.update(language.offensive for language in languages)
@@ -113,7 +128,7 @@ class Sieve:
 
     def _is_inflected(self, form: str) -> bool:
         for language, bases in zip(self._languages, self._lexicons, strict=True):
-            rests = [form[len(p) :] for p in language.prefixes if form.startswith(p)]
+            rests = list(map(form.removeprefix, filter(form.startswith, language.prefixes)))
             forms = [rest for rest in rests if len(rest) > 3] + list(_bases(form, language))
             if language.has_circumfixes:
                 forms += [base for rest in rests for base in _bases(rest, language)]

@@ -39,9 +39,7 @@ def features(items: list[Item], stock: Candidates) -> pd.DataFrame:
 
 
 def as_written(forms: Sequence[str], language: Language) -> list[str]:
-    """Words of the lexicon, with a capital where the language gives them one."""
-    written = {language.lower(word): word for word in reversed(language.pool().words.tolist())}
-    return [written.get(word, word) for word in map(unpacked, forms)]
+    return language.as_written(map(unpacked, forms))
 
 
 def _cased_as(word: str, nonword: str, language: Language) -> str:

@@ -46,7 +46,7 @@ class Stock:
     def _rejected(self) -> set[tuple[str, ...]]:
         return {tuple(form_of(own, self.language).split(":")) for own in self.spec.rejected}
 
-    @property
+    @cached_property
     def language(self) -> Language:
         return self.targets.items.language
 
@@ -68,12 +68,7 @@ class Stock:
 
     def as_written(self, forms: Sequence[str]) -> list[str]:
         """With a capital where the language gives one."""
-        return [self._written.get(word, word) for word in map(unpacked, forms)]
-
-    @cached_property
-    def _written(self) -> dict[str, str]:
-        words = reversed(self.language.pool().words.tolist())
-        return {self.language.lower(word): word for word in words}
+        return self.language.as_written(map(unpacked, forms))
 
     def as_items(self, forms: Sequence[str]) -> Items:
         """For built-in features, on one scale for primes and targets."""
