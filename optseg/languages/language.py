@@ -171,7 +171,8 @@ class Language:
         listed = zipf.index[(zipf >= 3) | (zipf.index.str.len() > 3)].tolist()
         names = self.first_names()["name"].tolist() if self.first_names else []
         others = self.zipf().index.tolist() if self.frequency_source != "wordfreq" else []
-        return [*listed, *self.lexicon, *map(self.lower, others + names + self.other_words())]
+        lower = self.lower("\n".join(others + names + self.other_words())).splitlines()
+        return [*listed, *self.lexicon, *lower]
 
     def strays(self) -> frozenset[str]:
         """Those of `real_words` that are only surnames and slips from the web. A pack can tell

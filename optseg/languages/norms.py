@@ -124,9 +124,10 @@ def look_up(values: pd.Series, words: Sequence[str]) -> pd.Series:
     rows = values.index.get_indexer(pd.Index(words, dtype=object))
     if len(absent := np.flatnonzero(rows < 0)):
         keys, asked = values.index.tolist(), np.asarray(words, object)
-        cased = {
-            folded(key): row for row, key in enumerate(keys) if not key.islower() or "\\" in key
-        }
+        is_folded = np.fromiter(map(str.islower, keys), bool, len(keys))
+        if "\\" in "".join(keys):
+            is_folded &= ["\\" not in key for key in keys]
+        cased = {folded(keys[row]): row for row in np.flatnonzero(~is_folded).tolist()}
         for form in (folded, bare, lambda word: folded(bare(word))):
             forms = list(map(form, asked[absent]))
             found = values.index.get_indexer(pd.Index(forms, dtype=object))

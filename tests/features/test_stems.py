@@ -14,7 +14,7 @@ from optseg.languages import pack
             "moth, mother, car, carpet, blicket blickets",
         ),
         ("es", "exorcista exorcismo, trabajo trabajar, tener tuvo, pan, pantalla"),
-        ("pl", "nauczyciel nauczycielka, pies psa, dom, domena"),
+        ("sl", "učitelj učiteljica, pes psa, dom, domena"),  # which has no stemmer
     ],
 )
 def test_relatives_share_a_stem_and_others_do_not(language, families):

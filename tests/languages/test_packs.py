@@ -34,7 +34,7 @@ from optseg.languages.lemmatised import Lemmatised
 from optseg.languages.offensive import Offensive
 from optseg.languages.table import fields_of
 
-PACK = Lemmatised(**fields_of("sv"), offensive=Offensive(words="skit"))
+PACK = Lemmatised(**fields_of("sv"), lexicon_size=20_000, offensive=Offensive(words="skit"))
 """
 
 

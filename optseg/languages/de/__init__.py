@@ -94,11 +94,18 @@ class German(Lemmatised):
                 found[at] = self._sharp_forms.get(word, found[at])
         return found
 
-    def families(self, words: Sequence[str]) -> list[str]:
+    @cached_property
+    def _in_lower_case(self) -> tuple[dict[str, str], set[str]]:
+        """Each word's base, and the common words."""
         table = self.vocabulary
-        base_of = dict(zip(table.index.str.lower(), table["base"].str.lower(), strict=True))
-        common = set(table.index[(table["zipf"] >= 3) & ~table["name"]].str.lower())
-        return [spelling.root(base_of.get(word, word), common) for word in words]
+        words, bases = table.index.str.lower(), table["base"].str.lower().tolist()
+        common = words[(table["zipf"] >= 3) & ~table["name"]].tolist()
+        return dict(zip(words.tolist(), bases, strict=True)), set(common)
+
+    def families(self, words: Sequence[str]) -> list[str]:
+        base_of, common = self._in_lower_case
+        root = cache(lambda base: spelling.root(base, common))
+        return [root(base_of.get(word, word)) for word in words]
 
     def plain_words(self) -> pd.DataFrame:
         table = self.vocabulary

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
-from functools import partial
+from functools import cache, partial
 
 import pandas as pd
 import regex
@@ -51,16 +51,13 @@ class English(Language):
         return [word for word in self.lexicon if word in plain]
 
     def other_words(self) -> list[str]:
-        from simplemma.strategies import DefaultDictionaryFactory
-
-        normed = [*pronunciations().index, *warriner().index, *published.prevalence().index]
-        return [*normed, *DefaultDictionaryFactory().get_dictionary("en")]
+        return _other_words()
 
     def strays(self) -> frozenset[str]:
         zipf = wordfreq_zipf("en")
         rare = {word for word in zipf.index[zipf < 2].tolist() if 3 < len(word) < 7}
         listed = [*self.zipf().index, *names.us_census()["name"], *self.other_words()]
-        return frozenset(rare - {re.sub("['-]", "", word.lower()) for word in listed})
+        return frozenset(rare - set(re.sub("['-]", "", "\n".join(listed).lower()).splitlines()))
 
     def is_scrap(self, word: str) -> bool:
         is_short = len(word) < 3 and word not in scraps.TWO_LETTER_WORDS
@@ -93,6 +90,14 @@ class English(Language):
         words, rated = [t.removesuffix("'s") for t in tokens], set(warriner().index.str.lower())
         parts = look_up(subtlex_us()["pos"], words)
         return [_rated_form(word, rated, pos) for word, pos in zip(words, parts, strict=True)]
+
+
+@cache
+def _other_words() -> list[str]:
+    from simplemma.strategies import DefaultDictionaryFactory
+
+    normed = [*pronunciations().index, *warriner().index, *published.prevalence().index]
+    return [*normed, *DefaultDictionaryFactory().get_dictionary("en")]
 
 
 def _rated_form(word: str, rated: set[str], pos: object) -> str:

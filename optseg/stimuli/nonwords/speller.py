@@ -22,9 +22,10 @@ class Speller:
 
     def __init__(self, words: Sequence[str]) -> None:
         text = "^" + "$^".join(words) + "$"
-        threes, self._fours = (
-            Counter(map("".join, zip(*(text[i:] for i in range(n)), strict=False))) for n in (3, 4)
-        )
+        self._fours = Counter([text[at : at + 4] for at in range(len(text) - 3)])
+        threes: Counter[str] = Counter()
+        for run, n in [*self._fours.items(), (text[-3:], 1)]:
+            threes[run[:3]] += n
         least = 1 + 2 * (len(words) > 5000)  # what is rarer is a loan or a slip
         self._states = [run for run, n in threes.items() if n >= least and "$^" not in run]
         self._place = {run: at for at, run in enumerate(self._states)}
@@ -105,7 +106,7 @@ class Speller:
 
     def knows(self, form: str) -> bool:
         """Whether words have each of its runs of three letters."""
-        return all(run in self._place for run in grams(form, 3))
+        return all(map(self._place.__contains__, grams(form, 3)))
 
     def oddness(self, form: str) -> float:
         """Its runs of four letters that no word has, or hardly any."""

@@ -105,10 +105,11 @@ class Meaning:
         """For each pair in turn, its forward `strength` and its `cosine`, as far as known."""
         found = {}
         if self.associations is not None:
-            known = self.associations.set_index(["cue", "response"])["strength"]
+            cued = self.associations[self.associations["cue"].isin(primes)]
+            known = cued.set_index(["cue", "response"])["strength"]
             strength = known.reindex(pd.MultiIndex.from_arrays([primes, targets])).to_numpy()
             # A response that nobody gave to a cue has a strength of 0.
-            is_cue = pd.Index(primes).isin(self.associations["cue"])
+            is_cue = pd.Index(primes).isin(cued["cue"].unique())
             found["strength"] = np.where(np.isnan(strength) & is_cue, 0, strength)
         if self.vectors is not None:
             found["cosine"] = (self.directions(targets) * self.directions(primes)).sum(axis=1)

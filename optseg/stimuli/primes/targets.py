@@ -123,7 +123,7 @@ def _guessed_lexicality(forms: pd.Series, language: Language, sieve: Sieve) -> p
     texts = forms.map(unpacked)
     is_phrase = texts.map(WORD.fullmatch).isna()
     is_known = is_phrase | forms.map(sieve.is_word) | forms.map(sieve.is_stray)
-    return is_known if is_known.all() else is_phrase | texts.isin(language.lexicon)
+    return is_known if is_known.all() else is_phrase | texts.map(set(language.lexicon).__contains__)
 
 
 def _stated_lexicality(table: Table, id: str) -> pd.Series | None:

@@ -13,6 +13,11 @@ from optseg.stimuli.lists.roles import roles_of
 
 KINDS = "identity,transposed,substituted,unrelated"
 WORDS = "garden window basket pencil market silver doctor winter".split()
+# 22 rare and 22 frequent words, each of which can have every kind of prime.
+TARGETS = """bedpan blowout boast bonanza confetti cooker crepe fatigue fixture fluff graph matron
+paradox replay simmer smudge stampede staple trader turnoff vigil wildlife attorney beach behavior
+catch choice diamond family garden hotel hundred killer memory moment package pride remind safety
+schedule student stuff suicide uniform"""
 
 
 def check_forms(made, language, vowels):
@@ -36,8 +41,8 @@ def check_forms(made, language, vowels):
 @pytest.fixture(scope="module")
 def items(tmp_path_factory):
     words = optseg.make_lists(
-        size=22, contrast="frequency=low:..3.3,high:4.3..", match="letters,old20",
-        where="letters=5..8", seed=1, effort=0.05,
+        TARGETS.split(), size=22, contrast="frequency=low:..3.3,high:4.3..", match="letters,old20",
+        seed=1, effort=0.05,
     )  # fmt: skip
     return optseg.make_nonwords(words, seed=1).save(tmp_path_factory.mktemp("primes") / "items")
 

@@ -44,7 +44,7 @@ def test_related_primes_are_cues_and_controls_are_not(usf, check_rotation, tmp_p
     assert words["prime_strength"].tolist() == expected and np.mean(expected) > 0.4
     for prime, target in control[["prime", "target"]].values:
         assert (prime, target) not in strength and (target, prime) not in strength
-    assert made.table["prime"].isin(pack("en").real_words()).all()  # before the nonwords too
+    assert set(made.table["prime"]) <= pack("en").real_words()  # before the nonwords too
     assert made.left_out["target"].tolist() == ["avocado"]
     folder = made.save(tmp_path / "first")
     assert optseg.repeat(folder).table.equals(made.table)
