@@ -83,7 +83,7 @@ class Associations(Result):
 
     @cached_property
     def warnings(self) -> list[str]:
-        return [f"These scores are from {self.mode} responses, and no finding."] * (
+        return [f"These scores are from {self.mode} responses. Do not report them as findings."] * (
             self.mode in MADE_UP
         )
 

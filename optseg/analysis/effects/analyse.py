@@ -23,6 +23,8 @@ from optseg.core.errors import OptsegError, counted, listing
 from optseg.core.progress import progress_bar
 from optseg.core.spelling import option
 from optseg.experiment.settings import Scoring
+from optseg.experiment.timed.procedure import procedure_of
+from optseg.experiment.timed.study import TimedStudy
 from optseg.files.tables import Reader
 from optseg.files.tables.levels import feature_of
 from optseg.files.tables.table import NO_TEXT
@@ -41,6 +43,7 @@ class Prepared:
     notes: list[str]
     warnings: list[str]
     mode: str
+    procedure: str
 
 
 def analyse_trials(spec: AnalyseSpec) -> Analysis:
@@ -62,6 +65,7 @@ def analyse_trials(spec: AnalyseSpec) -> Analysis:
         rules=own.rules,
         doubts=own.warnings,
         mode=own.mode,
+        procedure=own.procedure,
         notes=list(dict.fromkeys(own.notes)),
         reader=reader,
     )
@@ -143,6 +147,10 @@ def prepare(spec: AnalyseSpec, reader: Reader) -> Prepared:
     # The time that a rating took is no outcome, unless the user names it.
     if "correct" in trials or "rating" not in trials or "rt" in spec.columns and "rt" in trials:
         warnings += _timed(source, spec, reasons, main & ~reasons.live, cells, values, rules)
+    if "rating" not in trials and study and source.has("confidence"):
+        source.notes.append(
+            f"To test effects on confidence too, add {option('columns', 'rating=confidence')}."
+        )
     if "rating" in trials:
         _rated(source, spec, reasons, values, cells, scoring, rules)
     predictors, table = coded_trials(source, choice, reasons, lambda: _check_left(reasons))
@@ -157,6 +165,7 @@ def prepare(spec: AnalyseSpec, reader: Reader) -> Prepared:
         source.notes,
         warnings,
         mode if mode in MADE_UP else "",
+        procedure_of(study) if isinstance(study, TimedStudy) else "",
     )
 
 

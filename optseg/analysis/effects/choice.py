@@ -83,9 +83,8 @@ def choose_predictors(spec: AnalyseSpec, source: Source, reader: Reader) -> Choi
         raise _no_factors(source)
     if not spec.factors:
         source.notes.append(
-            f"The factors are {listing(map(quoted, factors))}. {option('factors')} names others."
-            if len(factors) > 1
-            else f"The factor is {quoted(*factors)}. {option('factors')} names others."
+            f"The {'factors are' if len(factors) > 1 else 'factor is'} "
+            f"{listing(map(quoted, factors))}. To test others, use {option('factors')}."
         )
     asked = [name for name in spec.covariates if name.lower() != NONE]
     if both := [name for name in asked if name_key(name) in map(name_key, factors)]:

@@ -30,6 +30,21 @@ def summary_of(people: pd.DataFrame) -> pd.DataFrame:
     groups = people.drop(columns="participant").groupby(names or (lambda _: "all"))
     table, spread = groups.mean(), groups["d_prime"].agg(["sem", "size"])
     half = spread["sem"] * stdtrit(spread["size"] - 1, 0.975)
-    table = table.assign(low=table["d_prime"] - half, high=table["d_prime"] + half)
-    table = table[["hit_rate", "false_alarm_rate", "d_prime", "low", "high", "criterion"]]
+    table.insert(3, "d_from", table["d_prime"] - half)
+    table.insert(4, "d_to", table["d_prime"] + half)
     return table.round(2).reset_index(drop=not names)
+
+
+def in_words(people: pd.DataFrame) -> str:
+    """The means over people, for a paper."""
+    table = summary_of(people)
+    names, parts = list(table.columns[: list(table).index("hit_rate")]), []
+    for row in table.to_dict("records"):
+        where = " and ".join(f"{name.replace('_', ' ')} {row[name]}" for name in names)
+        ends = f" (95% CI [{row['d_from']:.2f}, {row['d_to']:.2f}])" * pd.notna(row["d_from"])
+        parts.append(
+            f"{f'For {where}, the' if where else 'The'} mean hit rate was {row['hit_rate']:.2f}, "
+            f"the false-alarm rate {row['false_alarm_rate']:.2f}, and d′ "
+            f"{row['d_prime']:.2f}{ends}."
+        )
+    return " ".join([*parts, "For d′, half an answer was added to each count (Hautus, 1995)."])

@@ -60,7 +60,9 @@ def read_trials(spec: AnalyseSpec, reader: Reader) -> Source:
         if own and role not in named and {name.lower() for name in own} != {role}
     ]
     if renamed and "design" not in source.trials:
-        source.notes.append(f"optseg took {listing(renamed)}. {option('columns')} names others.")
+        source.notes.append(
+            f"optseg took {listing(renamed)}. To change that, use {option('columns')}."
+        )
     return source
 
 
@@ -243,6 +245,8 @@ def join_items(source: Source, table: Table) -> pd.Series:
     places = {label_key(item): at for at, item in enumerate(texts[id])}
     exact = {item: at for at, item in enumerate(texts[id])}
     found = shown_items.map({item: exact.get(item, places.get(key)) for item, key in keys.items()})
+    if found.isna().all() and source.study and "main" not in set(source.column("trial_type")):
+        raise OptsegError("Nobody has got beyond the practice yet, so there is nothing to analyse.")
     if found.isna().all():
         raise OptsegError(
             f"None of the trials' items, such as {listing(map(quoted, keys), 3)}, is in "

@@ -5,13 +5,14 @@ from typing import Any
 import pandas as pd
 
 from optseg.analysis.effects import figures, tables, words
-from optseg.analysis.effects.detection import summary_of
+from optseg.analysis.effects.detection import in_words, summary_of
 from optseg.analysis.effects.outcomes import Outcome
 from optseg.analysis.effects.result import Analysis
 from optseg.files.report.page import render
 from optseg.stats.mixed.fit import MixedFit
 
 MOST_DRAWN = 6  # outcomes
+_HEADINGS = {"estimate": "model", "low": "95% from", "high": "to", "mean": "plain mean", "sd": "SD"}
 
 
 def report_page(analysis: Analysis) -> str:
@@ -24,6 +25,11 @@ def report_page(analysis: Analysis) -> str:
             zip(parts.items(), outcomes, strict=False)
         )
     ]
+    said = []
+    if parts:
+        first, *results = words.paragraphs(analysis.outcomes, analysis.rules, list(parts.values()))
+        memory = [] if analysis.d_prime is None else [in_words(analysis.d_prime)]
+        said = list(filter(None, [analysis.procedure, first, *memory, *results]))
     return render(
         "analysis/effects/report.html",
         analysis=analysis,
@@ -31,9 +37,7 @@ def report_page(analysis: Analysis) -> str:
         notes=analysis.notes,
         sections=sections,
         means=None if means is None else means.round(3),
-        paragraphs=words.paragraphs(analysis.outcomes, analysis.rules, list(parts.values()))
-        if parts
-        else [],
+        paragraphs=said,
         detection=None if analysis.d_prime is None else summary_of(analysis.d_prime),
         excluded=analysis.exclusions["reason"].value_counts(),
     )
@@ -66,7 +70,7 @@ def _section(
     return section | {
         "title": tables.TITLES[outcome.name].partition(" (")[0]
         + f": {outcome.attribute}" * bool(outcome.attribute),
-        "means": means.rename(columns={"estimate": "model", "mean": "plain mean", "sd": "SD"}),
+        "means": means.rename(columns=_HEADINGS),
         "contrasts": words.effects_shown(contrasts) if len(contrasts) > 1 else None,
         "conditions": is_drawn and figures.conditions(outcome),
         "distributions": is_drawn and outcome.name != "accuracy" and figures.distributions(outcome),

@@ -70,6 +70,7 @@ class Analysis(Result):
     rules: list[str] = field(default_factory=list)  # what was left out, in words
     doubts: list[str] = field(default_factory=list)  # the warnings from before the fits
     mode: str = ""  # pilot or simulated, for such responses
+    procedure: str = ""  # of a timed study, for a paper
 
     @property
     def fits(self) -> dict[str, MixedFit]:
@@ -127,7 +128,9 @@ class Analysis(Result):
 
     @cached_property
     def warnings(self) -> list[str]:
-        found = [f"These are {self.mode} responses, and no finding."] * bool(self.mode)
+        found = [f"These are {self.mode} responses. Do not report them as findings."] * bool(
+            self.mode
+        )
         found += self.doubts + (self.given.warnings if self.given else [])
         for outcome in self.outcomes if self.fits else ():
             found += words.doubts_about(outcome)
@@ -145,24 +148,22 @@ class Analysis(Result):
             if (pairs := self.pairs(label)) is not None:
                 lines.append(words.effects_shown(pairs).to_string(index=False))
         if not self.fits and self.means is not None:
-            lines += ["", self.means.dropna(axis=1, how="all").round(3).to_string(index=False)]
+            lines += [
+                "",
+                self.means.dropna(axis=1, how="all").round(3).to_string(index=False, na_rep=""),
+            ]
         if self.d_prime is not None:
             lines += [
                 "",
                 "Recognition, as means of the participants:",
-                summary_of(self.d_prime).to_string(index=False),
+                summary_of(self.d_prime).to_string(index=False, na_rep=""),
             ]
         return "\n".join(lines)
 
     def pairs(self, label: str) -> pd.DataFrame | None:
         """An outcome's overall contrasts, for factors whose joint test gives no sizes."""
-        for outcome in (own for own in self.outcomes if own.label == label):
-            names = [own.name for own in outcome.predictors.factors if 2 < len(own.levels) <= 4]
-            rows = tables.contrasts_of(outcome).query("within == ''") if names else None
-            if rows is not None:
-                in_ms = rows["difference"] if outcome.name == "rt" else float("nan")
-                return rows.assign(estimate_ms=in_ms)[rows["term"].isin(names)]
-        return None
+        outcome = next((own for own in self.outcomes if own.label == label), None)
+        return outcome and tables.pairs_of(outcome)
 
     def by_outcome(self) -> dict[str, tuple[MixedFit, pd.DataFrame]]:
         """Each one's fit, and its rows of `effects`."""

@@ -102,6 +102,15 @@ def contrasts_of(outcome: Outcome) -> pd.DataFrame:
     return pd.concat(parts)[columns] if parts else pd.DataFrame(columns=columns)
 
 
+def pairs_of(outcome: Outcome) -> pd.DataFrame | None:
+    """The overall contrasts of factors with three or four levels, whose joint test has no size."""
+    if not (names := [own.name for own in outcome.predictors.factors if 2 < len(own.levels) <= 4]):
+        return None
+    rows = contrasts_of(outcome).query("within == ''")
+    in_ms = rows["difference"] if outcome.name == "rt" else np.nan
+    return rows.assign(estimate_ms=in_ms)[rows["term"].isin(names)]
+
+
 def holm(p: pd.Series) -> pd.Series:
     ordered = p.sort_values()
     return (ordered * np.arange(len(p), 0, -1)).cummax().clip(upper=1).reindex(p.index)

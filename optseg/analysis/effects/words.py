@@ -1,5 +1,8 @@
 """An analysis in words: its tables for reading, its warnings, and its paragraphs for a paper."""
 
+import math
+from collections import Counter
+
 import numpy as np
 import pandas as pd
 
@@ -7,11 +10,12 @@ from optseg import __version__
 from optseg.analysis.effects.outcomes import Outcome
 from optseg.analysis.effects.predictors import Predictors
 from optseg.analysis.effects.structure import FEWEST_ITEMS, PAIRS, WORTH, Structure
+from optseg.analysis.effects.tables import pairs_of
 from optseg.core.errors import counted, listing
 from optseg.stats.mixed.fit import MixedFit
 from optseg.stats.mixed.matrices import INTERCEPT
 
-FEW, FEW_ERRORS = 10, 5
+FEW, FEW_ERRORS, MOST_MEANS = 10, 5, 6
 _KINDS = {
     "gaussian": "a linear mixed model, fitted by restricted maximum likelihood",
     "binomial": "a logistic mixed model, fitted by Laplace's approximation",
@@ -26,7 +30,16 @@ def p_text(p: float) -> str:
 def _figures(row: pd.Series, names: list[str]) -> list[str]:
     """With two digits of the standard error."""
     places = int(np.clip(1 - np.floor(np.log10(row["se"])), 0, 8)) if row["se"] > 0 else 2
-    return ["" if np.isnan(row[name]) else f"{row[name]:.{places}f}" for name in names]
+    return ["" if np.isnan(row[name]) else _rounded(row[name], places) for name in names]
+
+
+def _rounded(number: float, places: int) -> str:
+    """With more digits where it would read as zero, such as at the end of an interval."""
+    return f"{number:.{places}f}" if round(number, places) or not number else f"{number:.1g}"
+
+
+def _named(term: str) -> str:
+    return term.replace(":", " × ").replace("_", " ")
 
 
 def _test(row: pd.Series) -> str:
@@ -90,12 +103,17 @@ def design_notes(trials: pd.DataFrame, predictors: Predictors) -> list[str]:
 
 
 def _random_effects(outcome: Outcome, structure: Structure) -> str:
-    owners = {code: own.name for own in outcome.predictors.factors for code in own.codes}
+    factors = outcome.predictors.factors
+    owners = {code: own.name for own in factors for code in own.codes}
     groups = [f"{g}s" if g != PAIRS else "their pairs" for g in structure.slopes]
     parts = [f"random intercepts for {listing(groups)}"]
     for group, slopes in structure.slopes.items():
-        if names := {" × ".join(owners[code] for code in slope): 0 for slope in slopes}:
-            parts.append(f"by-{group} slopes for {listing(names, 20)}")
+        names = []
+        for term, count in Counter(tuple(map(owners.get, slope)) for slope in slopes).items():
+            whole = math.prod(len(own.codes) for own in factors if own.name in term)
+            share = f"{count} of the {whole} contrasts of " * (count < whole)
+            names.append(share + _named(":".join(map(str, term))))
+        parts += [f"by-{group} slopes for {listing(names, 20)}"] * bool(names)
     uncorrelated = ", all uncorrelated" * (len(parts) > 1 and not structure.is_correlated)
     return ("; ".join(parts) if len(parts) > 2 else ", and ".join(parts)) + uncorrelated
 
@@ -132,7 +150,7 @@ def _statistics(row: pd.Series) -> str:
 
 
 def _finding(row: pd.Series) -> str:
-    term, is_found = row["term"].replace(":", " × "), row["p"] < 0.05
+    term, is_found = _named(row["term"]), row["p"] < 0.05
     what = f"The {term} interaction" if ":" in row["term"] else f"The effect of {term}"
     size = ""
     if not np.isnan(row["estimate"]) and "contrast" in row:
@@ -156,6 +174,35 @@ def _findings(fit: MixedFit, rows: pd.DataFrame) -> list[str]:
         n for n, t in zip(fit.columns.names, fit.columns.terms, strict=True) if t == INTERCEPT
     ]
     return [_finding(row) for _, row in rows[~rows["term"].isin(constants)].iterrows()]
+
+
+def _means(outcome: Outcome) -> list[str]:
+    """Of each factor's levels, over the other factors."""
+    shape = {"rt": "{:.0f} ms", "accuracy": "{:.1%}"}.get(outcome.name, "{:.2f}")
+    said = []
+    for factor in (own for own in outcome.predictors.categorical if len(own.levels) <= MOST_MEANS):
+        means = outcome.means(outcome.cells([factor])[1])["estimate"]
+        each = (f"{shape.format(mean)} ({n})" for mean, n in zip(means, factor.levels, strict=True))
+        said.append(f"By {_named(factor.name)}, the model's means were {listing(each)}.")
+    return said
+
+
+def _pairs(outcome: Outcome, effects: pd.DataFrame) -> list[str]:
+    """Of the factors whose joint test was significant."""
+    if (pairs := pairs_of(outcome)) is None:
+        return []
+    said, found = [], effects["term"][effects["p"] < 0.05]
+    for term, rows in pairs[pairs["term"].isin(found)].groupby("term", sort=False):
+        parts = []
+        for _, row in rows.iterrows():
+            ms, p = row["estimate_ms"], p_text(row["p_holm"])
+            size = f"b = {_figures(row, ['estimate'])[0]}" if np.isnan(ms) else f"{round(ms)} ms"
+            parts.append(f"{row['contrast']}: {size}, {_test(row)}, p {'= ' * (p[0] != '<')}{p}")
+        said.append(
+            f"The levels of {_named(str(term))} were compared in pairs, with Holm's correction "
+            f"({'; '.join(parts)})."
+        )
+    return said
 
 
 def paragraphs(
@@ -183,9 +230,12 @@ def paragraphs(
     start += ["Factors were sum coded, with −0.5 and 0.5 for two levels."] * bool(
         predictors.categorical
     )
-    start += design_notes(trials, predictors)
+    start += map(_named, design_notes(trials, predictors))
     if names := [own.name for own in predictors.covariates]:
-        start.append(f"The models controlled for {listing(names, 30)}; numbers were standardised.")
+        start.append(
+            f"The models controlled for {listing(map(_named, names), 30)}. Continuous covariates "
+            "were standardised."
+        )
     start.append(
         "Each model began with the maximal random effects (Barr et al., 2013). If it was singular "
         "or did not converge, we removed the correlations, and then any slope that lowered the "
@@ -197,5 +247,6 @@ def paragraphs(
     found = [" ".join(start)]
     for outcome, (fit, rows) in zip(outcomes, fits, strict=True):
         findings = _findings(fit, rows[~rows["term"].isin(names)])
-        found.append(" ".join([*_model_sentences(outcome), *findings]))
+        sizes = _means(outcome) + _pairs(outcome, rows) if fit.converged else []
+        found.append(" ".join([*_model_sentences(outcome), *findings, *sizes]))
     return found

@@ -5,7 +5,7 @@ from pathlib import Path
 from optseg.analysis.power.spec import PowerSpec
 from optseg.core.errors import OptsegError, listing
 from optseg.core.spelling import option
-from optseg.experiment.study import load_study
+from optseg.experiment.study import Study, load_study
 from optseg.experiment.timed.simulate import FIXED_SHARE, LOG_SDS, effect_of
 from optseg.experiment.timed.study import TimedStudy
 
@@ -14,14 +14,22 @@ CONTROLS = {"transposed": "substituted", "related": "control"}
 LEAST_EFFECT_SD = 10  # ms, among people and among items, as in masked priming
 
 
+def _example(study: Study) -> str:
+    if isinstance(study, TimedStudy) and study.conditions:
+        name = min(study.conditions, key="lexicality".__eq__)
+        return f"{name}={max(study.items[name])}:-15"
+    return "prime_type=transposed:-15"
+
+
 def as_plain_design(spec: PowerSpec, notes: list[str]) -> tuple[PowerSpec, str, int]:
     """The same question without the study, the name of its factor, and the participants in a round
     of its counterbalancing."""
     study = load_study(Path(spec.lists))
     if not isinstance(study, TimedStudy) or not isinstance(spec.effect, str):
         raise OptsegError(
-            f"For a timed study, name the condition and its effect in ms, as in "
-            f"{option('effect', 'prime_type=transposed:-15')}."
+            "For a timed study, name the condition and its effect in ms, as in "
+            f"{option('effect', _example(study))}. For an effect on accuracy, or one in SDs, give "
+            "the folder of your lists in place of the study."
         )
     if given := [name for name in ("design", "test", "slopes") if getattr(spec, name)]:
         raise OptsegError(f"The study settles {listing(map(option, given))}. Leave that out.")

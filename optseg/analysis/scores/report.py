@@ -2,7 +2,9 @@
 
 import numpy as np
 
+from optseg import __version__
 from optseg.analysis.scores.result import Scores
+from optseg.core.errors import counted, listing
 from optseg.files.report.page import render
 from optseg.files.report.plots import COLOURS, drawing, image, shortened
 
@@ -21,6 +23,31 @@ _METHODS = {
     "means": "A score is the item's plain mean rating, with a 95% t interval cut off at the ends "
     "of the scale.",
 }
+
+
+def _method(scores: Scores) -> str:
+    usual = _METHODS["rating" if scores.is_rated else "best-worst"]
+    return _METHODS.get(scores.reader.spec.method, usual)
+
+
+def paragraph(scores: Scores) -> str:
+    table, halves = scores.table.dropna(subset="score"), scores.reliability["split_half"].dropna()
+    answers = "rating" if scores.is_rated else "best-worst trial"
+    who = "" if scores.raters is None else f" from {counted(scores.n_raters, 'rater')}"
+    left_out = scores.exclusions["reason"].value_counts()
+    reasons = listing((f"{reason}: {count:,}" for reason, count in left_out.items()), 20)
+    ends = dict.fromkeys(f"{own:.2f}" for own in halves.agg(["min", "max"]))
+    said = [
+        f"With optseg {__version__}, we scored {counted(table['item'].nunique(), 'item')} on "
+        f"{listing(table['attribute'].unique(), 30)}, using "
+        f"{counted(scores.reliability['trials'].sum(), answers)}{who}.",
+        f"We left out {counted(left_out.sum(), 'response')} ({reasons})." * bool(reasons),
+        f"The median number of responses to an item was {table['n'].median():g}.",
+        _method(scores),
+        f"Split-half reliability, with the Spearman-Brown correction, was {' to '.join(ends)}."
+        * bool(len(halves)),
+    ]
+    return " ".join(filter(None, said))
 
 
 def report_page(scores: Scores) -> str:
@@ -47,8 +74,8 @@ def report_page(scores: Scores) -> str:
         keeps_flagged=scores.reader.spec.keep_flagged,
         warnings=scores.warnings,
         notes=scores.notes,
-        method=_METHODS.get(scores.reader.spec.method)
-        or _METHODS["best-worst" if scores.usage is None else "rating"],
+        method=_method(scores),
+        paragraph=paragraph(scores),
         ranked=ranked,
         more=len(groups) - len(scales),
         ends=[(title, rows[::-1][:ENDS], rows[:ENDS]) for title, rows in scales],

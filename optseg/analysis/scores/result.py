@@ -109,7 +109,9 @@ class Scores(Result):
 
     @cached_property
     def warnings(self) -> list[str]:
-        found = [f"These are {self.mode} responses, and no finding."] * (self.mode in MADE_UP)
+        found = [f"These are {self.mode} responses. Do not report them as findings."] * (
+            self.mode in MADE_UP
+        )
         low = self.reliability[~(self.reliability["split_half"] >= LOW_RELIABILITY)]
         if len(low):
             names = listing((f"{row.attribute} ({row.item_type})" for row in low.itertuples()), 12)
@@ -152,14 +154,20 @@ class Scores(Result):
             )
         return found
 
+    @property
+    def n_raters(self) -> int:
+        """Those whose answers count, or 0 if the responses do not name them."""
+        if self.raters is None:
+            return 0
+        return int((~self.raters["flagged"] | self.reader.spec.keep_flagged).sum())
+
     def summary(self) -> str:
         counts = self.exclusions["reason"].value_counts()
         lines = [f"{count:>9,}  rows left out: {reason}" for reason, count in counts.items()]
         lines.append(f"{self.reliability['trials'].sum():>9,}  trials scored")
         if self.raters is not None:
-            left_out = self.raters["flagged"].sum() * (not self.reader.spec.keep_flagged)
-            lines[-1] += f", from {counted(len(self.raters) - left_out, 'rater')}"
-        lines += ["", self.reliability.to_string(index=False, max_rows=40), ""]
+            lines[-1] += f", from {counted(self.n_raters, 'rater')}"
+        lines += ["", self.reliability.to_string(index=False, max_rows=40, na_rep="unknown"), ""]
         if self.usage is not None:
             used = self.usage.to_frame("times used").T.rename_axis(columns="rating")
             lines += [used.to_string(), ""]

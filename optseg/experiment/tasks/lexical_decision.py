@@ -48,6 +48,9 @@ class LexicalDecision(Primed):
     def answers(self, items: pd.DataFrame) -> list[str]:
         return ["nonword", "word"]
 
+    def decision(self, answers: list[str]) -> str:
+        return "whether the item was a word"
+
     def spare_words(self, count: int) -> dict[str, int]:
         return dict.fromkeys(["word", "nonword"], -(-count // 2))
 

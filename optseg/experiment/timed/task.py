@@ -116,6 +116,15 @@ class TimedTask(AnyTask):
         return self.answer
 
     @property
+    def preamble(self) -> str:
+        """For a paper: sentences on what a trial's own screens and keys do not tell."""
+        return ""
+
+    def decision(self, answers: list[str]) -> str:
+        """For a paper: what participants pressed a key to say."""
+        return f"which answer fitted the item ({listing(answers, last='or')})"
+
+    @property
     def durations(self) -> dict[str, int]:
         """What is shown for a set time, by the setting's name."""
         return {name: ms for name, ms in self if name in ("fixation_ms", "target_ms") and ms}

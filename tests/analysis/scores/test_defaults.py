@@ -142,3 +142,14 @@ def test_the_worked_studys_time_limit_never_drops_a_large_share(tmp_path):
     scores = score(study / "simulated")
     assert scores.reliability["trials"].sum() == 3 * 192 and "not applied" in repr(scores)
     assert score(study / "simulated", min_rt=3).reliability["trials"].sum() < 200
+
+
+def test_a_five_point_scale_from_its_option_to_the_paragraph(tmp_path):
+    study = new_study(
+        tmp_path / "s", items=list("abcdefgh"), task="likert", likert_points=5, seed=1
+    )
+    scores = score(simulate_study(study, 10, seed=1))
+    assert list(scores.usage.index) == list("12345")
+    lowest, highest = scores.reliability["split_half"].agg(["min", "max"])
+    assert f"using {scores.usage.sum()} ratings from {scores.n_raters} raters" in scores.report()
+    assert f"was {lowest:.2f} to {highest:.2f}." in scores.report()

@@ -146,7 +146,10 @@ def test_recognition(timed_study, sit, presser):
         "condition:status" in set(group.effects["term"])
         and 1 < group.d_prime["d_prime"].mean() < 2.2
     )
-    assert "d′" in group.report()
+    low, page = group.d_prime.query("condition == 'low'").mean(numeric_only=True), group.report()
+    assert f"For condition low, the mean hit rate was {low['hit_rate']:.2f}," in page
+    assert f"and d′ {low['d_prime']:.2f} (95% CI" in page
+    assert "for 2,000 ms each. The test followed, after a delay of 5 s" in page
 
 
 def test_simulated_people_give_back_their_effects(timed_study, primes):
@@ -168,6 +171,13 @@ def test_simulated_people_give_back_their_effects(timed_study, primes):
     ]
     assert sds.tolist() == pytest.approx([0.15, 0.055, 0.23], rel=0.35)  # as in masked priming
     assert skew(found.trials["rt"]) > 1 and 0.9 < found.trials["correct"].mean() < 0.96
+    page = found.report()
+    assert f"unrelated - identity: {round(pairs['unrelated - identity'])} ms, t(" in page
+    assert "a row of # signs for 500 ms, the prime in lower case for 50 ms and the item in" in page
+    assert "had 128 experimental trials" in page and "over 4 groups" in page
+    last = found.outcomes[0].attempts[-1]
+    last.structure.slopes["participant"] = [("condition_code",), ("prime_type_code2",)]
+    assert "slopes for condition and 1 of the 3 contrasts of prime type" in found.report()
     with pytest.raises(OptsegError, match='Did you mean "identity"'):
         simulate_study(folder, 2, effect="prime_type=identical:-40", overwrite=True)
 
@@ -181,6 +191,20 @@ def test_power_from_a_study(timed_study, run):
     people = pd.read_csv("p/sample_size.csv")["participants"][0]
     assert people % 8 == 0 and 40 <= people <= 80
     assert "Give --effect" in run(f'power "{folder}" --out q')[1]
+    assert "--effect condition=low:-15" in run(f'power "{folder}" --d 0.5 --out q')[1]
+
+
+def test_someone_who_stopped_in_the_practice_leaves_nothing_to_analyse(timed_study, sit, presser):
+    sit(folder := timed_study(), 1, presser(stops_at=4))
+    with pytest.raises(OptsegError, match="beyond the practice"):
+        analyse(folder)
+
+
+def test_a_typed_question_does_not_offer_the_space_bar(timed_study, sit, presser):
+    sit(timed_study(), 1, person := presser(stops_at=0))
+    labels = {(s["name"], e.get("text")) for s in person.screens for e in s["elements"]}
+    assert {("question", "Next (Enter)"), ("choice", "Next (space)")} <= labels
+    assert ("question", "Next (space)") not in labels
 
 
 def test_spare_items_are_drawn_in_the_items_language(tmp_path):
@@ -200,6 +224,7 @@ def test_spare_items_are_drawn_in_the_items_language(tmp_path):
     ("task", "options", "message"),
     [
         ("likert", {"prime_ms": 50}, "no such setting as `prime_ms`"),
+        ("recognition", {"study_ms": 2}, "in milliseconds. For 2 s, give 2000"),
         ("categorisation", {}, "Which column has each item's right answer"),
         ("lexical-decision", {"keys": "f,é"}, "A key is a letter"),
         ("lexical-decision", {"answer": "condition"}, 'must hold both "word" and "nonword"'),
