@@ -41,11 +41,12 @@ OFFERS = {
     "expected_reliability": Offer("Expected reliability", "Power", "reliability", "participants"),
     "new_study": Offer("Study", "Experiment", "study", "items task language id answer practice"),
     "score": Offer("Scores", "Analysis", "scores", "method scale columns"),
-    "analyse": Offer("Effects", "Analysis", "effects", "factors items columns"),
+    "analyse": Offer("Analyse", "Analysis", "analysis", "factors items columns"),
     "associate": Offer("Associations", "Analysis", "associations", "attributes vectors"),
     "set_study": Offer(
         "Settings",
-        common="participants attributes trials keys prime_ms study_ms delay_ms break_every",
+        common="participants attributes trials likert_points keys prime_ms study_ms delay_ms "
+        "break_every",
     ),
     "run_study": Offer("In the lab window", common="participant pilot"),
     "serve_study": Offer("In a browser", common="pilot"),
@@ -71,7 +72,7 @@ KINDS = {
     "builder": ("Builder experiment", "Experiment", ""),
     "simulated": ("Simulated responses", "Experiment", ""),
     "scores": ("Scores", "Analysis", "associate make_lists"),
-    "analysis": ("Effects", "Analysis", "simulate_power"),
+    "analysis": ("Analysis", "Analysis", "simulate_power"),
     "associations": ("Associations", "Analysis", ""),
 }
 _LABELS = {

@@ -77,7 +77,7 @@ def _chosen(own: list[Step], given: dict[str, Any]) -> Step:
     """`lists` and `nonwords` refill a folder with --from, and `power` may be of a rating study."""
     lists = given.get("lists")
     is_study = isinstance(lists, Path) and (lists.expanduser() / "study.toml").is_file()
-    is_rated = is_study and "effect" not in given
+    is_rated = is_study and given.keys().isdisjoint({"effect", "d"})
     return own[-1] if "from" in given or "replace" in given or is_rated else own[0]
 
 

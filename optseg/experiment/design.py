@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from optseg.core.errors import OptsegError, listing
+from optseg.core.spelling import option
 from optseg.experiment.responses import Rater, Responses, cells_of, read_responses
 from optseg.experiment.study import Study
 from optseg.files.disk import whole_file
@@ -73,7 +74,9 @@ def check_unchanged(study: Study, raters: list[Rater], is_sealed: bool = False) 
         raise OptsegError(
             "The items, pictures, attributes, questions, task settings or seed have changed "
             f"since {listing((rater.path.name for rater in raters), 3)} was collected, so new "
-            "responses would not be comparable. Undo the change, or start another study folder."
+            "responses would not be comparable. Undo the change, or start another study folder. "
+            'If you were only trying the study, delete its folders "data" and "data-journal", and '
+            f"use {option('pilot', True)} for such runs."
         )
     if (last := max((rater.participant for rater in own), default=0)) > study.settings.participants:
         raise OptsegError(

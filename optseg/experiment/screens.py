@@ -95,7 +95,8 @@ def typed_question(s: Settings, words: str) -> Screen:
         text(words, Box(0, 0.2, 1.1, 0.3), 0.036, role="text"),
         rect(field := Box(0, -0.05, 0.8, 0.08), "#ffffff", FAINT),
         text("|", field, 0.036, echoes=True),
-        *button(s.texts.next, NEXT),
+        # A label may name the space bar, which here types a space.
+        *button(re.sub(r"\(.*\)$", "(Enter)", s.texts.next), NEXT),
     ]
     response = {"kind": "text", "longest": LONGEST_ANSWER, "confirm": target(0, NEXT, "enter")}
     return screen(s, "question", elements, response)

@@ -66,15 +66,22 @@ def _ms(about: str) -> Any:
 
 
 class TaskOptions(Spec):
-    """The commonest settings of timed tasks. study.toml shows them all, with their defaults."""
+    """The commonest settings of tasks. study.toml shows them all, with their defaults."""
 
+    likert_points: int | None = setting(
+        None, "In a Likert task: the number of points on the scale. Default: 7.", ge=2, le=9
+    )
     answer: str | None = setting(
         None, "In a timed task: the column with each item's right answer.", "COLUMN"
     )
     conditions: Names = setting(
         [], "In a timed task: the columns that hold conditions, besides condition and prime_type."
     )
-    keys: Names = setting([], "A key for each answer, in their alphabetical order, such as f,j.")
+    keys: Names = setting(
+        [],
+        "The keys, such as f,j. The first is for the answer that comes first in the alphabet, "
+        "such as new or nonword.",
+    )
     case: Literal["upper", "lower", "as-is"] | None = setting(None, "The letter case of the items.")
     fixation_ms: int | None = _ms("how long the fixation cross lasts.")
     mask_ms: int | None = _ms("how long the mask before a prime lasts. With 0, primes are visible.")
@@ -101,6 +108,11 @@ class TaskOptions(Spec):
         given = {name: value for name in names if (value := getattr(self, name)) not in (None, [])}
         if others := [option(name) for name in given if name not in task.model_fields]:
             raise OptsegError(f"This task has no such setting as {listing(others, last='or')}.")
+        for name, ms in given.items():
+            if name.endswith("_ms") and name != "prime_ms" and 0 < ms < 10:
+                raise OptsegError(
+                    f"{option(name)} is in milliseconds. For {ms} s, give {1000 * ms}."
+                )
         for key in self.keys:
             if not re.fullmatch(KEY, key.lower()):
                 raise OptsegError(
@@ -144,7 +156,9 @@ class _SetSpec(StudySpec):
     machines: Names = setting(
         [], "The computers that run the study. Each gets its own participant numbers."
     )
-    attributes: Names = setting([], "The qualities to judge, such as warm,strong.")
+    attributes: Names = setting(
+        [], "The qualities to judge, as adjectives, such as warm,strong. The question names each."
+    )
     trials: int | None = setting(None, "The trials for each attribute, in each block.", ge=1)
     consent: OptionalPlace = setting(None, "Your consent form, as plain text.", "FILE")
     font: str | None = setting(None, "The font of the window's texts.")
@@ -229,7 +243,8 @@ class SimulateSpec(StudySpec):
     )
     effect: Texts = setting(
         [],
-        "In a timed task: the ms that a condition adds, as in prime_type=identity:-40.",
+        "In a timed task: the ms that a condition adds, as in frequency=low:40. A slower condition "
+        "also gets more errors, so in recognition it is remembered less well.",
         "COLUMN=LEVEL:MS",
     )
     seed: Seed = SEED

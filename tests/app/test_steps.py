@@ -30,12 +30,12 @@ def test_the_worked_priming_study_to_its_effects(user):
     user.type("Effect", "prime_type=identity:-40")
     user.press("Simulate")
     user.page.wait_for_url("**/result?*")
-    user.ready().follow("Effects")
+    user.ready().follow("Analyse")
     user.photograph("form-effects")
     user.follow("Run", "button")
     user.page.frame_locator("iframe").get_by_text("prime_type").first.wait_for()
     user.photograph("result-effects")
-    assert "prime_type" in set(optseg.load(user.folder / "effects").effects["term"])
+    assert "prime_type" in set(optseg.load(user.folder / "analysis").effects["term"])
     user.open().photograph("home-full")
 
     for name, column in [("nonwords", "nonword"), ("primes", "prime")]:
@@ -55,7 +55,7 @@ def test_a_rating_study_is_written_served_followed_and_scored(user, browser):
     user.sees("3 rows and 1 column")
     user.choose("Task", "likert")
     user.photograph("form-study")
-    user.follow("Run", "button")
+    user.follow("Make the study", "button")
     preview = user.page.frame_locator("iframe")
     user.type("Trials", 50)
     assert "3 items" in user.error_of("Trials")
@@ -67,7 +67,14 @@ def test_a_rating_study_is_written_served_followed_and_scored(user, browser):
     user.photograph("study-settings")
     user.reload()
     assert load_study(user.folder / "study").settings.participants == 100
+    user.press("Run", "tab")
+    user.press("Start the server")
+    user.sees("Save or discard your changes")
+    user.press("Settings and texts", "tab")
     user.follow("Save the changes", "button")
+    user.type("Likert points", 5)
+    user.follow("Discard the changes", "button")
+    assert user.field("Likert points").input_value() == "7"
     assert load_study(user.folder / "study").task_texts.question == "Is it {label}, <i>really</i>?"
 
     with listening_socket("127.0.0.1", 0) as free:
@@ -76,6 +83,8 @@ def test_a_rating_study_is_written_served_followed_and_scored(user, browser):
     user.page.locator(".panel", has_text="In a browser").get_by_text("More options").click()
     user.type("Port", port)
     user.press("Start the server")
+    user.photograph("study-for-real")
+    user.press("Start for real")
     user.sees(f"Open http://127.0.0.1:{port}/")
     user.photograph("study-run")
     user.press("Progress", "tab")

@@ -103,7 +103,7 @@ def first_draft(source: str, like: str) -> dict[str, Any]:
     values, marks = values_of(like, recipe), drafts.get(f"marks {project.family_of(like)}", {})
     pinned, struck = ([id for id in marks if marks[id] == own] for own in ("pinned", "struck"))
     design = Design(match=values.pop("match", {}))
-    design.carried = {"rejected": values.pop("rejected", []) + struck}
+    design.carried = {"rejected": list(dict.fromkeys(values.pop("rejected", []) + struck))}
     design.carried |= {"keep": pinned} if pinned else {}
     if (pictures := values.pop("pictures", None)) and values["items"].endswith("/pictures.csv"):
         values["items"] = pictures

@@ -40,4 +40,4 @@ def page(step: str = "", source: str = "") -> None:
                 values |= {"folder" if without else "out": out}
         work.start(offer.title, Request(step, values, out, overwrite))
 
-    work.button("Run", start)
+    work.button("Make the study" if step == "new_study" else "Run", start)

@@ -72,6 +72,7 @@ class Editor:
                 self.problem = Message()
                 self.work = Work(f"set {folder}", address_of(folder), self._failed, self._done)
                 self.save = self.work.button("Save the changes", self._save)
+                self.discard = ui.button("Discard the changes", on_click=self._done).props("flat")
         ui.context.client.on_delete(lambda: previews.pop(self.key, None))
         self.preview()
 
@@ -102,7 +103,7 @@ class Editor:
         ]
         ui.label(
             "Put in the consent form that your ethics committee approved. "
-            "A line of --- starts a new page."
+            "A line of --- starts a new page. optseg fills in words in braces, such as {keys}."
         ).classes("quiet")
         for name in usual:
             add(name)
@@ -120,7 +121,7 @@ class Editor:
                 self.choice.set_value(name)
                 return
 
-    def _changes(self) -> dict[str, Any]:
+    def changes(self) -> dict[str, Any]:
         values, changes = self.form.values(), dict[str, Any]()
         for name in self.draft["touched"]:
             saved = self.saved[name]
@@ -144,7 +145,7 @@ class Editor:
             study = changed(SetSpec.of(changes | {"folder": project.path_of(self.folder)}))[0]
             return study, screens_of(study)
 
-        self.save.enabled = bool(changes := self._changes())
+        self.save.enabled = self.discard.visible = bool(changes := self.changes())
         self.save.text = "Save the changes" if changes else "All is saved"
         try:
             self.study, self.screens = await aside(look, changes)
@@ -174,7 +175,7 @@ class Editor:
             page.style(f"width: {width}px; height: {height}px; scale: {scale}")
 
     def _save(self) -> None:
-        self.work.start("Saving", Request("set_study", self._changes() | {"folder": self.folder}))
+        self.work.start("Saving", Request("set_study", self.changes() | {"folder": self.folder}))
 
     def _done(self, _: object) -> None:
         self.edits.clear()

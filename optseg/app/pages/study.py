@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import pandas as pd
 from nicegui import ui
 
 import optseg
@@ -23,7 +24,7 @@ from optseg.app.widgets.frame import (
 )
 from optseg.app.widgets.tables import show_table
 from optseg.app.widgets.work import Name, Work, agrees, notes_on
-from optseg.app.words import OFFERS, plainly
+from optseg.app.words import OFFERS, label_of, plainly
 from optseg.core.step import steps
 from optseg.experiment.study import load_study
 
@@ -35,9 +36,13 @@ _BUTTONS = {
     "collect_study": "Collect",
     "study_timing": "Test",
 }
+_FOR_REAL = (
+    "Once someone has answered, the study's items, questions and timing can no longer change. "
+    "To try the study yourself, tick “Pilot”."
+)
 
 
-def _show_step(step: str, folder: str) -> None:
+def _show_step(step: str, folder: str, editor: Editor) -> None:
     key, offer = f"{step} {folder}", OFFERS[step]
     with panel(offer.title):
         ui.label(plainly(steps()[step].summary).replace(", until you press Ctrl+C", "")).classes(
@@ -49,6 +54,12 @@ def _show_step(step: str, folder: str) -> None:
 
     async def start() -> None:
         values: dict[str, Any] = form.values() | {"folder": folder}
+        if editor.changes() and step != "collect_study":
+            return form.show_error("Save or discard your changes under “Settings and texts” first.")
+        is_real = step in ("run_study", "serve_study") and not values.get("pilot")
+        is_first = not any(project.path_of(folder).glob("data/participant*"))
+        if is_real and is_first and not await agrees(_FOR_REAL, "Not yet", "Start for real"):
+            return
         if name is not None:
             if (settled := await name.settled(".jzip" * (values.get("to") == "jatos"))) is None:
                 return
@@ -60,6 +71,11 @@ def _show_step(step: str, folder: str) -> None:
         work.start(offer.title, Request(step, values))
 
     work.button(_BUTTONS[step], start)
+
+
+def _readable(table: pd.DataFrame) -> pd.DataFrame:
+    said = {name: table[name].map({True: "yes", False: "no"}) for name in table.select_dtypes(bool)}
+    return table.assign(**said).rename(columns=label_of)
 
 
 def _show_progress(folder: str) -> None:
@@ -83,11 +99,11 @@ def _show_progress(folder: str) -> None:
                     for note in status.notes:
                         Message("note", note)
                     if len(raters):
-                        show_table(raters.drop(columns="file"), 10)
+                        show_table(_readable(raters.drop(columns="file")), 10)
                     else:
                         ui.label("Nobody has taken part yet. Pilots are not counted here.")
                 with panel("Responses to each item"):
-                    show_table(status.coverage, 20)
+                    show_table(_readable(status.coverage), 20)
 
     ui.timer(2, follow)
 
@@ -100,11 +116,11 @@ async def page(folder: str = "") -> None:
         study = await aside(load_study, project.path_of(folder))
         with tabs_for(folder, ["Settings and texts", "Run", "Progress", "Files", "Make it again"]):
             with ui.tab_panel("Settings and texts"):
-                Editor(folder, study, notes_on(folder))
+                editor = Editor(folder, study, notes_on(folder))
             with ui.tab_panel("Run"), ui.grid(columns=2).classes("items-start"):
                 for step in _BUTTONS:
                     if step != "study_timing" or study.durations:
-                        _show_step(step, folder)
+                        _show_step(step, folder, editor)
             with ui.tab_panel("Progress"):
                 _show_progress(folder)
             with ui.tab_panel("Files"):

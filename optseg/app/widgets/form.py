@@ -5,6 +5,7 @@ from typing import Any
 
 from nicegui import ui
 
+from optseg.app import project
 from optseg.app.widgets.fields import Field, value_of
 from optseg.app.widgets.frame import Message, aside, errors_in
 from optseg.app.widgets.tables import first_table, show_reading
@@ -64,6 +65,8 @@ class Form:
         values = self.values()
         if given := values.get(self.source):
             name = given[0] if isinstance(given, list) else given
+            if project.kind_of(name) == "study" and self.source != "responses":
+                return  # a study is previewed by its responses
             with errors_in(self.fields[self.source].error):
                 table = await aside(first_table, name, values.get("sheet", []))
                 if table is not None and given == self.values().get(self.source):

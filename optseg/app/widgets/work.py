@@ -14,12 +14,12 @@ from optseg.app.widgets.tables import show_table
 from optseg.core.errors import OptsegError
 
 
-async def agrees(question: str) -> bool:
+async def agrees(question: str, no: str = "Keep it", yes: str = "Replace it") -> bool:
     with ui.dialog() as dialog, ui.card().classes("panel"):
         ui.label(question)
         with ui.row().classes("justify-end"):
-            ui.button("Keep it", on_click=lambda: dialog.submit(False)).props("outline autofocus")
-            ui.button("Replace it", color="negative", on_click=lambda: dialog.submit(True))
+            ui.button(no, on_click=lambda: dialog.submit(False)).props("outline autofocus")
+            ui.button(yes, color="negative", on_click=lambda: dialog.submit(True))
     answer = await dialog
     dialog.delete()
     return bool(answer)

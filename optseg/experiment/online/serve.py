@@ -76,7 +76,7 @@ def serve(spec: ServeSpec) -> str:
         id = desk.study.settings.online.id
         say(f"The {'pilot' if spec.pilot else 'study'} is at {address}{f'?{id}=...' * bool(id)}")
         if spec.host == ServeSpec.model_fields["host"].default:
-            say(f"Only this computer can open it. For others, see {option('host')} in the manual.")
+            say(f"Only this computer can open it. For a network, use {option('host', '0.0.0.0')}.")
         say("Ctrl+C stops the server. Participants can go on when you start it again.")
         if threading.current_thread() is threading.main_thread():  # as a service manager stops it
             signal.signal(signal.SIGTERM, signal.default_int_handler)

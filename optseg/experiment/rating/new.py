@@ -29,7 +29,7 @@ def fills_of(
     notes: list[str],
 ) -> dict[str, Any]:
     """For the template of study.toml. Any pictures for practice are copied into `folder`."""
-    spec.task_settings(kind)  # which refuses those of timed tasks
+    settings = spec.task_settings(kind)
     task, blocks_by = spec.task, table.find_first(["item_type"])
     by_type, size = items_by_type(table, spec.id, blocks_by), kind.set_size
     if (fewest := min(map(len, by_type.values()))) < size:
@@ -63,7 +63,8 @@ def fills_of(
     return {
         "spare": (folder / SPARE).is_file() and SPARE,
         "task_names": listing(written, last="or"),
-        "task_settings": {key: value for own in written.values() for key, value in own()},
+        "task_settings": {key: value for own in written.values() for key, value in own()}
+        | settings,
         "task_texts": task_texts,
         "blocks_by": blocks_by,
         "trials": min(kind.usual_trials, fewest // size),

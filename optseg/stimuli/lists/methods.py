@@ -94,7 +94,9 @@ def _design(lists: Lists, spec: ListsSpec, cited: Citing) -> list[str]:
             + f", differing by at most {listing(within)}" * bool(within)
         )
     if spec.rejected:
-        rules.append(f"replacements were chosen for {counted(len(spec.rejected), 'rejected item')}")
+        rules.append(
+            f"replacements were chosen for {counted(len(set(spec.rejected)), 'rejected item')}"
+        )
     if pool.approved:
         rules.append(f"we named {counted(len(pool.approved), pool.noun)} to be included")
     if spec.rematch and lists.changes is not None:

@@ -105,7 +105,7 @@ def _unequal(comparison: Comparison, row: dict, ids: pd.Series) -> Iterator[Shor
         if not within and len(far := widening(comparison, name, ids)):
             cause = f" Equal SDs would need unequal shapes, because of {named(far)}."
     if row["ks_gap"] > max(LARGE_KS_GAP, 2.5 / smallest):
-        faults.append(f"its shapes differ (KS gap {gap_text(row['ks_gap'])})")
+        faults.append(f"its distributions differ in shape (KS gap {gap_text(row['ks_gap'])})")
     if faults:
         ends = f" The means were {comparison.ends(row)}." * (
             not within and row["mean_gap"] > LARGE_MEAN_GAP

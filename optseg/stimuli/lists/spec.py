@@ -109,7 +109,7 @@ class ListsSpec(Spec):
     )
     n_lists: int = setting(
         None,
-        "How many lists to make. Default: 2, or 1 with a contrast or a span.",
+        "How many lists to make. Default: 2, but 1 for each condition, and 1 with a span.",
         name="lists",
         ge=1,
         le=MOST_LISTS,
