@@ -72,7 +72,7 @@ class Editor:
                 self.problem = Message()
                 self.work = Work(f"set {folder}", address_of(folder), self._failed, self._done)
                 self.save = self.work.button("Save the changes", self._save)
-                self.discard = ui.button("Discard the changes", on_click=self._done).props("flat")
+                self.discard = self.work.button("Discard the changes", self._done).props("flat")
         ui.context.client.on_delete(lambda: previews.pop(self.key, None))
         self.preview()
 
@@ -177,7 +177,7 @@ class Editor:
     def _save(self) -> None:
         self.work.start("Saving", Request("set_study", self.changes() | {"folder": self.folder}))
 
-    def _done(self, _: object) -> None:
+    def _done(self, _: object = None) -> None:
         self.edits.clear()
         self.draft["touched"].clear()
         ui.navigate.reload()
