@@ -79,7 +79,7 @@ def make_lists(
     items : TableLike | None
         Your own items: a table, a text file or a folder of pictures. Default: built-in words.
     n_lists : int | None
-        How many lists to make. Default: 2, or 1 with a contrast or a span.
+        How many lists to make. Default: 2, but 1 for each condition, and 1 with a span.
     size : int | None
         How many items each list has in each condition. Default: use every item.
     sizes : str | Sequence[int] | None
@@ -884,6 +884,7 @@ def new_study(
     practice: TableLike | None = None,
     sheet: str | Sequence[str] | None = None,
     seed: int | None = None,
+    likert_points: int | None = None,
     answer: str | None = None,
     conditions: str | Sequence[str] | None = None,
     keys: str | Sequence[str] | None = None,
@@ -926,12 +927,15 @@ def new_study(
         A workbook's sheet. Default: the one that has the columns that you ask for.
     seed : int | None
         The same seed gives the same result. Default: a new one.
+    likert_points : int | None
+        In a Likert task: the number of points on the scale. Default: 7.
     answer : str | None
         In a timed task: the column with each item's right answer.
     conditions : str | Sequence[str] | None
         In a timed task: the columns that hold conditions, besides condition and prime_type.
     keys : str | Sequence[str] | None
-        A key for each answer, in their alphabetical order, such as f,j.
+        The keys, such as f,j. The first is for the answer that comes first in the alphabet,
+        such as new or nonword.
     case : str | None
         The letter case of the items. One of: upper, lower, as-is.
     fixation_ms : int | None
@@ -987,6 +991,7 @@ def set_study(
     link_id: str | None = None,
     completion_code: str | None = None,
     completion_link: str | None = None,
+    likert_points: int | None = None,
     answer: str | None = None,
     conditions: str | Sequence[str] | None = None,
     keys: str | Sequence[str] | None = None,
@@ -1017,7 +1022,7 @@ def set_study(
     machines : str | Sequence[str] | None
         The computers that run the study. Each gets its own participant numbers.
     attributes : str | Sequence[str] | None
-        The qualities to judge, such as warm,strong.
+        The qualities to judge, as adjectives, such as warm,strong. The question names each.
     trials : int | None
         The trials for each attribute, in each block.
     consent : PathLike | Result | None
@@ -1040,12 +1045,15 @@ def set_study(
         Online: the code on the last page.
     completion_link : str | None
         Online: where the last page leads. {id} stands for the person's id.
+    likert_points : int | None
+        In a Likert task: the number of points on the scale. Default: 7.
     answer : str | None
         In a timed task: the column with each item's right answer.
     conditions : str | Sequence[str] | None
         In a timed task: the columns that hold conditions, besides condition and prime_type.
     keys : str | Sequence[str] | None
-        A key for each answer, in their alphabetical order, such as f,j.
+        The keys, such as f,j. The first is for the answer that comes first in the alphabet,
+        such as new or nonword.
     case : str | None
         The letter case of the items. One of: upper, lower, as-is.
     fixation_ms : int | None
@@ -1288,7 +1296,8 @@ def simulate_study(
     participants : int | None
         How many participants to make up. Default: all that are planned.
     effect : str | Sequence[str] | None
-        In a timed task: the ms that a condition adds, as in prime_type=identity:-40.
+        In a timed task: the ms that a condition adds, as in frequency=low:40. A slower
+        condition also gets more errors, so in recognition it is remembered less well.
     seed : int | None
         The same seed gives the same result. Default: a new one.
     overwrite : bool
