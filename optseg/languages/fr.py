@@ -61,6 +61,12 @@ def _zipf() -> pd.Series:
     return zipf.sort_values(ascending=False, kind="stable")
 
 
+@cache
+def _zipf_of() -> dict[str, float]:
+    """For one word at a time, which a Series is slow at."""
+    return dict(zip(_zipf().index.tolist(), _zipf().tolist(), strict=True))
+
+
 def _swapped(word: str, swaps: str) -> list[str]:
     pairs = (swap.split(">") for swap in swaps.split())
     return [word.removesuffix(old) + new for old, new in pairs if word.endswith(old)]
@@ -71,10 +77,9 @@ class French(Lemmatised):
         return _zipf()
 
     def wordfreq(self, items: Sequence[str]) -> np.ndarray:
-        values = super().wordfreq(items)
-        for at, item in enumerate(map(self.lower, items)):
-            values[at] = _zipf().get(item.replace("oe", "œ"), values[at])
-        return values
+        joined = pd.Index([self.lower(item).replace("oe", "œ") for item in items], dtype=object)
+        values = _zipf().reindex(joined).to_numpy()
+        return np.where(np.isnan(values), super().wordfreq(items), values)
 
     def notes_on(self, feature: str) -> list[str]:
         note = (
@@ -103,7 +108,7 @@ class French(Lemmatised):
 
     def _is_verbal(self, word: str) -> bool:
         """Whether readers could as well take it for a participle, as they could gravé."""
-        zipf = self.zipf()
+        zipf = _zipf_of()
         verbs = (verb for verb in _swapped(word, "é>er ant>er issant>ir") if verb in self.forms)
         return any(zipf.get(verb, 0) > zipf.get(word, 0) - 0.7 for verb in verbs)
 
@@ -111,7 +116,7 @@ class French(Lemmatised):
         """The word that most uses of this spelling belong to, though it is a headword itself."""
 
         def zipf(other: str) -> float:
-            return self.zipf().get(other, 0.0)
+            return _zipf_of().get(other, 0.0)
 
         own, plural = zipf(word), zipf(word + "s")
         for verb in _swapped(word, "e>er é>er ant>er issant>ir ant>re ant>ir i>ir u>re u>ir"):
@@ -146,7 +151,7 @@ class French(Lemmatised):
         swaps += " esse>e té> ure>er oir>er ance>ant ence>ent tion>ter tif>tion teur>tion aire>e"
         parents = _swapped(word, swaps + " onner>on onnel>on onnier>on ique>ie iser>")
         parents.append(re.sub("^(?:re|ré|dés?|in|im|mal|sur|anti)(?=.{5})", "", word))
-        known = (p for p in parents if p != word and len(p) > 3 and self.zipf().get(p, 0) >= 3)
+        known = (p for p in parents if p != word and len(p) > 3 and _zipf_of().get(p, 0) >= 3)
         return next((p for p in known if self.forms.get(p) == p), word)
 
     def respelled(self, stem: str, ending: str) -> Iterable[str]:
