@@ -53,7 +53,7 @@ def _neighbourhoods(words: tuple[str, ...], language: Language) -> np.ndarray:
 
 
 def _senses(words: Sequence[str]) -> list[float]:
-    return [len(found) or np.nan for found in wordnet.senses(words)]
+    return [count or np.nan for count in wordnet.sense_counts(words)]
 
 
 def _pun_probability(texts: Sequence[str]) -> np.ndarray:
