@@ -1,5 +1,6 @@
 """The project, the forms, and a study from its texts to its results."""
 
+import re
 import runpy
 import time
 from pathlib import Path
@@ -178,6 +179,8 @@ def test_features_are_looked_up_into_a_file(user):
 
 @pytest.mark.parametrize("step", [step for step, own in OFFERS.items() if own.stage][1:])
 def test_every_form_opens_without_a_word_of_the_terminal(user, step):
-    user.open(f"new?step={step}").page.get_by_role("button", name="Run").wait_for()
+    user.open(f"new?step={step}").page.get_by_role(
+        "button", name=re.compile("Run|Make the study")
+    ).wait_for()
     text = user.page.locator(".panel").text_content()
     assert "--" not in text and "In Python" not in text and "terminal" not in text

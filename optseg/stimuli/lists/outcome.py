@@ -116,4 +116,11 @@ def _confounds(lists: Lists, cited: Callable[[str], str]) -> list[str]:
         )
         parts.append(f"{cited(name)}, {size} ({found.comparison.ends(row)})")
     parts[-1] = "and " * (len(parts) > 1) + parts[-1]
-    return [f"The conditions also differed in features that were not matched: {'; '.join(parts)}."]
+    sentences = [
+        f"The conditions also differed in features that were not matched: {'; '.join(parts)}."
+    ]
+    if found.match:
+        sentences.append(
+            f"Controlling for these would need a new selection (optseg's {found.match})."
+        )
+    return sentences

@@ -14,6 +14,7 @@ from optseg.features.sources import SOURCES
 from optseg.files.codebook import INPUT, Column, Meanings
 from optseg.files.report.journal import JournalTable, Measure, means_table
 from optseg.languages.own import Own
+from optseg.stimuli.lists.balance import gap_text
 from optseg.stimuli.lists.paper import DESIGN
 from optseg.stimuli.nonwords.balance import MATCHED
 from optseg.stimuli.nonwords.sounds import Ear
@@ -124,7 +125,7 @@ def methods_paragraph(made: "Nonwords") -> str:
         how = how.replace(language.name, "our lexicon's")
     n_cells, names = balance["cell"].nunique(), [_named(name) for name in MATCHED]
     is_ending = balance["feature"].str.startswith("ends in")
-    gap = np.ceil(100 * balance["gap"][balance["feature"].isin(MATCHED)].max()) / 100
+    gap = balance["gap"][balance["feature"].isin(MATCHED)].max()
     size, table = counted(len(made.table), kind), made.table
     same = "letters" + " and syllables" * bool(table["syllables"].eq(table["word_syllables"]).all())
     sentences = [
@@ -135,10 +136,10 @@ def methods_paragraph(made: "Nonwords") -> str:
     ]
     if np.isfinite(gap):
         where = f"In each of the {n_cells} cells of the design, the" if n_cells > 1 else "The"
-        said = f"{where} means of words and nonwords differed by at most {gap:.2f} SD"
+        said = f"{where} means of words and nonwords differed by at most {gap_text(gap, 2)} SD"
         if is_ending.any():
-            ends = np.ceil(100 * balance["gap"][is_ending].max()) / 100
-            said += f", and the shares of common endings by at most {ends:.2f} SD"
+            ends = gap_text(balance["gap"][is_ending].max(), 2)
+            said += f", and the shares of common endings by at most {ends} SD"
         sentences.append(said + ".")
     sentences.append(
         "No nonword was in the dictionaries that were searched, or was within one edit of a "

@@ -16,6 +16,7 @@ from optseg.files.result import Result
 from optseg.files.settings import read_toml
 from optseg.files.tables import write_table
 from optseg.stimuli.lists import conditions
+from optseg.stimuli.lists.balance import gap_text
 from optseg.stimuli.lists.paper import exported_as
 from optseg.stimuli.lists.roles import MATCHED
 from optseg.stimuli.nonwords import paper
@@ -89,7 +90,7 @@ class Nonwords(Result):
         if not is_too_large(self.balance).any():
             where = " in every cell" * (self.balance["cell"].nunique() > 1)
             gap = self.balance["gap"].max()
-            within = f"{LIMIT:.2f} SD or one item" if gap > LIMIT else f"{max(gap, 0.01):.2f} SD"
+            within = f"{LIMIT:.2f} SD or one item" if gap > LIMIT else f"{gap_text(gap, 2)} SD"
             lines.append(f"Means and endings match the words'{where}, within {within}.")
         if self.items is not None:
             lines.append("For lexical decision, items.csv and conditions hold their words too.")

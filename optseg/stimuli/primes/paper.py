@@ -2,7 +2,6 @@
 
 from typing import TYPE_CHECKING
 
-import numpy as np
 import pandas as pd
 
 from optseg import __version__
@@ -10,6 +9,7 @@ from optseg.core.errors import counted, listing
 from optseg.features.described import describe_feature, measure
 from optseg.files.codebook import Column, Meanings
 from optseg.files.report.journal import JournalTable, Measure, means_table
+from optseg.stimuli.lists.balance import gap_text
 from optseg.stimuli.primes import remarks
 from optseg.stimuli.primes.table import FEATURES
 
@@ -130,9 +130,9 @@ def methods_paragraph(made: "Primes") -> str:
         said = f"The targets were divided into {n_kinds} lists"
         if len(made.balance):
             names = made.balance["feature"].str.replace("_", " ").replace("old20", "OLD20").unique()
-            gap = np.ceil(100 * made.balance["gap"].max()) / 100
+            gap = gap_text(made.balance["gap"].max(), 2)
             where = " within each cell of the design" * (made.balance["cell"].nunique() > 1)
-            said += f", whose means of {listing(names)} differed by at most {gap:.2f} SD{where}"
+            said += f", whose means of {listing(names)} differed by at most {gap} SD{where}"
         sentences.append(
             f"{said}. The lists were rotated in a Latin square over {n_kinds} groups, so that each "
             "participant saw each target once, and no prime twice."

@@ -13,6 +13,7 @@ from optseg.features.sources import identities
 from optseg.files.codebook import Column
 from optseg.files.report.journal import JournalTable
 from optseg.files.result import Result
+from optseg.stimuli.lists.balance import gap_text
 from optseg.stimuli.lists.conditions import write_for_builder
 from optseg.stimuli.lists.paper import exported_as
 from optseg.stimuli.primes import paper, remarks
@@ -82,8 +83,8 @@ class Primes(Result):
                 "participants."
             )
             if len(self.balance):
-                gap = self.balance["gap"].max()
-                lines.append(f"Within each cell, the lists' means differ by up to {gap:.2f} SD.")
+                gap = gap_text(self.balance["gap"].max(), 2)
+                lines.append(f"Within each cell, the lists' means differ by up to {gap} SD.")
         return "\n".join([*lines, "Read the primes before use: no list of words is complete."])
 
     @cached_property
