@@ -15,7 +15,7 @@ MEAN_GAP, SD_GAP, CORRELATION_GAP = 0.003, 0.006, 0.02
 KS_GAPS = 0.03, 0.04
 # Short lists seldom get that close, however long the search. So once the longest of the short tries
 # is over, their gaps in KS and in correlations may be this many items of a list.
-LATE_KS, LATE_CORRELATION = 2, 3
+LATE_KS, LATE_CORRELATION, MOST_LATE_KS = 2, 3, 0.1
 
 Enough = Callable[[np.ndarray, bool], bool]  # judges labels, given whether it is that late
 
@@ -42,7 +42,7 @@ def close_enough(
     def is_enough(labels: np.ndarray, is_late: bool) -> bool:
         ks_gap, correlation_gap = np.clip(2 * one_item, *KS_GAPS), CORRELATION_GAP
         if is_late:
-            ks_gap = max(KS_GAPS[1], LATE_KS * one_item)
+            ks_gap = np.clip(LATE_KS * one_item, KS_GAPS[1], MOST_LATE_KS)
             correlation_gap = max(CORRELATION_GAP, LATE_CORRELATION * one_item)
         members = problem.members(labels)
         condition = problem.condition[[own[0] for own in members]]
