@@ -146,7 +146,7 @@ def plot(results: list[tuple[dict[str, Any], Curve]], path: str) -> None:
     for place, (row, curve) in enumerate(results, 1):
         axes = figure.add_subplot(2, 4, place, xscale="log", yscale="log", title=row["data, K"])
         losses, seconds = zip(*curve, strict=True)
-        axes.plot(seconds, losses, ".-", color="#0072b2", label="optseg, effort 0.00001 to 3")
+        axes.plot(seconds, losses, ".-", color="#0072b2", label="optseg, other efforts")
         axes.plot(row["CPU s"], row["loss"], "o", color="#0072b2", label="optseg, default")
         if "its CPU s" in row:
             point = row["its CPU s"], row["its loss here"]

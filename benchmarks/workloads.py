@@ -205,7 +205,7 @@ CASES = {
     "compare_sounds": Case("pair", (1,), lambda i, _: dict(
         zip("ab", SPELLINGS[i.language], strict=True), language=i.language)),
     "sound_changes": Case("sound", (1,), lambda *_: dict(source="k"), ("en",)),
-    "train_sounds": Case("concepts", CONCEPTS, lambda i, n: dict(
+    "train_sounds": Case("concepts", (100, 300, 1000), lambda i, n: dict(
         data=[i.wordlist(n)], kind="correspondence")),
     "simulate_power": Case(*TARGETS, lambda i, n: dict(
         lists=i.timed(48, n), effect=EFFECT, target=0.8)),
