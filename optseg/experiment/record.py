@@ -100,7 +100,8 @@ class Recorder:
 
 def recorder_of(rater: Rater, columns: list[str]) -> Recorder:
     """To go on where they stopped. `columns` are the study's own."""
-    return Recorder(rater.path, rater.rows.reindex(columns=columns).fillna("").to_dict("records"))
+    rows = rater.rows.reindex(columns=columns).to_numpy(object, na_value="").tolist()
+    return Recorder(rater.path, [dict(zip(columns, row, strict=True)) for row in rows])
 
 
 def _state(path: Path) -> object:

@@ -7,6 +7,7 @@ import builtins
 import keyword
 import re
 import unicodedata
+from functools import lru_cache
 from pathlib import Path
 
 import pandas as pd
@@ -54,8 +55,11 @@ def shielded(cell: object) -> object:
     It runs text in brackets as Python, and then turns a backslash and n into a line break and
     anything like a number into a float. So such text is stored as Python that yields the text.
     """
-    if not isinstance(cell, str):
-        return cell
+    return _shielded_text(cell) if isinstance(cell, str) else cell
+
+
+@lru_cache(1 << 14)  # every participant's file has the same texts
+def _shielded_text(cell: str) -> object:
     if re.fullmatch(r"0|-?[1-9][0-9]{0,14}", cell):
         return int(cell)
     if _as_float(cell) is not None or "\\n" in cell:
