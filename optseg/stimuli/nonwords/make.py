@@ -68,14 +68,14 @@ def build(spec: NonwordsSpec, reader: Reader, words: Table | None) -> Nonwords:
     lexicon = None if spec.lexicon is None else reader.read(spec.lexicon)
     previous = [] if spec.previous is None else pairs_in(reader.read(spec.previous))
     reader.files()
+    total = (spec.count or 0) if words is None else len(words.cells) * spec.per_word
+    if not 1 <= total <= MOST_NONWORDS:
+        raise OptsegError(f"That is {total:,} nonwords. Ask for 1 to {MOST_NONWORDS:,}.")
     items, language = _items_and_language(spec, words, lexicon)
     if words is not None and words.find("list") and "lexicality" in words.columns:
         raise OptsegError(
             f'{words.name} has a column "lexicality" already. Give only the words, without it.'
         )
-    total = len(items.ids) * spec.per_word if items else spec.count or 0
-    if not 1 <= total <= MOST_NONWORDS:
-        raise OptsegError(f"That is {total:,} nonwords. Ask for 1 to {MOST_NONWORDS:,}.")
 
     def plain(text: str) -> str:
         return packed(language.lower(text))
