@@ -35,9 +35,8 @@ def summary_of(people: pd.DataFrame) -> pd.DataFrame:
     return table.round(2).reset_index(drop=not names)
 
 
-def in_words(people: pd.DataFrame) -> str:
-    """The means over people, for a paper."""
-    table = summary_of(people)
+def in_words(table: pd.DataFrame) -> str:
+    """What `summary_of` gives, for a paper."""
     names, parts = list(table.columns[: list(table).index("hit_rate")]), []
     for row in table.to_dict("records"):
         where = " and ".join(f"{name.replace('_', ' ')} {row[name]}" for name in names)

@@ -25,10 +25,11 @@ def report_page(analysis: Analysis) -> str:
             zip(parts.items(), outcomes, strict=False)
         )
     ]
+    detection = None if analysis.d_prime is None else summary_of(analysis.d_prime)
     said = []
     if parts:
         first, *results = words.paragraphs(analysis.outcomes, analysis.rules, list(parts.values()))
-        memory = [] if analysis.d_prime is None else [in_words(analysis.d_prime)]
+        memory = [] if detection is None else [in_words(detection)]
         said = list(filter(None, [analysis.procedure, first, *memory, *results]))
     return render(
         "analysis/effects/report.html",
@@ -38,7 +39,7 @@ def report_page(analysis: Analysis) -> str:
         sections=sections,
         means=None if means is None else means.round(3),
         paragraphs=said,
-        detection=None if analysis.d_prime is None else summary_of(analysis.d_prime),
+        detection=detection,
         excluded=analysis.exclusions["reason"].value_counts(),
     )
 

@@ -12,6 +12,7 @@ from optseg.analysis.effects.detection import d_primes, summary_of
 from optseg.analysis.effects.outcomes import Outcome
 from optseg.analysis.effects.script import script_of
 from optseg.analysis.responses.sources import one_hash
+from optseg.analysis.responses.trials import made_up_warnings
 from optseg.core.errors import counted
 from optseg.files.codebook import Column
 from optseg.files.report.journal import JournalTable
@@ -128,9 +129,7 @@ class Analysis(Result):
 
     @cached_property
     def warnings(self) -> list[str]:
-        found = [f"These are {self.mode} responses. Do not report them as findings."] * bool(
-            self.mode
-        )
+        found = made_up_warnings(self.mode)
         found += self.doubts + (self.given.warnings if self.given else [])
         for outcome in self.outcomes if self.fits else ():
             found += words.doubts_about(outcome)

@@ -139,14 +139,17 @@ def _model_sentences(outcome: Outcome) -> list[str]:
     return found
 
 
+def _test_with_p(row: pd.Series, p: float) -> str:
+    shown = p_text(p)
+    return f"{_test(row).replace('chi-squared', 'χ²')}, p {'= ' * (shown[:1] != '<')}{shown}"
+
+
 def _statistics(row: pd.Series) -> str:
     estimate, se, low, high = _figures(row, ["estimate", "se", "low", "high"])
-    p = p_text(row["p"])
     parts = [f"b = {estimate}, SE = {se}"] * bool(estimate) + [f"95% CI [{low}, {high}]"] * bool(
         low
     )
-    parts += [_test(row).replace("chi-squared", "χ²"), f"p {'= ' * (p[:1] != '<')}{p}"]
-    return ", ".join(parts)
+    return ", ".join([*parts, _test_with_p(row, row["p"])])
 
 
 def _finding(row: pd.Series) -> str:
@@ -195,9 +198,9 @@ def _pairs(outcome: Outcome, effects: pd.DataFrame) -> list[str]:
     for term, rows in pairs[pairs["term"].isin(found)].groupby("term", sort=False):
         parts = []
         for _, row in rows.iterrows():
-            ms, p = row["estimate_ms"], p_text(row["p_holm"])
+            ms = row["estimate_ms"]
             size = f"b = {_figures(row, ['estimate'])[0]}" if np.isnan(ms) else f"{round(ms)} ms"
-            parts.append(f"{row['contrast']}: {size}, {_test(row)}, p {'= ' * (p[0] != '<')}{p}")
+            parts.append(f"{row['contrast']}: {size}, {_test_with_p(row, row['p_holm'])}")
         said.append(
             f"The levels of {_named(str(term))} were compared in pairs, with Holm's correction "
             f"({'; '.join(parts)})."

@@ -16,7 +16,7 @@ LEAST_EFFECT_SD = 10  # ms, among people and among items, as in masked priming
 
 def _example(study: Study) -> str:
     if isinstance(study, TimedStudy) and study.conditions:
-        name = min(study.conditions, key="lexicality".__eq__)
+        name = next((own for own in study.conditions if own != "lexicality"), "lexicality")
         return f"{name}={max(study.items[name])}:-15"
     return "prime_type=transposed:-15"
 

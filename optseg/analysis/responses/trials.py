@@ -171,3 +171,7 @@ def role_text(table: Table, names: list[str], role: str) -> pd.Series:
             text = text.mask(check_outcomes(merged).isin(FAILED), "")
         merged = text if merged is None else text.where(text != "", merged)
     return merged
+
+
+def made_up_warnings(mode: str) -> list[str]:
+    return [f"These are {mode} responses. Do not report them as findings."] * (mode in MADE_UP)

@@ -8,7 +8,7 @@ from typing import ClassVar
 import pandas as pd
 
 from optseg.analysis.responses.sources import one_hash
-from optseg.analysis.responses.trials import MADE_UP
+from optseg.analysis.responses.trials import MADE_UP, made_up_warnings
 from optseg.core.errors import counted, listing
 from optseg.core.spelling import option
 from optseg.experiment.rating.study import CARRIED_COLUMNS
@@ -109,9 +109,7 @@ class Scores(Result):
 
     @cached_property
     def warnings(self) -> list[str]:
-        found = [f"These are {self.mode} responses. Do not report them as findings."] * (
-            self.mode in MADE_UP
-        )
+        found = made_up_warnings(self.mode)
         low = self.reliability[~(self.reliability["split_half"] >= LOW_RELIABILITY)]
         if len(low):
             names = listing((f"{row.attribute} ({row.item_type})" for row in low.itertuples()), 12)

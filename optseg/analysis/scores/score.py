@@ -116,9 +116,8 @@ def _rule_notes(
     unfinished = did_not_finish(trials, reasons != COPY)
     if unfinished is None or "participant" not in trials:
         return ["These files do not say who finished, so any unfinished raters count.", *notes]
-    do_count = rules_of(spec, study).count_unfinished
-    count = trials["participant"][
-        unfinished & (reasons == "") if do_count else unfinished
-    ].nunique()
-    verb = "count" if do_count else "do not count"
+    verb = "do not count"
+    if rules_of(spec, study).count_unfinished:
+        verb, unfinished = "count", unfinished & (reasons == "")
+    count = trials["participant"][unfinished].nunique()
     return [f"Unfinished raters {verb} ({count} of them)."] * (count > 0) + notes

@@ -23,6 +23,7 @@ from optseg.stimuli.lists.pool import open_pool
 from optseg.stimuli.lists.spec import ListsSpec
 from optseg.stimuli.nonwords.letters import WORD, unpacked
 from optseg.stimuli.nonwords.sieve import Sieve
+from optseg.stimuli.nonwords.tables import as_written
 from optseg.stimuli.primes.spec import PrimesSpec
 from optseg.stimuli.primes.targets import Targets, form_of
 
@@ -68,7 +69,7 @@ class Stock:
 
     def as_written(self, forms: Sequence[str]) -> list[str]:
         """With a capital where the language gives one."""
-        return self.language.as_written(map(unpacked, forms))
+        return as_written(forms, self.language)
 
     def as_items(self, forms: Sequence[str]) -> Items:
         """For built-in features, on one scale for primes and targets."""
