@@ -30,6 +30,8 @@ _STEPS = {
     "study_timing": "experiment.spec",
     "study_status": "experiment.spec",
     "collect_study": "experiment.spec",
+    "withdraw_participant": "experiment.spec",
+    "close_study": "experiment.spec",
     "export_study": "experiment.spec",
     "simulate_study": "experiment.spec",
     "score": "analysis.scores.spec",

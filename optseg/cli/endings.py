@@ -35,6 +35,8 @@ def _collected(outcomes: Any, given: Given) -> str:
         (outcomes["outcome"] == name).sum() for name in ("new", "longer", "known")
     )
     lines = [f"Raters: {new} new, {longer} with more trials, {known} here already."]
+    if withdrawn := (outcomes["outcome"] == "withdrawn").sum():
+        lines.append(f"Withdrawn, and so not collected: {withdrawn}.")
     lines += [
         f"Warning: two copies of participant {number} disagree. The longer one counts, or else the "
         f"one that was here. The other is kept in {given['folder'] / 'conflicts'}."

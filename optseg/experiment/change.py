@@ -1,5 +1,6 @@
 """Change a study's commonest settings without opening study.toml."""
 
+import re
 from pathlib import Path
 from typing import Any
 
@@ -7,26 +8,33 @@ import tomlkit
 
 from optseg.core.errors import OptsegError, listing
 from optseg.core.spelling import command, option
+from optseg.experiment import locks
 from optseg.experiment.design import check_unchanged, stored_design
+from optseg.experiment.participants import upkeep
 from optseg.experiment.responses import read_raters
+from optseg.experiment.settings import ENDINGS
 from optseg.experiment.spec import SetSpec
 from optseg.experiment.study import Study, load_study, study_of
 from optseg.experiment.texts import usual_texts_like
 from optseg.experiment.wording import set_texts
-from optseg.files.disk import whole_file
+from optseg.files.disk import write_durably
 from optseg.files.manifest import amend_manifest
 from optseg.files.settings import toml_path, toml_text
 from optseg.files.tables.text import decode
 
+_CODES_AND_LINKS = [f"{ending}_{part}" for ending in ENDINGS for part in ("code", "link")]
+
 
 def change(spec: SetSpec) -> Path:
-    study, text = changed(spec)
-    raters, path = read_raters(study.folder / "data"), toml_path(spec.folder, "study.toml")
-    check_unchanged(study, raters)
-    stored_design(study, raters)  # first, because this is the part that can be cancelled
-    with whole_file(path) as partial:
-        partial.write_bytes(text.encode())
-    amend_manifest(path.parent, [path])
+    path = toml_path(spec.folder, "study.toml")
+    with locks.study_lock(path.parent):
+        locks.refuse_while_running(path.parent)
+        study, text = changed(spec)
+        raters = upkeep.tidy(path.parent).raters
+        check_unchanged(study, raters)
+        stored_design(study, raters)  # first, because this is the part that can be cancelled
+        write_durably(path, text.encode())
+        amend_manifest(path.parent, [path])
     return path.parent
 
 
@@ -47,10 +55,7 @@ def changed(spec: SetSpec) -> tuple[Study, str]:
     _set_ethics(document, spec)
     if spec.font is not None:
         document.setdefault("window", tomlkit.table())["font"] = spec.font
-    for name in ("link_id", "completion_code", "completion_link"):
-        if (value := getattr(spec, name)) is not None:
-            online, key = document.setdefault("online", tomlkit.table()), name.removeprefix("link_")
-            online.update({key: value}) if value else online.pop(key, None)
+    _set_online(document, spec)
     if spec.attributes:
         _set_attributes(document, spec.attributes)
     set_texts(document, before, spec.text)
@@ -81,12 +86,37 @@ def current(study: Study) -> dict[str, Any]:
     values |= {"participants": s.participants, "break_every": s.break_every, "font": s.window.font}
     values |= {"machines": list(s.machines), "consent_item": s.texts.consent_items}
     values |= {"eligibility": [own.text for own in s.eligibility], "link_id": s.online.id}
-    values |= {name: getattr(s.online, name) for name in ("completion_code", "completion_link")}
+    values |= {name: getattr(s.online, name) for name in [*_CODES_AND_LINKS, "away_minutes"]}
     if study.task.kind == "rating":
         values |= {"attributes": [own.name for own in s.attributes]}
         values |= {"trials": s.trials_per_attribute}
         values |= {"dont_know": bool(s.texts.unknown)} if study.task.set_size == 1 else {}
     return values
+
+
+def _set_online(document: Any, spec: SetSpec) -> None:
+    values = {name: getattr(spec, name) for name in [*_CODES_AND_LINKS, "away_minutes"]}
+    for name, value in (values | {"id": spec.link_id}).items():
+        if value is None:
+            continue
+        if name.endswith("_link"):
+            _check_link(name, value)
+        online = document.setdefault("online", tomlkit.table())
+        if value:
+            online[name] = value
+        else:
+            online.pop(name, None)
+
+
+def _check_link(name: str, link: str) -> None:
+    """Refuse a link that still has a platform's own placeholder, since nobody would be credited."""
+    if found := re.search(
+        r"(?<==)X{3,}(?=&|$)|\{\{%\w+%}}|%SURVEY_CODE%|\$?\{(?!id})[^{}]*}", link
+    ):
+        raise OptsegError(
+            f'{option(name)} has "{found[0]}", which optseg would not fill in. Write {{id}} where '
+            "the person's id belongs."
+        )
 
 
 def _set_ethics(document: Any, spec: SetSpec) -> None:

@@ -1,78 +1,187 @@
 """Bring back the responses that copies of a study gathered on other machines, or on JATOS."""
 
 import warnings
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import pandas as pd
 
-from optseg.core.errors import OptsegError
-from optseg.experiment import journal, record, responses
+from optseg.core.errors import OptsegError, listing
+from optseg.core.spelling import option
+from optseg.experiment import journal, locks, record, responses
 from optseg.experiment.design import Design, check_unchanged, load_design, set_apart_misfits
-from optseg.experiment.online import jatos
-from optseg.experiment.responses import Rater, Responses
+from optseg.experiment.online import ids, jatos, visits
+from optseg.experiment.online.visits import Visit
+from optseg.experiment.participants import markers, results, roster, upkeep
+from optseg.experiment.responses import FILE_NAME, Rater, Responses
 from optseg.experiment.spec import CollectSpec
 from optseg.experiment.study import load_study
+from optseg.files.disk import write_durably
+from optseg.files.settings import toml_path
+
+
+@dataclass
+class Copy:
+    """What was read from another folder, or from one journal."""
+
+    found: Responses
+    withdrawn: set[str] = field(default_factory=set)
+    conflicts: list[Path] = field(default_factory=list)
+    is_journal: bool = False  # naming a journal asks for that very person
 
 
 def collect(spec: CollectSpec) -> pd.DataFrame:
-    study = load_study(spec.folder)
-    design, here = load_design(study)
-    arriving = []
+    folder = toml_path(spec.folder, "study.toml").parent
     exports = [path for path in spec.copies if path.is_file() and path.suffix != journal.ENDING]
-    for copy in (path for path in spec.copies if path not in exports):
-        found = _responses_in(copy)
-        check_unchanged(study, found.raters)
-        arriving += set_apart_misfits(design, found).raters
-        for reason in found.damaged.values():
-            warnings.warn(f"{reason} It was not collected.", stacklevel=4)
-    arriving += _from_jatos(design, here, exports)
+    # Before the lock, since reading is slow and a server's newcomers would wait.
+    copies = [_read_copy(path) for path in spec.copies if path not in exports]
+    with locks.study_lock(folder):
+        study = load_study(spec.folder)
+        design, here = load_design(study, upkeep.tidy(folder))
+        arriving = [rater for copy in copies for rater in _fitting(design, copy.found)]
+        from_jatos = jatos.read_results(design, exports)
+        for note in from_jatos.notes:
+            warnings.warn(note, stacklevel=4)
+        arriving += from_jatos.raters
 
-    data, held, outcomes = study.folder / "data", {rater.id: rater for rater in here.raters}, []
-    for rater in arriving:
-        own = held.get(rater.id)
-        path = own.path if own else data / responses.file_name(rater.participant, rater.id)
-        outcome = "new" if own is None else "longer" if len(rater.rows) > len(own.rows) else "known"
-        if outcome == "known" and own is not None and own.continues(rater):
+        known = markers.withdrawn_raters(folder)
+        withdrawn = known.union(*(copy.withdrawn for copy in copies))
+        asked_for = {rater.id for copy in copies if copy.is_journal for rater in copy.found.raters}
+        deleted = set() if spec.restore else _deleted(folder, here) - asked_for - withdrawn
+        _warn_of_those_left_out(arriving, withdrawn, deleted)
+        wanted = [rater for rater in arriving if rater.id not in withdrawn | deleted]
+        new_visits = [v for v in from_jatos.visits if v.rater not in withdrawn | deleted]
+        held = {rater.id: rater for rater in here.raters}
+        _refuse_running(folder, wanted, held, bool(new_visits))
+
+        _apply_markers(folder, withdrawn - known)
+        outcomes = []
+        for rater in (rater for rater in arriving if rater.id not in deleted):
+            outcome = "withdrawn" if rater.id in withdrawn else _merge(folder, rater, held)
             outcomes.append((rater.participant, rater.id, len(rater.rows), outcome))
-            continue
-        with record.writer_for(data, own or rater):
-            shorter, longer = sorted([own or rater, rater], key=lambda r: (len(r.rows), r is own))
-            if not longer.continues(shorter):  # resumed on two machines: neither may be lost
-                outcome = "conflict"
-            if longer is rater:
-                held[rater.id] = replace(rater, path=path)
-                if not record.recorder_of(held[rater.id], list(rater.rows)).finish():
-                    raise OptsegError(f"{path} cannot be written. Close it, and collect again.")
-            elif outcome == "conflict":
-                record.set_aside(path, responses.file_bytes(rater.rows))
-        outcomes.append((rater.participant, rater.id, len(rater.rows), outcome))
+        for copy in copies:
+            _copy_conflicts(folder, copy.conflicts, withdrawn | deleted)
+        _update_records(folder, new_visits, list(held.values()))
     return pd.DataFrame(outcomes, columns=["participant", "rater", "trials", "outcome"])
 
 
-def _from_jatos(design: Design, here: Responses, exports: list[Path]) -> list[Rater]:
-    """Each export holds everyone so far, and must not bring back a person who withdrew."""
-    results = jatos.read_results(design, exports)
-    gone = {path.stem.rpartition("_")[2]: path.stem for path in here.withdrawn}
-    notes = [
-        f"{gone[rater.id]}.csv was removed from data, so it was not collected again. If the person "
-        "withdrew, delete their results in JATOS too."
-        for rater in results.raters
-        if rater.id in gone
-    ]
-    for note in results.notes + notes:
-        warnings.warn(note, stacklevel=5)
-    raters = [rater for rater in results.raters if rater.id not in gone]
-    if visits := [visit for visit in results.visits if visit.rater not in gone]:
-        jatos.keep_ids(design.study.folder / "data", visits, [*here.raters, *raters])
-    return raters
+def _read_copy(path: Path) -> Copy:
+    if path.suffix == journal.ENDING and path.is_file():
+        rater, _ = responses.read_journal(path)
+        return Copy(Responses([rater] if rater else []), is_journal=True)
+    is_study = (path / "study.toml").is_file() or (path / "data").is_dir()
+    data = path / "data" if is_study else path.resolve()
+    found, withdrawn = responses.read_responses(data), markers.withdrawn_raters(data.parent)
+    if not (is_study or found.raters or found.damaged or withdrawn):
+        raise OptsegError(f"{path} is not a copy of a study, and holds no responses.")
+    return Copy(found, withdrawn, sorted(path.glob("conflicts/participant-*.csv")))
 
 
-def _responses_in(copy: Path) -> Responses:
-    if copy.suffix == journal.ENDING and copy.is_file():
-        return Responses(list(filter(None, responses.read_journal(copy)[:1])))
-    is_study = (copy / "study.toml").is_file() or (copy / "data").is_dir()
-    found = responses.read_responses(copy / "data" if is_study else copy.resolve())
-    if not (is_study or found.raters or found.damaged):
-        raise OptsegError(f"{copy} is not a copy of a study, and holds no responses.")
-    return found
+def _fitting(design: Design, found: Responses) -> list[Rater]:
+    check_unchanged(design.study, found.raters)
+    set_apart_misfits(design, found)
+    for reason in found.damaged.values():
+        warnings.warn(f"{reason} It was not collected.", stacklevel=6)
+    return found.raters
+
+
+def _deleted(folder: Path, here: Responses) -> set[str]:
+    """Return the raters whose files someone took out of this folder, perhaps to withdraw them."""
+    removed = {path.stem.rpartition("_")[2] for path in here.removed}
+    return removed | roster.deleted_people(folder, here)
+
+
+def _warn_of_those_left_out(arriving: list[Rater], withdrawn: set[str], deleted: set[str]) -> None:
+    if names := sorted({rater.path.name for rater in arriving if rater.id in withdrawn}):
+        warnings.warn(
+            f"These people have withdrawn, and were not collected again: {listing(names)}. The "
+            "copy still has their answers. Withdraw them there too, or delete them in JATOS.",
+            stacklevel=5,
+        )
+    if names := sorted({rater.path.name for rater in arriving if rater.id in deleted}):
+        warnings.warn(
+            f"These files were deleted from the study, so they were not collected again: "
+            f"{listing(names)}. If that was an accident, add {option('restore', True)}.",
+            stacklevel=5,
+        )
+
+
+def _refuse_running(
+    folder: Path, arriving: list[Rater], held: dict[str, Rater], has_ids: bool
+) -> None:
+    """Refuse, before anything is written, to change what a server or a window is writing."""
+    runs = locks.running(folder)
+    is_served = f"data-{locks.ONLINE}" in runs
+    news = [r for r in arriving if not (r.id in held and held[r.id].continues(r))]
+    for rater in news:
+        if record.is_being_run(held.get(rater.id, rater), runs) and not rater.is_online:
+            raise locks.Running(
+                f"Participant {rater.participant} is running in a window, so nothing was "
+                "collected. Collect when they have finished."
+            )
+    if is_served and (has_ids or any(rater.is_online for rater in news)):
+        raise locks.Running(
+            f"{folder} is being served, and these responses are from online too, so nothing was "
+            "collected. Stop that server first."
+        )
+
+
+def _apply_markers(folder: Path, raters: set[str]) -> None:
+    """Withdraw the people who were withdrawn in a copy."""
+    if not raters:
+        return
+    for rater in sorted(raters):
+        markers.mark_withdrawn(folder, rater)
+    if deleted := upkeep.erase(folder, raters).files:
+        said = f"Withdrawn in a copy, and so deleted here too: {listing(deleted)}."
+        if made_with := results.results_made_with(folder, raters):
+            said += (
+                f" Make these results again, since they had those answers: {listing(made_with)}."
+            )
+        warnings.warn(said, stacklevel=5)
+
+
+def _merge(folder: Path, rater: Rater, held: dict[str, Rater]) -> str:
+    """Keep the longer of two copies of a person's answers, and return the outcome."""
+    here = held.get(rater.id)
+    if here is not None and here.continues(rater):
+        return "known"
+    path = here.path if here else folder / "data" / responses.file_name(rater.participant, rater.id)
+    outcome = "new" if here is None else "longer"
+    if here is not None and not rater.continues(here):
+        # They were resumed on two machines, and neither version may be lost.
+        outcome = "conflict"
+        if len(rater.rows) <= len(here.rows):
+            record.set_aside(path, responses.file_bytes(rater.rows))
+            return outcome
+        record.set_aside(path, responses.file_bytes(here.rows))
+    held[rater.id] = replace(rater, path=path)
+    if not record.recorder_of(held[rater.id], list(rater.rows)).finish():
+        raise OptsegError(f"{path} cannot be written. Close it, and collect again.")
+    return outcome
+
+
+def _copy_conflicts(folder: Path, files: list[Path], left_out: set[str]) -> None:
+    """Bring the versions that a copy has set aside, so that deleting that copy loses nothing."""
+    for file in files:
+        name, target = FILE_NAME.match(file.name), folder / "conflicts" / file.name
+        if name and name[2] not in left_out and not target.exists():
+            target.parent.mkdir(exist_ok=True)
+            write_durably(target, file.read_bytes())
+
+
+def _update_records(folder: Path, from_jatos: list[Visit], raters: list[Rater]) -> None:
+    """Put everyone on the roster. The ids from JATOS are linked only while the study is open."""
+    unlinked, data = [], folder / "data"
+    if markers.is_closed(folder):
+        complete = {rater.id for rater in raters if rater.is_complete}
+        unlinked = [(visit.id, visit.rater in complete) for visit in from_jatos]
+    elif from_jatos:
+        known = visits.read_visits(data)
+        linked = {visit.rater for visit in known}
+        if new := [visit for visit in from_jatos if visit.rater not in linked]:
+            visits.write_visits(data, known + new)
+    try:
+        upkeep.update_records(folder, map(roster.place_of, raters), unlinked)
+    except ids.IdsLocked as error:
+        warnings.warn(f"{error} Then collect again.", stacklevel=5)

@@ -55,7 +55,7 @@ _MEANINGS: Meanings = {
     "ms": ("What that level adds to a time", "ms"),
     "rt_first": ("The time from the screen's appearance to the first choice", "seconds", PERSON),
     "passed": ("Whether an attention check was answered as asked", "1 or 0"),
-    "time": ("When the answer was stored", "ISO 8601 date and time"),
+    "time": ("When the answer was given", "ISO 8601 date and time"),
     "mode": "real, pilot or simulated",
     "task": ("The task", "text", "study.toml"),
     "machine": "The computer that ran the trial, or online or jatos",

@@ -10,7 +10,8 @@ import numpy as np
 import pandas as pd
 
 from optseg.core.errors import OptsegError, listing
-from optseg.core.spelling import option
+from optseg.core.spelling import command, option
+from optseg.experiment.participants import roster
 from optseg.experiment.responses import Rater, Responses, cells_of, read_responses
 from optseg.experiment.study import Study
 from optseg.files.disk import whole_file
@@ -38,9 +39,9 @@ class Design:
         return [self.study.trial_of(dict(zip(names, row, strict=True))) for row in rows]
 
 
-def load_design(study: Study) -> tuple[Design, Responses]:
-    """The design, and the responses so far."""
-    found = read_responses(study.folder / "data")
+def load_design(study: Study, found: Responses | None = None) -> tuple[Design, Responses]:
+    """Return the design, and the responses so far. `found` has them if they were just read."""
+    found = found or read_responses(study.folder / "data")
     design = stored_design(study, found.raters)
     return design, set_apart_misfits(design, found)
 
@@ -59,6 +60,7 @@ def stored_design(study: Study, raters: list[Rater]) -> Design:
     check_unchanged(study, raters, is_sealed=study.fingerprint in sealed)
     if path.exists() and sealed == seal(path.read_bytes()):
         return Design(study, read_table(path, Hints(is_ours=True)).cells)
+    _check_waiting_people(study, sealed)
     content = csv_bytes(table := study.make_design().astype(str))
     for file, data in [(path, content), (seal_path, seal(content).encode() + b"\n")]:
         with whole_file(file) as partial:
@@ -75,14 +77,31 @@ def check_unchanged(study: Study, raters: list[Rater], is_sealed: bool = False) 
             "The items, pictures, attributes, questions, task settings or seed have changed "
             f"since {listing((rater.path.name for rater in raters), 3)} was collected, so new "
             "responses would not be comparable. Undo the change, or start another study folder. "
-            'If you were only trying the study, delete its folders "data" and "data-journal", and '
-            f"use {option('pilot', True)} for such runs."
+            "If you were only trying the study, delete those answers with "
+            f"`{command('withdraw_participant', study.folder, rater=raters[0].id)}`, and use "
+            f"{option('pilot', True)} for such runs."
         )
     if (last := max((rater.participant for rater in own), default=0)) > study.settings.participants:
         raise OptsegError(
             f"Participant {last} has been run, and `participants` was lowered to "
             f"{study.settings.participants}. Raise it again."
         )
+
+
+def _check_waiting_people(study: Study, seal: str) -> None:
+    """Refuse a new design while someone has trials from the stored one, and no answers here yet.
+
+    Their browser may hold an hour of answers, which the new design could not count.
+    """
+    for place in roster.waiting_for_answers(study.folder):
+        is_dropped = place.participant > study.settings.participants
+        if place.design in seal and (place.design != study.fingerprint or is_dropped):
+            raise OptsegError(
+                f"Participant {place.participant} has been given their trials, and their answers "
+                "may still arrive. So the items, questions, task settings and seed must stay as "
+                "they were. If that person has left, or was you, delete their place first: "
+                + command("withdraw_participant", study.folder, rater=place.rater)
+            )
 
 
 def set_apart_misfits(design: Design, found: Responses) -> Responses:

@@ -1,7 +1,7 @@
 """A rater's journal: a second record of each answer, in a file that nobody opens in a spreadsheet.
 
-Each line is JSON. The first has the format, and then each has a trial. A last line of "closed" says
-that the CSV file held every trial when the run ended.
+Each line is JSON. The first has the format, and then each has a trial, or the count of practice
+rounds so far. A last line of "closed" says that the CSV file held every trial when the run ended.
 """
 
 import json
@@ -23,6 +23,7 @@ class Journal:
     path: Path
     rows: list[Row]
     is_closed: bool
+    practice_rounds: int
 
 
 def folder_for(data: Path) -> Path:
@@ -43,15 +44,20 @@ def read(path: Path) -> Journal:
     if entries and entries[0].get("format", FORMAT) != FORMAT:
         raise OptsegError(f"{path} comes from a newer optseg. Upgrade optseg.")
     rows = [entry["trial"] for entry in entries if "trial" in entry]
-    return Journal(path, rows, bool(entries) and "closed" in entries[-1])
+    rounds = max((entry.get("practice_rounds", 0) for entry in entries), default=0)
+    return Journal(path, rows, bool(entries) and "closed" in entries[-1], rounds)
 
 
 def _line(**entry: object) -> bytes:
     return json.dumps(entry, ensure_ascii=False).encode() + b"\n"
 
 
-def write(path: Path, rows: list[Row]) -> None:
-    write_durably(path, _line(format=FORMAT) + b"".join(_line(trial=row) for row in rows))
+def write(path: Path, rows: list[Row], practice_rounds: int = 0) -> None:
+    lines = [_line(format=FORMAT), *(_line(trial=row) for row in rows)]
+    if practice_rounds:
+        lines.append(_line(practice_rounds=practice_rounds))
+    path.parent.mkdir(exist_ok=True)
+    write_durably(path, b"".join(lines))
 
 
 def add(path: Path, row: Row) -> None:

@@ -11,6 +11,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from optseg.core.arguments import folder_of
 from optseg.core.errors import OptsegError
 from optseg.core.spelling import command, option
+from optseg.experiment import locks
 from optseg.experiment.columns import write_study_codebook
 from optseg.experiment.design import load_design
 from optseg.experiment.spec import NewSpec
@@ -69,6 +70,8 @@ def write_study(spec: NewSpec) -> Path:
         write_recipe(reader, new, folder, held=held)
         load_design(study := load_study(new))
         write_study_codebook(study, table, name)
+        with locks.study_lock(new):  # makes its file, so that a refused change adds none later
+            pass
     for note in notes:
         warnings.warn(note, stacklevel=4)
     return folder

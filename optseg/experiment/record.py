@@ -2,30 +2,39 @@
 
 import hashlib
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
 import pandas as pd
-from filelock import FileLock, Timeout
 
 from optseg.core import numbers
 from optseg.core.errors import OptsegError
-from optseg.experiment import journal, responses
-from optseg.experiment.responses import ONLINE, Rater
-from optseg.files.disk import write_durably
+from optseg.experiment import journal, locks, responses
+from optseg.experiment.locks import ONLINE
+from optseg.experiment.participants import markers
+from optseg.experiment.responses import Rater
+from optseg.files.disk import delete_durably, write_durably
 from optseg.files.tables.write import csv_line
+
+
+class Withdrawn(OptsegError):
+    """The person was withdrawn while they were taking part."""
 
 
 @dataclass
 class Recorder:
-    """Only the holder of `sole_writer` may use one."""
+    """Use one while holding `sole_writer`, or the study's lock if nobody is running this person."""
 
     path: Path  # of the CSV file
     rows: list[journal.Row] = field(default_factory=list)
+    practice_rounds: int = 0
     set_aside: list[Path] = field(default_factory=list)  # edited versions of the file
     _left: dict[Path, object] = field(default_factory=dict)  # each file's state when last written
     _added: list[str] = field(default_factory=list)  # the user's own columns
+
+    def __post_init__(self) -> None:
+        self._study = locks.FolderWatch(self.path.parent.parent)
 
     @property
     def _journal(self) -> Path:
@@ -35,20 +44,54 @@ class Recorder:
     def _is_as_left(self, path: Path) -> bool:
         return path in self._left and self._left[path] == _state(path)
 
+    @contextmanager
+    def _writing(self, rater: str) -> Iterator[None]:
+        """Write only into the study, and leave nothing there of a person who has withdrawn.
+
+        A withdrawal writes its marker, and then deletes. So either it deletes what is written here,
+        or its marker is seen afterwards. That way no answer has to wait for the study's lock.
+        """
+        self._study.check()
+        self._refuse_if_withdrawn(rater)
+        try:
+            yield
+        finally:
+            self._refuse_if_withdrawn(rater)
+
+    def _refuse_if_withdrawn(self, rater: str) -> None:
+        if markers.has_withdrawn(self._study.folder, rater):
+            for path in [self._journal, self.path, *self.set_aside] if self.rows else []:
+                with suppress(OSError):  # it does not count, and the next start deletes it
+                    delete_durably(path)
+            self.rows.clear()
+            raise Withdrawn("This participant has been withdrawn, so their answers are deleted.")
+
     def open(self) -> None:
-        """From now on, a missing CSV file is an accident, and no withdrawal."""
-        journal.write(self._journal, self.rows)
-        self._left[self._journal] = _state(self._journal)
+        """From now on, a missing CSV file is an accident, and was not taken away on purpose."""
+        with self._writing(self.rows[0]["rater"]):
+            journal.write(self._journal, self.rows, self.practice_rounds)
+            self._left[self._journal] = _state(self._journal)
+
+    def save_practice_rounds(self, rounds: int) -> None:
+        """Keep the count for a resumed run. No trial has it until the practice is over."""
+        self.practice_rounds = rounds
+        with suppress(OSError):  # saving the next answer reports it
+            self.open()
 
     def save(self, answer: dict[str, object]) -> None:
         """Returns once the answer is on the drive itself."""
-        self.rows.append({name: "" if v is None else str(v) for name, v in answer.items()})
+        with self._writing(str(answer["rater"])):
+            self._add_to_journal({name: "" if v is None else str(v) for name, v in answer.items()})
+            self._add_to_file()
+
+    def _add_to_journal(self, row: journal.Row) -> None:
+        self.rows.append(row)
         try:
             if self._is_as_left(self._journal):
-                journal.add(self._journal, self.rows[-1])
-                self._left[self._journal] = _state(self._journal)
+                journal.add(self._journal, row)
             else:
-                self.open()
+                journal.write(self._journal, self.rows, self.practice_rounds)
+            self._left[self._journal] = _state(self._journal)
         except OSError as error:
             where = self._journal.parent
             self.rows.pop()
@@ -56,6 +99,8 @@ class Recorder:
                 f"The last answer could not be saved in {where} ({error.strerror}). Earlier "
                 "answers are safe. Free some space, and run the same command to resume."
             ) from error
+
+    def _add_to_file(self) -> None:
         with suppress(OSError):  # the participant never waits for the CSV file
             if self._is_as_left(self.path):
                 line = csv_line([*self.rows[-1].values(), *[""] * len(self._added)])
@@ -81,6 +126,7 @@ class Recorder:
                 self.set_aside.append(set_aside(self.path, content))
             both = responses.with_added_columns(rows, saved)
             lines = [list(both), *both.to_numpy().tolist()]
+        self.path.parent.mkdir(exist_ok=True)
         write_durably(self.path, responses.lines_bytes(lines), wait)
         self._added, self._left[self.path] = lines[0][len(self.rows[0]) :], _state(self.path)
 
@@ -89,11 +135,14 @@ class Recorder:
         if not self.rows:
             return True
         try:
-            if not self._is_as_left(self._journal):
-                self.open()
-            self._rewrite(wait)
-            journal.close(self._journal)
-        except OSError:
+            with self._writing(self.rows[0]["rater"]):
+                if not self._is_as_left(self._journal):
+                    self.open()
+                self._rewrite(wait)
+                journal.close(self._journal)
+        except Withdrawn:
+            return True
+        except (OSError, locks.Unwritable):
             return False
         return True
 
@@ -101,7 +150,12 @@ class Recorder:
 def recorder_of(rater: Rater, columns: list[str]) -> Recorder:
     """To go on where they stopped. `columns` are the study's own."""
     rows = rater.rows.reindex(columns=columns).to_numpy(object, na_value="").tolist()
-    return Recorder(rater.path, [dict(zip(columns, row, strict=True)) for row in rows])
+    recorder = Recorder(rater.path, [dict(zip(columns, row, strict=True)) for row in rows])
+    if not rater.is_complete:
+        with suppress(OSError, OptsegError):  # their file may be older than journals
+            path = responses.journal_path(rater.path.parent, rater.participant, rater.id)
+            recorder.practice_rounds = journal.read(path).practice_rounds
+    return recorder
 
 
 def _state(path: Path) -> object:
@@ -127,63 +181,49 @@ def _is_part(saved: pd.DataFrame, rows: pd.DataFrame) -> bool:
 def set_aside(path: Path, content: bytes) -> Path:
     """Keep another version of a response file where it does not count."""
     name = f"{path.stem}_{hashlib.sha256(content).hexdigest()[:6]}.csv"
-    write_durably(kept := path.parent.parent / "conflicts" / name, content)
+    kept = path.parent.parent / "conflicts" / name
+    kept.parent.mkdir(exist_ok=True)
+    write_durably(kept, content)
     return kept
 
 
-def restore(raters: list[Rater], columns: list[str]) -> list[str]:
-    """Write again each CSV file that differs from its journal. Returns a sentence for each."""
-    notes = []
-    for rater in (rater for rater in raters if rater.fault or rater.is_unsettled):
-        data, outcome = rater.path.parent, "could not be written again"
-        try:
-            with writer_for(data, rater):
-                # Afresh, since their run may have gone on until the lock was ours.
-                now = responses.read_responses(data, participant=rater.participant).raters
-                recorder = recorder_of(next((r for r in now if r.id == rater.id), rater), columns)
-                if recorder.finish():
-                    outcome = "was written again"
-                kept = "".join(f" The changed version is in {p}." for p in recorder.set_aside[:1])
-        except Running:
+def is_being_run(rater: Rater, runs: set[str]) -> bool:
+    """Whether one of the runs that `locks.running` names may be writing this person's files."""
+    return f"data-{ONLINE if rater.is_online else rater.participant}" in runs
+
+
+def restore(folder: Path, raters: list[Rater], columns: list[str]) -> list[str]:
+    """Write again each CSV file that differs from its journal, and return a sentence for each.
+
+    The caller has the study's lock.
+    """
+    notes, runs = [], locks.running(folder)
+    for rater in raters:
+        if not (rater.fault or rater.is_unsettled) or is_being_run(rater, runs):
             continue
-        except OptsegError:
-            kept = ""
+        # Afresh, since their run may have gone on for a moment after they were read.
+        now = responses.read_responses(rater.path.parent, participant=rater.participant).raters
+        recorder = recorder_of(next((r for r in now if r.id == rater.id), rater), columns)
+        outcome = "was written again" if recorder.finish() else "could not be written again"
         if rater.fault:
-            notes.append(f"{rater.path} {rater.fault}, and {outcome} from its journal.{kept}")
+            notes.append(f"{rater.path} {rater.fault}, and {outcome} from its journal.")
+            if recorder.set_aside:
+                notes[-1] += f" The changed version is in {recorder.set_aside[0]}."
     return notes
-
-
-class Running(OptsegError):
-    """Another process is recording this participant."""
-
-
-def writer_for(folder: Path, rater: Rater) -> AbstractContextManager[None]:
-    return sole_writer(folder, ONLINE if rater.is_online else rater.participant)
 
 
 @contextmanager
 def sole_writer(folder: Path, participant: int | str) -> Iterator[None]:
-    """Makes sure that there is room to write, and that no other run has this participant.
+    """Make sure that there is room to write, and that no other run has this participant.
 
-    The server has one lock, ONLINE, for all of its people.
+    The server has one lock, ONLINE, for all of its people. Enter this with the study's lock.
     """
-    lock = FileLock(folder.parent / ".locks" / f"{folder.name}-{participant}.lock", timeout=0)
-    try:
-        lock.acquire()
-        for place in (journal.folder_for(folder), folder):
-            write_durably(probe := place / f".room-{participant}", bytes(500_000))
-            probe.unlink()
-    except Timeout as error:
-        if participant == ONLINE:
-            raise Running(f"{folder.parent} is being served. Stop that server first.") from error
-        raise Running(f"Participant {participant} is running in another window.") from error
-    except OSError as error:
-        lock.release()
-        raise OptsegError(
-            f"Responses cannot be saved in {folder} ({error.strerror}). Free some space, or copy "
-            "the study to a folder that can be written."
-        ) from error
-    try:
+    with locks.run_lock(folder.parent, f"{folder.name}-{participant}"):
+        try:
+            for place in (journal.folder_for(folder), folder):
+                place.mkdir(exist_ok=True)
+                write_durably(probe := place / f".room-{participant}", bytes(500_000))
+                probe.unlink()
+        except OSError as error:
+            raise locks.unwritable(folder, error) from error
         yield
-    finally:
-        lock.release()

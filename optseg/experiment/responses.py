@@ -14,6 +14,8 @@ import pandas as pd
 from optseg.core import numbers
 from optseg.core.errors import OptsegError
 from optseg.experiment import journal
+from optseg.experiment.locks import ONLINE
+from optseg.experiment.participants import markers
 from optseg.experiment.tasks import all_tasks
 from optseg.files.disk import patiently
 from optseg.files.tables import Hints, Table
@@ -22,8 +24,8 @@ from optseg.files.tables.write import csv_line
 
 FORMAT = 1
 BOM = "\ufeff"  # for Excel
-ONLINE = "online"  # the machine of those who take part through optseg's own server
-FILE_NAME = re.compile(r"participant-(\d+)_([rs][0-9a-f]{8})")
+RATER_ID = re.compile(r"[rs][0-9a-f]{8}")
+FILE_NAME = re.compile(rf"participant-(\d+)_({RATER_ID.pattern})")
 _NEEDED = ["participant", "rater", "trial", "trial_type", "of_trials", "mode", "format"]
 _NEEDED += ["design"]  # the last of optseg's columns, so a row that lacks it was cut off
 _DECIMALS = {"rt": 4, "rt_first": 4, "frame_rate": 1, "seconds_away": 1}
@@ -72,14 +74,6 @@ class Rater:
     def is_online(self) -> bool:
         return self.last("machine") == ONLINE
 
-    def is_at_work_online(self, away_minutes: float) -> bool:
-        if self.is_complete or not self.is_online:
-            return False
-        silent = pd.Timestamp.now("UTC") - pd.to_datetime(
-            self.last("time"), errors="coerce", utc=True
-        )
-        return silent < pd.Timedelta(minutes=away_minutes)
-
     def last(self, column: str) -> str:
         """Empty if the user has removed that column, as they may before sharing the data."""
         return self.rows[column].iloc[-1] if column in self.rows else ""
@@ -90,7 +84,9 @@ class Rater:
 
     def continues(self, other: "Rater") -> bool:
         """Whether this is `other`, or `other` with more trials."""
-        answers = ["trial", *_answer_columns(self.rows)]
+        # Two runs of the same trials may give the same choices, but not in the same times.
+        shared = [column for column in ["trial", "rt"] if column in other.rows]
+        answers = [*self.rows.columns.intersection(shared), *_answer_columns(self.rows)]
         mine = self.rows[answers][: len(other.rows)].to_numpy().tolist()
         return mine == other.rows[answers].to_numpy().tolist()
 
@@ -99,7 +95,8 @@ class Rater:
 class Responses:
     raters: list[Rater] = field(default_factory=list)
     damaged: dict[Path, str] = field(default_factory=dict)  # files that cannot count, and why
-    withdrawn: list[Path] = field(default_factory=list)  # journals whose CSV file was taken away
+    removed: list[Path] = field(default_factory=list)  # journals whose CSV file was taken away
+    withdrawn: dict[Path, str] = field(default_factory=dict)  # files that should be gone, and whose
 
 
 class Reordered(OptsegError):
@@ -236,14 +233,20 @@ def read_responses(
     """Each rater once, in their longest copy. A file that cannot be used spoils no other."""
     found, copies = Responses(), defaultdict(list)
     pattern = "*" if participant is None else f"participant-{participant:03}_*"
+    withdrawn = markers.withdrawn_raters(folder.parent)
     for path in sorted(folder.glob(f"{pattern}.csv"), key=lambda path: (len(path.name), path)):
         file, named = _read_file(path, mode), FILE_NAME.match(path.name)
         if not (isinstance(file, Rater) or path.name.startswith("participant")):
             continue  # some other table of the user's
-        copies[file.id if isinstance(file, Rater) else named[2] if named else path].append(
-            (path, file)
-        )
+        owner = file.id if isinstance(file, Rater) else named[2] if named else str(path)
+        if owner in withdrawn:
+            found.withdrawn[path] = owner
+        else:
+            copies[owner].append((path, file))
     for path in sorted(journal.folder_for(folder).glob(pattern + journal.ENDING)):
+        if (named := FILE_NAME.match(path.name)) and named[2] in withdrawn:
+            found.withdrawn[path] = named[2]
+            continue
         try:
             kept, is_closed = read_journal(path)
         except (OptsegError, OSError) as error:
@@ -252,9 +255,12 @@ def read_responses(
             continue
         if kept is None:
             continue
+        if kept.id in withdrawn:
+            found.withdrawn[path] = kept.id
+            continue
         usual = folder / file_name(kept.participant, kept.id)
         if not (own := copies.pop(kept.id, [])) and is_closed:
-            found.withdrawn.append(path)
+            found.removed.append(path)
             continue
         readings = [_reconciled(kept, *copy) for copy in own or [(usual, None)]]
         best = max(readings, key=lambda rater: (len(rater.rows), not rater.fault))

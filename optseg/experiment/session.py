@@ -11,7 +11,7 @@ from optseg.experiment.responses import FORMAT
 from optseg.experiment.screens import choice, pages, typed_question
 from optseg.experiment.settings import Settings
 from optseg.experiment.study import Row, Study, Trial
-from optseg.experiment.timeline import Answer, Runner, Screen, play
+from optseg.experiment.timeline import Answer, Runner, Screen, play, trial_screens
 
 SYSTEM = f"Python {platform.python_version()} {platform.system()}"
 
@@ -26,7 +26,8 @@ class Session:
     machine: str
     done: int = 0  # trials answered
     about: dict[str, str] = field(default_factory=dict)  # the answers to the questions
-    ending: str = ""  # why the run would end early, at the last screen that could end it
+    practice_rounds: int = 0  # those that were finished
+    ending: str = ""  # declined or ineligible: how the last screen that could end the run would
 
     def row(
         self,
@@ -57,8 +58,18 @@ class Session:
         }
 
 
-def conduct(session: Session, runner: Runner, save: Callable[[Row], None]) -> bool:
-    """Whether the person took part. `save` must not return before the row is safe."""
+def conduct(
+    session: Session,
+    runner: Runner,
+    save: Callable[[Row], None],
+    save_rounds: Callable[[int], None] = lambda _: None,
+) -> bool:
+    """Return whether the person took part. `save` must not return before the row is safe."""
+    timeline, last_practice = timeline_of(session.study, session.trials, session.done), 0
+    for practice in (step for step in timeline if "criterion" in step):
+        last_practice = max(trial_screens([practice]))
+        if session.done >= last_practice:
+            practice["rounds_done"] = session.practice_rounds = max(1, session.practice_rounds)
     parts: list[Answer] = []
     before: list[Answer] = []
     versions = f"{runner.versions} {SYSTEM}"
@@ -82,8 +93,11 @@ def conduct(session: Session, runner: Runner, save: Callable[[Row], None]) -> bo
         else:  # practice, once more
             before.extend(parts)
         parts.clear()
+        if screen["trial"] == last_practice:
+            session.practice_rounds += 1
+            save_rounds(session.practice_rounds)
 
-    return play(timeline_of(session.study, session.trials, session.done), runner, keep)
+    return play(timeline, runner, keep)
 
 
 def timeline_of(study: Study, trials: list[Any], done: int = 0) -> list[Screen]:
@@ -110,7 +124,7 @@ def welcome(s: Settings) -> list[Screen]:
     for needed in s.eligibility:
         timeline.append(choice(s, needed.text, needed.options))
         others = [at for at, option in enumerate(needed.options) if option not in needed.accepted]
-        ends(timeline[-1], others, str(s.texts.ineligible), "is not eligible")
+        ends(timeline[-1], others, str(s.texts.ineligible), "ineligible")
     for own in s.questions:
         if own.options:
             asked = choice(s, own.text, [*own.options, s.texts.skip], [*own.options, ""])

@@ -7,6 +7,8 @@ from pydantic import BaseModel, ConfigDict, Field, StringConstraints
 FORMAT = 1
 MOST_PARTICIPANTS = 5000
 Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
+Link = Annotated[str, StringConstraints(pattern=r"^https?://\S+$")]
+ENDINGS = ("completion", "declined", "ineligible")  # each has a code and a link under [online]
 
 
 class Part(BaseModel):
@@ -52,7 +54,14 @@ class OnlineTexts(Part):
     finish: Text | None = None
     full: Text | None = None
     busy: Text | None = None
+    closed: Text | None = None
     taken: Text | None = None
+    finished: Text | None = None
+    withdrawn: Text | None = None
+    same_person: Text | None = None
+    that_is_me: Text | None = None
+    someone_else: Text | None = None
+    leaving: Text | None = None
     no_id: Text | None = None
     other_tab: Text | None = None
     problem: Text | None = None
@@ -85,8 +94,16 @@ class Window(Part):
 class Online(Part):
     id: Annotated[str, StringConstraints(pattern=r"^[\w.-]{1,60}$")] | None = None  # in the link
     completion_code: Text | None = None
-    completion_link: Annotated[str, StringConstraints(pattern=r"^https?://\S+$")] | None = None
+    completion_link: Link | None = None
+    declined_code: Text | None = None
+    declined_link: Link | None = None
+    ineligible_code: Text | None = None
+    ineligible_link: Link | None = None
     away_minutes: float = Field(default=15, gt=0)
+
+    def way_out(self, ending: str) -> dict[str, str]:
+        """Return the `code` and the `link` of one of the ENDINGS. Either may be empty."""
+        return {part: getattr(self, f"{ending}_{part}") or "" for part in ("code", "link")}
 
 
 class Scoring(Part):

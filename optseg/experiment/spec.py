@@ -178,9 +178,30 @@ class _SetSpec(StudySpec):
     link_id: str | None = setting(
         None, "Online: the part of the link that must hold a person's id, such as PROLIFIC_PID."
     )
-    completion_code: str | None = setting(None, "Online: the code on the last page.", "TEXT")
+    completion_code: str | None = setting(
+        None, "Online: the code for someone who finishes.", "TEXT"
+    )
     completion_link: str | None = setting(
-        None, "Online: where the last page leads. {id} stands for the person's id.", "URL"
+        None, "Online: where someone who finishes is sent. {id} stands for their id.", "URL"
+    )
+    declined_code: str | None = setting(
+        None, "Online: the code for someone who does not consent.", "TEXT"
+    )
+    declined_link: str | None = setting(
+        None, "Online: where someone who does not consent is sent.", "URL"
+    )
+    ineligible_code: str | None = setting(
+        None, "Online: the code for someone who is not eligible.", "TEXT"
+    )
+    ineligible_link: str | None = setting(
+        None, "Online: where someone who is not eligible is sent.", "URL"
+    )
+    away_minutes: float | None = setting(
+        None,
+        "Online: how long someone may give no answer before their number is free again. "
+        "Default: 15.",
+        gt=0,
+        le=1_000_000,
     )
 
 
@@ -227,6 +248,29 @@ class CollectSpec(StudySpec):
         "The study's copies from the other machines, or results that JATOS exported.",
         argument=True,
     )
+    restore: bool = setting(
+        False,
+        "Also bring back people whose files were here, and were deleted. Nobody who was withdrawn "
+        "comes back.",
+    )
+
+
+YES = setting(False, "Go ahead without asking.")
+
+
+class WithdrawSpec(StudySpec):
+    participant: int | None = setting(None, "The person's participant number.", ge=1)
+    rater: str | None = setting(
+        None, "Or their rater id, such as r1a2b3c4d, from the name of their file.", "R"
+    )
+    platform_id: str | None = setting(
+        None, "Or the id in the link that they came with, such as their Prolific id.", "ID"
+    )
+    yes: bool = YES
+
+
+class CloseSpec(StudySpec):
+    yes: bool = YES
 
 
 class ExportSpec(StudySpec):
@@ -279,7 +323,8 @@ def set_study(spec: SetSpec) -> Path:
     """Change a study's commonest settings.
 
     What you leave out stays as it is, and an empty value takes a setting away.
-    A change that is refused changes nothing.
+    A change that is refused changes nothing. Every change is refused while a server or a window
+    has the study.
 
     Returns
     -------
@@ -395,13 +440,14 @@ def collect_study(spec: CollectSpec) -> "DataFrame":
     """Bring in the responses from other machines, or from JATOS.
 
     The longest copy of each person's file is kept. The copies are only read, and nothing is
-    written unless all of them are copies of this study.
+    written unless all of them are copies of this study. Anyone who was withdrawn in a copy is
+    withdrawn here too.
 
     Returns
     -------
     DataFrame
         One row for each file found: `participant`, `rater`, `trials` and `outcome`. The outcome is
-        new, longer, known, or conflict if two copies disagree.
+        new, longer, known, conflict if two copies disagree, or withdrawn.
 
     Examples
     --------
@@ -413,6 +459,52 @@ def collect_study(spec: CollectSpec) -> "DataFrame":
     from optseg.experiment.collect import collect
 
     return collect(spec)
+
+
+@step("study withdraw")
+def withdraw_participant(spec: WithdrawSpec) -> str:
+    """Delete one person's answers for good, and free their number.
+
+    It first shows what it will delete, and asks. The study may be served meanwhile. A marker stays
+    in the study's folder `withdrawn`, so that `collect_study` never brings the person back.
+
+    Returns
+    -------
+    str
+        What was deleted, and which results were made with those answers.
+
+    Examples
+    --------
+    >>> study = optseg.new_study("study", items=["blick", "florp"], task="likert")
+    >>> optseg.withdraw_participant(study, participant=7, yes=True)  # doctest: +SKIP
+    'Withdrew participant 7 (rater r1a2b3c4d). ...'
+    """
+    from optseg.experiment.participants.withdraw import withdraw
+
+    return withdraw(spec)
+
+
+@step("study close")
+def close_study(spec: CloseSpec) -> str:
+    """Take nobody new, and delete the link between people's ids and their answers.
+
+    It first asks, since nobody can be withdrawn by their id afterwards. People who have begun can
+    still finish, and online/ids.csv still says whom to pay.
+
+    Returns
+    -------
+    str
+        A sentence that says that the study is closed.
+
+    Examples
+    --------
+    >>> study = optseg.new_study("study", items=["blick", "florp"], task="likert")
+    >>> "is closed" in optseg.close_study(study, yes=True)
+    True
+    """
+    from optseg.experiment.participants.close import close
+
+    return close(spec)
 
 
 @step("study export")

@@ -1,6 +1,7 @@
 """How far a study has come, and what to run next."""
 
-from dataclasses import dataclass
+import time
+from dataclasses import dataclass, field
 from itertools import groupby
 from pathlib import Path
 from typing import ClassVar
@@ -8,15 +9,18 @@ from typing import ClassVar
 import pandas as pd
 
 from optseg.core.arguments import PathLike
-from optseg.core.errors import OptsegError, counted
+from optseg.core.errors import OptsegError, counted, listing
 from optseg.core.spelling import command
-from optseg.experiment import record
+from optseg.experiment import locks, record
 from optseg.experiment.design import load_design
-from optseg.experiment.responses import ONLINE, Rater, Responses
+from optseg.experiment.locks import ONLINE
+from optseg.experiment.participants import markers, roster, upkeep
+from optseg.experiment.responses import Rater, Responses
 from optseg.experiment.runners.fonts import check_texts
 from optseg.experiment.spec import StatusSpec
 from optseg.experiment.study import COLUMNS_BEFORE, Study, load_study
 from optseg.files.result import Result
+from optseg.files.settings import toml_path
 from optseg.files.tables import Reader
 
 
@@ -32,10 +36,18 @@ class Status(Result):
     coverage : DataFrame
         The `least` and `most` responses to an item, by `item_type` and `attribute`, or condition.
     next : dict of str to list of int
-        By machine, the numbers that nobody has completed or is at work on.
-        Without machines, the key is "".
+        By machine, the numbers that nobody has completed or holds now.
+        Without machines, the key is "". A closed study has none.
     planned : int
         How many participants are planned.
+    starting : list of int
+        The numbers of people who are in a browser, and have answered no trial yet.
+    in_window : list of int
+        The numbers that a lab window has now.
+    withdrawn : int
+        How many people have been withdrawn.
+    is_closed : bool
+        Whether the study takes nobody new.
 
     Examples
     --------
@@ -51,6 +63,10 @@ class Status(Result):
     coverage: pd.DataFrame
     next: dict[str, list[int]]
     planned: int
+    starting: list[int] = field(default_factory=list)
+    in_window: list[int] = field(default_factory=list)
+    withdrawn: int = 0
+    is_closed: bool = False
 
     @classmethod
     def from_folder(cls, folder: Path, kind: str) -> "Status":
@@ -79,7 +95,14 @@ class Status(Result):
         lines = [f"Complete: {len(done)} of {self.planned} {_spans(done)}".strip()]
         if len(working := raters[raters["at_work"]]):
             lines.append(f"At work online: {len(working)} {_spans(working['participant'])}")
-        for r in raters[~raters["complete"] & ~raters["at_work"]].itertuples():
+        if self.starting:
+            lines.append(
+                f"Taken online, no trial yet: {len(self.starting)} {_spans(self.starting)}"
+            )
+        if self.in_window:
+            lines.append(f"Taken in a window: {len(self.in_window)} {_spans(self.in_window)}")
+        is_away = ~raters["at_work"] & ~raters["participant"].isin(self.in_window)
+        for r in raters[~raters["complete"] & is_away].itertuples():
             replaced = "; replaced" * (r.participant in complete["participant"].to_numpy())
             where = r.machine if r.machine == ONLINE else f"on {r.machine}"
             lines.append(
@@ -93,12 +116,16 @@ class Status(Result):
             )
         if len(failed := raters[raters["checks_failed"] > 0]):
             lines.append(f"Failed an attention check: {_spans(failed['participant'])}")
+        if self.withdrawn:
+            lines.append(f"Withdrawn: {self.withdrawn}")
         lines += [
             "",
             "Responses to each item, partial raters included:",
             self.coverage.to_string(index=False),
             "",
         ]
+        if self.is_closed:
+            return "\n".join([*lines, "The study is closed, and takes nobody new."])
         for machine, numbers in self.next.items():
             todo = f"{numbers[0]}; still to run {_spans(numbers)}" if numbers else "none left"
             lines.append(f"Next{f' on {machine}' * bool(machine)}: {todo}")
@@ -122,23 +149,37 @@ def _coverage(study: Study, raters: list[Rater]) -> pd.DataFrame:
 
 def uncounted(study: Study, found: Responses) -> list[str]:
     notes = [f"{why} It does not count until it is restored." for why in found.damaged.values()]
-    return notes + [
-        f"{path.stem}.csv is gone from data, and does not count. If the person withdrew, delete "
-        f"{path} too. To bring the file back: {command('collect_study', study.folder, path)}"
-        for path in found.withdrawn
-    ]
+    for path in found.removed:
+        withdraw = command("withdraw_participant", study.folder, rater=path.stem.rpartition("_")[2])
+        notes.append(
+            f"{path.stem}.csv is gone from data, and does not count. If the person withdrew, "
+            f"delete their other files too: {withdraw}. To bring the file back: "
+            + command("collect_study", study.folder, path)
+        )
+    if deleted := sorted(roster.deleted_people(study.folder, found)):
+        notes.append(
+            f"The files of {listing(deleted)} were here, and are gone. If they withdrew, record "
+            f"that with `{command('withdraw_participant')}`. To bring them back from a copy, use "
+            f"`{command('collect_study', restore=True)}`."
+        )
+    return notes
 
 
 def check_study(study: Study, found: Responses) -> list[str]:
-    """Check and mend what can be, before anyone is run. Returns notes for the experimenter."""
-    restored = record.restore(found.raters, study.columns)
+    """Mend what can be, and return notes for the experimenter. The caller has the study's lock."""
+    restored = record.restore(study.folder, found.raters, study.columns)
     return restored + uncounted(study, found)
 
 
 def checked_status(spec: StatusSpec) -> Status:
-    study = load_study(spec.folder)
-    _, found = load_design(study)
-    notes = check_study(study, found)
+    folder = toml_path(spec.folder, "study.toml").parent
+    try:
+        with locks.study_lock(folder):
+            study = load_study(spec.folder)
+            _, found = load_design(study, upkeep.tidy(folder))
+            notes = check_study(study, found)
+    except locks.Unwritable:  # such as an archived copy
+        return Status.from_folder(folder.absolute(), Status.kind)
     try:
         notes += check_texts(study)
     except OptsegError as error:
@@ -154,22 +195,32 @@ def _losses(rater: Rater) -> int:
 
 
 def _status(study: Study, found: Responses, notes: list[str]) -> Status:
-    raters = found.raters
+    raters, since = found.raters, time.time() - 60 * study.settings.online.away_minutes
+    claims = roster.claims(study.folder, study.fingerprint, map(roster.claim_of, raters))
+    working = [claim for claim in claims if claim.is_at_work(since)]
+    online = {claim.rater for claim in working}
     table = pd.DataFrame(
         [
             (r.participant, r.id, len(r.rows), r.is_complete,
              list(r.rows.get("passed", [])).count("0"), r.last("machine"), r.path.name,
-             _losses(r), r.is_at_work_online(study.settings.online.away_minutes))
+             _losses(r), r.id in online)
             for r in raters
         ],
         columns=["participant", "rater", "trials", "complete", "checks_failed", "machine", "file",
                  "focus_lost", "at_work"],
     ).astype({"complete": bool, "at_work": bool})  # fmt: skip
-    done = set(table["participant"][table["complete"] | table["at_work"]])
+    taken = {claim.participant for claim in claims if claim.is_complete or claim.is_at_work(since)}
+    is_closed = markers.is_closed(study.folder)
     machines = study.machines or {"": range(1, study.settings.participants + 1)}
-    todo = {name: [n for n in numbers if n not in done] for name, numbers in machines.items()}
+    todo = {
+        name: [] if is_closed else [number for number in numbers if number not in taken]
+        for name, numbers in machines.items()
+    }
     status = Status(
         table, _coverage(study, raters), todo, study.settings.participants,
+        starting=[c.participant for c in working if c.machine == ONLINE and not c.trials],
+        in_window=[c.participant for c in working if c.machine != ONLINE],
+        withdrawn=len(markers.withdrawn_raters(study.folder)), is_closed=is_closed,
         reader=Reader(), notes=notes, loaded_from=study.folder.absolute(),
     )  # fmt: skip
     status.seed = study.settings.seed

@@ -11,13 +11,14 @@ A screen has
     font, elements (drawn in their order), response
     trial or question (optional)    the number or the name under which its answer is stored
     is_part (optional)              its answer is stored with the next trial's
-    instead (optional)              {values, screens}: after such an answer, these replace the rest
+    instead (optional)              {values, screens, why}: after such an answer, only these follow
     expected, feedback (optional)   the right value; and screens to follow, by whether the last such
                                     answer was right, wrong or late
     if_answered (optional)          it is not shown if that answer was late
 
 A round of practice is no screen itself. It has `screens`, a `criterion` and `again`: those screens
 come before each repeat, until that share of answers is as expected, or after the `most` rounds.
+For someone who resumes, `rounds_done` counts the rounds that they finished earlier.
 
 An element has a kind (text, rect, circle or picture) and a box. A picture names its item, whose
 file the runner is given. An element may also have
@@ -152,9 +153,12 @@ def _practise(practice: Screen, runner: Runner, keep: Keep) -> None:
             right.append(answer.values[0] == screen["expected"])
         keep(screen, answer)
 
-    for rounds in range(1, practice["most"] + 1):
+    rounds = min(practice.get("rounds_done", 0), practice["most"])
+    while rounds < practice["most"]:
         right.clear()
-        play(practice["again"] * (rounds > 1) + practice["screens"], runner, count)
+        opening = practice["again"] if rounds else []
+        play(opening + practice["screens"], runner, count)
+        rounds += 1
         if sum(right) >= practice["criterion"] * len(right):
             break
     keep(practice, Answer((rounds,), 0, 0))

@@ -7,7 +7,7 @@ import shutil
 import sys
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 from typing import TypeVar
 
@@ -53,38 +53,57 @@ def flush_folder(folder: Path) -> None:
             os.close(descriptor)
 
 
-def new_scratch(parent: Path) -> Path:
-    # Not tempfile's: its folders are private, and the result would be too.
-    path = parent / f".optseg-{secrets.token_hex(4)}"
-    path.mkdir(parents=True)
-    return path
-
-
 @contextmanager
-def scratch_folder(parent: Path) -> Iterator[Path]:
-    path = new_scratch(parent)
+def scratch_folder(parent: Path, private: bool = False) -> Iterator[Path]:
+    """Yield a hidden folder in `parent`, and delete it afterwards."""
+    # Not tempfile's: its folders are always private, and on Windows so is what is made in them.
+    path = parent / f".optseg-{secrets.token_hex(4)}"
+    path.mkdir(mode=0o700 if private else 0o777)
     try:
         yield path
     finally:
         shutil.rmtree(path, ignore_errors=True)
 
 
+def remove_scratch_folders(parent: Path) -> None:
+    """Delete the scratch folders of killed programs. Nobody may be writing in `parent`."""
+    for path in parent.glob(".optseg-????????"):
+        shutil.rmtree(path, ignore_errors=True)
+
+
 @contextmanager
-def whole_file(path: Path, wait: bool = True) -> Iterator[Path]:
-    """Yields a path to write, which takes the place of `path` once it is complete."""
-    with scratch_folder(path.parent) as scratch:
+def _replacement(path: Path, wait: bool, private: bool = False) -> Iterator[Path]:
+    with scratch_folder(path.parent, private) as scratch:
         yield (partial := scratch / path.name)
+        if private:
+            partial.chmod(0o600)
         if wait:
             patiently(lambda: partial.replace(path))
         else:
             partial.replace(path)
 
 
-def write_durably(path: Path, content: bytes, wait: bool = True) -> None:
-    with whole_file(path, wait) as partial, partial.open("wb") as file:
+def whole_file(path: Path, wait: bool = True) -> AbstractContextManager[Path]:
+    """Yield a path to write, which takes the place of `path` once it is complete."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    return _replacement(path, wait)
+
+
+def write_durably(path: Path, content: bytes, wait: bool = True, private: bool = False) -> None:
+    """Replace a file, and return once it is on the drive. Only its owner can read a `private` one.
+
+    Its folder must exist, so that a study which was moved is never made again in its old place.
+    """
+    with _replacement(path, wait, private) as partial, partial.open("wb") as file:
         file.write(content)
         file.flush()
         flush_to_drive(file.fileno())
+    flush_folder(path.parent)
+
+
+def delete_durably(path: Path) -> None:
+    """Delete a file if it is there, so that it stays deleted after a power cut."""
+    patiently(lambda: path.unlink(missing_ok=True))
     flush_folder(path.parent)
 
 

@@ -2,11 +2,9 @@
 
 import os
 import re
-import shutil
 import warnings
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
-from itertools import count
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -14,7 +12,8 @@ from optseg.core.arguments import PathLike
 from optseg.core.errors import OptsegError, listing
 from optseg.core.spelling import option
 from optseg.files import manifest
-from optseg.files.disk import new_scratch, patiently, sha256_of
+from optseg.files.disk import sha256_of
+from optseg.files.staging import staged, undo_interrupted_moves
 
 # What a run may or may not write, so that an earlier one's could pass for this one's.
 _OPTIONAL = re.compile(
@@ -29,6 +28,7 @@ def check_free(folder: PathLike, overwrite: bool) -> Path:
     blocking = next((p for p in (path, *path.parents) if p.exists()), None)
     if blocking is not None and not blocking.is_dir():
         raise OptsegError(f"{blocking} is a file, and a folder is needed. Choose another name.")
+    undo_interrupted_moves(path)
     if path.exists() and any(path.iterdir()) and not overwrite:
         raise OptsegError(
             f"{path} is not empty. Choose another name, or add {option('overwrite', True)}."
@@ -56,7 +56,7 @@ def path_from(folder: Path, target: PathLike) -> str:
 @contextmanager
 def result_file(path: Path) -> Iterator[Path]:
     """Yields a path to write, which then takes the place of `path`."""
-    with _staged(path.parent, path, path.name) as (new, moves):
+    with staged(path.parent, path, path.name) as (new, moves):
         yield new
         moves.append((new, path))
 
@@ -80,7 +80,7 @@ def result_folder(
             f"{folder} holds another kind of result ({earlier}), which overwriting would damage. "
             "Choose another folder."
         )
-    with _staged(path if path.exists() else path.parent, path, "new") as (new, moves):
+    with staged(path if path.exists() else path.parent, path, "new") as (new, moves):
         new.mkdir()
         yield new
         files = manifest.hashes(new, (file for file in new.rglob("*") if file.is_file()))
@@ -92,6 +92,7 @@ def result_folder(
         if not path.exists():
             moves.append((new, path))
             return
+        # The manifest leaves first and arrives last, so a folder that has one is whole.
         names = [*files, manifest.NAME]
         if folders := [name for name in names if (path / name).is_dir()]:
             raise OptsegError(f"{path / folders[0]} is a folder, and the result needs that name.")
@@ -101,7 +102,7 @@ def result_folder(
         for name in clashing:
             if path / name in read and sha256_of(path / name) != files.get(name):
                 raise _own_input(Path(folder, name))
-        going = [name for name in clashing + stale if path / name not in read]
+        going = [name for name in clashing[::-1] + stale if path / name not in read]
         moves += [(path / name, new.with_name("old") / name) for name in going]
         moves += [(new / name, path / name) for name in names if path / name not in read]
     if left:
@@ -143,53 +144,3 @@ def _own_input(path: Path) -> OptsegError:
         f"{path} is one of this run's inputs, and the result would replace it. Nothing was "
         "changed. Choose another name."
     )
-
-
-@contextmanager
-def _staged(parent: Path, final: Path, name: str) -> Iterator[tuple[Path, list[tuple[Path, Path]]]]:
-    """Yields where to build a result, and a list to fill with the moves that put it in place.
-
-    All the moves happen or none: on Windows, a file that is open in Excel cannot be moved.
-    """
-    scratch, is_needed = new_scratch(parent), False
-    moves: list[tuple[Path, Path]] = []
-    done: list[tuple[Path, Path]] = []
-    try:
-        yield scratch / name, moves
-        is_needed = True  # from here on it holds finished work, and may hold the earlier files
-        try:
-            for source, target in moves:
-                _move(source, target)
-                done.append((source, target))
-        except BaseException as error:
-            for source, target in reversed(done):
-                _move(target, source)
-            if not isinstance(error, OSError):
-                is_needed = False
-                raise
-            kept = _kept_beside(scratch / name, final)
-            is_needed = kept is None
-            raise OptsegError(
-                f"{final} could not be written ({error.strerror or 'it is in use'}). If one of its "
-                f"files is open in another program, close it. The finished result is kept in "
-                f"{kept or scratch / name}."
-            ) from error
-        is_needed = False
-    finally:
-        if not is_needed:
-            shutil.rmtree(scratch, ignore_errors=True)
-
-
-def _move(source: Path, target: Path) -> None:
-    target.parent.mkdir(parents=True, exist_ok=True)
-    patiently(lambda: source.replace(target))
-
-
-def _kept_beside(work: Path, final: Path) -> Path | None:
-    """A copy, since a file that another program holds can still be read."""
-    stem, suffix = (final.stem, final.suffix) if work.is_file() else (final.name, "")
-    names = (final.parent / f"{stem}-{number}{suffix}" for number in count(2))
-    kept = next(path for path in names if not path.exists())
-    with suppress(OSError):
-        return Path(shutil.copyfile(work, kept) if work.is_file() else shutil.copytree(work, kept))
-    return None

@@ -9,6 +9,7 @@ from typing import Any
 from optseg import __version__
 from optseg.core.errors import OptsegError
 from optseg.files.disk import sha256_of, whole_file
+from optseg.files.staging import undo_interrupted_moves
 
 NAME, FORMAT = "optseg.json", 1
 # Folders from 0.1.0 and 0.2.0 have no manifest. The first kind whose files are all there is theirs.
@@ -37,6 +38,8 @@ class Manifest:
 
 def read_manifest(folder: Path) -> Manifest | None:
     path = folder / NAME
+    if not path.is_file():
+        undo_interrupted_moves(folder)
     if not path.is_file():
         return None
     try:

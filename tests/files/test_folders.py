@@ -1,7 +1,9 @@
 """Result folders: what they record, and what --overwrite may touch."""
 
 import hashlib
+import itertools
 import json
+import os
 import shutil
 import sys
 from pathlib import Path
@@ -13,7 +15,7 @@ import pytest
 
 import optseg
 from optseg import OptsegError
-from optseg.files import disk
+from optseg.files import disk, manifest
 from optseg.files.folders import result_folder
 
 RATINGS = "participant,item,rating\n" + "".join(
@@ -227,3 +229,52 @@ def test_a_folder_under_the_home_folder(run, pool, tmp_path, monkeypatch):
     printed = run("power ~/m --design items-within --d 1 --participants 8 --runs 100 --out ~/p")[1]
     assert "matched" in printed and run("study new ~/s --items ~/m")[0] == 0
     assert run("power ~/s --participants 5 --out ~/r")[0] == 0 and not Path("~").exists()
+
+
+OLD, NEW = {"1.txt": "old", "2.txt": "old", "3.txt": "old"}, {"1.txt": "new", "2.txt": "new"}
+RENAMES = 9  # the manifest and the plan are written, four files leave, and three arrive
+
+
+def stop_after_rename(monkeypatch, numbers, stop):
+    replace, count = Path.replace, itertools.count(1)
+
+    def replace_and_stop(source, target):
+        replace(source, target)
+        if next(count) in numbers:
+            stop()
+
+    monkeypatch.setattr(Path, "replace", replace_and_stop)
+
+
+def assert_whole(folder):
+    listed = manifest.read_manifest(folder).files
+    found = {path.name: path.read_text() for path in folder.glob("*.txt")}
+    assert found in (OLD, NEW) and listed == manifest.hashes(folder, folder.glob("*.txt"))
+
+
+@pytest.mark.parametrize("presses", [1, 3])
+@pytest.mark.parametrize("rename", range(1, RENAMES + 1))
+def test_ctrl_c_after_any_rename_leaves_a_whole_result(tmp_path, monkeypatch, rename, presses):
+    def press():
+        raise KeyboardInterrupt
+
+    fill(tmp_path, False, OLD)
+    stop_after_rename(monkeypatch, range(rename, rename + presses), press)
+    with pytest.raises(KeyboardInterrupt):
+        fill(tmp_path, True, NEW)
+    assert not list(tmp_path.glob(".*"))
+    assert_whole(tmp_path)
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
+@pytest.mark.parametrize("rename", range(1, RENAMES + 1))
+def test_a_result_is_whole_when_it_is_opened_after_a_kill(tmp_path, monkeypatch, rename):
+    fill(tmp_path, False, OLD)
+    if (child := os.fork()) == 0:
+        try:
+            stop_after_rename(monkeypatch, [rename], lambda: os._exit(7))
+            fill(tmp_path, True, NEW)
+        finally:
+            os._exit(0)
+    assert os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]) == 7
+    assert_whole(tmp_path)

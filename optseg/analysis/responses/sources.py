@@ -2,8 +2,9 @@
 
 import hashlib
 import os
+from collections import defaultdict
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -15,6 +16,7 @@ from optseg.core.errors import OptsegError, listing, unknown
 from optseg.core.spelling import command, option
 from optseg.experiment import journal, responses
 from optseg.experiment.design import set_apart_misfits, stored_design
+from optseg.experiment.participants import markers
 from optseg.experiment.study import Study, load_study
 from optseg.files import codebook, manifest
 from optseg.files.tables import Reader, Table, TableLike, name_key
@@ -159,6 +161,8 @@ def _tables_at(
             if len(files) == 1:
                 raise
             notes.append(f"{error} It was left out.")
+    if homes:
+        tables = _without_withdrawn(tables, homes[0], notes)
     if not any(table.find("of_trials") for table in tables):
         return tables, None
     return tables, study or (load_study(homes[0]) if homes else None)
@@ -202,12 +206,52 @@ def _own_tables(path: Path, study: Study | None, notes: list[str]) -> dict[Path,
     for file, reason in found.damaged.items():
         if responses.FILE_NAME.match(file.name) and (not named or file == path):
             raise OptsegError(f"{reason} Restore it, or move it out of its folder.")
-    if gone := [f"{file.stem}.csv" for file in found.withdrawn if not named]:
+    if gone := [f"{file.stem}.csv" for file in found.removed if not named]:
         notes.append(
             f"These files were taken away, and do not count: {listing(gone)}. Their journals are "
             f"still in {journal.folder_for(folder)}."
         )
+    notes += _doubled_numbers(raters)
     return {rater.path: rater.as_table() for rater in raters}
+
+
+def _doubled_numbers(raters: list[responses.Rater]) -> list[str]:
+    """Name each number that several people had, since they all got the same trials."""
+    people = defaultdict(list)
+    for rater in raters:
+        if rater.last("mode") == "real":  # pilots share their numbers
+            name = rater.id if rater.is_complete else f"{rater.id}, unfinished"
+            people[rater.participant].append(name)
+    doubled = [f"{n} ({'; '.join(names)})" for n, names in people.items() if len(names) > 1]
+    if not doubled:
+        return []
+    return [
+        f"Doubled participant numbers: {listing(doubled, len(doubled))}. People with the same "
+        "number got the same trials, and count as different people. To leave one out, use "
+        f"{option('leave_out')}."
+    ]
+
+
+def _without_withdrawn(tables: list[Table], folder: Path, notes: list[str]) -> list[Table]:
+    """Leave out people who withdrew, whose files may have come back with a backup."""
+    if not (withdrawn := markers.withdrawn_raters(folder)):
+        return tables
+    kept, found = [], set()
+    for table in tables:
+        raters = table.text("rater") if "rater" in table.cells else pd.Series("", table.cells.index)
+        is_withdrawn = raters.isin(withdrawn)
+        found |= set(raters[is_withdrawn])
+        if not is_withdrawn.any():
+            kept.append(table)
+        elif not is_withdrawn.all():
+            kept.append(replace(table, cells=table.cells[~is_withdrawn], original=None))
+    if found:
+        again = command("withdraw_participant", folder, rater=min(found))
+        said = f"The answers of {listing(sorted(found))} were withdrawn, and do not count."
+        if not kept:
+            raise OptsegError(said)
+        notes.append(f"{said} To delete them again: {again}")
+    return kept
 
 
 def _in_usual_case(trials: pd.DataFrame, notes: list[str]) -> pd.DataFrame:

@@ -7,6 +7,7 @@ from optseg.core.spelling import command
 from optseg.experiment.design import load_design
 from optseg.experiment.export.builder import write_builder
 from optseg.experiment.export.jatos import write_jatos
+from optseg.experiment.participants import markers
 from optseg.experiment.spec import ExportSpec
 from optseg.experiment.study import load_study, tasks_of
 from optseg.experiment.timed.study import TimedStudy
@@ -15,6 +16,8 @@ from optseg.files.folders import check_free, result_folder
 
 def export(spec: ExportSpec) -> Path:
     study = load_study(spec.folder)
+    if markers.is_closed(study.folder):
+        raise OptsegError(f"{spec.folder} is closed, so it is not exported for new participants.")
     if spec.to == "jatos":
         return write_jatos(study, spec.out, spec.overwrite)
     if not isinstance(study, TimedStudy):

@@ -17,11 +17,13 @@ from optseg.core.errors import OptsegError
 from optseg.core.progress import progress_bar
 from optseg.core.spelling import command, option
 from optseg.experiment.design import Design, load_design
+from optseg.experiment.locks import ONLINE
 from optseg.experiment.online import script
-from optseg.experiment.online.jatos import JATOS
 from optseg.experiment.online.pictures import write_pictures
 from optseg.experiment.online.slots import numbers_of
-from optseg.experiment.responses import ONLINE
+from optseg.experiment.online.visits import private_file
+from optseg.experiment.participants.roster import JATOS
+from optseg.experiment.settings import ENDINGS
 from optseg.experiment.study import Study
 from optseg.files.disk import write_durably
 from optseg.files.folders import check_file_free, result_file
@@ -40,7 +42,7 @@ def write_jatos(study: Study, out: Path, overwrite: bool) -> Path:
     if done.issuperset(numbers):
         raise OptsegError(
             f"Participants {numbers[0]} to {numbers[-1]} are complete, so JATOS would take nobody. "
-            "Raise `participants` in study.toml."
+            f"Raise {option('participants')} with `{command('set_study')}`."
         )
     key = _key(study)
     properties = _properties(study, key)
@@ -62,7 +64,7 @@ def _key(study: Study) -> uuid.UUID:
 
     It differs between folders, since two users of one server cannot import the same key.
     """
-    path = study.folder / "online" / "jatos-key.txt"
+    path = private_file(study.folder, "jatos-key.txt")
     if not path.exists():
         write_durably(path, f"{uuid.uuid4()}\n".encode())
     try:
@@ -95,8 +97,7 @@ def _plan(study: Study, key: uuid.UUID, numbers: range) -> dict[str, Any]:
         "key": str(key),
         "range": [numbers[0], numbers[-1]],
         "away_seconds": 60 * online.away_minutes,
-        "code": online.completion_code or "",
-        "link": online.completion_link or "",
+        "endings": {ending: online.way_out(ending) for ending in ENDINGS},
     }
 
 

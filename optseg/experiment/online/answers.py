@@ -16,6 +16,8 @@ from optseg.experiment.study import Row
 from optseg.experiment.timeline import Answer, Screen, trial_screens
 
 YEAR = 365 * 86_400
+EARLIEST = 10**8  # a time stamp. Windows has no dates for those near 0.
+Clock = Annotated[float, Field(ge=0, le=10**11)]  # the participant's own, which may be far off
 Seconds = Annotated[float, Field(ge=0, le=YEAR)]
 Count = Annotated[int, Field(ge=0, le=10**9)]
 Value = int | Annotated[str, StringConstraints(max_length=1000)] | None
@@ -47,7 +49,7 @@ class Record(Strict):
     about: dict[str, Value] = {}  # the answers to the questions, and the rounds of practice
     frame_rate: Annotated[float, Field(ge=1, le=1000)]
     browser: Annotated[str, StringConstraints(pattern=r"^[A-Za-z0-9 .]{0,60}$")]
-    time: Annotated[float, Field(ge=10**8, le=10**10)]  # by the participant's own clock
+    time: Clock
 
 
 class Misfit(OptsegError):
@@ -70,8 +72,8 @@ class Marker:
         asked = [*welcome(session.study.settings), *screens]
         self._questions = {s["question"]: _without_elements(s) for s in asked if "question" in s}
 
-    def row(self, record: Record, trusts_clock: bool = False) -> Row:
-        """The `time` is now, unless the participant's clock is all there is."""
+    def row(self, record: Record, answered: float) -> Row:
+        """Return the row of a trial, whose answer was given at the time stamp `answered`."""
         session, screens = self.session, self._trials.get(record.trial, [])
         if not screens or len(screens) != len(record.answers):
             raise Misfit(f"The design has no such trial {record.trial}.")
@@ -82,9 +84,8 @@ class Marker:
         before = [Answer((), 0, 0, **record.before.model_dump())]
         trial = session.trials[record.trial - 1]
         row = session.row(trial, answers, round(record.frame_rate, 1), record.browser, before)
-        if trusts_clock:
-            moment = datetime.fromtimestamp(record.time).astimezone()
-            row["time"] = moment.isoformat(timespec="milliseconds")
+        moment = datetime.fromtimestamp(max(answered, EARLIEST)).astimezone()
+        row["time"] = moment.isoformat(timespec="milliseconds")
         return row
 
     def _about(self, name: str, value: Any) -> Any:

@@ -6,7 +6,6 @@ Nothing has checked those lines yet, and any of them may be repeated, torn or mi
 import hashlib
 import json
 from collections import defaultdict
-from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import datetime
 from itertools import count, takewhile
@@ -18,17 +17,16 @@ from pydantic import Field, StringConstraints, ValidationError
 
 from optseg.core.errors import OptsegError, counted, listing
 from optseg.core.progress import progress_bar
-from optseg.experiment import record
 from optseg.experiment.design import Design
-from optseg.experiment.online import visits
 from optseg.experiment.online.answers import Marker, Misfit, Record, Strict
 from optseg.experiment.online.jatos_files import HOW, lines_in
 from optseg.experiment.online.visits import Visit
-from optseg.experiment.responses import ONLINE, Rater, file_name
+from optseg.experiment.participants.roster import JATOS
+from optseg.experiment.responses import Rater, file_name
 from optseg.experiment.runners.controls import printable
 from optseg.experiment.session import Session
 
-JATOS, FORMAT = "jatos", 1
+FORMAT = 1
 MOST_UNUSABLE = 100_000  # lines in a file, after which it is not worth reading on
 
 
@@ -149,7 +147,8 @@ def _rows(design: Design, rater: str, person: Person) -> tuple[list[dict[str, st
     rows, notes, why = [], [], ""
     try:
         for trial in takewhile(person.records.__contains__, count(1)):
-            row = marker.row(Record.model_validate_json(person.records[trial]), trusts_clock=True)
+            given = Record.model_validate_json(person.records[trial])
+            row = marker.row(given, given.time)
             rows.append({name: "" if value is None else str(value) for name, value in row.items()})
     except Misfit as error:
         why = str(error)
@@ -161,19 +160,3 @@ def _rows(design: Design, rater: str, person: Person) -> tuple[list[dict[str, st
             f"{who} answered trial {listing(sorted(person.twice))} twice. The first answer counts."
         )
     return rows, notes
-
-
-def keep_ids(data: Path, arriving: list[Visit], raters: Iterable[Rater]) -> None:
-    """In the files of optseg's own server, which therefore must not be running."""
-    progress = {
-        r.id: (len(r.rows), r.is_complete) for r in sorted(raters, key=lambda r: len(r.rows))
-    }
-    with record.sole_writer(data, ONLINE):
-        known = {visit.rater: visit for visit in visits.read_visits(data)}
-        if new := [visit for visit in arriving if visit.rater not in known]:
-            visits.write_visits(data, [*known.values(), *new])
-        try:
-            visits.write_ids(data, [*known.values(), *new], progress)
-        except OSError as error:
-            path = visits.visits_path(data).with_name("ids.csv")
-            raise OptsegError(f"{path} cannot be written. Close it, and collect again.") from error

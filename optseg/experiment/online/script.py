@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from optseg.experiment.screens import pages
 from optseg.experiment.session import closing, welcome
 from optseg.experiment.settings import Settings
 from optseg.experiment.study import Study
@@ -35,7 +36,7 @@ def front(study: Study, mode: str) -> dict[str, Any]:
     screens = welcome(s)
     for screen in screens:
         if instead := screen.get("instead"):
-            screen["instead"] = {"values": instead["values"], **_ending(instead["screens"])}
+            screen["instead"] = instead | _ending(instead["screens"])
     return {
         "design": study.fingerprint,
         "mode": mode,
@@ -46,13 +47,14 @@ def front(study: Study, mode: str) -> dict[str, Any]:
         "ids": [s.online.id] if s.online.id else USUAL_IDS,
         "needs_id": bool(s.online.id) and mode == "real",
         "welcome": screens,
+        "ineligible": _ending(pages(s, s.texts.ineligible or str(s.texts.online.closed)))["last"],
         "closing": _ending(closing(s)),
     }
 
 
-def _ending(pages: list[Screen]) -> dict[str, Any]:
+def _ending(last_pages: list[Screen]) -> dict[str, Any]:
     """The last page has no window to close, so only its text is shown."""
-    *screens, last = pages
+    *screens, last = last_pages
     (text,) = (own["text"] for own in last["elements"] if own.get("role") == "text")
     return {"screens": screens, "last": text}
 

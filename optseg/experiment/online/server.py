@@ -8,8 +8,7 @@ import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
-from pathlib import Path
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any, Literal, TypeVar
 
 from fastapi import FastAPI, HTTPException, Request, Response
 from fastapi.responses import FileResponse, JSONResponse
@@ -17,9 +16,11 @@ from pydantic import Field, StringConstraints, ValidationError
 from starlette.requests import ClientDisconnect
 
 from optseg.core.errors import OptsegError
-from optseg.experiment.online.answers import Misfit, Record, Strict
-from optseg.experiment.online.desk import Desk, Person, Refused
+from optseg.experiment.locks import Busy
+from optseg.experiment.online.admission import Admission
+from optseg.experiment.online.answers import Clock, Misfit, Record, Strict
 from optseg.experiment.online.script import PLAYER, front
+from optseg.experiment.online.sessions import Person, Refused
 
 MOST_BYTES, MOST_RECORDS, PATIENCE = 256_000, 50, 30
 # Requests a second, and how many may come at once: of all newcomers, and of one participant.
@@ -36,16 +37,23 @@ HEADERS = {
 }
 # Not from `mimetypes`, which on Windows may call a script plain text.
 TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript"}
+Id = Annotated[str, StringConstraints(pattern=r"^[^\p{C}{}%]{0,100}$", strip_whitespace=True)]
 Body = TypeVar("Body", bound=Strict)
 
 
 class Arrival(Strict):
-    id: Annotated[str, StringConstraints(pattern=r"^[^\p{C}{}%]{0,100}$", strip_whitespace=True)]
+    id: Id = ""
     front: str | None = None  # the version of the first screens that they were shown
+
+
+class Departure(Strict):
+    id: Id
+    ending: Literal["declined", "ineligible"]
 
 
 class Trials(Strict):
     records: list[Record] = Field(max_length=MOST_RECORDS)
+    sent: Clock | None = None
 
 
 @dataclass
@@ -87,14 +95,15 @@ async def _body(request: Request, kind: type[Body]) -> Body:
         raise HTTPException(422, error.errors()[0]["msg"]) from None
 
 
-def application(desk: Desk, pictures: Path, warn: Callable[[str], None]) -> FastAPI:
-    app = FastAPI(openapi_url=None)
+def application(admission: Admission, warn: Callable[[str], None]) -> FastAPI:
+    app, sessions = FastAPI(openapi_url=None), admission.sessions
     newcomers, allowances = Allowance(*NEWCOMERS), dict[tuple[str, object], Allowance]()
     # Scripts are built one by one, and for half of the time at most, so that a rush of newcomers
     # cannot hold up the trials of those who are at work.
     storing, building, turn = ThreadPoolExecutor(8), ThreadPoolExecutor(1), asyncio.Lock()
+    admitting = ThreadPoolExecutor(1)  # it may have to wait for the study's lock
     files = {path.name: path for path in PLAYER.iterdir() if path.suffix in TYPES}
-    shown, first = set(desk.pictures.values()), front(desk.study, desk.mode)
+    shown, first = set(sessions.pictures.values()), front(sessions.study, sessions.mode)
     version = hashlib.sha256(json.dumps(first).encode()).hexdigest()[:16]
     entrance = json.dumps(first | {"version": version})
 
@@ -102,7 +111,9 @@ def application(desk: Desk, pictures: Path, warn: Callable[[str], None]) -> Fast
         return await asyncio.get_running_loop().run_in_executor(pool, work, *arguments)
 
     def known(request: Request, rate: tuple[float, int]) -> Person:
-        if (person := desk.person(_token(request))) is None:
+        if (person := sessions.person(token := _token(request))) is None:
+            newcomers.spend()
+            admission.refuse_unknown(token)
             raise HTTPException(401, "The token is unknown.")
         allowances.setdefault((person.visit.rater, rate), Allowance(*rate)).spend()
         return person
@@ -112,7 +123,7 @@ def application(desk: Desk, pictures: Path, warn: Callable[[str], None]) -> Fast
         is_packed = "gzip" in request.headers.get("accept-encoding", "")
         async with turn:
             began = time.perf_counter()
-            content = await on(building, desk.place, person)
+            content = await on(building, sessions.screens, person)
             await asyncio.sleep(time.perf_counter() - began)
         content = await on(storing, gzip.compress, content, 3) if is_packed else content
         packing = {"Content-Encoding": "gzip"} if is_packed else {}
@@ -121,14 +132,19 @@ def application(desk: Desk, pictures: Path, warn: Callable[[str], None]) -> Fast
     @app.post("/api/trials")
     async def trials(request: Request) -> Response:
         person, given = known(request, TRIALS), await _body(request, Trials)
-        return JSONResponse({"done": await on(storing, desk.store, person, given.records)})
+        was_complete = person.is_complete
+        done = await on(storing, sessions.store, person, given.records, given.sent)
+        if person.is_complete and not was_complete:
+            await on(admitting, admission.update_records)
+        return JSONResponse({"done": done})
 
     @app.post("/api/enter")
     async def enter(request: Request) -> Response:
-        if desk.person(_token(request)) is not None:
+        if (person := sessions.person(token := _token(request))) is not None:
+            admission.remember_id(person, (await _body(request, Arrival)).id)
             return await place(request)
         newcomers.spend()
-        await on(building, desk.check_room, (await _body(request, Arrival)).id)
+        await on(admitting, admission.check_room, token, (await _body(request, Arrival)).id)
         return JSONResponse(None)
 
     @app.post("/api/join")
@@ -137,14 +153,22 @@ def application(desk: Desk, pictures: Path, warn: Callable[[str], None]) -> Fast
         newcomers.spend()
         arrival = await _body(request, Arrival)
         # Their page is older than a restart, so they agreed to another form, or to a pilot.
-        if arrival.front not in (None, version) and desk.person(token) is None:
+        if arrival.front not in (None, version) and sessions.person(token) is None:
             raise Refused("problem")
-        await on(building, desk.join, token, arrival.id)
+        await on(admitting, admission.join, token, arrival.id)
         return await place(request)
 
     @app.post("/api/finish")
     async def finish(request: Request) -> Response:
-        return JSONResponse(desk.ending(known(request, TRIALS)))
+        person = known(request, TRIALS)
+        admission.remember_id(person, (await _body(request, Arrival)).id)
+        return JSONResponse(await on(admitting, admission.finish, person))
+
+    @app.post("/api/leave")
+    async def leave(request: Request) -> Response:
+        newcomers.spend()
+        departure = await _body(request, Departure)
+        return JSONResponse(await on(admitting, admission.leave, departure.id, departure.ending))
 
     @app.get("/api/front")
     async def first_screens() -> Response:
@@ -154,7 +178,9 @@ def application(desk: Desk, pictures: Path, warn: Callable[[str], None]) -> Fast
     async def picture(name: str) -> Response:
         if name not in shown:
             raise HTTPException(404)
-        return FileResponse(pictures / name, 200, {"Cache-Control": "max-age=86400, immutable"})
+        return FileResponse(
+            sessions.picture_folder / name, 200, {"Cache-Control": "max-age=86400, immutable"}
+        )
 
     @app.get("/")
     @app.get("/{name}")
@@ -170,6 +196,10 @@ def application(desk: Desk, pictures: Path, warn: Callable[[str], None]) -> Fast
     @app.exception_handler(Misfit)
     async def misfit(_: Request, error: Misfit) -> Response:
         return JSONResponse({"detail": str(error)}, 422)
+
+    @app.exception_handler(Busy)
+    async def busy(_: Request, error: Busy) -> Response:
+        return JSONResponse({"detail": "The study is being changed. Try again."}, 503)
 
     @app.exception_handler(OptsegError)
     @app.exception_handler(OSError)

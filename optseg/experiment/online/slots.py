@@ -1,19 +1,10 @@
 """Which participant number a newcomer gets."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 
 from optseg.core.errors import OptsegError, listing
+from optseg.experiment.participants.roster import Claim
 from optseg.experiment.study import Study
-
-
-@dataclass(frozen=True)
-class Claim:
-    """Someone who began under a number."""
-
-    participant: int
-    is_complete: bool
-    heard: float  # the time of their last answer
 
 
 def numbers_of(study: Study, *machines: str) -> range:

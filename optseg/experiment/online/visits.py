@@ -1,16 +1,22 @@
-"""Who came, and under which number. Their ids are in the folder `online`, and nowhere else.
+"""The link between the ids that people came with and their response files.
 
-visits.jsonl is the record: a line with the format, and then a line for each person. ids.csv is
-written from it, for the researcher to read.
+online/visits.jsonl is the one place that has it, and only its owner can read it. It has a line with
+the format, and then a line for each person. Only the holder of the study's lock writes it.
 """
 
 import json
+from codecs import BOM_UTF8
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
+from pydantic import TypeAdapter
+from pydantic_core import from_json
+
 from optseg.core.errors import OptsegError
-from optseg.experiment.responses import lines_bytes
+from optseg.experiment.locks import ONLINE
+from optseg.experiment.participants.roster import JATOS, Place
 from optseg.files.disk import append_durably, patiently, write_durably
 
 FORMAT = 1
@@ -22,27 +28,62 @@ class Visit:
     participant: int
     design: str
     started: str
-    id: str = ""  # from their link
+    id: str = ""  # from their link. A pilot's is not stored, and closing the study deletes it.
     token: str = ""  # its SHA-256, so that a copy of the folder lets nobody in
+
+    @property
+    def place(self) -> Place:
+        machine = ONLINE if self.token else JATOS
+        return Place(self.rater, self.participant, self.design, machine, joined=self.started)
+
+
+_VISIT = TypeAdapter(Visit)
+
+
+def private_file(folder: Path, name: str) -> Path:
+    """Return the path of a file in the study's folder `online`, which is made if needed."""
+    (folder / ONLINE).mkdir(mode=0o700, exist_ok=True)
+    return folder / ONLINE / name
+
+
+def make_private(folder: Path) -> None:
+    """Hide the folder `online` from other accounts. 0.3.0 did not, and a copy may not."""
+    with suppress(OSError):  # some drives have no permissions
+        (folder / ONLINE).chmod(0o700)
+        for path in (folder / ONLINE).iterdir():
+            if path.is_file():
+                path.chmod(0o600)
 
 
 def visits_path(data: Path) -> Path:
-    """For the responses in `data`, which may be a pilot's."""
-    return data.parent / "online" / ("visits.jsonl" if data.name == "data" else "pilot.jsonl")
+    """Return the file of visits for the responses in `data`, which may be a pilot's."""
+    return data.parent / ONLINE / ("visits.jsonl" if data.name == "data" else "pilot.jsonl")
 
 
 def read_visits(data: Path) -> list[Visit]:
-    """A last line without its end was never acknowledged."""
+    """Read the file, also as an editor may have saved it. A torn last line is left out."""
     if not (path := visits_path(data)).exists():
         return []
-    *lines, _ = patiently(path.read_bytes).split(b"\n")
-    try:
-        head, *entries = map(json.loads, lines or [b"{}"])
-        if head.get("format", FORMAT) != FORMAT:
+    lines = patiently(path.read_bytes).removeprefix(BOM_UTF8).split(b"\n")
+    visits = []
+    for number, line in enumerate(lines, 1):
+        if not line.strip():
+            continue
+        try:
+            entry = from_json(line)
+            if "format" not in entry:
+                visits.append(_VISIT.validate_python(entry))
+                continue
+            is_newer = entry["format"] != FORMAT
+        except (ValueError, TypeError) as error:
+            if number == len(lines):  # it has no end, so it was never acknowledged
+                break
+            raise OptsegError(
+                f"{path} is damaged at line {number}. Restore it from a backup."
+            ) from error
+        if is_newer:
             raise OptsegError(f"{path} comes from a newer optseg. Upgrade optseg.")
-        return [Visit(**entry) for entry in entries]
-    except (json.JSONDecodeError, UnicodeError, TypeError, AttributeError) as error:
-        raise OptsegError(f"{path} is damaged. Restore it from a backup.") from error
+    return visits
 
 
 def _line(entry: Mapping[str, object]) -> bytes:
@@ -51,23 +92,13 @@ def _line(entry: Mapping[str, object]) -> bytes:
 
 def write_visits(data: Path, visits: Iterable[Visit]) -> None:
     lines = map(_line, [{"format": FORMAT}, *map(asdict, visits)])
-    write_durably(visits_path(data), b"".join(lines))
+    path = private_file(data.parent, visits_path(data).name)
+    write_durably(path, b"".join(lines), private=True)
 
 
 def add_visit(data: Path, visit: Visit) -> None:
-    append_durably(visits_path(data), _line(asdict(visit)))
-
-
-def write_ids(
-    data: Path, visits: Iterable[Visit], progress: Mapping[str, tuple[int, bool]]
-) -> None:
-    """`progress` has each rater's count of trials, and whether that is all of them."""
-    rows: list[list[object]] = []
-    for visit in (visit for visit in visits if visit.id):
-        trials, is_complete = progress.get(visit.rater, (0, False))
-        rows += [
-            [visit.id, visit.participant, visit.rater, visit.started, trials, int(is_complete)]
-        ]
-    if rows and data.name == "data":
-        header = ["id", "participant", "rater", "started", "trials", "complete"]
-        write_durably(data.parent / "online" / "ids.csv", lines_bytes([header, *rows]), wait=False)
+    path = visits_path(data)
+    if path.exists() and patiently(path.read_bytes).endswith(b"\n"):
+        append_durably(path, _line(asdict(visit)))
+    else:
+        write_visits(data, [*read_visits(data), visit])

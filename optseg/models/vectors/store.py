@@ -39,6 +39,7 @@ def stored(path: Path) -> Stored:
 
 
 def _store(path: Path, folder: Path) -> None:
+    folder.parent.mkdir(parents=True, exist_ok=True)
     with scratch_folder(folder.parent) as scratch:
         words = []
         with (scratch / "matrix.f32").open("wb") as matrix:

@@ -32,6 +32,7 @@
 export const jatos = Reflect.get(window, "jatos");
 
 const PREFIX = "person-";
+const INELIGIBLE = "ineligible-";
 const ATTEMPTS = 20;
 const ROUNDS = 200_000; // to make guessing an id from its digest slow
 
@@ -105,6 +106,20 @@ export async function claim(token, choose) {
  * @param {Seat} seat
  */
 export const update = (token, seat) => write(nameOf(token), seat, false);
+
+/**
+ * Remembers that an id was not eligible, so that it cannot try again in another browser.
+ *
+ * @param {string} who The digest of the id.
+ */
+export const markIneligible = (who) => write(INELIGIBLE + who, true, false);
+
+/**
+ * Call it after `seats`, which waits for the true session.
+ *
+ * @param {string} who
+ */
+export const isIneligible = (who) => INELIGIBLE + who in jatos.batchSession.getAll();
 
 /**
  * The lowest that nobody has completed or is working on, as in slots.py.

@@ -1,11 +1,21 @@
 // The player on a JATOS server. export/jatos.py writes its files, and online/jatos.py reads its lines.
 
-import { claim, digest, jatos, nameOf, nextNumber, seats, update } from "./batch.js";
+import {
+  claim,
+  digest,
+  isIneligible,
+  jatos,
+  markIneligible,
+  nameOf,
+  nextNumber,
+  seats,
+  update,
+} from "./batch.js";
 import { start } from "./player.js";
 import { Refused } from "./retry.js";
 
 /** @import {Seat} from "./batch.js" */
-/** @import {Front, Person, Place, Script, Trial} from "./types.js" */
+/** @import {Departure, Ending, Front, Person, Place, Script, Trial} from "./types.js" */
 
 /**
  * @typedef {object} Plan
@@ -14,8 +24,7 @@ import { Refused } from "./retry.js";
  * @property {[number, number]} range The first and last number that has a script.
  * @property {number[]} numbers Those that may be given out.
  * @property {number} away_seconds
- * @property {string} code
- * @property {string} link
+ * @property {Record<"completion" | Departure, Ending>} endings
  */
 
 const FORMAT = 1;
@@ -66,7 +75,10 @@ function who({ id }) {
  * @returns {Seat}
  */
 function newSeat(who, others) {
-  if (who && others.some((other) => other.who === who)) throw new Refused("taken");
+  const earlier = others.filter((other) => who && other.who === who);
+  if (earlier.some((other) => other.complete)) throw new Refused("finished");
+  if (earlier.length) throw new Refused("taken");
+  if (who && !isTest() && isIneligible(who)) throw new Refused("ineligible");
   const number = nextNumber(plan.numbers, others, now() - plan.away_seconds);
   isBusy = number === "busy";
   if (typeof number === "string") throw new Refused(number);
@@ -178,11 +190,33 @@ async function end(successful) {
   await Promise.race([ended, new Promise((resolve) => setTimeout(resolve, ENDING_MS))]);
 }
 
+/**
+ * JATOS refuses to load a page of a run that has ended, and a single-use link starts no other. So
+ * a run stays open if its last page has a code or a link, which a reload must show again.
+ *
+ * @param {"completion" | Departure} name
+ * @param {string} id
+ * @returns {Promise<Ending>}
+ */
+async function wayOut(name, id) {
+  const { code, link } = plan.endings[name];
+  if (!code && !link) await end(name === "completion");
+  return { code, link: link.replaceAll("{id}", encodeURIComponent(id)) };
+}
+
 /** @param {Person} person */
 async function finish({ token, id }) {
   if (!seat.complete && !isTest()) await update(token, { ...seat, seen: now(), complete: true });
-  await end(true);
-  return { code: plan.code, link: plan.link.replaceAll("{id}", encodeURIComponent(id)) };
+  return wayOut("completion", id);
+}
+
+/**
+ * @param {Person} person
+ * @param {Departure} why
+ */
+async function leave(person, why) {
+  if (why === "ineligible" && person.id && !isTest()) await markIneligible(await who(person));
+  return wayOut(why, person.id);
 }
 
 jatos.onLoad(() =>
@@ -196,6 +230,7 @@ jatos.onLoad(() =>
     join,
     send,
     finish,
+    leave,
     // Someone who is asked to try later must be able to reload, so their run stays open.
     dismiss: async () => (isBusy ? undefined : end(false)),
   }),

@@ -12,8 +12,17 @@ function newToken() {
 }
 
 export class Outbox {
-  /** @type {{token: string, about: Record<string, Value>, waiting: Trial[], showing: number}} */
-  kept = { token: newToken(), about: {}, waiting: [], showing: 0 };
+  kept = {
+    token: newToken(),
+    /** @type {Record<string, Value>} */
+    about: {},
+    /** @type {Trial[]} */
+    waiting: [],
+    showing: 0, // the trial that is on the screen
+    rounds: 0, // of practice that were finished
+    began: 0, // the time of their consent
+    isIneligible: false,
+  };
   isClosed = false;
   /** @type {Promise<void> | null} */
   #sending = null;
@@ -40,13 +49,22 @@ export class Outbox {
     });
   }
 
-  /** @param {Partial<Outbox["kept"]> | null} changes With null, the person is forgotten. */
+  /** @param {Partial<Outbox["kept"]>} changes */
   keep(changes) {
     Object.assign(this.kept, changes);
     if (this.isClosed) return;
     try {
-      if (changes) localStorage.setItem(this.key, JSON.stringify(this.kept));
-      else localStorage.removeItem(this.key);
+      localStorage.setItem(this.key, JSON.stringify(this.kept));
+    } catch {
+      // As above.
+    }
+  }
+
+  /** Deletes all that this browser has of the person, so that its next visitor is a newcomer. */
+  forget() {
+    this.isClosed = true;
+    try {
+      localStorage.removeItem(this.key);
     } catch {
       // As above.
     }

@@ -1,14 +1,16 @@
 // A visit, from the link to the last page. The player knows no task, and no server.
 
 import { frames, measureRate } from "./frames.js";
+import { showLastPage, startAnew } from "./last_page.js";
 import { Outbox } from "./outbox.js";
-import { add, ask, showProgress, stage, tell, useFont, waiting } from "./page.js";
+import { ask, stage, useFont, waiting } from "./page.js";
 import { Refused, patiently } from "./retry.js";
 import { Runner } from "./runner.js";
-import { conduct } from "./session.js";
+import { conduct, countAnswered } from "./session.js";
 import { play } from "./timeline.js";
 
-/** @import {Ending, Front, Host, Screen, Value} from "./types.js" */
+/** @import {LastPage} from "./last_page.js" */
+/** @import {Front, Host, Screen, Value} from "./types.js" */
 
 /**
  * A placeholder that was never filled in, such as {{%PROLIFIC_PID%}}, is no id.
@@ -23,11 +25,36 @@ function idIn({ ids }, link) {
 }
 
 /**
+ * Asks someone who has begun how to go on. Without an id, they may be another person at the same
+ * computer.
+ *
+ * @param {Front} front
+ * @param {Outbox} outbox
+ * @param {boolean} hasAnswers
+ * @returns {Promise<"go on" | "instructions" | "someone else">}
+ */
+async function welcomeBack({ texts, language }, outbox, hasAnswers) {
+  if (outbox.person.id) {
+    if (!hasAnswers) return "instructions";
+    const chosen = await ask("welcome_back", texts.welcome_back, [texts.go_on, texts.read_again]);
+    return chosen ? "instructions" : "go on";
+  }
+  const { began } = outbox.kept;
+  const style = /** @type {const} */ ({ dateStyle: "medium", timeStyle: "short" });
+  const when = began ? ` (${new Date(began).toLocaleString(language || undefined, style)})` : "";
+  const ways = hasAnswers ? [texts.go_on, texts.read_again] : [texts.go_on];
+  const buttons = [...ways.map((way) => `${texts.that_is_me} ${way}`), texts.someone_else];
+  const chosen = await ask("welcome_back", texts.same_person + when, buttons);
+  if (chosen === ways.length) return "someone else";
+  return chosen || !hasAnswers ? "instructions" : "go on";
+}
+
+/**
  * @param {Host} host
  * @param {Front} front
  * @param {Runner} runner
  * @param {Outbox} outbox
- * @returns {Promise<[string, Ending | null]>} The text of the last page, and what is below it.
+ * @returns {Promise<LastPage>}
  */
 async function visit(host, front, runner, outbox) {
   const { texts } = front;
@@ -36,9 +63,14 @@ async function visit(host, front, runner, outbox) {
   const reach = (call) => waiting(patiently(call), "waiting", texts.waiting);
   /** @param {Screen} screen */
   const show = (screen) => runner.show(screen);
+  const sendAll = () => waiting(outbox.send(), "sending", texts.sending);
 
   if (front.needs_id && !person.id) throw new Refused("no_id");
+  if (outbox.kept.isIneligible) throw new Refused("ineligible");
   let [place] = await Promise.all([reach(() => host.enter(person)), measureRate()]);
+  const answered = place ? countAnswered(place, outbox) : 0;
+  const hasFinished = place !== null && answered >= place.script.trials;
+  let way = "instructions";
   if (!place) {
     // First, so that nobody on a phone takes a place that they cannot fill.
     if (front.is_timed) await ask("keyboard", texts.keyboard);
@@ -48,20 +80,30 @@ async function visit(host, front, runner, outbox) {
       if (question) about[question] = values[0];
     });
     if (instead) {
+      if (instead.why === "ineligible" && front.mode === "real") outbox.keep({ isIneligible: true });
+      const ending = await reach(() => host.leave(person, instead.why));
       await play(instead.screens, show);
-      return [instead.last, null];
+      return { text: instead.last, ending, isRepeated: false };
     }
-    outbox.keep({ about, waiting: [], showing: 0 });
+    outbox.keep({ about, waiting: [], showing: 0, rounds: 0, began: Date.now() });
     place = await reach(() => host.join(person));
+  } else if (!hasFinished) {
+    outbox.send().catch(outbox.fail);
+    way = await welcomeBack(front, outbox, answered > 0);
   }
-  outbox.send().catch(outbox.fail);
-  await conduct(place, runner, outbox);
+  if (way === "someone else") {
+    await sendAll(); // the earlier person's last answers
+    return startAnew(outbox);
+  }
+  const done = Math.max(place.done, answered);
+  await conduct({ ...place, done }, runner, outbox, way === "instructions");
   await runner.close();
-  await waiting(outbox.send(), "sending", texts.sending);
+  await sendAll();
   const ending = await reach(() => host.finish(person));
-  outbox.keep(front.mode === "pilot" ? null : { about: {} });
+  if (front.mode === "pilot") outbox.forget();
+  else outbox.keep({ about: {} });
   await play(front.closing.screens, show);
-  return [front.closing.last, ending];
+  return { text: front.closing.last, ending, isRepeated: hasFinished };
 }
 
 /** @param {Host} host */
@@ -84,23 +126,31 @@ export async function start(host) {
   const outbox = new Outbox(host, key, id, fail);
   const runner = new Runner(texts);
 
+  /**
+   * Someone who was not eligible gets the same page and code again.
+   *
+   * @param {unknown} error
+   * @returns {Promise<LastPage>}
+   */
+  async function ifIneligible(error) {
+    if (!(error instanceof Refused && error.message === "ineligible")) throw error;
+    const ending = await patiently(() => host.leave(outbox.person, "ineligible"));
+    return { text: front.ineligible, ending, isRepeated: true };
+  }
+
   let name = "last";
-  let text, ending;
+  /** @type {LastPage} */
+  let last;
   try {
-    [text, ending] = await Promise.race([visit(host, front, runner, outbox), failed]);
+    last = await Promise.race([visit(host, front, runner, outbox).catch(ifIneligible), failed]);
   } catch (error) {
     name = error instanceof Refused && error.message in texts ? error.message : "problem";
-    text = texts[name];
+    last = { text: texts[name], ending: null, isRepeated: false };
     if (name === "problem") console.error(error);
+    if (name === "withdrawn") outbox.forget();
   }
   outbox.isClosed = frames.isFrozen = stage.hidden = true;
   await runner.close();
-  showProgress(null);
-  const page = tell(name, text);
-  if (ending?.code) {
-    add("p", page, { textContent: texts.code });
-    add("code", page, { textContent: ending.code });
-  }
-  if (ending?.link) add("a", page, { textContent: texts.finish, href: ending.link }).focus();
-  if (!ending && !["problem", "other_tab"].includes(name)) await host.dismiss?.();
+  showLastPage(name, last, texts, outbox);
+  if (!last.ending && !["problem", "other_tab"].includes(name)) await host.dismiss?.();
 }

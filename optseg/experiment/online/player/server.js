@@ -36,6 +36,11 @@ start({
   front,
   enter: (person) => call("enter", person),
   join: (person) => call("join", person, { id: person.id, front: version }),
-  send: async (person, records) => (await call("trials", person, { records })).done,
+  // With `sent`, the server can tell when each answer was given, whatever this clock says.
+  send: async (person, records) => {
+    const reply = await call("trials", person, { records, sent: Date.now() / 1000 });
+    return reply.done;
+  },
   finish: (person) => call("finish", person),
+  leave: (person, ending) => call("leave", person, { id: person.id, ending }),
 });

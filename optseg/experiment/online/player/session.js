@@ -1,7 +1,7 @@
 // One person's trials: which screens are left, and what is stored of them.
 
 import { frames } from "./frames.js";
-import { ask, showProgress } from "./page.js";
+import { showProgress } from "./page.js";
 import { fetchAhead, picturesIn } from "./pictures.js";
 import { play, rest } from "./timeline.js";
 
@@ -22,26 +22,39 @@ function browserName() {
 }
 
 /**
+ * Counts the trials that were answered, whether or not the host has them yet.
+ *
  * @param {Place} place
- * @param {Runner} runner
  * @param {Outbox} outbox
  */
-export async function conduct({ script, done }, runner, outbox) {
-  const { texts } = runner;
-  done = Math.max(done, outbox.kept.waiting.at(-1)?.trial ?? 0);
+export function countAnswered({ done }, outbox) {
+  return Math.max(done, outbox.kept.waiting.at(-1)?.trial ?? 0);
+}
+
+/**
+ * @param {Place} place Its `done` includes the trials that wait in the outbox.
+ * @param {Runner} runner
+ * @param {Outbox} outbox
+ * @param {boolean} wantsInstructions Someone who comes back may go on without them.
+ */
+export async function conduct({ script, done }, runner, outbox, wantsInstructions) {
   if (done >= script.trials) return;
   const screens = rest(script, done, outbox.kept.about);
+  const practice = screens.find((step) => "criterion" in step);
+  const practiceTrials = practice?.screens.map((step) => ("trial" in step && step.trial) || 0) ?? [];
+  const lastPractice = Math.max(0, ...practiceTrials);
+  if (practice && done >= lastPractice) {
+    practice.rounds_done = Math.max(1, outbox.kept.rounds);
+    outbox.keep({ rounds: practice.rounds_done });
+  }
   let opening = script.screens.slice(0, script.opening);
   fetchAhead(picturesIn(screens));
   showProgress(done / script.trials);
   // A trial that was on the screen when the page closed is seen for the second time.
   const interrupted = outbox.kept.showing;
-  if (done) {
-    runner.countBefore({ focus_lost: Number(interrupted <= done) });
-    const again = await ask("welcome_back", texts.welcome_back, [texts.go_on, texts.read_again]);
-    // Those that are timed remind them of the keys.
-    if (!again) opening = opening.filter((step) => "stages" in step);
-  }
+  if (done) runner.countBefore({ focus_lost: Number(interrupted <= done) });
+  // Those that are timed remind them of the keys.
+  if (!wantsInstructions) opening = opening.filter((step) => "stages" in step);
 
   /** @type {Answer[]} */
   let parts = [];
@@ -69,6 +82,7 @@ export async function conduct({ script, done }, runner, outbox) {
       showProgress(done / script.trials);
     } else parts.forEach((part) => runner.countBefore(part)); // practice, once more
     parts = [];
+    if (step.trial === lastPractice) outbox.keep({ rounds: outbox.kept.rounds + 1 });
   }
 
   await play([...opening, ...screens], show, keep);

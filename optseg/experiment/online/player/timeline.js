@@ -1,6 +1,6 @@
 // The order in which screens are played. It follows `play` in timeline.py.
 
-/** @import {Answer, Farewell, Practice, Screen, Script, Step} from "./types.js" */
+/** @import {Answer, Practice, Screen, Script, Step} from "./types.js" */
 /** @typedef {(screen: Screen) => Promise<Answer>} Show */
 /** @typedef {(step: Step, answer: Answer) => void} Keep */
 
@@ -8,7 +8,7 @@
  * @param {Step[]} timeline
  * @param {Show} show
  * @param {Keep} keep
- * @returns {Promise<Farewell | null>} What comes instead of the rest, if an answer ended it.
+ * @returns {Promise<Screen["instead"] | null>} What comes instead of the rest, if an answer ended it.
  */
 export async function play(timeline, show, keep = () => {}) {
   /** @type {"right" | "wrong" | "late"} */
@@ -38,9 +38,9 @@ export async function play(timeline, show, keep = () => {}) {
  * @param {Keep} keep
  */
 async function practise(practice, show, keep) {
-  let [rounds, right, asked] = [0, 0, 0];
-  do {
-    right = asked = 0;
+  let rounds = Math.min(practice.rounds_done ?? 0, practice.most);
+  while (rounds < practice.most) {
+    let [right, asked] = [0, 0];
     const screens = [...(rounds++ ? practice.again : []), ...practice.screens];
     await play(screens, show, (step, answer) => {
       if ("expected" in step) {
@@ -49,12 +49,13 @@ async function practise(practice, show, keep) {
       }
       keep(step, answer);
     });
-  } while (right < practice.criterion * asked && rounds < practice.most);
+    if (right >= practice.criterion * asked) break;
+  }
   keep(practice, { values: [rounds], rt: 0, rt_first: 0 });
 }
 
 /**
- * What is left after the instructions. A practice that was broken off starts again.
+ * What is left after the instructions. A round of practice that was broken off starts again.
  *
  * @param {Script} script
  * @param {number} done

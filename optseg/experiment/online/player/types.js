@@ -28,6 +28,7 @@
  * @typedef {{kind: "keys", keys: Record<string, Value>, timeout_ms: number}} Keys
  * @typedef {{name: string, ms: number, elements: Part[]}} Stage
  * @typedef {{screens: Step[], last: string}} Farewell
+ * @typedef {"declined" | "ineligible"} Departure
  *
  * @typedef {object} Screen
  * @property {string} name
@@ -43,9 +44,10 @@
  * @property {boolean} [if_answered]
  * @property {Value} [expected]
  * @property {Record<"right" | "wrong" | "late", Step[]> | null} [feedback]
- * @property {Farewell & {values: Value[]}} [instead]
+ * @property {Farewell & {values: Value[], why: Departure}} [instead]
  *
- * @typedef {{screens: Step[], again: Step[], criterion: number, most: number, question: string}} Practice
+ * @typedef {{screens: Step[], again: Step[], criterion: number, most: number, question: string,
+ *   rounds_done?: number}} Practice
  * @typedef {Screen | Practice} Step
  */
 
@@ -75,6 +77,7 @@
  * @property {string[]} ids The parts of the link that may hold an id.
  * @property {boolean} needs_id
  * @property {Step[]} welcome
+ * @property {string} ineligible The last text for someone who comes back after being ineligible.
  * @property {Farewell} closing
  *
  * @typedef {{trials: number, opening: number, screens: Step[]}} Script
@@ -95,7 +98,8 @@
  * @property {(person: Person) => Promise<Place>} join After consent.
  * @property {(person: Person, trials: Trial[]) => Promise<number>} send Gives the new `done`.
  * @property {(person: Person) => Promise<Ending>} finish
- * @property {() => Promise<void>} [dismiss] After someone declined, or was turned away.
+ * @property {(person: Person, why: Departure) => Promise<Ending>} leave Before they have a place.
+ * @property {() => Promise<void>} [dismiss] After someone was turned away.
  */
 
 export {};

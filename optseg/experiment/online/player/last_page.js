@@ -1,0 +1,55 @@
+// The page on which a visit ends, and the way back to the platform that sent the person.
+
+import { add, showProgress, tell } from "./page.js";
+
+/** @import {Outbox} from "./outbox.js" */
+/** @import {Ending} from "./types.js" */
+
+/**
+ * @typedef {object} LastPage
+ * @property {string} text
+ * @property {Ending | null} ending Null for someone who was turned away.
+ * @property {boolean} isRepeated Whether this browser had reached this page before.
+ */
+
+const SHORTEST_STAY_MS = 2500;
+const READING_MS = 50; // for each character
+
+/**
+ * Loads the page again for another person. It never resolves, since the page goes away.
+ *
+ * @param {Outbox} outbox
+ * @returns {Promise<never>}
+ */
+export function startAnew(outbox) {
+  outbox.forget();
+  location.reload();
+  return new Promise(() => {});
+}
+
+/**
+ * @param {string} name
+ * @param {LastPage} last
+ * @param {Record<string, string>} texts
+ * @param {Outbox} outbox
+ */
+export function showLastPage(name, { text, ending, isRepeated }, texts, outbox) {
+  showProgress(null);
+  const page = tell(name, text);
+  const { code, link } = ending ?? { code: "", link: "" };
+  const mayBeSomeoneElse = isRepeated && !outbox.person.id;
+  if (code) {
+    add("p", page, { textContent: texts.code });
+    add("code", page, { textContent: code });
+  }
+  // SONA gives credit only when its link is loaded. But a code that has to be copied must stay.
+  if (link && link.includes(code) && !mayBeSomeoneElse) {
+    add("p", page, { textContent: texts.leaving });
+    setTimeout(() => location.assign(link), Math.max(SHORTEST_STAY_MS, READING_MS * text.length));
+  }
+  if (link) add("a", page, { textContent: texts.finish, href: link }).focus();
+  if (mayBeSomeoneElse) {
+    const onclick = () => startAnew(outbox);
+    add("button", page, { textContent: texts.someone_else, className: "minor", onclick });
+  }
+}

@@ -1,0 +1,47 @@
+"""`optseg study close`: take nobody new, and delete the link between ids and answers."""
+
+from pathlib import Path
+
+from optseg.core.asking import confirm
+from optseg.core.errors import OptsegError, counted
+from optseg.experiment import locks
+from optseg.experiment.locks import ONLINE
+from optseg.experiment.online import ids, visits
+from optseg.experiment.participants import markers, upkeep
+from optseg.experiment.spec import CloseSpec
+from optseg.files.settings import toml_path
+
+
+def close(spec: CloseSpec) -> str:
+    folder = toml_path(spec.folder, "study.toml").parent
+    if not (spec.yes or markers.is_closed(folder)):
+        confirm(describe_closing(folder), "Close the study for good?")
+    with locks.study_lock(folder):
+        _refuse_other_accounts(folder)
+        upkeep.tidy(folder)
+        upkeep.update_records(folder)  # it refuses to go on unless ids.csv has every id
+        markers.mark_closed(folder)
+        upkeep.update_records(folder)
+    lines = [f"{folder} is closed. It takes nobody new, and no id leads to a person's answers."]
+    if (payments := folder / ONLINE / ids.NAME).exists():
+        lines.append(f"Delete {payments} once you have paid everyone.")
+    lines.append("Close any copies of the study too.")
+    return " ".join(lines)
+
+
+def _refuse_other_accounts(folder: Path) -> None:
+    if (folder / ONLINE).exists() and not upkeep.can_read_ids(folder):
+        raise OptsegError(
+            f"Only the account that served {folder} can delete its ids, and close it."
+        )
+
+
+def describe_closing(folder: Path) -> str:
+    _refuse_other_accounts(folder)
+    count = len({visit.id.casefold() for visit in visits.read_visits(folder / "data")} - {""})
+    return (
+        f"This closes {folder}, and cannot be undone. Nobody new can take part, in a browser or "
+        "in the lab. People who have begun can still finish.\n"
+        f"It deletes the link between {counted(count, 'id')} and their answers. Nobody can then "
+        "be withdrawn by their id. The answers stay, and so does the list of ids to pay."
+    )

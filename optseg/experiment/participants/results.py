@@ -1,0 +1,90 @@
+"""Find the saved results that were made with a person's answers."""
+
+import os
+from collections import deque
+from collections.abc import Collection, Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from optseg.core.errors import OptsegError
+from optseg.files import manifest
+from optseg.files.bounds import within_bounds
+from optseg.files.recipe import Recipe, recipe_in
+from optseg.files.tables import read_table
+from optseg.files.tables.write import copy_hash
+
+DEPTH, MOST_FOLDERS = 4, 5000  # from each place where the search starts
+_TABLES_OF_PEOPLE = ("raters.csv", "trials.csv", "exclusions.csv")
+
+
+def search_places(folder: Path) -> list[Path]:
+    """Return where results are looked for: around the study, and in the working folder."""
+    places: list[Path] = []
+    for place in [folder.resolve(), folder.resolve().parent, Path.cwd()]:
+        with suppress(OptsegError):  # the app reads nothing outside its project
+            within_bounds(place)
+            if place not in places and place != place.parent:
+                places.append(place)
+    return places
+
+
+def results_made_with(folder: Path, raters: Collection[str]) -> list[Path]:
+    """Return the scores and analyses that had those raters, and what was made from those."""
+    results = {found for place in search_places(folder) for found in _result_folders(place)}
+    recipes: dict[Path, Recipe] = {}
+    affected = set()
+    for result in results:
+        with suppress(OptsegError, OSError):  # a damaged result must not stop a withdrawal
+            if _names_any(result, raters):
+                affected.add(result)
+            elif (recipe := recipe_in(result)) is not None:
+                recipes[result] = recipe
+    study = folder.resolve()
+    for result, recipe in recipes.items():
+        # A plan keeps no trials of its pilot, so it can only be known by its source.
+        if isinstance(pilot := recipe.files.get("pilot_data"), str) and pilot:
+            source = (result / pilot).resolve()
+            if source in (study, study / "data"):
+                affected.add(result)
+    while later := _made_from(affected, recipes) - affected:
+        affected |= later
+    return sorted(affected)
+
+
+def _result_folders(start: Path) -> Iterator[Path]:
+    """Yield the result folders under `start`, the nearest first."""
+    waiting = deque([(start, 0)])
+    for _ in range(MOST_FOLDERS):
+        if not waiting:
+            return
+        place, depth = waiting.popleft()
+        with suppress(OptsegError, OSError):
+            if manifest.kind_of(place) not in (None, "study"):
+                yield place
+            if depth < DEPTH and not (place / "pyvenv.cfg").exists():
+                for entry in os.scandir(place):
+                    if entry.is_dir(follow_symlinks=False) and entry.name[0] != ".":
+                        waiting.append((Path(entry.path), depth + 1))
+
+
+def _names_any(result: Path, raters: Collection[str]) -> bool:
+    tables = [result / name for name in _TABLES_OF_PEOPLE if (result / name).is_file()]
+    contents = map(Path.read_bytes, tables)
+    return any(rater.encode() in content for content in contents for rater in raters)
+
+
+def _made_from(sources: set[Path], recipes: dict[Path, Recipe]) -> set[Path]:
+    """Return the results whose recipe names one of those folders, or holds a copy of its table."""
+    hashes = set()
+    for source in sources:
+        for table in [source / "scores.csv", source / "scores_wide.csv"]:
+            with suppress(OptsegError, OSError):
+                hashes.add(copy_hash(read_table(table)))
+    found = set()
+    for result, recipe in recipes.items():
+        names = [n for v in recipe.files.values() for n in ([v] if isinstance(v, str) else v)]
+        paths = {(result / name).resolve() for name in names if name}
+        is_named = any(path in sources or path.parent in sources for path in paths)
+        if is_named or hashes & set(recipe.data.values()):
+            found.add(result)
+    return found

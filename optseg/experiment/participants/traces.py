@@ -1,0 +1,141 @@
+"""Find a person's answers anywhere in a study's folder, and delete them.
+
+A rater id is random, so any file or row that holds it is about that person. That finds files that
+were renamed, copied or merged, too.
+"""
+
+import csv
+import io
+import os
+import re
+import zipfile
+import zlib
+from codecs import BOM_UTF16_BE, BOM_UTF16_LE
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from optseg.experiment import locks
+from optseg.experiment.participants import markers, roster
+from optseg.files.disk import delete_durably, patiently, write_durably
+from optseg.files.pictures.folder import is_picture
+
+RESPONSE_FOLDERS = ("data", "data-journal", "pilot", "pilot-journal", "conflicts")
+_TABLES = (".csv", ".tsv", ".jsonl")
+_LARGEST = 500_000_000  # bytes of a file, or of a part of a workbook, that are searched
+
+
+@dataclass
+class Traces:
+    files: list[Path] = field(default_factory=list)  # which hold nobody else's answers
+    rows: dict[Path, int] = field(default_factory=dict)  # how many, in tables that hold others too
+    mentions: list[Path] = field(default_factory=list)  # in files that optseg cannot rewrite
+
+
+def find_traces(folder: Path, raters: Collection[str]) -> Traces:
+    traces, pattern = Traces(), _pattern(raters)
+    for path in _searched_files(folder):
+        if pattern.search(path.name):
+            traces.files.append(path)
+        elif _is_mentioned(path, pattern):
+            kept, count = _without_rows(path, pattern)
+            if not count:
+                traces.mentions.append(path)
+            elif kept is None:
+                traces.files.append(path)
+            else:
+                traces.rows[path] = count
+    return traces
+
+
+def delete_traces(traces: Traces, raters: Collection[str]) -> list[Path]:
+    """Delete the files and the rows. Return the files that could not be changed."""
+    failed, pattern = [], _pattern(raters)
+    for path in [*traces.files, *traces.rows]:
+        try:
+            kept = _without_rows(path, pattern)[0] if path in traces.rows else None
+            if kept is None:
+                delete_durably(path)
+            else:
+                write_durably(path, kept)
+        except FileNotFoundError:
+            continue  # a running server has just deleted it
+        except OSError:
+            failed.append(path)
+    return failed
+
+
+def _pattern(raters: Collection[str]) -> re.Pattern[str]:
+    return re.compile("|".join(map(re.escape, raters)))
+
+
+def _searched_files(folder: Path) -> Iterator[Path]:
+    """Yield every file but the pictures, and but the records that hold no answers."""
+    records = {folder / name for name in (roster.NAME, locks.ONLINE, locks.LOCKS, ".git")}
+    # os.walk does not follow links, and a lab may keep `data` on another drive.
+    linked = [folder / name for name in RESPONSE_FOLDERS if (folder / name).is_symlink()]
+    for start in [folder, *linked]:
+        for place, folders, names in os.walk(start):
+            paths = [Path(place, name) for name in sorted(names)]
+            folders[:] = [
+                name
+                for name in sorted(folders)
+                if name != markers.WITHDRAWN and Path(place, name) not in records
+            ]
+            yield from (path for path in paths if path not in records and not is_picture(path.name))
+
+
+def _encoding(content: bytes) -> str:
+    """Return an encoding that finds a rater id in those bytes, and gives the same bytes back."""
+    if content.startswith(BOM_UTF16_LE):  # Excel's "Unicode Text"
+        return "utf-16-le"
+    return "utf-16-be" if content.startswith(BOM_UTF16_BE) else "latin-1"
+
+
+def _is_mentioned(path: Path, pattern: re.Pattern[str]) -> bool:
+    try:
+        if not path.is_file() or path.stat().st_size > _LARGEST:
+            return False
+        parts = [patiently(path.read_bytes)]
+        if parts[0].startswith(b"PK\x03\x04"):  # a workbook, or a zip
+            with zipfile.ZipFile(path) as archive:
+                members = [part for part in archive.infolist() if part.file_size <= _LARGEST]
+                return any(pattern.search(archive.read(part).decode("latin-1")) for part in members)
+    except (FileNotFoundError, zipfile.BadZipFile, zlib.error, RuntimeError):
+        return False
+    return bool(pattern.search(parts[0].decode(_encoding(parts[0]), "replace")))
+
+
+def _without_rows(path: Path, pattern: re.Pattern[str]) -> tuple[bytes | None, int]:
+    """Return a table without the rows that match, and their count.
+
+    The table is None if it was a response file or a journal with nobody else's trials.
+    """
+    content = patiently(path.read_bytes)
+    encoding = _encoding(content)
+    lines = io.StringIO(content.decode(encoding, "replace"), newline="").readlines()
+    is_responses = "of_trials" in lines[0]
+    if not (is_responses or path.suffix.lower() in _TABLES):
+        return content, 0
+    is_journal = path.suffix == ".jsonl"
+    header, *rows = lines if is_journal else _records(lines)
+    kept = [row for row in rows if not pattern.search(row)]
+    count = len(rows) - len(kept)
+    if is_journal and '"trial"' in "".join(rows):
+        has_others = any('"trial"' in row for row in kept)
+    else:
+        has_others = not is_responses or any(row.strip() for row in kept)
+    return "".join([header, *kept]).encode(encoding) if has_others else None, count
+
+
+def _records(lines: list[str]) -> list[str]:
+    """Join the lines of each row of a CSV file, since a cell may hold line breaks."""
+    reader = csv.reader(lines, delimiter=max(",;\t", key=lines[0].count))
+    records, start = [], 0
+    try:
+        for _ in reader:
+            records.append("".join(lines[start : reader.line_num]))
+            start = reader.line_num
+    except csv.Error:
+        records += lines[start:]
+    return records

@@ -1,0 +1,109 @@
+"""Bring a study's records in line with its responses. The caller has the study's lock.
+
+Everything here can be done twice. So it also finishes what a killed program began, and migrates a
+folder from 0.3.0, which has no roster and whose ids.csv names response files.
+"""
+
+import os
+import warnings
+from collections.abc import Collection, Iterable
+from dataclasses import replace
+from pathlib import Path
+
+from optseg.core.errors import listing
+from optseg.core.spelling import command
+from optseg.experiment import locks, responses
+from optseg.experiment.online import barred, ids, visits
+from optseg.experiment.participants import markers, roster, traces
+from optseg.experiment.participants.roster import Place
+from optseg.experiment.responses import Responses
+from optseg.files.disk import delete_durably, remove_scratch_folders
+
+
+def tidy(folder: Path) -> Responses:
+    """Clear leftovers, finish withdrawals, update the roster and the ids. Return the responses."""
+    runs = locks.running(folder)
+    locks.remove_idle_locks(folder, runs)
+    _clear_scratch_folders(folder, runs)
+    found = responses.read_responses(folder / "data")
+    on_roster = markers.withdrawn_raters(folder) & roster.read_roster(folder).keys()
+    if unfinished := on_roster | set(found.withdrawn.values()):
+        erase(folder, unfinished)
+    update_records_or_warn(folder, map(roster.place_of, found.raters))
+    return found
+
+
+def _clear_scratch_folders(folder: Path, runs: set[str]) -> None:
+    """A killed program's may hold answers. Those of a running one are in use."""
+    names = ["", locks.ONLINE, markers.WITHDRAWN]
+    for data in ("data", "pilot"):
+        if not any(name.startswith(f"{data}-") for name in runs):
+            names += [data, f"{data}-journal"]
+    if not runs:
+        names.append("conflicts")
+    for name in names:
+        remove_scratch_folders(folder / name)
+
+
+def erase(folder: Path, raters: Collection[str]) -> traces.Traces:
+    """Delete the answers of people who have been marked as withdrawn."""
+    found = traces.find_traces(folder, raters)
+    if failed := traces.delete_traces(found, raters):
+        warnings.warn(
+            f"{listing(failed)} could not be changed, and still holds answers that were "
+            "withdrawn. They do not count. Close the program that has it open, and run: "
+            + command("withdraw_participant", folder, rater=min(raters)),
+            stacklevel=2,
+        )
+    return found
+
+
+def can_read_ids(folder: Path) -> bool:
+    """Whether this account may open the folder `online`. If not, its owner updates it later."""
+    return os.access(folder / locks.ONLINE, os.R_OK | os.W_OK | os.X_OK)
+
+
+def update_records(
+    folder: Path, news: Iterable[Place] = (), more_ids: Iterable[ids.Outcome] = ()
+) -> None:
+    """Put those places on the roster, and update all that is kept in the folder `online`."""
+    if not can_read_ids(folder):
+        roster.update_roster(folder, news)
+        return
+    visits.make_private(folder)
+    data, pilot = folder / "data", folder / "pilot"
+    known = _without_withdrawn(data)
+    # 0.3.0 stored pilots' ids too.
+    if any(visit.id for visit in _without_withdrawn(pilot)):
+        _delete_ids(pilot)
+    places = roster.update_roster(folder, [*(visit.place for visit in known), *news])
+    ids.update_ids(folder, places, more_ids)
+    if markers.is_closed(folder):
+        if any(visit.id for visit in known):
+            _delete_ids(data)
+        if (path := folder / locks.ONLINE / barred.NAME).exists():
+            delete_durably(path)
+
+
+def update_records_or_warn(folder: Path, news: Iterable[Place] = ()) -> None:
+    """Update the records. An ids.csv that is open in Excel is only a warning."""
+    try:
+        update_records(folder, news)
+    except ids.IdsLocked as error:
+        warnings.warn(str(error), stacklevel=2)
+
+
+def _without_withdrawn(data: Path) -> list[visits.Visit]:
+    """Return the visits, after deleting those of people who withdrew."""
+    known, withdrawn = visits.read_visits(data), markers.withdrawn_raters(data.parent)
+    gone = [visit for visit in known if visit.rater in withdrawn]
+    if gone:
+        names = [name for visit in gone for name in (visit.id, visit.token)]
+        barred.bar(data.parent, names, "withdrawn")
+        known = [visit for visit in known if visit.rater not in withdrawn]
+        visits.write_visits(data, known)
+    return known
+
+
+def _delete_ids(data: Path) -> None:
+    visits.write_visits(data, [replace(visit, id="") for visit in visits.read_visits(data)])
