@@ -165,3 +165,20 @@ def quick_study(tmp_path, edit, recwarn):
         return set_study(edit(folder, practice_trials=2, blank_ms=0), participants=4)
 
     return quick_study
+
+
+@pytest.fixture
+def folder(small_study):
+    """A Likert study of 11 trials, for three people."""
+    return small_study("likert", participants=3, completion_code='"SECRET"')
+
+
+@pytest.fixture
+def contents():
+    """Returns each file of a folder, by its path from there."""
+
+    def contents(folder):
+        files = (path for path in folder.rglob("*") if path.is_file())
+        return {path.relative_to(folder).as_posix(): path.read_bytes() for path in files}
+
+    return contents

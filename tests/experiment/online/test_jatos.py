@@ -67,7 +67,9 @@ def test_ratings_from_consent_to_scores(small_study, jatos, visit):
     assert visitor.until("last") and "C0DE" in visitor.now["text"]
     href = visitor.page.get_by_role("link").get_attribute("href")
     assert href == "https://example.org/done?who=Zo%C3%AB%265f3a"
-    assert [run.state for run in server.runs] == ["FINISHED"] and server.results[0][1].isascii()
+    assert server.results[0][1].isascii()
+    visitor.page.reload()  # which JATOS refuses once a run has ended
+    assert visitor.next() == "last" and "C0DE" in visitor.now["text"]
 
     (rater,) = collected(folder, server)
     (answer,) = load_study(folder).task.answer_columns
@@ -75,7 +77,7 @@ def test_ratings_from_consent_to_scores(small_study, jatos, visit):
     assert set(rater.rows["machine"]) == {"jatos"} and set(rater.rows["age"]) == {"=24"}
     assert len(score(folder, method="means").table)
     ids = pd.read_csv(folder / "online" / "ids.csv")
-    assert ids[["id", "rater", "complete"]].to_numpy().tolist() == [["Zoë&5f3a", rater.id, 1]]
+    assert ids.to_numpy().tolist() == [["Zoë&5f3a", 1]]
     token = json.loads(server.results[0][1].splitlines()[0])["token"]
     for public in (json.dumps(server.session), rater.path.read_text("utf-8")):
         assert "&5f3a" not in public and token not in public
@@ -83,6 +85,32 @@ def test_ratings_from_consent_to_scores(small_study, jatos, visit):
     visitor.open()  # to read their code again
     assert visitor.next() == "last" and "C0DE" in visitor.now["text"]
     assert len(server.seats) == 1 and stored(server) == 11
+    assert visit(visitor.address).next() == "finished"  # in another browser
+
+
+def test_a_single_use_link_gives_its_code_again_after_a_reload(small_study, jatos, visit):
+    server = jatos(small_study("likert", completion_code='"C0DE"'))
+    visitor = visit(server.link.replace("GeneralMultiple", "GeneralSingle"))
+    visitor.rate()
+    for _ in range(2):
+        visitor.page.reload()
+        assert visitor.next() == "last" and "C0DE" in visitor.now["text"]
+    assert len(server.runs) == 1 and stored(server) == 11
+
+
+def test_an_id_that_was_ineligible_stays_so_and_gets_its_code(small_study, jatos, visit):
+    codes = {"ineligible_code": "NOT-YOU", "declined_code": "NO-THANKS"}
+    server = jatos(set_study(small_study("likert"), eligibility="Are you 18?", **codes))
+    visitor = visit(f"{server.link}?id=young-one")
+    for key in "12":
+        visitor.next()
+        visitor.keys(key)
+    for who in (visitor, visit(f"{server.link}?id=YOUNG-one")):
+        assert who.next() == "last" and "NOT-YOU" in who.now["text"]
+    (declining := visit(f"{server.link}?id=other")).next()
+    declining.keys("2")
+    assert declining.next() == "last" and "NO-THANKS" in declining.now["text"]
+    assert not server.seats and "young" not in json.dumps(server.session).lower()
 
 
 def test_a_timed_task(quick_study, jatos, visit):
@@ -136,6 +164,7 @@ def test_the_code_waits_for_the_answers_and_repeats_count_once(small_study, jato
     assert not server.seats[0]["complete"] and server.runs[0].state == "STARTED"
     server.loses_replies = False
     assert visitor.next() == "last" and server.seats[0]["complete"]
+    assert server.runs[0].state == "FINISHED"  # since there is no code to show again
     assert len(collected(folder, server)[0].rows) == 11
 
 

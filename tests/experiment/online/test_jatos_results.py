@@ -3,12 +3,13 @@
 import json
 import runpy
 import zipfile
+from contextlib import nullcontext
 from pathlib import Path
 
 import pandas as pd
 import pytest
 
-from optseg import OptsegError, collect_study, export_study
+from optseg import OptsegError, close_study, collect_study, export_study, withdraw_participant
 from optseg.experiment.online import jatos_files
 from optseg.experiment.responses import read_raters
 from optseg.experiment.study import load_study
@@ -55,8 +56,8 @@ def test_each_format_and_collecting_twice(folder, run, name):
     assert collect(folder, *runs) == [[1, 11, "known"], [2, 1, "known"]]
     assert files(folder) == before
     assert collect(folder, runs[1], run([2], 2), name=name) == [[2, 2, "longer"]]
-    ids = pd.read_csv(folder / "online" / "ids.csv")[["id", "trials", "complete"]]
-    assert ids.to_numpy().tolist() == [["'=ann", 11, 1], ["bo", 2, 0]]
+    ids = pd.read_csv(folder / "online" / "ids.csv")[["id", "complete"]]
+    assert ids.to_numpy().tolist() == [["'=ann", 1], ["bo", 0]]
     assert {path.parent.name for path, own in files(folder).items() if b"=ann" in own} == {"online"}
     assert pd.Timestamp(read_raters(folder / "data")[0].last("time")).timestamp() == 1.8e9
 
@@ -93,7 +94,26 @@ def test_what_is_left_out_is_named_and_spoils_nobody_else(folder, run):
             assert collect(folder, run(range(1, 12)), data)[0][:2] == [1, 11]
 
 
-def test_a_person_who_withdrew_does_not_come_back(folder, run):
+@pytest.mark.parametrize("trials", [[], [1, 2]])
+def test_a_person_who_withdrew_does_not_come_back(folder, run, trials):
+    with nullcontext() if trials else pytest.warns(UserWarning, match="answered no trial"):
+        collect(folder, run(trials, id="ann-1"))
+    assert "in JATOS too" in withdraw_participant(folder, platform_id="ann-1", yes=True)
+    with pytest.warns(UserWarning, match="have withdrawn"):
+        assert collect(folder, run([1, 2, 3], id="ann-1")) == [[1, 3, "withdrawn"]]
+    assert not read_raters(folder / "data") and b"ann-1" not in b"".join(files(folder).values())
+
+
+def test_results_that_come_after_closing_are_paid_but_not_linked(folder, run):
+    collect(folder, run([1], id="ann-1"))
+    close_study(folder, yes=True)
+    collect(folder, run(range(1, 12), id="ann-1"), run([1], 2, id="bo-2"))
+    ids = pd.read_csv(folder / "online" / "ids.csv")
+    assert ids.to_numpy().tolist() == [["ann-1", 1], ["bo-2", 0]]
+    assert [path.name for path, own in files(folder).items() if b"ann-1" in own] == ["ids.csv"]
+
+
+def test_a_file_that_was_taken_away_does_not_come_back(folder, run):
     collect(folder, run([1, 2]))
     next((folder / "data").iterdir()).unlink()
     with pytest.warns(UserWarning, match="not collected again"):
@@ -109,7 +129,7 @@ def test_ids_join_those_of_the_own_server(folder, run, server, client):
     with server(folder) as address:
         assert client(address, "ann").join() == "taken"
     ids = pd.read_csv(folder / "online" / "ids.csv")
-    assert ids[["id", "trials"]].to_numpy().tolist() == [["own", 11], ["ann", 1]]
+    assert ids.to_numpy().tolist() == [["ann", 0], ["own", 1]]
 
 
 def test_files_that_are_refused_change_nothing(folder, run, tmp_path, monkeypatch):

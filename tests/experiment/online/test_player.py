@@ -115,6 +115,19 @@ def test_a_failed_practice_comes_again_and_a_late_answer_is_stored(quick_study, 
     assert list(rows["practice_rounds"][1:3]) == ["", "2"]
 
 
+@pytest.mark.parametrize("failures", [1, 2, 3])
+def test_a_reload_does_not_undo_a_failed_practice(quick_study, serve, visit, failures):
+    folder = quick_study(timeout_ms=0)
+    visitor, design = visit(serve(folder)), planned(folder)
+    for _ in range(failures):
+        decide(visitor, design, wrong=[0, 1], count=2)
+        visitor.page.wait_for_selector("[data-name=feedback]")
+        visitor.page.reload()
+    seen = decide(visitor, design)
+    assert (seen[0] in list(design["item"][:2])) == (failures < 3)  # three rounds are the most
+    assert rows_of(folder)["practice_rounds"].iloc[-1] == str(min(failures + 1, 3))
+
+
 def test_leaving_full_screen_is_stored_and_pauses_the_trials(quick_study, serve, visit):
     folder = quick_study(timeout_ms=0)
     visitor, design = visit(serve(folder)), planned(folder)
@@ -262,14 +275,15 @@ def test_declining_stores_nothing_and_takes_no_place(small_study, serve, visit):
 
 def test_the_links_id_is_needed_used_once_and_passed_on(small_study, serve, visit):
     folder = small_study("likert")
-    set_study(folder, link_id="PID", completion_link="https://example.org/done?who={id}")
+    back = "https://example.org/done?who={id}"
+    set_study(folder, link_id="PID", completion_link=back, completion_code="STAY")
     address = serve(folder)
     assert visit(address).next() == visit(address + "?PID={{%25PID%25}}").next() == "no_id"
     visitor = visit(address + "?pid=a%26b")
     visitor.rate()
     link = visitor.page.get_by_role("link").get_attribute("href")
     assert link == "https://example.org/done?who=a%26b"
-    assert visit(address + "?PID=A%26B").next() == "taken"
+    assert visit(address + "?PID=A%26B").next() == "finished"
 
 
 def test_tab_and_enter_alone_can_answer(small_study, serve, visit):

@@ -24,14 +24,10 @@ from optseg import (
 )
 from optseg.experiment import journal
 from optseg.experiment.online import server as routes
-from optseg.experiment.online.slots import Claim, next_number
+from optseg.experiment.online.slots import next_number
+from optseg.experiment.participants.roster import Claim
 from optseg.experiment.responses import file_bytes, read_raters
 from optseg.files.network import listening_socket
-
-
-@pytest.fixture
-def folder(small_study):
-    return small_study("likert", participants=3, completion_code='"SECRET"')
 
 
 def numbers(folder):
@@ -105,7 +101,7 @@ def test_an_id_is_kept_apart_and_holds_after_a_restart(folder, server, client):
         assert first.post("enter", id="").json()["done"] == 2
         assert first.complete() == client(first.address).complete() == 11
     ids = pd.read_csv(folder / "online" / "ids.csv")
-    assert ids[["id", "participant", "complete"]].to_numpy().tolist() == [["'=Pid7", 1, 1]]
+    assert ids.to_dict("records") == [{"id": "'=Pid7", "complete": 1}]
     for path in (path for path in folder.rglob("*") if path.is_file()):
         content = path.read_bytes()
         assert b"127.0.0.1" not in content and first.token.encode() not in content

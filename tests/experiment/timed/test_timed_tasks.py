@@ -7,7 +7,7 @@ import pytest
 from scipy.stats import norm, skew
 
 import optseg
-from optseg import OptsegError, analyse, set_study, simulate_study
+from optseg import OptsegError, analyse, set_study, simulate_study, study_status
 from optseg.experiment.design import load_design
 from optseg.experiment.responses import read_raters
 from optseg.experiment.session import timeline_of
@@ -303,3 +303,14 @@ def test_nobody_is_asked_how_sure_they_are_of_no_answer(timed_study, sit, presse
     sit(folder := timed_study("recognition", timeout_ms=3000), 1, person)
     assert [screen["name"] for screen in person.screens].count("confidence") == person.asked - 1
     assert (rows_of(folder).query("expected != ''")["confidence"] == "").sum() == 1
+
+
+@pytest.mark.parametrize("failures", [1, 2, 3])
+def test_a_stopped_window_counts_the_practice_that_was_failed(timed_study, sit, presser, failures):
+    folder = timed_study()
+    length = load_study(folder).settings.practice_trials
+    sit(folder, 1, presser(lambda *_: None, stops_at=failures * length))
+    study_status(folder)  # which writes the journal again
+    sit(folder, 1, presser())
+    (rater,) = read_raters(folder / "data")
+    assert rater.is_complete and rater.last("practice_rounds") == str(min(failures + 1, 3))
