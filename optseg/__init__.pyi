@@ -991,6 +991,11 @@ def set_study(
     link_id: str | None = None,
     completion_code: str | None = None,
     completion_link: str | None = None,
+    declined_code: str | None = None,
+    declined_link: str | None = None,
+    ineligible_code: str | None = None,
+    ineligible_link: str | None = None,
+    away_minutes: float | None = None,
     likert_points: int | None = None,
     answer: str | None = None,
     conditions: str | Sequence[str] | None = None,
@@ -1011,7 +1016,8 @@ def set_study(
     r"""Change a study's commonest settings.
 
     What you leave out stays as it is, and an empty value takes a setting away.
-    A change that is refused changes nothing.
+    A change that is refused changes nothing. Every change is refused while a server or a window
+    has the study.
 
     Parameters
     ----------
@@ -1020,7 +1026,8 @@ def set_study(
     participants : int | None
         How many participants you plan to test.
     machines : str | Sequence[str] | None
-        The computers that run the study. Each gets its own participant numbers.
+        The computers that run the study. Each gets an equal share of the participant numbers,
+        or those that you give it, as in lab=1..50,online=51..80.
     attributes : str | Sequence[str] | None
         The qualities to judge, as adjectives, such as warm,strong. The question names each.
     trials : int | None
@@ -1042,9 +1049,20 @@ def set_study(
     link_id : str | None
         Online: the part of the link that must hold a person's id, such as PROLIFIC_PID.
     completion_code : str | None
-        Online: the code on the last page.
+        Online: the code for someone who finishes.
     completion_link : str | None
-        Online: where the last page leads. {id} stands for the person's id.
+        Online: where someone who finishes is sent. {id} stands for their id.
+    declined_code : str | None
+        Online: the code for someone who does not consent.
+    declined_link : str | None
+        Online: where someone who does not consent is sent.
+    ineligible_code : str | None
+        Online: the code for someone who is not eligible.
+    ineligible_link : str | None
+        Online: where someone who is not eligible is sent.
+    away_minutes : float | None
+        Online: how long someone may give no answer before their number is free again. Default:
+        15.
     likert_points : int | None
         In a Likert task: the number of points on the scale. Default: 7.
     answer : str | None
@@ -1210,11 +1228,14 @@ def study_status(folder: PathLike | Result) -> Status:
     (0, 100)
     """
 
-def collect_study(folder: PathLike | Result, copies: PathLike | Sequence[PathLike]) -> DataFrame:
+def collect_study(
+    folder: PathLike | Result, copies: PathLike | Sequence[PathLike], *, restore: bool = False
+) -> DataFrame:
     r"""Bring in the responses from other machines, or from JATOS.
 
     The longest copy of each person's file is kept. The copies are only read, and nothing is
-    written unless all of them are copies of this study.
+    written unless all of them are copies of this study. Anyone who was withdrawn in a copy is
+    withdrawn here too.
 
     Parameters
     ----------
@@ -1222,12 +1243,15 @@ def collect_study(folder: PathLike | Result, copies: PathLike | Sequence[PathLik
         The study's folder.
     copies : PathLike | Sequence[PathLike]
         The study's copies from the other machines, or results that JATOS exported.
+    restore : bool
+        Also bring back people whose files were here, and were deleted. Nobody who was withdrawn
+        comes back.
 
     Returns
     -------
     DataFrame
         One row for each file found: `participant`, `rater`, `trials` and `outcome`. The outcome is
-        new, longer, known, or conflict if two copies disagree.
+        new, longer, known, conflict if two copies disagree, or withdrawn.
 
     Examples
     --------
@@ -1235,6 +1259,69 @@ def collect_study(folder: PathLike | Result, copies: PathLike | Sequence[PathLik
     >>> copy = optseg.repeat(study, folder="lab-1")
     >>> list(optseg.collect_study(study, [copy]).columns)
     ['participant', 'rater', 'trials', 'outcome']
+    """
+
+def withdraw_participant(
+    folder: PathLike | Result,
+    *,
+    participant: int | None = None,
+    rater: str | None = None,
+    platform_id: str | None = None,
+    yes: bool = False,
+) -> str:
+    r"""Delete one person's answers for good, and free their number.
+
+    It first shows what it will delete, and asks. The study may be served meanwhile. A marker stays
+    in the study's folder `withdrawn`, so that `collect_study` never brings the person back.
+
+    Parameters
+    ----------
+    folder : PathLike | Result
+        The study's folder.
+    participant : int | None
+        The person's participant number.
+    rater : str | None
+        Or their rater id, such as r1a2b3c4d, from the name of their file.
+    platform_id : str | None
+        Or the id in the link that they came with, such as their Prolific id.
+    yes : bool
+        Go ahead without asking.
+
+    Returns
+    -------
+    str
+        What was deleted, and which results were made with those answers.
+
+    Examples
+    --------
+    >>> study = optseg.new_study("study", items=["blick", "florp"], task="likert")
+    >>> optseg.withdraw_participant(study, participant=7, yes=True)  # doctest: +SKIP
+    'Withdrew participant 7 (rater r1a2b3c4d). ...'
+    """
+
+def close_study(folder: PathLike | Result, *, yes: bool = False) -> str:
+    r"""Take nobody new, and delete the link between people's ids and their answers.
+
+    It first asks, since nobody can be withdrawn by their id afterwards. People who have begun can
+    still finish, and online/ids.csv still says whom to pay.
+
+    Parameters
+    ----------
+    folder : PathLike | Result
+        The study's folder.
+    yes : bool
+        Go ahead without asking.
+
+    Returns
+    -------
+    str
+        A sentence that says that the study is closed.
+
+    Examples
+    --------
+    >>> study = optseg.new_study("study", items=["blick", "florp"], task="likert")
+    >>> "is closed" in optseg.close_study(study, yes=True)
+    True
     """
 
 def export_study(

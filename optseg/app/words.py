@@ -53,6 +53,8 @@ OFFERS = {
     "study_timing": Offer("Test this screen"),
     "study_status": Offer("Progress"),
     "collect_study": Offer("Collect responses"),
+    "withdraw_participant": Offer("Withdraw a participant", common="participant rater platform_id"),
+    "close_study": Offer("Close the study"),
     "export_study": Offer("Export", name="export"),
     "simulate_study": Offer("Simulate responses", common="participants effect"),
 }

@@ -1,6 +1,7 @@
 """Change a study's commonest settings without opening study.toml."""
 
 import re
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -61,11 +62,14 @@ def changed(spec: SetSpec) -> tuple[Study, str]:
     set_texts(document, before, spec.text)
     is_given = "machines" in spec.model_fields_set
     names = spec.machines if is_given or not spec.participants else list(before.machines)
-    if names or is_given:
+    if any("=" in name for name in names):
+        _give_numbers(document, names)
+    elif names or is_given:
         if before.machines and read_raters(path.parent / "data"):
+            now = ",".join(f"{name}={run}" for name, run in before.settings.machines.items())
             raise OptsegError(
-                f"The machines have their numbers, and there are data. Add numbers in {path}, "
-                "under [machines], so that no participant is run twice."
+                "The machines have their numbers, and there are data. So that no participant is "
+                f"run twice, say which numbers each gets. They now have {option('machines', now)}."
             )
         _share_out(document, names)
 
@@ -160,6 +164,24 @@ def _set_attributes(document: Any, names: list[str]) -> None:
         del tables[0]
 
 
+def _give_numbers(document: Any, rules: list[str]) -> None:
+    """Each rule is like lab=1..50. Loading the study checks the numbers."""
+    numbers = {name.strip(): run.strip() for name, _, run in (r.partition("=") for r in rules)}
+    if len(set(map(str.casefold, numbers))) < len(rules) or "" in [*numbers, *numbers.values()]:
+        raise OptsegError(
+            "Each machine needs its own name. Give numbers to all of them or to none, as in "
+            f"{option('machines', 'lab=1..50,online=51..80')}."
+        )
+    _write_machines(document, numbers)
+
+
+def _write_machines(document: Any, numbers: dict[str, str]) -> None:
+    table = document.setdefault("machines", tomlkit.table())
+    for name in list(table):
+        del table[name]
+    table.update(numbers)
+
+
 def _share_out(document: Any, names: list[str]) -> None:
     """Each machine gets a run of numbers, as equal as can be."""
     total = document["participants"]
@@ -167,8 +189,6 @@ def _share_out(document: Any, names: list[str]) -> None:
         raise OptsegError(
             f"Each machine needs its own name, and one or more of the {total} participants."
         )
-    table = document.setdefault("machines", tomlkit.table())
-    for name in list(table):
-        del table[name]
-    for at, name in enumerate(names):
-        table[name] = f"{at * total // len(names) + 1}..{(at + 1) * total // len(names)}"
+    ends = [place * total // len(names) for place in range(len(names) + 1)]
+    runs = [f"{start + 1}..{stop}" for start, stop in pairwise(ends)]
+    _write_machines(document, dict(zip(names, runs, strict=True)))

@@ -154,7 +154,9 @@ class StudySpec(Spec):
 class _SetSpec(StudySpec):
     participants: int | None = setting(None, "How many participants you plan to test.", ge=1)
     machines: Names = setting(
-        [], "The computers that run the study. Each gets its own participant numbers."
+        [],
+        "The computers that run the study. Each gets an equal share of the participant numbers, "
+        "or those that you give it, as in lab=1..50,online=51..80.",
     )
     attributes: Names = setting(
         [], "The qualities to judge, as adjectives, such as warm,strong. The question names each."

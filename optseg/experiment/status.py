@@ -87,6 +87,21 @@ class Status(Result):
             'To keep one of its tables, use .raters.to_csv("raters.csv").'
         )
 
+    def remarks(self) -> list[str]:
+        """Return a line for each thing about the participants that `raters` does not show."""
+        lines = []
+        if self.starting:
+            lines.append(
+                f"Taken online, no trial yet: {len(self.starting)} {_spans(self.starting)}"
+            )
+        if self.in_window:
+            lines.append(f"Taken in a window: {len(self.in_window)} {_spans(self.in_window)}")
+        if self.withdrawn:
+            lines.append(f"Withdrawn: {self.withdrawn}")
+        if self.is_closed:
+            lines.append("The study is closed, and takes nobody new.")
+        return lines
+
     def summary(self) -> str:
         raters = self.raters
         complete = raters[raters["complete"]]
@@ -95,12 +110,7 @@ class Status(Result):
         lines = [f"Complete: {len(done)} of {self.planned} {_spans(done)}".strip()]
         if len(working := raters[raters["at_work"]]):
             lines.append(f"At work online: {len(working)} {_spans(working['participant'])}")
-        if self.starting:
-            lines.append(
-                f"Taken online, no trial yet: {len(self.starting)} {_spans(self.starting)}"
-            )
-        if self.in_window:
-            lines.append(f"Taken in a window: {len(self.in_window)} {_spans(self.in_window)}")
+        lines += self.remarks()
         is_away = ~raters["at_work"] & ~raters["participant"].isin(self.in_window)
         for r in raters[~raters["complete"] & is_away].itertuples():
             replaced = "; replaced" * (r.participant in complete["participant"].to_numpy())
@@ -116,8 +126,6 @@ class Status(Result):
             )
         if len(failed := raters[raters["checks_failed"] > 0]):
             lines.append(f"Failed an attention check: {_spans(failed['participant'])}")
-        if self.withdrawn:
-            lines.append(f"Withdrawn: {self.withdrawn}")
         lines += [
             "",
             "Responses to each item, partial raters included:",
@@ -125,7 +133,7 @@ class Status(Result):
             "",
         ]
         if self.is_closed:
-            return "\n".join([*lines, "The study is closed, and takes nobody new."])
+            return "\n".join(lines)
         for machine, numbers in self.next.items():
             todo = f"{numbers[0]}; still to run {_spans(numbers)}" if numbers else "none left"
             lines.append(f"Next{f' on {machine}' * bool(machine)}: {todo}")

@@ -195,3 +195,14 @@ def test_settings_change_without_editing_and_never_against_the_data(
         with pytest.raises(OptsegError):
             set_study(folder, **change)
     assert (folder / "study.toml").read_bytes() == before
+
+
+def test_machines_get_more_numbers_once_there_are_data(small_study, sit):
+    sit(folder := set_study(small_study(), machines="a,b"), 1, machine="a")
+    with pytest.raises(OptsegError, match="a=1..6,b=7..12"):
+        set_study(folder, participants=20)
+    for wrong in ("a=1..6,b", "a=1..6,A=7..20", "a=1..7,b=7..20", "a=1..6,b=7..21", "a=x,b=7..9"):
+        with pytest.raises(OptsegError):
+            set_study(folder, participants=20, machines=wrong)
+    set_study(folder, participants=20, machines="a=1..6, b=7..20")
+    assert load_study(folder).machines == {"a": range(1, 7), "b": range(7, 21)}

@@ -2,13 +2,12 @@
 
 from typing import Any
 
-import pandas as pd
 from nicegui import ui
 
-import optseg
 from optseg.app import project
-from optseg.app.jobs import Request
+from optseg.app.jobs import Request, jobs
 from optseg.app.pages.home import show_next
+from optseg.app.pages.progress import show_closing, show_progress, show_withdrawal
 from optseg.app.pages.result import show_code, show_files, tabs_for
 from optseg.app.pages.settings import Editor
 from optseg.app.widgets.form import Form
@@ -19,13 +18,12 @@ from optseg.app.widgets.frame import (
     drafts,
     errors_in,
     frame,
-    heading,
     panel,
 )
-from optseg.app.widgets.tables import show_table
 from optseg.app.widgets.work import Name, Work, agrees, notes_on
-from optseg.app.words import OFFERS, label_of, plainly
+from optseg.app.words import OFFERS, plainly
 from optseg.core.step import steps
+from optseg.experiment import locks
 from optseg.experiment.study import load_study
 
 _BUTTONS = {
@@ -36,8 +34,12 @@ _BUTTONS = {
     "collect_study": "Collect",
     "study_timing": "Test",
 }
+_PILOT_TITLES = {
+    "run_study": "A pilot is running in the lab window",
+    "serve_study": "A pilot is running in a browser",
+}
 _FOR_REAL = (
-    "Once someone has answered, the study's items, questions and timing can no longer change. "
+    "Once someone has begun, the study's items, questions and timing can no longer change. "
     "To try the study yourself, tick “Pilot”."
 )
 
@@ -68,44 +70,36 @@ def _show_step(step: str, folder: str, editor: Editor) -> None:
             if not await agrees("There are simulated responses already. Replace them?"):
                 return
             values["overwrite"] = True
-        work.start(offer.title, Request(step, values))
+        title = _PILOT_TITLES[step] if values.get("pilot") else offer.title
+        work.start(title, Request(step, values))
+        lock_fields()
+
+    def lock_fields() -> None:
+        """A server or a window keeps the options that it started with, so the form must too."""
+        job = jobs.latest.get(key)
+        is_running = job is not None and job.is_running and job.is_live
+        for field in form.fields.values():
+            field.control.enabled = not is_running
+        if job is not None and is_running and "pilot" in form.fields:
+            form.fields["pilot"].control.value = job.title == _PILOT_TITLES[step]
 
     work.button(_BUTTONS[step], start)
+    lock_fields()
+    ui.timer(0.3, lock_fields)
 
 
-def _readable(table: pd.DataFrame) -> pd.DataFrame:
-    said = {name: table[name].map({True: "yes", False: "no"}) for name in table.select_dtypes(bool)}
-    return table.assign(**said).rename(columns=label_of)
+def _show_what_is_running(folder: str) -> None:
+    """Say so above the tabs, also if a terminal started it."""
+    message, path = Message("note"), project.path_of(folder)
 
+    def follow() -> None:
+        if description := locks.describe_runs(locks.running(path)):
+            message.say(f"This study {description}. Its settings cannot change until that stops.")
+        else:
+            message.say()
 
-def _show_progress(folder: str) -> None:
-    error, body, seen = Message(), ui.column().classes("items-stretch"), [object()]
-    path = project.path_of(folder)
-
-    async def follow() -> None:
-        files = [*path.glob("data/*.csv"), *path.glob("study.toml")]
-        with errors_in(error):
-            if seen[0] == (state := [file.stat().st_mtime for file in files]):
-                return
-            status: Any = await aside(optseg.load, path)
-            seen[0], raters = state, status.raters
-            complete = raters["participant"][raters["complete"]].nunique()
-            with body.clear():
-                with panel():
-                    heading(f"{complete} of {status.planned} participants are complete")
-                    ui.linear_progress(
-                        complete / status.planned, show_value=False, size="10px"
-                    ).props("rounded")
-                    for note in status.notes:
-                        Message("note", note)
-                    if len(raters):
-                        show_table(_readable(raters.drop(columns="file")), 10)
-                    else:
-                        ui.label("Nobody has taken part yet. Pilots are not counted here.")
-                with panel("Responses to each item"):
-                    show_table(_readable(status.coverage), 20)
-
-    ui.timer(2, follow)
+    follow()
+    ui.timer(1, follow)
 
 
 async def page(folder: str = "") -> None:
@@ -114,6 +108,7 @@ async def page(folder: str = "") -> None:
             show_next(folder)
     with errors_in(Message()):
         study = await aside(load_study, project.path_of(folder))
+        _show_what_is_running(folder)
         with tabs_for(folder, ["Settings and texts", "Run", "Progress", "Files", "Make it again"]):
             with ui.tab_panel("Settings and texts"):
                 editor = Editor(folder, study, notes_on(folder))
@@ -122,7 +117,10 @@ async def page(folder: str = "") -> None:
                     if step != "study_timing" or study.durations:
                         _show_step(step, folder, editor)
             with ui.tab_panel("Progress"):
-                _show_progress(folder)
+                show_progress(folder)
+                with ui.grid(columns=2).classes("items-start"):
+                    show_withdrawal(folder)
+                    show_closing(folder)
             with ui.tab_panel("Files"):
                 show_files(folder)
             with ui.tab_panel("Make it again"):

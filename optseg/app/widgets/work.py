@@ -16,7 +16,7 @@ from optseg.core.errors import OptsegError
 
 async def agrees(question: str, no: str = "Keep it", yes: str = "Replace it") -> bool:
     with ui.dialog() as dialog, ui.card().classes("panel"):
-        ui.label(question)
+        ui.label(question).classes("whitespace-pre-wrap break-words max-w-full")
         with ui.row().classes("justify-end"):
             ui.button(no, on_click=lambda: dialog.submit(False)).props("outline autofocus")
             ui.button(yes, color="negative", on_click=lambda: dialog.submit(True))

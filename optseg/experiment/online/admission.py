@@ -152,8 +152,11 @@ class Admission:
         if ending == "ineligible" and id and self.is_real:
             with self._locked():
                 has_begun = any(_same(p.visit.id, id) for p in self.sessions.people())
-                if not (has_begun or markers.is_closed(self.folder)):
-                    barred.bar(self.folder, [id], "ineligible")
+                try:
+                    if not (has_begun or markers.is_closed(self.folder)):
+                        barred.bar(self.folder, [id], "ineligible")
+                except barred.Full as error:
+                    self._warn(str(error))
         return self._way_out(ending, id)
 
     def refuse_unknown(self, token: str) -> None:

@@ -18,7 +18,12 @@ from optseg.experiment.online.visits import private_file
 from optseg.files.disk import patiently, write_durably
 
 NAME = "barred.json"
+MOST_INELIGIBLE = 20_000  # anyone can say that an id is not eligible, so the file needs a limit
 Reason = Literal["ineligible", "withdrawn"]
+
+
+class Full(OptsegError):
+    """The file has reached its limit."""
 
 
 class _Stored(BaseModel):
@@ -51,6 +56,8 @@ def reason_for(folder: Path, *names: str) -> Reason | None:
 
 def bar(folder: Path, names: Iterable[str], reason: Reason) -> None:
     stored = _read(folder)
+    if reason == "ineligible" and len(stored.reasons) >= MOST_INELIGIBLE:
+        raise Full(f"{MOST_INELIGIBLE:,} ids were not eligible, and no more can be remembered.")
     reasons = {stored.hash_of(name): reason for name in names if name} | stored.reasons
     if reasons != stored.reasons:
         stored.reasons = dict(sorted(reasons.items()))  # so that the order tells nothing

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from optseg.core.errors import OptsegError, listing
+from optseg.core.spelling import option
 from optseg.experiment.participants.roster import Claim
 from optseg.experiment.study import Study
 
@@ -16,8 +17,8 @@ def numbers_of(study: Study, *machines: str) -> range:
         if name in listed:
             return listed[name]
     raise OptsegError(
-        f"study.toml shares the participants out among {listing(study.machines)}. Under "
-        f'[machines], give "{machines[0]}" some numbers too, so that none is run twice.'
+        f"The participants are shared out among {listing(study.machines)}. With "
+        f'{option("machines")}, give "{machines[0]}" some numbers too, so that none is run twice.'
     )
 
 

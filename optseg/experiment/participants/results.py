@@ -17,7 +17,7 @@ DEPTH, MOST_FOLDERS = 4, 5000  # from each place where the search starts
 _TABLES_OF_PEOPLE = ("raters.csv", "trials.csv", "exclusions.csv")
 
 
-def search_places(folder: Path) -> list[Path]:
+def _search_places(folder: Path) -> list[Path]:
     """Return where results are looked for: around the study, and in the working folder."""
     places: list[Path] = []
     for place in [folder.resolve(), folder.resolve().parent, Path.cwd()]:
@@ -28,9 +28,12 @@ def search_places(folder: Path) -> list[Path]:
     return places
 
 
-def results_made_with(folder: Path, raters: Collection[str]) -> list[Path]:
+def results_made_with(
+    folder: Path, raters: Collection[str], project: Path | None = None
+) -> list[Path]:
     """Return the scores and analyses that had those raters, and what was made from those."""
-    results = {found for place in search_places(folder) for found in _result_folders(place)}
+    places = [project.resolve()] if project else _search_places(folder)
+    results = {found for place in places for found in _result_folders(place)}
     recipes: dict[Path, Recipe] = {}
     affected = set()
     for result in results:

@@ -7,13 +7,13 @@ from pathlib import Path
 
 from optseg.core.asking import confirm
 from optseg.core.errors import OptsegError, counted, listing
-from optseg.core.spelling import option
+from optseg.core.spelling import command, option
 from optseg.experiment import locks, responses
 from optseg.experiment.locks import ONLINE
-from optseg.experiment.online import barred, visits
+from optseg.experiment.online import barred, ids, visits
 from optseg.experiment.participants import markers, results, roster, upkeep
 from optseg.experiment.participants.roster import JATOS, Place
-from optseg.experiment.participants.traces import Traces, find_traces
+from optseg.experiment.participants.traces import Traces, delete_traces, find_traces
 from optseg.experiment.settings import Online
 from optseg.experiment.spec import WithdrawSpec
 from optseg.files.settings import toml_path
@@ -28,6 +28,7 @@ class Withdrawal:
     id: str
     traces: Traces
     results: list[Path]
+    project: Path | None  # in the app
 
     @property
     def raters(self) -> list[str]:
@@ -45,8 +46,11 @@ def withdraw(spec: WithdrawSpec) -> str:
     return carry_out(withdrawal)
 
 
-def plan_withdrawal(spec: WithdrawSpec) -> Withdrawal:
-    """Find the person and their answers. This needs no design, so it works in a changed study."""
+def plan_withdrawal(spec: WithdrawSpec, project: Path | None = None) -> Withdrawal:
+    """Find the person and their answers. This needs no design, so it works in a changed study.
+
+    The app gives its `project`, and no results are looked for outside that.
+    """
     ways = ["participant", "rater", "platform_id"]
     if sum(getattr(spec, way) is not None for way in ways) != 1:
         raise OptsegError(f"Say who withdraws with one of {listing(map(option, ways), last='or')}.")
@@ -65,8 +69,8 @@ def plan_withdrawal(spec: WithdrawSpec) -> Withdrawal:
         _refuse_open_windows(folder, chosen)
     raters = [place.rater for place in chosen]
     id = next((visit.id for visit in known if visit.rater in raters), "")
-    made_with = results.results_made_with(folder, raters)
-    return Withdrawal(folder, chosen, id, find_traces(folder, raters), made_with)
+    made_with = results.results_made_with(folder, raters, project)
+    return Withdrawal(folder, chosen, id, find_traces(folder, raters), made_with, project)
 
 
 def carry_out(withdrawal: Withdrawal) -> str:
@@ -77,15 +81,25 @@ def carry_out(withdrawal: Withdrawal) -> str:
         # The marker comes first. A server that is saving their answer sees it, and saves no more.
         for rater in withdrawal.raters:
             markers.mark_withdrawn(folder, rater)
-        deleted = upkeep.erase(folder, withdrawal.raters)
-        upkeep.update_records_or_warn(folder)
+        traces = find_traces(folder, withdrawal.raters)
+        failures = delete_traces(traces, withdrawal.raters)
+        try:
+            upkeep.update_records(folder)
+        except ids.IdsLocked:
+            failures.append(folder / ONLINE / ids.NAME)
         others = [
             rater
             for place in withdrawal.places
             for rater in responses.read_responses(folder / "data", "real", place.participant).raters
         ]
+    if failures:
+        again = command("withdraw_participant", folder, rater=withdrawal.raters[0])
+        raise OptsegError(
+            f"The answers of {withdrawal.who} no longer count, but {listing(failures)} could not "
+            f"be changed. Close the program that has it open, and run: {again}"
+        )
     complete_numbers = {rater.participant for rater in others if rater.is_complete}
-    return _describe_outcome(replace(withdrawal, traces=deleted), complete_numbers)
+    return _describe_outcome(replace(withdrawal, traces=traces), complete_numbers)
 
 
 def _all_places(folder: Path, found: responses.Responses) -> dict[str, Place]:
@@ -181,10 +195,10 @@ def _name(place: Place) -> str:
     return f"rater {place.rater}"
 
 
-def _shown(path: Path) -> str:
+def _shown(path: Path, withdrawal: Withdrawal) -> str:
     """Return a path from the working folder, if it is near there."""
     absolute = path.resolve()
-    if absolute.is_relative_to(Path.cwd().parent):
+    if withdrawal.project is None and absolute.is_relative_to(Path.cwd().parent):
         return os.path.relpath(absolute)
     return str(path)
 
@@ -197,8 +211,11 @@ def _indented(title: str, lines: list[str]) -> list[str]:
 
 def _deletions(withdrawal: Withdrawal) -> list[str]:
     traces = withdrawal.traces
-    lines = [_shown(path) for path in traces.files]
-    lines += [f"{counted(count, 'row')} of {_shown(path)}" for path, count in traces.rows.items()]
+    lines = [_shown(path, withdrawal) for path in traces.files]
+    lines += [
+        f"{counted(count, 'row')} of {_shown(path, withdrawal)}"
+        for path, count in traces.rows.items()
+    ]
     if withdrawal.id:
         is_complete = any(place.stage == "complete" for place in withdrawal.places)
         outcome = "finished" if is_complete else "did not finish"
@@ -214,12 +231,12 @@ def _left_to_do(withdrawal: Withdrawal) -> list[str]:
     lines = _indented(
         "These results were made with their answers, and may hold them. Make them again, or "
         "delete them:",
-        [_shown(path) for path in made_with],
+        [_shown(path, withdrawal) for path in made_with],
     )
     others = [path for path in withdrawal.traces.mentions if path.resolve().parent not in made_with]
     lines += _indented(
         "These files mention them, and optseg cannot change them. Check them yourself:",
-        [_shown(path) for path in others],
+        [_shown(path, withdrawal) for path in others],
     )
     if any(place.machine == JATOS for place in withdrawal.places):
         lines.append("Delete their results in JATOS too, and any file that you exported from it.")
@@ -240,8 +257,9 @@ def _describe_outcome(withdrawal: Withdrawal, complete_numbers: set[int]) -> str
         else:
             lines.append(f"The number {number} is free again.")
     lines += _left_to_do(withdrawal)
+    searched = "the project" if withdrawal.project else "the study's parent and the working folder"
     lines.append(
-        "Results were looked for only in and beside the study, and in the working folder. Any "
-        "copy or backup of the study still has the answers, but `collect` will not bring them back."
+        f"Results were looked for only in {searched}. Any copy or backup of the study still has "
+        "the answers, but collecting will not bring them back."
     )
     return "\n".join(lines)
