@@ -112,14 +112,14 @@ def _refuse_running(
     """Refuse, before anything is written, to change what a server or a window is writing."""
     runs = locks.running(folder)
     is_served = f"data-{locks.ONLINE}" in runs
-    news = [r for r in arriving if not (r.id in held and held[r.id].continues(r))]
-    for rater in news:
+    changes = [r for r in arriving if not (r.id in held and held[r.id].continues(r))]
+    for rater in changes:
         if record.is_being_run(held.get(rater.id, rater), runs) and not rater.is_online:
             raise locks.Running(
                 f"Participant {rater.participant} is running in a window, so nothing was "
                 "collected. Collect when they have finished."
             )
-    if is_served and (has_ids or any(rater.is_online for rater in news)):
+    if is_served and (has_ids or any(rater.is_online for rater in changes)):
         raise locks.Running(
             f"{folder} is being served, and these responses are from online too, so nothing was "
             "collected. Stop that server first."

@@ -32,7 +32,7 @@ _EDITED = (
 
 
 class Admission:
-    """Its methods may be called from any thread. `warn` gets what the researcher should know."""
+    """Lets people in, from any thread. `warn` gets what the researcher should know."""
 
     def __init__(self, sessions: Sessions, found: Responses, warn: Callable[[str], None]) -> None:
         self.sessions, self.study, self._warn = sessions, sessions.study, warn

@@ -24,7 +24,7 @@ from optseg.experiment.session import Session
 
 
 class Refused(Exception):
-    """Its argument is the name of the text that says why."""
+    """A visitor is turned away. The argument is the name of the text that says why."""
 
 
 @dataclass
@@ -59,7 +59,7 @@ def token_hash(token: str) -> str:
 
 
 class Sessions:
-    """Its methods may be called from any thread. Only the holder of the ONLINE lock makes one."""
+    """Stores answers, from any thread. Only the holder of the ONLINE lock makes one."""
 
     def __init__(self, design: Design, data: Path, found: Responses, picture_folder: Path) -> None:
         """`picture_folder` is empty, and gets the copies of the pictures that browsers are sent."""

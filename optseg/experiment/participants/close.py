@@ -22,7 +22,7 @@ def close(spec: CloseSpec) -> str:
         upkeep.update_records(folder)  # it refuses to go on unless ids.csv has every id
         markers.mark_closed(folder)
         upkeep.update_records(folder)
-    lines = [f"{folder} is closed. It takes nobody new, and no id leads to a person's answers."]
+    lines = ["The study is closed. It takes nobody new, and no id leads to a person's answers."]
     if (payments := folder / ONLINE / ids.NAME).exists():
         lines.append(f"Delete {payments} once you have paid everyone.")
     lines.append("Close any copies of the study too.")
@@ -40,7 +40,7 @@ def describe_closing(folder: Path) -> str:
     _refuse_other_accounts(folder)
     count = len({visit.id.casefold() for visit in visits.read_visits(folder / "data")} - {""})
     return (
-        f"This closes {folder}, and cannot be undone. Nobody new can take part, in a browser or "
+        "This closes the study, and cannot be undone. Nobody new can take part, in a browser or "
         "in the lab. People who have begun can still finish.\n"
         f"It deletes the link between {counted(count, 'id')} and their answers. Nobody can then "
         "be withdrawn by their id. The answers stay, and so does the list of ids to pay."

@@ -87,7 +87,7 @@ def carry_out(withdrawal: Withdrawal) -> str:
             upkeep.update_records(folder)
         except ids.IdsLocked:
             failures.append(folder / ONLINE / ids.NAME)
-        others = [
+        same_numbers = [
             rater
             for place in withdrawal.places
             for rater in responses.read_responses(folder / "data", "real", place.participant).raters
@@ -98,7 +98,7 @@ def carry_out(withdrawal: Withdrawal) -> str:
             f"The answers of {withdrawal.who} no longer count, but {listing(failures)} could not "
             f"be changed. Close the program that has it open, and run: {again}"
         )
-    complete_numbers = {rater.participant for rater in others if rater.is_complete}
+    complete_numbers = {rater.participant for rater in same_numbers if rater.is_complete}
     return _describe_outcome(replace(withdrawal, traces=traces), complete_numbers)
 
 
@@ -196,10 +196,10 @@ def _name(place: Place) -> str:
 
 
 def _shown(path: Path, withdrawal: Withdrawal) -> str:
-    """Return a path from the working folder, if it is near there."""
-    absolute = path.resolve()
-    if withdrawal.project is None and absolute.is_relative_to(Path.cwd().parent):
-        return os.path.relpath(absolute)
+    """Return a path from the project or the working folder, if it is near there."""
+    start = withdrawal.project or Path.cwd()
+    if path.resolve().is_relative_to(start.parent):
+        return os.path.relpath(path.resolve(), start)
     return str(path)
 
 
@@ -233,10 +233,12 @@ def _left_to_do(withdrawal: Withdrawal) -> list[str]:
         "delete them:",
         [_shown(path, withdrawal) for path in made_with],
     )
-    others = [path for path in withdrawal.traces.mentions if path.resolve().parent not in made_with]
+    mentions = [
+        path for path in withdrawal.traces.mentions if path.resolve().parent not in made_with
+    ]
     lines += _indented(
         "These files mention them, and optseg cannot change them. Check them yourself:",
-        [_shown(path, withdrawal) for path in others],
+        [_shown(path, withdrawal) for path in mentions],
     )
     if any(place.machine == JATOS for place in withdrawal.places):
         lines.append("Delete their results in JATOS too, and any file that you exported from it.")
