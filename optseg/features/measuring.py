@@ -12,7 +12,6 @@ from optseg.files.recipe import recipe_in
 from optseg.files.tables import Reader, Table, name_key
 from optseg.languages import code_of, identify, pack
 from optseg.languages.language import Language
-from optseg.languages.norms import look_up, wordfreq_key
 from optseg.languages.own import Own, language_for
 from optseg.languages.spec import by_column, spelled
 
@@ -91,8 +90,7 @@ def refuse_foreign(texts: Sequence[str], language: Language, column: str) -> Non
     if script in language.scripts:
         if language.code == "und" or _are_mostly_known(words, language):
             return
-        own = look_up(language.zipf(), [wordfreq_key(word, language.code) for word in words])
-        if (code := identify.language_of(words, list(own))) in (None, language.code):
+        if (code := identify.language_of(words, language)) in (None, language.code):
             return
     code = code or identify.language_of(words)
     seem = f"seem to be {pack(code).name}" if code else f"are in the {script} script"

@@ -1,8 +1,11 @@
 import numpy as np
 import pandas as pd
 import pytest
+from wordfreq import top_n_list
 
 from optseg import OptsegError, annotate, make_lists
+from optseg.languages import pack
+from optseg.languages.identify import language_of
 
 SPANISH = ["casa", "perro", "mesa", "libro", "gato", "ventana"]
 
@@ -45,3 +48,22 @@ def test_simple_nonwords_are_in_no_language(shape, count):
 @pytest.mark.parametrize("items", ["taco burrito fiesta siesta", "Giovanni Maria Pedro Dolores"])
 def test_loans_and_names_pass(items):
     assert len(annotate(items.split(), "neighbours")) == 4
+
+
+@pytest.mark.parametrize("code", ["en", "es", "de", "id", "sv", "uk"])
+@pytest.mark.parametrize("size", [15, 40, 200])
+def test_everyday_words_are_given_their_own_language(code, size):
+    rng = np.random.default_rng(size)
+    everyday = [word for word in top_n_list(code, 3000)[200:] if len(word) > 3]
+    for _ in range(10):
+        words = list(rng.choice(everyday, size, replace=False))
+        assert language_of(words, pack("en"), are_words=True) == code
+        backwards = [word[::-1] for word in words]
+        assert language_of(words + backwards) in ([code] if size > 15 else [code, None])
+
+
+def test_a_long_text_in_another_language_is_refused():
+    words = [word for word in top_n_list("es", 3000) if word.isalpha()]
+    sentences = [" ".join(words[at : at + 6]) for at in range(0, 2400, 6)]
+    with pytest.raises(OptsegError, match="Spanish"):
+        annotate(sentences, "mean_frequency")
