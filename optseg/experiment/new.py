@@ -8,11 +8,11 @@ from typing import Any
 import tomlkit
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from optseg.core.arguments import folder_of
 from optseg.core.errors import OptsegError
 from optseg.core.spelling import command, option
 from optseg.experiment.columns import write_study_codebook
 from optseg.experiment.design import load_design
+from optseg.experiment.item_language import ItemLanguage, check_languages, stated_language
 from optseg.experiment.spec import NewSpec
 from optseg.experiment.study import load_study
 from optseg.experiment.tasks import all_tasks
@@ -21,11 +21,10 @@ from optseg.features.items import Items
 from optseg.features.pictures.column import holds_files, passed_over
 from optseg.features.pictures.copies import FILE_COLUMN
 from optseg.files.folders import result_folder
-from optseg.files.recipe import recipe_in, write_recipe
+from optseg.files.recipe import write_recipe
 from optseg.files.tables import Reader, write_table
 from optseg.files.tables.write import copy_bytes
-from optseg.languages import code_of
-from optseg.languages.spec import by_column
+from optseg.languages import pack
 
 _TEMPLATES = Environment(
     loader=FileSystemLoader(WORKED), undefined=StrictUndefined, keep_trailing_newline=True
@@ -33,11 +32,11 @@ _TEMPLATES = Environment(
 
 
 def write_study(spec: NewSpec) -> Path:
-    spec, remarks = _with_language(spec)
+    check_languages(spec)
     folder, kind, reader = spec.folder, all_tasks()[spec.task], Reader(spec)
     if folder.is_dir() and any(folder.iterdir()):
         raise OptsegError(f"{folder} is not empty. Choose another name.")
-    example = WORKED / f"items_{spec.language}.csv"
+    example = WORKED / f"items_{spec.item_language or spec.language or 'en'}.csv"
     if spec.items is None and not example.is_file():
         raise OptsegError(f"The example items are English or Dutch. Give {option('items')}.")
     if spec.items is None and kind.kind != "rating":
@@ -49,7 +48,12 @@ def write_study(spec: NewSpec) -> Path:
         pictures.refuse_faults()
     name = "items" + "".join(Path(table.filename).suffixes[-1 - table.filename.endswith(".gz") :])
     name = name if pictures is None else "items.csv"
-    texts = usual_texts(spec.language)
+    stated = stated_language(spec, table, own.id)
+    language, remarks = _text_language(spec, stated)
+    texts = usual_texts(language)
+    # The recipe holds a copy of the items, which lacks their folder's language.
+    item_language = stated.code or (spec.language if spec.language != language else None)
+    reader.spec = spec.but(language=language, item_language=item_language)
     notes = remarks + table.notes + passed_over(table, own.id, pictures)
     with result_folder(folder, False, "study", reader.files()) as new:
         module = import_module(f"optseg.experiment.{kind.kind}.new")
@@ -65,7 +69,7 @@ def write_study(spec: NewSpec) -> Path:
         (new / "run.py").write_bytes((WORKED / "run.py.txt").read_bytes())
         held = {"items": name}
         if spare := fills.get("spare"):  # so that the recipe gives the same study anywhere
-            held["practice"], reader.spec = spare, spec.but(practice=new / spare)
+            held["practice"], reader.spec = spare, reader.spec.but(practice=new / spare)
         write_recipe(reader, new, folder, held=held)
         load_design(study := load_study(new))
         write_study_codebook(study, table, name)
@@ -74,19 +78,19 @@ def write_study(spec: NewSpec) -> Path:
     return folder
 
 
-def _with_language(spec: NewSpec) -> tuple[NewSpec, list[str]]:
-    """With a note, unless the texts are in English by right."""
-    recipe = (folder := folder_of(spec.items)) and recipe_in(folder)
-    of_items = by_column(recipe.settings.get("language") if recipe else None).get("", "en")
-    wanted = spec.language or code_of(of_items)
+def _text_language(spec: NewSpec, of_items: ItemLanguage) -> tuple[str, list[str]]:
+    """Return the language of the texts, with notes unless it is English by right."""
+    wanted = spec.language or (of_items.code if of_items.name else "en")
     how = f"`{command('set_study', spec.folder, text='NAME=TEXT')}` or study.toml"
-    if wanted not in text_languages():
-        said = f"optseg has no texts in the items' language. Translate the English ones with {how}."
-        return spec.but(language="en"), [said]
+    if wanted is None or wanted not in text_languages():
+        name = pack(wanted).name if wanted else of_items.name
+        return "en", [f"optseg has no texts in {name}. Translate the English ones with {how}."]
+    if wanted == "en":
+        return "en", []
     notes = [f"The texts are model-written. Have a native speaker check them, and use {how}."]
     if spec.task not in usual_texts(wanted).get("tasks", {}):
         notes.append("This task's own texts are in English.")
-    return spec.but(language=wanted), notes * (wanted != "en")
+    return wanted, notes
 
 
 def _study_file(kind: str, fills: dict[str, Any]) -> str:

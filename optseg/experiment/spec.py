@@ -27,8 +27,7 @@ from optseg.core.spec import (
 from optseg.core.spelling import option
 from optseg.core.step import step
 from optseg.experiment.tasks import task_names
-from optseg.experiment.texts import text_languages
-from optseg.languages import code_of
+from optseg.languages.spec import OneLanguage
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -49,9 +48,6 @@ def _one_of(names: Callable[[], list[str]]) -> Any:
 
 KEY = "[a-z0-9]|space|left|right"
 TaskName: Any = _one_of(task_names)
-TextLanguage: Any = Annotated[
-    Literal[tuple(text_languages())], BeforeValidator(lambda given: code_of(str(given)) or given)
-]
 Places = Annotated[
     list[Place],
     BeforeValidator(several),
@@ -124,8 +120,13 @@ class TaskOptions(Spec):
 
 class _NewSpec(Spec):
     folder: Place = setting(..., "A new or empty folder.", argument=True, recorded=False)
-    language: TextLanguage = setting(
-        None, "The language of the texts. Default: that of the items' folder, or English."
+    language: OneLanguage = setting(
+        None,
+        "The study's language, such as es or Spanish. It is that of the texts, and of the items "
+        "unless their folder records another. Default: that of the items' folder, or English.",
+    )
+    item_language: OneLanguage = setting(
+        None, "The items' language, if it is not that of the texts. The practice is in it too."
     )
     items: CopiedTable = setting(
         None,

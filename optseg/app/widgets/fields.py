@@ -102,7 +102,7 @@ class Field:
             return self._file()
         if option.info.examples:
             return self._select(option.info.examples)
-        if field == "language":
+        if field in ("language", "item_language"):
             return self._select(dict(_LANGUAGES), True)
         if field == "columns" and step in _ROLES:
             return self._roles(_ROLES[step])

@@ -12,6 +12,7 @@ from optseg.experiment.spare import SPARE, own_spare
 from optseg.experiment.spec import NewSpec
 from optseg.experiment.study import tasks_of
 from optseg.experiment.task import Task
+from optseg.experiment.texts import text_languages, usual_texts
 from optseg.features.items import Items
 from optseg.features.pictures.copies import FILE_COLUMN
 from optseg.files.tables import Reader, Table, write_table
@@ -42,7 +43,9 @@ def fills_of(
         texts = texts | texts["pictures"]
         task_texts = {name: own | own["pictures"] for name, own in task_texts.items()}
     rated = {item.casefold() for own in by_type.values() for item in own}
-    practice = texts["practice_items"]
+    practice, item_language = texts["practice_items"], reader.spec.item_language
+    if item_language in text_languages() and not has_pictures:
+        practice = usual_texts(item_language)["practice_items"]
     spare = own_spare(spec, reader, has_pictures)
     if spare is not None and (spec.practice is not None or len(spare.cells) >= size):
         given = Items.from_table(spare, None)

@@ -1,27 +1,34 @@
 """The files of a new timed study."""
 
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import pandas as pd
 import tomlkit
 
 from optseg.core import numbers
 from optseg.core.errors import OptsegError, listing, quoted
 from optseg.core.spelling import option
-from optseg.experiment.spare import SPARE, drawn_spare, lists_like, own_spare
+from optseg.experiment.item_language import (
+    ItemLanguage,
+    earlier_result,
+    language_of_items,
+    stated_language,
+)
+from optseg.experiment.spare import SPARE, own_spare
 from optseg.experiment.spec import KEY, NewSpec
 from optseg.experiment.timed.items import conditions_of, read_items, shown_column
 from optseg.experiment.timed.order import FILLERS, block_count
+from optseg.experiment.timed.spare.real_trials import are_words
+from optseg.experiment.timed.spare.trials import SpareTrials
 from optseg.experiment.timed.task import TimedTask
 from optseg.features.items import Items
 from optseg.features.pictures.copies import FILE_COLUMN
 from optseg.files.tables import Reader, Table, name_key, write_table
 from optseg.files.tables.table import label_key
-from optseg.languages import code_of
-from optseg.languages.spec import by_column
 
 PRACTICE_TRIALS, BLOCK, MASKED_FONT = 12, 100, "Courier New"
 
@@ -47,53 +54,47 @@ def fills_of(
     each = len(items) // (items["group"].nunique() if "group" in items else 1)
     size = BLOCK if spec.break_every is None else spec.break_every
     fillers = FILLERS * block_count(each, size) * min(len(answers), 2)
-    like = lists_like(spec, list(items["item"].unique()))
     is_text = Items.from_table(table, id).pictures is None
-    wanted = PRACTICE_TRIALS + fillers
+    # A picture's name is in no language, but its primes are.
+    words = items["item"][are_words(items)] if is_text else items.get("prime", [])
+    are_marked = is_text and "lexicality" in items
+    stated = stated_language(spec, table, id)
+    language = language_of_items(spec, stated, list(dict.fromkeys(words)), are_marked)
+    reader.spec = reader.spec.but(item_language=language.code)
+    if language.note:
+        notes.append(language.note)
 
     spare, given = None, own_spare(spec, reader, not is_text)
     if given is not None and (spec.practice is not None or task.answer is None):
-        spare = _given_spare(
-            given,
-            id,
-            task,
-            items,
-            folder,
-            None if spec.practice is not None else wanted + 2 * FILLERS,
-        )
-    elif is_text and (counts := task.spare_words(wanted)):
-        try:
-            spare = drawn_spare(like, items, counts, "prime" in items)
-            notes.append(
-                f"optseg chose {len(spare)} spare items for the practice and as fillers. Read them "
-                f"in {SPARE}, or give your own with {option('practice')}."
-            )
-        except OptsegError as error:
+        most = None if spec.practice is not None else PRACTICE_TRIALS + fillers + 2 * FILLERS
+        spare = _in_turns(_given_spare(given, id, task, items, folder, most), task)
+        if (FILE_COLUMN in spare) == is_text:
             raise OptsegError(
-                f"optseg could not choose practice items: {error} Give your own with "
-                f"{option('practice')}."
-            ) from error
+                f"The items and {option('practice')} must both be words, or both pictures."
+            )
+        notes += _repeated_primes(spare, items)
+        if "prime" in items and "prime" not in spare:
+            with _choosing(spec, items, table, language, notes) as trials:
+                spare["prime"] = trials.primes_for(spare, _practice_trials(spare))
+            notes.append(f"optseg chose the primes of the spare items. Read them in {SPARE}.")
+    elif is_text and task.spare_words(PRACTICE_TRIALS):
+        with _choosing(spec, items, table, language, notes) as trials:
+            spare = _in_turns(trials.drawn(_spare_counts(task, fillers)), task)
+        notes.append(
+            f"optseg chose {len(spare)} spare items for the practice and as fillers, in "
+            f"{trials.targets.language.name}. Read them in {SPARE}, or give your own with "
+            f"{option('practice')}."
+        )
     if spare is None:
         notes.append(
             f"There is no practice, and blocks start without fillers. For those, make the study "
             f"with spare items in {option('practice')}."
         )
     else:
-        if task.answer is None:
-            spare = spare.drop(columns="expected", errors="ignore")
-        elif "expected" in spare:  # in turns, so that the practice has as many of each
-            spare = spare.iloc[spare.groupby("expected").cumcount().argsort(kind="stable")]
-        if (FILE_COLUMN in spare) == is_text:
-            raise OptsegError(
-                f"The items and {option('practice')} must both be words, or both pictures."
-            )
-        if "prime" in items and "prime" not in spare:
-            spare["prime"] = np.roll(spare["item"], 1) if is_text else "xxxx"
         write_table(spare, folder / SPARE)
 
     own = texts.get("tasks", {}).get(spec.task, kind.texts)
     is_visible = "prime" in items and not getattr(task, "mask_ms", 0)
-    language = by_column(like.language).get("", "")
     return {
         "task_settings": [
             (name, value, kind.model_fields[name].description)
@@ -102,16 +103,63 @@ def fills_of(
         ],
         "id": id,
         "spare": spare is not None and SPARE,
-        "practice_trials": 0 if spare is None else min(PRACTICE_TRIALS, len(spare) * 3 // 4),
+        "practice_trials": 0 if spare is None else _practice_trials(spare),
         "break_every": size,
         "font": MASKED_FONT if getattr(task, "mask_ms", 0) else "Arial",
-        "language": code_of(language) or spec.language,
+        "language": language.code or reader.spec.language,
         "t": texts | texts["timed"],
         "instructions": own["instructions"] + f"\n{texts['timed']['two_strings']}\n" * is_visible,
         "labels": {answer: answer for answer in answers} | own.get("labels", {}),
         "more": own.get("more", {}),
         "key": lambda name: tomlkit.key(name).as_string(),
     }
+
+
+@contextmanager
+def _choosing(
+    spec: NewSpec, items: pd.DataFrame, table: Table, language: ItemLanguage, notes: list[str]
+) -> Iterator[SpareTrials]:
+    """Yield what chooses spare items and primes, and say what to do if it cannot."""
+    if language.doubt:
+        raise OptsegError(language.doubt)
+    try:
+        trials = SpareTrials(items, table, language, earlier_result(spec, table), spec.seed)
+        yield trials
+    except OptsegError as error:
+        raise OptsegError(
+            f"optseg could not choose practice items: {error} Give your own with "
+            f"{option('practice')}, with any primes."
+        ) from error
+    notes += trials.notes
+
+
+def _spare_counts(task: TimedTask, fillers: int) -> list[dict[str, int]]:
+    """Return how many items of each answer the practice needs, and how many the fillers need."""
+    practice, total = (task.spare_words(PRACTICE_TRIALS + more) for more in (0, fillers))
+    return [practice, {answer: total[answer] - count for answer, count in practice.items()}]
+
+
+def _practice_trials(spare: pd.DataFrame) -> int:
+    return min(PRACTICE_TRIALS, len(spare) * 3 // 4)
+
+
+def _in_turns(spare: pd.DataFrame, task: TimedTask) -> pd.DataFrame:
+    """Let the answers take turns, so that the practice has as many of each."""
+    if task.answer is None:
+        return spare.drop(columns="expected", errors="ignore")
+    return spare.iloc[spare.groupby("expected").cumcount().argsort(kind="stable")].copy()
+
+
+def _repeated_primes(spare: pd.DataFrame, items: pd.DataFrame) -> list[str]:
+    """Return a note on the user's spare items and primes that the real trials show too."""
+    if "prime" not in items:
+        return []
+    real = set(map(label_key, [*items["item"], *items["prime"]]))
+    texts = dict.fromkeys([*spare["item"], *spare.get("prime", [])])
+    repeated = [text for text in texts if len(set(text)) > 1 and label_key(text) in real]
+    if not repeated:
+        return []
+    return [f"{option('practice')} repeats items or primes of the study: {listing(repeated)}."]
 
 
 def _with_keys(task: TimedTask, answers: list[str]) -> TimedTask:
@@ -155,6 +203,15 @@ def _design_notes(task: TimedTask, items: pd.DataFrame, table: Table, id: str) -
         notes.append(
             "This script has no capitals, so an identity prime looks just like its target."
         )
+    lexicality = table.find("prime_lexicality")
+    if lexicality and "prime" in items and task.answer and not getattr(task, "mask_ms", 0):
+        answers = items["expected"][table.text(lexicality) == "nonword"]
+        if set(answers) == {"nonword"}:
+            notes.append(
+                "Participants can read these primes, and only nonwords come after a nonword prime. "
+                "So such a prime gives the answer away. With related primes, make the primes with "
+                f"{option('kinds', 'related,control')}."
+            )
     return notes
 
 

@@ -1,0 +1,1 @@
+"""Practice trials and fillers, each of which is modelled on one of the study's real trials."""

@@ -1,0 +1,82 @@
+"""Primes that share letters with a new target as a real prime does with its own."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from rapidfuzz.distance import OSA, Levenshtein, Postfix, Prefix
+from rapidfuzz.process import cdist
+
+from optseg.experiment.timed.spare.real_trials import overlap_in_form
+from optseg.experiment.timed.spare.vocabulary import Vocabulary
+
+_TRIES = 10  # at new letters, for each target
+
+
+def letter_sources(target: str, prime: str) -> list[int | None]:
+    """Return the place in the target of each of the prime's letters, or None for a new letter."""
+    sources: list[int | None] = [None] * len(prime)
+    if len(target) == len(prime):
+        sources = [at if letter == target[at] else None for at, letter in enumerate(prime)]
+    else:
+        for start, at, size in Levenshtein.opcodes(target, prime).as_matching_blocks():
+            sources[at : at + size] = range(start, start + size)
+    for at, letter in enumerate(prime):
+        if sources[at] is None:
+            moved = (i for i, other in enumerate(target) if other == letter and i not in sources)
+            sources[at] = next(moved, None)
+    return sources
+
+
+def nonword_prime(real: tuple[str, str], target: str, vocabulary: Vocabulary) -> str | None:
+    """Move, drop, add and replace the target's letters as in the `real` target and prime."""
+    real_target, real_prime = real
+    sources, vowels = letter_sources(*real), vocabulary.language.vowels
+    # New letters come from inside the commonest words, so that each is as usual as it is there.
+    letters = "".join(word[1:-1] for word in vocabulary.words.index[-200:])
+    for _ in range(_TRIES):
+        prime = ""
+        for letter, source in zip(real_prime, sources, strict=True):
+            if source is not None:
+                prime += target[source : source + 1]
+                continue
+            alike = [new for new in letters if (new in vowels) == (letter in vowels)]
+            prime += str(vocabulary.rng.choice([n for n in alike if n not in target] or [letter]))
+        prime += target[len(real_target) :]
+        if prime != target and overlap_in_form(target, prime) and vocabulary.is_new_nonword(prime):
+            return prime
+    return None
+
+
+def word_prime(
+    real: tuple[str, str], targets: Sequence[str], words: Sequence[str]
+) -> tuple[str, str] | None:
+    """Return the target and the word that overlap most nearly as the `real` pair does."""
+    if not (targets and words):
+        return None
+    distances = cdist(targets, words, scorer=OSA.distance)
+    near = np.argwhere((distances > 0) & (distances <= OSA.distance(*real) + 1))
+    pairs = [(targets[row], words[column]) for row, column in near]
+    pairs = [pair for pair in pairs if overlap_in_form(*pair)]
+    wanted = _overlap(*real)
+
+    def cost(pair: tuple[str, str]) -> float:
+        gaps = (abs(a - b) for a, b in zip(_overlap(*pair), wanted, strict=True))
+        has_other_ending = _ending(*pair) != _ending(*real)  # as teacher has, before teach
+        return sum(gaps) + has_other_ending / 2
+
+    return min(pairs, key=cost, default=None)
+
+
+def _overlap(target: str, prime: str) -> tuple[int, ...]:
+    """Return measures of a pair, each multiplied by how much it matters."""
+    return (
+        3 * OSA.distance(target, prime),
+        3 * (len(prime) - len(target)),
+        2 * len(target),
+        Prefix.similarity(target, prime),
+        Postfix.similarity(target, prime),
+    )
+
+
+def _ending(target: str, prime: str) -> str:
+    return prime[Prefix.similarity(target, prime) :]
