@@ -29,6 +29,11 @@ from optseg.models.vectors import Vectors
 DIGITS = 4  # further ones are noise, and would differ between machines' logarithms
 
 
+def word_of_pairs(table: Table) -> str | None:
+    """Return the column of words in a table whose rows are named by pairs, as "slim / slim"."""
+    return table.find("word_a") if table.columns[0] == "pair" else None
+
+
 @dataclass
 class Items:
     """A name means the items' own column, else a column of `norms`, else a built-in feature."""

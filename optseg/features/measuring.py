@@ -1,7 +1,9 @@
 """The options that change what a feature measures, and what a folder remembers of them."""
 
+import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Any, TypeVar
 
 from optseg.core.arguments import folder_of
@@ -9,7 +11,8 @@ from optseg.core.errors import OptsegError, listing, quoted
 from optseg.core.spec import Spec
 from optseg.core.spelling import option
 from optseg.files.recipe import recipe_in
-from optseg.files.tables import Reader, Table, name_key
+from optseg.files.tables import Reader, Table, name_key, read_table
+from optseg.files.tables.read import is_result
 from optseg.languages import code_of, identify, pack
 from optseg.languages.language import Language
 from optseg.languages.own import Own, language_for
@@ -36,7 +39,9 @@ class Measuring:
         if (name := named.get(name_key(column))) in (None, self.language.code, self.language.name):
             return self.language
         # A list of cognates may be in any language, and its words still have a length.
-        return pack(name) if code_of(name) else Language("und", name, ["letters", "words"])
+        if not code_of(name):
+            return Language("und", name, ["letters", "words"], frequency="letters")
+        return pack(name)
 
     @property
     def more_norms(self) -> list[Table]:
@@ -47,14 +52,26 @@ class Measuring:
         return [replace(own.table, cells=others.rename(columns={own.used[0]: "word"}))]
 
 
+def result_folder_of(items: object) -> Path | None:
+    """Return the folder that items come from, given as itself, loaded, or by one of its tables."""
+    source = getattr(items, "loaded_from", None) or items
+    if isinstance(source, str | os.PathLike) and is_result(path := Path(source).expanduser()):
+        return path.parent
+    return folder_of(source)
+
+
 def with_remembered(spec: AnySpec, items: object) -> AnySpec:
     """Items from an earlier step keep its languages and its lexicon, unless others are given."""
     earlier = getattr(getattr(items, "reader", None), "spec", None)
     language, lexicon = (getattr(earlier, name, None) for name in ("language", "lexicon"))
-    if (folder := folder_of(items)) and (recipe := recipe_in(folder)):
+    if (folder := result_folder_of(items)) and (recipe := recipe_in(folder)):
         language, name = recipe.settings.get("language"), recipe.files.get("lexicon")
         lexicon = folder / str(name) if name else None
     given, known = by_column(getattr(spec, "language", None)), by_column(language)
+    if set(known) - {""}:
+        # `primes` calls its items' column "target". Their language is then that of the whole.
+        table = read_table(items)  # type: ignore[arg-type]
+        known = {column if table.find(column) else "": name for column, name in known.items()}
     if given.get("", known.get("")) != known.get(""):
         lexicon = None
     own = getattr(spec, "lexicon", None)

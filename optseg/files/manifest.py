@@ -15,6 +15,7 @@ NAME, FORMAT = "optseg.json", 1
 _MARKS = {
     "study": ["study.toml"],
     "nonwords": ["nonwords.csv"],
+    "cognates": ["pairs.csv", "rules.csv"],
     "lists": ["recipe.toml", "items.csv"],
     "check": ["balance.csv", "items.csv"],
     "scores": ["scores.csv", "scores_wide.csv"],
@@ -22,7 +23,6 @@ _MARKS = {
     "reliability": ["reliability.csv", "report.html"],
     "associations": ["regression.csv", "grid.csv"],
     "puns": ["puns.csv", "report.html"],
-    "cognates": ["pairs.csv", "rules.csv"],
     "sounds": ["model.npz", "held_out.csv"],
     "simulated": ["true_scores.csv"],
 }

@@ -111,7 +111,7 @@ def read_table(source: TableLike, hints: Hints = Hints()) -> Table:
     if not path.is_file():
         raise OptsegError(f"There is no file {path}.")
     check_size(path.name, path.stat().st_size)
-    hints = replace(hints, is_ours=hints.is_ours or _is_result(path))
+    hints = replace(hints, is_ours=hints.is_ours or is_result(path))
     table = parse_table(path.name, path.name, path.read_bytes(), hints)
     return replace(table, folder=path.parent, path=path.absolute())
 
@@ -122,7 +122,7 @@ def read_kept(folder: Path, name: str, hints: Hints = Hints()) -> Table:
     return read_table(folder / name, replace(hints, is_older=is_older))
 
 
-def _is_result(path: Path) -> bool:
+def is_result(path: Path) -> bool:
     """A study's items are a copy of the user's own file."""
     is_ours = path.name in (*_RESULTS, "scores.csv", "false_friends.csv", "left_out.csv")
     return is_ours and manifest.kind_of(path.parent) not in (None, "study")

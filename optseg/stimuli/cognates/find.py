@@ -7,6 +7,7 @@ from optseg.core.errors import OptsegError, counted, listing
 from optseg.core.progress import compile_notice, progress_bar
 from optseg.core.spelling import option
 from optseg.files.tables import Reader
+from optseg.languages import code_of, pack
 from optseg.languages.spec import by_column, spelled
 from optseg.phonology.align import spelled_out
 from optseg.phonology.ipa import with_diphthongs, written
@@ -16,6 +17,7 @@ from optseg.stimuli.cognates.predict import prediction_table, words_to_predict
 from optseg.stimuli.cognates.result import Cognates
 from optseg.stimuli.cognates.rules import rule_table
 from optseg.stimuli.cognates.spec import CognatesSpec
+from optseg.stimuli.cognates.stimuli import stimulus_pairs
 from optseg.stimuli.cognates.wordlist import read_wordlist
 
 _OVERLAPS = ["spelling_overlap", "sound_overlap"]
@@ -69,9 +71,22 @@ def find(spec: CognatesSpec) -> Cognates:
     )
     judged = [*_OVERLAPS, "alignment", "probability", "cognate"]
     pairs = pairs.assign(alignment=pairs["columns"].map(spelled_out))
+    pairs = _as_pool(pairs, ["concept", "word_a", "word_b", *judged])
+    items = stimulus_pairs(pairs, {name: list(words.of(name)["word"]) for name in (a, b)})
+    if unknown := [name for name in (a, b) if not code_of(name)]:
+        notes.append(
+            f"optseg knows no words of {listing(unknown)} but those of your list. So a control may "
+            "look like a translation that the list lacks."
+        )
+    elif not set(pack(a).scripts) & set(pack(b).scripts):
+        notes.append(
+            "The scripts differ, so words were compared by their sounds, and only within your "
+            "list. A control may sound like a translation that the list lacks."
+        )
     return Cognates(
         (a, b),
-        _as_pool(pairs, ["concept", "word_a", "word_b", *judged]),
+        pairs,
+        items,
         _as_pool(friends, ["word_a", "word_b", "concept_a", "concept_b", *_OVERLAPS]),
         rules,
         prediction_table(alignments, asked) if asked else None,

@@ -32,6 +32,9 @@ _PAIRS: Meanings = {
     "probability": ("The probability that the words are cognates", "0 to 1"),
     "cognate": ("Whether that probability is above 0.5", "true or false"),
 }
+_ITEMS: Meanings = _PAIRS | {
+    "cognate": ("True for a cognate that looks alike, and false for a control", "true or false")
+}
 _RULES: Meanings = {
     "from": ("The language of the source sound", "text", INPUT),
     "to": ("The language of the target sound", "text", INPUT),
@@ -55,6 +58,10 @@ def _columns(alignment: str) -> Columns:
     return [(sound(a), sound(b)) for a, b in ends]
 
 
+def _with_flags(pairs: pd.DataFrame) -> pd.DataFrame:
+    return pairs.assign(cognate=pairs["cognate"].map({True: "true", False: "false"}))
+
+
 @dataclass(repr=False, eq=False)
 class Cognates(Result):
     """Two languages' words, compared.
@@ -65,6 +72,9 @@ class Cognates(Result):
         One row for each pair of translations: `pair` (an id), `concept`, `word_a`, `word_b`,
         `spelling_overlap`, `sound_overlap`, `alignment`, `probability`, `cognate`, `ipa_a`,
         `ipa_b`, `phonemes_a` and `phonemes_b`.
+    items : DataFrame
+        The pairs that suit an experiment, with the same columns and `word_a` first. `cognate` is
+        true for cognates that look alike, and false for controls. Later steps take this table.
     false_friends : DataFrame
         Words that look or sound alike, and share no concept. It has `concept_a` and `concept_b`,
         and the words, overlaps, IPA and phonemes as in `pairs`.
@@ -90,13 +100,19 @@ class Cognates(Result):
 
     kind = "cognates"
     tables: ClassVar = {
-        name: f"{name}.csv" for name in ("pairs", "false_friends", "rules", "predictions")
+        name: f"{name}.csv" for name in ("pairs", "items", "false_friends", "rules", "predictions")
     }
-    columns: ClassVar = {"rules.csv": _RULES, "predictions.csv": _PREDICTIONS, "*": _PAIRS}
+    columns: ClassVar = {
+        "items.csv": _ITEMS,
+        "rules.csv": _RULES,
+        "predictions.csv": _PREDICTIONS,
+        "*": _PAIRS,
+    }
     plural = "pairs"
 
     languages: tuple[str, str]
     pairs: pd.DataFrame
+    items: pd.DataFrame
     false_friends: pd.DataFrame
     rules: pd.DataFrame
     predictions: pd.DataFrame | None
@@ -139,6 +155,14 @@ class Cognates(Result):
             f"likely cognates. Possible false friends: {len(self.false_friends):,}."
         )
 
+    @property
+    def for_experiments(self) -> str:
+        cognates = int(self.items["cognate"].sum())
+        return (
+            f"For an experiment, items.csv has {counted(cognates, 'cognate')} with a similar form, "
+            f"and {counted(len(self.items) - cognates, 'control')}. Later steps take only these."
+        )
+
     def summary(self) -> str:
         a, b = self.languages
         rules = self.rules[self.rules["from"] == a]
@@ -154,12 +178,16 @@ class Cognates(Result):
         heading = ["\nThe commonest differences:"] * bool(lines)
         if self.predictions is not None:
             lines += ["", self.predictions.to_string(index=False)]
-        return "\n".join([self.headline, *heading, *lines])
+        return "\n".join([self.headline, self.for_experiments, *heading, *lines])
 
     def write(self, folder: Path) -> None:
         super().write(folder)
-        flags = self.pairs["cognate"].map({True: "true", False: "false"})
-        write_table(self.pairs.assign(cognate=flags), folder / "pairs.csv")
+        for name in ("pairs", "items"):
+            write_table(_with_flags(getattr(self, name)), folder / self.tables[name])
+
+    def as_table(self) -> pd.DataFrame:
+        """Return the pairs that suit an experiment, or all if the folder has no such table."""
+        return _with_flags(self.pairs if self.items is None else self.items)
 
     def describe(self, file: str, column: str) -> Column | None:
         found = super().describe(file, column)

@@ -35,7 +35,8 @@ def find_cognates(spec: CognatesSpec) -> "Cognates":
     Cognates
         Its `pairs` has every pair of translations, with their `spelling_overlap`, `sound_overlap`,
         `alignment`, the `probability` that they are cognates, and `cognate` (true or false). It
-        also has `false_friends`, `rules` and any `predictions`.
+        also has `false_friends`, `rules`, any `predictions`, and as `items` the cognates and
+        controls that suit an experiment.
 
     Examples
     --------

@@ -8,7 +8,7 @@ import pandas as pd
 from optseg.core.errors import OptsegError, listing
 from optseg.core.progress import progress_bar
 from optseg.core.spelling import option
-from optseg.features.items import Items
+from optseg.features.items import Items, word_of_pairs
 from optseg.features.measuring import Measuring, refuse_foreign, with_remembered
 from optseg.files.tables import Reader, Table, TableLike
 from optseg.languages.language import Language
@@ -120,7 +120,9 @@ def _items_and_language(
 ) -> tuple[Items | None, Language]:
     columns = by_column(spec.language)
     measuring = Measuring(language_for(columns.pop("", None), lexicon), columns)
-    items = None if words is None else Items.from_table(words, spec.id, measuring)
+    items = None
+    if words is not None:
+        items = Items.from_table(words, spec.id or word_of_pairs(words), measuring)
     if absent := [name for name in columns if not (words and words.find(name)) and name != "word"]:
         raise OptsegError(
             f'{option("language")} names "{absent[0]}", which is no column of the words.'

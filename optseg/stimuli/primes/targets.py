@@ -6,7 +6,7 @@ import pandas as pd
 
 from optseg.core.errors import OptsegError, listing, quoted
 from optseg.core.spelling import command, option
-from optseg.features.items import Items
+from optseg.features.items import Items, word_of_pairs
 from optseg.features.measuring import Measuring, refuse_foreign
 from optseg.files.tables import Reader, Table, name_key
 from optseg.languages.language import Language
@@ -59,7 +59,9 @@ def read_items(spec: PrimesSpec, reader: Reader) -> Items:
     measuring = Measuring(language_for(columns.pop("", None), lexicon), columns)
     for name in columns:
         table.column(name)  # refuses one that is not there
-    items = Items.from_table(table, spec.id or table.find("target"), measuring)
+    items = Items.from_table(
+        table, spec.id or table.find("target") or word_of_pairs(table), measuring
+    )
     if items.kind != "word" or not any(map(str.isalpha, "".join(items.ids))):
         raise OptsegError(
             f'Primes are made for words and nonwords, and "{items.id}" of {table.name} holds '

@@ -6,6 +6,7 @@ import pytest
 
 import optseg
 from optseg import OptsegError, find_cognates
+from optseg.experiment.study import load_study
 
 
 def invented(rng):
@@ -171,8 +172,70 @@ def test_english_and_dutch_are_measured_each_in_its_own(data, tmp_path):
     friends = set(found.false_friends["pair"])
     assert {"slim / slim", "spin / spin", "boot / boot"} <= friends
     assert not {"land / land", "letter / letter"} & friends and "land / land" in str(found)
-    table = optseg.annotate(found.save(tmp_path / "c"), "word_a.frequency,word_b.frequency")
+    table = optseg.annotate(
+        found.save(tmp_path / "c") / "pairs.csv", "word_a.frequency,word_b.frequency"
+    )
     row = table.set_index("pair").loc["horse / paard"]
     assert (
         row["word_b.frequency"] == zipf_frequency("paard", "nl") and row["word_a.frequency"] > 4.5
     )
+
+
+@pytest.fixture(scope="module")
+def bilingual():
+    """A model-written list. Its IPA is only the spelling, and most words are made up."""
+    rng = random.Random(2)
+    real = "family familia animal animal moon luna limb rama correct justo correct correcto "
+    real += "area comarca dog perro bird pájaro distance distancia"
+    words = real.split()
+    pairs = list(zip(words[::2], words[1::2], strict=True))
+    pairs += [(word := invented(rng).replace("ɡ", "g"), word + "s") for _ in range(40)]
+    rows = [
+        (language, pair[0], word, word.replace("á", "a"))
+        for pair in pairs
+        for language, word in zip(("English", "Spanish"), pair, strict=True)
+    ]
+    return pd.DataFrame(rows, columns=["language", "concept", "orthography", "ipa"])
+
+
+def test_cognates_look_alike_and_controls_have_no_look_alike(bilingual):
+    items = find_cognates(bilingual).items.set_index("word_a")
+    assert items.loc[["family", "correct"], "word_b"].tolist() == ["familia", "correcto"]
+    assert items["cognate"][["family", "correct"]].all() and not items["cognate"]["bird"]
+    assert "area" not in items.index  # the list lacks área
+    assert (items["spelling_overlap"][items["cognate"]] > 0.5).all()
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+@pytest.mark.parametrize(("column", "language"), [(None, "en"), ("word_b", "es")])
+def test_the_manuals_recipe_from_the_word_list_to_a_study(data, tmp_path, column, language):
+    found = find_cognates(data / "sounds/northeuralex/forms_20lang.tsv", "eng,spa")
+    assert found.pairs.set_index("pair")["cognate"][["moon / luna", "limb / rama"]].all()
+    cognates, controls = (set(found.items["word_a"][found.items["cognate"] == c]) for c in (1, 0))
+    assert not {"moon", "limb"} & cognates and not {"correct", "area"} & controls
+    lists = optseg.make_lists(
+        found.save(tmp_path / "c"), size=30, contrast="cognate", one_per="concept", effort=0.05,
+        match="word_a.frequency,word_b.frequency,word_a.letters,phonemes_b", seed=1,
+    )  # fmt: skip
+    assert set(lists.items["word_a"]) <= cognates | controls
+    items = optseg.make_nonwords(lists.save(tmp_path / "l"), id=column, seed=1).save(tmp_path / "n")
+    primes = optseg.make_primes(items, seed=1).save(tmp_path / "p")
+    study = load_study(optseg.new_study(tmp_path / "s", items=primes, task="lexical-decision"))
+    shown = set(study.items["item"][study.items["expected"] == "word"])
+    assert len(shown) > 55 and shown <= set(lists.items[column or "word_a"])
+    assert study.settings.language == language
+    assert optseg.annotate(primes, "wordfreq")["wordfreq"].notna().mean() >= 0.5
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+def test_lists_of_pairs_give_later_steps_their_first_words(bilingual, tmp_path):
+    folder = find_cognates(bilingual).save(tmp_path / "c")
+    lists = optseg.make_lists(
+        folder / "pairs.csv", size=3, match="word_b.frequency", one_per="concept", effort=0.02,
+        where="word_b.frequency=4..", seed=1,
+    ).save(tmp_path / "l")  # fmt: skip
+    words = set(pd.read_csv(lists / "items.csv")["word_a"])
+    assert set(optseg.make_nonwords(lists, seed=1).table["word"]) == words
+    assert set(optseg.make_primes(lists, seed=1).table["target"]) == words
+    study = optseg.new_study(tmp_path / "s", items=lists, task="recognition")
+    assert set(load_study(study).items["item"]) == words
