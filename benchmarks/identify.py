@@ -3,7 +3,8 @@
 python benchmarks/identify.py
 
 Words are drawn from wordfreq's lists, among those that simplemma has as base forms. English is
-expected, as in every step. The nonwords are simulated: each joins halves of two words.
+expected, as in every step. Where a language is given, it is the words' own, or Dutch for English
+words. The nonwords are simulated: each joins halves of two words.
 """
 
 import random
@@ -41,30 +42,33 @@ def nonwords(words: list[str], count: int, code: str, rng: random.Random) -> lis
     return made
 
 
-def guess(texts: list[str], are_words: bool) -> str:
-    return identify.language_of(texts, pack("en"), are_words) or "en"
+def guess(texts: list[str], are_words: bool, expected: str = "en") -> str:
+    return identify.language_of(texts, pack(expected), are_words) or expected
 
 
-def outcomes(code: str, rng: random.Random) -> list[tuple[str, int, str]]:
-    """Return each sample's content and size, and what was guessed."""
+def outcomes(code: str, rng: random.Random) -> list[tuple[str, int, str, str]]:
+    """Return each sample's content and size, the language expected, and the one guessed."""
     known, found = base_forms(code), []
     for low, high in BANDS.values():
         words = [word for word, value in known.items() if low <= value <= high]
         for size in SIZES * SAMPLES:
             real, made = rng.sample(words, size), nonwords(words, size, code, rng)
+            given = "nl" if code == "en" else code
             found += [
-                ("marked as words", size, guess(real, True)),
-                ("words, not marked", size, guess(real, False)),
-                ("with as many nonwords", size, guess(real + made, False)),
+                ("marked as words", size, "en", guess(real, True)),
+                ("words, not marked", size, "en", guess(real, False)),
+                ("with as many nonwords", size, "en", guess(real + made, False)),
+                ("nonwords alone", size, "en", guess(made, False)),
+                ("words, with a language given", size, given, guess(real, True, given)),
             ]
     return found
 
 
 def main() -> None:
-    rng, counts = random.Random(2), {}
+    rng, counts = random.Random(3), {}
     for code in CODES:
-        for content, size, guessed in outcomes(code, rng):
-            outcome = "right" if guessed == code else "not told" if guessed == "en" else "wrong"
+        for content, size, expected, guessed in outcomes(code, rng):
+            outcome = "right" if guessed == code else "kept" if guessed == expected else "wrong"
             key = ("English" if code == "en" else "others", content, size)
             counts.setdefault(key, Counter(right=0, wrong=0))[outcome] += 1
     rows = [

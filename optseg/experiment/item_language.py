@@ -6,9 +6,8 @@ from typing import Any
 from optseg.core.errors import OptsegError, listing
 from optseg.core.spelling import option
 from optseg.experiment.spec import NewSpec
-from optseg.features.measuring import with_remembered
-from optseg.files import manifest
-from optseg.files.tables import Table, name_key
+from optseg.features.measuring import result_folder_of, with_remembered
+from optseg.files.tables import name_key
 from optseg.languages import code_of, identify, language_codes, pack
 from optseg.languages.spec import by_column
 from optseg.stimuli.lists.inputs import saved_spec
@@ -35,25 +34,14 @@ class ItemLanguage:
         return self.name is not None or self.lexicon is not None
 
 
-def earlier_result(spec: NewSpec, table: Table) -> object:
-    """Return what the items came from. A table of a result folder stands for that folder."""
-    stored = table.path and manifest.read_manifest(table.folder)
-    if stored and stored.kind != "study" and table.filename in stored.files:
-        return table.folder
-    return getattr(spec.items, "loaded_from", None) or spec.items
-
-
-def stated_language(spec: NewSpec, table: Table, column: str) -> ItemLanguage:
+def stated_language(spec: NewSpec, column: str) -> ItemLanguage:
     """Return the language that is given for the items, or else the one their folder records."""
-    source = earlier_result(spec, table)
     known = with_remembered(
-        ListsSpec.of({"size": 1, "match": "letters", "language": spec.item_language}), source
+        ListsSpec.of({"size": 1, "match": "letters", "language": spec.item_language}), spec.items
     )
     names = {name_key(key): name for key, name in by_column(known.language).items()}
-    # `primes` calls its items' column "target", whatever it was called before.
-    renamed = [name for key, name in names.items() if key and not table.find(key)]
-    name = spec.item_language or names.get(name_key(column)) or next(iter(renamed), names.get(""))
-    lists = saved_spec(source)
+    name = spec.item_language or names.get(name_key(column), names.get(""))
+    lists = saved_spec(result_folder_of(spec.items))
     if name is None and lists is not None and lists.items is None and lists.lexicon is None:
         name = "en"  # the built-in pool
     others = {code_of(other) for other in [*names.values(), spec.language or ""]} - {name}

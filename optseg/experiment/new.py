@@ -48,7 +48,7 @@ def write_study(spec: NewSpec) -> Path:
         pictures.refuse_faults()
     name = "items" + "".join(Path(table.filename).suffixes[-1 - table.filename.endswith(".gz") :])
     name = name if pictures is None else "items.csv"
-    stated = stated_language(spec, table, own.id)
+    stated = stated_language(spec, own.id)
     language, remarks = _text_language(spec, stated)
     texts = usual_texts(language)
     # The recipe holds a copy of the items, which lacks their folder's language.

@@ -81,6 +81,11 @@ def language_for(name: str | None, lexicon: Table | None) -> Language:
     if base is None:
         base = _without_pack(name, list(words))
         like = pack(code) if (code := identify.language_of(list(words))) else None
+        if like is not None:
+            notes.append(
+                f"The words of {lexicon.name} seem to be {like.name}, so optseg's own {like.name} "
+                "words also count as real, or as offensive."
+            )
     values = {own.name: getattr(base, own.name) for own in fields(base)}
     values |= {"offensive": like.offensive if like else base.offensive}
     values |= {"features": base.offered()}

@@ -48,7 +48,7 @@ def fills_of(
         practice = usual_texts(item_language)["practice_items"]
     spare = own_spare(spec, reader, has_pictures)
     if spare is not None and (spec.practice is not None or len(spare.cells) >= size):
-        given = Items.from_table(spare, None)
+        given = Items.from_table(spare, spec.id and spare.find(spec.id))
         ids = given.ids[~given.ids.str.casefold().isin(rated)].drop_duplicates()
         if len(ids) < size:
             raise OptsegError(

@@ -8,6 +8,7 @@ from optseg.core.errors import OptsegError, listing
 from optseg.core.spelling import option
 from optseg.experiment.study import checked_ids
 from optseg.experiment.timed.order import Item, bits_of
+from optseg.features.items import word_of_pairs
 from optseg.files.tables import Table, name_key
 from optseg.files.tables.table import in_natural_order, label_key
 
@@ -19,6 +20,8 @@ def shown_column(table: Table) -> str:
     """Never the primes, nor the numbers of the rows."""
     if usual := table.find_first(["target", "item", "word", "stimulus", "picture", "image"]):
         return usual
+    if words := word_of_pairs(table):
+        return words
     others = [
         name
         for name in table.columns

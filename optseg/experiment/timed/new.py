@@ -14,7 +14,6 @@ from optseg.core.errors import OptsegError, listing, quoted
 from optseg.core.spelling import option
 from optseg.experiment.item_language import (
     ItemLanguage,
-    earlier_result,
     language_of_items,
     stated_language,
 )
@@ -58,7 +57,7 @@ def fills_of(
     # A picture's name is in no language, but its primes are.
     words = items["item"][are_words(items)] if is_text else items.get("prime", [])
     are_marked = is_text and "lexicality" in items
-    stated = stated_language(spec, table, id)
+    stated = stated_language(spec, id)
     language = language_of_items(spec, stated, list(dict.fromkeys(words)), are_marked)
     reader.spec = reader.spec.but(item_language=language.code)
     if language.note:
@@ -123,7 +122,7 @@ def _choosing(
     if language.doubt:
         raise OptsegError(language.doubt)
     try:
-        trials = SpareTrials(items, table, language, earlier_result(spec, table), spec.seed)
+        trials = SpareTrials(items, table, language, spec.items, spec.seed)
         yield trials
     except OptsegError as error:
         raise OptsegError(
@@ -183,6 +182,7 @@ def _design_notes(task: TimedTask, items: pd.DataFrame, table: Table, id: str) -
         if name_key(name) not in {*known, "prime_lexicality"}  # which `primes` adds
         and 1 < table.text(name).nunique() <= min(6, len(items) / 4)
         and not table.text(name).map(numbers.is_number).any()
+        and not _repeats_a_condition(table, name, names)
     ]
     said = (
         f"The conditions are in {listing(map(quoted, names))}."
@@ -213,6 +213,13 @@ def _design_notes(task: TimedTask, items: pd.DataFrame, table: Table, id: str) -
                 f"{option('kinds', 'related,control')}."
             )
     return notes
+
+
+def _repeats_a_condition(table: Table, name: str, conditions: list[str]) -> bool:
+    """Return whether the column, where it is filled in, says what a condition's column says."""
+    texts = table.text(name).str.lower()
+    columns = filter(None, map(table.find, conditions))
+    return any(((texts == "") | (texts == table.text(c).str.lower())).all() for c in columns)
 
 
 def _given_spare(

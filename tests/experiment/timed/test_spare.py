@@ -192,3 +192,18 @@ def test_the_users_spare_items_get_primes_like_the_real_ones(spare_of):
 def test_recognition_of_nonwords_is_practised_on_nonwords(spare_of):
     spare = spare_of(table()[8:], task="recognition")
     assert not spare["item"].map(is_word).any()
+
+
+def test_pseudohomophones_are_practised_on_pseudohomophones(spare_of, monkeypatch):
+    words = pd.DataFrame({"word": "brain train sleep dream green phone".split(), "list": 1})
+    items = optseg.make_nonwords(words, pseudohomophones=True, seed=1)
+    make, made = optseg.make_nonwords, []
+
+    def recorded(*arguments, **options):
+        made.append(make(*arguments, **options))
+        return made[-1]
+
+    monkeypatch.setattr(optseg, "make_nonwords", recorded)
+    spare = spare_of(items)
+    homophones = pd.concat([result.table for result in made]).dropna(subset="sounds_like")
+    assert spare["item"][spare["expected"] == "nonword"].isin(homophones["nonword"]).all()

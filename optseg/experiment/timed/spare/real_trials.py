@@ -30,6 +30,7 @@ class RealTrial:
     relation: Relation  # of the prime to the target
     target: str
     is_word: bool
+    is_pseudohomophone: bool
     prime: str
     prime_is_word: bool
     weight: float  # the share of the participants who see it
@@ -56,6 +57,7 @@ def real_trials(
     rows = items.assign(
         answer=items["expected"],
         is_word=are_words(items),
+        is_pseudohomophone=items.get("sounds_like", "") != "",
         weight=1 / items.groupby("item")["item"].transform("size"),
         prime=items["prime"] if has_primes else "",
         label=_labels(table)[items.index] if has_primes else "",
@@ -63,7 +65,7 @@ def real_trials(
     uses = Counter(rows.drop_duplicates(["item", "prime"])["prime"])
     shared = max(_LEAST_SHARED, rows["item"].nunique() / 2)
     trials = []
-    for row in rows[["answer", "label", "item", "is_word", "prime", "weight"]].itertuples(False):
+    for row in rows.itertuples(index=False):
         target, prime = targets.form(row.item), primes.form(row.prime)
         prime_is_word = row.is_word if prime == target else has_primes and primes.is_word(row.prime)
         relation: Relation = "unrelated"
@@ -79,8 +81,8 @@ def real_trials(
             relation = "meaning"
         trials.append(
             RealTrial(
-                row.answer, row.label, relation, row.item, row.is_word, row.prime, prime_is_word,
-                row.weight,
+                row.answer, row.label, relation, row.item, row.is_word, row.is_pseudohomophone,
+                row.prime, prime_is_word, row.weight,
             )
         )  # fmt: skip
     return trials
@@ -118,7 +120,8 @@ def sample(trials: list[RealTrial], count: int) -> list[RealTrial]:
 
     def order(trial: RealTrial) -> tuple[object, ...]:
         kind = trial.label.partition(";")[0]
-        return kind, trial.relation, trial.prime_is_word, trial.is_word, len(trial.target)
+        target = trial.is_word, trial.is_pseudohomophone, len(trial.target)
+        return kind, trial.relation, trial.prime_is_word, target
 
     ordered = sorted(trials, key=order)
     ends = np.cumsum([trial.weight for trial in ordered])

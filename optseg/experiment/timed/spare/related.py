@@ -3,10 +3,10 @@
 import pandas as pd
 
 import optseg
-from optseg.core.arguments import folder_of
 from optseg.core.errors import OptsegError
 from optseg.experiment.texts import WORKED
 from optseg.experiment.timed.spare.vocabulary import Vocabulary
+from optseg.features.measuring import result_folder_of
 from optseg.files import manifest
 from optseg.files.recipe import read_recipe
 from optseg.stimuli.nonwords.letters import unpacked
@@ -22,7 +22,7 @@ def pairs_from_source(source: object, targets: list[str], vocabulary: Vocabulary
     """
     spec = getattr(getattr(source, "reader", None), "spec", None)
     try:
-        if (folder := folder_of(source)) and manifest.kind_of(folder) == "primes":
+        if (folder := result_folder_of(source)) and manifest.kind_of(folder) == "primes":
             spec = read_recipe(folder)[1]
         if not isinstance(spec, PrimesSpec) or "related" not in spec.kinds:
             return []

@@ -48,10 +48,14 @@ class SpareTrials:
             for answer, count in counts.items()
             for trial in self._sample(answer, count)
         ]
-        self._make_nonwords([trial.target for trial in self._copied if not trial.is_word])
+        nonwords = [trial for trial in self._copied if not trial.is_word]
+        self._make_nonwords([trial.target for trial in nonwords if not trial.is_pseudohomophone])
+        homophones = [trial.target for trial in nonwords if trial.is_pseudohomophone]
+        self.targets.make_nonwords(homophones, pseudohomophones=True)
         rows = []
         for trial in self._copied:
-            target, prime = self._pair(trial, self.targets.like(trial.target, trial.is_word), True)
+            targets = self.targets.like(trial.target, trial.is_word, trial.is_pseudohomophone)
+            target, prime = self._pair(trial, targets, is_free=True)
             item = self.targets.cased_like(trial.target, target)
             rows.append((item, self._prime_text(trial, prime), trial.answer))
         self._note_relatedness()
@@ -72,7 +76,7 @@ class SpareTrials:
         for row, trial in copied.items():
             if trial.relation == "unrelated" and len(trial.prime) == len(trial.target):
                 trial = replace(trial, prime=self._as_long(trial, forms[row]))
-            primes[row] = self._prime_text(trial, self._pair(trial, [forms[row]], False)[1])
+            primes[row] = self._prime_text(trial, self._pair(trial, [forms[row]], is_free=False)[1])
         self._note_relatedness()
         return pd.Series(primes)
 

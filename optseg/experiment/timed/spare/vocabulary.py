@@ -37,7 +37,7 @@ class Vocabulary:
         self.seed, self.rng = seed, np.random.default_rng(seed)
         self._shown = sorted({self.form(text) for text in shown if text})
         self.taken = set(self._shown)
-        self._nonwords: list[str] = []
+        self._nonwords: dict[bool, list[str]] = {False: [], True: []}  # True is pseudohomophones
 
     def form(self, text: str) -> str:
         return form_of(text, self.language)
@@ -113,7 +113,7 @@ class Vocabulary:
         nearest = costs.sort_values(kind="stable").index.tolist()
         return [form for form in nearest if form not in self.taken][:_MOST_CANDIDATES]
 
-    def make_nonwords(self, texts: Sequence[str]) -> None:
+    def make_nonwords(self, texts: Sequence[str], pseudohomophones: bool = False) -> None:
         """Make the nonwords that `nonwords_like` offers, at the lengths of these texts."""
         templates: list[str] = []
         for text in texts:
@@ -127,15 +127,20 @@ class Vocabulary:
             language=self.source.name,
             lexicon=self.source.lexicon,
             not_in=list(self.source.others),
+            pseudohomophones=pseudohomophones,
             cross_language=True,
             seed=self.seed,
         )
-        self._nonwords += map(self.form, made.table["nonword"])
+        if pseudohomophones:  # a word and its homophone would prime each other
+            made.table = made.table[~made.table["sounds_like"].map(self.form).isin(self.taken)]
+            self.taken.update(map(self.form, made.table["sounds_like"]))
+        self._nonwords[pseudohomophones] += map(self.form, made.table["nonword"])
 
-    def nonwords_like(self, text: str) -> list[str]:
+    def nonwords_like(self, text: str, pseudohomophones: bool = False) -> list[str]:
         """Return unused nonwords, with the nearest in length first."""
-        free, letters = [f for f in self._nonwords if f not in self.taken], len(self.form(text))
+        free = [form for form in self._nonwords[pseudohomophones] if form not in self.taken]
+        letters = len(self.form(text))
         return sorted(free, key=lambda form: abs(len(form) - letters))
 
-    def like(self, text: str, is_word: bool) -> list[str]:
-        return self.words_like(text) if is_word else self.nonwords_like(text)
+    def like(self, text: str, is_word: bool, pseudohomophones: bool = False) -> list[str]:
+        return self.words_like(text) if is_word else self.nonwords_like(text, pseudohomophones)
