@@ -19,7 +19,7 @@ from optseg.languages.table import fields_of
 
 CODES = "en es fr de nl it pt sv da nb id tr cs ro ca ru uk bg el".split()
 BANDS = {"everyday": (4, 6), "mixed": (2.8, 6)}
-SIZES, SAMPLES = (5, 10, 40, 200), 25
+SIZES, SAMPLES = (5, 10, 40), 10
 
 
 def base_forms(code: str) -> dict[str, float]:
@@ -51,7 +51,7 @@ def outcomes(code: str, rng: random.Random) -> list[tuple[str, int, str, str]]:
     known, found = base_forms(code), []
     for low, high in BANDS.values():
         words = [word for word, value in known.items() if low <= value <= high]
-        for size in SIZES * SAMPLES:
+        for size in SIZES * SAMPLES * (5 if code == "en" else 1):
             real, made = rng.sample(words, size), nonwords(words, size, code, rng)
             given = "nl" if code == "en" else code
             found += [

@@ -7,10 +7,10 @@ from optseg.core.errors import OptsegError, listing
 from optseg.core.spelling import option
 from optseg.experiment.spec import NewSpec
 from optseg.features.measuring import result_folder_of, with_remembered
+from optseg.files.recipe import recipe_in
 from optseg.files.tables import name_key
 from optseg.languages import code_of, identify, language_codes, pack
 from optseg.languages.spec import by_column
-from optseg.stimuli.lists.inputs import saved_spec
 from optseg.stimuli.lists.spec import ListsSpec
 
 # Among this many words or more, English is ruled out if it has under this share of them.
@@ -41,9 +41,10 @@ def stated_language(spec: NewSpec, column: str) -> ItemLanguage:
     )
     names = {name_key(key): name for key, name in by_column(known.language).items()}
     name = spec.item_language or names.get(name_key(column), names.get(""))
-    lists = saved_spec(result_folder_of(spec.items))
-    if name is None and lists is not None and lists.items is None and lists.lexicon is None:
-        name = "en"  # the built-in pool
+    recipe = (folder := result_folder_of(spec.items)) and recipe_in(folder)
+    is_from_pool = recipe and recipe.step == "make_lists" and "items" not in recipe.files
+    if name is None and is_from_pool and known.lexicon is None:
+        name = "en"  # the default, which a recipe leaves out
     others = {code_of(other) for other in [*names.values(), spec.language or ""]} - {name}
     return ItemLanguage(name, known.lexicon, tuple(sorted(filter(None, others))))
 

@@ -1,5 +1,7 @@
 """Practice trials and fillers are made as the real trials are. The tables are model-written."""
 
+from functools import wraps
+
 import pandas as pd
 import pytest
 from rapidfuzz.distance import Hamming
@@ -161,6 +163,11 @@ def test_case_and_neutral_primes_are_copied(spare_of):
         assert (primes == "XXXXXX").sum() == primes.str.istitle().sum() == 4
 
 
+def test_strings_of_consonants_are_copied(spare_of):
+    spare = spare_of(table(consonants=lambda _, at: "xqzvhjwx"[at] + "qhzvj"), related_apart=0)
+    assert spare["prime"].str.fullmatch("[^aeiou]{6}").all()
+
+
 def test_word_primes_that_overlap_in_form_stay_words(spare_of):
     stems = "teach farm paint hunt sing read work kill".split()
     items = table(stems, derived=lambda _, at: stems[at] + "er", unrelated=unrelated)
@@ -199,6 +206,7 @@ def test_pseudohomophones_are_practised_on_pseudohomophones(spare_of, monkeypatc
     items = optseg.make_nonwords(words, pseudohomophones=True, seed=1)
     make, made = optseg.make_nonwords, []
 
+    @wraps(make)
     def recorded(*arguments, **options):
         made.append(make(*arguments, **options))
         return made[-1]

@@ -101,7 +101,7 @@ def _labels(table: Table) -> pd.Series:
     labels = pd.Series("", table.cells.index, object)
     for name in names:
         levels = table.text(name).str.lower().str.replace("_", " ")
-        if "relat" in name_key(name):
+        if "relat" in name_key(name) or levels.isin(["u", "ur"]).any():
             levels = levels.mask(levels.isin(["yes", "true", "1", "r"]), "related")
         if levels.nunique() <= max(2, len(levels) / 2):
             labels += levels + ";"

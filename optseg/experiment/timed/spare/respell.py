@@ -30,21 +30,31 @@ def letter_sources(target: str, prime: str) -> list[int | None]:
 def nonword_prime(real: tuple[str, str], target: str, vocabulary: Vocabulary) -> str | None:
     """Move, drop, add and replace the target's letters as in the `real` target and prime."""
     real_target, real_prime = real
-    sources, vowels = letter_sources(*real), vocabulary.language.vowels
-    # New letters come from inside the commonest words, so that each is as usual as it is there.
-    letters = "".join(word[1:-1] for word in vocabulary.words.index[-200:])
+    sources = letter_sources(*real)
     for _ in range(_TRIES):
-        prime = ""
-        for letter, source in zip(real_prime, sources, strict=True):
-            if source is not None:
-                prime += target[source : source + 1]
-                continue
-            alike = [new for new in letters if (new in vowels) == (letter in vowels)]
-            prime += str(vocabulary.rng.choice([n for n in alike if n not in target] or [letter]))
+        prime = "".join(
+            _new_letter(letter, target, vocabulary) if at is None else target[at : at + 1]
+            for letter, at in zip(real_prime, sources, strict=True)
+        )
         prime += target[len(real_target) :]
         if prime != target and overlap_in_form(target, prime) and vocabulary.is_new_nonword(prime):
             return prime
     return None
+
+
+def letter_string(real_prime: str, target: str, vocabulary: Vocabulary) -> str | None:
+    """Return random letters that the target lacks, with the real prime's pattern of vowels."""
+    made = ("".join(_new_letter(c, target, vocabulary) for c in real_prime) for _ in range(_TRIES))
+    return next(filter(vocabulary.is_new_nonword, made), None)
+
+
+def _new_letter(letter: str, target: str, vocabulary: Vocabulary) -> str:
+    """Return a vowel for a vowel and a consonant for a consonant, which the target lacks."""
+    vowels = vocabulary.language.vowels
+    # They come from inside the commonest words, so that each is as usual as it is there.
+    letters = "".join(word[1:-1] for word in vocabulary.words.index[-200:])
+    alike = [new for new in letters if (new in vowels) == (letter in vowels) and new not in target]
+    return str(vocabulary.rng.choice(alike or [letter]))
 
 
 def word_prime(

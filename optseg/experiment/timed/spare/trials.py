@@ -134,6 +134,11 @@ class SpareTrials:
         return None
 
     def _unrelated_pair(self, trial: RealTrial, targets: list[str]) -> Pair | None:
+        real_prime = self.primes.form(trial.prime)
+        has_vowel = not set(real_prime).isdisjoint(self.primes.language.vowels)
+        are_consonants = bool(targets) and not (trial.prime_is_word or has_vowel)
+        if are_consonants and (made := respell.letter_string(real_prime, targets[0], self.primes)):
+            return targets[0], made
         if not (trial.prime_is_word or self.primes.nonwords_like(trial.prime)):
             self.primes.make_nonwords([trial.prime])
         primes = self.primes.like(trial.prime, trial.prime_is_word)
