@@ -21,7 +21,7 @@ _ENOUGH_WORDS, _LEAST_ENGLISH, _KNOWN_ZIPF = 4, 0.5, 1.5
 class ItemLanguage:
     name: str | None = None  # a code, or the name of a language that has no pack
     lexicon: Any = None  # the user's own, if the items were made with one
-    others: tuple[str, ...] = ()  # the codes of other languages that the participants know
+    also_known: tuple[str, ...] = ()  # the codes of other languages that the participants know
     note: str = ""  # how it was decided, unless it was stated
     doubt: str = ""  # why no words may be chosen in it
 
@@ -45,8 +45,8 @@ def stated_language(spec: NewSpec, column: str) -> ItemLanguage:
     is_from_pool = recipe and recipe.step == "make_lists" and "items" not in recipe.files
     if name is None and is_from_pool and known.lexicon is None:
         name = "en"  # the default, which a recipe leaves out
-    others = {code_of(other) for other in [*names.values(), spec.language or ""]} - {name}
-    return ItemLanguage(name, known.lexicon, tuple(sorted(filter(None, others))))
+    also_known = {code_of(other) for other in [*names.values(), spec.language or ""]} - {name}
+    return ItemLanguage(name, known.lexicon, tuple(sorted(filter(None, also_known))))
 
 
 def language_of_items(

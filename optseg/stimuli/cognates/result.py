@@ -32,8 +32,9 @@ _PAIRS: Meanings = {
     "probability": ("The probability that the words are cognates", "0 to 1"),
     "cognate": ("Whether that probability is above 0.5", "true or false"),
 }
-_ITEMS: Meanings = _PAIRS | {
-    "cognate": ("True for a cognate that looks alike, and false for a control", "true or false")
+_ITEMS: Meanings = {
+    **_PAIRS,
+    "cognate": ("True for a cognate that looks alike, and false for a control", "true or false"),
 }
 _RULES: Meanings = {
     "from": ("The language of the source sound", "text", INPUT),

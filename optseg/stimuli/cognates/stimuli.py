@@ -86,12 +86,12 @@ def _stems(form: str) -> set[str]:
     return {form[:size] for size in range(max(_LEAST_STEM, len(form) - 2), len(form))} | {form}
 
 
-def _have_look_alikes(words: Sequence[str], others: Sequence[str]) -> np.ndarray:
-    """Return whether each word looks like any of the `others`, whatever that one means.
+def _have_look_alikes(words: Sequence[str], vocabulary: Sequence[str]) -> np.ndarray:
+    """Return whether each word looks like any in the `vocabulary`, whatever that one means.
 
     It may be a translation that the list lacks, as área is of area, or else a false friend.
     """
-    candidates = set(map(_plain, others))
+    candidates = set(map(_plain, vocabulary))
     stems = {stem for candidate in candidates for stem in _stems(candidate)}
     by_first_letter = defaultdict(list)
     for candidate in candidates:

@@ -126,7 +126,7 @@ class Vocabulary:
             list(map(unpacked, templates)),
             language=self.source.name,
             lexicon=self.source.lexicon,
-            not_in=list(self.source.others),
+            not_in=list(self.source.also_known),
             pseudohomophones=pseudohomophones,
             cross_language=True,
             seed=self.seed,
