@@ -47,6 +47,9 @@ def pytest_configure(config):
     config.add_cleanup(lambda: shutil.rmtree(folder, ignore_errors=True))
     config.add_cleanup(patch.undo)
     patch.setenv("OPTSEG_CACHE", folder)  # new for each run, so that nothing stale can pass
+    # Kernels are kept by the hash of their source, so all runs and all processes can share them.
+    kernels = os.environ.get("NUMBA_CACHE_DIR") or str(ROOT / ".pytest_cache" / "kernels")
+    patch.setenv("NUMBA_CACHE_DIR", kernels)
     patch.setenv("OMP_NUM_THREADS", os.environ.get("OMP_NUM_THREADS", "1"))
     # Or each of those programs would compile optseg's source again.
     patch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)

@@ -23,9 +23,12 @@ def test_the_wheel_works_outside_the_checkout(root, tmp_path):
         "import optseg; print(optseg.__file__)\n"
         "optseg.make_lists(size=5, match='arousal', method='random').save('out')"
     )
-    env = os.environ | {"PYTHONPATH": str(tmp_path / "site")}
+    env = os.environ | {"PYTHONPATH": str(tmp_path / "site"), "PYTHONDONTWRITEBYTECODE": "1"}
+    del env["NUMBA_CACHE_DIR"]
+    installed = set((tmp_path / "site").rglob("*"))
     printed = subprocess.check_output([sys.executable, "-c", program], cwd=tmp_path, env=env)
     assert b"site" in printed and "Warriner" in (tmp_path / "out/report.html").read_text("utf-8")
+    assert set((tmp_path / "site").rglob("*")) == installed
 
 
 PLATFORMS = {
@@ -68,6 +71,12 @@ def test_numbas_private_parts_are_used_in_one_file(root):
     private = re.compile(r"llvmlite|cgutils|_nrt\b|no_cpython_wrapper|numba\.core(?! import event)")
     files = (root / "optseg").rglob("*.py")
     assert [file.name for file in files if private.search(file.read_text("utf-8"))] == ["lanes.py"]
+
+
+def test_every_kernel_is_cached_outside_the_package(root):
+    texts = {file.name: file.read_text("utf-8") for file in (root / "optseg").rglob("*.py")}
+    compiling = [name for name, text in texts.items() if re.search(r"\bn?jit\(", text)]
+    assert compiling and all("with kernel_cache(" in texts[name] for name in compiling)
 
 
 @pytest.mark.parametrize(

@@ -9,6 +9,7 @@ With the same sums in plain compiled Python, a search took 8 times the CPU time 
 4.5 to 6 times for 20,000. Without the undocumented options below, it took 1.07 and 1.46 times.
 """
 
+import inspect
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -19,6 +20,8 @@ from numba import njit, types
 from numba.core import cgutils
 from numba.core.caching import FunctionCache
 from numba.extending import intrinsic
+
+from optseg.files.kernel_cache import kernel_cache
 
 LANES = 16
 _VECTOR = ir.VectorType(ir.FloatType(), LANES)
@@ -44,7 +47,9 @@ class _Cache(FunctionCache):
 def compiled(function: Callable[..., Any]) -> Any:
     """For Python to call. It is compiled once, and kept on the disk."""
     dispatcher = njit(**_OPTIONS, nogil=True)(function)
-    dispatcher._cache = _Cache(function)
+    with kernel_cache(inspect.getfile(function), __file__) as is_writable:
+        if is_writable:
+            dispatcher._cache = _Cache(function)
     return dispatcher
 
 

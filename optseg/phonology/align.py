@@ -1,16 +1,22 @@
 """Weighted alignment of many pairs of words, compiled."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numba import njit
 
 from optseg.core.errors import OptsegError
+from optseg.files.kernel_cache import kernel_cache
 from optseg.phonology.ipa import GAP
 
 LONGEST_WORD = 100
-_compiled = njit(cache=True, nogil=True)
+
+
+def _compiled(function: Callable[..., Any]) -> Any:
+    with kernel_cache(__file__) as is_writable:
+        return njit(cache=is_writable, nogil=True)(function)
 
 
 @dataclass(frozen=True)

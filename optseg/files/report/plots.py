@@ -59,9 +59,12 @@ def semantic_map(
     points: np.ndarray, groups: np.ndarray, names: list[str], texts: list[str], metric: str
 ) -> str:
     """A UMAP map of `points`, with a colour and marker for each group."""
+    from optseg.files.kernel_cache import kernel_cache
+
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")  # about TensorFlow, and about a seed meaning one thread
-        from umap import UMAP
+        with kernel_cache():
+            from umap import UMAP
 
         neighbours = min(15, len(points) - 1)
         mapper = UMAP(neighbours, metric=metric, init="random", random_state=0)
