@@ -3,6 +3,7 @@
 A field's type is what the step works with. `Takes` says what else a user may give for it.
 """
 
+import codecs
 import os
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -73,6 +74,20 @@ def _path(given: Any) -> Any:
     )
 
 
+def _encoding(given: Any, within: str) -> str | None:
+    """Return Python's own name for a text encoding."""
+    if given is None:
+        return None
+    try:
+        "a".encode(str(given))  # which refuses codecs that are not for text, such as zip
+    except (LookupError, ValueError):
+        raise OptsegError(
+            f'{within} is "{given}", which is not a known encoding. Usual ones are cp1252 (Western '
+            "Europe), cp1250 (Central Europe), cp1251 (Cyrillic) and mac-roman."
+        ) from None
+    return codecs.lookup(str(given)).name
+
+
 _TEXTS, _TABLES = "str | Sequence[str]", "TableLike | Sequence[TableLike]"
 Names = Annotated[
     list[str], BeforeValidator(arguments.split_commas), Takes(_TEXTS, str, "A,B", "commas")
@@ -98,6 +113,7 @@ NamedNumbers = Annotated[
     reading(arguments.named_numbers),
     Takes(f"{_TEXTS} | Mapping[str, float]", str, "A=X,B=X", "commas"),
 ]
+Encoding = Annotated[str | None, reading(_encoding)]
 # Stimuli are copied into the result. Responses are not, since a person may withdraw theirs.
 CopiedTable = Annotated[Any, BeforeValidator(_source), Takes("TableLike", Path, "FILE", "", "copy")]
 CopiedTables = Annotated[
@@ -129,6 +145,9 @@ SEED = setting(
 )
 ID = setting(None, "The column that names the items. Default: the first.", "COLUMN")
 OVERWRITE = setting(False, "Replace earlier output.", recorded=False)
+ENCODING = setting(
+    None, "The encoding of text files that are not in UTF-8, such as cp1252. Default: detected."
+)
 SHEET = setting(
     [], "A workbook's sheet. Default: the one that has the columns that you ask for.", "NAME"
 )

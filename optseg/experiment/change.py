@@ -16,7 +16,7 @@ from optseg.experiment.wording import set_texts
 from optseg.files.disk import whole_file
 from optseg.files.manifest import amend_manifest
 from optseg.files.settings import toml_path, toml_text
-from optseg.files.tables.text import decode
+from optseg.files.tables.encodings import decode
 
 
 def change(spec: SetSpec) -> Path:

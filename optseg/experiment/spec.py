@@ -10,11 +10,13 @@ from pydantic import BaseModel, BeforeValidator, PlainValidator
 from optseg.core.arguments import several
 from optseg.core.errors import OptsegError, listing
 from optseg.core.spec import (
+    ENCODING,
     ID,
     OVERWRITE,
     SEED,
     SHEET,
     CopiedTable,
+    Encoding,
     Names,
     OptionalPlace,
     Place,
@@ -140,6 +142,7 @@ class _NewSpec(Spec):
         "those that your lists left over, or else optseg's own.",
     )
     sheet: Texts = SHEET
+    encoding: Encoding = ENCODING
     seed: Seed = SEED
 
 

@@ -3,9 +3,11 @@
 from typing import TYPE_CHECKING
 
 from optseg.core.spec import (
+    ENCODING,
     ID,
     OVERWRITE,
     SHEET,
+    Encoding,
     Names,
     OneTable,
     OptionalPlace,
@@ -44,6 +46,7 @@ class AnnotateSpec(Spec):
         [], "If your norms have several rows for one word, which to use, such as pos=noun."
     )
     sheet: Texts = SHEET
+    encoding: Encoding = ENCODING
     overwrite: bool = OVERWRITE
 
 

@@ -107,6 +107,8 @@ def write_recipe(
     sheets = [t.sheet for t in reader.tables if t.sheet and id(t) not in map(id, copied)]
     if settings.pop("sheet", None) and sheets:
         settings["sheet"] = list(dict.fromkeys(sheets))
+    if not any(t.encoding and t.path and id(t) not in map(id, copied) for t in reader.tables):
+        settings.pop("encoding", None)  # the copies are in UTF-8
     recipe = Recipe(
         format=FORMAT, step=spec.step, version=__version__, machine=machine(),
         fingerprint=fingerprint, settings=settings, files=files, data=data or reader.hashes(),

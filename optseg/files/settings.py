@@ -10,7 +10,7 @@ from optseg import __version__
 from optseg.core.arguments import PathLike
 from optseg.core.errors import OptsegError
 from optseg.files import manifest
-from optseg.files.tables.text import ENCODINGS, WESTERN, decode
+from optseg.files.tables.encodings import ENCODINGS, WESTERN, decode
 
 Model = TypeVar("Model", bound=BaseModel)
 

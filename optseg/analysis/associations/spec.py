@@ -3,10 +3,12 @@
 from typing import TYPE_CHECKING, Literal
 
 from optseg.core.spec import (
+    ENCODING,
     ID,
     SEED,
     SHEET,
     CopiedTable,
+    Encoding,
     Models,
     Names,
     OptionalPlace,
@@ -50,6 +52,7 @@ class AssociationsSpec(Spec):
         "default", "How many neural networks to try on the vectors: 8, all 32, or none."
     )
     sheet: Texts = SHEET
+    encoding: Encoding = ENCODING
     seed: Seed = SEED
 
 

@@ -7,7 +7,9 @@ from pydantic import model_validator
 from optseg.analysis.responses.spec import MAX_FOCUS_LOST, MISSING, SCALE, Scale
 from optseg.core.errors import OptsegError, listing
 from optseg.core.spec import (
+    ENCODING,
     SHEET,
+    Encoding,
     NamedTexts,
     Names,
     OneTable,
@@ -91,6 +93,7 @@ class AnalyseSpec(Spec):
     scale: Scale = SCALE
     missing: Values = MISSING
     sheet: Texts = SHEET
+    encoding: Encoding = ENCODING
 
     @model_validator(mode="after")
     def _fits_together(self) -> "AnalyseSpec":

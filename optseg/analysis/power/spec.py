@@ -7,8 +7,10 @@ from pydantic import model_validator
 from optseg.core.arguments import number
 from optseg.core.errors import OptsegError
 from optseg.core.spec import (
+    ENCODING,
     SEED,
     SHEET,
+    Encoding,
     NamedNumbers,
     NamedTexts,
     Names,
@@ -127,6 +129,7 @@ class PowerSpec(Spec):
         le=1_000_000,
     )
     sheet: Texts = SHEET
+    encoding: Encoding = ENCODING
     seed: Seed = SEED
 
     @property

@@ -4,7 +4,9 @@ from typing import TYPE_CHECKING, Literal
 
 from optseg.analysis.responses.spec import MAX_FOCUS_LOST, MISSING, SCALE, Scale
 from optseg.core.spec import (
+    ENCODING,
     SHEET,
+    Encoding,
     NamedTexts,
     Names,
     Responses,
@@ -42,6 +44,7 @@ class ScoreSpec(Spec):
     scale: Scale = SCALE
     missing: Values = MISSING
     sheet: Texts = SHEET
+    encoding: Encoding = ENCODING
     min_rt: float | None = setting(
         None, "Leave out trials this fast or faster, in the unit of your reaction times.", ge=0
     )

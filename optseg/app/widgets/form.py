@@ -55,7 +55,7 @@ class Form:
 
     async def _changed(self, field: str) -> None:
         self.changed(field)
-        if field in (self.source, "sheet"):
+        if field in (self.source, "sheet", "encoding"):
             await self._preview()
 
     async def _preview(self) -> None:
@@ -68,7 +68,8 @@ class Form:
             if project.kind_of(name) == "study" and self.source != "responses":
                 return  # a study is previewed by its responses
             with errors_in(self.fields[self.source].error):
-                table = await aside(first_table, name, values.get("sheet", []))
+                sheets, encoding = values.get("sheet", []), values.get("encoding")
+                table = await aside(first_table, name, sheets, encoding)
                 if table is not None and given == self.values().get(self.source):
                     with self.reading.clear():
                         show_reading(table)

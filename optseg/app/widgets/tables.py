@@ -39,7 +39,7 @@ def thumbnail_of(folder: Path, name: str) -> str:
     return "thumbnail?" + urlencode({"name": path.as_posix()})
 
 
-def first_table(name: str, sheets: list[str]) -> Table | None:
+def first_table(name: str, sheets: list[str], encoding: str | None = None) -> Table | None:
     """Of a folder of responses, the first file. None if it has no table to show."""
     kind, path = project.kind_of(name), project.path_of(name)
     if kind in ("study", "simulated"):
@@ -49,7 +49,7 @@ def first_table(name: str, sheets: list[str]) -> Table | None:
         return None
     if path.is_dir() and not kind and not any(map(is_picture, map(str, path.rglob("*")))):
         path = next(iter(files_in(path, [])), path)
-    return read_table(path, Hints(sheets=tuple(sheets), names_may_repeat=True))
+    return read_table(path, Hints(sheets=tuple(sheets), names_may_repeat=True, encoding=encoding))
 
 
 def show_reading(table: Table) -> None:

@@ -18,6 +18,7 @@ import pandas as pd
 from optseg.core import numbers
 from optseg.core.errors import OptsegError, listing, quoted
 from optseg.core.spelling import option
+from optseg.files.tables import encodings, headless
 from optseg.files.tables import text as texts
 from optseg.files.tables.header import Header, find_header, numbered, plain_header
 from optseg.files.tables.records import are_records, record_rows
@@ -32,7 +33,7 @@ from optseg.files.tables.rows import (
 )
 from optseg.files.tables.table import Table, name_key
 from optseg.files.tables.workbook import SIGNATURES, Workbook
-from optseg.files.tables.write import is_signed, unescape
+from optseg.files.tables.write import csv_bytes, is_signed, unescape
 
 
 class NoRows(OptsegError):
@@ -48,6 +49,13 @@ class Hints:
     is_ours: bool = False  # optseg wrote it, so an apostrophe before a formula is its guard
     is_older: bool = False  # optseg 0.1.0 or 0.2.0 kept it, and it must read as it did there
     names_may_repeat: bool = False  # among columns that nobody asks for
+    encoding: str | None = None  # of a text file that is not Unicode
+    # It is a copy in a study or a result, and must give the items that it gave when it was made.
+    is_kept: bool = False
+
+    @property
+    def may_lack_header(self) -> bool:
+        return not (self.is_ours or self.is_older or self.is_kept)
 
 
 def parse_table(name: str, filename: str, raw: bytes, hints: Hints = Hints()) -> Table:
@@ -70,11 +78,25 @@ def _parsed(name: str, filename: str, raw: bytes, hints: Hints) -> Table:
     if data.startswith(SIGNATURES):
         return _from_workbook(file, Workbook(name, data), hints)
     data = data.removesuffix(b"\x1a")  # how DOS ended a file
-    text, encoding = texts.decode(name, data, texts.WESTERN if hints.is_older else texts.ENCODINGS)
-    file.notes += texts.encoding_notes(name, text, encoding)
+    text = _text_of(file, data, hints)
     if are_records(text, suffix):
         return _filled(file, record_rows(name, text), plain_header)
     return _from_text(file, text, suffix in (".txt", ""), hints)
+
+
+def _text_of(file: Table, data: bytes, hints: Hints) -> str:
+    """Decode the file, and record in `file` how that was done."""
+    if hints.is_kept or hints.is_older:
+        known = encodings.WESTERN if hints.is_older else encodings.ENCODINGS
+        reading = encodings.decode(file.name, data, known)
+    else:
+        reading = encodings.decode_table(file.name, data, hints.encoding, not hints.is_ours)
+        if not reading.is_unicode:  # so that a copy of it never depends on a guess or an option
+            file.original = reading.text.encode("utf-8-sig")
+            file.filename = re.sub(r"(?i)\.gz$", "", file.filename)
+    file.encoding = reading.encoding
+    file.notes += encodings.encoding_notes(file.name, reading, hints.encoding)
+    return reading.text
 
 
 def _lines(name: str, text: str) -> list[str]:
@@ -88,6 +110,10 @@ def _from_text(file: Table, text: str, plain: bool, hints: Hints) -> Table:
     lines = _lines(file.name, text)
     if "```" in text and not hints.is_older:  # pasted from Markdown, with its fences
         lines = ["\n" if re.fullmatch(r"```\w*\s*", line) else line for line in lines]
+    # Under a single heading, whole lines are items.
+    is_one_column = not plain and len(next(filter(str.strip, lines), "").split()) == 1
+    if hints.may_lack_header and not is_one_column and headless.is_spaced_table(lines):
+        return _from_spaced_lines(file, lines)
     if lines and (hint := re.fullmatch(r'"?sep=(.)"?\s*', lines[0])):  # Excel's own marker
         delimiter, lines[0] = hint[1], "\n"
     else:
@@ -103,12 +129,36 @@ def _from_text(file: Table, text: str, plain: bool, hints: Hints) -> Table:
     is_guarded = re.search(r"'[=+\-@]", text) is not None
     if is_guarded and (hints.is_ours or hints.is_older or is_signed(text)):
         rows = [(number, list(map(unescape, cells))) for number, cells in rows]
+    if hints.may_lack_header and headless.starts_with_item(rows):
+        return _without_header(file, rows)
     table = _filled(file, rows)
     if is_subtle:
-        table.notes.append(
-            f"{file.name} is read as a table, with columns {listing(table.columns)}."
-        )
+        table.notes.append(_columns_note(table))
     return _standing_alone(table) if is_guarded and hints.is_ours else table
+
+
+def _columns_note(table: Table) -> str:
+    return f"{table.name} is read as a table, with columns {listing(table.columns)}."
+
+
+def _from_spaced_lines(file: Table, lines: list[str]) -> Table:
+    file.delimiter = " "
+    if texts.subtle_delimiter(lines, " ", ".,") == texts.NO_DELIMITER:
+        return _without_header(file, headless.spaced_rows(file.name, lines))
+    table = _filled(file, texts.text_rows(file.name, lines, " "))
+    table.notes.append(_columns_note(table))
+    return _standing_alone(table)
+
+
+def _without_header(file: Table, rows: list[Row]) -> Table:
+    width = max(len(cells) for _, cells in rows[:200])
+    names = ["word", *(f"column_{number}" for number in range(2, width + 1))]
+    table = _filled(file, [(0, names), *rows], plain_header)
+    table.notes.append(
+        f'{file.name} has no header, so "{rows[0][1][0]}" is its first item, and its columns are '
+        f"called {listing(table.columns)}."
+    )
+    return _standing_alone(table)
 
 
 def _from_lines(file: Table, lines: list[str]) -> Table:
@@ -134,10 +184,13 @@ def _from_workbook(file: Table, book: Workbook, hints: Hints) -> Table:
     named = [spelled[name_key(sheet)] for sheet in hints.sheets if name_key(sheet) in spelled]
     sheet = named[0] if named else _likeliest_sheet(file, book, hints)
     file.sheet, file.sheets = sheet, book.sheets
-    if len(book.sheets) == 1:
-        return _filled(file, book.rows(sheet))
-    table = _filled(replace(file, name=f'{file.name} (sheet "{sheet}")'), book.rows(sheet))
-    return table if hints.is_older else _standing_alone(table)
+    if len(book.sheets) > 1:
+        file = replace(file, name=f'{file.name} (sheet "{sheet}")')
+    rows = book.rows(sheet)
+    if hints.may_lack_header and headless.starts_with_item(rows):
+        return _without_header(file, rows)
+    table = _filled(file, rows)
+    return table if hints.is_older or len(book.sheets) == 1 else _standing_alone(table)
 
 
 def _likeliest_sheet(file: Table, book: Workbook, hints: Hints) -> str:
@@ -172,7 +225,11 @@ def _likeliest_sheet(file: Table, book: Workbook, hints: Hints) -> str:
 def _standing_alone(table: Table) -> Table:
     """Its file would read otherwise without the hints, so a result keeps its cells as CSV."""
     stem = Path(table.filename.removesuffix(".gz")).stem
-    return replace(table, filename=f"{stem}.csv", original=None)
+    if table.delimiter in ("", ","):
+        return replace(table, filename=f"{stem}.csv", original=None)
+    # The delimiter may settle what 1,234 means. Only a comma and a semicolon do so.
+    copy = csv_bytes(table.texts(), ";" if table.delimiter == ";" else "\t")
+    return replace(table, filename=f"{stem}.csv", original=copy)
 
 
 def _filled(

@@ -43,7 +43,8 @@ class Reader:
         self.picture_folder: Path | None = None  # where the paths in the main table start
         self._sources: list[TableLike] = []
         self.tables: list[Table] = []
-        self._hints = Hints(names_may_repeat=names_may_repeat)
+        self.encoding: str | None = getattr(spec, "encoding", None)
+        self._hints = Hints(names_may_repeat=names_may_repeat, encoding=self.encoding)
 
     def read(self, source: TableLike, columns: Iterable[str | None] = ()) -> Table:
         """`columns` are those that the step asks for, which tell a workbook's sheets apart."""
@@ -77,6 +78,10 @@ class Reader:
 
     def files(self) -> list[Path]:
         """Call this once all is read: it refuses a sheet that no workbook had."""
+        if self.encoding and not any(table.encoding and table.path for table in self.tables):
+            raise OptsegError(
+                f"{option('encoding')} is for CSV and text files, and none is given. Leave it out."
+            )
         known = [sheet for table in self.tables for sheet in table.sheets]
         for sheet in self.sheets:
             if not known:
@@ -112,6 +117,8 @@ def read_table(source: TableLike, hints: Hints = Hints()) -> Table:
         raise OptsegError(f"There is no file {path}.")
     check_size(path.name, path.stat().st_size)
     hints = replace(hints, is_ours=hints.is_ours or _is_result(path))
+    if path.parent.name == "inputs" and (path.parents[1] / manifest.NAME).is_file():
+        hints = replace(hints, is_kept=True)
     table = parse_table(path.name, path.name, path.read_bytes(), hints)
     return replace(table, folder=path.parent, path=path.absolute())
 
@@ -119,7 +126,7 @@ def read_table(source: TableLike, hints: Hints = Hints()) -> Table:
 def read_kept(folder: Path, name: str, hints: Hints = Hints()) -> Table:
     """An input that a recipe or a study in `folder` names."""
     is_older = hints.is_older or manifest.is_older(folder)
-    return read_table(folder / name, replace(hints, is_older=is_older))
+    return read_table(folder / name, replace(hints, is_older=is_older, is_kept=True))
 
 
 def _is_result(path: Path) -> bool:

@@ -79,6 +79,7 @@ class Table:
     notes: list[str] = field(default_factory=list)
     folder: Path = Path()  # where the paths that it holds start
     path: Path | None = None  # the file that it was read from
+    encoding: str = ""  # of a text file
     sheet: str = ""
     sheets: list[str] = field(default_factory=list)  # all those of its workbook
     questions: dict[str, str] = field(default_factory=dict)  # in a Qualtrics export, by column

@@ -1,4 +1,4 @@
-"""From the bytes of a text file to rows of cells."""
+"""From the lines of a text file to rows of cells."""
 
 import csv
 import re
@@ -6,48 +6,15 @@ from collections import Counter
 from functools import lru_cache
 from itertools import islice
 
-import chardet
-
 from optseg.core import numbers
 from optseg.core.errors import OptsegError
 from optseg.files.tables.rows import MOST_BYTES, Row, clean, filled_rows
 
 NO_DELIMITER = "\x1f"
-# All that optseg 0.1.0 and 0.2.0 could read, and so all that the copies in their folders can be.
-WESTERN = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
-# What spreadsheets save in. Among all that chardet knows, a small table often fits a rare one best.
-ENCODINGS = (
-    *WESTERN, "utf-32", "mac-roman", "cp850", "cp1250", "iso8859-9", "cp1251", "koi8-r",
-    "mac-cyrillic", "cp1253", "cp1254", "cp1255", "cp1256", "cp1257", "cp1258", "cp874", "cp932",
-    "euc-jp", "gb18030", "big5hkscs", "cp949",
-)  # fmt: skip
 # The usual names of a column of items.
 ITEM_HEADINGS = "word words item items woord stimulus sentence name id prime cue target".split()
 
 csv.field_size_limit(MOST_BYTES)  # jsPsych puts whole pages and recordings in a cell
-
-
-def decode(name: str, data: bytes, encodings: tuple[str, ...] = ENCODINGS) -> tuple[str, str]:
-    """The text, and the name of its encoding."""
-    encoding = chardet.detect(data, max_bytes=MOST_BYTES, include_encodings=encodings)["encoding"]
-    try:
-        return data.decode(encoding or ""), encoding or ""
-    except (LookupError, UnicodeDecodeError) as error:
-        raise OptsegError(
-            f"{name} is not text or a workbook, or it is damaged. Save it as xlsx or as CSV UTF-8."
-        ) from error
-
-
-def encoding_notes(name: str, text: str, encoding: str) -> list[str]:
-    """Old encodings can only be guessed, so show the user what the guess gave."""
-    if text.isascii() or encoding.lower().startswith("utf"):
-        return []
-    words = (found[0] for found in re.finditer(r"\w{0,20}[^\x00-\x7f]\w{0,20}", text))
-    return [
-        f"{name} is not in UTF-8, and was read as {encoding}: "
-        f"{', '.join(dict.fromkeys(islice(words, 5)))}. If those letters are wrong, save it as "
-        "xlsx or as CSV UTF-8."
-    ]
 
 
 def _sample(lines: list[str], delimiter: str) -> list[list[str]]:
@@ -78,17 +45,19 @@ def find_delimiter(lines: list[str], plain: bool) -> str:
             is_prose = not has_numbers and all(", " in line for line in sample if "," in line)
             usable = len(rows[0]) > 1 or (share > 0.5 and not (is_prose and delimiter == ","))
         # Decimal commas split the rows as evenly as the true delimiter does, but not the header.
-        share += 0.25 * (len(header) == width and not any(map(numbers.is_number, header)))
+        is_split_number = delimiter == "," and any(re.search(r"[\t;]\d+$", cell) for cell in header)
+        if len(header) == width and not (is_split_number or any(map(numbers.is_number, header))):
+            share += 0.25
         if usable and share > best_share:
             best, best_share = delimiter, share
     return best
 
 
-def subtle_delimiter(lines: list[str]) -> str:
+def subtle_delimiter(lines: list[str], delimiters: str = ";,| ", decimal_marks: str = ".") -> str:
     """For a text file that is a table, although it has no numbers or only spaces divide it."""
     lines = [line for line in lines[:250] if line.strip() and not line.startswith("# ")][:200]
     first = lines[0].strip() if lines else ""
-    for delimiter in ";,| ":
+    for delimiter in delimiters:
         header, *body = _sample(lines, delimiter) or [[]]
         width = Counter(map(len, body)).most_common(1)[0][0] if body else 0
         body = [row for row in body if len(row) == width] or [[]]
@@ -103,8 +72,9 @@ def subtle_delimiter(lines: list[str]) -> str:
         is_quoted = f'"{delimiter}"' in first
         if delimiter == " ":
             has_numbers = any(
-                all(numbers.parse(cell, ".") is not None for cell in column)
+                all(numbers.parse(cell, mark) is not None for cell in column)
                 for column in zip(*body, strict=True)
+                for mark in decimal_marks
             )
             if is_quoted or has_numbers:
                 return delimiter

@@ -2,7 +2,18 @@
 
 from typing import TYPE_CHECKING, Annotated, Any
 
-from optseg.core.spec import SHEET, Model, Names, Spec, Tables, Takes, Texts, setting
+from optseg.core.spec import (
+    ENCODING,
+    SHEET,
+    Encoding,
+    Model,
+    Names,
+    Spec,
+    Tables,
+    Takes,
+    Texts,
+    setting,
+)
 from optseg.core.step import step
 
 if TYPE_CHECKING:
@@ -23,6 +34,7 @@ class CognatesSpec(Spec):
     )
     model: Model = setting(None, "The folder of a correspondence network that you trained.", "DIR")
     sheet: Texts = SHEET
+    encoding: Encoding = ENCODING
     language: str | None = setting(None, "")  # of word_a and word_b, for the steps that follow
 
 

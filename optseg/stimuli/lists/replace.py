@@ -84,6 +84,7 @@ def refill(asked: ReplaceSpec) -> Lists:
         keep=earlier.keep + asked.keep,
         method="optimise" if adds_control else earlier.method,
         sheet=earlier.sheet + asked.sheet,
+        encoding=asked.encoding,
         seed=earlier.seed if asked.seed is None else asked.seed,
         map=asked.map,
     )

@@ -9,11 +9,13 @@ from pydantic import BeforeValidator, model_validator
 from optseg.core.arguments import number, several, split_commas
 from optseg.core.errors import OptsegError
 from optseg.core.spec import (
+    ENCODING,
     ID,
     SEED,
     SHEET,
     CopiedTable,
     CopiedTables,
+    Encoding,
     Model,
     NamedNumbers,
     Names,
@@ -158,6 +160,7 @@ class ListsSpec(Spec):
     effort: float = setting(1.0, "How long to search: 2 is twice as long.", gt=0, le=10_000)
     seed: Seed = SEED
     sheet: Texts = SHEET
+    encoding: Encoding = ENCODING
     map: bool = _MAP
     previous: CopiedTable = setting(None, "")  # earlier lists, whose items stay unless rejected
     rejected: list[str] = setting([], "")
@@ -195,6 +198,7 @@ class ReplaceSpec(Spec):
     exclude: Excluded = _EXCLUDE
     keep: Excluded = _KEEP
     sheet: Texts = SHEET
+    encoding: Encoding = ENCODING
     seed: Seed = setting(None, "The seed for choosing new items. Default: that of the lists.")
     map: bool = _MAP
 
@@ -218,6 +222,7 @@ class CheckSpec(Spec):
     language_model: Model = _LANGUAGE_MODEL
     pair: Names = _PAIR
     sheet: Texts = SHEET
+    encoding: Encoding = ENCODING
     map: bool = _MAP
     scales: dict[str, float] = setting({}, "")  # the SDs that the lists' own folder recorded
 

@@ -20,7 +20,9 @@ from optseg.stimuli.lists.spec import ListsSpec
 from optseg.stimuli.lists.unmatched import find_unmatched
 
 # The options that decide which items and features there are.
-SOURCE = "items id language lexicon cross_language norms exclude sheet pool background pair".split()
+SOURCE = (
+    "items id language lexicon cross_language norms exclude sheet encoding pool background pair"
+).split()
 
 
 @dataclass(frozen=True)

@@ -26,6 +26,7 @@ def replace_some(asked: ReplaceSpec) -> Nonwords:
     spec = spec.but(
         words=spec.words if asked.words is None else asked.words,
         sheet=asked.sheet,
+        encoding=asked.encoding,
         seed=spec.seed if asked.seed is None else asked.seed,
         rejected=list(dict.fromkeys(spec.rejected + names)),
         previous=previous,

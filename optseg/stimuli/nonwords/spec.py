@@ -2,7 +2,20 @@
 
 from typing import TYPE_CHECKING
 
-from optseg.core.spec import ID, SEED, SHEET, CopiedTable, Names, Place, Seed, Spec, Texts, setting
+from optseg.core.spec import (
+    ENCODING,
+    ID,
+    SEED,
+    SHEET,
+    CopiedTable,
+    Encoding,
+    Names,
+    Place,
+    Seed,
+    Spec,
+    Texts,
+    setting,
+)
 from optseg.core.step import step
 from optseg.languages.spec import Languages
 
@@ -40,6 +53,7 @@ class NonwordsSpec(Spec):
     )
     id: str | None = ID
     sheet: Texts = SHEET
+    encoding: Encoding = ENCODING
     seed: Seed = SEED
     # Only recipes have these: the lists' treatments, and what a replacement started from.
     rotate: Names = setting([], "")
@@ -56,6 +70,7 @@ class ReplaceSpec(Spec):
         None, "The words to match, if some have changed. Default: the same.", argument=True
     )
     sheet: Texts = SHEET
+    encoding: Encoding = ENCODING
     seed: Seed = setting(None, "The seed for the new nonwords. Default: the folder's own.")
 
 

@@ -3,9 +3,11 @@
 from typing import TYPE_CHECKING
 
 from optseg.core.spec import (
+    ENCODING,
     SEED,
     SHEET,
     CopiedTable,
+    Encoding,
     Model,
     NamedTexts,
     Names,
@@ -62,6 +64,7 @@ class PrimesSpec(Spec):
         None, 'The column that holds the targets. Default: "target", or else the first.', "COLUMN"
     )
     sheet: Texts = SHEET
+    encoding: Encoding = ENCODING
     seed: Seed = SEED
     # Only recipes have these: what a replacement started from.
     rejected: Names = setting([], "")

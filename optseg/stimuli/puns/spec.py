@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from optseg.core.spec import ID, SHEET, CopiedTable, Spec, Texts, setting
+from optseg.core.spec import ENCODING, ID, SHEET, CopiedTable, Encoding, Spec, Texts, setting
 from optseg.core.step import step
 
 if TYPE_CHECKING:
@@ -15,6 +15,7 @@ class PunsSpec(Spec):
     )
     id: str | None = ID
     sheet: Texts = SHEET
+    encoding: Encoding = ENCODING
 
 
 @step("puns")

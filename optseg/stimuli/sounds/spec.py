@@ -3,8 +3,10 @@
 from typing import TYPE_CHECKING, Literal
 
 from optseg.core.spec import (
+    ENCODING,
     SEED,
     SHEET,
+    Encoding,
     Model,
     Models,
     Names,
@@ -80,6 +82,7 @@ class TrainSpec(Spec):
         10, "Stop after this many passes without a gain. 0 never stops early.", ge=0, le=5000
     )
     sheet: Texts = SHEET
+    encoding: Encoding = ENCODING
     seed: Seed = SEED
 
 

@@ -39,7 +39,7 @@ def read(tmp_path, text, name="table.csv"):
 def test_mac_roman(samples):
     lists = make_lists(samples / "mac-roman.txt", match="fam,letters", **QUICK)
     assert {"canción", "árbol", "jardín", "limón", "césped", "pájaro"} <= set(lists.items["word"])
-    assert "MacRoman: canción, árbol" in lists.notes[0]
+    assert "mac-roman: canción, árbol" in lists.notes[0]
 
 
 @pytest.mark.parametrize(

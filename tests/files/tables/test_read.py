@@ -169,6 +169,8 @@ def test_every_real_table_reads_as_pandas_reads_it(data):
             assert len(table.cells) > 30_000 and table.columns[0] == "Word"
             continue
         options = {"dtype": str, "keep_default_na": False, "index_col": False}
+        if path.name == "vowel_dimensions.csv":  # it has no header
+            options["names"] = table.columns
         theirs = pd.read_csv(path, sep=table.delimiter, **options)
         theirs = theirs[(theirs != "").any(axis=1)]
         assert len(table.cells) == len(theirs) and not set(table.columns[0]) & {*",;\t"}, path

@@ -1,0 +1,106 @@
+"""Tables without a header lose no item, and lists of phrases stay whole."""
+
+import pandas as pd
+import pytest
+
+import optseg
+from optseg import OptsegError
+from optseg.experiment.study import load_study
+from optseg.files.tables import read_kept, read_table
+
+WORDS = ["candle", "river", "basket", "mirror", "ladder", "pocket"]
+
+
+def read(tmp_path, lines, name="a.txt"):
+    (tmp_path / name).write_text("\n".join(lines), "utf-8")
+    return read_table(tmp_path / name)
+
+
+def filled(form, words=WORDS):
+    return [form.format(word=word, n=(7 * number + 3) % 11) for number, word in enumerate(words)]
+
+
+def test_words_with_their_numbers_and_only_spaces(samples, tmp_path):
+    path = samples / "spaces-no-header.txt"
+    lists = optseg.make_lists(path, match="letters,column_2", effort=0.01)
+    assert set(lists.items["word"]) == set(WORDS) and lists.items["letters"].max() == 6
+    assert "has no header" in lists.notes[0]
+    assert optseg.repeat(lists.save(tmp_path / "l")).items.equals(lists.items)
+    assert load_study(optseg.new_study(tmp_path / "s", items=path)).items["item"] == WORDS
+
+
+@pytest.mark.parametrize("name", ["a.txt", "a.csv", "a.dat"])
+@pytest.mark.parametrize("header", [False, True])
+@pytest.mark.parametrize(
+    "form",
+    ["{word} {n}.5", "{word} {n},5", "{word} {n},5 2", "{word}\t{n}.5", "{word};{n},5;a",
+     "{word},{n}.5,noun", "  {word}    {n}.5  NA"],
+)  # fmt: skip
+def test_no_item_is_lost_or_joined_to_its_numbers(tmp_path, name, header, form):
+    heading = form.replace("{n}.5", "x").replace("{n},5", "x").format(word="mot")
+    heading = heading.replace("2", "y").replace("NA", "y")
+    table = read(tmp_path, [heading] * header + filled(form), name)
+    assert table.text(table.columns[0]).tolist() == WORDS
+    assert table.values(table.columns[1]).tolist()[:2] == [3.5, 10.5]
+
+
+def test_items_of_several_words_keep_them(tmp_path):
+    for items in (["ice cream", *WORDS], ["The dog ran.", "Well, it rained.", "Is it 5?"]):
+        assert read(tmp_path, filled("{word} {n}.25", items)).text("word").tolist() == items
+
+
+def test_a_first_row_of_whole_numbers_is_an_item(tmp_path):
+    assert read(tmp_path, filled("{word},{n},20,7"), "a.csv").text("word").tolist() == WORDS
+
+
+def test_a_workbook_without_a_header(tmp_path):
+    frame = pd.DataFrame({"a": WORDS, "b": [4.1, 2, 3, 1, 8, 2]})
+    frame.to_excel(tmp_path / "a.xlsx", header=False, index=False)
+    assert read_table(tmp_path / "a.xlsx").text("word").tolist() == WORDS
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        filled("{word} 4{n}"),
+        filled("{word} noun {n}.5"),
+        filled("{word} {n}.5 noun"),
+        filled("{n} {word} 4.5"),
+        [*filled("{word} {n}.5 1"), "apple 2"],
+        ["word freq", *filled("{word} {n}.5", ["ice cream", "hot dog", *WORDS])],
+    ],
+)
+def test_an_unclear_table_is_refused(tmp_path, lines):
+    with pytest.raises(OptsegError, match="only spaces between its columns"):
+        read(tmp_path, lines)
+    assert read(tmp_path, ["word", *lines], "a.csv").text("word").tolist() == lines
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        filled("The {word} cost {n}.50 euros."),
+        filled("She bought the {word} in 199{n}"),
+        filled("It is a {word} of {n}.5."),
+        filled("{n}.5 {word}s"),
+        filled("big {word}"),
+        filled("picture {n}"),
+        filled("{n} x 3 = 12"),
+        filled("{n} 4 7 1"),
+        [*WORDS, "route 66", "web 2.0"],
+    ],
+)
+def test_phrases_and_sentences_stay_whole(tmp_path, lines):
+    assert read(tmp_path, lines).text("word").tolist() == lines
+
+
+@pytest.mark.parametrize(
+    "header", ["who,1,2,3", "who,101,57,33", "word,0.5,1,4", "who,0.5,1.0,1.5"]
+)
+def test_numbers_may_be_headings(tmp_path, header):
+    assert read(tmp_path, [header, *filled("{word},{n},1,2")], "a.csv").columns == header.split(",")
+
+
+def test_what_a_study_has_stored_reads_as_it_did(tmp_path):
+    read(tmp_path, lines := filled("{word} {n}.5"))
+    assert read_kept(tmp_path, "a.txt").text("word").tolist() == lines
