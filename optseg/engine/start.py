@@ -5,10 +5,12 @@ from dataclasses import replace
 import numpy as np
 
 from optseg.engine import kernel, state
-from optseg.engine.problem import UNCHOSEN, Problem
+from optseg.engine.problem import UNCHOSEN, Conflict, Problem
 
 # The solver's limit. Only a proof or a solution is ever used, so the clock cannot change lists.
 SOLVER_SECONDS = 60
+# Where a miss only gives a smaller size to advise, the solver gets less time, on small problems.
+QUICK_SECONDS, MOST_QUICK_VARIABLES = 1, 3000
 
 
 class Infeasible(Exception):
@@ -28,6 +30,40 @@ def feasible_start(problem: Problem, rng: np.random.Generator) -> np.ndarray:
         if _find(relaxed, rng) is None:
             problem = relaxed
     raise Infeasible(_rule_names(problem))
+
+
+def can_start(problem: Problem, rng: np.random.Generator) -> bool:
+    """Return whether labels that keep the rules are quickly found. They may exist if not."""
+    if not _counts_allow(problem):
+        return False
+    if _deal_and_repair(problem, rng) is not None:
+        return True
+    if problem.n_items * problem.n_lists > MOST_QUICK_VARIABLES:
+        return False
+    try:
+        return _solve(problem, rng, seconds=QUICK_SECONDS) is not None
+    except Infeasible:
+        return False
+
+
+def largest_size(problem: Problem) -> int:
+    """Return the largest size of equal lists that the counts of items and of their codes allow."""
+    supply = np.bincount(problem.condition)
+    limits = [int(supply.min())]
+    for conflict in problem.conflicts:
+        limits.append(usable_items(conflict.codes, conflict, problem) // len(supply))
+        for condition in range(len(supply)):
+            limits.append(
+                usable_items(conflict.codes[problem.condition == condition], conflict, problem)
+            )
+    return min(limits) // problem.n_lists
+
+
+def usable_items(codes: np.ndarray, conflict: Conflict, problem: Problem) -> int:
+    """Return how many of the items with these codes the conflict lets the lists have."""
+    copies = np.bincount(codes[codes >= 0])
+    most = 1 if conflict.across_lists else problem.n_lists
+    return int(np.minimum(copies, most).sum() + (codes < 0).sum())
 
 
 def nearest_start(problem: Problem, earlier: np.ndarray, rng: np.random.Generator) -> np.ndarray:
@@ -62,21 +98,23 @@ def _without(problem: Problem, name: str) -> Problem:
 def _find(problem: Problem, rng: np.random.Generator) -> np.ndarray | None:
     if not _counts_allow(problem):
         return None
+    labels = _deal_and_repair(problem, rng)
+    return _solve(problem, rng) if labels is None else labels
+
+
+def _deal_and_repair(problem: Problem, rng: np.random.Generator) -> np.ndarray | None:
     labels = _deal(problem, rng)
     if labels is not None and (problem.conflicts or problem.allowances):
         labels, clashes = repair(problem, labels, kernel.CLASHES, rng)
         labels = None if clashes else labels
-    return _solve(problem, rng) if labels is None else labels
+    return labels
 
 
 def _counts_allow(problem: Problem) -> bool:
     """Whether each conflict leaves enough items, which settles most refusals at once."""
-    for conflict in problem.conflicts:
-        copies = np.bincount(conflict.codes[conflict.codes >= 0])
-        usable = np.minimum(copies, 1 if conflict.across_lists else problem.n_lists)
-        if usable.sum() + (conflict.codes < 0).sum() < problem.n_chosen:
-            return False
-    return True
+    if problem.sizes is not None and problem.sizes.min() > largest_size(problem):
+        return False
+    return all(usable_items(c.codes, c, problem) >= problem.n_chosen for c in problem.conflicts)
 
 
 def _bounds(problem: Problem) -> tuple[np.ndarray, np.ndarray]:
@@ -171,7 +209,10 @@ def repair(
 
 
 def _solve(
-    problem: Problem, rng: np.random.Generator, gains: np.ndarray | None = None
+    problem: Problem,
+    rng: np.random.Generator,
+    gains: np.ndarray | None = None,
+    seconds: float | None = None,
 ) -> np.ndarray | None:
     """Settle it exactly, with one yes-or-no variable for each unit and list.
 
@@ -213,7 +254,7 @@ def _solve(
         constraints=limits,
         integrality=np.ones(lower.size),
         bounds=Bounds(lower.ravel(), 1),
-        options={"time_limit": SOLVER_SECONDS},
+        options={"time_limit": seconds or SOLVER_SECONDS},
     )
     if result.status == 2:
         return None

@@ -11,7 +11,7 @@ from optseg.engine.problem import Problem
 from optseg.files.tables import Table, name_key
 from optseg.languages.norms import folded, look_up
 from optseg.stimuli.lists.inputs import Inputs
-from optseg.stimuli.lists.pool import Pool
+from optseg.stimuli.lists.pool import Pool, Unfilled
 from optseg.stimuli.lists.spec import ListsSpec
 
 # Some of these are English words too, but at the top of a column they are its heading.
@@ -110,9 +110,10 @@ def check_room(pool: Pool, problem: Problem) -> None:
         own = needed[problem.condition[needed] == condition]
         if problem.sizes is not None and len(own) > (room := problem.sizes.sum()):
             where = f' in condition "{name}"' * bool(pool.factors)
-            raise OptsegError(
+            raise Unfilled(
                 f"{option('keep')} names {counted(len(own), pool.noun)}{where}, and there is room "
-                f"for {room:,}: {listing(ids[own], 30)}. Keep fewer, or raise {option('size')}."
+                f"for {room:,}: {listing(ids[own], 30)}.",
+                "keep fewer",
             )
     for conflict in problem.conflicts:
         items, groups = conflict.of(needed).groups()

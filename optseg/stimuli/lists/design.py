@@ -6,10 +6,10 @@ import pandas as pd
 from optseg.core.errors import OptsegError, counted, listing
 from optseg.core.spelling import option
 from optseg.engine.problem import Allowance, Conflict, Problem
-from optseg.engine.start import Infeasible
+from optseg.engine.start import Infeasible, usable_items
 from optseg.stimuli.lists.approved import check_candidates
 from optseg.stimuli.lists.inputs import Inputs
-from optseg.stimuli.lists.pool import Pool, drop_absent
+from optseg.stimuli.lists.pool import Pool, Unfilled, drop_absent
 from optseg.stimuli.lists.sounds import sound_conflict, sound_limit
 from optseg.stimuli.lists.spec import ListsSpec
 
@@ -84,14 +84,14 @@ def check_counts(pool: Pool, spec: ListsSpec) -> None:
     asked = [*map(str, pool.limits), *(f"{f.feature} {f.levels[level]}" for f, level in levels)]
     are = f"have {listing(asked)}" if asked else "can be used"
     where = f' for condition "{pool.condition_names[short]}"' if pool.factors else ""
-    fit = counts[short] // spec.n_lists
-    lower = f"lower {option('size')} to {fit:,}"
-    cures = [lower if fit and spec.sizes else "ask for fewer lists"]
-    cures = cures[: min(1, counts[short])] + ["widen the range" if asked else "add items"]
-    cure = " or ".join(cures)
-    raise OptsegError(
-        f"Only {counted(counts[short], pool.noun)} {are}, and {needed:,} are needed{where}. "
-        f"{cure[0].upper()}{cure[1:]}.\n{pool.history()}"
+    more = "add items" if pool.items.table is not None else f"widen the pool with {option('where')}"
+    cures = ["widen the range" if asked else more]
+    if 0 < counts[short] < spec.n_lists and spec.previous is None:
+        cures.insert(0, "ask for fewer lists")
+    raise Unfilled(
+        f"Only {counted(counts[short], pool.noun)} {are}, and {needed:,} are needed{where}.",
+        *cures,
+        details=f"\n{pool.history()}",
     )
 
 
@@ -171,7 +171,7 @@ def problem_of(pool: Pool, spec: ListsSpec, fixed: pd.Series) -> Problem:
     )
 
 
-def refusal(error: Infeasible, pool: Pool, spec: ListsSpec, problem: Problem) -> OptsegError:
+def refusal(error: Infeasible, pool: Pool, spec: ListsSpec, problem: Problem) -> Unfilled:
     """Name the constraints that bind and, where one value is to blame, that value."""
     units = [option("together", name) for name in spec.together] + [option("yoke")] * spec.yoke
     fixed = option("fixed", spec.fixed) if spec.fixed else "the items that are kept"
@@ -179,41 +179,46 @@ def refusal(error: Infeasible, pool: Pool, spec: ListsSpec, problem: Problem) ->
     sizes = listing(dict.fromkeys(spec.sizes)) if spec.sizes else "equal size"
     lists = f"{counted(spec.n_lists, 'list')} of {sizes}"
     lists += " for each condition" * bool(pool.factors)
+    relax = "relax one of them" if len(names) > 1 else "drop that constraint"
     if not error.proven:
-        return OptsegError(
-            f"No way was found to fill {lists} under {listing(names)}, although one may exist. "
-            f"Relax one of them, or try another {option('seed')}."
+        return Unfilled(
+            f"No way was found to fill {lists} under {listing(names)}, although one may exist.",
+            relax,
+            f"try another {option('seed')}",
         )
-    cause = _cause(error.rules, pool, problem) if len(names) == 1 else "Relax one of them."
+    cause, cure = _cause(error.rules, pool, problem) if len(names) == 1 else ("", "")
     if option("keep") in names:
-        cause = f"Relax one of them. The items to keep are {listing(pool.approved, 30)}."
+        cause = f"The items to keep are {listing(pool.approved, 30)}."
     hold = {1: "cannot hold", 2: "cannot both hold"}.get(len(names), "cannot all hold")
-    return OptsegError(f"With {lists}, {listing(names)} {hold}. {cause}")
+    return Unfilled(f"With {lists}, {listing(names)} {hold}. {cause}".strip(), cure or relax)
 
 
-def _cause(rules: list[str], pool: Pool, problem: Problem) -> str:
-    size, sizes = option("size"), option("sizes")
+def _cause(rules: list[str], pool: Pool, problem: Problem) -> tuple[str, str]:
+    """Return why one rule cannot hold, and a cure other than dropping it. Either may be empty."""
     room = -(-problem.n_chosen // problem.n_lists)
     room = room if problem.sizes is None else problem.sizes.max() * problem.n_conditions
     if rules == ["fixed"]:
         cells = problem.cells(problem.fixed if problem.fixed is not None else problem.condition)
         fullest = pool.ids[problem.held & (cells == np.bincount(cells[problem.held]).argmax())]
-        return f"One list or condition has {len(fullest):,} fixed items: {listing(fullest, 60)}."
+        cause = f"One list or condition has {len(fullest):,} fixed items: {listing(fullest, 60)}."
+        return cause, "free some of them"
     if rules == ["unit"] and problem.unit is not None:
         largest = pool.ids[problem.unit == np.bincount(problem.unit).argmax()]
         if len(largest) > room:
-            return f"{listing(largest, 3)} belong together, but a list holds only {room:,}."
-        return f"The groups do not add up to those sizes. Choose others with {size} or {sizes}."
-    conflict = next(c for c in problem.conflicts if c.name == rules[0])
+            return f"{listing(largest, 3)} belong together, but a list holds only {room:,}.", ""
+        return "The groups do not add up to those sizes.", f"choose other {option('sizes')}"
+    conflict = next((c for c in problem.conflicts if c.name == rules[0]), None)
+    if conflict is None:
+        return "", ""
     if conflict.links is not None and conflict.name != STEMS:
-        return f"Lower its distance, as in sound:0.2, or lower {size}."
+        return "", "lower its distance, as in sound:0.2"
+    cure = f"widen the pool with {option('where')}" if conflict.name == STEMS else ""
     copies = np.bincount(conflict.codes[conflict.codes >= 0])
     if problem.n_chosen == problem.n_items and not conflict.across_lists:
         sharing = pool.ids[conflict.codes == copies.argmax()]
         if len(sharing) > problem.n_lists:
-            return f"{listing(sharing, 4)} share a value, so they need {len(sharing):,} lists."
-    usable = np.minimum(copies, 1 if conflict.across_lists else problem.n_lists).sum()
-    usable += (conflict.codes < 0).sum()
-    if usable < problem.n_chosen:
-        return f"It leaves {usable:,} of the {problem.n_chosen:,} that are needed. Lower {size}."
-    return f"Lower {size}, or drop that constraint."
+            names = listing(sharing, 4)
+            return f"{names} share a value, so they need {len(sharing):,} lists or more.", cure
+    if (usable := usable_items(conflict.codes, conflict, problem)) < problem.n_chosen:
+        return f"It leaves {usable:,} of the {problem.n_chosen:,} that are needed.", cure
+    return "", cure

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -14,9 +15,10 @@ from optseg.stimuli.lists.changes import change_notes, changes_of
 from optseg.stimuli.lists.inputs import Inputs
 from optseg.stimuli.lists.names import name_pool
 from optseg.stimuli.lists.narrow import drop_unreadable, narrow
-from optseg.stimuli.lists.pool import Pool, check_features, check_ids, open_pool
+from optseg.stimuli.lists.pool import Pool, Unfilled, check_features, check_ids, open_pool
 from optseg.stimuli.lists.rematch import choose
 from optseg.stimuli.lists.result import Lists, lists_of
+from optseg.stimuli.lists.size_advice import with_advice
 from optseg.stimuli.lists.sounds import need_sounds, sound_limit
 from optseg.stimuli.lists.spec import ListsSpec
 from optseg.stimuli.lists.yoke import assign_yoked
@@ -48,6 +50,24 @@ def candidates(
 
 def build(spec: ListsSpec, inputs: Inputs, newly_approved: Sequence[Table] = ()) -> Lists:
     pool, fixed = candidates(spec, inputs, newly_approved)
+    try:
+        labels, partners = _fill(pool, spec, inputs, fixed)
+    except Unfilled as error:
+        measured = replace(inputs, opened=pool.items)
+        resized = partial(candidates, inputs=measured, newly_approved=newly_approved)
+        with compile_notice():
+            raise with_advice(error, pool, spec, resized) from None
+    lists = lists_of(pool, spec, inputs, labels, partners)
+    if inputs.previous is not None:
+        lists.changes = changes_of(pool, spec, inputs.previous, lists.items)
+        lists.notes += change_notes(pool, spec, lists.changes, len(inputs.previous.cells))
+    return lists
+
+
+def _fill(
+    pool: Pool, spec: ListsSpec, inputs: Inputs, fixed: pd.Series
+) -> tuple[np.ndarray, np.ndarray | None]:
+    """Return each candidate's list, and the sets of partners if the lists are yoked."""
     design.check_counts(pool, spec)
     with compile_notice():
         problem = design.problem_of(pool, spec, fixed)
@@ -61,8 +81,4 @@ def build(spec: ListsSpec, inputs: Inputs, newly_approved: Sequence[Table] = ())
                 labels = choose(pool, spec, problem, np.arange(len(pool.rows)), rng, progress)
     except Infeasible as error:
         raise design.refusal(error, pool, spec, problem) from None
-    lists = lists_of(pool, spec, inputs, labels, partners)
-    if inputs.previous is not None:
-        lists.changes = changes_of(pool, spec, inputs.previous, lists.items)
-        lists.notes += change_notes(pool, spec, lists.changes, len(inputs.previous.cells))
-    return lists
+    return labels, partners

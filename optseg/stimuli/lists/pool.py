@@ -23,6 +23,14 @@ MEANING = "meaning"
 FREQUENCIES: set[str] = {"frequency", "lg10wf", "wordfreq"}
 
 
+class Unfilled(OptsegError):
+    """Lists that cannot be filled at their size. `size_advice.py` adds a size to the `cures`."""
+
+    def __init__(self, cause: str, *cures: str, details: str = "") -> None:
+        super().__init__(cause)
+        self.cures, self.details = cures, details
+
+
 @dataclass
 class Pool:
     items: Items

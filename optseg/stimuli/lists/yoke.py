@@ -11,11 +11,11 @@ from optseg.core.spelling import option
 from optseg.engine.partners import Likeness, find_partners, stand_ins
 from optseg.engine.problem import UNCHOSEN, Conflict, Problem
 from optseg.engine.sizes import shared_out
-from optseg.engine.start import Infeasible
+from optseg.engine.start import Infeasible, can_start
 from optseg.stimuli.lists.assign import standardised
 from optseg.stimuli.lists.design import merged
 from optseg.stimuli.lists.inputs import Inputs
-from optseg.stimuli.lists.pool import Pool
+from optseg.stimuli.lists.pool import Pool, Unfilled
 from optseg.stimuli.lists.rematch import choose
 from optseg.stimuli.lists.spec import ListsSpec
 
@@ -32,9 +32,10 @@ def assign_yoked(
     supply = np.bincount(problem.condition)
     if problem.sizes is None:
         if np.ptp(supply):
-            raise OptsegError(
+            raise Unfilled(
                 f"{option('yoke')} needs equally many items in each condition, and they have "
-                f"{listing(supply)}. Choose some of them with {option('size')}."
+                f"{listing(supply)}.",
+                "make them equal",
             )
         problem = replace(problem, sizes=shared_out(supply[0], problem.n_lists))
     likeness, begun = _likeness(pool, spec), _earlier_sets(pool, inputs, problem)
@@ -56,22 +57,44 @@ def assign_yoked(
     return labels, np.concatenate(sets)
 
 
-def _partners_first(
+def count_sets(pool: Pool, spec: ListsSpec, problem: Problem, rng: np.random.Generator) -> int:
+    """Return how many sets of partners are found for new lists."""
+    return len(find_partners(problem, _likeness(pool, spec), _no_sets(problem), rng))
+
+
+def can_start_yoked(
+    pool: Pool, spec: ListsSpec, problem: Problem, rng: np.random.Generator
+) -> bool:
+    """Return whether new lists of partners that keep the rules are quickly found."""
+    try:
+        _, unit, usable = _usable_sets(
+            pool, spec, problem, _likeness(pool, spec), _no_sets(problem), rng
+        )
+    except (Infeasible, OptsegError):
+        return False
+    return can_start(replace(problem, unit=unit).of(np.flatnonzero(usable)), rng)
+
+
+def _no_sets(problem: Problem) -> np.ndarray:
+    return np.zeros((0, problem.n_conditions), np.int64)
+
+
+def _usable_sets(
     pool: Pool,
     spec: ListsSpec,
     problem: Problem,
     likeness: Likeness,
     begun: np.ndarray,
     rng: np.random.Generator,
-    progress: Progress,
-) -> tuple[np.ndarray, np.ndarray]:
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Return the sets of partners, each item's unit, and which items can be chosen."""
     sets = find_partners(problem, likeness, begun, rng)
     needed = problem.n_chosen // problem.n_conditions
     if len(sets) < needed and spec.tolerance:
-        raise OptsegError(
+        raise Unfilled(
             f"Only {counted(len(sets), 'set')} of partners could be found within "
-            f"{option('tolerance')}, and {needed:,} are needed. Widen the tolerances, or lower "
-            f"{option('size')}."
+            f"{option('tolerance')}, and {needed:,} are needed.",
+            "widen the tolerances",
         )
     member_of = np.full(problem.n_items, -1)
     member_of[sets] = np.arange(len(sets))[:, None]
@@ -85,6 +108,19 @@ def _partners_first(
     stranded = problem.fixed is not None and (problem.fixed[~usable] >= 0).any()
     if stranded or len(alone) or usable.sum() < problem.n_chosen:
         raise Infeasible(["unit", "fixed"] if stranded else ["unit"])
+    return sets, unit, usable
+
+
+def _partners_first(
+    pool: Pool,
+    spec: ListsSpec,
+    problem: Problem,
+    likeness: Likeness,
+    begun: np.ndarray,
+    rng: np.random.Generator,
+    progress: Progress,
+) -> tuple[np.ndarray, np.ndarray]:
+    sets, unit, usable = _usable_sets(pool, spec, problem, likeness, begun, rng)
     used = np.flatnonzero(usable)
     others, yoked = sets[:0], replace(problem, unit=unit).of(used)
     if spec.rematch and problem.unit is None:
@@ -126,7 +162,7 @@ def _likeness(pool: Pool, spec: ListsSpec) -> Likeness:
 def _earlier_sets(pool: Pool, inputs: Inputs, problem: Problem) -> np.ndarray:
     """The partners in lists that are being refilled, with -1 for those that were rejected."""
     if (table := inputs.previous) is None:
-        return np.zeros((0, problem.n_conditions), np.int64)
+        return _no_sets(problem)
     item = pd.Index(pool.ids).get_indexer(table.text(table.column(pool.items.id)))
     number = pd.factorize(table.text(table.column("yoke"))[item >= 0])[0]
     sets = np.full((number.max(initial=-1) + 1, problem.n_conditions), -1)
