@@ -2,7 +2,8 @@
 
 python benchmarks/pool.py
 
-Neither of the two had a part in choosing the words or in writing the rules.
+Neither of the two had a part in writing the lists of words or the rules. The limit on prevalence
+was set by the share of hard words that each limit leaves.
 """
 
 from collections import Counter
@@ -30,6 +31,18 @@ def known(name: str, words: list[str], accuracy: pd.Series) -> dict:
     found = accuracy.reindex(words).dropna()
     sizes = {"pool": name, "words": f"{len(words):,}", "in the ELP": f"{len(found):,}"}
     return sizes | {"mean accuracy": found.mean(), "% under .7": 100 * (found < 0.7).mean()}
+
+
+def hard_in_lists(where: str, accuracy: pd.Series) -> dict:
+    """Return the percentage of words with an accuracy under .7, in 20 pairs of lists of 100."""
+    shares = []
+    for seed in range(20):
+        lists = optseg.make_lists(
+            size=100, match="frequency,letters", where=where, effort=0.1, seed=seed
+        )
+        shares.append(100 * (accuracy.reindex(lists.items["word"]).dropna() < 0.7).mean())
+    counts = {"where": where, "candidates": f"{len(lists.pool.ids):,}"}
+    return counts | {"mean % under .7": sum(shares) / len(shares), "worst": max(shares)}
 
 
 def derivations(words: list[str]) -> set[frozenset[str]]:
@@ -64,6 +77,9 @@ if __name__ == "__main__":
         "Lexical decision",
         [known("default", words, accuracy), known("limits lifted", wider, accuracy)],
     )
+
+    ranges = ["..3", "..3.2", "2..3.2", "3.2..4", "4.."]
+    show("200 words", [hard_in_lists(f"frequency={zipfs}", accuracy) for zipfs in ranges])
 
     links, snowball = derivations(words), SnowballStemmer("english")
     rules = {

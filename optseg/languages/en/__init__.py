@@ -39,7 +39,8 @@ class English(Language):
         return known.sort_values("Lg10WF", ascending=False, kind="stable").index
 
     def pool(self) -> WordPool:
-        limits = ["pos=noun,verb", "lg10wf=1.5..5.5", "phonemes=2..15", "prevalence=0.95.."]
+        # Rare words that fewer people know are often called nonwords in a speeded task.
+        limits = ["pos=noun,verb", "lg10wf=1.5..5.5", "phonemes=2..15", "prevalence=0.98.."]
         limits += [f"{name}=no" for name in ("inflected", "homograph", "name_like", "sensitive")]
         screened = "contraction, auxiliary, abbreviation, profanity or slur"
         return WordPool("SUBTLEX-US", pd.Series(subtlex_us().index, dtype=object), screened, limits)

@@ -54,7 +54,7 @@ def test_each_limit_of_the_english_pool_has_its_own_source():
     lists = make_lists(size=5, match="letters", where="valence=3..7", effort=0.01, seed=1)
     methods, references = methods_of(lists)
     assert "words in SUBTLEX-US (Brysbaert & New, 2009)." in methods
-    assert re.search(r"prevalence of 0.95 or more \([^)]*Mandera", methods)
+    assert re.search(r"prevalence of 0.98 or more \([^)]*Mandera", methods)
     assert re.search(r"valence from 3 to 7 \([^)]*Warriner", methods)
     assert "Speer" not in methods + references and "Warriner, A. B." in references
     assert "Mandera, P." in " ".join(lists.journal_table().references)

@@ -1,6 +1,7 @@
 """Lists from the built-in pools."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy.spatial.distance import pdist
 from scipy.stats import ks_2samp
@@ -34,13 +35,24 @@ def test_two_lists_match_and_are_typical_of_the_pool(lists):
 
 def test_the_default_pool(lists):
     pool = set(lists.pool.ids)
-    assert 7000 < len(pool) < 7600
+    assert 6500 < len(pool) < 7000
     assert {"church", "poverty", "failure"} <= pool and not {"don", "have", "shit"} & pool
     assert {"rose", "teacher", "news", "avenue"} <= pool
     assert not {"heads", "leaker", "wound", "earl", "jerk", "christmas", "ran", "demo"} & pool
     table = annotate(sorted(pool), "pos,lg10wf,prevalence")
-    assert table["prevalence"].min() == 0.95
+    assert table["prevalence"].min() == 0.98
     assert set(table["pos"]) == {"noun", "verb"} and table["lg10wf"].between(1.5, 5.5).all()
+
+
+def test_people_recognise_the_rare_words(data):
+    elp = pd.read_csv(data / "norms/ELP_Items.csv.gz", keep_default_na=False, na_values="#")
+    accuracy = elp.drop_duplicates("Word").set_index("Word")["I_Mean_Accuracy"]
+    for seed in range(3):
+        rare = make_lists(
+            size=100, match="letters", where="frequency=..3.2", effort=0.01, seed=seed
+        )
+        assert (accuracy.reindex(rare.items["word"]).dropna() < 0.7).mean() <= 0.04
+    assert (accuracy.reindex(rare.pool.ids).dropna() < 0.7).mean() < 0.025
 
 
 def test_no_two_words_are_of_one_family():
