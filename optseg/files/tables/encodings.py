@@ -4,7 +4,7 @@ import codecs
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import islice
+from itertools import islice, takewhile
 from typing import NamedTuple
 
 import chardet
@@ -68,8 +68,8 @@ def decode_table(name: str, data: bytes, named: str | None, may_refuse: bool = T
     if best.encoding == "koi8-r" and best.score < _LEAST_KOI8_SCORE:
         rivals = list(_readings(data, [("cp1251", 0), ("cp1253", 0)]))
     else:
-        others = islice((other for other in readings if other.text != best.text), 2)
-        rivals = [other for other in others if other.score > _CLOSE * best.score]
+        close = takewhile(lambda reading: reading.score > _CLOSE * best.score, readings)
+        rivals = list(islice((reading for reading in close if reading.text != best.text), 2))
     if rivals and may_refuse:
         raise _doubt(name, [best, *rivals])
     return best

@@ -12,7 +12,7 @@ from optseg.core.errors import OptsegError
 from optseg.files.tables.rows import Row, clean
 from optseg.files.tables.text import ITEM_HEADINGS
 
-_SAMPLE_ROWS = 200
+_SAMPLE_ROWS, _MOST_TITLE_ROWS = 200, 30
 # This share of the lines must have one form, for the file to count as a table.
 _MOST = 0.8
 # Fewer lines such as "route 66" and "catch 22" may well be phrases.
@@ -23,7 +23,7 @@ _WORD = re.compile(r"[^\W\d_]{2}|[^\x00-\xff]")  # the x of "2 x 3" is none
 
 
 def _is_value(cell: Any) -> bool:
-    return numbers.is_number(cell) or str(cell) in ("NA", "NaN", "#N/A")
+    return numbers.is_number(cell) or str(cell).upper() in ("NA", "NAN", "N/A", "#N/A")
 
 
 def _has_decimals(cell: Any) -> bool:
@@ -117,6 +117,11 @@ def starts_with_item(rows: list[Row]) -> bool:
     tops, columns = [], []
     for top, *cells in list(zip_longest(first, *body, fillvalue=""))[1:]:
         if len(found := [cell for cell in cells if numbers.is_number(cell)]) > len(body) / 2:
+            if not all(
+                numbers.is_number(cell) or cell.lower() in numbers.NO_NUMBER
+                for cell in cells[:_MOST_TITLE_ROWS]
+            ):
+                return False  # the header may follow, under a title such as "Participant, 12"
             tops.append(top)
             columns.append(found)
     if not (any(map(numbers.is_number, tops)) and all(map(_is_value, tops))):

@@ -86,7 +86,7 @@ def _parsed(name: str, filename: str, raw: bytes, hints: Hints) -> Table:
 
 def _text_of(file: Table, data: bytes, hints: Hints) -> str:
     """Decode the file, and record in `file` how that was done."""
-    if hints.is_kept or hints.is_older:
+    if (hints.is_kept and hints.encoding is None) or hints.is_older:
         known = encodings.WESTERN if hints.is_older else encodings.ENCODINGS
         reading = encodings.decode(file.name, data, known)
     else:

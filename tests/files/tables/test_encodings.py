@@ -83,4 +83,5 @@ def test_a_stored_copy_reads_as_it_did_when_it_was_made(samples, tmp_path):
     copy = shutil.copy(samples / "french-1252.csv", folder / "inputs")
     assert "élčve" in read_table(copy).text("mot").tolist()
     doubtful = saved(folder / "inputs" / "b.csv", CAPITALS, "cp1251")
-    assert len(read_table(doubtful, Hints(encoding="cp1250")).cells) == len(CAPITALS)
+    assert len(read_table(doubtful).cells) == len(CAPITALS)
+    assert read_table(doubtful, Hints(encoding="cp1251")).text("word").tolist() == CAPITALS

@@ -53,6 +53,11 @@ def test_a_first_row_of_whole_numbers_is_an_item(tmp_path):
     assert read(tmp_path, filled("{word},{n},20,7"), "a.csv").text("word").tolist() == WORDS
 
 
+def test_a_title_with_a_number_is_no_item(tmp_path):
+    table = read(tmp_path, ["Session,12", "", "word,rt", *filled("{word},{n}")], "a.csv")
+    assert table.columns == ["word", "rt"] and table.text("word").tolist() == WORDS
+
+
 def test_a_workbook_without_a_header(tmp_path):
     frame = pd.DataFrame({"a": WORDS, "b": [4.1, 2, 3, 1, 8, 2]})
     frame.to_excel(tmp_path / "a.xlsx", header=False, index=False)
