@@ -9,10 +9,13 @@ import numpy as np
 from optseg.engine.gaps import spread
 from optseg.engine.lanes import padded_zeros
 from optseg.engine.problem import Columns
-from optseg.engine.tails import Tail, tail_of
+from optseg.engine.tails import Tail, log_scales, tail_of
 
 # What a gap of one SD in each kind of column costs. Means and SDs get published, so come first.
 MEAN, PRODUCT = 50.0, 0.5
+# A long tail is usually analysed as logarithms. A gap in their means costs this many times as much
+# as one in other means, since it has to hold out against the tail's mean and SD (see shapes.py).
+LOG_MEAN = 2.5
 # The pull toward the pool's mean, SD and shape, on the same scale.
 PULL_MEAN, PULL_SQUARE, PULL = 0.15, 0.5, 0.035
 # A long tail's SD rests on a few items, and says little about what is typical.
@@ -102,6 +105,12 @@ def extreme_blocks(values: np.ndarray, tail: Tail) -> list[Block]:
     return [Block(np.where(extreme, z_scores(values), 0)[:, None], np.array([SHARE_OUT]))]
 
 
+def log_block(values: np.ndarray, mean_cost: float) -> Block:
+    """Return the columns that match the means of a long tail's logarithms."""
+    logs = np.array([z_scores(scale) for scale in log_scales(values)])
+    return Block(logs.T, np.full(len(logs), LOG_MEAN * mean_cost / len(logs)))
+
+
 def feature_block(
     values: np.ndarray, objective: str, weight: float, detail: Detail, tail: Tail | None = None
 ) -> Block:
@@ -153,6 +162,7 @@ def feature_blocks(
         products = np.array([z[i] * z[j] for i, j in pairs]).T
         costs = PRODUCT * np.sqrt([weights[i] * weights[j] for i, j in pairs])
         blocks.append(Block(products, costs))
+    blocks += [log_block(features[:, j], weights[j] * MEAN) for j in range(count) if tails[j]]
     tailed = [(own, tail) for own, tail in zip(features.T, tails, strict=True) if tail]
     return blocks + [block for own, tail in tailed for block in extreme_blocks(own, tail)]
 

@@ -23,6 +23,8 @@ FAR = 4.0
 NEGLIGIBLE, MOST_ASIDE = 0.01, 0.05
 # The share of the items that make up the tail.
 TAIL_SHARE = 0.2
+# The least median of a feature for which log(x + 1) is matched too.
+LEAST_MEDIAN_PLUS_ONE = 0.05
 
 
 class Tail(NamedTuple):
@@ -40,6 +42,22 @@ def is_long_tailed(values: np.ndarray) -> bool:
         return False
     squares = ((present - present.mean()) / present.std()) ** 2
     return bool((squares * squares).mean() > LONG_TAILED)
+
+
+def log_scales(values: np.ndarray) -> list[np.ndarray]:
+    """Return a long-tailed feature on the logarithmic scales on which it may be analysed.
+
+    They are log(x) and log(x + 1). If there are zeros, the first adds the smallest other value.
+    Negative values get a scale that is logarithmic on both sides of their median.
+    """
+    if (lowest := np.nanmin(values)) < 0:
+        centred = values - np.nanmedian(values)
+        distances = np.abs(centred)
+        return [np.arcsinh(centred / np.median(distances[distances > 0]))]
+    offset = values[values > 0].min() if lowest == 0 else 0
+    # Where most values are far below 1, log(x + 1) is x itself, with all of its extremes.
+    has_second = np.nanmedian(values) >= LEAST_MEDIAN_PLUS_ONE
+    return [np.log(values + offset), np.log1p(values)] if has_second else [np.log(values + offset)]
 
 
 @compiled

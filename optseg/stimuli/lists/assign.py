@@ -16,6 +16,7 @@ from optseg.engine.columns import (
     extreme_blocks,
     feature_block,
     feature_blocks,
+    log_block,
     z_scores,
 )
 from optseg.engine.enough import Enough, WithinLevels, close_enough
@@ -121,7 +122,9 @@ def _factor_blocks(pool: Pool, objective: str, sizes: np.ndarray) -> list[Block]
             if objective == "distribution" and len(cells) > 1:
                 tail = tail_of(own, cells)
             parts.append(feature_block(own, objective, 1, WITHIN_LEVEL, tail))
-            blocks += [replace(b, group=levels) for b in extreme_blocks(own, tail)] if tail else []
+            if tail:
+                more = [log_block(own, WITHIN_LEVEL.mean), *extreme_blocks(own, tail)]
+                blocks += [replace(block, group=levels) for block in more]
         # No two levels are ever compared, so they can share their columns.
         widest = max(parts, key=lambda block: len(block.weights))
         for block in parts:

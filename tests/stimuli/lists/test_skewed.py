@@ -63,3 +63,15 @@ def test_log_normal_items_match_in_mean_sd_and_shape():
     X = np.random.default_rng(0).lognormal(0, 0.75, (2000, 3))
     labels = anticluster(X, 8, seed=1)
     assert (np.max([gaps_of(column, labels) for column in X.T], 0) < [0.006, 0.006, 0.06]).all()
+
+
+@pytest.mark.parametrize("seed", range(2))
+@pytest.mark.parametrize(
+    ("typical", "n_items", "n_lists"), [(60, 360, 3), (3, 360, 3), (60, 600, 5)]
+)
+def test_raw_counts_match_in_the_means_of_their_logs(typical, n_items, n_lists, seed):
+    counts = np.floor(typical * np.random.default_rng(seed).lognormal(0, 1.7, n_items))
+    pool = pd.DataFrame({"item": [f"i{i}" for i in range(n_items)], "count": counts})
+    items = make_lists(pool, n_lists=n_lists, match="count", effort=0.3, seed=seed).items
+    log_gap, _, ks_gap = gaps_of(np.log1p(items["count"].to_numpy(float)), items["list"])
+    assert log_gap <= 0.05 and ks_gap <= 0.05

@@ -45,7 +45,8 @@ def test_the_default_pool(lists):
 
 
 def test_people_recognise_the_rare_words(data):
-    elp = pd.read_csv(data / "norms/ELP_Items.csv.gz", keep_default_na=False, na_values="#")
+    options = {"usecols": ["Word", "I_Mean_Accuracy"], "keep_default_na": False, "na_values": "#"}
+    elp = pd.read_csv(data / "norms/ELP_Items.csv.gz", **options)
     accuracy = elp.drop_duplicates("Word").set_index("Word")["I_Mean_Accuracy"]
     for seed in range(3):
         rare = make_lists(
@@ -68,7 +69,7 @@ def test_no_two_words_are_of_one_family():
         ({"where": "inflected=yes,no"}, "heads"),
         ({"where": {"inflected": True}}, "walked"),
         ({"where": "homograph=1"}, "wound"),
-        ({"where": "name_like=yes,no"}, "earl"),
+        ({"where": "name_like=yes,no"}, "frisbee"),
         ({"contrast": "sensitive"}, "jerk"),
         ({"contrast": "pos=noun,name"}, "london"),
     ],
