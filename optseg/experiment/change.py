@@ -21,7 +21,7 @@ from optseg.experiment.wording import set_texts
 from optseg.files.disk import write_durably
 from optseg.files.manifest import amend_manifest
 from optseg.files.settings import toml_path, toml_text
-from optseg.files.tables.text import decode
+from optseg.files.tables.encodings import decode
 
 _CODES_AND_LINKS = [f"{ending}_{part}" for ending in ENDINGS for part in ("code", "link")]
 
