@@ -84,15 +84,18 @@ class Candidates:
             return "could not be pronounced"
         return "sounded like real words" if self.ear.hears_a_word(sounds) else None
 
-    def still_good(self, forms: Sequence[str]) -> list[Item]:
-        """Of nonwords that someone has read and kept, all but those that are plainly wrong."""
-        sieve = self.sieve
-        items = self._measured([form for form in forms if form not in self.rejected])
-        return [
-            item
-            for item, fault in zip(items, self._hear(items), strict=True)
-            if not (fault or sieve.is_word(item.form) or sieve.is_offensive(item.form))
-        ]
+    def kept(self, forms: Sequence[str]) -> list[Item]:
+        """Measure nonwords that someone has read and kept. Each notes any screen that it fails."""
+        items = self._measured(forms)
+        for item, sounds, syllables in zip(items, *self.ear.read(forms), strict=True):
+            item.sounds, item.syllables = self.ear.blurred(sounds), syllables
+            item.doubt = self.sieve.fault(item.form)
+            if isinstance(self.source, Respellings):  # it may be of a word that is not on offer
+                if not self.ear.hears_a_word(sounds):
+                    item.doubt = item.doubt or "sounded like no real word"
+            else:
+                item.doubt = item.doubt or self._sounds_wrong(item, sounds, syllables)
+        return items
 
     def draw(self, wanted: Mapping[Item, int], effort: int) -> None:
         """Add up to so many candidates for each word."""

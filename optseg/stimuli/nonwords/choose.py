@@ -27,6 +27,7 @@ MOST_AT_ONCE = 200  # places that are chosen together in the end
 LEAST_WORDS = 20  # in a cell, for strays to be used
 GAIN = 0.1  # less is not worth a change
 POOR = 5.0  # a pair's cost, above which better candidates are sought
+TOO_ALIKE = "too like another word or nonword of the set"
 
 
 def choose(
@@ -126,9 +127,7 @@ def _visit(
 
 
 def why_empty(word: Item, stock: Candidates) -> str:
-    faults = stock.faults[word.form] + Counter(
-        {"too like another word or nonword of the set": len(stock.shelves[len(word.form)])}
-    )
+    faults = stock.faults[word.form] + Counter({TOO_ALIKE: len(stock.shelves[len(word.form)])})
     if causes := listing((cause for cause, _ in faults.most_common(2)), last="or"):
         return f"other spellings of its shape: {causes}"
     return "the lexicon has no more spellings of its shape"

@@ -14,3 +14,4 @@ class Item:
     looks_inflected: bool = False
     sounds: str = ""  # blurred
     syllables: int = UNHEARD
+    doubt: str | None = None  # why a nonword that is kept would not be chosen as a new one

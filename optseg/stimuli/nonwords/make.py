@@ -19,7 +19,7 @@ from optseg.stimuli.lists.inputs import saved_spec
 from optseg.stimuli.lists.result import Lists
 from optseg.stimuli.lists.spec import ListsSpec
 from optseg.stimuli.nonwords.balance import cell_labels
-from optseg.stimuli.nonwords.letters import packed
+from optseg.stimuli.nonwords.letters import packed, unpacked
 from optseg.stimuli.nonwords.places import candidates_for, for_any_words, for_words
 from optseg.stimuli.nonwords.result import SHORTFALL, Nonwords
 from optseg.stimuli.nonwords.sounds import Ear
@@ -63,10 +63,11 @@ def pairs_in(table: Table) -> list[tuple[str, str]]:
 
 
 def build(spec: NonwordsSpec, reader: Reader, words: Table | None) -> Nonwords:
-    """Previous nonwords stay, if their word is still there and they still pass."""
+    """Previous nonwords stay, unless they were rejected or their word is gone."""
     reader.spec = spec  # the recipe keeps what the lists gave too
     lexicon = None if spec.lexicon is None else reader.read(spec.lexicon)
-    previous = [] if spec.previous is None else pairs_in(reader.read(spec.previous))
+    before = None if spec.previous is None else reader.read(spec.previous)
+    previous = [] if before is None else pairs_in(before)
     reader.files()
     total = (spec.count or 0) if words is None else len(words.cells) * spec.per_word
     if not 1 <= total <= MOST_NONWORDS:
@@ -100,7 +101,11 @@ def build(spec: NonwordsSpec, reader: Reader, words: Table | None) -> Nonwords:
     if pairs.empty:
         why = "".join(f'\n"{row.word}": {row.reason}' for row in shortfall.head(5).itertuples())
         raise OptsegError(f"No nonword could be made. {' '.join(notes)}{why}")
-    table, both = described(pairs.reset_index(drop=True), places, stock), None
+    sounds_like = {}
+    if before is not None and before.find("sounds_like"):
+        nonwords, meant = (map(plain, before.text(name)) for name in ("nonword", "sounds_like"))
+        sounds_like = dict(zip(nonwords, meant, strict=True))
+    table, both = described(pairs.reset_index(drop=True), places, stock, sounds_like), None
     if items and "list" in table:
         both = lexical_decision(items, table, features(stock.words(shown), stock))
     if strays := [nonword for nonword in table["nonword"] if stock.sieve.is_stray(plain(nonword))]:
@@ -111,8 +116,16 @@ def build(spec: NonwordsSpec, reader: Reader, words: Table | None) -> Nonwords:
         )
     notes += _unscreened(stock.ear) + language.notes_on("neighbours")
     notes += [] if both is None else export_notes(both)
-    notes += _changes(previous, table)
-    return Nonwords(table, shortfall, both, total, stock.ear, reader=reader, notes=notes)
+    if taken := sorted({nonword for _, nonword in earlier}.intersection(shown)):
+        names = listing(map(unpacked, taken))
+        notes.append(f"Some nonwords had to go, because they are among the words: {names}.")
+    notes += _changes([pair for pair in previous if pair[1]], table)
+    doubts = {
+        text: place.nonword.doubt
+        for text, place in zip(table["nonword"], places, strict=True)
+        if place.nonword and place.nonword.doubt
+    }
+    return Nonwords(table, shortfall, both, total, stock.ear, doubts, reader=reader, notes=notes)
 
 
 def _items_and_language(

@@ -141,6 +141,11 @@ def methods_paragraph(made: "Nonwords") -> str:
             ends = gap_text(balance["gap"][is_ending].max(), 2)
             said += f", and the shares of common endings by at most {ends} SD"
         sentences.append(said + ".")
+    if made.doubts:
+        sentences.append(
+            f"We kept {counted(len(made.doubts), kind)} from an earlier set that optseg's screens "
+            f"would have left out ({listing(made.doubts, 30)}). The following holds for the others."
+        )
     sentences.append(
         "No nonword was in the dictionaries that were searched, or was within one edit of a "
         "presented word or of another nonword."

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import chain
 
 import numpy as np
 import pandas as pd
@@ -15,7 +16,7 @@ from optseg.languages import pack
 from optseg.languages.language import Language, Lexicon
 from optseg.stimuli.nonwords.candidates import Candidates
 from optseg.stimuli.nonwords.chains import Chains
-from optseg.stimuli.nonwords.choose import choose, why_empty
+from optseg.stimuli.nonwords.choose import TOO_ALIKE, choose, why_empty
 from optseg.stimuli.nonwords.familiar import COMMON, packed_lexicon
 from optseg.stimuli.nonwords.letters import WORD, packed, unpacked
 from optseg.stimuli.nonwords.proposals import Blends, NewSpellings, Respellings
@@ -27,7 +28,7 @@ from optseg.stimuli.nonwords.speller import LONGEST
 from optseg.stimuli.nonwords.twins import Twins
 
 # All spellings here are packed: one character a letter.
-Pairs = Sequence[tuple[str, str]]  # a word, and the nonword that it had before
+Pairs = Sequence[tuple[str, str]]  # a word, and the nonword that it had before, if any
 BATCH = 1000  # of nonwords without words
 
 
@@ -76,18 +77,36 @@ def _unusable(form: str, chains: Chains) -> str | None:
     return None if len(chains.segments(form)) > 1 else "it has no vowel"
 
 
-def _keep(places: Sequence[Place], earlier: Pairs, stock: Candidates, twins: Twins) -> None:
-    """Earlier nonwords stay with their words, if they still pass."""
-    good = {item.form: item for item in stock.still_good([nonword for _, nonword in earlier])}
+def _keep(
+    places: Sequence[Place], nonwords: Sequence[str], stock: Candidates, twins: Twins
+) -> None:
+    """Give each place its earlier nonword, unless that was rejected or is one of the words.
+
+    Someone has read these, so one that fails a screen stays too, and carries the reason.
+    """
+    gone = {"", *stock.rejected, *(word.form for word in twins.items)}
+    staying = [pair for pair in zip(places, nonwords, strict=True) if pair[1] not in gone]
+    items = stock.kept([nonword for _, nonword in staying])
+    for (place, _), item in zip(staying, items, strict=True):
+        if twins.has_one_of(item):
+            item.doubt = item.doubt or TOO_ALIKE
+        place.nonword, place.is_kept = item, True
+        twins.add(item)
+
+
+def _earlier_nonwords(forms: list[str], per_word: int, earlier: Pairs) -> list[list[str]]:
+    """Return a text for each place of each word: its earlier nonword, or else an empty one.
+
+    A word that had too few nonwords gets no more, since nobody asked for that change.
+    """
     waiting = defaultdict(list)
-    for word, nonword in earlier:  # a word may occur twice
-        waiting[word].append(good.get(nonword))
-    for place in places:
-        own = waiting[place.word.form]
-        item = own.pop(0) if own else None
-        if item and len(item.form) == len(place.word.form) and not twins.has_one_of(item):
-            place.nonword, place.is_kept = item, True
-            twins.add(item)
+    for word, nonword in earlier:
+        waiting[word].append(nonword)
+    found = []
+    for form in forms:  # a word may occur twice
+        had, waiting[form] = waiting[form][:per_word], waiting[form][per_word:]
+        found.append(list(filter(None, had)) if had else [""] * per_word)
+    return found
 
 
 def for_words(
@@ -107,13 +126,19 @@ def for_words(
     for word in words.values():
         if len(word.form) <= LONGEST + 2:
             twins.add(word)
+    before = _earlier_nonwords(forms, per_word, earlier)
+    for i, nonwords in enumerate(before):
+        if i in reasons:
+            before[i] = [form for form in nonwords if form and form not in stock.rejected]
+        elif len(nonwords) < per_word:
+            reasons[i] = "it had no more in the earlier folder"
     places = [
-        [] if i in reasons else [Place(words[form], cell) for _ in range(per_word)]
-        for i, (form, cell) in enumerate(zip(forms, cells, strict=True))
+        [Place(words[form], cell) for _ in nonwords]
+        for form, cell, nonwords in zip(forms, cells, before, strict=True)
     ]
-    _keep([place for own in places for place in own], earlier, stock, twins)
+    _keep(list(chain(*places)), list(chain(*before)), stock, twins)
     # Every word gets its first nonword before any gets a second.
-    if in_turn := [own[n] for n in range(per_word) for own in places if own]:
+    if in_turn := [row[n] for n in range(per_word) for row in places if n < len(row)]:
         # A blend belongs to its own word, so blends cannot be dealt out anew.
         choose(in_turn, stock, twins, progress, at_length=not isinstance(stock.source, Blends))
     for i, own in enumerate(places):
@@ -122,7 +147,7 @@ def for_words(
             own.sort(key=lambda place: place.cost)
         if len(own) < per_word and i not in reasons:
             reasons[i] = why_empty(words[forms[i]], stock)
-    return places, reasons
+    return places, {i: why for i, why in reasons.items() if len(places[i]) < per_word}
 
 
 def for_any_words(
@@ -136,8 +161,9 @@ def for_any_words(
     if not len(fitting):
         raise OptsegError(f"The lexicon has no word of {letters} letters.")
     places = [Place(word, 0) for word in stock.words([word for word, _ in earlier])]
-    _keep(places, earlier, stock, twins)
+    _keep(places, [nonword for _, nonword in earlier], stock, twins)
     places, idle = [place for place in places if place.nonword], 0
+    asked, count = count, len(earlier) or count  # a replacement makes up for no earlier shortfall
     while len(places) < count and idle < 3:
         # A few more than are needed, if some words have just gone without.
         size = min(BATCH, count - len(places) + 10 * bool(idle))
@@ -152,4 +178,4 @@ def for_any_words(
         f"The lexicon gives few more spellings of {letters} letters. "
         f"Allow more with {option('letters')}."
     ]
-    return places[:count], notes * (len(places) < count)
+    return places[:count], notes if len(places[:count]) < asked else []

@@ -3,10 +3,12 @@
 from dataclasses import replace
 from pathlib import Path
 
+import pandas as pd
+
 from optseg.core.errors import OptsegError, listing
 from optseg.core.spelling import command, option
 from optseg.files.recipe import NONWORDS, Recipe, read_recipe, recipe_path
-from optseg.files.tables import Reader, read_table
+from optseg.files.tables import Reader, Table, read_table
 from optseg.stimuli.nonwords.letters import composed
 from optseg.stimuli.nonwords.make import build, pairs_in, words_and_design
 from optseg.stimuli.nonwords.result import GENERATOR, Nonwords
@@ -17,7 +19,7 @@ def replace_some(asked: ReplaceSpec) -> Nonwords:
     """The result's recipe holds the earlier nonwords, so it repeats without their folder."""
     folder = asked.folder
     recipe, spec = _settings_in(folder)
-    previous = replace(read_table(folder / "nonwords.csv"), filename="previous.csv")
+    previous = _previous(folder)
     names = _named(asked, pairs_in(previous))
     if asked.words is not None and spec.words is None:
         raise OptsegError(
@@ -40,9 +42,19 @@ def replace_some(asked: ReplaceSpec) -> Nonwords:
         made.notes.insert(
             0,
             "The way in which optseg makes nonwords has changed since this folder was made. Its "
-            "nonwords stay, unless they are now found to be words, pseudohomophones or twins.",
+            "nonwords stay, except for those that you named.",
         )
     return made
+
+
+def _previous(folder: Path) -> Table:
+    """Return the folder's nonwords, with an empty one for each word that has none."""
+    table = read_table(folder / "nonwords.csv")
+    if (folder / "shortfall.csv").is_file():
+        short = read_table(folder / "shortfall.csv").texts()
+        without = short.loc[short["made"] == "0", ["word"]]
+        table = read_table(pd.concat([table.texts(), without], ignore_index=True))
+    return replace(table, filename="previous.csv")
 
 
 def _settings_in(folder: Path) -> tuple[Recipe, NonwordsSpec]:
@@ -63,7 +75,7 @@ def _named(asked: ReplaceSpec, pairs: list[tuple[str, str]]) -> list[str]:
             f"Name the nonwords to replace, as in {option('rejected', 'a,b')}, or give new words."
         )
     names = [composed(name.lower()) for name in asked.rejected]
-    nonwords = {composed(nonword.lower()): nonword for _, nonword in pairs}
+    nonwords = {composed(nonword.lower()): nonword for _, nonword in pairs if nonword}
     if absent := [name for name in names if name not in nonwords]:
         hint = f" To replace a word, refill its lists, and give those here as {option('words')}."
         hint *= any(word.lower() in absent for word, _ in pairs)

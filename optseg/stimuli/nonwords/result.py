@@ -21,10 +21,11 @@ from optseg.stimuli.lists.paper import exported_as
 from optseg.stimuli.lists.roles import MATCHED
 from optseg.stimuli.nonwords import paper
 from optseg.stimuli.nonwords.balance import LIMIT, balance_of, is_too_large
+from optseg.stimuli.nonwords.doubts import doubts_warning
 from optseg.stimuli.nonwords.sounds import Ear
 
 SHORTFALL = ["word", "made", "reason"]
-GENERATOR = "2"  # in recipes, so that an older one can say why it gives other nonwords
+GENERATOR = "3"  # in recipes, so that an older one can say why it gives other nonwords
 
 
 @dataclass(repr=False, eq=False)
@@ -66,6 +67,7 @@ class Nonwords(Result):
     items: pd.DataFrame | None
     wanted: int
     ear: Ear
+    doubts: dict[str, str]  # the screen that each doubtful nonword of an earlier folder fails
 
     def as_table(self) -> pd.DataFrame:
         return self.table if self.items is None else self.items
@@ -98,7 +100,7 @@ class Nonwords(Result):
 
     @cached_property
     def warnings(self) -> list[str]:
-        return self._short() + self._unmatched()
+        return self._short() + self._unmatched() + doubts_warning(self.doubts, self.plural)
 
     def _unmatched(self) -> list[str]:
         large = self.balance[is_too_large(self.balance)].sort_values("gap", ascending=False)

@@ -15,12 +15,18 @@ from optseg.stimuli.nonwords.proposals import Respellings
 from optseg.stimuli.nonwords.shortlists import Place
 
 
-def described(pairs: pd.DataFrame, places: list[Place], stock: Candidates) -> pd.DataFrame:
-    """`pairs` has each place's word. It gains the nonword, and the features of both."""
+def described(
+    pairs: pd.DataFrame, places: list[Place], stock: Candidates, sounds_like: dict[str, str]
+) -> pd.DataFrame:
+    """`pairs` has each place's word. It gains the nonword, and the features of both.
+
+    `sounds_like` has the word of each pseudohomophone that is kept from an earlier folder.
+    """
     made, language = [place.nonword for place in places if place.nonword], stock.ear.language
     models = pairs["word"]
     if isinstance(source := stock.source, Respellings):
-        meant = as_written([source.word_for(item.form) for item in made], language)
+        real = [sounds_like.get(item.form) or source.word_for(item.form) for item in made]
+        meant = as_written(real, language)
         pairs.insert(0, "sounds_like", meant)
         # A German noun's pseudohomophone has its capital, unless the user chose the words' case.
         usual = as_written([place.word.form for place in places], language)

@@ -1,5 +1,6 @@
 """Choose each target's primes, split the targets into lists, and rotate those."""
 
+import numpy as np
 import pandas as pd
 
 from optseg.core.errors import OptsegError, check_choice, counted
@@ -9,9 +10,14 @@ from optseg.files.tables import Reader, Table
 from optseg.models.vectors import load_vectors
 from optseg.stimuli.lists.conditions import export_notes
 from optseg.stimuli.nonwords.sieve import Sieve
-from optseg.stimuli.primes import remarks, respelt, split
+from optseg.stimuli.primes import changes, remarks, respelt, split
 from optseg.stimuli.primes.meaning import Meaning, read_associations
-from optseg.stimuli.primes.related import controls, related_primes, word_primes_for
+from optseg.stimuli.primes.related import (
+    controls,
+    related_primes,
+    with_vacated_primes,
+    word_primes_for,
+)
 from optseg.stimuli.primes.result import Primes
 from optseg.stimuli.primes.spec import KINDS, PrimesSpec
 from optseg.stimuli.primes.stock import Stock
@@ -80,12 +86,17 @@ def build(spec: PrimesSpec, reader: Reader) -> Primes:
         features[f"prime_{name}"] = pd.Series(links[name], words.index)
     lists, notes = _lists(stock, features, previous)
     if "control" in spec.kinds:
+        primes["related"] = with_vacated_primes(stock, meaning, primes["related"], lists)
         primes["control"] = controls(stock, meaning, primes["related"], lists)
     table = rotated(stock, meaning, primes[spec.kinds], lists)
     balance = split.balance_of(features, targets.cells[primes.index], lists)
     notes = [*targets.notes, *on_norms, *notes, *remarks.notes(stock, table)]
-    notes += export_notes(table) + remarks.changes(previous, table)
-    return Primes(table, left_out, balance, stock, meaning, reader=reader, notes=notes)
+    notes += export_notes(table)
+    doubts = {}
+    if previous is not None:
+        notes += changes.change_notes(stock, previous, table)
+        doubts = changes.doubts(stock, meaning, table)
+    return Primes(table, left_out, balance, stock, meaning, doubts, reader=reader, notes=notes)
 
 
 def _earlier(previous: Table | None, targets: Targets) -> dict[tuple[str, str], str]:
@@ -144,20 +155,39 @@ def _lists(
     """Lists that there are already stay, if they fit."""
     targets, rows, n_lists = stock.targets, features.index, len(stock.spec.kinds)
     cells, notes = targets.cells[rows], []
+    earlier = pd.Series(np.nan, rows)
     if previous is not None:
-        earlier = dict(zip(previous.text("target"), previous.text("list"), strict=True))
-        if split.are_even(lists := targets.items.ids[rows].map(earlier), cells, n_lists):
-            return split.numbered(lists), []
+        earlier = _by_target(previous, "list", targets)[rows].astype(float)
     categories = [targets.is_word[rows], targets.conditions[rows]]
     if column := targets.table.find("list"):
-        own = targets.table.categories(column)[rows]
-        if split.are_even(own, cells, n_lists) and not stock.spec.match:
-            kept = f"The targets were in {counted(n_lists, 'list')} already, and stay in those."
-            return split.numbered(own), [kept] * (n_lists > 1)
-        if own.nunique() > 1:
-            categories.append(own)
+        given = targets.table.categories(column)[rows]
+        if split.are_even(given, cells, n_lists) and not stock.spec.match:
+            lists = split.numbered(given)
+            agrees = (earlier.isna() | (earlier == lists)).all()
+            if previous is None or agrees or _were_regrouped(previous, targets, column):
+                kept = f"The targets were in {counted(n_lists, 'list')} already, and stay in those."
+                return lists, [kept] * (n_lists > 1)
+        if given.nunique() > 1:
+            categories.append(given)
             notes.append(
-                f"The targets' {own.nunique()} lists are pooled, and split into {n_lists} that are "
-                "matched and even within each cell."
+                f"The targets' {given.nunique()} lists are pooled, and split into {n_lists} that "
+                "are matched and even within each cell."
             )
-    return split.matched_lists(features, cells, categories, n_lists, stock.rng("lists")), notes
+    if previous is not None and earlier.notna().all():
+        is_same_set = len(rows) == previous.text("target").nunique()
+        if is_same_set or split.are_even(earlier, cells, n_lists):
+            return earlier.astype(int), []
+    rng = stock.rng("lists")
+    return split.matched_lists(features, cells, categories, n_lists, rng, earlier), notes
+
+
+def _by_target(previous: Table, column: str, targets: Targets) -> pd.Series:
+    """Return what a column of the earlier primes holds for each target, or NaN for a new one."""
+    forms = [form_of(text, targets.items.language) for text in previous.text("target")]
+    return targets.forms.map(dict(zip(forms, previous.text(column), strict=True)))
+
+
+def _were_regrouped(previous: Table, targets: Targets, column: str) -> bool:
+    """Return whether the user has moved targets between their own lists since the primes."""
+    before = _by_target(previous, previous.find(f"{column}_original") or "list", targets).dropna()
+    return bool((before != targets.table.text(column)[before.index]).any())

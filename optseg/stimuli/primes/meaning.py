@@ -89,6 +89,13 @@ class Meaning:
         return costs
 
     @cached_property
+    def cues_of_targets(self) -> set[str]:
+        """Return every cue that brings one of the targets to mind."""
+        if (pairs := self.associations) is None:
+            return set()
+        return set(pairs["cue"][pairs["response"].isin(self.stock.targets.forms)])
+
+    @cached_property
     def _graph(self) -> tuple[pd.Index, csr_array]:
         """The words, and their links in either direction. An empty last row is for other words."""
         assert self.associations is not None

@@ -18,6 +18,8 @@ def related_primes(
     stock: Stock, meaning: Meaning, targets: pd.Series
 ) -> tuple[pd.Series, dict[int, str]]:
     """The words' primes, as strong as can be with none used twice, and why the rest have none."""
+    kept = stock.kept("related", targets)
+    targets = targets.drop(kept.index)
     offered, source = _offered(stock, meaning, list(targets))
     least = stock.spec.min_strength
     strong = offered if least is None else offered[offered["strength"] >= least]
@@ -36,7 +38,7 @@ def related_primes(
     for row, form in targets.drop(chosen.index).items():
         failed = (why for passed, why in stages if form not in passed)
         reasons[row] = "no related prime: " + next(failed, "those that it has serve other targets")
-    return chosen, reasons
+    return pd.concat([kept, chosen]).sort_index(), reasons
 
 
 def _offered(stock: Stock, meaning: Meaning, targets: list[str]) -> tuple[pd.DataFrame, str]:
@@ -71,6 +73,9 @@ def word_primes_for(
 ) -> tuple[pd.Series, dict[int, str]]:
     """Nonwords have no relatives. They get words like the `related` primes, so that no prime
     gives the answer away."""
+    kept = stock.kept("related", nonwords)
+    if (nonwords := nonwords.drop(kept.index)).empty:
+        return kept, {}
     models = stock.targets.models()[nonwords.index].map(related).astype(object)
     spare = np.resize(stock.rng("models").permutation(related.tolist()), len(models))
     like = [
@@ -78,8 +83,7 @@ def word_primes_for(
         for own, other in zip(models, spare, strict=True)
     ]
     free = stock.free_words()
-    if (pairs := meaning.associations) is not None:  # nor may they prime a word that comes later
-        free = free[~free["form"].isin(pairs["cue"][pairs["response"].isin(stock.targets.forms)])]
+    free = free[~free["form"].isin(meaning.cues_of_targets)]  # they would prime a later trial
     primes = list(free["form"])
     costs = (stock.log_frequency(like)[:, None] - free["frequency"].to_numpy()) ** 2
     costs += np.subtract.outer(list(map(len, like)), list(map(len, primes))) ** 2 / 10
@@ -88,7 +92,28 @@ def word_primes_for(
     costs[look_alike(list(nonwords), primes)] = np.inf
     chosen = stock.pair("related", nonwords, primes, costs)
     reason = "no related prime: no word is left to stand in for one"
-    return chosen, dict.fromkeys(nonwords.index.difference(chosen.index), reason)
+    reasons = dict.fromkeys(nonwords.index.difference(chosen.index), reason)
+    return pd.concat([kept, chosen]), reasons
+
+
+def with_vacated_primes(
+    stock: Stock, meaning: Meaning, related: pd.Series, lists: pd.Series
+) -> pd.Series:
+    """Give each new nonword the word prime of a nonword that has gone from its list, if any fits.
+
+    That prime is also some other nonword's control, which can then stay.
+    """
+    targets, related = stock.targets, related.copy()
+    nonwords = targets.forms[related.index][~targets.is_word[related.index]]
+    earlier_controls = stock.kept("control", nonwords)
+    vacated = earlier_controls[~earlier_controls.isin(stock.taken | meaning.cues_of_targets)]
+    for row, nonword in nonwords.drop(stock.kept("related", nonwords).index).items():
+        for holder, prime in vacated[lists[vacated.index] == lists[row]].items():
+            if not (stock.is_rejected(prime, nonword) or look_alike([nonword], [prime]).any()):
+                related[row], vacated = prime, vacated.drop(holder)
+                stock.taken.add(prime)
+                break
+    return related
 
 
 def controls(stock: Stock, meaning: Meaning, related: pd.Series, lists: pd.Series) -> pd.Series:

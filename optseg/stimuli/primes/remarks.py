@@ -7,7 +7,6 @@ from optseg.core.arguments import folder_of, join_commas
 from optseg.core.errors import counted, listing
 from optseg.core.spelling import command, option
 from optseg.files import manifest
-from optseg.files.tables import Table
 from optseg.languages.own import Own
 from optseg.stimuli.primes.stock import Stock
 from optseg.stimuli.primes.targets import form_of
@@ -124,14 +123,3 @@ def _on_related(stock: Stock, related: pd.DataFrame) -> list[str]:
             f"{_pairs(weak)}. To leave such targets out, add {option('min_strength', WEAK)}."
         )
     return found
-
-
-def changes(previous: Table | None, table: pd.DataFrame) -> list[str]:
-    if previous is None:
-        return []
-    keys = ["target", "prime_type"]
-    before = pd.DataFrame({name: previous.text(name) for name in [*keys, "prime"]})
-    both = table[[*keys, "prime"]].merge(before, on=keys, suffixes=("", "_before"))
-    changed = both[both["prime"] != both["prime_before"]]
-    said = changed["prime_before"] + " by " + changed["prime"] + " (" + changed["target"] + ")"
-    return [f"Replaced: {listing(said, 30)}."] * (len(said) > 0)

@@ -46,16 +46,24 @@ class Respeller:
         is_vowel = first in self.stock.language.vowels or bool(_INDIC_VOWEL.match(first))
         return unicodedata.name(first, "").partition(" ")[0], is_vowel
 
-    def primes_for(self, target: str, kinds: list[str]) -> dict[str, str] | str:
-        """A prime of each kind, or else why there is none."""
+    def primes_for(
+        self, target: str, kinds: list[str], kept: dict[str, str]
+    ) -> dict[str, str] | str:
+        """A prime of each kind, or else why there is none. `kept` has earlier ones, by kind."""
+        if len(kept) == len(kinds):
+            return kept
         if not WORD.fullmatch(unpacked(target)):
             return "it is not one word of letters"
         if len(target) < 4:
             return "it has fewer than two inner letters"
-        faults = []
-        for at in self._places(target):
+        faults, places = [], self._places(target)
+        if kept:  # the other kind changes the same two letters, so those are tried first
+            (prime,) = kept.values()
+            places.sort(key=lambda at: prime[at] == target[at] or prime[at + 1] == target[at + 1])
+        for at in places:
             swapped = _swapped(target, at)
-            if "transposed" in kinds and (fault := self.stock.fault(swapped, target)):
+            is_new = swapped != kept.get("transposed")
+            if "transposed" in kinds and is_new and (fault := self.stock.fault(swapped, target)):
                 faults.append(f'"{unpacked(swapped)}" {fault}')
             elif "substituted" not in kinds:
                 return {"transposed": swapped}
@@ -134,8 +142,10 @@ def respelt_primes(
     """The primes of each kind, and why the other targets have none."""
     respeller, reasons = Respeller(stock), {}
     primes: dict[str, dict[int, str]] = {kind: {} for kind in kinds}
+    earlier = {kind: stock.kept(kind, targets).to_dict() for kind in kinds}
     for row, target in targets.items():
-        if isinstance(found := respeller.primes_for(target, kinds), str):
+        kept = {kind: earlier[kind][row] for kind in kinds if row in earlier[kind]}
+        if isinstance(found := respeller.primes_for(target, kinds, kept), str):
             reasons[row] = f"no {kinds[0]} prime: {found}"
             continue
         stock.taken.update(found.values())

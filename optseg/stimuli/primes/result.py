@@ -16,6 +16,8 @@ from optseg.files.result import Result
 from optseg.stimuli.lists.balance import gap_text
 from optseg.stimuli.lists.conditions import write_for_builder
 from optseg.stimuli.lists.paper import exported_as
+from optseg.stimuli.nonwords.doubts import doubts_warning
+from optseg.stimuli.nonwords.result import GENERATOR
 from optseg.stimuli.primes import paper, remarks
 from optseg.stimuli.primes.meaning import Meaning
 from optseg.stimuli.primes.stock import Stock
@@ -55,6 +57,7 @@ class Primes(Result):
     balance: pd.DataFrame
     stock: Stock
     meaning: Meaning
+    doubts: dict[str, str]  # why each doubtful prime of an earlier folder would not be chosen anew
 
     @property
     def kinds(self) -> list[str]:
@@ -96,7 +99,7 @@ class Primes(Result):
                 f'The cell "{small.index[-1]}" has only {counted(small.iloc[-1], "target")}, so a '
                 "participant does not see every kind of prime in it."
             )
-        return found
+        return found + doubts_warning(self.doubts, self.plural)
 
     def write(self, folder: Path) -> None:
         super().write(folder)
@@ -129,4 +132,12 @@ class Primes(Result):
     def data(self) -> dict[str, str]:
         vectors = self.meaning.vectors
         found = super().data() | identities(paper.sources_used(self))
+        if "unrelated" in self.kinds and not self.stock.targets.is_word.all():
+            found["generator"] = GENERATOR  # which made the nonwords' unrelated primes
         return found | ({} if vectors is None else {"vectors": vectors.sha256})
+
+    def changes_since(self, stored: dict[str, str]) -> list[str]:
+        changes = super().changes_since({k: v for k, v in stored.items() if k != "generator"})
+        if stored.get("generator") != self.data().get("generator"):
+            changes.append("the way in which optseg makes nonwords has changed")
+        return changes

@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from optseg.stimuli.primes.result import Primes
 
 KINDS = ("identity", "transposed", "substituted", "unrelated", "related", "control")
+MOST_TARGETS = 10_000  # every target is compared with every word that could be its prime
 
 
 class PrimesSpec(Spec):
@@ -73,11 +74,16 @@ class ReplacePrimesSpec(Spec):
         ..., "A folder of primes in which to replace some. Its settings are kept.", name="from"
     )
     rejected: Names = setting(
-        ...,
+        [],
         "The primes to replace. PRIME:TARGET only parts that prime from that target.",
         "PRIME,PRIME",
         name="replace",
     )
+    targets: CopiedTable = setting(
+        None, "The targets, if some have changed. Default: the same.", argument=True
+    )
+    sheet: Texts = SHEET
+    seed: Seed = setting(None, "The seed for the new primes. Default: the folder's own.")
 
 
 @step("primes")
@@ -110,7 +116,7 @@ def make_primes(spec: PrimesSpec) -> "Primes":
 def replace_primes(spec: ReplacePrimesSpec) -> "Primes":
     """Replace some primes, and keep the rest and their lists.
 
-    A prime that was rejected once never comes back.
+    New `targets` get primes too. A prime that was rejected once never comes back.
 
     Returns
     -------

@@ -10,6 +10,7 @@ from optseg.engine import objectives
 from optseg.engine.columns import USUAL, assemble, feature_block
 from optseg.engine.gaps import spread
 from optseg.engine.problem import Problem
+from optseg.engine.start import nearest_start
 from optseg.files.tables.table import in_natural_order
 
 _EFFORT = 0.05  # lists of one cell are short, and a longer search finds no better ones
@@ -34,8 +35,12 @@ def matched_lists(
     categories: list[pd.Series],
     n_lists: int,
     rng: np.random.Generator,
+    earlier: pd.Series,
 ) -> pd.Series:
-    """Each target's list, from 1. `categories` are spread evenly, like the features of text."""
+    """Each target's list, from 1. `categories` are spread evenly, like the features of text.
+
+    `earlier` has each target's earlier list, or NaN. As few move as leaves the lists even.
+    """
     condition, numbers = pd.factorize(cells)[0], features.select_dtypes("number").astype(float)
     texts = [*categories, *(features[name] for name in features if name not in numbers)]
     codes = [pd.factorize(own, use_na_sentinel=False)[0] for own in texts]
@@ -44,6 +49,12 @@ def matched_lists(
     z = (numbers - numbers.groupby(condition).transform("mean")).to_numpy()
     z = z[:, [spread(own) > 1e-9 for own in z.T]]
     with compile_notice(), progress_bar("Matching") as progress:
+        if earlier.notna().any():
+            before = earlier.fillna(0).to_numpy(np.int64) - 1
+            start = nearest_start(problem, before, rng)
+            problem = replace(problem, fixed=np.where(start == before, before, -1), start=start)
+            if (start != before).sum() < 2:  # then there is nothing to swap
+                return pd.Series(start + 1, cells.index)
         if n_lists == 1 or not z.size:
             return pd.Series(objectives.random_lists(problem, rng) + 1, cells.index)
         alone = np.arange(problem.n_conditions)  # no list is compared with one of another cell

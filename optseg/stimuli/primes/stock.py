@@ -39,9 +39,29 @@ class Stock:
     sieve: Sieve
     previous: dict[tuple[str, str], str]  # each kind and target's prime, before a replacement
     taken: set[str] = field(init=False)  # the targets, and the primes so far
+    _kept: dict[tuple[str, str], str] = field(init=False)  # those of `previous` that can stay
 
     def __post_init__(self) -> None:
-        self.taken = {*self.targets.forms, *(own[0] for own in self._rejected if len(own) == 1)}
+        forms = set(self.targets.forms)
+        self.taken = forms | {own[0] for own in self._rejected if len(own) == 1}
+        self._kept = {
+            (kind, target): prime
+            for (kind, target), prime in self.previous.items()
+            if target in forms and prime not in self.taken and not self.is_rejected(prime, target)
+        }
+        # A control is another target's related prime, which is free once that target has gone.
+        self.taken.update(prime for (kind, _), prime in self._kept.items() if kind != "control")
+
+    def kept(self, kind: str, targets: pd.Series) -> pd.Series:
+        """Return the earlier primes of these targets that are neither rejected nor targets now.
+
+        Someone has read them, so they stay whatever the screens say.
+        """
+        primes = [self._kept.get((kind, target)) for target in targets]
+        return pd.Series(primes, targets.index, object).dropna()
+
+    def is_rejected(self, prime: str, target: str) -> bool:
+        return (prime,) in self._rejected or (prime, target) in self._rejected
 
     @cached_property
     def _rejected(self) -> set[tuple[str, ...]]:
@@ -57,15 +77,19 @@ class Stock:
 
     def fault(self, form: str, target: str) -> str | None:
         """Why a made-up spelling cannot be a prime."""
+        if fault := self.spelling_fault(form):
+            return fault
+        if self.is_rejected(form, target):
+            return "was rejected"
+        return "is another target or prime" if form in self.taken else None
+
+    def spelling_fault(self, form: str) -> str | None:
+        """Return why a made-up spelling cannot be a prime of any target."""
         if self.sieve.is_word(form):
             return "is a word or a name"
         if self.sieve.is_stray(form):  # such as "freind", which readers have often seen
             return "occurs on the web"
-        if self.sieve.is_offensive(form):
-            return "may offend"
-        if (form,) in self._rejected or (form, target) in self._rejected:
-            return "was rejected"
-        return "is another target or prime" if form in self.taken else None
+        return "may offend" if self.sieve.is_offensive(form) else None
 
     def as_written(self, forms: Sequence[str]) -> list[str]:
         """With a capital where the language gives one."""
@@ -133,8 +157,8 @@ class Stock:
         costs = costs.astype(float)
         rows, columns = ({form: at for at, form in enumerate(own)} for own in (targets, primes))
         for target, row in rows.items():
-            if (earlier := self.previous.get((kind, target))) in columns:
-                costs[row, columns[earlier]] += _KEPT
+            if (earlier := self._kept.get((kind, target))) in columns:
+                costs[row, columns[earlier]] = _KEPT
         for prime, target in (own for own in self._rejected if len(own) == 2):
             if prime in columns and target in rows:
                 costs[rows[target], columns[prime]] = np.inf

@@ -15,7 +15,7 @@ from optseg.languages.spec import by_column
 from optseg.stimuli.lists.roles import lexicality_of, roles_of
 from optseg.stimuli.nonwords.letters import WORD, packed, unpacked
 from optseg.stimuli.nonwords.sieve import Sieve
-from optseg.stimuli.primes.spec import PrimesSpec
+from optseg.stimuli.primes.spec import MOST_TARGETS, PrimesSpec
 
 
 @dataclass
@@ -54,6 +54,11 @@ def form_of(text: str, language: Language) -> str:
 
 def read_items(spec: PrimesSpec, reader: Reader) -> Items:
     table = reader.read(spec.targets, [spec.id])
+    if len(table.cells) > MOST_TARGETS:
+        raise OptsegError(
+            f"{table.name} has {len(table.cells):,} targets, and primes can be made for at most "
+            f"{MOST_TARGETS:,}. Choose fewer with `{command('make_lists')}`, or split the table."
+        )
     lexicon = None if spec.lexicon is None else reader.read(spec.lexicon)
     columns = by_column(spec.language)
     measuring = Measuring(language_for(columns.pop("", None), lexicon), columns)

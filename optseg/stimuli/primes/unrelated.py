@@ -22,7 +22,9 @@ def unrelated_primes(
     stock: Stock, meaning: Meaning, targets: pd.Series
 ) -> tuple[pd.Series, dict[int, str]]:
     """The primes, and why the other targets have none."""
-    is_word, found = stock.targets.is_word[targets.index], [pd.Series([], dtype=object)]
+    found = [stock.kept("unrelated", targets)]
+    targets = targets.drop(found[0].index)
+    is_word = stock.targets.is_word[targets.index]
     words, nonwords = targets[is_word], targets[~is_word]
     for size, own in words.groupby(words.map(len)):
         free = stock.free_words()
@@ -76,7 +78,7 @@ def _wordlikeness(stock: Stock, forms: list[str]) -> np.ndarray:
 
 
 def _nonwords_like(stock: Stock, targets: list[str]) -> list[str]:
-    """More than are needed, and those that were chosen before."""
+    """Return more nonwords than are needed."""
     language, rng = stock.language, stock.rng("nonwords")
     wanted = {n: max(_LEAST_OF_A_LENGTH, 3 * k // 2) for n, k in Counter(map(len, targets)).items()}
     # Words of the pool are the models, since a nonword is made to resemble its model.
@@ -94,8 +96,7 @@ def _nonwords_like(stock: Stock, targets: list[str]) -> list[str]:
         ]
     else:
         made = _pronounceable(stock, [form for own in models.values() for form in own])
-    earlier = [stock.previous.get(("unrelated", target), "") for target in targets]
-    forms = (form for form in dict.fromkeys(earlier + made) if WORD.fullmatch(unpacked(form)))
+    forms = (form for form in dict.fromkeys(made) if WORD.fullmatch(unpacked(form)))
     return [form for form in forms if stock.fault(form, "") is None]
 
 
