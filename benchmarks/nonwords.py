@@ -1,6 +1,6 @@
 """How well nonwords match their words, whether a classifier can tell them apart, and their speed.
 
-python benchmarks/nonwords.py [cells] [classifier] [speed]
+python benchmarks/nonwords.py [usual] [cells] [classifier] [speed]
 
 For the comparison with Wuggy, set WUGGY_PYTHON to a Python that has wuggy and its English plugin.
 """
@@ -20,6 +20,7 @@ from rapidfuzz.process import cdist
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GroupKFold, StratifiedKFold, cross_val_score
+from wordfreq import zipf_frequency
 
 import optseg
 
@@ -79,20 +80,47 @@ def twins(pairs: pd.DataFrame) -> int:
     return int(((cdist(nonwords, nonwords, scorer=OSA.distance) < 2).sum(axis=1) > 1).sum())
 
 
+def with_added_letter(pairs: pd.DataFrame, language: str) -> int:
+    """Count the nonwords that are one letter more than a word with a Zipf value of 4 or more."""
+    return sum(
+        any(zipf_frequency(text[:at] + text[at + 1 :], language) >= 4 for at in range(len(text)))
+        for text in pairs["nonword"]
+        if len(text) > 3
+    )
+
+
+def usual() -> None:
+    rows = []
+    for language in LANGUAGES:
+        for seed in range(11, 16):
+            lists = optseg.make_lists(
+                language=language, size=40, contrast=CONTRASTS[0], match="letters,old20",
+                where="letters=5..8", effort=0.2, seed=seed,
+            )  # fmt: skip
+            table = optseg.make_nonwords(lists, seed=seed).table
+            rows.append(
+                {"language": language, "seed": seed, "made": len(table)}
+                | gaps(table, language)
+                | {"a word and a letter": with_added_letter(table, language)}
+            )
+    show("Low and high frequency, 40 words of 5 to 8 letters each: the worst cell's gap", rows)
+
+
 def cells() -> None:
     rows = []
     for language in LANGUAGES:
         for seed in SEEDS:
             design = {"size": 40, "contrast": CONTRASTS, "match": "letters,bigram_frequency"}
             lists = optseg.make_lists(language=language, seed=seed, effort=0.2, **design)
-            made = optseg.make_nonwords(lists, seed=seed)
-            ends = made.balance["gap"][made.balance["feature"].str.startswith("ends in")]
-            rows.append(
-                {"language": language, "seed": seed, "made": len(made.table)}
-                | gaps(made.table, language)
-                | {"endings within .1": f"{(ends <= 0.1).sum()} of {len(ends)}"}
-                | {"with a twin": twins(made.table), **aucs(made.table)}
-            )
+            for is_allowed in (False, True):
+                made = optseg.make_nonwords(lists, allow_added_letter=is_allowed, seed=seed)
+                ends = made.balance["gap"][made.balance["feature"].str.startswith("ends in")]
+                rows.append(
+                    {"language": language, "seed": seed, "added letter": is_allowed}
+                    | {"made": len(made.table), **gaps(made.table, language)}
+                    | {"endings within .1": f"{(ends <= 0.1).sum()} of {len(ends)}"}
+                    | {"with a twin": twins(made.table), **aucs(made.table)}
+                )
     show("Frequency x neighbours, 40 words a cell: the worst cell's gap", rows)
 
 
@@ -148,6 +176,6 @@ def speed() -> None:
 
 
 if __name__ == "__main__":
-    for part in (cells, classifier, speed):
+    for part in (usual, cells, classifier, speed):
         if part.__name__ in sys.argv[1:] or not sys.argv[1:]:
             part()

@@ -7,6 +7,7 @@ from optseg.core.errors import OptsegError, counted, listing
 from optseg.core.spelling import option
 from optseg.engine.problem import Allowance, Conflict, Problem
 from optseg.engine.start import Infeasible
+from optseg.stimuli.lists import associations
 from optseg.stimuli.lists.approved import check_candidates
 from optseg.stimuli.lists.inputs import Inputs
 from optseg.stimuli.lists.pool import Pool, drop_absent
@@ -145,6 +146,10 @@ def problem_of(pool: Pool, spec: ListsSpec, fixed: pd.Series) -> Problem:
     conflicts += [_conflict(pool, "one_per", rule, True) for rule in spec.one_per]
     if pool.items.table is None:
         conflicts.append(_families(pool))
+    if spec.associations is not None and spec.sizes:
+        is_settled = pool.rows.isin([*fixed.index, *pool.earlier.index])
+        is_settled |= pool.ids.isin(pool.approved).to_numpy()
+        conflicts.append(associations.cue_conflict(pool.items, pool.rows, is_settled))
     together = [_codes(pool, name) for name in spec.together]
     categories = [
         pd.factorize(values, use_na_sentinel=False)[0]
@@ -204,6 +209,10 @@ def _cause(rules: list[str], pool: Pool, problem: Problem) -> str:
         if len(largest) > room:
             return f"{listing(largest, 3)} belong together, but a list holds only {room:,}."
         return f"The groups do not add up to those sizes. Choose others with {size} or {sizes}."
+    if rules == [associations.RULE]:
+        return (
+            f"Lower {size}, or allow weaker cues, as in {option('where', 'cue_strength=0.05..')}."
+        )
     conflict = next(c for c in problem.conflicts if c.name == rules[0])
     if conflict.links is not None and conflict.name != STEMS:
         return f"Lower its distance, as in sound:0.2, or lower {size}."

@@ -1,6 +1,6 @@
 """The tables that a spec names, once they are read."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from optseg.core.arguments import folder_of
 from optseg.features.items import Items
@@ -8,6 +8,7 @@ from optseg.features.measuring import Measuring, measuring_of, with_remembered
 from optseg.files import manifest
 from optseg.files.recipe import read_recipe
 from optseg.files.tables import Reader, Table
+from optseg.stimuli.lists.associations import Cues, strongest_cues
 from optseg.stimuli.lists.spec import ListsSpec
 
 
@@ -22,6 +23,7 @@ class Inputs:
     previous: Table | None = None
     keep: list[Table] = field(default_factory=list)
     opened: Items | None = None  # the items of an earlier pool, with all that was measured of them
+    cues: Cues | None = None  # from association norms; their table is the last of `norms`
 
 
 def read_inputs(spec: ListsSpec) -> Inputs:
@@ -37,6 +39,12 @@ def read_inputs(spec: ListsSpec) -> Inputs:
         previous=None if spec.previous is None else reader.read(spec.previous),
         keep=reader.read_all(spec.keep),
     )
+    if spec.associations is not None:
+        associations = reader.read(spec.associations, spec.columns.values())
+        id = "word" if items is None else Items.from_table(items, spec.id, may_be_empty=True).id
+        others = norms if items is None else [items, *norms]
+        cues = strongest_cues(associations, spec.columns, inputs.measuring.language_of(id), others)
+        inputs = replace(inputs, norms=[*norms, cues.norms], cues=cues)
     reader.files()  # refuses a wrong sheet before the long work
     return inputs
 

@@ -24,6 +24,8 @@ def narrow(pool: Pool, spec: ListsSpec, inputs: Inputs) -> None:
     where = [(items.resolve(feature_of(rule, option("where"))), rule) for rule in spec.where]
     contrast = [(items.resolve(feature_of(r, option("contrast"))), r) for r in spec.contrast]
     _check_roles(pool, [name for name, _ in contrast])
+    if inputs.cues is not None:
+        where += inputs.cues.limits([name for name, _ in where + contrast])
     if inputs.items is None:
         rules: list[Rule] = [(name, rule, parse_limit) for name, rule in where]
         rules += [(name, rule, parse_contrast) for name, rule in contrast]

@@ -85,6 +85,8 @@ def describe_item(lists: "Lists", name: str) -> Column | None:
             return declared({"*": DESIGN}, "", name)
         if lists.spec.pool == "names" and items.is_own(name):
             return _NAMES[name]._replace(source=items.language.names_source)
+    if lists.inputs.cues is not None and (column := lists.inputs.cues.describe(name)):
+        return column
     if name == items.id and items.table is None:
         source = "; ".join(map(credit, items.language.pool_sources))
         return Column(f"One of the {pool.steps[0][0]}", source=source)

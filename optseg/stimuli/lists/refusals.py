@@ -38,6 +38,10 @@ def refuse_contradictions(s: "ListsSpec") -> None:
             s.id and not has_items,
             f"{option('id')} names a column of your own file, and none is given.",
         ),
+        (
+            s.columns and s.associations is None,
+            f"{option('columns')} goes with {option('associations')}.",
+        ),
         (not s.sizes and s.span, f"{option('span')} {choosing}"),
         (not s.sizes and s.one_per, f"{option('one_per')} {choosing}"),
         (

@@ -25,6 +25,7 @@ from optseg.files.tables import Table, read_table, write_table
 from optseg.files.tables.table import kept_as, whole_if_possible
 from optseg.models import pretrained
 from optseg.stimuli.lists import conditions, paper
+from optseg.stimuli.lists.associations import CUE
 from optseg.stimuli.lists.balance import Comparison, balance_table
 from optseg.stimuli.lists.defaults import pool_identity
 from optseg.stimuli.lists.extremes import Extremes, find_extremes, passed_by, with_extremes
@@ -302,6 +303,8 @@ def _item_table(
     named = [rule for rule in named if sound_limit(pool, rule) is None]
     shown = [*pool.weights, *(factor.feature for factor in pool.factors + pool.limits)]
     shown += [pool.items.resolve(name) for name in named] + ([pool.span] if pool.span else [])
+    if spec.associations is not None:
+        shown.append(CUE)
     pool.sources = pool.origin | pool.items.sources(shown)
     frame = pool.items.frame(shown, added.index)
     for name in set(pool.weights) - {pool.items.id}:  # even if they look like codes

@@ -16,6 +16,7 @@ from optseg.core.spec import (
     CopiedTables,
     Model,
     NamedNumbers,
+    NamedTexts,
     Names,
     Place,
     Rules,
@@ -30,6 +31,7 @@ from optseg.core.spelling import option
 from optseg.core.step import step
 from optseg.languages.spec import CROSS_LANGUAGE, LANGUAGE, LEXICON, Languages
 from optseg.stimuli.lists.refusals import refuse_contradictions
+from optseg.stimuli.primes.spec import ASSOCIATION_COLUMNS
 
 if TYPE_CHECKING:
     from optseg.stimuli.lists.result import Lists
@@ -123,6 +125,12 @@ class ListsSpec(Spec):
     where: Rules = _WHERE
     id: str | None = ID
     norms: CopiedTables = _NORMS
+    associations: CopiedTable = setting(
+        None,
+        "Word association norms, to choose words that have a strong related prime. They give the "
+        "feature cue_strength, which is at least 0.1 unless you give it a range.",
+    )
+    columns: NamedTexts = ASSOCIATION_COLUMNS
     exclude: Excluded = _EXCLUDE
     keep: Excluded = _KEEP
     language: Languages = LANGUAGE

@@ -21,6 +21,7 @@ from optseg.stimuli.lists.unmatched import find_unmatched
 
 # The options that decide which items and features there are.
 SOURCE = "items id language lexicon cross_language norms exclude sheet pool background pair".split()
+SOURCE += ["associations", "columns"]
 
 
 @dataclass(frozen=True)

@@ -18,7 +18,7 @@ from optseg.stimuli.nonwords.proposals import NewSpellings, Respellings
 from optseg.stimuli.nonwords.sieve import Sieve
 from optseg.stimuli.nonwords.sounds import Ear
 
-_STRAY = 1.5  # as oddness, so that a stray is used only where it helps
+_LAST_RESORT = 1.5  # as oddness, so that such a spelling is used only where it helps
 
 
 @dataclass
@@ -29,7 +29,7 @@ class Candidates:
     rejected: set[str]
     shelves: dict[int, list[Item]] = field(default_factory=lambda: defaultdict(list))  # by length
     faults: dict[str, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))  # by word
-    _strays: list[str] = field(default_factory=list)  # held back, though they passed
+    _last_resorts: list[str] = field(default_factory=list)  # held back, though they passed
     _verdicts: dict[str, str | None] = field(default_factory=dict)
 
     @cached_property
@@ -111,11 +111,11 @@ class Candidates:
         for item in items:
             self.shelves[len(item.form)].append(item)
 
-    def admit_strays(self) -> bool:
+    def admit_last_resorts(self) -> bool:
         """Whether there were any. Most spellings with many neighbours occur somewhere online."""
-        items, self._strays = self._measured(self._strays), []
+        items, self._last_resorts = self._measured(self._last_resorts), []
         for item in items:
-            item.oddness += _STRAY
+            item.oddness += _LAST_RESORT
             self.shelves[len(item.form)].append(item)
         return bool(items)
 
@@ -136,7 +136,7 @@ class Candidates:
                 fault = "rejected earlier" if form in self.rejected else self.sieve.fault(form)
                 self._verdicts[form] = fault
                 if fault is None:
-                    (self._strays if self.sieve.is_stray(form) else passed).append(form)
+                    (self._last_resorts if self.sieve.is_last_resort(form) else passed).append(form)
             if fault := self._verdicts[form]:
                 faults[fault] += 1
         return passed

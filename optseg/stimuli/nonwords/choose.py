@@ -24,7 +24,7 @@ IN_ALL, EACH, MOST_EACH = 3000, 6, 80
 VISITS, MOST_SWEEPS = 1000, 4  # likewise for visits in a round
 MOST_AGAIN = 1500  # well-filled places that a round visits again, for their cell's sake
 MOST_AT_ONCE = 200  # places that are chosen together in the end
-LEAST_WORDS = 20  # in a cell, for strays to be used
+LEAST_WORDS = 20  # in a cell, for the sieve's last resorts to be used
 GAIN = 0.1  # less is not worth a change
 POOR = 5.0  # a pair's cost, above which better candidates are sought
 TOO_ALIKE = "too like another word or nonword of the set"
@@ -36,7 +36,7 @@ def choose(
     """Fill the places that are empty, as far as candidates allow. `twins` gains the nonwords.
 
     With `at_length`, cells that still match poorly in the end are chosen anew all at once, and
-    then again with the strays: spellings that are no words, but occur on the web.
+    then again with the sieve's last resorts, such as spellings that occur on the web.
     """
     cells = np.unique([place.cell for place in places], return_inverse=True)[1]
     for place, cell in zip(places, cells.tolist(), strict=True):
@@ -88,13 +88,13 @@ def choose(
 
 
 def _last_resorts(places: list[Place], stock: Candidates, sums: Sums, twins: Twins) -> None:
-    for with_strays in (False, True):
+    for with_more in (False, True):
         is_poor = sums.excess() > 0
-        if with_strays:  # a small cell may miss the limit whatever the candidates
+        if with_more:  # a small cell may miss the limit whatever the candidates
             words = Counter(cell for cell, _ in {(place.cell, place.word) for place in places})
             is_poor &= [words[cell] >= LEAST_WORDS for cell in range(len(is_poor))]
         poor = sorted((p for p in places if is_poor[p.cell]), key=lambda place: -place.cost)
-        if not poor or (with_strays and not stock.admit_strays()):
+        if not poor or (with_more and not stock.admit_last_resorts()):
             return
         from optseg.stimuli.nonwords.rechoose import rechoose  # slow to import
 

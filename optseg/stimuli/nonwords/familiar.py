@@ -5,9 +5,14 @@ from collections.abc import Container
 from functools import lru_cache
 
 from optseg.languages.language import Language, Lexicon
-from optseg.stimuli.nonwords.letters import packed
+from optseg.languages.norms import wordfreq_zipf
+from optseg.languages.own import Own
+from optseg.stimuli.nonwords.letters import less_a_letter, packed
 
 COMMON = 15_000  # the most frequent words
+# Everyday words are among so many of the most frequent, or have this Zipf value in wordfreq, which
+# also knows names and newer words. Most frequent strings of two letters are abbreviations.
+_EVERYDAY, _EVERYDAY_OF_TWO_LETTERS, _EVERYDAY_ZIPF = 5000, 1000, 4.0
 _AFFIX_SHARE = 0.003  # of the common words start or end so
 _FEW = 2  # neighbours: with more, no single one stands out
 
@@ -17,6 +22,16 @@ def packed_lexicon(language: Language) -> Lexicon:
     return tuple(map(packed, language.lexicon))
 
 
+def _everyday_words(language: Language) -> set[str]:
+    """Return the words that a reader notices even with a letter added."""
+    lexicon = packed_lexicon(language)
+    words = list(lexicon[:_EVERYDAY])
+    if known := language.like if isinstance(language, Own) else language:
+        zipf = wordfreq_zipf(known.code)
+        words += map(packed, zipf.index[zipf >= _EVERYDAY_ZIPF].tolist())
+    return {word for word in words if len(word) > 2}.union(lexicon[:_EVERYDAY_OF_TWO_LETTERS])
+
+
 class Familiar:
     """A language's common words and their parts. Affixes are learnt, so any language has them."""
 
@@ -24,6 +39,7 @@ class Familiar:
         lexicon = packed_lexicon(language)
         common = lexicon[:COMMON]
         self.words, self._common = set(lexicon), set(common)
+        self._everyday = _everyday_words(language)
         self._letters = set("".join(common))
         self._vowels = set("".join(common[:500])) & set(language.vowels)
         self._gaps = {f"{w[:i]}?{w[i + 1 :]}" for w in common if len(w) > 5 for i in range(len(w))}
@@ -47,6 +63,14 @@ class Familiar:
         return size > 6 and any(
             form[:i] in common and form[i:] in common for i in range(3, size - 2)
         )
+
+    def extends_everyday_word(self, form: str) -> bool:
+        """Return whether it is an everyday word with a letter added anywhere, as "thorse" is."""
+        return not self._everyday.isdisjoint(less_a_letter(form))
+
+    def extends_common_word(self, form: str) -> bool:
+        """Return the same for the rarer common words too, if they have three letters or more."""
+        return len(form) > 3 and not self._common.isdisjoint(less_a_letter(form))
 
     def is_misspelt(self, form: str) -> bool:
         """Readers take "jugde" for "judge". In short strings, they notice every letter."""

@@ -48,7 +48,9 @@ def candidates_for(
         )
     else:
         source = Respellings(native, lexicon, chains, rng, ear)
-    return Candidates(source, Sieve([language, *others], shown), ear, rejected)
+    # A pseudohomophone is meant to recall a word, and few spellings can be one.
+    sieve = Sieve([language, *others], shown, spec.allow_added_letter or spec.pseudohomophones)
+    return Candidates(source, sieve, ear, rejected)
 
 
 @lru_cache(4)

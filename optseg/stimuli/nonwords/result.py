@@ -8,6 +8,7 @@ from typing import ClassVar
 import pandas as pd
 
 from optseg.core.errors import counted
+from optseg.core.spelling import option
 from optseg.features.sources import identities
 from optseg.files.codebook import Column
 from optseg.files.recipe import FORMAT, NONWORDS, OlderNonwords
@@ -116,7 +117,22 @@ class Nonwords(Result):
                 f"  {row.feature}{cell}: {row.nonword_mean:{style}} against the words' "
                 f"{row.word_mean:{style}}, a gap of {row.gap:.2f} SD"
             )
-        return ["\n".join(lines + ["  balance.csv has the rest."] * (len(large) > 8))]
+        if len(large) > 8:
+            lines.append("  balance.csv has the rest.")
+        if self._are_too_far_from_words(large):
+            lines.append(
+                "Most spellings with many neighbours are a common word with one letter added, such "
+                "as blick. To allow those, make the nonwords anew with "
+                f"{option('allow_added_letter', True)}."
+            )
+        return ["\n".join(lines)]
+
+    def _are_too_far_from_words(self, large: pd.DataFrame) -> bool:
+        """Return whether words with a letter added, which were left out, could close these gaps."""
+        spec, old20 = self.reader.spec, large[large["feature"] == "old20"]
+        # With an OLD20 under 2, some of the closest words are a single letter away.
+        is_far = (old20["word_mean"] < 2) & (old20["nonword_mean"] > old20["word_mean"])
+        return bool(is_far.any()) and not (spec.allow_added_letter or spec.pseudohomophones)
 
     def _short(self) -> list[str]:
         if not (missing := self.wanted - len(self.table)):

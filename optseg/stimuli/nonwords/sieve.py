@@ -80,8 +80,13 @@ def _bases(word: str, language: Language) -> Iterator[str]:
 class Sieve:
     """Takes packed spellings. The first of `languages` is the nonwords' own."""
 
-    def __init__(self, languages: Sequence[Language], presented: Sequence[str]) -> None:
-        own = languages[0]
+    def __init__(
+        self,
+        languages: Sequence[Language],
+        presented: Sequence[str],
+        allow_added_letter: bool = False,
+    ) -> None:
+        own, self._allow_added_letter = languages[0], allow_added_letter
         self._words = {
             *map(_bare, map(unpacked, presented)),
             *map(_bare, own.lexicon if isinstance(own, Own) else ()),
@@ -109,6 +114,12 @@ class Sieve:
         """Whether it is no word, but occurs on the web now and then."""
         return _holds(self._strays, _hash(form))
 
+    def is_last_resort(self, form: str) -> bool:
+        """Return whether it passes, but should be used only where a cell cannot do without it."""
+        familiar = familiar_in(self._languages[0])
+        is_extended = not self._allow_added_letter and familiar.extends_common_word(form)
+        return is_extended or self.is_stray(form)
+
     def is_offensive(self, form: str) -> bool:
         return any(listed.shows_in(unpacked(form)) for listed in self._offensive)
 
@@ -124,6 +135,8 @@ class Sieve:
             return "pieces of real words"
         if familiar.is_misspelt(form):
             return "real words misspelt"
+        if not self._allow_added_letter and familiar.extends_everyday_word(form):
+            return "common words with a letter added"
         return "offensive" if self.is_offensive(form) else None
 
     def _is_inflected(self, form: str) -> bool:

@@ -38,6 +38,11 @@ class NonwordsSpec(Spec):
     pseudohomophones: bool = setting(
         False, "Make nonwords that sound like real words, such as brane. Otherwise none does."
     )
+    allow_added_letter: bool = setting(
+        False,
+        "Allow a common word with one letter added, such as blick. Words with many neighbours "
+        "then get a closer match.",
+    )
     id: str | None = ID
     sheet: Texts = SHEET
     seed: Seed = SEED

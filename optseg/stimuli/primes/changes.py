@@ -4,9 +4,9 @@ import pandas as pd
 
 from optseg.core.errors import listing
 from optseg.files.tables import Table
+from optseg.stimuli.primes.cues import form_of
 from optseg.stimuli.primes.meaning import Meaning
 from optseg.stimuli.primes.stock import Stock
-from optseg.stimuli.primes.targets import form_of
 
 _MOST_NAMED = 100
 # Why a prime of each kind may have to change although the user did not name it.

@@ -11,7 +11,8 @@ from optseg.models.vectors import load_vectors
 from optseg.stimuli.lists.conditions import export_notes
 from optseg.stimuli.nonwords.sieve import Sieve
 from optseg.stimuli.primes import changes, remarks, respelt, split
-from optseg.stimuli.primes.meaning import Meaning, read_associations
+from optseg.stimuli.primes.cues import form_of, read_associations
+from optseg.stimuli.primes.meaning import Meaning
 from optseg.stimuli.primes.related import (
     controls,
     related_primes,
@@ -22,7 +23,7 @@ from optseg.stimuli.primes.result import Primes
 from optseg.stimuli.primes.spec import KINDS, PrimesSpec
 from optseg.stimuli.primes.stock import Stock
 from optseg.stimuli.primes.table import rotated
-from optseg.stimuli.primes.targets import Targets, form_of, read_items, targets_of
+from optseg.stimuli.primes.targets import Targets, read_items, targets_of
 from optseg.stimuli.primes.unrelated import unrelated_primes
 
 

@@ -8,49 +8,10 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
 
-from optseg.core.errors import OptsegError, listing, quoted
-from optseg.core.spelling import option
-from optseg.files.tables import Table
-from optseg.files.tables.roles import role_columns
-from optseg.languages.language import Language
 from optseg.models.vectors import Vectors
 from optseg.stimuli.primes.stock import Stock
-from optseg.stimuli.primes.targets import form_of
 
-_ROLES = {
-    "cue": ["cue", "prime", "stimulus"],
-    "response": ["response", "target", "associate", "association"],
-    "strength": ["strength", "fsg", "fas", "forward_strength", "R1.Strength", "R123.Strength"],
-}
 NEAR = 0.05  # this share of all words, the nearest to a target, counts as linked to it
-
-
-def read_associations(
-    table: Table, named: dict[str, str], language: Language
-) -> tuple[pd.DataFrame, list[str]]:
-    """One row for each `cue` and `response`, with its `strength`; and notes on the reading."""
-    found = role_columns(table, _ROLES, named, "columns", needed=["cue", "response"])
-    pairs = pd.DataFrame({role: table.text(found[role][0]) for role in ("cue", "response")})
-    for role, texts in pairs.items():
-        pairs[role] = texts.map({text: form_of(text, language) for text in texts.unique()})
-    if "strength" not in found:  # then each row is one person's answer
-        pairs["strength"] = 1 / pairs.groupby("cue")["cue"].transform("size")
-    elif (strength := table.values(column := found["strength"][0])).dtype == float:
-        pairs["strength"] = strength
-    else:
-        raise OptsegError(
-            f'"{column}" of {table.name} holds no numbers. Name the column of strengths with '
-            f"{option('columns', 'strength=COLUMN')}."
-        )
-    is_pair = (pairs["cue"] != "") & (pairs["response"] != "")
-    lacking = pairs.index[~is_pair | pairs["strength"].isna()]
-    if len(lacking) == len(pairs):
-        names = listing(quoted(own[0]) for own in found.values())
-        raise OptsegError(f"No row of {table.name} has all of {names}.")
-    note = f"In {table.name}, rows with an empty cell give no prime: {listing(lacking)}."
-    groups = pairs[is_pair].groupby(["cue", "response"], sort=False, as_index=False)
-    pairs = groups.max() if "strength" in found else groups.sum()
-    return pairs, table.notes + [note] * (len(lacking) > 0)
 
 
 @dataclass

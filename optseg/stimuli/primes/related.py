@@ -5,7 +5,7 @@ import pandas as pd
 
 from optseg.core.errors import OptsegError, counted, listing
 from optseg.core.spelling import option
-from optseg.stimuli.nonwords.letters import WORD, unpacked
+from optseg.stimuli.primes.cues import can_prime
 from optseg.stimuli.primes.meaning import Meaning
 from optseg.stimuli.primes.overlap import likeness, look_alike, same_places, share_a_part
 from optseg.stimuli.primes.stock import Stock
@@ -54,18 +54,10 @@ def _offered(stock: Stock, meaning: Meaning, targets: list[str]) -> tuple[pd.Dat
 
 
 def _are_fit(stock: Stock, pairs: pd.DataFrame) -> np.ndarray:
-    cues = [cue for cue in pairs["cue"].unique() if WORD.fullmatch(unpacked(cue))]
-    cues = [
-        c for c in cues if c not in stock.taken and not stock.language.is_unsuitable(unpacked(c))
-    ]
-    if not cues:
-        return np.zeros(len(pairs), bool)
-    items, unfit = stock.as_items(cues), stock.are_relatives(cues)
-    if "sensitive" in items.catalogue:
-        unfit |= (items.values("sensitive") == "yes").to_numpy()
-    fit = {cue for cue, is_unfit in zip(cues, unfit, strict=True) if not is_unfit}
-    both = zip(pairs["cue"], pairs["response"], strict=True)
-    return np.array([cue in fit and not share_a_part(target, cue) for cue, target in both])
+    cues = pd.Index(pairs["cue"].unique())
+    relatives = cues[stock.are_relatives(list(cues))] if len(cues) else []
+    is_free = ~pairs["cue"].isin(stock.taken.union(relatives)).to_numpy()
+    return is_free & can_prime(pairs, stock.language)
 
 
 def word_primes_for(

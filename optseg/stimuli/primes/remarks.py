@@ -8,11 +8,12 @@ from optseg.core.errors import counted, listing
 from optseg.core.spelling import command, option
 from optseg.files import manifest
 from optseg.languages.own import Own
+from optseg.stimuli.primes.cues import form_of
 from optseg.stimuli.primes.stock import Stock
-from optseg.stimuli.primes.targets import form_of
 
 FAR = 0.5  # in log10 frequency: about three times as common, or as rare
 WEAK = 0.05  # a forward strength
+_MANY = 0.1  # of the words: with so many to replace, it is easier to choose them anew
 
 
 def reasons(left_out: pd.DataFrame, most: int = 10) -> str:
@@ -50,12 +51,29 @@ def _mend(stock: Stock, left_out: pd.DataFrame) -> list[str]:
     names = join_commas(own["target"][is_word] if is_word.any() else own["target"])
     if kind == "nonwords" and is_word.any():
         return [
-            f"To get other words, refill their lists with {option('rejected', names)}, and make "
-            "the nonwords again."
+            f"To get other words, refill their lists with {option('rejected', names)}. Then make "
+            f"the nonwords and primes with {option('folder')}, which keeps the others'."
         ]
     step = "replace_items" if kind == "lists" else "replace_nonwords"
     mend = command(step, folder=str(folder), rejected=names)
     return [f"To get others, run this, and save them in a new folder: {mend}"]
+
+
+def weak_primes_warning(stock: Stock, table: pd.DataFrame, left_out: pd.DataFrame) -> list[str]:
+    """Return advice on choosing the targets, if many words lack a strong related prime."""
+    if "related" not in stock.spec.kinds or "prime_strength" not in table:
+        return []
+    is_word = left_out["cell"].str.startswith("words")
+    lacking = (is_word & left_out["reason"].str.startswith("no related prime")).sum()
+    if stock.spec.min_strength is None:
+        lacking += (table["prime_strength"][table["prime_type"] == "related"] < WEAK).sum()
+    if lacking < max(2, _MANY * (n_words := stock.targets.is_word.sum())):
+        return []
+    return [
+        f"{lacking:,} of the {n_words:,} words have no related prime, or only a weak one. To "
+        f"choose words that all have a strong one, give the same {option('associations')} to "
+        f"`{command('make_lists')}`."
+    ]
 
 
 def frequency_gaps(stock: Stock, table: pd.DataFrame) -> pd.Series:

@@ -99,6 +99,7 @@ class Primes(Result):
                 f'The cell "{small.index[-1]}" has only {counted(small.iloc[-1], "target")}, so a '
                 "participant does not see every kind of prime in it."
             )
+        found += remarks.weak_primes_warning(self.stock, self.table, self.left_out)
         return found + doubts_warning(self.doubts, self.plural)
 
     def write(self, folder: Path) -> None:

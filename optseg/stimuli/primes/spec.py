@@ -24,6 +24,11 @@ if TYPE_CHECKING:
 
 KINDS = ("identity", "transposed", "substituted", "unrelated", "related", "control")
 MOST_TARGETS = 10_000  # every target is compared with every word that could be its prime
+ASSOCIATION_COLUMNS = setting(
+    {},
+    "The associations' columns for cue, response and strength, if their names are unusual.",
+    "ROLE=COLUMN",
+)
 
 
 class PrimesSpec(Spec):
@@ -40,11 +45,7 @@ class PrimesSpec(Spec):
     associations: OneTable = setting(
         None, "Word association norms for related primes: a cue, its response and their strength."
     )
-    columns: NamedTexts = setting(
-        {},
-        "The associations' columns for cue, response and strength, if their names are unusual.",
-        "ROLE=COLUMN",
-    )
+    columns: NamedTexts = ASSOCIATION_COLUMNS
     vectors: Model = setting(
         None, 'Take related primes from the nearest words in "glove", a vector file or a model.'
     )

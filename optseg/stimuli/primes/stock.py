@@ -24,8 +24,9 @@ from optseg.stimuli.lists.spec import ListsSpec
 from optseg.stimuli.nonwords.letters import WORD, unpacked
 from optseg.stimuli.nonwords.sieve import Sieve
 from optseg.stimuli.nonwords.tables import as_written
+from optseg.stimuli.primes.cues import form_of
 from optseg.stimuli.primes.spec import PrimesSpec
-from optseg.stimuli.primes.targets import Targets, form_of
+from optseg.stimuli.primes.targets import Targets
 
 # Costs of a pair. To go without is worse than any pair, and to change one that was read is next.
 _WITHOUT, _KEPT = 1e7, -1e3

@@ -13,8 +13,9 @@ from optseg.languages.language import Language
 from optseg.languages.own import language_for
 from optseg.languages.spec import by_column
 from optseg.stimuli.lists.roles import lexicality_of, roles_of
-from optseg.stimuli.nonwords.letters import WORD, packed, unpacked
+from optseg.stimuli.nonwords.letters import WORD, unpacked
 from optseg.stimuli.nonwords.sieve import Sieve
+from optseg.stimuli.primes.cues import form_of
 from optseg.stimuli.primes.spec import MOST_TARGETS, PrimesSpec
 
 
@@ -46,10 +47,6 @@ class Targets:
             return own
         rows = dict(zip(self.items.ids, own, strict=True))
         return self.table.text(column).map(rows).fillna(own).astype(own.dtype)
-
-
-def form_of(text: str, language: Language) -> str:
-    return packed(language.lower(text))
 
 
 def read_items(spec: PrimesSpec, reader: Reader) -> Items:

@@ -10,10 +10,10 @@ from optseg.core.errors import OptsegError
 from optseg.features.form import bigram_frequency
 from optseg.languages.own import Own
 from optseg.stimuli.nonwords.letters import WORD, unpacked
+from optseg.stimuli.primes.cues import form_of
 from optseg.stimuli.primes.meaning import Meaning
 from optseg.stimuli.primes.overlap import likeness, plain, same_places
 from optseg.stimuli.primes.stock import Stock
-from optseg.stimuli.primes.targets import form_of
 
 _LEAST_OF_A_LENGTH = 16  # nonwords to choose from, however few the targets
 
