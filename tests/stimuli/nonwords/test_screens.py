@@ -1,5 +1,6 @@
 import pytest
 from rapidfuzz.distance import OSA
+from wordfreq import zipf_frequency
 
 from optseg import OptsegError, make_nonwords
 from optseg.features.pronounce import guess, pronounce
@@ -19,6 +20,9 @@ from optseg.stimuli.nonwords.twins import Twins
         ("en", "unblinks kayaked rosalind shitle bookhorse gadren verage", "blimber frabe"),
         ("en", "lither thiny flation windoww sequance", "dacker"),
         ("en", "adverise offect pallery desence plimber", "panker squarade"),
+        ("en", "amoney amom smany thorse disce hourse waterb blick ato", "snarvo"),
+        ("es", "acasa perrol", "plurto"),
+        ("de", "thaus gartein", "knarpel"),
         ("fr", "couda bâcheur fanche", "fonche"),
         ("de", "mutierung", "knarpel"),
         ("nl", "tulpje gefietste femke kutsel", "plimmer snarvel"),
@@ -28,6 +32,20 @@ from optseg.stimuli.nonwords.twins import Twins
 def test_the_sieve(language, unwanted, wanted):
     sieve = Sieve([pack(language)], [])
     assert [w for w in f"{unwanted} {wanted}".split() if not sieve.fault(w)] == wanted.split()
+
+
+@pytest.mark.parametrize("language", ["en", "nl", "es"])
+def test_no_nonword_is_a_common_word_with_a_letter_added(language):
+    def extended(**options):
+        made = make_nonwords(count=150, letters="4..6", language=language, seed=5, **options)
+        return [
+            nonword
+            for nonword in made.table["nonword"]
+            for at in range(len(nonword))
+            if zipf_frequency(nonword[:at] + nonword[at + 1 :], language) >= 4
+        ]
+
+    assert extended() == [] and len(extended(allow_added_letter=True)) > 5
 
 
 def test_british_insults_are_offensive_as_nonwords_and_leave_real_words_alone():

@@ -188,6 +188,7 @@ def test_own_columns_and_capitals_are_kept():
         (WORDS, {"kinds": "related"}, "Related primes need"),
         (WORDS, {"kinds": "control"}, "goes with related primes"),
         ([*WORDS, "Garden"], {}, r'repeats "garden" \(rows 2 and 10\)'),
+        ([f"word{n}" for n in range(10_001)], {}, "10,001 targets.* at most 10,000"),
         (["cat"], {"kinds": "transposed"}, "No target has every kind"),
         (["the cat sat down", "a dog ran home"], {}, "made for words and nonwords"),
         (pd.DataFrame({"word": ["cat"], "lexicality": ["noun"]}), {}, 'row 2: "lexicality" holds'),
