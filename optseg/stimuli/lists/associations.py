@@ -51,10 +51,10 @@ class Cues:
 
 
 def strongest_cues(
-    associations: Table, columns: dict[str, str], language: Language, others: list[Table]
+    associations: Table, columns: dict[str, str], language: Language, tables: list[Table]
 ) -> Cues:
-    """Return the cues that pass the screens of `primes`. `others` are the items and norms."""
-    for table in others:
+    """Return the cues that pass the screens of `primes`. `tables` are the items and norms."""
+    for table in tables:
         if taken := table.find(CUE) or table.find(STRENGTH):
             raise OptsegError(
                 f'{option("associations")} adds the feature "{taken}", and {table.name} has such a '

@@ -7,7 +7,7 @@ import pandas as pd
 
 from optseg.core.errors import OptsegError, listing
 from optseg.core.progress import progress_bar
-from optseg.core.spelling import option
+from optseg.core.spelling import command, option
 from optseg.features.items import Items
 from optseg.features.measuring import Measuring, refuse_foreign, with_remembered
 from optseg.files.tables import Reader, Table, TableLike
@@ -23,7 +23,7 @@ from optseg.stimuli.nonwords.letters import packed, unpacked
 from optseg.stimuli.nonwords.places import candidates_for, for_any_words, for_words
 from optseg.stimuli.nonwords.result import SHORTFALL, Nonwords
 from optseg.stimuli.nonwords.sounds import Ear
-from optseg.stimuli.nonwords.spec import MOST_NONWORDS, NonwordsSpec
+from optseg.stimuli.nonwords.spec import MOST_NONWORDS, MOST_WORDS, NonwordsSpec
 from optseg.stimuli.nonwords.tables import as_written, described, features, lexical_decision
 
 
@@ -69,6 +69,11 @@ def build(spec: NonwordsSpec, reader: Reader, words: Table | None) -> Nonwords:
     before = None if spec.previous is None else reader.read(spec.previous)
     previous = [] if before is None else pairs_in(before)
     reader.files()
+    if words is not None and len(words.cells) > MOST_WORDS:
+        raise OptsegError(
+            f"{words.name} has {len(words.cells):,} words, and nonwords can be matched to at most "
+            f"{MOST_WORDS:,}. Choose fewer with `{command('make_lists')}`, or split the table."
+        )
     total = (spec.count or 0) if words is None else len(words.cells) * spec.per_word
     if not 1 <= total <= MOST_NONWORDS:
         raise OptsegError(f"That is {total:,} nonwords. Ask for 1 to {MOST_NONWORDS:,}.")

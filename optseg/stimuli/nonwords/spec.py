@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from optseg.stimuli.nonwords.result import Nonwords
 
 MOST_NONWORDS = 100_000
+MOST_WORDS = 20_000  # each is compared with every candidate of its length
 
 
 class NonwordsSpec(Spec):

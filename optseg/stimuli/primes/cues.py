@@ -45,12 +45,12 @@ def read_associations(
     is_pair = (pairs["cue"] != "") & (pairs["response"] != "")
     lacking = pairs.index[~is_pair | pairs["strength"].isna()]
     if len(lacking) == len(pairs):
-        names = listing(quoted(own[0]) for own in found.values())
+        names = listing(quoted(columns[0]) for columns in found.values())
         raise OptsegError(f"No row of {table.name} has all of {names}.")
     note = f"In {table.name}, rows with an empty cell give no prime: {listing(lacking)}."
     groups = pairs[is_pair].groupby(["cue", "response"], sort=False, as_index=False)
     pairs = groups.max() if "strength" in found else groups.sum()
-    return pairs, table.notes + [note] * (len(lacking) > 0)
+    return pairs, [*table.notes, note] if len(lacking) else table.notes
 
 
 def can_prime(pairs: pd.DataFrame, language: Language) -> np.ndarray:

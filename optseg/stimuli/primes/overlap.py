@@ -43,6 +43,12 @@ def look_alike(targets: Sequence[str], primes: Sequence[str]) -> np.ndarray:
     return (starts >= 1) | (ends >= 2) | (likeness(targets, primes) >= 0.5)
 
 
+def contain_each_other(targets: Sequence[str], primes: Sequence[str]) -> np.ndarray:
+    """Return whether either is a part of the other."""
+    rows, columns = (np.array(list(map(plain, some)), str) for some in (targets, primes))
+    return (np.char.find(rows[:, None], columns) >= 0) | (np.char.find(columns, rows[:, None]) >= 0)
+
+
 def share_a_part(target: str, prime: str) -> bool:
     """As "ball" and "football" do, or "history" and "historian"."""
     a, b = plain(target), plain(prime)

@@ -7,10 +7,11 @@ from optseg.core.errors import OptsegError, counted, listing
 from optseg.core.spelling import option
 from optseg.stimuli.primes.cues import can_prime
 from optseg.stimuli.primes.meaning import Meaning
-from optseg.stimuli.primes.overlap import likeness, look_alike, same_places, share_a_part
+from optseg.stimuli.primes.overlap import contain_each_other, likeness, look_alike, same_places
 from optseg.stimuli.primes.stock import Stock
 
 _NEAREST, _SHORTLIST = 40, 10  # words for each target: before the screens, and after them
+_AT_ONCE = 1000  # targets whose cosines with all words are in memory together
 _OTHER_CELL = 100  # the cost of a control that comes from another condition
 
 
@@ -47,9 +48,12 @@ def _offered(stock: Stock, meaning: Meaning, targets: list[str]) -> tuple[pd.Dat
         offered = pairs[pairs["response"].isin(targets) & (pairs["strength"] > 0)]
         return offered, "it is no response to any cue in the associations"
     words = stock.free_words()["form"].tolist()
-    cosines = meaning.cosines(targets, words) if targets else np.zeros((0, 0))
-    nearest = np.argsort(-cosines, axis=1, kind="stable")[:, :_NEAREST]
-    rows = [(words[j], targets[i], cosines[i, j]) for i, own in enumerate(nearest) for j in own]
+    rows = []
+    for start in range(0, len(targets), _AT_ONCE):
+        some = targets[start : start + _AT_ONCE]
+        for target, cosines in zip(some, meaning.cosines(some, words), strict=True):
+            nearest = np.argsort(-cosines, kind="stable")[:_NEAREST]
+            rows += [(words[at], target, cosines[at]) for at in nearest]
     return pd.DataFrame(rows, columns=["cue", "response", "strength"]).dropna(), "it has no vector"
 
 
@@ -118,7 +122,7 @@ def controls(stock: Stock, meaning: Meaning, related: pd.Series, lists: pd.Serie
         costs += same_places(list(forms), primes) / 2
         costs += stock.rng(f"control {number}").random(costs.shape) / 10
         costs += 2 * meaning.costs(list(forms), primes) if is_word else 0
-        within = np.array([[share_a_part(a, b) for b in primes] for a in forms])
+        within = contain_each_other(list(forms), primes)
         costs[look_alike(list(forms), primes) | within | np.eye(len(own), dtype=bool)] = np.inf
         found.append(chosen := stock.pair("control", forms, primes, costs))
         if len(stuck := targets.items.ids[own.index.difference(chosen.index)]):

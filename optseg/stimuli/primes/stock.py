@@ -153,9 +153,10 @@ class Stock:
     ) -> pd.Series:
         """The cheapest way to give as many targets as possible a prime of their own.
 
-        `costs` are targets x primes, and infinite for a pair that is not allowed.
+        `costs` are targets x primes, and infinite for a pair that is not allowed. They are
+        overwritten, since a copy could take a gigabyte.
         """
-        costs = costs.astype(float)
+        costs = np.asarray(costs, float)
         rows, columns = ({form: at for at, form in enumerate(own)} for own in (targets, primes))
         for target, row in rows.items():
             if (earlier := self._kept.get((kind, target))) in columns:
@@ -163,8 +164,8 @@ class Stock:
         for prime, target in (own for own in self._rejected if len(own) == 2):
             if prime in columns and target in rows:
                 costs[rows[target], columns[prime]] = np.inf
-        at, chosen = linear_sum_assignment(np.minimum(costs, _WITHOUT))
-        allowed = np.isfinite(costs[at, chosen])
+        at, chosen = linear_sum_assignment(np.minimum(costs, _WITHOUT, out=costs))
+        allowed = costs[at, chosen] < _WITHOUT
         found = pd.Series([primes[own] for own in chosen[allowed]], dtype=object)
         self.taken.update(found)
         return found.set_axis(targets.index[at[allowed]])
