@@ -33,7 +33,7 @@ _surveys: dict[str, Survey] = {}  # the latest, so that a reload measures nothin
 def _survey(options: dict[str, Any]) -> Survey:
     files: dict[str, Any] = {
         name: [*map(project.path_of, own)] if isinstance(own, list) else project.path_of(own)
-        for name in ("items", "lexicon", "norms", "exclude")
+        for name in ("items", "lexicon", "norms", "associations", "exclude")
         if (own := options.get(name))
     }
     paths = [path for own in files.values() for path in several(own)]

@@ -25,6 +25,7 @@ VISITS, MOST_SWEEPS = 1000, 4  # likewise for visits in a round
 MOST_AGAIN = 1500  # well-filled places that a round visits again, for their cell's sake
 MOST_AT_ONCE = 200  # places that are chosen together in the end
 LEAST_WORDS = 20  # in a cell, for the sieve's last resorts to be used
+PRESSED_EVERY = 100  # visits, when the last gaps of a large set are closed
 GAIN = 0.1  # less is not worth a change
 POOR = 5.0  # a pair's cost, above which better candidates are sought
 TOO_ALIKE = "too like another word or nonword of the set"
@@ -84,7 +85,29 @@ def choose(
     for at in (unserved[item] for item in lists):
         _visit(places[at], sums.words[at], lists[places[at].word], stock, sums, twins)
     if at_length:
+        if len(free) > MOST_AT_ONCE:
+            _close_gaps([at for at in free if places[at].nonword], places, stock, sums, twins)
         _last_resorts([places[at] for at in free if places[at].nonword], stock, sums, twins)
+
+
+def _close_gaps(
+    filled: list[int], places: list[Place], stock: Candidates, sums: Sums, twins: Twins
+) -> None:
+    """Visit some `filled` places again, to make up for the poor nonwords that were chosen last.
+
+    A large set has enough to choose from, so this usually spares it the slow exact method.
+    """
+    excess = sums.excess()
+    poor = [at for at in filled if excess[places[at].cell]]
+    some = poor[:: 1 + len(poor) // VISITS]
+    lists = shortlists([places[at] for at in some], stock, sums, twins)
+    for start in range(0, MOST_SWEEPS * len(some), PRESSED_EVERY):
+        if not sums.excess().any():
+            return
+        sums.press()
+        for at in np.take(some, range(start, start + PRESSED_EVERY), mode="wrap").tolist():
+            if (word := places[at].word) in lists:
+                _visit(places[at], sums.words[at], lists[word], stock, sums, twins)
 
 
 def _last_resorts(places: list[Place], stock: Candidates, sums: Sums, twins: Twins) -> None:
