@@ -47,6 +47,8 @@ def make_lists(
     where: str | Sequence[str] | Mapping[str, Any] | None = None,
     id: str | None = None,
     norms: TableLike | Sequence[TableLike] | None = None,
+    associations: TableLike | None = None,
+    columns: str | Sequence[str] | Mapping[str, str] | None = None,
     exclude: TableLike | Sequence[TableLike] | None = None,
     keep: TableLike | Sequence[TableLike] | None = None,
     language: str | Mapping[str, str] | None = None,
@@ -70,6 +72,7 @@ def make_lists(
     effort: float = 1.0,
     seed: int | None = None,
     sheet: str | Sequence[str] | None = None,
+    encoding: str | None = None,
     map: bool = False,
 ) -> Lists:
     r"""Choose or split items into lists that match.
@@ -94,6 +97,11 @@ def make_lists(
         The column that names the items. Default: the first.
     norms : TableLike | Sequence[TableLike] | None
         A table of norms, whose columns you can then use as features.
+    associations : TableLike | None
+        Word association norms, to choose words that have a strong related prime. They give the
+        feature cue_strength, which is at least 0.1 unless you give it a range.
+    columns : str | Sequence[str] | Mapping[str, str] | None
+        The associations' columns for cue, response and strength, if their names are unusual.
     exclude : TableLike | Sequence[TableLike] | None
         A file of items to leave out. In Python, a list of texts is the items themselves.
     keep : TableLike | Sequence[TableLike] | None
@@ -142,6 +150,8 @@ def make_lists(
         The same seed gives the same result. Default: a new one.
     sheet : str | Sequence[str] | None
         A workbook's sheet. Default: the one that has the columns that you ask for.
+    encoding : str | None
+        The encoding of text files that are not in UTF-8, such as cp1252. Default: detected.
     map : bool
         Add a map of the items to the report (about a minute).
 
@@ -169,6 +179,7 @@ def replace_items(
     exclude: TableLike | Sequence[TableLike] | None = None,
     keep: TableLike | Sequence[TableLike] | None = None,
     sheet: str | Sequence[str] | None = None,
+    encoding: str | None = None,
     seed: int | None = None,
     map: bool = False,
 ) -> Lists:
@@ -194,6 +205,8 @@ def replace_items(
         A file of items that must be chosen. In Python, a list of texts is the items themselves.
     sheet : str | Sequence[str] | None
         A workbook's sheet. Default: the one that has the columns that you ask for.
+    encoding : str | None
+        The encoding of text files that are not in UTF-8, such as cp1252. Default: detected.
     seed : int | None
         The seed for choosing new items. Default: that of the lists.
     map : bool
@@ -229,6 +242,7 @@ def check_lists(
     language_model: PathLike | None = None,
     pair: str | Sequence[str] | None = None,
     sheet: str | Sequence[str] | None = None,
+    encoding: str | None = None,
     map: bool = False,
 ) -> Lists:
     r"""Report the balance of lists that were made elsewhere.
@@ -264,6 +278,8 @@ def check_lists(
         The two columns that the feature sound_distance compares.
     sheet : str | Sequence[str] | None
         A workbook's sheet. Default: the one that has the columns that you ask for.
+    encoding : str | None
+        The encoding of text files that are not in UTF-8, such as cp1252. Default: detected.
     map : bool
         Add a map of the items to the report (about a minute).
 
@@ -296,6 +312,7 @@ def annotate(
     pair: str | Sequence[str] | None = None,
     where: str | Sequence[str] | Mapping[str, Any] | None = None,
     sheet: str | Sequence[str] | None = None,
+    encoding: str | None = None,
     overwrite: bool = False,
 ) -> DataFrame:
     r"""Add features to a table of items.
@@ -331,6 +348,8 @@ def annotate(
         If your norms have several rows for one word, which to use, such as pos=noun.
     sheet : str | Sequence[str] | None
         A workbook's sheet. Default: the one that has the columns that you ask for.
+    encoding : str | None
+        The encoding of text files that are not in UTF-8, such as cp1252. Default: detected.
     overwrite : bool
         Replace earlier output.
 
@@ -359,8 +378,10 @@ def make_nonwords(
     not_in: str | Sequence[str] | None = None,
     blend: bool = False,
     pseudohomophones: bool = False,
+    allow_added_letter: bool = False,
     id: str | None = None,
     sheet: str | Sequence[str] | None = None,
+    encoding: str | None = None,
     seed: int | None = None,
 ) -> Nonwords:
     r"""Make pronounceable nonwords, matched to real words.
@@ -389,10 +410,15 @@ def make_nonwords(
         Join a word's start to another's end, as brand names do.
     pseudohomophones : bool
         Make nonwords that sound like real words, such as brane. Otherwise none does.
+    allow_added_letter : bool
+        Allow a common word with one letter added, such as blick. Words with many neighbours
+        then get a closer match.
     id : str | None
         The column that names the items. Default: the first.
     sheet : str | Sequence[str] | None
         A workbook's sheet. Default: the one that has the columns that you ask for.
+    encoding : str | None
+        The encoding of text files that are not in UTF-8, such as cp1252. Default: detected.
     seed : int | None
         The same seed gives the same result. Default: a new one.
 
@@ -415,6 +441,7 @@ def replace_nonwords(
     *,
     words: TableLike | None = None,
     sheet: str | Sequence[str] | None = None,
+    encoding: str | None = None,
     seed: int | None = None,
 ) -> Nonwords:
     r"""Replace some nonwords, and keep the rest and their settings.
@@ -431,6 +458,8 @@ def replace_nonwords(
         The words to match, if some have changed. Default: the same.
     sheet : str | Sequence[str] | None
         A workbook's sheet. Default: the one that has the columns that you ask for.
+    encoding : str | None
+        The encoding of text files that are not in UTF-8, such as cp1252. Default: detected.
     seed : int | None
         The seed for the new nonwords. Default: the folder's own.
 
@@ -461,6 +490,7 @@ def make_primes(
     cross_language: bool = False,
     id: str | None = None,
     sheet: str | Sequence[str] | None = None,
+    encoding: str | None = None,
     seed: int | None = None,
 ) -> Primes:
     r"""Give each target its primes, and rotate them over groups of participants.
@@ -498,6 +528,8 @@ def make_primes(
         The column that holds the targets. Default: "target", or else the first.
     sheet : str | Sequence[str] | None
         A workbook's sheet. Default: the one that has the columns that you ask for.
+    encoding : str | None
+        The encoding of text files that are not in UTF-8, such as cp1252. Default: detected.
     seed : int | None
         The same seed gives the same result. Default: a new one.
 
@@ -516,17 +548,30 @@ def make_primes(
     ['salt']
     """
 
-def replace_primes(folder: PathLike | Result, rejected: str | Sequence[str]) -> Primes:
+def replace_primes(
+    folder: PathLike | Result,
+    rejected: str | Sequence[str] | None = None,
+    *,
+    targets: TableLike | None = None,
+    sheet: str | Sequence[str] | None = None,
+    seed: int | None = None,
+) -> Primes:
     r"""Replace some primes, and keep the rest and their lists.
 
-    A prime that was rejected once never comes back.
+    New `targets` get primes too. A prime that was rejected once never comes back.
 
     Parameters
     ----------
     folder : PathLike | Result
         A folder of primes in which to replace some. Its settings are kept.
-    rejected : str | Sequence[str]
+    rejected : str | Sequence[str] | None
         The primes to replace. PRIME:TARGET only parts that prime from that target.
+    targets : TableLike | None
+        The targets, if some have changed. Default: the same.
+    sheet : str | Sequence[str] | None
+        A workbook's sheet. Default: the one that has the columns that you ask for.
+    seed : int | None
+        The seed for the new primes. Default: the folder's own.
 
     Returns
     -------
@@ -542,7 +587,11 @@ def replace_primes(folder: PathLike | Result, rejected: str | Sequence[str]) -> 
     """
 
 def screen_puns(
-    sentences: TableLike, *, id: str | None = None, sheet: str | Sequence[str] | None = None
+    sentences: TableLike,
+    *,
+    id: str | None = None,
+    sheet: str | Sequence[str] | None = None,
+    encoding: str | None = None,
 ) -> Puns:
     r"""Screen English sentences for double meanings.
 
@@ -554,6 +603,8 @@ def screen_puns(
         The column that names the items. Default: the first.
     sheet : str | Sequence[str] | None
         A workbook's sheet. Default: the one that has the columns that you ask for.
+    encoding : str | None
+        The encoding of text files that are not in UTF-8, such as cp1252. Default: detected.
 
     Returns
     -------
@@ -575,6 +626,7 @@ def find_cognates(
     predict: PathLike | Sequence[str] | None = None,
     model: PathLike | None = None,
     sheet: str | Sequence[str] | None = None,
+    encoding: str | None = None,
 ) -> Cognates:
     r"""Find cognates, false friends and sound rules in two languages.
 
@@ -591,13 +643,16 @@ def find_cognates(
         The folder of a correspondence network that you trained.
     sheet : str | Sequence[str] | None
         A workbook's sheet. Default: the one that has the columns that you ask for.
+    encoding : str | None
+        The encoding of text files that are not in UTF-8, such as cp1252. Default: detected.
 
     Returns
     -------
     Cognates
         Its `pairs` has every pair of translations, with their `spelling_overlap`, `sound_overlap`,
         `alignment`, the `probability` that they are cognates, and `cognate` (true or false). It
-        also has `false_friends`, `rules` and any `predictions`.
+        also has `false_friends`, `rules`, any `predictions`, and as `items` the cognates and
+        controls that suit an experiment.
 
     Examples
     --------
@@ -683,6 +738,7 @@ def train_sounds(
     epochs: int = 60,
     patience: int = 10,
     sheet: str | Sequence[str] | None = None,
+    encoding: str | None = None,
     seed: int | None = None,
 ) -> SoundModel:
     r"""Train a network for sound change or correspondence on your own data.
@@ -715,6 +771,8 @@ def train_sounds(
         Stop after this many passes without a gain. 0 never stops early. Default: 10.
     sheet : str | Sequence[str] | None
         A workbook's sheet. Default: the one that has the columns that you ask for.
+    encoding : str | None
+        The encoding of text files that are not in UTF-8, such as cp1252. Default: detected.
     seed : int | None
         The same seed gives the same result. Default: a new one.
 
@@ -761,6 +819,7 @@ def simulate_power(
     alpha: float = 0.05,
     runs: int | None = None,
     sheet: str | Sequence[str] | None = None,
+    encoding: str | None = None,
     seed: int | None = None,
 ) -> Power:
     r"""Simulate how many people and items a study needs.
@@ -825,6 +884,8 @@ def simulate_power(
         How many studies to simulate for each size. Default: 5000, or 2000 for accuracy.
     sheet : str | Sequence[str] | None
         A workbook's sheet. Default: the one that has the columns that you ask for.
+    encoding : str | None
+        The encoding of text files that are not in UTF-8, such as cp1252. Default: detected.
     seed : int | None
         The same seed gives the same result. Default: a new one.
 
@@ -878,11 +939,13 @@ def new_study(
     folder: PathLike | Result,
     *,
     language: str | None = None,
+    item_language: str | None = None,
     items: TableLike | None = None,
     id: str | None = None,
     task: str = "best-worst",
     practice: TableLike | None = None,
     sheet: str | Sequence[str] | None = None,
+    encoding: str | None = None,
     seed: int | None = None,
     likert_points: int | None = None,
     answer: str | None = None,
@@ -910,8 +973,10 @@ def new_study(
     folder : PathLike | Result
         A new or empty folder.
     language : str | None
-        The language of the texts. Default: that of the items' folder, or English. One of: de,
-        en, es, fr, it, nl, pt.
+        The study's language, such as es or Spanish. It is that of the texts, and of the items
+        unless their folder records another. Default: that of the items' folder, or English.
+    item_language : str | None
+        The items' language, if it is not that of the texts. The practice is in it too.
     items : TableLike | None
         What is shown: a table, a folder of pictures, or an earlier result. Default for ratings:
         the 600 names and nonwords of the example study.
@@ -925,6 +990,8 @@ def new_study(
         Default: those that your lists left over, or else optseg's own.
     sheet : str | Sequence[str] | None
         A workbook's sheet. Default: the one that has the columns that you ask for.
+    encoding : str | None
+        The encoding of text files that are not in UTF-8, such as cp1252. Default: detected.
     seed : int | None
         The same seed gives the same result. Default: a new one.
     likert_points : int | None
@@ -1414,6 +1481,7 @@ def score(
     scale: str | Sequence[str | float] | None = None,
     missing: str | float | Sequence[str | float] | None = None,
     sheet: str | Sequence[str] | None = None,
+    encoding: str | None = None,
     min_rt: float | None = None,
     max_rt_sd: float | None = None,
     complete_only: bool = False,
@@ -1444,6 +1512,8 @@ def score(
         Codes or labels that mean no answer, such as 8,-99.
     sheet : str | Sequence[str] | None
         A workbook's sheet. Default: the one that has the columns that you ask for.
+    encoding : str | None
+        The encoding of text files that are not in UTF-8, such as cp1252. Default: detected.
     min_rt : float | None
         Leave out trials this fast or faster, in the unit of your reaction times.
     max_rt_sd : float | None
@@ -1494,6 +1564,7 @@ def analyse(
     scale: str | Sequence[str | float] | None = None,
     missing: str | float | Sequence[str | float] | None = None,
     sheet: str | Sequence[str] | None = None,
+    encoding: str | None = None,
 ) -> Analysis:
     r"""Test a study's effects on times, accuracy and ratings, with mixed models.
 
@@ -1543,6 +1614,8 @@ def analyse(
         Codes or labels that mean no answer, such as 8,-99.
     sheet : str | Sequence[str] | None
         A workbook's sheet. Default: the one that has the columns that you ask for.
+    encoding : str | None
+        The encoding of text files that are not in UTF-8, such as cp1252. Default: detected.
 
     Returns
     -------
@@ -1578,6 +1651,7 @@ def associate(
     predict: TableLike | None = None,
     grid: str = "default",
     sheet: str | Sequence[str] | None = None,
+    encoding: str | None = None,
     seed: int | None = None,
 ) -> Associations:
     r"""See whether spelling, sounds or embeddings predict scores.
@@ -1613,6 +1687,8 @@ def associate(
         full, none. Default: default.
     sheet : str | Sequence[str] | None
         A workbook's sheet. Default: the one that has the columns that you ask for.
+    encoding : str | None
+        The encoding of text files that are not in UTF-8, such as cp1252. Default: detected.
     seed : int | None
         The same seed gives the same result. Default: a new one.
 

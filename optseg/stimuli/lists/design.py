@@ -7,6 +7,7 @@ from optseg.core.errors import OptsegError, counted, listing
 from optseg.core.spelling import option
 from optseg.engine.problem import Allowance, Conflict, Problem
 from optseg.engine.start import Infeasible, usable_items
+from optseg.stimuli.lists import associations
 from optseg.stimuli.lists.approved import check_candidates
 from optseg.stimuli.lists.inputs import Inputs
 from optseg.stimuli.lists.pool import Pool, Unfilled, drop_absent
@@ -145,6 +146,10 @@ def problem_of(pool: Pool, spec: ListsSpec, fixed: pd.Series) -> Problem:
     conflicts += [_conflict(pool, "one_per", rule, True) for rule in spec.one_per]
     if pool.items.table is None:
         conflicts.append(_families(pool))
+    if spec.associations is not None and spec.sizes:
+        is_settled = pool.rows.isin([*fixed.index, *pool.earlier.index])
+        is_settled |= pool.ids.isin(pool.approved).to_numpy()
+        conflicts.append(associations.cue_conflict(pool.items, pool.rows, is_settled))
     together = [_codes(pool, name) for name in spec.together]
     categories = [
         pd.factorize(values, use_na_sentinel=False)[0]
@@ -207,6 +212,8 @@ def _cause(rules: list[str], pool: Pool, problem: Problem) -> tuple[str, str]:
         if len(largest) > room:
             return f"{listing(largest, 3)} belong together, but a list holds only {room:,}.", ""
         return "The groups do not add up to those sizes.", f"choose other {option('sizes')}"
+    if rules == [associations.RULE]:
+        return "", f"allow weaker cues, as in {option('where', 'cue_strength=0.05..')}"
     conflict = next((c for c in problem.conflicts if c.name == rules[0]), None)
     if conflict is None:
         return "", ""

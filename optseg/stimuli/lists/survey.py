@@ -23,6 +23,7 @@ from optseg.stimuli.lists.unmatched import find_unmatched
 SOURCE = (
     "items id language lexicon cross_language norms exclude sheet encoding pool background pair"
 ).split()
+SOURCE += ["associations", "columns"]
 
 
 @dataclass(frozen=True)

@@ -18,7 +18,7 @@ from optseg.stimuli.nonwords.proposals import NewSpellings, Respellings
 from optseg.stimuli.nonwords.sieve import Sieve
 from optseg.stimuli.nonwords.sounds import Ear
 
-_STRAY = 1.5  # as oddness, so that a stray is used only where it helps
+_LAST_RESORT = 1.5  # as oddness, so that such a spelling is used only where it helps
 
 
 @dataclass
@@ -29,7 +29,7 @@ class Candidates:
     rejected: set[str]
     shelves: dict[int, list[Item]] = field(default_factory=lambda: defaultdict(list))  # by length
     faults: dict[str, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))  # by word
-    _strays: list[str] = field(default_factory=list)  # held back, though they passed
+    _last_resorts: list[str] = field(default_factory=list)  # held back, though they passed
     _verdicts: dict[str, str | None] = field(default_factory=dict)
 
     @cached_property
@@ -84,15 +84,18 @@ class Candidates:
             return "could not be pronounced"
         return "sounded like real words" if self.ear.hears_a_word(sounds) else None
 
-    def still_good(self, forms: Sequence[str]) -> list[Item]:
-        """Of nonwords that someone has read and kept, all but those that are plainly wrong."""
-        sieve = self.sieve
-        items = self._measured([form for form in forms if form not in self.rejected])
-        return [
-            item
-            for item, fault in zip(items, self._hear(items), strict=True)
-            if not (fault or sieve.is_word(item.form) or sieve.is_offensive(item.form))
-        ]
+    def kept(self, forms: Sequence[str]) -> list[Item]:
+        """Measure nonwords that someone has read and kept. Each notes any screen that it fails."""
+        items = self._measured(forms)
+        for item, sounds, syllables in zip(items, *self.ear.read(forms), strict=True):
+            item.sounds, item.syllables = self.ear.blurred(sounds), syllables
+            item.doubt = self.sieve.fault(item.form)
+            if isinstance(self.source, Respellings):  # it may be of a word that is not on offer
+                if not self.ear.hears_a_word(sounds):
+                    item.doubt = item.doubt or "sounded like no real word"
+            else:
+                item.doubt = item.doubt or self._sounds_wrong(item, sounds, syllables)
+        return items
 
     def draw(self, wanted: Mapping[Item, int], effort: int) -> None:
         """Add up to so many candidates for each word."""
@@ -108,11 +111,11 @@ class Candidates:
         for item in items:
             self.shelves[len(item.form)].append(item)
 
-    def admit_strays(self) -> bool:
+    def admit_last_resorts(self) -> bool:
         """Whether there were any. Most spellings with many neighbours occur somewhere online."""
-        items, self._strays = self._measured(self._strays), []
+        items, self._last_resorts = self._measured(self._last_resorts), []
         for item in items:
-            item.oddness += _STRAY
+            item.oddness += _LAST_RESORT
             self.shelves[len(item.form)].append(item)
         return bool(items)
 
@@ -133,7 +136,7 @@ class Candidates:
                 fault = "rejected earlier" if form in self.rejected else self.sieve.fault(form)
                 self._verdicts[form] = fault
                 if fault is None:
-                    (self._strays if self.sieve.is_stray(form) else passed).append(form)
+                    (self._last_resorts if self.sieve.is_last_resort(form) else passed).append(form)
             if fault := self._verdicts[form]:
                 faults[fault] += 1
         return passed

@@ -24,9 +24,11 @@ IN_ALL, EACH, MOST_EACH = 3000, 6, 80
 VISITS, MOST_SWEEPS = 1000, 4  # likewise for visits in a round
 MOST_AGAIN = 1500  # well-filled places that a round visits again, for their cell's sake
 MOST_AT_ONCE = 200  # places that are chosen together in the end
-LEAST_WORDS = 20  # in a cell, for strays to be used
+LEAST_WORDS = 20  # in a cell, for the sieve's last resorts to be used
+PRESSED_EVERY = 100  # visits, when the last gaps of a large set are closed
 GAIN = 0.1  # less is not worth a change
 POOR = 5.0  # a pair's cost, above which better candidates are sought
+TOO_ALIKE = "too like another word or nonword of the set"
 
 
 def choose(
@@ -35,7 +37,7 @@ def choose(
     """Fill the places that are empty, as far as candidates allow. `twins` gains the nonwords.
 
     With `at_length`, cells that still match poorly in the end are chosen anew all at once, and
-    then again with the strays: spellings that are no words, but occur on the web.
+    then again with the sieve's last resorts, such as spellings that occur on the web.
     """
     cells = np.unique([place.cell for place in places], return_inverse=True)[1]
     for place, cell in zip(places, cells.tolist(), strict=True):
@@ -83,17 +85,39 @@ def choose(
     for at in (unserved[item] for item in lists):
         _visit(places[at], sums.words[at], lists[places[at].word], stock, sums, twins)
     if at_length:
+        if len(free) > MOST_AT_ONCE:
+            _close_gaps([at for at in free if places[at].nonword], places, stock, sums, twins)
         _last_resorts([places[at] for at in free if places[at].nonword], stock, sums, twins)
 
 
+def _close_gaps(
+    filled: list[int], places: list[Place], stock: Candidates, sums: Sums, twins: Twins
+) -> None:
+    """Visit some `filled` places again, to make up for the poor nonwords that were chosen last.
+
+    A large set has enough to choose from, so this usually spares it the slow exact method.
+    """
+    excess = sums.excess()
+    poor = [at for at in filled if excess[places[at].cell]]
+    some = poor[:: 1 + len(poor) // VISITS]
+    lists = shortlists([places[at] for at in some], stock, sums, twins)
+    for start in range(0, MOST_SWEEPS * len(some), PRESSED_EVERY):
+        if not sums.excess().any():
+            return
+        sums.press()
+        for at in np.take(some, range(start, start + PRESSED_EVERY), mode="wrap").tolist():
+            if (word := places[at].word) in lists:
+                _visit(places[at], sums.words[at], lists[word], stock, sums, twins)
+
+
 def _last_resorts(places: list[Place], stock: Candidates, sums: Sums, twins: Twins) -> None:
-    for with_strays in (False, True):
+    for with_more in (False, True):
         is_poor = sums.excess() > 0
-        if with_strays:  # a small cell may miss the limit whatever the candidates
+        if with_more:  # a small cell may miss the limit whatever the candidates
             words = Counter(cell for cell, _ in {(place.cell, place.word) for place in places})
             is_poor &= [words[cell] >= LEAST_WORDS for cell in range(len(is_poor))]
         poor = sorted((p for p in places if is_poor[p.cell]), key=lambda place: -place.cost)
-        if not poor or (with_strays and not stock.admit_strays()):
+        if not poor or (with_more and not stock.admit_last_resorts()):
             return
         from optseg.stimuli.nonwords.rechoose import rechoose  # slow to import
 
@@ -126,9 +150,7 @@ def _visit(
 
 
 def why_empty(word: Item, stock: Candidates) -> str:
-    faults = stock.faults[word.form] + Counter(
-        {"too like another word or nonword of the set": len(stock.shelves[len(word.form)])}
-    )
+    faults = stock.faults[word.form] + Counter({TOO_ALIKE: len(stock.shelves[len(word.form)])})
     if causes := listing((cause for cause, _ in faults.most_common(2)), last="or"):
         return f"other spellings of its shape: {causes}"
     return "the lexicon has no more spellings of its shape"

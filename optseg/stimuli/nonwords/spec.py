@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from optseg.stimuli.nonwords.result import Nonwords
 
 MOST_NONWORDS = 100_000
+MOST_WORDS = 20_000  # each is compared with every candidate of its length
 
 
 class NonwordsSpec(Spec):
@@ -50,6 +51,11 @@ class NonwordsSpec(Spec):
     blend: bool = setting(False, "Join a word's start to another's end, as brand names do.")
     pseudohomophones: bool = setting(
         False, "Make nonwords that sound like real words, such as brane. Otherwise none does."
+    )
+    allow_added_letter: bool = setting(
+        False,
+        "Allow a common word with one letter added, such as blick. Words with many neighbours "
+        "then get a closer match.",
     )
     id: str | None = ID
     sheet: Texts = SHEET

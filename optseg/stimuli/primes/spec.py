@@ -25,6 +25,12 @@ if TYPE_CHECKING:
     from optseg.stimuli.primes.result import Primes
 
 KINDS = ("identity", "transposed", "substituted", "unrelated", "related", "control")
+MOST_TARGETS = 10_000  # every target is compared with every word that could be its prime
+ASSOCIATION_COLUMNS = setting(
+    {},
+    "The associations' columns for cue, response and strength, if their names are unusual.",
+    "ROLE=COLUMN",
+)
 
 
 class PrimesSpec(Spec):
@@ -41,11 +47,7 @@ class PrimesSpec(Spec):
     associations: OneTable = setting(
         None, "Word association norms for related primes: a cue, its response and their strength."
     )
-    columns: NamedTexts = setting(
-        {},
-        "The associations' columns for cue, response and strength, if their names are unusual.",
-        "ROLE=COLUMN",
-    )
+    columns: NamedTexts = ASSOCIATION_COLUMNS
     vectors: Model = setting(
         None, 'Take related primes from the nearest words in "glove", a vector file or a model.'
     )
@@ -76,11 +78,16 @@ class ReplacePrimesSpec(Spec):
         ..., "A folder of primes in which to replace some. Its settings are kept.", name="from"
     )
     rejected: Names = setting(
-        ...,
+        [],
         "The primes to replace. PRIME:TARGET only parts that prime from that target.",
         "PRIME,PRIME",
         name="replace",
     )
+    targets: CopiedTable = setting(
+        None, "The targets, if some have changed. Default: the same.", argument=True
+    )
+    sheet: Texts = SHEET
+    seed: Seed = setting(None, "The seed for the new primes. Default: the folder's own.")
 
 
 @step("primes")
@@ -113,7 +120,7 @@ def make_primes(spec: PrimesSpec) -> "Primes":
 def replace_primes(spec: ReplacePrimesSpec) -> "Primes":
     """Replace some primes, and keep the rest and their lists.
 
-    A prime that was rejected once never comes back.
+    New `targets` get primes too. A prime that was rejected once never comes back.
 
     Returns
     -------

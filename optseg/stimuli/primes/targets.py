@@ -13,9 +13,10 @@ from optseg.languages.language import Language
 from optseg.languages.own import language_for
 from optseg.languages.spec import by_column
 from optseg.stimuli.lists.roles import lexicality_of, roles_of
-from optseg.stimuli.nonwords.letters import WORD, packed, unpacked
+from optseg.stimuli.nonwords.letters import WORD, unpacked
 from optseg.stimuli.nonwords.sieve import Sieve
-from optseg.stimuli.primes.spec import PrimesSpec
+from optseg.stimuli.primes.cues import form_of
+from optseg.stimuli.primes.spec import MOST_TARGETS, PrimesSpec
 
 
 @dataclass
@@ -48,12 +49,13 @@ class Targets:
         return self.table.text(column).map(rows).fillna(own).astype(own.dtype)
 
 
-def form_of(text: str, language: Language) -> str:
-    return packed(language.lower(text))
-
-
 def read_items(spec: PrimesSpec, reader: Reader) -> Items:
     table = reader.read(spec.targets, [spec.id])
+    if len(table.cells) > MOST_TARGETS:
+        raise OptsegError(
+            f"{table.name} has {len(table.cells):,} targets, and primes can be made for at most "
+            f"{MOST_TARGETS:,}. Choose fewer with `{command('make_lists')}`, or split the table."
+        )
     lexicon = None if spec.lexicon is None else reader.read(spec.lexicon)
     columns = by_column(spec.language)
     measuring = Measuring(language_for(columns.pop("", None), lexicon), columns)
