@@ -554,6 +554,7 @@ def replace_primes(
     *,
     targets: TableLike | None = None,
     sheet: str | Sequence[str] | None = None,
+    encoding: str | None = None,
     seed: int | None = None,
 ) -> Primes:
     r"""Replace some primes, and keep the rest and their lists.
@@ -570,6 +571,8 @@ def replace_primes(
         The targets, if some have changed. Default: the same.
     sheet : str | Sequence[str] | None
         A workbook's sheet. Default: the one that has the columns that you ask for.
+    encoding : str | None
+        The encoding of text files that are not in UTF-8, such as cp1252. Default: detected.
     seed : int | None
         The seed for the new primes. Default: the folder's own.
 

@@ -87,6 +87,7 @@ class ReplacePrimesSpec(Spec):
         None, "The targets, if some have changed. Default: the same.", argument=True
     )
     sheet: Texts = SHEET
+    encoding: Encoding = ENCODING
     seed: Seed = setting(None, "The seed for the new primes. Default: the folder's own.")
 
 
