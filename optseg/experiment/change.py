@@ -32,11 +32,23 @@ def change(spec: SetSpec) -> Path:
         locks.refuse_while_running(path.parent)
         study, text = changed(spec)
         raters = upkeep.tidy(path.parent).raters
+        if raters and study.fingerprint not in {rater.design for rater in raters}:
+            _refuse_new_design(spec, study)
         check_unchanged(study, raters)
         stored_design(study, raters)  # first, because this is the part that can be cancelled
         write_durably(path, text.encode())
         amend_manifest(path.parent, [path])
     return path.parent
+
+
+def _refuse_new_design(spec: SetSpec, study: Study) -> None:
+    if load_study(spec.folder).fingerprint != study.fingerprint:
+        raise OptsegError(
+            "People have answered already, and this would change what their answers mean, so "
+            "nothing was changed. The items, the questions, the scale and its labels, and the "
+            "task's settings must now stay. If you were only trying the study, delete your own "
+            f"answers with `{command('withdraw_participant')}` first."
+        )
 
 
 def changed(spec: SetSpec) -> tuple[Study, str]:

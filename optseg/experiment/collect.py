@@ -12,7 +12,7 @@ from optseg.experiment import journal, locks, record, responses
 from optseg.experiment.design import Design, check_unchanged, load_design, set_apart_misfits
 from optseg.experiment.online import ids, jatos, visits
 from optseg.experiment.online.visits import Visit
-from optseg.experiment.participants import markers, results, roster, upkeep
+from optseg.experiment.participants import markers, roster, upkeep
 from optseg.experiment.responses import FILE_NAME, Rater, Responses
 from optseg.experiment.spec import CollectSpec
 from optseg.experiment.study import load_study
@@ -25,7 +25,7 @@ class Copy:
     """What was read from another folder, or from one journal."""
 
     found: Responses
-    withdrawn: set[str] = field(default_factory=set)
+    withdrawn: dict[str, int] = field(default_factory=dict)  # each rater's number
     conflicts: list[Path] = field(default_factory=list)
     is_journal: bool = False  # naming a journal asks for that very person
 
@@ -45,7 +45,8 @@ def collect(spec: CollectSpec) -> pd.DataFrame:
         arriving += from_jatos.raters
 
         known = markers.withdrawn_raters(folder)
-        withdrawn = known.union(*(copy.withdrawn for copy in copies))
+        marked = {r: n for copy in copies for r, n in copy.withdrawn.items() if r not in known}
+        withdrawn = known | marked.keys()
         asked_for = {rater.id for copy in copies if copy.is_journal for rater in copy.found.raters}
         deleted = set() if spec.restore else _deleted(folder, here) - asked_for - withdrawn
         _warn_of_those_left_out(arriving, withdrawn, deleted)
@@ -54,7 +55,7 @@ def collect(spec: CollectSpec) -> pd.DataFrame:
         held = {rater.id: rater for rater in here.raters}
         _refuse_running(folder, wanted, held, bool(new_visits))
 
-        _apply_markers(folder, withdrawn - known)
+        _apply_markers(folder, marked)
         outcomes = []
         for rater in (rater for rater in arriving if rater.id not in deleted):
             outcome = "withdrawn" if rater.id in withdrawn else _merge(folder, rater, held)
@@ -71,7 +72,7 @@ def _read_copy(path: Path) -> Copy:
         return Copy(Responses([rater] if rater else []), is_journal=True)
     is_study = (path / "study.toml").is_file() or (path / "data").is_dir()
     data = path / "data" if is_study else path.resolve()
-    found, withdrawn = responses.read_responses(data), markers.withdrawn_raters(data.parent)
+    found, withdrawn = responses.read_responses(data), markers.withdrawn_numbers(data.parent)
     if not (is_study or found.raters or found.damaged or withdrawn):
         raise OptsegError(f"{path} is not a copy of a study, and holds no responses.")
     return Copy(found, withdrawn, sorted(path.glob("conflicts/participant-*.csv")))
@@ -126,19 +127,12 @@ def _refuse_running(
         )
 
 
-def _apply_markers(folder: Path, raters: set[str]) -> None:
-    """Withdraw the people who were withdrawn in a copy."""
-    if not raters:
-        return
-    for rater in sorted(raters):
-        markers.mark_withdrawn(folder, rater)
-    if deleted := upkeep.erase(folder, raters).files:
-        said = f"Withdrawn in a copy, and so deleted here too: {listing(deleted)}."
-        if made_with := results.results_made_with(folder, raters):
-            said += (
-                f" Make these results again, since they had those answers: {listing(made_with)}."
-            )
-        warnings.warn(said, stacklevel=5)
+def _apply_markers(folder: Path, numbers: dict[str, int]) -> None:
+    """Withdraw the people who were withdrawn in a copy. `numbers` has each rater's."""
+    for rater, number in numbers.items():
+        markers.mark_withdrawn(folder, rater, number)
+    if numbers:
+        upkeep.erase_withdrawn(folder)
 
 
 def _merge(folder: Path, rater: Rater, held: dict[str, Rater]) -> str:

@@ -74,11 +74,11 @@ def check_unchanged(study: Study, raters: list[Rater], is_sealed: bool = False) 
     own = [rater for rater in raters if rater.design == study.fingerprint]
     if raters and not (own or is_sealed):
         raise OptsegError(
-            "The items, pictures, attributes, questions, task settings or seed have changed "
+            "The items, pictures, attributes, questions, scale, task settings or seed have changed "
             f"since {listing((rater.path.name for rater in raters), 3)} was collected, so new "
             "responses would not be comparable. Undo the change, or start another study folder. "
-            "If you were only trying the study, delete those answers with "
-            f"`{command('withdraw_participant', study.folder, rater=raters[0].id)}`, and use "
+            "If you were only trying the study, delete your own answers with "
+            f"`{command('withdraw_participant')}`, and use "
             f"{option('pilot', True)} for such runs."
         )
     if (last := max((rater.participant for rater in own), default=0)) > study.settings.participants:

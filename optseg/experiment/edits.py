@@ -6,6 +6,11 @@ from optseg.core.errors import OptsegError
 from optseg.experiment.design import stored_design
 from optseg.experiment.study import Study, load_study
 
+EDITED = (
+    "The study's files were edited after the server started, so nobody new is let in. Start the "
+    "server again to use the change, or undo it."
+)
+
 
 class EditWatch:
     """`study set` is refused during a run, but nothing can refuse an editor or a spreadsheet."""

@@ -17,6 +17,7 @@ from optseg.core.errors import OptsegError
 
 LOCKS = ".locks"
 ONLINE = "online"  # the machine of those who take part through optseg's own server
+OUTDATED = "outdated-server"  # a server holds this run lock while it lets nobody in, after an edit
 WAIT_SECONDS = 120  # `collect` can have the lock for a minute
 _STUDY = "study"
 _SERVERS = {f"data-{ONLINE}": "is being served", f"pilot-{ONLINE}": "is being served as a pilot"}
@@ -57,7 +58,7 @@ class FolderWatch:
 
 def _lock(folder: Path, name: str, wait: float) -> FileLock:
     # The members of a lab may share a study under accounts of their own.
-    return FileLock(folder / LOCKS / f"{name}.lock", timeout=wait, mode=0o666)
+    return FileLock(folder / LOCKS / f"{name}.lock", timeout=wait, mode=0o666, thread_local=False)
 
 
 @contextmanager

@@ -55,6 +55,7 @@ class OnlineTexts(Part):
     full: Text | None = None
     busy: Text | None = None
     closed: Text | None = None
+    unavailable: Text | None = None
     taken: Text | None = None
     finished: Text | None = None
     withdrawn: Text | None = None

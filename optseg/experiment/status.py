@@ -13,6 +13,7 @@ from optseg.core.errors import OptsegError, counted, listing
 from optseg.core.spelling import command
 from optseg.experiment import locks, record
 from optseg.experiment.design import load_design
+from optseg.experiment.edits import EDITED
 from optseg.experiment.locks import ONLINE
 from optseg.experiment.participants import markers, roster, upkeep
 from optseg.experiment.responses import Rater, Responses
@@ -164,6 +165,8 @@ def uncounted(study: Study, found: Responses) -> list[str]:
             f"delete their other files too: {withdraw}. To bring the file back: "
             + command("collect_study", study.folder, path)
         )
+    if locks.OUTDATED in locks.running(study.folder):
+        notes.append(EDITED)
     if deleted := sorted(roster.deleted_people(study.folder, found)):
         notes.append(
             f"The files of {listing(deleted)} were here, and are gone. If they withdrew, record "

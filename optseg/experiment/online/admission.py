@@ -7,13 +7,13 @@ window, a withdrawal or a closing in another program at once.
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 from urllib.parse import quote
 
 from optseg.core.errors import OptsegError
 from optseg.experiment import journal, locks, responses
-from optseg.experiment.edits import EditWatch
+from optseg.experiment.edits import EDITED, EditWatch
 from optseg.experiment.locks import ONLINE
 from optseg.experiment.online import barred, ids, visits
 from optseg.experiment.online.sessions import Person, Refused, Sessions, token_hash
@@ -25,10 +25,6 @@ from optseg.experiment.responses import FILE_NAME, Responses
 
 MOST_PILOTS = 1000
 WAIT_SECONDS = 2  # for the study's lock. After that, the browser is told to try again.
-_EDITED = (
-    "The study's files were edited after the server started, so nobody new is let in. Start the "
-    "server again to use the change, or undo it."
-)
 
 
 class Admission:
@@ -40,6 +36,7 @@ class Admission:
         self._numbers = numbers_of(self.study, ONLINE) if self.is_real else range(0)
         self._home, self._edits = locks.FolderWatch(self.folder), EditWatch(self.study)
         self._turn = threading.Lock()  # threads wait here, since the study's lock has to be polled
+        self._outdated = ExitStack()
         self._recorded: object = None  # what the roster and ids.csv were last written from
         # Those whom a window ran, or who were collected; and the state of each one's journal.
         self._others = {rater.id: roster.claim_of(rater) for rater in found.raters}
@@ -101,9 +98,8 @@ class Admission:
             if markers.is_closed(self.folder):
                 raise Refused("closed")
             self._check_id(id)
-        if self._edits.study_differs():
-            self._warn(_EDITED)
-            raise Refused("busy")
+        if self._is_outdated():
+            raise Refused("unavailable")
         if not self.is_real:
             if (count := len(self.sessions.people())) >= MOST_PILOTS:
                 raise Refused("full")
@@ -196,8 +192,23 @@ class Admission:
         """Tell the researcher at once, and not only when a newcomer is turned away."""
         if self._edits.was_touched():
             with suppress(OptsegError, OSError), self._locked():
-                if self._edits.study_differs():
-                    self._warn(_EDITED)
+                self._is_outdated()
+
+    def _is_outdated(self) -> bool:
+        """Return whether the study was edited. If so, warn, and let `study status` see it."""
+        differs = self._edits.study_differs()
+        if differs:
+            self._warn(EDITED)
+        if not differs:
+            self._outdated.close()
+        elif self.is_real and locks.OUTDATED not in locks.running(self.folder):
+            self._outdated.enter_context(locks.run_lock(self.folder, locks.OUTDATED))
+        return differs
+
+    def close(self) -> None:
+        self.sessions.close()
+        self.update_records()
+        self._outdated.close()
 
     def complete_numbers(self) -> set[int]:
         with self._turn:

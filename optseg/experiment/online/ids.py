@@ -34,6 +34,11 @@ def _read(path: Path) -> list[Outcome]:
     return list(zip(ids, complete == "1", strict=True))
 
 
+def listed_ids(folder: Path) -> list[str]:
+    path = folder / ONLINE / NAME
+    return [id for id, _ in _read(path)] if path.exists() else []
+
+
 def update_ids(folder: Path, places: Mapping[str, Place], more: Iterable[Outcome] = ()) -> None:
     """Bring ids.csv up to date. `more` are the outcomes of ids that the visits do not have."""
     path, data = folder / ONLINE / NAME, folder / "data"

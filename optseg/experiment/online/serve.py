@@ -52,8 +52,7 @@ def admitting(folder: Path, pilot: bool, warn: Callable[[str], None]) -> Iterato
         try:
             yield admission
         finally:
-            sessions.close()
-            admission.update_records()
+            admission.close()
 
 
 @contextmanager

@@ -4,6 +4,7 @@ import asyncio
 import gzip
 import hashlib
 import json
+import re
 import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
@@ -95,6 +96,14 @@ async def _body(request: Request, kind: type[Body]) -> Body:
         raise HTTPException(422, error.errors()[0]["msg"]) from None
 
 
+def _headers(completion_link: str | None) -> dict[str, str]:
+    """Let the page reach the completion link's host too, where it claims SONA's credit."""
+    if not (origin := re.match(r"https?://[A-Za-z0-9.:-]+(?=/)", completion_link or "")):
+        return HEADERS
+    policy = f"{HEADERS['Content-Security-Policy']}; connect-src 'self' {origin[0]}"
+    return HEADERS | {"Content-Security-Policy": policy}
+
+
 def application(admission: Admission, warn: Callable[[str], None]) -> FastAPI:
     app, sessions = FastAPI(openapi_url=None), admission.sessions
     newcomers, allowances = Allowance(*NEWCOMERS), dict[tuple[str, object], Allowance]()
@@ -105,6 +114,7 @@ def application(admission: Admission, warn: Callable[[str], None]) -> FastAPI:
     files = {path.name: path for path in PLAYER.iterdir() if path.suffix in TYPES}
     shown, first = set(sessions.pictures.values()), front(sessions.study, sessions.mode)
     version = hashlib.sha256(json.dumps(first).encode()).hexdigest()[:16]
+    headers = _headers(sessions.study.settings.online.completion_link)
     entrance = json.dumps(first | {"version": version})
 
     async def on(pool: ThreadPoolExecutor, work: Callable[..., Any], *arguments: Any) -> Any:
@@ -187,7 +197,7 @@ def application(admission: Admission, warn: Callable[[str], None]) -> FastAPI:
     async def player(request: Request) -> Response:
         if (path := files.get(request.path_params.get("name", "index.html"))) is None:
             raise HTTPException(404)
-        return FileResponse(path, 200, HEADERS, TYPES[path.suffix])
+        return FileResponse(path, 200, headers, TYPES[path.suffix])
 
     @app.exception_handler(Refused)
     async def refused(_: Request, error: Refused) -> Response:

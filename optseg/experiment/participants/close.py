@@ -3,11 +3,12 @@
 from pathlib import Path
 
 from optseg.core.asking import confirm
-from optseg.core.errors import OptsegError, counted
+from optseg.core.errors import OptsegError, counted, listing
 from optseg.experiment import locks
 from optseg.experiment.locks import ONLINE
 from optseg.experiment.online import ids, visits
 from optseg.experiment.participants import markers, upkeep
+from optseg.experiment.participants.traces import files_with_ids
 from optseg.experiment.spec import CloseSpec
 from optseg.files.settings import toml_path
 
@@ -20,9 +21,15 @@ def close(spec: CloseSpec) -> str:
         _refuse_other_accounts(folder)
         upkeep.tidy(folder)
         upkeep.update_records(folder)  # it refuses to go on unless ids.csv has every id
+        leftovers = files_with_ids(folder, ids.listed_ids(folder))
         markers.mark_closed(folder)
         upkeep.update_records(folder)
-    lines = ["The study is closed. It takes nobody new, and no id leads to a person's answers."]
+    lines = ["The study is closed. It takes nobody new, and its link to the ids is deleted."]
+    if leftovers:
+        lines.append(
+            f"These files of yours still hold ids, and may link them to answers: "
+            f"{listing(leftovers, len(leftovers))}. Check them, and delete them when you can."
+        )
     if (payments := folder / ONLINE / ids.NAME).exists():
         lines.append(f"Delete {payments} once you have paid everyone.")
     lines.append("Close any copies of the study too.")

@@ -4,17 +4,19 @@ A marker counts by being there. It holds no answers and no id from a link.
 """
 
 import json
+from contextlib import suppress
 from datetime import date
 from pathlib import Path
 
-from optseg.files.disk import write_durably
+from optseg.files.disk import delete_durably, write_durably
 
 FORMAT = 1
 WITHDRAWN, CLOSED = "withdrawn", "closed.json"
+_UNFINISHED = "unfinished.json"
 
 
-def _write(path: Path) -> None:
-    content = {"format": FORMAT, "date": date.today().isoformat()}
+def _write(path: Path, **more: object) -> None:
+    content = {"format": FORMAT, "date": date.today().isoformat(), **more}
     write_durably(path, json.dumps(content).encode() + b"\n")
 
 
@@ -26,10 +28,30 @@ def has_withdrawn(folder: Path, rater: str) -> bool:
     return (folder / WITHDRAWN / f"{rater}.json").exists()
 
 
-def mark_withdrawn(folder: Path, rater: str) -> None:
+def withdrawn_numbers(folder: Path) -> dict[str, int]:
+    """Return the number that each withdrawn rater had, or 0 if their marker does not say."""
+    numbers = dict.fromkeys(withdrawn_raters(folder), 0)
+    for rater in numbers:
+        with suppress(OSError, ValueError, KeyError, TypeError):
+            marker = json.loads((folder / WITHDRAWN / f"{rater}.json").read_bytes())
+            numbers[rater] = int(marker["participant"])
+    return numbers
+
+
+def mark_withdrawn(folder: Path, rater: str, participant: int = 0) -> None:
     if not has_withdrawn(folder, rater):
         (folder / WITHDRAWN).mkdir(exist_ok=True)
-        _write(folder / WITHDRAWN / f"{rater}.json")
+        _write(folder / WITHDRAWN / _UNFINISHED)
+        _write(folder / WITHDRAWN / f"{rater}.json", participant=participant)
+
+
+def has_unfinished_withdrawal(folder: Path) -> bool:
+    """Whether a program was stopped after it marked someone, and before all was deleted."""
+    return (folder / WITHDRAWN / _UNFINISHED).exists()
+
+
+def finish_withdrawals(folder: Path) -> None:
+    delete_durably(folder / WITHDRAWN / _UNFINISHED)
 
 
 def is_closed(folder: Path) -> bool:

@@ -17,11 +17,15 @@ from pathlib import Path
 
 from optseg.experiment import locks
 from optseg.experiment.participants import markers, roster
+from optseg.experiment.responses import FILE_NAME
+from optseg.files import manifest
 from optseg.files.disk import delete_durably, patiently, write_durably
 from optseg.files.pictures.folder import is_picture
 
 RESPONSE_FOLDERS = ("data", "data-journal", "pilot", "pilot-journal", "conflicts")
 _TABLES = (".csv", ".tsv", ".jsonl")
+_ONLINE_RECORDS = ("visits.jsonl", "pilot.jsonl", "ids.csv", "barred.json")  # see upkeep.py
+_SHORTEST_ID = 4
 _LARGEST = 500_000_000  # bytes of a file, or of a part of a workbook, that are searched
 
 
@@ -34,10 +38,12 @@ class Traces:
 
 def find_traces(folder: Path, raters: Collection[str]) -> Traces:
     traces, pattern = Traces(), _pattern(raters)
+    other_raters = re.compile(rf"\b(?!{pattern.pattern})r[0-9a-f]{{8}}\b")
     for path in _searched_files(folder):
-        if pattern.search(path.name):
+        is_named = pattern.search(path.name)
+        if is_named and not _is_mentioned(path, other_raters):
             traces.files.append(path)
-        elif _is_mentioned(path, pattern):
+        elif is_named or _is_mentioned(path, pattern):
             kept, count = _without_rows(path, pattern)
             if not count:
                 traces.mentions.append(path)
@@ -46,6 +52,21 @@ def find_traces(folder: Path, raters: Collection[str]) -> Traces:
             else:
                 traces.rows[path] = count
     return traces
+
+
+def files_with_ids(folder: Path, ids: Collection[str]) -> list[Path]:
+    """Return the user's own files that hold one of those ids from a link, such as notes on pay."""
+    # A shorter id, such as 7, would be found in every table.
+    if not (searched := [id for id in ids if len(id) >= _SHORTEST_ID]):
+        return []
+    pattern = re.compile(rf"(?<![\w.])(?:{_pattern(searched).pattern})(?!\w)", re.IGNORECASE)
+    stored = getattr(manifest.read_manifest(folder), "files", {})
+    return [
+        path
+        for path in _searched_files(folder)
+        if not (FILE_NAME.fullmatch(path.stem) or path.relative_to(folder).as_posix() in stored)
+        and _is_mentioned(path, pattern)
+    ]
 
 
 def delete_traces(traces: Traces, raters: Collection[str]) -> list[Path]:
@@ -71,7 +92,8 @@ def _pattern(raters: Collection[str]) -> re.Pattern[str]:
 
 def _searched_files(folder: Path) -> Iterator[Path]:
     """Yield every file but the pictures, and but the records that hold no answers."""
-    records = {folder / name for name in (roster.NAME, locks.ONLINE, locks.LOCKS, ".git")}
+    records = {folder / name for name in (roster.NAME, locks.LOCKS, ".git")}
+    records |= {folder / locks.ONLINE / name for name in _ONLINE_RECORDS}
     # os.walk does not follow links, and a lab may keep `data` on another drive.
     linked = [folder / name for name in RESPONSE_FOLDERS if (folder / name).is_symlink()]
     for start in [folder, *linked]:

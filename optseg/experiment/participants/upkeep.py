@@ -6,7 +6,7 @@ folder from 0.3.0, which has no roster and whose ids.csv names response files.
 
 import os
 import warnings
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 
@@ -14,7 +14,7 @@ from optseg.core.errors import listing
 from optseg.core.spelling import command
 from optseg.experiment import locks, responses
 from optseg.experiment.online import barred, ids, visits
-from optseg.experiment.participants import markers, roster, traces
+from optseg.experiment.participants import markers, results, roster, traces
 from optseg.experiment.participants.roster import Place
 from optseg.experiment.responses import Responses
 from optseg.files.disk import delete_durably, remove_scratch_folders
@@ -26,9 +26,8 @@ def tidy(folder: Path) -> Responses:
     locks.remove_idle_locks(folder, runs)
     _clear_scratch_folders(folder, runs)
     found = responses.read_responses(folder / "data")
-    on_roster = markers.withdrawn_raters(folder) & roster.read_roster(folder).keys()
-    if unfinished := on_roster | set(found.withdrawn.values()):
-        erase(folder, unfinished)
+    if found.withdrawn or markers.has_unfinished_withdrawal(folder):
+        erase_withdrawn(folder)
     update_records_or_warn(folder, map(roster.place_of, found.raters))
     return found
 
@@ -45,17 +44,39 @@ def _clear_scratch_folders(folder: Path, runs: set[str]) -> None:
         remove_scratch_folders(folder / name)
 
 
-def erase(folder: Path, raters: Collection[str]) -> traces.Traces:
-    """Delete the answers of people who have been marked as withdrawn."""
+def erase_withdrawn(folder: Path) -> None:
+    """Delete the answers of people who were withdrawn earlier or elsewhere, and say so."""
+    if not (raters := markers.withdrawn_raters(folder)):
+        markers.finish_withdrawals(folder)
+        return
     found = traces.find_traces(folder, raters)
-    if failed := traces.delete_traces(found, raters):
-        warnings.warn(
+    failed = traces.delete_traces(found, raters)
+    said = []
+    if deleted := [path for path in [*found.files, *found.rows] if path not in failed]:
+        said.append(f"Answers that were withdrawn have been deleted here too: {listing(deleted)}.")
+        if made_with := results.results_made_with(folder, raters):
+            said.append(f"Make these results again, since they had them: {listing(made_with)}.")
+    if not failed:
+        markers.finish_withdrawals(folder)
+    else:
+        again = command("study_status", folder)
+        said.append(
             f"{listing(failed)} could not be changed, and still holds answers that were "
-            "withdrawn. They do not count. Close the program that has it open, and run: "
-            + command("withdraw_participant", folder, rater=min(raters)),
-            stacklevel=2,
+            f"withdrawn. They do not count. Close the program that has it open, and run: {again}"
         )
-    return found
+    places = roster.read_roster(folder)
+    for visit in visits.read_visits(folder / "data") if can_read_ids(folder) else []:
+        if visit.id and visit.rater in raters:
+            stage = places.get(visit.rater, visit.place).stage
+            said.append(f"Deleted {describe_id(visit.id, stage == 'complete')}")
+    if said:
+        warnings.warn(" ".join(said), stacklevel=2)
+
+
+def describe_id(id: str, is_complete: bool) -> str:
+    """Name a withdrawn person's id for the last time, since they may still have to be paid."""
+    outcome = "finished" if is_complete else "did not finish"
+    return f"their id {id}, also from ids.csv. They {outcome}: note that if you still owe them."
 
 
 def can_read_ids(folder: Path) -> bool:

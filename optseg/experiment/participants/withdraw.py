@@ -13,7 +13,7 @@ from optseg.experiment.locks import ONLINE
 from optseg.experiment.online import barred, ids, visits
 from optseg.experiment.participants import markers, results, roster, upkeep
 from optseg.experiment.participants.roster import JATOS, Place
-from optseg.experiment.participants.traces import Traces, delete_traces, find_traces
+from optseg.experiment.participants.traces import Traces, delete_traces, files_with_ids, find_traces
 from optseg.experiment.settings import Online
 from optseg.experiment.spec import WithdrawSpec
 from optseg.files.settings import toml_path
@@ -28,6 +28,8 @@ class Withdrawal:
     id: str
     traces: Traces
     results: list[Path]
+    files_with_id: list[Path]
+    progress: str  # so that the researcher can see that this is the right person
     project: Path | None  # in the app
 
     @property
@@ -70,7 +72,10 @@ def plan_withdrawal(spec: WithdrawSpec, project: Path | None = None) -> Withdraw
     raters = [place.rater for place in chosen]
     id = next((visit.id for visit in known if visit.rater in raters), "")
     made_with = results.results_made_with(folder, raters, project)
-    return Withdrawal(folder, chosen, id, find_traces(folder, raters), made_with, project)
+    answers = {rater.id: rater for rater in found.raters}
+    progress = listing(_progress(place, answers.get(place.rater)) for place in chosen)
+    traces, with_id = find_traces(folder, raters), files_with_ids(folder, [id])
+    return Withdrawal(folder, chosen, id, traces, made_with, with_id, progress, project)
 
 
 def carry_out(withdrawal: Withdrawal) -> str:
@@ -79,10 +84,13 @@ def carry_out(withdrawal: Withdrawal) -> str:
     with locks.study_lock(folder):
         _refuse_open_windows(folder, withdrawal.places)
         # The marker comes first. A server that is saving their answer sees it, and saves no more.
-        for rater in withdrawal.raters:
-            markers.mark_withdrawn(folder, rater)
+        is_earlier_finished = not markers.has_unfinished_withdrawal(folder)
+        for place in withdrawal.places:
+            markers.mark_withdrawn(folder, place.rater, place.participant)
         traces = find_traces(folder, withdrawal.raters)
         failures = delete_traces(traces, withdrawal.raters)
+        if is_earlier_finished and not failures:
+            markers.finish_withdrawals(folder)
         try:
             upkeep.update_records(folder)
         except ids.IdsLocked:
@@ -138,7 +146,7 @@ def _by_number(
 
 def _progress(place: Place, rater: responses.Rater | None) -> str:
     if rater is None:
-        return "no answers yet" if place.stage == "joined" else "their file is damaged or gone"
+        return "no answers yet" if place.stage == "joined" else "no file that counts"
     when = rater.last("time")[:16].replace("T", " at ")
     return f"{counted(len(rater.rows), 'trial')}, {rater.last('machine')}, until {when}"
 
@@ -218,11 +226,7 @@ def _deletions(withdrawal: Withdrawal) -> list[str]:
     ]
     if withdrawal.id:
         is_complete = any(place.stage == "complete" for place in withdrawal.places)
-        outcome = "finished" if is_complete else "did not finish"
-        lines.append(
-            f"their id {withdrawal.id}, also from ids.csv. They {outcome}: note that if you "
-            "still have to pay them."
-        )
+        lines.append(upkeep.describe_id(withdrawal.id, is_complete))
     return lines
 
 
@@ -233,11 +237,11 @@ def _left_to_do(withdrawal: Withdrawal) -> list[str]:
         "delete them:",
         [_shown(path, withdrawal) for path in made_with],
     )
-    mentions = [
-        path for path in withdrawal.traces.mentions if path.resolve().parent not in made_with
-    ]
+    traces = withdrawal.traces
+    named = {*traces.mentions, *withdrawal.files_with_id} - {*traces.files, *traces.rows}
+    mentions = [path for path in sorted(named) if path.resolve().parent not in made_with]
     lines += _indented(
-        "These files mention them, and optseg cannot change them. Check them yourself:",
+        "These files mention them, and optseg leaves them as they are. Check them yourself:",
         [_shown(path, withdrawal) for path in mentions],
     )
     if any(place.machine == JATOS for place in withdrawal.places):
@@ -246,7 +250,14 @@ def _left_to_do(withdrawal: Withdrawal) -> list[str]:
 
 
 def describe_plan(withdrawal: Withdrawal) -> str:
-    lines = [f"This withdraws {withdrawal.who}."]
+    lines = [f"This withdraws {withdrawal.who}: {withdrawal.progress}."]
+    numbers = {place.participant for place in withdrawal.places} - {0}
+    for rater, number in markers.withdrawn_numbers(withdrawal.folder).items():
+        if number in numbers and rater not in withdrawal.raters:
+            lines.append(
+                f"Warning: an earlier participant {number} ({rater}) has been withdrawn already. "
+                "This is another person, who got that number afterwards."
+            )
     lines += _indented("It deletes:", _deletions(withdrawal)) or ["They have no answers here."]
     return "\n".join(lines + _left_to_do(withdrawal))
 
@@ -256,12 +267,13 @@ def _describe_outcome(withdrawal: Withdrawal, complete_numbers: set[int]) -> str
     for number in sorted({place.participant for place in withdrawal.places} - {0}):
         if number in complete_numbers:
             lines.append(f"The number {number} stays with the other person who completed it.")
-        else:
+        elif not markers.is_closed(withdrawal.folder):
             lines.append(f"The number {number} is free again.")
     lines += _left_to_do(withdrawal)
     searched = "the project" if withdrawal.project else "the study's parent and the working folder"
     lines.append(
         f"Results were looked for only in {searched}. Any copy or backup of the study still has "
-        "the answers, but collecting will not bring them back."
+        "the answers, but collecting will not bring them back. Withdraw them there too, with "
+        f"{option('rater', withdrawal.raters[0])}."
     )
     return "\n".join(lines)

@@ -26,6 +26,7 @@ def replace_some(asked: ReplacePrimesSpec) -> Primes:
     spec = spec.but(
         targets=spec.targets if asked.targets is None else asked.targets,
         sheet=asked.sheet + spec.sheet,
+        encoding=asked.encoding or spec.encoding,
         seed=spec.seed if asked.seed is None else asked.seed,
         rejected=rejected,
         previous=previous,

@@ -1,6 +1,8 @@
 """In real Chromium: each way a visit can end, and coming back to a shared computer."""
 
+import threading
 import time
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pandas as pd
 import pytest
@@ -41,6 +43,28 @@ def test_each_link_is_followed_without_a_click(screened, serve, visit, ending):
     visitor.page.route("http://127.0.0.1/*", lambda route: route.fulfill(body="Credit"))
     reach(visitor, ending)
     visitor.page.wait_for_url(f"http://127.0.0.1/{ending}?survey_code=4711")
+
+
+@pytest.mark.parametrize("page, requests", [("webstudy_credit.aspx", 1), ("complete", 0)])
+def test_sonas_credit_does_not_wait_for_the_debriefing(folder, serve, visit, page, requests):
+    asked = []
+
+    class Platform(BaseHTTPRequestHandler):
+        def do_GET(self):
+            asked.append(self.path)
+            self.send_error(404)
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Platform) as platform:
+        threading.Thread(target=platform.serve_forever, daemon=True).start()
+        link = f"http://127.0.0.1:{platform.server_port}/{page}?survey_code={{id}}"
+        set_study(folder, completion_link=link, text="debriefing=What it was about.")
+        (visitor := visit(serve(folder) + "?survey_code=4711")).rate(11)
+        assert visitor.until("choice") and "What it was about." in visitor.now["text"]
+        deadline = time.monotonic() + (30 if requests else 1)
+        while not asked and time.monotonic() < deadline:
+            visitor.page.wait_for_timeout(50)
+        platform.shutdown()
+    assert asked == [f"/{page}?survey_code=4711"] * requests
 
 
 @pytest.mark.parametrize("ending", PRESSES)

@@ -212,3 +212,8 @@ def test_those_whom_0_3_0_served_an_outdated_study_are_paid_once(older, edit, se
     address = serve(older)
     assert ["pid-zoe", 1] in ids(older)["data"] and client(address, "pid-zoe").join() == "finished"
     assert client(address, "pid-max").join() == 5  # who had seen no trial
+
+
+def test_closing_names_a_copy_that_still_links_ids_to_answers(older):
+    shutil.copy(older / "online" / "ids.csv", older / "online" / "ids - Copy.csv")
+    assert "ids - Copy.csv" in close_study(older, yes=True)

@@ -94,9 +94,11 @@ def test_an_edit_by_hand_lets_nobody_new_into_the_old_study(folder, serve, clien
     address, before = serve(folder), (folder / file).read_bytes()
     (folder / file).write_bytes(before.replace(old.encode(), new.encode()))
     study_status(folder)  # which makes the new design, since nobody has begun
-    assert client(address).join() == "busy"
+    assert client(address).join() == "unavailable"
+    assert "nobody new is let in" in str(study_status(folder))
     (folder / file).write_bytes(before + b"# A remark.\n" * (file == "study.toml"))
     (person := client(address)).join()
+    assert "let in" not in str(study_status(folder))
     (folder / file).write_bytes(before.replace(old.encode(), new.encode()))
     assert person.complete() == 11  # those who have begun go on
     (folder / file).write_bytes(before)

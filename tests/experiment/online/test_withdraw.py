@@ -195,8 +195,12 @@ def test_a_backup_that_is_copied_back_does_not_count(lab, tmp_path, contents):
 
 def test_a_withdrawal_that_was_killed_is_finished_by_the_next_command(lab, contents):
     gone = raters(lab)[0]
+    pd.concat([rater.rows for rater in read_raters(lab / "data")]).to_csv(lab / "all.csv")
     markers.mark_withdrawn(lab, gone)
-    study_status(lab)
+    for path in [lab / "roster.json", *lab.glob(f"data*/*{gone}*")]:
+        path.unlink()
+    with pytest.warns(UserWarning, match="all.csv"):
+        study_status(lab)
     assert not holding(contents(lab), gone)
 
 
@@ -212,3 +216,42 @@ def test_files_that_were_deleted_by_hand_stay_away_until_they_are_asked_back(
     assert raters(lab) == everyone[1:] and everyone[0] in str(study_status(lab).notes)
     collect_study(lab, copy, restore=True)
     assert raters(lab) == everyone
+
+
+def test_a_file_with_their_name_keeps_other_peoples_rows(lab):
+    first, second, _ = read_raters(lab / "data")
+    both, stem = pd.concat([first.rows, second.rows]), first.path.stem
+    both.to_csv(lab / f"{stem}_and_others.csv", index=False)
+    both.to_excel(lab / f"{stem}.xlsx", index=False)
+    first.rows.to_excel(lab / f"{stem}_alone.xlsx", index=False)
+    assert f"{stem}.xlsx" in withdraw_participant(lab, participant=1, yes=True)
+    assert set(pd.read_csv(lab / f"{stem}_and_others.csv")["rater"]) == {second.id}
+    assert [path.name for path in lab.glob("*.xlsx")] == [f"{stem}.xlsx"]
+
+
+def test_a_number_that_was_given_out_again_comes_with_a_warning(lab, sit, person, run, monkeypatch):
+    earlier = raters(lab)[0]
+    withdraw_participant(lab, participant=1, yes=True)
+    sit(lab, 1, person(values=(1,)))
+    monkeypatch.setattr("sys.stdin", io.StringIO("n\n"))
+    assert f"earlier participant 1 ({earlier})" in run("study withdraw study --participant 1")[1]
+
+
+def test_files_that_hold_only_their_id_are_named(folder, server, client):
+    with server(folder) as address:
+        client(address, "4711").complete()
+    shutil.copy(folder / "online" / "ids.csv", folder / "online" / "pay-notes.csv")
+    shutil.copy(folder / "online" / "visits.jsonl", folder / "online" / "visits.bak")
+    (folder / "times.txt").write_text("1.4711 and 47110")
+    said = withdraw_participant(folder, participant=1, yes=True)
+    assert "pay-notes.csv" in said and "visits.bak" in said and "times.txt" not in said
+
+
+def test_a_marker_from_a_copy_says_who_must_still_be_paid(folder, server, client, tmp_path):
+    home = shutil.copytree(folder, tmp_path / "home")
+    with server(folder) as address:
+        client(address, "owed-1").complete()
+    collect_study(home, folder)
+    withdraw_participant(home, participant=1, yes=True)
+    with pytest.warns(UserWarning, match="owed-1, also from ids.csv. They finished"):
+        collect_study(folder, home)

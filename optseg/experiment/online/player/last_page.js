@@ -16,6 +16,18 @@ const SHORTEST_STAY_MS = 2500;
 const READING_MS = 50; // for each character
 
 /**
+ * Asks SONA for the person's credit now, since they may close the tab at the debriefing. SONA
+ * gives it once, however often its link is loaded. Other platforms' links are not safe to repeat.
+ *
+ * @param {string} link
+ */
+export function claimCredit(link) {
+  if (!/^[^?]*\/webstudy_credit\.aspx\?/i.test(link)) return;
+  const how = /** @type {const} */ ({ mode: "no-cors", credentials: "include", keepalive: true });
+  fetch(link, how).catch(() => {}); // its reply cannot be read, and the last page goes there too
+}
+
+/**
  * Loads the page again for another person. It never resolves, since the page goes away.
  *
  * @param {Outbox} outbox

@@ -1,7 +1,7 @@
 // A visit, from the link to the last page. The player knows no task, and no server.
 
 import { frames, measureRate } from "./frames.js";
-import { showLastPage, startAnew } from "./last_page.js";
+import { claimCredit, showLastPage, startAnew } from "./last_page.js";
 import { Outbox } from "./outbox.js";
 import { ask, stage, useFont, waiting } from "./page.js";
 import { Refused, patiently } from "./retry.js";
@@ -102,6 +102,7 @@ async function visit(host, front, runner, outbox) {
   const ending = await reach(() => host.finish(person));
   if (front.mode === "pilot") outbox.forget();
   else outbox.keep({ about: {} });
+  if (front.closing.screens.length) claimCredit(ending.link);
   await play(front.closing.screens, show);
   return { text: front.closing.last, ending, isRepeated: hasFinished };
 }
