@@ -63,7 +63,8 @@ def _parameter(name: str, kind: Any, declared: Any, default: Any = None) -> insp
 def _from_option(option: Option) -> inspect.Parameter:
     """None stands for an option that was not given. The spec has the defaults and the checks."""
     takes = option.takes
-    kind: Any = list[takes.typed] if takes.many else takes.typed  # type: ignore[name-defined]
+    typed = str if takes.typed in (int, float) else takes.typed  # the spec reads numbers
+    kind: Any = list[typed] if takes.many else typed  # type: ignore[valid-type]
     help = option.help + " Repeatable." * (takes.many == "repeats" and not option.is_argument)
     if option.is_argument:
         declared = typer.Argument(metavar=option.name.upper(), help=help, show_default=False)

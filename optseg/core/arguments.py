@@ -4,6 +4,7 @@ import csv
 import os
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -35,10 +36,42 @@ def join_commas(parts: Iterable[object]) -> str:
 
 
 def number(text: object, within: str) -> float:
-    value = numbers.parse(str(text).strip(), ".")
-    if value is None or value != value or "," in str(text):
+    """Return a typed number, which may have a decimal comma. One like 1,200 is refused."""
+    typed = str(text).strip()
+    if not numbers.is_number(typed):
         raise OptsegError(f'In {within}, "{text}" is not a number. Write one like 3 or 3.5.')
-    return value
+    with_point, with_comma = numbers.parse(typed, "."), numbers.parse(typed, ",")
+    if with_point is None:
+        assert with_comma is not None
+        return with_comma
+    if with_comma is not None and "," in typed.translate(numbers.FULL_WIDTH):
+        raise OptsegError(
+            f'In {within}, "{typed}" could mean {numbers.as_text(with_point)} or '
+            f"{numbers.as_text(with_comma)}. Write the one that you mean."
+        )
+    return with_point
+
+
+def whole_number(text: str, within: str) -> int:
+    """Return a typed count. It has no point or comma, since 1.000 is a thousand to many people."""
+    with suppress(ValueError):
+        return int(text)
+    readings = [numbers.parse(text.strip(), mark) for mark in ".,"]
+    whole = [int(value) for value in readings if value is not None and value.is_integer()]
+    example = f", such as {max(whole)}" if whole else ""
+    raise OptsegError(f'{within} is "{text}". Write a whole number with digits alone{example}.')
+
+
+def split_numbered(given: Any) -> list[str]:
+    """Return the parts of "a=1,b=2" or "a:1,b:2". The comma in "a=0,5" is part of its number."""
+    parts: list[str] = []
+    for part in split_commas(given):
+        follows_whole_number = parts and re.search(r"[=:]\s*[-−]?\d+$", parts[-1])
+        if follows_whole_number and re.fullmatch(r"\d{1,3}|0\d+", part):
+            parts[-1] += f",{part}"
+        else:
+            parts.append(part)
+    return parts
 
 
 def named_texts(given: Any, within: str) -> dict[str, str]:
@@ -55,6 +88,8 @@ def named_texts(given: Any, within: str) -> dict[str, str]:
 
 
 def named_numbers(given: Any, within: str) -> dict[str, float]:
+    if not isinstance(given, Mapping):
+        given = [join_commas(split_numbered(text)) for text in several(given)]
     return {name: number(text, within) for name, text in named_texts(given, within).items()}
 
 

@@ -166,6 +166,14 @@ class Option:
         plain = next((kind for kind in (bool, int, float) if kind in kinds), str)
         return Takes(plain.__name__, plain, {int: "N", float: "X"}.get(plain, "NAME"))
 
+    def read_typed(self, text: str) -> str | float:
+        """Return the number that was typed for a numeric option, and any other text as it is."""
+        if self.takes.typed is int:
+            return arguments.whole_number(text, option(self.field))
+        if self.takes.typed is float:
+            return arguments.number(text, option(self.field))
+        return text
+
     @property
     def default(self) -> Any:
         """None for any that is empty."""
@@ -193,8 +201,12 @@ class Spec(BaseModel):
     @classmethod
     def of(cls: type[Own], values: Mapping[str, Any]) -> Own:
         """Checked, with an error that names the options. None stands for the default."""
+        given = {name: value for name, value in values.items() if value is not None}
+        for about in cls.options():
+            if isinstance(text := given.get(about.field), str):
+                given[about.field] = about.read_typed(text)
         try:
-            return cls(**{name: value for name, value in values.items() if value is not None})
+            return cls(**given)
         except ValidationError as error:
             raise cls._refusal(error.errors()[0]) from None
 

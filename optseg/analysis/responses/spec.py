@@ -1,5 +1,6 @@
 """Options that `score` and `analyse` share."""
 
+import re
 from typing import Annotated, Any
 
 from pydantic import BeforeValidator
@@ -10,6 +11,8 @@ from optseg.core.spec import Takes, setting
 
 def _scale_parts(given: Any) -> list[str]:
     """Semicolons divide labels that hold commas."""
+    if isinstance(given, str) and re.fullmatch(r"[-\d, ]+\.\.[-\d, ]+", given):
+        return [given]  # a range, whose ends may have decimal commas
     return split_commas(given.split(";") if isinstance(given, str) and ";" in given else given)
 
 

@@ -1,7 +1,8 @@
 """The values that `where` keeps, and the levels of a contrast."""
 
+import re
 from dataclasses import dataclass
-from itertools import combinations
+from itertools import combinations, pairwise
 
 import numpy as np
 import pandas as pd
@@ -74,8 +75,29 @@ def feature_of(rule: str, within: str) -> str:
     return name.strip()
 
 
+def _refuse_comma_in_range(rule: str, values: pd.Series) -> None:
+    """Refuse 3,5..6 and 1,200.., where the comma may lie within a number or between two levels."""
+    if values.dtype != float:
+        return
+    for before, after in pairwise(rule.partition("=")[2].split(",")):
+        before = before.rpartition(":")[2].lstrip()
+        whole = re.search(r"(?:^|\.\.)[-−]?(\d+)$", before)
+        digits = re.match(r"(\d+)(?:\s*$|\s*\.\.[^:]*$)", after)
+        # Two single values, or two ranges, can be read in only one way.
+        if not (whole and digits) or (".." in before) == (".." in after):
+            continue
+        may_be_thousands = re.fullmatch(r"[1-9]\d{0,2},\d{3}", f"{whole[1]},{digits[1]}")
+        if may_be_thousands or (values.dropna() % 1 != 0).any():
+            raise OptsegError(
+                f'In "{rule}", "{whole[1]},{digits[1]}" could be one number or two. Write decimals '
+                "with a point, as in 3.5, and thousands without a comma, as in 1200. If you mean "
+                "two numbers, put a space after the comma."
+            )
+
+
 def parse_limit(rule: str, feature: str, values: pd.Series) -> Factor:
     text = rule.partition("=")[2].strip()
+    _refuse_comma_in_range(rule, values)
     values = values if values.dtype == float else values.drop_duplicates()
     is_one = values.dtype != float and "," in text and name_key(text) in _known(values)
     parts = [text] if is_one else split_commas(text)  # a category may hold a comma itself
@@ -84,15 +106,11 @@ def parse_limit(rule: str, feature: str, values: pd.Series) -> Factor:
         raise OptsegError(
             f'In {option("where")}, "{rule}" should look like frequency=3..5 or pos=noun,verb.'
         )
-    # 3,5..6 is more likely a decimal comma than "exactly 3, or 5 to 6".
-    if values.dtype == float and len(levels) > 1 and (values.dropna() % 1 != 0).any():
-        for level in levels:
-            if level.low == level.high and any(other.low != other.high for other in levels):
-                raise OptsegError(f'In "{rule}", write decimals with a point, as in 3.5.')
     return Factor(feature, levels)
 
 
 def parse_contrast(rule: str, feature: str, values: pd.Series) -> Factor:
+    _refuse_comma_in_range(rule, values)
     parts = split_commas(rule.partition("=")[2])
     values = values if values.dtype == float else values.drop_duplicates()
     if not parts and values.dtype != float:

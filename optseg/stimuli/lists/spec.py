@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from pydantic import BeforeValidator, model_validator
 
-from optseg.core.arguments import number, several, split_commas
+from optseg.core.arguments import number, several, split_commas, split_numbered
 from optseg.core.errors import OptsegError
+from optseg.core.numbers import is_number
 from optseg.core.spec import (
     ID,
     SEED,
@@ -42,9 +43,9 @@ def _weights(match: Any, within: str, unstated: float | None = 1) -> dict[str, f
     if isinstance(match, Mapping):
         return {name: number(weight, within) for name, weight in match.items()}
     weights: dict[str, float | None] = {}
-    for part in split_commas(match):
+    for part in split_numbered(match):
         name, colon, weight = part.rpartition(":")
-        if not (colon and weight.strip().lstrip("-").replace(".", "", 1).isdecimal()):
+        if not (colon and is_number(weight.strip())):
             name, weight = part, ""  # a column's name may hold a colon
         if name.strip() in weights:
             raise OptsegError(f'{within} names "{name.strip()}" twice.')
