@@ -7,6 +7,7 @@ from typing import Any
 from optseg.app import project
 from optseg.cli.commands import Flags, quoted_for_shell
 from optseg.core.arguments import join_commas
+from optseg.core.numbers import as_text
 from optseg.core.spec import Option
 from optseg.core.step import Step, steps
 from optseg.files.recipe import Recipe, recipe_in
@@ -32,12 +33,25 @@ def values_of(folder: str, recipe: Recipe) -> dict[str, Any]:
 
 def _typed(option: Option, value: Any) -> list[Any]:
     if option.field == "match" and isinstance(value, dict):
-        value = [name + f":{weight:g}" * (weight != 1) for name, weight in value.items()]
+        value = [
+            name if weight == 1 else f"{name}:{as_text(weight)}" for name, weight in value.items()
+        ]
+    elif option.field == "by":  # the step splits it, so quotation marks would join its columns
+        return [value[0] if len(value) == 1 else join_commas(value)]
     elif isinstance(value, dict):
         value = [f"{name}={own}" for name, own in value.items()]
     if not isinstance(value, list):
         return [value]
     return value if option.takes.many == "repeats" else [join_commas(value)]
+
+
+def _in_python(option: Option, typed: list[Any]) -> str:
+    if option.takes.many != "repeats":
+        return repr(typed[0])
+    if option.takes.typed is not Path:
+        return repr(typed)
+    # A list of texts could be taken for the items themselves.
+    return f"[{', '.join(f'Path({name!r})' for name in typed)}]"
 
 
 def _spelled_out(step: Step, values: dict[str, Any], out: str) -> tuple[str, str]:
@@ -48,8 +62,7 @@ def _spelled_out(step: Step, values: dict[str, Any], out: str) -> tuple[str, str
             quoted_for_shell(own) if option.is_argument else flags.option(option.field, own)
             for own in typed
         ]
-        is_many = option.takes.many == "repeats"
-        lines.append(f"    {option.field}={(typed if is_many else typed[0])!r},\n")
+        lines.append(f"    {option.field}={_in_python(option, typed)},\n")
     call = f"optseg.{step.name}(\n{''.join(lines)})"
     if not step.is_saved:
         return " ".join(words), call
@@ -73,4 +86,5 @@ def code_for(folder: str) -> tuple[str, str] | None:
         python = f"optseg.repeat({path!r}" + (
             f").save({out!r})" if step.is_saved else f", folder={out!r})"
         )
-    return command, f"import optseg\n\n{python}"
+    imports = "from pathlib import Path\n\nimport optseg" if "[Path(" in python else "import optseg"
+    return command, f"{imports}\n\n{python}"

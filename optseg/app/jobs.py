@@ -4,12 +4,15 @@ import json
 import subprocess
 import sys
 import threading
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from optseg.app import project
+from optseg.core.spec import Spec
+from optseg.core.step import steps
 
 # These have people's answers to put away when they are stopped, and their process is not reused.
 LIVE = ("run_study", "serve_study", "study_timing")
@@ -22,6 +25,28 @@ class Request:
     values: dict[str, Any]
     out: str = ""  # for a result that is saved
     overwrite: bool = False
+    earlier: str = ""  # the result of which this is a new version
+    pinned: list[str] = field(default_factory=list)  # the items that stay pinned in it
+
+    def spec(self) -> Spec:
+        return steps()[self.step].spec.of(with_paths(self.step, self.values, Path))
+
+
+def with_paths(step: str, values: dict[str, Any], path_of: Callable[[str], Path]) -> dict[str, Any]:
+    """Return the values with a path for each name of a file, as the terminal gives them.
+
+    A step would take a list of texts for the items themselves. A list within a list stays that.
+    """
+
+    def converted(given: Any) -> Any:
+        return path_of(given) if isinstance(given, str) else given
+
+    found = dict(values)
+    for option in steps()[step].options:
+        if option.takes.typed is Path and (given := values.get(option.field)):
+            is_many = option.takes.many and isinstance(given, list)
+            found[option.field] = list(map(converted, given)) if is_many else converted(given)
+    return found
 
 
 @dataclass

@@ -12,6 +12,7 @@ from optseg.files import manifest
 from optseg.files.pictures.folder import is_picture
 from optseg.files.tables.read import ENDINGS
 
+DAMAGED = "damaged"  # the kind of a result whose optseg.json cannot be read
 DEPTH, MOST_FOLDERS = 3, 2000
 _TABLES = (*ENDINGS, ".txt", ".gz", ".vec", ".bin", ".zip", ".jrzip")
 _NAME = re.compile(
@@ -29,10 +30,6 @@ class Entry:
     @property
     def is_result(self) -> bool:
         return self.kind not in ("table", "pictures", "tables")
-
-    @property
-    def family(self) -> str:
-        return family_of(self.name)
 
 
 def open_project(folder: Path) -> None:
@@ -70,7 +67,10 @@ def _entries() -> Iterator[Entry]:
         is_deep = len(path.parts) - len(root().parts) >= DEPTH
         folders[:] = [own for own in sorted(folders) if own[0] not in "._" and not is_deep]
         tables = [own for own in files if own[0] not in ".~" and own.lower().endswith(_TABLES)]
-        if kind := kind_of(name):
+        kind = kind_of(name)
+        if kind is None and manifest.NAME in files:
+            kind = DAMAGED
+        if kind:
             yield Entry(name, kind, changed)
             if name != ".":
                 folders[:] = [own for own in folders if (kind, own) == ("study", "simulated")]
@@ -87,26 +87,6 @@ def _entries() -> Iterator[Entry]:
         for file in (path / own for own in tables[:200]):
             if file.is_file() and file.resolve().is_relative_to(root()):
                 yield Entry(file.relative_to(root()).as_posix(), "table", file.stat().st_mtime)
-
-
-def family_of(name: str) -> str:
-    """The versions of lists are the folders lists, lists-v2, lists-v3 and so on."""
-    return re.sub(r"-v\d+$", "", name)
-
-
-def version_of(name: str) -> int:
-    return int(name.removeprefix(family_of(name)).removeprefix("-v") or 1)
-
-
-def versions(name: str) -> list[str]:
-    family, kind = family_of(name), kind_of(name)
-    own = (entry.name for entry in _entries() if (entry.family, entry.kind) == (family, kind))
-    return sorted({name, *own}, key=version_of)
-
-
-def next_version(name: str) -> str:
-    names = (f"{family_of(name)}-v{n}" for n in count(version_of(versions(name)[-1]) + 1))
-    return next(own for own in names if not path_of(own).exists())
 
 
 def free_name(name: str, ending: str = "") -> str:

@@ -26,9 +26,13 @@ from optseg.files.bounds import keep_within, within_bounds
 Send = Callable[..., None]
 
 
-def _run(request: dict[str, Any]) -> Any:
-    step = steps()[request["step"]]
-    spec = step.spec.of(request["values"])
+def _run(fields: dict[str, Any]) -> Any:
+    from optseg.app import marks, project, versions  # not before `main` has set the streams
+    from optseg.app.jobs import Request
+
+    project.open_project(Path())
+    request = Request(**fields)
+    step, spec = steps()[request.step], request.spec()
     for option in step.options:
         if option.takes.file or "MODEL" in (option.info.title or ""):
             given = getattr(spec, option.field)
@@ -36,10 +40,15 @@ def _run(request: dict[str, Any]) -> Any:
                 if isinstance(path, str | Path):
                     within_bounds(Path(path).expanduser())
     result = step.run(spec)
-    if step.is_saved:
-        say("Saving")
-        return result.save(request["out"], overwrite=request["overwrite"])
-    return result
+    if not step.is_saved:
+        return result
+    say("Saving")
+    origin = versions.origin_after(request.earlier) if request.earlier else None
+    saved = result.save(request.out, overwrite=request.overwrite)
+    if origin is not None:
+        versions.write_origin(request.out, origin)
+        marks.write_marks(request.out, request.pinned, [])
+    return saved
 
 
 def _work(requests: list[dict[str, Any]], send: Send) -> None:
@@ -62,7 +71,7 @@ def _work(requests: list[dict[str, Any]], send: Send) -> None:
             send(state="done", folder=result.as_posix())
         elif hasattr(result, "head"):  # a DataFrame
             out = requests[-1]["values"].get("out", "")
-            table = json.loads(result.head(1000).to_json(orient="records"))
+            table = json.loads(result.head(1000).to_json(orient="records", double_precision=15))
             send(state="done", table=table, text=result.attrs.get("verdict", ""), folder=out)
         else:
             send(state="done", text=str(result))

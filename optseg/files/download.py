@@ -32,6 +32,19 @@ def download(url: str, partial: Path, is_whole: Callable[[Path], bool], title: s
     raise ValueError("the file's SHA256 hash is not the expected one")
 
 
+def reason_for(error: Exception) -> str:
+    """Say why a download failed, without the details of the network's libraries."""
+    if isinstance(error, requests.exceptions.SSLError):
+        return "the connection is not secure, perhaps because this network wants you to log in"
+    if isinstance(error, requests.HTTPError) and error.response is not None:
+        return f"the server answered with error {error.response.status_code}"
+    if isinstance(error, (*_CUT, requests.RequestException)):
+        return "the server could not be reached, or the connection broke"
+    if isinstance(error, OSError):
+        return f"the file could not be saved ({error.strerror or error})"
+    return str(error).strip().partition("\n")[0][:200]
+
+
 def _size(path: Path) -> int:
     return path.stat().st_size if path.exists() else 0
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from optseg import __version__
-from optseg.core.errors import OptsegError
+from optseg.core.errors import OptsegError, listing
 from optseg.files.disk import sha256_of, whole_file
 
 NAME, FORMAT = "optseg.json", 1
@@ -66,6 +66,23 @@ def amend_manifest(folder: Path, files: Iterable[Path]) -> None:
     """Record files that were written again. An older folder stays without a manifest."""
     if (manifest := read_manifest(folder)) is not None:
         write_manifest(folder, replace(manifest, files=manifest.files | hashes(folder, files)))
+
+
+def missing_note(folder: Path, among: Iterable[str] | None = None) -> str:
+    """Say which of the files that optseg saved are gone, and what to do. Empty if none is."""
+    saved = manifest.files if (manifest := read_manifest(folder)) else {}
+    names = saved if among is None else [name for name in among if name in saved]
+    if not (missing := [name for name in names if not (folder / name).is_file()]):
+        return ""
+    verb, them = ("is", "it") if len(missing) == 1 else ("are", "them")
+    return f"{listing(missing, 5)} {verb} missing from {folder}. {remedy(folder, them)}"
+
+
+def remedy(folder: Path, them: str) -> str:
+    """Say how to get a result's files back."""
+    if (folder / "recipe.toml").is_file():
+        return f"Put {them} back from a copy, or make the result again from its recipe."
+    return f"Put {them} back from a copy, or make a new result."
 
 
 def kind_of(folder: Path) -> str | None:

@@ -132,19 +132,29 @@ def fetch(name: str) -> Path:
     try:
         _download(wanted, path)
     except Exception as error:  # the network and the disk raise many kinds, and all mean the same
-        reason = str(error).strip().split("\n")[0][:200]
-        partial = _partial(wanted)
-        kept = partial.stat().st_size if partial.is_file() else 0
-        raise OptsegError(
-            f"Could not download {wanted.title}: {reason}\n"
-            + f"The first {kept / 1e6:,.1f} MB are kept, and the next try continues from there.\n"
-            * (kept > 0)
-            + f"When you are online, run: optseg data fetch {wanted.name}\n"
-            f"Or get {wanted.url} in a browser, then run: optseg data add {wanted.name} FILE"
-            + f"\nOr use {wanted.instead} in place of {wanted.name}. It needs no download, but "
-            "it has fewer words and a scale of 1 to 7." * bool(wanted.instead)
-        ) from error
+        raise OptsegError(_download_failure(wanted, error)) from error
     return path
+
+
+def _download_failure(wanted: Resource, error: Exception) -> str:
+    from optseg.files.download import reason_for
+
+    sentences = [f"Could not download {wanted.title}: {reason_for(error)}."]
+    if (partial := _partial(wanted)).is_file() and (kept := partial.stat().st_size):
+        sentences.append(
+            f"The first {kept / 1e6:,.1f} MB are kept, and the next try continues from there."
+        )
+    sentences.append("Check your connection, and try again.")
+    if wanted.instead:
+        sentences.append(
+            f"Or use {wanted.instead}, which needs no download, but has fewer words and a scale "
+            "of 1 to 7."
+        )
+    sentences.append(
+        f"In the terminal, run `optseg data fetch {wanted.name}`, or get {wanted.url} in a browser "
+        f"and run `optseg data add {wanted.name} FILE`."
+    )
+    return " ".join(sentences)
 
 
 def _partial(wanted: Resource) -> Path:

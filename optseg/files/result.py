@@ -4,10 +4,13 @@ import hashlib
 import html
 import re
 import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, ClassVar
+from zipfile import BadZipFile
 
 import pandas as pd
 
@@ -18,6 +21,7 @@ from optseg.core.errors import OptsegError, listing
 from optseg.core.step import steps
 from optseg.files import codebook, manifest
 from optseg.files.codebook import Column, Meanings
+from optseg.files.disk import sha256_of
 from optseg.files.folders import result_folder
 from optseg.files.recipe import machine, read_recipe, recipe_path, write_recipe
 from optseg.files.report.journal import JournalTable
@@ -241,7 +245,35 @@ def load(folder: PathLike) -> Result:
     kind = manifest.kind_of(path) if path.is_dir() else None
     if (name := optseg._KINDS.get(kind or "")) is None:
         raise OptsegError(f"{folder} is not a folder that optseg saved.")
-    return getattr(optseg, name).from_folder(path.absolute(), kind)
+    with blaming_edits(path):
+        result = getattr(optseg, name).from_folder(path.absolute(), kind)
+    if kind != "study" and (missing := manifest.missing_note(path)):
+        result.warnings = [*result.warnings, missing]
+    return result
+
+
+@contextmanager
+def blaming_edits(folder: Path) -> Iterator[None]:
+    """Turn a failure to use a result into an error that names the files that have changed."""
+    try:
+        yield
+    except (ValueError, LookupError, TypeError, AttributeError, EOFError, BadZipFile) as error:
+        stored = manifest.read_manifest(folder)
+        if stored is None or stored.kind == "study":  # whose files are meant to change
+            raise
+        changed = [
+            name
+            for name, saved in stored.files.items()
+            if (folder / name).is_file() and sha256_of(folder / name) != saved
+        ]
+        if not changed:
+            raise
+        verb, them = ("has", "it") if len(changed) == 1 else ("have", "them")
+        reason = f" {error}" if isinstance(error, OptsegError) else ""
+        raise OptsegError(
+            f"{folder} cannot be read, and {listing(changed, 5)} {verb} changed since it was "
+            f"saved.{reason} {manifest.remedy(folder, them)}"
+        ) from error
 
 
 def repeat(recipe: PathLike, **where: Any) -> Any:

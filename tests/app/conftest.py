@@ -90,11 +90,17 @@ class User:
 
 
 @pytest.fixture(scope="module")
-def app(tmp_path_factory):
+def program():
+    """What Python runs to start the app. A module may name a script in its place."""
+    return ["-m", "optseg"]
+
+
+@pytest.fixture(scope="module")
+def app(tmp_path_factory, program):
     """Its address and its project, which is empty when a module starts."""
     home = tmp_path_factory.mktemp("app")
     folder, log = home / "mijn proëct", home / "log"
-    command = [sys.executable, "-m", "optseg", "app", folder]
+    command = [sys.executable, *program, "app", folder]
     command += ["--no-browser"] * (not shutil.which("echo"))
     env = os.environ | {"BROWSER": "echo"}  # which puts the browser's link in the log
     with (

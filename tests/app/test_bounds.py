@@ -12,7 +12,7 @@ import requests
 
 import optseg
 from optseg import OptsegError
-from optseg.app import project, uploads
+from optseg.app import project, uploads, versions
 from optseg.app.again import code_for
 from optseg.app.jobs import Jobs, Request
 from optseg.app.words import field_in
@@ -145,7 +145,7 @@ def test_folders_from_elsewhere_appear_and_their_code_makes_them_again(folder, r
     optseg.score(optseg.simulate_study(study, 4), method="means").save("scores")
     kinds = {entry.name: entry.kind for entry in project.entries()}
     assert kinds["study/simulated"] == "simulated" and kinds["a b/lists-v2"] == "lists"
-    assert project.next_version("a b/lists") == "a b/lists-v3"
+    assert versions.next_name("a b/lists") == "a b/lists-v3"
     tables = {"a b/lists": "items", "a b/lists-v2": "items", "power": "power", "study": "design"}
     for name, table in (tables | {"scores": "scores"}).items():
         assert run(shlex.split(code_for(name)[0])[1:])[0] == 0

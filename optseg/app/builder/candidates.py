@@ -8,12 +8,17 @@ from typing import Any
 from nicegui import ui
 
 from optseg.app.widgets.frame import named
+from optseg.core.arguments import number, split_commas
 from optseg.stimuli.lists.pool import Pool
 from optseg.stimuli.lists.survey import counts_of
 
 
 def show_cells(pool: Pool, options: dict[str, Any]) -> None:
-    needed = options.get("size", 1) * options.get("n_lists", 1 if pool.factors else 2)
+    """The options are those that gave the pool, so their numbers are known to be right."""
+    if "sizes" in options:
+        needed = sum(int(number(size, "")) for size in split_commas(options["sizes"]))
+    else:
+        needed = int(options.get("size", 1)) * int(options.get("n_lists", 1 if pool.factors else 2))
     for name, count in counts_of(pool).items():
         is_short, label = count < needed, name.replace("_", " · ") or f"{pool.noun}s"
         with ui.column().classes("cell" + " short" * is_short + " col-span-2" * (not name)):

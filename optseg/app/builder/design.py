@@ -8,12 +8,20 @@ import pandas as pd
 
 from optseg.app import project
 from optseg.app.again import values_of
-from optseg.app.widgets.frame import drafts
+from optseg.app.builder.carried import Carried
+from optseg.app.marks import named_in
 from optseg.core.arguments import join_commas
+from optseg.core.errors import OptsegError
+from optseg.core.numbers import as_text
 from optseg.files.recipe import recipe_in
 from optseg.files.tables.levels import Factor
 
 USUAL_SIZE = 40
+
+
+def end_text(end: float | None) -> str:
+    """Return the end of a range as it is typed. An open end is empty."""
+    return "" if end is None else as_text(float(end))
 
 
 @dataclass
@@ -30,7 +38,7 @@ class Rule:
         """Empty while it leaves everything in."""
 
         def span(own: dict[str, Any]) -> str:
-            ends = ("" if own[end] is None else f"{own[end]:.10g}" for end in ("low", "high"))
+            ends = (end_text(own[end]) for end in ("low", "high"))
             return f"{own['name']}:" * bool(own["name"] and self.is_contrast) + "..".join(ends)
 
         parts = self.categories or [own for own in map(span, self.ranges) if own != ".."]
@@ -83,29 +91,40 @@ class Design:
     rules: list[Rule] = field(default_factory=list)
     match: dict[str, float] = field(default_factory=dict)  # with their weights
     looking: str = ""  # the feature that is being shown
-    carried: dict[str, list[str]] = field(default_factory=dict)  # an earlier version's marks
+    carried: Carried = field(default_factory=Carried)
+    # An earlier version's `where` and `contrast`, until the items are there to make rules of them.
+    unread: dict[str, list[str]] = field(default_factory=dict)
 
     @property
     def options(self) -> dict[str, Any]:
-        texts = [(rule.text, rule.is_contrast) for rule in self.rules if rule.text]
-        return {
-            "where": [text for text, is_contrast in texts if not is_contrast],
-            "contrast": [text for text, is_contrast in texts if is_contrast],
-            "match": dict(self.match),
-        }
+        options: dict[str, Any] = {"match": dict(self.match)}
+        for name in ("where", "contrast"):
+            rules = [rule for rule in self.rules if rule.is_contrast == (name == "contrast")]
+            options[name] = [rule.text for rule in rules if rule.text] + self.unread.get(name, [])
+        return options
 
 
 def first_draft(source: str, like: str) -> dict[str, Any]:
     """For the items in `source`, or with the design of the lists in `like`."""
-    if not like or (recipe := recipe_in(project.path_of(like))) is None:
+    if not like:
         usual = {"items": source} if source else {"language": "en", "size": USUAL_SIZE}
         return {"design": Design(), **usual}
-    values, marks = values_of(like, recipe), drafts.get(f"marks {project.family_of(like)}", {})
-    pinned, struck = ([id for id in marks if marks[id] == own] for own in ("pinned", "struck"))
-    design = Design(match=values.pop("match", {}))
-    design.carried = {"rejected": list(dict.fromkeys(values.pop("rejected", []) + struck))}
-    design.carried |= {"keep": pinned} if pinned else {}
-    if (pictures := values.pop("pictures", None)) and values["items"].endswith("/pictures.csv"):
-        values["items"] = pictures
-    values["tolerance"] = [f"{name}={own:g}" for name, own in values.get("tolerance", {}).items()]
-    return values | {"design": design, "out": project.next_version(like)}
+    if (recipe := recipe_in(project.path_of(like))) is None or recipe.step != "make_lists":
+        raise OptsegError(
+            f"{like} has no recipe.toml of lists, so its design is not known. Put that file back, "
+            "or build new lists from the project's page."
+        )
+    values = values_of(like, recipe)
+    design = Design(match=values.pop("match", {}), carried=Carried.of(like))
+    design.unread = {name: values.pop(name, []) for name in ("where", "contrast")}
+    values |= {name: named_in(like, name).files for name in ("keep", "exclude")}
+    if pictures := values.pop("pictures", None):
+        # The copy of the table does not lie beside its pictures.
+        table = f"{pictures}/{values['items'].rpartition('/')[2]}"
+        if project.path_of(table).is_file():
+            values["items"] = table
+        elif table.endswith("/pictures.csv"):
+            values["items"] = pictures
+    limits = values.get("tolerance", {})
+    values["tolerance"] = [f"{name}={as_text(limit)}" for name, limit in limits.items()]
+    return values | {"design": design}

@@ -1,16 +1,18 @@
 """The builder's page: it lays out the parts, and keeps them in step with the design."""
 
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 from nicegui import ui
 
-from optseg.app import project
+from optseg.app import project, versions
 from optseg.app.builder.candidates import show_cells, show_confounds
+from optseg.app.builder.carried import CarriedPanel, about_pins
 from optseg.app.builder.design import USUAL_SIZE, Design, Rule, first_draft, rule_from
 from optseg.app.builder.features import FeatureList, show_feature
 from optseg.app.builder.rules import RuleCard
-from optseg.app.jobs import Job, Request
+from optseg.app.jobs import Job, Request, with_paths
 from optseg.app.widgets import frame
 from optseg.app.widgets.form import Form
 from optseg.app.widgets.frame import Latest, Message, aside, drafts, errors_in, panel
@@ -31,15 +33,11 @@ _surveys: dict[str, Survey] = {}  # the latest, so that a reload measures nothin
 
 
 def _survey(options: dict[str, Any]) -> Survey:
-    files: dict[str, Any] = {
-        name: [*map(project.path_of, own)] if isinstance(own, list) else project.path_of(own)
-        for name in ("items", "lexicon", "norms", "exclude")
-        if (own := options.get(name))
-    }
-    paths = [path for own in files.values() for path in several(own)]
-    key = repr([options, [path.stat().st_mtime for path in paths]])
+    options = with_paths("make_lists", options, project.path_of)
+    paths = [one for given in options.values() for one in several(given) if isinstance(one, Path)]
+    key = repr([options, [path.stat().st_mtime for path in paths if path.exists()]])
     if (found := _surveys.get(key)) is None:
-        found = Survey(options | files)
+        found = Survey(options)
         _surveys.clear()
         _surveys[key] = found
     return found
@@ -49,6 +47,7 @@ class Builder:
     def __init__(self, here: str, draft: dict[str, Any]) -> None:
         self.here, self.draft = here, draft
         self.design: Design = draft["design"]
+        like = self.design.carried.folder
         self.survey: Survey | None = None
         self.cards: list[RuleCard] = []
         self.reopen, self.recount = Latest(self._open, 0.2), Latest(self._count)
@@ -63,6 +62,7 @@ class Builder:
                 ui.label("Tick those to match, and click on a name to see it.").classes("quiet")
                 self.side = ui.column().classes("gap-0 items-stretch")
             with ui.column().classes("in-view"):
+                self.carried = CarriedPanel(self.design.carried, self.reopen)
                 self.reading = panel().classes("empty:hidden")
                 self.detail = panel().classes("gap-1 empty:hidden")
                 self.stack = ui.column().classes("items-stretch")
@@ -73,7 +73,7 @@ class Builder:
                 with panel().classes("brief"):
                     self.sizes = form(SOURCE + BY_HAND, ["size", "n_lists"], self.recount)
                     with ui.grid(columns=2).classes("items-end gap-2"):
-                        self.name = Name(draft, "lists")
+                        self.name = Name(draft, versions.next_name(like) if like else "lists")
                         self.work = Work(here, here, self._failed, self._done)
                     self.work.button("Make the lists", self._make)
                 self.confounds = panel().classes("gap-0 empty:hidden")
@@ -82,8 +82,10 @@ class Builder:
     def _options(self) -> dict[str, Any]:
         """Those that decide who is a candidate."""
         given = self.sizes.values()
-        sizes = {name: given[name] for name in ("span", "size", "n_lists") if name in given}
-        return sizes | self.design.options
+        sizes = {
+            name: given[name] for name in ("span", "size", "sizes", "n_lists") if name in given
+        }
+        return sizes | self.design.options | {"rejected": list(self.design.carried.rejected)}
 
     async def _open(self) -> None:
         is_new, self.survey = self.survey is not None, None
@@ -94,12 +96,9 @@ class Builder:
             ui.label("Reading the items")
         self.source.show_error()
         try:
-            survey = await aside(_survey, self.source.values())
+            survey = await aside(_survey, self.design.carried.added_to(self.source.values()))
             self.about = {own.name: own for own in await aside(survey.features)}
-            for name in ("where", "contrast"):  # of lists whose design is being changed
-                for text in self.draft.pop(name, []):
-                    factor = await aside(survey.factor, text, name == "contrast")
-                    self.design.rules.append(rule_from(factor, name == "contrast"))
+            await self._read_earlier_rules(survey)
         except (OptsegError, OSError) as error:
             self.detail.clear()
             return self.source.show_error(str(error))
@@ -112,7 +111,8 @@ class Builder:
                 ui.expansion("How your items were read", value=is_open) as self.table,
             ):
                 show_reading(table)
-            if is_new and self.draft.get("size") == USUAL_SIZE:  # one's own items are mostly split
+            is_usual = self.draft.get("size") == USUAL_SIZE and not self.design.carried.folder
+            if is_new and is_usual:  # one's own items are mostly split
                 self.sizes.fields["size"].control.value = ""
             for form in (self.source, self.sizes):
                 form.offer(table.columns)
@@ -122,6 +122,15 @@ class Builder:
             self.design.looking = next(name for name, own in self.about.items() if not own.needs)
         await self._show_rules()
         await self._look()
+
+    async def _read_earlier_rules(self, survey: Survey) -> None:
+        """Each stays among the options as a text until it is a rule, so that none is ever lost."""
+        for name, texts in self.design.unread.items():
+            for text in list(texts):
+                factor = await aside(survey.factor, text, name == "contrast")
+                if text in texts:  # or the same page in another tab has read it meanwhile
+                    texts.remove(text)
+                    self.design.rules.append(rule_from(factor, name == "contrast"))
 
     async def _turn_to(self, name: str) -> None:
         if self.table is not None:
@@ -171,6 +180,10 @@ class Builder:
             return
         matched, options = ", ".join(self.design.match), self._options()
         self.matched.text = f"Matched on {matched}." if matched else "Nothing is ticked to match."
+        if any(card.typos for card in self.cards):  # whose counts would be of another range
+            self.cells.clear()
+            self.confounds.clear()
+            return
         self.cells.classes("opacity-50 transition-opacity delay-300")  # if it takes that long
         try:
             pool = await aside(self.survey.pool, options)
@@ -203,6 +216,11 @@ class Builder:
         """Beside the rule, the field or the counts that it is about."""
         card = next((card for card in self.cards if card.rule.is_named_in(text)), None)
         forms = [self.sizes, self.source]
+        if self.carried.is_named_in(text):
+            self.carried.error.say(about_pins(text))
+            text = "Some pinned items do not fit this design. Unpin them, or change the design."
+        else:
+            self.carried.error.say()
         place = card or next(
             (own for own in forms if field_in(text, own.values(), own.fields)), None
         )
@@ -217,16 +235,30 @@ class Builder:
         ui.navigate.to(frame.address_of(job.folder))
 
     async def _make(self) -> None:
-        if settled := await self.name.settled():
-            values = self.source.values() | self.sizes.values() | self.design.options
-            request = Request("make_lists", values | self.design.carried, *settled)
-            self.work.start("Matched lists", request)
+        if typos := [typo for card in self.cards for typo in card.typos.values()]:
+            return self.problem.say(typos[0])
+        carried = self.design.carried
+        with errors_in(self.problem):
+            carried.follow_marks()  # which may have been set in another tab
+            self.carried.show()
+            if settled := await self.name.settled():
+                values = self.source.values() | self.sizes.values() | self.design.options
+                request = Request(
+                    "make_lists", carried.added_to(values), *settled, carried.folder, carried.pinned
+                )
+                self.work.start("Matched lists", request)
 
 
 def page(source: str = "", like: str = "") -> None:
     here = frame.address("lists", source=source, like=like)
-    frame.frame("Matched lists", f"A new version of {like}. Pinned items stay in it." * bool(like))
+    frame.frame("Matched lists", f"A new version of {like}." if like else "")
     with errors_in(Message()):
-        if here not in drafts:
+        is_replaced = (
+            like
+            and here in drafts
+            and (drafts[here]["design"].carried.marks.table != versions.identity_of(like))
+        )
+        if here not in drafts or is_replaced:
             drafts[here] = first_draft(source, like)
+        drafts[here]["design"].carried.follow_marks()
         Builder(here, drafts[here])

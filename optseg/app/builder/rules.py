@@ -1,14 +1,18 @@
 """The list builder's card for one filter or contrast."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import pandas as pd
 from nicegui import ui
+from nicegui.events import ValueChangeEventArguments
 
-from optseg.app.builder.design import Rule
+from optseg.app.builder.design import Rule, end_text
 from optseg.app.widgets.frame import Message, heading, named, panel
 from optseg.app.widgets.histogram import COLOURS, Histogram
+from optseg.core.arguments import number
+from optseg.core.errors import OptsegError
 
 MOST_CATEGORIES = 60
 
@@ -45,6 +49,7 @@ class RuleCard:
     ) -> None:
         self.rule, self.changed = rule, changed
         self.chart: Histogram | None = None
+        self.typos: dict[tuple[int, str], str] = {}  # what is wrong with each end that is no number
         with panel().classes("gap-1 py-3"):
             with ui.row().classes("items-center gap-2"):
                 heading(rule.feature)
@@ -63,6 +68,7 @@ class RuleCard:
                     "ranges", lambda event: self.move(event.args["ranges"]), throttle=0.03
                 )
                 self.rows = ui.row().classes("gap-x-6 gap-y-1")
+                self.typo = Message()
                 self._show_ends()
             else:
                 show_categories(values, rule.categories, changed)
@@ -70,7 +76,9 @@ class RuleCard:
 
     def _show_ends(self) -> None:
         """The same ranges as numbers, for the keyboard."""
-        self.boxes: list[tuple[int, str, ui.number]] = []
+        self.boxes: list[tuple[int, str, ui.input]] = []
+        self.typos.clear()
+        self.typo.say()
         assert self.chart is not None
         with self.rows.clear():
             for at, own in enumerate(self.rule.ranges):
@@ -86,25 +94,30 @@ class RuleCard:
                             f"The name of level {at + 1} of {self.rule.feature}",
                         )
                     for end, word in {"low": "from", "high": "to"}.items():
-                        box = ui.number(
-                            value=own[end], placeholder=word, step=self.chart.step
-                        ).classes("w-20")
-                        box.on_value_change(lambda e, at=at, end=end: self._set(at, end, e.value))
-                        self.boxes.append(
-                            (
-                                at,
-                                end,
-                                named(
-                                    box,
-                                    f"{self.rule.feature} {own['name']} {word}".replace("  ", " "),
-                                ),
-                            )
+                        label = " ".join(filter(None, [self.rule.feature, own["name"], word]))
+                        box = ui.input(
+                            value=end_text(own[end]),
+                            placeholder=word,
+                            on_change=partial(self._typed, at, end),
                         )
+                        self.boxes.append((at, end, named(box.classes("w-24"), label)))
                     if len(self.rule.ranges) > 2:
                         less = ui.button(
                             icon="remove", on_click=lambda at=at: self._remove_level(at)
                         )
                         named(less.props("flat dense round size=sm"), "Remove this level")
+
+    def _typed(self, at: int, end: str, event: ValueChangeEventArguments) -> None:
+        text = (event.value or "").strip()
+        self.typos.pop((at, end), None)
+        try:
+            self.rule.ranges[at][end] = (
+                number(text, f"this range of {self.rule.feature}") if text else None
+            )
+        except OptsegError as error:
+            self.typos[at, end] = str(error)
+        self.typo.say(next(iter(self.typos.values()), ""))
+        self._draw()
 
     def _set(self, at: int, key: str, value: Any) -> None:
         if self.rule.ranges[at][key] != value:
@@ -119,7 +132,7 @@ class RuleCard:
     def move(self, ranges: list[dict[str, Any]]) -> None:
         self.rule.ranges[:] = ranges
         for at, end, box in self.boxes:
-            box.value = ranges[at][end]
+            box.value = end_text(ranges[at][end])
         self._draw()
 
     def _add_level(self) -> None:
@@ -131,7 +144,8 @@ class RuleCard:
             for own, way in [(below["high"], 1), (above["low"], -1)]
         )
         name = "middle" if len(ranges) == 2 else f"level{len(ranges) + 1}"
-        ranges.insert(-1, {"name": name, "low": round(low, 10), "high": round(max(low, high), 10)})
+        low, high = (float(f"{end:.10g}") for end in (low, max(low, high)))
+        ranges.insert(-1, {"name": name, "low": low, "high": high})
         self._show_ends()
         self._draw()
 

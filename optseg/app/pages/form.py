@@ -6,6 +6,7 @@ from optseg.app import project
 from optseg.app.jobs import Request
 from optseg.app.widgets.form import Form
 from optseg.app.widgets.frame import address_for, drafts, frame, panel
+from optseg.app.widgets.updates import show_updates
 from optseg.app.widgets.work import Name, Work
 from optseg.app.words import OFFERS
 from optseg.core.step import steps
@@ -24,6 +25,8 @@ def page(step: str = "", source: str = "") -> None:
             {taker.field: [source] if taker.takes.many else source} if source and taker else {}
         )
     frame(offer.title, own.summary)
+    if step in ("make_nonwords", "make_primes") and source:
+        show_updates(source)
     with panel().classes("max-w-5xl"):
         form = Form(step, drafts[here], without)
         with ui.row().classes("items-end no-wrap gap-4 sticky bottom-0 z-10 bg-white py-2"):

@@ -8,14 +8,23 @@ from typing import Any
 
 from nicegui import ui
 
-from optseg.app import project
+from optseg.app import project, versions
 from optseg.app.jobs import Request
-from optseg.app.widgets.frame import address_for, address_of, frame, heading, panel
+from optseg.app.widgets.frame import (
+    Message,
+    address_for,
+    address_of,
+    errors_in,
+    frame,
+    heading,
+    panel,
+)
 from optseg.app.widgets.work import Work
 from optseg.app.words import KINDS, OFFERS, STAGES, label_of
 from optseg.core.errors import OptsegError
 from optseg.experiment.study import task_of
 from optseg.experiment.tasks import all_tasks
+from optseg.files.manifest import read_manifest
 from optseg.files.recipe import recipe_in
 
 _TELLING = ("contrast", "match", "kinds", "design", "d", "effect", "factors", "languages")
@@ -57,11 +66,11 @@ def _gist(entry: project.Entry) -> str:
     return ". ".join(parts)
 
 
-def _card(entry: project.Entry, versions: int) -> None:
+def _card(entry: project.Entry, n_versions: int) -> None:
     when = f"{datetime.fromtimestamp(entry.changed):%d %b %H:%M}".lstrip("0")
     with panel().classes("gap-1 p-3"):
         ui.link(entry.name, address_of(entry.name)).classes("heading")
-        about = [KINDS[entry.kind][0], when, *[f"{versions} versions"] * (versions > 1)]
+        about = [KINDS[entry.kind][0], when, *[f"{n_versions} versions"] * (n_versions > 1)]
         ui.label(" · ".join(about)).classes("quiet")
         with suppress(OptsegError):  # the folder's own page says what is wrong with it
             if gist := _gist(entry):
@@ -114,9 +123,14 @@ def _welcome() -> None:
 
 
 def page() -> None:
-    results = [entry for entry in project.entries() if entry.kind in KINDS]
+    results = versions.families()
+    families = [family for family in results if family[0].entry.kind in KINDS]
     frame("Your project", f"Everything is saved in {project.root()}")
-    if not results:
+    for first, *_ in results:
+        if first.entry.kind == project.DAMAGED:
+            with errors_in(Message()):
+                read_manifest(project.path_of(first.name))
+    if not families:
         _welcome()
     with ui.grid(columns=4).classes("items-start"):
         for number, (stage, about) in enumerate(STAGES.items(), 1):
@@ -137,8 +151,6 @@ def page() -> None:
                                     title,
                                     on_click=lambda own=step: ui.navigate.to(address_for(own)),
                                 )
-                families: dict[tuple[str, str], list[project.Entry]] = {}
-                for entry in (entry for entry in results if KINDS[entry.kind][1] == stage):
-                    families.setdefault((entry.family, entry.kind), []).append(entry)
-                for family in families.values():
-                    _card(max(family, key=lambda own: project.version_of(own.name)), len(family))
+                for family in families:
+                    if KINDS[family[-1].entry.kind][1] == stage:
+                        _card(family[-1].entry, len(family))

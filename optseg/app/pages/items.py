@@ -7,12 +7,15 @@ from nicegui import ui
 
 from optseg.app import project
 from optseg.app.jobs import Request
-from optseg.app.widgets.frame import Message, address, address_of, aside, drafts, named, panel
+from optseg.app.marks import named_in, read_marks, rejected_in, toggle_mark
+from optseg.app.versions import next_name
+from optseg.app.widgets.frame import Message, address, address_of, aside, errors_in, named, panel
 from optseg.app.widgets.histogram import COLOURS, Histogram
 from optseg.app.widgets.tables import show_table, thumbnail_of
 from optseg.app.widgets.work import Work
-from optseg.core.errors import counted
+from optseg.core.errors import OptsegError, counted, listing
 from optseg.features.pictures.copies import FILE_COLUMN
+from optseg.files.manifest import missing_note
 from optseg.files.recipe import recipe_in
 from optseg.files.tables import read_table
 
@@ -22,7 +25,7 @@ REFILLS = {
     "nonwords": ("replace_nonwords", "nonword"),
     "primes": ("replace_primes", "prime"),
 }
-MOST_ROWS, MOST_FEATURES = 5000, 12
+MOST_ROWS, MOST_FEATURES, MOST_NAMED = 5000, 12, 15
 _ROW = """
 <q-tr :props="props" :class="{struck: props.row.mark == 'struck', new: props.row.change}">
   <q-td auto-width>
@@ -52,8 +55,9 @@ def _read(folder: str, result: Any) -> tuple[pd.DataFrame, dict[str, str]]:
     ids = read_table(path / next(iter(result.tables.values()))).text(id).to_numpy()
     table = pd.concat([pd.DataFrame({id: ids}), table.drop(columns=id)], axis=1)
     changes = {}
-    if (recipe := recipe_in(path)) and (name := recipe.files.get("previous")):
-        earlier = set(read_table(path / str(name)).text(id))
+    previous = recipe.files.get("previous") if (recipe := recipe_in(path)) else None
+    if previous and (path / str(previous)).is_file():
+        earlier = set(read_table(path / str(previous)).text(id))
         changes = {own: "new" for own in ids if own not in earlier}
     if getattr(result, "changes", None) is not None:
         for own in result.changes.astype(str).itertuples():
@@ -90,17 +94,43 @@ def _show_balance(result: Any) -> None:
             chart.show(lines=[chart.curve(own[row.feature]) for _, own in groups])
 
 
+def _is_split(folder: str) -> bool:
+    """Whether these are lists that use every item, so that none is left to refill them."""
+    recipe = recipe_in(project.path_of(folder))
+    return recipe is not None and recipe.step == "make_lists" and "sizes" not in recipe.settings
+
+
+def refill_request(folder: str, rejected: list[str], control: str = "") -> Request:
+    """Return the request for a new version without these items, and perhaps with a control."""
+    if (kind := project.kind_of(folder)) not in REFILLS:
+        raise OptsegError(f"{folder} is gone or damaged. Go back to the project's page.")
+    pinned = read_marks(folder).pinned
+    values: dict[str, Any] = {"folder": folder}
+    if not _is_split(folder):
+        values["rejected"] = rejected
+    elif rejected:
+        values["exclude"] = [rejected]
+    if kind == "lists":
+        # The lists' recipe may name pins that were taken away since.
+        kept = named_in(folder, "keep")
+        still_pinned = [item for item in kept.items if item in pinned]
+        values["still_kept"] = [*kept.files, still_pinned] if still_pinned else kept.files
+    if control:
+        values |= {"match": [control], "keep": [pinned] if pinned else None}
+    return Request(REFILLS[kind][0], values, next_name(folder), earlier=folder, pinned=pinned)
+
+
 async def show_items(folder: str, result: Any) -> None:
-    step, is_lists = REFILLS[result.kind][0], result.kind == "lists"
+    is_lists = result.kind == "lists"
     table, changes = await aside(_read, folder, result)
     ids = table.iloc[:, 0].tolist()
-    recipe = recipe_in(project.path_of(folder))
-    is_split = is_lists and recipe is not None and "sizes" not in recipe.settings
+    is_split = _is_split(folder)
     verb = "Leave out" if is_split else "Replace"
-    marks = drafts.setdefault(f"marks {project.family_of(folder)}", {})
+    gone = [*rejected_in(folder), *named_in(folder, "exclude").items]
     with ui.row().classes("no-wrap items-start"):
         with panel().classes("grow"):
             work = Work(f"refill {folder}", address_of(folder))
+            problem, summary = Message(), ui.label().classes("quiet")
             shown = show_table(
                 table.head(MOST_ROWS).drop(columns=FILE_COLUMN, errors="ignore"), 100
             )
@@ -111,12 +141,15 @@ async def show_items(folder: str, result: Any) -> None:
             "w-[26rem] shrink-0 max-h-[calc(100vh-13.5rem)] overflow-y-auto no-wrap"
         ):
             for text in result.warnings:
-                Message("warning", text)
+                if text != missing_note(project.path_of(folder)):  # which heads the page
+                    Message("warning", text)
             confounds = getattr(result, "confounds", None)
             if confounds is not None:
                 left = ", ".join(confounds["feature"].unique())
                 Message("warning", f"The conditions still differ in: {left}.")
-            if is_lists:
+            if result.balance is None:
+                ui.label("This folder has no balance.csv.").classes("quiet")
+            elif is_lists:
                 _show_balance(result)
             else:
                 gaps = result.balance.filter(
@@ -138,40 +171,46 @@ async def show_items(folder: str, result: Any) -> None:
             row["picture"] = thumbnail_of(project.path_of(folder), table[FILE_COLUMN][row["key"]])
 
     def marked(mark: str | None) -> list[str]:
-        own = (row["id"] for row in shown.rows if row["can_go"])
-        return list(dict.fromkeys(id for id in own if marks.get(id) == mark))
+        rows = (row for row in shown.rows if row["can_go"] and row["mark"] == mark)
+        return list(dict.fromkeys(row["id"] for row in rows))
 
     def show_marks() -> None:
+        marks = read_marks(folder)
         for row in shown.rows:
-            row["mark"] = marks.get(row["id"])
+            row["mark"] = marks.of(row["id"])
         shown.update()
         count = len(marked("struck"))
         replace.text = (
             f"{verb} {counted(count, 'struck item')}" if count else f"{verb} struck items"
         )
         replace.enabled, others.visible = bool(count), bool(marked("pinned")) and not is_split
+        groups = {
+            "Pinned": marked("pinned"),
+            "Struck out": marked("struck"),
+            "Rejected earlier": gone,
+        }
+        summary.text = " ".join(
+            f"{title}: {listing(items, MOST_NAMED)}." for title, items in groups.items() if items
+        )
 
     def mark(event: Any) -> None:
-        id, wanted = event.args["id"], event.args["mark"]
-        marks[id] = None if marks.get(id) == wanted else wanted
-        show_marks()
+        with errors_in(problem):
+            toggle_mark(folder, event.args["id"], event.args["mark"])
+            show_marks()
 
-    def refill(**values: Any) -> None:
-        if is_split:  # no item is left over, so the struck ones only go
-            values["exclude"] = values.pop("rejected") or None
-        work.start(
-            "Replacing", Request(step, {"folder": folder, **values}, project.next_version(folder))
-        )
+    def refill(rejected: list[str], control: str = "") -> None:
+        with errors_in(problem):
+            work.start("Replacing", refill_request(folder, rejected, control))
 
     def add_control(event: Any) -> None:
         if event.value:
-            refill(match=[event.value], rejected=marked("struck"), keep=marked("pinned") or None)
+            refill(marked("struck"), event.value)
             event.sender.value = None
 
     shown.on("mark", mark)
-    replace = work.button("", lambda: refill(rejected=marked("struck")))
+    replace = work.button("", lambda: refill(marked("struck")))
     others = work.button(
-        "Replace all but the pinned", lambda: refill(rejected=marked("struck") + marked(None))
+        "Replace all but the pinned", lambda: refill(marked("struck") + marked(None))
     )
     others.props("outline")
     with work.buttons:

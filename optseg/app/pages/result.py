@@ -1,12 +1,13 @@
 """A saved result: its items, its report, its files, and how to make it again."""
 
 from pathlib import Path
+from typing import Any
 from urllib.parse import urlencode
 
 from nicegui import ui
 
 import optseg
-from optseg.app import project
+from optseg.app import project, versions
 from optseg.app.again import code_for
 from optseg.app.pages.home import show_next
 from optseg.app.pages.items import REFILLS, show_items
@@ -20,9 +21,12 @@ from optseg.app.widgets.frame import (
     named,
     panel,
 )
+from optseg.app.widgets.updates import show_updates
 from optseg.app.widgets.work import notes_on
 from optseg.app.words import KINDS
 from optseg.core.errors import counted
+from optseg.files import manifest
+from optseg.files.result import blaming_edits
 
 MOST_FILES = 300
 
@@ -65,47 +69,76 @@ def show_code(folder: str) -> None:
 def tabs_for(key: str, names: list[str]) -> ui.tab_panels:
     """A reload stays on its tab."""
     draft = drafts.setdefault(f"tabs {key}", {"tab": names[0]})
+    if draft["tab"] not in names:
+        draft["tab"] = names[0]
     with ui.tabs(value=draft["tab"], on_change=lambda event: draft.update(tab=event.value)) as tabs:
         for name in names:
             ui.tab(name)
     return ui.tab_panels(tabs, value=draft["tab"], animated=False)
 
 
+def _show_versions(folder: str) -> None:
+    family = versions.family_of(folder, versions.families())
+    if len(family) < 2:
+        return
+    numbers = [version.number for version in family]
+    labels = {version.name: f"Version {version.number}" for version in family}
+    for version in family:
+        if numbers.count(version.number) > 1:
+            labels[version.name] += f" ({version.name})"
+    chosen = ui.select(
+        labels, value=folder, on_change=lambda event: ui.navigate.to(address_of(event.value))
+    )
+    named(chosen, "Version")
+
+
+async def _loaded(folder: str) -> Any:
+    """Return the result, or None beside a message that says why it cannot be opened."""
+    path, result = project.path_of(folder), None
+    with errors_in(Message()):
+        result = await aside(optseg.load, path)
+    if missing := manifest.missing_note(path):
+        Message("warning", missing)
+    return result
+
+
 async def page(folder: str = "") -> None:
     if (kind := project.kind_of(folder)) not in KINDS:
         frame("Not found", f"The project has no result named {folder}.")
+        with errors_in(Message()):
+            manifest.read_manifest(project.path_of(folder))  # which says so if it is damaged
         return
     with frame(folder, KINDS[kind][0]):
-        if len(versions := project.versions(folder)) > 1:
-            numbers = {own: f"Version {project.version_of(own)}" for own in versions}
-            chosen = ui.select(
-                numbers, value=folder, on_change=lambda e: ui.navigate.to(address_of(e.value))
-            )
-            named(chosen, "Version")
+        _show_versions(folder)
         show_next(folder)
     for note in notes_on(folder):
         Message("note", note)
-    with errors_in(Message()):
-        result = None if kind == "builder" else await aside(optseg.load, project.path_of(folder))
-        has_report = project.path_of(f"{folder}/report.html").is_file()
-        names = (
-            ["Items"] * (kind in REFILLS)
-            + ["Report"] * (result is not None)
-            + ["Files", "Make it again"]
-        )
-        with tabs_for(folder, names):
-            if result is not None and kind in REFILLS:
-                with ui.tab_panel("Items"):
-                    await show_items(folder, result)
-            with ui.tab_panel("Report"):
-                if has_report:
-                    report = ui.element("iframe").classes(
-                        "panel p-0 w-full h-[calc(100vh-13.5rem)]"
-                    )
-                    report.props.update(src=_link(f"{folder}/report.html"), title="Report")
-                else:
-                    ui.label(repr(result)).classes("panel printed")
-            with ui.tab_panel("Files"):
-                show_files(folder)
-            with ui.tab_panel("Make it again"):
-                show_code(folder)
+    result = None if kind == "builder" else await _loaded(folder)
+    has_items = (
+        kind in REFILLS
+        and result is not None
+        and getattr(result, next(iter(result.tables))) is not None
+    )
+    has_report = project.path_of(f"{folder}/report.html").is_file()
+    if has_items:
+        show_updates(folder)
+    names = ["Items"] if has_items else []
+    names += ["Report"] if has_report or result is not None else []
+    with tabs_for(folder, [*names, "Files", "Make it again"]):
+        if has_items:
+            with (
+                ui.tab_panel("Items"),
+                errors_in(Message()),
+                blaming_edits(project.path_of(folder)),
+            ):
+                await show_items(folder, result)
+        with ui.tab_panel("Report"):
+            if has_report:
+                report = ui.element("iframe").classes("panel p-0 w-full h-[calc(100vh-13.5rem)]")
+                report.props.update(src=_link(f"{folder}/report.html"), title="Report")
+            else:
+                ui.label(repr(result)).classes("panel printed")
+        with ui.tab_panel("Files"):
+            show_files(folder)
+        with ui.tab_panel("Make it again"):
+            show_code(folder)

@@ -10,6 +10,7 @@ from optseg.analysis.responses import trials
 from optseg.app import project, uploads
 from optseg.app.widgets.frame import Message, errors_in, named
 from optseg.app.words import label_of, plainly
+from optseg.core.arguments import join_commas, split_commas
 from optseg.core.spec import Option
 from optseg.languages.table import LANGUAGES
 
@@ -17,6 +18,9 @@ _LANGUAGES = {
     code: row["name"] for code, row in sorted(LANGUAGES.items(), key=lambda p: p[1]["name"])
 }
 _OF_COLUMNS = {"factors", "covariates", "conditions", "by", "control", "pair"}
+_TYPED_TEXT = """(event) => {
+    if (!event.relatedTarget?.closest(".q-menu")) emit(event.target.value ?? "");
+}"""
 _ROLES = {
     "score": [
         "participant",
@@ -43,6 +47,24 @@ class Drop(ui.element, component="drop.js"):
 
         self.on("dropped", settle)
         self.on("failed", lambda event: error.say(str(event.args)))
+
+
+def _keep_typed_text(select: ui.select) -> None:
+    """Take what was typed when the user leaves the field. Quasar would drop it without Enter."""
+
+    def take(event: Any) -> None:
+        options: Any = select.options
+        if not (text := str(event.args).strip()):
+            return
+        known = {label: key for key, label in options.items()}
+        parts = split_commas(text) if select.multiple and text not in known else [text]
+        keys = [known.get(part, part) for part in parts]
+        value = list(dict.fromkeys([*(select.value or []), *keys])) if select.multiple else keys[0]
+        select.set_options(options | {key: key for key in keys if key not in options}, value=value)
+
+    select.on("focusout", take, js_handler=_TYPED_TEXT)
+    if select.multiple:  # or the letters that found an option would be taken as well
+        select.on_value_change(lambda: select.run_method("updateInputValue", ""))
 
 
 class Field:
@@ -86,6 +108,8 @@ class Field:
             key_generator=(lambda text: text) if is_open else None,
             on_change=self._set,
         )
+        if is_open:
+            _keep_typed_text(select)
         return named(select.props("use-chips" * bool(option.takes.many)), self.label)
 
     def _control(self, step: str) -> Any:
@@ -110,7 +134,7 @@ class Field:
             self.of_columns.append(self._select([], True))
             return self.of_columns[0]
         if isinstance(given, list):
-            given = ("\n" if takes.many == "repeats" else ", ").join(map(str, given))
+            given = "\n".join(map(str, given)) if takes.many == "repeats" else _with_commas(given)
         text, hint = "" if given is None else str(given), str(default_of(option) or "")
         if takes.many == "repeats":
             box = ui.textarea(value=text, placeholder="One a line", on_change=self._set)
@@ -123,7 +147,7 @@ class Field:
         select = self._select(["glove"] * (self.option.field == "vectors") + names, is_model)
 
         def chosen(name: str) -> None:
-            value = [*{*(select.value or []), name}] if select.multiple else name
+            value = list(dict.fromkeys([*(select.value or []), name])) if select.multiple else name
             select.set_options({name: name, **select.options}, value=value)  # type: ignore[dict-item]
 
         Drop(self.label, chosen, self.error)
@@ -147,6 +171,10 @@ class Field:
             select.set_options({own: own for own in [*columns, *held] if own})
 
 
+def _with_commas(parts: list[Any]) -> str:
+    return ", ".join(join_commas([part]) for part in parts)
+
+
 def value_of(option: Option, given: Any) -> Any:
     """What a field holds, as its spec takes it. The spec refuses the rest, in its own words."""
     if isinstance(given, dict):
@@ -157,7 +185,7 @@ def value_of(option: Option, given: Any) -> Any:
         return [line.strip() for line in given.splitlines() if line.strip()] or None
     if option.takes.typed is int and given.strip().isdecimal():
         return int(given)
-    return (given.replace(",", ".") if option.takes.typed is float else given).strip() or None
+    return given.strip() or None
 
 
 def default_of(option: Option) -> Any:

@@ -12,6 +12,7 @@ from optseg.app import project
 from optseg.app.widgets.frame import Message
 from optseg.core.errors import counted, listing
 from optseg.files.pictures.folder import is_picture, locate
+from optseg.files.report.decimals import rounded
 from optseg.files.tables import Hints, Table, read_table
 
 FIRST_ROWS, MOST_COLUMNS = 5, 60
@@ -19,7 +20,11 @@ FIRST_ROWS, MOST_COLUMNS = 5, 60
 
 def rows_of(table: pd.DataFrame) -> list[dict[str, Any]]:
     """By the columns' places, since their names may be any text."""
-    cells = table.iloc[:, :MOST_COLUMNS].round(3).replace([float("inf"), -float("inf")], None)
+    cells = table.iloc[:, :MOST_COLUMNS].copy()
+    for place, kind in enumerate(cells.dtypes):
+        if pd.api.types.is_float_dtype(kind):
+            cells.isetitem(place, rounded(cells.iloc[:, place]))
+    cells = cells.replace([float("inf"), -float("inf")], None)
     lists = cells.astype(object).where(cells.notna(), None).to_numpy().tolist()
     return [{"key": n} | {f"c{at}": c for at, c in enumerate(own)} for n, own in enumerate(lists)]
 

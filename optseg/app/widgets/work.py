@@ -30,19 +30,19 @@ class Name:
 
     def __init__(self, draft: dict[str, Any], usual: str) -> None:
         stem, dot, ending = usual.partition(".")
-        self.draft = draft
+        self.draft, self.offered = draft, project.free_name(stem, dot + ending)
         with ui.column().classes("field"):
             ui.label("Save as").classes("label")
-            self.box = named(
-                ui.input(value=draft.get("out") or project.free_name(stem, dot + ending)), "Save as"
-            )
+            self.box = named(ui.input(value=draft.get("out") or self.offered), "Save as")
             self.box.on_value_change(lambda event: draft.update(out=event.value))
             self.error = Message()
 
     async def settled(self, ending: str = "") -> tuple[str, bool] | None:
         """The name, and whether to replace what has it. None if the work must not start."""
         with errors_in(self.error):
-            name = project.check_name(self.box.value.removesuffix(ending) + ending)
+            name = self.box.value.removesuffix(ending) + ending
+            if name != self.offered:  # a new version is offered a place beside the earlier one
+                name = project.check_name(name)
             if not (path := project.path_of(name)).exists():
                 return name, False
             holds_more = path.is_dir() and project.kind_of(name) in (None, "study", "builder")

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from markupsafe import Markup, escape
 
-from optseg.files.report.decimals import decimals_for
+from optseg.files.report.decimals import decimals_for, number_text
 from optseg.files.report.page import SCRIPT, render
 
 # Beyond these, a browser takes seconds to open the page and to sort it.
@@ -45,6 +45,8 @@ def _numbers(column: pd.Series) -> list[str]:
     values = column.astype(float)
     places = 0 if (values.dropna() % 1 == 0).all() else max(2, decimals_for(values))
     return [
-        f'<td data-value="{value!r}">{value:.{places}f}</td>' if np.isfinite(value) else "<td></td>"
+        f'<td data-value="{value!r}">{number_text(value, places)}</td>'
+        if np.isfinite(value)
+        else "<td></td>"
         for value in values
     ]

@@ -95,7 +95,12 @@ class Reader:
 def file_of(source: str | os.PathLike[str]) -> Path:
     """A result folder stands for its main table."""
     path = Path(source).expanduser()
-    return next((path / name for name in _RESULTS if (path / name).is_file()), path)
+    for name in _RESULTS:
+        if (path / name).is_file():
+            return path / name
+        if missing := manifest.missing_note(path, [name]):  # another table is no substitute
+            raise OptsegError(missing)
+    return path
 
 
 def read_table(source: TableLike, hints: Hints = Hints()) -> Table:

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from optseg.engine.gaps import Gaps, gaps_within, mean_cosine_distance, spread
+from optseg.files.report.decimals import decimals_for_sd
 from optseg.stimuli.lists.pool import MEANING
 
 GAPS = list(Gaps._fields)
@@ -145,7 +146,12 @@ def balance_table(comparison: Comparison) -> pd.DataFrame:
     cells = [f"{figure}_{name}" for name in comparison.names for figure in ("mean", "sd")]
     columns = ["feature", "role", "category", *cells, *GAPS, "difference", "pool_mean", "pool_sd"]
     columns += ["span_correlation"] * (comparison.span is not None)
-    return table.reindex(columns=columns).round(6)
+    table = table.reindex(columns=columns)
+    kept, in_units = table.round(6), [*cells, "difference", "pool_mean", "pool_sd"]
+    for row in table.index[table["pool_sd"].between(0, 0.001, "neither")]:  # or they would be 0
+        decimals = decimals_for_sd(table["pool_sd"][row]) + 2
+        kept.loc[row, in_units] = table.loc[row, in_units].astype(float).round(decimals)
+    return kept
 
 
 def random_gaps(comparison: Comparison) -> pd.DataFrame:

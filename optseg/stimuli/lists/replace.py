@@ -57,6 +57,8 @@ def _recipe_of_lists(source: PathLike) -> tuple[Recipe, ListsSpec]:
 
 def refill(asked: ReplaceSpec) -> Lists:
     stored, earlier = _recipe_of_lists(asked.folder)
+    if asked.still_kept is not None:
+        earlier = earlier.but(keep=asked.still_kept)
     path = toml_path(asked.folder, "recipe.toml")
     previous = read_table(path.parent)
     rejected = _rejected(asked, previous.text(previous.columns[0]))

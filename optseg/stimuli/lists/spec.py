@@ -198,6 +198,8 @@ class ReplaceSpec(Spec):
     sheet: Texts = SHEET
     seed: Seed = setting(None, "The seed for choosing new items. Default: that of the lists.")
     map: bool = _MAP
+    # In place of the earlier lists' `keep`, when the app's user has taken a pin away.
+    still_kept: list[Any] | None = setting(None, "")
 
 
 class CheckSpec(Spec):

@@ -6,6 +6,7 @@ import numpy as np
 
 from optseg.core.errors import counted, listing, remarks
 from optseg.core.spelling import option
+from optseg.files.report.decimals import decimals_for_sd
 from optseg.stimuli.lists.balance import GAPS, Comparison, figure, gap_text
 from optseg.stimuli.lists.pool import Pool
 from optseg.stimuli.lists.unmatched import Unmatched
@@ -24,8 +25,9 @@ def cell_figures(row: dict, comparison: Comparison) -> list[str]:
         return [str(round(share * size)) for share, size in zip(means, sizes, strict=True)]
     if row["role"] == "meaning":
         return [figure(mean, 4) for mean in means]
-    sds = [figure(row[f"sd_{name}"]) for name in comparison.names]
-    return [figure(mean) + f" ({sd})" * bool(sd) for mean, sd in zip(means, sds, strict=True)]
+    digits = max(2, decimals_for_sd(row["pool_sd"]))
+    sds = [figure(row[f"sd_{name}"], digits) for name in comparison.names]
+    return [figure(m, digits) + f" ({sd})" * bool(sd) for m, sd in zip(means, sds, strict=True)]
 
 
 def row_label(row: dict) -> str:
