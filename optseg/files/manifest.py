@@ -74,15 +74,16 @@ def missing_note(folder: Path, among: Iterable[str] | None = None) -> str:
     names = saved if among is None else [name for name in among if name in saved]
     if not (missing := [name for name in names if not (folder / name).is_file()]):
         return ""
-    verb, them = ("is", "it") if len(missing) == 1 else ("are", "them")
-    return f"{listing(missing, 5)} {verb} missing from {folder}. {remedy(folder, them)}"
+    verb = "is" if len(missing) == 1 else "are"
+    return f"{listing(missing, 5)} {verb} missing from {folder}. {remedy(missing)}"
 
 
-def remedy(folder: Path, them: str) -> str:
-    """Say how to get a result's files back."""
-    if (folder / "recipe.toml").is_file():
-        return f"Put {them} back from a copy, or make the result again from its recipe."
-    return f"Put {them} back from a copy, or make a new result."
+def remedy(names: list[str]) -> str:
+    """Say how to get these files of a result back."""
+    put_back = f"Put {'it' if len(names) == 1 else 'them'} back from a copy"
+    if any(name == "recipe.toml" or name.startswith("inputs/") for name in names):
+        return f"{put_back}, or make a new result."
+    return f"{put_back}, or make the result again from its recipe."
 
 
 def kind_of(folder: Path) -> str | None:

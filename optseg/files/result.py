@@ -268,11 +268,11 @@ def blaming_edits(folder: Path) -> Iterator[None]:
         ]
         if not changed:
             raise
-        verb, them = ("has", "it") if len(changed) == 1 else ("have", "them")
+        verb = "has" if len(changed) == 1 else "have"
         reason = f" {error}" if isinstance(error, OptsegError) else ""
         raise OptsegError(
             f"{folder} cannot be read, and {listing(changed, 5)} {verb} changed since it was "
-            f"saved.{reason} {manifest.remedy(folder, them)}"
+            f"saved.{reason} {manifest.remedy(changed)}"
         ) from error
 
 

@@ -46,6 +46,7 @@ SAMPLES = {
     "make_primes.columns": ["cue=first"],
     "pilot_columns": ["response=key.rt"],
     "simulate_power.effect": "20,5",
+    "expected_reliability.folder": "rated",
     "shares": "reaction-times",
     "runs": "300",
     "keys": ["d", "k"],
@@ -288,7 +289,7 @@ def test_every_step_has_a_form_that_is_tested():
 
 
 @pytest.mark.parametrize("step", ON_FORM_PAGE)
-def test_a_form(faces, step):
+def test_a_form(faces, studies, step):
     page = faces.user.open(f"new?step={step}").page
     is_argument = step == "expected_reliability"  # its folder is a study that the user chooses
     samples = faces.fill(page, step, fields_of(step, () if is_argument else NOT_FIELDS))

@@ -54,6 +54,8 @@ def test_numbers_that_are_typed_in_the_builder(user, pool):
     user.type("tiny to", ".00029")
     user.type("rating from", "1,200")
     user.sees('"1,200" could mean 1200 or 1.2')
+    user.reload()
+    assert user.field("rating from").input_value() == "1,200"
     user.press("Make the lists")
     user.page.get_by_text("could mean").nth(1).wait_for()
     user.photograph("builder-typo")
@@ -111,3 +113,6 @@ def test_the_terminal_and_python_name_a_missing_table(run, simulated):
     assert said in optseg.load("lists").warnings[-1]
     for command in ("nonwords lists", "lists --from lists --replace i1", "check lists --match rt"):
         assert said in run(f"{command} --out later")[1]
+    Path("lists/inputs/table.csv").unlink()
+    said = "inputs/table.csv is missing from lists. Put it back from a copy, or make a new result."
+    assert said in run("lists --recipe lists --out later")[1]

@@ -107,7 +107,7 @@ def test_exclude_and_keep_in_the_builder_do_what_they_do_in_the_terminal(
     monkeypatch.chdir(user.folder)
     earlier = items_in(optseg.make_lists(own_pool, size=50, **QUICK).save("earlier"))
     wanted = [f"i{n}" for n in range(120) if f"i{n}" not in earlier][:3]
-    (tmp_path / "wanted.txt").write_text("\n".join(["item", *wanted]))
+    (tmp_path / "wanted.txt").write_text("\n".join(wanted))
     user.open("lists?source=pool.csv").field("Match rating").click()
     for more in user.page.get_by_text("More options").all():
         more.click()
@@ -116,7 +116,7 @@ def test_exclude_and_keep_in_the_builder_do_what_they_do_in_the_terminal(
     user.sees("files/wanted.txt")
     for label, text in {"Size": 4, "Seed": 3, "Effort": "0,05", "Save as": "later"}.items():
         user.type(label, text)
-    user.page.locator(".count", has_text="20").wait_for()
+    user.page.locator(".count").get_by_text("20", exact=True).wait_for()
     user.follow("Make the lists", "button")
     assert set(wanted) <= set(items_in("later")) and not set(earlier) & set(items_in("later"))
     options = "--exclude earlier --keep files/wanted.txt --size 4 --seed 3 --effort 0.05"
@@ -147,7 +147,7 @@ def test_pins_and_rejections_follow_their_version_through_changes_of_design(user
     user.press(f"Pin {first[0]}")
     user.sees(f"Pinned: {first[1]}.")
     assert read_marks("pins").pinned == first[:2]
-    Path("both.txt").write_text("\n".join(["item", *first[:2]]))
+    Path("both.txt").write_text("\n".join(first[:2]))
     user.follow("Change the design", "button")
     user.page.get_by_text("More options").first.click()
     user.choose("Exclude", "both.txt")
@@ -192,7 +192,7 @@ def test_replacing_a_word_makes_only_its_nonword_and_their_primes(user, own_pool
     primes.save("primes")
     user.open("result?folder=words").press(f"Strike out {gone}")
     user.follow("Replace 1 struck item", "button")
-    user.sees("are for an earlier version of words-v2")
+    user.sees("“nonwords” and “primes” were made for an earlier version")
     user.photograph("lists-update")
     user.follow("Update the nonwords and primes", "button")
     user.sees("Made for words-v2:")

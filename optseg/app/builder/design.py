@@ -1,6 +1,7 @@
 """The list builder's draft, and the options of `make_lists` that it stands for."""
 
 from dataclasses import dataclass, field
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,7 @@ from optseg.app import project
 from optseg.app.again import values_of
 from optseg.app.builder.carried import Carried
 from optseg.app.marks import named_in
-from optseg.core.arguments import join_commas
+from optseg.core.arguments import join_commas, number
 from optseg.core.errors import OptsegError
 from optseg.core.numbers import as_text
 from optseg.files.recipe import recipe_in
@@ -43,6 +44,27 @@ class Rule:
 
         parts = self.categories or [own for own in map(span, self.ranges) if own != ".."]
         return f"{self.feature}={join_commas(parts)}" if parts else ""
+
+    def _read_end(self, text: str) -> float | None:
+        return number(text, f"this range of {self.feature}") if text.strip() else None
+
+    def type_end(self, at: int, end: str, text: str) -> None:
+        """Set the "low" or "high" end. A text that is no number is kept until it is corrected."""
+        self.ranges[at].pop(f"typed_{end}", None)
+        try:
+            self.ranges[at][end] = self._read_end(text)
+        except OptsegError:
+            self.ranges[at][f"typed_{end}"] = text
+
+    @property
+    def typo(self) -> str:
+        """Say what is wrong with the first end that is no number. Empty if there is none."""
+        try:
+            for limits, end in product(self.ranges, ("low", "high")):
+                self._read_end(limits.get(f"typed_{end}", ""))
+        except OptsegError as error:
+            return str(error)
+        return ""
 
     def is_named_in(self, message: str) -> bool:
         return bool(self.text) and (self.text in message or f"({self.feature} " in message)

@@ -72,7 +72,7 @@ class Builder:
                     self.matched = ui.label().classes("quiet")
                 with panel().classes("brief"):
                     self.sizes = form(SOURCE + BY_HAND, ["size", "n_lists"], self.recount)
-                    with ui.grid(columns=2).classes("items-end gap-2"):
+                    with ui.grid(columns=2).classes("items-end gap-2 sticky bottom-0 bg-white"):
                         self.name = Name(draft, versions.next_name(like) if like else "lists")
                         self.work = Work(here, here, self._failed, self._done)
                     self.work.button("Make the lists", self._make)
@@ -180,7 +180,7 @@ class Builder:
             return
         matched, options = ", ".join(self.design.match), self._options()
         self.matched.text = f"Matched on {matched}." if matched else "Nothing is ticked to match."
-        if any(card.typos for card in self.cards):  # whose counts would be of another range
+        if any(rule.typo for rule in self.design.rules):  # whose counts would be of another range
             self.cells.clear()
             self.confounds.clear()
             return
@@ -235,7 +235,7 @@ class Builder:
         ui.navigate.to(frame.address_of(job.folder))
 
     async def _make(self) -> None:
-        if typos := [typo for card in self.cards for typo in card.typos.values()]:
+        if typos := [rule.typo for rule in self.design.rules if rule.typo]:
             return self.problem.say(typos[0])
         carried = self.design.carried
         with errors_in(self.problem):

@@ -11,8 +11,6 @@ from nicegui.events import ValueChangeEventArguments
 from optseg.app.builder.design import Rule, end_text
 from optseg.app.widgets.frame import Message, heading, named, panel
 from optseg.app.widgets.histogram import COLOURS, Histogram
-from optseg.core.arguments import number
-from optseg.core.errors import OptsegError
 
 MOST_CATEGORIES = 60
 
@@ -49,7 +47,6 @@ class RuleCard:
     ) -> None:
         self.rule, self.changed = rule, changed
         self.chart: Histogram | None = None
-        self.typos: dict[tuple[int, str], str] = {}  # what is wrong with each end that is no number
         with panel().classes("gap-1 py-3"):
             with ui.row().classes("items-center gap-2"):
                 heading(rule.feature)
@@ -77,8 +74,7 @@ class RuleCard:
     def _show_ends(self) -> None:
         """The same ranges as numbers, for the keyboard."""
         self.boxes: list[tuple[int, str, ui.input]] = []
-        self.typos.clear()
-        self.typo.say()
+        self.typo.say(self.rule.typo)
         assert self.chart is not None
         with self.rows.clear():
             for at, own in enumerate(self.rule.ranges):
@@ -96,7 +92,7 @@ class RuleCard:
                     for end, word in {"low": "from", "high": "to"}.items():
                         label = " ".join(filter(None, [self.rule.feature, own["name"], word]))
                         box = ui.input(
-                            value=end_text(own[end]),
+                            value=own.get(f"typed_{end}") or end_text(own[end]),
                             placeholder=word,
                             on_change=partial(self._typed, at, end),
                         )
@@ -108,15 +104,8 @@ class RuleCard:
                         named(less.props("flat dense round size=sm"), "Remove this level")
 
     def _typed(self, at: int, end: str, event: ValueChangeEventArguments) -> None:
-        text = (event.value or "").strip()
-        self.typos.pop((at, end), None)
-        try:
-            self.rule.ranges[at][end] = (
-                number(text, f"this range of {self.rule.feature}") if text else None
-            )
-        except OptsegError as error:
-            self.typos[at, end] = str(error)
-        self.typo.say(next(iter(self.typos.values()), ""))
+        self.rule.type_end(at, end, event.value or "")
+        self.typo.say(self.rule.typo)
         self._draw()
 
     def _set(self, at: int, key: str, value: Any) -> None:
@@ -130,7 +119,9 @@ class RuleCard:
         self.changed()
 
     def move(self, ranges: list[dict[str, Any]]) -> None:
-        self.rule.ranges[:] = ranges
+        self.rule.ranges[:] = [
+            {key: dragged[key] for key in ("name", "low", "high")} for dragged in ranges
+        ]
         for at, end, box in self.boxes:
             box.value = end_text(ranges[at][end])
         self._draw()

@@ -68,13 +68,20 @@ def show_code(folder: str) -> None:
 
 def tabs_for(key: str, names: list[str]) -> ui.tab_panels:
     """A reload stays on its tab."""
-    draft = drafts.setdefault(f"tabs {key}", {"tab": names[0]})
-    if draft["tab"] not in names:
-        draft["tab"] = names[0]
-    with ui.tabs(value=draft["tab"], on_change=lambda event: draft.update(tab=event.value)) as tabs:
+    draft = drafts.setdefault(f"tabs {key}", {})
+    tab = draft["tab"] if draft.get("tab") in names else names[0]
+    with ui.tabs(value=tab, on_change=lambda event: draft.update(tab=event.value)) as tabs:
         for name in names:
             ui.tab(name)
-    return ui.tab_panels(tabs, value=draft["tab"], animated=False)
+    return ui.tab_panels(tabs, value=tab, animated=False)
+
+
+async def _show_items(folder: str, result: Any) -> None:
+    """Show the items, or else only the reason why they cannot be shown."""
+    problem, body = Message(), ui.column().classes("items-stretch")
+    with body, errors_in(problem), blaming_edits(project.path_of(folder)):
+        await show_items(folder, result)
+    body.visible = not problem.text
 
 
 def _show_versions(folder: str) -> None:
@@ -126,12 +133,8 @@ async def page(folder: str = "") -> None:
     names += ["Report"] if has_report or result is not None else []
     with tabs_for(folder, [*names, "Files", "Make it again"]):
         if has_items:
-            with (
-                ui.tab_panel("Items"),
-                errors_in(Message()),
-                blaming_edits(project.path_of(folder)),
-            ):
-                await show_items(folder, result)
+            with ui.tab_panel("Items"):
+                await _show_items(folder, result)
         with ui.tab_panel("Report"):
             if has_report:
                 report = ui.element("iframe").classes("panel p-0 w-full h-[calc(100vh-13.5rem)]")

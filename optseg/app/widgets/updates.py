@@ -23,10 +23,11 @@ def show_updates(folder: str) -> None:
             return
         names = [request.earlier for request in plan.requests]
         kinds = listing(dict.fromkeys(map(project.kind_of, names)))
+        folders, verb = listing(f"“{name}”" for name in names), "were" if names[1:] else "was"
         with ui.row().classes("note items-center no-wrap"):
             ui.label(
-                f"The {kinds} in {listing(names)} are for an earlier version of {folder}. An "
-                "update keeps those that still fit, and makes only what the new items need."
+                f"{folders} {verb} made for an earlier version of these items. An update keeps "
+                "what still fits, and makes only what the new items need."
             ).classes("grow")
             work = Work(f"update {folder}", page, done=lambda _: ui.navigate.to(page))
             work.classes("shrink-0 min-w-64 max-w-xl")

@@ -114,7 +114,9 @@ def read_table(source: TableLike, hints: Hints = Hints()) -> Table:
     if (path := within_bounds(file_of(source))).is_dir():
         return _picture_table(path)
     if not path.is_file():
-        raise OptsegError(f"There is no file {path}.")
+        home = path.parents[1] if path.parent.name == "inputs" else path.parent
+        missing = manifest.missing_note(home, [path.relative_to(home).as_posix()])
+        raise OptsegError(missing or f"There is no file {path}.")
     check_size(path.name, path.stat().st_size)
     hints = replace(hints, is_ours=hints.is_ours or _is_result(path))
     table = parse_table(path.name, path.name, path.read_bytes(), hints)
