@@ -47,6 +47,8 @@ SAMPLES = {
     "pilot_columns": ["response=key.rt"],
     "simulate_power.effect": "20,5",
     "expected_reliability.folder": "rated",
+    "min_rt": "150,5",
+    "max_rt": "2500",
     "shares": "reaction-times",
     "runs": "300",
     "keys": ["d", "k"],

@@ -69,7 +69,7 @@ def show_code(folder: str) -> None:
 def tabs_for(key: str, names: list[str]) -> ui.tab_panels:
     """A reload stays on its tab."""
     draft = drafts.setdefault(f"tabs {key}", {})
-    tab = draft["tab"] if draft.get("tab") in names else names[0]
+    tab: Any = draft["tab"] if draft.get("tab") in names else names[0]
     with ui.tabs(value=tab, on_change=lambda event: draft.update(tab=event.value)) as tabs:
         for name in names:
             ui.tab(name)
