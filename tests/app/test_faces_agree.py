@@ -59,8 +59,9 @@ SAMPLES = {
 # These have buttons of their own or no place in the app. test_versions.py presses the buttons.
 WITHOUT_FORM = {"replace_items", "replace_nonwords", "replace_primes", "study_status"}
 WITHOUT_FORM |= {"train_vectors", "open_app"}
-# The page fills these in. In a study's settings, the texts take the place of the last three.
-NOT_FIELDS = {"folder", "out", "overwrite"}
+# The page fills these in, or asks a question for them.
+NOT_FIELDS = {"folder", "out", "overwrite", "yes"}
+# In a study's settings, the texts take the place of these.
 NOT_SETTINGS = {"consent", "debriefing", "text"}
 # A recipe keeps a copy of the table as it was read, and so need not keep these.
 HOW_TO_READ = {"sheet", "encoding"}
@@ -321,13 +322,18 @@ def test_the_list_builder(faces):
 
 @pytest.mark.parametrize("step", ON_STUDY_PAGE)
 def test_a_form_on_the_study_page(faces, studies, step):
-    faces.user.open("study?folder=primed").press("Run", "tab")
-    heading = faces.user.page.get_by_role("heading", name=offer_of(step).title, exact=True)
-    panel = faces.user.page.locator(".panel", has=heading)
+    page = faces.user.open("study?folder=primed").page
+    heading = page.get_by_role("heading", name=offer_of(step).title, exact=True)
+    for tab in ("Run", "Progress"):
+        faces.user.press(tab, "tab")
+        page.locator(f".q-tab--active:has-text('{tab}')").wait_for()
+        if heading.count():
+            break
+    panel = page.locator(".panel", has=heading)
     panel.wait_for()
     samples = faces.fill(panel, step, fields_of(step))
     request = faces.request_from(panel.locator("button.bg-primary").first)
-    assert (request.step, request.values["folder"]) == (step, "primed")
+    assert (request.step, Path(request.values["folder"]).name) == (step, "primed")
     faces.check(request, samples)
 
 

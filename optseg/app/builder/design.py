@@ -147,6 +147,7 @@ def first_draft(source: str, like: str) -> dict[str, Any]:
             values["items"] = table
         elif table.endswith("/pictures.csv"):
             values["items"] = pictures
-    limits = values.get("tolerance", {})
-    values["tolerance"] = [f"{name}={as_text(limit)}" for name, limit in limits.items()]
+    for name, given in values.items():
+        if isinstance(given, dict):  # which a field shows as it would be typed
+            values[name] = [f"{key}={as_text(value)}" for key, value in given.items()]
     return values | {"design": design}
