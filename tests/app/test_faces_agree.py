@@ -341,6 +341,7 @@ def test_the_settings_of_each_kind_of_study(faces, studies):
     left = fields_of("set_study", NOT_FIELDS | NOT_SETTINGS)
     for name in STUDIES.values():
         page = faces.user.open(f"study?folder={name}").page
+        faces.user.press("Settings and texts", "tab")
         faces.user.sees("All is saved")
         panel = page.locator(".panel", has=page.get_by_role("heading", name="Settings", exact=True))
         panel.get_by_text("More options").click()
