@@ -115,12 +115,12 @@ def _follows_in_0_3(version: Version, other: Version) -> bool:
     )
 
 
-def _earlier_of(version: Version, others: list[Version]) -> Version | None:
-    others = [other for other in others if other.entry.kind == version.entry.kind]
+def _earlier_of(version: Version, results: list[Version]) -> Version | None:
+    same_kind = [result for result in results if result.entry.kind == version.entry.kind]
     if version.earlier_table:
-        found = [other for other in others if version.earlier_table in other.hashes]
+        found = [other for other in same_kind if version.earlier_table in other.hashes]
     else:
-        found = [other for other in others if _follows_in_0_3(version, other)]
+        found = [other for other in same_kind if _follows_in_0_3(version, other)]
 
     def preference(other: Version) -> tuple[bool, bool, int, str]:
         """Copies have the same table, and only then does a name decide."""

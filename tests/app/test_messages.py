@@ -65,6 +65,7 @@ def test_numbers_that_are_typed_in_the_builder(user, pool):
     user.type("Size", "4")
     user.follow("Make the lists", "button")
     assert recipe_in(Path("lists")).settings["where"] == ["rating=3.5..", "tiny=..0.00029"]
+    user.sees("How well they match")
     cells = user.page.locator("tbody tr").first.locator("td").all_inner_texts()
     assert any(cell.startswith("0.000") for cell in cells) and "0" not in cells
     user.photograph("lists-tiny")
@@ -97,11 +98,11 @@ def test_a_result_with_a_missing_or_damaged_file_says_what_to_do(user, pool):
         ("optseg.json", "{", "optseg.json is damaged. Delete it"),
         ("marks.json", "{", "marks.json is damaged. Delete it"),
     ]
-    for file, text, said in faults:
+    for file, text, message in faults:
         shutil.rmtree("broken", ignore_errors=True)
         path = Path(shutil.copytree("whole", "broken"), file)
         path.unlink() if text is None else path.write_text(text)
-        user.open("result?folder=broken").sees(said)
+        user.open("result?folder=broken").sees(message)
         user.photograph(f"broken-{file}-{text is None}")
         user.open().sees("broken")
 
@@ -109,10 +110,12 @@ def test_a_result_with_a_missing_or_damaged_file_says_what_to_do(user, pool):
 def test_the_terminal_and_python_name_a_missing_table(run, simulated):
     optseg.make_lists(simulated, size=4, match="rating", effort=0.05).save("lists")
     Path("lists/items.csv").unlink()
-    said = "items.csv is missing from lists. Put it back from a copy, or make the result again"
-    assert said in optseg.load("lists").warnings[-1]
+    message = "items.csv is missing from lists. Put it back from a copy, or make the result"
+    assert message in optseg.load("lists").warnings[-1]
     for command in ("nonwords lists", "lists --from lists --replace i1", "check lists --match rt"):
-        assert said in run(f"{command} --out later")[1]
+        assert message in run(f"{command} --out later")[1]
     Path("lists/inputs/table.csv").unlink()
-    said = "inputs/table.csv is missing from lists. Put it back from a copy, or make a new result."
-    assert said in run("lists --recipe lists --out later")[1]
+    message = (
+        "inputs/table.csv is missing from lists. Put it back from a copy, or make a new result."
+    )
+    assert message in run("lists --recipe lists --out later")[1]

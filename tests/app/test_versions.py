@@ -71,7 +71,7 @@ def test_a_result_that_replaces_another_has_neither_its_versions_nor_its_marks(p
 
 
 def test_a_new_design_from_0_3_0_is_a_version(pool):
-    """That release's app gave it the earlier seed and the next name, and recorded nothing else."""
+    """The app of 0.3.0 gave it the earlier seed and the next name, and recorded nothing else."""
     optseg.make_lists(pool, size=4, seed=7, **QUICK).save("lists")
     replace_first("lists", "lists-v2")
     optseg.make_lists(pool, size=6, seed=7, **QUICK).save("lists-v3")
