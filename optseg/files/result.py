@@ -30,6 +30,11 @@ from optseg.files.tables import Reader, Table, read_table, write_table
 from optseg.files.tables.parse import Hints, NoRows
 from optseg.files.tables.write import csv_bytes
 
+# What code raises when it meets a file that is missing, cut short, or has other columns.
+_UNREADABLE = (
+    ValueError, LookupError, TypeError, AttributeError, EOFError, BadZipFile, FileNotFoundError
+)  # fmt: skip
+
 
 @dataclass(repr=False, eq=False, kw_only=True)
 class Result:
@@ -254,26 +259,36 @@ def load(folder: PathLike) -> Result:
 
 @contextmanager
 def blaming_edits(folder: Path) -> Iterator[None]:
-    """Turn a failure to use a result into an error that names the files that have changed."""
+    """Turn a failure to use a result into an error that names the files that are to blame."""
     try:
         yield
-    except (ValueError, LookupError, TypeError, AttributeError, EOFError, BadZipFile) as error:
-        stored = manifest.read_manifest(folder)
-        if stored is None or stored.kind == "study":  # whose files are meant to change
-            raise
-        changed = [
-            name
-            for name, saved in stored.files.items()
-            if (folder / name).is_file() and sha256_of(folder / name) != saved
-        ]
-        if not changed:
-            raise
-        verb = "has" if len(changed) == 1 else "have"
-        reason = f" {error}" if isinstance(error, OptsegError) else ""
-        raise OptsegError(
-            f"{folder} cannot be read, and {listing(changed, 5)} {verb} changed since it was "
-            f"saved.{reason} {manifest.remedy(changed)}"
-        ) from error
+    except _UNREADABLE as error:
+        if message := _why_unreadable(folder, error):
+            raise OptsegError(message) from error
+        raise
+
+
+def _why_unreadable(folder: Path, error: Exception) -> str:
+    """Return an empty text if the error needs no other words, or no file is to blame."""
+    reason = f" {error}" if isinstance(error, OptsegError) else ""
+    if (stored := manifest.read_manifest(folder)) is None:  # which leaves nothing to compare with
+        if reason:
+            return ""
+        return f"{folder} cannot be read. If one of its files was changed, put it back from a copy."
+    if stored.kind == "study":  # whose files are meant to change
+        return ""
+    changed = [
+        name
+        for name, saved in stored.files.items()
+        if (folder / name).is_file() and sha256_of(folder / name) != saved
+    ]
+    if not changed:
+        return manifest.missing_note(folder)
+    verb = "has" if len(changed) == 1 else "have"
+    return (
+        f"{folder} cannot be read, and {listing(changed, 5)} {verb} changed since it was "
+        f"saved.{reason} {manifest.remedy(changed)}"
+    )
 
 
 def repeat(recipe: PathLike, **where: Any) -> Any:

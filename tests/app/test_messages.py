@@ -119,3 +119,25 @@ def test_the_terminal_and_python_name_a_missing_table(run, simulated):
         "inputs/table.csv is missing from lists. Put it back from a copy, or make a new result."
     )
     assert message in run("lists --recipe lists --out later")[1]
+
+
+def test_a_result_opens_or_names_the_file_that_is_missing_or_damaged(trials, simulated, tmp_path):
+    ratings = trials.assign(rating=trials["rt"] % 7 + 1)[["participant", "item", "rating"]]
+    results = [
+        optseg.make_lists(simulated, size=4, match="rating", effort=0.05),
+        optseg.make_nonwords(["window", "garden"], seed=1),
+        optseg.simulate_power(design="crossed", d=0.5, participants=10, n_items=10, runs=100),
+        optseg.score(ratings, method="means"),
+    ]
+    for result in results:
+        folder = result.save(tmp_path / result.kind)
+        for path in (folder / name for name in result.tables.values() if (folder / name).exists()):
+            whole = path.read_bytes()
+            for content in (None, b"", b"\x00\xff\x00", b"a,b\n1,2\n"):
+                path.unlink() if content is None else path.write_bytes(content)
+                try:
+                    warnings = optseg.load(folder).warnings
+                    assert content is not None or f"{path.name} is missing" in warnings[-1]
+                except OptsegError as error:
+                    assert path.name in str(error) and "Put it back" in str(error)
+            path.write_bytes(whole)

@@ -102,9 +102,9 @@ def _show_versions(folder: str) -> None:
 async def _loaded(folder: str) -> Any:
     """Return the result, or None beside a message that says why it cannot be opened."""
     path, result = project.path_of(folder), None
-    with errors_in(Message()):
+    with errors_in(problem := Message()):
         result = await aside(optseg.load, path)
-    if missing := manifest.missing_note(path):
+    if not problem.text and (missing := manifest.missing_note(path)):
         Message("warning", missing)
     return result
 
