@@ -50,7 +50,7 @@ def test_features_are_listed_with_their_coverage(run, empty_cache):
         ("lists --recipe r.toml --size 5", "Leave out --size"),
         ("lists --replace cat", "--from is needed"),
         ("lists --size 5 --match letters --method best", 'no method "best"'),
-        ("lists --size many --match letters", "valid integer"),
+        ("lists --size many --match letters", "whole number"),
     ],
 )
 def test_a_refusal_leaves_no_folder(run, command, message):
