@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from optseg import __version__
-from optseg.core.errors import OptsegError
+from optseg.core.errors import OptsegError, listing
 from optseg.files.disk import sha256_of, whole_file
 from optseg.files.staging import undo_interrupted_moves
 
@@ -69,6 +69,24 @@ def amend_manifest(folder: Path, files: Iterable[Path]) -> None:
     """Record files that were written again. An older folder stays without a manifest."""
     if (manifest := read_manifest(folder)) is not None:
         write_manifest(folder, replace(manifest, files=manifest.files | hashes(folder, files)))
+
+
+def missing_note(folder: Path, among: Iterable[str] | None = None) -> str:
+    """Say which of the files that optseg saved are gone, and what to do. Empty if none is."""
+    saved = manifest.files if (manifest := read_manifest(folder)) else {}
+    names = saved if among is None else [name for name in among if name in saved]
+    if not (missing := [name for name in names if not (folder / name).is_file()]):
+        return ""
+    verb = "is" if len(missing) == 1 else "are"
+    return f"{listing(missing, 5)} {verb} missing from {folder}. {remedy(missing)}"
+
+
+def remedy(names: list[str]) -> str:
+    """Say how to get these files of a result back."""
+    put_back = f"Put {'it' if len(names) == 1 else 'them'} back from a copy"
+    if any(name == "recipe.toml" or name.startswith("inputs/") for name in names):
+        return f"{put_back}, or make a new result."
+    return f"{put_back}, or make the result again from its recipe."
 
 
 def kind_of(folder: Path) -> str | None:

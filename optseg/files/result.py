@@ -4,10 +4,13 @@ import hashlib
 import html
 import re
 import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, ClassVar
+from zipfile import BadZipFile
 
 import pandas as pd
 
@@ -18,6 +21,7 @@ from optseg.core.errors import OptsegError, listing
 from optseg.core.step import steps
 from optseg.files import codebook, manifest
 from optseg.files.codebook import Column, Meanings
+from optseg.files.disk import sha256_of
 from optseg.files.folders import result_folder
 from optseg.files.recipe import machine, read_recipe, recipe_path, write_recipe
 from optseg.files.report.journal import JournalTable
@@ -25,6 +29,11 @@ from optseg.files.report.office import write_journal_table
 from optseg.files.tables import Reader, Table, read_table, write_table
 from optseg.files.tables.parse import Hints, NoRows
 from optseg.files.tables.write import csv_bytes
+
+# What code raises when it meets a file that is missing, cut short, or has other columns.
+_UNREADABLE = (
+    ValueError, LookupError, TypeError, AttributeError, EOFError, BadZipFile, FileNotFoundError
+)  # fmt: skip
 
 
 @dataclass(repr=False, eq=False, kw_only=True)
@@ -241,7 +250,45 @@ def load(folder: PathLike) -> Result:
     kind = manifest.kind_of(path) if path.is_dir() else None
     if (name := optseg._KINDS.get(kind or "")) is None:
         raise OptsegError(f"{folder} is not a folder that optseg saved.")
-    return getattr(optseg, name).from_folder(path.absolute(), kind)
+    with blaming_edits(path):
+        result = getattr(optseg, name).from_folder(path.absolute(), kind)
+    if kind != "study" and (missing := manifest.missing_note(path)):
+        result.warnings = [*result.warnings, missing]
+    return result
+
+
+@contextmanager
+def blaming_edits(folder: Path) -> Iterator[None]:
+    """Turn a failure to use a result into an error that names the files that are to blame."""
+    try:
+        yield
+    except _UNREADABLE as error:
+        if message := _why_unreadable(folder, error):
+            raise OptsegError(message) from error
+        raise
+
+
+def _why_unreadable(folder: Path, error: Exception) -> str:
+    """Return an empty text if the error needs no other words, or no file is to blame."""
+    reason = f" {error}" if isinstance(error, OptsegError) else ""
+    if (stored := manifest.read_manifest(folder)) is None:  # which leaves nothing to compare with
+        if reason:
+            return ""
+        return f"{folder} cannot be read. If one of its files was changed, put it back from a copy."
+    if stored.kind == "study":  # whose files are meant to change
+        return ""
+    changed = [
+        name
+        for name, saved in stored.files.items()
+        if (folder / name).is_file() and sha256_of(folder / name) != saved
+    ]
+    if not changed:
+        return manifest.missing_note(folder)
+    verb = "has" if len(changed) == 1 else "have"
+    return (
+        f"{folder} cannot be read, and {listing(changed, 5)} {verb} changed since it was "
+        f"saved.{reason} {manifest.remedy(changed)}"
+    )
 
 
 def repeat(recipe: PathLike, **where: Any) -> Any:

@@ -100,7 +100,12 @@ class Reader:
 def file_of(source: str | os.PathLike[str]) -> Path:
     """A result folder stands for its main table."""
     path = Path(source).expanduser()
-    return next((path / name for name in _RESULTS if (path / name).is_file()), path)
+    for name in _RESULTS:
+        if (path / name).is_file():
+            return path / name
+        if missing := manifest.missing_note(path, [name]):  # another table is no substitute
+            raise OptsegError(missing)
+    return path
 
 
 def read_table(source: TableLike, hints: Hints = Hints()) -> Table:
@@ -114,7 +119,9 @@ def read_table(source: TableLike, hints: Hints = Hints()) -> Table:
     if (path := within_bounds(file_of(source))).is_dir():
         return _picture_table(path)
     if not path.is_file():
-        raise OptsegError(f"There is no file {path}.")
+        home = path.parents[1] if path.parent.name == "inputs" else path.parent
+        missing = manifest.missing_note(home, [path.relative_to(home).as_posix()])
+        raise OptsegError(missing or f"There is no file {path}.")
     check_size(path.name, path.stat().st_size)
     hints = replace(hints, is_ours=hints.is_ours or is_result(path))
     if path.parent.name == "inputs" and (path.parents[1] / manifest.NAME).is_file():
