@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import Any
 
-__version__ = "0.3.0"
+__version__ = "0.4.0.dev0"
 
 # Each public name's module. It is loaded on first use, so that `import optseg` stays quick.
 # Editors read __init__.pyi, which tools/describe.py writes from these.

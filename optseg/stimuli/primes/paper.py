@@ -154,6 +154,8 @@ def _on_kind(made: "Primes", kind: str, has_nonwords: bool) -> list[str]:
         return [f"A substituted prime replaced {which} letters{how} and was not a word."]
     if kind == "unrelated":
         said = "An unrelated prime had its target's length and lexicality, and no letter in the "
+        if "related" in made.kinds and not remarks.has_unrelated_nonwords(made.table):
+            said = "An unrelated prime was a word of its target's length, with no letter in the "
         gaps = remarks.frequency_gaps(made.stock, made.table)
         near = f"Such words were on average {gaps.mean():.2f} from their targets in log frequency."
         return [said + "same position.", *[near] * (len(gaps) > 0)]

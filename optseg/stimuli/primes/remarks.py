@@ -79,6 +79,7 @@ def weak_primes_warning(stock: Stock, table: pd.DataFrame, left_out: pd.DataFram
 def frequency_gaps(stock: Stock, table: pd.DataFrame) -> pd.Series:
     """For the unrelated words: how far each is from its target, in log10 frequency."""
     pairs = table[(table["prime_type"] == "unrelated") & (table["prime_lexicality"] == "word")]
+    pairs = pairs[pairs["target"].isin(stock.targets.items.ids[stock.targets.is_word])]
     if pairs.empty or not stock.has_frequencies:
         return pd.Series([], dtype=float)
     primes, targets = (
@@ -86,6 +87,12 @@ def frequency_gaps(stock: Stock, table: pd.DataFrame) -> pd.Series:
         for name in ("prime", "target")
     )
     return pd.Series(np.abs(primes - targets), pairs.index)
+
+
+def has_unrelated_nonwords(table: pd.DataFrame) -> bool:
+    return bool(
+        ((table["prime_type"] == "unrelated") & (table["prime_lexicality"] != "word")).any()
+    )
 
 
 def _pairs(table: pd.DataFrame) -> str:
@@ -107,7 +114,7 @@ def notes(stock: Stock, table: pd.DataFrame) -> list[str]:
         )
     if "unrelated" in kinds and not stock.has_frequencies:
         found.append("Your lexicon has no frequencies, so unrelated words are not matched on them.")
-    if "unrelated" in kinds and "nonwords" in language.lacks and not stock.targets.is_word.all():
+    if has_unrelated_nonwords(table) and "nonwords" in language.lacks:
         found.append(
             f"In {language.name}, an unrelated nonword joins the halves of two words, and may not "
             "be pronounceable."

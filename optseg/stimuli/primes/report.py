@@ -4,6 +4,7 @@ import pandas as pd
 
 from optseg.core.errors import counted
 from optseg.features.sources import SOURCES
+from optseg.files.report.decimals import number_text
 from optseg.files.report.page import render
 from optseg.files.report.sortable import sortable_table
 from optseg.stimuli.primes import paper
@@ -31,10 +32,8 @@ def report_page(made: Primes) -> str:
         square=square.to_dict("index"),
         sizes=sizes.to_dict("index"),
         features=list(means.columns),
-        means={
-            name: ["" if pd.isna(value) else f"{value:.2f}" for value in row]
-            for name, row in means.iterrows()
-        },
+        means={name: list(map(_figure, row)) for name, row in means.iterrows()},
+        figure=_figure,
         balance=made.balance.to_dict("records") if len(made.kinds) > 1 else [],
         limit=LIMIT,
         methods=paper.methods_paragraph(made),
@@ -42,3 +41,7 @@ def report_page(made: Primes) -> str:
         items=sortable_table(wide.reset_index(), "primes.csv"),
         left_out=sortable_table(made.left_out, "left_out.csv") if len(made.left_out) else None,
     )
+
+
+def _figure(value: float) -> str:
+    return "" if pd.isna(value) else number_text(value, 2)

@@ -11,6 +11,7 @@ from optseg.engine.columns import USUAL, assemble, feature_block
 from optseg.engine.gaps import spread
 from optseg.engine.problem import Problem
 from optseg.engine.start import nearest_start
+from optseg.files.report.decimals import decimals_for
 from optseg.files.tables.table import in_natural_order
 
 _EFFORT = 0.05  # lists of one cell are short, and a longer search finds no better ones
@@ -73,6 +74,7 @@ def balance_of(features: pd.DataFrame, cells: pd.Series, lists: pd.Series) -> pd
         for name, values in own.dropna(axis=1, how="all").items():
             means = values.groupby(lists).mean().reindex(numbers)
             gap = (means.max() - means.min()) / (spread(features[name].to_numpy(float)) or 1)
-            rows.append((cell, name, len(own), *means, gap))
+            decimals = max(4, decimals_for(features[name]) + 2)
+            rows.append((cell, name, len(own), *means.round(decimals), round(gap, 4)))
     names = ["cell", "feature", "n", *(f"mean_{number}" for number in numbers), "gap"]
-    return pd.DataFrame(rows, columns=names).round(4)
+    return pd.DataFrame(rows, columns=names)

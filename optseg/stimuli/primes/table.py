@@ -21,6 +21,8 @@ def rotated(stock: Stock, meaning: Meaning, primes: pd.DataFrame, lists: pd.Seri
     kinds, forms = primes.columns[turn], primes.to_numpy().ravel().tolist()
     target_forms, is_target_word = list(targets.forms[rows]), targets.is_word[rows].to_numpy()
     is_word = ~kinds.isin(respelt.KINDS) & (is_target_word | kinds.isin(["related", "control"]))
+    if "related" in primes:  # then nonwords have unrelated words too
+        is_word |= (kinds == "unrelated") & pd.Index(forms).isin(stock.words["form"])
     table = pd.DataFrame(
         {
             "target": targets.items.ids[rows].tolist(),

@@ -24,14 +24,18 @@ def unrelated_primes(
     """The primes, and why the other targets have none."""
     found = [stock.kept("unrelated", targets)]
     targets = targets.drop(found[0].index)
-    is_word = stock.targets.is_word[targets.index]
-    words, nonwords = targets[is_word], targets[~is_word]
+    # Primes of meaning are mostly read, and a nonword among them would give the answer away.
+    gets_word = stock.targets.is_word[targets.index] | ("related" in stock.spec.kinds)
+    words, nonwords = targets[gets_word], targets[~gets_word]
+    frequencies = _frequencies_to_match(stock, words)
     for size, own in words.groupby(words.map(len)):
         free = stock.free_words()
         free = free[free["form"].map(len) == size]
         forms, primes = list(own), list(free["form"])
         # Squared, so that no target is left with a far worse match than the others.
-        costs = 10 * (stock.log_frequency(forms)[:, None] - free["frequency"].to_numpy()) ** 2
+        costs = (
+            10 * (frequencies[own.index].to_numpy()[:, None] - free["frequency"].to_numpy()) ** 2
+        )
         # German nouns have a capital, and so get nouns.
         capitals = [[w[0].isupper() for w in stock.as_written(some)] for some in (forms, primes)]
         costs += 2 * np.not_equal.outer(*capitals) + meaning.costs(forms, primes) / 2
@@ -47,6 +51,17 @@ def unrelated_primes(
         "in the same place"
         for row in targets.index.difference(chosen.index)
     }
+
+
+def _frequencies_to_match(stock: Stock, targets: pd.Series) -> pd.Series:
+    """Return each target's log frequency. A nonword takes its word's, or else any word's."""
+    forms, is_word = stock.targets.forms, stock.targets.is_word
+    models = stock.targets.models()[targets.index]
+    if (lacks_word := ~is_word[models].to_numpy()).any():
+        words = stock.rng("unrelated models").permutation(forms.index[is_word])
+        models[lacks_word] = np.resize(words, lacks_word.sum())
+    models = models.mask(is_word[targets.index], targets.index.to_series())
+    return pd.Series(stock.log_frequency(list(forms[models])), targets.index)
 
 
 def _pair(stock: Stock, targets: pd.Series, primes: list[str], costs: np.ndarray) -> pd.Series:

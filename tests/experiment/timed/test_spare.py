@@ -125,12 +125,20 @@ def test_related_pairs_come_from_the_associations_of_the_real_ones(spare_of, dat
     norms = data / "priming/usf_association.csv.gz"
     options = {"kinds": "related,unrelated", "associations": norms, "seed": 1}
     folder = optseg.make_primes(table(), **options).save(tmp_path / "primes")
-    with pytest.warns(UserWarning, match="gives the answer away"):
-        spare = spare_of(folder, prime_ms=150)
+    spare = spare_of(folder, prime_ms=150)
+    real = pd.read_csv(folder / "primes.csv")
+    assert set(real["prime_lexicality"]) == {"word"} and set(real["lexicality"]) != {"word"}
+    assert real["prime"].map(is_word).all() and spare["prime"].map(is_word).all()
     pairs = pd.read_csv(norms, keep_default_na=False).iloc[:, :2].agg(" ".join, axis=1).str.lower()
     made = spare["prime"] + " " + spare["item"]
     assert made.isin(pairs).sum() == 4
     assert made.isin(pd.read_csv(WORKED / "related_pairs.csv")["en"]).sum() < 4
+
+
+def test_visible_nonword_primes_before_nonwords_alone_are_named(spare_of, tmp_path):
+    folder = optseg.make_primes(table(), seed=1).save(tmp_path / "primes")
+    with pytest.warns(UserWarning, match="gives the answer away"):
+        spare_of(folder, prime_ms=150)
 
 
 def kind_of(item, prime):

@@ -197,3 +197,11 @@ def test_own_columns_and_capitals_are_kept():
 def test_refusals(targets, options, message):
     with pytest.raises(OptsegError, match=message):
         optseg.make_primes(targets, **options)
+
+
+def test_small_values_keep_their_digits():
+    words = "garden window bottle candle forest pencil".split()
+    targets = pd.DataFrame({"word": words, "share": [0.000024 + n / 1e7 for n in range(6)]})
+    made = optseg.make_primes(targets, match="share", seed=1)
+    means = made.balance[["mean_1", "mean_2"]].to_numpy()
+    assert means == pytest.approx(0.0000243, abs=2e-7) and "<td>2.4e-05</td>" in made.report()
