@@ -20,7 +20,7 @@ GLOVE = "cat 3 4\nnull -1 0\n. . . 0 1\nParis 0 2\ncat 9 9\nzero 0 0\n"
     [
         ("v.txt", GLOVE.encode()),
         ("v.vec", ("6 2\n" + GLOVE).replace("\n", " \r\n").encode("utf-8-sig")),
-        ("v.txt.gz", gzip.compress(GLOVE.encode())),
+        ("v.txt.gz", gzip.compress(GLOVE.encode(), mtime=0)),
         ("v.bz2", bz2.compress(GLOVE.encode())),
         ("v.xz", lzma.compress(GLOVE.encode())),
     ],
@@ -50,7 +50,7 @@ def test_a_file_is_parsed_once_until_it_changes(tmp_path, monkeypatch):
         ("v.txt", b"3 2\ncat 1 2\n", "1 of 3 words"),
         ("v.txt", b"", "no vectors"),
         ("v.dat", b"1 2\ncat \xff\xfe\x80", "not UTF-8"),
-        ("v.gz", gzip.compress(b"cat 1 2\n")[:-6], "incomplete"),
+        ("v.gz", gzip.compress(b"cat 1 2\n", mtime=0)[:-6], "incomplete"),
     ],
 )
 def test_bad_files(tmp_path, name, content, message):
@@ -79,15 +79,15 @@ def tarred(name, content):
 
 PACKED = [
     # Cut short, to show that only the start is read.
-    ("cc.nl.300.bin.gz", gzip.compress(FASTTEXT)[:50_000], "name cc.nl.300.bin"),
-    ("GoogleNews.BIN.GZ", gzip.compress(WORD2VEC), "name GoogleNews.BIN"),
+    ("cc.nl.300.bin.gz", gzip.compress(FASTTEXT, mtime=0)[:50_000], "name cc.nl.300.bin"),
+    ("GoogleNews.BIN.GZ", gzip.compress(WORD2VEC, mtime=0), "name GoogleNews.BIN"),
     ("m.bin.bz2", bz2.compress(FASTTEXT), "name m.bin"),
     ("m.xz", lzma.compress(FASTTEXT), "ends in .bin"),
-    ("word2vec-google-news-300.gz", gzip.compress(WORD2VEC), "ends in .bin"),
+    ("word2vec-google-news-300.gz", gzip.compress(WORD2VEC, mtime=0), "ends in .bin"),
     ("m.zip", zipped("models/wiki.bin", FASTTEXT), "name wiki.bin"),
-    ("renamed.bin", gzip.compress(FASTTEXT), "that it holds"),
-    ("m.tar.gz", gzip.compress(tarred("m.bin", FASTTEXT)), "that it holds"),
-    ("m.tgz", gzip.compress(tarred("m.bin", FASTTEXT)), "that it holds"),
+    ("renamed.bin", gzip.compress(FASTTEXT, mtime=0), "that it holds"),
+    ("m.tar.gz", gzip.compress(tarred("m.bin", FASTTEXT), mtime=0), "that it holds"),
+    ("m.tgz", gzip.compress(tarred("m.bin", FASTTEXT), mtime=0), "that it holds"),
     ("m.bin.7z", b"7z\xbc\xaf\x27\x1c" + bytes(50), "that it holds"),
 ]
 
@@ -105,7 +105,7 @@ def test_reading_can_be_cancelled_and_keeps_no_part(tmp_path):
             raise Cancelled
 
     lines = "".join(f"w{n} {n} 1\n" for n in range(5000))
-    (path := tmp_path / "v.gz").write_bytes(gzip.compress(lines.encode()))
+    (path := tmp_path / "v.gz").write_bytes(gzip.compress(lines.encode(), mtime=0))
     with pytest.raises(Cancelled), listening(stop):
         load_vectors(path)
     assert np.isfinite(load_vectors(path).directions(["w4999"])).all()
