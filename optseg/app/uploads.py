@@ -9,6 +9,7 @@ from fastapi import APIRouter, HTTPException, Request
 
 from optseg.app import project
 from optseg.core.errors import OptsegError
+from optseg.experiment.locks import ONLINE
 from optseg.files.disk import patiently
 
 MOST_BYTES = 8_000_000_000  # a file of vectors may be this large
@@ -37,11 +38,17 @@ async def receive(batch: int, name: str, request: Request) -> None:
         raise HTTPException(507, f"{name} could not be copied ({error.strerror}).") from error
 
 
-def settle(batch: int) -> str:
-    """The name that the file has now. Several files become a folder. Nothing is replaced."""
+def settle(batch: int, keeps_ids: bool = True) -> str:
+    """Return the name that the file has now. Several files become a folder. Nothing is replaced.
+
+    A study that is dropped only to be collected must not bring its participants' ids along.
+    """
     home = _waiting(batch)
     if not home.is_dir():
         raise OptsegError("No file arrived.")
+    if not keeps_ids:
+        for settings in list(home.rglob("study.toml")):
+            shutil.rmtree(settings.with_name(ONLINE), ignore_errors=True)
     dropped = list(home.iterdir())
     source = dropped[0] if len(dropped) == 1 else home
     wanted = PurePosixPath("files", source.name if source != home else "dropped")

@@ -37,11 +37,6 @@ def _collected(outcomes: Any, given: Given) -> str:
     lines = [f"Raters: {new} new, {longer} with more trials, {known} here already."]
     if withdrawn := (outcomes["outcome"] == "withdrawn").sum():
         lines.append(f"Withdrawn, and so not collected: {withdrawn}.")
-    lines += [
-        f"Warning: two copies of participant {number} disagree. The longer one counts, or else the "
-        f"one that was here. The other is kept in {given['folder'] / 'conflicts'}."
-        for number in outcomes["participant"][outcomes["outcome"] == "conflict"]
-    ]
     return "\n".join([*lines, "", repr(optseg.study_status(given["folder"]))])
 
 

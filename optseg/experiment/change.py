@@ -126,6 +126,10 @@ def _set_online(document: Any, spec: SetSpec) -> None:
 
 def _check_link(name: str, link: str) -> None:
     """Refuse a link that still has a platform's own placeholder, since nobody would be credited."""
+    if link and not re.fullmatch(r"https?://\S+", link):
+        raise OptsegError(
+            f"{option(name)} must start with https:// or http://, and have no spaces."
+        )
     if found := re.search(
         r"(?<==)X{3,}(?=&|$)|\{\{%\w+%}}|%SURVEY_CODE%|\$?\{(?!id})[^{}]*}", link
     ):

@@ -145,6 +145,11 @@ def _merge(folder: Path, rater: Rater, held: dict[str, Rater]) -> str:
     if here is not None and not rater.continues(here):
         # They were resumed on two machines, and neither version may be lost.
         outcome = "conflict"
+        warnings.warn(
+            f"Two copies of participant {rater.participant} disagree. The longer one counts, or "
+            f"else the one that was here. The other is kept in {folder / 'conflicts'}.",
+            stacklevel=5,
+        )
         if len(rater.rows) <= len(here.rows):
             record.set_aside(path, responses.file_bytes(rater.rows))
             return outcome

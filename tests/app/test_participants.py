@@ -1,6 +1,7 @@
 """A study's page while it is served: the pilot's lock, withdrawing, and closing."""
 
 import runpy
+import shutil
 from pathlib import Path
 
 import pytest
@@ -80,3 +81,16 @@ def test_a_participant_is_withdrawn_and_the_study_closed(user):
         user.sees("The study is closed")
         user.photograph("study-closed")
         assert ONLINE["Client"](address).join() == "closed"
+
+
+def test_a_copy_that_is_dropped_to_be_collected_brings_no_ids(user, tmp_path):
+    copy = shutil.copytree(folder := make_study(user, "home"), tmp_path / "server-copy")
+    with ONLINE["served"](copy) as address:
+        ONLINE["Client"](address, "pid-ann").complete()
+    user.open("study?folder=home").press("Run", "tab")
+    user.drop("Copies", copy)
+    user.sees("files/server-copy")
+    user.press("Collect")
+    user.page.get_by_role("cell", name="new").wait_for()
+    assert len(read_raters(folder / "data")) == 1 and (copy / "online").is_dir()
+    assert not (user.folder / "files" / "server-copy" / "online").exists()

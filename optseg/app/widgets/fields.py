@@ -37,13 +37,15 @@ _ROLES = {
 
 
 class Drop(ui.element, component="drop.js"):
-    def __init__(self, label: str, chosen: Callable[[str], object], error: Message) -> None:
+    def __init__(
+        self, label: str, chosen: Callable[[str], object], error: Message, keeps_ids: bool = True
+    ) -> None:
         super().__init__()
         self.props["label"] = label
 
         def settle(event: Any) -> None:
             with errors_in(error):
-                chosen(uploads.settle(int(event.args)))
+                chosen(uploads.settle(int(event.args), keeps_ids))
 
         self.on("dropped", settle)
         self.on("failed", lambda event: error.say(str(event.args)))
@@ -150,7 +152,7 @@ class Field:
             value = list(dict.fromkeys([*(select.value or []), name])) if select.multiple else name
             select.set_options({name: name, **select.options}, value=value)  # type: ignore[dict-item]
 
-        Drop(self.label, chosen, self.error)
+        Drop(self.label, chosen, self.error, keeps_ids=self.option.field != "copies")
         return select
 
     def _roles(self, roles: list[str]) -> ui.row:

@@ -1,4 +1,4 @@
-"""Find the saved results that were made with a person's answers."""
+"""Find the saved results that were made with a person's answers, and copies of those answers."""
 
 import os
 from collections import deque
@@ -32,8 +32,11 @@ def results_made_with(
     folder: Path, raters: Collection[str], project: Path | None = None
 ) -> list[Path]:
     """Return the scores and analyses that had those raters, and what was made from those."""
-    places = [project.resolve()] if project else _search_places(folder)
-    results = {found for place in places for found in _result_folders(place)}
+    results = set()
+    for place in _folders_near(folder, project):
+        with suppress(OptsegError, OSError):
+            if manifest.kind_of(place) not in (None, "study"):
+                results.add(place)
     recipes: dict[Path, Recipe] = {}
     affected = set()
     for result in results:
@@ -54,16 +57,30 @@ def results_made_with(
     return sorted(affected)
 
 
-def _result_folders(start: Path) -> Iterator[Path]:
-    """Yield the result folders under `start`, the nearest first."""
+def copies_with(folder: Path, raters: Collection[str], project: Path | None = None) -> list[Path]:
+    """Return the folders outside the study that hold those raters' response files."""
+    copies = set()
+    for place in _folders_near(folder, project):
+        has_file = any(any(place.glob(f"participant-*_{rater}*")) for rater in raters)
+        if has_file and not place.is_relative_to(folder.resolve()):
+            copies.add(place.parent if (place.parent / "study.toml").exists() else place)
+    return sorted(copies)
+
+
+def _folders_near(folder: Path, project: Path | None) -> set[Path]:
+    starts = [project.resolve()] if project else _search_places(folder)
+    return {found for start in starts for found in _folders_under(start)}
+
+
+def _folders_under(start: Path) -> Iterator[Path]:
+    """Yield `start` and the folders under it, the nearest first."""
     waiting = deque([(start, 0)])
     for _ in range(MOST_FOLDERS):
         if not waiting:
             return
         place, depth = waiting.popleft()
-        with suppress(OptsegError, OSError):
-            if manifest.kind_of(place) not in (None, "study"):
-                yield place
+        yield place
+        with suppress(OSError):
             if depth < DEPTH and not (place / "pyvenv.cfg").exists():
                 for entry in os.scandir(place):
                     if entry.is_dir(follow_symlinks=False) and entry.name[0] != ".":

@@ -5,6 +5,7 @@ were renamed, copied or merged, too.
 """
 
 import csv
+import gzip
 import io
 import os
 import re
@@ -12,12 +13,14 @@ import zipfile
 import zlib
 from codecs import BOM_UTF16_BE, BOM_UTF16_LE
 from collections.abc import Collection, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from optseg.core.errors import OptsegError
 from optseg.experiment import locks
 from optseg.experiment.participants import markers, roster
-from optseg.experiment.responses import FILE_NAME
+from optseg.experiment.responses import FILE_NAME, RATER_ID
 from optseg.files import manifest
 from optseg.files.disk import delete_durably, patiently, write_durably
 from optseg.files.pictures.folder import is_picture
@@ -37,21 +40,33 @@ class Traces:
 
 
 def find_traces(folder: Path, raters: Collection[str]) -> Traces:
-    traces, pattern = Traces(), _pattern(raters)
-    other_raters = re.compile(rf"\b(?!{pattern.pattern})r[0-9a-f]{{8}}\b")
+    traces, pattern, other_raters = Traces(), _pattern(raters), _other_raters(raters)
     for path in _searched_files(folder):
         is_named = pattern.search(path.name)
         if is_named and not _is_mentioned(path, other_raters):
             traces.files.append(path)
         elif is_named or _is_mentioned(path, pattern):
-            kept, count = _without_rows(path, pattern)
-            if not count:
-                traces.mentions.append(path)
-            elif kept is None:
+            kept, count = _without_rows(path, raters)
+            if kept is None:
                 traces.files.append(path)
-            else:
+                continue
+            if count:
                 traces.rows[path] = count
+            if not count or pattern.search(kept.decode(_encoding(kept), "replace")):
+                traces.mentions.append(path)
     return traces
+
+
+def tables_by_number(folder: Path) -> list[Path]:
+    """Return the user's own tables that know people only by number, which may have been reused."""
+    found = []
+    for path in _users_files(folder):
+        if path.suffix.lower() in _TABLES and not _is_mentioned(path, RATER_ID):
+            with suppress(OSError), path.open("rb") as file:
+                header = file.readline(100_000).replace(b"\0", b"")
+                if re.search(rb"(?i)participant|subject", header):
+                    found.append(path)
+    return found
 
 
 def files_with_ids(folder: Path, ids: Collection[str]) -> list[Path]:
@@ -60,21 +75,27 @@ def files_with_ids(folder: Path, ids: Collection[str]) -> list[Path]:
     if not (searched := [id for id in ids if len(id) >= _SHORTEST_ID]):
         return []
     pattern = re.compile(rf"(?<![\w.])(?:{_pattern(searched).pattern})(?!\w)", re.IGNORECASE)
-    stored = getattr(manifest.read_manifest(folder), "files", {})
-    return [
-        path
-        for path in _searched_files(folder)
-        if not (FILE_NAME.fullmatch(path.stem) or path.relative_to(folder).as_posix() in stored)
-        and _is_mentioned(path, pattern)
-    ]
+    return [path for path in _users_files(folder) if _is_mentioned(path, pattern)]
+
+
+def _users_files(folder: Path) -> Iterator[Path]:
+    """Yield the files that are not optseg's response files, nor a part of a result or the study."""
+    listed = {folder / "design.csv", folder / "items.csv"}
+    for path in folder.rglob(manifest.NAME):
+        with suppress(OptsegError):
+            files = getattr(manifest.read_manifest(path.parent), "files", {})
+            listed |= {path, *(path.parent / name for name in files)}
+    for path in _searched_files(folder):
+        if not (FILE_NAME.fullmatch(path.stem) or path in listed):
+            yield path
 
 
 def delete_traces(traces: Traces, raters: Collection[str]) -> list[Path]:
     """Delete the files and the rows. Return the files that could not be changed."""
-    failed, pattern = [], _pattern(raters)
+    failed = []
     for path in [*traces.files, *traces.rows]:
         try:
-            kept = _without_rows(path, pattern)[0] if path in traces.rows else None
+            kept = _without_rows(path, raters)[0] if path in traces.rows else None
             if kept is None:
                 delete_durably(path)
             else:
@@ -88,6 +109,10 @@ def delete_traces(traces: Traces, raters: Collection[str]) -> list[Path]:
 
 def _pattern(raters: Collection[str]) -> re.Pattern[str]:
     return re.compile("|".join(map(re.escape, raters)))
+
+
+def _other_raters(raters: Collection[str]) -> re.Pattern[str]:
+    return re.compile(rf"\b(?!{_pattern(raters).pattern})r[0-9a-f]{{8}}\b")
 
 
 def _searched_files(folder: Path) -> Iterator[Path]:
@@ -118,18 +143,23 @@ def _is_mentioned(path: Path, pattern: re.Pattern[str]) -> bool:
     try:
         if not path.is_file() or path.stat().st_size > _LARGEST:
             return False
-        parts = [patiently(path.read_bytes)]
-        if parts[0].startswith(b"PK\x03\x04"):  # a workbook, or a zip
+        content = patiently(path.read_bytes)
+        if content.startswith(b"PK\x03\x04"):  # a workbook, or a zip
             with zipfile.ZipFile(path) as archive:
                 members = [part for part in archive.infolist() if part.file_size <= _LARGEST]
                 return any(pattern.search(archive.read(part).decode("latin-1")) for part in members)
-    except (FileNotFoundError, zipfile.BadZipFile, zlib.error, RuntimeError):
+        if content.startswith(b"\x1f\x8b"):  # as R's .rds files are packed too
+            with gzip.open(path) as file:
+                content = file.read(_LARGEST)
+    except (FileNotFoundError, EOFError, gzip.BadGzipFile, zipfile.BadZipFile, zlib.error):
         return False
-    return bool(pattern.search(parts[0].decode(_encoding(parts[0]), "replace")))
+    except RuntimeError:  # a zip with a password
+        return False
+    return bool(pattern.search(content.decode(_encoding(content), "replace")))
 
 
-def _without_rows(path: Path, pattern: re.Pattern[str]) -> tuple[bytes | None, int]:
-    """Return a table without the rows that match, and their count.
+def _without_rows(path: Path, raters: Collection[str]) -> tuple[bytes | None, int]:
+    """Return a table without the rows that name those raters and no others, and their count.
 
     The table is None if it was a response file or a journal with nobody else's trials.
     """
@@ -141,7 +171,8 @@ def _without_rows(path: Path, pattern: re.Pattern[str]) -> tuple[bytes | None, i
         return content, 0
     is_journal = path.suffix == ".jsonl"
     header, *rows = lines if is_journal else _records(lines)
-    kept = [row for row in rows if not pattern.search(row)]
+    theirs, other_raters = _pattern(raters), _other_raters(raters)
+    kept = [row for row in rows if not theirs.search(row) or other_raters.search(row)]
     count = len(rows) - len(kept)
     if is_journal and '"trial"' in "".join(rows):
         has_others = any('"trial"' in row for row in kept)

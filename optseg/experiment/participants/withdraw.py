@@ -13,7 +13,13 @@ from optseg.experiment.locks import ONLINE
 from optseg.experiment.online import barred, ids, visits
 from optseg.experiment.participants import markers, results, roster, upkeep
 from optseg.experiment.participants.roster import JATOS, Place
-from optseg.experiment.participants.traces import Traces, delete_traces, files_with_ids, find_traces
+from optseg.experiment.participants.traces import (
+    Traces,
+    delete_traces,
+    files_with_ids,
+    find_traces,
+    tables_by_number,
+)
 from optseg.experiment.settings import Online
 from optseg.experiment.spec import WithdrawSpec
 from optseg.files.settings import toml_path
@@ -28,7 +34,8 @@ class Withdrawal:
     id: str
     traces: Traces
     results: list[Path]
-    files_with_id: list[Path]
+    copies: list[Path]
+    doubtful_files: list[Path]  # the user's own, which may hold their id or their answers
     progress: str  # so that the researcher can see that this is the right person
     project: Path | None  # in the app
 
@@ -74,8 +81,17 @@ def plan_withdrawal(spec: WithdrawSpec, project: Path | None = None) -> Withdraw
     made_with = results.results_made_with(folder, raters, project)
     answers = {rater.id: rater for rater in found.raters}
     progress = listing(_progress(place, answers.get(place.rater)) for place in chosen)
-    traces, with_id = find_traces(folder, raters), files_with_ids(folder, [id])
-    return Withdrawal(folder, chosen, id, traces, made_with, with_id, progress, project)
+    return Withdrawal(
+        folder=folder,
+        places=chosen,
+        id=id,
+        traces=find_traces(folder, raters),
+        results=made_with,
+        copies=results.copies_with(folder, raters, project),
+        doubtful_files=files_with_ids(folder, [id]) + tables_by_number(folder),
+        progress=progress,
+        project=project,
+    )
 
 
 def carry_out(withdrawal: Withdrawal) -> str:
@@ -238,11 +254,15 @@ def _left_to_do(withdrawal: Withdrawal) -> list[str]:
         [_shown(path, withdrawal) for path in made_with],
     )
     traces = withdrawal.traces
-    named = {*traces.mentions, *withdrawal.files_with_id} - {*traces.files, *traces.rows}
+    named = {*traces.mentions, *withdrawal.doubtful_files} - {*traces.files, *traces.rows}
     mentions = [path for path in sorted(named) if path.resolve().parent not in made_with]
     lines += _indented(
-        "These files mention them, and optseg leaves them as they are. Check them yourself:",
+        "These files may hold their answers or id, and stay as they are. Check them yourself:",
         [_shown(path, withdrawal) for path in mentions],
+    )
+    lines += _indented(
+        "These copies still have their answers. Withdraw them there too, or delete the copy:",
+        [_shown(path, withdrawal) for path in withdrawal.copies],
     )
     if any(place.machine == JATOS for place in withdrawal.places):
         lines.append("Delete their results in JATOS too, and any file that you exported from it.")
@@ -272,7 +292,7 @@ def _describe_outcome(withdrawal: Withdrawal, complete_numbers: set[int]) -> str
     lines += _left_to_do(withdrawal)
     searched = "the project" if withdrawal.project else "the study's parent and the working folder"
     lines.append(
-        f"Results were looked for only in {searched}. Any copy or backup of the study still has "
+        f"optseg looked only in {searched}. Any other copy or backup of the study still has "
         "the answers, but collecting will not bring them back. Withdraw them there too, with "
         f"{option('rater', withdrawal.raters[0])}."
     )

@@ -40,7 +40,8 @@ class Reading(NamedTuple):
 
     @property
     def is_unicode(self) -> bool:
-        return self.encoding.startswith(("utf", "ascii"))
+        """Whether the bytes need no guess. chardet names an old encoding for plain ASCII."""
+        return self.encoding.startswith("utf") or self.text.isascii()
 
 
 def decode(name: str, data: bytes, encodings: tuple[str, ...] = ENCODINGS) -> Reading:

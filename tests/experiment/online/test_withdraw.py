@@ -255,3 +255,16 @@ def test_a_marker_from_a_copy_says_who_must_still_be_paid(folder, server, client
     withdraw_participant(home, participant=1, yes=True)
     with pytest.warns(UserWarning, match="owed-1, also from ids.csv. They finished"):
         collect_study(folder, home)
+
+
+def test_what_cannot_safely_be_deleted_is_named(lab, tmp_path):
+    first, second, _ = read_raters(lab / "data")
+    both = pd.concat([first.rows, second.rows])
+    both.to_csv(lab / "packed.csv.gz", index=False)
+    both[["participant", "item", "rating"]].to_csv(lab / "by-number.csv", index=False)
+    shared = f"{second.id},sat beside {first.id}\n"
+    (lab / "notes.csv").write_text(f"rater,note\n{first.id},late\n{shared}")
+    shutil.copytree(lab, tmp_path / "files" / "dropped")
+    said = withdraw_participant(lab, participant=1, yes=True).partition("Check them yourself")[2]
+    assert all(name in said for name in ("packed.csv.gz", "by-number.csv", "notes.csv", "dropped"))
+    assert "design.csv" not in said and (lab / "notes.csv").read_text() == f"rater,note\n{shared}"

@@ -85,3 +85,10 @@ def test_a_stored_copy_reads_as_it_did_when_it_was_made(samples, tmp_path):
     doubtful = saved(folder / "inputs" / "b.csv", CAPITALS, "cp1251")
     assert len(read_table(doubtful).cells) == len(CAPITALS)
     assert read_table(doubtful, Hints(encoding="cp1251")).text("word").tolist() == CAPITALS
+
+
+@pytest.mark.parametrize("encoding", [None, "cp1251", "utf-16"])
+def test_a_plain_ascii_table_is_copied_as_it_is(tmp_path, encoding):
+    """Its hash tells which folder a result was made from, and whether a recipe's data changed."""
+    (path := tmp_path / "items.csv").write_bytes(b"word,letters\napple,5\nriver,5\n")
+    assert read_table(path, Hints(encoding=encoding)).original == path.read_bytes()
