@@ -31,6 +31,9 @@ _CLOSE = 0.9
 _LEAST_KOI8_SCORE = 0.25
 _SAMPLE_BYTES = 20_000
 _BYTE_ORDER_MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+# An accented Latin letter in UTF-8, beside a small plain one. Other encodings rarely give this.
+_UTF8_ACCENT = re.compile(rb"[a-z][\xc3-\xc5][\x80-\xbf]|[\xc3-\xc5][\x80-\xbf][a-z]{2}")
+_RETYPE = "Open it in a spreadsheet, retype the words that look wrong, and save it as xlsx."
 
 
 class Reading(NamedTuple):
@@ -63,6 +66,8 @@ def decode_table(name: str, data: bytes, named: str | None, may_refuse: bool = T
         return best
     if named is not None:
         return _as_named(name, data, named)
+    if may_refuse:
+        _refuse_mixture(name, data)
     if best is None:
         raise _not_text(name)
     if best.encoding == "koi8-r" and best.score < _LEAST_KOI8_SCORE:
@@ -73,6 +78,26 @@ def decode_table(name: str, data: bytes, named: str | None, may_refuse: bool = T
     if rivals and may_refuse:
         raise _doubt(name, [best, *rivals])
     return best
+
+
+def _refuse_mixture(name: str, data: bytes) -> None:
+    """Refuse a file in which only some rows are UTF-8, since any one encoding would garble it."""
+    if not _UTF8_ACCENT.search(data):
+        return
+    in_utf8, others = [], []
+    for row, line in enumerate(data.splitlines(), 1):
+        try:
+            line.decode("utf-8")
+        except UnicodeDecodeError:
+            others.append(row)
+        else:
+            if _UTF8_ACCENT.search(line):
+                in_utf8.append(row)
+    if in_utf8 and others:
+        raise OptsegError(
+            f"{name} mixes encodings, as happens when files are joined: row {in_utf8[0]} is in "
+            f"UTF-8, but row {others[0]} is not. {_RETYPE}"
+        )
 
 
 def _guesses(data: bytes, encodings: tuple[str, ...]) -> list[tuple[str, float]]:
@@ -140,7 +165,8 @@ def _doubt(name: str, readings: list[Reading]) -> OptsegError:
     ]
     return OptsegError(
         f"{name} is not in UTF-8, and its letters can be read in more than one way. "
-        f"{' '.join(choices)} Give the one that is right, or save the file as xlsx or as CSV UTF-8."
+        f"{' '.join(choices)} Give the one that is right, or save the file as xlsx or as CSV "
+        f"UTF-8. If none is right, the file may be in another encoding, or mix several. {_RETYPE}"
     )
 
 

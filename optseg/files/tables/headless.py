@@ -9,6 +9,7 @@ import numpy as np
 
 from optseg.core import numbers
 from optseg.core.errors import OptsegError
+from optseg.files.tables.first_row import is_usual_heading
 from optseg.files.tables.rows import Row, clean
 from optseg.files.tables.text import ITEM_HEADINGS
 
@@ -38,6 +39,8 @@ def _values_at_end(words: list[str]) -> int:
 def is_spaced_table(lines: list[str]) -> bool:
     """Return whether most lines have numbers that only spaces divide from their words."""
     sample = [line.strip() for line in lines[:_SAMPLE_ROWS] if line.strip()]
+    if _has_spaced_header(sample):
+        return True
     rows = [line.split() for line in sample if _WORD.search(line) and not _DELIMITED.search(line)]
     width, count = _usual([_values_at_end(words) for words in rows])
     if width == 0 or count < _MOST * len(sample) or count < 2:
@@ -68,17 +71,49 @@ def _has_column_of_decimals(rows: list[list[str]], n_lines: int) -> bool:
     """Return whether the lines are like "candle 4.10 noun", and not like "2.5 litres"."""
     rows = [words for words in rows if not _SENTENCE_END.search(words[-1])]
     width, count = _usual([len(words) for words in rows])
-    if count < max(3, _MOST * n_lines):
+    if count <= n_lines / 2:
         return False
-    columns = list(zip(*(words for words in rows if len(words) == width), strict=True))
-    return any(
-        all(map(_is_value, cells)) and any(map(_has_decimals, cells)) for cells in columns[1:]
-    )
+    columns = _columns_of_numbers(rows, width, max(3, _MOST * n_lines))
+    return any(_has_decimals(cell) for cells in columns for cell in cells)
+
+
+def _columns_of_numbers(rows: list[list[str]], width: int, fewest: float) -> list[list[str]]:
+    """Return the numbers of each column after the first, if it has at least the `fewest`.
+
+    A cell of several words moves those after it, so a column is counted from either end of a row.
+    """
+    columns = []
+    for place in range(1, width):
+        cells = [(words[place], words[place - width]) for words in rows if len(words) >= width]
+        columns.append([a if _is_value(a) else b for a, b in cells if _is_value(a) or _is_value(b)])
+    return [cells for cells in columns if len(cells) >= fewest]
+
+
+def _has_spaced_header(lines: list[str]) -> bool:
+    """Return whether a line such as "word rating pos" stands above items with their numbers."""
+    if len(lines) < 3 or _DELIMITED.search(lines[0]) or _SENTENCE_END.search(lines[0]):
+        return False
+    names, body = lines[0].split(), lines[1:]
+    rows = [
+        line.split() for line in body if not (_DELIMITED.search(line) or _SENTENCE_END.search(line))
+    ]
+    is_usual = is_usual_heading(names[0])
+    is_even = sum(len(words) == len(names) for words in rows) > len(body) / 2
+    if any(map(_is_value, names)) or not (is_usual or is_even):
+        return False
+    columns = _columns_of_numbers(rows, len(names), _MOST * len(body))
+    if any(_has_decimals(cell) for cells in columns for cell in cells):
+        return True
+    fewest = _MOST * len(body) if is_usual else max(_FEWEST_COUNTS, _MOST * len(body))
+    return bool(columns) and len({words[0] for words in rows}) >= fewest  # not "set 1", "set 2"
 
 
 def spaced_rows(name: str, lines: list[str]) -> list[Row]:
     """Return each line as an item and its numbers. Refuse the file if the items are in doubt."""
     split = [(number, clean(line).split()) for number, line in enumerate(lines, 1) if clean(line)]
+    if _has_spaced_header([" ".join(words) for _, words in split[:_SAMPLE_ROWS]]):
+        uneven = (row for row in split if len(row[1]) != len(split[0][1]))
+        raise _unclear(name, *next(uneven, split[0]))
     width, _ = _usual([_values_at_end(words) for _, words in split[:_SAMPLE_ROWS]])
     for number, words in split:
         if width == 0 or _values_at_end(words) < width:

@@ -18,7 +18,7 @@ import pandas as pd
 from optseg.core import numbers
 from optseg.core.errors import OptsegError, listing, quoted
 from optseg.core.spelling import option
-from optseg.files.tables import encodings, headless
+from optseg.files.tables import encodings, first_row, headless
 from optseg.files.tables import text as texts
 from optseg.files.tables.header import Header, find_header, numbered, plain_header
 from optseg.files.tables.records import are_records, record_rows
@@ -122,16 +122,16 @@ def _from_text(file: Table, text: str, plain: bool, hints: Hints) -> Table:
     delimiter = texts.subtle_delimiter(lines) if is_subtle else delimiter
     file.delimiter = delimiter
     if plain and delimiter == texts.NO_DELIMITER:
-        return _from_lines(file, lines)
+        return _from_lines(file, lines, hints)
     if text.count(delimiter) > MOST_CELLS:
         check_shape(file.name, len(lines), len(next(csv.reader(lines, delimiter=delimiter))))
     rows = texts.text_rows(file.name, lines, delimiter)
     is_guarded = re.search(r"'[=+\-@]", text) is not None
     if is_guarded and (hints.is_ours or hints.is_older or is_signed(text)):
         rows = [(number, list(map(unescape, cells))) for number, cells in rows]
-    if hints.may_lack_header and headless.starts_with_item(rows):
-        return _without_header(file, rows)
-    table = _filled(file, rows)
+    if (headerless := _if_headerless(file, rows, hints)) is not None:
+        return headerless
+    table = _with_header(file, rows, hints)
     if is_subtle:
         table.notes.append(_columns_note(table))
     return _standing_alone(table) if is_guarded and hints.is_ours else table
@@ -150,6 +150,38 @@ def _from_spaced_lines(file: Table, lines: list[str]) -> Table:
     return _standing_alone(table)
 
 
+def _if_headerless(file: Table, rows: list[Row], hints: Hints) -> Table | None:
+    """Return the table if its first row is clearly an item, and otherwise None."""
+    if not hints.may_lack_header:
+        return None
+    if numbered_list := first_row.numbered_rows(rows):
+        return _from_numbered_list(file, numbered_list)
+    if headless.starts_with_item(rows) or first_row.starts_with_category(rows, hints.columns):
+        return _without_header(file, rows)
+    return None
+
+
+def _with_header(file: Table, rows: list[Row], hints: Hints) -> Table:
+    table = _filled(file, rows)
+    if hints.may_lack_header and (doubt := first_row.header_doubt(table, hints.columns)):
+        return replace(table, notes=[*table.notes, doubt], header_doubt=doubt)
+    return table
+
+
+def _from_numbered_list(file: Table, rows: list[Row]) -> Table:
+    """Return the table with its items first, since that is where every step looks for them."""
+    width = max(len(cells) for _, cells in rows)
+    names = ["word", "item_number", *(f"column_{number}" for number in range(3, width + 1))]
+    swapped = [(row, [item, count, *others]) for row, (count, item, *others) in rows]
+    table = _filled(file, [(0, names), *swapped], plain_header)
+    table.notes.append(
+        f'{file.name} is a numbered list, so "{rows[0][1][1]}" is its first item, and its columns '
+        f"are called {listing(table.columns)}. If the numbers belong to the items, save it as CSV "
+        'or xlsx under the heading "word".'
+    )
+    return _standing_alone(table)
+
+
 def _without_header(file: Table, rows: list[Row]) -> Table:
     width = max(len(cells) for _, cells in rows[:200])
     names = ["word", *(f"column_{number}" for number in range(2, width + 1))]
@@ -161,8 +193,16 @@ def _without_header(file: Table, rows: list[Row]) -> Table:
     return _standing_alone(table)
 
 
-def _from_lines(file: Table, lines: list[str]) -> Table:
+def _from_lines(file: Table, lines: list[str], hints: Hints) -> Table:
     rows = filled_rows((number, [clean(line)]) for number, line in enumerate(lines, 1))
+    if hints.may_lack_header:
+        if numbered_list := first_row.numbered_rows(rows):
+            return _from_numbered_list(file, numbered_list)
+        for mark in ",;|":  # a sentence has a space after these
+            if all(re.search(rf"[{mark}]\S", cells[0]) for _, cells in rows):
+                split = [(row, list(map(clean, cells[0].split(mark)))) for row, cells in rows]
+                if first_row.starts_with_category(split, hints.columns):
+                    return _without_header(replace(file, delimiter=mark), split)
     table = _filled(file, [(0, ["word"]), *rows], plain_header)
     if rows[0][1][0].lower() in texts.ITEM_HEADINGS:
         table.notes.append(
@@ -174,7 +214,7 @@ def _from_lines(file: Table, lines: list[str]) -> Table:
         table.notes.append(
             f"Each line of {file.name} is one item. If it is a table, save it as CSV."
         )
-    if all(re.match(r"\d+[.)] \w", cells[0]) for _, cells in rows):
+    if sum(bool(re.match(r"\d+[.)] \w", cells[0])) for _, cells in rows) > len(rows) / 2:
         table.notes.append(f"The lines of {file.name} are numbered, and the numbers count as text.")
     return table
 
@@ -187,9 +227,9 @@ def _from_workbook(file: Table, book: Workbook, hints: Hints) -> Table:
     if len(book.sheets) > 1:
         file = replace(file, name=f'{file.name} (sheet "{sheet}")')
     rows = book.rows(sheet)
-    if hints.may_lack_header and headless.starts_with_item(rows):
-        return _without_header(file, rows)
-    table = _filled(file, rows)
+    if (headerless := _if_headerless(file, rows, hints)) is not None:
+        return headerless
+    table = _with_header(file, rows, hints)
     return table if hints.is_older or len(book.sheets) == 1 else _standing_alone(table)
 
 

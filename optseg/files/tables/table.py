@@ -84,11 +84,17 @@ class Table:
     sheets: list[str] = field(default_factory=list)  # all those of its workbook
     questions: dict[str, str] = field(default_factory=dict)  # in a Qualtrics export, by column
     repeated: frozenset[str] = frozenset()  # the keys of names that several columns had
+    header_doubt: str = ""  # the note, among `notes`, that the header may be an item
     _readings: dict[tuple[str, str], pd.Series] = field(default_factory=dict, init=False)
 
     @property
     def columns(self) -> list[str]:
         return self.cells.columns.tolist()
+
+    @property
+    def notes_as_word_list(self) -> list[str]:
+        """Return the notes for a step that counts the heading of a lone column as a word too."""
+        return [note for note in self.notes if len(self.columns) > 1 or note != self.header_doubt]
 
     def find(self, name: str) -> str | None:
         """The column of that name, as the file spells it."""

@@ -25,7 +25,7 @@ def approved_ids(pool: Pool, spec: ListsSpec, inputs: Inputs, newly: Sequence[Ta
         names, notes = _names(pool, table)
         if not names:
             raise OptsegError(f"{table.name} names no item, so {option('keep')} would keep none.")
-        pool.notes += table.notes + notes
+        pool.notes += table.notes_as_word_list + notes
         found = _ids_of(pool, names)
         if unknown := [f'"{name}"' for name in np.array(names, object)[found.isna()]]:
             raise OptsegError(

@@ -86,7 +86,8 @@ def check_counts(pool: Pool, spec: ListsSpec) -> None:
     are = f"have {listing(asked)}" if asked else "can be used"
     where = f' for condition "{pool.condition_names[short]}"' if pool.factors else ""
     more = "add items" if pool.items.table is not None else f"widen the pool with {option('where')}"
-    cures = ["widen the range" if asked else more]
+    has_range = any(factor.is_numeric for factor in (*pool.limits, *pool.factors))
+    cures = ["widen the range" if has_range else more]
     if 0 < counts[short] < spec.n_lists and spec.previous is None:
         cures.insert(0, "ask for fewer lists")
     raise Unfilled(

@@ -140,7 +140,8 @@ def open_pool(spec: ListsSpec, inputs: Inputs) -> Pool:
         start = f'items in column "{items.id}" of {inputs.items.name}'
         start = f"pictures in {inputs.items.name}" if items.kind == "picture" else start
     pool = Pool(items, items.ids.index, {}, [(start, len(items.ids))], origin=sources)
-    pool.notes += [note for table in (*items.tables, *inputs.exclude) for note in table.notes]
+    pool.notes += [note for table in items.tables for note in table.notes]
+    pool.notes += [note for table in inputs.exclude for note in table.notes_as_word_list]
     for name, weight in spec.match.items():
         is_column = any(table.find(name) for table in (inputs.items, *inputs.norms) if table)
         if name_key(name) == MEANING and not is_column:

@@ -85,3 +85,11 @@ def test_a_stored_copy_reads_as_it_did_when_it_was_made(samples, tmp_path):
     doubtful = saved(folder / "inputs" / "b.csv", CAPITALS, "cp1251")
     assert len(read_table(doubtful).cells) == len(CAPITALS)
     assert read_table(doubtful, Hints(encoding="cp1251")).text("word").tolist() == CAPITALS
+
+
+def test_a_file_that_mixes_encodings_is_refused_as_such(tmp_path):
+    (tmp_path / "a.csv").write_bytes("word\ncafé\n".encode() + "forêt\nélève\n".encode("cp1252"))
+    with pytest.raises(OptsegError, match=r"mixes encodings.*row 2 is in UTF-8, but row 3 is not"):
+        read_table(tmp_path / "a.csv")
+    with pytest.raises(OptsegError, match="If none is right"):
+        read_table(saved(tmp_path / "b.csv", CAPITALS, "cp1251"))

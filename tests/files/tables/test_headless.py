@@ -6,7 +6,7 @@ import pytest
 import optseg
 from optseg import OptsegError
 from optseg.experiment.study import load_study
-from optseg.files.tables import read_kept, read_table
+from optseg.files.tables import Hints, read_kept, read_table
 
 WORDS = ["candle", "river", "basket", "mirror", "ladder", "pocket"]
 
@@ -108,4 +108,91 @@ def test_numbers_may_be_headings(tmp_path, header):
 
 def test_what_a_study_has_stored_reads_as_it_did(tmp_path):
     read(tmp_path, lines := filled("{word} {n}.5"))
+    assert read_kept(tmp_path, "a.txt").text("word").tolist() == lines
+
+
+TAGGED = [f"{word},{tag}" for word, tag in zip(WORDS, ["noun", "verb"] * 3, strict=True)]
+
+
+@pytest.mark.parametrize(("name", "mark"), [("a.csv", ","), ("a.txt", ","), ("a.txt", "\t")])
+def test_a_recurring_category_shows_that_the_first_row_is_an_item(tmp_path, name, mark):
+    table = read(tmp_path, [line.replace(",", mark) for line in TAGGED], name)
+    assert table.text("word").tolist() == WORDS and "has no header" in table.notes[0]
+    lists = optseg.make_lists(tmp_path / name, match="letters,column_2", effort=0.01)
+    assert optseg.repeat(lists.save(tmp_path / "l")).items.equals(lists.items)
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["mot,noun", *TAGGED],
+        ["thing,animate", "dog,animate", "cup,inanimate", "cat,animate", "pen,inanimate"],
+        ["thing,kind", *TAGGED, "thing,kind", *TAGGED],
+        ["thing,noun,rating", *(f"{line},3" for line in TAGGED)],
+    ],
+)
+def test_a_heading_that_recurs_may_still_be_one(tmp_path, lines):
+    assert read(tmp_path, lines, "a.csv").columns == lines[0].split(",")
+
+
+@pytest.mark.parametrize("name", ["a.csv", "a.xlsx", "pairs.txt"])
+def test_the_user_is_told_when_an_item_may_have_become_the_heading(tmp_path, name):
+    path = tmp_path / name
+    if name == "a.xlsx":
+        pd.Series(WORDS).to_excel(path, header=False, index=False)
+    else:
+        read(tmp_path, WORDS if name == "a.csv" else filled("{word}\t{word}s"), name)
+    with pytest.warns(UserWarning, match='taken as the heading, so "candle" is not among'):
+        optseg.annotate(path, "letters")
+    assert optseg.make_lists(path, match="letters", effort=0.01).notes[0].startswith("The first")
+    assert not read_table(path, Hints(columns=("Candle",))).notes
+    assert not read_kept(tmp_path, name).notes
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [["Wort", *WORDS], ["Target word", *WORDS], ["thing,size", *filled("{word},{n}")]],
+)
+def test_a_clear_header_gets_no_note(tmp_path, lines):
+    assert not read(tmp_path, lines, "a.csv").notes
+
+
+def test_a_list_of_words_to_exclude_needs_no_heading(tmp_path):
+    read(tmp_path, WORDS[:2], "a.csv")
+    lists = optseg.make_lists(WORDS, match="letters", exclude=tmp_path / "a.csv", effort=0.01)
+    assert set(lists.items["word"]) == set(WORDS[2:]) and "heading" not in " ".join(lists.notes)
+
+
+@pytest.mark.parametrize("name", ["a.txt", "a.csv"])
+@pytest.mark.parametrize(
+    ("header", "form"),
+    [("word rating pos", "{word} {n}.5 noun"), ("word count pos", "{word} 4{n} noun"),
+     ("thing pos rating", "{word} noun {n},5"), ("", "{word} {n}.5 noun")],
+)  # fmt: skip
+def test_an_item_of_two_words_does_not_turn_a_table_into_lines(tmp_path, name, header, form):
+    lines = [header, *filled(form, ["apple", "ice cream", "house", "run"])]
+    with pytest.raises(OptsegError, match='row 3, "ice cream' if header else "only spaces"):
+        read(tmp_path, lines, name)
+
+
+@pytest.mark.parametrize("name", ["a.txt", "a.csv"])
+@pytest.mark.parametrize("form", ["{} {}", "{}. {}", "{}) {}", "{}.\t{}", "{},{},4.5"])
+def test_a_numbered_list_gives_its_items_without_the_numbers(tmp_path, name, form):
+    items = [*WORDS, "ice cream"]
+    table = read(tmp_path, [form.format(*pair) for pair in enumerate(items, 1)], name)
+    assert table.text(table.columns[0]).tolist() == items
+    assert table.values("item_number").tolist() == [1, 2, 3, 4, 5, 6, 7]
+
+
+def test_numbers_that_belong_to_the_items_stay(tmp_path):
+    for lines in (filled("{n} {word}s"), ["1 dog", "2 dogs", "3 dogs", "4 dogs"]):
+        assert read(tmp_path, lines).text("word").tolist() == lines
+    lines = filled("picture {n}")
+    assert read(tmp_path, ["item name", *lines], "a.csv").text("item name").tolist() == lines
+
+
+def test_stored_tables_without_numbers_read_as_they_did(tmp_path):
+    read(tmp_path, TAGGED, "a.csv")
+    assert read_kept(tmp_path, "a.csv").columns == ["candle", "noun"]
+    read(tmp_path, lines := ["1. apple", "2. river", "3. house"])
     assert read_kept(tmp_path, "a.txt").text("word").tolist() == lines
