@@ -101,12 +101,16 @@ def numbered_rows(rows: list[Row]) -> list[Row]:
     if not rows or not numbers.as_text(rows[0][1][0])[:1].isdecimal():
         return []
     split, are_marked = [], True
-    for number, (first, *others) in rows:
+    for number, (first, *later_cells) in rows:
         text = numbers.as_text(first)
         if line := _NUMBERED_LINE.fullmatch(text):
-            split.append((number, [line[1], line[3], *others]))
-        elif re.fullmatch(r"\d+[.)]?", text) and others and not numbers.is_number(others[0]):
-            split.append((number, [text.rstrip(".)"), *others]))
+            split.append((number, [line[1], line[3], *later_cells]))
+        elif (
+            re.fullmatch(r"\d+[.)]?", text)
+            and later_cells
+            and not numbers.is_number(later_cells[0])
+        ):
+            split.append((number, [text.rstrip(".)"), *later_cells]))
         else:
             return []
         are_marked &= bool(line and line[2])

@@ -16,6 +16,7 @@ from rapidfuzz.process import extractOne
 from optseg.languages import code_of
 from optseg.languages.identify import script_of
 from optseg.languages.intruders import common_words
+from optseg.languages.norms import wordfreq_zipf
 from optseg.phonology.spelling import letters_of
 
 # A cognate overlaps by more than the first, and a control's translations by less than the second.
@@ -23,6 +24,11 @@ SPELLING, SOUND = (0.5, 0.4), (0.6, 0.45)
 # The overlap in spelling that rules a control out, with any word that has its first letter.
 LOOK_ALIKE, _SHORT_LOOK_ALIKE = 0.7, 0.8
 _LEAST_LETTERS, _LEAST_STEM = 3, 5
+# Translations that share this many letters in a row look alike, as colourful and multicolor do.
+_SHARED_LETTERS = 4
+# A long stem is rarely shared by chance, so it also counts in rarer words, down to this Zipf value.
+_LONG_STEM, _RARER_ZIPF = 6, 2.5
+_SAME_SOUNDS = str.maketrans("kqyz", "ccis")
 _WORD, _DOUBLED = regex.compile(r"[\p{L}\p{M}]+"), regex.compile(r"(.)\1")
 
 
@@ -38,6 +44,7 @@ def stimulus_pairs(pairs: pd.DataFrame, words: dict[str, Sequence[str]]) -> pd.D
     least, most = (np.where(is_written_alike, *ends) for ends in zip(SPELLING, SOUND, strict=True))
     is_cognate = pairs["cognate"] & (overlap > least)
     is_similar = pairs["cognate"] | (overlap >= most) | (pairs["sound_overlap"] > SOUND[0])
+    is_similar |= np.array(list(map(_share_letters, pairs["word_a"], pairs["word_b"])), bool)
     is_usable = pairs["word_a"].map(_is_one_word) & pairs["word_b"].map(_is_one_word)
     is_control = is_usable.copy()
     for side in ("word_a", "word_b"):
@@ -45,7 +52,7 @@ def stimulus_pairs(pairs: pd.DataFrame, words: dict[str, Sequence[str]]) -> pd.D
     for side, (language, other) in zip(("word_a", "word_b"), permutations(words), strict=True):
         controls, known = pairs[side][is_control], _known_words(other, language)
         has_look_alike = _have_look_alikes(list(controls), [*words[other], *known])
-        is_control[controls.index[has_look_alike]] = False
+        is_control[controls.index[has_look_alike | _occur_in(list(controls), other)]] = False
     # Of a word's translations, a cognate keeps the most similar, and a control the first listed.
     order = overlap.where(is_cognate, 0)[(is_cognate | is_control) & is_usable]
     chosen = pairs.loc[order.sort_values(ascending=False, kind="stable").index]
@@ -75,10 +82,40 @@ def _known_words(language: str, beside: str) -> list[str]:
     return [word for word, zipf in known.items() if zipf + 1 > foreign.get(word, 0)]
 
 
+def _occur_in(words: Sequence[str], language: str) -> np.ndarray:
+    """Return whether each word is common in a built-in language, or has a long stem that it has.
+
+    Readers have met such a spelling there, whether as a native word, a loan or a quotation.
+    """
+    if not (code := code_of(language)):
+        return np.zeros(len(words), bool)
+    common, zipf = common_words(code), wordfreq_zipf(code)
+    # A corpus quotes many rare foreign words whole, so only a word with an ending counts here.
+    rarer = {_plain(word) for word in zipf.index[zipf >= _RARER_ZIPF] if len(word) >= _LONG_STEM}
+
+    def has_rarer_stem(form: str) -> bool:
+        return any(len(stem) >= _LONG_STEM and stem in rarer for stem in _stems(form) - {form})
+
+    return np.array([w.casefold() in common or has_rarer_stem(_plain(w)) for w in words], bool)
+
+
 def _plain(word: str) -> str:
-    """Return its letters with each double one as single, so that connect is like conectar."""
+    """Return its letters in a spelling that makes connect like conectar, and calm like kalm."""
     letters = word.lower() if word.isascii() and word.isalpha() else letters_of(word)
-    return _DOUBLED.sub(r"\1", letters)
+    return _DOUBLED.sub(r"\1", letters.replace("ph", "f").translate(_SAME_SOUNDS))
+
+
+def _share_letters(word_a: str, word_b: str) -> bool:
+    a, b = _plain(word_a), _plain(word_b)
+    return any(a[at : at + _SHARED_LETTERS] in b for at in range(len(a) - _SHARED_LETTERS + 1))
+
+
+def _without_ending(form: str) -> set[str]:
+    """Return the words that the form could be with an ending added: hol for hole."""
+    longest_ending = 2 if len(form) > _LEAST_STEM else 1
+    return {
+        form[:size] for size in range(max(_LEAST_LETTERS, len(form) - longest_ending), len(form))
+    }
 
 
 def _stems(form: str) -> set[str]:
@@ -93,12 +130,15 @@ def _have_look_alikes(words: Sequence[str], vocabulary: Sequence[str]) -> np.nda
     """
     candidates = set(map(_plain, vocabulary))
     stems = {stem for candidate in candidates for stem in _stems(candidate)}
+    shortened = {stem for candidate in candidates for stem in _without_ending(candidate)}
     by_first_letter = defaultdict(list)
     for candidate in candidates:
         by_first_letter[candidate[:1]].append(candidate)
 
     def has_look_alike(form: str) -> bool:
         if not stems.isdisjoint(_stems(form)):
+            return True
+        if form in shortened or not candidates.isdisjoint(_without_ending(form)):
             return True
         # Nearly every short word is one letter from some word of the other language.
         cutoff = LOOK_ALIKE if len(form) >= _LEAST_STEM else _SHORT_LOOK_ALIKE

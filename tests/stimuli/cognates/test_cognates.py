@@ -186,7 +186,7 @@ def bilingual():
     """A model-written list. Its IPA is only the spelling, and most words are made up."""
     rng = random.Random(2)
     real = "family familia animal animal moon luna limb rama correct justo correct correcto "
-    real += "area comarca dog perro bird pájaro distance distancia"
+    real += "area comarca dog perro squirrel ardilla distance distancia"
     words = real.split()
     pairs = list(zip(words[::2], words[1::2], strict=True))
     pairs += [(word := invented(rng).replace("ɡ", "g"), word + "s") for _ in range(40)]
@@ -201,7 +201,7 @@ def bilingual():
 def test_cognates_look_alike_and_controls_have_no_look_alike(bilingual):
     items = find_cognates(bilingual).items.set_index("word_a")
     assert items.loc[["family", "correct"], "word_b"].tolist() == ["familia", "correcto"]
-    assert items["cognate"][["family", "correct"]].all() and not items["cognate"]["bird"]
+    assert items["cognate"][["family", "correct"]].all() and not items["cognate"]["squirrel"]
     assert "area" not in items.index  # the list lacks área
     assert (items["spelling_overlap"][items["cognate"]] > 0.5).all()
 
