@@ -92,3 +92,11 @@ def test_a_plain_ascii_table_is_copied_as_it_is(tmp_path, encoding):
     """Its hash tells which folder a result was made from, and whether a recipe's data changed."""
     (path := tmp_path / "items.csv").write_bytes(b"word,letters\napple,5\nriver,5\n")
     assert read_table(path, Hints(encoding=encoding)).original == path.read_bytes()
+
+
+def test_a_file_that_mixes_encodings_is_refused_as_such(tmp_path):
+    (tmp_path / "a.csv").write_bytes("word\ncafé\n".encode() + "forêt\nélève\n".encode("cp1252"))
+    with pytest.raises(OptsegError, match=r"mixes encodings.*row 2 is in UTF-8, but row 3 is not"):
+        read_table(tmp_path / "a.csv")
+    with pytest.raises(OptsegError, match="If none is right"):
+        read_table(saved(tmp_path / "b.csv", CAPITALS, "cp1251"))
