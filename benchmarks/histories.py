@@ -29,7 +29,7 @@ from history_actors import KILLED, Server, run_step, run_window
 
 import optseg
 
-ACTIONS_IN_A_HISTORY, MOST_FOLDERS, TRIALS, FIRST_SERIAL = 40, 3, 5, 700_000
+ACTIONS_IN_A_HISTORY, MOST_FOLDERS, TRIALS, FIRST_SERIAL = 30, 3, 5, 700_000
 WEIGHTS = {"join": 8, "answer": 14, "window": 4, "kill": 1, "restart": 2, "stop": 1, "set": 2}
 WEIGHTS |= {"copy": 2, "move_browser": 1, "collect": 4, "withdraw": 2, "touch": 4, "close": 0.2}
 

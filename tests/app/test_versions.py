@@ -184,6 +184,14 @@ def test_an_item_that_was_left_out_of_a_split_stays_out(user, own_pool):
     assert set(pd.read_csv(own_pool)["item"]) - set(items_in("in a folder/split-v3")) == {gone}
 
 
+def test_lists_that_match_on_nothing_can_be_edited(user, own_pool):
+    made = optseg.make_lists(own_pool, size=4, contrast="rating=low:..4.5,high:5.5..", seed=1)
+    gone = items_in(made.save("unmatched"))[0]
+    user.open("result?folder=unmatched").press(f"Strike out {gone}")
+    user.follow("Replace 1 struck item", "button")
+    assert gone not in items_in("unmatched-v2")
+
+
 def test_replacing_a_word_makes_only_its_nonword_and_their_primes(user, own_pool):
     design = {"size": 6, "match": "frequency", "where": "letters=5..7", "effort": 0.05, "seed": 1}
     gone = items_in(optseg.make_lists(**design).save("words"))[0]

@@ -81,15 +81,20 @@ def _show_balance(result: Any) -> None:
     ui.label("A gap is the largest difference between groups that should match, in SDs.").classes(
         "quiet"
     )
-    numeric = balance[
-        balance["mean_gap"].notna() & balance["feature"].isin(items.select_dtypes("number"))
-    ]
+    # With nothing to match, the columns of gaps are blank, and are loaded as text.
+    balance = balance.assign(
+        **{name: pd.to_numeric(balance[name], errors="coerce") for name in ("mean_gap", "sd_gap")}
+    )
+    is_shown = balance["mean_gap"].notna() | (balance["role"] != "matched")
+    numeric = balance[is_shown & balance["feature"].isin(items.select_dtypes("number"))]
     for row in numeric.drop_duplicates("feature").head(MOST_FEATURES).itertuples():
         with ui.column().classes("gap-0 items-stretch"):
             with ui.row().classes("justify-between items-baseline gap-y-0"):
                 ui.label(row.feature).classes("font-semibold")
-                gaps = f"gaps: mean {row.mean_gap:.3f}, SD {row.sd_gap:.3f}"
-                ui.label(gaps if row.role == "matched" else row.role).classes("quiet")
+                about = row.role
+                if row.role == "matched":
+                    about = f"gaps: mean {row.mean_gap:.3f}, SD {row.sd_gap:.3f}"
+                ui.label(about).classes("quiet")
             chart = named(Histogram(items[row.feature]), f"The distribution of {row.feature}")
             chart.show(lines=[chart.curve(own[row.feature]) for _, own in groups])
 

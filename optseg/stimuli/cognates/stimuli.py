@@ -28,6 +28,8 @@ _LEAST_LETTERS, _LEAST_STEM = 3, 5
 _SHARED_LETTERS = 4
 # A long stem is rarely shared by chance, so it also counts in rarer words, down to this Zipf value.
 _LONG_STEM, _RARER_ZIPF = 6, 2.5
+# Below this, a foreign word is mostly there through titles and quotations, as bird is in Spanish.
+_LOAN_ZIPF = 3.5
 _SAME_SOUNDS = str.maketrans("kqyz", "ccis")
 _WORD, _DOUBLED = regex.compile(r"[\p{L}\p{M}]+"), regex.compile(r"(.)\1")
 
@@ -89,7 +91,8 @@ def _occur_in(words: Sequence[str], language: str) -> np.ndarray:
     """
     if not (code := code_of(language)):
         return np.zeros(len(words), bool)
-    common, zipf = common_words(code), wordfreq_zipf(code)
+    zipf = wordfreq_zipf(code)
+    common = set(zipf.index[zipf >= _LOAN_ZIPF])
     # A corpus quotes many rare foreign words whole, so only a word with an ending counts here.
     rarer = {_plain(word) for word in zipf.index[zipf >= _RARER_ZIPF] if len(word) >= _LONG_STEM}
 
