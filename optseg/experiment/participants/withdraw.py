@@ -254,7 +254,7 @@ def _left_to_do(withdrawal: Withdrawal) -> list[str]:
         [_shown(path, withdrawal) for path in made_with],
     )
     traces = withdrawal.traces
-    named = {*traces.mentions, *withdrawal.doubtful_files} - {*traces.files, *traces.rows}
+    named = set(traces.mentions) | (set(withdrawal.doubtful_files) - {*traces.files, *traces.rows})
     mentions = [path for path in sorted(named) if path.resolve().parent not in made_with]
     lines += _indented(
         "These files may hold their answers or id, and stay as they are. Check them yourself:",
