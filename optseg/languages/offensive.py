@@ -11,6 +11,8 @@ from functools import cache, cached_property
 from pathlib import Path
 
 import tomli
+from rapidfuzz.distance import OSA
+from rapidfuzz.process import extractOne
 
 from optseg.files.resources import BUNDLED
 
@@ -29,6 +31,7 @@ class Offensive:
     innocent_starts: str = ""  # words of three letters that a nonword may start with
     slang: str = ""  # that only nonwords must avoid, since a real word has other senses
     slang_endings: str = ""
+    slurs: str = ""  # so severe that a nonword must not even be one typing error from them
 
     @cached_property
     def _forms(self) -> frozenset[str]:
@@ -56,7 +59,17 @@ class Offensive:
 
     def shows_in(self, word: str) -> bool:
         """Stricter, for made-up words, in which a reader sees any rude part."""
-        return word in self or word in self._slang or self._parts.search(word) is not None
+        if word in self or word in self._slang or self._parts.search(word):
+            return True
+        return self._is_near_a_slur(word)
+
+    @cached_property
+    def _slurs(self) -> list[str]:
+        return [slur + ending for slur in self.slurs.split() for ending in ("", "s")]
+
+    def _is_near_a_slur(self, word: str) -> bool:
+        """Return whether one changed, added, dropped or swapped letter would make it a slur."""
+        return extractOne(word, self._slurs, scorer=OSA.distance, score_cutoff=1) is not None
 
 
 def _with_endings(words: list[str], endings: list[str]) -> frozenset[str]:

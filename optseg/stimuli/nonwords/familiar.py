@@ -13,6 +13,7 @@ COMMON = 15_000  # the most frequent words
 # Everyday words are among so many of the most frequent, or have this Zipf value in wordfreq, which
 # also knows names and newer words. Most frequent strings of two letters are abbreviations.
 _EVERYDAY, _EVERYDAY_OF_TWO_LETTERS, _EVERYDAY_ZIPF = 5000, 1000, 4.0
+_KNOWN_ZIPF = 3.0  # a long word of this frequency is still recognised without one of its letters
 _AFFIX_SHARE = 0.003  # of the common words start or end so
 _FEW = 2  # neighbours: with more, no single one stands out
 
@@ -25,11 +26,27 @@ def packed_lexicon(language: Language) -> Lexicon:
 def _everyday_words(language: Language) -> set[str]:
     """Return the words that a reader notices even with a letter added."""
     lexicon = packed_lexicon(language)
-    words = list(lexicon[:_EVERYDAY])
-    if known := language.like if isinstance(language, Own) else language:
-        zipf = wordfreq_zipf(known.code)
-        words += map(packed, zipf.index[zipf >= _EVERYDAY_ZIPF].tolist())
+    words = [*lexicon[:_EVERYDAY], *_wordfreq_words(language, _EVERYDAY_ZIPF)]
     return {word for word in words if len(word) > 2}.union(lexicon[:_EVERYDAY_OF_TWO_LETTERS])
+
+
+def _wordfreq_words(language: Language, least_zipf: float) -> list[str]:
+    known = language.like if isinstance(language, Own) else language
+    if not known:
+        return []
+    zipf = wordfreq_zipf(known.code)
+    return list(map(packed, zipf.index[zipf >= least_zipf].tolist()))
+
+
+def _shortened_words(language: Language, common: Lexicon, everyday: set[str]) -> set[str]:
+    """Return the strings that read as a word without one of its letters, such as "fiday".
+
+    The shorter a string is, the more words it could come from, so the better known one must be.
+    """
+    words = {word for word in _wordfreq_words(language, _KNOWN_ZIPF) if len(word) > 6}
+    words.update(word for word in (*common, *everyday) if len(word) > 5)
+    shortened = {word[:at] + word[at + 1 :] for word in words for at in range(len(word))}
+    return shortened.union(*((word[1:], word[:-1]) for word in everyday if len(word) == 5))
 
 
 class Familiar:
@@ -40,6 +57,7 @@ class Familiar:
         common = lexicon[:COMMON]
         self.words, self._common = set(lexicon), set(common)
         self._everyday = _everyday_words(language)
+        self.shortened = _shortened_words(language, common, self._everyday)
         self._letters = set("".join(common))
         self._vowels = set("".join(common[:500])) & set(language.vowels)
         self._gaps = {f"{w[:i]}?{w[i + 1 :]}" for w in common if len(w) > 5 for i in range(len(w))}

@@ -49,7 +49,8 @@ def candidates_for(
     else:
         source = Respellings(native, lexicon, chains, rng, ear)
     # A pseudohomophone is meant to recall a word, and few spellings can be one.
-    sieve = Sieve([language, *others], shown, spec.allow_added_letter or spec.pseudohomophones)
+    allow_added_letter = spec.allow_added_letter or spec.pseudohomophones
+    sieve = Sieve([language, *others], shown, allow_added_letter, spec.pseudohomophones)
     return Candidates(source, sieve, ear, rejected)
 
 

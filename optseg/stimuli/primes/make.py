@@ -12,6 +12,7 @@ from optseg.stimuli.lists.conditions import export_notes
 from optseg.stimuli.nonwords.sieve import Sieve
 from optseg.stimuli.primes import changes, remarks, respelt, split
 from optseg.stimuli.primes.cues import form_of, read_associations
+from optseg.stimuli.primes.listed_cues import changed_cues, with_cues_in_use
 from optseg.stimuli.primes.meaning import Meaning
 from optseg.stimuli.primes.related import (
     controls,
@@ -80,7 +81,10 @@ def build(spec: PrimesSpec, reader: Reader) -> Primes:
         raise OptsegError(f"No target has every kind of prime.\n{remarks.reasons(left_out)}")
     features = pd.DataFrame({name: items.values(name, primes.index) for name in targets.matched})
     features = features.reindex(primes.index)
+    new_cues = pd.DataFrame()
     if "related" in primes:
+        new_cues = changed_cues(stock, meaning, primes["related"])
+        features = with_cues_in_use(features, new_cues)
         words = primes["related"][targets.is_word[primes.index]]
         links = meaning.of_pairs(list(targets.forms[words.index]), list(words))
         name = next(iter(links))
@@ -89,7 +93,7 @@ def build(spec: PrimesSpec, reader: Reader) -> Primes:
     if "control" in spec.kinds:
         primes["related"] = with_vacated_primes(stock, meaning, primes["related"], lists)
         primes["control"] = controls(stock, meaning, primes["related"], lists)
-    table = rotated(stock, meaning, primes[spec.kinds], lists)
+    table = rotated(stock, meaning, primes[spec.kinds], lists, new_cues)
     balance = split.balance_of(features, targets.cells[primes.index], lists)
     notes = [*targets.notes, *on_norms, *notes, *remarks.notes(stock, table)]
     notes += export_notes(table)
@@ -97,7 +101,9 @@ def build(spec: PrimesSpec, reader: Reader) -> Primes:
     if previous is not None:
         notes += changes.change_notes(stock, previous, table)
         doubts = changes.doubts(stock, meaning, table)
-    return Primes(table, left_out, balance, stock, meaning, doubts, reader=reader, notes=notes)
+    return Primes(
+        table, left_out, balance, stock, meaning, doubts, new_cues, reader=reader, notes=notes
+    )
 
 
 def _earlier(previous: Table | None, targets: Targets) -> dict[tuple[str, str], str]:

@@ -19,6 +19,7 @@ from optseg.stimuli.lists.paper import exported_as
 from optseg.stimuli.nonwords.doubts import doubts_warning
 from optseg.stimuli.nonwords.result import GENERATOR
 from optseg.stimuli.primes import paper, remarks
+from optseg.stimuli.primes.listed_cues import CUES_IN_USE, changed_cues_warning
 from optseg.stimuli.primes.meaning import Meaning
 from optseg.stimuli.primes.stock import Stock
 
@@ -58,6 +59,7 @@ class Primes(Result):
     stock: Stock
     meaning: Meaning
     doubts: dict[str, str]  # why each doubtful prime of an earlier folder would not be chosen anew
+    new_cues: pd.DataFrame  # the related primes that are not the cues that the targets name
 
     @property
     def kinds(self) -> list[str]:
@@ -100,6 +102,7 @@ class Primes(Result):
                 "participant does not see every kind of prime in it."
             )
         found += remarks.weak_primes_warning(self.stock, self.table, self.left_out)
+        found += changed_cues_warning(self.new_cues)
         return found + doubts_warning(self.doubts, self.plural)
 
     def write(self, folder: Path) -> None:
@@ -124,6 +127,8 @@ class Primes(Result):
         if file == "primes.csv" and column not in paper.DESIGN:
             if found := paper.describe_prime(self, column):
                 return found
+            if column in CUES_IN_USE and len(self.new_cues):
+                return CUES_IN_USE[column]
             if column in targets.table.columns and not column.startswith("prime_"):
                 return self._input_column(targets.table, column)
             if column in targets.matched:

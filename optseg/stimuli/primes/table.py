@@ -7,6 +7,7 @@ from rapidfuzz.distance import Hamming
 from optseg.files.tables.table import kept_as, whole_if_possible
 from optseg.stimuli.nonwords.letters import composed, unpacked
 from optseg.stimuli.primes import respelt
+from optseg.stimuli.primes.listed_cues import with_cues_in_use
 from optseg.stimuli.primes.meaning import Meaning
 from optseg.stimuli.primes.overlap import plain
 from optseg.stimuli.primes.stock import Stock
@@ -14,7 +15,9 @@ from optseg.stimuli.primes.stock import Stock
 FEATURES = ("letters", "frequency", "neighbours", "old20", "bigram_frequency")
 
 
-def rotated(stock: Stock, meaning: Meaning, primes: pd.DataFrame, lists: pd.Series) -> pd.DataFrame:
+def rotated(
+    stock: Stock, meaning: Meaning, primes: pd.DataFrame, lists: pd.Series, new_cues: pd.DataFrame
+) -> pd.DataFrame:
     """`primes` has a row for each target, and a column for each kind."""
     targets, n_kinds = stock.targets, primes.shape[1]
     rows, turn = primes.index.repeat(n_kinds), np.tile(np.arange(n_kinds), len(primes))
@@ -42,7 +45,7 @@ def rotated(stock: Stock, meaning: Meaning, primes: pd.DataFrame, lists: pd.Seri
     for name, values in meaning.of_pairs(target_forms, forms).items():
         about[name] = np.where(is_word & is_target_word & (kinds != "identity"), values, np.nan)
     about = about.add_prefix("prime_")
-    own = _own_columns(stock, lists)
+    own = with_cues_in_use(_own_columns(stock, lists), new_cues)
     own = own.rename(columns=kept_as(own, [*table, *about]))
     return pd.concat([table, own.loc[rows].reset_index(drop=True), about], axis=1)
 

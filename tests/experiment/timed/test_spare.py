@@ -223,3 +223,36 @@ def test_pseudohomophones_are_practised_on_pseudohomophones(spare_of, monkeypatc
     spare = spare_of(items)
     homophones = pd.concat([result.table for result in made]).dropna(subset="sounds_like")
     assert spare["item"][spare["expected"] == "nonword"].isin(homophones["nonword"]).all()
+
+
+def leet(text):
+    return text.translate(str.maketrans("aeio", "4310"))
+
+
+def test_digits_replace_the_same_letters(spare_of):
+    spare = spare_of(table(leet=lambda target, _: leet(target)))
+    assert all(map(str.__ne__, spare["item"], spare["prime"]))
+    assert spare["prime"].map(leet).tolist() == spare["item"].map(leet).tolist()
+
+
+@pytest.mark.parametrize(
+    "prime_of",
+    [
+        lambda target: target[:2] + "%" + target[3:],
+        lambda target: target[:2] + "-" + target[3:],
+        lambda target: target[0] + "#####",
+        lambda target: target[:3] + "*" + target[3:],
+        lambda target: target[:4],
+        lambda target: target + "s",
+    ],
+    ids=["symbol", "hyphen", "first letter", "added symbol", "fragment", "suffix"],
+)
+def test_a_rule_that_made_the_real_primes_makes_the_spare_ones(spare_of, prime_of):
+    spare = spare_of(table(changed=lambda target, _: prime_of(target)), related_apart=0)
+    assert spare["prime"].tolist() == spare["item"].map(prime_of).tolist()
+
+
+def test_unrelated_primes_with_symbols_keep_them(spare_of):
+    spare = spare_of(table(control=lambda _, at: OTHERS[at][:2] + "%" + OTHERS[at][3:]))
+    assert spare["prime"].str.fullmatch("[a-z]{2}%[a-z]{3}").all()
+    assert min(map(Hamming.distance, spare["item"], spare["prime"])) > 3

@@ -21,6 +21,7 @@ from optseg.stimuli.nonwords.twins import Twins
         ("en", "lither thiny flation windoww sequance", "dacker"),
         ("en", "adverise offect pallery desence plimber", "panker squarade"),
         ("en", "amoney amom smany thorse disce hourse waterb blick ato", "snarvo"),
+        ("en", "fiday moday suffe urve prist migrat avern frige", "snarvo"),
         ("es", "acasa perrol", "plurto"),
         ("de", "thaus gartein", "knarpel"),
         ("fr", "couda bâcheur fanche", "fonche"),
@@ -46,6 +47,23 @@ def test_no_nonword_is_a_common_word_with_a_letter_added(language):
         ]
 
     assert extended() == [] and len(extended(allow_added_letter=True)) > 5
+
+
+@pytest.mark.parametrize(
+    ("language", "near", "far"),
+    [
+        ("en", "ninger nigher ningers nigget faggit retand", "ninter dingle"),
+        ("de", "kanate zigeuler ninger", "kanute"),
+        ("fr", "bougnole youpon", "boupon"),
+    ],
+)
+def test_a_string_one_letter_from_a_severe_slur_is_offensive(language, near, far):
+    sieve = Sieve([pack(language)], [])
+    assert list(filter(sieve.is_offensive, f"{near} {far}".split())) == near.split()
+
+
+def test_real_words_near_a_slur_stay_usable():
+    assert not any(map(pack("en").is_unsuitable, ["bigger", "think", "reward", "maggot"]))
 
 
 def test_british_insults_are_offensive_as_nonwords_and_leave_real_words_alone():

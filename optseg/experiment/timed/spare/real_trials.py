@@ -9,11 +9,12 @@ import numpy as np
 import pandas as pd
 from rapidfuzz.distance import OSA
 
+from optseg.experiment.timed.spare.symbols import is_masked
 from optseg.experiment.timed.spare.vocabulary import Vocabulary
 from optseg.files.tables import Table, name_key
 from optseg.stimuli.lists.roles import lexicality_of
 
-Relation = Literal["none", "neutral", "identity", "form", "meaning", "unrelated"]
+Relation = Literal["none", "neutral", "identity", "masked", "form", "meaning", "unrelated"]
 # Spellings cannot show that a pair is related in meaning, so the name of its condition must.
 _RELATED = re.compile(
     r"(?<![a-z])(rel\b|relat|relac|reli[ée]|gerelateerd|verwand|semant|asso[cz]|synonym|transl)"
@@ -34,6 +35,11 @@ class RealTrial:
     prime: str
     prime_is_word: bool
     weight: float  # the share of the participants who see it
+
+    @property
+    def kind(self) -> str:
+        """Return the name of its kind of prime."""
+        return self.label.partition(";")[0]
 
 
 def are_words(items: pd.DataFrame) -> pd.Series:
@@ -73,6 +79,8 @@ def real_trials(
             relation = "none"
         elif prime == target:
             relation = "identity"
+        elif uses[row.prime] < shared and is_masked(target, prime):
+            relation, prime_is_word = "masked", False
         elif _is_filler_string(prime) or uses[row.prime] >= shared:
             relation = "neutral"
         elif overlap_in_form(target, prime):
@@ -119,9 +127,8 @@ def sample(trials: list[RealTrial], count: int) -> list[RealTrial]:
     """
 
     def order(trial: RealTrial) -> tuple[object, ...]:
-        kind = trial.label.partition(";")[0]
         target = trial.is_word, trial.is_pseudohomophone, len(trial.target)
-        return kind, trial.relation, trial.prime_is_word, target
+        return trial.kind, trial.relation, trial.prime_is_word, target
 
     ordered = sorted(trials, key=order)
     ends = np.cumsum([trial.weight for trial in ordered])

@@ -8,6 +8,7 @@ from rapidfuzz.process import cdist
 
 from optseg.experiment.timed.spare.real_trials import overlap_in_form
 from optseg.experiment.timed.spare.vocabulary import Vocabulary
+from optseg.stimuli.nonwords.letters import WORD, unpacked
 
 _TRIES = 10  # at new letters, for each target
 
@@ -25,6 +26,21 @@ def letter_sources(target: str, prime: str) -> list[int | None]:
             moved = (i for i, other in enumerate(target) if other == letter and i not in sources)
             sources[at] = next(moved, None)
     return sources
+
+
+def cut_or_extended(real: tuple[str, str], target: str) -> str | None:
+    """Give the target the real prime's affixes, or keep as much of its start or end.
+
+    Return None if the `real` prime was not made from its target in one of these ways.
+    """
+    real_target, real_prime = real
+    if real_target in real_prime:
+        return real_prime.replace(real_target, target, 1)
+    if len(real_prime) < len(target) and real_target.startswith(real_prime):
+        return target[: len(real_prime)]
+    if len(real_prime) < len(target) and real_target.endswith(real_prime):
+        return target[-len(real_prime) :]
+    return None
 
 
 def nonword_prime(real: tuple[str, str], target: str, vocabulary: Vocabulary) -> str | None:
@@ -50,6 +66,8 @@ def letter_string(real_prime: str, target: str, vocabulary: Vocabulary) -> str |
 
 def _new_letter(letter: str, target: str, vocabulary: Vocabulary) -> str:
     """Return a vowel for a vowel and a consonant for a consonant, which the target lacks."""
+    if not WORD.fullmatch(unpacked(letter)):  # a digit or a symbol stays as it is
+        return letter
     vowels = vocabulary.language.vowels
     # They come from inside the commonest words, so that each is as usual as it is there.
     letters = "".join(word[1:-1] for word in vocabulary.words.index[-200:])

@@ -10,11 +10,12 @@ from optseg.core.errors import OptsegError
 from optseg.core.spelling import option
 from optseg.experiment.item_language import ItemLanguage
 from optseg.experiment.timed.items import RELATED
-from optseg.experiment.timed.spare import related, respell
+from optseg.experiment.timed.spare import related, respell, symbols
 from optseg.experiment.timed.spare.real_trials import RealTrial, real_trials, sample
 from optseg.experiment.timed.spare.vocabulary import Vocabulary
 from optseg.files.tables import Table
 from optseg.languages import identify
+from optseg.stimuli.nonwords.letters import unpacked
 from optseg.stimuli.primes.overlap import look_alike
 
 Pair = tuple[str, str]  # the forms of a target and its prime
@@ -94,7 +95,9 @@ class SpareTrials:
 
     def _make_nonwords(self, targets: list[str]) -> None:
         primed = [trial for trial in self._copied if trial.relation == "unrelated"]
-        primes = [trial.prime for trial in primed if not trial.prime_is_word]
+        primes = [
+            trial.prime for trial in primed if not (trial.prime_is_word or _has_symbols(trial))
+        ]
         if self.primes is self.targets:
             self.targets.make_nonwords(targets + primes)
         else:
@@ -115,8 +118,10 @@ class SpareTrials:
         pair = None
         if targets and trial.relation in ("none", "neutral", "identity"):
             pair = targets[0], targets[0]
+        elif trial.relation == "masked":
+            pair = self._masked_pair(trial, targets)
         elif trial.relation == "form":
-            pair = self._form_pair(trial, targets)
+            pair = self._affix_or_fragment_pair(trial, targets) or self._form_pair(trial, targets)
         elif trial.relation == "meaning":
             pair = self._meaning_pair(trial, None if is_free else targets)
         if (pair := pair or self._unrelated_pair(trial, targets)) is None:
@@ -124,8 +129,46 @@ class SpareTrials:
         self._take(*pair)
         return pair
 
+    def _forms(self, trial: RealTrial) -> Pair:
+        return self.targets.form(trial.target), self.primes.form(trial.prime)
+
+    def _with_symbols(self, trial: RealTrial, forms: list[str]) -> list[Pair]:
+        """Return each form beside its spelling with the real prime's symbols, the likest first."""
+        masked = [real for real in self.real if real.relation == "masked"]
+        alike = [real for real in masked if real.kind == trial.kind]
+        codes = symbols.letter_codes(map(self._forms, alike or masked))
+        real_prime = self.primes.form(trial.prime)
+        pairs = [(form, symbols.with_symbols(real_prime, form, codes)) for form in forms]
+
+        def gaps(pair: Pair) -> tuple[int, int, int]:
+            prime = pair[1]
+            count_gap = abs(symbols.symbols_in(prime) - symbols.symbols_in(real_prime))
+            uncoded = sum(letter in codes for letter in prime)
+            return abs(len(prime) - len(real_prime)), count_gap, uncoded
+
+        usable = [pair for pair in pairs if symbols.is_masked(*pair)]
+        return sorted((pair for pair in usable if pair[1] not in self.primes.taken), key=gaps)
+
+    def _masked_pair(self, trial: RealTrial, targets: list[str]) -> Pair | None:
+        return next(iter(self._with_symbols(trial, targets)), None)
+
+    def _affix_or_fragment_pair(self, trial: RealTrial, targets: list[str]) -> Pair | None:
+        # Fragments such as "tab" and "hou" are words only by chance, so theirs may be either.
+        kind = (trial.kind, trial.relation, trial.is_word)
+        alike = [real for real in self.real if (real.kind, real.relation, real.is_word) == kind]
+        may_be_either = len({real.prime_is_word for real in alike}) > 1
+        for target in targets:
+            prime = respell.cut_or_extended(self._forms(trial), target)
+            if not prime or len(target) != len(targets[0]) or not self.primes.is_usable(prime):
+                continue
+            is_word = self.primes.is_word(unpacked(prime))
+            is_alike = is_word if trial.prime_is_word else self.primes.is_new_nonword(prime)
+            if is_alike or may_be_either:
+                return target, prime
+        return None
+
     def _form_pair(self, trial: RealTrial, targets: list[str]) -> Pair | None:
-        real = self.targets.form(trial.target), self.primes.form(trial.prime)
+        real = self._forms(trial)
         if trial.prime_is_word:
             return respell.word_prime(real, targets, self.primes.free_words())
         for target in targets:
@@ -135,6 +178,12 @@ class SpareTrials:
 
     def _unrelated_pair(self, trial: RealTrial, targets: list[str]) -> Pair | None:
         real_prime = self.primes.form(trial.prime)
+        if targets and _has_symbols(trial):
+            words = self.primes.words_like(trial.prime)
+            for word, prime in self._with_symbols(trial, words):
+                if not look_alike([targets[0]], [word]).any():
+                    self._take(word)
+                    return targets[0], prime
         has_vowel = not set(real_prime).isdisjoint(self.primes.language.vowels)
         are_consonants = bool(targets) and not (trial.prime_is_word or has_vowel)
         if are_consonants and (made := respell.letter_string(real_prime, targets[0], self.primes)):
@@ -187,6 +236,10 @@ class SpareTrials:
                 "No spare prime is related to its item. If some of yours are related in meaning, "
                 f'write "related" in their column "prime_type", or {advice}'
             )
+
+
+def _has_symbols(trial: RealTrial) -> bool:
+    return symbols.symbols_in(trial.prime) > 0
 
 
 def _length_gap(trial: RealTrial, pair: Pair) -> int:

@@ -11,6 +11,7 @@ import pandas as pd
 
 import optseg
 from optseg.experiment.item_language import ItemLanguage
+from optseg.experiment.timed.spare.symbols import symbols_in
 from optseg.features.items import Items
 from optseg.features.measuring import Measuring
 from optseg.features.stems import stems
@@ -57,12 +58,16 @@ class Vocabulary:
         return Sieve([self.language], [])
 
     def is_word(self, text: str) -> bool:
+        if symbols_in(self.form(text)):
+            return False
         return all(map(self._lexicon.__contains__, WORD.findall(self.language.lower(text))))
 
+    def is_usable(self, form: str) -> bool:
+        return not (form in self.taken or self._sieve.is_offensive(form))
+
     def is_new_nonword(self, form: str) -> bool:
-        sieve = self._sieve
-        is_real = sieve.is_word(form) or sieve.is_stray(form)
-        return not (form in self.taken or is_real or sieve.is_offensive(form))
+        is_real = self._sieve.is_word(form) or self._sieve.is_stray(form)
+        return not is_real and self.is_usable(form)
 
     def _values(self, feature: str, texts: Sequence[str]) -> np.ndarray:
         """Return the texts' values, with NaN where the language or the word has none."""
