@@ -49,8 +49,7 @@ def candidates_for(
     else:
         source = Respellings(native, lexicon, chains, rng, ear)
     # A pseudohomophone is meant to recall a word, and few spellings can be one.
-    allow_added_letter = spec.allow_added_letter or spec.pseudohomophones
-    sieve = Sieve([language, *others], shown, allow_added_letter, spec.pseudohomophones)
+    sieve = Sieve([language, *others], shown, spec.allow_added_letter or spec.pseudohomophones)
     return Candidates(source, sieve, ear, rejected)
 
 

@@ -85,10 +85,8 @@ class Sieve:
         languages: Sequence[Language],
         presented: Sequence[str],
         allow_added_letter: bool = False,
-        allow_dropped_letter: bool = False,
     ) -> None:
         own, self._allow_added_letter = languages[0], allow_added_letter
-        self._allow_dropped_letter = allow_dropped_letter
         self._words = {
             *map(_bare, map(unpacked, presented)),
             *map(_bare, own.lexicon if isinstance(own, Own) else ()),
@@ -137,7 +135,7 @@ class Sieve:
             return "pieces of real words"
         if familiar.is_misspelt(form):
             return "real words misspelt"
-        if not self._allow_dropped_letter and form in familiar.shortened:
+        if not self._allow_added_letter and form in familiar.shortened:
             return "common words with a letter missing"
         if not self._allow_added_letter and familiar.extends_everyday_word(form):
             return "common words with a letter added"

@@ -54,8 +54,8 @@ class NonwordsSpec(Spec):
     )
     allow_added_letter: bool = setting(
         False,
-        "Allow a common word with one letter added, such as blick. Words with many neighbours "
-        "then get a closer match.",
+        "Allow a common word with one letter added, such as blick, or a short one with a letter "
+        "missing. Words with many neighbours then get a closer match.",
     )
     id: str | None = ID
     sheet: Texts = SHEET

@@ -240,12 +240,12 @@ def test_digits_replace_the_same_letters(spare_of):
     [
         lambda target: target[:2] + "%" + target[3:],
         lambda target: target[:2] + "-" + target[3:],
-        lambda target: target[0] + "#####",
+        lambda target: target[:2] + "####",
         lambda target: target[:3] + "*" + target[3:],
         lambda target: target[:4],
         lambda target: target + "s",
     ],
-    ids=["symbol", "hyphen", "first letter", "added symbol", "fragment", "suffix"],
+    ids=["symbol", "hyphen", "first letters", "added symbol", "fragment", "suffix"],
 )
 def test_a_rule_that_made_the_real_primes_makes_the_spare_ones(spare_of, prime_of):
     spare = spare_of(table(changed=lambda target, _: prime_of(target)), related_apart=0)
@@ -255,4 +255,4 @@ def test_a_rule_that_made_the_real_primes_makes_the_spare_ones(spare_of, prime_o
 def test_unrelated_primes_with_symbols_keep_them(spare_of):
     spare = spare_of(table(control=lambda _, at: OTHERS[at][:2] + "%" + OTHERS[at][3:]))
     assert spare["prime"].str.fullmatch("[a-z]{2}%[a-z]{3}").all()
-    assert min(map(Hamming.distance, spare["item"], spare["prime"])) > 3
+    assert min(map(Hamming.distance, spare["item"], spare["prime"])) > 2

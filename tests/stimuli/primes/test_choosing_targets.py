@@ -96,14 +96,15 @@ def test_primes_are_the_cues_that_the_lists_name(data):
 
 def test_a_replaced_cue_is_named_and_no_column_describes_it(tmp_path):
     lists = choose(items=["kitten", "ball", "patient", "bread"], match="cue_strength")
-    first = optseg.make_primes(lists, kinds="related,identity", associations=NORMS, seed=1)
+    norms = NORMS.replace("meow", "puppy")
+    first = optseg.make_primes(lists, kinds="related,unrelated", associations=norms, seed=1)
     assert not first.warnings
     second = optseg.replace_primes(first.save(tmp_path / "first"), "litter")
     (warning,) = second.warnings
-    assert "meow:kitten (strength 0.2, where litter had 0.3)" in warning
+    assert "puppy:kitten (strength 0.2, where litter had 0.3)" in warning
     assert "refill their lists" in warning
     kitten = second.table[second.table["target"] == "kitten"]
-    assert kitten[["strongest_cue", "cue_strength"]].values.tolist() == [["meow", 0.2]] * 2
+    assert kitten[["strongest_cue", "cue_strength"]].values.tolist() == [["puppy", 0.2]] * 2
     means = second.balance.set_index("feature").filter(like="mean_")
     assert means.loc["cue_strength"].tolist() == means.loc["prime_strength"].tolist()
     assert optseg.repeat(second.save(tmp_path / "second")).warnings == [warning]

@@ -140,14 +140,14 @@ class SpareTrials:
         real_prime = self.primes.form(trial.prime)
         pairs = [(form, symbols.with_symbols(real_prime, form, codes)) for form in forms]
 
-        def gaps(pair: Pair) -> tuple[int, int, int]:
+        def gaps(pair: Pair) -> tuple[int, ...]:
             prime = pair[1]
             count_gap = abs(symbols.symbols_in(prime) - symbols.symbols_in(real_prime))
             uncoded = sum(letter in codes for letter in prime)
-            return abs(len(prime) - len(real_prime)), count_gap, uncoded
+            is_taken = prime in self.primes.taken  # few primes such as t#### can be made
+            return is_taken, abs(len(prime) - len(real_prime)), count_gap, uncoded
 
-        usable = [pair for pair in pairs if symbols.is_masked(*pair)]
-        return sorted((pair for pair in usable if pair[1] not in self.primes.taken), key=gaps)
+        return sorted((pair for pair in pairs if symbols.is_masked(*pair)), key=gaps)
 
     def _masked_pair(self, trial: RealTrial, targets: list[str]) -> Pair | None:
         return next(iter(self._with_symbols(trial, targets)), None)
@@ -156,7 +156,8 @@ class SpareTrials:
         # Fragments such as "tab" and "hou" are words only by chance, so theirs may be either.
         kind = (trial.kind, trial.relation, trial.is_word)
         alike = [real for real in self.real if (real.kind, real.relation, real.is_word) == kind]
-        may_be_either = len({real.prime_is_word for real in alike}) > 1
+        is_fragment = len(trial.prime) < len(trial.target)
+        may_be_either = is_fragment and len({real.prime_is_word for real in alike}) > 1
         for target in targets:
             prime = respell.cut_or_extended(self._forms(trial), target)
             if not prime or len(target) != len(targets[0]) or not self.primes.is_usable(prime):
