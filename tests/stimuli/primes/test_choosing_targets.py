@@ -95,9 +95,10 @@ def test_primes_are_the_cues_that_the_lists_name(data):
 
 
 def test_a_replaced_cue_is_named_and_no_column_describes_it(tmp_path):
-    lists = choose(items=["kitten", "ball", "patient", "bread"], match="cue_strength")
+    lists = choose(items=["kitten", "ball", "patient", "bread"])
     norms = NORMS.replace("meow", "puppy")
-    first = optseg.make_primes(lists, kinds="related,unrelated", associations=norms, seed=1)
+    options = {"kinds": "related,unrelated", "match": "cue_strength", "seed": 1}
+    first = optseg.make_primes(lists, associations=norms, **options)
     assert not first.warnings
     second = optseg.replace_primes(first.save(tmp_path / "first"), "litter")
     (warning,) = second.warnings
