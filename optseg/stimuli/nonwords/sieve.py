@@ -135,6 +135,8 @@ class Sieve:
             return "pieces of real words"
         if familiar.is_misspelt(form):
             return "real words misspelt"
+        if not self._allow_added_letter and form in familiar.shortened:
+            return "common words with a letter missing"
         if not self._allow_added_letter and familiar.extends_everyday_word(form):
             return "common words with a letter added"
         return "offensive" if self.is_offensive(form) else None
