@@ -411,8 +411,8 @@ def make_nonwords(
     pseudohomophones : bool
         Make nonwords that sound like real words, such as brane. Otherwise none does.
     allow_added_letter : bool
-        Allow a common word with one letter added, such as blick. Words with many neighbours
-        then get a closer match.
+        Allow a common word with one letter added, such as blick, or a short one with a letter
+        missing. Words with many neighbours then get a closer match.
     id : str | None
         The column that names the items. Default: the first.
     sheet : str | Sequence[str] | None
