@@ -51,7 +51,7 @@ def test_every_cell_matches_its_words(made):
 
 
 def test_short_words_with_many_neighbours_are_matched_and_strays_are_named():
-    where = ["letters=4..6", "neighbours=6..10"]
+    where = ["letters=4..6", "neighbours=6..10", "prevalence=0.95.."]
     words = make_lists(n_lists=1, size=80, method="random", where=where, seed=3).items["word"]
     assert "allow_added_letter" in make_nonwords(list(words), seed=3).warnings[0]
     made = make_nonwords(list(words), allow_added_letter=True, seed=3)
