@@ -93,10 +93,14 @@ def _deleted(folder: Path, here: Responses) -> set[str]:
 
 
 def _warn_of_those_left_out(arriving: list[Rater], withdrawn: set[str], deleted: set[str]) -> None:
-    if names := sorted({rater.path.name for rater in arriving if rater.id in withdrawn}):
+    if returning := [rater for rater in arriving if rater.id in withdrawn]:
+        names = sorted({rater.path.name for rater in returning})
+        advice = "The copy still has their answers. Withdraw them there too."
+        if any(rater.last("machine") == roster.JATOS for rater in returning):
+            advice += " Delete their results in JATOS, and any file that you exported from it."
         warnings.warn(
-            f"These people have withdrawn, and were not collected again: {listing(names)}. The "
-            "copy still has their answers. Withdraw them there too, or delete them in JATOS.",
+            f"These people have withdrawn, and were not collected again: {listing(names)}. "
+            + advice,
             stacklevel=5,
         )
     if names := sorted({rater.path.name for rater in arriving if rater.id in deleted}):

@@ -77,6 +77,9 @@ def _replacement(path: Path, wait: bool, private: bool = False) -> Iterator[Path
         yield (partial := scratch / path.name)
         if private:
             partial.chmod(0o600)
+        elif os.name == "posix":
+            with suppress(OSError):  # there is no earlier file, or the drive has no permissions
+                shutil.copymode(path, partial)
         if wait:
             patiently(lambda: partial.replace(path))
         else:

@@ -77,7 +77,7 @@ class Admission:
             raise Refused("no_id")
         if not id:
             return
-        if reason := barred.reason_for(self.folder, id):
+        if reason := barred.read_barred(self.folder).reason_for(id):
             raise Refused(reason)
         earlier = [v for v in visits.read_visits(self.sessions.data) if _same(v.id, id)]
         served = [person for person in self.sessions.people() if _same(person.visit.id, id)]
@@ -92,8 +92,7 @@ class Admission:
 
     def _number_for(self, token: str, id: str) -> int:
         settings = self.study.settings
-        if barred.reason_for(self.folder, token_hash(token)):
-            raise Refused("withdrawn")
+        self.refuse_withdrawn(token)
         if self.is_real:
             if markers.is_closed(self.folder):
                 raise Refused("closed")
@@ -150,14 +149,14 @@ class Admission:
                 has_begun = any(_same(p.visit.id, id) for p in self.sessions.people())
                 try:
                     if not (has_begun or markers.is_closed(self.folder)):
-                        barred.bar(self.folder, [id], "ineligible")
+                        barred.bar_ids(self.folder, [id], "ineligible")
                 except barred.Full as error:
                     self._warn(str(error))
         return self._way_out(ending, id)
 
-    def refuse_unknown(self, token: str) -> None:
+    def refuse_withdrawn(self, token: str) -> None:
         """Tell the browser of someone who withdrew, so that it deletes the answers that it has."""
-        if barred.reason_for(self.folder, token_hash(token)):
+        if barred.read_barred(self.folder).has_browser(token_hash(token)):
             raise Refused("withdrawn")
 
     def _progress(self) -> object:

@@ -1,65 +1,83 @@
 """The ids and browsers that may not take part again, because they withdrew or were not eligible.
 
-online/barred.json has only salted hashes, so it names nobody and leads to no response file. Only
-the holder of the study's lock writes it.
+online/barred/ has a file for each, named by a salted hash. So it names nobody and leads to no
+response file, and an older backup that is copied over the study takes nothing away. Only the holder
+of the study's lock writes there.
 """
 
 import hashlib
+import json
+import re
 import secrets
 from collections.abc import Iterable
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
-
-from pydantic import BaseModel, Field, ValidationError
+from typing import Literal, get_args
 
 from optseg.core.errors import OptsegError
 from optseg.experiment.locks import ONLINE
 from optseg.experiment.online.visits import private_file
-from optseg.files.disk import patiently, write_durably
+from optseg.files.disk import delete_durably, write_durably
 
-NAME = "barred.json"
-MOST_INELIGIBLE = 20_000  # anyone can say that an id is not eligible, so the file needs a limit
-Reason = Literal["ineligible", "withdrawn"]
+NAME, FORMAT = "barred", 1
+MOST_INELIGIBLE = 20_000  # anyone can say that an id is not eligible, so the folder needs a limit
+Reason = Literal["withdrawn", "ineligible"]
+_BROWSER = "browser"  # stands in place of the reason, since only a withdrawal bars a browser
+_FILE_NAME = re.compile(r"[0-9a-f]{16}-[0-9a-f]{24}-[a-z]+\.json")
 
 
 class Full(OptsegError):
-    """The file has reached its limit."""
+    """The folder has reached its limit."""
 
 
-class _Stored(BaseModel):
-    format: Literal[1] = 1
-    salt: str = Field(default_factory=lambda: secrets.token_hex(16))
-    reasons: dict[str, Reason] = {}
+@dataclass(frozen=True)
+class Barred:
+    file_names: frozenset[str]
+    salts: frozenset[str]  # there are several if copies of a study were put together
 
-    def hash_of(self, name: str) -> str:
-        return hashlib.sha256(f"{self.salt} {name.casefold()}".encode()).hexdigest()[:32]
+    def has(self, text: str, kind: str) -> bool:
+        return any(_file_name(salt, text, kind) in self.file_names for salt in self.salts)
 
+    def reason_for(self, id: str) -> Reason | None:
+        return next((reason for reason in get_args(Reason) if self.has(id, reason)), None)
 
-def _read(folder: Path) -> _Stored:
-    path = folder / ONLINE / NAME
-    if not path.exists():
-        return _Stored()
-    try:
-        return _Stored.model_validate_json(patiently(path.read_bytes))
-    except ValidationError as error:
-        raise OptsegError(
-            f"{path} is damaged, or comes from a newer optseg. Restore it from a backup."
-        ) from error
+    def has_browser(self, token_hash: str) -> bool:
+        return self.has(token_hash, _BROWSER)
 
 
-def reason_for(folder: Path, *names: str) -> Reason | None:
-    """Return why one of those ids, or hashes of a browser's token, is barred."""
-    stored = _read(folder)
-    reasons = (stored.reasons.get(stored.hash_of(name)) for name in names if name)
-    return next(filter(None, reasons), None)
+def _file_name(salt: str, text: str, kind: str) -> str:
+    digest = hashlib.sha256(f"{salt} {text.casefold()}".encode()).hexdigest()
+    return f"{salt}-{digest[:24]}-{kind}.json"
 
 
-def bar(folder: Path, names: Iterable[str], reason: Reason) -> None:
-    stored = _read(folder)
-    if reason == "ineligible" and len(stored.reasons) >= MOST_INELIGIBLE:
+def read_barred(folder: Path) -> Barred:
+    paths = (folder / ONLINE / NAME).glob("*.json")
+    names = frozenset(path.name for path in paths if _FILE_NAME.fullmatch(path.name))
+    return Barred(names, frozenset(name[:16] for name in names))
+
+
+def _add(folder: Path, barred: Barred, texts: Iterable[str], kind: str) -> None:
+    salt = min(barred.salts, default=secrets.token_hex(8))
+    for text in texts:
+        if text and not barred.has(text, kind):
+            (path := private_file(folder, NAME)).mkdir(mode=0o700, exist_ok=True)
+            content = json.dumps({"format": FORMAT}).encode() + b"\n"
+            write_durably(path / _file_name(salt, text, kind), content, private=True)
+
+
+def bar_ids(folder: Path, ids: Iterable[str], reason: Reason) -> None:
+    barred = read_barred(folder)
+    if reason == "ineligible" and len(barred.file_names) >= MOST_INELIGIBLE:
         raise Full(f"{MOST_INELIGIBLE:,} ids were not eligible, and no more can be remembered.")
-    reasons = {stored.hash_of(name): reason for name in names if name} | stored.reasons
-    if reasons != stored.reasons:
-        stored.reasons = dict(sorted(reasons.items()))  # so that the order tells nothing
-        content = stored.model_dump_json(indent=1).encode() + b"\n"
-        write_durably(private_file(folder, NAME), content, private=True)
+    _add(folder, barred, ids, reason)
+
+
+def bar_browsers(folder: Path, token_hashes: Iterable[str]) -> None:
+    _add(folder, read_barred(folder), token_hashes, _BROWSER)
+
+
+def forget_ids(folder: Path) -> None:
+    """Delete the hashes of ids. A browser's token is random, so its hash says nothing and stays."""
+    for name in read_barred(folder).file_names:
+        if not name.endswith(f"-{_BROWSER}.json"):
+            delete_durably(folder / ONLINE / NAME / name)

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from optseg.core.errors import OptsegError
 from optseg.experiment.locks import ONLINE
-from optseg.experiment.online import visits
+from optseg.experiment.online import barred, visits
 from optseg.experiment.participants import markers
 from optseg.experiment.participants.roster import Place
 from optseg.experiment.responses import lines_bytes
@@ -44,7 +44,9 @@ def update_ids(folder: Path, places: Mapping[str, Place], more: Iterable[Outcome
     path, data = folder / ONLINE / NAME, folder / "data"
     outcomes = []
     if path.exists() and (markers.is_closed(folder) or not visits.visits_path(data).exists()):
-        outcomes += _read(path)
+        # A backup that was copied over the study may list someone who has withdrawn since.
+        known = barred.read_barred(folder)
+        outcomes += [row for row in _read(path) if known.reason_for(row[0]) != "withdrawn"]
     for visit in visits.read_visits(data):
         if visit.id and visit.rater in places:
             outcomes.append((visit.id, places[visit.rater].stage == "complete"))

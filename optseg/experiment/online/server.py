@@ -123,7 +123,7 @@ def application(admission: Admission, warn: Callable[[str], None]) -> FastAPI:
     def known(request: Request, rate: tuple[float, int]) -> Person:
         if (person := sessions.person(token := _token(request))) is None:
             newcomers.spend()
-            admission.refuse_unknown(token)
+            admission.refuse_withdrawn(token)
             raise HTTPException(401, "The token is unknown.")
         allowances.setdefault((person.visit.rater, rate), Allowance(*rate)).spend()
         return person

@@ -7,7 +7,7 @@ from optseg.core.errors import OptsegError, counted, listing
 from optseg.experiment import locks
 from optseg.experiment.locks import ONLINE
 from optseg.experiment.online import ids, visits
-from optseg.experiment.participants import markers, upkeep
+from optseg.experiment.participants import markers, results, upkeep
 from optseg.experiment.participants.traces import files_with_ids
 from optseg.experiment.spec import CloseSpec
 from optseg.files.settings import toml_path
@@ -32,6 +32,8 @@ def close(spec: CloseSpec) -> str:
         )
     if (payments := folder / ONLINE / ids.NAME).exists():
         lines.append(f"Delete {payments} once you have paid everyone.")
+    if copies := results.copies_with_ids(folder):
+        lines.append(f"These copies still link ids to answers: {listing(copies, len(copies))}.")
     lines.append("Close any copies of the study too.")
     return " ".join(lines)
 

@@ -7,6 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from optseg.core.errors import OptsegError
+from optseg.experiment.online import visits
 from optseg.files import manifest
 from optseg.files.bounds import within_bounds
 from optseg.files.recipe import Recipe, recipe_in
@@ -65,6 +66,17 @@ def copies_with(folder: Path, raters: Collection[str], project: Path | None = No
         if has_file and not place.is_relative_to(folder.resolve()):
             copies.add(place.parent if (place.parent / "study.toml").exists() else place)
     return sorted(copies)
+
+
+def copies_with_ids(folder: Path) -> list[Path]:
+    """Return the other folders that link an id to one of this study's raters."""
+    raters = {visit.rater for visit in visits.read_visits(folder / "data")}
+    copies = []
+    for place in sorted(_folders_near(folder, None) - {folder.resolve()}):
+        with suppress(OptsegError, OSError):
+            if any(v.id and v.rater in raters for v in visits.read_visits(place / "data")):
+                copies.append(place)
+    return copies
 
 
 def _folders_near(folder: Path, project: Path | None) -> set[Path]:

@@ -27,7 +27,7 @@ from optseg.files.pictures.folder import is_picture
 
 RESPONSE_FOLDERS = ("data", "data-journal", "pilot", "pilot-journal", "conflicts")
 _TABLES = (".csv", ".tsv", ".jsonl")
-_ONLINE_RECORDS = ("visits.jsonl", "pilot.jsonl", "ids.csv", "barred.json")  # see upkeep.py
+_ONLINE_RECORDS = ("visits.jsonl", "pilot.jsonl", "ids.csv", "barred")  # see upkeep.py
 _SHORTEST_ID = 4
 _LARGEST = 500_000_000  # bytes of a file, or of a part of a workbook, that are searched
 

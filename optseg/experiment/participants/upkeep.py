@@ -17,7 +17,7 @@ from optseg.experiment.online import barred, ids, visits
 from optseg.experiment.participants import markers, results, roster, traces
 from optseg.experiment.participants.roster import Place
 from optseg.experiment.responses import Responses
-from optseg.files.disk import delete_durably, remove_scratch_folders
+from optseg.files.disk import remove_scratch_folders
 
 
 def tidy(folder: Path) -> Responses:
@@ -34,7 +34,7 @@ def tidy(folder: Path) -> Responses:
 
 def _clear_scratch_folders(folder: Path, runs: set[str]) -> None:
     """A killed program's may hold answers. Those of a running one are in use."""
-    names = ["", locks.ONLINE, markers.WITHDRAWN]
+    names = ["", locks.ONLINE, f"{locks.ONLINE}/{barred.NAME}", markers.WITHDRAWN]
     for data in ("data", "pilot"):
         if not any(name.startswith(f"{data}-") for name in runs):
             names += [data, f"{data}-journal"]
@@ -100,10 +100,9 @@ def update_records(
     places = roster.update_roster(folder, [*(visit.place for visit in known), *news])
     ids.update_ids(folder, places, more_ids)
     if markers.is_closed(folder):
+        barred.forget_ids(folder)
         if any(visit.id for visit in known):
             _delete_ids(data)
-        if (path := folder / locks.ONLINE / barred.NAME).exists():
-            delete_durably(path)
 
 
 def update_records_or_warn(folder: Path, news: Iterable[Place] = ()) -> None:
@@ -119,8 +118,8 @@ def _without_withdrawn(data: Path) -> list[visits.Visit]:
     known, withdrawn = visits.read_visits(data), markers.withdrawn_raters(data.parent)
     gone = [visit for visit in known if visit.rater in withdrawn]
     if gone:
-        names = [name for visit in gone for name in (visit.id, visit.token)]
-        barred.bar(data.parent, names, "withdrawn")
+        barred.bar_ids(data.parent, [visit.id for visit in gone], "withdrawn")
+        barred.bar_browsers(data.parent, [visit.token for visit in gone])
         known = [visit for visit in known if visit.rater not in withdrawn]
         visits.write_visits(data, known)
     return known

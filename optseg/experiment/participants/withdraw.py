@@ -191,7 +191,7 @@ def _raters_with_id(folder: Path, id: str, known: list[visits.Visit]) -> list[st
         )
     if (folder / ONLINE).exists() and not upkeep.can_read_ids(folder):
         raise OptsegError(f"Only the account that served {folder} can read its ids. {other_ways}")
-    if barred.reason_for(folder, id):
+    if barred.read_barred(folder).reason_for(id):
         raise OptsegError(
             f'The id "{id}" has no answers here. That person has withdrawn already, or was not '
             "eligible."

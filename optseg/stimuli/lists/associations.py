@@ -16,7 +16,8 @@ from optseg.languages.language import Language
 from optseg.stimuli.nonwords.letters import unpacked
 from optseg.stimuli.primes.cues import can_prime, read_associations
 
-CUE, STRENGTH = "strongest_cue", "cue_strength"
+CUE = "strongest_cue"
+STRENGTH = "cue_strength"
 USUAL_LEAST = 0.1  # one person in ten answers the cue with the word
 RULE = "the rule that each word has its strongest cue to itself"
 

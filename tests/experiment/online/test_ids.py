@@ -214,6 +214,50 @@ def test_those_whom_0_3_0_served_an_outdated_study_are_paid_once(older, edit, se
     assert client(address, "pid-max").join() == 5  # who had seen no trial
 
 
+def test_closing_names_the_copies_that_have_ids(older, tmp_path):
+    backup = shutil.copytree(older, tmp_path / "backups" / "may")
+    assert str(backup) in close_study(older, yes=True)
+    close_study(backup, yes=True)
+    assert str(backup) not in close_study(older, yes=True)
+
+
+def test_an_older_backup_lets_no_barred_id_in(folder, server, client, tmp_path):
+    with server(folder) as address:
+        client(address).post("leave", id="id-early", ending="ineligible")
+        backup = shutil.copytree(folder, tmp_path / "backup")
+        client(address).post("leave", id="id-late", ending="ineligible")
+        client(address, "id-gone").complete()
+    withdraw_participant(folder, platform_id="id-gone", yes=True)
+    shutil.copytree(backup, folder, dirs_exist_ok=True)
+    with server(folder) as address:
+        reasons = [client(address, id).join() for id in ("id-early", "id-late", "id-gone")]
+    assert reasons == ["ineligible", "ineligible", "withdrawn"]
+
+
+@pytest.mark.filterwarnings("ignore:Answers that were withdrawn")
+def test_a_closed_study_keeps_no_withdrawn_id_from_a_backup(older, tmp_path, contents):
+    backup = shutil.copytree(older, tmp_path / "backup")
+    withdraw_participant(older, platform_id="pid-zoe", yes=True)
+    close_study(older, yes=True)
+    shutil.copytree(backup, older, dirs_exist_ok=True)
+    study_status(older)
+    assert ids(older) == listed(("pid-abe", 0), ("pid-max", 0))
+    assert with_id(contents(older), "pid-") == ["online/ids.csv"]
+
+
+@pytest.mark.parametrize("closes_first", [False, True])
+def test_a_withdrawn_browser_is_told_so_in_a_closed_study(folder, server, client, closes_first):
+    with server(folder) as address:
+        (leaving := client(address, "id-1")).join(), leaving.answer(1)
+    if closes_first:
+        close_study(folder, yes=True)
+    withdraw_participant(folder, participant=1, yes=True)
+    close_study(folder, yes=True)
+    assert [path.stem[-7:] for path in (folder / "online" / "barred").iterdir()] == ["browser"]
+    with server(folder) as leaving.address:
+        assert leaving.post("enter").json() == leaving.answer(2).json() == {"refused": "withdrawn"}
+
+
 def test_closing_names_a_copy_that_still_links_ids_to_answers(older):
     shutil.copy(older / "online" / "ids.csv", older / "online" / "ids - Copy.csv")
     assert "ids - Copy.csv" in close_study(older, yes=True)

@@ -1,6 +1,7 @@
 """Withdrawing a person deletes their answers everywhere, and for good."""
 
 import io
+import os
 import shutil
 import threading
 
@@ -102,6 +103,14 @@ def test_renamed_copied_and_merged_files_lose_only_that_person(lab, contents):
         kept = pd.read_csv(lab / name, dtype=str, keep_default_na=False, **options)
         assert kept.to_numpy().tolist() == others
     assert raters(lab) == [first.id, third.id] and study_status(lab).next[""][0] == 2
+
+
+@pytest.mark.skipif(os.name != "posix", reason="Windows has no such permissions.")
+def test_a_private_table_stays_private(lab):
+    pd.concat([rater.rows for rater in read_raters(lab / "data")]).to_csv(lab / "all.csv")
+    (lab / "all.csv").chmod(0o600)
+    assert "rows of" in withdraw_participant(lab, participant=1, yes=True)
+    assert (lab / "all.csv").stat().st_mode & 0o777 == 0o600
 
 
 def test_the_results_that_were_made_with_them_are_named(lab, tmp_path):
