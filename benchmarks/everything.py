@@ -44,7 +44,12 @@ def typed(name, values, out):
     for option in (own for own in steps()[name].options if own.field in values):
         given = values[option.field]
         for value in given if isinstance(given, list) else [given]:
-            words.append(str(value) if option.is_argument else f"{flag(option)}={value}")
+            if option.is_argument:
+                words.append(str(value))
+            elif value is True:
+                words.append(flag(option))
+            else:
+                words.append(f"{flag(option)}={value}")
     return words + ["--out", out] * bool(out)
 
 

@@ -278,9 +278,9 @@ class History:
                     self.browsers.append(Browser(site, other.token, other.id, *reply[:3]))
 
     def collect(self, site):
-        if not (others := [other for other in self.sites if other is not site]):
+        if not (copies := [other for other in self.sites if other is not site]):
             return
-        source, model = self.rng.choice(others), site.model
+        source, model = self.rng.choice(copies), site.model
         outcome = run_step(lambda: optseg.collect_study(site.folder, source.folder), self.fuse())
         if outcome[0] == "done":
             outcome = ("done", "")
@@ -339,8 +339,8 @@ class History:
             os.truncate(file, self.rng.randrange(file.stat().st_size + 1))
         elif what == "merge" and files:
             lines = [path.read_bytes().splitlines(keepends=True) for path in files]
-            if whole := [own for own in lines if own[1:] and own[-1].endswith(b"\n")]:
-                merged = whole[0][:1] + [line for own in whole for line in own[1:]]
+            if whole := [rows for rows in lines if rows[1:] and rows[-1].endswith(b"\n")]:
+                merged = whole[0][:1] + [line for rows in whole for line in rows[1:]]
                 (folder / "everyone.csv").write_bytes(b"".join(merged))
         elif what == "delete" and file and not site.server:
             self.check_everything(site)

@@ -227,6 +227,10 @@ CASES = {
     "collect_study": Case(*PEOPLE, lambda i, n: dict(
         folder=i.copy(i.finished("timed", n), "data", "data-journal"),
         copies=[i.finished("timed", n)])),
+    "withdraw_participant": Case(*PEOPLE, lambda i, n: dict(
+        folder=i.copy(i.finished("timed", n)), participant=3, yes=True)),
+    "close_study": Case(*PEOPLE, lambda i, n: dict(
+        folder=i.copy(i.finished("timed", n)), yes=True)),
     "export_study:jatos": Case(*PEOPLE, lambda i, n: dict(
         folder=i.copy(i.timed(n)), to="jatos", out=i.out("study.jzip"))),
     "export_study:builder": Case(*PEOPLE, lambda i, n: dict(
@@ -250,7 +254,8 @@ TOO_MUCH = {
         items=i.packed(10**6, 60), add="letters")),
     "annotate:workbook": ("500 MB", lambda i: dict(items=i.workbook(600), add="letters")),
     "make_nonwords:count": ("100000", lambda i: dict(count=10**9)),
-    "make_nonwords:words": ("100,000", lambda i: dict(words=i.many(500_000))),
+    "make_nonwords:words": ("20,000", lambda i: dict(words=i.many(500_000))),
+    "make_primes": ("10,000", lambda i: dict(targets=i.many(500_000))),
     "screen_puns": ("50,000", lambda i: dict(sentences=i.many(500_000))),
     "compare_sounds": ("100 sounds", lambda i: dict(a=f"/{'pa' * 5000}/", b=f"/{'ta' * 5000}/")),
     "train_sounds": ("1024", lambda i: dict(data=[i.wordlist(30)], width=10**6)),

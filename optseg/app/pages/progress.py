@@ -20,8 +20,10 @@ from optseg.experiment.spec import WithdrawSpec
 
 
 def _readable(table: pd.DataFrame) -> pd.DataFrame:
-    said = {name: table[name].map({True: "yes", False: "no"}) for name in table.select_dtypes(bool)}
-    return table.assign(**said).rename(columns=label_of)
+    in_words = {
+        name: table[name].map({True: "yes", False: "no"}) for name in table.select_dtypes(bool)
+    }
+    return table.assign(**in_words).rename(columns=label_of)
 
 
 def show_progress(folder: str) -> None:

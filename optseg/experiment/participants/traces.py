@@ -171,8 +171,8 @@ def _without_rows(path: Path, raters: Collection[str]) -> tuple[bytes | None, in
         return content, 0
     is_journal = path.suffix == ".jsonl"
     header, *rows = lines if is_journal else _records(lines)
-    theirs, other_raters = _pattern(raters), _other_raters(raters)
-    kept = [row for row in rows if not theirs.search(row) or other_raters.search(row)]
+    these_raters, other_raters = _pattern(raters), _other_raters(raters)
+    kept = [row for row in rows if not these_raters.search(row) or other_raters.search(row)]
     count = len(rows) - len(kept)
     if is_journal and '"trial"' in "".join(rows):
         has_others = any('"trial"' in row for row in kept)

@@ -51,16 +51,20 @@ def erase_withdrawn(folder: Path) -> None:
         return
     found = traces.find_traces(folder, raters)
     failed = traces.delete_traces(found, raters)
-    said = []
+    sentences = []
     if deleted := [path for path in [*found.files, *found.rows] if path not in failed]:
-        said.append(f"Answers that were withdrawn have been deleted here too: {listing(deleted)}.")
+        sentences.append(
+            f"Answers that were withdrawn have been deleted here too: {listing(deleted)}."
+        )
         if made_with := results.results_made_with(folder, raters):
-            said.append(f"Make these results again, since they had them: {listing(made_with)}.")
+            sentences.append(
+                f"Make these results again, since they had them: {listing(made_with)}."
+            )
     if not failed:
         markers.finish_withdrawals(folder)
     else:
         again = command("study_status", folder)
-        said.append(
+        sentences.append(
             f"{listing(failed)} could not be changed, and still holds answers that were "
             f"withdrawn. They do not count. Close the program that has it open, and run: {again}"
         )
@@ -68,9 +72,9 @@ def erase_withdrawn(folder: Path) -> None:
     for visit in visits.read_visits(folder / "data") if can_read_ids(folder) else []:
         if visit.id and visit.rater in raters:
             stage = places.get(visit.rater, visit.place).stage
-            said.append(f"Deleted {describe_id(visit.id, stage == 'complete')}")
-    if said:
-        warnings.warn(" ".join(said), stacklevel=2)
+            sentences.append(f"Deleted {describe_id(visit.id, stage == 'complete')}")
+    if sentences:
+        warnings.warn(" ".join(sentences), stacklevel=2)
 
 
 def describe_id(id: str, is_complete: bool) -> str:

@@ -85,19 +85,19 @@ def _refuse_mixture(name: str, data: bytes) -> None:
     """Refuse a file in which only some rows are UTF-8, since any one encoding would garble it."""
     if not _UTF8_ACCENT.search(data):
         return
-    in_utf8, others = [], []
+    in_utf8, not_in_utf8 = [], []
     for row, line in enumerate(data.splitlines(), 1):
         try:
             line.decode("utf-8")
         except UnicodeDecodeError:
-            others.append(row)
+            not_in_utf8.append(row)
         else:
             if _UTF8_ACCENT.search(line):
                 in_utf8.append(row)
-    if in_utf8 and others:
+    if in_utf8 and not_in_utf8:
         raise OptsegError(
             f"{name} mixes encodings, as happens when files are joined: row {in_utf8[0]} is in "
-            f"UTF-8, but row {others[0]} is not. {_RETYPE}"
+            f"UTF-8, but row {not_in_utf8[0]} is not. {_RETYPE}"
         )
 
 
