@@ -124,7 +124,7 @@ def _join(admission, token, id):
 def _store(admission, token, id, serials):
     """Store the answers whose times are `serials`, by trial. Return how many the server has."""
     if (person := admission.sessions.person(token)) is None:
-        admission.refuse_unknown(token)
+        admission.refuse_withdrawn(token)
         raise Refused("unknown")
     how = {"frame_rate": 60.0, "browser": "", "time": 1e10}
     records = [

@@ -200,6 +200,9 @@ def _write_machines(document: Any, numbers: dict[str, str]) -> None:
 
 def _share_out(document: Any, names: list[str]) -> None:
     """Each machine gets a run of numbers, as equal as can be."""
+    if not names:
+        _write_machines(document, {})
+        return
     total = document["participants"]
     if len(set(map(str.casefold, names))) < len(names) or len(names) > total:
         raise OptsegError(

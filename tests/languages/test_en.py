@@ -56,7 +56,7 @@ def test_a_failed_download_names_the_bundled_norms(empty_cache, monkeypatch):
         raise OSError("no network")
 
     monkeypatch.setattr(resources, "_download", fail)
-    with pytest.raises(OptsegError, match="use glasgow_aoa in place of aoa"):
+    with pytest.raises(OptsegError, match="Or use glasgow_aoa"):
         annotate(["abbey"], "aoa")
 
 

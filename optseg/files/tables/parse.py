@@ -52,10 +52,11 @@ class Hints:
     encoding: str | None = None  # of a text file that is not Unicode
     # It is a copy in a study or a result, and must give the items that it gave when it was made.
     is_kept: bool = False
+    holds_items: bool = True  # and not, say, a matrix of sounds
 
     @property
     def may_lack_header(self) -> bool:
-        return not (self.is_ours or self.is_older or self.is_kept)
+        return self.holds_items and not (self.is_ours or self.is_older or self.is_kept)
 
 
 def parse_table(name: str, filename: str, raw: bytes, hints: Hints = Hints()) -> Table:

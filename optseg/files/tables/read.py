@@ -36,7 +36,9 @@ _RESULTS = ("items.csv", "nonwords.csv", "primes.csv", "scores_wide.csv", "puns.
 class Reader:
     """Reads the tables of one step, and remembers their files, which it must never replace."""
 
-    def __init__(self, spec: Any = None, names_may_repeat: bool = False) -> None:
+    def __init__(
+        self, spec: Any = None, names_may_repeat: bool = False, holds_items: bool = True
+    ) -> None:
         self.spec = spec
         self.sheets: list[str] = getattr(spec, "sheet", [])
         self.also_read: list[Path] = []  # files that are not tables
@@ -44,7 +46,9 @@ class Reader:
         self._sources: list[TableLike] = []
         self.tables: list[Table] = []
         self.encoding: str | None = getattr(spec, "encoding", None)
-        self._hints = Hints(names_may_repeat=names_may_repeat, encoding=self.encoding)
+        self._hints = Hints(
+            names_may_repeat=names_may_repeat, encoding=self.encoding, holds_items=holds_items
+        )
 
     def read(self, source: TableLike, columns: Iterable[str | None] = ()) -> Table:
         """`columns` are those that the step asks for, which tell a workbook's sheets apart."""

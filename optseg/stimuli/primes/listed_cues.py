@@ -1,4 +1,4 @@
-"""Targets from `optseg lists --associations` name a cue, which may not end up as their prime."""
+"""Targets that were chosen for their associations name a cue, which may not become their prime."""
 
 import pandas as pd
 

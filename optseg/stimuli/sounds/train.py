@@ -20,7 +20,7 @@ LEAST_SOURCES, LEAST_PAIRS = 10, 50
 
 def train(spec: TrainSpec) -> SoundModel:
     notes: list[str] = []
-    reader = Reader(spec)
+    reader = Reader(spec, holds_items=False)
     kind, pairs, counts = _pairs(spec, reader, notes)
     reader.files()
     options = spec.but(l2=fit.USUAL_L2[kind]) if spec.l2 is None else spec

@@ -100,7 +100,7 @@ def test_timed_tasks_from_consent_to_effects(quick_study, serve, visit, task, op
     if "prime_ms" in options:  # as whole frames; a busy machine may drop some
         frames = rows["prime_ms"].astype(float) * rows["frame_rate"].astype(float) / 1000
         assert round(frames.median()) == 3 and (frames - frames.round()).abs().max() < 0.1
-    assert len(analyse(folder, min_rt=0).effects)
+    assert len(analyse(folder, min_rt=0, max_rt=60_000).effects)  # the script takes about 10 ms
 
 
 def test_a_failed_practice_comes_again_and_a_late_answer_is_stored(quick_study, serve, visit):

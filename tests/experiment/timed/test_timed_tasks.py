@@ -90,7 +90,7 @@ def test_a_run_resumes_and_is_collected(timed_study, sit, presser, tmp_path, tas
     planned = load_design(load_study(folder))[0].of(2)
     assert rows_of(folder)["item"].tolist() == planned["item"].tolist()
     assert optseg.study_status(folder).coverage["most"].max() == 1
-    with pytest.raises(OptsegError, match="have changed since"):
+    with pytest.raises(OptsegError, match="answered already.*nothing was changed"):
         set_study(folder, interval_ms=900)
 
 
