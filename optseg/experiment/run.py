@@ -89,9 +89,10 @@ def _take_number(
         stack.callback(_give_back_number, session, locks.FolderWatch(folder))
         stack.enter_context(record.sole_writer(folder / "data", number))
         earlier = _earlier(design, number, replacement)
+        # Otherwise this may be the same person again, who has a place already.
         if not earlier:
             _refuse_if_closed(folder)
-        roster.update_roster(folder, [_place(session)])
+            roster.update_roster(folder, [_place(session)])
     return earlier
 
 

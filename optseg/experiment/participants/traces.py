@@ -28,6 +28,7 @@ from optseg.files.pictures.folder import is_picture
 RESPONSE_FOLDERS = ("data", "data-journal", "pilot", "pilot-journal", "conflicts")
 _TABLES = (".csv", ".tsv", ".jsonl")
 _ONLINE_RECORDS = ("visits.jsonl", "pilot.jsonl", "ids.csv", "barred")  # see upkeep.py
+_RESPONSE_HEADER = re.compile(r'(\ufeff|\xef\xbb\xbf)?"?participant"?[,;\t].*\bof_trials\b')
 _SHORTEST_ID = 4
 _LARGEST = 500_000_000  # bytes of a file, or of a part of a workbook, that are searched
 
@@ -42,10 +43,14 @@ class Traces:
 def find_traces(folder: Path, raters: Collection[str]) -> Traces:
     traces, pattern, other_raters = Traces(), _pattern(raters), _other_raters(raters)
     for path in _searched_files(folder):
-        is_named = pattern.search(path.name)
-        if is_named and not _is_mentioned(path, other_raters):
+        is_named, is_mentioned = pattern.search(path.name), _is_mentioned(path, pattern)
+        # A name such as "means without r1a2b3c4d.csv" does not make a file theirs.
+        is_theirs = is_named and (is_mentioned or FILE_NAME.search(path.name))
+        if is_theirs and not _is_mentioned(path, other_raters):
             traces.files.append(path)
-        elif is_named or _is_mentioned(path, pattern):
+        elif is_named and not is_mentioned:
+            traces.mentions.append(path)
+        elif is_mentioned:
             kept, count = _without_rows(path, raters)
             if kept is None:
                 traces.files.append(path)
@@ -166,19 +171,22 @@ def _without_rows(path: Path, raters: Collection[str]) -> tuple[bytes | None, in
     content = patiently(path.read_bytes)
     encoding = _encoding(content)
     lines = io.StringIO(content.decode(encoding, "replace"), newline="").readlines()
-    is_responses = "of_trials" in lines[0]
+    is_responses = _RESPONSE_HEADER.match(lines[0])
     if not (is_responses or path.suffix.lower() in _TABLES):
         return content, 0
-    is_journal = path.suffix == ".jsonl"
-    header, *rows = lines if is_journal else _records(lines)
+    has_json_lines = path.suffix.lower() == ".jsonl"
+    header, *rows = ["", *lines] if has_json_lines else _records(lines)
     these_raters, other_raters = _pattern(raters), _other_raters(raters)
     kept = [row for row in rows if not these_raters.search(row) or other_raters.search(row)]
     count = len(rows) - len(kept)
-    if is_journal and '"trial"' in "".join(rows):
-        has_others = any('"trial"' in row for row in kept)
+    rest = "".join([header, *kept])
+    if has_json_lines:
+        was_theirs_alone = '"trial"' in "".join(rows) and '"trial"' not in rest
     else:
-        has_others = not is_responses or any(row.strip() for row in kept)
-    return "".join([header, *kept]).encode(encoding) if has_others else None, count
+        was_theirs_alone = bool(is_responses) and not "".join(kept).strip()
+    if was_theirs_alone and not other_raters.search(rest):
+        return None, count
+    return rest.encode(encoding), count
 
 
 def _records(lines: list[str]) -> list[str]:

@@ -261,9 +261,17 @@ def _left_to_do(withdrawal: Withdrawal) -> list[str]:
         [_shown(path, withdrawal) for path in mentions],
     )
     lines += _indented(
-        "These copies still have their answers. Withdraw them there too, or delete the copy:",
+        "These folders still have their answers. In a copy of the study, withdraw them too. "
+        "Elsewhere, delete their files:",
         [_shown(path, withdrawal) for path in withdrawal.copies],
     )
+    payments = withdrawal.folder / ONLINE / ids.NAME
+    was_online = any(place.machine in (ONLINE, JATOS) for place in withdrawal.places)
+    if was_online and markers.is_closed(withdrawal.folder) and os.access(payments, os.F_OK):
+        lines.append(
+            "The study is closed, so optseg cannot tell which id was theirs. It stays in "
+            f"{_shown(payments, withdrawal)}. Delete that file once you have paid everyone."
+        )
     if any(place.machine == JATOS for place in withdrawal.places):
         lines.append("Delete their results in JATOS too, and any file that you exported from it.")
     return lines

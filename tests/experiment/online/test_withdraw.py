@@ -277,3 +277,39 @@ def test_what_cannot_safely_be_deleted_is_named(lab, tmp_path):
     said = withdraw_participant(lab, participant=1, yes=True).partition("Check them yourself")[2]
     assert all(name in said for name in ("packed.csv.gz", "by-number.csv", "notes.csv", "dropped"))
     assert "design.csv" not in said and (lab / "notes.csv").read_text() == f"rater,note\n{shared}"
+
+
+def test_no_file_that_holds_other_people_is_deleted(lab):
+    first, second, third = read_raters(lab / "data")
+    everyone = pd.concat([first.rows, second.rows, third.rows], ignore_index=True)
+    for orient in ("records", "columns", "split", "values"):
+        everyone.to_json(lab / f"{orient}.json", orient=orient)
+    everyone.to_json(lab / "one-line.jsonl", orient="records")
+    (lab / f"means without {first.id}.csv").write_text("item,mean\nblick,3\n")
+    (lab / "clean.R").write_text(f"# Uses of_trials.\nlate <- '{first.id}'\n")
+    untouched = {
+        path: path.read_bytes() for path in lab.glob("[a-z]*.*") if path.name != "roster.json"
+    }
+    everyone.to_json(lab / "lines.jsonl", orient="records", lines=True)
+
+    said = withdraw_participant(lab, participant=1, yes=True).partition("Check them yourself")[2]
+    assert {path: path.read_bytes() for path in untouched} == untouched
+    assert all(name in said for name in ("records.json", "one-line", "means without", "clean.R"))
+    left = pd.read_json(lab / "lines.jsonl", lines=True)["rater"]
+    assert list(left) == [second.id] * 11 + [third.id] * 11
+
+
+def test_someone_who_resumes_in_a_window_is_one_person(folder, sit, person):
+    def withdraw():
+        with pytest.raises(OptsegError, match="running in a window"):
+            withdraw_participant(folder, participant=1, yes=True)
+
+    sit(folder, 1, person(values=(3,), stops_after=4))
+    assert "is complete" in sit(folder, 1, person(values=(3,), meddles={2: withdraw}))
+
+
+def test_after_closing_it_says_that_their_id_stays(folder, server, client):
+    with server(folder) as address:
+        client(address, "paid-1").complete()
+    optseg.close_study(folder, yes=True)
+    assert "ids.csv. Delete that file" in withdraw_participant(folder, participant=1, yes=True)
