@@ -56,6 +56,14 @@ class Misfit(OptsegError):
     """A record that the player cannot have made from this participant's trials."""
 
 
+class MissingTrials(Misfit):
+    """The browser sent a trial whose earlier ones are not in this folder."""
+
+    def __init__(self, trial: int, done: int) -> None:
+        super().__init__(f"Trial {trial} is not the next one.")
+        self.done = done
+
+
 class Marker:
     """For one person. `screens` are theirs, from the instructions to the last trial.
 

@@ -19,7 +19,7 @@ from starlette.requests import ClientDisconnect
 from optseg.core.errors import OptsegError
 from optseg.experiment.locks import Busy
 from optseg.experiment.online.admission import Admission
-from optseg.experiment.online.answers import Clock, Misfit, Record, Strict
+from optseg.experiment.online.answers import Clock, Misfit, MissingTrials, Record, Strict
 from optseg.experiment.online.script import PLAYER, front
 from optseg.experiment.online.sessions import Person, Refused
 
@@ -206,6 +206,14 @@ def application(admission: Admission, warn: Callable[[str], None]) -> FastAPI:
     @app.exception_handler(Misfit)
     async def misfit(_: Request, error: Misfit) -> Response:
         return JSONResponse({"detail": str(error)}, 422)
+
+    @app.exception_handler(MissingTrials)
+    async def missing_trials(_: Request, error: MissingTrials) -> Response:
+        warn(
+            "A browser has sent trials that this folder lacks. If this is an older copy of the "
+            "study, serve the newest one instead, or collect that one later."
+        )
+        return JSONResponse({"detail": str(error), "done": error.done}, 422)
 
     @app.exception_handler(Busy)
     async def busy(_: Request, error: Busy) -> Response:

@@ -13,7 +13,7 @@ from optseg.experiment import record, responses
 from optseg.experiment.design import Design
 from optseg.experiment.locks import ONLINE
 from optseg.experiment.online import visits
-from optseg.experiment.online.answers import Marker, Misfit, Record
+from optseg.experiment.online.answers import Marker, Misfit, MissingTrials, Record
 from optseg.experiment.online.pictures import write_pictures
 from optseg.experiment.online.script import script
 from optseg.experiment.online.visits import Visit
@@ -142,8 +142,10 @@ class Sessions:
             return person.done
 
     def _store_next(self, person: Person, given: Record, answered: float) -> None:
-        if given.trial > person.done + 1 or person.is_complete:
+        if person.is_complete:
             raise Misfit(f"Trial {given.trial} is not the next one.")
+        if given.trial > person.done + 1:
+            raise MissingTrials(given.trial, person.done)
         if person.marker is None:
             self._script(person)
         assert person.marker is not None

@@ -9,7 +9,7 @@ import { add, showProgress, tell } from "./page.js";
  * @typedef {object} LastPage
  * @property {string} text
  * @property {Ending | null} ending Null for someone who was turned away.
- * @property {boolean} isRepeated Whether this browser had reached this page before.
+ * @property {boolean} isRepeated Whether the person may have left before this page was shown.
  */
 
 const SHORTEST_STAY_MS = 2500;

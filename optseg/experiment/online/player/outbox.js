@@ -1,6 +1,6 @@
 // What the browser keeps for one person: their token, and the trials that the host lacks.
 
-import { patiently } from "./retry.js";
+import { Refused, patiently } from "./retry.js";
 
 /** @import {Host, Person, Trial, Value} from "./types.js" */
 
@@ -11,6 +11,47 @@ function newToken() {
   return Array.from(bytes, (byte) => byte.toString(16).padStart(2, "0")).join("");
 }
 
+/**
+ * Returns the id of each person whom this browser remembers, in lower case.
+ *
+ * @param {string} studyKey
+ */
+export function rememberedIds(studyKey) {
+  try {
+    const keys = Object.keys(localStorage).filter((key) => key.startsWith(`${studyKey} `));
+    return keys.map((key) => key.slice(studyKey.length + 1));
+  } catch {
+    return []; // Storage is turned off.
+  }
+}
+
+/**
+ * Sends what an earlier person at this computer left waiting. It gives up in silence, since the
+ * trials stay in the browser.
+ *
+ * @param {Host} host
+ * @param {string} key
+ */
+export async function sendLeftovers(host, key) {
+  // It is read anew each time, since that person's own tab may still be open and add to it.
+  /** @type {() => Partial<Outbox["kept"]>} */
+  const read = () => JSON.parse(localStorage.getItem(key) ?? "{}");
+  try {
+    for (;;) {
+      const { token = "", waiting = [] } = read();
+      if (!waiting.length) return;
+      const some = waiting.slice(0, MOST_AT_ONCE);
+      const done = await patiently(() => host.send({ token, id: "" }, some));
+      const now = read();
+      if (done < some[0].trial || now.token !== token) return;
+      now.waiting = now.waiting?.filter(({ trial }) => trial > done);
+      localStorage.setItem(key, JSON.stringify(now));
+    }
+  } catch (error) {
+    if (error instanceof Refused && error.message === "withdrawn") localStorage.removeItem(key);
+  }
+}
+
 export class Outbox {
   kept = {
     token: newToken(),
@@ -18,6 +59,8 @@ export class Outbox {
     about: {},
     /** @type {Trial[]} */
     waiting: [],
+    /** @type {Trial[]} Those that must wait until the trials before them are answered again. */
+    early: [],
     showing: 0, // the trial that is on the screen
     rounds: 0, // of practice that were finished
     began: 0, // the time of their consent
@@ -26,6 +69,8 @@ export class Outbox {
   isClosed = false;
   /** @type {Promise<void> | null} */
   #sending = null;
+  /** @type {Trial[]} They are sent again if the study is then served from an older backup. */
+  #arrived = [];
 
   /**
    * @param {Host} host
@@ -70,9 +115,25 @@ export class Outbox {
     }
   }
 
+  /**
+   * If the host lacks trials that this browser no longer has, the person goes on from the host's
+   * last one. The answers that were waiting still count, in place of the repeated ones.
+   *
+   * @param {number} done
+   */
+  resumeFrom(done) {
+    const { waiting, early } = this.kept;
+    if (waiting.length && waiting[0].trial > done + 1) {
+      this.keep({ waiting: [], early: [...early, ...waiting] });
+    }
+  }
+
   /** @param {Trial} trial */
   add(trial) {
-    this.keep({ waiting: [...this.kept.waiting, trial], showing: 0 });
+    const { waiting, early } = this.kept;
+    const first = early.find((earlier) => earlier.trial === trial.trial) ?? trial;
+    const later = early.filter((earlier) => earlier.trial > trial.trial);
+    this.keep({ waiting: [...waiting, first], early: later, showing: 0 });
     this.send().catch(this.fail);
   }
 
@@ -87,6 +148,11 @@ export class Outbox {
   async #sendSome() {
     const some = () => this.kept.waiting.slice(0, MOST_AT_ONCE);
     const done = await patiently(() => this.host.send(this.person, some()));
-    this.keep({ waiting: this.kept.waiting.filter(({ trial }) => trial > done) });
+    const all = [...this.#arrived, ...this.kept.waiting];
+    const waiting = all.filter(({ trial }) => trial > done);
+    this.#arrived = all.filter(({ trial }) => trial <= done);
+    this.keep({ waiting });
+    // The text asks for a reload, after which the missing trials are shown again.
+    if (waiting.length && waiting[0].trial > done + 1) throw new Refused("problem");
   }
 }

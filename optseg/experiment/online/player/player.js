@@ -2,7 +2,7 @@
 
 import { frames, measureRate } from "./frames.js";
 import { claimCredit, showLastPage, startAnew } from "./last_page.js";
-import { Outbox } from "./outbox.js";
+import { Outbox, rememberedIds, sendLeftovers } from "./outbox.js";
 import { ask, stage, useFont, waiting } from "./page.js";
 import { Refused, patiently } from "./retry.js";
 import { Runner } from "./runner.js";
@@ -13,14 +13,17 @@ import { play } from "./timeline.js";
 /** @import {Front, Host, Screen, Value} from "./types.js" */
 
 /**
- * A placeholder that was never filled in, such as {{%PROLIFIC_PID%}}, is no id.
+ * A placeholder that was never filled in, such as {{%PROLIFIC_PID%}}, is no id. Someone who has
+ * begun keeps their id, even if the study now looks for ids in another part of the link.
  *
  * @param {Front} front
  * @param {URLSearchParams} link
+ * @param {string[]} remembered
  */
-function idIn({ ids }, link) {
+function idIn({ ids }, link, remembered) {
   const given = new Map([...link].map(([name, value]) => [name.toLowerCase(), value.trim()]));
   const found = ids.map((name) => given.get(name.toLowerCase()) ?? "");
+  found.push(...[...given.values()].filter((value) => remembered.includes(value.toLowerCase())));
   return found.find((id) => /^[^\p{C}{}%]{1,100}$/u.test(id)) ?? "";
 }
 
@@ -65,13 +68,14 @@ async function visit(host, front, runner, outbox) {
   const show = (screen) => runner.show(screen);
   const sendAll = () => waiting(outbox.send(), "sending", texts.sending);
 
-  if (front.needs_id && !person.id) throw new Refused("no_id");
   if (outbox.kept.isIneligible) throw new Refused("ineligible");
   let [place] = await Promise.all([reach(() => host.enter(person)), measureRate()]);
+  if (place) outbox.resumeFrom(place.done);
   const answered = place ? countAnswered(place, outbox) : 0;
   const hasFinished = place !== null && answered >= place.script.trials;
   let way = "instructions";
   if (!place) {
+    if (front.needs_id && !person.id) throw new Refused("no_id");
     // First, so that nobody on a phone takes a place that they cannot fill.
     if (front.is_timed) await ask("keyboard", texts.keyboard);
     /** @type {Record<string, Value>} */
@@ -85,11 +89,16 @@ async function visit(host, front, runner, outbox) {
       await play(instead.screens, show);
       return { text: instead.last, ending, isRepeated: false };
     }
-    outbox.keep({ about, waiting: [], showing: 0, rounds: 0, began: Date.now() });
+    outbox.keep({ about, waiting: [], early: [], showing: 0, rounds: 0, began: Date.now() });
     place = await reach(() => host.join(person));
   } else if (!hasFinished) {
     outbox.send().catch(outbox.fail);
     way = await welcomeBack(front, outbox, answered > 0);
+  } else if (!person.id && front.closing.screens.length) {
+    // The next person at this computer must not read the debriefing.
+    outbox.send().catch(outbox.fail);
+    const buttons = [texts.that_is_me, texts.someone_else];
+    if (await ask("welcome_back", texts.same_person, buttons)) way = "someone else";
   }
   if (way === "someone else") {
     await sendAll(); // the earlier person's last answers
@@ -114,8 +123,13 @@ export async function start(host) {
   useFont(front.font);
   stage.lang = front.language;
 
-  const id = idIn(front, host.link);
-  const key = ["optseg", host.key, front.design, front.mode, id.toLowerCase()].join(" ");
+  const studyKey = ["optseg", host.key, front.design, front.mode].join(" ");
+  const remembered = rememberedIds(studyKey);
+  const id = idIn(front, host.link, remembered);
+  const key = `${studyKey} ${id.toLowerCase()}`;
+  for (const other of host.takesAnyonesTrials ? remembered : []) {
+    if (other !== id.toLowerCase()) sendLeftovers(host, `${studyKey} ${other}`);
+  }
   /** @type {(error: unknown) => void} */
   let fail = () => {};
   /** @type {Promise<never>} */
@@ -146,7 +160,7 @@ export async function start(host) {
     last = await Promise.race([visit(host, front, runner, outbox).catch(ifIneligible), failed]);
   } catch (error) {
     name = error instanceof Refused && error.message in texts ? error.message : "problem";
-    last = { text: texts[name], ending: null, isRepeated: false };
+    last = { text: texts[name], ending: null, isRepeated: name === "withdrawn" };
     if (name === "problem") console.error(error);
     if (name === "withdrawn") outbox.forget();
   }

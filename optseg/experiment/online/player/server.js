@@ -18,7 +18,8 @@ async function call(name, person, body = { id: person?.id }) {
   const reply = await fetch(`api/${name}`, { ...post, signal: AbortSignal.timeout(PATIENCE_MS) });
   if (reply.status >= 500 || WORTH_REPEATING.includes(reply.status)) throw new Error(name);
   const content = await reply.json(); // fails on a hotel's log-in page, and so is tried again
-  if (!reply.ok) throw new Refused(content.refused ?? "problem");
+  // A server that lacks earlier trials says how many it has, so that they are sent again.
+  if (!reply.ok && !("done" in content)) throw new Refused(content.refused ?? "problem");
   return content;
 }
 
@@ -33,6 +34,7 @@ async function front() {
 start({
   key: location.pathname.replace(/index\.html$/, ""),
   link: new URLSearchParams(location.search),
+  takesAnyonesTrials: true,
   front,
   enter: (person) => call("enter", person),
   join: (person) => call("join", person, { id: person.id, front: version }),

@@ -93,6 +93,7 @@
  * @typedef {object} Host
  * @property {string} key Tells this study's storage in the browser from that of others.
  * @property {URLSearchParams} link
+ * @property {boolean} [takesAnyonesTrials] Whether `send` works for someone who has not entered.
  * @property {() => Promise<Front>} front
  * @property {(person: Person) => Promise<Place | null>} enter Before consent; null for a newcomer.
  * @property {(person: Person) => Promise<Place>} join After consent.
