@@ -22,6 +22,7 @@ from optseg.features.items import Items
 from optseg.features.pictures.column import holds_files, passed_over
 from optseg.features.pictures.copies import FILE_COLUMN
 from optseg.files.folders import result_folder
+from optseg.files.manifest import Manifest, write_manifest
 from optseg.files.recipe import write_recipe
 from optseg.files.tables import Reader, write_table
 from optseg.files.tables.write import copy_bytes
@@ -57,6 +58,8 @@ def write_study(spec: NewSpec) -> Path:
     reader.spec = spec.but(language=language, item_language=item_language)
     notes = remarks + table.notes + passed_over(table, own.id, pictures)
     with result_folder(folder, False, "study", reader.files()) as new:
+        # Without a manifest, its items would be read as in a folder from 0.2.0.
+        write_manifest(new, Manifest("study", {}))
         module = import_module(f"optseg.experiment.{kind.kind}.new")
         fills = module.fills_of(spec, kind, table, texts, reader, new, notes)
         if pictures is None:

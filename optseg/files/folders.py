@@ -83,11 +83,17 @@ def result_folder(
     with staged(path if path.exists() else path.parent, path, "new") as (new, moves):
         new.mkdir()
         yield new
+        (new / manifest.NAME).unlink(missing_ok=True)
         files = manifest.hashes(new, (file for file in new.rglob("*") if file.is_file()))
         # An input that lies where its copy would go is still the user's own file.
         ours = getattr(manifest.read_manifest(path), "files", {})
         theirs = _among([path / name for name in files.keys() - ours], inputs := list(inputs))
-        listed = {name: hash for name, hash in files.items() if path / name not in theirs}
+        listed = {
+            name: hash
+            for name, hash in files.items()
+            if path / name not in theirs
+            and not name.startswith(".")  # copies may lack hidden files
+        }
         manifest.write_manifest(new, manifest.Manifest(kind, listed, said or {}))
         if not path.exists():
             moves.append((new, path))

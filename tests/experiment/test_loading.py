@@ -8,6 +8,7 @@ from PIL import Image
 
 import optseg
 from optseg import OptsegError, load, new_study, repeat, set_study, simulate_study, study_status
+from optseg.files.manifest import missing_note
 
 WORDS = ["blick", "null", "007", "=1+1", "crème"]
 
@@ -115,3 +116,18 @@ def test_the_commands_take_recipes_and_name_their_options(run, tmp_path):
     assert "Add --overwrite" in run("study simulate a")[1]
     assert run("study simulate --recipe a/simulated --overwrite")[0] == 0
     assert 'In --task: There is no task "likret"' in run("study new c --task likret")[1]
+
+
+def test_a_new_study_reads_its_items_as_it_will_later(tmp_path):
+    rows = ["item,note", *(f"{word},x" for word in ("oven", "pear", "'=sum", "kite"))]
+    (tmp_path / "pasted.csv").write_text("\n".join(["```csv", *rows, "```"]))
+    folder = new_study(tmp_path / "study", items=tmp_path / "pasted.csv", task="likert", seed=1)
+    design = pd.read_csv(folder / "design.csv")
+    assert design["item"][design["trial_type"] == "main"].nunique() == 4
+    study_status(folder)
+    assert pd.read_csv(folder / "design.csv").equals(design)
+
+
+def test_a_study_that_was_copied_without_hidden_files_is_whole(small_study):
+    shutil.rmtree((folder := small_study()) / ".locks")
+    assert not missing_note(folder)

@@ -141,6 +141,15 @@ def _items_and_language(
     items = None
     if words is not None:
         items = Items.from_table(words, spec.id or word_of_pairs(words), measuring)
+        if (
+            spec.id is None
+            and words.find("word") not in (None, items.id)
+            and not items.ids.is_unique
+        ):
+            raise OptsegError(
+                f'The first column of {words.name}, "{items.id}", repeats its values, so it may '
+                f"not hold the words. Name their column, as in {option('id', words.find('word'))}."
+            )
     if absent := [name for name in columns if not (words and words.find(name)) and name != "word"]:
         raise OptsegError(
             f'{option("language")} names "{absent[0]}", which is no column of the words.'

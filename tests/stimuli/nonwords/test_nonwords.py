@@ -111,6 +111,7 @@ def test_names_are_a_pool(language, tmp_path):
         ({"count": 10**6}, "`count` is 1000000.*100000"),
         ({"words": ["window", "garden"] * 300, "per_word": 200}, "1 to 100,000"),
         ({"words": ["window"] * 20_001}, "20,001 words.* at most 20,000"),
+        ({"words": pd.DataFrame({"set": ["low"] * 2, "Word": ["oven", "pear"]})}, "first.*Word"),
         ({"count": 5, "per_word": 2}, "`per_word` goes with words"),
         ({"count": 5, "lexicon": ["one", "two"]}, "needs 50"),
         ({"count": 5, "not_in": "xx"}, 'no language "xx"'),
