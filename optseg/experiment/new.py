@@ -44,6 +44,9 @@ def write_study(spec: NewSpec) -> Path:
     if spec.items is None and kind.kind != "rating":
         raise OptsegError(f"The task {spec.task} needs {option('items')}.")
     table = reader.read(example if spec.items is None else spec.items, [spec.id])
+    module = import_module(f"optseg.experiment.{kind.kind}.new")
+    if kind.kind == "timed":
+        table = module.table_to_keep(spec, kind, table)
     own = Items.from_table(table, spec.id)
     pictures = own.need_pictures("A study") if holds_files(table, own.id) else own.pictures
     if pictures is not None:
@@ -60,7 +63,6 @@ def write_study(spec: NewSpec) -> Path:
     with result_folder(folder, False, "study", reader.files()) as new:
         # Without a manifest, its items would be read as in a folder from 0.2.0.
         write_manifest(new, Manifest("study", {}))
-        module = import_module(f"optseg.experiment.{kind.kind}.new")
         fills = module.fills_of(spec, kind, table, texts, reader, new, notes)
         if pictures is None:
             (new / name).write_bytes(copy_bytes(table))

@@ -77,6 +77,7 @@ def test_every_folder_says_what_it_holds(run, pool):
         said = stored.pop("said", {})
         assert name.startswith("study") or said["summary"] in printed
         files = [p for p in folder.rglob("*") if p.is_file() and p.name != "optseg.json"]
+        files = [p for p in files if ".locks" not in p.parts]
         assert code == 0 and stored == {
             "format": 1,
             "kind": folder.name,

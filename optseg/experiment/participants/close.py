@@ -50,7 +50,7 @@ def describe_closing(folder: Path) -> str:
     count = len({visit.id.casefold() for visit in visits.read_visits(folder / "data")} - {""})
     return (
         "This closes the study, and cannot be undone. Nobody new can take part, in a browser or "
-        "in the lab. People who have begun can still finish.\n"
+        "in the lab. People who have begun can finish in the same browser.\n"
         f"It deletes the link between {counted(count, 'id')} and their answers. Nobody can then "
         "be withdrawn by their id. The answers stay, and so does the list of ids to pay."
     )

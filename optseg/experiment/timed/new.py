@@ -24,12 +24,25 @@ from optseg.experiment.timed.order import FILLERS, block_count
 from optseg.experiment.timed.spare.real_trials import are_words
 from optseg.experiment.timed.spare.trials import SpareTrials
 from optseg.experiment.timed.task import TimedTask
+from optseg.experiment.timed.uneven_rows import with_every_item_in_every_group
 from optseg.features.items import Items
 from optseg.features.pictures.copies import FILE_COLUMN
 from optseg.files.tables import Reader, Table, name_key, write_table
 from optseg.files.tables.table import label_key
 
 PRACTICE_TRIALS, BLOCK, MASKED_FONT = 12, 100, "Courier New"
+
+
+def _task_of(spec: NewSpec, kind: type[TimedTask], table: Table) -> TimedTask:
+    columns = {name_key(name): name for name in table.columns}
+    return kind(**kind.settled(spec.task_settings(kind), columns))
+
+
+def table_to_keep(spec: NewSpec, kind: type[TimedTask], table: Table) -> Table:
+    """Return the user's table, with a column `group` if its items need one."""
+    task = _task_of(spec, kind, table)
+    items = read_items(table, spec.id or shown_column(table), task.answer, task.conditions)
+    return with_every_item_in_every_group(table, items, task.conditions)
 
 
 def fills_of(
@@ -42,9 +55,8 @@ def fills_of(
     notes: list[str],
 ) -> dict[str, Any]:
     """For the template of study.toml. The spare items are written into `folder`."""
-    columns = {name_key(name): name for name in table.columns}
     id, settings = spec.id or shown_column(table), spec.task_settings(kind)
-    task = kind(**kind.settled(settings, columns))
+    task = _task_of(spec, kind, table)
     items = task.rotated(read_items(table, id, task.answer, task.conditions), spec.seed)
     task = _with_keys(task, answers := task.answers(items))
     if task.case == "lower" and "case" not in settings and not items["item"].str.islower().all():
@@ -70,6 +82,11 @@ def fills_of(
         if (FILE_COLUMN in spare) == is_text:
             raise OptsegError(
                 f"The items and {option('practice')} must both be words, or both pictures."
+            )
+        real = set(map(label_key, items["item"]))
+        if shared := [item for item in spare["item"] if label_key(item) in real]:
+            raise OptsegError(
+                f"{given.name} holds {listing(shared)}, which the study itself shows."
             )
         notes += _repeated_primes(spare, items)
         if "prime" in items and "prime" not in spare:

@@ -56,6 +56,36 @@ def is_spaced_table(lines: list[str]) -> bool:
     return are_counts or any(_has_decimals(words[-1]) for words in rows)
 
 
+def is_spaced_table_of_words(name: str, lines: list[str]) -> bool:
+    """Return whether a line such as "word condition" stands above rows such as "candle high".
+
+    Refuse such a table if a row does not fit its header.
+    """
+    sample = [line.strip() for line in lines[:_SAMPLE_ROWS] if line.strip()]
+    if len(sample) < 3 or not re.fullmatch(r"[\w ]+", sample[0]):
+        return False
+    names, body = sample[0].split(), sample[1:]
+    even = [line for line in body if len(line.split()) == len(names)]
+    if len(names) < 2 or not is_usual_heading(names[0]) or len(even) < _MOST * len(body):
+        return False
+    differ = len({line.split()[0] for line in even}) >= _MOST * len(even)  # not "set a", "set b"
+    if not (ends_in_categories(even) or (differ and all(map(is_usual_heading, names)))):
+        return False
+    for number, line in enumerate(lines, 1):
+        if len(line.split()) not in (0, len(names)):
+            raise _unclear(name, number, line.split())
+    return True
+
+
+def ends_in_categories(lines: list[str]) -> bool:
+    """Return whether the lines are like "candle high", with a few last words that recur."""
+    rows = [line.split() for line in lines[:_SAMPLE_ROWS]]
+    if {len(words) for words in rows} not in ({2}, {3}, {4}) or _SENTENCE_END.search(lines[0]):
+        return False
+    firsts, lasts = ({words[place] for words in rows} for place in (0, -1))
+    return len(lasts) <= len(firsts) / 2
+
+
 def _usual(counts: list[int]) -> tuple[int, int]:
     """Return the commonest value, and how often it occurs."""
     return Counter(counts).most_common(1)[0] if counts else (0, 0)

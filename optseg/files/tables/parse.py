@@ -115,6 +115,8 @@ def _from_text(file: Table, text: str, plain: bool, hints: Hints) -> Table:
     is_one_column = not plain and len(next(filter(str.strip, lines), "").split()) == 1
     if hints.may_lack_header and not is_one_column and headless.is_spaced_table(lines):
         return _from_spaced_lines(file, lines)
+    if hints.may_lack_header and headless.is_spaced_table_of_words(file.name, lines):
+        return _with_spaced_header(replace(file, delimiter=" "), lines)
     if lines and (hint := re.fullmatch(r'"?sep=(.)"?\s*', lines[0])):  # Excel's own marker
         delimiter, lines[0] = hint[1], "\n"
     else:
@@ -135,7 +137,7 @@ def _from_text(file: Table, text: str, plain: bool, hints: Hints) -> Table:
     table = _with_header(file, rows, hints)
     if is_subtle:
         table.notes.append(_columns_note(table))
-    return _standing_alone(table) if is_guarded and hints.is_ours else table
+    return standing_alone(table) if is_guarded and hints.is_ours else table
 
 
 def _columns_note(table: Table) -> str:
@@ -146,9 +148,13 @@ def _from_spaced_lines(file: Table, lines: list[str]) -> Table:
     file.delimiter = " "
     if texts.subtle_delimiter(lines, " ", ".,") == texts.NO_DELIMITER:
         return _without_header(file, headless.spaced_rows(file.name, lines))
+    return _with_spaced_header(file, lines)
+
+
+def _with_spaced_header(file: Table, lines: list[str]) -> Table:
     table = _filled(file, texts.text_rows(file.name, lines, " "))
     table.notes.append(_columns_note(table))
-    return _standing_alone(table)
+    return standing_alone(table)
 
 
 def _if_headerless(file: Table, rows: list[Row], hints: Hints) -> Table | None:
@@ -180,7 +186,7 @@ def _from_numbered_list(file: Table, rows: list[Row]) -> Table:
         f"are called {listing(table.columns)}. If the numbers belong to the items, save it as CSV "
         'or xlsx under the heading "word".'
     )
-    return _standing_alone(table)
+    return standing_alone(table)
 
 
 def _without_header(file: Table, rows: list[Row]) -> Table:
@@ -191,7 +197,7 @@ def _without_header(file: Table, rows: list[Row]) -> Table:
         f'{file.name} has no header, so "{rows[0][1][0]}" is its first item, and its columns are '
         f"called {listing(table.columns)}."
     )
-    return _standing_alone(table)
+    return standing_alone(table)
 
 
 def _from_lines(file: Table, lines: list[str], hints: Hints) -> Table:
@@ -211,7 +217,7 @@ def _from_lines(file: Table, lines: list[str], hints: Hints) -> Table:
             "counts as an item. Delete that line if it is a heading."
         )
     in_columns = sum(bool(re.search(r"\S[,;|]\S|\S  +\S", cells[0])) for _, cells in rows)
-    if in_columns > 0.8 * len(rows):
+    if in_columns > 0.8 * len(rows) or headless.ends_in_categories([cells[0] for _, cells in rows]):
         table.notes.append(
             f"Each line of {file.name} is one item. If it is a table, save it as CSV."
         )
@@ -231,7 +237,7 @@ def _from_workbook(file: Table, book: Workbook, hints: Hints) -> Table:
     if (headerless := _if_headerless(file, rows, hints)) is not None:
         return headerless
     table = _with_header(file, rows, hints)
-    return table if hints.is_older or len(book.sheets) == 1 else _standing_alone(table)
+    return table if hints.is_older or len(book.sheets) == 1 else standing_alone(table)
 
 
 def _likeliest_sheet(file: Table, book: Workbook, hints: Hints) -> str:
@@ -263,7 +269,7 @@ def _likeliest_sheet(file: Table, book: Workbook, hints: Hints) -> str:
     return sheet
 
 
-def _standing_alone(table: Table) -> Table:
+def standing_alone(table: Table) -> Table:
     """Its file would read otherwise without the hints, so a result keeps its cells as CSV."""
     stem = Path(table.filename.removesuffix(".gz")).stem
     if table.delimiter in ("", ","):

@@ -38,6 +38,11 @@ def find(spec: CognatesSpec) -> Cognates:
             f"Here are {listing(words.languages, 40)}."
         )
     a, b = words.languages
+    if len(unspelled := words.forms["word"][~words.forms["spelling"]]):
+        notes.append(
+            f'No spelling was found under "orthography" for {counted(len(unspelled), "word")}: '
+            f"{listing(unspelled, 5)}. They are shown in IPA, and compared only by their sounds."
+        )
     reader.spec = reader.spec.but(language=spelled(by_column({"word_a": a, "word_b": b})))
     with compile_notice():
         with progress_bar("Aligning") as progress:

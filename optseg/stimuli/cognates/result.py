@@ -143,11 +143,12 @@ class Cognates(Result):
 
     @cached_property
     def warnings(self) -> list[str]:
-        few = len(self.alignments) < max(LEAST_COGNATES, 0.3 * len(self.pairs))
-        text = (
-            "Few pairs look related. Then many of those are chance, and true cognates are missed."
-        )
-        return [text] * few
+        if len(self.alignments) >= max(LEAST_COGNATES, 0.3 * len(self.pairs)):
+            return []
+        return [
+            "Few pairs look related, or the list is short. Then many of those that do are chance, "
+            "and true cognates are missed."
+        ]
 
     @property
     def headline(self) -> str:

@@ -16,7 +16,7 @@ from optseg.phonology.ipa import are_spaced, split, written
 _COLUMNS = {
     "language": ["language", "lang", "doculect", "language_id", "lang_iso_code"],
     "concept": ["concept", "concept_id", "parameter_id", "gloss", "meaning"],
-    "orthography": ["orthography", "ortho_form", "word_form", "word", "value", "form"],
+    "orthography": ["orthography", "ortho_form", "word_form", "word", "value", "form", "spelling"],
     "sounds": ["segments", "tokens", "ipa", "raw_ipa", "rawipa"],
 }
 COLUMN_NAMES = [name for names in _COLUMNS.values() for name in names]

@@ -5,12 +5,9 @@ import pandas as pd
 
 from optseg.core.errors import OptsegError, counted, listing
 from optseg.core.spelling import option
-from optseg.features.pictures.column import columns_of_files
-from optseg.features.pictures.copies import FILE_COLUMN
-from optseg.files.tables import Table
 from optseg.files.tables.levels import Factor, feature_of, parse_contrast, parse_limit
-from optseg.languages.norms import folded
 from optseg.stimuli.lists.defaults import Rule, apply_defaults
+from optseg.stimuli.lists.excluded import exclude
 from optseg.stimuli.lists.inputs import Inputs
 from optseg.stimuli.lists.pool import Pool, drop_absent
 from optseg.stimuli.lists.spec import ListsSpec
@@ -34,9 +31,7 @@ def narrow(pool: Pool, spec: ListsSpec, inputs: Inputs) -> None:
         pool.limits.append(limit := parse_limit(rule, name, _all_values(pool, name)))
         _keep_levels(pool, limit)
     for table in inputs.exclude:
-        if not (listed := _is_listed(pool, table)).any():
-            pool.notes.append(f"{table.name} names none of the candidates, so it excludes nothing.")
-        pool.keep(~listed, f"not in {table.name}")
+        exclude(pool, table)
     if spec.rejected:
         pool.keep(~pool.ids.isin(spec.rejected), "not rejected")
     for name, rule in contrast:
@@ -73,32 +68,6 @@ def _keep_levels(pool: Pool, factor: Factor) -> None:
     values = pool.values(factor.feature)
     drop_absent(pool, factor.feature, values.isna().to_numpy())
     pool.keep(factor.codes(values.dropna()) >= 0, str(factor))
-
-
-def _is_listed(pool: Pool, table: Table) -> pd.Series:
-    """Two paths name one picture if one ends in the other, since they may start anywhere."""
-    names = set(_excluded(table, pool.items.id).map(folded))
-    listed = pool.ids.map(folded).isin(names)
-    if pool.items.pictures is None:
-        return listed
-
-    def endings(path: str) -> set[str]:
-        parts = folded(path).split("/")
-        return {"/".join(parts[start:]) for start in range(len(parts))}
-
-    for column in set(columns_of_files(table, table.columns[0])) - {FILE_COLUMN}:
-        names |= set(table.text(column).map(folded))
-    names -= {""}
-    ends = set().union(*map(endings, names))
-    paths = pool.items.pictures.names[pool.rows]
-    return listed | paths.map(lambda p: folded(p) in ends or bool(endings(p) & names)).astype(bool)
-
-
-def _excluded(table: Table, id: str) -> pd.Series:
-    column = table.find(id) or table.find("word")
-    # A lone column of words often has no header.
-    header = [] if column or len(table.columns) > 1 else table.columns
-    return pd.Series([*header, *table.text(column or table.columns[0])], dtype=object)
 
 
 def drop_unreadable(pool: Pool) -> None:

@@ -232,7 +232,7 @@ def test_spare_items_are_drawn_in_the_items_language(tmp_path):
         (
             "lexical-decision",
             {"practice": pd.DataFrame({"w": ["wtem01"], "lexicality": "word"})},
-            "hold wtem01",
+            "holds wtem01",
         ),
     ],
 )

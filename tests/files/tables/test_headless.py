@@ -184,6 +184,16 @@ def test_a_numbered_list_gives_its_items_without_the_numbers(tmp_path, name, for
     assert table.values("item_number").tolist() == [1, 2, 3, 4, 5, 6, 7]
 
 
+@pytest.mark.parametrize("name", ["a.txt", "a.csv"])
+def test_words_under_a_spaced_header_are_a_table(tmp_path, name):
+    rows = [f"{word} {('high', 'low')[n % 2]}" for n, word in enumerate(WORDS)]
+    table = read(tmp_path, ["word condition", *rows], name)
+    assert table.text("word").tolist() == WORDS
+    assert table.text("condition").tolist() == ["high", "low"] * 3
+    with pytest.raises(OptsegError, match='row 8, "ice cream high'):
+        read(tmp_path, ["word condition", *rows, "ice cream high"], name)
+
+
 def test_numbers_that_belong_to_the_items_stay(tmp_path):
     for lines in (filled("{n} {word}s"), ["1 dog", "2 dogs", "3 dogs", "4 dogs"]):
         assert read(tmp_path, lines).text("word").tolist() == lines

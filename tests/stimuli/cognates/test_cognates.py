@@ -74,6 +74,15 @@ def test_other_ways_to_give_the_same_words(wordlist, tmp_path):
         assert found.predict(tmp_path / name)["ipa_a"].tolist() == ["pata", "kiki"]
 
 
+def test_words_without_a_spelling_are_named(wordlist):
+    spelled = wordlist.assign(orthography=wordlist["ipa"].str.upper())
+    found = find_cognates(spelled.rename(columns={"orthography": "Spelling"}))
+    assert found.pairs["word_a"].str.isupper().all()
+    assert not any("No spelling" in note for note in found.notes)
+    found = find_cognates(spelled.rename(columns={"orthography": "written"}))
+    assert any("No spelling" in note for note in found.notes)
+
+
 def test_the_pairs_are_a_pool(wordlist, run, tmp_path):
     extra = pd.DataFrame(
         [("Old", "c0", "<b>", "bo"), ("New", "c1", "mute", "")], columns=wordlist.columns
