@@ -12,7 +12,7 @@ from optseg.experiment import journal, locks, record, responses
 from optseg.experiment.design import Design, check_unchanged, load_design, set_apart_misfits
 from optseg.experiment.online import ids, jatos, visits
 from optseg.experiment.online.visits import Visit
-from optseg.experiment.participants import markers, roster, upkeep
+from optseg.experiment.participants import markers, roster, same_ids, upkeep
 from optseg.experiment.responses import FILE_NAME, Rater, Responses
 from optseg.experiment.spec import CollectSpec
 from optseg.experiment.study import load_study
@@ -27,6 +27,7 @@ class Copy:
     found: Responses
     withdrawn: dict[str, int] = field(default_factory=dict)  # each rater's number
     conflicts: list[Path] = field(default_factory=list)
+    home: Path | None = None  # the copy of the study, if it is one
     is_journal: bool = False  # naming a journal asks for that very person
 
 
@@ -46,6 +47,8 @@ def collect(spec: CollectSpec) -> pd.DataFrame:
 
         known = markers.withdrawn_raters(folder)
         marked = {r: n for copy in copies for r, n in copy.withdrawn.items() if r not in known}
+        homes = [copy.home for copy in copies if copy.home]
+        marked |= same_ids.withdrawn_under_another_rater(folder, homes, from_jatos.visits)
         withdrawn = known | marked.keys()
         asked_for = {rater.id for copy in copies if copy.is_journal for rater in copy.found.raters}
         deleted = set() if spec.restore else _deleted(folder, here) - asked_for - withdrawn
@@ -62,7 +65,9 @@ def collect(spec: CollectSpec) -> pd.DataFrame:
             outcomes.append((rater.participant, rater.id, len(rater.rows), outcome))
         for copy in copies:
             _copy_conflicts(folder, copy.conflicts, withdrawn | deleted)
-        _update_records(folder, new_visits, list(held.values()))
+        repeated = same_ids.repeated_people(folder, homes, held.keys() - withdrawn)
+        _update_records(folder, new_visits, list(held.values()), repeated)
+        same_ids.warn_of_ids_withdrawn_elsewhere(folder, homes)
     return pd.DataFrame(outcomes, columns=["participant", "rater", "trials", "outcome"])
 
 
@@ -75,7 +80,7 @@ def _read_copy(path: Path) -> Copy:
     found, withdrawn = responses.read_responses(data), markers.withdrawn_numbers(data.parent)
     if not (is_study or found.raters or found.damaged or withdrawn):
         raise OptsegError(f"{path} is not a copy of a study, and holds no responses.")
-    return Copy(found, withdrawn, sorted(path.glob("conflicts/participant-*.csv")))
+    return Copy(found, withdrawn, sorted(path.glob("conflicts/participant-*.csv")), data.parent)
 
 
 def _fitting(design: Design, found: Responses) -> list[Rater]:
@@ -173,7 +178,9 @@ def _copy_conflicts(folder: Path, files: list[Path], left_out: set[str]) -> None
             write_durably(target, file.read_bytes())
 
 
-def _update_records(folder: Path, from_jatos: list[Visit], raters: list[Rater]) -> None:
+def _update_records(
+    folder: Path, from_jatos: list[Visit], raters: list[Rater], repeated: dict[str, str]
+) -> None:
     """Put everyone on the roster. The ids from JATOS are linked only while the study is open."""
     unlinked, data = [], folder / "data"
     if markers.is_closed(folder):
@@ -184,7 +191,8 @@ def _update_records(folder: Path, from_jatos: list[Visit], raters: list[Rater]) 
         linked = {visit.rater for visit in known}
         if new := [visit for visit in from_jatos if visit.rater not in linked]:
             visits.write_visits(data, known + new)
+    places = [replace(roster.place_of(r), same_person_as=repeated.get(r.id, "")) for r in raters]
     try:
-        upkeep.update_records(folder, map(roster.place_of, raters), unlinked)
+        upkeep.update_records(folder, places, unlinked)
     except ids.IdsLocked as error:
         warnings.warn(f"{error} Then collect again.", stacklevel=5)

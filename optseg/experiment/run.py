@@ -86,8 +86,10 @@ def _take_number(
         if session.mode == "pilot":
             stack.enter_context(record.sole_writer(folder / "pilot", number))
             return []
-        stack.callback(_give_back_number, session, locks.FolderWatch(folder))
+        # The number is given back after its lock is released, and only by a run that had the lock.
+        afterwards = stack.enter_context(ExitStack())
         stack.enter_context(record.sole_writer(folder / "data", number))
+        afterwards.callback(_give_back_number, session, locks.FolderWatch(folder))
         earlier = _earlier(design, number, replacement)
         # Otherwise this may be the same person again, who has a place already.
         if not earlier:

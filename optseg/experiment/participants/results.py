@@ -8,6 +8,7 @@ from pathlib import Path
 
 from optseg.core.errors import OptsegError
 from optseg.experiment.online import visits
+from optseg.experiment.participants import roster
 from optseg.files import manifest
 from optseg.files.bounds import within_bounds
 from optseg.files.recipe import Recipe, recipe_in
@@ -71,10 +72,22 @@ def copies_with(folder: Path, raters: Collection[str], project: Path | None = No
 def copies_with_ids(folder: Path) -> list[Path]:
     """Return the other folders that link an id to one of this study's raters."""
     raters = {visit.rater for visit in visits.read_visits(folder / "data")}
+    raters |= set(roster.read_roster(folder))  # people who were collected have no visit here
     copies = []
     for place in sorted(_folders_near(folder, None) - {folder.resolve()}):
         with suppress(OptsegError, OSError):
             if any(v.id and v.rater in raters for v in visits.read_visits(place / "data")):
+                copies.append(place)
+    return copies
+
+
+def copies_with_id(folder: Path, id: str, designs: set[str], project: Path | None) -> list[Path]:
+    """Return the other folders where someone with that id began one of those designs."""
+    copies = []
+    for place in sorted(_folders_near(folder, project) - {folder.resolve()}) if id else []:
+        with suppress(OptsegError, OSError):
+            known = visits.read_visits(place / "data")
+            if any(v.id.casefold() == id.casefold() and v.design in designs for v in known):
                 copies.append(place)
     return copies
 

@@ -39,6 +39,7 @@ class Place:
     machine: str
     stage: Stage = "joined"
     joined: str = ""  # the time, which is kept only until their first answer
+    same_person_as: str = ""  # another rater, who came with the same id to another copy
 
 
 @dataclass(frozen=True)
@@ -119,6 +120,8 @@ def update_roster(folder: Path, news: Iterable[Place] = ()) -> dict[str, Place]:
         known = places.setdefault(place.rater, place)
         if _STAGES.index(place.stage) > _STAGES.index(known.stage):
             places[place.rater] = replace(known, stage=place.stage, joined="")
+        if place.same_person_as:
+            places[place.rater] = replace(places[place.rater], same_person_as=place.same_person_as)
     withdrawn = markers.withdrawn_raters(folder)
     windows = locks.numbers_in_windows(locks.running(folder))
 

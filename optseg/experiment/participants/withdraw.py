@@ -75,19 +75,22 @@ def plan_withdrawal(spec: WithdrawSpec, project: Path | None = None) -> Withdraw
         else:
             raters = _raters_with_id(folder, str(spec.platform_id).strip(), known)
             chosen = [places[rater] for rater in raters]
+            chosen += [place for place in places.values() if place.same_person_as in raters]
         _refuse_open_windows(folder, chosen)
     raters = [place.rater for place in chosen]
     id = next((visit.id for visit in known if visit.rater in raters), "")
     made_with = results.results_made_with(folder, raters, project)
     answers = {rater.id: rater for rater in found.raters}
     progress = listing(_progress(place, answers.get(place.rater)) for place in chosen)
+    copies = results.copies_with(folder, raters, project)
+    copies += results.copies_with_id(folder, id, {place.design for place in chosen}, project)
     return Withdrawal(
         folder=folder,
         places=chosen,
         id=id,
         traces=find_traces(folder, raters),
         results=made_with,
-        copies=results.copies_with(folder, raters, project),
+        copies=sorted(set(copies)),
         doubtful_files=files_with_ids(folder, [id]) + tables_by_number(folder),
         progress=progress,
         project=project,
@@ -299,9 +302,12 @@ def _describe_outcome(withdrawal: Withdrawal, complete_numbers: set[int]) -> str
             lines.append(f"The number {number} is free again.")
     lines += _left_to_do(withdrawal)
     searched = "the project" if withdrawal.project else "the study's parent and the working folder"
+    ways = option("rater", withdrawal.raters[0])
+    if withdrawal.id:
+        ways += f", or with {option('platform_id')} in a copy that was served"
     lines.append(
         f"optseg looked only in {searched}. Any other copy or backup of the study still has "
         "the answers, but collecting will not bring them back. Withdraw them there too, with "
-        f"{option('rater', withdrawal.raters[0])}."
+        f"{ways}."
     )
     return "\n".join(lines)

@@ -137,6 +137,17 @@ def test_a_window_that_closes_before_an_answer_gives_its_number_back(
     assert numbers(folder) == [(1, 11)]
 
 
+def test_a_refused_second_window_leaves_no_place(folder, sit, person):
+    def start_again():
+        before = (folder / "roster.json").read_bytes()
+        with pytest.raises(OptsegError):
+            sit(folder, 1)
+        assert (folder / "roster.json").read_bytes() == before
+        raise Stopped
+
+    assert "Nothing was stored" in sit(folder, 1, waiting_person(person, start_again))
+
+
 def test_scores_and_analyses_name_a_doubled_number(small_study, sit, person):
     folder = small_study("likert", failed_checks_allowed=9)
     for number, value in [(1, 2), (2, 3), (2, 5)]:
