@@ -8,6 +8,7 @@ from functools import cache
 # What statistics programs and spreadsheets put in a number column where there is no number.
 NO_NUMBER = frozenset(
     ["", "na", "n/a", "n.a.", "#n/a", "#", "nan", "null", "#null!", "<na>", "none", ".", "-", "–"]
+    + ["#nv", "#n/b", "#n/d", "#i/t", "#saknas!", "#puuttuu!", "#yok", "#н/д"]  # #N/A, translated
 )
 # East Asian keyboards type these in place of ASCII's.
 FULL_WIDTH = {code + 0xFEE0: code for code in range(0x21, 0x7F)}

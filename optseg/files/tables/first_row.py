@@ -11,13 +11,17 @@ from optseg.files.tables.table import Table, label_key, name_key
 from optseg.files.tables.text import ITEM_HEADINGS
 
 _SAMPLE_ROWS = 200
+# Each is a word of its language too, but at the top of a list it is mostly the heading.
+WORD_HEADINGS = frozenset(
+    """word words woord woorden wort wörter mot mots palabra palabras palavra palavras parola parole
+    ord sana słowo slovo szó kelime слово λέξη كلمة מילה 単語 词 词语 詞 단어""".split()
+)
 _USUAL_HEADINGS = {
     *ITEM_HEADINGS,
+    *WORD_HEADINGS,
     *"""stimuli stim sentences targets primes cues nonword nonwords pseudoword lemma text string
     picture image file filename pair concept ipa segments ortho orthography spelling participant
-    subject rater trial condition category pos woorden zin wort wörter satz mot mots phrase palabra
-    palabras frase palavra parola parole ord sana słowo slovo szó kelime слово λέξη كلمة מילה
-    単語 词 词语 詞 단어""".split(),
+    subject rater trial condition category pos zin satz phrase frase""".split(),
 }
 _NUMBERED_LINE = re.compile(r"(\d+)(?:([.)])\s*|\s+)(?=[\"'“‘¿¡]?[^\W\d_])(.+)")
 

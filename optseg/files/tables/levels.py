@@ -95,6 +95,15 @@ def _refuse_comma_in_range(rule: str, values: pd.Series) -> None:
             )
 
 
+def _refuse_point_for_thousands(end: str, rule: str, values: pd.Series) -> None:
+    """Refuse 1.200 as the end of a range, if the values are large enough for it to mean 1200."""
+    if re.fullmatch(r"[1-9]\d{0,2}\.\d{3}", end) and values.max() >= 1000:
+        raise OptsegError(
+            f'In "{rule}", "{end}" could mean {float(end):g} or {end.replace(".", "")}. Write '
+            f"thousands without a point. For the smaller number, write {end}0."
+        )
+
+
 def parse_limit(rule: str, feature: str, values: pd.Series) -> Factor:
     text = rule.partition("=")[2].strip()
     _refuse_comma_in_range(rule, values)
@@ -154,6 +163,8 @@ def _level(text: str, rule: str, feature: str, values: pd.Series) -> Level:
             raise OptsegError(f'In "{rule}", "{rest}" is not a range. Write 3..5, 3.. or ..5.')
         low = number(ends[0], f'"{rule}"') if ends[0].strip() else -np.inf
         high = number(ends[-1], f'"{rule}"') if ends[-1].strip() else np.inf
+        for end in ends:
+            _refuse_point_for_thousands(end.strip(), rule, values)
         if low > high:
             raise OptsegError(f'In "{rule}", {rest} runs backwards. Write {high:g}..{low:g}.')
         return Level(name or f"{feature}{rest}", low, high)

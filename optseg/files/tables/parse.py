@@ -211,7 +211,7 @@ def _from_lines(file: Table, lines: list[str], hints: Hints) -> Table:
                 if first_row.starts_with_category(split, hints.columns):
                     return _without_header(replace(file, delimiter=mark), split)
     table = _filled(file, [(0, ["word"]), *rows], plain_header)
-    if rows[0][1][0].lower() in texts.ITEM_HEADINGS:
+    if rows[0][1][0].lower() in {*texts.ITEM_HEADINGS, *first_row.WORD_HEADINGS}:
         table.notes.append(
             f'A text file has no header, so "{rows[0][1][0]}", the first line of {file.name}, '
             "counts as an item. Delete that line if it is a heading."

@@ -12,6 +12,7 @@ from optseg.core.errors import OptsegError, unknown
 from optseg.core.spelling import option
 from optseg.files import manifest
 from optseg.files.bounds import within_bounds
+from optseg.files.tables.edits import notes_on_edits
 from optseg.files.tables.parse import Hints, parse_table
 from optseg.files.tables.rows import check_size
 from optseg.files.tables.table import Table, name_key
@@ -131,7 +132,10 @@ def read_table(source: TableLike, hints: Hints = Hints()) -> Table:
     if path.parent.name == "inputs" and (path.parents[1] / manifest.NAME).is_file():
         hints = replace(hints, is_kept=True)
     table = parse_table(path.name, path.name, path.read_bytes(), hints)
-    return replace(table, folder=path.parent, path=path.absolute())
+    table = replace(table, folder=path.parent, path=path.absolute())
+    if Path(source).expanduser().is_dir():
+        table = replace(table, notes=[*table.notes, *notes_on_edits(path.parent, table)])
+    return table
 
 
 def read_kept(folder: Path, name: str, hints: Hints = Hints()) -> Table:

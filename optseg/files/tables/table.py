@@ -16,7 +16,14 @@ from optseg.core.errors import OptsegError, listing, unknown
 NO_TEXT = ["", "NA", "#N/A"]
 _SENTENCE = re.compile(r"\w \w.*[.?!][\"'”’]?$")
 _DIGITS = re.compile(r"\d+")
-_TOTALS = {"total", "totals", "grand total", "sum", "mean", "average", "totaal", "gemiddelde"}
+_TOTALS = {
+    "grand total",
+    *"""total totals sum mean average avg totaal som gemiddelde gemiddeld summe gesamt ergebnis
+    gesamtergebnis mittelwert durchschnitt mw somme moyenne suma promedio média somma totale soma
+    summa medel medelvärde gennemsnit gjennomsnitt keskiarvo yhteensä średnia razem průměr celkem
+    átlag összesen ortalama toplam среднее сумма итого 平均 合計 合计 평균 합계""".split(),
+}
+_SUMMARY_ROWS = 4  # such as the mean, the SD, the minimum and the maximum
 
 
 @lru_cache(1 << 12)  # a folder of responses has the same columns in every file
@@ -28,6 +35,15 @@ def name_key(name: str) -> str:
 @lru_cache(1 << 12)
 def _letters(name: str) -> str:
     return re.sub(r"[ _.\-]", "", name_key(name))
+
+
+def _sums_up(value: float, above: pd.Series) -> bool:
+    """Return whether the value is the sum or the mean of the others, perhaps rounded."""
+    mean = above.mean()
+    summaries = [above.sum(), mean]
+    if not value.is_integer():
+        summaries += [round(mean, 1), round(mean, 2)]
+    return bool(np.isclose(value, summaries, rtol=1e-3, atol=0).any())
 
 
 def label_key(text: str) -> str:
@@ -164,14 +180,16 @@ class Table:
 
     def refuse_totals(self, id: str) -> None:
         """A spreadsheet's closing row of sums or means would pass for one extreme item."""
-        if len(self.cells) < 4 or name_key(last := self.text(id).iloc[-1]) not in _TOTALS:
-            return
-        for _, column in self.tidy().select_dtypes("number").astype(float).items():
-            above = column.iloc[:-1]
-            if np.isclose(column.iloc[-1], [above.sum(), above.mean()], rtol=1e-3, atol=0).any():
+        labels = self.text(id)
+        for place in range(max(3, len(labels) - _SUMMARY_ROWS), len(labels)):
+            label = labels.iloc[place]
+            if name_key(label).rstrip(":.") not in {*_TOTALS, "m", "media"}:
+                continue
+            columns = self.tidy().select_dtypes("number").astype(float).items()
+            if any(_sums_up(column.iloc[place], column.iloc[:place]) for _, column in columns):
                 raise OptsegError(
-                    f'{self.name}, row {self.cells.index[-1]}: "{last}" sums up the rows above it, '
-                    "and is no item. Delete that row."
+                    f'{self.name}, row {labels.index[place]}: "{label}" sums up the rows above it, '
+                    "and is no item. Delete that row, and any other summaries."
                 )
 
     def refuse_summaries(self, rated: list[str]) -> None:

@@ -9,13 +9,14 @@ from optseg.core.errors import OptsegError, counted, listing
 from optseg.core.spelling import option
 from optseg.engine.problem import Problem
 from optseg.files.tables import Table, name_key
+from optseg.files.tables.first_row import WORD_HEADINGS
 from optseg.languages.norms import folded, look_up
 from optseg.stimuli.lists.inputs import Inputs
 from optseg.stimuli.lists.pool import Pool, Unfilled
 from optseg.stimuli.lists.spec import ListsSpec
 
 # Some of these are English words too, but at the top of a column they are its heading.
-HEADINGS = {"word", "words", "item", "items", "stimulus", "stimuli", "keep", "approved", "target"}
+HEADINGS = {*WORD_HEADINGS, "item", "items", "stimulus", "stimuli", "keep", "approved", "target"}
 
 
 def approved_ids(pool: Pool, spec: ListsSpec, inputs: Inputs, newly: Sequence[Table]) -> list[str]:
@@ -27,15 +28,31 @@ def approved_ids(pool: Pool, spec: ListsSpec, inputs: Inputs, newly: Sequence[Ta
             raise OptsegError(f"{table.name} names no item, so {option('keep')} would keep none.")
         pool.notes += table.notes_as_word_list + notes
         found = _ids_of(pool, names)
-        if unknown := [f'"{name}"' for name in np.array(names, object)[found.isna()]]:
+        is_lacking = found.isna().to_numpy()
+        advice = f"Correct the spelling in {table.name}, which takes one item a line."
+        if inputs.items is None:
+            is_lacking = is_lacking | _are_other_words(pool, names, found)
+            advice = (
+                f"Check the spelling in {table.name}, which takes one item a line. To use words "
+                "that are not built in, give all your candidates in a table of your own."
+            )
+        if unknown := [f'"{name}"' for name in np.array(names, object)[is_lacking]]:
             raise OptsegError(
                 f"{option('keep')} names {listing(unknown, 20)}, which "
                 f"{'is' if len(unknown) == 1 else 'are'} not among the {pool.steps[0][0]}. "
-                f"Correct the spelling in {table.name}, which takes one item a line."
+                f"{advice}"
             )
         is_new = any(table is own for own in newly)
         approved += [id for id in found if is_new or id not in spec.rejected]
     return list(dict.fromkeys(approved))
+
+
+def _are_other_words(pool: Pool, names: list[str], found: pd.Series) -> np.ndarray:
+    """Return where a German noun, such as Anker, was found only as another word, such as anker."""
+    if pool.items.language.code != "de":
+        return np.zeros(len(names), bool)
+    pairs = zip(names, found, strict=True)
+    return np.array([name.istitle() and str(id).islower() for name, id in pairs])
 
 
 def _ids_of(pool: Pool, names: list[str]) -> pd.Series:

@@ -9,6 +9,7 @@ from optseg.core.errors import OptsegError, listing
 from optseg.core.spelling import command, option
 from optseg.files.recipe import NONWORDS, Recipe, read_recipe, recipe_path
 from optseg.files.tables import Reader, Table, read_table
+from optseg.files.tables.edits import edited_files
 from optseg.stimuli.nonwords.letters import composed
 from optseg.stimuli.nonwords.make import build, pairs_in, words_and_design
 from optseg.stimuli.nonwords.result import GENERATOR, Nonwords
@@ -71,7 +72,8 @@ def _settings_in(folder: Path) -> tuple[Recipe, NonwordsSpec]:
 
 def _named(asked: ReplaceSpec, pairs: list[tuple[str, str]]) -> list[str]:
     """The nonwords to replace, as the folder spells them."""
-    if not asked.rejected and asked.words is None:
+    is_edited = "nonwords.csv" in edited_files(asked.folder)
+    if not (asked.rejected or is_edited) and asked.words is None:
         raise OptsegError(
             f"Name the nonwords to replace, as in {option('rejected', 'a,b')}, or give new words."
         )

@@ -19,6 +19,7 @@ _ROLES = {
     "response": ["response", "target", "associate", "association"],
     "strength": ["strength", "fsg", "fas", "forward_strength", "R1.Strength", "R123.Strength"],
 }
+_MOST_REPEATED = 0.1  # of a summary's pairs, which may differ only in their capitals
 
 
 def form_of(text: str, language: Language) -> str:
@@ -33,7 +34,12 @@ def read_associations(
     pairs = pd.DataFrame({role: table.text(found[role][0]) for role in ("cue", "response")})
     for role, texts in pairs.items():
         pairs[role] = texts.map({text: form_of(text, language) for text in texts.unique()})
-    if "strength" not in found:  # then each row is one person's answer
+    notes = list(table.notes)
+    if "strength" not in found:
+        _refuse_unnamed_strengths(table, pairs)
+        notes.append(
+            f"{table.name} has no column of strengths, so each row counts as one person's answer."
+        )
         pairs["strength"] = 1 / pairs.groupby("cue")["cue"].transform("size")
     elif (strength := table.values(column := found["strength"][0])).dtype == float:
         pairs["strength"] = strength
@@ -47,10 +53,27 @@ def read_associations(
     if len(lacking) == len(pairs):
         names = listing(quoted(columns[0]) for columns in found.values())
         raise OptsegError(f"No row of {table.name} has all of {names}.")
-    note = f"In {table.name}, rows with an empty cell give no prime: {listing(lacking)}."
+    if len(lacking):
+        notes.append(f"In {table.name}, rows with an empty cell give no prime: {listing(lacking)}.")
     groups = pairs[is_pair].groupby(["cue", "response"], sort=False, as_index=False)
     pairs = groups.max() if "strength" in found else groups.sum()
-    return pairs, [*table.notes, note] if len(lacking) else table.notes
+    return pairs, notes
+
+
+def _refuse_unnamed_strengths(table: Table, pairs: pd.DataFrame) -> None:
+    """Refuse a table that has a row for each pair, and numbers that may be the pairs' strengths.
+
+    In a table of single answers, many people give the same pair.
+    """
+    if pairs.duplicated().mean() > _MOST_REPEATED:
+        return
+    if names := list(table.tidy().select_dtypes("number")):
+        raise OptsegError(
+            f"{table.name} has no column named strength, but it has numbers under "
+            f"{listing(map(quoted, names))}. Name the column of strengths, as in "
+            f"{option('columns', f'strength={names[-1]}')}. If each row is one person's answer, "
+            "delete the columns of numbers."
+        )
 
 
 def can_prime(pairs: pd.DataFrame, language: Language) -> np.ndarray:

@@ -43,12 +43,7 @@ class SpareTrials:
 
     def drawn(self, parts: list[dict[str, int]]) -> pd.DataFrame:
         """Return new trials. Each part, such as the practice, has a count for each answer."""
-        self._copied = [
-            trial
-            for counts in parts
-            for answer, count in counts.items()
-            for trial in self._sample(answer, count)
-        ]
+        self._copied = self._sample_in_parts(parts)
         nonwords = [trial for trial in self._copied if not trial.is_word]
         self._make_nonwords([trial.target for trial in nonwords if not trial.is_pseudohomophone])
         homophones = [trial.target for trial in nonwords if trial.is_pseudohomophone]
@@ -87,11 +82,30 @@ class SpareTrials:
         primes = [real.prime for real in self.real if (real.relation, real.prime_is_word) == kind]
         return min(primes, key=lambda prime: abs(len(prime) - len(form)))
 
+    def _sample_in_parts(self, parts: list[dict[str, int]]) -> list[RealTrial]:
+        """Return the trials of each part in turn. Each kind has its share of all parts together."""
+        left: dict[str, list[RealTrial]] = {}
+        copied = []
+        for counts in parts:
+            for answer, count in counts.items():
+                if answer not in left:
+                    total = sum(part.get(answer, 0) for part in parts)
+                    left[answer] = self._in_order(answer, total)
+                size = len(left[answer])
+                places = [int((step + 0.499) / count * size) for step in range(count)]
+                copied += self._shuffled([left[answer].pop(place) for place in reversed(places)])
+        return copied
+
     def _sample(self, answer: str, count: int) -> list[RealTrial]:
+        return self._shuffled(self._in_order(answer, count))
+
+    def _in_order(self, answer: str, count: int) -> list[RealTrial]:
         """An answer that no real trial has, as in recognition, is copied from all of them."""
         trials = [trial for trial in self.real if trial.answer == answer] or self.real
-        chosen = [replace(trial, answer=answer) for trial in sample(trials, count)]
-        return [chosen[at] for at in self.targets.rng.permutation(count)]
+        return [replace(trial, answer=answer) for trial in sample(trials, count)]
+
+    def _shuffled(self, trials: list[RealTrial]) -> list[RealTrial]:
+        return [trials[at] for at in self.targets.rng.permutation(len(trials))]
 
     def _make_nonwords(self, targets: list[str]) -> None:
         primed = [trial for trial in self._copied if trial.relation == "unrelated"]

@@ -1,0 +1,61 @@
+"""Edits that a user made in a result folder, and that the next step would otherwise miss."""
+
+from pathlib import Path
+
+from optseg.core.errors import OptsegError, listing
+from optseg.core.spelling import command
+from optseg.files import manifest
+from optseg.files.tables.parse import Hints, parse_table
+from optseg.files.tables.table import Table
+
+_STIMULI = ("lists", "nonwords", "primes")
+
+
+def edited_files(folder: Path) -> list[str]:
+    """Return the files of items in a result folder that have changed since they were saved."""
+    if (saved := manifest.read_manifest(folder)) is None:
+        return []
+    paths = [folder / file for file in saved.files if _holds_items(file)]
+    hashes = manifest.hashes(folder, filter(Path.is_file, paths))
+    return [file for file, digest in hashes.items() if digest != saved.files[file]]
+
+
+def notes_on_edits(folder: Path, table: Table) -> list[str]:
+    """Return what the user should know about edits, since only `table` is read from the folder."""
+    if manifest.kind_of(folder) not in _STIMULI or table.path is None:
+        return []
+    name = table.path.name
+    edited = edited_files(folder)
+    if name == "items.csv" and "nonwords.csv" in edited:
+        _refuse_other_nonwords(folder, table)
+    notes = []
+    if name in edited:
+        notes.append(
+            f"{name} in {folder.name} was edited after it was saved, and is used as it now stands. "
+            "If you changed an item, the values in its row still describe the earlier one."
+        )
+    if unread := [file for file in edited if file != name]:
+        notes.append(
+            f"Edits to {listing(unread, 5)} in {folder.name} have no effect here, since only "
+            f"{name} is read."
+        )
+    return notes
+
+
+def _holds_items(file: str) -> bool:
+    return file in ("items.csv", "nonwords.csv", "primes.csv") or file.startswith("conditions/")
+
+
+def _refuse_other_nonwords(folder: Path, items: Table) -> None:
+    name = "nonwords.csv"
+    edited = parse_table(name, name, (folder / name).read_bytes(), Hints(is_ours=True))
+    if not (edited.find("nonword") and items.find("lexicality")):
+        return
+    is_nonword = items.text(items.column("lexicality")) == "nonword"
+    listed = items.text(items.find("word") or items.columns[0])[is_nonword]
+    if differing := sorted(set(listed) ^ set(edited.text(edited.column("nonword")))):
+        raise OptsegError(
+            f"{name} in {folder} was edited, and now differs from items.csv in "
+            f"{listing(differing, 10)}. To use your nonwords, first make a new folder with: "
+            f"{command('replace_nonwords', folder=folder)}"
+        )

@@ -1,0 +1,101 @@
+"""What a researcher gives is used or refused, whatever its language and whichever file it is in."""
+
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+from optseg import OptsegError, make_lists, make_nonwords, make_primes, new_study
+from optseg.files.tables import read_table
+
+WORDS = "apple river house candle window garden pencil bottle".split()
+QUICK = {"match": "letters", "effort": 0.01, "seed": 1}
+
+
+def written(path, lines):
+    path.write_text("\n".join(lines), encoding="utf-8")
+    return path
+
+
+@pytest.mark.parametrize("heading", ["count", "n", "Stärke"])
+def test_strengths_under_another_heading(tmp_path, heading):
+    rows = ["bat;night;4", "day;night;70", "bee;queen;5", "king;queen;70"]
+    norms = written(tmp_path / "n.csv", [f"cue;response;{heading}", *rows])
+    options = {"kinds": "related,unrelated", "associations": norms, "seed": 1}
+    with pytest.raises(OptsegError, match=f"strength={heading}"):
+        make_primes(["night", "queen"], **options)
+    primes = make_primes(["night", "queen"], columns={"strength": heading}, **options).as_table()
+    assert {"day", "king"} <= set(primes["prime"]) and not {"bat", "bee"} & set(primes["prime"])
+
+
+@pytest.mark.parametrize("label", ["Mittelwert", "Moyenne:", "Media", "M"])
+@pytest.mark.parametrize("below", [[], ["SD;0,81"]])
+def test_a_row_of_rounded_means(tmp_path, label, below):
+    ratings = ["1,2", "2,3", "1,1", "3,4", "1,5", "2,6", "1,0", "1,2"]  # their mean is 1.7875
+    rows = [f"{word};{rating}" for word, rating in zip(WORDS, ratings, strict=True)]
+    path = written(tmp_path / "a.csv", ["word;imag", *rows, f"{label};1,79", *below])
+    with pytest.raises(OptsegError, match="row 10.*sums up"):
+        make_lists(path, **QUICK)
+    written(path, ["word;imag", *rows, "media;2,5", "lamp;#NV"])
+    assert len(make_lists(path, **QUICK).items) == 10
+
+
+def test_a_point_that_may_divide_thousands():
+    table = pd.DataFrame({"word": WORDS, "count": [5, 20, 900, 950, 1200, 1500, 4000, 19000]})
+    with pytest.raises(OptsegError, match="could mean 1 or 1000"):
+        make_lists(table, where="count=1.000..", **QUICK)
+    assert len(make_lists(table, where="count=1000..", **QUICK).items) == 4
+    small = table.assign(count=table["count"] / 1000)
+    assert len(make_lists(small, where="count=1.000..", **QUICK).items) == 4
+
+
+def test_a_heading_in_another_language(tmp_path):
+    assert '"Wort"' in " ".join(read_table(written(tmp_path / "a.txt", ["Wort", "Haus"])).notes)
+    keep = written(tmp_path / "keep.csv", ["mot", "chien"])
+    lists = make_lists(
+        ["mot", "chien", "table", "porte", "vent", "lune"], size=1, keep=keep, **QUICK
+    )
+    assert "chien" in set(lists.items["word"]) and "mot" not in set(lists.items["word"])
+
+
+def test_a_german_noun_is_not_kept_as_another_word():
+    with pytest.raises(OptsegError, match='"Anker" and "Essen".*table of your own'):
+        make_lists(language="de", size=3, keep=["Anker", "Karte", "Essen"], **QUICK)
+
+
+@pytest.fixture
+def nonwords(tmp_path):
+    make_lists(WORDS, **QUICK).save(tmp_path / "lists")
+    make_nonwords(tmp_path / "lists", seed=1).save(tmp_path / "nonwords")
+    return tmp_path / "nonwords"
+
+
+def replace_in(path, old, new):
+    Path(path).write_bytes(Path(path).read_bytes().replace(old.encode(), new.encode()))
+
+
+def test_a_nonword_that_was_corrected_by_hand(nonwords, tmp_path, run):
+    old = read_table(nonwords / "nonwords.csv").text("nonword").iloc[0]
+    replace_in(nonwords / "nonwords.csv", old, "flurp")
+    with pytest.raises(OptsegError, match="differs from items.csv.*flurp"):
+        new_study(tmp_path / "study", task="lexical-decision", items=nonwords)
+    assert run(f"nonwords --from {nonwords} --out {tmp_path / 'again'}")[0] == 0
+    assert "flurp" in set(read_table(tmp_path / "again").text("word"))
+
+
+def test_other_edits_are_named(nonwords):
+    assert not read_table(nonwords).notes
+    pd.DataFrame({"word": ["grape"]}).to_excel(nonwords / "conditions" / "list_1.xlsx")
+    replace_in(nonwords / "items.csv", "apple", "grape")
+    notes = " ".join(read_table(nonwords).notes)
+    assert "earlier one" in notes and "conditions/" in notes
+
+
+def test_each_kind_of_prime_has_its_share_of_the_spare_trials(nonwords, tmp_path, recwarn):
+    make_primes(nonwords, kinds="identity,transposed,substituted,unrelated", seed=1).save(
+        tmp_path / "primes"
+    )
+    study = new_study(tmp_path / "s", task="lexical-decision", items=tmp_path / "primes", seed=1)
+    spare = read_table(study / "spare.csv").tidy()
+    is_identity = spare["prime"].str.lower() == spare.iloc[:, 0].str.lower()
+    assert is_identity.sum() == len(spare) / 4
