@@ -48,7 +48,9 @@ def collect(spec: CollectSpec) -> pd.DataFrame:
         known = markers.withdrawn_raters(folder)
         marked = {r: n for copy in copies for r, n in copy.withdrawn.items() if r not in known}
         homes = [copy.home for copy in copies if copy.home]
-        marked |= same_ids.withdrawn_under_another_rater(folder, homes, from_jatos.visits)
+        by_id = {r for r in marked if any(markers.was_withdrawn_by_id(h, r) for h in homes)}
+        others = same_ids.other_files_to_withdraw(folder, by_id)
+        marked |= others | same_ids.withdrawn_under_another_rater(folder, homes, from_jatos.visits)
         withdrawn = known | marked.keys()
         asked_for = {rater.id for copy in copies if copy.is_journal for rater in copy.found.raters}
         deleted = set() if spec.restore else _deleted(folder, here) - asked_for - withdrawn
@@ -58,7 +60,8 @@ def collect(spec: CollectSpec) -> pd.DataFrame:
         held = {rater.id: rater for rater in here.raters}
         _refuse_running(folder, wanted, held, bool(new_visits))
 
-        _apply_markers(folder, marked)
+        same_ids.warn_of_files_that_stay(folder, marked)
+        _apply_markers(folder, marked, by_id | others.keys())
         outcomes = []
         for rater in (rater for rater in arriving if rater.id not in deleted):
             outcome = "withdrawn" if rater.id in withdrawn else _merge(folder, rater, held)
@@ -136,10 +139,10 @@ def _refuse_running(
         )
 
 
-def _apply_markers(folder: Path, numbers: dict[str, int]) -> None:
+def _apply_markers(folder: Path, numbers: dict[str, int], by_id: set[str]) -> None:
     """Withdraw the people who were withdrawn in a copy. `numbers` has each rater's."""
     for rater, number in numbers.items():
-        markers.mark_withdrawn(folder, rater, number)
+        markers.mark_withdrawn(folder, rater, number, rater in by_id)
     if numbers:
         upkeep.erase_withdrawn(folder)
 

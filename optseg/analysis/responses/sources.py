@@ -16,7 +16,7 @@ from optseg.core.errors import OptsegError, listing, unknown
 from optseg.core.spelling import command, option
 from optseg.experiment import journal, responses
 from optseg.experiment.design import set_apart_misfits, stored_design
-from optseg.experiment.participants import markers
+from optseg.experiment.participants import markers, roster
 from optseg.experiment.study import Study, load_study
 from optseg.files import codebook, manifest
 from optseg.files.tables import Reader, Table, TableLike, name_key
@@ -211,7 +211,7 @@ def _own_tables(path: Path, study: Study | None, notes: list[str]) -> dict[Path,
             f"These files were taken away, and do not count: {listing(gone)}. Their journals are "
             f"still in {journal.folder_for(folder)}."
         )
-    notes += _doubled_numbers(raters)
+    notes += _doubled_numbers(raters) + _doubled_people(raters, folder.parent)
     return {rater.path: rater.as_table() for rater in raters}
 
 
@@ -229,6 +229,23 @@ def _doubled_numbers(raters: list[responses.Rater]) -> list[str]:
         f"Doubled participant numbers: {listing(doubled, len(doubled))}. People with the same "
         "number got the same trials, and count as different people. To leave one out, use "
         f"{option('leave_out')}."
+    ]
+
+
+def _doubled_people(raters: list[responses.Rater], study: Path) -> list[str]:
+    """Name the raters who came to two copies of the study with one id."""
+    places, ids = roster.read_roster(study), {rater.id for rater in raters}
+    pairs = {
+        " and ".join(sorted([rater, other.rater]))
+        for rater in ids & {place.rater for place in places.values() if place.same_person_as}
+        for other in roster.same_person(places, rater)
+        if other.rater in ids
+    }
+    if not pairs:
+        return []
+    return [
+        f"These raters are one person, who began twice: {'; '.join(sorted(pairs))}. "
+        f"Both count. Leave one out with {option('leave_out')}."
     ]
 
 

@@ -38,11 +38,18 @@ def withdrawn_numbers(folder: Path) -> dict[str, int]:
     return numbers
 
 
-def mark_withdrawn(folder: Path, rater: str, participant: int = 0) -> None:
+def was_withdrawn_by_id(folder: Path, rater: str) -> bool:
+    """Return whether the withdrawal was meant for the whole person, and not only for one file."""
+    with suppress(OSError, ValueError, KeyError, TypeError):
+        return bool(json.loads((folder / WITHDRAWN / f"{rater}.json").read_bytes())["by_id"])
+    return False
+
+
+def mark_withdrawn(folder: Path, rater: str, participant: int = 0, by_id: bool = False) -> None:
     if not has_withdrawn(folder, rater):
         (folder / WITHDRAWN).mkdir(exist_ok=True)
         _write(folder / WITHDRAWN / _UNFINISHED)
-        _write(folder / WITHDRAWN / f"{rater}.json", participant=participant)
+        _write(folder / WITHDRAWN / f"{rater}.json", participant=participant, by_id=by_id)
 
 
 def has_unfinished_withdrawal(folder: Path) -> bool:

@@ -85,6 +85,8 @@ def copies_with_id(folder: Path, id: str, designs: set[str], project: Path | Non
     """Return the other folders where someone with that id began one of those designs."""
     copies = []
     for place in sorted(_folders_near(folder, project) - {folder.resolve()}) if id else []:
+        if place.is_relative_to(folder.resolve()):  # the withdrawal cleans it
+            continue
         with suppress(OptsegError, OSError):
             known = visits.read_visits(place / "data")
             if any(v.id.casefold() == id.casefold() and v.design in designs for v in known):

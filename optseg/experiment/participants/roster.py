@@ -142,6 +142,12 @@ def update_roster(folder: Path, news: Iterable[Place] = ()) -> dict[str, Place]:
     return places
 
 
+def same_person(places: dict[str, Place], rater: str) -> list[Place]:
+    """Return the other places of the person who is that rater."""
+    first = (places[rater].same_person_as if rater in places else "") or rater
+    return [p for p in places.values() if p.rater != rater and first in (p.rater, p.same_person_as)]
+
+
 def waiting_for_answers(folder: Path) -> list[Place]:
     """Return the places of people who have no answers here yet, and may still give some."""
     windows = locks.numbers_in_windows(locks.running(folder))

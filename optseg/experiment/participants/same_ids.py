@@ -34,6 +34,19 @@ def withdrawn_under_another_rater(
     }
 
 
+def other_files_to_withdraw(folder: Path, by_id: Collection[str]) -> dict[str, int]:
+    """Return the number of each rater who is the same person as one who withdrew by their id."""
+    places = roster.read_roster(folder)
+    return {p.rater: p.participant for rater in by_id for p in roster.same_person(places, rater)}
+
+
+def warn_of_files_that_stay(folder: Path, withdrawing: Collection[str]) -> None:
+    places = roster.read_roster(folder)
+    others = {p.rater for rater in withdrawing for p in roster.same_person(places, rater)}
+    if raters := sorted(others - set(withdrawing)):
+        _advise_withdrawal(folder, raters)
+
+
 def repeated_people(folder: Path, copies: list[Path], raters: Collection[str]) -> dict[str, str]:
     """Return the first rater with the same id, for each of a copy's `raters` that has one."""
     here = _visits_with_ids([folder])
@@ -60,11 +73,16 @@ def warn_of_ids_withdrawn_elsewhere(folder: Path, copies: list[Path]) -> None:
     They are not deleted, since the withdrawal may have been meant only for that other file.
     """
     lists = [barred.read_barred(copy) for copy in filter(upkeep.can_read_ids, copies)]
-    here = _visits_with_ids([folder])
-    if raters := [v.rater for v in here if any(own.has(v.id, "withdrawn") for own in lists)]:
-        again = command("withdraw_participant", folder, rater=raters[0])
-        warnings.warn(
-            f"The id of {listing(raters)} was withdrawn in a copy, where that person had another "
-            f"file. If they asked for all their answers to be deleted, run: {again}",
-            stacklevel=5,
-        )
+    places = roster.read_roster(folder)
+    here = [visit for visit in _visits_with_ids([folder, *copies]) if visit.rater in places]
+    if raters := {v.rater for v in here if any(own.has(v.id, "withdrawn") for own in lists)}:
+        _advise_withdrawal(folder, sorted(raters))
+
+
+def _advise_withdrawal(folder: Path, raters: list[str]) -> None:
+    again = command("withdraw_participant", folder, rater=raters[0])
+    warnings.warn(
+        f"Someone who was withdrawn in a copy has another file here: {listing(raters)}. If they "
+        f"asked for all their answers to be deleted, run: {again}",
+        stacklevel=6,
+    )

@@ -70,7 +70,7 @@ def erase_withdrawn(folder: Path) -> None:
         )
     places = roster.read_roster(folder)
     for visit in visits.read_visits(folder / "data") if can_read_ids(folder) else []:
-        if visit.id and visit.rater in raters:
+        if visit.id and visit.rater in raters and not _for_other_file(folder, visit):
             stage = places.get(visit.rater, visit.place).stage
             sentences.append(f"Deleted {describe_id(visit.id, stage == 'complete')}")
     if sentences:
@@ -122,11 +122,22 @@ def _without_withdrawn(data: Path) -> list[visits.Visit]:
     known, withdrawn = visits.read_visits(data), markers.withdrawn_raters(data.parent)
     gone = [visit for visit in known if visit.rater in withdrawn]
     if gone:
-        barred.bar_ids(data.parent, [visit.id for visit in gone], "withdrawn")
+        passed_on = [new for visit in gone if (new := _for_other_file(data.parent, visit))]
+        kept = {visit.id for visit in passed_on}
+        barred.bar_ids(data.parent, [v.id for v in gone if v.id not in kept], "withdrawn")
         barred.bar_browsers(data.parent, [visit.token for visit in gone])
-        known = [visit for visit in known if visit.rater not in withdrawn]
+        known = [visit for visit in known if visit.rater not in withdrawn] + passed_on
         visits.write_visits(data, known)
     return known
+
+
+def _for_other_file(folder: Path, visit: visits.Visit) -> visits.Visit | None:
+    """Return the visit for a file of the same person that stays, since they must still be paid."""
+    others = roster.same_person(roster.read_roster(folder), visit.rater)
+    if not (staying := [p for p in others if not markers.has_withdrawn(folder, p.rater)]):
+        return None
+    place = max(staying, key=lambda place: place.stage == "complete")
+    return replace(visit, rater=place.rater, participant=place.participant, token="")
 
 
 def _delete_ids(data: Path) -> None:

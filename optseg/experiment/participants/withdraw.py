@@ -38,6 +38,8 @@ class Withdrawal:
     doubtful_files: list[Path]  # the user's own, which may hold their id or their answers
     progress: str  # so that the researcher can see that this is the right person
     project: Path | None  # in the app
+    is_by_id: bool
+    staying: list[Place]  # the same person's other files
 
     @property
     def raters(self) -> list[str]:
@@ -75,10 +77,12 @@ def plan_withdrawal(spec: WithdrawSpec, project: Path | None = None) -> Withdraw
         else:
             raters = _raters_with_id(folder, str(spec.platform_id).strip(), known)
             chosen = [places[rater] for rater in raters]
-            chosen += [place for place in places.values() if place.same_person_as in raters]
+            chosen += _other_places(places, chosen)
         _refuse_open_windows(folder, chosen)
     raters = [place.rater for place in chosen]
     id = next((visit.id for visit in known if visit.rater in raters), "")
+    if staying := _other_places(places, chosen):
+        id = ""  # it passes to the file that stays
     made_with = results.results_made_with(folder, raters, project)
     answers = {rater.id: rater for rater in found.raters}
     progress = listing(_progress(place, answers.get(place.rater)) for place in chosen)
@@ -94,7 +98,15 @@ def plan_withdrawal(spec: WithdrawSpec, project: Path | None = None) -> Withdraw
         doubtful_files=files_with_ids(folder, [id]) + tables_by_number(folder),
         progress=progress,
         project=project,
+        is_by_id=spec.platform_id is not None,
+        staying=staying,
     )
+
+
+def _other_places(places: dict[str, Place], chosen: list[Place]) -> list[Place]:
+    """Return the places that the chosen people also got, in other copies of the study."""
+    others = {other for place in chosen for other in roster.same_person(places, place.rater)}
+    return [place for place in places.values() if place in others and place not in chosen]
 
 
 def carry_out(withdrawal: Withdrawal) -> str:
@@ -105,7 +117,7 @@ def carry_out(withdrawal: Withdrawal) -> str:
         # The marker comes first. A server that is saving their answer sees it, and saves no more.
         is_earlier_finished = not markers.has_unfinished_withdrawal(folder)
         for place in withdrawal.places:
-            markers.mark_withdrawn(folder, place.rater, place.participant)
+            markers.mark_withdrawn(folder, place.rater, place.participant, withdrawal.is_by_id)
         traces = find_traces(folder, withdrawal.raters)
         failures = delete_traces(traces, withdrawal.raters)
         if is_earlier_finished and not failures:
@@ -252,6 +264,11 @@ def _deletions(withdrawal: Withdrawal) -> list[str]:
 def _left_to_do(withdrawal: Withdrawal) -> list[str]:
     made_with = withdrawal.results
     lines = _indented(
+        "The same person also has these files, which stay. If all their answers must go, "
+        "withdraw these too:",
+        list(map(_name, withdrawal.staying)),
+    )
+    lines += _indented(
         "These results were made with their answers, and may hold them. Make them again, or "
         "delete them:",
         [_shown(path, withdrawal) for path in made_with],

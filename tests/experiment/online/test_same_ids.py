@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from optseg import close_study, collect_study, withdraw_participant
+from optseg import close_study, collect_study, score, withdraw_participant
 from optseg.experiment.responses import read_raters
 
 
@@ -50,6 +50,33 @@ def test_one_of_their_files_can_be_kept(folder, twice):
     withdraw_participant(backup, rater=second, yes=True)
     collect_study(backup, folder)
     assert raters(backup) == {*others, first}
+
+
+def test_the_id_passes_to_the_file_that_is_kept(folder, twice, server, client):
+    backup, others = twice
+    (first,), (second,) = raters(folder) - others, raters(backup) - others
+    collect_study(backup, folder)
+    with server(backup) as address:
+        assert first in withdraw_participant(backup, rater=second, yes=True)
+        assert client(address, "id-twice").join() == "taken"
+        client(address, "id-third").complete()
+    assert "id-twice" in (backup / "online" / "ids.csv").read_text().lower()
+    withdraw_participant(backup, platform_id="id-twice", yes=True)
+    assert first not in raters(backup) and len(raters(backup)) == 2
+
+
+@pytest.mark.parametrize("by_id", [True, False])
+def test_a_withdrawal_reaches_a_master_without_ids(folder, twice, tmp_path, by_id):
+    backup, others = twice
+    (first,), (second,) = raters(folder) - others, raters(backup) - others
+    master = shutil.copytree(folder, tmp_path / "master", ignore=shutil.ignore_patterns("online"))
+    collect_study(master, [folder, backup])
+    assert "are one person" in " ".join(score(master).notes)
+    who = {"platform_id": "id-twice"} if by_id else {"rater": second}
+    withdraw_participant(backup, yes=True, **who)
+    with pytest.warns(UserWarning, match=first):
+        collect_study(master, backup)
+    assert raters(master) == (others if by_id else {*others, first})
 
 
 def test_a_withdrawal_in_the_copy_names_their_file_here(folder, twice):
