@@ -99,3 +99,48 @@ def test_each_kind_of_prime_has_its_share_of_the_spare_trials(nonwords, tmp_path
     spare = read_table(study / "spare.csv").tidy()
     is_identity = spare["prime"].str.lower() == spare.iloc[:, 0].str.lower()
     assert is_identity.sum() == len(spare) / 4
+
+
+def test_every_column_of_items_is_kept(tmp_path):
+    lines = ["Liste 1;Liste 2;kind", "apple;river;house", "candle;window;house"]
+    lists = make_lists(WORDS, size=2, keep=written(tmp_path / "keep.csv", lines), **QUICK)
+    assert set(lists.items["word"]) == {"apple", "river", "candle", "window"}
+
+
+def spare_of(folder, items, **options):
+    study = new_study(folder / "study", items=items, seed=1, **options)
+    return read_table(study / "spare.csv").texts()
+
+
+def test_spare_items_are_not_from_another_column(tmp_path, recwarn):
+    english = [*WORDS, "lion", "plant", "palace", "guitar"]
+    spanish = "manzana río casa vela ventana jardín lápiz botella león planta palacio guitarra"
+    table = pd.DataFrame({"English": english, "Spanish": spanish.split(), "n": range(12)})
+    make_lists(table, size=2, match="n", seed=1).save(tmp_path / "l")
+    spare = spare_of(tmp_path, tmp_path / "l", task="recognition", id="Spanish", item_language="es")
+    assert len(spare) and not set(spare["item"]) & set(english)
+
+
+@pytest.mark.parametrize("is_saved", [True, False])
+def test_excluded_words_are_no_spare_items(tmp_path, recwarn, is_saved):
+    where = ["letters=4..5", "frequency=3.5..5"]
+    seen = make_lists(n_lists=1, size=600, where=where, **QUICK)
+    lists = make_lists(size=10, where=where, exclude=seen, **QUICK)
+    if is_saved:
+        lists.save(tmp_path / "l")
+    spare = spare_of(tmp_path, tmp_path / "l" if is_saved else lists, task="recognition")
+    assert len(spare) and not set(spare["item"]) & set(seen.items["word"])
+
+
+@pytest.mark.parametrize(("labels", "has_note"), [(["lié", "non lié"], False), (["A", "B"], True)])
+def test_labels_of_related_primes_are_understood_or_named(tmp_path, recwarn, labels, has_note):
+    rows = [
+        ("chat", "chien", labels[0]), ("mer", "vague", labels[0]), ("nuit", "jour", labels[0]),
+        ("roi", "table", labels[1]), ("pain", "moteur", labels[1]), ("lit", "fraise", labels[1]),
+    ]  # fmt: skip
+    rows = [(*row, "word") for row in rows]
+    rows += [("plon", "plan", "", "nonword"), ("vable", "soleil", "", "nonword")]
+    table = pd.DataFrame(rows, columns=["target", "prime", "prime_type", "lexicality"])
+    table["prime_type"] = table["prime_type"].replace("", labels[1])
+    spare_of(tmp_path, table, task="lexical-decision", language="fr", prime_ms=200)
+    assert any("No spare prime is related" in str(w.message) for w in recwarn) == has_note

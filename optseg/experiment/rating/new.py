@@ -46,7 +46,7 @@ def fills_of(
     practice, item_language = texts["practice_items"], reader.spec.item_language
     if item_language in text_languages() and not has_pictures:
         practice = usual_texts(item_language)["practice_items"]
-    spare = own_spare(spec, reader, has_pictures)
+    spare = own_spare(spec, reader, Items.from_table(table, spec.id).id, has_pictures)
     if spare is not None and (spec.practice is not None or len(spare.cells) >= size):
         given = Items.from_table(spare, spec.id and spare.find(spec.id))
         ids = given.ids[~given.ids.str.casefold().isin(rated)].drop_duplicates()

@@ -75,7 +75,7 @@ def fills_of(
     if language.note:
         notes.append(language.note)
 
-    spare, given = None, own_spare(spec, reader, not is_text)
+    spare, given = None, own_spare(spec, reader, id, not is_text)
     if given is not None and (spec.practice is not None or task.answer is None):
         most = None if spec.practice is not None else PRACTICE_TRIALS + fillers + 2 * FILLERS
         spare = _in_turns(_given_spare(given, id, task, items, folder, most), task)
@@ -89,6 +89,10 @@ def fills_of(
                 f"{given.name} holds {listing(shared)}, which the study itself shows."
             )
         notes += _repeated_primes(spare, items)
+        if spec.practice is None:
+            notes.append(
+                f"The spare items are some that your lists left over. They are in {SPARE}."
+            )
         if "prime" in items and "prime" not in spare:
             with _choosing(spec, items, table, language, notes) as trials:
                 spare["prime"] = trials.primes_for(spare, _practice_trials(spare))

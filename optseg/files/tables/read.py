@@ -97,7 +97,8 @@ class Reader:
                 raise unknown("sheet", sheet, known)
             if name_key(sheet) not in (name_key(table.sheet) for table in self.tables):
                 raise OptsegError(
-                    f"One sheet of a workbook is read, so leave out {option('sheet', sheet)}."
+                    f"One sheet of a workbook is read, so leave out {option('sheet', sheet)}. "
+                    "To exclude several sheets, give the workbook once for each of them."
                 )
         return [table.path for table in self.tables if table.path is not None] + self.also_read
 

@@ -162,7 +162,8 @@ class Cognates(Result):
         cognates = int(self.items["cognate"].sum())
         return (
             f"For an experiment, items.csv has {counted(cognates, 'cognate')} with a similar form, "
-            f"and {counted(len(self.items) - cognates, 'control')}. Later steps take only these."
+            f"and {counted(len(self.items) - cognates, 'control')}. Later steps take only these. "
+            "A pair is no control if either word looks like any word of the other language."
         )
 
     def summary(self) -> str:

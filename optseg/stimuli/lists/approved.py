@@ -5,12 +5,14 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from optseg.core.errors import OptsegError, counted, listing
+from optseg.core import numbers
+from optseg.core.errors import OptsegError, counted, listing, quoted
 from optseg.core.spelling import option
 from optseg.engine.problem import Problem
 from optseg.files.tables import Table, name_key
 from optseg.files.tables.first_row import WORD_HEADINGS
 from optseg.languages.norms import folded, look_up
+from optseg.stimuli.lists.excluded import LABELS
 from optseg.stimuli.lists.inputs import Inputs
 from optseg.stimuli.lists.pool import Pool, Unfilled
 from optseg.stimuli.lists.spec import ListsSpec
@@ -82,7 +84,20 @@ def _names(pool: Pool, table: Table) -> tuple[list[str], list[str]]:
     if len(filled) == 1 and known([column]) and name_key(column) not in HEADINGS:
         note = f'{table.name} seems to have no heading, so "{column}" is kept too.'
         return [column, *filled[column]], [note]
-    return filled[column], [f'The items to keep are those under "{column}" in {table.name}.']
+    counts = {name: known(list(dict.fromkeys(texts))) for name, texts in filled.items()}
+    columns = [name for name in filled if name == column or _holds_items(name, filled, counts)]
+    names = [text for name in columns for text in filled[name]]
+    return names, [
+        f"The items to keep are those under {listing(map(quoted, columns))} in {table.name}."
+    ]
+
+
+def _holds_items(column: str, filled: dict[str, list[str]], counts: dict[str, int]) -> bool:
+    """Return whether most cells name different items, as ratings and categories do not."""
+    texts = filled[column]
+    if name_key(column) in LABELS or all(map(numbers.is_number, texts)):
+        return False
+    return counts[column] > len(texts) / 2
 
 
 def why_left_out(pool: Pool, ids: list[str]) -> pd.Series:

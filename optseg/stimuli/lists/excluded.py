@@ -11,7 +11,7 @@ from optseg.languages.norms import bare, folded
 from optseg.stimuli.lists.pool import Pool
 
 # Their values, such as "high" and "word", may happen to be items too.
-_LABELS = {"condition", "category", "pos", "lexicality", "prime_type", "list", "group"}
+LABELS = {"condition", "category", "pos", "lexicality", "prime_type", "list", "group"}
 
 
 def exclude(pool: Pool, table: Table) -> None:
@@ -69,7 +69,7 @@ def _columns_to_use(pool: Pool, table: Table, spellings: dict[str, list[str]]) -
         texts = table.text(column).unique()
         if column != first:  # a column of ratings may hold the numbers of items by chance
             texts = [text for text in texts if not numbers.is_number(text)]
-        if column == first or name_key(column) not in _LABELS:
+        if column == first or name_key(column) not in LABELS:
             counts[column] = sum(bool(_items_named(text, spellings)) for text in texts)
     fewest = max(1, max(counts.values()) / 2)
     with_items = [column for column, count in counts.items() if count >= fewest]

@@ -15,11 +15,13 @@ from optseg.files.tables import Table, name_key
 from optseg.stimuli.lists.roles import lexicality_of
 
 Relation = Literal["none", "neutral", "identity", "masked", "form", "meaning", "unrelated"]
+_TRANSLATION = "transl|tradu|vertal|übersetz"
 # Spellings cannot show that a pair is related in meaning, so the name of its condition must.
 _RELATED = re.compile(
-    r"(?<![a-z])(rel\b|relat|relac|reli[ée]|gerelateerd|verwand|semant|asso[cz]|synonym|transl)"
+    r"(?<![a-z])(rel\b|relat|relac|relaz|reli[ée]|li[ée]e?s?\b|correlat|gerelateerd|verwan[dt]|s[eé]m[aáâ]nt"
+    r"|ass?o[cz]|synonym|" + _TRANSLATION + ")"
 )
-_UNRELATED = re.compile(r"(?<![a-z])(un|non|not?\b|control|filler|baseline)")
+_UNRELATED = re.compile(r"(?<![a-z])(un|non|not?\b|nicht|niet|não|contr[oô]l|filler|baseline)")
 _LABEL_COLUMN = re.compile(r"relat|cond|type")
 _LEAST_SHARED = 4  # targets after one prime, before that prime counts as a neutral one
 
@@ -83,7 +85,7 @@ def real_trials(
             relation, prime_is_word = "masked", False
         elif _is_filler_string(prime) or uses[row.prime] >= shared:
             relation = "neutral"
-        elif overlap_in_form(target, prime):
+        elif overlap_in_form(target, prime) and not _says_translation(row.label):
             relation = "form"
         elif row.is_word and prime_is_word and _says_related(row.label):
             relation = "meaning"
@@ -118,6 +120,11 @@ def _labels(table: Table) -> pd.Series:
 
 def _says_related(label: str) -> bool:
     return bool(_RELATED.search(label)) and not _UNRELATED.search(label)
+
+
+def _says_translation(label: str) -> bool:
+    """Return whether the prime is a translation, which it still is if it looks like its target."""
+    return _says_related(label) and bool(re.search(_TRANSLATION, label))
 
 
 def sample(trials: list[RealTrial], count: int) -> list[RealTrial]:

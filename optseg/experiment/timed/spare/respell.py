@@ -47,10 +47,15 @@ def nonword_prime(real: tuple[str, str], target: str, vocabulary: Vocabulary) ->
     """Move, drop, add and replace the target's letters as in the `real` target and prime."""
     real_target, real_prime = real
     sources = letter_sources(*real)
+    models, vowels = list(real_prime), vocabulary.language.vowels
+    # Where the real prime has a consonant for a consonant, or a vowel for a vowel, so has this one.
+    for at in range(min(len(target), len(real_prime))) if len(real_target) == len(models) else []:
+        if models[at].isalpha() and (models[at] in vowels) == (real_target[at] in vowels):
+            models[at] = target[at]
     for _ in range(_TRIES):
         prime = "".join(
             _new_letter(letter, target, vocabulary) if at is None else target[at : at + 1]
-            for letter, at in zip(real_prime, sources, strict=True)
+            for letter, at in zip(models, sources, strict=True)
         )
         prime += target[len(real_target) :]
         if prime != target and overlap_in_form(target, prime) and vocabulary.is_new_nonword(prime):

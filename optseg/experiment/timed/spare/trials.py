@@ -9,6 +9,7 @@ import pandas as pd
 from optseg.core.errors import OptsegError
 from optseg.core.spelling import option
 from optseg.experiment.item_language import ItemLanguage
+from optseg.experiment.spare import ruled_out
 from optseg.experiment.timed.items import RELATED
 from optseg.experiment.timed.spare import related, respell, symbols
 from optseg.experiment.timed.spare.real_trials import RealTrial, real_trials, sample
@@ -37,6 +38,8 @@ class SpareTrials:
                 self.primes = Vocabulary(ItemLanguage(code), shown, seed)
                 name = self.primes.language.name
                 self.notes.append(f"The primes seem to be {name}, so the spare primes are too.")
+        for text in ruled_out(source):
+            self._take(self.targets.form(text))
         self.real = real_trials(items, table, self.targets, self.primes)
         self._copied: list[RealTrial] = []
         self._related_made = 0
@@ -176,8 +179,10 @@ class SpareTrials:
             prime = respell.cut_or_extended(self._forms(trial), target)
             if not prime or len(target) != len(targets[0]) or not self.primes.is_usable(prime):
                 continue
-            is_word = self.primes.is_word(unpacked(prime))
-            is_alike = is_word if trial.prime_is_word else self.primes.is_new_nonword(prime)
+            if trial.prime_is_word:
+                is_alike = self.primes.is_familiar(unpacked(prime))
+            else:
+                is_alike = self.primes.is_new_nonword(prime)
             if is_alike or may_be_either:
                 return target, prime
         return None
@@ -238,6 +243,13 @@ class SpareTrials:
                 return min(free, key=lambda pair: _length_gap(trial, pair))
         return None
 
+    def _may_have_related_primes(self) -> bool:
+        """Return whether all primes seem unrelated, or the word primes of several kinds do."""
+        relations = {trial.relation for trial in self.real} - {"neutral"}
+        pairs = [trial for trial in self.real if trial.is_word and trial.prime_is_word]
+        kinds = {trial.kind for trial in pairs if trial.relation == "unrelated"}
+        return relations == {"unrelated"} or ("meaning" not in relations and len(kinds) > 1)
+
     def _note_relatedness(self) -> None:
         wanted = sum(trial.relation == "meaning" for trial in self._copied)
         advice = f"give spare items with their primes in {option('practice')}."
@@ -246,7 +258,7 @@ class SpareTrials:
                 f"Like your trials, {wanted} spare trials should have a prime that is related in "
                 f"meaning, and optseg found {self._related_made}. To have them, {advice}"
             )
-        elif {"unrelated"} == {trial.relation for trial in self.real} - {"neutral"}:
+        elif not wanted and self._may_have_related_primes():
             self.notes.append(
                 "No spare prime is related to its item. If some of yours are related in meaning, "
                 f'write "related" in their column "prime_type", or {advice}'

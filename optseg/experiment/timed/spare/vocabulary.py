@@ -16,6 +16,7 @@ from optseg.features.items import Items
 from optseg.features.measuring import Measuring
 from optseg.features.stems import stems
 from optseg.files.tables import read_table
+from optseg.languages.norms import wordfreq_zipf
 from optseg.languages.own import language_for
 from optseg.stimuli.lists.inputs import Inputs
 from optseg.stimuli.lists.narrow import narrow
@@ -27,6 +28,7 @@ from optseg.stimuli.primes.targets import form_of
 
 _MOST_CANDIDATES = 200
 _LEAST_VALENCE = 3  # from 1 to 9. Words such as cancer would colour the trials after them.
+_COMMON_ZIPF = 3.5
 _NONWORDS_EACH = 3  # so that there is a choice for each that is needed
 
 
@@ -51,7 +53,11 @@ class Vocabulary:
 
     @cached_property
     def _lexicon(self) -> set[str]:
-        return set(self.language.lexicon)
+        words = set(self.language.lexicon)
+        if self.source.lexicon is None:  # a built-in one lacks words that are mostly names: hunter
+            zipf = wordfreq_zipf(self.language.code)
+            words.update(word for word in zipf.index[zipf >= _COMMON_ZIPF] if len(word) > 4)
+        return words
 
     @cached_property
     def _sieve(self) -> Sieve:
@@ -61,6 +67,10 @@ class Vocabulary:
         if symbols_in(self.form(text)):
             return False
         return all(map(self._lexicon.__contains__, WORD.findall(self.language.lower(text))))
+
+    def is_familiar(self, text: str) -> bool:
+        """Return whether the text is a word, and no rarer than the rarest in the pool."""
+        return self.is_word(text) and self._frequencies([text])[0] >= self.words["frequency"].min()
 
     def is_usable(self, form: str) -> bool:
         return not (form in self.taken or self._sieve.is_offensive(form))
