@@ -1107,9 +1107,9 @@ def set_study(
     font : str | None
         The font of the window's texts.
     consent_item : str | Sequence[str] | None
-        A statement that each participant must agree to, after the consent form.
+        A statement that each participant must agree to. These replace any earlier ones.
     eligibility : str | Sequence[str] | None
-        A question that a participant must answer with yes, or the run ends politely.
+        A question that a participant must answer with yes. These replace any earlier ones.
     debriefing : PathLike | Result | None
         A page for after the last trial, as plain text.
     dont_know : bool

@@ -60,11 +60,26 @@ def _parameter(name: str, kind: Any, declared: Any, default: Any = None) -> insp
     )
 
 
+def _is_counted(option: Option) -> bool:
+    """Return whether it takes one value. Typer would keep the last of several, in silence."""
+    return not (option.takes.many or option.is_argument or option.takes.typed is bool)
+
+
+def _only_value(name: str, values: list[Any]) -> Any:
+    if len(set(values)) > 1:
+        raise OptsegError(
+            f"{name} takes one value, and it was given {listing(values)}. Nothing was done. Give "
+            "one, or run the command once for each."
+        )
+    return values[0]
+
+
 def _from_option(option: Option) -> inspect.Parameter:
     """None stands for an option that was not given. The spec has the defaults and the checks."""
     takes = option.takes
     typed = str if takes.typed in (int, float) else takes.typed  # the spec reads numbers
-    kind: Any = list[typed] if takes.many else typed  # type: ignore[valid-type]
+    is_list = takes.many or _is_counted(option)
+    kind: Any = list[typed] if is_list else typed  # type: ignore[valid-type]
     help = option.help + " Repeatable." * (takes.many == "repeats" and not option.is_argument)
     if option.is_argument:
         declared = typer.Argument(metavar=option.name.upper(), help=help, show_default=False)
@@ -121,6 +136,11 @@ def command_of(own: list[Step]) -> Callable[..., None]:
     def command(out: Any = None, overwrite: bool = False, recipe: Any = None, **typed: Any) -> None:
         given = {name.removeprefix("given_"): v for name, v in typed.items() if v not in (None, [])}
         given |= {n: ",".join(v) for n, v in given.items() if options[n].takes.many == "commas"}
+        for name in given:
+            if _is_counted(options[name]):
+                given[name] = _only_value(flag(options[name]), given[name])
+        out = _only_value("--out", out) if out else None
+        recipe = _only_value("--recipe", recipe) if recipe else None
         with spelled_by(Flags([*own, _chosen(own, given)])):
             if not first.is_saved:
                 return print(
@@ -136,12 +156,12 @@ def command_of(own: list[Step]) -> Callable[..., None]:
     parameters = [_from_option(option) for option in options.values()]
     if first.has_recipe:
         parameters.append(
-            _parameter("recipe", Path | None, typer.Option(metavar="FILE", help=_RECIPE))
+            _parameter("recipe", list[Path] | None, typer.Option(metavar="FILE", help=_RECIPE))
         )
     if first.is_saved:
         out = typer.Option(metavar="DIR", help="The folder to write.")
         again = typer.Option("--overwrite", help="Replace earlier output.")
-        parameters.append(_parameter("out", Path, out, inspect.Parameter.empty))
+        parameters.append(_parameter("out", list[Path], out, inspect.Parameter.empty))
         parameters.append(_parameter("overwrite", bool, again, False))
     vars(command)["__signature__"] = inspect.Signature(parameters)
     command.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}

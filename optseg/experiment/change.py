@@ -1,13 +1,14 @@
 """Change a study's commonest settings without opening study.toml."""
 
 import re
+import warnings
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
 import tomlkit
 
-from optseg.core.errors import OptsegError, listing
+from optseg.core.errors import OptsegError, listing, quoted
 from optseg.core.spelling import command, option
 from optseg.experiment import locks
 from optseg.experiment.design import check_unchanged, stored_design
@@ -36,9 +37,23 @@ def change(spec: SetSpec) -> Path:
             _refuse_new_design(spec, study)
         check_unchanged(study, raters)
         stored_design(study, raters)  # first, because this is the part that can be cancelled
+        removed = [text for text in _asked(load_study(path)) if text not in _asked(study)]
         write_durably(path, text.encode())
         amend_manifest(path.parent, [path])
+    if removed:
+        warnings.warn(
+            f"Participants are no longer asked: {listing(map(quoted, removed), len(removed))}. "
+            f"{option('consent_item')} and {option('eligibility')} each replace the earlier ones, "
+            "so give all that you want in one command.",
+            stacklevel=4,
+        )
     return path.parent
+
+
+def _asked(study: Study) -> list[str]:
+    """Return the statements and questions that come before anyone takes part."""
+    settings = study.settings
+    return [*settings.texts.consent_items, *(rule.text for rule in settings.eligibility)]
 
 
 def _refuse_new_design(spec: SetSpec, study: Study) -> None:

@@ -87,6 +87,12 @@ def _read_copy(path: Path) -> Copy:
 
 
 def _fitting(design: Design, found: Responses) -> list[Rater]:
+    if found.raters and all(rater.design != design.study.fingerprint for rater in found.raters):
+        raise OptsegError(
+            f"{listing((rater.path for rater in found.raters), 1)} is from another study, or the "
+            "items, questions, task settings or seed have changed here since the copy was made. "
+            "Nothing was collected. Check the folders' names, or undo the change."
+        )
     check_unchanged(design.study, found.raters)
     set_apart_misfits(design, found)
     for reason in found.damaged.values():

@@ -169,10 +169,14 @@ class _SetSpec(StudySpec):
     consent: OptionalPlace = setting(None, "Your consent form, as plain text.", "FILE")
     font: str | None = setting(None, "The font of the window's texts.")
     consent_item: Texts = setting(
-        [], "A statement that each participant must agree to, after the consent form.", "TEXT"
+        [],
+        "A statement that each participant must agree to. These replace any earlier ones.",
+        "TEXT",
     )
     eligibility: Texts = setting(
-        [], "A question that a participant must answer with yes, or the run ends politely.", "TEXT"
+        [],
+        "A question that a participant must answer with yes. These replace any earlier ones.",
+        "TEXT",
     )
     debriefing: OptionalPlace = setting(
         None, "A page for after the last trial, as plain text.", "FILE"

@@ -105,3 +105,10 @@ def test_an_empty_value_takes_a_setting_away(small_study):
         folder, consent_item=[], eligibility=[], machines=[], completion_code="", dont_know=False
     )
     assert load_study(folder).settings == before
+
+
+def test_replaced_questions_are_named(small_study):
+    folder = small_study("likert")
+    set_study(folder, eligibility=["Are you 18?"], consent_item=["I may stop."])
+    with pytest.warns(UserWarning, match='no longer asked: "Are you 18\\?"\\.'):
+        set_study(folder, eligibility=["Do you speak English?"])

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from optseg.core.errors import OptsegError
 from optseg.experiment.online import visits
-from optseg.experiment.participants import roster
+from optseg.experiment.participants import markers, roster
 from optseg.files import manifest
 from optseg.files.bounds import within_bounds
 from optseg.files.recipe import Recipe, recipe_in
@@ -81,15 +81,20 @@ def copies_with_ids(folder: Path) -> list[Path]:
     return copies
 
 
-def copies_with_id(folder: Path, id: str, designs: set[str], project: Path | None) -> list[Path]:
-    """Return the other folders where someone with that id began one of those designs."""
+def copies_with_id(folder: Path, id: str, project: Path | None) -> list[Path]:
+    """Return the copies of the study where someone came with that id.
+
+    A copy is known by a rater that it shares, since a second session may have the same design.
+    """
+    raters = {*roster.read_roster(folder), *markers.withdrawn_raters(folder)}
     copies = []
     for place in sorted(_folders_near(folder, project) - {folder.resolve()}) if id else []:
         if place.is_relative_to(folder.resolve()):  # the withdrawal cleans it
             continue
         with suppress(OptsegError, OSError):
             known = visits.read_visits(place / "data")
-            if any(v.id.casefold() == id.casefold() and v.design in designs for v in known):
+            is_copy = any(visit.rater in raters for visit in known)
+            if is_copy and any(visit.id.casefold() == id.casefold() for visit in known):
                 copies.append(place)
     return copies
 

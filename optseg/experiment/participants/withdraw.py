@@ -87,7 +87,7 @@ def plan_withdrawal(spec: WithdrawSpec, project: Path | None = None) -> Withdraw
     answers = {rater.id: rater for rater in found.raters}
     progress = listing(_progress(place, answers.get(place.rater)) for place in chosen)
     copies = results.copies_with(folder, raters, project)
-    copies += results.copies_with_id(folder, id, {place.design for place in chosen}, project)
+    copies += results.copies_with_id(folder, id, project)
     return Withdrawal(
         folder=folder,
         places=chosen,

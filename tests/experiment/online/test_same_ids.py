@@ -93,3 +93,11 @@ def test_closing_names_the_served_copy_of_a_study_without_ids(folder, server, cl
         client(address, "id-1").complete()
     collect_study(folder, copy)
     assert str(copy) in close_study(folder, yes=True)
+
+
+def test_a_second_session_is_not_named_as_a_copy(folder, server, client, tmp_path):
+    second = shutil.copytree(folder, tmp_path / "second-session")
+    for study in (folder, second):
+        with server(study) as address:
+            client(address, "id-1").complete()
+    assert second.name not in withdraw_participant(folder, platform_id="id-1", yes=True)

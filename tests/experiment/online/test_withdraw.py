@@ -313,3 +313,8 @@ def test_after_closing_it_says_that_their_id_stays(folder, server, client):
         client(address, "paid-1").complete()
     optseg.close_study(folder, yes=True)
     assert "ids.csv. Delete that file" in withdraw_participant(folder, participant=1, yes=True)
+
+
+def test_two_people_in_one_command_are_refused(lab, run):
+    code, printed = run(f"study withdraw {lab} --participant 1 --participant 2 --yes")
+    assert code == 1 and "--participant takes one value" in printed and len(raters(lab)) == 3
