@@ -144,3 +144,14 @@ def test_labels_of_related_primes_are_understood_or_named(tmp_path, recwarn, lab
     table["prime_type"] = table["prime_type"].replace("", labels[1])
     spare_of(tmp_path, table, task="lexical-decision", language="fr", prime_ms=200)
     assert any("No spare prime is related" in str(w.message) for w in recwarn) == has_note
+
+
+def test_the_first_row_of_two_columns_without_a_header(tmp_path):
+    path = written(tmp_path / "a.csv", ["garden;used", "river;unclear", "candle;long"])
+    named = {"garden", "river", "candle"}
+    lists = make_lists(WORDS, exclude=path, **QUICK)
+    assert set(lists.items["word"]) == set(WORDS) - named
+    assert not any("not among the items" in note for note in lists.notes)
+    for seed in range(3):
+        kept = make_lists(WORDS, n_lists=1, size=3, keep=path, **QUICK | {"seed": seed})
+        assert set(kept.items["word"]) == named

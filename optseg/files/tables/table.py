@@ -109,8 +109,8 @@ class Table:
 
     @property
     def notes_as_word_list(self) -> list[str]:
-        """Return the notes for a step that counts the heading of a lone column as a word too."""
-        return [note for note in self.notes if len(self.columns) > 1 or note != self.header_doubt]
+        """Return the notes for a step that decides itself whether a heading is an item."""
+        return [note for note in self.notes if note != self.header_doubt]
 
     def find(self, name: str) -> str | None:
         """The column of that name, as the file spells it."""

@@ -87,9 +87,13 @@ def _names(pool: Pool, table: Table) -> tuple[list[str], list[str]]:
     counts = {name: known(list(dict.fromkeys(texts))) for name, texts in filled.items()}
     columns = [name for name in filled if name == column or _holds_items(name, filled, counts)]
     names = [text for name in columns for text in filled[name]]
-    return names, [
-        f"The items to keep are those under {listing(map(quoted, columns))} in {table.name}."
-    ]
+    note = f"The items to keep are those under {listing(map(quoted, columns))} in {table.name}."
+    if not (tops := [name for name in columns if known([name]) and name_key(name) not in HEADINGS]):
+        return names, [note]
+    if pool.items.table is None:  # nearly any heading is a built-in word
+        note += f" {listing(map(quoted, tops))} was taken as a heading, and is not kept."
+        return names, [f'{note} To keep it, add a row above it with the heading "word".']
+    return [*tops, *names], [f"{note} Its first row keeps {listing(map(quoted, tops))} too."]
 
 
 def _holds_items(column: str, filled: dict[str, list[str]], counts: dict[str, int]) -> bool:

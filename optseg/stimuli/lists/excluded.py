@@ -21,8 +21,13 @@ def exclude(pool: Pool, table: Table) -> None:
     names = [name for column in columns for name in table.text(column) if name]
     found = {name: _items_named(name, spellings) for name in names}
     unknown = [name for name, ids in found.items() if not ids]
-    if len(table.columns) == 1 and not _named_column(pool, table):  # it often has no header
-        found[columns[0]] = _items_named(columns[0], spellings)
+    if not _named_column(pool, table):  # such a file often has no header
+        headings = {column: _items_named(column, spellings) for column in columns}
+        found |= headings
+        if len(table.columns) > 1 and (items := [name for name, ids in headings.items() if ids]):
+            pool.notes.append(
+                f"The first row of {table.name} also excludes {listing(map(quoted, items))}."
+            )
     is_listed = pool.ids.isin(set().union(*found.values()))
     if pool.items.pictures is not None:
         is_listed, unknown = is_listed | _has_listed_path(pool, table, list(found)), []

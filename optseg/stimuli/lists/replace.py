@@ -115,7 +115,10 @@ def _rejected(asked: ReplaceSpec, ids: pd.Series) -> list[str]:
     names = [n for text in given for n in ([text] if folded(text) in whole else split_commas(text))]
     found = look_up(ids.set_axis(ids), names)
     if absent := [f'"{name}"' for name, id in zip(names, found.isna(), strict=True) if id]:
-        raise OptsegError(f"The lists in {asked.folder} do not hold {listing(absent, last='or')}.")
+        raise OptsegError(
+            f"The lists in {asked.folder} do not hold {listing(absent, last='or')}. Put commas "
+            "between several items."
+        )
     return found.tolist()
 
 
