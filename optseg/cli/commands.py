@@ -60,7 +60,7 @@ def _parameter(name: str, kind: Any, declared: Any, default: Any = None) -> insp
     )
 
 
-def _is_counted(option: Option) -> bool:
+def _takes_one_value(option: Option) -> bool:
     """Return whether it takes one value. Typer would keep the last of several, in silence."""
     return not (option.takes.many or option.is_argument or option.takes.typed is bool)
 
@@ -78,7 +78,7 @@ def _from_option(option: Option) -> inspect.Parameter:
     """None stands for an option that was not given. The spec has the defaults and the checks."""
     takes = option.takes
     typed = str if takes.typed in (int, float) else takes.typed  # the spec reads numbers
-    is_list = takes.many or _is_counted(option)
+    is_list = takes.many or _takes_one_value(option)
     kind: Any = list[typed] if is_list else typed  # type: ignore[valid-type]
     help = option.help + " Repeatable." * (takes.many == "repeats" and not option.is_argument)
     if option.is_argument:
@@ -137,7 +137,7 @@ def command_of(own: list[Step]) -> Callable[..., None]:
         given = {name.removeprefix("given_"): v for name, v in typed.items() if v not in (None, [])}
         given |= {n: ",".join(v) for n, v in given.items() if options[n].takes.many == "commas"}
         for name in given:
-            if _is_counted(options[name]):
+            if _takes_one_value(options[name]):
                 given[name] = _only_value(flag(options[name]), given[name])
         out = _only_value("--out", out) if out else None
         recipe = _only_value("--recipe", recipe) if recipe else None

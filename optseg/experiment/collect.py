@@ -27,7 +27,7 @@ class Copy:
     found: Responses
     withdrawn: dict[str, int] = field(default_factory=dict)  # each rater's number
     conflicts: list[Path] = field(default_factory=list)
-    home: Path | None = None  # the copy of the study, if it is one
+    home: Path | None = None  # the folder above its responses, where a study keeps its ids
     is_journal: bool = False  # naming a journal asks for that very person
 
 

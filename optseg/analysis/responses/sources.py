@@ -238,7 +238,7 @@ def _doubled_people(raters: list[responses.Rater], study: Path) -> list[str]:
     pairs = {
         " and ".join(sorted([rater, other.rater]))
         for rater in ids & {place.rater for place in places.values() if place.same_person_as}
-        for other in roster.same_person(places, rater)
+        for other in roster.other_places(places, [rater])
         if other.rater in ids
     }
     if not pairs:

@@ -7,7 +7,7 @@ files were here and have been deleted. It holds no answers, and no id from a lin
 
 import math
 import warnings
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
@@ -142,10 +142,20 @@ def update_roster(folder: Path, news: Iterable[Place] = ()) -> dict[str, Place]:
     return places
 
 
-def same_person(places: dict[str, Place], rater: str) -> list[Place]:
-    """Return the other places of the person who is that rater."""
-    first = (places[rater].same_person_as if rater in places else "") or rater
-    return [p for p in places.values() if p.rater != rater and first in (p.rater, p.same_person_as)]
+def other_places(places: dict[str, Place], raters: Collection[str]) -> list[Place]:
+    """Return the places that the same people as those raters have under other raters."""
+
+    def first_rater(rater: str) -> str:
+        if rater in places and places[rater].same_person_as:
+            return places[rater].same_person_as
+        return rater
+
+    firsts = set(map(first_rater, raters))
+    return [
+        place
+        for place in places.values()
+        if place.rater not in raters and not firsts.isdisjoint([place.rater, place.same_person_as])
+    ]
 
 
 def waiting_for_answers(folder: Path) -> list[Place]:

@@ -36,15 +36,13 @@ def withdrawn_under_another_rater(
 
 def other_files_to_withdraw(folder: Path, by_id: Collection[str]) -> dict[str, int]:
     """Return the number of each rater who is the same person as one who withdrew by their id."""
-    places = roster.read_roster(folder)
-    return {p.rater: p.participant for rater in by_id for p in roster.same_person(places, rater)}
+    others = roster.other_places(roster.read_roster(folder), by_id)
+    return {place.rater: place.participant for place in others}
 
 
 def warn_of_files_that_stay(folder: Path, withdrawing: Collection[str]) -> None:
-    places = roster.read_roster(folder)
-    others = {p.rater for rater in withdrawing for p in roster.same_person(places, rater)}
-    if raters := sorted(others - set(withdrawing)):
-        _advise_withdrawal(folder, raters)
+    if others := roster.other_places(roster.read_roster(folder), withdrawing):
+        _advise_withdrawal(folder, sorted(place.rater for place in others))
 
 
 def repeated_people(folder: Path, copies: list[Path], raters: Collection[str]) -> dict[str, str]:
@@ -75,7 +73,7 @@ def warn_of_ids_withdrawn_elsewhere(folder: Path, copies: list[Path]) -> None:
     lists = [barred.read_barred(copy) for copy in filter(upkeep.can_read_ids, copies)]
     places = roster.read_roster(folder)
     here = [visit for visit in _visits_with_ids([folder, *copies]) if visit.rater in places]
-    if raters := {v.rater for v in here if any(own.has(v.id, "withdrawn") for own in lists)}:
+    if raters := {v.rater for v in here if any(bars.has(v.id, "withdrawn") for bars in lists)}:
         _advise_withdrawal(folder, sorted(raters))
 
 

@@ -133,7 +133,7 @@ def _without_withdrawn(data: Path) -> list[visits.Visit]:
 
 def _for_other_file(folder: Path, visit: visits.Visit) -> visits.Visit | None:
     """Return the visit for a file of the same person that stays, since they must still be paid."""
-    others = roster.same_person(roster.read_roster(folder), visit.rater)
+    others = roster.other_places(roster.read_roster(folder), [visit.rater])
     if not (staying := [p for p in others if not markers.has_withdrawn(folder, p.rater)]):
         return None
     place = max(staying, key=lambda place: place.stage == "complete")

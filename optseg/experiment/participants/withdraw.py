@@ -77,11 +77,11 @@ def plan_withdrawal(spec: WithdrawSpec, project: Path | None = None) -> Withdraw
         else:
             raters = _raters_with_id(folder, str(spec.platform_id).strip(), known)
             chosen = [places[rater] for rater in raters]
-            chosen += _other_places(places, chosen)
+            chosen += roster.other_places(places, raters)
         _refuse_open_windows(folder, chosen)
     raters = [place.rater for place in chosen]
     id = next((visit.id for visit in known if visit.rater in raters), "")
-    if staying := _other_places(places, chosen):
+    if staying := roster.other_places(places, raters):
         id = ""  # it passes to the file that stays
     made_with = results.results_made_with(folder, raters, project)
     answers = {rater.id: rater for rater in found.raters}
@@ -101,12 +101,6 @@ def plan_withdrawal(spec: WithdrawSpec, project: Path | None = None) -> Withdraw
         is_by_id=spec.platform_id is not None,
         staying=staying,
     )
-
-
-def _other_places(places: dict[str, Place], chosen: list[Place]) -> list[Place]:
-    """Return the places that the chosen people also got, in other copies of the study."""
-    others = {other for place in chosen for other in roster.same_person(places, place.rater)}
-    return [place for place in places.values() if place in others and place not in chosen]
 
 
 def carry_out(withdrawal: Withdrawal) -> str:

@@ -84,8 +84,7 @@ def _names(pool: Pool, table: Table) -> tuple[list[str], list[str]]:
     if len(filled) == 1 and known([column]) and name_key(column) not in HEADINGS:
         note = f'{table.name} seems to have no heading, so "{column}" is kept too.'
         return [column, *filled[column]], [note]
-    counts = {name: known(list(dict.fromkeys(texts))) for name, texts in filled.items()}
-    columns = [name for name in filled if name == column or _holds_items(name, filled, counts)]
+    columns = [name for name in filled if name == column or _holds_items(pool, name, filled[name])]
     names = [text for name in columns for text in filled[name]]
     note = f"The items to keep are those under {listing(map(quoted, columns))} in {table.name}."
     if not (tops := [name for name in columns if known([name]) and name_key(name) not in HEADINGS]):
@@ -96,12 +95,11 @@ def _names(pool: Pool, table: Table) -> tuple[list[str], list[str]]:
     return [*tops, *names], [f"{note} Its first row keeps {listing(map(quoted, tops))} too."]
 
 
-def _holds_items(column: str, filled: dict[str, list[str]], counts: dict[str, int]) -> bool:
+def _holds_items(pool: Pool, column: str, texts: list[str]) -> bool:
     """Return whether most cells name different items, as ratings and categories do not."""
-    texts = filled[column]
     if name_key(column) in LABELS or all(map(numbers.is_number, texts)):
         return False
-    return counts[column] > len(texts) / 2
+    return int(_ids_of(pool, list(dict.fromkeys(texts))).notna().sum()) > len(texts) / 2
 
 
 def why_left_out(pool: Pool, ids: list[str]) -> pd.Series:

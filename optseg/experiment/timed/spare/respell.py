@@ -49,9 +49,10 @@ def nonword_prime(real: tuple[str, str], target: str, vocabulary: Vocabulary) ->
     sources = letter_sources(*real)
     models, vowels = list(real_prime), vocabulary.language.vowels
     # Where the real prime has a consonant for a consonant, or a vowel for a vowel, so has this one.
-    for at in range(min(len(target), len(real_prime))) if len(real_target) == len(models) else []:
-        if models[at].isalpha() and (models[at] in vowels) == (real_target[at] in vowels):
-            models[at] = target[at]
+    if len(real_target) == len(real_prime):
+        for at in range(min(len(target), len(real_prime))):
+            if models[at].isalpha() and (models[at] in vowels) == (real_target[at] in vowels):
+                models[at] = target[at]
     for _ in range(_TRIES):
         prime = "".join(
             _new_letter(letter, target, vocabulary) if at is None else target[at : at + 1]
