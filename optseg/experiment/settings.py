@@ -43,6 +43,8 @@ class OnlineTexts(Part):
     """What only a browser shows. One that is left out comes from worked/texts."""
 
     keyboard: Text | None = None
+    slow_screen: Text | None = None
+    old_browser: Text | None = None
     full_screen: Text | None = None
     paused: Text | None = None
     welcome_back: Text | None = None

@@ -5,12 +5,27 @@ import pandas as pd
 from optseg.analysis.responses.screening import Reasons
 from optseg.analysis.responses.sources import Source
 from optseg.core.errors import counted, listing
-from optseg.experiment.runners.frames import UNSYNCHRONISED
+from optseg.experiment.runners.frames import UNSYNCHRONISED, frames_for
 from optseg.experiment.tasks.recognition import STUDY
 
 MISTIMED, LONG_PAUSE = "the prime lasted the wrong number of frames", pd.Timedelta(minutes=15)
 AWAY = "the participant left the study's window"
 MISSED = "the item's study had been interrupted"
+
+
+def _planned_frames(
+    ms: int, rates: pd.Series, frames: pd.Series, dropped: pd.Series, people: pd.Series
+) -> pd.Series:
+    """Return the number of frames that each trial's prime was meant to last.
+
+    Version 0.3.0 could round a half frame up, by a rate that it stored only to within 0.05 Hz.
+    Its files show this: the longer prime also occurs in trials that dropped no frame.
+    """
+    planned = rates.map(lambda rate: frames_for(ms, rate), na_action="ignore")
+    rounded_up = (ms * (rates + 0.05) / 1000 + 0.5) // 1
+    is_longer = (rounded_up > planned) & (frames.round() == rounded_up)
+    was_meant = (is_longer & (dropped == 0)).groupby([people, rates], dropna=False).transform("any")
+    return planned.mask(is_longer & was_meant, rounded_up)
 
 
 def check_timing(source: Source, reasons: Reasons) -> list[str]:
@@ -31,11 +46,11 @@ def check_timing(source: Source, reasons: Reasons) -> list[str]:
         if (is_missed := reasons.live & shown_to.isin(missed)).any():
             reasons.exclude(is_missed, MISSED)
     if (ms := source.study.durations.get("prime_ms")) and source.has("frame_rate"):
-        frames = numbers("frame_rate") / 1000
-        due = (ms * frames).round().clip(1)
-        is_off = (numbers("prime_ms") * frames - due).abs() > 0.6
-        reasons.exclude(is_off, MISTIMED)
-        if len(shown := (due / frames)[reasons.live]) and shown.max() - shown.min() > 5:
+        rates = numbers("frame_rate")
+        frames = numbers("prime_ms") * rates / 1000
+        due = _planned_frames(ms, rates, frames, numbers("dropped_frames"), people)
+        reasons.exclude((frames - due).abs() > 0.6, MISTIMED)
+        if len(shown := (1000 * due / rates)[reasons.live]) and shown.max() - shown.min() > 5:
             source.notes.append(
                 f"The screens differ in their refresh rates, so the primes lasted from "
                 f"{shown.min():.0f} to {shown.max():.0f} ms."

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from optseg.experiment.runners.frames import SLOWEST_RATE
 from optseg.experiment.screens import pages
 from optseg.experiment.session import closing, welcome
 from optseg.experiment.settings import Settings
@@ -41,6 +42,7 @@ def front(study: Study, mode: str) -> dict[str, Any]:
         "design": study.fingerprint,
         "mode": mode,
         "is_timed": study.task.kind == "timed",
+        "slowest_rate": SLOWEST_RATE,
         "font": s.window.font,
         "language": getattr(s, "language", ""),
         "texts": s.texts.online.model_dump(),

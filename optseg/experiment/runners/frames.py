@@ -11,10 +11,18 @@ from optseg.experiment.timeline import Runner
 
 UNSYNCHRONISED = "unsynchronised"  # among the versions in a response file
 USUAL_RATE, FASTEST_RATE, MEASURED_FRAMES = 60.0, 520, 40
+# In Hz. On a slower screen, a timed task shows the text `slow_screen` and measures again. The
+# limit is meant to be 50 Hz, and a true 50 Hz screen may be measured as a little less.
+SLOWEST_RATE = 49.0
 
 
 def frames_for(ms: float, rate: float) -> int:
-    return max(1, round(ms * rate / 1000)) if ms else 0
+    """Return the nearest whole number of frames, or the lower one if two are about as near.
+
+    50 ms is 4.5 frames at 90 Hz. Rounding up only from 4.55 keeps the error of the measured rate
+    from choosing between 4 and 5. The browser's `framesFor` follows the same rule.
+    """
+    return max(1, int(ms * rate / 1000 + 0.45)) if ms else 0
 
 
 def timing_doubts(durations: dict[str, int], runner: Runner) -> list[str]:

@@ -34,6 +34,8 @@ SHOWING = """() => {
 
 
 class Visitor:
+    skips_slow_screen = True  # A busy machine can make any screen slow for a moment.
+
     def __init__(self, context, address):
         self.context, self.address, self.errors, self.shots = context, address, [], set()
         self.open()
@@ -53,6 +55,9 @@ class Visitor:
             test = re.sub(r"\W", "", os.environ["PYTEST_CURRENT_TEST"].split(" ")[0])[-30:]
             self.page.screenshot(path=Path(folder, f"{test}-{name}.png"))
         assert not self.errors
+        if name == "slow_screen" and self.skips_slow_screen:
+            self.keys("Space")
+            return self.next()
         return self.next() if name in ("waiting", "feedback") else name
 
     def keys(self, *keys):

@@ -1,8 +1,25 @@
 // Durations in whole frames. A change that is made in one frame is seen from the next.
 
 const MEASURED_FRAMES = 40;
+const MEASURED_MS = 600; // A clock of whole milliseconds needs this long, also on a fast screen.
+const WATCHED_FRAMES = 120;
+const RATE_TOLERANCE = 0.1;
 
 export const frames = { rate: 60, now: 0, dropped: 0, isFrozen: false };
+
+/** @type {number[]} The latest gaps between frames, since the rate was measured. */
+let watchedGaps = [];
+
+/**
+ * Returns the nearest whole number of frames, or the lower one if two are about as near. It follows
+ * `frames_for` in runners/frames.py, which says why.
+ *
+ * @param {number} ms
+ * @param {number} rate
+ */
+export function framesFor(ms, rate) {
+  return ms ? Math.max(1, Math.floor((ms * rate) / 1000 + 0.45)) : 0;
+}
 
 /**
  * What follows an `await` of this still runs before the frame is painted.
@@ -13,20 +30,42 @@ export function frame() {
   return new Promise((resolve) =>
     requestAnimationFrame((time) => {
       frames.dropped += Math.max(0, Math.round(((time - frames.now) * frames.rate) / 1000) - 1);
+      watchedGaps.push(time - frames.now);
+      if (watchedGaps.length > WATCHED_FRAMES) watchedGaps.shift();
       frames.now = time;
       if (!frames.isFrozen) resolve(time);
     }),
   );
 }
 
+/**
+ * Returns the rate that these gaps between frames show, leaving out the frames that came late. It is
+ * rounded as in the response file, so that the analysis counts frames by the very same number.
+ *
+ * @param {number[]} gaps
+ */
+export function rateOf(gaps) {
+  const middle = [...gaps].sort((a, b) => a - b)[Math.floor(gaps.length / 2)];
+  const usual = gaps.filter((gap) => Math.abs(gap - middle) <= middle / 3);
+  const rate = (1000 * usual.length) / usual.reduce((sum, gap) => sum + gap);
+  return Math.round(10 * Math.min(1000, Math.max(1, rate))) / 10;
+}
+
 export async function measureRate() {
   const gaps = [];
-  await frame();
-  while (gaps.length < MEASURED_FRAMES) gaps.push(-frames.now + (await frame()));
-  const middle = gaps.sort((a, b) => a - b)[MEASURED_FRAMES / 2];
-  const usual = gaps.filter((gap) => Math.abs(gap - middle) <= middle / 4);
-  const rate = (1000 * usual.length) / usual.reduce((sum, gap) => sum + gap);
-  frames.rate = Math.min(1000, Math.max(1, rate));
+  const start = await frame();
+  while (gaps.length < MEASURED_FRAMES || frames.now - start < MEASURED_MS) {
+    const before = frames.now;
+    gaps.push((await frame()) - before);
+  }
+  frames.rate = rateOf(gaps);
+  watchedGaps = [];
+}
+
+/** Tells whether the latest frames came at another rate, as when a battery saver has set in. */
+export function hasRateChanged() {
+  if (watchedGaps.length < WATCHED_FRAMES) return false;
+  return Math.abs(rateOf(watchedGaps) / frames.rate - 1) > RATE_TOLERANCE;
 }
 
 /**
@@ -36,8 +75,7 @@ export async function measureRate() {
  * @param {number} ms
  */
 export function isDue(onset, ms) {
-  const count = ms && Math.max(1, Math.round((ms * frames.rate) / 1000));
-  return ((frames.now - onset) * frames.rate) / 1000 > count - 1.5;
+  return ((frames.now - onset) * frames.rate) / 1000 > framesFor(ms, frames.rate) - 1.5;
 }
 
 /**

@@ -76,8 +76,11 @@ async function visit(host, front, runner, outbox) {
   let way = "instructions";
   if (!place) {
     if (front.needs_id && !person.id) throw new Refused("no_id");
-    // First, so that nobody on a phone takes a place that they cannot fill.
-    if (front.is_timed) await ask("keyboard", texts.keyboard);
+    // First, so that nobody on a phone or a slow screen takes a place that they cannot fill.
+    if (front.is_timed) {
+      await ask("keyboard", texts.keyboard);
+      if (runner.isScreenSlow) await runner.waitForFastScreen();
+    }
     /** @type {Record<string, Value>} */
     const about = {};
     const instead = await play(front.welcome, show, ({ question }, { values }) => {
@@ -139,7 +142,7 @@ export async function start(host) {
   tabs.postMessage("");
   tabs.onmessage = () => fail(new Refused("other_tab"));
   const outbox = new Outbox(host, key, id, fail);
-  const runner = new Runner(texts);
+  const runner = new Runner(front);
 
   /**
    * Someone who was not eligible gets the same page and code again.

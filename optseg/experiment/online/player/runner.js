@@ -1,13 +1,13 @@
 // Shows one screen after another, once its pictures are there and the participant is too.
 
 import { Focus } from "./focus.js";
-import { frame, measureRate } from "./frames.js";
+import { frame, frames, hasRateChanged, measureRate } from "./frames.js";
 import { ask, stage, waiting } from "./page.js";
 import { addressOf, picturesIn } from "./pictures.js";
 import { showTimed } from "./timed.js";
 import { showUntimed } from "./untimed.js";
 
-/** @import {Absence, Answer, Screen} from "./types.js" */
+/** @import {Absence, Answer, Front, Screen} from "./types.js" */
 
 export class Runner {
   focus = new Focus();
@@ -18,9 +18,24 @@ export class Runner {
   /** @type {number | null} The end of the last screen, if that was timed. */
   #blankSince = null;
 
-  /** @param {Record<string, string>} texts */
-  constructor(texts) {
+  /** @param {Front} front */
+  constructor({ texts, slowest_rate }) {
     this.texts = texts;
+    this.slowestRate = slowest_rate;
+  }
+
+  get isScreenSlow() {
+    return frames.rate < this.slowestRate;
+  }
+
+  /** Measures the screen's rate, and asks for a change for as long as it is too slow. */
+  async waitForFastScreen() {
+    await measureRate();
+    while (this.isScreenSlow) {
+      await ask("slow_screen", this.texts.slow_screen);
+      await measureRate();
+    }
+    this.#blankSince = null;
   }
 
   /** @param {Partial<Absence>} absence */
@@ -31,6 +46,7 @@ export class Runner {
   /** Timed trials do not go by while nobody is looking. */
   async #waitForParticipant() {
     const isSmall = () => this.#hasFullScreen && !document.fullscreenElement;
+    if (this.isScreenSlow || hasRateChanged()) await this.waitForFastScreen();
     // They may leave again while the rate is measured.
     while (isSmall() || this.focus.isAway || this.#wasAway) {
       const name = isSmall() ? "full_screen" : "paused";
@@ -40,8 +56,7 @@ export class Runner {
       }
       this.focus.resume(this.#hasFullScreen);
       this.#wasAway = false;
-      await measureRate(); // it may be another screen now
-      this.#blankSince = null;
+      await this.waitForFastScreen(); // it may be another screen now
     }
   }
 

@@ -71,6 +71,7 @@
  * @property {string} design
  * @property {"real" | "pilot"} mode
  * @property {boolean} is_timed
+ * @property {number} slowest_rate In Hz. Timed screens wait for a screen that is at least this fast.
  * @property {string} font
  * @property {string} language
  * @property {Record<string, string>} texts

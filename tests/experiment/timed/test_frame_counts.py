@@ -1,0 +1,66 @@
+"""One rule turns milliseconds into frames, for the window, the browser and `analyse`."""
+
+import json
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+
+from optseg import analyse
+from optseg.analysis.effects.timing import MISTIMED
+from optseg.experiment.runners.frames import frames_for
+from optseg.experiment.texts import text_languages, usual_texts
+
+# The player's unit tests read the same cases.
+CASES = json.loads((Path(__file__).parents[1] / "online/player/frames.json").read_text("utf-8"))
+
+
+def test_durations_get_the_shared_numbers_of_frames():
+    assert [case | {"frames": frames_for(case["ms"], case["rate"])} for case in CASES] == CASES
+
+
+def test_every_language_has_every_text_of_the_browser():
+    names = set(usual_texts("en")["online"])
+    assert "slow_screen" in names
+    for language in text_languages():
+        assert set(usual_texts(language)["online"]) == names
+
+
+@pytest.fixture
+def count_mistimed(timed_study, sit, presser):
+    """Run a person whose primes of 50 ms are shown as `showing` says, by each trial's number."""
+
+    def count_mistimed(rate, showing):
+        class Screen(presser):
+            frame_rate = rate
+
+            def show(self, screen):
+                answer = super().show(screen)
+                if "expected" not in screen:
+                    return answer
+                frames, dropped = showing(self.asked)
+                shown = answer.shown | {"prime": 1000 * frames / rate}
+                return replace(answer, shown=shown, dropped=dropped)
+
+        folder = timed_study()
+        sit(folder, 1, Screen())
+        return (analyse(folder).exclusions["reason"] == MISTIMED).sum()
+
+    return count_mistimed
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("rate, frames", [(30.0, 1), (50.1, 2), (90.1, 4), (170.1, 8)])
+def test_primes_that_follow_the_rule_are_kept(count_mistimed, rate, frames):
+    assert count_mistimed(rate, lambda _: (frames, 0)) == 0
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("rate, frames", [(30.0, 2), (50.0, 3), (90.0, 5), (170.1, 9)])
+def test_halves_that_an_earlier_release_rounded_up_are_kept(count_mistimed, rate, frames):
+    assert count_mistimed(rate, lambda trial: (frames, trial % 2)) == 0
+
+
+@pytest.mark.slow
+def test_a_half_that_a_dropped_frame_lengthened_is_left_out(count_mistimed):
+    assert count_mistimed(90.0, lambda trial: (5, 1) if trial % 2 else (4, 0)) > 5
