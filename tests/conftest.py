@@ -1,10 +1,8 @@
 import gc
 import os
 import re
-import shutil
 import signal
 import sys
-import tempfile
 from contextlib import closing
 from functools import cache
 from pathlib import Path
@@ -12,9 +10,9 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from kept_cache import kept_cache
+from needs import DATA, ROOT, find_chromium
 
-ROOT = Path(__file__).resolve().parents[1]
-DATA = Path(os.environ.get("OPTSEG_TEST_DATA", ROOT.parent / "shared" / "data"))
 MOST_WORKERS = 6  # each may hold a few GB of models and word lists
 # The long files start first, so that no worker is left alone with one. Those that compute take
 # turns with those that wait, and the engine is compiled while the other workers do not need it.
@@ -45,10 +43,11 @@ def pytest_configure(config):
     if hasattr(config, "workerinput"):
         return
     # The workers, and every program that a test starts, inherit the rest.
-    folder, patch = tempfile.mkdtemp(prefix="optseg-tests-"), pytest.MonkeyPatch()
-    config.add_cleanup(lambda: shutil.rmtree(folder, ignore_errors=True))
+    patch = pytest.MonkeyPatch()
     config.add_cleanup(patch.undo)
-    patch.setenv("OPTSEG_CACHE", folder)  # new for each run, so that nothing stale can pass
+    patch.setenv(
+        "OPTSEG_CACHE", str(kept_cache(ROOT / "optseg", ROOT / ".pytest_cache" / "optseg"))
+    )
     # Kernels are kept by the hash of their source, so all runs and all processes can share them.
     kernels = os.environ.get("NUMBA_CACHE_DIR") or str(ROOT / ".pytest_cache" / "kernels")
     patch.setenv("NUMBA_CACHE_DIR", kernels)
@@ -69,14 +68,6 @@ def pytest_xdist_auto_num_workers(config):
 def pytest_collection_modifyitems(items):
     places = {ROOT / "tests" / name: place for place, name in enumerate(FIRST)}
     items.sort(key=lambda item: places.get(item.path, len(places)))
-
-
-@pytest.hookimpl(wrapper=True)
-def pytest_runtest_makereport(item, call):
-    report = yield
-    if report.skipped and os.environ.get("CI"):
-        report.outcome, report.longrepr = "failed", f"Nothing may skip in CI: {report.longrepr}"
-    return report
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -110,8 +101,6 @@ def samples():
 
 @pytest.fixture(scope="session")
 def data():
-    if not DATA.is_dir():
-        pytest.skip("needs the research data: set OPTSEG_TEST_DATA")
     return DATA
 
 
@@ -125,7 +114,6 @@ def wordnet(data):
 @pytest.fixture(scope="session")
 def hub():
     """Returns a model's name, or skips the test if the model cannot be had."""
-    pytest.importorskip("transformers", reason="needs the models extra")
     from huggingface_hub import hf_hub_download
 
     @cache  # a hub that is out of reach is slow to give up on
@@ -144,10 +132,10 @@ def hub():
 @pytest.fixture(scope="module")
 def browser():
     """Chromium, which can reach this machine alone."""
-    if not (program := shutil.which("chromium") or shutil.which("chromium-browser")):
-        pytest.skip("needs chromium")
-    playwright = pytest.importorskip("playwright.sync_api", reason="needs playwright")
-    with playwright.sync_playwright() as driver:
+    from playwright.sync_api import sync_playwright
+
+    program = find_chromium()
+    with sync_playwright() as driver:
         flags = ["--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
         # Each window would spend a second on the pop-ups of an address bar that nobody sees. A
         # list of features to turn off replaces Playwright's own, so that one is asked for first.

@@ -10,6 +10,12 @@ import optseg
 from optseg.models.pretrained import PUN_MODEL
 from optseg.stimuli.puns import SENSE_MODEL
 
+MARKS_OF_EXAMPLES = {
+    "screen_puns": ("data", "hub"),
+    "Puns": ("data", "hub"),
+    "train_vectors": ("models",),
+}
+
 
 @pytest.mark.parametrize("name", optseg.__all__)
 def test_the_docstring_is_whole(name):
@@ -25,14 +31,17 @@ def test_the_docstring_is_whole(name):
             assert f"\n{table} : DataFrame" in text
 
 
-@pytest.mark.parametrize("name", optseg.__all__)
+def with_marks(name):
+    marks = [getattr(pytest.mark, mark) for mark in MARKS_OF_EXAMPLES.get(name, ())]
+    return pytest.param(name, marks=marks)
+
+
+@pytest.mark.parametrize("name", [with_marks(name) for name in optseg.__all__])
 def test_the_example_runs(name, tmp_path, monkeypatch, request):
     if name in ("screen_puns", "Puns"):
         request.getfixturevalue("wordnet")
         for model in (PUN_MODEL, SENSE_MODEL):
             request.getfixturevalue("hub")(model)
-    if name == "train_vectors":
-        pytest.importorskip("gensim", reason="needs the models extra")
     monkeypatch.chdir(tmp_path)
     text = getattr(optseg, name).__doc__
     example = doctest.DocTestParser().get_doctest(text, {"optseg": optseg}, name, None, None)

@@ -104,7 +104,7 @@ def test_a_step_cannot_be_led_outside_by_a_path_or_a_table(folder, photos):
     jobs.close()
 
 
-@WINDOW["pytestmark"]
+@pytest.mark.display
 def test_the_lab_window_opens_and_stopping_it_keeps_the_answers(folder, monkeypatch):
     study, jobs = optseg.new_study("study", items=["blick", "florp"], task="likert"), Jobs()
     with WINDOW["opened"]((1024, 768), folder.parent) as lab:

@@ -3,6 +3,7 @@
 import json
 import shutil
 import string
+from importlib import import_module
 
 import numpy as np
 import pytest
@@ -17,12 +18,12 @@ TEXTS = ["cat", "a long old dog", "Hi", "the sun is up", "ox"]
 @pytest.fixture(scope="module")
 def library():
     """Not imported above, where every worker would wait for torch."""
-    return pytest.importorskip("sentence_transformers", reason="needs the models extra")
+    return import_module("sentence_transformers")
 
 
 @pytest.fixture(scope="module")
 def steps(library):
-    return pytest.importorskip("sentence_transformers.sentence_transformer.modules")
+    return import_module("sentence_transformers.sentence_transformer.modules")
 
 
 @pytest.fixture(scope="module")
@@ -78,6 +79,7 @@ KINDS = {str(mode): (lambda steps, mode=mode: [steps.Pooling(16, mode)], {}) for
 
 
 @pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.models
 def test_the_last_layer_is_what_the_library_gives(build, steps, kind):
     later, options = KINDS[kind]
     folder = build(*later(steps), **options)
@@ -90,6 +92,7 @@ def test_the_last_layer_is_what_the_library_gives(build, steps, kind):
         np.testing.assert_allclose(alone, found[[layer]], atol=1e-5)
 
 
+@pytest.mark.models
 def test_an_inner_layer_is_pooled_in_the_same_way(build, steps, bases):
     from transformers import AutoModel, AutoTokenizer
 
@@ -102,6 +105,7 @@ def test_an_inner_layer_is_pooled_in_the_same_way(build, steps, bases):
         load_vectors(f"{folder}@3")
 
 
+@pytest.mark.models
 def test_unknown_tokens_give_no_vector_and_long_items_are_cut_with_a_note(build, steps, capsys):
     folder, long = build(steps.Pooling(16)), "a b c " * 20
     vectors = load_vectors(folder)
@@ -111,6 +115,7 @@ def test_unknown_tokens_give_no_vector_and_long_items_are_cut_with_a_note(build,
     assert "only the first 32 tokens of 1 item" in capsys.readouterr().err
 
 
+@pytest.mark.models
 def test_static_embeddings_have_one_layer(library, steps, bases, tmp_path):
     from tokenizers import Tokenizer
 
@@ -122,6 +127,7 @@ def test_static_embeddings_have_one_layer(library, steps, bases, tmp_path):
     assert np.isnan(found[-1]).all()
 
 
+@pytest.mark.models
 def test_a_model_s_own_code_is_refused(build, steps):
     folder = build(steps.Pooling(16))
     (folder / "own.py").write_text(f"open({str(folder / 'ran')!r}, 'w')\nclass Pool: pass\n")
@@ -133,6 +139,7 @@ def test_a_model_s_own_code_is_refused(build, steps):
     assert not (folder / "ran").exists()
 
 
+@pytest.mark.models
 def test_an_incomplete_model_is_not_pooled_another_way(build, steps):
     folder = build(steps.Pooling(16, "max"), steps.Dense(16, 5))
     shutil.rmtree(folder / "2_Dense")
@@ -143,6 +150,7 @@ def test_an_incomplete_model_is_not_pooled_another_way(build, steps):
         load_vectors(folder)
 
 
+@pytest.mark.models
 def test_a_folder_s_hash_covers_its_pooling(build, steps):
     mean, most = (load_vectors(build(steps.Pooling(16, mode))).sha256 for mode in ("mean", "max"))
     assert mean != most
@@ -164,6 +172,7 @@ def test_an_intel_mac_is_not_told_to_install_what_it_cannot(monkeypatch):
             pretrained.require_extra("a/b")
 
 
+@pytest.mark.models
 def test_offline_a_model_that_is_cached_in_part_is_not_pooled_in_silence(
     bases, tmp_path, monkeypatch, capsys
 ):

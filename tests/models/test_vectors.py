@@ -111,9 +111,8 @@ def test_reading_can_be_cancelled_and_keeps_no_part(tmp_path):
     assert np.isfinite(load_vectors(path).directions(["w4999"])).all()
 
 
+@pytest.mark.models
 def test_cancelled_training_leaves_no_file(tmp_path):
-    pytest.importorskip("gensim", reason="needs the models extra")
-
     def stop(task, share):
         if share:
             raise Cancelled

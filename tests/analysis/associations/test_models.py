@@ -18,8 +18,8 @@ def test_cleaning():
 
 
 @pytest.mark.parametrize("ngrams", ["none", "2-3"])
+@pytest.mark.models
 def test_trained_vectors_know_their_topics_and_subwords_give_nonwords_a_vector(tmp_path, ngrams):
-    pytest.importorskip("gensim", reason="needs the models extra")
     rng = np.random.default_rng(0)
     topics = ["Lala lali lilo lola lulu lilu".split(), "krok krak grok grag brok krug".split()]
     (tmp_path / "c.txt").write_text(

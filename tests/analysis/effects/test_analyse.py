@@ -1,4 +1,3 @@
-import shutil
 import subprocess
 
 import numpy as np
@@ -210,10 +209,6 @@ def test_the_folder(trials, run):
 
 @pytest.fixture(scope="module")
 def in_r():
-    probe = ["Rscript", "-e", 'find.package("lmerTest"); find.package("ordinal")']
-    if not shutil.which("Rscript") or subprocess.run(probe, capture_output=True).returncode:
-        pytest.skip("needs R, with lmerTest and ordinal")
-
     def in_r(folder, table):
         code = f'source("analysis.R", encoding = "UTF-8"); write.csv({table}, "r.csv")'
         subprocess.run(["Rscript", "-e", code], cwd=folder, check=True, capture_output=True)

@@ -8,7 +8,6 @@ import sys
 import time
 from contextlib import contextmanager
 from functools import cache
-from importlib.util import find_spec
 from itertools import groupby
 from pathlib import Path
 
@@ -23,8 +22,6 @@ from optseg.experiment.study import load_study
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")  # a new study's remarks
 HERE = Path(__file__).parent
 WINDOW = runpy.run_path(str(HERE.parent / "runners" / "test_window.py"))
-needs_a_window = WINDOW["pytestmark"]
-needs_psychopy = pytest.mark.skipif(not find_spec("psychopy"), reason="needs the lab extra")
 AWKWARD = ["$win", '"so', 'a, "b"', "[1/0]", "null", "NA", "007", "0", "(x)", "a\\nb", "=1", "it's"]
 CODE = "$1/0 'a' \"b\" \\n &#10; {c} %s"
 QUICK = {"seed": 1, "interval_ms": 50, "related_apart": 0}
@@ -140,7 +137,7 @@ def test_every_participant_has_the_design_and_psychopy_is_not_needed(tmp_path):
         export_study(study, to="builder", out=out)
 
 
-@needs_psychopy
+@pytest.mark.lab
 def test_psychopy_compiles_a_visible_prime_and_knows_every_name(tmp_path):
     out = exported(primed(tmp_path, prime_ms=200), {"start": "שלום"})
     command = [sys.executable, HERE / "watched.py", out / "experiment.psyexp"]
@@ -154,7 +151,7 @@ def test_psychopy_compiles_a_visible_prime_and_knows_every_name(tmp_path):
     assert "languageStyle='RTL'" in script and "launchHubServer" not in script
 
 
-@needs_a_window
+@pytest.mark.display
 def test_masked_priming_from_consent_to_analysis(tmp_path):
     study = primed(tmp_path, mask_ms=200, timeout_ms=2000)
     questions = [{"name": "age", "text": CODE}, {"name": "hand", "text": "?", "options": [CODE]}]
@@ -211,7 +208,7 @@ def test_masked_priming_from_consent_to_analysis(tmp_path):
         assert (result.exclusions["reason"] == "practice").sum() == 4
 
 
-@needs_a_window
+@pytest.mark.display
 def test_texts_stay_text_on_the_screen_and_in_the_data(tmp_path):
     study = awkward(tmp_path)
     out, trials = exported(study, {"consent": "[1/0]\n---\n$win"}), planned(study, 1)
@@ -238,7 +235,7 @@ def test_texts_stay_text_on_the_screen_and_in_the_data(tmp_path):
         assert set(result.trials["word_class"]) == {"noun", "verb"}
 
 
-@needs_a_window
+@pytest.mark.display
 def test_recognition_of_pictures_leaves_the_study_phase_out(tmp_path, photos):
     (spare := tmp_path / "spare").mkdir()
     for at, file in enumerate(sorted(photos.rglob("*.png"))[6:]):
@@ -271,7 +268,7 @@ def test_recognition_of_pictures_leaves_the_study_phase_out(tmp_path, photos):
         assert {"practice", "the study phase"} <= set(result.exclusions["reason"])
 
 
-@needs_a_window
+@pytest.mark.display
 @pytest.mark.parametrize("participant", ["1", "5"])
 def test_nothing_is_stored_after_a_refusal_or_an_unknown_number(tmp_path, participant):
     out = exported(primed(tmp_path), {"consent_items": ["I am well.", "Never shown."]})
@@ -284,7 +281,7 @@ def test_nothing_is_stored_after_a_refusal_or_an_unknown_number(tmp_path, partic
     assert not list(out.glob("data/*"))
 
 
-@needs_a_window
+@pytest.mark.display
 def test_escape_saves_the_trials_and_a_pilot_stays_out_of_the_analysis(tmp_path):
     study = primed(tmp_path, mask_ms=50)
     out, trials = exported(study, practice_trials=0), planned(study, 1)

@@ -346,7 +346,7 @@ def test_pictures_are_there_before_their_trial(tmp_path, photos, edit, serve, vi
     assert len(rows_of(folder, "pilot", "pilot")) == 5 and not read_raters(folder / "data")
 
 
-@WINDOW["pytestmark"]
+@pytest.mark.display
 def test_the_window_and_the_browser_store_the_same_rows(small_study, serve, visit, tmp_path):
     lab_folder, online = small_study(folder="lab"), small_study(folder="online")
     presses = [["1"], ["2", "4", "Return"], ["3"], ["Return"]]

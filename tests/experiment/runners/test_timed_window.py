@@ -14,7 +14,6 @@ from optseg.experiment.runners.frames import Frames
 from optseg.experiment.study import load_study
 
 WINDOW = runpy.run_path(str(Path(__file__).with_name("test_window.py")))
-needs_a_window = WINDOW["pytestmark"]
 WORDS = "table chair river stone cloud bread night water".split()
 SLOW_DISK = "import os, time; fsync = os.fsync; os.fsync = lambda f: (time.sleep(0.3), fsync(f))\n"
 
@@ -30,7 +29,7 @@ def until_the_keys(lab):
         lab.keys(key)
 
 
-@needs_a_window
+@pytest.mark.display
 def test_masked_priming_with_the_shortest_presses_and_a_slow_disk(tmp_path):
     items = pd.DataFrame(
         {"target": WORDS, "prime": WORDS[::-1], "lexicality": ["word", "nonword"] * 4}
@@ -68,7 +67,7 @@ def test_masked_priming_with_the_shortest_presses_and_a_slow_disk(tmp_path):
     assert shown["interval_ms"] > 300 and shown["mask_ms"] < 300 and 60 < shown["prime_ms"] < 200
 
 
-@needs_a_window
+@pytest.mark.display
 def test_recognition_of_pictures(tmp_path, photos):
     folder = new_study(
         tmp_path / "s",

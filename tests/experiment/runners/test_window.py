@@ -12,7 +12,6 @@ import sys
 import threading
 import time
 from contextlib import contextmanager
-from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
@@ -28,10 +27,7 @@ from optseg.experiment.tasks.best_worst import choice_box, item_box
 from optseg.experiment.tasks.likert import point_box
 from optseg.experiment.timeline import Box
 
-pytestmark = pytest.mark.skipif(
-    not (shutil.which("Xvfb") and shutil.which("xdotool") and find_spec("psychopy")),
-    reason="needs Xvfb, xdotool and the lab extra",
-)
+pytestmark = pytest.mark.display
 LOGGED = (
     "import logging, runpy, sys; log = logging.getLogger('optseg.window'); log.setLevel(10)\n"
     "log.addHandler(logging.StreamHandler(sys.stdout)); log.propagate = False\n"

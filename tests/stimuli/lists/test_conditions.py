@@ -2,11 +2,11 @@
 
 import json
 import re
-import shutil
 import subprocess
 
 import pandas as pd
 import pytest
+from needs import find_chromium
 
 from optseg import make_lists
 from optseg.stimuli.lists.conditions import export_notes, safe_headers
@@ -19,10 +19,12 @@ TRAPS = [
 
 @pytest.fixture(scope="module")
 def load():
-    utils = pytest.importorskip("psychopy.data.utils", reason="needs the lab extra")
+    from psychopy.data import utils
+
     return lambda path: utils.importConditions(str(path))
 
 
+@pytest.mark.lab
 def test_every_text_arrives_unchanged_and_nothing_runs(load, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     table = pd.DataFrame({"my item": TRAPS, "2nd rating (z)": range(20), "note": TRAPS[::-1]})
@@ -37,6 +39,7 @@ def test_every_text_arrives_unchanged_and_nothing_runs(load, tmp_path, monkeypat
     assert all(f'"{text}"' in lists.notes[0] for text in ("nan", "007", "[1, 2]", "(maybe)"))
 
 
+@pytest.mark.lab
 def test_rotation_is_a_latin_square(load, simulated, tmp_path):
     lists = make_lists(simulated, n_lists=6, match="rating", rotate="a,b,c", effort=0.01)
     lists.save(tmp_path)
@@ -48,6 +51,7 @@ def test_rotation_is_a_latin_square(load, simulated, tmp_path):
     assert seen.shape == (120, 3) and (seen == 1).all().all()
 
 
+@pytest.mark.lab
 def test_no_header_replaces_a_name_that_builder_uses(load):
     from psychopy.experiment.exports import NameSpace
 
@@ -87,6 +91,7 @@ def test_headers_that_work_online_keep_their_names():
         ("0.5s", None), ("12", None),
     ],
 )  # fmt: skip
+@pytest.mark.lab
 def test_texts_that_change_online_are_named(load, tmp_path, text, outcome):
     lists = make_lists(
         pd.DataFrame({"item": list("abcd"), "cue": text}), match="letters", effort=0.01, seed=1
@@ -99,8 +104,6 @@ def test_texts_that_change_online_are_named(load, tmp_path, text, outcome):
 @pytest.fixture
 def in_browser(tmp_path):
     """Runs a function's body in Chromium, and returns its result."""
-    if (chromium := shutil.which("chromium")) is None:
-        pytest.skip("needs Chromium")
 
     def in_browser(body):
         script = (
@@ -108,7 +111,7 @@ def in_browser(tmp_path):
         )
         (page := tmp_path / "page.html").write_text(f"<body><script>{script}</script>")
         command = [
-            chromium, "--headless", "--no-sandbox", "--disable-gpu", "--no-proxy-server",
+            find_chromium(), "--headless", "--no-sandbox", "--disable-gpu", "--no-proxy-server",
             "--host-resolver-rules=MAP * ~NOTFOUND", f"--user-data-dir={tmp_path / 'profile'}",
             "--dump-dom", page.as_uri(),
         ]  # fmt: skip
@@ -118,6 +121,7 @@ def in_browser(tmp_path):
     return in_browser
 
 
+@pytest.mark.browser
 def test_every_header_can_be_a_variable_in_a_real_browser(in_browser):
     names = in_browser(
         """const names = [];
