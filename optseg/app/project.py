@@ -4,11 +4,12 @@ import os
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import count
+from itertools import chain, count
 from pathlib import Path
 
 from optseg.core.errors import OptsegError
 from optseg.files import manifest
+from optseg.files.listings import is_system_file
 from optseg.files.pictures.folder import is_picture
 from optseg.files.tables.read import ENDINGS
 
@@ -85,7 +86,7 @@ def _entries() -> Iterator[Entry]:
             continue
         if name not in (".", "files"):
             inner = (own.name for folder in folders[:3] for own in os.scandir(path / folder))
-            if any(map(is_picture, files)) or any(map(is_picture, inner)):
+            if any(is_picture(file) and not is_system_file(file) for file in chain(files, inner)):
                 yield Entry(name, "pictures", changed)
             elif len(tables) > 1:
                 yield Entry(name, "tables", changed)

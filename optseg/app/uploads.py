@@ -11,6 +11,7 @@ from optseg.app import project
 from optseg.core.errors import OptsegError
 from optseg.experiment.locks import ONLINE
 from optseg.files.disk import patiently
+from optseg.files.listings import paths_in
 
 MOST_BYTES = 8_000_000_000  # a file of vectors may be this large
 router = APIRouter()
@@ -49,7 +50,7 @@ def settle(batch: int, keeps_ids: bool = True) -> str:
     if not keeps_ids:
         for settings in list(home.rglob("study.toml")):
             shutil.rmtree(settings.with_name(ONLINE), ignore_errors=True)
-    dropped = list(home.iterdir())
+    dropped = paths_in(home)
     source = dropped[0] if len(dropped) == 1 else home
     wanted = PurePosixPath("files", source.name if source != home else "dropped")
     earlier = project.path_of(name := str(wanted))

@@ -14,6 +14,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from optseg.core.errors import OptsegError
+from optseg.files.listings import paths_in
 
 LOCKS = ".locks"
 ONLINE = "online"  # the machine of those who take part through optseg's own server
@@ -104,7 +105,7 @@ def run_lock(folder: Path, name: str) -> Iterator[None]:
 def running(folder: Path) -> set[str]:
     """Return the names of the run locks that are held."""
     held = set()
-    for path in (folder / LOCKS).glob("*-*.lock"):
+    for path in paths_in(folder / LOCKS, "*-*.lock"):
         try:
             with _lock(folder, path.stem, 0):
                 pass
@@ -142,7 +143,7 @@ def refuse_while_running(folder: Path) -> None:
 
 def remove_idle_locks(folder: Path, runs: set[str]) -> None:
     """Delete the files of run locks that nobody holds. The caller has the study's lock."""
-    for path in (folder / LOCKS).glob("*-*.lock"):
+    for path in paths_in(folder / LOCKS, "*-*.lock"):
         if path.stem not in runs:
             with suppress(OSError):  # it only costs `running` a moment
                 path.unlink()

@@ -22,6 +22,7 @@ from optseg.features.items import Items
 from optseg.features.pictures.column import holds_files, passed_over
 from optseg.features.pictures.copies import FILE_COLUMN
 from optseg.files.folders import result_folder
+from optseg.files.listings import paths_in
 from optseg.files.manifest import Manifest, write_manifest
 from optseg.files.recipe import write_recipe
 from optseg.files.tables import Reader, write_table
@@ -36,7 +37,7 @@ _TEMPLATES = Environment(
 def write_study(spec: NewSpec) -> Path:
     check_languages(spec)
     folder, kind, reader = spec.folder, all_tasks()[spec.task], Reader(spec)
-    if folder.is_dir() and any(folder.iterdir()):
+    if folder.is_dir() and paths_in(folder):
         raise OptsegError(f"{folder} is not empty. Choose another name.")
     example = WORKED / f"items_{spec.item_language or spec.language or 'en'}.csv"
     if spec.items is None and not example.is_file():

@@ -18,6 +18,7 @@ from optseg.experiment.locks import ONLINE
 from optseg.experiment.participants import markers
 from optseg.experiment.tasks import all_tasks
 from optseg.files.disk import patiently
+from optseg.files.listings import paths_in
 from optseg.files.tables import Hints, Table
 from optseg.files.tables.parse import parse_table
 from optseg.files.tables.write import csv_line
@@ -234,7 +235,7 @@ def read_responses(
     found, copies = Responses(), defaultdict(list)
     pattern = "*" if participant is None else f"participant-{participant:03}_*"
     withdrawn = markers.withdrawn_raters(folder.parent)
-    for path in sorted(folder.glob(f"{pattern}.csv"), key=lambda path: (len(path.name), path)):
+    for path in sorted(paths_in(folder, f"{pattern}.csv"), key=lambda path: len(path.name)):
         file, named = _read_file(path, mode), FILE_NAME.match(path.name)
         if not (isinstance(file, Rater) or path.name.startswith("participant")):
             continue  # some other table of the user's
@@ -243,7 +244,7 @@ def read_responses(
             found.withdrawn[path] = owner
         else:
             copies[owner].append((path, file))
-    for path in sorted(journal.folder_for(folder).glob(pattern + journal.ENDING)):
+    for path in paths_in(journal.folder_for(folder), pattern + journal.ENDING):
         if (named := FILE_NAME.match(path.name)) and named[2] in withdrawn:
             found.withdrawn[path] = named[2]
             continue

@@ -23,6 +23,7 @@ import pandas as pd
 
 from optseg import __version__
 from optseg.files import manifest
+from optseg.files.listings import paths_in
 from optseg.files.tables import Table, write_table
 from optseg.files.tables.write import copy_bytes, unescape
 
@@ -98,7 +99,7 @@ def _header(path: Path) -> list[str]:
 def _tables(folder: Path) -> dict[str, Path]:
     """Files that differ only in a number have the same columns, and share one name with a *."""
     found: dict[str, Path] = {}
-    for path in [*sorted(folder.glob("*.csv")), *sorted(folder.glob("conditions/*.xlsx"))]:
+    for path in [*paths_in(folder, "*.csv"), *paths_in(folder, "conditions/*.xlsx")]:
         name = re.sub(r"(?<=[_-])\d+(_\w+)?(?=\.\w+$)", "*", path.relative_to(folder).as_posix())
         found.setdefault(name, path)
     return found
@@ -130,7 +131,7 @@ def kept_copies(folder: Path, tables: list[Table]) -> dict[str, Table]:
     """The tables that the recipe kept in `folder`, by their paths from there."""
     return {
         f"inputs/{path.name}": table
-        for path in sorted(folder.glob("inputs/*"))
+        for path in paths_in(folder, "inputs/*")
         for table in tables
         if path.name.endswith(table.filename) and path.read_bytes() == copy_bytes(table)
     }

@@ -13,6 +13,7 @@ from optseg.core.errors import OptsegError, listing
 from optseg.core.spelling import option
 from optseg.files import manifest
 from optseg.files.disk import sha256_of
+from optseg.files.listings import paths_in
 from optseg.files.staging import staged, undo_interrupted_moves
 
 # What a run may or may not write, so that an earlier one's could pass for this one's.
@@ -29,7 +30,7 @@ def check_free(folder: PathLike, overwrite: bool) -> Path:
     if blocking is not None and not blocking.is_dir():
         raise OptsegError(f"{blocking} is a file, and a folder is needed. Choose another name.")
     undo_interrupted_moves(path)
-    if path.exists() and any(path.iterdir()) and not overwrite:
+    if path.exists() and paths_in(path) and not overwrite:
         raise OptsegError(
             f"{path} is not empty. Choose another name, or add {option('overwrite', True)}."
         )
@@ -84,7 +85,7 @@ def result_folder(
         new.mkdir()
         yield new
         (new / manifest.NAME).unlink(missing_ok=True)
-        files = manifest.hashes(new, (file for file in new.rglob("*") if file.is_file()))
+        files = manifest.hashes(new, (file for file in paths_in(new, "**/*") if file.is_file()))
         # An input that lies where its copy would go is still the user's own file.
         ours = getattr(manifest.read_manifest(path), "files", {})
         theirs = _among([path / name for name in files.keys() - ours], inputs := list(inputs))

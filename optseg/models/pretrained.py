@@ -13,6 +13,7 @@ from typing import Any
 from optseg.core.errors import OptsegError, require
 from optseg.core.progress import progress_bar, say
 from optseg.files.disk import sha256_of
+from optseg.files.listings import paths_in
 
 PUN_MODEL = "sentence-transformers/all-mpnet-base-v2"  # the pun model reads its layers
 BATCH_TOKENS = 768
@@ -145,10 +146,10 @@ def load_tokenizer(name: str) -> Any:
 def identity(name: str) -> str:
     """The hash of a folder's files, or the revision that the hub gave, once it is loaded."""
     if Path(name).is_dir():
-        files = sorted(file for file in Path(name).iterdir() if file.is_file())
+        files = [file for file in paths_in(Path(name)) if file.is_file()]
         # Pooling settings and Dense layers have folders of their own.
         for folder in filter(None, (step["path"] for step in _steps(name))):
-            files += sorted(file for file in Path(name, folder).rglob("*") if file.is_file())
+            files += [file for file in paths_in(Path(name, folder), "**/*") if file.is_file()]
         return hashlib.sha256("".join(map(sha256_of, files)).encode()).hexdigest()
     from huggingface_hub import try_to_load_from_cache
 

@@ -16,6 +16,7 @@ from optseg.experiment.design import set_apart_misfits, stored_design
 from optseg.experiment.participants import markers, roster
 from optseg.experiment.study import Study, load_study
 from optseg.files import codebook, manifest
+from optseg.files.listings import paths_in
 from optseg.files.tables import Reader, Table
 from optseg.files.tables.parse import NoRows
 from optseg.files.tables.read import ENDINGS
@@ -75,7 +76,7 @@ def files_in(folder: Path, notes: list[str]) -> list[Path]:
     earlier = manifest.read_manifest(folder)
     ignored = {manifest.NAME, codebook.NAME, "true_scores.csv", "true_effects.csv", "recipe.toml"}
     ignored |= set(earlier.files if earlier and earlier.kind in ("scores", "analysis") else [])
-    every = sorted(f for f in folder.iterdir() if f.name not in ignored and f.name[0] not in "~.")
+    every = [f for f in paths_in(folder) if f.name not in ignored and f.name[0] not in "~."]
     endings = (*ENDINGS, *programs.ENDINGS)
     files = [
         file

@@ -26,6 +26,7 @@ from optseg.app.widgets.work import notes_on
 from optseg.app.words import KINDS
 from optseg.core.errors import counted
 from optseg.files import manifest
+from optseg.files.listings import paths_in
 from optseg.files.result import blaming_edits
 
 MOST_FILES = 300
@@ -37,7 +38,7 @@ def _link(name: str) -> str:
 
 def show_files(folder: str) -> None:
     path = project.path_of(folder)
-    files = [own.relative_to(path) for own in sorted(path.rglob("*")) if own.is_file()]
+    files = [own.relative_to(path) for own in paths_in(path, "**/*") if own.is_file()]
     files = sorted(
         (own for own in files if "/." not in f"/{own.as_posix()}"), key=lambda own: len(own.parts)
     )

@@ -13,6 +13,7 @@ from optseg.analysis.responses.programs.export import Request
 from optseg.app import project
 from optseg.app.widgets.frame import Message
 from optseg.core.errors import counted, listing
+from optseg.files.listings import paths_in
 from optseg.files.pictures.folder import is_picture, locate
 from optseg.files.report.decimals import rounded
 from optseg.files.tables import Hints, Table, read_table
@@ -56,7 +57,7 @@ def first_table(
         return None if first is None else read_table(first)
     if kind in ("analysis", "sounds"):
         return None
-    if path.is_dir() and not kind and not any(map(is_picture, map(str, path.rglob("*")))):
+    if path.is_dir() and not kind and not any(map(is_picture, map(str, paths_in(path, "**/*")))):
         path = next(iter(files_in(path, [])), path)
     parsers = programs.PARSERS if holds_responses else ()
     hints = Hints(tuple(sheets), names_may_repeat=True, encoding=encoding, parsers=parsers)

@@ -10,10 +10,10 @@ from pathlib import Path, PurePosixPath
 from optseg.core.errors import OptsegError, counted, listing
 from optseg.files import manifest, resources
 from optseg.files.bounds import within_bounds
+from optseg.files.listings import is_system_file
 
 ENDINGS = (".png", ".jpg", ".jpeg", ".jfif", ".gif", ".bmp", ".tif", ".tiff", ".webp")
 MOST_FILES = 200_000
-_SYSTEM = {"thumbs.db", "desktop.ini", "__macosx"}
 _SYNSET = re.compile(r"n\d{8}")
 
 
@@ -57,7 +57,7 @@ def scan(folder: Path) -> tuple[dict[str, list[str]], list[str]]:
 
 
 def _is_visible(name: str) -> bool:
-    return not name.startswith(".") and name.lower() not in _SYSTEM
+    return not name.startswith(".") and not is_system_file(name)
 
 
 def _synset_words(folders: set[str], notes: list[str]) -> dict[str, str]:

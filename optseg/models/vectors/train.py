@@ -12,6 +12,7 @@ from optseg.core.errors import OptsegError, require
 from optseg.core.progress import progress_bar
 from optseg.core.spelling import option
 from optseg.files.folders import check_file_free, result_file
+from optseg.files.listings import paths_in
 from optseg.models.spec import VectorsSpec
 from optseg.models.vectors.text import text_lines
 
@@ -34,7 +35,9 @@ def train(spec: VectorsSpec) -> Path:
     source, path = spec.corpus, check_file_free(spec.out, spec.overwrite, [spec.corpus])
     if path.suffix.lower() != ".bin":
         raise OptsegError(f"{option('out')} must end in .bin.")
-    files = sorted(f for f in source.rglob("[!.]*") if f.is_file()) if source.is_dir() else [source]
+    files = [source]
+    if source.is_dir():
+        files = [file for file in paths_in(source, "**/[!.]*") if file.is_file()]
     if not (files and files[0].is_file()):
         raise OptsegError(f"There is no text at {source}.")
     require("gensim", "Training vectors", "models")

@@ -7,6 +7,7 @@ from pathlib import Path
 import pandas as pd
 
 from optseg.core.errors import OptsegError, counted, listing, unknown
+from optseg.files.listings import paths_in
 from optseg.files.tables import Reader, Table, TableLike, name_key, read_table
 from optseg.files.tables.table import label_key, usual_spellings
 from optseg.files.tables.write import copy_hash
@@ -53,7 +54,7 @@ def _tables(reader: Reader, source: TableLike) -> list[Table]:
     for forms in (folder / "forms.csv", folder / "cldf" / "forms.csv"):
         if forms.is_file():
             return [reader.read(forms)]
-    files = [file for file in sorted(folder.iterdir()) if file.suffix.lower() in (".csv", ".tsv")]
+    files = [file for file in paths_in(folder) if file.suffix.lower() in (".csv", ".tsv")]
     if not files:
         raise OptsegError(f"{folder} holds no forms.csv, and no other CSV or TSV files.")
     return [reader.read(file) for file in files]

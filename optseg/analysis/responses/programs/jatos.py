@@ -7,6 +7,7 @@ import pandas as pd
 
 from optseg.analysis.responses.programs.cells import with_columns
 from optseg.core.errors import listing
+from optseg.files.listings import paths_in
 from optseg.files.tables import Table
 
 RUN_ID = "study_result_id"
@@ -15,10 +16,10 @@ _DATA = "study_result_*/comp-result_*/data.txt"
 
 def data_files(folder: Path, notes: list[str]) -> list[Path]:
     """Return each component's file of results, or nothing if the folder is no such archive."""
-    files = sorted(folder.glob(_DATA))
+    files = paths_in(folder, _DATA)
     if files:
         notes.append(f"{folder.name} was read as an archive of JATOS, from its files data.txt.")
-        names = sorted(file.name for file in folder.iterdir() if file.is_file())
+        names = [file.name for file in paths_in(folder) if file.is_file()]
         if unread := [name for name in names if name != "metadata.json"]:
             notes.append(f"So these files were not read: {listing(unread)}.")
     return files

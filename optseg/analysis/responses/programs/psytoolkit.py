@@ -17,6 +17,7 @@ from optseg.analysis.responses.programs.export import Export, Request
 from optseg.analysis.responses.programs.parsed import lines_of, table_of
 from optseg.core.errors import OptsegError, counted, listing, quoted
 from optseg.core.spelling import option
+from optseg.files.listings import paths_in
 from optseg.files.tables import Hints, Reader, Table, name_key, read_table
 from optseg.files.tables.rows import clean
 
@@ -33,8 +34,8 @@ _FEWEST_TRIALS, _SAMPLE_CHARACTERS, _MOST_BLOCKS = 8, 20_000, 6
 def experiment_files(folder: Path, notes: list[str]) -> list[Path]:
     """Return the files of trials, if the folder is a survey's download, or else its answers."""
     home = folder / _SUBFOLDER if (folder / _SUBFOLDER).is_dir() else folder
-    files = sorted(file for file in home.iterdir() if _FILE_NAME.fullmatch(file.name))
-    if files and (home != folder or len(files) < len(list(home.iterdir()))):
+    files = [file for file in paths_in(home) if _FILE_NAME.fullmatch(file.name)]
+    if files and (home != folder or len(files) < len(paths_in(home))):
         notes.append(
             f"Of PsyToolkit's download, only files with names such as {files[0].name} hold trials."
         )
@@ -204,7 +205,7 @@ def _refuse_several_experiments(table: Table, request: Request) -> None:
 @lru_cache(4)
 def _experiments_in(folder: Path, changed: int) -> list[str]:
     """Return the experiments of a folder's files. `changed` keeps the cache up to date."""
-    matches = filter(None, (_FILE_NAME.fullmatch(file.name) for file in folder.iterdir()))
+    matches = filter(None, (_FILE_NAME.fullmatch(file.name) for file in paths_in(folder)))
     return sorted({found["experiment"] for found in matches})
 
 
