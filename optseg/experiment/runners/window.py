@@ -25,6 +25,7 @@ from optseg.experiment import settings
 from optseg.experiment.runners.controls import Press, Selection
 from optseg.experiment.runners.focus import Focus
 from optseg.experiment.runners.frames import UNSYNCHRONISED, Frames
+from optseg.experiment.runners.keys import name_keys_by_place
 from optseg.experiment.runners.lettering import letter
 from optseg.experiment.runners.stamps import Stamps
 from optseg.experiment.timeline import PAPER, Answer, Box, Element, Screen, Stopped
@@ -88,9 +89,11 @@ class Window:
         from pyglet.window import key, mouse
 
         stamps = Stamps(handle := self.win.winHandle)
+        name_keys_by_place(handle)
         names = {getattr(key, f"{p}{n}"): str(n) for p in ("_", "NUM_") for n in range(10)}
         names |= {key.RETURN: "enter", key.NUM_ENTER: "enter", key.SPACE: "space"}
         names |= {key.BACKSPACE: "backspace", key.LEFT: "left", key.RIGHT: "right"}
+        names |= {key.NUM_LEFT: "left", key.NUM_RIGHT: "right"}
         names |= {key.ESCAPE: "escape"} | {
             getattr(key, c): c.lower() for c in string.ascii_uppercase
         }

@@ -1,0 +1,101 @@
+"""Make a pyglet window report the same keys under every keyboard layout.
+
+The rule is the browser's (`player/keys.js`): a key that types a Latin letter or a digit has that
+name, and any other is named by its place on a US keyboard. Typed text is left alone.
+
+pyglet passes on neither a key's place nor the system's event, so one of its inner functions is
+wrapped on each system. PsychoPy pins pyglet, to 1.4.11 on Windows and to 1.5.27 elsewhere.
+The Builder export holds a copy of this file's source, so it must not import optseg.
+"""
+
+import ctypes
+import importlib
+import string
+import sys
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+# The scan codes of a PC's keyboard. The number pad's 4 and 6 are left out, because with Num Lock
+# off they are the left and right arrows.
+PC_PLACES = {
+    **dict(enumerate("1234567890", 0x02)),
+    **dict(enumerate("qwertyuiop", 0x10)),
+    **dict(enumerate("asdfghjkl", 0x1E)),
+    **dict(enumerate("zxcvbnm", 0x2C)),
+    **dict(enumerate("789", 0x47)),
+    0x4C: "5",
+    **dict(enumerate("1230", 0x4F)),
+}
+# Apple's virtual key codes count from 0 in this order. A space stands for any other key.
+MAC_PLACES = {
+    code: place
+    for code, place in enumerate("asdfhgzxcv bqweryt123465 97 80 ou ip lj k    nm")
+    if place != " "
+}
+# pyglet's symbol for a letter or a digit is the code of that character, in lower case.
+LATIN_SYMBOLS = frozenset(map(ord, string.ascii_lowercase + string.digits))
+X11_CODE_OFFSET = 8  # from a scan code to X11's key code
+WINDOWS_KEY_MESSAGES = (0x100, 0x101, 0x104, 0x105)  # down and up, without and with Alt
+
+
+def name_keys_by_place(handle: Any) -> None:
+    """Apply the rule to the key events of this pyglet window from now on."""
+    if sys.platform == "win32":
+        wrap_windows_keys(handle, typed_on_windows)
+    elif sys.platform == "darwin":
+        wrap_mac_keys(importlib.import_module("pyglet.window.cocoa.pyglet_view"))
+    else:
+        wrap_x11_keys(handle)
+
+
+def symbol_or_place(symbol: int | None, place: str | None) -> int | None:
+    """Return the symbol that a key is to have, given the one that its layout gives it."""
+    if symbol in LATIN_SYMBOLS or place is None:
+        return symbol
+    return ord(place)
+
+
+def wrap_x11_keys(handle: Any) -> None:
+    read_event = handle._event_text_symbol
+
+    def text_and_symbol(event: Any) -> tuple[str | None, int | None]:
+        text, symbol = read_event(event)
+        return text, symbol_or_place(symbol, PC_PLACES.get(event.xkey.keycode - X11_CODE_OFFSET))
+
+    handle._event_text_symbol = text_and_symbol
+
+
+def wrap_mac_keys(view_module: Any) -> None:
+    read_event = view_module.getSymbol
+
+    def symbol(event: Any) -> int | None:
+        return symbol_or_place(read_event(event), MAC_PLACES.get(event.keyCode()))
+
+    view_module.getSymbol = symbol
+
+
+def wrap_windows_keys(handle: Any, typed_by: Callable[[int, int], str]) -> None:
+    """pyglet names a key by its virtual key, so it is given that of the right letter or digit."""
+
+    def handle_key(usual: Any, message: int, virtual_key: int, details: int) -> Any:
+        # The ninth bit marks keys, such as Home, that share a scan code with the number pad.
+        scan_code = (details >> 16) & 0x1FF
+        typed = typed_by(virtual_key, scan_code & 0xFF).lower()
+        symbol = symbol_or_place(ord(typed) if len(typed) == 1 else None, PC_PLACES.get(scan_code))
+        if symbol is not None and symbol in LATIN_SYMBOLS:
+            virtual_key = ord(chr(symbol).upper())
+        return usual(message, virtual_key, details)
+
+    for message in WINDOWS_KEY_MESSAGES:
+        handle._event_handlers[message] = partial(handle_key, handle._event_handlers[message])
+
+
+def typed_on_windows(virtual_key: int, scan_code: int) -> str:
+    """Return what the key types without Shift in the present layout. A dead key types nothing."""
+    no_keys_down, typed = ctypes.create_string_buffer(256), ctypes.create_unicode_buffer(8)
+    # These flags keep the question from disturbing an accent or an Alt code that is being typed.
+    flags = 0b101
+    user32 = ctypes.windll.user32  # type: ignore[attr-defined]
+    count = user32.ToUnicode(virtual_key, scan_code, no_keys_down, typed, len(typed), flags)
+    return typed.value[: max(count, 0)]
