@@ -2,7 +2,6 @@
 
 import filecmp
 import os
-import shutil
 from pathlib import Path, PurePosixPath
 
 from fastapi import APIRouter, HTTPException, Request
@@ -10,7 +9,7 @@ from fastapi import APIRouter, HTTPException, Request
 from optseg.app import project
 from optseg.core.errors import OptsegError
 from optseg.experiment.locks import ONLINE
-from optseg.files.disk import patiently
+from optseg.files.disk import delete_folder, discard_folder, move
 from optseg.files.listings import paths_in
 
 MOST_BYTES = 8_000_000_000  # a file of vectors may be this large
@@ -27,7 +26,7 @@ async def receive(batch: int, name: str, request: Request) -> None:
     if home not in path.parents or "\0" in name:
         raise HTTPException(400, "That is no name for a file.")
     if int(request.headers.get("content-length", MOST_BYTES + 1)) > MOST_BYTES:
-        shutil.rmtree(home, ignore_errors=True)
+        discard_folder(home)
         raise HTTPException(413, f"A file may have {MOST_BYTES // 10**9} GB.")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -35,7 +34,7 @@ async def receive(batch: int, name: str, request: Request) -> None:
             async for chunk in request.stream():
                 file.write(chunk)
     except OSError as error:
-        shutil.rmtree(home, ignore_errors=True)
+        discard_folder(home)
         raise HTTPException(507, f"{name} could not be copied ({error.strerror}).") from error
 
 
@@ -48,8 +47,7 @@ def settle(batch: int, keeps_ids: bool = True) -> str:
     if not home.is_dir():
         raise OptsegError("No file arrived.")
     if not keeps_ids:
-        for settings in list(home.rglob("study.toml")):
-            shutil.rmtree(settings.with_name(ONLINE), ignore_errors=True)
+        _delete_ids(home)
     dropped = paths_in(home)
     source = dropped[0] if len(dropped) == 1 else home
     wanted = PurePosixPath("files", source.name if source != home else "dropped")
@@ -57,6 +55,18 @@ def settle(batch: int, keeps_ids: bool = True) -> str:
     if not (source.is_file() and earlier.is_file() and filecmp.cmp(source, earlier, False)):
         ending = "".join(wanted.suffixes[-1 - name.endswith(".gz") :]) * source.is_file()
         name = project.free_name(name.removesuffix(ending), ending)
-        patiently(lambda: source.rename(project.path_of(name)))
-    shutil.rmtree(home, ignore_errors=True)
+        move(source, project.path_of(name))
+    discard_folder(home)
     return name
+
+
+def _delete_ids(home: Path) -> None:
+    for settings in list(home.rglob("study.toml")):
+        if (ids := settings.with_name(ONLINE)).is_dir():
+            try:
+                delete_folder(ids)
+            except OSError as error:
+                raise OptsegError(
+                    f"Another program is using {ids}, which holds participants' ids. Delete that "
+                    "folder, and drop the study again."
+                ) from error

@@ -14,6 +14,7 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from optseg.core.errors import OptsegError
+from optseg.files.disk import delete_file
 from optseg.files.listings import paths_in
 
 LOCKS = ".locks"
@@ -146,4 +147,4 @@ def remove_idle_locks(folder: Path, runs: set[str]) -> None:
     for path in paths_in(folder / LOCKS, "*-*.lock"):
         if path.stem not in runs:
             with suppress(OSError):  # it only costs `running` a moment
-                path.unlink()
+                delete_file(path, wait=False)

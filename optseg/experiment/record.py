@@ -14,7 +14,7 @@ from optseg.experiment import journal, locks, responses
 from optseg.experiment.locks import ONLINE
 from optseg.experiment.participants import markers
 from optseg.experiment.responses import Rater
-from optseg.files.disk import delete_durably, write_durably
+from optseg.files.disk import delete_durably, delete_file, write_durably
 from optseg.files.tables.write import csv_line
 
 
@@ -223,7 +223,7 @@ def sole_writer(folder: Path, participant: int | str) -> Iterator[None]:
             for place in (journal.folder_for(folder), folder):
                 place.mkdir(exist_ok=True)
                 write_durably(probe := place / f".room-{participant}", bytes(500_000))
-                probe.unlink()
+                delete_file(probe)
         except OSError as error:
             raise locks.unwritable(folder, error) from error
         yield

@@ -1,9 +1,14 @@
-"""Files that appear whole, stay through a power cut, and wait for another program's lock."""
+"""Files that appear whole, stay through a power cut, and wait for another program's lock.
 
+Every rename and delete of optseg is made here, so that all of them wait.
+"""
+
+import errno
 import hashlib
 import os
 import secrets
 import shutil
+import stat
 import sys
 import time
 from collections.abc import Callable, Iterator
@@ -24,13 +29,53 @@ def sha256_of(path: Path) -> str:
     return digest.hexdigest()
 
 
-def patiently(action: Callable[[], Value]) -> Value:
-    """Try again for five seconds while another program holds the file."""
-    for pause in PAUSES:
+def patiently(action: Callable[[], Value], wait: bool = True) -> Value:
+    """Try again for five seconds while another program holds the file, if the caller can wait."""
+    for pause in PAUSES if wait else ():
         with suppress(PermissionError):
             return action()
         time.sleep(pause)
     return action()
+
+
+def move(source: Path, target: Path, wait: bool = True) -> None:
+    """Rename a file or a folder. A file that has the new name is replaced."""
+    patiently(lambda: source.replace(target), wait)
+
+
+def delete_file(path: Path, wait: bool = True) -> None:
+    """Delete a file if it is there."""
+    patiently(lambda: path.unlink(missing_ok=True), wait)
+
+
+def delete_folder(path: Path, wait: bool = True) -> None:
+    """Delete a folder if it is there, with all that it holds."""
+
+    def attempt() -> None:
+        shutil.rmtree(path, ignore_errors=True)  # one held file must not keep the others
+        if path.exists():
+            _make_writable(path)
+            shutil.rmtree(path, ignore_errors=True)
+        if path.exists():
+            raise PermissionError(errno.EACCES, os.strerror(errno.EACCES), str(path))
+
+    patiently(attempt, wait)
+
+
+def discard_folder(path: Path, wait: bool = True) -> None:
+    """Delete a folder of temporary files. Finished work does not fail if some of them stay."""
+    with suppress(OSError):
+        delete_folder(path, wait)
+
+
+def _make_writable(folder: Path) -> None:
+    """Remove the read-only marks in a folder, since Windows deletes nothing that has one."""
+    if folder.is_symlink():
+        return
+    for path in [folder, *folder.rglob("*")]:
+        with suppress(OSError):
+            if not path.is_symlink():
+                path.chmod(path.stat().st_mode | stat.S_IWUSR)
 
 
 def flush_to_drive(descriptor: int) -> None:
@@ -54,7 +99,7 @@ def flush_folder(folder: Path) -> None:
 
 
 @contextmanager
-def scratch_folder(parent: Path, private: bool = False) -> Iterator[Path]:
+def scratch_folder(parent: Path, private: bool = False, wait: bool = True) -> Iterator[Path]:
     """Yield a hidden folder in `parent`, and delete it afterwards."""
     # Not tempfile's: its folders are always private, and on Windows so is what is made in them.
     path = parent / f".optseg-{secrets.token_hex(4)}"
@@ -62,28 +107,25 @@ def scratch_folder(parent: Path, private: bool = False) -> Iterator[Path]:
     try:
         yield path
     finally:
-        shutil.rmtree(path, ignore_errors=True)
+        discard_folder(path, wait)
 
 
 def remove_scratch_folders(parent: Path) -> None:
     """Delete the scratch folders of killed programs. Nobody may be writing in `parent`."""
     for path in parent.glob(".optseg-????????"):
-        shutil.rmtree(path, ignore_errors=True)
+        discard_folder(path)
 
 
 @contextmanager
 def _replacement(path: Path, wait: bool, private: bool = False) -> Iterator[Path]:
-    with scratch_folder(path.parent, private) as scratch:
+    with scratch_folder(path.parent, private, wait) as scratch:
         yield (partial := scratch / path.name)
         if private:
             partial.chmod(0o600)
         elif os.name == "posix":
             with suppress(OSError):  # there is no earlier file, or the drive has no permissions
                 shutil.copymode(path, partial)
-        if wait:
-            patiently(lambda: partial.replace(path))
-        else:
-            partial.replace(path)
+        move(partial, path, wait)
 
 
 def whole_file(path: Path, wait: bool = True) -> AbstractContextManager[Path]:
@@ -106,7 +148,7 @@ def write_durably(path: Path, content: bytes, wait: bool = True, private: bool =
 
 def delete_durably(path: Path) -> None:
     """Delete a file if it is there, so that it stays deleted after a power cut."""
-    patiently(lambda: path.unlink(missing_ok=True))
+    delete_file(path)
     flush_folder(path.parent)
 
 

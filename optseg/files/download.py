@@ -13,6 +13,8 @@ import requests
 import urllib3
 from tqdm import tqdm
 
+from optseg.files.disk import delete_file, patiently
+
 TIMEOUT, PAUSE = 30, 1.0  # seconds
 MOST_IDLE_TRIES = 3
 _CUT = (requests.ConnectionError, requests.Timeout, urllib3.exceptions.HTTPError)
@@ -28,7 +30,7 @@ def download(url: str, partial: Path, is_whole: Callable[[Path], bool], title: s
         _persist(url, partial, title)
         if is_whole(partial):
             return
-        partial.unlink()
+        delete_file(partial)
     raise ValueError("the file's SHA256 hash is not the expected one")
 
 
@@ -92,7 +94,7 @@ def _append(url: str, partial: Path, title: str) -> None:
             desc=title, total=total or None, initial=start, unit="B", unit_scale=True,
             ascii=True, leave=False, disable=sys.stderr is None,
         )  # fmt: skip
-        with bar, partial.open("ab") as file:
+        with bar, patiently(lambda: partial.open("ab")) as file:
             file.truncate(start)
             # read1 hands over whatever has come, so a cut loses none of it.
             while block := response.raw.read1(1 << 20, decode_content=True):

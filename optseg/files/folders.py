@@ -12,7 +12,7 @@ from optseg.core.arguments import PathLike
 from optseg.core.errors import OptsegError, listing
 from optseg.core.spelling import option
 from optseg.files import manifest
-from optseg.files.disk import sha256_of
+from optseg.files.disk import delete_file, sha256_of
 from optseg.files.listings import paths_in
 from optseg.files.staging import staged, undo_interrupted_moves
 
@@ -84,7 +84,7 @@ def result_folder(
     with staged(path if path.exists() else path.parent, path, "new") as (new, moves):
         new.mkdir()
         yield new
-        (new / manifest.NAME).unlink(missing_ok=True)
+        delete_file(new / manifest.NAME)
         files = manifest.hashes(new, (file for file in paths_in(new, "**/*") if file.is_file()))
         # An input that lies where its copy would go is still the user's own file.
         ours = getattr(manifest.read_manifest(path), "files", {})

@@ -7,13 +7,13 @@ files with the package, and Python then takes the folder that is left for an emp
 import hashlib
 import os
 import threading
-import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from numba import config
 
+from optseg.files.disk import scratch_folder
 from optseg.files.resources import cache_folder
 
 # numba has one setting for the whole process, and the app imports modules in several threads.
@@ -40,10 +40,9 @@ def kernel_cache(*source_files: str) -> Iterator[bool]:
 
 
 def _is_writable(folder: Path) -> bool:
-    probe = folder / uuid.uuid4().hex
     try:
-        probe.mkdir(parents=True)
-        probe.rmdir()
+        folder.mkdir(parents=True, exist_ok=True)
+        with scratch_folder(folder):
+            return True
     except OSError:
         return False
-    return True

@@ -15,7 +15,7 @@ from platformdirs import user_cache_path
 
 from optseg.core.errors import OptsegError, unknown
 from optseg.core.progress import say
-from optseg.files.disk import sha256_of, whole_file
+from optseg.files.disk import delete_file, move, sha256_of, whole_file
 
 BUNDLED = Path(__file__).parents[1] / "data"
 Arrays = dict[str, np.ndarray]
@@ -192,7 +192,7 @@ def _download(wanted: Resource, path: Path) -> None:
             download(
                 _address(wanted), partial, lambda file: sha256_of(file) == wanted.sha256, path.name
             )
-            partial.replace(path)
+            move(partial, path)
 
 
 def add(name: str, file: Path) -> None:
@@ -200,7 +200,7 @@ def add(name: str, file: Path) -> None:
     with whole_file(location(name)) as partial:
         shutil.copyfile(file, partial)
     with suppress(OSError):
-        _partial(resource(name)).unlink()
+        delete_file(_partial(resource(name)))
 
 
 def cached(name: str, key: str, compute: Callable[[], Arrays]) -> Arrays:
@@ -243,7 +243,7 @@ def _alone(lock: Path) -> Iterator[None]:
             held.enter_context(FileLock(lock, _PATIENCE))
         yield
     with suppress(OSError):
-        lock.unlink()
+        delete_file(lock, wait=False)  # another run may have the lock now
 
 
 def as_array(texts: Iterable[str]) -> np.ndarray:

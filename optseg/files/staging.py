@@ -11,7 +11,7 @@ from pathlib import Path
 from filelock import FileLock
 
 from optseg.core.errors import OptsegError
-from optseg.files.disk import patiently, write_durably
+from optseg.files.disk import delete_file, discard_folder, move, write_durably
 
 Move = tuple[Path, Path]  # the source and the target
 _PREFIX, _PLAN, _LOCK = ".optseg-new-", "moves.json", "moves.lock"
@@ -43,7 +43,7 @@ def staged(parent: Path, final: Path, name: str) -> Iterator[tuple[Path, list[Mo
     finally:
         # While the plan is there, the stage may hold files of the earlier result.
         if not (holds_only_copy or (stage / _PLAN).exists()):
-            shutil.rmtree(stage, ignore_errors=True)
+            discard_folder(stage)
 
 
 def undo_interrupted_moves(folder: Path) -> None:
@@ -55,7 +55,7 @@ def undo_interrupted_moves(folder: Path) -> None:
                 last_source = _planned_moves(plan)[-1][0]
                 if last_source.exists():  # or else the new result is whole already
                     _undo(plan)
-            shutil.rmtree(plan.parent)
+            discard_folder(plan.parent)
 
 
 def _move_all(stage: Path, moves: list[Move]) -> None:
@@ -63,14 +63,14 @@ def _move_all(stage: Path, moves: list[Move]) -> None:
     if len(moves) == 1:  # one rename is whole by itself
         _move(*moves[0])
         return
-    names = [[path.relative_to(stage.parent).as_posix() for path in move] for move in moves]
+    names = [[path.relative_to(stage.parent).as_posix() for path in pair] for pair in moves]
     plan = stage / _PLAN
     with FileLock(stage / _LOCK):
         try:
             write_durably(plan, json.dumps(names).encode())
             for source, target in moves:
                 _move(source, target)
-            plan.unlink()
+            delete_file(plan)
         finally:
             while plan.exists():
                 with suppress(KeyboardInterrupt):  # an impatient user presses Ctrl+C again
@@ -81,7 +81,7 @@ def _planned_moves(plan: Path) -> list[Move]:
     folder = plan.parent.parent.resolve()
     moves = [(folder / source, folder / target) for source, target in json.loads(plan.read_bytes())]
     # A folder that came from someone else must not be able to move other files.
-    if not all(path.parent.resolve().is_relative_to(folder) for move in moves for path in move):
+    if not all(path.parent.resolve().is_relative_to(folder) for pair in moves for path in pair):
         raise OptsegError(f"{plan} names files outside {folder}.")
     return moves
 
@@ -91,12 +91,12 @@ def _undo(plan: Path) -> None:
     for source, target in reversed(_planned_moves(plan)):
         if target.exists() and not source.exists():
             _move(target, source)
-    plan.unlink()
+    delete_file(plan)
 
 
 def _move(source: Path, target: Path) -> None:
     target.parent.mkdir(parents=True, exist_ok=True)
-    patiently(lambda: source.replace(target))
+    move(source, target)
 
 
 def _kept_beside(work: Path, final: Path) -> Path | None:

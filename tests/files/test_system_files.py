@@ -14,7 +14,7 @@ from optseg.models import pretrained
 from optseg.stimuli.cognates.spec import find_cognates
 
 SYSTEM_FILES = [".DS_Store", "desktop.ini", "Desktop.ini", "Thumbs.db", "._items.csv"]
-APPLE_DOUBLE = b"\x00\x05\x16\x07\x00\x02\x00\x00Mac OS X        \x00\x02"
+APPLE_DOUBLE = b"\x00\x05\x16\x07\x00\x02\x00\x00Mac OS X        \x00\x02\n\x00\x0e\xb0"
 
 
 def add_files(folder, names):

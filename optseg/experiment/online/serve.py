@@ -26,6 +26,7 @@ from optseg.experiment.spec import ServeSpec
 from optseg.experiment.status import uncounted
 from optseg.experiment.study import Study, load_study
 from optseg.experiment.texts import usual_texts, usual_texts_like
+from optseg.files.disk import scratch_folder
 from optseg.files.network import listening_socket
 from optseg.files.settings import toml_path
 
@@ -38,7 +39,7 @@ def admitting(folder: Path, pilot: bool, warn: Callable[[str], None]) -> Iterato
     home = toml_path(folder, "study.toml").parent
     data = home / ("pilot" if pilot else "data")
     with ExitStack() as stack:
-        copies = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+        copies = stack.enter_context(scratch_folder(Path(tempfile.gettempdir()), private=True))
         with locks.study_lock(home):
             study = load_study(folder)
             design, found = load_design(study, upkeep.tidy(home))

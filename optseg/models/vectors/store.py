@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from optseg.files import resources
-from optseg.files.disk import scratch_folder, sha256_of
+from optseg.files.disk import move, scratch_folder, sha256_of
 from optseg.models.vectors.text import read_vectors
 
 
@@ -48,5 +48,9 @@ def _store(path: Path, folder: Path) -> None:
                 matrix.write(vector.astype("<f4").tobytes())
         index = {"words": words, "sha256": sha256_of(path)}
         (scratch / "index.json").write_text(json.dumps(index), "ascii")
-        if not folder.exists():  # another run may have finished first
-            scratch.rename(folder)
+        try:
+            if not folder.exists():
+                move(scratch, folder)
+        except OSError:
+            if not folder.exists():  # or else another run has finished first
+                raise
