@@ -2,10 +2,12 @@
 
 import logging
 import re
+import sys
 import unicodedata
 from collections.abc import Sequence
 from functools import cache
 from importlib.metadata import version
+from pathlib import Path
 from typing import Any
 
 import regex
@@ -14,6 +16,7 @@ from optseg import __version__
 from optseg.core.errors import OptsegError
 from optseg.core.progress import progress_bar
 from optseg.files import resources
+from optseg.files.ascii_paths import places_for_copies, under_ascii_path
 from optseg.languages import norms
 from optseg.languages.language import Language
 from optseg.phonology.espeak import Rules, from_espeak
@@ -102,13 +105,23 @@ def in_dictionary(words: Sequence[str], language: Language) -> dict[str, Word]:
 
 
 @cache
+def _espeak_data() -> Path:
+    import espeakng_loader
+
+    folder = Path(espeakng_loader.get_data_path())
+    if sys.platform == "win32":  # where espeak ends the process under a path such as C:\Users\Zoë
+        return under_ascii_path(folder, places_for_copies())
+    return folder
+
+
+@cache
 def _espeak(voice: str) -> Any:
     import espeakng_loader
     from phonemizer.backend import EspeakBackend
     from phonemizer.backend.espeak.wrapper import EspeakWrapper
 
     EspeakWrapper.set_library(espeakng_loader.get_library_path())
-    EspeakWrapper.set_data_path(espeakng_loader.get_data_path())
+    EspeakWrapper.set_data_path(str(_espeak_data()))
     quiet = logging.Logger("espeak", logging.ERROR)  # it warns of every loan word
     try:
         return EspeakBackend(voice, with_stress=True, language_switch="keep-flags", logger=quiet)
