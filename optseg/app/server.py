@@ -20,7 +20,7 @@ from optseg.app.jobs import jobs
 from optseg.app.pages import form, home, result, study
 from optseg.core.progress import say
 from optseg.files.bounds import keep_within
-from optseg.files.network import listening_socket
+from optseg.files.network import EVENT_LOOP, listening_socket
 
 PAGES = {"/": home, "/lists": builder, "/new": form, "/result": result, "/study": study}
 ICON = (
@@ -43,7 +43,7 @@ def serve(folder: Path, port: int, opens_browser: bool) -> None:
             link = f"{origin}/open/{tickets[0]}"
             threading.Thread(target=webbrowser.open, args=[link], daemon=True).start()
         config = uvicorn.Config(
-            outer, log_level="error", access_log=False, timeout_graceful_shutdown=2
+            outer, loop=EVENT_LOOP, log_level="error", access_log=False, timeout_graceful_shutdown=2
         )
         try:
             with suppress(KeyboardInterrupt):

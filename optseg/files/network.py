@@ -1,10 +1,14 @@
-"""A port for one of optseg's servers."""
+"""A port and an event loop for one of optseg's servers."""
 
 import errno
 import socket
+import sys
 
 from optseg.core.errors import OptsegError
 from optseg.core.spelling import option
+
+# uvicorn's setting `loop`
+EVENT_LOOP = "optseg.files.windows_loop:new_loop" if sys.platform == "win32" else "auto"
 
 
 def listening_socket(host: str, port: int) -> socket.socket:

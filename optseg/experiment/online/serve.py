@@ -9,6 +9,7 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
 import uvicorn
 
@@ -27,7 +28,7 @@ from optseg.experiment.status import uncounted
 from optseg.experiment.study import Study, load_study
 from optseg.experiment.texts import usual_texts, usual_texts_like
 from optseg.files.disk import scratch_folder
-from optseg.files.network import listening_socket
+from optseg.files.network import EVENT_LOOP, listening_socket
 from optseg.files.settings import toml_path
 
 REPORT_SECONDS = 1
@@ -63,8 +64,10 @@ def serving(spec: ServeSpec, listener: socket.socket) -> Iterator[tuple[Admissio
     with admitting(spec.folder, spec.pilot, warnings.append) as admission:
         app = application(admission, warnings.append)
         # No access log, since that would hold addresses and ids.
-        quiet = {"access_log": False, "log_level": "error", "server_header": False}
-        config = uvicorn.Config(app, ws="none", timeout_graceful_shutdown=5, **quiet)  # type: ignore[arg-type]
+        quiet: dict[str, Any] = {"access_log": False, "log_level": "error", "server_header": False}
+        config = uvicorn.Config(
+            app, loop=EVENT_LOOP, ws="none", timeout_graceful_shutdown=5, **quiet
+        )
         server, stopping = uvicorn.Server(config), threading.Event()
 
         def keep_records() -> None:
