@@ -1,7 +1,7 @@
 """Make a pyglet window report the same keys under every keyboard layout.
 
 The rule is the browser's (`player/keys.js`): a key that types a Latin letter or a digit has that
-name, and any other is named by its place on a US keyboard. Typed text is left alone.
+name, and any other is named by its place on a US keyboard. Typed text keeps the layout's letters.
 
 pyglet passes on neither a key's place nor the system's event, so one of its inner functions is
 wrapped on each system. PsychoPy pins pyglet, to 1.4.11 on Windows and to 1.5.27 elsewhere.
@@ -47,6 +47,7 @@ def name_keys_by_place(handle: Any) -> None:
         wrap_mac_keys(importlib.import_module("pyglet.window.cocoa.pyglet_view"))
     else:
         wrap_x11_keys(handle)
+        compose_x11_accents(handle)
 
 
 def symbol_or_place(symbol: int | None, place: str | None) -> int | None:
@@ -60,10 +61,26 @@ def wrap_x11_keys(handle: Any) -> None:
     read_event = handle._event_text_symbol
 
     def text_and_symbol(event: Any) -> tuple[str | None, int | None]:
+        # The place is read first, since X11 erases the code of a key that follows a dead key.
+        place = PC_PLACES.get(event.xkey.keycode - X11_CODE_OFFSET)
         text, symbol = read_event(event)
-        return text, symbol_or_place(symbol, PC_PLACES.get(event.xkey.keycode - X11_CODE_OFFSET))
+        if symbol is not None and ord("A") <= symbol <= ord("Z"):
+            symbol = ord(chr(symbol).lower())  # pyglet leaves that undone for such a key
+        return text, symbol_or_place(symbol, place)
 
     handle._event_text_symbol = text_and_symbol
+
+
+def compose_x11_accents(handle: Any) -> None:
+    """Make a dead key's accent join the next letter, as in ê or ά.
+
+    X11 does that only for keys that reach pyglet's outer window. Its inner one would take them
+    whenever the mouse is over it.
+    """
+    from pyglet.libs.x11 import xlib
+
+    without_keys = handle._default_event_mask & ~(xlib.KeyPressMask | xlib.KeyReleaseMask)
+    xlib.XSelectInput(handle._x_display, handle._view, without_keys)
 
 
 def wrap_mac_keys(view_module: Any) -> None:

@@ -16,6 +16,7 @@ WINDOW = runpy.run_path(str(Path(__file__).with_name("test_window.py")))
 # X11's key codes, under the names that the keys have on a US keyboard.
 CODES = {"1": 10, "2": 11, "0": 19, "q": 24, "w": 25, "y": 29, "a": 38, "f": 41, "j": 44, ";": 47}
 CODES |= {"z": 52, "m": 58, "enter": 36, "shift": 50, "caps": 66, "pad 1": 87, "pad 4": 83}
+CODES |= {"[": 34}
 PRESSED = "120qwy;afjzm"
 # By layout: the names of the pressed keys, and what they type. The Greek `;` is an accent.
 LAYOUTS = {
@@ -85,6 +86,13 @@ def test_a_french_digit_counts_again_after_shift_was_released_first(listener):
     use_layout(listener, "fr")
     digit = [("down", "shift"), ("down", "1"), ("up", "shift"), ("up", "1")]
     assert heard(listener, *digit, *digit) == ("11", "11")
+
+
+@pytest.mark.display
+def test_a_key_keeps_its_name_after_a_dead_key(listener):
+    use_layout(listener, "fr")
+    assert heard(listener, "[", "q", "[", ("down", "shift"), "q", ("up", "shift")) == ("aa", "âÂ")
+    assert heard(listener, "[", "f")[0] == "f"
 
 
 @pytest.mark.display
