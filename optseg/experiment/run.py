@@ -3,8 +3,8 @@
 import platform
 import secrets
 import time
-from collections.abc import Callable
-from contextlib import AbstractContextManager, ExitStack, suppress
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from optseg.core.errors import OptsegError, listing
@@ -18,6 +18,7 @@ from optseg.experiment.responses import Rater
 from optseg.experiment.runners.fonts import check_texts
 from optseg.experiment.runners.frames import timing_doubts
 from optseg.experiment.runners.opening import open_runner
+from optseg.experiment.runners.slow_screen import wait_for_fast_screen
 from optseg.experiment.screens import choice, typed_question
 from optseg.experiment.session import Session, conduct
 from optseg.experiment.spec import RunSpec
@@ -35,8 +36,12 @@ def run(spec: RunSpec) -> str:
     return run_on(_open_window, spec)
 
 
-def _open_window(study: Study, small: bool) -> AbstractContextManager[Runner]:
-    return open_runner(study.settings.window, study.pictures, small)
+@contextmanager
+def _open_window(study: Study, small: bool) -> Iterator[Runner]:
+    with open_runner(study.settings.window, study.pictures, small) as window:
+        if study.task.kind == "timed":
+            wait_for_fast_screen(study, window)
+        yield window
 
 
 def run_on(opener: Opener, spec: RunSpec) -> str:

@@ -69,10 +69,7 @@ def open_window(
 
 class Window:
     def __init__(self, win: Any, visual: Any, pictures: Mapping[str, Path]) -> None:
-        import psychopy
-
         self.win, self.visual, self.pictures = win, visual, pictures
-        self.versions = f"PsychoPy {psychopy.__version__}"
         self.presses: deque[Press] = deque()
         self.drawn: dict[str, Any] = {}  # this screen's stimuli, which are slow to make
         # PsychoPy never frees an ImageStim's pixel buffer, so they are used again.
@@ -80,10 +77,18 @@ class Window:
         self.focus = Focus()
         self._listen()
         win.mouseVisible = True
-        self.frames = Frames(win.flip)
-        self.frame_rate, self.is_synchronised = self.frames.rate, self.frames.is_synchronised
-        self.versions += f" {UNSYNCHRONISED}" * (not self.is_synchronised)
         self.blank_since: float | None = None  # the end of the last screen, if that was timed
+        self.measure_rate()
+
+    def measure_rate(self) -> None:
+        """Measure the screen's refresh rate, and count frames by it from now on."""
+        import psychopy
+
+        self.frames = Frames(self.win.flip)
+        self.frame_rate, self.is_synchronised = self.frames.rate, self.frames.is_synchronised
+        self.versions = f"PsychoPy {psychopy.__version__}"
+        if not self.is_synchronised:
+            self.versions += f" {UNSYNCHRONISED}"
 
     def _listen(self) -> None:
         from pyglet.window import key, mouse
