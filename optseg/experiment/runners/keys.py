@@ -47,7 +47,6 @@ def name_keys_by_place(handle: Any) -> None:
         wrap_mac_keys(importlib.import_module("pyglet.window.cocoa.pyglet_view"))
     else:
         wrap_x11_keys(handle)
-        compose_x11_accents(handle)
 
 
 def symbol_or_place(symbol: int | None, place: str | None) -> int | None:
@@ -58,29 +57,31 @@ def symbol_or_place(symbol: int | None, place: str | None) -> int | None:
 
 
 def wrap_x11_keys(handle: Any) -> None:
-    read_event = handle._event_text_symbol
-
-    def text_and_symbol(event: Any) -> tuple[str | None, int | None]:
-        # The place is read first, since X11 erases the code of a key that follows a dead key.
-        place = PC_PLACES.get(event.xkey.keycode - X11_CODE_OFFSET)
-        text, symbol = read_event(event)
-        if symbol is not None and ord("A") <= symbol <= ord("Z"):
-            symbol = ord(chr(symbol).lower())  # pyglet leaves that undone for such a key
-        return text, symbol_or_place(symbol, place)
-
-    handle._event_text_symbol = text_and_symbol
-
-
-def compose_x11_accents(handle: Any) -> None:
-    """Make a dead key's accent join the next letter, as in ê or ά.
-
-    X11 does that only for keys that reach pyglet's outer window. Its inner one would take them
-    whenever the mouse is over it.
-    """
+    """This also makes a dead key's accent join the next letter, as in ê or ά."""
     from pyglet.libs.x11 import xlib
 
-    without_keys = handle._default_event_mask & ~(xlib.KeyPressMask | xlib.KeyReleaseMask)
-    xlib.XSelectInput(handle._x_display, handle._view, without_keys)
+    read_event = handle._event_text_symbol
+
+    def composed_text() -> str | None:
+        event = xlib.XEvent()
+        queue = handle._x_display, handle._window
+        if xlib.XCheckTypedWindowEvent(*queue, xlib.KeyPress, ctypes.byref(event)):
+            return read_event(event)[0]
+        return None
+
+    def text_and_symbol(event: Any) -> tuple[str | None, int | None]:
+        key_code = event.xkey.keycode
+        # X11 composes only for pyglet's outer window, but keys go to the one under the mouse.
+        event.xany.window = handle._window
+        text, symbol = read_event(event)
+        if symbol and event.xkey.keycode != key_code:
+            # The key followed a dead key. X11 has erased its code, and queued its text apart.
+            text = composed_text()
+            if ord("A") <= symbol <= ord("Z"):
+                symbol = ord(chr(symbol).lower())
+        return text, symbol_or_place(symbol, PC_PLACES.get(key_code - X11_CODE_OFFSET))
+
+    handle._event_text_symbol = text_and_symbol
 
 
 def wrap_mac_keys(view_module: Any) -> None:
