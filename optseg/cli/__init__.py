@@ -3,6 +3,7 @@
 import atexit
 import gc
 import io
+import os
 import sys
 import warnings
 from typing import Annotated
@@ -65,13 +66,21 @@ def application() -> typer.Typer:
     return app
 
 
+def _allow_all_letters() -> None:
+    """Let items in any script be printed, also to a file or to another program."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            # Windows would use a code page such as cp1252 there, which lacks IPA and most scripts.
+            if sys.platform == "win32" and not os.environ.get("PYTHONIOENCODING"):
+                stream.reconfigure(encoding="utf-8")
+            stream.reconfigure(errors="backslashreplace")
+
+
 def main(arguments: list[str] | None = None) -> None:
     # With the default, Python spends a tenth of its time searching word lists for garbage.
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)  # or it searches them all once more, on the way out
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):  # a cp1252 console cannot show every item
-            stream.reconfigure(errors="backslashreplace")
+    _allow_all_letters()
     try:
         with warnings.catch_warnings(), spelled_by(Flags([])):
             warnings.simplefilter("default", UserWarning)
