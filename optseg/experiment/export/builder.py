@@ -5,6 +5,7 @@ from pathlib import Path
 from optseg.core.progress import progress_bar
 from optseg.experiment.design import Design
 from optseg.experiment.export.components import Lettering, code
+from optseg.experiment.export.moved_keys import finding_keys
 from optseg.experiment.export.pages import Pages, Row, write_rows
 from optseg.experiment.export.psyexp import Flow, Loop, Params, Routine, psyexp_bytes
 from optseg.experiment.export.setup import TRIALS_FILE, leaving_routine, setup_routine
@@ -20,7 +21,7 @@ NAME = "experiment.psyexp"
 
 
 def write_builder(study: TimedStudy, design: Design, folder: Path) -> None:
-    s, lettering = study.settings, Lettering.of(study)
+    s, lettering = study.settings, Lettering.of(study, folder)
     pages = Pages(folder, lettering, s.window.blank_ms)
     trials, people = Trials(folder, lettering, study.pictures), []
     with progress_bar("Exporting") as progress:
@@ -42,7 +43,8 @@ def write_builder(study: TimedStudy, design: Design, folder: Path) -> None:
     about["condition_columns"] = " ".join(safe_headers(study.task.conditions))
     last = pages.routine("debriefing", "The debriefing, if there is one, and the thanks.")
     flow: Flow = [
-        setup_routine(lettering, trials.durations, s.participants, about),
+        setup_routine(lettering.font, trials.durations, s.participants, about),
+        *finding_keys(study.keys_of(1)),
         *_welcome(study, pages),
         pages.loop(pages.routine("instructions", "And a try of each key."), "$instructions_file"),
         *_blocks(practice, routines, pages),

@@ -1,5 +1,6 @@
 """Functions whose source is copied into the experiment, which runs without optseg."""
 
+import sys
 from pathlib import Path
 from typing import Any
 
@@ -7,6 +8,15 @@ from typing import Any
 def as_text(cell: object) -> str:
     """PsychoPy reads an empty cell as None, and digits as a number."""
     return "" if cell is None else str(cell)
+
+
+def first_installed(fonts: list[str]) -> str:
+    """For a missing font, Linux would choose one that may lack the arrows or a fixed width."""
+    if sys.platform != "linux":
+        return fonts[0]
+    from pyglet.font import have_font
+
+    return next(filter(have_font, fonts), fonts[0])
 
 
 def has_data(participant: str, folder: str) -> bool:
@@ -57,3 +67,12 @@ def mend_keyboard(keyboard: Any) -> None:
     device.parseMessage, device.getKeys = parse, keys
     if not keyboard.havePTB:
         device._backend = "event"
+
+
+def rename_keys(names_by_code: dict[int, str], keys_by_place: dict[str, str]) -> None:
+    """Give keys their own names in PsychoPy's table, which names them by their US places."""
+    for key_code, place in names_by_code.items():
+        if place in keys_by_place:
+            names_by_code[key_code] = keys_by_place[place]
+        elif place in keys_by_place.values():  # that name now belongs to another key
+            names_by_code[key_code] = "unknown"

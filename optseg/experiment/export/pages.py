@@ -9,27 +9,29 @@ from typing import Any
 import pandas as pd
 
 from optseg.experiment.export.components import (
+    BODY,
     Lettering,
+    changing_picture,
     code,
     fitted,
     in_seconds,
     key_list,
     keyboard,
+    picture_cells,
 )
 from optseg.experiment.export.psyexp import (
     Component,
     EachRepeat,
     Loop,
     Routine,
-    fixed_text,
     literal,
 )
 from optseg.experiment.screens import IGNORE_MS
 from optseg.experiment.timed.screens import key_name
-from optseg.experiment.timeline import ACCENT, FAINT, Box, Screen
+from optseg.experiment.timeline import ACCENT, FAINT, INK, Box, Screen
 from optseg.stimuli.lists.conditions import write_for_builder
 
-BODY, OPTIONS, FIELD = Box(0, 0.11, 1.1, 0.7), Box(0, -0.36, 1.1, 0.24), Box(0, -0.15, 0.8, 0.1)
+OPTIONS, FIELD = Box(0, -0.36, 1.1, 0.24), Box(0, -0.15, 0.8, 0.1)
 BODY_SIZE, OPTIONS_SIZE = 0.036, 0.032
 Row = dict[str, Any]
 # In code, as a Keyboard component would compete with the box for its keys.
@@ -90,11 +92,7 @@ class Pages:
 
     def _row(self, screen: Screen) -> Row:
         (body, options), values = _wording(screen), _values(screen)
-        row = {
-            "page_text": body,
-            "page_size": fitted(body, BODY, BODY_SIZE),
-            "page_options": options,
-            "page_options_size": fitted(options, OPTIONS, OPTIONS_SIZE),
+        row = self._text_cells(body, options) | {
             "page_keys": " ".join(values),
             "page_ms": screen["response"].get("timeout_ms", 0),
         }
@@ -104,12 +102,31 @@ class Pages:
             row["page_ending"] = self.file("ending", instead["screens"])
         return row
 
-    def _texts(self, name: str, *own: tuple[str, object]) -> list[Component]:
-        """The body and the options, each from its words and its size."""
+    def _text_cells(self, body: str, options: str) -> Row:
+        if pictures := self.lettering.pictures:
+            above = picture_cells("page_text", pictures.write(body, BODY, BODY_SIZE, INK))
+            below = pictures.write(options, OPTIONS, OPTIONS_SIZE, ACCENT)
+            return above | picture_cells("page_options", below)
+        return {
+            "page_text": body,
+            "page_size": fitted(body, BODY, BODY_SIZE),
+            "page_options": options,
+            "page_options_size": fitted(options, OPTIONS, OPTIONS_SIZE),
+        }
+
+    def _texts(self, name: str) -> list[Component]:
+        """Return the components that show the cells of `_text_cells`."""
         timing = in_seconds(self.blank_ms / 1000)
+        if self.lettering.pictures:
+            return [
+                changing_picture(f"{name}_text", "page_text", BODY, timing),
+                changing_picture(f"{name}_options", "page_options", OPTIONS, timing),
+            ]
+        body = EachRepeat("$page_text"), BODY, EachRepeat("page_size")
+        options = EachRepeat("$as_text(page_options)"), OPTIONS, EachRepeat("page_options_size")
         return [
-            self.lettering.text(f"{name}_text", own[0][0], BODY, own[0][1], timing),
-            self.lettering.text(f"{name}_options", own[1][0], OPTIONS, own[1][1], timing, ACCENT),
+            self.lettering.text(f"{name}_text", *body, timing),
+            self.lettering.text(f"{name}_options", *options, timing, ACCENT),
         ]
 
     @property
@@ -134,11 +151,7 @@ class Pages:
                 begin_routine="allowed = as_text(page_keys).split()\n",
                 end_routine=ends * may_end,
             ),
-            *self._texts(
-                name,
-                (EachRepeat("$page_text"), EachRepeat("page_size")),
-                (EachRepeat("$as_text(page_options)"), EachRepeat("page_options_size")),
-            ),
+            *self._texts(name),
             keyboard(f"{name}_keys", EachRepeat("$allowed"), in_seconds() | ready),
         ]
         timed = {"stopType": "condition", "stopVal": "page_ms and t >= page_ms / 1000"}
@@ -151,11 +164,13 @@ class Pages:
     def question(self, number: int, screen: Screen) -> Routine:
         """Its answer goes into expInfo, and so onto every later row of the data."""
         name, (body, options), values = f"question_{number}", _wording(screen), _values(screen)
-        components = self._texts(
-            name,
-            (fixed_text(body), fitted(body, BODY._replace(height=0.4), BODY_SIZE)),
-            (fixed_text(options), fitted(options, OPTIONS, OPTIONS_SIZE)),
-        )
+        shown, above_field = in_seconds(self.blank_ms / 1000), BODY._replace(height=0.4)
+        body_size = fitted(body, above_field, BODY_SIZE)
+        options_size = fitted(options, OPTIONS, OPTIONS_SIZE)
+        components = [
+            self.lettering.fixed(f"{name}_text", body, above_field, body_size, shown),
+            self.lettering.fixed(f"{name}_options", options, OPTIONS, options_size, shown, ACCENT),
+        ]
         timing = in_seconds(self._keys_start)
         stored = f"expInfo[{literal(screen['question'])}] = "
         if screen["response"]["kind"] == "text":

@@ -3,16 +3,22 @@
 import inspect
 
 from optseg.experiment.export import embedded
-from optseg.experiment.export.components import Lettering, code, in_seconds, keyboard
-from optseg.experiment.export.pages import BODY, OPTIONS_SIZE
-from optseg.experiment.export.psyexp import EachRepeat, Routine, literal
-from optseg.experiment.runners.frames import frames_for
+from optseg.experiment.export.components import code, in_seconds, keyboard, note
+from optseg.experiment.export.psyexp import Routine, literal
+from optseg.experiment.export.text_pictures import STAND_INS
+from optseg.experiment.runners import keys
+from optseg.experiment.runners.frames import SLOWEST_RATE, frames_for
 
 TRIALS_FILE = "conditions/participant_{}.xlsx"
 _MEND = "mend_saving(data.ExperimentHandler)\nmend_keyboard(keyboard)\n"
 _BEGIN = """\
+study_font = first_installed({fonts})
 durations_ms = {durations}
 frames = {{name: frames_for(ms, 1 / frameDur) for name, ms in durations_ms.items()}}
+
+# Psychtoolbox does not use the window's keys, but on Linux a typed answer's accents need this too.
+if keyboard.KeyboardDevice._backend == 'event' or sys.platform == 'linux':
+    name_keys_by_place(win.winHandle)
 
 doubts = []  # for the experimenter to read before the participant starts
 ending = None  # the pages for someone who does not take part
@@ -20,9 +26,13 @@ verdict, verdicts = None, []  # right, wrong or late
 
 number = '1' if PILOTING else expInfo['participant'].strip().lstrip('0')
 trials_file = {trials_file!r}.format(number)
-is_known = number.isdigit() and os.path.isfile(trials_file)
-if not is_known:
+can_start = number.isdigit() and os.path.isfile(trials_file)
+if not can_start:
     doubts.append('The participant must be a number from 1 to {participants}. Start again.')
+elif 1 / frameDur < {slowest_rate}:
+    can_start = False
+    doubts.append(f'This screen shows only {{1 / frameDur:.0f}} frames a second.')
+    doubts.append('Turn off Low Power Mode or use another screen, and start again.')
 else:
     first_row = data.importConditions(trials_file)[0]
     instructions_file = first_row['instructions_file']
@@ -38,7 +48,7 @@ else:
         shown_ms = 1000 * frames[name] * frameDur
         if abs(shown_ms - ms) > max(1, ms / 50):
             doubts.append(f'On this screen, {{name}} lasts {{shown_ms:.1f}} ms instead of {{ms}}.')
-note = '\\n\\n'.join(doubts + ['SPACE:  Go on      ESCAPE:  Stop' if is_known else 'SPACE:  Stop'])
+note = '\\n\\n'.join(doubts + ['SPACE:  Go on      ESCAPE:  Stop' if can_start else 'SPACE:  Stop'])
 
 # `optseg analyse` reads these columns.
 expInfo.update({about})
@@ -53,13 +63,15 @@ if {when}:
 
 
 def setup_routine(
-    lettering: Lettering, durations: dict[str, int], participants: int, about: dict[str, object]
+    font: str, durations: dict[str, int], participants: int, about: dict[str, object]
 ) -> Routine:
-    functions = inspect.getsource(embedded).split("\n", 2)[2], inspect.getsource(frames_for)
+    functions = [inspect.getsource(source) for source in (embedded, keys, frames_for)]
     begin = _BEGIN.format(
+        fonts=literal([font, *STAND_INS.get(font, [])]),
         durations=durations,
         trials_file=TRIALS_FILE,
         participants=participants,
+        slowest_rate=SLOWEST_RATE,
         about=literal(about),
     )
     components = [
@@ -67,9 +79,9 @@ def setup_routine(
             "setup_code",
             before_experiment="\n\n".join([*functions, _MEND]),
             begin_experiment=begin,
-            end_routine=_LEAVE.format(when="not is_known"),
+            end_routine=_LEAVE.format(when="not can_start"),
         ),
-        lettering.text("setup_text", EachRepeat("$note"), BODY, OPTIONS_SIZE, in_seconds()),
+        note("setup_text", "note"),
         keyboard("setup_keys", "['space']", in_seconds() | {"store": "nothing"}),
     ]
     said = "Sets the durations, and warns the experimenter if something is wrong."

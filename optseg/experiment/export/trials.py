@@ -9,16 +9,24 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from optseg.experiment.export.components import Lettering, code, in_frames, in_seconds, keyboard
+from optseg.experiment.export.components import (
+    Lettering,
+    changing_picture,
+    code,
+    in_frames,
+    in_seconds,
+    keyboard,
+    picture_cells,
+)
 from optseg.experiment.export.pages import Row
 from optseg.experiment.export.psyexp import (
     Component,
     EachRepeat,
     Params,
     Routine,
-    fixed_text,
     literal,
 )
+from optseg.experiment.export.text_pictures import Picture
 from optseg.experiment.timed.screens import MESSAGE
 from optseg.experiment.timeline import PAPER, Box, Element, Screen
 from optseg.files.pictures.read import colour_of, read_picture
@@ -65,7 +73,7 @@ class Trials:
     durations: dict[str, int] = field(default_factory=dict)  # of all that is counted in frames
     _kinds: dict[str, _Kind] = field(default_factory=dict)
     _cells: dict[str, list[Any]] = field(default_factory=dict)  # those of each column
-    _copies: dict[str, Row] = field(default_factory=dict)
+    _copies: dict[str, Picture] = field(default_factory=dict)
     _feedback: dict[str, dict[str, Screen]] = field(default_factory=dict)  # by trial type, verdict
     _fixed: dict[str, str] = field(default_factory=dict)  # what needs no column
 
@@ -78,7 +86,10 @@ class Trials:
         for part, (stage, element) in kind.parts_of(screen).items():
             kind.parts.setdefault(part, (stage, element))
             if element["kind"] == "picture":
-                row |= {f"{part}_{end}": own for end, own in self._copy(element).items()}
+                row |= picture_cells(part, self._copy(element))
+            elif pictures := self.lettering.pictures:
+                look = Box(*element["box"]), element["size"], element["colour"]
+                row |= picture_cells(part, pictures.write(element["text"], *look))
             else:
                 row[f"{part}_shown"] = element["text"]
         for column, cell in row.items():
@@ -88,7 +99,7 @@ class Trials:
                 self._feedback.setdefault(trial_type, {})[verdict] = screens[0]
         return row
 
-    def _copy(self, element: Element) -> Row:
+    def _copy(self, element: Element) -> Picture:
         """As optseg's window shows it, since PsychoPy ignores rotation and colour profiles."""
         if (item := element["item"]) not in self._copies:
             box, file = Box(*element["box"]), f"pictures/{len(self._copies) + 1}.png"
@@ -98,7 +109,7 @@ class Trials:
             picture.save(self.folder / file)
             scale = min(box.width / picture.width, box.height / picture.height)
             width, height = (round(side * scale, 4) for side in picture.size)
-            self._copies[item] = {"file": file, "width": width, "height": height}
+            self._copies[item] = Picture(file, width, height)
         return self._copies[item]
 
     def needs_column(self, name: str) -> bool:
@@ -134,14 +145,13 @@ class Trials:
         stage, element = kind.parts[part]
         box, timing = Box(*element["box"]), timings[stage]
         if element["kind"] == "picture":
-            size = EachRepeat(f"({part}_width or 0, {part}_height or 0)")
-            params = {"image": EachRepeat(f"${part}_file"), "size": size, "pos": box[:2]}
-            return Component("Image", part, params | timing)
-        words: str = EachRepeat(f"$as_text({part}_shown)")
-        if self._is_fixed(kind, f"{part}_shown"):
-            words = fixed_text(element["text"])
+            return changing_picture(part, part, box, timing)
+        if self.lettering.pictures:
+            return changing_picture(f"{part}_text", part, box, timing)
         look = (box, element["size"], timing, element["colour"])
-        return self.lettering.text(f"{part}_text", words, *look)
+        if self._is_fixed(kind, f"{part}_shown"):
+            return self.lettering.fixed(f"{part}_text", element["text"], *look)
+        return self.lettering.text(f"{part}_text", EachRepeat(f"$as_text({part}_shown)"), *look)
 
     def _routine(self, kind: _Kind) -> Routine:
         timings, response = self._timings(kind), kind.first["response"]
@@ -194,16 +204,26 @@ class Trials:
     def _feedback_routine(self) -> Routine:
         screens = {verdict: s for own in self._feedback.values() for verdict, s in own.items()}
         looks = {verdict: own["elements"][0] for verdict, own in screens.items()}
-        said = {verdict: (own["text"], own["colour"]) for verdict, own in looks.items()}
+        timing = in_seconds(0, screens["late"]["response"]["timeout_ms"] / 1000)
+        size = looks["late"]["size"]
+        said: dict[str, tuple[object, ...]] = {
+            verdict: (look["text"], look["colour"]) for verdict, look in looks.items()
+        }
+        if pictures := self.lettering.pictures:
+            for verdict, look in looks.items():
+                said[verdict] = tuple(pictures.write(look["text"], MESSAGE, size, look["colour"]))
+            names, nothing = "message_file, message_width, message_height", "(None, 0, 0)"
+            text = changing_picture("feedback_text", "message", MESSAGE, timing)
+        else:
+            names, nothing = "message, message_colour", "('', 'black')"
+            style = (MESSAGE, size, timing, EachRepeat("$message_colour"))
+            text = self.lettering.text("feedback_text", EachRepeat("$message"), *style)
         told = {trial_type: list(own) for trial_type, own in self._feedback.items()}
         choosing = code(
             "feedback_code",
             begin_experiment=f"feedback_texts = {literal(said)}\nfeedback_after = {told}\n",
-            begin_routine="message, message_colour = feedback_texts.get(verdict, ('', 'black'))\n",
+            begin_routine=f"{names} = feedback_texts.get(verdict, {nothing})\n",
         )
-        timing = in_seconds(0, screens["late"]["response"]["timeout_ms"] / 1000)
-        look = (MESSAGE, looks["late"]["size"], timing, EachRepeat("$message_colour"))
-        text = self.lettering.text("feedback_text", EachRepeat("$message"), *look)
         skip = {"skipIf": "verdict not in feedback_after.get(trial_type, [])"}
         return Routine("feedback", "In practice, and after a time-out.", [choosing, text], skip)
 

@@ -49,7 +49,7 @@ def check_texts(study: Study) -> list[str]:
             f'The font "{first.name}" lacks {_lacking("".join(texts.values()), first)}, so words '
             f'that need those are drawn in "{family.name}". They are in {listing(texts, 3)}.'
         )
-    if others and (whole := _font_with(characters)):
+    if others and (whole := font_with(characters)):
         notes.append(f"One installed font has all of the study's characters. {_to_choose(whole)}")
     return notes
 
@@ -65,7 +65,7 @@ def _lacking(words: str, family: Family) -> str:
     return listing(map(named, lacking), 3)
 
 
-def _font_with(characters: Iterable[str]) -> Family | None:
+def font_with(characters: Iterable[str]) -> Family | None:
     rarest_first = "".join(sorted(set(characters), reverse=True))
     return next((family for family in installed() if draws(family.regular, rarest_first)), None)
 
@@ -87,7 +87,7 @@ def _refusal(undrawn: dict[str, str], first: Family, characters: set[str]) -> st
     if len(undrawn) > _MOST_NAMED:
         lines.append(f"  and {len(undrawn) - _MOST_NAMED:,} more")
     lacking = "".join(undrawn.values())
-    if able := _font_with(characters) or _font_with(lacking):
+    if able := font_with(characters) or font_with(lacking):
         lines.append(f'The installed font "{able.name}" has these characters. {_to_choose(able)}')
     elif regex.search(r"\p{Cc}", lacking):
         lines.append(

@@ -148,7 +148,7 @@ def test_psychopy_compiles_a_visible_prime_and_knows_every_name(tmp_path):
     assert not [word for word in ("not known", "duplicate", "Alert") if word in said]
     script = (out / "experiment.py").read_text("utf-8")
     assert "{'interval': 50, 'fixation': 500, 'prime': 200, 'gap': 50}" in script
-    assert "languageStyle='RTL'" in script and "launchHubServer" not in script
+    assert "launchHubServer" not in script
 
 
 @pytest.mark.display
