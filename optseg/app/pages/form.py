@@ -15,6 +15,8 @@ from optseg.core.step import steps
 def page(step: str = "", source: str = "") -> None:
     if step not in OFFERS or not OFFERS[step].stage:
         return ui.navigate.to("/")
+    if step == "make_lists":  # whose draft is the builder's, and no form's
+        return ui.navigate.to(address_for(step, source))
     offer, own, here = OFFERS[step], steps()[step], address_for(step, source)
     without = ["folder"] * (step == "new_study")
     if here not in drafts:
