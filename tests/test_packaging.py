@@ -10,6 +10,7 @@ import tomlkit
 from packaging.requirements import Requirement
 
 
+@pytest.mark.slow
 def test_the_wheel_works_outside_the_checkout(root, tmp_path):
     source = tmp_path / "source"
     unwanted = shutil.ignore_patterns(".*", "*.egg-info", "__pycache__", "node_modules")
@@ -84,7 +85,7 @@ def test_every_kernel_is_cached_outside_the_package(root):
     [
         ("filelock", "3.12.2", "3.12.3"),
         ("nltk", "3.9", "3.9.1"),
-        ("chardet", "7.1", "7.2"),
+        ("chardet", "7.7", "7.8"),
         ("urllib3", "2.1", "2.2"),  # for read1
     ],
 )

@@ -57,6 +57,10 @@ NEEDS = {
     "lab": Need("the lab extra", lambda: find_spec("psychopy")),
     "models": Need("the models extra", has_models_extra),
     "other_browsers": Need("Firefox or WebKitGTK, and its driver"),
+    "other_pythons": Need(
+        "the Pythons that .ci/pythons installs, in the folder that OPTSEG_TEST_PYTHONS names",
+        lambda: os.environ.get("OPTSEG_TEST_PYTHONS"),
+    ),
     "r": Need("R, with lmerTest and ordinal", has_r, ("in_r",)),
     "wine": Need("Windows Python under Wine"),
 }

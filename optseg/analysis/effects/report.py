@@ -86,7 +86,7 @@ def _shown(values: pd.Series, decimals: int) -> pd.Series:
 
 
 def _means_shown(outcome: Outcome) -> pd.DataFrame:
-    means = outcome.table(tables.means_of).dropna(axis=1, how="all")
+    means = outcome.table(tables.means_of).dropna(axis=1, how="all").copy()
     for name in means.columns.intersection(list(_HEADINGS)):
         means[name] = _shown(means[name], _DECIMALS[outcome.name])
     return means.rename(columns=_HEADINGS)

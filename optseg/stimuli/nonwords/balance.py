@@ -18,7 +18,7 @@ CELL = ("list", "condition")
 def cell_labels(table: pd.DataFrame) -> pd.Series:
     """As "list 1, low", or "all" where there is only one cell."""
     parts = [
-        ("list " if name == "list" else "") + table[name].astype(object).fillna("").astype(str)
+        ("list " if name == "list" else "") + table[name].astype(str).where(table[name].notna(), "")
         for name in CELL
         if name in table and table[name].nunique(dropna=False) > 1
     ]
