@@ -17,6 +17,7 @@ MOST_WORKERS = 6  # each may hold a few GB of models and word lists
 # The long files start first, so that no worker is left alone with one. Those that compute take
 # turns with those that wait, and the engine is compiled while the other workers do not need it.
 FIRST = [
+    "systems/test_other_pythons.py",
     "engine/test_anticluster.py",
     "experiment/runners/test_window.py",
     "experiment/online/test_player.py",
@@ -58,11 +59,14 @@ def pytest_configure(config):
 
 
 def pytest_xdist_auto_num_workers(config):
-    """One more than the cores, since many tests wait. A part of the suite runs in one process."""
+    """Return one more than the cores where tests wait, as slow ones do. Named files get none."""
     from joblib import cpu_count  # which knows a container's limits
 
-    is_whole = {Path(own).resolve() for own in config.args} <= {ROOT, ROOT / "tests"}
-    return min(cpu_count() + 1, MOST_WORKERS) if is_whole else 0
+    if not {Path(argument).resolve() for argument in config.args} <= {ROOT, ROOT / "tests"}:
+        return 0
+    if config.option.markexpr == "not slow":
+        return min(cpu_count(), MOST_WORKERS)
+    return min(cpu_count() + 1, MOST_WORKERS)
 
 
 def pytest_collection_modifyitems(items):
@@ -174,6 +178,19 @@ def simulated():
             "room": rng.choice(["kitchen", "bath", "garden"], 120, p=[0.5, 0.3, 0.2]),
         }
     )
+
+
+@pytest.fixture(scope="session")
+def small_lexicon(tmp_path_factory):
+    """A file of the 3,000 most frequent English words, on which any step takes a moment."""
+    from optseg.languages import pack
+
+    english = pack("en")
+    words = [word for word in english.lexicon if word.isalpha() and len(word) > 3][:3000]
+    table = english.zipf().rename("frequency").rename_axis("word").reindex(words).dropna()
+    path = tmp_path_factory.mktemp("lexicon") / "small.csv"
+    table.to_csv(path)
+    return path
 
 
 @pytest.fixture

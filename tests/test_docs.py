@@ -66,6 +66,7 @@ def follow(run, monkeypatch):
     return follow
 
 
+@pytest.mark.slow
 def test_the_readme(root, follow, simulated, photos, trials):
     simulated.to_excel("pool.xlsx", index=False)
     trials.to_csv("trials.csv", index=False)
@@ -90,6 +91,7 @@ def test_the_tutorial_gives_the_same_from_the_command_line_and_from_python(
     assert pd.read_csv("new-lists/items.csv").equals(by_command)
 
 
+@pytest.mark.slow
 def test_the_page_on_timed_experiments(root, follow):
     follow(root / "docs/timed.md")
     pairs = pd.read_csv("trial-run/contrasts.csv", keep_default_na=False).query("within == ''")
@@ -100,6 +102,7 @@ def test_the_page_on_timed_experiments(root, follow):
     assert unprimed <= 4 and len(pd.read_csv("results/trials.csv")) == 80 - unprimed
 
 
+@pytest.mark.slow
 def test_the_worked_timed_study(root, tmp_path):
     found = runpy.run_path(str(root / "analysis/lexical_decision.py"))["main"](tmp_path)
     times = found.effects.query("outcome == 'rt'").set_index("term")
@@ -107,6 +110,7 @@ def test_the_worked_timed_study(root, tmp_path):
         assert times.at[term, "low_ms"] < planted < times.at[term, "high_ms"]
 
 
+@pytest.mark.slow
 def test_the_page_on_python(root, run):
     blocks = re.findall(r"```python\n(.*?)```", (root / "docs/python.md").read_text("utf-8"), re.S)
     exec("".join(blocks), made := {})

@@ -129,12 +129,14 @@ def test_a_dropped_file_never_replaces_another(folder):
     assert sorted(path.read_text() for path in (folder / "files").iterdir()) == ["one", "two"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["", "..", "a/b", "C:x", "nul", "con.txt", ".hidden", "end."])
 def test_a_new_name_is_one_that_every_system_takes(name):
     with pytest.raises(OptsegError):
         project.check_name(name)
 
 
+@pytest.mark.slow
 def test_folders_from_elsewhere_appear_and_their_code_makes_them_again(folder, run, monkeypatch):
     monkeypatch.chdir(folder)
     design = {"size": 6, "match": "frequency:2,letters", "where": "pos=noun,verb", "effort": 0.1}
@@ -155,6 +157,7 @@ def test_folders_from_elsewhere_appear_and_their_code_makes_them_again(folder, r
         assert [path.read_bytes() for path in copies] == [wanted] * 2
 
 
+@pytest.mark.slow
 def test_an_error_finds_its_field():
     values = {"items": "files/a.csv", "match": ["size", "colur"]}
     fields = [*values, "n_lists"]

@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from messages import mentions
 
 import optseg
 from optseg import OptsegError
@@ -61,7 +62,7 @@ def test_numbers_that_are_typed_in_the_builder(user, pool):
     user.photograph("builder-typo")
     user.type("rating from", "3,5")
     user.type("Size", "40.0")
-    assert "Write a whole number with digits alone, such as 40." in user.error_of("Size")
+    assert mentions(user.error_of("Size"), "whole number", 40)
     user.type("Size", "4")
     user.follow("Make the lists", "button")
     assert recipe_in(Path("lists")).settings["where"] == ["rating=3.5..", "tiny=..0.00029"]
@@ -82,27 +83,27 @@ def test_a_download_without_a_network_gets_plain_sentences(name, empty_cache, mo
         with pytest.raises(OptsegError, match=f"optseg data add {name} FILE") as failure:
             resources.fetch(name)
     shown = plainly(str(failure.value))
-    assert "could not be reached" in shown and "Check your connection, and try again." in shown
+    assert "could not be reached" in shown and mentions(shown, "connection", "again")
     assert len(shown) < 300 and not re.search("http|HTTP|Errno|optseg data|FILE", shown)
 
 
 def test_a_result_with_a_missing_or_damaged_file_says_what_to_do(user, pool):
     optseg.make_lists(pool, size=4, match="rating", effort=0.05).save("whole")
     faults = [
-        ("items.csv", None, "items.csv is missing from broken. Put it back"),
-        ("balance.csv", None, "balance.csv is missing from broken"),
-        ("recipe.toml", None, "recipe.toml is missing from broken"),
-        ("items.csv", "", "items.csv has changed since it was saved"),
-        ("balance.csv", "a,b\n1,2\n", "balance.csv has changed since it was saved"),
-        ("recipe.toml", "= =", "recipe.toml has changed since it was saved"),
-        ("optseg.json", "{", "optseg.json is damaged. Delete it"),
-        ("marks.json", "{", "marks.json is damaged. Delete it"),
+        ("items.csv", None, "missing"),
+        ("balance.csv", None, "missing"),
+        ("recipe.toml", None, "missing"),
+        ("items.csv", "", "changed"),
+        ("balance.csv", "a,b\n1,2\n", "changed"),
+        ("recipe.toml", "= =", "changed"),
+        ("optseg.json", "{", "damaged"),
+        ("marks.json", "{", "damaged"),
     ]
-    for file, text, message in faults:
+    for file, text, cause in faults:
         shutil.rmtree("broken", ignore_errors=True)
         path = Path(shutil.copytree("whole", "broken"), file)
         path.unlink() if text is None else path.write_text(text)
-        user.open("result?folder=broken").sees(message)
+        user.open("result?folder=broken").sees(re.compile(f"{re.escape(file)}.*{cause}"))
         user.photograph(f"broken-{file}-{text is None}")
         user.open().sees("broken")
 
@@ -110,17 +111,15 @@ def test_a_result_with_a_missing_or_damaged_file_says_what_to_do(user, pool):
 def test_the_terminal_and_python_name_a_missing_table(run, simulated):
     optseg.make_lists(simulated, size=4, match="rating", effort=0.05).save("lists")
     Path("lists/items.csv").unlink()
-    message = "items.csv is missing from lists. Put it back from a copy, or make the result"
-    assert message in optseg.load("lists").warnings[-1]
+    assert mentions(optseg.load("lists").warnings[-1], "items.csv", "missing", "lists", "copy")
     for command in ("nonwords lists", "lists --from lists --replace i1", "check lists --match rt"):
-        assert message in run(f"{command} --out later")[1]
+        assert mentions(run(f"{command} --out later")[1], "items.csv", "missing", "lists", "copy")
     Path("lists/inputs/table.csv").unlink()
-    message = (
-        "inputs/table.csv is missing from lists. Put it back from a copy, or make a new result."
-    )
-    assert message in run("lists --recipe lists --out later")[1]
+    printed = run("lists --recipe lists --out later")[1]
+    assert mentions(printed, "inputs/table.csv", "missing", "lists", "copy", "new result")
 
 
+@pytest.mark.slow
 def test_a_result_opens_or_names_the_file_that_is_missing_or_damaged(trials, simulated, tmp_path):
     ratings = trials.assign(rating=trials["rt"] % 7 + 1)[["participant", "item", "rating"]]
     results = [

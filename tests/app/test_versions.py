@@ -41,6 +41,7 @@ def made_by(release, *folders):
         path.write_text(text, "utf-8")
 
 
+@pytest.mark.slow
 def test_a_name_makes_no_version(pool):
     for name in ("rate", "rate-v2"):
         optseg.new_study(name, items=["blick", "florp"], task="likert", seed=1)
@@ -49,6 +50,7 @@ def test_a_name_makes_no_version(pool):
     assert grouped() == [["lists"], ["lists-v2"], ["rate"], ["rate-v2"]]
 
 
+@pytest.mark.slow
 def test_versions_are_found_under_any_name_and_apart_from_copies(pool):
     optseg.make_lists(pool, size=4, **QUICK).save("lists")
     replace_first("lists", "z")
@@ -60,6 +62,7 @@ def test_versions_are_found_under_any_name_and_apart_from_copies(pool):
     assert versions.next_name("lists") == "lists-v4"
 
 
+@pytest.mark.slow
 def test_a_result_that_replaces_another_has_neither_its_versions_nor_its_marks(pool):
     optseg.make_lists(pool, size=4, **QUICK).save("lists")
     replace_first("lists", "lists-v2")
@@ -70,6 +73,7 @@ def test_a_result_that_replaces_another_has_neither_its_versions_nor_its_marks(p
     assert read_marks("lists").pinned == []
 
 
+@pytest.mark.slow
 def test_a_new_design_from_0_3_0_is_a_version(pool):
     """The app of 0.3.0 gave it the earlier seed and the next name, and recorded nothing else."""
     optseg.make_lists(pool, size=4, seed=7, **QUICK).save("lists")

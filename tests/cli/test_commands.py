@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 
+@pytest.mark.slow
 def test_the_main_command_and_its_recipe(run):
     command = (
         "lists --lists 2 --size 100 --match frequency,phonemes,arousal --seed 1 --out my-lists"
@@ -58,6 +59,7 @@ def test_a_refusal_leaves_no_folder(run, command, message):
     assert code != 0 and message in printed and list(Path().iterdir()) == []
 
 
+@pytest.mark.slow
 def test_help_loads_nothing_heavy():
     program = (
         "import sys, optseg.cli\n"
@@ -68,6 +70,7 @@ def test_help_loads_nothing_heavy():
     assert "--contrast" in printed and printed.endswith("set()\n")
 
 
+@pytest.mark.slow
 def test_python_dash_m_in_a_cp1252_console(tmp_path):
     (tmp_path / "pool é.csv").write_text("item,猫\na,1\nb,2\nc,3\nd,4\n", "utf-8")
     command = [

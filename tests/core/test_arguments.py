@@ -2,6 +2,7 @@
 
 import pandas as pd
 import pytest
+from messages import facts
 
 from optseg import OptsegError
 from optseg.core.arguments import number
@@ -40,7 +41,7 @@ def test_a_number_that_has_one_reading(text, value):
 
 @pytest.mark.parametrize("text", ["", "much", "nan", "inf", "1,2,3", "3..5", "20 ms", "1e999"])
 def test_a_text_that_is_no_number(text):
-    with pytest.raises(OptsegError, match="is not a number. Write one like 3 or 3.5"):
+    with pytest.raises(OptsegError, match=facts("not a number", "3.5")):
         number(text, "x")
 
 
@@ -89,7 +90,7 @@ def test_the_terminal_takes_decimal_commas(run, simulated, tmp_path):
     ],
 )
 def test_a_comma_that_may_lie_within_a_range_end_is_asked_about(parse, levels, values):
-    with pytest.raises(OptsegError, match="could be one number or two"):
+    with pytest.raises(OptsegError, match=facts("one number", "two", "comma")):
         parse(f"x={levels}", "x", values)
 
 

@@ -65,6 +65,7 @@ def test_a_new_step_gets_a_command_a_recipe_and_loading(public, run):
     assert optseg.load(first.save("copy")).table.equals(first.table)
 
 
+@pytest.mark.slow
 def test_an_edited_recipe_says_that_its_result_differs(public, run):
     recipe = draw("pool.csv", n_drawn=5).save("first") / "recipe.toml"
     recipe.write_text(recipe.read_text().replace("draw = 5", "draw = 6"))
@@ -91,11 +92,13 @@ def test_no_flag_is_written_outside_the_terminal(root):
     assert len(found) > 100 and not {name: flags for name, flags in found.items() if flags}
 
 
+@pytest.mark.slow
 def test_the_stub_and_the_reference_follow_the_specs(root):
     for name, write in runpy.run_path(str(root / "tools/describe.py"))["WRITTEN"].items():
         assert (root / name).read_text("utf-8") == write(), "Run python tools/describe.py"
 
 
+@pytest.mark.slow
 def test_mypy_sees_the_signatures(root):
     program = "import optseg\noptseg.make_lists(size=5).items\noptseg.make_lists(n_list=3)"
     command = [

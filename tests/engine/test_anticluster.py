@@ -38,6 +38,7 @@ def loss_function(X, objective):
     return loss
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("objective", ["variance", "kplus", "diversity", "dispersion"])
 @pytest.mark.parametrize("sizes", [[6, 6], [3, 3, 3], [2, 3, 5], [4, 8]])
 def test_it_finds_the_optimum_that_exhaustive_search_finds(objective, sizes):
@@ -49,6 +50,7 @@ def test_it_finds_the_optimum_that_exhaustive_search_finds(objective, sizes):
     assert found == pytest.approx(min(map(loss, partitions(range(len(X)), sizes))), abs=1e-5)
 
 
+@pytest.mark.slow
 def test_the_default_matches_means_sds_shapes_and_correlations_at_once():
     rng = np.random.default_rng(0)
     X = np.column_stack([rng.normal(size=300), rng.lognormal(size=300), rng.poisson(3, 300)])
@@ -66,6 +68,7 @@ def test_a_large_pool_is_balanced_even_at_a_low_effort():
     assert np.ptp(np.bincount(labels, X[:, 0]) / 300) < 0.01  # random lists give 0.3
 
 
+@pytest.mark.slow
 def test_a_table_of_distances_gives_what_its_points_give():
     X = np.random.default_rng(0).standard_normal((12, 2)) * [1, 50]
     from_points = anticluster(X, 3, "diversity", standardise=False, seed=1)
@@ -119,6 +122,7 @@ def test_gaps_agree_with_scipy():
     assert mean_cosine_distance(unit) == pytest.approx(pdist(vectors, "cosine").mean())
 
 
+@pytest.mark.slow
 def test_threads_and_processor_do_not_change_the_result(tmp_path):
     program = (
         "import os, numpy, optseg\n"
@@ -137,6 +141,7 @@ def test_threads_and_processor_do_not_change_the_result(tmp_path):
     assert second.stderr.count(b"Compiling") == 1
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(os.name == "nt", reason="needs POSIX signals")
 def test_a_long_run_shows_progress_and_ctrl_c_ends_it():
     anticluster(np.arange(9), 2)  # compiles

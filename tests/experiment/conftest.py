@@ -1,5 +1,7 @@
 import re
+import shutil
 from contextlib import nullcontext
+from functools import cache
 from types import SimpleNamespace
 
 import pandas as pd
@@ -81,13 +83,25 @@ def edit():
     return edit
 
 
+@pytest.fixture(scope="session")
+def fresh_study(tmp_path_factory):
+    """Return a function that makes each kind of rating study once, for tests to copy."""
+
+    @cache
+    def fresh_study(task, language):
+        items = pd.DataFrame({"item": ITEMS, "item_type": ["odd"] * 8 + ["plain"] * 8})
+        folder = tmp_path_factory.mktemp("fresh") / "study"
+        return new_study(folder, items=items, task=task, language=language, seed=1)
+
+    return fresh_study
+
+
 @pytest.fixture
-def small_study(tmp_path, edit):
+def small_study(tmp_path, edit, fresh_study):
     """Two blocks of 4 attributes x 1 trial and a check, after 1 practice trial: 11 trials."""
 
     def small_study(task="best-worst", folder="study", language="en", **values):
-        items = pd.DataFrame({"item": ITEMS, "item_type": ["odd"] * 8 + ["plain"] * 8})
-        new_study(tmp_path / folder, items=items, task=task, language=language, seed=1)
+        shutil.copytree(fresh_study(task, language), tmp_path / folder)
         usual = {"participants": 12, "trials_per_attribute": 1, "practice_trials": 1, "blank_ms": 0}
         return edit(tmp_path / folder, **usual | values)
 

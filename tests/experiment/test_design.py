@@ -7,6 +7,7 @@ from itertools import combinations, islice
 import numpy as np
 import pandas as pd
 import pytest
+from messages import facts
 
 from optseg import OptsegError, new_study, study_status
 from optseg.experiment.rating.ordering import item_sets
@@ -14,6 +15,7 @@ from optseg.experiment.rating.ordering import item_sets
 OPTIONS = ["option1", "option2", "option3", "option4"]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("language", ["en", "nl"])
 def test_the_worked_study(root, tmp_path, language):
     new_study(tmp_path, language=language, seed=1)
@@ -63,14 +65,14 @@ def test_any_number_of_items_stays_balanced_without_repeats(seed):
         ({"participants": 0}, '"participants" is 0'),
         ({"items": '"gone.csv"'}, "no file .*gone.csv"),
         ({"blocks_by": '"kind"'}, 'named "kind"'),
-        ({"practice_items": '["a", "b", "c", "null"]'}, "null, which the study rates"),
+        ({"practice_items": '["a", "b", "c", "null"]'}, facts("practice_items", "null")),
         ({"name": '"bad"'}, '"bad" occurs twice'),
         ({"check": '"Choose the first."'}, "must hold {best} and {worst}"),
         ({"question": '"How {lable}?"'}, "only {label}"),
-        ({"lab-1": '"1..7"', "lab-2": '"7..12"'}, "participant 7 is on two machines"),
+        ({"lab-1": '"1..7"', "lab-2": '"7..12"'}, facts("participant 7", "two machines")),
         ({"lab-1": '"1..13"'}, "past the 12 participants"),
         ({"lab-1": '"1-6"'}, 'like "1..50"'),
-        ({"seed": "1\nsead = 2"}, '"sead" is not a known setting'),
+        ({"seed": "1\nsead = 2"}, facts('"sead"', "setting")),
         ({"font": "Arial"}, "not valid TOML.*line"),
         ({"format": 2}, "newer optseg"),
     ],
@@ -98,6 +100,7 @@ def test_a_stored_study_of_format_1_opens_whole(root, tmp_path):
     ]
 
 
+@pytest.mark.slow
 def test_the_recipe_for_the_items(root):
     items = runpy.run_path(str(root / "stimuli/rating_items.py"))["items"]("nl")
     assert items["item"].str.lower().is_unique and set(items["item_type"].value_counts()) == {200}

@@ -1,5 +1,6 @@
 import pandas as pd
 import pytest
+from messages import facts
 
 import optseg
 from optseg import OptsegError, make_lists, new_study, set_study
@@ -38,6 +39,7 @@ def test_the_debriefing_comes_last_and_changes_no_design(study, small_study, sit
     assert load_study(study).fingerprint == load_study(small_study("likert", "plain")).fingerprint
 
 
+@pytest.mark.slow
 def test_words_that_raters_do_not_know(small_study, sit, person):
     folder = set_study(
         small_study("slider", failed_checks_allowed=9, trials_per_attribute=8), dont_know=True
@@ -60,10 +62,11 @@ def test_words_that_raters_do_not_know(small_study, sit, person):
     )
     assert scores.loc["null", ["unknown", "n", "score"]].tolist() == [0.25, 3, 60]
     assert scores["unknown"].sum() == 0.25
-    with pytest.raises(OptsegError, match="one item at a time"):
+    with pytest.raises(OptsegError, match=facts("texts.unknown", "one item")):
         set_study(small_study(folder="other"), dont_know=True)
 
 
+@pytest.mark.slow
 def test_practice_comes_from_the_users_own_spare_items(simulated, tmp_path):
     lists = optseg.make_lists(simulated, size=20, match="rating", seed=1, effort=0.01)
     study = optseg.new_study(
@@ -76,6 +79,7 @@ def test_practice_comes_from_the_users_own_spare_items(simulated, tmp_path):
     assert load_study(again).fingerprint == load_study(study).fingerprint
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("task", ["recognition", "likert"])
 def test_pictures_that_no_list_took_are_the_practice(tmp_path, photos, task, recwarn):
     lists = make_lists(photos, size=4, match="luminance", effort=0.01, seed=1)

@@ -7,6 +7,7 @@ import sys
 import pytest
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
 def test_no_answer_is_lost_doubled_or_brought_back(root):
     # In a process of its own, since one that has threads cannot safely be forked.

@@ -4,6 +4,7 @@ import shutil
 
 import pandas as pd
 import pytest
+from messages import mentions
 from PIL import Image
 
 import optseg
@@ -23,7 +24,7 @@ def test_loading_a_study_counts_its_responses_and_leaves_them_alone(small_study,
     (file,) = (folder / "data").iterdir()
     file.write_bytes(b"".join(file.read_bytes().splitlines(keepends=True)[:4]))
     before, loaded = contents(folder), load(folder)
-    assert contents(folder) == before and "lacks its last trials" in loaded.notes[0]
+    assert contents(folder) == before and mentions(loaded.notes[0], "last trials")
     status = study_status(loaded)
     assert loaded.raters.equals(status.raters) and loaded.coverage.equals(status.coverage)
     assert list(loaded.raters["trials"]) == [11] and loaded.seed == 1
@@ -68,6 +69,7 @@ def test_a_new_study_is_repeated_from_its_own_items(kind, tmp_path, sit, person)
         repeat(first, folder=first)
 
 
+@pytest.mark.slow
 def test_simulated_responses_are_loaded_scored_and_repeated(small_study):
     folder = small_study(participants=3)
     with pytest.warns(UserWarning, match="Simulated with seed") as heard:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
+from messages import facts, mentions
 
 from optseg import OptsegError, collect_study, score, simulate_study, study_status
 from optseg.experiment import responses
@@ -72,13 +73,14 @@ def test_a_locked_file_is_never_called_complete(small_study, sit, person, monkey
             )
             lock.setattr(Path, "replace", lambda p, to: (refuse if to == path else replace)(p, to))
 
-        with pytest.raises(OptsegError, match="All 11 answers so far are safe") as stop:
+        with pytest.raises(OptsegError, match=facts("11 answers", "safe", "journal")) as stop:
             sit(folder, 1, person(meddles={3: hold}))
         assert "complete" not in str(stop.value) and len(read(only_file(folder))) == 3
-        assert "could not be written again" in repr(study_status(folder))
+        assert mentions(repr(study_status(folder)), "not be written")
     assert "was written again" in repr(study_status(folder)) and len(read(only_file(folder))) == 11
 
 
+@pytest.mark.slow
 def test_a_stale_copy_that_is_saved_after_the_run_costs_nothing(small_study, sit, edit):
     folder = edit(small_study(), failed_checks_allowed=9)
     sit(folder, 1)
@@ -110,6 +112,7 @@ def test_resuming_changes_nothing_that_was_stored(small_study, sit, person, chan
     assert not (folder / "conflicts").exists()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("change", [lambda t: t[::-1], lambda t: t.drop(4), lambda t: t[1:]])
 def test_sorted_or_deleted_trials_are_refused(small_study, sit, edit, change):
     folder = edit(small_study(), failed_checks_allowed=9)

@@ -6,6 +6,7 @@ import shutil
 
 import pandas as pd
 import pytest
+from messages import facts
 
 from optseg import OptsegError, collect_study, set_study, simulate_study, study_status
 from optseg.experiment import record, responses
@@ -57,6 +58,7 @@ def test_the_same_person_resumes_at_the_next_trial(small_study, damage, sit, per
     assert not any("voluntary" in text for text in who.texts)
 
 
+@pytest.mark.slow
 def test_a_replacement_starts_at_consent_with_the_same_trials(small_study, sit, person):
     folder = small_study()
     sit(folder, 3, first := person(stops_after=4))
@@ -109,7 +111,7 @@ def test_a_full_disk_stops_the_run_and_loses_nothing_saved(small_study, monkeypa
         fsync(file)
 
     monkeypatch.setattr(os, "fsync", fills_up)
-    with pytest.raises(OptsegError, match="No space left.*Earlier answers are safe"):
+    with pytest.raises(OptsegError, match=facts("No space left", "safe")):
         sit(folder, 1, who)
     assert len(rows(folder)[0]) == 3 and "call the experimenter" in who.texts[-1]
     with pytest.raises(OptsegError, match="cannot be saved"):
@@ -135,6 +137,7 @@ def test_breaks_within_a_block(small_study, sit, person):
     assert sum("break" in text for text in who.texts) == 3
 
 
+@pytest.mark.slow
 def test_two_machines(small_study, tmp_path, sit, person):
     home = small_study(**{"lab-1": '"1..6"', "lab-2": '"7..12"'})
     one, two = (shutil.copytree(home, tmp_path / name) for name in ("one", "two"))
@@ -160,6 +163,7 @@ def test_two_machines(small_study, tmp_path, sit, person):
         collect_study(home, other)
 
 
+@pytest.mark.slow
 def test_the_commands(run):
     assert run("study new s --task likert --language nl")[0] == 0
     assert run("study simulate s --participants 2")[0] == 0
@@ -197,6 +201,7 @@ def test_settings_change_without_editing_and_never_against_the_data(
     assert (folder / "study.toml").read_bytes() == before
 
 
+@pytest.mark.slow
 def test_machines_get_more_numbers_once_there_are_data(small_study, sit):
     sit(folder := set_study(small_study(), machines="a,b"), 1, machine="a")
     with pytest.raises(OptsegError, match="a=1..6,b=7..12"):

@@ -31,6 +31,7 @@ def test_a_language_has_every_text_that_english_has(language):
     assert own["call"] in own["thanks"] and own["call"] in own["declined"]
 
 
+@pytest.mark.slow
 def test_a_study_speaks_the_language_of_its_items_folder(tmp_path):
     items = make_nonwords(count=4, language="Spanish", seed=1).save(tmp_path / "items")
     with pytest.warns(UserWarning, match="native speaker"):

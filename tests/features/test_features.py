@@ -1,6 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from messages import facts
 from rapidfuzz.distance import Levenshtein
 
 from optseg import OptsegError, annotate
@@ -51,7 +52,7 @@ def test_norms_join_by_word_and_come_before_built_in_features():
     )
     assert annotate(["Katze", "hund"], "frequency", norms=norms)["frequency"].tolist() == [8, 7]
     norms.loc[2, "Word"] = "katze"
-    with pytest.raises(OptsegError, match='rows 3 and 4: "katze" has more than one value'):
+    with pytest.raises(OptsegError, match=facts("rows 3 and 4", '"katze"')):
         annotate(["Katze"], "frequency", norms=norms)
 
 

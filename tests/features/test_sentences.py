@@ -94,6 +94,7 @@ def test_real_sentences_match_on_everything(data, hub, tmp_path):
     assert "same lists" in remake_lists(folder).notes[-1]
 
 
+@pytest.mark.slow
 def test_numbered_rows_measure_their_sentences_and_never_their_numbers(tmp_path, run):
     texts = [
         "The café was naïve.",

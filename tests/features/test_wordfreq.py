@@ -10,6 +10,7 @@ KNOWN = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("language", KNOWN)
 def test_wordfreq_is_the_library_s_own_value(language):
     items = pd.DataFrame({"word": [*KNOWN[language], "blorptik", "ice blorptik", "?!"]})

@@ -5,6 +5,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
+import pytest
 
 from optseg.files import resources
 
@@ -27,6 +28,7 @@ def test_a_cache_that_cannot_be_written_only_costs_time(empty_cache):
     assert resources.cached("some", "key", lambda: {"values": np.ones(1)})["values"] == 1
 
 
+@pytest.mark.slow
 def test_nltks_folders_are_known_without_importing_it():
     program = """
 import json, os, sys

@@ -33,6 +33,7 @@ def lists(tmp_path):
     )  # fmt: skip
 
 
+@pytest.mark.slow
 def test_every_column_of_every_table_has_its_true_source(lists, tmp_path):
     book = codebook_of(folder := lists.save(tmp_path / "out"))
     for file in {file for file, _ in book.index}:
@@ -57,6 +58,7 @@ def test_every_column_of_every_table_has_its_true_source(lists, tmp_path):
     )
 
 
+@pytest.mark.slow
 def test_a_later_step_keeps_the_sources(lists, tmp_path):
     first = codebook_of(folder := lists.save(tmp_path / "out")).loc["items.csv"]
     for number, given in enumerate([folder, lists, optseg.load(folder)]):
@@ -66,6 +68,7 @@ def test_a_later_step_keeps_the_sources(lists, tmp_path):
     assert codebook_of(again).loc["items.csv"].equals(first)
 
 
+@pytest.mark.slow
 def test_a_study_and_its_scores(tmp_path):
     study = optseg.new_study(tmp_path / "study", items=WORDS, task="likert")
     simulated = optseg.simulate_study(study, 3, seed=1)

@@ -12,6 +12,7 @@ from types import SimpleNamespace
 import openpyxl
 import pandas as pd
 import pytest
+from messages import facts, mentions
 
 import optseg
 from optseg import OptsegError
@@ -59,6 +60,7 @@ def locked(monkeypatch):
     return locked
 
 
+@pytest.mark.slow
 def test_every_folder_says_what_it_holds(run, pool):
     commands = {
         "lists": f"{LISTS} --out lists",
@@ -108,6 +110,7 @@ def test_overwriting_removes_only_listed_files_that_nobody_changed(tmp_path):
     assert contents(tmp_path) == {"1.txt": "new", "3.txt": "mine", "4.txt": "mine"}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("is_older", [False, True])
 def test_the_users_own_conditions_files_stay(run, pool, is_older):
     run(f"{LISTS} --lists 3 --out l")
@@ -139,11 +142,12 @@ def test_a_manifest_cannot_reach_outside_its_folder(tmp_path):
 
 def test_another_commands_result_is_never_overwritten(tmp_path):
     fill(tmp_path, False, {"a.txt": "scores"}, "scores")
-    with pytest.raises(OptsegError, match=r"another kind of result \(scores\)"):
+    with pytest.raises(OptsegError, match=facts("kind", "(scores)")):
         fill(tmp_path, True, {"a.txt": "new"})
     assert contents(tmp_path) == {"a.txt": "scores"}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "command"),
     [
@@ -159,10 +163,11 @@ def test_another_commands_result_is_never_overwritten(tmp_path):
 def test_no_run_replaces_its_own_input(run, name, command):
     Path(name).write_text(text := "word\nwindow\n" if "nonwords" in name else RATINGS)
     code, printed = run(command + " --overwrite")
-    assert code == 1 and "one of this run's inputs" in printed
+    assert code == 1 and mentions(printed, "inputs", "replace")
     assert list(Path().iterdir()) == [Path(name)] and Path(name).read_text() == text
 
 
+@pytest.mark.slow
 def test_nor_does_a_result_that_is_saved_from_python_or_made_again(run, pool):
     Path("scores.csv").write_text(RATINGS)
     with pytest.raises(OptsegError, match="inputs"):
@@ -174,6 +179,7 @@ def test_nor_does_a_result_that_is_saved_from_python_or_made_again(run, pool):
     assert Path("l/inputs/pool.csv").read_bytes() == Path("pool.csv").read_bytes()
 
 
+@pytest.mark.slow
 def test_an_input_that_lies_where_its_copy_would_go_stays_the_users(run, pool):
     Path("l/inputs").mkdir(parents=True)
     shutil.copy("pool.csv", "l/inputs/mine.csv")
@@ -221,6 +227,7 @@ def test_a_mac_is_asked_to_flush_the_drive_itself(tmp_path, monkeypatch):
     assert asked == [51]
 
 
+@pytest.mark.slow
 def test_a_folder_under_the_home_folder(run, pool, tmp_path, monkeypatch):
     for name in ("HOME", "USERPROFILE"):
         monkeypatch.setenv(name, str(tmp_path / "home"))

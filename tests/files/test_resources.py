@@ -83,6 +83,7 @@ def publish(server, monkeypatch, tmp_path):
     return publish
 
 
+@pytest.mark.slow
 def test_norms_download_on_first_use_only(server, publish, run):
     publish("concreteness", {"Word": ["cat", "idea"], "Conc.M": [4.86, 1.61]})
     assert "concreteness  not here" in run("data")[1]
@@ -91,6 +92,7 @@ def test_norms_download_on_first_use_only(server, publish, run):
     assert server.starts == [0] and "concreteness  here" in run("data")[1]
 
 
+@pytest.mark.slow
 def test_subtlex_nl_gives_zipf_values_and_parts_of_speech(publish, run):
     columns = {"Word": ["huis", "lopen"], "FREQcount": [44239, 9], "CDcount": [99, 9]}
     publish("subtlex-nl", columns | {"dominant.pos": ["N", "WW"]})
@@ -117,6 +119,7 @@ def test_a_copy_got_by_hand_is_checked_and_used(data, empty_cache, run):
     assert annotate(["apple", "belief"], "concreteness")["concreteness"].tolist() == [5.0, 1.19]
 
 
+@pytest.mark.slow
 def test_glove_comes_from_the_hub_or_its_mirror_and_resumes_after_a_kill(
     server, empty_cache, tmp_path
 ):

@@ -3,6 +3,7 @@ import pytest
 from optseg.features import sound_form
 from optseg.languages import pack
 
+pytestmark = pytest.mark.slow
 GERMAN = pack("de")
 
 

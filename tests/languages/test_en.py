@@ -8,6 +8,7 @@ from optseg.languages.en import PACK
 from optseg.models.wordnet import sense_counts, senses
 
 
+@pytest.mark.slow
 def test_english_syllable_estimates_agree_with_cmudict():
     words = PACK.lexicon
     estimated = form.estimated_syllables(words, PACK)

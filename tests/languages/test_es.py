@@ -4,6 +4,8 @@ from optseg.features import sound_form
 from optseg.features.stems import stems
 from optseg.languages.es import PACK
 
+pytestmark = pytest.mark.slow
+
 
 def test_inflection_follows_the_likeliest_reading():
     forms = "comprueba explicaría lavarse preparado folclórica perros fue".split()

@@ -21,12 +21,14 @@ def lexique(data):
     return table.sort_values("freqfilms2", ascending=False, kind="stable")
 
 
+@pytest.mark.slow
 def test_the_pool_has_base_forms_of_content_words(pool):
     assert set("maison riz courage manger heureux sœur cœur sport graine".split()) <= pool
     assert not pool & set("donne joue spéciale agressé soeur coeur mœlle jusqu paris".split())
     assert not pool & set("rapidement pourquoi parmi quinze parking connard voltaire".split())
 
 
+@pytest.mark.slow
 def test_both_spellings_of_a_ligature_count_together():
     from wordfreq import word_frequency
 
@@ -36,16 +38,19 @@ def test_both_spellings_of_a_ligature_count_together():
     assert "coeur" not in PACK.lexicon and "moelle" in PACK.lexicon
 
 
+@pytest.mark.slow
 def test_sounds_are_french():
     words = ["huile", "client", "signal", "dernier", "show"]
     assert sound_form.ipa(words, PACK) == ["ɥil", "klijɑ̃", "siɲal", "dɛʁnje", "ʃo"]
 
 
+@pytest.mark.slow
 def test_insults_are_caught_in_their_forms():
     assert all(word in PACK.offensive for word in ["salopes", "emmerder", "connes", "niqué"])
     assert not any(word in PACK.offensive for word in ["salopette", "culture", "conte"])
 
 
+@pytest.mark.slow
 def test_families():
     found = stems(["ferme", "fermier", "possible", "impossible", "table"], PACK)
     assert found[0] == found[1] and found[2] == found[3] and len(set(found)) == 3

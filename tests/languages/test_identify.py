@@ -50,6 +50,7 @@ def test_loans_and_names_pass(items):
     assert len(annotate(items.split(), "neighbours")) == 4
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("code", ["en", "es", "de", "id", "sv", "uk"])
 @pytest.mark.parametrize("size", [15, 40, 200])
 def test_everyday_words_are_given_their_own_language(code, size):

@@ -2,6 +2,7 @@ import re
 
 import pandas as pd
 import pytest
+from messages import facts
 
 from optseg import OptsegError, annotate
 from optseg.features import form, sound_form
@@ -9,6 +10,7 @@ from optseg.languages.nl import PACK
 from optseg.phonology import counts
 
 
+@pytest.mark.slow
 def test_dutch_features():
     words = ["huis", "ideeën", "ruïne", "leeuwen", "café", "vrijheid", "museum"]
     table = annotate(words[:6], "syllables,wordfreq,old20", language="nl")
@@ -16,7 +18,7 @@ def test_dutch_features():
     from wordfreq import zipf_frequency
 
     assert table["wordfreq"].tolist() == [zipf_frequency(word, "nl") for word in words[:6]]
-    with pytest.raises(OptsegError, match="not built in for Dutch.*`norms`"):
+    with pytest.raises(OptsegError, match=facts("Dutch", "`norms`")):
         annotate(words, "arousal", language="nl")
 
 
@@ -29,12 +31,14 @@ def test_dutch_syllables_agree_with_wiktionary(data):
     assert (form.estimated_syllables(list(spoken[0]), PACK) == vowels).mean() > 0.97
 
 
+@pytest.mark.slow
 def test_a_spelling_has_its_usual_reading():
     bases = "kaart vuist lopen gebruiken kapper snelweg ophalen christen".split()
     forms = "boeken mensen kijk gewerkt grote liep".split()
     assert PACK.inflected(bases + forms) == [False] * len(bases) + [True] * len(forms)
 
 
+@pytest.mark.slow
 def test_the_pool_keeps_mass_nouns_and_loses_function_words():
     words = set(PACK.plain_words().index)
     assert {"melk", "tevredenheid", "fiets", "auto"} <= words

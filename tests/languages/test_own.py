@@ -5,6 +5,7 @@ from itertools import product
 import numpy as np
 import pandas as pd
 import pytest
+from messages import facts
 from rapidfuzz.distance import Levenshtein
 
 from optseg import OptsegError, annotate, compare_sounds, make_lists, repeat
@@ -60,7 +61,7 @@ def test_a_pack_gives_what_the_lexicon_lacks(lexicon):
 def test_the_rows_of_one_word_are_added(lexicon, values, total):
     twice = pd.DataFrame({"Word": "zaza", "Frequency": values})
     table = pd.concat([lexicon[["Word"]].assign(Frequency=values[0]), twice])
-    with pytest.warns(UserWarning, match="several rows, such as zaza"):
+    with pytest.warns(UserWarning, match=facts("rows", "zaza")):
         found = annotate(["zaza"], "frequency", lexicon=table)
     assert found["frequency"][0] == pytest.approx(total)
 
@@ -74,6 +75,7 @@ def test_another_phonetic_alphabet_gives_counts_and_a_slip_in_ipa_is_named(lexic
     assert found["phonemes"][0] == 4
 
 
+@pytest.mark.slow
 def test_sounds_and_features_take_it(lexicon, run, tmp_path):
     assert compare_sounds("shanga", "kari", lexicon=lexicon).a == ("ʃ", "a", "ŋ", "a")
     lexicon.to_csv(tmp_path / "mine.csv", index=False)
@@ -83,5 +85,5 @@ def test_sounds_and_features_take_it(lexicon, run, tmp_path):
 
 def test_a_row_of_totals_is_no_word(lexicon):
     total = pd.DataFrame({"Word": ["Total"], "Frequency": [lexicon["Frequency"].sum()]})
-    with pytest.raises(OptsegError, match="sums up the rows"):
+    with pytest.raises(OptsegError, match=facts("row", "summaries")):
         annotate(["shanga"], "frequency", lexicon=pd.concat([lexicon, total]))

@@ -92,6 +92,7 @@ def test_only_the_pack_in_use_is_loaded(code, word, own, modules, data, screens)
     assert all(name in found["opened"] for name in screens)
 
 
+@pytest.mark.slow
 def test_a_pack_with_rules_of_its_own_is_one_file(tmp_path):
     from wordfreq import zipf_frequency
 

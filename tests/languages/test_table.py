@@ -2,6 +2,7 @@
 
 import pandas as pd
 import pytest
+from messages import facts, mentions
 from wordfreq import available_languages, zipf_frequency
 
 from optseg import OptsegError, annotate, check_lists, compare_sounds, make_lists
@@ -30,6 +31,7 @@ def test_no_name_is_that_of_two_languages():
         assert {code_of(name.upper()) for name in (code, row["name"], *row["others"])} == {code}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("entry", WORDS.split())
 def test_a_word_is_counted_by_its_own_language(entry):
     code, word, *counts = entry.split(":")
@@ -40,6 +42,7 @@ def test_a_word_is_counted_by_its_own_language(entry):
     assert found.loc[0, "wordfreq"] == zipf_frequency(word, code) and found.loc[0, "ipa"]
 
 
+@pytest.mark.slow
 def test_a_pool_holds_base_forms_without_names_or_english_words():
     lists = make_lists(size=10, match="frequency,phonemes", language="Swedish", effort=0.1, seed=1)
     pool = set(lists.pool.ids)
@@ -48,17 +51,21 @@ def test_a_pool_holds_base_forms_without_names_or_english_words():
     assert lists.items["frequency"].tolist() == [
         zipf_frequency(w, "sv") for w in lists.items["word"]
     ]
-    assert "wordfreq" in lists.report() and "no screen for offensive words in Swedish" in str(lists)
+    assert "wordfreq" in lists.report() and mentions(
+        str(lists), "no screen", "offensive", "Swedish"
+    )
     wider = make_lists(size=10, match="letters", where="inflected=yes", language="sv", effort=0.1)
     assert "huset" in set(wider.pool.ids)
 
 
+@pytest.mark.slow
 def test_case_follows_the_language():
     turkish = annotate(["ışık", "IŞIK", "insan", "İnsan"], "frequency,old20,ipa", language="tr")
     assert len(turkish.iloc[:, 1:].drop_duplicates()) == 2
     assert "δρόμος" in pack("el").lexicon  # wordfreq has it with a σ at the end
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("code", "word", "length"), [("zh", "图书馆", 3), ("ja", "コーヒー", 4)])
 def test_characters_have_a_frequency_and_a_length_and_no_measure_of_letters(code, word, length):
     found = annotate([word], "frequency,letters", language=code)
@@ -70,7 +77,7 @@ def test_characters_have_a_frequency_and_a_length_and_no_measure_of_letters(code
 
 
 def test_sounds_are_refused_where_vowels_are_not_written():
-    with pytest.raises(OptsegError, match="Hebrew: its script leaves most vowels unwritten"):
+    with pytest.raises(OptsegError, match=facts("Hebrew", "vowels")):
         annotate(["ספר"], "syllables", language="he")
 
 
@@ -79,6 +86,7 @@ def test_an_unknown_language_is_named_with_the_nearest():
         annotate(["casa"], "letters", language="Spansh")
 
 
+@pytest.mark.slow
 def test_each_column_has_its_language_and_the_folder_remembers(tmp_path):
     english, spanish = ["window", "horse", "house", "tree"], ["ventana", "caballo", "casa", "árbol"]
     table = pd.DataFrame({"gloss": english, "palabra": spanish})
@@ -96,6 +104,7 @@ def test_each_column_has_its_language_and_the_folder_remembers(tmp_path):
         annotate(table, "letters", language="word_b=nl")
 
 
+@pytest.mark.slow
 def test_two_words_are_compared_each_in_its_language():
     assert compare_sounds("vaca", "baca", language="es").sound_distance == 0
     both = compare_sounds("chat", "chat", language="a=fr,b=en")

@@ -7,6 +7,7 @@ from importlib import import_module
 
 import numpy as np
 import pytest
+from messages import facts
 
 from optseg import OptsegError
 from optseg.models import pretrained
@@ -146,7 +147,7 @@ def test_an_incomplete_model_is_not_pooled_another_way(build, steps):
     with pytest.raises(OptsegError, match="Could not load"):
         load_vectors(folder)
     (folder / "modules.json").unlink()
-    with pytest.raises(OptsegError, match="modules.json is not on this computer"):
+    with pytest.raises(OptsegError, match=facts("modules.json", "computer")):
         load_vectors(folder)
 
 
@@ -187,5 +188,5 @@ def test_offline_a_model_that_is_cached_in_part_is_not_pooled_in_silence(
     assert not pretrained.is_sentence_model("a/b") and "cannot be asked" in capsys.readouterr().err
     (snapshot / "1_Pooling").mkdir()
     (snapshot / "1_Pooling/config.json").write_text("{}")
-    with pytest.raises(OptsegError, match="once while you are online"):
+    with pytest.raises(OptsegError, match=facts("modules.json", "online")):
         pretrained.is_sentence_model("a/b")

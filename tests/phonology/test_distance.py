@@ -5,6 +5,7 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 import pytest
+from messages import facts
 
 from optseg import OptsegError, annotate, make_lists, replace_items
 from optseg.features.spoken import looked_up
@@ -53,13 +54,13 @@ def test_the_feature_of_pairs():
 
 def test_annotate_marks_the_sounds_that_it_guessed():
     table = pd.DataFrame({"prime": ["nyte", "cat", "brane"], "target": ["night", "/kæt/", "brayn"]})
-    with pytest.warns(UserWarning, match="3 words were guessed from their spelling"):
+    with pytest.warns(UserWarning, match=facts("3 words", "guessed")):
         found = annotate(table, "sound_distance")
     assert found["sound_distance"].tolist() == [0, 0, 0]
     assert found["guessed_sounds"].tolist() == ["nyte", "", "brane, brayn"]
     assert "guessed_sounds" not in annotate(table[1:2], "sound_distance")
     dutch = pd.DataFrame({"prime": ["hond"], "target": ["hont"]})
-    with pytest.warns(UserWarning, match="guessed from their spelling"):
+    with pytest.warns(UserWarning, match=facts("guessed", "espeak")):
         assert annotate(dutch, "sound_distance", language="nl")["sound_distance"][0] == 0
 
 
@@ -72,6 +73,7 @@ def closest(words):
     return distances(*zip(*combinations(looked_up(list(words), pack("en")), 2), strict=True)).min()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "design", [{}, {"contrast": "pos=noun,verb", "yoke": True}, {"method": "random"}]
 )

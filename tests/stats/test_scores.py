@@ -40,6 +40,7 @@ def test_the_likelihood_is_a_distribution_with_the_right_derivatives(size):
     np.testing.assert_allclose(approx_fprime(scores, gradient), -information, atol=1e-5)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("sd", [0.5, 1])
 def test_intervals_cover_the_truth_without_rescaling(sd):
     rng, covered = np.random.default_rng(1), []

@@ -35,6 +35,7 @@ def own_items():
     return items.assign(best_fsg=rng.random(80), mean_size=rng.normal(size=80))
 
 
+@pytest.mark.slow
 def test_built_in_features_have_their_names_and_each_source_is_cited_once(words):
     text = paragraph_of(words)
     assert "were low (3.3 or less) and high (4.3 or more)." in text
@@ -52,6 +53,7 @@ def test_true_and_false_are_no_names_of_levels(own_items):
     assert [cell.value for cell in headings[1:]] == ["not animate", "animate"]
 
 
+@pytest.mark.slow
 def test_ranges_without_names_are_called_by_their_ends(own_items):
     contrast = "mean_size=..-0.2,0.2.."
     lists = optseg.make_lists(own_items, size=10, contrast=contrast, match="best_fsg", seed=1)
@@ -88,6 +90,7 @@ def test_the_words_of_a_pair_are_called_by_their_languages():
     assert "number of phonemes of the Dutch word" in text
 
 
+@pytest.mark.slow
 def test_nonwords_and_primes(words):
     nonwords = optseg.make_nonwords(words, seed=1)
     assert "a word that had the same number of letters" in paragraph_of(nonwords)

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
+from messages import facts
 
 from optseg import OptsegError, make_lists, make_nonwords, make_primes, new_study
 from optseg.files.tables import read_table
@@ -58,8 +59,9 @@ def test_a_heading_in_another_language(tmp_path):
     assert "chien" in set(lists.items["word"]) and "mot" not in set(lists.items["word"])
 
 
+@pytest.mark.slow
 def test_a_german_noun_is_not_kept_as_another_word():
-    with pytest.raises(OptsegError, match='"Anker" and "Essen".*table of your own'):
+    with pytest.raises(OptsegError, match=facts('"Anker"', '"Essen"', "table")):
         make_lists(language="de", size=3, keep=["Anker", "Karte", "Essen"], **QUICK)
 
 
@@ -74,6 +76,7 @@ def replace_in(path, old, new):
     Path(path).write_bytes(Path(path).read_bytes().replace(old.encode(), new.encode()))
 
 
+@pytest.mark.slow
 def test_a_nonword_that_was_corrected_by_hand(nonwords, tmp_path, run):
     old = read_table(nonwords / "nonwords.csv").text("nonword").iloc[0]
     replace_in(nonwords / "nonwords.csv", old, "flurp")
@@ -83,6 +86,7 @@ def test_a_nonword_that_was_corrected_by_hand(nonwords, tmp_path, run):
     assert "flurp" in set(read_table(tmp_path / "again").text("word"))
 
 
+@pytest.mark.slow
 def test_other_edits_are_named(nonwords):
     assert not read_table(nonwords).notes
     pd.DataFrame({"word": ["grape"]}).to_excel(nonwords / "conditions" / "list_1.xlsx")
@@ -91,6 +95,7 @@ def test_other_edits_are_named(nonwords):
     assert "earlier one" in notes and "conditions/" in notes
 
 
+@pytest.mark.slow
 def test_each_kind_of_prime_has_its_share_of_the_spare_trials(nonwords, tmp_path, recwarn):
     make_primes(nonwords, kinds="identity,transposed,substituted,unrelated", seed=1).save(
         tmp_path / "primes"
@@ -112,6 +117,7 @@ def spare_of(folder, items, **options):
     return read_table(study / "spare.csv").texts()
 
 
+@pytest.mark.slow
 def test_spare_items_are_not_from_another_column(tmp_path, recwarn):
     english = [*WORDS, "lion", "plant", "palace", "guitar"]
     spanish = "manzana río casa vela ventana jardín lápiz botella león planta palacio guitarra"
@@ -121,6 +127,7 @@ def test_spare_items_are_not_from_another_column(tmp_path, recwarn):
     assert len(spare) and not set(spare["item"]) & set(english)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("is_saved", [True, False])
 def test_excluded_words_are_no_spare_items(tmp_path, recwarn, is_saved):
     where = ["letters=4..5", "frequency=3.5..5"]
@@ -132,6 +139,7 @@ def test_excluded_words_are_no_spare_items(tmp_path, recwarn, is_saved):
     assert len(spare) and not set(spare["item"]) & set(seen.items["word"])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("labels", "has_note"), [(["lié", "non lié"], False), (["A", "B"], True)])
 def test_labels_of_related_primes_are_understood_or_named(tmp_path, recwarn, labels, has_note):
     rows = [

@@ -3,6 +3,7 @@ import runpy
 import numpy as np
 import pandas as pd
 import pytest
+from messages import facts
 from scipy.spatial.distance import cdist, cosine
 from sklearn.linear_model import RidgeCV
 from sklearn.metrics import r2_score
@@ -35,6 +36,7 @@ def world(tmp_path):
     )
 
 
+@pytest.mark.slow
 def test_correlation_regression_and_prediction(world, tmp_path):
     scores, vectors, options = world
     found = associate(scores, predict=["up", "down", "novel"], **options)
@@ -67,6 +69,7 @@ def test_twins_that_differ_in_case_do_not_leak():
     assert associate(twins, seed=1).regression["r2"].max() < 0.1
 
 
+@pytest.mark.slow
 def test_spelling_predicts_a_names_gender_without_any_model(run):
     names = pack("en").first_names().query("gender != 'either' and percent > 0.02")
     names.assign(feminine=(names["gender"] == "female") * 1).to_csv("names.csv", index=False)
@@ -94,6 +97,7 @@ def test_the_character_names(data):
     assert found.regression["n"].iloc[-1] == 118 and r2_score(y, held_out) > 0.44
 
 
+@pytest.mark.slow
 def test_the_worked_study_from_simulated_responses(root, tmp_path):
     found = runpy.run_path(str(root / "analysis/score_worked_study.py"))["main"](tmp_path)
     assert len(found.regression) == 24 and abs(found.regression["r2"].mean()) < 0.02
@@ -105,12 +109,13 @@ def test_the_worked_study_from_simulated_responses(root, tmp_path):
 
 def test_bad_scores_are_explained(world):
     scores, *_ = world
-    with pytest.raises(OptsegError, match='"w0" has more than one score'):
+    with pytest.raises(OptsegError, match=facts('"w0"', "more than one", "`id`")):
         associate(pd.concat([scores, scores[:1]], ignore_index=True))
     with pytest.raises(OptsegError, match="regression needs 20"):
         associate(scores[:12])
 
 
+@pytest.mark.slow
 def test_the_sounds_name_the_feature_that_carries_an_effect(simulate, tmp_path):
     rng = np.random.default_rng(0)
     table = simulate.voicing_table(rng, simulate.made_up(rng, 120, "CVCV"), 0.5)
@@ -158,6 +163,7 @@ def test_unrated_items_are_named_and_their_sd_is_no_attribute(simulate):
     assert table["item"][0] in found.notes[0]
 
 
+@pytest.mark.slow
 def test_it_is_loaded_and_repeated(world, run):
     scores, _, options = world
     found = associate(scores, predict=["up"], grid="none", **options | {"seed": None})

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from messages import facts, mentions
 
 from optseg import OptsegError, associate
 
@@ -12,12 +13,14 @@ def mixed(simulate):
     return simulate.mixed_table(np.random.default_rng(0), 200)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("column", ["Item Type", "lexicality", "kind", "WordType", "whatever"])
 def test_marked_kinds_are_analysed_apart(mixed, column):
     rows = associate(mixed.rename(columns={"lexicality": column}), seed=1).regression
     assert set(rows["item_type"]) == {"word", "nonword"} and rows["r2"].max() < 0.05
 
 
+@pytest.mark.slow
 def test_kinds_from_several_columns_and_from_numbers(mixed):
     table = mixed[["item", "good"]].assign(
         item_type="item", is_word=(mixed["lexicality"] == "word") * 1, type=["a", "b"] * 100
@@ -29,9 +32,12 @@ def test_kinds_from_several_columns_and_from_numbers(mixed):
     assert set(pooled["n"]) == {200}
 
 
+@pytest.mark.slow
 def test_a_mix_that_nothing_marks_is_controlled(mixed):
     found = associate(mixed.drop(columns="lexicality"), seed=1)
-    assert found.regression["r2"].max() < 0.05 and "being a word is controlled" in str(found)
+    assert found.regression["r2"].max() < 0.05 and mentions(
+        str(found), "word list", "controlled", "lexicality"
+    )
     assert found.regression["p"].min() > 0.05
     blind = associate(mixed.drop(columns="lexicality").assign(kind="words"), seed=1)
     assert blind.regression["r2"].max() > 0.2 and not blind.controls
@@ -43,6 +49,7 @@ def test_small_kinds_are_pooled_with_the_kind_controlled(mixed):
     assert found.regression["r2"].max() < 0.15 and found.controls == ["kind of item"]
 
 
+@pytest.mark.slow
 def test_what_is_left_beyond_length(simulate):
     rng = np.random.default_rng(0)
     table = simulate.voicing_table(rng, simulate.real_words(rng, 300), 0.6)
@@ -64,15 +71,17 @@ def test_items_without_a_value_are_named(mixed):
     assert set(found.regression["attribute"]) == {"good"}
 
 
+@pytest.mark.slow
 def test_controls_that_cannot_work_are_explained(mixed):
     with pytest.raises(OptsegError, match='Did you mean "letters"'):
         associate(mixed, control="leters")
-    with pytest.raises(OptsegError, match="both predicted and in `control`"):
+    with pytest.raises(OptsegError, match=facts("predicted", "`control`")):
         associate(mixed, attributes="good", control="good")
     with pytest.raises(OptsegError, match="seem to be English.*`cross_language`"):
         associate(mixed, control="letters,frequency", language="es")
 
 
+@pytest.mark.slow
 def test_a_long_table_gives_each_item_its_controls(mixed):
     long = pd.concat([mixed.assign(attribute=name) for name in "ab"], ignore_index=True)
     found = associate(long.rename(columns={"good": "score"}), control="letters", seed=1)
@@ -80,6 +89,7 @@ def test_a_long_table_gives_each_item_its_controls(mixed):
     assert len(found.regression) == 8
 
 
+@pytest.mark.slow
 def test_another_attribute_of_a_long_table_can_be_a_control(simulate):
     rng = np.random.default_rng(0)
     wide = simulate.voicing_table(rng, simulate.made_up(rng, 100, "CVCV"), 0.8)

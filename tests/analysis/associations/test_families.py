@@ -10,6 +10,7 @@ def families_of(texts, language="en"):
     return find_families(texts, [()] * len(texts), language)
 
 
+@pytest.mark.slow
 def test_variants_of_a_name_predict_nothing(samples):
     found = associate(samples / "name-variants.csv", attributes="warm", seed=1)
     assert found.regression["r2"].abs().max() < 0.05 and found.regression["p"].min() > 0.05
@@ -71,6 +72,7 @@ def test_short_variants_are_found_when_they_are_more_than_chance(simulate):
     assert (found == found[:, :1]).all() and found.max() >= 25
 
 
+@pytest.mark.slow
 def test_families_cost_a_true_effect_little(simulate):
     def make(rng):
         return simulate.voicing_table(rng, simulate.made_up(rng, 200, "CVCV", "bdgptkmn"), 0.25)

@@ -57,6 +57,7 @@ def test_no_score_of_a_family_touches_its_own_predictions():
     assert (before[3:] - after[3:]).abs().max() > 1
 
 
+@pytest.mark.slow
 def test_shuffled_scores_cannot_be_predicted_however_many_choices_there_are():
     rng = np.random.default_rng(1)
     layers = rng.standard_normal((8, 100, 150)).astype(np.float32)
@@ -83,6 +84,7 @@ def test_the_correction_counts_rows_that_are_alike_as_one():
     assert (corrected >= alone).all() and p_values(statistics[[0] * 20])[0][0] == alone[0]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("kind", "count"), [("unrelated", 24), ("suffixed", 24), ("uneven", 100)])
 def test_noise_centres_on_zero_and_is_seldom_a_finding(simulate, kind, count):
     """Each three attributes stand for one data set."""

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from messages import facts
 
 from optseg import OptsegError, associate, make_lists, remake_lists, train_vectors
 from optseg.models.vectors import load_vectors
@@ -30,7 +31,7 @@ def test_trained_vectors_know_their_topics_and_subwords_give_nonwords_a_vector(t
     assert lala @ lulu > lala @ krok + 0.2
     assert np.isnan(nonword).all() if ngrams == "none" else nonword @ lulu > nonword @ krok + 0.2
     path.write_bytes(path.read_bytes()[:200])
-    with pytest.raises(OptsegError, match="not a whole fastText"):
+    with pytest.raises(OptsegError, match=facts("whole", "fastText")):
         load_vectors(path)
 
 

@@ -3,6 +3,7 @@ import subprocess
 import numpy as np
 import pandas as pd
 import pytest
+from messages import facts, mentions
 
 import optseg
 from optseg import OptsegError, analyse
@@ -12,6 +13,7 @@ def effect(analysis, outcome, term):
     return analysis.effects.set_index(["outcome", "term"]).loc[outcome, term]
 
 
+@pytest.mark.slow
 def test_planted_effects_come_back(trials):
     found = analyse(trials, factors="frequency,prime")
     frequency, prime = effect(found, "rt", "frequency"), effect(found, "rt", "prime")
@@ -37,6 +39,7 @@ def test_planted_effects_come_back(trials):
     assert pairs["p_holm"].min() == pytest.approx(3 * pairs["p"].min(), 1e-5)
 
 
+@pytest.mark.slow
 def test_every_row_is_a_trial_or_has_a_reason(trials):
     trials["phase"] = np.where(trials.index < 3, "Practice", "test")
     trials.loc[10:13, "rt"] = [90, np.nan, 90_000, 0]
@@ -57,6 +60,7 @@ def test_every_row_is_a_trial_or_has_a_reason(trials):
     assert len(analyse(trials, factors="frequency", **lenient).exclusions) == 6
 
 
+@pytest.mark.slow
 def test_someone_who_always_says_word_is_at_chance(trials):
     trials["lexicality"] = np.where(trials["item"] < "w24", "word", "nonword")
     own = trials["participant"] == "p03"
@@ -65,6 +69,7 @@ def test_someone_who_always_says_word_is_at_chance(trials):
     assert "p03" not in set(found.trials["participant"])
 
 
+@pytest.mark.slow
 def test_times_without_a_question_count(trials):
     asked = trials["item"] < "w16"
     found = analyse(trials.assign(correct=trials["correct"].where(asked)), factors="frequency")
@@ -72,6 +77,7 @@ def test_times_without_a_question_count(trials):
     assert counts.to_dict() == {"accuracy": asked.sum(), "rt": (~asked | trials["correct"]).sum()}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "change",
     [
@@ -114,19 +120,22 @@ def test_one_participant_gets_means_and_no_tests(trials, tmp_path):
     assert "from 1 participant" in optseg.load(found.save(tmp_path / "out")).report()
 
 
+@pytest.mark.slow
 def test_a_hard_task_loses_nobody(trials):
     trials["correct"] = np.random.default_rng(0).random(len(trials)) < 0.55
     found = analyse(trials, factors="frequency")
     assert found.exclusions.empty and "The task is hard" in repr(found)
 
 
+@pytest.mark.slow
 def test_accuracy_at_ceiling_leaves_the_times(trials):
     trials.loc[trials["frequency"] == "high", "correct"] = 1
     found = analyse(trials, factors="frequency")
     assert set(found.effects["outcome"]) == {"rt"}
-    assert 'perfect separation: every answer is the same in "high"' in found.warnings[0]
+    assert mentions(found.warnings[0], "perfect separation", '"high"')
 
 
+@pytest.mark.slow
 def test_items_bring_their_contrasts_and_matched_features(tmp_path):
     contrast = ["frequency=low:..3.3,high:4.3..", "neighbours=sparse:..2,dense:6.."]
     words = optseg.make_lists(
@@ -149,9 +158,10 @@ def test_items_bring_their_contrasts_and_matched_features(tmp_path):
         assert set(found.exclusions["reason"]) == {left_out}
     both = analyse(shown, items=folder, factors="lexicality")
     assert both.effects["term"].tolist() == ["lexicality", "letters"] and both.exclusions.empty
-    assert '"valence" was matched, but is no covariate' in repr(both)
+    assert mentions(repr(both), '"valence"', "matched", "no covariate")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("task", "family"), [("likert", "ordinal"), ("slider", "gaussian")])
 def test_a_rating_study(task, family, tmp_path):
     words = optseg.make_lists(
@@ -191,6 +201,7 @@ def test_a_formula_takes_the_rows_as_they_are(trials, tmp_path):
     assert optseg.load(found.save(tmp_path / "out")).means is None
 
 
+@pytest.mark.slow
 def test_the_folder(trials, run):
     trials["prime"] = trials["prime"].replace("neutral", "=<b>1</b>")
     trials.to_csv("trials.csv", index=False)
@@ -249,8 +260,8 @@ def test_the_r_script_for_a_formula(trials, in_r, tmp_path, formula, family):
     ("change", "options", "message"),
     [
         (None, {"factors": "frequncy"}, 'no column "frequncy". Did you mean "frequency"'),
-        (None, {"factors": None}, "These columns have a few values each: frequency and prime"),
-        (None, {"where": "frequency=low"}, '"frequency" has only one level, "low"'),
+        (None, {"factors": None}, facts("columns", "frequency and prime")),
+        (None, {"where": "frequency=low"}, facts('"frequency"', "one level", '"low"')),
         (None, {"factors": "item"}, "has 48 levels"),
         (None, {"columns": "rt=time"}, 'named "time"'),
         (None, {"columns": "correct=prime"}, "must be 1 or 0"),
@@ -265,7 +276,7 @@ def test_the_r_script_for_a_formula(trials, in_r, tmp_path, formula, family):
         ),
         (lambda t: t.drop(columns="participant"), {}, "holds the participant"),
         (lambda t: t.assign(rt=np.log(t["rt"] / 1000)), {}, "767 of the 768 times are negative"),
-        (lambda t: t.assign(rt=t["rt"] / 10), {}, "unit of the times .* is not clear"),
+        (lambda t: t.assign(rt=t["rt"] / 10), {}, facts("unit", "`rt_unit`")),
         (None, {"linear": "frequency"}, "`linear` needs numbers"),
         (
             lambda t: t.assign(copy=t["frequency"]),

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pyreadstat
 import pytest
+from messages import facts
 
 from optseg import OptsegError, analyse
 
@@ -17,6 +18,7 @@ def test_a_minus_sign_marks_an_error(sample):
     assert errors_of(found) == 46 and found.exclusions.empty and found.trials["rt"].min() > 200
 
 
+@pytest.mark.slow
 def test_signed_times_agree_with_a_column_of_marks_or_are_refused(trials):
     signed = trials.assign(rt=trials["rt"] * (2 * trials["correct"] - 1))
     expected = analyse(trials, factors="frequency").effects
@@ -25,6 +27,7 @@ def test_signed_times_agree_with_a_column_of_marks_or_are_refused(trials):
         analyse(signed.assign(correct=1), factors="frequency")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("code", [0, -1, -999, 2500, -2500])
 @pytest.mark.parametrize("unit", [1, 1000])
 def test_a_code_or_the_deadline_is_no_time(trials, code, unit):
@@ -40,6 +43,7 @@ def test_a_few_responses_before_the_onset_are_anticipations(trials):
     assert reasons.tolist() == ["an anticipation, under 100 ms"] * 3
 
 
+@pytest.mark.slow
 def test_letters_for_right_and_wrong(sample):
     for columns in ("correct=Score", "correct=Score:C"):
         assert errors_of(sample("correct-as-letters.csv", columns=columns)) == 27
@@ -51,6 +55,7 @@ def test_the_statuses_of_psytoolkit(trials):
     assert errors_of(found) == (status == 2).sum() and len(found.exclusions) == 5
 
 
+@pytest.mark.slow
 def test_the_user_names_the_value_that_means_right(trials):
     marked = trials.assign(correct=trials["correct"].map({1: "oikein", 0: "väärin"}))
     with pytest.raises(OptsegError, match="correct=correct:oikein"):
@@ -59,6 +64,7 @@ def test_the_user_names_the_value_that_means_right(trials):
     assert errors_of(found) == (trials["correct"] == 0).sum()
 
 
+@pytest.mark.slow
 def test_a_key_is_the_same_with_a_decimal_point(sample):
     trials = sample("key-9-against-9-0", columns="correct=key_resp.keys:corrAns").trials
     assert (trials["participant"].nunique(), trials["correct"].sum(), len(trials)) == (14, 311, 336)
@@ -71,10 +77,11 @@ def test_a_factor_in_the_columns_of_two_blocks(sample):
 
 
 def test_a_plus_does_not_join_two_factors(trials):
-    with pytest.raises(OptsegError, match="comma between different factors"):
+    with pytest.raises(OptsegError, match=facts("comma", "factors")):
         analyse(trials, factors="frequency+prime")
 
 
+@pytest.mark.slow
 def test_a_stray_cell_matters_only_in_a_row_that_is_used(sample):
     found = sample("stray-cell-in-unused-row", where="part=main")
     assert len(found.trials) == 192
@@ -83,6 +90,7 @@ def test_a_stray_cell_matters_only_in_a_row_that_is_used(sample):
         sample("stray-cell-in-unused-row", where="part=main,prova")
 
 
+@pytest.mark.slow
 def test_levels_that_differ_in_case_stay_apart(sample):
     assert sorted(set(sample("levels-differ-in-case.csv").means["condition"])) == list("ABab")
     some = sample("levels-differ-in-case.csv", where="condition=a,B")
@@ -101,6 +109,7 @@ def test_a_level_called_none(sample, options):
     assert set(found.trials["condition"]) == {"1", "2", "none"} and found.exclusions.empty
 
 
+@pytest.mark.slow
 def test_a_few_numbers_can_be_a_scale(trials):
     trials["length"] = 3 + trials["item"].str[1:].astype(int) // 2 % 5
     trials["rt"] *= np.exp(0.04 * trials["length"])
@@ -120,6 +129,7 @@ def test_a_point_between_the_thousands(trials, tmp_path, slowing):
     assert found.trials["rt"].tolist() == trials["rt"].tolist()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("keys", [("Word", "NotWord"), ("y", "n")])
 def test_expected_answers_are_not_taken_for_marks(trials, keys):
     is_high, is_right = trials["frequency"] == "high", trials["correct"] == 1
@@ -132,6 +142,7 @@ def test_expected_answers_are_not_taken_for_marks(trials, keys):
     assert errors_of(found) == (~is_right).sum()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("right", "wrong"), [(1, 0), (0, 1), (1, 2)])
 def test_the_labels_of_an_spss_file_say_which_code_is_right(trials, tmp_path, right, wrong):
     coded = trials.assign(correct=np.where(trials["correct"], right, wrong))
@@ -141,6 +152,7 @@ def test_the_labels_of_an_spss_file_say_which_code_is_right(trials, tmp_path, ri
     assert found.trials["correct"].tolist() == trials["correct"].tolist()
 
 
+@pytest.mark.slow
 def test_a_column_of_errors_is_not_read_backwards(trials):
     table = trials.drop(columns="correct").assign(error=1 - trials["correct"])
     assert errors_of(analyse(table, factors="frequency")) == table["error"].sum()

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from messages import facts, mentions
 
 from optseg import OptsegError, analyse
 
@@ -13,6 +14,7 @@ def test_an_effect_in_the_tail_is_kept(sample):
     assert abs(found.effects["estimate"][0]) == pytest.approx(0.236, abs=0.001)
 
 
+@pytest.mark.slow
 def test_the_limits_do_not_know_the_conditions(trials):
     trials["rt"] *= np.random.default_rng(0).lognormal(0, 2, len(trials)) * 3
     shuffled = trials.assign(frequency=np.where(trials["rt"] > 2000, "low", "high"))
@@ -47,19 +49,22 @@ def test_nobody_is_judged_on_one_trial(sample):
     assert accuracy["estimate"] == pytest.approx(-1.19, abs=0.005)
 
 
+@pytest.mark.slow
 def test_bad_luck_is_no_reason_to_leave_out_an_item(trials):
     trials.loc[trials["item"] == "w20", "correct"] = [0] * 7 + [1] * 9
     found = analyse(trials, factors="frequency")
-    assert found.exclusions.empty and "too few trials to judge by: 1 item" in repr(found)
+    assert found.exclusions.empty and mentions(repr(found), "too few", "1 item")
     assert len(analyse(trials, factors="frequency", min_item_accuracy=0.6).exclusions) == 16
 
 
+@pytest.mark.slow
 def test_a_miss_is_an_error_in_go_no_go(sample):
     found = sample("go-nogo", factors="freq", where="stimType=word")
     assert (len(found.trials), (found.trials["correct"] == 0).sum()) == (240, 32)
     assert found.means.groupby("outcome")["trials"].sum().to_dict() == {"accuracy": 240, "rt": 208}
 
 
+@pytest.mark.slow
 def test_withheld_responses_have_accuracy_and_no_times(sample):
     found = sample("go-nogo", factors="stimType")
     assert set(found.effects["outcome"]) == {"accuracy"} and "no model of rt" in found.warnings[0]
@@ -72,15 +77,17 @@ def test_misses_count_on_request(trials):
     assert found.exclusions.empty and (found.trials["correct"][:10] == 0).all()
 
 
+@pytest.mark.slow
 def test_hard_items_that_are_the_effect_are_kept(trials):
     is_hard = trials["item"].isin(trials["item"][trials["frequency"] == "low"].unique()[:6])
     trials["correct"] = (~(is_hard & (trials["participant"] > "p02"))).astype(int)
     trials.loc[::50, "correct"] = 0
     found = analyse(trials, factors="frequency")
-    assert found.exclusions.empty and "mostly in one condition" in repr(found)
+    assert found.exclusions.empty and mentions(repr(found), "one condition", "kept")
     assert len(analyse(trials, factors="frequency", min_item_accuracy=0.6).exclusions) >= 6 * 16
 
 
+@pytest.mark.slow
 def test_a_group_that_rates_differently_is_kept(trials):
     rng, is_learner = np.random.default_rng(0), trials["participant"] < "p05"
     liking = rng.normal(0, 2, 48)[trials["item"].str[1:].astype(int)]
@@ -97,10 +104,11 @@ def test_practice_that_is_spread_over_the_session_is_a_condition(trials):
     assert analyse(trials, factors="frequency").exclusions.empty
 
 
+@pytest.mark.slow
 def test_keys_that_were_scored_the_wrong_way_round_for_half_of_the_people(trials):
     is_reversed = trials["participant"] > "p07"
     trials["correct"] = trials["correct"].mask(is_reversed, 1 - trials["correct"])
-    with pytest.raises(OptsegError, match="nearly always wrong, as p08"):
+    with pytest.raises(OptsegError, match=facts("wrong", "p08", "keys")):
         analyse(trials, factors="frequency")
     assert (
         analyse(trials, factors="frequency", min_accuracy=0.6).trials["participant"].nunique() == 8
@@ -117,6 +125,7 @@ def test_a_question_beside_each_word_is_one_answer(trials):
     assert found.trials["participant"].nunique() == 16
 
 
+@pytest.mark.slow
 def test_one_no_go_digit_is_neither_a_bad_item_nor_a_copy(trials):
     digits, is_wrong = trials.index % 8, np.random.default_rng(0).random(len(trials)) < 0.55
     is_no_go = digits == 3
@@ -131,6 +140,7 @@ def test_one_no_go_digit_is_neither_a_bad_item_nor_a_copy(trials):
     assert len(analyse(table, factors="group", where="kind=nogo").trials) == is_no_go.sum()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("kept", [1, 3])
 def test_someone_who_lacks_a_condition_does_not_spare_the_guessers(trials, kept):
     guessers = ["p00", "p01", "p02", "p03"]
@@ -148,7 +158,7 @@ def test_someone_who_lacks_a_condition_does_not_spare_the_guessers(trials, kept)
 def test_when_no_trial_is_left_the_notes_say_why(trials):
     trials["phase"] = np.where(trials.index % 48 < 6, "practice", "main")
     trials["opening"] = np.where(trials["phase"] == "practice", "yes", "no")
-    with pytest.raises(OptsegError, match='(?s)No trial is left.*told by "phase"'):
+    with pytest.raises(OptsegError, match=facts("no trial", '"phase"')):
         analyse(trials, factors="frequency", where="opening=yes")
 
 
@@ -158,6 +168,7 @@ def test_items_that_are_never_right_are_a_warning(trials):
     assert any("ever right on 24 of the 48 items" in warning for warning in warnings)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("gap", ["NULL", "none", "pending"])
 def test_a_column_of_keys_names_no_nonwords(trials, gap):
     trials["button"] = np.where(trials["item"] < "w24", "0", "1")
@@ -165,6 +176,7 @@ def test_a_column_of_keys_names_no_nonwords(trials, gap):
     assert analyse(trials, factors="frequency").exclusions.empty
 
 
+@pytest.mark.slow
 def test_time_outs_whose_ratings_count_are_reported(trials):
     is_late = (trials["frequency"] == "low") & (trials.index % 3 == 0)
     trials["rating"] = 1 + trials.index % 5

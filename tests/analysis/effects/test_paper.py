@@ -14,6 +14,7 @@ def text_of(analysis):
     return " ".join(sum(analysis.paper.values(), []))
 
 
+@pytest.mark.slow
 def test_the_participants_and_the_exclusions_add_up(trials):
     number = trials["participant"].str[1:].astype(int)
     trials = trials.assign(age=20 + number, gender=np.where(number < 10, "woman", "man"))
@@ -41,6 +42,7 @@ def test_levels_and_numbers_read_as_in_a_journal(trials):
     assert text.count("Barr et al.") == 1
 
 
+@pytest.mark.slow
 def test_a_study_has_its_procedure_and_no_cut_beyond_its_deadline(tmp_path):
     words = optseg.make_lists(
         size=12, contrast="frequency=low:..3.3,high:4.3..", seed=1, effort=0.02
@@ -86,6 +88,7 @@ def test_a_limit_on_the_times_is_not_denied(trials):
     assert "not trimmed" not in text_of(analyse(trials, factors="frequency", where="rt=400..800"))
 
 
+@pytest.mark.slow
 def test_an_interaction_without_simple_effects_has_its_means(trials):
     trials["size"] = np.array(["s", "m", "l"])[trials["item"].str[1:].astype(int) // 16]
     trials.loc[(trials["size"] == "l") & (trials["prime"] == "related"), "rt"] *= 1.3
@@ -94,6 +97,7 @@ def test_an_interaction_without_simple_effects_has_its_means(trials):
     assert f"{mean:.0f} ms (related, l)" in text_of(found)
 
 
+@pytest.mark.slow
 def test_someone_whom_the_table_lacks_has_failed_no_criterion(trials):
     people = pd.DataFrame({"participant": trials["participant"].unique()[1:], "age": 108})
     people["include"] = np.where(people.index < 2, "no", "yes")

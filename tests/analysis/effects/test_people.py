@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from messages import facts
 
 import optseg
 from optseg import OptsegError, analyse
@@ -16,6 +17,7 @@ def people():
     return pd.DataFrame(table)
 
 
+@pytest.mark.slow
 def test_its_columns_are_groups_predictors_covariates_and_limits(trials, people, tmp_path):
     merged = trials.merge(people.assign(participant=people["ID"].str.lower()))
     people.iloc[::-1].to_excel(path := tmp_path / "people.xlsx", index=False)
@@ -30,6 +32,7 @@ def test_its_columns_are_groups_predictors_covariates_and_limits(trials, people,
         pd.testing.assert_frame_equal(found.effects, analyse(merged, **options).effects)
 
 
+@pytest.mark.slow
 def test_the_table_is_not_copied_and_the_recipe_finds_it(trials, people, run):
     trials.to_csv("trials.csv", index=False)
     people.assign(email="someone@example.org").to_csv("people.csv", index=False)
@@ -46,6 +49,7 @@ def test_ids_that_a_spreadsheet_made_into_numbers(trials, people):
     assert found.trials.groupby("participant")["L1"].first()["003"] == "Dutch"
 
 
+@pytest.mark.slow
 def test_a_slip_in_the_table_counts_once_and_is_named_by_its_own_row(trials, people):
     people.loc[1, "L1"] = "dutch"
     few = {"participant_table": people[:6], "factors": "L1"}
@@ -66,7 +70,7 @@ def test_people_who_are_in_one_table_only_are_named(trials, people):
     ("change", "message"),
     [
         (lambda t: pd.concat([t, t[:1]], ignore_index=True), '"P00" is there twice'),
-        (lambda t: t.assign(ID="x" + t["ID"]), "None of the participants"),
+        (lambda t: t.assign(ID="x" + t["ID"]), facts("none", "participants", '"participant"')),
     ],
 )
 def test_a_table_that_cannot_be_joined(trials, people, change, message):
@@ -74,6 +78,7 @@ def test_a_table_that_cannot_be_joined(trials, people, change, message):
         analyse(trials, participant_table=change(people), factors="L1")
 
 
+@pytest.mark.slow
 def test_each_persons_effect_is_a_difference_of_their_means(trials):
     trials["length"] = trials["item"].str[1:].astype(int) % 5
     found = analyse(trials, factors="frequency,length", linear="length").participant_effects
@@ -88,6 +93,7 @@ def test_each_persons_effect_is_a_difference_of_their_means(trials):
     assert found.loc["length", "effect"].tolist() == pytest.approx(slopes.tolist(), 1e-5)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("spread", [0, 15, 40])
 def test_the_reliability_is_the_share_of_true_variance(spread):
     rng, (person, trial) = np.random.default_rng(spread), np.indices((600, 60)).reshape(2, -1)
@@ -98,6 +104,7 @@ def test_the_reliability_is_the_share_of_true_variance(spread):
     assert found["low"] < truth < found["high"] and found["high"] - found["low"] < 0.35
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("is_counterbalanced", [False, True])
 def test_differences_between_items_are_not_taken_for_differences_between_people(is_counterbalanced):
     rng, (person, item) = np.random.default_rng(1), np.indices((400, 40)).reshape(2, -1)

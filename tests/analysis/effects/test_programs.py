@@ -16,6 +16,7 @@ def folder_of(tmp_path, trials, change):
     return folder
 
 
+@pytest.mark.slow
 def test_files_in_two_units_and_a_copy(trials, tmp_path):
     def change(own):
         return own.assign(
@@ -36,6 +37,7 @@ def test_log_times_are_not_taken_for_seconds(trials):
     assert found.trials["rt"].tolist() == pytest.approx(trials["rt"].tolist())
 
 
+@pytest.mark.slow
 def test_unknown_events_are_refused(trials):
     mixed = pd.concat([trials.assign(event="response"), trials.assign(event="onset", correct=0)])
     with pytest.raises(OptsegError, match="event=response"):
@@ -82,6 +84,7 @@ def test_a_real_gorilla_file(data):
     assert len(found.trials) == 750 and found.trials["correct"].sum() == 551
 
 
+@pytest.mark.slow
 def test_the_same_time_in_a_second_session_is_no_copy(trials, tmp_path):
     trials.to_csv(tmp_path / "first.csv", index=False)
     later = trials.assign(rt=trials["rt"] + (trials.index % 50 > 0))
@@ -112,6 +115,7 @@ def test_files_that_overlap_count_once(trials, tmp_path, columns):
     assert found.trials["rt"].tolist() == trials["rt"].tolist()
 
 
+@pytest.mark.slow
 def test_a_condition_that_pavlovia_writes_after_its_block(trials):
     rows = []
     for (person, level), block in trials.groupby(["participant", "frequency"]):
@@ -122,6 +126,7 @@ def test_a_condition_that_pavlovia_writes_after_its_block(trials):
     pd.testing.assert_frame_equal(found.effects, expected.effects, rtol=1e-4)
 
 
+@pytest.mark.slow
 def test_what_eprime_logs_beside_a_repeated_item_is_no_kind_of_event(trials):
     rows = trials.rename(columns={"participant": "Subject", "rt": "Target.RT"})
     rows = pd.concat(
@@ -130,6 +135,7 @@ def test_what_eprime_logs_beside_a_repeated_item_is_no_kind_of_event(trials):
     assert analyse(rows.assign(ExperimentName="x"), factors="frequency").exclusions.empty
 
 
+@pytest.mark.slow
 def test_subject_numbers_that_go_round_while_the_files_count_on(trials, tmp_path):
     for number, (_, rows) in enumerate(trials.groupby("participant")):
         rows.assign(participant=number % 4).to_csv(tmp_path / f"subject-{number}.csv", index=False)
@@ -139,6 +145,7 @@ def test_subject_numbers_that_go_round_while_the_files_count_on(trials, tmp_path
     assert found.trials["participant"].nunique() == 16
 
 
+@pytest.mark.slow
 def test_eprime_runs_with_the_default_subject_and_types_of_trial(trials, tmp_path):
     rows = trials.rename(
         columns={"participant": "SubjectID", "rt": "Target.RT", "prime": "TrialType"}
@@ -150,6 +157,7 @@ def test_eprime_runs_with_the_default_subject_and_types_of_trial(trials, tmp_pat
     assert found.trials["participant"].tolist() == trials["participant"].tolist()
 
 
+@pytest.mark.slow
 def test_an_aborted_run_has_its_times_where_the_other_files_do(trials, tmp_path):
     for person, rows in trials.groupby("participant"):
         answers = {
@@ -164,6 +172,7 @@ def test_an_aborted_run_has_its_times_where_the_other_files_do(trials, tmp_path)
     assert found.trials["rt"].tolist() == pytest.approx(trials["rt"].drop(range(1, 48)).tolist())
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("program", [{"trial_type": "html-keyboard-response"}, {}])
 def test_someone_who_pressed_keys_at_once_has_no_other_unit(trials, tmp_path, program):
     trials["rt"] = trials["rt"].mask(trials["participant"] == "p00", 10 + trials.index % 17)
@@ -177,6 +186,7 @@ def test_someone_who_pressed_keys_at_once_has_no_other_unit(trials, tmp_path, pr
             analyse(tmp_path, factors="frequency")
 
 
+@pytest.mark.slow
 def test_practice_in_an_unusual_column_is_named(trials):
     trials["info"] = np.where(trials.index % 48 < 4, "practice_1", "real")
     assert 'although "info" is "practice_1"' in repr(analyse(trials, factors="frequency"))

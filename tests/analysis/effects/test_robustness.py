@@ -5,6 +5,7 @@ import optseg
 from optseg import analyse
 
 
+@pytest.mark.slow
 def test_each_row_is_the_fit_that_it_names(trials):
     trials.loc[:2, "rt"] = [50, 70_000, 3000]
     trials.loc[trials["participant"] == "p05", "correct"] = [0, 1] * 24
@@ -26,6 +27,7 @@ def test_each_row_is_the_fit_that_it_names(trials):
     assert accuracy["trials"].tolist() == [718, 768, 718]
 
 
+@pytest.mark.slow
 def test_the_text_says_when_a_conclusion_depends_on_a_choice(sample):
     whole = sample("slow-tail-trimmed.csv")
     assert "held in every check" in whole.paper["Results"][0]

@@ -23,6 +23,7 @@ def reported(analysis, outcome="rt"):
     return analysis.models.query("reported and outcome == @outcome")["formula"].item()
 
 
+@pytest.mark.slow
 def test_the_allowed_slopes_follow_from_the_design(trials):
     def allowed(table, factors):
         found = analyse(table, factors=factors, columns="correct=none")
@@ -37,6 +38,7 @@ def test_the_allowed_slopes_follow_from_the_design(trials):
     assert allowed(twice, "day").endswith("(1 + day_code | item) + (1 | participant:item)")
 
 
+@pytest.mark.slow
 def test_a_real_slope_is_found_and_the_maximal_model_is_kept_if_it_can_be(trials):
     found = analyse(with_slopes(trials, "participant", "frequency", 0.1), factors="frequency")
     assert reported(found).endswith("(1 + frequency_code | participant) + (1 | item)")
@@ -44,6 +46,7 @@ def test_a_real_slope_is_found_and_the_maximal_model_is_kept_if_it_can_be(trials
     assert found.effects["df"][0] < 20
 
 
+@pytest.mark.slow
 def test_the_order_of_the_levels_does_not_choose_the_slopes(trials):
     table = with_slopes(trials, "item", "prime", 0.06)
     renamed = table.replace({"neutral": "zero", "unrelated": "apart"})
@@ -70,6 +73,7 @@ def test_a_score_foretells_what_a_slope_gains(trials, response, family, group):
     assert promise_of([scores]).gain == pytest.approx(gain, rel=0.3, abs=1)
 
 
+@pytest.mark.slow
 def test_three_factors(sample):
     found = sample("three-by-three-by-two.csv", factors="A,B,C")
     assert len(found.effects) == 14 and found.effects["p"].notna().all()
@@ -77,6 +81,7 @@ def test_three_factors(sample):
     assert len(found.robustness) == 7 * (6 + 3)
 
 
+@pytest.mark.slow
 def test_a_rough_fit_is_close_to_the_exact_one(trials):
     table = trials.assign(half=trials["item"].str[1:].astype(int) // 24)
     for seed, factor in enumerate(["frequency", "prime", "half"]):
@@ -94,6 +99,7 @@ def test_a_rough_fit_is_close_to_the_exact_one(trials):
         assert rough.effects["se"].tolist() == pytest.approx(exact.effects["se"].tolist(), rel=0.05)
 
 
+@pytest.mark.slow
 def test_the_names_of_the_levels_do_not_change_a_test(trials):
     gains = np.random.default_rng(0).normal(0, 0.15, 16)[trials["participant"].str[1:].astype(int)]
     trials["rt"] *= np.exp(gains * (trials["prime"] == "related"))
@@ -104,6 +110,7 @@ def test_the_names_of_the_levels_do_not_change_a_test(trials):
     assert others == [pytest.approx(first, rel=0.01)] * 2
 
 
+@pytest.mark.slow
 def test_few_errors_do_not_get_many_slopes():
     p, i = np.indices((36, 72)).reshape(2, -1)
     cells = dict(zip("ABC", np.unravel_index((p + i) % 18, (3, 3, 2)), strict=True))
@@ -123,6 +130,7 @@ def test_a_handful_of_errors_is_not_explained_by_huge_slopes(data):
     assert 0.5 < found.effects["estimate"][0] < 3 and found.means["estimate"].min() < 0.999
 
 
+@pytest.mark.slow
 def test_slopes_whose_fit_fails_are_taken_back(trials, monkeypatch):
     def failing(*arguments):
         fit = refit(*arguments)
@@ -134,6 +142,7 @@ def test_slopes_whose_fit_fails_are_taken_back(trials, monkeypatch):
     assert found.effects["p"].notna().all() and not found.models["converged"].all()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(3))
 def test_items_that_were_seen_once_or_twice_do_not_make_accuracy_certain(seed):
     rng = np.random.default_rng(seed)

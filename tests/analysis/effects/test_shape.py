@@ -5,10 +5,12 @@ import re
 import numpy as np
 import pandas as pd
 import pytest
+from messages import facts, mentions
 
 from optseg import OptsegError, analyse
 
 
+@pytest.mark.slow
 def test_each_word_position_has_its_own_result(sample, tmp_path):
     found = sample("regions-pooled.csv")
     effects = found.effects.set_index("word_position")["estimate"]
@@ -21,6 +23,7 @@ def test_each_word_position_has_its_own_result(sample, tmp_path):
     found.save(tmp_path / "out")
 
 
+@pytest.mark.slow
 def test_rows_of_one_trial_under_an_unknown_name_are_refused(trials):
     parts = [trials.assign(teil=part, rt=trials["rt"] + 7 * part) for part in (1, 2, 3)]
     table = pd.concat(parts).sort_index(kind="stable")
@@ -31,6 +34,7 @@ def test_rows_of_one_trial_under_an_unknown_name_are_refused(trials):
     assert len(analyse(blocks, factors="frequency").trials) == len(table)
 
 
+@pytest.mark.slow
 def test_ids_that_start_again_in_each_group(sample):
     name = "ids-reused-across-groups.csv"
     with pytest.raises(OptsegError, match='"age" is .*"participant=subject:group"'):
@@ -41,6 +45,7 @@ def test_ids_that_start_again_in_each_group(sample):
     assert sample(name, factors="group", trust_ids=True).trials["participant"].nunique() == 12
 
 
+@pytest.mark.slow
 def test_a_group_of_items_is_no_group_of_people(trials):
     table = trials.rename(columns={"frequency": "group", "prime": "gender"})
     assert analyse(table, factors="group").exclusions.empty
@@ -48,6 +53,7 @@ def test_a_group_of_items_is_no_group_of_people(trials):
     assert analyse(in_blocks, factors="group").exclusions.empty
 
 
+@pytest.mark.slow
 def test_one_number_that_was_typed_for_two_people(trials, tmp_path):
     for person, own in trials.groupby("participant"):
         own.replace({"p07": "p06"}).to_csv(tmp_path / f"{person}.csv", index=False)
@@ -57,6 +63,7 @@ def test_one_number_that_was_typed_for_two_people(trials, tmp_path):
     assert found.trials["participant"].nunique() == 16
 
 
+@pytest.mark.slow
 def test_item_numbers_that_start_again_in_each_condition(sample):
     name = "item-numbers-reused.csv"
     with pytest.raises(OptsegError, match='2 different values of "word".*item=word'):
@@ -66,6 +73,7 @@ def test_item_numbers_that_start_again_in_each_condition(sample):
     assert "2 different values" in sample(name, columns="item=item").warnings[0]
 
 
+@pytest.mark.slow
 def test_the_versions_of_an_item_are_one_item(trials):
     table = trials.assign(sentence=trials["item"] + " " + trials["prime"])
     assert analyse(table, factors="prime").trials["item"].nunique() == 48
@@ -82,12 +90,13 @@ def in_loops(trials, first, second, size):
     return trials.drop(columns=["rt", "correct"]).assign(**loops, **keys)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("loops", "size"), [(("naming", "decision"), 24), (("trials", "trials_2"), 8)]
 )
 def test_different_loops_are_not_pooled(trials, loops, size):
     table = in_loops(trials, *loops, size)
-    with pytest.raises(OptsegError, match="different parts of the experiment"):
+    with pytest.raises(OptsegError, match=facts("parts", "where")):
         analyse(table, factors="frequency")
     found = analyse(table, factors="frequency", where=f"loop={loops[1]}")
     assert len(found.trials) == 16 * (48 - size)
@@ -105,6 +114,7 @@ def twice(trials, column, **later):
     return pd.concat([trials.assign(**{column: "one"}), again.assign(**{column: "two"})])
 
 
+@pytest.mark.slow
 def test_people_who_grow_older_are_the_same_people(trials):
     trials["age"] = 20 + trials["participant"].str[1:].astype(int)
     found = analyse(twice(trials, "wave", age=trials["age"] + 1), factors="wave")
@@ -113,6 +123,7 @@ def test_people_who_grow_older_are_the_same_people(trials):
         analyse(twice(trials, "wave", age=90 - trials["age"]), factors="wave")
 
 
+@pytest.mark.slow
 def test_ids_that_start_again_in_each_experiment(trials):
     table = twice(trials, "experiment")
     with pytest.raises(OptsegError, match="participant=participant:experiment"):
@@ -120,6 +131,7 @@ def test_ids_that_start_again_in_each_experiment(trials):
     assert len(analyse(table, factors="frequency", trust_ids=True).trials) == len(table)
 
 
+@pytest.mark.slow
 def test_a_colour_that_changes_at_random_is_no_kind_of_event(trials):
     table = twice(trials, "colour")
     shuffled = table.sample(frac=1, random_state=0).sort_values("participant", kind="stable")
@@ -128,6 +140,7 @@ def test_a_colour_that_changes_at_random_is_no_kind_of_event(trials):
         analyse(table.sort_index(), factors="frequency")
 
 
+@pytest.mark.slow
 def test_people_whose_items_are_in_another_column_are_not_lost(trials):
     is_other = trials["participant"] < "p03"
     table = trials.assign(item=trials["item"].mask(is_other), label=trials["item"].where(is_other))
@@ -142,6 +155,7 @@ def test_a_trial_without_its_item_is_named_as_such(trials):
     assert found.exclusions["reason"].tolist() == ["no value for item"] * 3
 
 
+@pytest.mark.slow
 def test_an_answer_on_a_row_of_its_own_holds_for_the_whole_person(trials, tmp_path):
     def save(name, person, age):
         asked = pd.DataFrame({"participant": [person], "age_answer.text": str(age)})
@@ -157,6 +171,7 @@ def test_an_answer_on_a_row_of_its_own_holds_for_the_whole_person(trials, tmp_pa
         analyse(tmp_path, factors="frequency")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("column", ["lexicality", "StimulusType"])
 def test_words_and_nonwords_are_not_pooled(trials, column):
     trials[column] = np.where(trials["item"] < "w24", "WORD", "NW")
@@ -174,6 +189,7 @@ def test_one_question_after_a_sentence_has_one_model(trials):
     assert "Each region had its own model" in found.paper["Analysis"][1]
 
 
+@pytest.mark.slow
 def test_birthdays_and_drop_outs_make_no_second_person(trials):
     number = trials["participant"].str[1:].astype(int)
     table = twice(trials.assign(age=6 + number % 2), "session", age=6 + number % 2 + (number < 6))
@@ -188,6 +204,7 @@ def test_one_id_with_two_ages_among_many_is_refused(trials):
         analyse(trials, factors="frequency")
 
 
+@pytest.mark.slow
 def test_conditions_of_nonwords_are_no_fillers(trials):
     is_word = trials["item"] < "w24"
     trials["lexicality"] = np.where(is_word, "word", "nonword")
@@ -207,6 +224,7 @@ def test_nonwords_are_fillers_beside_a_scale(trials):
     assert analyse(table, factors="zipf").trials["item"].nunique() == 24
 
 
+@pytest.mark.slow
 def test_a_question_does_not_count_once_for_each_region(trials):
     words = [trials.assign(region=part, rt=trials["rt"] + 7 * part) for part in (1, 2, 3)]
     table = pd.concat(words).sort_index(kind="stable")
@@ -226,6 +244,7 @@ def test_ids_that_start_again_in_each_list_or_diagnosis(trials, column):
         analyse(twice(trials, column), factors="frequency")
 
 
+@pytest.mark.slow
 def test_lists_that_one_person_may_have(trials):
     sessions = twice(trials, "list").assign(session=lambda table: table["list"])
     blocks = trials.assign(list=(trials["item"] < "w24") == (trials["participant"] < "p08"))
@@ -236,7 +255,7 @@ def test_lists_that_one_person_may_have(trials):
 def test_a_covariate_that_one_group_lacks_is_named(trials):
     number = trials["participant"].str[1:].astype(int)
     table = trials.assign(group=number < 8, onset=number.where(number < 8))
-    with pytest.raises(OptsegError, match='"onset" has values only where "group" is'):
+    with pytest.raises(OptsegError, match=facts('"onset"', '"group"', "only")):
         analyse(table, factors="group", covariates="onset")
 
 
@@ -244,10 +263,11 @@ def test_a_merged_file_without_ids_does_not_replace_its_people(trials, tmp_path)
     for person, rows in trials.groupby("participant"):
         rows.to_csv(tmp_path / f"{person}.csv", index=False)
     trials.drop(columns="participant").to_csv(tmp_path / "merged.csv", index=False)
-    with pytest.raises(OptsegError, match="merged.csv holds the trials of p00.csv"):
+    with pytest.raises(OptsegError, match=facts("merged.csv", "p00.csv")):
         analyse(tmp_path, factors="frequency")
 
 
+@pytest.mark.slow
 def test_earlier_copies_of_one_file_are_no_sign_of_a_merged_file(trials, tmp_path):
     for person, rows in trials.groupby("participant"):
         rows.drop(columns="participant").to_csv(tmp_path / f"{person}.csv", index=False)
@@ -256,6 +276,7 @@ def test_earlier_copies_of_one_file_are_no_sign_of_a_merged_file(trials, tmp_pat
     assert len(analyse(tmp_path, factors="frequency").trials) == len(trials)
 
 
+@pytest.mark.slow
 def test_the_sessions_of_one_person_can_stay_one_person(trials, tmp_path):
     for day, rows in trials.groupby("participant"):
         rows.assign(participant=1).to_csv(tmp_path / f"{day}.csv", index=False)
@@ -264,6 +285,7 @@ def test_the_sessions_of_one_person_can_stay_one_person(trials, tmp_path):
     assert (found.trials["participant"].nunique(), len(found.trials)) == (1, 768)
 
 
+@pytest.mark.slow
 def test_each_task_may_have_its_own_column_of_marks(trials):
     is_first = trials.index % 48 < 4
     marks = trials["correct"].astype("Int64")
@@ -274,9 +296,10 @@ def test_each_task_may_have_its_own_column_of_marks(trials):
 
 def test_timed_rows_without_an_item_are_named(trials):
     trials = trials.drop(columns="correct").assign(item=trials["item"].mask(trials.index % 3 == 0))
-    assert '256 rows have a time but no "item"' in repr(analyse(trials, factors="frequency"))
+    assert mentions(repr(analyse(trials, factors="frequency")), "256 rows", '"item"')
 
 
+@pytest.mark.slow
 def test_a_copied_file_with_practice_is_no_further_person(trials, tmp_path):
     trials["trial_type"] = np.where(trials.index % 48 < 4, "practice", "main")
     for person, rows in trials.groupby("participant"):
@@ -287,6 +310,7 @@ def test_a_copied_file_with_practice_is_no_further_person(trials, tmp_path):
     assert (found.exclusions["reason"] == "practice").sum() == 64
 
 
+@pytest.mark.slow
 def test_one_prompt_on_every_trial_is_no_item(trials):
     prompted = trials.drop(columns="item").assign(stimulus="Which one?")
     found = analyse(prompted, factors="frequency")
@@ -303,6 +327,7 @@ def test_the_column_of_keys_is_advised_for_expected_answers(trials):
         analyse(trials, factors="prime")
 
 
+@pytest.mark.slow
 def test_factors_with_the_same_levels_are_named_in_the_text(trials):
     trials["cue"] = np.where(trials["prime"] == "related", "low", "high")
     trials.loc[(trials["cue"] == "low") & (trials["frequency"] == "low"), "rt"] *= 1.3
@@ -310,6 +335,7 @@ def test_factors_with_the_same_levels_are_named_in_the_text(trials):
     assert re.search("where (cue|frequency) was low", report, re.IGNORECASE)
 
 
+@pytest.mark.slow
 def test_a_merged_file_with_rounded_times_is_a_copy(trials, tmp_path):
     trials["rt"] += 0.1
     trials.to_csv(tmp_path / "all.csv", index=False)

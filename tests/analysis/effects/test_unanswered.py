@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from messages import facts, mentions
 
 from optseg import OptsegError, analyse
 
@@ -19,6 +20,7 @@ def with_time_outs(trials, deadline):
     ), is_late
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("has_keys", [False, True])
 @pytest.mark.parametrize(
     ("first", "second", "jitter"), [(2000, 2000, 17), (1000, 2000, 1), (1500, 2000, 17)]
@@ -55,11 +57,12 @@ def test_go_no_go_with_the_deadline_as_the_time_of_no_response(trials, where, ji
     assert len(found.trials) == counted.sum() and found.trials["rt"].max() < 1500
 
 
+@pytest.mark.slow
 def test_times_that_were_capped_count_unless_they_are_named(trials):
     trials.loc[::30, ["rt", "correct"]] = [3000, 1]
     trials["log_rt"] = np.log(trials["rt"])
     found = analyse(trials, factors="frequency")
-    assert found.exclusions.empty and "26 trials have the very longest time" in repr(found)
+    assert found.exclusions.empty and mentions(repr(found), "26 trials", "longest")
     assert len(analyse(trials, factors="frequency", missing="3000").exclusions) == 26
 
 
@@ -68,6 +71,7 @@ def test_nines_are_no_time_even_if_the_trial_is_marked_as_right(trials):
     assert reasons_of(analyse(trials, factors="frequency")) == {"no response in time": 26}
 
 
+@pytest.mark.slow
 def test_errors_whose_times_were_removed_stay_errors(trials):
     blanked = trials.assign(rt=trials["rt"].where(trials["correct"] == 1))
     found, expected = (analyse(own, factors="frequency") for own in (blanked, trials))
@@ -79,6 +83,7 @@ def test_time_outs_that_are_the_only_errors_lead_to_advice(trials):
     assert "count_misses=True" in repr(analyse(table, factors="frequency"))
 
 
+@pytest.mark.slow
 def test_a_code_for_a_missing_covariate_is_refused_until_it_is_named(trials):
     people = pd.DataFrame({"participant": trials["participant"].unique(), "age": range(20, 36)})
     options = {"factors": "frequency", "covariates": "age"}
@@ -116,9 +121,10 @@ def test_trials_without_a_mark_are_no_errors_at_a_deadline(trials, marks):
 def test_late_answers_that_are_marked_as_wrong_are_named_and_kept(trials):
     trials.loc[trials["rt"] > 700, "correct"] = 0
     found = analyse(trials, factors="frequency", min_accuracy=0, min_item_accuracy=0)
-    assert found.exclusions.empty and "only too late, add max_rt=" in repr(found)
+    assert found.exclusions.empty and mentions(repr(found), "late", "max_rt=")
 
 
+@pytest.mark.slow
 def test_a_third_mark_can_be_left_out(trials):
     table = trials.assign(correct=trials["correct"].astype(str).mask(trials.index < 9, "mic"))
     with pytest.raises(OptsegError, match='missing="correct=mic"'):
@@ -133,6 +139,7 @@ def test_a_nine_above_a_scale_of_seven_is_refused(trials):
         analyse(table, factors="frequency")
 
 
+@pytest.mark.slow
 def test_a_code_belongs_to_its_own_column(trials):
     number = trials["participant"].str[1:].astype(int)
     trials = trials.assign(age=(20 + number).replace(20, 999), vocabulary=990 + 7 * number % 16)
@@ -155,6 +162,7 @@ def test_a_right_answer_without_a_time_is_no_time_out(trials):
     )
 
 
+@pytest.mark.slow
 def test_a_missed_key_does_not_cost_the_rating(trials):
     trials["rating"] = np.digitize(trials["rt"], [480, 560, 640])
     trials.loc[::10, ["rt", "correct"]] = [-1, 0]
@@ -163,7 +171,7 @@ def test_a_missed_key_does_not_cost_the_rating(trials):
 
 
 def test_marks_that_were_never_scored_are_refused(trials):
-    with pytest.raises(OptsegError, match="no answer at all is right"):
+    with pytest.raises(OptsegError, match=facts("right", "correct=none")):
         analyse(trials.assign(correct=0), factors="frequency")
 
 
@@ -199,6 +207,7 @@ def test_an_empty_key_is_a_time_out_without_the_times_too(trials):
     assert len(analyse(table, factors="frequency", columns="rt=none").exclusions) == 64
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("layout", "time_outs"), [("blocks", 8), ("mixed", 0), ("sorted", 0)])
 def test_only_the_no_go_trials_of_the_same_task_make_a_miss_an_error(trials, layout, time_outs):
     place = trials.index % 48

@@ -3,6 +3,7 @@ import runpy
 import pytest
 
 
+@pytest.mark.slow
 def test_the_optseg_demonstration(root, tmp_path):
     main = runpy.run_path(str(root / "analysis/optseg_demonstration.py"))["main"]
     table = main(tmp_path, None, 1, False)

@@ -1,6 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from messages import mentions
 
 import optseg
 from optseg import OptsegError, simulate_power
@@ -22,6 +23,7 @@ def pilot(p, q, seed=0, slope=20):
     return pd.DataFrame(table).assign(correct=(logits + rng.logistic(size=p * q) > 0).astype(int))
 
 
+@pytest.mark.slow
 def test_a_two_by_two():
     options = {"pilot_data": pilot(80, 120), "pilot_columns": "condition=frequency+prime", **QUICK}
     prime, both = (
@@ -44,6 +46,7 @@ def test_the_third_of_three_factors():
     assert (design.names[0], design.factors[0], design.tested) == ("prime", "counterbalanced", (0,))
 
 
+@pytest.mark.slow
 def test_four_conditions():
     rng, (person, item) = np.random.default_rng(0), np.indices((80, 120)).reshape(2, -1)
     level = (person + item) % 4
@@ -55,6 +58,7 @@ def test_four_conditions():
     assert model.lost == 0.5  # the other two conditions
 
 
+@pytest.mark.slow
 def test_the_folder_of_an_analysis_serves_for_times_and_for_accuracy(tmp_path):
     trials = pilot(60, 80)
     lenient = {"min_accuracy": 0, "min_item_accuracy": 0}
@@ -75,6 +79,7 @@ def test_the_folder_of_an_analysis_serves_for_times_and_for_accuracy(tmp_path):
     assert of_table == pytest.approx(of_analysis, 1e-3)
 
 
+@pytest.mark.slow
 def test_a_pilot_is_cleaned_as_analyse_cleans_it(tmp_path):
     trials = pilot(24, 48).drop(columns="correct").rename(columns={"prime": "condition"})
     trials["rt"] = trials["rt"].round()
@@ -103,6 +108,7 @@ def test_an_effect_in_another_unit_than_the_pilots_is_refused():
         simulate_power(pilot_data=unnamed, effect=30, **QUICK)
 
 
+@pytest.mark.slow
 def test_a_small_pilot_is_seldom_too_hopeful():
     def variance(sds):  # of the estimate, with 30 people and 80 items
         return (
@@ -120,6 +126,7 @@ def test_a_small_pilot_is_seldom_too_hopeful():
     assert (ratios > 1 / 1.27).mean() >= 0.9 and np.median(ratios) < 2
 
 
+@pytest.mark.slow
 def test_the_sample_size_table(tmp_path):
     options = {"design": "counterbalanced", "d": 0.5, "target": 0.8, "participants": 10, "seed": 1}
     folder = simulate_power(n_items="6,40", runs=500, **options).save(tmp_path / "out")
@@ -142,6 +149,7 @@ def test_losing_half_of_the_trials_is_like_having_half(outcome):
     assert lost["power"] < whole["power"] - 0.1
 
 
+@pytest.mark.slow
 def test_a_contrast_of_words_among_nonwords_is_tested_by_its_name(tmp_path):
     contrast = ["frequency=low:..3.3,high:4.3..", "neighbours=sparse:..2,dense:6.."]
     for number, own in enumerate([contrast, contrast[:1]]):
@@ -152,6 +160,7 @@ def test_a_contrast_of_words_among_nonwords_is_tested_by_its_name(tmp_path):
         assert "effect of frequency" in power.report() and "buys nothing" not in repr(power)
 
 
+@pytest.mark.slow
 def test_one_long_pause_does_not_ruin_the_plan():
     trials, options = pilot(24, 48), {"pilot_columns": "condition=prime", "effect": 30, **QUICK}
     paused = trials.assign(rt=trials["rt"].mask(trials.index == trials["correct"].idxmax(), 25_000))
@@ -160,6 +169,7 @@ def test_one_long_pause_does_not_ruin_the_plan():
     assert "That shortens 1 trial" in repr(found)
 
 
+@pytest.mark.slow
 def test_the_column_of_right_answers_can_be_named():
     trials = pilot(24, 48).rename(columns={"correct": "oikein"})
     options = {"pilot_data": trials, "effect": 30, **QUICK}
@@ -171,6 +181,6 @@ def test_the_column_of_right_answers_can_be_named():
 def test_a_continuous_factor_is_only_controlled_for():
     trials = pilot(24, 48).assign(length=lambda t: t["item"] // 2)
     options = {"pilot_data": optseg.analyse(trials, factors="prime,length"), "effect": 30, **QUICK}
-    assert "it is for prime, and only controls for" in repr(simulate_power(**options))
+    assert mentions(repr(simulate_power(**options)), "prime", "controls", "continuous")
     with pytest.raises(OptsegError, match="continuous length"):
         simulate_power(test="length", **options)

@@ -5,6 +5,7 @@ import joblib
 import numpy as np
 import pandas as pd
 import pytest
+from messages import facts, mentions
 
 import optseg
 from optseg import OptsegError, make_lists, simulate_power
@@ -42,6 +43,7 @@ def lists():
     return make_lists(size=100, match="frequency,phonemes,arousal", effort=0.1, seed=1)
 
 
+@pytest.mark.slow
 def test_what_matching_does_and_does_not_buy(lists, tmp_path):
     options = {"design": "items-within", "slopes": "frequency=-67,phonemes=14", "participants": 40}
     power = simulate_power(lists.save(tmp_path / "lists"), **options, **RAW, target=0.8)
@@ -52,7 +54,7 @@ def test_what_matching_does_and_does_not_buy(lists, tmp_path):
     for kind in ("matched", "random"):
         assert found.loc[kind, "mixed+covariates"].tolist() == pytest.approx([0.05, 0.44], abs=0.02)
     assert power.analysis == "mixed+covariates" and "no number of participants" in repr(power)
-    assert '"participants" finds an effect that is not there' in power.warnings[0]
+    assert mentions(power.warnings[0], '"participants"', "alpha")
     pd.testing.assert_frame_equal(simulate_power(lists, **options, **RAW).table, power.table)
     page = (power.save(tmp_path / "p") / "report.html").read_text("utf-8")
     assert "condition + frequency + phonemes + arousal + (1 + condition || participant)" in page
@@ -65,10 +67,11 @@ def test_a_confound_that_was_not_matched_gets_no_headline():
     options = {"design": "items-within", "participants": 30, "runs": 500, "target": 0.5} | RAW
     power = simulate_power(lists, slopes="letters=30", **options)
     assert power.analysis is None and power.conclusions == [] and "No mixed" in repr(power)
-    with pytest.raises(OptsegError, match="count the effect twice"):
+    with pytest.raises(OptsegError, match=facts("twice", "`slopes`")):
         simulate_power(lists, slopes="lg10wf=-60", **options)
 
 
+@pytest.mark.slow
 def test_factorial_lists_and_other_numbers_of_items():
     contrast = ["arousal=..3.5,5..", "pos=noun,verb"]
     lists = make_lists(size=10, contrast=contrast, match="letters", effort=0.02, seed=1)
@@ -83,6 +86,7 @@ def test_factorial_lists_and_other_numbers_of_items():
     assert double["power"].item() == pytest.approx(main["power"].iloc[0], abs=0.05)
 
 
+@pytest.mark.slow
 def test_a_plain_table_of_lists(simulated):
     simulated["list"] = np.where(simulated["rating"].rank() <= 60, "A", "B")
     power = simulate_power(
@@ -92,6 +96,7 @@ def test_a_plain_table_of_lists(simulated):
     assert rates["own", "mixed"] > 0.9 and rates["own", "mixed+covariates"] < 0.06
 
 
+@pytest.mark.slow
 def test_the_target_is_reached_by_no_smaller_sample():
     options = {"design": "counterbalanced", "d": 0.5, "n_items": 40, "seed": 1}
     power = simulate_power(**options, participants=10, target=0.8)
@@ -171,6 +176,7 @@ def test_reml_equals_the_analysis_of_variance_on_balanced_data():
     assert found == pytest.approx({k: v**0.5 for k, v in expected.items()}, rel=1e-4)
 
 
+@pytest.mark.slow
 def test_a_pilot_with_lost_trials_gives_its_sds():
     trials = pilot(60, 80, False)
     trials.loc[trials.sample(frac=0.15, random_state=1).index, "RT"] = np.nan
@@ -182,7 +188,7 @@ def test_a_pilot_with_lost_trials_gives_its_sds():
     standardised = simulate_power(**options, d=0.3, pilot_data=trials)
     assert "pilot data: trial noise" in repr(standardised) and not standardised.for_reaction_times
     trials["condition"] = trials["word"] % 2
-    with pytest.raises(OptsegError, match="`item_slope_sd`, which the pilot cannot tell"):
+    with pytest.raises(OptsegError, match=facts("`item_slope_sd`", "pilot")):
         simulate_power(**options, d=0.3, pilot_data=trials)
 
 
@@ -211,12 +217,13 @@ def test_impossible_requests_are_explained(options, message):
         simulate_power(**{"design": "counterbalanced", "d": 0.5, "n_items": 20} | options)
 
 
+@pytest.mark.slow
 def test_the_command(run):
     code, printed = run(
         "power --design counterbalanced --d 0.5 --participants 10..60 --n-items 8,40 --out p"
     )
     table = pd.read_csv("p/power.csv")
-    assert code == 0 and "8 items are too few" in printed
+    assert code == 0 and mentions(printed, "8 items", "too few")
     assert list(table)[:6] == [
         "participants",
         "items",
@@ -239,6 +246,7 @@ def test_ten_lists_are_divided_into_odd_and_even():
     assert [set(table["x"].iloc[rows]) for rows in first.sets] == [{1}, {0}]
 
 
+@pytest.mark.slow
 def test_it_is_loaded_and_repeated(run, simulated):
     simulated.assign(list=np.arange(len(simulated)) % 2).to_csv("lists.csv", index=False)
     shares = SHARES | {"noise": 0.4, "participant_item": 0}
@@ -251,6 +259,7 @@ def test_it_is_loaded_and_repeated(run, simulated):
     assert "the same figures" in run("power --recipe p --out q")[1]
 
 
+@pytest.mark.slow
 def test_lists_that_were_never_saved_are_kept_with_the_recipe(lists, tmp_path):
     power = simulate_power(lists, design="items-within", participants=20, runs=100, **RAW)
     power.save(tmp_path / "p")

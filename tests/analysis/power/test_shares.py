@@ -12,6 +12,7 @@ from optseg.analysis.power.shares import shares_of
 SMALL = {"d": 0.11, "n_items": 120, "target": 0.8, "participants": 20, "runs": 1000, "seed": 1}
 
 
+@pytest.mark.slow
 def test_the_assumption_is_shown_with_the_answer_for_reaction_times(run, tmp_path):
     command = "power --design counterbalanced --d 0.11 --n-items 120 --target 0.8 --seed 1"
     code, printed = run(f"{command} --runs 1000 --out p")
@@ -28,6 +29,7 @@ def test_the_assumption_is_shown_with_the_answer_for_reaction_times(run, tmp_pat
     assert other.for_reaction_times is None and "Kronmüller" in preregistration(other)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("design", "causes"),
     [
@@ -44,6 +46,7 @@ def test_the_shares_that_are_blamed_are_those_in_the_way(design, causes):
     assert simulate_power(design=design, shares=without, **SMALL).samples[0].participants
 
 
+@pytest.mark.slow
 def test_participants_can_be_what_is_in_the_way():
     shares = dict.fromkeys(SHARES, 0) | {"noise": 0.3, "participant": 0.7}
     options = SMALL | {"d": 0.02, "runs": 200}

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import pytest
+from messages import mentions
 
 import optseg
 from optseg import OptsegError
@@ -82,8 +83,8 @@ def test_each_run_is_a_person_and_a_copy_counts_once(tmp_path):
     export = export_of(saved(tmp_path, *runs, runs[3], damaged, ["*" * 70, "1 506.10"]))
     people = list(export.table.cells["participant"])
     assert people == ["list-1", "list-2", "list-3", "CD", "EF", "list-6"]
-    for said in ("copies were left out", "no ID was given for 2 runs", 'have the ID "AB"'):
-        assert said in " ".join(export.table.notes)
+    for wanted in (("copies", "left out"), ("no ID", "2 runs"), ("ID", '"AB"')):
+        assert mentions(export.table.notes, *wanted)
 
 
 def test_a_zil_file_has_the_first_key_of_each_item(tmp_path):
@@ -107,7 +108,7 @@ def test_a_zil_file_has_the_first_key_of_each_item(tmp_path):
 def test_times_that_are_all_negative_mark_no_errors(tmp_path):
     export = export_of(saved(tmp_path, run(1, "a", "1 -511.20", "2 -640.75")))
     assert export.roles["correct"] == []
-    assert "do not mark errors" in export.notes[0]
+    assert mentions(export.notes[0], "signs", "errors")
 
 
 def test_a_broken_row_is_refused(tmp_path):

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
+from messages import facts, mentions
 
 import optseg
 from optseg import OptsegError
@@ -40,6 +41,7 @@ def log(path, subject, frames):
     return path
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("columns", [{}, "rt=Target.RT", "rt=Target.RT,correct=Target.ACC"])
 @pytest.mark.parametrize("name", [FLAGGED.name, "timeouts-called-anticipations.txt"])
 def test_exports_have_ten_people_and_five_time_outs(name, columns):
@@ -103,6 +105,7 @@ def test_an_object_without_a_right_answer_has_no_errors(tmp_path):
     assert not export.no_response.any()  # a time of 0 with a key is an anticipation
 
 
+@pytest.mark.slow
 def test_a_folder_of_logs_gives_what_the_export_gives(tmp_path):
     trials = pd.read_csv(FLAGGED, sep="\t", skiprows=3, keep_default_na=False)
     logged = ["Condition", "Word", "Target.ACC", "Target.CRESP", "Target.RESP", "Target.RT"]
@@ -125,12 +128,12 @@ def test_trials_get_their_blocks_values_even_in_a_log_that_was_cut_short(tmp_pat
         ["7", "", "", "700"],
     ]
     assert list(export.practice) == [True, False, False]
-    assert "ends before its experiment did" in export.table.notes[0]
+    assert mentions(export.table.notes[0], "ends", "whole trials")
 
 
 def test_the_binary_file_is_refused_with_advice(tmp_path):
     (tmp_path / "Lex-1-1.edat2").write_bytes(b"\xd0\xcf\x11\xe0")
-    with pytest.raises(OptsegError, match="Export it as text in E-DataAid"):
+    with pytest.raises(OptsegError, match=facts("E-DataAid", ".txt")):
         optseg.analyse(tmp_path / "Lex-1-1.edat2")
 
 
@@ -151,7 +154,7 @@ def two_stages(tmp_path):
 def test_training_that_is_most_of_the_study_is_no_practice(two_stages):
     export = export_of(two_stages)
     assert export.practice.sum() == 2 and export.roles["rt"] == ["Learn.RT"]
-    assert 'some have answers in "Probe.RT"' in export.notes[-1]
+    assert mentions(export.notes[-1], "no trials", '"Probe.RT"')
 
 
 def test_the_chosen_list_decides_which_object_took_the_answers(two_stages):

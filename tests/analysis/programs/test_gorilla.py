@@ -23,6 +23,7 @@ def event(trial, screen, kind, builder=1, **columns):
     return place | {kind_column: kind, "Reaction Time": 500, "Correct": 0} | columns
 
 
+@pytest.mark.slow
 def test_task_builder_2_gives_the_plain_tables_result(trials):
     rows = []
     for number, trial in enumerate(trials.itertuples()):
@@ -136,6 +137,7 @@ def test_semicolons_in_a_quoted_style_divide_no_columns(tmp_path):
     assert Reader().read(tmp_path / "task.csv").columns == ["Event Index", "html", "word"]
 
 
+@pytest.mark.slow
 def test_blocks_that_repeat_the_items_count_together(trials):
     first = trials.rename(columns={"participant": "Participant Private ID", "rt": "Reaction Time"})
     first = first.assign(**{"Zone Type": "response_keyboard", "Attempt": 1, "Response": "yes"})

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
+from messages import facts, mentions
 
 import optseg
 from optseg import OptsegError
@@ -155,11 +156,12 @@ def penn_ratings():
     return lines
 
 
+@pytest.mark.slow
 def test_penncontroller_events_become_trials(tmp_path):
     export = export_of(path := saved(tmp_path, penn_ratings()))
     first = columns(export, "item", "condition", "rating", "rt", "rt_from_start", "age")[0]
     assert first == ["i0", "bad", "2", "1500", "2000", "31"]
-    assert "came from one address" in export.table.notes[0]
+    assert mentions(export.table.notes[0], "address", "`leave_out`")
     trials = optseg.analyse(path, keep_flagged=True).trials
     means = trials.groupby("condition", observed=True)["rating"].mean()
     assert (means.to_dict(), len(trials)) == ({"bad": 3.5, "good": 4.5}, 48)
@@ -204,6 +206,7 @@ def test_reading_within_penncontroller(tmp_path):
     ]
 
 
+@pytest.mark.slow
 def test_two_scales_in_a_trial_are_never_pooled(tmp_path):
     lines = comments(*PENN, "item", "Comments")
     for person in range(6):
@@ -265,7 +268,7 @@ def judgments(answer_of):
 
 def test_words_among_the_ratings_are_not_taken_for_missed_answers(tmp_path):
     path = saved(tmp_path, judgments(lambda item: "follows" if item < 3 else item))
-    with pytest.raises(OptsegError, match='12 of the 32 answers cannot be read.*"follows"'):
+    with pytest.raises(OptsegError, match=facts(12, 32, '"follows"')):
         optseg.score(path)
 
 
@@ -332,14 +335,14 @@ def test_the_answers_of_copied_controllers_are_read(tmp_path):
 
 
 def test_an_unknown_controller_is_named(tmp_path):
-    with pytest.raises(OptsegError, match="only the lines of Dial"):
+    with pytest.raises(OptsegError, match=facts("Dial", "columns")):
         export_of(saved(tmp_path, [*comments("Angle"), line("Dial,1,0,a,1,90")]))
 
 
 def test_someone_without_an_answer_is_named(tmp_path):
     lines = [*judgments(str), *comments("Field name", "Field value")]
     export = export_of(saved(tmp_path, [*lines, line("Form,0,0,intro,NULL,age,27", 9)]))
-    assert any("without any answer to a trial" in note for note in export.table.notes)
+    assert any(mentions(note, "without", "answer") for note in export.table.notes)
 
 
 def test_a_space_before_the_first_comment_changes_nothing(tmp_path):

@@ -12,6 +12,7 @@ def screens(rows):
     return json.dumps(rows.to_dict("records"))
 
 
+@pytest.mark.slow
 def test_an_archive_has_one_person_for_each_run_of_several_components(trials, tmp_path):
     texts = {(99, 1): "["}
     for run, (_, rows) in enumerate(trials.groupby("participant")):
@@ -42,6 +43,7 @@ def test_a_list_that_was_cut_short_is_still_refused(trials, tmp_path):
         analyse(tmp_path / "results.json", factors="frequency")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("columns", [{}, "participant=code"])
 def test_a_form_joins_the_components_that_follow_it(trials, tmp_path, columns):
     lines = []

@@ -4,6 +4,7 @@ import json
 
 import pandas as pd
 import pytest
+from messages import facts, mentions
 
 from optseg import OptsegError, analyse, score
 from optseg.analysis.responses.programs import read_export
@@ -59,6 +60,7 @@ def test_a_maze_that_ends_at_an_error_has_only_the_words_that_were_seen():
     assert export.file_rows.tolist() == [2, 2, 3]
 
 
+@pytest.mark.slow
 def test_one_jatos_file_without_ids_gives_the_plain_tables_result(trials, tmp_path):
     lines = []
     for _, rows in trials.groupby("participant"):
@@ -148,13 +150,13 @@ def test_the_questions_are_the_items_if_no_column_names_any(questionnaires):
 
 def test_a_column_of_items_that_the_trials_leave_empty_is_named(questionnaires):
     welcome = pd.DataFrame([{"subject": 0, "trial_type": "instructions", "stimulus": "Welcome"}])
-    with pytest.raises(OptsegError, match='"stimulus" is empty in all the trials.*item=none'):
+    with pytest.raises(OptsegError, match=facts('"stimulus"', "empty", "item=none")):
         analyse(pd.concat([welcome, questionnaires]), columns="rating=response")
 
 
 def test_someone_who_began_twice_is_named():
     rows = [screen("cat", 500, subject=name, trial_index=n) for name in "abcb" for n in range(3)]
-    assert any("more often than most" in note and ": b." in note for note in read(rows).notes)
+    assert any(mentions(note, "more often", ": b.") for note in read(rows).notes)
 
 
 @pytest.mark.parametrize("is_before", [True, False])

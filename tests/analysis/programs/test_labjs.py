@@ -22,6 +22,7 @@ def row(sender, ended_on, sender_id="", kind="html.Screen", **data):
     return about | {"ended_on": ended_on, "duration": 600} | data
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("options", [{}, {"columns": "rt=duration", "where": "sender=Target"}])
 def test_the_deadline_is_no_time(samples, options):
     result = analyse(samples / "trials/labjs-timeouts.csv", **options)

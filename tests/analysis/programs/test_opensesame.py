@@ -37,6 +37,7 @@ def test_a_repeated_item_is_no_second_kind_of_event():
     assert score(rows, method="means").table["n"].tolist() == [2, 2]
 
 
+@pytest.mark.slow
 def test_files_with_the_default_number_give_the_plain_tables_result(trials, tmp_path):
     for person, rows in trials.groupby("participant"):
         rows = rows.rename(columns={"rt": "response_time"}).drop(columns="participant")

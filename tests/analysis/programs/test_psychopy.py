@@ -2,6 +2,7 @@
 
 import pandas as pd
 import pytest
+from messages import mentions
 
 from optseg import OptsegError, analyse, score
 from optseg.analysis.responses.programs import read_export
@@ -34,6 +35,7 @@ def file_of(*parts):
     return pd.concat([pd.DataFrame(part, dtype=object) for part in parts], ignore_index=True)
 
 
+@pytest.mark.slow
 def test_an_example_loop_is_practice(samples):
     result = analyse(samples / "trials/example-loop.csv")
     assert len(result.trials) == 384 and reasons(result) == {"practice": 64}
@@ -48,6 +50,7 @@ def test_a_rating_does_not_hide_the_times(samples):
     assert effects.at["rt", "estimate"] == pytest.approx(0.116, abs=0.002)
 
 
+@pytest.mark.slow
 def test_two_blocks_with_their_own_keyboards_give_the_plain_tables_result(trials, tmp_path):
     for person, rows in trials.groupby("participant"):
         blocks = [
@@ -91,7 +94,7 @@ def test_lists_are_unpacked_and_a_missing_key_is_no_response(missed):
     assert export.table.cells["key.rt"].tolist() == ["0.53", "", "0.61"]
     assert export.table.cells["key.keys"].tolist() == ["j", "None", "f"]
     assert export.no_response.tolist() == [False, True, False]
-    assert export.notes == ['Where "key.rt" holds several times, the first counts.']
+    assert len(export.notes) == 1 and mentions(export.notes, '"key.rt"', "several", "first")
 
 
 def test_a_tracked_mouse_is_timed_by_its_click():

@@ -44,6 +44,7 @@ def download(folder, subfolder="", experiment="lexical"):
     return folder
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("subfolder", ["", "experiment_data"])
 def test_a_download_has_statuses_and_the_surveys_answers(tmp_path, subfolder):
     where = ["hand:1=right", "column_1=main"]

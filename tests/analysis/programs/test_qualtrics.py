@@ -6,6 +6,7 @@ import re
 import numpy as np
 import pandas as pd
 import pytest
+from messages import facts
 
 from optseg import OptsegError, analyse, score
 from optseg.analysis.responses.programs import read_export
@@ -47,6 +48,7 @@ def survey(tmp_path):
     return path
 
 
+@pytest.mark.slow
 def test_a_survey_is_analysed_by_its_embedded_data(survey, tmp_path):
     result = analyse(survey, factors="group")
     assert len(result.trials) == 12 * 16 and reasons(result) == {"pilot data": 16}
@@ -109,7 +111,7 @@ def test_a_check_among_the_items_can_be_named():
 
 
 def test_another_column_of_items_is_refused_beside_wide():
-    with pytest.raises(OptsegError, match="the headings are the items"):
+    with pytest.raises(OptsegError, match=facts("headings", "items", "columns")):
         score(pd.DataFrame({"w": ["x"], "a": [1], "b": [2]}), wide="a..b", columns="item=w")
 
 

@@ -5,6 +5,7 @@ import runpy
 import numpy as np
 import pandas as pd
 import pytest
+from messages import facts
 
 from optseg import OptsegError, make_nonwords, new_study, score, simulate_study
 from optseg.stats import raters
@@ -48,6 +49,7 @@ def test_rating_intervals_cover_in_every_third_and_stay_on_the_scale(simulate, e
         ).all()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("repeats", [3, 8])
 def test_best_worst_intervals_cover_when_raters_see_items_again(simulate, repeats):
     rng = np.random.default_rng(repeats)
@@ -57,11 +59,9 @@ def test_best_worst_intervals_cover_when_raters_see_items_again(simulate, repeat
 
 def test_sd_unrated_items_and_the_use_of_the_scale():
     table = pd.DataFrame({"item": list("aaabbc"), "rating": [1, 2, 4, 7, 8, -99]})
-    with pytest.raises(
-        OptsegError, match='far from all the others: "-99".*missing="-99".*scale="-99..8"'
-    ):
+    with pytest.raises(OptsegError, match=facts('missing="-99"', 'scale="-99..8"')):
         score(table)
-    with pytest.raises(OptsegError, match='outside the scale of 1 to 7: "8"'):
+    with pytest.raises(OptsegError, match=facts("outside", "1 to 7", '"8"')):
         score(table, scale="1..7", missing=-99)
     scores = score(table, scale=(1, 7), missing="8,-99")
     assert scores.table["n"].tolist() == [3, 1, 0] and scores.table["score"].isna().tolist()[2]
@@ -86,6 +86,7 @@ def test_only_values_far_from_the_rest_are_refused(ratings, codes):
     assert score(table, missing=codes).table["n"][0] == 2 * len(ratings)
 
 
+@pytest.mark.slow
 def test_random_raters_are_left_out_and_listed():
     table = panel(["honest"] * 43 + ["random"] * 16 + ["flat"])
     scores, honest = score(table), score(table[table["participant"].str.startswith("honest")])
@@ -109,6 +110,7 @@ def test_a_group_with_another_view_is_reported_and_counts(kind, verdict, size):
     assert set(score(table, leave_out=list(named)).table["n"]) == {60 - size}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("design", [(20, 20, 1.0), (200, 40, 1.0), (100, 100, 3.0), (50, 50, 99.0)])
 def test_honest_raters_are_seldom_lost_or_called_a_group(simulate, design):
     rng = np.random.default_rng(0)
@@ -116,6 +118,7 @@ def test_honest_raters_are_seldom_lost_or_called_a_group(simulate, design):
     assert (judged["verdict"] != "").mean() <= 0.01
 
 
+@pytest.mark.slow
 def test_a_study_knows_its_scale_its_items_and_their_kinds(tmp_path):
     words = pd.DataFrame({"word": ["window", "garden", "pencil", "butter"], "list": 1})
     study = new_study(tmp_path / "s", items=make_nonwords(words, seed=1), task="likert", seed=1)
@@ -126,10 +129,11 @@ def test_a_study_knows_its_scale_its_items_and_their_kinds(tmp_path):
     assert len(scores.table) == 32 and (scores.table["n"] == 0).sum() >= 25
     assert scores.wide.set_index("item")["lexicality"]["window"] == "word"
     table.assign(rating="8").to_csv(path, index=False)
-    with pytest.raises(OptsegError, match="outside the scale of 1 to 7"):
+    with pytest.raises(OptsegError, match=facts("outside", "1 to 7")):
         score(path)
 
 
+@pytest.mark.slow
 def test_the_worked_studys_time_limit_never_drops_a_large_share(tmp_path):
     study = new_study(tmp_path / "s", seed=1)
     text = (
@@ -144,6 +148,7 @@ def test_the_worked_studys_time_limit_never_drops_a_large_share(tmp_path):
     assert score(study / "simulated", min_rt=3).reliability["trials"].sum() < 200
 
 
+@pytest.mark.slow
 def test_a_five_point_scale_from_its_option_to_the_paragraph(tmp_path):
     study = new_study(
         tmp_path / "s", items=list("abcdefgh"), task="likert", likert_points=5, seed=1

@@ -5,6 +5,7 @@ import json
 import numpy as np
 import pandas as pd
 import pytest
+from messages import facts
 
 from optseg import OptsegError, score
 
@@ -94,7 +95,7 @@ def test_a_few_unreadable_answers_are_listed_and_more_stop_everything():
         [["a", "b", "c", "d", "1", "3"]] * 3,
         columns="option1 option2 option3 option4 best worst".split(),
     )
-    with pytest.raises(OptsegError, match='none of the options: "1 / 3"'):
+    with pytest.raises(OptsegError, match=facts("options", '"1 / 3"')):
         score(choices)
 
 
@@ -154,6 +155,7 @@ def test_a_heading_that_repeats_is_never_pooled(tmp_path):
             score(path, wide="cat..")
 
 
+@pytest.mark.slow
 def test_google_forms_and_other_wide_tables(run):
     form = pd.DataFrame(
         {"Timestamp": ["1/1/2026"] * 3, "Vivid.. [cat]": [1, 2, ""], "Vivid.. [name]": [5, "", ""]}

@@ -30,6 +30,7 @@ def spoken(tmp_path_factory):
     return optseg.score(study / "simulated")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("is_older", [False, True])
 def test_a_folder_loads_as_it_was_saved(spoken, is_older):
     folder = spoken.save("scores")
@@ -44,6 +45,7 @@ def test_a_folder_loads_as_it_was_saved(spoken, is_older):
     assert loaded.table["score"].equals(spoken.table["score"])
 
 
+@pytest.mark.slow
 def test_a_recipe_repeats_the_scores_and_notices_other_responses(run):
     RATINGS.to_csv("ratings.csv", index=False)
     folder = optseg.score("ratings.csv", **OPTIONS).save("scores")
@@ -61,6 +63,7 @@ def test_a_dataframe_of_responses_is_not_copied():
     assert "the same scores" in optseg.repeat(folder, responses=RATINGS).notes[-1]
 
 
+@pytest.mark.slow
 def test_ipa_goes_with_the_items_and_blanks_drop_no_row(spoken):
     folder = spoken.save("scores")
     for name in ("scores.csv", "scores_wide.csv"):
@@ -72,6 +75,7 @@ def test_ipa_goes_with_the_items_and_blanks_drop_no_row(spoken):
     assert spoken.wide.select_dtypes("number").count().sum() == spoken.table["score"].count()
 
 
+@pytest.mark.slow
 def test_associate_takes_the_sounds_from_loaded_scores(spoken):
     scores = optseg.load(spoken.save("scores"))
     found = optseg.associate(scores, attributes="smart", kinds="none", grid="none", seed=1)

@@ -3,6 +3,7 @@ import shutil
 import numpy as np
 import pandas as pd
 import pytest
+from messages import facts
 
 from optseg import OptsegError, expected_reliability, make_lists, new_study, score, simulate_study
 
@@ -17,6 +18,7 @@ def worked(tmp_path_factory):
     return simulated_study(tmp_path_factory.mktemp("worked"))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("task", ["best-worst", "slider", "likert"])
 def test_scores_recover_the_truth_and_good_is_the_reverse_of_bad(tmp_path, task):
     folder = simulated_study(tmp_path / "study", task)
@@ -52,6 +54,7 @@ def test_scores_recover_the_truth_and_good_is_the_reverse_of_bad(tmp_path, task)
         score(tmp_path / "study")
 
 
+@pytest.mark.slow
 def test_every_exclusion_is_listed(worked, tmp_path):
     folder = shutil.copytree(worked.parent, tmp_path / "study") / "simulated"
     paths = sorted(folder.glob("participant*"))
@@ -82,6 +85,7 @@ def test_every_exclusion_is_listed(worked, tmp_path):
     assert len(score(folder, complete_only=True).raters) == 3
 
 
+@pytest.mark.slow
 def test_a_rater_who_agrees_with_no_one_is_flagged_and_types_are_never_pooled(worked):
     table = pd.concat(
         pd.read_csv(p, dtype=str, keep_default_na=False)
@@ -102,6 +106,7 @@ def test_a_rater_who_agrees_with_no_one_is_flagged_and_types_are_never_pooled(wo
     assert "never met" in scores.notes[1]
 
 
+@pytest.mark.slow
 def test_expected_reliability_is_what_a_study_then_finds(worked, run):
     expected = expected_reliability(worked.parent, [10, 50], seed=1).table
     at_50 = expected[(expected["participants"] == 50) & (expected["item_sd"] == 1)]["reliability"]
@@ -150,7 +155,7 @@ def test_builder_and_pavlovia_files(data, run):
     checks = (
         "attention_best_resp:attention_beste_correct+attention_worst_resp:attention_worst_correct"
     )
-    with pytest.raises(OptsegError, match="No trial is left.*failed an attention check"):
+    with pytest.raises(OptsegError, match=facts("no trial", "attention check")):
         score(folder / "dutch_names_study_random_clicks.csv", columns={"passed": checks})
     path = folder / "pavlovia_strain_3participants.csv"
     table = score(

@@ -14,6 +14,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 import tomlkit
+from messages import facts
 
 from optseg import OptsegError, analyse, export_study, new_study, set_study
 from optseg.experiment.design import load_design
@@ -117,7 +118,7 @@ def stored(folder):
 
 def test_a_rating_study_is_refused(tmp_path):
     study = new_study(tmp_path / "s", items=["blick", "florp"], task="likert")
-    with pytest.raises(OptsegError, match="rating study .*only the timed tasks"):
+    with pytest.raises(OptsegError, match=facts("rating study", "timed")):
         export_study(study, to="builder", out=tmp_path / "builder")
     assert not (tmp_path / "builder").exists()
 

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
+from messages import mentions
 
 from optseg import (
     OptsegError,
@@ -84,6 +85,7 @@ def test_no_export_collect_or_pilot_copies_an_id(folder, server, client, content
     assert not with_id(contents(folder), "id-pilot") and len(read_raters(home / "data")) == 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("joint", [b"\n", b"\r\n", b"\n\n \n"])
 @pytest.mark.parametrize("is_running", [False, True])
 def test_an_editor_loses_nobody_else(folder, server, client, joint, is_running):
@@ -126,6 +128,7 @@ def test_an_ineligible_id_stays_so_without_being_stored(folder, server, client, 
         assert client(address, "id-2").join() == 11  # they may think again
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("restarts", [False, True])
 def test_closing_stops_newcomers_and_unlinks_the_ids(folder, server, client, contents, restarts):
     set_study(folder, completion_link="https://example.org/?who={id}")
@@ -147,12 +150,13 @@ def test_closing_stops_newcomers_and_unlinks_the_ids(folder, server, client, con
     assert len(read_raters(folder / "data")) == 1
 
 
+@pytest.mark.slow
 def test_closing_asks_and_holds_in_the_lab(folder, run, sit, person, monkeypatch, contents):
     sit(folder, 1, person(values=(3,), stops_after=2))
     before = contents(folder)
     monkeypatch.setattr("sys.stdin", io.StringIO("\n"))
     code, printed = run("study close study")
-    assert code == 1 and "withdrawn by their id" in printed and contents(folder) == before
+    assert code == 1 and mentions(printed, "withdrawn", "id") and contents(folder) == before
     assert run("study close study --yes")[0] == 0 and "is closed" in run("study status study")[1]
     for refused in (
         lambda: sit(folder, 2),

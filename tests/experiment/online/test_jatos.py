@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
+from messages import facts
 from PIL import Image
 
 from optseg import OptsegError, collect_study, export_study, new_study, score, set_study
@@ -253,7 +254,7 @@ def test_a_number_that_the_researcher_frees_is_given_out_again(small_study, jato
 def test_the_run_button_takes_no_number_and_gives_no_data(small_study, jatos, visit):
     server = jatos(folder := small_study("likert"))
     assert len(visit(server.link.replace("GeneralMultiple", "Jatos")).rate()) == 11
-    with pytest.warns(UserWarning, match="1 test from JATOS's Run button"):
+    with pytest.warns(UserWarning, match=facts("1 test", "Run button")):
         assert not collected(folder, server) and not server.seats
 
 
@@ -264,6 +265,7 @@ def contents(jzip):
     return study, {name.removeprefix(f"{study['dirName']}/"): own for name, own in files.items()}
 
 
+@pytest.mark.slow
 def test_the_archive_has_the_open_numbers_and_no_data_or_settings(small_study, sit):
     folder = small_study(folder="<b>&mine")
     sit(folder, 2)
@@ -285,6 +287,7 @@ def test_jatos_runs_only_its_own_numbers(small_study):
     assert {name for name in files if "/" in name} == {f"trials/{n}.bin" for n in range(7, 13)}
 
 
+@pytest.mark.slow
 def test_only_the_same_study_replaces_an_earlier_import(small_study, edit):
     folder, twin = small_study(), small_study(folder="twin")
     first = contents(exported(folder))[0]
@@ -306,7 +309,7 @@ def test_a_study_that_is_too_large_leaves_the_earlier_file(small_study, monkeypa
 
 def test_exports_that_would_be_of_no_use_are_refused(small_study, sit):
     folder = small_study(participants=1)
-    with pytest.raises(OptsegError, match=r"must end in \.jzip"):
+    with pytest.raises(OptsegError, match=facts("`out`", ".jzip")):
         export_study(folder, to="jatos", out=folder / "study.toml", overwrite=True)
     sit(folder, 1)
     with pytest.raises(OptsegError, match="would take nobody"):

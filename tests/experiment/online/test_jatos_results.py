@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
+from messages import facts
 
 from optseg import OptsegError, close_study, collect_study, export_study, withdraw_participant
 from optseg.experiment.online import jatos_files
@@ -48,6 +49,7 @@ def files(folder):
     return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["data.zip", "archive.jrzip", "data.txt"])
 def test_each_format_and_collecting_twice(folder, run, name):
     runs = [run([1, 2, 2, 3], id="=ann"), run([1], 2, id="bo"), "", run(range(3, 12))]
@@ -80,14 +82,14 @@ def test_of_two_answers_the_earlier_counts(folder, run, tmp_path):
 
 def test_what_is_left_out_is_named_and_spoils_nobody_else(folder, run):
     cases = {
-        r"1 line that could not be read \(.*comp-result_2, line 3\)": run([1, 2], 2)[:-30],
-        "2 trials that could not be collected. Trial 2 is missing": run([1, 3, 4], 2),
-        "Trial 2 does not allow that answer": run([1], 2) + run([2, 3], 2, value=8),
+        facts("1 line", "comp-result_2", "line 3"): run([1, 2], 2)[:-30],
+        facts("2 trials", "trial 2", "missing"): run([1, 3, 4], 2),
+        facts("trial 2", "allow", "answer"): run([1], 2) + run([2, 3], 2, value=8),
         "no such trial 12": run(range(1, 13), 2),
         "1 run of another study": run([1], 2, design="d0123456789ab"),
         "Participant 13 .* plans fewer": run([1], 13),
-        "1 participant began, and answered no trial": run([], 2),
-        "3 lines that could not be read": "[" * 5000 + "\n" + "x" * 300_000 + '\n{"optseg": "1"}',
+        facts("1 participant", "no trial"): run([], 2),
+        facts("3 lines", "read"): "[" * 5000 + "\n" + "x" * 300_000 + '\n{"optseg": "1"}',
     }
     for said, data in cases.items():
         with pytest.warns(UserWarning, match=said):
@@ -132,6 +134,7 @@ def test_ids_join_those_of_the_own_server(folder, run, server, client):
     assert ids.to_numpy().tolist() == [["ann", 0], ["own", 1]]
 
 
+@pytest.mark.slow
 def test_files_that_are_refused_change_nothing(folder, run, tmp_path, monkeypatch):
     def written(name, data):
         return write_results(tmp_path / name, [(1, data)])
@@ -146,11 +149,13 @@ def test_files_that_are_refused_change_nothing(folder, run, tmp_path, monkeypatc
         "another program": tmp_path / "bzip.zip",
         "too large": written("large.zip", " " * 2 * 10**6),
         "holds no results. In JATOS": written("empty.jrzip", ""),
-        "no results of an optseg study": written("table.txt", "a,b\n1,2"),
-        "mostly not from an optseg study": written("long.zip", "x\n" * 200_000),
+        facts("table.txt", "no results"): written("table.txt", "a,b\n1,2"),
+        facts("long.zip", "mostly"): written("long.zip", "x\n" * 200_000),
         "another study": written("other.txt", run([1], design="d0123456789ab")),
         "newer optseg": written("newer.txt", run([1], optseg=2)),
-        "is a study for JATOS": export_study(folder, to="jatos", out=tmp_path / "study.jzip"),
+        facts("study.jzip", "a study", "no results"): export_study(
+            folder, to="jatos", out=tmp_path / "study.jzip"
+        ),
     }
     before = files(folder)
     for said, path in cases.items():

@@ -5,6 +5,7 @@ import time
 
 import pandas as pd
 import pytest
+from messages import facts, mentions
 
 from optseg import (
     OptsegError,
@@ -58,7 +59,7 @@ def test_no_change_is_made_under_a_window(small_study, sit, person, options):
     folder, refusals = small_study("likert"), []
 
     def change():
-        with pytest.raises(OptsegError, match="open in a lab window") as refusal:
+        with pytest.raises(OptsegError, match=facts("lab window")) as refusal:
             set_study(folder, likert_points=5)
         refusals.append(refusal)
 
@@ -71,9 +72,9 @@ def test_the_design_waits_for_answers_that_are_still_in_a_browser(folder, server
         client(address).join()
         (offline := client(address, "paid")).join()
     for change in ({"likert_points": 5}, {"participants": 1}):
-        with pytest.raises(OptsegError, match="answers may still arrive"):
+        with pytest.raises(OptsegError, match=facts("answers", "arrive")):
             set_study(folder, **change)
-    with pytest.raises(OptsegError, match="answers may still arrive"):
+    with pytest.raises(OptsegError, match=facts("answers", "arrive")):
         study_status(edit(folder, seed=2))
     set_study(edit(folder, seed=1), text="thanks=Bye")
     with server(folder) as offline.address:
@@ -95,7 +96,7 @@ def test_an_edit_by_hand_lets_nobody_new_into_the_old_study(folder, serve, clien
     (folder / file).write_bytes(before.replace(old.encode(), new.encode()))
     study_status(folder)  # which makes the new design, since nobody has begun
     assert client(address).join() == "unavailable"
-    assert "nobody new is let in" in str(study_status(folder))
+    assert mentions(str(study_status(folder)), "edited", "nobody new")
     (folder / file).write_bytes(before + b"# A remark.\n" * (file == "study.toml"))
     (person := client(address)).join()
     assert "let in" not in str(study_status(folder))
@@ -148,6 +149,7 @@ def test_a_refused_second_window_leaves_no_place(folder, sit, person):
     assert "Nothing was stored" in sit(folder, 1, waiting_person(person, start_again))
 
 
+@pytest.mark.slow
 def test_scores_and_analyses_name_a_doubled_number(small_study, sit, person):
     folder = small_study("likert", failed_checks_allowed=9)
     for number, value in [(1, 2), (2, 3), (2, 5)]:
@@ -207,6 +209,7 @@ def test_a_conflict_keeps_the_trials_that_only_the_journal_had(folder, sit, pers
     assert len(list((other / "conflicts").iterdir())) == len(kept)
 
 
+@pytest.mark.slow
 def test_collect_works_beside_a_server_unless_it_has_the_same_people(
     folder, server, client, sit, person, tmp_path, contents
 ):

@@ -3,6 +3,7 @@
 import shutil
 
 import pytest
+from messages import facts
 
 from optseg import close_study, collect_study, score, withdraw_participant
 from optseg.experiment.responses import read_raters
@@ -24,6 +25,7 @@ def twice(folder, server, client, tmp_path):
     return backup, others
 
 
+@pytest.mark.slow
 def test_their_first_file_is_not_collected_after_a_withdrawal(folder, twice):
     backup, others = twice
     printed = withdraw_participant(backup, platform_id="id-twice", yes=True)
@@ -33,9 +35,10 @@ def test_their_first_file_is_not_collected_after_a_withdrawal(folder, twice):
     assert raters(backup) == others
 
 
+@pytest.mark.slow
 def test_their_id_withdraws_both_files(folder, twice, contents):
     backup, others = twice
-    with pytest.warns(UserWarning, match="one person began twice"):
+    with pytest.warns(UserWarning, match=facts("same id", "`rater`")):
         collect_study(backup, folder)
     (first,) = raters(folder) - others
     assert first.encode() not in contents(backup)["online/visits.jsonl"]
@@ -43,6 +46,7 @@ def test_their_id_withdraws_both_files(folder, twice, contents):
     assert raters(backup) == others
 
 
+@pytest.mark.slow
 def test_one_of_their_files_can_be_kept(folder, twice):
     backup, others = twice
     (first,), (second,) = raters(folder) - others, raters(backup) - others
@@ -52,6 +56,7 @@ def test_one_of_their_files_can_be_kept(folder, twice):
     assert raters(backup) == {*others, first}
 
 
+@pytest.mark.slow
 def test_the_id_passes_to_the_file_that_is_kept(folder, twice, server, client):
     backup, others = twice
     (first,), (second,) = raters(folder) - others, raters(backup) - others
@@ -65,6 +70,7 @@ def test_the_id_passes_to_the_file_that_is_kept(folder, twice, server, client):
     assert first not in raters(backup) and len(raters(backup)) == 2
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("by_id", [True, False])
 def test_a_withdrawal_reaches_a_master_without_ids(folder, twice, tmp_path, by_id):
     backup, others = twice

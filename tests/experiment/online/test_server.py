@@ -11,6 +11,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pandas as pd
 import pytest
 import requests
+from messages import facts
 
 from optseg import (
     OptsegError,
@@ -137,6 +138,7 @@ def test_only_the_next_trial_with_an_allowed_answer_is_stored(
     assert numbers(folder) == [(1, 1)]
 
 
+@pytest.mark.slow
 def test_a_timed_answer_must_be_a_key_within_the_time(quick_study, serve, client):
     (person := client(serve(quick_study(timeout_ms=1000)))).join()
     for value, rt, code in [
@@ -202,10 +204,11 @@ def test_a_second_server_or_a_used_port_is_refused(folder, small_study, serve):
     address = serve(folder)
     with pytest.raises(OptsegError, match="is being served"):
         serve(folder)
-    with pytest.raises(OptsegError, match="Another program uses it"):
+    with pytest.raises(OptsegError, match=facts("another program", "`port`")):
         serve_study(small_study(folder="other"), port=int(address.split(":")[2][:-1]))
 
 
+@pytest.mark.slow
 def test_an_older_study_gets_its_languages_texts(root, tmp_path, serve, client):
     folder = shutil.copytree(root / "experiment" / "nl", tmp_path / "s")
     text = (folder / "study.toml").read_text("utf-8")
@@ -216,6 +219,7 @@ def test_an_older_study_gets_its_languages_texts(root, tmp_path, serve, client):
     assert front["texts"]["go_on"] == "Verdergaan"
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform == "win32", reason="needs signals")
 def test_the_command_survives_a_kill_and_stops_at_ctrl_c(folder, client):
     with listening_socket("127.0.0.1", 0) as free:
@@ -244,6 +248,7 @@ def with_losses(folder):
     return out, first.id
 
 
+@pytest.mark.slow
 def test_scores_name_those_who_left_and_can_leave_them_out(small_study):
     out, rater = with_losses(small_study("likert"))
     assert any(f"{rater} (3)" in note for note in score(out, method="means").notes)
@@ -252,11 +257,13 @@ def test_scores_name_those_who_left_and_can_leave_them_out(small_study):
         assert set(left["participant"][left["reason"].str.contains("window")]) == wanted
 
 
+@pytest.mark.slow
 def test_interrupted_trials_are_not_analysed(quick_study):
     result = analyse(with_losses(quick_study())[0], where="trial_type=main", factors="lexicality")
     assert result.exclusions["reason"].str.contains("left the study's window").sum() == 2
 
 
+@pytest.mark.slow
 def test_an_item_whose_study_was_interrupted_is_not_analysed(quick_study):
     out = simulate_study(quick_study("recognition"), seed=1)
     rows = (first := read_raters(out, "simulated")[0]).rows
@@ -280,6 +287,7 @@ def test_someone_at_work_can_finish_after_an_option_is_reworded(folder, server, 
     assert list(read_raters(folder / "data")[0].rows["gender"]) == ["Woman"]
 
 
+@pytest.mark.slow
 def test_primes_of_other_lengths_on_other_screens_are_named(quick_study):
     out = simulate_study(quick_study(prime_ms=50), seed=1)
     for rater, (rate, ms) in zip(

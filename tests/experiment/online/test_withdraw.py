@@ -7,6 +7,7 @@ import threading
 
 import pandas as pd
 import pytest
+from messages import facts, mentions
 
 import optseg
 from optseg import OptsegError, collect_study, score, study_status, withdraw_participant
@@ -32,6 +33,7 @@ def lab(small_study, sit, person):
     return folder
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("way", ["participant", "rater", "platform_id"])
 @pytest.mark.parametrize("trials", [0, 4, 11])
 def test_while_the_study_is_served(folder, server, client, contents, way, trials):
@@ -75,6 +77,7 @@ def test_an_answer_that_is_being_saved_does_not_outlive_the_withdrawal(
     assert not holding(contents(folder), rater)
 
 
+@pytest.mark.slow
 def test_renamed_copied_and_merged_files_lose_only_that_person(lab, contents):
     first, second, third = read_raters(lab / "data")
     everyone = pd.concat([first.rows, second.rows, third.rows]).assign(note='two\n"lines"')
@@ -113,6 +116,7 @@ def test_a_private_table_stays_private(lab):
     assert (lab / "all.csv").stat().st_mode & 0o777 == 0o600
 
 
+@pytest.mark.slow
 def test_the_results_that_were_made_with_them_are_named(lab, tmp_path):
     first, second, _ = raters(lab)
     scores = score(lab, method="means").save(tmp_path / "out" / "with-scores")
@@ -125,6 +129,7 @@ def test_the_results_that_were_made_with_them_are_named(lab, tmp_path):
     assert "without" not in said
 
 
+@pytest.mark.slow
 def test_it_shows_what_it_deletes_and_asks(lab, run, monkeypatch, contents):
     before, (file, *_) = contents(lab), sorted((lab / "data").iterdir())
     for typed, advice in [("n\n", "did not answer yes"), ("", "--yes")]:
@@ -142,7 +147,7 @@ def test_a_request_that_names_no_one_person_deletes_nothing(lab, sit, person, co
     before, (one, other, *_) = contents(lab), raters(lab)
     cases = [
         ({"participant": 1}, f"2 people have the number 1: {one} .* and {other}"),
-        ({"participant": 9}, "Nobody has the number 9"),
+        ({"participant": 9}, facts("nobody", 9)),
         ({"rater": "r00000000"}, "no rater"),
         ({"rater": "participant"}, "no rater"),
         ({"rater": ""}, "no rater"),
@@ -154,12 +159,12 @@ def test_a_request_that_names_no_one_person_deletes_nothing(lab, sit, person, co
         with pytest.raises(OptsegError, match=said):
             withdraw_participant(lab, yes=True, **options)
     assert contents(lab) == before
-    assert "stays with the other person" in withdraw_participant(lab, rater=other, yes=True)
+    assert mentions(withdraw_participant(lab, rater=other, yes=True), "number", "other person")
 
 
 def test_someone_in_an_open_window_is_stopped_first(folder, sit, person):
     def withdraw():
-        with pytest.raises(OptsegError, match="running in a window"):
+        with pytest.raises(OptsegError, match=facts("window", "Escape")):
             withdraw_participant(folder, participant=1, yes=True)
 
     assert "is complete" in sit(folder, 1, person(values=(3,), meddles={3: withdraw}))
@@ -172,6 +177,7 @@ def test_a_pilot_is_withdrawn_by_its_rater(folder, sit, person, contents):
     assert not holding(contents(folder), pilot.id)
 
 
+@pytest.mark.slow
 def test_collect_never_brings_them_back_and_passes_the_marker_on(lab, tmp_path, contents):
     copy, (gone, *others) = shutil.copytree(lab, tmp_path / "copy"), raters(lab)
     withdraw_participant(lab, participant=1, yes=True)
@@ -184,6 +190,7 @@ def test_collect_never_brings_them_back_and_passes_the_marker_on(lab, tmp_path, 
         assert raters(folder) == others and not holding(contents(folder), gone)
 
 
+@pytest.mark.slow
 def test_a_marker_in_one_copy_stops_the_answers_in_another(lab, small_study, tmp_path):
     stale, (_, *others) = shutil.copytree(lab, tmp_path / "stale"), raters(lab)
     withdraw_participant(lab, participant=1, yes=True)
@@ -213,6 +220,7 @@ def test_a_withdrawal_that_was_killed_is_finished_by_the_next_command(lab, conte
     assert not holding(contents(lab), gone)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("pattern", ["data/*001*", "data*/*001*"])
 def test_files_that_were_deleted_by_hand_stay_away_until_they_are_asked_back(
     lab, tmp_path, pattern
@@ -227,6 +235,7 @@ def test_files_that_were_deleted_by_hand_stay_away_until_they_are_asked_back(
     assert raters(lab) == everyone
 
 
+@pytest.mark.slow
 def test_a_file_with_their_name_keeps_other_peoples_rows(lab):
     first, second, _ = read_raters(lab / "data")
     both, stem = pd.concat([first.rows, second.rows]), first.path.stem
@@ -256,16 +265,18 @@ def test_files_that_hold_only_their_id_are_named(folder, server, client):
     assert "pay-notes.csv" in said and "visits.bak" in said and "times.txt" not in said
 
 
+@pytest.mark.slow
 def test_a_marker_from_a_copy_says_who_must_still_be_paid(folder, server, client, tmp_path):
     home = shutil.copytree(folder, tmp_path / "home")
     with server(folder) as address:
         client(address, "owed-1").complete()
     collect_study(home, folder)
     withdraw_participant(home, participant=1, yes=True)
-    with pytest.warns(UserWarning, match="owed-1, also from ids.csv. They finished"):
+    with pytest.warns(UserWarning, match=facts("owed-1", "ids.csv", "finished")):
         collect_study(folder, home)
 
 
+@pytest.mark.slow
 def test_what_cannot_safely_be_deleted_is_named(lab, tmp_path):
     first, second, _ = read_raters(lab / "data")
     both = pd.concat([first.rows, second.rows])
@@ -279,6 +290,7 @@ def test_what_cannot_safely_be_deleted_is_named(lab, tmp_path):
     assert "design.csv" not in said and (lab / "notes.csv").read_text() == f"rater,note\n{shared}"
 
 
+@pytest.mark.slow
 def test_no_file_that_holds_other_people_is_deleted(lab):
     first, second, third = read_raters(lab / "data")
     everyone = pd.concat([first.rows, second.rows, third.rows], ignore_index=True)
@@ -301,7 +313,7 @@ def test_no_file_that_holds_other_people_is_deleted(lab):
 
 def test_someone_who_resumes_in_a_window_is_one_person(folder, sit, person):
     def withdraw():
-        with pytest.raises(OptsegError, match="running in a window"):
+        with pytest.raises(OptsegError, match=facts("window", "Escape")):
             withdraw_participant(folder, participant=1, yes=True)
 
     sit(folder, 1, person(values=(3,), stops_after=4))

@@ -163,6 +163,7 @@ def test_fonts_are_sought_where_windows_and_macos_keep_them(monkeypatch, tmp_pat
     assert {"/System/Library/Fonts", "/Library/Fonts"} < set(mac)
 
 
+@pytest.mark.slow
 def test_the_check_needs_neither_psychopy_nor_a_display(study_with):
     script = (
         "import sys; sys.modules.update(psychopy=None, pyglet=None)\n"

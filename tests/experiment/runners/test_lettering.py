@@ -123,6 +123,7 @@ def test_a_word_that_the_font_lacks_goes_whole_to_another():
     assert word == "Ẹ\u0301kọ\u0301" and other not in (hebrew, None)
 
 
+@pytest.mark.slow
 def test_no_character_that_passes_the_check_is_drawn_as_a_box():
     font = family_for(DEJAVU).regular
     everything = map(chr, [*range(0x3200), *range(0xFB00, 0x10000), *range(0xE0000, 0xE0200)])

@@ -56,6 +56,7 @@ def yes_no(tmp_path, monkeypatch):
     vars(tasks).pop("yes_no", None)
 
 
+@pytest.mark.slow
 def test_a_new_task_is_simulated_and_scored(yes_no, small_study):
     folder = small_study(yes_no, participants=40, trials_per_attribute=8)
     simulated = simulate_study(folder, seed=1)
@@ -80,6 +81,7 @@ def test_a_new_task_is_run_with_its_own_setting_and_texts(yes_no, small_study, s
         sit(edit(folder, yes_key='"12"'), 2)
 
 
+@pytest.mark.slow
 def test_a_new_task_leaves_other_studies_alone(yes_no, root, tmp_path):
     assert yes_no in tasks.task_names()
     ours = new_study(tmp_path / "study", seed=1) / "study.toml"

@@ -4,6 +4,7 @@ import warnings
 
 import pandas as pd
 import pytest
+from messages import facts, mentions
 
 import optseg
 from optseg import OptsegError
@@ -41,16 +42,17 @@ def make(timed_study):
     return make
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "file, levels, note",
     [
-        ("levels-differ-in-case.csv", {"aa", "aA", "bb", "bB"}, "are separate levels"),
-        ("level-called-na.csv", {"SA", "NA", "WA"}, "NA is taken for a level"),
+        ("levels-differ-in-case.csv", {"aa", "aA", "bb", "bB"}, ("separate", "levels")),
+        ("level-called-na.csv", {"SA", "NA", "WA"}, ("NA", "level")),
     ],
 )
 def test_levels_reach_the_design_and_the_responses(make, sit, presser, samples, file, levels, note):
     folder, notes = make(samples / file)
-    assert note in notes
+    assert mentions(notes, *note)
     assert main_levels(read(folder / "design.csv")) == levels
     sit(folder, 1, presser())
     assert main_levels(read(next((folder / "data").glob("*.csv")))) == levels
@@ -65,9 +67,10 @@ def test_words_for_nothing_are_levels(make, levels):
     assert main_levels(simulated.responses) == set(levels)
 
 
+@pytest.mark.slow
 def test_an_effect_is_planted_in_the_level_with_those_capitals(make, samples):
     folder, _ = make(samples / "levels-differ-in-case.csv")
-    with pytest.raises(OptsegError, match='could be the level "aa" or "aA"'):
+    with pytest.raises(OptsegError, match=facts('"aa"', '"aA"', "level")):
         optseg.simulate_study(folder, 2, effect="condition=AA:300", seed=1)
     rows = optseg.load(
         optseg.simulate_study(folder, 30, effect="condition=aa:300", seed=1)

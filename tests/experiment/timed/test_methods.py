@@ -29,6 +29,7 @@ def semantic(fillers=0, column="prime_type", kinds=("related", "unrelated")):
     return pd.DataFrame(rows, columns=["target", "prime", "lexicality", column])
 
 
+@pytest.mark.slow
 def test_masked_priming(timed_study):
     folder = timed_study(break_every=32)
     window = {"rater": "r1", "machine": "lab", "trial_type": "main", "frame_rate": 59.9}
@@ -135,6 +136,7 @@ def test_the_other_rating_tasks(small_study, task, phrase):
     assert phrase in text_of(small_study(task))
 
 
+@pytest.mark.slow
 def test_answers_are_read_from_the_response_files(timed_study, sit, presser):
     folder = timed_study()
     sit(folder, 1, presser())

@@ -4,6 +4,7 @@ from itertools import groupby
 import numpy as np
 import pandas as pd
 import pytest
+from messages import facts
 
 from optseg import OptsegError, set_study
 from optseg.experiment.timed.items import as_items
@@ -18,6 +19,7 @@ def longest_run(values):
     return max(len(list(run)) for value, run in groupby(values) if value)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("most", [2, 3])
 def test_every_wish_holds_for_every_participant(timed_study, most):
     design = design_of(timed_study(max_run=most, break_every=20))
@@ -40,6 +42,7 @@ def test_groups_and_hands_are_crossed(timed_study):
     assert first.groupby("item").size().eq(8).all()
 
 
+@pytest.mark.slow
 def test_more_participants_leave_the_others_alone(timed_study):
     before = design_of(folder := timed_study())
     assert design_of(set_study(folder, participants=120))[: len(before)].equals(before)
@@ -64,6 +67,6 @@ def test_impossible_wishes_are_refused(timed_study, tmp_path):
     ):
         timed_study("categorisation", items, practice=None)
     items = items.assign(category=["a", "b"] * 20, family=["x"] * 20 + [""] * 20)
-    with pytest.raises(OptsegError, match="4 trials between related items.*lower `related_apart`"):
+    with pytest.raises(OptsegError, match=facts("4 trials", "`related_apart`")):
         timed_study("categorisation", items, practice=None)
     assert not (tmp_path / "study").exists()

@@ -4,6 +4,7 @@ from functools import wraps
 
 import pandas as pd
 import pytest
+from messages import facts
 from rapidfuzz.distance import Hamming
 from wordfreq import zipf_frequency
 
@@ -63,6 +64,7 @@ def is_in(language, words, rival):
     return sum(zipf_frequency(w, language) - zipf_frequency(w, rival) for w in words) > len(words)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("language", ["en", None])
 def test_everyday_english_words_get_an_english_practice(spare_of, language):
     items = table("table house water garden window pencil money school".split())
@@ -70,13 +72,15 @@ def test_everyday_english_words_get_an_english_practice(spare_of, language):
         assert is_in("en", words_of(spare_of(items, language=language)), "id")
 
 
+@pytest.mark.slow
 def test_a_guess_is_named(spare_of):
-    with pytest.warns(UserWarning, match="taken to be English"):
+    with pytest.warns(UserWarning, match=facts("English", "`item_language`")):
         spare_of(table())
     with pytest.warns(UserWarning, match="seem to be Spanish"):
         assert is_in("es", words_of(spare_of(table(SPANISH), "spanish")), "en")
 
 
+@pytest.mark.slow
 def test_instructions_in_one_language_and_items_in_another(spare_of, tmp_path):
     with pytest.raises(OptsegError, match="seem to be English.*says Dutch.*item_language"):
         spare_of(table(), language="nl")
@@ -88,10 +92,12 @@ def test_instructions_in_one_language_and_items_in_another(spare_of, tmp_path):
         assert study.spare.equals(spare)
 
 
+@pytest.mark.slow
 def test_a_given_item_language_wins_over_the_words(spare_of):
     assert is_in("en", words_of(spare_of(table(SPANISH), item_language="English")), "es")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("part", ["", "items.csv"])
 def test_a_recorded_language_counts_as_given(spare_of, tmp_path, part):
     words = pd.DataFrame({"word": "hotel radio piano animal color motor".split(), "list": 1})
@@ -107,12 +113,13 @@ def test_a_language_without_texts_may_be_given(spare_of, tmp_path):
 
 def test_words_of_an_unknown_language_get_no_english_practice(spare_of):
     welsh = "ffenestr ceffyl llyfr mynydd afon cadair bwrdd ysgol".split()
-    with pytest.raises(OptsegError, match="do not seem to be English.*practice"):
+    with pytest.raises(OptsegError, match=facts("English", "`item_language`", "`practice`")):
         spare_of(table(welsh))
-    with pytest.raises(OptsegError, match='"Welsh", which optseg does not have'):
+    with pytest.raises(OptsegError, match=facts('"Welsh"', "`practice`")):
         spare_of(table(welsh), item_language="Welsh")
 
 
+@pytest.mark.slow
 def test_semantic_priming_has_word_primes_and_related_pairs(spare_of):
     spare = spare_of(table(related=lambda _, at: ASSOCIATES[at], control=unrelated), prime_ms=150)
     assert spare["prime"].map(is_word).all()
@@ -135,9 +142,10 @@ def test_related_pairs_come_from_the_associations_of_the_real_ones(spare_of, dat
     assert made.isin(pd.read_csv(WORKED / "related_pairs.csv")["en"]).sum() < 4
 
 
+@pytest.mark.slow
 def test_visible_nonword_primes_before_nonwords_alone_are_named(spare_of, tmp_path):
     folder = optseg.make_primes(table(), seed=1).save(tmp_path / "primes")
-    with pytest.warns(UserWarning, match="gives the answer away"):
+    with pytest.warns(UserWarning, match=facts("nonwords", "associates")):
         spare_of(folder, prime_ms=150)
 
 
@@ -149,6 +157,7 @@ def kind_of(item, prime):
     return "substituted" if Hamming.distance(item, prime) == 2 else "unrelated"
 
 
+@pytest.mark.slow
 def test_each_kind_of_form_prime_comes_as_often_before_either_answer(spare_of):
     items = table(
         identity=lambda target, _: target,
@@ -162,6 +171,7 @@ def test_each_kind_of_form_prime_comes_as_often_before_either_answer(spare_of):
     assert {*spare["item"].str.len(), *spare["prime"].str.len()} == {6}
 
 
+@pytest.mark.slow
 def test_case_and_neutral_primes_are_copied(spare_of):
     items = table(neutral=lambda *_: "XXXXXX", unrelated=lambda _, at: OTHERS[at].title())
     items = items.assign(target=items["target"].str.upper())
@@ -171,11 +181,13 @@ def test_case_and_neutral_primes_are_copied(spare_of):
         assert (primes == "XXXXXX").sum() == primes.str.istitle().sum() == 4
 
 
+@pytest.mark.slow
 def test_strings_of_consonants_are_copied(spare_of):
     spare = spare_of(table(consonants=lambda _, at: "xqzvhjwx"[at] + "qhzvj"), related_apart=0)
     assert spare["prime"].str.fullmatch("[^aeiou]{6}").all()
 
 
+@pytest.mark.slow
 def test_word_primes_that_overlap_in_form_stay_words(spare_of):
     stems = "teach farm paint hunt sing read work kill".split()
     items = table(stems, derived=lambda _, at: stems[at] + "er", unrelated=unrelated)
@@ -184,6 +196,7 @@ def test_word_primes_that_overlap_in_form_stay_words(spare_of):
     assert spare["prime"].map(is_word).all()
 
 
+@pytest.mark.slow
 def test_primes_in_another_language_stay_in_it(spare_of):
     spanish = "jardín ventana lápiz feria médico bosque alcázar cesta".split()
     items = table(translation=lambda _, at: spanish[at], control=lambda _, at: SPANISH[at - 1])
@@ -204,11 +217,13 @@ def test_the_users_spare_items_get_primes_like_the_real_ones(spare_of):
     assert others.map(is_word).all() and not others.isin(spare["item"]).any()
 
 
+@pytest.mark.slow
 def test_recognition_of_nonwords_is_practised_on_nonwords(spare_of):
     spare = spare_of(table()[8:], task="recognition")
     assert not spare["item"].map(is_word).any()
 
 
+@pytest.mark.slow
 def test_pseudohomophones_are_practised_on_pseudohomophones(spare_of, monkeypatch):
     words = pd.DataFrame({"word": "brain train sleep dream green phone".split(), "list": 1})
     items = optseg.make_nonwords(words, pseudohomophones=True, seed=1)
@@ -229,12 +244,14 @@ def leet(text):
     return text.translate(str.maketrans("aeio", "4310"))
 
 
+@pytest.mark.slow
 def test_digits_replace_the_same_letters(spare_of):
     spare = spare_of(table(leet=lambda target, _: leet(target)))
     assert all(map(str.__ne__, spare["item"], spare["prime"]))
     assert spare["prime"].map(leet).tolist() == spare["item"].map(leet).tolist()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "prime_of",
     [

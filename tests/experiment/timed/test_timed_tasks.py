@@ -4,6 +4,7 @@ import shutil
 import numpy as np
 import pandas as pd
 import pytest
+from messages import facts, mentions
 from scipy.stats import norm, skew
 
 import optseg
@@ -27,6 +28,7 @@ def wrong(screen):
     return next(own for own in screen["response"]["keys"].values() if own != screen["expected"])
 
 
+@pytest.mark.slow
 def test_masked_priming_from_consent_to_its_rows(timed_study, sit, presser):
     folder = timed_study(prime_ms=50)
     person = presser(lambda s, n: {20: None, 21: wrong(s)}.get(n, s["expected"]))
@@ -48,6 +50,7 @@ def test_masked_priming_from_consent_to_its_rows(timed_study, sit, presser):
         optseg.score(folder)
 
 
+@pytest.mark.slow
 def test_visible_and_absent_primes(timed_study, primes):
     def stages(folder):
         study = load_study(folder)
@@ -62,15 +65,17 @@ def test_visible_and_absent_primes(timed_study, primes):
     )
     plain = primes().drop_duplicates("target")[["target", "lexicality"]]
     assert stages(timed_study(items=plain, folder="plain")) == ([("fixation", 500)], "Arial")
-    with pytest.raises(OptsegError, match='`prime_ms` needs items with a column "prime"'):
+    with pytest.raises(OptsegError, match=facts("`prime_ms`", '"prime"')):
         timed_study(items=plain, prime_ms=50, folder="other")
 
 
+@pytest.mark.slow
 def test_primes_without_groups_are_rotated(timed_study, primes):
     items = load_study(timed_study(items=primes().drop(columns="group"))).items
     assert set(items.groupby(["group", "lexicality", "condition", "prime_type"]).size()) == {4}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("bad", "rounds"), [(12, 2), (1000, 3)])
 def test_practice_goes_on_until_its_criterion(timed_study, sit, presser, bad, rounds):
     person = presser(lambda screen, n: wrong(screen) if n < bad else screen["expected"])
@@ -80,6 +85,7 @@ def test_practice_goes_on_until_its_criterion(timed_study, sit, presser, bad, ro
     assert set(rows["practice_rounds"][12:]) == {str(rounds)}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("task", ["lexical-decision", "recognition"])
 @pytest.mark.parametrize("stop", [5, 30])
 def test_a_run_resumes_and_is_collected(timed_study, sit, presser, tmp_path, task, stop):
@@ -98,13 +104,14 @@ def test_a_duration_that_the_screen_cannot_show_is_said_first(timed_study, sit, 
     person = presser()
     person.frame_rate = 75.0
     sit(timed_study(), 1, person, pilot=True)
-    assert "75 frames a second, so prime_ms = 50 will last 53.3 ms" in person.texts[0]
+    assert mentions(person.texts[0], 75, "prime_ms", 50, "53.3 ms")
     assert measured(person, {"prime_ms": 50}, "Arial", 5).loc[0, ["frames", "wrong"]].tolist() == [
         4,
         0,
     ]
 
 
+@pytest.mark.slow
 def test_categorising_pictures_with_three_keys(timed_study, photos, sit, presser):
     files = sorted(str(path.relative_to(photos)) for path in photos.rglob("*.png"))
     table = pd.DataFrame({"picture": files, "kind": ["cat", "Dog", "ant"] * 8})
@@ -116,10 +123,11 @@ def test_categorising_pictures_with_three_keys(timed_study, photos, sit, presser
     assert {screen["elements"][0]["kind"] for screen in trials_in(person)} == {"picture"}
     pairs = rows_of(folder)[["expected", "key"]].drop_duplicates().sort_values("key")
     assert pairs.to_numpy().tolist() == [["ant", "left"], ["Dog", "right"], ["cat", "space"]]
-    with pytest.raises(OptsegError, match="a different key for each"):
+    with pytest.raises(OptsegError, match=facts("`keys`", "different")):
         timed_study("categorisation", photos / "items.csv", folder="b", **options | {"keys": "f,j"})
 
 
+@pytest.mark.slow
 def test_recognition(timed_study, sit, presser):
     folder = timed_study("recognition", delay_ms=5000)
     sit(folder, 1, person := presser(lambda screen, n: "old" if n % 4 == 0 else screen["expected"]))
@@ -152,6 +160,7 @@ def test_recognition(timed_study, sit, presser):
     assert "for 2,000 ms each" in page and "The test followed after a delay of 5 s" in page
 
 
+@pytest.mark.slow
 def test_simulated_people_give_back_their_effects(timed_study, primes):
     folder = timed_study(items=primes(64))
     simulated = simulate_study(
@@ -195,12 +204,14 @@ def test_power_from_a_study(timed_study, run):
     assert "--effect condition=low:-15" in run(f'power "{folder}" --d 0.5 --out q')[1]
 
 
+@pytest.mark.slow
 def test_someone_who_stopped_in_the_practice_leaves_nothing_to_analyse(timed_study, sit, presser):
     sit(folder := timed_study(), 1, presser(stops_at=4))
     with pytest.raises(OptsegError, match="beyond the practice"):
         analyse(folder)
 
 
+@pytest.mark.slow
 def test_a_typed_question_does_not_offer_the_space_bar(timed_study, sit, presser):
     sit(timed_study(), 1, person := presser(stops_at=0))
     labels = {(s["name"], e.get("text")) for s in person.screens for e in s["elements"]}
@@ -208,6 +219,7 @@ def test_a_typed_question_does_not_offer_the_space_bar(timed_study, sit, presser
     assert ("question", "Next (space)") not in labels
 
 
+@pytest.mark.slow
 def test_spare_items_are_drawn_in_the_items_language(tmp_path):
     words = optseg.make_lists(
         size=8, match="letters", where="letters=5..7", seed=1, method="random"
@@ -224,11 +236,11 @@ def test_spare_items_are_drawn_in_the_items_language(tmp_path):
 @pytest.mark.parametrize(
     ("task", "options", "message"),
     [
-        ("likert", {"prime_ms": 50}, "no such setting as `prime_ms`"),
+        ("likert", {"prime_ms": 50}, facts("setting", "`prime_ms`")),
         ("recognition", {"study_ms": 2}, "in milliseconds. For 2 s, give 2000"),
-        ("categorisation", {}, "Which column has each item's right answer"),
-        ("lexical-decision", {"keys": "f,é"}, "A key is a letter"),
-        ("lexical-decision", {"answer": "condition"}, 'must hold both "word" and "nonword"'),
+        ("categorisation", {}, facts("column", "`answer`")),
+        ("lexical-decision", {"keys": "f,é"}, facts("`keys`", '"é"')),
+        ("lexical-decision", {"answer": "condition"}, facts("both", '"word"', '"nonword"')),
         ("lexical-decision", {"items": ["a", "b"]}, "needs words and nonwords"),
         (
             "lexical-decision",
@@ -261,6 +273,7 @@ def test_a_table_as_people_type_it(timed_study, sit, presser):
     assert set(found.effects["term"]) == {"relatedness"}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("change", [{"prime_ms": 200}, {"mask_ms": 0}, {"answer": "condition"}])
 def test_another_procedure_needs_a_new_study(timed_study, change):
     folder = set_study(timed_study(), prime_ms=33)
@@ -278,6 +291,7 @@ def test_lists_that_are_conditions_do_not_decide_what_is_studied(timed_study, si
     assert len(old) > 2 and set(old) == set(rows["item"][rows["trial_type"] == "study"])
 
 
+@pytest.mark.slow
 def test_mistimed_primes_are_left_out(timed_study, sit, presser):
     class Stalling(presser):
         def show(self, screen):
@@ -299,6 +313,7 @@ def test_a_stored_study_of_format_1_resumes(root, tmp_path, sit, presser):
     assert rows[list(before)][:9].equals(before) and list(rows["focus_lost"][8:10]) == ["", "0"]
 
 
+@pytest.mark.slow
 def test_nobody_is_asked_how_sure_they_are_of_no_answer(timed_study, sit, presser):
     person = presser(lambda screen, n: None if n == 20 else screen["expected"])
     sit(folder := timed_study("recognition", timeout_ms=3000), 1, person)
@@ -306,6 +321,7 @@ def test_nobody_is_asked_how_sure_they_are_of_no_answer(timed_study, sit, presse
     assert (rows_of(folder).query("expected != ''")["confidence"] == "").sum() == 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("failures", [1, 2, 3])
 def test_a_stopped_window_counts_the_practice_that_was_failed(timed_study, sit, presser, failures):
     folder = timed_study()

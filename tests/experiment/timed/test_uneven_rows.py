@@ -25,6 +25,7 @@ def study(folder, items, practice=SPARE):
     return new_study(folder, items=items, practice=practice, **options)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("nonwords", [["unrelated"], ["filler"], [""], ["a", "b"], ["a", "b", "c"]])
 @pytest.mark.parametrize("delimiter", [",", ";"])
 def test_everyone_sees_every_item_once(tmp_path, nonwords, delimiter):

@@ -80,6 +80,7 @@ def test_hidden_colours_never_count_and_a_background_does(measured):
         measured(halves("red", "red"), background="whiet")
 
 
+@pytest.mark.slow
 def test_every_way_of_storing_a_picture_gives_the_same(measured):
     grey = np.random.default_rng(0).integers(0, 256, (20, 30), np.uint8)
     plain, (exif := Image.Exif())[274] = Image.fromarray(grey), 8

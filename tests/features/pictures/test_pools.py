@@ -4,6 +4,7 @@ import time
 import numpy as np
 import pandas as pd
 import pytest
+from messages import facts
 from PIL import Image
 
 import optseg
@@ -12,6 +13,7 @@ from optseg.features.pictures.batch import each
 from optseg.models.vectors import load_vectors
 
 
+@pytest.mark.slow
 def test_a_result_works_once_it_is_moved_and_the_pictures_are_gone(photos, run, tmp_path):
     (photos / "dogs/broken.jpg").write_text("no")
     (photos / "dogs/phone.heic").write_text("no")
@@ -40,6 +42,7 @@ def test_a_result_works_once_it_is_moved_and_the_pictures_are_gone(photos, run, 
     assert "is gone" in run("lists --recipe elsewhere --out third")[1]
 
 
+@pytest.mark.slow
 def test_a_table_of_paths_keeps_its_norms_and_its_fillers(photos, run, tmp_path):
     files = sorted(photos.rglob("*.png"))
     (tmp_path / "tables").mkdir()
@@ -65,6 +68,7 @@ def test_a_path_names_its_picture_with_either_slash_and_from_any_folder(photos, 
     assert sorted(lists.items["rating"]) == list(range(3, 12))
 
 
+@pytest.mark.slow
 def test_overwriting_spares_the_users_own_pictures_and_the_pool(photos, run, tmp_path):
     run("lists photos --size 6 --match luminance --out l")
     own = shutil.copy(photos / "dogs/0.png", tmp_path / "l/conditions/pictures/fixation.png")
@@ -78,6 +82,7 @@ def test_an_annotated_folder_is_a_pool_wherever_it_is_saved(photos, run):
     assert run("check deep/down/t.csv --match luminance --out c")[0] == 0
 
 
+@pytest.mark.slow
 def test_what_psychopy_would_show_wrongly_is_converted(photos, tmp_path):
     Image.fromarray(np.full((4, 4), 128 * 257, np.uint16)).save(photos / "deep.tif")
     lists = make_lists(photos, match="luminance", seed=1)
@@ -86,6 +91,7 @@ def test_what_psychopy_would_show_wrongly_is_converted(photos, tmp_path):
     assert copy.getpixel((0, 0)) == (128, 128, 128, 255)
 
 
+@pytest.mark.slow
 def test_results_within_the_folder_are_not_more_pictures(photos):
     make_lists(photos, match="luminance").save(photos / "lists")
     assert len(make_lists(photos, match="luminance").items) == 24
@@ -96,9 +102,9 @@ def test_refusals(photos, tmp_path):
         make_lists(photos, match="letters")
     with pytest.raises(OptsegError, match="needs pictures"):
         make_lists(["cat", "dog"], match="luminance")
-    with pytest.raises(OptsegError, match="None of the pictures.*a.png"):
+    with pytest.raises(OptsegError, match=facts("none", "pictures", "a.png")):
         make_lists(["a.png", "b.png"], match="luminance")
-    with pytest.raises(OptsegError, match="None of the pictures"):
+    with pytest.raises(OptsegError, match=facts("none", "pictures")):
         optseg.new_study(tmp_path / "study", items=[f"{n}.png" for n in range(8)])
     study = optseg.new_study(tmp_path / "study", items=photos)
     (study / "pictures/dogs/2.png").unlink()

@@ -28,6 +28,7 @@ def references(folder):
     return lines[lines.index("References") + 1 :] if "References" in lines else []
 
 
+@pytest.mark.slow
 def test_the_figures_are_those_of_the_items_by_condition(simulated, tmp_path):
     contrast = "length=short:..5,long:6.."
     lists = optseg.make_lists(
@@ -45,6 +46,7 @@ def test_the_figures_are_those_of_the_items_by_condition(simulated, tmp_path):
     assert references(folder) == [] and "The 2 lists are pooled." in word_lines(folder)[2]
 
 
+@pytest.mark.slow
 def test_exactly_the_norms_that_were_used_are_cited_in_later_steps_too(tmp_path):
     words = ["lantern", "meadow", "kettle", "harbor", "garden", "window"]
     lists = optseg.make_lists(words, match="valence,letters", effort=0.01, seed=1)

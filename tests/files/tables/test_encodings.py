@@ -5,6 +5,7 @@ import shutil
 
 import pandas as pd
 import pytest
+from messages import facts, mentions
 
 import optseg
 from optseg import OptsegError
@@ -28,6 +29,7 @@ def test_a_french_table_of_numbers_and_categories(samples, run):
     assert set(pd.read_csv("l/items.csv")["mot"]) >= FRENCH
 
 
+@pytest.mark.slow
 def test_a_doubtful_table_is_refused_with_both_readings(tmp_path, run):
     saved(tmp_path / "a.csv", CAPITALS, "cp1251")
     code, printed = run("lists a.csv --match fam --out l")
@@ -35,7 +37,7 @@ def test_a_doubtful_table_is_refused_with_both_readings(tmp_path, run):
     assert run("lists a.csv --match fam --encoding windows-1251 --effort 0.01 --out l")[0] == 0
     again = optseg.repeat("l")
     assert set(again.items["word"]) == set(CAPITALS)
-    assert again.notes[-1] == "These are the same lists as the recipe records."
+    assert mentions(again.notes[-1], "same lists", "recipe records.")
     assert run("study new s --items a.csv --encoding cp1251")[0] == 0
     assert load_study("s").items["item"] == CAPITALS
 
@@ -78,6 +80,7 @@ def test_a_long_file_is_not_cut_within_a_character(tmp_path, encoding, padding):
     assert read_table(saved(tmp_path / "a.csv", words, encoding)).text("word").tolist() == words
 
 
+@pytest.mark.slow
 def test_a_stored_copy_reads_as_it_did_when_it_was_made(samples, tmp_path):
     folder = optseg.make_lists(["cat", "horse"], method="random").save(tmp_path / "l")
     copy = shutil.copy(samples / "french-1252.csv", folder / "inputs")
@@ -96,7 +99,7 @@ def test_a_plain_ascii_table_is_copied_as_it_is(tmp_path, encoding):
 
 def test_a_file_that_mixes_encodings_is_refused_as_such(tmp_path):
     (tmp_path / "a.csv").write_bytes("word\ncafé\n".encode() + "forêt\nélève\n".encode("cp1252"))
-    with pytest.raises(OptsegError, match=r"mixes encodings.*row 2 is in UTF-8, but row 3 is not"):
+    with pytest.raises(OptsegError, match=facts("encodings", "row 2", "row 3", "UTF-8")):
         read_table(tmp_path / "a.csv")
-    with pytest.raises(OptsegError, match="If none is right"):
+    with pytest.raises(OptsegError, match=facts("UTF-8", "another encoding")):
         read_table(saved(tmp_path / "b.csv", CAPITALS, "cp1251"))

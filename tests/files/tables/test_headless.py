@@ -2,6 +2,7 @@
 
 import pandas as pd
 import pytest
+from messages import facts
 
 import optseg
 from optseg import OptsegError
@@ -20,6 +21,7 @@ def filled(form, words=WORDS):
     return [form.format(word=word, n=(7 * number + 3) % 11) for number, word in enumerate(words)]
 
 
+@pytest.mark.slow
 def test_words_with_their_numbers_and_only_spaces(samples, tmp_path):
     path = samples / "spaces-no-header.txt"
     lists = optseg.make_lists(path, match="letters,column_2", effort=0.01)
@@ -76,7 +78,7 @@ def test_a_workbook_without_a_header(tmp_path):
     ],
 )
 def test_an_unclear_table_is_refused(tmp_path, lines):
-    with pytest.raises(OptsegError, match="only spaces between its columns"):
+    with pytest.raises(OptsegError, match=facts("spaces", "columns")):
         read(tmp_path, lines)
     assert read(tmp_path, ["word", *lines], "a.csv").text("word").tolist() == lines
 
@@ -114,6 +116,7 @@ def test_what_a_study_has_stored_reads_as_it_did(tmp_path):
 TAGGED = [f"{word},{tag}" for word, tag in zip(WORDS, ["noun", "verb"] * 3, strict=True)]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("name", "mark"), [("a.csv", ","), ("a.txt", ","), ("a.txt", "\t")])
 def test_a_recurring_category_shows_that_the_first_row_is_an_item(tmp_path, name, mark):
     table = read(tmp_path, [line.replace(",", mark) for line in TAGGED], name)
@@ -142,7 +145,7 @@ def test_the_user_is_told_when_an_item_may_have_become_the_heading(tmp_path, nam
         pd.Series(WORDS).to_excel(path, header=False, index=False)
     else:
         read(tmp_path, WORDS if name == "a.csv" else filled("{word}\t{word}s"), name)
-    with pytest.warns(UserWarning, match='taken as the heading, so "candle" is not among'):
+    with pytest.warns(UserWarning, match=facts("heading", '"candle"')):
         optseg.annotate(path, "letters")
     assert optseg.make_lists(path, match="letters", effort=0.01).notes[0].startswith("The first")
     assert not read_table(path, Hints(columns=("Candle",))).notes

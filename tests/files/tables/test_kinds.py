@@ -11,6 +11,7 @@ import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from messages import facts
 
 from optseg import OptsegError, annotate, make_lists, new_study, remake_lists, study_status
 from optseg.experiment.study import load_study
@@ -61,6 +62,7 @@ def test_old_encodings(tmp_path, encoding, words):
     assert read_table(tmp_path / "a.csv").text("word").tolist() == words.split()
 
 
+@pytest.mark.slow
 def test_an_accent_far_down_a_long_file_is_seen(tmp_path):
     assert read(tmp_path, "a,b\n" + "word,1\n" * 60_000 + "ʃé,2\n").text("a").iloc[-1] == "ʃé"
 
@@ -92,6 +94,7 @@ def test_xls_and_ods(tmp_path):
         assert table.to_numpy().tolist() == rows[1:] and list(table.index) == [3, 4, 5]
 
 
+@pytest.mark.slow
 def test_the_sheet_with_the_columns_is_read_and_the_recipe_remembers(samples, run):
     book = samples / "data-on-later-sheet.xlsx"
     for match in ("imag", "letters"):
@@ -105,6 +108,7 @@ def test_the_sheet_with_the_columns_is_read_and_the_recipe_remembers(samples, ru
     assert "no workbook" in run("lists imag --sheet Norms --match imag --out b")[1]
 
 
+@pytest.mark.slow
 def test_where_several_sheets_could_be_meant_the_user_chooses(tmp_path, run):
     sheets = {
         name: [["word", "imag"], *zip(WORDS, range(n, n + 8), strict=True)]
@@ -220,6 +224,7 @@ def test_a_text_file_of_sentences_stays_one(tmp_path, lines):
     assert read(tmp_path, "\n".join(lines), "a.txt").text("word").tolist() == lines
 
 
+@pytest.mark.slow
 def test_where_comes_before_the_check_for_repeats(samples, run):
     path, options = (
         samples / "repeats-before-where.csv",
@@ -227,7 +232,7 @@ def test_where_comes_before_the_check_for_repeats(samples, run):
     )
     lists = make_lists(path, where="Language=Welsh", **options)
     assert lists.items["list"].value_counts().tolist() == [4, 4] and len(lists.left_out) == 8
-    with pytest.raises(OptsegError, match="must name each item once"):
+    with pytest.raises(OptsegError, match=facts("once", "repeats")):
         make_lists(path, **options)
     codes = pd.DataFrame({"Code": range(1, 9)})
     joined = make_lists(codes, norms=path, where="Language=Welsh", **options).items
@@ -251,6 +256,7 @@ def test_where_picks_among_lexiques_rows(data):
     assert table["freqfilms2"].tolist()[:4] == lexique["freqfilms2"][words[:4]].tolist()
 
 
+@pytest.mark.slow
 def test_punctuation_around_a_word(samples):
     names = [
         "frequency",
@@ -270,6 +276,7 @@ def test_punctuation_around_a_word(samples):
     assert marked["phonemes"].tolist() == [6, 4, 4, 5] and marked["word"][0] == "“Lantern,”"
 
 
+@pytest.mark.slow
 def test_the_users_own_apostrophe_survives(run):
     texts = ["'=2", "=2", "''-a", "-ing"]
     Path("mine.csv").write_text("item,x\n" + "".join(f"{t},{n}\n" for n, t in enumerate(texts)))
@@ -283,6 +290,7 @@ def test_the_users_own_apostrophe_survives(run):
     assert sorted(again.items["item"]) == sorted(texts)
 
 
+@pytest.mark.slow
 @settings(max_examples=150, derandomize=True, deadline=None, database=None)
 @given(
     st.lists(

@@ -1,5 +1,6 @@
 import pandas as pd
 import pytest
+from messages import mentions
 
 from optseg.files.tables.labels import read_labels
 
@@ -36,7 +37,7 @@ def test_capitals_can_be_declared_irrelevant():
 )
 def test_na_among_its_like_is_a_level(counts):
     levels, notes = read(counts)
-    assert levels["NA"] == counts["NA"] and "NA is taken for a level" in notes
+    assert levels["NA"] == counts["NA"] and mentions(notes, "NA", "a level", "empty")
 
 
 @pytest.mark.parametrize(

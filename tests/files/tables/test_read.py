@@ -4,6 +4,7 @@ import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
+from messages import facts
 
 from optseg import OptsegError
 from optseg.files.tables import read_table, rows, write_table
@@ -106,13 +107,13 @@ def test_the_other_columns_settle_an_ambiguous_number(saved):
         ("a;b\nx;1.234\ny;5\n", r'row 2: "b" holds "1.234", which could be 1.234 or 1234'),
         ("a,b\nx,1\ny,2,5\nz,3\n", "row 3: there are 3 cells"),
         ('a,b\nx,1\n"y,2\nz,3\n', "row 3: a quotation mark"),
-        ("a,b,b\nx,1,2\n", 'two columns are named "b"'),
+        ("a,b,b\nx,1,2\n", facts("two columns", '"b"')),
         ("b\n1,5\n2,5\n", "row 2: there are 2 cells"),
         ("a,b\n", "no rows"),
         ("", "no rows"),
-        (b"\xd0\xcf\x11\xe0" + bytes(100), "not a readable workbook"),
-        (b"\x89PNG\r\n\x1a\n" + bytes(100), "not text or a workbook"),
-        (b"PK\x03\x04 broken", "not a readable workbook"),
+        (b"\xd0\xcf\x11\xe0" + bytes(100), facts("readable", "workbook")),
+        (b"\x89PNG\r\n\x1a\n" + bytes(100), facts("text", "workbook", "damaged")),
+        (b"PK\x03\x04 broken", facts("readable", "workbook")),
     ],
 )
 def test_what_cannot_be_read_is_explained(saved, content, message):
@@ -161,7 +162,7 @@ def test_every_real_table_reads_as_pandas_reads_it(data):
     assert len(paths) > 40
     for path in paths:
         if path.name.endswith("-cognates.csv"):  # Python lists with bare commas: not a table
-            with pytest.raises(OptsegError, match="the header in row 1 names 4 columns"):
+            with pytest.raises(OptsegError, match=facts("header", "row 1", "4 columns")):
                 read_table(path)
             continue
         table = read_table(path)

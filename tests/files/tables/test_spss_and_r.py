@@ -6,6 +6,7 @@ from pathlib import Path
 import pandas as pd
 import pyreadstat
 import pytest
+from messages import facts
 
 import optseg
 from optseg import OptsegError
@@ -24,6 +25,7 @@ def texts(table):
     return table.texts().to_dict("list")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["survey.sav", "survey.zsav"])
 def test_categories_get_their_labels_and_scales_keep_their_numbers(tmp_path, name):
     columns = {
@@ -66,6 +68,7 @@ def test_categories_get_their_labels_and_scales_keep_their_numbers(tmp_path, nam
         assert said in " ".join(table.notes)
 
 
+@pytest.mark.slow
 def test_ratings_in_an_spss_file_are_scored(tmp_path):
     trials = [(p, item, 1 + (p + 4 * n) % 7) for p in range(7) for n, item in enumerate("abc")]
     frame = pd.DataFrame(trials, columns=["participant", "item", "rating"])
@@ -74,11 +77,12 @@ def test_ratings_in_an_spss_file_are_scored(tmp_path):
     assert list(scores["score"]) == pytest.approx([4, 4, 4])
 
 
+@pytest.mark.slow
 def test_a_damaged_spss_file_is_refused_even_if_it_crashes_the_library(tmp_path):
     data = sav(tmp_path / "whole.sav", {"word": ["a", "b"], "group": [1, 2]}).read_bytes()
     for damaged in (data[:200], b"word\ncat\n", data.replace(b"=group", b"=\0roup")):
         (tmp_path / "bad.sav").write_bytes(damaged)
-        with pytest.raises(OptsegError, match="bad.sav is not a readable SPSS data file"):
+        with pytest.raises(OptsegError, match=facts("bad.sav", "SPSS")):
             read_table(tmp_path / "bad.sav")
 
 
@@ -134,11 +138,11 @@ def test_trials_in_an_r_file_are_analysed():
 
 
 def test_r_files_without_a_table_are_refused(tmp_path):
-    with pytest.raises(OptsegError, match="matrix.rds holds no data frame"):
+    with pytest.raises(OptsegError, match=facts("matrix.rds", "no data frame")):
         read_table(R_FILES / "matrix.rds")
     for damaged in ((R_FILES / "trials.rda").read_bytes()[:200], b"word\ncat\n", b""):
         (tmp_path / "bad.rda").write_bytes(damaged)
-        with pytest.raises(OptsegError, match="bad.rda cannot be read as a data file of R"):
+        with pytest.raises(OptsegError, match=facts("bad.rda", "R", "damaged")):
             read_table(tmp_path / "bad.rda")
 
 

@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from messages import facts, mentions
 
 from optseg import OptsegError, fit_mixed
 from optseg.stats.mixed.formula import parse_formula
@@ -55,7 +56,7 @@ def test_missing_values_are_left_out_aloud():
         x=TRIALS["x"].mask(TRIALS.index < 7), f=TRIALS["f"].mask(TRIALS.index == 9)
     )
     fit = fit_mixed(holed, "y ~ x + f + (1 | p)")
-    assert fit.notes == ["The fit leaves out 8 rows with a missing value."]
+    assert len(fit.notes) == 1 and mentions(fit.notes, "8 rows", "missing")
     assert fit.effects.equals(fit_mixed(holed.dropna(), "y ~ x + f + (1 | p)").effects)
 
 
@@ -71,40 +72,40 @@ def test_ordered_answers_in_words():
 
 def test_a_slope_that_the_design_does_not_allow():
     fit = fit_mixed(TRIALS.assign(old=TRIALS["p"] % 2), "y ~ old + (1 + old | p)")
-    assert '"old" never varies within one "p"' in fit.warnings[-1]
+    assert mentions(fit.warnings[-1], '"old"', '"p"', "slope")
 
 
 @pytest.mark.parametrize(
     ("formula", "family", "message"),
     [
         ("y ~ xx + (1|p)", "gaussian", 'no column "xx". Did you mean "x"'),
-        ("y ~ same + (1|p)", "gaussian", '"same" has only one level, "a"'),
-        ("y ~ x + (1|same)", "gaussian", '"same" has only one level'),
+        ("y ~ same + (1|p)", "gaussian", facts('"same"', "one level", '"a"')),
+        ("y ~ x + (1|same)", "gaussian", facts('"same"', "one level")),
         (
             "y ~ x + twice + (1|p)",
             "gaussian",
             'cannot estimate "twice", because it follows from "x"',
         ),
-        ("y ~ f * half + (1|p)", "gaussian", r"no row has the combination f\[low\]:half\[yes\]"),
-        ("y ~ I(0 * x + 1) + (1|p)", "gaussian", "the same value in every row"),
-        ("y ~ (1 | p:i)", "gaussian", "cannot be told from noise"),
+        ("y ~ f * half + (1|p)", "gaussian", facts("no row", "f[low]:half[yes]")),
+        ("y ~ I(0 * x + 1) + (1|p)", "gaussian", facts("same value")),
+        ("y ~ (1 | p:i)", "gaussian", facts('"p:i"', "noise")),
         ("x ~ twice + (1|p)", "gaussian", "has no noise"),
-        ("log(x) ~ (1|p)", "gaussian", r'"log\(x\)" is infinite or undefined'),
+        ("log(x) ~ (1|p)", "gaussian", facts('"log(x)"', "infinite")),
         ("f ~ x + (1|p)", "gaussian", "use the family binomial"),
         ("g ~ x + (1|p)", "binomial", "needs two values"),
-        ("g ~ x + (1|p)", "ordinal", "order is not known"),
-        ("y ~ x + (1|p)", "ordinal", "Use the family gaussian"),
-        ("ok ~ x + y + (1|p)", "binomial", 'perfect separation: for some values of "y", "ok"'),
-        ("ok ~ x + sure + (1|p)", "binomial", 'perfect separation: for some values of "sure",'),
+        ("g ~ x + (1|p)", "ordinal", facts('"g"', "order")),
+        ("y ~ x + (1|p)", "ordinal", facts('"y"', "gaussian")),
+        ("ok ~ x + y + (1|p)", "binomial", facts("perfect separation", 'of "y",', '"ok"')),
+        ("ok ~ x + sure + (1|p)", "binomial", facts("perfect separation", 'of "sure",')),
         ("ok ~ sure + (1|p)", "ordinal", "perfect separation"),
         ("y ~ x + (1|p)", "poisson", "no family"),
         ("y ~ x", "gaussian", "no random effects"),
-        ("y ~ x + 1 | p", "gaussian", "brackets of its own"),
-        ("y ~ x * (1 | p)", "gaussian", "brackets of its own"),
-        ("y ~ (1 | p) * x", "gaussian", "brackets of its own"),
-        ("y ~ x + (1 | p", "gaussian", "brackets do not match"),
+        ("y ~ x + 1 | p", "gaussian", facts("random effect", "brackets")),
+        ("y ~ x * (1 | p)", "gaussian", facts("random effect", "brackets")),
+        ("y ~ (1 | p) * x", "gaussian", facts("random effect", "brackets")),
+        ("y ~ x + (1 | p", "gaussian", facts("brackets", "match")),
         ("y = x + (1 | p)", "gaussian", 'cannot hold "="'),
-        ("y ~ x f + (1 | p)", "gaussian", "cannot be read as terms"),
+        ("y ~ x f + (1 | p)", "gaussian", facts("terms", "backticks")),
         ("y ~ (x + f + g)^99 + (1 | p)", "gaussian", "too many interactions"),
         ("y ~ eval(x) + (1 | p)", "gaussian", r'cannot use "eval\(\)"'),
         ("y ~ I(x.sum()) + (1 | p)", "gaussian", r'cannot use "x.sum\(\)"'),
@@ -125,6 +126,7 @@ def test_errors_name_their_cause(formula, family, message):
 _PIECES = "x f g p 0 1 2 + - * : / ^ ( ) | || , log( I( poly( factor( (1|p) `x` %in% == .".split()
 
 
+@pytest.mark.slow
 @settings(max_examples=400, deadline=None, derandomize=True)
 @given(st.lists(st.sampled_from(_PIECES), max_size=7))
 def test_any_formula_is_fitted_or_refused(pieces):

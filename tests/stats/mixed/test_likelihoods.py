@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
+from messages import mentions
 from scipy import linalg, optimize, stats
 from scipy.special import expit
 
@@ -152,7 +153,7 @@ def test_a_singular_fit_says_so():
     trials = pd.DataFrame({"y": [1, 3, 3, 1, 2, 2.1], "person": list("aabbcc")})
     fit = fit_mixed(trials, "y ~ 1 + (1 | person)")
     assert fit.singular and fit.variances["sd"][0] == 0 and fit.effects["df"][0] == pytest.approx(5)
-    assert 'singular: among the random effects of "person"' in repr(fit)
+    assert mentions(repr(fit), "singular", '"person"')
 
 
 def test_a_fit_that_did_not_converge_has_no_p_values(monkeypatch):

@@ -3,6 +3,7 @@ import re
 
 import pandas as pd
 import pytest
+from messages import facts, mentions
 
 import optseg
 from optseg import OptsegError, find_cognates
@@ -31,6 +32,7 @@ def wordlist():
     return pd.DataFrame(rows, columns=["language", "concept", "orthography", "ipa"])
 
 
+@pytest.mark.slow
 def test_planted_cognates_rules_and_a_false_friend_are_found(wordlist):
     found = find_cognates(wordlist, "old,new")
     assert found.pairs["cognate"][:150].all() and found.pairs["cognate"][150:].sum() <= 4
@@ -48,6 +50,7 @@ def test_planted_cognates_rules_and_a_false_friend_are_found(wordlist):
     )
 
 
+@pytest.mark.slow
 def test_unrelated_languages_have_next_to_none(wordlist):
     rng = random.Random(1)
     words = [invented(rng) for _ in wordlist.index]
@@ -57,6 +60,7 @@ def test_unrelated_languages_have_next_to_none(wordlist):
     assert found.pairs["cognate"].sum() <= 5 and "Few pairs" in repr(found)
 
 
+@pytest.mark.slow
 def test_other_ways_to_give_the_same_words(wordlist, tmp_path):
     expected = (found := find_cognates(wordlist)).pairs
     is_old = wordlist["language"] == "Old"
@@ -74,6 +78,7 @@ def test_other_ways_to_give_the_same_words(wordlist, tmp_path):
         assert found.predict(tmp_path / name)["ipa_a"].tolist() == ["pata", "kiki"]
 
 
+@pytest.mark.slow
 def test_words_without_a_spelling_are_named(wordlist):
     spelled = wordlist.assign(orthography=wordlist["ipa"].str.upper())
     found = find_cognates(spelled.rename(columns={"orthography": "Spelling"}))
@@ -83,6 +88,7 @@ def test_words_without_a_spelling_are_named(wordlist):
     assert any("No spelling" in note for note in found.notes)
 
 
+@pytest.mark.slow
 def test_the_pairs_are_a_pool(wordlist, run, tmp_path):
     extra = pd.DataFrame(
         [("Old", "c0", "<b>", "bo"), ("New", "c1", "mute", "")], columns=wordlist.columns
@@ -96,6 +102,7 @@ def test_the_pairs_are_a_pool(wordlist, run, tmp_path):
     assert pd.read_csv("l/items.csv")["cognate"].value_counts().tolist() == [20, 20]
 
 
+@pytest.mark.slow
 def test_a_saved_result_loads_and_repeats(wordlist, run, tmp_path):
     (asked := tmp_path / "asked.txt").write_text("pata\nkiki")
     found = find_cognates(wordlist, predict=asked)
@@ -108,12 +115,13 @@ def test_a_saved_result_loads_and_repeats(wordlist, run, tmp_path):
     assert loaded.predict(asked).equals(found.predictions)
     asked.unlink()
     code, printed = run("cognates --recipe c --out again")
-    assert code == 0 and "the same pairs as the recipe records." in printed and "paθ" in printed
+    assert code == 0 and mentions(printed, "same pairs", "recipe records.") and "paθ" in printed
     for name in ("optseg.json", "recipe.toml"):  # as 0.2.0 left it
         (tmp_path / "c" / name).unlink()
     assert optseg.load("c").alignments == found.alignments
 
 
+@pytest.mark.slow
 def test_a_listener_stops_the_aligning(wordlist):
     def listener(task, share):
         if task == "Aligning" and 0 < share < 1:
@@ -169,7 +177,7 @@ def test_the_high_german_shift_in_northeuralex(data, tmp_path):
 def test_the_folder_remembers_its_languages(wordlist, tmp_path):
     folder = find_cognates(wordlist).save(tmp_path / "c")
     assert set(optseg.annotate(folder, "word_a.letters")["word_a.letters"]) == {6}
-    with pytest.raises(OptsegError, match='"frequency" is not built in for New'):
+    with pytest.raises(OptsegError, match=facts('"frequency"', "New", "`norms`")):
         optseg.annotate(folder, "word_b.frequency")
 
 
@@ -207,6 +215,7 @@ def bilingual():
     return pd.DataFrame(rows, columns=["language", "concept", "orthography", "ipa"])
 
 
+@pytest.mark.slow
 def test_cognates_look_alike_and_controls_have_no_look_alike(bilingual):
     items = find_cognates(bilingual).items.set_index("word_a")
     assert items.loc[["family", "correct"], "word_b"].tolist() == ["familia", "correcto"]
@@ -236,6 +245,7 @@ def test_the_manuals_recipe_from_the_word_list_to_a_study(data, tmp_path, column
     assert optseg.annotate(primes, "wordfreq")["wordfreq"].notna().mean() >= 0.5
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("ignore::UserWarning")
 def test_lists_of_pairs_give_later_steps_their_first_words(bilingual, tmp_path):
     folder = find_cognates(bilingual).save(tmp_path / "c")

@@ -6,6 +6,7 @@ import pytest
 from optseg.stimuli.cognates.stimuli import stimulus_pairs
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("language", "clear", "unclear"),
     [

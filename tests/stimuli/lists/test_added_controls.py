@@ -5,6 +5,7 @@ import shutil
 import numpy as np
 import pandas as pd
 import pytest
+from messages import facts, mentions
 
 from optseg import OptsegError, load, make_lists, repeat, replace_items
 
@@ -49,6 +50,7 @@ def replayed(folder, changes):
     return lists
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "options",
     [
@@ -79,31 +81,36 @@ def test_a_control_is_matched_with_nine_items_in_ten_kept(pool, tmp_path, option
         assert (sets["length"] == 1).all() or "tolerance" not in options
 
 
+@pytest.mark.slow
 def test_a_category_is_evened_out(pool, tmp_path):
     after = replace_items(folder := made(pool, tmp_path, contrast=SIDES, size=40), match="kind")
     counts = pd.crosstab(after.items["kind"], after.items["side"])
     assert kept(folder, after) >= 0.9 and (counts["left"] - counts["right"]).abs().max() <= 1
 
 
+@pytest.mark.slow
 def test_it_says_so_when_more_must_go(pool, tmp_path):
     after = replace_items(folder := made(pool, tmp_path, contrast=SIDES, size=40), match="far")
     assert 0.55 < kept(folder, after) < 0.9 and after.balance["mean_gap"].max() <= 0.1
     assert any(note.startswith("90% could not be kept") for note in after.notes)
 
 
+@pytest.mark.slow
 def test_lists_that_hold_every_item_trade_a_few(pool, tmp_path):
     after = replace_items(made(pool[:120], tmp_path, n_lists=3), match="far")
     assert set(after.changes["change"]) == {"moved"} and len(after.changes) <= 24
     assert after.balance["mean_gap"].max() < 0.04
 
 
+@pytest.mark.slow
 def test_nothing_changes_if_the_lists_match_already(pool, tmp_path):
     folder = made(pool.assign(twin=pool["a"] * 2), tmp_path, size=30)
     after = replace_items(folder, match="twin")
-    assert after.changes.empty and "All 60 items stay where they were." in after.notes
+    assert after.changes.empty and mentions(after.notes, "all 60 items", "stay")
     assert load(after.save(tmp_path / "again")).changes.empty
 
 
+@pytest.mark.slow
 def test_norms_add_a_control_and_the_recipe_stands_alone(pool, tmp_path):
     folder = made(pool, tmp_path / "first", size=30, match="a:2")
     lacking, rejected = load(folder).items["item"][:2]
@@ -120,6 +127,7 @@ def test_norms_add_a_control_and_the_recipe_stands_alone(pool, tmp_path):
     assert replace_items(saved, match="a:3").spec.match == {"a": 3, "own": 1}
 
 
+@pytest.mark.slow
 def test_a_new_limit_takes_out_only_those_that_break_it(pool, tmp_path):
     before = load(folder := made(pool, tmp_path, size=30)).items
     after = replace_items(folder, where="far=..2.5", exclude=[before["item"][0]])
@@ -127,6 +135,7 @@ def test_a_new_limit_takes_out_only_those_that_break_it(pool, tmp_path):
     assert set(before["item"]) - set(after.items["item"]) == gone
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("yoke", [False, True])
 def test_replacements_are_paired_in_their_list_and_condition(pool, tmp_path, yoke):
     folder = made(pool, tmp_path, contrast=SIDES, size=10, n_lists=2, yoke=yoke)
@@ -150,6 +159,7 @@ def test_lists_of_version_0_2_gain_a_control(root):
     assert "bigram_frequency" in after.items and kept(old, after) > 0.6
 
 
+@pytest.mark.slow
 def test_the_command_adds_a_control(pool, run):
     made(pool, "first", contrast=SIDES, size=40)
     code, printed = run("lists --from first --match b --out second")
@@ -157,13 +167,15 @@ def test_the_command_adds_a_control(pool, run):
     assert set(load("second").changes["reason"]) == {"for a closer match"}
 
 
+@pytest.mark.slow
 def test_something_must_be_asked(pool, tmp_path):
-    with pytest.raises(OptsegError, match="or a control to add"):
+    with pytest.raises(OptsegError, match=facts("rejected=", "control", "match=")):
         replace_items(folder := made(pool, tmp_path, contrast=SIDES, size=5))
     with pytest.raises(OptsegError, match='"side" is in both'):
         replace_items(folder, match="side")
 
 
+@pytest.mark.slow
 def test_pictures_gain_a_control_and_are_kept_by_their_file_names(photos, tmp_path):
     first = make_lists(photos, size=8, match="luminance", keep=["3.png"], **QUICK)
     after = replace_items(folder := first.save(tmp_path / "first"), match="contrast")
@@ -172,6 +184,7 @@ def test_pictures_gain_a_control_and_are_kept_by_their_file_names(photos, tmp_pa
     assert repeat(after.save(tmp_path / "second")).items.equals(after.items)
 
 
+@pytest.mark.slow
 def test_meaning_can_be_added(pool, tmp_path):
     vectors = pd.DataFrame(np.random.default_rng(1).normal(0.3, 1, (600, 6)), pool["item"])
     vectors.to_csv(path := tmp_path / "vectors.txt", sep=" ", header=False)

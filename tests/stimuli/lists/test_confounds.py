@@ -15,6 +15,7 @@ from optseg.stimuli.lists.methods import methods_paragraph
 QUICK = {"effort": 0.05, "seed": 1}
 
 
+@pytest.mark.slow
 def test_a_confound_is_one_number_everywhere_and_needs_no_download(tmp_path, monkeypatch):
     monkeypatch.setattr(resources, "_download", lambda *_: pytest.fail("a download began"))
     contrast = "valence=negative:..3.5,positive:6.5.."
@@ -30,6 +31,7 @@ def test_a_confound_is_one_number_everywhere_and_needs_no_download(tmp_path, mon
     assert checked.balance["mean_gap"][0] == pytest.approx(gap, abs=1e-5)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("size", ["--size 30", ""])
 def test_the_match_that_is_offered_runs_and_closes_the_gaps(run, size):
     rng = np.random.default_rng(0)
@@ -45,6 +47,7 @@ def test_the_match_that_is_offered_runs_and_closes_the_gaps(run, size):
     assert code == 0 and "also differ" not in printed and "Not matched" not in printed
 
 
+@pytest.mark.slow
 def test_other_scales_of_frequency_are_no_confounds():
     lists = make_lists(size=20, contrast="frequency=..3.3,4.3..", match="letters", **QUICK)
     assert set(lists.unmatched.rescalings) == {"contextual_diversity", "wordfreq"}

@@ -8,6 +8,8 @@ import pytest
 
 from optseg import OptsegError, make_lists
 
+pytestmark = pytest.mark.slow
+
 
 def random_request(seed, n):
     rng = np.random.default_rng(seed)

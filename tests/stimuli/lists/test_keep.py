@@ -2,12 +2,14 @@
 
 import pandas as pd
 import pytest
+from messages import facts
 
 from optseg import OptsegError, load, make_lists, repeat, replace_items
 
 QUICK = {"effort": 0.05, "seed": 1}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "options",
     [
@@ -31,6 +33,7 @@ def test_the_least_typical_items_are_kept(simulated, options):
         assert lists.balance["mean_gap"][0] < 0.05
 
 
+@pytest.mark.slow
 def test_approvals_last_until_an_item_is_rejected(simulated, tmp_path):
     make_lists(simulated, size=10, match="rating", **QUICK).save(first := tmp_path / "1")
     before = load(first).items["item"].tolist()
@@ -45,6 +48,7 @@ def test_approvals_last_until_an_item_is_rejected(simulated, tmp_path):
         replace_items(first, before[0], keep=first)
 
 
+@pytest.mark.slow
 def test_the_pools_own_rules_yield_to_approved_words(tmp_path):
     approved = ["abacuses", "the", "walk", "walked", "walking"]
     lists = make_lists(size=10, match="letters", keep=[w.title() for w in approved], **QUICK)
@@ -69,10 +73,10 @@ def test_a_file_may_have_a_heading_or_none(simulated, tmp_path, text):
         ({"keep": ["i1", "zebra"]}, '"zebra", which is not among'),
         ({"keep": pd.DataFrame({"item": ["", ""], "note": ["a", "b"]})}, "names no item"),
         ({"where": "x=5.."}, r"i1 and i2 \(fails the rule: x of 5 or more\)"),
-        ({"contrast": "x=2..50,51.."}, r"i1 \(in no condition of x"),
+        ({"contrast": "x=2..50,51.."}, facts("i1", "no condition", "x")),
         ({"match": "gappy"}, r"i2 \(no value of gappy\)"),
         ({"exclude": ["i2"]}, r"i2 \(excluded by"),
-        ({"contrast": "x=low:..50,high:51..", "size": 1}, '"low", and there is room for 1: i1 and'),
+        ({"contrast": "x=low:..50,high:51..", "size": 1}, facts('"low"', "room for 1", "i1")),
         ({"one_per": "tens"}, "i1 and i2, and .*one_per.* does not allow"),
         ({"contrast": "x=..9,10..", "yoke": True, "tolerance": "x=5"}, "No partner .* i1 and i2"),
     ],

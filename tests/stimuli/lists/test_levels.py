@@ -13,6 +13,7 @@ def items_with(levels):
     return pd.DataFrame({"word": WORDS, "kind": levels * (len(WORDS) // len(levels))})
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("levels", [["a", "A"], ["SA", "NA", "WA"], ["none", "null", "some"]])
 def test_levels_last_from_lists_to_primes(tmp_path, levels):
     lists = optseg.make_lists(

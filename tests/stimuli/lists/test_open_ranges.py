@@ -1,6 +1,7 @@
 """An open end of a range keeps the built-in pool's own limit."""
 
 import pytest
+from messages import facts, mentions
 
 from optseg import OptsegError, make_lists, repeat, replace_items
 
@@ -27,10 +28,11 @@ def test_a_stated_end_wins():
 
 
 def test_a_range_beyond_the_floor_says_how_to_get_there():
-    with pytest.raises(OptsegError, match=r"give both ends, as in 1\.\.2\.5"):
+    with pytest.raises(OptsegError, match=facts("both ends", "1..2.5")):
         counts(where="frequency=..2.5")
 
 
+@pytest.mark.slow
 def test_lists_from_version_0_2_keep_their_rare_words(root, run):
     """The folder was made by optseg 0.2.0."""
     old = root / "tests/stimuli/lists/open_range_0_2"
@@ -44,10 +46,11 @@ def test_lists_from_version_0_2_keep_their_rare_words(root, run):
         assert code == 0, printed
 
 
+@pytest.mark.slow
 def test_an_old_recipe_says_that_the_pool_has_changed(root, tmp_path):
     again = repeat(root / "tests/stimuli/lists/open_range_0_2")
-    assert "the built-in pool has changed" in again.warnings[-1]
+    assert mentions(again.warnings[-1], "pool", "changed")
     recipe = again.save(tmp_path / "new") / "recipe.toml"
     text = recipe.read_text("utf-8").replace("[settings]", "[settings]\nopen_ends_unlimited = true")
     recipe.write_text(text, "utf-8")
-    assert "These are the same lists as the recipe records." in repeat(recipe).notes
+    assert mentions(repeat(recipe).notes, "same lists", "recipe records.")

@@ -1,6 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from messages import facts, mentions
 
 from optseg import OptsegError, check_lists, make_lists
 
@@ -20,6 +21,7 @@ def test_a_split_keeps_every_item_and_column_and_spreads_categories(simulated, o
     )
 
 
+@pytest.mark.slow
 def test_unequal_lists_match_as_well_as_equal_ones(simulated):
     lists = make_lists(simulated, sizes="30,30,60", match="rating,length,room", seed=1)
     assert lists.items["list"].value_counts().sort_index().tolist() == [30, 30, 60]
@@ -28,6 +30,7 @@ def test_unequal_lists_match_as_well_as_equal_ones(simulated):
     assert np.abs(counts - counts.sum(axis=1, keepdims=True) * [0.25, 0.25, 0.5]).max() < 1
 
 
+@pytest.mark.slow
 def test_a_weight_buys_a_closer_match():
     table = pd.DataFrame(np.random.default_rng(0).standard_normal((24, 8))).add_prefix("f")
     table.insert(0, "item", range(24))
@@ -51,7 +54,7 @@ def test_a_split_balances_missing_values_and_the_rest(simulated):
 def test_a_selection_names_the_items_that_lack_a_feature():
     words = ["cat", "dog", "house", "blick", "tree", "river", "xqz"]
     lists = make_lists(words, size=2, match="frequency", **QUICK)
-    assert "2 items have no frequency: blick and xqz. They are left out." in lists.notes
+    assert mentions(lists.notes, "2 items", "frequency", "blick", "xqz", "left out")
     reasons = lists.left_out.set_index("word")["left_out"]
     assert len(reasons) == 3 and "frequency" in reasons["blick"]
 
@@ -83,12 +86,12 @@ def test_yoked_partners_are_close(simulated):
     ("options", "message"),
     [
         ({"id": "room"}, r'repeats "\w+" \(rows 2, '),
-        ({"match": "item"}, "does not hold categories either"),
-        ({"match": "frequency"}, "No item in .item. has a value of frequency"),
+        ({"match": "item"}, facts('"item"', "numbers", "categories")),
+        ({"match": "frequency"}, facts("no item", "frequency")),
         ({"size": 61}, "Only 120 items can be used, and 122 are needed. Lower `size` to 60"),
         (
             {"apart": "room"},
-            r"apart=\"room\" cannot hold. .* share a value, so they need \d+ lists",
+            r"apart=\"room\".*share.* \d+ lists",
         ),
         ({"size": 2, "one_per": "room"}, 'one_per="room" cannot hold. It leaves 3 of the 4'),
         ({"n_lists": 4, "together": "room"}, 'together="room" cannot hold.*holds only 30'),

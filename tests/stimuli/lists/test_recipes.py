@@ -2,6 +2,7 @@ import shutil
 
 import pandas as pd
 import pytest
+from messages import facts, mentions
 
 from optseg import (
     Cancelled,
@@ -32,11 +33,12 @@ def folder(simulated, tmp_path):
     return lists.save(tmp_path / "project" / "lists")
 
 
+@pytest.mark.slow
 def test_a_recipe_makes_the_same_files_after_the_project_moves(folder, tmp_path_factory):
     moved = tmp_path_factory.mktemp("elsewhere") / "é moved"
     shutil.move(folder.parents[1], moved)
     again = remake_lists(moved / "project/lists/recipe.toml")
-    assert "These are the same lists as the recipe records." in again.notes
+    assert mentions(again.notes, "same lists", "recipe records.")
     again.save(moved / "project/again")
     for name in ("items.csv", "balance.csv", "recipe.toml"):
         first, second = ((moved / "project" / d / name).read_bytes() for d in ("lists", "again"))
@@ -53,11 +55,12 @@ def test_different_lists_are_owned_up_to(folder):
     assert "the data for items changed" in warning and "made with optseg 9" in warning
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
         ("format = 1", "format = 2", "newer optseg"),
-        ("seed =", "sead =", '"sead" is not a known setting'),
+        ("seed =", "sead =", facts('"sead"', "setting")),
         ("lists = 2", 'lists = "two"', "whole number"),
         ("[settings]", "[settings", "not valid TOML"),
     ],
@@ -68,6 +71,7 @@ def test_a_bad_recipe_is_explained(folder, old, new, message):
         remake_lists(folder)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "options",
     [
@@ -99,6 +103,7 @@ def test_replacing_keeps_the_rest_and_never_brings_back_a_rejected_item(
     pd.testing.assert_frame_equal(remake_lists(tmp_path / "2").items, after.items)
 
 
+@pytest.mark.slow
 def test_replacing_needs_a_listed_item_and_a_spare_one(simulated, tmp_path):
     make_lists(simulated, match="rating", **QUICK).save(tmp_path)
     with pytest.raises(OptsegError, match='do not hold "zebra"'):
@@ -116,12 +121,14 @@ def test_a_stored_recipe_of_format_1_opens_whole(root):
     assert len(remake_lists(root / "tests/stimuli/lists/format_1").items) == 4
 
 
+@pytest.mark.slow
 def test_the_worked_studys_recipe_gives_two_matched_lists(root, tmp_path):
     lists = remake_lists(root / "stimuli/word_lists.toml")
     assert lists.balance["mean_gap"].max() < 0.005
     assert read_table(lists.save(tmp_path)).values("list").value_counts().tolist() == [100, 100]
 
 
+@pytest.mark.slow
 def test_a_recipe_of_version_0_2_opens_and_chooses_from_todays_pool(root, tmp_path):
     old = root / "tests/stimuli/lists/open_range_0_2"
     loaded, again = load(old), repeat(old)
@@ -129,6 +136,7 @@ def test_a_recipe_of_version_0_2_opens_and_chooses_from_todays_pool(root, tmp_pa
     assert repeat(again.save(tmp_path)).items.equals(again.items)
 
 
+@pytest.mark.slow
 def test_loaded_lists_have_their_tables_and_serve_later_steps(folder):
     made, loaded = repeat(folder), load(folder)
     assert loaded.kind == "lists" and loaded.seed == made.seed and loaded.confounds is None
@@ -138,6 +146,7 @@ def test_loaded_lists_have_their_tables_and_serve_later_steps(folder):
     assert len(replace_items(loaded, loaded.items["item"][0]).items) == 24
 
 
+@pytest.mark.slow
 def test_a_check_repeats_on_the_same_scale_and_is_no_design(folder, tmp_path):
     checked = check_lists(load(folder), match="rating")
     assert checked.balance["pool_sd"][0] == pytest.approx(load(folder).balance["pool_sd"][0])

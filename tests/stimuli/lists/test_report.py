@@ -3,8 +3,11 @@ import html
 import re
 
 import pandas as pd
+import pytest
 
 from optseg import make_lists
+
+pytestmark = pytest.mark.slow
 
 
 def page_of(lists, folder, **options):

@@ -5,6 +5,7 @@ import re
 import numpy as np
 import pandas as pd
 import pytest
+from messages import facts
 
 from optseg import OptsegError, make_lists, replace_items
 
@@ -54,6 +55,7 @@ def random_design(rng):
     return items, options | {"match": "x", "n_lists": int(rng.integers(1, 4))}
 
 
+@pytest.mark.slow
 def test_every_size_that_is_advised_works():
     n_advised = 0
     for seed in range(60):
@@ -68,6 +70,7 @@ def test_every_size_that_is_advised_works():
     assert n_advised >= 35
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "options",
     [
@@ -83,6 +86,7 @@ def test_the_size_for_built_in_words_allows_for_their_families(options):
     assert size >= 20 and len(make_lists(size=size, seed=2, **options, **QUICK).items) >= size
 
 
+@pytest.mark.slow
 def test_the_size_is_about_the_largest_and_can_be_typed():
     items = pd.DataFrame({"item": range(3000), "x": range(3000), "f": np.arange(3000) % 2100})
     assert 1000 <= advised(items, size=2000, match="x", one_per="f") <= 1050
@@ -93,7 +97,8 @@ def test_a_size_that_is_too_small_is_raised(simulated):
     assert advised(simulated, size=2, match="rt", keep=list(simulated["item"][:9])) == 5
 
 
+@pytest.mark.slow
 def test_lists_that_are_refilled_are_advised_no_size(simulated, tmp_path):
     lists = make_lists(simulated, size=59, match="rt", **QUICK)
-    with pytest.raises(OptsegError, match="Add items, or make new lists of another size"):
+    with pytest.raises(OptsegError, match=facts("add items", "another size")):
         replace_items(lists.save(tmp_path / "l"), list(lists.items["item"][:3]))

@@ -24,6 +24,7 @@ def gaps_of(values, labels):
     return *(moments / np.std(values, ddof=1)), round(ks, 9)
 
 
+@pytest.mark.slow
 def test_raw_counts_match_in_shape_and_the_extreme_words_are_named(samples, tmp_path):
     lists = make_lists(samples / "heavy-tail.csv", n_lists=4, match="per_million,length", seed=1)
     items, row = lists.items.set_index("word"), lists.balance.iloc[0]
@@ -40,6 +41,7 @@ def test_raw_counts_match_in_shape_and_the_extreme_words_are_named(samples, tmp_
     assert all('"be" (5,747)' in text for text in (repr(lists), before, methods))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("size", [None, 100])
 @pytest.mark.parametrize("kind", DRAWS)
 def test_long_tails_match_in_shape_under_a_constraint(kind, size):
@@ -52,6 +54,7 @@ def test_long_tails_match_in_shape_under_a_constraint(kind, size):
     assert size is None or mean_gap < 0.05
 
 
+@pytest.mark.slow
 def test_items_that_belong_together_stay_together(samples):
     pool = pd.read_csv(samples / "heavy-tail.csv").assign(pair=np.arange(400) // 2)
     lists = make_lists(pool, n_lists=2, match="per_million", together="pair", effort=0.2, seed=1)
@@ -59,12 +62,14 @@ def test_items_that_belong_together_stay_together(samples):
     assert lists.balance["ks_gap"][0] <= 0.05
 
 
+@pytest.mark.slow
 def test_log_normal_items_match_in_mean_sd_and_shape():
     X = np.random.default_rng(0).lognormal(0, 0.75, (2000, 3))
     labels = anticluster(X, 8, seed=1)
     assert (np.max([gaps_of(column, labels) for column in X.T], 0) < [0.006, 0.006, 0.06]).all()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(2))
 @pytest.mark.parametrize(
     ("typical", "n_items", "n_lists"), [(60, 360, 3), (3, 360, 3), (60, 600, 5)]

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from messages import facts
 from scipy.spatial.distance import pdist
 from scipy.stats import ks_2samp
 
@@ -81,6 +82,7 @@ def test_each_default_can_be_lifted(lists, rules, word):
     assert word in pool and word not in set(lists.pool.ids) and "shit" not in pool
 
 
+@pytest.mark.slow
 def test_the_seed_decides_the_words(lists):
     assert make_lists(size=100, match=MATCH, seed=1).items.equals(lists.items)
     drawn = make_lists(size=100, match=MATCH)
@@ -88,6 +90,7 @@ def test_the_seed_decides_the_words(lists):
     assert make_lists(size=100, match=MATCH, seed=drawn.seed).items.equals(drawn.items)
 
 
+@pytest.mark.slow
 def test_where_replaces_the_default_and_exclude_removes():
     options = {"size": 5, "match": "letters", "method": "random", "seed": 1}
     where = {"frequency": (2, 2.5), "pos": "adjective", "letters": (5, 6)}
@@ -105,6 +108,7 @@ def test_greedy_favours_extreme_words():
     assert lists.balance["mean_gap"].max() < 0.1
 
 
+@pytest.mark.slow
 def test_a_factorial_design_matches_each_factor_within_its_levels():
     contrast = ["arousal=low:..3.5,high:5..", "pos=noun,verb"]
     lists = make_lists(size=40, contrast=contrast, match="frequency,phonemes", seed=1)
@@ -119,6 +123,7 @@ def test_a_factorial_design_matches_each_factor_within_its_levels():
     assert f"{low_verbs.sum()}  candidates for low_verb" in repr(lists)
 
 
+@pytest.mark.slow
 def test_conditions_that_cannot_be_matched_say_so():
     lists = make_lists(
         size=50, contrast="letters=short:..4,long:11..", match="phonemes", effort=0.1
@@ -126,6 +131,7 @@ def test_conditions_that_cannot_be_matched_say_so():
     assert "Not matched on phonemes" in lists.warnings[0] and "Warning: Not" in repr(lists)
 
 
+@pytest.mark.slow
 def test_span_covers_the_range_evenly_and_uncorrelated():
     lists = make_lists(size=120, span="valence", match="frequency,arousal,letters", seed=1)
     items, pool = lists.items, lists.comparison.values
@@ -147,6 +153,7 @@ def test_meaning_is_matched_on_real_vectors(data):
     assert np.linalg.norm(a.mean(axis=0) - b.mean(axis=0)) < 0.07
 
 
+@pytest.mark.slow
 def test_dutch_words():
     lists = make_lists(size=30, language="nl", match="wordfreq,syllables", effort=0.1, seed=1)
     assert lists.balance["mean_gap"].max() < 0.01
@@ -161,19 +168,19 @@ def test_dutch_words():
         ({"where": "arousal=20.."}, "Only 0 words"),
         ({"where": "frequency=5..3"}, "runs backwards"),
         ({"where": "frequency=3-5"}, "Write 3..5"),
-        ({"where": "frequency>3"}, "should give a range"),
+        ({"where": "frequency>3"}, facts("range", "frequency=3..5")),
         ({"where": "frequency=3,5..6"}, "decimals with a point"),
-        ({"where": "frequency=a..b"}, '"a" is not a number'),
+        ({"where": "frequency=a..b"}, facts('"a"', "not a number")),
         ({"where": "pos=nuon"}, 'Did you mean "noun"'),
         ({"contrast": "arousal=..4,4.."}, "overlap"),
-        ({"contrast": "arousal=..4"}, "two or more levels"),
+        ({"contrast": "arousal=..4"}, facts("`contrast`", "levels")),
         ({"contrast": "frequency=..3,4.."}, "both `match` and `contrast`"),
         ({"match": "frequency:0"}, "weight"),
         ({"match": None}, "Name the features"),
         ({"match": "meaning"}, 'vectors="glove"'),
         ({"size": None}, "size=100"),
         ({"size": 0}, "`size` is 0"),
-        ({"size": 3000}, "no two words share a stem"),
+        ({"size": 3000}, facts("share", "stem")),
         ({"n_lists": 0}, "greater than or equal to 1"),
         ({"n_lists": 3, "rotate": "a,b"}, "multiple of 2"),
         ({"yoke": True}, "needs `contrast`"),

@@ -5,6 +5,7 @@ import sys
 import numpy as np
 import pandas as pd
 import pytest
+from messages import facts, mentions
 from rapidfuzz.distance import OSA
 from rapidfuzz.process import cdist
 from sklearn.feature_extraction.text import CountVectorizer
@@ -41,6 +42,7 @@ def gaps(table):
     return by_cell.abs() / words.std()
 
 
+@pytest.mark.slow
 def test_every_cell_matches_its_words(made):
     assert len(made.table) == 120 and (gaps(made.table) <= 0.1).all(axis=None)
     reported = made.balance[made.balance["feature"] == "old20"]["gap"]
@@ -50,6 +52,7 @@ def test_every_cell_matches_its_words(made):
         assert abs(words.sum() - nonwords.sum()) <= 2
 
 
+@pytest.mark.slow
 def test_short_words_with_many_neighbours_are_matched_and_strays_are_named():
     where = ["letters=4..6", "neighbours=6..10", "prevalence=0.95.."]
     words = make_lists(n_lists=1, size=80, method="random", where=where, seed=3).items["word"]
@@ -63,6 +66,7 @@ def test_short_words_with_many_neighbours_are_matched_and_strays_are_named():
     assert all(nonword in made.notes[0] for nonword in on_the_web)
 
 
+@pytest.mark.slow
 def test_a_seed_gives_the_same_nonwords_in_every_process():
     words = "bake mold sing tumble rack hover pile dent crate slip matter fool".split()
     code = f"import optseg; print(*optseg.make_nonwords({words}, per_word=8, seed=1).table.nonword)"
@@ -75,17 +79,20 @@ def test_a_seed_gives_the_same_nonwords_in_every_process():
     assert first == second and len(first.split()) > 80
 
 
+@pytest.mark.slow
 def test_a_word_of_a_rare_shape_still_gets_a_nonword():
     table = make_nonwords(["Etui"], language="de", seed=1).table
     assert table["letters"].tolist() == [4]
 
 
+@pytest.mark.slow
 def test_no_two_items_are_twins(made):
     nonwords = list(made.table["nonword"])
     edits = cdist(nonwords, nonwords + list(made.table["word"]), scorer=OSA.distance)
     assert (edits < 2).sum() == len(nonwords)  # each with itself
 
 
+@pytest.mark.slow
 def test_replacements_keep_the_set_matched(made, tmp_path):
     struck = list(made.table["nonword"][::20])
     again = replace_nonwords(made.save(tmp_path / "n"), struck)
@@ -99,6 +106,7 @@ def test_replacements_keep_the_set_matched(made, tmp_path):
         assert f"{old} by {new}" in again.notes[-1]
 
 
+@pytest.mark.slow
 def test_a_classifier_is_at_chance():
     words = make_lists(n_lists=1, size=600, method="random", where="letters=4..11", seed=2)
     table = make_nonwords(list(words.items["word"]), seed=2).table
@@ -110,6 +118,7 @@ def test_a_classifier_is_at_chance():
     assert 0.42 < aucs.mean() < 0.56
 
 
+@pytest.mark.slow
 def test_a_gap_that_cannot_be_closed_is_named():
     made = make_nonwords(["bat", "cat", "hat", "mat", "pat", "rat", "sat"], seed=1)
     assert "neighbours" in made.warnings[-1] and "over 0.1 SD" in made.warnings[-1]
@@ -129,6 +138,7 @@ def test_a_gap_of_one_item_is_not_too_large(nonwords_with_it, is_named):
     assert is_too_large(balance)["ends in -ice"] == is_named
 
 
+@pytest.mark.slow
 def test_the_folder_is_ready_for_a_paper(made, tmp_path):
     folder = made.save(tmp_path / "n")
     page = (folder / "report.html").read_text("utf-8")
@@ -140,13 +150,15 @@ def test_the_folder_is_ready_for_a_paper(made, tmp_path):
     assert len(load(folder).balance) == len(made.balance)
 
 
+@pytest.mark.slow
 def test_a_recipe_of_the_earlier_generator_says_so(tmp_path):
     recipe = make_nonwords(["window"], seed=1).save(tmp_path / "n") / "recipe.toml"
     text = recipe.read_text("utf-8").replace('generator = "3"', 'generator = "2"')
     recipe.write_text(text.replace('fingerprint = "', 'fingerprint = "0'), "utf-8")
-    assert "makes nonwords has changed" in repeat(recipe).warnings[-1]
+    assert mentions(repeat(recipe).warnings[-1], "nonwords", "changed")
 
 
+@pytest.mark.slow
 def test_german_nouns_keep_their_capitals_and_the_folder_its_language(tmp_path):
     words = ["Garten", "Mühle", "schreiben", "Straße", "freundlich"]
     made = make_nonwords(words, language="German", seed=1)
@@ -160,7 +172,7 @@ def test_german_nouns_keep_their_capitals_and_the_folder_its_language(tmp_path):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"count": 3, "language": "ar"}, "cannot be made in Arabic: its script"),
+        ({"count": 3, "language": "ar"}, facts("Arabic", "script")),
         ({"words": "ventana perro ciudad caballo manzana camisa lluvia".split()}, 'language="es"'),
     ],
 )

@@ -7,6 +7,7 @@ import pytest
 
 from optseg import make_lists, make_nonwords, repeat, replace_items, replace_nonwords
 
+pytestmark = pytest.mark.slow
 # Earlier releases made nonwords like these, and each but the first two fails one of the screens.
 EARLIER = {
     "window": "marrat",

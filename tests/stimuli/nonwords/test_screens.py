@@ -14,6 +14,7 @@ from optseg.stimuli.nonwords.sounds import Ear
 from optseg.stimuli.nonwords.twins import Twins
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("language", "unwanted", "wanted"),
     [
@@ -35,6 +36,7 @@ def test_the_sieve(language, unwanted, wanted):
     assert [w for w in f"{unwanted} {wanted}".split() if not sieve.fault(w)] == wanted.split()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("language", ["en", "nl", "es"])
 def test_no_nonword_is_a_common_word_with_a_letter_added(language):
     def extended(**options):
@@ -49,6 +51,7 @@ def test_no_nonword_is_a_common_word_with_a_letter_added(language):
     assert extended() == [] and len(extended(allow_added_letter=True)) > 5
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("language", "near", "far"),
     [
@@ -73,6 +76,7 @@ def test_british_insults_are_offensive_as_nonwords_and_leave_real_words_alone():
     assert not any(map(english.is_unsuitable, ["knob", "toss", "gash"]))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("language", "unwanted", "wanted"),
     [
@@ -92,6 +96,7 @@ def test_pseudohomophones_are_heard(language, unwanted, wanted):
     assert [form for form in forms if not ear.hears_a_word(sounds[form])] == wanted.split()
 
 
+@pytest.mark.slow
 def test_pseudohomophones_can_be_asked_for():
     words, english = ["train", "window", "dream", "silver", "coat"], pack("en")
     made = make_nonwords(words, per_word=3, pseudohomophones=True, seed=1)
@@ -106,6 +111,7 @@ def test_pseudohomophones_can_be_asked_for():
         make_nonwords(words, pseudohomophones=True, blend=True)
 
 
+@pytest.mark.slow
 def test_german_pseudohomophones_have_the_case_of_the_words_that_they_sound_like():
     table = make_nonwords(count=20, language="de", pseudohomophones=True, seed=1).table
     capitals = table[["nonword", "sounds_like"]].map(str.istitle)
@@ -113,6 +119,7 @@ def test_german_pseudohomophones_have_the_case_of_the_words_that_they_sound_like
     assert capitals["nonword"].nunique() == 2
 
 
+@pytest.mark.slow
 def test_a_spanish_lexicon_gives_no_spanish_word():
     spanish = pack("es")
     made = make_nonwords(count=150, letters="4..6", lexicon=list(spanish.lexicon[:3000]), seed=1)

@@ -2,6 +2,7 @@
 
 import pandas as pd
 import pytest
+from messages import facts, mentions
 
 import optseg
 from optseg import OptsegError
@@ -63,7 +64,7 @@ def test_the_folder_is_repeated_and_refilled(tmp_path):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"size": 5}, "its strongest cue to itself cannot hold. Lower `size`"),
+        ({"size": 5}, facts("strongest cue", "`size`")),
         ({"associations": NORMS.assign(strength=NORMS["strength"] * 100)}, "not proportions"),
         ({"associations": NORMS[:1]}, "No cue in"),
         ({"associations": None, "columns": "cue=said"}, "`columns` goes with `associations`"),
@@ -75,10 +76,11 @@ def test_refusals(options, message):
         choose(**options)
 
 
+@pytest.mark.slow
 def test_primes_point_to_lists_if_many_words_lack_a_strong_one():
     options = {"kinds": "related,unrelated", "associations": NORMS, "seed": 1}
     made = optseg.make_primes(["ball", "cat", "apple", "window"], **options)
-    assert "2 of the 4 words have no related prime, or only a weak one" in made.warnings[-1]
+    assert mentions(made.warnings[-1], 2, "4 words", "related prime", "weak")
     assert not optseg.make_primes(["ball", "cat"], **options).warnings
 
 

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
+from messages import facts
 
 import optseg
 from optseg import OptsegError
@@ -52,6 +53,7 @@ def made(items):
     return optseg.make_primes(items, kinds=KINDS, seed=1)
 
 
+@pytest.mark.slow
 def test_every_prime_is_what_its_kind_says(made):
     assert made.left_out.empty and len(made.table) == 4 * 88
     check_forms(made, pack("en"), "aeiouy")
@@ -61,6 +63,7 @@ def test_every_prime_is_what_its_kind_says(made):
     assert (screens.iloc[:, 1:] == "no").all(axis=None)
 
 
+@pytest.mark.slow
 def test_lists_are_even_and_matched_within_each_cell(made, check_rotation):
     check_rotation(made.table, ["lexicality", "condition"])
     targets = made.table.drop_duplicates("target")
@@ -74,6 +77,7 @@ def test_lists_are_even_and_matched_within_each_cell(made, check_rotation):
         )
 
 
+@pytest.mark.slow
 def test_the_folder_passes_on_the_targets_columns_and_roles(made, items, tmp_path):
     folder = made.save(tmp_path / "primed")
     given, table = read_table(items), read_table(folder)
@@ -95,6 +99,7 @@ def test_the_folder_passes_on_the_targets_columns_and_roles(made, items, tmp_pat
     assert optseg.repeat(folder).table.equals(made.table)
 
 
+@pytest.mark.slow
 def test_replacing_keeps_the_other_primes_and_the_lists(made, tmp_path):
     rows = [2, 3, len(made.table) - 1]  # substituted, and unrelated to a word and to a nonword
     rejected = made.table["prime"][rows].tolist()
@@ -103,10 +108,11 @@ def test_replacing_keeps_the_other_primes_and_the_lists(made, tmp_path):
     assert second.table["group"].equals(made.table["group"])
     third = optseg.replace_primes(second.save(tmp_path / "second"), second.table["prime"][3])
     assert not third.table["prime"].isin([*rejected, second.table["prime"][3]]).any()
-    with pytest.raises(OptsegError, match=r"has no prime .* To replace a target"):
+    with pytest.raises(OptsegError, match=facts("no prime", "`targets`")):
         optseg.replace_primes(tmp_path / "first", made.table["target"][0])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("code", "vowels"), [("es", "aeiouyáéíóúü"), ("de", "aeiouyäöüé"), ("he", "")]
 )
@@ -159,6 +165,7 @@ def test_no_swap_spells_something_offensive():
     assert made.table["prime"].tolist() == ["fckuy", "sithy"]
 
 
+@pytest.mark.slow
 def test_the_warning_gives_a_command_that_mends_the_lists(run):
     Path("pool.txt").write_text("\n".join([*WORDS, "salt"]))
     Path("keep.txt").write_text("salt")
@@ -186,11 +193,11 @@ def test_own_columns_and_capitals_are_kept():
         (WORDS, {"kinds": "transpozed"}, 'Did you mean "transposed"'),
         (WORDS, {"kinds": "identity,identity"}, "identity twice"),
         (WORDS, {"kinds": "related"}, "Related primes need"),
-        (WORDS, {"kinds": "control"}, "goes with related primes"),
+        (WORDS, {"kinds": "control"}, facts("related", "`kinds`")),
         ([*WORDS, "Garden"], {}, r'repeats "garden" \(rows 2 and 10\)'),
         ([f"word{n}" for n in range(10_001)], {}, "10,001 targets.* at most 10,000"),
-        (["cat"], {"kinds": "transposed"}, "No target has every kind"),
-        (["the cat sat down", "a dog ran home"], {}, "made for words and nonwords"),
+        (["cat"], {"kinds": "transposed"}, facts("no target", "every kind")),
+        (["the cat sat down", "a dog ran home"], {}, facts("words and nonwords", "`id`")),
         (pd.DataFrame({"word": ["cat"], "lexicality": ["noun"]}), {}, 'row 2: "lexicality" holds'),
     ],
 )

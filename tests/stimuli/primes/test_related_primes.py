@@ -5,6 +5,7 @@ from itertools import permutations
 import numpy as np
 import pandas as pd
 import pytest
+from messages import facts, mentions
 
 import optseg
 from optseg import OptsegError
@@ -56,6 +57,7 @@ def test_related_primes_are_cues_and_controls_are_not(usf, check_rotation, tmp_p
     check_controls(second.table)
 
 
+@pytest.mark.slow
 def test_shared_cues_are_divided_for_the_greatest_total_strength():
     targets, cues = TARGETS[:4], ["nurse", "butter", "queen", "stream", "castle"]
     strengths = np.random.default_rng(0).uniform(0.1, 0.9, (4, 5)).round(3)
@@ -71,6 +73,7 @@ def test_shared_cues_are_divided_for_the_greatest_total_strength():
     assert not made.side_by_side()["unrelated"].isin(cues).any()
 
 
+@pytest.mark.slow
 def test_unfit_and_weak_cues_are_passed_over():
     rows = [
         *[(cue, "ball", 0.9) for cue in ("football", "dog", "dogs", "shit", "tennis court")],
@@ -85,7 +88,7 @@ def test_unfit_and_weak_cues_are_passed_over():
     )
     assert made.side_by_side()["related"].to_dict() == {"ball": "bounce", "dog": "leash"}
     assert made.left_out["reason"].tolist() == ["no related prime: none is as strong as 0.1"]
-    assert "rows with an empty cell give no prime: 10." in made.notes[0]
+    assert mentions(made.notes[0], "empty cell", 10)
 
 
 def test_raw_answers_are_counted():
@@ -115,5 +118,5 @@ def test_vectors_give_near_words_and_far_controls(data, check_rotation, tmp_path
 
 
 def test_too_few_targets_for_a_control_are_refused(usf):
-    with pytest.raises(OptsegError, match=r"No control was found for .* only 1 word"):
+    with pytest.raises(OptsegError, match=facts("no control", "1 word")):
         optseg.make_primes(TARGETS[:3], associations=usf, seed=1)

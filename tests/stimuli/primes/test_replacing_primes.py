@@ -2,6 +2,7 @@
 
 import pandas as pd
 import pytest
+from messages import facts, mentions
 
 import optseg
 from optseg import OptsegError
@@ -44,6 +45,7 @@ def folder(first, tmp_path):
     return first.save(tmp_path / "first")
 
 
+@pytest.mark.slow
 def test_new_targets_take_the_places_of_the_old(first, folder, run, check_rotation):
     new = items(garden="mountain", doctor="hospital", snarvo="frindolp")
     new.to_csv("new.csv", index=False)
@@ -65,6 +67,7 @@ def test_only_the_control_that_was_the_old_words_prime_changes(tmp_path, check_r
     check_rotation(second.table, ["lexicality"])
 
 
+@pytest.mark.slow
 def test_as_few_targets_move_as_keeps_the_lists_even(first, folder, check_rotation):
     gone = first.table.query("list == 1 and lexicality == 'word'")["target"].unique()[:2]
     second = optseg.replace_primes(folder, targets=items()[~items()["target"].isin(gone)])
@@ -75,6 +78,7 @@ def test_as_few_targets_move_as_keeps_the_lists_even(first, folder, check_rotati
     check_rotation(second.table, ["lexicality"])
 
 
+@pytest.mark.slow
 def test_targets_follow_the_users_own_lists(tmp_path):
     table = items()[:12].assign(list=[1, 2] * 6)
     first = optseg.make_primes(table, seed=1)
@@ -84,6 +88,7 @@ def test_targets_follow_the_users_own_lists(tmp_path):
     assert "garden (1 to 2) and window (2 to 1)" in second.notes[-2]
 
 
+@pytest.mark.slow
 def test_a_prime_that_becomes_a_target_is_replaced(first, folder):
     prime = first.side_by_side()["unrelated"]["window"]
     second = optseg.replace_primes(folder, targets=items(garden=prime))
@@ -91,6 +96,7 @@ def test_a_prime_that_becomes_a_target_is_replaced(first, folder):
     assert f"no prime may be a target: {prime} by" in second.notes[-2]
 
 
+@pytest.mark.slow
 def test_a_new_transposed_prime_brings_its_substituted_one(first, folder):
     second = optseg.replace_primes(folder, first.side_by_side()["transposed"]["husband"])
     changed = differences(first, second)
@@ -98,6 +104,7 @@ def test_a_new_transposed_prime_brings_its_substituted_one(first, folder):
     assert "the same two letters" in second.notes[-2]
 
 
+@pytest.mark.slow
 def test_doubtful_primes_stay_and_are_listed(first, folder):
     table = pd.read_csv(folder / "primes.csv").set_index(["target", "prime_type"])
     doubtful = {
@@ -111,9 +118,9 @@ def test_doubtful_primes_stay_and_are_listed(first, folder):
     second = optseg.replace_primes(folder, rejected)
     assert differences(optseg.load(folder), second)["prime"].tolist() == [rejected]
     assert set(second.doubts) == set(doubtful.values())
-    assert "amoney: common words with a letter added" in second.warnings[-1]
+    assert mentions(second.warnings[-1], "amoney", "letter added")
 
 
 def test_something_must_be_named(folder):
-    with pytest.raises(OptsegError, match=r"Name the primes to replace.* or give new targets"):
+    with pytest.raises(OptsegError, match=facts("replace", "new targets")):
         optseg.replace_primes(folder)

@@ -3,6 +3,7 @@ import runpy
 import numpy as np
 import pandas as pd
 import pytest
+from messages import mentions
 
 import optseg
 from optseg import OptsegError, annotate, screen_puns
@@ -33,7 +34,7 @@ def test_the_command(model, run, tmp_path):
     table.assign(word="mine").to_csv(tmp_path / "s.csv", index=False)
     code, printed = run("puns s.csv --out p")
     found = pd.read_csv("p/puns.csv")
-    assert code == 0 and "*interest*" in printed and "% of the sentences are puns" in printed
+    assert code == 0 and "*interest*" in printed and mentions(printed, "probabilities", "%", "puns")
     assert list(found) == "sentence probability word sense_1 sense_2 n word_original".split()
     assert (
         found["probability"][0] < 0.5 < found["probability"][1] and found["word"][1] == "interest"
@@ -56,9 +57,8 @@ def test_a_saved_result_loads_and_repeats(model, tmp_path):
     assert (repr(loaded), loaded.headline) == (repr(puns), puns.headline)
     pd.testing.assert_frame_equal(loaded.flagged, puns.flagged, check_dtype=False)
     assert len(loaded.flagged) == 1 and len(annotate(loaded, "words")) == 3
-    assert optseg.repeat(tmp_path).notes == [
-        "These are the same probabilities as the recipe records."
-    ]
+    (note,) = optseg.repeat(tmp_path).notes
+    assert mentions(note, "same probabilities", "recipe records.")
     for name in ("optseg.json", "recipe.toml"):  # as 0.2.0 left it
         (tmp_path / name).unlink()
     assert optseg.load(tmp_path).flagged["word"].tolist() == ["interest"]

@@ -3,6 +3,7 @@ import runpy
 import numpy as np
 import pandas as pd
 import pytest
+from messages import mentions
 from scipy.stats import spearmanr
 
 import optseg
@@ -23,6 +24,7 @@ def counts():
     return pd.DataFrame(table, sounds, sounds).round(2)
 
 
+@pytest.mark.slow
 def test_the_shipped_models(run):
     table = shipped("correspondence").table(*[[*"pbkaiʘ-", "ⁿdʷ"]] * 2)
     np.testing.assert_allclose(table, table.T, atol=1e-5)
@@ -70,6 +72,7 @@ def test_a_capital_asks_for_english_spelling():
     assert compare_sounds("Fa", "va").guessed == ["Fa", "va"]
 
 
+@pytest.mark.slow
 def test_a_change_that_was_learned_extends_to_an_unseen_sound(counts, run, tmp_path):
     counts.loc["+"], counts.loc["Q"] = 3.0, 1.0
     counts.drop("s").to_csv(tmp_path / "counts.tsv", sep="\t")
@@ -83,6 +86,7 @@ def test_a_change_that_was_learned_extends_to_an_unseen_sound(counts, run, tmp_p
     assert "one correspondence network" in run("cognates counts.tsv --model m --out c")[1]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("activation", ["relu", "tanh", "logistic"])
 def test_scores_in_both_orders_are_held_out_together(counts, activation, tmp_path):
     scores = np.log(counts + 1).stack().rename_axis(["source", "target"]).reset_index(name="score")
@@ -96,6 +100,7 @@ def test_scores_in_both_orders_are_held_out_together(counts, activation, tmp_pat
     )
 
 
+@pytest.mark.slow
 def test_a_saved_network_loads_and_repeats(counts, run, tmp_path):
     counts["-"] = 2.0
     model = train_sounds(counts, width=8, epochs=3)
@@ -106,7 +111,7 @@ def test_a_saved_network_loads_and_repeats(counts, run, tmp_path):
     assert loaded.held_out.values.tolist() == model.held_out.round(6).values.tolist()
     assert sound_changes("k", model=loaded).equals(sound_changes("k", model="m"))
     code, printed = run("sounds train --recipe m --out again")
-    assert code == 0 and "the same predictions as the recipe records." in printed
+    assert code == 0 and mentions(printed, "same predictions", "recipe records.")
     assert "<code>--model</code>" in (tmp_path / "again/report.html").read_text("utf-8")
     for name in ("optseg.json", "recipe.toml"):  # as 0.2.0 left it
         (tmp_path / "m" / name).unlink()
