@@ -178,7 +178,8 @@ class Pages:
             box |= {"size": FIELD[2:], "fillColor": "white", "borderColor": FAINT}
             look = self.lettering.look(FIELD, BODY_SIZE)
             typing = _TYPING.format(box=f"{name}_box")
-            stored += f"' '.join({name}_box.text.split())\n"
+            # The box's `text` is as it is shown, which for Hebrew and Arabic is backwards.
+            stored += f"' '.join({name}_box.rawText.split())\n"
             components += [
                 code(f"{name}_code", each_frame=typing, end_routine=stored),
                 Component("Textbox", f"{name}_box", box | look | timing),

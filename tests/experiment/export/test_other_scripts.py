@@ -114,8 +114,10 @@ def test_scripts_are_shown_as_in_optsegs_window_and_answered_on_a_russian_keyboa
         press(lab, "setup", "space")
         assert lab.screen() == "consent" and ink_in(lab, Box(0, 0.11, 1.1, 0.7)).max() > 150
         tap(lab, ONE)
-        press(lab, "question_1", F)
-        tap(lab, "Return")
+        assert lab.screen() == "question_1"
+        subprocess.run(["setxkbmap", "il"], env=lab.env, check=True)
+        tap(lab, F, J, J, "BackSpace", ONE, "Return")
+        subprocess.run(["setxkbmap", "ru"], env=lab.env, check=True)
         press(lab, "instructions", "space", F, J)
         for trial in trials.itertuples():
             while (name := lab.screen()) != "trial_screen":
@@ -127,7 +129,7 @@ def test_scripts_are_shown_as_in_optsegs_window_and_answered_on_a_russian_keyboa
             assert all(likeness(ink, other) < 0.7 for other in WORDS if other != trial.item)
             tap(lab, codes[trial.expected_key])
         press(lab, "debriefing", "space")
-    assert set(stored(out)["correct"]) == {"1"} and set(stored(out)["language"]) == {"а"}
+    assert set(stored(out)["correct"]) == {"1"} and set(stored(out)["language"]) == {"כח1"}
     assert sorted(analyse(out / "data").trials["item"]) == sorted(WORDS)
 
 
