@@ -61,7 +61,11 @@ def file_fault(error: OSError, unnamed: str) -> str:
 
 def require(module: str, purpose: str, extra: str) -> None:
     if find_spec(module) is None:
-        raise OptsegError(f'{purpose} needs {module}. Run: python -m pip install "optseg[{extra}]"')
+        from optseg.core.extras import command_to_add  # it would slow down every start
+
+        raise OptsegError(
+            f"{purpose} needs {module}. Close optseg, and run: {command_to_add(extra)}"
+        )
 
 
 def check_choice(kind: str, given: object, allowed: Sequence[str]) -> None:

@@ -23,7 +23,7 @@ _STEPS = "modules.json"  # a sentence-transformers model's list of its steps
 def require_extra(name: str) -> None:
     if (sys.platform, platform.machine()) == ("darwin", "x86_64") and not find_spec("torch"):
         raise OptsegError(
-            f'The model "{name}" needs PyTorch 2.4 or later, which pip cannot install on a Mac '
+            f'The model "{name}" needs PyTorch 2.4 or later, which cannot be installed on a Mac '
             "with an Intel processor. Use another computer for this step. If this Mac has an "
             "Apple processor, install a Python that is made for it."
         )

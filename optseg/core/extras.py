@@ -1,0 +1,42 @@
+"""The command that adds an extra to this installation of optseg, however that was made."""
+
+import json
+import sys
+from importlib import metadata
+from importlib.util import find_spec
+from pathlib import Path
+
+# Every dependency has wheels for this Python. On Windows on Arm, only the x64 build has them all.
+TOOL_PYTHON, WINDOWS_TOOL_PYTHON = "3.11", "cpython-3.11-windows-x86_64-none"
+_MODULE_OF_EXTRA = {"lab": "psychopy", "models": "gensim"}
+
+
+def command_to_add(extra: str) -> str:
+    """Return the command that installs this extra, and keeps those that are installed."""
+    if Path(sys.prefix, "uv-receipt.toml").exists():
+        # uv makes the tool's environment anew, and removes whatever the command does not name.
+        extras = [
+            name for name, module in _MODULE_OF_EXTRA.items() if name == extra or find_spec(module)
+        ]
+        python = WINDOWS_TOOL_PYTHON if sys.platform == "win32" else TOOL_PYTHON
+        return f"uv tool install --python {python} {_requirement(extras)}"
+    if find_spec("pip") is None:  # as in an environment that `uv venv` made
+        return f'uv pip install --python "{sys.executable}" {_requirement([extra])}'
+    return f'python -m pip install "optseg[{extra}]"'
+
+
+def _requirement(extras: list[str]) -> str:
+    return f'"optseg[{",".join(extras)}] @ {_source()}"'
+
+
+def _source() -> str:
+    """Return the address that optseg was installed from, or else the manual's placeholder."""
+    try:
+        origin = json.loads(metadata.distribution("optseg").read_text("direct_url.json") or "")
+    except (metadata.PackageNotFoundError, ValueError):
+        return "git+URL"
+    if "vcs_info" not in origin:
+        return origin["url"]
+    if revision := origin["vcs_info"].get("requested_revision"):
+        return f"git+{origin['url']}@{revision}"
+    return f"git+{origin['url']}"
