@@ -114,8 +114,8 @@ def test_from_a_git_address_to_a_study_in_the_app(manual, fetched, repository, b
     assert (home / "my-project/ratings/design.csv").exists()
     assert (home / "fetched").read_text().split()[-1] == "https://astral.sh/uv/install.sh"
 
-    said = in_new_terminal("optseg study run my-project/ratings --pilot", env).stdout
-    assert f'uv tool install --python 3.11 "optseg[lab] @ {source}"' in said
+    message = in_new_terminal("optseg study run my-project/ratings --pilot", env).stdout
+    assert f'uv tool install --python 3.11 "optseg[lab] @ {source}"' in message
 
 
 def test_from_a_zip_file_without_git_to_an_upgrade_and_removal(
