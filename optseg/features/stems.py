@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 from importlib.metadata import version
-from os.path import commonprefix
 
 import numpy as np
+from rapidfuzz.distance import Prefix
 
 from optseg import __version__
 from optseg.files import resources
@@ -58,7 +58,7 @@ def _alike(ordered: list[str]) -> Iterator[tuple[str, str]]:
         for b in ordered[at + 1 : at + 1 + MOST_STEMS]:
             if a[:SHARED] != b[:SHARED]:
                 break
-            shared = len(commonprefix([a, b]))
+            shared = Prefix.similarity(a, b)
             left = len(a) + len(b) - 2 * shared
             # Where both stems go on, the beginning may be little more than a prefix: "weiter-".
             if left <= (LEFT_OVER if shared == len(a) else min(LEFT_OVER, shared - SHARED + 1)):

@@ -7,7 +7,8 @@ A rule only proposes. espeak then says whether the new spelling sounds the same.
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import permutations
-from os.path import commonprefix
+
+from rapidfuzz.distance import Postfix, Prefix
 
 MOST_RULES, LONGEST_PART = 600, 4
 Rules = dict[str, list[str]]
@@ -30,8 +31,8 @@ def learn_rules(readings: Iterable[tuple[str, str]]) -> Rules:
 
 
 def _difference(a: str, b: str) -> tuple[str, str]:
-    start = len(commonprefix([a, b]))
-    end = len(commonprefix([a[start:][::-1], b[start:][::-1]]))
+    start = Prefix.similarity(a, b)
+    end = Postfix.similarity(a[start:], b[start:])
     if start + end == min(len(a), len(b)):  # letters are added: say after what
         start -= 1
     return a[start : len(a) - end], b[start : len(b) - end]
