@@ -87,7 +87,7 @@ def test_no_flag_is_written_outside_the_terminal(root):
     found = {
         str(file): flag.findall(file.read_text("utf-8"))
         for file in files
-        if "cli" not in file.parts
+        if "cli" not in file.parts and file.name != "extras.py"  # whose flags are uv's
     }
     assert len(found) > 100 and not {name: flags for name, flags in found.items() if flags}
 
