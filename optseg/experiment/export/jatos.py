@@ -101,11 +101,18 @@ def _plan(study: Study, key: uuid.UUID, numbers: range) -> dict[str, Any]:
     }
 
 
+def _first_page(texts: dict[str, str]) -> bytes:
+    """Return index.html for JATOS. It is ASCII, since JATOS may read it in another encoding."""
+    page = script.first_page(texts)
+    page = page.replace('<script id="boot"', '<script src="jatos.js"></script><script id="boot"')
+    # The browser has to unpack each participant's trials itself.
+    page = page.replace('"server.js"', '"on_jatos.js" data-needs="DecompressionStream"')
+    return page.encode("ascii", "xmlcharrefreplace")
+
+
 def _assets(design: Design, plan: dict[str, Any], numbers: range) -> Iterator[tuple[str, bytes]]:
     yield "study.json", json.dumps(plan).encode()
-    page = (script.PLAYER / "index.html").read_bytes()
-    ours = b'<script src="jatos.js"></script>\n    <script type="module" src="on_jatos.js">'
-    yield "index.html", page.replace(b'<script type="module" src="server.js">', ours)
+    yield "index.html", _first_page(plan["front"]["texts"])
     for path in sorted(script.PLAYER.iterdir()):
         if path.suffix in (".js", ".css") and path.name != "server.js":
             yield path.name, path.read_bytes()

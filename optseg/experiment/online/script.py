@@ -1,10 +1,12 @@
 """What the player is given. player/types.js describes the same shapes."""
 
+import html
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 from optseg.experiment.runners.frames import SLOWEST_RATE
+from optseg.experiment.runners.shaping import reads_right_to_left
 from optseg.experiment.screens import pages
 from optseg.experiment.session import closing, welcome
 from optseg.experiment.settings import Settings
@@ -52,6 +54,16 @@ def front(study: Study, mode: str) -> dict[str, Any]:
         "ineligible": _ending(pages(s, s.texts.ineligible or str(s.texts.online.closed)))["last"],
         "closing": _ending(closing(s)),
     }
+
+
+def first_page(texts: Mapping[str, str]) -> str:
+    """Return index.html with the texts that it shows if the player cannot start."""
+    page = (PLAYER / "index.html").read_text("utf-8")
+    for name in ("old_browser", "problem"):
+        start = f'<p id="{name}" class="failure" hidden'
+        direction = "rtl" if reads_right_to_left(texts[name]) else "ltr"
+        page = page.replace(f"{start}>", f'{start} dir="{direction}">{html.escape(texts[name])}')
+    return page
 
 
 def _ending(last_pages: list[Screen]) -> dict[str, Any]:

@@ -20,7 +20,7 @@ from optseg.core.errors import OptsegError
 from optseg.experiment.locks import Busy
 from optseg.experiment.online.admission import Admission
 from optseg.experiment.online.answers import Clock, Misfit, MissingTrials, Record, Strict
-from optseg.experiment.online.script import PLAYER, front
+from optseg.experiment.online.script import PLAYER, first_page, front
 from optseg.experiment.online.sessions import Person, Refused
 
 MOST_BYTES, MOST_RECORDS, PATIENCE = 256_000, 50, 30
@@ -116,6 +116,7 @@ def application(admission: Admission, warn: Callable[[str], None]) -> FastAPI:
     version = hashlib.sha256(json.dumps(first).encode()).hexdigest()[:16]
     headers = _headers(sessions.study.settings.online.completion_link)
     entrance = json.dumps(first | {"version": version})
+    page = first_page(first["texts"])
 
     async def on(pool: ThreadPoolExecutor, work: Callable[..., Any], *arguments: Any) -> Any:
         return await asyncio.get_running_loop().run_in_executor(pool, work, *arguments)
@@ -193,9 +194,13 @@ def application(admission: Admission, warn: Callable[[str], None]) -> FastAPI:
         )
 
     @app.get("/")
+    @app.get("/index.html")
+    async def index() -> Response:
+        return Response(page, 200, headers, TYPES[".html"])
+
     @app.get("/{name}")
-    async def player(request: Request) -> Response:
-        if (path := files.get(request.path_params.get("name", "index.html"))) is None:
+    async def player(name: str) -> Response:
+        if (path := files.get(name)) is None:
             raise HTTPException(404)
         return FileResponse(path, 200, headers, TYPES[path.suffix])
 

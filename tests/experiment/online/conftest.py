@@ -46,14 +46,24 @@ class Visitor:
         self.page.on("dialog", lambda dialog: dialog.accept())
         self.page.goto(self.address)
 
+    def wait_for(self, function):
+        """Return the first true result of that JavaScript function."""
+        return self.page.wait_for_function(function, polling=10, timeout=60_000).json_value()
+
+    def photograph(self, path):
+        self.page.screenshot(path=path)
+
+    def type(self, text):
+        self.page.keyboard.insert_text(text)
+
     def next(self):
         """Waits for a screen that has not been seen yet, and returns its name."""
-        self.now = self.page.wait_for_function(SHOWING, polling=10, timeout=60_000).json_value()
+        self.now = self.wait_for(SHOWING)
         name = self.now["name"]
         if (folder := os.environ.get("OPTSEG_SCREENSHOTS")) and name not in self.shots:
             self.shots.add(name)
             test = re.sub(r"\W", "", os.environ["PYTEST_CURRENT_TEST"].split(" ")[0])[-30:]
-            self.page.screenshot(path=Path(folder, f"{test}-{name}.png"))
+            self.photograph(Path(folder, f"{test}-{name}.png"))
         assert not self.errors
         if name == "slow_screen" and self.skips_slow_screen:
             self.keys("Space")
@@ -70,7 +80,7 @@ class Visitor:
             if name == "choice":
                 self.keys("1" if "1." in self.now["text"] else "Enter")
             elif name == "question":
-                self.page.keyboard.insert_text("=24")
+                self.type("=24")
                 self.keys("Enter")
             elif name == "key":
                 self.keys(re.search(r"Press (\w+),", self.now["text"])[1].lower())
@@ -92,8 +102,13 @@ class Visitor:
 def visit(browser):
     contexts = []
 
-    def visit(address, phone=False):
-        contexts.append(browser.new_context(**PHONE if phone else LAPTOP))
+    def visit(address, phone=False, size=None, first_script=""):
+        options = PHONE if phone else LAPTOP
+        if size:
+            options = options | {"viewport": {"width": size[0], "height": size[1]}}
+        contexts.append(browser.new_context(**options))
+        if first_script:
+            contexts[-1].add_init_script(first_script)
         return Visitor(contexts[-1], address)
 
     yield visit

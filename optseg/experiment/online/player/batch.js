@@ -29,7 +29,7 @@
  */
 
 /** @type {Jatos} */
-export const jatos = Reflect.get(window, "jatos");
+export const jatos = Reflect.get(globalThis, "jatos");
 
 const PREFIX = "person-";
 const INELIGIBLE = "ineligible-";

@@ -1,6 +1,6 @@
 // The page on which a visit ends, and the way back to the platform that sent the person.
 
-import { add, showProgress, tell } from "./page.js";
+import { add, addText, showProgress, tell } from "./page.js";
 
 /** @import {Outbox} from "./outbox.js" */
 /** @import {Ending} from "./types.js" */
@@ -51,17 +51,16 @@ export function showLastPage(name, { text, ending, isRepeated }, texts, outbox) 
   const { code, link } = ending ?? { code: "", link: "" };
   const mayBeSomeoneElse = isRepeated && !outbox.person.id;
   if (code) {
-    add("p", page, { textContent: texts.code });
-    add("code", page, { textContent: code });
+    addText("p", page, texts.code);
+    add("code", page).textContent = code;
   }
   // SONA gives credit only when its link is loaded. But a code that has to be copied must stay.
   if (link && link.includes(code) && !mayBeSomeoneElse) {
-    add("p", page, { textContent: texts.leaving });
+    addText("p", page, texts.leaving);
     setTimeout(() => location.assign(link), Math.max(SHORTEST_STAY_MS, READING_MS * text.length));
   }
-  if (link) add("a", page, { textContent: texts.finish, href: link }).focus();
+  if (link) addText("a", page, texts.finish, { href: link }).focus();
   if (mayBeSomeoneElse) {
-    const onclick = () => startAnew(outbox);
-    add("button", page, { textContent: texts.someone_else, className: "minor", onclick });
+    addText("button", page, texts.someone_else, { class: "minor" }).onclick = () => startAnew(outbox);
   }
 }

@@ -1,13 +1,12 @@
 // A screen's elements, made ready out of sight.
 
-import { add, stage } from "./page.js";
+import { add, addText, stage } from "./page.js";
 import { addressOf } from "./pictures.js";
+import { SMALLEST_TEXT_PX, fitToWindow } from "./small_screens.js";
 
-/** @import {Box, Part} from "./types.js" */
+/** @import {Box, Choice, Line, Part, Typed} from "./types.js" */
 
-// Below these sizes in pixels, a text is scrolled instead of shrunk.
-const SMALLEST = 9;
-const SMALLEST_PAGE = 16;
+const SMALLEST_PAGE_TEXT_PX = 16;
 
 /**
  * @template {HTMLElement} Node
@@ -31,17 +30,23 @@ export function paint(node, { kind, colour = "", edge }) {
   if (edge) node.style.border = `2px solid ${edge}`;
 }
 
-/** @param {HTMLElement} node */
+/**
+ * Shrinks a text until it fits its box. At its smallest size, its words are broken, and then it scrolls.
+ *
+ * @param {HTMLElement} node
+ */
 function fit(node) {
   const overflows = () =>
     node.scrollHeight > node.clientHeight + 1 || node.scrollWidth > node.clientWidth + 1;
-  node.classList.remove("long");
+  node.classList.remove("broken", "long");
   node.style.removeProperty("--fit");
-  const smallest = node.dataset.role === "text" ? SMALLEST_PAGE : SMALLEST;
-  const least = smallest / parseFloat(getComputedStyle(node).fontSize);
-  for (let share = 0.94; overflows() && share >= least; share *= 0.94) {
+  const smallest = parseFloat(node.style.getPropertyValue("--smallest"));
+  const canShrink = () => parseFloat(getComputedStyle(node).fontSize) > smallest;
+  // The last condition ends it in a browser that is set to a larger minimum size.
+  for (let share = 0.94; overflows() && canShrink() && share > 0.05; share *= 0.94) {
     node.style.setProperty("--fit", String(share));
   }
+  node.classList.toggle("broken", overflows());
   node.classList.toggle("long", overflows());
 }
 
@@ -51,11 +56,25 @@ function fitAll() {
 addEventListener("resize", fitAll);
 
 /**
+ * @param {HTMLElement} node
+ * @param {Part} part
+ * @param {number} smallest In pixels. A page's own text stays larger.
+ */
+function write(node, part, smallest) {
+  addText("div", node, part.text?.trim() ?? "");
+  node.classList.toggle("ragged", part.centred === false);
+  node.style.fontWeight = part.bold ? "bold" : "";
+  node.style.setProperty("--size", String(part.size));
+  node.style.setProperty("--smallest", `${part.role === "text" ? SMALLEST_PAGE_TEXT_PX : smallest}px`);
+}
+
+/**
  * @param {HTMLElement} layer
  * @param {Part} part
+ * @param {number} smallest
  * @returns {Promise<HTMLElement>}
  */
-async function nodeOf(layer, part) {
+async function nodeOf(layer, part, smallest) {
   const node = place(add(part.kind === "picture" ? "img" : "div", layer), part.box);
   node.classList.add(part.kind);
   node.hidden = part.role === "progress" || Boolean(part.echoes); // the page has its own
@@ -65,18 +84,53 @@ async function nodeOf(layer, part) {
     Object.assign(node, { alt: "", decoding: "sync", src: await addressOf(part.item ?? "") });
     await node.decode().catch(() => {}); // short of memory: it is decoded when it is painted
   } else if (part.kind === "text") {
-    add("div", node, { textContent: part.text?.trim() });
-    node.classList.toggle("ragged", part.centred === false);
-    node.style.fontWeight = part.bold ? "bold" : "";
-    node.style.setProperty("--size", String(part.size));
+    write(node, part, smallest);
     fit(node);
   }
   return node;
 }
 
-/** @param {Part[]} parts */
-export async function layerOf(parts) {
-  const layer = add("div", stage, { className: "layer" });
+function addHiddenLayer() {
+  const layer = add("div", stage, { class: "layer" });
   layer.style.visibility = "hidden";
-  return { layer, nodes: await Promise.all(parts.map((part) => nodeOf(layer, part))) };
+  return layer;
+}
+
+/**
+ * @param {Part[]} parts
+ * @param {number} smallest The size in pixels below which no text shrinks.
+ */
+export async function layerOf(parts, smallest = SMALLEST_TEXT_PX) {
+  const layer = addHiddenLayer();
+  return { layer, nodes: await Promise.all(parts.map((part) => nodeOf(layer, part, smallest))) };
+}
+
+/**
+ * Returns an untimed screen's elements and response as they fit this window, and makes the stage as
+ * tall as they need.
+ *
+ * @param {Part[]} parts
+ * @param {Choice | Line | Typed} response
+ */
+export function layOut(parts, response) {
+  const layer = addHiddenLayer();
+  /** @type {(part: Part, width: string, classes: string) => DOMRect} */
+  function measure(part, width, classes) {
+    const node = add("div", layer, { class: classes });
+    write(node, { ...part, size: 0 }, SMALLEST_TEXT_PX);
+    node.style.width = width;
+    return node.getBoundingClientRect();
+  }
+  const unit = place(add("div", layer), [0, 0, 1, 1]).getBoundingClientRect();
+  const fitted = fitToWindow(parts, response, {
+    across: unit.width,
+    down: unit.height,
+    width: document.documentElement.clientWidth,
+    height: document.documentElement.clientHeight,
+    longestWord: (part) => measure(part, "min-content", "text").width,
+    textHeight: (part, width) => measure(part, `${width}px`, "text broken").height,
+  });
+  layer.remove();
+  stage.style.setProperty("--screen-height", String(fitted.height));
+  return fitted;
 }

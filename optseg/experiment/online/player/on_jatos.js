@@ -12,7 +12,7 @@ import {
   update,
 } from "./batch.js";
 import { start } from "./player.js";
-import { Refused } from "./retry.js";
+import { Refused, fetchInTime } from "./retry.js";
 
 /** @import {Seat} from "./batch.js" */
 /** @import {Departure, Ending, Front, Person, Place, Script, Trial} from "./types.js" */
@@ -28,7 +28,6 @@ import { Refused } from "./retry.js";
  */
 
 const FORMAT = 1;
-const PATIENCE_MS = 60_000;
 const ENDING_MS = 5000;
 const MOST_UNSEEN_SECONDS = 60; // JATOS passes each write on to everyone, so they are kept rare
 
@@ -48,7 +47,7 @@ const isTest = () => jatos.workerType === "Jatos";
 
 /** @param {string} name */
 async function fetched(name) {
-  const reply = await fetch(name, { cache: "no-store", signal: AbortSignal.timeout(PATIENCE_MS) });
+  const reply = await fetchInTime(name, { cache: "no-store" });
   if (!reply.ok) throw new Error(name);
   ahead = Date.parse(reply.headers.get("Date") ?? "") - Date.now() || 0;
   return reply;

@@ -1,24 +1,52 @@
 // The page around the screens: the progress bar, and the player's own notices.
 
+import { directionOf } from "./direction.js";
 import { frame } from "./frames.js";
 import { onKeys } from "./keys.js";
 
 /**
- * Texts go in as text, and never as HTML.
+ * Adds an element. Its role and ARIA states are attributes, since Firefox before 119 ignores them as
+ * properties.
  *
  * @template {keyof HTMLElementTagNameMap} Tag
  * @param {Tag} tag
  * @param {Element} parent
- * @param {object} properties
+ * @param {Record<string, string | number>} attributes
  */
-export function add(tag, parent, properties = {}) {
-  return parent.appendChild(Object.assign(document.createElement(tag), properties));
+export function add(tag, parent, attributes = {}) {
+  const node = document.createElement(tag);
+  for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, String(value));
+  return parent.appendChild(node);
 }
 
-const progress = add("div", document.body, { id: "progress", role: "progressbar", hidden: true });
+/**
+ * Adds an element with a text, which goes in as text and never as HTML. Each of its paragraphs is read
+ * from its own side.
+ *
+ * @template {keyof HTMLElementTagNameMap} Tag
+ * @param {Tag} tag
+ * @param {Element} parent
+ * @param {string} text
+ * @param {Record<string, string | number>} attributes
+ */
+export function addText(tag, parent, text, attributes = {}) {
+  const node = add(tag, parent, attributes);
+  // Each keeps its line end, which gives an empty one its height.
+  for (const paragraph of text.match(/[^\n]*\n|[^\n]+/g) ?? []) {
+    add("span", node, { class: "paragraph", dir: directionOf(paragraph) }).textContent = paragraph;
+  }
+  return node;
+}
+
+const progress = add("div", document.body, { id: "progress", role: "progressbar", hidden: "" });
 const done = add("div", progress);
-export const stage = add("main", document.body, { id: "stage", ariaLive: "polite" });
-const notice = add("div", document.body, { id: "notice", role: "alert", hidden: true });
+export const stage = add("main", document.body, { id: "stage", "aria-live": "polite" });
+const notice = add("div", document.body, { id: "notice", role: "alert", hidden: "" });
+
+export function clearStage() {
+  stage.replaceChildren();
+  stage.style.removeProperty("--screen-height");
+}
 
 /** @param {string} font */
 export function useFont(font) {
@@ -30,7 +58,7 @@ export function useFont(font) {
 /** @param {number | null} share */
 export function showProgress(share) {
   progress.hidden = share === null;
-  progress.ariaValueNow = String(Math.round(100 * (share ?? 0)));
+  progress.setAttribute("aria-valuenow", String(Math.round(100 * (share ?? 0))));
   done.style.width = `${100 * (share ?? 0)}%`;
 }
 
@@ -41,7 +69,7 @@ export function showProgress(share) {
 export function tell(name, text) {
   notice.replaceChildren();
   notice.dataset.name = name;
-  add("p", notice, { textContent: text });
+  addText("p", notice, text);
   notice.hidden = false;
   return notice;
 }
@@ -59,9 +87,7 @@ export async function ask(name, text, buttons = []) {
   tell(name, text);
   const listening = new AbortController();
   const chosen = await new Promise((resolve) => {
-    buttons.forEach((textContent, at) =>
-      add("button", notice, { textContent, dir: "auto", onclick: () => resolve(at) }),
-    );
+    buttons.forEach((label, at) => (addText("button", notice, label).onclick = () => resolve(at)));
     notice.querySelector("button")?.focus();
     onKeys(listening.signal, (key, event) => {
       if (key !== "space" || buttons.length) return;

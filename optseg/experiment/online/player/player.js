@@ -1,6 +1,7 @@
 // A visit, from the link to the last page. The player knows no task, and no server.
 
 import { frames, measureRate } from "./frames.js";
+import { idIn } from "./ids.js";
 import { claimCredit, showLastPage, startAnew } from "./last_page.js";
 import { Outbox, rememberedIds, sendLeftovers } from "./outbox.js";
 import { ask, stage, useFont, waiting } from "./page.js";
@@ -11,21 +12,6 @@ import { play } from "./timeline.js";
 
 /** @import {LastPage} from "./last_page.js" */
 /** @import {Front, Host, Screen, Value} from "./types.js" */
-
-/**
- * A placeholder that was never filled in, such as {{%PROLIFIC_PID%}}, is no id. Someone who has
- * begun keeps their id, even if the study now looks for ids in another part of the link.
- *
- * @param {Front} front
- * @param {URLSearchParams} link
- * @param {string[]} remembered
- */
-function idIn({ ids }, link, remembered) {
-  const given = new Map([...link].map(([name, value]) => [name.toLowerCase(), value.trim()]));
-  const found = ids.map((name) => given.get(name.toLowerCase()) ?? "");
-  found.push(...[...given.values()].filter((value) => remembered.includes(value.toLowerCase())));
-  return found.find((id) => /^[^\p{C}{}%]{1,100}$/u.test(id)) ?? "";
-}
 
 /**
  * Asks someone who has begun how to go on. Without an id, they may be another person at the same
@@ -119,6 +105,22 @@ async function visit(host, front, runner, outbox) {
   return { text: front.closing.last, ending, isRepeated: hasFinished };
 }
 
+/**
+ * Two tabs would each show the same trials, so the newer one takes over.
+ *
+ * @param {string} key
+ * @param {() => void} stop Is called if a still newer tab takes over from this one.
+ */
+function takeOverFromOtherTabs(key, stop) {
+  try {
+    const tabs = new BroadcastChannel(key);
+    tabs.postMessage("");
+    tabs.onmessage = stop;
+  } catch {
+    // Storage is turned off, so another tab is another person.
+  }
+}
+
 /** @param {Host} host */
 export async function start(host) {
   const front = await patiently(() => host.front());
@@ -128,7 +130,7 @@ export async function start(host) {
 
   const studyKey = ["optseg", host.key, front.design, front.mode].join(" ");
   const remembered = rememberedIds(studyKey);
-  const id = idIn(front, host.link, remembered);
+  const id = idIn(host.link, front.ids, remembered);
   const key = `${studyKey} ${id.toLowerCase()}`;
   for (const other of host.takesAnyonesTrials ? remembered : []) {
     if (other !== id.toLowerCase()) sendLeftovers(host, `${studyKey} ${other}`);
@@ -137,10 +139,7 @@ export async function start(host) {
   let fail = () => {};
   /** @type {Promise<never>} */
   const failed = new Promise((_, reject) => (fail = reject));
-  // Two tabs would each show the same trials, so the newer one takes over.
-  const tabs = new BroadcastChannel(key);
-  tabs.postMessage("");
-  tabs.onmessage = () => fail(new Refused("other_tab"));
+  takeOverFromOtherTabs(key, () => fail(new Refused("other_tab")));
   const outbox = new Outbox(host, key, id, fail);
   const runner = new Runner(front);
 

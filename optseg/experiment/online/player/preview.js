@@ -1,7 +1,7 @@
 // One screen of a study, for its author to look at. A timed one is played over and over.
 
 import { frame, measureRate } from "./frames.js";
-import { layerOf } from "./layers.js";
+import { layOut, layerOf } from "./layers.js";
 import { stage, useFont } from "./page.js";
 import { showTimed } from "./timed.js";
 
@@ -17,5 +17,7 @@ if (screen.stages?.length) {
     stage.replaceChildren();
   }
 }
-const { layer } = await layerOf(screen.elements.filter(({ slides }) => !slides));
+const { elements, response } = screen;
+const parts = response.kind === "keys" ? elements : layOut(elements, response).parts;
+const { layer } = await layerOf(parts.filter(({ slides }) => !slides));
 layer.style.visibility = "";

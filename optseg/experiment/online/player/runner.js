@@ -1,19 +1,24 @@
 // Shows one screen after another, once its pictures are there and the participant is too.
 
+import { browserName } from "./browser_name.js";
 import { Focus } from "./focus.js";
 import { frame, frames, hasRateChanged, measureRate } from "./frames.js";
-import { ask, stage, waiting } from "./page.js";
+import { ask, clearStage, showProgress, stage, waiting } from "./page.js";
 import { addressOf, picturesIn } from "./pictures.js";
 import { showTimed } from "./timed.js";
 import { showUntimed } from "./untimed.js";
 
 /** @import {Absence, Answer, Front, Screen} from "./types.js" */
 
+// In full screen, WebKit on Linux (as in GNOME Web) keeps the key F from the page, and leaves full screen.
+const takesKeyF = /^WebKit .* Linux$/.test(browserName(navigator));
+
 export class Runner {
   focus = new Focus();
+  showProgress = showProgress;
   /** @type {Absence} Outside the trials' own screens, since the last trial. */
   before = { focus_lost: 0, away: 0 };
-  #hasFullScreen = document.fullscreenEnabled;
+  #hasFullScreen = document.fullscreenEnabled && !takesKeyF;
   #wasAway = false;
   /** @type {number | null} The end of the last screen, if that was timed. */
   #blankSince = null;
@@ -67,7 +72,7 @@ export class Runner {
   async show(screen) {
     const { response } = screen;
     if (this.#blankSince === null) await frame();
-    stage.replaceChildren();
+    clearStage();
     document.body.classList.toggle("timed", response.kind === "keys");
     const pictures = Promise.all(picturesIn(screen).map(addressOf));
     const began = performance.now();
@@ -91,7 +96,7 @@ export class Runner {
 
   async close() {
     this.focus.needsFullScreen = false;
-    stage.replaceChildren();
+    clearStage();
     document.body.classList.remove("timed");
     if (document.fullscreenElement) await document.exitFullscreen().catch(() => {});
   }

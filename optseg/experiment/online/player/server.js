@@ -1,9 +1,8 @@
 // The player on optseg's own server. Addresses are relative, so that a proxy may add a path.
 
 import { start } from "./player.js";
-import { Refused } from "./retry.js";
+import { Refused, fetchInTime } from "./retry.js";
 
-const PATIENCE_MS = 60_000;
 const WORTH_REPEATING = [404, 408, 429]; // a proxy gives 404 while the server is down
 
 /**
@@ -15,7 +14,7 @@ async function call(name, person, body = { id: person?.id }) {
   // Not Authorization, which a proxy's own password may need.
   const headers = { "Optseg-Token": person?.token ?? "", "Content-Type": "application/json" };
   const post = person && { method: "POST", headers, body: JSON.stringify(body) };
-  const reply = await fetch(`api/${name}`, { ...post, signal: AbortSignal.timeout(PATIENCE_MS) });
+  const reply = await fetchInTime(`api/${name}`, post);
   if (reply.status >= 500 || WORTH_REPEATING.includes(reply.status)) throw new Error(name);
   const content = await reply.json(); // fails on a hotel's log-in page, and so is tried again
   // A server that lacks earlier trials says how many it has, so that they are sent again.

@@ -1,25 +1,13 @@
 // One person's trials: which screens are left, and what is stored of them.
 
+import { browserName } from "./browser_name.js";
 import { frames } from "./frames.js";
-import { showProgress } from "./page.js";
 import { fetchAhead, picturesIn } from "./pictures.js";
 import { play, rest } from "./timeline.js";
 
 /** @import {Outbox} from "./outbox.js" */
 /** @import {Runner} from "./runner.js" */
 /** @import {Answer, Place, Screen, Step} from "./types.js" */
-
-/** No more of the user agent than a methods section reports, such as "Firefox 140 Windows". */
-function browserName() {
-  const agent = navigator.userAgent;
-  const names = { Edg: "Edge", OPR: "Opera", Firefox: "Firefox", Chrome: "Chrome", Version: "Safari" };
-  const found = Object.entries(names).flatMap(([mark, name]) => {
-    const version = new RegExp(`${mark}/(\\d{1,4})`).exec(agent);
-    return version ? [`${name} ${version[1]}`] : [];
-  });
-  const systems = ["Windows", "Android", "iPhone", "iPad", "Mac", "CrOS", "Linux"];
-  return `${found[0] ?? "browser"} ${systems.find((name) => agent.includes(name)) ?? ""}`.trim();
-}
 
 /**
  * Counts the trials that were answered, whether or not the host has them yet.
@@ -49,7 +37,7 @@ export async function conduct({ script, done }, runner, outbox, wantsInstruction
   }
   let opening = script.screens.slice(0, script.opening);
   fetchAhead(picturesIn(screens));
-  showProgress(done / script.trials);
+  runner.showProgress(done / script.trials);
   // A trial that was on the screen when the page closed is seen for the second time.
   const interrupted = outbox.kept.showing;
   if (done) runner.countBefore({ focus_lost: Number(interrupted <= done) });
@@ -76,10 +64,10 @@ export async function conduct({ script, done }, runner, outbox, wantsInstruction
     if (step.trial > done) {
       done = step.trial;
       if (interrupted === done) parts[0].focus_lost = (parts[0].focus_lost ?? 0) + 1;
-      const how = { frame_rate: frames.rate, browser: browserName(), time: Date.now() / 1000 };
+      const how = { frame_rate: frames.rate, browser: browserName(navigator), time: Date.now() / 1000 };
       outbox.add({ trial: done, answers: parts, before: runner.before, about, ...how });
       runner.before = { focus_lost: 0, away: 0 };
-      showProgress(done / script.trials);
+      runner.showProgress(done / script.trials);
     } else parts.forEach((part) => runner.countBefore(part)); // practice, once more
     parts = [];
     if (step.trial === lastPractice) outbox.keep({ rounds: outbox.kept.rounds + 1 });

@@ -1,66 +1,28 @@
-// A screen whose stages last whole frames, and which ends at a key or a time-out.
+// A timed screen on the page. All of its stages are made ready before the first is shown.
 
-import { frame, frames, hold, isDue } from "./frames.js";
-import { onKeys } from "./keys.js";
 import { layerOf } from "./layers.js";
+import { playStages, stagesOf } from "./stages.js";
 
-/** @import {Answer, Keys, Screen} from "./types.js" */
+/** @import {Keys, Screen} from "./types.js" */
+
+const SMALLEST_TEXT_PX = 9; // Nobody could scroll a text here, so it shrinks further than on a page.
 
 /**
  * @param {Screen} screen
  * @param {Keys} response
  * @param {number} since When the blank before it began.
- * @returns {Promise<[Answer, number]>} With the time at which the screen went blank again.
  */
 export async function showTimed(screen, response, since) {
-  const stages = [...(screen.stages ?? []), { name: "target", ms: 0, elements: screen.elements }];
-  const layers = await Promise.all(stages.map(async (own) => (await layerOf(own.elements)).layer));
-  /** @type {{key: string, time: number}[]} */
-  const presses = [];
-  const listening = new AbortController();
-  /** @type {(key: string, event: KeyboardEvent) => void} */
-  const pressed = (key, event) => {
-    event.preventDefault();
-    if (key in response.keys) presses.push({ key, time: event.timeStamp });
-  };
-  onKeys(listening.signal, pressed, true);
-
-  /** @param {number} shown The place of the layer, or -1 for none. */
-  function change(shown) {
-    layers.forEach((layer, at) => (layer.style.visibility = at === shown ? "" : "hidden"));
-    return frame();
-  }
-
-  await frame();
-  await hold(since, screen.blank_ms);
-  frames.dropped = 0;
-  const onsets = [since];
-  let onset = since;
-  for (const [at, { ms }] of stages.entries()) {
-    onsets.push((onset = await change(at)));
-    await hold(onset, ms);
-  }
-  const { dropped } = frames;
-
-  const deadline = onset + (response.timeout_ms || Infinity);
-  const hasKeys = Object.keys(response.keys).length > 0;
-  Object.assign(layers[stages.length - 1].dataset, { name: screen.name }, hasKeys && { keys: "" });
-  const lasts = screen.shown_ms || (hasKeys ? 0 : response.timeout_ms);
-  const answered = () => presses.find(({ time }) => onset < time && time <= deadline);
-  /** @type {number | null} */
-  let ended = null;
-  while (!answered() && frames.now <= deadline && (hasKeys || ended === null)) {
-    if (ended === null && lasts && isDue(onset, lasts)) ended = await change(-1);
-    else await frame();
-  }
-  ended ??= await change(-1);
-  listening.abort();
-  onsets.push(ended);
-
-  const names = ["interval", ...stages.map(({ name }) => name)];
-  const shown = Object.fromEntries(names.map((name, at) => [name, onsets[at + 1] - onsets[at]]));
-  const press = answered();
-  const rt = press ? (press.time - onset) / 1000 : null;
-  const values = [press ? response.keys[press.key] : null];
-  return [{ values, rt, rt_first: rt, shown, dropped }, Math.max(ended, press?.time ?? 0)];
+  const made = await Promise.all(stagesOf(screen).map((stage) => layerOf(stage.elements, SMALLEST_TEXT_PX)));
+  const layers = made.map(({ layer }) => layer);
+  return playStages(screen, response, since, {
+    show(place) {
+      layers.forEach((layer, at) => (layer.style.visibility = at === place ? "" : "hidden"));
+    },
+    markReady() {
+      const { dataset } = layers[layers.length - 1];
+      dataset.name = screen.name;
+      if (Object.keys(response.keys).length) dataset.keys = "";
+    },
+  });
 }

@@ -1,8 +1,9 @@
 // A screen that waits for clicks, taps or keys: a page, a question or a rating.
 
+import { directionOf } from "./direction.js";
 import { frame, frames, hold } from "./frames.js";
-import { onKeys } from "./keys.js";
-import { layerOf, paint, place } from "./layers.js";
+import { onKeys, timeOf } from "./keys.js";
+import { layOut, layerOf, paint, place } from "./layers.js";
 import { add } from "./page.js";
 import { Selection } from "./selection.js";
 
@@ -30,8 +31,8 @@ function labelOf(parts, [x, y, width, height]) {
  * @param {Act} act
  */
 function addLine(layer, line, selection, act) {
-  const range = { ariaValueMin: String(line.low), ariaValueMax: String(line.high) };
-  const node = place(add("div", layer, { className: "target", role: "slider", ...range }), line.reach);
+  const range = { "aria-valuemin": line.low, "aria-valuemax": line.high };
+  const node = place(add("div", layer, { class: "target", role: "slider", ...range }), line.reach);
   node.onpointerdown = node.onpointermove = (event) => {
     if (event.type === "pointerdown" && event.button === 0) node.setPointerCapture(event.pointerId);
     if (!node.hasPointerCapture(event.pointerId)) return;
@@ -40,7 +41,7 @@ function addLine(layer, line, selection, act) {
     const share = (x - line.box[0]) / line.box[2] + 0.5;
     act(event, () => selection.slide(line.low + share * (line.high - line.low)));
   };
-  return () => (node.ariaValueNow = String(selection.values[0] ?? ""));
+  return () => node.setAttribute("aria-valuenow", String(selection.values[0] ?? ""));
 }
 
 /**
@@ -54,8 +55,8 @@ function addLine(layer, line, selection, act) {
 function addControls(layer, parts, selection, act) {
   /** @type {(target: Target, change: () => void) => HTMLButtonElement} */
   const button = (target, change) => {
-    const ariaLabel = labelOf(parts, target.box);
-    const node = place(add("button", layer, { className: "target", ariaLabel }), target.box);
+    const label = labelOf(parts, target.box);
+    const node = place(add("button", layer, { class: "target", "aria-label": label }), target.box);
     node.onmousedown = (event) => event.preventDefault(); // so that Enter still means Next
     node.onclick = (event) => act(event, change, target);
     return node;
@@ -65,23 +66,26 @@ function addControls(layer, parts, selection, act) {
   const updates = [];
   if (response.kind === "line") updates.push(addLine(layer, response, selection, act));
   if (response.kind === "text") {
-    const ariaLabel = parts.find(({ role }) => role === "text")?.text;
-    const field = add("input", layer, { dir: "auto", maxLength: response.longest, ariaLabel });
+    const label = parts.find(({ role }) => role === "text")?.text ?? "";
+    const field = add("input", layer, { maxlength: response.longest, "aria-label": label });
     field.autocomplete = "off";
     field.spellcheck = false;
     place(field, (parts.find(({ echoes }) => echoes) ?? parts[0]).box);
-    // Half of an emoji, cut off by the limit, would be no text at all.
-    field.oninput = () => (selection.values = [field.value.replace(/\p{Cs}/gu, "").trim()]);
+    field.oninput = () => {
+      field.dir = directionOf(field.value);
+      // Half of an emoji, cut off by the limit, would be no text at all.
+      selection.values = [field.value.replace(/\p{Cs}/gu, "").trim()];
+    };
   }
   for (const [slot, targets] of response.kind === "choice" ? response.slots.entries() : []) {
     for (const target of targets) {
       const node = button(target, () => selection.choose(slot, target.value));
-      updates.push(() => (node.ariaPressed = String(selection.values[slot] === target.value)));
+      updates.push(() => node.setAttribute("aria-pressed", String(selection.values[slot] === target.value)));
     }
   }
   if (response.confirm) {
     const node = button(response.confirm, () => {});
-    updates.push(() => (node.ariaDisabled = String(!selection.isComplete)));
+    updates.push(() => node.setAttribute("aria-disabled", String(!selection.isComplete)));
   }
   if (response.pass) button(response.pass, () => {});
   return updates;
@@ -89,12 +93,13 @@ function addControls(layer, parts, selection, act) {
 
 /**
  * @param {Screen} screen
- * @param {Choice | Line | Typed} response
+ * @param {Choice | Line | Typed} plannedResponse
  * @param {number} since When the blank before it began.
  * @returns {Promise<Answer>}
  */
-export async function showUntimed(screen, response, since) {
-  const { layer, nodes } = await layerOf(screen.elements);
+export async function showUntimed(screen, plannedResponse, since) {
+  const { parts, response } = layOut(screen.elements, plannedResponse);
+  const { layer, nodes } = await layerOf(parts);
   const selection = new Selection(response);
   const listening = new AbortController();
   let onset = Infinity;
@@ -105,7 +110,7 @@ export async function showUntimed(screen, response, since) {
   const ended = new Promise((resolve) => (end = resolve));
 
   function draw() {
-    screen.elements.forEach((part, at) => {
+    parts.forEach((part, at) => {
       if (!part.lit && !part.slides) return;
       const drawn = selection.drawn(part);
       nodes[at].hidden = !drawn;
@@ -116,8 +121,9 @@ export async function showUntimed(screen, response, since) {
 
   /** @type {Act} */
   function act(event, change, target) {
-    if (event.timeStamp < onset + (screen.ignore_ms ?? 0)) return;
-    const rt = (event.timeStamp - onset) / 1000;
+    const time = timeOf(event);
+    if (time < onset + (screen.ignore_ms ?? 0)) return;
+    const rt = (time - onset) / 1000;
     change();
     if (selection.values.some((value) => value !== null)) first ??= rt;
     const rt_first = first ?? rt;
@@ -127,12 +133,13 @@ export async function showUntimed(screen, response, since) {
     } else requestAnimationFrame(draw);
   }
 
-  const updates = addControls(layer, screen.elements, selection, act);
+  const updates = addControls(layer, parts, selection, act);
   onKeys(listening.signal, (key, event) => {
     // Someone who came to a button with Tab presses it with these. Once chosen, Enter goes on.
     const isPressing = key === "space" || key === "enter";
     const { target } = event;
-    if (isPressing && target instanceof HTMLButtonElement && target.ariaPressed !== "true") return;
+    const isOnButton = target instanceof HTMLButtonElement && target.getAttribute("aria-pressed") !== "true";
+    if (isPressing && isOnButton) return;
     const ends = [response.pass, response.confirm].find((own) => own?.keys.includes(key));
     if (response.kind === "text" && !ends) return;
     event.preventDefault();
