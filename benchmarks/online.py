@@ -2,7 +2,8 @@
 
 python benchmarks/online.py [load | kills | keys]
 
-The participants are simulated. `keys` needs Xvfb, libXtst, Chromium and Playwright.
+The participants are simulated. `keys` needs Xvfb, libXtst, Selenium, and Chromium, Firefox and
+WebKitGTK with their drivers.
 """
 
 import asyncio
@@ -12,7 +13,6 @@ import os
 import random
 import runpy
 import secrets
-import shutil
 import signal
 import socket
 import subprocess
@@ -20,6 +20,7 @@ import sys
 import tempfile
 import time
 import warnings
+from contextlib import ExitStack
 from pathlib import Path
 
 import numpy as np
@@ -29,6 +30,7 @@ from timing import items, presser
 
 import optseg
 from optseg.experiment.responses import read_raters
+from optseg.experiment.runners.frames import frames_for
 
 
 class Server:
@@ -163,43 +165,80 @@ def kills(count=100, at_once=10):
         show("Killing the server", [row])
 
 
-# The moment at which the page shows an item, on the computer's own clock.
+# Notes the time of the frame that shows an item, on the computer's own clock. A change that is made
+# in one frame is seen from the next.
 WATCH = """new MutationObserver((changes) => changes.forEach(({target}) => {
-  if (target.querySelector?.("[data-role=item]") && target.style.visibility === "")
-    window.shown = performance.timeOrigin + document.timeline.currentTime;
-})).observe(document, {subtree: true, attributeFilter: ["style"]})"""
+  if (target.querySelector("[data-role=item]") && target.style.visibility === "")
+    requestAnimationFrame((time) => (window.shown = performance.timeOrigin + time));
+})).observe(document.body, {subtree: true, attributeFilter: ["style"]})"""
+# Waits inside the page, since asking from outside again and again would disturb its frames.
+WAIT = """const done = arguments[0];
+const timer = setInterval(() => {
+  const result = (%s)();
+  if (result) clearInterval(timer), done(result);
+}, 20)"""
 
 
-def keys(count=200):
-    """Real key events of the X server, in a real window of Chromium."""
-    from playwright.sync_api import sync_playwright
+def press_keys_in(browser, count):
+    """Return a primed study's stored rows, and the true time in seconds of each of its presses."""
+    browsers = runpy.run_path(str(ROOT / "tests/experiment/online/browsers.py"))
+    if missing := browsers["missing_for"](browser):
+        sys.exit(f"To measure {browser}, install {', '.join(missing)}.")
 
-    opened = runpy.run_path(str(ROOT / "tests/experiment/runners/test_window.py"))["opened"]
-    Visitor = runpy.run_path(str(ROOT / "tests/experiment/online/conftest.py"))["Visitor"]
-    rng, true = np.random.default_rng(0), []
-    with tempfile.TemporaryDirectory() as home, opened((1366, 768), home) as lab:
+    class QuietVisitor(browsers["SeleniumVisitor"]):
+        def wait_for(self, function):
+            return self.driver.execute_async_script(WAIT % function)
+
+    rng, true_times = np.random.default_rng(0), []
+    with tempfile.TemporaryDirectory() as home, ExitStack() as stack:
         spare = items(count + 2)[count:]
         options = {"items": items(count), "practice": spare, "mask_ms": 100, "interval_ms": 100}
         study = optseg.new_study(Path(home, "s"), task="lexical-decision", break_every=0, **options)
         due = iter(pd.read_csv(study / "design.csv").query("participant == 1")["expected_key"])
-        server, press = Server(study).start(), presser(lab.env["DISPLAY"])
-        with sync_playwright() as driver:
-            offline = ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
-            how = {"executable_path": shutil.which("chromium"), "env": lab.env, "args": offline}
-            context = driver.chromium.launch(headless=False, **how).new_context(no_viewport=True)
-            context.add_init_script(WATCH)
-            visitor = Visitor(context, f"http://127.0.0.1:{server.port}/")
-            lab.do("mousemove", 400, 400)
-            while visitor.until("timed", "last") == "timed":
-                shown = visitor.page.evaluate("window.shown") / 1000
-                time.sleep(rng.uniform(0.2, 0.4))
-                true.append(press(next(due)) - time.perf_counter() + time.time() - shown)
-        server.stop()
-        rows = read_raters(study / "data")[0].rows
-    errors, primes = 1000 * (pd.to_numeric(rows["rt"]) - true), pd.to_numeric(rows["prime_ms"])
-    row = {"presses": len(true), "lost": int(errors.isna().sum()), "mean error (ms)": errors.mean()}
-    row |= {"SD": errors.std(), "largest from the mean": (errors - errors.mean()).abs().max()}
-    show("Injected keys", [row | {"primes of 50 ms": f"{(abs(primes - 50) < 2).mean():.1%}"}])
+        server = Server(study).start()
+        stack.callback(server.stop)
+        driver, display = stack.enter_context(browsers["opened_browser"](browser, home))
+        press = presser(display)
+        visitor = QuietVisitor(driver, f"http://127.0.0.1:{server.port}/")
+        driver.execute_script(WATCH)
+        while visitor.until("timed", "last") == "timed":
+            shown = driver.execute_script("return window.shown") / 1000
+            time.sleep(rng.uniform(0.15, 0.3))
+            true_times.append(press(next(due)) - time.perf_counter() + time.time() - shown)
+        return read_raters(study / "data")[0].rows, true_times
+
+
+def keys(count=100):
+    """Real key events of the X server, in a real window of each browser."""
+    times, frames = [], []
+    for browser in ("chromium", "firefox", "webkit"):
+        rows, true_times = press_keys_in(browser, count)
+        name = " ".join(rows["versions"][0].split()[2:4])
+        errors = 1000 * (pd.to_numeric(rows["rt"]) - true_times)
+        times.append(
+            {
+                "Browser": name,
+                "Presses": len(true_times),
+                "Lost": int(errors.isna().sum()),
+                "Mean error": errors.mean(),
+                "SD": errors.std(),
+                "Largest from the mean": (errors - errors.mean()).abs().max(),
+            }
+        )
+        rates, primes = pd.to_numeric(rows["frame_rate"]), pd.to_numeric(rows["prime_ms"])
+        is_right = (primes * rates / 1000).round() == [frames_for(50, rate) for rate in rates]
+        frames.append(
+            {
+                "Browser": name,
+                "Rate (Hz)": rates.median(),
+                "Mean": primes.mean(),
+                "SD": primes.std(),
+                "Right number of frames": f"{is_right.mean():.0%}",
+                "Trials with a dropped frame": int((rows["dropped_frames"] != "0").sum()),
+            }
+        )
+    show("The error of response times, in ms", times)
+    show("Primes of 50 ms, as shown", frames)
 
 
 if __name__ == "__main__":
