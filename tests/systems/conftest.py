@@ -14,6 +14,11 @@ import pytest
 PATIENCE_SECONDS = 900  # only a program that hangs takes this long
 # With these, Windows Python would use this machine's source, caches or encoding.
 LINUX_SETTINGS = re.compile(r"PYTHON|OPTSEG_|NUMBA_|PYTEST_|COV|TMP|TEMP|XDG_")
+# Wine's services and desktop inherit the pipes of the program that first needs them, whose output
+# would then never end. So this program starts them, and keeps them running.
+KEEP_WINE_RUNNING = (
+    "import ctypes; ctypes.windll.user32.GetDesktopWindow(); print('ready'); input()"
+)
 
 
 class Program:
@@ -110,8 +115,7 @@ def wine(root, tmp_path_factory):
         stack.callback(server.process.terminate)  # so that it removes its lock file
         prefix = prefix_like(folder / "prefix", tmp_path_factory.mktemp("wine") / "prefix")
         wine = Wine(folder, prefix, ":" + server.wait_for(r"^\d+$")[0])
-        # While one program runs, Wine's services stay up, and hold no other program's pipes.
-        waiting = stack.enter_context(wine.python(folder, "-c", "print('ready'); input()"))
+        waiting = stack.enter_context(wine.python(folder, "-c", KEEP_WINE_RUNNING))
         waiting.wait_for("ready")
         yield wine
 
