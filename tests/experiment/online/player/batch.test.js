@@ -47,7 +47,8 @@ test("the second of two people who pick at once picks again", async () => {
 
 test("a seat whose acknowledgement was lost is not taken twice", async () => {
   failNextClaim((name, value) => (session[name] = value));
-  assert.deepEqual(await claim(TOKEN, afterTheOthers), { number: 1 });
+  let picks = 0;
+  assert.deepEqual(await claim(TOKEN, () => ({ number: ++picks })), { number: 1 });
   assert.deepEqual(await seats(TOKEN), { own: { number: 1 }, others: [] });
 });
 

@@ -35,6 +35,12 @@ test("with a clock of whole milliseconds, 50 ms still has one length on each scr
   }
 });
 
+test("a fast screen is measured for long enough to outweigh a clock of whole milliseconds", async () => {
+  fakeScreen(170, 1).time += 0.9;
+  await measureRate();
+  assert.ok(Math.abs(frames.rate - 170) < 0.35, String(frames.rate));
+});
+
 test("a dropped frame is counted, and does not lengthen a stage", async () => {
   const screen = fakeScreen(60);
   await measureRate();
