@@ -145,7 +145,7 @@ def test_related_pairs_come_from_the_associations_of_the_real_ones(spare_of, dat
 @pytest.mark.slow
 def test_visible_nonword_primes_before_nonwords_alone_are_named(spare_of, tmp_path):
     folder = optseg.make_primes(table(), seed=1).save(tmp_path / "primes")
-    with pytest.warns(UserWarning, match=facts("nonwords", "associates")):
+    with pytest.warns(UserWarning, match=facts("nonword prime", "answer", "kinds=")):
         spare_of(folder, prime_ms=150)
 
 
