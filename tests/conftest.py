@@ -18,11 +18,16 @@ MOST_WORKERS = 6  # each may hold a few GB of models and word lists
 # turns with those that wait, and the engine is compiled while the other workers do not need it.
 FIRST = [
     "systems/test_other_pythons.py",
+    "systems/test_wine_steps.py",
+    "experiment/online/test_every_browser.py",
     "engine/test_anticluster.py",
     "experiment/runners/test_window.py",
     "experiment/online/test_player.py",
     "app/test_faces_agree.py",
     "test_docs.py",
+    "systems/test_wine_servers.py",
+    "experiment/online/test_devices.py",
+    "systems/test_one_line_install.py",
     "experiment/export/test_builder.py",
     "app/test_steps.py",
     "analysis/scores/test_score.py",

@@ -40,7 +40,10 @@ class Requirement(Part):
 
 
 class OnlineTexts(Part):
-    """What only a browser shows. One that is left out comes from worked/texts."""
+    """What a browser shows. The window shows only `slow_screen`.
+
+    One that is left out comes from worked/texts.
+    """
 
     keyboard: Text | None = None
     slow_screen: Text | None = None

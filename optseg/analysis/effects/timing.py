@@ -1,5 +1,6 @@
 """What a study's own files say of how its trials were really shown."""
 
+import numpy as np
 import pandas as pd
 
 from optseg.analysis.responses.screening import Reasons
@@ -18,14 +19,17 @@ def _planned_frames(
 ) -> pd.Series:
     """Return the number of frames that each trial's prime was meant to last.
 
-    Version 0.3.0 could round a half frame up, by a rate that it stored only to within 0.05 Hz.
-    Its files show this: the longer prime also occurs in trials that dropped no frame.
+    Version 0.3.0 could round a half frame either way, by a rate that it stored only to within
+    0.05 Hz. A person's trials that dropped no frame show which way it went.
     """
     planned = rates.map(lambda rate: frames_for(ms, rate), na_action="ignore")
-    rounded_up = (ms * (rates + 0.05) / 1000 + 0.5) // 1
-    is_longer = (rounded_up > planned) & (frames.round() == rounded_up)
-    was_meant = (is_longer & (dropped == 0)).groupby([people, rates], dropna=False).transform("any")
-    return planned.mask(is_longer & was_meant, rounded_up)
+    fewest = np.minimum(planned, np.ceil(ms * (rates - 0.05) / 1000 - 0.5)).clip(1)
+    most = np.maximum(planned, np.floor(ms * (rates + 0.05) / 1000 + 0.5))
+    shown = frames.round()
+    undisturbed = shown.where(shown.between(fewest, most) & (dropped == 0))
+    by_person = undisturbed.groupby([people, rates], dropna=False)
+    shortest, longest = (by_person.transform(end).fillna(planned) for end in ("min", "max"))
+    return shown.clip(shortest, longest)
 
 
 def check_timing(source: Source, reasons: Reasons) -> list[str]:

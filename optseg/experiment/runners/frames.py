@@ -17,12 +17,18 @@ SLOWEST_RATE = 49.0
 
 
 def frames_for(ms: float, rate: float) -> int:
-    """Return the nearest whole number of frames, or the lower one if two are about as near.
+    """Return the nearest whole number of frames. A half is rounded up.
 
-    50 ms is 4.5 frames at 90 Hz. Rounding up only from 4.55 keeps the error of the measured rate
-    from choosing between 4 and 5. The browser's `framesFor` follows the same rule.
+    50 ms is 4.5 frames at 90 Hz, which may be measured as 89.9 or 90.1. So that this error does not
+    choose between 4 and 5, halves are found at the nearest whole rate. The browser's `framesFor`
+    follows the same rule.
     """
-    return max(1, int(ms * rate / 1000 + 0.45)) if ms else 0
+    if not ms:
+        return 0
+    at_whole_rate = ms * int(rate + 0.5) / 1000
+    if at_whole_rate % 1 == 0.5:
+        return int(at_whole_rate + 0.5)
+    return max(1, int(ms * rate / 1000 + 0.5))
 
 
 def timing_doubts(durations: dict[str, int], runner: Runner) -> list[str]:

@@ -227,7 +227,7 @@ def test_texts_stay_text_on_the_screen_and_in_the_data(tmp_path):
     runs = [
         (own["target_text"], n) for own, n in shown(out, "trial_screen") if "target_text" in own
     ]
-    assert runs == [(item, 7) for item in trials["item"]]  # 7.5 frames are rounded down
+    assert runs == [(item, 8) for item in trials["item"]]
     assert stored(out)["item"].tolist() == trials["item"].tolist()
     assert stored(out)["response"].tolist() == trials["expected"].tolist()
     for items in ({}, {"items": study / "items.csv"}):

@@ -50,17 +50,18 @@ def count_mistimed(timed_study, sit, presser):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("rate, frames", [(30.0, 1), (50.1, 2), (90.1, 4), (170.1, 8)])
+@pytest.mark.parametrize("rate, frames", [(29.9, 2), (49.9, 3), (89.9, 5), (170.0, 9)])
 def test_primes_that_follow_the_rule_are_kept(count_mistimed, rate, frames):
     assert count_mistimed(rate, lambda _: (frames, 0)) == 0
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("rate, frames", [(30.0, 2), (50.0, 3), (90.0, 5), (170.1, 9)])
-def test_halves_that_an_earlier_release_rounded_up_are_kept(count_mistimed, rate, frames):
+@pytest.mark.parametrize("rate, frames", [(29.9, 1), (50.0, 2), (90.0, 4), (169.9, 8)])
+def test_halves_that_an_earlier_release_rounded_down_are_kept(count_mistimed, rate, frames):
     assert count_mistimed(rate, lambda trial: (frames, trial % 2)) == 0
 
 
 @pytest.mark.slow
-def test_a_half_that_a_dropped_frame_lengthened_is_left_out(count_mistimed):
-    assert count_mistimed(90.0, lambda trial: (5, 1) if trial % 2 else (4, 0)) > 5
+@pytest.mark.parametrize("usual, disturbed", [(4, 5), (5, 4), (5, 6)])
+def test_a_half_that_a_dropped_frame_changed_is_left_out(count_mistimed, usual, disturbed):
+    assert count_mistimed(90.0, lambda trial: (disturbed, 1) if trial % 2 else (usual, 0)) > 5

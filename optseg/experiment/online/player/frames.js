@@ -11,14 +11,17 @@ export const frames = { rate: 60, now: 0, dropped: 0, isFrozen: false };
 let watchedGaps = [];
 
 /**
- * Returns the nearest whole number of frames, or the lower one if two are about as near. It follows
- * `frames_for` in runners/frames.py, which says why.
+ * Returns the nearest whole number of frames. A half, at the nearest whole rate, is rounded up. It
+ * follows `frames_for` in runners/frames.py, which says why.
  *
  * @param {number} ms
  * @param {number} rate
  */
 export function framesFor(ms, rate) {
-  return ms ? Math.max(1, Math.floor((ms * rate) / 1000 + 0.45)) : 0;
+  if (!ms) return 0;
+  const atWholeRate = (ms * Math.round(rate)) / 1000;
+  if (atWholeRate % 1 === 0.5) return Math.ceil(atWholeRate);
+  return Math.max(1, Math.round((ms * rate) / 1000));
 }
 
 /**

@@ -26,7 +26,7 @@ test("the rate is measured as it is stored, in spite of dropped frames", async (
 });
 
 test("with a clock of whole milliseconds, 50 ms still has one length on each screen", async () => {
-  for (const [rate, expected] of Object.entries({ 50: 2, 60: 3, 90: 4, 144: 7, 170: 8, 240: 12 })) {
+  for (const [rate, expected] of Object.entries({ 50: 3, 60: 3, 90: 5, 144: 7, 170: 9, 240: 12 })) {
     for (const error of [0.999, 1, 1.001]) {
       const screen = fakeScreen(rate * error, 1);
       await measureRate();
