@@ -19,7 +19,6 @@ from optseg.models.vectors.store import stored
 METHODS = {"unlink", "rmdir", "rmtree", "removedirs", "renames"}
 FUNCTIONS = {"os.remove", "os.rename", "os.replace", "shutil.move"}
 FUNCTIONS |= {"tempfile.TemporaryDirectory", "tempfile.NamedTemporaryFile"}
-NOT_YET = {"experiment/export/jatos.py: tempfile.TemporaryDirectory"}
 
 
 def renames_and_deletes(source):
@@ -53,7 +52,7 @@ def test_only_one_module_renames_and_deletes(root):
         for path in root.glob("optseg/**/*.py")
         for name in renames_and_deletes(path.read_text("utf-8"))
     }
-    assert {place for place in found if not place.startswith("files/disk.py")} <= NOT_YET
+    assert found and all(place.startswith("files/disk.py") for place in found), found
 
 
 @pytest.fixture

@@ -55,14 +55,14 @@ COMMANDS = [
     # This fits its networks in other processes.
     ("associate", "associate names.csv --vectors vectors.bin --seed 1 --out predicted"),
 ]
-# These steps wait for a person, so each has a test of its own.
-INTERACTIVE = {
+# These steps wait for a person or need pretrained models, so each has a test of its own.
+TESTED_APART = {
     "serve_study": "test_wine_servers.py",
     "open_app": "test_wine_servers.py",
     "run_study": "test_wine_window.py",
     "study_timing": "test_wine_window.py",
+    "screen_puns": "test_wine_models.py",
 }
-NOT_RUN = {"screen_puns": "It needs torch and two models from the hub, which are too large for CI."}
 # These folders hold fitted numbers, whose last digits may differ. All others must be the same.
 FITTED = {"model", "cognates", "effects", "scores", "associations", "predicted"}
 LAST_DIGIT = 1.5e-5  # fitted numbers are saved with five or six decimals
@@ -72,10 +72,10 @@ LINES_OF_ORIGIN = ("machine = ", "responses = ")
 
 
 def test_no_step_is_left_out():
-    assert {name for name, _ in COMMANDS} | {*INTERACTIVE, *NOT_RUN} == set(steps())
+    assert {name for name, _ in COMMANDS} | set(TESTED_APART) == set(steps())
     for name, command in COMMANDS:
         assert command.startswith(steps()[name].command + " ")
-    for name, file in INTERACTIVE.items():
+    for name, file in TESTED_APART.items():
         words = ", ".join(f'"{word}"' for word in steps()[name].command.split())
         assert words in Path(__file__).with_name(file).read_text("utf-8")
 

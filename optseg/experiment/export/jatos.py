@@ -25,7 +25,7 @@ from optseg.experiment.online.visits import private_file
 from optseg.experiment.participants.roster import JATOS
 from optseg.experiment.settings import ENDINGS
 from optseg.experiment.study import Study
-from optseg.files.disk import write_durably
+from optseg.files.disk import scratch_folder, write_durably
 from optseg.files.folders import check_file_free, result_file
 
 MOST_BYTES = 200_000_000
@@ -116,10 +116,10 @@ def _assets(design: Design, plan: dict[str, Any], numbers: range) -> Iterator[tu
     for path in sorted(script.PLAYER.iterdir()):
         if path.suffix in (".js", ".css") and path.name != "server.js":
             yield path.name, path.read_bytes()
-    with tempfile.TemporaryDirectory() as copies:
-        pictures = write_pictures(design.study, Path(copies))
+    with scratch_folder(Path(tempfile.gettempdir()), private=True) as copies:
+        pictures = write_pictures(design.study, copies)
         for name in sorted(set(pictures.values())):
-            yield f"pictures/{name}", Path(copies, name).read_bytes()
+            yield f"pictures/{name}", (copies / name).read_bytes()
     with progress_bar("Writing each participant's trials") as progress:
         for count, number in enumerate(numbers, 1):
             if len(trials := design.trials(number)) > MOST_TRIALS:
