@@ -7,8 +7,10 @@ import { layOut, layerOf, paint, place } from "./layers.js";
 import { add } from "./page.js";
 import { Selection } from "./selection.js";
 
-/** @import {Answer, Box, Choice, Line, Part, Screen, Target, Typed} from "./types.js" */
+/** @import {Answer, Box, Choice, Line, Part, Screen, Target, Typed, Value} from "./types.js" */
 /** @typedef {(event: Event, change: () => void, ends?: Target) => void} Act */
+
+const TAP_PX = 15; // A finger that taps may move this far.
 
 /**
  * For a screen reader: the words on a target, or else those in its row and above it.
@@ -33,13 +35,38 @@ function labelOf(parts, [x, y, width, height]) {
 function addLine(layer, line, selection, act) {
   const range = { "aria-valuemin": line.low, "aria-valuemax": line.high };
   const node = place(add("div", layer, { class: "target", role: "slider", ...range }), line.reach);
-  node.onpointerdown = node.onpointermove = (event) => {
-    if (event.type === "pointerdown" && event.button === 0) node.setPointerCapture(event.pointerId);
-    if (!node.hasPointerCapture(event.pointerId)) return;
+  /** @param {PointerEvent} event */
+  function slideTo(event) {
     const { left, width } = node.getBoundingClientRect();
     const x = line.reach[0] + ((event.clientX - left) / width - 0.5) * line.reach[2];
     const share = (x - line.box[0]) / line.box[2] + 0.5;
     act(event, () => selection.slide(line.low + share * (line.high - line.low)));
+  }
+
+  // A finger may have come to scroll, so it counts only once it has moved sideways or has tapped.
+  /** @type {{start: PointerEvent, before: Value[], isDragging: boolean} | null} */
+  let press = null;
+  node.onpointerdown = (event) => {
+    if (event.button !== 0) return;
+    node.setPointerCapture(event.pointerId);
+    press = { start: event, before: selection.values, isDragging: event.pointerType === "mouse" };
+    if (press.isDragging) slideTo(event);
+  };
+  node.onpointermove = node.onpointerup = (event) => {
+    if (press?.start.pointerId !== event.pointerId) return;
+    const across = Math.abs(event.clientX - press.start.clientX);
+    const down = Math.abs(event.clientY - press.start.clientY);
+    const isLifted = event.type === "pointerup";
+    if (across > Math.max(TAP_PX, down)) press.isDragging = true;
+    if (press.isDragging || (isLifted && Math.max(across, down) <= TAP_PX)) slideTo(event);
+    if (isLifted) press = null;
+  };
+  // The browser has taken the gesture for scrolling or zooming.
+  node.onpointercancel = (event) => {
+    if (press?.start.pointerId !== event.pointerId) return;
+    const { before } = press;
+    press = null;
+    act(event, () => (selection.values = before));
   };
   return () => node.setAttribute("aria-valuenow", String(selection.values[0] ?? ""));
 }
