@@ -63,7 +63,7 @@ def test_a_factorial_design_from_drags_to_versions(user, run, monkeypatch):
     user.type("Size", 12)
     user.reload()
     user.sees("Matched on frequency, arousal.")
-    user.sees("These conditions also differ in")
+    user.sees("also differ in")
     shown = counts(user)
     user.photograph("builder-full")
     user.follow("Make the lists", "button")

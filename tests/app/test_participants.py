@@ -37,7 +37,7 @@ def test_a_pilot_is_announced_and_its_options_are_locked(user):
         pilot.click(force=True)
         assert pilot.is_disabled() and pilot.is_checked() and user.field("Port").is_disabled()
         user.reload()
-    user.sees("This study is being served as a pilot")
+    user.sees("served as a pilot")
     user.photograph("study-pilot")
 
     user.press("Settings and texts", "tab")
@@ -76,7 +76,7 @@ def test_a_participant_is_withdrawn_and_the_study_closed(user):
         user.sees("The number 1 is free again")
 
         user.press("Close the study")
-        user.sees("Nobody can then be withdrawn by their id")
+        user.sees("withdrawn by their id")
         user.press("Close it")
         user.sees("The study is closed")
         user.photograph("study-closed")

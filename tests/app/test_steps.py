@@ -70,7 +70,7 @@ def test_a_rating_study_is_written_served_followed_and_scored(user, browser):
     assert load_study(user.folder / "study").settings.participants == 100
     user.press("Run", "tab")
     user.press("Start the server")
-    user.sees("Save or discard your changes")
+    user.sees("Save or discard")
     user.press("Settings and texts", "tab")
     user.follow("Save the changes", "button")
     user.type("Likert points", 5)

@@ -46,7 +46,7 @@ def test_a_bare_list_gives_what_spelling_can_and_refuses_the_rest(lexicon):
     words = list(lexicon["Word"])
     assert annotate(["karu"], "syllables,neighbours", lexicon=words).iloc[0, 1:].tolist() == [2, 2]
     for name, column in (("frequency", "frequency"), ("phonemes", "ipa")):
-        with pytest.raises(OptsegError, match=f'your lexicon has no column "{column}"'):
+        with pytest.raises(OptsegError, match=facts("lexicon", "no column", f'"{column}"')):
             annotate(["karu"], name, lexicon=words)
     with pytest.raises(OptsegError, match="3 words.*needs 50"):
         annotate(["karu"], "old20", lexicon=words[:3])

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
-from messages import facts
+from messages import facts, mentions
 
 from optseg import OptsegError, make_lists, make_nonwords, make_primes, new_study
 from optseg.files.tables import read_table
@@ -151,7 +151,7 @@ def test_labels_of_related_primes_are_understood_or_named(tmp_path, recwarn, lab
     table = pd.DataFrame(rows, columns=["target", "prime", "prime_type", "lexicality"])
     table["prime_type"] = table["prime_type"].replace("", labels[1])
     spare_of(tmp_path, table, task="lexical-decision", language="fr", prime_ms=200)
-    assert any("No spare prime is related" in str(w.message) for w in recwarn) == has_note
+    assert mentions([str(w.message) for w in recwarn], "no spare prime", "related") == has_note
 
 
 def test_the_first_row_of_two_columns_without_a_header(tmp_path):

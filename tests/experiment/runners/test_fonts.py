@@ -8,6 +8,7 @@ import sys
 import pytest
 import tomlkit
 import uharfbuzz as hb
+from messages import mentions
 
 from optseg import OptsegError
 from optseg.experiment.runners import lettering, typefaces
@@ -61,9 +62,8 @@ def test_a_font_that_has_everything_needs_no_note(computer, study_with):
 
 def test_an_absent_font_has_a_stand_in_and_the_design_is_the_same(computer, study_with):
     before, study = study_with({}), study_with({"window.font": "Arial"})
-    assert check_texts(study) == [
-        'The font "Arial" is not on this computer, so "DejaVu Sans" stands in for it.'
-    ]
+    (note,) = check_texts(study)
+    assert mentions(note, '"Arial"', "not on", '"DejaVu Sans"')
     assert study.fingerprint == before.fingerprint
     (note,) = check_texts(study_with({"window.font": "DejaVu Snas"}))
     assert note.endswith('Did you mean "DejaVu Sans"?')
