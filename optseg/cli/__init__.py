@@ -13,6 +13,7 @@ import typer
 from optseg import __version__
 from optseg.cli import data, features
 from optseg.cli.commands import Flags, command_of
+from optseg.cli.windows_paths import refuse_joined_options
 from optseg.core.errors import OptsegError, file_fault
 from optseg.core.spelling import spelled_by
 from optseg.core.step import Step, steps
@@ -85,7 +86,9 @@ def main(arguments: list[str] | None = None) -> None:
         with warnings.catch_warnings(), spelled_by(Flags([])):
             warnings.simplefilter("default", UserWarning)
             warnings.showwarning = lambda text, *_, **__: print(f"Note: {text}", file=sys.stderr)
-            application()(arguments, prog_name="optseg")
+            if sys.platform == "win32":
+                refuse_joined_options(sys.argv[1:] if arguments is None else arguments)
+            application()(arguments, prog_name="optseg", windows_expand_args=False)
     except OptsegError as error:
         sys.exit(f"Error: {error}")
     except OSError as error:

@@ -2,6 +2,7 @@
 
 import os
 import re
+import sys
 import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -16,6 +17,8 @@ from optseg.files.disk import delete_file, sha256_of
 from optseg.files.listings import paths_in
 from optseg.files.staging import staged, undo_interrupted_moves
 
+IS_WINDOWS = sys.platform == "win32"
+_NOT_IN_WINDOWS_NAMES = '<>:"|?*'
 # What a run may or may not write, so that an earlier one's could pass for this one's.
 _OPTIONAL = re.compile(
     r"conditions/(list|group)_\d+\.xlsx|participant-\d+_s\w{8}\.csv"
@@ -23,9 +26,21 @@ _OPTIONAL = re.compile(
 )
 
 
+def _check_name(path: Path) -> None:
+    if not IS_WINDOWS:
+        return
+    for name in path.relative_to(path.anchor).parts:
+        if set(name) & set(_NOT_IN_WINDOWS_NAMES):
+            raise OptsegError(
+                f"{name} cannot be a name on Windows, which allows none of "
+                f"{' '.join(_NOT_IN_WINDOWS_NAMES)} in it. Choose another name."
+            )
+
+
 def check_free(folder: PathLike, overwrite: bool) -> Path:
     """Call this before long work too, so that a taken name is refused at once."""
     path = Path(folder).expanduser()
+    _check_name(path)
     blocking = next((p for p in (path, *path.parents) if p.exists()), None)
     if blocking is not None and not blocking.is_dir():
         raise OptsegError(f"{blocking} is a file, and a folder is needed. Choose another name.")
@@ -39,6 +54,7 @@ def check_free(folder: PathLike, overwrite: bool) -> Path:
 
 def check_file_free(file: PathLike, overwrite: bool, inputs: Iterable[Path] = ()) -> Path:
     path = Path(file).expanduser()
+    _check_name(path)
     if _among([path], inputs):
         raise _own_input(path)
     if path.is_dir() or (path.exists() and not overwrite):

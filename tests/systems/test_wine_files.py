@@ -72,3 +72,16 @@ def test_piped_output_keeps_letters_that_the_code_page_lacks(wine, project):
     ) as program:
         output = program.finish()
     assert "кошка" in output and "ёжик" in output and "猫" in output
+
+
+def test_names_and_texts_arrive_as_they_were_typed(wine, project):
+    (project / "words[1].csv").write_text("item\napple\npear\nplum\nfig\n")
+    (project / "words1.csv").write_text("item\ncar\nbus\nvan\ntram\n")
+    text = "likert.high=$$$ 100%% %USERNAME%"
+    # A terminal hands over "my study\" with the quotation mark in place of the backslash.
+    command = ["study", "new", 'my study"', "--items", "words[1].csv", "--task", "likert"]
+    for arguments in (command, ["study", "set", "my study", "--text", text]):
+        with wine.optseg(project, *arguments) as program:
+            program.finish()
+    assert "apple" in (project / "my study/items.csv").read_text("utf-8")
+    assert '"$$$ 100%% %USERNAME%"' in (project / "my study/study.toml").read_text("utf-8")

@@ -1,0 +1,58 @@
+"""Paths as they arrive from a terminal on Windows, which expands no wildcards.
+
+Typer's own expansion is turned off, because it changes every argument: it reads words[1].csv as
+words1.csv, and stores the text $$$ as $$.
+"""
+
+import glob
+import re
+from pathlib import Path
+from typing import Any
+
+from optseg.core.errors import OptsegError
+
+# In "my lists\", Windows takes the backslash to mean that the quotation mark is part of the name.
+# The argument then runs on to the end of the line.
+_RUNS_ON_INTO_OPTIONS = re.compile(r'[^"=]*"\s+-')
+
+
+def refuse_joined_options(arguments: list[str]) -> None:
+    """Refuse an argument that has swallowed the options after it."""
+    for argument in arguments:
+        if _RUNS_ON_INTO_OPTIONS.match(argument):
+            raise _last_backslash(argument)
+
+
+def with_paths_as_meant(value: Any, takes_many: bool) -> Any:
+    """Return an option's value without stray quotation marks, and with its wildcards expanded."""
+    if isinstance(value, Path):
+        return _without_quotation_mark(value)
+    if not (isinstance(value, list) and all(isinstance(path, Path) for path in value)):
+        return value
+    paths = [_without_quotation_mark(path) for path in value]
+    if not takes_many:
+        return paths
+    return [match for path in paths for match in _matches(path)]
+
+
+def _without_quotation_mark(path: Path) -> Path:
+    name, _, rest = str(path).partition('"')
+    if rest.strip():
+        raise _last_backslash(str(path))
+    return Path(name)
+
+
+def _matches(path: Path) -> list[Path]:
+    """Return the files that * and ? stand for. No name on Windows can hold those two."""
+    if not set(str(path)) & set("*?"):
+        return [path]
+    pattern = str(path.expanduser()).replace("[", "[[]")
+    return [Path(name) for name in sorted(glob.glob(pattern))] or [path]  # noqa: PTH207
+
+
+def _last_backslash(argument: str) -> OptsegError:
+    folder = argument.partition('"')[0]
+    return OptsegError(
+        f'Leave out the last backslash of the folder, and write "{folder}". With that backslash, '
+        "Windows takes the rest of the line to be part of its name."
+    )
