@@ -175,3 +175,10 @@ def test_every_real_table_reads_as_pandas_reads_it(data):
         theirs = pd.read_csv(path, sep=table.delimiter, **options)
         theirs = theirs[(theirs != "").any(axis=1)]
         assert len(table.cells) == len(theirs) and not set(table.columns[0]) & {*",;\t"}, path
+
+
+def test_digits_of_other_scripts_are_numbers_and_items_stay_as_typed(tmp_path):
+    (tmp_path / "a.csv").write_text("item,age\n٣,٣٠\n٤,25\n٥,۴۱\n٦,२२\n٧,١٩٫٥\n", "utf-8")
+    table = read_table(tmp_path / "a.csv")
+    assert table.values("age").tolist() == [30, 25, 41, 22, 19.5]
+    assert table.tidy()["item"].tolist() == list("٣٤٥٦٧")
