@@ -1,11 +1,14 @@
 """Each page of the real app is built without an error. No browser is needed for that."""
 
+import asyncio
 import html
+import threading
 
 import pytest
 import requests
 
 import optseg
+from optseg.app.widgets.frame import aside
 from optseg.app.words import OFFERS
 
 FORMS = [step for step, offer in OFFERS.items() if offer.stage and step != "make_lists"]
@@ -39,3 +42,20 @@ def test_a_study_and_its_card_open(page, app):
     optseg.new_study(app[1] / "odd-names", items=[f"name{n}" for n in range(20)], task="likert")
     assert "odd-names" in page("")
     assert "Expected reliability" in page("study?folder=odd-names")
+
+
+def test_a_page_whose_work_is_cancelled_does_not_go_on_without_its_result():
+    may_end = threading.Event()
+
+    async def cancel_while_it_works():
+        assert await aside(lambda: None) is None
+        task = asyncio.create_task(aside(may_end.wait))
+        await asyncio.sleep(0)
+        task.cancel()
+        try:
+            await asyncio.wait([task])
+        finally:
+            may_end.set()
+        return task
+
+    assert asyncio.run(cancel_while_it_works()).cancelled()

@@ -112,7 +112,7 @@ async def aside(work: Callable[..., Value], *arguments: Any) -> Value:
         with spelled_by(Labels()), listening(lambda *_: None):
             return work(*arguments)
 
-    return await run.io_bound(spelled)  # type: ignore[return-value]
+    return await run.io_bound(spelled)
 
 
 class Latest:
