@@ -998,7 +998,7 @@ def new_study(
     seed : int | None
         The same seed gives the same result. Default: a new one.
     likert_points : int | None
-        In a Likert task: the number of points on the scale. Default: 7.
+        In a Likert task: the number of points, from 2 to 9. Default: 7.
     answer : str | None
         In a timed task: the column with each item's right answer.
     conditions : str | Sequence[str] | None
@@ -1134,7 +1134,7 @@ def set_study(
         Online: how long someone may give no answer before their number is free again. Default:
         15.
     likert_points : int | None
-        In a Likert task: the number of points on the scale. Default: 7.
+        In a Likert task: the number of points, from 2 to 9. Default: 7.
     answer : str | None
         In a timed task: the column with each item's right answer.
     conditions : str | Sequence[str] | None

@@ -61,7 +61,9 @@ def run_on(opener: Opener, spec: RunSpec) -> str:
         if given is None and not spec.pilot:
             runner = stack.enter_context(opener(study, False))
             text = "Experimenter: type the participant's number."
-            (given,) = runner.show(typed_question(study.settings, text)).values
+            question = typed_question(study.settings, text)
+            question["response"]["digits"] = True
+            (given,) = runner.show(question).values
         try:
             number = _number(study, 1 if given is None else given, None if spec.pilot else machine)
             trials, mode = design.trials(number), "pilot" if spec.pilot else "real"

@@ -67,7 +67,7 @@ class TaskOptions(Spec):
     """The commonest settings of tasks. study.toml shows them all, with their defaults."""
 
     likert_points: int | None = setting(
-        None, "In a Likert task: the number of points on the scale. Default: 7.", ge=2, le=9
+        None, "In a Likert task: the number of points, from 2 to 9. Default: 7.", ge=2, le=9
     )
     answer: str | None = setting(
         None, "In a timed task: the column with each item's right answer.", "COLUMN"

@@ -34,7 +34,7 @@ it has none, when all are filled. A target is {value, box, keys}. Backspace take
                 first empty slot, or else starts again.
     line        a whole number from `low` to `high` along `box`, clicked within `reach` or dragged.
                 `keys` set it, and `steps` move it.
-    text        up to `longest` typed characters
+    text        up to `longest` typed characters; in the window, only digits if `digits` is set
 Any of those may have a target `pass`, which ends it with that value alone.
 
 A timed screen has a response of the kind `keys`, which maps each key to its value. It ends at the

@@ -1,5 +1,6 @@
 """Pages of text as conditions files, and the routines that show them and ask the questions."""
 
+import re
 import unicodedata
 from collections import Counter
 from dataclasses import dataclass, field
@@ -68,7 +69,8 @@ def _wording(screen: Screen) -> tuple[str, str]:
         options = [hint.replace("\n", ":  ", 1) for hint in options]
     elif len(options) == 1:
         key = "enter" if screen["response"]["kind"] == "text" else "space"
-        options = [f"{key_name(key)}:  {options[0]}"]
+        label = re.sub(r"\s*\(.*\)$", "", options[0])  # which names a key of optseg's own window
+        options = [f"{key_name(key)}:  {label}"]
     return body, "\n".join(options)
 
 

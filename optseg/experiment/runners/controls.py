@@ -29,6 +29,15 @@ def edited(typed: str, press: Press) -> str:
     return typed + printable(press.key) if press.kind == "text" else typed[:-1]
 
 
+def as_typed_digit(press: Press) -> Press:
+    """Return a digit key as the text of its digit, and anything else as no text.
+
+    The top row of a French or Czech keyboard types letters, but its keys are named as digits.
+    """
+    is_digit = press.kind == "key" and press.key.isdigit()
+    return press._replace(kind="text", key=press.key if is_digit else "")
+
+
 @dataclass
 class Selection:
     """An answer as it takes shape."""
@@ -53,6 +62,8 @@ class Selection:
     def apply(self, press: Press) -> None:
         kind, takes_back = self.response["kind"], press.kind == "key" and press.key == "backspace"
         if kind == "text":
+            if self.response.get("digits") and not takes_back:
+                press = as_typed_digit(press)
             if takes_back or press.kind == "text":
                 self.values = [edited(self.values[0], press)[: self.response["longest"]]]
         elif takes_back:

@@ -149,7 +149,7 @@ def _choosing(
     except OptsegError as error:
         raise OptsegError(
             f"optseg could not choose practice items: {error} Give your own with "
-            f"{option('practice')}, with any primes."
+            f'{option("practice")}. If the study has primes, that table needs a column "prime".'
         ) from error
     notes += trials.notes
 

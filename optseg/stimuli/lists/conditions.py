@@ -79,7 +79,9 @@ def export_notes(items: pd.DataFrame) -> list[str]:
         )
     headers = safe_headers(list(items.columns))
     renamed = zip(items.columns, headers, strict=True)
-    if changes := [f'"{old}" is {new}' for old, new in renamed if old not in (new, "list")]:
+    if changes := [
+        f'"{old}" is called "{new}"' for old, new in renamed if old not in (new, "list")
+    ]:
         notes.append(
             f"In the conditions files, {listing(changes, len(changes))}, as PsychoPy requires in "
             "the lab or online."

@@ -323,7 +323,9 @@ def test_run_py_asks_for_the_number_and_escape_stops(small_study, tmp_path):
     with opened((1024, 768), tmp_path) as lab:
         lab.start(folder / "run.py")
         assert lab.screen() == "question"
-        lab.keys("0", "3", "Return")
+        subprocess.run(["setxkbmap", "cz"], env=lab.env, check=True)
+        lab.keys("19", "41", "12", "Return")  # the codes of the keys 0, F and 3, which type éfš
+        subprocess.run(["setxkbmap", "us"], env=lab.env, check=True)
         begin(lab)
         while lab.screen() != "trial":
             lab.keys("space")

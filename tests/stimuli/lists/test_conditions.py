@@ -6,6 +6,7 @@ import subprocess
 
 import pandas as pd
 import pytest
+from messages import mentions
 from needs import find_chromium
 
 from optseg import make_lists
@@ -69,7 +70,7 @@ def test_headers_that_break_an_online_study_are_renamed_and_named():
         finished handler case default snapshot util""".split()
     assert safe_headers(broken) == [f"item_{header}" for header in broken]
     (note,) = export_notes(pd.DataFrame({header: ["a"] for header in broken}))
-    assert all(f'"{header}" is item_{header}' in note for header in broken)
+    assert all(mentions(note, f'"{header}"', f'"item_{header}"') for header in broken)
 
 
 def test_headers_that_work_online_keep_their_names():
