@@ -108,11 +108,14 @@ def errors_in(message: Message) -> Iterator[None]:
 async def aside(work: Callable[..., Value], *arguments: Any) -> Value:
     """In a thread, so that the page stays alive; and with messages in the app's words."""
 
-    def spelled() -> Value:
+    def spelled() -> tuple[Value]:
         with spelled_by(Labels()), listening(lambda *_: None):
-            return work(*arguments)
+            return (work(*arguments),)
 
-    return await run.io_bound(spelled)
+    # Python 3.10 gets NiceGUI 3, which returns None for work that was cancelled, as by Ctrl+C.
+    if (finished := await run.io_bound(spelled)) is None:
+        raise asyncio.CancelledError
+    return finished[0]
 
 
 class Latest:
