@@ -70,3 +70,46 @@ def test_a_vertical_swipe_on_the_slider_scrolls_and_leaves_the_answer(on_phone, 
     visitor.rate()
     (rater,) = read_raters(tmp_path / "study" / "data")
     assert rater.rows["rating"].iloc[0] == "50"
+
+
+def lowest_edge(page):
+    return page.evaluate("""() => Math.max(
+      ...[...document.querySelectorAll("#stage .placed")].map((n) => n.getBoundingClientRect().bottom)
+    )""")
+
+
+@pytest.mark.parametrize("task", ["likert", "slider"])
+def test_pages_and_scales_fit_a_phone_that_is_held_or_turned_sideways(on_phone, task):
+    visitor = on_phone(task, SIDEWAYS)
+    page = visitor.page
+    while visitor.next() != "trial":
+        if page.locator("button").count() <= 2:
+            assert lowest_edge(page) <= SIDEWAYS[1], visitor.now
+        page.locator("button").first.tap()
+    assert lowest_edge(page) <= SIDEWAYS[1]
+    page.set_viewport_size({"width": UPRIGHT[0], "height": UPRIGHT[1]})
+    visitor.keys("3", "Enter")
+    visitor.until("trial")
+    page.set_viewport_size({"width": SIDEWAYS[0], "height": SIDEWAYS[1]})
+    settle(page)
+    assert lowest_edge(page) <= SIDEWAYS[1] and page.locator("#scroll_cue").is_hidden()
+    assert min(target.bounding_box()["height"] for target in page.locator(".target").all()) >= 40
+
+
+def test_an_arrow_leads_to_the_end_of_a_high_page_and_gives_no_answer(on_phone):
+    visitor = on_phone("best-worst", SIDEWAYS)
+    visitor.until("trial")
+    page, cue = visitor.page, visitor.page.locator("#scroll_cue")
+    assert cue.is_visible()
+    box = cue.bounding_box()
+    for _ in range(4):  # The last taps come after it has gone.
+        page.touchscreen.tap(70, box["y"] + box["height"] / 2)
+        settle(page)
+    assert cue.is_hidden() and lowest_edge(page) <= box["y"]
+    assert page.locator("[aria-pressed=true]").count() == 0
+
+
+def test_a_long_notice_has_the_arrow_too(on_phone):
+    visitor = on_phone("likert", SIDEWAYS, texts=["thanks=" + "Thank you. " * 80])
+    visitor.rate()
+    assert visitor.page.locator("#scroll_cue").is_visible()

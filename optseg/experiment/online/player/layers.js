@@ -50,7 +50,7 @@ function fit(node) {
   node.classList.toggle("long", overflows());
 }
 
-function fitAll() {
+export function fitAll() {
   for (const node of stage.querySelectorAll("div.text")) fit(/** @type {HTMLElement} */ (node));
 }
 addEventListener("resize", fitAll);
@@ -117,7 +117,7 @@ export function layOut(parts, response) {
   /** @type {(part: Part, width: string, classes: string) => DOMRect} */
   function measure(part, width, classes) {
     const node = add("div", layer, { class: classes });
-    write(node, { ...part, size: 0 }, SMALLEST_TEXT_PX);
+    write(node, part, SMALLEST_TEXT_PX);
     node.style.width = width;
     return node.getBoundingClientRect();
   }
@@ -127,10 +127,12 @@ export function layOut(parts, response) {
     down: unit.height,
     width: document.documentElement.clientWidth,
     height: document.documentElement.clientHeight,
-    longestWord: (part) => measure(part, "min-content", "text").width,
-    textHeight: (part, width) => measure(part, `${width}px`, "text broken").height,
+    longestWord: (part) => measure({ ...part, size: 0 }, "min-content", "text").width,
+    textHeight: (part, width) => measure({ ...part, size: 0 }, `${width}px`, "text broken").height,
+    fullTextHeight: (part, width) => measure(part, `${width}px`, "text broken").height,
   });
   layer.remove();
   stage.style.setProperty("--screen-height", String(fitted.height));
+  stage.classList.toggle("tall", fitted.height * unit.height > document.documentElement.clientHeight + 1);
   return fitted;
 }

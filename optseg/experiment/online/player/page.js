@@ -3,6 +3,7 @@
 import { directionOf } from "./direction.js";
 import { frame } from "./frames.js";
 import { onKeys } from "./keys.js";
+import { updateScrollCue } from "./scroll_cue.js";
 
 /**
  * Adds an element. Its role and ARIA states are attributes, since Firefox before 119 ignores them as
@@ -42,10 +43,13 @@ const progress = add("div", document.body, { id: "progress", role: "progressbar"
 const done = add("div", progress);
 export const stage = add("main", document.body, { id: "stage", "aria-live": "polite" });
 const notice = add("div", document.body, { id: "notice", role: "alert", hidden: "" });
+new MutationObserver(updateScrollCue).observe(notice, { attributes: true, childList: true });
 
 export function clearStage() {
   stage.replaceChildren();
   stage.style.removeProperty("--screen-height");
+  stage.classList.remove("tall");
+  updateScrollCue();
 }
 
 /** @param {string} font */

@@ -7,6 +7,7 @@ export const SMALLEST_TEXT_PX = 14;
 const SMALLEST_BUTTON_PX = 40.5; // The half allows for the browser's rounding.
 const GAP_PX = 4;
 const SCROLLED_TEXT_PX = 160; // A page's text scrolls in its box, so it needs no more than this.
+const LEAST_SHARE = 0.1; // No band that holds something shrinks to less of its height.
 const NEAR = 1e-6;
 
 /**
@@ -17,6 +18,14 @@ const NEAR = 1e-6;
  * @property {number} height
  * @property {(part: Part) => number} longestWord Its width in pixels.
  * @property {(part: Part, width: number) => number} textHeight In pixels, if wrapped at that width.
+ * @property {(part: Part, width: number) => number} fullTextHeight The same, at its planned size.
+ */
+
+/**
+ * @typedef {object} Need The height that a box asks for.
+ * @property {Box} box
+ * @property {number} pixels A lower box is stretched to this.
+ * @property {number} filled A higher box may shrink to this, in pixels.
  */
 
 const left = (/** @type {Box} */ box) => box[0] - box[2] / 2;
@@ -96,30 +105,48 @@ function widenText(text, parts, ruler) {
 
 /**
  * Cuts the screen into bands at the top and bottom of every box. The bands of a box that is too low
- * are stretched, and empty bands give up their room before the page has to scroll.
+ * are stretched. Before the page has to scroll, the empty bands give up their room, and then the
+ * boxes give up what they do not fill.
  *
  * @param {Box[]} boxes
- * @param {[Box, number][]} needs Boxes, and the pixels that they need.
+ * @param {Need[]} needs
  * @param {Ruler} ruler
  * @returns {{moved: (box: Box) => Box, height: number}} The height is in the timeline's unit.
  */
 function stretchBands(boxes, needs, ruler) {
   const edges = [...new Set([0.5, -0.5, ...boxes.map(top), ...boxes.map(bottom)])].sort((a, b) => b - a);
-  const bands = edges.slice(1).map((low, at) => ({ low, high: edges[at], height: edges[at] - low }));
+  const bands = edges.slice(1).map((low, at) => {
+    const height = edges[at] - low;
+    return { low, high: edges[at], height, least: LEAST_SHARE * height };
+  });
   const bandsOf = (/** @type {Box} */ box) =>
     bands.filter(({ low, high }) => low >= bottom(box) && high <= top(box));
-  const total = (/** @type {typeof bands} */ some) => some.reduce((sum, band) => sum + band.height, 0);
+  /** @type {(some: typeof bands, measure?: "height" | "least") => number} */
+  const total = (some, measure = "height") => some.reduce((sum, band) => sum + band[measure], 0);
 
-  for (const [box, pixels] of [...needs].sort(([a], [b]) => a[3] - b[3])) {
-    const factor = Math.max(1, pixels / ruler.down / total(bandsOf(box)));
-    for (const band of bandsOf(box)) band.height *= factor;
+  /** @type {(box: Box, measure: "height" | "least", wanted: number) => void} */
+  function stretch(box, measure, wanted) {
+    const factor = Math.max(1, wanted / total(bandsOf(box), measure));
+    for (const band of bandsOf(box)) band[measure] *= factor;
   }
-  const filled = new Set(boxes.flatMap(bandsOf));
-  const gap = GAP_PX / ruler.down;
-  const empty = bands.filter((band) => !filled.has(band) && band.height > gap);
-  const excess = total(bands) - ruler.height / ruler.down;
-  const share = Math.min(1, Math.max(0, excess / (total(empty) - gap * empty.length)));
-  for (const band of empty) band.height -= share * (band.height - gap);
+  /** @param {typeof bands} some */
+  function shrink(some) {
+    const excess = total(bands) - ruler.height / ruler.down;
+    const spare = total(some) - total(some, "least");
+    if (excess <= 0 || spare <= 0) return;
+    for (const band of some) band.height -= Math.min(1, excess / spare) * (band.height - band.least);
+  }
+
+  const lowestFirst = [...needs].sort((a, b) => a.box[3] - b.box[3]);
+  for (const { box, pixels } of lowestFirst) stretch(box, "height", pixels / ruler.down);
+  for (const { box, filled } of lowestFirst) {
+    stretch(box, "least", Math.min(filled / ruler.down, total(bandsOf(box))));
+  }
+  const occupied = new Set(boxes.flatMap(bandsOf));
+  const empty = bands.filter((band) => !occupied.has(band));
+  for (const band of empty) band.least = Math.min(band.height, GAP_PX / ruler.down);
+  shrink(empty);
+  shrink([...occupied]);
 
   const height = total(bands);
   const placeOf = (/** @type {number} */ y) => height / 2 - total(bands.filter(({ low }) => low >= y));
@@ -129,6 +156,15 @@ function stretchBands(boxes, needs, ruler) {
     return [box[0], (high + low) / 2, box[2], high - low];
   }
   return { moved, height };
+}
+
+/**
+ * @param {Choice | Line | Typed} response
+ * @returns {Target[]}
+ */
+export function targetsOf(response) {
+  const slots = response.kind === "choice" ? response.slots : [];
+  return [...slots.flat(), response.confirm ?? [], response.pass ?? []].flat();
 }
 
 /**
@@ -146,7 +182,7 @@ export function fitToWindow(plannedParts, plannedResponse, ruler) {
   const [parts, response] = JSON.parse(JSON.stringify([plannedParts, plannedResponse]));
   const shown = parts.filter(({ role }) => role !== "progress");
   const slots = response.kind === "choice" ? response.slots : [];
-  const targets = [...slots.flat(), response.confirm ?? [], response.pass ?? []].flat();
+  const targets = targetsOf(response);
 
   for (const slot of slots) {
     const isRow = slot.every(({ box }) => box[1] === slot[0].box[1]);
@@ -156,14 +192,19 @@ export function fitToWindow(plannedParts, plannedResponse, ruler) {
 
   const tapped = [...targets, ...shown.filter(({ echoes }) => echoes)].map(({ box }) => box);
   if (response.kind === "line") tapped.push(response.reach);
-  /** @type {[Box, number][]} */
-  const needs = tapped.map((box) => [box, SMALLEST_BUTTON_PX]);
+  /** @type {Need[]} */
+  const needs = tapped.map((box) => ({ box, pixels: SMALLEST_BUTTON_PX, filled: SMALLEST_BUTTON_PX }));
+  for (const { box } of shown.filter(({ kind }) => kind === "picture")) {
+    needs.push({ box, pixels: 0, filled: Infinity });
+  }
   for (const text of shown.filter(({ kind, echoes }) => kind === "text" && !echoes)) {
     if (!tapped.some((box) => holds(box, text.box))) widenText(text, shown, ruler);
-    const pixels = ruler.textHeight(text, text.box[2] * ruler.across) + 1;
-    needs.push([text.box, text.role === "text" ? Math.min(pixels, SCROLLED_TEXT_PX) : pixels]);
+    const width = text.box[2] * ruler.across;
+    const most = text.role === "text" ? SCROLLED_TEXT_PX : Infinity;
+    const pixels = Math.min(most, ruler.textHeight(text, width) + 1);
+    needs.push({ box: text.box, pixels, filled: Math.min(most, ruler.fullTextHeight(text, width) + 1) });
   }
-  const hasRoom = needs.every(([box, pixels]) => box[3] * ruler.down >= pixels);
+  const hasRoom = needs.every(({ box, pixels }) => box[3] * ruler.down >= pixels);
   if (hasRoom && ruler.down <= ruler.height + 1) return { parts, response, height: 1 };
 
   const { moved, height } = stretchBands([...shown.map(({ box }) => box), ...tapped], needs, ruler);

@@ -3,9 +3,11 @@
 import { directionOf } from "./direction.js";
 import { frame, frames, hold } from "./frames.js";
 import { onKeys, timeOf } from "./keys.js";
-import { layOut, layerOf, paint, place } from "./layers.js";
+import { fitAll, layOut, layerOf, paint, place } from "./layers.js";
 import { add } from "./page.js";
+import { updateScrollCue } from "./scroll_cue.js";
 import { Selection } from "./selection.js";
+import { targetsOf } from "./small_screens.js";
 
 /** @import {Answer, Box, Choice, Line, Part, Screen, Target, Typed, Value} from "./types.js" */
 /** @typedef {(event: Event, change: () => void, ends?: Target) => void} Act */
@@ -34,7 +36,7 @@ function labelOf(parts, [x, y, width, height]) {
  */
 function addLine(layer, line, selection, act) {
   const range = { "aria-valuemin": line.low, "aria-valuemax": line.high };
-  const node = place(add("div", layer, { class: "target", role: "slider", ...range }), line.reach);
+  const node = add("div", layer, { class: "target", role: "slider", ...range });
   /** @param {PointerEvent} event */
   function slideTo(event) {
     const { left, width } = node.getBoundingClientRect();
@@ -68,7 +70,7 @@ function addLine(layer, line, selection, act) {
     press = null;
     act(event, () => (selection.values = before));
   };
-  return () => node.setAttribute("aria-valuenow", String(selection.values[0] ?? ""));
+  return () => place(node, line.reach).setAttribute("aria-valuenow", String(selection.values[0] ?? ""));
 }
 
 /**
@@ -80,24 +82,25 @@ function addLine(layer, line, selection, act) {
  * @param {Act} act
  */
 function addControls(layer, parts, selection, act) {
+  const { response } = selection;
+  /** @type {(() => void)[]} */
+  const updates = [];
   /** @type {(target: Target, change: () => void) => HTMLButtonElement} */
   const button = (target, change) => {
     const label = labelOf(parts, target.box);
-    const node = place(add("button", layer, { class: "target", "aria-label": label }), target.box);
+    const node = add("button", layer, { class: "target", "aria-label": label });
+    updates.push(() => place(node, target.box));
     node.onmousedown = (event) => event.preventDefault(); // so that Enter still means Next
     node.onclick = (event) => act(event, change, target);
     return node;
   };
-  const { response } = selection;
-  /** @type {(() => void)[]} */
-  const updates = [];
   if (response.kind === "line") updates.push(addLine(layer, response, selection, act));
   if (response.kind === "text") {
     const label = parts.find(({ role }) => role === "text")?.text ?? "";
     const field = add("input", layer, { maxlength: response.longest, "aria-label": label });
     field.autocomplete = "off";
     field.spellcheck = false;
-    place(field, (parts.find(({ echoes }) => echoes) ?? parts[0]).box);
+    updates.push(() => place(field, (parts.find(({ echoes }) => echoes) ?? parts[0]).box));
     field.oninput = () => {
       field.dir = directionOf(field.value);
       // Half of an emoji, cut off by the limit, would be no text at all.
@@ -138,6 +141,7 @@ export async function showUntimed(screen, plannedResponse, since) {
 
   function draw() {
     parts.forEach((part, at) => {
+      place(nodes[at], part.box);
       if (!part.lit && !part.slides) return;
       const drawn = selection.drawn(part);
       nodes[at].hidden = !drawn;
@@ -145,6 +149,20 @@ export async function showUntimed(screen, plannedResponse, since) {
     });
     for (const update of updates) update();
   }
+
+  /** Gives everything its box for the window's new size, as when a phone has been turned. */
+  function layOutAgain() {
+    const fitted = layOut(screen.elements, plannedResponse);
+    const moved = [...fitted.parts, ...targetsOf(fitted.response)];
+    [...parts, ...targetsOf(response)].forEach((placed, at) => (placed.box = moved[at].box));
+    if (response.kind === "line" && fitted.response.kind === "line") {
+      [response.box, response.reach] = [fitted.response.box, fitted.response.reach];
+    }
+    draw();
+    fitAll();
+    updateScrollCue();
+  }
+  addEventListener("resize", layOutAgain, { signal: listening.signal });
 
   /** @type {Act} */
   function act(event, change, target) {
@@ -177,6 +195,7 @@ export async function showUntimed(screen, plannedResponse, since) {
   await hold(since, screen.blank_ms);
   layer.style.visibility = "";
   scrollTo(0, 0);
+  updateScrollCue();
   const [field, long] = ["input", ".long"].map((name) => layer.querySelector(name));
   if (long instanceof HTMLElement) long.tabIndex = 0; // for the arrow keys to scroll
   /** @type {HTMLElement | null} */ (field ?? long)?.focus({ preventScroll: true });

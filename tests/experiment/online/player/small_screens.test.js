@@ -10,6 +10,7 @@ const LETTERS = {
   longestWord: ({ text }) => 7 * Math.max(...text.split(" ").map((word) => word.length)),
   textHeight: ({ text }, width) => 18 * Math.ceil((7 * text.length) / width),
 };
+LETTERS.fullTextHeight = LETTERS.textHeight;
 const PHONE = { across: 258, down: 512, width: 320, height: 512, ...LETTERS };
 const LAPTOP = { across: 768, down: 768, width: 1366, height: 768, ...LETTERS };
 
