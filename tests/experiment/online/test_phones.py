@@ -113,3 +113,30 @@ def test_a_long_notice_has_the_arrow_too(on_phone):
     visitor = on_phone("likert", SIDEWAYS, texts=["thanks=" + "Thank you. " * 80])
     visitor.rate()
     assert visitor.page.locator("#scroll_cue").is_visible()
+
+
+def edges_of(page, word):
+    """Return the left and right edges of each line that the word takes up."""
+    return page.get_by_text(word).evaluate(
+        """(node, word) => {
+          const [range, start] = [new Range(), node.textContent.indexOf(word)];
+          range.setStart(node.firstChild, start);
+          range.setEnd(node.firstChild, start + word.length);
+          return [...range.getClientRects()].map(({left, right}) => [left, right]);
+        }""",
+        word,
+    )
+
+
+@pytest.mark.parametrize("points", [5, 9])
+def test_long_labels_stand_at_their_ends_of_the_scale(on_phone, points):
+    low, high = "совершенно неудовлетворительно", "исключительно привлекательно"
+    texts = [f"likert.low={low}", f"likert.high={high}"]
+    visitor = on_phone("likert", UPRIGHT, texts=texts, likert_points=points)
+    visitor.until("trial")
+    for word in low.split():
+        ((left, _),) = edges_of(visitor.page, word)
+        assert 0 <= left < 5
+    for word in high.split():
+        ((_, right),) = edges_of(visitor.page, word)
+        assert 315 < right <= 320

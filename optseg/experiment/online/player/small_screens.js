@@ -32,6 +32,7 @@ const left = (/** @type {Box} */ box) => box[0] - box[2] / 2;
 const right = (/** @type {Box} */ box) => box[0] + box[2] / 2;
 const bottom = (/** @type {Box} */ box) => box[1] - box[3] / 2;
 const top = (/** @type {Box} */ box) => box[1] + box[3] / 2;
+const windowEdge = (/** @type {Ruler} */ ruler) => (ruler.width - GAP_PX) / 2 / ruler.across;
 
 /** @type {(outer: Box, inner: Box) => boolean} */
 const holds = (outer, inner) =>
@@ -89,7 +90,7 @@ function widenText(text, parts, ruler) {
   const { box } = text;
   const needed = (ruler.longestWord(text) + 1) / ruler.across;
   if (needed <= box[2]) return;
-  const edge = (ruler.width / 2 - GAP_PX / 2) / ruler.across;
+  const edge = windowEdge(ruler);
   const beside = parts
     .filter((part) => part !== text && part.kind !== "rect")
     .map((part) => drawnBox(part, ruler))
@@ -101,6 +102,42 @@ function widenText(text, parts, ruler) {
   if (width <= box[2]) return;
   const x = Math.min(Math.max(box[0], from + width / 2), to - width / 2);
   text.box = [x, box[1], width, box[3]];
+}
+
+/**
+ * Keeps the two labels under a scale at its ends. One that is too wide to be centred there is set
+ * against the window's edge, so that it cannot be read as the label of the next point.
+ *
+ * @param {Box} scale From the middle of its first point to the middle of its last.
+ * @param {Part[]} labels
+ * @param {Part[]} parts
+ * @param {Ruler} ruler
+ */
+function alignEndLabels(scale, labels, parts, ruler) {
+  const end = right(scale);
+  for (const label of labels) {
+    const [x, y, width, height] = label.box;
+    const furthest = windowEdge(ruler) - width / 2;
+    label.box = [Math.sign(x) * Math.min(Math.max(Math.abs(x), end), furthest), y, width, height];
+  }
+  for (const label of labels) {
+    widenText(label, parts, ruler);
+    if (Math.abs(label.box[0]) < end - NEAR) label.side = label.box[0] < 0 ? "left" : "right";
+  }
+}
+
+/**
+ * Returns the box from the first point of a scale to its last, or null if the response has no scale.
+ *
+ * @param {Choice | Line | Typed} response
+ * @returns {Box | null}
+ */
+function scaleOf(response) {
+  if (response.kind === "line") return response.box;
+  if (response.kind !== "choice" || response.slots.length > 1 || !response.confirm) return null;
+  const [points] = response.slots;
+  const [x, y, , height] = points[points.length - 1].box;
+  return [0, y, 2 * x, height];
 }
 
 /**
@@ -192,13 +229,20 @@ export function fitToWindow(plannedParts, plannedResponse, ruler) {
 
   const tapped = [...targets, ...shown.filter(({ echoes }) => echoes)].map(({ box }) => box);
   if (response.kind === "line") tapped.push(response.reach);
+  const isOnControl = (/** @type {Part} */ part) => tapped.some((box) => holds(box, part.box));
+  const scale = scaleOf(response);
+  if (scale) {
+    const below = shown.filter(({ kind, box }) => kind === "text" && box[1] < bottom(scale));
+    alignEndLabels(scale, below.filter((text) => !isOnControl(text)), shown, ruler);
+  }
+
   /** @type {Need[]} */
   const needs = tapped.map((box) => ({ box, pixels: SMALLEST_BUTTON_PX, filled: SMALLEST_BUTTON_PX }));
   for (const { box } of shown.filter(({ kind }) => kind === "picture")) {
     needs.push({ box, pixels: 0, filled: Infinity });
   }
   for (const text of shown.filter(({ kind, echoes }) => kind === "text" && !echoes)) {
-    if (!tapped.some((box) => holds(box, text.box))) widenText(text, shown, ruler);
+    if (!isOnControl(text)) widenText(text, shown, ruler);
     const width = text.box[2] * ruler.across;
     const most = text.role === "text" ? SCROLLED_TEXT_PX : Infinity;
     const pixels = Math.min(most, ruler.textHeight(text, width) + 1);

@@ -16,6 +16,7 @@
  * @property {string | null} [edge]
  * @property {boolean} [bold]
  * @property {boolean} [centred]
+ * @property {"left" | "right"} [side] The player sets it, for a text that stands against that edge.
  * @property {boolean} [slides]
  * @property {boolean} [echoes]
  * @property {{when: "complete" | [number, Value], colour: string}} [lit]

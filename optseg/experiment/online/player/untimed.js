@@ -141,10 +141,8 @@ export async function showUntimed(screen, plannedResponse, since) {
 
   function draw() {
     parts.forEach((part, at) => {
-      place(nodes[at], part.box);
-      if (!part.lit && !part.slides) return;
       const drawn = selection.drawn(part);
-      nodes[at].hidden = !drawn;
+      if (part.slides) nodes[at].hidden = !drawn;
       if (drawn) paint(place(nodes[at], drawn.box), drawn);
     });
     for (const update of updates) update();
@@ -155,6 +153,7 @@ export async function showUntimed(screen, plannedResponse, since) {
     const fitted = layOut(screen.elements, plannedResponse);
     const moved = [...fitted.parts, ...targetsOf(fitted.response)];
     [...parts, ...targetsOf(response)].forEach((placed, at) => (placed.box = moved[at].box));
+    parts.forEach((part, at) => (part.side = fitted.parts[at].side));
     if (response.kind === "line" && fitted.response.kind === "line") {
       [response.box, response.reach] = [fitted.response.box, fitted.response.reach];
     }
