@@ -140,3 +140,17 @@ def test_long_labels_stand_at_their_ends_of_the_scale(on_phone, points):
     for word in high.split():
         ((_, right),) = edges_of(visitor.page, word)
         assert 315 < right <= 320
+
+
+def test_the_words_of_a_best_worst_trial_are_whole_and_of_one_size(on_phone):
+    words = ["дом", "стол", "высокопревосходительство", "человеконенавистничество"]
+    visitor = on_phone("best-worst", UPRIGHT, words)
+    visitor.until("trial")
+    assert [len(edges_of(visitor.page, word)) for word in words] == [1, 1, 1, 1]
+    for width, height in (UPRIGHT, SIDEWAYS):
+        visitor.page.set_viewport_size({"width": width, "height": height})
+        settle(visitor.page)
+        sizes = visitor.page.locator("[data-role=item]").evaluate_all(
+            "nodes => nodes.map((node) => parseFloat(getComputedStyle(node).fontSize))"
+        )
+        assert len(sizes) == 4 and max(sizes) == min(sizes) >= 14

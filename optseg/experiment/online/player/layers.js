@@ -51,6 +51,17 @@ function fit(node) {
   node.classList.toggle("long", overflows());
 }
 
+/**
+ * Gives all of a trial's items the size of the smallest, so that none stands out.
+ *
+ * @param {HTMLElement} layer
+ */
+export function equaliseItems(layer) {
+  const items = /** @type {HTMLElement[]} */ ([...layer.querySelectorAll(".text[data-role=item]")]);
+  const share = Math.min(...items.map(({ style }) => Number(style.getPropertyValue("--fit") || 1)));
+  for (const { style } of items) style.setProperty("--fit", String(share));
+}
+
 export function fitAll() {
   for (const node of stage.querySelectorAll("div.text")) fit(/** @type {HTMLElement} */ (node));
 }

@@ -105,6 +105,27 @@ function widenText(text, parts, ruler) {
 }
 
 /**
+ * Makes room for a long word between the two buttons of each row, as in best-worst. The buttons move
+ * to the window's edges, and become as narrow as a finger allows.
+ *
+ * @param {Target[]} buttons
+ * @param {Part[]} parts
+ * @param {Ruler} ruler
+ */
+function widenRows(buttons, parts, ruler) {
+  const edge = windowEdge(ruler);
+  const width = SMALLEST_BUTTON_PX / ruler.across;
+  const inRows = parts.filter((part) => buttons.some(({ box }) => box[1] === part.box[1]));
+  for (const { kind, role, box } of inRows) {
+    if (role === "item") box[2] = 2 * (edge - width - (2 * GAP_PX) / ruler.across);
+    else if (kind === "rect") box[2] = 2 * edge;
+    else if (kind === "circle") box[0] = Math.sign(box[0]) * (edge - width / 2);
+    else box[0] = Math.sign(box[0]) * (edge - width); // the row's number
+  }
+  for (const { box } of buttons) [box[0], box[2]] = [Math.sign(box[0]) * (edge - width / 2), width];
+}
+
+/**
  * Keeps the two labels under a scale at its ends. One that is too wide to be centred there is set
  * against the window's edge, so that it cannot be read as the label of the next point.
  *
@@ -225,6 +246,11 @@ export function fitToWindow(plannedParts, plannedResponse, ruler) {
     const isRow = slot.every(({ box }) => box[1] === slot[0].box[1]);
     const isNarrow = slot.some(({ box }) => box[2] * ruler.across < SMALLEST_BUTTON_PX);
     if (isRow && isNarrow) spreadRow(slot, shown, ruler);
+  }
+  const words = shown.filter(({ kind, role }) => kind === "text" && role === "item");
+  const areBetweenButtons = slots.length === 2 && slots[0][0].box[1] === slots[1][0].box[1];
+  if (areBetweenButtons && words.some((word) => ruler.longestWord(word) + 1 > word.box[2] * ruler.across)) {
+    widenRows(slots.flat(), shown, ruler);
   }
 
   const tapped = [...targets, ...shown.filter(({ echoes }) => echoes)].map(({ box }) => box);

@@ -3,7 +3,7 @@
 import { directionOf } from "./direction.js";
 import { frame, frames, hold } from "./frames.js";
 import { onKeys, timeOf } from "./keys.js";
-import { fitAll, layOut, layerOf, paint, place } from "./layers.js";
+import { equaliseItems, fitAll, layOut, layerOf, paint, place } from "./layers.js";
 import { add } from "./page.js";
 import { updateScrollCue } from "./scroll_cue.js";
 import { Selection } from "./selection.js";
@@ -130,6 +130,7 @@ function addControls(layer, parts, selection, act) {
 export async function showUntimed(screen, plannedResponse, since) {
   const { parts, response } = layOut(screen.elements, plannedResponse);
   const { layer, nodes } = await layerOf(parts);
+  equaliseItems(layer);
   const selection = new Selection(response);
   const listening = new AbortController();
   let onset = Infinity;
@@ -159,6 +160,7 @@ export async function showUntimed(screen, plannedResponse, since) {
     }
     draw();
     fitAll();
+    equaliseItems(layer);
     updateScrollCue();
   }
   addEventListener("resize", layOutAgain, { signal: listening.signal });
