@@ -16,7 +16,8 @@ def on_phone(tmp_path, edit, serve, visit):
 
     def on_phone(task, size, items=("дом", "стол", "кот", "сад"), texts=(), **settings):
         folder = new_study(tmp_path / "study", items=items, task=task, seed=1)
-        set_study(folder, attributes=["pleasant"], trials=2, text=list(texts))
+        trials = 1 if task == "best-worst" else 2
+        set_study(folder, attributes=["pleasant"], trials=trials, text=list(texts))
         edit(folder, blank_ms=0, practice_trials=0, **settings)
         return visit(serve(folder), phone=True, size=size)
 

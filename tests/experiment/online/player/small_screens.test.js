@@ -21,7 +21,7 @@ function scale(points, label = "low") {
     box: [(at - (points - 1) / 2) * apart, -0.1, apart - 0.02, 0.1],
   }));
   const parts = [
-    { kind: "text", text: label, box: [-0.45, -0.21, 0.26, 0.09] },
+    { kind: "text", text: label, box: [targets[0].box[0], -0.21, 0.26, 0.09] },
     ...targets.map(({ value, box }) => ({ kind: "text", text: String(value), box })),
   ];
   return [parts, { kind: "choice", slots: [targets], confirm: { box: [0, -0.4, 0.32, 0.075] } }];
