@@ -12,6 +12,13 @@ from optseg.experiment.tasks.recognition import STUDY
 MISTIMED, LONG_PAUSE = "the prime lasted the wrong number of frames", pd.Timedelta(minutes=15)
 AWAY = "the participant left the study's window"
 MISSED = "the item's study had been interrupted"
+COARSE_CLOCK = "coarse clock"  # The browser's player puts it among the versions.
+VERSION_WARNINGS = {
+    UNSYNCHRONISED: "the window did not follow the screen's refresh. So short durations may not "
+    "have been as they are stored.",
+    COARSE_CLOCK: "the browser's clock ran in coarse steps, as some privacy settings make it do. "
+    "So response times are rounded, and short durations may not have been as they are stored.",
+}
 
 
 def _planned_frames(
@@ -61,14 +68,10 @@ def check_timing(source: Source, reasons: Reasons) -> list[str]:
             )
     if dropped := int((numbers("dropped_frames")[reasons.live] > 0).sum()):
         source.notes.append(f"A frame was dropped in {counted(dropped, 'trial')} that still count.")
-    if (
-        source.has("versions")
-        and (rows := live & source.column("versions").str.contains(UNSYNCHRONISED)).any()
-    ):
-        warnings.append(
-            f"For {listing(people[rows].unique())}, the window did not follow the screen's "
-            "refresh. So short durations may not have been as they are stored."
-        )
+    if source.has("versions"):
+        for mark, warning in VERSION_WARNINGS.items():
+            if (rows := live & source.column("versions").str.contains(mark)).any():
+                warnings.append(f"For {listing(people[rows].unique())}, {warning}")
     if source.has("time"):
         times = pd.to_datetime(source.column("time"), errors="coerce", utc=True, format="ISO8601")
         if len(paused := people[live & (times.groupby(people).diff() > LONG_PAUSE)].unique()):

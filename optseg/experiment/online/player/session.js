@@ -1,6 +1,7 @@
 // One person's trials: which screens are left, and what is stored of them.
 
 import { browserName } from "./browser_name.js";
+import { isCoarse } from "./clock.js";
 import { frames } from "./frames.js";
 import { fetchAhead, picturesIn } from "./pictures.js";
 import { play, rest } from "./timeline.js";
@@ -44,6 +45,10 @@ export async function conduct({ script, done }, runner, outbox, wantsInstruction
   // Those that are timed remind them of the keys.
   if (!wantsInstructions) opening = opening.filter((step) => "stages" in step);
 
+  let browser = browserName(navigator);
+  // The analysis looks for these words, as COARSE_CLOCK in timing.py.
+  if (isCoarse(() => performance.now())) browser += " coarse clock";
+
   /** @type {Answer[]} */
   let parts = [];
 
@@ -64,7 +69,7 @@ export async function conduct({ script, done }, runner, outbox, wantsInstruction
     if (step.trial > done) {
       done = step.trial;
       if (interrupted === done) parts[0].focus_lost = (parts[0].focus_lost ?? 0) + 1;
-      const how = { frame_rate: frames.rate, browser: browserName(navigator), time: Date.now() / 1000 };
+      const how = { frame_rate: frames.rate, browser, time: Date.now() / 1000 };
       outbox.add({ trial: done, answers: parts, before: runner.before, about, ...how });
       runner.before = { focus_lost: 0, away: 0 };
       runner.showProgress(done / script.trials);
