@@ -11,7 +11,7 @@ from optseg.experiment.screens import pages
 from optseg.experiment.session import closing, welcome
 from optseg.experiment.settings import Settings
 from optseg.experiment.study import Study
-from optseg.experiment.texts import usual_texts_like
+from optseg.experiment.texts import text_languages, usual_texts, usual_texts_like
 from optseg.experiment.timeline import Screen
 
 PLAYER = Path(__file__).with_name("player")
@@ -47,6 +47,7 @@ def front(study: Study, mode: str) -> dict[str, Any]:
         "slowest_rate": SLOWEST_RATE,
         "font": s.window.font,
         "language": getattr(s, "language", ""),
+        "date_language": _language_of_same_person(s),
         "texts": s.texts.online.model_dump(),
         "ids": [s.online.id] if s.online.id else USUAL_IDS,
         "needs_id": bool(s.online.id) and mode == "real",
@@ -54,6 +55,14 @@ def front(study: Study, mode: str) -> dict[str, Any]:
         "ineligible": _ending(pages(s, s.texts.ineligible or str(s.texts.online.closed)))["last"],
         "closing": _ending(closing(s)),
     }
+
+
+def _language_of_same_person(settings: Settings) -> str:
+    """Return the language of the text that a date is added to, or "" if the study rewrote it."""
+    for language in text_languages():
+        if usual_texts(language)["online"]["same_person"] == settings.texts.online.same_person:
+            return language
+    return ""
 
 
 def first_page(texts: Mapping[str, str]) -> str:

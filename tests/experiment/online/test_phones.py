@@ -155,3 +155,22 @@ def test_the_words_of_a_best_worst_trial_are_whole_and_of_one_size(on_phone):
             "nodes => nodes.map((node) => parseFloat(getComputedStyle(node).fontSize))"
         )
         assert len(sizes) == 4 and max(sizes) == min(sizes) >= 14
+
+
+def test_a_screen_reader_names_each_pictures_buttons(on_phone, photos):
+    visitor = on_phone("best-worst", UPRIGHT, photos)
+    visitor.until("trial")
+    names = [button.get_attribute("aria-label") for button in visitor.page.locator("button").all()]
+    assert names == [*(f"{end} {n}" for end in ("most", "least") for n in "1234"), "Next"]
+
+
+@pytest.mark.parametrize("language, date", [("he", "Mar 3, 2027"), ("de", "03.03.2027")])
+def test_the_date_of_a_first_visit_is_in_the_language_of_the_texts(
+    tmp_path, serve, visit, language, date
+):
+    items = ["בית", "ספר", "עץ", "ים"]
+    folder = new_study(tmp_path / "study", items=items, task="likert", language=language, seed=1)
+    visitor = visit(serve(folder), first_script="Date.now = () => +new Date(2027, 2, 3, 12)")
+    visitor.until("trial")
+    visitor.page.reload()
+    assert visitor.next() == "welcome_back" and date in visitor.now["text"]

@@ -22,7 +22,7 @@ import { play } from "./timeline.js";
  * @param {boolean} hasAnswers
  * @returns {Promise<"go on" | "instructions" | "someone else">}
  */
-async function welcomeBack({ texts, language }, outbox, hasAnswers) {
+async function welcomeBack({ texts, date_language }, outbox, hasAnswers) {
   if (outbox.person.id) {
     if (!hasAnswers) return "instructions";
     const chosen = await ask("welcome_back", texts.welcome_back, [texts.go_on, texts.read_again]);
@@ -30,7 +30,7 @@ async function welcomeBack({ texts, language }, outbox, hasAnswers) {
   }
   const { began } = outbox.kept;
   const style = /** @type {const} */ ({ dateStyle: "medium", timeStyle: "short" });
-  const when = began ? ` (${new Date(began).toLocaleString(language || undefined, style)})` : "";
+  const when = began ? ` (${new Date(began).toLocaleString(date_language || undefined, style)})` : "";
   const ways = hasAnswers ? [texts.go_on, texts.read_again] : [texts.go_on];
   const buttons = [...ways.map((way) => `${texts.that_is_me} ${way}`), texts.someone_else];
   const chosen = await ask("welcome_back", texts.same_person + when, buttons);

@@ -74,7 +74,8 @@
  * @property {boolean} is_timed
  * @property {number} slowest_rate In Hz. Timed screens wait for a screen that is at least this fast.
  * @property {string} font
- * @property {string} language
+ * @property {string} language Of the items.
+ * @property {string} date_language If it is empty, dates are in the browser's language.
  * @property {Record<string, string>} texts
  * @property {string[]} ids The parts of the link that may hold an id.
  * @property {boolean} needs_id

@@ -9,23 +9,27 @@ import { updateScrollCue } from "./scroll_cue.js";
 import { Selection } from "./selection.js";
 import { targetsOf } from "./small_screens.js";
 
-/** @import {Answer, Box, Choice, Line, Part, Screen, Target, Typed, Value} from "./types.js" */
+/** @import {Answer, Choice, Line, Part, Screen, Target, Typed, Value} from "./types.js" */
 /** @typedef {(event: Event, change: () => void, ends?: Target) => void} Act */
 
 const TAP_PX = 15; // A finger that taps may move this far.
 
 /**
- * For a screen reader: the words on a target, or else those in its row and above it.
+ * Returns each target's name for a screen reader: the words on it, or else those in its row and in its
+ * column. A text that is wider than the target, such as the question, belongs to no column.
  *
- * @param {Part[]} parts
- * @param {Box} box
+ * @param {Part[]} parts As they were planned, before a small screen has moved them.
+ * @param {Choice | Line | Typed} response
  */
-function labelOf(parts, [x, y, width, height]) {
+function labelsOf(parts, response) {
   const texts = parts.filter(({ text }) => text);
-  const inColumn = texts.filter(({ box }) => Math.abs(box[0] - x) <= width / 2);
-  const inRow = texts.filter(({ box }) => Math.abs(box[1] - y) <= height / 2);
-  const on = inRow.filter((part) => inColumn.includes(part));
-  return (on.length ? on : [...inRow, ...inColumn]).map(({ text }) => text).join(" ");
+  return targetsOf(response).map(({ box: [x, y, width, height] }) => {
+    const inColumn = texts.filter(({ box }) => Math.abs(box[0] - x) <= width / 2 && box[2] <= width);
+    const inRow = texts.filter(({ box }) => Math.abs(box[1] - y) <= height / 2);
+    const on = inRow.filter((part) => inColumn.includes(part));
+    const headings = inColumn.filter(({ box }) => box[1] !== response.confirm?.box[1]);
+    return (on.length ? on : [...inRow, ...headings]).map(({ text }) => text).join(" ");
+  });
 }
 
 /**
@@ -78,16 +82,17 @@ function addLine(layer, line, selection, act) {
  *
  * @param {HTMLElement} layer
  * @param {Part[]} parts
+ * @param {string[]} labels In the order of `targetsOf`.
  * @param {Selection} selection
  * @param {Act} act
  */
-function addControls(layer, parts, selection, act) {
+function addControls(layer, parts, labels, selection, act) {
   const { response } = selection;
   /** @type {(() => void)[]} */
   const updates = [];
   /** @type {(target: Target, change: () => void) => HTMLButtonElement} */
   const button = (target, change) => {
-    const label = labelOf(parts, target.box);
+    const label = labels[targetsOf(response).indexOf(target)];
     const node = add("button", layer, { class: "target", "aria-label": label });
     updates.push(() => place(node, target.box));
     node.onmousedown = (event) => event.preventDefault(); // so that Enter still means Next
@@ -179,7 +184,7 @@ export async function showUntimed(screen, plannedResponse, since) {
     } else requestAnimationFrame(draw);
   }
 
-  const updates = addControls(layer, parts, selection, act);
+  const updates = addControls(layer, parts, labelsOf(screen.elements, plannedResponse), selection, act);
   onKeys(listening.signal, (key, event) => {
     // Someone who came to a button with Tab presses it with these. Once chosen, Enter goes on.
     const isPressing = key === "space" || key === "enter";
