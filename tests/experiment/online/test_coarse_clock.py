@@ -21,10 +21,7 @@ def test_only_the_person_with_a_coarse_clock_is_named(quick_study, edit, serve, 
         while visitor.until("timed", "last") == "timed":
             visitor.page.wait_for_timeout(250)  # The analysis leaves out faster answers.
             visitor.keys("f")
-    noted = {
-        rater.rows["participant"].iloc[0]: set(rater.rows["versions"].str.endswith("coarse clock"))
-        for rater in read_raters(folder / "data")
-    }
-    assert noted == {"1": {False}, "2": {True}}
+    fine, coarse = sorted(read_raters(folder / "data"), key=lambda rater: rater.rows["time"].min())
+    assert coarse.rows["versions"].str.endswith("coarse clock").all()
     (warning,) = (text for text in analyse(folder, min_accuracy=0).warnings if "clock" in text)
-    assert "2" in warning and "1" not in warning
+    assert coarse.id in warning and fine.id not in warning

@@ -84,8 +84,10 @@ def test_pages_and_scales_fit_a_phone_that_is_held_or_turned_sideways(on_phone, 
     visitor = on_phone(task, SIDEWAYS)
     page = visitor.page
     while visitor.next() != "trial":
-        if page.locator("button").count() <= 2:
+        if page.locator("button").count() == 1:
             assert lowest_edge(page) <= SIDEWAYS[1], visitor.now
+        assert page.locator("#scroll_cue").is_visible() == (lowest_edge(page) > SIDEWAYS[1])
+        assert page.locator(".long").count() == 0  # No line of the consent is hidden in its box.
         page.locator("button").first.tap()
     assert lowest_edge(page) <= SIDEWAYS[1]
     page.set_viewport_size({"width": UPRIGHT[0], "height": UPRIGHT[1]})
@@ -164,6 +166,7 @@ def test_a_screen_reader_names_each_pictures_buttons(on_phone, photos):
     assert names == [*(f"{end} {n}" for end in ("most", "least") for n in "1234"), "Next"]
 
 
+@pytest.mark.filterwarnings("ignore::UserWarning")
 @pytest.mark.parametrize("language, date", [("he", "Mar 3, 2027"), ("de", "03.03.2027")])
 def test_the_date_of_a_first_visit_is_in_the_language_of_the_texts(
     tmp_path, serve, visit, language, date

@@ -25,8 +25,8 @@ export function place(node, box) {
  * @param {HTMLElement} node
  * @param {Part} part
  */
-export function paint(node, { kind, colour = "", edge, side = "" }) {
-  node.dataset.side = side;
+export function paint(node, { kind, colour = "", edge, side }) {
+  node.dataset.side = side ?? "";
   node.style[kind === "text" ? "color" : "background"] = colour;
   if (edge) node.style.border = `2px solid ${edge}`;
 }

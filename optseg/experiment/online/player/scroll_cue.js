@@ -23,7 +23,7 @@ export function updateScrollCue() {
   cue.hidden = !node || node.scrollHeight - node.scrollTop - height <= NEAR_END_PX;
 }
 
-cue.onmousedown = (event) => event.preventDefault(); // so that a text field keeps the focus
+cue.addEventListener("mousedown", (event) => event.preventDefault()); // A text field keeps the focus.
 cue.onclick = () => scroller()?.scrollBy({ top: SCROLLED_SHARE * innerHeight, behavior: "smooth" });
 addEventListener("scroll", updateScrollCue, { capture: true, passive: true });
 addEventListener("resize", updateScrollCue);

@@ -272,7 +272,7 @@ export function fitToWindow(plannedParts, plannedResponse, ruler) {
     const width = text.box[2] * ruler.across;
     const most = text.role === "text" ? SCROLLED_TEXT_PX : Infinity;
     const pixels = Math.min(most, ruler.textHeight(text, width) + 1);
-    needs.push({ box: text.box, pixels, filled: Math.min(most, ruler.fullTextHeight(text, width) + 1) });
+    needs.push({ box: text.box, pixels, filled: ruler.fullTextHeight(text, width) + 1 });
   }
   const hasRoom = needs.every(({ box, pixels }) => box[3] * ruler.down >= pixels);
   if (hasRoom && ruler.down <= ruler.height + 1) return { parts, response, height: 1 };
