@@ -74,9 +74,9 @@ def test_a_vertical_swipe_on_the_slider_scrolls_and_leaves_the_answer(on_phone, 
 
 
 def lowest_edge(page):
-    return page.evaluate("""() => Math.max(
-      ...[...document.querySelectorAll("#stage .placed")].map((n) => n.getBoundingClientRect().bottom)
-    )""")
+    return page.locator("#stage .placed").evaluate_all(
+        "nodes => Math.max(...nodes.map((node) => node.getBoundingClientRect().bottom))"
+    )
 
 
 @pytest.mark.parametrize("task", ["likert", "slider"])
@@ -166,14 +166,12 @@ def test_a_screen_reader_names_each_pictures_buttons(on_phone, photos):
     assert names == [*(f"{end} {n}" for end in ("most", "least") for n in "1234"), "Next"]
 
 
-@pytest.mark.filterwarnings("ignore::UserWarning")
 @pytest.mark.parametrize("language, date", [("he", "Mar 3, 2027"), ("de", "03.03.2027")])
 def test_the_date_of_a_first_visit_is_in_the_language_of_the_texts(
-    tmp_path, serve, visit, language, date
+    quick_study, serve, visit, language, date
 ):
-    items = ["בית", "ספר", "עץ", "ים"]
-    folder = new_study(tmp_path / "study", items=items, task="likert", language=language, seed=1)
+    folder = quick_study(language=language)
     visitor = visit(serve(folder), first_script="Date.now = () => +new Date(2027, 2, 3, 12)")
-    visitor.until("trial")
+    visitor.until("key")
     visitor.page.reload()
     assert visitor.next() == "welcome_back" and date in visitor.now["text"]
