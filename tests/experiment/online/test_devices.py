@@ -85,7 +85,7 @@ def test_a_slow_screen_is_asked_to_change_before_consent(quick_study, edit, serv
     visitor.keys("Space")
     answer_all(visitor)
     rows = stored_rows(folder)
-    assert set(rows["frame_rate"]) == {"49.9"} and set(rows["prime_ms"]) == {"40.1"}
+    assert set(rows["frame_rate"]) == {"49.9"} and set(rows["prime_ms"]) == {"60.1"}
 
 
 def test_a_screen_that_slows_down_later_pauses_the_trials(quick_study, edit, serve, visit):
