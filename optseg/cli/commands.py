@@ -10,7 +10,7 @@ import typer
 
 import optseg
 from optseg.cli.endings import ENDINGS
-from optseg.cli.windows_paths import with_paths_as_meant
+from optseg.cli.windows_paths import output_paths_as_meant, with_paths_as_meant
 from optseg.core.errors import OptsegError, listing
 from optseg.core.spec import Option
 from optseg.core.spelling import Spelling, spelled_by
@@ -139,8 +139,11 @@ def command_of(own: list[Step]) -> Callable[..., None]:
         given = {name.removeprefix("given_"): v for name, v in typed.items() if v not in (None, [])}
         if sys.platform == "win32":
             for name, value in given.items():
-                given[name] = with_paths_as_meant(value, bool(options[name].takes.many))
-            out, recipe = (with_paths_as_meant(paths, False) for paths in (out, recipe))
+                if name == "out":
+                    given[name] = output_paths_as_meant(value)
+                else:
+                    given[name] = with_paths_as_meant(value, bool(options[name].takes.many))
+            out, recipe = output_paths_as_meant(out), with_paths_as_meant(recipe, False)
         given |= {n: ",".join(v) for n, v in given.items() if options[n].takes.many == "commas"}
         for name in given:
             if _takes_one_value(options[name]):

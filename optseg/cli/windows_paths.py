@@ -26,13 +26,27 @@ def refuse_joined_options(arguments: list[str]) -> None:
 def with_paths_as_meant(value: Any, takes_many: bool) -> Any:
     """Return an option's value without stray quotation marks, and with its wildcards expanded."""
     if isinstance(value, Path):
-        return _without_quotation_mark(value)
+        return _only_match(_without_quotation_mark(value))
     if not (isinstance(value, list) and all(isinstance(path, Path) for path in value)):
         return value
     paths = [_without_quotation_mark(path) for path in value]
     if not takes_many:
-        return paths
+        return [_only_match(path) for path in paths]
     return [match for path in paths for match in _matches(path)]
+
+
+def output_paths_as_meant(paths: list[Path] | None) -> list[Path]:
+    """Return the paths without stray quotation marks. No wildcard chooses what is replaced."""
+    return [_without_quotation_mark(path) for path in paths or []]
+
+
+def _only_match(path: Path) -> Path:
+    if len(matches := _matches(path)) > 1:
+        raise OptsegError(
+            f"{path} stands for {len(matches)} files, and only one can be named here. To read "
+            "several files of responses, give the folder that holds them."
+        )
+    return matches[0]
 
 
 def _without_quotation_mark(path: Path) -> Path:

@@ -18,6 +18,14 @@ def test_wildcards_are_expanded_and_brackets_are_not(tmp_path):
     assert found == ["p[1]a.csv", "p[1]b.csv", "p[1]a.csv", "none*"]
 
 
+def test_a_wildcard_where_one_file_is_taken_must_stand_for_one(tmp_path):
+    for name in ("p1.csv", "p2.csv"):
+        (tmp_path / name).touch()
+    assert with_paths_as_meant(tmp_path / "p1*", takes_many=False) == tmp_path / "p1.csv"
+    with pytest.raises(OptsegError, match=facts("2 files", "folder")):
+        with_paths_as_meant(tmp_path / "p*", takes_many=False)
+
+
 def test_a_last_backslash_at_the_end_of_the_line_does_no_harm():
     assert with_paths_as_meant(Path('my lists" '), takes_many=False) == Path("my lists")
     assert with_paths_as_meant(['size=5"'], takes_many=True) == ['size=5"']
@@ -32,9 +40,9 @@ def test_a_last_backslash_before_other_arguments_is_named():
 
 
 @pytest.mark.parametrize("check", [folders.check_free, folders.check_file_free])
-@pytest.mark.parametrize("name", ["why?", "a|b/c", "12:30"])
+@pytest.mark.parametrize("name", ["why?", "a|b/c", "12:30", "NUL.csv", "con/a", "builder. "])
 def test_a_name_that_windows_lacks_is_refused_before_any_work(check, name, tmp_path, monkeypatch):
     monkeypatch.setattr(folders, "IS_WINDOWS", True)
     with pytest.raises(OptsegError, match=facts(Path(name).parts[0], "Windows")):
         check(tmp_path / name, False)
-    assert check(tmp_path / "Zoë [1] 100%", False)
+    assert check(tmp_path / "a" / ".." / "console [1] 100%.v2", False)

@@ -17,6 +17,7 @@ def copy_names(names: Sequence[str], paths: Sequence[Path]) -> list[str]:
     """A relative path for each picture that stays within its folder, whatever the case."""
     given: dict[Path, str] = {}
     taken = set()
+    folders: dict[str, str] = {}
     for name, path in zip(names, paths, strict=True):
         if path in given:
             continue
@@ -27,12 +28,25 @@ def copy_names(names: Sequence[str], paths: Sequence[Path]) -> list[str]:
             re.sub(r'[<>:"|?*\[\]]', "_", part) for part in typed.parts[-1 if is_outside else 0 :]
         ]
         copy = "/".join(parts).removeprefix("conditions/").removeprefix("pictures/")
+        copy = _with_folders_spelled_once(copy, folders)
         stem, _, ending = (copy + ".png" * needs_converting(path)).rpartition(".")
         while f"{stem}.{ending}".casefold() in taken:
             stem += "_"
         taken.add(f"{stem}.{ending}".casefold())
         given[path] = f"pictures/{stem}.{ending}"
     return [given[path] for path in paths]
+
+
+def _with_folders_spelled_once(name: str, spellings: dict[str, str]) -> str:
+    """Return the name with each folder in the capitals that it first had, and remember those.
+
+    On Windows and macOS, img/ and IMG/ are one folder. Linux would find only one of the spellings.
+    """
+    *parts, file = name.split("/")
+    folder = ""
+    for part in parts:
+        folder = spellings.setdefault(f"{folder}{part}/".casefold(), f"{folder}{part}/")
+    return folder + file
 
 
 def copy_pictures(paths: Sequence[Path], targets: Sequence[Path]) -> None:

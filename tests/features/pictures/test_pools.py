@@ -1,5 +1,6 @@
 import shutil
 import time
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -10,6 +11,7 @@ from PIL import Image
 import optseg
 from optseg import OptsegError, make_lists
 from optseg.features.pictures.batch import each
+from optseg.features.pictures.copies import copy_names
 from optseg.models.vectors import load_vectors
 
 
@@ -158,3 +160,13 @@ def test_cancelling_stops_the_threads():
     count = len(done)
     time.sleep(0.1)
     assert len(done) == count < 1000
+
+
+def test_copies_spell_each_folder_in_one_way():
+    names = ["IMG\\Dogs\\A.PNG", "img/dogs/b.png", "img/Cats/c.png", "img/dogs/a.png"]
+    assert copy_names(names, [Path(str(number)) for number in range(4)]) == [
+        "pictures/IMG/Dogs/A.PNG",
+        "pictures/IMG/Dogs/b.png",
+        "pictures/IMG/Cats/c.png",
+        "pictures/IMG/Dogs/a_.png",
+    ]
