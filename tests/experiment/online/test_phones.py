@@ -112,6 +112,17 @@ def test_an_arrow_leads_to_the_end_of_a_high_page_and_gives_no_answer(on_phone):
     assert page.locator("[aria-pressed=true]").count() == 0
 
 
+@pytest.mark.parametrize("size", [UPRIGHT, SIDEWAYS, (1366, 600)])
+def test_the_buttons_of_a_long_consent_form_come_after_its_last_line(on_phone, size):
+    form = "You may stop at any time, and you need not say why. " * 70 + "Ask the committee."
+    visitor = on_phone("likert", size, texts=[f"consent={form}"])
+    assert visitor.next() == "choice"
+    page = visitor.page
+    assert page.locator("#scroll_cue").is_visible() and page.locator(".long").count() == 0
+    text = page.get_by_text("Ask the committee.").bounding_box()
+    assert size[1] < text["y"] + text["height"] <= page.locator("button").first.bounding_box()["y"]
+
+
 def test_a_long_notice_has_the_arrow_too(on_phone):
     visitor = on_phone("likert", SIDEWAYS, texts=["thanks=" + "Thank you. " * 80])
     visitor.rate()

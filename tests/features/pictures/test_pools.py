@@ -1,6 +1,5 @@
 import shutil
 import time
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -162,9 +161,9 @@ def test_cancelling_stops_the_threads():
     assert len(done) == count < 1000
 
 
-def test_copies_spell_each_folder_in_one_way():
+def test_copies_spell_each_folder_in_one_way(photos):
     names = ["IMG\\Dogs\\A.PNG", "img/dogs/b.png", "img/Cats/c.png", "img/dogs/a.png"]
-    assert copy_names(names, [Path(str(number)) for number in range(4)]) == [
+    assert copy_names(names, sorted(photos.rglob("*.png"))[:4]) == [
         "pictures/IMG/Dogs/A.PNG",
         "pictures/IMG/Dogs/b.png",
         "pictures/IMG/Cats/c.png",

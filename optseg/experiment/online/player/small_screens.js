@@ -6,7 +6,6 @@
 export const SMALLEST_TEXT_PX = 14;
 const SMALLEST_BUTTON_PX = 40.5; // The half allows for the browser's rounding.
 const GAP_PX = 4;
-const SCROLLED_TEXT_PX = 160; // A page's text scrolls in its box, so it needs no more than this.
 const LEAST_SHARE = 0.1; // No band that holds something shrinks to less of its height.
 const NEAR = 1e-6;
 
@@ -270,8 +269,8 @@ export function fitToWindow(plannedParts, plannedResponse, ruler) {
   for (const text of shown.filter(({ kind, echoes }) => kind === "text" && !echoes)) {
     if (!isOnControl(text)) widenText(text, shown, ruler);
     const width = text.box[2] * ruler.across;
-    const most = text.role === "text" ? SCROLLED_TEXT_PX : Infinity;
-    const pixels = Math.min(most, ruler.textHeight(text, width) + 1);
+    // A text gets all the height that it needs, so that nobody agrees to a form whose end is hidden.
+    const pixels = ruler.textHeight(text, width) + 1;
     needs.push({ box: text.box, pixels, filled: ruler.fullTextHeight(text, width) + 1 });
   }
   const hasRoom = needs.every(({ box, pixels }) => box[3] * ruler.down >= pixels);
