@@ -22,7 +22,7 @@ from optseg.experiment.wording import set_texts
 from optseg.files.disk import write_durably
 from optseg.files.manifest import amend_manifest
 from optseg.files.settings import toml_path, toml_text
-from optseg.files.tables.encodings import decode
+from optseg.files.tables.encodings import decode_form
 
 _CODES_AND_LINKS = [f"{ending}_{part}" for ending in ENDINGS for part in ("code", "link")]
 
@@ -179,7 +179,7 @@ def _text_of(path: Path) -> str:
         raise OptsegError(
             f"A consent form or a debriefing must be a .txt file that exists, and {path} is not."
         )
-    if not (text := decode(path.name, path.read_bytes())[0].strip()):
+    if not (text := decode_form(path.name, path.read_bytes()).strip()):
         raise OptsegError(f"{path} is empty.")
     return "\n".join(text.splitlines())
 

@@ -118,7 +118,9 @@ def write_codebook(
     folder: Path, describe: Describe, others: Mapping[str, Iterable[str]] | None = None
 ) -> None:
     """Describe the tables that are in `folder`. `others` gives more files, with their columns."""
-    files = {file: _header(path) for file, path in _tables(folder).items()} | dict(others or {})
+    given = dict(others or {})  # among them the user's own file, which may be in any encoding
+    tables = _tables(folder).items()
+    files = {file: given[file] if file in given else _header(path) for file, path in tables} | given
     rows = [
         (file, name, *_meant(describe(file, name), file, name))
         for file, names in files.items()

@@ -175,7 +175,9 @@ def test_settings_change_without_editing_and_never_against_the_data(
     small_study, tmp_path, sit, person
 ):
     folder = small_study(language="nl")
-    (tmp_path / "form.txt").write_text('Ça "va" \\ """?\r\n---\r\nPage 2', "cp1252")
+    (tmp_path / "form.txt").write_text(
+        'Vous pouvez arrêter après. Ça "va" \\ """?\r\n---\r\nPage 2', "cp1252"
+    )
     set_study(
         folder, attributes="warm,BAD", machines="a,b c", trials=2, consent=tmp_path / "form.txt"
     )
@@ -186,7 +188,7 @@ def test_settings_change_without_editing_and_never_against_the_data(
         ("slecht", "good"),
     ]
     sit(folder, 3, who := person(), machine="b c")
-    assert who.texts[:2] == ['Ça "va" \\ """?', "Page 2"]
+    assert who.texts[:2] == ['Vous pouvez arrêter après. Ça "va" \\ """?', "Page 2"]
     before = (folder / "study.toml").read_bytes()
     assert b"# Each may be skipped" in before
     for change in (

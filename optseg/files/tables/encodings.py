@@ -2,6 +2,7 @@
 
 import codecs
 import re
+import warnings
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice, takewhile
@@ -48,7 +49,7 @@ class Reading(NamedTuple):
 
 
 def decode(name: str, data: bytes, encodings: tuple[str, ...] = ENCODINGS) -> Reading:
-    """Return the likeliest reading of running text, or of a copy that optseg has stored."""
+    """Return the likeliest reading of a file of settings, or of a copy that optseg has stored."""
     for reading in _readings(data, _guesses(data, encodings)[:1]):
         return reading
     raise _not_text(name)
@@ -59,7 +60,14 @@ def decode_table(name: str, data: bytes, named: str | None, may_refuse: bool = T
 
     Without one, the table is refused if two readings are about equally likely.
     """
-    guesses = _guesses(_words_of(data), ENCODINGS + _MORE_ENCODINGS)
+    return _likeliest(name, data, _words_of(data), named, may_refuse)
+
+
+def _likeliest(
+    name: str, data: bytes, sample: bytes, named: str | None, may_refuse: bool
+) -> Reading:
+    """Return the reading of `data` in the encoding that fits the running text in `sample` best."""
+    guesses = _guesses(sample, ENCODINGS + _MORE_ENCODINGS)
     weighted = [(code, score * _WEIGHTS.get(code, _OTHER_WEIGHT)) for code, score in guesses]
     readings = _readings(data, sorted(weighted, key=lambda guess: -guess[1]))
     best = next(readings, None)
@@ -79,6 +87,24 @@ def decode_table(name: str, data: bytes, named: str | None, may_refuse: bool = T
     if rivals and may_refuse:
         raise _doubt(name, [best, *rivals])
     return best
+
+
+def decode_form(name: str, data: bytes) -> str:
+    """Return a text for participants, such as a consent form. One that is in doubt is refused."""
+    advice = "save it as UTF-8, which Notepad offers under Save as"
+    try:
+        reading = _likeliest(name, data, data, named=None, may_refuse=True)
+    except OptsegError as error:
+        raise OptsegError(
+            f"{name} is not in UTF-8, and its letters are in doubt. Please {advice}."
+        ) from error
+    if not reading.is_unicode:
+        warnings.warn(
+            f"{name} is not in UTF-8, and was read as {reading.encoding}: "
+            f"{', '.join(_accented_words(reading.text, 5))}. If those letters are wrong, {advice}.",
+            stacklevel=2,
+        )
+    return reading.text
 
 
 def _refuse_mixture(name: str, data: bytes) -> None:
