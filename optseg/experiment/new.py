@@ -65,6 +65,8 @@ def write_study(spec: NewSpec) -> Path:
         # Without a manifest, its items would be read as in a folder from 0.2.0.
         write_manifest(new, Manifest("study", {}))
         fills = module.fills_of(spec, kind, table, texts, reader, new, notes)
+        if spec.practice is not None and (practice := reader.table_of(spec.practice)):
+            notes += [note for note in practice.notes if note not in notes]
         if pictures is None:
             (new / name).write_bytes(copy_bytes(table))
         else:

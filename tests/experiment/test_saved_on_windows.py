@@ -2,7 +2,7 @@
 
 import pandas as pd
 import pytest
-from messages import facts
+from messages import facts, mentions
 
 from optseg import OptsegError, new_study, set_study
 from optseg.experiment.study import load_study
@@ -18,6 +18,13 @@ def test_a_rating_study_is_made_from_a_csv_file(tmp_path, encoding, recwarn):
     assert [*load_study(folder).items.values()] == [WORDS]
     described = pd.read_csv(folder / "codebook.csv").query("file == 'items.csv'")
     assert described["column"].tolist() == ["mot", "durée"]
+
+
+def test_the_guessed_encoding_of_practice_items_is_shown(tmp_path, recwarn):
+    (tmp_path / "spare.txt").write_text("\r\n".join(WORDS), "cp1252")
+    items = [f"name{number}" for number in range(8)]
+    new_study(tmp_path / "study", items=items, practice=tmp_path / "spare.txt", task="likert")
+    assert mentions([str(note.message) for note in recwarn], "spare.txt", "cp1252", "fenêtre")
 
 
 @pytest.mark.parametrize(

@@ -150,6 +150,7 @@ def _matching_rows(texts: pd.DataFrame, keys: dict[str, pd.Series]) -> pd.Series
 
 def _join(source: Source, table: Table, texts: pd.DataFrame, rows: pd.Series) -> pd.Series:
     """Add the `texts` of the table at those `rows`, and return whether each trial has one."""
+    source.notes += [note for note in table.notes if note not in source.notes]
     labels = pd.Series(texts.index).reindex(rows).set_axis(rows.index)
     source.origins |= {name_key(name): (table, labels) for name in texts}
     joined = texts.reset_index(drop=True).reindex(rows).fillna("").set_axis(rows.index)

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from messages import facts
+from messages import facts, mentions
 
 import optseg
 from optseg import OptsegError, analyse
@@ -118,3 +118,11 @@ def test_differences_between_items_are_not_taken_for_differences_between_people(
     effects = found.participant_effects
     own_slopes = slopes[effects["participant"].astype(int)]
     assert np.corrcoef(effects["item_adjusted"], own_slopes)[0, 1] > 0.6
+
+
+@pytest.mark.slow
+def test_the_guessed_encoding_of_the_table_is_shown(trials, people, tmp_path):
+    people["L1"] = people["L1"].map({"Dutch": "néerlandais", "Greek": "français"})
+    people.to_csv(path := tmp_path / "people.csv", index=False, encoding="cp1252")
+    found = analyse(trials, factors="frequency", participant_table=path)
+    assert mentions(found.notes, "people.csv", "UTF-8", "français")
