@@ -307,7 +307,7 @@ def test_any_script_is_text_and_runs_its_own_way(tmp_path, edit, serve, visit, p
     form = visitor.page.locator("[data-role=text]")
     assert form.evaluate("node => parseFloat(getComputedStyle(node).fontSize)") >= 16
     visitor.keys("End")
-    visitor.page.wait_for_function("() => document.activeElement.scrollTop > 0")
+    visitor.page.wait_for_function("() => scrollY > 0")
     visitor.keys("1")
     visitor.until("trial")
     assert sorted(visitor.now["items"]) == sorted(item.strip() for item in items)
