@@ -41,6 +41,7 @@ def test_a_pilot_is_announced_and_its_options_are_locked(user):
     user.photograph("study-pilot")
 
     user.press("Settings and texts", "tab")
+    panel.wait_for(state="hidden")  # The tab Run has a field of the same name.
     user.type("Participants", 9)
     user.press("Save the changes")
     user.sees("so nothing was changed")
