@@ -27,6 +27,7 @@ def test_the_worked_priming_study_to_its_effects(user):
     preview.get_by_text("#####").wait_for()
     user.photograph("study-timed")
     user.press("Run", "tab")
+    user.sees("Start the server")  # The earlier tab has a field Participants too.
     user.type("Participants", 8)
     user.type("Effect", "prime_type=identity:-40")
     user.press("Simulate")
