@@ -12,14 +12,13 @@ from optseg.files import manifest
 from optseg.files.listings import is_system_file
 from optseg.files.pictures.folder import is_picture
 from optseg.files.tables.read import ENDINGS
+from optseg.files.windows_names import why_windows_refuses
 
 DAMAGED = "damaged"  # the kind of a result whose optseg.json cannot be read
 DEPTH, MOST_FOLDERS = 3, 2000
 _TABLES = (*ENDINGS, ".txt", ".gz", ".vec", ".bin", ".zip", ".jrzip", ".azk", ".zil")
 _IBEX_RESULTS = "results"  # the name that Ibex gives its file, with no ending
-_NAME = re.compile(
-    r'(?!(?i:con|prn|aux|nul|com\d|lpt\d)(\.|$))[^\W_][^\\/:*?"<>|\x00-\x1f]{0,79}(?<![. ])'
-)
+_NAME = re.compile(r"[^\W_][^\\/\x00-\x1f]{0,79}")
 _root: list[Path] = []
 
 
@@ -102,7 +101,7 @@ def free_name(name: str, ending: str = "") -> str:
 
 def check_name(name: str) -> str:
     """For something new. Windows would refuse any other."""
-    if not _NAME.fullmatch(name := name.strip()):
+    if not _NAME.fullmatch(name := name.strip()) or why_windows_refuses(name):
         raise OptsegError(
             'Give a name that starts with a letter or digit, without \\ / : * ? " < > |'
         )

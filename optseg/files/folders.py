@@ -16,13 +16,9 @@ from optseg.files import manifest
 from optseg.files.disk import delete_file, sha256_of
 from optseg.files.listings import paths_in
 from optseg.files.staging import staged, undo_interrupted_moves
+from optseg.files.windows_names import why_windows_refuses
 
 IS_WINDOWS = sys.platform == "win32"
-_NOT_NAMES_ON_WINDOWS = {
-    r'[<>:"|?*]': 'allows none of < > : " | ? * in a name',
-    r"[. ]$": "drops a dot or a space at the end",
-    r"(?i)^(con|prn|aux|nul|com\d|lpt\d) *(\.|$)": "keeps that name for a device",
-}
 # What a run may or may not write, so that an earlier one's could pass for this one's.
 _OPTIONAL = re.compile(
     r"conditions/(list|group)_\d+\.xlsx|participant-\d+_s\w{8}\.csv"
@@ -34,11 +30,10 @@ def _check_name(path: Path) -> None:
     if not IS_WINDOWS:
         return
     for name in path.relative_to(path.anchor).parts:
-        for pattern, reason in _NOT_NAMES_ON_WINDOWS.items():
-            if name != ".." and re.search(pattern, name):
-                raise OptsegError(
-                    f'"{name}" cannot be a name on Windows, which {reason}. Choose another name.'
-                )
+        if name != ".." and (reason := why_windows_refuses(name)):
+            raise OptsegError(
+                f'"{name}" cannot be a name on Windows, which {reason}. Choose another name.'
+            )
 
 
 def check_free(folder: PathLike, overwrite: bool) -> Path:

@@ -1,6 +1,6 @@
 """An event loop for Windows that goes on listening when a connection drops as it is accepted.
 
-Python's usual loop there closes the listening socket instead (python/cpython issue 93821). Its
+Python's usual loop there closes the listening socket instead (CPython bug 93821). Its
 other loop can't serve a class, since it fails at 512 sockets.
 """
 

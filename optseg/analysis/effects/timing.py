@@ -29,7 +29,7 @@ def _planned_frames(
     Version 0.3.0 could round a half frame either way, by a rate that it stored only to within
     0.05 Hz. A person's trials that dropped no frame show which way it went.
     """
-    planned = rates.map(lambda rate: frames_for(ms, rate), na_action="ignore")
+    planned = rates.map({rate: frames_for(ms, rate) for rate in rates.dropna().unique()})
     fewest = np.minimum(planned, np.ceil(ms * (rates - 0.05) / 1000 - 0.5)).clip(1)
     most = np.maximum(planned, np.floor(ms * (rates + 0.05) / 1000 + 0.5))
     shown = frames.round()

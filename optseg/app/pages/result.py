@@ -38,7 +38,7 @@ def _link(name: str) -> str:
 
 def show_files(folder: str) -> None:
     path = project.path_of(folder)
-    files = [own.relative_to(path) for own in paths_in(path, "**/*") if own.is_file()]
+    files = [file.relative_to(path) for file in paths_in(path, "**/*") if file.is_file()]
     files = sorted(
         (own for own in files if "/." not in f"/{own.as_posix()}"), key=lambda own: len(own.parts)
     )

@@ -11,7 +11,10 @@ def as_text(cell: object) -> str:
 
 
 def first_installed(fonts: list[str]) -> str:
-    """For a missing font, Linux would choose one that may lack the arrows or a fixed width."""
+    """Return the first of the fonts that Linux has. Other systems always have the first.
+
+    For a missing font, Linux would choose one that may lack the arrows or a fixed width.
+    """
     if sys.platform != "linux":
         return fonts[0]
     from pyglet.font import have_font

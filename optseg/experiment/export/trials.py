@@ -100,7 +100,7 @@ class Trials:
         return row
 
     def _copy(self, element: Element) -> Picture:
-        """As optseg's window shows it, since PsychoPy ignores rotation and colour profiles."""
+        """Copy the picture upright and in its true colours, which PsychoPy would not show."""
         if (item := element["item"]) not in self._copies:
             box, file = Box(*element["box"]), f"pictures/{len(self._copies) + 1}.png"
             picture = read_picture(self.pictures[item], colour_of(PAPER)).convert("RGB")

@@ -99,11 +99,8 @@ def decode_form(name: str, data: bytes) -> str:
             f"{name} is not in UTF-8, and its letters are in doubt. Please {advice}."
         ) from error
     if not reading.is_unicode:
-        warnings.warn(
-            f"{name} is not in UTF-8, and was read as {reading.encoding}: "
-            f"{', '.join(_accented_words(reading.text, 5))}. If those letters are wrong, {advice}.",
-            stacklevel=2,
-        )
+        note = f"{_how_it_was_read(name, reading)} If those letters are wrong, {advice}."
+        warnings.warn(note, stacklevel=2)
     return reading.text
 
 
@@ -197,15 +194,19 @@ def _doubt(name: str, readings: list[Reading]) -> OptsegError:
     )
 
 
+def _how_it_was_read(name: str, reading: Reading) -> str:
+    words = ", ".join(_accented_words(reading.text, 5))
+    return f"{name} is not in UTF-8, and was read as {reading.encoding}: {words}."
+
+
 def encoding_notes(name: str, reading: Reading, named: str | None) -> list[str]:
     """Return a note that shows the user what an old encoding gave."""
     if reading.text.isascii():
         return []
     if not reading.is_unicode:
         return [
-            f"{name} is not in UTF-8, and was read as {reading.encoding}: "
-            f"{', '.join(_accented_words(reading.text, 5))}. If those letters are wrong, name "
-            f"the right {option('encoding')}, or save it as xlsx or as CSV UTF-8."
+            f"{_how_it_was_read(name, reading)} If those letters are wrong, name the right "
+            f"{option('encoding')}, or save it as xlsx or as CSV UTF-8."
         ]
     if named is not None and not named.startswith("utf"):
         return [f"{name} is in {reading.encoding}, so {option('encoding', named)} is not for it."]
