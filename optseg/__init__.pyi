@@ -33,8 +33,6 @@ from optseg.stimuli.sounds.compare import SoundComparison
 from optseg.stimuli.sounds.result import SoundModel as SoundModel
 
 __version__: str
-_STEPS: dict[str, str]
-_KINDS: dict[str, str]
 
 def make_lists(
     items: TableLike | None = None,

@@ -12,6 +12,7 @@ from pathlib import Path
 import optseg
 from optseg.cli import commands
 from optseg.cli.commands import flag
+from optseg.core import registry
 from optseg.core.step import Step, steps
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -28,8 +29,6 @@ from optseg.stimuli.sounds.compare import SoundComparison
 {imports}
 
 __version__: str
-_STEPS: dict[str, str]
-_KINDS: dict[str, str]
 
 """
 _REFERENCE = """# Reference
@@ -53,8 +52,8 @@ def _definition(step: Step) -> str:
 
 
 def stub() -> str:
-    others = {name: home for name, home in optseg._HOMES.items() if name not in optseg._STEPS}
-    imports = "\n".join(f"from optseg.{home} import {n} as {n}" for n, home in others.items())
+    places = (registry.RESULT_CLASSES | registry.OTHER_PUBLIC_NAMES).values()
+    imports = "\n".join("from {0} import {1} as {1}".format(*place.split(":")) for place in places)
     text = _STUB.format(imports=imports) + "\n".join(map(_definition, steps().values()))
     for action in (["check", "--select", "I", "--fix"], ["format"]):
         ruff = [

@@ -18,6 +18,7 @@ from optseg.app import downloads, project, uploads
 from optseg.app.builder import page as builder
 from optseg.app.jobs import jobs
 from optseg.app.pages import form, home, result, study
+from optseg.app.spec import AppSpec
 from optseg.core.progress import say
 from optseg.files.bounds import keep_within
 from optseg.files.network import EVENT_LOOP, listening_socket
@@ -75,3 +76,9 @@ def _application(token: str, tickets: list[str]) -> FastAPI:
         return PlainTextResponse("Open the whole address that optseg printed when it started.", 403)
 
     return outer
+
+
+def open_app(spec: AppSpec) -> str:
+    """Serve the app until it is stopped, and return a last message for the terminal."""
+    serve(spec.folder or Path(), spec.port or 0, not spec.no_browser)
+    return f"The app has stopped. Your work is in {spec.folder or Path.cwd()}."

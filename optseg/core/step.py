@@ -1,79 +1,120 @@
-"""A step is a function of a spec. Users get it with the spec's fields as its arguments."""
+"""Looking up a step, and making its public Python function from its spec."""
 
 import inspect
 import textwrap
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import wraps
+from functools import cache
+from pkgutil import resolve_name
 from typing import Any
 
-import optseg
+from optseg.core import registry
 from optseg.core.spec import Option, Spec
 
 
 @dataclass(frozen=True)
 class Step:
-    name: str
-    spec: type[Spec]
-    run: Callable[[Any], Any]
-    command: str  # in the terminal, such as "study new"
-    summary: str
-    returns: str  # the name of its result's type
+    """One thing that optseg does, as Python, the terminal and the app all offer it."""
+
+    name: str  # of its public function, such as "new_study"
+
+    @property
+    def command(self) -> str:
+        """The words that start it in the terminal, such as "study new"."""
+        return registry.STEPS[self.name].command
+
+    @property
+    def returns(self) -> str:
+        """The name of the type of its result."""
+        return registry.STEPS[self.name].returns
+
+    @property
+    def spec(self) -> type[Spec]:
+        """The class that declares its options. Importing that loads nothing heavy."""
+        return resolve_name(registry.STEPS[self.name].spec)
+
+    @property
+    def docstring(self) -> str:
+        return inspect.cleandoc(self.spec.__doc__ or "")
+
+    @property
+    def summary(self) -> str:
+        """The first line of its help."""
+        return self.docstring.partition("\n")[0]
 
     @property
     def is_saved(self) -> bool:
-        """Whether it returns a Result, which the terminal then saves."""
-        return self.returns in optseg._KINDS.values() and not self.command.startswith("study")
+        """Whether it returns a Result that the terminal and the app save as a new folder."""
+        return self.returns in registry.RESULT_CLASSES and not self.command.startswith("study")
 
     @property
     def has_recipe(self) -> bool:
+        """Whether it writes a recipe, from which it can be repeated."""
         return self.is_saved or "seed" in self.spec.model_fields
 
     @property
     def options(self) -> list[Option]:
-        """Those that a user may give."""
+        """The options that a user may give. The spec's other fields stand only in recipes."""
         return [option for option in self.spec.options() if option.info.description]
 
-
-def step(command: str, positional: int = 1) -> Callable[[Callable[[Any], Any]], Callable[..., Any]]:
-    """The first `positional` fields need no keyword. The docstring gains their descriptions."""
-
-    def decorate(run: Callable[[Any], Any]) -> Callable[..., Any]:
-        text, spec = inspect.cleandoc(run.__doc__ or ""), run.__annotations__["spec"]
-        spec.step, returns = run.__name__, run.__annotations__["return"]
-        returns = str(getattr(returns, "__name__", returns))
-        own = Step(run.__name__, spec, run, command, text.partition("\n")[0], returns)
-        parameters = [_parameter(option, at < positional) for at, option in enumerate(own.options)]
-        signature = inspect.Signature(parameters, return_annotation=returns)
-
-        @wraps(run, assigned=("__module__", "__name__", "__qualname__"))
-        def public(*arguments: Any, **options: Any) -> Any:
-            return run(spec.of(signature.bind(*arguments, **options).arguments))
-
-        lines = [
-            f"{parameter.name} : {parameter.annotation}\n"
-            + textwrap.fill(option.help, 92, initial_indent="    ", subsequent_indent="    ")
-            for parameter, option in zip(parameters, own.options, strict=True)
-        ]
-        section = "\n".join(["Parameters", "----------", *lines])
-        public.__doc__ = text.replace("Returns\n---", f"{section}\n\nReturns\n---", 1)
-        vars(public).update(__signature__=signature, step=own)
-        return public
-
-    return decorate
-
-
-def _parameter(option: Option, is_positional: bool) -> inspect.Parameter:
-    given = inspect.Parameter
-    default = given.empty if option.info.is_required() else option.default
-    return given(
-        option.field,
-        given.POSITIONAL_OR_KEYWORD if is_positional else given.KEYWORD_ONLY,
-        default=default,
-        annotation=option.takes.accepts + " | None" * (default is None),
-    )
+    def run(self, spec: Spec) -> Any:
+        """Import the code that does the work, run it on a checked spec, and return its result."""
+        return resolve_name(registry.STEPS[self.name].function)(spec)
 
 
 def steps() -> dict[str, Step]:
-    """All of them. Their modules import nothing heavy until they run."""
-    return {name: getattr(optseg, name).step for name in optseg._STEPS}
+    """Return every step, by the name of its public function."""
+    return {name: Step(name) for name in registry.STEPS}
+
+
+def step_of(spec: Spec) -> Step:
+    """Return the step whose options this spec holds."""
+    place = f"{type(spec).__module__}:{type(spec).__name__}"
+    return next(Step(name) for name, entry in registry.STEPS.items() if entry.spec == place)
+
+
+@cache
+def public_function(name: str) -> Callable[..., Any]:
+    """Return the function `optseg.NAME`, which takes the fields of its spec as arguments."""
+    step = Step(name)
+    n_positional = registry.STEPS[name].n_positional
+    parameters = [
+        _parameter(option, is_positional=position < n_positional)
+        for position, option in enumerate(step.options)
+    ]
+    signature = inspect.Signature(parameters, return_annotation=step.returns)
+
+    def run_step(*arguments: Any, **keywords: Any) -> Any:
+        values = signature.bind(*arguments, **keywords).arguments
+        return step.run(step.spec.of(values))
+
+    # With these, help() and pickle take it for a function that is defined in `optseg`.
+    run_step.__module__ = "optseg"
+    run_step.__name__ = run_step.__qualname__ = name
+    run_step.__doc__ = _docstring_with_parameters(step, parameters)
+    run_step.__signature__ = signature  # type: ignore[attr-defined]
+    return run_step
+
+
+def _parameter(option: Option, is_positional: bool) -> inspect.Parameter:
+    """Return the parameter that stands for an option in the step's Python signature."""
+    default = inspect.Parameter.empty if option.info.is_required() else option.default
+    annotation = option.takes.accepts
+    if default is None:
+        annotation += " | None"
+    parameter = inspect.Parameter(
+        option.field, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=annotation
+    )
+    if is_positional:
+        return parameter.replace(kind=inspect.Parameter.POSITIONAL_OR_KEYWORD)
+    return parameter
+
+
+def _docstring_with_parameters(step: Step, parameters: list[inspect.Parameter]) -> str:
+    """Return the step's docstring with a section "Parameters" before its section "Returns"."""
+    lines = ["Parameters", "----------"]
+    for parameter, option in zip(parameters, step.options, strict=True):
+        lines.append(f"{parameter.name} : {parameter.annotation}")
+        lines.append(textwrap.indent(textwrap.fill(option.help, 88), "    "))
+    section = "\n".join(lines)
+    return step.docstring.replace("Returns\n---", f"{section}\n\nReturns\n---", 1)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, BeforeValidator, PlainValidator
 
@@ -27,14 +27,8 @@ from optseg.core.spec import (
     setting,
 )
 from optseg.core.spelling import option
-from optseg.core.step import step
 from optseg.experiment.tasks import task_names
 from optseg.languages.spec import OneLanguage
-
-if TYPE_CHECKING:
-    from pandas import DataFrame
-
-    from optseg.experiment.status import Status
 
 
 def _one_of(names: Callable[[], list[str]]) -> Any:
@@ -148,7 +142,22 @@ class _NewSpec(Spec):
 
 
 class NewSpec(TaskOptions, _NewSpec):
-    pass
+    """Write a study, ready to edit.
+
+    No study is ever overwritten.
+
+    Returns
+    -------
+    Path
+        The folder. It has the settings in study.toml, the items, every participant's trials in
+        design.csv, run.py for PsychoPy's Coder, and recipe.toml.
+
+    Examples
+    --------
+    >>> study = optseg.new_study("study", items=["blick", "florp"], task="likert", seed=1)
+    >>> (study / "study.toml").is_file()
+    True
+    """
 
 
 class StudySpec(Spec):
@@ -216,120 +225,6 @@ class _SetSpec(StudySpec):
 
 
 class SetSpec(TaskOptions, _SetSpec):
-    pass
-
-
-class TimingSpec(Spec):
-    folder: OptionalPlace = setting(
-        None,
-        "A timed study, whose durations and screen to test. Default: usual ones.",
-        argument=True,
-    )
-    trials: int = setting(40, "How many trials to show.", ge=5, le=10_000)
-
-
-class RunSpec(StudySpec):
-    participant: Participant = setting(None, "The participant's number. Default: the window asks.")
-    pilot: bool = setting(False, "Try a short version. Its answers are kept apart from the data.")
-    machine: str | None = setting(
-        None, "Which of the study's machines this is. Default: the computer's own name."
-    )
-    replacement: bool = setting(False, "Give a finished participant's trials to a new person.")
-
-
-class ServeSpec(StudySpec):
-    port: int = setting(8000, "The port to listen on.", ge=1, le=65535)
-    host: str = setting(
-        "127.0.0.1",
-        "The address to listen on. The default lets in this computer alone, and 0.0.0.0 lets in "
-        "its network.",
-        "ADDRESS",
-    )
-    pilot: bool = setting(False, "Try a short version. Its answers are kept apart from the data.")
-
-
-class StatusSpec(StudySpec):
-    pass
-
-
-class CollectSpec(StudySpec):
-    copies: Places = setting(
-        ...,
-        "The study's copies from the other machines, or results that JATOS exported.",
-        argument=True,
-    )
-    restore: bool = setting(
-        False,
-        "Also bring back people whose files were here, and were deleted. Nobody who was withdrawn "
-        "comes back.",
-    )
-
-
-YES = setting(False, "Go ahead without asking.")
-
-
-class WithdrawSpec(StudySpec):
-    participant: int | None = setting(None, "The person's participant number.", ge=1)
-    rater: str | None = setting(
-        None, "Or their rater id, such as r1a2b3c4d, from the name of their file.", "R"
-    )
-    platform_id: str | None = setting(
-        None, "Or the id in the link that they came with, such as their Prolific id.", "ID"
-    )
-    yes: bool = YES
-
-
-class CloseSpec(StudySpec):
-    yes: bool = YES
-
-
-class ExportSpec(StudySpec):
-    to: Literal["builder", "jatos"] = setting(
-        ..., "The program: builder is PsychoPy's Builder, and jatos is a JATOS server."
-    )
-    out: Place = setting(..., "The folder to write for Builder, or the .jzip file for JATOS.")
-    overwrite: bool = OVERWRITE
-
-
-class SimulateSpec(StudySpec):
-    participants: int | None = setting(
-        None, "How many participants to make up. Default: all that are planned.", ge=1
-    )
-    effect: Texts = setting(
-        [],
-        "In a timed task: the ms that a condition adds, as in frequency=low:40. A slower condition "
-        "also gets more errors, so in recognition it is remembered less well.",
-        "COLUMN=LEVEL:MS",
-    )
-    seed: Seed = SEED
-    overwrite: bool = OVERWRITE
-
-
-@step("study new")
-def new_study(spec: NewSpec) -> Path:
-    """Write a study, ready to edit.
-
-    No study is ever overwritten.
-
-    Returns
-    -------
-    Path
-        The folder. It has the settings in study.toml, the items, every participant's trials in
-        design.csv, run.py for PsychoPy's Coder, and recipe.toml.
-
-    Examples
-    --------
-    >>> study = optseg.new_study("study", items=["blick", "florp"], task="likert", seed=1)
-    >>> (study / "study.toml").is_file()
-    True
-    """
-    from optseg.experiment.new import write_study
-
-    return write_study(spec)
-
-
-@step("study set")
-def set_study(spec: SetSpec) -> Path:
     """Change a study's commonest settings.
 
     What you leave out stays as it is, and an empty value takes a setting away.
@@ -348,53 +243,9 @@ def set_study(spec: SetSpec) -> Path:
     >>> optseg.study_status(study).next
     {'lab-1': [1, 2], 'lab-2': [3, 4]}
     """
-    from optseg.experiment.change import change
-
-    return change(spec)
 
 
-@step("study run", positional=2)
-def run_study(spec: RunSpec) -> str:
-    """Run or resume one participant in a PsychoPy window. Escape stops.
-
-    Returns
-    -------
-    str
-        A sentence about how it went. The answers are in the study's folder `data`.
-
-    Examples
-    --------
-    >>> study = optseg.new_study("study", items=["blick", "florp"], task="likert")
-    >>> optseg.run_study(study, 7)  # doctest: +SKIP
-    'Participant 7 is complete, and saved in study/data/participant-007_r1a2b3c4d.csv.'
-    """
-    from optseg.experiment.run import run
-
-    return run(spec)
-
-
-@step("study serve")
-def serve_study(spec: ServeSpec) -> str:
-    """Run a study in participants' browsers, until you press Ctrl+C.
-
-    Returns
-    -------
-    str
-        A sentence about how far the study has come. The answers are in its folder `data`.
-
-    Examples
-    --------
-    >>> study = optseg.new_study("study", items=["blick", "florp"], task="likert")
-    >>> optseg.serve_study(study, port=8000)  # doctest: +SKIP
-    '12 of 100 participants are complete. Their answers are in study/data.'
-    """
-    from optseg.experiment.online.serve import serve
-
-    return serve(spec)
-
-
-@step("study timing")
-def study_timing(spec: TimingSpec) -> "DataFrame":
+class TimingSpec(Spec):
     """Test whether this computer shows short durations as it should.
 
     It shows trials in a window for about a minute. Press no key meanwhile.
@@ -414,13 +265,64 @@ def study_timing(spec: TimingSpec) -> "DataFrame":
     >>> optseg.study_timing(study).attrs["frame_rate"]  # doctest: +SKIP
     60.0
     """
-    from optseg.experiment.timed.timing import measure
 
-    return measure(spec)
+    folder: OptionalPlace = setting(
+        None,
+        "A timed study, whose durations and screen to test. Default: usual ones.",
+        argument=True,
+    )
+    trials: int = setting(40, "How many trials to show.", ge=5, le=10_000)
 
 
-@step("study status")
-def study_status(spec: StatusSpec) -> "Status":
+class RunSpec(StudySpec):
+    """Run or resume one participant in a PsychoPy window. Escape stops.
+
+    Returns
+    -------
+    str
+        A sentence about how it went. The answers are in the study's folder `data`.
+
+    Examples
+    --------
+    >>> study = optseg.new_study("study", items=["blick", "florp"], task="likert")
+    >>> optseg.run_study(study, 7)  # doctest: +SKIP
+    'Participant 7 is complete, and saved in study/data/participant-007_r1a2b3c4d.csv.'
+    """
+
+    participant: Participant = setting(None, "The participant's number. Default: the window asks.")
+    pilot: bool = setting(False, "Try a short version. Its answers are kept apart from the data.")
+    machine: str | None = setting(
+        None, "Which of the study's machines this is. Default: the computer's own name."
+    )
+    replacement: bool = setting(False, "Give a finished participant's trials to a new person.")
+
+
+class ServeSpec(StudySpec):
+    """Run a study in participants' browsers, until you press Ctrl+C.
+
+    Returns
+    -------
+    str
+        A sentence about how far the study has come. The answers are in its folder `data`.
+
+    Examples
+    --------
+    >>> study = optseg.new_study("study", items=["blick", "florp"], task="likert")
+    >>> optseg.serve_study(study, port=8000)  # doctest: +SKIP
+    '12 of 100 participants are complete. Their answers are in study/data.'
+    """
+
+    port: int = setting(8000, "The port to listen on.", ge=1, le=65535)
+    host: str = setting(
+        "127.0.0.1",
+        "The address to listen on. The default lets in this computer alone, and 0.0.0.0 lets in "
+        "its network.",
+        "ADDRESS",
+    )
+    pilot: bool = setting(False, "Try a short version. Its answers are kept apart from the data.")
+
+
+class StatusSpec(StudySpec):
     """Show who is complete, how often the items were rated, and whom to run next.
 
     It also checks the study file and the responses, makes the design if there is none, and
@@ -440,13 +342,9 @@ def study_status(spec: StatusSpec) -> "Status":
     >>> len(status.raters), status.planned
     (0, 100)
     """
-    from optseg.experiment.status import checked_status
-
-    return checked_status(spec)
 
 
-@step("study collect", positional=2)
-def collect_study(spec: CollectSpec) -> "DataFrame":
+class CollectSpec(StudySpec):
     """Bring in the responses from other machines, or from JATOS.
 
     The longest copy of each person's file is kept. The copies are only read, and nothing is
@@ -466,13 +364,23 @@ def collect_study(spec: CollectSpec) -> "DataFrame":
     >>> list(optseg.collect_study(study, [copy]).columns)
     ['participant', 'rater', 'trials', 'outcome']
     """
-    from optseg.experiment.collect import collect
 
-    return collect(spec)
+    copies: Places = setting(
+        ...,
+        "The study's copies from the other machines, or results that JATOS exported.",
+        argument=True,
+    )
+    restore: bool = setting(
+        False,
+        "Also bring back people whose files were here, and were deleted. Nobody who was withdrawn "
+        "comes back.",
+    )
 
 
-@step("study withdraw")
-def withdraw_participant(spec: WithdrawSpec) -> str:
+YES = setting(False, "Go ahead without asking.")
+
+
+class WithdrawSpec(StudySpec):
     """Delete one person's answers for good, and free their number.
 
     It first shows what it will delete, and asks. The study may be served meanwhile. A marker stays
@@ -489,13 +397,18 @@ def withdraw_participant(spec: WithdrawSpec) -> str:
     >>> optseg.withdraw_participant(study, participant=7, yes=True)  # doctest: +SKIP
     'Withdrew participant 7 (rater r1a2b3c4d). ...'
     """
-    from optseg.experiment.participants.withdraw import withdraw
 
-    return withdraw(spec)
+    participant: int | None = setting(None, "The person's participant number.", ge=1)
+    rater: str | None = setting(
+        None, "Or their rater id, such as r1a2b3c4d, from the name of their file.", "R"
+    )
+    platform_id: str | None = setting(
+        None, "Or the id in the link that they came with, such as their Prolific id.", "ID"
+    )
+    yes: bool = YES
 
 
-@step("study close")
-def close_study(spec: CloseSpec) -> str:
+class CloseSpec(StudySpec):
     """Take nobody new, and delete the link between people's ids and their answers.
 
     It first asks, since nobody can be withdrawn by their id afterwards. People who have begun can
@@ -512,13 +425,11 @@ def close_study(spec: CloseSpec) -> str:
     >>> "is closed" in optseg.close_study(study, yes=True)
     True
     """
-    from optseg.experiment.participants.close import close
 
-    return close(spec)
+    yes: bool = YES
 
 
-@step("study export")
-def export_study(spec: ExportSpec) -> Path:
+class ExportSpec(StudySpec):
     """Write a study for a JATOS server, or a timed study as a PsychoPy Builder experiment.
 
     Each participant gets the trials and the keys of the study's design. PsychoPy is needed to run
@@ -541,13 +452,15 @@ def export_study(spec: ExportSpec) -> Path:
     >>> optseg.export_study(study, to="jatos", out="study.jzip").name
     'study.jzip'
     """
-    from optseg.experiment.export.export import export
 
-    return export(spec)
+    to: Literal["builder", "jatos"] = setting(
+        ..., "The program: builder is PsychoPy's Builder, and jatos is a JATOS server."
+    )
+    out: Place = setting(..., "The folder to write for Builder, or the .jzip file for JATOS.")
+    overwrite: bool = OVERWRITE
 
 
-@step("study simulate", positional=2)
-def simulate_study(spec: SimulateSpec) -> Path:
+class SimulateSpec(StudySpec):
     """Write made-up responses in the real format, to try an analysis.
 
     Each item has a normal true score on each attribute. The study's task turns those, a rater's
@@ -567,6 +480,15 @@ def simulate_study(spec: SimulateSpec) -> Path:
     >>> len(list(simulated.glob("participant*.csv")))
     3
     """
-    from optseg.experiment.simulate import simulate
 
-    return simulate(spec)
+    participants: int | None = setting(
+        None, "How many participants to make up. Default: all that are planned.", ge=1
+    )
+    effect: Texts = setting(
+        [],
+        "In a timed task: the ms that a condition adds, as in frequency=low:40. A slower condition "
+        "also gets more errors, so in recognition it is remembered less well.",
+        "COLUMN=LEVEL:MS",
+    )
+    seed: Seed = SEED
+    overwrite: bool = OVERWRITE

@@ -1,7 +1,5 @@
 """The options of `optseg annotate`."""
 
-from typing import TYPE_CHECKING
-
 from optseg.core.spec import (
     ENCODING,
     ID,
@@ -17,14 +15,27 @@ from optseg.core.spec import (
     Texts,
     setting,
 )
-from optseg.core.step import step
 from optseg.languages.spec import CROSS_LANGUAGE, LANGUAGE, LEXICON, Languages
-
-if TYPE_CHECKING:
-    from pandas import DataFrame
 
 
 class AnnotateSpec(Spec):
+    """Add features to a table of items.
+
+    Items without a value are named in a warning.
+
+    Returns
+    -------
+    DataFrame
+        Every row and column of the items, and then a column for each feature in `add`. Where
+        `sound_distance` rests on sounds that were guessed from spelling, `guessed_sounds` names
+        those words. Pictures gain their paths from the folder of `out`, or else the current one.
+
+    Examples
+    --------
+    >>> optseg.annotate(["cat", "window"], "phonemes")["phonemes"].tolist()
+    [3, 5]
+    """
+
     items: OneTable = setting(..., "A table or text file, or a folder of pictures.", argument=True)
     add: Names = setting(..., "The features to add, such as frequency,old20.")
     out: OptionalPlace = setting(
@@ -48,26 +59,3 @@ class AnnotateSpec(Spec):
     sheet: Texts = SHEET
     encoding: Encoding = ENCODING
     overwrite: bool = OVERWRITE
-
-
-@step("annotate", positional=2)
-def annotate(spec: AnnotateSpec) -> "DataFrame":
-    """Add features to a table of items.
-
-    Items without a value are named in a warning.
-
-    Returns
-    -------
-    DataFrame
-        Every row and column of the items, and then a column for each feature in `add`. Where
-        `sound_distance` rests on sounds that were guessed from spelling, `guessed_sounds` names
-        those words. Pictures gain their paths from the folder of `out`, or else the current one.
-
-    Examples
-    --------
-    >>> optseg.annotate(["cat", "window"], "phonemes")["phonemes"].tolist()
-    [3, 5]
-    """
-    from optseg.features.annotate import add_features
-
-    return add_features(spec)

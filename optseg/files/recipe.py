@@ -16,7 +16,7 @@ from optseg import __version__
 from optseg.core.arguments import PathLike
 from optseg.core.errors import OptsegError, unknown
 from optseg.core.spec import Option, Spec
-from optseg.core.step import steps
+from optseg.core.step import step_of, steps
 from optseg.files import manifest
 from optseg.files.folders import path_from
 from optseg.files.settings import read_toml, toml_path
@@ -110,10 +110,10 @@ def write_recipe(
     if not any(t.encoding and t.path and id(t) not in map(id, copied) for t in reader.tables):
         settings.pop("encoding", None)  # the copies are in UTF-8
     recipe = Recipe(
-        format=FORMAT, step=spec.step, version=__version__, machine=machine(),
+        format=FORMAT, step=step_of(spec).name, version=__version__, machine=machine(),
         fingerprint=fingerprint, settings=settings, files=files, data=data or reader.hashes(),
     )  # fmt: skip
-    document, words = tomlkit.document(), steps()[spec.step].command
+    document, words = tomlkit.document(), step_of(spec).command
     document.add(
         tomlkit.comment(f"The recipe for `optseg {words}`, or for optseg.repeat in Python.")
     )

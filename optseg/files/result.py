@@ -16,6 +16,7 @@ import pandas as pd
 
 import optseg
 from optseg import __version__
+from optseg.core import registry
 from optseg.core.arguments import PathLike
 from optseg.core.errors import OptsegError, listing
 from optseg.core.step import steps
@@ -248,7 +249,7 @@ def load(folder: PathLike) -> Result:
     """
     path = Path(folder).expanduser()
     kind = manifest.kind_of(path) if path.is_dir() else None
-    if (name := optseg._KINDS.get(kind or "")) is None:
+    if (name := registry.RESULT_CLASS_OF_KIND.get(kind or "")) is None:
         raise OptsegError(f"{folder} is not a folder that optseg saved.")
     with blaming_edits(path):
         result = getattr(optseg, name).from_folder(path.absolute(), kind)

@@ -1,26 +1,11 @@
 """The options of `optseg train-vectors`."""
 
-from pathlib import Path
 from typing import Literal
 
 from optseg.core.spec import OVERWRITE, Place, Spec, setting
-from optseg.core.step import step
 
 
 class VectorsSpec(Spec):
-    corpus: Place = setting(..., "A UTF-8 text file, or a folder of them.", argument=True)
-    out: Place = setting(..., "The .bin file to write.", "FILE", recorded=False)
-    ngrams: Literal["none", "2", "2-3", "2-5"] = setting(
-        "2-5", "The lengths of the word parts that give a nonword its vector.", "RANGE"
-    )
-    dimensions: int = setting(300, "How many numbers each vector has.", ge=1)
-    epochs: int = setting(5, "How many times to read the corpus.", ge=1)
-    min_count: int = setting(5, "Skip words that occur fewer times than this.", ge=1)
-    overwrite: bool = OVERWRITE
-
-
-@step("train-vectors", positional=2)
-def train_vectors(spec: VectorsSpec) -> Path:
     """Train fastText vectors on your own corpus.
 
     The model is skip-gram, with a window of 5. It trains on every core, so no seed could repeat
@@ -39,6 +24,13 @@ def train_vectors(spec: VectorsSpec) -> Path:
     >>> optseg.train_vectors("corpus.txt", "model.bin", ngrams="2", dimensions=8).name
     'model.bin'
     """
-    from optseg.models.vectors.train import train
 
-    return train(spec)
+    corpus: Place = setting(..., "A UTF-8 text file, or a folder of them.", argument=True)
+    out: Place = setting(..., "The .bin file to write.", "FILE", recorded=False)
+    ngrams: Literal["none", "2", "2-3", "2-5"] = setting(
+        "2-5", "The lengths of the word parts that give a nonword its vector.", "RANGE"
+    )
+    dimensions: int = setting(300, "How many numbers each vector has.", ge=1)
+    epochs: int = setting(5, "How many times to read the corpus.", ge=1)
+    min_count: int = setting(5, "Skip words that occur fewer times than this.", ge=1)
+    overwrite: bool = OVERWRITE

@@ -14,12 +14,14 @@ import pandas as pd
 import pytest
 
 import optseg
+from optseg.core import registry
 from optseg.core.spec import SEED, CopiedTable, Seed, Spec, setting
-from optseg.core.step import step
 from optseg.files.tables import Reader
 
 
 class DrawSpec(Spec):
+    """Draw items."""
+
     items: CopiedTable = setting(..., "The pool.", argument=True)
     n_drawn: int = setting(2, "How many to draw.", name="draw", ge=1)
     seed: Seed = SEED
@@ -35,9 +37,7 @@ class Drawn(optseg.Result):
         return f"Drew {len(self.table)} <b>."
 
 
-@step("draw")
 def draw(spec: DrawSpec) -> Drawn:
-    """Draw items."""
     reader = Reader(spec)
     table = reader.read(spec.items).tidy().sample(spec.n_drawn, random_state=spec.seed)
     return Drawn(table.reset_index(drop=True), reader=reader, notes=["At random."])
@@ -45,9 +45,10 @@ def draw(spec: DrawSpec) -> Drawn:
 
 @pytest.fixture
 def public(monkeypatch, run):
-    monkeypatch.setitem(optseg._STEPS, "draw", "")
-    monkeypatch.setitem(optseg._KINDS, "drawn", "Drawn")
-    monkeypatch.setattr(optseg, "draw", draw, raising=False)
+    entry = registry.StepEntry("draw", f"{__name__}:DrawSpec", f"{__name__}:draw", "Drawn")
+    monkeypatch.setitem(registry.STEPS, "draw", entry)
+    monkeypatch.setitem(registry.RESULT_CLASSES, "Drawn", f"{__name__}:Drawn")
+    monkeypatch.setitem(registry.RESULT_CLASS_OF_KIND, "drawn", "Drawn")
     monkeypatch.setattr(optseg, "Drawn", Drawn, raising=False)
     Path("pool.csv").write_text("word\n" + "\n".join(f"w{n}" for n in range(500)))
 
@@ -67,7 +68,7 @@ def test_a_new_step_gets_a_command_a_recipe_and_loading(public, run):
 
 @pytest.mark.slow
 def test_an_edited_recipe_says_that_its_result_differs(public, run):
-    recipe = draw("pool.csv", n_drawn=5).save("first") / "recipe.toml"
+    recipe = optseg.draw("pool.csv", n_drawn=5).save("first") / "recipe.toml"
     recipe.write_text(recipe.read_text().replace("draw = 5", "draw = 6"))
     again = optseg.repeat(recipe)
     assert len(again.table) == 6 and "different results" in again.warnings[0]
@@ -76,9 +77,9 @@ def test_an_edited_recipe_says_that_its_result_differs(public, run):
 
 def test_each_face_names_an_option_in_its_own_way(public, run):
     with pytest.raises(optseg.OptsegError, match="`n_drawn` is 0"):
-        draw("pool.csv", n_drawn=0)
+        optseg.draw("pool.csv", n_drawn=0)
     assert "--draw is 0" in run("draw pool.csv --draw 0 --out out")[1]
-    assert list(inspect.signature(draw).parameters) == ["items", "n_drawn", "seed"]
+    assert list(inspect.signature(optseg.draw).parameters) == ["items", "n_drawn", "seed"]
 
 
 def test_no_flag_is_written_outside_the_terminal(root):

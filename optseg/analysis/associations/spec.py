@@ -1,6 +1,6 @@
 """The options of `optseg associate`."""
 
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 from optseg.core.spec import (
     ENCODING,
@@ -17,14 +17,28 @@ from optseg.core.spec import (
     Texts,
     setting,
 )
-from optseg.core.step import step
 from optseg.languages.spec import CROSS_LANGUAGE
-
-if TYPE_CHECKING:
-    from optseg.analysis.associations.result import Associations
 
 
 class AssociationsSpec(Spec):
+    """See whether spelling, sounds or embeddings predict scores.
+
+    Returns
+    -------
+    Associations
+        Its `regression` says how well each `model` predicts each `attribute` of held-out items:
+        `r` with its interval from `low` to `high`, the corrected `p`, `r2` and `mse`.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> items = [a + v + b for a in "bdgptk" for v in "aiu" for b in "ms"]
+    >>> norms = pd.DataFrame({"item": items, "size": [item[0] in "bdg" for item in items]})
+    >>> found = optseg.associate(norms.astype({"size": float}), seed=1)
+    >>> found.regression["model"].tolist()
+    ['character n-grams', 'sound features']
+    """
+
     scores: CopiedTable = setting(..., "A folder of scores, or any table of norms.", argument=True)
     vectors: Models = setting([], "Word vectors or a language model to predict the scores from.")
     poles: OptionalPlace = setting(
@@ -54,27 +68,3 @@ class AssociationsSpec(Spec):
     sheet: Texts = SHEET
     encoding: Encoding = ENCODING
     seed: Seed = SEED
-
-
-@step("associate")
-def associate(spec: AssociationsSpec) -> "Associations":
-    """See whether spelling, sounds or embeddings predict scores.
-
-    Returns
-    -------
-    Associations
-        Its `regression` says how well each `model` predicts each `attribute` of held-out items:
-        `r` with its interval from `low` to `high`, the corrected `p`, `r2` and `mse`.
-
-    Examples
-    --------
-    >>> import pandas as pd
-    >>> items = [a + v + b for a in "bdgptk" for v in "aiu" for b in "ms"]
-    >>> norms = pd.DataFrame({"item": items, "size": [item[0] in "bdg" for item in items]})
-    >>> found = optseg.associate(norms.astype({"size": float}), seed=1)
-    >>> found.regression["model"].tolist()
-    ['character n-grams', 'sound features']
-    """
-    from optseg.analysis.associations.associate import find_associations
-
-    return find_associations(spec)

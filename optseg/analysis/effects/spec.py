@@ -1,6 +1,6 @@
 """The options of `optseg analyse`."""
 
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 from pydantic import model_validator
 
@@ -21,16 +21,34 @@ from optseg.core.spec import (
     setting,
 )
 from optseg.core.spelling import option
-from optseg.core.step import step
-
-if TYPE_CHECKING:
-    from optseg.analysis.effects.result import Analysis
 
 _OWN_RULES = "factors covariates rt_unit min_rt max_rt min_accuracy min_item_accuracy".split()
 _OWN_RULES += ["max_focus_lost", "linear", "count_misses", "trust_ids", "keep_flagged"]
 
 
 class AnalyseSpec(Spec):
+    """Test a study's effects on times, accuracy and ratings, with mixed models.
+
+    Returns
+    -------
+    Analysis
+        Its `effects` has a row for each `outcome` and `term`. It also has the `means`, the pairwise
+        `contrasts`, their `robustness`, the `participant_effects`, the `trials` that counted and
+        the `exclusions`.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> trials = pd.DataFrame(
+    ...     {"participant": p, "item": i, "condition": "ab"[i % 2],
+    ...      "rt": 500 + 20 * p + 40 * (i % 2) + (7 * i + 3 * p * i) % 23}
+    ...     for p in range(8) for i in range(20)
+    ... )
+    >>> effects = optseg.analyse(trials).effects.set_index("term")
+    >>> round(float(effects.at["condition", "estimate_ms"]), -1)
+    40.0
+    """
+
     responses: Responses = setting(
         ..., "A study's folder, or a folder or file with a row for each trial.", argument=True
     )
@@ -130,35 +148,3 @@ class AnalyseSpec(Spec):
             if 0 < (getattr(self, name) or 0) < 20:
                 raise OptsegError(f"{option(name)} is in milliseconds, whatever your file has.")
         return self
-
-
-@step("analyse")
-def analyse(spec: AnalyseSpec) -> "Analysis":
-    """Test a study's effects on times, accuracy and ratings, with mixed models.
-
-    Returns
-    -------
-    Analysis
-        Its `effects` has a row for each `outcome` and `term`. It also has the `means`, the pairwise
-        `contrasts`, their `robustness`, the `participant_effects`, the `trials` that counted and
-        the `exclusions`.
-
-    Examples
-    --------
-    >>> import pandas as pd
-    >>> trials = pd.DataFrame(
-    ...     {"participant": p, "item": i, "condition": "ab"[i % 2],
-    ...      "rt": 500 + 20 * p + 40 * (i % 2) + (7 * i + 3 * p * i) % 23}
-    ...     for p in range(8) for i in range(20)
-    ... )
-    >>> effects = optseg.analyse(trials).effects.set_index("term")
-    >>> round(float(effects.at["condition", "estimate_ms"]), -1)
-    40.0
-    """
-    if spec.formula is not None:
-        from optseg.analysis.effects.custom_formula import analyse_as_given
-
-        return analyse_as_given(spec, spec.formula)
-    from optseg.analysis.effects.analyse import analyse_trials
-
-    return analyse_trials(spec)

@@ -1,6 +1,6 @@
 """The options of `optseg power`."""
 
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import model_validator
 
@@ -26,11 +26,6 @@ from optseg.core.spec import (
     setting,
 )
 from optseg.core.spelling import option
-from optseg.core.step import step
-
-if TYPE_CHECKING:
-    from optseg.analysis.power.reliability import ExpectedReliability
-    from optseg.analysis.power.result import Power
 
 GivenShares = Annotated[
     str | dict[str, float] | None, Takes("str | Mapping[str, float]", str, "NAME|TERM=X,..")
@@ -52,6 +47,23 @@ def _sd(help: str) -> Any:
 
 
 class PowerSpec(Spec):
+    """Simulate how many people and items a study needs.
+
+    Participants and items are both random, as in Westfall, Kenny & Judd (2014).
+
+    Returns
+    -------
+    Power
+        Its `table` has the `power` and the `false_positive_rate` for each number of `participants`
+        and `items`, kind of `lists` and `analysis`. Its `headline` has the rows to plan with.
+
+    Examples
+    --------
+    >>> power = optseg.simulate_power(design="crossed", d=0.5, participants=20, n_items=16, seed=1)
+    >>> round(float(power.headline["power"].iloc[0]), 1)
+    0.6
+    """
+
     lists: OneTable = setting(
         None,
         'Your own items: a folder of lists, a table with a "list" column, or a timed study. In the '
@@ -165,39 +177,6 @@ class PowerSpec(Spec):
 
 
 class ReliabilitySpec(Spec):
-    # The terminal has one command for both steps, and so one argument.
-    folder: Place = setting(..., "A rating study's folder.", name="lists", argument=True)
-    participants: Values = setting(
-        [], "The numbers of raters to try. Default: ten steps up to the study's own.", _SIZES
-    )
-    seed: Seed = SEED
-
-
-@step("power")
-def simulate_power(spec: PowerSpec) -> "Power":
-    """Simulate how many people and items a study needs.
-
-    Participants and items are both random, as in Westfall, Kenny & Judd (2014).
-
-    Returns
-    -------
-    Power
-        Its `table` has the `power` and the `false_positive_rate` for each number of `participants`
-        and `items`, kind of `lists` and `analysis`. Its `headline` has the rows to plan with.
-
-    Examples
-    --------
-    >>> power = optseg.simulate_power(design="crossed", d=0.5, participants=20, n_items=16, seed=1)
-    >>> round(float(power.headline["power"].iloc[0]), 1)
-    0.6
-    """
-    from optseg.analysis.power.plan import plan
-
-    return plan(spec)
-
-
-@step("power", positional=2)
-def expected_reliability(spec: ReliabilitySpec) -> "ExpectedReliability":
     """Simulate the reliability that a rating study can expect.
 
     That is the squared correlation of plain scores with true ones, on the study's own trials.
@@ -215,6 +194,10 @@ def expected_reliability(spec: ReliabilitySpec) -> "ExpectedReliability":
     >>> optseg.expected_reliability(study, [5, 10], seed=1).table["participants"].tolist()
     [5, 5, 5, 10, 10, 10]
     """
-    from optseg.analysis.power.reliability import simulate
 
-    return simulate(spec)
+    # The terminal has one command for both steps, and so one argument.
+    folder: Place = setting(..., "A rating study's folder.", name="lists", argument=True)
+    participants: Values = setting(
+        [], "The numbers of raters to try. Default: ten steps up to the study's own.", _SIZES
+    )
+    seed: Seed = SEED

@@ -1,6 +1,6 @@
 """The options of `optseg score`."""
 
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 from optseg.analysis.responses.spec import MAX_FOCUS_LOST, MISSING, SCALE, Scale
 from optseg.core.spec import (
@@ -16,13 +16,25 @@ from optseg.core.spec import (
     Values,
     setting,
 )
-from optseg.core.step import step
-
-if TYPE_CHECKING:
-    from optseg.analysis.scores.result import Scores
 
 
 class ScoreSpec(Spec):
+    """Turn responses into a score for each item and attribute.
+
+    Returns
+    -------
+    Scores
+        Its `table` has `item`, `item_type`, `attribute`, `score`, `low` and `high` (a 95%
+        interval), `n` and `sd`. Its `exclusions` list every row that did not count.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> ratings = pd.DataFrame({"item": ["a", "a", "b", "b"], "rating": [1, 2, 6, 7]})
+    >>> optseg.score(ratings, method="means").table["score"].tolist()
+    [1.5, 6.5]
+    """
+
     responses: Responses = setting(
         ..., "A study's folder, or a folder or file of responses.", argument=True
     )
@@ -59,25 +71,3 @@ class ScoreSpec(Spec):
     max_focus_lost: int | None = MAX_FOCUS_LOST
     keep_flagged: bool = setting(False, "Keep raters who agree with no one.")
     leave_out: Names = setting([], "The ids of raters who should not count.", "ID,ID")
-
-
-@step("score")
-def score(spec: ScoreSpec) -> "Scores":
-    """Turn responses into a score for each item and attribute.
-
-    Returns
-    -------
-    Scores
-        Its `table` has `item`, `item_type`, `attribute`, `score`, `low` and `high` (a 95%
-        interval), `n` and `sd`. Its `exclusions` list every row that did not count.
-
-    Examples
-    --------
-    >>> import pandas as pd
-    >>> ratings = pd.DataFrame({"item": ["a", "a", "b", "b"], "rating": [1, 2, 6, 7]})
-    >>> optseg.score(ratings, method="means").table["score"].tolist()
-    [1.5, 6.5]
-    """
-    from optseg.analysis.scores.score import score_responses
-
-    return score_responses(spec)

@@ -1,6 +1,6 @@
 """The options of `optseg cognates`."""
 
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 from optseg.core.spec import (
     ENCODING,
@@ -14,32 +14,11 @@ from optseg.core.spec import (
     Texts,
     setting,
 )
-from optseg.core.step import step
-
-if TYPE_CHECKING:
-    from optseg.stimuli.cognates.result import Cognates
 
 _Words = Annotated[Any, Takes("PathLike | Sequence[str]", str, "FILE|IPA,..", "commas")]
 
 
 class CognatesSpec(Spec):
-    wordlist: Tables = setting(
-        ..., "Tables with each word's language, concept and IPA, or a CLDF folder.", argument=True
-    )
-    languages: Names = setting([], "The two languages to compare, if the list has more.")
-    predict: _Words = setting(
-        None,
-        "Words of the first language in IPA, or a file of them. Their likely forms in the second "
-        "language are predicted.",
-    )
-    model: Model = setting(None, "The folder of a correspondence network that you trained.", "DIR")
-    sheet: Texts = SHEET
-    encoding: Encoding = ENCODING
-    language: str | None = setting(None, "")  # of word_a and word_b, for the steps that follow
-
-
-@step("cognates", positional=2)
-def find_cognates(spec: CognatesSpec) -> "Cognates":
     """Find cognates, false friends and sound rules in two languages.
 
     Returns
@@ -61,6 +40,17 @@ def find_cognates(spec: CognatesSpec) -> "Cognates":
     >>> optseg.find_cognates(words, predict="pise").predictions["ipa_b"].tolist()
     ['fise']
     """
-    from optseg.stimuli.cognates.find import find
 
-    return find(spec)
+    wordlist: Tables = setting(
+        ..., "Tables with each word's language, concept and IPA, or a CLDF folder.", argument=True
+    )
+    languages: Names = setting([], "The two languages to compare, if the list has more.")
+    predict: _Words = setting(
+        None,
+        "Words of the first language in IPA, or a file of them. Their likely forms in the second "
+        "language are predicted.",
+    )
+    model: Model = setting(None, "The folder of a correspondence network that you trained.", "DIR")
+    sheet: Texts = SHEET
+    encoding: Encoding = ENCODING
+    language: str | None = setting(None, "")  # of word_a and word_b, for the steps that follow

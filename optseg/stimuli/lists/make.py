@@ -12,7 +12,7 @@ from optseg.engine.start import Infeasible
 from optseg.files.tables import Table
 from optseg.stimuli.lists import approved, design
 from optseg.stimuli.lists.changes import change_notes, changes_of
-from optseg.stimuli.lists.inputs import Inputs
+from optseg.stimuli.lists.inputs import Inputs, read_inputs
 from optseg.stimuli.lists.names import name_pool
 from optseg.stimuli.lists.narrow import drop_unreadable, narrow
 from optseg.stimuli.lists.pool import (
@@ -54,6 +54,11 @@ def candidates(
             need_sounds(pool, rule)
     design.settle_candidates(pool, spec, fixed)
     return pool, fixed
+
+
+def make_lists(spec: ListsSpec) -> Lists:
+    """Read the files that the spec names, and make matched lists from them."""
+    return build(spec, read_inputs(spec))
 
 
 def build(spec: ListsSpec, inputs: Inputs, newly_approved: Sequence[Table] = ()) -> Lists:

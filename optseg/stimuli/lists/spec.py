@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, model_validator
 
@@ -31,13 +31,9 @@ from optseg.core.spec import (
     setting,
 )
 from optseg.core.spelling import option
-from optseg.core.step import step
 from optseg.languages.spec import CROSS_LANGUAGE, LANGUAGE, LEXICON, Languages
 from optseg.stimuli.lists.refusals import refuse_contradictions
 from optseg.stimuli.primes.spec import ASSOCIATION_COLUMNS
-
-if TYPE_CHECKING:
-    from optseg.stimuli.lists.result import Lists
 
 MOST_LISTS = 1000
 
@@ -107,6 +103,21 @@ _MAP = setting(False, "Add a map of the items to the report (about a minute).", 
 
 
 class ListsSpec(Spec):
+    """Choose or split items into lists that match.
+
+    Returns
+    -------
+    Lists
+        Its `items` has each item with its `list`, its `condition` if there is a contrast, and its
+        features. Its `balance` has each `feature` with its `mean_gap`, `sd_gap` and `ks_gap`.
+
+    Examples
+    --------
+    >>> lists = optseg.make_lists(n_lists=2, size=20, match="frequency,letters", effort=0.1, seed=1)
+    >>> lists.items["list"].value_counts().tolist()
+    [20, 20]
+    """
+
     items: CopiedTable = setting(
         None,
         "Your own items: a table, a text file or a folder of pictures. Default: built-in words.",
@@ -198,6 +209,22 @@ class ListsSpec(Spec):
 
 
 class ReplaceSpec(Spec):
+    """Replace items in saved lists or add a control, keeping as many items as possible.
+
+    Returns
+    -------
+    Lists
+        As `make_lists` gives them. Its `changes` pairs each item that went with its successor.
+
+    Examples
+    --------
+    >>> first = optseg.make_lists(size=10, match="frequency", effort=0.1, seed=1)
+    >>> word = first.items["word"][0]
+    >>> second = optseg.replace_items(first.save("first"), word)
+    >>> len(second.items), word in set(second.items["word"])
+    (20, False)
+    """
+
     folder: Place = setting(..., "The folder with the lists to refill.", name="from")
     rejected: Texts = setting([], "The items to replace in those lists.", "A,B", name="replace")
     match: AddedWeights = setting({}, "Features to match as well, or new weights: aoa,letters:2.")
@@ -215,6 +242,22 @@ class ReplaceSpec(Spec):
 
 
 class CheckSpec(Spec):
+    """Report the balance of lists that were made elsewhere.
+
+    Returns
+    -------
+    Lists
+        Its `items` has your rows with their features. Its `balance` has each `feature` with each
+        list's mean and SD, and its `mean_gap`, `sd_gap` and `ks_gap`.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> table = pd.DataFrame({"word": ["cat", "horse", "dog", "sheep"], "list": [1, 1, 2, 2]})
+    >>> optseg.check_lists(table, match="letters").balance["mean_gap"].tolist()
+    [0.0]
+    """
+
     items: CopiedTable = setting(
         ..., "The lists: a table, a text file or a folder of pictures.", argument=True
     )
@@ -236,69 +279,3 @@ class CheckSpec(Spec):
     encoding: Encoding = ENCODING
     map: bool = _MAP
     scales: dict[str, float] = setting({}, "")  # the SDs that the lists' own folder recorded
-
-
-@step("lists")
-def make_lists(spec: ListsSpec) -> "Lists":
-    """Choose or split items into lists that match.
-
-    Returns
-    -------
-    Lists
-        Its `items` has each item with its `list`, its `condition` if there is a contrast, and its
-        features. Its `balance` has each `feature` with its `mean_gap`, `sd_gap` and `ks_gap`.
-
-    Examples
-    --------
-    >>> lists = optseg.make_lists(n_lists=2, size=20, match="frequency,letters", effort=0.1, seed=1)
-    >>> lists.items["list"].value_counts().tolist()
-    [20, 20]
-    """
-    from optseg.stimuli.lists.inputs import read_inputs
-    from optseg.stimuli.lists.make import build
-
-    return build(spec, read_inputs(spec))
-
-
-@step("lists", positional=2)
-def replace_items(spec: ReplaceSpec) -> "Lists":
-    """Replace items in saved lists or add a control, keeping as many items as possible.
-
-    Returns
-    -------
-    Lists
-        As `make_lists` gives them. Its `changes` pairs each item that went with its successor.
-
-    Examples
-    --------
-    >>> first = optseg.make_lists(size=10, match="frequency", effort=0.1, seed=1)
-    >>> word = first.items["word"][0]
-    >>> second = optseg.replace_items(first.save("first"), word)
-    >>> len(second.items), word in set(second.items["word"])
-    (20, False)
-    """
-    from optseg.stimuli.lists.replace import refill
-
-    return refill(spec)
-
-
-@step("check")
-def check_lists(spec: CheckSpec) -> "Lists":
-    """Report the balance of lists that were made elsewhere.
-
-    Returns
-    -------
-    Lists
-        Its `items` has your rows with their features. Its `balance` has each `feature` with each
-        list's mean and SD, and its `mean_gap`, `sd_gap` and `ks_gap`.
-
-    Examples
-    --------
-    >>> import pandas as pd
-    >>> table = pd.DataFrame({"word": ["cat", "horse", "dog", "sheep"], "list": [1, 1, 2, 2]})
-    >>> optseg.check_lists(table, match="letters").balance["mean_gap"].tolist()
-    [0.0]
-    """
-    from optseg.stimuli.lists.check import check
-
-    return check(spec)

@@ -1,7 +1,5 @@
 """The options of `optseg nonwords`."""
 
-from typing import TYPE_CHECKING
-
 from optseg.core.spec import (
     ENCODING,
     ID,
@@ -16,17 +14,30 @@ from optseg.core.spec import (
     Texts,
     setting,
 )
-from optseg.core.step import step
 from optseg.languages.spec import Languages
-
-if TYPE_CHECKING:
-    from optseg.stimuli.nonwords.result import Nonwords
 
 MOST_NONWORDS = 100_000
 MOST_WORDS = 20_000  # each is compared with every candidate of its length
 
 
 class NonwordsSpec(Spec):
+    """Make pronounceable nonwords, matched to real words.
+
+    Give either `words` or `count`.
+
+    Returns
+    -------
+    Nonwords
+        Its `table` has each `nonword`, the `word` that it was modelled on, and the features of
+        both.
+
+    Examples
+    --------
+    >>> made = optseg.make_nonwords(["window", "cat"], per_word=2, seed=1)
+    >>> [len(nonword) for nonword in made.table["nonword"]]
+    [6, 6, 3, 3]
+    """
+
     words: CopiedTable = setting(
         None, "The words to match: a text file, a table or a folder of lists.", argument=True
     )
@@ -68,43 +79,6 @@ class NonwordsSpec(Spec):
 
 
 class ReplaceSpec(Spec):
-    folder: Place = setting(
-        ..., "A folder of nonwords in which to replace some. Its settings are kept.", name="from"
-    )
-    rejected: Names = setting([], "The nonwords to replace.", "ITEM,ITEM", name="replace")
-    words: CopiedTable = setting(
-        None, "The words to match, if some have changed. Default: the same.", argument=True
-    )
-    sheet: Texts = SHEET
-    encoding: Encoding = ENCODING
-    seed: Seed = setting(None, "The seed for the new nonwords. Default: the folder's own.")
-
-
-@step("nonwords")
-def make_nonwords(spec: NonwordsSpec) -> "Nonwords":
-    """Make pronounceable nonwords, matched to real words.
-
-    Give either `words` or `count`.
-
-    Returns
-    -------
-    Nonwords
-        Its `table` has each `nonword`, the `word` that it was modelled on, and the features of
-        both.
-
-    Examples
-    --------
-    >>> made = optseg.make_nonwords(["window", "cat"], per_word=2, seed=1)
-    >>> [len(nonword) for nonword in made.table["nonword"]]
-    [6, 6, 3, 3]
-    """
-    from optseg.stimuli.nonwords.make import make
-
-    return make(spec)
-
-
-@step("nonwords", positional=2)
-def replace_nonwords(spec: ReplaceSpec) -> "Nonwords":
     """Replace some nonwords, and keep the rest and their settings.
 
     New `words` get nonwords too. A nonword that was rejected once never comes back.
@@ -121,6 +95,14 @@ def replace_nonwords(spec: ReplaceSpec) -> "Nonwords":
     >>> (second.table["nonword"] == first.table["nonword"]).tolist()
     [False, True]
     """
-    from optseg.stimuli.nonwords.replace import replace_some
 
-    return replace_some(spec)
+    folder: Place = setting(
+        ..., "A folder of nonwords in which to replace some. Its settings are kept.", name="from"
+    )
+    rejected: Names = setting([], "The nonwords to replace.", "ITEM,ITEM", name="replace")
+    words: CopiedTable = setting(
+        None, "The words to match, if some have changed. Default: the same.", argument=True
+    )
+    sheet: Texts = SHEET
+    encoding: Encoding = ENCODING
+    seed: Seed = setting(None, "The seed for the new nonwords. Default: the folder's own.")

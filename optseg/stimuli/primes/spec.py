@@ -1,7 +1,5 @@
 """The options of `optseg primes`."""
 
-from typing import TYPE_CHECKING
-
 from optseg.core.spec import (
     ENCODING,
     SEED,
@@ -18,11 +16,7 @@ from optseg.core.spec import (
     Texts,
     setting,
 )
-from optseg.core.step import step
 from optseg.languages.spec import CROSS_LANGUAGE, LANGUAGE, LEXICON, Languages
-
-if TYPE_CHECKING:
-    from optseg.stimuli.primes.result import Primes
 
 KINDS = ("identity", "transposed", "substituted", "unrelated", "related", "control")
 MOST_TARGETS = 10_000  # every target is compared with every word that could be its prime
@@ -34,6 +28,26 @@ ASSOCIATION_COLUMNS = setting(
 
 
 class PrimesSpec(Spec):
+    """Give each target its primes, and rotate them over groups of participants.
+
+    The targets are split into as many matched lists as there are `kinds`. Each group sees each
+    target once, and each list with another kind of prime.
+
+    Returns
+    -------
+    Primes
+        Its `table` has a row for each `target` and `prime_type`, with the `prime` and the `group`
+        that sees it. `left_out` names the targets that have no possible prime.
+
+    Examples
+    --------
+    >>> made = optseg.make_primes(["judge", "salt"], kinds="identity,transposed", seed=1)
+    >>> made.table["prime"].tolist()
+    ['judge', 'jugde']
+    >>> made.left_out["target"].tolist()
+    ['salt']
+    """
+
     targets: CopiedTable = setting(
         ..., "A folder of lists or nonwords, a table or a text file.", argument=True
     )
@@ -74,51 +88,6 @@ class PrimesSpec(Spec):
 
 
 class ReplacePrimesSpec(Spec):
-    folder: Place = setting(
-        ..., "A folder of primes in which to replace some. Its settings are kept.", name="from"
-    )
-    rejected: Names = setting(
-        [],
-        "The primes to replace. PRIME:TARGET only parts that prime from that target.",
-        "PRIME,PRIME",
-        name="replace",
-    )
-    targets: CopiedTable = setting(
-        None, "The targets, if some have changed. Default: the same.", argument=True
-    )
-    sheet: Texts = SHEET
-    encoding: Encoding = ENCODING
-    seed: Seed = setting(None, "The seed for the new primes. Default: the folder's own.")
-
-
-@step("primes")
-def make_primes(spec: PrimesSpec) -> "Primes":
-    """Give each target its primes, and rotate them over groups of participants.
-
-    The targets are split into as many matched lists as there are `kinds`. Each group sees each
-    target once, and each list with another kind of prime.
-
-    Returns
-    -------
-    Primes
-        Its `table` has a row for each `target` and `prime_type`, with the `prime` and the `group`
-        that sees it. `left_out` names the targets that have no possible prime.
-
-    Examples
-    --------
-    >>> made = optseg.make_primes(["judge", "salt"], kinds="identity,transposed", seed=1)
-    >>> made.table["prime"].tolist()
-    ['judge', 'jugde']
-    >>> made.left_out["target"].tolist()
-    ['salt']
-    """
-    from optseg.stimuli.primes.make import make
-
-    return make(spec)
-
-
-@step("primes", positional=2)
-def replace_primes(spec: ReplacePrimesSpec) -> "Primes":
     """Replace some primes, and keep the rest and their lists.
 
     New `targets` get primes too. A prime that was rejected once never comes back.
@@ -135,6 +104,19 @@ def replace_primes(spec: ReplacePrimesSpec) -> "Primes":
     >>> (second.table["prime"] == first.table["prime"]).tolist()
     [True, False, True, True]
     """
-    from optseg.stimuli.primes.replace import replace_some
 
-    return replace_some(spec)
+    folder: Place = setting(
+        ..., "A folder of primes in which to replace some. Its settings are kept.", name="from"
+    )
+    rejected: Names = setting(
+        [],
+        "The primes to replace. PRIME:TARGET only parts that prime from that target.",
+        "PRIME,PRIME",
+        name="replace",
+    )
+    targets: CopiedTable = setting(
+        None, "The targets, if some have changed. Default: the same.", argument=True
+    )
+    sheet: Texts = SHEET
+    encoding: Encoding = ENCODING
+    seed: Seed = setting(None, "The seed for the new primes. Default: the folder's own.")

@@ -1,25 +1,9 @@
 """The options of `optseg puns`."""
 
-from typing import TYPE_CHECKING
-
 from optseg.core.spec import ENCODING, ID, SHEET, CopiedTable, Encoding, Spec, Texts, setting
-from optseg.core.step import step
-
-if TYPE_CHECKING:
-    from optseg.stimuli.puns.result import Puns
 
 
 class PunsSpec(Spec):
-    sentences: CopiedTable = setting(
-        ..., "English sentences: a text file or a table.", argument=True
-    )
-    id: str | None = ID
-    sheet: Texts = SHEET
-    encoding: Encoding = ENCODING
-
-
-@step("puns")
-def screen_puns(spec: PunsSpec) -> "Puns":
     """Screen English sentences for double meanings.
 
     Returns
@@ -34,6 +18,10 @@ def screen_puns(spec: PunsSpec) -> "Puns":
     >>> puns.table["word"][0]
     'interest'
     """
-    from optseg.stimuli.puns.screen import screen
 
-    return screen(spec)
+    sentences: CopiedTable = setting(
+        ..., "English sentences: a text file or a table.", argument=True
+    )
+    id: str | None = ID
+    sheet: Texts = SHEET
+    encoding: Encoding = ENCODING

@@ -1,6 +1,6 @@
 """The options of `optseg sounds compare`, `changes` and `train`."""
 
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 from optseg.core.spec import (
     ENCODING,
@@ -17,17 +17,25 @@ from optseg.core.spec import (
     Texts,
     setting,
 )
-from optseg.core.step import step
 from optseg.languages.spec import Languages
-
-if TYPE_CHECKING:
-    from pandas import DataFrame
-
-    from optseg.stimuli.sounds.compare import SoundComparison
-    from optseg.stimuli.sounds.result import SoundModel
 
 
 class CompareSpec(Spec):
+    """Compare two sounds or two words.
+
+    Returns
+    -------
+    SoundComparison
+        Its `sound_distance` runs from 0 (the same) to 1. Its `table` has a row for each pair of
+        aligned sounds: `a`, `b`, `correspondence`, `confusability`, `a_to_b` and `b_to_a`. The
+        sounds of a spelling that CMUdict lacks are guessed, and `guessed` names it.
+
+    Examples
+    --------
+    >>> optseg.compare_sounds("cat", "bat").table["b"].tolist()
+    ['b', 'æ', 't']
+    """
+
     a: str = setting(
         ...,
         'A sound or word in IPA, or the spelling of a word or nonword. "-" is no sound.',
@@ -44,12 +52,44 @@ class CompareSpec(Spec):
 
 
 class ChangesSpec(Spec):
+    """Show what a sound is likely to become, if it changes.
+
+    Returns
+    -------
+    DataFrame
+        The likeliest first: `becomes` ("-" is the sound's loss), `probability` and `description`.
+
+    Examples
+    --------
+    >>> "ɡ" in optseg.sound_changes("k")["becomes"].tolist()
+    True
+    """
+
     source: str = setting(..., "One sound in IPA.", name="sound", argument=True)
     top: int = setting(10, "How many outcomes to show.", ge=1)
     model: Model = setting(None, "The folder of a change network that you trained.", "DIR")
 
 
 class TrainSpec(Spec):
+    """Train a network for sound change or correspondence on your own data.
+
+    Returns
+    -------
+    SoundModel
+        Save it, and give its folder as the `model` of another step. Its `held_out` has the
+        `source`, `target`, `observed` and `predicted` value of the pairs that tested it.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> counts = pd.DataFrame(
+    ...     {"source": list("ptkfsʃbdɡvzʒ"), "target": list("bdɡvzʒptkfsʃ"), "count": range(1, 13)}
+    ... )
+    >>> folder = optseg.train_sounds(counts, width=16, epochs=3, seed=1).save("model")
+    >>> len(optseg.sound_changes("k", top=3, model=folder))
+    3
+    """
+
     data: Tables = setting(
         ...,
         "Tables of counts or scores for pairs of sounds, word lists, or CLDF folders. Several "
@@ -84,68 +124,3 @@ class TrainSpec(Spec):
     sheet: Texts = SHEET
     encoding: Encoding = ENCODING
     seed: Seed = SEED
-
-
-@step("sounds compare", positional=2)
-def compare_sounds(spec: CompareSpec) -> "SoundComparison":
-    """Compare two sounds or two words.
-
-    Returns
-    -------
-    SoundComparison
-        Its `sound_distance` runs from 0 (the same) to 1. Its `table` has a row for each pair of
-        aligned sounds: `a`, `b`, `correspondence`, `confusability`, `a_to_b` and `b_to_a`. The
-        sounds of a spelling that CMUdict lacks are guessed, and `guessed` names it.
-
-    Examples
-    --------
-    >>> optseg.compare_sounds("cat", "bat").table["b"].tolist()
-    ['b', 'æ', 't']
-    """
-    from optseg.stimuli.sounds.compare import compare
-
-    return compare(spec)
-
-
-@step("sounds changes")
-def sound_changes(spec: ChangesSpec) -> "DataFrame":
-    """Show what a sound is likely to become, if it changes.
-
-    Returns
-    -------
-    DataFrame
-        The likeliest first: `becomes` ("-" is the sound's loss), `probability` and `description`.
-
-    Examples
-    --------
-    >>> "ɡ" in optseg.sound_changes("k")["becomes"].tolist()
-    True
-    """
-    from optseg.stimuli.sounds.compare import changes
-
-    return changes(spec)
-
-
-@step("sounds train")
-def train_sounds(spec: TrainSpec) -> "SoundModel":
-    """Train a network for sound change or correspondence on your own data.
-
-    Returns
-    -------
-    SoundModel
-        Save it, and give its folder as the `model` of another step. Its `held_out` has the
-        `source`, `target`, `observed` and `predicted` value of the pairs that tested it.
-
-    Examples
-    --------
-    >>> import pandas as pd
-    >>> counts = pd.DataFrame(
-    ...     {"source": list("ptkfsʃbdɡvzʒ"), "target": list("bdɡvzʒptkfsʃ"), "count": range(1, 13)}
-    ... )
-    >>> folder = optseg.train_sounds(counts, width=16, epochs=3, seed=1).save("model")
-    >>> len(optseg.sound_changes("k", top=3, model=folder))
-    3
-    """
-    from optseg.stimuli.sounds.train import train
-
-    return train(spec)
