@@ -22,9 +22,9 @@ from typing import NamedTuple, TypeAlias
 import pandas as pd
 
 from optseg import __version__
-from optseg.files import manifest
+from optseg.files import manifest, upgrade
 from optseg.files.listings import paths_in
-from optseg.files.tables import Table, write_table
+from optseg.files.tables import Table, read_table, write_table
 from optseg.files.tables.write import copy_bytes, unescape
 
 NAME = "codebook.csv"
@@ -75,6 +75,18 @@ def own_column(table: Table, name: str) -> Column:
         if found := stored(folder, table.path.relative_to(folder).as_posix(), name):
             return found
     return Column(f'Your own column "{name}"', OWN_UNIT, origin(table))
+
+
+def matched_features_without_codebook(table: Table) -> list[str] | None:
+    """Return the matched features if a table comes from saved lists that have no codebook.
+
+    Any other table gives None.
+    """
+    if table.path is None or (table.folder / NAME).is_file():
+        return None
+    if manifest.kind_of(table.folder) != "lists":
+        return None
+    return upgrade.matched_features(table.folder, lambda path: read_table(path).cells)
 
 
 def origin(table: Table) -> str:

@@ -1,7 +1,6 @@
 """Results are written whole or not at all, and never over anything that is the user's own."""
 
 import os
-import re
 import sys
 import warnings
 from collections.abc import Iterable, Iterator
@@ -12,18 +11,13 @@ from typing import Any
 from optseg.core.arguments import PathLike
 from optseg.core.errors import OptsegError, listing
 from optseg.core.spelling import option
-from optseg.files import manifest
+from optseg.files import manifest, upgrade
 from optseg.files.disk import delete_file, sha256_of
 from optseg.files.listings import paths_in
 from optseg.files.staging import staged, undo_interrupted_moves
 from optseg.files.windows_names import why_windows_refuses
 
 IS_WINDOWS = sys.platform == "win32"
-# What a run may or may not write, so that an earlier one's could pass for this one's.
-_OPTIONAL = re.compile(
-    r"conditions/(list|group)_\d+\.xlsx|participant-\d+_s\w{8}\.csv"
-    r"|(items|left_out|shortfall|raters|predictions|counts)\.csv"
-)
 
 
 def _check_name(path: Path) -> None:
@@ -119,7 +113,7 @@ def result_folder(
         if folders := [name for name in names if (path / name).is_dir()]:
             raise OptsegError(f"{path / folders[0]} is a folder, and the result needs that name.")
         clashing = [name for name in names if (path / name).is_file()]
-        stale, left = _earlier_files(path, set(files), earlier is not None)
+        stale, left = _earlier_files(path, set(files))
         read = _among([path / name for name in clashing + stale], inputs)
         for name in clashing:
             if path / name in read and sha256_of(path / name) != files.get(name):
@@ -135,12 +129,10 @@ def result_folder(
         )
 
 
-def _earlier_files(folder: Path, fresh: set[str], is_result: bool) -> tuple[list[str], list[str]]:
+def _earlier_files(folder: Path, fresh: set[str]) -> tuple[list[str], list[str]]:
     """Of an earlier result's files that this run does not write: those to remove, and to keep."""
     if (earlier := manifest.read_manifest(folder)) is None:
-        present = [*folder.glob("*"), *folder.glob("conditions/*")] if is_result else []
-        names = {file.relative_to(folder).as_posix() for file in present} - fresh
-        return [], sorted(filter(_OPTIONAL.fullmatch, names))
+        return [], sorted(upgrade.optional_result_files(folder) - fresh)
     listed = [
         name
         for name in sorted(earlier.files.keys() - fresh)

@@ -8,25 +8,11 @@ from typing import Any
 
 from optseg import __version__
 from optseg.core.errors import OptsegError, listing
+from optseg.files import upgrade
 from optseg.files.disk import sha256_of, whole_file
 from optseg.files.staging import undo_interrupted_moves
 
 NAME, FORMAT = "optseg.json", 1
-# Folders from 0.1.0 and 0.2.0 have no manifest. The first kind whose files are all there is theirs.
-_MARKS = {
-    "study": ["study.toml"],
-    "nonwords": ["nonwords.csv"],
-    "cognates": ["pairs.csv", "rules.csv"],
-    "lists": ["recipe.toml", "items.csv"],
-    "check": ["balance.csv", "items.csv"],
-    "scores": ["scores.csv", "scores_wide.csv"],
-    "power": ["power.csv", "report.html"],
-    "reliability": ["reliability.csv", "report.html"],
-    "associations": ["regression.csv", "grid.csv"],
-    "puns": ["puns.csv", "report.html"],
-    "sounds": ["model.npz", "held_out.csv"],
-    "simulated": ["true_scores.csv"],
-}
 
 
 @dataclass(frozen=True)
@@ -93,10 +79,4 @@ def kind_of(folder: Path) -> str | None:
     """None for a folder that is not optseg's."""
     if (manifest := read_manifest(folder)) is not None:
         return manifest.kind
-    found = (kind for kind, names in _MARKS.items() if all((folder / n).is_file() for n in names))
-    return next(found, None)
-
-
-def is_older(folder: Path) -> bool:
-    """Whether optseg 0.1.0 or 0.2.0 wrote the folder."""
-    return not (folder / NAME).exists() and kind_of(folder) is not None
+    return upgrade.kind_from_files(folder)

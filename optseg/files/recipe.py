@@ -4,7 +4,7 @@ import os
 import platform
 import re
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -17,13 +17,13 @@ from optseg.core.arguments import PathLike
 from optseg.core.errors import OptsegError, unknown
 from optseg.core.spec import Option, Spec
 from optseg.core.step import step_of, steps
-from optseg.files import manifest
+from optseg.files import manifest, upgrade
 from optseg.files.folders import path_from
-from optseg.files.settings import read_toml, toml_path
+from optseg.files.settings import parse_toml, toml_path, toml_text
 from optseg.files.tables import Hints, Reader, Table, keep_copy, read_kept, read_table
+from optseg.files.upgrade import NONWORDS, OlderNonwords  # noqa: F401
 
-FORMAT, NONWORDS = 1, "nonwords.toml"
-RETIRED = {"open_ends_unlimited"}  # settings that a stored recipe may hold, and that do nothing now
+FORMAT = 1
 
 
 class Recipe(BaseModel):
@@ -37,17 +37,6 @@ class Recipe(BaseModel):
     settings: dict[str, Any] = {}
     files: dict[str, str | list[str]] = {}  # paths from the recipe's folder
     data: dict[str, str] = {}  # the hash or version of each set of data
-
-
-class OlderNonwords(BaseModel):
-    """nonwords.toml, which held a folder's settings before every result had a recipe."""
-
-    model_config = ConfigDict(extra="allow")  # the spec checks the rest
-
-    format: int = FORMAT
-    seed: int
-    words: str | None = None  # paths from this file
-    lexicon: str | None = None
 
 
 @cache
@@ -132,32 +121,23 @@ def _keep_whole(result: Any, folder: Path, final: PathLike) -> str:
 
 def read_recipe(source: PathLike, **unrecorded: Any) -> tuple[Recipe, Spec]:
     path = recipe_path(source)
-    recipe = _of_nonwords(path) if path.name == NONWORDS else read_toml(path, Recipe, FORMAT)
+    recipe = open_recipe(path)
     return recipe, spec_of(recipe, path, **unrecorded)
 
 
 def recipe_path(source: PathLike) -> Path:
-    folder = Path(source).expanduser()
-    is_older = (folder / NONWORDS).is_file() and not (folder / "recipe.toml").is_file()
-    return toml_path(source, NONWORDS if is_older else "recipe.toml")
+    return toml_path(source, upgrade.recipe_filename(Path(source).expanduser()))
 
 
-def _of_nonwords(path: Path) -> Recipe:
-    settings = read_toml(path, OlderNonwords, FORMAT).model_dump(exclude={"format"})
-    files = {name: file for name in ("words", "lexicon") if (file := settings.pop(name))}
-    return Recipe(
-        format=FORMAT,
-        step="make_nonwords",
-        version="0.2.0",
-        fingerprint="unrecorded",  # so that a repeat says that it differs
-        settings=settings,
-        files=files,
-    )
+def open_recipe(path: Path) -> Recipe:
+    """Return the recipe in a file of any release, in today's form."""
+    convert = partial(upgrade.upgrade_recipe, path.name)
+    return parse_toml(path, toml_text(path), Recipe, FORMAT, convert)
 
 
 def recipe_in(folder: Path) -> Recipe | None:
     path = folder / "recipe.toml"
-    return read_toml(path, Recipe, FORMAT) if path.is_file() else None
+    return open_recipe(path) if path.is_file() else None
 
 
 def spec_of(recipe: Recipe, path: Path, **unrecorded: Any) -> Spec:
@@ -169,13 +149,13 @@ def spec_of(recipe: Recipe, path: Path, **unrecorded: Any) -> Spec:
         {option.name: option for option in kind.options()},
         files.pop("pictures", ""),
     )
-    is_older = recipe.version in ("0.1.0", "0.2.0")
+    rules = upgrade.release_reading_rules(recipe.version)
 
     def found(name: str, option: Option) -> Table | Path | str:
         if option.takes.file != "copy":
             is_name = option.takes.typed is str and not _exists(home / name)
             return name if is_name else (home / name).resolve()
-        table = read_kept(home, name, Hints(is_older=True)) if is_older else None
+        table = read_kept(home, name, Hints(rules=rules)) if rules else None
         if not (pictures and option.is_argument):
             return table or home / name
         if not (folder := (home / str(pictures)).resolve()).is_dir():
@@ -187,8 +167,6 @@ def spec_of(recipe: Recipe, path: Path, **unrecorded: Any) -> Spec:
 
     values = {}
     for name, value in (recipe.settings | files).items():
-        if name in RETIRED:
-            continue
         if (option := options.get(name)) is None:
             raise OptsegError(f'In {path}, "{name}" is not a known setting.')
         if (is_file := option.takes.file) and not value and option.field not in unrecorded:

@@ -20,11 +20,11 @@ from optseg.core import registry
 from optseg.core.arguments import PathLike
 from optseg.core.errors import OptsegError, listing
 from optseg.core.step import steps
-from optseg.files import codebook, manifest
+from optseg.files import codebook, manifest, upgrade
 from optseg.files.codebook import Column, Meanings
 from optseg.files.disk import sha256_of
 from optseg.files.folders import result_folder
-from optseg.files.recipe import machine, read_recipe, recipe_path, write_recipe
+from optseg.files.recipe import machine, open_recipe, read_recipe, recipe_path, write_recipe
 from optseg.files.report.journal import JournalTable
 from optseg.files.report.office import write_journal_table
 from optseg.files.tables import Reader, Table, read_table, write_table
@@ -200,6 +200,8 @@ class Result:
             warnings=said.get("warnings", []),
             seed=said.get("seed"),
         )
+        if result.seed is None and (path := upgrade.file_with_seed(folder, kind)):
+            result.seed = open_recipe(path).settings.get("seed")
         vars(result).update(
             summary=partial(str, result._summary), report=partial(_saved_report, folder)
         )

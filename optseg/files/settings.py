@@ -1,7 +1,8 @@
 """Read a versioned TOML file, such as a recipe or a study, into a checked model."""
 
+from collections.abc import Callable
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import tomli
 from pydantic import BaseModel, ValidationError
@@ -9,8 +10,8 @@ from pydantic import BaseModel, ValidationError
 from optseg import __version__
 from optseg.core.arguments import PathLike
 from optseg.core.errors import OptsegError
-from optseg.files import manifest
-from optseg.files.tables.encodings import ENCODINGS, WESTERN, decode
+from optseg.files import upgrade
+from optseg.files.tables.encodings import decode
 
 Model = TypeVar("Model", bound=BaseModel)
 
@@ -34,7 +35,7 @@ def toml_path(source: PathLike, usual_name: str) -> Path:
 
 
 def toml_text(path: Path) -> str:
-    encodings = WESTERN if manifest.is_older(path.parent) else ENCODINGS
+    encodings = upgrade.folder_reading_rules(path.parent).encodings
     return "\n".join(decode(path.name, path.read_bytes(), encodings)[0].splitlines()) + "\n"
 
 
@@ -42,7 +43,13 @@ def read_toml(path: Path, model: type[Model], newest_format: int) -> Model:
     return parse_toml(path, toml_text(path), model, newest_format)
 
 
-def parse_toml(path: Path, text: str, model: type[Model], newest_format: int) -> Model:
+def parse_toml(
+    path: Path,
+    text: str,
+    model: type[Model],
+    newest_format: int,
+    convert: Callable[[dict[str, Any]], dict[str, Any]] = dict,
+) -> Model:
     try:
         values = tomli.loads(text)
     except tomli.TOMLDecodeError as error:
@@ -50,6 +57,6 @@ def parse_toml(path: Path, text: str, model: type[Model], newest_format: int) ->
     if isinstance(values.get("format"), int) and values["format"] > newest_format:
         raise OptsegError(f"{path} comes from a newer optseg than {__version__}. Upgrade optseg.")
     try:
-        return model.model_validate(values)
+        return model.model_validate(convert(values))
     except ValidationError as error:
         raise OptsegError(f"In {path}, {explain(error)}") from error

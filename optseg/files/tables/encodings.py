@@ -12,16 +12,9 @@ import chardet
 
 from optseg.core.errors import OptsegError
 from optseg.core.spelling import option
+from optseg.files.reading_rules import USUAL_ENCODINGS
 from optseg.files.tables.rows import MOST_BYTES
 
-# All that optseg 0.1.0 and 0.2.0 could read, and so all that the copies in their folders can be.
-WESTERN = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
-# What spreadsheets save in. Among all that chardet knows, a small table often fits a rare one best.
-ENCODINGS = (
-    *WESTERN, "utf-32", "mac-roman", "cp850", "cp1250", "iso8859-9", "cp1251", "koi8-r",
-    "mac-cyrillic", "cp1253", "cp1254", "cp1255", "cp1256", "cp1257", "cp1258", "cp874", "cp932",
-    "euc-jp", "gb18030", "big5hkscs", "cp949",
-)  # fmt: skip
 _MORE_ENCODINGS = ("iso8859-2", "iso8859-7", "cp866")  # which no stored copy can be in
 _RARE = ("mac-roman", "cp850", "koi8-r", "mac-cyrillic", *_MORE_ENCODINGS)
 # chardet's score for an encoding is multiplied by how usual that encoding is.
@@ -48,7 +41,7 @@ class Reading(NamedTuple):
         return self.encoding.startswith("utf") or self.text.isascii()
 
 
-def decode(name: str, data: bytes, encodings: tuple[str, ...] = ENCODINGS) -> Reading:
+def decode(name: str, data: bytes, encodings: tuple[str, ...]) -> Reading:
     """Return the likeliest reading of a file of settings, or of a copy that optseg has stored."""
     for reading in _readings(data, _guesses(data, encodings)[:1]):
         return reading
@@ -67,7 +60,7 @@ def _likeliest(
     name: str, data: bytes, sample: bytes, named: str | None, may_refuse: bool
 ) -> Reading:
     """Return the reading of `data` in the encoding that fits the running text in `sample` best."""
-    guesses = _guesses(sample, ENCODINGS + _MORE_ENCODINGS)
+    guesses = _guesses(sample, USUAL_ENCODINGS + _MORE_ENCODINGS)
     weighted = [(code, score * _WEIGHTS.get(code, _OTHER_WEIGHT)) for code, score in guesses]
     readings = _readings(data, sorted(weighted, key=lambda guess: -guess[1]))
     best = next(readings, None)

@@ -18,6 +18,7 @@ import pandas as pd
 from optseg.core import numbers
 from optseg.core.errors import OptsegError, listing, quoted
 from optseg.core.spelling import option
+from optseg.files.reading_rules import ReadingRules
 from optseg.files.tables import encodings, first_row, headless, r_data, spss
 from optseg.files.tables import text as texts
 from optseg.files.tables.header import Header, find_header, numbered, plain_header
@@ -48,7 +49,6 @@ class Hints:
     sheets: tuple[str, ...] = ()  # the first of these that a workbook has is the one to read
     columns: tuple[str, ...] = ()  # or else the sheet that has the most of these
     is_ours: bool = False  # optseg wrote it, so an apostrophe before a formula is its guard
-    is_older: bool = False  # optseg 0.1.0 or 0.2.0 kept it, and it must read as it did there
     names_may_repeat: bool = False  # among columns that nobody asks for
     encoding: str | None = None  # of a text file that is not Unicode
     # It is a copy in a study or a result, and must give the items that it gave when it was made.
@@ -56,10 +56,11 @@ class Hints:
     holds_items: bool = True  # and not, say, a matrix of sounds
     # These read the texts of programs that write no ordinary table, and return None for others.
     parsers: tuple[Callable[[Table, str], Table | None], ...] = ()
+    rules: ReadingRules = ReadingRules()
 
     @property
     def may_lack_header(self) -> bool:
-        return self.holds_items and not (self.is_ours or self.is_older or self.is_kept)
+        return self.holds_items and not (self.is_ours or self.is_kept)
 
 
 def parse_table(name: str, filename: str, raw: bytes, hints: Hints = Hints()) -> Table:
@@ -102,9 +103,8 @@ def _parsed(name: str, filename: str, raw: bytes, hints: Hints) -> Table:
 
 def _text_of(file: Table, data: bytes, hints: Hints) -> str:
     """Decode the file, and record in `file` how that was done."""
-    if (hints.is_kept and hints.encoding is None) or hints.is_older:
-        known = encodings.WESTERN if hints.is_older else encodings.ENCODINGS
-        reading = encodings.decode(file.name, data, known)
+    if hints.is_kept and hints.encoding is None:
+        reading = encodings.decode(file.name, data, hints.rules.encodings)
     else:
         reading = encodings.decode_table(file.name, data, hints.encoding, not hints.is_ours)
         if not reading.is_unicode:  # so that a copy of it never depends on a guess or an option
@@ -124,7 +124,7 @@ def _lines(name: str, text: str) -> list[str]:
 
 def _from_text(file: Table, text: str, plain: bool, hints: Hints) -> Table:
     lines = _lines(file.name, text)
-    if "```" in text and not hints.is_older:  # pasted from Markdown, with its fences
+    if "```" in text and hints.rules.skips_code_fences:  # pasted from Markdown, with its fences
         lines = ["\n" if re.fullmatch(r"```\w*\s*", line) else line for line in lines]
     # Under a single heading, whole lines are items.
     is_one_column = not plain and len(next(filter(str.strip, lines), "").split()) == 1
@@ -136,7 +136,9 @@ def _from_text(file: Table, text: str, plain: bool, hints: Hints) -> Table:
         delimiter, lines[0] = hint[1], "\n"
     else:
         delimiter = texts.find_delimiter(lines, plain)
-    is_subtle = plain and delimiter == texts.NO_DELIMITER and not hints.is_older
+    is_subtle = (
+        plain and delimiter == texts.NO_DELIMITER and hints.rules.finds_delimiter_from_header
+    )
     delimiter = texts.subtle_delimiter(lines) if is_subtle else delimiter
     file.delimiter = delimiter
     if plain and delimiter == texts.NO_DELIMITER:
@@ -145,7 +147,9 @@ def _from_text(file: Table, text: str, plain: bool, hints: Hints) -> Table:
         check_shape(file.name, len(lines), len(next(csv.reader(lines, delimiter=delimiter))))
     rows = texts.text_rows(file.name, lines, delimiter)
     is_guarded = re.search(r"'[=+\-@]", text) is not None
-    if is_guarded and (hints.is_ours or hints.is_older or is_signed(text)):
+    if is_guarded and (
+        hints.is_ours or hints.rules.always_removes_formula_guards or is_signed(text)
+    ):
         rows = [(number, list(map(unescape, cells))) for number, cells in rows]
     if (headerless := _if_headerless(file, rows, hints)) is not None:
         return headerless
@@ -250,7 +254,11 @@ def _from_workbook(file: Table, book: Workbook, hints: Hints) -> Table:
     if (headerless := _if_headerless(file, rows, hints)) is not None:
         return headerless
     table = _with_header(file, rows, hints)
-    return table if hints.is_older or len(book.sheets) == 1 else standing_alone(table)
+    return (
+        table
+        if not hints.rules.chooses_sheet_by_columns or len(book.sheets) == 1
+        else standing_alone(table)
+    )
 
 
 def _from_variables(file: Table, variables: list[Variable]) -> Table:
@@ -285,7 +293,7 @@ def _named_sheet(sheets: list[str], hints: Hints) -> str | None:
 def _likeliest_sheet(file: Table, book: Workbook, hints: Hints) -> str:
     tops = {}
     for sheet in book.visible if len(book.visible) > 1 else []:
-        if (rows := book.rows(sheet, 200)) and hints.is_older:
+        if (rows := book.rows(sheet, 200)) and not hints.rules.chooses_sheet_by_columns:
             return sheet
         with suppress(OptsegError):  # a sheet of notes is no table
             tops[sheet] = _filled(file, rows)

@@ -10,8 +10,9 @@ import pandas as pd
 
 from optseg.core.errors import OptsegError, unknown
 from optseg.core.spelling import option
-from optseg.files import manifest
+from optseg.files import manifest, upgrade
 from optseg.files.bounds import within_bounds
+from optseg.files.reading_rules import ReadingRules
 from optseg.files.tables import r_data, spss
 from optseg.files.tables.edits import notes_on_edits
 from optseg.files.tables.parse import Hints, parse_table
@@ -153,8 +154,9 @@ def read_table(source: TableLike, hints: Hints = Hints()) -> Table:
 
 def read_kept(folder: Path, name: str, hints: Hints = Hints()) -> Table:
     """An input that a recipe or a study in `folder` names."""
-    is_older = hints.is_older or manifest.is_older(folder)
-    return read_table(folder / name, replace(hints, is_older=is_older, is_kept=True))
+    if hints.rules == ReadingRules():
+        hints = replace(hints, rules=upgrade.folder_reading_rules(folder))
+    return read_table(folder / name, replace(hints, is_kept=True))
 
 
 def is_result(path: Path) -> bool:
