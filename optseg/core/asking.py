@@ -5,7 +5,7 @@ from optseg.core.spelling import option
 
 
 def confirm(consequences: str, question: str) -> None:
-    """Return if the user answers yes, in a terminal or a notebook. Otherwise, refuse."""
+    """Ask a question in the terminal or notebook, and raise an error unless the answer is yes."""
     try:
         answer = input(f"{consequences}\n\n{question} [y/N] ")
     except (EOFError, OSError) as error:

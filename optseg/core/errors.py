@@ -3,7 +3,6 @@
 import secrets
 from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
-from importlib.util import find_spec
 from numbers import Integral, Real
 
 
@@ -21,67 +20,79 @@ class OptsegError(ValueError):
 
 
 def listing(things: Iterable[object], most: int = 10, last: str = "and") -> str:
-    """Join things as a sentence would: "a, b and c", or "a, b and 7 more"."""
+    """Join things as a sentence would: "a, b and c", or "a, b and 7 more" if there are too many."""
     words = [str(thing) for thing in things]
     if len(words) > most:
         words[most:] = [f"{len(words) - most:,} more"]
-    return f"{', '.join(words[:-1])} {last} {words[-1]}" if len(words) > 1 else "".join(words)
+    if len(words) < 2:
+        return "".join(words)
+    return f"{', '.join(words[:-1])} {last} {words[-1]}"
 
 
 def quoted(text: object) -> str:
+    """Return the text between straight double quotation marks."""
     return f'"{text}"'
 
 
 def counted(count: int, noun: str) -> str:
-    """ "1 word", "2,000 words"."""
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+    """Return a count with its noun, which gains an s unless the count is 1: "2,000 words"."""
+    if count == 1:
+        return f"{count:,} {noun}"
+    return f"{count:,} {noun}s"
 
 
 def remarks(notes: Iterable[str], warnings: Iterable[str] = ()) -> list[str]:
-    """The lines that end a result's summary."""
+    """Return the lines "Note: ..." and "Warning: ..." that end a result's summary."""
     return [f"Note: {text}" for text in notes] + [f"Warning: {text}" for text in warnings]
 
 
-def unknown(kind: str, given: object, allowed: Iterable[str]) -> OptsegError:
-    """The error for a name that does not exist, with the nearest one that does."""
-    names = list(dict.fromkeys(allowed))
-    lowered = {name.lower(): name for name in names}
-    near = get_close_matches(str(given).lower(), lowered, n=1)
-    hint = f' Did you mean "{lowered[near[0]]}"?' if near else ""
-    return OptsegError(
-        f'There is no {kind} "{given}".{hint} Choose from: {listing(names, 40, "or")}.'
-    )
+def unknown(noun: str, name: object, allowed: Iterable[str]) -> OptsegError:
+    """Return the error for a name that does not exist, with the nearest one and all the choices.
+
+    `noun` says what the name should stand for, such as "column".
+    """
+    choices = list(dict.fromkeys(allowed))
+    by_lower_case = {choice.lower(): choice for choice in choices}
+    message = f'There is no {noun} "{name}".'
+    if nearest := get_close_matches(str(name).lower(), by_lower_case, n=1):
+        message += f' Did you mean "{by_lower_case[nearest[0]]}"?'
+    return OptsegError(f"{message} Choose from: {listing(choices, 40, 'or')}.")
 
 
-def file_fault(error: OSError, unnamed: str) -> str:
-    """`unnamed` stands for a file that the error does not name."""
-    hint = " If it is open in another program, close it." * isinstance(error, PermissionError)
-    return f"{error.strerror or error}: {error.filename or unnamed}.{hint}"
+def file_fault(error: OSError, default_name: str) -> str:
+    """Return a message for the user about a file that could not be read or written.
+
+    `default_name` stands for the file if the error does not name it.
+    """
+    message = f"{error.strerror or error}: {error.filename or default_name}."
+    if isinstance(error, PermissionError):
+        message += " If it is open in another program, close it."
+    return message
 
 
-def require(module: str, purpose: str, extra: str) -> None:
-    if find_spec(module) is None:
-        from optseg.core.extras import command_to_add  # it would slow down every start
-
-        raise OptsegError(
-            f"{purpose} needs {module}. Close optseg, and run: {command_to_add(extra)}"
-        )
-
-
-def check_choice(kind: str, given: object, allowed: Sequence[str]) -> None:
-    if given not in allowed:
-        raise unknown(kind, given, allowed)
+def check_choice(noun: str, name: object, allowed: Sequence[str]) -> None:
+    """Refuse a name that is not among those allowed. `noun` says what it should stand for."""
+    if name not in allowed:
+        raise unknown(noun, name, allowed)
 
 
 def check_effort(effort: float) -> None:
+    """Refuse an effort for a search that is not a number above 0 and at most 10,000."""
     if not (isinstance(effort, Real) and 0 < effort <= 10_000):
         raise OptsegError(f"The effort is {effort}. It must be above 0 and at most 10,000.")
 
 
 def check_seed(seed: int | None) -> int:
-    """The seed, or a fresh one that is short enough to quote in a paper."""
+    """Return the seed if it is valid. For None, draw one that is short enough for a paper."""
     if seed is None:
         return secrets.randbelow(1_000_000)
     if not (isinstance(seed, Integral) and 0 <= seed < 2**63):
         raise OptsegError(f"The seed is {seed}. It must be a whole number from 0 to 2**63 - 1.")
     return int(seed)
+
+
+def require(module: str, purpose: str, extra: str) -> None:
+    """TEMPORARY"""
+    from optseg.core.extras import require as moved
+
+    moved(module, purpose, extra)

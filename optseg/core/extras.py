@@ -1,4 +1,4 @@
-"""The command that adds an extra to this installation of optseg, however that was made."""
+"""Checking for an extra, and the command that adds it to this installation of optseg."""
 
 import json
 import sys
@@ -6,9 +6,23 @@ from importlib import metadata
 from importlib.util import find_spec
 from pathlib import Path
 
+from optseg.core.errors import OptsegError
+
 # Every dependency has wheels for this Python. On Windows on Arm, only the x64 build has them all.
-TOOL_PYTHON, WINDOWS_TOOL_PYTHON = "3.11", "cpython-3.11-windows-x86_64-none"
+TOOL_PYTHON = "3.11"
+WINDOWS_TOOL_PYTHON = "cpython-3.11-windows-x86_64-none"
 _MODULE_OF_EXTRA = {"lab": "psychopy", "models": "gensim"}
+
+
+def require(module: str, purpose: str, extra: str) -> None:
+    """Refuse to go on if a module is not installed, and say how to add the extra that brings it.
+
+    `purpose` starts the message, as in "Training vectors".
+    """
+    if find_spec(module) is None:
+        raise OptsegError(
+            f"{purpose} needs {module}. Close optseg, and run: {command_to_add(extra)}"
+        )
 
 
 def command_to_add(extra: str) -> str:
@@ -26,10 +40,11 @@ def command_to_add(extra: str) -> str:
 
 
 def _requirement(extras: list[str]) -> str:
-    return f'"optseg[{",".join(extras)}] @ {_source()}"'
+    """Return the quoted requirement for optseg with these extras, from where it came before."""
+    return f'"optseg[{",".join(extras)}] @ {_installed_from()}"'
 
 
-def _source() -> str:
+def _installed_from() -> str:
     """Return the address that optseg was installed from, or else the manual's placeholder."""
     try:
         origin = json.loads(metadata.distribution("optseg").read_text("direct_url.json") or "")

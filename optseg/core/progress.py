@@ -1,9 +1,11 @@
-"""Signs of life during long work. They go to a listener, which may cancel the work."""
+"""The progress of long work. It goes to the terminal, or to a listener, which may cancel it."""
 
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+
+from optseg.core.slow_imports import numba_events, tqdm
 
 Progress = Callable[[float], None]  # is told the share of the work that is done
 Listener = Callable[[str, float | None], object]
@@ -54,7 +56,7 @@ def listening(listener: Listener) -> Iterator[None]:
 
 
 def say(text: str) -> None:
-    """Before a wait that no bar can follow."""
+    """Tell the user what is being done, before a wait whose progress cannot be measured."""
     if (listener := _listener.get()) is not None:
         listener(text, None)
     elif sys.stderr is not None:
@@ -62,24 +64,27 @@ def say(text: str) -> None:
 
 
 def part(progress: Progress, start: float, stop: float) -> Progress:
-    """Progress through one stretch of the whole."""
+    """Return a progress function for one stage, which fills the whole from `start` to `stop`."""
     return lambda share: progress(start + share * (stop - start))
 
 
 @contextmanager
 def progress_bar(task: str) -> Iterator[Progress]:
-    """Yields a function to call with the share of the task that is done, from any thread."""
+    """Show a task's progress, and yield a function to call with the share that is done.
+
+    Any thread may call it. If there is a listener, that is told in place of the terminal.
+    """
     if (listener := _listener.get()) is not None:
 
-        def tell(share: float) -> None:
+        def tell_listener(share: float) -> None:
             listener(task, min(1.0, float(share)))
 
-        tell(0)
-        yield tell
-        return tell(1)
-    from tqdm import tqdm
+        tell_listener(0)
+        yield tell_listener
+        tell_listener(1)
+        return
 
-    with tqdm(
+    with tqdm.tqdm(
         total=1.0,
         desc=task,
         delay=3,  # short work shows no bar
@@ -95,19 +100,19 @@ def progress_bar(task: str) -> Iterator[Progress]:
 
 @contextmanager
 def compile_notice() -> Iterator[None]:
-    """Say so, once, if numba finds no compiled copy of its code."""
-    from numba.core import event  # public: see "Event API" in numba's manual
+    """Tell the user, once, if numba has to compile code within this block."""
 
-    class Notice(event.Listener):
-        said = False
+    class Notice(numba_events.Listener):  # public: see "Event API" in numba's manual
+        was_shown = False
 
-        def on_start(self, _: object) -> None:
-            if not self.said:
+        def on_start(self, event: object) -> None:
+            """Show the notice when numba starts to compile its first function."""
+            if not self.was_shown:
                 say("Compiling. This happens on the first run only.")
-            self.said = True
+            self.was_shown = True
 
-        def on_end(self, _: object) -> None:
-            pass
+        def on_end(self, event: object) -> None:
+            """Do nothing when a function has been compiled. numba requires this method."""
 
-    with event.install_listener("numba:compile", Notice()):
+    with numba_events.install_listener("numba:compile", Notice()):
         yield

@@ -5,7 +5,10 @@ Places are written as "module:name", and are imported only when they are used. T
 top. Editors read `optseg/__init__.pyi`, which `tools/describe.py` writes from these tables.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from pkgutil import resolve_name
+from typing import Any
 
 
 @dataclass(frozen=True)
@@ -265,3 +268,18 @@ OTHER_PUBLIC_NAMES = {
     "Cancelled": "optseg.core.progress:Cancelled",
     "OptsegError": "optseg.core.errors:OptsegError",
 }
+
+# The work behind the terminal's commands. The commands are declared without it, for a quick help.
+TERMINAL_FUNCTIONS = {
+    "run_command": "optseg.cli.run_command:run_command",
+    "describe_new_study": "optseg.cli.new_study_message:describe_new_study",
+    "print_features": "optseg.cli.features:print_features",
+    "print_downloads": "optseg.cli.downloads:print_downloads",
+    "fetch_downloads": "optseg.cli.downloads:fetch_downloads",
+    "add_download": "optseg.cli.add_download:add_download",
+}
+
+
+def terminal_function(name: str) -> Callable[..., Any]:
+    """Import one of TERMINAL_FUNCTIONS, and return it."""
+    return resolve_name(TERMINAL_FUNCTIONS[name])

@@ -21,6 +21,7 @@ class _ImportedOnFirstUse:
         self._module_name = module_name
 
     def __getattr__(self, attribute: str) -> Any:
+        """Import the module if that has not happened yet, and return its attribute."""
         return getattr(import_module(self._module_name), attribute)
 
 
@@ -52,5 +53,6 @@ sklearn_ensemble = _ImportedOnFirstUse("sklearn.ensemble")
 sklearn_linear_model = _ImportedOnFirstUse("sklearn.linear_model")
 sklearn_neural_network = _ImportedOnFirstUse("sklearn.neural_network")
 sklearn_tree = _ImportedOnFirstUse("sklearn.tree")
+tqdm = _ImportedOnFirstUse("tqdm")
 umap = _ImportedOnFirstUse("umap")
 wordfreq = _ImportedOnFirstUse("wordfreq")

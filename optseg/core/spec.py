@@ -1,6 +1,6 @@
 """A step's options, declared once. Its function, command, recipe and reference come from them.
 
-A field's type is what the step works with. `Takes` says what else a user may give for it.
+A field's type is what the step works with. `InputType` says what else a user may give for it.
 """
 
 import codecs
@@ -17,16 +17,21 @@ from optseg.core import arguments
 from optseg.core.errors import OptsegError, check_seed, unknown
 from optseg.core.spelling import option
 
-Own = TypeVar("Own", bound="Spec")
+SomeSpec = TypeVar("SomeSpec", bound="Spec")
 
 
 @dataclass(frozen=True)
 class Takes:
+    """What a user may give for a field, and how the help and the recipe treat it."""
+
     accepts: str  # its type in Python, as editors show it
-    typed: type = str  # and in the terminal
-    shown: str = ""  # what stands for its value in the help
-    many: Literal["", "commas", "repeats"] = ""  # how the terminal gives several
-    file: Literal["", "copy", "path", "private"] = ""  # what a recipe keeps of it
+    typed: type = str  # its type in the terminal
+    shown: str = ""  # what stands for its value in the help, such as FILE
+    # Whether the terminal takes several values, as "a,b" or by repeating the option.
+    many: Literal["", "commas", "repeats"] = ""
+    # If the value is a file, a recipe keeps a copy of it or only its path. A table that has no
+    # path is copied in both cases, but never if it is "private".
+    file: Literal["", "copy", "path", "private"] = ""
 
 
 def setting(
@@ -39,56 +44,62 @@ def setting(
     recorded: bool = True,
     **limits: Any,
 ) -> Any:
-    """A field of a spec. Without `help`, only recipes have it. `...` is no default.
+    """Declare a field of a spec. With `...` as its default, the field is required.
 
-    `name` is for the terminal and the recipe, where it differs. An `argument` needs no name there.
-    What only says where the result goes is not `recorded`. `limits` are pydantic's, such as ge=1,
-    or the `examples` that a form offers.
+    A field without `help` stands only in recipes. `shown` stands for its value in the help. `name`
+    is its name in the terminal and the recipe, where that differs. An `argument` is given without
+    a name in the terminal. A field that only says where the result goes is not `recorded` in the
+    recipe. `limits` are pydantic's, such as ge=1, or the `examples` that a form offers.
     """
-    more: Any = {"argument": argument, "recorded": recorded}
     return Field(
-        default, description=help, title=shown, serialization_alias=name or None,
-        json_schema_extra=more, **limits,
-    )  # fmt: skip
-
-
-def reading(read: Callable[[Any, str], Any]) -> BeforeValidator:
-    """`read` gets what was given, and the option's name for its messages."""
-    return BeforeValidator(lambda given, about: read(given, option(about.field_name)))
-
-
-def _source(given: Any) -> Any:
-    """A result that was loaded stands for its folder."""
-    return getattr(given, "loaded_from", None) or given
-
-
-def _sources(given: Any) -> list[Any]:
-    return [_source(one) for one in arguments.several(given)]
-
-
-def _path(given: Any) -> Any:
-    return (
-        Path(given).expanduser()
-        if isinstance(given := _source(given), str | os.PathLike)
-        else given
+        default,
+        description=help,
+        title=shown,
+        serialization_alias=name or None,
+        json_schema_extra={"argument": argument, "recorded": recorded},
+        **limits,
     )
 
 
-def _encoding(given: Any, within: str) -> str | None:
-    """Return Python's own name for a text encoding."""
-    if given is None:
+def reading(read: Callable[[Any, str], Any]) -> BeforeValidator:
+    """Return a validator that converts a field's value with `read(value, option_name)`."""
+    return BeforeValidator(lambda value, info: read(value, option(info.field_name)))
+
+
+def _source(value: Any) -> Any:
+    """Return the folder of a result that was loaded from one, and any other value as it is."""
+    return getattr(value, "loaded_from", None) or value
+
+
+def _sources(value: Any) -> list[Any]:
+    """Return one value or several as a list, with each loaded result replaced by its folder."""
+    return [_source(entry) for entry in arguments.several(value)]
+
+
+def _path(value: Any) -> Any:
+    """Return a text, path or loaded result as a Path with ~ expanded, and else the value itself."""
+    source = _source(value)
+    if isinstance(source, str | os.PathLike):
+        return Path(source).expanduser()
+    return source
+
+
+def _encoding(name: Any, option_name: str) -> str | None:
+    """Return Python's own name for a text encoding, and refuse one that it does not know."""
+    if name is None:
         return None
     try:
-        "a".encode(str(given))  # which refuses codecs that are not for text, such as zip
+        "a".encode(str(name))  # which refuses codecs that are not for text, such as zip
     except (LookupError, ValueError):
         raise OptsegError(
-            f'{within} is "{given}", which is not a known encoding. Usual ones are cp1252 (Western '
-            "Europe), cp1250 (Central Europe), cp1251 (Cyrillic) and mac-roman."
+            f'{option_name} is "{name}", which is not a known encoding. Usual ones are cp1252 '
+            "(Western Europe), cp1250 (Central Europe), cp1251 (Cyrillic) and mac-roman."
         ) from None
-    return codecs.lookup(str(given)).name
+    return codecs.lookup(str(name)).name
 
 
-_TEXTS, _TABLES = "str | Sequence[str]", "TableLike | Sequence[TableLike]"
+_TEXTS = "str | Sequence[str]"
+_TABLES = "TableLike | Sequence[TableLike]"
 Names = Annotated[
     list[str], BeforeValidator(arguments.split_commas), Takes(_TEXTS, str, "A,B", "commas")
 ]
@@ -105,7 +116,7 @@ Rules = Annotated[
 ]
 NamedTexts = Annotated[
     dict[str, str],
-    reading(arguments.named_texts),
+    reading(arguments.read_named_texts),
     Takes(f"{_TEXTS} | Mapping[str, str]", str, "A=X,B=Y", "commas"),
 ]
 NamedNumbers = Annotated[
@@ -115,23 +126,25 @@ NamedNumbers = Annotated[
 ]
 Encoding = Annotated[str | None, reading(_encoding)]
 # Stimuli are copied into the result. Responses are not, since a person may withdraw theirs.
-CopiedTable = Annotated[Any, BeforeValidator(_source), Takes("TableLike", Path, "FILE", "", "copy")]
+CopiedTable = Annotated[
+    Any, BeforeValidator(_source), Takes("TableLike", Path, "FILE", file="copy")
+]
 CopiedTables = Annotated[
     list[Any], BeforeValidator(_sources), Takes(_TABLES, Path, "FILE", "repeats", "copy")
 ]
-OneTable = Annotated[Any, BeforeValidator(_source), Takes("TableLike", Path, "FILE", "", "path")]
+OneTable = Annotated[Any, BeforeValidator(_source), Takes("TableLike", Path, "FILE", file="path")]
 Tables = Annotated[
     list[Any], BeforeValidator(_sources), Takes(_TABLES, Path, "FILE", "repeats", "path")
 ]
 # A recipe copies any other DataFrame, since it has no path.
 Responses = Annotated[
-    Any, BeforeValidator(_source), Takes("TableLike", Path, "FILE", "", "private")
+    Any, BeforeValidator(_source), Takes("TableLike", Path, "FILE", file="private")
 ]
-_PATH = BeforeValidator(_path), Takes("PathLike | Result", Path, "DIR", "", "path")
-Place = Annotated[Path, _PATH[0], _PATH[1]]
-OptionalPlace = Annotated[Path | None, _PATH[0], _PATH[1]]
+_FOLDER = Takes("PathLike | Result", Path, "DIR", file="path")
+Place = Annotated[Path, BeforeValidator(_path), _FOLDER]
+OptionalPlace = Annotated[Path | None, BeforeValidator(_path), _FOLDER]
 # A file, a folder, or the name of something to download.
-Model = Annotated[Any, BeforeValidator(_source), Takes("PathLike", str, "FILE|MODEL", "", "path")]
+Model = Annotated[Any, BeforeValidator(_source), Takes("PathLike", str, "FILE|MODEL", file="path")]
 Models = Annotated[
     list[Any],
     BeforeValidator(_sources),
@@ -155,93 +168,125 @@ SHEET = setting(
 
 @dataclass(frozen=True)
 class Option:
-    """One field of a spec, as the faces need it."""
+    """One field of a spec, with what the terminal, the app and the reference need to offer it."""
 
-    field: str
+    field: str  # its name in Python
     info: FieldInfo
 
     @property
     def name(self) -> str:
+        """Return the option's name in the terminal and in recipes."""
         return self.info.serialization_alias or self.field
 
     @property
     def is_argument(self) -> bool:
-        return isinstance(more := self.info.json_schema_extra, dict) and bool(more["argument"])
+        """Return whether the terminal takes the value by its position, without a name."""
+        return self._has_mark("argument")
 
     @property
     def is_recorded(self) -> bool:
-        return isinstance(more := self.info.json_schema_extra, dict) and bool(more["recorded"])
+        """Return whether a recipe stores the option's value."""
+        return self._has_mark("recorded")
 
     @property
     def choices(self) -> tuple[str, ...]:
-        kinds = (self.info.annotation, *get_args(self.info.annotation))
-        return next((get_args(kind) for kind in kinds if get_origin(kind) is Literal), ())
+        """Return the values that a Literal type allows, or none if the type is not a Literal."""
+        for field_type in self._types:
+            if get_origin(field_type) is Literal:
+                return get_args(field_type)
+        return ()
 
     @property
     def takes(self) -> Takes:
-        if own := [mark for mark in self.info.metadata if isinstance(mark, Takes)]:
-            return own[-1]
-        kinds = (self.info.annotation, *get_args(self.info.annotation))
-        plain = next((kind for kind in (bool, int, float) if kind in kinds), str)
-        return Takes(plain.__name__, plain, {int: "N", float: "X"}.get(plain, "NAME"))
+        """Return what a user may give: as the field declares it, or else as its type implies."""
+        if declared := [mark for mark in self.info.metadata if isinstance(mark, Takes)]:
+            return declared[-1]
+        for plain_type, placeholder in ((bool, "NAME"), (int, "N"), (float, "X")):
+            if plain_type in self._types:
+                return Takes(plain_type.__name__, plain_type, placeholder)
+        return Takes("str", str, "NAME")
 
     def read_typed(self, text: str) -> str | float:
         """Return the number that was typed for a numeric option, and any other text as it is."""
         if self.takes.typed is int:
-            return arguments.whole_number(text, option(self.field))
+            return arguments.read_whole_number(text, option(self.field))
         if self.takes.typed is float:
             return arguments.number(text, option(self.field))
         return text
 
     @property
     def default(self) -> Any:
-        """None for any that is empty."""
+        """Return the option's default, with None in place of an empty list or dictionary."""
         return None if self.info.default in ([], {}) else self.info.default
 
     @property
     def help(self) -> str:
-        """With the choices and the default."""
+        """Return the option's description, followed by its choices and default if it has any."""
         text = self.info.description or ""
-        text += f" One of: {', '.join(self.choices)}." * bool(self.choices)
-        has_default = not self.info.is_required() and self.default not in (None, False)
-        return text + f" Default: {self.default}." * has_default
+        if self.choices:
+            text += f" One of: {', '.join(self.choices)}."
+        if not self.info.is_required() and self.default not in (None, False):
+            text += f" Default: {self.default}."
+        return text
+
+    @property
+    def _types(self) -> tuple[Any, ...]:
+        """Return the field's type and its parts, such as `int | None`, `int` and `None`."""
+        return (self.info.annotation, *get_args(self.info.annotation))
+
+    def _has_mark(self, name: str) -> bool:
+        """Return whether `setting` declared the field with this keyword as true."""
+        marks = self.info.json_schema_extra
+        return isinstance(marks, dict) and bool(marks[name])
 
 
 class Spec(BaseModel):
+    """The base of the classes that declare a step's options. An instance holds checked values."""
+
     model_config = ConfigDict(
         extra="forbid", frozen=True, coerce_numbers_to_str=True, defer_build=True
     )
 
     @classmethod
     def options(cls) -> list[Option]:
+        """Return every field, in the order of its declaration."""
         return [Option(field, info) for field, info in cls.model_fields.items()]
 
     @classmethod
-    def of(cls: type[Own], values: Mapping[str, Any]) -> Own:
-        """Checked, with an error that names the options. None stands for the default."""
-        given = {name: value for name, value in values.items() if value is not None}
-        for about in cls.options():
-            if isinstance(text := given.get(about.field), str):
-                given[about.field] = about.read_typed(text)
+    def of(cls: type[SomeSpec], values: Mapping[str, Any]) -> SomeSpec:
+        """Check a user's values and return them as a spec. None stands for the default.
+
+        A bad value raises an OptsegError that names its option as the user would write it.
+        """
+        fields = {name: value for name, value in values.items() if value is not None}
+        for declared in cls.options():
+            value = fields.get(declared.field)
+            if isinstance(value, str):
+                fields[declared.field] = declared.read_typed(value)
         try:
-            return cls(**given)
+            return cls(**fields)
         except ValidationError as error:
-            raise cls._refusal(error.errors()[0]) from None
+            raise cls._user_error(error.errors()[0]) from None
 
     @classmethod
-    def _refusal(cls, fault: Any) -> OptsegError:
-        if isinstance(own := fault.get("ctx", {}).get("error"), OptsegError):
-            return own
-        field, given = fault["loc"][0], fault["input"]
+    def _user_error(cls, details: Any) -> OptsegError:
+        """Return an error in the user's terms for one entry of a pydantic ValidationError."""
+        cause = details.get("ctx", {}).get("error")
+        if isinstance(cause, OptsegError):
+            return cause
+        field = details["loc"][0]
+        value = details["input"]
         if field not in cls.model_fields:
-            return unknown("setting", field, (own.name for own in cls.options()))
-        about = Option(field, cls.model_fields[field])
-        if fault["type"] == "missing":
-            return OptsegError(f"{option(field)} is needed. {about.help}")
-        if about.choices:
-            return OptsegError(f"In {option(field)}: {unknown(about.name, given, about.choices)}")
-        rule = fault["msg"].replace("Input", "It").replace("valid integer", "whole number")
-        return OptsegError(f"{option(field)} is {given!r}. {rule.partition(', ')[0]}.")
+            return unknown("setting", field, (declared.name for declared in cls.options()))
+        declared = Option(field, cls.model_fields[field])
+        if details["type"] == "missing":
+            return OptsegError(f"{option(field)} is needed. {declared.help}")
+        if declared.choices:
+            choice_error = unknown(declared.name, value, declared.choices)
+            return OptsegError(f"In {option(field)}: {choice_error}")
+        rule = details["msg"].replace("Input", "It").replace("valid integer", "whole number")
+        return OptsegError(f"{option(field)} is {value!r}. {rule.partition(', ')[0]}.")
 
-    def but(self: Own, **changes: Any) -> Own:
+    def but(self: SomeSpec, **changes: Any) -> SomeSpec:
+        """Return a copy with other values for some fields. The new values are not checked."""
         return self.model_copy(update=changes)

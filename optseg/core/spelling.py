@@ -1,4 +1,7 @@
-"""How a message names an option or a step. Each face spells them its own way."""
+"""How a message names an option or a step. Python, the terminal and the app each do it their way.
+
+The same option is `n_lists` in Python, a flag in the terminal, and a field's label in the app.
+"""
 
 import json
 from collections.abc import Iterator
@@ -7,44 +10,48 @@ from contextvars import ContextVar
 
 
 class Spelling:
-    """Python's, which holds unless a face sets its own."""
+    """Python's way to write options and steps. The terminal and the app each have a subclass."""
 
-    separator = ", "
+    separator = ", "  # between several options
 
     def option(self, name: str, value: object) -> str:
+        """Return `name` in backticks if the value is None, and otherwise name=value."""
         if value is None:
             return f"`{name}`"
-        is_text = not isinstance(value, bool | int | float)
-        return f"{name}={json.dumps(str(value), ensure_ascii=False) if is_text else value}"
+        if isinstance(value, bool | int | float):
+            return f"{name}={value}"
+        return f"{name}={json.dumps(str(value), ensure_ascii=False)}"
 
     def command(self, step: str, arguments: tuple[object, ...], options: dict[str, object]) -> str:
+        """Return the Python call that runs a step with these arguments and options."""
         parts = [repr(str(argument)) for argument in arguments]
         parts += [self.option(name, value) for name, value in options.items()]
         return f"optseg.{step}({', '.join(parts)})"
 
 
-_spelling = ContextVar("spelling", default=Spelling())  # noqa: B039 (it has no state)
+_style = ContextVar("option_style", default=Spelling())  # noqa: B039 (it has no state)
 
 
 @contextmanager
-def spelled_by(spelling: Spelling) -> Iterator[None]:
-    token = _spelling.set(spelling)
+def spelled_by(style: Spelling) -> Iterator[None]:
+    """Write options and steps in this style in every message that is made within the block."""
+    token = _style.set(style)
     try:
         yield
     finally:
-        _spelling.reset(token)
+        _style.reset(token)
 
 
 def option(name: str, value: object = None) -> str:
-    """A field of a spec, alone or with a value that the user could give it."""
-    return _spelling.get().option(name, value)
+    """Return a field of a spec as the user would write it, alone or with a value to give it."""
+    return _style.get().option(name, value)
 
 
 def options(**values: object) -> str:
-    """Several fields with their values, ready to be copied."""
-    return _spelling.get().separator.join(option(*pair) for pair in values.items())
+    """Return several fields with their values as the user would write them, ready to be copied."""
+    return _style.get().separator.join(option(name, value) for name, value in values.items())
 
 
 def command(step: str, *arguments: object, **options: object) -> str:
-    """How to run the step whose public function is named `step`."""
-    return _spelling.get().command(step, arguments, options)
+    """Return what the user would type to run the step whose public function is named `step`."""
+    return _style.get().command(step, arguments, options)

@@ -20,41 +20,42 @@ class Step:
 
     @property
     def command(self) -> str:
-        """The words that start it in the terminal, such as "study new"."""
+        """Return the words that start the step in the terminal, such as "study new"."""
         return registry.STEPS[self.name].command
 
     @property
     def returns(self) -> str:
-        """The name of the type of its result."""
+        """Return the name of the type of the step's result."""
         return registry.STEPS[self.name].returns
 
     @property
     def spec(self) -> type[Spec]:
-        """The class that declares its options. Importing that loads nothing heavy."""
+        """Return the class that declares the step's options. It imports nothing heavy."""
         return resolve_name(registry.STEPS[self.name].spec)
 
     @property
     def docstring(self) -> str:
+        """Return the step's help, which is the docstring of its spec."""
         return inspect.cleandoc(self.spec.__doc__ or "")
 
     @property
     def summary(self) -> str:
-        """The first line of its help."""
+        """Return the first line of the step's help."""
         return self.docstring.partition("\n")[0]
 
     @property
     def is_saved(self) -> bool:
-        """Whether it returns a Result that the terminal and the app save as a new folder."""
+        """Return whether the step gives a Result that the terminal saves as a new folder."""
         return self.returns in registry.RESULT_CLASSES and not self.command.startswith("study")
 
     @property
     def has_recipe(self) -> bool:
-        """Whether it writes a recipe, from which it can be repeated."""
+        """Return whether the step writes a recipe, from which it can be repeated."""
         return self.is_saved or "seed" in self.spec.model_fields
 
     @property
     def options(self) -> list[Option]:
-        """The options that a user may give. The spec's other fields stand only in recipes."""
+        """Return the options that a user may give. The other fields stand only in recipes."""
         return [option for option in self.spec.options() if option.info.description]
 
     def run(self, spec: Spec) -> Any:
@@ -85,6 +86,7 @@ def public_function(name: str) -> Callable[..., Any]:
     signature = inspect.Signature(parameters, return_annotation=step.returns)
 
     def run_step(*arguments: Any, **keywords: Any) -> Any:
+        """Check the arguments against the spec, and run the step."""
         values = signature.bind(*arguments, **keywords).arguments
         return step.run(step.spec.of(values))
 
