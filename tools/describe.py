@@ -10,7 +10,7 @@ import textwrap
 from pathlib import Path
 
 import optseg
-from optseg.cli import commands
+from optseg.cli import steps_by_command
 from optseg.cli.commands import flag
 from optseg.core import registry
 from optseg.core.step import Step, steps
@@ -71,7 +71,7 @@ def stub() -> str:
 
 def reference() -> str:
     lines = [_REFERENCE]
-    for words, own in commands().items():
+    for words, own in steps_by_command().items():
         lines.append(f"## optseg {words}\n")
         for step in own:
             lines.append(f"{step.summary} In Python: `optseg.{step.name}`.\n")

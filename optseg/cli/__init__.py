@@ -11,44 +11,48 @@ from typing import Annotated
 import typer
 
 from optseg import __version__
-from optseg.cli import data, features
-from optseg.cli.commands import Flags, command_of
+from optseg.cli import data_commands
+from optseg.cli.commands import command_function
+from optseg.cli.flags import Flags
 from optseg.cli.windows_paths import refuse_joined_options
 from optseg.core.errors import OptsegError, file_fault
 from optseg.core.spelling import spelled_by
 from optseg.core.step import Step, steps
 
-_GROUPS = {
+_GROUP_HELP = {
     "study": "Make and run an experiment.",
     "sounds": "See how alike sounds are, and how they change.",
 }
 
 
-def _show_version(asked: bool) -> None:
-    if asked:
+def _show_version(is_requested: bool) -> None:
+    """Print optseg's version and exit, if --version was given."""
+    if is_requested:
         print(f"optseg {__version__}")
         raise typer.Exit
 
 
-def _options(
+def _global_options(
     version: Annotated[
         bool, typer.Option("--version", callback=_show_version, help="Show the version.")
     ] = False,
 ) -> None:
-    pass
+    """Declare the options that stand before any command. Their callbacks do the work."""
 
 
-def commands() -> dict[str, list[Step]]:
-    found: dict[str, list[Step]] = {}
+def steps_by_command() -> dict[str, list[Step]]:
+    """Return the steps behind each command, by the command's words, such as "study new"."""
+    grouped: dict[str, list[Step]] = {}
     for step in steps().values():
-        found.setdefault(step.command, []).append(step)
-    return found
+        grouped.setdefault(step.command, []).append(step)
+    return grouped
 
 
 def application() -> typer.Typer:
+    """Return the Typer application with every command of optseg."""
     app = typer.Typer(
         help="Build matched stimuli, plan a study, collect responses and analyse them.",
-        callback=_options,
+        callback=_global_options,
         no_args_is_help=True,
         add_completion=False,
         rich_markup_mode=None,
@@ -56,14 +60,14 @@ def application() -> typer.Typer:
         context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
     )
     groups = {"": app}
-    for name, help in _GROUPS.items():
-        groups[name] = typer.Typer(help=help, no_args_is_help=True, rich_markup_mode=None)
+    for name, help_text in _GROUP_HELP.items():
+        groups[name] = typer.Typer(help=help_text, no_args_is_help=True, rich_markup_mode=None)
         app.add_typer(groups[name], name=name)
-    for words, own in commands().items():
+    for words, command_steps in steps_by_command().items():
         group, _, name = words.rpartition(" ")
-        groups[group].command(name)(command_of(own))
-    app.command()(features.features)
-    app.add_typer(data.app, name="data")
+        groups[group].command(name)(command_function(command_steps))
+    app.command()(data_commands.features)
+    app.add_typer(data_commands.data_group, name="data")
     return app
 
 
@@ -78,6 +82,7 @@ def _allow_all_letters() -> None:
 
 
 def main(arguments: list[str] | None = None) -> None:
+    """Run a command line, by default this program's. An error ends it with a plain message."""
     # With the default, Python spends a tenth of its time searching word lists for garbage.
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)  # or it searches them all once more, on the way out

@@ -1,60 +1,47 @@
+"""Declaring `optseg features` and `optseg data`, the two commands that are not steps.
+
+Typer shows each function's docstring as the command's help.
+"""
+
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from optseg.core.errors import OptsegError
-from optseg.files.disk import sha256_of
+from optseg.core.registry import terminal_function
 
-app = typer.Typer(rich_markup_mode=None)
-Name = Annotated[str, typer.Argument(help="concreteness, aoa, subtlex-nl, glove or wordnet.")]
+LanguageOption = Annotated[
+    str | None, typer.Option(metavar="LANGUAGE", help="A language, such as es or Spanish.")
+]
+LexiconOption = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="Your own list of its words.")
+]
+DownloadName = Annotated[
+    str, typer.Argument(help="concreteness, aoa, subtlex-nl, glove or wordnet.")
+]
+
+data_group = typer.Typer(rich_markup_mode=None)
 
 
-@app.callback(invoke_without_command=True)
+def features(language: LanguageOption = None, lexicon: LexiconOption = None) -> None:
+    """List the built-in features and their sources."""
+    terminal_function("print_features")(language, lexicon)
+
+
+@data_group.callback(invoke_without_command=True)
 def data(context: typer.Context) -> None:
     """Show, fetch or add the downloadable data."""
-    if context.invoked_subcommand is not None:
-        return
-    from optseg.files.resources import RESOURCES, cache_folder, present
-
-    print("Bundled: SUBTLEX-US (CC BY-NC-SA 4.0), Warriner's norms (CC BY-NC-ND 3.0), CMUdict")
-    print(f"and wordfreq. Downloads are kept in {cache_folder()}\n")
-    for name, resource in RESOURCES.items():
-        state = "here" if present(name) else "not here"
-        print(f"{name:<13} {state:<9} {resource.title}; {resource.licence}")
-    print("\nTo download one now:      optseg data fetch NAME")
-    print("To use a copy of your own: optseg data add NAME FILE")
+    if context.invoked_subcommand is None:
+        terminal_function("print_downloads")()
 
 
-@app.command()
+@data_group.command()
 def fetch(names: Annotated[list[str], typer.Argument(help="As `optseg data` lists them.")]) -> None:
     """Download ahead of time, for a machine that will be offline."""
-    from optseg.files import resources
-
-    for resource in [resources.resource(name) for name in names]:
-        print(f"{resource.name} is in {resources.fetch(resource.name)}")
+    terminal_function("fetch_downloads")(names)
 
 
-@app.command()
-def add(name: Name, file: Path) -> None:
+@data_group.command()
+def add(name: DownloadName, file: Path) -> None:
     """Take a copy that you got by hand."""
-    from optseg.files import resources
-    from optseg.languages.norms import read_download
-    from optseg.models import wordnet
-    from optseg.models.vectors.text import GLOVE_MEMBER, zip_member
-
-    resource = resources.resource(name)
-    if not file.is_file():
-        raise OptsegError(f"There is no file {file}.")
-    if resource.name == "wordnet":
-        wordnet.reader(file)
-    elif resource.name != "glove":
-        read_download(resource.name, file)
-    elif zip_member(file) != GLOVE_MEMBER:
-        raise OptsegError(
-            f"{file.name} has no {GLOVE_MEMBER}. Use other vectors as --vectors FILE."
-        )
-    resources.add(resource.name, file)
-    print(f"Added {resource.title}.")
-    if sha256_of(file) != resource.sha256:
-        print("Note: this is another edition than optseg downloads. Recipes record its hash.")
+    terminal_function("add_download")(name, file)

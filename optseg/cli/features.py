@@ -1,47 +1,56 @@
+"""The work of `optseg features`."""
+
 from pathlib import Path
-from typing import Annotated
 
-import typer
+from optseg.features.catalogue import Feature, features_of
+from optseg.features.sources import SOURCES
+from optseg.files.resources import present
+from optseg.files.tables import read_table
+from optseg.languages import language_codes
+from optseg.languages.own import language_for
 
-Language = Annotated[
-    str | None, typer.Option(metavar="LANGUAGE", help="A language, such as es or Spanish.")
-]
-Lexicon = Annotated[Path | None, typer.Option(metavar="FILE", help="Your own list of its words.")]
 
-
-def features(language: Language = None, lexicon: Lexicon = None) -> None:
-    """List the built-in features and their sources."""
-    from optseg.features.catalogue import features_of
-    from optseg.features.sources import SOURCES
-    from optseg.files.resources import present
-    from optseg.files.tables import read_table
-    from optseg.languages import language_codes
-    from optseg.languages.own import language_for
-
-    own = language_for(language, None if lexicon is None else read_table(lexicon))
-    plain = {"sound_distance": "IPA, CMUdict or espeak"}
+def print_features(language_name: str | None, lexicon: Path | None) -> None:
+    """Print a table of the features that a language has, and say which it lacks and why."""
+    language = language_for(language_name, None if lexicon is None else read_table(lexicon))
     rows = [("feature", "of a", "unit", "source", "coverage")]
-    for feature in features_of(own).values():
-        titles = dict.fromkeys(SOURCES[name].title for name in feature.sources if name != "old20")
-        if feature.download and not present(feature.download):
-            coverage = "downloads on first use"
-        elif feature.model:
-            coverage = "needs the models extra"
-        else:
-            coverage = f"{len(feature.vocabulary()):,} words" if feature.vocabulary else "any item"
-        source = (
-            ", ".join(titles)
-            or feature.model
-            or plain.get(feature.name, "pixels" if feature.kind == "picture" else "spelling")
+    for feature in features_of(language).values():
+        rows.append(
+            (feature.name, feature.kind, feature.unit, _source(feature), _coverage(feature))
         )
-        rows.append((feature.name, feature.kind, feature.unit, source, coverage))
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     for row in rows:
         print("  ".join(map(str.ljust, row, widths)).rstrip())
     print("\nletters and syllables work for sentences too. colour stands for its three parts.")
-    for reason in dict.fromkeys(own.lacks.values()):
-        lacking = [name for name, why in own.lacks.items() if why == reason]
-        print(f"Not for {own.name}: {', '.join(lacking)}, as {reason}.")
-    if not own.offensive.words:
-        print(f"optseg has no screen for offensive words in {own.name}.")
+
+    lacking_by_reason: dict[str, list[str]] = {}
+    for name, reason in language.lacks.items():
+        lacking_by_reason.setdefault(reason, []).append(name)
+    for reason, names in lacking_by_reason.items():
+        print(f"Not for {language.name}: {', '.join(names)}, as {reason}.")
+    if not language.offensive.words:
+        print(f"optseg has no screen for offensive words in {language.name}.")
     print(f"Languages: {', '.join(language_codes())}.")
+
+
+def _source(feature: Feature) -> str:
+    """Return the norms or model that a feature comes from, or else what it is computed from."""
+    titles = dict.fromkeys(SOURCES[name].title for name in feature.sources if name != "old20")
+    if titles:
+        return ", ".join(titles)
+    if feature.model:
+        return feature.model
+    if feature.name == "sound_distance":
+        return "IPA, CMUdict or espeak"
+    return "pixels" if feature.kind == "picture" else "spelling"
+
+
+def _coverage(feature: Feature) -> str:
+    """Return how many words a feature has values for, or what it needs before it can be used."""
+    if feature.download and not present(feature.download):
+        return "downloads on first use"
+    if feature.model:
+        return "needs the models extra"
+    if feature.vocabulary:
+        return f"{len(feature.vocabulary()):,} words"
+    return "any item"

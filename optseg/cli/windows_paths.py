@@ -20,7 +20,7 @@ def refuse_joined_options(arguments: list[str]) -> None:
     """Refuse an argument that has swallowed the options after it."""
     for argument in arguments:
         if _RUNS_ON_INTO_OPTIONS.match(argument):
-            raise _last_backslash(argument)
+            raise _last_backslash_error(argument)
 
 
 def with_paths_as_meant(value: Any, takes_many: bool) -> Any:
@@ -32,7 +32,7 @@ def with_paths_as_meant(value: Any, takes_many: bool) -> Any:
     paths = [_without_quotation_mark(path) for path in value]
     if not takes_many:
         return [_only_match(path) for path in paths]
-    return [match for path in paths for match in _matches(path)]
+    return [match for path in paths for match in _wildcard_matches(path)]
 
 
 def output_paths_as_meant(paths: list[Path] | None) -> list[Path]:
@@ -41,7 +41,9 @@ def output_paths_as_meant(paths: list[Path] | None) -> list[Path]:
 
 
 def _only_match(path: Path) -> Path:
-    if len(matches := _matches(path)) > 1:
+    """Return the one file that a path with wildcards stands for, and refuse several."""
+    matches = _wildcard_matches(path)
+    if len(matches) > 1:
         raise OptsegError(
             f"{path} stands for {len(matches)} files, and only one can be named here. To read "
             "several files of responses, give the folder that holds them."
@@ -50,21 +52,26 @@ def _only_match(path: Path) -> Path:
 
 
 def _without_quotation_mark(path: Path) -> Path:
+    """Return the path without a stray last quotation mark, and refuse one that runs on after it."""
     name, _, rest = str(path).partition('"')
     if rest.strip():
-        raise _last_backslash(str(path))
+        raise _last_backslash_error(str(path))
     return Path(name)
 
 
-def _matches(path: Path) -> list[Path]:
-    """Return the files that * and ? stand for. No name on Windows can hold those two."""
+def _wildcard_matches(path: Path) -> list[Path]:
+    """Return the files that * and ? stand for, or the path itself if there are none.
+
+    No name on Windows can hold those two characters.
+    """
     if not set(str(path)) & set("*?"):
         return [path]
     pattern = str(path.expanduser()).replace("[", "[[]")
     return [Path(name) for name in sorted(glob.glob(pattern))] or [path]  # noqa: PTH207
 
 
-def _last_backslash(argument: str) -> OptsegError:
+def _last_backslash_error(argument: str) -> OptsegError:
+    """Return the error for a quoted folder whose last backslash swallowed what came after it."""
     folder = argument.partition('"')[0]
     return OptsegError(
         f'Leave out the last backslash of the folder, and write "{folder}". With that backslash, '
