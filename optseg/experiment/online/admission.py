@@ -16,169 +16,236 @@ from optseg.experiment import journal, locks, responses
 from optseg.experiment.edits import EDITED, EditWatch
 from optseg.experiment.locks import ONLINE
 from optseg.experiment.online import barred, ids, visits
-from optseg.experiment.online.sessions import Person, Refused, Sessions, token_hash
+from optseg.experiment.online.sessions import OnlineParticipant, Refused, Sessions, token_hash
 from optseg.experiment.online.slots import next_number, numbers_of
 from optseg.experiment.online.visits import Visit
 from optseg.experiment.participants import markers, roster, upkeep
 from optseg.experiment.participants.roster import Claim
 from optseg.experiment.responses import FILE_NAME, Responses
 
-MOST_PILOTS = 1000
-WAIT_SECONDS = 2  # for the study's lock. After that, the browser is told to try again.
+MAX_PILOTS = 1000
+LOCK_WAIT_SECONDS = 2  # After that, the browser is told to try again.
 
 
 class Admission:
-    """Lets people in, from any thread. `warn` gets what the researcher should know."""
+    """Lets people into an online study, from any thread.
 
-    def __init__(self, sessions: Sessions, found: Responses, warn: Callable[[str], None]) -> None:
-        self.sessions, self.study, self._warn = sessions, sessions.study, warn
-        self.folder, self.is_real = self.study.folder, sessions.mode == "real"
+    A `token` is the secret by which a browser is known. A `platform_id` is the id that came in the
+    person's link, from Prolific for example, and may be empty.
+    """
+
+    def __init__(
+        self, sessions: Sessions, stored_responses: Responses, warn: Callable[[str], None]
+    ) -> None:
+        """Start from the responses that are on the disk. `warn` is told of any problem."""
+        self.sessions = sessions
+        self.study = sessions.study
+        self.folder = self.study.folder
+        self.is_real = sessions.mode == "real"  # and not a pilot
+        self._warn = warn
         self._numbers = numbers_of(self.study, ONLINE) if self.is_real else range(0)
-        self._home, self._edits = locks.FolderWatch(self.folder), EditWatch(self.study)
-        self._turn = threading.Lock()  # threads wait here, since the study's lock has to be polled
-        self._outdated = ExitStack()
-        self._recorded: object = None  # what the roster and ids.csv were last written from
-        # Those whom a window ran, or who were collected; and the state of each one's journal.
-        self._others = {rater.id: roster.claim_of(rater) for rater in found.raters}
-        self._journals = self._journal_states()
+        self._folder_watch = locks.FolderWatch(self.folder)
+        self._edit_watch = EditWatch(self.study)
+        # Threads wait here, since the study's lock has to be polled.
+        self._thread_lock = threading.Lock()
+        self._outdated_lock = ExitStack()  # held while the study on the disk differs from ours
+        self._recorded_progress: object = None  # what the roster and ids.csv were written from
+        # These are of the people whom a window ran, or who were collected.
+        self._stored_claims = {
+            rater.id: roster.claim_of(rater) for rater in stored_responses.raters
+        }
+        self._last_journal_sizes = self._journal_sizes()
 
     @contextmanager
     def _locked(self) -> Iterator[None]:
-        with self._turn:
-            self._home.check()
-            with locks.study_lock(self.folder, WAIT_SECONDS):
+        """Hold the study's lock, and first forget anyone who has withdrawn in the meantime."""
+        with self._thread_lock:
+            self._folder_watch.check()
+            with locks.study_lock(self.folder, LOCK_WAIT_SECONDS):
                 self.sessions.forget_withdrawn()
                 yield
 
-    def _journal_states(self) -> dict[str, int]:
+    def _journal_sizes(self) -> dict[str, int]:
         """Return the size of each journal that this server does not write, by its file's name."""
-        served = {person.visit.rater for person in self.sessions.people()}
-        states = {}
+        served_raters = {person.visit.rater for person in self.sessions.people()}
+        sizes = {}
         for path in journal.folder_for(self.sessions.data).glob("participant-*"):
-            if (name := FILE_NAME.match(path.name)) and name[2] not in served:
+            name_parts = FILE_NAME.match(path.name)
+            if name_parts and name_parts[2] not in served_raters:
                 with suppress(OSError):
-                    states[path.name] = path.stat().st_size
-        return states
+                    sizes[path.name] = path.stat().st_size
+        return sizes
+
+    def _refresh_stored_claims(self) -> None:
+        """Read the responses of each participant number whose journal another program changed."""
+        sizes = self._journal_sizes()
+        changed_files = {name for name, _ in sizes.items() ^ self._last_journal_sizes.items()}
+        numbers = {int(name.split("_")[0].removeprefix("participant-")) for name in changed_files}
+        for number in numbers:
+            raters = responses.read_responses(self.sessions.data, "real", number).raters
+            self._stored_claims = {
+                rater_id: claim
+                for rater_id, claim in self._stored_claims.items()
+                if claim.participant != number
+            }
+            self._stored_claims |= {rater.id: roster.claim_of(rater) for rater in raters}
+        self._last_journal_sizes = sizes
 
     def _claims(self) -> list[Claim]:
-        """The lab may be running people in this folder at the same time."""
-        states = self._journal_states()
-        changed = {name for name, _ in states.items() ^ self._journals.items()}
-        for number in {int(name.split("_")[0].removeprefix("participant-")) for name in changed}:
-            found = responses.read_responses(self.sessions.data, "real", number).raters
-            self._others = {r: c for r, c in self._others.items() if c.participant != number}
-            self._others |= {rater.id: roster.claim_of(rater) for rater in found}
-        self._journals = states
-        served = [p.claim for p in self.sessions.people() if not p.has_lost_file]
-        return roster.claims(self.folder, self.study.fingerprint, [*self._others.values(), *served])
+        """Return everyone's claim to a participant number, online and in the lab.
 
-    def _check_id(self, id: str) -> None:
-        if self.study.settings.online.id and not id:
+        The lab may be running people in this folder at the same time.
+        """
+        self._refresh_stored_claims()
+        served = [person.claim for person in self.sessions.people() if not person.has_lost_file]
+        everyone = [*self._stored_claims.values(), *served]
+        return roster.claims(self.folder, self.study.fingerprint, everyone)
+
+    def _check_platform_id(self, platform_id: str) -> None:
+        """Refuse an id that is barred or has taken part, and a missing id where one is needed."""
+        if self.study.settings.online.id and not platform_id:
             raise Refused("no_id")
-        if not id:
+        if not platform_id:
             return
-        if reason := barred.read_barred(self.folder).reason_for(id):
+        if reason := barred.read_barred(self.folder).reason_for(platform_id):
             raise Refused(reason)
-        earlier = [v for v in visits.read_visits(self.sessions.data) if _same(v.id, id)]
-        served = [person for person in self.sessions.people() if _same(person.visit.id, id)]
-        places = roster.read_roster(self.folder) if earlier else {}
-        stages = {places[v.rater].stage for v in earlier if v.rater in places}
+        earlier_visits = [
+            visit
+            for visit in visits.read_visits(self.sessions.data)
+            if _is_same_id(visit.id, platform_id)
+        ]
+        served = self._people_with_id(platform_id)
+        places = roster.read_roster(self.folder) if earlier_visits else {}
+        stages = {places[visit.rater].stage for visit in earlier_visits if visit.rater in places}
         if "complete" in stages or any(person.is_complete for person in served):
             raise Refused("finished")
         # Someone who gave no answer to an earlier design has seen nothing of this one.
-        is_current = any(visit.design == self.study.fingerprint for visit in earlier)
-        if is_current or served or "answering" in stages:
+        saw_this_design = any(visit.design == self.study.fingerprint for visit in earlier_visits)
+        if saw_this_design or served or "answering" in stages:
             raise Refused("taken")
 
-    def _number_for(self, token: str, id: str) -> int:
+    def _people_with_id(self, platform_id: str) -> list[OnlineParticipant]:
+        """Return those of this server's participants who came with this id."""
+        people = self.sessions.people()
+        return [person for person in people if _is_same_id(person.visit.id, platform_id)]
+
+    def _number_for_newcomer(self, token: str, platform_id: str) -> int:
+        """Return the participant number that a newcomer would get, or raise VisitorRefused."""
         settings = self.study.settings
         self.refuse_withdrawn(token)
         if self.is_real:
             if markers.is_closed(self.folder):
                 raise Refused("closed")
-            self._check_id(id)
+            self._check_platform_id(platform_id)
         if self._is_outdated():
             raise Refused("unavailable")
         if not self.is_real:
-            if (count := len(self.sessions.people())) >= MOST_PILOTS:
+            n_pilots = len(self.sessions.people())
+            if n_pilots >= MAX_PILOTS:
                 raise Refused("full")
-            return count % settings.participants + 1
-        since = time.time() - 60 * settings.online.away_minutes
-        if isinstance(number := next_number(self._numbers, self._claims(), since), str):
-            raise Refused(number)
-        return number
+            return n_pilots % settings.participants + 1
+        active_since = time.time() - 60 * settings.online.away_minutes
+        number_or_reason = next_number(self._numbers, self._claims(), active_since)
+        if isinstance(number_or_reason, str):
+            raise Refused(number_or_reason)
+        return number_or_reason
 
-    def check_room(self, token: str, id: str) -> None:
-        """Refuse a newcomer now, so that nobody reads the consent form for nothing."""
+    def check_can_join(self, token: str, platform_id: str) -> None:
+        """Refuse a newcomer who could not join, so that nobody reads a consent form for nothing."""
         with self._locked():
-            self._number_for(token, id)
+            self._number_for_newcomer(token, platform_id)
 
-    def join(self, token: str, id: str) -> Person:
-        """Give a newcomer a place. Asking twice gives the same, in case a reply was lost."""
+    def join(self, token: str, platform_id: str) -> OnlineParticipant:
+        """Give a newcomer a number and record their visit, or raise VisitorRefused.
+
+        Asking twice gives the same participant, in case a reply was lost.
+        """
         with self._locked():
-            if (known := self.sessions.person(token)) is not None:
-                return known
-            rater, number = responses.new_rater_id(), self._number_for(token, id)
+            person = self.sessions.person(token)
+            if person is not None:
+                return person
             visit = Visit(
-                rater, number, self.study.fingerprint, roster.now(), id, token_hash(token)
+                rater=responses.new_rater_id(),
+                participant=self._number_for_newcomer(token, platform_id),
+                design=self.study.fingerprint,
+                started=roster.now(),
+                id=platform_id,
+                token=token_hash(token),
             )
             visits.add_visit(self.sessions.data, visit if self.is_real else replace(visit, id=""))
             person = self.sessions.add(visit, time.time())
             self._write_records()
             return person
 
-    def remember_id(self, person: Person, id: str) -> None:
-        """Take an id from its browser, for as long as this server runs, if none is stored."""
-        if id and not person.visit.id and (markers.is_closed(self.folder) or not self.is_real):
-            person.visit = replace(person.visit, id=id)
+    def remember_id(self, person: OnlineParticipant, platform_id: str) -> None:
+        """Keep a browser's id in memory only, in a pilot or closed study, which stores none."""
+        if not platform_id or person.visit.id:
+            return
+        if markers.is_closed(self.folder) or not self.is_real:
+            person.visit = replace(person.visit, id=platform_id)
 
-    def _way_out(self, ending: str, id: str) -> dict[str, str]:
+    def _code_and_link(self, ending: str, platform_id: str) -> dict[str, str]:
+        """Return the study's code and link for an ending, with the person's id in the link."""
         way_out = self.study.settings.online.way_out(ending)
-        return way_out | {"link": way_out["link"].replace("{id}", quote(id, safe=""))}
+        link = way_out["link"].replace("{id}", quote(platform_id, safe=""))
+        return way_out | {"link": link}
 
-    def finish(self, person: Person) -> dict[str, str]:
-        """Return the code and the link for someone whose trials have all arrived."""
+    def finish(self, person: OnlineParticipant) -> dict[str, str]:
+        """Return the completion code and link, or refuse if some trials have not arrived."""
         self.sessions.check_complete(person)
         self.update_records()
-        return self._way_out("completion", person.visit.id)
+        return self._code_and_link("completion", person.visit.id)
 
-    def leave(self, id: str, ending: str) -> dict[str, str]:
-        """Return the code and the link for someone who declined, or is not eligible."""
-        if ending == "ineligible" and id and self.is_real:
+    def leave(self, platform_id: str, ending: str) -> dict[str, str]:
+        """Return the code and the link for someone who "declined" or is "ineligible".
+
+        An ineligible id is barred from trying again, unless that person has begun the study.
+        """
+        if ending == "ineligible" and platform_id and self.is_real:
             with self._locked():
-                has_begun = any(_same(p.visit.id, id) for p in self.sessions.people())
+                has_begun = bool(self._people_with_id(platform_id))
                 try:
                     if not (has_begun or markers.is_closed(self.folder)):
-                        barred.bar_ids(self.folder, [id], "ineligible")
-                except barred.Full as error:
+                        barred.bar_ids(self.folder, [platform_id], "ineligible")
+                except barred.TooManyBarred as error:
                     self._warn(str(error))
-        return self._way_out(ending, id)
+        return self._code_and_link(ending, platform_id)
 
     def refuse_withdrawn(self, token: str) -> None:
-        """Tell the browser of someone who withdrew, so that it deletes the answers that it has."""
+        """Refuse the browser of someone who withdrew, which makes it delete its answers."""
         if barred.read_barred(self.folder).has_browser(token_hash(token)):
             raise Refused("withdrawn")
 
     def _progress(self) -> object:
-        people = self.sessions.people()
-        return [(p.visit.rater, p.visit.id, p.done > 0, p.is_complete) for p in people]
+        """Return a value that changes whenever the roster or ids.csv would have to change."""
+        return [
+            (person.visit.rater, person.visit.id, person.n_stored > 0, person.is_complete)
+            for person in self.sessions.people()
+        ]
 
     def _write_records(self) -> None:
+        """Write the roster and ids.csv, unless this is a pilot. The caller holds the lock."""
         if not self.is_real:
             return
-        progress, people = self._progress(), self.sessions.people()
-        finished = [(p.visit.id, True) for p in people if p.visit.id and p.is_complete]
+        progress = self._progress()
+        people = self.sessions.people()
         # While the study is open, the visits say who has which id.
-        unlinked = finished if markers.is_closed(self.folder) else []
+        finished_ids = []
+        if markers.is_closed(self.folder):
+            finished_ids = [
+                (person.visit.id, True)
+                for person in people
+                if person.visit.id and person.is_complete
+            ]
         try:
-            upkeep.update_records(self.folder, [person.place for person in people], unlinked)
-            self._recorded = progress
+            upkeep.update_records(self.folder, [person.place for person in people], finished_ids)
+            self._recorded_progress = progress
         except ids.IdsLocked as error:
             self._warn(str(error))
 
     def update_records(self) -> None:
         """Write the roster and ids.csv if they are behind. What fails now is tried again later."""
-        if self.is_real and self._progress() != self._recorded:
+        if self.is_real and self._progress() != self._recorded_progress:
             try:
                 with self._locked():
                     self._write_records()
@@ -188,34 +255,37 @@ class Admission:
                 self._warn(str(error))
 
     def warn_of_edits(self) -> None:
-        """Tell the researcher at once, and not only when a newcomer is turned away."""
-        if self._edits.was_touched():
+        """Warn the researcher if the study's files have changed, before a newcomer is refused."""
+        if self._edit_watch.was_touched():
             with suppress(OptsegError, OSError), self._locked():
                 self._is_outdated()
 
     def _is_outdated(self) -> bool:
         """Return whether the study was edited. If so, warn, and let `study status` see it."""
-        differs = self._edits.study_differs()
-        if differs:
-            self._warn(EDITED)
-        if not differs:
-            self._outdated.close()
-        elif self.is_real and locks.OUTDATED not in locks.running(self.folder):
-            self._outdated.enter_context(locks.run_lock(self.folder, locks.OUTDATED))
-        return differs
+        if not self._edit_watch.study_differs():
+            self._outdated_lock.close()
+            return False
+        self._warn(EDITED)
+        if self.is_real and locks.OUTDATED not in locks.running(self.folder):
+            self._outdated_lock.enter_context(locks.run_lock(self.folder, locks.OUTDATED))
+        return True
 
     def close(self) -> None:
+        """Finish everyone's response files and the study's records, when the server stops."""
         self.sessions.close()
         self.update_records()
-        self._outdated.close()
+        self._outdated_lock.close()
 
     def complete_numbers(self) -> set[int]:
-        with self._turn:
+        """Return the participant numbers that someone has completed, online or in the lab."""
+        with self._thread_lock:
             return {claim.participant for claim in self._claims() if claim.is_complete}
 
     def is_full(self) -> bool:
+        """Return whether every number that the server may give out is complete. A pilot is not."""
         return self.is_real and self.complete_numbers().issuperset(self._numbers)
 
 
-def _same(id: str, other: str) -> bool:
-    return id.casefold() == other.casefold()
+def _is_same_id(first: str, second: str) -> bool:
+    """Return whether two ids are equal but for capitals."""
+    return first.casefold() == second.casefold()

@@ -25,38 +25,60 @@ class IdsLocked(OptsegError):
     """ids.csv cannot be written, most likely because it is open in Excel."""
 
 
-def _read(path: Path) -> list[Outcome]:
+def _read_rows(path: Path) -> list[Outcome]:
+    """Return each id in ids.csv, with whether its person answered every trial."""
     try:
         table = read_table(path, Hints(is_ours=True))
     except NoRows:
         return []
-    ids, complete = (table.text(table.column(name)) for name in ("id", "complete"))
-    return list(zip(ids, complete == "1", strict=True))
+    platform_ids = table.text(table.column("id"))
+    is_complete = table.text(table.column("complete")) == "1"
+    return list(zip(platform_ids, is_complete, strict=True))
 
 
 def listed_ids(folder: Path) -> list[str]:
+    """Return the ids in a study's ids.csv, or none if it has no such file."""
     path = folder / ONLINE / NAME
-    return [id for id, _ in _read(path)] if path.exists() else []
+    if not path.exists():
+        return []
+    return [platform_id for platform_id, _ in _read_rows(path)]
 
 
-def update_ids(folder: Path, places: Mapping[str, Place], more: Iterable[Outcome] = ()) -> None:
-    """Bring ids.csv up to date. `more` are the outcomes of ids that the visits do not have."""
-    path, data = folder / ONLINE / NAME, folder / "data"
-    outcomes = []
+def _one_row_for_each_id(rows: Iterable[Outcome]) -> list[Outcome]:
+    """Join the rows whose ids differ only in capitals, and return them sorted by id.
+
+    An id keeps its first spelling, and is complete if any of its rows is.
+    """
+    joined: dict[str, Outcome] = {}
+    for platform_id, is_complete in rows:
+        spelling, was_complete = joined.get(platform_id.casefold(), (platform_id, False))
+        joined[platform_id.casefold()] = spelling, was_complete or is_complete
+    return [joined[key] for key in sorted(joined)]
+
+
+def update_ids(
+    folder: Path, places: Mapping[str, Place], unlinked_ids: Iterable[Outcome] = ()
+) -> None:
+    """Bring a study's ids.csv up to date with its visits and with the roster's `places`.
+
+    `unlinked_ids` are the rows for ids that the visits do not have.
+    """
+    path = folder / ONLINE / NAME
+    data = folder / "data"
+    rows = []
     if path.exists() and (markers.is_closed(folder) or not visits.visits_path(data).exists()):
         # A backup that was copied over the study may list someone who has withdrawn since.
-        known = barred.read_barred(folder)
-        outcomes += [row for row in _read(path) if known.reason_for(row[0]) != "withdrawn"]
+        barred_people = barred.read_barred(folder)
+        for platform_id, is_complete in _read_rows(path):
+            if barred_people.reason_for(platform_id) != "withdrawn":
+                rows.append((platform_id, is_complete))
     for visit in visits.read_visits(data):
         if visit.id and visit.rater in places:
-            outcomes.append((visit.id, places[visit.rater].stage == "complete"))
-    rows: dict[str, Outcome] = {}
-    for id, is_complete in [*outcomes, *more]:
-        spelling, was_complete = rows.get(id.casefold(), (id, False))
-        rows[id.casefold()] = spelling, was_complete or is_complete
+            rows.append((visit.id, places[visit.rater].stage == "complete"))
+    rows = _one_row_for_each_id([*rows, *unlinked_ids])
     if not (rows or path.exists()):
         return
-    lines = [[id, int(is_complete)] for _, (id, is_complete) in sorted(rows.items())]
+    lines = [[platform_id, int(is_complete)] for platform_id, is_complete in rows]
     content = lines_bytes([["id", "complete"], *lines])
     try:
         if not path.exists() or path.read_bytes() != content:

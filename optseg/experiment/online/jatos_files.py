@@ -11,25 +11,29 @@ from typing import IO
 
 from optseg.core.errors import OptsegError
 
-MOST_UNPACKED, LONGEST_LINE = 2_000_000_000, 100_000  # bytes
-# Not from the start, since unpacking and packing again often adds a folder.
-_DATA = re.compile(r"(?:^|/)study_result_\d+/comp-result_(\d{1,19})/data\.txt$")
-_BROKEN = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError)
-HOW = "In JATOS, choose Export Results and then JATOS Results Archive."
+MAX_UNPACKED_BYTES = 2_000_000_000
+MAX_LINE_BYTES = 100_000
+# The match may start anywhere, since unpacking and packing again often adds a folder.
+_DATA_FILE = re.compile(r"(?:^|/)study_result_\d+/comp-result_(\d{1,19})/data\.txt$")
+_ZIP_ERRORS = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError)
+HOW_TO_EXPORT = "In JATOS, choose Export Results and then JATOS Results Archive."
 
 
-def lines_in(path: Path) -> Iterator[tuple[str, bytes]]:
-    """Each line, after where it is. Nothing is unpacked onto the disk."""
+def result_lines(path: Path) -> Iterator[tuple[str, bytes]]:
+    """Yield each line of results in a file from JATOS, after a text that says where it is.
+
+    Nothing is unpacked onto the disk.
+    """
     try:
         with path.open("rb") as file:
             if file.read(2) == b"PK" or zipfile.is_zipfile(file):
-                yield from _zipped(path, file)
+                yield from _lines_of_archive(path, file)
             else:
                 file.seek(0)
-                yield from _lines(str(path), file)
+                yield from _numbered_lines(str(path), file)
     except OptsegError:  # which is a ValueError too
         raise
-    except _BROKEN as error:
+    except _ZIP_ERRORS as error:
         raise OptsegError(
             f"{path} is a zip file that cannot be read: it is cut off, damaged or has a password. "
             "Export the results from JATOS again."
@@ -38,33 +42,49 @@ def lines_in(path: Path) -> Iterator[tuple[str, bytes]]:
         raise OptsegError(f"{path} cannot be read ({error.strerror or error}).") from error
 
 
-def _zipped(path: Path, file: IO[bytes]) -> Iterator[tuple[str, bytes]]:
+def _lines_of_archive(path: Path, file: IO[bytes]) -> Iterator[tuple[str, bytes]]:
+    """Yield the place and content of each line of results in a zip file, in the order answered."""
     with zipfile.ZipFile(file) as archive:
-        parts = [(at, part) for part in archive.infolist() if (at := _DATA.search(part.filename))]
-        if not parts:
-            is_study = any(name.endswith(".jas") for name in archive.namelist())
-            what = "is a study for JATOS, and holds no results" if is_study else "holds no results"
-            raise OptsegError(f"{path} {what}. {HOW}")
-        # Only deflate is unpacked in small steps, and zipfile stops at the size that is declared.
-        if any(part.compress_type > zipfile.ZIP_DEFLATED for _, part in parts):
-            raise OptsegError(f"{path} was packed by another program than JATOS. {HOW}")
-        if sum(part.file_size for _, part in parts) > MOST_UNPACKED:
-            raise OptsegError(
-                f"{path} is too large: results may unpack to {MOST_UNPACKED // 10**9} GB. "
-                "Export fewer results at a time."
-            )
-        # JATOS numbers them as they start, so this is the order in which they were answered.
-        for at, part in sorted(parts, key=lambda found: int(found[0][1])):
-            with archive.open(part) as data:
-                yield from _lines(f"{path}, comp-result_{at[1]}", data)
+        for result_number, member in _data_members(path, archive):
+            with archive.open(member) as data:
+                yield from _numbered_lines(f"{path}, comp-result_{result_number}", data)
 
 
-def _lines(name: str, file: IO[bytes]) -> Iterator[tuple[str, bytes]]:
-    """A line that is too long is cut, so that it counts as damaged and fills no memory."""
+def _data_members(path: Path, archive: zipfile.ZipFile) -> list[tuple[str, zipfile.ZipInfo]]:
+    """Return an archive's files of results, each after its number, in the order of those numbers.
+
+    An archive is refused if it has none, or if they are not safe to unpack.
+    """
+    members = []
+    for member in archive.infolist():
+        if match := _DATA_FILE.search(member.filename):
+            members.append((match[1], member))
+    if not members:
+        if any(name.endswith(".jas") for name in archive.namelist()):
+            raise OptsegError(f"{path} is a study for JATOS, and holds no results. {HOW_TO_EXPORT}")
+        raise OptsegError(f"{path} holds no results. {HOW_TO_EXPORT}")
+    # Only deflate is unpacked in small steps, and zipfile stops at the size that is declared.
+    if any(member.compress_type > zipfile.ZIP_DEFLATED for _, member in members):
+        raise OptsegError(f"{path} was packed by another program than JATOS. {HOW_TO_EXPORT}")
+    if sum(member.file_size for _, member in members) > MAX_UNPACKED_BYTES:
+        raise OptsegError(
+            f"{path} is too large: results may unpack to {MAX_UNPACKED_BYTES // 10**9} GB. "
+            "Export fewer results at a time."
+        )
+    # JATOS numbers them as they start, so this is the order in which they were answered.
+    return sorted(members, key=lambda numbered: int(numbered[0]))
+
+
+def _numbered_lines(name: str, file: IO[bytes]) -> Iterator[tuple[str, bytes]]:
+    """Yield each line of a file, stripped, after its place as "NAME, line 3".
+
+    A line that is too long is cut, so that it counts as damaged and fills no memory.
+    """
     for number in count(1):
-        line = rest = file.readline(LONGEST_LINE)
+        line = file.readline(MAX_LINE_BYTES)
         if not line:
             return
+        rest = line
         while rest and not rest.endswith(b"\n"):
-            rest = file.readline(LONGEST_LINE)
+            rest = file.readline(MAX_LINE_BYTES)
         yield f"{name}, line {number}", line.removeprefix(BOM_UTF8).strip()

@@ -10,16 +10,20 @@ from optseg.experiment.study import Study
 from optseg.experiment.timeline import PAPER
 from optseg.files.pictures.read import colour_of, read_picture
 
-LARGEST = (1600, 1200)  # a picture fills at most 0.9 x 0.6 of the screen's height
-MOST_LOSSLESS_BYTES = 200_000
+MAX_SIZE_PX = (1600, 1200)  # a picture fills at most 0.9 x 0.6 of the screen's height
+MAX_LOSSLESS_BYTES = 200_000
 
 
 def write_pictures(study: Study, folder: Path) -> dict[str, str]:
-    """Each item's file in the folder. It has no metadata, and its name tells nothing."""
+    """Write a copy of each of the study's pictures into the folder, and return its name by item.
 
-    def write(path: Path) -> str:
-        content, ending = for_browsers(path)
-        name = hashlib.sha256(content).hexdigest()[:24] + ending
+    A copy has no metadata, and its name tells nothing about what it shows.
+    """
+
+    def write_copy(path: Path) -> str:
+        """Write one picture's copy under the hash of its content, and return that name."""
+        content, suffix = _encode_for_browsers(path)
+        name = hashlib.sha256(content).hexdigest()[:24] + suffix
         (folder / name).write_bytes(content)
         return name
 
@@ -27,19 +31,24 @@ def write_pictures(study: Study, folder: Path) -> dict[str, str]:
     if study.pictures:
         folder.mkdir(parents=True, exist_ok=True)
         with progress_bar("Preparing the pictures") as progress, ThreadPoolExecutor(4) as pool:
-            written = pool.map(write, study.pictures.values())
+            written = pool.map(write_copy, study.pictures.values())
             for item, name in zip(study.pictures, written, strict=True):
                 names[item] = name
                 progress(len(names) / len(study.pictures))
     return names
 
 
-def for_browsers(path: Path) -> tuple[bytes, str]:
-    """Drawings keep every pixel. A photograph would be too slow to load that way."""
+def _encode_for_browsers(path: Path) -> tuple[bytes, str]:
+    """Return a picture, shrunk to fit a screen, as the bytes and suffix of a PNG or JPEG file.
+
+    A drawing keeps every pixel, as a PNG. A photograph would be too slow to load that way.
+    """
     picture = read_picture(path, colour_of(PAPER)).convert("RGB")
-    picture.thumbnail(LARGEST)
-    picture.save(exact := io.BytesIO(), "PNG", compress_level=3)
-    if exact.tell() <= MOST_LOSSLESS_BYTES:
-        return exact.getvalue(), ".png"
-    picture.save(small := io.BytesIO(), "JPEG", quality=92, subsampling=0)
-    return small.getvalue(), ".jpg"
+    picture.thumbnail(MAX_SIZE_PX)
+    png = io.BytesIO()
+    picture.save(png, "PNG", compress_level=3)
+    if png.tell() <= MAX_LOSSLESS_BYTES:
+        return png.getvalue(), ".png"
+    jpeg = io.BytesIO()
+    picture.save(jpeg, "JPEG", quality=92, subsampling=0)
+    return jpeg.getvalue(), ".jpg"

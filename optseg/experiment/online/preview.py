@@ -1,6 +1,5 @@
 """A pilot's screens, each under a name, for the study's author to look through."""
 
-from collections import Counter
 from collections.abc import Iterator
 
 from optseg.experiment.design import Design
@@ -9,25 +8,42 @@ from optseg.experiment.session import closing, welcome
 from optseg.experiment.study import Study
 from optseg.experiment.timeline import Screen
 
+MAX_TITLE_LENGTH = 50
 
-def _flat(timeline: list[Screen]) -> Iterator[Screen]:
+
+def screens_of(study: Study) -> dict[str, Screen]:
+    """Return the screens of participant 1's pilot, in order, by a title such as "Trial 3".
+
+    A picture is named by its position among the study's pictures. Nothing is written.
+    """
+    settings = study.settings.model_copy(update={"participants": 1})
+    study_of_one = type(study)(study.folder, settings, study.table)
+    trials = study.shortened(Design(study, study_of_one.make_design().astype(str)).trials(1))
+    picture_names = {item: str(position) for position, item in enumerate(study.pictures)}
+    task_screens = _without_nesting(script(study, trials, picture_names)["screens"])
+    screens = {}
+    n_trials = 0
+    for screen in [*welcome(study.settings), *task_screens, *closing(study.settings)]:
+        title = _title(screen)
+        if title == "Trial":
+            n_trials += 1
+            title = f"Trial {n_trials}"
+        screens[title] = screen
+    return screens
+
+
+def _without_nesting(timeline: list[Screen]) -> Iterator[Screen]:
+    """Yield a timeline's screens, with those inside a group, such as the practice, in its place."""
     for screen in timeline:
         yield from screen.get("screens", [screen])
 
 
-def screens_of(study: Study) -> dict[str, Screen]:
-    """Participant 1's. A picture is named by its place among the study's. Nothing is written."""
-    alone = type(study)(
-        study.folder, study.settings.model_copy(update={"participants": 1}), study.table
-    )
-    trials = study.shortened(Design(study, alone.make_design().astype(str)).trials(1))
-    places = {item: str(place) for place, item in enumerate(study.pictures)}
-    own = _flat(script(study, trials, places)["screens"])
-    found, counts = {}, Counter[str]()
-    for screen in [*welcome(study.settings), *own, *closing(study.settings)]:
-        roles = {part.get("role"): part.get("text", "") for part in screen["elements"]}
-        words = " ".join(roles.get("text", roles.get("question", "")).split())
-        name = "Trial" if "item" in roles else words[:50] + "…" * (len(words) > 50)
-        counts[name] += 1
-        found[f"{name} {counts[name]}" if name == "Trial" else name] = screen
-    return found
+def _title(screen: Screen) -> str:
+    """Return "Trial" for a screen that shows an item, and else the start of its text."""
+    texts = {element.get("role"): element.get("text", "") for element in screen["elements"]}
+    if "item" in texts:
+        return "Trial"
+    text = " ".join(texts.get("text", texts.get("question", "")).split())
+    if len(text) > MAX_TITLE_LENGTH:
+        return text[:MAX_TITLE_LENGTH] + "…"
+    return text

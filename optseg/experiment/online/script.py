@@ -15,50 +15,59 @@ from optseg.experiment.texts import text_languages, usual_texts, usual_texts_lik
 from optseg.experiment.timeline import Screen
 
 PLAYER = Path(__file__).with_name("player")
-USUAL_IDS = ["PROLIFIC_PID", "workerId", "survey_code", "id"]  # Prolific, MTurk, Sona, any other
+# The parts of a link that hold the id on Prolific, MTurk, Sona and any other platform.
+USUAL_ID_PARAMETERS = ["PROLIFIC_PID", "workerId", "survey_code", "id"]
 
 
-def online_settings(study: Study) -> Settings:
-    """With every text that a browser needs, and no experimenter to call."""
-    s = study.settings
-    usual = usual_texts_like(s.texts.skip)
-    own = {
-        name: getattr(s.texts, name).replace(usual["call"], "").strip() or getattr(s.texts, name)
-        for name in ("thanks", "declined")
-    }
-    given = s.texts.online.model_dump(exclude_none=True)
-    texts = s.texts.model_copy(
-        update=own | {"online": s.texts.online.model_copy(update=usual["online"] | given)}
-    )
-    return s.model_copy(update={"texts": texts})
+def _settings_for_browser(study: Study) -> Settings:
+    """Return the study's settings with all texts that a browser needs.
+
+    The sentence that asks to call the experimenter is taken out of the last pages.
+    """
+    texts = study.settings.texts
+    defaults = usual_texts_like(texts.skip)
+    changes: dict[str, Any] = {}
+    for name in ("thanks", "declined"):
+        text = getattr(texts, name)
+        changes[name] = text.replace(defaults["call"], "").strip() or text
+    written_by_user = texts.online.model_dump(exclude_none=True)
+    changes["online"] = texts.online.model_copy(update=defaults["online"] | written_by_user)
+    return study.settings.model_copy(update={"texts": texts.model_copy(update=changes)})
 
 
 def front(study: Study, mode: str) -> dict[str, Any]:
-    """What anyone may see, before they have a place."""
-    s = online_settings(study)
-    screens = welcome(s)
+    """Return the screens, texts and settings that anyone may see before they have joined.
+
+    They include the consent form and the last pages, but no trial. `mode` is "real" or "pilot".
+    """
+    settings = _settings_for_browser(study)
+    screens = welcome(settings)
     for screen in screens:
         if instead := screen.get("instead"):
-            screen["instead"] = instead | _ending(instead["screens"])
+            screen["instead"] = instead | _as_ending(instead["screens"])
+    ineligible_text = settings.texts.ineligible or str(settings.texts.online.closed)
     return {
         "design": study.fingerprint,
         "mode": mode,
         "is_timed": study.task.kind == "timed",
         "slowest_rate": SLOWEST_RATE,
-        "font": s.window.font,
-        "language": getattr(s, "language", ""),
-        "date_language": _language_of_same_person(s),
-        "texts": s.texts.online.model_dump(),
-        "ids": [s.online.id] if s.online.id else USUAL_IDS,
-        "needs_id": bool(s.online.id) and mode == "real",
+        "font": settings.window.font,
+        "language": getattr(settings, "language", ""),
+        "date_language": _language_for_dates(settings),
+        "texts": settings.texts.online.model_dump(),
+        "ids": [settings.online.id] if settings.online.id else USUAL_ID_PARAMETERS,
+        "needs_id": bool(settings.online.id) and mode == "real",
         "welcome": screens,
-        "ineligible": _ending(pages(s, s.texts.ineligible or str(s.texts.online.closed)))["last"],
-        "closing": _ending(closing(s)),
+        "ineligible": _as_ending(pages(settings, ineligible_text))["last"],
+        "closing": _as_ending(closing(settings)),
     }
 
 
-def _language_of_same_person(settings: Settings) -> str:
-    """Return the language of the text that a date is added to, or "" if the study rewrote it."""
+def _language_for_dates(settings: Settings) -> str:
+    """Return the language of the text `same_person`, to which the player adds a date.
+
+    It is empty if the study has rewritten that text.
+    """
     for language in text_languages():
         if usual_texts(language)["online"]["same_person"] == settings.texts.online.same_person:
             return language
@@ -75,29 +84,41 @@ def first_page(texts: Mapping[str, str]) -> str:
     return page
 
 
-def _ending(last_pages: list[Screen]) -> dict[str, Any]:
-    """The last page has no window to close, so only its text is shown."""
-    *screens, last = last_pages
-    (text,) = (own["text"] for own in last["elements"] if own.get("role") == "text")
+def _as_ending(last_pages: list[Screen]) -> dict[str, Any]:
+    """Return pages that end a study as the "screens" to play, and the text that is shown "last".
+
+    In a browser the last page has no window to close, so only its text is needed.
+    """
+    *screens, last_page = last_pages
+    (text,) = (part["text"] for part in last_page["elements"] if part.get("role") == "text")
     return {"screens": screens, "last": text}
 
 
-def script(study: Study, trials: list[Any], pictures: Mapping[str, str]) -> dict[str, Any]:
-    """One participant's screens. The first `opening` of them are the instructions."""
+def script(study: Study, trials: list[Any], picture_names: Mapping[str, str]) -> dict[str, Any]:
+    """Return one participant's "screens" for the player, with their number of "trials".
+
+    "opening" says how many of the first screens are instructions. `picture_names` has the name of
+    each picture's copy, by item.
+    """
     screens = study.timeline(trials, 0)
+    if picture_names:
+        screens = _with_picture_names(screens, picture_names)
     return {
         "trials": len(trials),
         "opening": len(study.timeline(trials, len(trials))),
-        "screens": _with_files(screens, pictures) if pictures else screens,
+        "screens": screens,
     }
 
 
-def _with_files(part: Any, pictures: Mapping[str, str]) -> Any:
-    """A picture's own name could give the answer away, so the player gets only its copy's."""
+def _with_picture_names(part: Any, picture_names: Mapping[str, str]) -> Any:
+    """Return any part of a timeline with each picture's item replaced by the name of its copy.
+
+    A picture's real name could give the answer away.
+    """
     if isinstance(part, list):
-        return [_with_files(own, pictures) for own in part]
+        return [_with_picture_names(entry, picture_names) for entry in part]
     if not isinstance(part, dict):
         return part
     if part.get("kind") == "picture":
-        return part | {"item": pictures[part["item"]]}
-    return {name: _with_files(own, pictures) for name, own in part.items()}
+        return part | {"item": picture_names[part["item"]]}
+    return {key: _with_picture_names(value, picture_names) for key, value in part.items()}

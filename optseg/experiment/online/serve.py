@@ -9,7 +9,6 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
-from typing import Any
 
 import uvicorn
 
@@ -20,7 +19,7 @@ from optseg.experiment import locks, record, responses
 from optseg.experiment.design import load_design
 from optseg.experiment.online import visits
 from optseg.experiment.online.admission import Admission
-from optseg.experiment.online.server import application
+from optseg.experiment.online.server import study_application
 from optseg.experiment.online.sessions import Sessions
 from optseg.experiment.participants import markers, upkeep
 from optseg.experiment.spec import ServeSpec
@@ -31,26 +30,43 @@ from optseg.files.disk import scratch_folder
 from optseg.files.network import EVENT_LOOP, listening_socket
 from optseg.files.settings import toml_path
 
-REPORT_SECONDS = 1
+REPORT_INTERVAL_SECONDS = 1
+
+
+def serve(spec: ServeSpec) -> str:
+    """Serve a study to browsers until it is interrupted, and return a line on how far it got."""
+    with (
+        listening_socket(spec.host, spec.port) as listener,
+        serving(spec, listener) as (admission, warnings),
+    ):
+        _announce_start(spec, admission)
+        if threading.current_thread() is threading.main_thread():
+            # A service manager stops it with this signal.
+            signal.signal(signal.SIGTERM, signal.default_int_handler)
+        with _short_pauses(), suppress(KeyboardInterrupt):
+            _report_forever(admission, warnings)
+    return f"{_progress_sentence(admission)} The answers are in {admission.sessions.data}."
 
 
 @contextmanager
 def admitting(folder: Path, pilot: bool, warn: Callable[[str], None]) -> Iterator[Admission]:
-    """Hold the study for a server, and put its people's answers away afterwards."""
-    home = toml_path(folder, "study.toml").parent
-    data = home / ("pilot" if pilot else "data")
+    """Hold a study for a server, yield its Admission, and finish the response files afterwards."""
+    study_folder = toml_path(folder, "study.toml").parent
+    data = study_folder / ("pilot" if pilot else "data")
     with ExitStack() as stack:
-        copies = stack.enter_context(scratch_folder(Path(tempfile.gettempdir()), private=True))
-        with locks.study_lock(home):
+        temporary = Path(tempfile.gettempdir())
+        picture_folder = stack.enter_context(scratch_folder(temporary, private=True))
+        with locks.study_lock(study_folder):
             study = load_study(folder)
-            design, found = load_design(study, upkeep.tidy(home))
+            design, stored_responses = load_design(study, upkeep.tidy(study_folder))
             stack.enter_context(record.sole_writer(data, locks.ONLINE))
-            for note in uncounted(study, found) + _untranslated(study):
+            for note in uncounted(study, stored_responses) + _notes_on_untranslated_texts(study):
                 say(f"Note: {note}")
-            found = responses.read_responses(data, "pilot") if pilot else found
-            sessions = Sessions(design, data, found, copies)
-            admission = Admission(sessions, found, warn)
-            visits.write_visits(data, visits.read_visits(data))  # without any torn line
+            if pilot:
+                stored_responses = responses.read_responses(data, "pilot")
+            sessions = Sessions(design, data, stored_responses, picture_folder)
+            admission = Admission(sessions, stored_responses, warn)
+            visits.write_visits(data, visits.read_visits(data))  # this drops a torn last line
         try:
             yield admission
         finally:
@@ -59,19 +75,24 @@ def admitting(folder: Path, pilot: bool, warn: Callable[[str], None]) -> Iterato
 
 @contextmanager
 def serving(spec: ServeSpec, listener: socket.socket) -> Iterator[tuple[Admission, list[str]]]:
-    """Run the server in a thread. The list gains its warnings."""
+    """Run the server in a thread, and yield its Admission and a list that gains its warnings."""
     warnings: list[str] = []
     with admitting(spec.folder, spec.pilot, warnings.append) as admission:
-        app = application(admission, warnings.append)
-        # No access log, since that would hold addresses and ids.
-        quiet: dict[str, Any] = {"access_log": False, "log_level": "error", "server_header": False}
         config = uvicorn.Config(
-            app, loop=EVENT_LOOP, ws="none", timeout_graceful_shutdown=5, **quiet
+            study_application(admission, warnings.append),
+            loop=EVENT_LOOP,
+            ws="none",
+            timeout_graceful_shutdown=5,
+            access_log=False,  # it would hold addresses and ids
+            log_level="error",
+            server_header=False,
         )
-        server, stopping = uvicorn.Server(config), threading.Event()
+        server = uvicorn.Server(config)
+        stopping = threading.Event()
 
         def keep_records() -> None:
-            while not stopping.wait(REPORT_SECONDS):
+            """Update the roster and look for edits to the study each second, until it stops."""
+            while not stopping.wait(REPORT_INTERVAL_SECONDS):
                 admission.update_records()
                 admission.warn_of_edits()
 
@@ -90,72 +111,79 @@ def serving(spec: ServeSpec, listener: socket.socket) -> Iterator[tuple[Admissio
                 thread.join()
 
 
-def _untranslated(study: Study) -> list[str]:
+def _notes_on_untranslated_texts(study: Study) -> list[str]:
+    """Return a note if the user translated the study's texts but left the browser's in English."""
     texts = study.settings.texts
     english = usual_texts("en")
-    if usual_texts_like(texts.skip) is not english or texts.next in (
-        english["next"],
-        english["timed"]["next"],
-    ):
+    is_other_built_in_language = usual_texts_like(texts.skip) is not english
+    is_english = texts.next in (english["next"], english["timed"]["next"])
+    if is_other_built_in_language or is_english:
         return []
     names = [name for name, text in texts.online if text in (None, english["online"][name])]
-    said = f"These texts are in English: {listing(names, 20)}. Translate them under [texts.online]."
-    return [said] * bool(names)
+    if not names:
+        return []
+    return [
+        f"These texts are in English: {listing(names, 20)}. Translate them under [texts.online]."
+    ]
 
 
-def serve(spec: ServeSpec) -> str:
-    with listening_socket(spec.host, spec.port) as listener, serving(spec, listener) as running:
-        admission, warnings = running
-        is_open = spec.host in ("0.0.0.0", "::")
-        name = socket.gethostname() if is_open else spec.host
-        address = f"http://{f'[{name}]' if ':' in name else name}:{spec.port}/"
-        id = admission.study.settings.online.id
-        say(f"The {'pilot' if spec.pilot else 'study'} is at {address}{f'?{id}=...' * bool(id)}")
-        if spec.host == ServeSpec.model_fields["host"].default:
-            say(f"Only this computer can open it. For a network, use {option('host', '0.0.0.0')}.")
-        if admission.is_real and markers.is_closed(admission.folder):
-            say("The study is closed, so only people who have begun can go on.")
-        say("Ctrl+C stops the server. Participants can go on when you start it again.")
-        if threading.current_thread() is threading.main_thread():  # as a service manager stops it
-            signal.signal(signal.SIGTERM, signal.default_int_handler)
-        with _responsive(), suppress(KeyboardInterrupt):
-            _report(admission, warnings)
-    return f"{_progress(admission)} The answers are in {admission.sessions.data}."
+def _announce_start(spec: ServeSpec, admission: Admission) -> None:
+    """Tell the researcher the study's address, who can open it, and how to stop the server."""
+    host = socket.gethostname() if spec.host in ("0.0.0.0", "::") else spec.host
+    if ":" in host:  # an IPv6 address
+        host = f"[{host}]"
+    address = f"http://{host}:{spec.port}/"
+    if id_parameter := admission.study.settings.online.id:
+        address += f"?{id_parameter}=..."
+    say(f"The {'pilot' if spec.pilot else 'study'} is at {address}")
+    if spec.host == ServeSpec.model_fields["host"].default:
+        say(f"Only this computer can open it. For a network, use {option('host', '0.0.0.0')}.")
+    if admission.is_real and markers.is_closed(admission.folder):
+        say("The study is closed, so only people who have begun can go on.")
+    say("Ctrl+C stops the server. Participants can go on when you start it again.")
 
 
 @contextmanager
-def _responsive() -> Iterator[None]:
-    """Keep building a script, or collecting garbage, from holding up other people's trials."""
-    usual = sys.getswitchinterval()
+def _short_pauses() -> Iterator[None]:
+    """Make Python switch threads more often, and keep its garbage collector off existing objects.
+
+    Otherwise building a script, or collecting garbage, would hold up other people's trials.
+    """
+    usual_interval = sys.getswitchinterval()
     sys.setswitchinterval(0.0005)
     gc.freeze()
     try:
         yield
     finally:
         gc.unfreeze()
-        sys.setswitchinterval(usual)
+        sys.setswitchinterval(usual_interval)
 
 
-def _progress(admission: Admission) -> str:
+def _progress_sentence(admission: Admission) -> str:
+    """Return a sentence that says how many participants, or pilots, are complete."""
     if not admission.is_real:
-        done = sum(person.is_complete for person in admission.sessions.people())
-        return f"{counted(done, 'pilot')} complete."
-    planned = admission.study.settings.participants
-    return f"Complete: {len(admission.complete_numbers())} of {planned}."
+        n_complete = sum(person.is_complete for person in admission.sessions.people())
+        return f"{counted(n_complete, 'pilot')} complete."
+    n_planned = admission.study.settings.participants
+    return f"Complete: {len(admission.complete_numbers())} of {n_planned}."
 
 
-def _report(admission: Admission, warnings: list[str]) -> None:
-    said, warned, never = None, set[str](), threading.Event()
-    while not never.wait(REPORT_SECONDS):
+def _report_forever(admission: Admission, warnings: list[str]) -> None:
+    """Tell the researcher of each new warning, and whenever someone begins or finishes."""
+    last_counts = None
+    shown_warnings: set[str] = set()
+    never_set = threading.Event()
+    while not never_set.wait(REPORT_INTERVAL_SECONDS):
         while warnings:
-            if (warning := warnings.pop(0)) not in warned:
+            warning = warnings.pop(0)
+            if warning not in shown_warnings:
                 say(f"Warning: {warning}")
-                warned.add(warning)
+                shown_warnings.add(warning)
         people = admission.sessions.people()
-        if (state := (len(people), sum(person.is_complete for person in people))) != said:
-            if said is not None:
-                line = f"{_progress(admission)} Begun online: {state[0]}."
-                if admission.is_full():
-                    line += " The study is full, and takes nobody new."
-                say(line)
-            said = state
+        counts = (len(people), sum(person.is_complete for person in people))
+        if last_counts is not None and counts != last_counts:
+            line = f"{_progress_sentence(admission)} Begun online: {len(people)}."
+            if admission.is_full():
+                line += " The study is full, and takes nobody new."
+            say(line)
+        last_counts = counts

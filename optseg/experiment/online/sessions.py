@@ -13,7 +13,7 @@ from optseg.experiment import record, responses
 from optseg.experiment.design import Design
 from optseg.experiment.locks import ONLINE
 from optseg.experiment.online import visits
-from optseg.experiment.online.answers import Marker, Misfit, MissingTrials, Record
+from optseg.experiment.online.answers import InvalidRecord, MissingTrials, Record, RecordValidator
 from optseg.experiment.online.pictures import write_pictures
 from optseg.experiment.online.script import script
 from optseg.experiment.online.visits import Visit
@@ -28,144 +28,181 @@ class Refused(Exception):
 
 
 @dataclass
-class Person:
+class OnlineParticipant:
+    """Someone who has joined through the server, and how far they have got."""
+
     visit: Visit
     recorder: record.Recorder
-    heard: float  # when they joined, or last answered
-    done: int = 0  # trials that are on the drive
+    last_heard: float  # the time stamp of their joining, or of their last answer
+    n_stored: int = 0  # trials that are on the drive
     is_complete: bool = False
     has_lost_file: bool = False  # it was deleted or is damaged, so nothing can be added
     began_earlier: bool = False  # than this run of the server
-    marker: Marker | None = None
+    validator: RecordValidator | None = None  # made with their script, and dropped at the end
     lock: threading.Lock = field(default_factory=threading.Lock)
 
     @property
     def claim(self) -> Claim:
+        """Return this person's claim to their participant number, as the roster weighs it."""
         visit = self.visit
         return Claim(
-            visit.participant, self.is_complete, self.heard, visit.rater, ONLINE, self.done
+            visit.participant, self.is_complete, self.last_heard, visit.rater, ONLINE, self.n_stored
         )
 
     @property
     def place(self) -> Place:
-        if not self.done:
+        """Return this person's row of the roster. Their first answer clears the time of joining."""
+        if not self.n_stored:
             return self.visit.place
-        stage = roster.stage_of(self.done, self.is_complete)
+        stage = roster.stage_of(self.n_stored, self.is_complete)
         return replace(self.visit.place, stage=stage, joined="")
 
 
 def token_hash(token: str) -> str:
+    """Return the SHA-256 of a browser's token, which is stored in place of the token."""
     return hashlib.sha256(token.encode()).hexdigest()
 
 
 class Sessions:
     """Stores answers, from any thread. Only the holder of the ONLINE lock makes one."""
 
-    def __init__(self, design: Design, data: Path, found: Responses, picture_folder: Path) -> None:
-        """`picture_folder` is empty, and gets the copies of the pictures that browsers are sent."""
-        self.design, self.study, self.data = design, design.study, data
-        self.picture_folder, self.pictures = (
-            picture_folder,
-            write_pictures(self.study, picture_folder),
-        )
+    def __init__(
+        self, design: Design, data: Path, stored_responses: Responses, picture_folder: Path
+    ) -> None:
+        """Take up everyone who has joined this design before, with the answers that they gave.
+
+        `data` is the folder of responses, which may be a pilot's. `picture_folder` is empty, and
+        gets the copies of the pictures that browsers are sent.
+        """
+        self.design = design
+        self.study = design.study
+        self.data = data
+        self.picture_folder = picture_folder
+        self.pictures = write_pictures(self.study, picture_folder)
         self.mode = "real" if data.name == "data" else "pilot"
-        self._people: dict[str, Person] = {}  # by the hash of their token
-        raters = {rater.id: rater for rater in found.raters}
-        names = (FILE_NAME.match(path.name) for path in [*found.removed, *found.damaged])
-        had_answers = {name[2] for name in names if name}
-        had_answers |= roster.deleted_people(self.study.folder, found)
-        for visit in visits.read_visits(data):
+        self._people: dict[str, OnlineParticipant] = {}  # by the hash of their token
+        self._restore_people(stored_responses)
+
+    def _restore_people(self, stored: Responses) -> None:
+        """Add everyone who joined this design in an earlier run, at the trial that they reached."""
+        raters = {rater.id: rater for rater in stored.raters}
+        lost_files = (FILE_NAME.match(path.name) for path in [*stored.removed, *stored.damaged])
+        lost_raters = {name_parts[2] for name_parts in lost_files if name_parts}
+        lost_raters |= roster.deleted_people(self.study.folder, stored)
+        for visit in visits.read_visits(self.data):
             if visit.design != self.study.fingerprint or not visit.token:
                 continue
             person = self.add(visit, roster.seconds_of(visit.started))
             person.began_earlier = True
-            if (rater := raters.get(visit.rater)) is None:
-                person.has_lost_file = visit.rater in had_answers
+            rater = raters.get(visit.rater)
+            if rater is None:
+                person.has_lost_file = visit.rater in lost_raters
                 continue
-            person.done, person.is_complete = len(rater.rows), rater.is_complete
-            person.heard = roster.claim_of(rater).heard
+            person.n_stored = len(rater.rows)
+            person.is_complete = rater.is_complete
+            person.last_heard = roster.claim_of(rater).heard
             if not rater.is_complete:
                 person.recorder = record.recorder_of(rater, self.study.columns)
 
-    def add(self, visit: Visit, heard: float) -> Person:
+    def add(self, visit: Visit, last_heard: float) -> OnlineParticipant:
+        """Start to keep track of a visit's participant, who has no answers yet, and return them."""
         path = self.data / responses.file_name(visit.participant, visit.rater)
-        person = self._people[visit.token] = Person(visit, record.Recorder(path), heard)
+        person = OnlineParticipant(visit, record.Recorder(path), last_heard)
+        self._people[visit.token] = person
         return person
 
-    def person(self, token: str) -> Person | None:
+    def person(self, token: str) -> OnlineParticipant | None:
+        """Return the participant whose browser has this token, or None if they have not joined."""
         return self._people.get(token_hash(token))
 
-    def people(self) -> list[Person]:
+    def people(self) -> list[OnlineParticipant]:
+        """Return everyone who has joined, as a list that other threads do not change."""
         return list(self._people.values())
 
     def forget_withdrawn(self) -> None:
-        """Drop the answers that are still in memory. Their browsers are refused from then on."""
+        """Drop from memory everyone who has withdrawn. Their browsers are refused from then on."""
         withdrawn = markers.withdrawn_raters(self.study.folder)
         for person in self.people():
             if person.visit.rater in withdrawn:
                 self._people.pop(person.visit.token, None)
 
-    def _check(self, person: Person) -> None:
+    def _check_may_go_on(self, person: OnlineParticipant) -> None:
+        """Refuse a participant who has withdrawn, or whose response file is gone or damaged."""
         if markers.has_withdrawn(self.study.folder, person.visit.rater):
             raise Refused("withdrawn")
         if person.has_lost_file:
             raise Refused("taken")
 
-    def _script(self, person: Person) -> dict[str, Any]:
-        visit, trials = person.visit, self.design.trials(person.visit.participant)
-        trials = trials if self.mode == "real" else self.study.shortened(trials)
-        made = script(self.study, trials, self.pictures)
-        if person.marker is None and not person.is_complete:
+    def _build_script(self, person: OnlineParticipant) -> dict[str, Any]:
+        """Return a participant's script, and give them a validator for it if they need one."""
+        visit = person.visit
+        trials = self.design.trials(visit.participant)
+        if self.mode != "real":
+            trials = self.study.shortened(trials)
+        their_script = script(self.study, trials, self.pictures)
+        if person.validator is None and not person.is_complete:
             session = Session(self.study, trials, visit.participant, visit.rater, self.mode, ONLINE)
-            person.marker = Marker(session, made["screens"], person.began_earlier)
-        return made
+            screens = their_script["screens"]
+            person.validator = RecordValidator(session, screens, person.began_earlier)
+        return their_script
 
-    def screens(self, person: Person) -> bytes:
-        """Return their script, and how many of its trials are done, as JSON."""
-        self._check(person)
-        made = self._script(person)
-        person.heard = time.time()
-        return to_json({"script": made, "done": person.done})
+    def screens(self, person: OnlineParticipant) -> bytes:
+        """Return a participant's script, and how many of its trials are done, as JSON."""
+        self._check_may_go_on(person)
+        their_script = self._build_script(person)
+        person.last_heard = time.time()
+        return to_json({"script": their_script, "done": person.n_stored})
 
-    def store(self, person: Person, records: list[Record], sent: float | None = None) -> int:
-        """Return how many of their trials are on the drive. One that is there already stays.
+    def store(
+        self, person: OnlineParticipant, records: list[Record], sent: float | None = None
+    ) -> int:
+        """Store a participant's new trials, and return how many of theirs are now on the drive.
 
-        `sent` is when the records left the browser, by its clock, which may be hours off.
+        A trial that is there already stays as it is. `sent` is when the records left the browser,
+        by its clock, which may be hours off.
         """
         now = time.time()
         clock_error = 0 if sent is None else sent - now
         with person.lock:
-            self._check(person)
-            for given in records:
-                if given.trial > person.done:
-                    self._store_next(person, given, min(now, given.time - clock_error))
-            return person.done
+            self._check_may_go_on(person)
+            for trial_record in records:
+                if trial_record.trial > person.n_stored:
+                    answered_at = min(now, trial_record.time - clock_error)
+                    self._store_next(person, trial_record, answered_at)
+            return person.n_stored
 
-    def _store_next(self, person: Person, given: Record, answered: float) -> None:
+    def _store_next(
+        self, person: OnlineParticipant, trial_record: Record, answered_at: float
+    ) -> None:
+        """Check and store a participant's next trial. After their last, finish their file."""
         if person.is_complete:
-            raise Misfit(f"Trial {given.trial} is not the next one.")
-        if given.trial > person.done + 1:
-            raise MissingTrials(given.trial, person.done)
-        if person.marker is None:
-            self._script(person)
-        assert person.marker is not None
+            raise InvalidRecord(f"Trial {trial_record.trial} is not the next one.")
+        if trial_record.trial > person.n_stored + 1:
+            raise MissingTrials(trial_record.trial, person.n_stored)
+        if person.validator is None:
+            self._build_script(person)
+        assert person.validator is not None
         try:
-            person.recorder.save(person.marker.row(given, answered))
+            person.recorder.save(person.validator.checked_row(trial_record, answered_at))
         except record.Withdrawn:
             raise Refused("withdrawn") from None
-        person.done, person.heard = given.trial, time.time()
-        if person.done == len(person.marker.session.trials):
-            person.is_complete, person.marker = True, None
+        person.n_stored = trial_record.trial
+        person.last_heard = time.time()
+        if person.n_stored == len(person.validator.session.trials):
+            person.is_complete = True
+            person.validator = None
             if person.recorder.finish(wait=False):
                 person.recorder.rows.clear()
 
-    def check_complete(self, person: Person) -> None:
-        self._check(person)
+    def check_complete(self, person: OnlineParticipant) -> None:
+        """Refuse a participant whose trials are not all stored, or who may not go on."""
+        self._check_may_go_on(person)
         if not person.is_complete:
-            raise Misfit("Some trials have not arrived.")
+            raise InvalidRecord("Some trials have not arrived.")
 
     def close(self) -> None:
+        """Finish the response file of everyone who took part in this run, or who is complete."""
         for person in self.people():
             with person.lock:
-                if person.marker is not None or person.is_complete:
+                if person.validator is not None or person.is_complete:
                     person.recorder.finish(wait=False)

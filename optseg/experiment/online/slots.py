@@ -9,7 +9,11 @@ from optseg.experiment.study import Study
 
 
 def numbers_of(study: Study, *machines: str) -> range:
-    """Those of the first of these names under [machines]. Without machines, all numbers."""
+    """Return the participant numbers that study.toml gives to a machine, under [machines].
+
+    The machine may go by several names, of which the first that is listed counts. A study without
+    [machines] gives it all numbers.
+    """
     if not study.machines:
         return range(1, study.settings.participants + 1)
     listed = {name.casefold(): numbers for name, numbers in study.machines.items()}
@@ -22,18 +26,21 @@ def numbers_of(study: Study, *machines: str) -> range:
     )
 
 
-def next_number(numbers: range, claims: Iterable[Claim], since: float) -> int | str:
-    """The lowest that nobody has completed or is working on, or else "full" or "busy".
+def next_number(numbers: range, claims: Iterable[Claim], active_since: float) -> int | str:
+    """Return the lowest participant number that nobody has completed or is working on.
 
-    Someone is working if they were heard after `since`. The lowest, because the design is in
-    balance after each round of numbers.
+    If there is none, return "full" if all are complete, and otherwise "busy". Someone is working
+    if they were heard after the time stamp `active_since`. The lowest number is taken because the
+    design is in balance after each round of numbers.
     """
-    done, held = set(), set()
+    complete = set()
+    in_use = set()
     for claim in claims:
         if claim.is_complete:
-            done.add(claim.participant)
-        elif claim.heard > since:
-            held.add(claim.participant)
-    if done.issuperset(numbers):
+            complete.add(claim.participant)
+        elif claim.heard > active_since:
+            in_use.add(claim.participant)
+    if complete.issuperset(numbers):
         return "full"
-    return next((n for n in numbers if n not in done and n not in held), "busy")
+    taken = complete | in_use
+    return next((number for number in numbers if number not in taken), "busy")

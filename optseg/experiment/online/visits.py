@@ -24,6 +24,8 @@ FORMAT = 1
 
 @dataclass(frozen=True)
 class Visit:
+    """One person's joining of an online study. Its fields are a line of visits.jsonl."""
+
     rater: str
     participant: int
     design: str
@@ -33,6 +35,7 @@ class Visit:
 
     @property
     def place(self) -> Place:
+        """Return the roster's row for this person, as it is before their first answer."""
         machine = ONLINE if self.token else JATOS
         return Place(self.rater, self.participant, self.design, machine, joined=self.started)
 
@@ -47,7 +50,10 @@ def private_file(folder: Path, name: str) -> Path:
 
 
 def make_private(folder: Path) -> None:
-    """Hide the folder `online` from other accounts. 0.3.0 did not, and a copy may not."""
+    """Hide a study's folder `online` from other accounts.
+
+    optseg 0.3.0 did not hide it, and a copy of a study may have lost its permissions.
+    """
     with suppress(OSError):  # some drives have no permissions
         (folder / ONLINE).chmod(0o700)
         for path in (folder / ONLINE).iterdir():
@@ -61,8 +67,12 @@ def visits_path(data: Path) -> Path:
 
 
 def read_visits(data: Path) -> list[Visit]:
-    """Read the file, also as an editor may have saved it. A torn last line is left out."""
-    if not (path := visits_path(data)).exists():
+    """Return the visits that belong to the folder of responses `data`, or none if it has no file.
+
+    The file may have been saved by an editor. A torn last line is left out.
+    """
+    path = visits_path(data)
+    if not path.exists():
         return []
     lines = patiently(path.read_bytes).removeprefix(BOM_UTF8).split(b"\n")
     visits = []
@@ -86,19 +96,22 @@ def read_visits(data: Path) -> list[Visit]:
     return visits
 
 
-def _line(entry: Mapping[str, object]) -> bytes:
+def _json_line(entry: Mapping[str, object]) -> bytes:
+    """Return a mapping as one line of JSON, with its line end."""
     return json.dumps(entry).encode() + b"\n"
 
 
 def write_visits(data: Path, visits: Iterable[Visit]) -> None:
-    lines = map(_line, [{"format": FORMAT}, *map(asdict, visits)])
+    """Replace the private file of visits that belongs to the folder of responses `data`."""
+    lines = map(_json_line, [{"format": FORMAT}, *map(asdict, visits)])
     path = private_file(data.parent, visits_path(data).name)
     write_durably(path, b"".join(lines), private=True)
 
 
 def add_visit(data: Path, visit: Visit) -> None:
+    """Append a visit to the file of visits. A file that is missing or torn is written anew."""
     path = visits_path(data)
     if path.exists() and patiently(path.read_bytes).endswith(b"\n"):
-        append_durably(path, _line(asdict(visit)))
+        append_durably(path, _json_line(asdict(visit)))
     else:
         write_visits(data, [*read_visits(data), visit])

@@ -143,7 +143,7 @@ def test_files_that_are_refused_change_nothing(folder, run, tmp_path, monkeypatc
     cut.write_bytes(good.read_bytes()[:-40])
     with zipfile.ZipFile(tmp_path / "bzip.zip", "w", zipfile.ZIP_BZIP2) as archive:
         archive.writestr("study_result_1/comp-result_1/data.txt", run([1]))
-    monkeypatch.setattr(jatos_files, "MOST_UNPACKED", 10**6)
+    monkeypatch.setattr(jatos_files, "MAX_UNPACKED_BYTES", 10**6)
     cases = {
         "cut off": cut,
         "another program": tmp_path / "bzip.zip",

@@ -25,6 +25,7 @@ from optseg import (
 )
 from optseg.experiment import journal
 from optseg.experiment.online import server as routes
+from optseg.experiment.online.request_limits import MAX_BODY_BYTES, Rate
 from optseg.experiment.online.slots import next_number
 from optseg.experiment.participants.roster import Claim
 from optseg.experiment.responses import file_bytes, read_raters
@@ -176,13 +177,13 @@ def test_only_the_player_and_the_pictures_can_be_fetched(tmp_path, photos, serve
 
 
 def test_sizes_and_rates_are_limited(folder, serve, client, monkeypatch):
-    monkeypatch.setattr(routes, "TRIALS", (0.001, 5))
-    monkeypatch.setattr(routes, "NEWCOMERS", (0.001, 3))
+    monkeypatch.setattr(routes, "TRIAL_RATE", Rate(0.001, 5))
+    monkeypatch.setattr(routes, "NEWCOMER_RATE", Rate(0.001, 3))
     person, other = client(address := serve(folder)), client(address)
     assert client(address, "x" * 101).post("join", id="x" * 101).status_code == 422
     person.join(), other.join()
     assert client(address).post("join", id="").status_code == 429
-    assert person.post("trials", records="x" * routes.MOST_BYTES).status_code == 413
+    assert person.post("trials", records="x" * MAX_BODY_BYTES).status_code == 413
     assert person.answer(*[1] * 51).status_code == 422
     assert [person.answer(1).status_code for _ in range(4)] == [200, 200, 200, 429]
     assert other.answer(1).ok
