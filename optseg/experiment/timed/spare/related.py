@@ -16,31 +16,33 @@ Pairs = list[tuple[str, str]]  # each is the forms of a target and its prime
 
 
 def pairs_from_source(source: object, targets: list[str], vocabulary: Vocabulary) -> Pairs:
-    """Return related primes from the associations or vectors that the real ones came from.
+    """Return targets with related primes, from the associations or vectors behind the real ones.
 
-    There are none if `source` is no result of `primes`, or if its files are gone.
+    Only the stronger half of the pairs is kept. There are none if `source`, where the study's items
+    came from, is no result of `primes`, or if its files are gone.
     """
     spec = getattr(getattr(source, "reader", None), "spec", None)
     try:
-        if (folder := result_folder_of(source)) and manifest.kind_of(folder) == "primes":
+        folder = result_folder_of(source)
+        if folder and manifest.kind_of(folder) == "primes":
             spec = read_recipe(folder)[1]
         if not isinstance(spec, PrimesSpec) or "related" not in spec.kinds:
             return []
-        made = optseg.make_primes(
+        primes = optseg.make_primes(
             pd.DataFrame({"target": list(map(unpacked, targets)), "lexicality": "word"}),
             kinds="related,unrelated",
             associations=spec.associations,
             columns=spec.columns,
             vectors=spec.vectors,
             min_strength=spec.min_strength,
-            language=vocabulary.source.name,
-            lexicon=vocabulary.source.lexicon,
+            language=vocabulary.item_language.name,
+            lexicon=vocabulary.item_language.lexicon,
             cross_language=True,
             seed=vocabulary.seed,
         ).table
     except OptsegError:
         return []
-    related = made[made["prime_type"] == "related"]
+    related = primes[primes["prime_type"] == "related"]
     strength = related["prime_strength" if "prime_strength" in related else "prime_cosine"]
     related = related[strength >= strength.median()]
     pairs = zip(related["target"], related["prime"], strict=True)
@@ -48,13 +50,19 @@ def pairs_from_source(source: object, targets: list[str], vocabulary: Vocabulary
 
 
 def built_in_pairs(targets: Vocabulary, primes: Vocabulary, are_translations: bool) -> Pairs:
-    """Return the model-written pairs of related_pairs.csv, if it has both languages."""
+    """Return the model-written targets and primes of related_pairs.csv, if it has both languages.
+
+    A prime is an associate of its target, or else its translation if `are_translations`.
+    """
     table = pd.read_csv(WORKED / "related_pairs.csv", encoding="utf-8")
-    codes = targets.language.code, primes.language.code
-    if not set(codes) <= set(table):
+    target_code = targets.language.code
+    prime_code = primes.language.code
+    if target_code not in table or prime_code not in table:
         return []
     pairs = []
-    for for_target, for_prime in zip(table[codes[0]], table[codes[1]], strict=True):
-        prime = for_prime.split()[1 if are_translations else 0]
-        pairs.append((targets.form(for_target.split()[1]), primes.form(prime)))
+    # Each cell holds two words: an associate, and then the target.
+    for target_cell, prime_cell in zip(table[target_code], table[prime_code], strict=True):
+        target = target_cell.split()[1]
+        prime = prime_cell.split()[1 if are_translations else 0]
+        pairs.append((targets.form(target), primes.form(prime)))
     return pairs

@@ -10,30 +10,16 @@ from optseg.experiment.timed.spare.real_trials import overlap_in_form
 from optseg.experiment.timed.spare.vocabulary import Vocabulary
 from optseg.stimuli.nonwords.letters import WORD, unpacked
 
-_TRIES = 10  # at new letters, for each target
+_N_TRIES = 10  # at drawing new letters, for each target
 
 
-def letter_sources(target: str, prime: str) -> list[int | None]:
-    """Return the place in the target of each of the prime's letters, or None for a new letter."""
-    sources: list[int | None] = [None] * len(prime)
-    if len(target) == len(prime):
-        sources = [at if letter == target[at] else None for at, letter in enumerate(prime)]
-    else:
-        for start, at, size in Levenshtein.opcodes(target, prime).as_matching_blocks():
-            sources[at : at + size] = range(start, start + size)
-    for at, letter in enumerate(prime):
-        if sources[at] is None:
-            moved = (i for i, other in enumerate(target) if other == letter and i not in sources)
-            sources[at] = next(moved, None)
-    return sources
+def cut_or_extend(real_pair: tuple[str, str], target: str) -> str | None:
+    """Return a prime for `target` that has a real prime's affixes, or is cut as short as it is.
 
-
-def cut_or_extended(real: tuple[str, str], target: str) -> str | None:
-    """Give the target the real prime's affixes, or keep as much of its start or end.
-
-    Return None if the `real` prime was not made from its target in one of these ways.
+    `real_pair` is a real target and its prime. Return None if that prime was not made from its
+    target by adding to it, or by keeping only its start or end.
     """
-    real_target, real_prime = real
+    real_target, real_prime = real_pair
     if real_target in real_prime:
         return real_prime.replace(real_target, target, 1)
     if len(real_prime) < len(target) and real_target.startswith(real_prime):
@@ -43,66 +29,111 @@ def cut_or_extended(real: tuple[str, str], target: str) -> str | None:
     return None
 
 
-def nonword_prime(real: tuple[str, str], target: str, vocabulary: Vocabulary) -> str | None:
-    """Move, drop, add and replace the target's letters as in the `real` target and prime."""
-    real_target, real_prime = real
-    sources = letter_sources(*real)
-    models, vowels = list(real_prime), vocabulary.language.vowels
-    # Where the real prime has a consonant for a consonant, or a vowel for a vowel, so has this one.
+def nonword_prime(real_pair: tuple[str, str], target: str, vocabulary: Vocabulary) -> str | None:
+    """Return a new nonword that differs from `target` as a real prime does from its target.
+
+    Letters are moved, dropped, added and replaced as in `real_pair`, the real target and prime.
+    Return None if no try gives a usable nonword.
+    """
+    real_target, real_prime = real_pair
+    source_positions = _source_positions(real_target, real_prime)
+    vowels = vocabulary.language.vowels
+    # A new letter is a vowel if its model is one. Where the real prime has a consonant for a
+    # consonant, or a vowel for a vowel, so has this one, and the model is the target's letter.
+    model_letters = list(real_prime)
     if len(real_target) == len(real_prime):
-        for at in range(min(len(target), len(real_prime))):
-            if models[at].isalpha() and (models[at] in vowels) == (real_target[at] in vowels):
-                models[at] = target[at]
-    for _ in range(_TRIES):
-        prime = "".join(
-            _new_letter(letter, target, vocabulary) if at is None else target[at : at + 1]
-            for letter, at in zip(models, sources, strict=True)
-        )
+        for position in range(min(len(target), len(real_prime))):
+            letter = real_prime[position]
+            if letter.isalpha() and (letter in vowels) == (real_target[position] in vowels):
+                model_letters[position] = target[position]
+    for _ in range(_N_TRIES):
+        prime = ""
+        for model_letter, position in zip(model_letters, source_positions, strict=True):
+            if position is None:
+                prime += _draw_letter(model_letter, target, vocabulary)
+            else:
+                prime += target[position : position + 1]  # the target may be too short
         prime += target[len(real_target) :]
         if prime != target and overlap_in_form(target, prime) and vocabulary.is_new_nonword(prime):
             return prime
     return None
 
 
-def letter_string(real_prime: str, target: str, vocabulary: Vocabulary) -> str | None:
-    """Return random letters that the target lacks, with the real prime's pattern of vowels."""
-    made = ("".join(_new_letter(c, target, vocabulary) for c in real_prime) for _ in range(_TRIES))
-    return next(filter(vocabulary.is_new_nonword, made), None)
+def _source_positions(target: str, prime: str) -> list[int | None]:
+    """Return the position in the target of each of the prime's letters, or None for a new one."""
+    sources: list[int | None] = [None] * len(prime)
+    if len(target) == len(prime):
+        for position, letter in enumerate(prime):
+            if letter == target[position]:
+                sources[position] = position
+    else:
+        blocks = Levenshtein.opcodes(target, prime).as_matching_blocks()
+        for in_target, in_prime, size in blocks:
+            sources[in_prime : in_prime + size] = range(in_target, in_target + size)
+    # A letter that has no place yet may have been moved from elsewhere in the target.
+    for position, letter in enumerate(prime):
+        if sources[position] is None:
+            same_letters = [index for index, other in enumerate(target) if other == letter]
+            sources[position] = next(
+                (index for index in same_letters if index not in sources), None
+            )
+    return sources
 
 
-def _new_letter(letter: str, target: str, vocabulary: Vocabulary) -> str:
-    """Return a vowel for a vowel and a consonant for a consonant, which the target lacks."""
-    if not WORD.fullmatch(unpacked(letter)):  # a digit or a symbol stays as it is
-        return letter
+def random_letter_string(real_prime: str, target: str, vocabulary: Vocabulary) -> str | None:
+    """Return a new nonword of letters that the target lacks, with vowels where the real prime has.
+
+    Return None if no try gives a usable one.
+    """
+    for _ in range(_N_TRIES):
+        letters = "".join(_draw_letter(letter, target, vocabulary) for letter in real_prime)
+        if vocabulary.is_new_nonword(letters):
+            return letters
+    return None
+
+
+def _draw_letter(model_letter: str, target: str, vocabulary: Vocabulary) -> str:
+    """Draw a letter that the target lacks: a vowel if the model is one, and else a consonant."""
+    if not WORD.fullmatch(unpacked(model_letter)):  # a digit or a symbol stays as it is
+        return model_letter
     vowels = vocabulary.language.vowels
+    needs_vowel = model_letter in vowels
     # They come from inside the commonest words, so that each is as usual as it is there.
     letters = "".join(word[1:-1] for word in vocabulary.words.index[-200:])
-    alike = [new for new in letters if (new in vowels) == (letter in vowels) and new not in target]
-    return str(vocabulary.rng.choice(alike or [letter]))
+    choices = [
+        letter for letter in letters if (letter in vowels) == needs_vowel and letter not in target
+    ]
+    return str(vocabulary.rng.choice(choices or [model_letter]))
 
 
-def word_prime(
-    real: tuple[str, str], targets: Sequence[str], words: Sequence[str]
+def closest_word_pair(
+    real_pair: tuple[str, str], targets: Sequence[str], words: Sequence[str]
 ) -> tuple[str, str] | None:
-    """Return the target and the word that overlap most nearly as the `real` pair does."""
+    """Return the target and the word that overlap most nearly as a real target and prime do.
+
+    Return None if none of the words is spelled like any of the targets.
+    """
     if not (targets and words):
         return None
     distances = cdist(targets, words, scorer=OSA.distance)
-    near = np.argwhere((distances > 0) & (distances <= OSA.distance(*real) + 1))
-    pairs = [(targets[row], words[column]) for row, column in near]
+    is_near = (distances > 0) & (distances <= OSA.distance(*real_pair) + 1)
+    pairs = [(targets[row], words[column]) for row, column in np.argwhere(is_near)]
     pairs = [pair for pair in pairs if overlap_in_form(*pair)]
-    wanted = _overlap(*real)
+    real_measures = _weighted_overlap_measures(*real_pair)
 
-    def cost(pair: tuple[str, str]) -> float:
-        gaps = (abs(a - b) for a, b in zip(_overlap(*pair), wanted, strict=True))
-        has_other_ending = _ending(*pair) != _ending(*real)  # as teacher has, before teach
-        return sum(gaps) + has_other_ending / 2
+    def difference_from_real(pair: tuple[str, str]) -> float:
+        """Return how much a target and prime differ from the real pair in how they overlap."""
+        measures = _weighted_overlap_measures(*pair)
+        difference: float = sum(abs(a - b) for a, b in zip(measures, real_measures, strict=True))
+        if _prime_ending(*pair) != _prime_ending(*real_pair):
+            difference += 0.5
+        return difference
 
-    return min(pairs, key=cost, default=None)
+    return min(pairs, key=difference_from_real, default=None)
 
 
-def _overlap(target: str, prime: str) -> tuple[int, ...]:
-    """Return measures of a pair, each multiplied by how much it matters."""
+def _weighted_overlap_measures(target: str, prime: str) -> tuple[int, ...]:
+    """Return a pair's edit distance, lengths, and shared start and end, each times its weight."""
     return (
         3 * OSA.distance(target, prime),
         3 * (len(prime) - len(target)),
@@ -112,5 +143,6 @@ def _overlap(target: str, prime: str) -> tuple[int, ...]:
     )
 
 
-def _ending(target: str, prime: str) -> str:
+def _prime_ending(target: str, prime: str) -> str:
+    """Return the prime's letters after the start that it shares: "er" for teach and teacher."""
     return prime[Prefix.similarity(target, prime) :]

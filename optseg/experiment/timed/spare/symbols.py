@@ -7,10 +7,10 @@ import regex
 
 # A packed letter with its marks is a private character, which is no symbol.
 _SYMBOL = regex.compile(r"[^\p{L}\p{M}\p{Co}\p{Cf} '’.-]")
-_LEAST_SHARE = 0.8  # of a symbol's uses are for one letter, if it stands for that letter
+_MIN_SHARE = 0.8  # a symbol stands for a letter if this share of its uses replace that letter
 
 
-def symbols_in(text: str) -> int:
+def count_symbols(text: str) -> int:
     """Return the number of characters that no word or phrase is written with."""
     return len(_SYMBOL.findall(text))
 
@@ -23,8 +23,11 @@ def is_masked(target: str, prime: str) -> bool:
     return bool(changed) and not any(map(str.isalpha, changed))
 
 
-def letter_codes(pairs: Iterable[tuple[str, str]]) -> dict[str, str]:
-    """Return the symbol of each letter that has its own in these targets and masked primes."""
+def symbols_by_letter(pairs: Iterable[tuple[str, str]]) -> dict[str, str]:
+    """Return the symbols that nearly always replace the same letter, such as {"a": "4"}.
+
+    Each pair is a target and its masked prime.
+    """
     letters_of: dict[str, Counter[str]] = defaultdict(Counter)
     for target, prime in pairs:
         for old, new in zip(target, prime, strict=True):
@@ -34,16 +37,26 @@ def letter_codes(pairs: Iterable[tuple[str, str]]) -> dict[str, str]:
         letter: symbol
         for symbol, letters in letters_of.items()
         for letter, count in letters.items()
-        if count >= _LEAST_SHARE * letters.total()
+        if count >= _MIN_SHARE * letters.total()
     }
 
 
-def with_symbols(real_prime: str, form: str, codes: dict[str, str]) -> str:
-    """Put the real prime's symbols into `form`: for their own letters, or else in their places."""
-    places = [at for at, character in enumerate(real_prime) if not character.isalpha()]
-    if {real_prime[at] for at in places} <= set(codes.values()):
-        coded = [at for at, letter in enumerate(form) if letter in codes]
-        symbols = {at: codes[form[at]] for at in coded[: len(places)]}
-    else:
-        symbols = {at: real_prime[at] for at in places}
-    return "".join(symbols.get(at, letter) for at, letter in enumerate(form))
+def with_symbols(real_prime: str, form: str, symbol_of_letter: dict[str, str]) -> str:
+    """Return `form` with some of its letters replaced by symbols, as in the real prime.
+
+    If each of the real prime's symbols stands for a certain letter, as many such letters are
+    replaced, from the left. Otherwise the symbols keep the positions that they have in that prime.
+    """
+    real_symbols = {
+        position: character
+        for position, character in enumerate(real_prime)
+        if not character.isalpha()
+    }
+    symbols = real_symbols
+    if set(real_symbols.values()) <= set(symbol_of_letter.values()):
+        positions = [position for position, letter in enumerate(form) if letter in symbol_of_letter]
+        symbols = {
+            position: symbol_of_letter[form[position]]
+            for position in positions[: len(real_symbols)]
+        }
+    return "".join(symbols.get(position, letter) for position, letter in enumerate(form))
