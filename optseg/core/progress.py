@@ -102,7 +102,8 @@ def progress_bar(task: str) -> Iterator[Progress]:
 def compile_notice() -> Iterator[None]:
     """Tell the user, once, if numba has to compile code within this block."""
 
-    class Notice(numba_events.Listener):  # public: see "Event API" in numba's manual
+    # This is public: see "Event API" in numba's manual.
+    class Notice(numba_events.Listener):  # type: ignore[name-defined]
         was_shown = False
 
         def on_start(self, event: object) -> None:

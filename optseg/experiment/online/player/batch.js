@@ -31,47 +31,58 @@
 /** @type {Jatos} */
 export const jatos = Reflect.get(globalThis, "jatos");
 
-const PREFIX = "person-";
-const INELIGIBLE = "ineligible-";
-const ATTEMPTS = 20;
-const ROUNDS = 200_000; // to make guessing an id from its digest slow
-
-/** The rest of the token stays secret, so nobody can send answers in another's name. */
-export const nameOf = (/** @type {string} */ token) => PREFIX + token.slice(0, 16);
+const SEAT_PREFIX = "person-";
+const INELIGIBLE_PREFIX = "ineligible-";
+const MAX_ATTEMPTS = 20;
+const HASH_ROUNDS = 200_000; // to make guessing an id from its digest slow
 
 /**
- * Returns once `read` gives the true session. While the channel is down, jatos.js gives an empty
- * one, and only a write can tell that from a new batch.
+ * Returns the name under which a person's seat is kept, from the start of their token. The rest of
+ * the token stays secret, so nobody can send answers in another's name.
  */
-async function connected() {
-  while (!Object.keys(jatos.batchSession.getAll()).length) await write("optseg", 1, false);
+export const seatName = (/** @type {string} */ token) => SEAT_PREFIX + token.slice(0, 16);
+
+/**
+ * Resolves once the batch session can be read. While the channel is down, jatos.js gives an empty
+ * session, and only a write can tell that from a new batch.
+ */
+async function waitForConnection() {
+  while (!Object.keys(jatos.batchSession.getAll()).length) await writeEntry("optseg", 1, false);
 }
 
 /**
+ * Writes one entry of the batch session.
+ *
  * @param {string} name
  * @param {unknown} value
  * @param {boolean} ifUnchanged Fail if anyone has written since this browser last heard.
  */
-async function write(name, value, ifUnchanged) {
+async function writeEntry(name, value, ifUnchanged) {
   jatos.batchSessionVersioning = ifUnchanged;
   await jatos.batchSession.set(name, value);
 }
 
 /**
- * @typedef {{own: Seat | undefined, others: Seat[]}} Seats
+ * Returns this person's seat, if they have one, and everyone else's, as last heard.
+ *
+ * @typedef {{existing: Seat | undefined, others: Seat[]}} Seats
  * @param {string} token
  * @returns {Seats}
  */
-function read(token) {
-  const { [nameOf(token)]: own, ...rest } = jatos.batchSession.getAll();
-  const names = Object.keys(rest).filter((name) => name.startsWith(PREFIX) && rest[name]);
-  return { own, others: names.map((name) => rest[name]) };
+function readSeats(token) {
+  const { [seatName(token)]: existing, ...rest } = jatos.batchSession.getAll();
+  const names = Object.keys(rest).filter((name) => name.startsWith(SEAT_PREFIX) && rest[name]);
+  return { existing, others: names.map((name) => rest[name]) };
 }
 
-/** @param {string} token */
-export async function seats(token) {
-  await connected();
-  return read(token);
+/**
+ * Waits for the connection, and returns this person's seat and everyone else's.
+ *
+ * @param {string} token
+ */
+export async function fetchSeats(token) {
+  await waitForConnection();
+  return readSeats(token);
 }
 
 /**
@@ -82,47 +93,50 @@ export async function seats(token) {
  * @param {(others: Seat[]) => Seat} choose Throws if there is none.
  * @returns {Promise<Seat>}
  */
-export async function claim(token, choose) {
+export async function claimSeat(token, choose) {
   for (let attempt = 1; ; attempt++) {
-    await connected();
+    await waitForConnection();
     // No await between reading and writing, or the write would carry a newer version.
-    const { own, others } = read(token);
-    if (own) return own; // also when only the acknowledgement was lost
+    const { existing, others } = readSeats(token);
+    if (existing) return existing; // also when only the acknowledgement was lost
     const seat = choose(others);
     try {
-      await write(nameOf(token), seat, true);
+      await writeEntry(seatName(token), seat, true);
       return seat;
     } catch (error) {
-      if (attempt === ATTEMPTS) throw error;
+      if (attempt === MAX_ATTEMPTS) throw error;
       await new Promise((resume) => setTimeout(resume, Math.random() * 50 * attempt));
     }
   }
 }
 
 /**
- * Nobody else writes this seat, so other people's writes need not make it fail.
+ * Stores a person's changed seat. Nobody else writes this seat, so other people's writes need not
+ * make it fail.
  *
  * @param {string} token
  * @param {Seat} seat
  */
-export const update = (token, seat) => write(nameOf(token), seat, false);
+export const updateSeat = (token, seat) => writeEntry(seatName(token), seat, false);
 
 /**
  * Remembers that an id was not eligible, so that it cannot try again in another browser.
  *
  * @param {string} who The digest of the id.
  */
-export const markIneligible = (who) => write(INELIGIBLE + who, true, false);
+export const markIneligible = (who) => writeEntry(INELIGIBLE_PREFIX + who, true, false);
 
 /**
- * Call it after `seats`, which waits for the true session.
+ * Returns whether this digest of an id was marked as not eligible. Call it after `fetchSeats`,
+ * which waits for the true session.
  *
  * @param {string} who
  */
-export const isIneligible = (who) => INELIGIBLE + who in jatos.batchSession.getAll();
+export const isIneligible = (who) => INELIGIBLE_PREFIX + who in jatos.batchSession.getAll();
 
 /**
- * The lowest that nobody has completed or is working on, as in slots.py.
+ * Returns the lowest number that nobody has completed or is working on, or why there is none. It
+ * follows `next_number` in participant_numbers.py.
  *
  * @param {number[]} numbers
  * @param {Seat[]} others
@@ -131,19 +145,22 @@ export const isIneligible = (who) => INELIGIBLE + who in jatos.batchSession.getA
  */
 export function nextNumber(numbers, others, awaySince) {
   const done = new Set(others.filter((seat) => seat.complete).map((seat) => seat.number));
-  const held = new Set(others.filter((seat) => seat.seen > awaySince).map((seat) => seat.number));
-  const left = numbers.filter((number) => !done.has(number));
-  return left.length ? (left.find((number) => !held.has(number)) ?? "busy") : "full";
+  const inUse = new Set(others.filter((seat) => seat.seen > awaySince).map((seat) => seat.number));
+  const incomplete = numbers.filter((number) => !done.has(number));
+  if (!incomplete.length) return "full";
+  return incomplete.find((number) => !inUse.has(number)) ?? "busy";
 }
 
 /**
+ * Returns a slow, salted hash of an id, in hexadecimal.
+ *
  * @param {string} id
  * @param {string} salt The study's own, so that digests cannot be compared between studies.
  */
-export async function digest(id, salt) {
+export async function digestId(id, salt) {
   const bytes = (/** @type {string} */ text) => new TextEncoder().encode(text);
   const key = await crypto.subtle.importKey("raw", bytes(id), "PBKDF2", false, ["deriveBits"]);
-  const how = { name: "PBKDF2", hash: "SHA-256", salt: bytes(salt), iterations: ROUNDS };
-  const bits = new Uint8Array(await crypto.subtle.deriveBits(how, key, 96));
+  const algorithm = { name: "PBKDF2", hash: "SHA-256", salt: bytes(salt), iterations: HASH_ROUNDS };
+  const bits = new Uint8Array(await crypto.subtle.deriveBits(algorithm, key, 96));
   return Array.from(bits, (byte) => byte.toString(16).padStart(2, "0")).join("");
 }

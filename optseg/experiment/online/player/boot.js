@@ -4,7 +4,11 @@
 (function () {
   var settings = document.getElementById("boot");
 
-  /** @param {string} name The id of a paragraph of index.html. */
+  /**
+   * Shows the paragraph that says why the player cannot start.
+   *
+   * @param {string} name The id of a paragraph of index.html.
+   */
   function explain(name) {
     var paragraph = document.getElementById(name);
     if (paragraph) paragraph.removeAttribute("hidden");

@@ -12,7 +12,11 @@ const BROWSERS = Object.entries({
 });
 const SYSTEMS = ["Windows", "Android", "iPhone", "iPad", "Mac", "CrOS", "Linux"];
 
-/** @param {{userAgent: string, maxTouchPoints: number}} navigator */
+/**
+ * Returns the browser's name, main version and system, such as "Firefox 140 Windows".
+ *
+ * @param {{userAgent: string, maxTouchPoints: number}} navigator
+ */
 export function browserName({ userAgent, maxTouchPoints }) {
   const [browser = "browser"] = BROWSERS.flatMap(([name, pattern]) => {
     const version = pattern.exec(userAgent);

@@ -2,53 +2,66 @@
 
 /** @import {Absence} from "./types.js" */
 
+/** Counts the participant's absences from the page, from its events. */
 export class Focus {
   needsFullScreen = false;
   /** @type {Absence} */
   #absence = { focus_lost: 0, away: 0 };
   /** @type {number | null} */
-  #since = null;
+  #awaySince = null;
 
   constructor() {
-    addEventListener("blur", () => this.#note(false));
-    addEventListener("focus", () => this.#note(true));
+    addEventListener("blur", () => this.#onChange(false));
+    addEventListener("focus", () => this.#onChange(true));
     for (const change of ["visibilitychange", "fullscreenchange"]) {
-      document.addEventListener(change, () => this.#note(document.hasFocus()));
+      document.addEventListener(change, () => this.#onChange(document.hasFocus()));
     }
   }
 
+  /** Returns whether the participant is away at this moment. */
   get isAway() {
-    return this.#since !== null;
+    return this.#awaySince !== null;
   }
 
   /**
-   * After a key press, which shows that they are here even if no event has said so.
+   * Ends an absence after a key press, which shows that the participant is here even if no event
+   * has said so.
    *
    * @param {boolean} needsFullScreen
    */
   resume(needsFullScreen) {
     this.needsFullScreen = needsFullScreen;
-    this.#note(true);
+    this.#onChange(true);
   }
 
-  /** @param {boolean} hasFocus */
-  #note(hasFocus) {
-    const isSmall = this.needsFullScreen && !document.fullscreenElement;
-    const isAway = !hasFocus || document.hidden || isSmall;
-    this.#absence.focus_lost += Number(isAway && !this.isAway);
-    this.#count(isAway);
+  /**
+   * Notes whether the participant is away now, and counts it if they have just left.
+   *
+   * @param {boolean} hasFocus
+   */
+  #onChange(hasFocus) {
+    const hasLeftFullScreen = this.needsFullScreen && !document.fullscreenElement;
+    const isAway = !hasFocus || document.hidden || hasLeftFullScreen;
+    if (isAway && !this.isAway) this.#absence.focus_lost += 1;
+    this.#addTimeAway(isAway);
   }
 
-  /** @param {boolean} isAway */
-  #count(isAway) {
+  /**
+   * Adds the time since the last call if the participant was away, and notes whether they are now.
+   *
+   * @param {boolean} isAway
+   */
+  #addTimeAway(isAway) {
     const now = performance.now();
-    this.#absence.away += (now - (this.#since ?? now)) / 1000;
-    this.#since = isAway ? now : null;
+    this.#absence.away += (now - (this.#awaySince ?? now)) / 1000;
+    this.#awaySince = isAway ? now : null;
   }
 
-  /** All since the last call. */
-  take() {
-    this.#count(this.isAway);
+  /**
+   * Returns how often and how long the participant was away since the last call, and starts again.
+   */
+  takeAbsence() {
+    this.#addTimeAway(this.isAway);
     const taken = this.#absence;
     this.#absence = { focus_lost: 0, away: 0 };
     return taken;

@@ -25,11 +25,12 @@ export function framesFor(ms, rate) {
 }
 
 /**
- * What follows an `await` of this still runs before the frame is painted.
+ * Resolves to the time of the next frame, and counts the frames that were dropped before it. What
+ * follows an `await` of this still runs before the frame is painted.
  *
  * @returns {Promise<number>}
  */
-export function frame() {
+export function nextFrame() {
   return new Promise((resolve) =>
     requestAnimationFrame((time) => {
       frames.dropped += Math.max(0, Math.round(((time - frames.now) * frames.rate) / 1000) - 1);
@@ -54,12 +55,13 @@ export function rateOf(gaps) {
   return Math.round(10 * Math.min(1000, Math.max(1, rate))) / 10;
 }
 
+/** Measures the screen's refresh rate, and keeps it in `frames.rate`. */
 export async function measureRate() {
   const gaps = [];
-  const start = await frame();
+  const start = await nextFrame();
   while (gaps.length < MEASURED_FRAMES || frames.now - start < MEASURED_MS) {
     const before = frames.now;
-    gaps.push((await frame()) - before);
+    gaps.push((await nextFrame()) - before);
   }
   frames.rate = rateOf(gaps);
   watchedGaps = [];
@@ -72,7 +74,7 @@ export function hasRateChanged() {
 }
 
 /**
- * Whether a change that is made now would be seen `ms` after the onset, or later.
+ * Returns whether a change that is made now would be seen `ms` after the onset, or later.
  *
  * @param {number} onset
  * @param {number} ms
@@ -82,11 +84,12 @@ export function isDue(onset, ms) {
 }
 
 /**
- * A dropped frame does not lengthen it.
+ * Waits until a change would be seen `ms` after the onset. A dropped frame does not lengthen the
+ * wait.
  *
  * @param {number} onset
  * @param {number} ms
  */
-export async function hold(onset, ms) {
-  while (!isDue(onset, ms)) await frame();
+export async function waitUntilDue(onset, ms) {
+  while (!isDue(onset, ms)) await nextFrame();
 }

@@ -9,9 +9,9 @@
  * @param {string[]} names The parts of the link that may hold an id, from the first choice.
  * @param {string[]} remembered The ids that this browser knows, in lower case.
  */
-export function idIn(link, names, remembered) {
-  const given = new Map([...link].map(([name, value]) => [name.toLowerCase(), value.trim()]));
-  const found = names.map((name) => given.get(name.toLowerCase()) ?? "");
-  found.push(...[...given.values()].filter((value) => remembered.includes(value.toLowerCase())));
-  return found.find((id) => /^[^\p{C}{}%]{1,100}$/u.test(id)) ?? "";
+export function idInLink(link, names, remembered) {
+  const values = new Map([...link].map(([name, value]) => [name.toLowerCase(), value.trim()]));
+  const candidates = names.map((name) => values.get(name.toLowerCase()) ?? "");
+  candidates.push(...[...values.values()].filter((value) => remembered.includes(value.toLowerCase())));
+  return candidates.find((id) => /^[^\p{C}{}%]{1,100}$/u.test(id)) ?? "";
 }

@@ -11,7 +11,7 @@ const NAMES = {
 const REPEATABLE = ["left", "right", "backspace"];
 const INPUT_METHOD = 229; // the keyCode of a key that an input method has used
 // How far a time stamp can be behind the page's clock, and ahead of one that is rounded.
-const LONGEST_DELAY_MS = 5000;
+const MAX_DELAY_MS = 5000;
 const CLOCK_STEP_MS = 100;
 
 /**
@@ -22,12 +22,13 @@ const CLOCK_STEP_MS = 100;
  */
 export function timeOf({ timeStamp }) {
   const now = performance.now();
-  const isPossible = timeStamp > Math.max(0, now - LONGEST_DELAY_MS) && timeStamp <= now + CLOCK_STEP_MS;
+  const isPossible = timeStamp > Math.max(0, now - MAX_DELAY_MS) && timeStamp <= now + CLOCK_STEP_MS;
   return isPossible ? timeStamp : now;
 }
 
 /**
- * A key that types no Latin letter or digit, as on a Russian keyboard, is named by its place.
+ * Returns a key's name as timelines have it, or "" if it does not count as an answer. A key that
+ * types no Latin letter or digit, as on a Russian keyboard, is named by its place.
  *
  * @param {KeyboardEvent} event
  */
@@ -41,18 +42,23 @@ export function keyName(event) {
 }
 
 /**
- * A key that is held down must not answer twice.
+ * Calls `onPress` for each key that is pressed, until the signal aborts. A key that is held down
+ * must not answer twice, so only arrows and Backspace repeat, and only on untimed screens.
  *
  * @param {AbortSignal} signal
- * @param {(name: string, event: KeyboardEvent) => void} pressed
+ * @param {(name: string, event: KeyboardEvent) => void} onPress
  * @param {boolean} isTimed
  */
-export function onKeys(signal, pressed, isTimed = false) {
-  /** @param {KeyboardEvent} event */
+export function onKeys(signal, onPress, isTimed = false) {
+  /**
+   * Passes a key press on, unless it has no name or repeats where it must not.
+   *
+   * @param {KeyboardEvent} event
+   */
   function listener(event) {
     const name = keyName(event);
     if (!name) return;
-    if (!event.repeat || (REPEATABLE.includes(name) && !isTimed)) pressed(name, event);
+    if (!event.repeat || (REPEATABLE.includes(name) && !isTimed)) onPress(name, event);
     else if (!(event.target instanceof HTMLInputElement)) event.preventDefault();
   }
   addEventListener("keydown", listener, { signal });

@@ -1,6 +1,6 @@
 // The page on which a visit ends, and the way back to the platform that sent the person.
 
-import { add, addText, showProgress, tell } from "./page.js";
+import { addNode, addText, showProgress, showNotice } from "./page.js";
 
 /** @import {Outbox} from "./outbox.js" */
 /** @import {Ending} from "./types.js" */
@@ -12,8 +12,8 @@ import { add, addText, showProgress, tell } from "./page.js";
  * @property {boolean} isRepeated Whether the person may have left before this page was shown.
  */
 
-const SHORTEST_STAY_MS = 2500;
-const READING_MS = 50; // for each character
+const MIN_STAY_MS = 2500;
+const READING_MS_PER_CHARACTER = 50; // for each character
 
 /**
  * Asks SONA for the person's credit now, since they may close the tab at the debriefing. SONA
@@ -23,8 +23,8 @@ const READING_MS = 50; // for each character
  */
 export function claimCredit(link) {
   if (!/^[^?]*\/webstudy_credit\.aspx\?/i.test(link)) return;
-  const how = /** @type {const} */ ({ mode: "no-cors", credentials: "include", keepalive: true });
-  fetch(link, how).catch(() => {}); // its reply cannot be read, and the last page goes there too
+  const options = /** @type {const} */ ({ mode: "no-cors", credentials: "include", keepalive: true });
+  fetch(link, options).catch(() => {}); // its reply cannot be read, and the last page goes there too
 }
 
 /**
@@ -40,6 +40,9 @@ export function startAnew(outbox) {
 }
 
 /**
+ * Shows the last text with its code and link, and goes to that link after a while where that is
+ * safe.
+ *
  * @param {string} name
  * @param {LastPage} last
  * @param {Record<string, string>} texts
@@ -47,17 +50,17 @@ export function startAnew(outbox) {
  */
 export function showLastPage(name, { text, ending, isRepeated }, texts, outbox) {
   showProgress(null);
-  const page = tell(name, text);
+  const page = showNotice(name, text);
   const { code, link } = ending ?? { code: "", link: "" };
   const mayBeSomeoneElse = isRepeated && !outbox.person.id;
   if (code) {
     addText("p", page, texts.code);
-    add("code", page).textContent = code;
+    addNode("code", page).textContent = code;
   }
   // SONA gives credit only when its link is loaded. But a code that has to be copied must stay.
   if (link && link.includes(code) && !mayBeSomeoneElse) {
     addText("p", page, texts.leaving);
-    setTimeout(() => location.assign(link), Math.max(SHORTEST_STAY_MS, READING_MS * text.length));
+    setTimeout(() => location.assign(link), Math.max(MIN_STAY_MS, READING_MS_PER_CHARACTER * text.length));
   }
   if (link) addText("a", page, texts.finish, { href: link }).focus();
   if (mayBeSomeoneElse) {

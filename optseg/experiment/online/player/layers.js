@@ -1,6 +1,6 @@
 // A screen's elements, made ready out of sight.
 
-import { add, addText, stage } from "./page.js";
+import { addNode, addText, stage } from "./page.js";
 import { addressOf } from "./pictures.js";
 import { SMALLEST_TEXT_PX, fitToWindow } from "./small_screens.js";
 
@@ -9,23 +9,27 @@ import { SMALLEST_TEXT_PX, fitToWindow } from "./small_screens.js";
 const SMALLEST_PAGE_TEXT_PX = 16;
 
 /**
+ * Gives a node the position and size of a box of the timeline, and returns the node.
+ *
  * @template {HTMLElement} Node
  * @param {Node} node
  * @param {Box} box
  */
-export function place(node, box) {
+export function placeInBox(node, box) {
   node.classList.add("placed");
-  ["--at-x", "--at-y", "--width", "--height"].forEach((name, at) =>
-    node.style.setProperty(name, String(box[at])),
+  ["--at-x", "--at-y", "--width", "--height"].forEach((name, index) =>
+    node.style.setProperty(name, String(box[index])),
   );
   return node;
 }
 
 /**
+ * Gives a node its element's colour, border, and the side that its text stands against.
+ *
  * @param {HTMLElement} node
  * @param {Part} part
  */
-export function paint(node, { kind, colour = "", edge, side }) {
+export function applyColours(node, { kind, colour = "", edge, side }) {
   node.dataset.side = side ?? "";
   node.style[kind === "text" ? "color" : "background"] = colour;
   if (edge) node.style.border = `2px solid ${edge}`;
@@ -36,7 +40,7 @@ export function paint(node, { kind, colour = "", edge, side }) {
  *
  * @param {HTMLElement} node
  */
-function fit(node) {
+function shrinkToFit(node) {
   const overflows = () =>
     node.scrollHeight > node.clientHeight + 1 || node.scrollWidth > node.clientWidth + 1;
   node.classList.remove("broken", "long");
@@ -62,17 +66,20 @@ export function equaliseItems(layer) {
   for (const { style } of items) style.setProperty("--fit", String(share));
 }
 
-export function fitAll() {
-  for (const node of stage.querySelectorAll("div.text")) fit(/** @type {HTMLElement} */ (node));
+/** Fits every text on the stage to its box again, as after a change of the window's size. */
+export function shrinkAllToFit() {
+  for (const node of stage.querySelectorAll("div.text")) shrinkToFit(/** @type {HTMLElement} */ (node));
 }
-addEventListener("resize", fitAll);
+addEventListener("resize", shrinkAllToFit);
 
 /**
+ * Puts a text element's words, weight and size into a node.
+ *
  * @param {HTMLElement} node
  * @param {Part} part
  * @param {number} smallest In pixels. A page's own text stays larger.
  */
-function write(node, part, smallest) {
+function fillWithText(node, part, smallest) {
   addText("div", node, part.text?.trim() ?? "");
   node.classList.toggle("ragged", part.centred === false);
   node.style.fontWeight = part.bold ? "bold" : "";
@@ -81,40 +88,45 @@ function write(node, part, smallest) {
 }
 
 /**
+ * Adds one element of a screen to a layer, and resolves to its node once it is ready to be shown.
+ *
  * @param {HTMLElement} layer
  * @param {Part} part
  * @param {number} smallest
  * @returns {Promise<HTMLElement>}
  */
-async function nodeOf(layer, part, smallest) {
-  const node = place(add(part.kind === "picture" ? "img" : "div", layer), part.box);
+async function addElement(layer, part, smallest) {
+  const node = placeInBox(addNode(part.kind === "picture" ? "img" : "div", layer), part.box);
   node.classList.add(part.kind);
   node.hidden = part.role === "progress" || Boolean(part.echoes); // the page has its own
   if (part.role) node.dataset.role = part.role;
-  paint(node, part);
+  applyColours(node, part);
   if (node instanceof HTMLImageElement) {
     Object.assign(node, { alt: "", decoding: "sync", src: await addressOf(part.item ?? "") });
     await node.decode().catch(() => {}); // short of memory: it is decoded when it is painted
   } else if (part.kind === "text") {
-    write(node, part, smallest);
-    fit(node);
+    fillWithText(node, part, smallest);
+    shrinkToFit(node);
   }
   return node;
 }
 
+/** Adds an empty, invisible layer to the stage, and returns it. */
 function addHiddenLayer() {
-  const layer = add("div", stage, { class: "layer" });
+  const layer = addNode("div", stage, { class: "layer" });
   layer.style.visibility = "hidden";
   return layer;
 }
 
 /**
+ * Draws a screen's elements on an invisible layer, and resolves to that layer and their nodes.
+ *
  * @param {Part[]} parts
  * @param {number} smallest The size in pixels below which no text shrinks.
  */
-export async function layerOf(parts, smallest = SMALLEST_TEXT_PX) {
+export async function buildLayer(parts, smallest = SMALLEST_TEXT_PX) {
   const layer = addHiddenLayer();
-  return { layer, nodes: await Promise.all(parts.map((part) => nodeOf(layer, part, smallest))) };
+  return { layer, nodes: await Promise.all(parts.map((part) => addElement(layer, part, smallest))) };
 }
 
 /**
@@ -126,14 +138,18 @@ export async function layerOf(parts, smallest = SMALLEST_TEXT_PX) {
  */
 export function layOut(parts, response) {
   const layer = addHiddenLayer();
-  /** @type {(part: Part, width: string, classes: string) => DOMRect} */
+  /**
+   * Returns the rectangle that a text takes up at this CSS width.
+   *
+   * @type {(part: Part, width: string, classes: string) => DOMRect}
+   */
   function measure(part, width, classes) {
-    const node = add("div", layer, { class: classes });
-    write(node, part, SMALLEST_TEXT_PX);
+    const node = addNode("div", layer, { class: classes });
+    fillWithText(node, part, SMALLEST_TEXT_PX);
     node.style.width = width;
     return node.getBoundingClientRect();
   }
-  const unit = place(add("div", layer), [0, 0, 1, 1]).getBoundingClientRect();
+  const unit = placeInBox(addNode("div", layer), [0, 0, 1, 1]).getBoundingClientRect();
   const fitted = fitToWindow(parts, response, {
     across: unit.width,
     down: unit.height,

@@ -1,17 +1,17 @@
 // The player on a JATOS server. export/jatos.py writes its files, and online/jatos.py reads its lines.
 
 import {
-  claim,
-  digest,
+  claimSeat,
+  digestId,
   isIneligible,
   jatos,
   markIneligible,
-  nameOf,
+  seatName,
   nextNumber,
-  seats,
-  update,
+  fetchSeats,
+  updateSeat,
 } from "./batch.js";
-import { start } from "./player.js";
+import { startPlayer } from "./player.js";
 import { Refused, fetchInTime } from "./retry.js";
 
 /** @import {Seat} from "./batch.js" */
@@ -28,47 +28,63 @@ import { Refused, fetchInTime } from "./retry.js";
  */
 
 const FORMAT = 1;
-const ENDING_MS = 5000;
-const MOST_UNSEEN_SECONDS = 60; // JATOS passes each write on to everyone, so they are kept rare
+const END_TIMEOUT_MS = 5000;
+const MAX_UNSEEN_SECONDS = 60; // JATOS passes each write on to everyone, so they are kept rare
 
 /** @type {Plan} */
 let plan;
 /** @type {Seat} */
 let seat;
 /** @type {Promise<string> | undefined} */
-let digested;
+let idDigestPromise;
 let done = 0;
-let ahead = 0; // the server's clock, since a participant's own may be hours off
+let serverAheadMs = 0; // the server's clock, since a participant's own may be hours off
 let isBusy = false;
 
-const now = () => Math.round((Date.now() + ahead) / 1000);
-/** The researcher's own, from the Run button. It takes no seat. */
+/** Returns the time on the server's clock, in seconds. */
+const serverSeconds = () => Math.round((Date.now() + serverAheadMs) / 1000);
+/**
+ * Returns whether the researcher started this run with JATOS's Run button. Such a run takes no
+ * seat.
+ */
 const isTest = () => jatos.workerType === "Jatos";
 
-/** @param {string} name */
-async function fetched(name) {
+/**
+ * Fetches one of the study's files, and sets the server's clock from the reply.
+ *
+ * @param {string} name
+ */
+async function fetchFile(name) {
   const reply = await fetchInTime(name, { cache: "no-store" });
   if (!reply.ok) throw new Error(name);
-  ahead = Date.parse(reply.headers.get("Date") ?? "") - Date.now() || 0;
+  serverAheadMs = Date.parse(reply.headers.get("Date") ?? "") - Date.now() || 0;
   return reply;
 }
 
+/** Loads the study's plan, and returns what anyone may see before they join. */
 async function front() {
-  plan = await (await fetched("study.json")).json();
+  plan = await (await fetchFile("study.json")).json();
   return isTest() ? { ...plan.front, needs_id: false } : plan.front;
 }
 
-/** @param {Person} person */
-function who({ id }) {
+/**
+ * Returns the digest of a person's id, or "" if they have none. It needs HTTPS.
+ *
+ * @param {Person} person
+ */
+function digestOfId({ id }) {
   if (!id) return "";
   if (!isSecureContext) {
     console.error("Ids in links need a JATOS server with HTTPS.");
     throw new Refused("problem");
   }
-  return (digested ??= digest(id.toLowerCase(), plan.key));
+  return (idDigestPromise ??= digestId(id.toLowerCase(), plan.key));
 }
 
 /**
+ * Returns a seat with the next free number, or throws Refused if this id may not join or no number
+ * is free.
+ *
  * @param {string} who
  * @param {Seat[]} others
  * @returns {Seat}
@@ -78,23 +94,24 @@ function newSeat(who, others) {
   if (earlier.some((other) => other.complete)) throw new Refused("finished");
   if (earlier.length) throw new Refused("taken");
   if (who && !isTest() && isIneligible(who)) throw new Refused("ineligible");
-  const number = nextNumber(plan.numbers, others, now() - plan.away_seconds);
+  const number = nextNumber(plan.numbers, others, serverSeconds() - plan.away_seconds);
   isBusy = number === "busy";
   if (typeof number === "string") throw new Refused(number);
-  return { number, who, started: now(), seen: now(), complete: false };
+  return { number, who, started: serverSeconds(), seen: serverSeconds(), complete: false };
 }
 
 /**
- * Each line stands alone, since a reload starts a new result. It is ASCII, since JATOS exports in
- * its own computer's encoding.
+ * Sends one line of JSON for each of the contents to this run's results. Each line stands alone,
+ * since a reload starts a new result. It is ASCII, since JATOS exports in its own computer's
+ * encoding.
  *
  * @param {Person} person
  * @param {object[]} contents
  */
-async function append({ token }, contents) {
+async function appendResults({ token }, contents) {
   const { number: participant, started } = seat;
   const head = { optseg: FORMAT, design: plan.front.design, token, participant, started };
-  const lines = contents.map((own) => JSON.stringify({ ...head, test: isTest(), ...own }));
+  const lines = contents.map((content) => JSON.stringify({ ...head, test: isTest(), ...content }));
   const escaped = (/** @type {string} */ c) => `\\u${c.charCodeAt(0).toString(16).padStart(4, "0")}`;
   try {
     await jatos.appendResultData(`${lines.join("\n")}\n`.replace(/[^\n -~]/g, escaped));
@@ -104,17 +121,22 @@ async function append({ token }, contents) {
   }
 }
 
-/** A page cannot read its results back from JATOS, so the browser counts those that arrived. */
-const countKey = (/** @type {Person} */ { token }) => `optseg ${nameOf(token)} ${seat.started}`;
+/**
+ * Returns the key under which the browser counts a person's stored trials. A page cannot read its
+ * results back from JATOS.
+ */
+const countKey = (/** @type {Person} */ { token }) => `optseg ${seatName(token)} ${seat.started}`;
 
 /**
+ * Loads the script for the person's seat, and returns it with how many of its trials are done.
+ *
  * @param {Person} person
  * @returns {Promise<Place>}
  */
-async function place(person) {
+async function loadScript(person) {
   const [first, last] = plan.range;
   if (!(seat.number >= first && seat.number <= last)) throw new Refused("taken"); // it was withdrawn
-  const packed = (await (await fetched(`trials/${seat.number}.bin`)).blob()).stream();
+  const packed = (await (await fetchFile(`trials/${seat.number}.bin`)).blob()).stream();
   /** @type {Script} */
   const script = await new Response(packed.pipeThrough(new DecompressionStream("gzip"))).json();
   if (seat.complete) return { script, done: script.trials };
@@ -123,47 +145,58 @@ async function place(person) {
   } catch {
     // Storage is turned off, so they cannot have been here before.
   }
-  await append(person, [{ id: person.id }]);
-  showLife(person);
+  await appendResults(person, [{ id: person.id }]);
+  markActive(person);
   return { script, done };
 }
 
 /**
- * Trials never wait for this. If it fails, the next trial tries again.
+ * Notes in the person's seat that they are still at work, if that was not done lately. Trials never
+ * wait for this. If it fails, the next trial tries again.
  *
  * @param {Person} person
  */
-function showLife({ token }) {
+function markActive({ token }) {
   const { seen } = seat;
-  if (isTest() || now() - seen < Math.min(MOST_UNSEEN_SECONDS, plan.away_seconds / 10)) return;
-  seat.seen = now();
-  update(token, seat).catch(() => (seat.seen = seen));
-}
-
-/** @param {Person} person */
-async function enter(person) {
-  if (!jatos.urlQueryParameters) throw new Refused("problem"); // jatos.js gave up on its server
-  if (isTest()) return null;
-  const hidden = await who(person);
-  const { own, others } = await seats(person.token);
-  seat = own ?? newSeat(hidden, others); // so that nobody reads the consent form for nothing
-  return own ? place(person) : null;
-}
-
-/** @param {Person} person */
-async function join(person) {
-  const hidden = await who(person);
-  if (isTest()) seat = newSeat(hidden, []);
-  else seat = await claim(person.token, (others) => newSeat(hidden, others));
-  return place(person);
+  if (isTest() || serverSeconds() - seen < Math.min(MAX_UNSEEN_SECONDS, plan.away_seconds / 10)) return;
+  seat.seen = serverSeconds();
+  updateSeat(token, seat).catch(() => (seat.seen = seen));
 }
 
 /**
+ * Returns the script of someone who has a seat. For a newcomer, it returns null or throws Refused.
+ *
+ * @param {Person} person
+ */
+async function enter(person) {
+  if (!jatos.urlQueryParameters) throw new Refused("problem"); // jatos.js gave up on its server
+  if (isTest()) return null;
+  const idDigest = await digestOfId(person);
+  const { existing, others } = await fetchSeats(person.token);
+  seat = existing ?? newSeat(idDigest, others); // so that nobody reads the consent form for nothing
+  return existing ? loadScript(person) : null;
+}
+
+/**
+ * Takes a seat for someone who has consented, and returns their script.
+ *
+ * @param {Person} person
+ */
+async function join(person) {
+  const idDigest = await digestOfId(person);
+  if (isTest()) seat = newSeat(idDigest, []);
+  else seat = await claimSeat(person.token, (others) => newSeat(idDigest, others));
+  return loadScript(person);
+}
+
+/**
+ * Appends trials to the results, and returns the number of the last trial that has arrived.
+ *
  * @param {Person} person
  * @param {Trial[]} trials
  */
 async function send(person, trials) {
-  await append(
+  await appendResults(
     person,
     trials.map((record) => ({ record })),
   );
@@ -173,53 +206,64 @@ async function send(person, trials) {
   } catch {
     // As above.
   }
-  showLife(person);
+  markActive(person);
   return done;
 }
 
 /**
- * Only the state in JATOS's table of results depends on this, so it keeps nobody from their code.
- * Never abortStudy, which deletes the run's results.
+ * Tells JATOS that the run has ended, and waits a few seconds at most. Only the state in JATOS's
+ * table of results depends on this, so it keeps nobody from their code. Never abortStudy, which
+ * deletes the run's results.
  *
  * @param {boolean} successful
  */
-async function end(successful) {
+async function endJatosRun(successful) {
   const endRun = jatos.endStudyWithoutRedirect ?? jatos.endStudyAjax;
   const ended = Promise.resolve(endRun(successful)).catch(console.warn);
-  await Promise.race([ended, new Promise((resolve) => setTimeout(resolve, ENDING_MS))]);
+  await Promise.race([ended, new Promise((resolve) => setTimeout(resolve, END_TIMEOUT_MS))]);
 }
 
 /**
- * JATOS refuses to load a page of a run that has ended, and a single-use link starts no other. So
- * a run stays open if its last page has a code or a link, which a reload must show again.
+ * Returns the code and link of an ending, and ends the run if it has neither. JATOS refuses to load
+ * a page of a run that has ended, and a single-use link starts no other. So a run stays open if its
+ * last page has a code or a link, which a reload must show again.
  *
  * @param {"completion" | Departure} name
  * @param {string} id
  * @returns {Promise<Ending>}
  */
-async function wayOut(name, id) {
+async function codeAndLink(name, id) {
   const { code, link } = plan.endings[name];
-  if (!code && !link) await end(name === "completion");
+  if (!code && !link) await endJatosRun(name === "completion");
   return { code, link: link.replaceAll("{id}", encodeURIComponent(id)) };
 }
 
-/** @param {Person} person */
+/**
+ * Marks the person's seat as complete, and returns the completion code and link.
+ *
+ * @param {Person} person
+ */
 async function finish({ token, id }) {
-  if (!seat.complete && !isTest()) await update(token, { ...seat, seen: now(), complete: true });
-  return wayOut("completion", id);
+  if (!seat.complete && !isTest()) {
+    await updateSeat(token, { ...seat, seen: serverSeconds(), complete: true });
+  }
+  return codeAndLink("completion", id);
 }
 
 /**
+ * Returns the code and link for someone who declined or is not eligible, and remembers an
+ * ineligible id.
+ *
  * @param {Person} person
  * @param {Departure} why
  */
 async function leave(person, why) {
-  if (why === "ineligible" && person.id && !isTest()) await markIneligible(await who(person));
-  return wayOut(why, person.id);
+  if (why === "ineligible" && person.id && !isTest()) await markIneligible(await digestOfId(person));
+  return codeAndLink(why, person.id);
 }
 
 jatos.onLoad(() =>
-  start({
+  startPlayer({
     get key() {
       return `${plan.key} ${isTest() ? jatos.studyResultUuid : jatos.batchId}`;
     },
@@ -231,6 +275,6 @@ jatos.onLoad(() =>
     finish,
     leave,
     // Someone who is asked to try later must be able to reload, so their run stays open.
-    dismiss: async () => (isBusy ? undefined : end(false)),
+    dismiss: async () => (isBusy ? undefined : endJatosRun(false)),
   }),
 );

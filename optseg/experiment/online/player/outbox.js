@@ -1,11 +1,12 @@
 // What the browser keeps for one person: their token, and the trials that the host lacks.
 
-import { Refused, patiently } from "./retry.js";
+import { Refused, withRetries } from "./retry.js";
 
 /** @import {Host, Person, Trial, Value} from "./types.js" */
 
-const MOST_AT_ONCE = 50;
+const MAX_TRIALS_PER_REQUEST = 50;
 
+/** Returns a new random token of 64 hexadecimal digits. */
 function newToken() {
   const bytes = crypto.getRandomValues(new Uint8Array(32));
   return Array.from(bytes, (byte) => byte.toString(16).padStart(2, "0")).join("");
@@ -40,10 +41,10 @@ export async function sendLeftovers(host, key) {
     for (;;) {
       const { token = "", waiting = [] } = read();
       if (!waiting.length) return;
-      const some = waiting.slice(0, MOST_AT_ONCE);
-      const done = await patiently(() => host.send({ token, id: "" }, some));
+      const batch = waiting.slice(0, MAX_TRIALS_PER_REQUEST);
+      const done = await withRetries(() => host.send({ token, id: "" }, batch));
       const now = read();
-      if (done < some[0].trial || now.token !== token) return;
+      if (done < batch[0].trial || now.token !== token) return;
       now.waiting = now.waiting?.filter(({ trial }) => trial > done);
       localStorage.setItem(key, JSON.stringify(now));
     }
@@ -52,6 +53,7 @@ export async function sendLeftovers(host, key) {
   }
 }
 
+/** Keeps one person's token and unsent trials in the browser's storage, and sends the trials. */
 export class Outbox {
   kept = {
     token: newToken(),
@@ -94,8 +96,12 @@ export class Outbox {
     });
   }
 
-  /** @param {Partial<Outbox["kept"]>} changes */
-  keep(changes) {
+  /**
+   * Changes what is kept of the person, and writes it to the browser's storage.
+   *
+   * @param {Partial<Outbox["kept"]>} changes
+   */
+  remember(changes) {
     Object.assign(this.kept, changes);
     if (this.isClosed) return;
     try {
@@ -116,42 +122,49 @@ export class Outbox {
   }
 
   /**
-   * If the host lacks trials that this browser no longer has, the person goes on from the host's
-   * last one. The answers that were waiting still count, in place of the repeated ones.
+   * Sets the waiting trials aside if they do not follow on the `done` trials that the host has. If
+   * the host lacks trials that this browser no longer has, the person goes on from the host's last
+   * one. The answers that were waiting still count, in place of the repeated ones.
    *
    * @param {number} done
    */
   resumeFrom(done) {
     const { waiting, early } = this.kept;
     if (waiting.length && waiting[0].trial > done + 1) {
-      this.keep({ waiting: [], early: [...early, ...waiting] });
+      this.remember({ waiting: [], early: [...early, ...waiting] });
     }
   }
 
-  /** @param {Trial} trial */
+  /**
+   * Queues a finished trial, and starts to send it. An earlier answer to the same trial is sent in
+   * its place.
+   *
+   * @param {Trial} trial
+   */
   add(trial) {
     const { waiting, early } = this.kept;
     const first = early.find((earlier) => earlier.trial === trial.trial) ?? trial;
     const later = early.filter((earlier) => earlier.trial > trial.trial);
-    this.keep({ waiting: [...waiting, first], early: later, showing: 0 });
+    this.remember({ waiting: [...waiting, first], early: later, showing: 0 });
     this.send().catch(this.fail);
   }
 
-  /** Resolves once the host has every trial. */
+  /** Sends the waiting trials, and resolves once the host has them all. */
   async send() {
     while (this.kept.waiting.length && !this.isClosed) {
-      this.#sending ??= this.#sendSome().finally(() => (this.#sending = null));
+      this.#sending ??= this.#sendBatch().finally(() => (this.#sending = null));
       await this.#sending;
     }
   }
 
-  async #sendSome() {
-    const some = () => this.kept.waiting.slice(0, MOST_AT_ONCE);
-    const done = await patiently(() => this.host.send(this.person, some()));
+  /** Sends the first waiting trials, and keeps waiting only those that the host still lacks. */
+  async #sendBatch() {
+    const batch = () => this.kept.waiting.slice(0, MAX_TRIALS_PER_REQUEST);
+    const done = await withRetries(() => this.host.send(this.person, batch()));
     const all = [...this.#arrived, ...this.kept.waiting];
     const waiting = all.filter(({ trial }) => trial > done);
     this.#arrived = all.filter(({ trial }) => trial <= done);
-    this.keep({ waiting });
+    this.remember({ waiting });
     // The text asks for a reload, after which the missing trials are shown again.
     if (waiting.length && waiting[0].trial > done + 1) throw new Refused("problem");
   }

@@ -1,7 +1,7 @@
 // The page around the screens: the progress bar, and the player's own notices.
 
 import { directionOf } from "./direction.js";
-import { frame } from "./frames.js";
+import { nextFrame } from "./frames.js";
 import { onKeys } from "./keys.js";
 import { updateScrollCue } from "./scroll_cue.js";
 
@@ -14,7 +14,7 @@ import { updateScrollCue } from "./scroll_cue.js";
  * @param {Element} parent
  * @param {Record<string, string | number>} attributes
  */
-export function add(tag, parent, attributes = {}) {
+export function addNode(tag, parent, attributes = {}) {
   const node = document.createElement(tag);
   for (const [name, value] of Object.entries(attributes)) node.setAttribute(name, String(value));
   return parent.appendChild(node);
@@ -31,20 +31,21 @@ export function add(tag, parent, attributes = {}) {
  * @param {Record<string, string | number>} attributes
  */
 export function addText(tag, parent, text, attributes = {}) {
-  const node = add(tag, parent, attributes);
+  const node = addNode(tag, parent, attributes);
   // Each keeps its line end, which gives an empty one its height.
   for (const paragraph of text.match(/[^\n]*\n|[^\n]+/g) ?? []) {
-    add("span", node, { class: "paragraph", dir: directionOf(paragraph) }).textContent = paragraph;
+    addNode("span", node, { class: "paragraph", dir: directionOf(paragraph) }).textContent = paragraph;
   }
   return node;
 }
 
-const progress = add("div", document.body, { id: "progress", role: "progressbar", hidden: "" });
-const done = add("div", progress);
-export const stage = add("main", document.body, { id: "stage", "aria-live": "polite" });
-const notice = add("div", document.body, { id: "notice", role: "alert", hidden: "" });
+const progress = addNode("div", document.body, { id: "progress", role: "progressbar", hidden: "" });
+const progressBar = addNode("div", progress);
+export const stage = addNode("main", document.body, { id: "stage", "aria-live": "polite" });
+const notice = addNode("div", document.body, { id: "notice", role: "alert", hidden: "" });
 new MutationObserver(updateScrollCue).observe(notice, { attributes: true, childList: true });
 
+/** Removes the last screen from the stage. */
 export function clearStage() {
   stage.replaceChildren();
   stage.style.removeProperty("--screen-height");
@@ -52,25 +53,35 @@ export function clearStage() {
   updateScrollCue();
 }
 
-/** @param {string} font */
+/**
+ * Sets the stage's font, with a similar one for computers that lack it.
+ *
+ * @param {string} font
+ */
 export function useFont(font) {
   const isFixedWidth = /mono|courier|consol/i.test(font);
-  const like = isFixedWidth ? '"Courier New", monospace' : "Arial, sans-serif";
-  stage.style.fontFamily = `${JSON.stringify(font)}, ${like}`;
-}
-
-/** @param {number | null} share */
-export function showProgress(share) {
-  progress.hidden = share === null;
-  progress.setAttribute("aria-valuenow", String(Math.round(100 * (share ?? 0))));
-  done.style.width = `${100 * (share ?? 0)}%`;
+  const fallbacks = isFixedWidth ? '"Courier New", monospace' : "Arial, sans-serif";
+  stage.style.fontFamily = `${JSON.stringify(font)}, ${fallbacks}`;
 }
 
 /**
+ * Shows the share of the trials that is done in the progress bar, or hides the bar for null.
+ *
+ * @param {number | null} share
+ */
+export function showProgress(share) {
+  progress.hidden = share === null;
+  progress.setAttribute("aria-valuenow", String(Math.round(100 * (share ?? 0))));
+  progressBar.style.width = `${100 * (share ?? 0)}%`;
+}
+
+/**
+ * Covers the stage with a notice that has this name and text, and returns its node.
+ *
  * @param {string} name
  * @param {string} text
  */
-export function tell(name, text) {
+export function showNotice(name, text) {
   notice.replaceChildren();
   notice.dataset.name = name;
   addText("p", notice, text);
@@ -79,19 +90,20 @@ export function tell(name, text) {
 }
 
 /**
- * Resolves to the place of the button that was chosen. Without buttons, only Space goes on.
+ * Shows a notice with buttons, and resolves to the index of the chosen one. Without buttons, only
+ * Space goes on.
  *
  * @param {string} name
  * @param {string} text
  * @param {string[]} buttons
  * @returns {Promise<number>}
  */
-export async function ask(name, text, buttons = []) {
-  await frame();
-  tell(name, text);
+export async function askWithNotice(name, text, buttons = []) {
+  await nextFrame();
+  showNotice(name, text);
   const listening = new AbortController();
   const chosen = await new Promise((resolve) => {
-    buttons.forEach((label, at) => (addText("button", notice, label).onclick = () => resolve(at)));
+    buttons.forEach((label, index) => (addText("button", notice, label).onclick = () => resolve(index)));
     notice.querySelector("button")?.focus();
     onKeys(listening.signal, (key, event) => {
       if (key !== "space" || buttons.length) return;
@@ -105,15 +117,15 @@ export async function ask(name, text, buttons = []) {
 }
 
 /**
- * A wait is explained once it has lasted a second.
+ * Waits for a promise and returns its value. If that takes over a second, a notice says why.
  *
  * @template T
  * @param {Promise<T>} promise
  * @param {string} name
  * @param {string} text
  */
-export async function waiting(promise, name, text) {
-  const timer = setTimeout(() => notice.hidden && tell(name, text), 1000);
+export async function explainLongWait(promise, name, text) {
+  const timer = setTimeout(() => notice.hidden && showNotice(name, text), 1000);
   try {
     return await promise;
   } finally {

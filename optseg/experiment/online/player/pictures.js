@@ -1,17 +1,21 @@
 // Pictures are fetched from the start, in the order of their trials, and kept in memory.
 
-import { patiently } from "./retry.js";
+import { withRetries } from "./retry.js";
 
-const AT_ONCE = 3;
+const PARALLEL_FETCHES = 3;
 
 /** @type {Map<string, Promise<string>>} */
 const addresses = new Map();
 
-/** @param {string} name */
+/**
+ * Resolves to the address of a picture in memory, which is fetched if that has not happened yet.
+ *
+ * @param {string} name
+ */
 export function addressOf(name) {
   const address =
     addresses.get(name) ??
-    patiently(async () => {
+    withRetries(async () => {
       const content = await (await fetch(`pictures/${name}`)).blob();
       (await createImageBitmap(content)).close(); // fails on an error page, or half a file
       return URL.createObjectURL(content);
@@ -21,6 +25,8 @@ export function addressOf(name) {
 }
 
 /**
+ * Returns the names of all pictures within a part of a timeline.
+ *
  * @param {unknown} part Of a timeline.
  * @returns {string[]}
  */
@@ -30,10 +36,14 @@ export function picturesIn(part) {
   return Object.values(part).flatMap(picturesIn);
 }
 
-/** @param {string[]} names */
+/**
+ * Starts to fetch these pictures in their order, a few at a time.
+ *
+ * @param {string[]} names
+ */
 export function fetchAhead(names) {
   const queue = new Set(names).values();
-  for (let lane = 0; lane < AT_ONCE; lane++) {
+  for (let worker = 0; worker < PARALLEL_FETCHES; worker++) {
     (async () => {
       for (const name of queue) await addressOf(name);
     })();

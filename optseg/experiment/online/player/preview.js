@@ -1,7 +1,7 @@
 // One screen of a study, for its author to look at. A timed one is played over and over.
 
-import { frame, measureRate } from "./frames.js";
-import { layOut, layerOf } from "./layers.js";
+import { nextFrame, measureRate } from "./frames.js";
+import { layOut, buildLayer } from "./layers.js";
 import { stage, useFont } from "./page.js";
 import { showTimed } from "./timed.js";
 
@@ -13,11 +13,11 @@ useFont(font);
 if (screen.stages?.length) {
   await measureRate();
   for (;;) {
-    await showTimed(screen, { kind: "keys", keys: {}, timeout_ms: LONGEST_MS }, await frame());
+    await showTimed(screen, { kind: "keys", keys: {}, timeout_ms: LONGEST_MS }, await nextFrame());
     stage.replaceChildren();
   }
 }
 const { elements, response } = screen;
 const parts = response.kind === "keys" ? elements : layOut(elements, response).parts;
-const { layer } = await layerOf(parts.filter(({ slides }) => !slides));
+const { layer } = await buildLayer(parts.filter(({ slides }) => !slides));
 layer.style.visibility = "";

@@ -1,7 +1,7 @@
 // Calls that are repeated until the network is back.
 
-const LONGEST_PAUSE_MS = 8000;
-const LONGEST_REQUEST_MS = 60_000;
+const MAX_PAUSE_MS = 8000;
+const MAX_REQUEST_MS = 60_000;
 
 /** Trying again would not help. Its message is the name of the text that says why. */
 export class Refused extends Error {}
@@ -15,17 +15,19 @@ export class Refused extends Error {}
 export function fetchInTime(address, options) {
   const request = new AbortController();
   // The timer is left running, since it also has to end a reply whose body stalls.
-  setTimeout(() => request.abort(), LONGEST_REQUEST_MS);
+  setTimeout(() => request.abort(), MAX_REQUEST_MS);
   return fetch(address, { ...options, signal: request.signal });
 }
 
 /**
+ * Repeats a call, with growing pauses, until it succeeds or throws Refused.
+ *
  * @template T
  * @param {() => Promise<T>} call
  * @returns {Promise<T>}
  */
-export async function patiently(call) {
-  for (let pause = 250; ; pause = Math.min(2 * pause, LONGEST_PAUSE_MS)) {
+export async function withRetries(call) {
+  for (let pause = 250; ; pause = Math.min(2 * pause, MAX_PAUSE_MS)) {
     try {
       return await call();
     } catch (error) {

@@ -2,8 +2,8 @@
 
 import { browserName } from "./browser_name.js";
 import { Focus } from "./focus.js";
-import { frame, frames, hasRateChanged, measureRate } from "./frames.js";
-import { ask, clearStage, showProgress, stage, waiting } from "./page.js";
+import { nextFrame, frames, hasRateChanged, measureRate } from "./frames.js";
+import { askWithNotice, clearStage, showProgress, stage, explainLongWait } from "./page.js";
 import { addressOf, picturesIn } from "./pictures.js";
 import { showTimed } from "./timed.js";
 import { showUntimed } from "./untimed.js";
@@ -13,6 +13,7 @@ import { showUntimed } from "./untimed.js";
 // In full screen, WebKit on Linux (as in GNOME Web) keeps the key F from the page, and leaves full screen.
 const takesKeyF = /^WebKit .* Linux$/.test(browserName(navigator));
 
+/** Shows screens in the browser, and counts the participant's absences between trials. */
 export class Runner {
   focus = new Focus();
   showProgress = showProgress;
@@ -29,6 +30,7 @@ export class Runner {
     this.slowestRate = slowest_rate;
   }
 
+  /** Returns whether the screen's measured rate is too low for timed trials. */
   get isScreenSlow() {
     return frames.rate < this.slowestRate;
   }
@@ -37,26 +39,33 @@ export class Runner {
   async waitForFastScreen() {
     await measureRate();
     while (this.isScreenSlow) {
-      await ask("slow_screen", this.texts.slow_screen);
+      await askWithNotice("slow_screen", this.texts.slow_screen);
       await measureRate();
     }
     this.#blankSince = null;
   }
 
-  /** @param {Partial<Absence>} absence */
+  /**
+   * Adds an absence to the total that is stored as having come before the next trial.
+   *
+   * @param {Partial<Absence>} absence
+   */
   countBefore({ focus_lost = 0, away = 0 }) {
     this.before = { focus_lost: this.before.focus_lost + focus_lost, away: this.before.away + away };
   }
 
-  /** Timed trials do not go by while nobody is looking. */
+  /**
+   * Waits until the page has the focus, the full screen and a fast enough rate. Timed trials must
+   * not go by while nobody is looking.
+   */
   async #waitForParticipant() {
-    const isSmall = () => this.#hasFullScreen && !document.fullscreenElement;
+    const needsFullScreen = () => this.#hasFullScreen && !document.fullscreenElement;
     if (this.isScreenSlow || hasRateChanged()) await this.waitForFastScreen();
     // They may leave again while the rate is measured.
-    while (isSmall() || this.focus.isAway || this.#wasAway) {
-      const name = isSmall() ? "full_screen" : "paused";
-      await ask(name, this.texts[name]);
-      if (isSmall()) {
+    while (needsFullScreen() || this.focus.isAway || this.#wasAway) {
+      const name = needsFullScreen() ? "full_screen" : "paused";
+      await askWithNotice(name, this.texts[name]);
+      if (needsFullScreen()) {
         await document.documentElement.requestFullscreen().catch(() => (this.#hasFullScreen = false));
       }
       this.focus.resume(this.#hasFullScreen);
@@ -66,34 +75,38 @@ export class Runner {
   }
 
   /**
+   * Shows one screen, and resolves to its answer with the absences during it.
+   *
    * @param {Screen} screen
    * @returns {Promise<Answer>}
    */
   async show(screen) {
     const { response } = screen;
-    if (this.#blankSince === null) await frame();
+    if (this.#blankSince === null) await nextFrame();
     clearStage();
     document.body.classList.toggle("timed", response.kind === "keys");
     const pictures = Promise.all(picturesIn(screen).map(addressOf));
     const began = performance.now();
-    await waiting(pictures, "waiting", this.texts.waiting);
+    await explainLongWait(pictures, "waiting", this.texts.waiting);
     if (performance.now() > began + 1000) this.#blankSince = null; // a notice has been shown
     if (response.kind === "keys") await this.#waitForParticipant();
-    const since = this.#blankSince ?? (await frame());
-    this.countBefore(this.focus.take());
+    const since = this.#blankSince ?? (await nextFrame());
+    this.countBefore(this.focus.takeAbsence());
 
     let answer;
     if (response.kind === "keys") {
       [answer, this.#blankSince] = await showTimed(screen, response, since);
     } else {
-      [answer, this.#blankSince] = [await showUntimed(screen, response, since), null];
+      answer = await showUntimed(screen, response, since);
+      this.#blankSince = null;
     }
     for (const layer of stage.children) layer.removeAttribute("data-name");
-    const absence = this.focus.take();
+    const absence = this.focus.takeAbsence();
     this.#wasAway = response.kind === "keys" && absence.focus_lost > 0;
     return { ...answer, ...absence };
   }
 
+  /** Clears the stage and leaves the full screen. */
   async close() {
     this.focus.needsFullScreen = false;
     clearStage();

@@ -17,6 +17,7 @@ function scroller() {
   return document.querySelector("#stage.tall") ? document.documentElement : null;
 }
 
+/** Shows the arrow if there is more to scroll to, and else hides it. */
 export function updateScrollCue() {
   const node = scroller();
   const height = node === document.documentElement ? innerHeight : (node?.clientHeight ?? 0);

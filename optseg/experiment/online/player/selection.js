@@ -2,6 +2,7 @@
 
 /** @import {Choice, Line, Part, Typed, Value} from "./types.js" */
 
+/** Holds the answer that a participant has made so far on an untimed screen. */
 export class Selection {
   /** @param {Choice | Line | Typed} response */
   constructor(response) {
@@ -11,25 +12,38 @@ export class Selection {
     if (response.kind === "text") this.values = [""];
   }
 
+  /** Returns whether every slot of the answer has a value. */
   get isComplete() {
     return !this.values.includes(null);
   }
 
   /**
+   * Puts a value in a slot, and takes it out of any other slot.
+   *
    * @param {number} slot
    * @param {Value} value
    */
   choose(slot, value) {
-    this.values = this.values.map((held, at) => (at === slot ? value : held === value ? null : held));
+    this.values = this.values.map((current) => (current === value ? null : current));
+    this.values[slot] = value;
   }
 
-  /** @param {number} value On the line. */
+  /**
+   * Sets the answer to the whole number on the line that is nearest to this value.
+   *
+   * @param {number} value On the line.
+   */
   slide(value) {
     const { low, high } = /** @type {Line} */ (this.response);
     this.values = [Math.min(high, Math.max(low, Math.round(value)))];
   }
 
-  /** @param {string} key */
+  /**
+   * Changes the answer as this key asks: it clears it, moves along the line, or fills the next
+   * slot.
+   *
+   * @param {string} key
+   */
   press(key) {
     const { response, values } = this;
     if (key === "backspace") this.values = values.map(() => null);
@@ -37,21 +51,22 @@ export class Selection {
       const value = response.keys[key] ?? values[0];
       if (value !== null) this.slide(value + (response.steps[key] ?? 0));
     } else if (response.kind === "choice") {
-      const due = Math.max(0, values.indexOf(null));
-      const { value } = response.slots[due].find(({ keys }) => keys.includes(key)) ?? {};
-      if (value !== undefined && !values.slice(0, due).includes(value)) {
-        this.values = values.map((held, at) => (at < due ? held : at === due ? value : null));
+      const nextSlot = Math.max(0, values.indexOf(null));
+      const { value } = response.slots[nextSlot].find(({ keys }) => keys.includes(key)) ?? {};
+      if (value !== undefined && !values.slice(0, nextSlot).includes(value)) {
+        this.values = values.map((current, index) => (index < nextSlot ? current : null));
+        this.values[nextSlot] = value;
       }
     }
   }
 
   /**
-   * The element as it looks with this answer, or null if it is hidden.
+   * Returns an element as it looks with this answer, or null if it is hidden.
    *
    * @param {Part} part
    * @returns {Part | null}
    */
-  drawn(part) {
+  appearanceOf(part) {
     const { response, values } = this;
     if (part.slides && response.kind === "line") {
       if (values[0] === null) return null;

@@ -1,16 +1,19 @@
 // The player on optseg's own server. Addresses are relative, so that a proxy may add a path.
 
-import { start } from "./player.js";
+import { startPlayer } from "./player.js";
 import { Refused, fetchInTime } from "./retry.js";
 
 const WORTH_REPEATING = [404, 408, 429]; // a proxy gives 404 while the server is down
 
 /**
+ * Calls one of the server's addresses and returns its JSON. It throws Refused if trying again would
+ * not help.
+ *
  * @param {string} name
  * @param {import("./types.js").Person} [person]
  * @param {object} [body]
  */
-async function call(name, person, body = { id: person?.id }) {
+async function callServer(name, person, body = { id: person?.id }) {
   // Not Authorization, which a proxy's own password may need.
   const headers = { "Optseg-Token": person?.token ?? "", "Content-Type": "application/json" };
   const post = person && { method: "POST", headers, body: JSON.stringify(body) };
@@ -24,24 +27,25 @@ async function call(name, person, body = { id: person?.id }) {
 
 let version = "";
 
+/** Fetches what anyone may see before they join, and notes its version. */
 async function front() {
-  const first = await call("front");
-  ({ version } = first);
-  return first;
+  const firstScreens = await callServer("front");
+  ({ version } = firstScreens);
+  return firstScreens;
 }
 
-start({
+startPlayer({
   key: location.pathname.replace(/index\.html$/, ""),
   link: new URLSearchParams(location.search),
   takesAnyonesTrials: true,
   front,
-  enter: (person) => call("enter", person),
-  join: (person) => call("join", person, { id: person.id, front: version }),
+  enter: (person) => callServer("enter", person),
+  join: (person) => callServer("join", person, { id: person.id, front: version }),
   // With `sent`, the server can tell when each answer was given, whatever this clock says.
   send: async (person, records) => {
-    const reply = await call("trials", person, { records, sent: Date.now() / 1000 });
+    const reply = await callServer("trials", person, { records, sent: Date.now() / 1000 });
     return reply.done;
   },
-  finish: (person) => call("finish", person),
-  leave: (person, ending) => call("leave", person, { id: person.id, ending }),
+  finish: (person) => callServer("finish", person),
+  leave: (person, ending) => callServer("leave", person, { id: person.id, ending }),
 });

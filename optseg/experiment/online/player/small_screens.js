@@ -6,8 +6,8 @@
 export const SMALLEST_TEXT_PX = 14;
 const SMALLEST_BUTTON_PX = 40.5; // The half allows for the browser's rounding.
 const GAP_PX = 4;
-const LEAST_SHARE = 0.1; // No band that holds something shrinks to less of its height.
-const NEAR = 1e-6;
+const MIN_BAND_SHARE = 0.1; // No band that holds something shrinks to less of its height.
+const TOLERANCE = 1e-6;
 
 /**
  * @typedef {object} Ruler Measures the page. Texts are measured at their smallest size.
@@ -33,12 +33,16 @@ const bottom = (/** @type {Box} */ box) => box[1] - box[3] / 2;
 const top = (/** @type {Box} */ box) => box[1] + box[3] / 2;
 const windowEdge = (/** @type {Ruler} */ ruler) => (ruler.width - GAP_PX) / 2 / ruler.across;
 
-/** @type {(outer: Box, inner: Box) => boolean} */
-const holds = (outer, inner) =>
-  left(inner) > left(outer) - NEAR &&
-  right(inner) < right(outer) + NEAR &&
-  bottom(inner) > bottom(outer) - NEAR &&
-  top(inner) < top(outer) + NEAR;
+/**
+ * Returns whether one box lies wholly inside another.
+ *
+ * @type {(outer: Box, inner: Box) => boolean}
+ */
+const contains = (outer, inner) =>
+  left(inner) > left(outer) - TOLERANCE &&
+  right(inner) < right(outer) + TOLERANCE &&
+  bottom(inner) > bottom(outer) - TOLERANCE &&
+  top(inner) < top(outer) + TOLERANCE;
 
 /**
  * Spreads a row of narrow buttons over the window's width. If they are still too narrow, every
@@ -54,20 +58,21 @@ function spreadRow(row, parts, ruler) {
   const isStaggered = (room / row.length - gap) * ruler.across < SMALLEST_BUTTON_PX;
   const step = room / (isStaggered ? row.length + 1 : row.length);
   const width = (isStaggered ? 2 * step : step) - gap;
-  const partsOn = row.map(({ box }) => parts.filter((part) => holds(box, part.box)));
-  row.forEach((target, at) => {
+  const partsOn = row.map(({ box }) => parts.filter((part) => contains(box, part.box)));
+  row.forEach((target, index) => {
     let [, y, , height] = target.box;
     if (isStaggered) {
-      y += (at % 2 ? -0.265 : 0.265) * height;
+      y += (index % 2 ? -0.265 : 0.265) * height;
       height *= 0.47;
     }
-    const x = (at - (row.length - 1) / 2) * step;
-    for (const moved of [target, ...partsOn[at]]) moved.box = [x, y, width, height];
+    const x = (index - (row.length - 1) / 2) * step;
+    for (const moved of [target, ...partsOn[index]]) moved.box = [x, y, width, height];
   });
 }
 
 /**
- * A circle stays round, although a phone's unit is shorter across than down.
+ * Returns the box that an element really covers. A circle stays round, although a phone's unit is
+ * shorter across than down.
  *
  * @param {Part} part
  * @param {Ruler} ruler
@@ -93,7 +98,7 @@ function widenText(text, parts, ruler) {
   const beside = parts
     .filter((part) => part !== text && part.kind !== "rect")
     .map((part) => drawnBox(part, ruler))
-    .filter((other) => bottom(other) < top(box) - NEAR && top(other) > bottom(box) + NEAR);
+    .filter((other) => bottom(other) < top(box) - TOLERANCE && top(other) > bottom(box) + TOLERANCE);
   const gap = GAP_PX / ruler.across;
   const from = Math.max(-edge, ...beside.filter(([x]) => x < box[0]).map((other) => right(other) + gap));
   const to = Math.min(edge, ...beside.filter(([x]) => x > box[0]).map((other) => left(other) - gap));
@@ -142,7 +147,7 @@ function alignEndLabels(scale, labels, parts, ruler) {
   }
   for (const label of labels) {
     widenText(label, parts, ruler);
-    if (Math.abs(label.box[0]) < end - NEAR) label.side = label.box[0] < 0 ? "left" : "right";
+    if (Math.abs(label.box[0]) < end - TOLERANCE) label.side = label.box[0] < 0 ? "left" : "right";
   }
 }
 
@@ -172,26 +177,34 @@ function scaleOf(response) {
  */
 function stretchBands(boxes, needs, ruler) {
   const edges = [...new Set([0.5, -0.5, ...boxes.map(top), ...boxes.map(bottom)])].sort((a, b) => b - a);
-  const bands = edges.slice(1).map((low, at) => {
-    const height = edges[at] - low;
-    return { low, high: edges[at], height, least: LEAST_SHARE * height };
+  const bands = edges.slice(1).map((low, index) => {
+    const height = edges[index] - low;
+    return { low, high: edges[index], height, least: MIN_BAND_SHARE * height };
   });
   const bandsOf = (/** @type {Box} */ box) =>
     bands.filter(({ low, high }) => low >= bottom(box) && high <= top(box));
-  /** @type {(some: typeof bands, measure?: "height" | "least") => number} */
-  const total = (some, measure = "height") => some.reduce((sum, band) => sum + band[measure], 0);
+  /** @type {(subset: typeof bands, measure?: "height" | "least") => number} */
+  const total = (subset, measure = "height") => subset.reduce((sum, band) => sum + band[measure], 0);
 
-  /** @type {(box: Box, measure: "height" | "least", wanted: number) => void} */
+  /**
+   * Scales up the bands of a box until their heights, or their least heights, add up to `wanted`.
+   *
+   * @type {(box: Box, measure: "height" | "least", wanted: number) => void}
+   */
   function stretch(box, measure, wanted) {
     const factor = Math.max(1, wanted / total(bandsOf(box), measure));
     for (const band of bandsOf(box)) band[measure] *= factor;
   }
-  /** @param {typeof bands} some */
-  function shrink(some) {
+  /**
+   * Takes height from these bands, down to their least, until the screen fits the window.
+   *
+   * @param {typeof bands} subset
+   */
+  function shrink(subset) {
     const excess = total(bands) - ruler.height / ruler.down;
-    const spare = total(some) - total(some, "least");
+    const spare = total(subset) - total(subset, "least");
     if (excess <= 0 || spare <= 0) return;
-    for (const band of some) band.height -= Math.min(1, excess / spare) * (band.height - band.least);
+    for (const band of subset) band.height -= Math.min(1, excess / spare) * (band.height - band.least);
   }
 
   const lowestFirst = [...needs].sort((a, b) => a.box[3] - b.box[3]);
@@ -207,7 +220,11 @@ function stretchBands(boxes, needs, ruler) {
 
   const height = total(bands);
   const placeOf = (/** @type {number} */ y) => height / 2 - total(bands.filter(({ low }) => low >= y));
-  /** @type {(box: Box) => Box} */
+  /**
+   * Returns a box as it lies after the bands have been stretched.
+   *
+   * @type {(box: Box) => Box}
+   */
   function moved(box) {
     const [high, low] = [placeOf(top(box)), placeOf(bottom(box))];
     return [box[0], (high + low) / 2, box[2], high - low];
@@ -216,6 +233,9 @@ function stretchBands(boxes, needs, ruler) {
 }
 
 /**
+ * Returns everything that can be clicked in a response: its choices, and its buttons to go on or
+ * pass.
+ *
  * @param {Choice | Line | Typed} response
  * @returns {Target[]}
  */
@@ -254,7 +274,7 @@ export function fitToWindow(plannedParts, plannedResponse, ruler) {
 
   const tapped = [...targets, ...shown.filter(({ echoes }) => echoes)].map(({ box }) => box);
   if (response.kind === "line") tapped.push(response.reach);
-  const isOnControl = (/** @type {Part} */ part) => tapped.some((box) => holds(box, part.box));
+  const isOnControl = (/** @type {Part} */ part) => tapped.some((box) => contains(box, part.box));
   const scale = scaleOf(response);
   if (scale) {
     const below = shown.filter(({ kind, box }) => kind === "text" && box[1] < bottom(scale));

@@ -57,7 +57,7 @@
  * @typedef {{values: Value[], rt: number | null, rt_first: number | null,
  *   shown?: Record<string, number>, dropped?: number} & Partial<Absence>} Answer
  *
- * @typedef {object} Trial What is stored. It is `Record` in answers.py.
+ * @typedef {object} Trial What is stored. It is `TrialRecord` in trial_records.py.
  * @property {number} trial
  * @property {Answer[]} answers
  * @property {Absence} before

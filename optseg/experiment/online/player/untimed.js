@@ -1,10 +1,10 @@
 // A screen that waits for clicks, taps or keys: a page, a question or a rating.
 
 import { directionOf } from "./direction.js";
-import { frame, frames, hold } from "./frames.js";
+import { nextFrame, frames, waitUntilDue } from "./frames.js";
 import { onKeys, timeOf } from "./keys.js";
-import { equaliseItems, fitAll, layOut, layerOf, paint, place } from "./layers.js";
-import { add } from "./page.js";
+import { equaliseItems, shrinkAllToFit, layOut, buildLayer, applyColours, placeInBox } from "./layers.js";
+import { addNode } from "./page.js";
 import { updateScrollCue } from "./scroll_cue.js";
 import { Selection } from "./selection.js";
 import { targetsOf } from "./small_screens.js";
@@ -33,20 +33,26 @@ function labelsOf(parts, response) {
 }
 
 /**
+ * Adds the unseen control of a slider, and returns a function that keeps it up to date.
+ *
  * @param {HTMLElement} layer
  * @param {Line} line
  * @param {Selection} selection
- * @param {Act} act
+ * @param {Act} applyInput
  */
-function addLine(layer, line, selection, act) {
+function addLine(layer, line, selection, applyInput) {
   const range = { "aria-valuemin": line.low, "aria-valuemax": line.high };
-  const node = add("div", layer, { class: "target", role: "slider", ...range });
-  /** @param {PointerEvent} event */
+  const node = addNode("div", layer, { class: "target", role: "slider", ...range });
+  /**
+   * Moves the slider to the value under the pointer.
+   *
+   * @param {PointerEvent} event
+   */
   function slideTo(event) {
     const { left, width } = node.getBoundingClientRect();
     const x = line.reach[0] + ((event.clientX - left) / width - 0.5) * line.reach[2];
     const share = (x - line.box[0]) / line.box[2] + 0.5;
-    act(event, () => selection.slide(line.low + share * (line.high - line.low)));
+    applyInput(event, () => selection.slide(line.low + share * (line.high - line.low)));
   }
 
   // A finger may have come to scroll, so it counts only once it has moved sideways or has tapped.
@@ -72,40 +78,41 @@ function addLine(layer, line, selection, act) {
     if (press?.start.pointerId !== event.pointerId) return;
     const { before } = press;
     press = null;
-    act(event, () => (selection.values = before));
+    applyInput(event, () => (selection.values = before));
   };
-  return () => place(node, line.reach).setAttribute("aria-valuenow", String(selection.values[0] ?? ""));
+  return () => placeInBox(node, line.reach).setAttribute("aria-valuenow", String(selection.values[0] ?? ""));
 }
 
 /**
- * The controls lie unseen over the elements. Returns functions that keep them up to date.
+ * Adds the buttons, slider or text field that lie unseen over the elements. Returns functions that
+ * keep them up to date.
  *
  * @param {HTMLElement} layer
  * @param {Part[]} parts
  * @param {string[]} labels In the order of `targetsOf`.
  * @param {Selection} selection
- * @param {Act} act
+ * @param {Act} applyInput
  */
-function addControls(layer, parts, labels, selection, act) {
+function addControls(layer, parts, labels, selection, applyInput) {
   const { response } = selection;
   /** @type {(() => void)[]} */
   const updates = [];
   /** @type {(target: Target, change: () => void) => HTMLButtonElement} */
   const button = (target, change) => {
     const label = labels[targetsOf(response).indexOf(target)];
-    const node = add("button", layer, { class: "target", "aria-label": label });
-    updates.push(() => place(node, target.box));
+    const node = addNode("button", layer, { class: "target", "aria-label": label });
+    updates.push(() => placeInBox(node, target.box));
     node.onmousedown = (event) => event.preventDefault(); // so that Enter still means Next
-    node.onclick = (event) => act(event, change, target);
+    node.onclick = (event) => applyInput(event, change, target);
     return node;
   };
-  if (response.kind === "line") updates.push(addLine(layer, response, selection, act));
+  if (response.kind === "line") updates.push(addLine(layer, response, selection, applyInput));
   if (response.kind === "text") {
     const label = parts.find(({ role }) => role === "text")?.text ?? "";
-    const field = add("input", layer, { maxlength: response.longest, "aria-label": label });
+    const field = addNode("input", layer, { maxlength: response.longest, "aria-label": label });
     field.autocomplete = "off";
     field.spellcheck = false;
-    updates.push(() => place(field, (parts.find(({ echoes }) => echoes) ?? parts[0]).box));
+    updates.push(() => placeInBox(field, (parts.find(({ echoes }) => echoes) ?? parts[0]).box));
     field.oninput = () => {
       field.dir = directionOf(field.value);
       // Half of an emoji, cut off by the limit, would be no text at all.
@@ -127,6 +134,8 @@ function addControls(layer, parts, labels, selection, act) {
 }
 
 /**
+ * Shows a screen that waits for clicks, taps or keys, and resolves to its answer.
+ *
  * @param {Screen} screen
  * @param {Choice | Line | Typed} plannedResponse
  * @param {number} since When the blank before it began.
@@ -134,22 +143,23 @@ function addControls(layer, parts, labels, selection, act) {
  */
 export async function showUntimed(screen, plannedResponse, since) {
   const { parts, response } = layOut(screen.elements, plannedResponse);
-  const { layer, nodes } = await layerOf(parts);
+  const { layer, nodes } = await buildLayer(parts);
   equaliseItems(layer);
   const selection = new Selection(response);
   const listening = new AbortController();
   let onset = Infinity;
   /** @type {number | null} */
-  let first = null;
+  let firstRt = null;
   /** @type {(answer: Answer) => void} */
   let end;
   const ended = new Promise((resolve) => (end = resolve));
 
+  /** Brings the elements and controls up to date with the answer so far. */
   function draw() {
-    parts.forEach((part, at) => {
-      const drawn = selection.drawn(part);
-      if (part.slides) nodes[at].hidden = !drawn;
-      if (drawn) paint(place(nodes[at], drawn.box), drawn);
+    parts.forEach((part, index) => {
+      const drawn = selection.appearanceOf(part);
+      if (part.slides) nodes[index].hidden = !drawn;
+      if (drawn) applyColours(placeInBox(nodes[index], drawn.box), drawn);
     });
     for (const update of updates) update();
   }
@@ -158,55 +168,61 @@ export async function showUntimed(screen, plannedResponse, since) {
   function layOutAgain() {
     const fitted = layOut(screen.elements, plannedResponse);
     const moved = [...fitted.parts, ...targetsOf(fitted.response)];
-    [...parts, ...targetsOf(response)].forEach((placed, at) => (placed.box = moved[at].box));
-    parts.forEach((part, at) => (part.side = fitted.parts[at].side));
+    [...parts, ...targetsOf(response)].forEach((placed, index) => (placed.box = moved[index].box));
+    parts.forEach((part, index) => (part.side = fitted.parts[index].side));
     if (response.kind === "line" && fitted.response.kind === "line") {
       [response.box, response.reach] = [fitted.response.box, fitted.response.reach];
     }
     draw();
-    fitAll();
+    shrinkAllToFit();
     equaliseItems(layer);
     updateScrollCue();
   }
   addEventListener("resize", layOutAgain, { signal: listening.signal });
 
-  /** @type {Act} */
-  function act(event, change, target) {
+  /**
+   * Makes the change that a click or key asks for, and ends the screen if that completes the
+   * answer.
+   *
+   * @type {Act}
+   */
+  function applyInput(event, change, target) {
     const time = timeOf(event);
     if (time < onset + (screen.ignore_ms ?? 0)) return;
     const rt = (time - onset) / 1000;
     change();
-    if (selection.values.some((value) => value !== null)) first ??= rt;
-    const rt_first = first ?? rt;
+    if (selection.values.some((value) => value !== null)) firstRt ??= rt;
+    const rt_first = firstRt ?? rt;
     if (target && target === response.pass) end({ values: [target.value], rt, rt_first });
     else if (selection.isComplete && (!response.confirm || target === response.confirm)) {
       end({ values: selection.values, rt, rt_first });
     } else requestAnimationFrame(draw);
   }
 
-  const updates = addControls(layer, parts, labelsOf(screen.elements, plannedResponse), selection, act);
+  const labels = labelsOf(screen.elements, plannedResponse);
+  const updates = addControls(layer, parts, labels, selection, applyInput);
   onKeys(listening.signal, (key, event) => {
     // Someone who came to a button with Tab presses it with these. Once chosen, Enter goes on.
     const isPressing = key === "space" || key === "enter";
     const { target } = event;
     const isOnButton = target instanceof HTMLButtonElement && target.getAttribute("aria-pressed") !== "true";
     if (isPressing && isOnButton) return;
-    const ends = [response.pass, response.confirm].find((own) => own?.keys.includes(key));
+    const ends = [response.pass, response.confirm].find((button) => button?.keys.includes(key));
     if (response.kind === "text" && !ends) return;
     event.preventDefault();
-    act(event, () => ends ?? selection.press(key), ends);
+    applyInput(event, () => ends ?? selection.press(key), ends);
   });
   draw();
-  await frame();
-  await hold(since, screen.blank_ms);
+  await nextFrame();
+  await waitUntilDue(since, screen.blank_ms);
   layer.style.visibility = "";
   scrollTo(0, 0);
   updateScrollCue();
   const [field, long] = ["input", ".long"].map((name) => layer.querySelector(name));
   if (long instanceof HTMLElement) long.tabIndex = 0; // for the arrow keys to scroll
   /** @type {HTMLElement | null} */ (field ?? long)?.focus({ preventScroll: true });
-  onset = await frame();
-  while (frames.now < onset + (screen.ignore_ms ?? 0)) await frame();
+  onset = await nextFrame();
+  while (frames.now < onset + (screen.ignore_ms ?? 0)) await nextFrame();
   layer.dataset.name = screen.name;
   const answer = await ended;
   listening.abort();

@@ -48,11 +48,11 @@ def nonword_prime(real_pair: tuple[str, str], target: str, vocabulary: Vocabular
                 model_letters[position] = target[position]
     for _ in range(_N_TRIES):
         prime = ""
-        for model_letter, position in zip(model_letters, source_positions, strict=True):
-            if position is None:
+        for model_letter, source in zip(model_letters, source_positions, strict=True):
+            if source is None:
                 prime += _draw_letter(model_letter, target, vocabulary)
             else:
-                prime += target[position : position + 1]  # the target may be too short
+                prime += target[source : source + 1]  # the target may be too short
         prime += target[len(real_target) :]
         if prime != target and overlap_in_form(target, prime) and vocabulary.is_new_nonword(prime):
             return prime

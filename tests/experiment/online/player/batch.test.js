@@ -5,7 +5,8 @@ import { load, setGlobal, skipPauses } from "./fakes.js";
 
 const jatos = { batchSession: {} };
 setGlobal("jatos", jatos);
-const { claim, digest, isIneligible, markIneligible, nameOf, nextNumber, seats } = await load("batch.js");
+const { claimSeat, digestId, isIneligible, markIneligible, seatName, nextNumber, fetchSeats } =
+  await load("batch.js");
 
 const TOKEN = "a".repeat(64);
 const afterTheOthers = (others) => ({ number: others.length + 1 });
@@ -42,27 +43,30 @@ test("a newcomer gets the lowest number that is neither complete nor in use", ()
 
 test("the second of two people who pick at once picks again", async () => {
   failNextClaim(() => (session["person-other"] = { number: 1 }));
-  assert.deepEqual(await claim(TOKEN, afterTheOthers), { number: 2 });
+  assert.deepEqual(await claimSeat(TOKEN, afterTheOthers), { number: 2 });
 });
 
 test("a seat whose acknowledgement was lost is not taken twice", async () => {
   failNextClaim((name, value) => (session[name] = value));
   let picks = 0;
-  assert.deepEqual(await claim(TOKEN, () => ({ number: ++picks })), { number: 1 });
-  assert.deepEqual(await seats(TOKEN), { own: { number: 1 }, others: [] });
+  assert.deepEqual(await claimSeat(TOKEN, () => ({ number: ++picks })), { number: 1 });
+  assert.deepEqual(await fetchSeats(TOKEN), { existing: { number: 1 }, others: [] });
 });
 
 test("a session that looks empty while its channel is down is not believed", async () => {
   session = {};
   jatos.batchSession.set = () => Promise.reject(new Error("no channel"));
-  await assert.rejects(seats(TOKEN), /no channel/);
+  await assert.rejects(fetchSeats(TOKEN), /no channel/);
 });
 
 test("the session holds neither a whole token nor an id", async () => {
-  const [who, elsewhere] = await Promise.all([digest("anna", "study"), digest("anna", "other study")]);
+  const [who, elsewhere] = await Promise.all([
+    digestId("anna", "study"),
+    digestId("anna", "other study"),
+  ]);
   assert.match(who, /^[0-9a-f]{24}$/);
   assert.notEqual(who, elsewhere);
-  assert.ok(!nameOf(TOKEN).includes(TOKEN.slice(0, 17)));
+  assert.ok(!seatName(TOKEN).includes(TOKEN.slice(0, 17)));
   await markIneligible(who);
   assert.deepEqual([isIneligible(who), isIneligible(elsewhere)], [true, false]);
 });

@@ -3,13 +3,13 @@ import { test } from "node:test";
 
 import { fakeScreen, load, sharedCases } from "./fakes.js";
 
-const { frame, frames, framesFor, hasRateChanged, hold, measureRate } = await load("frames.js");
+const { nextFrame, frames, framesFor, hasRateChanged, waitUntilDue, measureRate } = await load("frames.js");
 
 async function countHeldFrames(screen, ms) {
-  const onset = await frame();
+  const onset = await nextFrame();
   const first = screen.count;
-  await hold(onset, ms);
-  await frame();
+  await waitUntilDue(onset, ms);
+  await nextFrame();
   return screen.count - first;
 }
 
@@ -54,10 +54,10 @@ test("a rate that falls is noticed, but not a few dropped frames", async () => {
   const screen = fakeScreen(60);
   await measureRate();
   screen.drops = [10, 20, 30, 31, 32].map((later) => screen.count + later);
-  await hold(frames.now, 3000);
+  await waitUntilDue(frames.now, 3000);
   assert.equal(hasRateChanged(), false);
   screen.rate = 30;
-  await hold(frames.now, 3000);
+  await waitUntilDue(frames.now, 3000);
   assert.equal(hasRateChanged(), true);
   await measureRate();
   assert.deepEqual([frames.rate, hasRateChanged()], [30, false]);

@@ -7,9 +7,10 @@ import { load, sharedCases } from "./fakes.js";
 
 const { browserName } = await load("browser_name.js");
 const { directionOf } = await load("direction.js");
-const { idIn } = await load("ids.js");
+const { idInLink } = await load("ids.js");
 
-const idOf = (link, remembered = []) => idIn(new URLSearchParams(link), ["PROLIFIC_PID", "id"], remembered);
+const idOf = (link, remembered = []) =>
+  idInLink(new URLSearchParams(link), ["PROLIFIC_PID", "id"], remembered);
 
 test("the id is the first named part of the link, however that is capitalised", () => {
   assert.equal(idOf("?id=7&prolific_pid=+Ab%26c+"), "Ab&c");

@@ -87,7 +87,7 @@ test("a person who is forgotten leaves nothing behind", () => {
   const outbox = outboxWith(UNREACHABLE, [1]);
   assert.deepEqual([rememberedIds("study"), rememberedIds("other")], [["anna"], []]);
   outbox.forget();
-  outbox.keep({ showing: 2 });
+  outbox.remember({ showing: 2 });
   assert.deepEqual(Object.keys(localStorage), []);
 });
 

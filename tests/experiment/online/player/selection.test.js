@@ -49,13 +49,13 @@ test("a line has whole values within its ends, and arrows only move a marker tha
 
 test("the marker is hidden until there is a value, and then stands at it", () => {
   const marker = { slides: true, box: [0, 0, 0.04, 0.04] };
-  assert.equal(after(LINE).drawn(marker), null);
-  assert.deepEqual(after(LINE, "9").drawn(marker).box, [0.4, 0, 0.04, 0.04]);
+  assert.equal(after(LINE).appearanceOf(marker), null);
+  assert.deepEqual(after(LINE, "9").appearanceOf(marker).box, [0.4, 0, 0.04, 0.04]);
 });
 
 test("an element lights up for its own value, or for a whole answer", () => {
   const colour = (when, ...keys) =>
-    after(BEST_WORST, ...keys).drawn({ colour: "grey", lit: { when, colour: "blue" } }).colour;
+    after(BEST_WORST, ...keys).appearanceOf({ colour: "grey", lit: { when, colour: "blue" } }).colour;
   assert.deepEqual([colour([0, 0], "1"), colour([1, 0], "1")], ["blue", "grey"]);
   assert.deepEqual([colour("complete", "1", "2"), colour("complete", "1")], ["blue", "grey"]);
 });

@@ -4,7 +4,7 @@ import { test } from "node:test";
 import { fakeStorage, fakeWindow, load, setGlobal } from "./fakes.js";
 
 const { Outbox } = await load("outbox.js");
-const { conduct, countAnswered } = await load("session.js");
+const { playSession, countAnswered } = await load("session.js");
 
 const timed = (name, more) => ({ name, stages: [], ...more });
 const script = () => ({
@@ -33,7 +33,7 @@ async function session({ done = 0, kept = {}, answers = {}, wantsInstructions = 
   fakeStorage();
   setGlobal("navigator", { userAgent: "Firefox/140.0 Linux", maxTouchPoints: 0 });
   const outbox = new Outbox({ send: () => new Promise(() => {}) }, "key", "", assert.fail);
-  outbox.keep(kept);
+  outbox.remember(kept);
   const shown = [];
   const runner = {
     before: { focus_lost: 0, away: 0 },
@@ -44,7 +44,7 @@ async function session({ done = 0, kept = {}, answers = {}, wantsInstructions = 
       return { values: ["yes"], focus_lost: 0, ...answers[name]?.shift() };
     },
   };
-  await conduct({ script: script(), done }, runner, outbox, wantsInstructions);
+  await playSession({ script: script(), done }, runner, outbox, wantsInstructions);
   return { shown: shown.join(" "), trials: outbox.kept.waiting, outbox };
 }
 

@@ -3,7 +3,7 @@ import { test } from "node:test";
 
 import { fakeScreen, fakeWindow, load } from "./fakes.js";
 
-const { frame, measureRate } = await load("frames.js");
+const { nextFrame, measureRate } = await load("frames.js");
 const { playStages } = await load("stages.js");
 
 const STAGES = [
@@ -19,7 +19,7 @@ async function play(presses, screen = PRIMED, response = KEYS) {
   const send = fakeWindow();
   const monitor = fakeScreen(100, 1);
   await measureRate();
-  const since = await frame();
+  const since = await nextFrame();
   const waiting = presses.map(({ at, ...press }) => ({ time: since + ITEM_ONSET_MS + at, ...press }));
   monitor.beforeFrame = () => {
     while (waiting[0]?.time <= monitor.time) {

@@ -3,7 +3,7 @@ import { test } from "node:test";
 
 import { load } from "./fakes.js";
 
-const { play, rest } = await load("timeline.js");
+const { play, remainingSteps } = await load("timeline.js");
 
 /** Plays the timeline. Screens that expect something, or can end it, get the next of those answers. */
 async function played(timeline, answers) {
@@ -63,7 +63,7 @@ test("practice ends after its most rounds, counting those before a reload", asyn
 test("someone who comes back gets what follows their last trial", () => {
   const later = [{ name: "t3", trial: 3 }, { name: "break" }, { name: "t4", trial: 4 }];
   const script = { opening: 1, screens: [{ name: "instructions" }, practice, ...later] };
-  const names = (done, about) => rest(script, done, about).map(({ name }) => name).join(" ");
+  const names = (done, about) => remainingSteps(script, done, about).map(({ name }) => name).join(" ");
   assert.equal(names(2, {}), "practice t3 break t4");
   assert.equal(names(2, { practice_rounds: 1 }), "t3 break t4");
   assert.equal(names(3, { practice_rounds: 1 }), "break t4");
