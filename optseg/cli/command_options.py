@@ -3,7 +3,7 @@
 import sys
 from typing import Any
 
-from optseg.cli.flags import flag
+from optseg.cli.flags import flag, flag_or_argument
 from optseg.cli.windows_paths import output_paths_as_meant, with_paths_as_meant
 from optseg.core.errors import OptsegError, listing
 from optseg.core.spec import Option
@@ -38,6 +38,12 @@ def only_value(flag_name: str, values: list[Any] | None) -> Any:
             "Give one, or run the command once for each."
         )
     return values[0]
+
+
+def refuse_options(options: list[Option], reason: str) -> None:
+    """Refuse these options, if there are any, since they would otherwise be ignored."""
+    if options:
+        raise OptsegError(f"{reason}. Leave out {listing(map(flag_or_argument, options))}.")
 
 
 def values_for_spec(typed_values: dict[str, Any], options: dict[str, Option]) -> dict[str, Any]:

@@ -2,13 +2,14 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
-
-import pandas as pd
+from typing import TYPE_CHECKING, Any
 
 import optseg
 from optseg.core.errors import counted
 from optseg.core.registry import terminal_function
+
+if TYPE_CHECKING:  # a mistyped option is refused before pandas is loaded
+    from pandas import DataFrame
 
 OptionValues = dict[str, Any]  # what the user typed, by the option's name in the terminal
 
@@ -20,7 +21,7 @@ def closing_message(step_name: str, result: Any, values: OptionValues) -> str:
     return _MESSAGES[step_name](result, values)
 
 
-def _after_annotate(table: pd.DataFrame, values: OptionValues) -> str:
+def _after_annotate(table: "DataFrame", values: OptionValues) -> str:
     """Say where the annotated table was saved, or show it if it was not saved."""
     if "out" not in values:
         return f"{table.to_string(index=False, max_rows=40)}\n\nTo save it, add --out FILE."
@@ -37,7 +38,7 @@ def _after_set_study(folder: Path, values: OptionValues) -> str:
     return str(optseg.study_status(folder))
 
 
-def _after_collect_study(outcomes: pd.DataFrame, values: OptionValues) -> str:
+def _after_collect_study(outcomes: "DataFrame", values: OptionValues) -> str:
     """Count the raters that were collected by their outcome, and add the study's status."""
     counts = outcomes["outcome"].value_counts()
     lines = [
@@ -68,12 +69,12 @@ def _after_simulate_study(out: Path, values: OptionValues) -> str:
     return f"Simulated responses, and what they were made from, are in {out}."
 
 
-def _after_study_timing(table: pd.DataFrame, values: OptionValues) -> str:
+def _after_study_timing(table: "DataFrame", values: OptionValues) -> str:
     """Return the table of measured durations, and the verdict on them."""
     return f"{table.to_string(index=False)}\n\n{table.attrs['verdict']}"
 
 
-def _after_sound_changes(table: pd.DataFrame, values: OptionValues) -> str:
+def _after_sound_changes(table: "DataFrame", values: OptionValues) -> str:
     """List what the sound may become, each with its probability."""
     lines = [f"If {values['sound']} changes, it becomes:"]
     for change in table.itertuples():

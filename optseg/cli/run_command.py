@@ -4,17 +4,15 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from optseg.cli.command_options import only_value, options_of, values_for_spec
+from optseg.cli.command_options import only_value, options_of, refuse_options, values_for_spec
 from optseg.cli.endings import closing_message
-from optseg.cli.flags import Flags, flag_or_argument
+from optseg.cli.flags import Flags
 from optseg.cli.windows_paths import output_paths_as_meant, with_paths_as_meant
-from optseg.core.errors import OptsegError, listing
+from optseg.core.registry import terminal_function
 from optseg.core.spec import Option
 from optseg.core.spelling import spelled_by
-from optseg.core.step import Step, steps
+from optseg.core.step import Step
 from optseg.files.folders import check_free
-from optseg.files.recipe import read_recipe
-from optseg.files.result import repeat
 
 
 def run_command(
@@ -42,7 +40,7 @@ def run_command(
         if recipe is None:
             result = _run_step(step, values, options_of(command_steps))
         else:
-            result = _repeat_recipe(recipe, values, command_steps)
+            result = terminal_function("repeat_recipe")(recipe, values, command_steps)
         if step.is_saved:
             _save_and_print(result, out, overwrite)
         else:
@@ -69,26 +67,8 @@ def _run_step(step: Step, values: dict[str, Any], command_options: dict[str, Opt
     fields = {option.name: option.field for option in step.options}
     unused = [command_options[name] for name in values if name not in fields]
     purpose = step.summary[0].lower() + step.summary[1:-1]
-    _refuse_options(unused, f"This will {purpose}")
+    refuse_options(unused, f"This will {purpose}")
     return step.run(step.spec.of({fields[name]: value for name, value in values.items()}))
-
-
-def _repeat_recipe(recipe: Path, values: dict[str, Any], command_steps: list[Step]) -> Any:
-    """Run a recipe again. Refuse one of another command, and options that the recipe has too."""
-    options = options_of(command_steps)
-    recorded = [options[name] for name in values if options[name].is_recorded]
-    _refuse_options(recorded, "--recipe takes its settings from the recipe")
-    stored, _ = read_recipe(recipe, **values)
-    step = steps()[stored.step]
-    if step not in command_steps:
-        raise OptsegError(f"{recipe} is a recipe for `optseg {step.command}`.")
-    return repeat(recipe, **values)
-
-
-def _refuse_options(options: list[Option], reason: str) -> None:
-    """Refuse these options, if there are any, since they would otherwise be ignored."""
-    if options:
-        raise OptsegError(f"{reason}. Leave out {listing(map(flag_or_argument, options))}.")
 
 
 def _save_and_print(result: Any, out: Path, overwrite: bool) -> None:

@@ -272,6 +272,7 @@ OTHER_PUBLIC_NAMES = {
 # The work behind the terminal's commands. The commands are declared without it, for a quick help.
 TERMINAL_FUNCTIONS = {
     "run_command": "optseg.cli.run_command:run_command",
+    "repeat_recipe": "optseg.cli.repeat_recipe:repeat_recipe",
     "describe_new_study": "optseg.cli.new_study_message:describe_new_study",
     "print_features": "optseg.cli.features:print_features",
     "print_downloads": "optseg.cli.downloads:print_downloads",
