@@ -10,26 +10,32 @@ from contextlib import suppress
 from pathlib import Path
 
 from optseg.core.errors import OptsegError
+from optseg.files.cache import cache_folder
 from optseg.files.disk import whole_file
-from optseg.files.resources import cache_folder
 
-LONGEST = 180  # characters, which leaves room for a file's name in espeak's buffer of 230
+# This leaves room for a file's name in espeak's buffer of 230 characters.
+MAX_PATH_CHARACTERS = 180
 
 
 def places_for_copies() -> list[Path]:
     """Return the folders that a Windows user can write to. The last ones lack the user's name."""
-    shared = [os.environ.get(name) for name in ("PROGRAMDATA", "PUBLIC")]
-    return [cache_folder(), Path(tempfile.gettempdir()), *map(Path, filter(None, shared))]
+    shared_folders = [os.environ.get(name) for name in ("PROGRAMDATA", "PUBLIC")]
+    return [cache_folder(), Path(tempfile.gettempdir()), *map(Path, filter(None, shared_folders))]
 
 
 def under_ascii_path(folder: Path, places: Iterable[Path]) -> Path:
-    """Return the folder if its path will do, or else a copy in the first place that will."""
-    if _will_do(folder := folder.resolve()):
+    """Return the folder if its path is short and in ASCII, or else a copy whose path is.
+
+    The copy is kept up to date in the first of `places` that gives such a path and is writable.
+    """
+    folder = folder.resolve()
+    if _is_short_ascii_path(folder):
         return folder
     # Each installation has its own copy, since another account's can't be changed.
     name = f"optseg-{hashlib.sha256(os.fsencode(folder)).hexdigest()[:12]}"
     for place in places:
-        if _will_do(copy := place.resolve() / name / folder.name):
+        copy = place.resolve() / name / folder.name
+        if _is_short_ascii_path(copy):
             with suppress(OSError):
                 _update_copy(folder, copy)
                 return copy
@@ -40,8 +46,8 @@ def under_ascii_path(folder: Path, places: Iterable[Path]) -> Path:
     )
 
 
-def _will_do(path: Path) -> bool:
-    return str(path).isascii() and len(str(path)) <= LONGEST
+def _is_short_ascii_path(path: Path) -> bool:
+    return str(path).isascii() and len(str(path)) <= MAX_PATH_CHARACTERS
 
 
 def _update_copy(folder: Path, copy: Path) -> None:
@@ -50,5 +56,5 @@ def _update_copy(folder: Path, copy: Path) -> None:
     names = [path.relative_to(folder) for path in folder.rglob("*") if path.is_file()]
     _, different, missing = filecmp.cmpfiles(folder, copy, list(map(str, names)), shallow=False)
     for name in different + missing:
-        with whole_file(copy / name) as partial:
-            shutil.copyfile(folder / name, partial)
+        with whole_file(copy / name) as temporary_path:
+            shutil.copyfile(folder / name, temporary_path)

@@ -1,20 +1,25 @@
-"""The app keeps to its project, whatever path a table, a recipe or a link in it may name."""
+"""The app reads only within its project, whatever path a table, a recipe or a link may name."""
 
 from pathlib import Path
 
+import optseg
 from optseg.core.errors import OptsegError
+from optseg.files.cache import cache_folder
 
-_allowed: list[Path] = []
+_allowed: list[Path] = []  # While this is empty, every path is allowed.
 
 
 def keep_within(project: Path) -> None:
-    """For the rest of this process. optseg's own data and downloads can still be read."""
-    from optseg.files.resources import cache_folder
-
-    _allowed[:] = [own.resolve() for own in (project, Path(__file__).parents[1], cache_folder())]
+    """Allow the rest of this process to read only in a project, and in optseg's data and cache."""
+    package_folder = Path(optseg.__file__).parent
+    _allowed[:] = [folder.resolve() for folder in (project, package_folder, cache_folder())]
 
 
 def within_bounds(path: Path) -> Path:
+    """Return a path as it is, or refuse it if it leads outside the app's project.
+
+    Outside the app, where `restrict_reading_to` was never called, every path is allowed.
+    """
     if _allowed and not any(map(path.resolve().is_relative_to, _allowed)):
         raise OptsegError(
             f"{path.name} is outside the project, and the app reads only what is in it. Drop a "

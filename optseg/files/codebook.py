@@ -8,7 +8,7 @@ of a file or a column stands for anything:
     }
 
 A column of the user's own needs no entry. For columns that depend on the run, such as features,
-a result overrides `Result.describe`.
+a result overrides `Result.describe_column`.
 """
 
 import csv
@@ -22,59 +22,91 @@ from typing import NamedTuple, TypeAlias
 import pandas as pd
 
 from optseg import __version__
+from optseg.core.slow_imports import openpyxl
 from optseg.files import manifest, upgrade
 from optseg.files.listings import paths_in
 from optseg.files.tables import Table, read_table, write_table
-from optseg.files.tables.write import copy_bytes, unescape
+from optseg.files.tables.write import copy_bytes, remove_formula_guard
 
 NAME = "codebook.csv"
 OWN_UNIT = "as in your file"
-INPUT = "the input"  # as a declared source, it becomes the name of the user's file
+INPUT = "the input"  # As a declared source, this becomes the name of the user's file.
 
 
 class Column(NamedTuple):
+    """What the codebook says about one column. The fields are columns of codebook.csv."""
+
     meaning: str
     unit: str = "text"
     source: str = f"optseg {__version__}"
 
 
+# For each column's name, this has a meaning, or a meaning with a unit and perhaps a source.
 Meanings: TypeAlias = Mapping[str, str | tuple[str, ...]]
-Describe: TypeAlias = Callable[[str, str], Column | None]  # from a file and a column
+# This takes the name of a file and of one of its columns.
+ColumnDescriber: TypeAlias = Callable[[str, str], Column | None]
 
 
-def declared(columns: Mapping[str, Meanings], file: str, name: str) -> Column | None:
-    """An exact name comes before one with a *, whose match takes the place of {} in the meaning."""
-    for meanings in (own for files, own in columns.items() if fnmatchcase(file, files)):
-        for key in sorted(meanings, key=lambda key: "*" in key):
-            if found := re.fullmatch(re.escape(key).replace(r"\*", "(.+)"), name, re.DOTALL):
-                meaning, *rest = [entry] if isinstance(entry := meanings[key], str) else entry
-                return Column(meaning.replace("{}", "".join(found.groups())), *rest)
+def declared(meanings_by_file: Mapping[str, Meanings], file: str, column: str) -> Column | None:
+    """Return a column's description from declarations such as a result's `columns`, or else None.
+
+    An exact name comes before one with a *, whose match takes the place of {} in the meaning.
+    """
+    for file_pattern, meanings in meanings_by_file.items():
+        if not fnmatchcase(file, file_pattern):
+            continue
+        for pattern in sorted(meanings, key=lambda pattern: "*" in pattern):
+            match = re.fullmatch(re.escape(pattern).replace(r"\*", "(.+)"), column, re.DOTALL)
+            if match:
+                entry = meanings[pattern]
+                meaning, *unit_and_source = [entry] if isinstance(entry, str) else entry
+                return Column(meaning.replace("{}", "".join(match.groups())), *unit_and_source)
     return None
 
 
-def stored(folder: Path, file: str, name: str) -> Column | None:
-    """What a saved folder's codebook says. Older folders have none."""
-    if not (folder / manifest.NAME).is_file() or not (folder / NAME).is_file():
+def stored_description(folder: Path, file: str, column: str) -> Column | None:
+    """Return what a saved result's codebook says about a column, or None if it says nothing."""
+    path = folder / NAME
+    if not (folder / manifest.NAME).is_file() or not path.is_file():
         return None
-    status = (folder / NAME).stat()
-    return _entries(folder / NAME, (status.st_mtime_ns, status.st_size)).get((file, name))
+    status = path.stat()
+    return _read_codebook(path, (status.st_mtime_ns, status.st_size)).get((file, column))
 
 
 @lru_cache(4)
-def _entries(path: Path, state: tuple[int, int]) -> dict[tuple[str, str], Column]:
-    """Read once for all of a table's columns, and again if the file's `state` changes."""
+def _read_codebook(path: Path, time_and_size: tuple[int, int]) -> dict[tuple[str, str], Column]:
+    """Return a codebook's descriptions by file and column.
+
+    It is read once for all of a table's columns, and again if the file's `time_and_size` changes.
+    """
     with path.open(encoding="utf-8-sig", errors="replace", newline="") as stream:
-        rows = [list(map(unescape, row)) for row in csv.reader(stream) if len(row) == 5]
-    return {(file, name): Column(*about) for file, name, *about in rows if about[0]}
+        rows = [list(map(remove_formula_guard, row)) for row in csv.reader(stream) if len(row) == 5]
+    return {
+        (file, column): Column(meaning, unit, source)
+        for file, column, meaning, unit, source in rows
+        if meaning
+    }
 
 
-def own_column(table: Table, name: str) -> Column:
-    """A column of an input. One that an earlier step wrote keeps its meaning and its source."""
-    for folder in table.path.parents[:2] if table.path else ():
-        assert table.path is not None
-        if found := stored(folder, table.path.relative_to(folder).as_posix(), name):
-            return found
-    return Column(f'Your own column "{name}"', OWN_UNIT, origin(table))
+def own_column(table: Table, column: str) -> Column:
+    """Return the description of a column in an input table, which calls it the user's own.
+
+    If an earlier step saved the table, the column keeps the description in that step's codebook.
+    """
+    if table.path is not None:
+        for folder in table.path.parents[:2]:
+            file = table.path.relative_to(folder).as_posix()
+            description = stored_description(folder, file, column)
+            if description is not None:
+                return description
+    return Column(f'Your own column "{column}"', OWN_UNIT, origin(table))
+
+
+def origin(table: Table) -> str:
+    """Return an input table's name as a source, such as "your file pool.csv" or "your data"."""
+    if table.path is None:
+        return table.name.replace("the table", "your data")
+    return f"your file {table.name}"
 
 
 def matched_features_without_codebook(table: Table) -> list[str] | None:
@@ -89,60 +121,67 @@ def matched_features_without_codebook(table: Table) -> list[str] | None:
     return upgrade.matched_features(table.folder, lambda path: read_table(path).cells)
 
 
-def origin(table: Table) -> str:
-    if table.path is None:
-        return table.name.replace("the table", "your data")
-    return f"your file {table.name}"
+def write_codebook(
+    folder: Path,
+    describe: ColumnDescriber,
+    known_columns: Mapping[str, Iterable[str]] | None = None,
+) -> None:
+    """Write codebook.csv, with a row for each column of a folder's CSV and conditions files.
+
+    `known_columns` has the columns of further files by their paths. Those files are not opened,
+    since the user's own file, in any encoding, may be among them.
+    """
+    known_columns = known_columns or {}
+    columns_by_file = {
+        file: known_columns[file] if file in known_columns else _read_column_names(path)
+        for file, path in _tables_by_pattern(folder).items()
+    }
+    columns_by_file.update(known_columns)
+    rows = []
+    for file, columns in columns_by_file.items():
+        for column in columns:
+            description = describe(file, column)
+            if description is None or not description.meaning:
+                description = undescribed(file, column)
+            rows.append((file, column, *description))
+    write_table(pd.DataFrame(rows, columns=["file", "column", *Column._fields]), folder / NAME)
 
 
-def _header(path: Path) -> list[str]:
+def undescribed(file: str, column: str) -> Column:
+    """Return an empty description for a column that has no meaning.
+
+    No finished result is lost for want of a meaning. The tests replace this by a failure.
+    """
+    return Column("", "")
+
+
+def _tables_by_pattern(folder: Path) -> dict[str, Path]:
+    """Return a folder's CSV and conditions files by the names that the codebook gives them.
+
+    Files that differ only in a number have the same columns, and share a name such as list_*.xlsx.
+    """
+    path_by_pattern: dict[str, Path] = {}
+    for path in [*paths_in(folder, "*.csv"), *paths_in(folder, "conditions/*.xlsx")]:
+        name = path.relative_to(folder).as_posix()
+        pattern = re.sub(r"(?<=[_-])\d+(_\w+)?(?=\.\w+$)", "*", name)
+        path_by_pattern.setdefault(pattern, path)
+    return path_by_pattern
+
+
+def _read_column_names(path: Path) -> list[str]:
+    """Return the first row of a CSV or xlsx file that optseg wrote."""
     if path.suffix == ".csv":
         with path.open(encoding="utf-8-sig", newline="") as stream:
-            return list(map(unescape, next(csv.reader(stream), [])))
-    from openpyxl import load_workbook
-
-    book = load_workbook(path, read_only=True)
+            return list(map(remove_formula_guard, next(csv.reader(stream), [])))
+    book = openpyxl.load_workbook(path, read_only=True)
     try:
         return list(map(str, next(book.worksheets[0].iter_rows(values_only=True))))
     finally:
         book.close()
 
 
-def _tables(folder: Path) -> dict[str, Path]:
-    """Files that differ only in a number have the same columns, and share one name with a *."""
-    found: dict[str, Path] = {}
-    for path in [*paths_in(folder, "*.csv"), *paths_in(folder, "conditions/*.xlsx")]:
-        name = re.sub(r"(?<=[_-])\d+(_\w+)?(?=\.\w+$)", "*", path.relative_to(folder).as_posix())
-        found.setdefault(name, path)
-    return found
-
-
-def undescribed(file: str, name: str) -> Column:
-    """No finished result is lost for want of a meaning. The tests make this an error."""
-    return Column("", "")
-
-
-def _meant(column: Column | None, file: str, name: str) -> Column:
-    return column if column and column.meaning else undescribed(file, name)
-
-
-def write_codebook(
-    folder: Path, describe: Describe, others: Mapping[str, Iterable[str]] | None = None
-) -> None:
-    """Describe the tables that are in `folder`. `others` gives more files, with their columns."""
-    given = dict(others or {})  # among them the user's own file, which may be in any encoding
-    tables = _tables(folder).items()
-    files = {file: given[file] if file in given else _header(path) for file, path in tables} | given
-    rows = [
-        (file, name, *_meant(describe(file, name), file, name))
-        for file, names in files.items()
-        for name in names
-    ]
-    write_table(pd.DataFrame(rows, columns=["file", "column", *Column._fields]), folder / NAME)
-
-
-def kept_copies(folder: Path, tables: list[Table]) -> dict[str, Table]:
-    """The tables that the recipe kept in `folder`, by their paths from there."""
+def copied_inputs(folder: Path, tables: list[Table]) -> dict[str, Table]:
+    """Return the tables that have a copy in a folder's `inputs`, by the path of that copy."""
     return {
         f"inputs/{path.name}": table
         for path in paths_in(folder, "inputs/*")

@@ -16,12 +16,16 @@ from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 from typing import TypeVar
 
+if sys.platform == "darwin":
+    import fcntl
+
 Value = TypeVar("Value")
 # Windows' indexer, virus scanners and sync tools hold a new file for a moment.
 PAUSES = (0.02, 0.05, 0.1, 0.2, 0.4, 0.8, 1.5, 2.0)
 
 
 def sha256_of(path: Path) -> str:
+    """Return the SHA-256 hash of a file's contents, in hexadecimal."""
     digest = hashlib.sha256()
     with path.open("rb") as stream:
         while block := stream.read(1 << 20):
@@ -30,7 +34,10 @@ def sha256_of(path: Path) -> str:
 
 
 def patiently(action: Callable[[], Value], wait: bool = True) -> Value:
-    """Try again for five seconds while another program holds the file, if the caller can wait."""
+    """Call `action` and return its value, trying again for five seconds after a PermissionError.
+
+    That error means that another program holds the file. With `wait=False`, there is one try.
+    """
     for pause in PAUSES if wait else ():
         with suppress(PermissionError):
             return action()
@@ -51,19 +58,20 @@ def delete_file(path: Path, wait: bool = True) -> None:
 def delete_folder(path: Path, wait: bool = True) -> None:
     """Delete a folder if it is there, with all that it holds."""
 
-    def attempt() -> None:
-        shutil.rmtree(path, ignore_errors=True)  # one held file must not keep the others
+    def try_to_delete() -> None:
+        """Delete all that can be deleted, and raise a PermissionError if anything stays."""
+        shutil.rmtree(path, ignore_errors=True)  # One held file must not keep the others.
         if path.exists():
             _make_writable(path)
             shutil.rmtree(path, ignore_errors=True)
         if path.exists():
             raise PermissionError(errno.EACCES, os.strerror(errno.EACCES), str(path))
 
-    patiently(attempt, wait)
+    patiently(try_to_delete, wait)
 
 
 def discard_folder(path: Path, wait: bool = True) -> None:
-    """Delete a folder of temporary files. Finished work does not fail if some of them stay."""
+    """Delete a folder of temporary files if possible. Finished work does not fail if some stay."""
     with suppress(OSError):
         delete_folder(path, wait)
 
@@ -79,17 +87,19 @@ def _make_writable(folder: Path) -> None:
 
 
 def flush_to_drive(descriptor: int) -> None:
-    if sys.platform == "darwin":  # where fsync leaves the data in the drive's own cache
-        import fcntl
-
-        with suppress(OSError):  # network drives refuse, and then fsync is all there is
+    """Wait until what was written to an open file is on the drive itself."""
+    if sys.platform == "darwin":  # There, fsync leaves the data in the drive's own cache.
+        with suppress(OSError):  # Network drives refuse, and then fsync is all there is.
             fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)
             return
     os.fsync(descriptor)
 
 
 def flush_folder(folder: Path) -> None:
-    """A new file's name is part of its folder. Windows and some network drives refuse."""
+    """Put a folder's list of names on the drive, so that a new file is found after a power cut.
+
+    Windows and some network drives refuse, which is ignored.
+    """
     with suppress(OSError):
         descriptor = os.open(folder, os.O_RDONLY)
         try:
@@ -100,8 +110,11 @@ def flush_folder(folder: Path) -> None:
 
 @contextmanager
 def scratch_folder(parent: Path, private: bool = False, wait: bool = True) -> Iterator[Path]:
-    """Yield a hidden folder in `parent`, and delete it afterwards."""
-    # Not tempfile's: its folders are always private, and on Windows so is what is made in them.
+    """Yield a new hidden folder in `parent`, and delete it afterwards.
+
+    Only its owner can open a `private` one.
+    """
+    # tempfile's folders are always private, and on Windows so is what is made in them.
     path = parent / f".optseg-{secrets.token_hex(4)}"
     path.mkdir(mode=0o700 if private else 0o777)
     try:
@@ -117,21 +130,26 @@ def remove_scratch_folders(parent: Path) -> None:
 
 
 @contextmanager
-def _replacement(path: Path, wait: bool, private: bool = False) -> Iterator[Path]:
+def _replacing(path: Path, wait: bool, private: bool = False) -> Iterator[Path]:
+    """Yield a temporary path to write, and then move that file to `path`.
+
+    It keeps the permissions of the file that it replaces, unless it is `private`.
+    """
     with scratch_folder(path.parent, private, wait) as scratch:
-        yield (partial := scratch / path.name)
+        temporary_path = scratch / path.name
+        yield temporary_path
         if private:
-            partial.chmod(0o600)
+            temporary_path.chmod(0o600)
         elif os.name == "posix":
-            with suppress(OSError):  # there is no earlier file, or the drive has no permissions
-                shutil.copymode(path, partial)
-        move(partial, path, wait)
+            with suppress(OSError):  # There may be no earlier file, or no permissions on the drive.
+                shutil.copymode(path, temporary_path)
+        move(temporary_path, path, wait)
 
 
 def whole_file(path: Path, wait: bool = True) -> AbstractContextManager[Path]:
-    """Yield a path to write, which takes the place of `path` once it is complete."""
+    """Yield a temporary path to write, whose file replaces `path` if the block ends well."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    return _replacement(path, wait)
+    return _replacing(path, wait)
 
 
 def write_durably(path: Path, content: bytes, wait: bool = True, private: bool = False) -> None:
@@ -139,7 +157,7 @@ def write_durably(path: Path, content: bytes, wait: bool = True, private: bool =
 
     Its folder must exist, so that a study which was moved is never made again in its old place.
     """
-    with _replacement(path, wait, private) as partial, partial.open("wb") as file:
+    with _replacing(path, wait, private) as temporary_path, temporary_path.open("wb") as file:
         file.write(content)
         file.flush()
         flush_to_drive(file.fileno())
@@ -153,12 +171,13 @@ def delete_durably(path: Path) -> None:
 
 
 def append_durably(path: Path, content: bytes) -> None:
-    """Returns once the bytes are on the drive itself. A failure leaves the file as it was."""
+    """Append bytes to a file, and return once they are on the drive. A failure appends nothing."""
     with patiently(lambda: path.open("ab", buffering=0)) as file:
         start = file.tell()
         try:
             while content:
-                content = content[file.write(content) :]
+                n_written = file.write(content)
+                content = content[n_written:]
             flush_to_drive(file.fileno())
         except OSError:
             with suppress(OSError):

@@ -11,10 +11,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from numba import config
-
+from optseg.files.cache import cache_folder
 from optseg.files.disk import scratch_folder
-from optseg.files.resources import cache_folder
 
 # numba has one setting for the whole process, and the app imports modules in several threads.
 _SETTING_LOCK = threading.RLock()
@@ -22,24 +20,28 @@ _SETTING_LOCK = threading.RLock()
 
 @contextmanager
 def kernel_cache(*source_files: str) -> Iterator[bool]:
-    """Keep the functions that are decorated in this block in the user's cache.
+    """Have numba keep the functions that are decorated in this block in the user's cache.
 
     Each content of `source_files` has its own folder, so code that was compiled from other
     sources is never loaded. Yields whether that folder can be written. If it cannot, the caller
     must not ask for caching, or numba would write beside the source after all.
     """
+    from numba import config  # LATE
+
     digest = hashlib.sha256(b"".join(Path(file).read_bytes() for file in source_files))
     root = Path(os.environ.get("NUMBA_CACHE_DIR") or cache_folder() / "kernels")
     folder = root.absolute() / digest.hexdigest()[:12]
     with _SETTING_LOCK:
-        before, config.CACHE_DIR = config.CACHE_DIR, str(folder)
+        previous_folder = config.CACHE_DIR
+        config.CACHE_DIR = str(folder)
         try:
             yield _is_writable(folder)
         finally:
-            config.CACHE_DIR = before
+            config.CACHE_DIR = previous_folder
 
 
 def _is_writable(folder: Path) -> bool:
+    """Make a folder if it is missing, and return whether anything can be written in it."""
     try:
         folder.mkdir(parents=True, exist_ok=True)
         with scratch_folder(folder):

@@ -12,17 +12,25 @@ from optseg.files import upgrade
 from optseg.files.disk import sha256_of, whole_file
 from optseg.files.staging import undo_interrupted_moves
 
-NAME, FORMAT = "optseg.json", 1
+NAME = "optseg.json"
+FORMAT = 1
 
 
 @dataclass(frozen=True)
 class Manifest:
-    kind: str
-    files: dict[str, str]  # the SHA-256 hash of each path from the folder
-    said: dict[str, Any] = field(default_factory=dict)  # the summary, notes, warnings and seed
+    """The contents of a result folder's optseg.json."""
+
+    kind: str  # An example is "lists".
+    files: dict[str, str]  # This has each file's SHA-256 hash, by its path from the folder.
+    # These are the result's "summary", "notes", "warnings" and "seed". Their key is "said".
+    said: dict[str, Any] = field(default_factory=dict)
 
 
 def read_manifest(folder: Path) -> Manifest | None:
+    """Return a folder's manifest, or None if it has none. Refuse a damaged or too new one.
+
+    If it is missing because an overwrite was interrupted, the earlier result is put back first.
+    """
     path = folder / NAME
     if not path.is_file():
         undo_interrupted_moves(folder)
@@ -40,43 +48,60 @@ def read_manifest(folder: Path) -> Manifest | None:
 
 
 def write_manifest(folder: Path, manifest: Manifest) -> None:
-    stored = {"format": FORMAT, "kind": manifest.kind, "version": __version__}
-    stored |= {"said": manifest.said} if manifest.said else {}
-    text = json.dumps(stored | {"files": dict(sorted(manifest.files.items()))}, indent=2)
-    with whole_file(folder / NAME) as partial:
-        partial.write_bytes(text.encode() + b"\n")
-
-
-def hashes(folder: Path, files: Iterable[Path]) -> dict[str, str]:
-    return {file.relative_to(folder).as_posix(): sha256_of(file) for file in files}
+    """Write a folder's optseg.json, whole or not at all."""
+    stored: dict[str, Any] = {"format": FORMAT, "kind": manifest.kind, "version": __version__}
+    if manifest.said:
+        stored["said"] = manifest.said
+    stored["files"] = dict(sorted(manifest.files.items()))
+    with whole_file(folder / NAME) as temporary_path:
+        temporary_path.write_bytes(json.dumps(stored, indent=2).encode() + b"\n")
 
 
 def amend_manifest(folder: Path, files: Iterable[Path]) -> None:
-    """Record files that were written again. An older folder stays without a manifest."""
-    if (manifest := read_manifest(folder)) is not None:
-        write_manifest(folder, replace(manifest, files=manifest.files | hashes(folder, files)))
+    """Record the hashes of files that were written again. A folder without a manifest gets none."""
+    manifest = read_manifest(folder)
+    if manifest is not None:
+        hashes = manifest.files | file_hashes(folder, files)
+        write_manifest(folder, replace(manifest, files=hashes))
 
 
-def missing_note(folder: Path, among: Iterable[str] | None = None) -> str:
-    """Say which of the files that optseg saved are gone, and what to do. Empty if none is."""
-    saved = manifest.files if (manifest := read_manifest(folder)) else {}
-    names = saved if among is None else [name for name in among if name in saved]
-    if not (missing := [name for name in names if not (folder / name).is_file()]):
-        return ""
-    verb = "is" if len(missing) == 1 else "are"
-    return f"{listing(missing, 5)} {verb} missing from {folder}. {remedy(missing)}"
-
-
-def remedy(names: list[str]) -> str:
-    """Say how to get these files of a result back."""
-    put_back = f"Put {'it' if len(names) == 1 else 'them'} back from a copy"
-    if any(name == "recipe.toml" or name.startswith("inputs/") for name in names):
-        return f"{put_back}, or make a new result."
-    return f"{put_back}, or make the result again from its recipe."
+def file_hashes(folder: Path, files: Iterable[Path]) -> dict[str, str]:
+    """Return the SHA-256 hash of each file, by its path from the folder."""
+    return {file.relative_to(folder).as_posix(): sha256_of(file) for file in files}
 
 
 def kind_of(folder: Path) -> str | None:
-    """None for a folder that is not optseg's."""
-    if (manifest := read_manifest(folder)) is not None:
-        return manifest.kind
-    return upgrade.kind_from_files(folder)
+    """Return the kind of result that a folder holds, such as "lists" or "study", or else None."""
+    manifest = read_manifest(folder)
+    if manifest is None:
+        return upgrade.kind_from_files(folder)
+    return manifest.kind
+
+
+def listed_files(folder: Path) -> dict[str, str]:
+    """Return the hashes in a folder's manifest by path. A folder without a manifest has none."""
+    manifest = read_manifest(folder)
+    return {} if manifest is None else manifest.files
+
+
+def missing_note(folder: Path, among: Iterable[str] | None = None) -> str:
+    """Return a message that names the saved files that are gone from a folder, or "" if none is.
+
+    `among` limits the search to some paths from the folder.
+    """
+    saved_files = listed_files(folder)
+    names = saved_files if among is None else [name for name in among if name in saved_files]
+    missing = [name for name in names if not (folder / name).is_file()]
+    if not missing:
+        return ""
+    verb = "is" if len(missing) == 1 else "are"
+    return f"{listing(missing, 5)} {verb} missing from {folder}. {recovery_advice(missing)}"
+
+
+def recovery_advice(names: list[str]) -> str:
+    """Return a sentence that says how to get these files of a result back."""
+    put_back = f"Put {'it' if len(names) == 1 else 'them'} back from a copy"
+    is_needed_to_repeat = any(name == "recipe.toml" or name.startswith("inputs/") for name in names)
+    if is_needed_to_repeat:
+        return f"{put_back}, or make a new result."
+    return f"{put_back}, or make the result again from its recipe."

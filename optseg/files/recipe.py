@@ -3,7 +3,8 @@
 import os
 import platform
 import re
-from dataclasses import replace
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
 from functools import cache, partial
 from importlib.metadata import version
 from pathlib import Path
@@ -27,105 +28,171 @@ FORMAT = 1
 
 
 class Recipe(BaseModel):
+    """The contents of a recipe.toml."""
+
     model_config = ConfigDict(extra="forbid")
 
     format: int
-    step: str = "make_lists"  # the only one that had recipes in 0.1.0 and 0.2.0
-    version: str = ""
+    step: str = "make_lists"  # Recipes named no step while only this one had them.
+    version: str = ""  # This is optseg's.
     machine: str = ""
-    fingerprint: str = ""  # of the result
+    fingerprint: str = ""  # This is a short hash of the result.
     settings: dict[str, Any] = {}
-    files: dict[str, str | list[str]] = {}  # paths from the recipe's folder
-    data: dict[str, str] = {}  # the hash or version of each set of data
+    files: dict[str, str | list[str]] = {}  # These are paths from the recipe's folder, by option.
+    data: dict[str, str] = {}  # This has the hash or version of each set of data.
 
 
 @cache
-def machine() -> str:
+def describe_machine() -> str:
+    """Return the system, the processor, and the versions of the libraries that affect results."""
     libraries = ", ".join(f"{name} {version(name)}" for name in ("numpy", "numba", "scipy", "nltk"))
     return f"{platform.system()} {platform.machine()}, {libraries}"
-
-
-def _each(value: Any, option: Option, change: Any) -> Any:
-    return (
-        [change(one) for one in value]
-        if isinstance(value, list) and option.takes.many
-        else change(value)
-    )
-
-
-def _exists(path: Path) -> bool:
-    """A model's folder may be followed by @ and a layer."""
-    return Path(re.sub(r"@\d+$", "", str(path))).expanduser().exists()
 
 
 def write_recipe(
     reader: Reader,
     folder: Path,
-    final: PathLike,
+    final_folder: PathLike,
     fingerprint: str = "",
-    data: Any = None,
+    data: dict[str, str] | None = None,
     held: dict[str, str] | None = None,
 ) -> None:
-    """Write into `folder`, which will become `final`. `held` names its own copies, by field."""
-    spec, copied = reader.spec, []
+    """Write the recipe of the run that `reader` served, with copies of its input tables.
+
+    `folder` is being filled, and will become `final_folder`, from which the recipe's paths start.
+    `data_versions` are by default the hashes of the tables that were read. `existing_copies` has
+    the paths of inputs that the folder holds already, by the field of the spec.
+    """
+    step = step_of(reader.spec)
+    recorder = _InputRecorder(reader, folder, Path(final_folder), held or {})
+    settings, files = _settings_and_files(reader.spec, recorder)
+    if reader.picture_folder is not None:
+        files["pictures"] = path_from(Path(final_folder), reader.picture_folder)
+    _drop_options_that_copies_ignore(settings, recorder.uncopied_tables())
+    recipe = Recipe(
+        format=FORMAT,
+        step=step.name,
+        version=__version__,
+        machine=describe_machine(),
+        fingerprint=fingerprint,
+        settings=settings,
+        files=files,
+        data=data or reader.hashes(),
+    )
+    document = tomlkit.document()
+    document.add(
+        tomlkit.comment(f"The recipe for `optseg {step.command}`, or for optseg.repeat in Python.")
+    )
+    document.update({key: value for key, value in recipe.model_dump().items() if value})
+    (folder / "recipe.toml").write_bytes(tomlkit.dumps(document).encode())
+
+
+@dataclass
+class _InputRecorder:
+    """Gives each input of a run its path in the recipe, and copies it if it needs a copy."""
+
+    reader: Reader
+    folder: Path
+    final_folder: Path
+    existing_copies: dict[str, str]
+    copied_tables: list[Table] = field(default_factory=list)
+
+    def record(self, option: Option, source: Any) -> str:
+        """Return what the recipe stores for one input: the path to it, or to a new copy of it.
+
+        A name that is no file, such as that of a model on the hub, is stored as it is.
+        """
+        if option.takes.file == "path" and getattr(type(source), "kind", None) == "lists":
+            return self._save_nested_result(source)
+        if isinstance(source, str | os.PathLike) and option.takes.file != "copy":
+            if _exists_ignoring_layer(Path(source)):
+                return path_from(self.final_folder, source)
+            return str(source)
+        table = self.reader.table_of(source) or read_table(source)
+        self.copied_tables.append(table)
+        return self.existing_copies.get(option.field) or keep_copy(table, self.folder)
+
+    def uncopied_tables(self) -> list[Table]:
+        """Return the tables that were read, and that a repeat will read from their own files."""
+        copied_ids = set(map(id, self.copied_tables))
+        return [table for table in self.reader.tables if id(table) not in copied_ids]
+
+    def _save_nested_result(self, result: Any) -> str:
+        """Save lists that were given as an object in `inputs`, and return the path to them.
+
+        Their table alone would not say how they were matched.
+        """
+        name = f"inputs/{result.kind}"
+        nested_folder = self.folder / name
+        nested_folder.mkdir(parents=True)
+        result.write(nested_folder)
+        final_folder = self.final_folder / name
+        write_recipe(
+            result.reader, nested_folder, final_folder, result.fingerprint(), result.data()
+        )
+        manifest.write_manifest(nested_folder, manifest.Manifest(result.kind, {}))
+        return name
+
+
+def _settings_and_files(
+    spec: Spec, recorder: _InputRecorder
+) -> tuple[dict[str, Any], dict[str, Any]]:
+    """Return a recipe's `settings` and `files`: the spec's options that have a value, by name."""
     settings: dict[str, Any] = {}
     files: dict[str, Any] = {}
-
-    def kept(source: Any, option: Option) -> str:
-        if option.takes.file == "path" and getattr(type(source), "kind", None) == "lists":
-            return _keep_whole(source, folder, final)
-        if isinstance(source, str | os.PathLike) and option.takes.file != "copy":
-            return path_from(Path(final), source) if _exists(Path(source)) else str(source)
-        copied.append(table := reader.table_of(source) or read_table(source))
-        return (held or {}).get(option.field) or keep_copy(table, folder)
-
     for option in spec.options():
         value = getattr(spec, option.field)
         is_empty = value is None or value is False or (isinstance(value, list | dict) and not value)
         if is_empty or not option.is_recorded:
             continue
         if option.takes.file == "private" and not isinstance(value, str | os.PathLike):
-            files[option.name] = ""  # so that repeating it asks for them
+            files[option.name] = ""  # Responses are never copied, so a repeat asks for them.
         elif option.takes.file:
-            files[option.name] = _each(value, option, lambda one, own=option: kept(one, own))
+            files[option.name] = _convert_each(recorder.record, option, value)
         else:
             settings[option.name] = value
-    if reader.picture_folder is not None:
-        files["pictures"] = path_from(Path(final), reader.picture_folder)
-    # A copy holds only the sheet that was read.
-    sheets = [t.sheet for t in reader.tables if t.sheet and id(t) not in map(id, copied)]
-    if settings.pop("sheet", None) and sheets:
+    return settings, files
+
+
+def _drop_options_that_copies_ignore(
+    settings: dict[str, Any], uncopied_tables: list[Table]
+) -> None:
+    """Keep `sheet` and `encoding` in a recipe's settings only for tables that were not copied.
+
+    A copy holds only the sheet that was read, and is in UTF-8.
+    """
+    sheets = [table.sheet for table in uncopied_tables if table.sheet]
+    named_sheets = settings.pop("sheet", None)
+    if named_sheets and sheets:
         settings["sheet"] = list(dict.fromkeys(sheets))
-    if not any(t.encoding and t.path and id(t) not in map(id, copied) for t in reader.tables):
-        settings.pop("encoding", None)  # the copies are in UTF-8
-    recipe = Recipe(
-        format=FORMAT, step=step_of(spec).name, version=__version__, machine=machine(),
-        fingerprint=fingerprint, settings=settings, files=files, data=data or reader.hashes(),
-    )  # fmt: skip
-    document, words = tomlkit.document(), step_of(spec).command
-    document.add(
-        tomlkit.comment(f"The recipe for `optseg {words}`, or for optseg.repeat in Python.")
-    )
-    document.update({key: value for key, value in recipe.model_dump().items() if value})
-    (folder / "recipe.toml").write_bytes(tomlkit.dumps(document).encode())
+    if not any(table.encoding and table.path for table in uncopied_tables):
+        settings.pop("encoding", None)
 
 
-def _keep_whole(result: Any, folder: Path, final: PathLike) -> str:
-    """Lists that were never saved. Their table alone would not say how they were matched."""
-    (own := folder / (name := f"inputs/{result.kind}")).mkdir(parents=True)
-    result.write(own)
-    write_recipe(result.reader, own, Path(final, name), result.fingerprint(), result.data())
-    manifest.write_manifest(own, manifest.Manifest(result.kind, {}))
-    return name
+def _convert_each(convert: Callable[[Option, Any], Any], option: Option, value: Any) -> Any:
+    """Convert an option's value, or each of its values if the option takes several."""
+    if isinstance(value, list) and option.takes.many:
+        return [convert(option, element) for element in value]
+    return convert(option, value)
+
+
+def _exists_ignoring_layer(path: Path) -> bool:
+    """Return whether a path exists. A model's folder may be followed by a layer, as in bert@8."""
+    return Path(re.sub(r"@\d+$", "", str(path))).expanduser().exists()
 
 
 def read_recipe(source: PathLike, **unrecorded: Any) -> tuple[Recipe, Spec]:
+    """Return the recipe in a file or a result folder, and the checked spec that repeats its step.
+
+    `unrecorded` adds or replaces fields of the spec, such as responses that no recipe keeps.
+    """
     path = recipe_path(source)
     recipe = open_recipe(path)
-    return recipe, spec_of(recipe, path, **unrecorded)
+    return recipe, _spec_from_recipe(recipe, path, unrecorded)
 
 
 def recipe_path(source: PathLike) -> Path:
+    """Return the recipe's file, given that file or its result folder. Refuse if there is none."""
     return toml_path(source, upgrade.recipe_filename(Path(source).expanduser()))
 
 
@@ -136,45 +203,57 @@ def open_recipe(path: Path) -> Recipe:
 
 
 def recipe_in(folder: Path) -> Recipe | None:
+    """Return the contents of a folder's recipe.toml, or None if it has no such file."""
     path = folder / "recipe.toml"
     return open_recipe(path) if path.is_file() else None
 
 
-def spec_of(recipe: Recipe, path: Path, **unrecorded: Any) -> Spec:
-    """`path` is the recipe's file."""
-    if recipe.step not in (known := steps()):
-        raise unknown(f"step, as {path} has it, named", recipe.step, known)
-    kind, home, files = known[recipe.step].spec, path.parent, dict(recipe.files)
-    options, pictures = (
-        {option.name: option for option in kind.options()},
-        files.pop("pictures", ""),
-    )
-    rules = upgrade.release_reading_rules(recipe.version)
-
-    def found(name: str, option: Option) -> Table | Path | str:
-        if option.takes.file != "copy":
-            is_name = option.takes.typed is str and not _exists(home / name)
-            return name if is_name else (home / name).resolve()
-        table = read_kept(home, name, Hints(rules=rules)) if rules else None
-        if not (pictures and option.is_argument):
-            return table or home / name
-        if not (folder := (home / str(pictures)).resolve()).is_dir():
-            raise OptsegError(
-                f"The pictures were in {folder}, which is gone. Put them back, or give their "
-                f"folder as `pictures` in {path}."
-            )
-        return replace(table or read_table(home / name), folder=folder)
-
+def _spec_from_recipe(recipe: Recipe, path: Path, unrecorded: dict[str, Any]) -> Spec:
+    """Return the checked spec for the recipe in the file `path`, with the `unrecorded` fields."""
+    all_steps = steps()
+    if recipe.step not in all_steps:
+        raise unknown(f"step, as {path} has it, named", recipe.step, all_steps)
+    spec_class = all_steps[recipe.step].spec
+    option_by_name = {option.name: option for option in spec_class.options()}
+    files = {name: file for name, file in recipe.files.items() if name != "pictures"}
     values = {}
     for name, value in (recipe.settings | files).items():
-        if (option := options.get(name)) is None:
+        option = option_by_name.get(name)
+        if option is None:
             raise OptsegError(f'In {path}, "{name}" is not a known setting.')
-        if (is_file := option.takes.file) and not value and option.field not in unrecorded:
+        if not option.takes.file:
+            values[option.field] = value
+            continue
+        if not value and option.field not in unrecorded:
             raise OptsegError(
                 f"{path} was made from a DataFrame of responses, which a result never keeps. Give "
                 f"it again in Python: optseg.repeat(recipe, {option.field}=table)"
             )
-        values[option.field] = (
-            _each(value, option, lambda n, own=option: found(n, own)) if is_file else value
+        values[option.field] = _convert_each(partial(_resolve_input, recipe, path), option, value)
+    return spec_class.of(values | unrecorded)
+
+
+def _resolve_input(recipe: Recipe, path: Path, option: Option, name: str) -> Table | Path | str:
+    """Return the value for the spec of an input that the recipe in the file `path` calls `name`.
+
+    That is mostly its path. It stays a name if it is no file, as for a model on the hub. A copy is
+    read here if its path would not be enough: it needs other rules, or a folder of pictures.
+    """
+    folder = path.parent
+    if option.takes.file != "copy":
+        if option.takes.typed is str and not _exists_ignoring_layer(folder / name):
+            return name
+        return (folder / name).resolve()
+
+    rules = upgrade.release_reading_rules(recipe.version)
+    table = None if rules is None else read_kept(folder, name, Hints(rules=rules))
+    pictures = recipe.files.get("pictures")
+    if not (pictures and option.is_argument):
+        return table or folder / name
+    picture_folder = (folder / str(pictures)).resolve()
+    if not picture_folder.is_dir():
+        raise OptsegError(
+            f"The pictures were in {picture_folder}, which is gone. Put them back, or give their "
+            f"folder as `pictures` in {path}."
         )
-    return kind.of(values | unrecorded)
+    return replace(table or read_table(folder / name), folder=picture_folder)

@@ -4,13 +4,10 @@ import hashlib
 import html
 import re
 import shutil
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from pathlib import Path
 from typing import Any, ClassVar
-from zipfile import BadZipFile
 
 import pandas as pd
 
@@ -18,23 +15,25 @@ import optseg
 from optseg import __version__
 from optseg.core import registry
 from optseg.core.arguments import PathLike
-from optseg.core.errors import OptsegError, listing
+from optseg.core.errors import OptsegError, listing, remarks
 from optseg.core.step import steps
 from optseg.files import codebook, manifest, upgrade
 from optseg.files.codebook import Column, Meanings
-from optseg.files.disk import sha256_of
+from optseg.files.damage import blaming_edits
 from optseg.files.folders import result_folder
-from optseg.files.recipe import machine, open_recipe, read_recipe, recipe_path, write_recipe
+from optseg.files.recipe import (
+    Recipe,
+    describe_machine,
+    open_recipe,
+    read_recipe,
+    recipe_path,
+    write_recipe,
+)
 from optseg.files.report.journal import JournalTable
-from optseg.files.report.office import write_journal_table
-from optseg.files.tables import Reader, Table, read_table, write_table
-from optseg.files.tables.parse import Hints, NoRows
+from optseg.files.report.office import write_apa_table
+from optseg.files.tables import Hints, Reader, Table, read_table, write_table
+from optseg.files.tables.parsing.assemble import NoRows
 from optseg.files.tables.write import csv_bytes
-
-# What code raises when it meets a file that is missing, cut short, or has other columns.
-_UNREADABLE = (
-    ValueError, LookupError, TypeError, AttributeError, EOFError, BadZipFile, FileNotFoundError
-)  # fmt: skip
 
 
 @dataclass(repr=False, eq=False, kw_only=True)
@@ -56,177 +55,240 @@ class Result:
     True
     """
 
-    kind: ClassVar[str]  # as in optseg.json
-    tables: ClassVar[dict[str, str]]  # each table's attribute and file, the main one first
-    columns: ClassVar[dict[str, Meanings]] = {}  # by file, as files/codebook.py shows
-    plural: ClassVar[str] = "results"
+    kind: ClassVar[str]  # This is stored in optseg.json.
+    tables: ClassVar[dict[str, str]]  # This has each table's file by attribute, the main one first.
+    columns: ClassVar[dict[str, Meanings]] = {}  # These are by file, as files/codebook.py shows.
+    plural: ClassVar[str] = "results"  # A message says "These are the same results".
 
-    reader: Reader  # the spec, and all that was read
+    reader: Reader  # This holds the spec, and all that was read.
     notes: list[str] = field(default_factory=list)
     loaded_from: Path | None = None
 
-    # A kind of result gives these. What it derives is a cached_property, so that `load` can set it.
+    # A kind of result may override the methods from here on. What it derives from its fields is a
+    # cached_property, so that `load` can set it.
 
     def summary(self) -> str:
-        """For the terminal, without the notes and warnings."""
+        """Return the text that the terminal prints, without the notes and warnings."""
         raise NotImplementedError
 
     def report(self) -> str | None:
-        """The page report.html."""
+        """Return the HTML of report.html, or None if this kind of result has no report."""
         return None
 
     def journal_table(self) -> JournalTable | None:
-        """The means and SDs for table.docx and table.xlsx."""
+        """Return the means and SDs for table.docx and table.xlsx, or None if there are none."""
         return None
 
     def describe(self, file: str, column: str) -> Column | None:
-        """A column's meaning, unit and source: from `columns`, or from the input that has it."""
-        if found := codebook.declared(self.columns, file, column):
-            if found.source != codebook.INPUT:
-                return found
-            return found._replace(source=listing(map(codebook.origin, self.reader.tables), 3))
+        """Return the meaning, unit and source of a column in one of the result's files.
+
+        They come from `columns`, or from the input table that has the column. Otherwise it is None.
+        """
+        description = codebook.declared(self.columns, file, column)
+        if description is None:
+            return self._describe_if_from_input(column)
+        if description.source == codebook.INPUT:
+            return description._replace(source=listing(map(codebook.origin, self.reader.tables), 3))
+        return description
+
+    @cached_property
+    def warnings(self) -> list[str]:
+        """Return what may make the result unfit for use."""
+        return []
+
+    def write(self, folder: Path) -> None:
+        """Write every file but the report, the recipe, the codebook and the APA table."""
+        for attribute, file in self.tables.items():
+            table = getattr(self, attribute)
+            if table is not None:
+                write_table(table, folder / file)
+
+    def as_table(self) -> pd.DataFrame | Table:
+        """Return the table that a later step reads from this result, by default the main one."""
+        return getattr(self, self._main_table_attribute)
+
+    def fingerprint(self) -> str:
+        """Return a short hash of the main table, by which a repeat knows if it gave the same."""
+        main_table = getattr(self, self._main_table_attribute)
+        return hashlib.sha256(csv_bytes(main_table)).hexdigest()[:16]
+
+    def data(self) -> dict[str, str]:
+        """Return the hash or version of every input and data set that the result was made from."""
+        return self.reader.hashes()
+
+    def changes_since(self, stored_versions: dict[str, str]) -> list[str]:
+        """Return a clause for each input whose hash or version differs from that in a recipe."""
+        versions = self.data()
+        return [
+            f"the data for {name} changed"
+            for name, stored_version in stored_versions.items()
+            if versions.get(name) != stored_version
+        ]
+
+    # The rest is the same for every kind of result.
+
+    @cached_property
+    def seed(self) -> int | None:
+        """Return the seed that repeats the result, or None if chance played no part."""
+        return getattr(self.reader.spec, "seed", None)
+
+    @cached_property
+    def _cached_summary(self) -> str:
+        """Return the summary, which is worked out only once for printing and saving."""
+        return self.summary()
+
+    @property
+    def _main_table_attribute(self) -> str:
+        """Return the name of the attribute that holds the main table, such as "items"."""
+        return next(iter(self.tables))
+
+    def __repr__(self) -> str:
+        """Return the summary, followed by the notes and warnings."""
+        remarks_text = "\n".join(remarks(self.notes, self.warnings))
+        return "\n\n".join(filter(None, [self._cached_summary.rstrip(), remarks_text]))
+
+    def _repr_html_(self) -> str:
+        """Return what a notebook shows: the printed text, and ten rows of the main table."""
+        attribute = self._main_table_attribute
+        rows = getattr(self, attribute).to_html(max_rows=10, index=False, na_rep="")
+        return (
+            f'<pre style="white-space: pre-wrap">{html.escape(repr(self))}</pre>'
+            f"<p><code>.{attribute}</code></p>{rows}"
+        )
+
+    def save(self, folder: PathLike, *, overwrite: bool = False) -> Path:
+        """Write the tables, their codebook, the report and the recipe, and return the folder."""
+        details = {
+            "summary": self._cached_summary,
+            "notes": self.notes,
+            "warnings": self.warnings,
+            "seed": self.seed,
+        }
+        inputs = self.loaded_from.rglob("*") if self.loaded_from else self.reader.files()
+        with result_folder(folder, overwrite, self.kind, inputs, details) as new_folder:
+            if self.loaded_from is None:
+                self._write_all_files(new_folder, folder)
+            else:
+                skipped = shutil.ignore_patterns(manifest.NAME, ".*")
+                shutil.copytree(self.loaded_from, new_folder, ignore=skipped, dirs_exist_ok=True)
+        return Path(folder).expanduser()
+
+    def _write_all_files(self, folder: Path, final_folder: PathLike) -> None:
+        """Write all but the manifest into `folder`, which will become `final_folder`."""
+        self.write(folder)
+        write_recipe(self.reader, folder, final_folder, self.fingerprint(), self.data())
+        self._write_codebook(folder)
+        table_of_means = self.journal_table()
+        if table_of_means is not None:
+            write_apa_table(table_of_means, folder)
+        page = self.report()
+        if page is not None:
+            (folder / "report.html").write_bytes(page.encode())
+
+    def _write_codebook(self, folder: Path) -> None:
+        """Write codebook.csv for the tables in a folder, and for the copies of inputs there."""
+        copies = codebook.copied_inputs(folder, self.reader.tables)
+
+        def describe_any_column(file: str, column: str) -> Column | None:
+            """Return the description of a column in a copy of an input, or in a result's table."""
+            if file in copies:
+                return self._input_column(copies[file], column)
+            return self.describe(file, column)
+
+        columns_of_copies = {file: table.columns for file, table in copies.items()}
+        codebook.write_codebook(folder, describe_any_column, columns_of_copies)
+
+    def _describe_if_from_input(self, column: str) -> Column | None:
+        """Return the description of a column that an input has too, and otherwise None."""
+        # A user's column gains "_original" if the result needs its name.
         for name in (column, re.sub("(_original)+$", "", column)):
             for table in self.reader.tables:
                 if name in table.cells:
                     return self._input_column(table, name)
         return None
 
-    @cached_property
-    def warnings(self) -> list[str]:
-        return []
+    def _input_column(self, table: Table, column: str) -> Column:
+        """Return the meaning, unit and source of a column in an input table.
 
-    def write(self, folder: Path) -> None:
-        """Every file but the report, the recipe, the codebook and the journal table."""
-        for name, file in self.tables.items():
-            if (table := getattr(self, name)) is not None:
-                write_table(table, folder / file)
+        An earlier step's result tells what its columns are, whether it was saved or not.
+        """
+        for _, value in self.reader.spec:
+            if isinstance(value, Result) and self.reader.table_of(value) is table:
+                description = value._describe_in_any_file(column)
+                if description is not None:
+                    return description
+        return codebook.own_column(table, column)
 
-    def as_table(self) -> pd.DataFrame | Table:
-        """What a later step takes from it."""
-        return getattr(self, next(iter(self.tables)))
-
-    def fingerprint(self) -> str:
-        return hashlib.sha256(csv_bytes(getattr(self, next(iter(self.tables))))).hexdigest()[:16]
-
-    def data(self) -> dict[str, str]:
-        """The hash or version of everything that it was made from."""
-        return self.reader.hashes()
-
-    def changes_since(self, stored: dict[str, str]) -> list[str]:
-        """How `data` differs from what a recipe stored."""
-        data = self.data()
-        return [f"the data for {k} changed" for k, v in stored.items() if data.get(k) != v]
-
-    # The rest is the same for all.
-
-    @cached_property
-    def seed(self) -> int | None:
-        return getattr(self.reader.spec, "seed", None)
-
-    @cached_property
-    def _summary(self) -> str:
-        return self.summary()
-
-    def _input_column(self, table: Table, name: str) -> Column:
-        """An earlier step's result tells what its columns are, whether it was saved or not."""
-        for _, given in self.reader.spec:
-            if isinstance(given, Result) and self.reader.table_of(given) is table:
-                for file in sorted(given.tables.values(), key=lambda file: file != "items.csv"):
-                    if folder := given.loaded_from:
-                        found = codebook.stored(folder, file, name)
-                    else:
-                        found = given.describe(file, name)
-                    if found:
-                        return found
-        return codebook.own_column(table, name)
-
-    def _write_for_paper(self, folder: Path) -> None:
-        copies = codebook.kept_copies(folder, self.reader.tables)
-
-        def describe(file: str, name: str) -> Column | None:
-            is_copy = file in copies
-            return self._input_column(copies[file], name) if is_copy else self.describe(file, name)
-
-        codebook.write_codebook(folder, describe, {f: t.columns for f, t in copies.items()})
-        if (table := self.journal_table()) is not None:
-            write_journal_table(table, folder)
-
-    def __repr__(self) -> str:
-        remarks = [f"Note: {text}" for text in self.notes]
-        remarks += [f"Warning: {text}" for text in self.warnings]
-        return "\n\n".join(filter(None, [self._summary.rstrip(), "\n".join(remarks)]))
-
-    def _repr_html_(self) -> str:
-        main = getattr(self, name := next(iter(self.tables)))
-        return (
-            f'<pre style="white-space: pre-wrap">{html.escape(repr(self))}</pre>'
-            f"<p><code>.{name}</code></p>{main.to_html(max_rows=10, index=False, na_rep='')}"
-        )
-
-    def save(self, folder: PathLike, *, overwrite: bool = False) -> Path:
-        """Write the tables, their codebook, the report and the recipe, and return the folder."""
-        said = {
-            "summary": self._summary,
-            "notes": self.notes,
-            "warnings": self.warnings,
-            "seed": self.seed,
-        }
-        read = self.loaded_from.rglob("*") if self.loaded_from else self.reader.files()
-        with result_folder(folder, overwrite, self.kind, read, said) as new:
-            if self.loaded_from is not None:
-                skipped = shutil.ignore_patterns(manifest.NAME, ".*")
-                shutil.copytree(self.loaded_from, new, ignore=skipped, dirs_exist_ok=True)
-                return Path(folder).expanduser()
-            self.write(new)
-            write_recipe(self.reader, new, folder, self.fingerprint(), self.data())
-            self._write_for_paper(new)
-            if (page := self.report()) is not None:
-                (new / "report.html").write_bytes(page.encode())
-        return Path(folder).expanduser()
+    def _describe_in_any_file(self, column: str) -> Column | None:
+        """Return a column's description from the first file that has one, items.csv before all."""
+        for file in sorted(self.tables.values(), key=lambda file: file != "items.csv"):
+            if self.loaded_from:
+                description = codebook.stored_description(self.loaded_from, file, column)
+            else:
+                description = self.describe(file, column)
+            if description is not None:
+                return description
+        return None
 
     @classmethod
     def from_folder(cls, folder: Path, kind: str) -> "Result":
-        """With what the folder holds. What only the making of it needed is absent."""
-        result, stored = cls.__new__(cls), manifest.read_manifest(folder)
-        tables = {name: _saved_table(folder / file) for name, file in cls.tables.items()}
-        sizes = [f"{len(t):>9,}  rows in .{name}" for name, t in tables.items() if t is not None]
-        said: dict[str, Any] = stored.said if stored else {}
+        """Return the result in a saved folder, with its tables, summary, notes, warnings and seed.
+
+        Fields that only the making of it needed, such as `reader`, are absent.
+        """
+        stored = manifest.read_manifest(folder)
+        details: dict[str, Any] = stored.said if stored else {}
+        tables = {name: _read_saved_table(folder / file) for name, file in cls.tables.items()}
+        summary = details.get("summary") or _summary_of_sizes(cls.__name__, folder, tables)
+        seed = details.get("seed")
+        if seed is None and (path := upgrade.file_with_seed(folder, kind)):
+            seed = open_recipe(path).settings.get("seed")
+        # The constructor would ask for the fields that were not saved.
+        result = cls.__new__(cls)
         vars(result).update(
             tables,
             kind=kind,
             loaded_from=folder,
-            _summary=said.get("summary") or "\n".join([f"{cls.__name__} from {folder}", *sizes]),
-            notes=said.get("notes", []),
-            warnings=said.get("warnings", []),
-            seed=said.get("seed"),
+            notes=details.get("notes", []),
+            warnings=details.get("warnings", []),
+            seed=seed,
         )
-        if result.seed is None and (path := upgrade.file_with_seed(folder, kind)):
-            result.seed = open_recipe(path).settings.get("seed")
-        vars(result).update(
-            summary=partial(str, result._summary), report=partial(_saved_report, folder)
-        )
+        vars(result).update(summary=partial(str, summary), report=partial(_read_report, folder))
         return result
 
 
-def _saved_report(folder: Path) -> str | None:
-    return path.read_text("utf-8") if (path := folder / "report.html").is_file() else None
+def _summary_of_sizes(title: str, folder: Path, tables: dict[str, pd.DataFrame | None]) -> str:
+    """Return a summary with each table's number of rows, for a folder that stored no summary."""
+    lines = [f"{title} from {folder}"]
+    for attribute, table in tables.items():
+        if table is not None:
+            lines.append(f"{len(table):>9,}  rows in .{attribute}")
+    return "\n".join(lines)
 
 
-def _saved_table(path: Path) -> pd.DataFrame | None:
+def _read_report(folder: Path) -> str | None:
+    """Return the HTML of a folder's report.html, or None if it has none."""
+    path = folder / "report.html"
+    return path.read_text("utf-8") if path.is_file() else None
+
+
+def _read_saved_table(path: Path) -> pd.DataFrame | None:
+    """Return a result's CSV file with its integers, floats and booleans. None if it is missing."""
     if not path.is_file():
         return None
     try:
-        read = read_table(path, Hints(is_ours=True))
+        table = read_table(path, Hints(is_ours=True))
     except NoRows:
         return pd.read_csv(path)
-    table = read.tidy().reset_index(drop=True)
-    for name in table.select_dtypes("integer"):
-        if read.text(name).str.contains(".", regex=False).any():  # 2.0 was no whole number
-            table[name] = table[name].astype(float)
-    for name, column in table.select_dtypes(exclude="number").items():
-        is_flag = name != table.columns[0] and column.str.lower().isin(["true", "false"]).all()
-        table[name] = column.str.lower() == "true" if is_flag else column
-    return table
+    frame = table.tidy().reset_index(drop=True)
+    for name in frame.select_dtypes("integer"):
+        if table.text(name).str.contains(".", regex=False).any():  # 2.0 was saved from a float.
+            frame[name] = frame[name].astype(float)
+    for name, column in frame.select_dtypes(exclude="number").items():
+        # The first column holds the items, which may be the words "true" and "false".
+        if name != frame.columns[0] and column.str.lower().isin(["true", "false"]).all():
+            frame[name] = column.str.lower() == "true"
+    return frame
 
 
 def load(folder: PathLike) -> Result:
@@ -251,47 +313,14 @@ def load(folder: PathLike) -> Result:
     """
     path = Path(folder).expanduser()
     kind = manifest.kind_of(path) if path.is_dir() else None
-    if (name := registry.RESULT_CLASS_OF_KIND.get(kind or "")) is None:
+    class_name = registry.RESULT_CLASS_OF_KIND.get(kind or "")
+    if class_name is None:
         raise OptsegError(f"{folder} is not a folder that optseg saved.")
     with blaming_edits(path):
-        result = getattr(optseg, name).from_folder(path.absolute(), kind)
-    if kind != "study" and (missing := manifest.missing_note(path)):
-        result.warnings = [*result.warnings, missing]
+        result = getattr(optseg, class_name).from_folder(path.absolute(), kind)
+    if kind != "study" and (warning := manifest.missing_note(path)):
+        result.warnings = [*result.warnings, warning]
     return result
-
-
-@contextmanager
-def blaming_edits(folder: Path) -> Iterator[None]:
-    """Turn a failure to use a result into an error that names the files that are to blame."""
-    try:
-        yield
-    except _UNREADABLE as error:
-        if message := _why_unreadable(folder, error):
-            raise OptsegError(message) from error
-        raise
-
-
-def _why_unreadable(folder: Path, error: Exception) -> str:
-    """Return an empty text if the error needs no other words, or no file is to blame."""
-    reason = f" {error}" if isinstance(error, OptsegError) else ""
-    if (stored := manifest.read_manifest(folder)) is None:  # which leaves nothing to compare with
-        if reason:
-            return ""
-        return f"{folder} cannot be read. If one of its files was changed, put it back from a copy."
-    if stored.kind == "study":  # whose files are meant to change
-        return ""
-    changed = [
-        name
-        for name, saved in stored.files.items()
-        if (folder / name).is_file() and sha256_of(folder / name) != saved
-    ]
-    if not changed:
-        return manifest.missing_note(folder)
-    verb = "has" if len(changed) == 1 else "have"
-    return (
-        f"{folder} cannot be read, and {listing(changed, 5)} {verb} changed since it was "
-        f"saved.{reason} {manifest.remedy(changed)}"
-    )
 
 
 def repeat(recipe: PathLike, **where: Any) -> Any:
@@ -327,21 +356,30 @@ def repeat(recipe: PathLike, **where: Any) -> Any:
             f"{error}\nThis recipe was made with optseg {stored.version}. This is {__version__}, "
             "whose built-in pools and defaults may differ."
         ) from error
-    if not isinstance(result, Result):
-        return result
-    result.reader.also_read.append(recipe_path(recipe))
-    changes, what = result.changes_since(stored.data), result.plural
-    if stored.fingerprint == result.fingerprint():
-        but = f", although {listing(changes)}" if changes else ""
-        result.notes.append(f"These are the same {what} as the recipe records{but}.")
-    elif stored.fingerprint:
-        if stored.version != __version__:
-            changes.append(f"it was made with optseg {stored.version}, and this is {__version__}")
-        if stored.machine not in ("", machine()):
-            changes.append(f"it was made on {stored.machine}, and this is {machine()}")
-        why = "; ".join(changes) or "its settings were edited, or this processor rounds differently"
-        result.warnings.append(
-            f"These are different {what} from those that the recipe records: {why}. The originals "
-            f"are in the {next(iter(result.tables.values()))} that was saved with the recipe."
-        )
+    if isinstance(result, Result):
+        result.reader.also_read.append(recipe_path(recipe))
+        _add_comparison_with_recipe(result, stored)
     return result
+
+
+def _add_comparison_with_recipe(result: Result, recipe: Recipe) -> None:
+    """Give a repeated result a note that it is as the recipe records, or a warning that it is not.
+
+    A recipe without a fingerprint gives neither.
+    """
+    changes = result.changes_since(recipe.data)
+    if recipe.fingerprint == result.fingerprint():
+        although = f", although {listing(changes)}" if changes else ""
+        result.notes.append(f"These are the same {result.plural} as the recipe records{although}.")
+    elif recipe.fingerprint:
+        if recipe.version != __version__:
+            changes.append(f"it was made with optseg {recipe.version}, and this is {__version__}")
+        if recipe.machine not in ("", describe_machine()):
+            changes.append(f"it was made on {recipe.machine}, and this is {describe_machine()}")
+        causes = changes or ["its settings were edited, or this processor rounds differently"]
+        main_file = next(iter(result.tables.values()))
+        result.warnings.append(
+            f"These are different {result.plural} from those that the recipe records: "
+            f"{'; '.join(causes)}. The originals are in the {main_file} that was saved with the "
+            "recipe."
+        )

@@ -11,35 +11,33 @@ from optseg import __version__
 from optseg.core.arguments import PathLike
 from optseg.core.errors import OptsegError
 from optseg.files import upgrade
-from optseg.files.tables.encodings import decode
+from optseg.files.tables.encodings import decode_stored_file
 
 Model = TypeVar("Model", bound=BaseModel)
 
 
-def explain(error: ValidationError) -> str:
-    sentences = []
-    for fault in error.errors()[:5]:
-        name = ".".join(str(part + 1 if isinstance(part, int) else part) for part in fault["loc"])
-        known = {"missing": "missing", "extra_forbidden": "not a known setting"}
-        reason = f"{fault['input']!r}. {fault['msg'].replace('Input', 'It')}"
-        sentences.append(f'"{name}" is {known.get(fault["type"], reason)}.')
-    return " ".join(sentences)
-
-
 def toml_path(source: PathLike, usual_name: str) -> Path:
+    """Return `source` if it is a file, or the file `usual_name` in it if it is a folder.
+
+    Refuse a path where there is no such file.
+    """
     path = Path(source).expanduser()
-    path = path / usual_name if path.is_dir() else path
+    if path.is_dir():
+        path = path / usual_name
     if not path.is_file():
         raise OptsegError(f"There is no {usual_name} at {source}.")
     return path
 
 
 def toml_text(path: Path) -> str:
+    """Return the text of a file of settings in any usual encoding, with line feeds as line ends."""
     encodings = upgrade.folder_reading_rules(path.parent).encodings
-    return "\n".join(decode(path.name, path.read_bytes(), encodings)[0].splitlines()) + "\n"
+    text = decode_stored_file(path.name, path.read_bytes(), encodings).text
+    return "\n".join(text.splitlines()) + "\n"
 
 
 def read_toml(path: Path, model: type[Model], newest_format: int) -> Model:
+    """Read a TOML file into a model. Refuse wrong settings, and a `format` that is too new."""
     return parse_toml(path, toml_text(path), model, newest_format)
 
 
@@ -50,6 +48,11 @@ def parse_toml(
     newest_format: int,
     convert: Callable[[dict[str, Any]], dict[str, Any]] = dict,
 ) -> Model:
+    """Parse TOML text into a model. Refuse wrong settings, and a `format` that is too new.
+
+    `path` serves only to name the file in messages. `convert` may change the parsed values before
+    they are checked.
+    """
     try:
         values = tomli.loads(text)
     except tomli.TOMLDecodeError as error:
@@ -59,4 +62,20 @@ def parse_toml(
     try:
         return model.model_validate(convert(values))
     except ValidationError as error:
-        raise OptsegError(f"In {path}, {explain(error)}") from error
+        raise OptsegError(f"In {path}, {_describe_faults(error)}") from error
+
+
+def _describe_faults(error: ValidationError) -> str:
+    """Return a sentence for each of the first five faults that pydantic found in the settings."""
+    sentences = []
+    for fault in error.errors()[:5]:
+        # A user counts the entries of a list from 1.
+        name = ".".join(str(part + 1 if isinstance(part, int) else part) for part in fault["loc"])
+        if fault["type"] == "missing":
+            sentences.append(f'"{name}" is missing.')
+        elif fault["type"] == "extra_forbidden":
+            sentences.append(f'"{name}" is not a known setting.')
+        else:
+            reason = fault["msg"].replace("Input", "It")
+            sentences.append(f'"{name}" is {fault["input"]!r}. {reason}.')
+    return " ".join(sentences)

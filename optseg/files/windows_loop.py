@@ -11,13 +11,16 @@ from collections.abc import Awaitable, Callable
 from typing import Any, TypeVar
 
 Connection = TypeVar("Connection")
-PAUSE_SECONDS = 0.005  # so that an error which lasts does not keep a core busy
+PAUSE_SECONDS = 0.005  # An error that lasts must not keep a core busy.
 
 
 async def accept_next(
     accept: Callable[[socket.socket], Awaitable[Connection]], listener: socket.socket
 ) -> Connection:
-    """Return the next connection that is still there once it has been accepted."""
+    """Return the next connection that is still there once it has been accepted.
+
+    An error of `accept` is raised only if the listening socket itself has been closed.
+    """
     while True:
         try:
             return await accept(listener)
@@ -37,11 +40,15 @@ def report_unless_dropped(loop: asyncio.AbstractEventLoop, context: dict[str, An
 
 if sys.platform == "win32":
 
-    class _Proactor(asyncio.IocpProactor):
+    class _PersistentProactor(asyncio.IocpProactor):
+        """Windows' usual proactor, except that it skips connections that drop at once."""
+
         def accept(self, listener: socket.socket) -> "asyncio.Future[Any]":
+            """Return a future for the next connection that has not dropped."""
             return asyncio.ensure_future(accept_next(super().accept, listener))
 
     def new_loop() -> asyncio.AbstractEventLoop:
-        loop = asyncio.ProactorEventLoop(_Proactor())
+        """Return an event loop that goes on listening after a dropped connection."""
+        loop = asyncio.ProactorEventLoop(_PersistentProactor())
         loop.set_exception_handler(report_unless_dropped)
         return loop

@@ -2,7 +2,7 @@
 
 import re
 
-_REASONS = {
+_REASON_BY_PATTERN = {
     r'[<>:"|?*]': 'allows none of < > : " | ? * in a name',
     r"[. ]$": "drops a dot or a space at the end",
     r"(?i)^(con|prn|aux|nul|com\d|lpt\d) *(\.|$)": "keeps that name for a device",
@@ -10,5 +10,11 @@ _REASONS = {
 
 
 def why_windows_refuses(name: str) -> str | None:
-    """Return what Windows does that rules out this name, or None if it allows the name."""
-    return next((reason for pattern, reason in _REASONS.items() if re.search(pattern, name)), None)
+    """Return why Windows rules out a file's name, or None if it allows the name.
+
+    The reason is a clause that follows "Windows", such as "keeps that name for a device".
+    """
+    for pattern, reason in _REASON_BY_PATTERN.items():
+        if re.search(pattern, name):
+            return reason
+    return None

@@ -221,7 +221,7 @@ def test_a_single_file_is_kept_too(run, pool, locked):
 def test_a_mac_is_asked_to_flush_the_drive_itself(tmp_path, monkeypatch):
     asked = []
     stand_in = SimpleNamespace(F_FULLFSYNC=51, fcntl=lambda _, request: asked.append(request))
-    monkeypatch.setitem(sys.modules, "fcntl", stand_in)
+    monkeypatch.setattr(disk, "fcntl", stand_in, raising=False)
     monkeypatch.setattr(sys, "platform", "darwin")
     disk.append_durably(tmp_path / "file", b"answer")
     assert asked == [51]
@@ -257,7 +257,7 @@ def stop_after_rename(monkeypatch, numbers, stop):
 def assert_whole(folder):
     listed = manifest.read_manifest(folder).files
     found = {path.name: path.read_text() for path in folder.glob("*.txt")}
-    assert found in (OLD, NEW) and listed == manifest.hashes(folder, folder.glob("*.txt"))
+    assert found in (OLD, NEW) and listed == manifest.file_hashes(folder, folder.glob("*.txt"))
 
 
 @pytest.mark.parametrize("presses", [1, 3])

@@ -14,7 +14,7 @@ from types import SimpleNamespace
 import pandas as pd
 import pytest
 
-from optseg import OptsegError, annotate
+from optseg import Cancelled, OptsegError, annotate, listening
 from optseg.files import download, resources
 from optseg.files.tables import write_table
 
@@ -60,7 +60,7 @@ def server(empty_cache, monkeypatch):
         def log_message(self, *_):
             pass
 
-    monkeypatch.setattr(download, "PAUSE", 0)
+    monkeypatch.setattr(download, "PAUSE_SECONDS", 0)
     monkeypatch.setenv("NO_PROXY", "127.0.0.1")
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as http:
@@ -174,6 +174,27 @@ def test_the_next_run_continues_a_download_that_failed(server, big):
     assert resources.present("aoa") is None
     server.starts.clear()
     assert resources.fetch("aoa").read_bytes() == server.body and server.starts == [200_000]
+
+
+def test_a_listener_follows_a_download(server, big):
+    heard = []
+    server.cuts = [75_000]
+    with listening(lambda task, share: heard.append((task, share))):
+        resources.fetch("aoa")
+    shares = [share for task, share in heard if task == "Downloading aoa.xlsx"]
+    assert shares == sorted(shares) and {0, 0.25, 1} <= set(shares)
+
+
+def test_a_cancelled_download_is_kept_and_continued(server, big):
+    def cancel_at_a_third(task, share):
+        if share == 1 / 3:
+            raise Cancelled
+
+    server.cuts = [100_000]
+    with pytest.raises(Cancelled), listening(cancel_at_a_third):
+        resources.fetch("aoa")
+    assert big.read_bytes() == server.body[:100_000] and resources.present("aoa") is None
+    assert resources.fetch("aoa").read_bytes() == server.body and server.starts == [0, 100_000]
 
 
 @pytest.mark.parametrize("size", [1000, 300_000, 400_000])

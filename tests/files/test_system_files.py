@@ -3,7 +3,7 @@
 import pandas as pd
 import pytest
 
-from optseg import OptsegError, new_study
+from optseg import OptsegError, find_cognates, new_study
 from optseg.analysis.responses.folders import files_in
 from optseg.analysis.responses.programs import jatos, psytoolkit
 from optseg.experiment.responses import read_responses
@@ -11,7 +11,6 @@ from optseg.files import manifest
 from optseg.files.folders import check_free, result_folder
 from optseg.files.listings import paths_in
 from optseg.models import pretrained
-from optseg.stimuli.cognates.spec import find_cognates
 
 SYSTEM_FILES = [".DS_Store", "desktop.ini", "Desktop.ini", "Thumbs.db", "._items.csv"]
 APPLE_DOUBLE = b"\x00\x05\x16\x07\x00\x02\x00\x00Mac OS X        \x00\x02\n\x00\x0e\xb0"

@@ -12,72 +12,122 @@ from optseg.files import manifest, resources
 from optseg.files.bounds import within_bounds
 from optseg.files.listings import is_system_file
 
-ENDINGS = (".png", ".jpg", ".jpeg", ".jfif", ".gif", ".bmp", ".tif", ".tiff", ".webp")
-MOST_FILES = 200_000
-_SYNSET = re.compile(r"n\d{8}")
+EXTENSIONS = (".png", ".jpg", ".jpeg", ".jfif", ".gif", ".bmp", ".tif", ".tiff", ".webp")
+MAX_FILES = 200_000
+_FILES_OF_RESULTS = {"recipe.toml", "study.toml", manifest.NAME}
+_SYNSET_ID = re.compile(r"n\d{8}")  # ImageNet names its folders by WordNet's ids.
 
 
 def is_picture(name: str) -> bool:
-    return name.lower().endswith(ENDINGS)
+    """Return whether a file's name has the extension of a picture format that optseg reads."""
+    return name.lower().endswith(EXTENSIONS)
 
 
-def scan(folder: Path) -> tuple[dict[str, list[str]], list[str]]:
-    """The columns `picture` and, with subfolders, `category`; and notes on what was passed over."""
+def list_pictures(folder: Path) -> tuple[dict[str, list[str]], list[str]]:
+    """Return the columns of a table of a folder's pictures, and notes on what was passed over.
 
-    def refuse(error: OSError) -> None:
-        raise error
-
-    names, results = [], []
-    seen: set[Path] = set()
-    for place, folders, files in os.walk(folder, onerror=refuse, followlinks=True):
-        within, real = Path(place).relative_to(folder), within_bounds(Path(place).resolve())
-        folders[:] = sorted(filter(_is_visible, folders))
-        if real in seen or (seen and {"recipe.toml", "study.toml", manifest.NAME} & set(files)):
-            results.append(within.as_posix())
-            folders.clear()
-            continue
-        seen.add(real)
-        names += [(within / name).as_posix() for name in files if _is_visible(name)]
-        if len(names) > MOST_FILES:
-            raise OptsegError(f"{folder} holds more than {MOST_FILES:,} files. Name a subfolder.")
-    pictures, notes = sorted(filter(is_picture, names)), []
-    if others := sorted(name for name in names if not is_picture(name)):
+    The column "picture" has their sorted paths from the folder. If any lie in subfolders, the
+    column "category" has each one's subfolder.
+    """
+    files, skipped_folders = _walk_visible_files(folder)
+    pictures = sorted(filter(is_picture, files))
+    other_files = sorted(file for file in files if not is_picture(file))
+    notes = []
+    if other_files:
         notes.append(
-            f"Passed over {counted(len(others), 'file')} of other kinds than PNG, JPEG, GIF, BMP, "
-            f"TIFF and WebP: {listing(others)}."
+            f"Passed over {counted(len(other_files), 'file')} of other kinds than PNG, JPEG, GIF, "
+            f"BMP, TIFF and WebP: {listing(other_files)}."
         )
-    if results:
-        notes.append(f"Passed over optseg's own folders, and second links: {listing(results)}.")
-    parents = [PurePosixPath(name).parent.parts for name in pictures]
+    if skipped_folders:
+        notes.append(
+            f"Passed over optseg's own folders, and second links: {listing(skipped_folders)}."
+        )
     columns = {"picture": pictures}
-    if any(parents):
-        words = _synset_words({part for parts in parents for part in parts}, notes)
-        columns["category"] = ["/".join(words.get(p, p) for p in parts) for parts in parents]
+    parent_names = [PurePosixPath(picture).parent.parts for picture in pictures]
+    if any(parent_names):
+        word_by_id = _words_for_synsets({name for names in parent_names for name in names}, notes)
+        columns["category"] = [
+            "/".join(word_by_id.get(name, name) for name in names) for names in parent_names
+        ]
     return columns, notes
 
 
+def _walk_visible_files(folder: Path) -> tuple[list[str], list[str]]:
+    """Return the visible files at any depth, and the skipped subfolders, as paths from a folder.
+
+    A subfolder is skipped if it is a result or a study, or a link to a place already visited.
+    """
+    files = []
+    skipped_folders = []
+    visited: set[Path] = set()
+    for place, subfolders, names in os.walk(folder, onerror=_raise_error, followlinks=True):
+        relative_place = Path(place).relative_to(folder)
+        real_place = within_bounds(Path(place).resolve())
+        is_nested_result = bool(visited) and not _FILES_OF_RESULTS.isdisjoint(names)
+        if real_place in visited or is_nested_result:
+            skipped_folders.append(relative_place.as_posix())
+            subfolders.clear()
+            continue
+        visited.add(real_place)
+        subfolders[:] = sorted(filter(_is_visible, subfolders))  # os.walk enters only these.
+        files += [(relative_place / name).as_posix() for name in names if _is_visible(name)]
+        if len(files) > MAX_FILES:
+            raise OptsegError(f"{folder} holds more than {MAX_FILES:,} files. Name a subfolder.")
+    return files, skipped_folders
+
+
+def _raise_error(error: OSError) -> None:
+    """Raise the error of a folder that cannot be listed, which os.walk would ignore."""
+    raise error
+
+
 def _is_visible(name: str) -> bool:
+    """Return whether a name is neither hidden by a dot, nor that of one of the system's files."""
     return not name.startswith(".") and not is_system_file(name)
 
 
-def _synset_words(folders: set[str], notes: list[str]) -> dict[str, str]:
-    ids = sorted(filter(_SYNSET.fullmatch, folders))
-    if ids and resources.present("wordnet") is None:
-        notes.append(f"To see categories such as {ids[0]} in words, run: optseg data fetch wordnet")
+def _words_for_synsets(folder_names: set[str], notes: list[str]) -> dict[str, str]:
+    """Return the word for each folder name that is a WordNet id, such as "tench" for n01440764.
+
+    If WordNet has not been downloaded, there are no words, and a note is added to `notes`.
+    """
+    synset_ids = sorted(filter(_SYNSET_ID.fullmatch, folder_names))
+    if not synset_ids:
         return {}
-    words = {}
-    if ids:
-        with zipfile.ZipFile(resources.fetch("wordnet")) as archive:
-            nouns = archive.read("wordnet/data.noun")
-        for id in ids:  # the number is where the synset's line starts; n01440764 is "tench"
-            fields = nouns[int(id[1:]) :][:200].decode().split()
-            words[id] = fields[4].replace("_", " ") if fields[:1] == [id[1:]] else id
-    uses = Counter([*words.values(), *(folders - set(ids))])  # ImageNet has two cranes
-    return {id: word if uses[word] == 1 else f"{word} ({id})" for id, word in words.items()}
+    wordnet_path = resources.present("wordnet")
+    if wordnet_path is None:
+        notes.append(
+            f"To see categories such as {synset_ids[0]} in words, run: optseg data fetch wordnet"
+        )
+        return {}
+    with zipfile.ZipFile(wordnet_path) as archive:
+        nouns = archive.read("wordnet/data.noun")
+    word_by_id = {synset_id: _first_word_of_synset(synset_id, nouns) for synset_id in synset_ids}
+    # A word that two folders would share keeps its id, since ImageNet has two cranes.
+    counts = Counter([*word_by_id.values(), *(folder_names - set(synset_ids))])
+    return {
+        synset_id: word if counts[word] == 1 else f"{word} ({synset_id})"
+        for synset_id, word in word_by_id.items()
+    }
+
+
+def _first_word_of_synset(synset_id: str, nouns: bytes) -> str:
+    """Return a synset's first word from WordNet's data.noun, or the id itself if it is unknown."""
+    # The number in the id is the byte at which the synset's line starts.
+    offset = int(synset_id[1:])
+    fields = nouns[offset : offset + 200].decode().split()
+    if fields[:1] != [synset_id[1:]]:
+        return synset_id
+    return fields[4].replace("_", " ")
 
 
 def locate(folder: Path, name: str) -> Path:
-    """The file that a table names. The table may come from Windows, and the file from a Mac."""
-    path = folder / Path(name.replace("\\", "/")).expanduser()
-    decomposed = folder / unicodedata.normalize("NFD", name.replace("\\", "/"))
-    return within_bounds(next(filter(os.path.isfile, (path, decomposed)), path))
+    """Return the path of a picture that a table names, from `folder`. The file may not exist.
+
+    The table may come from Windows, with backslashes, and the file from a Mac, which stores accents
+    apart from their letters. A path outside the app's project is refused.
+    """
+    name = name.replace("\\", "/")
+    path = folder / Path(name).expanduser()
+    decomposed_path = folder / unicodedata.normalize("NFD", name)
+    return within_bounds(next(filter(os.path.isfile, (path, decomposed_path)), path))

@@ -5,29 +5,42 @@ import pandas as pd
 
 
 def decimals_for(values: pd.Series) -> int:
-    """Two, as journals ask. Fewer for a large SD, and enough to show two digits of a small one."""
-    size = values.std() if values.nunique() > 1 else values.abs().max()
-    return decimals_for_sd(size)
+    """Return how many decimals suit some values, going by their SD, as in `decimals_for_sd`.
+
+    If the values do not vary, their size takes the place of the SD.
+    """
+    spread = values.std() if values.nunique() > 1 else values.abs().max()
+    return decimals_for_sd(spread)
 
 
-def decimals_for_sd(size: float) -> int:
-    if not 0 < size < np.inf:
+def decimals_for_sd(sd: float) -> int:
+    """Return how many decimals suit values with this SD, which is two as a rule, as journals ask.
+
+    An SD of 10 or more gets one, 100 or more none, and a small SD enough to show two of its digits.
+    """
+    if not 0 < sd < np.inf:
         return 2
-    return 0 if size >= 100 else 1 if size >= 10 else max(2, 1 - int(np.floor(np.log10(size))))
+    if sd >= 100:
+        return 0
+    if sd >= 10:
+        return 1
+    return max(2, 1 - int(np.floor(np.log10(sd))))
 
 
 def rounded(values: pd.Series) -> pd.Series:
     """Round to three decimals or more, and leave a small number three significant digits."""
     decimals = max(3, decimals_for(values[np.isfinite(values)]))
 
-    def round_one(value: float) -> float:
+    def round_value(value: float) -> float:
+        """Round a value to `decimals`, or to three significant digits if that keeps more."""
         is_small = abs(value) < 10.0 ** (2 - decimals)
         return float(f"{value:.3g}") if is_small else round(value, decimals)
 
-    return values.map(round_one, na_action="ignore")
+    return values.map(round_value, na_action="ignore")
 
 
 def number_text(value: float, decimals: int) -> str:
-    """Write a number with these decimals, or with two significant digits if those give 0."""
+    """Return a number as text with these decimals, or two significant digits if those give 0."""
     text = f"{value:.{decimals}f}"
-    return f"{value:.2g}" if value and not float(text) else text
+    is_rounded_to_zero = value != 0 and float(text) == 0
+    return f"{value:.2g}" if is_rounded_to_zero else text

@@ -1,14 +1,15 @@
 """The table of means and SDs that a paper needs, in APA style.
 
-A result that returns one from `journal_table` gets table.docx and table.xlsx in its folder:
+A result that returns one from `apa_table` gets table.docx and table.xlsx in its folder:
 
-    def journal_table(self) -> JournalTable:
-        measures = [measure(items, name, self.items[name]) for name in names]
+    def apa_table(self) -> ApaTable:
+        measures = [Measure("Frequency", self.items["frequency"], unit="Zipf")]
         return means_table("Properties of the Words", self.items["condition"], measures)
 
-`measure` is in features/described.py.
+The package `features` can make the Measure of any feature, with its unit and its references.
 """
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -19,7 +20,9 @@ import pandas as pd
 from optseg.core.errors import counted
 from optseg.files.report.decimals import decimals_for
 
-GROUPS_ACROSS, MOST_GROUPS, MOST_CATEGORIES = 5, 60, 20
+MAX_GROUPS_PER_PANEL = 5
+MAX_GROUPS = 60
+MAX_CATEGORIES = 20
 
 
 class Measure(NamedTuple):
@@ -28,107 +31,167 @@ class Measure(NamedTuple):
     label: str
     values: pd.Series
     unit: str = ""
-    cited: str = ""
+    cited: str = ""  # This stands in brackets in the table's note.
     references: tuple[str, ...] = ()
-    heading: str = ""  # a line above it, which opens a part of the table
+    heading: str = ""  # This is a line above the measure, which opens a part of the table.
 
 
 class Cell(NamedTuple):
+    """One cell of a table, with its format. The value None leaves it empty."""
+
     value: str | float | None = None
     decimals: int = 0
-    span: int = 1
+    span: int = 1  # This is the number of columns that it covers.
     is_italic: bool = False
     is_indented: bool = False
 
 
 @dataclass
 class JournalTable:
-    """Groups that do not fit across a page go on in further panels."""
+    """A table for a paper. Groups that do not fit across a page go on in further panels."""
 
     title: str
-    panels: list[list[list[Cell]]]  # each has two rows of headings, and then the body
+    panels: list[list[list[Cell]]]  # Each has two rows of headings, and then the body.
     note: str
     references: list[str]
+
+
+class _Row(NamedTuple):
+    """A row of the table, before its groups are divided over the panels."""
+
+    stub: Cell  # This is the first cell, which every panel repeats.
+    cells_by_group: list[list[Cell]]
 
 
 def means_table(
     title: str, groups: pd.Series, measures: Sequence[Measure], remark: str = "", noun: str = "item"
 ) -> JournalTable:
-    """`groups` names each item's column. They stand in the order of a Categorical, or as first met.
+    """Return a table with each group's size, and its M and SD or its counts for each measure.
 
-    `remark` opens the note.
+    `groups` names each item's group. They stand in the order of a Categorical, or as first met, and
+    are pooled if there are too many. `remark` opens the note, which calls each item a `noun`.
     """
     is_ordered = isinstance(groups.dtype, pd.CategoricalDtype)
-    codes, found = pd.factorize(groups, sort=is_ordered)
-    names, notes = list(map(str, found)), [remark]
-    if len(names) > MOST_GROUPS:
-        notes.append(f"The {len(names):,} groups are too many for a table, and are pooled.")
-        codes, names = np.zeros_like(codes), [f"All {noun}s"]
+    group_codes, distinct_groups = pd.factorize(groups, sort=is_ordered)
+    group_names = list(map(str, distinct_groups))
+    sentences = [remark]
+    if len(group_names) > MAX_GROUPS:
+        sentences.append(
+            f"The {len(group_names):,} groups are too many for a table, and are pooled."
+        )
+        group_codes = np.zeros_like(group_codes)
+        group_names = [f"All {noun}s"]
+    rows = _table_rows(group_names, group_codes, measures)
+    sentences += _note_sentences(measures, noun)
+    references = {reference for measure in measures for reference in measure.references}
+    panels = _divide_into_panels(rows, len(group_names))
+    return JournalTable(title, panels, " ".join(sentences).strip(), sorted(references))
+
+
+def _table_rows(
+    group_names: list[str], group_codes: np.ndarray, measures: Sequence[Measure]
+) -> list[_Row]:
+    """Return the two rows of headings, the row of group sizes, and the rows of each measure.
+
+    `group_codes` has each item's index into `group_names`.
+    """
+    n_groups = len(group_names)
+    mean_and_sd = [Cell("M", is_italic=True), Cell("SD", is_italic=True)]
+    every_item = np.ones(len(group_codes), bool)
     rows = [
-        (Cell(), [[Cell(name, span=2)] for name in names]),
-        (Cell("Variable"), [[Cell("M", is_italic=True), Cell("SD", is_italic=True)]] * len(names)),
-        (Cell("n", is_italic=True), _counts(np.ones(len(codes), bool), codes)),
+        _Row(Cell(), [[Cell(name, span=2)] for name in group_names]),
+        _Row(Cell("Variable"), [mean_and_sd] * n_groups),
+        _Row(Cell("n", is_italic=True), _count_cells(every_item, group_codes)),
     ]
-    for own in measures:
-        if own.heading:
-            rows.append((Cell(own.heading, is_italic=True), [[Cell(span=2)]] * len(names)))
-        rows += (_means if _is_numeric(own) else _categories)(own, codes)
-    parts = np.array_split(np.arange(len(names)), -(-len(names) // GROUPS_ACROSS))
-    panels = [
-        [[stub, *(cell for group in part for cell in cells[group])] for stub, cells in rows]
-        for part in parts
-    ]
-    notes += ["Entries for categories are counts."] * (not all(map(_is_numeric, measures)))
-    notes += _definitions(measures)
-    for own in measures:
-        if missing := int(own.values.isna().sum()):
-            notes.append(f"{own.label} is unknown for {counted(missing, noun)}.")
-    references = {reference for own in measures for reference in own.references}
-    return JournalTable(title, panels, " ".join(notes).strip(), sorted(references))
+    empty_cells = [[Cell(span=2)]] * n_groups
+    for measure in measures:
+        if measure.heading:
+            rows.append(_Row(Cell(measure.heading, is_italic=True), empty_cells))
+        if _is_numeric(measure):
+            rows.append(_mean_and_sd_row(measure, group_codes))
+        else:
+            rows.append(_Row(Cell(measure.label), empty_cells))
+            rows += _category_rows(measure, group_codes)
+    return rows
 
 
-_Row = tuple[Cell, list[list[Cell]]]  # the stub, and each group's cells
+def _divide_into_panels(rows: list[_Row], n_groups: int) -> list[list[list[Cell]]]:
+    """Divide the groups evenly over as few panels as fit across a page. Each has every row."""
+    n_panels = math.ceil(n_groups / MAX_GROUPS_PER_PANEL)
+    panels = []
+    for groups in np.array_split(np.arange(n_groups), n_panels):
+        panel = []
+        for row in rows:
+            cells = [cell for group in groups for cell in row.cells_by_group[group]]
+            panel.append([row.stub, *cells])
+        panels.append(panel)
+    return panels
 
 
 def _is_numeric(measure: Measure) -> bool:
+    """Return whether a measure holds integers or floats. Booleans count as categories."""
     return measure.values.dtype.kind in "iuf"
 
 
-def _counts(holds: np.ndarray, codes: np.ndarray) -> list[list[Cell]]:
-    return [[Cell(int(n), span=2)] for n in np.bincount(codes, holds)]
+def _count_cells(is_counted: np.ndarray, group_codes: np.ndarray) -> list[list[Cell]]:
+    """Return for each group one wide cell, with how many of its items `is_counted` marks."""
+    return [[Cell(int(count), span=2)] for count in np.bincount(group_codes, is_counted)]
 
 
-def _means(measure: Measure, codes: np.ndarray) -> list[_Row]:
+def _mean_and_sd_row(measure: Measure, group_codes: np.ndarray) -> _Row:
+    """Return a numeric measure's row. A mean or SD that does not exist leaves its cell empty."""
     values = measure.values.astype(float)
-    figures, places = values.groupby(codes).agg(["mean", "std"]), decimals_for(values)
-    cells = [
-        [Cell(None if np.isnan(figure) else figure, places) for figure in pair]
-        for pair in figures.to_numpy().tolist()
+    statistics = values.groupby(group_codes).agg(["mean", "std"])
+    decimals = decimals_for(values)
+    cells_by_group = [
+        [Cell(None if np.isnan(value) else value, decimals) for value in mean_and_sd]
+        for mean_and_sd in statistics.to_numpy().tolist()
     ]
-    return [(Cell(measure.label), cells)]
+    return _Row(Cell(measure.label), cells_by_group)
 
 
-def _categories(measure: Measure, codes: np.ndarray) -> list[_Row]:
+def _category_rows(measure: Measure, group_codes: np.ndarray) -> list[_Row]:
+    """Return a row of counts for each of a measure's commonest categories, and one for the rest."""
     values = measure.values.astype(object)
-    common = sorted(values.value_counts().index[:MOST_CATEGORIES], key=str)
-    holds = [(str(name), values.isin([name])) for name in common]
-    if (rest := values.notna() & ~values.isin(common)).any():
-        holds.append(("All others", rest))
-    rows = [(Cell(name, is_indented=True), _counts(own.to_numpy(), codes)) for name, own in holds]
-    return [(Cell(measure.label), [[Cell(span=2)]] * (codes.max() + 1)), *rows]
+    commonest = sorted(values.value_counts().index[:MAX_CATEGORIES], key=str)
+    names_and_masks = [(str(category), values.isin([category])) for category in commonest]
+    is_rare = values.notna() & ~values.isin(commonest)
+    if is_rare.any():
+        names_and_masks.append(("All others", is_rare))
+    return [
+        _Row(Cell(name, is_indented=True), _count_cells(mask.to_numpy(), group_codes))
+        for name, mask in names_and_masks
+    ]
 
 
-def _definitions(measures: Sequence[Measure]) -> list[str]:
-    """A sentence for each source, with the units of the features that come from it."""
-    by_source: dict[str, list[str]] = {}
-    for own in measures:
-        if own.unit or own.cited:
-            by_source.setdefault(own.cited, []).append(
-                own.label + f" = {own.unit}" * bool(own.unit)
-            )
+def _note_sentences(measures: Sequence[Measure], noun: str) -> list[str]:
+    """Return the sentences of a table's note on counts, units, sources and missing values."""
     sentences = []
-    for cited, parts in by_source.items():
-        shared = {1: "", 2: "both from "}.get(len(parts), "all from ")
-        source = shared + cited.removeprefix("from ") if shared else cited
-        sentences.append("; ".join(parts) + f" ({source})" * bool(cited) + ".")
+    if not all(map(_is_numeric, measures)):
+        sentences.append("Entries for categories are counts.")
+    sentences += _source_sentences(measures)
+    for measure in measures:
+        n_missing = int(measure.values.isna().sum())
+        if n_missing:
+            sentences.append(f"{measure.label} is unknown for {counted(n_missing, noun)}.")
+    return sentences
+
+
+def _source_sentences(measures: Sequence[Measure]) -> list[str]:
+    """Return a sentence for each cited source, with the measures from it and their units."""
+    definitions_by_citation: dict[str, list[str]] = {}
+    for measure in measures:
+        if measure.unit or measure.cited:
+            definition = f"{measure.label} = {measure.unit}" if measure.unit else measure.label
+            definitions_by_citation.setdefault(measure.cited, []).append(definition)
+    sentences = []
+    for citation, definitions in definitions_by_citation.items():
+        text = "; ".join(definitions)
+        if not citation:
+            sentences.append(f"{text}.")
+        elif len(definitions) == 1:
+            sentences.append(f"{text} ({citation}).")
+        else:
+            quantifier = "both" if len(definitions) == 2 else "all"
+            sentences.append(f"{text} ({quantifier} from {citation.removeprefix('from ')}).")
     return sentences

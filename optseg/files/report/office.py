@@ -1,170 +1,264 @@
-"""A journal table as a Word document and as an Excel workbook."""
+"""An APA table as a Word document and as an Excel workbook."""
 
+import math
 import re
 from decimal import ROUND_HALF_UP, Decimal, localcontext
 from pathlib import Path
 from typing import Any
 
+from optseg.core.slow_imports import docx, openpyxl
 from optseg.files.report.journal import Cell, JournalTable
 
-FONT, POINTS = "Times New Roman", 12
+FONT = "Times New Roman"
+FONT_SIZE_PT = 12
+_TEXT_WIDTH_INCHES = 6.5
+_XLSX_COLUMN_CHARACTERS = 12
+_XLSX_LINE_HEIGHT_PT = 17
+_XLSX_MAX_ROW_HEIGHT_PT = 409
 # In APA style, an article's journal and volume are in italics, and otherwise the work's own title.
-_ITALIC = re.compile(
+_ITALIC_PART = re.compile(
     r"(?<=[.?] )([^.?]+, \d+)(?=(?:\([\d–]+\))?, (?:Article )?\w*\d)"
     r"|(?<=\. )(Proceedings of [^,]+)"
     r"|(?<=\)\. )([^.(\[]+?)(?= [(\[]|\.$)"
 )
 
+_Run = tuple[str, bool]  # This is a stretch of text, and whether it is in italics.
 
-def write_journal_table(table: JournalTable, folder: Path) -> None:
+
+def write_apa_table(table: JournalTable, folder: Path) -> None:
+    """Write a table into a folder, as table.docx and table.xlsx."""
     _write_docx(table, folder / "table.docx")
     _write_xlsx(table, folder / "table.xlsx")
 
 
-def _storable(text: str) -> str:
-    """Neither format can hold control characters."""
+def _without_control_characters(text: str) -> str:
+    """Return a text with spaces for its control characters, which neither format can hold."""
     return re.sub(r"[\x00-\x1f\ufffe\uffff]", " ", text)
 
 
-def _styled(reference: str) -> list[tuple[str, bool]]:
-    """Its parts, and whether each is in italics."""
-    if not (found := list(_ITALIC.finditer(reference))):
-        return [(reference, False)]
-    start, end = found[-1].span()
-    parts = [(reference[:start], False), (reference[start:end], True), (reference[end:], False)]
-    return [part for part in parts if part[0]]
-
-
-def _rules(row: int, n_rows: int) -> list[str]:
-    """Above and below the headings, and below the body."""
-    return ["top"] * (row == 0) + ["bottom"] * (row in (1, n_rows - 1))
-
-
-def _text(cell: Cell) -> str:
+def _cell_text(cell: Cell) -> str:
+    """Return a cell as it is printed. A number gets its decimals, commas and a true minus sign."""
     if cell.value is None or isinstance(cell.value, str):
-        return _storable(cell.value or "")
+        return _without_control_characters(cell.value or "")
     # A half is rounded up, as Excel shows it. Adding 0 takes the sign from -0.00.
+    value = Decimal(f"{cell.value:.15g}")
     with localcontext() as context:
         context.rounding = ROUND_HALF_UP
-        rounded = Decimal(f"{Decimal(f'{cell.value:.15g}'):.{cell.decimals}f}") + 0
+        rounded = Decimal(f"{value:.{cell.decimals}f}") + 0
     return f"{rounded:,f}".replace("-", "−")
 
 
+def _ruled_sides(row_index: int, n_rows: int) -> list[str]:
+    """Return a row's sides that get a line: around the two heading rows, and below the last."""
+    sides = []
+    if row_index == 0:
+        sides.append("top")
+    if row_index in (1, n_rows - 1):
+        sides.append("bottom")
+    return sides
+
+
+def _reference_runs(reference: str) -> list[_Run]:
+    """Split a reference into stretches of text, each with whether APA style puts it in italics."""
+    matches = list(_ITALIC_PART.finditer(reference))
+    if not matches:
+        return [(reference, False)]
+    start, end = matches[-1].span()
+    runs = [(reference[:start], False), (reference[start:end], True), (reference[end:], False)]
+    return [(text, is_italic) for text, is_italic in runs if text]
+
+
 def _write_docx(table: JournalTable, path: Path) -> None:
-    from docx import Document
-    from docx.shared import Inches, Pt
-
-    document = Document()
-    document.core_properties.author = document.core_properties.comments = ""
-    section, normal = document.sections[0], document.styles["Normal"]
-    section.left_margin = section.right_margin = Inches(1)
-    normal.font.name, normal.font.size = FONT, Pt(POINTS)
-
-    def paragraph(*parts: tuple[str, bool]) -> Any:
-        own = document.add_paragraph()
-        for text, is_italic in parts:
-            own.add_run(_storable(text)).italic = is_italic or None
-        return own
-
-    paragraph(("Table 1", False)).runs[0].bold = True
-    paragraph((table.title, True))
-    for number, panel in enumerate(table.panels):
-        if number:
-            layout = paragraph(("Table 1 (continued)", False)).paragraph_format
-            layout.space_before, layout.keep_with_next = Pt(POINTS), True
-        _add_panel(document, panel)
+    """Write a table with its title, note and references as a Word document."""
+    document = _new_document()
+    _add_paragraph(document, ("Table 1", False)).runs[0].bold = True
+    _add_paragraph(document, (table.title, True))
+    for index, panel in enumerate(table.panels):
+        if index > 0:
+            layout = _add_paragraph(document, ("Table 1 (continued)", False)).paragraph_format
+            layout.space_before = docx.shared.Pt(FONT_SIZE_PT)
+            layout.keep_with_next = True
+        _add_docx_panel(document, panel)
     if table.note:
-        paragraph(("Note.", True), (f" {table.note}", False)).paragraph_format.space_before = Pt(6)
+        note = _add_paragraph(document, ("Note.", True), (f" {table.note}", False))
+        note.paragraph_format.space_before = docx.shared.Pt(6)
     if table.references:
-        heading = paragraph(("References", False))
-        heading.runs[0].bold = heading.paragraph_format.keep_with_next = True
+        heading = _add_paragraph(document, ("References", False))
+        heading.runs[0].bold = True
+        heading.paragraph_format.keep_with_next = True
     for reference in table.references:
-        hanging = paragraph(*_styled(reference)).paragraph_format
-        hanging.left_indent, hanging.first_line_indent = Inches(0.5), Inches(-0.5)
+        layout = _add_paragraph(document, *_reference_runs(reference)).paragraph_format
+        layout.left_indent = docx.shared.Inches(0.5)
+        layout.first_line_indent = docx.shared.Inches(-0.5)
     document.save(str(path))
 
 
-def _add_panel(document: Any, panel: list[list[Cell]]) -> None:
-    from docx.enum.text import WD_ALIGN_PARAGRAPH
-    from docx.oxml import OxmlElement
-    from docx.oxml.ns import qn
-    from docx.shared import Inches, Pt
+def _new_document() -> Any:
+    """Return an empty Word document with APA's font and margins, and without an author."""
+    document = docx.Document()
+    document.core_properties.author = ""
+    document.core_properties.comments = ""
+    section = document.sections[0]
+    section.left_margin = section.right_margin = docx.shared.Inches(1)
+    font = document.styles["Normal"].font
+    font.name = FONT
+    font.size = docx.shared.Pt(FONT_SIZE_PT)
+    return document
 
-    n_figures = len(panel[1]) - 1
-    each = min(1.0, 0.51 + 0.05 * (10 - n_figures), 5.1 / n_figures)
-    grid = document.add_table(0, n_figures + 1)
-    grid.autofit = False
-    for place, column in enumerate(grid.columns):
-        column.width = Inches(each if place else 6.5 - each * n_figures)
-    for number, row in enumerate(panel):
-        free = iter(grid.add_row().cells)
-        for place, cell in enumerate(row):
-            box = next(free) if cell.span == 1 else next(free).merge(next(free))
-            line = box.paragraphs[0]
-            line.alignment = WD_ALIGN_PARAGRAPH.CENTER if place else WD_ALIGN_PARAGRAPH.LEFT
-            layout = line.paragraph_format
-            layout.space_before = layout.space_after = Pt(2)
-            # Word pads a cell by 0.075 inches, which the figures of ten columns need.
-            layout.left_indent = Inches(0.15 if cell.is_indented else -0.07 * bool(place))
-            layout.right_indent, layout.keep_with_next = Inches(-0.07), number < len(panel) - 1
-            run = line.add_run(_text(cell))
-            run.italic, run.font.size = cell.is_italic or None, Pt(11 if n_figures <= 6 else 10)
-            # python-docx has no setting for borders, so they are added in Word's own terms.
-            for side in _rules(number, len(panel)):
-                borders = OxmlElement("w:tcBorders")
-                borders.append(OxmlElement(f"w:{side}", {qn("w:val"): "single", qn("w:sz"): "6"}))
-                line._p.getparent().get_or_add_tcPr().append(borders)
+
+def _add_paragraph(document: Any, *runs: _Run) -> Any:
+    """Add a paragraph to a Word document, from pairs of a text and whether it is italic.
+
+    Return the new paragraph.
+    """
+    paragraph = document.add_paragraph()
+    for text, is_italic in runs:
+        # None leaves the style as it is, where False would be stored as a setting.
+        paragraph.add_run(_without_control_characters(text)).italic = True if is_italic else None
+    return paragraph
+
+
+def _add_docx_panel(document: Any, panel: list[list[Cell]]) -> None:
+    """Add one panel to a Word document, as a table that is as wide as the text."""
+    n_number_columns = len(panel[1]) - 1
+    number_width = min(1.0, 0.51 + 0.05 * (10 - n_number_columns), 5.1 / n_number_columns)
+    stub_width = _TEXT_WIDTH_INCHES - number_width * n_number_columns
+    font_size = 11 if n_number_columns <= 6 else 10
+    word_table = document.add_table(0, n_number_columns + 1)
+    word_table.autofit = False
+    for index, column in enumerate(word_table.columns):
+        column.width = docx.shared.Inches(stub_width if index == 0 else number_width)
+    for row_index, row in enumerate(panel):
+        free_cells = iter(word_table.add_row().cells)
+        for index, cell in enumerate(row):
+            word_cell = next(free_cells)
+            if cell.span > 1:
+                word_cell = word_cell.merge(next(free_cells))
+            paragraph = word_cell.paragraphs[0]
+            _fill_docx_cell(paragraph, cell, is_stub=index == 0, font_size=font_size)
+            paragraph.paragraph_format.keep_with_next = row_index < len(panel) - 1
+            for side in _ruled_sides(row_index, len(panel)):
+                _add_docx_border(paragraph, side)
+
+
+def _fill_docx_cell(paragraph: Any, cell: Cell, is_stub: bool, font_size: int) -> None:
+    """Write a cell into a Word cell's paragraph. It is centred, unless it is first in its row."""
+    alignments = docx.enum.text.WD_ALIGN_PARAGRAPH
+    paragraph.alignment = alignments.LEFT if is_stub else alignments.CENTER
+    layout = paragraph.paragraph_format
+    layout.space_before = layout.space_after = docx.shared.Pt(2)
+    # Word pads a cell by 0.075 inches, which the numbers in ten columns need.
+    unpadded_indent = -0.07
+    if cell.is_indented:
+        left_indent = 0.15
+    elif is_stub:
+        left_indent = 0.0
+    else:
+        left_indent = unpadded_indent
+    layout.left_indent = docx.shared.Inches(left_indent)
+    layout.right_indent = docx.shared.Inches(unpadded_indent)
+    run = paragraph.add_run(_cell_text(cell))
+    run.italic = True if cell.is_italic else None
+    run.font.size = docx.shared.Pt(font_size)
+
+
+def _add_docx_border(paragraph: Any, side: str) -> None:
+    """Draw a line along the "top" or "bottom" of the Word cell that holds a paragraph."""
+    # python-docx has no setting for borders, so they are added in Word's own terms.
+    qualified_name = docx.oxml.ns.qn
+    line_style = {qualified_name("w:val"): "single", qualified_name("w:sz"): "6"}
+    borders = docx.oxml.OxmlElement("w:tcBorders")
+    borders.append(docx.oxml.OxmlElement(f"w:{side}", line_style))
+    paragraph._p.getparent().get_or_add_tcPr().append(borders)
 
 
 def _write_xlsx(table: JournalTable, path: Path) -> None:
-    from openpyxl import Workbook
-    from openpyxl.styles import Alignment, Border, Font, Side
-    from openpyxl.utils import get_column_letter
-
-    book = Workbook()
-    sheet = book.worksheets[0]
-    sheet.title, sheet.sheet_view.showGridLines = "Table 1", False
-    sheet.sheet_properties.pageSetUpPr.fitToPage, sheet.page_setup.fitToHeight = True, 0
+    """Write a table with its title, note and references as a workbook, with numbers as numbers."""
+    book = openpyxl.Workbook()
     n_columns = len(table.panels[0][1])
-    stub = min(40, max(18, *(len(_text(row[0])) + 4 for row in table.panels[0])))
-    for column in range(1, n_columns + 1):
-        sheet.column_dimensions[get_column_letter(column)].width = stub if column == 1 else 12
+    longest_stub = max(len(_cell_text(row[0])) for row in table.panels[0])
+    stub_width = min(40, max(18, longest_stub + 4))
+    writer = _SheetWriter(book.worksheets[0], n_columns, stub_width)
 
-    def put(row: int, column: int, cell: Cell, is_bold: bool = False) -> None:
-        is_text = isinstance(cell.value, str)
-        own = sheet.cell(row, column, _text(cell) if is_text else cell.value)
-        if is_text:
-            own.data_type = "s"  # or openpyxl would store =x as a formula
-        else:
-            own.number_format = "#,##0" + f".{'0' * cell.decimals}" * bool(cell.decimals)
-        own.font = Font(FONT, POINTS, bold=is_bold, italic=cell.is_italic)
-        side = "left" if column == 1 else "center"
-        own.alignment = Alignment(side, "top", wrap_text=True, indent=int(cell.is_indented))
-        if cell.span > 1:
-            sheet.merge_cells(None, row, column, row, column + cell.span - 1)
-            # Excel does not make a row of merged cells high enough by itself.
-            lines = -(
-                -len(_text(cell)) // (stub * (column == 1) + 12 * (cell.span - (column == 1)))
-            )
-            height = sheet.row_dimensions[row].height or 0
-            sheet.row_dimensions[row].height = min(409, max(height, 17 * max(1, lines)))
-
-    put(1, 1, Cell("Table 1"), is_bold=True)
-    put(at := 2, 1, Cell(table.title, span=n_columns, is_italic=True))
+    writer.add_row([Cell("Table 1")], is_bold=True)
+    writer.add_row([Cell(table.title, span=n_columns, is_italic=True)])
     for panel in table.panels:
-        at += 1
-        for number, row in enumerate(panel):
-            at, column = at + 1, 1
-            for cell in row:
-                put(at, column, cell)
-                column += cell.span
-            rules = Border(**dict.fromkeys(_rules(number, len(panel)), Side("thin")))
-            for place in range(1, column):
-                sheet.cell(at, place).border = rules
+        writer.skip_row()
+        for row_index, row in enumerate(panel):
+            writer.add_row(row)
+            writer.rule_last_row(row, _ruled_sides(row_index, len(panel)))
     if table.note:
-        put(at := at + 1, 1, Cell(f"Note. {table.note}", span=n_columns))
+        writer.add_row([Cell(f"Note. {table.note}", span=n_columns)])
     if table.references:
-        put(at := at + 2, 1, Cell("References"), is_bold=True)
+        writer.skip_row()
+        writer.add_row([Cell("References")], is_bold=True)
     for reference in table.references:
-        put(at := at + 1, 1, Cell(reference, span=n_columns))
+        writer.add_row([Cell(reference, span=n_columns)])
     book.save(path)
+
+
+class _SheetWriter:
+    """Sets up a worksheet for an APA table, and fills it row by row from the top."""
+
+    def __init__(self, sheet: Any, n_columns: int, stub_width: int) -> None:
+        self._sheet = sheet
+        self._stub_width = stub_width  # This is the width of the first column, in characters.
+        self._last_row = 0
+        sheet.title = "Table 1"
+        sheet.sheet_view.showGridLines = False
+        sheet.sheet_properties.pageSetUpPr.fitToPage = True
+        sheet.page_setup.fitToHeight = 0
+        for column in range(1, n_columns + 1):
+            letter = openpyxl.utils.get_column_letter(column)
+            sheet.column_dimensions[letter].width = self._column_width(column)
+
+    def skip_row(self) -> None:
+        """Leave the next row empty."""
+        self._last_row += 1
+
+    def add_row(self, cells: list[Cell], is_bold: bool = False) -> None:
+        """Write cells into the next row, from its first column on."""
+        self._last_row += 1
+        column = 1
+        for cell in cells:
+            self._write_cell(column, cell, is_bold)
+            if cell.span > 1:
+                self._merge_and_fit(column, cell)
+            column += cell.span
+
+    def rule_last_row(self, cells: list[Cell], sides: list[str]) -> None:
+        """Draw thin lines on some sides, such as "top", of the cells that were added last."""
+        border = openpyxl.styles.Border(**dict.fromkeys(sides, openpyxl.styles.Side("thin")))
+        for column in range(1, sum(cell.span for cell in cells) + 1):
+            self._sheet.cell(self._last_row, column).border = border
+
+    def _column_width(self, column: int) -> int:
+        """Return the width in characters of a column, which is counted from 1."""
+        return self._stub_width if column == 1 else _XLSX_COLUMN_CHARACTERS
+
+    def _write_cell(self, column: int, cell: Cell, is_bold: bool) -> None:
+        """Write a cell's value and format into one column of the last row."""
+        if isinstance(cell.value, str):
+            sheet_cell = self._sheet.cell(self._last_row, column, _cell_text(cell))
+            sheet_cell.data_type = "s"  # Otherwise openpyxl would store =x as a formula.
+        else:
+            sheet_cell = self._sheet.cell(self._last_row, column, cell.value)
+            fraction = "." + "0" * cell.decimals if cell.decimals else ""
+            sheet_cell.number_format = f"#,##0{fraction}"
+        sheet_cell.font = openpyxl.styles.Font(
+            FONT, FONT_SIZE_PT, bold=is_bold, italic=cell.is_italic
+        )
+        sheet_cell.alignment = openpyxl.styles.Alignment(
+            "left" if column == 1 else "center", "top", wrap_text=True, indent=int(cell.is_indented)
+        )
+
+    def _merge_and_fit(self, column: int, cell: Cell) -> None:
+        """Merge the columns that a cell spans in the last row, and make the row high enough."""
+        row = self._last_row
+        self._sheet.merge_cells(None, row, column, row, column + cell.span - 1)
+        # Excel does not make a row of merged cells high enough by itself.
+        width = sum(map(self._column_width, range(column, column + cell.span)))
+        n_lines = max(1, math.ceil(len(_cell_text(cell)) / width))
+        dimensions = self._sheet.row_dimensions[row]
+        needed_height = max(dimensions.height or 0, _XLSX_LINE_HEIGHT_PT * n_lines)
+        dimensions.height = min(_XLSX_MAX_ROW_HEIGHT_PT, needed_height)

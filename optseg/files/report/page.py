@@ -10,14 +10,16 @@ from markupsafe import Markup
 
 from optseg import __version__
 
-# The one script that a page may run. The browser knows it by its hash, and refuses any other.
-SCRIPT = Path(__file__).with_name("sortable.js").read_text("utf-8")
-_SCRIPT_HASH = base64.b64encode(hashlib.sha256(SCRIPT.encode()).digest()).decode()
-POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'; "
-POLICY += f"script-src 'sha256-{_SCRIPT_HASH}'"
+# This is the one script that a page may run. The browser knows it by its hash, and refuses others.
+SORTING_SCRIPT = Path(__file__).with_name("sortable.js").read_text("utf-8")
+_SCRIPT_HASH = base64.b64encode(hashlib.sha256(SORTING_SCRIPT.encode()).digest()).decode()
+POLICY = (
+    "default-src 'none'; img-src data:; style-src 'unsafe-inline'; "
+    f"script-src 'sha256-{_SCRIPT_HASH}'"
+)
 
 
-_PAGES = Environment(
+_TEMPLATES = Environment(
     loader=PackageLoader("optseg", "."),
     autoescape=True,
     undefined=StrictUndefined,
@@ -27,7 +29,10 @@ _PAGES = Environment(
 
 
 def render(template: str, **values: Any) -> str:
-    """`template` is a path within the package, such as "stimuli/lists/report.html"."""
-    return _PAGES.get_template(template).render(
+    """Return the HTML of a template, filled with values that are escaped.
+
+    `template` is a path within the package, such as "stimuli/lists/report.html".
+    """
+    return _TEMPLATES.get_template(template).render(
         version=__version__, policy=Markup(POLICY), **values
     )

@@ -9,7 +9,7 @@ from jinja2.ext import Extension
 
 from optseg.core.errors import counted, listing
 
-_PARAGRAPH_BREAK = "\0"  # not white space, which a tag such as {%- would remove
+_PARAGRAPH_BREAK = "\0"  # A tag such as {%- would remove white space.
 _TAG_OR_EMPTY_LINE = re.compile(r"(?P<tag>\{%.*?%\}|\{\{.*?\}\})|\n[ \t]*(?=\r?\n)", re.DOTALL)
 
 
@@ -20,7 +20,7 @@ def full_listing(things: Iterable[object], last: str = "and") -> str:
 
 
 def number(value: float, decimals: int = 0) -> str:
-    """Write a number with commas between thousands. One that rounds to zero has no sign."""
+    """Return a number as text, with commas between thousands. A rounded zero has no sign."""
     text = f"{value:,.{decimals}f}"
     if round(value, decimals) == 0:
         return text.removeprefix("-")
@@ -28,11 +28,12 @@ def number(value: float, decimals: int = 0) -> str:
 
 
 def proportion(value: float, decimals: int = 2) -> str:
-    """Write a number that cannot exceed 1 as APA style does, with no zero before the point."""
+    """Return a number that cannot exceed 1 as text in APA style, with no zero before the point."""
     return re.sub(r"^(-?)0\.", r"\1.", number(value, decimals))
 
 
 def in_quotes(text: object) -> str:
+    """Return a text between curly quotation marks."""
     return f"“{text}”"
 
 
@@ -40,8 +41,11 @@ class _MarkParagraphs(Extension):
     """Mark the template's own empty lines, so that a tag that prints nothing cannot make one."""
 
     def preprocess(self, source: str, name: str | None, filename: str | None = None) -> str:
-        def mark(found: re.Match[str]) -> str:
-            return found["tag"] or f"\n{_PARAGRAPH_BREAK}"
+        """Return a template's source with a mark on each empty line outside its tags."""
+
+        def mark(match: re.Match[str]) -> str:
+            """Return a tag as it is, and an empty line as the mark of a paragraph."""
+            return match["tag"] or f"\n{_PARAGRAPH_BREAK}"
 
         return _TAG_OR_EMPTY_LINE.sub(mark, source)
 
@@ -69,11 +73,12 @@ def render_text(template: str, **facts: Any) -> list[str]:
     `in_quotes`, `number` (`ms | number`, `sd | number(2)`) and `proportion` (`r | proportion`).
     """
     text = _TEMPLATES.get_template(template).render(**facts)
-    paragraphs = (_tidied(paragraph) for paragraph in text.split(_PARAGRAPH_BREAK))
+    paragraphs = (_tidy_spaces(paragraph) for paragraph in text.split(_PARAGRAPH_BREAK))
     return [paragraph for paragraph in paragraphs if paragraph]
 
 
-def _tidied(paragraph: str) -> str:
-    # Not `str.split`, which would also replace a no-break space.
+def _tidy_spaces(paragraph: str) -> str:
+    """Return a paragraph with single spaces, and with none before closing punctuation."""
+    # `str.split` would also replace a no-break space.
     text = re.sub(r"[ \t\r\n]+", " ", paragraph).strip()
     return re.sub(r" (?=[,.:;)]+(?: |$))", "", text)

@@ -5,29 +5,34 @@ from pathlib import Path
 from optseg.core.errors import OptsegError, listing
 from optseg.core.spelling import command
 from optseg.files import manifest
-from optseg.files.tables.parse import Hints, parse_table
+from optseg.files.tables.parse import parse_table
+from optseg.files.tables.read_options import Hints
 from optseg.files.tables.table import Table
 
-_STIMULI = ("lists", "nonwords", "primes")
+_KINDS_WITH_STIMULI = ("lists", "nonwords", "primes")
 
 
 def edited_files(folder: Path) -> list[str]:
     """Return the files of items in a result folder that have changed since they were saved."""
-    if (saved := manifest.read_manifest(folder)) is None:
+    saved = manifest.read_manifest(folder)
+    if saved is None:
         return []
-    paths = [folder / file for file in saved.files if _holds_items(file)]
-    hashes = manifest.hashes(folder, filter(Path.is_file, paths))
+    paths = [folder / file for file in saved.files if _is_file_of_items(file)]
+    hashes = manifest.file_hashes(folder, filter(Path.is_file, paths))
     return [file for file, digest in hashes.items() if digest != saved.files[file]]
 
 
 def notes_on_edits(folder: Path, table: Table) -> list[str]:
-    """Return what the user should know about edits, since only `table` is read from the folder."""
-    if manifest.kind_of(folder) not in _STIMULI or table.path is None:
+    """Return notes on the edited files of a folder of stimuli, of which only `table` is read.
+
+    Refuse a folder whose nonwords.csv was edited so that it disagrees with its items.csv.
+    """
+    if manifest.kind_of(folder) not in _KINDS_WITH_STIMULI or table.path is None:
         return []
     name = table.path.name
     edited = edited_files(folder)
     if name == "items.csv" and "nonwords.csv" in edited:
-        _refuse_other_nonwords(folder, table)
+        _refuse_differing_nonwords(folder, table)
     notes = []
     if name in edited:
         notes.append(
@@ -42,18 +47,21 @@ def notes_on_edits(folder: Path, table: Table) -> list[str]:
     return notes
 
 
-def _holds_items(file: str) -> bool:
+def _is_file_of_items(file: str) -> bool:
+    """Return whether a path within a result folder is that of a table of stimuli."""
     return file in ("items.csv", "nonwords.csv", "primes.csv") or file.startswith("conditions/")
 
 
-def _refuse_other_nonwords(folder: Path, items: Table) -> None:
+def _refuse_differing_nonwords(folder: Path, items: Table) -> None:
+    """Refuse a folder whose nonwords.csv lists other nonwords than its table of items does."""
     name = "nonwords.csv"
-    edited = parse_table(name, name, (folder / name).read_bytes(), Hints(is_ours=True))
-    if not (edited.find("nonword") and items.find("lexicality")):
+    nonwords = parse_table(name, name, (folder / name).read_bytes(), Hints(is_ours=True))
+    if not (nonwords.find("nonword") and items.find("lexicality")):
         return
     is_nonword = items.text(items.column("lexicality")) == "nonword"
-    listed = items.text(items.find("word") or items.columns[0])[is_nonword]
-    if differing := sorted(set(listed) ^ set(edited.text(edited.column("nonword")))):
+    in_items = set(items.text(items.find("word") or items.columns[0])[is_nonword])
+    in_nonwords = set(nonwords.text(nonwords.column("nonword")))
+    if differing := sorted(in_items ^ in_nonwords):
         raise OptsegError(
             f"{name} in {folder} was edited, and now differs from items.csv in "
             f"{listing(differing, 10)}. To use your nonwords, first make a new folder with: "

@@ -1,89 +1,131 @@
-"""Whether the first row of a table is a header, where no numbers in it settle that."""
+"""Whether the first row of a table is a header, or an item like the rows below it."""
 
 import re
 from collections.abc import Sequence
-from itertools import pairwise, zip_longest
+from itertools import zip_longest
 from typing import Any
 
+import numpy as np
+
 from optseg.core import numbers
-from optseg.files.tables.rows import Row
-from optseg.files.tables.table import Table, label_key, name_key
-from optseg.files.tables.text import ITEM_HEADINGS
-
-_SAMPLE_ROWS = 200
-# Each is a word of its language too, but at the top of a list it is mostly the heading.
-WORD_HEADINGS = frozenset(
-    """word words woord woorden wort wörter mot mots palabra palabras palavra palavras parola parole
-    ord sana słowo slovo szó kelime слово λέξη كلمة מילה 単語 词 词语 詞 단어""".split()
+from optseg.files.tables.header import MAX_TITLE_ROWS
+from optseg.files.tables.headings import (
+    ITEM_HEADINGS,
+    WORD_HEADINGS,  # noqa: F401
+    is_usual_heading,
 )
-_USUAL_HEADINGS = {
-    *ITEM_HEADINGS,
-    *WORD_HEADINGS,
-    *"""stimuli stim sentences targets primes cues nonword nonwords pseudoword lemma text string
-    picture image file filename pair concept ipa segments ortho orthography spelling participant
-    subject rater trial condition category pos zin satz phrase frase""".split(),
-}
-_NUMBERED_LINE = re.compile(r"(\d+)(?:([.)])\s*|\s+)(?=[\"'“‘¿¡]?[^\W\d_])(.+)")
+from optseg.files.tables.names import label_key
+from optseg.files.tables.rows import SAMPLE_ROWS, Row
+from optseg.files.tables.table import Table
 
 
-def is_usual_heading(text: str) -> bool:
-    """Return whether the text is a name such as "word", "Item type" or "target_2"."""
-    parts = re.findall(r"[^\W\d_]+", name_key(text))
-    return len(parts) <= 2 and not _USUAL_HEADINGS.isdisjoint(parts)
+def is_number_or_na(cell: Any) -> bool:
+    """Return whether a cell is a number, or one of NA, NaN, N/A and #N/A in any letter case."""
+    return numbers.is_number(cell) or str(cell).upper() in ("NA", "NAN", "N/A", "#N/A")
 
 
-def _columns(rows: Sequence[list[Any]]) -> list[list[str]]:
-    cells = zip_longest(*rows[:_SAMPLE_ROWS], fillvalue="")
-    return [[label_key(numbers.as_text(cell)) for cell in column] for column in cells]
+def has_decimals(cell: Any) -> bool:
+    """Return whether a cell is a number that has digits after a point or a comma."""
+    return numbers.is_number(cell) and bool(re.search(r"[.,]\d", numbers.as_text(cell)))
 
 
-def _shows_header(columns: list[list[str]], asked: Sequence[str]) -> bool:
-    """Return whether the top cell of some column is a name, and no value like those below it."""
-    named = {label_key(name) for name in asked} | {label_key(n.split(".")[0]) for n in asked}
-    for place, (top, *cells) in enumerate(columns):
-        filled = [cell for cell in cells if cell not in numbers.NO_NUMBER]
-        is_text = bool(top) and top not in numbers.NO_NUMBER and not numbers.is_number(top)
-        if top in named or (is_text and 2 * sum(map(numbers.is_number, filled)) > len(filled)):
-            return True
-        # Beside an item, "word" and "target" may be its category.
-        is_category = place > 0 and top in cells
-        is_like_cells = sum(map(is_usual_heading, filled)) > len(filled) / 2  # item_1, item_2
-        if is_usual_heading(top) and not (is_category or is_like_cells):
-            return True
-        if "_" in top and not any("_" in cell for cell in cells):
-            return True
-    return False
+def starts_with_item(rows: list[Row]) -> bool:
+    """Return whether the first row is an item with its numbers, like the rows below it."""
+    if len(rows) < 3:
+        return False
+    first_row, *body = (cells for _, cells in rows[:SAMPLE_ROWS])
+    if not _is_like_items(str(first_row[0]), [str(cells[0]) for cells in body]):
+        return False
+    # These two have an entry for each column that mostly holds numbers.
+    top_cells = []
+    numbers_below = []
+    later_columns = list(zip_longest(first_row, *body, fillvalue=""))[1:]
+    for top_cell, *cells in later_columns:
+        column_numbers = list(filter(numbers.is_number, cells))
+        if len(column_numbers) <= len(body) / 2:
+            continue
+        if not all(
+            numbers.is_number(cell) or cell.lower() in numbers.NO_NUMBER
+            for cell in cells[:MAX_TITLE_ROWS]
+        ):
+            return False  # The header may follow, under a title such as "Participant, 12".
+        top_cells.append(top_cell)
+        numbers_below.append(column_numbers)
+    if not (any(map(numbers.is_number, top_cells)) and all(map(is_number_or_na, top_cells))):
+        return False
+    return not _are_numbered_headings(top_cells, numbers_below)
 
 
-def starts_with_category(rows: list[Row], asked: Sequence[str]) -> bool:
+def _is_like_items(top_cell: str, items: list[str]) -> bool:
+    """Return whether the top of a first column may be an item like the texts below it."""
+    if not top_cell or top_cell.lower() in ITEM_HEADINGS:
+        return False
+    if numbers.is_number(top_cell) or numbers.is_number(items[0]):
+        return False
+    # A text such as "person", above p1 and p2, is a heading.
+    are_items_numbered = all(re.search(r"\d", item) for item in items)
+    return not are_items_numbered or re.search(r"\d", top_cell) is not None
+
+
+def _are_numbered_headings(top_cells: list[Any], numbers_below: list[list[Any]]) -> bool:
+    """Return whether the numbers in a first row may name their columns, as trials 1, 2, 3 do.
+
+    They may if they go in even steps, or are whole and mostly outside the range of their columns.
+    """
+    tops = _as_floats(top_cells)
+    if np.isnan(tops).any() or len(set(tops)) < len(tops):
+        return False
+    if len(tops) < 3:
+        return tops.tolist() in ([0, 1], [1, 2])
+    if np.allclose(np.diff(tops), tops[1] - tops[0]):
+        return True
+    n_within_range = sum(
+        column.min() <= top <= column.max()
+        for top, column in zip(tops, map(_as_floats, numbers_below), strict=True)
+    )
+    return not any(map(has_decimals, top_cells)) and 2 * n_within_range < len(tops)
+
+
+def _as_floats(cells: list[Any]) -> np.ndarray:
+    """Return cells as floats under a decimal point, with NaN for what is no such number."""
+    return np.array([numbers.parse(cell, ".") for cell in cells], float)
+
+
+def starts_with_category(rows: list[Row], needed_columns: Sequence[str]) -> bool:
     """Return whether the first row is an item with a category that recurs, as in "apple, noun".
 
-    `asked` has the names of columns that the user gave.
+    `needed_columns` has the names of columns that the user gave, any of which shows a header.
     """
-    columns = _columns([cells for _, cells in rows[:_SAMPLE_ROWS]])
-    if len(rows) < 3 or not columns[0][0] or _shows_header(columns, asked):
+    columns = _columns_of_keys([cells for _, cells in rows[:SAMPLE_ROWS]])
+    if len(rows) < 3:
         return False
-    if columns[0][0] in columns[0][1:]:  # files that were joined repeat their header
+    first_item, *later_items = columns[0]
+    if not first_item or _has_sign_of_header(columns, needed_columns):
         return False
-    return any(_is_category(top, cells) for top, *cells in columns[1:])
+    if first_item in later_items:  # Files that were joined repeat their header.
+        return False
+    return any(_is_recurring_category(top_cell, cells) for top_cell, *cells in columns[1:])
 
 
-def _is_category(top: str, cells: list[str]) -> bool:
-    if not top or numbers.is_number(top) or top not in cells:
+def _is_recurring_category(top_cell: str, cells_below: list[str]) -> bool:
+    """Return whether a column's top cell is one of a few categories that fill the column."""
+    if not top_cell or numbers.is_number(top_cell) or top_cell not in cells_below:
         return False
+    has_few_values = len(set(cells_below)) <= (len(cells_below) + 1) * 2 / 3
     # A column of "animate" and "inanimate" is often headed "animate".
-    opposite = re.compile(rf"(?:un|in|im|ir|non|not|no)[ _-]?{re.escape(top)}")
-    return len(set(cells)) <= (len(cells) + 1) * 2 / 3 and not any(map(opposite.fullmatch, cells))
+    opposite = re.compile(rf"(?:un|in|im|ir|non|not|no)[ _-]?{re.escape(top_cell)}")
+    return has_few_values and not any(map(opposite.fullmatch, cells_below))
 
 
-def header_doubt(table: Table, asked: Sequence[str]) -> str:
+def header_doubt_note(table: Table, needed_columns: Sequence[str]) -> str:
     """Return a note if the table's header may be its first item, and otherwise an empty text."""
     names = table.columns
     if table.questions or names[0] == "column_1":
         return ""
     if len(names) > 1 and all(map(numbers.is_number, names[1:])):
-        return ""  # such a header has a note already
-    if _shows_header(_columns([names, *table.cells.head(_SAMPLE_ROWS).to_numpy().tolist()]), asked):
+        return ""  # Such a header has a note already.
+    rows = [names, *table.cells.head(SAMPLE_ROWS).to_numpy().tolist()]
+    if _has_sign_of_header(_columns_of_keys(rows), needed_columns):
         return ""
     return (
         f'The first row of {table.name} was taken as the heading, so "{names[0]}" is not among '
@@ -91,35 +133,29 @@ def header_doubt(table: Table, asked: Sequence[str]) -> str:
     )
 
 
-def _count_the_rows(counts: list[int]) -> bool:
-    """Return whether the numbers go up from 1. A few rows may have been deleted."""
-    is_rising = all(before < after for before, after in pairwise(counts))
-    return len(counts) >= 3 and is_rising and counts[0] == 1 and counts[-1] <= 1.25 * len(counts)
+def _columns_of_keys(rows: Sequence[list[Any]]) -> list[list[str]]:
+    """Return the first rows as columns of equal length, with each cell as its `label_key`."""
+    columns = zip_longest(*rows[:SAMPLE_ROWS], fillvalue="")
+    return [[label_key(numbers.as_text(cell)) for cell in column] for column in columns]
 
 
-def numbered_rows(rows: list[Row]) -> list[Row]:
-    """Return a numbered list with the numbers in a first column. Other tables give no rows.
-
-    Its rows are such as "1. apple" or "1 apple", or have the number in a cell of its own.
-    """
-    if not rows or not numbers.as_text(rows[0][1][0])[:1].isdecimal():
-        return []
-    split, are_marked = [], True
-    for number, (first, *later_cells) in rows:
-        text = numbers.as_text(first)
-        if line := _NUMBERED_LINE.fullmatch(text):
-            split.append((number, [line[1], line[3], *later_cells]))
-        elif (
-            re.fullmatch(r"\d+[.)]?", text)
-            and later_cells
-            and not numbers.is_number(later_cells[0])
-        ):
-            split.append((number, [text.rstrip(".)"), *later_cells]))
-        else:
-            return []
-        are_marked &= bool(line and line[2])
-    counts = [int(cells[0][:18]) for _, cells in split]
-    if are_marked:
-        return split if len(set(counts)) > 1 else []
-    is_varied = len({cells[1] for _, cells in split}) > len(split) / 2  # not "2 dogs", "3 dogs"
-    return split if is_varied and _count_the_rows(counts) else []
+def _has_sign_of_header(columns: list[list[str]], needed_columns: Sequence[str]) -> bool:
+    """Return whether the top cell of some column is a name, and no value like those below it."""
+    needed_keys = {label_key(name) for name in needed_columns}
+    needed_keys |= {label_key(name.split(".")[0]) for name in needed_columns}
+    for position, (top_cell, *cells) in enumerate(columns):
+        if top_cell in needed_keys:
+            return True
+        filled_cells = [cell for cell in cells if cell not in numbers.NO_NUMBER]
+        is_text = top_cell not in numbers.NO_NUMBER and not numbers.is_number(top_cell)
+        if is_text and 2 * sum(map(numbers.is_number, filled_cells)) > len(filled_cells):
+            return True
+        # Beside an item, "word" and "target" may be its category.
+        is_category = position > 0 and top_cell in cells
+        # The items themselves may have names such as item_1 and item_2.
+        is_like_cells = sum(map(is_usual_heading, filled_cells)) > len(filled_cells) / 2
+        if is_usual_heading(top_cell) and not (is_category or is_like_cells):
+            return True
+        if "_" in top_cell and not any("_" in cell for cell in cells):
+            return True
+    return False

@@ -9,33 +9,33 @@ from optseg.files.tables.table import Table
 
 def role_columns(
     table: Table,
-    usual: Mapping[str, Sequence[str]],
-    named: Mapping[str, str],
-    field: str,
+    usual_names: Mapping[str, Sequence[str]],
+    user_names: Mapping[str, str],
+    option_field: str,
     *,
     needed: Collection[str] = (),
-    unambiguous: Collection[str] = (),
     parse: Callable[[str, str], list[str]] | None = None,
 ) -> dict[str, list[str]]:
-    """For each role, what the user `named` in the option `field`, or else its first `usual` name.
+    """Return the columns that have each role, such as {"participant": ["subject"]}.
 
-    A role without a column is left out, unless it is `needed`. An `unambiguous` role has none if
-    several of its usual names are there. `parse` gets a role and what was named for it, where that
-    may stand for several columns.
+    A role's column is the one that the user named for it in the option `option_field`, or else the
+    first of its `usual_names` that the table has. A role without a column is left out, or refused
+    if it is `needed`. Give `parse` if what the user named may stand for several columns: it gets
+    the role and that text, and returns the columns.
     """
-    for role in named.keys() - usual.keys():
-        raise unknown(f"role in {option(field)}", role, usual)
-    found = {}
-    for role, names in usual.items():
-        if role in named:
-            found[role] = parse(role, named[role]) if parse else [table.column(named[role])]
-            continue
-        is_unsure = role in unambiguous and sum(bool(table.find_first([n])) for n in names) > 1
-        if not is_unsure and (column := table.find_first(names)):
-            found[role] = [column]
+    for role in user_names.keys() - usual_names.keys():
+        raise unknown(f"role in {option(option_field)}", role, usual_names)
+    columns_by_role = {}
+    for role, names in usual_names.items():
+        if role in user_names:
+            name = user_names[role]
+            columns_by_role[role] = parse(role, name) if parse else [table.column(name)]
+        elif column := table.find_first(names):
+            columns_by_role[role] = [column]
         elif role in needed:
             raise OptsegError(
                 f"Which column of {table.name} holds the {role}? Name it with "
-                f"{option(field, f'{role}=COLUMN')}. There are: {listing(table.columns, 20)}."
+                f"{option(option_field, f'{role}=COLUMN')}. There are: "
+                f"{listing(table.columns, 20)}."
             )
-    return found
+    return columns_by_role

@@ -2,37 +2,68 @@
 
 import unicodedata
 from collections.abc import Iterable
+from datetime import date, time
 from typing import Any
 
 from optseg.core.errors import OptsegError
 
-Row = tuple[int, list[Any]]  # its number in the file, and its cells
+# A row is its number in the file, which starts at 1, and its cells. Each cell is a text or a float.
+Row = tuple[int, list[Any]]
 
-MOST_BYTES, MOST_ROWS, MOST_COLUMNS, MOST_CELLS = 200_000_000, 2_000_000, 20_000, 20_000_000
-_INVISIBLE = " \t\r\n\u00a0\u202f\u200b\ufeff"
+MAX_BYTES = 200_000_000
+MAX_ROWS = 2_000_000
+MAX_COLUMNS = 20_000
+MAX_CELLS = 20_000_000
+# The layout of a file is judged from this many rows at its top.
+SAMPLE_ROWS = 200
+# From here on, a float cannot hold every whole number.
+EXACT_FLOAT_LIMIT = 2**53
+_INVISIBLE_CHARACTERS = " \t\r\n\u00a0\u202f\u200b\ufeff"
 
 
-def check_size(name: str, size: int) -> None:
-    if size > MOST_BYTES:
-        raise OptsegError(f"{name} is too large: tables may hold {MOST_BYTES // 10**6} MB.")
+def check_file_size(name: str, n_bytes: int) -> None:
+    """Refuse a file that has more bytes than a table may have."""
+    if n_bytes > MAX_BYTES:
+        raise OptsegError(f"{name} is too large: tables may hold {MAX_BYTES // 10**6} MB.")
 
 
-def check_shape(name: str, rows: int, columns: int) -> None:
-    for count, most, unit in [
-        (rows - 1, MOST_ROWS, "rows"),
-        (columns, MOST_COLUMNS, "columns"),
-        ((rows - 1) * columns, MOST_CELLS, "cells"),
+def check_shape(name: str, n_rows: int, n_columns: int) -> None:
+    """Refuse a table with too many rows, columns or cells. `n_rows` includes the header."""
+    n_body_rows = n_rows - 1
+    for count, limit, unit in [
+        (n_body_rows, MAX_ROWS, "rows"),
+        (n_columns, MAX_COLUMNS, "columns"),
+        (n_body_rows * n_columns, MAX_CELLS, "cells"),
     ]:
-        if count > most:
+        if count > limit:
             raise OptsegError(
-                f"{name} is too large: tables may have {most:,} {unit}. Save a copy with only the "
+                f"{name} is too large: tables may have {limit:,} {unit}. Save a copy with only the "
                 "rows and columns that you need."
             )
 
 
 def clean(text: str) -> str:
-    return unicodedata.normalize("NFC", text.strip(_INVISIBLE))
+    """Return a cell's text without white space at its ends, and with composed accents (NFC)."""
+    return unicodedata.normalize("NFC", text.strip(_INVISIBLE_CHARACTERS))
 
 
-def filled_rows(rows: Iterable[Row]) -> list[Row]:
+def as_cell(value: Any) -> str | float:
+    """Return a typed value as a table holds it: a number as a float, and all else as text.
+
+    A boolean becomes "TRUE" or "FALSE", a date gets its ISO form, and a number that is too long
+    for a float becomes its digits.
+    """
+    if isinstance(value, str):
+        return clean(value)
+    if isinstance(value, bool):
+        return str(value).upper()
+    if isinstance(value, int | float):
+        return float(value) if abs(value) < EXACT_FLOAT_LIMIT else f"{value:.0f}"
+    if isinstance(value, date | time):
+        return value.isoformat().removesuffix("T00:00:00")
+    return str(value)
+
+
+def nonempty_rows(rows: Iterable[Row]) -> list[Row]:
+    """Return the rows in which at least one cell holds something."""
     return [(number, cells) for number, cells in rows if cells.count("") < len(cells)]

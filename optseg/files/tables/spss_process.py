@@ -2,6 +2,8 @@
 
 pyreadstat can crash on a damaged file, which must not end the command or the app. So `spss.py`
 runs this in a process of its own. It imports nothing from optseg, so that it starts quickly.
+
+    python spss_process.py MAX_ROWS MAX_CELLS < data.sav
 """
 
 import io
@@ -9,28 +11,34 @@ import pickle
 import sys
 from typing import Any
 
+import pyreadstat
 
-def contents_of(data: bytes, most_rows: int, most_cells: int) -> dict[str, Any]:
-    """Return the file's columns and their descriptions, with one row too many at most."""
-    import pyreadstat
 
-    _, about = pyreadstat.read_sav(io.BytesIO(data), output_format="dict", metadataonly=True)
-    row_limit = min(most_rows, most_cells // max(len(about.column_names), 1)) + 1
-    columns, about = pyreadstat.read_sav(
+def read_spss_contents(data: bytes, max_rows: int, max_cells: int) -> dict[str, Any]:
+    """Return a file's "columns", and their value "labels", "missing" ranges and "measures".
+
+    Reading stops one row beyond the limits, so that the caller can tell that they were passed.
+    """
+    _, metadata = pyreadstat.read_sav(io.BytesIO(data), output_format="dict", metadataonly=True)
+    n_columns = max(len(metadata.column_names), 1)
+    row_limit = min(max_rows, max_cells // n_columns) + 1
+    columns, metadata = pyreadstat.read_sav(
         io.BytesIO(data), output_format="dict", user_missing=True, row_limit=row_limit
     )
     return {
         "columns": {name: list(values) for name, values in columns.items()},
-        "labels": about.variable_value_labels,
-        "missing": about.missing_ranges,
-        "measures": about.variable_measure,
+        "labels": metadata.variable_value_labels,
+        "missing": metadata.missing_ranges,
+        "measures": metadata.variable_measure,
     }
 
 
 def main() -> None:
+    """Pickle the SPSS file on standard input to standard output, or exit with the error's text."""
+    max_rows, max_cells = map(int, sys.argv[1:])
     try:
-        contents = contents_of(sys.stdin.buffer.read(), *map(int, sys.argv[1:]))
-    except Exception as error:  # a damaged file can fail in any way
+        contents = read_spss_contents(sys.stdin.buffer.read(), max_rows, max_cells)
+    except Exception as error:  # A damaged file can fail in any way.
         sys.exit(str(error) or type(error).__name__)
     pickle.dump(contents, sys.stdout.buffer)
 

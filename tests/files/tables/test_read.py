@@ -123,7 +123,7 @@ def test_what_cannot_be_read_is_explained(saved, content, message):
 
 def test_a_file_past_the_limit_is_refused_unread(tmp_path):
     with (tmp_path / "huge.csv").open("wb") as file:
-        file.truncate(rows.MOST_BYTES + 1)
+        file.truncate(rows.MAX_BYTES + 1)
     with pytest.raises(OptsegError, match="200 MB"):
         read_table(tmp_path / "huge.csv")
 

@@ -6,7 +6,7 @@ import pytest
 import optseg
 from optseg.features.sources import SOURCES
 from optseg.files.report.journal import Measure, means_table
-from optseg.files.report.office import write_journal_table
+from optseg.files.report.office import write_apa_table
 
 
 def word_rows(folder, panel=0):
@@ -69,7 +69,7 @@ def test_decimals_rules_and_awkward_text(tmp_path):
         Measure("half", pd.Series([-5.67, -5.68, -0.001])),
         Measure("=1+1\x07", pd.Series(["=A1", "=A1", None])),
     ]
-    write_journal_table(means_table("Title", pd.Series(["b", "b", "a"]), measures), tmp_path)
+    write_apa_table(means_table("Title", pd.Series(["b", "b", "a"]), measures), tmp_path)
     assert word_rows(tmp_path)[3:6] == [
         ["small", "0.0020", "0.0014", "0.0050", ""],
         ["large", "1,500", "707", "9,000", ""],
@@ -84,7 +84,7 @@ def test_decimals_rules_and_awkward_text(tmp_path):
 
 def test_many_groups_go_on_in_further_panels(tmp_path):
     groups = pd.Series([f"List {number}" for number in range(1, 8)] * 2)
-    write_journal_table(means_table("", groups, [Measure("x", pd.Series(range(14)))]), tmp_path)
+    write_apa_table(means_table("", groups, [Measure("x", pd.Series(range(14)))]), tmp_path)
     assert [word_rows(tmp_path, panel)[-1][1::2] for panel in (0, 1)] == [
         ["3.50", "4.50", "5.50", "6.50"],
         ["7.50", "8.50", "9.50"],

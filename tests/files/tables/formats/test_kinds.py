@@ -130,7 +130,7 @@ def test_a_huge_workbook_is_refused_before_it_is_read(tmp_path, monkeypatch):
     path = book_of(tmp_path / "b.xlsx", A=[["a"], [1]])
     with zipfile.ZipFile(path, "a", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("xl/worksheets/sheet2.xml", "<c><v>1</v></c>" * 10_000)
-    monkeypatch.setattr(workbook, "MOST_UNPACKED", 100_000)
+    monkeypatch.setattr(workbook, "MAX_UNPACKED_BYTES", 100_000)
     with pytest.raises(OptsegError, match="too large"):
         read_table(path)
 

@@ -12,7 +12,7 @@ import optseg
 from optseg import OptsegError
 from optseg.files.tables import Hints, read_table, rows, spss
 
-R_FILES = Path(__file__).parents[2] / "samples" / "r"
+R_FILES = Path(__file__).parents[3] / "samples" / "r"
 AGREEMENT = dict(enumerate(["not at all", "hardly", "somewhat", "mostly", "fully"], 1))
 
 
@@ -87,8 +87,8 @@ def test_a_damaged_spss_file_is_refused_even_if_it_crashes_the_library(tmp_path)
 
 
 def test_a_long_spss_file_is_refused_and_never_cut_short(tmp_path, monkeypatch):
-    monkeypatch.setattr(spss, "MOST_ROWS", 3)
-    monkeypatch.setattr(rows, "MOST_ROWS", 3)
+    monkeypatch.setattr(spss, "MAX_ROWS", 3)
+    monkeypatch.setattr(rows, "MAX_ROWS", 3)
     with pytest.raises(OptsegError, match="may have 3 rows"):
         read_table(sav(tmp_path / "long.sav", {"count": range(10)}))
 
@@ -148,6 +148,6 @@ def test_r_files_without_a_table_are_refused(tmp_path):
 
 def test_the_size_limit_holds_for_an_r_file_once_it_is_unpacked(tmp_path, monkeypatch):
     (tmp_path / "large.rds").write_bytes(gzip.compress(bytes(100_000)))
-    monkeypatch.setattr(rows, "MOST_BYTES", 10_000)
+    monkeypatch.setattr(rows, "MAX_BYTES", 10_000)
     with pytest.raises(OptsegError, match="large.rds is too large"):
         read_table(tmp_path / "large.rds")

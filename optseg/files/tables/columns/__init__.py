@@ -1,0 +1,1 @@
+"""What the columns of a table mean: their roles, and their levels and ranges."""

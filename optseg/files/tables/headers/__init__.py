@@ -1,0 +1,1 @@
+"""Where the header of a table is, and whether the table has one at all."""
