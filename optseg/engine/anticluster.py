@@ -8,8 +8,14 @@ from numpy.typing import ArrayLike
 
 from optseg.core.errors import OptsegError, check_choice, check_effort, check_seed
 from optseg.core.progress import compile_notice, progress_bar
-from optseg.engine import objectives
 from optseg.engine.columns import assemble, feature_blocks, z_scores
+from optseg.engine.methods.distances import (
+    DISTANCE_OBJECTIVES,
+    distance_table,
+    maximise_distances,
+    refuse_too_many_pairs,
+)
+from optseg.engine.objectives import COLUMN_OBJECTIVES, match_columns
 from optseg.engine.problem import Problem
 
 
@@ -56,29 +62,33 @@ def anticluster(
     >>> optseg.anticluster([1, 2, 3, 4], 2, "variance").tolist() in ([0, 1, 1, 0], [1, 0, 0, 1])
     True
     """
-    check_choice("objective", objective, objectives.OBJECTIVES)
+    check_choice("objective", objective, COLUMN_OBJECTIVES + DISTANCE_OBJECTIVES)
     check_choice("metric", metric, ("euclidean", "precomputed"))
     check_effort(effort)
-    data = _as_table(X)
-    problem = _problem(len(data), k)
+    data = _as_finite_table(X)
+    problem = _splitting_problem(len(data), k)
     rng = np.random.default_rng(check_seed(seed))
-    if metric == "precomputed" and objective not in objectives.ON_DISTANCES:
+    if metric == "precomputed" and objective not in DISTANCE_OBJECTIVES:
         raise OptsegError(
             f'The objective "{objective}" needs features. With a table of distances, '
             'choose "diversity" or "dispersion".'
         )
     with compile_notice(), progress_bar("Matching") as progress:
-        if objective in objectives.ON_DISTANCES:
-            objectives.check_pairwise(len(data), objective)
-            distances = _distances(data, metric, standardise)
-            return objectives.spread_out(problem, distances, objective, effort, rng, progress)
+        if objective in DISTANCE_OBJECTIVES:
+            refuse_too_many_pairs(len(data), objective)
+            if metric == "precomputed":
+                distances = _normalise_distances(data)
+            else:
+                distances = _euclidean_distances(data, standardise)
+            return maximise_distances(problem, distances, objective, effort, rng, progress)
         weights = np.ones(data.shape[1]) if standardise else _relative_variances(data)
         blocks = feature_blocks(data, weights, objective, problem.cell_sizes)
         columns = assemble(blocks, problem.condition, None)
-        return objectives.match_columns(problem, columns, data, objective, effort, rng, progress)
+        return match_columns(problem, columns, data, objective, effort, rng, progress)
 
 
-def _as_table(X: ArrayLike) -> np.ndarray:
+def _as_finite_table(X: ArrayLike) -> np.ndarray:
+    """Return `X` as floats, items x features. Refuse text, NaN, infinity and other shapes."""
     try:
         data = np.asarray(X, dtype=np.float64)
     except (TypeError, ValueError) as error:
@@ -96,36 +106,52 @@ def _as_table(X: ArrayLike) -> np.ndarray:
     return data
 
 
-def _problem(n: int, k: int | Sequence[int]) -> Problem:
-    condition = np.zeros(n, np.int64)
+def _splitting_problem(n_items: int, k: int | Sequence[int]) -> Problem:
+    """Return the problem of splitting all items into `k` groups, or into groups of the sizes `k`.
+
+    Refuse a number of groups, or sizes, that the items cannot make.
+    """
+    condition = np.zeros(n_items, np.int64)
     if isinstance(k, Integral):
-        if not 1 <= int(k) <= n:
-            raise OptsegError(f"k is {k}, but {n:,} items make from 1 to {n:,} groups.")
+        if not 1 <= int(k) <= n_items:
+            raise OptsegError(f"k is {k}, but {n_items:,} items make from 1 to {n_items:,} groups.")
         return Problem(condition, int(k))
     sizes = np.asarray(k)
-    if sizes.ndim != 1 or sizes.dtype.kind not in "iu" or (sizes < 1).any() or sizes.sum() != n:
+    are_whole_numbers = sizes.ndim == 1 and sizes.dtype.kind in "iu"
+    if not are_whole_numbers or (sizes < 1).any() or sizes.sum() != n_items:
         raise OptsegError(
-            f"k is {k}. Give a whole number of groups, or sizes that add up to the {n:,} items."
+            f"k is {k}. Give a whole number of groups, or sizes that add up to the {n_items:,} "
+            "items."
         )
     return Problem(condition, len(sizes), sizes)
 
 
 def _relative_variances(data: np.ndarray) -> np.ndarray:
+    """Return each column's variance, as a share of the largest variance."""
     variances = data.var(axis=0)
     return variances / (variances.max() or 1)
 
 
-def _distances(data: np.ndarray, metric: str, standardise: bool) -> np.ndarray:
-    if metric == "euclidean":
-        points = np.column_stack([z_scores(column) for column in data.T]) if standardise else data
-        return objectives.distance_table(points)
-    if data.shape[0] != data.shape[1]:
-        raise OptsegError(f"A table of distances is square, but X's shape is {data.shape}.")
-    scale = np.abs(data).max() or 1
-    if np.abs(data - data.T).max() > 1e-6 * scale or data.min() < -1e-6 * scale:
+def _euclidean_distances(data: np.ndarray, standardise: bool) -> np.ndarray:
+    """Return the distances between all rows. With `standardise`, columns are z-scored first."""
+    if standardise:
+        data = np.column_stack([z_scores(column) for column in data.T])
+    return distance_table(data)
+
+
+def _normalise_distances(table: np.ndarray) -> np.ndarray:
+    """Return a user's table of distances, made exactly symmetric and scaled to a maximum of 1.
+
+    Refuse a table that is not square and symmetric, has negative entries or a non-zero diagonal.
+    """
+    if table.shape[0] != table.shape[1]:
+        raise OptsegError(f"A table of distances is square, but X's shape is {table.shape}.")
+    scale = np.abs(table).max() or 1
+    tolerance = 1e-6 * scale
+    if np.abs(table - table.T).max() > tolerance or table.min() < -tolerance:
         raise OptsegError("A table of distances is symmetric and has no negative entry; X is not.")
-    if np.abs(data.diagonal()).max() > 1e-6 * scale:
+    if np.abs(table.diagonal()).max() > tolerance:
         raise OptsegError("X's diagonal is not zero. Does it hold similarities, not distances?")
-    distances = ((data + data.T) / (2 * scale)).astype(np.float32)
+    distances = ((table + table.T) / (2 * scale)).astype(np.float32)
     np.fill_diagonal(distances, 0)
     return distances

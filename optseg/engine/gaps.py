@@ -1,4 +1,4 @@
-"""How far apart lists are."""
+"""Measures of how far apart lists are."""
 
 from typing import NamedTuple
 
@@ -6,48 +6,71 @@ import numpy as np
 
 
 class Gaps(NamedTuple):
-    """The range of the lists' means and of their SDs, in SDs of the pool, and the largest
-    Kolmogorov-Smirnov distance between two lists."""
+    """How far apart lists are on one feature."""
 
-    mean_gap: float
-    sd_gap: float
-    ks_gap: float
+    mean_gap: float  # the range of the lists' means, in SDs of the pool
+    sd_gap: float  # the range of the lists' SDs, in SDs of the pool
+    ks_gap: float  # the largest Kolmogorov-Smirnov distance between two lists
 
 
 def spread(values: np.ndarray) -> float:
-    """The sample SD of the values that are present, or 0 if there are fewer than two."""
+    """Return the sample SD of the values that are not NaN, or 0 if there are fewer than two."""
     present = values[~np.isnan(values)]
-    return float(present.std(ddof=1)) if len(present) > 1 and np.ptp(present) > 0 else 0.0
+    if len(present) > 1 and np.ptp(present) > 0:
+        return float(present.std(ddof=1))
+    return 0.0
 
 
-def gaps(lists: list[np.ndarray], pool_sd: float) -> Gaps:
-    """One feature's gaps, over the values that are present."""
+def feature_gaps(lists: list[np.ndarray], pool_sd: float) -> Gaps:
+    """Return the gaps in mean, SD and shape between lists of one feature's values.
+
+    Missing values are left out. If a list has no other, all gaps are NaN.
+    """
     lists = [np.sort(values[~np.isnan(values)]) for values in lists]
     if any(len(values) == 0 for values in lists):
         return Gaps(np.nan, np.nan, np.nan)
     points = np.unique(np.concatenate(lists))
-    lowest, highest = np.ones(len(points)), np.zeros(len(points))
+    lowest_share = np.ones(len(points))
+    highest_share = np.zeros(len(points))
     for values in lists:
-        below = np.searchsorted(values, points, side="right") / len(values)
-        lowest, highest = np.minimum(lowest, below), np.maximum(highest, below)
+        cumulative_share = np.searchsorted(values, points, side="right") / len(values)
+        lowest_share = np.minimum(lowest_share, cumulative_share)
+        highest_share = np.maximum(highest_share, cumulative_share)
     return Gaps(
-        float(np.ptp([values.mean() for values in lists])) / (pool_sd or 1),
-        float(np.ptp([spread(values) for values in lists])) / (pool_sd or 1),
-        float((highest - lowest).max()),
+        mean_gap=float(np.ptp([values.mean() for values in lists])) / (pool_sd or 1),
+        sd_gap=float(np.ptp([spread(values) for values in lists])) / (pool_sd or 1),
+        ks_gap=float((highest_share - lowest_share).max()),
     )
 
 
-def gaps_within(
+def gaps_between_cells(values: np.ndarray, members: list[np.ndarray]) -> Gaps:
+    """Return one feature's gaps, from the `values` of the whole pool and the items of each cell."""
+    return feature_gaps([values[items] for items in members], spread(values))
+
+
+def gaps_within_levels(
     values: np.ndarray, members: list[np.ndarray], levels: np.ndarray, pool_sd: float
 ) -> np.ndarray:
-    """The largest gaps among the cells that share a level. NaN if no two do."""
-    groups = [[values[members[c]] for c in np.flatnonzero(levels == at)] for at in set(levels)]
-    found = [gaps(group, pool_sd) for group in groups if len(group) > 1]
-    return np.max(found, axis=0) if found else np.full(3, np.nan)
+    """Return one feature's largest mean, SD and KS gap among cells that share a level.
+
+    `members` has the items of each cell, and `levels` the level of each cell. All three gaps are
+    NaN if no two cells share a level.
+    """
+    gaps = []
+    for level in set(levels):
+        lists = [values[members[cell]] for cell in np.flatnonzero(levels == level)]
+        if len(lists) > 1:
+            gaps.append(feature_gaps(lists, pool_sd))
+    return np.max(gaps, axis=0) if gaps else np.full(3, np.nan)
 
 
-def mean_cosine_distance(directions: np.ndarray) -> float:
-    """The mean cosine distance over all pairs of unit vectors, from their sum alone."""
-    n = len(directions)
-    total = directions.sum(axis=0, dtype=np.float64)
-    return float(1 - ((total * total).sum() - n) / (n * (n - 1))) if n > 1 else np.nan
+def mean_cosine_distance(unit_vectors: np.ndarray) -> float:
+    """Return the mean cosine distance over all pairs of rows, or NaN for fewer than two rows.
+
+    It is computed from their sum alone.
+    """
+    n_vectors = len(unit_vectors)
+    if n_vectors < 2:
+        return np.nan
+    total = unit_vectors.sum(axis=0, dtype=np.float64)
+    return float(1 - ((total * total).sum() - n_vectors) / (n_vectors * (n_vectors - 1)))

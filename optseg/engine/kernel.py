@@ -1,271 +1,317 @@
-"""The compiled swap loop.
+"""The compiled loop that proposes swaps, and takes or refuses them.
 
-Everything that it calls stays in this file, because numba's cache only notices edits here.
+Everything that it uses stays in this file, because numba's cache only notices edits here.
 Indices are unsigned, which spares numba's test for a negative index at each look-up.
-Without `Extras`, numba drops every branch behind `extras is not None`, and compiles far less.
+Without `ExtraRules`, numba drops every branch behind `extras is not None`, and compiles far less.
+
+Throughout, a swap exchanges the item `a`, which is in `cell_a`, with the item `b` in `cell_b`.
 """
 
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from optseg.engine.lanes import called, compiled, inlined, row_sum
+from optseg.engine.lanes import called, compile_inline, compiled, row_sum
 
-# What a run lowers. It never raises the ones before it.
-CLASHES, UNEVENNESS, LOSS = range(3)
-# A category's count may be this far from its share of a cell. Below one half, so that equal
+# The aim of a run is to lower one of these. It never raises the ones before it.
+CLASHES = 0  # broken conflicts and overspent allowances
+UNEVENNESS = 1  # how unevenly the categories are spread over the cells
+LOSS = 2  # the objective
+
+# The entries of `Layout.loss`.
+CURRENT = 0
+LOWEST = 1
+FLOOR = 2  # a run stops once it gets this low
+
+# A category's count may be this far from its share of a cell. It is below one half, so that equal
 # cells get equal counts where they can.
-SLACK = 0.49
+COUNT_SLACK = 0.49
 
-# A cap on the acceptance thresholds of about 9 temperatures: exponential quantiles, shuffled.
+# Acceptance thresholds, in temperatures: exponential quantiles, shuffled. The largest is about 9.
 _THRESHOLDS = -np.log((np.arange(4096) * 1597 % 4096 + 0.5) / 4096).astype(np.float32)
 
 
 class Layout(NamedTuple):
-    """Where the items are."""
+    """Where the items are, now and at the lowest loss so far."""
 
-    stride: int  # cells per condition: the lists, then the unchosen
+    cells_per_condition: int  # the lists, then the unchosen
     cell: np.ndarray  # of each item
     order: np.ndarray  # the items, sorted by cell
     place: np.ndarray  # each item's index in `order`
-    bounds: np.ndarray  # where each cell starts in `order`
-    best: np.ndarray  # `cell` at the lowest loss so far
+    cell_starts: np.ndarray  # where each cell starts in `order`
+    best_cell: np.ndarray  # `cell` at the lowest loss so far
     moved: np.ndarray  # the items moved since then; the last entry counts them
     is_moved: np.ndarray
-    loss: np.ndarray  # now, lowest so far, floor
+    loss: np.ndarray  # by CURRENT, LOWEST and FLOOR, of whatever the run aims to lower
 
 
 class Sums(NamedTuple):
     """The objective's running sums. Only those for columns, or those for pairs, are filled."""
 
-    pairwise: bool
+    is_pairwise: bool
     weight: np.ndarray  # per cell: 1 / size for columns, 1 for pairs; 0 for the unchosen
     values: np.ndarray  # items x columns, or the pairs' costs
     excess: np.ndarray  # cells x columns: a cell's mean, less what it is compared with
     # Row 1 + c * conditions + d: how far an item that joins condition c moves what the cells of
     # condition d are compared with. Row 0 is zero.
     coupling: np.ndarray
-    own_row: np.ndarray  # per cell: the row that couples its condition with itself
-    with_cell: np.ndarray  # cells x items: an item's summed cost with a cell's members
+    coupling_row: np.ndarray  # per cell: the row that couples its condition with itself
+    cost_with_cell: np.ndarray  # cells x items: an item's summed cost with a cell's members
 
 
-class Extras(NamedTuple):
+class ExtraRules(NamedTuple):
     """The rules that most designs do without, and their tallies."""
 
     category: np.ndarray  # items x features, numbered across features
-    counts: np.ndarray  # categories x cells; the last column is the total chosen
+    category_counts: np.ndarray  # categories x cells; the last column is the total chosen
     unit_bounds: np.ndarray  # items x 2: the part of `unit_members` that moves with an item
     unit_members: np.ndarray
     surplus: np.ndarray  # scratch, per condition
     # The next three are empty unless shapes are limited.
-    step: np.ndarray  # items x features: the place of an item's value
-    below: np.ndarray  # features x places x cells: how many of a cell's items are there or lower
+    rank: np.ndarray  # items x features: the rank of an item's value
+    cumulative_counts: np.ndarray  # features x ranks x cells: the items of that rank or lower
     ks_limit: np.ndarray  # per feature
-    costs: np.ndarray  # allowances x items x (lists, then unchosen)
-    left: np.ndarray  # per allowance: what can still be spent. Each unit overspent is a clash.
+    allowance_costs: np.ndarray  # allowances x items x (lists, then unchosen)
+    allowance_left: np.ndarray  # what can still be spent of each. Each unit overspent is a clash.
 
 
 class Rules(NamedTuple):
     """The fixed items, and the conflicts with their tallies."""
 
-    fixed: np.ndarray
-    tag_bounds: np.ndarray  # where each item's entries start in `tags`
+    is_fixed: np.ndarray
+    tag_starts: np.ndarray  # where each item's entries start in `tags`
     tags: np.ndarray  # one number for each value of each conflict
     across_lists: np.ndarray  # per tag
-    tally: np.ndarray  # tags x lists
-    share: np.ndarray  # each cell's share of the chosen items
+    tag_counts: np.ndarray  # tags x lists
+    cell_share: np.ndarray  # each cell's share of the chosen items
     leaving: np.ndarray  # scratch, 2 x items: what the two lists of a move give up
 
 
 class Moves(NamedTuple):
     """Which swaps to propose."""
 
-    visit: np.ndarray  # items, or indices into `order` when some items are unchosen
-    selecting: bool
-    neighbours: np.ndarray  # items x most, nearest first
-    reach: np.ndarray  # how many of its neighbours an item tries
-    strangers: int  # random partners that it tries besides
+    to_visit: np.ndarray  # items, or indices into `Layout.order` if `is_selecting`
+    is_selecting: bool  # whether some items are unchosen
+    neighbours: np.ndarray  # items x neighbours, the nearest first
+    n_neighbours: np.ndarray  # how many of its neighbours each item tries
+    n_random_partners: int  # how many random partners it tries besides
 
 
-_column_change = row_sum(
+_change_in_squares = row_sum(
     lambda a, b, excess_a, excess_b, weight, coupling: (
         (b - a) * ((excess_a - excess_b) + (excess_a - excess_b) + (weight - coupling) * (b - a))
     )
 )
 
 
-@inlined
-def _draw(rng: np.ndarray, below: int) -> Any:
-    """A random whole number, from the high bits of Knuth's 64-bit congruential generator."""
-    rng[0] = rng[0] * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
-    return np.uint32((rng[0] >> np.uint64(32)) * np.uint64(below) >> np.uint64(32))
+@compile_inline
+def _random_below(rng_state: np.ndarray, limit: int) -> Any:
+    """Return a random whole number from 0 to `limit` - 1, and advance `rng_state`.
+
+    It comes from the high bits of Knuth's 64-bit congruential generator.
+    """
+    rng_state[0] = rng_state[0] * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
+    return np.uint32((rng_state[0] >> np.uint64(32)) * np.uint64(limit) >> np.uint64(32))
 
 
-@inlined
-def _pair_cost(sums: Sums, a: int, b: int, home: int, away: int) -> float:
-    between, with_cell = sums.values[a, b], sums.with_cell
-    at_home = with_cell[home, b] - with_cell[home, a] - between
-    at_away = with_cell[away, a] - with_cell[away, b] - between
-    return sums.weight[home] * at_home + sums.weight[away] * at_away
+@compile_inline
+def _pairwise_swap_cost(sums: Sums, a: int, b: int, cell_a: int, cell_b: int) -> float:
+    """Return how much swapping two items would change the sum of pairs' costs within cells."""
+    pair_cost = sums.values[a, b]
+    cost_with_cell = sums.cost_with_cell
+    change_a = cost_with_cell[cell_a, b] - cost_with_cell[cell_a, a] - pair_cost
+    change_b = cost_with_cell[cell_b, a] - cost_with_cell[cell_b, b] - pair_cost
+    return sums.weight[cell_a] * change_a + sums.weight[cell_b] * change_b
 
 
-@inlined
-def _column_cost(sums: Sums, a: int, b: int, home: int, away: int) -> float:
+@compile_inline
+def _column_swap_cost(sums: Sums, a: int, b: int, cell_a: int, cell_b: int) -> float:
+    """Return how much swapping two items would change the columns' sum of squares between cells."""
     values, excess, weight = sums.values, sums.excess, sums.weight
-    row = sums.own_row[home] if weight[home] * weight[away] == 0 else np.uint32(0)
-    both = weight[home] + weight[away]
-    return _column_change(
-        (values[a], values[b], excess[home], excess[away], both, sums.coupling[row])
+    is_either_unchosen = weight[cell_a] * weight[cell_b] == 0
+    row = sums.coupling_row[cell_a] if is_either_unchosen else np.uint32(0)
+    both_weights = weight[cell_a] + weight[cell_b]
+    return _change_in_squares(
+        (values[a], values[b], excess[cell_a], excess[cell_b], both_weights, sums.coupling[row])
     )
 
 
-@inlined
-def _swap_cost(sums: Sums, a: int, b: int, home: int, away: int) -> float:
-    """The change in loss if `a`, in cell `home`, and `b`, in cell `away`, trade places."""
-    if sums.pairwise:
-        return _pair_cost(sums, a, b, home, away)
-    return _column_cost(sums, a, b, home, away)
+@compile_inline
+def _swap_cost(sums: Sums, a: int, b: int, cell_a: int, cell_b: int) -> float:
+    """Return the change in loss if item `a`, in `cell_a`, and `b`, in `cell_b`, trade places."""
+    if sums.is_pairwise:
+        return _pairwise_swap_cost(sums, a, b, cell_a, cell_b)
+    return _column_swap_cost(sums, a, b, cell_a, cell_b)
 
 
 @called
-def _update_sums(sums: Sums, stride: int, a: int, b: int, home: int, away: int) -> None:
-    from_a, from_b = sums.values[a], sums.values[b]
-    if sums.pairwise:
-        at_home, at_away = sums.with_cell[home], sums.with_cell[away]
-        for item in range(len(from_a)):
-            step = np.float64(from_b[item]) - from_a[item]
-            at_home[item] += step
-            at_away[item] -= step
+def _update_sums(
+    sums: Sums, cells_per_condition: int, a: int, b: int, cell_a: int, cell_b: int
+) -> None:
+    """Update the objective's running sums for a swap of the items `a` and `b`."""
+    row_a, row_b = sums.values[a], sums.values[b]
+    if sums.is_pairwise:
+        with_cell_a, with_cell_b = sums.cost_with_cell[cell_a], sums.cost_with_cell[cell_b]
+        for item in range(len(row_a)):
+            change = np.float64(row_b[item]) - row_a[item]
+            with_cell_a[item] += change
+            with_cell_b[item] -= change
         return
-    for cell, sign in ((home, np.float32(1)), (away, np.float32(-1))):
-        excess, weight = sums.excess[cell], sign * sums.weight[cell]
-        for j in range(len(from_a)):
-            excess[j] += weight * (from_b[j] - from_a[j])
+    for cell, sign in ((cell_a, np.float32(1)), (cell_b, np.float32(-1))):
+        excess = sums.excess[cell]
+        weight = sign * sums.weight[cell]
+        for column in range(len(row_a)):
+            excess[column] += weight * (row_b[column] - row_a[column])
         if weight != 0:
             continue
         # The chosen items changed, and with them the mean that every cell is compared with.
-        n_conditions = len(sums.weight) // stride
-        for other in range(len(sums.weight)):
-            if sums.weight[other] != 0:
-                coupling = sums.coupling[1 + home // stride * n_conditions + other // stride]
-                excess = sums.excess[other]
-                for j in range(len(from_a)):
-                    excess[j] += sign * coupling[j] * (from_b[j] - from_a[j])
+        n_conditions = len(sums.weight) // cells_per_condition
+        for other_cell in range(len(sums.weight)):
+            if sums.weight[other_cell] != 0:
+                first_row = 1 + cell_a // cells_per_condition * n_conditions
+                coupling = sums.coupling[first_row + other_cell // cells_per_condition]
+                excess = sums.excess[other_cell]
+                for column in range(len(row_a)):
+                    excess[column] += sign * coupling[column] * (row_b[column] - row_a[column])
 
 
-@inlined
-def _unevenness(counts: np.ndarray, share: np.ndarray) -> float:
+@compile_inline
+def _category_unevenness(counts: np.ndarray, cell_share: np.ndarray) -> float:
+    """Return the sum of squares by which one category's counts miss their shares of the cells.
+
+    `counts` has an entry for each cell, and then their total. A miss within COUNT_SLACK is free.
+    """
     total = 0.0
-    for cell in range(len(share)):
-        if share[cell] > 0:
-            total += max(0.0, abs(counts[cell] - share[cell] * counts[-1]) - SLACK) ** 2
+    for cell in range(len(cell_share)):
+        if cell_share[cell] > 0:
+            miss = abs(counts[cell] - cell_share[cell] * counts[-1])
+            total += max(0.0, miss - COUNT_SLACK) ** 2
     return total
 
 
-@inlined
-def _spending(costs: np.ndarray, a: int, b: int, home: int, away: int) -> int:
-    here, there = home % np.uint32(costs.shape[1]), away % np.uint32(costs.shape[1])
-    return costs[a, there] - costs[a, here] + costs[b, here] - costs[b, there]
+@compile_inline
+def _swap_spending(costs: np.ndarray, a: int, b: int, cell_a: int, cell_b: int) -> int:
+    """Return how much more of an allowance a swap would spend. `costs` is items x lists."""
+    list_a = cell_a % np.uint32(costs.shape[1])
+    list_b = cell_b % np.uint32(costs.shape[1])
+    return costs[a, list_b] - costs[a, list_a] + costs[b, list_a] - costs[b, list_b]
 
 
-@inlined
-def _overspends(costs: np.ndarray, left: np.ndarray, a: int, b: int, home: int, away: int) -> bool:
+@compile_inline
+def _would_overspend(
+    costs: np.ndarray, left: np.ndarray, a: int, b: int, cell_a: int, cell_b: int
+) -> bool:
+    """Return whether a swap would spend more of any allowance than is `left` of it."""
     for allowance in range(len(left)):
-        if _spending(costs[allowance], a, b, home, away) > left[allowance]:
+        if _swap_spending(costs[allowance], a, b, cell_a, cell_b) > left[allowance]:
             return True
     return False
 
 
 @called
-def _update_conflicts(rules: Rules, stride: int, a: int, b: int, home: int, away: int) -> int:
-    """Tally a swap. Returns the change in clashes."""
+def _update_conflicts(
+    rules: Rules, cells_per_condition: int, a: int, b: int, cell_a: int, cell_b: int
+) -> int:
+    """Update the conflicts' tallies for a swap, and return the change in the number of clashes."""
     clashes = 0
-    for turn in range(4):  # both leave, and then both arrive
-        item, step = b if turn & 1 else a, -1 if turn < 2 else 1
-        cell = away if 0 < turn < 3 else home
-        if rules.share[cell] == 0:
+    for turn in range(4):  # a and b leave their cells, and then each arrives in the other's
+        item = b if turn & 1 else a
+        change = -1 if turn < 2 else 1
+        cell = cell_b if 0 < turn < 3 else cell_a
+        if rules.cell_share[cell] == 0:
             continue
-        for entry in range(rules.tag_bounds[item], rules.tag_bounds[item + 1]):
+        for entry in range(rules.tag_starts[item], rules.tag_starts[item + 1]):
             tag = rules.tags[entry]
-            scope = 0 if rules.across_lists[tag] else cell % stride
-            before = rules.tally[tag, scope]
-            rules.tally[tag, scope] = before + step
-            clashes += before if step > 0 else 1 - before
+            scope = 0 if rules.across_lists[tag] else cell % cells_per_condition
+            count_before = rules.tag_counts[tag, scope]
+            rules.tag_counts[tag, scope] = count_before + change
+            clashes += count_before if change > 0 else 1 - count_before
     return clashes
 
 
 @called
-def _update_extras(
-    extras: Extras, share: np.ndarray, a: int, b: int, home: int, away: int
+def _update_allowances_and_categories(
+    extras: ExtraRules, cell_share: np.ndarray, a: int, b: int, cell_a: int, cell_b: int
 ) -> tuple[int, float]:
-    """Tally a swap. Returns the change in what is overspent, and in unevenness."""
-    overspent, unevenness, left = 0, 0.0, extras.left
+    """Update those tallies for a swap. Return the change in what is overspent and in unevenness."""
+    overspent = 0
+    left = extras.allowance_left
     for allowance in range(len(left)):
         overspent -= max(0, -left[allowance])
-        left[allowance] -= _spending(extras.costs[allowance], a, b, home, away)
+        left[allowance] -= _swap_spending(extras.allowance_costs[allowance], a, b, cell_a, cell_b)
         overspent += max(0, -left[allowance])
+    unevenness = 0.0
     for feature in range(extras.category.shape[1]):
-        of_a, of_b = extras.category[a, feature], extras.category[b, feature]
-        if of_a == of_b:
+        category_a, category_b = extras.category[a, feature], extras.category[b, feature]
+        if category_a == category_b:
             continue
-        for category, step in ((of_a, -1), (of_b, 1)):
-            counts = extras.counts[category]
-            unevenness -= _unevenness(counts, share)
-            counts[home] += step
-            counts[away] -= step
-            counts[-1] += step * (int(share[home] > 0) - int(share[away] > 0))
-            unevenness += _unevenness(counts, share)
+        for category, change in ((category_a, -1), (category_b, 1)):
+            counts = extras.category_counts[category]
+            unevenness -= _category_unevenness(counts, cell_share)
+            counts[cell_a] += change
+            counts[cell_b] -= change
+            if cell_share[cell_a] > 0:
+                counts[-1] += change
+            if cell_share[cell_b] > 0:
+                counts[-1] -= change
+            unevenness += _category_unevenness(counts, cell_share)
     return overspent, unevenness
 
 
-@inlined
-def _beyond(counts: np.ndarray, weight: np.ndarray, limit: float) -> float:
-    """How far the cells' shares of items up to one place differ by more than `limit`."""
-    lowest, highest = 1.0, 0.0
+@compile_inline
+def _ks_excess(counts: np.ndarray, weight: np.ndarray, limit: float) -> float:
+    """Return by how much the range of the cells' cumulative shares exceeds `limit`, or else 0.
+
+    `counts` has each cell's number of items up to one rank, and `weight` is 1 / its size.
+    """
+    lowest = 1.0
+    highest = 0.0
     for cell in range(len(counts)):
         if weight[cell] > 0:
             share = counts[cell] * weight[cell]
-            lowest, highest = min(lowest, share), max(highest, share)
+            lowest = min(lowest, share)
+            highest = max(highest, share)
     return max(0.0, highest - lowest - limit)
 
 
 @called
 def _update_shapes(
-    extras: Extras, weight: np.ndarray, a: int, b: int, home: int, away: int
+    extras: ExtraRules, weight: np.ndarray, a: int, b: int, cell_a: int, cell_b: int
 ) -> float:
-    """Tally a swap. Returns the change in how far the shapes are beyond their limits."""
-    change = 0.0
+    """Update the cumulative counts for a swap, and return the change in excess over KS limits."""
+    excess_change = 0.0
     for feature in range(len(extras.ks_limit)):
-        of_a, of_b, limit = (
-            extras.step[a, feature],
-            extras.step[b, feature],
-            extras.ks_limit[feature],
-        )
-        gain = 1 if of_b < of_a else -1
-        for place in range(min(of_a, of_b), max(of_a, of_b)):
-            counts = extras.below[feature, place]
-            change -= _beyond(counts, weight, limit)
-            counts[home] += gain
-            counts[away] -= gain
-            change += _beyond(counts, weight, limit)
-    return change
+        rank_a, rank_b = extras.rank[a, feature], extras.rank[b, feature]
+        limit = extras.ks_limit[feature]
+        change = 1 if rank_b < rank_a else -1
+        for rank in range(min(rank_a, rank_b), max(rank_a, rank_b)):
+            counts = extras.cumulative_counts[feature, rank]
+            excess_change -= _ks_excess(counts, weight, limit)
+            counts[cell_a] += change
+            counts[cell_b] -= change
+            excess_change += _ks_excess(counts, weight, limit)
+    return excess_change
 
 
 @called
-def _bends(extras: Extras, weight: np.ndarray, a: int, b: int, home: int, away: int) -> bool:
-    """Whether a swap takes a cell's shape beyond a limit. This refuses most swaps untallied."""
+def _would_exceed_ks_limit(
+    extras: ExtraRules, weight: np.ndarray, a: int, b: int, cell_a: int, cell_b: int
+) -> bool:
+    """Return whether a swap would take a cell's distribution beyond a feature's KS limit.
+
+    It changes no tally, and so refuses most swaps quickly.
+    """
     for feature in range(len(extras.ks_limit)):
-        of_a, of_b, limit = (
-            extras.step[a, feature],
-            extras.step[b, feature],
-            extras.ks_limit[feature],
-        )
-        rises, falls = (home, away) if of_b < of_a else (away, home)
+        rank_a, rank_b = extras.rank[a, feature], extras.rank[b, feature]
+        limit = extras.ks_limit[feature]
+        rising, falling = (cell_a, cell_b) if rank_b < rank_a else (cell_b, cell_a)
+        top = np.int64(max(rank_a, rank_b))
+        bottom = np.int64(min(rank_a, rank_b))
         # From the top down, because most long tails are there.
-        for place in range(np.int64(max(of_a, of_b)) - 1, np.int64(min(of_a, of_b)) - 1, -1):
-            counts = extras.below[feature, place]
-            high = (counts[rises] + 1) * weight[rises]
-            low = (counts[falls] - 1) * weight[falls] if weight[falls] > 0 else 1.0
+        for rank in range(top - 1, bottom - 1, -1):
+            counts = extras.cumulative_counts[feature, rank]
+            high = (counts[rising] + 1) * weight[rising]
+            low = (counts[falling] - 1) * weight[falling] if weight[falling] > 0 else 1.0
             for cell in range(len(counts)):
                 share = counts[cell] * weight[cell]
                 if weight[cell] > 0 and max(high - share, share - low, high - low) > limit:
@@ -274,113 +320,74 @@ def _bends(extras: Extras, weight: np.ndarray, a: int, b: int, home: int, away: 
 
 
 @called
-def _gather(layout: Layout, rules: Rules, extras: Extras, a: int, b: int, rng: np.ndarray) -> int:
-    """Fill `rules.leaving` with the units of `a` and `b`, and with more units of their lists
-    until both give up equally many items of each condition. Returns how many, or 0 on failure.
+def _gather_units(
+    layout: Layout, rules: Rules, extras: ExtraRules, a: int, b: int, rng_state: np.ndarray
+) -> int:
+    """Fill `rules.leaving` with whole units that two lists can trade, and return how many pairs.
+
+    It starts with the units of `a` (side 0) and `b` (side 1). It adds random units of their lists,
+    until both give up equally many items of each condition. If that fails, it returns 0.
     """
-    stride, cell, leaving, surplus = layout.stride, layout.cell, rules.leaving, extras.surplus
+    cells_per_condition, cell = layout.cells_per_condition, layout.cell
+    leaving = rules.leaving
+    surplus = extras.surplus
     for condition in range(len(surplus)):
         surplus[condition] = 0
-    n_home = n_away = side = 0
+    n_from_a = n_from_b = side = 0
     item = a
-    for taken in range(
-        4 + 2 * (_unit_size(extras.unit_bounds, a) + _unit_size(extras.unit_bounds, b))
-    ):
-        count = n_away if side else n_home
-        fresh = not rules.fixed[item]
-        for i in range(count):
-            fresh = fresh and leaving[side, i] != item
-        if fresh:
+    max_tries = 4 + 2 * (_unit_size(extras.unit_bounds, a) + _unit_size(extras.unit_bounds, b))
+    for n_tries in range(max_tries):
+        n_leaving = n_from_b if side else n_from_a
+        can_be_added = not rules.is_fixed[item]
+        for i in range(n_leaving):
+            can_be_added = can_be_added and leaving[side, i] != item
+        if can_be_added:
             for entry in range(extras.unit_bounds[item, 0], extras.unit_bounds[item, 1]):
                 member = extras.unit_members[entry]
-                leaving[side, n_away if side else n_home] = member
-                surplus[cell[member] // stride] += 1 - 2 * side
-                n_home, n_away = n_home + 1 - side, n_away + side
-        if taken == 0:
-            item, side = b, 1
+                leaving[side, n_from_b if side else n_from_a] = member
+                surplus[cell[member] // cells_per_condition] += 1 - 2 * side
+                n_from_a += 1 - side
+                n_from_b += side
+        if n_tries == 0:
+            item = b
+            side = 1
             continue
-        short = 0
-        while short < len(surplus) and surplus[short] == 0:
-            short += 1
-        if short == len(surplus):
+        uneven_condition = 0
+        while uneven_condition < len(surplus) and surplus[uneven_condition] == 0:
+            uneven_condition += 1
+        if uneven_condition == len(surplus):
             break
-        side = int(surplus[short] > 0)
-        source = short * stride + cell[b if side else a] % stride
-        size = layout.bounds[source + 1] - layout.bounds[source]
+        side = int(surplus[uneven_condition] > 0)
+        source_list = cell[b if side else a] % cells_per_condition
+        source_cell = uneven_condition * cells_per_condition + source_list
+        size = layout.cell_starts[source_cell + 1] - layout.cell_starts[source_cell]
         if size == 0:
             return 0
-        item = layout.order[layout.bounds[source] + _draw(rng, size)]
+        item = layout.order[layout.cell_starts[source_cell] + _random_below(rng_state, size)]
     else:
         return 0
-    # Face each item with one of its own condition.
-    for i in range(n_home):
+    # Pair each item with one of the same condition.
+    for i in range(n_from_a):
+        condition_of_item = cell[leaving[0, i]] // cells_per_condition
         j = i
-        while cell[leaving[1, j]] // stride != cell[leaving[0, i]] // stride:
+        while cell[leaving[1, j]] // cells_per_condition != condition_of_item:
             j += 1
         leaving[1, i], leaving[1, j] = leaving[1, j], leaving[1, i]
-    return n_home
+    return n_from_a
 
 
-@inlined
-def _unit_size(bounds: np.ndarray, item: int) -> int:
-    return np.int64(bounds[item, 1]) - bounds[item, 0]
+@compile_inline
+def _unit_size(unit_bounds: np.ndarray, item: int) -> int:
+    """Return how many items must move together with `item`, counting itself."""
+    return np.int64(unit_bounds[item, 1]) - unit_bounds[item, 0]
 
 
-@called
-def _attempt(
-    layout: Layout,
-    sums: Sums,
-    rules: Rules,
-    extras: Extras | None,
-    count: int,
-    aim: int,
-    threshold: float,
-) -> float:
-    """Trade the first `count` pairs of `rules.leaving` if the rules allow it and it costs less
-    than `threshold`. Returns the cost, or infinity if nothing was traded.
-    """
-    cell, stride, leaving = layout.cell, layout.stride, rules.leaving
-    clashes, unevenness, cost = 0, 0.0, 0.0
-    tagged = len(rules.tags) > 0
-    for i in range(count):
-        a, b = leaving[0, i], leaving[1, i]
-        if tagged:
-            clashes += _update_conflicts(rules, stride, a, b, cell[a], cell[b])
-        if extras is not None:
-            overspent, change = _update_extras(extras, rules.share, a, b, cell[a], cell[b])
-            clashes, unevenness = clashes + overspent, unevenness + change
-    allowed = (aim == CLASHES or clashes <= 0) and (aim != LOSS or unevenness < 1e-7)
-    shaped, misshapen = 0, 0.0
-    if extras is not None:
-        shaped = count if allowed and len(extras.ks_limit) else 0
-        for i in range(shaped):
-            a, b = leaving[0, i], leaving[1, i]
-            misshapen += _update_shapes(extras, sums.weight, a, b, cell[a], cell[b])
-    allowed = allowed and misshapen < 1e-5
-    summed = count if allowed and aim == LOSS else 0
-    for i in range(summed):
-        a, b = leaving[0, i], leaving[1, i]
-        cost += _swap_cost(sums, a, b, cell[a], cell[b])
-        _update_sums(sums, stride, a, b, cell[a], cell[b])
-    if aim != LOSS:
-        cost = clashes if aim == CLASHES else unevenness
-
-    if not allowed or cost >= threshold:
-        for i in range(count):
-            a, b = leaving[0, i], leaving[1, i]
-            if summed:
-                _update_sums(sums, stride, b, a, cell[a], cell[b])
-            if tagged:
-                _update_conflicts(rules, stride, b, a, cell[a], cell[b])
-            if extras is not None:
-                _update_extras(extras, rules.share, b, a, cell[a], cell[b])
-                if shaped:
-                    _update_shapes(extras, sums.weight, b, a, cell[a], cell[b])
-        return np.inf
-
-    moved, place = layout.moved, layout.place
-    for i in range(count):
-        a, b = leaving[0, i], leaving[1, i]
+@compile_inline
+def _move_items(layout: Layout, leaving: np.ndarray, n_pairs: int) -> None:
+    """Exchange the cells of the first `n_pairs` pairs in `leaving`, and note that they moved."""
+    cell, place, moved = layout.cell, layout.place, layout.moved
+    for pair in range(n_pairs):
+        a, b = leaving[0, pair], leaving[1, pair]
         cell[a], cell[b] = cell[b], cell[a]
         place[a], place[b] = place[b], place[a]
         for item in (a, b):
@@ -389,75 +396,169 @@ def _attempt(
                 layout.is_moved[item] = True
                 moved[moved[-1]] = item
                 moved[-1] += 1
-    layout.loss[0] += cost
-    if layout.loss[0] < layout.loss[1] or (aim == LOSS and unevenness < -1e-7) or misshapen < -1e-5:
-        layout.loss[1] = layout.loss[0]
-        for i in range(moved[-1]):
-            layout.best[moved[i]] = cell[moved[i]]
-            layout.is_moved[moved[i]] = False
-        moved[-1] = 0
+
+
+@compile_inline
+def _record_as_best(layout: Layout) -> None:
+    """Record the present cells and loss as the best so far."""
+    moved = layout.moved
+    layout.loss[LOWEST] = layout.loss[CURRENT]
+    for i in range(moved[-1]):
+        layout.best_cell[moved[i]] = layout.cell[moved[i]]
+        layout.is_moved[moved[i]] = False
+    moved[-1] = 0
+
+
+@called
+def _try_move(
+    layout: Layout,
+    sums: Sums,
+    rules: Rules,
+    extras: ExtraRules | None,
+    n_pairs: int,
+    aim: int,
+    threshold: float,
+) -> float:
+    """Swap the first `n_pairs` pairs of `rules.leaving`, if allowed and cheaper than `threshold`.
+
+    Return the change in what `aim` names, or infinity if nothing was swapped.
+    """
+    cell, cells_per_condition = layout.cell, layout.cells_per_condition
+    leaving = rules.leaving
+    has_conflicts = len(rules.tags) > 0
+
+    # Each kind of tally is updated only if the ones before it allow the move.
+    clashes = 0
+    unevenness = 0.0
+    for pair in range(n_pairs):
+        a, b = leaving[0, pair], leaving[1, pair]
+        if has_conflicts:
+            clashes += _update_conflicts(rules, cells_per_condition, a, b, cell[a], cell[b])
+        if extras is not None:
+            overspent, added_unevenness = _update_allowances_and_categories(
+                extras, rules.cell_share, a, b, cell[a], cell[b]
+            )
+            clashes += overspent
+            unevenness += added_unevenness
+    is_allowed = (aim == CLASHES or clashes <= 0) and (aim != LOSS or unevenness < 1e-7)
+
+    n_in_shapes = 0
+    ks_excess = 0.0
+    if extras is not None:
+        n_in_shapes = n_pairs if is_allowed and len(extras.ks_limit) else 0
+        for pair in range(n_in_shapes):
+            a, b = leaving[0, pair], leaving[1, pair]
+            ks_excess += _update_shapes(extras, sums.weight, a, b, cell[a], cell[b])
+    is_allowed = is_allowed and ks_excess < 1e-5
+
+    cost = 0.0
+    n_in_sums = n_pairs if is_allowed and aim == LOSS else 0
+    for pair in range(n_in_sums):
+        a, b = leaving[0, pair], leaving[1, pair]
+        cost += _swap_cost(sums, a, b, cell[a], cell[b])
+        _update_sums(sums, cells_per_condition, a, b, cell[a], cell[b])
+    if aim != LOSS:
+        cost = clashes if aim == CLASHES else unevenness
+
+    if not is_allowed or cost >= threshold:
+        # The reverse swap undoes each tally.
+        for pair in range(n_pairs):
+            a, b = leaving[0, pair], leaving[1, pair]
+            if n_in_sums:
+                _update_sums(sums, cells_per_condition, b, a, cell[a], cell[b])
+            if has_conflicts:
+                _update_conflicts(rules, cells_per_condition, b, a, cell[a], cell[b])
+            if extras is not None:
+                _update_allowances_and_categories(extras, rules.cell_share, b, a, cell[a], cell[b])
+                if n_in_shapes:
+                    _update_shapes(extras, sums.weight, b, a, cell[a], cell[b])
+        return np.inf
+
+    _move_items(layout, leaving, n_pairs)
+    layout.loss[CURRENT] += cost
+    # Evener categories and closer shapes come before the loss.
+    improves_a_rule = (aim == LOSS and unevenness < -1e-7) or ks_excess < -1e-5
+    if layout.loss[CURRENT] < layout.loss[LOWEST] or improves_a_rule:
+        _record_as_best(layout)
     return cost
 
 
 @compiled
-def run(
+def propose_swaps(
     layout: Layout,
     sums: Sums,
     rules: Rules,
-    extras: Extras | None,
+    extras: ExtraRules | None,
     moves: Moves,
     aim: int,
     temperature: float,
     steps: int,
-    rng: np.ndarray,
+    rng_state: np.ndarray,
 ) -> tuple[int, float]:
-    """Propose about `steps` swaps at one temperature.
+    """Propose about `steps` swaps at one temperature, and make the accepted ones in place.
 
-    Returns how many were taken, and the heat: the number taken uphill, in which a swap that cost
-    little counts little, or near-copies trading places would pass for a lively search.
+    `aim` is CLASHES, UNEVENNESS or LOSS. Return how many swaps were taken, and the heat, which is
+    the number taken uphill. A swap that cost little counts little in the heat, or near-copies
+    trading places would pass for a lively search.
     """
-    cell, order, bounds, stride = layout.cell, layout.order, layout.bounds, layout.stride
+    cell, order, cell_starts = layout.cell, layout.order, layout.cell_starts
+    cells_per_condition = layout.cells_per_condition
     has_units = False
     if extras is not None:
         has_units = len(extras.unit_members) > 0
-    screened = aim == LOSS and not has_units
-    taken, heat = 0, 0.0
-    if len(moves.visit) == 0:
-        return taken, heat
-    cursor: Any = np.int64(_draw(rng, len(moves.visit)))
-    while steps > 0 and layout.loss[1] > layout.loss[2]:
-        cursor = cursor + 1 if cursor + 1 < len(moves.visit) else 0
-        a = order[moves.visit[cursor]] if moves.selecting else moves.visit[cursor]
-        home = cell[a]
-        first = np.uint32(home) // np.uint32(stride) * stride
-        lowest = bounds[first]
-        in_lists, in_all = bounds[first + stride - 1] - lowest, bounds[first + stride] - lowest
-        reach, near = moves.reach[a], moves.neighbours[a]
-        luck = _draw(rng, len(_THRESHOLDS))
-        for turn in range(reach + moves.strangers):
+    # A swap of two single items can be refused before any tally is changed.
+    can_screen = aim == LOSS and not has_units
+    n_taken = 0
+    heat = 0.0
+    if len(moves.to_visit) == 0:
+        return n_taken, heat
+    cursor: Any = np.int64(_random_below(rng_state, len(moves.to_visit)))
+    while steps > 0 and layout.loss[LOWEST] > layout.loss[FLOOR]:
+        cursor = cursor + 1 if cursor + 1 < len(moves.to_visit) else 0
+        a = order[moves.to_visit[cursor]] if moves.is_selecting else moves.to_visit[cursor]
+        cell_a = cell[a]
+        first_cell = np.uint32(cell_a) // np.uint32(cells_per_condition) * cells_per_condition
+        condition_start = cell_starts[first_cell]
+        n_chosen = cell_starts[first_cell + cells_per_condition - 1] - condition_start
+        n_in_condition = cell_starts[first_cell + cells_per_condition] - condition_start
+        n_neighbours, neighbours = moves.n_neighbours[a], moves.neighbours[a]
+        offset = _random_below(rng_state, len(_THRESHOLDS))
+        for turn in range(n_neighbours + moves.n_random_partners):
             steps -= 1
-            if turn < reach:
-                b = near[turn]
-            else:  # one in four is sure to be chosen, or the lists would seldom trade
-                b = order[lowest + _draw(rng, in_all if (luck + turn) & 3 else in_lists)]
-            away = cell[b]
-            threshold = temperature * _THRESHOLDS[(luck + turn) & (len(_THRESHOLDS) - 1)]
-            if screened and _swap_cost(sums, a, b, home, away) >= threshold:
+            if turn < n_neighbours:
+                b = neighbours[turn]
+            else:
+                # One partner in four is sure to be a chosen item, or the lists would seldom trade.
+                n_on_offer = n_in_condition if (offset + turn) & 3 else n_chosen
+                b = order[condition_start + _random_below(rng_state, n_on_offer)]
+            cell_b = cell[b]
+            threshold = temperature * _THRESHOLDS[(offset + turn) & (len(_THRESHOLDS) - 1)]
+            if can_screen and _swap_cost(sums, a, b, cell_a, cell_b) >= threshold:
                 continue
-            if home == away or rules.fixed[a] or rules.fixed[b]:
+            if cell_a == cell_b or rules.is_fixed[a] or rules.is_fixed[b]:
                 continue
             rules.leaving[0, 0], rules.leaving[1, 0] = a, b
-            count = np.int64(1)
+            n_pairs = np.int64(1)
             if extras is not None:
-                if screened and _overspends(extras.costs, extras.left, a, b, home, away):
+                if can_screen and _would_overspend(
+                    extras.allowance_costs, extras.allowance_left, a, b, cell_a, cell_b
+                ):
                     continue
-                shaped = screened and len(extras.ks_limit) > 0
-                if shaped and _bends(extras, sums.weight, a, b, home, away):
+                screens_shapes = can_screen and len(extras.ks_limit) > 0
+                if screens_shapes and _would_exceed_ks_limit(
+                    extras, sums.weight, a, b, cell_a, cell_b
+                ):
                     continue
-                count = _gather(layout, rules, extras, a, b, rng) if has_units else count
-            cost = _attempt(layout, sums, rules, extras, count, aim, threshold) if count else np.inf
+                if has_units:
+                    n_pairs = _gather_units(layout, rules, extras, a, b, rng_state)
+            if n_pairs == 0:
+                continue
+            cost = _try_move(layout, sums, rules, extras, n_pairs, aim, threshold)
             if cost < np.inf:
-                taken += 1
-                heat += 0.95 * (cost > temperature) + 0.05 * (cost > 1e-4 * temperature)
+                n_taken += 1
+                if cost > temperature:
+                    heat += 1.0
+                elif cost > 1e-4 * temperature:
+                    heat += 0.05
                 break
-    return taken, heat
+    return n_taken, heat

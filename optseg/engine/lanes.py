@@ -1,4 +1,4 @@
-"""Sums over float32 rows, 16 lanes at a time, for compiled code.
+"""Decorators for compiled code, and sums over float32 rows that take 16 numbers (lanes) at a time.
 
 numba vectorises a sum only under fastmath, which lets each processor add in its own order: a
 seed would then give other lists on another machine. Spelling the lanes out fixes the order, and
@@ -18,101 +18,108 @@ import numpy as np
 from llvmlite import ir
 from numba import njit, types
 from numba.core import cgutils
-from numba.core.caching import FunctionCache
 from numba.extending import intrinsic
 
 from optseg.files.kernel_cache import kernel_cache
 
 LANES = 16
-_VECTOR = ir.VectorType(ir.FloatType(), LANES)
+_VECTOR_TYPE = ir.VectorType(ir.FloatType(), LANES)
 
 # No kernel allocates, so none needs numba's reference counts.
 _OPTIONS = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
-# What only compiled code calls needs no way in from Python, which is slow to compile.
+# These two decorate functions that only compiled code calls. Such a function needs no way in from
+# Python, which is slow to compile.
 called = njit(**_OPTIONS, no_cpython_wrapper=True)
-inlined = njit(**_OPTIONS, no_cpython_wrapper=True, forceinline=True)
-
-
-class _Cache(FunctionCache):
-    """numba's own first loads all that it could compile, and scipy.linalg: a third of a second.
-
-    Code without reference counts runs without any of that.
-    """
-
-    def load_overload(self, sig: Any, target_context: Any) -> Any:
-        with self._guard_against_spurious_io_errors():
-            return self._load_overload(sig, target_context)
+compile_inline = njit(**_OPTIONS, no_cpython_wrapper=True, forceinline=True)
 
 
 def compiled(function: Callable[..., Any]) -> Any:
-    """For Python to call. It is compiled once, and kept on the disk."""
-    dispatcher = njit(**_OPTIONS, nogil=True)(function)
+    """Decorate a function that Python calls, so that numba compiles it once and keeps it on disk.
+
+    The function must not allocate arrays. Other threads can run while it does.
+    """
     with kernel_cache(inspect.getfile(function), __file__) as is_writable:
-        if is_writable:
-            dispatcher._cache = _Cache(function)
-    return dispatcher
+        return njit(**_OPTIONS, nogil=True, cache=is_writable)(function)
 
 
-def padded_zeros(rows: int, width: int) -> np.ndarray:
-    """A float32 table whose rows hold whole sets of lanes and start on cache lines."""
-    width = max(1, -(-width // LANES)) * LANES
-    memory = np.zeros(rows * width + LANES, np.float32)
-    skip = -memory.ctypes.data // memory.itemsize % LANES
-    return memory[skip : skip + rows * width].reshape(rows, width)
+def padded_zeros(n_rows: int, n_columns: int) -> np.ndarray:
+    """Return a float32 table of zeros, widened to a multiple of 16 columns for `row_sum`.
+
+    Its rows start on cache lines.
+    """
+    n_vectors = max(1, (n_columns + LANES - 1) // LANES)
+    width = n_vectors * LANES
+    memory = np.zeros(n_rows * width + LANES, np.float32)
+    start = -memory.ctypes.data // memory.itemsize % LANES
+    return memory[start : start + n_rows * width].reshape(n_rows, width)
 
 
 @dataclass
-class _Lanes:
-    """Lets a formula be written with +, - and *."""
+class _Vector:
+    """An LLVM vector of floats. Its operators +, - and * emit the instructions for a formula."""
 
     builder: Any
     value: Any
 
-    def __add__(self, other: "_Lanes") -> "_Lanes":
-        return _Lanes(self.builder, self.builder.fadd(self.value, other.value))
+    def __add__(self, other: "_Vector") -> "_Vector":
+        return _Vector(self.builder, self.builder.fadd(self.value, other.value))
 
-    def __sub__(self, other: "_Lanes") -> "_Lanes":
-        return _Lanes(self.builder, self.builder.fsub(self.value, other.value))
+    def __sub__(self, other: "_Vector") -> "_Vector":
+        return _Vector(self.builder, self.builder.fsub(self.value, other.value))
 
-    def __mul__(self, other: "_Lanes") -> "_Lanes":
-        return _Lanes(self.builder, self.builder.fmul(self.value, other.value))
+    def __mul__(self, other: "_Vector") -> "_Vector":
+        return _Vector(self.builder, self.builder.fmul(self.value, other.value))
 
-    def pick(self, lanes: list[int]) -> "_Lanes":
+    def select_lanes(self, lanes: list[int]) -> "_Vector":
+        """Return a vector of the elements at these positions, which may repeat."""
         mask = ir.Constant(ir.VectorType(ir.IntType(32), len(lanes)), lanes)
-        return _Lanes(self.builder, self.builder.shuffle_vector(self.value, self.value, mask))
+        return _Vector(self.builder, self.builder.shuffle_vector(self.value, self.value, mask))
 
 
-def row_sum(formula: Callable[..., _Lanes]) -> Any:
-    """Make `f((row, ...))`: the sum of `formula` along rows of `padded_zeros` tables.
+def row_sum(formula: Callable[..., _Vector]) -> Any:
+    """Return a function for compiled code that sums `formula` over the elements of some rows.
 
-    Any argument but the first may be a float32 number in place of a row.
+    That function takes one tuple of rows of `padded_zeros` tables. Any of them but the first may
+    be a float32 number. So `row_sum(lambda a, b: a * b)((row_a, row_b))` is a dot product.
     """
 
-    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        kinds, values = signature.args[0], cgutils.unpack_tuple(builder, arguments[0])
-        zeros, first = ir.Constant(_VECTOR, None), ir.IntType(32)(0)
+    def emit_loop(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        """Emit the LLVM instructions that sum the formula, and return the value of that sum."""
+        row_types = signature.args[0]
+        rows = cgutils.unpack_tuple(builder, arguments[0])
+        zeros = ir.Constant(_VECTOR_TYPE, None)
+        first_lane = ir.IntType(32)(0)
 
-        def load(kind: Any, value: Any, index: Any) -> _Lanes:
-            if kind == types.float32:
-                spread = _Lanes(builder, builder.insert_element(zeros, value, first))
-                return spread.pick([0] * LANES)
-            data = context.make_array(kind)(context, builder, value).data
-            pointer = builder.bitcast(builder.gep(data, [index]), _VECTOR.as_pointer())
-            return _Lanes(builder, builder.load(pointer, align=4))
+        def load_vector(row_type: Any, row: Any, start: Any) -> _Vector:
+            """Emit a load of 16 elements from `start` on. A single number fills all 16 lanes."""
+            if row_type == types.float32:
+                number = _Vector(builder, builder.insert_element(zeros, row, first_lane))
+                return number.select_lanes([0] * LANES)
+            data = context.make_array(row_type)(context, builder, row).data
+            pointer = builder.bitcast(builder.gep(data, [start]), _VECTOR_TYPE.as_pointer())
+            return _Vector(builder, builder.load(pointer, align=4))
 
-        width = context.make_array(kinds[0])(context, builder, values[0]).nitems
-        running = cgutils.alloca_once(builder, _VECTOR)
-        builder.store(zeros, running)
-        with cgutils.for_range_slice(builder, width.type(0), width, width.type(LANES)) as (at, _):
-            term = formula(*(load(k, v, at) for k, v in zip(kinds, values, strict=True)))
-            builder.store(builder.fadd(builder.load(running), term.value), running)
-        total = _Lanes(builder, builder.load(running))
+        width = context.make_array(row_types[0])(context, builder, rows[0]).nitems
+        lane_sums = cgutils.alloca_once(builder, _VECTOR_TYPE)
+        builder.store(zeros, lane_sums)
+        loop = cgutils.for_range_slice(builder, width.type(0), width, width.type(LANES))
+        with loop as (start, _):
+            vectors = [
+                load_vector(row_type, row, start)
+                for row_type, row in zip(row_types, rows, strict=True)
+            ]
+            term = formula(*vectors)
+            builder.store(builder.fadd(builder.load(lane_sums), term.value), lane_sums)
+        total = _Vector(builder, builder.load(lane_sums))
         for half in (8, 4, 2, 1):
-            total = total.pick(list(range(half))) + total.pick(list(range(half, 2 * half)))
-        return builder.extract_element(total.value, first)
+            lower_half = total.select_lanes(list(range(half)))
+            upper_half = total.select_lanes(list(range(half, 2 * half)))
+            total = lower_half + upper_half
+        return builder.extract_element(total.value, first_lane)
 
     @intrinsic
-    def summed(_: Any, rows: Any) -> Any:
-        return types.float32(rows), emit
+    def sum_over_rows(typing_context: Any, rows: Any) -> Any:
+        """Give numba the signature of the sum, and the function that emits its code."""
+        return types.float32(rows), emit_loop
 
-    return summed
+    return sum_over_rows

@@ -1,116 +1,149 @@
 """Each item's near neighbours, found with random projection trees and no N x N matrix."""
 
+from typing import NamedTuple
+
 import numpy as np
+import scipy
 
-from optseg.engine.lanes import compiled, inlined, row_sum
+from optseg.engine.lanes import compile_inline, compiled, row_sum
 
-REFUNDS = 32
+N_COST_FREE_NEIGHBOURS = 32
 _squared_distance = row_sum(lambda a, b: (a - b) * (a - b))
-_lean = row_sum(lambda x, left, right: (x + x - left - right) * (right - left))
+# This is negative if x is nearer to `left` than to `right`.
+_side_of = row_sum(lambda x, left, right: (x + x - left - right) * (right - left))
 
 
-def nearest(
-    values: np.ndarray, strata: np.ndarray, most: int, work: float, rng: np.random.Generator
-) -> tuple[np.ndarray, np.ndarray]:
-    """Neighbours within each item's stratum, nearest first, and their squared distances.
+class Neighbours(NamedTuple):
+    """Two tables with a row for each item, in which the nearest neighbour comes first."""
 
-    `work` is about how many others each item is compared with. Exact copies are no use as swap
-    partners and are left out, as are items of stratum -1. Unfilled places are infinitely far.
+    items: np.ndarray
+    distances: np.ndarray  # infinite in the places that hold no neighbour
+
+
+def find_neighbours(
+    values: np.ndarray,
+    strata: np.ndarray,
+    max_neighbours: int,
+    comparisons_per_item: float,
+    rng: np.random.Generator,
+) -> Neighbours:
+    """Return each row's approximate nearest neighbours within its stratum, by squared distance.
+
+    `comparisons_per_item` is approximate. Exact copies are no use as swap partners and are left
+    out, as are the items of stratum -1.
     """
-    n = len(values)
-    found = np.zeros((n, most), np.uint32)
-    distances = np.full((n, most), np.inf, np.float32)
+    neighbours = np.zeros((len(values), max_neighbours), np.uint32)
+    distances = np.full((len(values), max_neighbours), np.inf, np.float32)
     order = np.argsort(strata, kind="stable").astype(np.uint32)
     order = order[strata[order] >= 0]
     for members in np.split(order, np.flatnonzero(np.diff(strata[order])) + 1):
-        leaf = len(members) if len(members) <= work else int(np.clip(work / 4, 24, 128))
-        for _ in range(1 if leaf == len(members) else max(1, min(12, round(work / leaf)))):
+        leaf_size = len(members)
+        if len(members) > comparisons_per_item:
+            leaf_size = int(np.clip(comparisons_per_item / 4, 24, 128))
+        n_trees = 1
+        if leaf_size != len(members):
+            n_trees = max(1, min(12, round(comparisons_per_item / leaf_size)))
+        for _ in range(n_trees):
             rng.shuffle(members)
             pending = np.zeros((len(members) + 1, 2), np.int64)
-            pending[0, 1], waiting = len(members), 1
-            while waiting:  # in slices, so that Ctrl-C gets through
-                waiting = _grow(values, members, leaf, pending, waiting, found, distances)
-    return found, distances
+            pending[0, 1] = len(members)
+            n_pending = 1
+            while n_pending:  # in slices, so that Ctrl-C gets through
+                n_pending = _grow_tree(
+                    values, members, leaf_size, pending, n_pending, neighbours, distances
+                )
+    return Neighbours(neighbours, distances)
 
 
-def with_refunds(
-    values: np.ndarray,
-    groups: np.ndarray,
-    costly: np.ndarray,
-    found: np.ndarray,
-    distances: np.ndarray,
-) -> tuple[np.ndarray, np.ndarray]:
-    """Give each `costly` item more neighbours: the nearest in its group that cost nothing.
+def add_cost_free_neighbours(
+    neighbours: Neighbours, values: np.ndarray, groups: np.ndarray, is_costly: np.ndarray
+) -> Neighbours:
+    """Return `neighbours`, with each costly item also given the nearest items that cost nothing.
 
-    Chance would seldom offer those, and an allowance would then stay where it was first spent.
+    The cost is that of an allowance. Only items of one group are paired, and none of group -1.
+    Chance would seldom offer such swaps, and an allowance would then stay where it was first spent.
     """
-    from scipy.spatial.distance import cdist
-
-    more = np.zeros((len(found), REFUNDS), np.uint32)
-    far = np.full(more.shape, np.inf, np.float32)
+    added_items = np.zeros((len(values), N_COST_FREE_NEIGHBOURS), np.uint32)
+    added_distances = np.full(added_items.shape, np.inf, np.float32)
     for group in np.unique(groups[groups >= 0]):
-        own, free = (np.flatnonzero((groups == group) & kind) for kind in (costly, ~costly))
-        for rows in np.array_split(own, 1 + len(own) // 1000):
-            apart = cdist(values[rows], values[free], "sqeuclidean")
-            closest = np.argsort(apart, axis=1, kind="stable")[:, :REFUNDS]
-            more[rows, : closest.shape[1]] = free[closest]
-            far[rows, : closest.shape[1]] = np.take_along_axis(apart, closest, axis=1)
-    found, distances = np.c_[found, more], np.c_[distances, far]
+        costly = np.flatnonzero((groups == group) & is_costly)
+        cost_free = np.flatnonzero((groups == group) & ~is_costly)
+        for rows in np.array_split(costly, 1 + len(costly) // 1000):
+            table = scipy.spatial.distance.cdist(values[rows], values[cost_free], "sqeuclidean")
+            closest = np.argsort(table, axis=1, kind="stable")[:, :N_COST_FREE_NEIGHBOURS]
+            added_items[rows, : closest.shape[1]] = cost_free[closest]
+            added_distances[rows, : closest.shape[1]] = np.take_along_axis(table, closest, axis=1)
+    items = np.c_[neighbours.items, added_items]
+    distances = np.c_[neighbours.distances, added_distances]
     order = np.argsort(distances, axis=1, kind="stable")
-    return np.take_along_axis(found, order, axis=1), np.take_along_axis(distances, order, axis=1)
+    return Neighbours(
+        np.take_along_axis(items, order, axis=1), np.take_along_axis(distances, order, axis=1)
+    )
 
 
 @compiled
-def _grow(
+def _grow_tree(
     values: np.ndarray,
     members: np.ndarray,
-    leaf: int,
+    leaf_size: int,
     pending: np.ndarray,
-    waiting: int,
-    found: np.ndarray,
+    n_pending: int,
+    neighbours: np.ndarray,
     distances: np.ndarray,
 ) -> int:
-    """Split the stretches of `members` in `pending`, and compare all pairs in each leaf."""
-    budget = 1_000_000
-    while waiting and budget > 0:
-        waiting -= 1
-        start, stop = pending[waiting, 0], pending[waiting, 1]
-        if stop - start <= leaf:
-            budget -= (stop - start) ** 2 // 8
+    """Grow a random projection tree for a short while, and return how many branches are pending.
+
+    `pending` is a stack of branches, each a start and a stop in `members`. A long branch is split
+    in two. In a leaf, all pairs are compared, and entered in `neighbours` and `distances`.
+    """
+    work_left = 1_000_000
+    while n_pending and work_left > 0:
+        n_pending -= 1
+        start, stop = pending[n_pending, 0], pending[n_pending, 1]
+        if stop - start <= leaf_size:
+            work_left -= (stop - start) ** 2 // 8
             for i in range(start, stop):
                 for j in range(start, i):
                     a, b = members[i], members[j]
                     distance = _squared_distance((values[a], values[b]))
                     if 0 < distance < distances[a, -1]:
-                        _insert(found[a], distances[a], b, distance)
+                        _insert_neighbour(neighbours[a], distances[a], b, distance)
                     if 0 < distance < distances[b, -1]:
-                        _insert(found[b], distances[b], a, distance)
+                        _insert_neighbour(neighbours[b], distances[b], a, distance)
             continue
-        budget -= stop - start
+        work_left -= stop - start
         left, right = values[members[start]], values[members[stop - 1]]
         middle = start
         for i in range(start, stop):
             item = members[i]
             members[i], members[middle] = members[middle], item
-            middle += _lean((values[item], left, right)) < 0
+            middle += int(_side_of((values[item], left, right)) < 0)
         if middle in (start, stop):  # the two were copies of each other
             middle = (start + stop) // 2
-        pending[waiting, 1] = middle
-        pending[waiting + 1, 0], pending[waiting + 1, 1] = middle, stop
-        waiting += 2
-    return waiting
+        pending[n_pending, 1] = middle
+        pending[n_pending + 1, 0], pending[n_pending + 1, 1] = middle, stop
+        n_pending += 2
+    return n_pending
 
 
-@inlined
-def _insert(found: np.ndarray, distances: np.ndarray, item: int, distance: float) -> None:
-    at = 0
-    for j in range(len(found)):
-        at += distances[j] < distance
-    for j in range(at, len(found)):
+@compile_inline
+def _insert_neighbour(
+    neighbours: np.ndarray, distances: np.ndarray, item: int, distance: float
+) -> None:
+    """Insert `item` among neighbours that are sorted by distance, and drop the furthest one.
+
+    Nothing changes if the item is there already.
+    """
+    place = 0
+    for j in range(len(neighbours)):
+        place += int(distances[j] < distance)
+    for j in range(place, len(neighbours)):
         if distances[j] > distance:
             break
-        if found[j] == item:
+        if neighbours[j] == item:
             return
-    for j in range(len(found) - 1, at, -1):
-        found[j], distances[j] = found[j - 1], distances[j - 1]
-    found[at], distances[at] = item, distance
+    for j in range(len(neighbours) - 1, place, -1):
+        neighbours[j] = neighbours[j - 1]
+        distances[j] = distances[j - 1]
+    neighbours[place] = item
+    distances[place] = distance

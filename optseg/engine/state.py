@@ -7,198 +7,237 @@ from optseg.engine.lanes import LANES, padded_zeros
 from optseg.engine.problem import Objective, Pairs, Problem
 
 
-def layout_of(problem: Problem, labels: np.ndarray) -> kernel.Layout:
-    n, stride = problem.n_items, problem.n_lists + 1
-    cell = problem.cells(labels)
-    narrow = cell.astype(np.min_scalar_type(cell.max()))  # numpy sorts these in linear time
-    order = np.argsort(narrow, kind="stable").astype(np.uint32)
-    place = np.empty(n, np.uint32)
-    place[order] = np.arange(n)
-    bounds = np.searchsorted(cell[order], np.arange(problem.n_conditions * stride + 1))
+def build_layout(problem: Problem, labels: np.ndarray) -> kernel.Layout:
+    """Return the kernel's record of where each item is, given each item's list. Its loss is 0."""
+    n_items = problem.n_items
+    cells_per_condition = problem.n_lists + 1
+    cell = problem.cells_of(labels)
+    small_integers = cell.astype(np.min_scalar_type(cell.max()))  # numpy sorts these in linear time
+    order = np.argsort(small_integers, kind="stable").astype(np.uint32)
+    place = np.empty(n_items, np.uint32)
+    place[order] = np.arange(n_items)
+    n_cells = problem.n_conditions * cells_per_condition
     return kernel.Layout(
-        stride=stride,
+        cells_per_condition=cells_per_condition,
         cell=cell,
         order=order,
         place=place,
-        bounds=bounds.astype(np.uint32),
-        best=cell.copy(),
-        moved=np.zeros(n + 1, np.uint32),
-        is_moved=np.zeros(n, bool),
+        cell_starts=np.searchsorted(cell[order], np.arange(n_cells + 1)).astype(np.uint32),
+        best_cell=cell.copy(),
+        moved=np.zeros(n_items + 1, np.uint32),
+        is_moved=np.zeros(n_items, bool),
         loss=np.array([0.0, 0.0, -np.inf]),
     )
 
 
-def _chosen_sizes(layout: kernel.Layout) -> np.ndarray:
-    sizes = np.diff(layout.bounds).astype(float)
-    sizes[layout.stride - 1 :: layout.stride] = 0
+def _chosen_cell_sizes(layout: kernel.Layout) -> np.ndarray:
+    """Return the number of items in each cell, with 0 for the cells of unchosen items."""
+    sizes = np.diff(layout.cell_starts).astype(float)
+    sizes[layout.cells_per_condition - 1 :: layout.cells_per_condition] = 0
     return sizes
 
 
-def sums_of(layout: kernel.Layout, objective: Objective | None) -> tuple[kernel.Sums, float]:
-    """The running sums, and the loss."""
-    sizes = _chosen_sizes(layout)
-    chosen = sizes > 0
-    nothing = padded_zeros(1, LANES)
-    blank = kernel.Sums(
-        pairwise=False,
-        weight=chosen.astype(np.float32),
-        values=nothing,
-        excess=nothing,
-        coupling=nothing,
-        own_row=np.zeros(len(sizes), np.uint32),
-        with_cell=np.zeros((1, 1)),
+def build_sums(layout: kernel.Layout, objective: Objective | None) -> tuple[kernel.Sums, float]:
+    """Return the objective's running sums for a layout, and its loss.
+
+    Without an objective, the sums are placeholders and the loss is 0.
+    """
+    sizes = _chosen_cell_sizes(layout)
+    is_list = sizes > 0
+    placeholder = padded_zeros(1, LANES)
+    sums = kernel.Sums(
+        is_pairwise=False,
+        weight=is_list.astype(np.float32),
+        values=placeholder,
+        excess=placeholder,
+        coupling=placeholder,
+        coupling_row=np.zeros(len(sizes), np.uint32),
+        cost_with_cell=np.zeros((1, 1)),
     )
     if objective is None:
-        return blank, 0.0
+        return sums, 0.0
     values = objective.costs if isinstance(objective, Pairs) else objective.values
     totals = np.zeros((len(sizes), values.shape[1]))
-    for cell in np.flatnonzero(chosen):
-        members = layout.order[layout.bounds[cell] : layout.bounds[cell + 1]]
+    for cell in np.flatnonzero(is_list):
+        members = layout.order[layout.cell_starts[cell] : layout.cell_starts[cell + 1]]
         totals[cell] = values.take(members, axis=0).sum(axis=0, dtype=np.float64)
     if isinstance(objective, Pairs):
         loss = totals[layout.cell, np.arange(len(values))].sum() / 2
-        return blank._replace(pairwise=True, values=values, with_cell=totals), float(loss)
+        return sums._replace(is_pairwise=True, values=values, cost_with_cell=totals), float(loss)
 
     if objective.offsets is not None:
         totals += objective.offsets * sizes[:, None]
+    # Each cell is compared with the mean of its group of conditions, shrunk toward 0 by the pull.
     n_conditions, width = objective.group.shape
-    compared = objective.group[:, None] == objective.group[None, :]
-    group_sizes = (compared * sizes.reshape(n_conditions, -1).sum(axis=1)[None, :, None]).sum(1)
-    shares = compared * (1 - objective.pull) / group_sizes[:, None]
-    by_condition = totals.reshape(n_conditions, -1, width).sum(axis=1)
-    reference = np.repeat((shares * by_condition[None]).sum(axis=1), layout.stride, axis=0)
-    weight = chosen / np.maximum(sizes, 1)
-    exact = (totals * weight[:, None] - reference) * chosen[:, None]
+    are_compared = objective.group[:, None] == objective.group[None, :]
+    condition_sizes = sizes.reshape(n_conditions, -1).sum(axis=1)
+    group_sizes = (are_compared * condition_sizes[None, :, None]).sum(axis=1)
+    shares = are_compared * (1 - objective.pull) / group_sizes[:, None]
+    condition_totals = totals.reshape(n_conditions, -1, width).sum(axis=1)
+    condition_targets = (shares * condition_totals[None]).sum(axis=1)
+    cell_targets = np.repeat(condition_targets, layout.cells_per_condition, axis=0)
+    weight = is_list / np.maximum(sizes, 1)
+    exact_excess = (totals * weight[:, None] - cell_targets) * is_list[:, None]
 
-    excess, coupling = padded_zeros(len(sizes), width), padded_zeros(1 + n_conditions**2, width)
-    excess[:], coupling[1:] = exact, shares.reshape(-1, width)
-    own_row = 1 + np.arange(len(sizes)) // layout.stride * (n_conditions + 1)
-    sums = blank._replace(
+    excess = padded_zeros(len(sizes), width)
+    excess[:] = exact_excess
+    coupling = padded_zeros(1 + n_conditions**2, width)
+    coupling[1:] = shares.reshape(-1, width)
+    condition_of_cell = np.arange(len(sizes)) // layout.cells_per_condition
+    sums = sums._replace(
         weight=weight.astype(np.float32),
         values=values,
         excess=excess,
         coupling=coupling,
-        own_row=own_row.astype(np.uint32),
+        coupling_row=(1 + condition_of_cell * (n_conditions + 1)).astype(np.uint32),
     )
-    return sums, float((exact * totals).sum())
+    return sums, float((exact_excess * totals).sum())
 
 
-def rules_of(problem: Problem, layout: kernel.Layout) -> kernel.Rules:
-    n, sizes = problem.n_items, _chosen_sizes(layout)
-    lists = layout.cell.astype(np.int64) % layout.stride
-    chosen = lists < problem.n_lists
+def build_rules(problem: Problem, layout: kernel.Layout) -> kernel.Rules:
+    """Return the kernel's arrays for the fixed items and the conflicts, tallied for a layout."""
+    # Each group of clashing items gets a tag. An item has an entry for each tag that it carries.
+    items = np.zeros(0, np.int64)
+    tags = np.zeros(0, np.int64)
+    across_lists = np.zeros(0, bool)
+    for conflict in problem.conflicts:
+        members, groups = conflict.group_memberships()
+        items = np.r_[items, members]
+        tags = np.r_[tags, groups + len(across_lists)]
+        n_groups = groups.max(initial=-1) + 1
+        across_lists = np.r_[across_lists, np.full(n_groups, conflict.across_lists)]
+    by_item = np.argsort(items, kind="stable")
+    items, tags = items[by_item], tags[by_item]
 
-    owner, tags, across = _tags(problem)
-    tally = np.zeros((len(across), 1 if across.all() else problem.n_lists), np.int32)
-    scope = np.where(across[tags], 0, lists[owner])
-    np.add.at(tally, (tags[chosen[owner]], scope[chosen[owner]]), 1)
+    lists = layout.cell.astype(np.int64)[items] % layout.cells_per_condition
+    is_chosen = lists < problem.n_lists
+    n_scopes = 1 if across_lists.all() else problem.n_lists
+    tag_counts = np.zeros((len(across_lists), n_scopes), np.int32)
+    scopes = np.where(across_lists[tags], 0, lists)
+    np.add.at(tag_counts, (tags[is_chosen], scopes[is_chosen]), 1)
+    tags_per_item = np.bincount(items, minlength=problem.n_items)
+    sizes = _chosen_cell_sizes(layout)
     return kernel.Rules(
-        fixed=problem.held,
-        tag_bounds=np.r_[0, np.bincount(owner, minlength=n).cumsum()].astype(np.uint32),
+        is_fixed=problem.is_fixed,
+        tag_starts=np.r_[0, tags_per_item.cumsum()].astype(np.uint32),
         tags=tags.astype(np.uint32),
-        across_lists=across,
-        tally=tally,
-        share=sizes / sizes.sum(),
-        leaving=np.zeros((2, 1 if problem.unit is None else n + 1), np.uint32),
+        across_lists=across_lists,
+        tag_counts=tag_counts,
+        cell_share=sizes / sizes.sum(),
+        leaving=np.zeros((2, 1 if problem.unit is None else problem.n_items + 1), np.uint32),
     )
 
 
-def extras_of(problem: Problem, layout: kernel.Layout) -> kernel.Extras | None:
-    if not problem.has_extras:
-        return None
-    n, labels = problem.n_items, problem.labels(layout.cell)
-    chosen = labels >= 0
-    category, widths = _numbered_apart(problem.categories, n)
-    counts = np.zeros((widths.sum(), len(layout.bounds)), np.int32)
-    np.add.at(counts, (category[chosen], layout.cell[chosen, None]), 1)
-    counts[:, -1] = counts.sum(axis=1)
+def build_extra_rules(problem: Problem, layout: kernel.Layout) -> kernel.ExtraRules | None:
+    """Return the kernel's arrays for categories, units, shape limits and allowances.
 
-    members: np.ndarray = np.zeros(0)
+    They are tallied for the layout. Return None if the problem has no such rule.
+    """
+    if not problem.has_extra_rules:
+        return None
+    labels = problem.labels_of(layout.cell)
+    is_chosen = labels >= 0
+    category, n_categories = _number_categories(problem.categories, problem.n_items)
+    category_counts = np.zeros((n_categories, len(layout.cell_starts)), np.int32)
+    np.add.at(category_counts, (category[is_chosen], layout.cell[is_chosen, None]), 1)
+    category_counts[:, -1] = category_counts.sum(axis=1)
+
+    unit_members: np.ndarray = np.zeros(0)
     unit_bounds: np.ndarray = np.zeros((0, 2))
     if problem.unit is not None:
-        members = np.argsort(problem.unit, kind="stable")
-        ends = [np.searchsorted(problem.unit[members], problem.unit, s) for s in ("left", "right")]
-        unit_bounds = np.column_stack(ends)
-    step, below, ks_limit = _shapes(problem, layout)
-    costs = np.zeros((len(problem.allowances), n, layout.stride), np.int8)
-    for at, allowance in enumerate(problem.allowances):
-        costs[at, :, :-1] = allowance.costs
-    return kernel.Extras(
+        unit_members = np.argsort(problem.unit, kind="stable")
+        starts = np.searchsorted(problem.unit[unit_members], problem.unit, "left")
+        stops = np.searchsorted(problem.unit[unit_members], problem.unit, "right")
+        unit_bounds = np.column_stack([starts, stops])
+
+    rank: np.ndarray = np.zeros((0, 0), np.uint32)
+    cumulative_counts: np.ndarray = np.zeros((0, 0, 0), np.int32)
+    ks_limit: np.ndarray = np.zeros(0)
+    if problem.shape_limits is not None:
+        rank = np.ascontiguousarray(problem.shape_limits.ranks, np.uint32)
+        cumulative_counts = _cumulative_counts(rank, layout)
+        ks_limit = problem.shape_limits.ks_limits
+
+    allowances = problem.allowances
+    costs = np.zeros((len(allowances), problem.n_items, layout.cells_per_condition), np.int8)
+    for number, allowance in enumerate(allowances):
+        costs[number, :, :-1] = allowance.costs
+    left = [allowance.limit - allowance.total_cost(labels) for allowance in allowances]
+    return kernel.ExtraRules(
         category=category.astype(np.uint32),
-        counts=counts,
+        category_counts=category_counts,
         unit_bounds=unit_bounds.astype(np.uint32),
-        unit_members=members.astype(np.uint32),
+        unit_members=unit_members.astype(np.uint32),
         surplus=np.zeros(problem.n_conditions, np.int64),
-        step=step,
-        below=below,
+        rank=rank,
+        cumulative_counts=cumulative_counts,
         ks_limit=ks_limit,
-        costs=costs,
-        left=np.array([own.most - own.spent(labels) for own in problem.allowances], np.int64),
+        allowance_costs=costs,
+        allowance_left=np.array(left, np.int64),
     )
 
 
-def _shapes(problem: Problem, layout: kernel.Layout) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    if problem.shapes is None:
-        return np.zeros((0, 0), np.uint32), np.zeros((0, 0, 0), np.int32), np.zeros(0)
-    steps, limits = problem.shapes.steps.astype(np.uint32), problem.shapes.limits
-    counts = np.zeros((len(limits), steps.max() + 1, len(layout.bounds) - 1), np.int32)
-    np.add.at(counts, (np.arange(len(limits)), steps, layout.cell[:, None]), 1)
-    return np.ascontiguousarray(steps), counts.cumsum(axis=1, dtype=np.int32), limits
+def _cumulative_counts(ranks: np.ndarray, layout: kernel.Layout) -> np.ndarray:
+    """Return how many items of each cell have each rank or a lower one: features x ranks x cells.
+
+    `ranks` is items x features.
+    """
+    n_features = ranks.shape[1]
+    counts = np.zeros((n_features, ranks.max() + 1, len(layout.cell_starts) - 1), np.int32)
+    np.add.at(counts, (np.arange(n_features), ranks, layout.cell[:, None]), 1)
+    return counts.cumsum(axis=1, dtype=np.int32)
 
 
-def _tags(problem: Problem) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Items in order, a tag of each, and whether each tag holds across lists."""
-    owner, tags, across = np.zeros(0, np.int64), np.zeros(0, np.int64), np.zeros(0, bool)
-    for conflict in problem.conflicts:
-        items, groups = conflict.groups()
-        owner, tags = np.r_[owner, items], np.r_[tags, groups + len(across)]
-        across = np.r_[across, np.full(groups.max(initial=-1) + 1, conflict.across_lists)]
-    order = np.argsort(owner, kind="stable")
-    return owner[order], tags[order], across
+def _number_categories(features: list[np.ndarray], n_items: int) -> tuple[np.ndarray, int]:
+    """Renumber the codes of categorical features, so that no two features share a code.
+
+    Return them as items x features, and the number of codes in all. A code of -1 stays -1.
+    """
+    table = np.empty((n_items, len(features)), np.int64)
+    n_codes = 0
+    for feature, codes in enumerate(features):
+        table[:, feature] = np.where(codes < 0, -1, codes + n_codes)
+        n_codes += int(codes.max()) + 1
+    return table, n_codes
 
 
-def _numbered_apart(columns: list[np.ndarray], n: int) -> tuple[np.ndarray, np.ndarray]:
-    """Columns of codes, renumbered so that no two share a code, and each one's number of codes."""
-    widths = np.array([codes.max() + 1 for codes in columns], np.int64)
-    table = np.empty((n, len(columns)), np.int64)
-    for j, codes in enumerate(columns):
-        table[:, j] = np.where(codes < 0, -1, codes + widths[:j].sum())
-    return table, widths
+def count_clashes(rules: kernel.Rules, extras: kernel.ExtraRules | None) -> float:
+    """Return the number of chosen pairs in conflict, plus what is spent beyond the allowances."""
+    overspent = 0 if extras is None else np.maximum(0, -extras.allowance_left).sum()
+    return float((rules.tag_counts * (rules.tag_counts - 1.0)).sum() / 2 + overspent)
 
 
-def clashes(rules: kernel.Rules, extras: kernel.Extras | None) -> float:
-    """The number of pairs in conflict, and what is spent beyond the allowances."""
-    overspent = 0 if extras is None else np.maximum(0, -extras.left).sum()
-    return float((rules.tally * (rules.tally - 1.0)).sum() / 2 + overspent)
-
-
-def unevenness(rules: kernel.Rules, extras: kernel.Extras | None) -> float:
-    """How far the categories' counts are from their shares of the cells."""
+def unevenness(rules: kernel.Rules, extras: kernel.ExtraRules | None) -> float:
+    """Return the sum of squares by which the categories' counts miss their shares of the cells."""
     if extras is None:
         return 0.0
-    used = rules.share > 0
-    off = extras.counts[:, :-1][:, used] - extras.counts[:, -1:] * rules.share[used]
-    return float((np.maximum(0, np.abs(off) - kernel.SLACK) ** 2).sum())
+    is_list = rules.cell_share > 0
+    counts = extras.category_counts[:, :-1][:, is_list]
+    fair_counts = extras.category_counts[:, -1:] * rules.cell_share[is_list]
+    return float((np.maximum(0, np.abs(counts - fair_counts) - kernel.COUNT_SLACK) ** 2).sum())
 
 
-def least_unevenness(rules: kernel.Rules, extras: kernel.Extras) -> float:
-    """The unevenness if each category's count were shared out by largest remainders."""
-    totals = extras.counts[:, -1:]
-    due = totals * rules.share
-    whole = np.floor(due)
-    rank = np.argsort(np.argsort(whole - due, axis=1), axis=1)
-    ideal = whole + (rank < totals - whole.sum(axis=1, keepdims=True))
-    return unevenness(rules, extras._replace(counts=np.column_stack([ideal, totals])))
+def least_unevenness(rules: kernel.Rules, extras: kernel.ExtraRules) -> float:
+    """Return the unevenness that is left if each category is shared out by largest remainders."""
+    totals = extras.category_counts[:, -1:]
+    fair_counts = totals * rules.cell_share
+    whole_counts = np.floor(fair_counts)
+    remainder_rank = np.argsort(np.argsort(whole_counts - fair_counts, axis=1), axis=1)
+    n_left_over = totals - whole_counts.sum(axis=1, keepdims=True)
+    best_counts = whole_counts + (remainder_rank < n_left_over)
+    best_extras = extras._replace(category_counts=np.column_stack([best_counts, totals]))
+    return unevenness(rules, best_extras)
 
 
-def random_moves(problem: Problem, layout: kernel.Layout, strangers: int) -> kernel.Moves:
-    """Every chosen item that may move tries a few random partners, and no neighbours."""
-    chosen = layout.cell[layout.order] % layout.stride < problem.n_lists
-    visit = np.flatnonzero(chosen & ~problem.held[layout.order])
+def random_moves(problem: Problem, layout: kernel.Layout, n_random_partners: int) -> kernel.Moves:
+    """Return moves in which each chosen, unfixed item tries random partners, and no neighbours."""
+    is_chosen = layout.cell[layout.order] % layout.cells_per_condition < problem.n_lists
+    places = np.flatnonzero(is_chosen & ~problem.is_fixed[layout.order])
+    is_selecting = not is_chosen.all()
     return kernel.Moves(
-        visit=(layout.order[visit] if chosen.all() else visit).astype(np.uint32),
-        selecting=not chosen.all(),
+        to_visit=(places if is_selecting else layout.order[places]).astype(np.uint32),
+        is_selecting=is_selecting,
         neighbours=np.zeros((problem.n_items, 0), np.uint32),
-        reach=np.zeros(problem.n_items, np.uint8),
-        strangers=strangers,
+        n_neighbours=np.zeros(problem.n_items, np.uint8),
+        n_random_partners=n_random_partners,
     )

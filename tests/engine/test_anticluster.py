@@ -12,7 +12,7 @@ from scipy.spatial.distance import pdist, squareform
 from scipy.stats import ks_2samp, zscore
 
 from optseg import Cancelled, OptsegError, anticluster, listening
-from optseg.engine.gaps import gaps, mean_cosine_distance
+from optseg.engine.gaps import feature_gaps, mean_cosine_distance
 
 
 def partitions(items, sizes):
@@ -57,7 +57,7 @@ def test_the_default_matches_means_sds_shapes_and_correlations_at_once():
     X[:, 0] += X[:, 2] / 2
     labels = anticluster(X, 3, seed=1, effort=0.3)
     for column in X.T:
-        found = gaps([column[labels == k] for k in range(3)], column.std(ddof=1))
+        found = feature_gaps([column[labels == k] for k in range(3)], column.std(ddof=1))
         assert found.mean_gap < 0.01 and found.sd_gap < 0.1 and found.ks_gap < 0.061
     assert np.ptp([np.corrcoef(X[labels == k].T)[0, 2] for k in range(3)]) < 0.05
 
@@ -112,7 +112,7 @@ def test_bad_input_is_explained(arguments, options, message):
 def test_gaps_agree_with_scipy():
     rng = np.random.default_rng(1)
     lists = [rng.integers(0, 9, size).astype(float) for size in (20, 31, 50)]
-    found = gaps(lists, 2.0)
+    found = feature_gaps(lists, 2.0)
     assert found.ks_gap == pytest.approx(
         max(ks_2samp(*p).statistic for p in combinations(lists, 2))
     )

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from optseg import anticluster, listening, make_lists
-from optseg.engine.enough import WithinLevels, close_enough
+from optseg.engine.enough import WithinLevels, make_stopping_rule
 from optseg.engine.problem import Problem
 
 HALF = np.random.default_rng(0).standard_normal((200, 2))
@@ -13,7 +13,7 @@ LABELS, ONE = np.repeat([0, 1], 200), Problem(np.zeros(400, np.int64), 2)
 
 
 def is_enough(other, strictness=1):
-    return close_enough(ONE, np.r_[HALF, other], np.full(2, strictness))(LABELS, False)
+    return make_stopping_rule(ONE, np.r_[HALF, other], np.full(2, strictness))(LABELS, False)
 
 
 def test_each_kind_of_gap_keeps_the_search_going():
@@ -31,7 +31,7 @@ def test_a_factor_is_compared_within_its_levels_alone():
     labels = np.tile(np.repeat([0, 1], 100), 2)
     for values, expected in [(same[:, 0] + LABELS, True), (same[:, 0] + labels, False)]:
         factors = [WithinLevels(values, np.arange(2))]
-        assert close_enough(problem, same, np.ones(2), factors)(labels, False) is expected
+        assert make_stopping_rule(problem, same, np.ones(2), factors)(labels, False) is expected
 
 
 def test_short_lists_may_differ_by_two_items_in_the_end_but_never_in_their_means():
@@ -40,7 +40,7 @@ def test_short_lists_may_differ_by_two_items_in_the_end_but_never_in_their_means
     for moved, shift, expected in [(2, 0, True), (3, 0, False), (2, 0.1, False)]:
         # Two clumps, so that a hair's breadth changes the KS gap and nothing else.
         one, other = first // 10, first // 10 + 1e-6 * (first < moved) + shift
-        judge = close_enough(problem, np.r_[one, other][:, None], np.ones(1))
+        judge = make_stopping_rule(problem, np.r_[one, other][:, None], np.ones(1))
         assert not judge(labels, False) and judge(labels, True) is expected
 
 

@@ -5,7 +5,7 @@ import pytest
 from scipy.spatial.distance import pdist, squareform
 from scipy.stats import zscore
 
-from optseg.engine.greedy import greedy, summed_distances
+from optseg.engine.greedy import assign_greedily, make_distance_function
 from optseg.engine.problem import Problem
 
 
@@ -28,5 +28,7 @@ def test_it_chooses_what_the_matrices_would(seed):
 
     directions = (vectors / np.linalg.norm(vectors, axis=1, keepdims=True)).astype(np.float32)
     problem = Problem(np.zeros(70, int), 2, np.array([10, 10]))
-    labels = greedy(problem, summed_distances(features, weights, directions, 1), rng, lambda _: 0)
+    labels = assign_greedily(
+        problem, make_distance_function(features, weights, directions, 1), rng, lambda _: 0
+    )
     assert {frozenset(np.flatnonzero(labels == k)) for k in (0, 1)} == set(map(frozenset, lists))

@@ -13,7 +13,7 @@ from optseg.engine.start import feasible_start
 
 
 def column_loss(problem, columns, labels):
-    chosen, cells, total = labels >= 0, problem.cells(labels), 0.0
+    chosen, cells, total = labels >= 0, problem.cells_of(labels), 0.0
     values = columns.values.astype(float)
     if columns.offsets is not None:
         values = values + columns.offsets[cells]
@@ -28,7 +28,7 @@ def column_loss(problem, columns, labels):
 
 
 def pair_loss(problem, pairs, labels):
-    cells = problem.cells(labels)
+    cells = problem.cells_of(labels)
     together = combinations(np.flatnonzero(labels >= 0), 2)
     return sum(float(pairs.costs[a, b]) for a, b in together if cells[a] == cells[b])
 
@@ -62,24 +62,30 @@ def test_each_update_equals_a_full_recomputation(seed, pairwise):
     start = feasible_start(problem, rng)
     if seed >= 20:
         allowance = Allowance("any", rng.integers(-1, 2, (problem.n_items, problem.n_lists)), 0)
-        problem = replace(problem, allowances=[replace(allowance, most=allowance.spent(start) + 1)])
-    layout = state.layout_of(problem, start)
-    rules, extras = state.rules_of(problem, layout), state.extras_of(problem, layout)
-    sums, layout.loss[:2] = state.sums_of(layout, objective)
+        problem = replace(
+            problem, allowances=[replace(allowance, limit=allowance.total_cost(start) + 1)]
+        )
+    layout = state.build_layout(problem, start)
+    rules, extras = state.build_rules(problem, layout), state.build_extra_rules(problem, layout)
+    sums, layout.loss[:2] = state.build_sums(layout, objective)
     moves, stream = state.random_moves(problem, layout, 1), np.array([seed], np.uint64)
     taken = 0
     for steps in [1] * 6 + [500, 5000]:
-        taken += kernel.run(layout, sums, rules, extras, moves, kernel.LOSS, 5.0, steps, stream)[0]
-        labels = problem.labels(layout.cell)
+        taken += kernel.propose_swaps(
+            layout, sums, rules, extras, moves, kernel.LOSS, 5.0, steps, stream
+        )[0]
+        labels = problem.labels_of(layout.cell)
         assert layout.loss[0] == pytest.approx(define(problem, objective, labels), rel=1e-4)
     assert taken >= 3
-    best = problem.labels(layout.best)
+    best = problem.labels_of(layout.best_cell)
     assert layout.loss[1] == pytest.approx(define(problem, objective, best), rel=1e-4)
-    again = state.layout_of(problem, labels)
-    fresh, fresh_extras = state.rules_of(problem, again), state.extras_of(problem, again)
-    assert (rules.tally == fresh.tally).all() and state.clashes(fresh, fresh_extras) == 0
+    again = state.build_layout(problem, labels)
+    fresh, fresh_extras = state.build_rules(problem, again), state.build_extra_rules(problem, again)
+    assert (rules.tag_counts == fresh.tag_counts).all() and state.count_clashes(
+        fresh, fresh_extras
+    ) == 0
     if problem.allowances or problem.categories:
-        assert (extras.left == fresh_extras.left).all()
-        used = np.r_[fresh.share > 0, True]
-        assert (extras.counts[:, used] == fresh_extras.counts[:, used]).all()
-    assert sorted(problem.cells(labels)) == sorted(problem.cells(start))
+        assert (extras.allowance_left == fresh_extras.allowance_left).all()
+        used = np.r_[fresh.cell_share > 0, True]
+        assert (extras.category_counts[:, used] == fresh_extras.category_counts[:, used]).all()
+    assert sorted(problem.cells_of(labels)) == sorted(problem.cells_of(start))

@@ -13,8 +13,8 @@ import numpy
 from optseg.engine import tails
 from optseg.features import edit_index
 from optseg.phonology import align
-tails.extreme_items(numpy.exp(numpy.arange(40.0)), numpy.array([20, 20]))
-print(len(tails._deal.stats.cache_hits), align.least_costs.stats.cache_path)
+tails.items_preventing_equal_means(numpy.exp(numpy.arange(40.0)), numpy.array([20, 20]))
+print(len(tails._deal_tail.stats.cache_hits), align.least_costs.stats.cache_path)
 """
 
 

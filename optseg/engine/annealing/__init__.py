@@ -1,0 +1,1 @@
+"""Simulated annealing over swaps, and the first assignment that it starts from."""

@@ -1,0 +1,1 @@
+"""The columns whose gaps between lists make up the loss that a search minimises."""
