@@ -6,7 +6,7 @@ from optseg.features.described import label_of
 
 ESPEAK = "eSpeak NG (through phonemizer; Bernard & Titeux, 2021)"
 # Built-in features whose heading in a table does not read well in a sentence.
-_IN_A_SENTENCE = {
+_FEATURES_IN_PROSE = {
     "letters": "number of letters",
     "phonemes": "number of phonemes",
     "syllables": "number of syllables",
@@ -30,13 +30,14 @@ _ABBREVIATIONS = {
     "old20": "OLD20",
     "pld20": "PLD20",
 }
-_YES, _NO = ("true", "yes"), ("false", "no")
+_YES = ("true", "yes")
+_NO = ("false", "no")
 
 
 def feature_in_prose(name: str) -> str:
-    """Return a built-in feature's name: "old20" is "OLD20", and "pos" is "part of speech"."""
-    if name in _IN_A_SENTENCE:
-        return _IN_A_SENTENCE[name]
+    """Return a built-in feature as words: "old20" is "OLD20", and "pos" is "part of speech"."""
+    if name in _FEATURES_IN_PROSE:
+        return _FEATURES_IN_PROSE[name]
     label = label_of(name)
     return label if label.isupper() else label[0].lower() + label[1:]
 
@@ -48,6 +49,7 @@ def column_in_prose(name: str) -> str:
 
 
 def is_yes_or_no(level: str) -> bool:
+    """Return whether a level is called yes, no, true or false, in any case."""
     return level.lower() in _YES + _NO
 
 
@@ -60,5 +62,5 @@ def level_in_prose(level: str, factor: str) -> str:
 
 
 def capitalised(text: str) -> str:
-    """Start with a capital, and leave the other letters as they are."""
+    """Return the text with its first letter in upper case, and the other letters as they are."""
     return text[:1].upper() + text[1:]

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
+import scipy
 
 from optseg.core.errors import OptsegError
 from optseg.core.spelling import option
@@ -18,31 +19,30 @@ from optseg.stimuli.primes.cues import can_prime, read_associations
 
 CUE = "strongest_cue"
 STRENGTH = "cue_strength"
-USUAL_LEAST = 0.1  # one person in ten answers the cue with the word
-RULE = "the rule that each word has its strongest cue to itself"
+DEFAULT_MIN_STRENGTH = 0.1  # one person in ten answers the cue with the word
+UNIQUE_CUE_RULE = "the rule that each word has its strongest cue to itself"
 
 
 @dataclass(frozen=True)
-class Cues:
+class StrongestCues:
     """The strongest usable cue of each response in association norms."""
 
-    norms: Table  # with the columns word, `CUE` and `STRENGTH`
+    norms: Table  # with the columns word, strongest_cue and cue_strength
     source: str
 
-    def limits(self, limited: list[str]) -> list[tuple[str, str]]:
-        """Return the usual limit on strength, unless it is among the `limited` features."""
-        if STRENGTH in limited:
-            return []
-        if (highest := self.norms.values(STRENGTH).max()) > 1:
+    def default_strength_rule(self) -> str:
+        """Return the rule "cue_strength=0.1..". Refuse norms whose strengths are no proportions."""
+        highest = self.norms.values(STRENGTH).max()
+        if highest > 1:
             raise OptsegError(
                 f"The strengths in {self.norms.name} go up to {highest:g}, so they are not "
                 "proportions. Say how strong a cue must be, as in "
                 f"{option('where', f'{STRENGTH}=10..')}."
             )
-        return [(STRENGTH, f"{STRENGTH}={USUAL_LEAST}..")]
+        return f"{STRENGTH}={DEFAULT_MIN_STRENGTH}.."
 
-    def describe(self, name: str) -> Column | None:
-        """Return the codebook's entry for one of the two features."""
+    def codebook_entry(self, name: str) -> Column | None:
+        """Return the meaning of strongest_cue or cue_strength, and None for any other column."""
         if name == CUE:
             return Column("The strongest cue that can be the word's prime", source=self.source)
         if name == STRENGTH:
@@ -51,49 +51,55 @@ class Cues:
         return None
 
 
-def strongest_cues(
-    associations: Table, columns: dict[str, str], language: Language, tables: list[Table]
-) -> Cues:
-    """Return the cues that pass the screens of `primes`. `tables` are the items and norms."""
-    for table in tables:
-        if taken := table.find(CUE) or table.find(STRENGTH):
+def find_strongest_cues(
+    associations: Table, columns: dict[str, str], language: Language, other_tables: list[Table]
+) -> StrongestCues:
+    """Return each response's strongest cue, among those that pass the screens of `primes`.
+
+    `columns` names the associations' columns by their roles. Refuse if one of `other_tables`, the
+    items and norms, already has a column that this adds.
+    """
+    for table in other_tables:
+        existing = table.find(CUE) or table.find(STRENGTH)
+        if existing:
             raise OptsegError(
-                f'{option("associations")} adds the feature "{taken}", and {table.name} has such a '
-                f"column already. Rename that column, or leave out {option('associations')}."
+                f'{option("associations")} adds the feature "{existing}", and {table.name} has '
+                f"such a column already. Rename that column, or leave out {option('associations')}."
             )
     pairs, notes = read_associations(associations, columns, language)
     pairs = pairs[pairs["strength"] > 0]
     pairs = pairs[can_prime(pairs, language)]
     if pairs.empty:
         raise OptsegError(f"No cue in {associations.name} can be a prime for its response.")
-    best = pairs.sort_values("strength", ascending=False, kind="stable").drop_duplicates("response")
+    strongest_first = pairs.sort_values("strength", ascending=False, kind="stable")
+    strongest = strongest_first.drop_duplicates("response")
     frame = pd.DataFrame(
         {
-            "word": language.as_written(map(unpacked, best["response"])),
-            CUE: language.as_written(map(unpacked, best["cue"])),
-            STRENGTH: best["strength"].round(4).to_numpy(),
+            "word": language.as_written(map(unpacked, strongest["response"])),
+            CUE: language.as_written(map(unpacked, strongest["cue"])),
+            STRENGTH: strongest["strength"].round(4).to_numpy(),
         }
     )
     norms = replace(read_table(frame), name=associations.name, notes=notes)
-    return Cues(norms, origin(associations))
+    return StrongestCues(norms, origin(associations))
 
 
 def cue_conflict(items: Items, rows: pd.Index, is_settled: np.ndarray) -> Conflict:
-    """Return the pairs of candidates of which one would cost the other its strongest cue.
+    """Return the rule against choosing two words of which one would cost the other its best cue.
 
     No prime serves two targets, and none is of a target's family. Two words that the user has
-    settled on may both stay all the same.
+    settled on (`is_settled`) may both stay all the same.
     """
-    from scipy.sparse import csr_matrix
-
-    cues, words = items.texts(CUE)[rows].tolist(), items.ids[rows].tolist()
-    families = stems(cues + words, items.language)
-    cued = pd.DataFrame({"row": range(len(rows)), "cue": cues, "family": families[: len(rows)]})
-    cued = cued[cued["cue"] != ""]
-    targets = pd.DataFrame({"row": range(len(rows)), "family": families[len(rows) :]})
-    pairs = pd.concat([cued.merge(cued, on="cue"), cued.merge(targets, on="family")])
-    first, second = pairs["row_x"].to_numpy(), pairs["row_y"].to_numpy()
-    clash = (first != second) & ~(is_settled[first] & is_settled[second])
-    ends = first[clash], second[clash]
-    links = csr_matrix((np.ones(clash.sum(), bool), ends), shape=(len(rows), len(rows)))
-    return Conflict(RULE, np.full(len(rows), -1), True, links + links.T)
+    n_words = len(rows)
+    cues = items.texts(CUE)[rows].tolist()
+    families = stems(cues + items.ids[rows].tolist(), items.language)
+    primes = pd.DataFrame({"row": range(n_words), "cue": cues, "family": families[:n_words]})
+    primes = primes[primes["cue"] != ""]
+    targets = pd.DataFrame({"row": range(n_words), "family": families[n_words:]})
+    pairs = pd.concat([primes.merge(primes, on="cue"), primes.merge(targets, on="family")])
+    first = pairs["row_x"].to_numpy()
+    second = pairs["row_y"].to_numpy()
+    is_clash = (first != second) & ~(is_settled[first] & is_settled[second])
+    entries = np.ones(is_clash.sum(), bool), (first[is_clash], second[is_clash])
+    links = scipy.sparse.csr_matrix(entries, shape=(n_words, n_words))
+    return Conflict(UNIQUE_CUE_RULE, np.full(n_words, -1), across_lists=True, links=links + links.T)

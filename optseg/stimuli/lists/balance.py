@@ -1,148 +1,159 @@
-"""How well lists match: the table, and the same for random lists."""
+"""How well lists match: the balance table, the gaps of random lists, and how gaps are written."""
 
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from itertools import combinations
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from optseg.engine.gaps import Gaps, gaps_within, mean_cosine_distance, spread
+from optseg.engine.gaps import Gaps, gaps_within_levels, mean_cosine_distance
 from optseg.files.report.decimals import decimals_for_sd
 from optseg.stimuli.lists.pool import MEANING
+from optseg.stimuli.lists.quality.comparison import Comparison
 
-GAPS = list(Gaps._fields)
-MISSING = "(missing)"
-
-
-@dataclass
-class Comparison:
-    """Candidates in cells. A cell is a list within a condition."""
-
-    values: pd.DataFrame  # candidates x features
-    cell: np.ndarray  # of each candidate, or -1
-    names: list[str]  # of the cells
-    condition: np.ndarray  # of each candidate
-    # For a contrasted feature, each cell's level: only cells that share one should match.
-    levels: dict[str, np.ndarray] = field(default_factory=dict)
-    span: str | None = None
-    directions: np.ndarray | None = None
-    # The SDs of a pool that `values` is only a part of.
-    scales: dict[str, float] = field(default_factory=dict)
-
-    def scale(self, name: str) -> float:
-        """The unit of a feature's mean gap and SD gap: its SD among all the candidates."""
-        return self.scales.get(name) or spread(self.values[name].to_numpy())
-
-    def members(self, cell: np.ndarray | None = None) -> list[np.ndarray]:
-        cell = self.cell if cell is None else cell
-        order = np.argsort(cell, kind="stable")
-        return np.split(order, np.searchsorted(cell[order], np.arange(len(self.names))))[1:]
-
-    def role(self, name: str) -> str:
-        return "contrast" if name in self.levels else "span" if name == self.span else "matched"
-
-    def label(self, cell: int) -> str:
-        return f"list {self.names[cell]}" if self.names[cell].isdecimal() else self.names[cell]
-
-    def ends(self, row: dict, labels: list[str] | None = None) -> str:
-        """The lowest and the highest mean, or share, in a row of the balance table."""
-        means = np.array([row[f"mean_{name}"] for name in self.names])
-        shown = [f"{mean:.0%}" if row["category"] else figure(mean) for mean in means]
-        labels = labels or [self.label(cell) for cell in range(len(self.names))]
-        return " and ".join(
-            f"{shown[c]} in {labels[c]}" for c in (int(means.argmin()), int(means.argmax()))
-        )
+GAP_COLUMNS = list(Gaps._fields)
+MISSING_CATEGORY = "(missing)"
+BalanceRow = dict[str, Any]  # a row of the balance table, by column
 
 
-def figure(value: float, digits: int = 2) -> str:
+def figure(value: float, decimals: int = 2) -> str:
+    """Write a number with so many decimals, and NaN as "".
+
+    With two decimals, a number that would round to zero gets two significant digits instead.
+    """
     if np.isnan(value):
         return ""
     if abs(value) < 1e-12:  # what is left of a sum that is zero, and may be negative
         value = 0.0
-    return (
-        f"{value:.{digits}g}" if 0 < abs(value) < 0.005 and digits == 2 else f"{value:.{digits}f}"
-    )
+    if 0 < abs(value) < 0.005 and decimals == 2:
+        return f"{value:.2g}"
+    return f"{value:.{decimals}f}"
 
 
-def gap_text(gap: float, digits: int = 3) -> str:
-    """A gap as it is printed everywhere: rounded up, so that "at most" stays true."""
-    return figure(np.ceil(round(gap * 10**digits, 3)) / 10**digits, digits)
+def gap_text(gap: float, decimals: int = 3) -> str:
+    """Write a gap as it is printed everywhere: rounded up, so that "at most" stays true."""
+    return figure(np.ceil(round(gap * 10**decimals, 3)) / 10**decimals, decimals)
 
 
 def difference_in_sds(gap: float) -> str:
-    """Return what a paper says of means whose largest gap is this."""
+    """Return what a paper says of means with this gap: "were equal", or "differed by at most…"."""
     if gap == 0:
         return "were equal"
     return f"differed by at most {gap_text(gap, 2)} SD"
 
 
-def _gaps_in(comparison: Comparison, name: str) -> Callable[[list[np.ndarray]], np.ndarray]:
-    """A feature's gaps, given the cells' members."""
-    values, scale = comparison.values[name].to_numpy(), comparison.scale(name)
-    levels = comparison.levels.get(name, np.zeros(len(comparison.names)))
-    return lambda members: gaps_within(values, members, levels, scale)
+def lowest_and_highest_cells(row: BalanceRow, comparison: Comparison, labels: list[str]) -> str:
+    """Write a row's lowest and highest mean, or share: "3.10 in list 2 and 3.52 in list 1".
+
+    `labels` says what to call each cell.
+    """
+    means = np.array([row[f"mean_{name}"] for name in comparison.names])
+    texts = [f"{mean:.0%}" if row["category"] else figure(mean) for mean in means]
+    cells = int(means.argmin()), int(means.argmax())
+    return " and ".join(f"{texts[cell]} in {labels[cell]}" for cell in cells)
 
 
-def _cosine_distances(directions: np.ndarray, members: list[np.ndarray]) -> np.ndarray:
-    present = ~np.isnan(directions[:, 0])
-    return np.array([mean_cosine_distance(directions[own[present[own]]]) for own in members])
+def balance_table(comparison: Comparison) -> pd.DataFrame:
+    """Return the cells' means, SDs and gaps: a row for each numeric feature, category and meaning.
+
+    Its columns are those of balance.csv.
+    """
+    cell_columns = [f"{prefix}_{name}" for name in comparison.names for prefix in ("mean", "sd")]
+    pool_columns = ["difference", "pool_mean", "pool_sd"]
+    columns = ["feature", "role", "category", *cell_columns, *GAP_COLUMNS, *pool_columns]
+    if comparison.span is not None:
+        columns.append("span_correlation")
+    table = pd.DataFrame(list(_balance_rows(comparison))).reindex(columns=columns)
+    rounded = table.round(6)
+    # A feature on a tiny scale needs more decimals, or its figures would be 0.
+    in_feature_units = cell_columns + pool_columns
+    for row in table.index[table["pool_sd"].between(0, 0.001, "neither")]:
+        decimals = decimals_for_sd(table["pool_sd"][row]) + 2
+        exact = table.loc[row, in_feature_units].astype(float)
+        rounded.loc[row, in_feature_units] = exact.round(decimals)
+    return rounded
 
 
-def _rows(comparison: Comparison) -> Iterator[dict[str, object]]:
-    members = comparison.members()
+def _balance_rows(comparison: Comparison) -> Iterator[BalanceRow]:
+    """Yield the rows of the balance table, not yet rounded. Missing values count as a category."""
+    members = comparison.cell_members()
 
-    def per_cell(prefix: str, figures: Iterable[float]) -> dict[str, object]:
-        return dict(zip((f"{prefix}_{name}" for name in comparison.names), figures, strict=True))
+    def category_row(feature: str, category: str, is_in_category: np.ndarray) -> BalanceRow:
+        """Return the row with each cell's share of the items of one category."""
+        shares = np.array([is_in_category[items].mean() for items in members])
+        row = {"feature": feature, "role": "matched", "category": category}
+        return {**row, **_cell_columns(comparison, "mean", shares), "difference": np.ptp(shares)}
 
-    def category(name: str, value: str, holds: np.ndarray) -> dict[str, object]:
-        shares = np.array([holds[own].mean() for own in members])
-        row = {"feature": name, "role": "matched", "category": value}
-        return row | per_cell("mean", shares) | {"difference": np.ptp(shares)}
-
-    for name, column in comparison.values.items():
-        if column.dtype == float:
-            lists = [column.iloc[own] for own in members]
-            means = np.array([values.mean() for values in lists])
-            yield (
-                {"feature": name, "role": comparison.role(name), "category": ""}
-                | per_cell("mean", means)
-                | per_cell("sd", [values.std() for values in lists])
-                | dict(zip(GAPS, _gaps_in(comparison, name)(members), strict=True))
-                | {"difference": np.ptp(means), "pool_mean": column.mean()}
-                | {"pool_sd": comparison.scale(name)}
-                | _span_correlation(comparison, name, members)
-            )
+    for feature, values in comparison.values.items():
+        chosen_values = values[comparison.is_chosen]
+        if values.dtype == float:
+            yield _numeric_row(comparison, feature, members)
         else:
-            for value in sorted(column[comparison.cell >= 0].dropna().unique()):
-                yield category(name, value, (column == value).to_numpy(bool))
-        if column[comparison.cell >= 0].isna().any():
-            yield category(name, MISSING, column.isna().to_numpy())
-    if comparison.directions is not None:
-        distances = _cosine_distances(comparison.directions, members)
+            for category in sorted(chosen_values.dropna().unique()):
+                yield category_row(feature, category, (values == category).to_numpy(bool))
+        if chosen_values.isna().any():
+            yield category_row(feature, MISSING_CATEGORY, values.isna().to_numpy())
+    if comparison.unit_vectors is not None:
+        distances = _cosine_distances(comparison.unit_vectors, members)
         row = {"feature": MEANING, "role": MEANING, "category": "", "difference": np.ptp(distances)}
-        yield row | per_cell("mean", distances)
+        yield row | _cell_columns(comparison, "mean", distances)
 
 
-def _span_correlation(comparison: Comparison, name: str, members: list[np.ndarray]) -> dict:
-    if comparison.span in (None, name):
-        return {}
-    found = _correlations(comparison, comparison.span, name, members)
-    return {"span_correlation": max(found[~np.isnan(found)], key=abs, default=np.nan)}
+def _numeric_row(comparison: Comparison, feature: str, members: list[np.ndarray]) -> BalanceRow:
+    """Return the balance table's row for a numeric feature. `members` has each cell's items."""
+    values = comparison.values[feature]
+    cells = [values.iloc[items] for items in members]
+    means = np.array([cell.mean() for cell in cells])
+    pool_sd = comparison.pool_sd(feature)
+    gaps = gaps_within_levels(values.to_numpy(), members, _levels(comparison, feature), pool_sd)
+    row = {
+        "feature": feature,
+        "role": comparison.role_of(feature),
+        "category": "",
+        **_cell_columns(comparison, "mean", means),
+        **_cell_columns(comparison, "sd", [cell.std() for cell in cells]),
+        **dict(zip(GAP_COLUMNS, gaps, strict=True)),
+        "difference": np.ptp(means),
+        "pool_mean": values.mean(),
+        "pool_sd": pool_sd,
+    }
+    if comparison.span not in (None, feature):
+        pair = comparison.values[[comparison.span, feature]]
+        r = np.array([pair.iloc[items].corr().iloc[0, 1] for items in members])
+        row["span_correlation"] = max(r[~np.isnan(r)], key=abs, default=np.nan)
+    return row
 
 
-def _correlations(comparison: Comparison, a: str, b: str, members: list[np.ndarray]) -> np.ndarray:
-    both = comparison.values[[a, b]]
-    return np.array([both.iloc[own].corr().iloc[0, 1] for own in members])
+def _cell_columns(comparison: Comparison, prefix: str, values: Iterable[float]) -> BalanceRow:
+    """Return one value for each cell, under column names such as mean_1 and mean_2."""
+    return dict(zip((f"{prefix}_{name}" for name in comparison.names), values, strict=True))
+
+
+def _levels(comparison: Comparison, feature: str) -> np.ndarray:
+    """Return each cell's level of a contrasted feature, and 0 for all cells for another feature."""
+    return comparison.levels.get(feature, np.zeros(len(comparison.names)))
+
+
+def _cosine_distances(unit_vectors: np.ndarray, members: list[np.ndarray]) -> np.ndarray:
+    """Return each cell's mean pairwise cosine distance, over its items that have a vector."""
+    has_vector = ~np.isnan(unit_vectors[:, 0])
+    cells = (unit_vectors[items[has_vector[items]]] for items in members)
+    return np.array([mean_cosine_distance(vectors) for vectors in cells])
 
 
 def correlation_ranges(comparison: Comparison) -> pd.DataFrame:
-    """For pairs of matched features, the cells' lowest and highest r. The widest `gap` is first."""
+    """Return the lowest and highest correlation in any cell, for each pair of numeric features.
+
+    Contrasts are left out. The columns are first, second, lowest, highest and gap, and the widest
+    gap comes first.
+    """
     numeric = comparison.values.select_dtypes(float).drop(columns=list(comparison.levels))
     names = list(numeric)
-    tables = np.array([numeric.iloc[own].corr() for own in comparison.members()])
+    r = np.array([numeric.iloc[items].corr() for items in comparison.cell_members()])
     rows = [
-        (names[i], names[j], tables[:, i, j].min(), tables[:, i, j].max())
+        (names[i], names[j], r[:, i, j].min(), r[:, i, j].max())
         for i, j in combinations(range(len(names)), 2)
     ]
     table = pd.DataFrame(rows, columns=["first", "second", "lowest", "highest"]).dropna()
@@ -150,37 +161,31 @@ def correlation_ranges(comparison: Comparison) -> pd.DataFrame:
     return table.sort_values("gap", ascending=False, kind="stable")
 
 
-def balance_table(comparison: Comparison) -> pd.DataFrame:
-    """A row for each numeric feature, each category, and meaning."""
-    table = pd.DataFrame(list(_rows(comparison)))
-    cells = [f"{figure}_{name}" for name in comparison.names for figure in ("mean", "sd")]
-    columns = ["feature", "role", "category", *cells, *GAPS, "difference", "pool_mean", "pool_sd"]
-    columns += ["span_correlation"] * (comparison.span is not None)
-    table = table.reindex(columns=columns)
-    kept, in_units = table.round(6), [*cells, "difference", "pool_mean", "pool_sd"]
-    for row in table.index[table["pool_sd"].between(0, 0.001, "neither")]:  # or they would be 0
-        decimals = decimals_for_sd(table["pool_sd"][row]) + 2
-        kept.loc[row, in_units] = table.loc[row, in_units].astype(float).round(decimals)
-    return kept
+def gaps_of_random_lists(comparison: Comparison) -> tuple[pd.DataFrame, int]:
+    """Return the median gaps of random lists of the same design, and the number of draws.
 
-
-def random_gaps(comparison: Comparison) -> pd.DataFrame:
-    """The median gaps of random lists with the same sizes and conditions, by feature."""
+    The table has a row for each numeric feature. A last row for meaning has the range of the
+    cells' cosine distances in all three columns.
+    """
     rng = np.random.default_rng(0)
-    by_condition = np.argsort(comparison.condition, kind="stable")
-    numeric = list(comparison.values.select_dtypes(float))
-    work = (len(comparison.cell) / 10 + 200 * len(comparison.names)) * (1 + len(numeric))
-    measures, draws = [_gaps_in(comparison, name) for name in numeric], []
-    for _ in range(int(np.clip(2e6 // work, 3, 99))):
+    features = list(comparison.values.select_dtypes(float))
+    values = {name: comparison.values[name].to_numpy() for name in features}
+    pool_sds = {name: comparison.pool_sd(name) for name in features}
+    cells_by_condition = comparison.cell[np.argsort(comparison.condition, kind="stable")]
+    work_per_draw = (len(comparison.cell) / 10 + 200 * len(comparison.names)) * (1 + len(features))
+    n_draws = int(np.clip(2e6 // work_per_draw, 3, 99))
+    draws = []
+    for _ in range(n_draws):
         cell = np.empty_like(comparison.cell)
-        shuffled = np.argsort(comparison.condition + rng.random(len(cell)))
-        cell[shuffled] = comparison.cell[by_condition]
-        members = comparison.members(cell)
-        draw = [measure(members) for measure in measures]
-        if comparison.directions is not None:
-            draw.append(np.full(3, np.ptp(_cosine_distances(comparison.directions, members))))
-        draws.append(np.reshape(draw, (-1, 3)))
-    names = numeric + [MEANING] * (comparison.directions is not None)
-    table = pd.DataFrame(np.median(draws, axis=0), names, GAPS)
-    table.attrs["draws"] = len(draws)
-    return table
+        shuffled_by_condition = np.argsort(comparison.condition + rng.random(len(cell)))
+        cell[shuffled_by_condition] = cells_by_condition
+        members = replace(comparison, cell=cell).cell_members()
+        gaps = [
+            gaps_within_levels(values[name], members, _levels(comparison, name), pool_sds[name])
+            for name in features
+        ]
+        if comparison.unit_vectors is not None:
+            gaps.append(np.full(3, np.ptp(_cosine_distances(comparison.unit_vectors, members))))
+        draws.append(np.reshape(gaps, (-1, 3)))
+    row_names = features if comparison.unit_vectors is None else [*features, MEANING]
+    return pd.DataFrame(np.median(draws, axis=0), row_names, GAP_COLUMNS), n_draws

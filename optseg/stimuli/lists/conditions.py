@@ -12,13 +12,13 @@ from pathlib import Path
 
 import pandas as pd
 
-from optseg.core.errors import listing
+from optseg.core.errors import listing, quoted
 from optseg.files.tables import write_table
 from optseg.stimuli.lists import online
 
 # Builder makes a global variable of each column. These would replace names that its scripts use.
-_HARMLESS = {"id", "set", "object", "property", "format", "input", "filter", "map"}
-_RESERVED = {*keyword.kwlist, *dir(builtins)} - _HARMLESS | set(
+_HARMLESS_NAMES = {"id", "set", "object", "property", "format", "input", "filter", "map"}
+_RESERVED_NAMES = {*keyword.kwlist, *dir(builtins)} - _HARMLESS_NAMES | set(
     """sin cos tan log log10 pi average sqrt std deg2rad rad2deg linspace asarray random randint
     normal shuffle randchoice np os sys self psychopy core data event gui visual sound logging
     clock colors layout hardware prefs plugins locale_setup priority keyboard io buttons t x y win
@@ -29,109 +29,153 @@ _RESERVED = {*keyword.kwlist, *dir(builtins)} - _HARMLESS | set(
 
 
 def safe_headers(columns: list[str]) -> list[str]:
+    """Return a distinct ASCII name for each column that PsychoPy and PsychoJS can make a variable.
+
+    A name that is safe already stays as it is. "list" becomes "list_number".
+    """
     headers: list[str] = []
     for column in columns:
-        plain = unicodedata.normalize("NFKD", column).encode("ascii", "ignore").decode()
-        header = re.sub(r"\W+", "_", plain).strip("_") or "column"
-        if header[0].isdigit() or header in _RESERVED or header in online.RESERVED:
+        ascii_name = unicodedata.normalize("NFKD", column).encode("ascii", "ignore").decode()
+        header = re.sub(r"\W+", "_", ascii_name).strip("_") or "column"
+        if header[0].isdigit() or header in _RESERVED_NAMES or header in online.RESERVED_NAMES:
             header = "list_number" if header == "list" else f"item_{header}"
-        # A name that was safe already keeps its spelling.
         while header in headers or (header != column and header in columns):
             header += "_"
         headers.append(header)
     return headers
 
 
-def _as_float(text: str) -> float | None:
+def exported_as(header: str, columns: list[str]) -> str:
+    """Return which of the `columns` of items.csv has this header in the conditions files.
+
+    A header that stands for none of them is returned unchanged.
+    """
+    return _columns_by_header(tuple(columns)).get(header, header)
+
+
+@lru_cache(1)
+def _columns_by_header(columns: tuple[str, ...]) -> dict[str, str]:
+    """Return each column's name, by the header that it gets in the conditions files."""
+    return dict(zip(safe_headers(list(columns)), columns, strict=True))
+
+
+def _looks_like_number(text: str) -> bool:
+    """Return whether PsychoPy would turn a text into a float. It accepts a decimal comma."""
     try:
-        return float(text.replace(",", "."))
+        float(text.replace(",", "."))
     except ValueError:
-        return None
+        return False
+    return True
 
 
-def shielded(cell: object) -> object:
-    """What to store so that PsychoPy reads `cell`.
+def escape_cell(cell: object) -> object:
+    """Return what to store in a conditions file, so that PsychoPy reads `cell` unchanged.
 
-    It runs text in brackets as Python, and then turns a backslash and n into a line break and
+    PsychoPy runs text in brackets as Python, and then turns a backslash and n into a line break and
     anything like a number into a float. So such text is stored as Python that yields the text.
     """
-    return _shielded_text(cell) if isinstance(cell, str) else cell
+    return _escape_text(cell) if isinstance(cell, str) else cell
 
 
 @lru_cache(1 << 14)  # every participant's file has the same texts
-def _shielded_text(cell: str) -> object:
-    if re.fullmatch(r"0|-?[1-9][0-9]{0,14}", cell):
-        return int(cell)
-    if _as_float(cell) is not None or "\\n" in cell:
-        return f"[__import__('collections').UserString({cell!r})][0]"
-    return f"[{cell!r}][0]" if cell[:1] + cell[-1:] in ("[]", "()") else cell
+def _escape_text(text: str) -> object:
+    """Return a whole number as an int, text that PsychoPy would alter as Python, or the text."""
+    if re.fullmatch(r"0|-?[1-9][0-9]{0,14}", text):
+        return int(text)
+    if _looks_like_number(text) or "\\n" in text:
+        return f"[__import__('collections').UserString({text!r})][0]"
+    if text[:1] + text[-1:] in ("[]", "()"):
+        return f"[{text!r}][0]"
+    return text
+
+
+def _is_stored_as_expression(cell: object) -> bool:
+    """Return whether a cell has to be stored as Python, for PsychoPy to read it unchanged."""
+    stored = escape_cell(cell)
+    return isinstance(stored, str) and stored != cell
 
 
 def export_notes(items: pd.DataFrame) -> list[str]:
+    """Return notes on the texts and column names of a table that PsychoPy cannot take as they are.
+
+    They say what the conditions files do about each, and what still fails online.
+    """
     notes = []
-    texts = (c for name in items.select_dtypes(exclude="number") for c in items[name].unique())
-    risky = [f'"{c}"' for c in texts if isinstance(s := shielded(c), str) and s != c]
-    if risky:
+    text_columns = items.select_dtypes(exclude="number")
+    cells = (cell for name in text_columns for cell in items[name].unique())
+    escaped = [quoted(cell) for cell in cells if _is_stored_as_expression(cell)]
+    if escaped:
         notes.append(
-            f"PsychoPy would alter or run {listing(dict.fromkeys(risky), 20)}. In the conditions "
+            f"PsychoPy would alter or run {listing(dict.fromkeys(escaped), 20)}. In the conditions "
             "files each is stored as a short expression that PsychoPy reads back as that text. "
             "That does not work in online (PsychoJS) studies."
         )
-    headers = safe_headers(list(items.columns))
-    renamed = zip(items.columns, headers, strict=True)
-    if changes := [
-        f'"{old}" is called "{new}"' for old, new in renamed if old not in (new, "list")
-    ]:
+    columns_with_headers = list(zip(items.columns, safe_headers(list(items.columns)), strict=True))
+    renamings = [
+        f'"{name}" is called "{header}"'
+        for name, header in columns_with_headers
+        if name not in (header, "list")
+    ]
+    if renamings:
         notes.append(
-            f"In the conditions files, {listing(changes, len(changes))}, as PsychoPy requires in "
-            "the lab or online."
+            f"In the conditions files, {listing(renamings, len(renamings))}, as PsychoPy requires "
+            "in the lab or online."
         )
-    return notes + _online_notes(items, headers)
+    for name, header in columns_with_headers:
+        notes += _online_notes(name, header, items[name])
+    return notes
 
 
-def _online_notes(items: pd.DataFrame, headers: list[str]) -> list[str]:
-    """What works in the lab and not online. No way of storing these texts suits both."""
+def _online_notes(name: str, header: str, cells: pd.Series) -> list[str]:
+    """Return notes on what works in the lab but not online, for one column and its header.
+
+    No way of storing these texts suits both.
+    """
     notes = []
-    for name, header in zip(items.columns, headers, strict=True):
-        # Texts that are stored as expressions have their own note.
-        texts = [c for c in items[name].unique() if isinstance(c, str) and shielded(c) == c]
-        for changes, outcome in [
-            (online.becomes_array, "a list of the words in square brackets. Use other brackets"),
-            (online.becomes_number, "a number. Reword it"),
-        ]:
-            if changed := [f'"{text}"' for text in texts if changes(text)]:
-                notes.append(
-                    f'In an online (PsychoJS) study, {listing(changed, 20)} in "{name}" would '
-                    f"become {outcome} for such a study. In the lab, the text arrives as it is."
-                )
-        if header in online.RISKY:
+    # Texts that are stored as expressions have their own note.
+    texts = [cell for cell in cells.unique() if isinstance(cell, str) and escape_cell(cell) == cell]
+    for is_altered, outcome in [
+        (online.becomes_array, "a list of the words in square brackets. Use other brackets"),
+        (online.becomes_number, "a number. Reword it"),
+    ]:
+        altered = [quoted(text) for text in texts if is_altered(text)]
+        if altered:
             notes.append(
-                f'In an online (PsychoJS) study, the column "{name}" {online.RISKY[header]}. '
-                "Rename the column for such a study."
+                f'In an online (PsychoJS) study, {listing(altered, 20)} in "{name}" would '
+                f"become {outcome} for such a study. In the lab, the text arrives as it is."
             )
-        stored = map(shielded, items[name])
-        if header == "status" and not all(isinstance(cell, str) and cell for cell in stored):
-            notes.append(
-                "In an online (PsychoJS) study, the browser turns the numbers and empty cells of "
-                f'"{name}" into text. Rename the column for such a study.'
-            )
+    if header in online.RISKS_OF_HEADERS:
+        notes.append(
+            f'In an online (PsychoJS) study, the column "{name}" '
+            f"{online.RISKS_OF_HEADERS[header]}. Rename the column for such a study."
+        )
+    stored_cells = map(escape_cell, cells)
+    if header == "status" and not all(isinstance(cell, str) and cell for cell in stored_cells):
+        notes.append(
+            "In an online (PsychoJS) study, the browser turns the numbers and empty cells of "
+            f'"{name}" into text. Rename the column for such a study.'
+        )
     return notes
 
 
 def write_for_builder(frame: pd.DataFrame, path: Path) -> None:
-    safe = frame.astype(object).map(shielded).set_axis(safe_headers(list(frame)), axis=1)
-    write_table(safe, path)
+    """Write a table as one conditions file for PsychoPy, with safe headers and escaped cells."""
+    escaped = frame.astype(object).map(escape_cell)
+    write_table(escaped.set_axis(safe_headers(list(frame)), axis=1), path)
 
 
 def write_conditions(items: pd.DataFrame, treatments: list[str], folder: Path) -> None:
-    """A file for each list and, with treatments, a Latin square: one for each participant group."""
+    """Write a conditions file list_N.xlsx for each list.
+
+    With treatments, also write a Latin square: a file group_N.xlsx for each group of participants.
+    """
     folder.mkdir(exist_ok=True)
-    for number, members in items.groupby("list"):
-        write_for_builder(members, folder / f"list_{number}.xlsx")
+    for number, list_items in items.groupby("list"):
+        write_for_builder(list_items, folder / f"list_{number}.xlsx")
     for group in range(len(treatments)):
-        turn = (items["list"] - 1 + group) % len(treatments)
-        rotated = items.copy()
-        rotated.insert(2, "treatment", [treatments[at] for at in turn])
+        treatment_numbers = (items["list"] - 1 + group) % len(treatments)
+        trials = items.copy()
+        trials.insert(2, "treatment", [treatments[number] for number in treatment_numbers])
         # In the treatments' order, so that Builder's "Selected rows" is the same for each group.
-        rotated = rotated.iloc[turn.argsort(kind="stable")]
-        write_for_builder(rotated, folder / f"group_{group + 1}.xlsx")
+        trials = trials.iloc[treatment_numbers.argsort(kind="stable")]
+        write_for_builder(trials, folder / f"group_{group + 1}.xlsx")

@@ -1,9 +1,10 @@
-"""The built-in pool's own limits, and where the user's ranges take their place."""
+"""The built-in pool's default limits, and how the user's ranges take their place."""
 
 import hashlib
 from collections.abc import Callable
 from dataclasses import replace
 from functools import cache, lru_cache
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -16,133 +17,204 @@ from optseg.stimuli.lists.inputs import Inputs
 from optseg.stimuli.lists.pool import FREQUENCIES, Pool, built_in_items, word_pool
 from optseg.stimuli.lists.spec import ListsSpec
 
-# A limit or a contrast: its feature, its text, and the function that reads it.
-Rule = tuple[str, str, Callable[[str, str, pd.Series], Factor]]
-# The usual limits in words, as the terminal and the methods paragraph give them.
-_PLAINLY = {
+# The default limits in words, as the terminal and the methods paragraph give them.
+_LIMITS_IN_WORDS = {
     "inflected=no": "no inflected form",
     "homograph=no": "no homograph",
     "name_like=no": "no name-like word",
     "sensitive=no": "no sensitive (insulting, sexual or coarse) word",
 }
-_AGAINST_NAMES = {"prevalence", "name_like"}
+_FEATURES_THAT_EXCLUDE_NAMES = {"prevalence", "name_like"}
 
 
-def apply_defaults(pool: Pool, spec: ListsSpec, inputs: Inputs, rules: list[Rule]) -> None:
+class UserRule(NamedTuple):
+    """A limit or a contrast, as the user wrote it."""
+
+    feature: str
+    text: str  # such as "frequency=3..5"
+    parser: Callable[[str, str, pd.Series], Factor]
+
+    def parse(self, values: pd.Series) -> Factor:
+        """Return the rule's ranges or categories, given the values of its feature."""
+        return self.parser(self.text, self.feature, values)
+
+
+class _Requirement(NamedTuple):
+    """Which candidates a default limit allows, and the limit in words."""
+
+    is_allowed: pd.Series
+    text: str
+
+
+def apply_default_limits(
+    pool: Pool, spec: ListsSpec, inputs: Inputs, rules: list[UserRule]
+) -> None:
+    """Narrow the built-in pool by its default limits, except where the user's `rules` replace them.
+
+    Words that were chosen earlier or approved stay in any case, with a note.
+    """
     # The pool's own definition, which no table of the user's norms may change.
     built_in = built_in_items(pool.items.measuring, [])
     language = pool.items.language
-    words, earlier, spared = word_pool(language), _earlier(pool, spec, inputs), pd.Index([], int)
-    is_earlier = earlier.to_numpy()  # the built-in pool's rows count from 0
-
-    def keep(allowed: pd.Series, step: str) -> None:
-        nonlocal spared
-        if (outside := is_earlier[pool.rows] & ~np.asarray(allowed)).any():
-            spared = spared.union(pool.rows[outside])
-            step += f", except for {counted(int(outside.sum()), 'word')} chosen earlier"
-        pool.keep(np.asarray(allowed) | outside, f"{step} (default)")
-
+    words = word_pool(language)
+    is_exempt = _is_earlier_or_approved(pool, spec, inputs)
+    exempted_rows = pd.Index([], int)
     for default in words.limits:
-        name = feature_of(default, option("where"))
-        scales = FREQUENCIES if name in FREQUENCIES else {name}
-        own = [rule for rule in rules if rule[0].lower() in scales]
-        values = built_in.values(name, pool.rows)
-        limit = parse_limit(default, name, values)
-        if not own:
-            allowed = pd.Series(limit.codes(values) >= 0, pool.rows)
-            step = _PLAINLY.get(default, str(limit))
-            if name in _AGAINST_NAMES and (names := _names_asked_for(pool, rules)).any():
-                allowed, step = allowed | names, f"{step}, except for names"
-            keep(allowed, step)
-        elif limit.is_numeric:
-            ranges = [parse(rule, feature, pool.values(feature)) for feature, rule, parse in own]
-            if left := _open_ends(pool, limit, values, ranges, earlier[pool.rows]):
-                keep(*left)
-        pool.origin |= built_in.sources([name])
-    keep(~pool.ids.map(_is_unsuitable(language)).astype(bool), f"no {words.screened}")
-    if len(spared):
-        is_approved = pool.items.ids[spared].isin(pool.approved).all()
-        stay = "may stay" if spec.rematch and not is_approved else "stay"
-        holder = f"{option('keep')} names" if is_approved else "The earlier lists hold"
-        pool.notes.append(
-            f"{holder} {counted(len(spared), 'word')} outside today's built-in pool, "
-            f"which {stay}: {listing(pool.items.ids[spared], 30)}. New words come from the pool."
-        )
+        feature = feature_of(default, option("where"))
+        values = built_in.values(feature, pool.rows)
+        requirement = _default_requirement(pool, default, feature, values, rules, is_exempt)
+        if requirement is not None:
+            exempted_rows = exempted_rows.union(_require(pool, requirement, is_exempt))
+        pool.defining_sources |= built_in.sources([feature])
+    is_suitable = ~pool.ids.map(_cached_unsuitability_test(language)).astype(bool)
+    screen = _Requirement(is_suitable, f"no {words.screened}")
+    exempted_rows = exempted_rows.union(_require(pool, screen, is_exempt))
+    if len(exempted_rows):
+        pool.notes.append(_note_on_exempted_words(pool, spec, pool.items.ids[exempted_rows]))
     if not language.offensive.words:
         pool.notes.append(
             f"optseg has no screen for offensive words in {language.name}. Read the lists."
         )
 
 
+def _default_requirement(
+    pool: Pool,
+    default: str,
+    feature: str,
+    values: pd.Series,
+    rules: list[UserRule],
+    is_exempt: pd.Series,
+) -> _Requirement | None:
+    """Return what is left of one default limit, such as "lg10wf=1.5..5.5", beside the user's rules.
+
+    Return None if they replace it wholly. `values` are the candidates' built-in values of
+    `feature`. A rule on any scale of frequency counts for all of them.
+    """
+    limit = parse_limit(default, feature, values)
+    same_features = FREQUENCIES if feature in FREQUENCIES else {feature}
+    rules_on_feature = [rule for rule in rules if rule.feature.lower() in same_features]
+    if rules_on_feature:
+        if not limit.is_numeric:
+            return None
+        ranges = [rule.parse(pool.values(rule.feature)) for rule in rules_on_feature]
+        return _limit_for_open_ends(pool, limit, values, ranges, is_exempt[pool.rows])
+    is_allowed = pd.Series(limit.codes(values) >= 0, pool.rows)
+    text = _LIMITS_IN_WORDS.get(default, str(limit))
+    if feature in _FEATURES_THAT_EXCLUDE_NAMES and _asks_for_names(pool, rules):
+        is_name = pool.values("pos") == "name"
+        if is_name.any():
+            return _Requirement(is_allowed | is_name, f"{text}, except for names")
+    return _Requirement(is_allowed, text)
+
+
+def _require(pool: Pool, requirement: _Requirement, is_exempt: pd.Series) -> pd.Index:
+    """Keep the candidates that are allowed or exempt. Return the rows that stay only as exempt."""
+    is_allowed = np.asarray(requirement.is_allowed)
+    # The built-in pool's rows count from 0.
+    is_exception = is_exempt.to_numpy()[pool.rows] & ~is_allowed
+    exceptions = pool.rows[is_exception]
+    text = requirement.text
+    if len(exceptions):
+        text += f", except for {counted(len(exceptions), 'word')} chosen earlier"
+    pool.keep_only(is_allowed | is_exception, f"{text} (default)")
+    return exceptions
+
+
+def _note_on_exempted_words(pool: Pool, spec: ListsSpec, words: pd.Series) -> str:
+    """Return the note that earlier or approved `words` stay, though the pool no longer has them."""
+    are_all_approved = words.isin(pool.approved).all()
+    subject = f"{option('keep')} names" if are_all_approved else "The earlier lists hold"
+    verb = "may stay" if spec.rematch and not are_all_approved else "stay"
+    return (
+        f"{subject} {counted(len(words), 'word')} outside today's built-in pool, "
+        f"which {verb}: {listing(words, 30)}. New words come from the pool."
+    )
+
+
 @lru_cache(3)
-def _is_unsuitable(language: Language) -> Callable[[str], bool]:
+def _cached_unsuitability_test(language: Language) -> Callable[[str], bool]:
+    """Return the language's test for unsuitable words, which remembers its answer for each word."""
     return cache(language.is_unsuitable)
 
 
-def pool_identity(pool: Pool) -> str:
-    """A hash of the built-in pool's words and limits, whatever the user's rules."""
-    words = word_pool(pool.items.language)
+def built_in_pool_hash(language: Language) -> str:
+    """Return a hash of the built-in pool's words and default limits, whatever the user's rules."""
+    words = word_pool(language)
     text = "\n".join([*words.limits, words.screened, *words.words.tolist()])
     return hashlib.sha256(text.encode()).hexdigest()[:16]
 
 
-def _names_asked_for(pool: Pool, rules: list[Rule]) -> pd.Series:
-    """Names have no prevalence, so a rule such as pos=noun,name would find none."""
-    for feature, rule, parse in rules:
-        if feature == "pos":
-            levels = parse(rule, feature, pool.items.values(feature)).levels
+def _asks_for_names(pool: Pool, rules: list[UserRule]) -> bool:
+    """Return whether a rule such as pos=noun,name asks for names.
+
+    Names have no prevalence, so under the default limits such a rule would find none.
+    """
+    for rule in rules:
+        if rule.feature == "pos":
+            levels = rule.parse(pool.items.values("pos")).levels
             if any("name" in level.categories for level in levels):
-                return pool.values(feature) == "name"
-    return pd.Series(False, pool.rows)
+                return True
+    return False
 
 
-def _earlier(pool: Pool, spec: ListsSpec, inputs: Inputs) -> pd.Series:
-    """The words that were chosen before or approved, which stay whatever the pool now is."""
-    table = inputs.previous
-    kept = [] if table is None else table.text(table.column(pool.items.id))
-    if not (words := [*kept, *inputs.chosen, *pool.approved]):
+def _is_earlier_or_approved(pool: Pool, spec: ListsSpec, inputs: Inputs) -> pd.Series:
+    """Return, by row, whether a word was chosen before or approved, and was not rejected since."""
+    words = [*inputs.chosen, *pool.approved]
+    if inputs.previous is not None:
+        words += list(inputs.previous.text(inputs.previous.column(pool.items.id)))
+    if not words:
         return pd.Series(False, pool.rows)
     return pool.ids.isin(words) & ~pool.ids.isin(spec.rejected)
 
 
-def _open_ends(
-    pool: Pool, default: Factor, values: pd.Series, ranges: list[Factor], earlier: pd.Series
-) -> tuple[pd.Series, str] | None:
-    """The words that the default still allows, and its text. None if no end of it is left.
+def _limit_for_open_ends(
+    pool: Pool, default: Factor, values: pd.Series, ranges: list[Factor], is_exempt: pd.Series
+) -> _Requirement | None:
+    """Return what a default range still requires, where the user's `ranges` leave an end open.
 
-    Each end of the default holds for a word, unless a range with that word states the end.
+    Each end of the default holds for a word, unless a range with that word states the end. Return
+    None if no end of the default is left. Refuse a range that lies wholly outside what is left.
     """
     limit = default.levels[0]
-    held = [
+    user_levels = [
         (factor.feature, level, level.holds(pool.values(factor.feature)))
         for factor in ranges
         for level in factor.levels
     ]
-    above, below = values >= limit.low, values <= limit.high
-    for _, level, inside in held:
-        above |= inside & np.isfinite(level.low)
-        below |= inside & np.isfinite(level.high)
+    passes_low_end = values >= limit.low
+    passes_high_end = values <= limit.high
+    for _, level, is_in_level in user_levels:
+        if np.isfinite(level.low):
+            passes_low_end |= is_in_level
+        if np.isfinite(level.high):
+            passes_high_end |= is_in_level
     # An end that some rule states in all of its ranges is no longer the default's.
     if any(all(np.isfinite(level.low) for level in factor.levels) for factor in ranges):
-        limit, above = replace(limit, low=-np.inf), above | True
+        limit = replace(limit, low=-np.inf)
+        passes_low_end = pd.Series(True, values.index)
     if any(all(np.isfinite(level.high) for level in factor.levels) for factor in ranges):
-        limit, below = replace(limit, high=np.inf), below | True
+        limit = replace(limit, high=np.inf)
+        passes_high_end = pd.Series(True, values.index)
     if limit.low == -np.inf and limit.high == np.inf:
         return None
-    step, allowed = f"{default.feature} {limit}", above & below
-    for feature, level, inside in held:
-        if inside.any() and not (inside & (allowed | earlier)).any():
-            raise _beyond(step, feature, level, pool.values(feature)[inside])
-    if (allowed & ~limit.holds(values)).any():
-        step += ", except in a range with an end of its own"
-    return allowed, step
+    text = f"{default.feature} {limit}"
+    is_allowed = passes_low_end & passes_high_end
+    for feature, level, is_in_level in user_levels:
+        if is_in_level.any() and not (is_in_level & (is_allowed | is_exempt)).any():
+            raise _range_outside_pool_error(text, feature, level, pool.values(feature)[is_in_level])
+    if (is_allowed & ~limit.holds(values)).any():
+        text += ", except in a range with an end of its own"
+    return _Requirement(is_allowed, text)
 
 
-def _beyond(step: str, feature: str, level: Level, values: pd.Series) -> OptsegError:
+def _range_outside_pool_error(
+    default_limit: str, feature: str, level: Level, values: pd.Series
+) -> OptsegError:
+    """Return the error for an open range, `level`, whose `values` all fail the default limit."""
     low = level.low if np.isfinite(level.low) else np.floor(values.min())
     high = level.high if np.isfinite(level.high) else np.ceil(values.max())
     return OptsegError(
-        f"No word in the built-in pool has {feature} {level}. The pool has {step}, and a range "
-        f"with an open end stops there. To go beyond that, give both ends, as in "
+        f"No word in the built-in pool has {feature} {level}. The pool has {default_limit}, and a "
+        "range with an open end stops there. To go beyond that, give both ends, as in "
         f"{low:g}..{high:g}. Then read the lists closely: many rare entries are not words."
     )

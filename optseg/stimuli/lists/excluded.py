@@ -10,77 +10,91 @@ from optseg.files.tables import Table, name_key
 from optseg.languages.norms import bare, folded
 from optseg.stimuli.lists.pool import Pool
 
-# Their values, such as "high" and "word", may happen to be items too.
-LABELS = {"condition", "category", "pos", "lexicality", "prime_type", "list", "group"}
+# The values of these columns, such as "high" and "word", may happen to be items too.
+LABEL_COLUMNS = {"condition", "category", "pos", "lexicality", "prime_type", "list", "group"}
 
 
-def exclude(pool: Pool, table: Table) -> None:
-    """Leave out the items that the table names, with a note on whatever else it holds."""
-    spellings = _spellings(pool.items.ids)
-    columns = _columns_to_use(pool, table, spellings)
+def exclude_listed_items(pool: Pool, table: Table) -> None:
+    """Drop from the pool the items that a table names, with a note on whatever else it holds."""
+    ids_by_spelling = _index_by_spelling(pool.items.ids)
+    columns = _columns_to_exclude(pool, table, ids_by_spelling)
     names = [name for column in columns for name in table.text(column) if name]
-    found = {name: _items_named(name, spellings) for name in names}
-    unknown = [name for name, ids in found.items() if not ids]
-    if not _named_column(pool, table):  # such a file often has no header
-        headings = {column: _items_named(column, spellings) for column in columns}
-        found |= headings
-        if len(table.columns) > 1 and (items := [name for name, ids in headings.items() if ids]):
+    ids_by_name = {name: _ids_with_name(name, ids_by_spelling) for name in names}
+    unknown_names = [name for name, ids in ids_by_name.items() if not ids]
+    if not column_of_ids(pool, table):  # such a file often has no header
+        ids_by_heading = {column: _ids_with_name(column, ids_by_spelling) for column in columns}
+        ids_by_name |= ids_by_heading
+        item_headings = [quoted(heading) for heading, ids in ids_by_heading.items() if ids]
+        if len(table.columns) > 1 and item_headings:
             pool.notes.append(
-                f"The first row of {table.name} also excludes {listing(map(quoted, items))}."
+                f"The first row of {table.name} also excludes {listing(item_headings)}."
             )
-    is_listed = pool.ids.isin(set().union(*found.values()))
+    is_listed = pool.ids.isin(set().union(*ids_by_name.values()))
     if pool.items.pictures is not None:
-        is_listed, unknown = is_listed | _has_listed_path(pool, table, list(found)), []
+        is_listed = is_listed | _has_listed_path(pool, table, list(ids_by_name))
+        unknown_names = []
     if not is_listed.any():
         pool.notes.append(f"{table.name} names none of the candidates, so it excludes nothing.")
-    elif unknown:
+    elif unknown_names:
         pool.notes.append(
             f"These entries of {table.name} are not among the {pool.noun}s, so they exclude "
-            f"nothing: {listing(map(quoted, unknown), 10)}."
+            f"nothing: {listing(map(quoted, unknown_names), 10)}."
         )
-    pool.keep(~is_listed, f"not in {table.name}")
+    pool.keep_only(~is_listed, f"not in {table.name}")
 
 
-def _spellings(ids: pd.Series) -> dict[str, list[str]]:
-    """Return the items by how they are written in lower case."""
-    spellings: dict[str, list[str]] = {}
-    for id in ids:
-        spellings.setdefault(folded(id), []).append(id)
-        if "ß" in id:  # its capital is SS
-            spellings.setdefault(id.upper(), []).append(id)
-    return spellings
+def _index_by_spelling(ids: pd.Series) -> dict[str, list[str]]:
+    """Return the ids by how they are written in lower case. One with ß is under its SS too."""
+    ids_by_spelling: dict[str, list[str]] = {}
+    for item_id in ids:
+        ids_by_spelling.setdefault(folded(item_id), []).append(item_id)
+        if "ß" in item_id:
+            ids_by_spelling.setdefault(item_id.upper(), []).append(item_id)
+    return ids_by_spelling
 
 
-def _items_named(name: str, spellings: dict[str, list[str]]) -> list[str]:
-    """Punctuation around a name counts only if an item has it too."""
+def _ids_with_name(name: str, ids_by_spelling: dict[str, list[str]]) -> list[str]:
+    """Return the ids that a name stands for, in any case.
+
+    Punctuation around the name counts only if an item has it too.
+    """
     for form in (name, bare(name)):
-        if ids := spellings.get(folded(form)) or spellings.get(form):
+        ids = ids_by_spelling.get(folded(form)) or ids_by_spelling.get(form)
+        if ids:
             return ids
     return []
 
 
-def _named_column(pool: Pool, table: Table) -> str | None:
+def column_of_ids(pool: Pool, table: Table) -> str | None:
+    """Return the table's column that is named like the pool's column of ids, or "word", or None."""
     return table.find(pool.items.id) or table.find("word")
 
 
-def _columns_to_use(pool: Pool, table: Table, spellings: dict[str, list[str]]) -> list[str]:
-    """Return the column that is named like the items' own, or else every column of items."""
-    named = _named_column(pool, table)
-    first = named or table.columns[0]
+def _columns_to_exclude(
+    pool: Pool, table: Table, ids_by_spelling: dict[str, list[str]]
+) -> list[str]:
+    """Return the table's column of ids, or else every column that holds items.
+
+    Where the choice is not obvious, add a note on it to the pool.
+    """
+    id_column = column_of_ids(pool, table)
+    main_column = id_column or table.columns[0]
     if len(table.columns) == 1:
-        return [first]
-    counts = {}
+        return [main_column]
+    item_counts = {}
     for column in table.columns:
         texts = table.text(column).unique()
-        if column != first:  # a column of ratings may hold the numbers of items by chance
+        if column != main_column:
+            if name_key(column) in LABEL_COLUMNS:
+                continue
+            # A column of ratings may hold the numbers of items by chance.
             texts = [text for text in texts if not numbers.is_number(text)]
-        if column == first or name_key(column) not in LABELS:
-            counts[column] = sum(bool(_items_named(text, spellings)) for text in texts)
-    fewest = max(1, max(counts.values()) / 2)
-    with_items = [column for column, count in counts.items() if count >= fewest]
-    used = [named] if named else with_items or [first]
-    unused = [column for column in with_items if column not in used]
-    if unused or not named:
+        item_counts[column] = sum(bool(_ids_with_name(text, ids_by_spelling)) for text in texts)
+    min_count = max(1, max(item_counts.values()) / 2)
+    item_columns = [column for column, count in item_counts.items() if count >= min_count]
+    used = [main_column] if id_column or not item_columns else item_columns
+    unused = [column for column in item_columns if column not in used]
+    if unused or not id_column:
         note = f"{table.name} excludes the items under {listing(map(quoted, used))}"
         if unused:
             note += f", and not those under {listing(map(quoted, unused))}"
@@ -89,16 +103,24 @@ def _columns_to_use(pool: Pool, table: Table, spellings: dict[str, list[str]]) -
 
 
 def _has_listed_path(pool: Pool, table: Table, names: list[str]) -> pd.Series:
-    """Two paths name one picture if one ends in the other, since they may start anywhere."""
+    """Return, for each candidate picture, whether `names` or the table's file columns have it.
 
-    def endings(path: str) -> set[str]:
-        parts = folded(path).split("/")
-        return {"/".join(parts[start:]) for start in range(len(parts))}
-
+    Two paths name one picture if one ends in the other, since they may start anywhere.
+    """
     assert pool.items.pictures is not None
-    listed = set(map(folded, names))
+    listed_paths = set(map(folded, names))
     for column in set(columns_of_files(table, table.columns[0])) - {FILE_COLUMN}:
-        listed |= set(table.text(column).map(folded)) - {""}
-    ends = set().union(*map(endings, listed))
-    paths = pool.items.pictures.names[pool.rows]
-    return paths.map(lambda path: folded(path) in ends or bool(endings(path) & listed)).astype(bool)
+        listed_paths |= set(table.text(column).map(folded)) - {""}
+    listed_endings = set().union(*map(_path_endings, listed_paths))
+
+    def is_listed(path: str) -> bool:
+        """Return whether a picture's path ends a listed path, or ends in one."""
+        return folded(path) in listed_endings or bool(_path_endings(path) & listed_paths)
+
+    return pool.items.pictures.names[pool.rows].map(is_listed).astype(bool)
+
+
+def _path_endings(path: str) -> set[str]:
+    """Return each ending of a path, in lower case: "A/b.png" has "a/b.png" and "b.png"."""
+    parts = folded(path).split("/")
+    return {"/".join(parts[start:]) for start in range(len(parts))}

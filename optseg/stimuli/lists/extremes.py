@@ -6,76 +6,92 @@ import numpy as np
 import pandas as pd
 
 from optseg.core.errors import counted, listing
-from optseg.engine.tails import NEGLIGIBLE, extreme_items, tail_of, widening_items
-from optseg.stimuli.lists.balance import GAPS, Comparison, balance_table
+from optseg.engine.tails import (
+    NEGLIGIBLE_GAP,
+    find_long_tail,
+    items_preventing_equal_means,
+    items_preventing_equal_sds,
+)
+from optseg.stimuli.lists.balance import GAP_COLUMNS, BalanceRow, balance_table
+from optseg.stimuli.lists.quality.comparison import Comparison
 
 
 @dataclass(frozen=True)
 class Extremes:
+    """The chosen items that keep the lists' means of one feature apart."""
+
     feature: str
     values: pd.Series  # by id, the furthest first
-    without: dict  # the feature's row of the balance table, for the other items
-
-    @property
-    def named(self) -> str:
-        return named(self.values)
+    row_without: BalanceRow  # the feature's row of the balance table, for the other items
 
 
-def named(values: pd.Series, most: int = 20) -> str:
-    shown = (
-        f'"{id}" ({x:,.0f})' if abs(x) >= 1000 else f'"{id}" ({x:.4g})' for id, x in values.items()
-    )
-    return listing(shown, most)
+def list_ids_with_values(values: pd.Series, max_items: int = 20) -> str:
+    """Write values by id as one text, such as '"the" (29,449) and "of" (812.5)'."""
+    texts = []
+    for item_id, value in values.items():
+        number = f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.4g}"
+        texts.append(f'"{item_id}" ({number})')
+    return listing(texts, max_items)
 
 
-def _chosen(comparison: Comparison, name: str) -> tuple[np.ndarray, np.ndarray]:
-    """A feature's values for the items in the lists alone, and the lists' sizes."""
-    values = np.where(comparison.cell >= 0, comparison.values[name], np.nan)
-    return values, np.bincount(comparison.cell[comparison.cell >= 0])
+def _chosen_values(comparison: Comparison, feature: str) -> np.ndarray:
+    """Return a feature's value for each candidate, with NaN for those that are in no list."""
+    return np.where(comparison.is_chosen, comparison.values[feature], np.nan)
 
 
 def find_extremes(comparison: Comparison, balance: pd.DataFrame, ids: pd.Series) -> list[Extremes]:
-    """For each matched feature whose means they keep apart."""
-    found = []
-    apart = balance[(balance["role"] == "matched") & (balance["mean_gap"] > NEGLIGIBLE)]
-    for name in apart["feature"]:
-        values, sizes = _chosen(comparison, name)
-        if len(items := extreme_items(values, sizes)):
-            rest = comparison.values[[name]].copy()
-            rest.iloc[items] = np.nan
-            others = replace(comparison, values=rest, span=None, directions=None, scales={})
-            without = balance_table(others).to_dict("records")[0]
-            found.append(Extremes(name, pd.Series(values[items], ids.iloc[items]), without))
-    return found
+    """Return the extreme items of each matched feature whose means such items keep apart."""
+    extremes = []
+    is_unequal = (balance["role"] == "matched") & (balance["mean_gap"] > NEGLIGIBLE_GAP)
+    for feature in balance["feature"][is_unequal]:
+        values = _chosen_values(comparison, feature)
+        items = items_preventing_equal_means(values, np.array(comparison.cell_sizes))
+        if not len(items):
+            continue
+        other_values = comparison.values[[feature]].copy()
+        other_values.iloc[items] = np.nan
+        without_extremes = replace(
+            comparison, values=other_values, span=None, unit_vectors=None, recorded_sds={}
+        )
+        row_without = balance_table(without_extremes).to_dict("records")[0]
+        extremes.append(Extremes(feature, pd.Series(values[items], ids.iloc[items]), row_without))
+    return extremes
 
 
-def widening(comparison: Comparison, name: str, ids: pd.Series) -> pd.Series:
-    """By id, the values that keep a feature's SDs apart."""
-    values, sizes = _chosen(comparison, name)
-    items = widening_items(values, sizes)
+def values_preventing_equal_sds(comparison: Comparison, feature: str, ids: pd.Series) -> pd.Series:
+    """Return, by id, the chosen items' values that keep the lists' SDs of a feature apart."""
+    values = _chosen_values(comparison, feature)
+    items = items_preventing_equal_sds(values, np.array(comparison.cell_sizes))
     return pd.Series(values[items], ids.iloc[items])
 
 
-def passed_by(comparison: Comparison, ids: pd.Series) -> list[str]:
-    """A note for each matched feature whose extreme items the default search did not choose."""
+def notes_on_avoided_extremes(comparison: Comparison, ids: pd.Series) -> list[str]:
+    """Return a note for each matched feature whose extreme items the default search left out."""
     notes = []
-    for name, column in comparison.values.select_dtypes(float).items():
-        tail = tail_of(column.to_numpy(), _chosen(comparison, name)[1])
-        if comparison.role(name) == "matched" and tail and tail.avoided:
-            far = column.set_axis(ids)[~tail.usual & (comparison.cell < 0)].dropna()
-            far = far.iloc[np.argsort(-np.abs(far.to_numpy() - column.median()))]
-            notes += [
-                f"{counted(len(far), 'item')} with extreme {name} stayed out, because too few are "
-                f"that extreme to balance: {named(far, 5)}."
-            ] * bool(len(far))
+    for feature, values in comparison.values.select_dtypes(float).items():
+        if comparison.role_of(feature) != "matched":
+            continue
+        tail = find_long_tail(values.to_numpy(), np.array(comparison.cell_sizes))
+        if tail is None or not tail.avoids_extremes:
+            continue
+        avoided = values.set_axis(ids)[~tail.is_ordinary & ~comparison.is_chosen].dropna()
+        if len(avoided):
+            furthest_first = avoided.iloc[np.argsort(-np.abs(avoided.to_numpy() - values.median()))]
+            notes.append(
+                f"{counted(len(avoided), 'item')} with extreme {feature} stayed out, because too "
+                f"few are that extreme to balance: {list_ids_with_values(furthest_first, 5)}."
+            )
     return notes
 
 
-def with_extremes(balance: pd.DataFrame, extremes: list[Extremes]) -> pd.DataFrame:
-    """The balance table with the items' names, and the gaps without them."""
-    rows = [
-        {"feature": own.feature, "extreme_items": "; ".join(own.values.index)}
-        | {f"{column}_without": own.without[column] for column in [*GAPS, "pool_sd"]}
-        for own in extremes
-    ]
-    return balance.merge(pd.DataFrame(rows), "left", "feature") if rows else balance
+def add_extremes_columns(balance: pd.DataFrame, all_extremes: list[Extremes]) -> pd.DataFrame:
+    """Return the balance table with any extreme items' names, and the gaps without those items."""
+    if not all_extremes:
+        return balance
+    rows = []
+    for extremes in all_extremes:
+        row = {"feature": extremes.feature, "extreme_items": "; ".join(extremes.values.index)}
+        for column in [*GAP_COLUMNS, "pool_sd"]:
+            row[f"{column}_without"] = extremes.row_without[column]
+        rows.append(row)
+    return balance.merge(pd.DataFrame(rows), how="left", on="feature")

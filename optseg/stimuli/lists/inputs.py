@@ -1,4 +1,4 @@
-"""The tables that a spec names, once they are read."""
+"""The tables that a spec of lists names, once they are read."""
 
 from dataclasses import dataclass, field, replace
 
@@ -8,28 +8,32 @@ from optseg.features.measuring import Measuring, measuring_of, with_remembered
 from optseg.files import manifest
 from optseg.files.recipe import read_recipe
 from optseg.files.tables import Reader, Table
-from optseg.stimuli.lists.associations import Cues, strongest_cues
+from optseg.stimuli.lists.associations import StrongestCues, find_strongest_cues
 from optseg.stimuli.lists.spec import ListsSpec
 
 
 @dataclass(frozen=True)
 class Inputs:
+    """The tables that lists are made from, and the settings for measuring their items."""
+
     reader: Reader = field(default_factory=Reader)
     measuring: Measuring = Measuring()
-    items: Table | None = None
+    items: Table | None = None  # None stands for the built-in pool
     norms: list[Table] = field(default_factory=list)
     exclude: list[Table] = field(default_factory=list)
     chosen: tuple[str, ...] = ()  # words of saved lists, which today's built-in pool may lack
-    previous: Table | None = None
+    previous: Table | None = None  # the items of the lists that are being refilled
     keep: list[Table] = field(default_factory=list)
-    opened: Items | None = None  # the items of an earlier pool, with all that was measured of them
-    cues: Cues | None = None  # from association norms; their table is the last of `norms`
+    measured_items: Items | None = None  # of an earlier pool, so that nothing is measured again
+    cues: StrongestCues | None = None  # from association norms; their table is the last of `norms`
 
 
 def read_inputs(spec: ListsSpec) -> Inputs:
-    reader = Reader(spec := with_remembered(spec, spec.items))
-    items = None if spec.items is None else reader.read(spec.items, spec.names)
-    norms = reader.read_all(spec.norms, spec.names)
+    """Read every table that the spec names: the items, norms, exclusions and so on."""
+    spec = with_remembered(spec, spec.items)
+    reader = Reader(spec)
+    items = None if spec.items is None else reader.read(spec.items, spec.named_columns)
+    norms = reader.read_all(spec.norms, spec.named_columns)
     inputs = Inputs(
         reader,
         measuring_of(spec, reader, [] if items is None else [items, *norms]),
@@ -41,18 +45,25 @@ def read_inputs(spec: ListsSpec) -> Inputs:
     )
     if spec.associations is not None:
         associations = reader.read(spec.associations, spec.columns.values())
-        id = "word" if items is None else Items.from_table(items, spec.id, may_be_empty=True).id
-        others = norms if items is None else [items, *norms]
-        cues = strongest_cues(associations, spec.columns, inputs.measuring.language_of(id), others)
+        id_column = "word"
+        other_tables = norms
+        if items is not None:
+            id_column = Items.from_table(items, spec.id, may_be_empty=True).id
+            other_tables = [items, *norms]
+        language = inputs.measuring.language_of(id_column)
+        cues = find_strongest_cues(associations, spec.columns, language, other_tables)
         inputs = replace(inputs, norms=[*norms, cues.norms], cues=cues)
     reader.files()  # refuses a wrong sheet before the long work
     return inputs
 
 
 def saved_spec(source: object) -> ListsSpec | None:
-    """What made the lists in a folder. None for anything but a folder of lists that optseg made."""
+    """Return the spec in the recipe of a folder of lists, or of a result loaded from one.
+
+    Return None for any other source.
+    """
     folder = folder_of(getattr(source, "loaded_from", None) or source)
     if not (folder and manifest.kind_of(folder) == "lists" and (folder / "recipe.toml").is_file()):
         return None
-    spec = read_recipe(folder)[1]
+    _, spec = read_recipe(folder)
     return spec if isinstance(spec, ListsSpec) else None

@@ -10,50 +10,33 @@ import pandas as pd
 from optseg.core.progress import compile_notice, progress_bar
 from optseg.engine.start import Infeasible
 from optseg.files.tables import Table
-from optseg.stimuli.lists import approved, design
-from optseg.stimuli.lists.changes import change_notes, changes_of
-from optseg.stimuli.lists.inputs import Inputs, read_inputs
-from optseg.stimuli.lists.names import name_pool
-from optseg.stimuli.lists.narrow import drop_unreadable, narrow
-from optseg.stimuli.lists.pool import (
-    Pool,
-    Unfilled,
-    check_features,
-    check_ids,
-    note_levels,
-    open_pool,
+from optseg.stimuli.lists.approved import read_approved_ids, refuse_approved_without_room
+from optseg.stimuli.lists.assignment.infeasible import explain_infeasible
+from optseg.stimuli.lists.build_result import lists_from_labels
+from optseg.stimuli.lists.candidates.checks import (
+    note_doubtful_spellings,
+    refuse_empty_or_repeated_ids,
+    refuse_unmatchable_features,
 )
-from optseg.stimuli.lists.rematch import choose
-from optseg.stimuli.lists.result import Lists, lists_of
-from optseg.stimuli.lists.size_advice import with_advice
-from optseg.stimuli.lists.sounds import need_sounds, sound_limit
+from optseg.stimuli.lists.changes import changes_table, notes_on_changes
+from optseg.stimuli.lists.design import (
+    build_problem,
+    earlier_lists,
+    fixed_lists,
+    handle_missing_values,
+    refuse_required_non_candidates,
+    refuse_too_few_candidates,
+)
+from optseg.stimuli.lists.inputs import Inputs, read_inputs
+from optseg.stimuli.lists.names import first_names_table
+from optseg.stimuli.lists.narrow import drop_unreadable_pictures, narrow
+from optseg.stimuli.lists.pool import Pool, UnfillableLists, open_pool
+from optseg.stimuli.lists.rematch import assign_or_rematch
+from optseg.stimuli.lists.result import Lists
+from optseg.stimuli.lists.size_advice import error_with_size_advice
+from optseg.stimuli.lists.sounds import require_pronunciations, sound_distance_limit
 from optseg.stimuli.lists.spec import ListsSpec
 from optseg.stimuli.lists.yoke import assign_yoked
-
-
-def candidates(
-    spec: ListsSpec, inputs: Inputs, newly_approved: Sequence[Table] = ()
-) -> tuple[Pool, pd.Series]:
-    """The items to choose from, and the lists of those that are fixed."""
-    if spec.pool == "names":
-        inputs = replace(inputs, items=name_pool(inputs.measuring.language))
-    pool = open_pool(spec, inputs)
-    pool.items.pick_norms(spec.where)
-    pool.approved = approved.approved_ids(pool, spec, inputs, newly_approved)
-    drop_unreadable(pool)
-    narrow(pool, spec, inputs)
-    check_ids(pool)
-    pool.earlier = design.earlier_lists(pool, spec, inputs)
-    is_refill = inputs.previous is not None and not spec.rematch
-    fixed = pool.earlier if is_refill else design.fixed_lists(pool, spec)
-    if len(pool.rows):
-        check_features(pool)
-        note_levels(pool)
-    for rule in spec.apart + spec.one_per:
-        if sound_limit(pool, rule) is not None:
-            need_sounds(pool, rule)
-    design.settle_candidates(pool, spec, fixed)
-    return pool, fixed
 
 
 def make_lists(spec: ListsSpec) -> Lists:
@@ -62,36 +45,73 @@ def make_lists(spec: ListsSpec) -> Lists:
 
 
 def build(spec: ListsSpec, inputs: Inputs, newly_approved: Sequence[Table] = ()) -> Lists:
+    """Make matched lists from tables that are read already.
+
+    `newly_approved` are those of the `keep` tables that override an earlier rejection. If the lists
+    cannot be filled, the error advises a size that works, where there is one.
+    """
     pool, fixed = candidates(spec, inputs, newly_approved)
     try:
-        labels, partners = _fill(pool, spec, inputs, fixed)
-    except Unfilled as error:
-        measured = replace(inputs, opened=pool.items)
-        resized = partial(candidates, inputs=measured, newly_approved=newly_approved)
+        labels, partners = _fill_lists(pool, spec, inputs, fixed)
+    except UnfillableLists as error:
+        measured_inputs = replace(inputs, measured_items=pool.items)
+        candidates_for = partial(candidates, inputs=measured_inputs, newly_approved=newly_approved)
         with compile_notice():
-            raise with_advice(error, pool, spec, resized) from None
-    lists = lists_of(pool, spec, inputs, labels, partners)
+            raise error_with_size_advice(error, pool, spec, candidates_for) from None
+    lists = lists_from_labels(pool, spec, inputs, labels, partners)
     if inputs.previous is not None:
-        lists.changes = changes_of(pool, spec, inputs.previous, lists.items)
-        lists.notes += change_notes(pool, spec, lists.changes, len(inputs.previous.cells))
+        lists.changes = changes_table(pool, spec, inputs.previous, lists.items)
+        lists.notes += notes_on_changes(pool, spec, lists.changes, len(inputs.previous.cells))
     return lists
 
 
-def _fill(
+def candidates(
+    spec: ListsSpec, inputs: Inputs, newly_approved: Sequence[Table] = ()
+) -> tuple[Pool, pd.Series]:
+    """Return the pool of items that meet the spec's rules, and the lists of the fixed items.
+
+    Those lists are by row, and count from 0. `newly_approved` are those of the `keep` tables that
+    override an earlier rejection.
+    """
+    if spec.pool == "names":
+        inputs = replace(inputs, items=first_names_table(inputs.measuring.language))
+    pool = open_pool(spec, inputs)
+    pool.items.pick_norms(spec.where)
+    pool.approved = read_approved_ids(pool, spec, inputs, newly_approved)
+    drop_unreadable_pictures(pool)
+    narrow(pool, spec, inputs)
+    refuse_empty_or_repeated_ids(pool)
+    pool.earlier_lists = earlier_lists(pool, spec, inputs)
+    is_refill = inputs.previous is not None and not spec.rematch
+    fixed = pool.earlier_lists if is_refill else fixed_lists(pool, spec)
+    if len(pool.rows):
+        refuse_unmatchable_features(pool)
+        note_doubtful_spellings(pool)
+    for rule in spec.apart + spec.one_per:
+        if sound_distance_limit(pool, rule) is not None:
+            require_pronunciations(pool, rule)
+    handle_missing_values(pool, spec, fixed)
+    refuse_required_non_candidates(pool, fixed)
+    return pool, fixed
+
+
+def _fill_lists(
     pool: Pool, spec: ListsSpec, inputs: Inputs, fixed: pd.Series
 ) -> tuple[np.ndarray, np.ndarray | None]:
-    """Return each candidate's list, and the sets of partners if the lists are yoked."""
-    design.check_counts(pool, spec)
+    """Return each candidate's list or -1, and the sets of partners if the lists are yoked.
+
+    Raise `UnfillableLists` if the sizes and rules cannot be met.
+    """
+    refuse_too_few_candidates(pool, spec)
     with compile_notice():
-        problem = design.problem_of(pool, spec, fixed)
-    approved.check_room(pool, problem)
-    rng, partners = np.random.default_rng(spec.seed), None
+        problem = build_problem(pool, spec, fixed)
+    refuse_approved_without_room(pool, problem)
+    rng = np.random.default_rng(spec.seed)
     try:
         with compile_notice(), progress_bar("Matching") as progress:
             if spec.yoke:
-                labels, partners = assign_yoked(pool, spec, inputs, problem, rng, progress)
-            else:
-                labels = choose(pool, spec, problem, np.arange(len(pool.rows)), rng, progress)
+                return assign_yoked(pool, spec, inputs, problem, rng, progress)
+            positions = np.arange(len(pool.rows))
+            return assign_or_rematch(pool, spec, problem, positions, rng, progress), None
     except Infeasible as error:
-        raise design.refusal(error, pool, spec, problem) from None
-    return labels, partners
+        raise explain_infeasible(error, pool, spec, problem) from None

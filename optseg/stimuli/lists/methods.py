@@ -1,166 +1,150 @@
-"""A methods paragraph with the lists' true numbers."""
+"""The methods paragraph of lists, with their true numbers."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
 
 from optseg import __version__
-from optseg.core.errors import counted, listing
+from optseg.features.described import JUDGED, measured_in
 from optseg.features.sources import SOURCES
-from optseg.files.report.prose import number
-from optseg.files.tables.levels import Factor
-from optseg.stimuli.lists.citing import Citing
-from optseg.stimuli.lists.outcome import outcome
-from optseg.stimuli.lists.result import Lists
-from optseg.stimuli.lists.sounds import sound_limit
+from optseg.files.report.prose import render_text
+from optseg.stimuli.lists.balance import figure, gap_text
+from optseg.stimuli.lists.citing import Citations, FeatureMention, SourceUse, references_cited_in
+from optseg.stimuli.lists.outcome import OutcomeFacts, outcome_facts
+from optseg.stimuli.lists.paper_text.design import DesignFacts, design_facts
+from optseg.stimuli.lists.pool import Pool
+from optseg.stimuli.lists.quality.findings import Findings
 from optseg.stimuli.lists.spec import ListsSpec
-from optseg.stimuli.lists.wording import Wording, is_named
-from optseg.stimuli.prose_names import column_in_prose, is_yes_or_no
+from optseg.stimuli.lists.wording import Wording
+from optseg.stimuli.prose_names import capitalised
 
-# What the search aimed at. What it reached is measured, and reported after this.
-_AIMS = {
-    "distribution": "to minimise differences in",
-    "kplus": "to minimise differences in the means and variances (k-plus anticlustering) of",
-    "variance": "to minimise differences in the means of",
-    "diversity": "to maximise the summed distance within each list on",
-    "dispersion": "to maximise the least distance within any list on",
-}
+_NEIGHBOURHOOD_FEATURES = ("neighbours", "old20", "pld20", "bigram_frequency")
 
 
-def methods_paragraph(lists: Lists, cited: Citing | None = None) -> str:
-    """Return the paragraph. Give `cited` to learn afterwards what it could not cite."""
-    pool, spec, cited = lists.pool, lists.spec, cited or Citing(lists)
-    design = [] if spec is None else _design(lists, spec, cited)
-    features = list(map(cited, pool.weights))
+class MethodsText(NamedTuple):
+    """The methods paragraph, and what a paper must cite with it."""
+
+    paragraph: str
+    references: list[str]
+    uncited_files: list[str]  # the user's norms, which only the user can cite
+
+
+@dataclass(frozen=True)
+class SearchFacts:
+    """How the items were assigned."""
+
+    method: str
+    objective: str
+    seed: int
+    weights: list[tuple[str, float]]  # each feature in words, if its weight is not 1
+
+
+@dataclass(frozen=True)
+class MeasurementFact:
+    """One thing that a reader must know of how a feature was measured."""
+
+    kind: str  # "language", "espeak" or "lexicon"
+    language: str  # its name, or "" if that is not known
+    column: str = ""  # for "language": such as "The prime", or "" for the items themselves
+    n_words: int = 0  # for "lexicon": its size
+
+
+@dataclass(frozen=True)
+class MethodsFacts:
+    """Everything that methods.txt.j2 says."""
+
+    version: str
+    noun: str
+    n_cells: int
+    cell_sizes: list[int]  # each different size once
+    design: DesignFacts | None  # None for lists that were made elsewhere, as `search` is
+    search: SearchFacts | None
+    features: list[FeatureMention]
+    has_pictures: bool
+    background: str | None  # the colour on which pictures were measured
+    outcome: OutcomeFacts
+    measurement: list[MeasurementFact]
+    sources: list[SourceUse]
+
+
+def write_methods(findings: Findings) -> MethodsText:
+    """Return the methods paragraph of finished lists, with its references and any uncited files."""
+    citations = Citations(findings, Wording(findings.pool, findings.comparison))
+    (paragraph,) = render_text(
+        "stimuli/lists/paper_text/methods.txt.j2",
+        facts=_methods_facts(findings, citations),
+        word_screen=JUDGED,
+        format_gap=gap_text,
+        format_value=figure,
+        capitalise=capitalised,
+    )
+    uncited_files = list(citations.uncited_files)
+    if findings.inputs.cues is not None:
+        uncited_files.append(findings.inputs.cues.norms.name)
+    return MethodsText(
+        paragraph, references_cited_in(paragraph), list(dict.fromkeys(uncited_files))
+    )
+
+
+def _methods_facts(findings: Findings, citations: Citations) -> MethodsFacts:
+    """Collect the facts of the methods paragraph, and mention each feature to `citations`."""
+    pool = findings.pool
+    spec = findings.spec
+    # These follow the order of the text, because a feature has its unit at its first mention.
+    design = None if spec is None else design_facts(findings, spec, citations)
+    features = [citations.mention(name) for name in pool.weights]
     if pool.vectors is not None:
-        vectors = pool.vectors
-        width = pool.items.directions(vectors, pool.rows[:1]).shape[1]
-        source = f"GloVe, {SOURCES['glove'].cited}" if vectors.name == "glove" else vectors.name
-        features.append(f"meaning ({width}-dimensional vectors; {source})")
-    if spec is None:
-        sizes = listing(dict.fromkeys(len(own) for own in lists.comparison.members()), last="or")
-        sentences = [
-            f"The {len(lists.comparison.names)} lists of {sizes} items were compared on "
-            f"{listing(features, 99)} with optseg {__version__}."
-        ]
-    else:
-        sentences = design + _method(spec, cited.wording, listing(features, 99))
-    if pool.items.pictures is not None:
-        background = pool.items.measuring.background
-        how = f"on a background of {background}" if background else "over their opaque pixels"
-        sentences.append(f"Pictures were measured in sRGB, {how}.")
-    ending = outcome(lists, cited)
-    return " ".join(sentences + cited.measurement() + ending + cited.sources())
+        n_dimensions = pool.items.directions(pool.vectors, pool.rows[:1]).shape[1]
+        source = pool.vectors.name
+        if source == "glove":
+            source = f"GloVe, {SOURCES['glove'].cited}"
+        features.append(FeatureMention("meaning", f"{n_dimensions}-dimensional vectors; {source}"))
+    outcome = outcome_facts(findings, citations)
+    return MethodsFacts(
+        version=__version__,
+        noun=pool.noun,
+        n_cells=len(findings.comparison.names),
+        cell_sizes=list(dict.fromkeys(findings.comparison.cell_sizes)),
+        design=design,
+        search=None if spec is None else _search_facts(pool, spec, citations.wording),
+        features=features,
+        has_pictures=pool.items.pictures is not None,
+        background=pool.items.measuring.background,
+        outcome=outcome,
+        measurement=_measurement_facts(pool, citations.mentioned_features, citations.wording),
+        sources=citations.sources_used(),
+    )
 
 
-def _design(lists: Lists, spec: ListsSpec, cited: Citing) -> list[str]:
-    pool = lists.pool
-    sizes = listing(dict.fromkeys(len(own) for own in lists.comparison.members()), last="or")
-    made = f"{counted(spec.n_lists, 'list')} of {sizes} {pool.noun}s"
-    if pool.factors:
-        made = (
-            made.removeprefix("1 list of ") + f" in each of {len(pool.condition_names)} conditions"
-        )
-    verb = "divided {} into {}" if len(lists.items) == len(pool.rows) else "selected {1} from {0}"
-    sentences = ["We " + verb.format(counted(len(pool.rows), pool.noun), made) + "."]
-    if pool.items.table is None:
-        sentences += cited.built_in_pool()
-    else:
-        if spec.pool == "names":
-            sentences.append(f"They came from {pool.items.table.name}, without offensive ones.")
-        if pool.limits:
-            sentences.append(f"Candidates had {listing(cited.limits(), 99)}.")
-    if lists.inputs.exclude:
-        sentences.append("Items that we had listed for exclusion were not candidates.")
-    for factor in pool.factors:
-        sentences.append(_levels(factor, cited))
-    if pool.span:
-        chosen = lists.comparison.values[pool.span][lists.comparison.cell >= 0]
-        sentences.append(
-            f"They covered {cited(pool.span)} from {_three_digits(chosen.min())} to "
-            f"{_three_digits(chosen.max())}, as evenly as the pool allowed."
-        )
-    rules = [
-        f"items with the same {column_in_prose(name)} were in the same list"
-        for name in spec.together
-    ]
-    for scope, names in (
-        ("no list held", spec.apart),
-        ("the lists together never held", spec.one_per),
-    ):
-        for name in names:
-            limit = sound_limit(pool, name)
-            alike = f"the same {column_in_prose(name)}"
-            if limit is not None:
-                alike = f"a sound distance of {limit:g} or less"
-                cited.pronunciations()
-            rules.append(f"{scope} two items with {alike}")
-    rules += ["some items' lists were fixed beforehand"] * bool(spec.fixed)
-    if spec.yoke:
-        within = [
-            f"{limit:g} in {cited(pool.items.resolve(name))}"
-            for name, limit in spec.tolerance.items()
-        ]
-        rules.append(
-            "each item had a partner in every other condition"
-            + f", differing by at most {listing(within)}" * bool(within)
-        )
-    if spec.rejected:
-        rules.append(
-            f"replacements were chosen for {counted(len(set(spec.rejected)), 'rejected item')}"
-        )
-    if pool.approved:
-        rules.append(f"we named {counted(len(pool.approved), pool.noun)} to be included")
-    if spec.rematch and lists.changes is not None:
-        kept = len(lists.items) - lists.changes["change"].isin(["replaced", "added"]).sum()
-        rules.append(f"{kept:,} of the {pool.noun}s were kept from an earlier selection")
-    if spec.rotate:
-        rules.append(
-            f"the lists rotated over {listing(map(column_in_prose, spec.rotate))} in a Latin square"
-        )
-    return sentences + [(text := "; ".join(rules))[:1].upper() + text[1:] + "."] * bool(rules)
-
-
-def _three_digits(value: float) -> str:
-    return number(value) if abs(value) >= 100 else f"{value + 0.0:.3g}"
-
-
-def _levels(factor: Factor, cited: Citing) -> str:
-    """Return a sentence that defines the levels of a contrast."""
-    wording, levels = cited.wording, []
-    for level in factor.levels:
-        name, values = wording.level(factor, level), str(level).removeprefix("of ")
-        if factor.is_numeric and not is_named(factor, level):
-            levels.append(values)
-        elif level.name == values:
-            levels.append(name)
-        elif len(level.categories) > 1 and "+" in level.name:
-            levels.append(f"“{values}”")
-        else:
-            levels.append(f"{name} ({values})")
-    feature = cited(factor.feature)
-    if all(is_yes_or_no(level.name) for level in factor.levels):
-        return f"Items were either {listing(levels, last='or')}."
-    return f"The levels of {feature} were {listing(levels, 99)}."
-
-
-def _method(spec: ListsSpec, wording: Wording, features: str) -> list[str]:
-    tool = f"optseg {__version__} (seed {spec.seed})"
+def _search_facts(pool: Pool, spec: ListsSpec, wording: Wording) -> SearchFacts:
+    """Return the method, objective and seed of the search, and any weights other than 1."""
     weights = [
-        f"{weight:g} for {wording.feature(name)}"
-        for name, weight in wording.pool.weights.items()
-        if weight != 1
+        (wording.feature_name(name), weight) for name, weight in pool.weights.items() if weight != 1
     ]
-    if wording.pool.meaning_weight != 1:
-        weights.append(f"{wording.pool.meaning_weight:g} for meaning")
-    weighted = f", with a weight of {listing(weights)}" * bool(weights)
-    if spec.method == "random" or not features:
-        how = "at random " if spec.method == "random" else ""
-        return [
-            f"Items were assigned {how}with {tool}"
-            + f", and compared on {features}" * bool(features)
-            + "."
-        ]
-    if spec.method == "greedy":
-        return [
-            f"Items were assigned with {tool} by the greedy OptSeg method (GitHub "
-            f"msieg/OptSeg_Reproducible), on {features}{weighted}."
-        ]
-    aim = _AIMS[spec.objective]
-    return [f"We used simulated annealing in {tool} {aim} {features}{weighted}."]
+    if pool.meaning_weight != 1:
+        weights.append(("meaning", pool.meaning_weight))
+    return SearchFacts(spec.method, spec.objective, spec.seed, weights)
+
+
+def _measurement_facts(pool: Pool, features: list[str], wording: Wording) -> list[MeasurementFact]:
+    """Return, each once, the languages, pronunciations and lexicons behind these features."""
+    items = pool.items
+    facts = []
+    for name in features:
+        feature = items.built_in(name)
+        if feature is None or not feature.needs_language:
+            continue
+        column = measured_in(name, feature) or items.id
+        language = items.measuring.language_of(column)
+        is_language_known = language.code != "und"
+        if not pool.is_built_in and is_language_known:
+            column_name = ""
+            if items.measuring.of_columns:
+                column_name = capitalised(wording.word_column_name(column))
+            if language.name not in column_name:  # as it is in "The Spanish word"
+                facts.append(MeasurementFact("language", language.name, column=column_name))
+        if "espeak" in feature.sources:
+            facts.append(MeasurementFact("espeak", language.name))
+        if feature.name in _NEIGHBOURHOOD_FEATURES:
+            language_name = language.name if is_language_known else ""
+            facts.append(MeasurementFact("lexicon", language_name, n_words=len(language.lexicon)))
+    return list(dict.fromkeys(facts))

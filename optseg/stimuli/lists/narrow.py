@@ -6,77 +6,96 @@ import pandas as pd
 from optseg.core.errors import OptsegError, counted, listing
 from optseg.core.spelling import option
 from optseg.files.tables.levels import Factor, feature_of, parse_contrast, parse_limit
-from optseg.stimuli.lists.defaults import Rule, apply_defaults
-from optseg.stimuli.lists.excluded import exclude
+from optseg.stimuli.lists.associations import STRENGTH
+from optseg.stimuli.lists.defaults import UserRule, apply_default_limits
+from optseg.stimuli.lists.excluded import exclude_listed_items
 from optseg.stimuli.lists.inputs import Inputs
-from optseg.stimuli.lists.pool import Pool, drop_absent
+from optseg.stimuli.lists.pool import Pool
 from optseg.stimuli.lists.spec import ListsSpec
 
-MOST_CONDITIONS = 64
+MAX_CONDITIONS = 64
 
 
 def narrow(pool: Pool, spec: ListsSpec, inputs: Inputs) -> None:
-    """Apply the limits, the exclusions and the contrasts' levels."""
-    items = pool.items
-    where = [(items.resolve(feature_of(rule, option("where"))), rule) for rule in spec.where]
-    contrast = [(items.resolve(feature_of(r, option("contrast"))), r) for r in spec.contrast]
-    _check_roles(pool, [name for name, _ in contrast])
-    if inputs.cues is not None:
-        where += inputs.cues.limits([name for name, _ in where + contrast])
+    """Drop from the pool the items that fail a limit, are excluded or are in no contrast's level.
+
+    The pool's `limits` and `factors` are filled in on the way.
+    """
+    limits = [
+        UserRule(pool.items.resolve(feature_of(text, option("where"))), text, parse_limit)
+        for text in spec.where
+    ]
+    contrasts = [
+        UserRule(pool.items.resolve(feature_of(text, option("contrast"))), text, parse_contrast)
+        for text in spec.contrast
+    ]
+    _refuse_features_with_two_roles(pool, [rule.feature for rule in contrasts])
+    if inputs.cues is not None and all(rule.feature != STRENGTH for rule in limits + contrasts):
+        limits.append(UserRule(STRENGTH, inputs.cues.default_strength_rule(), parse_limit))
     if inputs.items is None:
-        rules: list[Rule] = [(name, rule, parse_limit) for name, rule in where]
-        rules += [(name, rule, parse_contrast) for name, rule in contrast]
-        apply_defaults(pool, spec, inputs, rules)
-    for name, rule in where:
-        pool.limits.append(limit := parse_limit(rule, name, _all_values(pool, name)))
-        _keep_levels(pool, limit)
+        apply_default_limits(pool, spec, inputs, limits + contrasts)
+    for rule in limits:
+        limit = rule.parse(_values_for_parsing(pool, rule.feature))
+        pool.limits.append(limit)
+        _keep_items_in_levels(pool, limit)
     for table in inputs.exclude:
-        exclude(pool, table)
+        exclude_listed_items(pool, table)
     if spec.rejected:
-        pool.keep(~pool.ids.isin(spec.rejected), "not rejected")
-    for name, rule in contrast:
-        pool.factors.append(factor := parse_contrast(rule, name, _all_values(pool, name)))
-        if np.prod([len(f.levels) for f in pool.factors]) > MOST_CONDITIONS:
-            raise OptsegError(f"The contrasts make more than {MOST_CONDITIONS} conditions.")
-        _keep_levels(pool, factor)
+        pool.keep_only(~pool.ids.isin(spec.rejected), "not rejected")
+    for rule in contrasts:
+        contrast = rule.parse(_values_for_parsing(pool, rule.feature))
+        pool.factors.append(contrast)
+        if np.prod([len(factor.levels) for factor in pool.factors]) > MAX_CONDITIONS:
+            raise OptsegError(f"The contrasts make more than {MAX_CONDITIONS} conditions.")
+        _keep_items_in_levels(pool, contrast)
     if len(set(pool.condition_names)) < len(pool.condition_names):
         raise OptsegError("Two conditions would have the same name. Give the levels other names.")
 
 
-def _check_roles(pool: Pool, contrasted: list[str]) -> None:
-    roles = [(name, option("match")) for name in pool.weights]
-    roles += [(name, option("contrast")) for name in contrasted] + [
-        (pool.span or "", option("span"))
-    ]
-    seen: dict[str, str] = {}
-    for name, role in roles:
-        if name in seen:
+def _refuse_features_with_two_roles(pool: Pool, contrasted: list[str]) -> None:
+    """Refuse a feature that is named more than once among `match`, `contrast` and `span`."""
+    roles = [(feature, option("match")) for feature in pool.weights]
+    roles += [(feature, option("contrast")) for feature in contrasted]
+    if pool.span:
+        roles.append((pool.span, option("span")))
+    first_role: dict[str, str] = {}
+    for feature, role in roles:
+        if feature in first_role:
             raise OptsegError(
-                f'"{name}" is in both {seen[name]} and {role}. Name it once: a feature that is '
-                "contrasted or spanned is matched between lists in any case."
+                f'"{feature}" is in both {first_role[feature]} and {role}. Name it once: a feature '
+                "that is contrasted or spanned is matched between lists in any case."
             )
-        seen[name] = role
+        first_role[feature] = role
 
 
-def _all_values(pool: Pool, name: str) -> pd.Series:
-    """A category that earlier limits have removed is no typing error."""
+def _values_for_parsing(pool: Pool, name: str) -> pd.Series:
+    """Return the values against which a rule on a feature is read, which are those of all items.
+
+    So a category that earlier limits have removed is no typing error. Only a built-in numeric
+    feature is measured for the remaining candidates alone.
+    """
     feature = pool.items.built_in(name)
-    return pool.values(name) if feature and not feature.categorical else pool.items.values(name)
+    if feature and not feature.categorical:
+        return pool.values(name)
+    return pool.items.values(name)
 
 
-def _keep_levels(pool: Pool, factor: Factor) -> None:
+def _keep_items_in_levels(pool: Pool, factor: Factor) -> None:
+    """Drop the candidates that lack a value of the factor's feature, or are in no level of it."""
     values = pool.values(factor.feature)
-    drop_absent(pool, factor.feature, values.isna().to_numpy())
-    pool.keep(factor.codes(values.dropna()) >= 0, str(factor))
+    pool.drop_missing(factor.feature, values.isna().to_numpy())
+    pool.keep_only(factor.codes(values.dropna()) >= 0, str(factor))
 
 
-def drop_unreadable(pool: Pool) -> None:
-    """A picture that cannot be shown would stop the experiment."""
-    pictures = pool.items.pictures
-    if pictures is None or not len(faults := pictures.faults(pool.rows)):
+def drop_unreadable_pictures(pool: Pool) -> None:
+    """Drop, with a note, the pictures that cannot be read, since one would stop the experiment."""
+    if pool.items.pictures is None:
+        return
+    faults = pool.items.pictures.faults(pool.rows)
+    if not len(faults):
         return
     if len(faults) == len(pool.rows):
         raise OptsegError(f"No picture can be used: {listing(faults)}.")
     pool.notes.append(f"{counted(len(faults), 'picture')} left out: {listing(faults, 20)}.")
-    pool.keep(~pool.rows.isin(faults.index), "a picture that can be read")
-    pool.left_out[-1] = faults
+    pool.keep_only(~pool.rows.isin(faults.index), "a picture that can be read")
+    pool.left_out[-1] = faults  # each picture's fault says more than the requirement does

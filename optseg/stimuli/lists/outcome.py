@@ -1,137 +1,202 @@
-"""The end of the methods paragraph: what was measured in the lists, good and bad."""
+"""The facts for outcome.txt.j2: what was measured in the lists, good and bad."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 
-from optseg.core.errors import listing
-from optseg.files.report.prose import proportion
-from optseg.stimuli.lists.balance import GAPS, correlation_ranges, figure, gap_text
-from optseg.stimuli.lists.citing import Citing
-from optseg.stimuli.lists.result import Lists
-from optseg.stimuli.lists.wording import Wording, as_modifier
+from optseg.engine.gaps import Gaps
+from optseg.files.tables.levels import Factor
+from optseg.stimuli.lists.balance import (
+    GAP_COLUMNS,
+    MISSING_CATEGORY,
+    BalanceRow,
+    correlation_ranges,
+)
+from optseg.stimuli.lists.citing import Citations, FeatureMention
+from optseg.stimuli.lists.quality.findings import Findings
+from optseg.stimuli.lists.shortfalls import LARGE_MEAN_GAP, Shortfall
+from optseg.stimuli.lists.wording import Wording, quote_if_several_words
 from optseg.stimuli.prose_names import level_in_prose
 
 # Correlations that differ by more than this between lists are not called alike.
 LARGE_CORRELATION_GAP = 0.2
 
 
-def outcome(lists: Lists, cited: Citing) -> list[str]:
-    """Return the sentences on how far the levels differ, and how well the rest was matched."""
-    wording = cited.wording
-    sentences = _contrasts(lists, wording)
-    if len(lists.comparison.names) > 1:
-        sentences += _matches(lists, wording) + _others(lists) + _correlations(lists, wording)
-    if lists.pool.span and np.isfinite(
-        r := lists.balance["span_correlation"].astype(float).abs().max()
-    ):
-        span, most = wording.feature(lists.pool.span), gap_text(r).removeprefix("0")
-        sentences.append(f"No feature correlated with {span} above |r| = {most}.")
-    subject = f"The {_groups(lists)} "
-    sentences += [own.sentence.replace("They ", subject, 1) for own in lists.shortfalls]
-    return sentences + _confounds(lists, cited)
+class LevelMean(NamedTuple):
+    """The chosen items' values of a contrasted feature, in one of its levels."""
+
+    level: str
+    mean: float
+    sd: float | None  # None for a single item
 
 
-def _groups(lists: Lists) -> str:
-    if not lists.pool.factors:
-        return "lists"
-    has_lists = len(lists.comparison.names) > len(lists.pool.condition_names)
-    return "lists and conditions" if has_lists else "conditions"
+class ContrastMeans(NamedTuple):
+    """How far apart the levels of a numeric contrast are."""
+
+    feature: str
+    levels: list[LevelMean]
 
 
-def _contrasts(lists: Lists, wording: Wording) -> list[str]:
-    """How far apart the levels are."""
-    pool, chosen, sentences = lists.pool, lists.comparison.cell >= 0, []
-    for factor in (factor for factor in pool.factors if factor.is_numeric):
-        values = pool.values(factor.feature)[chosen]
-        names = [as_modifier(wording.level(factor, level)) for level in factor.levels]
-        levels = [
-            f"{_mean_and_sd(own)} for the {names[code]} {pool.noun}s"
-            for code, own in values.groupby(factor.codes(values))
-        ]
-        name = wording.feature(factor.feature).removeprefix("mean ")
-        sentences.append(f"Mean {name} was {listing(levels, 99)}.")
-    return sentences
+@dataclass(frozen=True)
+class Correlations:
+    """How much the correlations between pairs of features differ between cells."""
+
+    n_pairs: int
+    n_large_gaps: int
+    large_gap: float  # the bound above which a gap is large
+    # The pair with the widest gap: its features, and its lowest and highest r in any cell.
+    first: str
+    second: str
+    lowest: float
+    highest: float
 
 
-def _mean_and_sd(values: pd.Series) -> str:
-    if len(values) == 1:
-        return figure(values.mean())
-    return f"{figure(values.mean())} (SD = {figure(values.std())})"
+@dataclass(frozen=True)
+class BalanceFacts:
+    """How well two or more cells match."""
+
+    has_gaps_in_sds: bool
+    is_unit_the_candidates_sd: bool  # or else the SD of all listed items
+    matched_features: list[str]  # the numeric ones that no later sentence has to qualify
+    worst_gaps: Gaps  # among those features
+    share_gap: float | None  # the largest of any category, if there are any
+    cosine_gap: float | None
+    correlations: Correlations | None
 
 
-def _matches(lists: Lists, wording: Wording) -> list[str]:
-    """The numeric features that no later sentence has to qualify."""
-    balance, comparison = lists.balance, lists.comparison
-    numeric = balance[(balance["role"] != "contrast") & balance["ks_gap"].notna()]
-    good = numeric[~numeric["feature"].isin([own.feature for own in lists.shortfalls])]
-    unit = "the candidates" if lists.spec or comparison.scales else "all items"
-    is_used = len(numeric) or lists.confounded or lists.shortfalls
-    sentences = [f"Differences are given in SDs of {unit}."] * bool(is_used)
-    if len(good):
-        worst = good[GAPS].astype(float).max()
-        features = wording.features(good["feature"])
-        if worst.max() < 1e-9:
-            return [*sentences, f"The {_groups(lists)} had identical distributions of {features}."]
-        sentences.append(
-            f"Between {_groups(lists)}, for {features}, means differed by at "
-            f"most {gap_text(worst['mean_gap'])} SD and SDs by at most {gap_text(worst['sd_gap'])} "
-            f"SD, and the largest Kolmogorov-Smirnov distance was {gap_text(worst['ks_gap'])}."
-        )
-    return sentences
+@dataclass(frozen=True)
+class WordedShortfall:
+    """A shortfall, with the words that its sentence needs."""
+
+    shortfall: Shortfall
+    feature: str
+    category: str  # "" for missing values, and for a numeric feature
+    has_large_mean_gap: bool
+    cell_means: str  # the lowest and the highest, if the gap between them is large
 
 
-def _others(lists: Lists) -> list[str]:
-    balance, sentences = lists.balance, []
-    shares = balance.loc[balance["category"] != "", "difference"]
-    if len(shares) and shares.max() == 0:
-        sentences.append("The share of each category, and of any missing values, was equal.")
-    elif len(shares):
-        sentences.append(
-            f"The share of any category, or of missing values, differed by at most "
-            f"{gap_text(100 * shares.max(), 1)} percentage points."
-        )
-    if len(meaning := balance.loc[balance["role"] == "meaning", "difference"].dropna()):
-        sentences.append(
-            f"Mean pairwise cosine distances differed by at most {gap_text(meaning.max(), 4)}."
-        )
-    return sentences
+class Confound(NamedTuple):
+    """An unmatched feature in which the conditions differ."""
+
+    feature: FeatureMention
+    category: str  # the one whose share differs most, or "" for a numeric feature
+    mean_gap: float
+    condition_means: str  # the lowest and the highest mean or share
 
 
-def _correlations(lists: Lists, wording: Wording) -> list[str]:
-    table = correlation_ranges(lists.comparison)
-    if table.empty:
-        return []
-    wide = table[table["gap"] > LARGE_CORRELATION_GAP]
-    if wide.empty:
-        return [
-            f"Correlations between features differed by at most {gap_text(table['gap'].max())}."
-        ]
-    widest = wide.iloc[0]
-    how_many = (
-        f"For {len(wide)} of the {len(table)} pairs of features, correlations differed by more "
-        f"than {LARGE_CORRELATION_GAP} between {_groups(lists)}; at the widest,"
-        if len(table) > 1
-        else f"The features' correlation differed between {_groups(lists)}:"
+@dataclass(frozen=True)
+class OutcomeFacts:
+    """Everything that outcome.txt.j2 says."""
+
+    groups: str  # what is compared: "lists", "conditions" or "lists and conditions"
+    contrasts: list[ContrastMeans]
+    balance: BalanceFacts | None  # None for a single cell
+    span: str
+    span_correlation: float | None  # the strongest of any feature, without its sign
+    shortfalls: list[WordedShortfall]
+    confounds: list[Confound]
+
+
+def outcome_facts(findings: Findings, citations: Citations) -> OutcomeFacts:
+    """Collect how far the contrasts' levels differ, and how well the rest was matched."""
+    pool = findings.pool
+    wording = citations.wording
+    n_cells = len(findings.comparison.names)
+    if not pool.factors:
+        groups = "lists"
+    elif n_cells > len(pool.condition_names):
+        groups = "lists and conditions"
+    else:
+        groups = "conditions"
+    span_correlation = np.nan
+    if pool.span:
+        span_correlation = findings.balance["span_correlation"].astype(float).abs().max()
+    numeric_factors = [factor for factor in pool.factors if factor.is_numeric]
+    return OutcomeFacts(
+        groups=groups,
+        contrasts=[_contrast_means(findings, factor, wording) for factor in numeric_factors],
+        balance=_balance_facts(findings, wording) if n_cells > 1 else None,
+        span=wording.feature_name(pool.span) if pool.span else "",
+        span_correlation=span_correlation if np.isfinite(span_correlation) else None,
+        shortfalls=[_word_shortfall(shortfall, wording) for shortfall in findings.shortfalls],
+        confounds=_confounds(findings, citations),
     )
-    first, second = wording.feature(widest["first"]), wording.feature(widest["second"])
-    return [
-        f"{how_many} that of {first} with {second} ranged from "
-        f"r = {proportion(widest['lowest'])} to r = {proportion(widest['highest'])}."
-    ]
 
 
-def _confounds(lists: Lists, cited: Citing) -> list[str]:
-    if (found := lists.confounded) is None:
+def _contrast_means(findings: Findings, factor: Factor, wording: Wording) -> ContrastMeans:
+    """Return the chosen items' mean and SD in each level of a numeric contrast."""
+    values = findings.pool.values(factor.feature)[findings.comparison.is_chosen]
+    levels = []
+    for number, level_values in values.groupby(factor.codes(values)):
+        name = quote_if_several_words(wording.level_name(factor, factor.levels[number]))
+        sd = level_values.std() if len(level_values) > 1 else None
+        levels.append(LevelMean(name, level_values.mean(), sd))
+    return ContrastMeans(wording.feature_name(factor.feature), levels)
+
+
+def _balance_facts(findings: Findings, wording: Wording) -> BalanceFacts:
+    """Return the largest gaps among the well-matched features, categories and cosine distances."""
+    balance = findings.balance
+    numeric = balance[(balance["role"] != "contrast") & balance["ks_gap"].notna()]
+    poorly_matched = [fault.feature for fault in findings.shortfalls if fault.is_about_gaps]
+    matched = numeric[~numeric["feature"].isin(poorly_matched)]
+    share_gaps = balance.loc[balance["category"] != "", "difference"]
+    cosine_gaps = balance.loc[balance["role"] == "meaning", "difference"].dropna()
+    return BalanceFacts(
+        has_gaps_in_sds=bool(len(numeric) or findings.confounds or findings.shortfalls),
+        is_unit_the_candidates_sd=bool(findings.spec or findings.comparison.recorded_sds),
+        matched_features=[wording.feature_name(name) for name in matched["feature"]],
+        worst_gaps=Gaps(*matched[GAP_COLUMNS].astype(float).max()),
+        share_gap=share_gaps.max() if len(share_gaps) else None,
+        cosine_gap=cosine_gaps.max() if len(cosine_gaps) else None,
+        correlations=_correlations(findings, wording),
+    )
+
+
+def _correlations(findings: Findings, wording: Wording) -> Correlations | None:
+    """Return how the features' correlations differ between cells, or None if there are none."""
+    table = correlation_ranges(findings.comparison)
+    if table.empty:
+        return None
+    widest = table.iloc[0]
+    return Correlations(
+        n_pairs=len(table),
+        n_large_gaps=int((table["gap"] > LARGE_CORRELATION_GAP).sum()),
+        large_gap=LARGE_CORRELATION_GAP,
+        first=wording.feature_name(widest["first"]),
+        second=wording.feature_name(widest["second"]),
+        lowest=widest["lowest"],
+        highest=widest["highest"],
+    )
+
+
+def _word_shortfall(shortfall: Shortfall, wording: Wording) -> WordedShortfall:
+    """Return a shortfall with the names of its feature, category and cells in words."""
+    row = shortfall.row
+    feature = wording.feature_name(shortfall.feature)
+    category = ""
+    if shortfall.kind == "uneven_category" and row["category"] != MISSING_CATEGORY:
+        category = level_in_prose(row["category"], feature)
+    has_large_mean_gap = shortfall.kind == "large_gaps" and row["mean_gap"] > LARGE_MEAN_GAP
+    cell_means = ""
+    if has_large_mean_gap and row["role"] != "contrast":
+        cell_means = wording.lowest_and_highest(row)
+    return WordedShortfall(shortfall, feature, category, has_large_mean_gap, cell_means)
+
+
+def _confounds(findings: Findings, citations: Citations) -> list[Confound]:
+    """Return each unmatched feature in which the conditions differ much, with its largest gap."""
+    gaps = findings.confounds
+    if gaps is None:
         return []
-    wording, parts = Wording(lists.pool, found.comparison), []
-    for name in found.features:
-        row = max(
-            (own for own in found.rows if own["feature"] == name), key=lambda own: own["difference"]
-        )
-        if row["category"]:
-            size = f"in the share of “{level_in_prose(row['category'], wording.feature(name))}”"
-        else:
-            size = f"by {gap_text(row['mean_gap'])} SD"
-        parts.append(f"{cited(name)}, {size} ({wording.ends(row)})")
-    parts[-1] = "and " * (len(parts) > 1) + parts[-1]
-    return [f"The conditions also differed in features that were not matched: {'; '.join(parts)}."]
+    wording = Wording(findings.pool, gaps.comparison)
+    confounds = []
+    for name in gaps.features:
+        rows: list[BalanceRow] = [row for row in gaps.rows if row["feature"] == name]
+        widest = max(rows, key=lambda row: row["difference"])
+        feature = citations.mention(name)
+        category = level_in_prose(widest["category"], feature.name)
+        means = wording.lowest_and_highest(widest)
+        confounds.append(Confound(feature, category, widest["mean_gap"], means))
+    return confounds

@@ -1,24 +1,16 @@
-"""What a paper needs of lists: the meanings of their columns, and their table of means."""
+"""The meanings of the columns in a folder of lists, for its codebook."""
 
-from functools import lru_cache
-from typing import TYPE_CHECKING
-
-import pandas as pd
-
-from optseg.features.described import credit, describe_feature, measure
+from optseg.features.described import credit, describe_feature
 from optseg.features.pictures.copies import FILE_COLUMN
-from optseg.features.sources import SOURCES
 from optseg.files.codebook import Column, Meanings, declared
-from optseg.files.report.journal import JournalTable, means_table
-from optseg.stimuli.lists.conditions import safe_headers
-from optseg.stimuli.lists.roles import LEVEL_OF
-from optseg.stimuli.lists.wording import Wording
-from optseg.stimuli.prose_names import capitalised, column_in_prose, level_in_prose
+from optseg.stimuli.lists.conditions import exported_as  # noqa: F401
+from optseg.stimuli.lists.inputs import Inputs
+from optseg.stimuli.lists.pool import Pool
+from optseg.stimuli.lists.roles import LEVEL_OF_PREFIX
+from optseg.stimuli.lists.spec import ListsSpec
 
-if TYPE_CHECKING:
-    from optseg.stimuli.lists.result import Lists
-
-_SAME, _SDS = "the feature's own", "SDs of the feature (pool_sd)"
+_FEATURE_UNIT = "the feature's own"
+_SD_UNIT = "SDs of the feature (pool_sd)"
 DESIGN: Meanings = {
     "list": ("The list that the item is in", "number, from 1"),
     "condition": "The item's condition: its level of each contrast",
@@ -26,31 +18,31 @@ DESIGN: Meanings = {
     "treatment": "How this group of participants sees the item",
     FILE_COLUMN: "Where the copy of the picture is",
 }
-_NAMES = {
+_FIRST_NAME_COLUMNS = {
     "name": Column("A first name"),
     "gender": Column("The sex of at least 90% of those who have the name, or else either"),
     "percent": Column("How many people have the name", "percent of the population"),
 }
-_BALANCE: Meanings = {
+_BALANCE_COLUMNS: Meanings = {
     "feature": "The feature that the row compares. The rows for items.csv give its unit",
     "role": "Whether it was matched, a contrast, a span or the items' meaning",
     "category": "For a feature with categories, the one that the row counts",
-    "mean_gap": ("The largest difference between two groups' means", _SDS),
-    "sd_gap": ("The largest difference between two groups' SDs", _SDS),
+    "mean_gap": ("The largest difference between two groups' means", _SD_UNIT),
+    "sd_gap": ("The largest difference between two groups' SDs", _SD_UNIT),
     "ks_gap": ("The largest Kolmogorov-Smirnov distance between two groups", "0 to 1"),
-    "difference": ("The largest difference between two groups' means or shares", _SAME),
-    "pool_mean": ("The mean of all candidates", _SAME),
-    "pool_sd": ("The SD of all candidates, which is the unit of the gaps", _SAME),
+    "difference": ("The largest difference between two groups' means or shares", _FEATURE_UNIT),
+    "pool_mean": ("The mean of all candidates", _FEATURE_UNIT),
+    "pool_sd": ("The SD of all candidates, which is the unit of the gaps", _FEATURE_UNIT),
     "span_correlation": ("The strongest correlation with the span in any list", "r"),
     "extreme_items": "The items whose values lie far from all others",
     "*_gap_without": ("{}_gap again, without the extreme items", "as in that column"),
-    "pool_sd_without": ("The SD of the candidates, without the extreme items", _SAME),
-    "mean_*": ('The mean, or the share of the category, in group "{}"', _SAME),
-    "sd_*": ('The sample SD in group "{}"', _SAME),
+    "pool_sd_without": ("The SD of the candidates, without the extreme items", _FEATURE_UNIT),
+    "mean_*": ('The mean, or the share of the category, in group "{}"', _FEATURE_UNIT),
+    "sd_*": ('The sample SD in group "{}"', _FEATURE_UNIT),
 }
-COLUMNS: dict[str, Meanings] = {
-    "balance.csv": _BALANCE,
-    "confounds.csv": _BALANCE,
+COLUMNS_BY_FILE: dict[str, Meanings] = {
+    "balance.csv": _BALANCE_COLUMNS,
+    "confounds.csv": _BALANCE_COLUMNS,
     "changes.csv": {
         "change": "Whether an item of the earlier lists was replaced, moved, removed or added",
         "old_item": "The item in the earlier lists",
@@ -64,75 +56,38 @@ COLUMNS: dict[str, Meanings] = {
 }
 
 
-def exported_as(header: str, columns: list[str]) -> str:
-    """The column of items.csv that has this header in PsychoPy's conditions files."""
-    return _by_header(tuple(columns)).get(header, header)
-
-
-@lru_cache(1)
-def _by_header(columns: tuple[str, ...]) -> dict[str, str]:
-    return dict(zip(safe_headers(list(columns)), columns, strict=True))
-
-
-def describe_item(lists: "Lists", name: str) -> Column | None:
-    """A column of items.csv. None for a column of the user's own."""
-    pool, items = lists.pool, lists.pool.items
-    if lists.spec is not None:
-        added = ["list", *["condition"] * bool(pool.factors), *["yoke"] * bool(lists.spec.yoke)]
-        added += ["treatment"] * bool(lists.spec.rotate) + [FILE_COLUMN] * bool(items.pictures)
-        for factor in pool.factors:
-            if name == (f"{factor.feature}_level" if len(pool.factors) > 1 else "condition"):
-                return Column(LEVEL_OF + factor.feature)
-        if name in added:
-            return declared({"*": DESIGN}, "", name)
-        if lists.spec.pool == "names" and items.is_own(name):
-            return _NAMES[name]._replace(source=items.language.names_source)
-    if lists.inputs.cues is not None and (column := lists.inputs.cues.describe(name)):
-        return column
-    if name == items.id and items.table is None:
+def describe_item_column(
+    name: str, pool: Pool, spec: ListsSpec | None, inputs: Inputs
+) -> Column | None:
+    """Return the codebook's entry for a column of items.csv, or None for a column of the user's."""
+    items = pool.items
+    if spec is not None:
+        design_column = _describe_design_column(name, pool, spec)
+        if design_column is not None:
+            return design_column
+        if spec.pool == "names" and items.is_own(name):
+            return _FIRST_NAME_COLUMNS[name]._replace(source=items.language.names_source)
+    if inputs.cues is not None:
+        cue_column = inputs.cues.codebook_entry(name)
+        if cue_column is not None:
+            return cue_column
+    if name == items.id and pool.is_built_in:
         source = "; ".join(map(credit, items.language.pool_sources))
-        return Column(f"One of the {pool.steps[0][0]}", source=source)
+        return Column(f"One of the {pool.description}", source=source)
     return None if items.is_own(name) else describe_feature(items, name)
 
 
-def journal_table(lists: "Lists") -> JournalTable:
-    """By condition, or by list if there are no conditions."""
-    pool, comparison = lists.pool, lists.comparison
-    chosen = comparison.cell >= 0
-    wording = Wording(pool, comparison)
-    if pool.factors:
-        codes, names, by = comparison.condition, wording.conditions, "Condition"
-    else:
-        codes, by = comparison.cell, "List"
-        names = [f"List {name}" if name.isdecimal() else name for name in comparison.names]
-        if pool.grouping and [name.lower() for name in pool.grouping] != ["list"]:
-            grouping = column_in_prose(pool.grouping[0])
-            names = [level_in_prose(name, grouping) for name in comparison.names]
-            by = " and ".join(name.replace("_", " ").title() for name in pool.grouping)
-    contrasted = [factor.feature for factor in pool.factors if factor.is_numeric]
-    columns = {name: comparison.values[name] for name in [*contrasted, *comparison.values]}
-    if found := lists.confounded:
-        columns |= {name: found.comparison.values[name] for name in found.features}
-    measures = [
-        measure(pool.items, name, values[chosen], lists.describe("items.csv", name))
-        for name, values in columns.items()
-    ]
-    for place, name in enumerate(columns):
-        if "_" in measures[place].label:
-            measures[place] = measures[place]._replace(label=capitalised(wording.feature(name)))
-    if found:
-        first = len(measures) - len(found.features)
-        measures[first] = measures[first]._replace(heading="Not matched")
-    groups = pd.Series(pd.Categorical.from_codes(codes[chosen], names))
-    title = f"Properties of the {pool.noun.capitalize()}s by {by}"
-    n_lists = len(comparison.names) // len(names)
-    table = means_table(title, groups, measures, f"The {n_lists} lists are pooled." * (n_lists > 1))
-    # Norms that only limited the pool have no row, and were used all the same.
-    used = pool.sources | ({"glove"} if pool.vectors and pool.vectors.name == "glove" else set())
-    others = [n for n in SOURCES if n in used and SOURCES[n].reference not in table.references]
-    if others:
-        verb = "select" if lists.spec else "measure"
-        cited = "; ".join(SOURCES[name].cited for name in others)
-        table.note = f"{table.note} Further sources served to {verb} the items ({cited}).".strip()
-        table.references = sorted([*table.references, *(SOURCES[n].reference for n in others)])
-    return table
+def _describe_design_column(name: str, pool: Pool, spec: ListsSpec) -> Column | None:
+    """Return the entry for a column that this design adds, such as "list", or else None."""
+    for factor in pool.factors:
+        level_column = f"{factor.feature}_level" if len(pool.factors) > 1 else "condition"
+        if name == level_column:
+            return Column(LEVEL_OF_PREFIX + factor.feature)
+    is_added = {
+        "list": True,
+        "condition": bool(pool.factors),
+        "yoke": spec.yoke,
+        "treatment": bool(spec.rotate),
+        FILE_COLUMN: bool(pool.items.pictures),
+    }
+    return declared({"*": DESIGN}, "", name) if is_added.get(name) else None

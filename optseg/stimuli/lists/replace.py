@@ -3,17 +3,16 @@
 import pandas as pd
 
 from optseg.core.arguments import PathLike, folder_of, split_commas
-from optseg.core.errors import OptsegError, listing
+from optseg.core.errors import OptsegError, listing, quoted
 from optseg.core.spelling import command, option
 from optseg.files import manifest
 from optseg.files.recipe import Recipe, read_recipe
 from optseg.files.result import repeat
 from optseg.files.settings import toml_path
-from optseg.files.tables import name_key, read_table
+from optseg.files.tables import Table, name_key, read_table
 from optseg.languages.norms import folded, look_up
 from optseg.stimuli.lists.inputs import read_inputs
 from optseg.stimuli.lists.make import build
-from optseg.stimuli.lists.refusals import refuse_contradictions
 from optseg.stimuli.lists.result import Lists, assignment_hash
 from optseg.stimuli.lists.spec import ListsSpec, ReplaceSpec
 
@@ -37,34 +36,60 @@ def remake_lists(recipe: PathLike) -> Lists:
     >>> optseg.remake_lists(first.save("first")).items.equals(first.items)
     True
     """
-    _recipe_of_lists(recipe)
+    _read_recipe_of_lists(recipe)
     return repeat(recipe)
 
 
-def _recipe_of_lists(source: PathLike) -> tuple[Recipe, ListsSpec]:
-    if (folder := folder_of(source)) and manifest.kind_of(folder) == "nonwords":
+def _read_recipe_of_lists(source: PathLike) -> tuple[Recipe, ListsSpec]:
+    """Return the recipe in a file or folder, and its spec. Refuse that of any step but lists."""
+    folder = folder_of(source)
+    if folder and manifest.kind_of(folder) == "nonwords":
         raise OptsegError(
             f"{source} holds nonwords. To replace some, use "
             f"{command('replace_nonwords', folder=source)}."
         )
-    stored, spec = read_recipe(source)
+    recipe, spec = read_recipe(source)
     if not isinstance(spec, ListsSpec):
         raise OptsegError(
-            f"{source} was made by {command(stored.step)}, and not by {command('make_lists')}."
+            f"{source} was made by {command(recipe.step)}, and not by {command('make_lists')}."
         )
-    return stored, spec
+    return recipe, spec
 
 
-def refill(asked: ReplaceSpec) -> Lists:
-    stored, earlier = _recipe_of_lists(asked.folder)
-    if asked.still_kept is not None:
-        earlier = earlier.but(keep=asked.still_kept)
-    path = toml_path(asked.folder, "recipe.toml")
-    previous = read_table(path.parent)
-    rejected = _rejected(asked, previous.text(previous.columns[0]))
-    adds_control = bool(asked.match or asked.vectors)
-    rematch = adds_control or bool(asked.where or asked.norms or asked.exclude or asked.keep)
-    if not (rejected or rematch):
+def refill(request: ReplaceSpec) -> Lists:
+    """Return saved lists made again, with rejected items replaced or further controls added.
+
+    As many of the earlier items as possible stay where they were.
+    """
+    recipe, earlier = _read_recipe_of_lists(request.folder)
+    if request.still_kept is not None:
+        earlier = earlier.but(keep=request.still_kept)
+    recipe_path = toml_path(request.folder, "recipe.toml")
+    previous = read_table(recipe_path.parent)
+    spec = _updated_spec(earlier, request, previous)
+    inputs = read_inputs(spec)
+    lists = build(spec, inputs, newly_approved=inputs.keep[len(earlier.keep) :])
+    lists.reader.also_read.append(recipe_path)
+    previous_items = pd.DataFrame({name: previous.text(name) for name in previous.columns})
+    if recipe.fingerprint not in ("", assignment_hash(previous_items)):
+        lists.notes.append("items.csv was edited after it was saved, and is used as it now stands.")
+    if spec.method != earlier.method:
+        lists.notes.append(
+            f"The earlier lists were made by {option('method', earlier.method)}, which cannot add "
+            "a control. These were made by the default method."
+        )
+    return lists
+
+
+def _updated_spec(earlier: ListsSpec, request: ReplaceSpec, previous: Table) -> ListsSpec:
+    """Return the earlier lists' spec, with the rejections and rules of `request` added.
+
+    `previous` has the earlier items. Refuse a request that changes nothing, or that cannot be met.
+    """
+    rejected = _rejected_ids(request, previous.text(previous.columns[0]))
+    adds_control = bool(request.match or request.vectors)
+    changes_pool = bool(request.where or request.norms or request.exclude or request.keep)
+    if not (rejected or adds_control or changes_pool):
         raise OptsegError(
             f"Name the items to replace, such as {option('rejected', 'word,word')}, or a control "
             f"to add, such as {option('match', 'letters')}."
@@ -77,54 +102,48 @@ def refill(asked: ReplaceSpec) -> Lists:
     spec = earlier.but(
         previous=previous,
         rejected=list(dict.fromkeys([*earlier.rejected, *rejected])),
-        rematch=rematch,
-        match=_with_controls(earlier.match, asked.match),
-        vectors=asked.vectors or earlier.vectors,
-        where=list(dict.fromkeys(earlier.where + asked.where)),
-        norms=asked.norms + earlier.norms,  # the first table that has a column is the one used
-        exclude=earlier.exclude + asked.exclude,
-        keep=earlier.keep + asked.keep,
+        rematch=adds_control or changes_pool,
+        match=_merge_weights(earlier.match, request.match),
+        vectors=request.vectors or earlier.vectors,
+        where=list(dict.fromkeys(earlier.where + request.where)),
+        norms=request.norms + earlier.norms,  # the first table that has a column is the one used
+        exclude=earlier.exclude + request.exclude,
+        keep=earlier.keep + request.keep,
         method="optimise" if adds_control else earlier.method,
-        sheet=earlier.sheet + asked.sheet,
-        encoding=asked.encoding,
-        seed=earlier.seed if asked.seed is None else asked.seed,
-        map=asked.map,
+        sheet=earlier.sheet + request.sheet,
+        encoding=request.encoding,
+        seed=earlier.seed if request.seed is None else request.seed,
+        map=request.map,
     )
-    refuse_contradictions(spec)
-    inputs = read_inputs(spec)
-    lists = build(spec, inputs, newly_approved=inputs.keep[len(earlier.keep) :])
-    lists.reader.also_read.append(path)
-    if stored.fingerprint not in (
-        "",
-        assignment_hash(pd.DataFrame({c: previous.text(c) for c in previous.columns})),
-    ):
-        lists.notes.append("items.csv was edited after it was saved, and is used as it now stands.")
-    if spec.method != earlier.method:
-        lists.notes.append(
-            f"The earlier lists were made by {option('method', earlier.method)}, which cannot add "
-            "a control. These were made by the default method."
-        )
-    return lists
+    spec.refuse_contradictions()
+    return spec
 
 
-def _rejected(asked: ReplaceSpec, ids: pd.Series) -> list[str]:
-    """The items to replace, as the lists spell them."""
-    # A sentence may hold commas of its own.
-    whole = set(ids.map(folded))
-    given = [text.strip() for text in asked.rejected]
-    names = [n for text in given for n in ([text] if folded(text) in whole else split_commas(text))]
-    found = look_up(ids.set_axis(ids), names)
-    if absent := [f'"{name}"' for name, id in zip(names, found.isna(), strict=True) if id]:
+def _rejected_ids(request: ReplaceSpec, ids: pd.Series) -> list[str]:
+    """Return the items to replace, as the lists' `ids` spell them. Refuse any other name."""
+    folded_ids = set(ids.map(folded))
+    names = []
+    for text in map(str.strip, request.rejected):
+        # A sentence may hold commas of its own.
+        names += [text] if folded(text) in folded_ids else split_commas(text)
+    rejected = look_up(ids.set_axis(ids), names)
+    unknown = [name for name, item_id in zip(names, rejected, strict=True) if pd.isna(item_id)]
+    if unknown:
         raise OptsegError(
-            f"The lists in {asked.folder} do not hold {listing(absent, last='or')}. Put commas "
-            "between several items."
+            f"The lists in {request.folder} do not hold {listing(map(quoted, unknown), last='or')}."
+            " Put commas between several items."
         )
-    return found.tolist()
+    return rejected.tolist()
 
 
-def _with_controls(match: dict[str, float], added: dict[str, float | None]) -> dict[str, float]:
-    spelled, weights = {name_key(name): name for name in match}, dict(match)
+def _merge_weights(earlier: dict[str, float], added: dict[str, float | None]) -> dict[str, float]:
+    """Return the earlier features and the added ones, each with its weight.
+
+    An added weight of None keeps the feature's earlier weight, or is 1 for a new feature.
+    """
+    earlier_spellings = {name_key(name): name for name in earlier}
+    weights = dict(earlier)
     for name, weight in added.items():
-        name = spelled.get(name_key(name), name)
+        name = earlier_spellings.get(name_key(name), name)
         weights[name] = weights.get(name, 1) if weight is None else weight
     return weights

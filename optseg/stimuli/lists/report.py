@@ -1,4 +1,6 @@
-"""report.html for lists."""
+"""The page report.html for lists."""
+
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -10,131 +12,186 @@ from optseg.features.pictures.copies import thumbnails
 from optseg.files.report.page import render
 from optseg.files.report.plots import semantic_map
 from optseg.files.report.sortable import sortable_table
-from optseg.stimuli.lists import figures, unmatched
-from optseg.stimuli.lists.assign import standardised
-from optseg.stimuli.lists.balance import GAPS, correlation_ranges, figure, gap_text, random_gaps
-from optseg.stimuli.lists.citing import Citing, references_in
-from optseg.stimuli.lists.methods import methods_paragraph
-from optseg.stimuli.lists.result import Lists
+from optseg.stimuli.lists.balance import (
+    GAP_COLUMNS,
+    BalanceRow,
+    correlation_ranges,
+    figure,
+    gap_text,
+    gaps_of_random_lists,
+)
+from optseg.stimuli.lists.figures import draw_distributions
+from optseg.stimuli.lists.methods import write_methods
+from optseg.stimuli.lists.quality.findings import Findings
+from optseg.stimuli.lists.shortfalls import LARGE_SHARE_GAP
 from optseg.stimuli.lists.summary import (
-    advice,
+    advice_on_closing_gaps,
     balance_rows,
-    candidates,
-    cell_figures,
     confound_warning,
+    format_cells,
+    pool_steps,
     row_label,
     unit_of_gaps,
 )
+from optseg.stimuli.lists.unmatched import LARGE_UNMATCHED_GAP, UnmatchedGaps
 
-MOST_ITEMS_SHOWN, MOST_PICTURES_SHOWN, MOST_CELLS_SHOWN = 5000, 2000, 24
+MAX_ITEMS_ON_CONTACT_SHEETS = 5000
+MAX_THUMBNAILS = 2000
+MAX_CELLS_SHOWN = 24
 
 
-def report_page(lists: Lists, with_map: bool) -> str:
-    pool, comparison = lists.pool, lists.comparison
-    members = comparison.members()
-    labels = [comparison.label(cell) for cell in range(len(members))]
-    chance = random_gaps(comparison)
-    rows, others, confounds = balance_rows(lists), lists.unmatched, lists.confounded
-    correlations = correlation_ranges(comparison)["gap"]
-    total, kind = sum(map(len, members)), "group" if pool.factors else "list"
-    citing = Citing(lists)
-    methods = methods_paragraph(lists, citing)
+def render_page(
+    findings: Findings, unmatched: UnmatchedGaps | None, warnings: list[str], with_map: bool
+) -> str:
+    """Return the HTML of the report: the balance, the items, any confounds and the methods."""
+    pool = findings.pool
+    sizes = findings.comparison.cell_sizes
+    cells = counted(len(sizes), "group" if pool.factors else "list")
+    heading = "Matched lists" if findings.spec and not warnings else "Balance of the lists"
+    if findings.confounds:
+        warnings = [*warnings, confound_warning(findings.confounds)]
+    methods = write_methods(findings)
     return render(
-        "stimuli/lists/report.html",
-        heading="Matched lists" if lists.spec and not lists.warnings else "Balance of the lists",
-        size=f"{counted(total, pool.noun)} in {counted(len(members), kind)}",
-        seed=lists.seed,
-        warnings=lists.warnings + ([confound_warning(confounds)] if confounds else []),
+        "stimuli/lists/reporting/page.html",
+        heading=heading,
+        size=f"{counted(sum(sizes), pool.noun)} in {cells}",
+        seed=findings.seed,
+        warnings=warnings,
         notes=pool.notes,
-        labels=labels[:MOST_CELLS_SHOWN],
-        n_cells=len(labels),
-        sizes=[len(own) for own in members[:MOST_CELLS_SHOWN]],
-        rows=[(row_label(r), cell_figures(r, comparison)[:MOST_CELLS_SHOWN]) for r in rows],
-        gaps=[_gap_row(row, chance) for row in rows if not row["category"] and len(labels) > 1],
-        draws=chance.attrs["draws"],
-        has_contrast=bool(comparison.levels),
-        correlation_gap=gap_text(correlations.max()) if len(labels) > 1 else "",
-        unit=unit_of_gaps(lists),
-        has_extremes=bool(lists.extremes),
-        span=comparison.span,
-        span_rows=[
-            (r["feature"], x) for r in rows if (x := figure(r.get("span_correlation", np.nan), 3))
-        ],
-        distributions=figures.distributions(comparison),
-        map=_map(lists, labels) if with_map else None,
+        **_balance_section(findings),
+        **_unmatched_section(unmatched),
+        distributions=draw_distributions(findings.comparison),
+        map=_draw_map(findings) if with_map else None,
         map_of="their vectors" if pool.vectors else "their matched features",
-        others=others,
-        large=others and _large_gaps(others),
-        limits=unmatched,
-        steps=pool.steps + [(f"candidates for {k}", n) for k, n in candidates(pool, comparison)],
-        methods=methods,
-        references=references_in(methods),
-        uncited=listing(dict.fromkeys([*citing.uncited_files, *_association_files(lists)])),
-        items=sortable_table(_items_shown(lists), "items.csv"),
-        sheets=_contact_sheets(lists, labels),
+        steps=pool_steps(findings),
+        methods=methods.paragraph,
+        references=methods.references,
+        uncited=listing(methods.uncited_files),
+        items=sortable_table(_items_with_design_first(findings), "items.csv"),
+        sheets=_contact_sheets(findings),
     )
 
 
-def _items_shown(lists: Lists) -> pd.DataFrame:
-    """The design and the features come first, since a page may lack room for every column."""
-    items, pool = lists.items, lists.pool
-    first = [pool.items.id, "list", "condition", *pool.grouping, *lists.comparison.values]
-    levels = {f"{factor.feature}_level" for factor in pool.factors}  # the condition names them
-    names = dict.fromkeys([*first, *items])
-    return items[[name for name in names if name in items and name not in levels]]
+def _balance_section(findings: Findings) -> dict[str, Any]:
+    """Return the page's values for its tables of means, of gaps and of correlations with a span."""
+    comparison = findings.comparison
+    rows = balance_rows(findings)
+    random_gaps, n_draws = gaps_of_random_lists(comparison)
+    gaps = []
+    correlation_gap = ""
+    if len(comparison.names) > 1:
+        gaps = [
+            (row_label(row), _gaps_beside_random(row, random_gaps))
+            for row in rows
+            if not row["category"]
+        ]
+        correlation_gap = gap_text(correlation_ranges(comparison)["gap"].max())
+    return {
+        "labels": comparison.cell_labels[:MAX_CELLS_SHOWN],
+        "n_cells": len(comparison.names),
+        "sizes": comparison.cell_sizes[:MAX_CELLS_SHOWN],
+        "rows": [(row_label(row), format_cells(row, comparison)[:MAX_CELLS_SHOWN]) for row in rows],
+        "gaps": gaps,
+        "n_draws": n_draws,
+        "has_contrast": bool(comparison.levels),
+        "correlation_gap": correlation_gap,
+        "unit": unit_of_gaps(findings),
+        "has_extremes": bool(findings.extremes),
+        "span": comparison.span,
+        "span_rows": [
+            (row["feature"], figure(row["span_correlation"], 3))
+            for row in rows
+            if not np.isnan(row.get("span_correlation", np.nan))
+        ],
+    }
 
 
-def _large_gaps(found: unmatched.Unmatched) -> dict[str, object]:
-    groups = found.comparison
-    labels = [groups.label(cell) for cell in range(len(groups.names))][:MOST_CELLS_SHOWN]
-    rows = [
-        (row_label(row), [*cell_figures(row, groups)[: len(labels)], gap_text(row["mean_gap"])])
-        for row in found.rows
-    ]
-    return {"labels": [*labels, "Mean gap"], "rows": rows, "advice": advice(found)}
-
-
-def _contact_sheets(lists: Lists, labels: list[str]) -> list[tuple[str, list[tuple[str, str]]]]:
-    """Each list's items, with their thumbnails. Every list gets an equal share of those."""
-    pool, members = lists.pool, lists.comparison.members()
-    if (pictures := pool.items.pictures) is None or sum(map(len, members)) > MOST_ITEMS_SHOWN:
-        return []
-    shown = np.concatenate([own[: MOST_PICTURES_SHOWN // len(members)] for own in members])
-    rows = pictures.named(pool.rows[shown])
-    small = dict(
-        zip(rows, thumbnails(list(pictures.paths[rows]), pictures.background), strict=True)
-    )
-    ids = [pool.ids.iloc[own].sort_values(key=lambda ids: ids.str.casefold()) for own in members]
-    return [
-        (label, [(id, small.get(row, "")) for row, id in own.items()])
-        for label, own in zip(labels, ids, strict=True)
-    ]
-
-
-def _gap_row(row: dict, chance: pd.DataFrame) -> tuple[str, list[tuple[str, str]]]:
-    random = chance.loc[[row["feature"]]].iloc[-1 if row["role"] == "meaning" else 0]
+def _gaps_beside_random(row: BalanceRow, random_gaps: pd.DataFrame) -> list[tuple[str, str]]:
+    """Return a row's mean, SD and KS gaps as texts, each paired with that of random lists."""
+    # A user's column may be called "meaning" too. The row for the vectors is the last one.
+    rows_of_feature = random_gaps.loc[[row["feature"]]]
     if row["role"] == "meaning":
-        pair = gap_text(row["difference"], 4), gap_text(random["mean_gap"], 4)
-        return row_label(row), [pair, ("", ""), ("", "")]
-    return row_label(row), [
-        (gap_text(row[gap]), "" if "left_aside" in row else gap_text(random[gap])) for gap in GAPS
-    ]
+        random_gap = rows_of_feature.iloc[-1]["mean_gap"]
+        return [(gap_text(row["difference"], 4), gap_text(random_gap, 4)), ("", ""), ("", "")]
+    if "n_extreme_items" in row:
+        return [(gap_text(row[gap]), "") for gap in GAP_COLUMNS]
+    return [(gap_text(row[gap]), gap_text(rows_of_feature.iloc[0][gap])) for gap in GAP_COLUMNS]
 
 
-def _map(lists: Lists, labels: list[str]) -> str:
-    directions = lists.comparison.directions
-    points = standardised(lists.pool) if directions is None else directions
-    shown = (lists.comparison.cell >= 0) & ~np.isnan(points).any(axis=1)
-    if shown.sum() < 5 or points.shape[1] == 0:
+def _unmatched_section(unmatched: UnmatchedGaps | None) -> dict[str, Any]:
+    """Return the page's values for its section on the features that were not matched."""
+    if unmatched is None:
+        return {"unmatched": None}
+    groups = unmatched.comparison
+    rows = []
+    for row in unmatched.rows:
+        cells = format_cells(row, groups)[:MAX_CELLS_SHOWN]
+        rows.append((row_label(row), [*cells, gap_text(row["mean_gap"])]))
+    return {
+        "unmatched": unmatched,
+        "large_gap_labels": [*groups.cell_labels[:MAX_CELLS_SHOWN], "Mean gap"],
+        "large_gap_rows": rows,
+        "advice": advice_on_closing_gaps(unmatched),
+        "large_mean_gap": LARGE_UNMATCHED_GAP,
+        "large_share_gap": LARGE_SHARE_GAP,
+    }
+
+
+def _items_with_design_first(findings: Findings) -> pd.DataFrame:
+    """Return the items with the design and its features first, since a page may lack room for all.
+
+    The columns of single contrasts' levels are left out, because the condition names them.
+    """
+    items = findings.items
+    pool = findings.pool
+    first = [pool.items.id, "list", "condition", *pool.list_columns, *findings.comparison.values]
+    level_columns = {f"{factor.feature}_level" for factor in pool.factors}
+    names = dict.fromkeys([*first, *items])
+    return items[[name for name in names if name in items and name not in level_columns]]
+
+
+def _contact_sheets(findings: Findings) -> list[tuple[str, list[tuple[str, str]]]]:
+    """Return each cell's label, with the id and thumbnail of each of its pictures.
+
+    Every cell gets an equal share of the thumbnails, and its other pictures get "". There are no
+    sheets for items that are not pictures, or that are too many.
+    """
+    pool = findings.pool
+    comparison = findings.comparison
+    pictures = pool.items.pictures
+    if pictures is None or sum(comparison.cell_sizes) > MAX_ITEMS_ON_CONTACT_SHEETS:
+        return []
+    members = comparison.cell_members()
+    n_per_cell = MAX_THUMBNAILS // len(members)
+    rows = pictures.named(pool.rows[np.concatenate([items[:n_per_cell] for items in members])])
+    images = thumbnails(list(pictures.paths[rows]), pictures.background)
+    image_by_row = dict(zip(rows, images, strict=True))
+    sheets = []
+    for label, items in zip(comparison.cell_labels, members, strict=True):
+        ids = pool.ids.iloc[items].sort_values(key=lambda ids: ids.str.casefold())
+        entries = [(item_id, image_by_row.get(row, "")) for row, item_id in ids.items()]
+        sheets.append((label, entries))
+    return sheets
+
+
+def _draw_map(findings: Findings) -> str:
+    """Return the source of an image with a UMAP map of the chosen items, coloured by cell.
+
+    It maps their vectors, or else their matched features. Refuse fewer than five items.
+    """
+    comparison = findings.comparison
+    if comparison.unit_vectors is None:
+        points = findings.pool.weighted_z_scores()
+        metric = "euclidean"
+    else:
+        points = comparison.unit_vectors
+        metric = "cosine"
+    is_shown = comparison.is_chosen & ~np.isnan(points).any(axis=1)
+    if is_shown.sum() < 5 or points.shape[1] == 0:
         raise OptsegError(
             f"{option('map')} needs five or more items, with vectors or numeric features."
         )
     say("Drawing the map. This takes about a minute.")
-    metric = "euclidean" if directions is None else "cosine"
-    cells, ids = lists.comparison.cell[shown], list(lists.pool.ids[shown])
-    return semantic_map(points[shown], cells, labels, ids, metric)
-
-
-def _association_files(lists: Lists) -> list[str]:
-    cues = lists.inputs.cues
-    return [] if cues is None else [cues.norms.name]
+    ids = list(findings.pool.ids[is_shown])
+    cells = comparison.cell[is_shown]
+    return semantic_map(points[is_shown], cells, comparison.cell_labels, ids, metric)

@@ -3,41 +3,38 @@
 import hashlib
 from copy import copy
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import ClassVar
 
-import numpy as np
 import pandas as pd
 
 from optseg.core.arguments import PathLike
 from optseg.core.errors import OptsegError
-from optseg.features.pictures.column import Pictures, passed_over
+from optseg.features.pictures.column import Pictures
 from optseg.features.pictures.copies import FILE_COLUMN
 from optseg.features.sources import identities
 from optseg.files.codebook import Column
 from optseg.files.pictures.folder import is_picture
-from optseg.files.recipe import FORMAT, Recipe
 from optseg.files.report.journal import JournalTable
 from optseg.files.result import Result
-from optseg.files.settings import read_toml
 from optseg.files.tables import Table, read_table, write_table
-from optseg.files.tables.table import kept_as, whole_if_possible
 from optseg.models import pretrained
-from optseg.stimuli.lists import conditions, paper
-from optseg.stimuli.lists.associations import CUE
-from optseg.stimuli.lists.balance import Comparison, balance_table
-from optseg.stimuli.lists.defaults import pool_identity
-from optseg.stimuli.lists.extremes import Extremes, find_extremes, passed_by, with_extremes
+from optseg.stimuli.lists.conditions import exported_as, write_conditions
+from optseg.stimuli.lists.defaults import built_in_pool_hash
+from optseg.stimuli.lists.extremes import Extremes
 from optseg.stimuli.lists.inputs import Inputs
+from optseg.stimuli.lists.paper import COLUMNS_BY_FILE, describe_item_column
 from optseg.stimuli.lists.pool import Pool
+from optseg.stimuli.lists.quality.comparison import Comparison
+from optseg.stimuli.lists.quality.findings import Findings
+from optseg.stimuli.lists.report import render_page
+from optseg.stimuli.lists.reporting.properties_table import properties_table
 from optseg.stimuli.lists.roles import MATCHED
-from optseg.stimuli.lists.shortfalls import Shortfall, mismatches, oddities
-from optseg.stimuli.lists.sounds import sound_limit
+from optseg.stimuli.lists.shortfalls import Shortfall
 from optseg.stimuli.lists.spec import ListsSpec
-from optseg.stimuli.lists.summary import summary
-from optseg.stimuli.lists.unmatched import Unmatched, find_unmatched
-from optseg.stimuli.lists.wording import Wording
+from optseg.stimuli.lists.summary import format_summary
+from optseg.stimuli.lists.unmatched import UnmatchedGaps, find_unmatched_gaps
 
 
 @dataclass(repr=False, eq=False)
@@ -76,7 +73,7 @@ class Lists(Result):
         "left_out": "left_out.csv",
         "changes": "changes.csv",
     }
-    columns: ClassVar = paper.COLUMNS
+    columns: ClassVar = COLUMNS_BY_FILE
     plural = "lists"
 
     items: pd.DataFrame
@@ -91,229 +88,173 @@ class Lists(Result):
     changes: pd.DataFrame | None = None
 
     def __post_init__(self) -> None:
+        """Set the kind of folder to save: "check" for lists that were made elsewhere."""
         vars(self)["kind"] = "check" if self.spec is None else "lists"
 
     @cached_property
     def warnings(self) -> list[str]:
-        return [own.warning for own in self.shortfalls]
+        """Return a warning for each way in which the lists fail to match."""
+        return [shortfall.warning for shortfall in self.shortfalls]
 
     @cached_property
-    def unmatched(self) -> Unmatched | None:
-        """The gaps on other features. They take a moment to measure, and so wait until needed."""
-        return find_unmatched(self.pool, self.comparison, self.spec)
+    def unmatched(self) -> UnmatchedGaps | None:
+        """Return the gaps on the features that were not matched, or None if there are no others.
+
+        They take a moment to measure, and so wait until needed.
+        """
+        return find_unmatched_gaps(self.pool, self.comparison, self.spec)
 
     @property
-    def confounded(self) -> Unmatched | None:
-        """The same, if conditions differ by much."""
-        found = self.unmatched if self.pool.factors else None
-        return found if found and found.features else None
+    def _confounding_gaps(self) -> UnmatchedGaps | None:
+        """Return the unmatched gaps if there is a contrast and one of them is large, or None."""
+        if self.pool.factors and self.unmatched and self.unmatched.features:
+            return self.unmatched
+        return None
 
     @cached_property
     def confounds(self) -> pd.DataFrame | None:
-        return None if (found := self.confounded) is None else found.large.drop(columns="role")
+        """Return the conditions' large gaps on features that were not matched, or None."""
+        gaps = self._confounding_gaps
+        return None if gaps is None else gaps.large_gaps.drop(columns="role")
 
     @cached_property
     def left_out(self) -> pd.DataFrame:
-        spare = pd.Series("not chosen", self.pool.rows[self.comparison.cell < 0], object)
-        reasons = pd.concat([*self.pool.left_out, spare]).sort_index()
+        """Return each item that is in no list, with the reason in the column `left_out`."""
+        not_chosen = pd.Series("not chosen", self.pool.rows[~self.comparison.is_chosen], object)
+        reasons = pd.concat([*self.pool.left_out, not_chosen]).sort_index()
         ids = self.pool.items.ids[reasons.index]
         return pd.DataFrame({self.pool.items.id: ids, "left_out": reasons}).reset_index(drop=True)
 
+    def findings(self) -> Findings:
+        """Return the record from which the summary, the page and the text for a paper are made."""
+        return Findings(
+            items=self.items,
+            balance=self.balance,
+            changes=self.changes,
+            spec=self.spec,
+            seed=self.seed,
+            inputs=self.inputs,
+            pool=self.pool,
+            comparison=self.comparison,
+            shortfalls=self.shortfalls,
+            extremes=self.extremes,
+            confounds=self._confounding_gaps,
+            describe_column=partial(self.describe, "items.csv"),
+        )
+
     def as_table(self) -> Table:
+        """Return the items as a table for a later step, with the folder that its paths are in."""
         if self.loaded_from is not None:
             return read_table(self.loaded_from)
-        table, own = read_table(self.items), self.pool.items.table
-        return table if own is None else replace(table, folder=own.folder)
+        table = read_table(self.items)
+        source_table = self.pool.items.table
+        return table if source_table is None else replace(table, folder=source_table.folder)
 
     def summary(self) -> str:
-        return summary(self)
+        """Return the steps that led to the candidates, and the balance, for the terminal."""
+        return format_summary(self.findings())
 
     def report(self) -> str:
-        from optseg.stimuli.lists.report import report_page
-
-        return report_page(self, self.with_map)
+        """Return the HTML of report.html."""
+        return render_page(self.findings(), self.unmatched, self.warnings, self.with_map)
 
     def journal_table(self) -> JournalTable:
-        return paper.journal_table(self)
+        """Return the means and SDs by condition or list, for table.docx and table.xlsx."""
+        return properties_table(self.findings())
 
     def describe(self, file: str, column: str) -> Column | None:
+        """Return the codebook's entry for a column of a saved file, or None if there is none."""
         if file.startswith("conditions/"):
-            file, column = "items.csv", paper.exported_as(column, self.items.columns.tolist())
-        is_items = file == "items.csv" or (file, column) == ("left_out.csv", self.pool.items.id)
-        found = paper.describe_item(self, column) if is_items else None
-        found = found or super().describe(file, column)
-        if found is None or file != "items.csv" or self.spec is None:
-            return found
-        matched = MATCHED * (column in self.pool.weights and self.spec.method != "random")
-        return found._replace(meaning=found.meaning.removesuffix(MATCHED) + matched)
+            file = "items.csv"
+            column = exported_as(column, self.items.columns.tolist())
+        entry = None
+        if file == "items.csv" or (file == "left_out.csv" and column == self.pool.items.id):
+            entry = describe_item_column(column, self.pool, self.spec, self.inputs)
+        entry = entry or super().describe(file, column)
+        if entry is None or file != "items.csv" or self.spec is None:
+            return entry
+        # The entry may come from earlier lists, which were matched on other features.
+        meaning = entry.meaning.removesuffix(MATCHED)
+        if column in self.pool.weights and self.spec.method != "random":
+            meaning += MATCHED
+        return entry._replace(meaning=meaning)
 
     def fingerprint(self) -> str:
+        """Return a hash of which items are in which lists, or of the table of a check."""
         return super().fingerprint() if self.spec is None else assignment_hash(self.items)
 
     def data(self) -> dict[str, str]:
-        pool, hashes = self.pool, super().data()
+        """Return the hash or version of each table, source and model behind the lists, by name."""
+        pool = self.pool
+        hashes = super().data()
         if pool.vectors is not None:
             hashes["vectors"] = pool.vectors.sha256
         if pool.items.pictures is not None:
             hashes["pictures"] = pool.items.pictures.sha256()
         hashes |= {Path(name).name: pretrained.identity(name) for name in pool.items.models_used}
-        if pool.items.table is None:
-            hashes["pool"] = pool_identity(pool)
+        if pool.is_built_in:
+            hashes["pool"] = built_in_pool_hash(pool.items.language)
         return identities(pool.sources) | hashes
 
     def changes_since(self, stored: dict[str, str]) -> list[str]:
-        # A recipe without the pool's identity is from before there was one, and so is its pool.
-        is_new = self.pool.items.table is None and stored.get("pool") != pool_identity(self.pool)
-        others = super().changes_since({k: v for k, v in stored.items() if k != "pool"})
-        return ["the built-in pool has changed"] * is_new + others
+        """Return a phrase for each source whose hash differs from a recipe's `stored` one."""
+        other_hashes = {name: value for name, value in stored.items() if name != "pool"}
+        changes = super().changes_since(other_hashes)
+        # A recipe without the pool's hash is from before there was one, and so is its pool.
+        language = self.pool.items.language
+        if self.pool.is_built_in and stored.get("pool") != built_in_pool_hash(language):
+            return ["the built-in pool has changed", *changes]
+        return changes
 
     def write(self, folder: Path) -> None:
-        items, shown, pictures = self.items, self.items, self.pool.items.pictures
+        """Write the tables and, for new lists, PsychoPy's conditions files with any pictures."""
+        items = self.items
+        items_for_psychopy = self.items
+        pictures = self.pool.items.pictures
         if self.spec is not None and pictures is not None:
             rows = self.pool.rows[pd.Index(self.pool.ids).get_indexer(items.iloc[:, 0])]
             copies = pictures.copy(rows, folder / "conditions")
             items = items.assign(**{FILE_COLUMN: "conditions/" + copies})
-            shown = _with_copies(shown, pictures, copies)
+            items_for_psychopy = _with_paths_of_copies(self.items, pictures, copies)
         write_table(items, folder / "items.csv")
         write_table(self.balance, folder / "balance.csv")
         if self.confounds is not None:
             write_table(self.confounds, folder / "confounds.csv")
         if self.changes is not None:
             write_table(self.changes, folder / "changes.csv")
-        if self.pool.items.table is not None and len(self.left_out):
+        if not self.pool.is_built_in and len(self.left_out):
             write_table(self.left_out, folder / "left_out.csv")
         if self.spec is not None:
-            conditions.write_conditions(shown, self.spec.rotate, folder / "conditions")
+            write_conditions(items_for_psychopy, self.spec.rotate, folder / "conditions")
 
     def save(self, folder: PathLike, *, overwrite: bool = False, map: bool = False) -> Path:
         """Write the tables, the report, the recipe and PsychoPy's files, and return the folder.
 
         `map` adds a UMAP map of the items to the report, which takes about a minute.
         """
-        if map and self.loaded_from is not None:
+        if not map:
+            return super().save(folder, overwrite=overwrite)
+        if self.loaded_from is not None:
             raise OptsegError("Loaded lists keep their report. For a map, repeat their recipe.")
-        saved = copy(self) if map else self
-        saved.with_map |= map
-        return Result.save(saved, folder, overwrite=overwrite)
-
-    @classmethod
-    def from_folder(cls, folder: Path, kind: str) -> Result:
-        lists = super().from_folder(folder, kind)
-        if lists.seed is None and (path := folder / "recipe.toml").is_file():  # of 0.1.0 or 0.2.0
-            lists.seed = read_toml(path, Recipe, FORMAT).settings.get("seed")
-        return lists
+        with_map = copy(self)
+        with_map.with_map = True
+        return with_map.save(folder, overwrite=overwrite)
 
 
 def assignment_hash(items: pd.DataFrame) -> str:
-    """The same for the same items in the same lists and conditions."""
-    columns = [items.columns[0], "list", *(["condition"] if "condition" in items else [])]
+    """Return a hash of which items are in which list and condition, whatever the rows' order."""
+    columns = [items.columns[0], "list"]
+    if "condition" in items:
+        columns.append("condition")
     lines = sorted("\t".join(map(str, row)) for row in items[columns].to_numpy().tolist())
     return hashlib.sha256("\n".join(lines).encode()).hexdigest()[:16]
 
 
-def _with_copies(items: pd.DataFrame, pictures: Pictures, copies: pd.Series) -> pd.DataFrame:
-    """For PsychoPy, the column that the user knows as the pictures' names the copies."""
-    items = items.drop(columns=FILE_COLUMN, errors="ignore")
-    is_ours = pictures.column == FILE_COLUMN and is_picture(items.iat[0, 0])
-    return items.assign(**{items.columns[0] if is_ours else pictures.column: copies})
-
-
-def comparison_of(pool: Pool, spec: ListsSpec, labels: np.ndarray) -> Comparison:
-    condition, names = pool.conditions(), pool.condition_names
-    numeric_factors = [factor.feature for factor in pool.factors if factor.is_numeric]
-    compared = [*pool.weights, *numeric_factors, *([pool.span] if pool.span else [])]
-    numbers = [str(number + 1) for number in range(spec.n_lists)]
-    if pool.factors and spec.n_lists > 1:
-        names = [f"{name}_{number}" for name in names for number in numbers]
-    return Comparison(
-        values=pd.DataFrame({name: pool.values(name) for name in compared}, pool.rows),
-        cell=np.where(labels < 0, -1, condition * spec.n_lists + labels),
-        names=names if pool.factors else numbers,
-        condition=condition,
-        levels={
-            factor.feature: np.repeat(levels, spec.n_lists)
-            for factor, levels in zip(pool.factors, pool.level_table.T, strict=True)
-            if factor.is_numeric
-        },
-        span=pool.span,
-        directions=pool.directions(),
-    )
-
-
-def lists_of(
-    pool: Pool, spec: ListsSpec, inputs: Inputs, labels: np.ndarray, partners: np.ndarray | None
-) -> Lists:
-    comparison = comparison_of(pool, spec, labels)
-    if (spec.method, spec.objective) == ("optimise", "distribution"):
-        pool.notes += passed_by(comparison, pool.ids)
-    items = _item_table(pool, spec, labels, partners)
-    pictures, table = pool.items.pictures, pool.items.table
-    # The conditions files name the copies, whatever the paths were.
-    shown = items.assign(**{pictures.column: ""}) if pictures else items
-    treatments = pd.DataFrame({"treatment": spec.rotate}, dtype=object)
-    pool.notes += conditions.export_notes(shown) + conditions.export_notes(treatments)
-    pool.notes += pictures.notes(pool.rows[labels >= 0]) if pictures else []
-    pool.notes += passed_over(table, pool.items.id, pictures) if table else []
-    return measured(items, pool, comparison, spec, inputs)
-
-
-def measured(
-    items: pd.DataFrame,
-    pool: Pool,
-    comparison: Comparison,
-    spec: ListsSpec | None,
-    inputs: Inputs,
-) -> Lists:
-    """The lists with their balance, and with all that it falls short in."""
-    balance = balance_table(comparison)
-    extremes = find_extremes(comparison, balance, pool.ids)
-    wording = Wording(pool, comparison)
-    shortfalls = mismatches(wording, balance, extremes)
-    shortfalls += oddities(wording) if pool.factors else []
-    pool.notes += pool.items.language_notes
-    reader, pictures = inputs.reader, pool.items.pictures
-    if pictures is not None:
-        reader.also_read += list(pictures.paths)
-        reader.picture_folder = inputs.items.folder if inputs.items else None
-    return Lists(
-        items, with_extremes(balance, extremes), pool, comparison, inputs, spec, shortfalls,
-        extremes, with_map=reader.spec.map, reader=reader, notes=pool.notes,
-    )  # fmt: skip
-
-
-def _item_table(
-    pool: Pool, spec: ListsSpec, labels: np.ndarray, partners: np.ndarray | None
+def _with_paths_of_copies(
+    items: pd.DataFrame, pictures: Pictures, copies: pd.Series
 ) -> pd.DataFrame:
-    condition = pool.conditions()
-    added = pd.DataFrame({"list": labels + 1}, pool.rows)
-    if pool.factors:
-        added["condition"] = np.array(pool.condition_names, object)[condition]
-    if len(pool.factors) > 1:
-        for factor, levels in zip(pool.factors, pool.level_table.T, strict=True):
-            names = np.array([level.name for level in factor.levels], object)
-            added[f"{factor.feature}_level"] = names[levels[condition]]
-    within = condition
-    if partners is not None:
-        partners = partners[np.lexsort((partners[:, 0], labels[partners[:, 0]]))]
-        yoke = np.zeros(len(labels), np.int64)
-        yoke[partners] = 1 + np.arange(len(partners))[:, None]
-        added["yoke"], within = yoke, yoke * len(pool.condition_names) + condition
-    order = np.lexsort((within, labels))
-    added = added.iloc[order[labels[order] >= 0]]
-
-    named = [*spec.tolerance, *spec.together, *spec.apart, *spec.one_per]
-    named = [rule for rule in named if sound_limit(pool, rule) is None]
-    shown = [*pool.weights, *(factor.feature for factor in pool.factors + pool.limits)]
-    shown += [pool.items.resolve(name) for name in named] + ([pool.span] if pool.span else [])
-    if spec.associations is not None:
-        shown.append(CUE)
-    pool.sources = pool.origin | pool.items.sources(shown)
-    frame = pool.items.frame(shown, added.index)
-    for name in set(pool.weights) - {pool.items.id}:  # even if they look like codes
-        if (values := pool.values(name)).dtype == float:
-            frame[name] = whole_if_possible(values[added.index])
-    taken = {*added.columns, *(["treatment"] if spec.rotate else [])}
-    renamed = kept_as(frame.columns, taken)
-    pool.notes += [f'Your column "{old}" is kept as "{new}".' for old, new in renamed.items()]
-    frame = frame.rename(columns=renamed)
-    return pd.concat([frame.iloc[:, :1], added, frame.iloc[:, 1:]], axis=1).reset_index(drop=True)
+    """Return the items for PsychoPy, with the user's column of pictures naming their `copies`."""
+    items = items.drop(columns=FILE_COLUMN, errors="ignore")
+    are_ids_the_pictures = pictures.column == FILE_COLUMN and is_picture(items.iat[0, 0])
+    column = items.columns[0] if are_ids_the_pictures else pictures.column
+    return items.assign(**{column: copies})

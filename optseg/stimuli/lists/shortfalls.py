@@ -1,163 +1,197 @@
-"""Where the lists fall short of a match, in words for the user and in words for a paper."""
+"""Where the lists fall short of a match, each with its warning for the user."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from optseg.core.errors import counted, listing
+from optseg.core.errors import counted, listing, quoted
 from optseg.core.spelling import option
 from optseg.engine.gaps import spread
 from optseg.engine.tails import is_long_tailed
-from optseg.files.report.prose import proportion
-from optseg.stimuli.lists.balance import MISSING, Comparison, figure, gap_text
-from optseg.stimuli.lists.extremes import Extremes, named, widening
+from optseg.stimuli.lists.balance import (
+    MISSING_CATEGORY,
+    BalanceRow,
+    figure,
+    gap_text,
+    lowest_and_highest_cells,
+)
+from optseg.stimuli.lists.extremes import (
+    Extremes,
+    list_ids_with_values,
+    values_preventing_equal_sds,
+)
 from optseg.stimuli.lists.pool import MEANING
-from optseg.stimuli.lists.wording import Wording
-from optseg.stimuli.prose_names import level_in_prose
+from optseg.stimuli.lists.quality.comparison import Comparison
 
 # Gaps above these are called out. A tenth of an SD is the usual bound for matched groups.
-LARGE_MEAN_GAP, LARGE_SD_GAP, LARGE_KS_GAP = 0.1, 0.2, 0.25
-LARGE_SHARE, LARGE_SPAN_CORRELATION = 0.1, 0.1
+LARGE_MEAN_GAP = 0.1
+LARGE_SD_GAP = 0.2
+LARGE_KS_GAP = 0.25
+LARGE_SHARE_GAP = 0.1
+LARGE_SPAN_CORRELATION = 0.1
+MIN_CHOSEN_TO_JUDGE_TYPICALITY = 20
+
+
+class PoorOverlap(NamedTuple):
+    """The figures, as text, that show how little the conditions overlap on a feature."""
+
+    condition_means: str  # such as "from 2.10 to 4.30"
+    chosen: str  # such as "M = 3.20, SD = 0.15"
+    candidates: str
 
 
 @dataclass(frozen=True)
 class Shortfall:
+    """One way in which the lists fail to match, with the facts that the methods paragraph needs."""
+
+    kind: Literal[
+        "uneven_category",
+        "extreme_items",
+        "no_values",
+        "large_gaps",
+        "span_correlation",
+        "poor_overlap",
+    ]
+    feature: str
     warning: str
-    sentence: str  # for the methods paragraph
-    feature: str | None = None  # the feature whose gaps it gives
+    row: BalanceRow = field(default_factory=dict)  # for every kind but "poor_overlap"
+    items_to_blame: str = ""  # their ids and values, if a few items are the cause
+    extremes: Extremes | None = None
+    overlap: PoorOverlap | None = None
+
+    @property
+    def is_about_gaps(self) -> bool:
+        """Return whether this concerns the mean, SD or KS gap of a numeric feature."""
+        return self.kind in ("extreme_items", "no_values", "large_gaps")
 
 
-def mismatches(
-    wording: Wording, balance: pd.DataFrame, extremes: list[Extremes]
+def find_mismatches(
+    comparison: Comparison, balance: pd.DataFrame, all_extremes: list[Extremes], ids: pd.Series
 ) -> list[Shortfall]:
-    """Each feature on which the cells do not match."""
-    comparison = wording.comparison
-    found: list[Shortfall] = []
-    extreme = {own.feature: own for own in extremes}
+    """Return a shortfall for each large gap, and large correlation with the span, in `balance`."""
+    shortfalls: list[Shortfall] = []
+    extremes_by_feature = {extremes.feature: extremes for extremes in all_extremes}
     for row in balance.to_dict("records"):
-        name = row["feature"]
+        feature = row["feature"]
         if row["category"]:
-            found += _uneven(wording, row)
+            shortfalls += _category_shortfalls(comparison, row)
         elif row["role"] == MEANING:
             continue
-        elif name in extreme:
-            found.append(_spoilt(wording, row, extreme[name]))
+        elif feature in extremes_by_feature:
+            shortfalls.append(_extremes_shortfall(row, extremes_by_feature[feature]))
         elif len(comparison.names) > 1:
-            found += _unequal(wording, row)
-        if abs(r := row.get("span_correlation", 0)) > LARGE_SPAN_CORRELATION:
-            span = comparison.span
-            both = wording.features([name, str(span)])
-            sentence = f"A correlation of r = {proportion(r)} remained between {both}."
-            found.append(Shortfall(f"{name} correlates with {span}: r = {r:.2f}.", sentence))
-    return found
+            shortfalls += _numeric_shortfalls(comparison, row, ids)
+        r = row.get("span_correlation", 0)
+        if abs(r) > LARGE_SPAN_CORRELATION:
+            warning = f"{feature} correlates with {comparison.span}: r = {r:.2f}."
+            shortfalls.append(Shortfall("span_correlation", feature, warning, row))
+    return shortfalls
 
 
-def _smallest(comparison: Comparison) -> int:
-    return min(map(len, comparison.members()))
-
-
-def _uneven(wording: Wording, row: dict) -> Iterator[Shortfall]:
-    if row["difference"] > max(LARGE_SHARE, 1.5 / _smallest(wording.comparison)):
-        name, by = row["feature"], f"{100 * row['difference']:.0f} percentage points"
-        what = "missing values" if row["category"] == MISSING else f'"{row["category"]}"'
-        in_prose = wording.feature(name)
-        share = what
-        if row["category"] != MISSING:
-            share = f"items that were “{level_in_prose(row['category'], in_prose)}”"
-        yield Shortfall(
-            f"Not matched on {name}: the share of {what} differs by {by}.",
-            f"They were not matched on {in_prose}: the share of {share} differed by {by}.",
+def _category_shortfalls(comparison: Comparison, row: BalanceRow) -> Iterator[Shortfall]:
+    """Yield a shortfall if the cells' shares of a category differ by over 10% and 1.5 items."""
+    if row["difference"] > max(LARGE_SHARE_GAP, 1.5 / min(comparison.cell_sizes)):
+        is_missing = row["category"] == MISSING_CATEGORY
+        category = "missing values" if is_missing else quoted(row["category"])
+        warning = (
+            f"Not matched on {row['feature']}: the share of {category} differs by "
+            f"{100 * row['difference']:.0f} percentage points."
         )
+        yield Shortfall("uneven_category", row["feature"], warning, row)
 
 
-def _all_gaps(row: dict) -> str:
-    return (
-        f"means differed by {gap_text(row['mean_gap'])} SD and SDs by {gap_text(row['sd_gap'])} "
-        f"SD, with a Kolmogorov-Smirnov distance of {gap_text(row['ks_gap'])}"
+def _extremes_shortfall(row: BalanceRow, extremes: Extremes) -> Shortfall:
+    """Return the shortfall of a feature whose extreme items rule out equal means and SDs."""
+    row_without = extremes.row_without
+    count = counted(len(extremes.values), "extreme item")
+    pronoun = "it" if len(extremes.values) == 1 else "them"
+    items = list_ids_with_values(extremes.values)
+    warning = (
+        f"Lists of one shape cannot have equal means and SDs of {extremes.feature}, because of "
+        f"{count}: {items}. The mean gap is {gap_text(row['mean_gap'])} with {pronoun} and "
+        f"{gap_text(row_without['mean_gap'])} without; the SD gap is {gap_text(row['sd_gap'])} and "
+        f"{gap_text(row_without['sd_gap'])}. To leave {pronoun} out, use {option('where')} or "
+        f"{option('exclude')}."
     )
+    return Shortfall("extreme_items", extremes.feature, warning, row, items, extremes)
 
 
-def _spoilt(wording: Wording, row: dict, extremes: Extremes) -> Shortfall:
-    name, rest, count = extremes.feature, extremes.without, len(extremes.values)
-    them, items = "it" if count == 1 else "them", counted(count, "extreme item")
-    scales = f"{figure(rest['pool_sd'])}, against {figure(row['pool_sd'])} with {them}"
-    return Shortfall(
-        f"Lists of one shape cannot have equal means and SDs of {name}, because of {items}: "
-        f"{extremes.named}. The mean gap is {gap_text(row['mean_gap'])} with {them} and "
-        f"{gap_text(rest['mean_gap'])} without; the SD gap is {gap_text(row['sd_gap'])} and "
-        f"{gap_text(rest['sd_gap'])}. To leave {them} out, use {option('where')} or "
-        f"{option('exclude')}.",
-        f"Equal means and SDs of {wording.feature(name)} could not be combined with equal "
-        f"distributions, because of {items}: {extremes.named}. "
-        f"With {them}, {_all_gaps(row)}. Without {them}, "
-        f"{_all_gaps(rest)} (the unit is then the SD of the other items: {scales}).",
-        name,
-    )
-
-
-def _unequal(wording: Wording, row: dict) -> Iterator[Shortfall]:
-    comparison, ids = wording.comparison, wording.pool.ids
-    name, smallest = row["feature"], _smallest(comparison)
+def _numeric_shortfalls(
+    comparison: Comparison, row: BalanceRow, ids: pd.Series
+) -> Iterator[Shortfall]:
+    """Yield a shortfall if a numeric feature has a large gap, or has no value in some cell."""
+    feature = row["feature"]
     if np.isnan(row["mean_gap"]) and row["role"] == "matched":
-        yield Shortfall(
-            f"Not matched on {name}: one of the lists has no value of it at all.",
-            f"They could not be compared on {wording.feature(name)}, because one had no "
-            "value of it.",
-            name,
-        )
-    within = " within a level" * (row["role"] == "contrast")
-    faults, cause = [], ""
+        warning = f"Not matched on {feature}: one of the lists has no value of it at all."
+        yield Shortfall("no_values", feature, warning, row)
+    is_contrast = row["role"] == "contrast"
+    smallest_cell = min(comparison.cell_sizes)
+    faults = []
+    items_to_blame = ""
     if row["mean_gap"] > LARGE_MEAN_GAP:
-        where = within or f" ({comparison.ends(row)})"
-        faults.append(f"means differ by {gap_text(row['mean_gap'])} SD{where}")
-    if row["sd_gap"] > LARGE_SD_GAP and smallest > 2:
+        where = "within a level"
+        if not is_contrast:
+            where = f"({lowest_and_highest_cells(row, comparison, comparison.cell_labels)})"
+        faults.append(f"means differ by {gap_text(row['mean_gap'])} SD {where}")
+    if row["sd_gap"] > LARGE_SD_GAP and smallest_cell > 2:
         faults.append(f"SDs differ by {gap_text(row['sd_gap'])} of the pool's")
-        if not within and len(far := widening(comparison, name, ids)):
-            cause = f" Equal SDs would need unequal shapes, because of {named(far)}."
-    if row["ks_gap"] > max(LARGE_KS_GAP, 2.5 / smallest):
+        if not is_contrast:
+            values = values_preventing_equal_sds(comparison, feature, ids)
+            items_to_blame = list_ids_with_values(values)
+    if row["ks_gap"] > max(LARGE_KS_GAP, 2.5 / smallest_cell):
         faults.append(f"its distributions differ in shape (KS gap {gap_text(row['ks_gap'])})")
     if faults:
-        ends = ""
-        if not within and row["mean_gap"] > LARGE_MEAN_GAP:
-            ends = f" The means were {wording.ends(row)}."
-        how = "not" if row["mean_gap"] > LARGE_MEAN_GAP else "only partly"
-        yield Shortfall(
-            f"Not matched on {name}: {listing(faults)}.{cause}",
-            f"They were {how} matched on {wording.feature(name)}{within}: "
-            f"{_all_gaps(row)}.{ends}{cause}",
-            name,
+        warning = f"Not matched on {feature}: {listing(faults)}."
+        if items_to_blame:
+            warning += f" Equal SDs would need unequal shapes, because of {items_to_blame}."
+        yield Shortfall("large_gaps", feature, warning, row, items_to_blame)
+
+
+def find_poor_overlaps(comparison: Comparison) -> list[Shortfall]:
+    """Return a shortfall for each matched feature on which the chosen items are untypical.
+
+    Conditions that barely overlap can be matched only by choosing unusual items.
+    """
+    if comparison.is_chosen.sum() < MIN_CHOSEN_TO_JUDGE_TYPICALITY:
+        return []
+    shortfalls = []
+    for feature, values in comparison.values.select_dtypes(float).items():
+        if comparison.role_of(feature) != "matched" or not _is_choice_untypical(comparison, values):
+            continue
+        means = values.groupby(comparison.condition).mean()
+        overlap = PoorOverlap(
+            condition_means=f"from {figure(means.min())} to {figure(means.max())}",
+            chosen=_format_mean_and_sd(values[comparison.is_chosen]),
+            candidates=_format_mean_and_sd(values),
         )
+        warning = (
+            f"The conditions hardly overlap on {feature}, so they cannot be matched on it with "
+            f"typical items. The candidates' means run {overlap.condition_means}. The chosen items "
+            f"have {overlap.chosen}, and all candidates have {overlap.candidates}."
+        )
+        shortfalls.append(Shortfall("poor_overlap", feature, warning, overlap=overlap))
+    return shortfalls
 
 
-def oddities(wording: Wording) -> list[Shortfall]:
-    """Conditions that barely overlap can be matched only by choosing unusual items."""
-    comparison = wording.comparison
-    found, is_chosen = [], comparison.cell >= 0
-    for name, column in comparison.values.select_dtypes(float).items():
-        if comparison.role(name) != "matched" or is_chosen.sum() < 20:
-            continue
-        # A long tail's SD rests on items that typical lists do not have.
-        judged = column.rank() if is_long_tailed(column.to_numpy()) else column
-        if (pool_sd := spread(judged.to_numpy())) == 0:
-            continue
-        chosen_means = judged[is_chosen].groupby(comparison.condition[is_chosen]).mean()
-        shift = chosen_means - judged.groupby(comparison.condition).mean()
-        if judged[is_chosen].std() < 0.6 * pool_sd or shift.abs().max() > 0.75 * pool_sd:
-            means, chosen = column.groupby(comparison.condition).mean(), column[is_chosen]
-            run = f"from {figure(means.min())} to {figure(means.max())}"
-            own = f"M = {figure(chosen.mean())}, SD = {figure(chosen.std())}"
-            whole = f"M = {figure(column.mean())}, SD = {figure(column.std())}"
-            warning = (
-                f"The conditions hardly overlap on {name}, so they cannot be matched on it with "
-                f"typical items. The candidates' means run {run}. The chosen items have {own}, "
-                f"and all candidates have {whole}."
-            )
-            sentence = (
-                f"Because the conditions' candidates overlapped little in {wording.feature(name)} "
-                f"(their means ran {run}), the chosen items ({own}) were not typical of the "
-                f"candidates ({whole})."
-            )
-            found.append(Shortfall(warning, sentence))
-    return found
+def _is_choice_untypical(comparison: Comparison, values: pd.Series) -> bool:
+    """Return whether the chosen values have under 0.6 of the pool's SD, or lie far from its means.
+
+    Far is over 0.75 SD from the mean of the candidates of some condition.
+    """
+    if is_long_tailed(values.to_numpy()):
+        values = values.rank()  # a long tail's SD rests on items that typical lists do not have
+    pool_sd = spread(values.to_numpy())
+    if pool_sd == 0:
+        return False
+    chosen = values[comparison.is_chosen]
+    chosen_means = chosen.groupby(comparison.condition[comparison.is_chosen]).mean()
+    shifts = chosen_means - values.groupby(comparison.condition).mean()
+    return bool(chosen.std() < 0.6 * pool_sd or shifts.abs().max() > 0.75 * pool_sd)
+
+
+def _format_mean_and_sd(values: pd.Series) -> str:
+    """Write the values' mean and SD as "M = 3.20, SD = 0.15"."""
+    return f"M = {figure(values.mean())}, SD = {figure(values.std())}"

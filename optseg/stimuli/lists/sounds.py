@@ -1,7 +1,10 @@
-"""Keep words that sound alike out of one list."""
+"""Keep words that sound alike out of one list, by a rule such as "sound" or "prime.sound:0.2"."""
+
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+import scipy
 
 from optseg.core.arguments import number
 from optseg.core.errors import OptsegError, listing
@@ -10,75 +13,105 @@ from optseg.engine.problem import Conflict
 from optseg.features.sources import SOURCES
 from optseg.features.spoken import ipa_beside, ipa_kind, transcribed
 from optseg.files.tables import name_key
+from optseg.phonology.distance import close_pairs
 from optseg.phonology.ipa import Word
-from optseg.stimuli.lists.pool import Pool, drop_absent
+from optseg.stimuli.lists.pool import Pool
 
-ONE_SOUND_IN_THREE = 0.34
-
-
-def _parts(rule: str) -> tuple[str, str, str]:
-    """Of "prime.sound:0.2": the column, the name and the distance."""
-    head, _, limit = rule.partition(":")
-    column, _, name = head.rpartition(".")
-    return column, name_key(name), limit
+DEFAULT_SOUND_DISTANCE = 0.34  # one sound in three
 
 
-def sound_limit(pool: Pool, rule: str) -> float | None:
-    """The distance in "sound" or "sound:0.2". None for any other rule, or a column of that name."""
-    _, name, limit = _parts(rule)
-    if name != "sound" or any(table.find(rule) for table in pool.items.tables):
+class _RuleParts(NamedTuple):
+    """The parts of a rule such as "prime.sound:0.2". One that is left out is ""."""
+
+    column: str
+    name: str
+    distance: str
+
+
+def _split_rule(rule: str) -> _RuleParts:
+    """Split "prime.sound:0.2" into the column "prime", the name "sound" and the distance "0.2"."""
+    before_colon, _, distance = rule.partition(":")
+    column, _, name = before_colon.rpartition(".")
+    return _RuleParts(column, name_key(name), distance)
+
+
+def sound_distance_limit(pool: Pool, rule: str) -> float | None:
+    """Return the distance up to which words sound alike, under the rule "sound" or "sound:0.2".
+
+    Return None for any other rule, and if the user has a column of that name.
+    """
+    parts = _split_rule(rule)
+    if parts.name != "sound" or any(table.find(rule) for table in pool.items.tables):
         return None
-    distance = number(limit, option("apart")) if limit else ONE_SOUND_IN_THREE
+    if not parts.distance:
+        return DEFAULT_SOUND_DISTANCE
+    distance = number(parts.distance, option("apart"))
     if not 0 <= distance < 1:
         raise OptsegError(f'In "{rule}", the distance must be from 0 to below 1.')
     return distance
 
 
-def _column(pool: Pool, rule: str) -> str | None:
-    """Where the sounds come from. None is the ids."""
+def _column_to_pronounce(pool: Pool, rule: str) -> str | None:
+    """Return the column of words or transcriptions that a rule compares, or None for the ids.
+
+    Refuse a rule that names no column, if there are several of transcriptions to choose from.
+    """
     items = pool.items
-    if named := _parts(rule)[0]:
-        if (table := items.table_with(column := items.resolve(named))) is None:
-            raise OptsegError(f'In "{rule}", "{named}" is not a column.')
+    named_column = _split_rule(rule).column
+    if named_column:
+        column = items.resolve(named_column)
+        table = items.table_with(column)
+        if table is None:
+            raise OptsegError(f'In "{rule}", "{named_column}" is not a column.')
         return ipa_beside(table, column)
-    columns = [column for table in items.tables for column in table.columns if ipa_kind(column)]
-    plain = [c for kind in ("segments", "ipa") for c in columns if name_key(c) == kind]
-    if len(columns) > 1 and not plain:
-        raise OptsegError(
-            f"Say which to keep apart: {listing((f'{c}.sound' for c in columns), last='or')}."
-        )
-    return next(iter(plain or columns), None)
+    ipa_columns = [name for table in items.tables for name in table.columns if ipa_kind(name)]
+    for plain_name in ("segments", "ipa"):
+        for column in ipa_columns:
+            if name_key(column) == plain_name:
+                return column
+    if len(ipa_columns) > 1:
+        choices = listing((f"{column}.sound" for column in ipa_columns), last="or")
+        raise OptsegError(f"Say which to keep apart: {choices}.")
+    return ipa_columns[0] if ipa_columns else None
 
 
-def _sounds(pool: Pool, rule: str) -> list[Word]:
-    column = _column(pool, rule)
+def _pronunciations(pool: Pool, rule: str) -> list[Word]:
+    """Return the sounds that a rule compares, for each candidate. An unknown word has none."""
+    column = _column_to_pronounce(pool, rule)
     texts = pool.ids if column is None else pool.items.texts(column)[pool.rows]
     column = column or pool.items.id
     return transcribed(texts, column, pool.items.measuring.language_of(column))
 
 
-def need_sounds(pool: Pool, rule: str) -> None:
-    absent = np.array([not word for word in _sounds(pool, rule)], bool)
-    if absent.any() and (pool.items.table is not None or absent.all()):
+def require_pronunciations(pool: Pool, rule: str) -> None:
+    """Drop built-in words that have no pronunciation, and refuse such items of the user's.
+
+    Also record in the pool where the pronunciations for this rule come from.
+    """
+    is_missing = np.array([not word for word in _pronunciations(pool, rule)], bool)
+    if is_missing.any() and (not pool.is_built_in or is_missing.all()):
         raise OptsegError(
-            f"{pool.items.lacking('pronunciation', pool.rows[absent])} To keep sounds apart, give "
-            f'every item a transcription in a column "ipa", here or in {option("norms")}.'
+            f"{pool.items.lacking('pronunciation', pool.rows[is_missing])} To keep sounds apart, "
+            f'give every item a transcription in a column "ipa", here or in {option("norms")}.'
         )
-    if not ipa_kind(column := _column(pool, rule) or pool.items.id):
-        known = pool.items.measuring.language_of(column).dictionary
-        pool.origin |= {source := known.source if known and known.as_ipa else "espeak"}
-        how = f"Words that are not between slashes were pronounced as in {SOURCES[source].title}."
-        pool.notes += [how] * (pool.items.table is not None)
-    drop_absent(pool, "pronunciation", absent)
+    column = _column_to_pronounce(pool, rule) or pool.items.id
+    if not ipa_kind(column):
+        dictionary = pool.items.measuring.language_of(column).dictionary
+        source = dictionary.source if dictionary and dictionary.as_ipa else "espeak"
+        pool.defining_sources.add(source)
+        if not pool.is_built_in:
+            title = SOURCES[source].title
+            pool.notes.append(f"Words that are not between slashes were pronounced as in {title}.")
+    pool.drop_missing("pronunciation", is_missing)
 
 
-def sound_conflict(pool: Pool, name: str, rule: str, limit: float, across_lists: bool) -> Conflict:
-    from scipy import sparse
-
-    from optseg.phonology.distance import close_pairs
-
-    words = _sounds(pool, rule)
-    pairs = close_pairs(words, None, limit)
-    links = sparse.csr_matrix((np.ones(len(pairs), bool), pairs.T), shape=(len(words),) * 2)
-    homophones = pd.factorize(pd.Series(words, dtype=object))[0]
-    return Conflict(name, homophones, across_lists, links + links.T)
+def sound_conflict(
+    pool: Pool, name: str, rule: str, max_distance: float, across_lists: bool
+) -> Conflict:
+    """Return the conflict, called `name`, between candidates that sound within `max_distance`."""
+    words = _pronunciations(pool, rule)
+    pairs = close_pairs(words, None, max_distance)
+    entries = np.ones(len(pairs), bool), pairs.T
+    links = scipy.sparse.csr_matrix(entries, shape=(len(words), len(words)))
+    homophone_codes = pd.factorize(pd.Series(words, dtype=object))[0]
+    return Conflict(name, homophone_codes, across_lists, links + links.T)

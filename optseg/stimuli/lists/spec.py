@@ -32,54 +32,75 @@ from optseg.core.spec import (
 )
 from optseg.core.spelling import option
 from optseg.languages.spec import CROSS_LANGUAGE, LANGUAGE, LEXICON, Languages
-from optseg.stimuli.lists.refusals import refuse_contradictions
 from optseg.stimuli.primes.spec import ASSOCIATION_COLUMNS
 
-MOST_LISTS = 1000
+MAX_LISTS = 1000
+MIN_WEIGHT = 0.001
+MAX_WEIGHT = 1000
 
 
-def _weights(match: Any, within: str, unstated: float | None = 1) -> dict[str, float | None]:
-    """ "frequency:2,arousal" as {"frequency": 2, "arousal": 1}."""
+def _read_weights(
+    match: Any, option_name: str, default_weight: float | None = 1
+) -> dict[str, float | None]:
+    """Read features with weights: "frequency:2,arousal" is {"frequency": 2, "arousal": 1}.
+
+    A mapping is accepted too. `option_name` is for error messages.
+    """
     if isinstance(match, Mapping):
-        return {name: number(weight, within) for name, weight in match.items()}
+        return {name: number(weight, option_name) for name, weight in match.items()}
     weights: dict[str, float | None] = {}
     for part in split_numbered(match):
         name, colon, weight = part.rpartition(":")
-        if not (colon and is_number(weight.strip())):
-            name, weight = part, ""  # a column's name may hold a colon
-        if name.strip() in weights:
-            raise OptsegError(f'{within} names "{name.strip()}" twice.')
-        weights[name.strip()] = number(weight, within) if weight else unstated
+        if not (colon and is_number(weight.strip())):  # a column's name may hold a colon
+            name = part
+            weight = ""
+        name = name.strip()
+        if name in weights:
+            raise OptsegError(f'{option_name} names "{name}" twice.')
+        weights[name] = number(weight, option_name) if weight else default_weight
     return weights
 
 
-def _excluded(given: Any) -> Any:
-    """A list of texts holds the words themselves, and not the names of files."""
-    parts = [] if isinstance(given, str) else several(given)
-    return [parts] if parts and all(isinstance(part, str) for part in parts) else given
+def _read_added_weights(match: Any, option_name: str) -> dict[str, float | None]:
+    """Read features with weights, and give None to a feature that is named without a weight."""
+    return _read_weights(match, option_name, default_weight=None)
+
+
+def _read_sizes(sizes: Any, option_name: str) -> list[float]:
+    """Read the sizes of lists from a text such as "20,30", or from a sequence."""
+    return [number(size, option_name) for size in split_commas(sizes)]
+
+
+def _texts_as_one_table(value: Any) -> Any:
+    """Wrap a list of texts, so that it is read as one table of items and not as names of files.
+
+    Any other value is returned as it is.
+    """
+    parts = [] if isinstance(value, str) else several(value)
+    if parts and all(isinstance(part, str) for part in parts):
+        return [parts]
+    return value
 
 
 _WEIGHTS = Takes("str | Sequence[str] | Mapping[str, float]", str, "A,B:2", "commas")
-Weights = Annotated[dict[str, float], reading(_weights), _WEIGHTS]
+Weights = Annotated[dict[str, float], reading(_read_weights), _WEIGHTS]
 # A feature that is named again keeps its weight, unless another is given.
-AddedWeights = Annotated[
-    dict[str, float | None], reading(lambda given, within: _weights(given, within, None)), _WEIGHTS
-]
+AddedWeights = Annotated[dict[str, float | None], reading(_read_added_weights), _WEIGHTS]
 Sizes = Annotated[
     list[int],
-    reading(lambda given, within: [number(part, within) for part in split_commas(given)]),
+    reading(_read_sizes),
     Takes("str | Sequence[int]", str, "N,N", "commas"),
 ]
-Excluded = Annotated[
+ItemTables = Annotated[
     CopiedTables,
-    BeforeValidator(_excluded),
+    BeforeValidator(_texts_as_one_table),
     Takes("TableLike | Sequence[TableLike]", Path, "FILE", "repeats", "copy"),
 ]
 # Not split here, since a column's name may hold a comma.
 Columns = Annotated[Texts, Takes("str | Sequence[str]", str, "COLUMN", "commas")]
 Method = Annotated[
     Literal["optimise", "random", "greedy"],
-    BeforeValidator(lambda given: "optimise" if given == "optimize" else given),
+    BeforeValidator(lambda method: "optimise" if method == "optimize" else method),
 ]
 
 _MATCH = setting({}, "The features or columns to match. A colon gives one more weight: letters:2.")
@@ -128,7 +149,7 @@ class ListsSpec(Spec):
         "How many lists to make. Default: 2, but 1 for each condition, and 1 with a span.",
         name="lists",
         ge=1,
-        le=MOST_LISTS,
+        le=MAX_LISTS,
     )
     size: int | None = setting(
         None, "How many items each list has in each condition. Default: use every item.", ge=1
@@ -145,8 +166,8 @@ class ListsSpec(Spec):
         "feature cue_strength, which is at least 0.1 unless you give it a range.",
     )
     columns: NamedTexts = ASSOCIATION_COLUMNS
-    exclude: Excluded = _EXCLUDE
-    keep: Excluded = _KEEP
+    exclude: ItemTables = _EXCLUDE
+    keep: ItemTables = _KEEP
     language: Languages = LANGUAGE
     lexicon: CopiedTable = LEXICON
     cross_language: bool = CROSS_LANGUAGE
@@ -187,25 +208,121 @@ class ListsSpec(Spec):
     rematch: bool = setting(False, "")  # the design has changed, so others may go or move too
 
     @model_validator(mode="after")
-    def _settle(self) -> "ListsSpec":
-        """From here on `n_lists` is known, and `sizes` has a size for each list or is empty."""
+    def _fill_in_sizes(self) -> "ListsSpec":
+        """Work out `n_lists` and `sizes`, and refuse options that contradict each other.
+
+        Afterwards `sizes` has a size for each list, or is empty if every item is to be used.
+        """
         if self.size is not None and self.sizes:
             raise OptsegError(f"Give {option('size')} or {option('sizes')}, not both.")
-        usual = 1 if self.contrast or self.span else max(2, len(self.rotate))
-        n_lists = self.n_lists or len(self.sizes) or usual
-        if n_lists > MOST_LISTS:
-            raise OptsegError(f"That makes {n_lists:,} lists, and the most is {MOST_LISTS:,}.")
+        default_n_lists = 1 if self.contrast or self.span else max(2, len(self.rotate))
+        n_lists = self.n_lists or len(self.sizes) or default_n_lists
+        if n_lists > MAX_LISTS:
+            raise OptsegError(f"That makes {n_lists:,} lists, and the most is {MAX_LISTS:,}.")
         sizes = [self.size] * n_lists if self.size else self.sizes
         vars(self).update(n_lists=n_lists, size=None, sizes=sizes)
-        refuse_contradictions(self)
+        self.refuse_contradictions()
         return self
 
     @property
-    def names(self) -> list[str | None]:
-        """Of all the columns and features that are asked for."""
-        ruled = [rule.partition("=")[0] for rule in self.where + self.contrast]
-        grouped = [*self.together, *self.apart, *self.one_per, self.fixed]
-        return [self.id, *self.match, *ruled, self.span, *self.tolerance, *grouped, *self.pair]
+    def named_columns(self) -> list[str | None]:
+        """Return every column and feature that the options name. An unset option gives None."""
+        in_rules = [rule.partition("=")[0] for rule in self.where + self.contrast]
+        grouping = [*self.together, *self.apart, *self.one_per, self.fixed]
+        return [self.id, *self.match, *in_rules, self.span, *self.tolerance, *grouping, *self.pair]
+
+    def refuse_contradictions(self) -> None:
+        """Refuse options that cannot go together, whatever the pool holds."""
+        self._refuse_bad_matching()
+        self._refuse_bad_sizes()
+        self._refuse_incomplete_options()
+        self._refuse_bad_rotation()
+        self._refuse_unsuitable_method()
+
+    def _refuse_bad_matching(self) -> None:
+        """Refuse a weight that is out of range, two pools at once, and having nothing to match."""
+        for name, weight in self.match.items():
+            if not MIN_WEIGHT <= weight <= MAX_WEIGHT:
+                raise OptsegError(
+                    f'The weight of "{name}" is {weight:g}. Use one from {MIN_WEIGHT} to '
+                    f"{MAX_WEIGHT}."
+                )
+        if self.pool != "words" and self.items is not None:
+            raise OptsegError(f"Give your own items or {option('pool')}, not both.")
+        has_aim = self.match or self.contrast or self.span or self.vectors
+        if not has_aim and self.method != "random":
+            raise OptsegError(
+                f"Name the features to match, such as {option('match', 'frequency,phonemes')}. "
+                "`optseg features` lists those that are built in."
+            )
+
+    def _refuse_bad_sizes(self) -> None:
+        """Refuse sizes that do not fit the number of lists, and a built-in pool without a size."""
+        if self.sizes and len(self.sizes) != self.n_lists:
+            raise OptsegError(
+                f"{option('sizes')} gives {len(self.sizes)} sizes, but {option('n_lists')} is "
+                f"{self.n_lists}. Leave {option('n_lists')} out."
+            )
+        if any(size < 1 for size in self.sizes):
+            raise OptsegError("Each list needs a size of 1 or more.")
+        if not self.sizes and self.items is None:
+            raise OptsegError(f"Say how many words each list needs, such as {option('size', 100)}.")
+
+    def _refuse_incomplete_options(self) -> None:
+        """Refuse an option that lacks another one that it needs, and a negative tolerance."""
+        if self.id and self.items is None:
+            raise OptsegError(f"{option('id')} names a column of your own file, and none is given.")
+        if self.columns and self.associations is None:
+            raise OptsegError(f"{option('columns')} goes with {option('associations')}.")
+        if not self.sizes and (self.span or self.one_per):
+            choosing = option("span" if self.span else "one_per")
+            raise OptsegError(f"{choosing} chooses among the items, so it needs {option('size')}.")
+        if self.yoke and not self.contrast:
+            raise OptsegError(
+                f"{option('yoke')} pairs items across conditions, so it needs {option('contrast')}."
+            )
+        if self.tolerance and not self.yoke:
+            raise OptsegError(
+                f"{option('tolerance')} limits how partners differ, so it needs "
+                f"{option('yoke', True)}."
+            )
+        if not all(limit >= 0 for limit in self.tolerance.values()):
+            raise OptsegError("A tolerance cannot be negative.")
+
+    def _refuse_bad_rotation(self) -> None:
+        """Refuse treatments that cannot make a Latin square over the lists."""
+        n_treatments = len(self.rotate)
+        if n_treatments == 0:
+            return
+        if n_treatments < 2 or len(set(self.rotate)) < n_treatments:
+            raise OptsegError(
+                f"{option('rotate')} needs two or more different treatments, such as "
+                f"{option('rotate', 'image,no_image')}."
+            )
+        if self.n_lists % n_treatments:
+            raise OptsegError(
+                f"{option('rotate')} has {n_treatments} treatments, so the number of lists must be "
+                f"a multiple of {n_treatments}, and it is {self.n_lists}."
+            )
+
+    def _refuse_unsuitable_method(self) -> None:
+        """Refuse a method or an objective that cannot do what the other options ask for."""
+        if self.method != "optimise" and self.objective != "distribution":
+            raise OptsegError(
+                f"{option('method', self.method)} has no objective. Leave out {option('method')} "
+                f"or {option('objective')}."
+            )
+        can_span = self.method == "optimise" and self.objective not in ("diversity", "dispersion")
+        if self.span and not can_span:
+            raise OptsegError(
+                f"{option('span')} needs the default method, and the objective distribution, kplus "
+                "or variance."
+            )
+        if self.method == "greedy" and (self.contrast or self.together or self.apart):
+            raise OptsegError(
+                f"{option('method', 'greedy')} cannot do {option('contrast')}, "
+                f"{option('together')} or {option('apart')}. The default method can."
+            )
 
 
 class ReplaceSpec(Spec):
@@ -231,8 +348,8 @@ class ReplaceSpec(Spec):
     vectors: Model = _VECTORS
     where: Rules = _WHERE
     norms: CopiedTables = _NORMS
-    exclude: Excluded = _EXCLUDE
-    keep: Excluded = _KEEP
+    exclude: ItemTables = _EXCLUDE
+    keep: ItemTables = _KEEP
     sheet: Texts = SHEET
     encoding: Encoding = ENCODING
     seed: Seed = setting(None, "The seed for choosing new items. Default: that of the lists.")

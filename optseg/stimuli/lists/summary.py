@@ -1,126 +1,177 @@
-"""The lists' balance in a few lines, for the terminal."""
-
-from typing import TYPE_CHECKING
+"""The lists' balance in a few lines for the terminal, and the texts that the page shares."""
 
 import numpy as np
 
 from optseg.core.errors import counted, listing, remarks
 from optseg.core.spelling import option
 from optseg.files.report.decimals import decimals_for_sd
-from optseg.stimuli.lists.balance import GAPS, Comparison, figure, gap_text
-from optseg.stimuli.lists.pool import Pool
-from optseg.stimuli.lists.unmatched import Unmatched
+from optseg.stimuli.lists.balance import GAP_COLUMNS, BalanceRow, figure, gap_text
+from optseg.stimuli.lists.pool import format_steps
+from optseg.stimuli.lists.quality.comparison import Comparison
+from optseg.stimuli.lists.quality.findings import Findings
+from optseg.stimuli.lists.unmatched import UnmatchedGaps
 
-if TYPE_CHECKING:
-    from optseg.stimuli.lists.result import Lists
-
-MOST_CELLS_SHOWN, MOST_ROWS_SHOWN = 4, 30
-
-
-def cell_figures(row: dict, comparison: Comparison) -> list[str]:
-    """Each cell's mean (SD), count of a category, or mean cosine distance."""
-    means = [row[f"mean_{name}"] for name in comparison.names]
-    if row["category"]:
-        sizes = np.bincount(comparison.cell[comparison.cell >= 0])
-        return [str(round(share * size)) for share, size in zip(means, sizes, strict=True)]
-    if row["role"] == "meaning":
-        return [figure(mean, 4) for mean in means]
-    digits = max(2, decimals_for_sd(row["pool_sd"]))
-    sds = [figure(row[f"sd_{name}"], digits) for name in comparison.names]
-    return [figure(m, digits) + f" ({sd})" * bool(sd) for m, sd in zip(means, sds, strict=True)]
+MAX_CELLS_SHOWN = 4
+MAX_ROWS_SHOWN = 30
+_ROLE_SUFFIXES = {"contrast": " (contrast)", "span": " (span)", "meaning": " (cosine distance)"}
 
 
-def row_label(row: dict) -> str:
-    if row["category"]:
-        return f"{row['feature']}: {row['category']}"
-    if "left_aside" in row:
-        return f"{row['feature']} without {counted(row['left_aside'], 'extreme item')}"
-    tags = {"contrast": " (contrast)", "span": " (span)", "meaning": " (cosine distance)"}
-    return row["feature"] + tags.get(row["role"], "")
+def format_summary(findings: Findings) -> str:
+    """Return the steps that led to the candidates, the balance table and any confounds, as text."""
+    blocks = [
+        [format_steps(pool_steps(findings))],
+        [*_balance_table_lines(findings), _balance_caption(findings)],
+    ]
+    if findings.confounds:
+        warning = remarks([], [confound_warning(findings.confounds)])
+        blocks.append(warning + advice_on_closing_gaps(findings.confounds))
+    return "\n\n".join("\n".join(lines) for lines in blocks)
 
 
-def candidates(pool: Pool, comparison: Comparison) -> list[tuple[str, int]]:
-    counts = np.bincount(comparison.condition).tolist()
-    return list(zip(pool.condition_names, counts, strict=True)) if pool.factors else []
+def pool_steps(findings: Findings) -> list[tuple[str, int]]:
+    """Return each requirement with how many items it left, then each condition's candidates."""
+    pool = findings.pool
+    steps = list(pool.steps)
+    if pool.factors:
+        counts = np.bincount(findings.comparison.condition).tolist()
+        for name, count in zip(pool.condition_names, counts, strict=True):
+            steps.append((f"candidates for {name}", count))
+    return steps
 
 
-def balance_rows(lists: "Lists") -> list[dict]:
-    """The balance table's rows. A feature with extreme items gets a second one, without them."""
-    rest = {own.feature: own.without | {"left_aside": len(own.values)} for own in lists.extremes}
+def balance_rows(findings: Findings) -> list[BalanceRow]:
+    """Return the balance table's rows. A feature with extreme items gets a second, without them.
+
+    That second row has the further key "n_extreme_items".
+    """
+    rows_without = {
+        extremes.feature: extremes.row_without | {"n_extreme_items": len(extremes.values)}
+        for extremes in findings.extremes
+    }
     rows = []
-    for row in lists.balance.to_dict("records"):
-        is_spoilt = row["feature"] in rest and row["role"] == "matched" and not row["category"]
-        rows += [row, rest[row["feature"]]] if is_spoilt else [row]
+    for row in findings.balance.to_dict("records"):
+        rows.append(row)
+        if row["feature"] in rows_without and row["role"] == "matched" and not row["category"]:
+            rows.append(rows_without[row["feature"]])
     return rows
 
 
-def unit_of_gaps(lists: "Lists") -> str:
-    if lists.spec is not None:
+def row_label(row: BalanceRow) -> str:
+    """Return the heading of a balance row, such as "pos: noun" or "frequency (contrast)"."""
+    if row["category"]:
+        return f"{row['feature']}: {row['category']}"
+    if "n_extreme_items" in row:
+        return f"{row['feature']} without {counted(row['n_extreme_items'], 'extreme item')}"
+    return row["feature"] + _ROLE_SUFFIXES.get(row["role"], "")
+
+
+def format_cells(row: BalanceRow, comparison: Comparison) -> list[str]:
+    """Write a balance row for each cell: its "mean (SD)", category count or cosine distance."""
+    means = [row[f"mean_{name}"] for name in comparison.names]
+    if row["category"]:
+        shares_and_sizes = zip(means, comparison.cell_sizes, strict=True)
+        return [str(round(share * size)) for share, size in shares_and_sizes]
+    if row["role"] == "meaning":
+        return [figure(mean, 4) for mean in means]
+    decimals = max(2, decimals_for_sd(row["pool_sd"]))
+    texts = []
+    for name, mean in zip(comparison.names, means, strict=True):
+        text = figure(mean, decimals)
+        sd = figure(row[f"sd_{name}"], decimals)
+        texts.append(f"{text} ({sd})" if sd else text)
+    return texts
+
+
+def unit_of_gaps(findings: Findings) -> str:
+    """Return whose SD the gaps are measured in, such as "the pool", to follow "in SDs of"."""
+    if findings.spec is not None:
         return "the pool"
-    return "the pool, or else of all these items" if lists.comparison.scales else "all the items"
+    if findings.comparison.recorded_sds:
+        return "the pool, or else of all these items"
+    return "all the items"
 
 
-def differences(found: Unmatched) -> list[str]:
-    """Each feature with a large gap, and the size of that gap."""
-    sizes: dict[str, str] = {}
-    for row in sorted(found.rows, key=lambda row: row["difference"]):
-        points = f"{100 * row['difference']:.0f} percentage points"
-        sizes[row["feature"]] = points if row["category"] else f"{gap_text(row['mean_gap'])} SD"
-    return [f"{name} ({sizes[name]})" for name in found.features]
-
-
-def advice(found: Unmatched) -> list[str]:
-    """How to close the gaps. The options are a line of their own, to be copied."""
-    lines = []
-    if found.scarce:
-        lines.append(
-            f"To match on {listing(found.scarce, 999)}, lower {option('size')}. "
-            "Too few candidates have a value."
-        )
-    if found.match:
-        lines += ["To close the gaps, make the lists again with:", found.match]
-    return lines
-
-
-def confound_warning(found: Unmatched) -> str:
+def confound_warning(confounds: UnmatchedGaps) -> str:
+    """Return a warning that names each unmatched feature in which the conditions differ."""
+    largest_gaps: dict[str, str] = {}
+    for row in sorted(confounds.rows, key=lambda row: row["difference"]):
+        if row["category"]:
+            largest_gaps[row["feature"]] = f"{100 * row['difference']:.0f} percentage points"
+        else:
+            largest_gaps[row["feature"]] = f"{gap_text(row['mean_gap'])} SD"
+    differences = [f"{name} ({largest_gaps[name]})" for name in confounds.features]
     return (
-        f"The conditions also differ in {listing(differences(found), 999)}. An effect of the "
+        f"The conditions also differ in {listing(differences, 999)}. An effect of the "
         "contrast could be due to a difference that was not matched."
     )
 
 
-def _aligned(table: list[list[str]]) -> list[str]:
-    widths = [max(map(len, column)) for column in zip(*table, strict=True)]
+def advice_on_closing_gaps(unmatched: UnmatchedGaps) -> list[str]:
+    """Return lines on how to match on the unmatched features. The options get a line, to copy."""
+    lines = []
+    if unmatched.scarce_features:
+        lines.append(
+            f"To match on {listing(unmatched.scarce_features, 999)}, lower {option('size')}. "
+            "Too few candidates have a value."
+        )
+    if unmatched.suggested_options:
+        lines += ["To close the gaps, make the lists again with:", unmatched.suggested_options]
+    return lines
+
+
+def _balance_table_lines(findings: Findings) -> list[str]:
+    """Return the balance table as aligned lines. With over four cells, it has only the gaps."""
+    comparison = findings.comparison
+    shows_cells = len(comparison.names) <= MAX_CELLS_SHOWN
+    gap_headers = ["mean gap", "SD gap", "KS gap"]
+    if shows_cells:
+        table = [
+            ["", *comparison.cell_labels, *gap_headers],
+            [f"{findings.pool.noun}s", *map(str, comparison.cell_sizes), "", "", ""],
+        ]
+    else:
+        table = [["", *gap_headers]]
+    rows = balance_rows(findings)
+    for row in rows[:MAX_ROWS_SHOWN]:
+        cells = format_cells(row, comparison)
+        gaps = [gap_text(row[gap]) for gap in GAP_COLUMNS]
+        if shows_cells:
+            table.append([row_label(row), *cells, *gaps])
+        elif any(gaps):
+            table.append([row_label(row), *gaps])
+        else:
+            table.append([row_label(row), _format_range(cells), "", ""])
+    lines = _align_columns(table)
+    if len(rows) > MAX_ROWS_SHOWN:
+        lines.append(f"... and {len(rows) - MAX_ROWS_SHOWN} more rows in balance.csv")
+    return lines
+
+
+def _format_range(cells: list[str]) -> str:
+    """Write the lowest and highest of texts that start with a number, as "3 to 5" or just "3"."""
+    ordered = sorted(cells, key=lambda text: float(text.split()[0]) if text else 0)
+    return " to ".join(dict.fromkeys([ordered[0], ordered[-1]]))
+
+
+def _align_columns(table: list[list[str]]) -> list[str]:
+    """Return a table's rows as lines, with the first column aligned left and the others right."""
+    label_width, *widths = [max(map(len, column)) for column in zip(*table, strict=True)]
     return [
-        "  ".join([label.ljust(widths[0]), *map(str.rjust, cells, widths[1:])]).rstrip()
+        "  ".join([label.ljust(label_width), *map(str.rjust, cells, widths)]).rstrip()
         for label, *cells in table
     ]
 
 
-def _balance_lines(lists: "Lists") -> list[str]:
-    comparison, records = lists.comparison, balance_rows(lists)
-    shown = len(comparison.names) if len(comparison.names) <= MOST_CELLS_SHOWN else 0
-    headers = [comparison.label(cell) for cell in range(shown)] + ["mean gap", "SD gap", "KS gap"]
-    sizes = [str(len(own)) for own in comparison.members()]
-    rows = [[f"{lists.pool.noun}s", *sizes[:shown], "", "", ""]] * bool(shown)
-    for row in records[:MOST_ROWS_SHOWN]:
-        cells, gaps = cell_figures(row, comparison), [gap_text(row[gap]) for gap in GAPS]
-        if not shown and not any(gaps):
-            ordered = sorted(cells, key=lambda text: float(text.split()[0]) if text else 0)
-            gaps[0] = " to ".join(dict.fromkeys([ordered[0], ordered[-1]]))
-        rows.append([row_label(row), *cells[:shown], *gaps])
-    lines = _aligned([["", *headers], *rows])
-    if len(records) > MOST_ROWS_SHOWN:
-        lines.append(f"... and {len(records) - MOST_ROWS_SHOWN} more rows in balance.csv")
-    sized = "" if shown else f"{len(sizes)} lists of {' or '.join(sorted(set(sizes), key=int))}. "
-    rest = " (without extreme items, of the rest)" * bool(lists.extremes)
-    seed = f" Seed {lists.seed}." * (lists.seed is not None)
-    return [*lines, f"{sized}Mean (SD); gaps in SDs of {unit_of_gaps(lists)}{rest}.{seed}"]
-
-
-def summary(lists: "Lists") -> str:
-    pool, found = lists.pool, lists.confounded
-    counts = [f"{n:>9,}  candidates for {name}" for name, n in candidates(pool, lists.comparison)]
-    blocks = [[pool.history(), *counts], _balance_lines(lists)]
-    blocks += [remarks([], [confound_warning(found)]) + advice(found)] if found else []
-    return "\n\n".join("\n".join(block) for block in blocks if block)
+def _balance_caption(findings: Findings) -> str:
+    """Return the line under the balance table: its units, the seed, and any sizes that it omits."""
+    sizes = findings.comparison.cell_sizes
+    caption = ""
+    if len(sizes) > MAX_CELLS_SHOWN:
+        caption = f"{len(sizes)} lists of {' or '.join(map(str, sorted(set(sizes))))}. "
+    caption += f"Mean (SD); gaps in SDs of {unit_of_gaps(findings)}"
+    if findings.extremes:
+        caption += " (without extreme items, of the rest)"
+    caption += "."
+    if findings.seed is not None:
+        caption += f" Seed {findings.seed}."
+    return caption

@@ -14,208 +14,268 @@ from optseg.features.items import Items
 from optseg.features.pictures.copies import FILE_COLUMN
 from optseg.files import resources
 from optseg.files.tables import name_key
-from optseg.stimuli.lists.balance import MISSING, Comparison, balance_table
-from optseg.stimuli.lists.pool import FREQUENCIES, Pool, are_categories
-from optseg.stimuli.lists.shortfalls import LARGE_SHARE
+from optseg.stimuli.lists.balance import MISSING_CATEGORY, BalanceRow, balance_table
+from optseg.stimuli.lists.candidates.checks import are_categories
+from optseg.stimuli.lists.pool import FREQUENCIES, Pool
+from optseg.stimuli.lists.quality.comparison import Comparison
+from optseg.stimuli.lists.shortfalls import LARGE_SHARE_GAP
 from optseg.stimuli.lists.spec import ListsSpec
 
-LARGE_GAP = 0.2  # Cohen's "small" effect
+LARGE_UNMATCHED_GAP = 0.2  # Cohen's "small" effect
 # A feature whose ranks agree this well with a contrasted one is that feature on another scale.
-SAME_RANKS = 0.98
-# Neighbourhoods and pictures are slow to measure. Lists without a contrast are screened first,
-# with the SD of a sample and a margin for its error.
-MOST_ITEMS, MOST_CANDIDATES, POOL_SAMPLE, MARGIN = 3000, 40_000, 200, 0.8
-_SLOW = {"neighbours", "old20", "pld20"}
+MIN_RANK_CORRELATION_OF_RESCALING = 0.98
+# Neighbourhoods and pictures are slow to measure, so they are left out beyond these sizes.
+MAX_CHOSEN_ITEMS = 3000
+MAX_CANDIDATES = 40_000
+# Lists without a contrast are screened first, with the SD of a sample and a margin for its error.
+SCREENING_SAMPLE_SIZE = 200
+SCREENING_MARGIN = 0.8
+_SLOW_FEATURES = {"neighbours", "old20", "pld20"}
 _FREQUENCY_SCALES = FREQUENCIES | {"contextual_diversity"}
-_BOOKKEEPING = {"list", "condition", "yoke", FILE_COLUMN}
+_DESIGN_COLUMNS = {"list", "condition", "yoke", FILE_COLUMN}
 
 
 @dataclass
-class Unmatched:
-    """Between conditions if there is a contrast, and otherwise between lists."""
+class UnmatchedGaps:
+    """The gaps on other features: between conditions if there is a contrast, or between lists."""
 
     comparison: Comparison
-    large: pd.DataFrame  # rows of a balance table, the largest gaps first
+    large_gaps: pd.DataFrame  # rows of a balance table, the largest gaps first
     checked: list[str]
     unchecked: list[str] = field(default_factory=list)  # too slow, or too few items have a value
     rescalings: list[str] = field(default_factory=list)  # of a contrasted feature
-    match: str = ""  # the options that would close the gaps
-    scarce: list[str] = field(default_factory=list)  # too few candidates have a value to match on
+    suggested_options: str = ""  # that would close the gaps
+    # The features with large gaps of which too few candidates have a value to match on.
+    scarce_features: list[str] = field(default_factory=list)
 
     @property
     def features(self) -> list[str]:
-        return list(self.large["feature"].unique())
+        """Return the names of the features that have a large gap, the largest first."""
+        return list(self.large_gaps["feature"].unique())
 
     @property
-    def rows(self) -> list[dict]:
-        return self.large.to_dict("records")
+    def rows(self) -> list[BalanceRow]:
+        """Return the rows of `large_gaps`, each as a dictionary."""
+        return self.large_gaps.to_dict("records")
 
 
-def find_unmatched(pool: Pool, cells: Comparison, spec: ListsSpec | None) -> Unmatched | None:
-    """None if there is nothing to compare."""
-    groups = replace(cells, levels={}, span=None, directions=None)
+def find_unmatched_gaps(
+    pool: Pool, cells: Comparison, spec: ListsSpec | None
+) -> UnmatchedGaps | None:
+    """Compare the conditions, or else the lists, on every available feature that was not matched.
+
+    Return None if there is nothing to compare. With a `spec`, also suggest how to close the gaps.
+    """
+    groups = replace(cells, levels={}, span=None, unit_vectors=None)
     if pool.factors:
-        condition = np.where(cells.cell < 0, -1, cells.condition)
+        condition = np.where(cells.is_chosen, cells.condition, -1)
         groups = replace(groups, cell=condition, names=pool.condition_names)
-    if len(groups.names) < 2 or not (names := _at_hand(pool, groups, spec)):
+    if len(groups.names) < 2:
         return None
-    measured = {name: _measure(pool, groups, name) for name in names}
-    values = pd.DataFrame({n: v for n, v in measured.items() if v is not None}, pool.rows)
-    rescalings = _rescalings(pool, values)
+    names = _features_to_check(pool, groups, spec)
+    if not names:
+        return None
+    measured = {name: _values_to_compare(pool, groups, name) for name in names}
+    unchecked = [name for name in names if measured[name] is None]
+    usable = {name: column for name, column in measured.items() if column is not None}
+    values = pd.DataFrame(usable, pool.rows)
+    rescalings = _rescalings_of_contrasts(pool, values)
     values = values.drop(columns=rescalings)
     groups = replace(groups, values=values.dropna(axis=1, how="all"))
     table = balance_table(groups)
-    is_category = (table["category"] != "") & (table["category"] != MISSING)
-    large = table[
-        (table["mean_gap"] > LARGE_GAP) | is_category & (table["difference"] > LARGE_SHARE)
-    ]
-    large = large.sort_values("mean_gap", ascending=False, kind="stable", ignore_index=True)
-    unchecked = [name for name, column in measured.items() if column is None]
-    found = Unmatched(groups, large, list(values), unchecked, rescalings)
-    if spec is not None and len(large):
-        found.match, found.scarce = _closing(pool, spec, values[found.features], cells)
-    return found
+    is_category = (table["category"] != "") & (table["category"] != MISSING_CATEGORY)
+    has_large_share_gap = is_category & (table["difference"] > LARGE_SHARE_GAP)
+    large_gaps = table[(table["mean_gap"] > LARGE_UNMATCHED_GAP) | has_large_share_gap]
+    large_gaps = large_gaps.sort_values(
+        "mean_gap", ascending=False, kind="stable", ignore_index=True
+    )
+    gaps = UnmatchedGaps(groups, large_gaps, list(values), unchecked, rescalings)
+    if spec is not None and len(large_gaps):
+        gaps.suggested_options, gaps.scarce_features = _suggest_options(
+            pool, spec, values[gaps.features], cells.condition
+        )
+    return gaps
 
 
-def _at_hand(pool: Pool, groups: Comparison, spec: ListsSpec | None) -> list[str]:
+def _features_in_design(pool: Pool) -> set[str]:
+    """Return the names of the features that are matched, contrasted or spanned."""
+    return {*pool.matched_and_spanned, *(factor.feature for factor in pool.factors)}
+
+
+def _features_to_check(pool: Pool, groups: Comparison, spec: ListsSpec | None) -> list[str]:
+    """Return the user's columns, and then the built-in features, that the design does not use."""
     items = pool.items
-    used = {items.id, *pool.weights, *(factor.feature for factor in pool.factors), pool.span}
     # Columns that arrange the lists differ between them by design.
-    arranging = [*spec.together, spec.fixed or ""] if spec else []
+    arranging = list(pool.list_columns)
+    if spec:
+        arranging += [*spec.together, spec.fixed or ""]
     if any(factor.feature == "cognate" for factor in pool.factors):  # these make a pair a cognate
         arranging += ["probability", "spelling_overlap", "sound_overlap"]
-    passed = _BOOKKEEPING | {name_key(name) for name in [*arranging, *pool.grouping]}
-    keys = {norms.keys_of(table, items.id).name for table in items.norms}
+    skipped = _DESIGN_COLUMNS | {name_key(name) for name in arranging}
+    key_columns = {norms.keys_of(table, items.id).name for table in items.norms}
     columns = [
         column
         for table in items.tables
         for column in table.columns
-        if column not in keys and name_key(column) not in passed
-        if not (table.values(column).dtype == float and _is_numbering(table.values(column)))
+        if column not in key_columns and name_key(column) not in skipped
+        if not _is_row_numbering(table.values(column))
     ]
-    shadowed = {name_key(column) for table in items.tables for column in table.columns}
-    built_in = [name for name in _built_in(pool, groups) if name not in shadowed]
-    return [name for name in dict.fromkeys(columns + built_in) if name not in used]
+    all_columns = {name_key(column) for table in items.tables for column in table.columns}
+    built_in = [
+        name for name in _suitable_built_in_features(pool, groups) if name not in all_columns
+    ]
+    in_use = {items.id, *_features_in_design(pool)}
+    return [name for name in dict.fromkeys(columns + built_in) if name not in in_use]
 
 
-def _is_numbering(values: pd.Series) -> bool:
-    return len(values) > 2 and bool((values.diff().iloc[1:] == 1).all())
+def _is_row_numbering(values: pd.Series) -> bool:
+    """Return whether a column of three or more numbers only counts up by one from row to row."""
+    return values.dtype == float and len(values) > 2 and bool((values.diff().iloc[1:] == 1).all())
 
 
-def _built_in(pool: Pool, groups: Comparison) -> list[str]:
-    """Those that suit the items, and need no download or model."""
+def _suitable_built_in_features(pool: Pool, groups: Comparison) -> list[str]:
+    """Return the built-in features that suit the items, and need no new download or model."""
     items = pool.items
-    chosen = Items(
-        items.id, pool.ids[groups.cell >= 0].head(MOST_ITEMS), items.measuring, is_checked=True
-    )
-    frequency = items.language.frequency
-    kinds, spelling = {"picture"} if items.pictures else set(), []
+    chosen_ids = pool.ids[groups.is_chosen].head(MAX_CHOSEN_ITEMS)
+    chosen = Items(items.id, chosen_ids, items.measuring, is_checked=True)
+    kinds = {"picture"} if items.pictures else set()
+    spelling_features = []
     if items.kind == "sentence":
-        kinds, spelling = kinds | {"sentence"}, ["letters", "syllables"]
+        kinds.add("sentence")
+        spelling_features = ["letters", "syllables"]
     elif items.kind == "word" and chosen.ids.map(str.isalpha).mean() >= 0.5:
-        spelling = ["letters"]
-        if chosen.values(frequency).notna().mean() >= 0.5:
+        spelling_features = ["letters"]
+        if chosen.values(items.language.frequency).notna().mean() >= 0.5:
             kinds.add("word")
-    # One scale of frequency will do, and only a contrast is worth the time to read downloads.
-    skipped = {"estimated_syllables", "lg10wf"} | (
-        {"frequency"} if "lg10wf" in pool.weights else set()
-    )
-    skipped |= {"prevalence"} if items.table is None else set()  # the pool holds it near 1
-    skipped |= {"ipa"} | ({"pld20"} if items.language.dictionary is None else set())  # slow
-    if frequency in items.catalogue and items.catalogue[frequency].sources == ("wordfreq",):
-        used = {*pool.weights, *(factor.feature for factor in pool.factors), pool.span}
-        skipped |= {"wordfreq", "frequency"} if "wordfreq" in used else {"wordfreq"}
-    skipped |= set() if pool.factors else {"wordfreq"}
-    names = [
-        name
-        for name, feature in items.catalogue.items()
-        if (feature.kind in kinds or name in spelling) and name not in skipped and not feature.model
-        if not feature.download or (pool.factors and resources.present(feature.download))
-    ]
-    # One set of ratings of each thing will do, too.
-    twins = {f"glasgow_{name}" for name in [*names, *pool.weights]}
-    return [name for name in names if name not in twins]
+    skipped = _features_not_worth_checking(pool)
+    names = []
+    for name, feature in items.catalogue.items():
+        suits_items = feature.kind in kinds or name in spelling_features
+        if not suits_items or name in skipped or feature.model:
+            continue
+        # Only a contrast is worth the time to read downloads.
+        if not feature.download or (pool.factors and resources.present(feature.download)):
+            names.append(name)
+    # One set of ratings of each thing will do.
+    second_ratings = {f"glasgow_{name}" for name in [*names, *pool.weights]}
+    return [name for name in names if name not in second_ratings]
 
 
-def _measure(pool: Pool, groups: Comparison, name: str) -> pd.Series | None:
-    """The candidates' values: all missing if screening shows a small gap, None if unusable."""
-    feature, is_chosen = pool.items.built_in(name), groups.cell >= 0
-    is_slow = feature is not None and (name in _SLOW or feature.kind == "picture")
-    if is_slow and (
-        len(pool.rows) > MOST_CANDIDATES or not pool.factors and is_chosen.sum() > MOST_ITEMS
-    ):
+def _features_not_worth_checking(pool: Pool) -> set[str]:
+    """Return the built-in features that would only repeat another one, or that are too slow."""
+    items = pool.items
+    skipped = {"estimated_syllables", "lg10wf", "ipa"}
+    if pool.is_built_in:
+        skipped.add("prevalence")  # the pool holds it near 1
+    if items.language.dictionary is None:
+        skipped.add("pld20")  # every word would have to be transcribed, which is slow
+    # One scale of frequency will do.
+    if "lg10wf" in pool.weights:
+        skipped.add("frequency")
+    frequency = items.catalogue.get(items.language.frequency)
+    if frequency is not None and frequency.sources == ("wordfreq",):
+        skipped.add("wordfreq")
+        if "wordfreq" in _features_in_design(pool):
+            skipped.add("frequency")
+    if not pool.factors:
+        skipped.add("wordfreq")
+    return skipped
+
+
+def _values_to_compare(pool: Pool, groups: Comparison, name: str) -> pd.Series | None:
+    """Return the candidates' values of an unmatched feature, or None if they are unusable or slow.
+
+    If screening shows that the gap is small, they are not measured, and are all NaN.
+    """
+    feature = pool.items.built_in(name)
+    is_chosen = groups.is_chosen
+    is_slow = feature is not None and (name in _SLOW_FEATURES or feature.kind == "picture")
+    has_long_lists = not pool.factors and is_chosen.sum() > MAX_CHOSEN_ITEMS
+    if is_slow and (len(pool.rows) > MAX_CANDIDATES or has_long_lists):
         return None
     try:
         is_screened = feature is not None and not feature.categorical and not pool.factors
-        if is_screened and _is_clearly_small(pool, groups, name):
+        if is_screened and _is_gap_clearly_small(pool, groups, name):
             return pd.Series(np.nan, pool.rows)
         values = pool.values(name)
     except OptsegError:  # a column that cannot be read or joined must not cost the lists
         return None
-    present = values[is_chosen].notna()
-    if present.mean() < 0.5 or not present.groupby(groups.cell[is_chosen]).any().all():
+    has_value = values[is_chosen].notna()
+    if has_value.mean() < 0.5 or not has_value.groupby(groups.cell[is_chosen]).any().all():
         return None
     return values if values.dtype == float or are_categories(values.dropna()) else None
 
 
-def _is_clearly_small(pool: Pool, groups: Comparison, name: str) -> bool:
-    sample = np.random.default_rng(0).permutation(len(pool.rows))[:POOL_SAMPLE]
-    rows = np.union1d(np.flatnonzero(groups.cell >= 0), sample)
-    values, cell = pool.items.values(name, pool.rows[rows]), groups.cell[rows]
+def _is_gap_clearly_small(pool: Pool, groups: Comparison, name: str) -> bool:
+    """Return whether a feature's mean gap is well below large, by the SD of a random sample."""
+    sample = np.random.default_rng(0).permutation(len(pool.rows))[:SCREENING_SAMPLE_SIZE]
+    positions = np.union1d(np.flatnonzero(groups.is_chosen), sample)
+    values = pool.items.values(name, pool.rows[positions])
+    cell = groups.cell[positions]
     means = values[cell >= 0].groupby(cell[cell >= 0]).mean().to_numpy()
-    return bool(
-        np.ptp(means) <= MARGIN * LARGE_GAP * spread(values[np.isin(rows, sample)].to_numpy())
-    )
+    sample_sd = spread(values[np.isin(positions, sample)].to_numpy())
+    return bool(np.ptp(means) <= SCREENING_MARGIN * LARGE_UNMATCHED_GAP * sample_sd)
 
 
-def _rescalings(pool: Pool, values: pd.DataFrame) -> list[str]:
-    """The features that only restate a contrasted one."""
-    found = []
+def _rescalings_of_contrasts(pool: Pool, values: pd.DataFrame) -> list[str]:
+    """Return the columns of `values` that only restate a contrasted feature on another scale."""
+    all_rescalings = []
     for factor in pool.factors:
         contrasted = pool.values(factor.feature)
-        level = pd.Series(factor.codes(contrasted), pool.rows)
-        same = [name for name in values if _restates(values[name], contrasted, level)]
-        if {name_key(name) for name in [factor.feature, *same]} & _FREQUENCY_SCALES:
-            same += [name for name in values if name_key(name) in _FREQUENCY_SCALES]
-        found += same
-    return list(dict.fromkeys(found))
+        levels = pd.Series(factor.codes(contrasted), pool.rows)
+        rescalings = [name for name in values if _is_rescaling(values[name], contrasted, levels)]
+        if {name_key(name) for name in [factor.feature, *rescalings]} & _FREQUENCY_SCALES:
+            rescalings += [name for name in values if name_key(name) in _FREQUENCY_SCALES]
+        all_rescalings += rescalings
+    return list(dict.fromkeys(all_rescalings))
 
 
-def _restates(values: pd.Series, contrasted: pd.Series, level: pd.Series) -> bool:
-    present = values.notna()
-    values, contrasted, level = values[present], contrasted[present], level[present]
+def _is_rescaling(values: pd.Series, contrasted: pd.Series, levels: pd.Series) -> bool:
+    """Return whether `values` only rename a contrast's `levels`, or rank as `contrasted` does."""
+    has_value = values.notna()
+    values, contrasted, levels = values[has_value], contrasted[has_value], levels[has_value]
     if values.nunique() < 2 or contrasted.nunique() < 2:
         return False
-    if values.nunique() == level.nunique() == values.groupby(level).nunique().sum():
-        return True  # the levels, by other names
-    is_numeric = values.dtype == contrasted.dtype == float
-    return is_numeric and abs(values.rank().corr(contrasted.rank())) >= SAME_RANKS
+    if values.nunique() == levels.nunique() == values.groupby(levels).nunique().sum():
+        return True
+    if not values.dtype == contrasted.dtype == float:
+        return False
+    return abs(values.rank().corr(contrasted.rank())) >= MIN_RANK_CORRELATION_OF_RESCALING
 
 
-def _closing(
-    pool: Pool, spec: ListsSpec, values: pd.DataFrame, cells: Comparison
+def _suggest_options(
+    pool: Pool, spec: ListsSpec, values: pd.DataFrame, condition: np.ndarray
 ) -> tuple[str, list[str]]:
-    """The options to give, and the features that it must do without for want of candidates."""
-    condition, size, smaller = cells.condition, sum(spec.sizes), {}
-    supply = np.bincount(condition)
-    if pool.factors and (not size or size >= supply.max()):
+    """Return the options that would match the features in `values` too, and any that they omit.
+
+    A feature is omitted if too few candidates have a value of it. If all are, the options are "".
+    `condition` is each candidate's.
+    """
+    condition_sizes = np.bincount(condition)
+    n_per_condition = sum(spec.sizes)
+    size_option = {}
+    if pool.factors and (not n_per_condition or n_per_condition >= condition_sizes.max()):
         # Conditions that take all of their items have no choice to make.
-        each = max(1, supply.min() // 2 // spec.n_lists)
-        size, smaller = each * spec.n_lists, {"size": int(each)}
-    usable, added, scarce = np.ones(len(condition), bool), [], []
+        size = max(1, condition_sizes.min() // 2 // spec.n_lists)
+        n_per_condition = size * spec.n_lists
+        size_option = {"size": int(size)}
+    uses_every_item = n_per_condition in (0, len(condition))
     # No two words of the built-in pool may share a stem.
-    unit = pool.values("stem") if pool.items.table is None else pool.ids
-    for name in sorted(values, key=lambda own: values[own].isna().sum()):
-        left = usable & values[name].notna().to_numpy()
-        counts = unit[left].drop_duplicates().groupby(pd.Series(condition, pool.rows)).size()
-        is_enough = len(counts) == len(supply) and counts.min() >= size
+    families = pool.values("stem") if pool.is_built_in else pool.ids
+    is_usable = np.ones(len(condition), bool)
+    scarce = []
+    for name in sorted(values, key=lambda name: values[name].isna().sum()):
+        is_left = is_usable & values[name].notna().to_numpy()
+        counts = families[is_left].drop_duplicates().groupby(pd.Series(condition, pool.rows)).size()
+        fills_lists = len(counts) == len(condition_sizes) and counts.min() >= n_per_condition
         # Norms that cover few of the candidates must leave the matching a real choice.
-        is_enough &= 2 * left.sum() >= usable.sum() or counts.min() >= 3 * size
-        if is_enough or (left == usable).all() or size in (0, len(condition)):
-            usable = left
-            added.append(name)
+        leaves_choice = 2 * is_left.sum() >= is_usable.sum() or counts.min() >= 3 * n_per_condition
+        if (fills_lists and leaves_choice) or (is_left == is_usable).all() or uses_every_item:
+            is_usable = is_left
         else:
             scarce.append(name)
-    given = [name + f":{weight:g}" * (weight != 1) for name, weight in spec.match.items()]
-    names = join_commas(given + [name for name in values if name in added])
-    return options(match=names, **smaller) * bool(added), scarce
+    added = [name for name in values if name not in scarce]
+    if not added:
+        return "", scarce
+    matched = [name if weight == 1 else f"{name}:{weight:g}" for name, weight in spec.match.items()]
+    return options(match=join_commas(matched + added), **size_option), scarce

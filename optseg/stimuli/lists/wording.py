@@ -6,95 +6,104 @@ from functools import cached_property
 
 import pandas as pd
 
-from optseg.core.errors import listing
 from optseg.features.described import measure, measured_in
 from optseg.files.tables.levels import Factor, Level
-from optseg.stimuli.lists.balance import Comparison
+from optseg.stimuli.lists.balance import BalanceRow, lowest_and_highest_cells
 from optseg.stimuli.lists.pool import Pool
+from optseg.stimuli.lists.quality.comparison import Comparison
 from optseg.stimuli.prose_names import column_in_prose, feature_in_prose, level_in_prose
 
-_PAIR = ("word_a", "word_b")  # the columns that `cognates` writes
+_PAIR_COLUMNS = ("word_a", "word_b")  # the columns that `cognates` writes
 
 
 @dataclass
 class Wording:
+    """Gives the features, levels and cells of some lists their names in a sentence."""
+
     pool: Pool
     comparison: Comparison
 
-    def feature(self, name: str) -> str:
-        """Return a feature's name as words, whether it is built in or a column of the user's."""
+    def feature_name(self, name: str) -> str:
+        """Return a feature or column as words: "prime.old20" is "OLD20 of the prime"."""
         items = self.pool.items
-        side = re.fullmatch(r"(.+)_([ab])", name)  # of a pair, as in phonemes_b
-        if built_in := items.built_in(name):
-            column, measured = measured_in(name, built_in), built_in.name
-        elif side and side[1] in items.catalogue and items.is_own(f"word_{side[2]}"):
-            column, measured = f"word_{side[2]}", side[1]
+        built_in = items.built_in(name)
+        of_pair = re.fullmatch(r"(?P<feature>.+)_(?P<side>[ab])", name)  # as in phonemes_b
+        if built_in:
+            column = measured_in(name, built_in)
+            feature = built_in.name
+        elif (
+            of_pair
+            and of_pair["feature"] in items.catalogue
+            and items.is_own(f"word_{of_pair['side']}")
+        ):
+            column = f"word_{of_pair['side']}"
+            feature = of_pair["feature"]
         elif measure(items, name, pd.Series(dtype=float)).unit:  # an earlier step measured it
-            column, _, measured = name.rpartition(".")
+            column, _, feature = name.rpartition(".")
         else:
             return column_in_prose(name)
         if column:
-            return f"{feature_in_prose(measured)} of {self.column(column)}"
-        return feature_in_prose(measured)
+            return f"{feature_in_prose(feature)} of {self.word_column_name(column)}"
+        return feature_in_prose(feature)
 
-    def features(self, names: list[str] | pd.Series) -> str:
-        return listing(map(self.feature, names), len(names))
-
-    def column(self, name: str) -> str:
+    def word_column_name(self, column: str) -> str:
         """Return what a column of words holds, such as "the prime" or "the Spanish word"."""
-        if name not in _PAIR:
-            return f"the {column_in_prose(name)}"
-        languages = {side: self.pool.items.measuring.language_of(side) for side in _PAIR}
+        if column not in _PAIR_COLUMNS:
+            return f"the {column_in_prose(column)}"
+        languages = {side: self.pool.items.measuring.language_of(side) for side in _PAIR_COLUMNS}
         codes = {language.code for language in languages.values()}
         if len(codes) == 2 and "und" not in codes:
-            return f"the {languages[name].name} word"
-        return "the first word" if name == _PAIR[0] else "the second word"
+            return f"the {languages[column].name} word"
+        return "the first word" if column == _PAIR_COLUMNS[0] else "the second word"
 
-    def level(self, factor: Factor, level: Level) -> str:
-        """Return a level's name. A range without one is called by its ends."""
-        if factor.is_numeric and not is_named(factor, level):
-            return f"{self.feature(factor.feature)} {level}"
-        return level_in_prose(level.name, self.feature(factor.feature))
+    def level_name(self, factor: Factor, level: Level) -> str:
+        """Return a level's name as words. A range without one is called by its feature and ends."""
+        feature = self.feature_name(factor.feature)
+        if is_unnamed_range(factor, level):
+            return f"{feature} {level}"
+        return level_in_prose(level.name, feature)
 
     @cached_property
-    def conditions(self) -> list[str]:
-        factors = self.pool.factors
-        return [
-            ", ".join(
-                self.level(factor, factor.levels[code])
-                for factor, code in zip(factors, codes, strict=True)
-            )
-            for codes in self.pool.level_table
+    def condition_names(self) -> list[str]:
+        """Return each condition's levels as words, such as "low, not animate"."""
+        names = []
+        for level_numbers in self.pool.level_table:
+            levels = zip(self.pool.factors, level_numbers, strict=True)
+            parts = [self.level_name(factor, factor.levels[number]) for factor, number in levels]
+            names.append(", ".join(parts))
+        return names
+
+    @cached_property
+    def cell_names(self) -> list[str]:
+        """Return each cell's name to follow "in", such as "list 2 of the low condition"."""
+        if not self.pool.factors:
+            return [self._list_name(name) for name in self.comparison.names]
+        conditions = [
+            f"the {quote_if_several_words(name)} condition" for name in self.condition_names
         ]
-
-    @cached_property
-    def cells(self) -> list[str]:
-        """Name each list within each condition, to follow the word "in"."""
-        pool, names = self.pool, self.comparison.names
-        if not pool.factors:
-            grouping = column_in_prose(pool.grouping[0]) if pool.grouping else "list"
-            return [
-                f"list {name}"
-                if name.isdecimal()
-                else f"the {as_modifier(level_in_prose(name, grouping))} list"
-                for name in names
-            ]
-        conditions = [f"the {as_modifier(name)} condition" for name in self.conditions]
-        n_lists = len(names) // len(conditions)
+        n_lists = len(self.comparison.names) // len(conditions)
         if n_lists == 1:
             return conditions
         return [f"list {n} of {name}" for name in conditions for n in range(1, n_lists + 1)]
 
-    def ends(self, row: dict) -> str:
-        """Return the lowest and the highest mean, or share, in a row of the balance table."""
-        return self.comparison.ends(row, self.cells)
+    def _list_name(self, name: str) -> str:
+        """Return "list 2" for a list with a number, and "the animate list" for one with a name."""
+        if name.isdecimal():
+            return f"list {name}"
+        column = column_in_prose(self.pool.list_columns[0]) if self.pool.list_columns else "list"
+        return f"the {quote_if_several_words(level_in_prose(name, column))} list"
+
+    def lowest_and_highest(self, row: BalanceRow) -> str:
+        """Write a balance row's lowest and highest mean or share, each with its cell's name."""
+        return lowest_and_highest_cells(row, self.comparison, self.cell_names)
 
 
-def is_named(factor: Factor, level: Level) -> bool:
-    """Return whether the user named a range. Otherwise its name is like frequency3..5."""
-    return not re.fullmatch(re.escape(factor.feature) + r"[-−+\d., ]+", level.name)
+def is_unnamed_range(factor: Factor, level: Level) -> bool:
+    """Return whether a level is a range that the user did not name, such as "frequency3..5"."""
+    automatic_name = re.escape(factor.feature) + r"[-−+\d., ]+"
+    return factor.is_numeric and re.fullmatch(automatic_name, level.name) is not None
 
 
-def as_modifier(name: str) -> str:
-    """Return a name to stand before a noun. One of several words needs quotation marks there."""
+def quote_if_several_words(name: str) -> str:
+    """Return a name that can stand before a noun: in quotation marks, if it has a space."""
     return f"“{name}”" if " " in name else name

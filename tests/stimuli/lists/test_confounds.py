@@ -10,7 +10,7 @@ import pytest
 from optseg import check_lists, make_lists
 from optseg.files import resources
 from optseg.stimuli.lists.balance import gap_text
-from optseg.stimuli.lists.methods import methods_paragraph
+from optseg.stimuli.lists.methods import write_methods
 
 QUICK = {"effort": 0.05, "seed": 1}
 
@@ -60,7 +60,7 @@ def test_the_methods_paragraph_says_what_failed():
     pool = pd.DataFrame({"item": [f"i{n}" for n in range(200)], "a": a, "b": sign * a})
     pool = pool.assign(c=rng.normal(2 * sign), kind=np.where(sign > 0, "up", "down"))
     lists = make_lists(pool, contrast="kind", match="a,b,c", **QUICK)
-    methods = methods_paragraph(lists)
+    methods = write_methods(lists.findings()).paragraph
     assert "that of a with b ranged from r = -1.00 to r = 1.00" in methods
     gap = gap_text(lists.balance["mean_gap"][2])
     assert f"The conditions were not matched on c: means differed by {gap} SD" in methods

@@ -1,0 +1,1 @@
+"""Conditions files for PsychoPy, in the lab and online."""

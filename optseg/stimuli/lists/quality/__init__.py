@@ -1,0 +1,1 @@
+"""How well finished lists match, where they fall short, and what else they differ in."""

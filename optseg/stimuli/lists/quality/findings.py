@@ -1,0 +1,33 @@
+"""The record of finished lists from which their summary, page, table and paragraph are made."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import pandas as pd
+
+from optseg.files.codebook import Column
+from optseg.stimuli.lists.extremes import Extremes
+from optseg.stimuli.lists.inputs import Inputs
+from optseg.stimuli.lists.pool import Pool
+from optseg.stimuli.lists.quality.comparison import Comparison
+from optseg.stimuli.lists.shortfalls import Shortfall
+from optseg.stimuli.lists.spec import ListsSpec
+from optseg.stimuli.lists.unmatched import UnmatchedGaps
+
+
+@dataclass(frozen=True)
+class Findings:
+    """Finished lists, how they were made, and all that was measured of them."""
+
+    items: pd.DataFrame
+    balance: pd.DataFrame
+    changes: pd.DataFrame | None  # from earlier lists
+    spec: ListsSpec | None  # None for lists that were made elsewhere
+    seed: int | None
+    inputs: Inputs
+    pool: Pool
+    comparison: Comparison
+    shortfalls: list[Shortfall]
+    extremes: list[Extremes]
+    confounds: UnmatchedGaps | None  # None unless conditions differ much in an unmatched feature
+    describe_column: Callable[[str], Column | None]  # gives the codebook's entry for an item column
