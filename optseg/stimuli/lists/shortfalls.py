@@ -112,9 +112,9 @@ def _extremes_shortfall(row: BalanceRow, extremes: Extremes) -> Shortfall:
     warning = (
         f"Lists of one shape cannot have equal means and SDs of {extremes.feature}, because of "
         f"{count}: {items}. The mean gap is {gap_text(row['mean_gap'])} with {pronoun} and "
-        f"{gap_text(row_without['mean_gap'])} without; the SD gap is {gap_text(row['sd_gap'])} and "
-        f"{gap_text(row_without['sd_gap'])}. To leave {pronoun} out, use {option('where')} or "
-        f"{option('exclude')}."
+        f"{gap_text(row_without['mean_gap'])} without; the SD gap is "
+        f"{gap_text(row['sd_gap'])} and {gap_text(row_without['sd_gap'])}. To leave {pronoun} "
+        f"out, use {option('where')} or {option('exclude')}."
     )
     return Shortfall("extreme_items", extremes.feature, warning, row, items, extremes)
 

@@ -13,7 +13,6 @@ from optseg.engine.problem import Conflict
 from optseg.features.sources import SOURCES
 from optseg.features.spoken import ipa_beside, ipa_kind, transcribed
 from optseg.files.tables import name_key
-from optseg.phonology.distance import close_pairs
 from optseg.phonology.ipa import Word
 from optseg.stimuli.lists.pool import Pool
 
@@ -109,6 +108,8 @@ def sound_conflict(
     pool: Pool, name: str, rule: str, max_distance: float, across_lists: bool
 ) -> Conflict:
     """Return the conflict, called `name`, between candidates that sound within `max_distance`."""
+    from optseg.phonology.distance import close_pairs  # LATE
+
     words = _pronunciations(pool, rule)
     pairs = close_pairs(words, None, max_distance)
     entries = np.ones(len(pairs), bool), pairs.T

@@ -24,8 +24,8 @@ from optseg.stimuli.lists.spec import ListsSpec
 from optseg.stimuli.lists.unmatched import find_unmatched_gaps
 
 # The options that decide which items and features there are.
-SOURCE = """items id language lexicon cross_language norms exclude sheet encoding pool background
-    pair associations columns""".split()
+SOURCE = """items id language lexicon cross_language norms exclude sheet encoding pool
+    background pair associations columns""".split()
 
 
 @dataclass(frozen=True)

@@ -213,8 +213,8 @@ def _is_gap_clearly_small(pool: Pool, groups: Comparison, name: str) -> bool:
     values = pool.items.values(name, pool.rows[positions])
     cell = groups.cell[positions]
     means = values[cell >= 0].groupby(cell[cell >= 0]).mean().to_numpy()
-    sample_sd = spread(values[np.isin(positions, sample)].to_numpy())
-    return bool(np.ptp(means) <= SCREENING_MARGIN * LARGE_UNMATCHED_GAP * sample_sd)
+    estimated_pool_sd = spread(values[np.isin(positions, sample)].to_numpy())
+    return bool(np.ptp(means) <= SCREENING_MARGIN * LARGE_UNMATCHED_GAP * estimated_pool_sd)
 
 
 def _rescalings_of_contrasts(pool: Pool, values: pd.DataFrame) -> list[str]:
