@@ -263,7 +263,7 @@ class _Chain:
         return max(heat, min(0.2, 60 / self.problem.n_items**2))
 
     def _limit_to_close_pairs(self, max_distance: float) -> None:
-        """From here on, propose only swaps of neighbours that are within `max_distance`."""
+        """Limit all later proposals to swaps of neighbours that are within `max_distance`."""
         distances = self.partners.neighbours.distances
         to_visit = self.moves.to_visit[distances[self.moves.to_visit, 0] <= max_distance]
         n_neighbours = np.zeros_like(self.moves.n_neighbours)

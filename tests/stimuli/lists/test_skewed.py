@@ -9,6 +9,7 @@ import pytest
 from scipy.stats import ks_2samp
 
 from optseg import anticluster, make_lists
+from optseg.stimuli.lists.methods import write_methods
 
 DRAWS = {
     "pareto": lambda rng, n: rng.pareto(1.1, n),
@@ -80,3 +81,10 @@ def test_raw_counts_match_in_the_means_of_their_logs(typical, n_items, n_lists, 
     items = make_lists(pool, n_lists=n_lists, match="count", effort=0.3, seed=seed).items
     log_gap, _, ks_gap = gaps_of(np.log1p(items["count"].to_numpy(float)), items["list"])
     assert log_gap <= 0.05 and ks_gap <= 0.05
+
+
+def test_the_paragraph_quotes_an_extreme_sentence_unchanged():
+    sentences = [f"They saw it {number} times." for number in range(60)]
+    table = pd.DataFrame({"sentence": sentences, "count": np.r_[900, np.linspace(0, 2, 59)]})
+    lists = make_lists(table, match="count", effort=0.001, seed=1)
+    assert '"They saw it 0 times." (900)' in write_methods(lists.findings()).paragraph
