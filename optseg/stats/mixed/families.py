@@ -1,22 +1,32 @@
-"""From a model's matrices to its solution, for each kind of response."""
+"""From a model's matrices to its solution, for each kind of response.
+
+    y, X, beta   (n,), (n, p), (p,)   the response, the fixed effects' matrix, and their values
+
+The fitters work on whitened columns of X (see `ModelMatrix`). Each family turns their estimates
+back into those of the user's columns.
+"""
 
 from dataclasses import replace
+from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
 from optseg.core.errors import OptsegError, listing, quoted
-from optseg.stats.mixed.blocks import Trials
-from optseg.stats.mixed.covariance import Shape
-from optseg.stats.mixed.gaussian import fit_gaussian
-from optseg.stats.mixed.logistic import Answers, Separated, fit_logistic
-from optseg.stats.mixed.matrices import INTERCEPT, Grouped, Matrix, Model
-from optseg.stats.mixed.search import Start
+from optseg.stats.mixed.blocks import RandomEffectsMatrix
+from optseg.stats.mixed.gaussian import fit_reml
+from optseg.stats.mixed.logistic import BinaryAnswers, NoFiniteOptimum, fit_laplace
+from optseg.stats.mixed.matrices import INTERCEPT, Model, ModelMatrix
+from optseg.stats.mixed.search import StartingValues
 from optseg.stats.mixed.solution import Solution
 from optseg.stats.mixed.variables import Categories, categories_of
 
-MOST_DENSE, MOST_LINKS, MOST_WIDTH, MOST_POINTS = 6000, 100_000_000, 32, 50
+MAX_DENSE_EFFECTS = 6000  # of all grouping factors but the largest, together
+MAX_CROSS_BLOCK_ENTRIES = 100_000_000  # the largest factor's effects times those of the others
+MAX_EFFECTS_PER_LEVEL = 32
+MAX_ORDINAL_LEVELS = 50
 # The labels that have an order of their own. Any others must be given one.
-_SCALES = [
+_ORDERED_LABELS = [
     "no,perhaps,maybe,yes",
     "none,very low,low,mid,medium,moderate,high,very high",
     "never,rarely,seldom,sometimes,often,very often,always",
@@ -26,162 +36,229 @@ _SCALES = [
 
 
 class Separation(OptsegError):
-    """Some terms predict the answers perfectly."""
+    """Some terms predict the answers perfectly, or all answers are the same."""
 
 
-def by_factor(model: Model) -> list[list[Grouped]]:
-    """The random terms of each factor, and first the factor with the most effects."""
-    found: dict[str, list[Grouped]] = {}
-    for term in model.random:
-        found.setdefault(term.name, []).append(term)
-    return sorted(found.values(), key=lambda terms: -sum(map(_n_effects, terms)))
+class FamilyFit(NamedTuple):
+    """What fitting a model of any family gives."""
+
+    solution: Solution
+    columns: ModelMatrix  # one for each estimate, so with an ordinal model's thresholds
+    notes: list[str]
 
 
-def _n_effects(term: Grouped) -> int:
-    return len(term.levels.levels) * len(term.matrix.names)
-
-
-def _trials(model: Model, rows: np.ndarray | slice = slice(None)) -> Trials:
-    factors = by_factor(model)
-    shape = Shape(
-        [len(terms[0].levels.levels) for terms in factors],
-        [[len(term.matrix.names) for term in terms] for terms in factors],
+def _random_effects_matrix(
+    model: Model, rows: np.ndarray | slice = slice(None)
+) -> RandomEffectsMatrix:
+    """Return Z for these rows of the model, with whitened columns. Refuse one that is too large."""
+    _refuse_too_many_random_effects(model)
+    factors = model.terms_by_factor
+    return RandomEffectsMatrix(
+        model.layout,
+        level_codes=[terms[0].levels.codes[rows] for terms in factors],
+        factor_columns=[
+            np.hstack([term.matrix.whitened_values() for term in terms])[rows] for terms in factors
+        ],
     )
-    first = shape.rows[0].stop
-    rest = shape.n_effects - first
-    if rest > MOST_DENSE or first * rest > MOST_LINKS or max(shape.widths) > MOST_WIDTH:
+
+
+def _refuse_too_many_random_effects(model: Model) -> None:
+    """Refuse a model whose random effects would take too much memory or time to fit."""
+    layout = model.layout
+    n_first = layout.factor_rows[0].stop
+    n_rest = layout.n_effects - n_first
+    if (
+        n_rest > MAX_DENSE_EFFECTS
+        or n_first * n_rest > MAX_CROSS_BLOCK_ENTRIES
+        or max(layout.factor_widths) > MAX_EFFECTS_PER_LEVEL
+    ):
+        factors = zip(model.terms_by_factor, layout.n_levels, layout.factor_widths, strict=True)
         sizes = (
-            f'{n:,} levels of "{terms[0].name}" with {k} each'
-            for terms, n, k in zip(factors, shape.levels, shape.widths, strict=True)
+            f'{n_levels:,} levels of "{terms[0].name}" with {width} each'
+            for terms, n_levels, width in factors
         )
         raise OptsegError(
             f"The model has too many random effects: {listing(sizes)}. A level can have "
-            f"{MOST_WIDTH}, and all factors but the largest {MOST_DENSE:,} together, or fewer if "
-            "the largest is very large. Leave out some slopes."
+            f"{MAX_EFFECTS_PER_LEVEL}, and all factors but the largest {MAX_DENSE_EFFECTS:,} "
+            "together, or fewer if the largest is very large. Leave out some slopes."
         )
-    values = [np.hstack([term.matrix.whitened() for term in terms])[rows] for terms in factors]
-    return Trials(shape, [terms[0].levels.codes[rows] for terms in factors], values)
 
 
-def gaussian(model: Model, start: Start | None) -> tuple[Solution, Matrix, list[str]]:
-    """Like the other families, with the fixed effects' columns and any notes."""
+def fit_gaussian(model: Model, start: StartingValues | None) -> FamilyFit:
+    """Fit a linear mixed model by REML.
+
+    Refuse a response that is not one number a row or that the model predicts perfectly, and a
+    random term with as many effects as there are rows.
+    """
     y, fixed, name = model.response, model.fixed, model.response_name
     if isinstance(y, Categories) or y.ndim > 1:
-        held = f", and it holds {listing(y.levels, 5)}" if isinstance(y, Categories) else ""
+        contents = f", and it holds {listing(y.levels, 5)}" if isinstance(y, Categories) else ""
         raise OptsegError(
-            f'A gaussian model needs one number a row in "{name}"{held}. For two categories use '
-            "the family binomial, and for ordered ones ordinal."
+            f'A gaussian model needs one number a row in "{name}"{contents}. For two categories '
+            "use the family binomial, and for ordered ones ordinal."
         )
     for term in model.random:
-        if _n_effects(term) >= len(y):
+        if term.n_effects >= len(y):
             raise OptsegError(
-                f"The data cannot estimate the {_n_effects(term):,} random effects of "
+                f"The data cannot estimate the {term.n_effects:,} random effects of "
                 f'"{term.name}" from {len(y):,} rows, since they cannot be told from noise. Leave '
                 "out its slopes, or the whole term."
             )
-    X = fixed.whitened()
-    left = y - X @ (X.T @ y / len(y))
-    silent = f'"{name}" has no noise: the terms of the model predict it perfectly.'
-    if np.abs(left).max() <= 1e-12 * np.abs(y).max():
-        raise OptsegError(silent if np.ptp(y) else f'"{name}" has the same value in every row.')
-    solution = fit_gaussian(y, X, _trials(model), start)
-    if solution.noise < 1e-7 * left.var():
-        raise OptsegError(silent)
-    deviance = solution.deviance + 2 * np.log(fixed.root.diagonal()).sum()
-    return replace(solution.in_terms_of(fixed.unmixing), deviance=deviance), fixed, []
+    X = fixed.whitened_values()
+    ols_residuals = y - X @ (X.T @ y / len(y))
+    no_noise = f'"{name}" has no noise: the terms of the model predict it perfectly.'
+    if np.abs(ols_residuals).max() <= 1e-12 * np.abs(y).max():
+        raise OptsegError(no_noise if np.ptp(y) else f'"{name}" has the same value in every row.')
+    solution = fit_reml(y, X, _random_effects_matrix(model), start)
+    if solution.noise < 1e-7 * ols_residuals.var():
+        raise OptsegError(no_noise)
+    # The REML criterion depends on the scale of X, so the whitening is undone in that too.
+    deviance = solution.deviance + 2 * np.log(fixed.qr_factor.diagonal()).sum()
+    solution = replace(solution.in_terms_of(fixed.whitening), deviance=deviance)
+    return FamilyFit(solution, fixed, [])
 
 
-def _answers(model: Model) -> Categories:
-    answers = categories_of(model.response)
-    if len(answers.levels) < 2:
+def _response_categories(model: Model) -> Categories:
+    """Return the response as categories. Raise SeparationError if there is only one."""
+    response = categories_of(model.response)
+    if len(response.levels) < 2:
         raise Separation(
-            f'"{model.response_name}" is {answers.levels[0]} in every row, so there is nothing to '
-            "explain."
+            f'"{model.response_name}" is {response.levels[0]} in every row, so there is nothing '
+            "to explain."
         )
-    return answers
+    return response
 
 
-def binomial(model: Model, start: Start | None) -> tuple[Solution, Matrix, list[str]]:
-    answers, name = _answers(model), model.response_name
-    if len(answers.levels) > 2:
+def fit_binomial(model: Model, start: StartingValues | None) -> FamilyFit:
+    """Fit a logistic mixed model of the response's second level. Refuse more than two levels."""
+    response = _response_categories(model)
+    name, fixed = model.response_name, model.fixed
+    if len(response.levels) > 2:
         raise OptsegError(
             f'A binomial model needs two values in "{name}", such as 0 and 1, and it has '
-            f"{listing(answers.levels, 6)}."
+            f"{listing(response.levels, 6)}."
         )
-    X, no_gaps = model.fixed, np.zeros((0, len(model.fixed.names)))
-    rows = np.arange(len(answers.codes))
-    data = Answers(2.0 * answers.codes - 1, X.whitened(), no_gaps, np.zeros(0), rows)
-    solution = _logistic(name, X, data, _trials(model), np.zeros(len(X.names)), start)
-    no, yes = answers.levels
-    note = f'The estimates are log-odds that "{name}" is {yes} and not {no}.'
-    return solution, X, [note] * (yes not in ("1", "True"))
-
-
-def ordinal(model: Model, start: Start | None) -> tuple[Solution, Matrix, list[str]]:
-    answers, name = in_order(_answers(model), model.response_name), model.response_name
-    codes, cuts = answers.codes, len(answers.levels) - 1
-    if INTERCEPT not in model.fixed.names:
-        raise OptsegError("An ordinal model needs its intercept, which its thresholds stand for.")
-    model.fixed.root  # noqa: B018 (refuses a term that cannot be estimated, in its own words)
-    # Each answer is below the next threshold, and above the last.
-    below, above = np.flatnonzero(codes < cuts), np.flatnonzero(codes > 0)
-    rows, which = np.r_[below, above], np.r_[codes[below], codes[above] - 1]
-    names = [f"{low}|{high}" for low, high in zip(answers.levels, answers.levels[1:], strict=False)]
-    X = Matrix(
-        np.hstack([-np.eye(cuts)[which], model.fixed.values[rows, 1:]]),
-        names + model.fixed.names[1:],
-        [INTERCEPT] * cuts + model.fixed.terms[1:],
+    p = len(fixed.names)
+    answers = BinaryAnswers(
+        signs=2.0 * response.codes - 1,
+        X=fixed.whitened_values(),
+        gap_matrix=np.zeros((0, p)),
+        gap_counts=np.zeros(0),
+        trial_indices=np.arange(len(response.codes)),
     )
-    counts, signs = np.bincount(codes), np.where(np.arange(len(rows)) < len(below), -1.0, 1.0)
-    data = Answers(signs, X.whitened(), np.diff(X.unmixing[:cuts], axis=0), counts[1:-1], rows)
-    lower = counts.cumsum()[:-1]
-    guess = X.root[:, :cuts] @ np.log(lower / (len(codes) - lower))
-    solution = _logistic(name, X, data, _trials(model, rows), guess, start)
-    fitted = np.empty(len(codes))
-    fitted[rows] = solution.fitted + solution.estimates[which]
-    note = f'The order of "{name}" is {" < ".join(answers.levels)}.'
-    return replace(solution, fitted=fitted), X, [note] * (not answers.is_ordered)
+    random_matrix = _random_effects_matrix(model)
+    solution = _fit_binary_answers(name, fixed, answers, random_matrix, np.zeros(p), start)
+    no, yes = response.levels
+    notes = []
+    if yes not in ("1", "True"):
+        notes.append(f'The estimates are log-odds that "{name}" is {yes} and not {no}.')
+    return FamilyFit(solution, fixed, notes)
 
 
-def in_order(answers: Categories, name: str) -> Categories:
-    if len(answers.levels) > MOST_POINTS:
+def fit_ordinal(model: Model, start: StartingValues | None) -> FamilyFit:
+    """Fit a cumulative logit mixed model, whose thresholds take the place of the intercept."""
+    name, fixed = model.response_name, model.fixed
+    response = in_order(_response_categories(model), name)
+    codes = response.codes
+    n_thresholds = len(response.levels) - 1
+    if INTERCEPT not in fixed.names:
+        raise OptsegError("An ordinal model needs its intercept, which its thresholds stand for.")
+    # This refuses a term that cannot be estimated, in the formula's words and not the thresholds'.
+    fixed.qr_factor  # noqa: B018
+
+    # Each answer becomes a "no" at the threshold above it, and a "yes" at the one below it.
+    no_rows = np.flatnonzero(codes < n_thresholds)
+    yes_rows = np.flatnonzero(codes > 0)
+    rows = np.r_[no_rows, yes_rows]
+    threshold_of_row = np.r_[codes[no_rows], codes[yes_rows] - 1]
+    threshold_names = [f"{low}|{high}" for low, high in pairwise(response.levels)]
+    columns = ModelMatrix(
+        np.hstack([-np.eye(n_thresholds)[threshold_of_row], fixed.values[rows, 1:]]),
+        names=threshold_names + fixed.names[1:],
+        terms=[INTERCEPT] * n_thresholds + fixed.terms[1:],
+    )
+    counts = np.bincount(codes)
+    answers = BinaryAnswers(
+        signs=np.where(np.arange(len(rows)) < len(no_rows), -1.0, 1.0),
+        X=columns.whitened_values(),
+        gap_matrix=np.diff(columns.whitening[:n_thresholds], axis=0),
+        gap_counts=counts[1:-1],
+        trial_indices=rows,
+    )
+    n_below = counts.cumsum()[:-1]
+    initial_beta = columns.qr_factor[:, :n_thresholds] @ np.log(n_below / (len(codes) - n_below))
+    random_matrix = _random_effects_matrix(model, rows)
+    solution = _fit_binary_answers(name, columns, answers, random_matrix, initial_beta, start)
+
+    # A trial's linear predictor is that of either of its binary answers, without the threshold.
+    eta = np.empty(len(codes))
+    eta[rows] = solution.fitted + solution.estimates[threshold_of_row]
+    notes = []
+    if not response.is_ordered:
+        notes.append(f'The order of "{name}" is {" < ".join(response.levels)}.')
+    return FamilyFit(replace(solution, fitted=eta), columns, notes)
+
+
+def in_order(response: Categories, name: str) -> Categories:
+    """Return an ordinal response with its levels from low to high. `name` is for the messages.
+
+    Familiar labels, such as never, sometimes and often, are put in order. Levels stay as they are
+    if they have an order already, are only two, or all start with a digit. Any others are refused,
+    and so are more than MAX_ORDINAL_LEVELS.
+    """
+    if len(response.levels) > MAX_ORDINAL_LEVELS:
         raise OptsegError(
-            f'"{name}" has {len(answers.levels):,} values, and an ordinal model takes '
-            f"{MOST_POINTS} at most. Use the family gaussian."
+            f'"{name}" has {len(response.levels):,} values, and an ordinal model takes '
+            f"{MAX_ORDINAL_LEVELS} at most. Use the family gaussian."
         )
-    keys = [level.casefold() for level in answers.levels]
-    if answers.is_ordered or len(keys) == 2 or all(key[0].isdigit() for key in keys):
-        return answers
-    for scale in (scale.split(",") for scale in _SCALES):
-        if set(keys) <= set(scale):
-            order = np.argsort([scale.index(key) for key in keys])
-            return Categories(
-                np.argsort(order)[answers.codes], [answers.levels[at] for at in order]
-            )
+    labels = [level.casefold() for level in response.levels]
+    if response.is_ordered or len(labels) == 2 or all(label[0].isdigit() for label in labels):
+        return response
+    for scale_text in _ORDERED_LABELS:
+        scale = scale_text.split(",")
+        if set(labels) <= set(scale):
+            order = np.argsort([scale.index(label) for label in labels])
+            new_codes = np.argsort(order)[response.codes]
+            return Categories(new_codes, [response.levels[code] for code in order])
     raise OptsegError(
-        f'"{name}" holds {listing(map(quoted, answers.levels))}, whose order is not known. Give '
+        f'"{name}" holds {listing(map(quoted, response.levels))}, whose order is not known. Give '
         "the answers as numbers, or in Python as an ordered Categorical."
     )
 
 
-def _logistic(
-    name: str, X: Matrix, data: Answers, trials: Trials, guess: np.ndarray, start: Start | None
+def _fit_binary_answers(
+    response_name: str,
+    columns: ModelMatrix,
+    answers: BinaryAnswers,
+    random_matrix: RandomEffectsMatrix,
+    initial_beta: np.ndarray,
+    start: StartingValues | None,
 ) -> Solution:
+    """Fit a logistic mixed model, and return the estimates for `columns` as the user has them.
+
+    `initial_beta` is for the whitened columns, and `start.beta` for the user's. If some terms
+    predict the answers perfectly, raise a SeparationError that names them.
+    """
     if start is not None:
-        # Other rows may lack a point of the scale, and then have fewer thresholds.
-        is_alike = len(start.estimates) == len(guess)
-        start = replace(start, estimates=X.root @ start.estimates if is_alike else guess)
+        # The earlier model's rows may lack a point of the scale, and then have fewer thresholds.
+        has_same_columns = len(start.beta) == len(initial_beta)
+        beta = columns.qr_factor @ start.beta if has_same_columns else initial_beta
+        start = replace(start, beta=beta)
     try:
-        return fit_logistic(data, trials, guess, start).in_terms_of(X.unmixing)
-    except Separated as error:
-        sizes = np.abs(X.unmixing @ error.args[0]) * X.values.std(axis=0)
-        parts = zip(X.terms, sizes > 0.02 * sizes.max(), strict=True)
-        terms = {quoted(term): 0 for term, is_large in parts if is_large and term != INTERCEPT}
+        solution = fit_laplace(answers, random_matrix, initial_beta, start)
+    except NoFiniteOptimum as error:
+        growth = np.abs(columns.whitening @ error.args[0]) * columns.values.std(axis=0)
+        separating_terms = dict.fromkeys(
+            quoted(term)
+            for term, is_growing in zip(columns.terms, growth > 0.02 * growth.max(), strict=True)
+            if is_growing and term != INTERCEPT
+        )
         raise Separation(
-            f'There is perfect separation: for some values of {listing(terms)}, "{name}" is always '
-            "the same, or always at one end. The effect would be infinite. Leave out the term, or "
-            "merge or leave out such conditions."
+            f"There is perfect separation: for some values of {listing(separating_terms)}, "
+            f'"{response_name}" is always the same, or always at one end. The effect would be '
+            "infinite. Leave out the term, or merge or leave out such conditions."
         ) from None
+    return solution.in_terms_of(columns.whitening)
 
 
-FAMILIES = {"gaussian": gaussian, "binomial": binomial, "ordinal": ordinal}
+FITTER_BY_FAMILY = {"gaussian": fit_gaussian, "binomial": fit_binomial, "ordinal": fit_ordinal}

@@ -1,282 +1,412 @@
 """Logistic and cumulative logit mixed models, by Laplace's approximation.
 
-The chance of an answer between two thresholds, F(a) - F(b), is F(a) (1 - F(b)) (1 - exp(b - a)).
-So an ordinal answer is two binary ones, times a factor that has only the thresholds in it.
+    X, Z      (n, p), (n, q)   the fixed and random effects' model matrices, for n binary answers
+    beta, b   (p,), (q,)       the fixed effects, with any thresholds first; and the random effects
+    eta       (n,)             the linear predictor X beta + Z b, in log-odds of a yes
+    mu        (n,)             the probability of a yes; the weights W are mu (1 - mu)
+    theta     (n_theta,)       the entries of S, the covariance of b
+    alpha     (q,)             the vector for which b = S alpha; the paper's u is Lambda' alpha
+
+Working with alpha needs no inverse of S, which may be singular. The penalty |u|^2 is alpha'b, and
+at the conditional mode of b, alpha is Z' times the residuals.
+
+With F the logistic function, the chance of an answer between a lower and an upper threshold is
+F(upper) - F(lower) = F(upper) (1 - F(lower)) (1 - exp(lower - upper)). So an ordinal answer is two
+binary ones, times a factor that has only the gap between the thresholds in it.
 """
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
-from optseg.stats.mixed.blocks import System, Trials
-from optseg.stats.mixed.search import Optimum, Start, inverse, minimise, refine
-from optseg.stats.mixed.slope_scores import Linearised
+from optseg.stats.mixed.blocks import PenalisedSystem, RandomEffectsMatrix
+from optseg.stats.mixed.search import (
+    Optimum,
+    StartingValues,
+    minimise,
+    minimise_nearby,
+    pseudo_inverse,
+)
+from optseg.stats.mixed.slope_scores import LinearisedModel
 from optseg.stats.mixed.solution import Solution
 
-SETTLED = 1e-13  # the gain that a step towards the random effects' mode still promises
-LARGEST_SD = 30  # in logits. Beyond it, the random effects alone predict the answers perfectly.
-NUDGE = 1e-4  # of a finite difference, in standard errors
-FEW_ANSWERS = 2000
-MOST_MISSED = 0.02  # the share of a variance that may rest on the search's approximate Hessian
+MIN_GAIN_TOWARDS_MODE = 1e-13  # The mode of b is reached when a step promises less deviance.
+MAX_SD_LOGITS = 30  # Beyond this, the random effects alone predict the answers perfectly.
+MAX_EXPONENT = 500  # This keeps exp() from overflowing.
+FINITE_DIFFERENCE_SES = 1e-4  # the length of a finite difference, in standard errors
+MIN_ANSWERS_FOR_PARTIAL_HESSIAN = 2000
+# The share of a variance that may rest on the search's approximate Hessian.
+MAX_APPROXIMATED_SHARE = 0.02
+HALVING_STEP_SHARES = 0.5 ** np.arange(30)
 
 
-class Separated(Exception):
-    """The likelihood grows without end along the direction that this holds."""
+class NoFiniteOptimum(Exception):
+    """The likelihood grows without end as beta moves along the vector in `args[0]`."""
+
+
+class GapDeviance(NamedTuple):
+    """The part of the deviance that depends only on the gaps between thresholds."""
+
+    deviance: float
+    gradient: np.ndarray  # in beta
+    hessian: np.ndarray
 
 
 @dataclass(frozen=True)
-class Answers:
-    signs: np.ndarray  # 1 for yes and -1 for no
+class BinaryAnswers:
+    """The answers of a logistic model, or the binary answers that stand for ordinal ones."""
+
+    signs: np.ndarray  # (n,): 1 for yes and -1 for no
     X: np.ndarray
-    gaps: np.ndarray  # times the estimates, the distances between neighbouring thresholds
-    counts: np.ndarray  # of the answers in each of those gaps
-    rows: np.ndarray  # the trial that each of these binary answers comes from
-    is_rough: bool = False
+    gap_matrix: np.ndarray  # (gaps, p): times beta, the distances between neighbouring thresholds
+    gap_counts: np.ndarray  # (gaps,): the number of ordinal answers in each gap
+    trial_indices: np.ndarray  # (n,): the trial that each binary answer comes from
+    is_rough: bool = False  # whether to approximate the second derivatives
 
-    def of_gaps(self, estimates: np.ndarray) -> tuple[float, np.ndarray, np.ndarray]:
-        """The thresholds' own part of the deviance, with its gradient and Hessian."""
-        if ((gaps := self.gaps @ estimates) <= 0).any():
-            return np.inf, estimates, estimates
-        odds = 1 / np.expm1(np.minimum(gaps, 500))
-        curvature = 2 * self.counts * odds * (1 + odds)
-        gradient = -2 * (self.counts * odds) @ self.gaps
-        return 2 * self.counts @ np.log1p(odds), gradient, self.gaps.T * curvature @ self.gaps
+    def gap_deviance(self, beta: np.ndarray) -> GapDeviance:
+        """Return the deviance due to the gaps between thresholds, with its derivatives in beta.
+
+        If the thresholds are out of order, the deviance is infinite and the derivatives mean
+        nothing. A binomial model has no gaps, so all three are 0.
+        """
+        gaps = self.gap_matrix @ beta
+        if (gaps <= 0).any():
+            return GapDeviance(np.inf, beta, beta)
+        odds = 1 / np.expm1(np.minimum(gaps, MAX_EXPONENT))
+        curvatures = 2 * self.gap_counts * odds * (1 + odds)
+        return GapDeviance(
+            deviance=2 * self.gap_counts @ np.log1p(odds),
+            gradient=-2 * (self.gap_counts * odds) @ self.gap_matrix,
+            hessian=self.gap_matrix.T * curvatures @ self.gap_matrix,
+        )
 
 
-class Fitted:
-    """The answers' deviance, residuals and weights at some log-odds."""
+class BinaryFit:
+    """The deviance, residuals (y - mu) and weights of binary answers, at one linear predictor."""
 
-    def __init__(self, signs: np.ndarray, logits: np.ndarray) -> None:
-        odds = np.exp(np.minimum(-signs * logits, 500))
-        self.logits, self.hit = logits, 1 / (1 + odds)
-        self.deviance = -2 * np.log(self.hit).sum()
-        self.miss = odds * self.hit
-        self.residuals = signs * self.miss
+    def __init__(self, signs: np.ndarray, eta: np.ndarray) -> None:
+        """Work out how well the log-odds `eta` fit answers whose `signs` are 1 (yes) or -1 (no)."""
+        odds_against_answer = np.exp(np.minimum(-signs * eta, MAX_EXPONENT))
+        self.eta = eta
+        self.p_answer = 1 / (1 + odds_against_answer)
+        self.deviance = -2 * np.log(self.p_answer).sum()
+        self.p_opposite = odds_against_answer * self.p_answer
+        self.residuals = signs * self.p_opposite
 
     @cached_property
     def weights(self) -> np.ndarray:
-        return self.hit * self.miss
+        """Return each answer's weight, which is its binomial variance mu (1 - mu)."""
+        return self.p_answer * self.p_opposite
 
 
-def plain_fit(answers: Answers, start: np.ndarray) -> np.ndarray:
-    """Without random effects. If this has no optimum, neither has the mixed model."""
-    X, estimates = answers.X, start
-    fitted, gaps = Fitted(answers.signs, X @ estimates), answers.of_gaps(estimates)
+def fit_without_random_effects(answers: BinaryAnswers, initial_beta: np.ndarray) -> np.ndarray:
+    """Return the beta of an ordinary logistic regression, found by Newton's method.
+
+    Raise NoFiniteOptimum if 25 steps do not converge. The mixed model then has no optimum either.
+    """
+    X, beta = answers.X, initial_beta
+    fit = BinaryFit(answers.signs, X @ beta)
+    gaps = answers.gap_deviance(beta)
     for _ in range(25):
-        hessian = 2 * X.T * fitted.weights @ X + gaps[2] + 1e-12 * np.eye(len(start))
-        step = np.linalg.solve(hessian, 2 * fitted.residuals @ X - gaps[1])
+        hessian = 2 * X.T * fit.weights @ X + gaps.hessian + 1e-12 * np.eye(len(beta))
+        step = np.linalg.solve(hessian, 2 * fit.residuals @ X - gaps.gradient)
         if np.abs(step).max() < 1e-3:
-            return estimates + step
-        before = fitted.deviance + gaps[0]
-        for share in 0.5 ** np.arange(30):
-            tried = estimates + share * step
-            fitted, gaps = Fitted(answers.signs, X @ tried), answers.of_gaps(tried)
-            if fitted.deviance + gaps[0] <= before + 1e-9:
+            return beta + step
+        deviance_before = fit.deviance + gaps.deviance
+        for share in HALVING_STEP_SHARES:
+            candidate = beta + share * step
+            fit = BinaryFit(answers.signs, X @ candidate)
+            gaps = answers.gap_deviance(candidate)
+            if fit.deviance + gaps.deviance <= deviance_before + 1e-9:
                 break
-        estimates = tried
-    raise Separated(step)
+        beta = candidate
+    raise NoFiniteOptimum(step)
 
 
-class Laplace:
-    """At x, which has the covariances and then the fixed effects.
+class LaplacePoint:
+    """Laplace's approximation of the deviance, and its derivatives, at one theta and beta.
 
-    The random effects are S times `pulls`, which at their mode are the sums of the residuals.
+    The deviance is infinite if the thresholds are out of order, or if the conditional mode of the
+    random effects is not found.
     """
 
-    system: System
-    fitted: Fitted
-    pulls: np.ndarray
+    system: PenalisedSystem
+    fit: BinaryFit
+    alpha: np.ndarray
 
     def __init__(
-        self, answers: Answers, trials: Trials, x: np.ndarray, last: "Laplace | None", is_near: bool
+        self,
+        answers: BinaryAnswers,
+        random_matrix: RandomEffectsMatrix,
+        parameters: np.ndarray,
+        previous: "LaplacePoint | None",
+        is_near_previous: bool = False,
     ) -> None:
-        self.answers, self.trials, self.x, shape = answers, trials, x, trials.shape
-        self._of_gaps = answers.of_gaps(x[shape.size :])
+        """Find the conditional mode of b at `parameters` (theta, then beta), and the deviance.
+
+        The search for the mode starts from that of the `previous` point, if there is one. If that
+        point is very near, its factored equations are used too.
+        """
+        self.answers = answers
+        self.random_matrix = random_matrix
+        self.layout = layout = random_matrix.layout
+        self.x = parameters
+        self.theta, beta = parameters[: layout.n_theta], parameters[layout.n_theta :]
+        self._gaps = answers.gap_deviance(beta)
         self.deviance = np.inf
-        if np.isinf(self._of_gaps[0]):
+        if np.isinf(self._gaps.deviance):
             return
-        self._fixed, self._spreads = answers.X @ x[shape.size :], shape.of_factors(x[: shape.size])
-        if last is None:
-            self._move_to(np.zeros(shape.n_effects))
-            self._factor()
-        elif is_near:
-            self.system = last.system
-            self._move_to(last.pulls)
-        else:  # the mode that the last weights give
-            self.system, known = System(last.system.products, shape, x[: shape.size]), last.fitted
-            working = known.weights * (known.logits - self._fixed) + known.residuals
-            self._move_to(self.system.unexplained(trials.Zt @ working))
-        if self._find_mode():
-            self.deviance = self._penalised + self.system.log_determinant + self._of_gaps[0]
+        self._X_beta = answers.X @ beta
+        self._factor_covariances = layout.factor_covariances(self.theta)
+        if previous is None:
+            self._set_random_effects(np.zeros(layout.n_effects))
+            self._factor_system()
+        elif is_near_previous:
+            self.system = previous.system
+            self._set_random_effects(previous.alpha)
+        else:  # Start at the mode that the previous weights give.
+            self.system = PenalisedSystem(previous.system.products, layout, self.theta)
+            old_fit = previous.fit
+            working_response = old_fit.weights * (old_fit.eta - self._X_beta) + old_fit.residuals
+            self._set_random_effects(self.system.residual(random_matrix.Zt @ working_response))
+        if self._move_to_mode():
+            log_determinant = self.system.log_determinant
+            self.deviance = self._penalised_deviance + log_determinant + self._gaps.deviance
 
-    def _move_to(self, pulls: np.ndarray) -> None:
-        effects = self.trials.shape.spread(self._spreads, pulls)
-        self.fitted = Fitted(self.answers.signs, self._fixed + self.trials.Z @ effects)
-        self.pulls, self._penalised = pulls, self.fitted.deviance + pulls @ effects
+    def _set_random_effects(self, alpha: np.ndarray) -> None:
+        """Set the random effects to b = S alpha, and update the fit and the penalised deviance."""
+        b = self.layout.covariance_times(self._factor_covariances, alpha)
+        self.fit = BinaryFit(self.answers.signs, self._X_beta + self.random_matrix.Z @ b)
+        self.alpha = alpha
+        self._penalised_deviance = self.fit.deviance + alpha @ b
 
-    def _factor(self) -> None:
-        shape = self.trials.shape
-        self.system = System(self.trials.products(self.fitted.weights), shape, self.x[: shape.size])
+    def _factor_system(self) -> None:
+        """Factor the penalised equations anew, with the weights of the current fit."""
+        products = self.random_matrix.cross_products(self.fit.weights)
+        self.system = PenalisedSystem(products, self.layout, self.theta)
 
-    def _find_mode(self) -> bool:
-        """Newton's method, which keeps its last factors for as long as they serve."""
-        earlier, is_fresh = np.inf, False
-        excess = self.trials.Zt @ self.fitted.residuals - self.pulls
+    def _move_to_mode(self) -> bool:
+        """Move the random effects to their conditional mode, and return whether that succeeded.
+
+        This is Newton's method (the paper's PIRLS), but it keeps the factored equations for as long
+        as they serve. At the mode they are always factored with the final weights.
+        """
+        previous_gain = np.inf
+        has_current_weights = False
+        score = self.random_matrix.Zt @ self.fit.residuals - self.alpha
         for _ in range(200):
-            gain = excess @ (step := self.system.solve(excess))
-            if gain < SETTLED and is_fresh:
+            b_step = self.system.solve(score)
+            gain = score @ b_step
+            if gain < MIN_GAIN_TOWARDS_MODE and has_current_weights:
                 return True
-            if not is_fresh and (
-                gain < SETTLED or gain > earlier / 300 or gain**2 < earlier * 1e-16
-            ):
-                self._factor()
-                is_fresh = True
+            is_slow = gain > previous_gain / 300
+            is_nearly_done = gain < MIN_GAIN_TOWARDS_MODE or gain**2 < previous_gain * 1e-16
+            if not has_current_weights and (is_slow or is_nearly_done):
+                self._factor_system()
+                has_current_weights = True
                 continue
-            start, before, step = self.pulls, self._penalised, excess - self.system.times(step)
-            for share in 0.5 ** np.arange(30):
-                self._move_to(start + share * step)
-                if self._penalised <= before + 1e-8:
-                    break
-            excess = self.trials.Zt @ self.fitted.residuals - self.pulls
-            earlier, is_fresh = gain, False
+            self._step_downhill(score - self.system.cross_products_times(b_step))
+            score = self.random_matrix.Zt @ self.fit.residuals - self.alpha
+            previous_gain = gain
+            has_current_weights = False
         return False
 
+    def _step_downhill(self, alpha_step: np.ndarray) -> None:
+        """Add a step to alpha, halving that step until the penalised deviance does not rise."""
+        alpha_before = self.alpha
+        deviance_before = self._penalised_deviance
+        for share in HALVING_STEP_SHARES:
+            self._set_random_effects(alpha_before + share * alpha_step)
+            if self._penalised_deviance <= deviance_before + 1e-8:
+                break
+
     @cached_property
-    def _changes(self) -> np.ndarray:
-        return self.trials.shape.changes(self.pulls)
+    def _effect_derivatives(self) -> np.ndarray:
+        """Return the derivatives of b = S alpha in theta if alpha stayed, as (q, n_theta)."""
+        return self.layout.product_derivatives(self.alpha)
 
     @cached_property
     def gradient(self) -> np.ndarray:
-        trials, fitted, system = self.trials, self.fitted, self.system
-        # The determinant depends on the weights, and they on the mode, which moves with x.
-        skew = fitted.weights * self.answers.signs * (fitted.miss - fitted.hit)
-        skew *= trials.variances(system)
-        skew -= fitted.weights * (trials.Z @ system.solve(trials.Zt @ skew))
-        of_covariances = system.slopes() + (trials.Zt @ skew - self.pulls) @ self._changes
-        of_fixed = (skew - 2 * fitted.residuals) @ self.answers.X + self._of_gaps[1]
-        return np.concatenate([of_covariances, of_fixed])
+        """Return the exact gradient of the Laplace deviance, in theta and then in beta."""
+        fit, system = self.fit, self.system
+        Z, Zt = self.random_matrix.Z, self.random_matrix.Zt
+        # The log determinant depends on the weights, those on eta, and eta on the mode, which
+        # moves with the parameters. The three lines follow that chain.
+        eta_gradient = fit.weights * self.answers.signs * (fit.p_opposite - fit.p_answer)
+        eta_gradient *= self.random_matrix.prediction_variances(system.conditional_covariance())
+        eta_gradient -= fit.weights * (Z @ system.solve(Zt @ eta_gradient))
+        through_effects = (Zt @ eta_gradient - self.alpha) @ self._effect_derivatives
+        theta_gradient = system.log_determinant_gradient() + through_effects
+        beta_gradient = (eta_gradient - 2 * fit.residuals) @ self.answers.X + self._gaps.gradient
+        return np.concatenate([theta_gradient, beta_gradient])
 
     @cached_property
     def information(self) -> np.ndarray:
+        """Return the information matrix of theta, which is approximate in a rough fit."""
         if self.answers.is_rough:
             return self.system.rough_information()
         return self.system.information()
 
     @cached_property
     def hessian(self) -> np.ndarray:
-        """As if the weights in the determinant were constant."""
-        X, changes, size = self.answers.X, self._changes, self.trials.shape.size
-        weighted = X * self.fitted.weights[:, None]
-        summed = np.hstack([self.system.times(changes), self.trials.Zt @ weighted])
-        result = -2 * summed.T @ self.system.solve(summed)
-        result[:size] += 2 * changes.T @ summed
-        result[size:, :size] = result[:size, size:].T
-        result[:size, :size] -= self.information
-        result[size:, size:] += 2 * X.T @ weighted + self._of_gaps[2]
-        return result
+        """Return the Hessian in theta and beta, as if the determinant's weights were constant."""
+        X, n_theta = self.answers.X, self.layout.n_theta
+        WX = X * self.fit.weights[:, None]
+        # This is Z'W times the derivative of eta in each parameter.
+        products = np.hstack(
+            [self.system.cross_products_times(self._effect_derivatives), self.random_matrix.Zt @ WX]
+        )
+        hessian = -2 * products.T @ self.system.solve(products)
+        hessian[:n_theta] += 2 * self._effect_derivatives.T @ products
+        hessian[n_theta:, :n_theta] = hessian[:n_theta, n_theta:].T
+        hessian[:n_theta, :n_theta] -= self.information
+        hessian[n_theta:, n_theta:] += 2 * X.T @ WX + self._gaps.hessian
+        return hessian
 
     def scoring_step(self) -> np.ndarray:
-        size = len(self.information)
-        parts = (
-            (self.information, self.gradient[:size]),
-            (self.hessian[size:, size:], self.gradient[size:]),
-        )
-        return -np.concatenate([inverse(matrix) @ gradient for matrix, gradient in parts])
+        """Return a step of Fisher scoring in theta, followed by a separate Newton step in beta."""
+        n_theta = self.layout.n_theta
+        theta_part = pseudo_inverse(self.information) @ self.gradient[:n_theta]
+        beta_part = pseudo_inverse(self.hessian[n_theta:, n_theta:]) @ self.gradient[n_theta:]
+        return -np.concatenate([theta_part, beta_part])
 
 
-def fit_logistic(
-    answers: Answers, trials: Trials, guess: np.ndarray, start: Start | None
+def fit_laplace(
+    answers: BinaryAnswers,
+    random_matrix: RandomEffectsMatrix,
+    initial_beta: np.ndarray,
+    start: StartingValues | None,
 ) -> Solution:
-    """`guess` has estimates at which any thresholds are in order."""
-    shape, size = trials.shape, trials.shape.size
-    plain = plain_fit(answers, guess)
+    """Fit a logistic mixed model by Laplace's approximation, from `start` if there is one.
+
+    In `initial_beta`, any thresholds must be in order. Raise NoFiniteOptimum if the fixed effects
+    predict the answers perfectly.
+    """
+    layout = random_matrix.layout
+    n_theta = layout.n_theta
+    regression_beta = fit_without_random_effects(answers, initial_beta)
     answers = replace(answers, is_rough=start is not None and start.is_rough)
 
-    def at(x: np.ndarray, last: Laplace | None) -> Laplace:
-        return Laplace(answers, trials, x, last, False)
+    def evaluate(parameters: np.ndarray, previous: LaplacePoint | None) -> LaplacePoint:
+        """Return the Laplace deviance at these parameters, working on from the previous point."""
+        return LaplacePoint(answers, random_matrix, parameters, previous)
 
     if start is None:
-        first = at(np.r_[0.2 * shape.identity(), plain], None)
-        best = minimise(at, first, shape, len(answers.signs), is_exact=False)
+        first = evaluate(np.r_[0.2 * layout.identity_theta(), regression_beta], None)
+        optimum = minimise(evaluate, first, layout, len(answers.signs), is_hessian_exact=False)
     else:
-        best = refine(at, at(np.r_[start.x, start.estimates], None), shape, False, start.is_rough)
-    point = best.point
-    covariance = 2 * inverse(best.hessian)[size:, size:] if answers.is_rough else _covariance(best)
+        first = evaluate(np.r_[start.theta, start.beta], None)
+        optimum = minimise_nearby(
+            evaluate, first, layout, is_hessian_exact=False, is_rough=start.is_rough
+        )
+    point = optimum.point
+    theta, beta = optimum.parameters[:n_theta], optimum.parameters[n_theta:]
+
+    covariance = None if answers.is_rough else _beta_covariance_from_partial_hessian(optimum)
     if covariance is None:
-        best = replace(best, hessian=_measured_hessian(best))
-        covariance = 2 * inverse(best.hessian)[size:, size:]
-    is_bounded = best.chart.largest_sd < LARGEST_SD and np.linalg.eigvalsh(covariance)[0] > 0
-    converged = best.converged and bool(is_bounded)
-
-    # For Satterthwaite's df, as if this were a linear model with the weights that it has now.
-    weighted = trials.Zt @ (answers.X * point.fitted.weights[:, None])
-    changes = trials.shape.sandwiches(point.system.unexplained(weighted) @ covariance)
-    changes = (best.chart.jacobian[:size, :size].T @ changes).reshape(size, *covariance.shape)
-
-    def deviance_at(x: np.ndarray) -> float:
-        return Laplace(answers, trials, np.r_[x, best.x[size:]], point, False).deviance
-
-    fitted = point.fitted
-    linearised = Linearised(
-        point.system.products, shape, point.x[:size], trials.Z, answers.X, fitted.weights,
-        fitted.residuals, answers.rows,
-    )  # fmt: skip
+        if not answers.is_rough:
+            optimum = replace(optimum, hessian=_measure_hessian(optimum))
+        covariance = 2 * pseudo_inverse(optimum.hessian)[n_theta:, n_theta:]
+    is_bounded = (
+        optimum.coordinates.largest_sd < MAX_SD_LOGITS and np.linalg.eigvalsh(covariance)[0] > 0
+    )
     return Solution(
-        estimates=best.x[size:],
+        estimates=beta,
         covariance=covariance,
-        x=best.x[:size],
+        theta=theta,
         deviance=point.deviance,
-        converged=converged,
-        fitted=fitted.logits,
-        deviance_at=deviance_at,
-        linearised=linearised,
-        changes=changes,
-        doubt=2 * inverse(best.hessian)[:size, :size],
+        converged=optimum.converged and bool(is_bounded),
+        fitted=point.fit.eta,
+        deviance_at=lambda other_theta: evaluate(np.r_[other_theta, beta], point).deviance,
+        linearised=LinearisedModel(
+            products=point.system.products,
+            layout=layout,
+            theta=point.theta,
+            Z=random_matrix.Z,
+            X=answers.X,
+            weights=point.fit.weights,
+            weighted_residuals=point.fit.residuals,
+            trial_indices=answers.trial_indices,
+        ),
+        covariance_derivatives=_beta_covariance_derivatives(optimum, covariance),
+        variance_parameter_covariance=2 * pseudo_inverse(optimum.hessian)[:n_theta, :n_theta],
     )
 
 
-def _covariance(best: Optimum[Laplace]) -> np.ndarray | None:
-    """Return that of the fixed effects, from the Hessian in all parameters, as glmer has it.
+def _beta_covariance_derivatives(
+    optimum: Optimum[LaplacePoint], covariance: np.ndarray
+) -> np.ndarray:
+    """Return the derivatives of the fixed effects' covariance in the search's coordinates of theta.
 
-    The Hessian is measured only in the directions that matter to them, and the rest is taken from
-    the search's approximation. The error of that is of the third order. If the approximation
-    turns out to be poor, the result is None. So it is for few answers, where that is hard to tell.
+    They are (n_theta, p, p), and serve Satterthwaite's df. The model counts as a linear one with
+    the weights that it has at its optimum.
     """
-    if len(best.point.answers.signs) < FEW_ANSWERS:
-        return None
-    rough, size = 2 * inverse(best.hessian), best.point.trials.shape.size
-    if (
-        np.linalg.eigvalsh(best.hessian)[0] < -1e-6
-        or np.linalg.eigvalsh(rough[size:, size:])[0] <= 0
-    ):
-        return None
-    directions = rough[:, size:] @ np.linalg.cholesky(np.linalg.inv(rough[size:, size:]))
-    measured = _hessian_times(best, directions) / 2
-    inner = directions.T @ measured
-    inner = (inner + inner.T) / 2
-    if np.abs(np.linalg.eigvalsh(inner) - 1).max() > 10 * MOST_MISSED:
-        return None
-    along = np.linalg.solve(inner, directions[size:].T)
-    missed = np.eye(len(rough))[:, size:] - measured @ along
-    known, rest = directions[size:] @ along, missed.T @ rough @ missed
-    if np.trace(np.linalg.solve(known, rest)) > MOST_MISSED:
-        return None
-    return known + rest
+    point = optimum.point
+    n_theta = point.layout.n_theta
+    ZtWX = point.random_matrix.Zt @ (point.answers.X * point.fit.weights[:, None])
+    derivatives = point.layout.quadratic_form_derivatives(point.system.residual(ZtWX) @ covariance)
+    derivatives = optimum.coordinates.jacobian[:n_theta, :n_theta].T @ derivatives
+    return derivatives.reshape(n_theta, *covariance.shape)
 
 
-def _measured_hessian(best: Optimum[Laplace]) -> np.ndarray:
-    lengths = 1 / np.sqrt(np.maximum(np.abs(best.hessian.diagonal()), 1))
-    hessian = _hessian_times(best, np.diag(lengths)) / lengths
+def _beta_covariance_from_partial_hessian(optimum: Optimum[LaplacePoint]) -> np.ndarray | None:
+    """Return the fixed effects' covariance by a shortcut, or None if that cannot be trusted.
+
+    As in glmer, the covariance comes from the Hessian in all parameters. That is measured only in
+    the directions that matter to the fixed effects, and the rest is taken from the search's
+    approximation. The error of this is of the third order. The result is None if the approximation
+    turns out to be poor, and also for few answers, where that is hard to tell.
+    """
+    if len(optimum.point.answers.signs) < MIN_ANSWERS_FOR_PARTIAL_HESSIAN:
+        return None
+    n_theta = optimum.point.layout.n_theta
+    approximate = 2 * pseudo_inverse(optimum.hessian)  # the covariance of all parameters
+    approximate_of_beta = approximate[n_theta:, n_theta:]
+    is_saddle = np.linalg.eigvalsh(optimum.hessian)[0] < -1e-6
+    if is_saddle or np.linalg.eigvalsh(approximate_of_beta)[0] <= 0:
+        return None
+
+    directions = approximate[:, n_theta:] @ np.linalg.cholesky(np.linalg.inv(approximate_of_beta))
+    measured_products = _true_hessian_times(optimum, directions) / 2
+    # This would be the identity matrix if the approximation were exact.
+    curvatures = directions.T @ measured_products
+    curvatures = (curvatures + curvatures.T) / 2
+    if np.abs(np.linalg.eigvalsh(curvatures) - 1).max() > 10 * MAX_APPROXIMATED_SHARE:
+        return None
+
+    direction_weights = np.linalg.solve(curvatures, directions[n_theta:].T)
+    unmeasured = np.eye(len(approximate))[:, n_theta:] - measured_products @ direction_weights
+    measured_part = directions[n_theta:] @ direction_weights
+    approximated_part = unmeasured.T @ approximate @ unmeasured
+    if np.trace(np.linalg.solve(measured_part, approximated_part)) > MAX_APPROXIMATED_SHARE:
+        return None
+    return measured_part + approximated_part
+
+
+def _measure_hessian(optimum: Optimum[LaplacePoint]) -> np.ndarray:
+    """Return the deviance's whole Hessian in the search's coordinates, by finite differences."""
+    step_lengths = 1 / np.sqrt(np.maximum(np.abs(optimum.hessian.diagonal()), 1))
+    hessian = _true_hessian_times(optimum, np.diag(step_lengths)) / step_lengths
     return (hessian + hessian.T) / 2
 
 
-def _hessian_times(best: Optimum[Laplace], directions: np.ndarray) -> np.ndarray:
-    """Return the true Hessian times each column, from how the gradient changes along it."""
-    point, chart = best.point, best.chart
-    slopes = chart.jacobian.T @ point.gradient
-    products = chart.hessian(point.gradient, np.zeros_like(best.hessian)) @ directions
+def _true_hessian_times(optimum: Optimum[LaplacePoint], directions: np.ndarray) -> np.ndarray:
+    """Return the deviance's true Hessian times each column of `directions`.
+
+    Each product is measured by how the gradient changes over a short step in that direction. All
+    is in the search's coordinates.
+    """
+    point, coordinates = optimum.point, optimum.coordinates
+    gradient = coordinates.jacobian.T @ point.gradient
+    no_hessian = np.zeros_like(optimum.hessian)
+    products = coordinates.convert_hessian(point.gradient, no_hessian) @ directions
     for column, direction in enumerate(directions.T):
-        near = Laplace(point.answers, point.trials, chart.moved(NUDGE * direction), point, True)
-        products[:, column] += (chart.jacobian.T @ near.gradient - slopes) / NUDGE
+        parameters = coordinates.parameters_after(FINITE_DIFFERENCE_SES * direction)
+        nearby = LaplacePoint(
+            point.answers, point.random_matrix, parameters, point, is_near_previous=True
+        )
+        gradient_change = coordinates.jacobian.T @ nearby.gradient - gradient
+        products[:, column] += gradient_change / FINITE_DIFFERENCE_SES
     return products

@@ -1,4 +1,8 @@
-"""Newton's method for the variances, and with them any other parameters."""
+"""Newton's method for the covariance parameters, and with them any other parameters.
+
+`parameters` is theta in a linear model, and theta followed by beta in a logistic one. A gradient
+has the same length, and a Hessian is square. A "gain" is a fall in the deviance.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -6,151 +10,211 @@ from typing import Generic, Protocol, TypeVar
 
 import numpy as np
 
-from optseg.stats.mixed.blocks import System
-from optseg.stats.mixed.covariance import Chart, Shape
+from optseg.stats.mixed.blocks import PenalisedSystem
+from optseg.stats.mixed.covariance import CholeskyCoordinates, Shape
 
-MOST_STEPS, FEW_TRIALS, OTHER_STARTS = 200, 4, (1.0, 16.0)
-ENOUGH = 1e-8  # a gain in deviance that is not worth a step. It moves an estimate by .0001 SE.
-NEAR_ENOUGH = 1e-5  # the same, where rounding errors hide any further gain
-ROUGHLY_ENOUGH = 0.02  # the same for a rough fit, whose many variances share it
+MAX_STEPS = 200
+# With fewer observations for each random effect, a singular fit may be only a local optimum.
+MIN_OBSERVATIONS_PER_EFFECT = 4
+RESTART_VARIANCES = (1.0, 16.0)
+MIN_GAIN = 1e-8  # A smaller gain is not worth a step. It moves an estimate by .0001 SE.
+MIN_GAIN_OF_ROUGH_FIT = 0.02  # The many variances of a rough fit share this.
+MAX_GAIN_LEFT = 1e-5  # A fit still counts as converged where rounding errors hide such a gain.
 
 
 @dataclass(frozen=True)
-class Start:
+class StartingValues:
     """Where a search begins, if a similar model has been fitted."""
 
-    x: np.ndarray
-    estimates: np.ndarray
+    theta: np.ndarray
+    beta: np.ndarray
     # A rough fit stops sooner, and approximates its second derivatives. A model with many slopes
     # then takes seconds instead of minutes.
     is_rough: bool = False
 
 
 class Point(Protocol):
-    """A model's deviance at x."""
+    """A model's deviance and its derivatives, at one value of the parameters."""
 
     x: np.ndarray
     deviance: float
-    system: System
+    system: PenalisedSystem
 
     @property
-    def gradient(self) -> np.ndarray: ...
+    def gradient(self) -> np.ndarray:
+        """Return the deviance's gradient in the parameters."""
 
     @property
-    def hessian(self) -> np.ndarray: ...
+    def hessian(self) -> np.ndarray:
+        """Return the deviance's Hessian in the parameters, or an approximation of that."""
 
     @property
     def information(self) -> np.ndarray:
-        """About the covariances alone."""
+        """Return the information matrix of theta alone, on the scale of the deviance."""
 
     def scoring_step(self) -> np.ndarray:
-        """Fisher's, which may leave the valid covariances."""
+        """Return the step of Fisher scoring, which may lead to covariances that are not valid."""
 
 
-Own = TypeVar("Own", bound=Point)
+PointT = TypeVar("PointT", bound=Point)
+# Gives the point at some parameters. It also gets the last point, from which it may start its work.
+Evaluate = Callable[[np.ndarray, PointT], PointT]
 
 
 @dataclass(frozen=True)
-class Optimum(Generic[Own]):
-    point: Own
-    chart: Chart
-    hessian: np.ndarray  # in the chart's coordinates
-    x: np.ndarray  # one step on from the point, where a variance that tends to 0 has reached it
+class Optimum(Generic[PointT]):
+    """Where a search ended."""
+
+    point: PointT  # the last that was accepted
+    coordinates: CholeskyCoordinates  # around that point
+    hessian: np.ndarray  # in those coordinates
+    # These are one step on from the point, where a variance that tends to 0 has reached it.
+    parameters: np.ndarray
     converged: bool
 
 
 def minimise(
-    at: Callable[[np.ndarray, Own], Own], point: Own, shape: Shape, n: int, is_exact: bool = True
-) -> Optimum[Own]:
-    """`at` gets the last point too. If its Hessian is not exact, the steps taken correct it.
+    evaluate: Evaluate[PointT],
+    start: PointT,
+    layout: Shape,
+    n_observations: int,
+    is_hessian_exact: bool = True,
+) -> Optimum[PointT]:
+    """Minimise the deviance from a plain starting point, by a scoring step and Newton's method.
 
-    With few of the `n` trials for each random effect, a singular fit may be only a local optimum.
+    If the observations are few, and the fit is singular or did not converge, the search is repeated
+    from larger variances. A Hessian that is not exact is corrected by the steps that are taken.
     """
-    best = _descend(at, _scored(at, point, shape), shape, is_exact)
-    lowest = min(np.linalg.eigvalsh(own)[0] for own in shape.of_terms(best.x))
-    if n < FEW_TRIALS * shape.n_effects and (lowest < 1e-6 or not best.converged):
-        for variance in OTHER_STARTS:
-            start = at(np.r_[variance * shape.identity(), best.x[shape.size :]], best.point)
-            if np.isfinite(start.deviance):
-                other = _descend(at, start, shape, is_exact)
-                is_better = other.point.deviance < best.point.deviance - 1e-6 or not best.converged
-                best = other if other.converged and is_better else best
+    scored_start = _take_scoring_step(evaluate, start, layout)
+    best = _newton_search(evaluate, scored_start, layout, is_hessian_exact)
+    covariances = layout.term_covariances(best.parameters)
+    is_singular = min(np.linalg.eigvalsh(covariance)[0] for covariance in covariances) < 1e-6
+    has_few_observations = n_observations < MIN_OBSERVATIONS_PER_EFFECT * layout.n_effects
+    if has_few_observations and (is_singular or not best.converged):
+        for variance in RESTART_VARIANCES:
+            beta = best.parameters[layout.n_theta :]
+            restart = evaluate(np.r_[variance * layout.identity_theta(), beta], best.point)
+            if not np.isfinite(restart.deviance):
+                continue
+            rival = _newton_search(evaluate, restart, layout, is_hessian_exact)
+            is_better = rival.point.deviance < best.point.deviance - 1e-6 or not best.converged
+            if rival.converged and is_better:
+                best = rival
     return best
 
 
-def refine(
-    at: Callable[[np.ndarray, Own], Own], point: Own, shape: Shape, is_exact: bool, is_rough: bool
-) -> Optimum[Own]:
-    """Return the optimum that lies near a good starting point."""
-    if is_rough:  # its few steps would say too little about what its Hessian misses
-        return _descend(at, point, shape, True, ROUGHLY_ENOUGH)
-    return _descend(at, point, shape, is_exact)
+def minimise_nearby(
+    evaluate: Evaluate[PointT],
+    start: PointT,
+    layout: Shape,
+    is_hessian_exact: bool,
+    is_rough: bool,
+) -> Optimum[PointT]:
+    """Minimise the deviance from a good starting point, by Newton's method without restarts.
+
+    A rough search stops at a larger gain.
+    """
+    if is_rough:
+        # Its few steps would say too little about what its Hessian misses, so none is corrected.
+        return _newton_search(
+            evaluate, start, layout, is_hessian_exact=True, min_gain=MIN_GAIN_OF_ROUGH_FIT
+        )
+    return _newton_search(evaluate, start, layout, is_hessian_exact)
 
 
-def _descend(
-    at: Callable[[np.ndarray, Own], Own],
-    point: Own,
-    shape: Shape,
-    is_exact: bool,
-    enough: float = ENOUGH,
-) -> Optimum[Own]:
-    radius, correction = 0.5, np.zeros((len(point.x),) * 2)
-    for _ in range(MOST_STEPS):
-        chart = Chart(shape, point.x)
-        hessian = chart.hessian(point.gradient, point.hessian + correction)
-        point.system.forget()
-        curvatures, directions = np.linalg.eigh(hessian)
-        slopes = directions.T @ (chart.jacobian.T @ point.gradient)
-        reach, is_first = max(1, chart.largest_sd), True
+def _newton_search(
+    evaluate: Evaluate[PointT],
+    point: PointT,
+    layout: Shape,
+    is_hessian_exact: bool,
+    min_gain: float = MIN_GAIN,
+) -> Optimum[PointT]:
+    """Take Newton steps within a trust region, until a step promises less than `min_gain`.
+
+    The result has not converged if a step of full length would still gain much, or if MAX_STEPS
+    were taken.
+    """
+    radius = 0.5  # of the trust region, as a share of `scale`
+    correction = np.zeros((len(point.x),) * 2)
+    for _ in range(MAX_STEPS):
+        coordinates = CholeskyCoordinates(layout, point.x)
+        hessian = coordinates.convert_hessian(point.gradient, point.hessian + correction)
+        point.system.free_derivative_arrays()
+        curvatures, axes = np.linalg.eigh(hessian)
+        slopes = axes.T @ (coordinates.jacobian.T @ point.gradient)
+        scale = max(1, coordinates.largest_sd)
+        is_first_try = True
         while True:
-            step, gain = _step(slopes, curvatures, radius * reach)
-            x = chart.moved(directions @ step)
-            if gain < enough:
-                left = _step(slopes, np.abs(curvatures), reach)[1]
-                return Optimum(point, chart, hessian, x, left < max(NEAR_ENOUGH, 10 * enough))
-            tried = at(x, point)
+            step, gain = _limited_newton_step(slopes, curvatures, radius * scale)
+            parameters = coordinates.parameters_after(axes @ step)
+            if gain < min_gain:
+                _, gain_left = _limited_newton_step(slopes, np.abs(curvatures), scale)
+                converged = gain_left < max(MAX_GAIN_LEFT, 10 * min_gain)
+                return Optimum(point, coordinates, hessian, parameters, converged)
+            candidate = evaluate(parameters, point)
             # A gain that is too small to measure is taken on trust, as the gradient is more exact.
-            if tried.deviance < point.deviance + 1e-6 * (is_first and gain < 1e-6):
+            tolerance = 1e-6 if is_first_try and gain < 1e-6 else 0.0
+            if candidate.deviance < point.deviance + tolerance:
                 break
-            radius, is_first = np.abs(step).max() / reach / 3, False
-        radius = min(1, max(radius, 2 * np.abs(step).max() / reach))
-        if not is_exact:
-            correction = _corrected(correction, point, tried, gain)
-        point = tried
-    return Optimum(point, chart, hessian, point.x, False)
+            radius = np.abs(step).max() / scale / 3
+            is_first_try = False
+        radius = min(1, max(radius, 2 * np.abs(step).max() / scale))
+        if not is_hessian_exact:
+            correction = _update_hessian_correction(correction, point, candidate, gain)
+        point = candidate
+    return Optimum(point, coordinates, hessian, point.x, converged=False)
 
 
-def _scored(at: Callable[[np.ndarray, Own], Own], point: Own, shape: Shape) -> Own:
-    """A step of Fisher scoring, which goes straight to the optimum if the data are balanced."""
-    floors = 0.2 / np.sqrt(np.maximum(point.information.diagonal(), 1))
-    x = shape.with_floor(point.x + point.scoring_step(), floors)
-    point.system.forget()
-    return min(point, at(x, point), key=lambda own: own.deviance)
+def _take_scoring_step(evaluate: Evaluate[PointT], start: PointT, layout: Shape) -> PointT:
+    """Return the point after one step of Fisher scoring, or `start` if that step gains nothing.
+
+    The step goes straight to the optimum if the data are balanced. It keeps variances above 0.
+    """
+    floors = 0.2 / np.sqrt(np.maximum(start.information.diagonal(), 1))
+    parameters = layout.with_min_variances(start.x + start.scoring_step(), floors)
+    start.system.free_derivative_arrays()
+    return min(start, evaluate(parameters, start), key=lambda point: point.deviance)
 
 
-def _step(slopes: np.ndarray, curvatures: np.ndarray, radius: float) -> tuple[np.ndarray, float]:
-    """Along each of the Hessian's axes, at most `radius`; and the gain that it promises."""
+def _limited_newton_step(
+    slopes: np.ndarray, curvatures: np.ndarray, max_length: float
+) -> tuple[np.ndarray, float]:
+    """Return a downhill Newton step along each axis of the Hessian, and the gain that it promises.
+
+    `slopes` and `curvatures` are the deviance's first and second derivatives along those axes. The
+    step is at most `max_length` along each.
+    """
     lengths = np.abs(slopes) / np.maximum(np.abs(curvatures), 1e-6)
     # A variance near 0 that should be larger is a saddle, which has hardly any slope.
     is_saddle = curvatures < -1e-4
     lengths[is_saddle] = np.maximum(lengths[is_saddle], np.sqrt(-0.1 / curvatures[is_saddle]))
-    step = -np.copysign(np.minimum(lengths, radius), slopes)
+    step = -np.copysign(np.minimum(lengths, max_length), slopes)
     return step, -float(slopes @ step + (curvatures * step) @ step / 2)
 
 
-def _corrected(correction: np.ndarray, old: Point, new: Point, gain: float) -> np.ndarray:
-    """The symmetric rank-one update, of what the approximate Hessian misses."""
+def _update_hessian_correction(
+    correction: np.ndarray, old: Point, new: Point, gain: float
+) -> np.ndarray:
+    """Return the estimate of what the approximate Hessian misses, after a step from old to new.
+
+    This is the symmetric rank-one update. It is skipped if the step was long, or if the update
+    would be unstable.
+    """
     step = new.x - old.x
-    missed = new.gradient - old.gradient - ((old.hessian + new.hessian) / 2 + correction) @ step
-    along = missed @ step
+    predicted_change = ((old.hessian + new.hessian) / 2 + correction) @ step
+    error = new.gradient - old.gradient - predicted_change
+    error_along_step = error @ step
     # A long step shows how the Hessian changes, more than what it misses.
-    if gain > 5 or abs(along) < 1e-3 * np.linalg.norm(missed) * np.linalg.norm(step):
+    if gain > 5 or abs(error_along_step) < 1e-3 * np.linalg.norm(error) * np.linalg.norm(step):
         return correction
-    return correction + np.outer(missed, missed) / along
+    return correction + np.outer(error, error) / error_along_step
 
 
-def inverse(hessian: np.ndarray) -> np.ndarray:
-    """Without the directions that the data say nothing about, as in lmerTest."""
-    values, axes = np.linalg.eigh(hessian)
-    is_known = values > max(1e-8, 1e-12 * values[-1])
-    return axes[:, is_known] / values[is_known] @ axes[:, is_known].T
+def pseudo_inverse(hessian: np.ndarray) -> np.ndarray:
+    """Invert a symmetric matrix, without the axes whose eigenvalue is negative or nearly 0.
+
+    The data say nothing about those directions. lmerTest leaves them out too.
+    """
+    eigenvalues, axes = np.linalg.eigh(hessian)
+    is_positive = eigenvalues > max(1e-8, 1e-12 * eigenvalues[-1])
+    return axes[:, is_positive] / eigenvalues[is_positive] @ axes[:, is_positive].T

@@ -142,7 +142,7 @@ def test_units_order_and_chunks_change_nothing(family, monkeypatch):
     trials, response = trials_of(4), "y" if family == "gaussian" else family
     formula = f"{response} ~ x + z + (1 + x | a) + (1 + z | b)"
     first = fit_mixed(trials, formula, family).effects
-    monkeypatch.setattr(blocks, "CHUNK", 50)
+    monkeypatch.setattr(blocks, "MAX_CHUNK_NUMBERS", 50)
     other = trials.assign(x=trials["x"] * 1e4 + 1e7, y=trials["y"] + 1e6)[::-1]
     second = fit_mixed(other, formula, family).effects
     for name in ("statistic", "df"):
@@ -157,7 +157,7 @@ def test_a_singular_fit_says_so():
 
 
 def test_a_fit_that_did_not_converge_has_no_p_values(monkeypatch):
-    monkeypatch.setattr(search, "MOST_STEPS", 1)
+    monkeypatch.setattr(search, "MAX_STEPS", 1)
     fit = fit_mixed(trials_of(0), "y ~ x + factor(c) + (1 + x | a) + (1 + z | b)")
     assert not fit.converged and "did not converge" in fit.warnings[0]
     assert fit.effects[["p", "low", "high"]].isna().all(axis=None)
