@@ -1,4 +1,9 @@
-"""Some programs write a row for every event. Only one kind of those rows is an answer."""
+"""Some programs write a row for every event. Only one kind of those rows is an answer.
+
+This module looks for a column that shows such kinds, among the rows in which one person has the
+same item more than once. `repeat_groups` has only those rows, with a number that the rows of one
+person and item share. `kinds` is the column that is being examined.
+"""
 
 import re
 from collections.abc import Sequence
@@ -11,126 +16,192 @@ from optseg.core import numbers
 from optseg.core.errors import OptsegError, counted, listing, quoted
 from optseg.core.spelling import option
 
-MOST_KINDS = 12
-MOST_CHANGES = 0.2  # from one row to the next, if the kinds come in blocks
-_KIND = re.compile(r"(?i)type|kind|screen.?number")
-_EVENT = re.compile(r"(?i)event|task|phase|zone|sender|display|screen|component|routine|part\b")
-_BLOCK = re.compile(r"(?i)bloc|blk|blok|run|round")
-_ABOUT_ANSWER = re.compile(r"(?i)error|mistake")  # as in error_type
-_TASK = re.compile(r"(?i)event|task|phase|part\b|question")
-_PLAIN_NAME = re.compile(r"(?i)event(.?type)?|response.?type|trial.?(type|part)|task|question")
+MAX_KINDS = 12
+MAX_CHANGE_SHARE = 0.2  # of the steps from one row to the next, if the kinds come in blocks
+# These patterns are for the names of columns.
+_KIND_NAME = re.compile(r"(?i)type|kind|screen.?number")
+_EVENT_NAME = re.compile(
+    r"(?i)event|task|phase|zone|sender|display|screen|component|routine|part\b"
+)
+_TASK_NAME = re.compile(r"(?i)event|task|phase|part\b|question")
+_UNMISTAKABLE_NAME = re.compile(
+    r"(?i)event(.?type)?|response.?type|trial.?(type|part)|task|question"
+)
+_ERROR_NAME = re.compile(r"(?i)error|mistake")  # A column such as error_type is about the answer.
 # These tell one showing of an item from the next, and each showing has a true answer.
-_SHOWING = re.compile(
+_PRESENTATION_NAME = re.compile(
     r"(?i)block|session|run|round|rep|time|date|day|week|wave|order|trial|list|side|position|key"
     r"|correct|response"
 )
+# These patterns are for values.
+_BLOCK_LABEL = re.compile(r"(?i)bloc|blk|blok|run|round")
+_ANSWER_LABEL = re.compile(r"(?i)resp|answer|rating|test|main")
 
 
 def check_events(
-    source: Source, rows: pd.Series, settled: list[str], factors: Sequence[str] = ()
+    source: Source, rows: pd.Series, excluded_columns: list[str], factors: Sequence[str] = ()
 ) -> list[str]:
-    """Refuse `rows` that mix kinds of event. The user has chosen among the columns in `settled`.
+    """Refuse trials that mix kinds of event, such as a fixation and an answer for the same item.
 
-    An item may come back in each level of the `factors`.
+    If people just answered some items more than once, return a note on that. `rows` masks the
+    trials that count. `excluded_columns` are not examined, as the user has chosen among their
+    values. An item may come back in each level of the `factors`. optseg's own files always pass.
     """
     trials = source.trials[rows]
+    keys = _trial_keys(source, rows, factors)
+    if "design" in trials:
+        return []
+    is_repeated = keys.duplicated(keep=False)
+    if not is_repeated.any():
+        return []
+    repeat_groups = keys[is_repeated].groupby(list(keys)).ngroup()
+    n_people = keys.get("participant", trials["file"]).nunique()
+    column = _find_event_column(source, rows, repeat_groups, n_people, excluded_columns)
+    if column is not None:
+        raise _mixed_events_error(source.column(column)[rows], repeat_groups, trials)
+    if not _has_people_and_items(source):
+        return []
+    n_cases = counted(repeat_groups.nunique(), "case")
+    return [f"A person answered the same item more than once in {n_cases}. All those count."]
+
+
+def _trial_keys(source: Source, rows: pd.Series, factors: Sequence[str]) -> pd.DataFrame:
+    """Return the columns that should tell trials apart: person (or file), item and factors."""
+    trials = source.trials[rows]
     roles = ["participant", "attribute", "item_type", "item", *OPTIONS]
-    # A folder may have a file for each person, and no column for them.
-    has_people = "participant" in trials or len(source.tables) > 1
-    has_items = not {"item", *OPTIONS}.isdisjoint(trials)
     keys = trials[[role for role in roles if role in trials]]
     if "participant" not in trials:
         keys = keys.assign(file=trials["file"])
-    keys = keys.assign(**{f"factor {name}": source.column(name)[rows] for name in factors})
-    if "design" in trials or not (is_repeated := keys.duplicated(keep=False)).any():
-        return []
-    group = keys[is_repeated].groupby(list(keys)).ngroup()
-    bookkeeping = [column for export in source.exports for column in export.bookkeeping]
-    are_trials = all(export.has_row_per_trial for export in source.exports)
-    found, people = [], keys.get("participant", trials["file"]).nunique()
+    return keys.assign(**{f"factor {name}": source.column(name)[rows] for name in factors})
+
+
+def _has_people_and_items(source: Source) -> bool:
+    """Return whether the responses show both whose each trial is, and which items it has."""
+    # A folder may have a file for each person, and no column for them.
+    has_people = "participant" in source.trials or len(source.tables) > 1
+    return has_people and any(role in source.trials for role in ("item", *OPTIONS))
+
+
+def _find_event_column(
+    source: Source,
+    rows: pd.Series,
+    repeat_groups: pd.Series,
+    n_people: int,
+    excluded_columns: list[str],
+) -> str | None:
+    """Return the column that best shows repeated rows to be different kinds of event, or else None.
+
+    A column shows that by its name, or by how its values alternate. Of several, one with "type" in
+    its name comes first, then one that its name gives away, then one with fewer values.
+    """
+    bookkeeping = [column for export in source.exports for column in export.bookkeeping_columns]
+    has_row_per_trial = all(export.has_row_per_trial for export in source.exports)
+    has_people_and_items = _has_people_and_items(source)
     blocks = _numbered_blocks(source, rows)
-    for name in source.spare_columns([*settled, *bookkeeping]):
+    rank_by_column = {}
+    for column in source.spare_columns([*excluded_columns, *bookkeeping]):
         # Without raters, the rows of an item may be different people's. Without items, they are
         # different trials. Either way they may differ in anything, so only a plain name tells.
-        is_plain = bool(_PLAIN_NAME.fullmatch(name))
-        if not (is_plain or (has_people and has_items)):
+        if not (has_people_and_items or _UNMISTAKABLE_NAME.fullmatch(column)):
             continue
-        if _ABOUT_ANSWER.search(name):
+        if _ERROR_NAME.search(column):
             continue
-        kinds = source.column(name)[group.index].str.casefold()
-        if not 1 < kinds.nunique() <= MOST_KINDS:
+        kinds = source.column(column)[repeat_groups.index].str.casefold()
+        if not 1 < kinds.nunique() <= MAX_KINDS:
             continue
-        if blocks is not None and _divide_alike(kinds, blocks[group.index]):
+        if blocks is not None and _is_same_partition(kinds, blocks[repeat_groups.index]):
             continue
-        is_telling = is_plain or _KIND.search(name) or (_is_text(kinds) and _EVENT.search(name))
-        if are_trials:  # whose types are conditions, although their tasks may still differ
-            is_telling = _TASK.search(name) and _is_text(kinds)
-        is_mixed = kinds.groupby(group).nunique() > 1
-        acts_so = not are_trials and _acts_like_events(name, kinds, group, is_mixed, people)
-        if (is_telling and is_mixed.any()) or acts_so:
-            found.append(("type" not in name.lower(), not is_telling, kinds.nunique(), name))
-    if found:
-        raise _refusal(source.column(min(found)[-1])[rows], group, trials)
-    if not (has_people and has_items):
-        return []
-    repeated = counted(group.nunique(), "case")
-    return [f"A person answered the same item more than once in {repeated}. All those count."]
+        has_event_name = _is_named_for_events(column, kinds, has_row_per_trial)
+        is_group_mixed = kinds.groupby(repeat_groups).nunique() > 1
+        has_event_pattern = not has_row_per_trial and _has_pattern_of_events(
+            column, kinds, repeat_groups, is_group_mixed, n_people
+        )
+        if (has_event_name and is_group_mixed.any()) or has_event_pattern:
+            lacks_type = "type" not in column.lower()
+            rank_by_column[column] = (lacks_type, not has_event_name, kinds.nunique(), column)
+    return min(rank_by_column, key=lambda column: rank_by_column[column], default=None)
+
+
+def _is_named_for_events(column: str, kinds: pd.Series, has_row_per_trial: bool) -> bool:
+    """Return whether a column's name says that it holds kinds of event, as "zone type" does.
+
+    If the program writes a row a trial, its types are conditions, so only names of tasks count.
+    """
+    if has_row_per_trial:
+        return bool(_TASK_NAME.search(column)) and _has_mostly_words(kinds)
+    if _UNMISTAKABLE_NAME.fullmatch(column) or _KIND_NAME.search(column):
+        return True
+    return bool(_EVENT_NAME.search(column)) and _has_mostly_words(kinds)
 
 
 def _numbered_blocks(source: Source, rows: pd.Series) -> pd.Series | None:
-    """Return the program's column of sections, if they are named as numbered blocks."""
-    if not source.section:
+    """Return each trial's section if those are named like block1 and block2, and otherwise None."""
+    if not source.section_column:
         return None
-    sections = source.column(source.section)
+    sections = source.column(source.section_column)
     stems = {re.sub(r"\d+", "", section) for section in sections[rows].unique()}
-    return sections if len(stems) == 1 and _BLOCK.search(stems.pop()) else None
+    return sections if len(stems) == 1 and _BLOCK_LABEL.search(stems.pop()) else None
 
 
-def _divide_alike(first: pd.Series, second: pd.Series) -> bool:
+def _is_same_partition(first: pd.Series, second: pd.Series) -> bool:
+    """Return whether two columns divide the rows into the same groups, whatever their labels."""
     return first.nunique() == second.nunique() == first.groupby([first, second]).ngroups
 
 
-def _is_text(kinds: pd.Series) -> bool:
-    """Return whether the values are words. A word for a missing number, such as None, is none."""
+def _has_mostly_words(kinds: pd.Series) -> bool:
+    """Return whether at least half of the distinct values are words, and not numbers.
+
+    Words for a missing number, such as None, are not counted.
+    """
     values = [kind for kind in kinds.unique() if kind not in (*numbers.NO_NUMBER, "undefined")]
-    return 2 * sum(map(numbers.is_number, values)) <= len(values) and bool(values)
+    return bool(values) and 2 * sum(map(numbers.is_number, values)) <= len(values)
 
 
-def _acts_like_events(
-    name: str, kinds: pd.Series, group: pd.Series, is_mixed: pd.Series, people: int
+def _has_pattern_of_events(
+    column: str,
+    kinds: pd.Series,
+    repeat_groups: pd.Series,
+    is_group_mixed: pd.Series,
+    n_people: int,
 ) -> bool:
-    """Return whether nearly every repeated item has a row of each of two kinds.
+    """Return whether nearly every repeated item has a row of each of two kinds, in a regular order.
 
     Events stand next to each other, and phases in long blocks. What changes at random from trial
-    to trial, such as an item's colour or its speaker, is neither.
+    to trial, such as an item's colour or its speaker, is neither. `is_group_mixed` says for each
+    group of repeats whether it has several kinds.
     """
-    if _SHOWING.search(name) or is_mixed.mean() <= 0.9 or not _is_text(kinds):
+    if _PRESENTATION_NAME.search(column):
         return False
-    has_items = len(is_mixed) > people  # with only one, all its rows stand next to each other
-    are_adjacent = has_items and (group == group.shift()).groupby(group).any().mean() > 0.9
-    spare_changes = (kinds != kinds.shift()).sum() - people * kinds.nunique()
-    if not are_adjacent and spare_changes > MOST_CHANGES * len(kinds):
+    if is_group_mixed.mean() <= 0.9 or not _has_mostly_words(kinds):
         return False
-    return bool(group.groupby(kinds).nunique().nlargest(2).min() > len(is_mixed) / 2)
+    n_groups = len(is_group_mixed)
+    has_several_items = n_groups > n_people  # With only one, all its rows stand next to each other.
+    has_adjacent_rows = (repeat_groups == repeat_groups.shift()).groupby(repeat_groups).any()
+    is_adjacent = has_several_items and has_adjacent_rows.mean() > 0.9
+    n_extra_changes = (kinds != kinds.shift()).sum() - n_people * kinds.nunique()
+    if not is_adjacent and n_extra_changes > MAX_CHANGE_SHARE * len(kinds):
+        return False
+    n_groups_by_kind = repeat_groups.groupby(kinds).nunique()
+    return bool(n_groups_by_kind.nlargest(2).min() > n_groups / 2)
 
 
-def _refusal(kinds: pd.Series, group: pd.Series, trials: pd.DataFrame) -> OptsegError:
-    mixed = group[kinds[group.index].groupby(group).transform("nunique") > 1]
-    first = trials.loc[mixed.index[mixed == mixed.iloc[0]]]
+def _mixed_events_error(
+    kinds: pd.Series, repeat_groups: pd.Series, trials: pd.DataFrame
+) -> OptsegError:
+    """Return the error that shows an example of mixed events, and suggests which kind to keep."""
+    is_mixed = kinds[repeat_groups.index].groupby(repeat_groups).transform("nunique") > 1
+    mixed_groups = repeat_groups[is_mixed]
+    example = trials.loc[mixed_groups.index[mixed_groups == mixed_groups.iloc[0]]]
     values = [value for value in kinds.value_counts().index if value]
-    likely = next(
-        (v for v in values if re.search("(?i)resp|answer|rating|test|main", v)), values[0]
-    )
-    restarting = ""
-    if "item" in trials and trials["item"].str.isdecimal().all():
-        restarting = (
-            f" If the items' numbers start again in each, write item=ITEM:{kinds.name} too."
-        )
-    which = "for one item" if "item" in trials else "in one condition"
-    return OptsegError(
-        f"{first['file'].iloc[0]}, rows {listing(first['row'], 6)}: one person has several rows "
-        f'{which}, and "{kinds.name}" shows that they are different kinds of event: '
+    likely_answer = next(filter(_ANSWER_LABEL.search, values), values[0])
+    scope = "for one item" if "item" in trials else "in one condition"
+    message = (
+        f"{example['file'].iloc[0]}, rows {listing(example['row'], 6)}: one person has several "
+        f'rows {scope}, and "{kinds.name}" shows that they are different kinds of event: '
         f"{listing(map(quoted, values))}. Keep the kind that holds the answers, as in "
-        f"{option('where', f'{kinds.name}={likely}')}. If they are all answers, name them all, "
-        f"with commas between.{restarting}"
+        f"{option('where', f'{kinds.name}={likely_answer}')}. If they are all answers, name them "
+        "all, with commas between."
     )
+    if "item" in trials and trials["item"].str.isdecimal().all():
+        message += f" If the items' numbers start again in each, write item=ITEM:{kinds.name} too."
+    return OptsegError(message)

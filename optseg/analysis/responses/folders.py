@@ -1,19 +1,13 @@
-"""The tables of responses in a study, a folder or a file."""
+"""Finding and reading the tables of responses in a study, a folder or a file."""
 
 import re
-from collections import defaultdict
-from dataclasses import replace
 from pathlib import Path
 
-import pandas as pd
-
 from optseg.analysis.responses import programs
-from optseg.analysis.responses.programs import jatos
+from optseg.analysis.responses.programs import jatos, psytoolkit
+from optseg.analysis.responses.study_files import read_checked_tables, without_withdrawn_raters
 from optseg.core.errors import OptsegError, listing
-from optseg.core.spelling import command, option
-from optseg.experiment import journal, responses
-from optseg.experiment.design import set_apart_misfits, stored_design
-from optseg.experiment.participants import markers, roster
+from optseg.experiment import responses
 from optseg.experiment.study import Study, load_study
 from optseg.files import codebook, manifest
 from optseg.files.listings import paths_in
@@ -21,157 +15,126 @@ from optseg.files.tables import Reader, Table
 from optseg.files.tables.parse import NoRows
 from optseg.files.tables.read import ENDINGS
 
-_IBEX = re.compile(r"results[^.]*")  # Its files have no ending.
-_MOST_EXPLAINED = 3
+_IBEX_FILE_NAME = re.compile(r"results[^.]*")  # Its files have no ending.
+_MAX_FILES_EXPLAINED = 3
 
 
-def tables_at(
-    path: Path, reader: Reader, asked: list[str], notes: list[str]
+def read_response_tables(
+    path: Path, reader: Reader, wanted_columns: list[str], notes: list[str]
 ) -> tuple[list[Table], Study | None]:
-    homes = [p for p in (path, *list(path.resolve().parents)[:2]) if (p / "study.toml").is_file()]
-    is_study, path = path in homes, path / "data" if path in homes else path
-    files = files_in(path, notes) if path.is_dir() else [] if is_study else [path]
-    is_ours = is_study or any(f.is_file() and responses.FILE_NAME.match(f.name) for f in files)
-    study = load_study(homes[0]) if homes and is_ours else None
-    own = _own_tables(path, study, notes) if is_ours else {}
-    if is_study and not (own or files):
-        hint = f" To try it on made-up ones, name {homes[0] / 'simulated'}."
-        hint *= (homes[0] / "simulated").is_dir()
-        raise OptsegError(f"{homes[0]} has no responses yet.{hint}")
-    tables = [reader.read(table) for table in own.values()]
-    empty = {}
-    for file in (file for file in files if file not in own):
+    """Read the tables of responses in a study's folder, any other folder, or one file.
+
+    Also return their study, if optseg wrote them and a study.toml lies at most two folders up.
+    People who withdrew from that study are left out. `wanted_columns` tell a workbook's sheets
+    apart.
+    """
+    study_folder = _find_study_folder(path)
+    is_study = path == study_folder
+    if is_study:
+        path = path / "data"
+    files = []
+    if path.is_dir():
+        files = files_in(path, notes)
+    elif not is_study:
+        files = [path]
+    has_optseg_files = is_study or any(
+        file.is_file() and responses.FILE_NAME.match(file.name) for file in files
+    )
+    study = load_study(study_folder) if study_folder and has_optseg_files else None
+    checked_tables = read_checked_tables(path, study, notes) if has_optseg_files else {}
+    if study_folder and is_study and not (checked_tables or files):
+        raise _no_responses_error(study_folder)
+
+    tables = [reader.read(table) for table in checked_tables.values()]
+    left_out = {}
+    for file in files:
+        if file in checked_tables:
+            continue
         try:
-            # What is left of ours are shorter copies, and files that never got a whole trial.
-            is_copy = is_ours and file.suffix == ".csv" and responses.FILE_NAME.match(file.name)
-            if (table := responses.response_table(file) if is_copy else file) is None:
-                raise NoRows(f"{file.name} holds no whole trial.")
-            tables.append(jatos.with_run(reader.read(table, asked, programs.PARSERS), file))
+            tables.append(_read_unchecked_file(file, reader, wanted_columns, has_optseg_files))
         except NoRows as error:
             if len(files) == 1:
                 raise
-            empty[jatos.name_of(file)] = str(error).replace(file.name, jatos.name_of(file), 1)
-    notes += left_out_notes(empty)
-    tables = programs.psytoolkit.with_the_others(tables, reader)
-    if homes:
-        tables = _without_withdrawn(tables, homes[0], notes)
-    if not any(table.find("of_trials") for table in tables):
+            name = jatos.distinct_file_name(file)
+            left_out[name] = str(error).replace(file.name, name, 1)
+    notes += notes_on_left_out_files(left_out)
+    tables = psytoolkit.reread_similar_files(tables, reader)
+    if study_folder:
+        tables = without_withdrawn_raters(tables, study_folder, notes)
+    if not any(table.find("of_trials") for table in tables):  # Only optseg writes that column.
         return tables, None
-    return tables, study or (load_study(homes[0]) if homes else None)
+    if study is None and study_folder:
+        study = load_study(study_folder)
+    return tables, study
 
 
-def left_out_notes(reasons: dict[str, str]) -> list[str]:
-    """Return the reasons of the first files without trials, and the names of all the others."""
-    notes = [f"{reason} It was left out." for reason in list(reasons.values())[:_MOST_EXPLAINED]]
-    if names := list(reasons)[_MOST_EXPLAINED:]:
+def _find_study_folder(path: Path) -> Path | None:
+    """Return the nearest folder with a study.toml: the path itself, or one at most two above it."""
+    for folder in (path, *list(path.resolve().parents)[:2]):
+        if (folder / "study.toml").is_file():
+            return folder
+    return None
+
+
+def _no_responses_error(study_folder: Path) -> OptsegError:
+    """Return the error for a study without responses, which points to any simulated ones."""
+    message = f"{study_folder} has no responses yet."
+    if (study_folder / "simulated").is_dir():
+        message += f" To try it on made-up ones, name {study_folder / 'simulated'}."
+    return OptsegError(message)
+
+
+def _read_unchecked_file(
+    file: Path, reader: Reader, wanted_columns: list[str], has_optseg_files: bool
+) -> Table:
+    """Read a file that was not checked against a journal. Raise NoRows if it holds no trial.
+
+    Most such files are another program's. Those of optseg's are shorter copies, and files that
+    never got a whole trial.
+    """
+    is_optseg_copy = (
+        has_optseg_files and file.suffix == ".csv" and responses.FILE_NAME.match(file.name)
+    )
+    contents = responses.response_table(file) if is_optseg_copy else file
+    if contents is None:
+        raise NoRows(f"{file.name} holds no whole trial.")
+    return jatos.with_name_and_run_id(reader.read(contents, wanted_columns, programs.PARSERS), file)
+
+
+def notes_on_left_out_files(reason_by_file: dict[str, str]) -> list[str]:
+    """Return notes that say why the first three files have no trials, and name any others."""
+    reasons = list(reason_by_file.values())[:_MAX_FILES_EXPLAINED]
+    notes = [f"{reason} It was left out." for reason in reasons]
+    if names := list(reason_by_file)[_MAX_FILES_EXPLAINED:]:
         notes.append(f"These files have no trials either: {listing(names, len(names))}.")
     return notes
 
 
 def files_in(folder: Path, notes: list[str]) -> list[Path]:
-    if download := programs.psytoolkit.experiment_files(folder, notes):
-        return download
-    if archive := jatos.data_files(folder, notes):
-        return archive
-    earlier = manifest.read_manifest(folder)
+    """Return the files of a folder that may hold responses, and add a note that names the rest.
+
+    A PsyToolkit download and a JATOS archive give their files of trials. Hidden files, and results
+    that optseg saved in the folder, are skipped without a note.
+    """
+    if psytoolkit_files := psytoolkit.experiment_files(folder, notes):
+        return psytoolkit_files
+    if jatos_files := jatos.data_files(folder, notes):
+        return jatos_files
     ignored = {manifest.NAME, codebook.NAME, "true_scores.csv", "true_effects.csv", "recipe.toml"}
-    ignored |= set(earlier.files if earlier and earlier.kind in ("scores", "analysis") else [])
-    every = [f for f in paths_in(folder) if f.name not in ignored and f.name[0] not in "~."]
-    endings = (*ENDINGS, *programs.ENDINGS)
-    files = [
-        file
-        for file in every
-        if file.is_file()
-        and (file.name.lower().removesuffix(".gz").endswith(endings) or _IBEX.fullmatch(file.name))
+    saved_result = manifest.read_manifest(folder)
+    if saved_result and saved_result.kind in ("scores", "analysis"):
+        ignored |= set(saved_result.files)
+    paths = [
+        path for path in paths_in(folder) if path.name not in ignored and path.name[0] not in "~."
     ]
-    if skipped := [file.name for file in every if file not in files]:
+    files = [path for path in paths if path.is_file() and _is_readable_name(path.name)]
+    if skipped := [path.name for path in paths if path not in files]:
         notes.append(f"Only tables are read, so not {listing(skipped, last='or')}.")
     return files
 
 
-def _own_tables(path: Path, study: Study | None, notes: list[str]) -> dict[Path, Table]:
-    """optseg's own files, each checked against its journal and the study's design."""
-    named = responses.FILE_NAME.match(path.name) if path.is_file() else None
-    folder, number = (path.parent, int(named[1])) if named else (path, None)
-    found = responses.read_responses(folder, None, number)
-    # A pilot has fewer trials. Whether the study is still the same is checked for all alike, later.
-    if study and all(
-        r.design == study.fingerprint and r.last("mode") != "pilot" for r in found.raters
-    ):
-        found = set_apart_misfits(stored_design(study, found.raters), found)
-    raters = [rater for rater in found.raters if not named or rater.path == path]
-    for rater in raters:
-        if rater.fault == responses.REORDERED:
-            raise OptsegError(
-                f"{rater.path} {rater.fault}, so it is refused. "
-                f"`{command('study_status')}` writes it again from its journal. To "
-                f"leave trials out, use options such as {option('where')} or {option('leave_out')}."
-            )
-        if rater.fault:
-            notes.append(f"{rater.path.name} {rater.fault}, so its journal was read instead.")
-    for file, reason in found.damaged.items():
-        if responses.FILE_NAME.match(file.name) and (not named or file == path):
-            raise OptsegError(f"{reason} Restore it, or move it out of its folder.")
-    if gone := [f"{file.stem}.csv" for file in found.removed if not named]:
-        notes.append(
-            f"These files were taken away, and do not count: {listing(gone)}. Their journals are "
-            f"still in {journal.folder_for(folder)}."
-        )
-    notes += _doubled_numbers(raters) + _doubled_people(raters, folder.parent)
-    return {rater.path: rater.as_table() for rater in raters}
-
-
-def _doubled_numbers(raters: list[responses.Rater]) -> list[str]:
-    """Name each number that several people had, since they all got the same trials."""
-    people = defaultdict(list)
-    for rater in raters:
-        if rater.last("mode") == "real":  # pilots share their numbers
-            name = rater.id if rater.is_complete else f"{rater.id}, unfinished"
-            people[rater.participant].append(name)
-    doubled = [f"{n} ({'; '.join(names)})" for n, names in people.items() if len(names) > 1]
-    if not doubled:
-        return []
-    return [
-        f"Doubled participant numbers: {listing(doubled, len(doubled))}. People with the same "
-        "number got the same trials, and count as different people. To leave one out, use "
-        f"{option('leave_out')}."
-    ]
-
-
-def _doubled_people(raters: list[responses.Rater], study: Path) -> list[str]:
-    """Name the raters who came to two copies of the study with one id."""
-    places, ids = roster.read_roster(study), {rater.id for rater in raters}
-    pairs = {
-        " and ".join(sorted([rater, other.rater]))
-        for rater in ids & {place.rater for place in places.values() if place.same_person_as}
-        for other in roster.other_places(places, [rater])
-        if other.rater in ids
-    }
-    if not pairs:
-        return []
-    return [
-        f"These raters are one person, who began twice: {'; '.join(sorted(pairs))}. "
-        f"Both count. Leave one out with {option('leave_out')}."
-    ]
-
-
-def _without_withdrawn(tables: list[Table], folder: Path, notes: list[str]) -> list[Table]:
-    """Leave out people who withdrew, whose files may have come back with a backup."""
-    if not (withdrawn := markers.withdrawn_raters(folder)):
-        return tables
-    kept, found = [], set()
-    for table in tables:
-        raters = table.text("rater") if "rater" in table.cells else pd.Series("", table.cells.index)
-        is_withdrawn = raters.isin(withdrawn)
-        found |= set(raters[is_withdrawn])
-        if not is_withdrawn.any():
-            kept.append(table)
-        elif not is_withdrawn.all():
-            kept.append(replace(table, cells=table.cells[~is_withdrawn], original=None))
-    if found:
-        again = command("withdraw_participant", folder, rater=min(found))
-        said = f"The answers of {listing(sorted(found))} were withdrawn, and do not count."
-        if not kept:
-            raise OptsegError(said)
-        notes.append(f"{said} To delete them again: {again}")
-    return kept
+def _is_readable_name(file_name: str) -> bool:
+    """Return whether a file's name is that of a table, or of a known program's data."""
+    endings = (*ENDINGS, *programs.PARSED_FILE_ENDINGS)
+    has_known_ending = file_name.lower().removesuffix(".gz").endswith(endings)
+    return has_known_ending or _IBEX_FILE_NAME.fullmatch(file_name) is not None

@@ -1,167 +1,227 @@
-"""Who gave each trial, and whether one id stands for one person."""
+"""Who gave each trial, and whether one id stands for one person.
+
+`rows` is a mask of the trials that count. `trust_option` is the text of the option by which the
+user can say that each id is one person, and the refusals quote it.
+"""
 
 import re
 
 import pandas as pd
 
 from optseg.analysis.responses.programs.cells import present
-from optseg.analysis.responses.programs.people import USUAL_IDS
-from optseg.analysis.responses.screening import role_or_blank
+from optseg.analysis.responses.programs.people import USUAL_ID_COLUMNS
 from optseg.analysis.responses.sources import Source
+from optseg.analysis.responses.trials import role_or_blank
 from optseg.core.errors import OptsegError, listing, quoted
 from optseg.core.spelling import option
 from optseg.files.tables.table import NO_TEXT
 
-FEWEST_OLDER, LEAST_OLDER = 3, 0.15  # ids with two ages. Fewer are more likely typing errors.
-FEWEST_AGES, SAME_PEOPLE = 6, 0.95  # the ids, and the correlation between their two ages
-_NUMBERED_FILE = r"(?i)^(?:subj(?:ect)?|sub|participant|pp)[\W_]?(\d+)\.[a-z.]+$"
+# Fewer ids with two ages than this number, or this share, are more likely typing errors.
+MIN_AGEING_IDS = 3
+MIN_AGEING_SHARE = 0.15
+# With enough ids, a higher correlation between their two ages shows that they are the same people.
+MIN_IDS_FOR_AGE_CORRELATION = 6
+MIN_AGE_CORRELATION = 0.95
 SESSIONS = ["session", "wave", "visit", "day", "timepoint"]
-_AGE = "age|alter|leeftijd|âge|edad|età|idade"
-_OF_A_PERSON = re.compile(
-    rf"(?i)(participant|subject)?[\W_]?({_AGE}|sex|sexe|sexo|geschlecht|geslacht|handedness"
+_NUMBERED_FILE_NAME = r"(?i)^(?:subj(?:ect)?|sub|participant|pp)[\W_]?(\d+)\.[a-z.]+$"
+_AGE_WORDS = "age|alter|leeftijd|âge|edad|età|idade"
+_PERSON_COLUMN = re.compile(
+    rf"(?i)(participant|subject)?[\W_]?({_AGE_WORDS}|sex|sexe|sexo|geschlecht|geslacht|handedness"
     r"|birth.*|native[\W_]?lang.*|l1)([\W_]?(answer|resp(onse)?|input|text|box|years))*"
 )
-_OF_A_GROUP = re.compile(
+_GROUP_COLUMN = re.compile(
     r"(?i)(participant|subject)?[\W_]?(group|groep|gruppe|groupe|grup+o|gender)"
     r"|exp(eriment)?|study|site|lab|cohort|diagnosis|population|(participant|subject)[\W_]?type"
 )
 
 
 def name_after_files(source: Source, trusts_ids: bool = False) -> bool:
-    """Take files without ids, or all with the same one, as a person each. Return whether any is."""
+    """Give each file without ids its name as the participant, and return whether there was any.
+
+    If several files all have the same id, each counts as having none, unless `trusts_ids`. An id
+    that stands on only some rows of a file is copied to the others.
+    """
     trials = source.trials
-    ids = _varying_ids(source)
-    of_file = ids.where(ids != "").groupby(trials["file"])
+    ids = _choose_informative_ids(source)
+    ids_by_file = ids.where(ids != "").groupby(trials["file"])
     # Some programs write the id on one row only.
-    ids = ids.mask(of_file.transform("nunique") == 1, of_file.transform("first"))
-    is_unnamed = of_file.transform("count") == 0
-    have_one_id = len(source.tables) > 1 and ids.nunique() == 1 and ids.iloc[0]
-    if have_one_id and "design" not in trials and not trusts_ids:
-        is_unnamed |= True
+    ids = ids.mask(ids_by_file.transform("nunique") == 1, ids_by_file.transform("first"))
+    lacks_id = ids_by_file.transform("count") == 0
+    has_one_id_in_all_files = len(source.tables) > 1 and ids.nunique() == 1 and ids.iloc[0]
+    if has_one_id_in_all_files and "design" not in trials and not trusts_ids:
+        lacks_id = pd.Series(True, trials.index)
         _drop_note_on_shared_ids(source)
         source.notes.append(f'All the files have the id "{ids.iloc[0]}", which tells nobody apart.')
-    if is_unnamed.any():
-        count = trials["file"][is_unnamed].nunique()
-        source.notes.append(f"{count:,} of the files have no id of their own. Each is one person.")
-    trials["participant"] = ids.mask(is_unnamed, trials["file"])
-    return bool(is_unnamed.any())
+    if lacks_id.any():
+        n_files = trials["file"][lacks_id].nunique()
+        source.notes.append(
+            f"{n_files:,} of the files have no id of their own. Each is one person."
+        )
+    trials["participant"] = ids.mask(lacks_id, trials["file"])
+    return bool(lacks_id.any())
 
 
 def _drop_note_on_shared_ids(source: Source) -> None:
+    """Remove the source's note that some participants are in several files."""
     source.notes[:] = [note for note in source.notes if "are in several files" not in note]
 
 
-def _varying_ids(source: Source) -> pd.Series:
-    """Return the ids. If the program's own never left its default, another column may hold them."""
+def _choose_informative_ids(source: Source) -> pd.Series:
+    """Return each trial's id. If all files have the same one, switch to a usual column that varies.
+
+    A program's own id may never have left its default. A switch is recorded in the source's roles
+    and notes.
+    """
     ids = role_or_blank(source.trials, "participant")
     if len(source.tables) == 1 or ids.nunique() > 1 or "design" in source.trials:
         return ids
-    for column in present(source.tables[0], USUAL_IDS):
-        others = source.column(column)
-        if others.nunique() > 1 and (others != "").all():
+    for column in present(source.tables[0], USUAL_ID_COLUMNS):
+        candidate_ids = source.column(column)
+        if candidate_ids.nunique() > 1 and (candidate_ids != "").all():
             source.roles["participant"] = [column]
             _drop_note_on_shared_ids(source)
             source.notes.append(f'All files have the same id, so "{column}" names the people.')
-            return others
+            return candidate_ids
     return ids
 
 
-def check_file_names(source: Source, rows: pd.Series, to_trust: str) -> None:
-    """Refuse an id that is in files such as subject-1.csv and subject-6.csv."""
+def check_file_names(source: Source, rows: pd.Series, trust_option: str) -> None:
+    """Refuse an id that is in two numbered files, such as subject-1.csv and subject-6.csv."""
     files = source.trials.loc[rows, ["participant", "file"]].drop_duplicates()
-    numbers = files["file"].str.extract(_NUMBERED_FILE)[0].astype(float)
-    counts = numbers.groupby(files["participant"]).nunique()
-    if counts.max() > 1:
-        names = listing(files["file"][files["participant"] == counts.idxmax()], 4)
-        raise two_people(source, f'The id "{counts.idxmax()}" is in {names}', "file", to_trust)
+    file_numbers = files["file"].str.extract(_NUMBERED_FILE_NAME)[0].astype(float)
+    n_numbers = file_numbers.groupby(files["participant"]).nunique()
+    if n_numbers.max() > 1:
+        shared_id = n_numbers.idxmax()
+        names = listing(files["file"][files["participant"] == shared_id], 4)
+        raise two_people(source, f'The id "{shared_id}" is in {names}', "file", trust_option)
 
 
 def personal_columns(source: Source, with_groups: bool = True) -> list[str]:
-    """Return the columns whose names say that they describe people, with those of groups first."""
-    columns = dict.fromkeys(name for table in source.tables for name in table.columns)
-    for export in source.exports:  # a program's own columns say nothing about its ids
-        for name in [export.section, *export.bookkeeping]:
-            columns.pop(name, None)
-    groups = list(filter(_OF_A_GROUP.fullmatch, columns)) if with_groups else []
-    return [*groups, *filter(_OF_A_PERSON.fullmatch, columns)]
+    """Return the files' columns whose names say that they describe people, such as age or sex.
+
+    With `with_groups`, columns such as group, site or experiment are included, and come first.
+    """
+    columns = dict.fromkeys(column for table in source.tables for column in table.columns)
+    for export in source.exports:  # A program's own columns say nothing about its ids.
+        for column in [export.section, *export.bookkeeping_columns]:
+            columns.pop(column, None)
+    group_columns = list(filter(_GROUP_COLUMN.fullmatch, columns)) if with_groups else []
+    return [*group_columns, *filter(_PERSON_COLUMN.fullmatch, columns)]
 
 
 def check_people(
-    source: Source, rows: pd.Series, columns: list[str], factors: list[str], to_trust: str
+    source: Source, rows: pd.Series, columns: list[str], factors: list[str], trust_option: str
 ) -> None:
-    """Refuse an id that has two values in one of these `columns`. `to_trust` is the way out."""
-    trials, signs = source.trials[rows], {}
-    for name in columns:
-        values = source.column(name)[rows]
-        if re.match(f"(?i){_AGE}", name) and grow_older(values, trials["participant"]):
+    """Refuse an id that has two values in a column that describes people, such as two ages.
+
+    Ages that change as in a longitudinal study pass. The refusal may suggest one of the `factors`
+    to tell the people apart.
+    """
+    trials = source.trials[rows]
+    evidence_by_column = {}
+    for column in columns:
+        values = source.column(column)[rows]
+        if re.match(f"(?i){_AGE_WORDS}", column) and grow_older(values, trials["participant"]):
             continue
-        if sign := _changes_within_id(trials, values):
-            signs[name] = sign
-    if signs:
-        column = _telling_apart(source, rows, next(iter(signs)), factors)
-        raise two_people(source, listing(signs.values(), 3), column, to_trust)
+        if evidence := _describe_change_within_id(trials, values):
+            evidence_by_column[column] = evidence
+    if evidence_by_column:
+        first_column = next(iter(evidence_by_column))
+        suggestion = _column_to_separate_people(source, rows, first_column, factors)
+        raise two_people(source, listing(evidence_by_column.values(), 3), suggestion, trust_option)
 
 
 def grow_older(ages: pd.Series, people: pd.Series) -> bool:
-    """Return whether all ids age by about as much, as the people of a longitudinal study do."""
-    ends = pd.to_numeric(ages, errors="coerce").groupby(people).agg(["first", "last"]).dropna()
-    gaps = ends["last"] - ends["first"]
-    if (gaps != 0).sum() < max(
-        FEWEST_OLDER, LEAST_OLDER * len(ends)
-    ) or gaps.min() < 0 < gaps.max():
+    """Return whether the ids' first and last ages differ as they do in a longitudinal study.
+
+    Enough ages must change, all in one direction: by a year at most, or all by about as much.
+    """
+    numeric_ages = pd.to_numeric(ages, errors="coerce")
+    ends = numeric_ages.groupby(people).agg(["first", "last"]).dropna()
+    changes = ends["last"] - ends["first"]
+    is_too_rare = (changes != 0).sum() < max(MIN_AGEING_IDS, MIN_AGEING_SHARE * len(ends))
+    goes_both_ways = changes.min() < 0 < changes.max()
+    if is_too_rare or goes_both_ways:
         return False
-    if gaps.abs().max() <= 1 and (gaps == 0).any():  # some have had a birthday
+    if changes.abs().max() <= 1 and (changes == 0).any():  # Some have had a birthday.
         return True
-    is_varied = len(ends) >= FEWEST_AGES and ends.nunique().min() >= 3
-    return bool(is_varied and ends["first"].corr(ends["last"]) > SAME_PEOPLE)
+    is_varied = len(ends) >= MIN_IDS_FOR_AGE_CORRELATION and ends.nunique().min() >= 3
+    return bool(is_varied and ends["first"].corr(ends["last"]) > MIN_AGE_CORRELATION)
 
 
-def _telling_apart(source: Source, rows: pd.Series, sign: str, factors: list[str]) -> str:
-    """Return a column that divides ids as `sign` does. Two people may have the same age."""
-    if not _OF_A_PERSON.fullmatch(sign):
-        return sign
-    people, values = source.trials["participant"][rows], source.column(sign)[rows]
-    columns = {name: source.column(name) for name in factors} | {"file": source.trials["file"]}
-    for name, column in columns.items():
-        if values.groupby([people, column[rows]]).nunique().max() == 1:
+def _column_to_separate_people(
+    source: Source, rows: pd.Series, changing_column: str, factors: list[str]
+) -> str:
+    """Return the column to suggest for telling apart the people who share an id.
+
+    That is the column whose value changes within the id. But two people may have the same age or
+    sex, so for those a factor, or the file, is preferred if it explains every change.
+    """
+    if not _PERSON_COLUMN.fullmatch(changing_column):
+        return changing_column
+    people = source.trials["participant"][rows]
+    values = source.column(changing_column)[rows]
+    candidates = {name: source.column(name) for name in factors} | {"file": source.trials["file"]}
+    for name, candidate in candidates.items():
+        if values.groupby([people, candidate[rows]]).nunique().max() == 1:
             return name
-    return sign
+    return changing_column
 
 
-def _changes_within_id(trials: pd.DataFrame, values: pd.Series) -> str:
-    """Return an example of an id that has two of these values, one after the other, if any has."""
+def _describe_change_within_id(trials: pd.DataFrame, values: pd.Series) -> str:
+    """Return a clause about an id whose value changes between its trials, or "" if none does.
+
+    An example is: "age" is "21" and "34" for the id "7". A property of the items gives "".
+    """
     values = values[~values.isin(NO_TEXT)]
-    keys, people = values.str.casefold(), trials["participant"][values.index]
-    counts = keys.groupby(people).nunique()
-    if not counts.max() > 1:
+    keys = values.str.casefold()
+    people = trials["participant"][values.index]
+    n_distinct = keys.groupby(people).nunique()
+    if not n_distinct.max() > 1:
         return ""
     # A property of the items stays with its item, or changes back and forth in a person's trials.
-    changes = (keys != keys.groupby(people).shift()).groupby(people).sum()
-    is_of_items = "item" in trials and keys.groupby(trials["item"]).nunique().max() == 1
-    if is_of_items or (changes > counts).mean() > 0.5:
+    stays_with_item = "item" in trials and keys.groupby(trials["item"]).nunique().max() == 1
+    n_stretches = (keys != keys.groupby(people).shift()).groupby(people).sum()
+    if stays_with_item or (n_stretches > n_distinct).mean() > 0.5:
         return ""
-    found = listing(map(quoted, values[people == counts.idxmax()].unique()), 4)
-    return f'"{values.name}" is {found} for the id "{counts.idxmax()}"'
+    shared_id = n_distinct.idxmax()
+    examples = listing(map(quoted, values[people == shared_id].unique()), 4)
+    return f'"{values.name}" is {examples} for the id "{shared_id}"'
 
 
 def lists_with_same_items(source: Source, rows: pd.Series) -> list[str]:
-    """Return the columns of lists in two of which an id has the same items, on one occasion."""
+    """Return the columns "list" and "version" in which ids mostly have each item under two values.
+
+    Only trials of the same session are compared. One person gets one list, so such a column
+    suggests that several people share an id.
+    """
     trials = source.trials[rows]
     if "item" not in trials:
         return []
     sessions = [source.column(name)[rows] for name in SESSIONS if source.has(name)]
     keys = [trials["participant"], trials["item"], *sessions]
-    names = present(source.tables[0], ["list", "version"])
-    return [n for n in names if (source.column(n)[rows].groupby(keys).nunique() > 1).mean() > 0.5]
+    columns = []
+    for column in present(source.tables[0], ["list", "version"]):
+        is_in_several_lists = source.column(column)[rows].groupby(keys).nunique() > 1
+        if is_in_several_lists.mean() > 0.5:
+            columns.append(column)
+    return columns
 
 
-def two_people(source: Source, sign: str, column: str, to_trust: str) -> OptsegError:
+def two_people(
+    source: Source, evidence: str, separating_column: str, trust_option: str
+) -> OptsegError:
+    """Return the error that one id seems to stand for several people, which opens with `evidence`.
+
+    It suggests adding `separating_column` to the id, or else giving `trust_option`.
+    """
+    combined_id = f"participant={id_column(source)}:{separating_column}"
     return OptsegError(
-        f"{sign}, so one id seems to stand for several people. To tell them apart, add "
-        f"{option('columns', f'participant={id_column(source)}:{column}')}. If each id is one "
-        f"person, add {to_trust}."
+        f"{evidence}, so one id seems to stand for several people. To tell them apart, add "
+        f"{option('columns', combined_id)}. If each id is one person, add {trust_option}."
     )
 
 
 def id_column(source: Source) -> str:
+    """Return the name of the column that holds the participants' ids, or "file" if none does."""
     return source.roles.get("participant", ["file"])[0]

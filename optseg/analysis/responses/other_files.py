@@ -11,73 +11,81 @@ from optseg.core.errors import OptsegError
 from optseg.core.spelling import option
 from optseg.files.tables import Table
 
-_MOST_FILES = 0.8  # the share that must agree on a column
+_MIN_AGREEING_SHARE = 0.8  # More than this share of the files must agree on a column.
 
 
-def with_doubts_settled(
-    export: Export, table: Table, request: Request, larger_files: list[Export]
+def resolve_ambiguous_roles(
+    export: Export, table: Table, options: Request, earlier_exports: list[Export]
 ) -> Export:
-    """Settle a doubt about a role as the larger files did. A run that was aborted shows little."""
+    """Return the export, with each ambiguous role given the columns that most earlier files use.
+
+    A run that was aborted shows too little by itself. `table` is the export's, before it was read.
+    """
     for role in list(export.doubts):
-        choices = Counter(tuple(larger.roles.get(role, [])) for larger in larger_files)
-        if not choices or role in request.columns:
+        choices = Counter(tuple(earlier.roles.get(role, [])) for earlier in earlier_exports)
+        if not choices or role in options.columns:
             continue
-        usual, count = choices.most_common(1)[0]
-        columns = [name for name in usual if name in table.cells]
-        if columns and count > _MOST_FILES * len(larger_files):
-            export, request = _read_again(table, request, role, columns)
+        usual_columns, n_files = choices.most_common(1)[0]
+        columns = [column for column in usual_columns if column in table.cells]
+        if columns and n_files > _MIN_AGREEING_SHARE * len(earlier_exports):
+            export, options = _reread_with_role(table, options, role, columns)
             export.doubts.pop(role, None)
     return export
 
 
-def with_missed_times(
-    exports: list[Export], tables: list[Table], request: Request
+def reread_files_with_missed_times(
+    exports: list[Export], tables: list[Table], options: Request
 ) -> dict[str, Export]:
-    """Read those files again whose reader missed answers in a usual column of times, by name.
+    """Return new exports, by name, of the files whose reader missed the others' column of times.
 
     Someone who stopped early may have pressed only one key, which looks like a key to go on.
+    `tables` are the files before they were read.
     """
-    if "rt" in request.columns:
+    if "rt" in options.columns:
         return {}
     counts = Counter(column for export in exports for column in export.roles.get("rt", []))
-    usual = [column for column, count in counts.items() if count > _MOST_FILES * len(exports)]
-    originals, read_again = {table.name: table for table in tables}, {}
+    usual_columns = [
+        column for column, count in counts.items() if count > _MIN_AGREEING_SHARE * len(exports)
+    ]
+    table_by_name = {table.name: table for table in tables}
+    new_exports = {}
     for export in exports:
         name = export.table.name
-        columns = [column for column in usual if column in export.table.cells]
-        missed = [column for column in columns if column not in export.roles.get("rt", [])]
-        if not missed or export.events is None:
+        columns = [column for column in usual_columns if column in export.table.cells]
+        missed_columns = [column for column in columns if column not in export.roles.get("rt", [])]
+        if not missed_columns or export.events is None:
             continue
-        if (is_filled(export.table, missed) & export.events).any():
-            read_again[name], _ = _read_again(originals[name], request, "rt", columns)
-    return read_again
+        if (is_filled(export.table, missed_columns) & export.events).any():
+            new_exports[name], _ = _reread_with_role(table_by_name[name], options, "rt", columns)
+    return new_exports
 
 
-def _read_again(
-    table: Table, request: Request, role: str, columns: list[str]
+def _reread_with_role(
+    table: Table, options: Request, role: str, columns: list[str]
 ) -> tuple[Export, Request]:
-    """Read a table as if the user had named these columns for a role. Return that request too."""
-    request = replace(request, columns=request.columns | {role: "+".join(columns)})
-    export = programs.read_export(table, request)
+    """Read a table as if the user had named these columns for a role. Return those options too."""
+    options = replace(options, columns=options.columns | {role: "+".join(columns)})
+    export = programs.read_export(table, options)
     export.roles[role] = columns
-    return export, request
+    return export, options
 
 
-def refuse_different_answers(exports: list[Export], tables: list[Table]) -> None:
-    """Refuse to read the ratings of only some people, if the files of others have them too."""
-    usual_length = median(len(table.cells) for table in tables)
-    rated = [export for export in exports if export.roles.get("rating")]
-    names = {export.table.name for export in rated}
-    unrated = [table for table in tables if table.name not in names]
-    if not unrated:
+def refuse_partly_read_ratings(exports: list[Export], tables: list[Table]) -> None:
+    """Refuse to read a column as the ratings of only some people, if others' files fill it too."""
+    rated_exports = [export for export in exports if export.roles.get("rating")]
+    rated_names = {export.table.name for export in rated_exports}
+    unrated_tables = [table for table in tables if table.name not in rated_names]
+    if not unrated_tables:
         return
-    for export in rated:
+    median_rows = median(len(table.cells) for table in tables)
+    for export in rated_exports:
         column = export.roles["rating"][0]
-        count = is_filled(export.table, [column]).sum()
-        if len(export.table.cells) < usual_length / 2 or count < len(export.table.cells) / 2:
+        n_rows = len(export.table.cells)
+        n_ratings = is_filled(export.table, [column]).sum()
+        if n_rows < median_rows / 2 or n_ratings < n_rows / 2:
             continue
-        for table in unrated:
-            if column in table.cells and is_filled(table, [column]).sum() > count / 2:
+        for table in unrated_tables:
+            if column in table.cells and is_filled(table, [column]).sum() > n_ratings / 2:
                 raise OptsegError(
                     f'{export.table.name} has its answers in "{column}". {table.name} has those '
                     "too, beside others. Choose one kind, as in "

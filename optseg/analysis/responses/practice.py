@@ -22,36 +22,49 @@ _NEGATED = re.compile(
     r"(?i)(?<![a-z])(?:(?:no|non|not|post|after|un|without)[ _-]?(?:prac|train|example)"
     r"|(?:pre|before)[ _-]?train)"
 )
-MOST_TRAINING = 1 / 3  # of the trials; more than that is a part of the experiment
+MAX_TRAINING_SHARE = 1 / 3  # Training with more of the trials is a part of the experiment.
 
 
-def _says(pattern: re.Pattern[str], text: str) -> bool:
-    spaced = re.sub("(?<=[a-z])(?=[A-Z])", " ", text)
-    return bool(pattern.search(spaced)) and not _NEGATED.search(spaced)
+def _has_word(pattern: re.Pattern[str], name: str) -> bool:
+    """Return whether a name has one of a pattern's words, and no negation such as "no_practice".
+
+    The words of a name such as myPracList are found too.
+    """
+    spaced_name = re.sub("(?<=[a-z])(?=[A-Z])", " ", name)
+    return bool(pattern.search(spaced_name)) and not _NEGATED.search(spaced_name)
 
 
-def names_practice(text: str) -> bool:
+def names_practice(name: str) -> bool:
     """Return whether a name such as PracList, example_2 or training suggests practice."""
-    return any(_says(pattern, text) for pattern in (_PRACTICE, _EXAMPLE, _TRAINING))
+    return any(_has_word(pattern, name) for pattern in (_PRACTICE, _EXAMPLE, _TRAINING))
 
 
 def is_word_for_practice(text: str) -> bool:
-    """Return whether the text says practice and nothing else, as "training" does not."""
+    """Return whether the whole text is a word that can only mean practice, as "training" is not."""
     return _PRACTICE.fullmatch(text) is not None
 
 
-def practice_names(rows_by_name: pd.Series, total: int, is_tested: bool = False) -> list[str]:
-    """Return those names of blocks or loops that stand for practice.
+def practice_names(
+    n_rows_by_name: pd.Series, n_rows: int, is_tested_factor: bool = False
+) -> list[str]:
+    """Return the names of blocks or loops, from the index of `n_rows_by_name`, that mean practice.
 
-    `rows_by_name` counts the rows under each name, out of `total`. If the names are the levels of
-    a tested factor, only a plain word for practice counts.
+    Names such as "training" count only if they have at most a third of all `n_rows` rows, or are
+    far shorter than another such block. If the names are the levels of a tested factor, only a
+    plain word for practice counts.
     """
-    if is_tested:
-        return [name for name in rows_by_name.index if is_word_for_practice(name)]
-    names = [name for name in rows_by_name.index if names_practice(name)]
-    training = [name for name in names if not (_says(_PRACTICE, name) or _says(_EXAMPLE, name))]
-    if rows_by_name[training].sum() > MOST_TRAINING * total:
+    if is_tested_factor:
+        return [name for name in n_rows_by_name.index if is_word_for_practice(name)]
+    names = [name for name in n_rows_by_name.index if names_practice(name)]
+    training_names = [
+        name for name in names if not (_has_word(_PRACTICE, name) or _has_word(_EXAMPLE, name))
+    ]
+    if n_rows_by_name[training_names].sum() > MAX_TRAINING_SHARE * n_rows:
         # A short loop beside these is still the practice for them.
-        least = rows_by_name[training].max() / 10
-        return [name for name in names if name not in training or rows_by_name[name] < least]
+        min_main_rows = n_rows_by_name[training_names].max() / 10
+        return [
+            name
+            for name in names
+            if name not in training_names or n_rows_by_name[name] < min_main_rows
+        ]
     return names

@@ -8,30 +8,35 @@ from optseg.analysis.responses.sources import Source
 from optseg.core.errors import listing, quoted
 from optseg.files.tables import name_key
 
-FEWEST_ROWS = 5  # of a person, for one filled row to stand out
+MIN_ROWS_PER_PERSON = 5  # for one filled row to stand out
 
 
-def spread_single_answers(source: Source, asked: list[str], where: list[str]) -> None:
-    """Fill the columns that have one value in each person's file, if they will be used."""
+def spread_single_answers(source: Source, wanted_columns: list[str], where: list[str]) -> None:
+    """Copy an answer that stands on one row of a person's file, such as an age, to every row.
+
+    This is done for `wanted_columns`, the columns of the rules in `where`, and columns that are
+    named as a person's. The results become the source's joined columns. optseg's own files are left
+    as they are.
+    """
     trials = source.trials
     runs = trials.groupby(["participant", "file"]).ngroup()
-    if "design" in trials or runs.value_counts().median() < FEWEST_ROWS:
+    if "design" in trials or runs.value_counts().median() < MIN_ROWS_PER_PERSON:
         return
-    asked, spread = [*asked, *filtered_columns(where)], {}
-    for name in {name_key(name): name for name in [*personal_columns(source), *asked]}.values():
-        if not any(table.find_first([name]) for table in source.tables):
-            continue
-        values = source.column(name)
-        values = values.where(values != "")
-        if values.groupby(runs).count().max() == 1:
-            values = values.groupby(runs).transform("first")
-            of_person = values.groupby(trials["participant"]).transform("first")
-            spread[name] = values.where(values.notna(), of_person).fillna("")
-    if spread:
-        source.joined = pd.DataFrame(spread)
-        source.overruled += list(spread)
-    if used := [name for name in spread if name in asked]:
+    user_columns = [*wanted_columns, *filtered_columns(where)]
+    name_by_key = {name_key(name): name for name in [*personal_columns(source), *user_columns]}
+    filled_columns = {}
+    for name in filter(source.is_in_files, name_by_key.values()):
+        text = source.column(name)
+        by_run = text.where(text != "").groupby(runs)
+        if by_run.count().max() == 1:
+            run_values = by_run.transform("first")
+            person_values = run_values.groupby(trials["participant"]).transform("first")
+            filled_columns[name] = run_values.where(run_values.notna(), person_values).fillna("")
+    if filled_columns:
+        source.joined = pd.DataFrame(filled_columns)
+        source.overruled += list(filled_columns)
+    if used_columns := [name for name in filled_columns if name in user_columns]:
         source.notes.append(
-            f"Each person has one row with {listing(map(quoted, used))}. Its value holds for all "
-            "their trials."
+            f"Each person has one row with {listing(map(quoted, used_columns))}. Its value holds "
+            "for all their trials."
         )

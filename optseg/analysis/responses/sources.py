@@ -18,140 +18,181 @@ from optseg.files.tables.labels import read_labels
 from optseg.files.tables.levels import feature_of, parse_limit
 from optseg.files.tables.table import NO_TEXT
 
-MOST_NUMBERED_LEVELS = 8  # Among more numbers, a word is a slip or a missing value.
-_NO_LEVEL = ["NaN", "nan", "<NA>", "N/A", "n/a", "."]
+MAX_NUMBERED_LEVELS = 8  # Among more numbers, a word is a slip or a missing value.
+_MISSING_LEVEL_TEXTS = ["NaN", "nan", "<NA>", "N/A", "n/a", "."]
 
 
 @dataclass
 class Source:
+    """The responses that a step works on: their trials, and the files that those came from.
+
+    Every Series that a method takes or gives has the index of `trials`, or a part of it. `rows` is
+    a mask over all trials.
+    """
+
     trials: pd.DataFrame  # text, with `file` and `row`; a role that the files lack is absent
     exports: list[Export]
-    places: pd.MultiIndex  # each trial's table, and its label in that table's index
-    used: set[str]  # their columns that have a role
+    table_rows: pd.MultiIndex  # each trial's table, and its label in that table's index
+    role_column_names: set[str]  # the files' columns that have a role
     study: Study | None
     notes: list[str]
-    joined: pd.DataFrame = field(default_factory=pd.DataFrame)  # the items' and people's, as text
+    # Columns about the items and the people that were added to the trials, as text.
+    joined: pd.DataFrame = field(default_factory=pd.DataFrame)
     # For each of those columns: its table, and each trial's label in that table's index.
     origins: dict[str, tuple[Table, pd.Series]] = field(default_factory=dict)
-    overruled: list[str] = field(default_factory=list)  # columns that `joined` has, and the files
+    # The joined columns that win over a column of the same name in the files.
+    overruled: list[str] = field(default_factory=list)
     roles: dict[str, list[str]] = field(default_factory=dict)  # the columns that were given each
 
     @property
     def tables(self) -> list[Table]:
+        """Return the table of each file that has trials, as its program's reader left it."""
         return [export.table for export in self.exports]
 
     @property
-    def section(self) -> str:
-        """The column in which the program names its loops or procedures, if there is one."""
+    def section_column(self) -> str:
+        """Return the column in which the program names its loops or procedures, or "" if none."""
         return next((export.section for export in self.exports if export.section), "")
 
     @property
     def scoring(self) -> Scoring:
-        """The study's own rules for leaving out answers, or the defaults."""
+        """Return the study's own rules for leaving out answers, or the defaults without a study."""
         return self.study.settings.scoring if self.study else Scoring()
 
-    def marked(self, rows_of: Callable[[Export], pd.Series | None]) -> pd.Series:
-        """Return whether each trial is among the rows that its program's reader marked."""
-        found = {e.table.name: rows for e in self.exports if (rows := rows_of(e)) is not None}
-        if not found:
+    def marked(self, mask_of_export: Callable[[Export], pd.Series | None]) -> pd.Series:
+        """Return whether each trial's row is in the mask that a function gives for its file.
+
+        The function may give None for a file, which marks none of its rows.
+        """
+        masks = {export.table.name: mask_of_export(export) for export in self.exports}
+        masks = {name: mask for name, mask in masks.items() if mask is not None}
+        if not masks:
             return pd.Series(False, self.trials.index)
-        return self.by_trial(found).eq(True)
+        return self.by_trial(masks).eq(True)
+
+    def is_in_files(self, name: str) -> bool:
+        """Return whether any file of responses has a column of this name."""
+        return any(table.find_first([name]) for table in self.tables)
 
     def has(self, name: str) -> bool:
-        own = any(table.find_first([name]) for table in self.tables)
-        return own or name_key(name) in map(name_key, self.joined)
+        """Return whether any file, or the joined columns, have a column of this name."""
+        return self.is_in_files(name) or name_key(name) in map(name_key, self.joined)
+
+    def _is_overriding(self, name: str) -> bool:
+        """Return whether the joined column of this name wins over the one in the files."""
+        return name_key(name) in map(name_key, self.overruled)
 
     def _joined_column(self, name: str) -> pd.Series | None:
-        found = [column for column in self.joined if name_key(column) == name_key(name)]
-        return self.joined[found[0]].rename(name) if found else None
+        """Return the joined column of this name, or None if there is none."""
+        matches = [column for column in self.joined if name_key(column) == name_key(name)]
+        return self.joined[matches[0]].rename(name) if matches else None
 
-    def _joined_table(self, name: str) -> tuple[Table, pd.Series] | None:
-        """Return the origin of a column, unless the responses' own column of that name counts."""
-        is_in_files = any(table.find_first([name]) for table in self.tables)
-        if is_in_files and name_key(name) not in map(name_key, self.overruled):
+    def _joined_origin(self, name: str) -> tuple[Table, pd.Series] | None:
+        """Return the table that a column was joined from, and each trial's row label in that table.
+
+        Return None if the column was not joined, or if the responses' own one of that name counts.
+        """
+        if self.is_in_files(name) and not self._is_overriding(name):
             return None
         return self.origins.get(name_key(name))
 
-    def spare_columns(self, settled: list[str]) -> list[str]:
-        taken = set(map(name_key, [*self.used, *settled]))
-        every = dict.fromkeys(
+    def spare_columns(self, excluded: list[str]) -> list[str]:
+        """Return the files' columns that have no role and a unique name, except `excluded`."""
+        taken_keys = set(map(name_key, [*self.role_column_names, *excluded]))
+        columns = dict.fromkeys(
             column
             for table in self.tables
             for column in table.columns
             if not table.is_repeated(column)
         )
-        return [column for column in every if name_key(column) not in taken]
+        return [column for column in columns if name_key(column) not in taken_keys]
 
     def column(self, name: str) -> pd.Series:
-        """Each trial's text in a column of its file, or else in a role, or among the items.
+        """Return each trial's text in a column of its file, or else in a role or a joined column.
 
-        Of columns that are joined by +, as for the blocks of a study, the filled one counts.
+        A name such as a+b merges columns of which each row fills one, as for the blocks of a study.
+        Refuse a name that is none of these.
         """
         joined = self._joined_column(name)
-        if joined is not None and name_key(name) in map(name_key, self.overruled):
+        if joined is not None and self._is_overriding(name):
             return joined
-        found = {t.name: t.text(column) for t in self.tables if (column := t.find_first([name]))}
-        if found:
-            return self.by_trial(found).fillna("").rename(name)
+        texts_by_file = {}
+        for table in self.tables:
+            if column := table.find_first([name]):
+                texts_by_file[table.name] = table.text(column)
+        if texts_by_file:
+            return self.by_trial(texts_by_file).fillna("").rename(name)
         if name_key(name) in ROLES and name_key(name) in self.trials:
             return self.trials[name_key(name)]
         if joined is not None:
             return joined
         if "+" in name.strip("+"):
-            return self._filled_one(name)
-        every = [column for table in self.tables for column in table.columns]
-        raise unknown("column", name, [*every, *self.joined])
+            return self._merge_columns(name)
+        file_columns = [column for table in self.tables for column in table.columns]
+        raise unknown("column", name, [*file_columns, *self.joined])
 
-    def _filled_one(self, name: str) -> pd.Series:
-        first, *others = (self.column(part.strip()) for part in name.split("+"))
-        for other in others:
-            is_empty = first.isin(NO_TEXT)
-            if (differs := ~is_empty & ~other.isin(NO_TEXT) & (first != other)).any():
-                trial = self.trials[differs].iloc[0]
+    def _merge_columns(self, name: str) -> pd.Series:
+        """Return each trial's text in whichever column of "a+b" it fills. Refuse a conflict."""
+        merged, *later_columns = (self.column(part.strip()) for part in name.split("+"))
+        for column in later_columns:
+            is_empty = merged.isin(NO_TEXT)
+            is_conflict = ~is_empty & ~column.isin(NO_TEXT) & (merged != column)
+            if is_conflict.any():
+                trial = self.trials[is_conflict].iloc[0]
                 raise OptsegError(
                     f'{trial["file"]}, row {trial["row"]}: "{name}" holds both '
-                    f'"{first[differs].iloc[0]}" and "{other[differs].iloc[0]}". A + joins columns '
-                    "of which each row fills one. Put a comma between different factors."
+                    f'"{merged[is_conflict].iloc[0]}" and "{column[is_conflict].iloc[0]}". A + '
+                    "joins columns of which each row fills one. Put a comma between different "
+                    "factors."
                 )
-            first = first.mask(is_empty, other)
-        return first.rename(name)
+            merged = merged.mask(is_empty, column)
+        return merged.rename(name)
 
     def values(self, name: str, rows: pd.Series) -> pd.Series:
-        """Of those trials, as numbers or as categories."""
-        if (joined := self._joined_table(name)) is not None:  # whose own row a refusal should name
-            table, labels = joined
-            used = replace(table, cells=table.cells.loc[labels[rows].dropna().unique()])
-            return used.values(table.column(name)).reindex(labels[rows]).set_axis(rows.index[rows])
-        own = self.trials[rows]
-        places = own["row"].astype(str) + " of " + own["file"]
-        if not places.is_unique:  # one row of the file held a list
+        """Return a column for the trials in `rows`: as numbers if most are, or else as categories.
+
+        Text among numbers is refused, with its file and row.
+        """
+        origin = self._joined_origin(name)
+        if origin is not None:  # A refusal should then name the row of the joined table.
+            table, labels = origin
+            used_part = replace(table, cells=table.cells.loc[labels[rows].dropna().unique()])
+            values = used_part.values(table.column(name))
+            return values.reindex(labels[rows]).set_axis(rows.index[rows])
+        trials = self.trials[rows]
+        places = trials["row"].astype(str) + " of " + trials["file"]
+        if not places.is_unique:  # One row of the file held a list.
             places += ", value " + (places.groupby(places).cumcount() + 1).astype(str)
         cells = self.column(name)[rows].set_axis(places).to_frame(name)
         table = Table("In the responses", "", None, cells, self.tables[0].delimiter)
-        return table.values(name).set_axis(own.index)
+        return table.values(name).set_axis(trials.index)
 
     def levels(self, name: str, rows: pd.Series) -> pd.Series:
-        """Of those trials, as the levels of a factor, or as numbers if they all are.
+        """Return a column for the trials in `rows` as a factor's levels, or as numbers if all are.
 
-        A word such as "none" among a few numbers is a level, and no missing value.
+        A word such as "none" among a few numbers is a level, and no missing value. Any notes on
+        the levels' spelling are added to `notes`.
         """
         text = self.column(name)[rows]
-        counts = text[~text.isin([*NO_TEXT, *_NO_LEVEL])].value_counts()
+        counts = text[~text.isin([*NO_TEXT, *_MISSING_LEVEL_TEXTS])].value_counts()
         is_word = np.array([not numbers.is_number(label) for label in counts.index], bool)
         if not is_word.all():
-            is_stray = counts[is_word].sum() < counts[~is_word].median() / 4
-            if is_stray or (~is_word).sum() > MOST_NUMBERED_LEVELS:
+            has_only_stray_words = counts[is_word].sum() < counts[~is_word].median() / 4
+            if has_only_stray_words or (~is_word).sum() > MAX_NUMBERED_LEVELS:
                 return self.values(name, rows)
         # In files from R, NA is what a filler has. Only among short codes is it one of them.
-        is_gap = self.study is None and any(len(label) > 3 for label in counts.index)
-        text = text.mask(text.isin(_NO_LEVEL), "")
-        typed = self._as_typed(text)
-        found = read_labels(typed, na_is_missing=is_gap)
-        self.notes += found.notes
-        return text.map(dict(zip(typed, found.values, strict=True))).astype(object)
+        na_is_missing = self.study is None and any(len(label) > 3 for label in counts.index)
+        text = text.mask(text.isin(_MISSING_LEVEL_TEXTS), "")
+        typed_values = self._once_per_person_or_item(text)
+        labels = read_labels(typed_values, na_is_missing=na_is_missing)
+        self.notes += labels.notes
+        return text.map(dict(zip(typed_values, labels.values, strict=True))).astype(object)
 
-    def _as_typed(self, text: pd.Series) -> pd.Series:
-        """Return a value once for each person or item that it describes, so that a slip is rare."""
+    def _once_per_person_or_item(self, text: pd.Series) -> pd.Series:
+        """Return a column's value once for each person, or item, if it is constant within those.
+
+        A typing slip is then as rare as when it was typed. Any other column is returned whole.
+        """
         for role in ("participant", "item"):
             if role in self.trials:
                 units = self.trials[role][text.index]
@@ -159,25 +200,31 @@ class Source:
                     return text[~units.duplicated()]
         return text
 
-    def by_trial(self, columns: dict[str, pd.Series]) -> pd.Series:
-        """From a column of each table, by the table's name."""
-        return pd.concat(columns).reindex(self.places).set_axis(self.trials.index)
+    def by_trial(self, columns_by_file: dict[str, pd.Series]) -> pd.Series:
+        """Return each trial's value, from a Series over the rows of each table, keyed by its name.
+
+        The trials of a table that is not among them get NaN.
+        """
+        return pd.concat(columns_by_file).reindex(self.table_rows).set_axis(self.trials.index)
 
     def fitting(self, rule: str) -> pd.Series:
-        """The trials that a rule of `where` keeps."""
-        text = self.column(name := feature_of(rule, option("where")))
-        cells = Table("the responses", "", None, text.to_frame(name), self.tables[0].delimiter)
-        asked = rule.partition("=")[2].replace("..", ",").split(",")
-        is_numeric = all(numbers.is_number(part.strip()) or not part.strip() for part in asked)
-        # Gorilla writes BEGIN TASK among its trial numbers.
-        if is_numeric:
-            values = cells.reading(name).replace(np.inf, np.nan)
+        """Return whether a rule of `where`, such as block=1..3 or task=main, keeps each trial."""
+        name = feature_of(rule, option("where"))
+        text = self.column(name)
+        rule_values = [
+            value.strip() for value in rule.partition("=")[2].replace("..", ",").split(",")
+        ]
+        if all(numbers.is_number(value) or not value for value in rule_values):
+            table = Table("the responses", "", None, text.to_frame(name), self.tables[0].delimiter)
+            # Text counts as missing, since Gorilla writes BEGIN TASK among its trial numbers.
+            values = table.reading(name).replace(np.inf, np.nan)
         else:
             values = read_labels(text, na_is_missing=True).values
-            if "NA" in map(str.strip, asked):
+            if "NA" in rule_values:
                 values = values.mask(text == "NA", "NA")
         return pd.Series(parse_limit(rule, name, values).codes(values) >= 0, text.index)
 
 
-def named_columns(named: dict[str, str]) -> list[str]:
-    return [part for name in named.values() for part in (name, *name.split("+"))]
+def named_columns(columns_by_role: dict[str, str]) -> list[str]:
+    """Return every column name in the user's option `columns`: "a+b" gives itself, "a" and "b"."""
+    return [part for name in columns_by_role.values() for part in (name, *name.split("+"))]

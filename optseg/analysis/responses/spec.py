@@ -9,14 +9,20 @@ from optseg.core.arguments import split_commas
 from optseg.core.spec import Takes, setting
 
 
-def _scale_parts(given: Any) -> list[str]:
-    """Semicolons divide labels that hold commas."""
-    if isinstance(given, str) and re.fullmatch(r"[-\d, ]+\.\.[-\d, ]+", given):
-        return [given]  # a range, whose ends may have decimal commas
-    return split_commas(given.split(";") if isinstance(given, str) and ";" in given else given)
+def _split_scale(scale: Any) -> list[str]:
+    """Split the option `scale` into its labels: at semicolons if it has any, or else at commas.
+
+    A range such as 1..7 stays whole, since its ends may have decimal commas.
+    """
+    if isinstance(scale, str):
+        if re.fullmatch(r"[-\d, ]+\.\.[-\d, ]+", scale):
+            return [scale]
+        if ";" in scale:
+            return split_commas(scale.split(";"))
+    return split_commas(scale)
 
 
-Scale = Annotated[list[str], BeforeValidator(_scale_parts), Takes("str | Sequence[str | float]")]
+Scale = Annotated[list[str], BeforeValidator(_split_scale), Takes("str | Sequence[str | float]")]
 SCALE = setting(
     [], "The lowest and highest rating, or the scale's labels from low to high.", "1..7|A,B,C"
 )

@@ -1,13 +1,22 @@
-"""One table of responses, as a row a trial with a column for each role."""
+"""One table of responses, as a row a trial with a column for each role.
+
+What the user gives for a role may be more than a column's name:
+
+    a+b               columns of which each row fills one, as for the blocks of a study
+    subject:group     for participant and item: columns that only together make an id. "file" is
+                      the file's name.
+    answer:expected   for correct and passed: a column of answers, and the column of right answers
+    Score:C           for correct and passed: a column, and its value that means right
+"""
 
 import re
 
 import numpy as np
 import pandas as pd
 
-from optseg.analysis.responses.answers import unpacked
+from optseg.analysis.responses.answers import answers_by_json_key
 from optseg.analysis.responses.programs.export import Export
-from optseg.analysis.responses.programs.people import USUAL_IDS
+from optseg.analysis.responses.programs.people import USUAL_ID_COLUMNS
 from optseg.core import numbers
 from optseg.core.errors import OptsegError, listing
 from optseg.core.spelling import command, option
@@ -15,224 +24,288 @@ from optseg.files.tables import Table
 from optseg.files.tables.roles import role_columns
 from optseg.files.tables.table import NO_TEXT
 
-OPTIONS = [f"option{n}" for n in range(1, 7)]
-MADE_UP = ("pilot", "simulated")  # the modes that never mix with real responses
-FAILED, PASSED = ["0", "false", "no"], ["1", "true", "yes", "", "na"]
+OPTIONS = [f"option{number}" for number in range(1, 7)]  # the items of a best-worst trial
+MADE_UP = ("pilot", "simulated")  # These modes never mix with real responses.
+FAILED_TEXTS = ["0", "false", "no"]
+PASSED_TEXTS = ["1", "true", "yes", "", "na"]
 # The columns that each role is looked for in, unless the user names one.
 ROLES = {
-    "participant": USUAL_IDS,
-    **{name: [name, f"item{name[-1]}"] for name in OPTIONS},
+    "participant": USUAL_ID_COLUMNS,
+    **{role: [role, f"item{role[-1]}"] for role in OPTIONS},
     "best": ["best", "bestitem"],
     "worst": ["worst", "worstitem"],
     "item": ["item", "word", "name"],
-    **{name: [name] for name in ("rating", "attribute", "item_type", "rt", "trial_type", "passed")},
+    **{role: [role] for role in ("rating", "attribute", "item_type", "rt", "trial_type", "passed")},
     "finished": ["finished"],
 }
-OWN_ROLES = ["mode", "of_trials", "design", "trial", "unknown"]  # in optseg's own files
-_IDS = ("participant", "item")
+_OPTSEG_FILE_ROLES = ["mode", "of_trials", "design", "trial", "unknown"]
+_ID_ROLES = ("participant", "item")
+_ACCURACY_ROLES = ("passed", "correct")
 
 
 class NoTrials(OptsegError):
-    """A file without responses, such as Builder leaves when a run is aborted."""
+    """A file has no responses, like one that Builder leaves when a run is aborted."""
 
 
 def columns_of(
-    export: Export, named: dict[str, str], roles: dict[str, list[str]] = ROLES
+    export: Export, user_columns: dict[str, str], usual_columns: dict[str, list[str]] = ROLES
 ) -> dict[str, list[str]]:
-    """Return each role's columns: the user's, or else the program's, or else the usual ones.
+    """Return each role's columns in a file: the user's, or else the program's, or else usual ones.
 
-    A role that has no usual names in `roles` is switched off.
+    A role without a column is absent, and so is one that has no names in `usual_columns`, unless
+    the user names it. Raise NoTrials if the file lacks a column that the user named.
     """
     table = export.table
 
-    def parse(role: str, given: str) -> list[str]:
-        parts = [given] if table.find(given) else given.split("+")
+    def parse_user_column(role: str, text: str) -> list[str]:
+        """Return the parts of the user's text for a role, such as a+b, as the file spells them."""
+        parts = [text] if table.find(text) else text.split("+")
         try:
-            return [_as_spelled(table, part, role) for part in parts]
+            return [_spell_as_in_file(table, part, role) for part in parts]
         except OptsegError as error:
             raise NoTrials(str(error)) from error
 
-    found = role_columns(table, roles, named, "columns", parse=parse)
-    for role, columns in export.roles.items():
-        if roles.get(role) and role not in named:
-            found[role] = columns
-    found = {role: columns for role, columns in found.items() if columns}
-    reserved = OWN_ROLES if table.find("of_trials") else ["mode"]  # or "design" is no fingerprint
-    found |= {role: [column] for role in reserved if (column := table.find(role))}
+    columns = role_columns(table, usual_columns, user_columns, "columns", parse=parse_user_column)
+    for role, program_columns in export.roles.items():
+        if usual_columns.get(role) and role not in user_columns:
+            columns[role] = program_columns
+    columns = {role: names for role, names in columns.items() if names}
+    # In another program's file, a column such as "design" is no fingerprint.
+    reserved_roles = _OPTSEG_FILE_ROLES if table.find("of_trials") else ["mode"]
+    for role in reserved_roles:
+        if column := table.find(role):
+            columns[role] = [column]
     if "mode" in export.roles:
-        found["mode"] = export.roles["mode"]
-    return found
+        columns["mode"] = export.roles["mode"]
+    return columns
 
 
-def _as_spelled(table: Table, name: str, role: str) -> str:
-    column, *expected = _sides(table, name, role)
-    if not (role in _IDS and _is_file(table, column)):
-        column = table.column(column)
-    if role in _IDS:
-        others = [own if _is_file(table, own) else table.column(own) for own in expected]
-        return ":".join([column, *others])
-    if not expected:
+def _split_at_colons(table: Table, name: str, role: str) -> list[str]:
+    """Split a name such as subject:group or answer:expected, if its role allows that form.
+
+    Any other name, and one that is itself a column's, gives a list of only that name.
+    """
+    if role in _ID_ROLES and not table.find(name):
+        return name.split(":")
+    if role in _ACCURACY_ROLES and not table.find(name):
+        return name.split(":", 1)
+    return [name]
+
+
+def _spell_as_in_file(table: Table, name: str, role: str) -> str:
+    """Return a name such as "rt" or "answer:expected", with each column as the table spells it.
+
+    Refuse a column that the table lacks.
+    """
+    parts = _split_at_colons(table, name, role)
+    if role in _ID_ROLES:
+        return ":".join(
+            part if _is_file_keyword(table, part) else table.column(part) for part in parts
+        )
+    column = table.column(parts[0])
+    if len(parts) == 1:
         return column
-    if _is_value(table, column, expected[0]):
-        return f"{column}:{expected[0]}"
-    return f"{column}:{table.column(expected[0])}"
+    expected = parts[1]
+    if _is_literal_answer(table, column, expected):
+        return f"{column}:{expected}"
+    return f"{column}:{table.column(expected)}"
 
 
-def _is_value(table: Table, column: str, name: str) -> bool:
-    """Return whether `name` is the value of this column that means right, and no other column."""
-    if _comparable(pd.Series([name])).isin(_comparable(table.text(column))).all():
+def _is_literal_answer(table: Table, column: str, expected: str) -> bool:
+    """Return whether `expected` in column:expected is the value that means right, and no column."""
+    answers = _normalise_answers(table.text(column))
+    if _normalise_answers(pd.Series([expected])).isin(answers).all():
         return True
     # A small file may lack that value, if all its answers are wrong.
-    other = table.find(name)
-    return other == table.find(column) or (len(name) <= 1 and not other)
+    expected_column = table.find(expected)
+    return expected_column == table.find(column) or (len(expected) <= 1 and not expected_column)
 
 
-def trials_of(export: Export, named: dict[str, str]) -> tuple[pd.DataFrame, set[str]]:
-    """Return the ratings or choices as text, and the columns that they were made from.
-
-    The trials have `file` and `row`, and a column for each role that the table has.
-    """
-    table, found = export.table, columns_of(export, named)
-    if "of_trials" in found and table.find("expected") and not named:
-        raise OptsegError(f"These are timed responses, and no ratings. Use `{command('analyse')}`.")
-    is_rating = "rating" in named or "best" not in found
-    if is_rating and "rating" not in named and "rating" in export.doubts:
-        raise OptsegError(export.doubts["rating"])
-    needed = ["item", "rating"] if is_rating else ["best", "worst", "option1"]
-    absent = [role for role in needed if role not in found]
-    if absent and not (absent == ["item"] and _holds_keys(table, found["rating"][0])):
-        likely = table.find("response") or "slider.response"
-        raise NoTrials(
-            f"{table.name} has no column for {listing(absent)}. Responses need option1 to option4, "
-            "best and worst; or item and rating. Name them as in "
-            f"{option('columns', f'rating={likely}')}. If each item has a column of its own, "
-            f"name those with {option('wide', 'FIRST..LAST')}."
-        )
-    unused = ["best", "worst", *OPTIONS] if is_rating else ["item", "rating"]
-    found = {role: names for role, names in found.items() if role not in unused}
-    frame, used = (
-        by_role(table, found),
-        set(sum(found.values(), [])) - {*found.get("trial_type", [])},
-    )
-    if not is_rating:
-        return frame, used
-    # Several rating columns are several attributes.
-    several = len(found["rating"]) > 1
-    parts = (
-        frame.assign(
-            rating=role_text(table, [name], "rating"), **({"attribute": name} if several else {})
-        )
-        for name in found["rating"]
-    )
-    return pd.concat(parts), used
-
-
-def by_role(table: Table, found: dict[str, list[str]]) -> pd.DataFrame:
-    roles = {r: role_text(table, names, r) for r, names in found.items() if r != "rating"}
-    return pd.DataFrame({"file": table.name, "row": table.cells.index} | roles, table.cells.index)
-
-
-def _holds_keys(table: Table, column: str) -> bool:
-    return any("" not in unpacked(cell) for cell in table.text(column).unique()[:200])
-
-
-def with_keys_unpacked(trials: pd.DataFrame, has_items: bool) -> pd.DataFrame:
-    """A row for each answer in a cell of JSON. Its key is an attribute, or else the item."""
-    cells = {cell: list(unpacked(cell).items()) for cell in trials["rating"].unique()}
-    if all(pairs == [("", cell)] for cell, pairs in cells.items()):
-        return trials
-    answers = trials["rating"].map(cells).explode()
-    trials = trials.loc[answers.index].reset_index(drop=True)
-    keys, trials["rating"] = (pd.Series(part, dtype=object) for part in zip(*answers, strict=True))
-    if has_items and "item" not in trials:
-        return trials.assign(item=keys)
-    names = set(keys[trials["item"] != ""] if has_items else keys) - {""}
-    if len(names) < 2 and ("attribute" in trials or all(re.fullmatch(r"Q\d+", n) for n in names)):
-        return trials
-    given = trials["attribute"] + " " if "attribute" in trials else ""
-    return trials.assign(attribute=(given + keys).str.strip())
-
-
-def check_outcomes(passed: pd.Series) -> pd.Series:
-    """Return the outcomes in one spelling: a spreadsheet's 0.0 is 0, and its FALSE is false."""
-    return passed.str.lower().str.replace(r"[.,]0+$", "", regex=True)
-
-
-def _sides(table: Table, name: str, role: str) -> list[str]:
-    """A check, or an answer, may be given as a column and what it should hold.
-
-    That is another column, as in answer:expected, or the value that means right, as in Score:C.
-    An id may be given as columns that only together tell people or items apart: subject:group.
-    """
-    if role in _IDS and not table.find(name):
-        return name.split(":")
-    return name.split(":", 1) if role in ("passed", "correct") and not table.find(name) else [name]
-
-
-def _comparable(answers: pd.Series) -> pd.Series:
-    """Return answers in one spelling, in which J is j, and a spreadsheet's 1.0 is 1."""
-    spelled = {cell: re.sub(r"(?<=\d)[.,]0+$", "", cell.casefold()) for cell in answers.unique()}
-    return answers.map(spelled)
-
-
-def _agreement(table: Table, column: str, expected: str) -> pd.Series:
-    """Return 1 or 0 for each answer, or nothing where there is nothing to compare."""
-    answers = table.text(column)
-    if table.find(expected) and not _is_value(table, column, expected):
-        right = table.text(expected)
-        is_marked = right != ""
-    else:
-        right = pd.Series(expected, answers.index)
-        is_marked = ~answers.isin(NO_TEXT)
-    agrees = _comparable(answers) == _comparable(right)
-    return agrees.map({True: "1", False: "0"}).where(is_marked, "")
-
-
-def _is_file(table: Table, name: str) -> bool:
+def _is_file_keyword(table: Table, name: str) -> bool:
+    """Return whether a part of an id stands for the file's name: it is "file", and no column is."""
     return name == "file" and not table.find(name)
 
 
-def _combined_ids(table: Table, ids: pd.Series, others: list[str]) -> pd.Series:
-    for name in others:
-        other = table.name if _is_file(table, name) else table.text(name)
-        ids = (ids + ":" + other).where(ids != "", "")
+def trials_of(export: Export, user_columns: dict[str, str]) -> tuple[pd.DataFrame, set[str]]:
+    """Return a file's ratings or best-worst choices as text, and the columns they were made from.
+
+    The trials have `file` and `row`, and a column for each role that the table has. Several columns
+    of ratings become several attributes. Raise NoTrials if the table has neither kind of answer.
+    """
+    table = export.table
+    columns = columns_of(export, user_columns)
+    if "of_trials" in columns and table.find("expected") and not user_columns:
+        raise OptsegError(f"These are timed responses, and no ratings. Use `{command('analyse')}`.")
+    is_rating = "rating" in user_columns or "best" not in columns
+    if is_rating and "rating" not in user_columns and "rating" in export.doubts:
+        raise OptsegError(export.doubts["rating"])
+    _refuse_missing_roles(table, columns, is_rating)
+    unused_roles = ["best", "worst", *OPTIONS] if is_rating else ["item", "rating"]
+    columns = {role: names for role, names in columns.items() if role not in unused_roles}
+    trials = by_role(table, columns)
+    used_columns = set(sum(columns.values(), [])) - set(columns.get("trial_type", []))
+    if not is_rating:
+        return trials, used_columns
+    parts = []
+    for rating_column in columns["rating"]:
+        part = trials.assign(rating=role_text(table, [rating_column], "rating"))
+        if len(columns["rating"]) > 1:
+            part["attribute"] = rating_column
+        parts.append(part)
+    return pd.concat(parts), used_columns
+
+
+def _refuse_missing_roles(table: Table, columns: dict[str, list[str]], is_rating: bool) -> None:
+    """Raise NoTrials if a table lacks a column that ratings, or else best-worst choices, need.
+
+    Ratings need no column of items if they are JSON objects, whose keys can be the items.
+    """
+    needed_roles = ["item", "rating"] if is_rating else ["best", "worst", "option1"]
+    missing_roles = [role for role in needed_roles if role not in columns]
+    if not missing_roles:
+        return
+    if missing_roles == ["item"] and _has_json_keys(table, columns["rating"][0]):
+        return
+    likely_column = table.find("response") or "slider.response"
+    raise NoTrials(
+        f"{table.name} has no column for {listing(missing_roles)}. Responses need option1 to "
+        "option4, best and worst; or item and rating. Name them as in "
+        f"{option('columns', f'rating={likely_column}')}. If each item has a column of its own, "
+        f"name those with {option('wide', 'FIRST..LAST')}."
+    )
+
+
+def by_role(table: Table, columns_by_role: dict[str, list[str]]) -> pd.DataFrame:
+    """Return a table's rows with `file`, `row`, and the text of each role except rating."""
+    texts = {
+        role: role_text(table, columns, role)
+        for role, columns in columns_by_role.items()
+        if role != "rating"
+    }
+    return pd.DataFrame({"file": table.name, "row": table.cells.index} | texts, table.cells.index)
+
+
+def role_or_blank(trials: pd.DataFrame, role: str) -> pd.Series:
+    """Return the trials' column for a role, or empty text for each trial if they lack that role."""
+    return trials[role] if role in trials else pd.Series("", trials.index, object)
+
+
+def _has_json_keys(table: Table, column: str) -> bool:
+    """Return whether any of a column's first 200 distinct cells is a JSON object with keys."""
+    return any("" not in answers_by_json_key(cell) for cell in table.text(column).unique()[:200])
+
+
+def unpack_json_ratings(trials: pd.DataFrame, has_items: bool) -> pd.DataFrame:
+    """Return the trials with a row for each answer in a rating that is a JSON object.
+
+    Its key becomes the item if the step has items and the trials lack them. Otherwise it becomes
+    the attribute, or is added to that, unless there is only one key and it says nothing new.
+    """
+    pairs_by_cell = {
+        cell: list(answers_by_json_key(cell).items()) for cell in trials["rating"].unique()
+    }
+    if all(pairs == [("", cell)] for cell, pairs in pairs_by_cell.items()):
+        return trials
+    pairs = trials["rating"].map(pairs_by_cell).explode()
+    trials = trials.loc[pairs.index].reset_index(drop=True)
+    keys = pd.Series([key for key, _ in pairs], dtype=object)
+    trials["rating"] = pd.Series([answer for _, answer in pairs], dtype=object)
+    if has_items and "item" not in trials:
+        return trials.assign(item=keys)
+    distinct_keys = set(keys[trials["item"] != ""] if has_items else keys) - {""}
+    has_only_default_keys = all(re.fullmatch(r"Q\d+", key) for key in distinct_keys)
+    if len(distinct_keys) < 2 and ("attribute" in trials or has_only_default_keys):
+        return trials
+    attributes = trials["attribute"] + " " + keys if "attribute" in trials else keys
+    return trials.assign(attribute=attributes.str.strip())
+
+
+def normalise_outcomes(outcomes: pd.Series) -> pd.Series:
+    """Return yes-or-no cells in one spelling: a spreadsheet's 0.0 is 0, and its FALSE is false."""
+    return outcomes.str.lower().str.replace(r"[.,]0+$", "", regex=True)
+
+
+def _normalise_answers(answers: pd.Series) -> pd.Series:
+    """Return answers in one spelling, in which J is j, and a spreadsheet's 1.0 is 1."""
+    spellings = {cell: re.sub(r"(?<=\d)[.,]0+$", "", cell.casefold()) for cell in answers.unique()}
+    return answers.map(spellings)
+
+
+def _compare_with_expected(table: Table, column: str, expected: str) -> pd.Series:
+    """Return "1" where a column's answer is the expected one, "0" where not, and "" if unknown.
+
+    `expected` is the column of right answers, or the one value that means right.
+    """
+    answers = table.text(column)
+    if table.find(expected) and not _is_literal_answer(table, column, expected):
+        right_answers = table.text(expected)
+        is_comparable = right_answers != ""
+    else:
+        right_answers = pd.Series(expected, answers.index)
+        is_comparable = ~answers.isin(NO_TEXT)
+    is_right = _normalise_answers(answers) == _normalise_answers(right_answers)
+    return is_right.map({True: "1", False: "0"}).where(is_comparable, "")
+
+
+def _combine_ids(table: Table, parts: list[str]) -> pd.Series:
+    """Return each row's id from one or more columns, joined by colons. "file" is the file's name.
+
+    The id is empty where the first column is.
+    """
+    ids, *later_parts = (
+        pd.Series(table.name, table.cells.index, object)
+        if _is_file_keyword(table, part)
+        else table.text(part)
+        for part in parts
+    )
+    for part in later_parts:
+        ids = (ids + ":" + part).where(ids != "", "")
     return ids
 
 
 def _with_decimal_points(table: Table, column: str) -> pd.Series:
-    """Return a column's text, with its numbers in one spelling."""
+    """Return a column's text with its numbers in one spelling, which has a decimal point."""
     text = table.text(column)
     try:
-        reading = table.reading(column).to_numpy()
+        values = table.reading(column).to_numpy()
     except OptsegError:  # A cell such as 1,287 is refused later, and only if its row is used.
         return text
-    distinct, which = np.unique(reading, return_inverse=True)
-    spelled = np.array(list(map(numbers.as_text, distinct.tolist())), object)[which]
-    return pd.Series(np.where(np.isfinite(reading), spelled, text), text.index, object)
+    distinct_values, value_codes = np.unique(values, return_inverse=True)
+    spellings = np.array(list(map(numbers.as_text, distinct_values.tolist())), object)
+    cells = np.where(np.isfinite(values), spellings[value_codes], text)
+    return pd.Series(cells, text.index, object)
 
 
-def role_text(table: Table, names: list[str], role: str) -> pd.Series:
-    """Return the text of the first column that is filled, as each block may have its own."""
-    merged = None
-    for name in reversed(names):
-        column, *expected = _sides(table, name, role)
-        is_file = role in _IDS and _is_file(table, column)
-        text = pd.Series(table.name, table.cells.index, object) if is_file else table.text(column)
-        if role in _IDS:
-            text = _combined_ids(table, text, expected)
-        elif expected:
-            text = _agreement(table, column, expected[0])
-        if role in ("rating", "rt"):
-            text = _with_decimal_points(table, name)
-        elif role in ("attribute", "item_type", "trial_type"):
-            text = table.categories(name).fillna("")
-        if role == "passed" and merged is not None:  # one failed check is enough
-            text = text.mask(check_outcomes(merged).isin(FAILED), "")
-        merged = text if merged is None else text.where(text != "", merged)
+def _single_column_text(table: Table, name: str, role: str) -> pd.Series:
+    """Return each row's text for a role, from one name such as "rt" or "answer:expected"."""
+    parts = _split_at_colons(table, name, role)
+    if role in _ID_ROLES:
+        return _combine_ids(table, parts)
+    if len(parts) > 1:
+        return _compare_with_expected(table, column=parts[0], expected=parts[1])
+    if role in ("rating", "rt"):
+        return _with_decimal_points(table, name)
+    if role in ("attribute", "item_type", "trial_type"):
+        return table.categories(name).fillna("")
+    return table.text(name)
+
+
+def role_text(table: Table, columns: list[str], role: str) -> pd.Series:
+    """Return each row's text for a role, from the first of these columns that the row fills.
+
+    Each block of a study may have its own column. For the role `passed`, a failure in any counts.
+    """
+    merged = _single_column_text(table, columns[-1], role)
+    for column in reversed(columns[:-1]):
+        text = _single_column_text(table, column, role)
+        if role == "passed":
+            text = text.mask(normalise_outcomes(merged).isin(FAILED_TEXTS), "")
+        merged = text.where(text != "", merged)
     return merged
 
 
 def made_up_warnings(mode: str) -> list[str]:
+    """Return a warning not to report the results of pilot or simulated data, or no warning."""
     if mode not in MADE_UP:
         return []
     return [f"These are {mode} responses. Do not report them as findings."]

@@ -1,8 +1,9 @@
 """One reader for each program that runs experiments.
 
-A reader is a module with a function `read(table, request)`, which returns an Export, or None if
+A reader is a module with a function `read(table, options)`, which returns an Export, or None if
 another program wrote the table. If the program's files are no ordinary tables, the module also has
-`parse(file, text)`, which returns a Table, or None for another program's text.
+`parse(file, text)`, which returns a Table, or None for another program's text. There `file` is a
+Table that has the file's name and path.
 """
 
 from dataclasses import replace
@@ -26,7 +27,7 @@ from optseg.files.tables import Table, name_key
 from optseg.files.tables.table import without_copy_number
 
 PARSERS = (ibex.parse, dmdx.parse, eprime.parse, psytoolkit.parse)
-ENDINGS = (".txt", ".azk", ".zil")  # of their files, beside those of ordinary tables
+PARSED_FILE_ENDINGS = (".txt", ".azk", ".zil")  # beside those of ordinary tables
 _READERS = (
     ibex.read,
     dmdx.read,
@@ -43,28 +44,35 @@ _READERS = (
 _WIDE_READERS = (qualtrics.read, wide.read)
 
 
-def read_export(table: Table, request: Request) -> Export:
-    """Read a table by the conventions of the program that wrote it."""
-    is_wide = bool(request.wide or table.questions)
+def read_export(table: Table, options: Request) -> Export:
+    """Read a table by the conventions of the program that wrote it.
+
+    A table that no reader recognises, or that optseg wrote, gives an Export that marks nothing.
+    """
+    is_wide = bool(options.wide or table.questions)
     if not is_wide:
         table = _without_copied_columns(table)
-    if request.wide and not table.questions:
-        for read in (labjs.read, jspsych.read):  # whose other rows tell whose answers these are
-            if (export := read(table, request)) is not None:
-                return wide.of_screens(export, request)
-    if is_wide or not table.find("of_trials"):  # optseg's own files need no reader
+    if options.wide and not table.questions:
+        # In these programs' files, the other rows tell whose answers the named columns hold.
+        for read in (labjs.read, jspsych.read):
+            if (export := read(table, options)) is not None:
+                return wide.ratings_from_screen_rows(export, options)
+    if is_wide or not table.find("of_trials"):  # Only optseg's own files have that column.
         for read in _WIDE_READERS if is_wide else _READERS:
-            if (export := read(table, request)) is not None:
+            if (export := read(table, options)) is not None:
                 return export
     return Export(table)
 
 
 def _without_copied_columns(table: Table) -> Table:
-    """Drop columns that repeat another in name and cells, as old PsychoJS wrote for each loop."""
+    """Return the table without columns that repeat an earlier one in both name and cells.
+
+    Old versions of PsychoJS wrote such a copy for each loop.
+    """
     for key in table.repeated:
         names = [name for name in table.columns if name_key(without_copy_number(name)) == key]
-        cells = table.cells[names]
-        if cells.eq(cells.iloc[:, 0], axis=0).all(axis=None):
-            kept = table.cells.drop(columns=names[1:])
-            table = replace(table, cells=kept, repeated=table.repeated - {key})
+        copies = table.cells[names]
+        if copies.eq(copies.iloc[:, 0], axis=0).all(axis=None):
+            cells = table.cells.drop(columns=names[1:])
+            table = replace(table, cells=cells, repeated=table.repeated - {key})
     return table

@@ -11,12 +11,15 @@ from optseg.files.listings import paths_in
 from optseg.files.tables import Table
 
 RUN_ID = "study_result_id"
-_DATA = "study_result_*/comp-result_*/data.txt"
+_DATA_FILE_PATTERN = "study_result_*/comp-result_*/data.txt"
 
 
 def data_files(folder: Path, notes: list[str]) -> list[Path]:
-    """Return each component's file of results, or nothing if the folder is no such archive."""
-    files = paths_in(folder, _DATA)
+    """Return each component's file of results, or no files if the folder is no JATOS archive.
+
+    For an archive, add notes that say so and that name the files which are not read.
+    """
+    files = paths_in(folder, _DATA_FILE_PATTERN)
     if files:
         notes.append(f"{folder.name} was read as an archive of JATOS, from its files data.txt.")
         names = [file.name for file in paths_in(folder) if file.is_file()]
@@ -25,17 +28,20 @@ def data_files(folder: Path, notes: list[str]) -> list[Path]:
     return files
 
 
-def name_of(file: Path) -> str:
-    """Return a name that tells a file from the others. In an archive, all are called data.txt."""
-    return "/".join(file.parts[-3:]) if file.match(_DATA) else file.name
+def distinct_file_name(file: Path) -> str:
+    """Return a file's name, with its two folders if it is in an archive, where all are data.txt."""
+    return "/".join(file.parts[-3:]) if file.match(_DATA_FILE_PATTERN) else file.name
 
 
-def with_run(table: Table, file: Path) -> Table:
-    """Give a table from an archive its own name, and the id that its run's components share."""
-    if not file.match(_DATA):
+def with_name_and_run_id(table: Table, file: Path) -> Table:
+    """Return a table from an archive with a distinct name, and a column with the id of its run.
+
+    The components of a run share that id. A table from any other file is returned as it is.
+    """
+    if not file.match(_DATA_FILE_PATTERN):
         return table
-    table = replace(table, name=name_of(file))
+    table = replace(table, name=distinct_file_name(file))
     if table.find_first([RUN_ID]):
         return table
-    run = file.parts[-3].removeprefix("study_result_")
-    return with_columns(table, {RUN_ID: pd.Series(run, table.cells.index)})
+    run_id = file.parts[-3].removeprefix("study_result_")
+    return with_columns(table, {RUN_ID: pd.Series(run_id, table.cells.index)})

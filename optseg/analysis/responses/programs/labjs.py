@@ -7,115 +7,140 @@ why it ended, and `duration` how long it ran.
 import pandas as pd
 
 from optseg.analysis.responses.practice import names_practice, practice_names
-from optseg.analysis.responses.programs.cells import (
-    first_filled,
-    is_filled,
-    mark_practice,
-    named_columns,
-    present,
-)
+from optseg.analysis.responses.programs.cells import first_filled_column, is_filled, present
 from optseg.analysis.responses.programs.export import Export, Request
 from optseg.analysis.responses.programs.jatos import RUN_ID
-from optseg.analysis.responses.programs.people import USUAL_IDS, find_people, with_json_keys
+from optseg.analysis.responses.programs.people import (
+    USUAL_ID_COLUMNS,
+    choose_participant_column,
+    with_columns_from_json,
+)
 from optseg.core.spelling import option
 from optseg.files.tables import Table
 
-_ANSWERED = ["response", "form submission"]
-_RUN_IDS = ["openLabId", "observation", RUN_ID]  # of Open Lab, lab.js's server script, and JATOS
-_URL_IDS = [*USUAL_IDS, "workerId", "pid"]
-_FEWEST_REPEATS = 5  # a place in the study that times out this often and always, takes no answer
+_ENDED_BY_ANSWER = ["response", "form submission"]
+_RUN_ID_COLUMNS = ["openLabId", "observation", RUN_ID]  # of Open Lab, lab.js's server, and JATOS
+_URL_ID_KEYS = [*USUAL_ID_COLUMNS, "workerId", "pid"]
+# A place in the study that times out this often, and always, takes no answer.
+_MIN_TIME_OUTS_OF_PASSIVE_SCREEN = 5
 
 
-def read(table: Table, request: Request) -> Export | None:
-    names = set(table.columns)
-    if not ({"sender", "sender_type"} <= names or {"ended_on", "duration"} <= names):
+def read(table: Table, options: Request) -> Export | None:
+    """Read a table of lab.js, or return None if another program wrote the table."""
+    columns = set(table.columns)
+    if not ({"sender", "sender_type"} <= columns or {"ended_on", "duration"} <= columns):
         return None
     export = Export(table, "lab.js", section=table.find("sender") or "")
-    if (is_answered := _answered(table)) is not None:
-        export.events = ~_trials(table, request, is_answered)
+    is_answered = _answered_rows(table)
+    if is_answered is not None:
+        export.events = ~_trial_rows(table, options, is_answered)
         export.no_response = ~export.events & ~is_answered
-    elif "sender_type" in names:
-        export.events = table.text("sender_type").str.startswith("flow.")
-    if export.section and not request.filters(export.section):
-        mark_practice(export, request, [export.section])
-    if export.section and not request.filters("sender_id"):
-        _mark_practice_loops(export, request)
-    if "duration" in names and not first_filled(table, ["rt"]):
+    elif "sender_type" in columns:
+        export.events = _is_loop_or_sequence(table)
+    if export.section:
+        export.mark_practice_by_label(options, [export.section])
+        if not options.is_filtered("sender_id"):
+            _mark_practice_loops(export, options)
+    if "duration" in columns and not first_filled_column(table, ["rt"]):
         export.roles["rt"] = ["duration"]
-    if (named_columns(table, request, "rt") or export.roles.get("rt")) == ["duration"]:
+    time_columns = options.columns_for_role(table, "rt") or export.roles.get("rt")
+    if time_columns == ["duration"]:
         export.rt_unit = "ms"
-    _find_people(export, request)
+    _find_participants(export, options)
     return export
 
 
-def _answered(table: Table) -> pd.Series | None:
-    """Return the rows that a participant ended, or None if the table does not say."""
+def _is_loop_or_sequence(table: Table) -> pd.Series:
+    """Return whether each row was written by a loop or a sequence, and not by a screen."""
+    return table.text("sender_type").str.startswith("flow.")
+
+
+def _answered_rows(table: Table) -> pd.Series | None:
+    """Return whether the participant ended each row's screen, or None if the table does not say."""
     if column := table.find("ended_on"):
-        return table.cells[column].isin(_ANSWERED)
-    return is_filled(table, [column]) if (column := table.find("response")) else None
+        return table.cells[column].isin(_ENDED_BY_ANSWER)
+    if column := table.find("response"):
+        return is_filled(table, [column])
+    return None
 
 
-def _trials(table: Table, request: Request, is_answered: pd.Series) -> pd.Series:
-    """Return the rows of those screens that take an answer, whether or not they got one."""
+def _trial_rows(table: Table, options: Request, is_answered: pd.Series) -> pd.Series:
+    """Return whether each row is of a screen that takes an answer, whether or not it got one."""
     screens = [table.text(column) for column in present(table, ["sender", "sender_type"])]
     screens = screens or [pd.Series("", table.cells.index)]
     is_scored = is_filled(table, present(table, ["correct"]))
     is_trial = is_answered.groupby(screens).transform("any")
 
     # Beside scored screens, the others are instructions or feedback, unless the user wants them.
-    is_chosen = request.filters("sender") or request.columns.keys() & {"rating", "best", "correct"}
-    if (is_scored & is_trial).any() and not (is_chosen or first_filled(table, ["rating"])):
+    user_chose = options.is_filtered("sender") or options.has_any_role("rating", "best", "correct")
+    if (is_scored & is_trial).any() and not (user_chose or first_filled_column(table, ["rating"])):
         is_trial &= is_scored.groupby(screens).transform("any")
     if column := table.find("sender_id"):
         # A cross and a target may both be called "Screen", but have their own place in the trial.
-        places = is_answered.groupby([*screens, table.text(column).str.rpartition("_")[2]])
-        is_trial &= places.transform("any") | (places.transform("size") < _FEWEST_REPEATS)
+        place_in_trial = table.text(column).str.rpartition("_")[2]
+        by_place = is_answered.groupby([*screens, place_in_trial])
+        is_rare = by_place.transform("size") < _MIN_TIME_OUTS_OF_PASSIVE_SCREEN
+        is_trial &= by_place.transform("any") | is_rare
     if column := table.find("ended_on"):
         is_trial &= table.cells[column] != "skipped"
     return is_trial
 
 
-def _mark_practice_loops(export: Export, request: Request) -> None:
-    """Mark the screens inside a loop or sequence that is named as practice."""
+def _mark_practice_loops(export: Export, options: Request) -> None:
+    """Mark the trials inside a loop or sequence that is named as practice, and note that.
+
+    Nothing is marked if the user's `where` keeps a sender that is named as practice.
+    """
     table = export.table
     if not {"sender_id", "sender_type"} <= set(table.columns) or export.events is None:
         return
     # The id is a path: screen 2_0_1 lies within loop 2.
-    ids, is_flow = table.text("sender_id"), table.text("sender_type").str.startswith("flow.")
+    paths = table.text("sender_id")
+    is_loop = _is_loop_or_sequence(table)
     senders = table.text(export.section)
-    if any(map(names_practice, request.kept(export.section, senders.unique()))):
+    if any(map(names_practice, options.values_named_in_where(export.section, senders.unique()))):
         return
-    inside = {}
-    for name in filter(names_practice, senders[is_flow].unique()):
-        paths = tuple(f"{path}_" for path in ids[is_flow & (senders == name)].unique())
-        inside[name] = ids.str.startswith(paths) & ~export.events
-    counts = pd.Series({name: rows.sum() for name, rows in inside.items()}, dtype=int)
-    for name in practice_names(counts[counts > 0], int((~export.events).sum())):
-        export.count_as_practice(inside[name])
+    trials_by_loop = {}
+    for loop in filter(names_practice, senders[is_loop].unique()):
+        prefixes = tuple(f"{path}_" for path in paths[is_loop & (senders == loop)].unique())
+        trials_by_loop[loop] = paths.str.startswith(prefixes) & ~export.events
+    counts = pd.Series({loop: rows.sum() for loop, rows in trials_by_loop.items()}, dtype=int)
+    for loop in practice_names(counts[counts > 0], int((~export.events).sum())):
+        export.add_practice_rows(trials_by_loop[loop])
         export.notes.append(
-            f'The trials inside "{name}" count as practice. To choose for yourself, use '
+            f'The trials inside "{loop}" count as practice. To choose for yourself, use '
             f"{option('where', 'sender_id=VALUE')}."
         )
 
 
-def _find_people(export: Export, request: Request) -> None:
-    table, runs = export.table, None
-    if column := first_filled(table, _RUN_IDS):
-        runs = table.text(column).where(is_filled(table, [column])).ffill().fillna("")
-    elif column := first_filled(table, ["meta", "url"]):  # only a run's first row has these
-        is_first = is_filled(table, [column])
-        runs = None if is_first.all() else is_first.cumsum()
-    elif column := table.find("sender_id"):  # each run starts with the same screen
-        places = table.text(column)
-        is_first = places == places.iloc[0]
-        is_in_order = (is_first & is_first.shift(fill_value=False)).sum() < is_first.sum() / 4
+def _label_runs(table: Table) -> pd.Series | None:
+    """Return a label for each row's run of the experiment, or None if the table shows no runs."""
+    if column := first_filled_column(table, _RUN_ID_COLUMNS):
+        return table.text(column).where(is_filled(table, [column])).ffill().fillna("")
+    if column := first_filled_column(table, ["meta", "url"]):  # Only a run's first row has these.
+        starts_run = is_filled(table, [column])
+        return None if starts_run.all() else starts_run.cumsum()
+    if column := table.find("sender_id"):  # Each run starts with the same screen.
+        paths = table.text(column)
+        first_path = paths.iloc[0]
+        starts_run = paths == first_path
+        n_adjacent_starts = (starts_run & starts_run.shift(fill_value=False)).sum()
+        is_in_order = n_adjacent_starts < starts_run.sum() / 4
         # A table of only the trials may start inside a loop, whose rounds are no runs.
-        if is_in_order and set(places.iloc[0]) <= set("0_") and places.iloc[0]:
-            runs = is_first.cumsum()
-    names = [*USUAL_IDS, *_RUN_IDS]
+        is_first_screen = bool(first_path) and set(first_path) <= set("0_")
+        if is_in_order and is_first_screen:
+            return starts_run.cumsum()
+    return None
+
+
+def _find_participants(export: Export, options: Request) -> None:
+    """Settle the column of ids: one with a usual name, a parameter of the URL, or the run's id."""
+    table = export.table
+    runs = _label_runs(table)
+    url_columns = []
     if column := table.find("url"):
-        keys = [*_URL_IDS, request.columns.get("participant", "")]
-        export.table = with_json_keys(table, column, keys)
-        from_url = export.table.columns[len(table.columns) :]
-        names = [*USUAL_IDS, *from_url, *_RUN_IDS]
-    find_people(export, request, names, runs)
+        keys = [*_URL_ID_KEYS, options.columns.get("participant", "")]
+        export.table = with_columns_from_json(table, column, keys)
+        url_columns = export.table.columns[len(table.columns) :]
+    candidates = [*USUAL_ID_COLUMNS, *url_columns, *_RUN_ID_COLUMNS]
+    choose_participant_column(export, options, candidates, runs)

@@ -1,7 +1,8 @@
 """Files of OpenSesame and OSWeb.
 
-A logger writes a row with the current value of every variable. `response`, `response_time` and
-`correct` belong to the last item that took a response. Each such item X also has response_X,
+An item is OpenSesame's word for a part of the experiment, such as a keyboard_response. A logger
+writes a row with the current value of every variable. `response`, `response_time` and `correct`
+belong to the last item that took a response. Each such item X also has response_X,
 response_time_X and correct_X, which keep their values until it runs again.
 """
 
@@ -12,89 +13,107 @@ import pandas as pd
 
 from optseg.analysis.responses.practice import names_practice, practice_names
 from optseg.analysis.responses.programs.cells import (
-    add_doubt,
-    add_practice,
-    first_filled,
-    is_factor,
+    first_filled_column,
     is_filled,
-    named_columns,
     present,
     with_columns,
 )
 from optseg.analysis.responses.programs.export import Export, Request, is_yes, lower_case
 from optseg.analysis.responses.programs.jatos import RUN_ID
 from optseg.analysis.responses.programs.opensesame_repeats import (
-    TIME,
+    ITEM_TIME_PREFIX,
+    TIME_COLUMN,
     has_new_time,
-    have_same_times,
+    has_same_times,
     rows_without_new_answer,
 )
-from optseg.analysis.responses.programs.people import USUAL_IDS, find_people, with_json_keys
+from optseg.analysis.responses.programs.people import (
+    USUAL_ID_COLUMNS,
+    choose_participant_column,
+    with_columns_from_json,
+)
 from optseg.core.errors import listing
 from optseg.core.spelling import option
 from optseg.files.tables import Table
 
-_SIGNS = {"opensesame_version", "opensesame_codename", "subject_parity", "count_logger", "live_row"}
-_BOOKKEEPING = re.compile(
+_COLUMNS_ONLY_OPENSESAME_HAS = {
+    "opensesame_version",
+    "opensesame_codename",
+    "subject_parity",
+    "count_logger",
+    "live_row",
+}
+_BOOKKEEPING_COLUMN = re.compile(
     r"(count|time|live_row|response|correct|total|font|sound)_.+|.+_backend|live_row|repeat_cycle"
     r"|acc|accuracy|avg_rt|average_response_time|datetime|logfile|experiment_(file|path)"
 )
-_COUNTER = re.compile(r"(count|live_row)_.+")
-_JATOS_ID = "jatosStudyResultId"
+_COUNTER_COLUMN = re.compile(r"(count|live_row)_.+")
+_JATOS_ID_KEY = "jatosStudyResultId"
 
 
-def read(table: Table, request: Request) -> Export | None:
-    names = set(table.columns)
-    has_times = any(name.startswith(TIME) for name in names)
-    if not (names & _SIGNS or ("subject_nr" in names and has_times)):
+def read(table: Table, options: Request) -> Export | None:
+    """Read a table of OpenSesame or OSWeb, or return None if another program wrote the table."""
+    columns = set(table.columns)
+    has_times = any(column.startswith(TIME_COLUMN) for column in columns)
+    if not (columns & _COLUMNS_ONLY_OPENSESAME_HAS or ("subject_nr" in columns and has_times)):
         return None
-    export = Export(_without_unset_variables(table), "OpenSesame", has_row_per_trial=True)
-    export.bookkeeping = [name for name in table.columns if _BOOKKEEPING.fullmatch(name)]
-    logged, items = export.table, _answer_items(export, request)
-    _choose_columns(export, request, items)
+    logged_table = _with_unset_variables_blank(table)
+    export = Export(logged_table, "OpenSesame", has_row_per_trial=True)
+    export.bookkeeping_columns = list(filter(_BOOKKEEPING_COLUMN.fullmatch, table.columns))
+    items = _find_answering_items(export, options)
+    if len(items) > 1:
+        _blank_stale_values(export, items)
+    _assign_time_and_accuracy(export, options, items)
     _mark_time_outs(export, items)
-    _mark_rows_without_new_answer(export, logged)
-    _mark_practice(export, request)
-    _find_people(export, request)
+    _mark_rows_without_new_answer(export, logged_table)
+    _mark_practice(export, options)
+    _find_participants(export, options)
     return export
 
 
-def _mark_practice(export: Export, request: Request) -> None:
-    """Use the variable `practice`. Without it, the counters show when a practice item ran."""
-    chosen = [export.table.text(name) for name in present(export.table, request.filtered)]
-    is_left_to_user = any(names_practice(value) for column in chosen for value in column.unique())
-    if not export.table.find("practice") and not is_left_to_user:
-        is_counted = _counted_as_practice(export.table)
-        if is_counted.any():
-            marks = is_counted.map({True: "yes", False: "no"})
-            export.table = with_columns(export.table, {"practice": marks})
-            export.notes.append('optseg added the column "practice", from the counters of loops.')
+def _mark_practice(export: Export, options: Request) -> None:
+    """Mark the practice rows by the variable `practice`, unless the user filters or tests that.
+
+    Without that variable, it is added from the counters of items that are named as practice.
+    """
     table = export.table
+    filtered = [table.text(column) for column in present(table, options.where_columns)]
+    is_left_to_user = any(names_practice(value) for cells in filtered for value in cells.unique())
+    if not table.find("practice") and not is_left_to_user:
+        is_practice = _practice_rows_by_counters(table)
+        if is_practice.any():
+            yes_or_no = is_practice.map({True: "yes", False: "no"})
+            export.table = table = with_columns(table, {"practice": yes_or_no})
+            export.notes.append('optseg added the column "practice", from the counters of loops.')
     column = table.find("practice")
-    if column and not (request.filters(column) or is_factor(request, column)):
+    if column and not (options.is_filtered(column) or options.is_factor(column)):
         is_practice = is_yes(table, column)
         if is_practice.any():
-            add_practice(export, is_practice, column, table.text(column)[is_practice].unique())
+            labels = table.text(column)[is_practice].unique()
+            export.add_practice_rows_with_note(is_practice, column, labels)
 
 
-def _counted_as_practice(table: Table) -> pd.Series:
-    """Return the rows in which the counter of a loop or sequence with such a name goes up."""
-    rows = {}
-    for name in filter(_COUNTER.fullmatch, table.columns):
-        if names_practice(name):
-            counts = pd.to_numeric(table.cells[name], errors="coerce")
+def _practice_rows_by_counters(table: Table) -> pd.Series:
+    """Return a mask of the rows in which the counter of a practice loop or sequence goes up.
+
+    A counter that goes up in over half of the rows is ignored.
+    """
+    rows_by_counter = {}
+    for counter in filter(_COUNTER_COLUMN.fullmatch, table.columns):
+        if names_practice(counter):
+            counts = pd.to_numeric(table.cells[counter], errors="coerce")
             goes_up = counts.diff() == 1
             is_first = (counts == 0) & goes_up.shift(-1, fill_value=False)
             # A counter of blocks goes up now and then, and one of trials in row after row.
             if (goes_up & goes_up.shift(fill_value=False)).any():
-                rows[name] = goes_up | is_first
-    ran = pd.DataFrame(rows, table.cells.index, dtype=bool)
-    found = ran[practice_names(ran.sum(), len(ran))]
-    return found.loc[:, found.mean() <= 0.5].any(axis=1)
+                rows_by_counter[counter] = goes_up | is_first
+    has_run = pd.DataFrame(rows_by_counter, table.cells.index, dtype=bool)
+    has_run = has_run[practice_names(has_run.sum(), len(has_run))]
+    return has_run.loc[:, has_run.mean() <= 0.5].any(axis=1)
 
 
-def _without_unset_variables(table: Table) -> Table:
-    """Empty the columns of variables that never had a value, and the cells that say undefined."""
+def _with_unset_variables_blank(table: Table) -> Table:
+    """Return the table with empty cells for "undefined", and for columns that are NA throughout."""
     cells = table.cells.to_numpy()
     is_unset = (cells == "undefined") | (cells == "NA").all(axis=0)
     if not is_unset.any():
@@ -102,69 +121,82 @@ def _without_unset_variables(table: Table) -> Table:
     return replace(table, cells=table.cells.mask(is_unset, ""))
 
 
-def _answer_items(export: Export, request: Request) -> list[str]:
-    """Return the items whose own columns hold the answers, or none if `response` does."""
+def _find_answering_items(export: Export, options: Request) -> list[str]:
+    """Return the items whose own columns hold the answers, or none if general columns do.
+
+    If several items are equally likely, record the role rt as ambiguous and return none.
+    """
     table = export.table
-    items = [name.removeprefix(f"{TIME}_") for name in table.columns if name.startswith(TIME + "_")]
+    items = [
+        column.removeprefix(ITEM_TIME_PREFIX)
+        for column in table.columns
+        if column.startswith(ITEM_TIME_PREFIX)
+    ]
     for role in ("rt", "correct", "rating"):
-        columns = named_columns(table, request, role)
-        if named := [item for item in items if set(columns) & set(_columns_of(item))]:
-            return named
-    if "rt" in request.columns or first_filled(table, ["rt"]):
+        named_columns = set(options.columns_for_role(table, role))
+        if named_items := [item for item in items if named_columns & _item_columns(item)]:
+            return named_items
+    if "rt" in options.columns or first_filled_column(table, ["rt"]):
         return []
 
     # An item that answers on most trials has a new time in most rows.
-    frequent = [item for item in items if has_new_time(table, f"{TIME}_{item}").mean() > 0.5]
-    if len(frequent) < 2 and first_filled(table, [TIME]):
+    new_time_shares = {item: has_new_time(table, ITEM_TIME_PREFIX + item).mean() for item in items}
+    frequent_items = [item for item in items if new_time_shares[item] > 0.5]
+    if len(frequent_items) < 2 and first_filled_column(table, [TIME_COLUMN]):
         return []
-    candidates = frequent or [
-        item for item in items if has_new_time(table, f"{TIME}_{item}").mean() > 0.1
-    ]
-    scored = [item for item in candidates if first_filled(table, [f"correct_{item}"])]
-    if len(scored or candidates) > 1:
-        add_doubt(export, "rt", [f"{TIME}_{item}" for item in scored or candidates])
+    candidates = frequent_items or [item for item in items if new_time_shares[item] > 0.1]
+    scored_items = [item for item in candidates if first_filled_column(table, [f"correct_{item}"])]
+    likeliest = scored_items or candidates
+    if len(likeliest) > 1:
+        export.add_ambiguous_role("rt", [ITEM_TIME_PREFIX + item for item in likeliest])
         return []
-    return scored or candidates
+    return likeliest
 
 
-def _columns_of(item: str) -> tuple[str, str, str]:
-    return f"{TIME}_{item}", f"response_{item}", f"correct_{item}"
+def _item_columns(item: str) -> set[str]:
+    """Return the names that an item's columns of time, response and accuracy would have."""
+    return {ITEM_TIME_PREFIX + item, f"response_{item}", f"correct_{item}"}
 
 
-def _choose_columns(export: Export, request: Request, items: list[str]) -> None:
-    if len(items) > 1:
-        _empty_old_values(export, items)
+def _assign_time_and_accuracy(export: Export, options: Request, items: list[str]) -> None:
+    """Give the roles rt and correct the columns of these items, or the general ones if none."""
     table = export.table
     if items:
-        export.roles["rt"] = [f"{TIME}_{item}" for item in items]
-        scored = [first_filled(table, [f"correct_{item}"]) for item in items]
-        export.roles["correct"] = [column for column in scored if column]
+        export.roles["rt"] = [ITEM_TIME_PREFIX + item for item in items]
+        accuracy_columns = [first_filled_column(table, [f"correct_{item}"]) for item in items]
+        export.roles["correct"] = [column for column in accuracy_columns if column]
         # `correct` may stand in for an item's own column, if the last response was that item's.
-        is_last = TIME in table.columns and have_same_times(table, export.roles["rt"][0], TIME)
-        if not export.roles["correct"] and (is_last or TIME not in table.columns):
-            export.roles["correct"] = _accuracy_column(table)
+        may_be_last_response = TIME_COLUMN not in table.columns or has_same_times(
+            table, export.roles["rt"][0], TIME_COLUMN
+        )
+        if not export.roles["correct"] and may_be_last_response:
+            export.roles["correct"] = _general_accuracy_columns(table)
     else:
-        export.roles["correct"] = _accuracy_column(table)
-        if column := first_filled(table, ["rt", TIME]):
+        export.roles["correct"] = _general_accuracy_columns(table)
+        if column := first_filled_column(table, ["rt", TIME_COLUMN]):
             export.roles["rt"] = [column]
-    times = named_columns(table, request, "rt") or export.roles.get("rt", [])
-    if times and all(column.startswith(TIME) for column in times):
+    time_columns = options.columns_for_role(table, "rt") or export.roles.get("rt", [])
+    if time_columns and all(column.startswith(TIME_COLUMN) for column in time_columns):
         export.rt_unit = "ms"
 
 
-def _empty_old_values(export: Export, items: list[str]) -> None:
-    """Keep an item's values only in the rows in which it ran, so that blocks can be joined."""
-    table, columns = export.table, {}
+def _blank_stale_values(export: Export, items: list[str]) -> None:
+    """Keep each item's values only in the rows in which it ran, so that blocks can be joined."""
+    table = export.table
+    columns = {}
     for item in items:
-        is_old = rows_without_new_answer(table, f"{TIME}_{item}")
-        for column in set(_columns_of(item)).intersection(table.columns):
-            columns[column] = table.cells[column].mask(is_old | (table.cells[column] == "NA"), "")
+        is_stale = rows_without_new_answer(table, ITEM_TIME_PREFIX + item)
+        for column in _item_columns(item).intersection(table.columns):
+            columns[column] = table.cells[column].mask(is_stale | (table.cells[column] == "NA"), "")
     export.table = with_columns(table, columns)
 
 
-def _accuracy_column(table: Table) -> list[str]:
-    """Return the column with each trial's accuracy. OpenSesame's `acc` is a running percentage."""
-    if column := first_filled(table, ["correct", "corr", "is_correct"]):
+def _general_accuracy_columns(table: Table) -> list[str]:
+    """Return the column of accuracy that belongs to no single item, as a list of one or none.
+
+    OpenSesame's `acc` is a running percentage, so such a column counts only if it holds 1 and 0.
+    """
+    if column := first_filled_column(table, ["correct", "corr", "is_correct"]):
         return [column]
     for column in table.columns:
         if column.lower() in ("acc", "accuracy"):
@@ -175,41 +207,56 @@ def _accuracy_column(table: Table) -> list[str]:
 
 
 def _mark_time_outs(export: Export, items: list[str]) -> None:
-    """A time-out has None as its response, and the deadline as its time."""
+    """Mark the time-outs, which have None as their response and the deadline as their time."""
     table = export.table
-    names = [f"response_{item}" for item in items]
-    responses = [name for name in names if name in table.columns] or present(table, ["response"])
-    is_answered = is_filled(table, responses)
-    if is_answered.any():  # or else the answers are in a form's variable
+    item_columns = [f"response_{item}" for item in items if f"response_{item}" in table.columns]
+    is_answered = is_filled(table, item_columns or present(table, ["response"]))
+    if is_answered.any():  # Otherwise the answers are in a form's variable.
         export.no_response = ~is_answered
 
 
-def _mark_rows_without_new_answer(export: Export, table: Table) -> None:
-    """Mark the rows in which none of the answering items ran. `table` is as it was logged."""
-    times = export.roles.get("rt", [])
-    if times:
-        are_old = [rows_without_new_answer(table, column) for column in times]
-        export.events = pd.concat(are_old, axis=1).all(axis=1)
+def _mark_rows_without_new_answer(export: Export, logged_table: Table) -> None:
+    """Mark the rows in which none of the answering items ran as no trials.
+
+    `logged_table` still has the stale values that show this.
+    """
+    if time_columns := export.roles.get("rt"):
+        stale_rows = [rows_without_new_answer(logged_table, column) for column in time_columns]
+        export.events = pd.concat(stale_rows, axis=1).all(axis=1)
 
 
-def _find_people(export: Export, request: Request) -> None:
-    """Use subject_nr, unless it is the default 0 or one of the few numbers that OSWeb draws."""
-    if "context" in export.table.columns:  # JATOS's details, in OSWeb's JSON
-        export.table = with_json_keys(export.table, "context", [_JATOS_ID])
+def _find_participants(export: Export, options: Request) -> None:
+    """Settle the column of ids: one with a usual name, JATOS's id, or else subject_nr.
+
+    subject_nr comes last because OSWeb draws it from a few numbers. It is not used if it is the
+    default 0 throughout.
+    """
+    if "context" in export.table.columns:  # OSWeb's JSON has JATOS's details there.
+        export.table = with_columns_from_json(export.table, "context", [_JATOS_ID_KEY])
     table = export.table
-    names, runs = [*USUAL_IDS, _JATOS_ID, RUN_ID], None
-    numbers = lower_case(table, "subject_nr") if "subject_nr" in table.columns else None
-    if numbers is not None and (numbers != "0").any():
-        names.append("subject_nr")
-    elif not first_filled(table, [*names, "subj", "pp", "ppn", "pid"]):
+    candidates = [*USUAL_ID_COLUMNS, _JATOS_ID_KEY, RUN_ID]
+    runs = None
+    if "subject_nr" in table.columns and (lower_case(table, "subject_nr") != "0").any():
+        candidates.append("subject_nr")
+    elif not first_filled_column(table, [*candidates, "subj", "pp", "ppn", "pid"]):
         export.roles["participant"] = []
-        runs = table.text("datetime") if "datetime" in table.columns else None
-    find_people(export, request, names, runs)
-    if export.roles.get("participant") == ["subject_nr"] and "datetime" in table.columns:
-        starts = table.text("datetime").groupby(table.text("subject_nr")).nunique()
-        if "participant" not in request.columns and len(reused := starts.index[starts > 1]):
-            export.notes.append(
-                f"In {table.name}, these subject numbers were used in several runs, and count as "
-                f"one person each: {listing(reused)}. If each run is another person, add "
-                f"{option('columns', 'participant=datetime')}."
-            )
+        if "datetime" in table.columns:
+            runs = table.text("datetime")
+    choose_participant_column(export, options, candidates, runs)
+    if export.roles.get("participant") == ["subject_nr"] and "participant" not in options.columns:
+        _note_reused_subject_numbers(export)
+
+
+def _note_reused_subject_numbers(export: Export) -> None:
+    """Add a note that names the subject numbers that have several starting times."""
+    table = export.table
+    if "datetime" not in table.columns:
+        return
+    n_runs = table.text("datetime").groupby(table.text("subject_nr")).nunique()
+    reused_numbers = n_runs.index[n_runs > 1]
+    if len(reused_numbers):
+        export.notes.append(
+            f"In {table.name}, these subject numbers were used in several runs, and count as "
+            f"one person each: {listing(reused_numbers)}. If each run is another person, add "
+            f"{option('columns', 'participant=datetime')}."
+        )

@@ -2,6 +2,9 @@
 
 A row is one round of a loop, or a routine outside all loops. Each loop and each component has
 columns of its own, such as trials.thisN and key_resp.rt.
+
+`loops` has the name of each row's innermost loop, which is empty outside all loops.
+`explicit_columns` has, by role, the columns that the user named or the researcher's code added.
 """
 
 import re
@@ -10,30 +13,25 @@ import pandas as pd
 
 from optseg.analysis.responses.practice import names_practice, practice_names
 from optseg.analysis.responses.programs.cells import (
-    add_doubt,
-    add_practice,
-    first_filled,
-    is_factor,
+    first_filled_column,
     is_filled,
-    named_columns,
     present,
-    unused_name,
+    unused_column_name,
     with_columns,
 )
 from optseg.analysis.responses.programs.export import Export, Request
-from optseg.analysis.responses.programs.people import USUAL_IDS
+from optseg.analysis.responses.programs.people import USUAL_ID_COLUMNS
+from optseg.analysis.responses.programs.psychopy_answers import assign_answer_roles
 from optseg.analysis.responses.programs.psychopy_components import (
     Component,
     find_components,
-    likeliest_kind,
-    one_per_row,
-    rows_of,
-    single_answers,
-    takes_choice,
+    is_choice_component,
+    rows_where_any_ran,
+    unpack_list_cells,
 )
 from optseg.analysis.responses.programs.psychopy_loops import (
-    innermost_loop,
-    loop_counters,
+    counter_columns_by_loop,
+    innermost_loops,
     outer_loops,
     running_loops,
 )
@@ -41,254 +39,235 @@ from optseg.core.spelling import option
 from optseg.files.tables import Table
 
 # Columns that a researcher's own code may add. They win over those of the components.
-_OWN_COLUMNS = {
+_CUSTOM_COLUMNS_BY_ROLE = {
     "rt": ["rt"],
     "correct": ["correct", "corr"],
     "rating": ["rating"],
     "best": ["best"],
 }
-_DEFAULT_NAME = re.compile(r"(key_?resp|slider|mouse)(_?\d+)?")
-_IDS = ["participant*", "__participant"]  # a required field, and Pavlovia's database
-_MOST_SECONDS = 100  # a median above this shows that someone has turned the times into ms
-_FEWEST_TRIALS = 5  # a loop with fewer rows is not worth a note
+_DEFAULT_COMPONENT_NAME = re.compile(r"(key_?resp|slider|mouse)(_?\d+)?")
+_ID_COLUMNS = ["participant*", "__participant"]  # a required field, and Pavlovia's database
+_MAX_MEDIAN_SECONDS = 100  # A larger median shows that someone has turned the times into ms.
+_MIN_TRIALS_FOR_NOTE = 5
 
 
-def read(table: Table, request: Request) -> Export | None:
-    counters = loop_counters(table)
+def read(table: Table, options: Request) -> Export | None:
+    """Read a table of PsychoPy or Pavlovia, or return None if another program wrote the table."""
+    counters = counter_columns_by_loop(table)
     components = find_components(table, counters)
-    if not (counters or "psychopyVersion" in table.columns or any(map(_is_typical, components))):
+    has_builder_component = any(map(_is_typical_of_builder, components))
+    if not (counters or "psychopyVersion" in table.columns or has_builder_component):
         return None
-    running = running_loops(table, counters)
-    loops = innermost_loop(running)
+    is_running = running_loops(table, counters)
+    loops = innermost_loops(is_running)
     export = Export(table, "PsychoPy", has_row_per_trial=True)
     export.is_one_run = "date" in table.columns and table.cells["date"].nunique() == 1
     if (loops != "").any():
-        export.section = unused_name(table, "loop")
+        export.section = unused_column_name(table, "loop")
         export.table = with_columns(table, {export.section: loops})
-        _mark_practice_loops(export, request, running, counters)
+        _mark_practice_loops(export, options, is_running, counters)
     else:
-        components = [
-            component for component in components if not names_practice(component.name)
-        ] or components
+        main_components = [each for each in components if not names_practice(each.name)]
+        components = main_components or components
 
-    given = _given_columns(table, request)
-    in_loop = _in_loop(export, loops)
-    candidates = _candidate_rows(export, given, loops, in_loop)
-    is_inner = ~loops.isin(outer_loops(running, loops))
-    if export.section and request.filters(export.section):  # each of them needs its own answer
-        kept = request.kept(export.section, loops.unique()) or loops[candidates].unique()
-        blocks = [loops == loop for loop in kept]
-    else:
-        blocks = [candidates]
-    answers = [
-        component
-        for rows in blocks
-        for component in _choose_answers(export, given, components, rows, is_inner)
-    ]
-    answers = list(dict.fromkeys(answers))
-    _unpack_lists(export, answers)
-    _mark_rows(export, given, answers, loops, in_loop)
-    _fill_from_outer_loops(export, request, loops)
+    explicit_columns = _explicit_columns(table, options)
+    is_in_loop = _rows_in_loops(export, loops)
+    candidate_rows = _candidate_rows(export, explicit_columns, loops, is_in_loop)
+    is_inner_row = ~loops.isin(outer_loops(is_running, loops))
+    answering = []
+    for rows in _blocks_to_search(export, options, loops, candidate_rows):
+        answering += assign_answer_roles(export, explicit_columns, components, rows, is_inner_row)
+    answering = list(dict.fromkeys(answering))
+
+    _unpack_answer_lists(export, answering)
+    _mark_non_trials_and_time_outs(export, explicit_columns, answering, loops, is_in_loop)
+    _fill_factors_from_outer_loops(export, options, loops)
     _note_unread_loops(export, components, loops)
-    _set_unit(export, given, answers)
-    if not first_filled(table, USUAL_IDS) and (ids := first_filled(table, _IDS)):
-        export.roles["participant"] = [ids]
+    if _has_times_in_seconds(export, explicit_columns, answering):
+        export.rt_unit = "s"
+    has_usual_ids = first_filled_column(table, USUAL_ID_COLUMNS)
+    if not has_usual_ids and (id_column := first_filled_column(table, _ID_COLUMNS)):
+        export.roles["participant"] = [id_column]
     return export
 
 
-def _is_typical(component: Component) -> bool:
-    """Return whether its columns are Builder's, as a lone mean.rt from R is not."""
-    is_paired = component.rt is not None and len(component.columns) > 1
-    return is_paired or _DEFAULT_NAME.fullmatch(component.name) is not None
+def _is_typical_of_builder(component: Component) -> bool:
+    """Return whether a component has a default name, or a time beside another column.
+
+    That tells Builder's columns from a lone one such as mean.rt from R.
+    """
+    has_time_and_answer = component.rt is not None and len(component.answer_columns) > 1
+    return has_time_and_answer or _DEFAULT_COMPONENT_NAME.fullmatch(component.name) is not None
 
 
 def _mark_practice_loops(
-    export: Export, request: Request, running: pd.DataFrame, counters: dict[str, list[str]]
+    export: Export, options: Request, is_running: pd.DataFrame, counters: dict[str, list[str]]
 ) -> None:
-    if request.filters(export.section):
+    """Mark the rows of loops that are named as practice, unless `where` chooses among loops.
+
+    A loop is also spared if a rule of `where` is about one of its counters.
+    """
+    if options.is_filtered(export.section):
         return
-    free = [loop for loop in running if not any(map(request.filters, counters[loop]))]
-    total = int(running.any(axis=1).sum())
-    names = practice_names(running[free].sum(), total, is_factor(request, export.section))
-    if (rows := running[names].any(axis=1)).any():
-        add_practice(export, rows, export.section, names)
+    unfiltered = [loop for loop in is_running if not options.is_any_filtered(counters[loop])]
+    n_rows_in_loops = int(is_running.any(axis=1).sum())
+    practice_loops = practice_names(
+        is_running[unfiltered].sum(), n_rows_in_loops, options.is_factor(export.section)
+    )
+    is_practice = is_running[practice_loops].any(axis=1)
+    if is_practice.any():
+        export.add_practice_rows_with_note(is_practice, export.section, practice_loops)
 
 
-def _given_columns(table: Table, request: Request) -> dict[str, list[str]]:
-    """Return the columns of outcomes that the user named, or that have a usual name."""
-    given = {}
-    for role, names in _OWN_COLUMNS.items():
-        if role in request.columns:
-            given[role] = named_columns(table, request, role)
-        elif column := first_filled(table, names):
-            given[role] = [column]
-    return given
+def _explicit_columns(table: Table, options: Request) -> dict[str, list[str]]:
+    """Return the columns that the user named, or that have a usual name, by their role.
+
+    The roles are rt, correct, rating and best. One that has no such column is absent.
+    """
+    columns = {}
+    for role, names in _CUSTOM_COLUMNS_BY_ROLE.items():
+        if role in options.columns:
+            columns[role] = options.columns_for_role(table, role)
+        elif column := first_filled_column(table, names):
+            columns[role] = [column]
+    return columns
 
 
-def _in_loop(export: Export, loops: pd.Series) -> pd.Series:
-    """Return the rows in a loop, or all rows if the main loop's counters have been deleted."""
-    in_loop = loops != ""
-    is_only_practice = export.practice is not None and export.practice.equals(in_loop)
-    if is_only_practice and in_loop.mean() < 0.5:
+def _rows_in_loops(export: Export, loops: pd.Series) -> pd.Series:
+    """Return whether each row is in a loop. All are, if the main loop's counters were deleted."""
+    is_in_loop = loops != ""
+    is_only_practice = export.practice is not None and export.practice.equals(is_in_loop)
+    if is_only_practice and is_in_loop.mean() < 0.5:
         return pd.Series(True, loops.index)
-    return in_loop
+    return is_in_loop
 
 
 def _candidate_rows(
-    export: Export, given: dict[str, list[str]], loops: pd.Series, in_loop: pd.Series
+    export: Export, explicit_columns: dict[str, list[str]], loops: pd.Series, is_in_loop: pd.Series
 ) -> pd.Series:
-    """Return the rows among which to look for the component that holds the answers."""
-    rows = pd.Series(True, loops.index)
-    has_given = is_filled(export.table, sum(given.values(), []))
-    narrower = [in_loop, loops.isin(loops[has_given])]
+    """Return a mask of the rows among which to look for the component that holds the answers.
+
+    Those are in a loop, in one that fills the explicit columns, and no practice. A condition that
+    would leave no row is skipped.
+    """
+    has_explicit_value = is_filled(export.table, sum(explicit_columns.values(), []))
+    conditions = [is_in_loop, loops.isin(loops[has_explicit_value])]
     if export.practice is not None:
-        narrower.append(~export.practice)
-    for condition in narrower:
+        conditions.append(~export.practice)
+    rows = pd.Series(True, loops.index)
+    for condition in conditions:
         if (rows & condition).any():
             rows &= condition
     return rows
 
 
-def _choose_answers(
-    export: Export,
-    given: dict[str, list[str]],
-    components: list[Component],
-    rows: pd.Series,
-    is_inner: pd.Series,
-) -> list[Component]:
-    """Give each role that has no column yet its components' columns. Return all that are used."""
-    timed = _owners(components, given.get("rt", []) + given.get("correct", []))
-    rated = _owners(components, given.get("rating", []))
-    if "correct" not in given:
-        scored = [component for component in timed if component.correct] or components
-        timed += _choose(export, "correct", scored, rows, is_inner)
-    is_timed = bool(timed or given.keys() & {"rt", "correct"})
-    if "rt" not in given:
-        # The time is that of the answer which is scored or rated, and not of a second question.
-        timed += _choose(export, "rt", timed or rated or components, rows, is_inner)
-    if "rating" not in given:
-        rows = rows_of(timed, rows) if timed else rows
-        sliders = [component for component in components if component.rating]
-        if rows_of(sliders, rows).sum() > rows.sum() / 2:
-            rated = _choose(export, "rating", sliders, rows, is_inner)
-    if "rating" in export.doubts and is_timed:  # the times can be analysed all the same
-        del export.doubts["rating"]
-        export.notes.append(
-            "Several sliders follow each answer. To analyse one of them, name it as in "
-            f"{option('columns', f'rating={rated[0].rating}')}."
-        )
-    elif "rating" in export.doubts:  # choosing a slider settles its time too
-        export.doubts.pop("rt", None)
-    return timed + rated
+def _blocks_to_search(
+    export: Export, options: Request, loops: pd.Series, candidate_rows: pd.Series
+) -> list[pd.Series]:
+    """Return masks of rows that each need an answering component of their own.
+
+    That is one mask for each loop if `where` chooses among loops, and otherwise `candidate_rows`.
+    """
+    if not (export.section and options.is_filtered(export.section)):
+        return [candidate_rows]
+    named_loops = options.values_named_in_where(export.section, loops.unique())
+    return [loops == loop for loop in named_loops or loops[candidate_rows].unique()]
 
 
-def _owners(components: list[Component], columns: list[str]) -> list[Component]:
-    return [component for component in components if set(columns) & set(component.columns)]
+def _unpack_answer_lists(export: Export, answering: list[Component]) -> None:
+    """Replace lists such as [0.53] in these components' columns by single values.
 
-
-def _choose(
-    export: Export, role: str, among: list[Component], rows: pd.Series, is_inner: pd.Series
-) -> list[Component]:
-    """Add the likeliest components' columns to a role, or record a doubt, and return them."""
-    columns = {component: column for component in among if (column := getattr(component, role))}
-    kind = likeliest_kind(export.table, list(columns), rows)
-    # An unscored key in an outer loop usually ends a break.
-    kind = [
-        component
-        for component in kind
-        if component.correct or (component.ran & rows & is_inner).any()
-    ] or kind
-    chosen, rivals = one_per_row(kind, rows)
-    if rivals:
-        add_doubt(export, role, [columns[rival] for rival in rivals])
-    elif chosen:
-        every = export.roles.get(role, []) + [columns[component] for component in chosen]
-        export.roles[role] = list(dict.fromkeys(every))
-    return chosen
-
-
-def _unpack_lists(export: Export, answers: list[Component]) -> None:
-    for component in answers:
-        columns, has_several = single_answers(export.table, component)
+    Add a note if some cell held several times.
+    """
+    for component in answering:
+        columns, has_several_times = unpack_list_cells(export.table, component)
         export.table = with_columns(export.table, columns)
-        if has_several:
+        if has_several_times:
             export.notes.append(f'Where "{component.rt}" holds several times, the first counts.')
 
 
-def _mark_rows(
+def _mark_non_trials_and_time_outs(
     export: Export,
-    given: dict[str, list[str]],
-    answers: list[Component],
+    explicit_columns: dict[str, list[str]],
+    answering: list[Component],
     loops: pd.Series,
-    in_loop: pd.Series,
+    is_in_loop: pd.Series,
 ) -> None:
-    """Mark the rows that are no trials, and the trials without a response."""
-    table, outcomes = export.table, export.roles | given
-    is_trial = is_filled(table, sum(outcomes.values(), []))
-    is_trial |= rows_of(answers, pd.Series(True, loops.index))
+    """Mark the rows that are no trials, and the trials without a response, whose key becomes None.
+
+    Nothing is marked if no row has an answer.
+    """
+    table = export.table
+    columns_by_role = export.roles | explicit_columns
+    is_trial = is_filled(table, sum(columns_by_role.values(), []))
+    is_trial |= rows_where_any_ran(answering, pd.Series(True, loops.index))
     if not is_trial.any():
         return
-    if (is_trial & in_loop).any():
-        is_trial &= in_loop
+    if (is_trial & is_in_loop).any():
+        is_trial &= is_in_loop
         # Pavlovia leaves nothing at all of an unscored component that got no answer.
-        if not (answers and all(component.correct for component in answers)):
+        if not (answering and all(component.correct for component in answering)):
             is_trial = loops.isin(loops[is_trial])
         export.events = ~is_trial
-    elif any(component.correct for component in answers):
+    elif any(component.correct for component in answering):
         export.events = ~is_trial
     if export.events is not None and export.practice is not None:
         export.events &= ~export.practice
 
-    keys = [component.keys for component in answers if component.keys]
-    if responses := outcomes.get("rt") or keys:
+    key_columns = [component.keys for component in answering if component.keys]
+    if response_columns := columns_by_role.get("rt") or key_columns:
         # A rating is an answer, even if the key before it came too late.
-        has_answer = is_filled(
-            table, responses + outcomes.get("rating", []) + given.get("best", [])
-        )
-        export.no_response = is_trial & ~has_answer
-        # Builder's spelling, so that a missed key agrees with an expected answer of None.
-        missed = {key: table.text(key).mask(export.no_response, "None") for key in keys}
-        export.table = with_columns(table, missed)
+        judgement_columns = columns_by_role.get("rating", []) + explicit_columns.get("best", [])
+        export.no_response = is_trial & ~is_filled(table, response_columns + judgement_columns)
+        # This is Builder's spelling, so that a missed key agrees with an expected answer of None.
+        keys = {name: table.text(name).mask(export.no_response, "None") for name in key_columns}
+        export.table = with_columns(table, keys)
 
 
-def _fill_from_outer_loops(export: Export, request: Request, loops: pd.Series) -> None:
-    """Give trials their block's condition, which Pavlovia writes on a row after the block."""
+def _fill_factors_from_outer_loops(export: Export, options: Request, loops: pd.Series) -> None:
+    """Give trials their block's condition, which Pavlovia writes on a row after the block.
+
+    This is done for the user's factors, and for the columns that `where` is about.
+    """
     if export.events is None:
         return
     is_trial = ~export.events
-    for column in present(export.table, [*request.factors, *request.filtered]):
+    for column in present(export.table, [*options.factors, *options.where_columns]):
         values = export.table.cells[column].where(is_filled(export.table, [column]))
         has_value = values.notna()
         if not has_value.any() or (has_value & (is_trial | (loops == ""))).any():
             continue
         blocks = has_value.shift(fill_value=False).cumsum()
         if is_trial.groupby(blocks).transform("any")[has_value].all():
-            filled = values.groupby(blocks).transform("last").fillna("")
-            export.table = with_columns(export.table, {column: filled})
+            block_values = values.groupby(blocks).transform("last").fillna("")
+            export.table = with_columns(export.table, {column: block_values})
             export.notes.append(f'"{column}" stands after each block, and holds for its trials.')
 
 
 def _note_unread_loops(export: Export, components: list[Component], loops: pd.Series) -> None:
-    """Name the other loops that seem to hold answers, since their rows count as no trials."""
+    """Add notes on up to five components that seem to hold answers in rows that are no trials."""
     if export.events is None:
         return
-    unread = export.events & (loops != "")
-    found = []
+    is_unread = export.events & (loops != "")
+    notes = []
     for component in components:
         column = component.rating or component.rt
-        rows = unread & component.ran
-        if column and takes_choice(export.table, component) and rows.sum() >= _FEWEST_TRIALS:
-            found.append(f'"{column}" in the loop "{loops[rows].iloc[0]}"')
-    export.notes += [
-        f"The answers in {where} were not read. To read them instead, name that column with "
-        f"{option('columns')}."
-        for where in found[:5]
-    ]
+        rows = is_unread & component.has_run
+        is_frequent = rows.sum() >= _MIN_TRIALS_FOR_NOTE
+        if column and is_frequent and is_choice_component(export.table, component):
+            notes.append(
+                f'The answers in "{column}" in the loop "{loops[rows].iloc[0]}" were not read. To '
+                f"read them instead, name that column with {option('columns')}."
+            )
+    export.notes += notes[:5]
 
 
-def _set_unit(export: Export, given: dict[str, list[str]], answers: list[Component]) -> None:
-    columns = (export.roles | given).get("rt")
-    if columns and set(columns) <= {component.rt for component in answers}:
-        times = pd.to_numeric(export.table.cells[columns[0]], errors="coerce").dropna()
-        if len(times) and 0 < times.median() < _MOST_SECONDS:
-            export.rt_unit = "s"
+def _has_times_in_seconds(
+    export: Export, explicit_columns: dict[str, list[str]], answering: list[Component]
+) -> bool:
+    """Return whether the times are in the components' own columns, and have the size of seconds."""
+    time_columns = (export.roles | explicit_columns).get("rt")
+    if not time_columns or not set(time_columns) <= {component.rt for component in answering}:
+        return False
+    times = pd.to_numeric(export.table.cells[time_columns[0]], errors="coerce").dropna()
+    return len(times) > 0 and bool(0 < times.median() < _MAX_MEDIAN_SECONDS)

@@ -10,14 +10,14 @@ import numpy as np
 import pandas as pd
 
 from optseg.analysis.responses.programs.cells import (
-    first_filled,
+    first_filled_column,
     is_filled,
-    requested_keys,
-    unused_name,
+    unused_column_name,
     with_columns,
 )
-from optseg.analysis.responses.programs.export import Export, Request, repeated
-from optseg.analysis.responses.programs.people import USUAL_IDS, remove_personal_details
+from optseg.analysis.responses.programs.common.personal_details import remove_personal_details
+from optseg.analysis.responses.programs.export import Export, Request, repeat_row_marks
+from optseg.analysis.responses.programs.people import USUAL_ID_COLUMNS
 from optseg.core.errors import OptsegError, listing, quoted
 from optseg.core.spelling import option
 from optseg.files.tables import Table, name_key
@@ -28,142 +28,179 @@ _ROLES_OF_TRIALS = ("rt", "correct", "trial_type", "best", "worst")
 
 
 class Heading(NamedTuple):
+    """What the ratings in one column are about."""
+
     item: str
     attribute: str  # empty if the headings do not say
 
 
-def read(table: Table, request: Request) -> Export | None:
-    """Read any table in which the user has named the items' columns."""
-    if not request.wide:
+def read(table: Table, options: Request) -> Export | None:
+    """Return a table's ratings with a row each, or None unless `wide` names the items' columns."""
+    if not options.wide:
         return None
-    return _long_export(Export(table), request, columns_in(table, request.wide))
+    return _read_rating_columns(Export(table), options, columns_in_ranges(table, options.wide))
 
 
-def of_screens(export: Export, request: Request) -> Export:
-    """Read the named columns of a file with a row for each screen. The others are no trials."""
+def ratings_from_screen_rows(export: Export, options: Request) -> Export:
+    """Return a row for each rating in the columns that `wide` names, of a file with a row a screen.
+
+    Screens that fill none of those columns count as no trials.
+    """
     table = export.table
-    roles = {"participant": export.roles["participant"]} if "participant" in export.roles else {}
-    if not roles and export.is_one_run:
-        column = unused_name(table, "run")
-        table = with_columns(table, {column: pd.Series(table.name, table.cells.index)})
-        roles = {"participant": [column]}
-    ranges = (_range_of(table, given, is_shuffled=True) for given in request.wide)
-    columns = list(dict.fromkeys(column for in_range in ranges for column in in_range))
-    events = ~is_filled(table, columns)
+    roles = {}
+    if "participant" in export.roles:
+        roles["participant"] = export.roles["participant"]
+    elif export.is_one_run:
+        id_column = unused_column_name(table, "run")
+        table = with_columns(table, {id_column: pd.Series(table.name, table.cells.index)})
+        roles["participant"] = [id_column]
+    columns = columns_in_ranges(table, options.wide, may_be_shuffled=True)
     export.notes.append(f"The ratings are those in {listing(map(quoted, columns), 30)}.")
-    screens = Export(table, export.program, roles, events=events, practice=export.practice)
-    screens.notes, screens.has_row_per_trial = export.notes, True
-    return _long_export(screens, request, columns)
+    screens = Export(
+        table,
+        export.program,
+        roles,
+        events=~is_filled(table, columns),
+        practice=export.practice,
+        has_row_per_trial=True,
+        notes=export.notes,
+    )
+    return _read_rating_columns(screens, options, columns)
 
 
-def _long_export(export: Export, request: Request, columns: list[str]) -> Export:
+def _read_rating_columns(export: Export, options: Request, columns: list[str]) -> Export:
+    """Return the export with a row for each rating in these columns, whose names give the items.
+
+    Columns of personal details are removed first.
+    """
     table = export.table
-    remove_personal_details(export, request)
-    columns = [name for name in columns if name in export.table.cells]
+    remove_personal_details(export, options)
+    columns = [column for column in columns if column in export.table.cells]
     if not columns:
         raise OptsegError(f"In {table.name}, {option('wide')} names only personal details.")
     table.refuse_repeats(columns)
-    return one_row_per_rating(export, request, form_headings(columns, export.notes), {}, "", ())
+    headings = headings_from_column_names(columns, export.notes)
+    return one_row_per_rating(export, options, headings)
 
 
 def one_row_per_rating(
     export: Export,
-    request: Request,
+    options: Request,
     headings: Mapping[str, Heading],
-    timers: Mapping[str, str],
-    time_column: str,
-    unused: Collection[str],
+    timer_columns: Mapping[str, str] | None = None,
+    new_time_column: str = "",
+    unused_columns: Collection[str] = (),
 ) -> Export:
     """Return the export with a row for each rating, beside its person's other columns.
 
-    `timers` gives the column with the time of each column of ratings, and those times become
-    `time_column`. The `unused` columns are dropped, unless an option names them.
+    `headings` has the item and attribute of each column of ratings. `timer_columns` has the column
+    with the time of each, and those times go into `new_time_column`. The `unused_columns` are
+    dropped, unless an option names them.
     """
     table = export.table
-    _refuse_other_names(request)
-    versions = _versions(table, headings, export.notes)
+    _refuse_item_or_rating_column(options)
+    versions = _name_question_versions(table, headings, export.notes)
     table.refuse_summaries(list(headings))
     ratings = table.cells[list(headings)].to_numpy()
-    # An empty cell is an item that was not shown. One stands for an empty row or column.
+    # An empty cell is an item that was not shown. One is kept to stand for an empty row or column.
     is_kept = ratings != ""
     is_kept[:, 0] |= ~is_kept.any(axis=1)
     is_kept[0] |= ~is_kept.any(axis=0)
     rows, columns = np.nonzero(is_kept)
 
     items, attributes = np.array(list(headings.values()), object).T
-    made = {"item": items[columns], "rating": ratings[rows, columns]}
+    new_columns = {"item": items[columns], "rating": ratings[rows, columns]}
     if any(attributes):
-        made["attribute"] = attributes[columns]
+        new_columns["attribute"] = attributes[columns]
     roles: dict[str, list[str]] = {role: [] for role in _ROLES_OF_TRIALS}
-    roles |= {role: [role] for role in made}
+    roles |= {role: [role] for role in new_columns}
     if versions:
-        made["version"] = np.array([versions.get(name, "") for name in headings], object)[columns]
-        export.bookkeeping.append("version")
-    if timers:
-        times = table.cells.reindex(columns=[timers.get(name, "") for name in headings])
-        made[time_column] = times.fillna("").to_numpy(object)[rows, columns]
-        roles["rt"] = [time_column]
+        version_of_column = np.array([versions.get(name, "") for name in headings], object)
+        new_columns["version"] = version_of_column[columns]
+        export.bookkeeping_columns.append("version")
+    if timer_columns:
+        times = table.cells.reindex(columns=[timer_columns.get(name, "") for name in headings])
+        new_columns[new_time_column] = times.fillna("").to_numpy(object)[rows, columns]
+        roles["rt"] = [new_time_column]
 
-    people = _columns_about_people(export, request, {*headings, *unused}, made)
+    people = _person_level_cells(export, options, {*headings, *unused_columns}, new_columns)
     cells = pd.concat(
-        [people.iloc[rows].reset_index(drop=True), pd.DataFrame(made, dtype=object)], axis=1
+        [people.iloc[rows].reset_index(drop=True), pd.DataFrame(new_columns, dtype=object)], axis=1
     )
     return replace(
         export,
-        table=replace(table, cells=cells, repeated=table.repeated - set(made)),
+        table=replace(table, cells=cells, repeated=table.repeated - set(new_columns)),
         roles=roles | export.roles,
-        events=repeated(export.events, rows),
-        practice=repeated(export.practice, rows),
+        events=repeat_row_marks(export.events, rows),
+        practice=repeat_row_marks(export.practice, rows),
         file_rows=pd.Series(table.cells.index[rows]),
     )
 
 
-def _columns_about_people(
-    export: Export, request: Request, dropped: Collection[str], new_names: Collection[str]
+def _person_level_cells(
+    export: Export, options: Request, dropped_columns: Collection[str], new_names: Collection[str]
 ) -> pd.DataFrame:
-    """Return the columns that hold for all of a row's ratings, with an id among them."""
-    table, requested = export.table, requested_keys(request) - set(new_names)
-    kept = [name for name in table.columns if name not in dropped or name_key(name) in requested]
-    renamed = kept_as(kept, new_names)
-    export.notes += [f'The column "{old}" is now called "{new}".' for old, new in renamed.items()]
-    people = replace(table, cells=table.cells[kept].rename(columns=renamed))
-    if "participant" in export.roles or first_filled(people, USUAL_IDS):
+    """Return the columns that hold for all of a row's ratings, with an id among them.
+
+    A dropped column stays if an option names it. A column that has one of the `new_names` is
+    renamed, with a note. Without a column of ids, each row becomes a person.
+    """
+    table = export.table
+    mentioned_keys = options.mentioned_column_keys() - set(new_names)
+    columns = [
+        column
+        for column in table.columns
+        if column not in dropped_columns or name_key(column) in mentioned_keys
+    ]
+    renamings = kept_as(columns, new_names)
+    export.notes += [f'The column "{old}" is now called "{new}".' for old, new in renamings.items()]
+    people = replace(table, cells=table.cells[columns].rename(columns=renamings))
+    if "participant" in export.roles or first_filled_column(people, USUAL_ID_COLUMNS):
         return people.cells
-    column = unused_name(people, "participant")
-    export.roles["participant"] = [column]
-    return people.cells.assign(**{column: [f"{table.name}, row {n}" for n in table.cells.index]})
+    id_column = unused_column_name(people, "participant")
+    export.roles["participant"] = [id_column]
+    ids = [f"{table.name}, row {row}" for row in table.cells.index]
+    return people.cells.assign(**{id_column: ids})
 
 
-def _refuse_other_names(request: Request) -> None:
+def _refuse_item_or_rating_column(options: Request) -> None:
+    """Refuse a column that the user named for item or rating, since a wide table has neither."""
     for role in ("item", "rating"):
-        if name_key(name := request.columns.get(role, role)) != role:
+        column = options.columns.get(role, role)
+        if name_key(column) != role:
             raise OptsegError(
                 "In a table with a column for each item, the headings are the items and the cells "
-                f"are the ratings. Leave out {option('columns', f'{role}={name}')}."
+                f"are the ratings. Leave out {option('columns', f'{role}={column}')}."
             )
 
 
-def _versions(table: Table, headings: Mapping[str, Heading], notes: list[str]) -> dict[str, str]:
-    """Return a name for each column that has another's item and attribute, for different people.
+def _name_question_versions(
+    table: Table, headings: Mapping[str, Heading], notes: list[str]
+) -> dict[str, str]:
+    """Return a version name for each column that has the same item and attribute as another.
 
-    Refuse such columns if anyone answered both.
+    The name is what differs between their column names: Q1_3 and Q2_3 give Q1 and Q2. Refuse such
+    columns if anyone answered two of them, or if they have no attribute.
     """
-    alike, versions = defaultdict(list), {}
+    columns_by_heading = defaultdict(list)
     for column, heading in headings.items():
-        alike[tuple(map(name_key, heading))].append(column)
-    for same in (columns for columns in alike.values() if len(columns) > 1):
-        if headings[same[0]].attribute and (table.cells[same] != "").sum(axis=1).max() <= 1:
-            shared = set.intersection(*(set(column.split("_")) for column in same))
-            for column in same:
-                versions[column] = "_".join(
-                    part for part in column.split("_") if part not in shared
-                )
+        columns_by_heading[tuple(map(name_key, heading))].append(column)
+    versions = {}
+    for columns in columns_by_heading.values():
+        if len(columns) == 1:
             continue
-        raise OptsegError(
-            f"In {table.name}, the columns {listing(map(quoted, same), 4)} have one heading, "
-            f'"{table.questions.get(same[0], same[0])}". Give each the name of its own item, or '
-            f"leave the others out with {option('wide', 'FIRST..LAST')}."
-        )
+        first = columns[0]
+        max_answers_per_person = (table.cells[columns] != "").sum(axis=1).max()
+        if not (headings[first].attribute and max_answers_per_person <= 1):
+            raise OptsegError(
+                f"In {table.name}, the columns {listing(map(quoted, columns), 4)} have one "
+                f'heading, "{table.questions.get(first, first)}". Give each the name of its own '
+                f"item, or leave the others out with {option('wide', 'FIRST..LAST')}."
+            )
+        shared_parts = set.intersection(*(set(column.split("_")) for column in columns))
+        for column in columns:
+            distinct_parts = [part for part in column.split("_") if part not in shared_parts]
+            versions[column] = "_".join(distinct_parts)
     if versions:
         notes.append(
             f"Columns such as {listing(map(quoted, list(versions)[:2]))} have one question and "
@@ -173,28 +210,30 @@ def _versions(table: Table, headings: Mapping[str, Heading], notes: list[str]) -
     return versions
 
 
-def columns_in(table: Table, ranges: Collection[str]) -> list[str]:
-    """Return the columns in any of the ranges, each once."""
-    return list(dict.fromkeys(column for given in ranges for column in _range_of(table, given)))
+def columns_in_ranges(
+    table: Table, ranges: Collection[str], may_be_shuffled: bool = False
+) -> list[str]:
+    """Return the columns in any of the ranges, such as cat..dog, each once.
 
-
-def _range_of(table: Table, given: str, is_shuffled: bool = False) -> list[str]:
-    """Return the columns in a range such as cat..dog.
-
-    If the table `is_shuffled`, its columns may be in the order in which the first person saw them.
+    With `may_be_shuffled`, a range such as q1..q10 goes by the numbers if the table's order does
+    not hold them all. Its columns may be in the order in which the first person saw them.
     """
-    # A heading may hold full stops of its own, so try each place that could divide the two.
-    cuts = [at for at in range(len(given)) if given.startswith("..", at)]
-    if not cuts:
-        raise OptsegError(
-            f'{option("wide")} is "{given}". Give the first and last column, as in cat..dog.'
-        )
-    ends = [(given[:at].strip(), given[at + 2 :].strip()) for at in cuts]
-    first, last = next((e for e in ends if all(not n or table.find(n) for n in e)), ends[0])
+    columns = [
+        column for text in ranges for column in _columns_in_range(table, text, may_be_shuffled)
+    ]
+    return list(dict.fromkeys(columns))
+
+
+def _columns_in_range(table: Table, text: str, may_be_shuffled: bool) -> list[str]:
+    """Return the columns in a range such as cat..dog, with both ends. An end may be left open.
+
+    With `may_be_shuffled`, numbered columns go by their numbers if some lie outside the range.
+    """
+    first, last = _split_range(table, text)
     start = table.columns.index(table.column(first)) if first else 0
     stop = table.columns.index(table.column(last)) if last else len(table.columns) - 1
-    if is_shuffled:
-        numbered = _numbered_from(table, table.columns[start], table.columns[stop])
+    if may_be_shuffled:
+        numbered = _columns_by_number(table, table.columns[start], table.columns[stop])
         if not set(numbered) <= set(table.columns[start : stop + 1]):
             return numbered
     if start > stop:
@@ -204,27 +243,68 @@ def _range_of(table: Table, given: str, is_shuffled: bool = False) -> list[str]:
     return table.columns[start : stop + 1]
 
 
-def _numbered_from(table: Table, first: str, last: str) -> list[str]:
-    """Return the columns from one such as q1 to one such as q10, in the order of numbers."""
-    parts = {name: found for name in table.columns if (found := re.fullmatch(r"(.*?)(\d+)", name))}
-    if first not in parts or last not in parts or parts[first][1] != parts[last][1]:
+def _split_range(table: Table, text: str) -> tuple[str, str]:
+    """Return the two ends of a range such as cat..dog. An open end is empty."""
+    # A heading may hold full stops of its own, so try each place that could divide the two.
+    cuts = [position for position in range(len(text)) if text.startswith("..", position)]
+    if not cuts:
+        raise OptsegError(
+            f'{option("wide")} is "{text}". Give the first and last column, as in cat..dog.'
+        )
+    splits = [(text[:cut].strip(), text[cut + 2 :].strip()) for cut in cuts]
+    for ends in splits:
+        if all(not end or table.find(end) for end in ends):
+            return ends
+    return splits[0]
+
+
+def _columns_by_number(table: Table, first: str, last: str) -> list[str]:
+    """Return the columns from one such as q1 to one such as q10, in the order of their numbers.
+
+    The result is empty unless both ends are one stem followed by a number.
+    """
+    stems = {}
+    numbers = {}
+    for column in table.columns:
+        if match := re.fullmatch(r"(.*?)(\d+)", column):
+            stems[column] = match[1]
+            numbers[column] = int(match[2])
+    if first not in stems or last not in stems or stems[first] != stems[last]:
         return []
-    numbers = {name: int(found[2]) for name, found in parts.items() if found[1] == parts[first][1]}
-    within = [name for name, number in numbers.items() if numbers[first] <= number <= numbers[last]]
-    return sorted(within, key=numbers.__getitem__)
+    columns = [
+        column
+        for column, stem in stems.items()
+        if stem == stems[first] and numbers[first] <= numbers[column] <= numbers[last]
+    ]
+    return sorted(columns, key=lambda column: numbers[column])
 
 
-def form_headings(columns: list[str], notes: list[str]) -> dict[str, Heading]:
-    """Return what each column is about. In a grid, Google Forms writes "How vivid? [lantern]"."""
-    found = filter(None, (re.fullmatch(r"(.*?) *\[(.+)\]", column) for column in columns))
-    grids = items_first({grid[0]: Heading(grid[2], grid[1]) for grid in found}, notes)
-    return {column: grids.get(column, Heading(column, "")) for column in columns}
+def headings_from_column_names(columns: list[str], notes: list[str]) -> dict[str, Heading]:
+    """Return the item and attribute of each column of ratings, from its name.
+
+    In a grid, Google Forms writes "How vivid? [lantern]". Any other name is an item as a whole.
+    """
+    grid_headings = {}
+    for column in columns:
+        if match := re.fullmatch(r"(.*?) *\[(.+)\]", column):
+            grid_headings[column] = Heading(item=match[2], attribute=match[1])
+    grid_headings = swap_if_grids_are_items(grid_headings, notes)
+    return {column: grid_headings.get(column, Heading(column, "")) for column in columns}
 
 
-def items_first(headings: dict[str, Heading], notes: list[str]) -> dict[str, Heading]:
-    """Swap items and attributes if each grid is one item's, as there are far more grids."""
-    rows, grids = ({heading[part] for heading in headings.values()} for part in (0, 1))
-    if len(grids) > 2 * len(rows) + 2 > 4 and len(headings) == len(rows) * len(grids):
-        notes.append(f"Each grid is taken as one item, rated on {listing(sorted(rows))}.")
-        return {column: Heading(*heading[::-1]) for column, heading in headings.items()}
-    return headings
+def swap_if_grids_are_items(headings: dict[str, Heading], notes: list[str]) -> dict[str, Heading]:
+    """Return the headings with item and attribute swapped, if each grid seems to be one item's.
+
+    That is so if all grids have the same rows, and there are far more grids than rows. A note then
+    says so. Otherwise the headings are returned as they are.
+    """
+    row_labels = {heading.item for heading in headings.values()}
+    grids = {heading.attribute for heading in headings.values()}
+    has_far_more_grids = len(row_labels) > 1 and len(grids) > 2 * len(row_labels) + 2
+    if not (has_far_more_grids and len(headings) == len(row_labels) * len(grids)):
+        return headings
+    notes.append(f"Each grid is taken as one item, rated on {listing(sorted(row_labels))}.")
+    return {
+        column: Heading(item=heading.attribute, attribute=heading.item)
+        for column, heading in headings.items()
+    }

@@ -11,128 +11,141 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from optseg.analysis.responses.programs.cells import first_filled, unused_name
-from optseg.analysis.responses.programs.export import Export, Request, repeated
+from optseg.analysis.responses.programs.cells import first_filled_column, unused_column_name
+from optseg.analysis.responses.programs.export import Export, Request, repeat_row_marks
 from optseg.core import numbers
 from optseg.core.errors import OptsegError, listing, quoted
 from optseg.files.tables import Table
 
-_TIMES = ["rt", "rts", "reading_time", "reading_times", "reaction_time", "response_time"]
+_TIME_COLUMNS = ["rt", "rts", "reading_time", "reading_times", "reaction_time", "response_time"]
 _LIST = re.compile(r"\[(.*)\]|(?:c|list)\((.*)\)", re.DOTALL)  # JSON and Python, or R
 _ELEMENT = re.compile(r"""\s*("(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*'|[^,]*?)\s*(?:,|\Z)""", re.DOTALL)
-_NO_ELEMENT = ("null", "None", "NULL", "NA", "nan", "NaN")
+_MISSING_ELEMENTS = ("null", "None", "NULL", "NA", "nan", "NaN")
+ListsByRow = dict[int, list[str]]  # the elements of a column's lists, by their row's position
 
 
-def read(table: Table, request: Request) -> Export | None:
-    """Read a table that has such lists, but no sign of its program any more."""
-    return one_row_per_word(Export(table), request)
+def read(table: Table, options: Request) -> Export | None:
+    """Read a table with lists of times but no sign of its program, or return None for any other."""
+    return one_row_per_word(Export(table), options)
 
 
-def one_row_per_word(export: Export, request: Request) -> Export | None:
-    """Return the export with a row for each listed time, or None if it has no lists of times."""
+def one_row_per_word(export: Export, options: Request) -> Export | None:
+    """Return the export with a row for each listed time, or None if it has no lists of times.
+
+    Other columns whose lists match those of the times are divided over the new rows too.
+    """
     table = export.table
-    if "rt" in request.columns:
-        time_column = request.named_column(table, "rt")
+    if "rt" in options.columns:
+        time_column = options.column_for_role(table, "rt")
     else:
-        time_column = first_filled(table, _TIMES)
-    if time_column is None or not (times := _lists_in(table, time_column)):
+        time_column = first_filled_column(table, _TIME_COLUMNS)
+    if time_column is None:
         return None
-    lengths = {place: max(len(listed), 1) for place, listed in times.items()}
-    repeats = np.array([lengths.get(place, 1) for place in range(len(table.cells))])
-    places = np.repeat(np.arange(len(repeats)), repeats)
-    is_word = np.isin(places, list(times))
-    cells = table.cells.iloc[places].reset_index(drop=True)
+    times = _parse_list_cells(table, time_column)
+    if not times:
+        return None
+    n_words = {position: max(len(row_times), 1) for position, row_times in times.items()}
+    n_new_rows = np.array([n_words.get(position, 1) for position in range(len(table.cells))])
+    source_positions = np.repeat(np.arange(len(n_new_rows)), n_new_rows)
+    is_word = np.isin(source_positions, list(times))
+    cells = table.cells.iloc[source_positions].reset_index(drop=True)
 
-    undivided = []
+    undivided_columns = []
     for column in table.columns:
-        lists = times if column == time_column else _lists_in(table, column)
-        if _matches(lists, times):
-            rows = np.isin(places, [place for place in times if place in lists])
-            words = [_first(lists[place], lengths[place]) for place in times if place in lists]
-            cells.loc[rows, column] = [word for sentence in words for word in sentence]
-        elif lists.keys() & times.keys():
-            undivided.append(column)
+        lists = times if column == time_column else _parse_list_cells(table, column)
+        positions = [position for position in times if position in lists]
+        if _has_element_for_each_time(lists, times):
+            sentences = [lists[position][: n_words[position]] or [""] for position in positions]
+            rows = np.isin(source_positions, positions)
+            cells.loc[rows, column] = [word for sentence in sentences for word in sentence]
+        elif positions:
+            undivided_columns.append(column)
 
     notes = list(export.notes)
-    if repeats.max() > 1:
-        name = unused_name(table, "word_position")
-        positions = pd.Series(places).groupby(places).cumcount() + 1
-        cells[name] = positions.astype(str).astype(object).where(is_word, "")
-        notes += _notes(time_column, name, undivided)
+    if n_new_rows.max() > 1:
+        position_column = unused_column_name(table, "word_position")
+        word_positions = pd.Series(source_positions).groupby(source_positions).cumcount() + 1
+        cells[position_column] = word_positions.astype(str).astype(object).where(is_word, "")
+        notes += _notes_on_division(time_column, position_column, undivided_columns)
 
     # A maze may end at an error, and then has no times for the remaining words.
-    is_missed = is_word & (cells[time_column] == "")
-    if (no_response := repeated(export.no_response, places)) is not None:
-        is_missed |= no_response
+    has_no_time = is_word & (cells[time_column] == "")
+    if export.no_response is not None:
+        has_no_time |= repeat_row_marks(export.no_response, source_positions)
     return replace(
         export,
         table=replace(table, cells=cells),
         roles=export.roles | {"rt": [time_column]},
-        events=repeated(export.events, places),
-        practice=repeated(export.practice, places),
-        no_response=is_missed,
-        file_rows=pd.Series(table.cells.index[places]),
+        events=repeat_row_marks(export.events, source_positions),
+        practice=repeat_row_marks(export.practice, source_positions),
+        no_response=has_no_time,
+        file_rows=pd.Series(table.cells.index[source_positions]),
         notes=notes,
     )
 
 
-def _notes(time_column: str, position_column: str, undivided: list[str]) -> list[str]:
+def _notes_on_division(
+    time_column: str, position_column: str, undivided_columns: list[str]
+) -> list[str]:
+    """Return notes that say that each listed time became a row, and which lists were left whole."""
     notes = [
         f'"{time_column}" lists several times in a cell. Each is now a row, and '
         f'"{position_column}" counts them from 1.'
     ]
-    if undivided:
+    if undivided_columns:
         notes.append(
-            f"The lists in {listing(map(quoted, undivided))} have other lengths than those of the "
-            "times, so they were left whole."
+            f"The lists in {listing(map(quoted, undivided_columns))} have other lengths than those "
+            "of the times, so they were left whole."
         )
     return notes
 
 
-def _matches(lists: dict[int, list[str]], times: dict[int, list[str]]) -> bool:
-    """Return whether a column has an entry for each time. It may go on if a trial ended early."""
-    spare = [len(lists[place]) - len(times[place]) for place in times if place in lists]
-    return bool(spare) and min(spare) == 0
+def _has_element_for_each_time(lists: ListsByRow, times: ListsByRow) -> bool:
+    """Return whether no list is shorter than its row's list of times, and one is exactly as long.
+
+    A list may be longer, because its trial ended early.
+    """
+    surpluses = [len(lists[row]) - len(times[row]) for row in times if row in lists]
+    return bool(surpluses) and min(surpluses) == 0
 
 
-def _first(elements: list[str], count: int) -> list[str]:
-    return elements[:count] or [""]
-
-
-def _lists_in(table: Table, column: str) -> dict[int, list[str]]:
-    """Return the elements of each cell that is a list, by the place of its row."""
+def _parse_list_cells(table: Table, column: str) -> ListsByRow:
+    """Return the elements of each cell of a column that is a list, by the position of its row."""
     lists = {}
-    for place, cell in enumerate(table.cells[column].tolist()):
-        if isinstance(cell, str) and cell.endswith(("]", ")")) and (found := _LIST.fullmatch(cell)):
+    for position, cell in enumerate(table.cells[column].tolist()):
+        if not (isinstance(cell, str) and cell.endswith(("]", ")"))):
+            continue
+        if match := _LIST.fullmatch(cell):
             try:
-                lists[place] = _elements(found[1] or found[2] or "")
+                lists[position] = _parse_elements(match[1] or match[2] or "")
             except (ValueError, SyntaxError) as error:
                 raise OptsegError(
-                    f'{table.name}, row {table.cells.index[place]}: the list in "{column}" has a '
-                    "broken quotation."
+                    f'{table.name}, row {table.cells.index[position]}: the list in "{column}" has '
+                    "a broken quotation."
                 ) from error
     return lists
 
 
-def _elements(inside: str) -> list[str]:
-    """Return the elements of a list, given the text between its brackets."""
+def _parse_elements(between_brackets: str) -> list[str]:
+    """Return the elements of a JSON, Python or R list as text, in which a missing one is empty."""
     try:
-        return list(map(_from_json, json.loads(f"[{inside}]")))
+        return list(map(_json_value_as_text, json.loads(f"[{between_brackets}]")))
     except (ValueError, RecursionError):
-        parts = _ELEMENT.findall(inside)[:-1]  # the pattern also matches the empty end
-        return list(map(_from_source_code, parts))
+        literals = _ELEMENT.findall(between_brackets)[:-1]  # The pattern also matches the end.
+        return list(map(_literal_as_text, literals))
 
 
-def _from_json(value: object) -> str:
+def _json_value_as_text(value: object) -> str:
+    """Return a parsed JSON value as the text of a cell, which is empty for null."""
     if value is None or isinstance(value, str):
         return value or ""
     return numbers.as_text(value) if isinstance(value, float) else json.dumps(value)
 
 
-def _from_source_code(element: str) -> str:
-    """Return an element as Python or R writes it, without its quotation marks."""
-    if len(element) > 1 and element[0] == element[-1] and element[0] in "'\"":
-        return ast.literal_eval(element) if "\\" in element else element[1:-1]
-    if element in _NO_ELEMENT:
+def _literal_as_text(literal: str) -> str:
+    """Return a Python or R literal as the text of a cell: unquoted, and empty for None or NA."""
+    if len(literal) > 1 and literal[0] == literal[-1] and literal[0] in "'\"":
+        return ast.literal_eval(literal) if "\\" in literal else literal[1:-1]
+    if literal in _MISSING_ELEMENTS:
         return ""
-    return re.sub(r"(?<=\d)L$", "", element)  # R's mark of a whole number
+    return re.sub(r"(?<=\d)L$", "", literal)  # L is R's mark of a whole number.

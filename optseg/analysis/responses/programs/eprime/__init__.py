@@ -9,7 +9,6 @@ from dataclasses import replace
 import pandas as pd
 
 from optseg.analysis.responses.practice import practice_names
-from optseg.analysis.responses.programs.cells import add_practice
 from optseg.analysis.responses.programs.eprime.logs import EPRIME, parse
 from optseg.analysis.responses.programs.export import Export, Request, is_yes
 from optseg.core.errors import listing, quoted
@@ -18,190 +17,249 @@ from optseg.files.tables import Table
 
 __all__ = ["parse", "read"]
 
-_LEVEL = r"\[\w+\]|\.\w+\."  # as in Procedure[Trial], which R turns into Procedure.Trial.
-_PROPERTY = re.compile(rf"(.+)\.(RT|ACC|RESP|CRESP)({_LEVEL})?")
-_PROCEDURE = re.compile(rf"Procedure({_LEVEL})?")
-_LIST = re.compile(rf"Running({_LEVEL})?")
-_FEWEST_TRIALS = 5  # an object with fewer different times is not worth a note
+_LEVEL_SUFFIX = r"\[\w+\]|\.\w+\."  # as in Procedure[Trial], which R turns into Procedure.Trial.
+_PROPERTY_COLUMN = re.compile(
+    rf"(?P<object>.+)\.(?P<property>RT|ACC|RESP|CRESP)(?P<level>{_LEVEL_SUFFIX})?"
+)
+_PROCEDURE_COLUMN = re.compile(rf"Procedure({_LEVEL_SUFFIX})?")
+_LIST_COLUMN = re.compile(rf"Running({_LEVEL_SUFFIX})?")
+_MIN_DISTINCT_TIMES_FOR_NOTE = 5
 
 
-def read(table: Table, request: Request) -> Export | None:
+def read(table: Table, options: Request) -> Export | None:
+    """Read a table of E-Prime, or return None if another program wrote the table."""
     if not _is_eprime(table):
         return None
-    table = _with_empty_cells(table)
+    table = _with_unlogged_cells_blank(table)
     export = Export(table, EPRIME, has_row_per_trial=True)
-    if subject := table.find_first(["Subject"]):
-        export.roles["participant"] = [subject]
-    practice = _practice_names(table)
+    if subject_column := table.find_first(["Subject"]):
+        export.roles["participant"] = [subject_column]
+    practice_labels = _practice_labels_by_column(table)
     is_main = pd.Series(True, table.cells.index)
-    for column, names in practice.items():
-        rows = table.text(column).isin(names)
-        is_main &= ~rows
-        if not any(map(request.filters, practice)):
-            add_practice(export, rows, column, names)
-    is_wanted = _wanted_rows(table, request, is_main)
-    if times := _named_times(table, request) or _likeliest_times(export, request, is_wanted):
-        _read_answers(export, request, times)
-        _note_unread_objects(export, times, is_wanted)
+    for column, labels in practice_labels.items():
+        is_practice = table.text(column).isin(labels)
+        is_main &= ~is_practice
+        if not options.is_any_filtered(practice_labels):
+            export.add_practice_rows_with_note(is_practice, column, labels)
+    is_wanted = _wanted_rows(table, options, is_main)
+    time_columns = _explicit_time_columns(table, options)
+    time_columns = time_columns or _likeliest_time_columns(export, options, is_wanted)
+    if time_columns:
+        _assign_time_and_accuracy(export, options, time_columns)
+        _mark_rows_and_section(export, time_columns)
+        _note_unread_objects(export, time_columns, is_wanted)
     return export
 
 
 def _is_eprime(table: Table) -> bool:
+    """Return whether a table was parsed from an E-Prime log, or has the columns of an export."""
     if table.program:
         return table.program == EPRIME
     if {"ExperimentName", "Subject"} <= set(table.columns):
         return True
-    has_procedures = any(map(_PROCEDURE.fullmatch, table.columns))
+    has_procedures = any(map(_PROCEDURE_COLUMN.fullmatch, table.columns))
     return any(
-        has_procedures or _sibling(table, times, "RESP") or _sibling(table, times, "ACC")
-        for times in _time_columns(table)
+        has_procedures
+        or _sibling_column(table, column, "RESP")
+        or _sibling_column(table, column, "ACC")
+        for column in _all_time_columns(table)
     )
 
 
-def _time_columns(table: Table) -> list[str]:
-    matches = map(_PROPERTY.fullmatch, table.columns)
-    return [found[0] for found in matches if found and found[2] == "RT"]
+def _all_time_columns(table: Table) -> list[str]:
+    """Return every object's column of reaction times, such as Target.RT."""
+    matches = map(_PROPERTY_COLUMN.fullmatch, table.columns)
+    return [match[0] for match in matches if match and match["property"] == "RT"]
 
 
-def _sibling(table: Table, column: str, wanted: str) -> str | None:
-    """Return another column of the same object: for Target.RT and ACC, that is Target.ACC."""
-    if not (found := _PROPERTY.fullmatch(column)):
+def _sibling_column(table: Table, column: str, property_name: str) -> str | None:
+    """Return another column of the same object, or None: Target.RT and "ACC" give Target.ACC."""
+    match = _PROPERTY_COLUMN.fullmatch(column)
+    if not match:
         return None
-    name = f"{found[1]}.{wanted}{found[3] or ''}"
-    return name if name in table.cells else None
+    sibling = f"{match['object']}.{property_name}{match['level'] or ''}"
+    return sibling if sibling in table.cells else None
 
 
-def _with_empty_cells(table: Table) -> Table:
-    """Return the table with nothing in the cells that were not logged."""
-    if table.program:  # a log leaves those out
+def _with_unlogged_cells_blank(table: Table) -> Table:
+    """Return the table with empty cells where an export wrote NULL or a full stop for no value."""
+    if table.program:  # A log leaves those values out.
         return table
     is_blank = table.cells == "NULL"
     # Alone in its row, NULL may be the word that was shown.
-    is_property = [_PROPERTY.fullmatch(name) is not None for name in table.columns]
+    is_property = [_PROPERTY_COLUMN.fullmatch(column) is not None for column in table.columns]
     is_blank[is_blank.sum(axis=1) == 1] &= is_property
-    if (table.cells[_time_columns(table)] == ".").any(axis=None):  # an export for StatView or SPSS
+    is_for_statview_or_spss = (table.cells[_all_time_columns(table)] == ".").any(axis=None)
+    if is_for_statview_or_spss:
         is_blank |= table.cells == "."
     return replace(table, cells=table.cells.mask(is_blank, ""))
 
 
-def _part_columns(table: Table) -> list[str]:
-    """Return the columns that name procedures or lists."""
-    return [name for name in table.columns if _PROCEDURE.fullmatch(name) or _LIST.fullmatch(name)]
+def _procedure_and_list_columns(table: Table) -> list[str]:
+    """Return the columns that name each row's procedure (Procedure) or list (Running)."""
+    return [
+        column
+        for column in table.columns
+        if _PROCEDURE_COLUMN.fullmatch(column) or _LIST_COLUMN.fullmatch(column)
+    ]
 
 
-def _practice_names(table: Table) -> dict[str, list[str]]:
-    """Return the names of practice, for each column of procedures or lists that has any."""
-    found = {}
-    for column in _part_columns(table):
+def _practice_labels_by_column(table: Table) -> dict[str, list[str]]:
+    """Return the names of the procedures and lists that stand for practice, by their column.
+
+    A column is left out if none of its names does, or all do.
+    """
+    labels_by_column = {}
+    for column in _procedure_and_list_columns(table):
         counts = table.text(column).value_counts()
-        names = practice_names(counts, len(table.cells))
-        if 0 < len(names) < len(counts):
-            found[column] = names
-    return found
+        labels = practice_names(counts, len(table.cells))
+        if 0 < len(labels) < len(counts):
+            labels_by_column[column] = labels
+    return labels_by_column
 
 
-def _wanted_rows(table: Table, request: Request, is_main: pd.Series) -> pd.Series:
-    """Return the rows of the procedures or lists that the user keeps, or else the main ones."""
-    chosen = []
-    for column in _part_columns(table):
-        parts = table.text(column)
-        if kept := request.kept(column, parts.unique()):
-            chosen.append(parts.isin(kept))
-    return pd.concat(chosen, axis=1).all(axis=1) if chosen else is_main
+def _wanted_rows(table: Table, options: Request, is_main: pd.Series) -> pd.Series:
+    """Return a mask of the procedures and lists that `where` names, or else `is_main`."""
+    masks = []
+    for column in _procedure_and_list_columns(table):
+        labels = table.text(column)
+        if named_labels := options.values_named_in_where(column, labels.unique()):
+            masks.append(labels.isin(named_labels))
+    return pd.concat(masks, axis=1).all(axis=1) if masks else is_main
 
 
-def _named_times(table: Table, request: Request) -> list[str]:
-    """Return the columns of times that the user named, or that belong to the answers named."""
+def _explicit_time_columns(table: Table, options: Request) -> list[str]:
+    """Return the columns of times that the user named, or that belong to the answers named.
+
+    Failing that, return any column "rt", in which a script may have stored the time that counts.
+    """
     for role in ("rt", "correct", "rating"):
-        parts = re.split("[+:]", request.columns.get(role, ""))
-        named = [column for part in parts if part and (column := table.find(part))]
+        names = re.split("[+:]", options.columns.get(role, ""))
+        columns = [table.find(name) for name in names if name]
         if role != "rt":
-            named = [times for column in named if (times := _sibling(table, column, "RT"))]
-        if named:
-            return list(dict.fromkeys(named))
-    stored = table.find_first(["rt"])  # a script may have stored the time that counts
-    return [stored] if stored else []
+            columns = [_sibling_column(table, column, "RT") for column in columns if column]
+        if any(columns):
+            return list(dict.fromkeys(filter(None, columns)))
+    stored_column = table.find_first(["rt"])
+    return [stored_column] if stored_column else []
 
 
-def _likeliest_times(export: Export, request: Request, is_main: pd.Series) -> list[str]:
-    """Return the times of the one object that took the trials' answers, or record a doubt."""
+def _likeliest_time_columns(export: Export, options: Request, is_wanted: pd.Series) -> list[str]:
+    """Return the time columns of the object that took the wanted trials' answers, and its copies.
+
+    If several objects could be that one, record the role rt as ambiguous and return no columns.
+    """
     table = export.table
-    people = table.text(export.roles["participant"][0]) if "participant" in export.roles else None
-    answered = {}
-    for name in _time_columns(table):
-        times = table.reading(name)[is_main]
-        times = times[times > 0]
-        distinct = times.nunique() if people is None else times.groupby(people).nunique().max()
-        if distinct > 1:  # an instruction's one time is repeated in all of a person's rows
-            answered[name] = times.index
-    scored = [name for name in answered if _is_scored(table, name)] or list(answered)
-    most = max((len(answered[name]) for name in scored), default=0)
+    answered_rows = _answered_rows_by_time_column(export, is_wanted)
+    scored = [column for column in answered_rows if _is_scored(table, column)]
+    candidates = scored or list(answered_rows)
+    max_answers = max((len(answered_rows[column]) for column in candidates), default=0)
     # Blocks often have copies of one object, such as Target1 and Target2.
-    families = {_without_digits(name) for name in scored if len(answered[name]) > most / 4}
-    names = [name for name in scored if _without_digits(name) in families]
-    rows = [row for name in names for row in answered[name]]
-    if len(families) < 2 and len(rows) == len(set(rows)):
-        return names
-    if "rt" not in request.columns:
+    stems = {
+        _without_digits(column)
+        for column in candidates
+        if len(answered_rows[column]) > max_answers / 4
+    }
+    columns = [column for column in candidates if _without_digits(column) in stems]
+    rows = [row for column in columns for row in answered_rows[column]]
+    if len(stems) < 2 and len(rows) == len(set(rows)):
+        return columns
+    if "rt" not in options.columns:
         export.doubts["rt"] = (
-            f"In {table.name}, the times could be {listing(map(quoted, names), last='or')}. Choose "
-            f"one, as in {option('columns', f'rt={names[0]}')}. If different trials have "
-            f"different ones, join them, as in rt={names[0]}+{names[1]}."
+            f"In {table.name}, the times could be {listing(map(quoted, columns), last='or')}. "
+            f"Choose one, as in {option('columns', f'rt={columns[0]}')}. If different trials have "
+            f"different ones, join them, as in rt={columns[0]}+{columns[1]}."
         )
     return []
 
 
+def _answered_rows_by_time_column(export: Export, is_wanted: pd.Series) -> dict[str, pd.Index]:
+    """Return the wanted rows with a positive time, for each object whose times vary in a person.
+
+    An instruction's one time is repeated in all of a person's rows, so instructions are left out.
+    """
+    table = export.table
+    people = table.text(export.roles["participant"][0]) if "participant" in export.roles else None
+    answered_rows = {}
+    for column in _all_time_columns(table):
+        times = table.reading(column)[is_wanted]
+        times = times[times > 0]
+        n_distinct = times.nunique() if people is None else times.groupby(people).nunique().max()
+        if n_distinct > 1:
+            answered_rows[column] = times.index
+    return answered_rows
+
+
 def _without_digits(name: str) -> str:
+    """Return a name with all its digits removed."""
     return re.sub(r"\d", "", name)
 
 
-def _is_scored(table: Table, times: str) -> bool:
-    """Return whether the object had a right answer. Without one, its ACC is 0 for any answer."""
-    marks, expected = _sibling(table, times, "ACC"), _sibling(table, times, "CRESP")
-    if marks is None:
+def _is_scored(table: Table, time_column: str) -> bool:
+    """Return whether the object with this column of times had a right answer set.
+
+    Without one, its ACC is 0 for any answer.
+    """
+    accuracy_column = _sibling_column(table, time_column, "ACC")
+    if accuracy_column is None:
         return False
-    if expected and (table.cells[expected] != "").any():
+    expected_column = _sibling_column(table, time_column, "CRESP")
+    if expected_column and (table.cells[expected_column] != "").any():
         return True
-    return bool((is_yes(table, marks) & (table.reading(times) > 0)).any())
+    return bool((is_yes(table, accuracy_column) & (table.reading(time_column) > 0)).any())
 
 
-def _read_answers(export: Export, request: Request, times: list[str]) -> None:
+def _assign_time_and_accuracy(export: Export, options: Request, time_columns: list[str]) -> None:
+    """Give the role rt these columns, and the role correct the ACC of their scored objects."""
     table = export.table
-    if "rt" not in request.columns:
-        export.roles["rt"] = times
-    if all(map(_PROPERTY.fullmatch, times)):
+    if "rt" not in options.columns:
+        export.roles["rt"] = time_columns
+    if all(map(_PROPERTY_COLUMN.fullmatch, time_columns)):
         export.rt_unit = "ms"
-    marks = [_sibling(table, name, "ACC") for name in times if _is_scored(table, name)]
-    if marks and "rating" not in request.columns:
-        export.roles["correct"] = list(filter(None, marks))
+    scored = [column for column in time_columns if _is_scored(table, column)]
+    if scored and "rating" not in options.columns:
+        accuracy_columns = (_sibling_column(table, column, "ACC") for column in scored)
+        export.roles["correct"] = list(filter(None, accuracy_columns))
+
+
+def _mark_rows_and_section(export: Export, time_columns: list[str]) -> None:
+    """Mark the time-outs and the rows that are no trials, and choose the column of sections.
+
+    That column is the innermost one of procedures that most trials fill.
+    """
+    table = export.table
     has_time = pd.Series(False, table.cells.index)
     export.no_response = has_time.copy()
-    for name in times:  # of several, the first that is filled counts
-        is_late = table.reading(name) <= 0
-        if keys := _sibling(table, name, "RESP"):
-            is_late &= table.cells[keys].isin(["", "."])
-        export.no_response |= is_late & ~has_time
-        has_time |= table.cells[name] != ""
-    if any(map(_PROPERTY.fullmatch, times)):
-        export.events = ~has_time  # the object did not run in these rows
-    procedures = [name for name in table.columns if _PROCEDURE.fullmatch(name)]
+    for column in time_columns:  # Of several, the first that is filled counts.
+        is_time_out = table.reading(column) <= 0
+        if response_column := _sibling_column(table, column, "RESP"):
+            is_time_out &= table.cells[response_column].isin(["", "."])
+        export.no_response |= is_time_out & ~has_time
+        has_time |= table.cells[column] != ""
+    if any(map(_PROPERTY_COLUMN.fullmatch, time_columns)):
+        export.events = ~has_time  # The object did not run in these rows.
+    procedure_columns = [
+        column
+        for column in filter(_PROCEDURE_COLUMN.fullmatch, table.columns)
+        if (table.cells[column][has_time] != "").mean() > 0.5
+    ]
     # Inner levels stand further to the right.
-    filled = [name for name in procedures if (table.cells[name][has_time] != "").mean() > 0.5]
-    export.section = filled[-1] if filled else ""
+    export.section = procedure_columns[-1] if procedure_columns else ""
 
 
-def _note_unread_objects(export: Export, times: list[str], is_wanted: pd.Series) -> None:
-    """Name the objects that took answers in rows which count as no trials."""
+def _note_unread_objects(export: Export, time_columns: list[str], is_wanted: pd.Series) -> None:
+    """Add a note that names other objects that took answers in rows which count as no trials."""
     if export.events is None:
         return
-    table, unread = export.table, []
-    for name in _time_columns(table):
-        answered = table.reading(name)[export.events & is_wanted]
-        if name not in times and answered[answered > 0].nunique() >= _FEWEST_TRIALS:
-            unread.append(name)
-    if unread:
+    unread_columns = []
+    for column in _all_time_columns(export.table):
+        times = export.table.reading(column)[export.events & is_wanted]
+        has_answers = times[times > 0].nunique() >= _MIN_DISTINCT_TIMES_FOR_NOTE
+        if column not in time_columns and has_answers:
+            unread_columns.append(column)
+    if unread_columns:
         export.notes.append(
-            f"Rows without {listing(map(quoted, times), last='or')} count as no trials, although "
-            f"some have answers in {listing(map(quoted, unread), last='or')}. To read those "
-            f"instead, add {option('columns', f'rt={unread[0]}')}."
+            f"Rows without {listing(map(quoted, time_columns), last='or')} count as no trials, "
+            f"although some have answers in {listing(map(quoted, unread_columns), last='or')}. To "
+            f"read those instead, add {option('columns', f'rt={unread_columns[0]}')}."
         )

@@ -1,14 +1,28 @@
-"""What the lines of one Ibex trial say: the words that were read, and the answers given."""
+"""What the lines of one Ibex trial say: the words that were read, and the answers given.
+
+Ibex's own controllers log a reaction time. PennController's elements log events with a clock time
+in ms, from which the reaction times are worked out.
+"""
 
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from optseg.analysis.responses.programs.ibex import lines as columns
-from optseg.analysis.responses.programs.ibex.lines import PENN_COLUMNS, Line
+from optseg.analysis.responses.programs.ibex.lines import (
+    ANSWER,
+    ANSWER_TIME,
+    FIELD_NAME,
+    IS_CORRECT,
+    PENN_COLUMNS,
+    QUESTION,
+    WORD_NUMBER,
+    Line,
+)
 from optseg.core import numbers
 
-FORM, BUTTON, KEY = "Form", "Button", "Key"
-# The parameters under which PennController's elements log an answer.
+FORM = "Form"
+BUTTON = "Button"
+KEY = "Key"
+# The parameters under which each of PennController's elements logs an answer.
 _ANSWER_PARAMETERS = {
     "Scale": ("Choice",),
     KEY: ("PressedKey", "Key"),
@@ -17,15 +31,19 @@ _ANSWER_PARAMETERS = {
     "TextInput": ("Final",),
     BUTTON: ("Click",),
 }
-_FEWEST_PACED_KEYS = 3
-# The others are those of widely copied controllers, such as DynamicQuestion and the slider Scale.
-_ANSWER_COLUMNS = (columns.ANSWER, "Chosen answer", "value")
+_MIN_SELF_PACED_PRESSES = 3
+_SPACE_BAR_CODE = "32"
+# The last two are those of widely copied controllers, such as DynamicQuestion and the slider Scale.
+_ANSWER_COLUMNS = (ANSWER, "Chosen answer", "value")
+_READING_TIME_COLUMNS = ("Reading time", "Reading time to first answer")
 
 
 class Answer(NamedTuple):
-    row: int
-    element: str
-    kind: str
+    """One answer to a question, a form's field or an element of PennController."""
+
+    row: int  # in the file
+    element: str  # the name of the controller, field or element
+    kind: str  # such as Question, Form, Scale or Key
     response: str  # empty if there was none in time
     rt: str = ""
     correct: str = ""
@@ -34,9 +52,11 @@ class Answer(NamedTuple):
 
 
 class Word(NamedTuple):
-    row: int
+    """One word of self-paced reading or of a maze."""
+
+    row: int  # in the file
     element: str
-    position: str
+    position: str  # in its sentence, from 1
     text: str
     rt: str
     correct: str = ""
@@ -44,149 +64,202 @@ class Word(NamedTuple):
 
 @dataclass
 class Trial:
-    first: Line
+    """All that one person did in one item of the script."""
+
+    first_line: Line
     answers: list[Answer] = field(default_factory=list)
     words: list[Word] = field(default_factory=list)
     sentence: str = ""
     logged: dict[str, str] = field(default_factory=dict)  # the columns that the script added
-    unread: set[str] = field(default_factory=set)  # controllers whose lines mean nothing to us
+    unknown_controllers: set[str] = field(default_factory=set)  # whose lines were not understood
 
 
 def read_trial(lines: list[Line]) -> Trial:
-    trial, events = Trial(lines[0]), []
+    """Return the words, answers and logged columns in the lines of one trial."""
+    trial = Trial(lines[0])
+    events = []
     for line in lines:
         if line.names[: len(PENN_COLUMNS)] != PENN_COLUMNS:
             fields = dict(zip(line.names, line.cells, strict=True))
             _add_controller_line(trial, line.row, line.controller, fields)
         elif line.cells[0].startswith("Controller-"):
-            _add_controller_line(trial, line.row, line.cells[1], _controller_fields(line))
+            _add_controller_line(trial, line.row, line.cells[1], _embedded_controller_fields(line))
         else:
             events.append(line)
     if events:
-        _add_events(trial, events)
+        _add_penn_events(trial, events)
     trial.answers.sort()
     return trial
 
 
-def _known(cell: str) -> str:
+def _blank_if_null(cell: str) -> str:
+    """Return a cell, or empty text if it is NULL or None."""
     return "" if cell in ("NULL", "None") else cell
 
 
 def _add_controller_line(trial: Trial, row: int, element: str, fields: dict[str, str]) -> None:
-    """Add a line of one of Ibex's own controllers, which are told apart by their columns."""
+    """Add the word, answer or sentence in a line of one of Ibex's own controllers to a trial.
+
+    The controllers are told apart by their columns. Any other is recorded as unknown.
+    """
     trial.sentence = fields.get("Sentence", trial.sentence)
-    if columns.WORD_NUMBER in fields:
-        rt = _known(fields.get("Reading time", fields.get("Reading time to first answer", "")))
-        position, correct = fields[columns.WORD_NUMBER], ""
-        if "Alternative" in fields:
-            if not numbers.is_number(rt):
-                return  # after an error, the Maze lists the words that it never showed
-            position = str(int(position) + 1) if position.isdecimal() else position
-            correct = "1" if fields.get("Correct") == "yes" else "0"
-        trial.words.append(Word(row, element, position, fields.get("Word", ""), rt, correct))
-    elif answer := next(filter(fields.__contains__, _ANSWER_COLUMNS), None):
-        correct = _known(fields.get(columns.IS_CORRECT, ""))
-        question = _known(fields.get(columns.QUESTION, ""))
-        response, rt = _known(fields[answer]), fields.get(columns.ANSWER_TIME, "")
-        trial.answers.append(Answer(row, element, "Question", response, rt, correct, question))
-    elif columns.FIELD in fields:
-        if fields[columns.FIELD] != "_REACTION_TIME_":
+    if WORD_NUMBER in fields:
+        _add_word(trial, row, element, fields)
+    elif answer_column := next((name for name in _ANSWER_COLUMNS if name in fields), None):
+        answer = Answer(
+            row,
+            element,
+            kind="Question",
+            response=_blank_if_null(fields[answer_column]),
+            rt=fields.get(ANSWER_TIME, ""),
+            correct=_blank_if_null(fields.get(IS_CORRECT, "")),
+            question=_blank_if_null(fields.get(QUESTION, "")),
+        )
+        trial.answers.append(answer)
+    elif FIELD_NAME in fields:
+        if fields[FIELD_NAME] != "_REACTION_TIME_":
             value = fields.get("Field value", "")
-            trial.answers.append(Answer(row, fields[columns.FIELD], FORM, value))
+            trial.answers.append(Answer(row, fields[FIELD_NAME], FORM, value))
     elif "Sentence" not in fields:
-        trial.unread.add(element)
+        trial.unknown_controllers.add(element)
 
 
-def _controller_fields(line: Line) -> dict[str, str]:
-    """Return the columns of an Ibex controller that ran within PennController.
+def _add_word(trial: Trial, row: int, element: str, fields: dict[str, str]) -> None:
+    """Add a word of self-paced reading or of the Maze to a trial, unless it was never shown."""
+    rt = _blank_if_null(fields.get("Reading time", fields.get("Reading time to first answer", "")))
+    position = fields[WORD_NUMBER]
+    correct = ""
+    is_maze = "Alternative" in fields
+    if is_maze:
+        if not numbers.is_number(rt):
+            return  # After an error, the Maze lists the words that it never showed.
+        if position.isdecimal():
+            position = str(int(position) + 1)  # The Maze counts from 0.
+        correct = "1" if fields.get("Correct") == "yes" else "0"
+    trial.words.append(Word(row, element, position, fields.get("Word", ""), rt, correct))
+
+
+def _embedded_controller_fields(line: Line) -> dict[str, str]:
+    """Return the cells of an Ibex controller that ran within PennController, by their Ibex names.
 
     Its first two stand as the parameter and the value, and the others follow the logged ones.
     """
     controller, _, parameter, value, _ = line.cells[: len(PENN_COLUMNS)]
-    added = dict(zip(line.names, line.cells, strict=True))
-    if "Reading time" in added or "Reading time to first answer" in added:
-        kept = ["Reading time", "Reading time to first answer", "Sentence"]
-        if "Word on" in added:
-            kept += ["Alternative", "Correct"]
-        words = {name: added[name] for name in kept if name in added}
-        return words | {columns.WORD_NUMBER: parameter, "Word": value}
-    if columns.ANSWER_TIME in added:
-        marks = {name: added.get(name, "") for name in (columns.IS_CORRECT, columns.ANSWER_TIME)}
-        return marks | {columns.QUESTION: parameter, columns.ANSWER: value}
+    cells = dict(zip(line.names, line.cells, strict=True))
+    if not cells.keys().isdisjoint(_READING_TIME_COLUMNS):
+        names = [*_READING_TIME_COLUMNS, "Sentence"]
+        if "Word on" in cells:
+            names += ["Alternative", "Correct"]
+        fields = {name: cells[name] for name in names if name in cells}
+        return fields | {WORD_NUMBER: parameter, "Word": value}
+    if ANSWER_TIME in cells:
+        fields = {name: cells.get(name, "") for name in (IS_CORRECT, ANSWER_TIME)}
+        return fields | {QUESTION: parameter, ANSWER: value}
     if controller == f"Controller-{FORM}":
-        return {columns.FIELD: parameter, "Field value": value}
+        return {FIELD_NAME: parameter, "Field value": value}
     return {"Sentence": parameter} if value == "NULL" else {}
 
 
-def _add_events(trial: Trial, events: list[Line]) -> None:
-    """Add the events of PennController's elements, each of which has a line and a clock time."""
-    start, onsets = None, []
-    answering: dict[tuple[str, str], Line] = {}
+def _add_penn_events(trial: Trial, events: list[Line]) -> None:
+    """Add the logged columns, answers and self-paced words of PennController's events."""
+    start = None
+    onsets = []  # when something was printed or played
+    answer_by_element: dict[tuple[str, str], Line] = {}
     for line in events:
         kind, name, parameter, value, _ = line.cells[: len(PENN_COLUMNS)]
         if parameter == "_Trial_":
             logged = list(zip(line.names, line.cells, strict=True))[len(PENN_COLUMNS) :]
-            trial.logged = {name: cell for name, cell in logged if name != "Comments"}
+            trial.logged = {column: cell for column, cell in logged if column != "Comments"}
             if value == "Start":
-                start = _time_of(line)
-        elif parameter in ("Print", "play") and (time := _time_of(line)) is not None:
-            onsets.append(time)
+                start = _event_time(line)
+        elif parameter in ("Print", "play"):
+            if (time := _event_time(line)) is not None:
+                onsets.append(time)
         elif parameter in _ANSWER_PARAMETERS.get(kind, ()):
             # A choice can be changed, but of several keys the one that was waited for counts.
             is_spare_key = kind == KEY and line.cells[-1] != "Wait success"
-            if not (is_spare_key and (kind, name) in answering):
-                answering[kind, name] = line
-    presses = [line for line in answering.values() if _is_space_bar(line)]
-    # Some results have the key's code. Too few of those for a sentence stay timed answers.
-    coded = [line for line in answering.values() if line.cells[0] == KEY and line.cells[3] == "32"]
-    if len(coded) >= _FEWEST_PACED_KEYS:
-        presses = coded
-    if len(presses) >= _FEWEST_PACED_KEYS and not trial.words:
-        trial.words = _paced_words(presses, start, onsets)
-    not_spaces = [line for line in answering.values() if line not in presses]
-    choices = [line for line in not_spaces if line.cells[0] != BUTTON]
+            if not (is_spare_key and (kind, name) in answer_by_element):
+                answer_by_element[kind, name] = line
+    answer_lines = list(answer_by_element.values())
+
+    presses = _space_bar_presses(answer_lines)
+    if len(presses) >= _MIN_SELF_PACED_PRESSES and not trial.words:
+        trial.words = _self_paced_words(presses, start, onsets)
+    without_presses = [line for line in answer_lines if line not in presses]
+    choices = [line for line in without_presses if line.cells[0] != BUTTON]
     # Beside anything else, the space bar and a button only lead to the next screen.
     if not (choices or trial.words or trial.answers):
-        choices = not_spaces or presses
-    trial.answers += [_answer_of(line, start, onsets) for line in choices]
+        choices = without_presses or presses
+    trial.answers += [_answer_from_event(line, start, onsets) for line in choices]
 
 
-def _time_of(line: Line) -> float | None:
+def _space_bar_presses(answer_lines: list[Line]) -> list[Line]:
+    """Return the lines among a trial's answers that are presses of the space bar.
+
+    Some results have the key's code. Too few of those for a sentence stay timed answers.
+    """
+    keys = [(line, line.cells[3]) for line in answer_lines if line.cells[0] == KEY]
+    coded_presses = [line for line, value in keys if value == _SPACE_BAR_CODE]
+    if len(coded_presses) >= _MIN_SELF_PACED_PRESSES:
+        return coded_presses
+    return [line for line, value in keys if not value.strip()]
+
+
+def _event_time(line: Line) -> float | None:
+    """Return the clock time of a PennController event in ms, or None if it has no number."""
     try:
         return float(line.cells[PENN_COLUMNS.index("EventTime")])
-    except ValueError:  # it is "Never" if nothing happened
+    except ValueError:  # It is "Never" if nothing happened.
         return None
 
 
-def _is_space_bar(line: Line) -> bool:
-    kind, _, _, value, _ = line.cells[: len(PENN_COLUMNS)]
-    return kind == KEY and not value.strip()
-
-
-def _since(time: float | None, earlier: list[float | None]) -> str:
-    """Return the ms from the last of those times that comes before `time`."""
+def _ms_since_latest(time: float | None, reference_times: list[float | None]) -> str:
+    """Return the ms from the last reference time before `time` as text, or "" if there is none."""
     if time is None:
         return ""
-    before = [other for other in earlier if other is not None and other < time]
-    return numbers.as_text(time - max(before)) if before else ""
+    earlier_times = [other for other in reference_times if other is not None and other < time]
+    return numbers.as_text(time - max(earlier_times)) if earlier_times else ""
 
 
-def _answer_of(line: Line, start: float | None, onsets: list[float]) -> Answer:
-    kind, name, _, value, clock = line.cells[: len(PENN_COLUMNS)]
+def _answer_from_event(line: Line, start: float | None, onsets: list[float]) -> Answer:
+    """Return the answer in a PennController event, timed from the last onset or the trial's start.
+
+    All buttons count as one element, whose response is the name of the button.
+    """
+    kind, element, _, value, event_time = line.cells[: len(PENN_COLUMNS)]
     if kind == BUTTON:
-        name, value = BUTTON, name
-    response = "" if clock == "Never" and kind != "DropDown" else value.strip() or "space"
+        value = element
+        element = BUTTON
     if kind == "TextInput":
         response = value.strip()
-    time = _time_of(line)
-    rt, rt_from_start = _since(time, [start, *onsets]), _since(time, [start])
-    return Answer(line.row, name, kind, response, rt, rt_from_start=rt_from_start)
+    elif event_time == "Never" and kind != "DropDown":
+        response = ""
+    else:
+        response = value.strip() or "space"
+    time = _event_time(line)
+    return Answer(
+        line.row,
+        element,
+        kind,
+        response,
+        rt=_ms_since_latest(time, [start, *onsets]),
+        rt_from_start=_ms_since_latest(time, [start]),
+    )
 
 
-def _paced_words(presses: list[Line], start: float | None, onsets: list[float]) -> list[Word]:
-    """Return the words of self-paced reading that a script builds from a Key for each word."""
-    earlier = [start, *onsets, *map(_time_of, presses)]
+def _self_paced_words(presses: list[Line], start: float | None, onsets: list[float]) -> list[Word]:
+    """Return the words of self-paced reading that a script builds from a Key for each word.
+
+    A word's text is the name of its Key, and its time runs from the last press or onset before it.
+    """
+    reference_times = [start, *onsets, *map(_event_time, presses)]
     return [
-        Word(line.row, KEY, str(position), line.cells[1], _since(_time_of(line), earlier))
+        Word(
+            line.row,
+            element=KEY,
+            position=str(position),
+            text=line.cells[1],
+            rt=_ms_since_latest(_event_time(line), reference_times),
+        )
         for position, line in enumerate(presses, 1)
     ]

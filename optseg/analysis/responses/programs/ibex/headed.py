@@ -6,106 +6,142 @@ from dataclasses import replace
 
 import pandas as pd
 
-from optseg.analysis.responses.programs.ibex import lines as columns
-from optseg.analysis.responses.programs.ibex.lines import PENN_COLUMNS, Line, unescaped
+from optseg.analysis.responses.programs.ibex.lines import (
+    ANSWER_TIME,
+    IS_CORRECT,
+    PENN_COLUMNS,
+    WORD_NUMBER,
+    Line,
+    unescape_cell,
+)
 from optseg.analysis.responses.programs.ibex.trials import IBEX, neutral_id
 from optseg.core.errors import OptsegError
 from optseg.files.tables import Table
 
-_HASH = re.compile(r"[0-9a-f]{32}")
-_ADDRESS_NAME = re.compile(r"md5hash(of|that).*participant.*|(md5)?(hash)?ip(address)?(md5|hash)?")
-_RECEIVED = ("Results reception time", "Time results were received")
+_MD5_HASH = re.compile(r"[0-9a-f]{32}")
+_IP_HASH_COLUMN = re.compile(
+    r"md5hash(of|that).*participant.*|(md5)?(hash)?ip(address)?(md5|hash)?"
+)
+_CONTROLLER_NAME = re.compile("Controller|Form|Question|Judgment|Sentence|Maze")
+_R_ROW_NAMES_COLUMN = re.compile(r"column_1|X|\.\.\.1")
+_RECEPTION_TIME_NAMES = ("Results reception time", "Time results were received")
 # The names of the other shared columns, on PCIbex's farm and in Ibex.
-_SHARED = (
+_SHARED_COLUMN_NAMES = (
     ("Controller name",),
     ("Order number of item", "Item number"),
     ("Inner element number", "Element number"),
     ("Label", "Type"),
     ("Latin Square Group", "Group"),
 )
-_CONTROLLERS_COLUMNS = (
-    *(columns.WORD_NUMBER, "Word", "Reading time to first answer", "Reading time", "Word on"),
-    *("Alternative", "Correct", columns.IS_CORRECT, columns.ANSWER_TIME),
+# R changes only the names that have spaces. Any other may be one that the script logged.
+_CONTROLLER_COLUMNS_WITH_SPACES = (
+    WORD_NUMBER,
+    "Reading time to first answer",
+    "Reading time",
+    "Word on",
+    IS_CORRECT,
+    ANSWER_TIME,
 )
 
 
-def _letters(name: str) -> str:
-    """Return a name without the spaces and marks, which R turns into full stops."""
+def _letters_and_digits(name: str) -> str:
+    """Return a name in lower case without its spaces and marks, which R turns into full stops."""
     return re.sub(r"[\W_]", "", name.lower())
 
 
-def address_column(table: Table) -> str | None:
-    """Return the column of IP hashes. Refuse a table in which one stands as a heading."""
-    if any(map(_HASH.fullmatch, table.columns)) and any(
-        re.search("Controller|Form|Question|Judgment|Sentence|Maze", name) for name in table.columns
-    ):
+def find_ip_hash_column(table: Table) -> str | None:
+    """Return the column with the hashes of IP addresses, or None if there is none.
+
+    Refuse a table in which a line of Ibex results, with its hash, has become the header.
+    """
+    has_hash_as_heading = any(map(_MD5_HASH.fullmatch, table.columns))
+    if has_hash_as_heading and any(map(_CONTROLLER_NAME.search, table.columns)):
         raise OptsegError(
             f"{table.name} holds Ibex results, but a spreadsheet has changed their layout. Give "
             "the file as it was downloaded."
         )
-    for name in table.columns:
-        if _ADDRESS_NAME.fullmatch(_letters(name)) and _HASH.fullmatch(table.text(name).iloc[0]):
-            return name
+    for column in table.columns:
+        has_usual_name = _IP_HASH_COLUMN.fullmatch(_letters_and_digits(column))
+        if has_usual_name and _MD5_HASH.fullmatch(table.text(column).iloc[0]):
+            return column
     return None
 
 
-def event_lines(table: Table, address: str | None) -> Iterator[Line] | None:
-    """Return the lines of a table that still has a row for each of PennController's events."""
-    received = table.find_first(_RECEIVED)
-    shared = [table.find_first(names) for names in _SHARED]
-    penn = [table.find_first([name]) for name in PENN_COLUMNS]
-    if not (received and all(shared) and all(penn)):
+def lines_from_event_table(table: Table, ip_hash_column: str | None) -> Iterator[Line] | None:
+    """Return a table's rows as lines of results, if each is still a PennController event.
+
+    Return None for any other table.
+    """
+    reception_column = table.find_first(_RECEPTION_TIME_NAMES)
+    shared_columns = [table.find_first(names) for names in _SHARED_COLUMN_NAMES]
+    penn_columns = [table.find_first([name]) for name in PENN_COLUMNS]
+    if not (reception_column and all(shared_columns) and all(penn_columns)):
         return None
     texts = table.texts()
-    if not (texts[penn[PENN_COLUMNS.index("Parameter")]] == "_Trial_").any():
+    _, _, parameter_column, _, event_time_column = penn_columns
+    if not (texts[parameter_column] == "_Trial_").any():
         return None
-    _check_clock(table, texts[penn[-1]])
-    logged = [name for name in texts if name not in (received, address, *shared, *penn)]
-    logged = [name for name in logged if not re.fullmatch(r"column_1|X|\.\.\.1", name)]  # R's rows
-    names = (*PENN_COLUMNS, *map(_as_ibex_names_it, logged))
-    addresses = texts[address] if address else [""] * len(texts)
-    first_cells = zip(texts.index, texts[received], addresses, strict=True)
-    rows = zip(first_cells, texts[shared].to_numpy(), texts[penn + logged].to_numpy(), strict=True)
+    _refuse_rounded_event_times(table, texts[event_time_column])
+    standard_columns = (reception_column, ip_hash_column, *shared_columns, *penn_columns)
+    logged_columns = [
+        column
+        for column in texts
+        if column not in standard_columns and not _R_ROW_NAMES_COLUMN.fullmatch(column)
+    ]
+    names = (*PENN_COLUMNS, *map(_restore_ibex_name, logged_columns))
+    rows = zip(
+        texts.index,
+        texts[reception_column],
+        texts[ip_hash_column] if ip_hash_column else [""] * len(texts),
+        texts[shared_columns].to_numpy(),
+        texts[penn_columns + logged_columns].to_numpy(),
+        strict=True,
+    )
     return (
-        Line._make([*first, *about, *_filled(names, cells.tolist())])
-        for first, about, cells in rows
+        Line._make([row, time, ip_hash, *shared_cells, *_drop_empty_cells(names, cells.tolist())])
+        for row, time, ip_hash, shared_cells, cells in rows
     )
 
 
-def _check_clock(table: Table, times: pd.Series) -> None:
-    if times.str.fullmatch(r"(?i)\d[.,]\d{1,11}e\+?12").mean() > 0.5:
+def _refuse_rounded_event_times(table: Table, event_times: pd.Series) -> None:
+    """Refuse a table in which a spreadsheet has rounded most clock times, as in 1.62E+12."""
+    if event_times.str.fullmatch(r"(?i)\d[.,]\d{1,11}e\+?12").mean() > 0.5:
         raise OptsegError(
             f"In {table.name}, EventTime has been rounded to numbers such as 1.62E+12, so the "
             "times of the answers are lost. Give the file as it was downloaded."
         )
 
 
-def _as_ibex_names_it(name: str) -> str:
-    letters = re.sub("(nullif|0left).*", "", _letters(name))
-    # R changes only the names that have spaces. Any other may be one that the script logged.
-    spellings = {_letters(usual): usual for usual in _CONTROLLERS_COLUMNS if " " in usual}
-    return spellings.get(letters, name)
+def _restore_ibex_name(column: str) -> str:
+    """Return Ibex's name for a column that R has renamed, such as Reading.time, or else its own."""
+    letters = re.sub("(nullif|0left).*", "", _letters_and_digits(column))
+    ibex_names = {_letters_and_digits(name): name for name in _CONTROLLER_COLUMNS_WITH_SPACES}
+    return ibex_names.get(letters, column)
 
 
-def _filled(names: tuple[str, ...], cells: list[str]) -> tuple[tuple[str, ...], list[str]]:
-    """Return a row without the columns that only other rows fill."""
-    kept = [
-        (name, unescaped(cell))
-        for place, (name, cell) in enumerate(zip(names, cells, strict=True))
-        if place < len(PENN_COLUMNS) or cell not in ("", "NA")
+def _drop_empty_cells(
+    names: tuple[str, ...], cells: list[str]
+) -> tuple[tuple[str, ...], list[str]]:
+    """Return a row's names and unescaped cells, without the logged columns that it leaves empty."""
+    pairs = [
+        (name, unescape_cell(cell))
+        for position, (name, cell) in enumerate(zip(names, cells, strict=True))
+        if position < len(PENN_COLUMNS) or cell not in ("", "NA")
     ]
-    return tuple(name for name, _ in kept), [cell for _, cell in kept]
+    return tuple(name for name, _ in pairs), [cell for _, cell in pairs]
 
 
-def without_addresses(table: Table, address: str) -> tuple[Table, list[str]]:
-    """Return the table with neutral ids in place of its hashes, and a note that says so."""
-    received = table.find_first(_RECEIVED)
-    sendings = table.text(address) + (table.text(received) if received else "")
-    answers = table.texts().drop(columns=address)
-    ids = {
-        sending: neutral_id(rows.to_numpy().tolist()) for sending, rows in answers.groupby(sendings)
+def with_neutral_ids(table: Table, ip_hash_column: str) -> Table:
+    """Return the table with a neutral id for each submission, in place of the IP hashes."""
+    reception_column = table.find_first(_RECEPTION_TIME_NAMES)
+    submissions = table.text(ip_hash_column)
+    if reception_column:
+        submissions = submissions + table.text(reception_column)
+    answers = table.texts().drop(columns=ip_hash_column)
+    id_by_submission = {
+        submission: neutral_id(rows.to_numpy().tolist())
+        for submission, rows in answers.groupby(submissions)
     }
     cells = table.cells.copy()
-    cells[address] = sendings.map(ids).astype(object)
-    note = f'In {table.name}, the IP hashes in "{address}" were replaced by neutral ids.'
-    return replace(table, cells=cells, program=IBEX), [note]
+    cells[ip_hash_column] = submissions.map(id_by_submission).astype(object)
+    return replace(table, cells=cells, program=IBEX)

@@ -1,0 +1,1 @@
+"""What the readers of all programs share: their input and result, and helpers for cells and ids."""
