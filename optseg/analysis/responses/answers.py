@@ -203,10 +203,11 @@ def check_ratings(trials: pd.DataFrame, ratings: pd.Series, scale: Points) -> No
     """
     is_unreadable = np.isinf(ratings)
     if are_many(int(is_unreadable.sum()), len(trials)):
+        examples = shown(trials[is_unreadable], "rating")
         raise OptsegError(
             f"{is_unreadable.sum():,} of the {len(trials):,} answers cannot be read as ratings: "
-            f"{shown(trials[is_unreadable], 'rating')}. Give all the labels from the lowest to the "
-            f"highest, as in {option('scale', 'never,sometimes,often')} (with ; between them if "
+            f"{examples}. Give all the labels from the lowest to the highest, as in "
+            f"{option('scale', 'never,sometimes,often')} (with ; between them if "
             f"they hold commas). Name those that mean no answer with {option('missing')}, and keep "
             f"only the rows that are answers with {option('where')}."
         )
@@ -220,8 +221,9 @@ def check_ratings(trials: pd.DataFrame, ratings: pd.Series, scale: Points) -> No
         problem = "far from all the others"
     if is_outside.any():
         codes = ",".join(f"{code:g}" for code in sorted(ratings[is_outside].unique())[:5])
+        examples = shown(trials[is_outside], "rating")
         raise OptsegError(
-            f"Some ratings are {problem}: {shown(trials[is_outside], 'rating')}. If they mean no "
+            f"Some ratings are {problem}: {examples}. If they mean no "
             f"answer, add {option('missing', codes)}. If they are ratings, give the scale's ends, "
             f"as in {option('scale', f'{ratings.min():g}..{ratings.max():g}')}."
         )
