@@ -17,7 +17,7 @@ QUICK = {"effort": 0.05, "seed": 1}
 
 @pytest.mark.slow
 def test_a_confound_is_one_number_everywhere_and_needs_no_download(tmp_path, monkeypatch):
-    monkeypatch.setattr(resources, "_download", lambda *_: pytest.fail("a download began"))
+    monkeypatch.setattr(resources, "download", lambda *_: pytest.fail("a download began"))
     contrast = "valence=negative:..3.5,positive:6.5.."
     lists = make_lists(size=40, contrast=contrast, match="frequency,letters", **QUICK)
     dominance, cell = lists.pool.values("dominance"), lists.comparison.cell
