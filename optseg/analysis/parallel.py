@@ -14,17 +14,22 @@ _UNUSED_FOLDER = os.environ.get("SYSTEMROOT", os.sep)
 
 
 def results_of(
-    tasks: Iterable[Any], count: int, progress: Progress, prefer: str | None = None
+    tasks: Iterable[Any], n_tasks: int, progress: Progress, prefer: str | None = None
 ) -> list[Any]:
-    """Of `count` of joblib's delayed calls, in their order."""
+    """Run joblib's delayed calls on all cores, and return their results in the calls' order.
+
+    `progress` is told the share that is done after each result, and may cancel the rest. `prefer`
+    is "threads" to use those in place of processes.
+    """
     parallel = Parallel(
-        -1, prefer=prefer, return_as="generator", max_nbytes=None, temp_folder=_UNUSED_FOLDER
+        n_jobs=-1, prefer=prefer, return_as="generator", max_nbytes=None, temp_folder=_UNUSED_FOLDER
     )
-    running, results = parallel(tasks), []
+    running = parallel(tasks)
+    results = []
     try:
         for result in running:
             results.append(result)
-            progress(len(results) / count)
+            progress(len(results) / n_tasks)
     except BaseException as error:
-        running.throw(error)  # or joblib would go on with the tasks that are waiting
+        running.throw(error)  # Otherwise joblib would go on with the tasks that are waiting.
     return results

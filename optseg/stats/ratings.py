@@ -1,4 +1,8 @@
-"""Items' mean ratings, with intervals that follow each item's own spread and stay on the scale."""
+"""Items' mean ratings, with intervals that follow each item's own spread and stay on the scale.
+
+The arrays `item`, `rater` and `values` have an entry for each rating. Items and raters are numbered
+from 0. `ends` are the lowest and the highest point of the scale.
+"""
 
 from typing import NamedTuple
 
@@ -9,101 +13,152 @@ from scipy.special import stdtrit
 from optseg.stats.mixed.blocks import Products
 from optseg.stats.mixed.covariance import Shape
 from optseg.stats.mixed.gaussian import Sums, best_reml
-from optseg.stats.spread import moderated
+from optseg.stats.spread import moderated_variances
 
-MOST_RATERS = 5000
+MAX_RATERS = 5000
 
 
 class Estimates(NamedTuple):
+    """Each item's score, and the ends of its 95% interval."""
+
     score: np.ndarray
-    low: np.ndarray  # of a 95% interval
+    low: np.ndarray
     high: np.ndarray
 
 
-def by_rater(item: np.ndarray, rater: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Each value's pair of item and rater; and each pair's item, and its rater."""
-    pairs, which = np.unique(item * (rater.max() + 1) + rater, return_inverse=True)
-    return which, *np.divmod(pairs, rater.max() + 1)
+class ItemRaterPairs(NamedTuple):
+    """The distinct pairs of an item and a rater who answered it, once or more often."""
+
+    pair_of_value: np.ndarray  # for each value, the number of its pair
+    item: np.ndarray  # for each pair
+    rater: np.ndarray  # for each pair
+
+    def means(self, values: np.ndarray) -> np.ndarray:
+        """Return the mean of each pair's values."""
+        return np.bincount(self.pair_of_value, values) / np.bincount(self.pair_of_value)
 
 
-def means(
+class _RaterEffects(NamedTuple):
+    """What a model with random raters says of the raters' biases."""
+
+    bias: np.ndarray  # for each value, that of its rater
+    bias_variance: np.ndarray  # for each item, what the doubt about the biases adds to its mean
+    noise_variance: float
+
+
+def item_rater_pairs(item: np.ndarray, rater: np.ndarray) -> ItemRaterPairs:
+    """Number the distinct pairs of item and rater, so that repeated answers can be combined."""
+    n_raters = rater.max() + 1
+    pair_keys, pair_of_value = np.unique(item * n_raters + rater, return_inverse=True)
+    return ItemRaterPairs(pair_of_value, *np.divmod(pair_keys, n_raters))
+
+
+def plain_means(
     item: np.ndarray, rater: np.ndarray, values: np.ndarray, ends: tuple[float, float]
 ) -> Estimates:
-    """Plain means with t intervals, in which one rater's answers to an item count as one."""
-    n, (pair, own, _) = np.bincount(item), by_rater(item, rater)
-    mean, raters = np.bincount(item, values) / n, np.bincount(own)
+    """Return each item's plain mean, with a t interval that is cut off at the scale's `ends`.
+
+    For the interval, one rater's answers to an item count as one.
+    """
+    pairs = item_rater_pairs(item, rater)
+    n_values = np.bincount(item)
+    n_raters = np.bincount(pairs.item)
+    mean = np.bincount(item, values) / n_values
     with np.errstate(divide="ignore", invalid="ignore"):
-        squares = np.bincount(own, np.bincount(pair, values - mean[item]) ** 2)
-        half = stdtrit(raters - 1, 0.975) * np.sqrt(squares * raters / (raters - 1)) / n
-    return Estimates(mean, np.clip(mean - half, *ends), np.clip(mean + half, *ends))
+        pair_deviations = np.bincount(pairs.pair_of_value, values - mean[item])
+        squares = np.bincount(pairs.item, pair_deviations**2)
+        sd_of_sum = np.sqrt(squares * n_raters / (n_raters - 1))
+        margin = stdtrit(n_raters - 1, 0.975) * sd_of_sum / n_values
+    return Estimates(mean, np.clip(mean - margin, *ends), np.clip(mean + margin, *ends))
 
 
 def modelled(
     item: np.ndarray, rater: np.ndarray | None, values: np.ndarray, ends: tuple[float, float]
 ) -> Estimates:
-    """Means under rating = item + rater + noise, with raters random and each item's own noise.
+    """Return each item's mean rating, corrected for its raters' biases, with a 95% interval.
 
-    An interval includes the doubt about the raters' mean, so it is one for the population's mean.
+    The model is rating = item + rater + noise, with random raters and each item's own noise. An
+    interval includes the doubt about the raters' mean, so it is one for the population's mean.
+    `rater` is None if the raters are unknown, and then no bias is removed.
     """
     if rater is not None:
-        pair, item, rater = by_rater(item, rater)
-        values = np.bincount(pair, values) / np.bincount(pair)
-    n, bias, doubt = np.bincount(item), np.zeros(len(values)), np.zeros(item.max() + 1)
-    within, df = values - (np.bincount(item, values) / n)[item], len(values) - len(n)
-    if df < 2 or not within.any():
-        return means(item, np.arange(len(item)) if rater is None else rater, values, ends)
-    noise = within @ within / df
-    if rater is not None:
-        bias, doubt, noise = _raters(item, rater, within)
-    score = np.bincount(item, values - bias) / n
-    squares = np.bincount(item, (values - bias - score[item]) ** 2)
+        pairs = item_rater_pairs(item, rater)
+        item, rater = pairs.item, pairs.rater
+        values = pairs.means(values)
+    n_values = np.bincount(item)
+    plain_mean = np.bincount(item, values) / n_values
+    deviations = values - plain_mean[item]
+    df = len(values) - len(n_values)
+    if df < 2 or not deviations.any():
+        return plain_means(item, np.arange(len(item)) if rater is None else rater, values, ends)
+    if rater is None:
+        effects = _RaterEffects(
+            bias=np.zeros(len(values)),
+            bias_variance=np.zeros(len(n_values)),
+            noise_variance=deviations @ deviations / df,
+        )
+    else:
+        effects = _fit_rater_effects(item, rater, deviations)
+    score = np.bincount(item, values - effects.bias) / n_values
+    squares = np.bincount(item, (values - effects.bias - score[item]) ** 2)
     # Fitting the biases takes a little of the noise with it, which REML's estimate allows for.
-    squares *= noise * df / max(squares.sum(), 1e-12)
+    squares = squares * (effects.noise_variance * df / max(squares.sum(), 1e-12))
     # Allowing for bias moves a mean at most nine tenths of the way to an end of the scale.
-    plain = np.bincount(item, values) / n
-    score = score.clip(*(end + (plain - end) / 10 for end in ends))
-    return _on_the_scale(score, squares, doubt, n, ends)
+    lowest, highest = (end + (plain_mean - end) / 10 for end in ends)
+    score = score.clip(lowest, highest)
+    return _with_wilson_intervals(score, squares, effects.bias_variance, n_values, ends)
 
 
-def _raters(
-    item: np.ndarray, rater: np.ndarray, within: np.ndarray
-) -> tuple[np.ndarray, np.ndarray, float]:
-    """By REML: each value's bias, the variance that this leaves in each mean, and the noise."""
-    n, df = np.bincount(item), len(item) - item.max() - 1
-    meets = sparse.csr_matrix((np.ones(len(item)), (item, rater)))
-    shares = sparse.diags(1 / n) @ meets
-    # The raters' equations once the items are absorbed, in the basis that makes them diagonal.
-    spectrum, basis = np.linalg.eigh(np.diag(np.bincount(rater)) - (meets.T @ shares).toarray())
-    spectrum, signal = np.maximum(spectrum, 0), basis.T @ np.bincount(rater, within)
-    # There each direction is a level of one random factor, and there is no fixed effect.
-    products = Products(spectrum[:, None, None], np.zeros((len(spectrum), 1, 0)), np.zeros((0, 0)))
-    squares = (1 + 1e-9) * within @ within  # so that raters who differ only in bias have some noise
-    best = best_reml(Sums(Shape([len(spectrum)], [[1]]), products, signal, squares, df)).point
-    shrunk, noise = best.x / (1 + best.x * spectrum), best.noise
-    bias = basis @ best.effects
+def _fit_rater_effects(
+    item: np.ndarray, rater: np.ndarray, deviations: np.ndarray
+) -> _RaterEffects:
+    """Estimate the raters' biases by REML, from each value's deviation from its item's mean."""
+    n_values = np.bincount(item)
+    df = len(item) - item.max() - 1
+    incidence = sparse.csr_matrix((np.ones(len(item)), (item, rater)))  # items x raters
+    shares = sparse.diags(1 / n_values) @ incidence  # each rater's share in each item's mean
+    # These are the raters' equations once the items are absorbed, and the basis that makes them
+    # diagonal.
+    equations = np.diag(np.bincount(rater)) - (incidence.T @ shares).toarray()
+    eigenvalues, basis = np.linalg.eigh(equations)
+    eigenvalues = np.maximum(eigenvalues, 0)
+    rotated_sums = basis.T @ np.bincount(rater, deviations)
+    # In that basis each direction is a level of one random factor, and there is no fixed effect.
+    n_raters = len(eigenvalues)
+    products = Products(eigenvalues[:, None, None], np.zeros((n_raters, 1, 0)), np.zeros((0, 0)))
+    # The small excess leaves some noise to raters who differ only in their bias.
+    squares = (1 + 1e-9) * deviations @ deviations
+    optimum = best_reml(Sums(Shape([n_raters], [[1]]), products, rotated_sums, squares, df)).point
+    posterior_variances = optimum.x / (1 + optimum.x * eigenvalues)  # relative to the noise
+    bias = basis @ optimum.effects
     # The error in each single rater's bias shows in the items' own spread, so it is not added here.
-    common = basis.mean(axis=0) ** 2 @ shrunk
-    single = shares @ (basis**2 @ shrunk - common) / n
-    doubt = np.maximum((shares @ basis) ** 2 @ shrunk - single, common)
-    return bias[rater], noise * doubt, noise
+    shared_error = basis.mean(axis=0) ** 2 @ posterior_variances
+    single_error = shares @ (basis**2 @ posterior_variances - shared_error) / n_values
+    total_error = (shares @ basis) ** 2 @ posterior_variances
+    added_error = np.maximum(total_error - single_error, shared_error)
+    return _RaterEffects(bias[rater], optimum.noise * added_error, optimum.noise)
 
 
-def _on_the_scale(
+def _with_wilson_intervals(
     score: np.ndarray,
-    squares: np.ndarray,
-    doubt: np.ndarray,
-    n: np.ndarray,
+    sums_of_squares: np.ndarray,
+    bias_variance: np.ndarray,
+    n_values: np.ndarray,
     ends: tuple[float, float],
 ) -> Estimates:
-    """Wilson's interval, in which ratings spread less as their mean nears an end of the scale."""
+    """Return the scores with Wilson's intervals, which stay within the scale's `ends`.
+
+    In these, ratings spread less as their mean nears an end. Each array has a value for each item.
+    """
     width = ends[1] - ends[0]
     share = np.clip((score - ends[0]) / width, 0, 1)
-    inward = (n * share + 0.03) / (n + 0.06)  # so that an item at the very end has some room
-    room = width**2 * inward * (1 - inward)
-    dispersion, df = moderated(squares / room, n - 1)
-    reach = stdtrit(df, 0.975) ** 2 * (dispersion / n + doubt / room)
-    middle = (share + reach / 2) / (1 + reach)
-    half = np.sqrt(reach * share * (1 - share) + reach**2 / 4) / (1 + reach)
-    return Estimates(
-        *(ends[0] + width * part.clip(0, 1) for part in (share, middle - half, middle + half))
-    )
+    # A slight move towards the middle gives some variance to an item at the very end.
+    inner_share = (n_values * share + 0.03) / (n_values + 0.06)
+    max_variance = width**2 * inner_share * (1 - inner_share)
+    dispersion, df = moderated_variances(sums_of_squares / max_variance, n_values - 1)
+    # This takes the place of z squared over n in Wilson's formula.
+    z2_over_n = stdtrit(df, 0.975) ** 2 * (dispersion / n_values + bias_variance / max_variance)
+    middle = (share + z2_over_n / 2) / (1 + z2_over_n)
+    margin = np.sqrt(z2_over_n * share * (1 - share) + z2_over_n**2 / 4) / (1 + z2_over_n)
+    shares = (share, middle - margin, middle + margin)
+    return Estimates(*(ends[0] + width * part.clip(0, 1) for part in shares))

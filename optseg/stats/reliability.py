@@ -2,24 +2,31 @@
 
 import numpy as np
 
-SPLITS = 50
+N_SPLITS = 50
 
 
-def split_half(
+def split_half_reliability(
     item: np.ndarray, values: np.ndarray, unit: np.ndarray, rng: np.random.Generator
 ) -> float:
-    """The correlation between two random halves of the units (raters, or else trials), averaged
-    over splits and stepped up to the whole by Spearman and Brown's formula."""
-    found, n_units = [], unit.max() + 1
-    for _ in range(SPLITS):
-        key = 2 * item + (rng.permutation(n_units) % 2)[unit]
-        sums, counts = (
-            np.bincount(key, w, 2 * item.max() + 2).reshape(-1, 2) for w in (values, None)
-        )
-        both = (counts > 0).all(axis=1)
-        halves = sums[both] / counts[both]
-        if len(halves) > 3 and (np.ptp(halves, axis=0) > 0).all():
-            found.append(np.corrcoef(halves.T)[0, 1])
-    if not found:
+    """Return how well the items' means agree between random halves of the raters or trials.
+
+    `item` and `unit` give each value's item, and its rater (or else its trial), as numbers from 0.
+    The correlation is averaged over the splits, and stepped up to the whole by Spearman and Brown's
+    formula. A negative one gives 0. The result is NaN if no split allows a correlation.
+    """
+    n_units = unit.max() + 1
+    n_item_halves = 2 * item.max() + 2
+    correlations = []
+    for _ in range(N_SPLITS):
+        half = (rng.permutation(n_units) % 2)[unit]
+        item_half = 2 * item + half
+        sums = np.bincount(item_half, values, n_item_halves).reshape(-1, 2)
+        counts = np.bincount(item_half, minlength=n_item_halves).reshape(-1, 2)
+        is_in_both = (counts > 0).all(axis=1)
+        means = sums[is_in_both] / counts[is_in_both]
+        if len(means) > 3 and (np.ptp(means, axis=0) > 0).all():
+            correlations.append(np.corrcoef(means.T)[0, 1])
+    if not correlations:
         return np.nan
-    return float(2 * np.mean(found) / (1 + np.mean(found))) if np.mean(found) > 0 else 0.0
+    r = np.mean(correlations)
+    return float(2 * r / (1 + r)) if r > 0 else 0.0

@@ -6,7 +6,7 @@ import pytest
 from scipy.optimize import approx_fprime
 
 from optseg.stats import best_worst, ratings
-from optseg.stats.raters import Answers, _other_camp
+from optseg.stats.raters import Answers, _minority_camp
 
 
 def simulate(n_items, trials, sd, rng, size=4):
@@ -54,7 +54,7 @@ def test_intervals_cover_the_truth_without_rescaling(sd):
 def test_the_shortcut_for_many_items_gives_nearly_the_same(monkeypatch):
     _, ranked = simulate(600, 3000, 1, np.random.default_rng(0))
     exact = best_worst.fit(ranked, 600)
-    monkeypatch.setattr(best_worst, "MOST_EXACT", 0)
+    monkeypatch.setattr(best_worst, "MAX_ITEMS_FOR_FULL_COVARIANCE", 0)
     short = best_worst.fit(ranked, 600)
     assert np.abs(short.score - exact.score).max() < 0.03
     assert np.abs((short.high - short.low) / (exact.high - exact.low) - 1).max() < 0.03
@@ -85,7 +85,10 @@ def test_a_camp_is_found_among_thousands_without_a_table_of_all_pairs():
     answers = Answers.of(*np.indices(values.shape).reshape(2, -1), values.ravel())
     tracemalloc.start()
     try:
-        camp, peak = _other_camp(answers, np.ones(people, bool)), tracemalloc.get_traced_memory()[1]
+        camp, peak = (
+            _minority_camp(answers, np.ones(people, bool)),
+            tracemalloc.get_traced_memory()[1],
+        )
     finally:
         tracemalloc.stop()
     assert (camp == is_other).mean() > 0.99

@@ -236,8 +236,7 @@ def exclude_disagreeing(
     source: Source, reasons: Reasons, ratings: pd.Series, cells: pd.Series, limits: Limits
 ) -> None:
     """Leave out raters who agree with no one, by the rule of `score`."""
-    from optseg.analysis.scores.scales import scales_of
-    from optseg.analysis.scores.score import judged_raters  # which takes a second to import
+    from optseg.analysis.scores.agreement import rater_agreement_table
 
     trials = source.trials
     # Without each rater's own effects, or those who show none would be left out for that.
@@ -247,7 +246,7 @@ def exclude_disagreeing(
     showings = cells[reasons.live].groupby([kept["participant"], kept["item"]]).nunique()
     if showings.median() > 1:  # then an item may rightly get another rating in each condition
         kept["item"] = kept["item"] + " " + cells[reasons.live].astype(str)
-    raters = judged_raters(kept, list(scales_of(kept, []))).set_index("participant")
+    raters = rater_agreement_table(kept).set_index("participant")
     verdicts = raters["verdict"][raters["flagged"]]
     people = trials["participant"]
     if _fall_on_one_condition(raters["flagged"], cells[reasons.live], people):

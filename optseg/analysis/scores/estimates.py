@@ -6,94 +6,160 @@ import pandas as pd
 from optseg.analysis.responses.screening import UNKNOWN
 from optseg.analysis.responses.sources import Source
 from optseg.analysis.responses.trials import OPTIONS
-from optseg.analysis.scores.scales import Scale, scale_keys
+from optseg.analysis.scores.scales import Scale, attributes_and_item_types
 from optseg.core.errors import OptsegError
 from optseg.core.progress import progress_bar
 from optseg.core.spelling import option
 from optseg.experiment.rating.study import CARRIED_COLUMNS, RatingStudy
 from optseg.files.tables.table import NO_TEXT
 from optseg.stats import best_worst, ratings
-from optseg.stats.reliability import split_half
+from optseg.stats.ratings import Estimates
+from optseg.stats.reliability import split_half_reliability
 
-KEYS = ["item", "item_type", "attribute"]
+_KEY_COLUMNS = ["item", "item_type", "attribute"]
+# A row with one of these reasons, or with none, was a real trial.
+_REASONS_OF_REAL_TRIALS = f"|no response|{UNKNOWN}|rater .*|malformed.*|.*reaction time.*"
 
 
-def estimate(
+def estimate_scores(
     scales: list[Scale], method: str, ends: tuple[float, float], study: RatingStudy | None
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """The scores, and their reliability."""
-    tables, reliability, reversals = [], [], study.reversals if study else {}
+    """Return a table with each rated item's score, and one with each scale's reliability.
+
+    `ends` are the lowest and highest value of an answer. An attribute that the study reverses is
+    mirrored between them, and gets its new name.
+    """
+    reversed_names = study.reversals if study else {}
+    score_tables = []
+    reliabilities = []
     with progress_bar("Scoring") as progress:
-        for done, scale in enumerate(scales):
-            item, values, rater = scale.items.ravel(), scale.values.ravel(), scale.raters
-            trial = np.arange(len(item)) // scale.items.shape[1]
-            found = _fitted(scale, method, ends)
-            if scale.attribute in reversals:
-                found = ratings.Estimates(*(sum(ends) - found[part] for part in (0, 2, 1)))
-            attribute = reversals.get(scale.attribute, scale.attribute)
-            table = pd.DataFrame({"item": scale.names, "item_type": scale.item_type})
-            table = table.assign(attribute=attribute, **found._asdict(), n=np.bincount(item))
-            tables.append(table.assign(sd=pd.Series(values).groupby(item).std().to_numpy()))
-            unit = rater[trial] if rater is not None and rater.any() else trial
-            agreed = split_half(item, values, unit, np.random.default_rng(0))
-            reliability.append((attribute, scale.item_type, len(table), len(scale.items), agreed))
-            progress(done / len(scales))
-    columns = ["attribute", "item_type", "items", "trials", "split_half"]
-    return pd.concat(tables, ignore_index=True).round(6), pd.DataFrame(
-        reliability, columns=columns
-    ).round(3)
+        for n_done, scale in enumerate(scales):
+            estimates = _fit_scale(scale, method, ends)
+            if scale.attribute in reversed_names:
+                estimates = _mirror(estimates, ends)
+            attribute = reversed_names.get(scale.attribute, scale.attribute)
+            score_tables.append(_score_table(scale, attribute, estimates))
+            reliabilities.append(
+                {
+                    "attribute": attribute,
+                    "item_type": scale.item_type,
+                    "items": len(scale.item_names),
+                    "trials": len(scale.items),
+                    "split_half": _reliability(scale),
+                }
+            )
+            progress(n_done / len(scales))
+    scores = pd.concat(score_tables, ignore_index=True)
+    return scores.round(6), pd.DataFrame(reliabilities).round(3)
 
 
-def _fitted(scale: Scale, method: str, ends: tuple[float, float]) -> ratings.Estimates:
-    item, values, rater = scale.items.ravel(), scale.values.ravel(), scale.raters
+def _fit_scale(scale: Scale, method: str, ends: tuple[float, float]) -> Estimates:
+    """Return the scores of a scale's items, by a model or else as the plain means of its values."""
+    item = scale.items.ravel()
+    values = scale.values.ravel()
+    rater = scale.rater_numbers
     if method != "model":
         unit = np.arange(len(scale.items)) if rater is None else rater
-        return ratings.means(item, np.repeat(unit, scale.items.shape[1]), values, ends)
+        return ratings.plain_means(item, np.repeat(unit, scale.n_shown), values, ends)
     if "rating" not in scale.trials:
         ranked = np.take_along_axis(scale.items, np.argsort(-scale.values, axis=1), axis=1)
-        return best_worst.fit(ranked, len(scale.names), rater)
-    if rater is not None and rater.max() >= ratings.MOST_RATERS:
+        return best_worst.fit(ranked, len(scale.item_names), rater)
+    if rater is not None and rater.max() >= ratings.MAX_RATERS:
         raise OptsegError(
-            f"The model takes {ratings.MOST_RATERS:,} raters. Use {option('method', 'means')}."
+            f"The model takes {ratings.MAX_RATERS:,} raters at most. Use "
+            f"{option('method', 'means')}."
         )
     return ratings.modelled(item, rater, values, ends)
 
 
-def with_every_item(
-    table: pd.DataFrame, source: Source, study: RatingStudy | None, reasons: pd.Series
+def _mirror(estimates: Estimates, ends: tuple[float, float]) -> Estimates:
+    """Return the estimates as they would be on a scale whose two ends have changed places."""
+    total = sum(ends)
+    return Estimates(total - estimates.score, total - estimates.high, total - estimates.low)
+
+
+def _score_table(scale: Scale, attribute: str, estimates: Estimates) -> pd.DataFrame:
+    """Return a row for each of a scale's items: its estimates, and the n and SD of its values."""
+    item = scale.items.ravel()
+    table = pd.DataFrame({"item": scale.item_names, "item_type": scale.item_type})
+    return table.assign(
+        attribute=attribute,
+        **estimates._asdict(),
+        n=np.bincount(item),
+        sd=pd.Series(scale.values.ravel()).groupby(item).std().to_numpy(),
+    )
+
+
+def _reliability(scale: Scale) -> float:
+    """Return a scale's split-half reliability over raters, if it has several, or over trials."""
+    item = scale.items.ravel()
+    trial = np.arange(len(item)) // scale.n_shown
+    rater = scale.rater_numbers
+    unit = rater[trial] if rater is not None and rater.any() else trial
+    return split_half_reliability(item, scale.values.ravel(), unit, np.random.default_rng(0))
+
+
+def add_unrated_items_and_item_columns(
+    scores: pd.DataFrame, source: Source, study: RatingStudy | None, reasons: pd.Series
 ) -> pd.DataFrame:
-    """Adds the items that nobody rated, and the columns that go with each item."""
-    every = _of_study(study) if study else _of_trials(source, reasons)
+    """Return the scores with rows for the items that nobody rated, and the items' own columns.
+
+    Those columns, such as lexicality, are added only if each item has one value in them. `reasons`
+    says why each row of the source was left out, or is "" for it.
+    """
+    all_items = _items_of_study(study) if study else _items_of_trials(source, reasons)
     # A best-worst item's type may have been divided, so its attribute is enough to know it by.
     keys = ["item", "attribute"]
-    unrated = every[
-        ~pd.MultiIndex.from_frame(every[keys]).isin(pd.MultiIndex.from_frame(table[keys]))
-    ]
+    rated = pd.MultiIndex.from_frame(scores[keys])
+    unrated = all_items[~pd.MultiIndex.from_frame(all_items[keys]).isin(rated)]
     if len(unrated):
-        table = pd.concat([table, unrated[KEYS].drop_duplicates().assign(n=0)], ignore_index=True)
-    for name in every.columns.difference(KEYS):
-        known = every[["item", name]][every[name] != ""].drop_duplicates()
-        if len(known) and known["item"].is_unique:
-            table[name] = table["item"].map(known.set_index("item")[name])
-    return table
+        empty_rows = unrated[_KEY_COLUMNS].drop_duplicates().assign(n=0)
+        scores = pd.concat([scores, empty_rows], ignore_index=True)
+    for column in all_items.columns.difference(_KEY_COLUMNS):
+        filled = all_items[["item", column]][all_items[column] != ""].drop_duplicates()
+        if len(filled) and filled["item"].is_unique:
+            scores[column] = scores["item"].map(filled.set_index("item")[column])
+    return scores
 
 
-def _of_study(study: RatingStudy) -> pd.DataFrame:
-    names = [study.reversals.get(own.name, own.name) for own in study.settings.attributes]
-    rows = [
-        (item, kind, name) for name in names for kind, own in study.items.items() for item in own
+def _items_of_study(study: RatingStudy) -> pd.DataFrame:
+    """Return a row for each item and attribute of a study, with the columns that it carries."""
+    attributes = [
+        study.reversals.get(attribute.name, attribute.name)
+        for attribute in study.settings.attributes
     ]
-    every = pd.DataFrame(rows, columns=KEYS)
-    return every.assign(**{name: every["item"].map(own) for name, own in study.carried.items()})
+    rows = [
+        (item, item_type, attribute)
+        for attribute in attributes
+        for item_type, items in study.items.items()
+        for item in items
+    ]
+    table = pd.DataFrame(rows, columns=_KEY_COLUMNS)
+    carried = {column: table["item"].map(values) for column, values in study.carried.items()}
+    return table.assign(**carried)
 
 
-def _of_trials(source: Source, reasons: pd.Series) -> pd.DataFrame:
-    """Those of real trials, whether or not their answers counted."""
-    rows = reasons.str.fullmatch(f"|no response|{UNKNOWN}|rater .*|malformed.*|.*reaction time.*")
-    trials, spare = source.trials[rows], source.spare_columns([])
-    about = pd.DataFrame(dict(zip(["attribute", "item_type"], scale_keys(trials), strict=True)))
-    for name in (name for name in spare if name.lower() in CARRIED_COLUMNS):
-        about[name.lower()] = source.column(name)[rows]
-    roles = [role for role in ("item", *OPTIONS) if role in trials]
-    every = pd.concat(about.assign(item=trials[role]) for role in roles)
-    return every[~every["item"].isin(NO_TEXT)].drop_duplicates()
+def _items_of_trials(source: Source, reasons: pd.Series) -> pd.DataFrame:
+    """Return a row for each item and attribute of the real trials, even if no answer counted."""
+    is_trial = reasons.str.fullmatch(_REASONS_OF_REAL_TRIALS)
+    trials = source.trials[is_trial]
+    attributes, item_types = attributes_and_item_types(trials)
+    details = pd.DataFrame({"attribute": attributes, "item_type": item_types})
+    for column in source.spare_columns([]):
+        if column.lower() in CARRIED_COLUMNS:
+            details[column.lower()] = source.column(column)[is_trial]
+    item_roles = [role for role in ("item", *OPTIONS) if role in trials]
+    table = pd.concat(details.assign(item=trials[role]) for role in item_roles)
+    return table[~table["item"].isin(NO_TEXT)].drop_duplicates()
+
+
+def add_unknown_shares(scores: pd.DataFrame, source: Source, reasons: pd.Series) -> pd.DataFrame:
+    """Add the column "unknown": the share of an item's trials on which it was not known.
+
+    The scores stay as they are if raters had no way to say that they did not know an item.
+    """
+    if "unknown" not in source.trials:
+        return scores
+    reasons_of_answered = reasons[reasons.isin(["", UNKNOWN])]
+    shares = (reasons_of_answered == UNKNOWN).groupby(source.trials["item"]).mean()
+    return scores.assign(unknown=scores["item"].map(shares).round(4))

@@ -15,83 +15,91 @@ from optseg.analysis.responses.screening import (
 )
 from optseg.analysis.responses.sections import check_sections
 from optseg.analysis.responses.sources import Source
-from optseg.analysis.responses.trials import OPTIONS
+from optseg.analysis.scores.scales import shown_items
 from optseg.analysis.scores.spec import ScoreSpec
 from optseg.core.errors import OptsegError
 from optseg.experiment.settings import Scoring
 from optseg.experiment.study import Study
 
-_NO_OPTION = "a choice is not among the options"
+_NOT_AN_OPTION = "a choice is not among the options"
+_REPEATED_ITEM = "an item is repeated"
+_SAME_CHOICES = "best and worst are the same"
+_COUNTABLE_FAULTS = (_REPEATED_ITEM, _SAME_CHOICES)  # With any other, a trial cannot be counted.
 
 
-def rules_of(spec: ScoreSpec, study: Study | None) -> Scoring:
-    """The study's own [scoring], and what the user says instead."""
-    given = {"min_rt": spec.min_rt, "max_rt_sd": spec.max_rt_sd}
-    given |= {"count_unfinished": False} if spec.complete_only else {}
+def scoring_rules(spec: ScoreSpec, study: Study | None) -> Scoring:
+    """Return the study's [scoring] settings, or the defaults, overridden by the user's options."""
+    overrides: dict[str, float | bool] = {}
+    if spec.min_rt is not None:
+        overrides["min_rt"] = spec.min_rt
+    if spec.max_rt_sd is not None:
+        overrides["max_rt_sd"] = spec.max_rt_sd
+    if spec.complete_only:
+        overrides["count_unfinished"] = False
     rules = study.settings.scoring if study else Scoring()
-    return rules.model_copy(update={k: v for k, v in given.items() if v is not None})
+    return rules.model_copy(update=overrides)
 
 
-def shown_items(trials: pd.DataFrame) -> np.ndarray:
-    """Trials x items. Some files list only the unchosen items as options."""
-    options = trials[[name for name in OPTIONS if name in trials]].to_numpy(object)
-    chosen = trials[["best", "worst"]].to_numpy(object)
-    is_listed = (options == chosen[:, :1]).any(axis=1)[chosen[:, 0] != ""]
-    unchosen_only = options.shape[1] < 4 and len(is_listed) and is_listed.mean() < 0.5
-    return np.hstack([chosen, options]) if unchosen_only else options
+def exclusion_reasons(source: Source, spec: ScoreSpec, points: Points) -> pd.Series:
+    """Return the first reason to leave out each row of the source, or "" if the row counts.
 
-
-def _malformed(trials: pd.DataFrame) -> dict[str, pd.Series]:
+    Ratings must have their numbers in the column "value".
+    """
+    trials = source.trials
+    rules = scoring_rules(spec, source.study)
+    reasons = screened(source, rules, spec.where, spec.leave_out, "rater")
+    exclude_absent(source, reasons, spec.max_focus_lost, "rater")
     if "rating" in trials:
-        unread = np.isinf(trials["value"])
-        return {"the item is missing": trials["item"] == "", "the rating is not a number": unread}
+        is_blank = trials["value"].isna()
+        reasons.exclude(is_blank & (trials["item"] == ""), NO_TRIAL)
+    else:
+        is_blank = (trials[["best", "worst"]] == "").all(axis=1)
+    reasons.exclude(source.marked(lambda export: export.no_response), "no response")
+    reasons.exclude(is_blank, "no response")
+    _check_answers(source, reasons.live, spec.where, points)
+    for fault, has_fault in _malformed_trials(trials).items():
+        if not (spec.keep_malformed and fault in _COUNTABLE_FAULTS):
+            reasons.exclude(has_fault, f"malformed: {fault}")
+    apply_time_rules(source, rules, reasons, spec.min_rt is not None)
+    return reasons.texts
+
+
+def _malformed_trials(trials: pd.DataFrame) -> dict[str, pd.Series]:
+    """Return each fault that a trial can have, in words, with whether each trial has it."""
+    if "rating" in trials:
+        return {
+            "the item is missing": trials["item"] == "",
+            "the rating is not a number": np.isinf(trials["value"]),
+        }
     items = shown_items(trials)
-    ordered = np.sort(items, axis=1)
-    among = [(items == trials[[role]].to_numpy()).any(axis=1) for role in ("best", "worst")]
-    lacks = (items == "").any(axis=1) | (trials["best"] == "") | (trials["worst"] == "")
+    is_incomplete = (items == "").any(axis=1) | (trials["best"] == "") | (trials["worst"] == "")
+    is_best_shown = (items == trials[["best"]].to_numpy()).any(axis=1)
+    is_worst_shown = (items == trials[["worst"]].to_numpy()).any(axis=1)
+    sorted_items = np.sort(items, axis=1)
+    has_repeat = (sorted_items[:, 1:] == sorted_items[:, :-1]).any(axis=1)
     return {
-        "an item or a choice is missing": lacks,
-        _NO_OPTION: pd.Series(~(among[0] & among[1]), trials.index),
-        "an item is repeated": pd.Series(
-            (ordered[:, 1:] == ordered[:, :-1]).any(axis=1), trials.index
-        ),
-        "best and worst are the same": trials["best"] == trials["worst"],
+        "an item or a choice is missing": is_incomplete,
+        _NOT_AN_OPTION: pd.Series(~(is_best_shown & is_worst_shown), trials.index),
+        _REPEATED_ITEM: pd.Series(has_repeat, trials.index),
+        _SAME_CHOICES: trials["best"] == trials["worst"],
     }
 
 
 def _check_answers(source: Source, rows: pd.Series, where: list[str], points: Points) -> None:
-    """Stop if the rows that are left are not all answers, or many cannot be read."""
+    """Refuse the source if the marked `rows` are not all answers, or if many cannot be read."""
     trials = source.trials
-    rows = rows & (trials["item" if "rating" in trials else "option1"] != "")
+    item_role = "item" if "rating" in trials else "option1"
+    rows = rows & (trials[item_role] != "")
     check_sections(source, rows, role_or_blank(trials, "attribute"), filtered_columns(where))
     source.notes += check_events(source, rows, filtered_columns(where))
     if "rating" in trials:
-        return check_ratings(trials[rows], trials["value"][rows], points)
-    strange = rows & _malformed(trials)[_NO_OPTION] & (trials[["best", "worst"]] != "").all(axis=1)
-    if are_many(int(strange.sum()), int(rows.sum())):
-        both = trials[strange].assign(choices=trials["best"] + " / " + trials["worst"])
+        check_ratings(trials[rows], trials["value"][rows], points)
+        return
+    has_both_choices = (trials[["best", "worst"]] != "").all(axis=1)
+    is_unlisted = rows & _malformed_trials(trials)[_NOT_AN_OPTION] & has_both_choices
+    if are_many(int(is_unlisted.sum()), int(rows.sum())):
+        unlisted = trials[is_unlisted].assign(choices=trials["best"] + " / " + trials["worst"])
         raise OptsegError(
-            f"In {strange.sum():,} of the {rows.sum():,} trials, best or worst is none of the "
-            f"options: {shown(both, 'choices')}. Those columns must hold the items' own text."
+            f"In {is_unlisted.sum():,} of the {rows.sum():,} trials, best or worst is none of the "
+            f"options: {shown(unlisted, 'choices')}. Those columns must hold the items' own text."
         )
-
-
-def reasons_for(source: Source, spec: ScoreSpec, points: Points) -> pd.Series:
-    """The first reason that applies to each row, or an empty text. Ratings have a `value`."""
-    trials, rules = source.trials, rules_of(spec, source.study)
-    reasons = screened(source, rules, spec.where, spec.leave_out, "rater")
-    exclude_absent(source, reasons, spec.max_focus_lost, "rater")
-    exclude = reasons.exclude
-    if "rating" in trials:
-        exclude(trials["value"].isna() & (trials["item"] == ""), NO_TRIAL)
-    exclude(source.marked(lambda export: export.no_response), "no response")
-    if "rating" in trials:
-        exclude(trials["value"].isna(), "no response")
-    else:
-        exclude((trials[["best", "worst"]] == "").all(axis=1), "no response")
-    _check_answers(source, reasons.live, spec.where, points)
-    for number, (fault, rows) in enumerate(_malformed(trials).items()):
-        if number < 2 or not spec.keep_malformed:  # the first two cannot even be counted
-            exclude(rows, f"malformed: {fault}")
-    apply_time_rules(source, rules, reasons, spec.min_rt is not None)
-    return reasons.texts

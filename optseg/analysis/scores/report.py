@@ -1,86 +1,124 @@
-"""report.html for scores."""
+"""report.html for scores, with the paragraph for a paper."""
+
+import math
+from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
 from optseg import __version__
-from optseg.analysis.scores.result import Scores
-from optseg.core.errors import counted, listing
+from optseg.core.errors import listing
 from optseg.files.report.page import render
 from optseg.files.report.plots import COLOURS, drawing, image, shortened
+from optseg.files.report.prose import render_text
 
-MOST_SCALES, MOST_DRAWN, ENDS, MOST_RATERS = 24, 300, 8, 15
-_APART = " Scores of different item types cannot be compared."
-_METHODS = {
-    "best-worst": "Scores are from a rank-ordered logit with a normal prior whose scale was "
-    "estimated, fitted for each attribute and item type. They are centred, in log-odds. Their 95% "
-    "intervals are from the Laplace approximation, allowing for raters who saw an item more than "
-    f"once.{_APART}",
-    "counts": "A score is (times best - times worst) / appearances, with a 95% t interval."
-    + _APART,
-    "rating": "A score is the item's mean rating. Where the raters are known, it allows for each "
-    "one's bias, in a mixed model with random raters (REML). Its 95% interval follows the item's "
-    "own spread, and stays on the scale.",
-    "means": "A score is the item's plain mean rating, with a 95% t interval cut off at the ends "
-    "of the scale.",
-}
+MAX_SHOWN_SCALES = 24
+MAX_DRAWN_ITEMS = 300  # of one scale
+N_EXTREME_ITEMS = 8  # that are listed at each end of a scale
+MAX_UNFLAGGED_RATERS = 15  # that are listed
+_TEMPLATE_FOLDER = "analysis/scores/paper_text"
 
 
-def _method(scores: Scores) -> str:
-    usual = _METHODS["rating" if scores.is_rated else "best-worst"]
-    return _METHODS.get(scores.reader.spec.method, usual)
+@dataclass(frozen=True)
+class ReportContents:
+    """What the page shows. The tables are those of `Scores`, which describes them."""
+
+    table: pd.DataFrame
+    reliability: pd.DataFrame
+    raters: pd.DataFrame | None
+    usage: pd.Series | None
+    exclusion_counts: pd.Series  # by reason
+    n_raters: int  # whose answers count
+    mode: str
+    method: str  # model, counts or means
+    is_rated: bool
+    keeps_flagged: bool
+    notes: list[str]
+    warnings: list[str]
 
 
-def paragraph(scores: Scores) -> str:
-    table, halves = scores.table.dropna(subset="score"), scores.reliability["split_half"].dropna()
-    answers = "rating" if scores.is_rated else "best-worst trial"
-    who = "" if scores.raters is None else f" from {counted(scores.n_raters, 'rater')}"
-    left_out = scores.exclusions["reason"].value_counts()
-    reasons = listing((f"{reason}: {count:,}" for reason, count in left_out.items()), 20)
-    ends = dict.fromkeys(f"{own:.2f}" for own in halves.agg(["min", "max"]))
-    said = [
-        f"With optseg {__version__}, we scored {counted(table['item'].nunique(), 'item')} on "
-        f"{listing(table['attribute'].unique(), 30)}, using "
-        f"{counted(scores.reliability['trials'].sum(), answers)}{who}.",
-        f"We left out {counted(left_out.sum(), 'response')} ({reasons})." * bool(reasons),
-        f"The median number of responses to an item was {table['n'].median():g}.",
-        _method(scores),
-        f"Split-half reliability, with the Spearman-Brown correction, was {' to '.join(ends)}."
-        * bool(len(halves)),
-    ]
-    return " ".join(filter(None, said))
+@dataclass(frozen=True)
+class ScoringFacts:
+    """What the paragraph for a paper says."""
+
+    method: str
+    is_rated: bool
+    n_items: int
+    attributes: str  # as a listing, which names 30 at most
+    n_trials: int
+    n_raters: int | None  # None if the responses do not name them
+    n_excluded: int
+    exclusions: str  # the reasons and their counts as a listing, which names 20 at most
+    median_n_responses: float  # to an item
+    reliabilities: list[float]  # of the scales that have one
+    version: str = __version__
 
 
-def report_page(scores: Scores) -> str:
-    groups = list(
-        scores.table.dropna(subset="score").groupby(["attribute", "item_type"], sort=False)
-    )
+@dataclass(frozen=True)
+class _RankedScale:
+    """One scale's rows of the table of scores, from the lowest score up."""
+
+    title: str
+    rows: pd.DataFrame
+
+
+def report_page(contents: ReportContents) -> str:
+    """Return the HTML of the report on a set of scores."""
+    scored = contents.table.dropna(subset="score")
+    groups = list(scored.groupby(["attribute", "item_type"], sort=False))
     scales = [
-        (f"{a}: {kind}", rows.sort_values("score")) for (a, kind), rows in groups[:MOST_SCALES]
+        _RankedScale(f"{attribute}: {item_type}", rows.sort_values("score"))
+        for (attribute, item_type), rows in groups[:MAX_SHOWN_SCALES]
     ]
-    columns = min(3, len(scales))
-    rows_of_panels = -(-len(scales) // columns)
-    with drawing(max(6, 3.2 * columns), 2.2 * rows_of_panels) as figure:
-        for place, (title, rows) in enumerate(scales, 1):
-            axes = figure.add_subplot(rows_of_panels, columns, place)
-            ranks = np.arange(0, len(rows), 1 + len(rows) // MOST_DRAWN)
-            some = rows.iloc[ranks]
-            axes.vlines(ranks + 1, some["low"], some["high"], color=COLOURS[5], lw=0.8)
-            axes.plot(ranks + 1, some["score"], ".", color=COLOURS[0], ms=2.5)
-            axes.set(title=shortened(title), xlabel="items, ranked", ylabel="score")
-        ranked = image(figure)
+    listed_raters = contents.raters
+    if listed_raters is not None:
+        listed_raters = listed_raters.head(MAX_UNFLAGGED_RATERS + listed_raters["flagged"].sum())
+    facts = _scoring_facts(contents)
+    (method,) = render_text(f"{_TEMPLATE_FOLDER}/method.txt.j2", facts=facts)
+    (paragraph,) = render_text(f"{_TEMPLATE_FOLDER}/scoring.txt.j2", facts=facts)
     return render(
         "analysis/scores/report.html",
-        scores=scores,
-        keeps_flagged=scores.reader.spec.keep_flagged,
-        warnings=scores.warnings,
-        notes=scores.notes,
-        method=_method(scores),
-        paragraph=paragraph(scores),
-        ranked=ranked,
-        more=len(groups) - len(scales),
-        ends=[(title, rows[::-1][:ENDS], rows[:ENDS]) for title, rows in scales],
-        excluded=scores.exclusions["reason"].value_counts(),
-        raters=None
-        if scores.raters is None
-        else scores.raters.head(MOST_RATERS + scores.raters["flagged"].sum()),
+        scores=contents,
+        warnings=contents.warnings,
+        notes=contents.notes,
+        method=method,
+        paragraph=paragraph,
+        ranking_figure=_draw_rankings(scales),
+        scales=scales,
+        n_extreme_items=N_EXTREME_ITEMS,
+        n_unshown_scales=len(groups) - len(scales),
+        raters=listed_raters,
     )
+
+
+def _scoring_facts(contents: ReportContents) -> ScoringFacts:
+    """Collect what the paragraph for a paper says about the scores."""
+    scored = contents.table.dropna(subset="score")
+    exclusions = [f"{reason}: {count:,}" for reason, count in contents.exclusion_counts.items()]
+    return ScoringFacts(
+        method=contents.method,
+        is_rated=contents.is_rated,
+        n_items=scored["item"].nunique(),
+        attributes=listing(scored["attribute"].unique(), 30),
+        n_trials=contents.reliability["trials"].sum(),
+        n_raters=None if contents.raters is None else contents.n_raters,
+        n_excluded=contents.exclusion_counts.sum(),
+        exclusions=listing(exclusions, 20),
+        median_n_responses=scored["n"].median(),
+        reliabilities=contents.reliability["split_half"].dropna().tolist(),
+    )
+
+
+def _draw_rankings(scales: list[_RankedScale]) -> str:
+    """Draw a panel of ranked scores and their intervals for each scale, as an image for a page."""
+    n_columns = min(3, len(scales))
+    n_rows = math.ceil(len(scales) / n_columns)
+    with drawing(max(6, 3.2 * n_columns), 2.2 * n_rows) as figure:
+        for place, scale in enumerate(scales, 1):
+            axes = figure.add_subplot(n_rows, n_columns, place)
+            ranks = np.arange(0, len(scale.rows), 1 + len(scale.rows) // MAX_DRAWN_ITEMS)
+            drawn = scale.rows.iloc[ranks]
+            axes.vlines(ranks + 1, drawn["low"], drawn["high"], color=COLOURS[5], lw=0.8)
+            axes.plot(ranks + 1, drawn["score"], ".", color=COLOURS[0], ms=2.5)
+            axes.set(title=shortened(scale.title), xlabel="items, ranked", ylabel="score")
+        return image(figure)

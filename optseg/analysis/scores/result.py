@@ -9,22 +9,24 @@ import pandas as pd
 
 from optseg.analysis.responses.read import one_hash
 from optseg.analysis.responses.trials import MADE_UP, made_up_warnings
+from optseg.analysis.scores.report import ReportContents, report_page
 from optseg.core.errors import counted, listing
 from optseg.core.spelling import option
 from optseg.experiment.rating.study import CARRIED_COLUMNS
 from optseg.files.codebook import Column, Meanings
 from optseg.files.result import Result
 from optseg.files.tables import write_table
-from optseg.stats import raters as verdicts
+from optseg.stats.raters import REVERSED
 
-LOW_RELIABILITY = 0.7
-_GIVEN, _SCORE = "the responses", "that of the score"
+LOW_RELIABILITY = 0.7  # A lower one gives a warning.
+_RESPONSES = "the responses"  # as the source of a column
+_SCORE_UNIT = "that of the score"
 _MEANINGS: Meanings = {
-    "item": ("The item", "text", _GIVEN),
-    "item_type": ("The kind of item. Each kind is scored by itself", "text", _GIVEN),
-    "attribute": ("What the item was rated on", "text", _GIVEN),
-    "low": ("The lower end of the score's 95% interval", _SCORE),
-    "high": ("The upper end of the score's 95% interval", _SCORE),
+    "item": ("The item", "text", _RESPONSES),
+    "item_type": ("The kind of item. Each kind is scored by itself", "text", _RESPONSES),
+    "attribute": ("What the item was rated on", "text", _RESPONSES),
+    "low": ("The lower end of the score's 95% interval", _SCORE_UNIT),
+    "high": ("The upper end of the score's 95% interval", _SCORE_UNIT),
     "n": ("How often the item appeared", "count"),
     "sd": ("The SD of its ratings. In best-worst, of +1, 0 and -1", "that of the answers"),
     "unknown": ("The share of its trials on which the rater did not know the item", "0 to 1"),
@@ -32,9 +34,9 @@ _MEANINGS: Meanings = {
     "items": ("The number of items", "count"),
     "trials": ("The number of trials", "count"),
     "split_half": ("Split-half reliability, with the Spearman-Brown correction", "r"),
-    "file": ("The file that holds the row", "text", _GIVEN),
+    "file": ("The file that holds the row", "text", _RESPONSES),
     "row": ("The row's place in that file", "number"),
-    "participant": ("The rater", "text", _GIVEN),
+    "participant": ("The rater", "text", _RESPONSES),
     "reason": "Why the row did not count",
     "agreement": ("The correlation of their answers with the other raters' mean", "r"),
     "flagged": ("Whether they are marked to be left out", "true or false"),
@@ -96,70 +98,53 @@ class Scores(Result):
 
     @cached_property
     def wide(self) -> pd.DataFrame:
+        """The scores with a row for each item, and a column for each attribute."""
         keys = ["item_type", "item"]
-        about = ["item", "item_type", *(name for name in CARRIED_COLUMNS if name in self.table)]
+        item_columns = self._item_columns()
         scores = self.table.pivot(index=keys, columns="attribute", values="score")
-        scores = scores.rename(columns=lambda name: name + "_score" * (name in about))
-        # Joined afterwards, since these may have blanks.
-        items = self.table[about].drop_duplicates(keys).sort_values(keys, ignore_index=True)
+        scores = scores.rename(columns={name: f"{name}_score" for name in item_columns})
+        # The items' columns are joined after the pivot, since they may have blanks.
+        items = self.table[item_columns].drop_duplicates(keys).sort_values(keys, ignore_index=True)
         return items.join(scores, on=keys).rename_axis(columns=None)
 
+    def _item_columns(self) -> list[str]:
+        """Return the names of the table's columns that describe an item, such as its type."""
+        return [name for name in ("item", "item_type", *CARRIED_COLUMNS) if name in self.table]
+
     def as_table(self) -> pd.DataFrame:
+        """Return the wide table, which is what a later step takes."""
         return self.wide
 
     @cached_property
     def warnings(self) -> list[str]:
-        found = made_up_warnings(self.mode)
-        low = self.reliability[~(self.reliability["split_half"] >= LOW_RELIABILITY)]
-        if len(low):
-            names = listing((f"{row.attribute} ({row.item_type})" for row in low.itertuples()), 12)
-            found.append(
-                f"Split-half reliability is below {LOW_RELIABILITY}, or unknown, for {names}."
+        """Warnings of made-up data, low reliability, unrated items and raters who disagree."""
+        warnings = made_up_warnings(self.mode)
+        unreliable = self.reliability[~(self.reliability["split_half"] >= LOW_RELIABILITY)]
+        if len(unreliable):
+            scales = [f"{row.attribute} ({row.item_type})" for row in unreliable.itertuples()]
+            warnings.append(
+                f"Split-half reliability is below {LOW_RELIABILITY}, or unknown, for "
+                f"{listing(scales, 12)}."
             )
-        if len(unrated := self.table["item"][self.table["n"] == 0].unique()):
-            found.append(
+        unrated = self.table["item"][self.table["n"] == 0].unique()
+        if len(unrated):
+            warnings.append(
                 f"Nobody rated {counted(len(unrated), 'item')} on one or more attributes, so those "
                 f"scores are empty: {listing(unrated)}."
             )
-        return found + ([] if self.raters is None else self._rater_warnings(self.raters))
-
-    def _rater_warnings(self, raters: pd.DataFrame) -> list[str]:
-        found = []
-        for (is_flagged, verdict), own in raters[raters["verdict"] != ""].groupby(
-            ["flagged", "verdict"]
-        ):
-            who, names = counted(len(own), "rater"), listing(own["participant"], 30)
-            if is_flagged:
-                what = (
-                    "seemed to reverse the scale"
-                    if verdict == verdicts.REVERSED
-                    else "agreed with no one"
-                )
-                fate = (
-                    "They still count."
-                    if self.reader.spec.keep_flagged
-                    else f"They are left out; {option('keep_flagged', True)} keeps them."
-                )
-                found.append(f"{who} {what}: {names}. {fate}")
-                continue
-            what = (
-                "may have reversed the scale" if verdict == verdicts.REVERSED else "think otherwise"
-            )
-            found.append(
-                f"A group of {who} agree with each other, but not with the rest, and {what}: "
-                f"{names}. They count. If you know that they misunderstood, add "
-                f"{option('leave_out')} with their ids."
-            )
-        return found
+        if self.raters is not None:
+            warnings += _rater_warnings(self.raters, self.reader.spec.keep_flagged)
+        return warnings
 
     @property
     def n_raters(self) -> int:
-        """Those whose answers count, or 0 if the responses do not name them."""
+        """The number of raters whose answers count, or 0 if the responses do not name them."""
         if self.raters is None:
             return 0
         return int((~self.raters["flagged"] | self.reader.spec.keep_flagged).sum())
 
     def summary(self) -> str:
+        """Return the text for the terminal: the counts of rows, the reliability and the usage."""
         counts = self.exclusions["reason"].value_counts()
         lines = [f"{count:>9,}  rows left out: {reason}" for reason, count in counts.items()]
         lines.append(f"{self.reliability['trials'].sum():>9,}  trials scored")
@@ -167,41 +152,82 @@ class Scores(Result):
             lines[-1] += f", from {counted(self.n_raters, 'rater')}"
         lines += ["", self.reliability.to_string(index=False, max_rows=40, na_rep="unknown"), ""]
         if self.usage is not None:
-            used = self.usage.to_frame("times used").T.rename_axis(columns="rating")
-            lines += [used.to_string(), ""]
+            usage = self.usage.to_frame("times used").T.rename_axis(columns="rating")
+            lines += [usage.to_string(), ""]
         return "\n".join(lines)
 
     def report(self) -> str:
-        from optseg.analysis.scores.report import report_page
-
-        return report_page(self)
+        """Return the HTML of report.html."""
+        contents = ReportContents(
+            table=self.table,
+            reliability=self.reliability,
+            raters=self.raters,
+            usage=self.usage,
+            exclusion_counts=self.exclusions["reason"].value_counts(),
+            n_raters=self.n_raters,
+            mode=self.mode,
+            method=self.reader.spec.method,
+            is_rated=self.is_rated,
+            keeps_flagged=self.reader.spec.keep_flagged,
+            notes=self.notes,
+            warnings=self.warnings,
+        )
+        return report_page(contents)
 
     def describe(self, file: str, column: str) -> Column | None:
-        about = {"item", "item_type", *CARRIED_COLUMNS} & set(self.table)
-        is_wide = file == self.tables["wide"] and column not in about
-        if not is_wide and column != "score":
-            return super().describe(file, column)
-        what = f'"{column}"' if is_wide else "the attribute"
-        if self.is_rated:
-            unit = "points of the rating scale"
+        """Return the codebook's entry for a column of a saved file, which may hold scores."""
+        if file == self.tables["wide"] and column not in self._item_columns():
+            meaning = f'The item\'s score on "{column}"'
+        elif column == "score":
+            meaning = "The item's score on the attribute"
         else:
-            is_counted = self.reader.spec.method == "counts"
-            unit = "(best - worst) / appearances" if is_counted else "centred log-odds"
-        made_up = f", from {self.mode} responses" * (self.mode in MADE_UP)
-        return Column(f"The item's score on {what}{made_up}", unit)
+            return super().describe(file, column)
+        if self.mode in MADE_UP:
+            meaning += f", from {self.mode} responses"
+        if self.is_rated:
+            return Column(meaning, "points of the rating scale")
+        if self.reader.spec.method == "counts":
+            return Column(meaning, "(best - worst) / appearances")
+        return Column(meaning, "centred log-odds")
 
     def write(self, folder: Path) -> None:
+        """Write the tables. Scores from pilot or simulated responses get a column that says so."""
         super().write(folder)
-        if self.mode in MADE_UP:  # so that the file cannot pass for a finding
+        if self.mode in MADE_UP:  # Such a file must not pass for a finding.
             write_table(self.table.assign(mode=self.mode), folder / self.tables["table"])
 
     def data(self) -> dict[str, str]:
+        """Return one hash of all the files of responses, for the recipe."""
         return {"responses": one_hash(self.reader.tables)}
 
     @classmethod
     def from_folder(cls, folder: Path, kind: str) -> Result:
+        """Load saved scores, and take their `mode` out of the table's column of that name."""
         result = super().from_folder(folder, kind)
         table = vars(result)["table"]
         mode = table.pop("mode").iloc[0] if table is not None and "mode" in table else ""
         vars(result).update(mode=mode, usage=None)
         return result
+
+
+def _rater_warnings(raters: pd.DataFrame, keeps_flagged: bool) -> list[str]:
+    """Return a warning for each set of raters who have the same verdict and the same flag."""
+    fate_of_flagged = f"They are left out; {option('keep_flagged', True)} keeps them."
+    if keeps_flagged:
+        fate_of_flagged = "They still count."
+    warnings = []
+    disagreeing = raters[raters["verdict"] != ""]
+    for (is_flagged, verdict), group in disagreeing.groupby(["flagged", "verdict"]):
+        how_many = counted(len(group), "rater")
+        names = listing(group["participant"], 30)
+        if is_flagged:
+            fault = "seemed to reverse the scale" if verdict == REVERSED else "agreed with no one"
+            warnings.append(f"{how_many} {fault}: {names}. {fate_of_flagged}")
+        else:
+            view = "may have reversed the scale" if verdict == REVERSED else "think otherwise"
+            warnings.append(
+                f"A group of {how_many} agree with each other, but not with the rest, and {view}: "
+                f"{names}. They count. If you know that they misunderstood, add "
+                f"{option('leave_out')} with their ids."
+            )
+    return warnings

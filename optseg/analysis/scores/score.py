@@ -1,8 +1,7 @@
-"""Score responses."""
+"""The step `score`, which turns ratings or best-worst choices into a score for each item."""
 
 from dataclasses import replace
 
-import numpy as np
 import pandas as pd
 
 from optseg.analysis.responses.answers import points_of, read_ratings
@@ -15,145 +14,156 @@ from optseg.analysis.responses.identity import (
 )
 from optseg.analysis.responses.programs.export import Request
 from optseg.analysis.responses.read import read_source
-from optseg.analysis.responses.screening import COPY, UNKNOWN, did_not_finish
+from optseg.analysis.responses.screening import COPY, did_not_finish
 from optseg.analysis.responses.single_answers import spread_single_answers
 from optseg.analysis.responses.sources import Source, named_columns
 from optseg.analysis.responses.trials import columns_of, trials_of
-from optseg.analysis.scores.estimates import estimate, with_every_item
-from optseg.analysis.scores.exclusions import reasons_for, rules_of
+from optseg.analysis.scores.agreement import rater_agreement_table
+from optseg.analysis.scores.estimates import (
+    add_unknown_shares,
+    add_unrated_items_and_item_columns,
+    estimate_scores,
+)
+from optseg.analysis.scores.exclusions import exclusion_reasons, scoring_rules
 from optseg.analysis.scores.result import Scores
-from optseg.analysis.scores.scales import Scale, scales_of
+from optseg.analysis.scores.scales import split_into_scales
 from optseg.analysis.scores.spec import ScoreSpec
 from optseg.analysis.scores.usage import scale_usage
 from optseg.core.errors import OptsegError, check_choice, listing
 from optseg.core.spelling import option
 from optseg.experiment.rating.study import RatingStudy
 from optseg.files.tables import Reader
-from optseg.stats.raters import Answers, judge
+
+_BEST_WORST_ENDS = (-1, 1)  # the values of being the worst and the best
 
 
-def _name_raters(source: Source, spec: ScoreSpec) -> None:
-    """Take a file without an id as one rater, and refuse an id that has two ages.
+def score_responses(spec: ScoreSpec) -> Scores:
+    """Read the responses that the spec names, leave out unusable ones, and score each item."""
+    points = points_of(spec.scale, spec.missing)
+    reader = Reader(spec, names_may_repeat=True)
+    source = _read_responses(spec, reader)
+    trials = source.trials
+    notes = source.notes
+    study = source.study if isinstance(source.study, RatingStudy) else None
+    is_rated = "rating" in trials
+    if is_rated:
+        if study and not points.ends:
+            points = replace(points, ends=study.task.scale)
+        is_wide = bool(spec.wide or source.tables[0].questions)
+        trials["value"] = read_ratings(trials, points, is_wide)
+    _check_options(spec, is_rated)
+    reasons = exclusion_reasons(source, spec, points)
+    kept = trials[reasons == ""]
+    _check_kept_trials(kept, reasons, study)
 
-    A plain table that has no column of ids at all may hold anyone's ratings.
+    raters = None
+    if "participant" in kept and (kept["participant"] != "").all():
+        raters = rater_agreement_table(kept)
+        if not spec.keep_flagged:
+            verdicts = raters[raters["flagged"]].set_index("participant")["verdict"]
+            reasons.update("rater " + kept["participant"].map(verdicts).dropna().astype(object))
+            kept = trials[reasons == ""]
+    elif is_rated and spec.method == "model":
+        notes.append("Not every trial names its participant, so the scores are plain means.")
+
+    ends: tuple[float, float] = _BEST_WORST_ENDS
+    if is_rated:
+        ends = points.ends or (kept["value"].min(), kept["value"].max())
+    table, reliability = estimate_scores(split_into_scales(kept, notes), spec.method, ends, study)
+    table = add_unrated_items_and_item_columns(table, source, study, reasons)
+    all_rows = trials.reindex(columns=["file", "row", "participant"]).assign(reason=reasons)
+    return Scores(
+        table=add_unknown_shares(table, source, reasons),
+        reliability=reliability,
+        raters=raters,
+        exclusions=all_rows[reasons != ""].reset_index(drop=True),
+        usage=scale_usage(kept["value"], ends) if is_rated else None,
+        mode=kept["mode"].iloc[0] if "mode" in kept else "",
+        is_rated=is_rated,
+        notes=notes + _notes_on_unfinished(trials, reasons, spec, study) + _reversal_notes(study),
+        reader=reader,
+    )
+
+
+def _read_responses(spec: ScoreSpec, reader: Reader) -> Source:
+    """Read the files of responses, and give each trial its rater where the files allow that."""
+    wide_ends = [end for column_range in spec.wide for end in column_range.split("..")]
+    source = read_source(
+        spec.responses,
+        reader,
+        Request(spec.columns, spec.where, wide=spec.wide),
+        named_columns(spec.columns) + (wide_ends or ["rating", "best", "item"]),
+        lambda export, notes: trials_of(export, spec.columns),
+    )
+    reader.files()
+    _identify_raters(source, spec)
+    return source
+
+
+def _identify_raters(source: Source, spec: ScoreSpec) -> None:
+    """Name the rater of a file without an id after that file, and refuse an id of two people.
+
+    One sign of two people is an id with two ages. A plain table that has no column of ids at all
+    may hold anyone's ratings, so it is left alone.
     """
     trials = source.trials
     if "design" in trials or len(source.tables) == 1:
         return
     if "participant" not in trials and not all(export.is_one_run for export in source.exports):
         return
-    found = columns_of(source.exports[0], spec.columns)
-    source.roles = {"participant": found["participant"]} if "participant" in found else {}
+    roles = columns_of(source.exports[0], spec.columns)
+    source.roles = {"participant": roles["participant"]} if "participant" in roles else {}
     if "participant" not in trials or (trials["participant"] == "").any():
         name_after_files(source)
     if "participant" not in spec.columns:
         spread_single_answers(source, [], [])
-        to_trust = option("columns", f"participant={id_column(source)}")
+        trust_option = option("columns", f"participant={id_column(source)}")
         rows = ~trials["participant"].isin(["", *spec.leave_out])
-        check_file_names(source, rows, to_trust)
-        check_people(source, rows, personal_columns(source, with_groups=False), [], to_trust)
+        check_file_names(source, rows, trust_option)
+        check_people(source, rows, personal_columns(source, with_groups=False), [], trust_option)
 
 
-def score_responses(spec: ScoreSpec) -> Scores:
-    points, reader = points_of(spec.scale, spec.missing), Reader(spec, names_may_repeat=True)
-    wide = [end for given in spec.wide for end in given.split("..")]
-    source = read_source(
-        spec.responses,
-        reader,
-        Request(spec.columns, spec.where, wide=spec.wide),
-        named_columns(spec.columns) + (wide or ["rating", "best", "item"]),
-        lambda export, notes: trials_of(export, spec.columns),
-    )
-    reader.files()
-    _name_raters(source, spec)
-    trials, notes, method = source.trials, source.notes, spec.method
-    study = source.study if isinstance(source.study, RatingStudy) else None
-    if is_rating := "rating" in trials:
-        points = replace(points, ends=points.ends or (study.task.scale if study else None))
-        trials["value"] = read_ratings(trials, points, bool(wide or source.tables[0].questions))
-    elif spec.scale or spec.missing:
+def _check_options(spec: ScoreSpec, is_rated: bool) -> None:
+    """Refuse options that do not fit the method, or the responses (ratings or best-worst)."""
+    if not is_rated and (spec.scale or spec.missing):
         raise OptsegError(
             f"{option('scale')} and {option('missing')} are for ratings, not for best-worst "
             "choices."
         )
-    methods = ("model", "means" if is_rating else "counts")
-    check_choice("method for these responses named", method, methods)
-    if spec.keep_malformed and method != "counts":
+    methods = ("model", "means" if is_rated else "counts")
+    check_choice("method for these responses named", spec.method, methods)
+    if spec.keep_malformed and spec.method != "counts":
         raise OptsegError(
             f"{option('keep_malformed')} needs {option('method', 'counts')}: no model fits such "
             "trials."
         )
-    reasons = reasons_for(source, spec, points)
-    if (kept := trials[reasons == ""]).empty:
+
+
+def _check_kept_trials(kept: pd.DataFrame, reasons: pd.Series, study: RatingStudy | None) -> None:
+    """Refuse to go on if no trial is kept, or if the study's design has changed since they ran."""
+    if kept.empty:
         causes = [f"{count:,} for {reason}" for reason, count in reasons.value_counts().items()]
         raise OptsegError(f"No trial is left to score. Excluded: {listing(causes)}.")
     if study and set(kept["design"]) != {study.fingerprint}:
         raise OptsegError("study.toml has changed since these responses were given. Undo that.")
 
-    raters = None
-    if "participant" in kept and (kept["participant"] != "").all():
-        raters = judged_raters(kept, list(scales_of(kept, [])))
-        if not spec.keep_flagged:
-            why = raters[raters["flagged"]].set_index("participant")["verdict"]
-            reasons.update("rater " + kept["participant"].map(why).dropna().astype(object))
-            kept = trials[reasons == ""]
-    elif is_rating and method == "model":
-        notes.append("Not every trial names its participant, so the scores are plain means.")
-    ends = points.ends or (kept["value"].min(), kept["value"].max()) if is_rating else (-1, 1)
-    table, reliability = estimate(list(scales_of(kept, notes)), method, ends, study)
-    listed = trials.reindex(columns=["file", "row", "participant"]).assign(reason=reasons)
-    return Scores(
-        table=_with_unknown(with_every_item(table, source, study, reasons), source, reasons),
-        reliability=reliability,
-        raters=raters,
-        exclusions=listed[reasons != ""].reset_index(drop=True),
-        usage=scale_usage(kept["value"], ends) if is_rating else None,
-        mode=kept["mode"].iloc[0] if "mode" in kept else "",
-        is_rated=is_rating,
-        notes=notes + _rule_notes(trials, reasons, spec, study),
-        reader=reader,
-    )
 
-
-def _with_unknown(table: pd.DataFrame, source: Source, reasons: pd.Series) -> pd.DataFrame:
-    """If raters could say so: the share of an item's trials on which they did not know it."""
-    if "unknown" not in source.trials:
-        return table
-    asked = reasons[reasons.isin(["", UNKNOWN])]
-    shares = (asked == UNKNOWN).groupby(source.trials["item"]).mean()
-    return table.assign(unknown=table["item"].map(shares).round(4))
-
-
-def judged_raters(kept: pd.DataFrame, scales: list[Scale]) -> pd.DataFrame:
-    """A row for each rater, over all the scales together."""
-    trials = kept["participant"].value_counts().sort_index()
-    starts = np.cumsum([0] + [len(scale.names) for scale in scales])
-    parts = [
-        (
-            np.repeat(trials.index.get_indexer(scale.trials["participant"]), scale.items.shape[1]),
-            start + scale.items.ravel(),
-            (scale.values.ravel() - scale.values.mean()) / (scale.values.std() or 1),
-        )
-        for scale, start in zip(scales, starts, strict=False)
-    ]
-    is_binary = "value" in kept and kept["value"].nunique() <= 2
-    judged = judge(Answers.of(*map(np.concatenate, zip(*parts, strict=True))), is_binary)
-    table = trials.rename_axis("participant").reset_index(name="trials").assign(**judged._asdict())
-    return table.sort_values("agreement", ignore_index=True, kind="stable")
-
-
-def _rule_notes(
+def _notes_on_unfinished(
     trials: pd.DataFrame, reasons: pd.Series, spec: ScoreSpec, study: RatingStudy | None
 ) -> list[str]:
-    reversals = study.reversals if study else {}
-    notes = [f'"{old}" is reversed, and reported as "{new}".' for old, new in reversals.items()]
-    unfinished = did_not_finish(trials, reasons != COPY)
-    if unfinished is None or "participant" not in trials:
-        return ["These files do not say who finished, so any unfinished raters count.", *notes]
+    """Return a note on whether the raters who did not finish count, or none if all finished."""
+    is_unfinished = did_not_finish(trials, reasons != COPY)
+    if is_unfinished is None or "participant" not in trials:
+        return ["These files do not say who finished, so any unfinished raters count."]
     verb = "do not count"
-    if rules_of(spec, study).count_unfinished:
-        verb, unfinished = "count", unfinished & (reasons == "")
-    count = trials["participant"][unfinished].nunique()
-    if count:
-        return [f"Unfinished raters {verb} ({count} of them).", *notes]
-    return notes
+    if scoring_rules(spec, study).count_unfinished:
+        verb = "count"
+        is_unfinished = is_unfinished & (reasons == "")
+    n_unfinished = trials["participant"][is_unfinished].nunique()
+    return [f"Unfinished raters {verb} ({n_unfinished} of them)."] if n_unfinished else []
+
+
+def _reversal_notes(study: RatingStudy | None) -> list[str]:
+    """Return a note for each attribute whose scale the study reverses."""
+    reversals = study.reversals if study else {}
+    return [f'"{old}" is reversed, and reported as "{new}".' for old, new in reversals.items()]
