@@ -100,9 +100,9 @@ def modelled(
     else:
         effects = _fit_rater_effects(item, rater, deviations)
     score = np.bincount(item, values - effects.bias) / n_values
-    squares = np.bincount(item, (values - effects.bias - score[item]) ** 2)
+    squares: np.ndarray = np.bincount(item, (values - effects.bias - score[item]) ** 2)
     # Fitting the biases takes a little of the noise with it, which REML's estimate allows for.
-    squares = squares * (effects.noise_variance * df / max(squares.sum(), 1e-12))
+    squares *= effects.noise_variance * df / max(squares.sum(), 1e-12)
     # Allowing for bias moves a mean at most nine tenths of the way to an end of the scale.
     lowest, highest = (end + (plain_mean - end) / 10 for end in ends)
     score = score.clip(lowest, highest)

@@ -2,10 +2,11 @@
 
 import pandas as pd
 
-from optseg.analysis.effects import exclusions, joins, reading
-from optseg.analysis.effects.choice import items_of
-from optseg.analysis.effects.missing_codes import codes_for, without_codes
+from optseg.analysis.effects.joins import join_items, join_participants, read_item_table
+from optseg.analysis.effects.missing_codes import mask_missing_codes, missing_codes_for
+from optseg.analysis.effects.reading import ROLES, identify_participants
 from optseg.analysis.effects.result import Analysis
+from optseg.analysis.effects.screening.reasons import TIME_OUT, exclusions_table
 from optseg.analysis.effects.spec import AnalyseSpec
 from optseg.analysis.responses.answers import check_ratings, points_of, read_ratings
 from optseg.analysis.responses.programs.export import Export, Request
@@ -21,87 +22,124 @@ from optseg.stats.mixed.fit import fit_mixed
 from optseg.stats.mixed.formula import Formula, parse_formula
 
 
-def analyse_as_given(spec: AnalyseSpec, text: str) -> Analysis:
-    formula, reader = parse_formula(text), Reader(spec, names_may_repeat=True)
+def analyse_custom_formula(spec: AnalyseSpec, formula_text: str) -> Analysis:
+    """Fit the user's own formula to the responses, without optseg's rules on times and accuracy.
 
-    times = {"rt"}  # the columns that hold response times
-
-    def trials_of(export: Export, notes: list[str]) -> tuple[pd.DataFrame, set[str]]:
-        table, found = export.table, columns_of(export, spec.columns, reading.ROLES)
-        times.update(found.get("rt", []))
-        wanted = {*spec.columns, *formula.columns, "participant", "item", "mode", "design"}
-        found = {role: own for role, own in found.items() if role in wanted}
-        frame = by_role(table, found)
-        if "rating" in found:
-            frame["rating"] = table.text(found["rating"][0])
-        return frame, set()
-
-    asked = [*formula.columns, *named_columns(spec.columns)]
-    request = Request(spec.columns, spec.where, wide=spec.wide)
-    source = read_source(spec.responses, reader, request, asked, trials_of, is_literal=True)
-    if (items := items_of(spec, source, reader)) is not None:
-        joins.join_items(source, items)
-    if spec.participant_table is not None:
-        reading.name_people(source, spec.trust_ids)
-        joins.join_participants(source, reader.read(spec.participant_table))
-    reader.files()
-    reasons, people = Reasons(source), role_or_blank(source.trials, "participant")
-    _apply_programs_marks(source, reasons, not times.isdisjoint(formula.columns))
-    for rule in spec.where:
-        reasons.exclude(~source.fitting(rule), f"not {rule}")
-    for name in set(spec.leave_out) - set(people):
-        raise unknown("participant", name, people)
-    reasons.exclude(people.isin(spec.leave_out), "participant left out by you")
-    if not reasons.live.any():
-        raise OptsegError(f"No row is left to analyse after {option('where')}.")
-    data = _columns(source, formula, spec, reasons.live)
-    for name in data:
-        reasons.exclude(
-            data[name].isna().reindex(people.index, fill_value=False), f"no value for {name}"
+    The only rows left out are those that the user or the program rules out, or that lack a value.
+    """
+    formula = parse_formula(formula_text)
+    reader = Reader(spec, names_may_repeat=True)
+    source, time_columns = _read_rows(spec, formula, reader)
+    reasons = _exclude_ruled_out_rows(source, spec, not time_columns.isdisjoint(formula.columns))
+    data = _read_formula_columns(source, formula, spec, reasons.live)
+    for column in data:
+        is_missing = data[column].isna().reindex(source.trials.index, fill_value=False)
+        reasons.exclude(is_missing, f"no value for {column}")
+    n_incomplete = int(data.isna().any(axis=1).sum())
+    if n_incomplete:
+        source.notes.append(
+            f"The fit leaves out {counted(n_incomplete, 'row')} with a missing value."
         )
-    if missing := int(data.isna().any(axis=1).sum()):
-        source.notes.append(f"The fit leaves out {counted(missing, 'row')} with a missing value.")
     data = data.dropna()
-    places = source.trials.loc[data.index, ["file", "row"]]
-    fit = fit_mixed(data.set_axis(places["row"]), text, spec.family or "gaussian")
-    places = places.rename(columns=kept_as(["file", "row"], data))
-    modes = set(role_or_blank(source.trials, "mode")[data.index]) & set(MADE_UP)
+    origins = source.trials.loc[data.index, ["file", "row"]]
+    fit = fit_mixed(data.set_axis(origins["row"]), formula_text, spec.family or "gaussian")
+    origins = origins.rename(columns=kept_as(["file", "row"], data))
+    made_up_modes = set(role_or_blank(source.trials, "mode")[data.index]) & set(MADE_UP)
     return Analysis(
-        trials=pd.concat([places, data], axis=1).reset_index(drop=True),
-        exclusions=exclusions.listed(source.trials, reasons),
-        given=fit,
-        mode=min(modes, default=""),
+        trials=pd.concat([origins, data], axis=1).reset_index(drop=True),
+        exclusions=exclusions_table(source.trials, reasons),
+        custom_fit=fit,
+        mode=min(made_up_modes, default=""),
         notes=source.notes + fit.notes,
         reader=reader,
     )
 
 
-def _apply_programs_marks(source: Source, reasons: Reasons, has_times: bool) -> None:
-    """Leave out what the program itself marks as no trial, and as no time."""
+def _read_rows(spec: AnalyseSpec, formula: Formula, reader: Reader) -> tuple[Source, set[str]]:
+    """Read the responses as they are, and join any tables of items and participants to them.
+
+    Return the source, and the names under which a formula can refer to its response times.
+    """
+    time_columns = {"rt"}
+    wanted_roles = {*spec.columns, *formula.columns, "participant", "item", "mode", "design"}
+
+    def extract_trials(export: Export, notes: list[str]) -> tuple[pd.DataFrame, set[str]]:
+        """Return one file's rows with a column for each wanted role. No column counts as used."""
+        all_roles = columns_of(export, spec.columns, ROLES)
+        time_columns.update(all_roles.get("rt", []))
+        roles = {role: columns for role, columns in all_roles.items() if role in wanted_roles}
+        trials = by_role(export.table, roles)
+        if "rating" in roles:
+            trials["rating"] = export.table.text(roles["rating"][0])
+        return trials, set()
+
+    expected_columns = [*formula.columns, *named_columns(spec.columns)]
+    request = Request(spec.columns, spec.where, wide=spec.wide)
+    source = read_source(
+        spec.responses, reader, request, expected_columns, extract_trials, is_literal=True
+    )
+    item_table = read_item_table(spec, source, reader)
+    if item_table is not None:
+        join_items(source, item_table)
+    if spec.participant_table is not None:
+        identify_participants(source, spec.trust_ids)
+        join_participants(source, reader.read(spec.participant_table))
+    reader.files()
+    return source, time_columns
+
+
+def _exclude_ruled_out_rows(source: Source, spec: AnalyseSpec, uses_times: bool) -> Reasons:
+    """Return reasons for the rows that the program marks as no trials, or that the user rules out.
+
+    The program's time-outs are left out too if the formula `uses_times`.
+    """
+    reasons = Reasons(source)
     reasons.exclude(source.marked(lambda export: export.events), NO_TRIAL)
     reasons.exclude(source.marked(lambda export: export.practice), PRACTICE)
-    if has_times:
-        reasons.exclude(source.marked(lambda export: export.no_response), exclusions.TIME_OUT)
+    if uses_times:
+        reasons.exclude(source.marked(lambda export: export.no_response), TIME_OUT)
+    for rule in spec.where:
+        reasons.exclude(~source.fitting(rule), f"not {rule}")
+    people = role_or_blank(source.trials, "participant")
+    for name in set(spec.leave_out) - set(people):
+        raise unknown("participant", name, people)
+    reasons.exclude(people.isin(spec.leave_out), "participant left out by you")
+    if not reasons.live.any():
+        raise OptsegError(f"No row is left to analyse after {option('where')}.")
+    return reasons
 
 
-def _columns(source: Source, formula: Formula, spec: AnalyseSpec, rows: pd.Series) -> pd.DataFrame:
-    groups = {label for term in formula.random for label in term.group}
+def _read_formula_columns(
+    source: Source, formula: Formula, spec: AnalyseSpec, rows: pd.Series
+) -> pd.DataFrame:
+    """Return the formula's columns for the marked `rows`: numbers, labels, or NaN if missing."""
+    group_columns = {column for term in formula.random for column in term.group}
     columns = {}
     for name in formula.columns:
-        codes = codes_for(source, spec.missing, name)
-        if name == formula.response and (spec.scale or codes.every):
+        codes = missing_codes_for(source, spec.missing, name)
+        if name == formula.response and (spec.scale or codes.general_and_specific):
             trials = source.trials.assign(rating=source.column(name))[rows]
-            ratings = read_ratings(trials, points := points_of(spec.scale, codes.every), False)
+            points = points_of(spec.scale, codes.general_and_specific)
+            ratings = read_ratings(trials, points, False)
             check_ratings(trials[ratings.notna()], ratings.dropna(), points)
             columns[name] = ratings
-        elif name in groups:  # "01" and "1" are two people, and "NA" may be a word
-            text = source.column(name)[rows]
-            is_word = (text != "NA") | ~text.str.fullmatch(r"\d+|NA|").all()
-            columns[name] = text.where((text != "") & is_word)
+        elif name in group_columns:
+            columns[name] = _group_labels(source.column(name)[rows])
         elif name == formula.response:
             columns[name] = source.values(name, rows)
         else:
             columns[name] = source.levels(name, rows)
             if spec.missing:
-                columns[name] = without_codes(columns[name], name, codes, source.notes)
+                columns[name] = mask_missing_codes(columns[name], name, codes, source.notes)
     return pd.DataFrame(columns)
+
+
+def _group_labels(cells: pd.Series) -> pd.Series:
+    """Return the ids of a random effect's column as text, with NaN for those that are missing.
+
+    "01" and "1" are two people. "NA" may be a word, so it is missing only among whole numbers.
+    """
+    is_missing = cells == ""
+    if cells.str.fullmatch(r"\d+|NA|").all():
+        is_missing |= cells == "NA"
+    return cells.mask(is_missing)

@@ -5,45 +5,49 @@ from scipy.special import ndtri, stdtrit
 
 from optseg.analysis.effects.predictors import Predictors
 
-STATUS = "status"
+STATUS_FACTOR = "status"  # whose levels are "new" and "old"
 
 
-def d_primes(trials: pd.DataFrame, predictors: Predictors) -> pd.DataFrame | None:
-    """For each person and condition, with half an answer added to each count (Hautus, 1995)."""
-    status = next((own for own in predictors.categorical if own.name == STATUS), None)
-    if status is None or status.levels != ["new", "old"] or "correct" not in trials:
+def d_prime_table(trials: pd.DataFrame, predictors: Predictors) -> pd.DataFrame | None:
+    """Return each participant's hit rate, false-alarm rate, d′ and criterion in each condition.
+
+    For the last two, half an answer is added to each count (Hautus, 1995). The result is None
+    unless the trials are marked as correct or not, and have a factor "status" of new and old.
+    """
+    levels = {factor.name: factor.levels for factor in predictors.categorical}
+    if levels.get(STATUS_FACTOR) != ["new", "old"] or "correct" not in trials:
         return None
-    names = ["participant", *(own.name for own in predictors.categorical if own is not status)]
-    said_old = (trials["correct"] == 1) == (trials[STATUS] == "old")
-    counts = said_old.groupby([trials[name] for name in [*names, STATUS]]).agg(["sum", "size"])
-    counts = counts.astype(float).unstack().dropna()
+    other_factors = [name for name in levels if name != STATUS_FACTOR]
+    keys = [trials[name] for name in ["participant", *other_factors, STATUS_FACTOR]]
+    is_called_old = (trials["correct"] == 1) == (trials[STATUS_FACTOR] == "old")
+    counts = is_called_old.groupby(keys).agg(["sum", "size"]).astype(float).unstack().dropna()
     z = ndtri((counts["sum"] + 0.5) / (counts["size"] + 1))
     rates = counts["sum"] / counts["size"]
-    table = {"hit_rate": rates["old"], "false_alarm_rate": rates["new"]}
-    table |= {"d_prime": z["old"] - z["new"], "criterion": -(z["old"] + z["new"]) / 2}
-    return pd.DataFrame(table).round(4).reset_index()
+    columns = {
+        "hit_rate": rates["old"],
+        "false_alarm_rate": rates["new"],
+        "d_prime": z["old"] - z["new"],
+        "criterion": -(z["old"] + z["new"]) / 2,
+    }
+    return pd.DataFrame(columns).round(4).reset_index()
 
 
-def summary_of(people: pd.DataFrame) -> pd.DataFrame:
-    """The means over people, with a t interval for d'."""
-    names = list(people.columns[1 : list(people).index("hit_rate")])
-    groups = people.drop(columns="participant").groupby(names or (lambda _: "all"))
-    table, spread = groups.mean(), groups["d_prime"].agg(["sem", "size"])
-    half = spread["sem"] * stdtrit(spread["size"] - 1, 0.975)
-    table.insert(3, "d_from", table["d_prime"] - half)
-    table.insert(4, "d_to", table["d_prime"] + half)
-    return table.round(2).reset_index(drop=not names)
+def mean_d_primes(d_primes: pd.DataFrame) -> pd.DataFrame:
+    """Average a `d_prime_table` over participants, with a row for each condition.
+
+    The columns d_from and d_to are added, with the 95% t interval of d′.
+    """
+    values = d_primes.drop(columns="participant")
+    factors = condition_columns(values)
+    conditions = values.groupby(factors or (lambda _: "all"))
+    means = conditions.mean()
+    spread = conditions["d_prime"].agg(["sem", "size"])
+    margin = spread["sem"] * stdtrit(spread["size"] - 1, 0.975)
+    means.insert(3, "d_from", means["d_prime"] - margin)
+    means.insert(4, "d_to", means["d_prime"] + margin)
+    return means.round(2).reset_index(drop=not factors)
 
 
-def in_words(table: pd.DataFrame) -> str:
-    """What `summary_of` gives, for a paper."""
-    names, parts = list(table.columns[: list(table).index("hit_rate")]), []
-    for row in table.to_dict("records"):
-        where = " and ".join(f"{name.replace('_', ' ')} {row[name]}" for name in names)
-        ends = f" (95% CI [{row['d_from']:.2f}, {row['d_to']:.2f}])" * pd.notna(row["d_from"])
-        parts.append(
-            f"{f'For {where}, the' if where else 'The'} mean hit rate was {row['hit_rate']:.2f}, "
-            f"the false-alarm rate {row['false_alarm_rate']:.2f}, and d′ "
-            f"{row['d_prime']:.2f}{ends}."
-        )
-    return " ".join([*parts, "For d′, half an answer was added to each count (Hautus, 1995)."])
+def condition_columns(d_primes: pd.DataFrame) -> list[str]:
+    """Return the names of the columns before "hit_rate", which say what a row of d′ is for."""
+    return list(d_primes.columns[: list(d_primes).index("hit_rate")])

@@ -1,154 +1,197 @@
-"""The figures of an analysis."""
+"""The figures of an analysis. Each is returned as an image that a page can hold."""
 
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from matplotlib.ticker import LogLocator, NullFormatter, ScalarFormatter
 from scipy.special import expit, ndtri
 
-from optseg.analysis.effects.outcomes import Outcome
-from optseg.analysis.effects.robustness import INTERCEPTS
+from optseg.analysis.effects.outcomes import Outcome, cells_of
+from optseg.analysis.effects.robustness import INTERCEPTS_ONLY
+from optseg.core.slow_imports import matplotlib
 from optseg.files.report.plots import COLOURS, MARKERS, drawing, image, line_style, shortened
 from optseg.stats.mixed.families import in_order
 from optseg.stats.mixed.fit import MixedFit
 from optseg.stats.mixed.variables import categories_of
 
-MOST_PEOPLE, MOST_POINTS, MOST_CURVES = 150, 1500, 12
-_AXES = {"rt": "time (ms)", "accuracy": "proportion correct", "rating": "rating"}
+MAX_DRAWN_PARTICIPANTS = 150
+MAX_DRAWN_RESIDUALS = 1500
+MAX_CURVES = 12
+_AXIS_LABELS = {"rt": "time (ms)", "accuracy": "proportion correct", "rating": "rating"}
 
 
-def _by_cell(outcome: Outcome, values: pd.Series) -> tuple[list[str], pd.Series]:
-    """The conditions' names, and the number of each trial's."""
+def _condition_labels(outcome: Outcome) -> list[str]:
+    """Return a label for each condition, with a line for each factor's level."""
+    cells = cells_of(outcome.predictors.categorical)
+    return ["\n".join(shortened(level, 16) for level in cell) or "all" for cell in cells]
+
+
+def _condition_numbers(outcome: Outcome) -> pd.Series:
+    """Return the place of each trial's condition among the `_condition_labels`."""
+    numbers = pd.Series(0, outcome.trials.index)
+    for factor in outcome.predictors.categorical:
+        level_numbers = pd.Index(factor.levels).get_indexer(outcome.trials[factor.name])
+        numbers = numbers * len(factor.levels) + level_numbers
+    return numbers
+
+
+def draw_condition_means(outcome: Outcome) -> str:
+    """Draw each participant's mean in each condition, beside the model's mean and its interval.
+
+    The means of times are geometric.
+    """
     factors = outcome.predictors.categorical
-    numbers = pd.Series(0, values.index)
-    for factor in factors:
-        places = pd.Index(factor.levels).get_indexer(outcome.trials[factor.name])
-        numbers = numbers * len(factor.levels) + places
-    cells = outcome.cells(factors)[0]
-    return ["\n".join(shortened(level, 16) for level in cell) or "all" for cell in cells], numbers
-
-
-def conditions(outcome: Outcome) -> str:
-    factors = outcome.predictors.categorical
+    labels = _condition_labels(outcome)
     values = np.log(outcome.values) if outcome.name == "rt" else outcome.values
-    names, cells = _by_cell(outcome, values)
-    people = values.groupby([outcome.trials["participant"], cells]).mean().unstack()
-    people = people.iloc[:: 1 + len(people) // (MOST_PEOPLE + 1)]
-    people = np.exp(people) if outcome.name == "rt" else people
-    means, places = outcome.means(outcome.cells(factors)[1]), np.arange(len(names))
+    keys = [outcome.trials["participant"], _condition_numbers(outcome)]
+    people = values.groupby(keys).mean().unstack()
+    step = 1 + len(people) // (MAX_DRAWN_PARTICIPANTS + 1)
+    people = people.iloc[::step]
+    if outcome.name == "rt":
+        people = np.exp(people)
+    means = outcome.model_means(outcome.cell_weights(factors))
+    margins = np.nan_to_num([means["estimate"] - means["low"], means["high"] - means["estimate"]])
+    places = np.arange(len(labels))
     jitter = np.random.default_rng(0).uniform(-0.1, 0.1, (len(people), 1))
-    with drawing(min(10, 2.5 + 0.9 * len(names)), 3.6) as figure:
+    # A line joins a person's means over the last factor only.
+    line_length = len(factors[-1].levels) if factors else 1
+    x = _split_into_lines(places + jitter, line_length)
+    y = _split_into_lines(people.to_numpy(), line_length)
+    with drawing(min(10, 2.5 + 0.9 * len(labels)), 3.6) as figure:
         axes = figure.subplots()
-        # A line joins a person's means over the last factor only.
-        size = len(factors[-1].levels) if factors else 1
-        x, y = (np.reshape(own, (-1, size)) for own in (places + jitter, people.to_numpy()))
-        x, y = (np.pad(own, ((0, 0), (0, 1)), constant_values=np.nan).ravel() for own in (x, y))
         axes.plot(x, y, color=COLOURS[5], lw=0.4, alpha=0.6, marker="o", ms=2.5, mew=0)
-        reach = np.nan_to_num([means["estimate"] - means["low"], means["high"] - means["estimate"]])
         axes.errorbar(
-            places + 0.25, means["estimate"], reach.clip(0), fmt="s", color=COLOURS[1], ms=5
+            places + 0.25, means["estimate"], margins.clip(0), fmt="s", color=COLOURS[1], ms=5
         )
-        axes.set_xticks(places, names, rotation=90 * (len(names) > 12))
-        label = " / ".join(shortened(factor.name) for factor in factors)
-        axes.set(xlabel=label, ylabel=_AXES[outcome.name], xlim=(-0.5, len(names) - 0.4))
+        axes.set_xticks(places, labels, rotation=90 if len(labels) > 12 else 0)
+        axes.set(
+            xlabel=" / ".join(shortened(factor.name) for factor in factors),
+            ylabel=_AXIS_LABELS[outcome.name],
+            xlim=(-0.5, len(labels) - 0.4),
+        )
         return image(figure)
 
 
-def distributions(outcome: Outcome) -> str:
-    """Of the times or the ratings in each condition."""
+def _split_into_lines(coordinates: np.ndarray, line_length: int) -> np.ndarray:
+    """Flatten coordinates with a NaN after every `line_length` of them, to break the line there."""
+    lines = np.reshape(coordinates, (-1, line_length))
+    return np.pad(lines, ((0, 0), (0, 1)), constant_values=np.nan).ravel()
+
+
+def draw_distributions(outcome: Outcome) -> str:
+    """Draw the distribution of the times or ratings: a curve a condition, or one for very many."""
     values = outcome.values
-    names, cells = _by_cell(outcome, values)
-    if len(names) > MOST_CURVES:
-        names, cells = ["all conditions"], cells * 0
+    labels = _condition_labels(outcome)
+    conditions = _condition_numbers(outcome)
+    if len(labels) > MAX_CURVES:
+        labels = ["all conditions"]
+        conditions = pd.Series(0, values.index)
     if outcome.family == "ordinal":
-        places = np.unique(values)
-        edges = np.r_[places, np.inf]
+        centres = np.unique(values)
+        edges = np.r_[centres, np.inf]
     else:
-        spaced: Any = np.geomspace if outcome.name == "rt" else np.linspace
-        edges = spaced(
-            values.min(), values.max(), int(np.clip(len(values) / len(names) / 25, 10, 50))
-        )
-        places = (edges[1:] + edges[:-1]) / 2
+        n_edges = int(np.clip(len(values) / len(labels) / 25, 10, 50))
+        spacing: Any = np.geomspace if outcome.name == "rt" else np.linspace
+        edges = spacing(values.min(), values.max(), n_edges)
+        centres = (edges[1:] + edges[:-1]) / 2
     with drawing(7, 3) as figure:
         axes = figure.subplots()
-        lines = [
-            axes.plot(places, np.histogram(own, edges)[0] / len(own), **line_style(at))[0]
-            for at, own in values.groupby(cells)
-        ]
+        lines = []
+        for condition, condition_values in values.groupby(conditions):
+            shares = np.histogram(condition_values, edges)[0] / len(condition_values)
+            lines += axes.plot(centres, shares, **line_style(condition))
         if outcome.name == "rt":
             axes.set_xscale("log")
-            axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 3, 5, 7)))
-            axes.xaxis.set_major_formatter(ScalarFormatter())
-            axes.xaxis.set_minor_formatter(NullFormatter())
-        axes.set(xlabel=_AXES[outcome.name], ylabel="share of trials", ylim=0)
-        figure.legend(lines, [own.replace("\n", ", ") for own in names], loc="outside right upper")
+            # matplotlib has imported its ticker along with the figure.
+            axes.xaxis.set_major_locator(matplotlib.ticker.LogLocator(subs=(1, 2, 3, 5, 7)))
+            axes.xaxis.set_major_formatter(matplotlib.ticker.ScalarFormatter())
+            axes.xaxis.set_minor_formatter(matplotlib.ticker.NullFormatter())
+        axes.set(xlabel=_AXIS_LABELS[outcome.name], ylabel="share of trials", ylim=0)
+        legend_labels = [label.replace("\n", ", ") for label in labels]
+        figure.legend(lines, legend_labels, loc="outside right upper")
         return image(figure)
 
 
-def robustness(table: pd.DataFrame) -> str:
-    """Draw each test as the z value that has its p, since the choices' estimates differ in unit."""
-    terms, choices = list(table["term"].unique()), list(table["choice"].unique())
-    z = np.sign(table["statistic"]) * -ndtri(table["p"].clip(lower=1e-15) / 2)
+def draw_robustness(table: pd.DataFrame) -> str:
+    """Draw each test in a `robustness_table` as the z value that has its p.
+
+    The estimates cannot be drawn, since the choices differ in their unit.
+    """
+    terms = list(table["term"].unique())
+    choices = list(table["choice"].unique())
+    all_z = np.sign(table["statistic"]) * -ndtri(table["p"].clip(lower=1e-15) / 2)
     with drawing(7.5, max(1.5, 0.6 + 0.09 * len(table))) as figure:
-        axes, lines = figure.subplots(), []
-        for place, choice in enumerate(choices):
+        axes = figure.subplots()
+        lines = []
+        for number, choice in enumerate(choices):
             rows = table[table["choice"] == choice]
-            y = np.arange(len(terms)) + 0.75 * ((place + 0.5) / len(choices) - 0.5)
-            style = {"marker": MARKERS[place], "ls": "", "ms": 5, "color": COLOURS[0]}
-            if choice == INTERCEPTS:
+            z = all_z[rows.index]
+            y = np.arange(len(terms)) + 0.75 * ((number + 0.5) / len(choices) - 0.5)
+            style = {"marker": MARKERS[number], "ls": "", "ms": 5, "color": COLOURS[0]}
+            if choice == INTERCEPTS_ONLY:
                 style |= {"mfc": "none", "color": "grey"}
-            lines += axes.plot(z[rows.index], y, **style)
-            if (differs := (rows["counted"] & ~rows["same_conclusion"]).to_numpy()).any():
-                axes.plot(z[rows.index][differs], y[differs], **style | {"color": COLOURS[1]})
-        for limit in (-1.96, 1.96):
-            axes.axvline(limit, color="black", lw=0.6, ls="--")
-        for place in range(1, len(terms)):
-            axes.axhline(place - 0.5, color="#dddddd", lw=0.6)
+            lines += axes.plot(z, y, **style)
+            is_different = (rows["counted"] & ~rows["same_conclusion"]).to_numpy()
+            if is_different.any():
+                axes.plot(z[is_different], y[is_different], **style | {"color": COLOURS[1]})
+        for critical_z in (-1.96, 1.96):
+            axes.axvline(critical_z, color="black", lw=0.6, ls="--")
+        for number in range(1, len(terms)):
+            axes.axhline(number - 0.5, color="#dddddd", lw=0.6)
         axes.set_yticks(range(len(terms)), [shortened(term.replace(":", " × ")) for term in terms])
         axes.set(xlabel="z (8 at most)", ylim=(len(terms) - 0.5, -0.5))
         figure.legend(lines, choices, loc="outside right upper")
         return image(figure)
 
 
-def residuals(fit: MixedFit) -> str:
+def draw_residuals(fit: MixedFit) -> str:
+    """Draw a model's residuals: trial by trial for a linear one, and in bins for a logit one."""
     with drawing(8 if fit.family == "gaussian" else 5, 3) as figure:
         if fit.family == "gaussian":
-            _plain_residuals(fit, *figure.subplots(1, 2))
+            _plot_trial_residuals(fit, *figure.subplots(1, 2))
         else:
-            _binned_residuals(fit, figure.subplots())
+            _plot_binned_residuals(fit, figure.subplots())
         return image(figure)
 
 
-def _plain_residuals(fit: MixedFit, against_fitted: Any, against_normal: Any) -> None:
+def _plot_trial_residuals(fit: MixedFit, fitted_axes: Any, quantile_axes: Any) -> None:
+    """Plot a linear model's standardised residuals against fitted values and normal quantiles."""
     fitted = fit.solution.fitted
-    left = (np.asarray(fit.model.response) - fitted) / np.sqrt(fit.solution.noise)
-    some = np.random.default_rng(0).permutation(len(left))[:MOST_POINTS]
-    dots = {"color": COLOURS[0], "ms": 2, "mew": 0, "marker": "o", "ls": ""}
-    against_fitted.plot(fitted[some], left[some], alpha=0.5, **dots)
-    against_fitted.axhline(0, color="black", lw=0.6)
-    against_fitted.set(xlabel="fitted value", ylabel="residual (SDs)")
-    normal = ndtri((np.arange(len(left)) + 0.5) / len(left))
-    ranks = np.unique(
-        np.searchsorted(normal, np.linspace(normal[0], normal[-1], 300)).clip(0, len(left) - 1)
-    )
-    against_normal.plot(normal[ranks], np.sort(left)[ranks], **dots)
-    against_normal.axline((0, 0), slope=1, color="black", lw=0.6)
-    against_normal.set(xlabel="normal quantile", ylabel="residual (SDs)")
+    residuals = (np.asarray(fit.model.response) - fitted) / np.sqrt(fit.solution.noise)
+    n_trials = len(residuals)
+    drawn = np.random.default_rng(0).permutation(n_trials)[:MAX_DRAWN_RESIDUALS]
+    style = {"color": COLOURS[0], "ms": 2, "mew": 0, "marker": "o", "ls": ""}
+    fitted_axes.plot(fitted[drawn], residuals[drawn], alpha=0.5, **style)
+    fitted_axes.axhline(0, color="black", lw=0.6)
+    fitted_axes.set(xlabel="fitted value", ylabel="residual (SDs)")
+    quantiles = ndtri((np.arange(n_trials) + 0.5) / n_trials)
+    evenly_spaced = np.linspace(quantiles[0], quantiles[-1], 300)
+    ranks = np.unique(np.searchsorted(quantiles, evenly_spaced).clip(0, n_trials - 1))
+    quantile_axes.plot(quantiles[ranks], np.sort(residuals)[ranks], **style)
+    quantile_axes.axline((0, 0), slope=1, color="black", lw=0.6)
+    quantile_axes.set(xlabel="normal quantile", ylabel="residual (SDs)")
 
 
-def _binned_residuals(fit: MixedFit, axes: Any) -> None:
-    answers, logits = categories_of(fit.model.response), fit.solution.fitted
-    cuts = np.zeros(1)
+def _plot_binned_residuals(fit: MixedFit, axes: Any) -> None:
+    """Plot a logit model's mean residual, with two standard errors, in bins of fitted values."""
+    answers = categories_of(fit.model.response)
+    logits = fit.solution.fitted
+    thresholds = np.zeros(1)
+    lowest_answer = 0
+    label = "fitted proportion"
     if fit.family == "ordinal":
         answers = in_order(answers, fit.model.response_name)
-        cuts = fit.solution.estimates[: len(answers.levels) - 1]
-    expected = expit(logits[:, None] - cuts).sum(axis=1)
-    bins = np.array_split(np.argsort(logits), int(np.clip(np.sqrt(len(logits)) / 2, 2, 30)))
-    left = [answers.codes[own] - expected[own] for own in bins]
-    reach = [2 * own.std() / np.sqrt(len(own)) for own in left]
-    places = [expected[own].mean() + (fit.family == "ordinal") for own in bins]
-    axes.errorbar(places, list(map(np.mean, left)), reach, fmt="o", ms=3, lw=0.8, color=COLOURS[0])
+        thresholds = fit.solution.estimates[: len(answers.levels) - 1]
+        lowest_answer = 1
+        label = "fitted point of the scale"
+    expected = expit(logits[:, None] - thresholds).sum(axis=1)
+    n_bins = int(np.clip(np.sqrt(len(logits)) / 2, 2, 30))
+    centres, means, margins = [], [], []
+    for rows in np.array_split(np.argsort(logits), n_bins):
+        residuals = answers.codes[rows] - expected[rows]
+        centres.append(expected[rows].mean() + lowest_answer)
+        means.append(residuals.mean())
+        margins.append(2 * residuals.std() / np.sqrt(len(residuals)))
+    axes.errorbar(centres, means, margins, fmt="o", ms=3, lw=0.8, color=COLOURS[0])
     axes.axhline(0, color="black", lw=0.6)
-    what = "point of the scale" if fit.family == "ordinal" else "proportion"
-    axes.set(xlabel=f"fitted {what}", ylabel="mean residual")
+    axes.set(xlabel=label, ylabel="mean residual")

@@ -6,154 +6,222 @@ from pathlib import PurePath
 import numpy as np
 import pandas as pd
 
+from optseg.analysis.effects.spec import AnalyseSpec
 from optseg.analysis.responses.sources import Source
 from optseg.analysis.responses.trials import ROLES
 from optseg.core.errors import OptsegError, counted, listing, quoted
 from optseg.core.spelling import option
-from optseg.files.tables import Table, name_key
+from optseg.files.tables import Reader, Table, name_key
 from optseg.files.tables.table import label_key
+
+_USUAL_ID_COLUMNS = [*ROLES["participant"], "id", "subj", "subject_nr", "pp", "file"]
+
+
+def read_item_table(spec: AnalyseSpec, source: Source, reader: Reader) -> Table | None:
+    """Return the table of items that the user gave, or else the study's own, or else None."""
+    if spec.items is not None:
+        return reader.read(spec.items)
+    return None if source.study is None else source.study.table
 
 
 def join_items(source: Source, table: Table) -> pd.Series:
-    """Give the trials their items' columns. Returns whether each trial's item is in `table`."""
-    texts, first = _texts(table), table.columns[0]
-    if source.study is None and source.has(first) and texts[first].is_unique:
-        keys = {first: source.column(first)}  # a table of conditions, or of the items' numbers
-        if (rows := _matching_rows(texts, keys)).notna().any():
-            return _join(source, table, texts, rows)
+    """Add the columns of a table of items to the source, and return whether each trial is in it.
+
+    The key is the table's first column if the trials have that too, or else the column that shares
+    most values with the trials' items.
+    """
+    texts = _texts_with_decimal_points(table)
+    first_column = table.columns[0]
+    # The table may be one of conditions, or of the items' numbers.
+    if source.study is None and source.has(first_column) and texts[first_column].is_unique:
+        places = _match_rows(texts, {first_column: source.column(first_column)})
+        if places.notna().any():
+            _add_joined_columns(source, table, texts, places)
+            return places.notna()
     if "item" not in source.trials:
         raise OptsegError(f"{option('items')} needs a column that names each trial's item.")
     items = source.trials["item"]
-    id = max(texts, key=lambda name: _overlap(table.text(name), items))
-    texts[id] = table.text(id)
-    keys = {id: items}
+    id_column = max(texts, key=lambda column: _count_shared_ids(table.text(column), items))
+    texts[id_column] = table.text(id_column)
+    keys = {id_column: items}
     if table.find("prime_type") or table.find("group") or source.study:
         # An item has a row for each prime, and the responses say which prime was shown.
-        texts = texts.loc[:, texts.groupby(texts[id].to_numpy()).nunique().max() == 1]
-        texts = texts.drop_duplicates()
-    elif not texts[id].is_unique:  # the versions of an item, told apart by the trials' columns
-        varying = texts.columns[texts.groupby(texts[id].to_numpy()).nunique().max() > 1]
-        keys |= {name: source.column(name) for name in varying if source.has(name)}
-    doubled = texts[id][texts.duplicated(list(keys)) & (texts[id] != "")]
-    if len(doubled):
+        texts = texts.loc[:, _max_values_per_id(texts, id_column) == 1].drop_duplicates()
+    elif not texts[id_column].is_unique:
+        # The rows are versions of an item, which the trials' columns tell apart.
+        varying_columns = texts.columns[_max_values_per_id(texts, id_column) > 1]
+        keys |= {column: source.column(column) for column in varying_columns if source.has(column)}
+    repeated_ids = texts[id_column][texts.duplicated(list(keys)) & (texts[id_column] != "")]
+    if len(repeated_ids):
         raise OptsegError(
-            f'{table.name}, row {doubled.index[0]}: "{doubled.iloc[0]}" is there twice, so its '
-            "trials could be either's. Give a table with one row an item."
+            f'{table.name}, row {repeated_ids.index[0]}: "{repeated_ids.iloc[0]}" is there twice, '
+            "so its trials could be either's. Give a table with one row an item."
         )
-    rows = _matching_rows(texts, keys)
-    if rows.isna().all() and source.study and "main" not in set(source.column("trial_type")):
-        raise OptsegError("Nobody has got beyond the practice yet, so there is nothing to analyse.")
-    if rows.isna().all():
-        examples = listing(map(quoted, items[items != ""].unique()), 3)
-        raise OptsegError(
-            f"None of the trials' items, such as {examples}, is in {table.name}. Name the column "
-            f"that has them with {option('columns', 'item=COLUMN')}."
+    places = _match_rows(texts, keys)
+    if places.isna().all():
+        raise _no_matching_item_error(source, table)
+    _add_joined_columns(source, table, texts, places)
+    return places.notna()
+
+
+def _max_values_per_id(texts: pd.DataFrame, id_column: str) -> pd.Series:
+    """Return, for each column, the most different values that it has in the rows of any one id."""
+    return texts.groupby(texts[id_column].to_numpy()).nunique().max()
+
+
+def _no_matching_item_error(source: Source, table: Table) -> OptsegError:
+    """Return the error for trials of which no item is in the table of items."""
+    if source.study and "main" not in set(source.column("trial_type")):
+        return OptsegError(
+            "Nobody has got beyond the practice yet, so there is nothing to analyse."
         )
-    return _join(source, table, texts, rows)
+    items = source.trials["item"]
+    examples = listing(map(quoted, items[items != ""].unique()), 3)
+    return OptsegError(
+        f"None of the trials' items, such as {examples}, is in {table.name}. Name the column "
+        f"that has them with {option('columns', 'item=COLUMN')}."
+    )
 
 
 def join_participants(source: Source, table: Table) -> list[str]:
-    """Give the trials their participants' columns, and return the names of those."""
+    """Add the columns of a table of participants to the source, and return their names.
+
+    They overrule the trials' own columns of the same name. Notes name the people who are only in
+    the table, or only in the trials.
+    """
     people = source.trials["participant"]
-    id, ids = _id_column(source, table)
-    texts = _texts(table).assign(**{id: table.text(id)})
-    keys = texts[id].map(_loose_key)
-    if (is_again := texts[id].duplicated() | (keys == "")).any():
-        row = is_again.idxmax()
-        fault = f'"{texts[id][row]}" is there twice' if keys[row] else f'"{id}" is empty'
-        raise OptsegError(f"{table.name}, row {row}: {fault}. Give one row for each participant.")
-    rows = _matching_rows(texts, {id: ids})
-    if len(absent := people[rows.isna() & (people != "")].unique()):
+    id_column, trial_ids = _find_id_column(source, table)
+    texts = _texts_with_decimal_points(table).assign(**{id_column: table.text(id_column)})
+    table_ids = texts[id_column]
+    _refuse_empty_or_repeated_ids(table, id_column, table_ids)
+    places = _match_rows(texts, {id_column: trial_ids})
+    unlisted_people = people[places.isna() & (people != "")].unique()
+    if len(unlisted_people):
         source.notes.append(
-            f"{table.name} lacks {counted(len(absent), 'participant')}: {listing(absent)}. Their "
-            "trials count only if none of its columns is used."
+            f"{table.name} lacks {counted(len(unlisted_people), 'participant')}: "
+            f"{listing(unlisted_people)}. Their trials count only if none of its columns is used."
         )
-    if len(idle := texts[id].drop(texts.index[rows.dropna().unique().astype(int)])):
-        source.notes.append(f"These people of {table.name} have no trials: {listing(idle)}.")
-    texts = texts.drop(columns=id)
-    earlier = {name: source.column(name) for name in texts if source.has(name)}
-    _join(source, table, texts, rows)
-    source.overruled += list(earlier)
-    for name, old in earlier.items():
-        if (old.map(_loose_key) != source.column(name).map(_loose_key)).any():
-            source.notes.append(f'"{name}" is taken from {table.name}, and not from the trials.')
+    matched_rows = texts.index[places.dropna().unique().astype(int)]
+    ids_without_trials = table_ids.drop(matched_rows)
+    if len(ids_without_trials):
+        source.notes.append(
+            f"These people of {table.name} have no trials: {listing(ids_without_trials)}."
+        )
+    texts = texts.drop(columns=id_column)
+    overruled = {column: source.column(column) for column in texts if source.has(column)}
+    _add_joined_columns(source, table, texts, places)
+    source.overruled += list(overruled)
+    for column, old_values in overruled.items():
+        if (old_values.map(_normalise_id) != source.column(column).map(_normalise_id)).any():
+            source.notes.append(f'"{column}" is taken from {table.name}, and not from the trials.')
     return list(texts)
 
 
-def _id_column(source: Source, table: Table) -> tuple[str, pd.Series]:
-    """Return the table's column of ids, and what the trials have in its place."""
+def _refuse_empty_or_repeated_ids(table: Table, id_column: str, ids: pd.Series) -> None:
+    """Refuse a table of participants in which an id is empty, or stands in two rows."""
+    is_empty = ids.map(_normalise_id) == ""
+    is_faulty = ids.duplicated() | is_empty
+    if is_faulty.any():
+        row = is_faulty.idxmax()
+        fault = f'"{id_column}" is empty' if is_empty[row] else f'"{ids[row]}" is there twice'
+        raise OptsegError(f"{table.name}, row {row}: {fault}. Give one row for each participant.")
+
+
+def _find_id_column(source: Source, table: Table) -> tuple[str, pd.Series]:
+    """Return the column of ids in a table of participants, and each trial's value to look up in it.
+
+    That value is the trial's participant, its cell in a column of that name, or its file's name.
+    The pair that shares most ids is chosen.
+    """
     people = source.trials["participant"]
-    usual = table.find_first([*ROLES["participant"], "id", "subj", "subject_nr", "pp", "file"])
+    usual_column = table.find_first(_USUAL_ID_COLUMNS)
+    columns = [usual_column] if usual_column else table.columns
     candidates = []
-    for name in [usual] if usual else table.columns:
-        candidates.append((name, people))
-        if source.has(name) and source.column(name).groupby(people).nunique().max() == 1:
-            candidates.append((name, source.column(name)))  # such as a study's own numbers
+    for column in columns:
+        candidates.append((column, people))
+        # The trials may have other ids too, such as a study's own numbers.
+        if source.has(column) and source.column(column).groupby(people).nunique().max() == 1:
+            candidates.append((column, source.column(column)))
         if people.equals(source.trials["file"]):
-            candidates.append((name, people.map(lambda file: PurePath(file).stem)))
-    if usual and usual != table.columns[0]:
+            candidates.append((column, people.map(lambda file: PurePath(file).stem)))
+    if usual_column and usual_column != table.columns[0]:
         candidates.append((table.columns[0], people))
-    name, ids = max(candidates, key=lambda pair: _overlap(table.text(pair[0]), pair[1]))
-    if not _overlap(table.text(name), ids):
+    overlaps = [_count_shared_ids(table.text(column), ids) for column, ids in candidates]
+    if not max(overlaps):
         examples = listing(map(quoted, people.unique()), 3)
         raise OptsegError(
             f"None of the participants, such as {examples}, is in {table.name}. Give it a column "
             '"participant" with those ids.'
         )
-    if source.has(name) and not ids.equals(people) and people.groupby(ids).nunique().max() > 1:
-        shared = people.groupby(ids).nunique().idxmax()
-        raise OptsegError(
-            f'Several people have the {name} "{shared}", so {table.name} cannot tell them apart. '
-            f"Give it a column with their ids, such as {listing(people[ids == shared].unique())}."
-        )
-    return name, ids
+    column, ids = candidates[overlaps.index(max(overlaps))]
+    if source.has(column) and not ids.equals(people):
+        n_people_by_id = people.groupby(ids).nunique()
+        if n_people_by_id.max() > 1:
+            shared_id = n_people_by_id.idxmax()
+            raise OptsegError(
+                f'Several people have the {column} "{shared_id}", so {table.name} cannot tell them '
+                "apart. Give it a column with their ids, such as "
+                f"{listing(people[ids == shared_id].unique())}."
+            )
+    return column, ids
 
 
-def _loose_key(text: str) -> str:
+def _normalise_id(text: str) -> str:
     """Return an id in a spelling in which P1 is p1, and a spreadsheet's 7 is 007 or 7.0."""
-    if number := re.fullmatch(r"0*(\d+)(?:\.0+)?", text):
-        return number[1]
-    return label_key(text)
+    whole_number = re.fullmatch(r"0*(\d+)(?:\.0+)?", text)
+    return whole_number[1] if whole_number else label_key(text)
 
 
-def _overlap(first: pd.Series, second: pd.Series) -> int:
-    shared = set(map(_loose_key, first.unique())) & set(map(_loose_key, second.unique()))
+def _count_shared_ids(first: pd.Series, second: pd.Series) -> int:
+    """Count the different ids that are in both columns, in any spelling. A blank is no id."""
+    shared = set(map(_normalise_id, first.unique())) & set(map(_normalise_id, second.unique()))
     return len(shared - {""})
 
 
-def _texts(table: Table) -> pd.DataFrame:
-    """Return the cells with decimal points, since the trials may have another decimal mark."""
+def _texts_with_decimal_points(table: Table) -> pd.DataFrame:
+    """Return a table's cells as text, with a decimal point in the numbers of numeric columns.
+
+    The trials to which they are joined may have another decimal mark than the table.
+    """
     texts = table.texts()
-    for name in table.columns:
-        reading = table.reading(name)
-        if np.isfinite(reading).any() and not np.isinf(reading).any():
-            written = reading.map(lambda number: f"{number:.15g}")
-            texts[name] = written.where(
-                reading.notna() & texts[name].str.contains("[.,]"), texts[name]
-            )
+    for column in table.columns:
+        numbers = table.reading(column)
+        if np.isfinite(numbers).any() and not np.isinf(numbers).any():
+            has_separator = numbers.notna() & texts[column].str.contains("[.,]")
+            with_points = numbers.map(lambda number: f"{number:.15g}")
+            texts[column] = with_points.where(has_separator, texts[column])
     return texts
 
 
-def _matching_rows(texts: pd.DataFrame, keys: dict[str, pd.Series]) -> pd.Series:
-    """Return each trial's place in `texts`, or NaN. The very same spelling wins over a like one."""
-    wanted = pd.MultiIndex.from_arrays(list(keys.values()))
-    codes, distinct = wanted.factorize()
-    rows = list(texts[list(keys)].itertuples(index=False, name=None))
-    exact = {row: at for at, row in enumerate(rows)}
-    loose = {tuple(map(_loose_key, row)): at for at, row in enumerate(rows)}
-    places = [
-        exact.get(key, loose.get(tuple(map(_loose_key, key)))) if key[0] else None
-        for key in distinct
-    ]
-    return pd.Series(np.array(places, float)[codes], next(iter(keys.values())).index)
+def _match_rows(texts: pd.DataFrame, keys: dict[str, pd.Series]) -> pd.Series:
+    """Return the place from 0 of each trial's row in `texts`, or NaN if it has none.
+
+    `keys` has the trials' values for some columns of `texts`, of which the first is the id. The
+    very same spelling wins over a like one.
+    """
+    trial_values = list(keys.values())
+    key_numbers, distinct_keys = pd.MultiIndex.from_arrays(trial_values).factorize()
+    table_keys = list(texts[list(keys)].itertuples(index=False, name=None))
+    exact_places = {key: place for place, key in enumerate(table_keys)}
+    loose_places = {tuple(map(_normalise_id, key)): place for place, key in enumerate(table_keys)}
+    places: list[int | None] = []
+    for key in distinct_keys:
+        if not key[0]:
+            places.append(None)
+        elif key in exact_places:
+            places.append(exact_places[key])
+        else:
+            places.append(loose_places.get(tuple(map(_normalise_id, key))))
+    return pd.Series(np.array(places, float)[key_numbers], trial_values[0].index)
 
 
-def _join(source: Source, table: Table, texts: pd.DataFrame, rows: pd.Series) -> pd.Series:
-    """Add the `texts` of the table at those `rows`, and return whether each trial has one."""
+def _add_joined_columns(
+    source: Source, table: Table, texts: pd.DataFrame, places: pd.Series
+) -> None:
+    """Add a table's `texts` and notes to the source. `places` has each trial's row, or NaN."""
     source.notes += [note for note in table.notes if note not in source.notes]
-    labels = pd.Series(texts.index).reindex(rows).set_axis(rows.index)
-    source.origins |= {name_key(name): (table, labels) for name in texts}
-    joined = texts.reset_index(drop=True).reindex(rows).fillna("").set_axis(rows.index)
-    kept = source.joined.drop(columns=source.joined.columns.intersection(joined.columns))
-    source.joined = pd.concat([kept, joined], axis=1) if kept.size else joined
-    return rows.notna()
+    row_labels = pd.Series(texts.index).reindex(places).set_axis(places.index)
+    source.origins |= {name_key(column): (table, row_labels) for column in texts}
+    joined = texts.reset_index(drop=True).reindex(places).fillna("").set_axis(places.index)
+    earlier = source.joined.drop(columns=source.joined.columns.intersection(joined.columns))
+    source.joined = pd.concat([earlier, joined], axis=1) if earlier.size else joined

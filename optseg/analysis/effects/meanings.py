@@ -4,19 +4,22 @@ from optseg.analysis.effects.predictors import Predictor, Predictors
 from optseg.core.errors import listing
 from optseg.files.codebook import Column, Meanings
 
-_GIVEN = "the responses"
-_MODEL = "the model's: log ms for times, log-odds for accuracy and Likert ratings"
-_OWN = "ms, proportion correct, or points of the rating scale"
-COLUMNS: dict[str, Meanings] = {
+_RESPONSES = "the responses"  # as the source of a column
+_MODEL_UNIT = "the model's: log ms for times, log-odds for accuracy and Likert ratings"
+_OUTCOME_UNIT = "ms, proportion correct, or points of the rating scale"
+_FILES_WITH_PREDICTORS = ("trials.csv", "means.csv", "d_prime.csv", "losses.csv")
+
+# These are by file, and "*" has those that mean the same in every file.
+COLUMN_MEANINGS: dict[str, Meanings] = {
     "means.csv": {
         "estimate": (
             "The model's mean for a typical participant and item. For times it is geometric",
-            _OWN,
+            _OUTCOME_UNIT,
         ),
-        "low": ("The lower end of the estimate's 95% interval", _OWN),
-        "high": ("The upper end of the estimate's 95% interval", _OWN),
-        "mean": ("The mean of the participants' plain means", _OWN),
-        "sd": ("The SD of the participants' plain means", _OWN),
+        "low": ("The lower end of the estimate's 95% interval", _OUTCOME_UNIT),
+        "high": ("The upper end of the estimate's 95% interval", _OUTCOME_UNIT),
+        "mean": ("The mean of the participants' plain means", _OUTCOME_UNIT),
+        "sd": ("The SD of the participants' plain means", _OUTCOME_UNIT),
         "participants": ("The number of participants", "count"),
     },
     "robustness.csv": {
@@ -36,13 +39,19 @@ COLUMNS: dict[str, Meanings] = {
         "high": ("The upper end of the estimate's 95% interval", "as in the column unit"),
     },
     "participant_effects.csv": {
-        "effect": ("The difference between this person's plain means, or their slope", _OWN),
-        "item_adjusted": ("The same, without the differences between the items they had", _OWN),
+        "effect": (
+            "The difference between this person's plain means, or their slope",
+            _OUTCOME_UNIT,
+        ),
+        "item_adjusted": (
+            "The same, without the differences between the items they had",
+            _OUTCOME_UNIT,
+        ),
     },
     "reliability.csv": {
         "participants": ("The number of participants", "count"),
-        "mean": ("The mean of the participants' effects", _OWN),
-        "sd": ("The SD of the participants' effects", _OWN),
+        "mean": ("The mean of the participants' effects", _OUTCOME_UNIT),
+        "sd": ("The SD of the participants' effects", _OUTCOME_UNIT),
         "reliability": (
             "The mean correlation of item_adjusted between random halves, by Spearman-Brown",
             "r",
@@ -61,19 +70,19 @@ COLUMNS: dict[str, Meanings] = {
         "other": "For a covariance, the second term",
         "variance": (
             "The variance, or with a second term the covariance",
-            f"the square of {_MODEL}",
+            f"the square of {_MODEL_UNIT}",
         ),
-        "sd": ("The standard deviation", _MODEL),
+        "sd": ("The standard deviation", _MODEL_UNIT),
         "correlation": ("The correlation of the two terms", "r"),
     },
     "*": {
         "outcome": "What was analysed",
-        "attribute": ("What the item was rated on", "text", _GIVEN),
+        "attribute": ("What the item was rated on", "text", _RESPONSES),
         "term": "The factor, interaction or covariate",
         "contrast": "Which level is subtracted from which",
         "within": "The levels of the other factors. If empty, it is the mean over them",
-        "estimate": ("The size of the effect", _MODEL),
-        "se": ("Its standard error", _MODEL),
+        "estimate": ("The size of the effect", _MODEL_UNIT),
+        "se": ("Its standard error", _MODEL_UNIT),
         "df": ("The degrees of freedom of the error. They are inf for z and chi-squared", "number"),
         "df_terms": ("The number of estimates that are tested together", "count"),
         "statistic": ("t or z for one estimate; F or chi-squared for several", "number"),
@@ -82,15 +91,15 @@ COLUMNS: dict[str, Meanings] = {
             "p, with Holm's correction among the factor's overall pairs, or among its others",
             "probability",
         ),
-        "low": ("The lower end of the estimate's 95% interval", _MODEL),
-        "high": ("The upper end of the estimate's 95% interval", _MODEL),
+        "low": ("The lower end of the estimate's 95% interval", _MODEL_UNIT),
+        "high": ("The upper end of the estimate's 95% interval", _MODEL_UNIT),
         "estimate_ms": (
             "The effect, as a difference between the model's geometric mean times",
             "ms",
         ),
         "low_ms": ("The lower end of its 95% interval", "ms"),
         "high_ms": ("The upper end of its 95% interval", "ms"),
-        "difference": ("The difference between the model's means", _OWN),
+        "difference": ("The difference between the model's means", _OUTCOME_UNIT),
         "family": "gaussian, binomial (logistic) or ordinal (cumulative logit)",
         "formula": "The model, as lme4 writes it",
         "trials": ("The number of trials", "count"),
@@ -104,13 +113,15 @@ COLUMNS: dict[str, Meanings] = {
             "true or false",
         ),
         "reported": ("Whether this is the model that is reported", "true or false"),
-        **dict.fromkeys(["file", "file_original"], ("The file that holds the row", "text", _GIVEN)),
+        **dict.fromkeys(
+            ["file", "file_original"], ("The file that holds the row", "text", _RESPONSES)
+        ),
         **dict.fromkeys(["row", "row_original"], ("The row's place in that file", "number")),
-        "participant": ("The participant", "text", _GIVEN),
-        "item": ("The item", "text", _GIVEN),
-        "rt": ("The response time", "ms", _GIVEN),
-        "correct": ("Whether the answer was right", "1 or 0", _GIVEN),
-        "rating": ("The rating", "points of the rating scale", _GIVEN),
+        "participant": ("The participant", "text", _RESPONSES),
+        "item": ("The item", "text", _RESPONSES),
+        "rt": ("The response time", "ms", _RESPONSES),
+        "correct": ("Whether the answer was right", "1 or 0", _RESPONSES),
+        "rating": ("The rating", "points of the rating scale", _RESPONSES),
         "hit_rate": ("The share of old items that were called old", "0 to 1"),
         "false_alarm_rate": ("The share of new items that were called old", "0 to 1"),
         "d_prime": ("How well old was told from new: z(hits) - z(false alarms)", "SDs"),
@@ -121,24 +132,29 @@ COLUMNS: dict[str, Meanings] = {
 }
 
 
-def of_predictors(predictors: Predictors, file: str, column: str) -> Column | None:
-    for own in (
-        [*predictors.factors, *predictors.covariates]
-        if file in ("trials.csv", "means.csv", "d_prime.csv", "losses.csv")
-        else ()
-    ):
-        if column == own.name:
-            kind = "factor" if own in predictors.factors else "covariate"
-            unit = "text" if own.levels else "as in your file"
+def describe_predictor_column(predictors: Predictors, file: str, column: str) -> Column | None:
+    """Return the codebook's entry for a column that holds a predictor or its code, or else None."""
+    if file not in _FILES_WITH_PREDICTORS:
+        return None
+    for predictor in predictors.factors_and_covariates:
+        if column == predictor.name:
+            kind = "factor" if predictor in predictors.factors else "covariate"
+            unit = "text" if predictor.levels else "as in your file"
             return Column(f'The {kind} "{column}"', unit, "the responses or the items")
-        if column in own.codes:
-            return Column(code_meaning(own, column), "number")
+        if column in predictor.codes:
+            return Column(describe_code(predictor, column), "number")
     return None
 
 
-def code_meaning(own: Predictor, code: str) -> str:
-    if not own.levels:
-        scaled = f", divided by its SD of {own.unit:.6g}" * (own.unit != 1)
-        return f"{own.name}, less its mean of {own.centre:.6g}{scaled}"
-    values = zip(own.coding[:, own.codes.index(code)], own.levels, strict=True)
-    return f"{own.name}, coded as {listing((f'{n:.3g} for {level}' for n, level in values), 12)}"
+def describe_code(predictor: Predictor, code: str) -> str:
+    """Say how a code follows from its predictor: "prime, coded as -0.5 for a and 0.5 for b"."""
+    if not predictor.levels:
+        description = f"{predictor.name}, less its mean of {predictor.centre:.6g}"
+        if predictor.unit != 1:
+            description += f", divided by its SD of {predictor.unit:.6g}"
+        return description
+    values = predictor.coding[:, predictor.codes.index(code)]
+    phrases = [
+        f"{value:.3g} for {level}" for value, level in zip(values, predictor.levels, strict=True)
+    ]
+    return f"{predictor.name}, coded as {listing(phrases, 12)}"

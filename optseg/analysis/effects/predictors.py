@@ -1,4 +1,4 @@
-"""Factors and covariates, as columns of numbers that sum to zero."""
+"""Factors and covariates, coded as columns of numbers that sum to zero."""
 
 import re
 from dataclasses import dataclass, field
@@ -12,36 +12,47 @@ from optseg.core.errors import OptsegError, listing, quoted
 from optseg.core.spelling import option
 from optseg.stats.mixed.variables import categories_of
 
-MOST_LEVELS, MOST_CELLS = 12, 64
+MAX_LEVELS = 12  # of one factor
+MAX_CONDITIONS = 64  # of all factors together
 
 
 @dataclass(frozen=True)
 class Predictor:
+    """A factor or a covariate, and how its values become the numeric columns of a model."""
+
     name: str
     codes: list[str]  # the names of its columns in a model, which R can read too
-    levels: list[str] = field(default_factory=list)  # none for numbers
+    levels: list[str] = field(default_factory=list)  # empty for a continuous predictor
+    # A continuous predictor is coded as (value - centre) / unit.
     centre: float = 0.0
     unit: float = 1.0
-    coded_levels: list[str] = field(default_factory=list)  # in the codes' order, if it is another
+    coding_order: list[str] = field(default_factory=list)  # of the levels, if not as in `levels`
 
     @property
     def coding(self) -> np.ndarray:
-        """Levels x codes. Two levels get -.5 and .5, so the estimate is their difference.
+        """The Helmert codes, as levels x codes.
 
-        The codes of more levels are orthogonal, so that their slopes can be uncorrelated.
+        Two levels get -.5 and .5, so the estimate is their difference. The codes of more levels are
+        orthogonal, so that their slopes can be uncorrelated.
         """
-        coding = (-helmert(len(self.levels)).T / np.sqrt(2)).round(8) + 0.0
-        return coding[[(self.coded_levels or self.levels).index(level) for level in self.levels]]
+        # Adding zero turns -0.0 into 0.0.
+        contrasts = (-helmert(len(self.levels)).T / np.sqrt(2)).round(8) + 0.0
+        order = self.coding_order or self.levels
+        return contrasts[[order.index(level) for level in self.levels]]
 
-    def labelled(self, values: pd.Series) -> pd.Series:
-        """Return the values as the table of trials has them: as levels, or else as numbers."""
+    def label_values(self, values: pd.Series) -> pd.Series:
+        """Return each raw value as the name of its level, or as missing if it is none of them.
+
+        The values of a continuous predictor stay as they are.
+        """
         if not self.levels:
             return values
-        codes, levels, _ = categories_of(values)
-        labels = pd.Series(np.array([*levels, None], object)[codes], values.index)
+        level_numbers, levels, _ = categories_of(values)
+        labels = pd.Series(np.array([*levels, None], object)[level_numbers], values.index)
         return labels.where(labels.isin(self.levels))
 
     def coded(self, values: pd.Series) -> pd.DataFrame:
+        """Return the model's numeric columns for these values, which are levels or else numbers."""
         if self.levels:
             columns = self.coding[pd.Index(self.levels).get_indexer(values)]
         else:
@@ -49,47 +60,29 @@ class Predictor:
         return pd.DataFrame(columns, values.index, self.codes)
 
 
-def predictor_of(
-    name: str, values: pd.Series, place: int, is_factor: bool, is_linear: bool = False
-) -> tuple[Predictor, pd.Series]:
-    """And its values, as they go into the table of trials."""
-    stem = name if re.fullmatch(r"[A-Za-z][A-Za-z0-9_]*", name) else f"predictor{place}"
-    if is_linear and values.dtype != float:
-        raise OptsegError(
-            f'{option("linear")} needs numbers, and "{name}" holds '
-            f"{listing(map(quoted, values.unique()), 4)}."
-        )
-    most_levels = MOST_LEVELS if is_factor and not is_linear else 1
-    if values.dtype == float and values.nunique() > most_levels:
-        unit, ending = (1.0, "centred") if is_factor else (float(values.std()), "z")
-        return Predictor(name, [f"{stem}_{ending}"], [], float(values.mean()), unit), values
-    codes, levels, _ = categories_of(values)
-    if len(levels) < 2:
-        raise OptsegError(
-            f'"{name}" has only one level, "{levels[0]}", in the trials that count. A factor needs '
-            "two or more."
-        )
-    if len(levels) > MOST_LEVELS:
-        raise OptsegError(
-            f'"{name}" has {len(levels):,} levels, such as {listing(map(quoted, levels), 4)}. A '
-            f"factor can have {MOST_LEVELS} at most."
-        )
-    numbered = [f"{stem}_code{n}" for n in range(1, len(levels))]
-    predictor = Predictor(name, numbered if len(levels) > 2 else [f"{stem}_code"], levels)
-    return predictor, predictor.labelled(values)
-
-
-Term = tuple[Predictor, ...]
+Term = tuple[Predictor, ...]  # one predictor, or the interaction of several
 
 
 @dataclass(frozen=True)
 class Predictors:
+    """A model's fixed effects: factors with all their interactions, and covariates without any."""
+
     factors: list[Predictor]
     covariates: list[Predictor] = field(default_factory=list)
 
     @property
+    def factors_and_covariates(self) -> list[Predictor]:
+        return [*self.factors, *self.covariates]
+
+    @property
     def categorical(self) -> list[Predictor]:
+        """The factors that have levels, and so are not continuous."""
         return [factor for factor in self.factors if factor.levels]
+
+    @property
+    def categorical_names(self) -> list[str]:
+        """The names of the factors that have levels."""
+        return [factor.name for factor in self.categorical]
 
     @property
     def terms(self) -> list[Term]:
@@ -98,40 +91,92 @@ class Predictors:
         return [term for size in sizes for term in combinations(self.factors, size)]
 
     @property
-    def tested(self) -> list[Term]:
-        return [*self.terms, *((own,) for own in self.covariates)]
+    def tested_terms(self) -> list[Term]:
+        """The factors, their interactions, and then the covariates."""
+        return [*self.terms, *((covariate,) for covariate in self.covariates)]
 
     @property
     def fixed(self) -> str:
-        def summed(own: Predictor) -> str:
-            return f"({' + '.join(own.codes)})" if len(own.codes) > 1 else own.codes[0]
+        """The fixed effects as part of a formula, such as "a_code * (b_code1 + b_code2) + x_z"."""
+        factor_parts = []
+        for factor in self.factors:
+            codes = " + ".join(factor.codes)
+            factor_parts.append(f"({codes})" if len(factor.codes) > 1 else codes)
+        covariate_codes = [code for covariate in self.covariates for code in covariate.codes]
+        return " + ".join([" * ".join(factor_parts), *covariate_codes])
 
-        covariates = [code for own in self.covariates for code in own.codes]
-        return " + ".join([" * ".join(map(summed, self.factors)), *covariates])
+    def check_cells(self, trials: pd.DataFrame, trials_description: str) -> None:
+        """Refuse factors that make too many conditions, or a condition without any of the trials.
 
-    def check_cells(self, trials: pd.DataFrame, which: str) -> None:
-        count = np.prod([len(factor.codes) + 1 for factor in self.factors], dtype=float)
-        if count > MOST_CELLS:
+        The message calls the trials by `trials_description`, such as "trials that count".
+        """
+        n_conditions = np.prod([len(factor.codes) + 1 for factor in self.factors], dtype=float)
+        if n_conditions > MAX_CONDITIONS:
             raise OptsegError(
-                f"The factors make {count:,.0f} conditions, and {MOST_CELLS} is the most. Name "
-                f"fewer in {option('factors')}."
+                f"The factors make {n_conditions:,.0f} conditions, and {MAX_CONDITIONS} is the "
+                f"most. Name fewer in {option('factors')}."
             )
-        names = [factor.name for factor in self.categorical]
-        seen = set(trials[names].drop_duplicates().itertuples(index=False, name=None))
-        for cell in product(*(factor.levels for factor in self.categorical)) if names else ():
-            if cell not in seen:
-                said = listing(f'{name} "{level}"' for name, level in zip(names, cell, strict=True))
+        names = self.categorical_names
+        if not names:
+            return
+        filled_cells = set(trials[names].drop_duplicates().itertuples(index=False, name=None))
+        for cell in product(*(factor.levels for factor in self.categorical)):
+            if cell not in filled_cells:
+                levels = [f'{name} "{level}"' for name, level in zip(names, cell, strict=True)]
                 raise OptsegError(
-                    f'The data cannot estimate "{":".join(names)}", because none of the {which} '
-                    f"has {said}. Leave out a factor, or keep only some levels with "
-                    f"{option('where')}."
+                    f'The data cannot estimate "{":".join(names)}", because none of the '
+                    f"{trials_description} has {listing(levels)}. Leave out a factor, or keep only "
+                    f"some levels with {option('where')}."
                 )
 
 
-def name_of(term: Term) -> str:
-    return ":".join(own.name for own in term)
+def predictor_of(
+    name: str, values: pd.Series, number: int, is_factor: bool, is_linear: bool = False
+) -> tuple[Predictor, pd.Series]:
+    """Make a factor or covariate from a column, and return it with its values as levels or numbers.
+
+    Numbers are continuous in a covariate, which is standardised. In a factor they are levels,
+    unless they are many or `is_linear`, and then they are centred. If R could not read the `name`,
+    the codes are named after the `number`, as in "predictor2_code".
+    """
+    stem = name if re.fullmatch(r"[A-Za-z][A-Za-z0-9_]*", name) else f"predictor{number}"
+    if is_linear and values.dtype != float:
+        raise OptsegError(
+            f'{option("linear")} needs numbers, and "{name}" holds '
+            f"{listing(map(quoted, values.unique()), 4)}."
+        )
+    max_numeric_levels = MAX_LEVELS if is_factor and not is_linear else 1
+    if values.dtype == float and values.nunique() > max_numeric_levels:
+        mean = float(values.mean())
+        if is_factor:
+            return Predictor(name, [f"{stem}_centred"], centre=mean), values
+        return Predictor(name, [f"{stem}_z"], centre=mean, unit=float(values.std())), values
+    _, levels, _ = categories_of(values)
+    if len(levels) < 2:
+        raise OptsegError(
+            f'"{name}" has only one level, "{levels[0]}", in the trials that count. A factor needs '
+            "two or more."
+        )
+    if len(levels) > MAX_LEVELS:
+        raise OptsegError(
+            f'"{name}" has {len(levels):,} levels, such as {listing(map(quoted, levels), 4)}. A '
+            f"factor can have {MAX_LEVELS} at most."
+        )
+    codes = [f"{stem}_code"]
+    if len(levels) > 2:
+        codes = [f"{stem}_code{n}" for n in range(1, len(levels))]
+    predictor = Predictor(name, codes, levels)
+    return predictor, predictor.label_values(values)
+
+
+def term_name(term: Term) -> str:
+    """Return a term's name as R writes it, such as "frequency:prime"."""
+    return ":".join(predictor.name for predictor in term)
 
 
 def columns_of(term: Term) -> list[tuple[str, ...]]:
-    """Each of a term's columns is a product of codes."""
-    return list(product(*(own.codes for own in term)))
+    """Return, for each of a term's columns in a model, the names of the codes whose product it is.
+
+    For a 2 x 3 interaction, that is [("a_code", "b_code1"), ("a_code", "b_code2")].
+    """
+    return list(product(*(predictor.codes for predictor in term)))

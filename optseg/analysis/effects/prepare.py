@@ -4,229 +4,268 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from optseg.analysis.effects import exclusions, losses, reading, scope, shape
-from optseg.analysis.effects.answers import read_answers
-from optseg.analysis.effects.choice import Choice, choose_predictors, coded_alike, coded_trials
+from optseg.analysis.effects.answers import Answers, read_answers
+from optseg.analysis.effects.choice import PredictorColumns, choose_predictors
 from optseg.analysis.effects.code_order import with_ordered_codes
-from optseg.analysis.effects.exclusions import Limits
-from optseg.analysis.effects.missing_codes import codes_for, without_codes
-from optseg.analysis.effects.predictors import MOST_LEVELS, Predictors
+from optseg.analysis.effects.design.coding import (
+    code_other_trials,
+    code_predictors,
+    read_predictor_values,
+)
+from optseg.analysis.effects.design.practice import find_practice_rows
+from optseg.analysis.effects.exclusions import exclude_by_time
+from optseg.analysis.effects.losses import (
+    losses_by_condition,
+    warnings_on_heavy_losses,
+    warnings_on_lopsided_losses,
+)
+from optseg.analysis.effects.predictors import MAX_LEVELS, Predictors
+from optseg.analysis.effects.reading import identify_participants, read_trials
+from optseg.analysis.effects.scope import (
+    drop_constant_item,
+    exclude_rows_without_value,
+    exclude_trials_out_of_scope,
+    find_rows_that_are_no_trials,
+    refuse_participants_without_items,
+)
+from optseg.analysis.effects.screening.accuracy import exclude_near_chance
+from optseg.analysis.effects.screening.agreement import exclude_disagreeing_raters
+from optseg.analysis.effects.screening.reasons import ONLY_RATED, AppliedRules
+from optseg.analysis.effects.shape import (
+    describe_shared_item_ids,
+    find_position_column,
+    refuse_duplicated_participants,
+    refuse_duplicated_rows,
+    refuse_merged_file,
+    refuse_shared_participant_ids,
+)
 from optseg.analysis.effects.spec import AnalyseSpec
-from optseg.analysis.effects.timing import check_timing
-from optseg.analysis.responses import screening
+from optseg.analysis.effects.timing import exclude_badly_shown_trials
 from optseg.analysis.responses.events import check_events
 from optseg.analysis.responses.identity import lists_with_same_items, personal_columns
 from optseg.analysis.responses.programs.export import filtered_columns
-from optseg.analysis.responses.screening import Reasons
+from optseg.analysis.responses.screening import (
+    COPY,
+    NO_TRIAL,
+    PRACTICE,
+    Reasons,
+    exclude_absent,
+    repeats,
+    role_or_blank,
+    screened,
+)
 from optseg.analysis.responses.sections import check_sections
 from optseg.analysis.responses.single_answers import spread_single_answers
 from optseg.analysis.responses.sources import Source
 from optseg.analysis.responses.trials import MADE_UP
-from optseg.core.errors import OptsegError, counted
+from optseg.core.errors import OptsegError
 from optseg.files.tables import Reader
 from optseg.files.tables.table import NO_TEXT
 
 
 @dataclass
-class Prepared:
-    """The trials that count, ready for their models, and all that is known of the others."""
+class PreparedTrials:
+    """The trials that count, ready for their models, and all that is known of the other rows."""
 
     source: Source
     trials: pd.DataFrame
     unscreened: pd.DataFrame  # also those that the rules on times, accuracy and agreement took
     predictors: Predictors
-    position: str  # the column of a trial's parts, which are analysed one by one
+    position: str  # the column of a trial's parts, which are analysed one by one, or ""
     reasons: Reasons
     in_scope: pd.Series  # whether each row is a trial that the analysis is about
-    only_rated: pd.Series  # whether each row is a time-out whose rating counts all the same
+    is_only_rated: pd.Series  # whether each row is a time-out whose rating counts all the same
     losses: pd.DataFrame  # by condition
-    limits: Limits
+    rules: AppliedRules
     warnings: list[str]
     mode: str  # pilot or simulated, for such responses
 
 
-def prepare(spec: AnalyseSpec, reader: Reader) -> Prepared:
-    source = reading.read_trials(spec, reader)
-    are_files = reading.name_people(source, spec.trust_ids)
+def prepare(spec: AnalyseSpec, reader: Reader) -> PreparedTrials:
+    """Read the responses, check their shape, apply every exclusion, and code the predictors."""
+    source = read_trials(spec, reader)
+    are_named_after_files = identify_participants(source, spec.trust_ids)
     spread_single_answers(source, [*spec.factors, *spec.covariates, *spec.linear], spec.where)
-    choice = choose_predictors(spec, source, reader)
+    columns = choose_predictors(spec, source, reader)
     reader.files()
-    trials, study = source.trials, source.study
-    reasons = _screened(source, spec, choice, are_files)
+    trials = source.trials
+
+    # First come the exclusions that do not depend on anyone's answers.
+    reasons = _exclude_rows_that_are_no_trials(source, spec, columns, are_named_after_files)
     is_trial = reasons.live
-    scope.exclude_other_trials(source, spec, choice, reasons)
-    scope.drop_constant_item(source, spec, reasons.live)
+    exclude_trials_out_of_scope(source, spec, columns, reasons)
+    drop_constant_item(source, spec, reasons.live)
     if "item" in trials:
-        scope.check_items_are_named(source, reasons.live)
-        _exclude_missing(source, reasons, "item", trials["item"] == "")
+        refuse_participants_without_items(source, reasons.live)
+        exclude_rows_without_value(source, reasons, "item", trials["item"] == "")
     reasons.check_left()
-    predictor_values = _predictor_values(source, spec, choice, reasons)
-    levels = predictor_values[list(choice.factors)]
-    levels = levels.loc[:, levels[reasons.live].nunique() <= MOST_LEVELS]
-    cells = levels.assign(all=0).groupby([*levels, "all"]).ngroup()
-    position, warnings = _check_shape(source, spec, choice, reasons, cells)
-    if study and set(trials["design"][reasons.live]) != {study.fingerprint}:
+    predictor_values = read_predictor_values(source, columns, spec.missing, reasons)
+    cells = _condition_numbers(predictor_values[list(columns.factors)], reasons.live)
+    position, warnings = _check_table_shape(source, spec, columns, reasons, cells)
+    if source.study and set(trials["design"][reasons.live]) != {source.study.fingerprint}:
         raise OptsegError("study.toml has changed since these responses were given. Undo that.")
+    in_scope = reasons.live
 
-    in_scope, limits = reasons.live, Limits()
-    warnings += check_timing(source, reasons)
+    # The exclusions from here on are the losses, which are reported by condition.
+    rules = AppliedRules()
+    warnings += exclude_badly_shown_trials(source, reasons)
     reasons.check_left()
-    answers, is_unanswered = read_answers(source, spec, reasons, is_trial, limits)
+    answers = read_answers(source, spec, reasons, is_trial, rules)
     if position:
-        answers.insert(0, position, source.column(position).str.removesuffix(".0"))
-    unscreened = reasons.live
-    fillers = is_trial & ~in_scope & (~is_unanswered | limits.counts_misses)
-    warnings += _apply_rules(source, spec, reasons, answers, fillers, cells, limits)
-    only_rated = _only_rated(answers, reasons.live & is_unanswered)
-    causes = reasons.texts.mask(only_rated, exclusions.ONLY_RATED)[in_scope]
-    warnings += losses.heavy_losses(causes, trials["participant"][in_scope])
+        answers.table.insert(0, position, source.column(position).str.removesuffix(".0"))
+    unscreened_rows = reasons.live
+    is_filler = is_trial & ~in_scope
+    if not rules.counts_misses:
+        is_filler &= ~answers.is_unanswered
+    warnings += _exclude_by_performance(
+        source, spec, reasons, answers.table, is_filler, cells, rules
+    )
+    is_only_rated = reasons.live & _has_only_rating(answers)
+    loss_reasons = reasons.texts.mask(is_only_rated, ONLY_RATED)[in_scope]
+    warnings += warnings_on_heavy_losses(loss_reasons, trials["participant"][in_scope])
 
-    predictors, coded = coded_trials(source, choice, predictor_values[reasons.live])
-    predictors, table = with_ordered_codes(predictors, _table(trials, answers, coded))
-    own_levels = {
-        factor.name: factor.labelled(predictor_values[factor.name][in_scope])
+    predictors, coded = code_predictors(source, columns, predictor_values[reasons.live])
+    predictors, table = with_ordered_codes(predictors, _trial_table(trials, answers.table, coded))
+    unscreened_coded = code_other_trials(predictors, predictor_values[unscreened_rows])
+    levels_in_scope = {
+        factor.name: factor.label_values(predictor_values[factor.name][in_scope])
         for factor in predictors.categorical
     }
-    lost = losses.losses_by_condition(causes, pd.DataFrame(own_levels, trials.index[in_scope]))
+    losses = losses_by_condition(
+        loss_reasons, pd.DataFrame(levels_in_scope, trials.index[in_scope])
+    )
     mode = trials["mode"][reasons.live].iloc[0] if "mode" in trials else ""
-    return Prepared(
+    return PreparedTrials(
         source=source,
         trials=table,
-        unscreened=_table(trials, answers, coded_alike(predictors, predictor_values[unscreened])),
+        unscreened=_trial_table(trials, answers.table, unscreened_coded),
         predictors=predictors,
         position=position,
         reasons=reasons,
         in_scope=in_scope,
-        only_rated=only_rated,
-        losses=lost,
-        limits=limits,
-        warnings=warnings + losses.lopsided_losses(lost, predictors.categorical),
+        is_only_rated=is_only_rated,
+        losses=losses,
+        rules=rules,
+        warnings=warnings + warnings_on_lopsided_losses(losses, predictors.categorical),
         mode=mode if mode in MADE_UP else "",
     )
 
 
-def _only_rated(answers: pd.DataFrame, is_unanswered: pd.Series) -> pd.Series:
-    """Return those of the unanswered trials that give a rating, but no time and no accuracy."""
-    timed_outcomes = answers.columns.intersection(["rt", "correct"])
-    if "rating" not in answers or timed_outcomes.empty:
-        return pd.Series(False, answers.index)
-    return is_unanswered & answers[timed_outcomes].isna().all(axis=1)
+def _exclude_rows_that_are_no_trials(
+    source: Source, spec: AnalyseSpec, columns: PredictorColumns, are_named_after_files: bool
+) -> Reasons:
+    """Return the first reasons: for copies, other events, practice, and people who are ruled out.
 
-
-def _table(trials: pd.DataFrame, answers: pd.DataFrame, coded: pd.DataFrame) -> pd.DataFrame:
-    about = ["file", "row", "participant", "item"]
-    if "rating" in trials:
-        about.append("attribute")
-    about = [name for name in about if name in trials and name not in coded]
-    return pd.concat([trials.loc[coded.index, about], answers.loc[coded.index], coded], axis=1)
-
-
-def _screened(source: Source, spec: AnalyseSpec, choice: Choice, are_files: bool) -> Reasons:
-    """Leave out copies, rows that are no trials, practice, and people who are ruled out."""
-    trials, factors = source.trials, list(choice.factors.values())
-    reasons = screening.screened(source, source.scoring, [], spec.leave_out, "participant")
-    screening.exclude_absent(source, reasons, spec.max_focus_lost, "participant")
-    if are_files and "rt" in trials:  # then only its times show that a file is a copy
-        is_copy = screening.repeats(trials.drop(columns="participant"))
-        shape.refuse_merged_file(trials, is_copy)
-        reasons.exclude(is_copy, screening.COPY)
-        reasons.texts = reasons.texts.mask(is_copy, screening.COPY)  # its practice is nobody's
-    has_factors = pd.concat([~source.column(name).isin(NO_TEXT) for name in factors], axis=1)
-    reasons.exclude(scope.other_events(source, has_factors.any(axis=1)), screening.NO_TRIAL)
-    practice = scope.practice_rows(source, reasons.live, factors, filtered_columns(spec.where))
-    reasons.exclude(practice, screening.PRACTICE)
+    `are_named_after_files` says that some participants have their file's name as their id.
+    """
+    trials = source.trials
+    factor_columns = list(columns.factors.values())
+    reasons = screened(source, source.scoring, [], spec.leave_out, "participant")
+    exclude_absent(source, reasons, spec.max_focus_lost, "participant")
+    if are_named_after_files and "rt" in trials:  # Then only its times show that a file is a copy.
+        is_copy = repeats(trials.drop(columns="participant"))
+        refuse_merged_file(trials, is_copy)
+        reasons.exclude(is_copy, COPY)
+        # This overrules an earlier reason, since a copy's practice trials are nobody's.
+        reasons.texts = reasons.texts.mask(is_copy, COPY)
+    has_values = [~source.column(column).isin(NO_TEXT) for column in factor_columns]
+    has_factor = pd.concat(has_values, axis=1).any(axis=1)
+    reasons.exclude(find_rows_that_are_no_trials(source, has_factor), NO_TRIAL)
+    where_columns = filtered_columns(spec.where)
+    reasons.exclude(
+        find_practice_rows(source, reasons.live, factor_columns, where_columns), PRACTICE
+    )
     return reasons
 
 
-def _predictor_values(
-    source: Source, spec: AnalyseSpec, choice: Choice, reasons: Reasons
-) -> pd.DataFrame:
-    """Read the factors and covariates, and leave out trials that lack one that was asked for."""
-    read = {}
-    for name, column in (choice.factors | choice.covariates).items():
-        read_column = source.levels if name in choice.factors else source.values
-        values = read_column(column, reasons.live).reindex(reasons.live.index)
-        read[name] = without_codes(
-            values, column, codes_for(source, spec.missing, column), source.notes
-        )
-        is_needed = name in choice.factors or not choice.are_matched
-        if is_needed:
-            _exclude_missing(source, reasons, name, read[name].isna())
-            _check_levels_are_left(read, choice, reasons, name)
-    return pd.DataFrame(read)
+def _condition_numbers(factor_values: pd.DataFrame, rows: pd.Series) -> pd.Series:
+    """Return a number for each row's combination of levels. Factors with many values are ignored.
+
+    The marked `rows` show how many values a factor has.
+    """
+    levels = factor_values.loc[:, factor_values[rows].nunique() <= MAX_LEVELS]
+    # The constant column makes one condition if no factor has levels.
+    return levels.assign(all=0).groupby([*levels, "all"]).ngroup()
 
 
-def _check_levels_are_left(
-    read: dict[str, pd.Series], choice: Choice, reasons: Reasons, last: str
-) -> None:
-    """Refuse a predictor whose missing values leave a factor with only one level."""
-    for name in read.keys() & choice.factors.keys() - {last}:
-        before = read[name][reasons.live | (reasons.texts == f"no value for {last}")]
-        if before.nunique() > 1 == read[name][reasons.live].nunique():
-            raise OptsegError(
-                f'"{last}" has values only where "{name}" is "{read[name][reasons.live].iloc[0]}", '
-                "so one model cannot have both. Leave one of them out."
-            )
-
-
-def _exclude_missing(source: Source, reasons: Reasons, name: str, is_missing: pd.Series) -> None:
-    if count := int((is_missing & reasons.live).sum()):
-        reasons.exclude(is_missing, f"no value for {name}")
-        source.notes.append(f'"{name}" has no value in {counted(count, "row")}, left out for that.')
-        reasons.check_left()
-
-
-def _check_shape(
-    source: Source, spec: AnalyseSpec, choice: Choice, reasons: Reasons, cells: pd.Series
+def _check_table_shape(
+    source: Source, spec: AnalyseSpec, columns: PredictorColumns, reasons: Reasons, cells: pd.Series
 ) -> tuple[str, list[str]]:
-    """Refuse a table whose rows or ids would mislead. Return any column of parts, and warnings."""
-    rows, factors = reasons.live, list(choice.factors.values())
-    filtered, warnings = filtered_columns(spec.where), []
-    attributes = screening.role_or_blank(source.trials, "attribute")
-    check_sections(source, rows, cells.astype(str) + attributes, filtered)
-    position = shape.position_column(source, rows, cells, factors, filtered)
-    showings = [cells]
+    """Refuse a table whose rows or ids would mislead a model.
+
+    Return the column that tells the parts of a trial apart (or ""), and any warnings. Rows without
+    a value in that column are left out. `cells` has the number of each row's condition.
+    """
+    factor_columns = list(columns.factors.values())
+    accepted_columns = filtered_columns(spec.where)  # The user knows that these vary.
+    attributes = role_or_blank(source.trials, "attribute")
+    check_sections(source, reasons.live, cells.astype(str) + attributes, accepted_columns)
+    position = find_position_column(source, reasons.live, cells, factor_columns, accepted_columns)
+    contexts = [cells]
     if position:
-        _exclude_missing(source, reasons, position, source.column(position).isin(NO_TEXT))
-        rows = reasons.live
-        showings.append(source.column(position))
-        factors.append(position)
-    shape.refuse_pasted_person(source.trials[rows], showings)
+        exclude_rows_without_value(source, reasons, position, source.column(position).isin(NO_TEXT))
+        contexts.append(source.column(position))
+        factor_columns.append(position)
+    rows = reasons.live
+    refuse_duplicated_participants(source.trials[rows], contexts)
+    warnings = []
     if spec.trust_ids:
-        filtered += personal_columns(source) + lists_with_same_items(source, rows)
+        accepted_columns += personal_columns(source) + lists_with_same_items(source, rows)
     else:
-        shape.check_participants(source, rows, showings, factors)
-        doubt = shape.doubt_about_items(source, rows, factors)
-        if doubt and "item" not in spec.columns:
-            raise OptsegError(doubt)
-        if doubt:
-            warnings.append(doubt)
-    source.notes += check_events(source, rows, filtered, factors)
-    shape.refuse_doubles(source.trials[rows], showings)
+        refuse_shared_participant_ids(source, rows, contexts, factor_columns)
+        message = describe_shared_item_ids(source, rows, factor_columns)
+        if message and "item" not in spec.columns:
+            raise OptsegError(message)
+        if message:
+            warnings.append(message)
+    source.notes += check_events(source, rows, accepted_columns, factor_columns)
+    refuse_duplicated_rows(source.trials[rows], contexts)
     return position, warnings
 
 
-def _apply_rules(
+def _exclude_by_performance(
     source: Source,
     spec: AnalyseSpec,
     reasons: Reasons,
     answers: pd.DataFrame,
-    fillers: pd.Series,
+    is_filler: pd.Series,
     cells: pd.Series,
-    limits: Limits,
+    rules: AppliedRules,
 ) -> list[str]:
-    """Apply the rules on times, accuracy and agreement, and return any warnings."""
+    """Apply the rules on times, on accuracy, and on raters' agreement. Return any warnings.
+
+    Agreement is judged only if ratings are the one outcome. `is_filler` marks trials outside the
+    analysis that still show a participant's accuracy.
+    """
     warnings = []
     if "rt" in answers:
-        exclusions.exclude_by_time(spec, reasons, answers["rt"], limits, source.notes)
+        exclude_by_time(spec, reasons, answers["rt"], rules, source.notes)
         reasons.check_left()
     if "correct" in answers:
         correct = answers["correct"].astype(float)
-        warnings = exclusions.exclude_near_chance(
-            source, spec, reasons, correct, fillers & correct.notna(), cells, limits
+        is_marked_filler = is_filler & correct.notna()
+        warnings = exclude_near_chance(
+            source, spec, reasons, correct, is_marked_filler, cells, rules
         )
-    is_only_rated = "rating" in answers and not {"rt", "correct"} & set(answers)
-    if is_only_rated and "item" in source.trials and not spec.keep_flagged:
-        exclusions.exclude_disagreeing(source, reasons, answers["rating"], cells, limits)
+    has_only_ratings = "rating" in answers and "rt" not in answers and "correct" not in answers
+    if has_only_ratings and "item" in source.trials and not spec.keep_flagged:
+        exclude_disagreeing_raters(source, reasons, answers["rating"], cells)
     reasons.check_left()
     return warnings
+
+
+def _has_only_rating(answers: Answers) -> pd.Series:
+    """Return whether each trial of a timed and rated task gives no time and no accuracy."""
+    timed_columns = answers.table.columns.intersection(["rt", "correct"])
+    if "rating" not in answers.table or timed_columns.empty:
+        return pd.Series(False, answers.table.index)
+    return answers.is_unanswered & answers.table[timed_columns].isna().all(axis=1)
+
+
+def _trial_table(trials: pd.DataFrame, answers: pd.DataFrame, coded: pd.DataFrame) -> pd.DataFrame:
+    """Return the rows of `coded` predictors, after their file, row, ids and answers."""
+    id_columns = ["file", "row", "participant", "item"]
+    if "rating" in trials:
+        id_columns.append("attribute")
+    id_columns = [name for name in id_columns if name in trials and name not in coded]
+    return pd.concat([trials.loc[coded.index, id_columns], answers.loc[coded.index], coded], axis=1)

@@ -8,21 +8,35 @@ from typing import ClassVar
 
 import pandas as pd
 
-from optseg.analysis.effects import display, doubts, meanings, paper, tables
-from optseg.analysis.effects.detection import d_primes, in_words, summary_of
+from optseg.analysis.effects.detection import d_prime_table, mean_d_primes
+from optseg.analysis.effects.doubts import model_warnings
 from optseg.analysis.effects.facts import Sample
-from optseg.analysis.effects.individual import individual_effects
+from optseg.analysis.effects.individual import IndividualEffects, individual_effects
+from optseg.analysis.effects.meanings import COLUMN_MEANINGS, describe_predictor_column
 from optseg.analysis.effects.outcomes import Outcome
-from optseg.analysis.effects.robustness import dissenting, robustness_of
-from optseg.analysis.effects.script import script_of
+from optseg.analysis.effects.output.summary import summarise_custom_fit, summarise_outcome
+from optseg.analysis.effects.paper import (
+    collect_paper_facts,
+    custom_formula_sections,
+    paper_sections,
+)
+from optseg.analysis.effects.report import ReportContents, report_page
+from optseg.analysis.effects.robustness import robustness_table
+from optseg.analysis.effects.script import r_script
+from optseg.analysis.effects.tables import (
+    apa_means_table,
+    condition_means_table,
+    contrasts_table,
+    effects_of,
+    models_table,
+)
 from optseg.analysis.responses.read import one_hash
 from optseg.analysis.responses.trials import made_up_warnings
-from optseg.core.errors import counted, listing
+from optseg.core.errors import counted
 from optseg.files.codebook import Column
 from optseg.files.report.journal import JournalTable
 from optseg.files.result import Result
 from optseg.stats.mixed.fit import MixedFit
-from optseg.stats.mixed.matrices import INTERCEPT
 
 
 @dataclass(repr=False, eq=False)
@@ -77,181 +91,216 @@ class Analysis(Result):
         for name in """effects means contrasts robustness participant_effects reliability d_prime
         variances models trials exclusions losses""".split()
     }
-    columns: ClassVar = meanings.COLUMNS
+    columns: ClassVar = COLUMN_MEANINGS
     plural = "effects"
 
     trials: pd.DataFrame
     exclusions: pd.DataFrame
     outcomes: list[Outcome] = field(default_factory=list)
-    given: MixedFit | None = None  # the user's own model, in place of outcomes
+    custom_fit: MixedFit | None = None  # the user's own model, in place of outcomes
     losses: pd.DataFrame | None = None
     sample: Sample | None = None
-    doubts: list[str] = field(default_factory=list)  # the warnings from before the fits
+    data_warnings: list[str] = field(default_factory=list)  # all but those about a fitted model
     mode: str = ""  # pilot or simulated, for such responses
 
     @property
-    def modelled(self) -> list[Outcome]:
+    def modelled_outcomes(self) -> list[Outcome]:
+        """The outcomes for which a model could be fitted."""
         return [outcome for outcome in self.outcomes if outcome.selection]
 
     @property
     def fits(self) -> dict[str, MixedFit]:
-        if self.given is not None:
-            return {self.given.model.response_name: self.given}
-        return {outcome.label: outcome.fit for outcome in self.modelled}
-
-    def _stacked(self, parts: list[pd.DataFrame], outcomes: list[Outcome]) -> pd.DataFrame:
-        """One table for all outcomes, to seven digits."""
-        about = [{"outcome": outcome.name, **outcome.part} for outcome in outcomes]
-        about = about or [{"outcome": name} for name in self.fits]
-        first = list(
-            dict.fromkeys(["outcome", *(n for outcome in self.outcomes for n in outcome.part)])
-        )
-        records = [
-            {name: names.get(name, "") for name in first} | row
-            for names, part in zip(about, parts, strict=True)
-            for row in part.to_dict("records")
-        ]
-        table = pd.DataFrame(records, columns=[*first, *parts[0]])
-        for name in table.select_dtypes(float):
-            table[name] = table[name].map(lambda number: float(f"{number:.7g}"))
-        return table.assign(mode=self.mode) if self.mode else table
-
-    def _of_each(self, make: Callable[[Outcome], pd.DataFrame]) -> pd.DataFrame | None:
-        if not self.outcomes:
-            return None
-        return self._stacked([outcome.table(make) for outcome in self.outcomes], self.outcomes)
+        """The reported models, by their outcome's label, or the user's own by its response."""
+        if self.custom_fit is not None:
+            return {self.custom_fit.model.response_name: self.custom_fit}
+        return {outcome.label: outcome.fit for outcome in self.modelled_outcomes}
 
     @cached_property
     def effects(self) -> pd.DataFrame:
-        if (fit := self.given) is None:
-            return self._of_each(tables.effects_of)
-        rows = fit.effects.assign(df_terms=1).to_dict("records")
-        return self._stacked([pd.DataFrame(rows + fit.joint_tests.to_dict("records"))], [])
+        """The test of each term, for each outcome."""
+        if self.custom_fit is None:
+            return self._table_of_all_outcomes(effects_of)
+        rows = self.custom_fit.effects.assign(df_terms=1).to_dict("records")
+        rows += self.custom_fit.joint_tests.to_dict("records")
+        return self._stack([pd.DataFrame(rows)], outcomes=[])
 
     @cached_property
     def means(self) -> pd.DataFrame | None:
-        return self._of_each(tables.means_of)
+        """The model's mean and the participants' plain mean in each condition."""
+        return self._table_of_all_outcomes(condition_means_table)
 
     @cached_property
     def contrasts(self) -> pd.DataFrame | None:
-        return self._of_each(tables.contrasts_of)
+        """The test of each pair of a factor's levels."""
+        return self._table_of_all_outcomes(contrasts_table)
 
     @cached_property
     def robustness(self) -> pd.DataFrame | None:
-        return self._of_each(robustness_of) if self.modelled else None
+        """Each test again, under other choices of exclusions, scale and random effects."""
+        return self._table_of_all_outcomes(robustness_table) if self.modelled_outcomes else None
 
     @cached_property
-    def _individual(self) -> list[pd.DataFrame | None]:
+    def _individual_effects(self) -> IndividualEffects | None:
         """The participants' effects and their reliabilities, if any factor varies within people."""
-        pairs = [individual_effects(outcome) for outcome in self.outcomes]
-        if not any(len(effects) for effects, _ in pairs):
-            return [None, None]
-        return [self._stacked(list(parts), self.outcomes) for parts in zip(*pairs, strict=True)]
+        by_outcome = [individual_effects(outcome) for outcome in self.outcomes]
+        if not any(len(tables.effects) for tables in by_outcome):
+            return None
+        return IndividualEffects(
+            effects=self._stack([tables.effects for tables in by_outcome], self.outcomes),
+            reliability=self._stack([tables.reliability for tables in by_outcome], self.outcomes),
+        )
 
     @cached_property
     def participant_effects(self) -> pd.DataFrame | None:
-        return self._individual[0]
+        """Each participant's own effect for each contrast, if any factor varies within people."""
+        return None if self._individual_effects is None else self._individual_effects.effects
 
     @cached_property
     def reliability(self) -> pd.DataFrame | None:
-        return self._individual[1]
-
-    @cached_property
-    def paper(self) -> dict[str, list[str]]:
-        if self.given is not None:
-            return paper.formula_sections(self.given, self.effects)
-        if self.sample is None or not self.modelled:
-            return {}
-        detection = [] if self.d_prime is None else [in_words(summary_of(self.d_prime))]
-        facts = paper.paper_facts(self.sample, self.outcomes, self.trials, detection)
-        return paper.paper_sections(facts)
+        """The split-half reliability of the participants' own effects, if they have any."""
+        return None if self._individual_effects is None else self._individual_effects.reliability
 
     @cached_property
     def d_prime(self) -> pd.DataFrame | None:
-        return d_primes(self.trials, self.outcomes[0].predictors) if self.outcomes else None
+        """Each participant's d′ and criterion in each condition, for a recognition test."""
+        return d_prime_table(self.trials, self.outcomes[0].predictors) if self.outcomes else None
+
+    @property
+    def _mean_d_primes(self) -> pd.DataFrame | None:
+        """The mean d′ over participants in each condition, for a recognition test."""
+        return None if self.d_prime is None else mean_d_primes(self.d_prime)
 
     @cached_property
     def variances(self) -> pd.DataFrame | None:
-        parts = [fit.variances for fit in self.fits.values()]
-        return self._stacked(parts, self.modelled) if parts else None
+        """The variances and correlations of the reported models' random effects."""
+        tables = [fit.variances for fit in self.fits.values()]
+        return self._stack(tables, self.modelled_outcomes) if tables else None
 
     @cached_property
     def models(self) -> pd.DataFrame | None:
-        if self.given is not None:
-            return self._stacked([tables.models_of([self.given], self.given)], [])
-        parts = [
-            tables.models_of([attempt.fit for attempt in outcome.selection.attempts], outcome.fit)
+        """A row for each model that was fitted, whether or not it is reported."""
+        if self.custom_fit is not None:
+            return self._stack([models_table([self.custom_fit], self.custom_fit)], outcomes=[])
+        tables = [
+            models_table([attempt.fit for attempt in outcome.selection.attempts], outcome.fit)
             for outcome in self.outcomes
             if outcome.selection
         ]
-        return self._stacked(parts, self.modelled) if parts else None
+        return self._stack(tables, self.modelled_outcomes) if tables else None
+
+    @cached_property
+    def paper(self) -> dict[str, list[str]]:
+        """The paragraphs for a paper, by the title of their section. Empty without any model."""
+        if self.custom_fit is not None:
+            return custom_formula_sections(self.custom_fit, self.effects)
+        if self.sample is None or not self.modelled_outcomes:
+            return {}
+        facts = collect_paper_facts(self.sample, self.outcomes, self.trials, self._mean_d_primes)
+        return paper_sections(facts)
 
     @cached_property
     def warnings(self) -> list[str]:
-        found = made_up_warnings(self.mode)
-        found += self.doubts + (self.given.warnings if self.given else [])
-        for outcome in self.modelled:
-            found += doubts.doubts_about(outcome)
-        return list(dict.fromkeys(found))
+        """All the warnings about the data and the models, each once."""
+        warnings = made_up_warnings(self.mode) + self.data_warnings
+        if self.custom_fit is not None:
+            warnings += self.custom_fit.warnings
+        for outcome in self.modelled_outcomes:
+            warnings += model_warnings(outcome)
+        return list(dict.fromkeys(warnings))
 
     def summary(self) -> str:
+        """Return the text for the terminal: the counts of rows, then each model and its tests."""
         counts = self.exclusions["reason"].value_counts()
         lines = [f"{count:>9,}  rows left out: {reason}" for reason, count in counts.items()]
         lines.append(f"{len(self.trials):>9,}  trials analysed")
         if self.outcomes:
             lines[-1] += f", from {counted(self.trials['participant'].nunique(), 'participant')}"
-        if self.given is not None:
-            rows = self.effects
-            rows = rows[rows["term"] != INTERCEPT] if len(rows) > 1 else rows
-            lines += ["", self.given.formula, display.effects_shown(rows).to_string(index=False)]
-        for outcome in self.modelled:
-            lines += ["", *_outcome_lines(outcome)]
+        blocks = ["\n".join(lines)]
+        if self.custom_fit is not None:
+            blocks.append(summarise_custom_fit(self.custom_fit, self.effects))
+        blocks += [summarise_outcome(outcome) for outcome in self.modelled_outcomes]
         if not self.fits and self.means is not None:
-            lines += [
-                "",
-                self.means.dropna(axis=1, how="all").round(3).to_string(index=False, na_rep=""),
-            ]
-        if self.d_prime is not None:
-            lines += [
-                "",
-                "Recognition, as means of the participants:",
-                summary_of(self.d_prime).to_string(index=False, na_rep=""),
-            ]
-        return "\n".join(lines)
+            means = self.means.dropna(axis=1, how="all").round(3)
+            blocks.append(means.to_string(index=False, na_rep=""))
+        d_primes = self._mean_d_primes
+        if d_primes is not None:
+            table = d_primes.to_string(index=False, na_rep="")
+            blocks.append(f"Recognition, as means of the participants:\n{table}")
+        return "\n\n".join(blocks)
 
     def report(self) -> str:
-        from optseg.analysis.effects.report import report_page
-
-        return report_page(self)
+        """Return the HTML of report.html."""
+        contents = ReportContents(
+            outcomes=self.outcomes,
+            custom_fit=self.custom_fit,
+            effects=self.effects,
+            reliability=self.reliability,
+            mean_d_primes=self._mean_d_primes,
+            losses=self.losses,
+            exclusion_counts=self.exclusions["reason"].value_counts(),
+            n_trials=len(self.trials),
+            paper=self.paper,
+            is_procedure_known=self.sample is not None and bool(self.sample.procedure),
+            mode=self.mode,
+            notes=self.notes,
+            warnings=self.warnings,
+        )
+        return report_page(contents)
 
     def journal_table(self) -> JournalTable | None:
-        return tables.journal_table(self.outcomes) if self.outcomes else None
+        """Return a paper's table of means and SDs by condition, or None with a custom formula."""
+        return apa_means_table(self.outcomes) if self.outcomes else None
 
     def describe(self, file: str, column: str) -> Column | None:
-        if self.given is not None and file == "trials.csv" and column in self.trials.columns[2:]:
+        """Return the codebook's entry for a column of a saved file, which may be a predictor's."""
+        is_formula_column = self.custom_fit is not None and column in self.trials.columns[2:]
+        if is_formula_column and file == "trials.csv":
             return Column(f'Your own column "{column}"', "as in your file", "the responses")
         if column != "attribute" and any(column in outcome.part for outcome in self.outcomes):
             return Column("The part of the trial, such as a word's place", "text", "the responses")
-        predictors = self.outcomes[0].predictors if self.outcomes else None
-        meaning = predictors and meanings.of_predictors(predictors, file, column)
-        return meaning or super().describe(file, column)
+        if self.outcomes:
+            entry = describe_predictor_column(self.outcomes[0].predictors, file, column)
+            if entry:
+                return entry
+        return super().describe(file, column)
 
     def write(self, folder: Path) -> None:
+        """Write the tables, and analysis.R if there is any model."""
         super().write(folder)
         if self.fits:
-            (folder / "analysis.R").write_bytes(script_of(self.outcomes, self.given).encode())
+            (folder / "analysis.R").write_bytes(r_script(self.outcomes, self.custom_fit).encode())
 
     def data(self) -> dict[str, str]:
+        """Return one hash of all the tables that were read, for the recipe."""
         return {"responses": one_hash(self.reader.tables)}
 
+    def _table_of_all_outcomes(
+        self, make_table: Callable[[Outcome], pd.DataFrame]
+    ) -> pd.DataFrame | None:
+        """Return `make_table` of every outcome as one table, or None for the user's own formula."""
+        if not self.outcomes:
+            return None
+        tables = [outcome.cached_table(make_table) for outcome in self.outcomes]
+        return self._stack(tables, self.outcomes)
 
-def _outcome_lines(outcome: Outcome) -> list[str]:
-    """Return an outcome's model and tests, for the terminal."""
-    effects = display.effects_shown(outcome.table(tables.effects_of))
-    lines = [f"{outcome.label}: {outcome.fit.formula}", effects.to_string(index=False)]
-    if (pairs := tables.pairs_of(outcome)) is not None:
-        lines.append(display.effects_shown(pairs).to_string(index=False))
-    for term, rows in dissenting(outcome.table(robustness_of)).groupby("term", sort=False):
-        choices = [f"{row.choice} ({display.p_equation(row.p)})" for row in rows.itertuples()]
-        lines.append(f"The test of {term} has another conclusion with {listing(choices)}.")
-    return lines
+    def _stack(self, tables: list[pd.DataFrame], outcomes: list[Outcome]) -> pd.DataFrame:
+        """Stack a table for each of the `outcomes` into one, with numbers rounded to seven digits.
+
+        The first columns name each row's outcome and part. Without `outcomes`, the one table is
+        that of the user's own model. Pilot or simulated responses get a last column that says so.
+        """
+        if outcomes:
+            labels_by_table = [{"outcome": outcome.name, **outcome.part} for outcome in outcomes]
+        else:
+            labels_by_table = [{"outcome": response} for response in self.fits]
+        part_columns = [column for outcome in self.outcomes for column in outcome.part]
+        blank_labels = dict.fromkeys(["outcome", *part_columns], "")
+        rows = [
+            blank_labels | labels | row
+            for labels, table in zip(labels_by_table, tables, strict=True)
+            for row in table.to_dict("records")
+        ]
+        stacked = pd.DataFrame(rows, columns=[*blank_labels, *tables[0]])
+        for column in stacked.select_dtypes(float):
+            stacked[column] = stacked[column].map(lambda number: float(f"{number:.7g}"))
+        return stacked.assign(mode=self.mode) if self.mode else stacked

@@ -1,190 +1,152 @@
 """Which rows are trials of the analysis at all, before any answer is looked at."""
 
-import re
-
-import numpy as np
 import pandas as pd
 
-from optseg.analysis.effects.choice import Choice
+from optseg.analysis.effects.choice import PredictorColumns
+from optseg.analysis.effects.screening.reasons import FILLER, UNKNOWN_ITEM
 from optseg.analysis.effects.spec import AnalyseSpec
-from optseg.analysis.responses.practice import is_word_for_practice, practice_names
-from optseg.analysis.responses.programs.export import filtered_columns, is_yes
+from optseg.analysis.responses.programs.export import filtered_columns
 from optseg.analysis.responses.screening import Reasons, role_or_blank
 from optseg.analysis.responses.sources import Source
-from optseg.core.errors import OptsegError, counted, listing, quoted
+from optseg.core.errors import OptsegError, counted, listing
 from optseg.core.spelling import option
-from optseg.files.tables import Table, name_key
+from optseg.files.tables import name_key
 
-FILLER = "a nonword, which is a filler"
-UNKNOWN = "not among the items"
-MOST_PRACTICE_OF_FACTOR = 0.15  # A larger share of a factor's rows is one of its levels.
-_KINDS = re.compile(
-    r"(?i)type|kind|phase|block|task|part\b|proc|display|stage|section|cond|running"
-)
-_AROUND_FLAG = re.compile(r"(?i)^is[\W_]?|[\W_]?trial$")  # as in is_practice, or practiceTrial
+MIN_UNANSWERED_ITEMS = 5  # for a note that their answers may be in other columns
 
 
-def practice_rows(
-    source: Source, rows: pd.Series, factors: list[str], filtered: list[str]
-) -> pd.Series:
-    """Return those `rows` that a column such as phase marks as practice.
+def find_rows_that_are_no_trials(source: Source, has_factor: pd.Series) -> pd.Series:
+    """Mark the rows that hold no answer, such as instructions and fixation crosses.
 
-    The user has chosen among the `filtered` columns, and practice may be what `factors` are about.
+    `has_factor` says whether each row has a value for any factor. Notes say so if many such rows
+    may be trials whose answer or item is in another column.
     """
-    telling: dict[str, None] = {}
-    marked = {}
-    for table in source.tables:
-        found = np.zeros(len(table.cells), bool)
-        for column in table.columns:
-            if name_key(column) in map(name_key, filtered):
-                continue
-            is_marked = _marked_by(table, column, name_key(column) in map(name_key, factors))
-            if is_marked is not None and is_marked.any():
-                found |= is_marked.to_numpy()
-                telling[column] = None
-        marked[table.name] = pd.Series(found, table.cells.index)
-    is_practice = source.by_trial(marked) & rows
-    # What holds for all of a person's many trials is about the person, such as having had practice.
-    people = source.trials["participant"]
-    counts = rows.groupby(people).transform("sum")
-    is_part = is_practice.groupby(people).transform("sum") < counts
-    is_practice &= is_part | (counts < counts[rows].median() / 2)
-    if is_practice.any():
-        source.notes.append(
-            f"Practice trials were told by {listing(map(quoted, telling), 3)}. If they are none, "
-            f"name the values to keep with {option('where')}."
-        )
-    _note_other_signs(source, rows & ~is_practice, [*factors, *filtered, *telling])
-    return is_practice
-
-
-def _note_other_signs(source: Source, rows: pd.Series, settled: list[str]) -> None:
-    """Name any other column that calls some of the remaining trials practice."""
-    if "design" in source.trials:
-        return
-    table = source.tables[0]
-    for name in filter(table.cells.__contains__, source.spare_columns(settled)):
-        labels = table.cells[name].unique()
-        if len(labels) >= 30:
-            continue
-        words = (re.split(r"[\W_\d]", str(label))[0] for label in labels)
-        named = [
-            label for label, word in zip(labels, words, strict=True) if is_word_for_practice(word)
-        ]
-        if named and 0 < source.column(name)[rows].isin(named).mean() < 1:
-            source.notes.append(
-                f'Trials count although "{name}" is {listing(map(quoted, named), 3, "or")}. If '
-                f"they are practice, name the other values in {option('where', f'{name}=...')}."
-            )
-
-
-def _marked_by(table: Table, column: str, is_factor: bool) -> pd.Series | None:
-    if is_word_for_practice(_AROUND_FLAG.sub("", column)):
-        return None if is_factor else is_yes(table, column)
-    if not _KINDS.search(column) or table.cells[column].nunique() >= 30:
-        return None
-    text = table.text(column)
-    found = text.isin(practice_names(text.value_counts(), len(text), is_factor))
-    # A large share that is spread among the other trials is a condition, as retrieval practice is.
-    is_spread = (found & ~found.shift(fill_value=False)).sum() > found.sum() / 3
-    if (is_factor or is_spread) and found.mean() >= MOST_PRACTICE_OF_FACTOR:
-        return None
-    return found
-
-
-def other_events(source: Source, has_factors: pd.Series) -> pd.Series:
-    """Return the rows that hold no answer, such as instructions and fixation crosses."""
-    trials, items = source.trials, role_or_blank(source.trials, "item")
+    trials = source.trials
+    items = role_or_blank(trials, "item")
     is_blank = trials.reindex(columns=["rt", "correct", "rating"], fill_value="") == ""
-    # Only its like tell a time-out from a fixation cross.
+    lacks_answer = is_blank.all(axis=1)
+    # A time-out differs from a fixation cross only in that other rows of its kind have an answer.
     kinds = [role_or_blank(trials, "trial_type"), items]
-    is_empty = is_blank.all(axis=1).groupby(kinds).transform("all")
-    unanswered = items[is_empty & has_factors & (items != "")].nunique()
-    if unanswered >= 5 and "design" not in trials:
+    is_no_trial = lacks_answer.groupby(kinds).transform("all")
+    n_unanswered_items = items[is_no_trial & has_factor & (items != "")].nunique()
+    if n_unanswered_items >= MIN_UNANSWERED_ITEMS and "design" not in trials:
         source.notes.append(
-            f"{unanswered:,} items never have an answer, so their rows count as no trials. If "
-            "their answers are in other columns, add those, as in "
+            f"{n_unanswered_items:,} items never have an answer, so their rows count as no trials. "
+            "If their answers are in other columns, add those, as in "
             f"{option('columns', 'rt=FIRST+SECOND')}."
         )
     if "correct" in trials:
-        is_empty |= is_blank["correct"] & is_blank["rating"] & ~has_factors
+        is_no_trial |= is_blank["correct"] & is_blank["rating"] & ~has_factor
     if "item" in trials:
-        is_answered = has_factors & ~is_blank.all(axis=1)
-        lacks_item = (items == "") & ~_look_like_trials(source, is_answered)
-        is_known = is_empty | source.marked(lambda export: export.events)
-        if (count := (lacks_item & is_answered & ~is_known).sum()) > is_answered.sum() / 10:
+        is_answered = has_factor & ~lacks_answer
+        lacks_item = (items == "") & ~(is_answered & _may_be_trial_without_item(trials))
+        is_explained = is_no_trial | source.marked(lambda export: export.events)
+        n_unexplained = (lacks_item & is_answered & ~is_explained).sum()
+        if n_unexplained > is_answered.sum() / 10:
             column = source.roles["item"][0]
             source.notes.append(
-                f'{count:,} rows have a time but no "{column}", and count as no trials. If their '
-                f"items are in another column, add {option('columns', f'item={column}+COLUMN')}."
+                f'{n_unexplained:,} rows have a time but no "{column}", and count as no trials. If '
+                "their items are in another column, add "
+                f"{option('columns', f'item={column}+COLUMN')}."
             )
-        is_empty |= lacks_item
-    return is_empty
+        is_no_trial |= lacks_item
+    return is_no_trial
 
 
-def _look_like_trials(source: Source, is_answered: pd.Series) -> pd.Series:
-    """Return the answered rows that are trials even without an item, as a key to go on is not."""
-    trials = source.trials
+def _may_be_trial_without_item(trials: pd.DataFrame) -> pd.Series:
+    """Return whether each row would be a trial even without an item, as a key to go on is not.
+
+    It is if it has a mark of correctness or a rating, or if its participant has no items at all.
+    """
     is_marked = (trials.reindex(columns=["correct", "rating"], fill_value="") != "").any(axis=1)
-    has_items = (trials["item"] != "").groupby(trials["participant"]).transform("any")
-    return is_answered & (is_marked | ~has_items)
+    person_has_items = (trials["item"] != "").groupby(trials["participant"]).transform("any")
+    return is_marked | ~person_has_items
+
+
+def exclude_trials_out_of_scope(
+    source: Source, spec: AnalyseSpec, columns: PredictorColumns, reasons: Reasons
+) -> None:
+    """Leave out the trials that the user's question is not about.
+
+    They fail a rule of `where`, lack a participant, are not in the table of items, or are fillers.
+    """
+    for rule in spec.where:
+        reasons.exclude(~source.fitting(rule), f"not {rule}")
+    reasons.exclude(source.trials["participant"] == "", "the participant is missing")
+    if columns.is_in_item_table is not None:
+        is_unlisted = reasons.live & ~columns.is_in_item_table
+        if is_unlisted.any():
+            items = role_or_blank(source.trials, "item")[is_unlisted].unique()
+            source.notes.append(
+                "Left out, as your table of items lacks them: "
+                f"{counted(int(is_unlisted.sum()), 'trial')}, of {listing(items)}."
+            )
+            reasons.exclude(is_unlisted, UNKNOWN_ITEM)
+    if columns.is_filler is not None:
+        reasons.exclude(columns.is_filler, FILLER)
+
+
+def exclude_rows_without_value(
+    source: Source, reasons: Reasons, column: str, is_missing: pd.Series
+) -> None:
+    """Leave out the rows that lack a value in a column, with a note. Refuse if no row is left."""
+    n_missing = int((is_missing & reasons.live).sum())
+    if n_missing:
+        reasons.exclude(is_missing, f"no value for {column}")
+        source.notes.append(
+            f'"{column}" has no value in {counted(n_missing, "row")}, left out for that.'
+        )
+        reasons.check_left()
 
 
 def drop_constant_item(source: Source, spec: AnalyseSpec, rows: pd.Series) -> None:
-    """Go without items if their usual column only holds a prompt that is the same on each trial."""
+    """Remove the source's items if their guessed column holds the same prompt in all the `rows`."""
     trials = source.trials
     if "item" not in trials or "design" in trials or "item" in spec.columns:
         return
-    items, column = trials["item"][rows].unique(), source.roles["item"][0]
-    is_chosen = name_key(column) in map(name_key, filtered_columns(spec.where))
-    if len(items) == 1 and items[0] != "" and not is_chosen:
-        del trials["item"], source.roles["item"]
+    items = trials["item"][rows].unique()
+    column = source.roles["item"][0]
+    is_limited_by_user = name_key(column) in map(name_key, filtered_columns(spec.where))
+    if len(items) == 1 and items[0] != "" and not is_limited_by_user:
+        del trials["item"]
+        del source.roles["item"]
         source.notes.append(
             f'"{column}" is the same in all the trials, so they have no items. If another column '
             f"names those, add {option('columns', 'item=COLUMN')}."
         )
 
 
-def check_items_are_named(source: Source, rows: pd.Series) -> None:
-    """Refuse to lose a whole person because their items are in another column."""
-    people, is_named = source.trials["participant"], source.trials["item"] != ""
-    if rows.any() and not is_named[rows].any():
+def refuse_participants_without_items(source: Source, rows: pd.Series) -> None:
+    """Refuse the source if the item is empty in all the `rows`, or in all of a person's many rows.
+
+    That person would be lost, although their items may be in another column.
+    """
+    people = source.trials["participant"]
+    has_item = source.trials["item"] != ""
+    if rows.any() and not has_item[rows].any():
         raise OptsegError(
             f'"{source.roles["item"][0]}" is empty in all the trials. Name the column of items '
             f"with {option('columns', 'item=COLUMN')}, or write item=none if they have none."
         )
-    counts = is_named[rows].groupby(people).agg(["sum", "size"])
-    usual = counts["sum"][counts["sum"] > 0].median()
-    lost = counts.index[(counts["sum"] == 0) & (counts["size"] >= usual / 2)]
-    if lost.empty:
+    counts = has_item[rows].groupby(people).agg(with_item="sum", total="size")
+    usual_count = counts["with_item"][counts["with_item"] > 0].median()
+    lost_people = counts.index[(counts["with_item"] == 0) & (counts["total"] >= usual_count / 2)]
+    if lost_people.empty:
         return
-    theirs, column = rows & people.isin(lost), source.roles["item"][0]
+    lost_rows = rows & people.isin(lost_people)
 
-    def fills_the_gap(name: str) -> bool:
-        values = source.column(name)
-        return values[theirs].nunique() >= usual / 4 and (values[rows & is_named] == "").all()
+    def holds_their_items(column: str) -> bool:
+        """Return whether a column has many values for the lost people, and none beside an item."""
+        values = source.column(column)
+        has_many_values = values[lost_rows].nunique() >= usual_count / 4
+        return has_many_values and (values[rows & has_item] == "").all()
 
-    other = next(filter(fills_the_gap, source.spare_columns([])), "COLUMN")
+    item_column = source.roles["item"][0]
+    other_column = next(filter(holds_their_items, source.spare_columns([])), "COLUMN")
     raise OptsegError(
-        f'"{column}" is empty in all the trials of {counted(len(lost), "participant")}: '
-        f"{listing(lost)}. If their items are in another column, add "
-        f"{option('columns', f'item={column}+{other}')}. Or else use {option('leave_out')}."
+        f'"{item_column}" is empty in all the trials of '
+        f"{counted(len(lost_people), 'participant')}: {listing(lost_people)}. If their items are "
+        "in another column, add "
+        f"{option('columns', f'item={item_column}+{other_column}')}. Or else use "
+        f"{option('leave_out')}."
     )
-
-
-def exclude_other_trials(
-    source: Source, spec: AnalyseSpec, choice: Choice, reasons: Reasons
-) -> None:
-    """Leave out the trials that the user's question is not about."""
-    for rule in spec.where:
-        reasons.exclude(~source.fitting(rule), f"not {rule}")
-    reasons.exclude(source.trials["participant"] == "", "the participant is missing")
-    if choice.is_known is not None and (absent := reasons.live & ~choice.is_known).any():
-        items = role_or_blank(source.trials, "item")[absent].unique()
-        source.notes.append(
-            f"Left out, as your table of items lacks them: {counted(int(absent.sum()), 'trial')}, "
-            f"of {listing(items)}."
-        )
-        reasons.exclude(absent, UNKNOWN)
-    if choice.is_filler is not None:
-        reasons.exclude(choice.is_filler, FILLER)

@@ -1,11 +1,12 @@
 """analysis.R, which fits the same models in lme4, for reviewers."""
 
 import re
-from pathlib import Path
+from importlib import resources
 
-from optseg.analysis.effects.meanings import code_meaning
-from optseg.analysis.effects.outcomes import COLUMNS, Outcome
-from optseg.analysis.effects.predictors import Term, name_of
+from optseg.analysis.effects.meanings import describe_code
+from optseg.analysis.effects.outcomes import COLUMN_OF_OUTCOME, Outcome
+from optseg.analysis.effects.predictors import Term, term_name
+from optseg.analysis.effects.structure import groups_in
 from optseg.analysis.effects.tables import tests_of
 from optseg.files.tables.write import escape
 from optseg.stats.mixed.families import in_order
@@ -13,7 +14,7 @@ from optseg.stats.mixed.fit import MixedFit
 from optseg.stats.mixed.formula import parse_formula
 from optseg.stats.mixed.variables import Categories
 
-_TEST = """
+_TEST_FUNCTION = """
 # A term with one column has a t test, and one with several an F test. glmer and clmm print z tests,
 # which are too liberal in small studies. So their terms get the df that optseg worked out. Their
 # F tests get the scale by which optseg corrects for the variances of maximum likelihood.
@@ -37,89 +38,108 @@ test_term <- function(fit, outcome, term, columns, df = NULL, scale = 1) {
 """
 
 
-def text(value: str) -> str:
-    """As an R string in ASCII, whatever it holds."""
-    return '"' + re.sub(r'[^ -~]|["\\]', lambda found: f"\\U{{{ord(found[0]):x}}}", value) + '"'
+def r_script(outcomes: list[Outcome], custom_fit: MixedFit | None) -> str:
+    """Return the text of analysis.R, for the user's own model if there is one, or the outcomes'."""
+    preamble = resources.files("optseg.analysis.effects.output") / "analysis.R"
+    lines = _custom_fit_lines(custom_fit) if custom_fit else _all_outcome_lines(outcomes)
+    return "\n".join([preamble.read_text("utf-8"), *lines, ""])
 
 
-def _texts(values: list[str]) -> str:
-    return f"c({', '.join(map(text, values))})"
+def _r_string(text: str) -> str:
+    """Return any text as an R string in ASCII, with escapes for quotes and other characters."""
+    escaped = re.sub(r'[^ -~]|["\\]', lambda match: f"\\U{{{ord(match[0]):x}}}", text)
+    return f'"{escaped}"'
 
 
-def _comment(said: str) -> str:
-    return "# " + " ".join(said.split())
+def _r_vector(texts: list[str]) -> str:
+    """Return texts as R's code for a vector of strings, such as c("a", "b")."""
+    return f"c({', '.join(map(_r_string, texts))})"
 
 
-def script_of(outcomes: list[Outcome], given: MixedFit | None) -> str:
-    start = Path(__file__).with_name("analysis.R").read_text("utf-8")
-    return "\n".join([start, *(_of_given(given) if given else _of_outcomes(outcomes)), ""])
+def _r_comment(text: str) -> str:
+    """Return a text as an R comment of one line."""
+    return "# " + " ".join(text.split())
 
 
-def _of_given(fit: MixedFit) -> list[str]:
-    lines, formula = [], parse_formula(fit.formula)
-    groups = {label for term in formula.random for label in term.group}
+def _r_saved_column(name: str) -> str:
+    """Return R's code for a column of trials.csv, under the escaped name that the file gives it."""
+    return f"trials[[{_r_string(escape(name))}]]"
+
+
+def _custom_fit_lines(fit: MixedFit) -> list[str]:
+    """Return the R lines that convert the columns of the user's own formula, and fit it."""
+    formula = parse_formula(fit.formula)
+    group_columns = {column for term in formula.random for column in term.group}
+    lines = []
     for name, values in fit.model.columns.items():
         if name == formula.response and fit.family == "ordinal" and isinstance(values, Categories):
             values = in_order(values, name)
-        column = f"trials[[{text(escape(name))}]]"
-        if name in groups:
-            read = f"factor({column})"
-        elif isinstance(values, Categories):  # with the baseline first, whatever R's locale
-            read = f"factor({column}, {_texts(list(map(escape, values.levels)))})"
+        column = _r_saved_column(name)
+        if name in group_columns:
+            conversion = f"factor({column})"
+        elif isinstance(values, Categories):
+            # The levels are named, so that the baseline is first whatever R's locale.
+            conversion = f"factor({column}, {_r_vector(list(map(escape, values.levels)))})"
         else:
-            read = f"as.numeric({column})"
-        lines.append(f"trials[[{text(name)}]] <- {read}")
-    return [
-        *lines,
-        f"fit <- fit_model({' '.join(fit.formula.split())}, trials, {text(fit.family)})",
-        "print(summary(fit))",
-    ]
+            conversion = f"as.numeric({column})"
+        lines.append(f"trials[[{_r_string(name)}]] <- {conversion}")
+    one_line_formula = " ".join(fit.formula.split())
+    lines.append(f"fit <- fit_model({one_line_formula}, trials, {_r_string(fit.family)})")
+    return [*lines, "print(summary(fit))"]
 
 
-def _corrections(outcome: Outcome, term: Term) -> str:
-    """Return the arguments that turn R's test of a logit model's term into optseg's."""
-    tested = tests_of(outcome, term)
-    arguments = f", df = {tested['df']:.6g}".replace("inf", "Inf")
-    if tested["df_terms"] > 1:
-        plain = outcome.combined(outcome.picks(term)).joint_test()["statistic"]
-        arguments += f", scale = {tested['statistic'] / (plain or 1):.6g}"
-    return arguments
-
-
-def _of_outcomes(outcomes: list[Outcome]) -> list[str]:
-    predictors = outcomes[0].predictors
-    every = [*predictors.factors, *predictors.covariates]
-    numbers = [code for own in every for code in own.codes]
-    numbers += [name for name in COLUMNS.values() if name in outcomes[0].trials]
-    groups = [name for name in ("participant", "item") if name in outcomes[0].trials]
-    lines = [_TEST.lstrip()]
+def _all_outcome_lines(outcomes: list[Outcome]) -> list[str]:
+    """Return the R lines that convert the columns, fit each outcome, and print all tests."""
+    trials = outcomes[0].trials
+    lines = [_TEST_FUNCTION.lstrip()]
+    numeric_columns = []
+    for predictor in outcomes[0].predictors.factors_and_covariates:
+        for code in predictor.codes:
+            lines.append(_r_comment(f"{code}: {describe_code(predictor, code)}."))
+            numeric_columns.append(code)
+    numeric_columns += [column for column in COLUMN_OF_OUTCOME.values() if column in trials]
     lines += [
-        _comment(f"{code}: {code_meaning(own, code)}.") for own in every for code in own.codes
-    ]
-    lines += [
-        f"for (name in {_texts(numbers)}) trials[[name]] <- as.numeric(trials[[name]])",
-        f"for (name in {_texts(groups)}) trials[[name]] <- factor(trials[[name]])",
+        f"for (name in {_r_vector(numeric_columns)}) trials[[name]] <- as.numeric(trials[[name]])",
+        f"for (name in {_r_vector(groups_in(trials))}) trials[[name]] <- factor(trials[[name]])",
         "effects <- NULL",
     ]
-    for outcome in (outcome for outcome in outcomes if outcome.selection):
-        kept = [f"!is.na({COLUMNS[outcome.name]})"]
-        if outcome.name == "rt" and "correct" in outcome.trials:
-            kept.append("!correct %in% 0")
-        for column, level in outcome.part.items():
-            kept.append(f"trials[[{text(escape(column))}]] == {text(escape(level))}")
-        rows = f"subset(trials, {' & '.join(kept)})"
-        lines += ["", _comment(outcome.label)]
-        lines += [
-            f"fit <- fit_model(\n  {outcome.fit.formula},\n  {rows}, {text(outcome.family)}\n)",
-            "print(summary(fit), correlation = FALSE)",
-            "effects <- rbind(\n  effects,",
-        ]
-        tests = []
-        for term in predictors.tested:
-            names = [outcome.fit.columns.names[at] for at in outcome.picks(term).argmax(axis=1)]
-            about = f"{text(outcome.label)}, {text(name_of(term))}, {_texts(names)}"
-            if outcome.family != "gaussian":
-                about += _corrections(outcome, term)
-            tests.append(f"  test_term(fit, {about})")
-        lines += [",\n".join(tests), ")"]
+    for outcome in outcomes:
+        if outcome.selection:
+            lines += ["", *_outcome_lines(outcome)]
     return [*lines, "", "# As in effects.csv.", "print(effects, digits = 4, row.names = FALSE)"]
+
+
+def _outcome_lines(outcome: Outcome) -> list[str]:
+    """Return the R lines that fit one outcome's model to its trials, and test each of its terms."""
+    conditions = [f"!is.na({COLUMN_OF_OUTCOME[outcome.name]})"]
+    if outcome.name == "rt" and "correct" in outcome.trials:
+        conditions.append("!correct %in% 0")
+    for column, level in outcome.part.items():
+        conditions.append(f"{_r_saved_column(column)} == {_r_string(escape(level))}")
+    rows = f"subset(trials, {' & '.join(conditions)})"
+    tests = [f"  {_test_call(outcome, term)}" for term in outcome.predictors.tested_terms]
+    return [
+        _r_comment(outcome.label),
+        f"fit <- fit_model(\n  {outcome.fit.formula},\n  {rows}, {_r_string(outcome.family)}\n)",
+        "print(summary(fit), correlation = FALSE)",
+        "effects <- rbind(\n  effects,",
+        ",\n".join(tests),
+        ")",
+    ]
+
+
+def _test_call(outcome: Outcome, term: Term) -> str:
+    """Return the call of the script's `test_term` for one term.
+
+    For a logit model, it has the df and the scale that turn R's test into optseg's.
+    """
+    weights = outcome.picks(term)
+    columns = [outcome.fit.columns.names[place] for place in weights.argmax(axis=1)]
+    arguments = ["fit", _r_string(outcome.label), _r_string(term_name(term)), _r_vector(columns)]
+    if outcome.family != "gaussian":
+        test = tests_of(outcome, term)
+        arguments.append(f"df = {test['df']:.6g}".replace("inf", "Inf"))
+        if test["df_terms"] > 1:
+            uncorrected = outcome.combined(weights).joint_test()["statistic"]
+            arguments.append(f"scale = {test['statistic'] / (uncorrected or 1):.6g}")
+    return f"test_term({', '.join(arguments)})"

@@ -10,7 +10,7 @@ import pandas as pd
 from scipy.special import logit
 
 from optseg.analysis.effects.predictors import Predictors, columns_of
-from optseg.analysis.effects.structure import PAIRS, Slope, Structure
+from optseg.analysis.effects.structure import PAIRS, Slope, Structure, groups_in
 from optseg.core.errors import OptsegError
 from optseg.stats.mixed.fit import Effect, MixedFit, effects_of, fit_mixed, one_thread, refit
 from optseg.stats.mixed.matrices import INTERCEPT
@@ -18,29 +18,35 @@ from optseg.stats.mixed.slope_scores import promise_of
 
 # The deviance that a term's slopes must save. With 0, tests are too strict where true slopes are
 # small, and with AIC's 2 they are too lenient. This keeps false positives near .05 for any size.
-WORTH = 0.8
-MOST_ROUNDS = 3
-MOST_CORRELATED = 3  # slopes of one group, as in a 2 x 2
-EFFECTS_PER_ERROR = 2  # With 1, the tests of accuracy are too lenient near its ceiling.
-MOST_RISE, CEILING = 1.5, 5  # in log-odds, of which 5 are 99.3%
-FEW_TRIALS = 6  # of one item or participant
-LEVELS_PER_PARAMETER = 2  # participants or items, for each of their variances and correlations
+MIN_DEVIANCE_GAIN = 0.8
+MAX_ROUNDS = 3  # of adding slopes
+MAX_CORRELATED_SLOPES = 3  # of one group, as in a 2 x 2
+MAX_EFFECTS_PER_ERROR = 2  # With 1, the tests of accuracy are too lenient near its ceiling.
+MAX_RISE_LOG_ODDS = 1.5  # by which random slopes may raise a logistic model's mean
+CEILING_LOG_ODDS = 5  # which is 99.3%
+MAX_TRIALS_OF_SPARSE_GROUP = 6  # of one item or participant
+MIN_LEVELS_PER_PARAMETER = 2  # participants or items, for each of their variances and correlations
 
 
 @dataclass(frozen=True)
 class Attempt:
+    """One structure of random effects that was tried, and its fit."""
+
     structure: Structure
     fit: MixedFit
 
 
 @dataclass(frozen=True)
 class Selection:
+    """All the models that were tried for an outcome, and the one that is reported."""
+
     allowed: Structure  # the maximal one
     attempts: list[Attempt]  # in the order of fitting, from the one with intercepts only
     chosen: Attempt
 
     @property
     def is_maximal(self) -> bool:
+        """Whether the chosen model has every slope that the design allows, with correlations."""
         has_slopes = any(self.allowed.slopes.values())
         structure = self.chosen.structure
         return structure.slopes == self.allowed.slopes and structure.is_correlated == has_slopes
@@ -51,88 +57,110 @@ class Candidate:
     """The slopes of one term for one group, each with a first estimate of its variance."""
 
     group: str
-    gain: float  # in deviance
+    deviance_gain: float
     variances: dict[Effect, float]
 
 
 def select_slopes(
     trials: pd.DataFrame, response: str, predictors: Predictors, allowed: Structure, family: str
 ) -> Selection:
-    """Fit models with more and more of the `allowed` slopes, and choose the one to report."""
-    fixed = f"{response} ~ {predictors.fixed}"
+    """Fit models with more and more of the `allowed` slopes, and choose the one to report.
+
+    `response` is the left side of their formula, such as "log(rt)".
+    """
+    fixed_formula = f"{response} ~ {predictors.fixed}"
     intercepts = Structure({group: [] for group in allowed.slopes}, is_correlated=False)
-    chosen = Attempt(intercepts, fit_mixed(trials, f"{fixed} + {intercepts}", family))
-    if sparse := _group_that_inflates(chosen.fit, trials, response, allowed):
-        others = {group: slopes for group, slopes in allowed.slopes.items() if group != sparse}
-        if not others:
-            raise OptsegError(
-                f"Each {sparse} has so few answers that a logistic model would predict the same "
-                "answer every time."
-            )
-        return select_slopes(trials, response, predictors, Structure(others), family)
+    intercepts_fit = fit_mixed(trials, f"{fixed_formula} + {intercepts}", family)
+    sparse_group = _group_that_inflates(intercepts_fit, trials, response, allowed)
+    if sparse_group:
+        remaining = _without_group(allowed, sparse_group)
+        return select_slopes(trials, response, predictors, remaining, family)
+    chosen = Attempt(intercepts, intercepts_fit)
     attempts = [chosen]
 
-    def attempt(structure: Structure, variances: dict[Effect, float]) -> Attempt:
-        fit = refit(chosen.fit, trials, f"{fixed} + {structure}", variances)
+    def try_structure(structure: Structure, starting_variances: dict[Effect, float]) -> Attempt:
+        """Fit a structure, starting from the model chosen so far, and record the attempt."""
+        fit = refit(chosen.fit, trials, f"{fixed_formula} + {structure}", starting_variances)
         attempts.append(Attempt(structure, fit))
         return attempts[-1]
 
-    most_effects = np.inf if family == "gaussian" else _most_logit_effects(trials, response)
-    for _ in range(MOST_ROUNDS):
+    max_effects = np.inf if family == "gaussian" else _max_logit_effects(trials, response)
+    for _ in range(MAX_ROUNDS):
         with one_thread():
-            terms = _promising_terms(trials, predictors, allowed, chosen)
-        promising = _within_limit(terms, chosen.structure, trials, most_effects)
-        if not promising:
+            candidates = _promising_candidates(trials, predictors, allowed, chosen)
+        new_slopes = _slopes_within_limit(candidates, chosen.structure, trials, max_effects)
+        if not new_slopes:
             break
-        grown = attempt(_with_slopes(chosen.structure, allowed, promising), promising)
-        has_failed = chosen.fit.converged and not grown.fit.converged
-        if has_failed or _is_inflated(grown.fit, attempts[0].fit):
+        larger = try_structure(_with_slopes(chosen.structure, allowed, new_slopes), new_slopes)
+        has_failed = chosen.fit.converged and not larger.fit.converged
+        if has_failed or _is_inflated(larger.fit, intercepts_fit):
             break
-        chosen = grown
-    if (structure := _without_zeros(chosen)) != chosen.structure:
-        pruned = attempt(structure, {})
-        chosen = pruned if pruned.fit.converged else chosen
+        chosen = larger
+
+    pruned_structure = _without_zero_variances(chosen)
+    if pruned_structure != chosen.structure:
+        pruned = try_structure(pruned_structure, {})
+        if pruned.fit.converged:
+            chosen = pruned
+
     if _supports_correlations(chosen, allowed, trials):
-        correlated = attempt(replace(chosen.structure, is_correlated=True), {})
+        correlated = try_structure(replace(chosen.structure, is_correlated=True), {})
         is_sound = correlated.fit.converged and not correlated.fit.singular
-        if is_sound and not _is_inflated(correlated.fit, attempts[0].fit):
+        if is_sound and not _is_inflated(correlated.fit, intercepts_fit):
             chosen = correlated
     return Selection(allowed, attempts, chosen)
 
 
-def _promising_terms(
-    trials: pd.DataFrame, predictors: Predictors, allowed: Structure, last: Attempt
+def _without_group(allowed: Structure, sparse_group: str) -> Structure:
+    """Return the structure without a group that has too few answers. Refuse if none is left."""
+    remaining = {group: slopes for group, slopes in allowed.slopes.items() if group != sparse_group}
+    if not remaining:
+        raise OptsegError(
+            f"Each {sparse_group} has so few answers that a logistic model would predict the same "
+            "answer every time."
+        )
+    return Structure(remaining)
+
+
+def _promising_candidates(
+    trials: pd.DataFrame, predictors: Predictors, allowed: Structure, current: Attempt
 ) -> list[Candidate]:
-    """Return the terms whose slopes are worth adding, from the best.
+    """Return the terms whose slopes a score test finds worth adding to the model, from the best.
 
     The contrasts of a term are judged together, so that the order of its levels does not matter.
     """
-    found = []
-    for group, slopes in allowed.slopes.items():
-        absent = set(slopes) - set(last.structure.slopes[group])
-        terms = [term for term in map(columns_of, predictors.terms) if absent.issuperset(term)]
-        for contrasts in terms:
-            levels, linearised = pd.factorize(trials[group])[0], last.fit.solution.linearised
-            scores = [linearised.scores(levels, _column(trials, slope)) for slope in contrasts]
-            if (gain := promise_of(scores).gain) > WORTH:
+    candidates = []
+    for group, allowed_slopes in allowed.slopes.items():
+        absent_slopes = set(allowed_slopes) - set(current.structure.slopes[group])
+        for term_slopes in map(columns_of, predictors.terms):
+            if not absent_slopes.issuperset(term_slopes):
+                continue
+            level_numbers = pd.factorize(trials[group])[0]
+            linearised = current.fit.solution.linearised
+            scores = [
+                linearised.scores(level_numbers, _scaled_slope_column(trials, slope))
+                for slope in term_slopes
+            ]
+            gain = promise_of(scores).gain
+            if gain > MIN_DEVIANCE_GAIN:
                 variances = {
                     (group, frozenset(slope)): promise_of([score]).variance
-                    for slope, score in zip(contrasts, scores, strict=True)
+                    for slope, score in zip(term_slopes, scores, strict=True)
                 }
-                found.append(Candidate(group, gain, variances))
-    return sorted(found, key=lambda candidate: -candidate.gain)
+                candidates.append(Candidate(group, gain, variances))
+    return sorted(candidates, key=lambda candidate: -candidate.deviance_gain)
 
 
-def _most_logit_effects(trials: pd.DataFrame, response: str) -> float:
+def _max_logit_effects(trials: pd.DataFrame, response: str) -> float:
     """Return how many slopes, over all participants and items, a logit model can have.
 
     Its information is in the answers that differ from the commonest one, such as the errors. With
     far more slopes than those, Laplace's approximation inflates their variances, and the means
     too. There is always room for one slope of each participant and item.
     """
-    errors = len(trials) - trials[response].value_counts().max()
-    units = sum(trials[group].nunique() for group in ("participant", "item") if group in trials)
-    return max(EFFECTS_PER_ERROR * errors, units)
+    n_errors = len(trials) - trials[response].value_counts().max()
+    n_participants_and_items = sum(trials[group].nunique() for group in groups_in(trials))
+    return max(MAX_EFFECTS_PER_ERROR * n_errors, n_participants_and_items)
 
 
 def _group_that_inflates(
@@ -144,78 +172,97 @@ def _group_that_inflates(
     """
     if fit.family != "binomial":
         return None
-    observed = abs(logit(trials[response].mean()))
-    if abs(fit.solution.estimates[0]) < max(observed + 2 * MOST_RISE, CEILING):
+    observed_log_odds = abs(logit(trials[response].mean()))
+    fitted_log_odds = abs(fit.solution.estimates[0])
+    if fitted_log_odds < max(observed_log_odds + 2 * MAX_RISE_LOG_ODDS, CEILING_LOG_ODDS):
         return None
-    sizes = {group: trials[group].value_counts().median() for group in allowed.slopes}
-    sparsest = min(sizes, key=sizes.__getitem__)
-    return sparsest if sizes[sparsest] <= FEW_TRIALS else None
+    median_trials = {group: trials[group].value_counts().median() for group in allowed.slopes}
+    sparsest = min(median_trials, key=lambda group: median_trials[group])
+    return sparsest if median_trials[sparsest] <= MAX_TRIALS_OF_SPARSE_GROUP else None
 
 
-def _is_inflated(fit: MixedFit, plain: MixedFit) -> bool:
+def _is_inflated(fit: MixedFit, intercepts_fit: MixedFit) -> bool:
     """Return whether slopes have pushed a logit model's predictions to certainty.
 
-    With a handful of errors, Laplace's approximation can explain each by a huge slope of its own.
+    That shows against the fit with random intercepts only. With a handful of errors, Laplace's
+    approximation can explain each by a huge slope of its own.
     """
     if fit.family == "gaussian":
         return False
     if fit.family == "ordinal":
-        size, plain_size = (np.abs(model.solution.fitted).mean() for model in (fit, plain))
-        return bool(size > max(2 * plain_size, 2 * CEILING))
-    mean, plain_mean = (abs(model.solution.estimates[0]) for model in (fit, plain))
-    return bool(mean > max(plain_mean + MOST_RISE, CEILING))
+        size = np.abs(fit.solution.fitted).mean()
+        size_without_slopes = np.abs(intercepts_fit.solution.fitted).mean()
+        return bool(size > max(2 * size_without_slopes, 2 * CEILING_LOG_ODDS))
+    mean = abs(fit.solution.estimates[0])
+    mean_without_slopes = abs(intercepts_fit.solution.estimates[0])
+    return bool(mean > max(mean_without_slopes + MAX_RISE_LOG_ODDS, CEILING_LOG_ODDS))
 
 
-def _within_limit(
-    candidates: list[Candidate], structure: Structure, trials: pd.DataFrame, most_effects: float
+def _slopes_within_limit(
+    candidates: list[Candidate], structure: Structure, trials: pd.DataFrame, max_effects: float
 ) -> dict[Effect, float]:
-    """Return the slopes of the best candidates that the model has room for."""
-    sizes = {group: trials[group].nunique() for group in structure.slopes if group != PAIRS}
-    count = sum(size * len(structure.slopes[group]) for group, size in sizes.items())
-    added: dict[Effect, float] = {}
+    """Return the slopes of the first candidates that the model has room for, with their variances.
+
+    `max_effects` limits the number of slopes, counted over all participants and items.
+    """
+    n_levels = {group: trials[group].nunique() for group in structure.slopes if group != PAIRS}
+    n_effects = sum(n_levels[group] * len(structure.slopes[group]) for group in n_levels)
+    new_slopes: dict[Effect, float] = {}
     for candidate in candidates:
-        effects = sizes[candidate.group] * len(candidate.variances)
-        if count + effects <= most_effects:
-            count += effects
-            added |= candidate.variances
-    return added
+        n_new_effects = n_levels[candidate.group] * len(candidate.variances)
+        if n_effects + n_new_effects <= max_effects:
+            n_effects += n_new_effects
+            new_slopes |= candidate.variances
+    return new_slopes
 
 
-def _column(trials: pd.DataFrame, slope: Slope) -> np.ndarray:
+def _scaled_slope_column(trials: pd.DataFrame, slope: Slope) -> np.ndarray:
+    """Return each trial's product of a slope's codes, scaled to a mean square of 1."""
     column = np.prod([trials[code].to_numpy() for code in slope], axis=0)
     return column / np.sqrt(np.mean(column**2))
 
 
-def _with_slopes(structure: Structure, allowed: Structure, added: dict[Effect, float]) -> Structure:
+def _with_slopes(
+    structure: Structure, allowed: Structure, new_slopes: dict[Effect, float]
+) -> Structure:
+    """Return the structure with the new slopes added, all in the order that `allowed` has."""
     slopes = {
         group: [
             slope
             for slope in allowed.slopes[group]
-            if slope in present or (group, frozenset(slope)) in added
+            if slope in present or (group, frozenset(slope)) in new_slopes
         ]
         for group, present in structure.slopes.items()
     }
     return replace(structure, slopes=slopes)
 
 
-def _without_zeros(last: Attempt) -> Structure:
-    """Return the structure without the slopes whose variance is estimated as zero."""
-    zeros = [effects_of(term)[0] for term in last.fit.singular_terms]
+def _without_zero_variances(attempt: Attempt) -> Structure:
+    """Return an attempt's structure without the slopes whose variance is estimated as zero.
+
+    The intercepts of the pairs of participant and item go too, if their variance is zero.
+    """
+    zero_effects = [effects_of(term)[0] for term in attempt.fit.singular_terms]
     slopes = {
-        group: [slope for slope in present if (group, frozenset(slope)) not in zeros]
-        for group, present in last.structure.slopes.items()
-        if group != PAIRS or (PAIRS, frozenset([INTERCEPT])) not in zeros
+        group: [slope for slope in present if (group, frozenset(slope)) not in zero_effects]
+        for group, present in attempt.structure.slopes.items()
     }
-    return replace(last.structure, slopes=slopes)
+    if (PAIRS, frozenset([INTERCEPT])) in zero_effects:
+        slopes.pop(PAIRS, None)
+    return replace(attempt.structure, slopes=slopes)
 
 
-def _supports_correlations(last: Attempt, allowed: Structure, trials: pd.DataFrame) -> bool:
-    """Return whether the model has every slope, and few enough for the maximal one to be tried."""
-    widths = {group: 1 + len(slopes) for group, slopes in allowed.slopes.items() if slopes}
-    if not widths or last.fit.singular or max(widths.values()) > 1 + MOST_CORRELATED:
+def _supports_correlations(attempt: Attempt, allowed: Structure, trials: pd.DataFrame) -> bool:
+    """Return whether a model has every allowed slope, and few enough to try their correlations."""
+    groups_with_slopes = [group for group, slopes in allowed.slopes.items() if slopes]
+    if not groups_with_slopes or attempt.fit.singular:
         return False
-    return all(
-        last.structure.slopes[group] == allowed.slopes[group]
-        and trials[group].nunique() >= LEVELS_PER_PARAMETER * width * (width + 1) / 2
-        for group, width in widths.items()
-    )
+    for group in groups_with_slopes:
+        slopes = allowed.slopes[group]
+        if len(slopes) > MAX_CORRELATED_SLOPES or attempt.structure.slopes[group] != slopes:
+            return False
+        n_effects = 1 + len(slopes)
+        n_parameters = n_effects * (n_effects + 1) / 2
+        if trials[group].nunique() < MIN_LEVELS_PER_PARAMETER * n_parameters:
+            return False
+    return True

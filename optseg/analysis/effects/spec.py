@@ -22,8 +22,9 @@ from optseg.core.spec import (
 )
 from optseg.core.spelling import option
 
-_OWN_RULES = "factors covariates rt_unit min_rt max_rt min_accuracy min_item_accuracy".split()
-_OWN_RULES += ["max_focus_lost", "linear", "count_misses", "trust_ids", "keep_flagged"]
+# These options steer optseg's own screening and models, so they cannot go with a formula.
+_OPTIONS_WITHOUT_FORMULA = """factors covariates rt_unit min_rt max_rt min_accuracy
+min_item_accuracy max_focus_lost linear count_misses trust_ids keep_flagged""".split()
 
 
 class AnalyseSpec(Spec):
@@ -134,17 +135,24 @@ class AnalyseSpec(Spec):
     encoding: Encoding = ENCODING
 
     @model_validator(mode="after")
-    def _fits_together(self) -> "AnalyseSpec":
-        values = {name: getattr(self, name) for name in _OWN_RULES}
-        given = [option(n) for n, value in values.items() if value or type(value) in (int, float)]
-        if self.formula is not None and given:
+    def _refuse_conflicting_options(self) -> "AnalyseSpec":
+        """Refuse options that need a formula or cannot go with one, and limits given in seconds."""
+        conflicts = [
+            option(name) for name in _OPTIONS_WITHOUT_FORMULA if _is_set(getattr(self, name))
+        ]
+        if self.formula is not None and conflicts:
             raise OptsegError(
                 f"With {option('formula')}, the rows are fitted as they are. Leave out "
-                f"{listing(given)}. To limit the rows, use {option('where')}."
+                f"{listing(conflicts)}. To limit the rows, use {option('where')}."
             )
         if self.formula is None and self.family:
             raise OptsegError(f"{option('family')} goes with {option('formula')}.")
-        for name in ("min_rt", "max_rt"):
-            if 0 < (getattr(self, name) or 0) < 20:
+        for name, limit in {"min_rt": self.min_rt, "max_rt": self.max_rt}.items():
+            if limit is not None and 0 < limit < 20:
                 raise OptsegError(f"{option(name)} is in milliseconds, whatever your file has.")
         return self
+
+
+def _is_set(value: object) -> bool:
+    """Return whether an option has a value other than None, False or an empty list. 0 counts."""
+    return bool(value) or type(value) in (int, float)

@@ -5,178 +5,232 @@ from itertools import combinations, product
 import numpy as np
 import pandas as pd
 
-from optseg.analysis.effects.outcomes import Outcome
-from optseg.analysis.effects.predictors import Predictor, Term, name_of
+from optseg.analysis.effects.outcomes import Outcome, cells_of
+from optseg.analysis.effects.predictors import Predictor, Term, term_name
 from optseg.core.errors import listing
 from optseg.files.report.journal import JournalTable, Measure, means_table
 from optseg.stats.mixed.fit import MixedFit
 from optseg.stats.mixed.matrices import INTERCEPT
 
-TESTS = ["estimate", "se", "df", "statistic", "p", "low", "high"]
-TITLES = {"rt": "Response time (ms)", "accuracy": "Accuracy (%)", "rating": "Rating"}
-IN_MS = ["estimate_ms", "low_ms", "high_ms"]
+TEST_COLUMNS = ["estimate", "se", "df", "statistic", "p", "low", "high"]
+MS_COLUMNS = ["estimate_ms", "low_ms", "high_ms"]
+MAX_PAIRED_LEVELS = 4  # of a factor whose pairs of levels the summary and the paper spell out
+_JOURNAL_TITLES = {"rt": "Response time (ms)", "accuracy": "Accuracy (%)", "rating": "Rating"}
 
 
 def tests_of(outcome: Outcome, term: Term) -> dict[str, float]:
-    """Return a term's t test with its estimate, or the joint test of its several estimates."""
-    picks = outcome.picks(term)
-    if len(picks) > 1:
-        return {"df_terms": len(picks), **outcome.jointly(picks).joint_test()}
-    return {"df_terms": 1} | {name: own[0] for name, own in outcome.combined(picks).tests().items()}
+    """Return a term's t test with its estimate, or the joint test of its several estimates.
+
+    The keys are columns of effects.csv, such as "statistic", "df" and "p".
+    """
+    weights = outcome.picks(term)
+    if len(weights) > 1:
+        return {"df_terms": len(weights), **outcome.joint_test(weights)}
+    tests = outcome.combined(weights).tests()
+    return {"df_terms": 1} | {name: values[0] for name, values in tests.items()}
 
 
 def effects_of(outcome: Outcome) -> pd.DataFrame:
+    """Return a row with the test of each factor, interaction and covariate, if there is a model."""
+    terms = outcome.predictors.tested_terms if outcome.selection else []
     rows = []
-    for term in outcome.predictors.tested if outcome.selection else ():
-        tests = tests_of(outcome, term)
-        row = {"term": name_of(term), "contrast": "any difference", **tests}
-        if tests["df_terms"] == 1:
-            row["contrast"] = _contrast(term)
-            row |= _in_ms(outcome, term, tests) if outcome.name == "rt" else {}
+    for term in terms:
+        test = tests_of(outcome, term)
+        row = {"term": term_name(term), "contrast": "any difference", **test}
+        if test["df_terms"] == 1:
+            row["contrast"] = _contrast_label(term)
+            if outcome.name == "rt":
+                row |= _effect_in_ms(outcome, term, test)
         rows.append(row)
-    return pd.DataFrame(rows, columns=["term", "contrast", *TESTS, *IN_MS, "df_terms"])
+    return pd.DataFrame(rows, columns=["term", "contrast", *TEST_COLUMNS, *MS_COLUMNS, "df_terms"])
 
 
-def minus(*levels: str) -> str:
-    return " - ".join(f"({level})" if level[0] in "+-−" else level for level in levels)
+def difference_label(level: str, subtracted_level: str) -> str:
+    """Return a label such as "high - low". A level that starts with a sign gets brackets."""
+    names = [f"({name})" if name[0] in "+-−" else name for name in (level, subtracted_level)]
+    return " - ".join(names)
 
 
-def _contrast(term: Term) -> str:
-    def one(own: Predictor) -> str:
-        if own.levels:
-            return minus(own.levels[1], own.levels[0])
-        return "per unit" if own.unit == 1 else f"per SD of {own.unit:.3g}"
+def _contrast_label(term: Term) -> str:
+    """Say what a term's single estimate is, as in "b - a", "per unit" or "(b - a) x (d - c)"."""
+    labels = []
+    for predictor in term:
+        if predictor.levels:
+            labels.append(difference_label(predictor.levels[1], predictor.levels[0]))
+        elif predictor.unit == 1:
+            labels.append("per unit")
+        else:
+            labels.append(f"per SD of {predictor.unit:.3g}")
+    if len(labels) == 1:
+        return labels[0]
+    return " x ".join(f"({label})" for label in labels)
 
-    return one(term[0]) if len(term) == 1 else " x ".join(f"({one(own)})" for own in term)
 
+def _effect_in_ms(outcome: Outcome, term: Term, test: dict[str, float]) -> dict[str, float]:
+    """Convert an effect on log times into a difference in ms between the model's typical times.
 
-def _in_ms(outcome: Outcome, term: Term, tests: dict[str, float]) -> dict[str, float]:
-    """Differences between the model's typical times.
-
-    An interaction has no interval, as in ms it is another hypothesis than on the log scale.
+    An interaction has no interval, as in ms it is another hypothesis than on the log scale. One
+    with a continuous factor gives nothing.
     """
     if len(term) == 1:
-        typical = np.exp(outcome.fit.solution.estimates[outcome.fit.columns.names.index(INTERCEPT)])
-        ends = (tests[name] for name in ("estimate", "low", "high"))
-        return {name: 2 * typical * np.sinh(end / 2) for name, end in zip(IN_MS, ends, strict=True)}
-    if not all(own.levels for own in term):
+        intercept = outcome.fit.solution.estimates[outcome.fit.columns.names.index(INTERCEPT)]
+        typical_ms = np.exp(intercept)
+        return {
+            f"{name}_ms": 2 * typical_ms * np.sinh(test[name] / 2)
+            for name in ("estimate", "low", "high")
+        }
+    if not all(factor.levels for factor in term):
         return {}
-    signs = [np.prod(own) for own in product([-1, 1], repeat=len(term))]
-    return {"estimate_ms": signs @ outcome.means(outcome.cells(list(term))[1])["estimate"]}
+    cell_signs = [np.prod(signs) for signs in product([-1, 1], repeat=len(term))]
+    cell_means = outcome.model_means(outcome.cell_weights(list(term)))["estimate"]
+    return {"estimate_ms": cell_signs @ cell_means}
 
 
-def means_of(outcome: Outcome) -> pd.DataFrame:
+def condition_means_table(outcome: Outcome) -> pd.DataFrame:
+    """Return a row for each condition, with the model's mean and the participants' plain means.
+
+    The model's columns are NaN if the outcome has no model.
+    """
     factors = outcome.predictors.categorical
-    names, people = [factor.name for factor in factors], outcome.people
-    cells = list(product(*(factor.levels for factor in factors)))
-    unknown = dict.fromkeys(["estimate", "low", "high"], np.full(len(cells), np.nan))
-    modelled = outcome.means(outcome.cells(factors)[1]) if outcome.selection else unknown
+    names = outcome.predictors.categorical_names
+    cells = cells_of(factors)
+    if outcome.selection:
+        model_means = outcome.model_means(outcome.cell_weights(factors))
+    else:
+        model_means = dict.fromkeys(["estimate", "low", "high"], np.full(len(cells), np.nan))
+    people = outcome.participant_means
     keys = [people.index.get_level_values(name) for name in names] or np.zeros(len(people))
-    seen = people.groupby(keys).agg(
+    plain_means = people.groupby(keys).agg(
         mean=("mean", "mean"), sd=("mean", "std"), participants=("n", "size"), trials=("n", "sum")
     )
-    if names:
-        seen = seen.reindex(cells if len(names) > 1 else [cell[0] for cell in cells])
-    parts = pd.DataFrame(cells, columns=names), pd.DataFrame(modelled)
-    return pd.concat([*parts, seen.reset_index(drop=True)], axis=1)
+    if len(names) == 1:
+        plain_means = plain_means.reindex(factors[0].levels)
+    elif names:
+        plain_means = plain_means.reindex(cells)
+    levels = pd.DataFrame(cells, columns=names)
+    return pd.concat(
+        [levels, pd.DataFrame(model_means), plain_means.reset_index(drop=True)], axis=1
+    )
 
 
-def contrasts_of(outcome: Outcome) -> pd.DataFrame:
-    """Each factor's pairs of levels: over the other factors, and within each of their cells.
+def contrasts_table(outcome: Outcome) -> pd.DataFrame:
+    """Return the test of each pair of a factor's levels, overall and in each cell of the others.
 
     A continuous factor has its slope within each cell.
     """
-    factors, parts = outcome.predictors.categorical, []
-    for factor in factors if outcome.selection else ():
-        parts.append(paired_levels(outcome, factor, []))
-        if others := [other for other in factors if other is not factor]:
-            parts.append(paired_levels(outcome, factor, others))
-    for factor in outcome.predictors.factors if outcome.selection and factors else ():
+    columns = ["term", "within", "contrast", *TEST_COLUMNS, "p_holm", "difference"]
+    categorical = outcome.predictors.categorical
+    if not outcome.selection or not categorical:
+        return pd.DataFrame(columns=columns)
+    tables = []
+    for factor in categorical:
+        tables.append(pairwise_tests(outcome, factor, within=[]))
+        other_factors = [other for other in categorical if other is not factor]
+        if other_factors:
+            tables.append(pairwise_tests(outcome, factor, other_factors))
+    for factor in outcome.predictors.factors:
         if not factor.levels:
-            parts.append(slopes_within(outcome, factor, factors))
-    columns = ["term", "within", "contrast", *TESTS, "p_holm", "difference"]
-    return pd.concat(parts)[columns] if parts else pd.DataFrame(columns=columns)
+            tables.append(slope_tests(outcome, factor, categorical))
+    return pd.concat(tables)[columns]
 
 
-def paired_levels(outcome: Outcome, factor: Predictor, others: list[Predictor]) -> pd.DataFrame:
-    """Return the tests of each `second` level minus each `first`, in each cell of the `others`."""
-    cells, weights = outcome.cells([*others, factor])
-    size, means = len(factor.levels), outcome.means(weights)["estimate"]
-    pairs = list(combinations(range(size), 2))
-    first, second = np.vstack([np.add(pairs, at) for at in range(0, len(cells), size)]).T
-    tests = pd.DataFrame(outcome.combined(weights[second] - weights[first]).tests())
+def pairwise_tests(outcome: Outcome, factor: Predictor, within: list[Predictor]) -> pd.DataFrame:
+    """Test each pair of a factor's levels, in each cell of the factors `within`.
+
+    A row has its `second` level minus its `first`. Holm's correction is over all the rows.
+    """
+    cells = cells_of([*within, factor])
+    weights = outcome.cell_weights([*within, factor])
+    means = outcome.model_means(weights)["estimate"]
+    n_levels = len(factor.levels)
+    level_pairs = list(combinations(range(n_levels), 2))
+    cell_pairs = [np.add(level_pairs, start) for start in range(0, len(cells), n_levels)]
+    first_cells, second_cells = np.vstack(cell_pairs).T
+    first_levels = [cells[number][-1] for number in first_cells]
+    second_levels = [cells[number][-1] for number in second_cells]
+    tests = pd.DataFrame(outcome.combined(weights[second_cells] - weights[first_cells]).tests())
     return tests.assign(
         term=factor.name,
-        within=[_named(others, cells[at]) for at in first],
-        contrast=[minus(cells[b][-1], cells[a][-1]) for a, b in zip(first, second, strict=True)],
-        first=[cells[at][-1] for at in first],
-        second=[cells[at][-1] for at in second],
-        p_holm=holm(tests["p"]),
-        difference=means[second] - means[first],
+        within=[_cell_label(within, cells[number][:-1]) for number in first_cells],
+        contrast=list(map(difference_label, second_levels, first_levels)),
+        first=first_levels,
+        second=second_levels,
+        p_holm=_holm_corrected(tests["p"]),
+        difference=means[second_cells] - means[first_cells],
     )
 
 
-def slopes_within(outcome: Outcome, factor: Predictor, others: list[Predictor]) -> pd.DataFrame:
-    """Return the test of a continuous factor's slope, in each cell of the `others`."""
-    (cells, at_mean), (_, raised) = outcome.cells(others), outcome.cells(others, factor)
-    tests = pd.DataFrame(outcome.combined(raised - at_mean).tests())
+def slope_tests(outcome: Outcome, factor: Predictor, within: list[Predictor]) -> pd.DataFrame:
+    """Test a continuous factor's slope in each cell of the factors `within`, a row for each."""
+    weights_at_mean = outcome.cell_weights(within)
+    weights_above_mean = outcome.cell_weights(within, raised_factor=factor)
+    tests = pd.DataFrame(outcome.combined(weights_above_mean - weights_at_mean).tests())
+    means = outcome.model_means(weights_at_mean)["estimate"]
+    raised_means = outcome.model_means(weights_above_mean)["estimate"]
     return tests.assign(
         term=factor.name,
-        within=[_named(others, cell) for cell in cells],
-        contrast=_contrast((factor,)),
-        p_holm=holm(tests["p"]),
-        difference=outcome.means(raised)["estimate"] - outcome.means(at_mean)["estimate"],
+        within=[_cell_label(within, cell) for cell in cells_of(within)],
+        contrast=_contrast_label((factor,)),
+        p_holm=_holm_corrected(tests["p"]),
+        difference=raised_means - means,
     )
 
 
-def _named(factors: list[Predictor], levels: tuple[str, ...]) -> str:
-    return ", ".join(f"{own.name} = {level}" for own, level in zip(factors, levels, strict=False))
+def _cell_label(factors: list[Predictor], levels: tuple[str, ...]) -> str:
+    """Return a label such as "prime = related, soa = 50"."""
+    pairs = zip(factors, levels, strict=True)
+    return ", ".join(f"{factor.name} = {level}" for factor, level in pairs)
 
 
-def pairs_of(outcome: Outcome) -> pd.DataFrame | None:
-    """The overall contrasts of factors with three or four levels, whose joint test has no size."""
-    if not (names := [own.name for own in outcome.predictors.factors if 2 < len(own.levels) <= 4]):
-        return None
-    rows = outcome.table(contrasts_of).query("within == ''")
-    in_ms = rows["difference"] if outcome.name == "rt" else np.nan
-    return rows.assign(estimate_ms=in_ms)[rows["term"].isin(names)]
+def _holm_corrected(p_values: pd.Series) -> pd.Series:
+    """Return the p values with Holm's correction for their number, in their own order."""
+    ascending = p_values.sort_values()
+    corrected = (ascending * np.arange(len(p_values), 0, -1)).cummax().clip(upper=1)
+    return corrected.reindex(p_values.index)
 
 
-def holm(p: pd.Series) -> pd.Series:
-    ordered = p.sort_values()
-    return (ordered * np.arange(len(p), 0, -1)).cummax().clip(upper=1).reindex(p.index)
-
-
-def models_of(fits: list[MixedFit], reported: MixedFit) -> pd.DataFrame:
+def models_table(fits: list[MixedFit], reported: MixedFit) -> pd.DataFrame:
+    """Return a row for each fitted model: its formula, its fit, and whether it is reported."""
     rows = [
-        {"family": fit.family, "formula": fit.formula, "trials": int(fit.model.rows.sum())}
-        | {"log_likelihood": fit.log_likelihood, "converged": fit.converged}
-        | {"singular": fit.singular, "reported": fit is reported}
+        {
+            "family": fit.family,
+            "formula": fit.formula,
+            "trials": int(fit.model.rows.sum()),
+            "log_likelihood": fit.log_likelihood,
+            "converged": fit.converged,
+            "singular": fit.singular,
+            "reported": fit is reported,
+        }
         for fit in fits
     ]
     return pd.DataFrame(rows)
 
 
-def title_of(outcome: Outcome, title: str) -> str:
+def title_with_part(outcome: Outcome, title: str) -> str:
+    """Return the title, followed by the outcome's attribute or position if it has one."""
     return f"{title}: {outcome.part_label.replace('_', ' ')}" if outcome.part_label else title
 
 
-def journal_table(outcomes: list[Outcome]) -> JournalTable:
-    """Of the participants' means."""
-    factors = outcomes[0].predictors.categorical
-    columns = {
-        title_of(own, TITLES[own.name]): own.people["mean"] * (100 if own.name == "accuracy" else 1)
-        for own in outcomes
-    }
-    people = pd.DataFrame(columns).reset_index()
-    cells = [", ".join(cell) or "All" for cell in product(*(own.levels for own in factors))]
-    names = [", ".join(row) or "All" for row in people[[own.name for own in factors]].to_numpy()]
+def apa_means_table(outcomes: list[Outcome]) -> JournalTable:
+    """Return a paper's table: the mean and SD of participants' means, by condition and outcome."""
+    predictors = outcomes[0].predictors
+    means_by_title = {}
+    for outcome in outcomes:
+        means = outcome.participant_means["mean"]
+        title = title_with_part(outcome, _JOURNAL_TITLES[outcome.name])
+        means_by_title[title] = means * 100 if outcome.name == "accuracy" else means
+    people = pd.DataFrame(means_by_title).reset_index()
+    conditions = [", ".join(cell) or "All" for cell in cells_of(predictors.categorical)]
+    row_cells = people[predictors.categorical_names].to_numpy()
+    row_conditions = [", ".join(cell) or "All" for cell in row_cells]
+    factor_titles = [name.replace("_", " ").title() for name in predictors.categorical_names]
+    note = "Means and SDs are those of the participants' means, and n counts participants."
+    if {"rt", "accuracy"} <= {outcome.name for outcome in outcomes}:
+        note += " Times are those of correct responses."
     return means_table(
-        f"Means by {listing(own.name.replace('_', ' ').title() for own in factors) or 'Outcome'}",
-        pd.Series(pd.Categorical(names, list(dict.fromkeys(cells)))),
-        [Measure(name, people[name]) for name in columns],
-        "Means and SDs are those of the participants' means, and n counts participants."
-        + " Times are those of correct responses."
-        * ({"rt", "accuracy"} <= {own.name for own in outcomes}),
+        f"Means by {listing(factor_titles) or 'Outcome'}",
+        pd.Series(pd.Categorical(row_conditions, list(dict.fromkeys(conditions)))),
+        [Measure(title, people[title]) for title in means_by_title],
+        note,
         "participant",
     )

@@ -6,56 +6,82 @@ from statistics import median
 
 import pandas as pd
 
+from optseg.analysis.responses.programs.export import Export
 from optseg.analysis.responses.sources import Source
 from optseg.core.errors import OptsegError
 from optseg.core.spelling import option
 
-_LOG = re.compile(r"(?i)(?<![a-z])log(?!g)|rt.?log")
-_MS_IN = {"s": 1000, "ms": 1}
-_MOST_RATIO = 5  # between a file's median and the usual one, if the file really has another unit
+_LOG_COLUMN_NAME = re.compile(r"(?i)(?<![a-z])log(?!g)|rt.?log")
+_MS_PER_UNIT = {"s": 1000, "ms": 1}
+_MAX_MEDIAN_RATIO = 5  # between a file's and the usual one, if the file really has another unit
 
 
-def units_of_files(source: Source, times: dict[str, pd.Series]) -> dict[str, str]:
-    """Return the unit of each file's times, by the file's name.
+def detect_time_units(source: Source, times_by_file: dict[str, pd.Series]) -> dict[str, str]:
+    """Return the unit of each file's times: "s", "ms", "log-ms" or "log10-ms". Refuse if unclear.
 
-    Someone who pressed keys at once, or whose clock ran on, only seems to have another unit.
+    A file's program may state the unit. Otherwise the size of the times shows it.
     """
-    are_logs = any(_LOG.search(column) for column in source.roles.get("rt", []))
-    exports = {export.table.name: export for export in source.exports}
-    guesses = {file: exports[file].rt_unit or _guess(times[file], are_logs) for file in times}
-    if not guesses:
+    if not times_by_file:
         return {}
-    usual, count = Counter(guesses.values()).most_common(1)[0]
-    alike = [file for file, guess in guesses.items() if guess == usual]
-    if usual in _MS_IN and 0.75 * len(guesses) <= count < len(guesses):
-        usual_ms = median(times[file].median() for file in alike) * _MS_IN[usual]
-        for file, guess in guesses.items():
-            if guess == usual or guess.startswith("log") or exports[file].rt_unit:
-                continue
-            ratio = times[file].median() * _MS_IN.get(guess, 0) / usual_ms
-            if not 1 / _MOST_RATIO < ratio < _MOST_RATIO:
-                program = exports[file].program  # which writes all its files in one unit
-                guesses[file] = usual if program and program == exports[alike[0]].program else ""
-    for file, guess in guesses.items():
-        if not guess:
-            raise _unclear(file, times[file])
-    return guesses
+    is_named_log = any(_LOG_COLUMN_NAME.search(column) for column in source.roles.get("rt", []))
+    exports = {export.table.name: export for export in source.exports}
+    units = {
+        file: exports[file].rt_unit or _guess_unit(times, is_named_log)
+        for file, times in times_by_file.items()
+    }
+    units |= _corrections_for_odd_files(units, times_by_file, exports)
+    for file, unit in units.items():
+        if not unit:
+            raise _unclear_unit_error(file, times_by_file[file])
+    return units
 
 
-def _guess(times: pd.Series, are_logs: bool) -> str:
-    """Return the unit that the size of these times suggests, or nothing if that is unclear."""
-    low, middle, high = times.quantile([0.25, 0.5, 0.75])
-    if are_logs and 2 < middle < 8.5:
+def _corrections_for_odd_files(
+    units: dict[str, str], times_by_file: dict[str, pd.Series], exports: dict[str, Export]
+) -> dict[str, str]:
+    """Return another unit, or "" if unclear, for the few files whose guessed unit is unlikely.
+
+    Someone who pressed keys at once, or whose clock ran on, only seems to have another unit than
+    most files have. That shows if their times, in the guessed unit, are far from the others'.
+    """
+    usual_unit, n_usual = Counter(units.values()).most_common(1)[0]
+    if usual_unit not in _MS_PER_UNIT or not 0.75 * len(units) <= n_usual < len(units):
+        return {}
+    usual_files = [file for file, unit in units.items() if unit == usual_unit]
+    usual_median = median(times_by_file[file].median() for file in usual_files)
+    usual_ms = usual_median * _MS_PER_UNIT[usual_unit]
+    corrections = {}
+    for file, unit in units.items():
+        if unit == usual_unit or unit.startswith("log") or exports[file].rt_unit:
+            continue
+        ratio = times_by_file[file].median() * _MS_PER_UNIT.get(unit, 0) / usual_ms
+        if not 1 / _MAX_MEDIAN_RATIO < ratio < _MAX_MEDIAN_RATIO:
+            # A program writes all its files in one unit.
+            program = exports[file].program
+            is_same_program = bool(program) and program == exports[usual_files[0]].program
+            corrections[file] = usual_unit if is_same_program else ""
+    return corrections
+
+
+def _guess_unit(times: pd.Series, is_named_log: bool) -> str:
+    """Return the unit that the size of these times suggests, or "" if that is unclear.
+
+    `is_named_log` says that their column has a name such as "log_rt".
+    """
+    lower_quartile, middle, upper_quartile = times.quantile([0.25, 0.5, 0.75])
+    if is_named_log and 2 < middle < 8.5:
         return "log10-ms" if middle < 4.5 else "log-ms"
     # Times of six seconds would spread far more than their logs do.
-    if 5 < middle < 8.5 and high - low < 0.13 * middle and len(times) >= 20:
+    is_narrow = upper_quartile - lower_quartile < 0.13 * middle
+    if 5 < middle < 8.5 and is_narrow and len(times) >= 20:
         return "log-ms"
-    if low <= 0 or 30 <= middle < 100:
+    if lower_quartile <= 0 or 30 <= middle < 100:
         return ""
     return "s" if middle < 30 else "ms"
 
 
-def _unclear(file: str, times: pd.Series) -> OptsegError:
+def _unclear_unit_error(file: str, times: pd.Series) -> OptsegError:
+    """Return the error that asks the user for the unit of a file's times."""
     low, high = times.quantile([0.25, 0.75])
     return OptsegError(
         f"The unit of the times in {file} is not clear: half of them are from {low:g} to "

@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 from optseg import OptsegError, analyse
-from optseg.analysis.effects.scope import FILLER
+from optseg.analysis.effects.screening.reasons import FILLER
 
 
 def folder_of(tmp_path, trials, change):

@@ -121,7 +121,9 @@ def test_few_errors_do_not_get_many_slopes():
         table[group].nunique() * len(own) for group, own in outcome.structure.slopes.items()
     )
     assert 0 < slopes <= 2 * (~correct).sum()
-    assert outcome.means(outcome.cells([])[1])["estimate"] == pytest.approx(0.93, abs=0.025)
+    assert outcome.model_means(outcome.cell_weights([]))["estimate"] == pytest.approx(
+        0.93, abs=0.025
+    )
 
 
 def test_a_handful_of_errors_is_not_explained_by_huge_slopes(data):

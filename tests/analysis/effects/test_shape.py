@@ -306,7 +306,7 @@ def test_a_copied_file_with_practice_is_no_further_person(trials, tmp_path):
         rows.drop(columns="participant").to_csv(tmp_path / f"{person}.csv", index=False)
     (tmp_path / "p03 - Copy.csv").write_bytes((tmp_path / "p03.csv").read_bytes())
     found = analyse(tmp_path, factors="frequency")
-    assert found.sample.tested == 16
+    assert found.sample.n_tested == 16
     assert (found.exclusions["reason"] == "practice").sum() == 64
 
 

@@ -1,0 +1,1 @@
+"""The design behind a table: its factors, its covariates, and which of its rows are trials."""

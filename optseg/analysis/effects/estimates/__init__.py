@@ -1,0 +1,1 @@
+"""The tables of results that follow from the models, and their numbers as text."""

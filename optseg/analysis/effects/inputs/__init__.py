@@ -1,0 +1,1 @@
+"""Reading the trials: which column holds what, and each trial's time, correctness and rating."""

@@ -1,0 +1,1 @@
+"""The predictors, the choice of random effects, and the model of each outcome."""

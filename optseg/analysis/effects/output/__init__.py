@@ -1,0 +1,1 @@
+"""What an analysis gives beside its tables: the summary, report, codebook and R script."""

@@ -1,0 +1,1 @@
+"""The text for a paper: records of facts, and the templates that word them."""

@@ -1,0 +1,1 @@
+"""The rules that leave out trials, participants and items, and where those losses fall."""
