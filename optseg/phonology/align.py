@@ -1,4 +1,4 @@
-"""Weighted alignment of many pairs of words, compiled."""
+"""Weighted alignment of many pairs of words, compiled with numba."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -11,111 +11,154 @@ from optseg.core.errors import OptsegError
 from optseg.files.kernel_cache import kernel_cache
 from optseg.phonology.ipa import GAP
 
-LONGEST_WORD = 100
+MAX_WORD_SYMBOLS = 100
+
+# The steps of an alignment are bit flags, which say from which word a symbol is taken.
+_FROM_A = 1
+_FROM_B = 2
+_FROM_BOTH = _FROM_A | _FROM_B
 
 
 def _compiled(function: Callable[..., Any]) -> Any:
+    """Compile a function with numba, and keep the machine code in optseg's cache if possible."""
     with kernel_cache(__file__) as is_writable:
         return njit(cache=is_writable, nogil=True)(function)
 
 
 @dataclass(frozen=True)
 class Coded:
-    """Words as rows of numbers. 0 is the gap, and pads the rows."""
+    """Words whose sounds or letters are replaced by numbers, for compiled code to read."""
 
-    symbols: list[str]
-    codes: np.ndarray
-    lengths: np.ndarray
+    symbols: list[str]  # the symbol that each number stands for; 0 is the gap
+    codes: np.ndarray  # words x positions, padded with 0
+    lengths: np.ndarray  # of each word, in symbols
 
     @classmethod
     def of(cls, words: Sequence[Sequence[str]]) -> "Coded":
+        """Number the symbols of the words in sorted order. Refuse a word that is too long."""
         symbols = [GAP, *sorted({symbol for word in words for symbol in word})]
-        number = {symbol: code for code, symbol in enumerate(symbols)}
+        code_of_symbol = {symbol: code for code, symbol in enumerate(symbols)}
         lengths = np.array([len(word) for word in words], np.int64)
-        if lengths.max(initial=0) > LONGEST_WORD:
-            longest = "".join(words[int(lengths.argmax())])[:30]
-            raise OptsegError(f'"{longest}…" is longer than {LONGEST_WORD} sounds or letters.')
-        codes = np.zeros((len(words), lengths.max(initial=0)), np.int64)
-        flat = [number[symbol] for word in words for symbol in word]
-        codes[np.arange(codes.shape[1]) < lengths[:, None]] = flat
+        max_length = lengths.max(initial=0)
+        if max_length > MAX_WORD_SYMBOLS:
+            start = "".join(words[int(lengths.argmax())])[:30]
+            raise OptsegError(f'"{start}…" is longer than {MAX_WORD_SYMBOLS} sounds or letters.')
+        codes = np.zeros((len(words), max_length), np.int64)
+        is_within_word = np.arange(max_length) < lengths[:, None]
+        codes[is_within_word] = [code_of_symbol[symbol] for word in words for symbol in word]
         return cls(symbols, codes, lengths)
 
 
 @_compiled
 def least_costs(
-    a: np.ndarray,
+    a_codes: np.ndarray,
     a_lengths: np.ndarray,
-    b: np.ndarray,
+    b_codes: np.ndarray,
     b_lengths: np.ndarray,
     pairs: np.ndarray,
     costs: np.ndarray,
     limit: float,
 ) -> np.ndarray:
-    """Edit distance per sound of the longer word, where a gap costs 1. Past `limit`, it is 1."""
-    found, row = np.ones(len(pairs)), np.empty(b.shape[1] + 1)
-    for at in range(len(pairs)):
-        x, y = pairs[at, 0], pairs[at, 1]
-        n, m = a_lengths[x], b_lengths[y]
-        longer = max(n, m, 1)
-        lowest, most = float(abs(n - m)), limit * longer
-        for j in range(m + 1):
+    """Return each pair's weighted edit distance, divided by the length of its longer word.
+
+    A row of `pairs` has the index of a word in a and of one in b. `costs[i, j]` is the cost of
+    replacing code i by code j, and a gap costs 1. A pair that is sure to exceed `limit` is given
+    up early, and gets the distance 1.
+    """
+    distances = np.ones(len(pairs))
+    row = np.empty(b_codes.shape[1] + 1)  # the current row of the usual table of distances
+    for pair in range(len(pairs)):
+        a_word, b_word = pairs[pair, 0], pairs[pair, 1]
+        a_length, b_length = a_lengths[a_word], b_lengths[b_word]
+        longer_length = max(a_length, b_length, 1)
+        max_cost = limit * longer_length
+        lower_bound = float(abs(a_length - b_length))
+        for j in range(b_length + 1):
             row[j] = j
-        for i in range(1, n + 1):
-            if lowest > most:
+        for i in range(1, a_length + 1):
+            if lower_bound > max_cost:
                 break
-            diagonal, row[0] = row[0], i
-            lowest, own = float(i + abs(n - i - m)), a[x, i - 1]
-            for j in range(1, m + 1):
-                cost = min(diagonal + costs[own, b[y, j - 1]], min(row[j], row[j - 1]) + 1)
-                diagonal, row[j] = row[j], cost
-                lowest = min(lowest, cost + abs(n - i - m + j))
-        if lowest <= most:
-            found[at] = row[m] / longer
-    return found
+            diagonal = row[0]
+            row[0] = i
+            lower_bound = float(i + abs(a_length - i - b_length))
+            a_code = a_codes[a_word, i - 1]
+            for j in range(1, b_length + 1):
+                by_substitution = diagonal + costs[a_code, b_codes[b_word, j - 1]]
+                by_gap = min(row[j], row[j - 1]) + 1
+                cost = min(by_substitution, by_gap)
+                diagonal = row[j]
+                row[j] = cost
+                # What is left of the two words differs in length, which takes as many gaps.
+                lower_bound = min(lower_bound, cost + abs(a_length - i - b_length + j))
+        if lower_bound <= max_cost:
+            distances[pair] = row[b_length] / longer_length
+    return distances
 
 
 @_compiled
-def _best_paths(
-    a: np.ndarray,
+def _align_pairs(
+    a_codes: np.ndarray,
     a_lengths: np.ndarray,
-    b: np.ndarray,
+    b_codes: np.ndarray,
     b_lengths: np.ndarray,
     pairs: np.ndarray,
     scores: np.ndarray,
-    outer: np.ndarray,
+    edge_gap_scores: np.ndarray,
     paths: np.ndarray,
 ) -> np.ndarray:
+    """Return the score of each pair's best alignment, and write the alignments into `paths`.
+
+    No alignments are written if `paths` is empty. `best_alignments` explains the arrays.
+    """
     totals = np.empty(len(pairs))
-    grid = np.zeros((a.shape[1] + 1, b.shape[1] + 1))
-    step = np.zeros((a.shape[1] + 1, b.shape[1] + 1), np.int64)  # 1 takes from a, 2 from b, 3 both
-    for at in range(len(pairs)):
-        x, y = pairs[at, 0], pairs[at, 1]
-        n, m = a_lengths[x], b_lengths[y]
-        for i in range(n + 1):
-            for j in range(int(i == 0), m + 1):
+    # For the first i symbols of one word and the first j of the other: the best score, and the
+    # last step that leads to it.
+    best_scores = np.zeros((a_codes.shape[1] + 1, b_codes.shape[1] + 1))
+    steps = np.zeros((a_codes.shape[1] + 1, b_codes.shape[1] + 1), np.int64)
+    start_gap_score, end_gap_score = edge_gap_scores[0], edge_gap_scores[1]
+    for pair in range(len(pairs)):
+        a_word, b_word = pairs[pair, 0], pairs[pair, 1]
+        a_length, b_length = a_lengths[a_word], b_lengths[b_word]
+        for i in range(a_length + 1):
+            for j in range(1 if i == 0 else 0, b_length + 1):
                 best = -np.inf
-                if i and j:
-                    best, step[i, j] = grid[i - 1, j - 1] + scores[a[x, i - 1], b[y, j - 1]], 3
-                if i:
-                    gap = scores[a[x, i - 1], 0]
-                    gap = max(gap, outer[int(j == m)]) if j in (0, m) else gap
-                    if grid[i - 1, j] + gap > best:
-                        best, step[i, j] = grid[i - 1, j] + gap, 1
-                if j:
-                    gap = scores[0, b[y, j - 1]]
-                    gap = max(gap, outer[int(i == n)]) if i in (0, n) else gap
-                    if grid[i, j - 1] + gap > best:
-                        best, step[i, j] = grid[i, j - 1] + gap, 2
-                grid[i, j] = best
-        totals[at], column = grid[n, m], paths.shape[1]
-        while len(paths) and (n or m):
-            column, taken = column - 1, step[n, m]
-            if taken & 1:
-                n -= 1
-                paths[at, column, 0] = a[x, n]
-            if taken & 2:
-                m -= 1
-                paths[at, column, 1] = b[y, m]
+                if i > 0 and j > 0:
+                    match_score = scores[a_codes[a_word, i - 1], b_codes[b_word, j - 1]]
+                    best = best_scores[i - 1, j - 1] + match_score
+                    steps[i, j] = _FROM_BOTH
+                if i > 0:
+                    gap_score = scores[a_codes[a_word, i - 1], 0]
+                    if j == b_length:
+                        gap_score = max(gap_score, end_gap_score)
+                    elif j == 0:
+                        gap_score = max(gap_score, start_gap_score)
+                    if best_scores[i - 1, j] + gap_score > best:
+                        best = best_scores[i - 1, j] + gap_score
+                        steps[i, j] = _FROM_A
+                if j > 0:
+                    gap_score = scores[0, b_codes[b_word, j - 1]]
+                    if i == a_length:
+                        gap_score = max(gap_score, end_gap_score)
+                    elif i == 0:
+                        gap_score = max(gap_score, start_gap_score)
+                    if best_scores[i, j - 1] + gap_score > best:
+                        best = best_scores[i, j - 1] + gap_score
+                        steps[i, j] = _FROM_B
+                best_scores[i, j] = best
+        totals[pair] = best_scores[a_length, b_length]
+
+        # Follow the steps back from the ends of the words.
+        i, j = a_length, b_length
+        column = paths.shape[1]
+        while len(paths) > 0 and (i > 0 or j > 0):
+            column -= 1
+            step = steps[i, j]
+            if step & _FROM_A:
+                i -= 1
+                paths[pair, column, 0] = a_codes[a_word, i]
+            if step & _FROM_B:
+                j -= 1
+                paths[pair, column, 1] = b_codes[b_word, j]
     return totals
 
 
@@ -127,18 +170,39 @@ def best_alignments(
     outer: tuple[float, float] = (-np.inf, -np.inf),
     trace: bool = True,
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Each pair's highest total of `scores`, whose row and column 0 are for gaps; and its columns,
-    as pairs x columns x 2 codes after unused ones of (0, 0). A gap before the start or past the end
-    of a word scores at least `outer`, which lets affixes go cheaply."""
-    paths = np.zeros((len(pairs) * trace, a.codes.shape[1] + b.codes.shape[1], 2), np.int64)
-    words = a.codes, a.lengths, b.codes, b.lengths
-    pairs, scores = np.ascontiguousarray(pairs, np.int64), np.ascontiguousarray(scores, float)
-    return _best_paths(*words, pairs, scores, np.array(outer, float), paths), paths
+    """Return the score of the best alignment of each pair of words, and those alignments.
+
+    A row of `pairs` has the index of a word in `a` and of one in `b`. `scores[i, j]` is the score
+    for aligning code i with code j, where code 0 is a gap. `edge_gap_scores` has the lowest score
+    of a gap before a word's start, and of one past its end, which lets affixes go cheaply.
+
+    The alignments are an array of pairs x columns x 2 codes, in which unused columns of (0, 0)
+    come first. Without `trace`, that array is empty.
+    """
+    n_traced = len(pairs) if trace else 0
+    paths = np.zeros((n_traced, a.codes.shape[1] + b.codes.shape[1], 2), np.int64)
+    totals = _align_pairs(
+        a.codes,
+        a.lengths,
+        b.codes,
+        b.lengths,
+        np.ascontiguousarray(pairs, np.int64),
+        np.ascontiguousarray(scores, float),
+        np.array(outer, float),
+        paths,
+    )
+    return totals, paths
 
 
 def columns_of(a: Coded, b: Coded, path: np.ndarray) -> list[tuple[str, str]]:
-    return [(a.symbols[x], b.symbols[y]) for x, y in path.tolist() if x or y]
+    """Return one alignment from `best_alignments` as pairs of symbols, without unused columns."""
+    return [
+        (a.symbols[a_code], b.symbols[b_code])
+        for a_code, b_code in path.tolist()
+        if a_code or b_code
+    ]
 
 
 def spelled_out(columns: list[tuple[str, str]]) -> str:
+    """Return an alignment as text, such as "k:h a:ʊ ∅:n", where ∅ is a gap."""
     return " ".join(f"{a}:{b}" for a, b in columns).replace(GAP, "∅")

@@ -1,43 +1,48 @@
 """Phonemes and syllables in transcriptions that have spaces between their phonemes."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable
+from itertools import count
 
-from optseg.phonology.ipa import VOWELS, Word
+from optseg.phonology.ipa import NON_SYLLABIC, SYLLABIC, VOWELS, Word
 
-NON_SYLLABIC, SYLLABIC = "\u032f", "\u0329"
-_NUCLEUS = re.compile(f"[{VOWELS}](?![\u0300-\u036f]*{NON_SYLLABIC})|{SYLLABIC}")
+_SYLLABLE_NUCLEUS = re.compile(f"[{VOWELS}](?![\u0300-\u036f]*{NON_SYLLABIC})|{SYLLABIC}")
 
 
 def as_phonemes(word: Word, diphthong_is_one: bool) -> str:
-    """Tones are left out.
+    """Return a word's phonemes as one text with spaces between them, and without tones.
+
+    With `diphthong_is_one`, a non-syllabic sound and the vowel before it are one phoneme.
 
     >>> as_phonemes(("h", "a", "ʊ̯", "s"), True)
     'h aʊ̯ s'
     """
-    parts: list[str] = []
-    for sound in (own for own in word if not own.isdigit()):
-        if diphthong_is_one and NON_SYLLABIC in sound and parts and parts[-1][0] in VOWELS:
-            parts[-1] += sound
+    phonemes: list[str] = []
+    for sound in word:
+        if sound.isdigit():  # a tone
+            continue
+        if diphthong_is_one and NON_SYLLABIC in sound and phonemes and phonemes[-1][0] in VOWELS:
+            phonemes[-1] += sound
         else:
-            parts.append(sound)
-    return " ".join(parts)
+            phonemes.append(sound)
+    return " ".join(phonemes)
 
 
 def syllables(phonemes: str) -> int:
-    """
+    """Count the syllables of an IPA transcription: its syllabic vowels and consonants.
+
     >>> syllables("h aʊ̯ z n̩")
     2
     """
-    return len(_NUCLEUS.findall(phonemes))
+    return len(_SYLLABLE_NUCLEUS.findall(phonemes))
 
 
-def one_letter_each(transcriptions: Iterable[str]) -> list[str]:
-    """Edit distances count characters. Only the results of one call can be compared."""
-    letters: dict[str, str] = {}
-    return [
-        "".join(
-            [letters.get(p) or letters.setdefault(p, chr(33 + len(letters))) for p in t.split()]
-        )
-        for t in transcriptions
-    ]
+def one_letter_per_phoneme(transcriptions: Iterable[str]) -> list[str]:
+    """Rewrite transcriptions with one character for each phoneme, as edit distances need.
+
+    The characters are dealt out anew in each call, so only one call's results can be compared.
+    """
+    unused_letters = map(chr, count(ord("!")))
+    letter_of: dict[str, str] = defaultdict(lambda: next(unused_letters))
+    return ["".join([letter_of[phoneme] for phoneme in text.split()]) for text in transcriptions]

@@ -13,12 +13,15 @@ from optseg.phonology.ipa import GAP, description
 
 
 def _scale(*steps: str) -> dict[str, float]:
-    """From -1 to 1. Words that share a step have the same value."""
-    places = np.linspace(-1, 1, len(steps))
-    return {word: at for step, at in zip(steps, places, strict=True) for word in step.split()}
+    """Return a value for each term, with the steps evenly spaced from -1 to 1.
+
+    A step is one or more terms between spaces, which share its value.
+    """
+    values = np.linspace(-1, 1, len(steps))
+    return {term: value for step, value in zip(steps, values, strict=True) for term in step.split()}
 
 
-_SCALES = {
+_GRADED_FEATURES = {
     "place": _scale(
         "bilabial labial labio-velar labio-palatal", "labio-dental linguolabial", "dental",
         "alveolar", "post-alveolar", "retroflex alveolo-palatal", "palatal",
@@ -31,58 +34,101 @@ _SCALES = {
         "vowel diphthong",
     ),
 }  # fmt: skip
-_FLAGS = (
+# Each of these features is 1 if the sound's description has that term, and otherwise 0.
+_FLAG_FEATURES = (
     "sibilant palatalized labialized velarized mid-long ultra-short glottalized aspirated tap "
     "trill advanced retracted tone"
 ).split()
-BINARY = [field.name for field in FeatureBundle.fields()]
-NAMES = [*BINARY, *_SCALES, *_FLAGS, "rhotic", "vowel", "glide_height", "glide_backness", "gap"]
-_GLIDES = {"palatal": (1, -1), "labio-palatal": (1, -1), "labio-velar": (1, 1), "velar": (1, 1)}
+_BINARY_FEATURES = [field.name for field in FeatureBundle.fields()]
+NAMES = [
+    *_BINARY_FEATURES,
+    *_GRADED_FEATURES,
+    *_FLAG_FEATURES,
+    "rhotic",
+    "vowel",
+    "glide_height",
+    "glide_backness",
+    "gap",
+]
+# Glides have the height and backness of their vowels: j those of i, and w those of u.
+_GLIDE_HEIGHT_AND_BACKNESS = {
+    "palatal": (1, -1),
+    "labio-palatal": (1, -1),
+    "labio-velar": (1, 1),
+    "velar": (1, 1),
+}
 
 
-def _graded(words: list[str]) -> dict[str, float]:
-    found = {
-        name: next((scale[word] for word in reversed(words) if word in scale), 0.0)
-        for name, scale in _SCALES.items()
+def _graded_values(terms: list[str]) -> dict[str, float]:
+    """Return a sound's place, height, backness and sonority, from the terms that describe it.
+
+    A feature that no term speaks of is 0.
+    """
+    values = {
+        name: next((scale[term] for term in reversed(terms) if term in scale), 0.0)
+        for name, scale in _GRADED_FEATURES.items()
     }
-    if "approximant" in words and "lateral" not in words:  # j and w are as i and u
-        found["height"], found["backness"] = next(
-            (_GLIDES[w] for w in words if w in _GLIDES), (0, 0)
-        )
-    found["height"] += (("raised" in words) - ("lowered" in words)) / 6
-    found["backness"] *= 1 - ("centralized" in words or "mid-centralized" in words) / 2
-    return found
+    if "approximant" in terms and "lateral" not in terms:
+        place = next((term for term in terms if term in _GLIDE_HEIGHT_AND_BACKNESS), "")
+        values["height"], values["backness"] = _GLIDE_HEIGHT_AND_BACKNESS.get(place, (0, 0))
+    if "raised" in terms and "lowered" not in terms:
+        values["height"] += 1 / 6
+    if "lowered" in terms and "raised" not in terms:
+        values["height"] -= 1 / 6
+    if "centralized" in terms or "mid-centralized" in terms:
+        values["backness"] /= 2
+    return values
 
 
-def _is_rhotic(words: set[str]) -> bool:
-    if words & {"lateral", "bilabial", "labio-dental"}:
+def _is_rhotic(terms: set[str]) -> bool:
+    """Return whether the terms describe a kind of r, or an r-coloured vowel."""
+    if terms & {"lateral", "bilabial", "labio-dental"}:
         return False
-    is_r = "approximant" in words and words & {"alveolar", "retroflex"}
-    return bool(
-        is_r or words & {"tap", "trill", "rhotacized"} or words >= {"voiced", "uvular", "fricative"}
-    )
+    if "approximant" in terms and terms & {"alveolar", "retroflex"}:
+        return True
+    if terms & {"tap", "trill", "rhotacized"}:
+        return True
+    return terms >= {"voiced", "uvular", "fricative"}
 
 
 @cache
-def vector(symbol: str) -> np.ndarray:
-    """One value from -1 to 1 for each of `NAMES`. A diphthong starts from its first vowel."""
-    values = dict.fromkeys(NAMES, 0.0) | {"gap": float(symbol == GAP)}
-    if symbol != GAP:
-        text = description(symbol)
-        words, (start, _, end) = text.split(), text.partition(" to ")
-        values |= zip(BINARY, SoundVectors().get_vec(text), strict=True)
-        values |= _graded(start.split() + words[-1:])
-        values |= {flag: float(flag in words) for flag in _FLAGS}
-        values["rhotic"] = float(_is_rhotic(set(words)))
-        values["vowel"] = float(words[-1] in ("vowel", "diphthong"))
-        for name in ("height", "backness") if words[-1] == "diphthong" else ():
-            values[f"glide_{name}"] = (_graded(end.split())[name] - values[name]) / 2
+def feature_vector(symbol: str) -> np.ndarray:
+    """Return a sound's value, from -1 to 1, for each of `FEATURE_NAMES`.
+
+    A diphthong has the height and backness of its first vowel, and `glide_height` and
+    `glide_backness` say where it moves. The gap has 1 for `gap`, and 0 for all else.
+    """
+    values = dict.fromkeys(NAMES, 0.0)
+    if symbol == GAP:
+        values["gap"] = 1.0
+    else:
+        values |= _feature_values(description(symbol))
     return np.array(list(values.values()), np.float32)
 
 
+def _feature_values(sound_description: str) -> dict[str, float]:
+    """Return features by name, for a description such as "voiced velar stop consonant"."""
+    terms = sound_description.split()
+    sound_class = terms[-1]
+    start, _, end = sound_description.partition(" to ")  # the two parts of a diphthong or cluster
+    values = dict(zip(_BINARY_FEATURES, SoundVectors().get_vec(sound_description), strict=True))
+    values |= _graded_values([*start.split(), sound_class])
+    values |= {flag: float(flag in terms) for flag in _FLAG_FEATURES}
+    values["rhotic"] = float(_is_rhotic(set(terms)))
+    values["vowel"] = float(sound_class in ("vowel", "diphthong"))
+    if sound_class == "diphthong":
+        end_values = _graded_values(end.split())
+        for name in ("height", "backness"):
+            values[f"glide_{name}"] = (end_values[name] - values[name]) / 2
+    return values
+
+
 def vectors(symbols: Iterable[str]) -> np.ndarray:
-    return np.array([vector(symbol) for symbol in symbols], np.float32).reshape(-1, len(NAMES))
+    """Return the feature vectors of sounds, as an array of sounds x `FEATURE_NAMES`."""
+    rows = [feature_vector(symbol) for symbol in symbols]
+    return np.array(rows, np.float32).reshape(-1, len(NAMES))
 
 
 def feature(symbol: str, name: str) -> float:
-    return float(vector(symbol)[NAMES.index(name)])
+    """Return a sound's value, from -1 to 1, for one feature, such as "vowel" or "place"."""
+    return float(feature_vector(symbol)[NAMES.index(name)])

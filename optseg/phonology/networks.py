@@ -1,10 +1,15 @@
-"""The two small networks on features, and the file that holds one. After Rubehn's FPSC."""
+"""Two small neural networks on the features of sounds, and their files. After Rubehn's FPSC.
+
+A "correspondence" network scores how well two sounds match in related words. A "change" network
+predicts into which sound another changes.
+"""
 
 import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from typing import Any
 from zipfile import BadZipFile
 
 import numpy as np
@@ -15,7 +20,8 @@ from optseg.core.spelling import command, option
 from optseg.files import resources
 from optseg.phonology.features import NAMES, vectors
 
-FORMAT = 1  # it covers the features too: a network is bound to the vectors that it was trained on
+# The format covers the features too: a network is bound to the vectors that it was trained on.
+FILE_FORMAT = 1
 ACTIVATIONS: dict[str, Callable[[np.ndarray], np.ndarray]] = {
     "relu": lambda x: np.maximum(x, 0),
     "tanh": np.tanh,
@@ -23,75 +29,98 @@ ACTIVATIONS: dict[str, Callable[[np.ndarray], np.ndarray]] = {
 }
 
 
-def encode(kind: str, first: np.ndarray, second: np.ndarray) -> np.ndarray:
-    """The input for pairs of vectors. For correspondence, their order cannot matter."""
-    apart = np.abs(first - second)
-    overall = apart.sum(axis=1, keepdims=True) / 10
-    sides = [first + second] if kind == "correspondence" else [first, second]
-    return np.hstack([*sides, apart, overall, overall == 0], dtype=np.float32)
+def network_inputs(kind: str, first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """Return a network's input for each pair of sounds, from two arrays of sounds x features.
+
+    If `kind` is "correspondence", the input is the same for either order of a pair's sounds.
+    """
+    differences = np.abs(first - second)
+    total_difference = differences.sum(axis=1, keepdims=True) / 10
+    sounds = [first + second] if kind == "correspondence" else [first, second]
+    are_same = total_difference == 0
+    return np.hstack([*sounds, differences, total_difference, are_same], dtype=np.float32)
 
 
 @dataclass(frozen=True)
 class Network:
-    kind: str
-    activation: str
-    weights: list[np.ndarray]
+    """A trained multilayer perceptron that gives one number for a pair of sounds."""
+
+    kind: str  # "correspondence" or "change"
+    activation: str  # a key of `ACTIVATIONS`
+    weights: list[np.ndarray]  # of each layer
     biases: list[np.ndarray]
     # For change: the outcomes that it was trained on, and how common each was.
     targets: Sequence[str] = ()
     shares: Sequence[float] = ()
 
-    def of_vectors(self, first: np.ndarray, second: np.ndarray) -> np.ndarray:
-        values = encode(self.kind, first, second)
+    def predict(self, first: np.ndarray, second: np.ndarray) -> np.ndarray:
+        """Return the output for each pair of sounds, from two arrays of sounds x features."""
+        values = network_inputs(self.kind, first, second)
         for weight, bias in zip(self.weights[:-1], self.biases, strict=False):
             values = ACTIVATIONS[self.activation](values @ weight + bias)
         return (values @ self.weights[-1] + self.biases[-1])[:, 0].astype(float)
 
     def table(self, rows: Sequence[str], columns: Sequence[str]) -> np.ndarray:
-        """The PMI of each pair; or for change, how far a target's log odds exceed its usual."""
-        others = vectors(columns)
-        found = [self.of_vectors(np.broadcast_to(v, others.shape), others) for v in vectors(rows)]
-        return np.reshape(found, (len(rows), len(columns)))
+        """Return the network's score for each sound of `rows` with each sound of `columns`.
+
+        For correspondence, that is the pair's pointwise mutual information. For change, it is how
+        far the log odds of the column's sound, as an outcome, exceed its usual ones.
+        """
+        column_vectors = vectors(columns)
+        scores = [
+            self.predict(np.broadcast_to(row_vector, column_vectors.shape), column_vectors)
+            for row_vector in vectors(rows)
+        ]
+        return np.reshape(scores, (len(rows), len(columns)))
 
     def outcomes(self, sources: Sequence[str], also: Sequence[str] = ()) -> np.ndarray:
-        """Sources x (`targets`, then `also`): each one's probability, given that there is a change.
+        """Return the probability that each source becomes each target, given that it changes.
 
-        A sound in `also` counts as rare as the rarest target.
+        The rows are `sources`, and the columns are `self.targets` and then `extra_targets`. An
+        extra target counts as being as rare as the rarest one in training.
         """
         targets = [*self.targets, *also]
-        odds = np.exp(self.table(sources, targets)) * [
-            *self.shares,
-            *[min(self.shares)] * len(also),
-        ]
-        odds[np.equal.outer(np.array(sources, object), np.array(targets, object))] = 0
+        shares = [*self.shares, *[min(self.shares)] * len(also)]
+        odds = np.exp(self.table(sources, targets)) * shares
+        is_unchanged = np.equal.outer(np.array(sources, object), np.array(targets, object))
+        odds[is_unchanged] = 0
         return odds / odds.sum(axis=1, keepdims=True)
 
     def save(self, path: Path) -> None:
-        arrays = {f"weights_{n}": weight for n, weight in enumerate(self.weights)}
-        arrays |= {f"biases_{n}": bias for n, bias in enumerate(self.biases)}
-        arrays |= {"targets": np.array(self.targets, str), "shares": np.array(self.shares, float)}
-        about = {"format": FORMAT, "kind": self.kind, "activation": self.activation}
-        np.savez_compressed(path, features=NAMES, **about, **arrays)  # type: ignore[arg-type]
+        """Write the network to an .npz file, which `read_network` reads."""
+        entries: dict[str, Any] = {
+            "features": NAMES,
+            "format": FILE_FORMAT,
+            "kind": self.kind,
+            "activation": self.activation,
+        }
+        entries |= {f"weights_{layer}": weight for layer, weight in enumerate(self.weights)}
+        entries |= {f"biases_{layer}": bias for layer, bias in enumerate(self.biases)}
+        entries["targets"] = np.array(self.targets, str)
+        entries["shares"] = np.array(self.shares, float)
+        np.savez_compressed(path, **entries)
 
 
 def read_network(source: PathLike) -> Network:
+    """Read a network from its .npz file, or from a folder that holds one as model.npz."""
     if not isinstance(source, str | os.PathLike):
         raise OptsegError(f"{option('model')} is the folder of a trained network. Save it first.")
     path = Path(source).expanduser()
-    path = path / "model.npz" if path.is_dir() else path
+    if path.is_dir():
+        path = path / "model.npz"
     try:
         with np.load(path) as file:
-            stored = dict(file)
-        if stored["format"] > FORMAT:
+            entries = dict(file)
+        if entries["format"] > FILE_FORMAT:
             raise OptsegError(f"{path} comes from a later optseg. Upgrade to use it.")
-        layers = range(sum(name.startswith("weights_") for name in stored))
+        n_layers = sum(name.startswith("weights_") for name in entries)
         return Network(
-            str(stored["kind"]),
-            str(stored["activation"]),
-            [stored[f"weights_{n}"] for n in layers],
-            [stored[f"biases_{n}"] for n in layers],
-            stored["targets"].tolist(),
-            stored["shares"].tolist(),
+            kind=str(entries["kind"]),
+            activation=str(entries["activation"]),
+            weights=[entries[f"weights_{layer}"] for layer in range(n_layers)],
+            biases=[entries[f"biases_{layer}"] for layer in range(n_layers)],
+            targets=entries["targets"].tolist(),
+            shares=entries["shares"].tolist(),
         )
     except OptsegError:
         raise
@@ -103,14 +132,18 @@ def read_network(source: PathLike) -> Network:
 
 @cache
 def shipped(kind: str) -> Network:
+    """Return the "correspondence" or "change" network that comes with optseg."""
     return read_network(resources.BUNDLED / f"sound_{kind}.npz")
 
 
 def network_for(kind: str, models: Sequence[PathLike], must_be_given: bool = False) -> Network:
-    """The user's own network of that kind, or else the one that comes with optseg."""
-    own = [network for network in map(read_network, models) if network.kind == kind]
-    if len(own) > 1 or (must_be_given and not own):
+    """Return the network of this kind among the user's `models`, or else the bundled one.
+
+    Refuse models that hold two of this kind, and with `must_be_given` also those that hold none.
+    """
+    matching = [network for network in map(read_network, models) if network.kind == kind]
+    if len(matching) > 1 or (must_be_given and not matching):
         raise OptsegError(
             f"{option('model')} must name one {kind} network. Train it with {option('kind', kind)}."
         )
-    return own[0] if own else shipped(kind)
+    return matching[0] if matching else shipped(kind)

@@ -8,16 +8,16 @@ import pytest
 from messages import facts
 
 from optseg import OptsegError, annotate, make_lists, replace_items
-from optseg.features.spoken import looked_up
+from optseg.features.spoken import standard_sounds
 from optseg.languages import pack
-from optseg.phonology.distance import alignment, close_pairs, costs, distances
+from optseg.phonology.distance import alignment, close_pairs, distances, substitution_costs
 
 
 @cache
 def by_recursion(a, b):
     if not (a and b):
         return len(a) + len(b)
-    swap = by_recursion(a[1:], b[1:]) + costs(a[:1], b[:1]).item()
+    swap = by_recursion(a[1:], b[1:]) + substitution_costs(a[:1], b[:1]).item()
     return min(swap, 1 + by_recursion(a[1:], b), 1 + by_recursion(a, b[1:]))
 
 
@@ -33,7 +33,9 @@ def test_distances_alignments_and_the_pruned_search_agree_with_brute_force():
         close = {pair for pair, apart in zip(places, exact, strict=True) if apart <= limit + 1e-9}
         assert {(j, i) for i, j in close_pairs(words, None, limit)} == close
     for x, y in zip(a[:40], b, strict=False):
-        total = sum(1 if "-" in c else costs(c[:1], c[1:]).item() for c in alignment(x, y))
+        total = sum(
+            1 if "-" in c else substitution_costs(c[:1], c[1:]).item() for c in alignment(x, y)
+        )
         assert total == pytest.approx(by_recursion(x, y))
 
 
@@ -70,7 +72,9 @@ def test_lists_guess_no_sounds_since_they_would_not_say_so():
 
 
 def closest(words):
-    return distances(*zip(*combinations(looked_up(list(words), pack("en")), 2), strict=True)).min()
+    return distances(
+        *zip(*combinations(standard_sounds(list(words), pack("en")), 2), strict=True)
+    ).min()
 
 
 @pytest.mark.slow

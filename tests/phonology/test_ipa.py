@@ -7,7 +7,7 @@ import pytest
 from optseg import OptsegError
 from optseg.languages.en.published import pronunciations
 from optseg.phonology.english import from_arpabet
-from optseg.phonology.features import feature, vector, vectors
+from optseg.phonology.features import feature, feature_vector, vectors
 from optseg.phonology.ipa import description, sound, split, written
 
 
@@ -47,7 +47,7 @@ def test_features_follow_the_chart():
     assert [feature(s, "voi") for s in ("p", "b", sound("b̥"))] == [-1, 1, -1]
     assert (np.diff([feature(s, "place") for s in "pfθsʃckqh"]) > 0).all()
     assert (np.diff([feature(s, "height") for s in "aæɛeɪi"]) > 0).all()
-    assert not np.array_equal(vector("r"), vector("ɾ"))
+    assert not np.array_equal(feature_vector("r"), feature_vector("ɾ"))
 
 
 def test_cmudict_converts_and_reads_back():
@@ -62,7 +62,7 @@ def test_northeuralex_is_read(data):
     folder, unread = data / "sounds/northeuralex", []
     for symbol in pd.read_csv(folder / "segments_all_107lang.tsv", sep="\t")["segment"]:
         try:
-            assert sound(sound(symbol)) == sound(symbol) and vector(sound(symbol)).any()
+            assert sound(sound(symbol)) == sound(symbol) and feature_vector(sound(symbol)).any()
         except OptsegError:
             unread.append(symbol)
     assert len(unread) == 4  # three lone marks, and h with a dot below
