@@ -1,4 +1,7 @@
-"""Pretrained models, from the Hugging Face hub or a folder. Their own code is never run."""
+"""Pretrained models, from the Hugging Face hub or a folder. Their own code is never run.
+
+Throughout, `name` is a model's name on the hub, or the path of its folder.
+"""
 
 import hashlib
 import json
@@ -10,18 +13,23 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
+import huggingface_hub
+
 from optseg.core.errors import OptsegError, require
 from optseg.core.progress import progress_bar, say
+from optseg.core.slow_imports import sentence_transformers, transformers
 from optseg.files.disk import sha256_of
 from optseg.files.listings import paths_in
 
 PUN_MODEL = "sentence-transformers/all-mpnet-base-v2"  # the pun model reads its layers
-BATCH_TOKENS = 768
-_STEPS = "modules.json"  # a sentence-transformers model's list of its steps
+TOKENS_PER_BATCH = 768
+_MODULES_FILE = "modules.json"  # a sentence-transformers model's list of its steps
 
 
 def require_extra(name: str) -> None:
-    if (sys.platform, platform.machine()) == ("darwin", "x86_64") and not find_spec("torch"):
+    """Refuse to load the named model unless PyTorch and transformers are installed."""
+    is_intel_mac = sys.platform == "darwin" and platform.machine() == "x86_64"
+    if is_intel_mac and not find_spec("torch"):
         raise OptsegError(
             f'The model "{name}" needs PyTorch 2.4 or later, which cannot be installed on a Mac '
             "with an Intel processor. Use another computer for this step. If this Mac has an "
@@ -32,20 +40,17 @@ def require_extra(name: str) -> None:
 
 
 @contextmanager
-def _loading(name: str) -> Iterator[None]:
-    require_extra(name)
-    if "pyglet.gl" in sys.modules:
-        # After a study's window, importing torch's GPU compiler crashes Python on Linux, where
-        # Mesa has loaded another LLVM. Nothing here uses a GPU.
-        sys.modules.setdefault("triton", None)  # type: ignore[arg-type]
-    import transformers
-    from huggingface_hub import utils
+def _loading_model(name: str) -> Iterator[None]:
+    """Quieten transformers, and turn any error in the block into a message about this model."""
+    from huggingface_hub import utils as hub_utils  # LATE
 
-    transformers.logging.set_verbosity_error()  # about the unused heads
-    shows_downloads = not utils.are_progress_bars_disabled()
-    transformers.logging.disable_progress_bar()  # "Loading weights", but the hub's bars go with it
+    require_extra(name)
+    transformers.logging.set_verbosity_error()  # It would warn of the unused heads.
+    # Turning off the bar "Loading weights" also turns off the hub's bars for downloads.
+    shows_downloads = not hub_utils.are_progress_bars_disabled()
+    transformers.logging.disable_progress_bar()
     if shows_downloads:
-        utils.enable_progress_bars()
+        hub_utils.enable_progress_bars()
     try:
         yield
     except OptsegError:
@@ -58,112 +63,134 @@ def _loading(name: str) -> Iterator[None]:
         ) from error
 
 
-def load(name: str, kind: str) -> Any:
-    """`kind` is one of transformers' Auto classes."""
-    with _loading(name):
-        import transformers
-
-        return getattr(transformers, kind).from_pretrained(name, trust_remote_code=False)
+def load_with_auto_class(name: str, auto_class: str) -> Any:
+    """Load a model or a part of one with a class of transformers, such as "AutoTokenizer"."""
+    with _loading_model(name):
+        return getattr(transformers, auto_class).from_pretrained(name, trust_remote_code=False)
 
 
-def load_model(name: str, kind: str = "AutoModel") -> Any:
+def load_model(name: str, auto_class: str = "AutoModel") -> Any:
+    """Load a transformers model for inference, in 32-bit floats, and tell the user so."""
     require_extra(name)
     say(f"Loading {name}.")
-    return load(name, kind).float().eval()
+    return load_with_auto_class(name, auto_class).float().eval()
 
 
-def _file(name: str, file: str) -> Path | None:
-    """One of a model's files, or None if it has none such. An OSError if the hub cannot say."""
+def load_tokenizer(name: str) -> Any:
+    """Load a model's tokenizer. One without a token for padding pads with its end token."""
+    tokenizer = load_with_auto_class(name, "AutoTokenizer")
+    tokenizer.pad_token = tokenizer.pad_token or tokenizer.eos_token
+    return tokenizer
+
+
+def _model_file(name: str, file_name: str) -> Path | None:
+    """Return the path of one of a model's files, downloaded if need be, or None if it has none.
+
+    Raise OSError if the hub cannot be asked.
+    """
+    from huggingface_hub import errors as hub_errors  # LATE
+
     if Path(name).is_dir():
-        return Path(name, file) if Path(name, file).is_file() else None
-    from huggingface_hub import errors, hf_hub_download, try_to_load_from_cache
-
-    # The cache also remembers which files a model does not have.
-    if (cached := try_to_load_from_cache(name, file)) is not None:
-        return Path(cached) if isinstance(cached, str) else None
+        path = Path(name, file_name)
+        return path if path.is_file() else None
+    cached = huggingface_hub.try_to_load_from_cache(name, file_name)
+    if isinstance(cached, str):
+        return Path(cached)
+    if cached is not None:  # The cache also remembers which files a model does not have.
+        return None
     try:
-        return Path(hf_hub_download(name, file))
-    except errors.LocalEntryNotFoundError:
+        return Path(huggingface_hub.hf_hub_download(name, file_name))
+    except hub_errors.LocalEntryNotFoundError:
         raise
-    except errors.EntryNotFoundError:
+    except hub_errors.EntryNotFoundError:
         return None
 
 
 def is_sentence_model(name: str) -> bool:
-    """Whether it is made for sentence-transformers, which must then do the pooling."""
-    with _loading(name):
+    """Return whether a model is made for sentence-transformers, which must then do the pooling.
+
+    Refuse one that has settings for pooling but lacks its list of modules.
+    """
+    with _loading_model(name):
         with suppress(OSError):
-            if _file(name, _STEPS):
+            if _model_file(name, _MODULES_FILE):
                 return True
             if not Path(name).is_dir():
                 return False
         try:
-            has_pooling = _file(name, "1_Pooling/config.json") is not None
+            has_pooling = _model_file(name, "1_Pooling/config.json") is not None
         except OSError:
-            from huggingface_hub import try_to_load_from_cache
-
-            if isinstance(try_to_load_from_cache(name, "config.json"), str):
+            if isinstance(huggingface_hub.try_to_load_from_cache(name, "config.json"), str):
                 say(
                     f'Note: The hub cannot be asked whether "{name}" has its own way of pooling, '
                     "so an item is the mean of its tokens. To be sure, run this again online."
                 )
             return False
-        if has_pooling:  # the library would take the mean, unasked
+        if has_pooling:  # The library would take the mean of the tokens, without a warning.
             raise OptsegError(
-                f'"{name}" is a sentence-transformers model, but its {_STEPS} is not on this '
-                "computer. Run this once while you are online, or download all of its files."
+                f'"{name}" is a sentence-transformers model, but its {_MODULES_FILE} is not on '
+                "this computer. Run this once while you are online, or download all of its files."
             )
         return False
 
 
 def load_sentence_model(name: str) -> Any:
+    """Load a sentence-transformers model for inference. Refuse one that needs code of its own."""
     require("sentence_transformers", f'The model "{name}"', "models")
     say(f"Loading {name}.")
-    with _loading(name):
-        # Checked here too, because older releases of the library run the code in any folder.
-        for step in _steps(name):
-            if not step["type"].startswith("sentence_transformers."):
+    with _loading_model(name):
+        # This is checked here too, because older releases of the library run any folder's code.
+        for module in _sentence_model_modules(name):
+            if not module["type"].startswith("sentence_transformers."):
                 raise OptsegError(
-                    f'"{name}" needs code of its own ({step["type"]}), and optseg never runs a '
+                    f'"{name}" needs code of its own ({module["type"]}), and optseg never runs a '
                     "model's code. Choose another model."
                 )
-        from sentence_transformers import SentenceTransformer
+        model = sentence_transformers.SentenceTransformer(
+            name, device="cpu", trust_remote_code=False
+        )
+        return model.float().eval()
 
-        return SentenceTransformer(name, device="cpu", trust_remote_code=False).float().eval()
 
-
-def _steps(name: str) -> list[dict[str, Any]]:
-    file = _file(name, _STEPS)
+def _sentence_model_modules(name: str) -> list[dict[str, Any]]:
+    """Return the entries of a model's modules.json, or none if it has no such file."""
+    file = _model_file(name, _MODULES_FILE)
     return json.loads(file.read_bytes()) if file else []
 
 
-def load_tokenizer(name: str) -> Any:
-    tokenizer = load(name, "AutoTokenizer")
-    tokenizer.pad_token = tokenizer.pad_token or tokenizer.eos_token
-    return tokenizer
-
-
 def identity(name: str) -> str:
-    """The hash of a folder's files, or the revision that the hub gave, once it is loaded."""
+    """Return what identifies a model's version: its folder's hash, or its revision on the hub.
+
+    The revision is known once the model has been downloaded. Until then, `name` is returned.
+    """
     if Path(name).is_dir():
-        files = [file for file in paths_in(Path(name)) if file.is_file()]
+        paths = list(paths_in(Path(name)))
         # Pooling settings and Dense layers have folders of their own.
-        for folder in filter(None, (step["path"] for step in _steps(name))):
-            files += [file for file in paths_in(Path(name, folder), "**/*") if file.is_file()]
-        return hashlib.sha256("".join(map(sha256_of, files)).encode()).hexdigest()
-    from huggingface_hub import try_to_load_from_cache
+        for module in _sentence_model_modules(name):
+            if module["path"]:
+                paths += paths_in(Path(name, module["path"]), "**/*")
+        file_hashes = [sha256_of(path) for path in paths if path.is_file()]
+        return hashlib.sha256("".join(file_hashes).encode()).hexdigest()
+    for file_name in ("config.json", _MODULES_FILE):
+        cached = huggingface_hub.try_to_load_from_cache(name, file_name)
+        if isinstance(cached, str):
+            return Path(cached).parent.name
+    return name
 
-    cached = (try_to_load_from_cache(name, file) for file in ("config.json", _STEPS))
-    return next((Path(file).parent.name for file in cached if isinstance(file, str)), name)
 
+def batches_by_length(lengths: Sequence[int], task: str, max_length: int) -> Iterator[list[int]]:
+    """Yield the indices of texts in batches of similar length, the longest first.
 
-def batches(lengths: Sequence[int], task: str, longest: int) -> Iterator[list[int]]:
-    """The places of texts of like length, a few at a time. Those above `longest` are in none."""
-    queue = sorted((at for at, n in enumerate(lengths) if n <= longest), key=lengths.__getitem__)
-    total = len(queue)
+    `lengths` are in tokens. Texts longer than `max_length` are left out. A progress bar is shown
+    with the title `task`.
+    """
+    remaining = [index for index, length in enumerate(lengths) if length <= max_length]
+    remaining.sort(key=lengths.__getitem__)
+    n_texts = len(remaining)
     with progress_bar(task) as progress:
-        while queue:
-            size = max(1, BATCH_TOKENS // max(1, lengths[queue[-1]]))
-            yield queue[-size:]
-            del queue[-size:]
-            progress(1 - len(queue) / total)
+        while remaining:
+            longest = max(1, lengths[remaining[-1]])
+            batch_size = max(1, TOKENS_PER_BATCH // longest)
+            yield remaining[-batch_size:]
+            del remaining[-batch_size:]
+            progress(1 - len(remaining) / n_texts)

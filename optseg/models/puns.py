@@ -11,107 +11,136 @@ from typing import Any
 import numpy as np
 import regex
 
+from optseg.core.slow_imports import torch
 from optseg.files import resources
 from optseg.models import pretrained
 from optseg.models.calibration import Calibration
 
-RANK, FIRST_LAYER, MOST_WORDS = 8, 4, 120
+ADAPTER_RANK = 8
+FIRST_ADAPTED_LAYER = 4
+MOST_WORDS = 120
 WEIGHTS = resources.BUNDLED / "puns.npz"
 # Tokenised text has spaces around an apostrophe. Quotation marks and capitals are left out, since
 # they would tell a joke's source, not whether it puns.
 _TOKEN = regex.compile(
     r"[\p{L}\p{N}][\p{L}\p{N}\p{M}]*(?i: ?['’] ?(?:s|t|d|m|re|ve|ll)\b)?|[,.?;:!]"
 )
+_TO_PLAIN_TOKEN = str.maketrans({" ": None, "’": "'", "!": "."})
 
 
 def token_spans(sentence: str) -> list[tuple[int, int]]:
-    spans = [found.span() for found in _TOKEN.finditer(sentence)]
+    """Return where each word and punctuation mark starts and ends, up to the last word."""
+    spans = [match.span() for match in _TOKEN.finditer(sentence)]
     while spans and not sentence[spans[-1][0]].isalnum():
         spans.pop()
     return spans
 
 
 def tokens_of(sentence: str) -> list[str]:
-    """
+    """Return a sentence's tokens as the pun model reads them: in lower case, and ending in ".".
+
     >>> tokens_of("“It isn ’ t,” said TOM!")
     ['it', "isn't", ',', 'said', 'tom', '.']
     """
-    plain = str.maketrans({" ": None, "’": "'", "!": "."})
-    return [sentence[slice(*span)].lower().translate(plain) for span in token_spans(sentence)] + [
-        "."
-    ]
+    tokens = [sentence[start:end] for start, end in token_spans(sentence)]
+    return [token.lower().translate(_TO_PLAIN_TOKEN) for token in tokens] + ["."]
 
 
 @dataclass(frozen=True)
 class Judged:
-    probability: np.ndarray  # NaN for a text with no words, or too many
-    place: np.ndarray  # of the likeliest word, among the tokens
+    """What the pun model makes of some sentences, with one entry for each."""
+
+    probability: np.ndarray  # of a pun; NaN for a text with no words, or too many
+    place: np.ndarray  # the index, among the sentence's tokens, of the likeliest punning word
 
 
 class PunModel:
+    """A frozen sentence encoder, with trained adapters and a head that scores each word."""
+
     def __init__(self, stored: dict[str, np.ndarray] | None = None) -> None:
-        """Without `stored` weights, it is ready to train."""
+        """Load the encoder, and attach the `stored` weights, or else random ones for training."""
         self.encoder = pretrained.load_model(pretrained.PUN_MODEL).requires_grad_(False)
         self.tokenizer = pretrained.load_tokenizer(pretrained.PUN_MODEL)
-        import torch
-
-        self.weights = {"head": 0.002 * torch.randn(self.encoder.config.hidden_size)}
-        self.weights["bias"] = torch.tensor(-3.0)
-        layers = (m for layer in self.encoder.encoder.layer[FIRST_LAYER:] for m in layer.modules())
-        for n, linear in enumerate(m for m in layers if isinstance(m, torch.nn.Linear)):
-            self.weights[f"down_{n}"] = (
-                torch.randn(linear.in_features, RANK) / (3 * linear.in_features) ** 0.5
-            )
-            self.weights[f"up_{n}"] = torch.zeros(RANK, linear.out_features)
-            linear.register_forward_hook(partial(self._adapt, n))
-        self._stored = stored or {}
+        self.weights = {
+            "head": 0.002 * torch.randn(self.encoder.config.hidden_size),
+            "bias": torch.tensor(-3.0),
+        }
+        linear_modules = [
+            module
+            for layer in self.encoder.encoder.layer[FIRST_ADAPTED_LAYER:]
+            for module in layer.modules()
+            if isinstance(module, torch.nn.Linear)
+        ]
+        for number, linear in enumerate(linear_modules):
+            random_weights = torch.randn(linear.in_features, ADAPTER_RANK)
+            self.weights[f"down_{number}"] = random_weights / (3 * linear.in_features) ** 0.5
+            self.weights[f"up_{number}"] = torch.zeros(ADAPTER_RANK, linear.out_features)
+            linear.register_forward_hook(partial(self._add_adapter_output, number))
+        self._stored_arrays = stored or {}
         if stored is not None:
             self.weights = {name: torch.tensor(stored[name]).float() for name in self.weights}
 
-    def _adapt(self, n: int, _: Any, inputs: tuple[Any], output: Any) -> Any:
-        return output + 2 * (inputs[0] @ self.weights[f"down_{n}"]) @ self.weights[f"up_{n}"]
+    def _add_adapter_output(
+        self, adapter_number: int, _module: Any, inputs: tuple[Any], output: Any
+    ) -> Any:
+        """Return a linear module's output plus its low-rank adapter's. This is a forward hook."""
+        down = self.weights[f"down_{adapter_number}"]
+        up = self.weights[f"up_{adapter_number}"]
+        return output + 2 * (inputs[0] @ down) @ up
 
     def logits(self, sentences: list[list[str]]) -> Any:
-        """Sentences x (no pun, then each token)."""
-        import torch
+        """Return a tensor with a row for each tokenised sentence: 0 for "no pun", then its tokens.
 
-        options = {"is_split_into_words": True, "padding": True, "return_tensors": "pt"}
-        batch = self.tokenizer(sentences, truncation=True, **options)
+        A word has the logit of its first subword. Punctuation and padding have a very low one.
+        """
+        batch = self.tokenizer(
+            sentences, truncation=True, is_split_into_words=True, padding=True, return_tensors="pt"
+        )
         states = self.encoder(**batch).last_hidden_state
-        scores = (states.float() * self.weights["head"]).sum(-1) + self.weights["bias"]
-        first = torch.zeros(len(sentences), max(map(len, sentences)), dtype=torch.long)
+        subword_logits = (states.float() * self.weights["head"]).sum(-1) + self.weights["bias"]
+        # Subword 0 is the start token, so 0 can stand for "not a word".
+        first_subwords = torch.zeros(len(sentences), max(map(len, sentences)), dtype=torch.long)
         for row, tokens in enumerate(sentences):
-            for at, token in enumerate(tokens):
-                pieces = batch.word_to_tokens(row, at)
-                first[row, at] = pieces.start if pieces and token[0].isalnum() else 0
-        words = scores.gather(1, first).masked_fill(first == 0, -1e4)
-        return torch.cat([torch.zeros(len(sentences), 1), words], dim=1)
+            for position, token in enumerate(tokens):
+                subwords = batch.word_to_tokens(row, position)
+                if subwords and token[0].isalnum():
+                    first_subwords[row, position] = subwords.start
+        word_logits = subword_logits.gather(1, first_subwords)
+        word_logits = word_logits.masked_fill(first_subwords == 0, -1e4)
+        return torch.cat([torch.zeros(len(sentences), 1), word_logits], dim=1)
 
     def scores(self, sentences: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
-        """Each sentence's log-odds of a pun before calibration, and its likeliest word's place."""
-        import torch
+        """Return each sentence's uncalibrated log-odds of a pun, and its likeliest token's index.
 
-        tokens = [tokens_of(sentence) for sentence in sentences]
-        lengths = [len(own) if len(own) > 1 else 10**6 for own in tokens]
-        score, place = np.full(len(tokens), np.nan), np.zeros(len(tokens), int)
+        The log-odds are NaN for a text with no words, or too many.
+        """
+        tokenised = [tokens_of(sentence) for sentence in sentences]
+        max_tokens = 2 * MOST_WORDS
+        # A text without words counts as too long, so that it is left out as well.
+        lengths = [len(tokens) if len(tokens) > 1 else max_tokens + 1 for tokens in tokenised]
+        log_odds = np.full(len(sentences), np.nan)
+        token_indices = np.zeros(len(sentences), int)
         with torch.inference_mode():
-            for some in pretrained.batches(lengths, "Looking for puns", 2 * MOST_WORDS):
-                logits = self.logits([tokens[at] for at in some])
-                score[some] = (logits[:, 1:].logsumexp(1) - logits[:, 0]).numpy()
-                place[some] = logits[:, 1:].argmax(1).numpy()
-        return score, place
+            for rows in pretrained.batches_by_length(lengths, "Looking for puns", max_tokens):
+                logits = self.logits([tokenised[row] for row in rows])
+                log_odds[rows] = (logits[:, 1:].logsumexp(1) - logits[:, 0]).numpy()
+                token_indices[rows] = logits[:, 1:].argmax(1).numpy()
+        return log_odds, token_indices
 
     @property
     def calibration(self) -> Calibration:
-        stored = self._stored
-        return Calibration(stored["scores"], stored["log_odds"], float(stored["pun_share"]))
+        """Return the conversion from scores to probabilities that was stored with the weights."""
+        arrays = self._stored_arrays
+        return Calibration(arrays["scores"], arrays["log_odds"], float(arrays["pun_share"]))
 
     def judge(self, sentences: Sequence[str]) -> Judged:
-        score, place = self.scores(sentences)
-        return Judged(self.calibration.probability(score), place)
+        """Return each sentence's probability of holding a pun, and its likeliest punning word."""
+        log_odds, token_indices = self.scores(sentences)
+        return Judged(self.calibration.probability(log_odds), token_indices)
 
 
 @cache
 def shipped() -> PunModel:
+    """Load the pun model with the trained weights that come with optseg."""
     with np.load(WEIGHTS) as stored:
         return PunModel(dict(stored))

@@ -2,74 +2,122 @@
 
 import warnings
 from collections.abc import Iterable
+from contextlib import suppress
 from functools import cache
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any
-from zipfile import BadZipFile, ZipFile
+
+import numpy as np
 
 from optseg.core.errors import OptsegError
+from optseg.core.progress import progress_bar
+from optseg.core.slow_imports import nltk
 from optseg.files import resources
+from optseg.files.disk import sha256_of
 
-# WordNet's rules for base forms: an ending, and what the base has in its place.
-_ENDINGS = {
-    "noun": "s> ses>s ves>f xes>x zes>z ches>ch shes>sh men>man ies>y",
-    "verb": "s> ies>y es>e es> ed>e ed> ing>e ing>",
-    "adj": "er> est> er>e est>e",
-    "adv": "",
-}
+
+def wordnet_file() -> Path:
+    """Return the path of wordnet.zip: optseg's copy, or else nltk's, or else a new download.
+
+    nltk takes over a second to import. So its file is copied to optseg's downloads, where later
+    runs find it without asking nltk.
+    """
+    if downloaded := resources.present("wordnet"):
+        return downloaded
+    try:
+        nltk_file = Path(nltk.data.find("corpora/wordnet.zip").zipfile.filename)
+    except LookupError:
+        return resources.fetch("wordnet")
+    with suppress(OSError):  # A cache that cannot be written only costs time.
+        resources.add("wordnet", nltk_file)
+    return nltk_file
 
 
 @cache
 def wordnet() -> Any:
-    return reader(resources.fetch("wordnet"))
+    """Return nltk's reader of WordNet, which is downloaded first if need be."""
+    return reader(wordnet_file())
 
 
 def reader(path: Path) -> Any:
-    import nltk
-    from nltk.corpus.reader import WordNetCorpusReader
+    """Open a wordnet.zip with nltk, and return its reader. Refuse a file that nltk cannot read."""
 
-    class English(WordNetCorpusReader):
+    class EnglishOnlyReader(nltk.corpus.reader.WordNetCorpusReader):  # type: ignore[name-defined]
+        """A reader that makes no links to the wordnets of other languages."""
+
         def map_wn(self, version: str = "") -> None:
-            """The map to other languages' wordnets takes seconds, and needs a second copy."""
+            """Skip the map to other wordnets, which takes seconds and needs a second copy."""
 
-    nltk.data.path.append(str(path.resolve().parent))  # nltk reads only from folders listed here
+    nltk.data.path.append(str(path.resolve().parent))  # nltk reads only from folders listed here.
     try:
         with warnings.catch_warnings():
-            warnings.simplefilter("ignore")  # that other languages are missing
-            return English(nltk.data.ZipFilePathPointer(str(path.resolve()), "wordnet/"), None)
-    except Exception as error:  # zipfile, nltk's checks and its parser each raise their own
+            warnings.simplefilter("ignore")  # nltk warns that other languages are missing.
+            root = nltk.data.ZipFilePathPointer(str(path.resolve()), "wordnet/")
+            return EnglishOnlyReader(root, None)
+    except Exception as error:  # zipfile, nltk's checks and its parser each raise their own.
         raise OptsegError(f"nltk cannot read {path} as its wordnet.zip: {error}") from error
 
 
+def _wordnet_spelling(word: str) -> str:
+    """Return a word or phrase as WordNet lists it: "Ice Cream" is "ice_cream"."""
+    return "_".join(word.lower().split())
+
+
 def senses(words: Iterable[str]) -> list[list[Any]]:
-    """Those of each word and of its base forms, in every part of speech."""
-    synsets = wordnet().synsets
-    return [list(dict.fromkeys(synsets("_".join(word.split())))) for word in words]
+    """Return nltk's synsets for each word and its base forms, in every part of speech."""
+    synsets_of = wordnet().synsets
+    return [list(dict.fromkeys(synsets_of(_wordnet_spelling(word)))) for word in words]
 
 
 def sense_counts(words: Iterable[str]) -> list[int]:
-    """How many `senses` each word has. The index alone tells that, seconds sooner than nltk."""
-    keys = ["_".join(word.lower().split()) for word in words]
-    counts = [0] * len(keys)
-    for part, endings in _ENDINGS.items():
-        index, irregular = _lines(f"index.{part}"), _lines(f"{part}.exc")
-        rules = [rule.split(">") for rule in endings.split()]
-        for at, key in enumerate(keys):
-            regular = [key.removesuffix(old) + new for old, new in rules if key.endswith(old)]
-            forms = [key, *(irregular[key].split() if key in irregular else regular)]
-            # An entry's second field says how many senses it ends with.
-            entries = [index[form].split() for form in forms if form in index]
-            counts[at] += len({sense for own in entries for sense in own[-int(own[1]) :]})
-    return counts
+    """Return how many senses WordNet has for each word and its base forms, or 0 for none."""
+    count_of_form = _sense_count_table()
+    return [count_of_form.get(_wordnet_spelling(word), 0) for word in words]
 
 
 @cache
-def _lines(name: str) -> dict[str, str]:
-    """The rest of each line, by its first word. The licence's lines start with a space."""
-    path = resources.fetch("wordnet")
-    try:
-        with ZipFile(path) as archive:
-            lines = archive.read(f"wordnet/{name}").decode().splitlines()
-    except (OSError, BadZipFile, KeyError) as error:
-        raise OptsegError(f"{path} cannot be read as nltk's wordnet.zip: {error}") from error
-    return dict(line.split(" ", 1) for line in lines if line[0] != " ")
+def _sense_count_table() -> dict[str, int]:
+    """Return the number of senses of every form that has any.
+
+    nltk takes seconds to load WordNet, so the table is kept in optseg's cache.
+    """
+    key = f"{sha256_of(wordnet_file())} {version('nltk')}"
+    arrays = resources.cached("sense-counts", key, _count_all_senses)
+    return dict(zip(resources.as_texts(arrays["forms"]), arrays["counts"].tolist(), strict=True))
+
+
+def _count_all_senses() -> resources.Arrays:
+    """Have nltk count the senses of every form. Return the `forms` with any, and their `counts`."""
+    batch_size = 5000
+    count_of_form = {}
+    with progress_bar("Counting WordNet's senses (once)") as progress:
+        forms = sorted(_possible_forms(wordnet()))
+        for start in range(0, len(forms), batch_size):
+            batch = forms[start : start + batch_size]
+            for form, synsets in zip(batch, senses(batch), strict=True):
+                if synsets:
+                    count_of_form[form] = len(synsets)
+            progress(start / len(forms))
+    return {
+        "forms": resources.as_array(count_of_form),
+        "counts": np.array(list(count_of_form.values()), np.int16),
+    }
+
+
+def _possible_forms(corpus: Any) -> set[str]:
+    """Return every spelling that nltk's WordNet reader could trace to one of its lemmas.
+
+    Those are the lemmas, the lemmas with each of nltk's endings, and the listed irregular forms.
+    """
+    forms = set()
+    for part_of_speech, substitutions in corpus.MORPHOLOGICAL_SUBSTITUTIONS.items():
+        for lemma in corpus.all_lemma_names(part_of_speech):
+            forms.add(lemma)
+            for form_ending, lemma_ending in substitutions:
+                if lemma.endswith(lemma_ending):
+                    forms.add(lemma.removesuffix(lemma_ending) + form_ending)
+    for file_name in corpus.fileids():
+        if file_name.endswith(".exc"):
+            forms.update(line.split()[0] for line in corpus.raw(file_name).splitlines())
+    return forms

@@ -1,5 +1,5 @@
-"""The one loader of embeddings."""
+"""Embeddings of words, sentences and pictures. `load_vectors` loads every kind."""
 
-from optseg.models.vectors.load import Vectors, is_name, load_vectors
+from optseg.models.vectors.load import Vectors, load_vectors
 
-__all__ = ["Vectors", "is_name", "load_vectors"]
+__all__ = ["Vectors", "load_vectors"]

@@ -1,9 +1,8 @@
-"""From a name or a path to embeddings."""
+"""Loading of embeddings, from a file or a model, by the name or path that the user gives."""
 
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -20,38 +19,50 @@ from optseg.models.vectors.packed import refuse_packed
 from optseg.models.vectors.store import stored
 
 _FILE_ENDINGS = (".txt", ".vec", ".bin", ".gz", ".bz2", ".xz", ".zip", ".csv", ".tsv")
+_ITEMS_PER_BATCH = 2048  # All layers of all items at once would take much memory.
 
 
 @dataclass(frozen=True)
 class Vectors:
-    name: str
+    """A loaded source of embeddings."""
+
+    name: str  # as it is shown to the user
     sha256: str  # or a hub model's revision
     embed: binary.Embed
-    layers: list[int] = field(default_factory=lambda: [0])
-    is_model: bool = False  # then it reads any text
-    of_pictures: bool = False  # then `embed` takes the paths of files
-    _known: dict[str, np.ndarray] = field(default_factory=dict)
+    layers: list[int] = field(default_factory=lambda: [0])  # the layers that `embed` returns
+    is_model: bool = False  # If so, it reads any text, and has no fixed vocabulary.
+    of_pictures: bool = False  # If so, `embed` takes the paths of files.
+    _unit_vector_of: dict[str, np.ndarray] = field(default_factory=dict)  # the items seen so far
 
     def directions(self, words: Sequence[str]) -> np.ndarray:
-        """Unit vectors from the last layer, with a row of NaN for each word that has none."""
-        new = [word for word in dict.fromkeys(words) if word not in self._known]
-        for start in range(0, len(new), 2048):  # all layers of all words would be large
-            some = new[start : start + 2048]
-            self._known.update(zip(some, unit_length(self.embed(some)[-1]), strict=True))
-        return np.array([self._known[word] for word in words] or np.zeros((0, 1)), np.float32)
+        """Return each word's last-layer vector at length 1, or a row of NaN if it has none."""
+        new_words = [word for word in dict.fromkeys(words) if word not in self._unit_vector_of]
+        for start in range(0, len(new_words), _ITEMS_PER_BATCH):
+            batch = new_words[start : start + _ITEMS_PER_BATCH]
+            last_layer = self.embed(batch)[-1]
+            self._unit_vector_of.update(zip(batch, unit_length(last_layer), strict=True))
+        rows = [self._unit_vector_of[word] for word in words]
+        return np.array(rows, np.float32) if rows else np.zeros((0, 1), np.float32)
 
 
 def unit_length(vectors: np.ndarray) -> np.ndarray:
+    """Scale the vectors along the last axis to length 1. A vector of zeros becomes NaN."""
     lengths = np.sqrt((vectors.astype(np.float64) ** 2).sum(axis=-1, keepdims=True))
     return (vectors / np.where(lengths > 0, lengths, np.nan)).astype(np.float32)
 
 
-def is_name(source: PathLike, folder: Path = Path()) -> bool:
-    """Whether it is "glove" or a model on the Hugging Face hub, and so no path from `folder`."""
+def _is_hub_name(source: PathLike) -> bool:
+    """Return whether a source has the form "owner/model", and is not the path of anything here."""
     if not isinstance(source, str) or source.lower().endswith(_FILE_ENDINGS):
         return False
-    like_a_model = re.fullmatch(r"(\w[\w.-]*/\w[\w.-]*)(@\d+)?", source)
-    return source == "glove" or bool(like_a_model and not (folder / like_a_model[1]).exists())
+    match = re.fullmatch(r"(\w[\w.-]*/\w[\w.-]*)(@\d+)?", source)
+    return match is not None and not Path(match[1]).exists()
+
+
+def _split_name_and_layer(source: PathLike) -> tuple[str, int | None]:
+    """Split "NAME@6" into "NAME" and 6. The layer is None if the source names none."""
+    match = re.fullmatch(r"(.*)@(\d+)", str(source), re.DOTALL)
+    return (match[1], int(match[2])) if match else (str(source), None)
 
 
 def load_vectors(source: PathLike, background: Colour | None = None) -> Vectors:
@@ -59,29 +70,51 @@ def load_vectors(source: PathLike, background: Colour | None = None) -> Vectors:
 
     `NAME@6` takes one layer of a transformer. `background` is for a model of pictures.
     """
-    given = re.fullmatch(r"(.*?)(?:@(\d+))?", str(source), re.DOTALL)
-    name, layer = given.groups() if given else (str(source), None)
-    path = resources.fetch("glove") if source == "glove" else within_bounds(Path(name).expanduser())
-    if path.is_dir() or (source != "glove" and is_name(source)):
-        where = str(path) if path.is_dir() else name
-        title = Path(source).name if path.is_dir() else source
-        is_pooled = pretrained.is_sentence_model(where)
-        model = (pretrained.load_sentence_model if is_pooled else pretrained.load_model)(where)
-        named = partial(Vectors, str(title), pretrained.identity(where), is_model=True)
-        network = model.transformers_model if is_pooled else model
-        if network is None or network.main_input_name != "pixel_values":
-            of_texts = sentence_models.of_texts if is_pooled else models.of_texts
-            return named(*of_texts(where, model, int(layer) if layer else None))
-        if layer:
-            raise OptsegError(f'"{name}" gives its last layer only. Leave out @{layer}.')
-        return named(models.of_pictures(where, network, background), of_pictures=True)
-    if not path.is_file() or layer:
+    if source == "glove":
+        return _load_file(resources.fetch("glove"), "glove")
+    name, layer = _split_name_and_layer(source)
+    path = within_bounds(Path(name).expanduser())
+    if path.is_dir():
+        return _load_model(str(path), Path(source).name, name, layer, background)
+    if _is_hub_name(source):
+        return _load_model(name, str(source), name, layer, background)
+    if not path.is_file() or layer is not None:
         raise OptsegError(
             f'There is no file {source}. Vectors are "glove", a file of your own, or a model such '
             "as google-bert/bert-base-cased."
         )
+    return _load_file(path, path.name)
+
+
+def _load_file(path: Path, title: str) -> Vectors:
+    """Load a binary or text file of word vectors. `title` is their name for the user."""
     refuse_packed(path)
     if path.suffix.lower() == ".bin":
-        return Vectors(path.name, sha256_of(path), binary.binary_file(path))
+        return Vectors(title, sha256_of(path), binary.binary_file_embedder(path))
     table = stored(path)
-    return Vectors("glove" if source == "glove" else path.name, table.sha256, table.embed)
+    return Vectors(title, table.sha256, table.embed)
+
+
+def _load_model(
+    location: str, title: str, typed_name: str, layer: int | None, background: Colour | None
+) -> Vectors:
+    """Load a pretrained model of texts or pictures, from a folder or a name on the hub.
+
+    `title` is the vectors' name in results, and `typed_name` the model's name in errors.
+    `layer` is the only layer to give, or None for all.
+    """
+    if pretrained.is_sentence_model(location):
+        model = pretrained.load_sentence_model(location)
+        network = model.transformers_model
+        text_embedder = sentence_models.text_embedder
+    else:
+        model = network = pretrained.load_model(location)
+        text_embedder = models.text_embedder
+    version = pretrained.identity(location)
+    if network is None or network.main_input_name != "pixel_values":
+        embed, layers = text_embedder(location, model, layer)
+        return Vectors(title, version, embed, layers, is_model=True)
+    if layer is not None:
+        raise models.single_layer_error(typed_name, layer)
+    embed = models.picture_embedder(location, network, background)
+    return Vectors(title, version, embed, is_model=True, of_pictures=True)

@@ -1,4 +1,7 @@
-"""A vector file is parsed once. After that, only the rows that are needed leave the disk."""
+"""Binary copies of text vector files, in optseg's cache.
+
+A file is parsed once. After that, only the rows that are needed are read from the disk.
+"""
 
 import hashlib
 import json
@@ -14,31 +17,37 @@ from optseg.models.vectors.text import read_vectors
 
 
 @dataclass(frozen=True)
-class Stored:
-    sha256: str
-    rows: dict[str, int]
-    matrix: np.ndarray
+class VectorTable:
+    """The vectors of a text file, mapped from their binary copy."""
+
+    sha256: str  # of the original file
+    row_of_word: dict[str, int]
+    matrix: np.ndarray  # words x dimensions
 
     def embed(self, words: Sequence[str]) -> np.ndarray:
-        rows = np.array([self.rows.get(w, self.rows.get(w.lower(), -1)) for w in words], int)
+        """Return 1 layer x words x dimensions: a word's vector, its lower case's, or else NaN."""
+        row_of = self.row_of_word
+        rows = np.array([row_of.get(word, row_of.get(word.lower(), -1)) for word in words], int)
         return np.where(rows[:, None] < 0, np.nan, self.matrix[rows])[None]
 
 
-def stored(path: Path) -> Stored:
+def stored(path: Path) -> VectorTable:
+    """Return the vectors of a text file, which is parsed only if it is new or has changed."""
     status = path.stat()
     key = ascii((str(path.resolve()), status.st_size, status.st_mtime_ns, status.st_ctime_ns))
     folder = resources.cache_folder() / "vectors" / hashlib.sha256(key.encode()).hexdigest()[:16]
     if not folder.exists():
-        _store(path, folder)
+        _write_binary_copy(path, folder)
     index = json.loads((folder / "index.json").read_bytes())
     words = index["words"]
     matrix = np.memmap(folder / "matrix.f32", "<f4", "r").reshape(len(words), -1)
-    # Backwards, so that a word that occurs twice keeps its first, more frequent, vector.
-    rows = dict(zip(reversed(words), range(len(words) - 1, -1, -1), strict=True))
-    return Stored(index["sha256"], rows, matrix)
+    # Going backwards, a word that occurs twice keeps its first, more frequent, vector.
+    row_of_word = dict(zip(reversed(words), reversed(range(len(words))), strict=True))
+    return VectorTable(index["sha256"], row_of_word, matrix)
 
 
-def _store(path: Path, folder: Path) -> None:
+def _write_binary_copy(path: Path, folder: Path) -> None:
+    """Parse a text file of vectors, and create `folder` with its matrix.f32 and index.json."""
     folder.parent.mkdir(parents=True, exist_ok=True)
     with scratch_folder(folder.parent) as scratch:
         words = []
@@ -52,5 +61,5 @@ def _store(path: Path, folder: Path) -> None:
             if not folder.exists():
                 move(scratch, folder)
         except OSError:
-            if not folder.exists():  # or else another run has finished first
+            if not folder.exists():  # If it does exist, another run has finished first.
                 raise

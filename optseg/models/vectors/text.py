@@ -18,11 +18,11 @@ from optseg.core.errors import OptsegError, listing
 from optseg.core.progress import Progress, progress_bar
 
 GLOVE_MEMBER = "glove.6B.300d.txt"
-OPENERS: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
+DECOMPRESSORS: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
 
 
 def zip_member(path: Path) -> str:
-    """The file to read in a zip archive: its only one, or GloVe's 300 dimensions."""
+    """Return the name of the file to read in a zip archive: GloVe's 300d file, or its only one."""
     if not zipfile.is_zipfile(path):
         raise OptsegError(f"{path.name} is not a whole zip archive.")
     with zipfile.ZipFile(path) as archive:
@@ -35,16 +35,21 @@ def zip_member(path: Path) -> str:
 
 
 @contextmanager
-def opened(path: Path) -> Iterator[IO[bytes]]:
-    """The file's bytes, unpacked as they are read."""
-    with path.open("rb") as file, _unpacked(path, file) as stream:
+def open_decompressed(path: Path) -> Iterator[IO[bytes]]:
+    """Open a file for reading bytes, which are decompressed if its suffix says that they are."""
+    with path.open("rb") as file, _decompressed(path, file) as stream:
         yield stream
 
 
 @contextmanager
-def _unpacked(path: Path, file: IO[bytes]) -> Iterator[IO[bytes]]:
+def _decompressed(path: Path, file: IO[bytes]) -> Iterator[IO[bytes]]:
+    """Wrap an open file in the decompressor for its path's suffix, if there is one.
+
+    An error from reading within the block is reported as damage to the file.
+    """
+    suffix = path.suffix.lower()
     with ExitStack() as stack:
-        if (suffix := path.suffix.lower()) == ".zip":
+        if suffix == ".zip":
             member = zip_member(path)
             try:
                 stream = stack.enter_context(zipfile.ZipFile(file)).open(member)
@@ -53,8 +58,10 @@ def _unpacked(path: Path, file: IO[bytes]) -> Iterator[IO[bytes]]:
                     f"{path.name} is packed in a way that optseg cannot read. Unpack it first, "
                     f"and then name {Path(member).name}."
                 ) from error
+        elif suffix in DECOMPRESSORS:
+            stream = DECOMPRESSORS[suffix](file, "rb")
         else:
-            stream = OPENERS[suffix](file, "rb") if suffix in OPENERS else file
+            stream = file
         try:
             yield stack.enter_context(stream)
         except (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile) as error:
@@ -62,16 +69,17 @@ def _unpacked(path: Path, file: IO[bytes]) -> Iterator[IO[bytes]]:
 
 
 def text_lines(path: Path, progress: Progress) -> Iterator[str]:
-    size = max(1, path.stat().st_size)
+    """Yield the lines of a UTF-8 file, which may be compressed, and report the share read."""
+    n_bytes = max(1, path.stat().st_size)
     with (
         path.open("rb") as file,
-        _unpacked(path, file) as stream,
+        _decompressed(path, file) as stream,
         io.TextIOWrapper(stream, "utf-8-sig") as text,
     ):
         try:
-            for number, line in enumerate(text, 1):
-                if number % 2000 == 0:
-                    progress(file.tell() / size if file.seekable() else 0)
+            for line_number, line in enumerate(text, 1):
+                if line_number % 2000 == 0:
+                    progress(file.tell() / n_bytes if file.seekable() else 0)
                 yield line
         except UnicodeDecodeError as error:
             raise OptsegError(
@@ -81,35 +89,54 @@ def text_lines(path: Path, progress: Progress) -> Iterator[str]:
 
 
 def read_vectors(path: Path) -> Iterator[tuple[str, np.ndarray]]:
+    """Yield each word of a text file of vectors with its vector, under a progress bar."""
     with progress_bar(f"Reading {path.name}") as progress:
-        yield from _parsed(path, text_lines(path, progress))
+        yield from _parse_vectors(path, text_lines(path, progress))
 
 
-def _parsed(path: Path, lines: Iterator[str]) -> Iterator[tuple[str, np.ndarray]]:
-    width, promised, count = 0, None, 0
-    for number, line in enumerate(lines, 1):
+def _parse_vectors(path: Path, lines: Iterator[str]) -> Iterator[tuple[str, np.ndarray]]:
+    """Yield the word and vector of each line. Refuse a malformed, empty or incomplete file.
+
+    The first line may be word2vec's header, with the numbers of words and of dimensions.
+    """
+    n_dimensions = 0  # until the first line tells
+    n_words_in_header = 0
+    n_words = 0
+    for line_number, line in enumerate(lines, 1):
         # Only spaces and tabs separate: other white space occurs inside words.
         fields = [field for field in line.rstrip("\n").replace("\t", " ").split(" ") if field]
         if not fields:
             continue
-        if not width and len(fields) == 2 and all(field.isdecimal() for field in fields):
-            promised, width = map(int, fields)
+        if not n_dimensions and len(fields) == 2 and all(field.isdecimal() for field in fields):
+            n_words_in_header, n_dimensions = map(int, fields)
             continue
-        width = width or len(fields) - 1
-        try:
-            vector = np.array(fields[-width:], np.float32)
-        except ValueError:
-            vector = np.zeros(0, np.float32)
-        # Some of GloVe's words hold spaces, but none ends in a decimal number.
-        too_many = len(fields) > width + 1 and fields[-width - 1].lstrip("-")[:2] in ("0.", "1.")
-        if width < 2 or len(fields) <= width or too_many or not np.isfinite(vector).sum() == width:
+        n_dimensions = n_dimensions or len(fields) - 1
+        vector = _vector_in(fields, n_dimensions)
+        if vector is None:
             raise OptsegError(
-                f"{path.name}, line {number:,}: expected a word and "
-                f"{width if width > 1 else 'its'} numbers, separated by spaces."
+                f"{path.name}, line {line_number:,}: expected a word and "
+                f"{n_dimensions if n_dimensions > 1 else 'its'} numbers, separated by spaces."
             )
-        count += 1
-        yield unicodedata.normalize("NFC", " ".join(fields[:-width])), vector
-    if count == 0:
+        n_words += 1
+        yield unicodedata.normalize("NFC", " ".join(fields[:-n_dimensions])), vector
+    if n_words == 0:
         raise OptsegError(f"{path.name} holds no vectors.")
-    if promised is not None and count < promised:
-        raise OptsegError(f"{path.name} is incomplete: it has {count:,} of {promised:,} words.")
+    if n_words < n_words_in_header:
+        raise OptsegError(
+            f"{path.name} is incomplete: it has {n_words:,} of {n_words_in_header:,} words."
+        )
+
+
+def _vector_in(fields: list[str], n_dimensions: int) -> np.ndarray | None:
+    """Return the numbers that end a line, or None unless it has a word and just that many."""
+    if n_dimensions < 2 or len(fields) <= n_dimensions:
+        return None
+    # Some of GloVe's words hold spaces, but none ends in a decimal number.
+    word_has_spaces = len(fields) > n_dimensions + 1
+    if word_has_spaces and fields[-n_dimensions - 1].lstrip("-").startswith(("0.", "1.")):
+        return None
+    try:
+        vector = np.array(fields[-n_dimensions:], np.float32)
+    except ValueError:
+        return None
+    return vector if np.isfinite(vector).all() else None
