@@ -1,6 +1,8 @@
-"""One pack a language: a row of `table.py`, or a module that is named by its code and sets `PACK`.
+"""What optseg knows of each language, and the look-up of a language by its code or name.
 
-A pack is imported only when it is asked for. `language.py` lists what it can hold.
+A language's data and rules are its pack. That is a module in `packs/`, which is named by the
+language's code and sets `PACK`, or else just its row in `table.py`. `language.py` lists what a pack
+can hold. The commands' help reads this file, so a pack is imported only when it is asked for.
 """
 
 import pkgutil
@@ -10,63 +12,65 @@ from typing import TYPE_CHECKING
 
 from optseg.core.errors import OptsegError, unknown
 from optseg.core.spelling import option
-from optseg.languages.table import LANGUAGES, fields_of
+from optseg.languages.table import LANGUAGES
 
-if TYPE_CHECKING:
+if TYPE_CHECKING:  # Importing it would load pandas.
     from optseg.languages.language import Language
 
+PACKS_PACKAGE = "optseg.languages"
 
-def _modules() -> set[str]:
-    found = (module.name for module in pkgutil.iter_modules(__path__))
-    return {name for name in found if len(name) == 2 or name in LANGUAGES}
+
+def _codes_with_a_module() -> set[str]:
+    """Return the codes of the languages whose pack is a module, without importing any."""
+    modules = pkgutil.iter_modules(import_module(PACKS_PACKAGE).__path__)
+    return {module.name for module in modules if len(module.name) == 2 or module.name in LANGUAGES}
 
 
 def language_codes() -> list[str]:
-    """The codes of the languages that have a pack. No pack is loaded to find them.
+    """Return the sorted codes of the languages that have a pack, without loading any.
 
     >>> "nl" in language_codes()
     True
     """
-    return sorted(_modules() | set(LANGUAGES))
+    return sorted(_codes_with_a_module() | set(LANGUAGES))
 
 
 def code_of(name: str) -> str | None:
-    """The code of a language that has a pack, from any of its names.
+    """Return a language's code from any of its names or codes, or None if it has no pack.
 
     >>> code_of("Spanish"), code_of("deu"), code_of("Klingon")
     ('es', 'de', None)
     """
     key = name.strip().casefold()
     for code, row in LANGUAGES.items():
-        if key in map(str.casefold, (code, row["name"], *row["others"])):
+        if key in map(str.casefold, (code, row["name"], *row["other_names"])):
             return code
-    return key if key in _modules() else None
+    return key if key in _codes_with_a_module() else None
 
 
-def no_such_language(name: str) -> OptsegError:
-    names = [row["name"] for row in LANGUAGES.values()]
-    hint = str(unknown("language", name, [*names, *LANGUAGES])).partition(" Choose from")[0]
+def _unknown_language_error(name: str) -> OptsegError:
+    """Return the error for a language without a pack, with a likely correction and the codes."""
+    english_names = [row["name"] for row in LANGUAGES.values()]
+    full_message = str(unknown("language", name, [*english_names, *LANGUAGES]))
+    suggestion = full_message.partition(" Choose from")[0]
     return OptsegError(
-        f"In {option('language')}: {hint} Choose from: {', '.join(language_codes())}. For any "
-        f"other language, give a list of its words as {option('lexicon')}."
+        f"In {option('language')}: {suggestion} Choose from: {', '.join(language_codes())}. For "
+        f"any other language, give a list of its words as {option('lexicon')}."
     )
 
 
 @cache
 def pack(name: str) -> "Language":
-    """The pack of the language with this code or name.
+    """Load the pack of the language with this code or name. Refuse a language that has none.
 
     >>> pack("nl").name
     'Dutch'
     """
-    if (code := code_of(name)) is None:
-        raise no_such_language(name)
+    code = code_of(name)
+    if code is None:
+        raise _unknown_language_error(name)
     if code != name:
-        return pack(code)
-    if code in _modules():
-        return import_module(f"{__name__}.{code}").PACK
-    from optseg.languages.language import Language
-    from optseg.languages.lemmatised import Lemmatised
-
-    fields = fields_of(code)
-    return (Lemmatised if fields["lemmas"] else Language)(**fields)
+        return pack(code)  # All of a language's names then share one cached pack.
+    if code in _codes_with_a_module():
+        return import_module(f"{PACKS_PACKAGE}.{code}").PACK
+    return pkgutil.resolve_name("optseg.languages.packs.default:default_pack")(code)

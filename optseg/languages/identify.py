@@ -1,39 +1,44 @@
-"""Which language some words are in. Names and nonwords are in none."""
+"""Which language and script some words are in. Names and nonwords are in no language."""
 
 import unicodedata
 from collections import Counter
 from collections.abc import Sequence
+from itertools import compress
 
 import numpy as np
 import regex
 
 from optseg.languages.intruders import common_words
 from optseg.languages.language import Language
-from optseg.languages.norms import look_up, wordfreq_key
 from optseg.languages.table import LANGUAGES
+from optseg.languages.word_lookup import look_up
+from optseg.languages.wordfreq_lists import wordfreq_key
 
-MOST_WORDS = 400
-COMMON_ZIPF = 3  # `common_words` has the words from this value up
-_RARE_ZIPF = 1.5  # stands for the value of any other word
-_KINDS = ("aeiou", "bdfgklmnprstv", "аеиоу", "бвгдклмнпрст")
+SAMPLE_TEXTS = 400
+MAX_SAMPLE_WORDS = 800
+COMMON_ZIPF = 3  # `common_words` has the words from this value up.
+_RARE_ZIPF = 1.5  # This stands for the value of any other word.
+_VOWEL_AND_CONSONANT_SETS = ("aeiou", "bdfgklmnprstv", "аеиоу", "бвгдклмнпрст")
 _WORD = regex.compile(r"\p{L}[\p{L}\p{M}]*")
 
 
 def sample_of(texts: Sequence[str]) -> list[str]:
-    """Their different words, spread over the whole list."""
-    spread = texts[:: max(1, len(texts) // MOST_WORDS)]
-    return list(dict.fromkeys(_WORD.findall(" ".join(spread))))[: 2 * MOST_WORDS]
+    """Return up to 800 different words from texts that are spread evenly over the whole list."""
+    step = max(1, len(texts) // SAMPLE_TEXTS)
+    words = _WORD.findall(" ".join(texts[::step]))
+    return list(dict.fromkeys(words))[:MAX_SAMPLE_WORDS]
 
 
 def script_of(word: str) -> str:
+    """Return the script of a word's first character, such as "Latin", "Cyrillic" or "Han"."""
     name = unicodedata.name(word[0], "?").replace("-", " ").split()[0].title()
-    return {"Cjk": "Han", "Ideographic": "Han"}.get(name, name)
+    return "Han" if name in ("Cjk", "Ideographic") else name
 
 
 def scripts_of(texts: Sequence[str]) -> list[str]:
-    """Those that a twentieth of the words start in, the commonest first."""
-    found = Counter(map(script_of, sample_of(texts)))
-    return [script for script, count in found.most_common() if 20 * count >= found.total()]
+    """Return the scripts in which at least a twentieth of the words start, the commonest first."""
+    counts = Counter(map(script_of, sample_of(texts)))
+    return [script for script, count in counts.most_common() if 20 * count >= counts.total()]
 
 
 def language_of(
@@ -45,23 +50,26 @@ def language_of(
     frequent there. Short nonwords are often words of some language by chance, so less evidence
     is needed if the texts are known to be words (`are_words`).
     """
-    if not (words := sample_of(texts)) or (code := _likeliest_language(words)) is None:
+    words = sample_of(texts)
+    code = _likeliest_language(words) if words else None
+    if code is None:
         return None
     if expected is not None and expected.code == code:
         return code
-    common, keys = common_words(code), [wordfreq_key(word, code) for word in words]
-    zipf = np.array([common.get(key, 0) for key in keys])
-    as_expected = np.zeros(len(words)) if expected is None else zipf_values(words, expected)
-    hits = zipf >= np.maximum(COMMON_ZIPF, as_expected + 1)
-    against = (as_expected >= COMMON_ZIPF) & (as_expected > zipf + 0.5)
-    if hits.sum() < max(3, 2 * against.sum(), len(words) / 4):
+    zipf_of = common_words(code)
+    keys = [wordfreq_key(word, code) for word in words]
+    zipf = np.array([zipf_of.get(key, 0) for key in keys])
+    expected_zipf = np.zeros(len(words)) if expected is None else zipf_values(words, expected)
+    speaks_for = zipf >= np.maximum(COMMON_ZIPF, expected_zipf + 1)
+    speaks_against = (expected_zipf >= COMMON_ZIPF) & (expected_zipf > zipf + 0.5)
+    if speaks_for.sum() < max(3, 2 * speaks_against.sum(), len(words) / 4):
         return None
-    if are_words and hits.mean() >= 2 / 3:
+    if are_words and speaks_for.mean() >= 2 / 3:
         return code
-    chances = [_chance(key, common) for key, hit in zip(keys, hits, strict=True) if hit]
-    # The log odds that half of the words are this language's, against none.
-    evidence = len(words) * np.log(0.5) - np.log(chances).sum()
-    return code if evidence > np.log(100 * len(LANGUAGES)) else None
+    chances = [_chance_of_being_a_word(key, zipf_of) for key in compress(keys, speaks_for)]
+    # These are the log odds that half of the words are this language's, against none.
+    log_odds = len(words) * np.log(0.5) - np.log(chances).sum()
+    return code if log_odds > np.log(100 * len(LANGUAGES)) else None
 
 
 def zipf_values(words: Sequence[str], language: Language) -> np.ndarray:
@@ -71,25 +79,31 @@ def zipf_values(words: Sequence[str], language: Language) -> np.ndarray:
 
 
 def _likeliest_language(words: Sequence[str]) -> str | None:
-    """Return the language of their script in which the words are most frequent.
+    """Return the code of the language in which the words are most frequent.
 
-    Every corpus holds some English, so it is not enough that a language has the words.
+    Only languages with the words' script count, and if there is none the result is None. Every
+    corpus holds some English, so it is not enough that a language has the words.
     """
-    script, totals = scripts_of(words)[0], {}
+    script = scripts_of(words)[0]
+    total_zipf = {}
     for code, row in LANGUAGES.items():
         if script in row.get("scripts", ["Latin"]):
-            common = common_words(code)
-            totals[code] = sum(common.get(wordfreq_key(word, code), _RARE_ZIPF) for word in words)
-    return max(totals, key=totals.__getitem__, default=None)
+            zipf_of = common_words(code)
+            keys = (wordfreq_key(word, code) for word in words)
+            total_zipf[code] = sum(zipf_of.get(key, _RARE_ZIPF) for key in keys)
+    return max(total_zipf, key=total_zipf.__getitem__, default=None)
 
 
-def _chance(word: str, common: dict[str, float]) -> float:
-    """That a string like this one is as frequent a word. A third of all strings like "bala" are
-    words of Indonesian, and hardly any like "ventana" are Spanish."""
-    like = [
-        word[:at] + other + word[at + 1 :]
-        for at, letter in enumerate(word)
-        for other in next((kind for kind in _KINDS if letter in kind), letter)
-    ]
-    found = sum(common.get(other, 0) >= common[word] - 0.5 for other in set(like))
-    return found / max(len(set(like)), 2 * found, 4 ** min(len(word), 3) // 4)
+def _chance_of_being_a_word(word: str, zipf_of: dict[str, float]) -> float:
+    """Estimate the chance that a string like this word is about as frequent a word, at most 0.5.
+
+    Similar strings have one vowel or one consonant changed. A third of all strings like "bala" are
+    words of Indonesian, and hardly any like "ventana" are Spanish.
+    """
+    similar: set[str] = set()
+    for position, letter in enumerate(word):
+        substitutes = next((s for s in _VOWEL_AND_CONSONANT_SETS if letter in s), letter)
+        similar.update(word[:position] + new + word[position + 1 :] for new in substitutes)
+    n_frequent = sum(zipf_of.get(string, 0) >= zipf_of[word] - 0.5 for string in similar)
+    min_strings = 4 ** min(len(word), 3) // 4
+    return n_frequent / max(len(similar), 2 * n_frequent, min_strings)

@@ -1,4 +1,4 @@
-"""What a pack holds. Only its code and name are needed: all else has a default."""
+"""What a language's pack holds. Only its code and name are needed: all else has a default."""
 
 import re
 import unicodedata
@@ -12,22 +12,31 @@ import pandas as pd
 import regex
 
 from optseg.core.errors import listing
+from optseg.core.slow_imports import wordfreq
 from optseg.languages import intruders
-from optseg.languages.norms import Norm, wordfreq_keys, wordfreq_zipf
-from optseg.languages.offensive import Offensive
+from optseg.languages.families import FamilyRules
+from optseg.languages.norms import Norm
+from optseg.languages.offensive import OffensiveWords
+from optseg.languages.stem_rules import general_family_rules
+from optseg.languages.table import NEIGHBOURHOOD_FEATURES, SENTENCE_FEATURES, SOUND_FEATURES
+from optseg.languages.wordfreq_lists import wordfreq_keys, wordfreq_zipf
 from optseg.phonology import counts
-from optseg.phonology.espeak import AS_IPA, Rules
+from optseg.phonology.espeak import ESPEAK_TO_IPA_RULES, Rules
 from optseg.phonology.ipa import Word
 
-# About the size of the English Lexicon Project's lexicon, so that values are on its scale.
+# This is about the size of the English Lexicon Project's lexicon, so that values are on its scale.
 LEXICON_SIZE = 40_000
-Lexicon = tuple[str, ...]
-OF_SPELLING = ("letters", "estimated_syllables", "neighbours", "old20", "bigram_frequency")
-OF_SOUNDS = ("phonemes", "syllables", "pld20", "ipa")
-OF_SENTENCES = ("words", "mean_frequency", "lowest_frequency")
-USUAL = ("frequency", "wordfreq", *OF_SPELLING, *OF_SOUNDS, *OF_SENTENCES)
-# In the Latin, Cyrillic and Greek alphabets, each with all of its accented forms.
-VOWELS = "".join(
+Lexicon = tuple[str, ...]  # words in lower case
+SPELLING_FEATURES = ("letters", "estimated_syllables", *NEIGHBOURHOOD_FEATURES)
+DEFAULT_FEATURES = (
+    "frequency",
+    "wordfreq",
+    *SPELLING_FEATURES,
+    *SOUND_FEATURES,
+    *SENTENCE_FEATURES,
+)
+# The vowels of the Latin, Cyrillic and Greek alphabets, each with all of its accented forms.
+VOWEL_LETTERS = "".join(
     letter
     for letter in map(chr, [*range(0x61, 0x500), *range(0x1E00, 0x1F00)])
     if letter.islower() and letter != "й"
@@ -37,52 +46,58 @@ VOWELS = "".join(
 
 @dataclass(frozen=True)
 class WordPool:
+    """The words from which lists are chosen when the user gives no items."""
+
     title: str
     words: pd.Series
-    screened: str  # what `Language.is_unsuitable` takes out
-    limits: list[str]  # each end gives way to one that the user states for its feature
+    screened: str  # a phrase for what `Language.is_unsuitable` takes out
+    # Rules such as "lg10wf=1.5..5.5". Each end gives way to one that the user states.
+    limits: list[str]
 
 
 @dataclass(frozen=True)
-class Dictionary:
-    """A pronouncing dictionary."""
+class PronouncingDictionary:
+    """The pronunciations of a language's words, and functions that read its phonetic alphabet."""
 
-    source: str
+    source: str  # a key of `SOURCES` in features/sources.py
     entries: Callable[[], pd.Series]  # each word's phonemes, between spaces
-    as_ipa: Callable[[str], Word] | None  # these two are None for an unknown phonetic alphabet
-    syllables: Callable[[str], int] | None
-    one_letter_each: Callable[[pd.Series], list[str]]  # for edit distances over phonemes
+    # These two take an entry. They are None if optseg does not know the phonetic alphabet.
+    as_ipa: Callable[[str], Word] | None
+    count_syllables: Callable[[str], int] | None
+    one_letter_per_phoneme: Callable[[pd.Series], list[str]]  # for edit distances over phonemes
 
 
 @dataclass(frozen=True, eq=False)
 class Language:
-    """A pack gives its data as fields. For rules of its own, it overrides methods in a subclass."""
+    """A language's pack. Its data are fields. For rules of its own, it overrides the methods."""
 
     code: str  # as wordfreq has it
     name: str  # in English, as nltk's Snowball stemmer has it
     # In the order shown: published norms, and names from `features/catalogue.py`.
-    features: Sequence[Norm | str] = USUAL
-    lacks: Mapping[str, str] = field(default_factory=dict)  # features, or "nonwords"; and why
+    features: Sequence[Norm | str] = DEFAULT_FEATURES
+    # The reason for each feature that it cannot have. The key "nonwords" stands for that step.
+    lacks: Mapping[str, str] = field(default_factory=dict)
     scripts: Sequence[str] = ("Latin",)  # as Unicode names them
-    lemmas: str | None = None  # simplemma's code
+    simplemma_code: str | None = None
     frequency: str = "frequency"  # the feature that shows whether items are its words
     frequency_source: str = "wordfreq"
     unseen_zipf: float = 1.0  # for a word that `zipf` lacks
     language_model: str | None = None  # for surprisal
     lexicon_size: int = LEXICON_SIZE
-    offensive: Offensive = Offensive()
+    offensive: OffensiveWords = OffensiveWords()
     first_names: Callable[[], pd.DataFrame] | None = None  # with a column `name`
     names_source: str = ""
-    poles: Mapping[str, tuple[str, str]] = field(default_factory=dict)  # high words, low words
-    more_vowels: str = ""  # letters, besides `VOWELS`
-    not_vowels: str = ""
-    has_diphthongs: bool = True  # if not, each vowel letter is a syllable
-    syllabic: str = ""  # consonants that can be a word's only vowel, as in Czech vlk
-    diphthong_is_one: bool = False  # phoneme, by the language's own convention
-    dictionary: Dictionary | None = None
+    # For each scale of meaning, such as "good": the words at its high end, and at its low end.
+    poles: Mapping[str, tuple[str, str]] = field(default_factory=dict)
+    extra_vowels: str = ""  # letters, besides `VOWEL_LETTERS`
+    not_vowels: str = ""  # letters of `VOWEL_LETTERS` that are consonants here
+    has_diphthongs: bool = True  # If not, each vowel letter is a syllable.
+    syllabic_consonants: str = ""  # These can be a word's only vowel, as in Czech vlk.
+    diphthong_is_one: bool = False  # whether it is one phoneme, by the language's own convention
+    dictionary: PronouncingDictionary | None = None
     voice: str | None = None  # espeak's
-    espeak_rules: Rules = AS_IPA
-    mended: Sequence[tuple[str, str]] = ()  # more rules, which come before those
+    espeak_corrections: Sequence[tuple[str, str]] = ()  # rules that come before `espeak_rules`
+    espeak_rules: Rules = ESPEAK_TO_IPA_RULES
     # The rest is for nonwords.
     vowel_pairs: Sequence[str] = ()  # whose second letter is otherwise a consonant
     mergers: Sequence[tuple[str, str]] = ()  # sounds, as patterns, that many say as another
@@ -92,161 +107,191 @@ class Language:
 
     @cached_property
     def vowels(self) -> str:
-        return "".join(own for own in VOWELS + self.more_vowels if own not in self.not_vowels)
+        """Return the language's vowel letters, in lower case, as one text."""
+        letters = VOWEL_LETTERS + self.extra_vowels
+        return "".join(letter for letter in letters if letter not in self.not_vowels)
 
     @cached_property
-    def _nuclei(self) -> frozenset[str]:
-        return frozenset(self.vowels + self.syllabic)
+    def _nucleus_letters(self) -> frozenset[str]:
+        """Return the letters that can carry a syllable: vowels and syllabic consonants."""
+        return frozenset(self.vowels + self.syllabic_consonants)
 
     @cached_property
     def has_letters(self) -> bool:
+        """Return whether it is written in letters, as opposed to Chinese or Korean characters."""
         return not {"Han", "Hangul"} & set(self.scripts)
 
     @cached_property
     def word_pattern(self) -> regex.Pattern:
+        """Return a pattern for a word that has only letters and marks of the language's scripts."""
         letters = "".join(rf"\p{{Script_Extensions={script}}}" for script in self.scripts)
         return regex.compile(rf"(?=\p{{L}})[[{letters}]&&[\p{{L}}\p{{M}}]]+", regex.V1)
 
-    def offered(self) -> list[Norm | str]:
-        """Its features, as far as they are at hand and make sense in its script."""
-        return [own for own in self.features if isinstance(own, Norm) or own not in self.lacks]
+    def available_features(self) -> list[Norm | str]:
+        """Return the language's features, as far as they are at hand and suit its script."""
+        return [
+            feature
+            for feature in self.features
+            if isinstance(feature, Norm) or feature not in self.lacks
+        ]
 
     def notes_on(self, feature: str) -> list[str]:
-        """What a user of this feature must be told."""
+        """Return the notes that a user of this feature must be shown. By default there are none."""
         return []
 
     def lower(self, word: str) -> str:
-        return (
-            word.replace("I", "ı").replace("İ", "i").lower() if self.code == "tr" else word.lower()
-        )
+        """Return a word in lower case, with the dotted and dotless i kept apart in Turkish."""
+        if self.code == "tr":
+            word = word.replace("I", "ı").replace("İ", "i")
+        return word.lower()
 
     def upper(self, word: str) -> str:
-        """With as many letters as before."""
-        return (word.replace("i", "İ") if self.code == "tr" else word).replace("ß", "ẞ").upper()
+        """Return a word in capitals, with as many letters as before: ß becomes ẞ, and not SS."""
+        if self.code == "tr":
+            word = word.replace("i", "İ")
+        return word.replace("ß", "ẞ").upper()
 
     def zipf(self) -> pd.Series:
+        """Return the Zipf value of every word in the language's main corpus, indexed by word."""
         return wordfreq_zipf(self.code)
 
     def wordfreq(self, items: Sequence[str]) -> np.ndarray:
-        """wordfreq's own value, which splits "t-shirt" into words. NaN for an unknown word."""
-        from wordfreq import zipf_frequency
+        """Return wordfreq's Zipf value for each item, or NaN for an unknown word.
 
-        listed = wordfreq_zipf(self.code)
+        wordfreq splits an item such as "t-shirt" into words, and combines their values.
+        """
         keys = pd.Index(wordfreq_keys(items, self.code), dtype=object)
-        values = listed.reindex(keys).to_numpy().copy()
-        if self.has_letters:  # the others need a program that finds the borders of words
-            for at, item in enumerate(items):
+        values = wordfreq_zipf(self.code).reindex(keys).to_numpy().copy()
+        if self.has_letters:  # Other scripts need a program that finds the borders of words.
+            for row, item in enumerate(items):
                 if not item.isalpha():
-                    values[at] = zipf_frequency(item, self.code) or np.nan
+                    values[row] = wordfreq.zipf_frequency(item, self.code) or np.nan
         return values
 
-    def by_frequency(self) -> pd.Index:
-        """The words that `lexicon` starts from, in lower case, the most frequent first."""
+    def words_by_frequency(self) -> pd.Index:
+        """Return the words that `lexicon` is chosen from, in lower case, the commonest first."""
         return self.zipf().index
 
     @cached_property
     def lexicon(self) -> Lexicon:
-        """The most frequent words, against which neighbourhoods are measured."""
-        return self._most_frequent()
+        """Return the most frequent words, against which neighbourhoods are measured."""
+        return self._choose_lexicon()
 
-    def _most_frequent(self) -> Lexicon:
-        words = filter(self.word_pattern.fullmatch, self.by_frequency().tolist())
+    def _choose_lexicon(self) -> Lexicon:
+        """Return the `lexicon_size` most frequent words that have only the language's letters."""
+        words = filter(self.word_pattern.fullmatch, self.words_by_frequency().tolist())
         return tuple(islice(words, self.lexicon_size))
 
     @property
     def lexicon_sources(self) -> tuple[str, ...]:
-        return (self.frequency_source, *([self.dictionary.source] if self.dictionary else []))
+        """Return the keys of the works to cite for `lexicon`."""
+        if self.dictionary is None:
+            return (self.frequency_source,)
+        return self.frequency_source, self.dictionary.source
 
     @property
     def pool_sources(self) -> tuple[str, ...]:
-        return tuple(own for own in self.lexicon_sources if own != "cmudict")
+        """Return the keys of the works to cite for the words of `pool`."""
+        return tuple(source for source in self.lexicon_sources if source != "cmudict")
 
     def real_words(self) -> frozenset[str]:
+        """Return the set of lower-case spellings that any source takes for a word or a name."""
         return frozenset(self.known_spellings())
 
     def known_spellings(self) -> list[str]:
-        """All that any source takes for a word or a name, in lower case, and some of it twice."""
+        """List all that any source takes for a word or a name, in lower case, with repeats."""
         # Nearly any three letters occur somewhere on the web, so those must be frequent to count.
         zipf = wordfreq_zipf(self.code)
-        listed = zipf.index[(zipf >= 3) | (zipf.index.str.len() > 3)].tolist()
+        from_wordfreq = zipf.index[(zipf >= 3) | (zipf.index.str.len() > 3)].tolist()
+        from_corpus = self.zipf().index.tolist() if self.frequency_source != "wordfreq" else []
         names = self.first_names()["name"].tolist() if self.first_names else []
-        others = self.zipf().index.tolist() if self.frequency_source != "wordfreq" else []
-        lower = self.lower("\n".join(others + names + self.other_words())).splitlines()
-        return [*listed, *self.lexicon, *lower]
+        mixed_case = from_corpus + names + self.dictionary_words()
+        return [*from_wordfreq, *self.lexicon, *self.lower("\n".join(mixed_case)).splitlines()]
 
     def strays(self) -> frozenset[str]:
-        """Those of `real_words` that are only surnames and slips from the web. A pack can tell
-        them only if its dictionaries hold nearly every word."""
+        """Return the spellings of `real_words` that are only surnames and slips from the web.
+
+        A pack can tell them only if its dictionaries hold nearly every word, so by default there
+        are none.
+        """
         return frozenset()
 
     def pool(self) -> WordPool:
-        """The words that lists are chosen from."""
+        """Return the words that lists are chosen from when the user gives no items."""
         words = pd.Series(self.lexicon, dtype=object)
         if self.scripts[0] == "Latin":
             words = words[~intruders.are_foreign(list(words), self.code)].reset_index(drop=True)
-        return WordPool(f"wordfreq's {self.name} list", words, self.screened, ["wordfreq=2.8..6"])
+        title = f"wordfreq's {self.name} list"
+        return WordPool(title, words, self.describe_unsuitable_words(), ["wordfreq=2.8..6"])
 
     @cached_property
-    def _written(self) -> dict[str, str]:
+    def _pool_spelling_of(self) -> dict[str, str]:
+        """Return the pool's spelling of each lower-case word. Of two spellings, the first wins."""
         words = self.pool().words.tolist()[::-1]
         return dict(zip(map(self.lower, words), words, strict=True))
 
     def as_written(self, words: Iterable[str]) -> list[str]:
-        """Words in lower case, with a capital where the language gives them one."""
-        return [self._written.get(word, word) for word in words]
+        """Give lower-case words the capital that they have in the pool, as German nouns do."""
+        return [self._pool_spelling_of.get(word, word) for word in words]
 
-    @property
-    def screened(self) -> str:
-        """What `is_unsuitable` takes out."""
-        rude = ["profanity", "slur"] * bool(self.offensive.words)
-        short = "word under three letters" if self.has_letters else "single character"
-        return listing([*rude, short], last="or")
+    def describe_unsuitable_words(self) -> str:
+        """Return a phrase for what `is_unsuitable` takes out, as in "profanity, slur or ..."."""
+        kinds = ["profanity", "slur"] if self.offensive.words else []
+        kinds.append("word under three letters" if self.has_letters else "single character")
+        return listing(kinds, last="or")
 
     def native_words(self) -> Iterable[str]:
-        """The words whose spelling nonwords imitate."""
+        """Return the words whose spelling nonwords imitate."""
         return self.lexicon
 
-    def other_words(self) -> list[str]:
-        """What the language's other sources take for a word."""
+    def dictionary_words(self) -> list[str]:
+        """Return the words of the language's dictionaries and norms. By default there are none."""
         return []
 
-    def is_scrap(self, word: str) -> bool:
+    def is_fragment(self, word: str) -> bool:
+        """Return whether an entry is no proper word to show: by default, if it is very short."""
         return len(word) < (3 if self.has_letters else 2)
 
     def is_unsuitable(self, word: str) -> bool:
-        """Whether nobody would want the word among their stimuli unasked."""
+        """Return whether a word is left out of pools: it is offensive, a fragment or vowelless."""
         writes_vowels = "estimated_syllables" not in self.lacks
-        has_vowel = not writes_vowels or not self._nuclei.isdisjoint(word.lower())
-        return not has_vowel or word in self.offensive or self.is_scrap(word)
+        if writes_vowels and self._nucleus_letters.isdisjoint(word.lower()):
+            return True
+        return word in self.offensive or self.is_fragment(word)
 
     def estimate_syllables(self, word: str) -> int:
-        """From spelling alone. 0 for a word without a vowel."""
-        return len(re.findall(f"[{self.vowels}]{'+' * self.has_diphthongs}", self.lower(word)))
+        """Estimate a word's number of syllables from its spelling. It is 0 without a vowel."""
+        nucleus = f"[{self.vowels}]+" if self.has_diphthongs else f"[{self.vowels}]"
+        return len(re.findall(nucleus, self.lower(word)))
 
     def count_syllables(self, sounds: Word) -> int:
+        """Count the syllables in a word's IPA sounds."""
         return counts.syllables(" ".join(sounds))
 
     @property
-    def families_need_all(self) -> bool:
-        """Whether a word's family depends on which other words are asked about."""
+    def families_depend_on_word_list(self) -> bool:
+        """Return whether a word's family depends on which other words are asked about."""
         return True
 
-    def families(self, words: Sequence[str]) -> list[str] | None:
-        """The word that heads each one's family. None leaves it to `features/stems.py`."""
-        return None
+    def family_rules(self, words: Sequence[str]) -> FamilyRules:
+        """Return the rules by which `build_families` groups these lower-case words."""
+        return general_family_rules(words, self.name, self.parent_of)
 
     def parent_of(self, word: str) -> str:
-        """For `features/stems.py`: the word that this one is derived from, or else itself."""
+        """Return the word that this one is derived from, or itself if the pack cannot tell."""
         return word
 
     def respelled(self, stem: str, ending: str) -> Iterable[str]:
-        """Other words that could have become `stem` when they took `ending`."""
+        """Return other words that could have become `stem` when they took `ending`.
+
+        An example is "bake", for "bak" and "ing". By default there are none.
+        """
         return ()
 
-    def as_listed(self, text: str) -> str:
-        """Running text, spelled as the norms spell it."""
+    def spell_as_in_norms(self, text: str) -> str:
+        """Return running text as the language's norms spell it. By default it is unchanged."""
         return text
 
-    def rated_forms(self, tokens: list[str]) -> list[str]:
-        """For each word of running text, the form to look up in norms of affect."""
+    def forms_for_affect_norms(self, tokens: list[str]) -> list[str]:
+        """Return, for each word of running text, the form to look up in norms of affect."""
         return tokens

@@ -4,151 +4,222 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from importlib.metadata import version
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from simplemma.strategies import DefaultDictionaryFactory
 
 from optseg import __version__
 from optseg.files import resources
 from optseg.languages import intruders
+from optseg.languages.families import FamilyRules
 from optseg.languages.language import Language, Lexicon, WordPool
-from optseg.languages.norms import Norm, look_up, wordfreq_key, wordfreq_keys
+from optseg.languages.norms import Norm
+from optseg.languages.word_lookup import look_up
+from optseg.languages.wordfreq_lists import wordfreq_key, wordfreq_keys
+
+
+class Entry(NamedTuple):
+    """The word that one of wordfreq's lower-case tokens stands for."""
+
+    word: str  # with a capital, if it has one
+    base: str  # its base form, or lemma
+
+
+def has_inflections_in_use(vocabulary: pd.DataFrame) -> np.ndarray:
+    """Return, for each row, whether its base has an inflected form that is not far rarer.
+
+    Function words, abbreviations and most foreign words have none.
+    """
+    inflections = vocabulary[vocabulary.index != vocabulary["base"]]
+    top_zipf_of_base = inflections["zipf"].groupby(inflections["base"]).max()
+    return (vocabulary["base"].map(top_zipf_of_base) > vocabulary["zipf"] - 2.2).to_numpy()
 
 
 @dataclass(frozen=True, eq=False)
-class Lemmatised(Language):
+class LemmatisedLanguage(Language):
+    """A language for which simplemma gives the base form of each word."""
+
     # About the size of Lexique. With only the top 40,000, OLD20 agrees far less with its values.
     lexicon_size: int = 150_000
     not_stimuli: str = ""  # words, between spaces, that the pool's rules let through
     homographs: str = ""  # spellings of two words that sound different, if the pack knows them
 
     @cached_property
-    def forms(self) -> Mapping[str, str]:
-        """Every form that simplemma knows, with its base form. This takes seconds to read."""
-        from simplemma.strategies import DefaultDictionaryFactory
+    def base_of_form(self) -> Mapping[str, str]:
+        """Return simplemma's base form for every form that it knows. This takes seconds to read."""
+        return DefaultDictionaryFactory().get_dictionary(str(self.simplemma_code))
 
-        return DefaultDictionaryFactory().get_dictionary(str(self.lemmas))
-
-    def spellings(self, token: str) -> list[str]:
-        """What one of wordfreq's tokens may stand for, the likeliest first."""
-        token = token[:-1] + "ς" if token.endswith("σ") else token
+    def possible_spellings(self, token: str) -> list[str]:
+        """Return the spellings that one of wordfreq's tokens may stand for, the likeliest first."""
+        if token.endswith("σ"):  # wordfreq does not use the Greek final sigma.
+            token = token[:-1] + "ς"
         return [token, token.capitalize()]
 
-    def entry(self, token: str) -> tuple[str, str] | None:
-        """A token's spelling and base form."""
-        for word in self.spellings(token):
-            if base := self.forms.get(word):
-                return word, base
+    def entry(self, token: str) -> Entry | None:
+        """Return the spelling and base form of a token of wordfreq's, or None if it is unknown."""
+        for word in self.possible_spellings(token):
+            if base := self.base_of_form.get(word):
+                return Entry(word, base)
         return None
 
-    def is_name(self, word: str, base: str) -> bool:
-        return word[0].isupper() or base[0].isupper()
+    def is_name(self, entry: Entry) -> bool:
+        """Return whether an entry is a name, which shows in a capital on it or on its base."""
+        return entry.word[0].isupper() or entry.base[0].isupper()
 
     def is_also_name(self, word: str) -> bool:
-        """As Spanish rosa is. wordfreq's count for it is partly that of the name."""
-        return self.forms.get(word.capitalize(), "")[:1].isupper()
+        """Return whether the word is a name too, as Spanish rosa is, and so shares its count."""
+        return self.base_of_form.get(word.capitalize(), "")[:1].isupper()
 
     @cached_property
     def vocabulary(self) -> pd.DataFrame:
-        """Indexed by word, the most frequent first: `base`, `zipf`, `name` and `foreign`.
+        """Return a row for each word that both wordfreq and simplemma have, the commonest first.
 
-        `foreign` also marks the words that are names as well.
+        The index is the word, and the columns are `base`, `zipf`, `name` and `foreign`. The last
+        two are flags, and `foreign` also marks the words that are names as well.
         """
-        stored = self._stored("words", self._vocabulary)
-        words, bases = (resources.as_texts(stored.pop(name)) for name in ("word", "base"))
-        table = pd.DataFrame(stored, pd.Index(words, dtype=object))
+        arrays = self._cached_arrays("words", self._build_vocabulary)
+        words = resources.as_texts(arrays.pop("word"))
+        bases = resources.as_texts(arrays.pop("base"))
+        table = pd.DataFrame(arrays, pd.Index(words, dtype=object))
         return table.assign(base=pd.Series(bases, table.index, object))
 
-    def _stored(self, name: str, compute: Callable[[], resources.Arrays]) -> resources.Arrays:
+    def _cached_arrays(
+        self, name: str, compute: Callable[[], resources.Arrays]
+    ) -> resources.Arrays:
+        """Return the arrays of `compute`, cached for this language until a version changes."""
         key = f"{__version__} {version('wordfreq')} {version('simplemma')} {self.not_stimuli}"
         return resources.cached(f"{name}-{self.code}", key, compute)
 
-    def _vocabulary(self) -> resources.Arrays:
-        zipf, is_word = self.zipf(), self.word_pattern.fullmatch
-        known = {t: found for t in zipf.index.tolist() if is_word(t) and (found := self.entry(t))}
-        tokens, (words, bases) = list(known), zip(*known.values(), strict=True)
-        is_latin = self.scripts[0] == "Latin"
+    def _build_vocabulary(self) -> resources.Arrays:
+        """Compute the words and the columns of `vocabulary`, as arrays for the cache."""
+        zipf = self.zipf()
+        entry_of_token = {}
+        for token in filter(self.word_pattern.fullmatch, zipf.index.tolist()):
+            if entry := self.entry(token):
+                entry_of_token[token] = entry
+        tokens = list(entry_of_token)
+        entries = entry_of_token.values()
+        is_foreign = np.array([self.is_also_name(entry.word) for entry in entries])
+        if self.scripts[0] == "Latin":
+            is_foreign |= intruders.are_foreign(tokens, self.code)
         return {
-            "word": resources.as_array(words),
-            "base": resources.as_array(bases),
+            "word": resources.as_array(entry.word for entry in entries),
+            "base": resources.as_array(entry.base for entry in entries),
             "zipf": zipf[pd.Index(tokens, dtype=object)].to_numpy(),
-            "name": np.array([self.is_name(*entry) for entry in known.values()]),
-            "foreign": np.array([self.is_also_name(word) for word in words])
-            | (is_latin and intruders.are_foreign(tokens, self.code)),
+            "name": np.array([self.is_name(entry) for entry in entries]),
+            "foreign": is_foreign,
         }
 
-    def by_frequency(self) -> pd.Index:
+    def words_by_frequency(self) -> pd.Index:
+        """Return the vocabulary without its names, in lower case, the commonest first."""
         words = self.vocabulary.index[~self.vocabulary["name"]]
         return pd.Index(dict.fromkeys(map(self.lower, words.tolist())), dtype=object)
 
     @cached_property
     def lexicon(self) -> Lexicon:
-        def compute() -> resources.Arrays:
-            return {"words": resources.as_array(self._most_frequent())}
-
-        stored = self._stored(f"lexicon-{self.lexicon_size}", compute)
-        return tuple(resources.as_texts(stored["words"]))
+        """Return the most frequent words, for neighbourhoods. They are kept in optseg's cache."""
+        arrays = self._cached_arrays(
+            f"lexicon-{self.lexicon_size}",
+            lambda: {"words": resources.as_array(self._choose_lexicon())},
+        )
+        return tuple(resources.as_texts(arrays["words"]))
 
     @property
     def lexicon_sources(self) -> tuple[str, ...]:
+        """Return the keys of the works to cite for `lexicon`."""
         return ("wordfreq", "simplemma")
 
-    def other_words(self) -> list[str]:
-        return list(self.forms)
+    def dictionary_words(self) -> list[str]:
+        """Return every form that simplemma knows."""
+        return list(self.base_of_form)
 
-    def bases(self, words: Sequence[str]) -> pd.Series:
-        """Each word's base form, or NaN."""
-        found = look_up(self.vocabulary["base"], words)
-        for at in found.index[found.isna()]:  # too rare for wordfreq
-            found[at] = (self.entry(wordfreq_key(words[at], self.code)) or (None, np.nan))[1]
-        return found
+    def base_forms(self, words: Sequence[str]) -> pd.Series:
+        """Return each word's base form, or NaN for an unknown word."""
+        bases = look_up(self.vocabulary["base"], words)
+        for row in bases.index[bases.isna()]:  # simplemma may know a word too rare for wordfreq.
+            if entry := self.entry(wordfreq_key(words[row], self.code)):
+                bases[row] = entry.base
+        return bases
+
+    def family_rules(self, words: Sequence[str]) -> FamilyRules:
+        """Return the general rules for families, applied to the base forms of these words."""
+        listed_bases = look_up(self.vocabulary["base"], words)
+        bases = [
+            base.lower() if isinstance(base, str) else word
+            for word, base in zip(words, listed_bases, strict=True)
+        ]
+        return super().family_rules(bases)
 
     def are_homographs(self, words: Sequence[str]) -> list[bool]:
-        listed = set(self.lower(self.homographs).split())
-        return [self.lower(word) in listed for word in words]
+        """Return whether each word is on the pack's list of spellings with two pronunciations."""
+        homographs = set(self.lower(self.homographs).split())
+        return [self.lower(word) in homographs for word in words]
 
-    def inflected(self, words: Sequence[str]) -> Sequence[bool | None]:
-        """None for a word that is not known."""
-        bases = self.bases(words)
-        own, theirs = (wordfreq_keys(x, self.code) for x in (words, bases.fillna("").tolist()))
-        return [a != b if b else None for a, b in zip(own, theirs, strict=True)]
+    def are_inflected(self, words: Sequence[str]) -> Sequence[bool | None]:
+        """Return whether each word differs from its base form, or None for an unknown word."""
+        word_keys = wordfreq_keys(words, self.code)
+        base_keys = wordfreq_keys(self.base_forms(words).fillna("").tolist(), self.code)
+        return [
+            word != base if base else None for word, base in zip(word_keys, base_keys, strict=True)
+        ]
 
-    def offered(self) -> list[Norm | str]:
-        return super().offered() + ["inflected"] + ["homograph"] * bool(self.homographs)
+    def available_features(self) -> list[Norm | str]:
+        """Return the usual features, `inflected`, and `homograph` if the pack lists any."""
+        features = [*super().available_features(), "inflected"]
+        if self.homographs:
+            features.append("homograph")
+        return features
 
-    def plain_words(self) -> pd.DataFrame:
-        """The vocabulary's nouns, verbs and adjectives, as far as they can be told."""
+    def content_words(self) -> pd.DataFrame:
+        """Return the vocabulary's rows for nouns, verbs and adjectives, as far as they can be told.
+
+        Names, foreign words and the pack's `not_stimuli` are left out.
+        """
         table = self.vocabulary
-        is_base = table.index == table["base"]
-        # Function words, abbreviations and most intruders have no other form that is in use.
-        others = table["zipf"][~is_base].groupby(table["base"][~is_base]).max()
-        has_forms = (table["base"].map(others) > table["zipf"] - 2.2).to_numpy()
-        if (
-            has_forms[is_base & (table["zipf"] >= 4)].mean() < 0.5
-        ):  # a language that hardly inflects
-            has_forms = np.ones(len(table), bool)
-        struck = {*self.not_stimuli.split(), *table.index[is_base & table["foreign"]]}
+        is_content = has_inflections_in_use(table)
+        is_common_base = (table.index == table["base"]) & (table["zipf"] >= 4)
+        if is_content[is_common_base].mean() < 0.5:  # This language hardly inflects.
+            is_content = np.ones(len(table), bool)
+        return table[is_content & ~self._are_no_stimuli()]
+
+    def _are_no_stimuli(self) -> pd.Series:
+        """Mark the vocabulary's names and foreign words, and all forms of any excluded word.
+
+        Excluded words are the pack's `not_stimuli`, its first names, and foreign base forms.
+        """
+        table = self.vocabulary
+        is_foreign_base = (table.index == table["base"]) & table["foreign"]
+        excluded = {*self.not_stimuli.split(), *table.index[is_foreign_base]}
         if self.first_names:
-            struck |= set(self.first_names()["name"].str.lower())
-        is_struck = table.index.isin(struck) | table["base"].isin(struck)
-        return table[has_forms & ~table["name"] & ~table["foreign"] & ~is_struck]
+            excluded |= set(self.first_names()["name"].str.lower())
+        is_excluded = table.index.isin(excluded) | table["base"].isin(excluded)
+        return is_excluded | table["name"] | table["foreign"]
 
     @cached_property
-    def _plain(self) -> dict[str, list[str]]:
+    def _content_word_lists(self) -> dict[str, list[str]]:
+        """Return "all" content words, and the "native" ones: lower-case bases from Zipf 2 up."""
+
         def compute() -> resources.Arrays:
-            table = self.plain_words()
+            """Return the two lists as arrays for the cache."""
+            table = self.content_words()
             is_native = (table.index == table["base"]) & (table["zipf"] >= 2)
             native = map(self.lower, table.index[is_native])
             return {"all": resources.as_array(table.index), "native": resources.as_array(native)}
 
-        stored = self._stored("plain-words", compute)
-        return {name: resources.as_texts(array) for name, array in stored.items()}
+        arrays = self._cached_arrays("plain-words", compute)
+        return {name: resources.as_texts(array) for name, array in arrays.items()}
 
     def pool(self) -> WordPool:
+        """Return the content words as the pool, limited by default to fairly common base forms."""
         title = f"wordfreq's {self.name} list and simplemma's, less names and foreign words"
-        words = pd.Series(self._plain["all"], dtype=object)
-        limits = ["wordfreq=2.8..6", "inflected=no"] + ["homograph=no"] * bool(self.homographs)
-        return WordPool(title, words, self.screened, limits)
+        words = pd.Series(self._content_word_lists["all"], dtype=object)
+        limits = ["wordfreq=2.8..6", "inflected=no"]
+        if self.homographs:
+            limits.append("homograph=no")
+        return WordPool(title, words, self.describe_unsuitable_words(), limits)
 
     def native_words(self) -> Iterable[str]:
-        return self._plain["native"]
+        """Return the words whose spelling nonwords imitate: the base forms of content words."""
+        return self._content_word_lists["native"]

@@ -10,21 +10,28 @@ from optseg.files.resources import BUNDLED
 
 @cache
 def faker_dutch() -> pd.DataFrame:
+    """Return the Dutch first names from the library Faker, in a column `name`."""
     lines = (BUNDLED / "first_names_nl.txt").read_text("utf-8").splitlines()
-    return pd.DataFrame({"name": list(dict.fromkeys(filter(None, map(str.strip, lines))))})
+    names = [line.strip() for line in lines if line.strip()]
+    return pd.DataFrame({"name": list(dict.fromkeys(names))})
 
 
 @cache
 def us_census() -> pd.DataFrame:
-    """With `gender`, and `percent` of the US population in 1990."""
-    female, male = (
-        pd.read_csv(
-            BUNDLED / f"us_census_1990_{sex}.txt", sep=r"\s+", header=None, keep_default_na=False
-        ).set_index(0)[1]
-        for sex in ("female", "male")
+    """Return the first names of the 1990 US Census: `name`, `gender`, and `percent` of people.
+
+    The gender is "female" or "male" if nine bearers in ten are, and otherwise "either".
+    """
+    percents = pd.DataFrame({sex: _census_percents(sex) for sex in ("female", "male")}).fillna(0)
+    female_share = percents["female"] / percents.sum(axis=1)
+    table = pd.DataFrame({"name": percents.index.str.title()})
+    table["gender"] = np.select(
+        [female_share >= 0.9, female_share <= 0.1], ["female", "male"], "either"
     )
-    both = pd.DataFrame({"female": female, "male": male}).fillna(0)
-    share = both["female"] / both.sum(axis=1)
-    table = pd.DataFrame({"name": both.index.str.title()})
-    table["gender"] = np.select([share >= 0.9, share <= 0.1], ["female", "male"], "either")
-    return table.assign(percent=both.mean(axis=1).round(4).to_numpy())
+    return table.assign(percent=percents.mean(axis=1).round(4).to_numpy())
+
+
+def _census_percents(sex: str) -> pd.Series:
+    """Return the percentage of "female" or "male" people with each name, by name in capitals."""
+    path = BUNDLED / f"us_census_1990_{sex}.txt"
+    return pd.read_csv(path, sep=r"\s+", header=None, keep_default_na=False).set_index(0)[1]

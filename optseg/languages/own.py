@@ -1,122 +1,160 @@
 """A language whose words are the user's own list. All else is its pack's, if it has one."""
 
-import re
 from collections.abc import Iterable
 from dataclasses import fields
 from functools import cached_property
+from typing import Any
 
-import numpy as np
 import pandas as pd
 import regex
 
-from optseg.core.errors import OptsegError, counted, listing, quoted
+from optseg.core.errors import OptsegError, counted
 from optseg.files.tables import Table
-from optseg.languages import code_of, identify, pack
-from optseg.languages.language import OF_SOUNDS, OF_SPELLING, Dictionary, Language, WordPool
+from optseg.languages import code_of, identify, lexicon_columns, pack
+from optseg.languages.language import SPELLING_FEATURES, Language, PronouncingDictionary, WordPool
 from optseg.languages.norms import Norm
-from optseg.languages.table import LANGUAGES
-from optseg.phonology import counts
-from optseg.phonology.ipa import are_spaced, split, with_diphthongs
+from optseg.languages.table import LANGUAGES, SOUND_FEATURES
 
-LEAST_WORDS = 50
+MIN_LEXICON_WORDS = 50
 _WORD = regex.compile(r"(?:\p{L}\p{M}*)+")
-_WORDS = ["word", "words", "ortho", "orthography", "spelling"]
-_FREQUENCY = re.compile(r"zipf|freq|count(?![a-z])|per.?million", re.IGNORECASE)
-_IPA = ["ipa", "segments"]
-_SOUNDS = [*_IPA, "pronunciation", "transcription", "phonology", "phon", "phones", "phonemes"]
-_NEEDS = "optseg has no pack for it, and your lexicon has no column"
+_LACKED_IN_AN_UNKNOWN_SCRIPT = dict.fromkeys(
+    ("estimated_syllables", "nonwords"), "optseg does not know which of its letters are vowels"
+)
 
 
 class Own(Language):
-    """Comes before the pack's own class, so that the pack's rules of spelling still hold."""
+    """A language whose lexicon and pool come from the user's table.
 
-    table: Table
-    words: pd.Series  # by row
-    used: list[str]  # the columns that were read as words, frequencies and sounds
-    notes: list[str]
-    like: Language | None  # the pack that knows the same language's words
+    `choose_language` puts this class before the pack's own, so that the pack's rules of spelling
+    still hold.
+    """
+
+    def __init__(
+        self,
+        table: Table,
+        words: pd.Series,
+        used_columns: list[str],
+        notes: list[str],
+        same_language: Language | None,
+        **language_fields: Any,
+    ) -> None:
+        super().__init__(**language_fields)
+        self.table = table
+        self.words = words  # by row of the table
+        self.used_columns = used_columns  # that of the words, then any of frequencies and sounds
+        self.notes = notes  # on how the table was read
+        self.like = same_language  # the pack that knows the same language's words, if any does
 
     @cached_property
     def lexicon(self) -> tuple[str, ...]:  # type: ignore[override]
-        words = [self.lower(word) for word in self.words]
-        single = list(filter(_WORD.fullmatch, words))
-        is_text = 2 * len(single) < len(words)
-        return tuple(dict.fromkeys(_WORD.findall(" ".join(words)) if is_text else single))
+        """Return the table's single words in lower case, or all its words if it is mostly text."""
+        cells = [self.lower(cell) for cell in self.words]
+        words = list(filter(_WORD.fullmatch, cells))
+        if 2 * len(words) < len(cells):
+            words = _WORD.findall(" ".join(cells))
+        return tuple(dict.fromkeys(words))
 
     @property
     def lexicon_sources(self) -> tuple[str, ...]:
+        """Return the key under which the user's own lexicon is cited."""
         return ("lexicon",)
 
     def real_words(self) -> frozenset[str]:
+        """Return the user's words, together with the real words of the same language's pack."""
         return frozenset(self.lexicon).union(self.like.real_words() if self.like else ())
 
     def native_words(self) -> Iterable[str]:
+        """Return the words whose spelling nonwords imitate, which is the whole lexicon."""
         return self.lexicon
 
     def pool(self) -> WordPool:
+        """Return the table's words, once each, as a pool without limits."""
         words = self.words.drop_duplicates().reset_index(drop=True)
         return WordPool(self.table.name, words, "profanity or slur that optseg knows", [])
 
     def is_unsuitable(self, word: str) -> bool:
+        """Return whether a word is offensive. Nothing else is taken out of the user's pool."""
         return word in self.offensive
 
     def notes_on(self, feature: str) -> list[str]:
+        """Return the notes on how the table was read, whatever the feature."""
         return self.notes
 
 
 def language_for(name: str | None, lexicon: Table | None) -> Language:
-    """With a lexicon, any name will do, or none. Without either, the language is English."""
+    """Return the named language's pack, with its words replaced by the user's `lexicon`, if any.
+
+    With a lexicon, any name will do, or none. Without either, the language is English.
+    """
     if lexicon is None:
         return pack(name or "en")
-    column = lexicon.find_first(_WORDS) or lexicon.columns[0]
+    word_column, words = _read_words(lexicon)
+    notes = list(lexicon.notes)
+    same_language: Language | None
+    if name and code_of(name):
+        base = same_language = pack(name)
+    else:
+        base = _language_without_pack(name, list(words))
+        same_language = _recognise_language(lexicon, list(words), notes)
+    language_fields = {field.name: getattr(base, field.name) for field in fields(base)}
+    language_fields["offensive"] = (same_language or base).offensive
+    language_fields["features"] = base.available_features()
+
+    used_columns = [word_column]
+    frequency_column = lexicon_columns.find_frequency_column(lexicon, word_column, notes)
+    if frequency_column is not None:
+        frequencies = lexicon_columns.read_frequencies(lexicon, frequency_column, words, notes)
+        unit = f'as in the column "{frequency_column}" of {lexicon.name}'
+        _replace_frequency_feature(language_fields, frequencies, unit)
+        used_columns.append(frequency_column)
+    sound_column = lexicon_columns.find_sound_column(lexicon)
+    if sound_column is not None:
+        dictionary = lexicon_columns.read_pronunciations(
+            lexicon, sound_column, words, base.diphthong_is_one, notes
+        )
+        _replace_dictionary(language_fields, dictionary)
+        used_columns.append(sound_column)
+
+    combined_class = type(Own.__name__, (Own, type(base)), {})
+    return combined_class(lexicon, words, used_columns, notes, same_language, **language_fields)
+
+
+def _read_words(lexicon: Table) -> tuple[str, pd.Series]:
+    """Return the name of a lexicon's column of words, and its non-empty cells. Refuse too few."""
+    column = lexicon_columns.find_word_column(lexicon)
     lexicon.refuse_totals(column)
     words = lexicon.text(column)
-    words, notes = words[words != ""], list(lexicon.notes)
-    if len(distinct := set(_WORD.findall(" ".join(words).lower()))) < LEAST_WORDS:
+    words = words[words != ""]
+    n_distinct = len(set(_WORD.findall(" ".join(words).lower())))
+    if n_distinct < MIN_LEXICON_WORDS:
         raise OptsegError(
-            f'{lexicon.name} has {counted(len(distinct), "word")} in "{column}", and a lexicon '
-            f"needs {LEAST_WORDS}."
+            f'{lexicon.name} has {counted(n_distinct, "word")} in "{column}", and a lexicon '
+            f"needs {MIN_LEXICON_WORDS}."
         )
-    base = like = pack(name) if name and code_of(name) else None
-    if base is None:
-        base = _without_pack(name, list(words))
-        like = pack(code) if (code := identify.language_of(list(words))) else None
-        if like is not None:
-            notes.append(
-                f"The words of {lexicon.name} seem to be {like.name}, so optseg's own {like.name} "
-                "words also count as real, or as offensive."
-            )
-    values = {own.name: getattr(base, own.name) for own in fields(base)}
-    values |= {"offensive": like.offensive if like else base.offensive}
-    values |= {"features": base.offered()}
-    used = [column]
-    if (frequency := _frequency_column(lexicon, column, notes)) is not None:
-        table = _frequencies(lexicon, frequency, words, notes)
-        unit = f'as in the column "{frequency}" of {lexicon.name}'
-        own = Norm("frequency", unit, ("lexicon",), lambda: table, "frequency")
-        others = [f for f in values["features"] if getattr(f, "name", f) != "frequency"]
-        values |= {"features": [own, *others], "frequency": "frequency"}
-        used.append(frequency)
-    sounds = lexicon.find_first(_SOUNDS)
-    if sounds is not None and lexicon.values(sounds).dtype != float:  # "phonemes" may be a count
-        known = _dictionary(lexicon, sounds, words, base.diphthong_is_one, notes)
-        given = OF_SOUNDS if known.as_ipa else ("phonemes", "pld20")
-        values["features"] = list(dict.fromkeys([*values["features"], *given]))
-        values["lacks"] = {f: why for f, why in base.lacks.items() if f not in given}
-        values["dictionary"] = known
-        used.append(sounds)
-    language = type("Own", (Own, type(base)), {})(**values)
-    vars(language).update(table=lexicon, words=words, used=used, notes=notes, like=like)
+    return column, words
+
+
+def _recognise_language(lexicon: Table, words: list[str], notes: list[str]) -> Language | None:
+    """Return the pack of the language that the words clearly are in, and add a note; or None."""
+    code = identify.language_of(words)
+    if code is None:
+        return None
+    language = pack(code)
+    notes.append(
+        f"The words of {lexicon.name} seem to be {language.name}, so optseg's own {language.name} "
+        "words also count as real, or as offensive."
+    )
     return language
 
 
-def _without_pack(name: str | None, words: list[str]) -> Language:
+def _language_without_pack(name: str | None, words: list[str]) -> Language:
+    """Make a language that has only the features of spelling that suit the words' script."""
     scripts = identify.scripts_of(words)
-    rows = (row for row in LANGUAGES.values() if row.get("scripts", ["Latin"])[0] == scripts[0])
-    lacks = dict(next(rows, {"lacks": _UNKNOWN_SCRIPT}).get("lacks", {}))
-    lacks |= dict.fromkeys(OF_SOUNDS, f'{_NEEDS} "ipa"') | {"frequency": f'{_NEEDS} "frequency"'}
-    features = list(OF_SPELLING)
-    if "estimated_syllables" not in lacks:  # so they are estimated
+    no_column = "optseg has no pack for it, and your lexicon has no column"
+    lacks = _lacked_in_script(scripts[0]) | dict.fromkeys(SOUND_FEATURES, f'{no_column} "ipa"')
+    lacks["frequency"] = f'{no_column} "frequency"'
+    features = list(SPELLING_FEATURES)
+    if "estimated_syllables" not in lacks:  # The estimate then stands in for the count.
         del lacks["syllables"]
         features.append("syllables")
     return Language(
@@ -124,82 +162,33 @@ def _without_pack(name: str | None, words: list[str]) -> Language:
     )
 
 
-_UNKNOWN_SCRIPT = dict.fromkeys(
-    ("estimated_syllables", "nonwords"), "optseg does not know which of its letters are vowels"
-)
+def _lacked_in_script(script: str) -> dict[str, str]:
+    """Return the features that the first language with this main script lacks, with reasons."""
+    for row in LANGUAGES.values():
+        if row.get("scripts", ["Latin"])[0] == script:
+            return row.get("lacks", {})
+    return _LACKED_IN_AN_UNKNOWN_SCRIPT
 
 
-def _frequency_column(lexicon: Table, words: str, notes: list[str]) -> str | None:
-    named = [c for c in lexicon.columns if _FREQUENCY.search(c) and c != words]
-    if (plain := lexicon.find_first(["frequency", "zipf", "freq"])) or len(named) < 2:
-        return plain or next(iter(named), None)
-    notes.append(
-        f'The feature frequency is "{named[0]}" of {lexicon.name}. To use '
-        f"{listing(map(quoted, named[1:]), last='or')} instead, name that column as the feature."
-    )
-    return named[0]
+def _replace_frequency_feature(
+    language_fields: dict[str, Any], frequencies: pd.DataFrame, unit: str
+) -> None:
+    """Change a language's fields, so that its first feature is the user's own `frequency`."""
+    norm = Norm("frequency", unit, ("lexicon",), lambda: frequencies, "frequency")
+    other_features = [
+        feature
+        for feature in language_fields["features"]
+        if (feature.name if isinstance(feature, Norm) else feature) != "frequency"
+    ]
+    language_fields["features"] = [norm, *other_features]
+    language_fields["frequency"] = "frequency"
 
 
-def _frequencies(lexicon: Table, column: str, words: pd.Series, notes: list[str]) -> pd.DataFrame:
-    values = lexicon.reading(column)[words.index]
-    if np.isinf(values).any():
-        row = np.isinf(values).idxmax()
-        raise OptsegError(
-            f'{lexicon.name}, row {row}: "{column}" holds "{lexicon.cells.at[row, column]}", '
-            "which is not a number."
-        )
-    rows = pd.DataFrame({"word": words, "frequency": values})
-    rows = rows[~lexicon.cells.loc[rows.index].duplicated()].dropna()
-    if (again := rows["word"].duplicated()).any():
-        is_log = bool(values.max() < 9) and not (values.dropna() % 1 == 0).all()
-        notes.append(
-            f"In {lexicon.name}, {counted(rows['word'][again].nunique(), 'word')} had several "
-            f"rows, such as {listing(rows['word'][again].unique()[:3])}. Their frequencies were "
-            f"added{', as the logarithms that they seem to be' * is_log}."
-        )
-        counted_ = 10 ** rows["frequency"] if is_log else rows["frequency"]
-        total = counted_.groupby(rows["word"], sort=False).sum()
-        return (np.log10(total) if is_log else total).to_frame()
-    return rows.set_index("word")
-
-
-def _dictionary(
-    lexicon: Table, column: str, words: pd.Series, diphthong_is_one: bool, notes: list[str]
-) -> Dictionary:
-    """A word's first pronunciation counts."""
-    texts = lexicon.text(column)[words.index]
-    texts = texts[texts != ""]
-    texts = texts[~words[texts.index].duplicated()]
-    spaced, entries, is_ipa = are_spaced(texts), [], True
-    for row, text in texts.items():
-        try:
-            entries.append(_phonemes(text, spaced, diphthong_is_one))
-        except OptsegError as error:
-            if column == lexicon.find_first(_IPA):
-                raise OptsegError(f"{lexicon.name}, row {row}: {error}") from None
-            notes.append(
-                f'"{column}" in {lexicon.name} is not IPA (row {row}: {error}) So each of its '
-                "symbols is taken for one phoneme, and it gives only phonemes and pld20."
-            )
-            entries, is_ipa = list(texts if spaced else texts.map(" ".join)), False
-            break
-    found = pd.Series(entries, pd.Index(words[texts.index], dtype=object), object)
-    as_ipa, syllables = (split, counts.syllables) if is_ipa else (None, None)
-    return Dictionary("lexicon", lambda: found, as_ipa, syllables, counts.one_letter_each)
-
-
-def _phonemes(text: str, spaced: bool, diphthong_is_one: bool) -> str:
-    if spaced:  # the user's own division
-        parts = ("".join(_marked(split(part, True))) for part in text.split())
-        return counts.as_phonemes(tuple(filter(None, parts)), diphthong_is_one)
-    word = split(text)
-    if diphthong_is_one:
-        word = tuple(sound for part in with_diphthongs(word) for sound in _marked(split(part)))
-    return counts.as_phonemes(word, diphthong_is_one)
-
-
-def _marked(sounds: tuple[str, ...]) -> tuple[str, ...]:
-    """The vowels of one phoneme are one syllable."""
-    if counts.syllables(" ".join(sounds)) < 2:
-        return sounds
-    return (sounds[0], *(own + counts.NON_SYLLABIC for own in sounds[1:]))
+def _replace_dictionary(language_fields: dict[str, Any], dictionary: PronouncingDictionary) -> None:
+    """Change a language's fields, so that it has this dictionary and its features of sound."""
+    gained = SOUND_FEATURES if dictionary.as_ipa else ("phonemes", "pld20")
+    language_fields["dictionary"] = dictionary
+    language_fields["features"] = list(dict.fromkeys([*language_fields["features"], *gained]))
+    language_fields["lacks"] = {
+        name: reason for name, reason in language_fields["lacks"].items() if name not in gained
+    }

@@ -9,37 +9,47 @@ from optseg.core.spec import Takes, reading, setting
 from optseg.languages import code_of
 
 
-def by_column(given: Any, within: str = "") -> dict[str, str]:
-    """ "es,gloss=English" as {"": "es", "gloss": "en"}. A name without a pack stays as it is."""
-    parts = [f"{c}={n}" for c, n in given.items()] if isinstance(given, Mapping) else given
-    found: dict[str, str] = {}
-    for part in split_commas(parts):
+def by_column(value: Any, option_name: str = "") -> dict[str, str]:
+    """Parse the option `language` into a language code for each column, with "" for all others.
+
+    "es,gloss=English" gives {"": "es", "gloss": "en"}. A name without a pack stays as it is.
+    `value` may also be a mapping, or None. `option_name` is for the error message.
+    """
+    if isinstance(value, Mapping):
+        value = [f"{column}={name}" for column, name in value.items()]
+    language_of_column: dict[str, str] = {}
+    for part in split_commas(value):
         column, _, name = (piece.strip() for piece in part.rpartition("="))
-        if not name or column in found:
+        if not name or column in language_of_column:
             raise OptsegError(
-                f'In {within}, "{part}" does not fit. Give one language, such as es, or one for '
-                "each column, such as word_a=en,word_b=nl."
+                f'In {option_name}, "{part}" does not fit. Give one language, such as es, or one '
+                "for each column, such as word_a=en,word_b=nl."
             )
-        found[column] = code_of(name) or name
-    return found
+        language_of_column[column] = code_of(name) or name
+    return language_of_column
 
 
 def spelled(languages: Mapping[str, str]) -> str:
+    """Write languages by column as the option's text: {"": "es", "b": "en"} is "es,b=en"."""
     return join_commas(f"{column}={name}" if column else name for column, name in languages.items())
 
 
-def _one(given: Any, within: str) -> str | None:
-    languages = by_column(given, within)
+def _read_one_language(value: Any, option_name: str) -> str | None:
+    """Return the code or name of the one language in an option. Refuse languages by column."""
+    languages = by_column(value, option_name)
     if set(languages) - {""}:
-        raise OptsegError(f"Here {within} takes one language, such as es.")
+        raise OptsegError(f"Here {option_name} takes one language, such as es.")
     return languages.get("")
 
 
-OneLanguage = Annotated[str | None, reading(_one), Takes("str", str, "LANGUAGE")]
+def _read_languages(value: Any, option_name: str) -> str | None:
+    """Return an option's languages as text with codes, such as "es,gloss=en", or None if empty."""
+    return spelled(by_column(value, option_name)) or None
+
+
+OneLanguage = Annotated[str | None, reading(_read_one_language), Takes("str", str, "LANGUAGE")]
 Languages = Annotated[
-    str | None,
-    reading(lambda given, within: spelled(by_column(given, within)) or None),
-    Takes("str | Mapping[str, str]", str, "LANGUAGE"),
+    str | None, reading(_read_languages), Takes("str | Mapping[str, str]", str, "LANGUAGE")
 ]
 LANGUAGE = setting(
     None,

@@ -9,7 +9,7 @@ GERMAN = pack("de")
 
 @pytest.fixture(scope="module")
 def pool():
-    table = GERMAN.plain_words()
+    table = GERMAN.content_words()
     bases = table.index[table.index == table["base"]]
     return {word for word in bases if not GERMAN.is_unsuitable(word)}
 
@@ -39,19 +39,24 @@ def test_the_lexicon_is_in_lower_case_with_sharp_s_and_without_names():
 
 def test_words_are_measured_in_either_case():
     assert len(set(GERMAN.wordfreq(["Straße", "straße", "STRASSE"]))) == 1
-    assert GERMAN.inflected(["Haus", "haus", "STRASSE", "Masse", "Fluß"]) == [False] * 5
-    assert GERMAN.inflected(["Häuser", "häuser", "lief", "Maße"]) == [True] * 4
-    assert GERMAN.inflected(["Xqzt"]) == [None]
+    assert GERMAN.are_inflected(["Haus", "haus", "STRASSE", "Masse", "Fluß"]) == [False] * 5
+    assert GERMAN.are_inflected(["Häuser", "häuser", "lief", "Maße"]) == [True] * 4
+    assert GERMAN.are_inflected(["Xqzt"]) == [None]
 
 
 def test_case_tells_two_common_words_apart():
-    assert GERMAN.inflected(["Macht", "macht", "Fragen", "fragen"]) == [False, True, True, False]
+    assert GERMAN.are_inflected(["Macht", "macht", "Fragen", "fragen"]) == [
+        False,
+        True,
+        True,
+        False,
+    ]
 
 
 def test_a_diphthong_or_an_affricate_is_one_phoneme():
     words = ["Zeit", "Pferd", "deutsch", "Apfel", "kurz"]
-    assert sound_form.phonemes(words, GERMAN).tolist() == [3, 4, 3, 4, 4]
-    assert sound_form.ipa(["Vater", "Rose"], GERMAN) == ["faːtɐ", "ʁoːzə"]
+    assert sound_form.count_phonemes(words, GERMAN).tolist() == [3, 4, 3, 4, 4]
+    assert sound_form.ipa_texts(["Vater", "Rose"], GERMAN) == ["faːtɐ", "ʁoːzə"]
 
 
 def test_syllables_from_spelling():

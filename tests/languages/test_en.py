@@ -3,16 +3,14 @@ import pytest
 from optseg import OptsegError, annotate
 from optseg.features import form, sound_form
 from optseg.files import resources
-from optseg.languages import pack
 from optseg.languages.en import PACK
-from optseg.models.wordnet import sense_counts, senses
 
 
 @pytest.mark.slow
 def test_english_syllable_estimates_agree_with_cmudict():
     words = PACK.lexicon
     estimated = form.estimated_syllables(words, PACK)
-    assert (estimated == sound_form.syllables(words, PACK)).mean() > 0.94
+    assert (estimated == sound_form.count_syllables(words, PACK)).mean() > 0.94
 
 
 def test_the_screen():
@@ -59,9 +57,3 @@ def test_a_failed_download_names_the_bundled_norms(empty_cache, monkeypatch):
     monkeypatch.setattr(resources, "_download", fail)
     with pytest.raises(OptsegError, match="Or use glasgow_aoa"):
         annotate(["abbey"], "aoa")
-
-
-@pytest.mark.usefixtures("wordnet")
-def test_senses_are_counted_as_nltk_finds_them():
-    words = [*pack("en").lexicon[::80], "Ice Cream", "axes", "geese", "better", "s", "blicket", ""]
-    assert sense_counts(words) == list(map(len, senses(words)))

@@ -9,8 +9,8 @@ pytestmark = pytest.mark.slow
 
 def test_inflection_follows_the_likeliest_reading():
     forms = "comprueba explicaría lavarse preparado folclórica perros fue".split()
-    assert all(PACK.inflected(forms))
-    assert not any(PACK.inflected("casa cuenta mercado juego puerta panadería".split()))
+    assert all(PACK.are_inflected(forms))
+    assert not any(PACK.are_inflected("casa cuenta mercado juego puerta panadería".split()))
 
 
 def test_the_pool_has_mass_nouns_and_no_names():
@@ -30,7 +30,7 @@ def test_harmless_lookalikes_are_not_screened():
 
 def test_glides_make_no_syllable():
     counts = {"cliente": 2, "ruido": 2, "país": 2, "día": 2, "buey": 1, "poeta": 3, "queso": 2}
-    assert sound_form.syllables(list(counts), PACK).tolist() == list(counts.values())
+    assert sound_form.count_syllables(list(counts), PACK).tolist() == list(counts.values())
     assert {word: PACK.estimate_syllables(word) for word in counts} == counts
 
 

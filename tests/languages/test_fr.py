@@ -10,7 +10,7 @@ from optseg.languages.fr import PACK
 
 @pytest.fixture(scope="module")
 def pool():
-    table = PACK.plain_words()
+    table = PACK.content_words()
     table = table[(table.index == table["base"]) & table["zipf"].between(2.8, 6)]
     return {word for word in table.index if not PACK.is_unsuitable(word)}
 
@@ -41,7 +41,7 @@ def test_both_spellings_of_a_ligature_count_together():
 @pytest.mark.slow
 def test_sounds_are_french():
     words = ["huile", "client", "signal", "dernier", "show"]
-    assert sound_form.ipa(words, PACK) == ["ɥil", "klijɑ̃", "siɲal", "dɛʁnje", "ʃo"]
+    assert sound_form.ipa_texts(words, PACK) == ["ɥil", "klijɑ̃", "siɲal", "dɛʁnje", "ʃo"]
 
 
 @pytest.mark.slow
@@ -60,8 +60,8 @@ def test_counts_agree_with_lexique(lexique):
     common = lexique[lexique["ortho"].map(PACK.zipf()) >= 3].drop_duplicates("ortho")
     sample = common.sample(1500, random_state=0)
     words = sample["ortho"].tolist()
-    assert (sound_form.phonemes(words, PACK) == sample["nbphons"].to_numpy()).mean() > 0.9
-    assert (sound_form.syllables(words, PACK) == sample["nbsyll"].to_numpy()).mean() > 0.9
+    assert (sound_form.count_phonemes(words, PACK) == sample["nbphons"].to_numpy()).mean() > 0.9
+    assert (sound_form.count_syllables(words, PACK) == sample["nbsyll"].to_numpy()).mean() > 0.9
     assert (sample["ortho"].map(PACK.estimate_syllables) == sample["nbsyll"]).mean() > 0.95
 
 

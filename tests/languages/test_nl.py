@@ -35,12 +35,12 @@ def test_dutch_syllables_agree_with_wiktionary(data):
 def test_a_spelling_has_its_usual_reading():
     bases = "kaart vuist lopen gebruiken kapper snelweg ophalen christen".split()
     forms = "boeken mensen kijk gewerkt grote liep".split()
-    assert PACK.inflected(bases + forms) == [False] * len(bases) + [True] * len(forms)
+    assert PACK.are_inflected(bases + forms) == [False] * len(bases) + [True] * len(forms)
 
 
 @pytest.mark.slow
 def test_the_pool_keeps_mass_nouns_and_loses_function_words():
-    words = set(PACK.plain_words().index)
+    words = set(PACK.content_words().index)
     assert {"melk", "tevredenheid", "fiets", "auto"} <= words
     assert not words & {"elkaar", "omdat", "twintig", "mensch", "manager"}
 
@@ -52,5 +52,5 @@ def test_sounds_agree_with_wiktionary(data):
     spoken = spoken[spoken[0].map(PACK.zipf()) >= 3].sample(1500, random_state=0)
     theirs = pd.Series([counts.as_phonemes(own.split(), True) for own in spoken[1]])
     words = spoken[0].tolist()
-    assert (sound_form.phonemes(words, PACK) == theirs.str.count(" ") + 1).mean() > 0.9
-    assert (sound_form.syllables(words, PACK) == theirs.map(counts.syllables)).mean() > 0.95
+    assert (sound_form.count_phonemes(words, PACK) == theirs.str.count(" ") + 1).mean() > 0.9
+    assert (sound_form.count_syllables(words, PACK) == theirs.map(counts.syllables)).mean() > 0.95

@@ -28,7 +28,9 @@ def test_every_language_of_wordfreq_has_a_pack_and_thirty_have_every_feature():
 
 def test_no_name_is_that_of_two_languages():
     for code, row in LANGUAGES.items():
-        assert {code_of(name.upper()) for name in (code, row["name"], *row["others"])} == {code}
+        assert {code_of(name.upper()) for name in (code, row["name"], *row["other_names"])} == {
+            code
+        }
 
 
 @pytest.mark.slow

@@ -10,10 +10,9 @@ from collections.abc import Iterator, Mapping
 from functools import cache
 from typing import NamedTuple
 
-from optseg.languages.de.spelling import modern
+from optseg.languages.de.spelling import restore_eszett
+from optseg.languages.lemmatised import Entry
 
-Entry = tuple[str, str]  # a spelling and its base form
-Zipf = Mapping[str, float]
 _NOUN_ENDING = re.compile(
     r".{3}(?:ung|heit|keit|schaft|tion|sion|tät|ismus|nis|tum|logie|phie|nz|tik|tur|erei|ment)$"
 )
@@ -27,132 +26,196 @@ _NAME_ENDING = re.compile("(?:burg|berg|dorf|heim|hausen|ingen|bach|furt|witz|st
 
 
 class Reading(NamedTuple):
+    """The word that a token is taken for."""
+
     word: str
     base: str
-    shared: bool = False  # much of the token's count belongs to another word
+    shares_count: bool = False  # Much of the token's count belongs to another word.
 
 
-def entries(token: str, forms: Mapping[str, str]) -> tuple[Entry | None, Entry | None]:
-    """The token as a word in lower case, and as one with a capital."""
-    word = modern(token, forms)
-    return _entry(word, forms), _entry(word.capitalize(), forms)
+def entries_by_case(
+    token: str, base_of_form: Mapping[str, str]
+) -> tuple[Entry | None, Entry | None]:
+    """Return a token's entry as a lower-case word and as a capitalised one, or None for either."""
+    word = restore_eszett(token, base_of_form)
+    return _entry(word, base_of_form), _entry(word.capitalize(), base_of_form)
 
 
-def _entry(spelled: str, forms: Mapping[str, str]) -> Entry | None:
-    if (base := forms.get(spelled)) is None or base[0].isupper() != spelled[0].isupper():
+def _entry(word: str, base_of_form: Mapping[str, str]) -> Entry | None:
+    """Return a word with its base in today's spelling, or None unless it has a base in its case."""
+    base = base_of_form.get(word)
+    if base is None or base[0].isupper() != word[0].isupper():
         return None
-    today = modern(base.casefold(), forms)
-    return spelled, today.capitalize() if base[0].isupper() else today
+    modern_base = restore_eszett(base.casefold(), base_of_form)
+    return Entry(word, modern_base.capitalize() if base[0].isupper() else modern_base)
 
 
 class Corpus:
-    """wordfreq's tokens that simplemma knows."""
+    """wordfreq's tokens that simplemma knows, with the evidence for how to read each."""
 
-    def __init__(self, zipf: Zipf, english: Zipf, forms: Mapping[str, str]) -> None:
-        self.zipf, self.english, self.forms = zipf, english, forms
-        # Each form of a base asks the same about it.
-        self.declines, self._verb_of = cache(self._declines), cache(self._participles_verb)
-        self.entries = {t: both for t in zipf if any(both := entries(t, forms))}
-        # For each base, the Zipf values of the other forms that can be nothing else.
-        self.own_forms: dict[str, dict[str, float]] = defaultdict(dict)
-        for token, (small, capital) in self.entries.items():
-            is_nominalised = small and capital and _is_made_from(capital, small)
-            for entry in [small] if is_nominalised or not capital else [] if small else [capital]:
-                if entry and entry[0] != entry[1]:
-                    self.own_forms[entry[1]][token] = zipf[token]
-        self.nouns = {t for t, (_, own) in self.entries.items() if own and own[0] == own[1]}
-        self.compounds = Counter(head for noun in self.nouns for head in self._heads(noun))
+    def __init__(
+        self,
+        zipf_of: Mapping[str, float],
+        english_zipf_of: Mapping[str, float],
+        base_of_form: Mapping[str, str],
+    ) -> None:
+        """Find each token's entries, each base's unambiguous forms, and each noun's compounds."""
+        self.zipf_of = zipf_of
+        self.english_zipf_of = english_zipf_of
+        self.base_of_form = base_of_form
+        # Each form of a base asks the same about it, so the answers are remembered.
+        self.has_german_forms = cache(self._has_german_forms)
+        self.verb_of_participle = cache(self._verb_of_participle)
 
-    def _heads(self, token: str) -> Iterator[str]:
-        """The nouns that the token could be a compound of."""
-        for at in range(3, len(token) - 2):
-            first, head = token[:at], token[at:]
-            if head in self.nouns and any(
-                own in self.entries and self.zipf[own] >= 3
-                for own in (first, first.removesuffix("s"), first + "en")
+        self.entries = {}  # by token: as a lower-case word, and as a capitalised one
+        # For each base, the Zipf values of its other forms that can be nothing else.
+        self.unambiguous_forms: dict[str, dict[str, float]] = defaultdict(dict)
+        self.noun_tokens = set()  # of base forms with a capital
+        for token, zipf in zipf_of.items():
+            lower_case, capitalised = entries_by_case(token, base_of_form)
+            if lower_case or capitalised:
+                self.entries[token] = lower_case, capitalised
+            entry = _only_entry(lower_case, capitalised)
+            if entry and entry.word != entry.base:
+                self.unambiguous_forms[entry.base][token] = zipf
+            if capitalised and capitalised.word == capitalised.base:
+                self.noun_tokens.add(token)
+        self.n_compounds = Counter(
+            head for noun in self.noun_tokens for head in self._compound_heads(noun)
+        )
+
+    def _compound_heads(self, token: str) -> Iterator[str]:
+        """Yield each noun that ends the token after a common word, as tür does in haustür."""
+        for boundary in range(3, len(token) - 2):
+            modifier, head = token[:boundary], token[boundary:]
+            if head in self.noun_tokens and any(
+                word in self.entries and self.zipf_of[word] >= 3
+                for word in (modifier, modifier.removesuffix("s"), modifier + "en")
             ):
                 yield head
 
-    def _use(self, base: str) -> float:
-        return max(self.own_forms[base].values(), default=0)
+    def _top_form_zipf(self, base: str) -> float:
+        """Return the Zipf value of a base's commonest unambiguous inflected form, or 0 for none."""
+        return max(self.unambiguous_forms[base].values(), default=0)
 
-    def reading(self, token: str, spelled: str | None = None) -> Reading:
-        """`spelled` settles its case."""
-        found = self._likeliest(token)
-        if spelled and spelled != found.word:
-            small, capital = self.entries[token]
-            entry = capital if spelled[0].isupper() else small
-            found = Reading(*entry) if entry else found
-        if not spelled and self._is_adjective_as_noun(found.word):
-            return Reading(found.word.lower(), self.forms[found.word.lower()[:-1]])
-        return Reading(found.word, self._verb_of(found.base) or found.base, found.shared)
+    def reading(self, token: str, spelling: str | None = None) -> Reading:
+        """Return the word and base form that a token mostly counts. `spelling` settles its case.
+
+        A participle gets its verb as its base. Unless `spelling` is given, an adjective that is
+        used as a noun is read as the adjective.
+        """
+        reading = self._likeliest_reading(token)
+        if spelling and spelling != reading.word:
+            lower_case, capitalised = self.entries[token]
+            entry = capitalised if spelling[0].isupper() else lower_case
+            if entry:
+                reading = Reading(*entry)
+        if not spelling and self._is_adjective_as_noun(reading.word):
+            adjective = reading.word.lower()
+            return Reading(adjective, self.base_of_form[adjective[:-1]])
+        base = self.verb_of_participle(reading.base) or reading.base
+        return Reading(reading.word, base, reading.shares_count)
 
     def _is_adjective_as_noun(self, word: str) -> bool:
-        """simplemma has many such as nouns alone: Geplante, Zauberhafte."""
-        return bool(_ADJECTIVE_AS_NOUN.fullmatch(word)) and word.lower()[:-1] in self.forms
+        """Return whether a word is like Geplante or Zauberhafte, which simplemma has as nouns."""
+        return bool(_ADJECTIVE_AS_NOUN.fullmatch(word)) and word.lower()[:-1] in self.base_of_form
 
-    def _participles_verb(self, base: str) -> str | None:
-        """The verb of a regular participle, which simplemma often lists as an adjective."""
-        stems = [base[:-1]] if re.search("(?:en|[lr]n)d$", base) else []
-        if found := _PARTICIPLE.fullmatch(base):
-            stem = "".join(filter(None, found.groups()))
-            stems += [stem + "en", stem + "n"]
-        return next((verb for verb in stems if self.forms.get(verb) == verb), None)
+    def _verb_of_participle(self, word: str) -> str | None:
+        """Return the infinitive of a regular participle, or None for any other word.
 
-    def _likeliest(self, token: str) -> Reading:
-        small, capital = self.entries[token]
-        if not (small and capital):
-            return Reading(*(small or capital or ()))
-        zipf, use = self.zipf[token], self._use(small[1])
-        if small[0] != small[1]:
-            if _is_made_from(capital, small) and use > zipf - 1:
-                return Reading(*small)
-            expected = use - _rarity(token, small[1])
-            if expected > zipf - 0.15:
-                return Reading(*small, shared=True)
-            return Reading(*capital, shared=expected > zipf - 0.5)
-        if use > zipf - 1.3:
-            singular = self.zipf.get(capital[1].casefold(), 0) * (capital[0] != capital[1])
-            return Reading(*small, shared=singular > zipf - 0.6 and use < zipf - 0.3)
-        if self._use(capital[1]) > zipf - 2 or self.compounds[token] >= 8 or token[-2:] == "en":
-            return Reading(*capital) if zipf < 6.15 else Reading(*small)
-        return Reading(*small)
+        simplemma often lists a participle as an adjective.
+        """
+        infinitives = []
+        if re.search("(?:en|[lr]n)d$", word):
+            infinitives.append(word[:-1])
+        if past_participle := _PARTICIPLE.fullmatch(word):
+            stem = "".join(filter(None, past_participle.groups()))
+            infinitives += [stem + "en", stem + "n"]
+        return next((verb for verb in infinitives if self.base_of_form.get(verb) == verb), None)
 
-    def _declines(self, base: str) -> bool:
-        """Whether it has German forms in use. Names and foreign words have only one in -s."""
+    def _likeliest_reading(self, token: str) -> Reading:
+        """Choose between a token's lower-case and capitalised entry, by their forms' counts."""
+        lower_case, capitalised = self.entries[token]
+        if not (lower_case and capitalised):
+            return Reading(*(lower_case or capitalised or ()))
+        zipf = self.zipf_of[token]
+        lower_forms_zipf = self._top_form_zipf(lower_case.base)
+
+        if lower_case.word != lower_case.base:  # In lower case, it is an inflected form.
+            if _is_nominalisation(capitalised, lower_case) and lower_forms_zipf > zipf - 1:
+                return Reading(*lower_case)
+            expected_zipf = lower_forms_zipf - _expected_zipf_drop(token, lower_case.base)
+            if expected_zipf > zipf - 0.15:
+                return Reading(*lower_case, shares_count=True)
+            return Reading(*capitalised, shares_count=expected_zipf > zipf - 0.5)
+
+        if lower_forms_zipf > zipf - 1.3:  # The lower-case word is in use.
+            singular_zipf = 0.0
+            if capitalised.word != capitalised.base:
+                singular_zipf = self.zipf_of.get(capitalised.base.casefold(), 0)
+            is_also_plural = singular_zipf > zipf - 0.6 and lower_forms_zipf < zipf - 0.3
+            return Reading(*lower_case, shares_count=is_also_plural)
+
+        is_noun_in_use = (
+            self._top_form_zipf(capitalised.base) > zipf - 2
+            or self.n_compounds[token] >= 8
+            or token.endswith("en")
+        )
+        return Reading(*capitalised) if is_noun_in_use and zipf < 6.15 else Reading(*lower_case)
+
+    def _has_german_forms(self, base: str) -> bool:
+        """Return whether a base has inflected forms in use that are not English.
+
+        The form in -s does not count, since names and foreign words have that one too.
+        """
         token = base.casefold()
+        min_zipf = self.zipf_of.get(token, 0) - 1.6
         return any(
-            zipf > max(self.zipf.get(token, 0) - 1.6, self.english.get(form, 0) + 1)
-            for form, zipf in self.own_forms[base].items()
+            zipf > max(min_zipf, self.english_zipf_of.get(form, 0) + 1)
+            for form, zipf in self.unambiguous_forms[base].items()
             if form != token + "s"
         )
 
     def is_noun(self, base: str) -> bool:
-        """As opposed to a name, which also heads no compounds, and occurs in English text too."""
+        """Return whether a capitalised base form is a common noun, as opposed to a name.
+
+        A name has no German forms, heads no compounds, and occurs in English text too.
+        """
         token = base.casefold()
-        if _NOUN_ENDING.search(token) or self.compounds[token] >= 3 or self.declines(base):
+        if _NOUN_ENDING.search(token) or self.n_compounds[token] >= 3:
             return True
-        if _NAME_ENDING.search(token) or self.english.get(token, 0) > self.zipf.get(token, 0) - 1.8:
+        if self.has_german_forms(base):
+            return True
+        occurs_in_english = self.english_zipf_of.get(token, 0) > self.zipf_of.get(token, 0) - 1.8
+        if _NAME_ENDING.search(token) or occurs_in_english:
             return False
-        return any(self.forms.get(base + ending) == base for ending in ("n", "en", "es")) or any(
-            self.compounds[head] >= 5 for head in self._heads(token)
-        )
+        if any(self.base_of_form.get(base + ending) == base for ending in ("n", "en", "es")):
+            return True
+        return any(self.n_compounds[head] >= 5 for head in self._compound_heads(token))
 
 
-def _rarity(form: str, base: str) -> float:
-    """Roughly how far below its base's commonest form such a form is, in Zipf units."""
+def _only_entry(lower_case: Entry | None, capitalised: Entry | None) -> Entry | None:
+    """Return a token's one entry, or None if it has none, or two that are different words.
+
+    A noun that is merely made from the lower-case word does not count as a different word.
+    """
+    if lower_case and capitalised:
+        return lower_case if _is_nominalisation(capitalised, lower_case) else None
+    return lower_case or capitalised
+
+
+def _expected_zipf_drop(form: str, base: str) -> float:
+    """Estimate how far this kind of form is below its base's commonest form, in Zipf units."""
     if form == base.removesuffix("en") or (form.endswith("st") and base.endswith("n")):
         return 1.2  # an imperative, or the form for du
-    if not base.startswith(form[:-2]) or (form[-1] not in "etnrs"):
+    if not base.startswith(form[:-2]) or form[-1] not in "etnrs":
         return 0.4  # a strong verb's past
     return 0.7 if form.endswith("e") and base.endswith("n") else 0
 
 
-def _is_made_from(capital: Entry, small: Entry) -> bool:
-    """As das Gute is from gut, and des Laufens from laufen."""
-    noun, other = capital[1].lower(), small[1]
-    return (
-        noun != other
-        and noun in (other + "e", other + "er", other + "es")
-        or (noun == other and other.endswith("n"))
-    )
+def _is_nominalisation(noun: Entry, lower_case: Entry) -> bool:
+    """Return whether a noun is made from the other word, as das Gute is, or des Laufens."""
+    noun_base, other_base = noun.base.lower(), lower_case.base
+    if noun_base == other_base:
+        return other_base.endswith("n")  # an infinitive
+    return noun_base in (other_base + "e", other_base + "er", other_base + "es")

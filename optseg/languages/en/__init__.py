@@ -7,38 +7,46 @@ from functools import cache, partial
 
 import pandas as pd
 import regex
+from simplemma.strategies import DefaultDictionaryFactory
 
 from optseg.languages import names
 from optseg.languages.en import published, scraps, screens, spelling
-from optseg.languages.en.families import head_of
+from optseg.languages.en.families import root_word
 from optseg.languages.en.published import pronunciations, subtlex_us, warriner
-from optseg.languages.language import OF_SENTENCES, OF_SPELLING, Dictionary, Language, WordPool
+from optseg.languages.families import FamilyRules
+from optseg.languages.language import SPELLING_FEATURES, Language, PronouncingDictionary, WordPool
 from optseg.languages.norms import (
-    LOG_COUNT,
-    LOG_FILMS,
-    ZIPF,
+    LOG_COUNT_UNIT,
+    LOG_FILMS_UNIT,
+    ZIPF_UNIT,
     Norm,
-    downloaded,
-    look_up,
-    wordfreq_zipf,
+    load_downloaded_norms,
 )
 from optseg.languages.offensive import offensive_in
+from optseg.languages.table import SENTENCE_FEATURES
+from optseg.languages.word_lookup import look_up
+from optseg.languages.wordfreq_lists import wordfreq_zipf
 from optseg.phonology import counts
-from optseg.phonology.english import AS_CMUDICT, from_arpabet
+from optseg.phonology.english import ESPEAK_TO_CMUDICT_RULES, from_arpabet
 from optseg.phonology.ipa import VOWELS, Word, with_diphthongs
 
 
 class English(Language):
+    """American English, whose words and counts are those of SUBTLEX-US."""
+
     def zipf(self) -> pd.Series:
+        """Return the Zipf value of every word in SUBTLEX-US, indexed by word."""
         return subtlex_us()["Zipf-value"]
 
-    def by_frequency(self) -> pd.Index:
+    def words_by_frequency(self) -> pd.Index:
+        """Return the words of SUBTLEX-US that CMUdict has, without names, the commonest first."""
         # CMUdict leaves out the typing errors in subtitles.
         table = subtlex_us()
-        known = table[table.index.isin(pronunciations().index) & (table["pos"] != "name")]
-        return known.sort_values("Lg10WF", ascending=False, kind="stable").index
+        words = table[table.index.isin(pronunciations().index) & (table["pos"] != "name")]
+        return words.sort_values("Lg10WF", ascending=False, kind="stable").index
 
     def pool(self) -> WordPool:
+        """Return SUBTLEX-US as the pool, limited by default to well-known plain nouns and verbs."""
         # Rare words that fewer people know are often called nonwords in a speeded task.
         limits = ["pos=noun,verb", "lg10wf=1.5..5.5", "phonemes=2..15", "prevalence=0.98.."]
         limits += [f"{name}=no" for name in ("inflected", "homograph", "name_like", "sensitive")]
@@ -46,102 +54,146 @@ class English(Language):
         return WordPool("SUBTLEX-US", pd.Series(subtlex_us().index, dtype=object), screened, limits)
 
     def native_words(self) -> Iterable[str]:
-        table = screens.table()
+        """Return the words that nonwords imitate: those well known, uninflected and not names."""
+        table = screens.screening_table()
         is_plain = (table[["inflected", "name_like"]] == "no").all(axis=1)
-        plain = set(table.index[is_plain & (table["prevalence"] >= 0.8)].tolist())
-        return [word for word in self.lexicon if word in plain]
+        is_well_known = table["prevalence"] >= published.MIN_KNOWN_PREVALENCE
+        suitable = set(table.index[is_plain & is_well_known].tolist())
+        return [word for word in self.lexicon if word in suitable]
 
-    def other_words(self) -> list[str]:
-        return _other_words()
+    def dictionary_words(self) -> list[str]:
+        """Return the words of CMUdict, Warriner's norms, the prevalence norms and simplemma."""
+        return _dictionary_words()
 
     def strays(self) -> frozenset[str]:
+        """Return wordfreq's rarest spellings of 4 to 6 letters that no other source has."""
         zipf = wordfreq_zipf("en")
-        rare = {word for word in zipf.index[zipf < 2].tolist() if 3 < len(word) < 7}
-        listed = [*self.zipf().index, *names.us_census()["name"], *self.other_words()]
-        return frozenset(rare - set(re.sub("['-]", "", "\n".join(listed).lower()).splitlines()))
+        rare = {word for word in zipf.index[zipf < 2].tolist() if 4 <= len(word) <= 6}
+        attested = [*self.zipf().index, *names.us_census()["name"], *self.dictionary_words()]
+        without_punctuation = re.sub("['-]", "", "\n".join(attested).lower()).splitlines()
+        return frozenset(rare - set(without_punctuation))
 
-    def is_scrap(self, word: str) -> bool:
-        is_short = len(word) < 3 and word not in scraps.TWO_LETTER_WORDS
-        return is_short or word in scraps.SCRAPS
+    def is_fragment(self, word: str) -> bool:
+        """Return whether an entry is listed as no use, or is too short to be a proper word."""
+        is_too_short = len(word) < 3 and word not in scraps.TWO_LETTER_WORDS
+        return is_too_short or word in scraps.EXCLUDED_ENTRIES
 
     def estimate_syllables(self, word: str) -> int:
+        """Estimate an English word's number of syllables from its spelling."""
         return spelling.estimate_syllables(word)
 
     def count_syllables(self, sounds: Word) -> int:
-        # Its transcriptions leave diphthongs unmarked.
-        return sum(counts.syllables(part) > 0 for part in with_diphthongs(sounds))
+        """Count the syllables in an English word's IPA sounds, whose diphthongs are unmarked."""
+        return sum(counts.syllables(phoneme) > 0 for phoneme in with_diphthongs(sounds))
 
     @property
-    def families_need_all(self) -> bool:
+    def families_depend_on_word_list(self) -> bool:
+        """Return False: an English word's family follows from that word alone."""
         return False
 
-    def families(self, words: Sequence[str]) -> list[str]:
-        return list(map(head_of, words))
+    def family_rules(self, words: Sequence[str]) -> FamilyRules:
+        """Return rules that file each lower-case word under the word that it goes back to."""
+        return FamilyRules([(root_word(word),) for word in words])
 
     def respelled(self, stem: str, ending: str) -> Iterable[str]:
+        """Yield words that could become `stem` before `ending`: bake (bak-ing), wife (wiv-es)."""
         if ending[0] in "eiy":
             yield stem + "e"
         if stem[-1] in "iv":
-            yield from (stem[:-1] + last for last in ("y", "f", "fe"))
+            yield from (stem[:-1] + last_letters for last_letters in ("y", "f", "fe"))
 
-    def as_listed(self, text: str) -> str:
-        return regex.sub(r"\p{M}", "", unicodedata.normalize("NFD", text))  # "cafe" and "naive"
+    def spell_as_in_norms(self, text: str) -> str:
+        """Return the text without accents, since the norms have "cafe" and "naive"."""
+        return regex.sub(r"\p{M}", "", unicodedata.normalize("NFD", text))
 
-    def rated_forms(self, tokens: list[str]) -> list[str]:
-        words, rated = [t.removesuffix("'s") for t in tokens], set(warriner().index.str.lower())
-        parts = look_up(subtlex_us()["pos"], words)
-        return [_rated_form(word, rated, pos) for word, pos in zip(words, parts, strict=True)]
+    def forms_for_affect_norms(self, tokens: list[str]) -> list[str]:
+        """Return, for each word of running text, the form to look up in Warriner's norms."""
+        words = [token.removesuffix("'s") for token in tokens]
+        rated_words = set(warriner().index.str.lower())
+        parts_of_speech = look_up(subtlex_us()["pos"], words)
+        return [
+            _rated_form(word, rated_words, part_of_speech)
+            for word, part_of_speech in zip(words, parts_of_speech, strict=True)
+        ]
 
 
 @cache
-def _other_words() -> list[str]:
-    from simplemma.strategies import DefaultDictionaryFactory
+def _dictionary_words() -> list[str]:
+    """Return the words of CMUdict, Warriner's norms, the prevalence norms and simplemma."""
+    from_norms = [*pronunciations().index, *warriner().index, *published.prevalence().index]
+    return [*from_norms, *DefaultDictionaryFactory().get_dictionary("en")]
 
-    normed = [*pronunciations().index, *warriner().index, *published.prevalence().index]
-    return [*normed, *DefaultDictionaryFactory().get_dictionary("en")]
 
+def _rated_form(word: str, rated_words: set[str], part_of_speech: object) -> str:
+    """Return the form in which to look a word up, or "" for an auxiliary or part of a contraction.
 
-def _rated_form(word: str, rated: set[str], pos: object) -> str:
-    """Warriner's norms hold base forms, so a noun or verb may shed a regular ending."""
-    if word in scraps.AUXILIARIES or word in scraps.PIECES - {"won"}:
+    Warriner's norms hold base forms, so a noun or verb that they lack may shed a regular ending.
+    """
+    if word in scraps.AUXILIARIES or word in scraps.CONTRACTION_PARTS - {"won"}:
         return ""
-    if word in rated or pos not in ("noun", "verb"):
+    if word in rated_words or part_of_speech not in ("noun", "verb"):
         return word
-    bases = (re.sub(ending, base, word) for ending, base in spelling.INFLECTIONS)
-    return next((base for base in bases if len(base) > 1 and base in rated), word)
+    bases = (re.sub(ending, base_ending, word) for ending, base_ending in spelling.INFLECTIONS)
+    return next((base for base in bases if len(base) > 1 and base in rated_words), word)
 
 
-def _download(name: str, unit: str, column: str) -> Norm:
-    return Norm(name, unit, (name,), partial(downloaded, name), column)
+def _downloaded_norm(name: str, unit: str, column: str) -> Norm:
+    """Define a feature that is a column of the download with the same name."""
+    return Norm(name, unit, (name,), partial(load_downloaded_norms, name), column)
 
 
-def _screen(name: str, meaning: str) -> Norm:
-    return Norm(name, f"yes or no: {meaning}", _US, screens.table, name, True)
+def _screening_norm(name: str, meaning: str) -> Norm:
+    """Define a yes-or-no feature that is a column of the screening table."""
+    unit = f"yes or no: {meaning}"
+    return Norm(name, unit, _SUBTLEX, screens.screening_table, name, categorical=True)
 
 
-_US, _AFFECT = ("subtlex-us",), ("warriner",)
+_SUBTLEX = ("subtlex-us",)
+_WARRINER = ("warriner",)
 _FEATURES: list[Norm | str] = [
-    Norm("frequency", ZIPF, _US, subtlex_us, "Zipf-value"),
-    Norm("lg10wf", LOG_COUNT, _US, subtlex_us, "Lg10WF"),
-    Norm("contextual_diversity", LOG_FILMS, _US, subtlex_us, "Lg10CD"),
-    Norm("pos", "dominant part of speech", (*_US, "subtlex-pos"), subtlex_us, "pos", True),
-    *("phonemes", "syllables", *OF_SPELLING, "pld20", "ipa"),
-    Norm("valence", "1 unhappy to 9 happy", _AFFECT, warriner, "V.Mean.Sum"),
-    Norm("arousal", "1 calm to 9 excited", _AFFECT, warriner, "A.Mean.Sum"),
-    Norm("dominance", "1 controlled to 9 in control", _AFFECT, warriner, "D.Mean.Sum"),
-    _download("concreteness", "1 abstract to 5 concrete", "Conc.M"),
-    _download("aoa", "age of acquisition in years", "Rating.Mean"),
+    Norm("frequency", ZIPF_UNIT, _SUBTLEX, subtlex_us, "Zipf-value"),
+    Norm("lg10wf", LOG_COUNT_UNIT, _SUBTLEX, subtlex_us, "Lg10WF"),
+    Norm("contextual_diversity", LOG_FILMS_UNIT, _SUBTLEX, subtlex_us, "Lg10CD"),
+    Norm(
+        "pos",
+        "dominant part of speech",
+        (*_SUBTLEX, "subtlex-pos"),
+        subtlex_us,
+        "pos",
+        categorical=True,
+    ),
+    "phonemes",
+    "syllables",
+    *SPELLING_FEATURES,
+    "pld20",
+    "ipa",
+    Norm("valence", "1 unhappy to 9 happy", _WARRINER, warriner, "V.Mean.Sum"),
+    Norm("arousal", "1 calm to 9 excited", _WARRINER, warriner, "A.Mean.Sum"),
+    Norm("dominance", "1 controlled to 9 in control", _WARRINER, warriner, "D.Mean.Sum"),
+    _downloaded_norm("concreteness", "1 abstract to 5 concrete", "Conc.M"),
+    _downloaded_norm("aoa", "age of acquisition in years", "Rating.Mean"),
     *(
         Norm(name, unit, ("glasgow",), published.glasgow, column)
-        for name, (column, unit) in published.GLASGOW.items()
+        for name, (column, unit) in published.GLASGOW_SCALES.items()
     ),
-    Norm("prevalence", "share of people who know it", ("prevalence",), screens.table, "prevalence"),
-    _screen("inflected", "a form of another word"),
-    _screen("homograph", "two pronunciations"),
-    _screen("name_like", "a name, or mostly capitalised"),
-    _screen("sensitive", "insulting, sexual or coarse"),
-    *("wordfreq", "senses", *OF_SENTENCES),
-    *("mean_valence", "mean_arousal", "affect_coverage", "pun_probability"),
+    Norm(
+        "prevalence",
+        "share of people who know it",
+        ("prevalence",),
+        screens.screening_table,
+        "prevalence",
+    ),
+    _screening_norm("inflected", "a form of another word"),
+    _screening_norm("homograph", "two pronunciations"),
+    _screening_norm("name_like", "a name, or mostly capitalised"),
+    _screening_norm("sensitive", "insulting, sexual or coarse"),
+    "wordfreq",
+    "senses",
+    *SENTENCE_FEATURES,
+    "mean_valence",
+    "mean_arousal",
+    "affect_coverage",
+    "pun_probability",
 ]
 _POLES = {
     "feminine": (
@@ -173,11 +225,15 @@ PACK = English(
     first_names=names.us_census,
     names_source="the 1990 US Census",
     poles=_POLES,
-    dictionary=Dictionary(
-        "cmudict", pronunciations, from_arpabet, published.syllables, published.one_letter_each
+    dictionary=PronouncingDictionary(
+        "cmudict",
+        pronunciations,
+        from_arpabet,
+        published.count_arpabet_syllables,
+        published.one_letter_per_arpabet_symbol,
     ),
     voice="en-us",  # as in CMUdict
-    espeak_rules=AS_CMUDICT,
+    espeak_rules=ESPEAK_TO_CMUDICT_RULES,
     # Readers weaken vowels after the first syllable, and may or may not voice a last s.
     mergers=[(f"([{VOWELS}][^{VOWELS}]+)[ɪæɛɑ]", r"\1ə"), ("z$", "s")],
     prefixes="un re dis mis pre".split(),

@@ -1,6 +1,7 @@
-"""The word that heads each word's family: "happy" for "unhappiness". The rules are model-written.
+"""The word that each word goes back to: "happy" for "unhappiness". The rules are model-written.
 
 A word has one parent at most, which must be a word that people know. So families cannot chain.
+Parts of speech are written as letters: n for noun, v for verb, and a for adjective.
 """
 
 import re
@@ -8,9 +9,11 @@ from collections.abc import Iterator
 from functools import cache
 from itertools import chain
 
-from optseg.languages.en.inflection import base_of, spellings
-from optseg.languages.en.labels import bases_in, labelled
-from optseg.languages.en.published import common_words, known_words, parts_of_speech
+from optseg.languages.en.inflection import base_of, spellings_before_a_vowel
+from optseg.languages.en.labels import base_of_listed_form, listed_words
+from optseg.languages.en.published import common_words, parts_of_speech, well_known_words
+
+Candidate = tuple[str, str]  # a possible parent, and the parts of speech that it may have
 
 # A suffix, then what the parent has in its place: "-" is nothing, with the usual changes of
 # spelling. After ":" are the parts of speech that the parent may have: noun, verb, adjective.
@@ -27,73 +30,98 @@ _SUFFIXES = """
     sion>de,d,t,se:v ulsion>el:v ator>-:v itor>-:v ate>-:na sis>ze,se:v ette>-:n sive>de,d,t:v
     ptive>be:v uctive>uce:v ular>le,ule:n ie>-:na ed>-:n ing>-:n nity>nal:a
 """
+# By the parts of speech that the parent may have.
 _PREFIXES = {
     "nva": "un dis mis non anti counter",
     "v": "re de over under out pre fore",
     "a": "in im il ir",
     "na": "en em super semi",
 }
-_LATIN = {"con", "pro", "per", "par", "sub", "mini"}  # prefixes that are also words
-_PARTS = {"n": "noun", "v": "verb", "a": "adjective"}
+_PREFIXES_THAT_ARE_WORDS = {"con", "pro", "per", "par", "sub", "mini"}
+_PART_OF_SPEECH = {"n": "noun", "v": "verb", "a": "adjective"}
 
 
 @cache
-def _suffixes() -> dict[str, tuple[list[str], str]]:
+def _suffix_rules() -> dict[str, tuple[list[str], str]]:
+    """Return, for each suffix, the parent's possible endings and its parts of speech."""
     rules = (rule.replace(":", ">").split(">") for rule in _SUFFIXES.split())
-    return {suffix: (instead.split(","), parts) for suffix, instead, parts in rules}
+    return {suffix: (endings.split(","), parts) for suffix, endings, parts in rules}
 
 
-def head_of(word: str) -> str:
-    if not (parent_of(word) or word in parts_of_speech()):
-        return re.sub("(?<=...)(?:ing|ed|(?<!s)s)$", "", word)  # a made-up word may have forms too
-    line = [word]
-    while (parent := parent_of(line[-1])) and parent not in line:
-        line.append(parent)
-    # Two words may each be the other's parent, as "critic" and "criticism" could.
-    return min(line[line.index(parent) :]) if parent else line[-1]
+def root_word(word: str) -> str:
+    """Follow a lower-case word's parents to the last one, and return it: "teach" for "teachers".
+
+    An unknown word without a parent only loses -ing, -ed or -s, since it may have forms too.
+    """
+    if not parent_of(word) and word not in parts_of_speech():
+        return re.sub("(?<=...)(?:ing|ed|(?<!s)s)$", "", word)
+    ancestry = [word]
+    while parent := parent_of(ancestry[-1]):
+        if parent in ancestry:
+            # Two words may each be the other's parent, as "critic" and "criticism" could.
+            return min(ancestry[ancestry.index(parent) :])
+        ancestry.append(parent)
+    return ancestry[-1]
 
 
 @cache
 def parent_of(word: str) -> str | None:
-    if word in labelled("underived"):
+    """Return the word from which this one is inflected, derived or compounded, or else None."""
+    if word in listed_words("underived"):
         return None
-    if parent := bases_in("derived").get(word) or base_of(word):
+    if parent := base_of_listed_form("derived").get(word) or base_of(word):
         return parent
-    for found, parts in chain(_less_a_suffix(word), _less_a_prefix(word), _first_parts(word)):
-        if found != word and _is(found, parts):
-            return found
+    candidates = chain(_without_a_suffix(word), _without_a_prefix(word), _compound_starts(word))
+    for candidate, allowed_parts in candidates:
+        if candidate != word and _is_known_as(candidate, allowed_parts):
+            return candidate
     return None
 
 
-def _less_a_suffix(word: str) -> Iterator[tuple[str, str]]:
+def _without_a_suffix(word: str) -> Iterator[Candidate]:
+    """Yield the possible parents that result from undoing a suffix, the shortest suffix first."""
     for length in range(1, min(8, len(word) - 2)):
         stem, suffix = word[:-length], word[-length:]
-        instead, parts = _suffixes().get(suffix, ([], ""))
-        for ending in instead:
+        parent_endings, allowed_parts = _suffix_rules().get(suffix, ([], ""))
+        for ending in parent_endings:
             if ending != "-":
-                yield stem + ending, parts
+                yield stem + ending, allowed_parts
             elif suffix[0] in "aeiouy":
-                yield from ((base, parts) for base in spellings(stem))
+                yield from ((base, allowed_parts) for base in spellings_before_a_vowel(stem))
+            elif stem.endswith("i"):
+                yield stem[:-1] + "y", allowed_parts
             else:
-                yield (stem[:-1] + "y" if stem.endswith("i") else stem), parts
+                yield stem, allowed_parts
 
 
-def _less_a_prefix(word: str) -> Iterator[tuple[str, str]]:
-    for parts, prefixes in _PREFIXES.items():
+def _without_a_prefix(word: str) -> Iterator[Candidate]:
+    """Yield the possible parents that result from removing one prefix."""
+    for allowed_parts, prefixes in _PREFIXES.items():
         for prefix in prefixes.split():
             if word.startswith(prefix):
-                yield word.removeprefix(prefix), parts
+                yield word.removeprefix(prefix), allowed_parts
 
 
-def _first_parts(word: str) -> Iterator[tuple[str, str]]:
-    """A compound joins one family alone, or it would tie two together."""
-    for at in range(len(word) - 3, 2, -1) if len(word) > 6 else ():
-        first, last = word[:at], word[at:]
-        if {first, last} <= common_words() and first not in _LATIN and _is(last, "nv"):
+def _compound_starts(word: str) -> Iterator[Candidate]:
+    """Yield the first word of each way to split a word into two common ones, the longest first.
+
+    A compound joins the family of its first word alone, or it would tie two families together.
+    """
+    if len(word) < 7:
+        return
+    for boundary in range(len(word) - 3, 2, -1):
+        first, last = word[:boundary], word[boundary:]
+        are_both_words = {first, last} <= common_words() and first not in _PREFIXES_THAT_ARE_WORDS
+        if are_both_words and _is_known_as(last, "nv"):
             yield first, "nva"
 
 
-def _is(word: str, parts: str) -> bool:
-    if len(word) < 3 or word not in known_words():
+def _is_known_as(word: str, allowed_parts: str) -> bool:
+    """Return whether a word is well known, and one of its two main parts of speech is allowed.
+
+    `allowed_parts` has letters, such as "nv" for noun or verb. A word under three letters fails.
+    """
+    if len(word) < 3 or word not in well_known_words():
         return False
-    return any(_PARTS[part] in parts_of_speech().get(word, ())[:2] for part in parts)
+    main_parts = parts_of_speech().get(word, ())[:2]
+    return any(_PART_OF_SPEECH[letter] in main_parts for letter in allowed_parts)

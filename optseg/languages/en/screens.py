@@ -12,72 +12,80 @@ from optseg.files import resources
 from optseg.files.disk import sha256_of
 from optseg.languages.en import published
 from optseg.languages.en.inflection import base_of
-from optseg.languages.en.labels import labelled
-from optseg.languages.offensive import Offensive, offensive_in
+from optseg.languages.en.labels import listed_words
+from optseg.languages.offensive import OffensiveWords, offensive_in, offensive_list_path
 
 # Verbs often start a sentence, and "captain" is often a title, so only a low share marks a name.
-LEAST_LOWER_CASE = 0.2
+MIN_LOWER_CASE_SHARE = 0.2
 
 
-@cache
-def _sensitive() -> frozenset[str]:
-    return labelled("insults") | labelled("sexual") | labelled("coarse")
+def _sensitive_words() -> frozenset[str]:
+    """Return the words that are listed as insulting, sexual or coarse."""
+    return listed_words("insults") | listed_words("sexual") | listed_words("coarse")
 
 
-@cache
-def _names() -> frozenset[str]:
+def _name_like_words() -> frozenset[str]:
+    """Return the lower-case words that are tagged or listed as names, or are mostly capitalised."""
     table = published.subtlex_us()
-    is_name = (table["pos"] == "name") | (table["FREQlow"] < LEAST_LOWER_CASE * table["FREQcount"])
-    # Greetings and question words are nearly always first in their sentence.
-    is_name &= table["pos"].isin(["name", "noun", "verb", "adjective"])
-    found = frozenset(map(str.lower, table.index[is_name].tolist()))
-    return (found | labelled("names")) - labelled("not_names")
+    is_mostly_capitalised = table["FREQlow"] < MIN_LOWER_CASE_SHARE * table["FREQcount"]
+    # Greetings and question words are nearly always first in their sentence, so they do not count.
+    is_content_word = table["pos"].isin(["noun", "verb", "adjective"])
+    is_name = (table["pos"] == "name") | (is_mostly_capitalised & is_content_word)
+    names = frozenset(map(str.lower, table.index[is_name].tolist()))
+    return (names | listed_words("names")) - listed_words("not_names")
 
 
-@cache
-def edition() -> str:
-    """It changes with any of this pack's rules or lists."""
-    here = Path(__file__).parent
-    files = [*sorted(here.glob("*.py")), here / "labels.toml", here.parent / "offensive_en.toml"]
+def _rules_fingerprint() -> str:
+    """Return the hashes of this pack's files, which change with any of its rules or lists."""
+    folder = Path(__file__).parent
+    files = [*sorted(folder.glob("*.py")), folder / "labels.toml", offensive_list_path("en")]
     return " ".join(map(sha256_of, files))
 
 
 @cache
-def table() -> pd.DataFrame:
-    """`prevalence`, and each screen as yes or no, for every word in either set of norms."""
-    arrays = resources.cached("english-screens", edition(), _derive)
+def screening_table() -> pd.DataFrame:
+    """Return the columns that screen the pool, for each word of SUBTLEX-US or the prevalence norms.
+
+    `inflected`, `homograph`, `name_like` and `sensitive` are "yes" or "no". `prevalence` is the
+    share of people who know the word.
+    """
+    arrays = resources.cached("english-screens", _rules_fingerprint(), _compute_screens)
     words = pd.Index(resources.as_texts(arrays.pop("text")), dtype=object)
-    answers = np.array(["no", "yes"], object)
     prevalence = arrays.pop("prevalence")
-    screens = pd.DataFrame(
-        {name: answers[own] for name, own in arrays.items()}, words, dtype=object
-    )
-    return screens.assign(prevalence=prevalence)
+    label_of_code = np.array(["no", "yes"], object)
+    columns = {name: label_of_code[codes] for name, codes in arrays.items()}
+    return pd.DataFrame(columns, words, dtype=object).assign(prevalence=prevalence)
 
 
-def _derive() -> resources.Arrays:
-    known = published.prevalence().to_dict()
-    words = list(dict.fromkeys([*published.parts_of_speech(), *known]))
-    bases = list(map(base_of, words))
-    homographs, offensive = labelled("homographs"), offensive_in("en")
+def _compute_screens() -> resources.Arrays:
+    """Compute the screening table for the cache, with words as `text` and screens as 0 or 1."""
+    prevalence_of = published.prevalence().to_dict()
+    words = list(dict.fromkeys([*published.parts_of_speech(), *prevalence_of]))
+    bases = list(map(base_of, words))  # None for a word that is not inflected
+    homographs = listed_words("homographs")
+    sensitive = _sensitive_words()
     # Like "record", "records" is a homograph. "recorded" can only be the verb.
     singulars = [base if word[-1] == "s" else None for word, base in zip(words, bases, strict=True)]
     screens = {
-        "inflected": np.array(bases, bool) | _among(words, labelled("plural_only")),
-        "homograph": _among(words, homographs) | _among(singulars, homographs),
-        "name_like": _among(words, _names()) | _among(bases, labelled("names")),
-        "sensitive": _among(words, _sensitive())
-        | _among(bases, _sensitive())
-        | _among(words, offensive),
+        "inflected": np.array(bases, bool) | _are_in(words, listed_words("plural_only")),
+        "homograph": _are_in(words, homographs) | _are_in(singulars, homographs),
+        "name_like": _are_in(words, _name_like_words()) | _are_in(bases, listed_words("names")),
+        "sensitive": _are_in(words, sensitive)
+        | _are_in(bases, sensitive)
+        | _are_in(words, offensive_in("en")),
     }
     # The norms are mostly of base forms, so an inflected form that they lack has its base's value.
-    prevalence = map(known.get, words, map(known.get, bases))
+    prevalence = [
+        prevalence_of.get(word, prevalence_of.get(base))
+        for word, base in zip(words, bases, strict=True)
+    ]
     return {
         "text": resources.as_array(words),
-        "prevalence": np.array(list(prevalence), float),
-        **{name: holds.astype(np.int8) for name, holds in screens.items()},
+        "prevalence": np.array(prevalence, float),
+        **{name: flags.astype(np.int8) for name, flags in screens.items()},
     }
 
 
-def _among(words: Sequence[Any], listed: frozenset[str] | Offensive) -> np.ndarray:
-    return np.fromiter(map(listed.__contains__, words), bool, len(words))
+def _are_in(words: Sequence[Any], word_set: frozenset[str] | OffensiveWords) -> np.ndarray:
+    """Return an array that says whether each word is in the set."""
+    return np.fromiter(map(word_set.__contains__, words), bool, len(words))
