@@ -1,4 +1,4 @@
-"""Add features to a table, and change nothing else."""
+"""The step `annotate`, which adds features to a table and changes nothing else."""
 
 import warnings
 from pathlib import Path
@@ -15,64 +15,87 @@ from optseg.features.spoken import guessed_words
 from optseg.files.folders import check_file_free, path_from, result_file
 from optseg.files.tables import Reader, Table, write_table
 
-GUESSED = "guessed_sounds"
+GUESSED_COLUMN = "guessed_sounds"
 
 
 def add_features(spec: AnnotateSpec) -> pd.DataFrame:
+    """Return the spec's items with a column for each feature, and write them to `out` if set."""
     spec = with_remembered(spec, spec.items)
-    reader, asked = Reader(spec), [spec.id, *spec.pair, *spec.add]
-    table = reader.read(spec.items, [spec.id, *spec.pair, *(n for n in spec.add if "." in n)])
-    norms = reader.read_all(spec.norms, asked)
-    found = Items.from_table(table, spec.id, measuring_of(spec, reader, [table, *norms]), norms)
-    found.may_guess = True
-    read = reader.files()
+    reader = Reader(spec)
+    dotted_names = [name for name in spec.add if "." in name]
+    table = reader.read(spec.items, [spec.id, *spec.pair, *dotted_names])
+    norms = reader.read_all(spec.norms, [spec.id, *spec.pair, *spec.add])
+    items = Items.from_table(table, spec.id, measuring_of(spec, reader, [table, *norms]), norms)
+    items.may_guess_sounds = True
+    input_files = reader.files()
     if spec.out is not None:
-        check_file_free(spec.out, spec.overwrite, read)
-    if others := found.pick_norms(spec.where, strictly=True):
+        check_file_free(spec.out, spec.overwrite, input_files)
+    if unused_rules := items.pick_norms(spec.where, drop_unmatched_words=True):
         raise OptsegError(
             f"annotate keeps every row, so {option('where')} only picks among the rows of "
-            f'{option("norms")}. "{others[0]}" names no column of theirs.'
+            f'{option("norms")}. "{unused_rules[0]}" names no column of theirs.'
         )
-    frame = _annotated(found, table, spec)
+    frame = _table_with_features(items, table, spec)
     if spec.out is not None:
-        with result_file(spec.out) as partial:
-            write_table(frame, partial)
+        with result_file(spec.out) as partial_path:
+            write_table(frame, partial_path)
     return frame
 
 
-def _annotated(found: Items, table: Table, spec: AnnotateSpec) -> pd.DataFrame:
-    names = [name for given in spec.add for name in found.expand(given)]
+def _table_with_features(items: Items, table: Table, spec: AnnotateSpec) -> pd.DataFrame:
+    """Return the table's columns and then the features. Warn of missing values and of guesses."""
+    names = [name for typed_name in spec.add for name in items.expand(typed_name)]
     if not names:
         raise OptsegError(f"Name the features to add, such as {option('add', 'frequency,old20')}.")
-    guessed = _guessed(found, names)
-    added = [*dict.fromkeys(names), *[GUESSED] * bool(len(guessed))]
-    for name in added:
-        if found.is_own(name):
-            raise OptsegError(f'{table.name} has a column "{name}" already. Rename it first.')
-    frame = found.frame(names, found.ids.index)
-    lacking = {name: frame.index[frame[name].isna()] for name in names}
-    gaps = [found.lacking(name, rows) for name, rows in lacking.items() if len(rows)]
-    gaps += found.language_notes
+    guessed = _words_with_guessed_sounds(items, names)
+    new_columns = list(dict.fromkeys(names))
     if len(guessed):
-        frame[GUESSED] = guessed.groupby(level=0).agg(", ".join).reindex(frame.index, fill_value="")
-        gaps.append(
-            f"The sounds of {counted(guessed.nunique(), 'word')} were guessed from "
-            f"their spelling, by espeak: {listing(guessed.unique(), 20)}. "
-            f'The column "{GUESSED}" marks them. To correct one, write its IPA between slashes.'
-        )
-    for note in dict.fromkeys([note for own in found.tables for note in own.notes] + gaps):
-        warnings.warn(note, stacklevel=5)  # the user's own call
-    frame = frame[[*table.columns, *added]]
-    home = Path() if spec.out is None else spec.out.parent
-    if (pictures := found.pictures) is not None and table.folder.resolve() != home.resolve():
+        new_columns.append(GUESSED_COLUMN)
+    for name in new_columns:
+        if items.is_own(name):
+            raise OptsegError(f'{table.name} has a column "{name}" already. Rename it first.')
+
+    frame = items.frame(names, items.ids.index)
+    if len(guessed):
+        guessed_by_row = guessed.groupby(level=0).agg(", ".join)
+        frame[GUESSED_COLUMN] = guessed_by_row.reindex(frame.index, fill_value="")
+    for note in _notes(items, frame, names, guessed):
+        warnings.warn(note, stacklevel=5)  # That level is the user's own call.
+
+    frame = frame[[*table.columns, *new_columns]]
+    out_folder = Path() if spec.out is None else spec.out.parent
+    pictures = items.pictures
+    if pictures is not None and table.folder.resolve() != out_folder.resolve():
         paths = pictures.paths[pictures.named(frame.index)]
-        frame = frame.assign(**{FILE_COLUMN: paths.map(lambda path: path_from(home, path))})
+        frame = frame.assign(**{FILE_COLUMN: paths.map(lambda path: path_from(out_folder, path))})
     return frame.reset_index(drop=True)
 
 
-def _guessed(items: Items, names: list[str]) -> pd.Series:
-    """The words whose sounds are guessed, by row. A row may have two."""
+def _notes(items: Items, frame: pd.DataFrame, names: list[str], guessed: pd.Series) -> list[str]:
+    """Return the notes on reading the tables, on missing values, on the language and on guesses."""
+    notes = [note for table in items.tables for note in table.notes]
+    for name in names:
+        missing_rows = frame.index[frame[name].isna()]
+        if len(missing_rows):
+            notes.append(items.lacking(name, missing_rows))
+    notes += items.language_notes
+    if len(guessed):
+        notes.append(
+            f"The sounds of {counted(guessed.nunique(), 'word')} were guessed from their spelling, "
+            f'by espeak: {listing(guessed.unique(), 20)}. The column "{GUESSED_COLUMN}" marks '
+            "them. To correct one, write its IPA between slashes."
+        )
+    return list(dict.fromkeys(notes))
+
+
+def _words_with_guessed_sounds(items: Items, names: list[str]) -> pd.Series:
+    """Return the words whose sounds `sound_distance` guesses, by row. A row may have two.
+
+    There are none unless that built-in feature is among the `names`.
+    """
     if "sound_distance" not in names or items.built_in("sound_distance") is None:
         return pd.Series(dtype=object)
-    pair, language_of = items.pair("sound_distance"), items.measuring.language_of
-    return pd.concat(guessed_words(texts, language_of(str(texts.name))) for texts in pair)
+    return pd.concat(
+        guessed_words(texts, items.measuring.language_of(str(texts.name)))
+        for texts in items.paired_texts("sound_distance")
+    )

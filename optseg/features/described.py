@@ -9,15 +9,15 @@ from optseg.features.items import Items
 from optseg.features.sources import SOURCES
 from optseg.files.codebook import OWN_UNIT, Column, origin, own_column
 from optseg.files.report.journal import Measure
-from optseg.languages.norms import ZIPF
+from optseg.languages.norms import ZIPF_UNIT
 from optseg.languages.own import Own
 
 JUDGED = "optseg's own rules and model-labelled word lists"
 # No published norms give these, although the words that they cover may come from some.
-_SCREENS = {"inflected", "homograph", "name_like", "sensitive"}
+_SCREENING_FEATURES = {"inflected", "homograph", "name_like", "sensitive"}
 
 # What each built-in feature is. A name before a colon is the one that a paper would use.
-_FEATURES = {
+_DESCRIPTIONS = {
     "frequency": "How often the word is used",
     "wordfreq": "Frequency in wordfreq: How often the word is used, in many kinds of text",
     "lg10wf": "Log frequency: How often the word occurs in subtitles",
@@ -76,96 +76,135 @@ _FEATURES = {
 }
 
 
-def _words(name: str) -> tuple[str, str]:
-    """A built-in feature's label and meaning."""
-    label, _, meaning = _FEATURES.get(name, "").rpartition(": ")
-    return label or name.replace("_", " ").capitalize(), meaning
+def label_of(name: str) -> str:
+    """Return what a paper calls a built-in feature, such as "Age of acquisition" for "aoa"."""
+    label, _, _ = _DESCRIPTIONS.get(name, "").rpartition(": ")
+    return label or name.replace("_", " ").capitalize()
+
+
+def _meaning_of(name: str) -> str:
+    """Return a phrase that says what a built-in feature is, or "" for any other name."""
+    return _DESCRIPTIONS.get(name, "").rpartition(": ")[2]
 
 
 def credit(source: str) -> str:
-    """As a codebook names it."""
+    """Return a key of `SOURCES` as a codebook names it, such as "WordNet (Miller, 1995)"."""
     return f"{SOURCES[source].title} ({SOURCES[source].cited})"
 
 
-def _works(feature: Feature) -> tuple[str, ...]:
-    is_judged = feature.name in _SCREENS and "simplemma" not in feature.sources
-    return () if is_judged else feature.sources
-
-
-def label_of(name: str) -> str:
-    """A built-in feature's name in a paper."""
-    return _words(name)[0]
+def _sources_to_cite(feature: Feature) -> tuple[str, ...]:
+    """Return the feature's keys in `SOURCES`, or none if optseg's own rules give its values."""
+    if feature.name in _SCREENING_FEATURES and "simplemma" not in feature.sources:
+        return ()
+    return feature.sources
 
 
 def citation(feature: Feature) -> str:
-    """Empty for a feature that optseg counts from the item alone."""
-    if works := _works(feature):
-        return "; ".join(SOURCES[source].cited for source in works)
-    return JUDGED if feature.name in _SCREENS else Path(feature.model or "").name
+    """Return what a paper cites for a feature: authors and years, optseg's rules, or a model.
+
+    It is empty for a feature that optseg counts from the item alone.
+    """
+    if sources := _sources_to_cite(feature):
+        return "; ".join(SOURCES[source].cited for source in sources)
+    if feature.name in _SCREENING_FEATURES:
+        return JUDGED
+    return Path(feature.model or "").name
 
 
 def unit_in_words(feature: Feature) -> str:
-    """For a paper. Zipf values from different corpora differ, so it names the corpus."""
+    """Return a feature's unit for a paper, or "" for a plain count that has no source.
+
+    Zipf values from different corpora differ, so their unit names the corpus.
+    """
     if not feature.sources:
         return "" if feature.unit == "count" else feature.unit
     title = SOURCES[feature.sources[0]].title
-    if feature.unit == ZIPF:
+    if feature.unit == ZIPF_UNIT:
         return f"{title}'s Zipf value, the log10 of its count per billion words"
-    if feature.unit == "count":
-        return "count" + f" in {title}" * (title == "CMUdict")
-    return feature.unit + f" in {title}" * ("Zipf" in feature.unit and title != "your lexicon")
+    is_count_in_cmudict = feature.unit == "count" and title == "CMUdict"
+    is_zipf_in_a_corpus = "Zipf" in feature.unit and title != "your lexicon"
+    if is_count_in_cmudict or is_zipf_in_a_corpus:
+        return f"{feature.unit} in {title}"
+    return feature.unit
 
 
-def feature_column(feature: Feature, of: str = "") -> Column:
-    """For a codebook. `of` names what was measured, if that is not the row's own item."""
-    meaning = _words(feature.name)[1]
-    column = Column(meaning + f" ({of})" * bool(of and meaning), feature.unit)
-    works = "; ".join(map(credit, _works(feature)))
-    return column._replace(source=works or citation(feature) or column.source)
+def feature_column(feature: Feature, qualifier: str = "") -> Column:
+    """Return a built-in feature's entry in a codebook: its meaning, unit and source.
+
+    `qualifier` follows the meaning in brackets. It says what was measured, as in 'of "prime"'.
+    """
+    meaning = _meaning_of(feature.name)
+    if meaning and qualifier:
+        meaning += f" ({qualifier})"
+    source = "; ".join(map(credit, _sources_to_cite(feature))) or citation(feature)
+    column = Column(meaning, feature.unit)
+    return column._replace(source=source) if source else column
 
 
 def measured_in(name: str, feature: Feature) -> str:
-    """The column in a name such as prime.frequency."""
+    """Return the column in a name: "prime" for "prime.frequency", and "" for "frequency"."""
     return name.removesuffix(feature.name).removesuffix(".")
 
 
 def describe_feature(items: Items, name: str) -> Column | None:
-    """For a codebook: a column of the items' own, one of their norms, or a built-in feature."""
+    """Return the codebook entry of a built-in feature, or of a column of the items or their norms.
+
+    It is None for any other name.
+    """
     if feature := items.built_in(name):
-        column = measured_in(name, feature)
-        language = items.measuring.language_of(column or items.id)
-        is_named = feature.needs_language and language.code != "und"
-        of = [f'of "{column}"'] * bool(column) + [f"in {language.name}"] * is_named
-        found = feature_column(feature, ", ".join(of))
-        if isinstance(language, Own):
-            source = found.source.replace(SOURCES["lexicon"].title, origin(language.table))
-            return found._replace(source=source)
-        return found
+        return _describe_built_in_feature(items, feature, measured_in(name, feature))
     for table in items.tables:
-        for own in table.columns:
-            if name == own or name.endswith(f".{own}"):
-                return own_column(table, own)
-    return Column(_words("stem")[1]) if name.rpartition(".")[2] == "stem" else None
+        for column in table.columns:
+            if name == column or name.endswith(f".{column}"):
+                return own_column(table, column)
+    if name.rpartition(".")[2] == "stem":
+        return Column(_meaning_of("stem"))
+    return None
+
+
+def _describe_built_in_feature(items: Items, feature: Feature, measured_column: str) -> Column:
+    """Return a feature's codebook entry, with its column and language. "" stands for the ids."""
+    language = items.measuring.language_of(measured_column or items.id)
+    qualifiers = []
+    if measured_column:
+        qualifiers.append(f'of "{measured_column}"')
+    if feature.needs_language and language.code != "und":
+        qualifiers.append(f"in {language.name}")
+    entry = feature_column(feature, ", ".join(qualifiers))
+    if isinstance(language, Own):
+        source = entry.source.replace(SOURCES["lexicon"].title, origin(language.table))
+        return entry._replace(source=source)
+    return entry
 
 
 def measure(items: Items, name: str, values: pd.Series, column: Column | None = None) -> Measure:
-    """A feature for a journal table. Give `column` where `Result.describe` knows more."""
+    """Return a feature's values with the label, unit, citation and references for a journal table.
+
+    Give the codebook entry as `column` where `Result.describe` knows more than the items do.
+    """
     if feature := items.built_in(name):
-        label = _label(name, feature)
-        unit, cited, sources = unit_in_words(feature), citation(feature), _works(feature)
-    else:
-        # A column that an earlier step wrote still has that step's unit and sources.
-        column = column or describe_feature(items, name) or Column("", OWN_UNIT, "")
-        sources = tuple(key for key, own in SOURCES.items() if f"({own.cited})" in column.source)
-        label, unit, cited = name, "", ""
-        if column.unit not in (OWN_UNIT, "text"):
-            earlier = Feature(name.rpartition(".")[2], column.unit, sources, None)
-            label, unit, cited = _label(name, earlier), unit_in_words(earlier), citation(earlier)
-        elif (table := items.table_with(name)) and table is not items.table:
-            cited = f"from {table.name}"
-    return Measure(label, values, unit, cited, tuple(SOURCES[key].reference for key in sources))
+        return _measure_of_feature(name, feature, values, _sources_to_cite(feature))
+    column = column or describe_feature(items, name) or Column("", OWN_UNIT, "")
+    # A column that an earlier step wrote still has that step's unit and sources.
+    sources = tuple(key for key, source in SOURCES.items() if f"({source.cited})" in column.source)
+    if column.unit not in (OWN_UNIT, "text"):
+        earlier_feature = Feature(name.rpartition(".")[2], column.unit, sources, None)
+        return _measure_of_feature(name, earlier_feature, values, sources)
+    table = items.table_with(name)
+    cited = f"from {table.name}" if table and table is not items.table else ""
+    return Measure(name, values, "", cited, _references(sources))
 
 
-def _label(name: str, feature: Feature) -> str:
-    column = measured_in(name, feature)
-    return _words(feature.name)[0] + f" of {column}" * bool(column)
+def _measure_of_feature(
+    name: str, feature: Feature, values: pd.Series, sources: tuple[str, ...]
+) -> Measure:
+    """Return a journal table's measure for a feature. "prime.aoa" gets the label "... of prime"."""
+    label = label_of(feature.name)
+    if measured_column := measured_in(name, feature):
+        label += f" of {measured_column}"
+    return Measure(label, values, unit_in_words(feature), citation(feature), _references(sources))
+
+
+def _references(sources: tuple[str, ...]) -> tuple[str, ...]:
+    """Return the full reference of each key of `SOURCES`."""
+    return tuple(SOURCES[source].reference for source in sources)

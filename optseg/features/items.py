@@ -1,8 +1,8 @@
 """A set of items, and where each named feature of theirs comes from."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
-from functools import cached_property
+from dataclasses import dataclass, field
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -11,23 +11,29 @@ import pandas as pd
 from optseg.core.errors import OptsegError, counted, listing, unknown
 from optseg.core.spelling import option
 from optseg.features import norms, spoken
-from optseg.features.catalogue import GROUPS, Feature, features_of
+from optseg.features.catalogue import ALIASES, Feature, features_of
 from optseg.features.measuring import Measuring, refuse_foreign
-from optseg.features.pictures.column import Pictures, find_pictures, no_pictures, pictures_in
+from optseg.features.pictures.column import (
+    Pictures,
+    find_pictures,
+    no_pictures_error,
+    pictures_in_column,
+)
 from optseg.features.sentences import word_counts
 from optseg.features.stems import stems
 from optseg.files.pictures.folder import is_picture
 from optseg.files.pictures.read import colour_of
 from optseg.files.tables import Table, name_key
 from optseg.files.tables.labels import read_labels
-from optseg.files.tables.levels import feature_of, parse_limit
+from optseg.files.tables.levels import feature_of
 from optseg.files.tables.table import whole_if_possible
 from optseg.languages import pack
 from optseg.languages.language import Language
-from optseg.languages.norms import bare
+from optseg.languages.word_lookup import bare
 from optseg.models.vectors import Vectors
 
-DIGITS = 4  # further ones are noise, and would differ between machines' logarithms
+DECIMALS = 4  # Further ones are noise, and would differ between machines' logarithms.
+_SAMPLE_ROWS = 200  # The first rows decide what kind of thing the ids are.
 
 
 def word_of_pairs(table: Table) -> str | None:
@@ -35,35 +41,50 @@ def word_of_pairs(table: Table) -> str | None:
     return table.find("word_a") if table.columns[0] == "pair" else None
 
 
+def _default_id_column(table: Table) -> str:
+    """Return the first column, or the second if the first has row numbers as R and pandas save."""
+    first = table.columns[0]
+    is_unnamed = first == "column_1" and len(table.columns) > 1
+    if is_unnamed and table.text(first).str.fullmatch(r"\d+").all():
+        return table.columns[1]
+    return first
+
+
 @dataclass
 class Items:
-    """A name means the items' own column, else a column of `norms`, else a built-in feature."""
+    """Words, sentences or pictures, whose features can be asked for by name.
 
-    id: str
+    A name means the items' own column, else a column of `norms`, else a built-in feature. A dotted
+    name such as "prime.frequency" is the feature of the texts in the column "prime". Most methods
+    take a resolved name, which `resolve` makes from what the user typed.
+    """
+
+    id: str  # the name of the column of `ids`
     ids: pd.Series  # text; for the user's own items, the index is the file's row number
     measuring: Measuring = Measuring()
-    table: Table | None = None
+    table: Table | None = None  # the user's own table, if the items come from one
     norms: list[Table] = field(default_factory=list)
-    is_checked: bool = False  # the ids are known not to be in another language
-    may_guess: bool = False  # sounds from spelling; only for a step that marks its guesses
+    is_checked: bool = False  # The ids are known not to be in another language.
+    may_guess_sounds: bool = False  # from spelling; only for a step that marks its guesses
     # The built-in features' values so far. Items with the same ids and language may share these.
     known: dict[str, pd.Series] = field(default_factory=dict)
-    _asked: dict[str, None] = field(default_factory=dict)  # the features that were used, in order
-    _columns: dict[str, "Items"] = field(default_factory=dict)
+    _measured_names: list[str] = field(default_factory=list)  # of built-in features, in order
+    _items_by_column: dict[str, "Items"] = field(default_factory=dict)  # for dotted names
 
     @classmethod
     def from_table(
         cls,
         table: Table,
-        id: str | None,
+        id_column: str | None,
         measuring: Measuring = Measuring(),
         norms: Sequence[Table] = (),
         may_be_empty: bool = False,
     ) -> "Items":
-        column = table.columns[0] if id is None else table.column(id)
-        if id is None and column == "column_1" and len(table.columns) > 1:
-            is_row_names = table.text(column).str.fullmatch(r"\d+").all()  # as R and pandas save
-            column = table.columns[1] if is_row_names else column
+        """Make an item of each row, identified by `id_column`, or by default the first column.
+
+        Refuse a row of totals, a lost first sentence, and empty ids unless they `may_be_empty`.
+        """
+        column = _default_id_column(table) if id_column is None else table.column(id_column)
         items = cls(column, table.text(column), measuring, table, [*norms, *measuring.more_norms])
         if not may_be_empty:
             items.refuse_empty(items.ids.index)
@@ -72,169 +93,213 @@ class Items:
         return items
 
     def refuse_empty(self, rows: pd.Index) -> None:
-        if self.table is not None and len(empty := rows[self.ids[rows] == ""]):
+        """Refuse the user's table if any of these rows has an empty id."""
+        if self.table is None:
+            return
+        empty_rows = rows[self.ids[rows] == ""]
+        if len(empty_rows):
+            row_or_rows = "rows" if len(empty_rows) > 1 else "row"
             raise OptsegError(
-                f'{self.table.name}, row{"s" * (len(empty) > 1)} {listing(empty)}: "{self.id}" is '
-                f"empty. Fill it in, delete the row, or name another column with {option('id')}."
+                f'{self.table.name}, {row_or_rows} {listing(empty_rows)}: "{self.id}" is empty. '
+                f"Fill it in, delete the row, or name another column with {option('id')}."
             )
 
-    def pick_norms(self, rules: Sequence[str], strictly: bool = False) -> list[str]:
-        """Where norms have several rows for a word, keep those that the `where` rules ask for.
+    def pick_norms(self, rules: Sequence[str], drop_unmatched_words: bool = False) -> list[str]:
+        """Keep the norms' rows that fit the `where` rules. Return the rules that name no norm.
 
-        Unless `strictly`, a word with no such row keeps one, by which the rule can then reject it.
-        Returns the rules that are about no table of norms.
+        That picks among several rows for one word. Unless `drop_unmatched_words`, a word with no
+        fitting row keeps its first, by which the rule can then reject it.
         """
-        others = []
+        unused_rules = []
         for rule in rules:
-            owner, name = self._owner(self.resolve(feature_of(rule, option("where"))))
-            others += [rule] * (not any(table.find(name) for table in self.norms))
-            for at, table in enumerate(self.norms):
-                if (column := table.find(name)) is not None:
-                    values = table.values(column)
-                    fits = parse_limit(rule, column, values).codes(values) >= 0
-                    kept = pd.Series(fits, values.index)
-                    if not strictly:
-                        keys = norms.keys_of(table, owner.id)
-                        kept |= ~kept.groupby(keys).transform("any") & ~keys.duplicated()
-                    self.norms[at] = replace(table, cells=table.cells[kept])
-        self._columns.clear()
-        return others
+            owner, name = self._owner_and_name(self.resolve(feature_of(rule, option("where"))))
+            if not any(table.find(name) for table in self.norms):
+                unused_rules.append(rule)
+            for index, table in enumerate(self.norms):
+                column = table.find(name)
+                if column is not None:
+                    self.norms[index] = norms.keep_rows_that_fit(
+                        table, column, rule, owner.id, drop_unmatched_words
+                    )
+        self._items_by_column.clear()
+        return unused_rules
 
     @property
     def language(self) -> Language:
+        """Return the language of the ids."""
         return self.measuring.language_of(self.id)
 
     @cached_property
     def catalogue(self) -> dict[str, Feature]:
+        """Return the built-in features of the ids' language, by name."""
         return features_of(self.language, self.measuring.language_model)
+
+    @property
+    def tables(self) -> list[Table]:
+        """Return the items' own table, if they have one, and then the norms."""
+        return self.norms if self.table is None else [self.table, *self.norms]
 
     @cached_property
     def pictures(self) -> Pictures | None:
+        """Return the picture files that the items' table names, or None if it names none."""
         background = colour_of(self.measuring.background)
         return None if self.table is None else find_pictures(self.table, self.id, background)
 
-    def need_pictures(self, needs: str) -> Pictures:
+    def need_pictures(self, needed_by: str) -> Pictures:
+        """Return the items' pictures, or raise an error that says that `needed_by` needs some."""
         if self.pictures is None:
-            raise no_pictures(self.table, self.id, needs)
+            raise no_pictures_error(self.table, self.id, needed_by)
         return self.pictures
 
     @cached_property
     def kind(self) -> str:
-        """What the ids are: word, sentence or picture."""
+        """Return what the ids are: "word", "sentence" (mostly 3 words or more) or "picture"."""
         if is_picture(self.ids.iloc[0]) and self.pictures is not None:
             return "picture"
-        return "sentence" if np.median(word_counts(list(self.ids.head(200)))) >= 3 else "word"
+        median_words = np.median(word_counts(list(self.ids.head(_SAMPLE_ROWS))))
+        return "sentence" if median_words >= 3 else "word"
 
-    def _holder(self, kind: str, needs: str) -> "Items":
-        """What a feature of text measures: the ids, unless they only number a column `sentence`."""
+    def expand(self, name: str) -> list[str]:
+        """Return the resolved names that a typed name stands for: one, or three for "colour"."""
+        if name_key(name) in ALIASES and not any(table.find(name) for table in self.tables):
+            return [self.resolve(part) for part in ALIASES[name_key(name)]]
+        return [self.resolve(name)]
+
+    def resolve(self, name: str) -> str:
+        """Return a typed name as its table or the catalogue spells it. Refuse an unknown name."""
+        if (column := self._find_column(name)) is not None:
+            return column
+        if (dotted := self._split_dotted_name(name)) is not None:
+            column, feature_name = dotted
+            return f"{column}.{self._items_in_column(column).resolve(feature_name)}"
+        keys = ALIASES.get(name_key(name), [name_key(name)])
+        if len(keys) > 1:
+            raise OptsegError(f'Name one part of "{name}": {listing(keys, last="or")}.')
+        key = keys[0]
+        if key == "stem":
+            return key
+        if key not in self.catalogue:
+            raise self._unknown_feature_error(name, key)
+        if self.catalogue[key].kind == "picture":
+            self.need_pictures(f'"{key}"')
+        return key
+
+    def _unknown_feature_error(self, typed_name: str, key: str) -> OptsegError:
+        """Return the error for a feature that this language lacks, or that does not exist."""
+        language = self.language
+        if key == "surprisal":
+            return OptsegError(
+                f"For surprisal in {language.name}, name a {language.name} model with "
+                f"{option('language_model')}."
+            )
+        if key in language.lacks or key in features_of(pack("en")):
+            reason = f": {language.lacks[key]}" if key in language.lacks else ""
+            return OptsegError(
+                f'"{typed_name}" is not built in for {language.name}{reason}. '
+                f"Join a table that has it with {option('norms')}."
+            )
+        choices = [c for table in self.tables for c in table.columns if c != self.id]
+        # The features that suit this kind of item come first.
+        choices += sorted(self.catalogue, key=lambda name: self.catalogue[name].kind != self.kind)
+        return unknown(
+            "feature" if self.table is None else "column or feature", typed_name, choices
+        )
+
+    def _find_column(self, typed_name: str) -> str | None:
+        """Return the column that a typed name means in the first table that has one, or None."""
+        columns = (table.find(typed_name) for table in self.tables)
+        return next((column for column in columns if column is not None), None)
+
+    def _split_dotted_name(self, name: str) -> tuple[str, str] | None:
+        """Split "prime.frequency" into a column and the rest, or return None if no column fits.
+
+        Every full stop is tried, since names from R have full stops of their own.
+        """
+        for position, character in enumerate(name):
+            if character == ".":
+                column = self._find_column(name[:position])
+                if column is not None:
+                    return column, name[position + 1 :]
+        return None
+
+    def _items_in_column(self, column: str) -> "Items":
+        """Return the texts in a column as items of their own, with the same rows and norms."""
+        if column not in self._items_by_column:
+            items = Items(column, self.texts(column), self.measuring, None, self.norms)
+            if self.table is not None and self.is_own(column):
+                background = colour_of(self.measuring.background)
+                items.pictures = pictures_in_column(self.table, column, background)
+            self._items_by_column[column] = items
+        return self._items_by_column[column]
+
+    def _items_with_text(self, feature_kind: str, needed_by: str) -> "Items":
+        """Return the items whose ids a "word" or "sentence" feature reads. Refuse if none has text.
+
+        Those are these items, or else their column `sentence`: for a feature of sentences, or if
+        the ids only number the rows. `needed_by` names the feature in the error.
+        """
         if self.table is None or self.kind == "sentence":
             return self
-        sample, column = self.ids.head(200), self.table.find("sentence")
-        if column and (kind == "sentence" or sample.str.contains(r"\d").mean() > 0.5):
-            return self._of_column(column)
+        sample = self.ids.head(_SAMPLE_ROWS)
+        column = self.table.find("sentence")
+        if column and (feature_kind == "sentence" or sample.str.contains(r"\d").mean() > 0.5):
+            return self._items_in_column(column)
         if self.kind == "picture":
             raise OptsegError(
-                f"{needs} would read the pictures' file names. For what they show, use "
+                f"{needed_by} would read the pictures' file names. For what they show, use "
                 f"{option('vectors', 'microsoft/resnet-50')}, or a column of words, as in "
                 "label.frequency."
             )
         if not any(map(str.isalpha, "".join(sample))):
             raise OptsegError(
-                f'{needs} reads text, and "{self.id}" has none. '
+                f'{needed_by} reads text, and "{self.id}" has none. '
                 f"Name its column with {option('id')}."
             )
         return self
 
-    def expand(self, name: str) -> list[str]:
-        """The resolved features that a name stands for. "colour" is three."""
-        if name_key(name) in GROUPS and not any(table.find(name) for table in self.tables):
-            return [self.resolve(part) for part in GROUPS[name_key(name)]]
-        return [self.resolve(name)]
+    def _owner_and_name(self, name: str) -> tuple["Items", str]:
+        """Return the items of which a resolved name is a feature, and that feature's name there.
 
-    def resolve(self, name: str) -> str:
-        """The name as its table spells it. "prime.frequency" is that of the words in "prime"."""
-        for table in self.tables:
-            if (column := table.find(name)) is not None:
-                return column
-        if (dotted := self._dotted(name)) is not None:
-            column, feature = dotted
-            return f"{column}.{self._of_column(column).resolve(feature)}"
-        key, *others = GROUPS.get(name_key(name), [name_key(name)])
-        if others:
-            raise OptsegError(f'Name one part of "{name}": {listing([key, *others], last="or")}.')
-        if key in self.catalogue and self.catalogue[key].kind == "picture":
-            self.need_pictures(f'"{key}"')
-        if key in (*self.catalogue, "stem"):
-            return key
-        if key == "surprisal":
-            own = self.language.name
-            raise OptsegError(
-                f"For surprisal in {own}, name a {own} model with {option('language_model')}."
-            )
-        if key in self.language.lacks or key in features_of(pack("en")):
-            why = f": {self.language.lacks[key]}" if key in self.language.lacks else ""
-            raise OptsegError(
-                f'"{name}" is not built in for {self.language.name}{why}. '
-                f"Join a table that has it with {option('norms')}."
-            )
-        choices = [c for table in self.tables for c in table.columns if c != self.id]
-        choices += sorted(self.catalogue, key=lambda own: self.catalogue[own].kind != self.kind)
-        raise unknown("feature" if self.table is None else "column or feature", name, choices)
-
-    def _dotted(self, name: str) -> tuple[str, str] | None:
-        """A column and what follows it. Names from R have full stops of their own."""
-        for at in (at for at, mark in enumerate(name) if mark == "."):
-            for table in self.tables:
-                if (column := table.find(name[:at])) is not None:
-                    return column, name[at + 1 :]
-        return None
-
-    def _of_column(self, column: str) -> "Items":
-        if column not in self._columns:
-            self._columns[column] = Items(
-                column, self.texts(column), self.measuring, None, self.norms
-            )
-            if self.table is not None and self.is_own(column):
-                background = colour_of(self.measuring.background)
-                self._columns[column].pictures = pictures_in(self.table, column, background)
-        return self._columns[column]
-
-    def _owner(self, name: str) -> tuple["Items", str]:
-        """The items that a resolved name is a feature of, and its name there."""
+        For "prime.frequency", those are the items in the column "prime", and "frequency".
+        """
         if self.table_with(name):
             return self, name
-        if (dotted := self._dotted(name)) is not None:
-            return self._of_column(dotted[0]), dotted[1]
+        if (dotted := self._split_dotted_name(name)) is not None:
+            column, feature_name = dotted
+            return self._items_in_column(column), feature_name
         feature = self.catalogue.get(name)
         if feature is not None and feature.kind in ("word", "sentence"):
-            return self._holder(feature.kind, f'"{name}"'), name
+            return self._items_with_text(feature.kind, f'"{name}"'), name
         return self, name
 
-    def texts(self, column: str) -> pd.Series:
-        """A column of the items' own or of their norms, as typed."""
-        table = self.table_with(column)
-        assert table is not None
-        text = table.text(column)
-        if table is not self.table:
-            text = norms.joined(table, text.where(text != "").rename(column), self.id, self.ids)
-        return text.where(text.notna(), "").rename(column)
-
-    @property
-    def tables(self) -> list[Table]:
-        return self.norms if self.table is None else [self.table, *self.norms]
-
     def table_with(self, name: str) -> Table | None:
+        """Return the first of the items' table and norms that has this exact column, or None."""
         return next((table for table in self.tables if name in table.columns), None)
 
     def built_in(self, name: str) -> Feature | None:
-        owner, name = self._owner(name)
+        """Return the catalogue's feature for a resolved name, or None for a column or "stem"."""
+        owner, name = self._owner_and_name(name)
         return None if owner.table_with(name) else owner.catalogue.get(name)
 
     def is_own(self, name: str) -> bool:
+        """Return whether a resolved name is a column of the items' own table."""
         return self.table is not None and name in self.table.columns
 
+    def texts(self, column: str) -> pd.Series:
+        """Return each item's text, as typed, in a column of its table or norms, or "" for none."""
+        table = self.table_with(column)
+        assert table is not None
+        texts = table.text(column)
+        if table is not self.table:
+            filled = texts.where(texts != "").rename(column)
+            texts = norms.join_to_items(table, filled, self.id, self.ids)
+        return texts.where(texts.notna(), "").rename(column)
+
     def values(self, name: str, rows: pd.Index | None = None, as_text: bool = False) -> pd.Series:
-        """A resolved feature's numbers or categories, with NaN where an item has none."""
+        """Return a resolved feature's numbers or categories, with NaN where an item has none.
+
+        `rows` defaults to all. With `as_text`, a column of numbers is read as categories.
+        """
         rows = self.ids.index if rows is None else pd.Index(rows)
         if (table := self.table_with(name)) is not None:
             column = table.text(name) if as_text else table.values(name)
@@ -242,58 +307,70 @@ class Items:
                 column = read_labels(table.text(name)).values
             if table is self.table:
                 return column[rows]
-            return norms.joined(table, column, self.id, self.ids[rows])
-        owner, name = self._owner(name)
+            return norms.join_to_items(table, column, self.id, self.ids[rows])
+        owner, name = self._owner_and_name(name)
         if owner is not self:
             return owner.values(name, rows, as_text).where(owner.ids[rows] != "")
         if name == "stem":
-            return self._remembered(name, rows, self._stems)
+            return self._measure_once(name, rows, self._family_names)
         feature = self.catalogue[name]
         if feature.kind == "picture":
-            return self.need_pictures(name).measures(rows)[name].astype(float).round(DIGITS)
-
-        def measure(new: pd.Series) -> pd.Series:
-            dtype = object if feature.categorical else float
-            measured = pd.Series(self._measure(feature, new), dtype=dtype).set_axis(new.index)
-            return measured if feature.categorical else measured.round(DIGITS)
-
-        values = self._remembered(name, rows, measure)
-        self._asked[name] = None
+            return self.need_pictures(name).measures(rows)[name].astype(float).round(DECIMALS)
+        values = self._measure_once(name, rows, partial(self._measure, feature))
+        if name not in self._measured_names:
+            self._measured_names.append(name)
         return values
 
-    def _remembered(
+    def _measure_once(
         self, name: str, rows: pd.Index, measure: Callable[[pd.Series], pd.Series]
     ) -> pd.Series:
-        known = self.known.get(name)
-        places = np.full(len(rows), -1) if known is None else known.index.get_indexer(rows)
-        if known is None or (places < 0).any():
-            measured = measure(self.ids[rows[places < 0].unique()])
-            known = self.known[name] = measured if known is None else pd.concat([known, measured])
-            places = known.index.get_indexer(rows)
-        return pd.Series(known.to_numpy()[places], rows, known.dtype, known.name, copy=False)
+        """Return a feature's values in these rows. `measure` gets only the ids not yet measured."""
+        cached = self.known.get(name)
+        positions = np.full(len(rows), -1) if cached is None else cached.index.get_indexer(rows)
+        if cached is None or (positions < 0).any():
+            new_values = measure(self.ids[rows[positions < 0].unique()])
+            cached = new_values if cached is None else pd.concat([cached, new_values])
+            self.known[name] = cached
+            positions = cached.index.get_indexer(rows)
+        return pd.Series(cached.to_numpy()[positions], rows, cached.dtype, cached.name, copy=False)
 
-    def _stems(self, ids: pd.Series) -> pd.Series:
-        ids = self.ids if self.language.families_need_all else ids
-        return pd.Series(stems(list(map(bare, ids.tolist())), self.language), ids.index, object)
+    def _family_names(self, ids: pd.Series) -> pd.Series:
+        """Return the name of each id's word family; of all items' if the language needs them."""
+        if self.language.families_depend_on_word_list:
+            ids = self.ids
+        words = list(map(bare, ids.tolist()))
+        return pd.Series(stems(words, self.language), ids.index, object)
 
-    def _measure(self, feature: Feature, ids: pd.Series) -> Any:
-        if feature.function is not None:
+    def _measure(self, feature: Feature, ids: pd.Series) -> pd.Series:
+        """Compute a feature of texts or of pairs for these ids' rows, with its numbers rounded."""
+        if feature.function is None:
+            raw_values = self._measure_pairs(feature.name, ids.index)
+        else:
             if feature.needs_language and not (self.is_checked or self.measuring.cross_language):
                 refuse_foreign(list(ids), self.language, self.id)
                 self.is_checked = True
+            texts = ids.tolist()
             # Published norms may list a word with its punctuation, so their look-up tries both.
-            is_computed = feature.kind == "word" and feature.vocabulary is None
-            return feature.function(list(map(bare, ids.tolist())) if is_computed else ids.tolist())
-        a, b = (texts[ids.index] for texts in self.pair(feature.name))
-        languages = [self.measuring.language_of(str(own.name)) for own in (a, b)]
-        return spoken.pair_values(feature.name, a, b, languages, self.may_guess)
+            if feature.kind == "word" and feature.vocabulary is None:
+                texts = list(map(bare, texts))
+            raw_values = feature.function(texts)
+        if feature.categorical:
+            return pd.Series(raw_values, dtype=object).set_axis(ids.index)
+        return pd.Series(raw_values, dtype=float).set_axis(ids.index).round(DECIMALS)
 
-    def pair(self, feature: str) -> list[pd.Series]:
-        """The two columns that a feature of pairs compares."""
-        return list(map(self.texts, spoken.pair_columns(self.table, self.measuring.pair, feature)))
+    def _measure_pairs(self, feature_name: str, rows: pd.Index) -> Any:
+        """Return `sound_distance` or `spelling_overlap` for the two words in each of these rows."""
+        first, second = (texts[rows] for texts in self.paired_texts(feature_name))
+        languages = [self.measuring.language_of(str(texts.name)) for texts in (first, second)]
+        return spoken.compare_pairs(feature_name, first, second, languages, self.may_guess_sounds)
+
+    def paired_texts(self, feature_name: str) -> list[pd.Series]:
+        """Return the texts of the two columns that a feature of pairs compares."""
+        columns = spoken.pair_columns(self.table, self.measuring.pair, feature_name)
+        return [self.texts(column) for column in columns]
 
     def frame(self, names: list[str], rows: pd.Index) -> pd.DataFrame:
-        """The ids, every column of the user's own, and the other features named."""
+        """Return a table of these rows: the ids, the user's other columns, and these features."""
         frame = pd.DataFrame(index=rows) if self.table is None else self.table.tidy().loc[rows]
         frame = frame.drop(columns=self.id, errors="ignore")
         frame.insert(0, self.id, self.ids[rows])
@@ -302,47 +379,64 @@ class Items:
                 frame[name] = whole_if_possible(self.values(name, rows))
         return frame
 
-    def lacking(self, name: str, absent: pd.Index) -> str:
-        """A sentence that names the items without a value."""
+    def lacking(self, name: str, missing_rows: pd.Index) -> str:
+        """Return a sentence that counts and names the items that have no value for a feature."""
         table = self.table_with(name)
-        where = "" if table is None or table is self.table else f" in {table.name}"
-        has = "has" if len(absent) == 1 else "have"
-        names = listing(self.ids[absent], 5 if self.kind == "sentence" else 20)
+        in_table = "" if table is None or table is self.table else f" in {table.name}"
+        missing_ids = self.ids[missing_rows]
+        examples = listing(missing_ids, 5 if self.kind == "sentence" else 20)
         feature = self.built_in(name)
         if self.pictures and feature and feature.kind == "picture":
-            named = self.ids[absent].mask(
-                absent.isin(self.pictures.named(absent)), self.pictures.faults(absent)
+            name = "picture to measure"
+            names_a_file = missing_rows.isin(self.pictures.named(missing_rows))
+            examples = listing(
+                missing_ids.mask(names_a_file, self.pictures.faults(missing_rows)), 20
             )
-            name, names = "picture to measure", listing(named, 20)
-        elif feature and feature.vocabulary and 2 * len(absent) > len(self.ids):
-            names += f". Its norms are of {self.language.name} words"
-        return f"{counted(len(absent), 'item')} {has} no {name}{where}: {names}."
+        elif feature and feature.vocabulary and 2 * len(missing_rows) > len(self.ids):
+            examples += f". Its norms are of {self.language.name} words"
+        verb = "has" if len(missing_rows) == 1 else "have"
+        return f"{counted(len(missing_rows), 'item')} {verb} no {name}{in_table}: {examples}."
 
     def directions(self, vectors: Vectors, rows: pd.Index) -> np.ndarray:
-        """Unit vectors: of the pictures for a model that sees, and otherwise of the ids."""
+        """Return each row's embedding at length 1, or NaN if it has none.
+
+        That is of its picture for a model of pictures, and otherwise of its text.
+        """
         if vectors.of_pictures:
             pictures = self.need_pictures(vectors.name)
             return vectors.directions([str(path) for path in pictures.paths[rows]])
-        # A file of vectors may be keyed by any ids.
-        holder = self._holder("word", vectors.name) if vectors.is_model else self
-        found = vectors.directions(list(texts := holder.ids[rows]))
-        if (absent := np.isnan(found[:, 0])).any():
-            found[absent] = vectors.directions(list(map(bare, texts[absent])))
-        return found
+        # A file of vectors may be keyed by any ids, but a model needs text.
+        items = self._items_with_text("word", vectors.name) if vectors.is_model else self
+        texts = items.ids[rows]
+        embeddings = vectors.directions(list(texts))
+        is_missing = np.isnan(embeddings[:, 0])
+        if is_missing.any():
+            stripped = list(map(bare, texts[is_missing]))
+            embeddings[is_missing] = vectors.directions(stripped)
+        return embeddings
 
     @property
     def models_used(self) -> list[str]:
-        return [feature.model for _, feature in self._used() if feature.model]
+        """Return the names of the pretrained models behind the features measured so far."""
+        return [feature.model for _, feature in self._measured_features() if feature.model]
 
     @property
     def language_notes(self) -> list[str]:
-        """On the features that were measured so far."""
-        notes = (note for own, used in self._used() for note in own.language.notes_on(used.name))
+        """Return the languages' notes for the user on the features measured so far, once each."""
+        notes = []
+        for language, feature in self._measured_features():
+            notes += language.notes_on(feature.name)
         return list(dict.fromkeys(notes))
 
-    def _used(self) -> list[tuple["Items", Feature]]:
-        owners = (self, *self._columns.values())
-        return [(o, o.catalogue[name]) for o in owners for name in o._asked]
+    def _measured_features(self) -> list[tuple[Language, Feature]]:
+        """Return the language and feature of each measurement so far, of the ids or a column."""
+        return [
+            (items.language, items.catalogue[name])
+            for items in (self, *self._items_by_column.values())
+            for name in items._measured_names
+        ]
 
     def sources(self, names: list[str]) -> set[str]:
-        return {s for name in names if (feature := self.built_in(name)) for s in feature.sources}
+        """Return the keys in `SOURCES` of the works behind the named built-in features."""
+        features = filter(None, map(self.built_in, names))
+        return {source for feature in features for source in feature.sources}

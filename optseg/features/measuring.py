@@ -19,24 +19,31 @@ from optseg.languages.own import Own, language_for
 from optseg.languages.spec import by_column, spelled
 
 AnySpec = TypeVar("AnySpec", bound=Spec)
+_MAX_UNKNOWN_SHARE = 0.3  # of a list's words, above which it may be in another language
 
 
 @dataclass(frozen=True)
 class Measuring:
-    given: Language | None = None
-    of_columns: Mapping[str, str] = field(default_factory=dict)  # names, where they are their own
-    background: str | None = None
-    language_model: str | None = None
-    pair: tuple[str, ...] = ()
-    cross_language: bool = False
+    """The user's options that change what a feature measures, such as the language."""
+
+    main_language: Language | None = None  # None stands for English.
+    # A language's code or name for each column that has a language of its own.
+    of_columns: Mapping[str, str] = field(default_factory=dict)
+    background: str | None = None  # the colour on which pictures are measured
+    language_model: str | None = None  # for surprisal
+    pair: tuple[str, ...] = ()  # the two columns that the features of pairs compare
+    cross_language: bool = False  # Items may be measured in a language that is not theirs.
 
     @property
     def language(self) -> Language:
-        return self.given or pack("en")
+        """Return the language of the columns that have none of their own: by default, English."""
+        return self.main_language or pack("en")
 
     def language_of(self, column: str) -> Language:
-        named = {name_key(own): name for own, name in self.of_columns.items()}
-        if (name := named.get(name_key(column))) in (None, self.language.code, self.language.name):
+        """Return the language that was named for a column, or else the main language."""
+        name_by_column = {name_key(key): name for key, name in self.of_columns.items()}
+        name = name_by_column.get(name_key(column))
+        if name is None or name in (self.language.code, self.language.name):
             return self.language
         # A list of cognates may be in any language, and its words still have a length.
         if not code_of(name):
@@ -45,82 +52,128 @@ class Measuring:
 
     @property
     def more_norms(self) -> list[Table]:
-        """A lexicon's further columns are features too."""
-        if not isinstance(own := self.given, Own) or len(own.table.columns) == len(own.used):
+        """Return the further columns of the user's lexicon as a table of norms, in a list.
+
+        The list is empty without a lexicon, or if it has only words, frequencies and sounds.
+        """
+        language = self.main_language
+        if not isinstance(language, Own):
             return []
-        others = own.table.cells.drop(columns=own.used[1:]).loc[own.words.index]
-        return [replace(own.table, cells=others.rename(columns={own.used[0]: "word"}))]
+        if len(language.table.columns) == len(language.used_columns):
+            return []
+        word_column, *other_used_columns = language.used_columns
+        cells = language.table.cells.drop(columns=other_used_columns).loc[language.words.index]
+        return [replace(language.table, cells=cells.rename(columns={word_column: "word"}))]
 
 
 def result_folder_of(items: object) -> Path | None:
     """Return the folder that items come from, given as itself, loaded, or by one of its tables."""
     source = getattr(items, "loaded_from", None) or items
-    if isinstance(source, str | os.PathLike) and is_result(path := Path(source).expanduser()):
-        return path.parent
+    if isinstance(source, str | os.PathLike):
+        path = Path(source).expanduser()
+        if is_result(path):
+            return path.parent
     return folder_of(source)
 
 
 def with_remembered(spec: AnySpec, items: object) -> AnySpec:
-    """Items from an earlier step keep its languages and its lexicon, unless others are given."""
-    earlier = getattr(getattr(items, "reader", None), "spec", None)
-    language, lexicon = (getattr(earlier, name, None) for name in ("language", "lexicon"))
-    if (folder := result_folder_of(items)) and (recipe := recipe_in(folder)):
-        language, name = recipe.settings.get("language"), recipe.files.get("lexicon")
-        lexicon = folder / str(name) if name else None
-    given, known = by_column(getattr(spec, "language", None)), by_column(language)
-    if set(known) - {""}:
+    """Return the spec with the languages and lexicon of the earlier step that made the items.
+
+    What the spec gives itself wins. If it names another main language, no lexicon is inherited.
+    """
+    earlier_language, lexicon = _earlier_language_and_lexicon(items)
+    requested = by_column(getattr(spec, "language", None))
+    inherited = by_column(earlier_language)
+    if set(inherited) - {""}:
         # `primes` calls its items' column "target". Their language is then that of the whole.
         table = read_table(items)  # type: ignore[arg-type]
-        known = {column if table.find(column) else "": name for column, name in known.items()}
-    if given.get("", known.get("")) != known.get(""):
+        inherited = {
+            (column if table.find(column) else ""): name for column, name in inherited.items()
+        }
+    if "" in requested and requested[""] != inherited.get(""):
         lexicon = None
-    own = getattr(spec, "lexicon", None)
-    return spec.but(
-        language=spelled(known | given) or None, lexicon=lexicon if own is None else own
-    )
+    requested_lexicon = getattr(spec, "lexicon", None)
+    if requested_lexicon is not None:
+        lexicon = requested_lexicon
+    return spec.but(language=spelled(inherited | requested) or None, lexicon=lexicon)
+
+
+def _earlier_language_and_lexicon(items: object) -> tuple[Any, Any]:
+    """Return the options `language` and `lexicon` of the step that made the items, or two Nones.
+
+    They come from the recipe in the items' folder, or else from an unsaved result's spec.
+    """
+    folder = result_folder_of(items)
+    if folder and (recipe := recipe_in(folder)):
+        lexicon_name = recipe.files.get("lexicon")
+        lexicon = folder / str(lexicon_name) if lexicon_name else None
+        return recipe.settings.get("language"), lexicon
+    earlier_spec = getattr(getattr(items, "reader", None), "spec", None)
+    return getattr(earlier_spec, "language", None), getattr(earlier_spec, "lexicon", None)
 
 
 def measuring_of(spec: Any, reader: Reader, tables: Sequence[Table] = ()) -> Measuring:
-    """`tables` are those whose columns may have a language."""
-    columns = by_column(spec.language)
+    """Collect a spec's options for measuring, and read its lexicon, if it has one.
+
+    Refuse a language for a column that none of the `tables` has.
+    """
+    column_languages = by_column(spec.language)
     lexicon = None if spec.lexicon is None else reader.read(spec.lexicon)
-    name = columns.pop("", None)
-    if not tables and name_key(next(iter(columns), "")) == "word":  # the built-in pool's column
-        name = columns.pop(next(iter(columns)))
-    if absent := [c for c in columns if not any(table.find(c) for table in tables)]:
-        have = listing(column for table in tables for column in table.columns) or "word"
+    main_language = column_languages.pop("", None)
+    first_column = next(iter(column_languages), "")
+    if not tables and name_key(first_column) == "word":  # That is the built-in pool's column.
+        main_language = column_languages.pop(first_column)
+    unknown_columns = [c for c in column_languages if not any(table.find(c) for table in tables)]
+    if unknown_columns:
+        columns = listing(column for table in tables for column in table.columns) or "word"
         raise OptsegError(
-            f"{option('language')} names {listing(map(quoted, absent))}. The columns are {have}."
+            f"{option('language')} names {listing(map(quoted, unknown_columns))}. "
+            f"The columns are {columns}."
         )
-    model = None if spec.language_model is None else str(spec.language_model)
     return Measuring(
-        language_for(name, lexicon), columns, spec.background, model, tuple(spec.pair),
-        spec.cross_language,
-    )  # fmt: skip
+        main_language=language_for(main_language, lexicon),
+        of_columns=column_languages,
+        background=spec.background,
+        language_model=None if spec.language_model is None else str(spec.language_model),
+        pair=tuple(spec.pair),
+        cross_language=spec.cross_language,
+    )
 
 
 def refuse_foreign(texts: Sequence[str], language: Language, column: str) -> None:
-    """Spanish words have English neighbours too, so nothing else would show the mistake."""
-    if not (words := identify.sample_of(texts)):
+    """Refuse a column's texts if they are in another script, or clearly in another language.
+
+    Spanish words have English neighbours too, so nothing else would show the mistake.
+    """
+    words = identify.sample_of(texts)
+    if not words:
         return
-    script, code = identify.scripts_of(words)[0], None
+    script = identify.scripts_of(words)[0]
     if script in language.scripts:
         if language.code == "und" or _are_mostly_known(words, language):
             return
-        if (code := identify.language_of(words, language)) in (None, language.code):
+        code = identify.language_of(words, language)
+        if code in (None, language.code):
             return
-    code = code or identify.language_of(words)
-    seem = f"seem to be {pack(code).name}" if code else f"are in the {script} script"
-    example = option("language", code) if code else f"{option('language')} or {option('lexicon')}"
+    else:
+        code = identify.language_of(words)
+    if code:
+        finding = f"seem to be {pack(code).name}"
+        remedy = option("language", code)
+    else:
+        finding = f"are in the {script} script"
+        remedy = f"{option('language')} or {option('lexicon')}"
     raise OptsegError(
-        f'The items in "{column}", such as {listing(words[:3])}, {seem}, and would be measured as '
-        f"{language.name}. Give their language with {example}. If you do want {language.name} "
+        f'The items in "{column}", such as {listing(words[:3])}, {finding}, and would be measured '
+        f"as {language.name}. Give their language with {remedy}. If you do want {language.name} "
         f"values for them, add {option('cross_language')}."
     )
 
 
 def _are_mostly_known(words: list[str], language: Language) -> bool:
+    """Return whether at least 70% of the words are in the language's lexicon or first names."""
+    max_unknown = _MAX_UNKNOWN_SHARE * len(words)
     unknown = set(map(language.lower, words)).difference(language.lexicon)
-    if len(unknown) > 0.3 * len(words) and language.first_names:
+    if len(unknown) > max_unknown and language.first_names:
         unknown -= set(language.first_names()["name"].str.lower())
-    return len(unknown) <= 0.3 * len(words)
+    return len(unknown) <= max_unknown

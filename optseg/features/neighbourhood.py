@@ -1,6 +1,5 @@
-"""The search of a lexicon for each form's closest words."""
+"""The search of a lexicon for the closest words to each form, which is a spelling or a sound."""
 
-import sys
 from collections.abc import Sequence
 from functools import lru_cache
 
@@ -13,63 +12,87 @@ from optseg.files import resources
 from optseg.languages.language import Lexicon
 
 CLOSEST = 20
-# Below this many pairs, comparing them all is quicker than loading the compiled search.
-FEW_PAIRS = 5_000_000
+# With fewer pairs of a form and a word, comparing them all is quicker than loading the compiled
+# search.
+MIN_PAIRS_FOR_INDEX = 5_000_000
+_MIN_FORMS_TO_CACHE = 5000
+_FORMS_PER_INDEX_SEARCH = 2000
+_FORMS_PER_FULL_COMPARISON = 256
 
 
-def closest(
-    forms: list[str], words: list[str], other_forms: Sequence[str], other_words: Lexicon
+def cached_neighbourhoods(
+    forms: list[str], words: list[str], lexicon_forms: Sequence[str], lexicon_words: Lexicon
 ) -> np.ndarray:
-    """Two rows: each form's mean edit distance to the 20 closest of `other_forms`, and how many
-    of those differ from it by one substitution. No word is its own neighbour."""
+    """Return two rows: each form's mean edit distance to its 20 closest, and its neighbour count.
+
+    Neighbours differ by one substitution. `forms` are the spellings or sounds of `words`, and
+    `lexicon_forms` those of `lexicon_words`. The words only serve to keep a word from being its
+    own neighbour. The results for a long list are kept in optseg's cache.
+    """
 
     def measure(progress: Progress) -> resources.Arrays:
-        places = _places(other_words)
-        own = np.array([places.get(word, -1) for word in words], np.int64)
-        return {"found": search(forms, own, tuple(other_forms), progress)}
+        """Return the two rows as an entry for the cache."""
+        index_of_word = _index_of_each_word(lexicon_words)
+        self_indices = np.array([index_of_word.get(word, -1) for word in words], np.int64)
+        return {"found": search(forms, self_indices, tuple(lexicon_forms), progress)}
 
     with progress_bar("Measuring neighbourhoods") as progress:
-        if len(forms) < 5000:
+        if len(forms) < _MIN_FORMS_TO_CACHE:
             return measure(progress)["found"]
-        key = ascii((forms, words, other_forms))
+        key = ascii((forms, words, lexicon_forms))
         return resources.cached("closest", key, lambda: measure(progress))["found"]
 
 
 def search(
-    forms: Sequence[str], own: np.ndarray, others: Lexicon, progress: Progress = lambda _: None
+    forms: Sequence[str],
+    self_indices: np.ndarray,
+    lexicon: Lexicon,
+    progress: Progress = lambda _: None,
 ) -> np.ndarray:
-    """As `closest`, with nothing stored. `own` is each form's place among `others`, or -1."""
-    found = np.empty((2, len(forms)))
-    plain = np.arange(len(forms))
-    few = FEW_PAIRS / (25 if "optseg.features.edit_index" in sys.modules else 1)  # if it is loaded
-    if len(forms) * len(others) >= few and len(others) > CLOSEST:
-        from optseg.features import edit_index
+    """Return two rows: each form's mean edit distance to its 20 closest, and its neighbour count.
 
-        fits = np.array([0 < len(form) <= edit_index.LONGEST for form in forms])
-        index, quick, plain = edit_index.index_of(others), plain[fits], plain[~fits]
-        for start in range(0, len(quick), 2000):
-            rows = quick[start : start + 2000]
-            found[:, rows] = index.search([forms[row] for row in rows], own[rows], CLOSEST)
+    Neighbours differ by one substitution. `self_indices` has each form's own index in the
+    lexicon, which is skipped, or -1.
+    """
+    results = np.empty((2, len(forms)))
+    remaining_rows = np.arange(len(forms))
+    if len(forms) * len(lexicon) >= MIN_PAIRS_FOR_INDEX and len(lexicon) > CLOSEST:
+        from optseg.features import edit_index  # LATE
+
+        index = edit_index.build_index(lexicon)
+        fits_index = np.array([0 < len(form) <= edit_index.MAX_FORM_LETTERS for form in forms])
+        indexed_rows = np.flatnonzero(fits_index)
+        remaining_rows = np.flatnonzero(~fits_index)
+        for start in range(0, len(indexed_rows), _FORMS_PER_INDEX_SEARCH):
+            rows = indexed_rows[start : start + _FORMS_PER_INDEX_SEARCH]
+            batch = [forms[row] for row in rows]
+            results[:, rows] = index.search(batch, self_indices[rows], CLOSEST)
             progress(start / len(forms))
-    for start in range(0, len(plain), 256):
-        rows = plain[start : start + 256]
-        found[:, rows] = _compare_all([forms[row] for row in rows], own[rows], others)
-    return found
+    for start in range(0, len(remaining_rows), _FORMS_PER_FULL_COMPARISON):
+        rows = remaining_rows[start : start + _FORMS_PER_FULL_COMPARISON]
+        batch = [forms[row] for row in rows]
+        results[:, rows] = _compare_with_every_word(batch, self_indices[rows], lexicon)
+    return results
 
 
-def _compare_all(forms: list[str], own: np.ndarray, others: Lexicon) -> np.ndarray:
-    found = np.empty((2, len(forms)))
-    # 16 bits, because numpy partitions these with vector instructions.
-    table = cdist(forms, others, scorer=Levenshtein.distance, dtype=np.int16)
-    for row, edits in enumerate(table):
-        if own[row] >= 0:
-            edits[own[row]] = np.iinfo(np.int16).max
+def _compare_with_every_word(
+    forms: list[str], self_indices: np.ndarray, lexicon: Lexicon
+) -> np.ndarray:
+    """Return two rows, by brute force: mean distances to the 20 closest, and neighbour counts."""
+    results = np.empty((2, len(forms)))
+    # The distances have 16 bits, because numpy partitions those with vector instructions.
+    distance_table = cdist(forms, lexicon, scorer=Levenshtein.distance, dtype=np.int16)
+    for row, distances in enumerate(distance_table):
+        if self_indices[row] >= 0:
+            distances[self_indices[row]] = np.iinfo(np.int16).max
+        results[0, row] = np.partition(distances, CLOSEST)[:CLOSEST].sum() / CLOSEST
         # At equal lengths, a single edit can only be a substitution.
-        found[1, row] = sum(len(others[at]) == len(forms[row]) for at in np.flatnonzero(edits == 1))
-        found[0, row] = np.partition(edits, CLOSEST)[:CLOSEST].sum() / CLOSEST
-    return found
+        one_edit_away = np.flatnonzero(distances == 1)
+        results[1, row] = sum(len(lexicon[index]) == len(forms[row]) for index in one_edit_away)
+    return results
 
 
 @lru_cache(4)
-def _places(known: Lexicon) -> dict[str, int]:
-    return {word: place for place, word in enumerate(known)}
+def _index_of_each_word(lexicon: Lexicon) -> dict[str, int]:
+    """Return each word's index in the lexicon."""
+    return {word: index for index, word in enumerate(lexicon)}

@@ -1,39 +1,76 @@
 """The user's own tables of norms, joined to the items."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
 from optseg.core.errors import OptsegError, listing
 from optseg.core.spelling import option
 from optseg.files.tables import Table
-from optseg.languages.norms import look_up
+from optseg.files.tables.levels import parse_limit
+from optseg.languages.word_lookup import look_up
 
 
-def keys_of(table: Table, id: str) -> pd.Series:
-    """Norms are keyed by the column named as the id or "word", or else by their first."""
-    return table.text(table.find(id) or table.find("word") or table.columns[0])
+def keys_of(table: Table, id_column: str) -> pd.Series:
+    """Return the words of a table of norms: its column `id_column`, "word", or its first."""
+    return table.text(table.find(id_column) or table.find("word") or table.columns[0])
 
 
-def joined(table: Table, column: pd.Series, id: str, ids: pd.Series) -> pd.Series:
-    keys, rated = keys_of(table, id), column.notna()
-    pairs = pd.DataFrame({"key": keys[rated], "value": column[rated]}).drop_duplicates()
-    torn = pairs[pairs["key"].duplicated(keep=False)]
-    used = look_up(keys[rated].set_axis(keys[rated]), list(ids)) if len(torn) else []
-    if len(torn := torn[torn["key"].isin(used)]):
-        rows = torn.index[torn["key"] == (key := torn["key"].iloc[0])]
-        raise OptsegError(
-            f'{table.name}, rows {listing(rows)}: "{key}" has more than one value of '
-            f'"{column.name}". {_how_to_pick(table, rows)}'
-        )
-    return look_up(column.set_axis(keys)[rated.to_numpy()], list(ids)).set_axis(ids.index)
+def keep_rows_that_fit(
+    table: Table, column: str, rule: str, id_column: str, drop_unmatched_words: bool
+) -> Table:
+    """Return the norms with only the rows whose `column` fits a rule such as "pos=noun".
+
+    Unless `drop_unmatched_words`, a word with no such row keeps its first row.
+    """
+    values = table.values(column)
+    is_kept = pd.Series(parse_limit(rule, column, values).codes(values) >= 0, values.index)
+    if not drop_unmatched_words:
+        words = keys_of(table, id_column)
+        word_has_fitting_row = is_kept.groupby(words).transform("any")
+        is_kept |= ~word_has_fitting_row & ~words.duplicated()
+    return replace(table, cells=table.cells[is_kept])
 
 
-def _how_to_pick(table: Table, rows: pd.Index) -> str:
-    """By the column of categories that tells these rows apart, if there is one."""
+def join_to_items(table: Table, values: pd.Series, id_column: str, ids: pd.Series) -> pd.Series:
+    """Look up each id in `values`, a column of the norms in `table`, with NaN for an unlisted id.
+
+    Refuse norms that have two different values for one of the ids.
+    """
+    has_value = values.notna()
+    words = keys_of(table, id_column)[has_value]
+    values = values[has_value]
+    _refuse_conflicting_values(table, words, values, list(ids))
+    return look_up(values.set_axis(words), list(ids)).set_axis(ids.index)
+
+
+def _refuse_conflicting_values(
+    table: Table, words: pd.Series, values: pd.Series, ids: list[str]
+) -> None:
+    """Refuse norms in which a word that one of the ids would look up has several values."""
+    entries = pd.DataFrame({"word": words, "value": values}).drop_duplicates()
+    conflicting = entries["word"][entries["word"].duplicated(keep=False)]
+    if conflicting.empty:
+        return
+    words_in_use = look_up(words.set_axis(words), ids)
+    conflicting = conflicting[conflicting.isin(words_in_use)]
+    if conflicting.empty:
+        return
+    word = conflicting.iloc[0]
+    rows = conflicting.index[conflicting == word]
+    raise OptsegError(
+        f'{table.name}, rows {listing(rows)}: "{word}" has more than one value of '
+        f'"{values.name}". {_advice_on_picking_a_row(table, rows)}'
+    )
+
+
+def _advice_on_picking_a_row(table: Table, rows: pd.Index) -> str:
+    """Return advice for an error: a `where` rule, if a column of categories tells rows apart."""
     differing = [c for c in table.columns if table.text(c)[rows].nunique() == len(rows)]
-    kinds = [c for c in differing if np.isinf(table.reading(c)[rows]).all()]
-    if not kinds:
+    categorical = [c for c in differing if np.isinf(table.reading(c)[rows]).all()]
+    if not categorical:
         return "Keep one row for each word."
-    column = min(kinds, key=lambda own: table.text(own).nunique())
+    column = min(categorical, key=lambda name: table.text(name).nunique())
     rule = f"{column}={table.text(column)[rows[0]]}"
     return f"Pick among its rows, as in {option('where', rule)}."

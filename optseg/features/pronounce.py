@@ -8,26 +8,33 @@ from collections.abc import Sequence
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any
 
+import espeakng_loader
 import regex
+from phonemizer.backend import EspeakBackend
+from phonemizer.backend.espeak.wrapper import EspeakWrapper
+from phonemizer.separator import Separator
 
 from optseg import __version__
 from optseg.core.errors import OptsegError
 from optseg.core.progress import progress_bar
 from optseg.files import resources
 from optseg.files.ascii_paths import places_for_copies, under_ascii_path
-from optseg.languages import norms
 from optseg.languages.language import Language
+from optseg.languages.word_lookup import bare, folded, look_up
 from optseg.phonology.espeak import Rules, from_espeak
 from optseg.phonology.ipa import Word
 
-_OTHER_LANGUAGE = re.compile(r"\([\w-]+\)")  # as espeak marks a loan word: (en)...(nl)
-_OTHER_SCRIPT = regex.compile(r"[\p{L}--\p{Latin}]", regex.V1)
+_LANGUAGE_SWITCH = re.compile(r"\([\w-]+\)")  # as espeak marks a loan word: (en)...(nl)
+_NON_LATIN_LETTER = regex.compile(r"[\p{L}--\p{Latin}]", regex.V1)
+_MIN_WORDS_TO_CACHE = 2000
+_WORDS_PER_BATCH = 5000
 
 
 def pronounce(texts: Sequence[str], language: Language) -> list[tuple[Word, bool]]:
-    """Each text's sounds, which are empty if it has none, and whether any of them were guessed.
+    """Return each text's IPA sounds, and whether espeak had to guess any of them.
+
+    A text has no sounds if one of its words cannot be pronounced.
 
     >>> from optseg.languages import pack
     >>> pronounce(["night", "nyte", "?"], pack("en"))
@@ -35,94 +42,108 @@ def pronounce(texts: Sequence[str], language: Language) -> list[tuple[Word, bool
     """
     phrases = [[word for word in text.split() if any(map(str.isalnum, word))] for text in texts]
     words = list(dict.fromkeys(word for phrase in phrases for word in phrase))
-    known = in_dictionary(words, language)
-    unknown = [word for word in words if word not in known]
-    sounds = known | dict(zip(unknown, guess(unknown, language), strict=True))
-    return [
-        (sum((sounds[word] for word in phrase), ()), any(word not in known for word in phrase))
-        if all(sounds[word] for word in phrase)
-        else ((), False)
-        for phrase in phrases
-    ]
+    dictionary_entries = in_dictionary(words, language)
+    unlisted = [word for word in words if word not in dictionary_entries]
+    sounds_of = dictionary_entries | dict(zip(unlisted, guess(unlisted, language), strict=True))
+    pronunciations: list[tuple[Word, bool]] = []
+    for phrase in phrases:
+        is_guessed = any(word not in dictionary_entries for word in phrase)
+        sounds = phrase_sounds([sounds_of[word] for word in phrase])
+        pronunciations.append((sounds, is_guessed) if sounds else ((), False))
+    return pronunciations
 
 
-def guess(words: Sequence[str], language: Language) -> list[Word]:
-    """espeak's reading of each word, whether or not a dictionary has it."""
-    if len(words) < 2000:
-        return _read(words, language)
-
-    def read_all() -> resources.Arrays:
-        found: list[Word] = []
-        with progress_bar(f"Pronouncing {language.name} words (once)") as progress:
-            for start in range(0, len(words), 5000):
-                found += _read(words[start : start + 5000], language)
-                progress(start / len(words))
-        return {"sounds": resources.as_array(map(" ".join, found))}
-
-    made_by = [language.voice, __version__, version("espeakng-loader"), _rules(language)]
-    key = "\n".join([re.sub(r" at 0x\w+", "", str(made_by)), *words])
-    stored = resources.as_texts(resources.cached("sounds", key, read_all)["sounds"])
-    return [tuple(sounds.split()) for sounds in stored]
-
-
-def _rules(language: Language) -> Rules:
-    return (*language.mended, *language.espeak_rules)
-
-
-def _read(words: Sequence[str], language: Language) -> list[Word]:
-    if not words:
-        return []
-    from phonemizer.separator import Separator
-
-    if language.voice is None or "ipa" in language.lacks:
-        why = language.lacks.get("ipa", "espeak has no voice for it")
-        raise OptsegError(
-            f"Sounds cannot be told from spelling in {language.name}: {why}. Give them in IPA."
-        )
-    # espeak spells out some words in capitals, and reads an accent apart from its letter.
-    spelled = [
-        unicodedata.normalize("NFC", norms.folded(language.lower(norms.bare(w)))) for w in words
-    ]
-    readings = _espeak(language.voice).phonemize(
-        spelled, Separator(phone=" ", word="\t"), strip=True
-    )
-    is_latin = language.scripts[0] == "Latin"
-    return [
-        # In a script that is not the language's, espeak says the names of the letters.
-        ()
-        if _OTHER_SCRIPT.search(word) and (is_latin or _OTHER_LANGUAGE.search(reading))
-        else from_espeak(_OTHER_LANGUAGE.sub("", reading), _rules(language))
-        for word, reading in zip(spelled, readings, strict=True)
-    ]
+def phrase_sounds(words: list[Word]) -> Word:
+    """Return the sounds of several words in a row, or none at all if any word has none."""
+    return sum(words, ()) if all(words) else ()
 
 
 def in_dictionary(words: Sequence[str], language: Language) -> dict[str, Word]:
-    """The sounds of those words that the language's dictionary has."""
-    if not words or (dictionary := language.dictionary) is None or dictionary.as_ipa is None:
+    """Return the IPA sounds of each of these words that the language's dictionary has.
+
+    The result is empty if the language has no dictionary, or one in an unknown alphabet.
+    """
+    dictionary = language.dictionary
+    if not words or dictionary is None or dictionary.as_ipa is None:
         return {}
-    found = norms.look_up(dictionary.entries(), words).dropna()
-    return {words[at]: dictionary.as_ipa(entry) for at, entry in found.items()}
+    entries = look_up(dictionary.entries(), words).dropna()
+    return {words[row]: dictionary.as_ipa(entry) for row, entry in entries.items()}
+
+
+def guess(words: Sequence[str], language: Language) -> list[Word]:
+    """Return espeak's IPA sounds for each word, whether or not a dictionary has it.
+
+    A word that espeak cannot read has no sounds. The results for a long list are cached on disk.
+    """
+    if len(words) < _MIN_WORDS_TO_CACHE:
+        return _run_espeak(words, language)
+
+    def pronounce_all() -> resources.Arrays:
+        """Return all the words' sounds, with spaces between them, as an entry for the cache."""
+        pronunciations: list[Word] = []
+        with progress_bar(f"Pronouncing {language.name} words (once)") as progress:
+            for start in range(0, len(words), _WORDS_PER_BATCH):
+                pronunciations += _run_espeak(words[start : start + _WORDS_PER_BATCH], language)
+                progress(start / len(words))
+        return {"sounds": resources.as_array(map(" ".join, pronunciations))}
+
+    settings = [language.voice, __version__, version("espeakng-loader"), _espeak_rules(language)]
+    # A rule may be a function, whose address differs in each run.
+    key = "\n".join([re.sub(r" at 0x\w+", "", str(settings)), *words])
+    texts = resources.as_texts(resources.cached("sounds", key, pronounce_all)["sounds"])
+    return [tuple(text.split()) for text in texts]
+
+
+def _espeak_rules(language: Language) -> Rules:
+    """Return all of a language's rules for rewriting espeak's output, in the order of their use."""
+    return (*language.espeak_corrections, *language.espeak_rules)
+
+
+def _run_espeak(words: Sequence[str], language: Language) -> list[Word]:
+    """Return espeak's sounds for each word, or none for a word in another script.
+
+    Refuse a language that espeak cannot read.
+    """
+    if not words:
+        return []
+    if language.voice is None or "ipa" in language.lacks:
+        reason = language.lacks.get("ipa", "espeak has no voice for it")
+        raise OptsegError(
+            f"Sounds cannot be told from spelling in {language.name}: {reason}. Give them in IPA."
+        )
+    # espeak spells out some words in capitals, and reads an accent apart from its letter.
+    lower_case = [folded(language.lower(bare(word))) for word in words]
+    spellings = [unicodedata.normalize("NFC", word) for word in lower_case]
+    separator = Separator(phone=" ", word="\t")
+    readings = _start_espeak(language.voice).phonemize(spellings, separator, strip=True)
+
+    rules = _espeak_rules(language)
+    is_latin = language.scripts[0] == "Latin"
+    pronunciations: list[Word] = []
+    for spelling, reading in zip(spellings, readings, strict=True):
+        # In a script that is not the language's, espeak says the names of the letters.
+        if _NON_LATIN_LETTER.search(spelling) and (is_latin or _LANGUAGE_SWITCH.search(reading)):
+            pronunciations.append(())
+        else:
+            pronunciations.append(from_espeak(_LANGUAGE_SWITCH.sub("", reading), rules))
+    return pronunciations
 
 
 @cache
-def _espeak_data() -> Path:
-    import espeakng_loader
-
+def _espeak_data_folder() -> Path:
+    """Return the folder of espeak's data, on Windows under a path that has only ASCII letters."""
     folder = Path(espeakng_loader.get_data_path())
-    if sys.platform == "win32":  # where espeak ends the process under a path such as C:\Users\Zoë
+    if sys.platform == "win32":  # There espeak ends the process under a path such as C:\Users\Zoë.
         return under_ascii_path(folder, places_for_copies())
     return folder
 
 
 @cache
-def _espeak(voice: str) -> Any:
-    import espeakng_loader
-    from phonemizer.backend import EspeakBackend
-    from phonemizer.backend.espeak.wrapper import EspeakWrapper
-
+def _start_espeak(voice: str) -> EspeakBackend:
+    """Start the bundled espeak with a voice such as "en-us", once for each voice."""
     EspeakWrapper.set_library(espeakng_loader.get_library_path())
-    EspeakWrapper.set_data_path(str(_espeak_data()))
-    quiet = logging.Logger("espeak", logging.ERROR)  # it warns of every loan word
+    EspeakWrapper.set_data_path(str(_espeak_data_folder()))
+    quiet = logging.Logger("espeak", logging.ERROR)  # It would warn of every loan word.
     try:
         return EspeakBackend(voice, with_stress=True, language_switch="keep-flags", logger=quiet)
     except RuntimeError as error:

@@ -1,4 +1,4 @@
-"""How items sound, and how alike the two words of a pair are."""
+"""The sounds of a table's columns, and how alike the two words of a pair are."""
 
 import re
 from collections.abc import Sequence
@@ -8,101 +8,132 @@ import pandas as pd
 
 from optseg.core.errors import OptsegError
 from optseg.core.spelling import option
-from optseg.features.pronounce import in_dictionary, pronounce
+from optseg.features.pronounce import in_dictionary, phrase_sounds, pronounce
 from optseg.files.tables import Table
 from optseg.languages.language import Language
 from optseg.phonology.ipa import Word, are_spaced, split
 from optseg.phonology.spelling import spelling_overlap
 
-_PAIRS = [("word_a", "word_b"), ("word1", "word2"), ("word_1", "word_2"), ("prime", "target")]
-_PAIRS += [("cue", "target"), ("target", "foil"), ("ipa_a", "ipa_b"), ("segments_a", "segments_b")]
+# Unless the user names two columns, the first of these pairs that the table has is compared.
+_USUAL_PAIR_COLUMNS = [
+    ("word_a", "word_b"),
+    ("word1", "word2"),
+    ("word_1", "word_2"),
+    ("prime", "target"),
+    ("cue", "target"),
+    ("target", "foil"),
+    ("ipa_a", "ipa_b"),
+    ("segments_a", "segments_b"),
+]
 
 
 def is_marked_as_ipa(text: str) -> bool:
+    """Return whether a text stands between slashes or square brackets, as IPA does."""
     return text[:1] + text[-1:] in ("//", "[]")
 
 
-def looked_up(texts: Sequence[str], language: Language) -> list[Word]:
-    """The dictionary's pronunciations, or no sounds for a text with a word that it lacks. For a
-    language without a dictionary, espeak's."""
+def standard_sounds(texts: Sequence[str], language: Language) -> list[Word]:
+    """Return each text's IPA sounds from the language's dictionary, or if it has none from espeak.
+
+    With a dictionary nothing is guessed: a text with a word that it lacks has no sounds.
+    """
     if not (language.dictionary and language.dictionary.as_ipa):
-        return [word for word, _ in pronounce(texts, language)]
-    known = in_dictionary([word for text in texts for word in text.split()], language)
-    spoken = [[known.get(word, ()) for word in text.split()] for text in texts]
-    return [sum(own, ()) if all(own) else () for own in spoken]
+        return [sounds for sounds, _ in pronounce(texts, language)]
+    sounds_of = in_dictionary([word for text in texts for word in text.split()], language)
+    return [phrase_sounds([sounds_of.get(word, ()) for word in text.split()]) for text in texts]
 
 
 def ipa_kind(column: str) -> str | None:
-    """ "ipa" or "segments", if a column's name has that word."""
-    named = re.search(r"(?:^|[\W_])(ipa|segments)(?:$|[\W_\d])", column.lower())
-    return named[1] if named else None
+    """Return "ipa" or "segments" if a column's name has that word in it, and otherwise None."""
+    match = re.search(r"(?:^|[\W_])(ipa|segments)(?:$|[\W_\d])", column.lower())
+    return match[1] if match else None
 
 
 def ipa_beside(table: Table, column: str) -> str:
-    """The transcriptions of a column of words, such as prime_ipa or ipa_a; or else that column."""
-    stem = re.sub("(?i)^word_?", "", column)
-    forms = ("{0}_{1}", "{1}_{0}", "{0} {1}", "{1}{0}")
-    names = (
-        form.format(own, kind)
-        for own in (column, stem)
-        for kind in ("segments", "ipa")
-        for form in forms
-    )
-    return table.find_first(names) or column
+    """Return the column that transcribes a column of words, or else that column of words itself.
+
+    Examples are prime_ipa for prime, and ipa_a for word_a.
+    """
+    candidates = []
+    for name in (column, re.sub("(?i)^word_?", "", column)):
+        for kind in ("segments", "ipa"):
+            candidates += [f"{name}_{kind}", f"{kind}_{name}", f"{name} {kind}", f"{kind}{name}"]
+    return table.find_first(candidates) or column
 
 
-def _spelled(texts: pd.Series, column: str) -> pd.Series:
-    """The texts that neither their column's name nor slashes mark as IPA."""
+def _texts_not_in_ipa(texts: pd.Series, column: str) -> pd.Series:
+    """Return the texts that neither their column's name nor slashes or brackets mark as IPA."""
     return texts[[not (ipa_kind(column) or is_marked_as_ipa(text)) for text in texts]]
 
 
 def transcribed(
     texts: pd.Series, column: str, language: Language, may_guess: bool = False
 ) -> list[Word]:
-    """IPA where the column's name or slashes say so, and otherwise the sounds of the spelling.
+    """Return the sounds of each text in a column. Refuse IPA that has an unknown symbol.
 
-    A caller that allows guesses must tell the user of them: see `guessed_words`.
+    A text is read as IPA if the column's name or slashes say so, and is otherwise pronounced.
+    With `may_guess`, espeak guesses the words that the dictionary lacks. The caller must then
+    tell the user of those: see `guessed_words`.
     """
-    spelled = list(_spelled(texts, column))
+    spellings = list(_texts_not_in_ipa(texts, column))
     if may_guess:
-        words = [word for word, _ in pronounce(spelled, language)]
+        pronunciations = [sounds for sounds, _ in pronounce(spellings, language)]
     else:
-        words = looked_up(spelled, language)
-    sounds = dict(zip(spelled, words, strict=True))
-    spaced = ipa_kind(column) == "segments" and are_spaced(texts)
-    found = []
+        pronunciations = standard_sounds(spellings, language)
+    sounds_of = dict(zip(spellings, pronunciations, strict=True))
+    is_spaced = ipa_kind(column) == "segments" and are_spaced(texts)
+    words = []
     for row, text in texts.items():
         try:
-            found.append(sounds[text] if text in sounds else split(text, spaced))
+            words.append(sounds_of[text] if text in sounds_of else split(text, is_spaced))
         except OptsegError as error:
             raise OptsegError(f'Row {row}, "{column}": {error}') from None
-    return found
+    return words
 
 
 def guessed_words(texts: pd.Series, language: Language) -> pd.Series:
-    """Those texts whose sounds have to be guessed. The series is named as its column is."""
-    spelled = _spelled(texts, str(texts.name))
-    return spelled[[guessed for _, guessed in pronounce(list(spelled), language)]]
+    """Return the texts whose sounds espeak has to guess. `texts` must have its column's name."""
+    spellings = _texts_not_in_ipa(texts, str(texts.name))
+    return spellings[[is_guessed for _, is_guessed in pronounce(list(spellings), language)]]
 
 
-def pair_columns(table: Table | None, named: Sequence[str], feature: str) -> list[str]:
-    present = (pair for pair in _PAIRS if table and all(map(table.find, pair)))
-    if table is None or len(named := named or next(present, ())) != 2:
+def pair_columns(table: Table | None, names: Sequence[str], feature_name: str) -> list[str]:
+    """Return the two columns that a feature of pairs compares, or refuse if there are not two.
+
+    They are `names`, or else a usual pair such as prime and target. For `sound_distance`, a
+    column of transcriptions takes the place of its words.
+    """
+    if table is not None and not names:
+        names = next((pair for pair in _USUAL_PAIR_COLUMNS if all(map(table.find, pair))), ())
+    if table is None or len(names) != 2:
         raise OptsegError(
-            f'"{feature}" compares two columns of your table. '
+            f'"{feature_name}" compares two columns of your table. '
             f"Name them, as in {option('pair', 'prime,target')}."
         )
-    columns = [table.column(name) for name in named]
-    return [ipa_beside(table, c) for c in columns] if feature == "sound_distance" else columns
+    columns = [table.column(name) for name in names]
+    if feature_name == "sound_distance":
+        return [ipa_beside(table, column) for column in columns]
+    return columns
 
 
-def pair_values(
-    feature: str, a: pd.Series, b: pd.Series, languages: Sequence[Language], may_guess: bool
+def compare_pairs(
+    feature_name: str,
+    first: pd.Series,
+    second: pd.Series,
+    languages: Sequence[Language],
+    may_guess: bool,
 ) -> np.ndarray:
-    """The two series are named as their columns are."""
-    if feature == "spelling_overlap":
-        return np.array([spelling_overlap(*pair) for pair in zip(a, b, strict=True)])
-    from optseg.phonology.distance import distances
+    """Return the `spelling_overlap` or the `sound_distance` of the two texts in each row.
 
-    both = zip((a, b), languages, strict=True)
-    return distances(*(transcribed(own, str(own.name), spoken, may_guess) for own, spoken in both))
+    Each series must have its column's name, and `languages` has the language of each. With
+    `may_guess`, espeak guesses the sounds of words that the dictionary lacks.
+    """
+    if feature_name == "spelling_overlap":
+        return np.array([spelling_overlap(a, b) for a, b in zip(first, second, strict=True)])
+    from optseg.phonology import distance  # LATE
+
+    first_language, second_language = languages
+    return distance.distances(
+        transcribed(first, str(first.name), first_language, may_guess),
+        transcribed(second, str(second.name), second_language, may_guess),
+    )

@@ -9,7 +9,7 @@ from optseg.features import neighbourhood
 
 @pytest.mark.parametrize("alphabet", ["ab", "abcdeéñ", "".join(map(chr, range(0x4E00, 0x4F00)))])
 def test_the_compiled_search_equals_brute_force(alphabet, monkeypatch):
-    monkeypatch.setattr(neighbourhood, "FEW_PAIRS", 0)
+    monkeypatch.setattr(neighbourhood, "MIN_PAIRS_FOR_INDEX", 0)
     rng = random.Random(1)
 
     def spelled(letters, count):

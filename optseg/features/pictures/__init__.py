@@ -1,5 +1,6 @@
 """Picture files: finding, reading, measuring and copying them."""
 
+# The measures of a picture, each with its unit. The cache stores their values in this order.
 UNITS = {
     "luminance": "mean relative luminance, 0 to 1",
     "contrast": "RMS: the SD of luminance",

@@ -1,4 +1,4 @@
-"""Measure many pictures: side by side, and each file's content only once."""
+"""Measuring many pictures: in parallel, and each file's content only once."""
 
 import warnings
 from collections.abc import Callable, Iterable, Sequence
@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
+from joblib import Parallel, cpu_count, delayed
 from PIL import Image
 
 from optseg.core.progress import progress_bar
@@ -16,48 +17,56 @@ from optseg.files import resources
 from optseg.files.disk import sha256_of
 from optseg.files.pictures.read import Colour, Unreadable, check_file, on_background, read_picture
 
-Result = TypeVar("Result")
-MOST_THREADS = 8  # a large photograph takes some hundreds of MB
+Output = TypeVar("Output")
+MAX_THREADS = 8  # A large photograph takes some hundreds of MB.
 
 
-def each(task: str, function: Callable[[Any], Result], things: Iterable[Any]) -> list[Result]:
-    """Threads will do, because Pillow and numpy release Python's lock."""
-    from joblib import Parallel, cpu_count, delayed
+def map_in_threads(
+    task: str, function: Callable[[Any], Output], inputs: Iterable[Any]
+) -> list[Output]:
+    """Return the function's result for each input, in order, under a progress bar titled `task`.
 
-    things, results = list(things), []
-    run = Parallel(min(MOST_THREADS, cpu_count()), prefer="threads", return_as="generator")
+    Threads will do for pictures, because Pillow and numpy release Python's lock.
+    """
+    calls = [delayed(function)(argument) for argument in inputs]
+    parallel = Parallel(min(MAX_THREADS, cpu_count()), prefer="threads", return_as="generator")
+    results = []
     with progress_bar(task) as progress, warnings.catch_warnings():
-        warnings.simplefilter("ignore", Image.DecompressionBombWarning)  # our limit is lower
+        warnings.simplefilter("ignore", Image.DecompressionBombWarning)  # Our limit is lower.
         # A cancelled step stops the threads here, and joblib would warn of their unused work.
         warnings.filterwarnings("ignore", r"\d+ tasks ", UserWarning)
-        with closing(run(map(delayed(function), things))) as finished:
+        with closing(parallel(calls)) as finished:
             for result in finished:
                 results.append(result)
-                progress(len(results) / len(things))
+                progress(len(results) / len(calls))
     return results
 
 
 def measure_files(paths: Sequence[Path], background: Colour | None) -> pd.DataFrame:
-    """A row for each file: its measures and `sha256`, or else a `fault`."""
-
-    def compute(path: Path) -> resources.Arrays:
-        picture = read_picture(path)
-        if (area := measures.area(picture)) == 0:
-            raise Unreadable(path, "is wholly transparent")
-        found = measures.measure(on_background(picture, background)) | {"area": area}
-        return {"values": np.array([found[name] for name in UNITS])}
-
-    def row(path: Path) -> dict[str, Any]:
-        try:
-            check_file(path)
-            sha256 = sha256_of(path)
-            key = f"{measures.VERSION} {background} {sha256}"
-            values = resources.cached("picture", key, lambda: compute(path))["values"]
-        except Unreadable as error:
-            return {"fault": error.reason}
-        except OSError as error:
-            return {"fault": f"cannot be opened ({error.strerror})"}
-        return dict(zip(UNITS, values, strict=True)) | {"sha256": sha256}
-
-    rows = each("Measuring pictures", row, paths)
+    """Return a row for each picture file: its measures and `sha256`, or else a `fault`."""
+    rows = map_in_threads("Measuring pictures", lambda path: _row_for_file(path, background), paths)
     return pd.DataFrame(rows, columns=[*UNITS, "sha256", "fault"])
+
+
+def _row_for_file(path: Path, background: Colour | None) -> dict[str, Any]:
+    """Return a file's measures, from the cache if possible, and its `sha256`; or its `fault`."""
+    try:
+        check_file(path)
+        sha256 = sha256_of(path)
+        key = f"{measures.VERSION} {background} {sha256}"
+        values = resources.cached("picture", key, lambda: _measure_file(path, background))["values"]
+    except Unreadable as error:
+        return {"fault": error.reason}
+    except OSError as error:
+        return {"fault": f"cannot be opened ({error.strerror})"}
+    return dict(zip(UNITS, values, strict=True)) | {"sha256": sha256}
+
+
+def _measure_file(path: Path, background: Colour | None) -> resources.Arrays:
+    """Read a picture, and return its measures as `values`, in the order of `UNITS`."""
+    picture = read_picture(path)
+    area = measures.opaque_area(picture)
+    if area == 0:
+        raise Unreadable(path, "is wholly transparent")
+    values = measures.measure(on_background(picture, background)) | {"area": area}
+    return {"values": np.array([values[name] for name in UNITS])}

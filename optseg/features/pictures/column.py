@@ -10,7 +10,7 @@ import pandas as pd
 from optseg.core.errors import OptsegError, listing
 from optseg.core.spelling import option
 from optseg.features.pictures.batch import measure_files
-from optseg.features.pictures.copies import FILE_COLUMN, copy_names, copy_pictures
+from optseg.features.pictures.copies import FILE_COLUMN, copy_pictures, names_for_copies
 from optseg.files.pictures.folder import is_picture, locate
 from optseg.files.pictures.read import Colour, needs_converting
 from optseg.files.tables import Table
@@ -19,89 +19,116 @@ from optseg.files.tables.table import NO_TEXT
 
 @dataclass
 class Pictures:
+    """The picture files in one column of a table."""
+
     column: str
-    names: pd.Series  # as the table has them, by row
-    paths: pd.Series
-    background: Colour | None
-    _measured: pd.DataFrame | None = None
+    names: pd.Series  # as the table has them, by row; "" for a row without a picture
+    paths: pd.Series  # where they are on this computer, by row
+    background: Colour | None  # the colour on which they are measured
+    _measures: pd.DataFrame | None = None
 
     def named(self, rows: pd.Index) -> pd.Index:
-        """An item, such as a filler, may have no picture."""
+        """Return the rows, among these, that name a picture. A filler, for one, may have none."""
         return rows[(self.names[rows] != "").to_numpy()]
 
     def measures(self, rows: pd.Index) -> pd.DataFrame:
-        if self._measured is None:
-            self._measured = measure_files(list(self.paths), self.background)
-            self._measured.index = self.paths.index
-        return self._measured.loc[rows]
+        """Return these rows' measures and `sha256`, or `fault`. All are measured at first use."""
+        if self._measures is None:
+            self._measures = measure_files(list(self.paths), self.background)
+            self._measures.index = self.paths.index
+        return self._measures.loc[rows]
 
     def faults(self, rows: pd.Index) -> pd.Series:
-        """A phrase for each file that cannot be used."""
+        """Return, by row, a phrase for each unusable file, as in "a.png is wholly transparent"."""
         reasons = self.measures(self.named(rows))["fault"].dropna()
         phrases = [f"{self.names[row]} {reason}" for row, reason in reasons.items()]
         return pd.Series(phrases, reasons.index, object)
 
     def copy(self, rows: pd.Index, folder: Path) -> pd.Series:
-        """Copy into `folder`/pictures, and return the paths from `folder`."""
-        named = self.named(rows)
-        names = copy_names(list(self.names[named]), list(self.paths[named]))
-        copy_pictures(list(self.paths[named]), [folder / name for name in names])
-        return pd.Series(names, named, object).reindex(rows).reset_index(drop=True)
+        """Copy these rows' pictures into `folder`/pictures, and return their paths from `folder`.
+
+        The result is indexed from 0, and has NaN for a row without a picture.
+        """
+        picture_rows = self.named(rows)
+        originals = list(self.paths[picture_rows])
+        names = names_for_copies(list(self.names[picture_rows]), originals)
+        copy_pictures(originals, [folder / name for name in names])
+        return pd.Series(names, picture_rows, object).reindex(rows).reset_index(drop=True)
 
     def notes(self, rows: pd.Index) -> list[str]:
-        odd = [self.names[row] for row in self.named(rows) if needs_converting(self.paths[row])]
-        note = (
+        """Return a note on the pictures in these rows that are converted to PNG, if any are."""
+        converted = [
+            self.names[row] for row in self.named(rows) if needs_converting(self.paths[row])
+        ]
+        if not converted:
+            return []
+        return [
             "PsychoPy ignores rotation and colour profiles, and clips 16-bit files. These are "
-            f"copied as PNG files that show what was measured: {listing(odd)}."
-        )
-        return [note] * bool(odd)
+            f"copied as PNG files that show what was measured: {listing(converted)}."
+        ]
 
     def refuse_faults(self) -> None:
-        if len(faults := self.faults(self.paths.index)):
+        """Refuse the pictures if any file cannot be used, and say what is wrong with each."""
+        faults = self.faults(self.paths.index)
+        if len(faults):
             raise OptsegError(f"Mend or remove these pictures: {listing(faults, 20)}.")
 
     def sha256(self) -> str:
+        """Return one hash over the contents of all usable files, in the order of their rows."""
         hashes = self.measures(self.paths.index)["sha256"].dropna()
         return hashlib.sha256("".join(hashes).encode()).hexdigest()
 
 
 def holds_files(table: Table, column: str) -> bool:
+    """Return whether most filled cells in a column's first 1,000 rows look like picture files."""
     cells = [str(cell) for cell in table.cells[column].head(1000) if cell not in NO_TEXT]
     return 2 * sum(map(is_picture, cells)) > len(cells)
 
 
-def columns_of_files(table: Table, id: str) -> list[str]:
-    columns = dict.fromkeys([table.find(FILE_COLUMN) or id, id, *table.columns])
+def columns_of_files(table: Table, id_column: str) -> list[str]:
+    """Return the columns that name picture files: `picture_file`, the ids, and then others."""
+    columns = dict.fromkeys([table.find(FILE_COLUMN) or id_column, id_column, *table.columns])
     return [column for column in columns if holds_files(table, column)]
 
 
-def pictures_in(table: Table, column: str, background: Colour | None) -> Pictures | None:
-    """Names of files that are nowhere to be found are only text."""
+def pictures_in_column(table: Table, column: str, background: Colour | None) -> Pictures | None:
+    """Return the pictures that a column names, or None if it names none that exists."""
     if not holds_files(table, column):
         return None
     names = table.text(column).replace(NO_TEXT, "")
     paths = names.map(lambda name: locate(table.folder, name))
-    return Pictures(column, names, paths, background) if any(map(os.path.isfile, paths)) else None
+    if not any(map(os.path.isfile, paths)):
+        return None  # Names of files that are nowhere to be found are only text.
+    return Pictures(column, names, paths, background)
 
 
-def find_pictures(table: Table, id: str, background: Colour | None) -> Pictures | None:
-    found = (pictures_in(table, column, background) for column in columns_of_files(table, id))
-    return next(filter(None, found), None)
+def find_pictures(table: Table, id_column: str, background: Colour | None) -> Pictures | None:
+    """Return the pictures of the table's first column that names existing ones, or else None."""
+    for column in columns_of_files(table, id_column):
+        if pictures := pictures_in_column(table, column, background):
+            return pictures
+    return None
 
 
-def passed_over(table: Table, id: str, pictures: Pictures | None) -> list[str]:
-    """A note on columns of files that stay text."""
+def passed_over(table: Table, id_column: str, pictures: Pictures | None) -> list[str]:
+    """Return a note for each column of picture names, other than `pictures`, that is not copied."""
     if pictures is not None and pictures.column == FILE_COLUMN:
         return []
-    columns = [c for c in columns_of_files(table, id) if pictures is None or c != pictures.column]
-    why = "from the table's folder, none can be found" if pictures is None else "only one column is"
-    return [f'The pictures in "{column}" are not copied: {why}.' for column in columns]
+    columns = columns_of_files(table, id_column)
+    if pictures is None:
+        reason = "from the table's folder, none can be found"
+    else:
+        reason = "only one column is"
+        columns = [column for column in columns if column != pictures.column]
+    return [f'The pictures in "{column}" are not copied: {reason}.' for column in columns]
 
 
-def no_pictures(table: Table | None, id: str, needs: str) -> OptsegError:
-    if table is None or not (columns := columns_of_files(table, id)):
+def no_pictures_error(table: Table | None, id_column: str, needed_by: str) -> OptsegError:
+    """Return the error that `needed_by` needs pictures, or that the named ones cannot be found."""
+    columns = [] if table is None else columns_of_files(table, id_column)
+    if table is None or not columns:
         return OptsegError(
-            f"{needs} needs pictures. Give a folder of them, or a table with a column of files."
+            f"{needed_by} needs pictures. Give a folder of them, or a table with a column of files."
         )
     first = next(name for name in table.text(columns[0]) if name)
     return OptsegError(

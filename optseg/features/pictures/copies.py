@@ -7,34 +7,47 @@ import shutil
 from collections.abc import Sequence
 from pathlib import Path, PureWindowsPath
 
-from optseg.features.pictures.batch import each
+from optseg.features.pictures.batch import map_in_threads
 from optseg.files.pictures.read import Colour, needs_converting, read_picture
 
 FILE_COLUMN = "picture_file"  # in tables that optseg writes: the copy, from the table's folder
 
 
-def copy_names(names: Sequence[str], paths: Sequence[Path]) -> list[str]:
-    """A relative path for each picture that stays within its folder, whatever the case."""
-    given: dict[Path, str] = {}
+def names_for_copies(names: Sequence[str], paths: Sequence[Path]) -> list[str]:
+    """Return a path such as "pictures/animals/cat.png" for the copy of each picture.
+
+    `names` are as the table has them, and `paths` are the files. Different files get paths that
+    differ in more than case, and a file that occurs twice gets one path.
+    """
+    copy_of_file: dict[Path, str] = {}
     taken = set()
-    folders: dict[str, str] = {}
+    folder_spellings: dict[str, str] = {}
     for name, path in zip(names, paths, strict=True):
-        if path in given:
+        if path in copy_of_file:
             continue
-        typed = PureWindowsPath(name)
-        # Windows forbids those signs in a name, and PsychoJS takes brackets for a list.
-        is_outside = typed.anchor or ".." in typed.parts or typed.parts[0] == "~"
-        parts = [
-            re.sub(r'[<>:"|?*\[\]]', "_", part) for part in typed.parts[-1 if is_outside else 0 :]
-        ]
-        copy = "/".join(parts).removeprefix("conditions/").removeprefix("pictures/")
-        copy = _with_folders_spelled_once(copy, folders)
-        stem, _, ending = (copy + ".png" * needs_converting(path)).rpartition(".")
-        while f"{stem}.{ending}".casefold() in taken:
+        copy_name = _with_folders_spelled_once(_safe_relative_path(name), folder_spellings)
+        if needs_converting(path):
+            copy_name += ".png"
+        stem, _, extension = copy_name.rpartition(".")
+        while f"{stem}.{extension}".casefold() in taken:
             stem += "_"
-        taken.add(f"{stem}.{ending}".casefold())
-        given[path] = f"pictures/{stem}.{ending}"
-    return [given[path] for path in paths]
+        taken.add(f"{stem}.{extension}".casefold())
+        copy_of_file[path] = f"pictures/{stem}.{extension}"
+    return [copy_of_file[path] for path in paths]
+
+
+def _safe_relative_path(name: str) -> str:
+    """Return a picture's name as a path that stays within its folder, and that any system allows.
+
+    A name that leads outside the table's folder keeps only its file name. The folders that optseg
+    itself puts in front, conditions/ and pictures/, are dropped.
+    """
+    path = PureWindowsPath(name)
+    leads_outside = path.anchor or ".." in path.parts or path.parts[0] == "~"
+    parts = path.parts[-1:] if leads_outside else path.parts
+    # Windows forbids most of these signs in a name, and PsychoJS takes brackets for a list.
+    safe_path = re.sub(r'[<>:"|?*\[\]]', "_", "/".join(parts))
+    return safe_path.removeprefix("conditions/").removeprefix("pictures/")
 
 
 def _with_folders_spelled_once(name: str, spellings: dict[str, str]) -> str:
@@ -50,22 +63,30 @@ def _with_folders_spelled_once(name: str, spellings: dict[str, str]) -> str:
 
 
 def copy_pictures(paths: Sequence[Path], targets: Sequence[Path]) -> None:
-    def copy(pair: tuple[Path, Path]) -> None:
-        target, path = pair
-        target.parent.mkdir(parents=True, exist_ok=True)
-        if needs_converting(path):
-            read_picture(path).save(target, compress_level=3)
-        else:
-            shutil.copyfile(path, target)
+    """Copy each picture to its target. One that PsychoPy would show wrongly is converted."""
+    original_of_target = dict(zip(targets, paths, strict=True))
 
-    each("Copying pictures", copy, dict(zip(targets, paths, strict=True)).items())
+    def copy_to(target: Path) -> None:
+        """Write one target from its original, and make its folder if need be."""
+        original = original_of_target[target]
+        target.parent.mkdir(parents=True, exist_ok=True)
+        if needs_converting(original):
+            read_picture(original).save(target, compress_level=3)
+        else:
+            shutil.copyfile(original, target)
+
+    map_in_threads("Copying pictures", copy_to, original_of_target)
 
 
 def thumbnails(paths: Sequence[Path], background: Colour | None) -> list[str]:
+    """Return each picture, shrunk to 128 pixels at most, as a data URL for an HTML page."""
+
     def thumbnail(path: Path) -> str:
+        """Return one picture as the data URL of a small WebP image."""
         picture = read_picture(path, background)
         picture.thumbnail((128, 128))
-        picture.save(stream := io.BytesIO(), "WEBP", quality=75)
+        stream = io.BytesIO()
+        picture.save(stream, "WEBP", quality=75)
         return "data:image/webp;base64," + base64.b64encode(stream.getvalue()).decode()
 
-    return each("Drawing the contact sheets", thumbnail, paths)
+    return map_in_threads("Drawing the contact sheets", thumbnail, paths)

@@ -9,9 +9,10 @@ from PIL import Image
 
 import optseg
 from optseg import OptsegError, make_lists
-from optseg.features.pictures.batch import each
-from optseg.features.pictures.copies import copy_names
+from optseg.features.pictures.batch import map_in_threads
+from optseg.features.pictures.copies import names_for_copies
 from optseg.models.vectors import load_vectors
+from optseg.models.wordnet import wordnet_file
 
 
 @pytest.mark.slow
@@ -114,6 +115,7 @@ def test_refusals(photos, tmp_path):
 
 
 def test_synset_folders_are_shown_in_words(photos, wordnet):
+    wordnet_file()  # This puts nltk's copy among optseg's downloads.
     (photos / "dogs").rename(photos / "n01440764")
     (photos / "café s").rename(photos / "n02012849")
     shutil.copytree(photos / "n02012849", photos / "n03126707")
@@ -154,7 +156,7 @@ def test_cancelling_stops_the_threads():
 
     done = []
     with pytest.raises(optseg.Cancelled), optseg.listening(stop):
-        each("Waiting", lambda n: (time.sleep(0.01), done.append(n)), range(1000))
+        map_in_threads("Waiting", lambda n: (time.sleep(0.01), done.append(n)), range(1000))
     time.sleep(0.1)
     count = len(done)
     time.sleep(0.1)
@@ -163,7 +165,7 @@ def test_cancelling_stops_the_threads():
 
 def test_copies_spell_each_folder_in_one_way(photos):
     names = ["IMG\\Dogs\\A.PNG", "img/dogs/b.png", "img/Cats/c.png", "img/dogs/a.png"]
-    assert copy_names(names, sorted(photos.rglob("*.png"))[:4]) == [
+    assert names_for_copies(names, sorted(photos.rglob("*.png"))[:4]) == [
         "pictures/IMG/Dogs/A.PNG",
         "pictures/IMG/Dogs/b.png",
         "pictures/IMG/Cats/c.png",
