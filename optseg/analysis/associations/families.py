@@ -16,210 +16,231 @@ import numpy as np
 import pandas as pd
 from rapidfuzz.distance import OSA
 from rapidfuzz.process import cdist
-from scipy.cluster.hierarchy import DisjointSet
 
 from optseg.features.stems import stems
 from optseg.languages import pack
+from optseg.languages.families import FamilyRules, Links, build_families
 from optseg.phonology.ipa import Word
 from optseg.phonology.spelling import letters_of
 
-Pair = tuple[int, int]
-Stems = dict[str, dict[int, tuple[str, str]]]  # stem: item: its prefix and suffix
-LONGEST_CHAIN = 5  # of families that may join through one link each
-LONGEST_AFFIX = 6
-NEAR, FAIRLY_NEAR = 0.75, 0.66  # one edit in four letters; two in six
+Pair = tuple[int, int]  # the indices of two items
+AffixesByStem = dict[str, dict[int, tuple[str, str]]]  # stem: item's index: its prefix and suffix
+MAX_CHAIN_FAMILIES = 5  # that may join through one link each
+MAX_AFFIX_LETTERS = 6
+NEAR_SIMILARITY = 0.75  # one edit in four letters
+FAIRLY_NEAR_SIMILARITY = 0.66  # two edits in six letters
+_WORDS_PER_BATCH = 512
 
 
 def find_families(texts: Sequence[str], sounds: Sequence[Word], language: str) -> np.ndarray:
-    """A number for each text's family. The surest kinds of link are made first."""
+    """Return a number for each text's family, from the texts' spellings, sounds and stems.
+
+    `sounds` has each text's pronunciation, which may be empty, and `language` is a code or name.
+    """
     # Digits tell items apart, as in face01 and face02, and make no relatives.
-    spelled = ["" if any(map(str.isdigit, text)) else letters_of(text) for text in texts]
-    families = DisjointSet(range(len(texts)))
-    roots = _paradigm_roots(spelled)
-    same: list[Sequence[Hashable]] = [[text.casefold() for text in texts], spelled, sounds, roots]
-    same.append(stems(spelled, pack(language)).tolist())
-    for keys in same:
-        _join_equal(families, keys)
-    # What more items than this share is a feature of the set, and no stem.
-    largest = min(max(12, len(texts) // 5), 200)
-    regular, same_stem = _sharing_a_stem(_stems(spelled, roots, largest), len(texts))
-    alike = _near_spellings(spelled, largest)
-    linked = _beyond_chance({*regular, *same_stem, *alike}, spelled)
-    near = linked & {*regular, *same_stem, *(pair for pair in alike if alike[pair] >= NEAR)}
-
-    def nearest_first(pairs: set[Pair]) -> list[Pair]:
-        return sorted(pairs, key=lambda p: (OSA.normalized_distance(*(spelled[i] for i in p)), p))
-
-    _join(families, [pair for pair in regular if pair in linked], LONGEST_CHAIN, largest)
-    _join(families, nearest_first(near), LONGEST_CHAIN, largest)
-    _join(families, nearest_first(linked), 0, largest)
-    return _numbered(families)
+    words = ["" if any(map(str.isdigit, text)) else letters_of(text) for text in texts]
+    roots = _paradigm_roots(words)
+    sure_links = [
+        _links_between_equals([text.casefold() for text in texts]),
+        _links_between_equals(words),
+        _links_between_equals(sounds),
+        _links_between_equals(roots),
+        _links_between_equals(stems(words, pack(language)).tolist()),
+    ]
+    return _family_numbers(len(texts), sure_links + _links_between_similar_words(words, roots))
 
 
 def given_families(texts: Sequence[str], groups: Sequence[str]) -> np.ndarray:
-    """The user's groups. Texts that differ only in case join too: most models see them as one."""
-    families = DisjointSet(range(len(texts)))
-    _join_equal(families, groups)
-    _join_equal(families, [text.casefold() for text in texts])
-    return _numbered(families)
+    """Return a number for each text's family, from the user's groups, where "" is no group.
+
+    Texts that differ only in case are one family too, since most models see them as one.
+    """
+    same_text = _links_between_equals([text.casefold() for text in texts])
+    return _family_numbers(len(texts), [_links_between_equals(groups), same_text])
 
 
-def _numbered(families: DisjointSet) -> np.ndarray:
-    return pd.factorize(np.array([families[item] for item in range(len(families))]))[0]
+def _family_numbers(n_items: int, links: list[Links]) -> np.ndarray:
+    """Build families from links between the items' indices, and number them from 0 in order."""
+    rules = FamilyRules([(item,) for item in range(n_items)], links)
+    return pd.factorize(np.array(build_families(rules)))[0]
 
 
-def _join_equal(families: DisjointSet, keys: Iterable[Hashable]) -> None:
-    first: dict[Hashable, int] = {}
-    for item, key in enumerate(keys):
-        if key:
-            families.merge(first.setdefault(key, item), item)
+def _links_between_equals(values: Iterable[Hashable]) -> Links:
+    """Link each item to the first that has the same value. An empty value links nothing."""
+    first_item_with: dict[Hashable, int] = {}
+    pairs = []
+    for item, value in enumerate(values):
+        if value:
+            pairs.append((first_item_with.setdefault(value, item), item))
+    return Links(pairs)
 
 
-def _nearly_whole(words: list[str]) -> Counter[str]:
-    """How many words each string is, but for an ending of at most two letters."""
+def _links_between_similar_words(words: list[str], roots: list[str]) -> list[Links]:
+    """Return three kinds of link, the surest first: regular affixes, near, and fairly near words.
+
+    `roots` has each word's paradigm root, or "". Likenesses that chance explains make no link.
+    """
+    # What more items than this share is a feature of the set, and no stem.
+    max_family_size = min(max(12, len(words) // 5), 200)
+    affixes_by_stem = _possible_stems(words, roots, max_family_size)
+    regular_pairs = _regularly_affixed_pairs(affixes_by_stem, len(words))
+    stem_pairs = {*regular_pairs, *_pairs_with_a_long_stem(affixes_by_stem)}
+    similarities = _similar_spellings(words, max_family_size)
+    near_pairs = {pair for pair, value in similarities.items() if value >= NEAR_SIMILARITY}
+    linked_pairs = _pairs_beyond_chance({*stem_pairs, *similarities}, words)
+
+    def nearest_first(pairs: set[Pair]) -> list[Pair]:
+        """Sort pairs by the edit distance per letter between their words."""
+        return sorted(pairs, key=lambda p: (OSA.normalized_distance(words[p[0]], words[p[1]]), p))
+
+    regular = [pair for pair in regular_pairs if pair in linked_pairs]
+    near = nearest_first(linked_pairs & (stem_pairs | near_pairs))
+    return [
+        Links(regular, max_family_size, MAX_CHAIN_FAMILIES),
+        Links(near, max_family_size, MAX_CHAIN_FAMILIES),
+        Links(nearest_first(linked_pairs), max_family_size, max_chain_size=0),
+    ]
+
+
+def _count_nearly_whole_words(words: list[str]) -> Counter[str]:
+    """Count, for each string of 3 letters or more, the words that add at most two letters to it."""
     return Counter(word[: len(word) - n] for word in words for n in range(3) if len(word) - n >= 3)
 
 
 def _paradigm_roots(words: list[str]) -> list[str]:
-    """The start that a word shares with many forms, as rigol- in a French verb; or else "".
+    """Return the start that each word shares with many forms, as rigol- in a French verb, or "".
 
     Such a root may be commoner than its endings, like a prefix. But only a root has several forms
     that add next to nothing to it.
     """
-    whole = _nearly_whole(words)
-    lengths = defaultdict(list)  # of the words that have each start
+    n_nearly_whole = _count_nearly_whole_words(words)
+    word_lengths_by_start = defaultdict(list)
     for word in words:
-        for n in range(3, min(len(word), 30) + 1):
-            lengths[word[:n]].append(len(word))
+        for n_letters in range(3, min(len(word), 30) + 1):
+            word_lengths_by_start[word[:n_letters]].append(len(word))
 
     def is_root(start: str) -> bool:
-        least = max(6, len(words) / (50 if len(start) == 3 else 100))
-        is_many = least <= len(lengths[start]) <= max(12, len(words) / 3)
-        return is_many and whole[start] >= 3 and len(set(lengths[start])) > 1
+        """Return whether many words of several lengths have this start, and three little else."""
+        lengths = word_lengths_by_start[start]
+        min_words = max(6, len(words) / (50 if len(start) == 3 else 100))
+        max_words = max(12, len(words) / 3)
+        has_many_words = min_words <= len(lengths) <= max_words
+        return has_many_words and n_nearly_whole[start] >= 3 and len(set(lengths)) > 1
 
-    def starts(word: str) -> Iterator[str]:
-        return (word[:n] for n in range(max(3, len(word) - LONGEST_AFFIX - 2), len(word) + 1))
+    def shortest_root(word: str) -> str:
+        """Return the word's shortest start that is a root, or "" if none is."""
+        min_letters = max(3, len(word) - MAX_AFFIX_LETTERS - 2)
+        starts = (word[:n_letters] for n_letters in range(min_letters, len(word) + 1))
+        return next(filter(is_root, starts), "")
 
-    return [next(filter(is_root, starts(word)), "") for word in words]
+    return [shortest_root(word) for word in words]
 
 
-def _cuts(word: str) -> Iterator[tuple[str, str, str]]:
-    """Each way to read a word as a prefix, a stem of three or more letters, and a suffix."""
-    for start in range(LONGEST_AFFIX + 1):
-        for end in range(max(start + 3, len(word) - LONGEST_AFFIX), len(word) + 1):
+def _splits(word: str) -> Iterator[tuple[str, str, str]]:
+    """Yield each way to read a word as a prefix, a stem of three or more letters, and a suffix."""
+    for start in range(MAX_AFFIX_LETTERS + 1):
+        for end in range(max(start + 3, len(word) - MAX_AFFIX_LETTERS), len(word) + 1):
             yield word[:start], word[start:end], word[end:]
 
 
-def _stems(words: list[str], roots: list[str], largest: int) -> Stems:
-    """The items that may be built on each stem, and with which affixes.
+def _possible_stems(words: list[str], roots: list[str], max_words_per_stem: int) -> AffixesByStem:
+    """Return, for each stem, the items that may be built on it, each with its prefix and suffix.
 
     Affixes are learned from the items, so this works in any language: in overcook and undercook,
     "cook" is the stem because fewer items have it than start with "over" or "under".
     """
-    whole, lengths = _nearly_whole(words), range(1, LONGEST_AFFIX + 1)
-    having = Counter(stem for word in words for stem in {stem for _, stem, _ in _cuts(word)})
-    starting = Counter(word[:n] for word in words for n in lengths if n <= len(word))
-    ending = Counter(word[-n:] for word in words for n in lengths if n <= len(word))
-    starting[""] = ending[""] = len(words) + 1
-    found: Stems = defaultdict(dict)
-    for item, word in enumerate(words):
-        for prefix, stem, suffix in _cuts(word):
-            is_ending = roots[item] and len(prefix) >= len(roots[item]) - 1
-            if is_ending or not 2 <= having[stem] <= largest:
+    nearly_whole = _count_nearly_whole_words(words)
+    affix_lengths = range(1, MAX_AFFIX_LETTERS + 1)
+    n_with_stem = Counter(stem for word in words for stem in {stem for _, stem, _ in _splits(word)})
+    n_with_prefix = Counter(word[:n] for word in words for n in affix_lengths if n <= len(word))
+    n_with_suffix = Counter(word[-n:] for word in words for n in affix_lengths if n <= len(word))
+    n_with_prefix[""] = n_with_suffix[""] = len(words) + 1  # No affix is commoner than any stem.
+    affixes_by_stem: AffixesByStem = defaultdict(dict)
+    for item, (word, root) in enumerate(zip(words, roots, strict=True)):
+        for prefix, stem, suffix in _splits(word):
+            is_in_the_ending = root and len(prefix) >= len(root) - 1
+            if is_in_the_ending or not 2 <= n_with_stem[stem] <= max_words_per_stem:
                 continue
-            is_most = len(stem) >= len(word) * (0.5 if stem in whole else 0.7)
-            has_affixes = min(starting[prefix], ending[suffix]) > having[stem]
-            is_inside = prefix and suffix and stem not in whole and len(stem) < 5
-            if is_most or (has_affixes and not is_inside):
-                found[stem][item] = prefix, suffix
-    return found
+            is_most_of_word = len(stem) >= len(word) * (0.5 if stem in nearly_whole else 0.7)
+            has_common_affixes = (
+                min(n_with_prefix[prefix], n_with_suffix[suffix]) > n_with_stem[stem]
+            )
+            is_short_middle = prefix and suffix and stem not in nearly_whole and len(stem) < 5
+            if is_most_of_word or (has_common_affixes and not is_short_middle):
+                affixes_by_stem[stem][item] = prefix, suffix
+    return affixes_by_stem
 
 
-def _sharing_a_stem(stems_of: Stems, count: int) -> tuple[list[Pair], list[Pair]]:
-    """Pairs whose affixes alternate in many others, as -s and -ed do, with the commonest first;
-    and all pairs with a stem of four or more letters. Three are often shared by chance."""
-    alternation, same_stem = {}, []
-    for stem in sorted(stems_of, key=len):  # so that a pair's longest stem has the last word
-        for (a, first), (b, second) in combinations(stems_of[stem].items(), 2):
-            alternation[a, b] = frozenset((first, second))
-            same_stem += [(a, b)] * (len(stem) > 3)
-    seen = Counter(alternation.values())
-    support = {pair: seen[affixes] for pair, affixes in alternation.items()}
-    regular = [pair for pair in support if support[pair] >= max(3, count / 50)]
-    return sorted(regular, key=lambda pair: (-support[pair], pair)), same_stem
+def _regularly_affixed_pairs(affixes_by_stem: AffixesByStem, n_items: int) -> list[Pair]:
+    """Return the pairs with one stem whose affixes alternate in many pairs, as -s and -ed do.
+
+    The pairs with the commonest alternation come first.
+    """
+    alternation_of_pair = {}
+    for stem in sorted(affixes_by_stem, key=len):  # A pair's longest stem then has the last word.
+        for (a, a_affixes), (b, b_affixes) in combinations(affixes_by_stem[stem].items(), 2):
+            alternation_of_pair[a, b] = frozenset((a_affixes, b_affixes))
+    alternation_counts = Counter(alternation_of_pair.values())
+    support = {pair: alternation_counts[affixes] for pair, affixes in alternation_of_pair.items()}
+    regular_pairs = [pair for pair in support if support[pair] >= max(3, n_items / 50)]
+    return sorted(regular_pairs, key=lambda pair: (-support[pair], pair))
 
 
-def _near_spellings(words: list[str], largest: int) -> dict[Pair, float]:
-    """The pairs that are at least fairly near, and their similarity."""
-    found = {}
-    for start in range(0, len(words), 512):
-        alike = cdist(
-            words[start : start + 512],
+def _pairs_with_a_long_stem(affixes_by_stem: AffixesByStem) -> Iterator[Pair]:
+    """Yield the pairs that share a stem of 4 letters or more. Three are often shared by chance."""
+    for stem, items in affixes_by_stem.items():
+        if len(stem) > 3:
+            yield from combinations(items, 2)
+
+
+def _similar_spellings(words: list[str], max_neighbours: int) -> dict[Pair, float]:
+    """Return the similarity, up to 1, of each pair whose spellings are at least fairly near."""
+    similarity_of_pair = {}
+    for start in range(0, len(words), _WORDS_PER_BATCH):
+        similarities = cdist(
+            words[start : start + _WORDS_PER_BATCH],
             words[start:],
             scorer=OSA.normalized_similarity,
-            score_cutoff=FAIRLY_NEAR,
+            score_cutoff=FAIRLY_NEAR_SIMILARITY,
             dtype=np.float32,
         )
         # An item with very many neighbours is in a dense set, where a near spelling means nothing.
-        alike[np.count_nonzero(alike, axis=1) > largest] = 0
-        for a, b in (np.argwhere(alike) + start).tolist():
+        similarities[np.count_nonzero(similarities, axis=1) > max_neighbours] = 0
+        for a, b in (np.argwhere(similarities) + start).tolist():
             # In three letters, as in bat and cat, one edit makes another word.
             if a < b and max(len(words[a]), len(words[b])) > 3:
-                found[a, b] = float(alike[a - start, b - start])
-    return found
+                similarity_of_pair[a, b] = float(similarities[a - start, b - start])
+    return similarity_of_pair
 
 
-def _beyond_chance(pairs: set[Pair], words: list[str]) -> set[Pair]:
-    """Without the pairs that any set of such items would have, as baku and baki among CVCV items.
+def _pairs_beyond_chance(pairs: set[Pair], words: list[str]) -> set[Pair]:
+    """Return the pairs without those that any such items would have, as CVCV has baku and baki.
 
-    Pairs of one length that differ at the same places are of one pattern. A pattern goes if it
-    would be about as common with each place's letters dealt out at random.
+    Pairs of one length that differ at the same positions are of one pattern. A pattern goes if it
+    would be about as common with each position's letters dealt out at random.
     """
-    by_length, by_pattern = defaultdict(list), defaultdict(list)
+    words_by_length = defaultdict(list)
     for word in words:
-        by_length[len(word)].append(word)
+        words_by_length[len(word)].append(word)
+    pairs_by_pattern = defaultdict(list)  # A pattern says, for each position, if the letters agree.
     for a, b in pairs:
         if len(words[a]) == len(words[b]):
-            by_pattern[tuple(map(eq, words[a], words[b]))].append((a, b))
+            pairs_by_pattern[tuple(map(eq, words[a], words[b]))].append((a, b))
 
     @cache
-    def agreement(length: int) -> np.ndarray:
-        """The chance that two of the words have the same letter, at each place."""
-        places = (Counter(letters).values() for letters in zip(*by_length[length], strict=True))
-        same = [sum(comb(count, 2) for count in counts) for counts in places]
-        return np.array(same) / comb(len(by_length[length]), 2)
+    def chance_of_same_letter(length: int) -> np.ndarray:
+        """Return the chance that two words of this length share a letter, at each position."""
+        letter_counts = map(Counter, zip(*words_by_length[length], strict=True))
+        n_agreeing = [sum(comb(n, 2) for n in counts.values()) for counts in letter_counts]
+        return np.array(n_agreeing) / comb(len(words_by_length[length]), 2)
 
-    kept = set(pairs)
-    for pattern, own in by_pattern.items():
-        chances = np.where(pattern, agreement(len(pattern)), 1 - agreement(len(pattern)))
-        expected = comb(len(by_length[len(pattern)]), 2) * chances.prod()
-        # From a few words of a length, the chances cannot be told.
-        if len(by_length[len(pattern)]) >= 20 and len(own) < 1.5 * expected + 2 * expected**0.5:
-            kept.difference_update(own)
-    return kept
-
-
-def _join(families: DisjointSet, pairs: list[Pair], longest_chain: int, largest: int) -> None:
-    """Join linked families. Where the links run on and on, as among short nonwords, two families
-    join only if more than half of the pairs between them are linked."""
-    pairs = [(families[a], families[b]) for a, b in pairs]
-    pairs = [(a, b) for a, b in pairs if a != b]
-    chains = DisjointSet(family for pair in pairs for family in pair)
-    links: dict[int, Counter[int]] = defaultdict(Counter)
-    for a, b in pairs:
-        chains.merge(a, b)
-        links[a][b] += 1
-        links[b][a] += 1
-    for first, second in pairs:
-        a, b = families[first], families[second]
-        size_a, size_b = families.subset_size(a), families.subset_size(b)
-        if a == b or size_a + size_b > largest:
+    kept_pairs = set(pairs)
+    for pattern, pattern_pairs in pairs_by_pattern.items():
+        n_words = len(words_by_length[len(pattern)])
+        if n_words < 20:  # From a few words of a length, the chances cannot be told.
             continue
-        if chains.subset_size(first) <= longest_chain or 2 * links[a][b] > size_a * size_b:
-            families.merge(a, b)
-            kept, gone = (a, b) if families[a] == a else (b, a)
-            for other, count in links.pop(gone).items():
-                del links[other][gone]
-                if other != kept:
-                    links[kept][other] += count
-                    links[other][kept] += count
+        agreement = chance_of_same_letter(len(pattern))
+        n_expected = comb(n_words, 2) * np.where(pattern, agreement, 1 - agreement).prod()
+        if len(pattern_pairs) < 1.5 * n_expected + 2 * n_expected**0.5:
+            kept_pairs.difference_update(pattern_pairs)
+    return kept_pairs
