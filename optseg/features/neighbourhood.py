@@ -8,7 +8,7 @@ from rapidfuzz.distance import Levenshtein
 from rapidfuzz.process import cdist
 
 from optseg.core.progress import Progress, progress_bar
-from optseg.files import resources
+from optseg.files.cache import Arrays, cached
 from optseg.languages.language import Lexicon
 
 CLOSEST = 20
@@ -30,7 +30,7 @@ def cached_neighbourhoods(
     own neighbour. The results for a long list are kept in optseg's cache.
     """
 
-    def measure(progress: Progress) -> resources.Arrays:
+    def measure(progress: Progress) -> Arrays:
         """Return the two rows as an entry for the cache."""
         index_of_word = _index_of_each_word(lexicon_words)
         self_indices = np.array([index_of_word.get(word, -1) for word in words], np.int64)
@@ -40,7 +40,7 @@ def cached_neighbourhoods(
         if len(forms) < _MIN_FORMS_TO_CACHE:
             return measure(progress)["found"]
         key = ascii((forms, words, lexicon_forms))
-        return resources.cached("closest", key, lambda: measure(progress))["found"]
+        return cached("closest", key, lambda: measure(progress))["found"]
 
 
 def search(

@@ -18,8 +18,8 @@ from phonemizer.separator import Separator
 from optseg import __version__
 from optseg.core.errors import OptsegError
 from optseg.core.progress import progress_bar
-from optseg.files import resources
 from optseg.files.ascii_paths import places_for_copies, under_ascii_path
+from optseg.files.cache import Arrays, as_array, as_texts, cached
 from optseg.languages.language import Language
 from optseg.languages.word_lookup import bare, folded, look_up
 from optseg.phonology.espeak import Rules, from_espeak
@@ -78,19 +78,19 @@ def guess(words: Sequence[str], language: Language) -> list[Word]:
     if len(words) < _MIN_WORDS_TO_CACHE:
         return _run_espeak(words, language)
 
-    def pronounce_all() -> resources.Arrays:
+    def pronounce_all() -> Arrays:
         """Return all the words' sounds, with spaces between them, as an entry for the cache."""
         pronunciations: list[Word] = []
         with progress_bar(f"Pronouncing {language.name} words (once)") as progress:
             for start in range(0, len(words), _WORDS_PER_BATCH):
                 pronunciations += _run_espeak(words[start : start + _WORDS_PER_BATCH], language)
                 progress(start / len(words))
-        return {"sounds": resources.as_array(map(" ".join, pronunciations))}
+        return {"sounds": as_array(map(" ".join, pronunciations))}
 
     settings = [language.voice, __version__, version("espeakng-loader"), _espeak_rules(language)]
     # A rule may be a function, whose address differs in each run.
     key = "\n".join([re.sub(r" at 0x\w+", "", str(settings)), *words])
-    texts = resources.as_texts(resources.cached("sounds", key, pronounce_all)["sounds"])
+    texts = as_texts(cached("sounds", key, pronounce_all)["sounds"])
     return [tuple(text.split()) for text in texts]
 
 

@@ -6,7 +6,7 @@ from importlib.metadata import version
 import numpy as np
 
 from optseg import __version__
-from optseg.files import resources
+from optseg.files.cache import Arrays, cached
 from optseg.languages.families import build_families
 from optseg.languages.language import Language
 
@@ -19,7 +19,7 @@ def stems(words: Sequence[str], language: Language) -> np.ndarray:
     The results for a long list are kept in optseg's cache.
     """
 
-    def compute() -> resources.Arrays:
+    def compute() -> Arrays:
         """Return the families' names as an entry for the cache."""
         rules = language.family_rules(list(map(language.lower, words)))
         return {"stems": np.array(build_families(rules), str)}
@@ -27,4 +27,4 @@ def stems(words: Sequence[str], language: Language) -> np.ndarray:
     if len(words) < _MIN_WORDS_TO_CACHE:
         return compute()["stems"]
     key = ascii((language.code, version("nltk"), __version__, words))
-    return resources.cached("families", key, compute)["stems"]
+    return cached("families", key, compute)["stems"]

@@ -11,7 +11,7 @@ import pandas as pd
 from simplemma.strategies import DefaultDictionaryFactory
 
 from optseg import __version__
-from optseg.files import resources
+from optseg.files.cache import Arrays, as_array, as_texts, cached
 from optseg.languages import intruders
 from optseg.languages.families import FamilyRules
 from optseg.languages.language import Language, Lexicon, WordPool
@@ -80,19 +80,17 @@ class LemmatisedLanguage(Language):
         two are flags, and `foreign` also marks the words that are names as well.
         """
         arrays = self._cached_arrays("words", self._build_vocabulary)
-        words = resources.as_texts(arrays.pop("word"))
-        bases = resources.as_texts(arrays.pop("base"))
+        words = as_texts(arrays.pop("word"))
+        bases = as_texts(arrays.pop("base"))
         table = pd.DataFrame(arrays, pd.Index(words, dtype=object))
         return table.assign(base=pd.Series(bases, table.index, object))
 
-    def _cached_arrays(
-        self, name: str, compute: Callable[[], resources.Arrays]
-    ) -> resources.Arrays:
+    def _cached_arrays(self, name: str, compute: Callable[[], Arrays]) -> Arrays:
         """Return the arrays of `compute`, cached for this language until a version changes."""
         key = f"{__version__} {version('wordfreq')} {version('simplemma')} {self.not_stimuli}"
-        return resources.cached(f"{name}-{self.code}", key, compute)
+        return cached(f"{name}-{self.code}", key, compute)
 
-    def _build_vocabulary(self) -> resources.Arrays:
+    def _build_vocabulary(self) -> Arrays:
         """Compute the words and the columns of `vocabulary`, as arrays for the cache."""
         zipf = self.zipf()
         entry_of_token = {}
@@ -105,8 +103,8 @@ class LemmatisedLanguage(Language):
         if self.scripts[0] == "Latin":
             is_foreign |= intruders.are_foreign(tokens, self.code)
         return {
-            "word": resources.as_array(entry.word for entry in entries),
-            "base": resources.as_array(entry.base for entry in entries),
+            "word": as_array(entry.word for entry in entries),
+            "base": as_array(entry.base for entry in entries),
             "zipf": zipf[pd.Index(tokens, dtype=object)].to_numpy(),
             "name": np.array([self.is_name(entry) for entry in entries]),
             "foreign": is_foreign,
@@ -122,9 +120,9 @@ class LemmatisedLanguage(Language):
         """Return the most frequent words, for neighbourhoods. They are kept in optseg's cache."""
         arrays = self._cached_arrays(
             f"lexicon-{self.lexicon_size}",
-            lambda: {"words": resources.as_array(self._choose_lexicon())},
+            lambda: {"words": as_array(self._choose_lexicon())},
         )
-        return tuple(resources.as_texts(arrays["words"]))
+        return tuple(as_texts(arrays["words"]))
 
     @property
     def lexicon_sources(self) -> tuple[str, ...]:
@@ -201,15 +199,15 @@ class LemmatisedLanguage(Language):
     def _content_word_lists(self) -> dict[str, list[str]]:
         """Return "all" content words, and the "native" ones: lower-case bases from Zipf 2 up."""
 
-        def compute() -> resources.Arrays:
+        def compute() -> Arrays:
             """Return the two lists as arrays for the cache."""
             table = self.content_words()
             is_native = (table.index == table["base"]) & (table["zipf"] >= 2)
             native = map(self.lower, table.index[is_native])
-            return {"all": resources.as_array(table.index), "native": resources.as_array(native)}
+            return {"all": as_array(table.index), "native": as_array(native)}
 
         arrays = self._cached_arrays("plain-words", compute)
-        return {name: resources.as_texts(array) for name, array in arrays.items()}
+        return {name: as_texts(array) for name, array in arrays.items()}
 
     def pool(self) -> WordPool:
         """Return the content words as the pool, limited by default to fairly common base forms."""

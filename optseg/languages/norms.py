@@ -9,6 +9,7 @@ import pandas as pd
 
 from optseg.core.errors import OptsegError
 from optseg.files import resources
+from optseg.files.cache import Arrays, cached
 from optseg.files.disk import sha256_of
 from optseg.files.tables import read_table
 from optseg.languages import word_lookup
@@ -67,7 +68,7 @@ def read_bundled_norms(source: str, columns: list[str], word_column: str = "Word
     return table.set_axis(pd.Index(table.pop(word_column), dtype=object))
 
 
-def read_download(name: str, path: Path) -> resources.Arrays:
+def read_download(name: str, path: Path) -> Arrays:
     """Read "Word" and the other columns that optseg uses from a file of the named norms.
 
     Refuse a file that lacks one of them, or has text where numbers belong.
@@ -88,5 +89,5 @@ def read_download(name: str, path: Path) -> resources.Arrays:
 def load_downloaded_norms(name: str) -> pd.DataFrame:
     """Return the named norms, indexed by word. They are downloaded and parsed only once."""
     path = resources.fetch(name)
-    arrays = resources.cached(name, sha256_of(path), lambda: read_download(name, path))
+    arrays = cached(name, sha256_of(path), lambda: read_download(name, path))
     return pd.DataFrame(arrays).set_index("Word")

@@ -14,6 +14,7 @@ from optseg.core.errors import OptsegError
 from optseg.core.progress import progress_bar
 from optseg.core.slow_imports import nltk
 from optseg.files import resources
+from optseg.files.cache import Arrays, as_array, as_texts, cached
 from optseg.files.disk import sha256_of
 
 
@@ -83,11 +84,11 @@ def _sense_count_table() -> dict[str, int]:
     nltk takes seconds to load WordNet, so the table is kept in optseg's cache.
     """
     key = f"{sha256_of(wordnet_file())} {version('nltk')}"
-    arrays = resources.cached("sense-counts", key, _count_all_senses)
-    return dict(zip(resources.as_texts(arrays["forms"]), arrays["counts"].tolist(), strict=True))
+    arrays = cached("sense-counts", key, _count_all_senses)
+    return dict(zip(as_texts(arrays["forms"]), arrays["counts"].tolist(), strict=True))
 
 
-def _count_all_senses() -> resources.Arrays:
+def _count_all_senses() -> Arrays:
     """Have nltk count the senses of every form. Return the `forms` with any, and their `counts`."""
     batch_size = 5000
     count_of_form = {}
@@ -100,7 +101,7 @@ def _count_all_senses() -> resources.Arrays:
                     count_of_form[form] = len(synsets)
             progress(start / len(forms))
     return {
-        "forms": resources.as_array(count_of_form),
+        "forms": as_array(count_of_form),
         "counts": np.array(list(count_of_form.values()), np.int16),
     }
 

@@ -54,6 +54,6 @@ def test_a_failed_download_names_the_bundled_norms(empty_cache, monkeypatch):
     def fail(*_):
         raise OSError("no network")
 
-    monkeypatch.setattr(resources, "_download", fail)
+    monkeypatch.setattr(resources, "_download_resource", fail)
     with pytest.raises(OptsegError, match="Or use glasgow_aoa"):
         annotate(["abbey"], "aoa")

@@ -13,7 +13,7 @@ from PIL import Image
 
 from optseg.core.progress import progress_bar
 from optseg.features.pictures import UNITS, measures
-from optseg.files import resources
+from optseg.files.cache import Arrays, cached
 from optseg.files.disk import sha256_of
 from optseg.files.pictures.read import Colour, Unreadable, check_file, on_background, read_picture
 
@@ -54,7 +54,7 @@ def _row_for_file(path: Path, background: Colour | None) -> dict[str, Any]:
         check_file(path)
         sha256 = sha256_of(path)
         key = f"{measures.VERSION} {background} {sha256}"
-        values = resources.cached("picture", key, lambda: _measure_file(path, background))["values"]
+        values = cached("picture", key, lambda: _measure_file(path, background))["values"]
     except Unreadable as error:
         return {"fault": error.reason}
     except OSError as error:
@@ -62,7 +62,7 @@ def _row_for_file(path: Path, background: Colour | None) -> dict[str, Any]:
     return dict(zip(UNITS, values, strict=True)) | {"sha256": sha256}
 
 
-def _measure_file(path: Path, background: Colour | None) -> resources.Arrays:
+def _measure_file(path: Path, background: Colour | None) -> Arrays:
     """Read a picture, and return its measures as `values`, in the order of `UNITS`."""
     picture = read_picture(path)
     area = measures.opaque_area(picture)

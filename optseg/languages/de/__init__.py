@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 import tomli
 
-from optseg.files import resources
+from optseg.files.cache import Arrays, as_array, as_texts
 from optseg.languages import intruders
 from optseg.languages.de import spelling
 from optseg.languages.de.readings import Corpus, Reading, entries_by_case
@@ -48,7 +48,7 @@ class German(LemmatisedLanguage):
         lower_case, capitalised = entries_by_case(token, self.base_of_form)
         return lower_case or capitalised
 
-    def _build_vocabulary(self) -> resources.Arrays:
+    def _build_vocabulary(self) -> Arrays:
         """Compute the arrays of `vocabulary`, with each token read as its likeliest word.
 
         The extra column `shared` marks a word that shares much of its count with another.
@@ -76,8 +76,8 @@ class German(LemmatisedLanguage):
         is_ordinary = np.array([base in _ORDINARY_WORDS for base in bases])
         is_inflectable = np.array([corpus.has_german_forms(base) for base in bases])
         return {
-            "word": resources.as_array(reading.word for reading in readings),
-            "base": resources.as_array(bases),
+            "word": as_array(reading.word for reading in readings),
+            "base": as_array(bases),
             "zipf": np.array([zipf_of[token] for token in tokens]),
             "name": np.array([is_name(base) for base in bases]) & ~is_ordinary,
             "shared": np.array([reading.shares_count for reading in readings]),
@@ -93,12 +93,12 @@ class German(LemmatisedLanguage):
     def _base_of_form_with_eszett(self) -> dict[str, str]:
         """Return simplemma's base form of each word with ß, which is far sooner read than all."""
 
-        def compute() -> resources.Arrays:
+        def compute() -> Arrays:
             """Return each such word and its base, with a tab between them, for the cache."""
             words = [word for word in self.base_of_form if "ß" in word]
-            return {"pairs": resources.as_array(f"{w}\t{self.base_of_form[w]}" for w in words)}
+            return {"pairs": as_array(f"{w}\t{self.base_of_form[w]}" for w in words)}
 
-        pairs = resources.as_texts(self._cached_arrays("sharp-forms", compute)["pairs"])
+        pairs = as_texts(self._cached_arrays("sharp-forms", compute)["pairs"])
         return dict(pair.split("\t") for pair in pairs)
 
     def base_forms(self, words: Sequence[str]) -> pd.Series:

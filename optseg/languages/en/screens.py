@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from optseg.files import resources
+from optseg.files.cache import Arrays, as_array, as_texts, cached
 from optseg.files.disk import sha256_of
 from optseg.languages.en import published
 from optseg.languages.en.inflection import base_of
@@ -49,15 +49,15 @@ def screening_table() -> pd.DataFrame:
     `inflected`, `homograph`, `name_like` and `sensitive` are "yes" or "no". `prevalence` is the
     share of people who know the word.
     """
-    arrays = resources.cached("english-screens", _rules_fingerprint(), _compute_screens)
-    words = pd.Index(resources.as_texts(arrays.pop("text")), dtype=object)
+    arrays = cached("english-screens", _rules_fingerprint(), _compute_screens)
+    words = pd.Index(as_texts(arrays.pop("text")), dtype=object)
     prevalence = arrays.pop("prevalence")
     label_of_code = np.array(["no", "yes"], object)
     columns = {name: label_of_code[codes] for name, codes in arrays.items()}
     return pd.DataFrame(columns, words, dtype=object).assign(prevalence=prevalence)
 
 
-def _compute_screens() -> resources.Arrays:
+def _compute_screens() -> Arrays:
     """Compute the screening table for the cache, with words as `text` and screens as 0 or 1."""
     prevalence_of = published.prevalence().to_dict()
     words = list(dict.fromkeys([*published.parts_of_speech(), *prevalence_of]))
@@ -80,7 +80,7 @@ def _compute_screens() -> resources.Arrays:
         for word, base in zip(words, bases, strict=True)
     ]
     return {
-        "text": resources.as_array(words),
+        "text": as_array(words),
         "prevalence": np.array(prevalence, float),
         **{name: flags.astype(np.int8) for name, flags in screens.items()},
     }

@@ -10,7 +10,7 @@ from PIL import Image
 from optseg.core.errors import OptsegError
 from optseg.core.progress import progress_bar
 from optseg.core.slow_imports import torch
-from optseg.files import resources
+from optseg.files.cache import Arrays, cached
 from optseg.files.disk import sha256_of
 from optseg.files.pictures.read import Colour, Unreadable, check_file, read_picture
 from optseg.models import pretrained
@@ -99,7 +99,7 @@ def picture_embedder(name: str, model: Any, background: Colour | None) -> Embed:
     model_version = pretrained.identity(name)
     n_dimensions = getattr(model.config, "hidden_size", None) or model.config.hidden_sizes[-1]
 
-    def run_model(path: Path) -> resources.Arrays:
+    def run_model(path: Path) -> Arrays:
         """Return the model's vector for one file, under the key "vector"."""
         canvas = _on_opaque_canvas(read_picture(path), background)
         with torch.inference_mode():
@@ -112,7 +112,7 @@ def picture_embedder(name: str, model: Any, background: Colour | None) -> Embed:
         try:
             check_file(path)
             key = f"{model_version} {background} {sha256_of(path)}"
-            return resources.cached("seen", key, lambda: run_model(path))["vector"]
+            return cached("seen", key, lambda: run_model(path))["vector"]
         except Unreadable:
             return np.full(n_dimensions, np.nan)
 

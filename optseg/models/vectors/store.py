@@ -11,7 +11,7 @@ from pathlib import Path
 
 import numpy as np
 
-from optseg.files import resources
+from optseg.files.cache import cache_folder
 from optseg.files.disk import move, scratch_folder, sha256_of
 from optseg.models.vectors.text import read_vectors
 
@@ -35,7 +35,7 @@ def stored(path: Path) -> VectorTable:
     """Return the vectors of a text file, which is parsed only if it is new or has changed."""
     status = path.stat()
     key = ascii((str(path.resolve()), status.st_size, status.st_mtime_ns, status.st_ctime_ns))
-    folder = resources.cache_folder() / "vectors" / hashlib.sha256(key.encode()).hexdigest()[:16]
+    folder = cache_folder() / "vectors" / hashlib.sha256(key.encode()).hexdigest()[:16]
     if not folder.exists():
         _write_binary_copy(path, folder)
     index = json.loads((folder / "index.json").read_bytes())
