@@ -1,19 +1,42 @@
-"""Screened sentences, and the folder that holds them."""
+"""The result of `screen_puns`: its table, the meaning of its columns, its summary and report."""
 
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import ClassVar, NamedTuple
 
 import pandas as pd
 
 from optseg.core.errors import counted
 from optseg.features.described import credit
-from optseg.files.codebook import INPUT
+from optseg.files.codebook import INPUT, Meanings
 from optseg.files.report.page import render
 from optseg.files.result import Result
-from optseg.stimuli.puns import SENSES_FROM
+from optseg.stimuli.puns.constants import MIN_FLAGGED_PROBABILITY, MIN_PROBABILITY_FOR_SENSES
 
-FLAG, MOST_PRINTED, MOST_SHOWN = 0.5, 10, 3000
-_MODEL, _WORDNET = (credit(name) for name in ("puns", "wordnet"))
+MAX_SENTENCES_IN_SUMMARY = 10
+MAX_SENTENCES_IN_REPORT = 3000
+
+# For the codebook: each column's meaning, its unit and its source.
+_COLUMNS: Meanings = {
+    "sentence": ("The sentence", "text", INPUT),
+    "probability": ("The probability that it holds a pun", "0 to 1", credit("puns")),
+    "word": ("The word that is likeliest to be the pun", "text", credit("puns")),
+    "sense_1": (
+        f"One of the word's two senses, if the probability is {MIN_PROBABILITY_FOR_SENSES} or more",
+        "text",
+        credit("wordnet"),
+    ),
+    "sense_2": ("The other of those senses", "text", credit("wordnet")),
+}
+
+
+class _MarkedSentence(NamedTuple):
+    """A sentence that is cut around its likeliest pun word, so that the word can be marked."""
+
+    before: str
+    word: str
+    after: str
+    probability: float
+    senses: list[str]  # two, each as "name: definition" or else empty
 
 
 @dataclass(repr=False, eq=False)
@@ -34,42 +57,29 @@ class Puns(Result):
     0
     """
 
-    kind = "puns"
-    tables: ClassVar = {"table": "puns.csv"}
-    columns: ClassVar = {
-        "puns.csv": {
-            "sentence": ("The sentence", "text", INPUT),
-            "probability": ("The probability that it holds a pun", "0 to 1", _MODEL),
-            "word": ("The word that is likeliest to be the pun", "text", _MODEL),
-            "sense_1": (
-                f"One of the word's two senses, if the probability is {SENSES_FROM} or more",
-                "text",
-                _WORDNET,
-            ),
-            "sense_2": ("The other of those senses", "text", _WORDNET),
-        }
-    }
-    plural = "probabilities"
+    kind = "puns"  # A saved folder names its kind, by which `load` finds this class.
+    tables: ClassVar = {"table": "puns.csv"}  # The base class saves and loads these attributes.
+    columns: ClassVar = {"puns.csv": _COLUMNS}
+    plural = "probabilities"  # as in "These are the same probabilities as the recipe records."
 
     table: pd.DataFrame
-    spans: list[tuple[int, int]]  # where each one's word is
-    pun_share: float  # the probabilities hold among sentences of which this share are puns
+    word_spans: list[tuple[int, int]]  # where each row's `word` starts and ends in its sentence
+    pun_share: float  # The probabilities hold among sentences of which this share are puns.
 
     @property
     def flagged(self) -> pd.DataFrame:
-        """The sentences with a probability of 0.5 or more, the likeliest first."""
-        return self._ranked[self._ranked["probability"] >= FLAG]
-
-    @property
-    def _ranked(self) -> pd.DataFrame:
-        return self.table.sort_values("probability", ascending=False, kind="stable")
+        """Return the sentences with a probability of 0.5 or more, the likeliest first."""
+        rows = self._rows_by_probability()
+        return rows[rows["probability"] >= MIN_FLAGGED_PROBABILITY]
 
     @property
     def headline(self) -> str:
+        """Return a sentence that says how many of the sentences are flagged."""
         return f"{len(self.flagged):,} of {counted(len(self.table), 'sentence')} may hold a pun."
 
     @property
     def caution(self) -> str:
+        """Return a paragraph on how far the probabilities can be trusted."""
         return (
             f"The probabilities hold for a set in which about {self.pun_share:.0%} of the "
             "sentences are puns. Where puns are rarer, the true chance is lower. The model flags "
@@ -77,25 +87,45 @@ class Puns(Result):
             "been left out."
         )
 
-    def _parts(self, row: int) -> tuple[str, str, str]:
-        text, (start, end) = self.table.at[row, "sentence"], self.spans[row]
-        return text[:start], text[start:end], text[end:]
-
     def summary(self) -> str:
-        top = self.flagged["probability"].head(MOST_PRINTED)
-        lines = ["{:.2f}  {}*{}*{}".format(p, *self._parts(row)) for row, p in top.items()]
+        """Return the text for the terminal: the headline, the likeliest puns and the caution."""
+        sentences = self._mark_words(self.flagged.head(MAX_SENTENCES_IN_SUMMARY))
+        lines = [
+            f"{sentence.probability:.2f}  {sentence.before}*{sentence.word}*{sentence.after}"
+            for sentence in sentences
+        ]
         return "\n".join([self.headline, *lines, self.caution])
 
     def report(self) -> str:
-        ranked = self._ranked.head(MOST_SHOWN)[["probability", "sense_1", "sense_2"]]
-        rows = [(p, self._parts(row), senses) for row, p, *senses in ranked.itertuples()]
-        values = {
-            "headline": self.headline,
-            "caution": self.caution,
-            "flag": FLAG,
-            "senses_from": SENSES_FROM,
-            "total": len(self.table),
-        }
+        """Return the page report.html, which lists the sentences with the likeliest puns first."""
         return render(
-            "stimuli/puns/report.html", rows=rows, notes=self.notes, warnings=[], **values
+            "stimuli/puns/report.html",
+            headline=self.headline,
+            caution=self.caution,
+            sentences=self._mark_words(self._rows_by_probability().head(MAX_SENTENCES_IN_REPORT)),
+            n_screened=len(self.table),
+            min_flagged_probability=MIN_FLAGGED_PROBABILITY,
+            min_probability_for_senses=MIN_PROBABILITY_FOR_SENSES,
+            notes=self.notes,
+            warnings=self.warnings,
         )
+
+    def _rows_by_probability(self) -> pd.DataFrame:
+        """Return the table with the likeliest puns first."""
+        return self.table.sort_values("probability", ascending=False, kind="stable")
+
+    def _mark_words(self, rows: pd.DataFrame) -> list[_MarkedSentence]:
+        """Return the sentence in each of these rows of the table, cut around its pun word."""
+        sentences = []
+        for row in rows.itertuples():
+            start, end = self.word_spans[row.Index]
+            sentences.append(
+                _MarkedSentence(
+                    before=row.sentence[:start],
+                    word=row.sentence[start:end],
+                    after=row.sentence[end:],
+                    probability=row.probability,
+                    senses=[row.sense_1, row.sense_2],
+                )
+            )
+        return sentences
