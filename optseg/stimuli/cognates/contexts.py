@@ -1,4 +1,4 @@
-"""Aligned cognates as examples to learn from: a sound, its neighbours, and what it answers to."""
+"""Aligned cognates as examples to learn from: a sound, its neighbours, and its counterpart."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -7,39 +7,59 @@ from itertools import pairwise
 from optseg.phonology.features import feature
 from optseg.phonology.ipa import GAP, Word
 
-EDGE = "#"
-Columns = list[tuple[str, str]]
+WORD_EDGE = "#"
+# Two words, as columns of a sound from each. GAP stands where a word has no sound.
+Alignment = list[tuple[str, str]]
 
 
 @dataclass(frozen=True)
 class Site:
+    """One sound at its position in a word, with what corresponds to it in the word's cognate."""
+
     word: Word
-    at: int
-    partner: str = GAP
+    position: int
+    partner: str = GAP  # the cognate's sound in the same column of the alignment
     outcome: Word = ()  # the partner, with any sounds beside it that have no partner of their own
-    pair: int = 0
+    word_number: int = 0  # which of the words, or of the pairs of cognates, it is from
 
-    def near(self, step: int) -> str:
-        return self.word[self.at + step] if 0 <= self.at + step < len(self.word) else EDGE
+    @property
+    def sound(self) -> str:
+        """Return the word's sound at this site."""
+        return self.word[self.position]
 
-
-def _border(columns: Columns, left: int, right: int) -> int:
-    """Added sounds go with the sound before them, unless only the one after is of their kind: so
-    iː answers to all of aɪ."""
-    before, after = (feature(columns[at][0], "vowel") for at in (left, right))
-    while before != after and right - 1 > left and feature(columns[right - 1][1], "vowel") == after:
-        right -= 1
-    return right
+    def sound_at(self, offset: int) -> str:
+        """Return the sound so many places later, or earlier if negative, or else WORD_EDGE."""
+        position = self.position + offset
+        return self.word[position] if 0 <= position < len(self.word) else WORD_EDGE
 
 
-def sites_of(alignments: Iterable[Columns]) -> list[Site]:
-    """A site for each sound on the first side."""
+def sites_of(alignments: Iterable[Alignment]) -> list[Site]:
+    """Return a site for each sound of the first word of each alignment."""
     sites = []
-    for pair, columns in enumerate(alignments):
-        places = [at for at, (own, _) in enumerate(columns) if own != GAP]
-        word = tuple(columns[at][0] for at in places)
-        bounds = [0, *(_border(columns, *ends) for ends in pairwise(places)), len(columns)]
-        for at, place in enumerate(places):
-            outcome = tuple(b for _, b in columns[bounds[at] : bounds[at + 1]] if b != GAP)
-            sites.append(Site(word, at, columns[place][1], outcome, pair))
+    for word_number, alignment in enumerate(alignments):
+        columns = [column for column, (sound, _) in enumerate(alignment) if sound != GAP]
+        word = tuple(alignment[column][0] for column in columns)
+        inner_bounds = [_outcome_boundary(alignment, *pair) for pair in pairwise(columns)]
+        bounds = [0, *inner_bounds, len(alignment)]
+        for position, column in enumerate(columns):
+            stretch = alignment[bounds[position] : bounds[position + 1]]
+            outcome = tuple(partner for _, partner in stretch if partner != GAP)
+            sites.append(Site(word, position, alignment[column][1], outcome, word_number))
     return sites
+
+
+def _outcome_boundary(alignment: Alignment, left: int, right: int) -> int:
+    """Return the column at which the outcome of the sound in column `right` starts.
+
+    `left` is the column of the first word's previous sound. Sounds that the second word adds in
+    between go with that one, unless only the later sound is of their kind, vowel or consonant.
+    So iː corresponds to all of aɪ.
+    """
+    left_kind = feature(alignment[left][0], "vowel")
+    right_kind = feature(alignment[right][0], "vowel")
+    if left_kind == right_kind:
+        return right
+    boundary = right
+    while boundary - 1 > left and feature(alignment[boundary - 1][1], "vowel") == right_kind:
+        boundary -= 1
+    return boundary

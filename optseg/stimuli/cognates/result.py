@@ -11,15 +11,19 @@ import pandas as pd
 from optseg.core.arguments import PathLike
 from optseg.core.errors import counted
 from optseg.files.codebook import INPUT, Column, Meanings
+from optseg.files.report.page import render
 from optseg.files.result import Result
 from optseg.files.tables import write_table
 from optseg.phonology.ipa import sound
-from optseg.stimuli.cognates.contexts import Columns
-from optseg.stimuli.cognates.predict import LEAST_COGNATES, prediction_table, words_to_predict
-from optseg.stimuli.cognates.wordlist import hashes_of
+from optseg.stimuli.cognates.contexts import Alignment
+from optseg.stimuli.cognates.predict import MIN_COGNATES, prediction_table, read_words_to_predict
+from optseg.stimuli.cognates.wordlist import table_hashes
 
-MOST_RULES_PRINTED, MOST_PAIRS_SHOWN = 20, 3000
-_PAIRS: Meanings = {
+MAX_RULES_IN_SUMMARY = 20
+MAX_ROWS_IN_REPORT = 3000
+_MIN_COGNATE_SHARE = 0.3  # of the pairs, below which the result has a warning
+
+_PAIR_COLUMNS: Meanings = {
     "pair": "The pair's id",
     "concept": ("What both words mean", "text", INPUT),
     "concept_*": ("What the word means in language {}", "text", INPUT),
@@ -32,11 +36,11 @@ _PAIRS: Meanings = {
     "probability": ("The probability that the words are cognates", "0 to 1"),
     "cognate": ("Whether that probability is above 0.5", "true or false"),
 }
-_ITEMS: Meanings = {
-    **_PAIRS,
+_ITEM_COLUMNS: Meanings = {
+    **_PAIR_COLUMNS,
     "cognate": ("True for a cognate that looks alike, and false for a control", "true or false"),
 }
-_RULES: Meanings = {
+_RULE_COLUMNS: Meanings = {
     "from": ("The language of the source sound", "text", INPUT),
     "to": ("The language of the target sound", "text", INPUT),
     "rule": "The correspondence, which several sounds may share. # is a word's edge",
@@ -47,19 +51,20 @@ _RULES: Meanings = {
     "of": ("How often the source sound occurs in that environment", "count"),
     "examples": "Pairs of words that show it",
 }
-_PREDICTIONS: Meanings = {
+_PREDICTION_COLUMNS: Meanings = {
     "ipa_a": ("A word of language a", "IPA", "the words that you asked about"),
     "ipa_b": ("Its predicted form in language b", "IPA"),
 }
 
 
-def _columns(alignment: str) -> Columns:
-    """As pairs.csv spells them out."""
-    ends = (column.split(":") for column in alignment.split())
-    return [(sound(a), sound(b)) for a, b in ends]
+def _parse_alignment(text: str) -> Alignment:
+    """Return the alignment that pairs.csv spells out as "h:h a:æ n:n"."""
+    columns = (column.split(":") for column in text.split())
+    return [(sound(a), sound(b)) for a, b in columns]
 
 
-def _with_flags(pairs: pd.DataFrame) -> pd.DataFrame:
+def _with_cognate_as_text(pairs: pd.DataFrame) -> pd.DataFrame:
+    """Return the pairs with "true" or "false" under `cognate`, as the saved tables have it."""
     return pairs.assign(cognate=pairs["cognate"].map({True: "true", False: "false"}))
 
 
@@ -104,10 +109,10 @@ class Cognates(Result):
         name: f"{name}.csv" for name in ("pairs", "items", "false_friends", "rules", "predictions")
     }
     columns: ClassVar = {
-        "items.csv": _ITEMS,
-        "rules.csv": _RULES,
-        "predictions.csv": _PREDICTIONS,
-        "*": _PAIRS,
+        "items.csv": _ITEM_COLUMNS,
+        "rules.csv": _RULE_COLUMNS,
+        "predictions.csv": _PREDICTION_COLUMNS,
+        "*": _PAIR_COLUMNS,
     }
     plural = "pairs"
 
@@ -117,33 +122,35 @@ class Cognates(Result):
     false_friends: pd.DataFrame
     rules: pd.DataFrame
     predictions: pd.DataFrame | None
-    alignments: list[Columns]  # of the cognates
+    alignments: list[Alignment]  # of the cognates
 
     @classmethod
     def from_folder(cls, folder: Path, kind: str) -> Result:
+        """Load saved cognates, and recover the alignments and the languages from their tables."""
         result = super().from_folder(folder, kind)
         pairs, rules = (vars(result)[name] for name in ("pairs", "rules"))
         if pairs is not None and {"alignment", "cognate"} <= set(pairs):
-            spelled = pairs["alignment"][pairs["cognate"].eq(True)]
-            vars(result).update(alignments=list(map(_columns, spelled)))
+            texts = pairs["alignment"][pairs["cognate"].eq(True)]
+            vars(result).update(alignments=list(map(_parse_alignment, texts)))
         # Only the rules name the languages, and unrelated ones may have none.
-        is_named = rules is not None and len(rules)
-        vars(result).update(languages=tuple(rules.iloc[0, :2]) if is_named else ("a", "b"))
+        has_rules = rules is not None and len(rules) > 0
+        vars(result).update(languages=tuple(rules.iloc[0, :2]) if has_rules else ("a", "b"))
         return result
 
     def predict(self, words: PathLike | Sequence[str]) -> pd.DataFrame:
-        """The form in the second language (`ipa_b`) of each word of the first (`ipa_a`).
+        """Return the form in the second language (`ipa_b`) of each word of the first (`ipa_a`).
 
         `words` are in IPA. They may be in a file: one word a line, or a table with `ipa`.
         """
-        asked, files = words_to_predict(words)
+        transcriptions, files = read_words_to_predict(words)
         if self.loaded_from is None:
             self.reader.also_read += files
-        return prediction_table(self.alignments, asked)
+        return prediction_table(self.alignments, transcriptions)
 
     @cached_property
     def warnings(self) -> list[str]:
-        if len(self.alignments) >= max(LEAST_COGNATES, 0.3 * len(self.pairs)):
+        """Return a warning if too few of the pairs are cognates for the judgements to be sound."""
+        if len(self.alignments) >= max(MIN_COGNATES, _MIN_COGNATE_SHARE * len(self.pairs)):
             return []
         return [
             "Few pairs look related, or the list is short. Then many of those that do are chance, "
@@ -152,58 +159,77 @@ class Cognates(Result):
 
     @property
     def headline(self) -> str:
+        """Return two sentences that count the likely cognates and the false friends."""
         return (
             f"{len(self.alignments):,} of {counted(len(self.pairs), 'pair')} of translations are "
             f"likely cognates. Possible false friends: {len(self.false_friends):,}."
         )
 
     @property
-    def for_experiments(self) -> str:
-        cognates = int(self.items["cognate"].sum())
+    def _items_paragraph(self) -> str:
+        """Return a paragraph on the cognates and controls that suit an experiment."""
+        n_cognates = int(self.items["cognate"].sum())
+        n_controls = len(self.items) - n_cognates
         return (
-            f"For an experiment, items.csv has {counted(cognates, 'cognate')} with a similar form, "
-            f"and {counted(len(self.items) - cognates, 'control')}. Later steps take only these. "
+            f"For an experiment, items.csv has {counted(n_cognates, 'cognate')} with a similar "
+            f"form, and {counted(n_controls, 'control')}. Later steps take only these. "
             "A pair is no control if either word looks like any word of the other language."
         )
 
     def summary(self) -> str:
-        a, b = self.languages
-        rules = self.rules[self.rules["from"] == a]
-        differing = rules[rules["source"].str.removesuffix("[short]") != rules["target"]]
-        shown = differing.nlargest(MOST_RULES_PRINTED, "count") if len(differing) else differing
-        lines = [
-            f"  {a} {rule.source} : {b} {rule.target} {rule.environment}".removesuffix(
-                "otherwise"
-            ).rstrip()
-            + f"  ({rule.count} of {rule.of}; {rule.examples.split(', ')[0]})"
-            for rule in shown.sort_index().itertuples()
-        ]
-        heading = ["\nThe commonest differences:"] * bool(lines)
+        """Return the text for the terminal: the counts, the commonest rules and any predictions."""
+        lines = [self.headline, self._items_paragraph]
+        if rule_lines := self._commonest_differences():
+            lines += ["", "The commonest differences:", *rule_lines]
         if self.predictions is not None:
             lines += ["", self.predictions.to_string(index=False)]
-        return "\n".join([self.headline, self.for_experiments, *heading, *lines])
+        return "\n".join(lines)
+
+    def _commonest_differences(self) -> list[str]:
+        """Return a line for each of the commonest rules by which the second language differs."""
+        language_a, language_b = self.languages
+        rules = self.rules[self.rules["from"] == language_a]
+        differing = rules[rules["source"].str.removesuffix("[short]") != rules["target"]]
+        if differing.empty:
+            return []
+        lines = []
+        for rule in differing.nlargest(MAX_RULES_IN_SUMMARY, "count").sort_index().itertuples():
+            environment = rule.environment.removesuffix("otherwise")
+            statement = f"{language_a} {rule.source} : {language_b} {rule.target} {environment}"
+            example = rule.examples.split(", ")[0]
+            lines.append(f"  {statement.rstrip()}  ({rule.count} of {rule.of}; {example})")
+        return lines
 
     def write(self, folder: Path) -> None:
+        """Write each table as a CSV file, with "true" or "false" under `cognate`."""
         super().write(folder)
         for name in ("pairs", "items"):
-            write_table(_with_flags(getattr(self, name)), folder / self.tables[name])
+            write_table(_with_cognate_as_text(getattr(self, name)), folder / self.tables[name])
 
     def as_table(self) -> pd.DataFrame:
         """Return the pairs that suit an experiment, or all if the folder has no such table."""
-        return _with_flags(self.pairs if self.items is None else self.items)
+        return _with_cognate_as_text(self.pairs if self.items is None else self.items)
 
     def describe(self, file: str, column: str) -> Column | None:
-        found = super().describe(file, column)
-        if found is None or column[-2:] not in ("_a", "_b"):
-            return found
-        language = self.languages["ab".index(column[-1])]
-        return found._replace(meaning=found.meaning.replace(f"language {column[-1]}", language))
+        """Return a column's entry in the codebook, with its language's name for "language a"."""
+        entry = super().describe(file, column)
+        if entry is None or not column.endswith(("_a", "_b")):
+            return entry
+        side = column[-1]
+        language = self.languages["ab".index(side)]
+        return entry._replace(meaning=entry.meaning.replace(f"language {side}", language))
 
     def data(self) -> dict[str, str]:
-        return hashes_of(self.reader)
+        """Return a hash of each table that was read, for the recipe."""
+        return table_hashes(self.reader)
 
     def report(self) -> str:
-        from optseg.files.report.page import render
-
-        values = {"notes": self.notes, "warnings": self.warnings, "most": MOST_PAIRS_SHOWN}
-        return render("stimuli/cognates/report.html", found=self, **values)
+        """Return the page report.html, with the rules and the tables of pairs."""
+        return render(
+            "stimuli/cognates/report.html",
+            result=self,
+            items_paragraph=self._items_paragraph,
+            max_rows=MAX_ROWS_IN_REPORT,
+            notes=self.notes,
+            warnings=self.warnings,
+        )

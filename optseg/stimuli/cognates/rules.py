@@ -7,78 +7,133 @@ import pandas as pd
 
 from optseg.phonology.features import feature
 from optseg.phonology.ipa import GAP, description, written
-from optseg.stimuli.cognates.contexts import EDGE, Columns, sites_of
-from optseg.stimuli.cognates.environments import CLASSES, Condition, Environment, environments
+from optseg.stimuli.cognates.contexts import WORD_EDGE, Alignment, sites_of
+from optseg.stimuli.cognates.environments import (
+    SOUND_CLASSES,
+    Conditions,
+    Environment,
+    find_environments,
+)
 
 _COLUMNS = ["rule", "source", "target", "environment", "count", "of", "examples"]
 _MANNERS = {"stop", "affricate", "fricative", "nasal", "tap", "trill", "approximant"}
-_VOICES = {"voiced", "voiceless"}
-_LENGTH, _SHORT = str.maketrans("", "", "ːˑ"), "[short]"
+_VOICINGS = {"voiced", "voiceless"}
+_DELETE_LENGTH_MARKS = str.maketrans("", "", "ːˑ")
+_SHORT_MARK = "[short]"
+_MAX_EXAMPLES = 3
 
 
-def _source(found: Environment) -> str:
-    """A bare letter covers its long form too, unless the rule singles one out."""
-    forms = sorted({site.near(0) for site in found.cases})
-    letter = forms[0].translate(_LENGTH)
-    is_singled_out = any(condition.step == 0 for condition in found.conditions)
-    return letter if len(forms) > 1 else forms[0] + _SHORT * (is_singled_out and forms[0] == letter)
+def rule_table(
+    alignments: Sequence[Alignment], spellings: Sequence[tuple[str, str]]
+) -> pd.DataFrame:
+    """Return the rules by which the first words' sounds correspond to the second words'.
+
+    `spellings` has the two words of each alignment, for the examples.
+    """
+    sites_by_sound = defaultdict(list)
+    for site in sites_of(alignments):
+        sites_by_sound[site.sound.translate(_DELETE_LENGTH_MARKS)].append(site)
+
+    def consonants_then_commonest(sound: str) -> tuple[float, int, str]:
+        return feature(sound, "vowel"), -len(sites_by_sound[sound]), sound
+
+    # Sounds that differ from their partners in one same way, and in one place, share a rule.
+    groups: dict[Hashable, list[Environment]] = defaultdict(list)
+    has_conditional_rules: dict[Hashable, bool] = {}
+    for sound in sorted(sites_by_sound, key=consonants_then_commonest):
+        environments = find_environments(sound, sites_by_sound[sound])
+        for number, environment in enumerate(environments):
+            context = _conditions_on_neighbours(environment)
+            key = (context, _feature_change(environment)) if context else (sound, number)
+            groups[key].append(environment)
+            has_conditional_rules[key] = any(other.conditions for other in environments)
+    rows = [
+        row
+        for key, group in groups.items()
+        for row in _rows_of_rule(group, has_conditional_rules[key], spellings)
+    ]
+    return pd.DataFrame(rows, columns=_COLUMNS).astype({"count": int, "of": int})
 
 
-def _around(found: Environment) -> tuple[Condition, ...]:
-    return tuple(condition for condition in found.conditions if condition.step)
+def _rows_of_rule(
+    group: list[Environment], has_conditional_rules: bool, spellings: Sequence[tuple[str, str]]
+) -> Iterator[list[object]]:
+    """Yield a row of the table for each of the sounds that share a rule, with its own counts.
+
+    If the sound `has_conditional_rules`, its rule without conditions is said to hold "otherwise".
+    """
+    sources = [written((_source_sound(environment),)) for environment in group]
+    targets = [written((environment.partner,)).replace(GAP, "∅") for environment in group]
+    context = _conditions_on_neighbours(group[0])
+    rule = _rule_notation(sources, targets, context)
+    where = _context_in_words(context)
+    if has_conditional_rules and not group[0].conditions:
+        where = "otherwise"
+    for environment, source, target in zip(group, sources, targets, strict=True):
+        hits = environment.hits
+        pairs = dict.fromkeys(" : ".join(spellings[hit.word_number]) for hit in hits)
+        examples = ", ".join(list(pairs)[:_MAX_EXAMPLES])
+        yield [rule, source, target, where, len(hits), len(environment.cases), examples]
 
 
-def _change(found: Environment) -> Hashable:
-    """The same for b : p and d : t; and for p : f and t : s, although f has another place."""
-    if found.partner == GAP:
-        return GAP
-    before = set(description(_source(found).removesuffix(_SHORT)).split())
-    after = set(description(found.partner).split())
-    if before & _MANNERS != after & _MANNERS:
-        before, after = before & (_MANNERS | _VOICES), after & (_MANNERS | _VOICES)
-    return frozenset(before - after), frozenset(after - before)
+def _rule_notation(sources: list[str], targets: list[str], context: Conditions) -> str:
+    """Return a rule as a linguist writes it, such as "b d : p t / _ #"."""
+    if targets[0] == "∅":
+        targets = ["∅"]
+    rule = f"{' '.join(sources)} : {' '.join(targets)}"
+    if not context:
+        return rule
+    notation_at = {condition.offset: condition.notation for condition in context}
+    parts = [rule, "/", notation_at.get(-1), "_", notation_at.get(1)]
+    return " ".join(part for part in parts if part)
 
 
-def _in_words(conditions: Sequence[Condition]) -> str:
-    if [condition.what for condition in conditions] == ["V", "V"]:
+def _context_in_words(context: Conditions) -> str:
+    """Return conditions on a sound's neighbours as a phrase, such as "before a front vowel"."""
+    if [condition.notation for condition in context] == ["V", "V"]:
         return "between vowels"
     phrases = []
-    for step, what in conditions:
-        edge, side = ("start", "after") if step < 0 else ("end", "before")
-        name = CLASSES[what][0] if what in CLASSES else what
-        phrases.append(f"at the {edge} of a word" if what == EDGE else f"{side} {name}")
+    for offset, notation in context:
+        if notation == WORD_EDGE:
+            phrases.append("at the start of a word" if offset < 0 else "at the end of a word")
+            continue
+        name = SOUND_CLASSES[notation].description if notation in SOUND_CLASSES else notation
+        phrases.append(f"after {name}" if offset < 0 else f"before {name}")
     return " and ".join(phrases)
 
 
-def _rows(
-    group: list[Environment], has_others: bool, words: Sequence[tuple[str, str]]
-) -> Iterator[list[object]]:
-    """One for each sound, with its own counts, under the rule that they share."""
-    sources = [written((_source(found),)) for found in group]
-    targets = [written((found.partner,)).replace(GAP, "∅") for found in group]
-    sides = dict(around := _around(group[0]))
-    place = f" / {sides.get(-1, '')} _ {sides.get(1, '')}".replace("  ", " ").rstrip()
-    rule = f"{' '.join(sources)} : {' '.join(targets[: 1 if targets[0] == '∅' else None])}"
-    where = _in_words(around) or "otherwise" * (has_others and not group[0].conditions)
-    for found, source, target in zip(group, sources, targets, strict=True):
-        examples = list(dict.fromkeys(" : ".join(words[hit.pair]) for hit in found.hits))[:3]
-        counts = len(found.hits), len(found.cases)
-        yield [rule + place * bool(around), source, target, where, *counts, ", ".join(examples)]
+def _source_sound(environment: Environment) -> str:
+    """Return the sound that an environment is about, as its rule writes it.
+
+    A sound without a length mark covers its long form too. If the rule singles out the short
+    form, that is marked.
+    """
+    variants = sorted({site.sound for site in environment.cases})
+    base_sound = variants[0].translate(_DELETE_LENGTH_MARKS)
+    if len(variants) > 1:
+        return base_sound
+    is_singled_out = any(condition.offset == 0 for condition in environment.conditions)
+    if is_singled_out and variants[0] == base_sound:
+        return base_sound + _SHORT_MARK
+    return variants[0]
 
 
-def rule_table(alignments: Sequence[Columns], words: Sequence[tuple[str, str]]) -> pd.DataFrame:
-    """The rules from the first side to the second. `words` are the pairs as they are spelled."""
-    by_letter = defaultdict(list)
-    for site in sites_of(alignments):
-        by_letter[site.near(0).translate(_LENGTH)].append(site)
-    # Sounds that differ from their partners in one same way, and in one place, share a rule.
-    groups: dict[Hashable, list[Environment]] = defaultdict(list)
-    has_others: dict[Hashable, bool] = {}
-    for letter in sorted(by_letter, key=lambda s: (feature(s, "vowel"), -len(by_letter[s]), s)):
-        own = environments(letter, by_letter[letter])
-        for number, found in enumerate(own):
-            key = (_around(found), _change(found)) if _around(found) else (letter, number)
-            groups[key].append(found)
-            has_others[key] = any(other.conditions for other in own)
-    rows = [row for key, group in groups.items() for row in _rows(group, has_others[key], words)]
-    return pd.DataFrame(rows, columns=_COLUMNS).astype({"count": int, "of": int})
+def _conditions_on_neighbours(environment: Environment) -> Conditions:
+    """Return an environment's conditions on the sounds before and after, not the sound itself."""
+    return tuple(condition for condition in environment.conditions if condition.offset != 0)
+
+
+def _feature_change(environment: Environment) -> Hashable:
+    """Return the features that the sound loses and those that it gains, or GAP if it is lost.
+
+    It is the same for b : p and d : t. It is also the same for p : f and t : s, although f has
+    another place, because the place is ignored when the manner changes.
+    """
+    if environment.partner == GAP:
+        return GAP
+    before = set(description(_source_sound(environment).removesuffix(_SHORT_MARK)).split())
+    after = set(description(environment.partner).split())
+    if before & _MANNERS != after & _MANNERS:
+        before &= _MANNERS | _VOICINGS
+        after &= _MANNERS | _VOICINGS
+    return frozenset(before - after), frozenset(after - before)

@@ -15,7 +15,7 @@ from optseg.core.spec import (
     setting,
 )
 
-_Words = Annotated[Any, Takes("PathLike | Sequence[str]", str, "FILE|IPA,..", "commas")]
+_IpaWordsOrFile = Annotated[Any, Takes("PathLike | Sequence[str]", str, "FILE|IPA,..", "commas")]
 
 
 class CognatesSpec(Spec):
@@ -45,7 +45,7 @@ class CognatesSpec(Spec):
         ..., "Tables with each word's language, concept and IPA, or a CLDF folder.", argument=True
     )
     languages: Names = setting([], "The two languages to compare, if the list has more.")
-    predict: _Words = setting(
+    predict: _IpaWordsOrFile = setting(
         None,
         "Words of the first language in IPA, or a file of them. Their likely forms in the second "
         "language are predicted.",

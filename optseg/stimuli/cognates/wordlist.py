@@ -14,43 +14,90 @@ from optseg.files.tables.write import copy_hash
 from optseg.phonology.ipa import are_spaced, split, written
 
 # The names that each column has in those sources, the best first.
-_COLUMNS = {
+_COLUMN_NAMES_BY_ROLE = {
     "language": ["language", "lang", "doculect", "language_id", "lang_iso_code"],
     "concept": ["concept", "concept_id", "parameter_id", "gloss", "meaning"],
     "orthography": ["orthography", "ortho_form", "word_form", "word", "value", "form", "spelling"],
     "sounds": ["segments", "tokens", "ipa", "raw_ipa", "rawipa"],
 }
-COLUMN_NAMES = [name for names in _COLUMNS.values() for name in names]
-_SEGMENTED = ("segments", "tokens")
+COLUMN_NAMES = [name for names in _COLUMN_NAMES_BY_ROLE.values() for name in names]
+_SEGMENTED_COLUMNS = ("segments", "tokens")  # These may have a space between each two sounds.
 
 
 @dataclass(frozen=True)
 class Wordlist:
-    languages: list[str]
-    forms: pd.DataFrame  # language, concept, word, sounds; and whether the word is a `spelling`
-    meanings: pd.Series  # the concepts of each word that has several, in any language of the list
+    """Words of several languages, with their concepts and their sounds."""
 
-    def of(self, language: str) -> pd.DataFrame:
+    languages: list[str]
+    # The columns are language, concept, word, sounds and has_spelling. A word without a spelling
+    # is written in IPA.
+    forms: pd.DataFrame
+    # This has the set of concepts of each word that has several, in any language that was read.
+    colexifications: pd.Series
+
+    def forms_of(self, language: str) -> pd.DataFrame:
+        """Return one language's rows of `forms`, without the column `language`."""
         return self.forms[self.forms["language"] == language].drop(columns="language")
 
 
-def _is_folder(source: TableLike) -> bool:
-    """A CLDF folder may be named by its metadata."""
-    path = Path(source).expanduser() if isinstance(source, str | Path) else None
-    return path is not None and (path.is_dir() or path.name.endswith("metadata.json"))
-
-
 def is_wordlist(source: TableLike) -> bool:
-    return _is_folder(source) or (
-        isinstance(source, Table) and bool(source.find_first(_COLUMNS["language"]))
+    """Return whether a source is a folder, or a table that has a column of languages."""
+    if _is_folder(source):
+        return True
+    return isinstance(source, Table) and bool(source.find_first(_COLUMN_NAMES_BY_ROLE["language"]))
+
+
+def table_hashes(reader: Reader) -> dict[str, str]:
+    """Return a hash of every table that was read, since the spec names no table of a folder."""
+    return {f"table-{number}": copy_hash(table) for number, table in enumerate(reader.tables, 1)}
+
+
+def read_wordlist(
+    reader: Reader, sources: Sequence[TableLike], language_names: list[str], notes: list[str]
+) -> Wordlist:
+    """Read the words of the named languages, in that order, or of all if none is named.
+
+    `notes` gains remarks on the reading, such as on rows that are left out.
+    """
+    if not sources:
+        raise OptsegError("Name a word list.")
+    tables = [table for source in sources for table in _read_tables(reader, source)]
+    notes += [note for table in tables for note in table.notes]
+    rows = pd.concat(map(_standard_rows, tables), ignore_index=True)
+    rows["language"] = usual_spellings(rows["language"])
+    languages = _resolve_languages(language_names, rows)
+    rows = rows.assign(concept=_concepts_with_glosses(rows))
+    colexifications = _colexifications(rows)
+
+    rows = _parse_transcriptions(rows[rows["language"].isin(languages)], notes)
+    has_spelling = rows["orthography"] != ""
+    rows = rows.assign(
+        has_spelling=has_spelling,
+        word=rows["orthography"].where(has_spelling, rows["sounds"].map(written)),
+        concept=_concepts_in_one_case(rows),
     )
+    identifying_columns = ["language", "concept", "word", "sounds"]
+    is_repeat = rows.duplicated(identifying_columns)
+    if is_repeat.any():
+        notes.append(f"{counted(int(is_repeat.sum()), 'row')} that repeat another count once.")
+    forms = rows.loc[~is_repeat, [*identifying_columns, "has_spelling"]]
+    return Wordlist(languages, forms, colexifications)
 
 
-def _tables(reader: Reader, source: TableLike) -> list[Table]:
+def _is_folder(source: TableLike) -> bool:
+    """Return whether a source names a folder. A CLDF folder may be named by its metadata file."""
+    if not isinstance(source, str | Path):
+        return False
+    path = Path(source).expanduser()
+    return path.is_dir() or path.name.endswith("metadata.json")
+
+
+def _read_tables(reader: Reader, source: TableLike) -> list[Table]:
+    """Read a single table, a CLDF folder's forms.csv, or every CSV and TSV file of a folder."""
     if not _is_folder(source):
         return [reader.read(source, COLUMN_NAMES)]
-    folder = Path(str(source)).expanduser()
-    folder = folder if folder.is_dir() else folder.parent
+    path = Path(str(source)).expanduser()
+    folder = path if path.is_dir() else path.parent
     for forms in (folder / "forms.csv", folder / "cldf" / "forms.csv"):
         if forms.is_file():
             return [reader.read(forms)]
@@ -60,108 +107,108 @@ def _tables(reader: Reader, source: TableLike) -> list[Table]:
     return [reader.read(file) for file in files]
 
 
-def hashes_of(reader: Reader) -> dict[str, str]:
-    """Of every table that was read, since a folder's tables are not named in the spec."""
-    return {f"table-{place}": copy_hash(table) for place, table in enumerate(reader.tables, 1)}
+def _standard_rows(table: Table) -> pd.DataFrame:
+    """Return a table's words under the same column names, whichever source the table is from.
 
-
-def _names(table: Table, file: str) -> dict[str, str]:
-    """CLDF keeps the names of languages and concepts beside the forms, by id."""
-    if table.filename != "forms.csv" or not (table.folder / file).is_file():
-        return {}
-    named = read_table(table.folder / file)
-    if not (named.find("ID") and named.find("Name")):
-        return {}
-    ids, names = (named.text(named.column(column)) for column in ("ID", "Name"))
-    usable = (names != "") & ~names.map(name_key).duplicated(keep=False)
-    return dict(zip(ids[usable], names[usable], strict=True))
-
-
-def _rows(table: Table) -> pd.DataFrame:
-    found = {role: table.find_first(names) for role, names in _COLUMNS.items()}
-    if lacking := [role for role in ("language", "concept", "sounds") if found[role] is None]:
-        wanted = ['"segments" or "ipa"' if role == "sounds" else f'"{role}"' for role in lacking]
+    Besides the four roles, it has `is_spaced` (whether spaces divide the sounds), `language_id`,
+    the English `gloss`, and the row's `location` for messages.
+    """
+    columns = {role: table.find_first(names) for role, names in _COLUMN_NAMES_BY_ROLE.items()}
+    if missing := [role for role in ("language", "concept", "sounds") if columns[role] is None]:
+        names = ['"segments" or "ipa"' if role == "sounds" else f'"{role}"' for role in missing]
         raise OptsegError(
-            f"{table.name} has no column {listing(wanted)}. It has {listing(table.columns)}."
+            f"{table.name} has no column {listing(names)}. It has {listing(table.columns)}."
         )
-    rows = pd.DataFrame({role: table.text(name) if name else "" for role, name in found.items()})
+    rows = pd.DataFrame({role: table.text(name) if name else "" for role, name in columns.items()})
     for role in ("language", "concept"):
-        if (empty := rows[role] == "").any():
-            raise OptsegError(f'{table.name}, row {empty.idxmax()}: "{found[role]}" is empty.')
-    spaced = name_key(found["sounds"] or "") in _SEGMENTED and are_spaced(rows["sounds"])
-    rows["spaced"] = (rows["sounds"] != "") & spaced
-    if (ipa := table.find("ipa")) is not None:
-        rows["sounds"] = rows["sounds"].where(rows["sounds"] != "", table.text(ipa))
-    languages, concepts = _names(table, "languages.csv"), _names(table, "parameters.csv")
+        is_empty = rows[role] == ""
+        if is_empty.any():
+            raise OptsegError(f'{table.name}, row {is_empty.idxmax()}: "{columns[role]}" is empty.')
+    has_sounds = rows["sounds"] != ""
+    is_segmented = name_key(columns["sounds"] or "") in _SEGMENTED_COLUMNS
+    rows["is_spaced"] = has_sounds & (is_segmented and are_spaced(rows["sounds"]))
+    if ipa_column := table.find("ipa"):
+        rows["sounds"] = rows["sounds"].where(has_sounds, table.text(ipa_column))
+    language_names = _cldf_names_by_id(table, "languages.csv")
+    concept_names = _cldf_names_by_id(table, "parameters.csv")
+    gloss_column = table.find("gloss_en")
     return rows.assign(
-        code=rows["language"],
-        language=rows["language"].map(lambda id: languages.get(id, id)),
-        concept=rows["concept"].map(lambda id: concepts.get(id, id)),
-        gloss=table.text(gloss) if (gloss := table.find("gloss_en")) else "",
-        place=[f"{table.name}, row {row}" for row in rows.index],
+        language_id=rows["language"],
+        language=rows["language"].map(lambda key: language_names.get(key, key)),
+        concept=rows["concept"].map(lambda key: concept_names.get(key, key)),
+        gloss=table.text(gloss_column) if gloss_column else "",
+        location=[f"{table.name}, row {row}" for row in rows.index],
     )
 
 
-def read_wordlist(
-    reader: Reader, sources: Sequence[TableLike], wanted: list[str], notes: list[str]
-) -> Wordlist:
-    """The forms of the languages that are `wanted`, in that order, or of all."""
-    if not sources:
-        raise OptsegError("Name a word list.")
-    tables = [table for source in sources for table in _tables(reader, source)]
-    notes += [note for table in tables for note in table.notes]
-    rows = pd.concat(map(_rows, tables), ignore_index=True)
-    rows["language"] = usual_spellings(rows["language"])
-    known = {
-        name_key(n): own
-        for c in ("code", "language")
-        for n, own in zip(rows[c], rows["language"], strict=True)
+def _cldf_names_by_id(forms: Table, filename: str) -> dict[str, str]:
+    """Return the names of languages or concepts that a CLDF folder keeps beside its forms.csv.
+
+    Names that are empty or repeated are left out. Any other table has none.
+    """
+    if forms.filename != "forms.csv" or not (forms.folder / filename).is_file():
+        return {}
+    table = read_table(forms.folder / filename)
+    if not (table.find("ID") and table.find("Name")):
+        return {}
+    ids, names = (table.text(table.column(column)) for column in ("ID", "Name"))
+    is_usable = (names != "") & ~names.map(name_key).duplicated(keep=False)
+    return dict(zip(ids[is_usable], names[is_usable], strict=True))
+
+
+def _resolve_languages(language_names: list[str], rows: pd.DataFrame) -> list[str]:
+    """Return the list's own name for each language that the user gave by name or id, or all."""
+    if not language_names:
+        return list(dict.fromkeys(rows["language"]))
+    languages_by_key = {
+        name_key(name): language
+        for column in ("language_id", "language")
+        for name, language in zip(rows[column], rows["language"], strict=True)
     }
-    for name in wanted:
-        if name_key(name) not in known:
+    for name in language_names:
+        if name_key(name) not in languages_by_key:
             raise unknown("language", name, rows["language"])
-    languages = list(dict.fromkeys([known[name_key(name)] for name in wanted] or rows["language"]))
-    rows = rows.assign(concept=_glossed(rows))
-    forms = rows["orthography"].where(rows["orthography"] != "", rows["sounds"])
-    meanings = (
-        rows["concept"].map(label_key)[forms != ""].groupby([rows["language"], forms]).agg(set)
-    )
-    rows = rows[rows["language"].isin(languages)]
+    return list(dict.fromkeys(languages_by_key[name_key(name)] for name in language_names))
 
+
+def _concepts_with_glosses(rows: pd.DataFrame) -> pd.Series:
+    """Return each concept as "gloss (concept)" where it has a gloss: a bare number says little."""
+    gloss = rows.groupby("concept")["gloss"].transform("first")
+    return rows["concept"].where(gloss == "", gloss + " (" + rows["concept"] + ")")
+
+
+def _colexifications(rows: pd.DataFrame) -> pd.Series:
+    """Return the set of concepts, as label keys, of each word that has more than one."""
+    words = rows["orthography"].where(rows["orthography"] != "", rows["sounds"])
+    concepts = rows["concept"].map(label_key)[words != ""]
+    concepts_by_word = concepts.groupby([rows["language"], words]).agg(set)
+    return concepts_by_word[concepts_by_word.map(len) > 1]
+
+
+def _parse_transcriptions(rows: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
+    """Return the rows with `sounds` as tuples. Those that have none are left out, with a note."""
     sounds = []
     for row in rows.itertuples():
         try:
-            sounds.append(split(row.sounds, row.spaced) if row.sounds not in ("NA", "?") else ())
+            sounds.append(() if row.sounds in ("NA", "?") else split(row.sounds, row.is_spaced))
         except OptsegError as error:
-            raise OptsegError(f"{row.place}: {error}") from None
-    rows = rows.assign(
-        sounds=pd.Series(sounds, rows.index, object), spelling=rows["orthography"] != ""
-    )
-    if (silent := rows["sounds"].map(len) == 0).any():
-        places = listing(rows["place"][silent], 5)
-        notes.append(
-            f"{counted(int(silent.sum()), 'word')} without a transcription left out: {places}."
-        )
-    rows = rows[~silent]
-    rows = rows.assign(
-        word=rows["orthography"].where(rows["spelling"], rows["sounds"].map(written))
-    )
-    # Case is a slip, unless one language has both spellings, as German has Essen and essen.
-    concept = rows["concept"]
-    key = concept.map(label_key)
-    is_meant = (
-        concept.groupby([key, rows["language"]]).transform("nunique").groupby(key).transform("max")
-        > 1
-    )
-    rows = rows.assign(concept=concept.where(is_meant, usual_spellings(concept)))
-    if copies := int(rows.duplicated(["language", "concept", "word", "sounds"]).sum()):
-        notes.append(f"{counted(copies, 'row')} that repeat another count once.")
-    rows = rows.drop_duplicates(["language", "concept", "word", "sounds"])
-    forms = rows[["language", "concept", "word", "sounds", "spelling"]]
-    return Wordlist(languages, forms, meanings[meanings.map(len) > 1])
+            raise OptsegError(f"{row.location}: {error}") from None
+    rows = rows.assign(sounds=pd.Series(sounds, rows.index, object))
+    lacks_sounds = rows["sounds"].map(len) == 0
+    if lacks_sounds.any():
+        words = counted(int(lacks_sounds.sum()), "word")
+        locations = listing(rows["location"][lacks_sounds], 5)
+        notes.append(f"{words} without a transcription left out: {locations}.")
+    return rows[~lacks_sounds]
 
 
-def _glossed(rows: pd.DataFrame) -> pd.Series:
-    """A bare number says little, so it gains the English gloss if the table has one."""
-    gloss = rows.groupby("concept")["gloss"].transform("first")
-    return rows["concept"].where(gloss == "", gloss + " (" + rows["concept"] + ")")
+def _concepts_in_one_case(rows: pd.DataFrame) -> pd.Series:
+    """Return each row's concept in its usual spelling, since a difference in case is a slip.
+
+    It is meant, and stays, if one language has both spellings, as German has Essen and essen.
+    """
+    concepts = rows["concept"]
+    keys = concepts.map(label_key)
+    n_spellings_in_language = concepts.groupby([keys, rows["language"]]).transform("nunique")
+    is_case_meant = n_spellings_in_language.groupby(keys).transform("max") > 1
+    return concepts.where(is_case_meant, usual_spellings(concepts))

@@ -6,18 +6,20 @@ from functools import cached_property
 from pathlib import Path
 from typing import ClassVar
 
-import numpy as np
 import pandas as pd
 
 from optseg.core.spelling import command, option
+from optseg.files.report.page import render
 from optseg.files.result import Result
 from optseg.files.tables import write_table
 from optseg.files.tables.write import csv_bytes
 from optseg.phonology.networks import Network, read_network
-from optseg.stimuli.cognates.wordlist import hashes_of
+from optseg.stimuli.cognates.wordlist import table_hashes
+from optseg.stimuli.sounds.plot import training_figure
 from optseg.stimuli.sounds.spec import TrainSpec
 
-_VALUE = "for change, a share of the source's changes; else your score, or PMI in natural logs"
+_HELD_OUT_DECIMALS = 6
+_VALUE_UNIT = "for change, a share of the source's changes; else your score, or PMI in natural logs"
 
 
 @dataclass(repr=False, eq=False)
@@ -52,8 +54,8 @@ class SoundModel(Result):
         "*": {
             "source": ("A sound", "IPA"),
             "target": ("The sound that it changes to, or corresponds to", "IPA"),
-            "observed": ("The pair's value in the data that were held out", _VALUE),
-            "predicted": ("The value from a network that never saw the pair", _VALUE),
+            "observed": ("The pair's value in the data that were held out", _VALUE_UNIT),
+            "predicted": ("The value from a network that never saw the pair", _VALUE_UNIT),
             "count": ("How often they were aligned, weighted by the chance of cognacy", "count"),
         }
     }
@@ -68,87 +70,62 @@ class SoundModel(Result):
 
     @classmethod
     def from_folder(cls, folder: Path, kind: str) -> Result:
+        """Load a saved model, with its tables and its network."""
         result = super().from_folder(folder, kind)
         vars(result).update(network=read_network(folder))
         return result
 
     @property
     def verdict(self) -> str:
-        found = self.figures
+        """Return a sentence that compares the error on the held-out data with the baseline."""
+        error = self.figures["error"]
+        baseline = self.figures["baseline"]
         if self.network.kind == "correspondence":
             return (
-                f"On {len(self.held_out):,} held-out pairs, r is {found['r']:.3f} and the RMS "
-                f"error {found['error']:.3f}; the scores' own SD is {found['baseline']:.3f}."
+                f"On {len(self.held_out):,} held-out pairs, r is {self.figures['r']:.3f} and the "
+                f"RMS error {error:.3f}; the scores' own SD is {baseline:.3f}."
             )
         return (
             f"On {self.held_out['source'].nunique():,} held-out source sounds, a change costs "
-            f"{found['error']:.2f} bits, against {found['baseline']:.2f} from the targets' "
-            "frequencies alone."
+            f"{error:.2f} bits, against {baseline:.2f} from the targets' frequencies alone."
         )
 
     @cached_property
     def warnings(self) -> list[str]:
-        is_better = self.figures["error"] < self.figures["baseline"]
-        return ["The network does no better than the baseline. It needs more data."] * (
-            not is_better
-        )
+        """Return a warning if the network does no better than the baseline."""
+        if self.figures["error"] < self.figures["baseline"]:
+            return []
+        return ["The network does no better than the baseline. It needs more data."]
 
     def summary(self) -> str:
-        head = f"A {self.network.kind} network, {self.options.epochs} epochs, seed {self.seed}."
-        return f"{head}\n{self.verdict}"
+        """Return the text for the terminal: what was trained, and how well it did."""
+        heading = f"A {self.network.kind} network, {self.options.epochs} epochs, seed {self.seed}."
+        return f"{heading}\n{self.verdict}"
 
     def write(self, folder: Path) -> None:
+        """Write the network as model.npz, the held-out pairs, and any counts from word lists."""
         self.network.save(folder / "model.npz")
-        write_table(self.held_out.round(6), folder / "held_out.csv")
+        write_table(self.held_out.round(_HELD_OUT_DECIMALS), folder / "held_out.csv")
         if self.counts is not None:
             write_table(self.counts.round(3), folder / "counts.csv")
 
     def fingerprint(self) -> str:
-        """Rounded, as the file is."""
-        return hashlib.sha256(csv_bytes(self.held_out.round(6))).hexdigest()[:16]
+        """Return a short hash of the held-out pairs, rounded as they are in their file."""
+        return hashlib.sha256(csv_bytes(self.held_out.round(_HELD_OUT_DECIMALS))).hexdigest()[:16]
 
     def data(self) -> dict[str, str]:
-        return hashes_of(self.reader)
+        """Return a hash of each table that was read, for the recipe."""
+        return table_hashes(self.reader)
 
     def report(self) -> str:
-        from optseg.files.report.page import render
-
-        step = "sound_changes" if self.network.kind == "change" else "compare_sounds"
+        """Return the page report.html, with the figure, the method and the options."""
+        kind = self.network.kind
         return render(
-            "stimuli/sounds/report.html", model=self, plot=self._plot(), option=option("model"),
-            command=command(step), notes=self.notes, warnings=self.warnings,
-        )  # fmt: skip
-
-    def _plot(self) -> str:
-        from optseg.files.report.plots import COLOURS, drawing, image
-
-        is_change = self.network.kind == "change"
-        shown = self.held_out.sample(min(3000, len(self.held_out)), random_state=0)
-        with drawing(9.5, 3.8) as figure:
-            curve, dots = figure.subplots(1, 2)
-            curve.plot(
-                np.arange(1, len(self.history) + 1), self.history, color=COLOURS[0], marker="."
-            )
-            curve.axvline(self.options.epochs, color="#595959", linestyle=":")
-            curve.xaxis.get_major_locator().set_params(integer=True)
-            curve.set(xlabel="epoch", ylabel="bits per change" if is_change else "RMS error")
-            curve.set_title("The stopping set")
-            dots.scatter(
-                shown["predicted"],
-                shown["observed"],
-                s=6,
-                alpha=0.4,
-                color=COLOURS[0],
-                linewidths=0,
-            )
-            ends = shown["observed"].min(), shown["observed"].max()
-            dots.plot(ends, ends, color=COLOURS[1], linestyle="--")
-            scale, what = ("log", "share") if is_change else ("linear", "score")
-            dots.set(
-                xscale=scale, yscale=scale, xlabel=f"predicted {what}", ylabel=f"observed {what}"
-            )
-            for axis in (dots.xaxis, dots.yaxis) if is_change else ():
-                axis.set_major_formatter("{x:g}")
-                axis.set_minor_formatter("")
-            dots.set_title("The held-out set")
-            return image(figure)
+            "stimuli/sounds/report.html",
+            model=self,
+            plot=training_figure(kind, self.history, self.options.epochs, self.held_out),
+            option=option("model"),
+            command=command("sound_changes" if kind == "change" else "compare_sounds"),
+            notes=self.notes,
+            warnings=self.warnings,
+        )

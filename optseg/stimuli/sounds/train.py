@@ -1,4 +1,4 @@
-"""Train a network on counts, scores or word lists."""
+"""The step `train_sounds`, which trains a network on counts, scores or word lists."""
 
 from functools import partial
 
@@ -7,91 +7,70 @@ import pandas as pd
 
 from optseg.core.errors import OptsegError
 from optseg.core.progress import part, progress_bar
-from optseg.core.spelling import option
-from optseg.files.tables import Reader, read_table
+from optseg.files.tables import Reader
 from optseg.phonology import fit
-from optseg.stimuli.cognates.wordlist import COLUMN_NAMES, is_wordlist, read_wordlist
-from optseg.stimuli.sounds import pairs as reading
+from optseg.stimuli.sounds.pairs import read_training_data
 from optseg.stimuli.sounds.result import SoundModel
 from optseg.stimuli.sounds.spec import TrainSpec
 
-LEAST_SOURCES, LEAST_PAIRS = 10, 50
+MIN_SOURCE_SOUNDS = 10  # for a change network
+MIN_PAIRS = 50  # for a correspondence network
+# Of the ten folds, those before this one are held out for the report. This one decides when to
+# stop, and those after it are trained on.
+_STOPPING_FOLD = 2
 
 
 def train(spec: TrainSpec) -> SoundModel:
+    """Train a network on part of the data and test it on the rest, then fit it again to all."""
     notes: list[str] = []
     reader = Reader(spec, holds_items=False)
-    kind, pairs, counts = _pairs(spec, reader, notes)
+    kind, pairs, wordlist_counts = read_training_data(spec, reader, notes)
     reader.files()
     options = spec.but(l2=fit.USUAL_L2[kind]) if spec.l2 is None else spec
 
-    # Of each ten pairs, or ten source sounds, two are for the report and one for stopping.
     rng = np.random.default_rng(spec.seed)
-    unit = pd.factorize(pairs["source"])[0] if kind == "change" else np.arange(len(pairs))
-    least, units = (
-        (LEAST_SOURCES, "sounds that change") if kind == "change" else (LEAST_PAIRS, "pairs")
-    )
-    if (count := len(set(unit))) < least or pairs["value"].nunique() < 2:
-        raise OptsegError(
-            f"Training needs {least} {units} with varied values, and there are {count}."
-        )
-    tenth = rng.permutation(count)[unit] % 10
-    fitted = fit.fit_correspondence
+    folds = _assign_folds(pairs, kind, rng)
+    training_pairs = pairs[folds > _STOPPING_FOLD]
+    stopping_pairs = pairs[folds == _STOPPING_FOLD]
+    fit_network = fit.fit_correspondence
     if kind == "change":
-        fitted = partial(fit.fit_change, targets=sorted(set(pairs["target"])))
+        fit_network = partial(fit.fit_change, targets=sorted(set(pairs["target"])))
     with progress_bar("Training") as progress:
-        tried, history = fitted(
-            pairs[tenth > 2], pairs[tenth == 2], options, rng, part(progress, 0, 0.5)
+        trial_network, history = fit_network(
+            training_pairs, stopping_pairs, options, rng, part(progress, 0, 0.5)
         )
-        used = options.but(epochs=1 + int(np.argmin(history))) if spec.patience else options
-        network, _ = fitted(pairs, None, used, rng, part(progress, 0.5, 1))
-    held_out, figures = fit.judged(tried, pairs[tenth < 2])
-    notes = list(dict.fromkeys(notes))
-    return SoundModel(network, held_out, counts, figures, history, used, reader=reader, notes=notes)
+        if spec.patience:
+            options = options.but(epochs=1 + int(np.argmin(history)))
+        network, _ = fit_network(pairs, None, options, rng, part(progress, 0.5, 1))
+    held_out, figures = fit.judged(trial_network, pairs[folds < _STOPPING_FOLD])
+    return SoundModel(
+        network=network,
+        held_out=held_out,
+        counts=wordlist_counts,
+        figures=figures,
+        history=history,
+        options=options,
+        reader=reader,
+        notes=list(dict.fromkeys(notes)),
+    )
 
 
-def _pairs(
-    spec: TrainSpec, reader: Reader, notes: list[str]
-) -> tuple[str, pd.DataFrame, pd.DataFrame | None]:
-    """The kind of network, its training pairs, and any counts that came from word lists."""
-    kind, exclude, languages = spec.kind, spec.exclude, spec.languages
-    if not spec.data:
-        raise OptsegError("Name a table of counts or scores, or a word list.")
-    asked = ["source", "target", "count", "score", *COLUMN_NAMES]
-    sources = [
-        source if is_wordlist(source) else reader.read(source, asked) for source in spec.data
-    ]
-    counts = None
-    if is_wordlist(sources[0]):
-        if kind == "change" and not languages:
-            raise OptsegError(
-                "A word list does not say which way sounds changed. Name the ancestor first, as in "
-                f"{option('languages', 'Latin,French,Spanish')}."
-            )
-        words = read_wordlist(reader, sources, languages, notes)
-        kind, are_scores = kind or "correspondence", False
-        counts = reading.from_wordlist(words, kind == "change", notes)
-        pairs = reading.without(counts, exclude)
-        counts = counts.rename(columns={"value": "count"})
-    else:
-        if languages:
-            raise OptsegError(
-                f"{option('languages')} is for word lists, and this is a table of sounds."
-            )
-        tables, scored = zip(
-            *(reading.from_table(read_table(s), notes) for s in sources), strict=True
-        )
-        pairs, are_scores = (
-            reading.without(pd.concat(tables, ignore_index=True), exclude),
-            any(scored),
-        )
-        kind = kind or ("correspondence" if are_scores else "change")
-        if are_scores and (kind == "change" or not all(scored)):
-            raise OptsegError("Scores train the correspondence network only, and without counts.")
-    differing = pairs[pairs["source"] != pairs["target"]]
+def _assign_folds(pairs: pd.DataFrame, kind: str, rng: np.random.Generator) -> np.ndarray:
+    """Return a random fold from 0 to 9 for each pair, and refuse data that are too few or alike.
+
+    For a change network, all the pairs of one source sound are in the same fold.
+    """
     if kind == "change":
-        summed = differing.groupby(["source", "target"], as_index=False)["value"].sum()
-        return kind, summed[summed["value"] > 0], counts
-    if are_scores or not pairs["value"].any():
-        return kind, reading.unordered(differing), counts
-    return kind, reading.pmi_of(pairs), counts
+        unit_of_pair = pd.factorize(pairs["source"])[0]
+        min_units = MIN_SOURCE_SOUNDS
+        unit_name = "sounds that change"
+    else:
+        unit_of_pair = np.arange(len(pairs))
+        min_units = MIN_PAIRS
+        unit_name = "pairs"
+    n_units = len(set(unit_of_pair))
+    if n_units < min_units or pairs["value"].nunique() < 2:
+        raise OptsegError(
+            f"Training needs {min_units} {unit_name} with varied values, and there are {n_units}."
+        )
+    return rng.permutation(n_units)[unit_of_pair] % 10

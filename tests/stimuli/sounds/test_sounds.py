@@ -11,7 +11,7 @@ from optseg import OptsegError, compare_sounds, sound_changes, train_sounds
 from optseg.phonology import confusion
 from optseg.phonology.ipa import split
 from optseg.phonology.networks import read_network, shipped
-from optseg.stimuli.sounds.pairs import pmi_of
+from optseg.stimuli.sounds.pairs import pmi_of_counts
 
 VOICELESS, VOICED = "p t k f s ʃ x θ q c ʈ ɸ χ ʂ ɕ".split(), "b d ɡ v z ʒ ɣ ð ɢ ɟ ɖ β ʁ ʐ ʑ".split()
 
@@ -131,7 +131,7 @@ def test_a_listener_stops_the_training(counts, run, tmp_path):
 
 def test_pmi_of_counts():
     rows = [("p", "p", 3000), ("p", "b", 1500), ("b", "p", 500), ("a", "a", 5000)]
-    found = pmi_of(pd.DataFrame(rows, columns=["source", "target", "value"]))
+    found = pmi_of_counts(pd.DataFrame(rows, columns=["source", "target", "value"]))
     pmi = found.set_index(["source", "target"])["value"]
     assert (
         pmi["b", "p"] == pytest.approx(np.log(0.1 / (0.1 * 0.4)), abs=1e-3) and pmi["a", "p"] < -5
