@@ -6,58 +6,83 @@ import numpy as np
 import pandas as pd
 
 from optseg.engine.gaps import spread
-from optseg.stimuli.nonwords.letters import packed, unpacked
+from optseg.stimuli.nonwords.item import MATCHED_FEATURES
+from optseg.stimuli.nonwords.letters import pack_letters, unpacked
 
-LIMIT = 0.1  # SDs of the words
-ENDINGS = (1, 2, 3)  # their lengths
-COMMON_ENDING, LEAST_ENDINGS = 0.05, 4  # the share and the count, among words or among nonwords
-MATCHED = ("neighbours", "old20", "bigram_frequency")
-CELL = ("list", "condition")
+MAX_GAP_SD = 0.1  # between the means of words and nonwords, in SDs of the words
+ENDING_LENGTHS = (1, 2, 3)
+# An ending is common if it reaches both of these, among the words or among the nonwords.
+MIN_COMMON_ENDING_SHARE = 0.05
+MIN_COMMON_ENDING_COUNT = 4
+ENDING_FEATURE_PREFIX = "ends in"
+_COLUMNS = ["cell", "feature", "n", "word_mean", "word_sd", "nonword_mean", "nonword_sd", "gap"]
 
 
 def cell_labels(table: pd.DataFrame) -> pd.Series:
-    """As "list 1, low", or "all" where there is only one cell."""
-    parts = [
-        ("list " if name == "list" else "") + table[name].astype(str).where(table[name].notna(), "")
-        for name in CELL
-        if name in table and table[name].nunique(dropna=False) > 1
-    ]
-    return parts[0].str.cat(parts[1:], sep=", ") if parts else pd.Series("all", table.index)
+    """Return each row's list and condition, as "list 1, low", or "all" if neither varies."""
+    parts = []
+    for column, prefix in (("list", "list "), ("condition", "")):
+        if column in table and table[column].nunique(dropna=False) > 1:
+            parts.append(prefix + table[column].astype(str).where(table[column].notna(), ""))
+    if not parts:
+        return pd.Series("all", table.index)
+    return parts[0].str.cat(parts[1:], sep=", ")
 
 
-def balance_of(table: pd.DataFrame) -> pd.DataFrame:
-    """A row for each cell and feature. An ending's mean is the share of items that have it."""
-    pairs = {
+def balance_table(table: pd.DataFrame) -> pd.DataFrame:
+    """Return the means, SDs and gap of words and nonwords, for each cell and feature.
+
+    `table` is nonwords.csv. Each common ending is a feature too, whose mean is the share of items
+    that have it.
+    """
+    values_by_feature = {
         name: (table[f"word_{name}"].to_numpy(float), table[name].to_numpy(float))
-        for name in ("letters", "syllables", *MATCHED)
+        for name in ("letters", "syllables", *MATCHED_FEATURES)
     }
-    both = [[packed(item.lower()) for item in table[name]] for name in ("word", "nonword")]
-    for ending in _common_endings(both):
-        words, nonwords = (np.char.endswith(forms, ending).astype(float) for forms in both)
-        pairs[f"ends in -{unpacked(ending)}"] = words, nonwords
-    labels, rows = cell_labels(table).to_numpy(), []
+    word_forms = [pack_letters(word.lower()) for word in table["word"]]
+    nonword_forms = [pack_letters(nonword.lower()) for nonword in table["nonword"]]
+    for ending in _common_endings(word_forms, nonword_forms):
+        values_by_feature[f"{ENDING_FEATURE_PREFIX} -{unpacked(ending)}"] = (
+            np.char.endswith(word_forms, ending).astype(float),
+            np.char.endswith(nonword_forms, ending).astype(float),
+        )
+    labels = cell_labels(table).to_numpy()
+    rows = []
     for label in dict.fromkeys(labels):
-        own = labels == label
-        for name, (words, nonwords) in pairs.items():
+        is_in_cell = labels == label
+        for name, (of_all_words, of_all_nonwords) in values_by_feature.items():
             # Where the words are all alike, as in an ending that none has, the nonwords' SD serves.
-            unit = spread(words) or spread(nonwords) or np.nan
-            gap = abs(nonwords[own].mean() - words[own].mean())
-            stats = [f(values[own]) for values in (words, nonwords) for f in (np.mean, spread)]
-            rows.append([label, name, own.sum(), *stats, gap and gap / unit])
-    columns = ["cell", "feature", "n", "word_mean", "word_sd", "nonword_mean", "nonword_sd", "gap"]
-    return pd.DataFrame(rows, columns=columns).round(4)
+            sd = spread(of_all_words) or spread(of_all_nonwords) or np.nan
+            words = of_all_words[is_in_cell]
+            nonwords = of_all_nonwords[is_in_cell]
+            difference = abs(nonwords.mean() - words.mean())
+            gap = difference / sd if difference else 0.0
+            statistics = words.mean(), spread(words), nonwords.mean(), spread(nonwords)
+            rows.append([label, name, is_in_cell.sum(), *statistics, gap])
+    return pd.DataFrame(rows, columns=_COLUMNS).round(4)
 
 
-def is_too_large(balance: pd.DataFrame) -> pd.Series:
-    """Counts cannot differ by less than one, which in a small cell is over the limit already."""
+def is_gap_too_large(balance: pd.DataFrame) -> pd.Series:
+    """Return whether each row of a balance table has a gap over the limit that could be smaller.
+
+    Counts cannot differ by less than one, which in a small cell is over the limit already. So a
+    count whose totals differ by one is not too large.
+    """
     is_count = ~balance["feature"].isin(["old20", "bigram_frequency"])
-    apart = (balance["nonword_mean"] - balance["word_mean"]).abs() * balance["n"]
-    return (balance["gap"] > LIMIT) & ~(is_count & (apart.round() <= 1))
+    total_difference = (balance["nonword_mean"] - balance["word_mean"]).abs() * balance["n"]
+    is_unavoidable = is_count & (total_difference.round() <= 1)
+    return (balance["gap"] > MAX_GAP_SD) & ~is_unavoidable
 
 
-def _common_endings(both: list[list[str]]) -> list[str]:
+def min_common_ending_count(n_items: int) -> float:
+    """Return how many of so many items must have an ending for that ending to be common."""
+    return max(MIN_COMMON_ENDING_COUNT, MIN_COMMON_ENDING_SHARE * n_items)
+
+
+def _common_endings(word_forms: list[str], nonword_forms: list[str]) -> list[str]:
+    """Return the endings that are common among the words or the nonwords, the commonest first."""
     counts: Counter[str] = Counter()
-    for forms in both:
-        counts |= Counter(form[-n:] for form in forms for n in ENDINGS if len(form) > n)
-    least = max(LEAST_ENDINGS, COMMON_ENDING * len(both[0]))
-    return [ending for ending, n in counts.most_common() if n >= least]
+    for forms in (word_forms, nonword_forms):
+        counts |= Counter(form[-n:] for form in forms for n in ENDING_LENGTHS if len(form) > n)
+    min_count = min_common_ending_count(len(word_forms))
+    return [ending for ending, count in counts.most_common() if count >= min_count]

@@ -5,138 +5,210 @@ than measuring, and waits until a candidate is about to be chosen.
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
 
+from optseg.core.errors import OptsegError
+from optseg.core.spelling import option
 from optseg.features.form import bigram_frequency
 from optseg.features.neighbourhood import search
-from optseg.stimuli.nonwords.item import UNFIT, UNHEARD, Item
-from optseg.stimuli.nonwords.proposals import NewSpellings, Respellings
+from optseg.languages import pack
+from optseg.languages.language import Language
+from optseg.stimuli.nonwords.item import NOT_YET_PRONOUNCED, REJECTED_BY_SOUND, Item
+from optseg.stimuli.nonwords.letters import form_of
+from optseg.stimuli.nonwords.proposals import (
+    BlendGenerator,
+    PseudohomophoneGenerator,
+    Quotas,
+    SpellingGenerator,
+    spelling_models,
+)
 from optseg.stimuli.nonwords.sieve import Sieve
-from optseg.stimuli.nonwords.sounds import Ear
+from optseg.stimuli.nonwords.sounds import Pronouncer
+from optseg.stimuli.nonwords.spec import NonwordsSpec
 
-_LAST_RESORT = 1.5  # as oddness, so that such a spelling is used only where it helps
+_LAST_RESORT_ODDNESS = 1.5  # With this added, such a spelling is used only where it helps.
+_NO_HOMOPHONE_REASON = "sounded like no real word"
 
 
-@dataclass
-class Candidates:
-    source: NewSpellings
-    sieve: Sieve
-    ear: Ear
-    rejected: set[str]
-    shelves: dict[int, list[Item]] = field(default_factory=lambda: defaultdict(list))  # by length
-    faults: dict[str, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))  # by word
-    _last_resorts: list[str] = field(default_factory=list)  # held back, though they passed
-    _verdicts: dict[str, str | None] = field(default_factory=dict)
+class CandidatePool:
+    """The candidate nonwords so far, with the means to draw, screen and measure more."""
 
-    @cached_property
-    def _places(self) -> dict[str, int]:
-        return {form: place for place, form in enumerate(self.source.lexicon)}
+    def __init__(self, spec: NonwordsSpec, language: Language, presented_forms: list[str]) -> None:
+        """Start an empty pool of the spec's kind of nonword, for an experiment with these words."""
+        avoided_languages = [pack(name) for name in spec.not_in]
+        self.models = spelling_models(language, presented_forms)
+        self.pronouncer = Pronouncer(language)
+        self.generator = self._create_generator(spec)
+        # A pseudohomophone is meant to recall a word, and few spellings can be one.
+        allow_added_letter = spec.allow_added_letter or spec.pseudohomophones
+        self.screen = Sieve([language, *avoided_languages], presented_forms, allow_added_letter)
+        self.rejected_by_user = {form_of(text, language) for text in spec.rejected}
+        self.candidates_by_length: dict[int, list[Item]] = defaultdict(list)
+        # For each word's form, this counts why the spellings proposed for it were ruled out.
+        self.rejection_counts: dict[str, Counter[str]] = defaultdict(Counter)
+        self._last_resorts: list[str] = []  # These passed, but are held back.
+        self._rejection_reasons: dict[str, str | None] = {}  # of each form that was screened
 
-    def _measured(self, forms: Sequence[str]) -> list[Item]:
-        own = np.array([self._places.get(form, -1) for form in forms], np.int64)
-        old20, neighbours = search(forms, own, self.source.lexicon)
-        values = np.column_stack([neighbours, old20, bigram_frequency(forms, self.source.lexicon)])
-        chains, speller = self.source.chains, self.source.speller
-        return [
-            Item(
-                form,
-                tuple(row),
-                chains.skeleton(form),
-                speller.oddness(form) + chains.oddness(form),
-                self.source.inflected.show_in(form),
-            )
-            for form, row in zip(forms, values.tolist(), strict=True)
-        ]
+    def _create_generator(self, spec: NonwordsSpec) -> SpellingGenerator:
+        """Return the seeded generator of blends, pseudohomophones or else new spellings."""
+        rng = np.random.default_rng(spec.seed)
+        if spec.pseudohomophones:
+            if self.pronouncer.voice_language is None:
+                raise OptsegError(
+                    f"{option('pseudohomophones')} needs espeak, which cannot read "
+                    f"{self.pronouncer.language.name}."
+                )
+            return PseudohomophoneGenerator(self.models, rng, self.pronouncer)
+        if spec.blend:
+            return BlendGenerator(self.models, rng)
+        return SpellingGenerator(self.models, rng)
 
-    def words(self, forms: Sequence[str]) -> list[Item]:
-        items = self._measured(forms)
-        for item, sounds, syllables in zip(items, *self.ear.read_words(forms), strict=True):
-            item.sounds, item.syllables = self.ear.blurred(sounds), syllables
+    def measure_words(self, forms: Sequence[str]) -> list[Item]:
+        """Return real words as items, with their features, sounds and syllables."""
+        words = self._measure(forms)
+        pronunciations = self.pronouncer.pronounce_words(forms)
+        for word, sounds, syllables in zip(words, *pronunciations, strict=True):
+            word.sounds = self.pronouncer.merge_similar_sounds(sounds)
+            word.syllables = syllables
+        return words
+
+    def measure_kept_nonwords(self, forms: Sequence[str]) -> list[Item]:
+        """Return items for nonwords that someone has read and kept, with any screen each fails."""
+        items = self._measure(forms)
+        for item, sounds, syllables in zip(items, *self.pronouncer.pronounce(forms), strict=True):
+            item.sounds = self.pronouncer.merge_similar_sounds(sounds)
+            item.syllables = syllables
+            item.failed_screen = self.screen.rejection_reason(item.form)
+            if item.failed_screen:
+                continue
+            if not isinstance(self.generator, PseudohomophoneGenerator):
+                item.failed_screen = self._reason_to_reject_sounds(item, sounds, syllables)
+            # A kept pseudohomophone may be of a word that the generator does not offer.
+            elif not self.pronouncer.sounds_like_a_word(sounds):
+                item.failed_screen = _NO_HOMOPHONE_REASON
         return items
 
-    def fits(self, item: Item, word: Item, slack: int) -> bool:
-        """Whether the candidate sounds as it should, and has the word's syllables, give or take
-        `slack`."""
-        if item.syllables == UNHEARD and (fault := self._hear([item])[0]):
-            self.faults[word.form][fault] += 1
-        return item.syllables != UNFIT and abs(item.syllables - word.syllables) <= slack
-
-    def hear(self, items: Sequence[Item]) -> None:
-        self._hear([item for item in items if item.syllables == UNHEARD])
-
-    def _hear(self, items: Sequence[Item]) -> list[str | None]:
-        faults = []
-        for item, sounds, count in zip(items, *self.ear.read([i.form for i in items]), strict=True):
-            faults.append(fault := self._sounds_wrong(item, sounds, count))
-            item.sounds, item.syllables = self.ear.blurred(sounds), UNFIT if fault else count
-        return faults
-
-    def _sounds_wrong(self, item: Item, sounds: str, syllables: int) -> str | None:
-        if isinstance(self.source, Respellings):
-            is_right = self.source.sounds_meant(item.form) == sounds
-            return None if is_right else "sounded like no real word"
-        # What espeak cannot pronounce, it spells out, which adds syllables.
-        if self.ear.counts_syllables and (not sounds or syllables > item.skeleton.count("V")):
-            return "could not be pronounced"
-        return "sounded like real words" if self.ear.hears_a_word(sounds) else None
-
-    def kept(self, forms: Sequence[str]) -> list[Item]:
-        """Measure nonwords that someone has read and kept. Each notes any screen that it fails."""
-        items = self._measured(forms)
-        for item, sounds, syllables in zip(items, *self.ear.read(forms), strict=True):
-            item.sounds, item.syllables = self.ear.blurred(sounds), syllables
-            item.doubt = self.sieve.fault(item.form)
-            if isinstance(self.source, Respellings):  # it may be of a word that is not on offer
-                if not self.ear.hears_a_word(sounds):
-                    item.doubt = item.doubt or "sounded like no real word"
-            else:
-                item.doubt = item.doubt or self._sounds_wrong(item, sounds, syllables)
-        return items
-
-    def draw(self, wanted: Mapping[Item, int], effort: int) -> None:
-        """Add up to so many candidates for each word."""
-        proposed = self.source.propose(wanted, effort)
+    def draw_candidates(self, quotas: Quotas, round_number: int) -> None:
+        """Add up to each word's quota of new candidates that pass the screens of spelling."""
+        proposals = self.generator.propose(quotas, round_number)
         forms = [
             form
-            for word, most in wanted.items()
-            for form in self._sift(word, proposed[word], most, effort)
+            for word, quota in quotas.items()
+            for form in self._screen_proposals(word, proposals[word], quota, round_number)
         ]
-        items = self._measured(forms)
-        if isinstance(self.source, Respellings):  # most of these do not sound as they were meant to
-            self._hear(items)
+        items = self._measure(forms)
+        if isinstance(self.generator, PseudohomophoneGenerator):
+            self._screen_sounds(items)  # Most of these do not sound as they were meant to.
         for item in items:
-            self.shelves[len(item.form)].append(item)
+            self.candidates_by_length[len(item.form)].append(item)
 
     def admit_last_resorts(self) -> bool:
-        """Whether there were any. Most spellings with many neighbours occur somewhere online."""
-        items, self._last_resorts = self._measured(self._last_resorts), []
+        """Add the held-back spellings to the candidates, and return whether there were any.
+
+        They may be needed, because most spellings with many neighbours occur somewhere online.
+        """
+        items = self._measure(self._last_resorts)
+        self._last_resorts = []
         for item in items:
-            item.oddness += _LAST_RESORT
-            self.shelves[len(item.form)].append(item)
+            item.oddness += _LAST_RESORT_ODDNESS
+            self.candidates_by_length[len(item.form)].append(item)
         return bool(items)
 
-    def _sift(self, word: Item, forms: list[str], most: int, effort: int) -> list[str]:
-        """The first new ones that pass. At first, they must have the word's runs of vowels."""
+    def sounds_fit(self, item: Item, word: Item, max_syllable_difference: int) -> bool:
+        """Return whether a candidate passes the screens of sound, and has about a word's syllables.
+
+        It is pronounced first, if it has not been yet.
+        """
+        if item.syllables == NOT_YET_PRONOUNCED:
+            (reason,) = self._screen_sounds([item])
+            if reason:
+                self.rejection_counts[word.form][reason] += 1
+        if item.syllables == REJECTED_BY_SOUND:
+            return False
+        return abs(item.syllables - word.syllables) <= max_syllable_difference
+
+    def pronounce_candidates(self, items: Sequence[Item]) -> None:
+        """Set the sounds and syllables of candidates that lack them, or mark them as rejected."""
+        self._screen_sounds([item for item in items if item.syllables == NOT_YET_PRONOUNCED])
+
+    def _screen_sounds(self, items: Sequence[Item]) -> list[str | None]:
+        """Set each candidate's sounds and syllables, and return why each is rejected, or None."""
+        reasons = []
+        pronunciations = self.pronouncer.pronounce([item.form for item in items])
+        for item, sounds, syllables in zip(items, *pronunciations, strict=True):
+            reason = self._reason_to_reject_sounds(item, sounds, syllables)
+            item.sounds = self.pronouncer.merge_similar_sounds(sounds)
+            item.syllables = REJECTED_BY_SOUND if reason else syllables
+            reasons.append(reason)
+        return reasons
+
+    def _reason_to_reject_sounds(self, item: Item, sounds: str, syllables: int) -> str | None:
+        """Return why a candidate that espeak reads so cannot be used, or None if it can."""
+        if isinstance(self.generator, PseudohomophoneGenerator):
+            is_as_intended = self.generator.intended_sounds.get(item.form) == sounds
+            return None if is_as_intended else _NO_HOMOPHONE_REASON
+        # What espeak cannot pronounce, it spells out, which adds syllables.
+        is_spelled_out = syllables > item.skeleton.count("V")
+        if self.pronouncer.counts_syllables and (not sounds or is_spelled_out):
+            return "could not be pronounced"
+        return "sounded like real words" if self.pronouncer.sounds_like_a_word(sounds) else None
+
+    def _screen_proposals(
+        self, word: Item, forms: list[str], quota: int, round_number: int
+    ) -> list[str]:
+        """Return the first `quota` forms that are new and pass the screens of spelling.
+
+        In the first two rounds they must have as many runs of vowels as the word, and later they
+        may have one more or less. Last resorts are held back, and rejections are counted.
+        """
+        segment_model = self.models.segments
+        rejection_counts = self.rejection_counts[word.form]
+        n_segments = len(segment_model.segments(word.form))
+        max_segment_difference = 2 if round_number > 1 else 0
         passed: list[str] = []
-        chains, faults = self.source.chains, self.faults[word.form]
-        size = len(chains.segments(word.form))
         for form in forms:
-            if len(passed) == most:
+            if len(passed) == quota:
                 break
-            if form not in self._verdicts:
-                if abs(len(chains.segments(form)) - size) > (2 if effort > 1 else 0):
+            if form not in self._rejection_reasons:
+                if abs(len(segment_model.segments(form)) - n_segments) > max_segment_difference:
+                    continue  # It may suit another word, or a later round.
+                self._rejection_reasons[form] = None
+                if not segment_model.has_usual_transitions(form):
                     continue
-                self._verdicts[form] = None
-                if not chains.is_usual(form):
-                    continue
-                fault = "rejected earlier" if form in self.rejected else self.sieve.fault(form)
-                self._verdicts[form] = fault
-                if fault is None:
-                    (self._last_resorts if self.sieve.is_last_resort(form) else passed).append(form)
-            if fault := self._verdicts[form]:
-                faults[fault] += 1
+                if form in self.rejected_by_user:
+                    self._rejection_reasons[form] = "rejected earlier"
+                elif reason := self.screen.rejection_reason(form):
+                    self._rejection_reasons[form] = reason
+                elif self.screen.is_last_resort(form):
+                    self._last_resorts.append(form)
+                else:
+                    passed.append(form)
+            if reason := self._rejection_reasons[form]:
+                rejection_counts[reason] += 1
         return passed
+
+    @cached_property
+    def _lexicon_positions(self) -> dict[str, int]:
+        """Return each word's position in the packed lexicon."""
+        return {form: position for position, form in enumerate(self.models.lexicon)}
+
+    def _measure(self, forms: Sequence[str]) -> list[Item]:
+        """Return the forms as items with the features of their spelling, but without sounds."""
+        models = self.models
+        # A word is not its own neighbour, so the search must know where the lexicon has it.
+        positions = np.array([self._lexicon_positions.get(form, -1) for form in forms], np.int64)
+        old20, neighbours = search(forms, positions, models.lexicon)
+        features = np.column_stack([neighbours, old20, bigram_frequency(forms, models.lexicon)])
+        return [
+            Item(
+                form=form,
+                features=tuple(row),
+                skeleton=models.segments.skeleton(form),
+                oddness=models.letters.oddness(form) + models.segments.oddness(form),
+                looks_inflected=models.endings.looks_inflected(form),
+            )
+            for form, row in zip(forms, features.tolist(), strict=True)
+        ]

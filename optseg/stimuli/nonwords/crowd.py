@@ -1,4 +1,4 @@
-"""Spellings with many neighbours, which chance seldom finds. All here are packed."""
+"""Spellings with many orthographic neighbours, which chance seldom finds."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -7,54 +7,79 @@ import numpy as np
 
 from optseg.features.neighbourhood import CLOSEST
 from optseg.stimuli.nonwords.item import Item
-from optseg.stimuli.nonwords.letters import less_a_letter
-from optseg.stimuli.nonwords.speller import Speller
+from optseg.stimuli.nonwords.letters import one_letter_deletions
+from optseg.stimuli.nonwords.speller import LetterModel
 
-LEAST_NEIGHBOURS, LONGEST = 3, 9
-_GAP = "\0"
-
-
-def is_crowded(word: Item) -> bool:
-    return word.values[0] >= LEAST_NEIGHBOURS and len(word.form) <= LONGEST
+MIN_NEIGHBOURS = 3
+MAX_LETTERS = 9
+_BLANK = "\0"
 
 
-class Crowd:
-    """Spellings of one length that fill a gap which several words fill, such as ?atch."""
+def has_dense_neighbourhood(word: Item) -> bool:
+    """Return whether a word is short, and has so many neighbours that its match must be sought."""
+    return word.neighbours >= MIN_NEIGHBOURS and len(word.form) <= MAX_LETTERS
 
-    def __init__(self, size: int, lexicon: Sequence[str], speller: Speller) -> None:
-        shorter, words, longer = (
-            dict.fromkeys([word for word in lexicon if len(word) == size + n]) for n in (-1, 0, 1)
+
+class DenseSpellings:
+    """Spellings of one length that fill a blank which several words fill, such as ?atch."""
+
+    def __init__(self, length: int, lexicon: Sequence[str], letter_model: LetterModel) -> None:
+        """List the spellings that the lexicon lacks, and estimate their neighbours and OLD20."""
+        words = dict.fromkeys([word for word in lexicon if len(word) == length])
+        frames = Counter(
+            [f"{word[:i]}{_BLANK}{word[i + 1 :]}" for word in words for i in range(length)]
         )
-        gaps = Counter([f"{w[:at]}{_GAP}{w[at + 1 :]}" for w in words for at in range(size)])
-        near: dict[str, int] = {}
-        for gap, count in gaps.items():
-            if count > 1:
-                head, _, tail = gap.partition(_GAP)
-                for letter in speller.letters_between(head[-1:] or "^", tail[:1] or "$"):
-                    form = head + letter + tail
-                    near[form] = near.get(form, 0) + count
-        forms = [f for f, n in near.items() if n >= LEAST_NEIGHBOURS and f not in words]
-        # A long word's own forms differ in their last letter, and another letter there is a slip.
+        neighbours = _count_neighbours(frames, letter_model)
         forms = [
-            f for f in forms if (size < 6 or 2 * gaps[f[:-1] + _GAP] < near[f]) and speller.knows(f)
+            form
+            for form, count in neighbours.items()
+            if count >= MIN_NEIGHBOURS
+            and form not in words
+            # A long word's own forms differ in their last letter, so another one there is a slip.
+            and (length < 6 or 2 * frames[form[:-1] + _BLANK] < count)
+            and letter_model.has_all_trigrams_of(form)
         ]
+        self._forms = np.array(forms, str)
+        self._neighbours = np.array([neighbours[form] for form in forms])
         # OLD20 also counts the words that have a letter more or less, as a word's own forms do.
-        within = Counter(
-            [
-                w[:at] + w[at + 1 :]
-                for at in range(size + 1)
-                for w in longer
-                if w[at] != w[at + 1 : at + 2]
-            ]
-        )
-        others = [within[form] + len(shorter.keys() & less_a_letter(form)) for form in forms]
-        self._forms, self._near = np.array(forms, str), np.array([near[form] for form in forms])
-        self._old20 = np.maximum(1, 2 - (self._near + others) / CLOSEST)
+        one_edit_away = self._neighbours + _count_longer_and_shorter(forms, length, lexicon)
+        self._old20 = np.maximum(1, 2 - one_edit_away / CLOSEST)
 
-    def take(self, word: Item, count: int, rng: np.random.Generator) -> list[str]:
-        """Those most like the word."""
-        neighbours, old20, _ = word.values
-        costs = np.abs(np.log(self._near / neighbours)) + 5 * np.abs(self._old20 - old20)
+    def draw_most_similar(self, word: Item, count: int, rng: np.random.Generator) -> list[str]:
+        """Return the `count` spellings most like the word in neighbours and OLD20, with noise."""
+        neighbours, old20, _ = word.features
+        costs = np.abs(np.log(self._neighbours / neighbours)) + 5 * np.abs(self._old20 - old20)
         # Any ending may serve its cell, so the word's own only helps.
         costs -= sum(np.char.endswith(self._forms, word.form[-n:]) for n in (1, 2)) / 2
-        return self._forms[np.argsort(costs + rng.random(len(costs)) / 2)[:count]].tolist()
+        noise = rng.random(len(costs)) / 2
+        return self._forms[np.argsort(costs + noise)[:count]].tolist()
+
+
+def _count_neighbours(frames: Counter[str], letter_model: LetterModel) -> dict[str, int]:
+    """Return each spelling that fills a frame of several words, with how many words those have.
+
+    `frames` counts the words that fit each spelling with one blank.
+    """
+    neighbours: dict[str, int] = {}
+    for frame, n_words in frames.items():
+        if n_words > 1:
+            head, _, tail = frame.partition(_BLANK)
+            for letter in letter_model.letters_between(head[-1:] or "^", tail[:1] or "$"):
+                form = head + letter + tail
+                neighbours[form] = neighbours.get(form, 0) + n_words
+    return neighbours
+
+
+def _count_longer_and_shorter(forms: list[str], length: int, lexicon: Sequence[str]) -> list[int]:
+    """Return for each form of this length how many words are it with a letter added or deleted."""
+    shorter_words = {word for word in lexicon if len(word) == length - 1}
+    longer_words = {word for word in lexicon if len(word) == length + 1}
+    deletions = Counter(
+        [
+            word[:i] + word[i + 1 :]
+            for i in range(length + 1)
+            for word in longer_words
+            if word[i] != word[i + 1 : i + 2]  # Either of two doubled letters gives the same.
+        ]
+    )
+    return [deletions[form] + len(shorter_words & one_letter_deletions(form)) for form in forms]

@@ -1,7 +1,7 @@
-"""Choose among scarce candidates all at once, as an integer program.
+"""Choosing among scarce candidates all at once, as an integer program.
 
-Where words have many neighbours, the few good candidates are each other's twins. Changing one
-nonword at a time then stops well short of what they allow.
+Where words have many neighbours, the few good candidates are near duplicates of each other.
+Changing one nonword at a time then stops well short of what they allow.
 """
 
 from collections import defaultdict
@@ -9,76 +9,110 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import sparse
-from scipy.optimize import Bounds, LinearConstraint, linprog, milp
+import scipy
 
-from optseg.stimuli.nonwords.cost import Gaps
+from optseg.stimuli.nonwords.cost import LinearGaps
 from optseg.stimuli.nonwords.item import Item
-from optseg.stimuli.nonwords.twins import keys_of
+from optseg.stimuli.nonwords.twins import similarity_keys
 
 # The search is limited by counts, since a limit in seconds would make it differ between runs.
-CANDIDATES_EACH, NODES, TOLERANCE = 12, 100, 0.02
+MAX_CANDIDATES_PER_SLOT = 12
+MAX_SEARCH_NODES = 100
+RELATIVE_TOLERANCE = 0.02
 
 
 @dataclass
-class Group:
-    """Places of one cell that the same candidates can fill."""
+class SlotGroup:
+    """Slots of one cell that the same candidates can fill."""
 
-    size: int
-    items: list[Item]  # the first `size` fill them now
-    costs: np.ndarray
-    adds: sparse.csr_array  # gaps x items: what each adds to each gap
-
-
-def best_of(groups: Sequence[Group], gaps: Gaps) -> list[list[Item]]:
-    """For each group, as many items as it has places. No two are twins."""
-    items = [item for group in groups for item in group.items]
-    sizes = np.array([group.size for group in groups])
-    owner = np.repeat(np.arange(len(groups)), [len(group.items) for group in groups])
-    is_held = np.concatenate([np.arange(len(group.items)) < group.size for group in groups])
-    adds, shared = sparse.hstack([group.adds for group in groups]), _shared_keys(items)
-
-    # After the items come two unknowns for each gap: its size, and how far that is over its limit.
-    count, eye = len(gaps.start), sparse.identity(len(gaps.start))
-    costs = np.concatenate([*(group.costs for group in groups), gaps.within, gaps.beyond])
-    most = np.concatenate([np.ones(len(items)), gaps.limit, np.full(count, np.inf)])
-    below = sparse.bmat([[adds, -eye, -eye], [-adds, -eye, -eye], [shared, None, None]], "csc")
-    caps = np.concatenate([-gaps.start, gaps.start, np.ones(shared.shape[0])])
-    ones = np.ones(len(items)), (owner, np.arange(len(items)))
-    filled = sparse.csc_array(ones, (len(groups), len(costs)))
-
-    # With fractions allowed it is quick to solve, and shows which items are worth considering.
-    loose = linprog(costs, below, caps, filled, sizes, np.column_stack([0 * costs, most]))
-    chosen = is_held
-    if loose.success:
-        worth = np.argsort(
-            loose.lower.marginals[: len(items)] - loose.x[: len(items)], kind="stable"
-        )
-        worth = worth[CANDIDATES_EACH * sizes.sum() :]
-        most[worth[~is_held[worth]]] = 0
-        found = milp(
-            costs,
-            integrality=np.arange(len(costs)) < len(items),
-            bounds=Bounds(0, most),
-            constraints=[LinearConstraint(below, ub=caps), LinearConstraint(filled, sizes, sizes)],
-            options={"node_limit": NODES, "mip_rel_gap": TOLERANCE},
-        )
-        # A search that was cut short may end with something worse than what there was.
-        apart = np.abs(gaps.start + adds @ is_held)
-        within = np.minimum(apart, gaps.limit)
-        before = costs @ np.concatenate([is_held, within, apart - within])
-        if found.x is not None and found.fun < before:
-            chosen = found.x[: len(items)] > 0.5
-    return [[items[at] for at in np.flatnonzero(chosen & (owner == n))] for n in range(len(groups))]
+    n_slots: int
+    candidates: list[Item]  # The first `n_slots` are the present choice.
+    costs: np.ndarray  # of each candidate, as a pair with the word that it suits best
+    gap_contributions: "scipy.sparse.csr_array"  # gaps x candidates: what each adds to each gap
 
 
-def _shared_keys(items: Sequence[Item]) -> sparse.csr_array:
-    """A row for each set of items that are all twins."""
-    holders = defaultdict(list)
-    for at, item in enumerate(items):
-        for key in keys_of(item):
-            holders[key].append(at)
-    sets = sorted({tuple(own) for own in holders.values() if len(own) > 1})
-    edges = np.cumsum([0, *map(len, sets)])
-    members = np.array([at for own in sets for at in own], int)
-    return sparse.csr_array((np.ones(len(members)), members, edges), (len(sets), len(items)))
+def choose_for_groups(groups: Sequence[SlotGroup], gaps: LinearGaps) -> list[list[Item]]:
+    """Return as many of each group's candidates as it has slots, at a low cost of pairs and gaps.
+
+    No two are near duplicates. The present choice stays if no cheaper one is found.
+    """
+    candidates = [candidate for group in groups for candidate in group.candidates]
+    group_numbers = np.repeat(np.arange(len(groups)), [len(group.candidates) for group in groups])
+    is_chosen = _solve(groups, candidates, group_numbers, gaps)
+    return [
+        [candidates[index] for index in np.flatnonzero(is_chosen & (group_numbers == number))]
+        for number in range(len(groups))
+    ]
+
+
+def _solve(
+    groups: Sequence[SlotGroup], candidates: list[Item], group_numbers: np.ndarray, gaps: LinearGaps
+) -> np.ndarray:
+    """Solve the integer program, and return a mask of the chosen among all groups' candidates.
+
+    There is an unknown of 0 or 1 for each candidate. Two more follow for each gap: its size up to
+    its limit, and how far it is over that.
+    """
+    n_candidates = len(candidates)
+    n_gaps = len(gaps.current)
+    n_slots = np.array([group.n_slots for group in groups])
+    is_present = np.concatenate([np.arange(len(g.candidates)) < g.n_slots for g in groups])
+    costs = np.concatenate(
+        [*(group.costs for group in groups), gaps.costs_within_limit, gaps.costs_beyond_limit]
+    )
+    upper_bounds = np.concatenate([np.ones(n_candidates), gaps.limits, np.full(n_gaps, np.inf)])
+
+    # A gap's two unknowns must cover it in either direction. No two near duplicates are chosen.
+    contributions = scipy.sparse.hstack([group.gap_contributions for group in groups])
+    duplicates = _near_duplicate_sets(candidates)
+    identity = scipy.sparse.identity(n_gaps)
+    blocks = [
+        [contributions, -identity, -identity],
+        [-contributions, -identity, -identity],
+        [duplicates, None, None],
+    ]
+    inequalities = scipy.sparse.bmat(blocks, "csc")
+    maxima = np.concatenate([-gaps.current, gaps.current, np.ones(duplicates.shape[0])])
+    # Each group gets as many candidates as it has slots.
+    entries = np.ones(n_candidates), (group_numbers, np.arange(n_candidates))
+    membership = scipy.sparse.csc_array(entries, (len(groups), len(costs)))
+
+    # With fractions allowed it is quick to solve, and shows which candidates are worth considering.
+    bounds = np.column_stack([np.zeros(len(costs)), upper_bounds])
+    relaxed = scipy.optimize.linprog(costs, inequalities, maxima, membership, n_slots, bounds)
+    if not relaxed.success:
+        return is_present
+    drawbacks = relaxed.lower.marginals[:n_candidates] - relaxed.x[:n_candidates]
+    unpromising = np.argsort(drawbacks, kind="stable")[MAX_CANDIDATES_PER_SLOT * n_slots.sum() :]
+    upper_bounds[unpromising[~is_present[unpromising]]] = 0
+    solution = scipy.optimize.milp(
+        costs,
+        integrality=np.arange(len(costs)) < n_candidates,
+        bounds=scipy.optimize.Bounds(0, upper_bounds),
+        constraints=[
+            scipy.optimize.LinearConstraint(inequalities, ub=maxima),
+            scipy.optimize.LinearConstraint(membership, n_slots, n_slots),
+        ],
+        options={"node_limit": MAX_SEARCH_NODES, "mip_rel_gap": RELATIVE_TOLERANCE},
+    )
+
+    # A search that was cut short may end with something worse than what there was.
+    present_gaps = np.abs(gaps.current + contributions @ is_present)
+    within_limits = np.minimum(present_gaps, gaps.limits)
+    present_cost = costs @ np.concatenate([is_present, within_limits, present_gaps - within_limits])
+    if solution.x is not None and solution.fun < present_cost:
+        return solution.x[:n_candidates] > 0.5
+    return is_present
+
+
+def _near_duplicate_sets(items: Sequence[Item]) -> "scipy.sparse.csr_array":
+    """Return a matrix of sets x items, with ones for each set of items that share a key."""
+    indices_by_key = defaultdict(list)
+    for index, item in enumerate(items):
+        for key in similarity_keys(item):
+            indices_by_key[key].append(index)
+    sets = sorted({tuple(indices) for indices in indices_by_key.values() if len(indices) > 1})
+    row_starts = np.cumsum([0, *map(len, sets)])
+    columns = np.array([index for indices in sets for index in indices], int)
+    shape = len(sets), len(items)
+    return scipy.sparse.csr_array((np.ones(len(columns)), columns, row_starts), shape)

@@ -1,4 +1,4 @@
-"""The words that readers see inside other strings. All spellings here are packed."""
+"""The real words that readers see inside other strings."""
 
 from collections import Counter
 from collections.abc import Container
@@ -7,35 +7,46 @@ from functools import lru_cache
 from optseg.languages.language import Language, Lexicon
 from optseg.languages.norms import wordfreq_zipf
 from optseg.languages.own import Own
-from optseg.stimuli.nonwords.letters import less_a_letter, packed
+from optseg.stimuli.nonwords.letters import one_letter_deletions, pack_letters
 
-COMMON = 15_000  # the most frequent words
+N_COMMON_WORDS = 15_000  # The "common" words are so many of the most frequent.
 # Everyday words are among so many of the most frequent, or have this Zipf value in wordfreq, which
-# also knows names and newer words. Most frequent strings of two letters are abbreviations.
-_EVERYDAY, _EVERYDAY_OF_TWO_LETTERS, _EVERYDAY_ZIPF = 5000, 1000, 4.0
-_KNOWN_ZIPF = 3.0  # a long word of this frequency is still recognised without one of its letters
-_AFFIX_SHARE = 0.003  # of the common words start or end so
-_FEW = 2  # neighbours: with more, no single one stands out
+# also knows names and newer words.
+_N_EVERYDAY_WORDS = 5000
+_MIN_EVERYDAY_ZIPF = 4.0
+# Most frequent strings of two letters are abbreviations, so those must be among these first words.
+_MAX_RANK_OF_TWO_LETTERS = 1000
+# A long word of this frequency is still recognised without one of its letters.
+_MIN_RECOGNISED_ZIPF = 3.0
+_MIN_AFFIX_SHARE = 0.003  # of the common words, which start or end with it
+_MAX_NEIGHBOURS_OF_A_SLIP = 2  # With more neighbours, no single one stands out.
 
 
 @lru_cache(4)
 def packed_lexicon(language: Language) -> Lexicon:
-    return tuple(map(packed, language.lexicon))
+    """Return the language's lexicon with one character for each letter."""
+    return tuple(map(pack_letters, language.lexicon))
+
+
+def built_in_language(language: Language) -> Language | None:
+    """Return the language itself, or the one that a user's lexicon was recognised as, if any."""
+    return language.like if isinstance(language, Own) else language
 
 
 def _everyday_words(language: Language) -> set[str]:
     """Return the words that a reader notices even with a letter added."""
     lexicon = packed_lexicon(language)
-    words = [*lexicon[:_EVERYDAY], *_wordfreq_words(language, _EVERYDAY_ZIPF)]
-    return {word for word in words if len(word) > 2}.union(lexicon[:_EVERYDAY_OF_TWO_LETTERS])
+    words = [*lexicon[:_N_EVERYDAY_WORDS], *_wordfreq_words(language, _MIN_EVERYDAY_ZIPF)]
+    return {word for word in words if len(word) > 2}.union(lexicon[:_MAX_RANK_OF_TWO_LETTERS])
 
 
-def _wordfreq_words(language: Language, least_zipf: float) -> list[str]:
-    known = language.like if isinstance(language, Own) else language
-    if not known:
+def _wordfreq_words(language: Language, min_zipf: float) -> list[str]:
+    """Return wordfreq's words of at least this frequency, packed, if it has the language."""
+    built_in = built_in_language(language)
+    if not built_in:
         return []
-    zipf = wordfreq_zipf(known.code)
-    return list(map(packed, zipf.index[zipf >= least_zipf].tolist()))
+    zipf = wordfreq_zipf(built_in.code)
+    return list(map(pack_letters, zipf.index[zipf >= min_zipf].tolist()))
 
 
 def _shortened_words(language: Language, common: Lexicon, everyday: set[str]) -> set[str]:
@@ -43,92 +54,130 @@ def _shortened_words(language: Language, common: Lexicon, everyday: set[str]) ->
 
     The shorter a string is, the more words it could come from, so the better known one must be.
     """
-    words = {word for word in _wordfreq_words(language, _KNOWN_ZIPF) if len(word) > 6}
+    words = {word for word in _wordfreq_words(language, _MIN_RECOGNISED_ZIPF) if len(word) > 6}
     words.update(word for word in (*common, *everyday) if len(word) > 5)
-    shortened = {word[:at] + word[at + 1 :] for word in words for at in range(len(word))}
+    shortened = {word[:i] + word[i + 1 :] for word in words for i in range(len(word))}
     return shortened.union(*((word[1:], word[:-1]) for word in everyday if len(word) == 5))
 
 
-class Familiar:
+def _word_fragments(common: Lexicon) -> set[str]:
+    """Return the strings that read as a word's start or end, such as -tion and -flation."""
+    tail_counts = Counter([word[n:] for word in common for n in (1, 2, 3)])
+    # A short one must end several words.
+    tails = {tail for tail, count in tail_counts.items() if len(tail) > 5 or count > 5}
+    return tails.union([word[:-n] for word in common for n in (1, 2) if len(word) - n > 5])
+
+
+class FamiliarWords:
     """A language's common words and their parts. Affixes are learnt, so any language has them."""
 
     def __init__(self, language: Language) -> None:
         lexicon = packed_lexicon(language)
-        common = lexicon[:COMMON]
-        self.words, self._common = set(lexicon), set(common)
+        common = lexicon[:N_COMMON_WORDS]
+        self.words = set(lexicon)
+        self._common = set(common)
         self._everyday = _everyday_words(language)
-        self.shortened = _shortened_words(language, common, self._everyday)
+        self.shortened_words = _shortened_words(language, common, self._everyday)
+        self.fragments = _word_fragments(common)
         self._letters = set("".join(common))
         self._vowels = set("".join(common[:500])) & set(language.vowels)
-        self._gaps = {f"{w[:i]}?{w[i + 1 :]}" for w in common if len(w) > 5 for i in range(len(w))}
-        # Such as -tion and -flation. A short one must end several words.
-        tails = Counter([w[n:] for w in common for n in (1, 2, 3)])
-        self.pieces = {tail for tail, n in tails.items() if len(tail) > 5 or n > 5}
-        self.pieces.update([w[:-n] for w in common for n in (1, 2) if len(w) - n > 5])
-        least = max(20, _AFFIX_SHARE * len(common))
-        starts = Counter([w[:n] for n in range(2, 6) for w in common if len(w) > n + 3])
-        ends = Counter([w[-n:] for w in common for n in range(1, min(6, len(w) - 3))])
-        self._starts = {start for start, n in starts.items() if n >= least}
-        self._ends = {end for end, n in ends.items() if n >= least}
+        # These are the longer common words with a ? for one letter, such as g?llery.
+        self._wildcard_words = {
+            f"{word[:i]}?{word[i + 1 :]}"
+            for word in common
+            if len(word) > 5
+            for i in range(len(word))
+        }
+        self._learn_affixes(common)
+
+    def _learn_affixes(self, common: Lexicon) -> None:
+        """Set the prefixes, suffixes, inflections and stems, from how the words start and end."""
+        min_count = max(20, _MIN_AFFIX_SHARE * len(common))
+        starts = Counter([word[:n] for n in range(2, 6) for word in common if len(word) > n + 3])
+        ends = Counter([word[-n:] for word in common for n in range(1, min(6, len(word) - 3))])
+        self._prefixes = {start for start, count in starts.items() if count >= min_count}
+        self._suffixes = {end for end, count in ends.items() if count >= min_count}
         self._inflections = ["", *(end for end, _ in ends.most_common(12) if len(end) < 3)]
-        self._stems = {w for w in common if len(w) >= 4}
+        self._stems = {word for word in common if len(word) >= 4}
         self._stems.update(
-            [w[:-n] for n in (1, 2, 3) for w in common if len(w) > n + 4 and w[-n:] in self._ends]
+            word[:-n]
+            for n in (1, 2, 3)
+            for word in common
+            if len(word) > n + 4 and word[-n:] in self._suffixes
         )
 
     def is_compound(self, form: str) -> bool:
-        common, size = self._common, len(form)
-        return size > 6 and any(
-            form[:i] in common and form[i:] in common for i in range(3, size - 2)
+        """Return whether a form of seven letters or more is two common words, of three or more."""
+        return len(form) > 6 and any(
+            form[:cut] in self._common and form[cut:] in self._common
+            for cut in range(3, len(form) - 2)
         )
 
     def extends_everyday_word(self, form: str) -> bool:
-        """Return whether it is an everyday word with a letter added anywhere, as "thorse" is."""
-        return not self._everyday.isdisjoint(less_a_letter(form))
+        """Return whether the form is an everyday word with a letter added anywhere: "thorse"."""
+        return not self._everyday.isdisjoint(one_letter_deletions(form))
 
     def extends_common_word(self, form: str) -> bool:
-        """Return the same for the rarer common words too, if they have three letters or more."""
-        return len(form) > 3 and not self._common.isdisjoint(less_a_letter(form))
+        """Return whether the form is a common word of three letters or more, with one added."""
+        return len(form) > 3 and not self._common.isdisjoint(one_letter_deletions(form))
 
     def is_misspelt(self, form: str) -> bool:
-        """Readers take "jugde" for "judge". In short strings, they notice every letter."""
-        if (size := len(form)) < 5:
+        """Return whether readers would take the form for a common word, as "jugde" for "judge".
+
+        In short strings they notice every letter, so a longer form allows more kinds of slip.
+        """
+        length = len(form)
+        if length < 5:
             return False
-        meant = [form[:i] + form[i + 1] + form[i] + form[i + 2 :] for i in range(1, size - 1)]
-        meant += [form[: i + 1] + form[i:] for i in range(1, size)]  # a doubled letter
-        meant += [
-            form[:i] + form[i + 1 :] for i in range(size) if size > 6 or form[i] == form[i - 1]
+        swapped = [form[:i] + form[i + 1] + form[i] + form[i + 2 :] for i in range(1, length - 1)]
+        doubled = [form[: i + 1] + form[i:] for i in range(1, length)]
+        deleted = [
+            form[:i] + form[i + 1 :] for i in range(length) if length > 6 or form[i] == form[i - 1]
         ]
-        if size > 7:  # or another vowel
-            places = [i for i in range(size) if form[i] in self._vowels]
-            meant += [form[:i] + vowel + form[i + 1 :] for i in places for vowel in self._vowels]
-        if not self._common.isdisjoint(meant):
+        corrections = swapped + doubled + deleted
+        if length > 7:
+            positions = [i for i in range(length) if form[i] in self._vowels]
+            corrections += [
+                form[:i] + vowel + form[i + 1 :] for i in positions for vowel in self._vowels
+            ]
+        if not self._common.isdisjoint(corrections):
             return True
-        return size > 5 and (self._lacks_a_letter(form) or self._points_to_a_word(form))
+        return length > 5 and (self._lacks_a_letter(form) or self._has_obvious_neighbour(form))
 
     def _lacks_a_letter(self, form: str) -> bool:
-        return not self._gaps.isdisjoint([f"{form[:i]}?{form[i:]}" for i in range(len(form) + 1)])
+        """Return whether inserting one letter makes the form a common word of six or more."""
+        insertions = [f"{form[:i]}?{form[i:]}" for i in range(len(form) + 1)]
+        return not self._wildcard_words.isdisjoint(insertions)
 
-    def _points_to_a_word(self, form: str) -> bool:
-        """As "pallery" does, whose only neighbour is common. "panker" has too many to."""
-        sides = [(form[:i], form[i + 1 :]) for i in range(len(form))]
-        if self._gaps.isdisjoint(map("?".join, sides)):
+    def _has_obvious_neighbour(self, form: str) -> bool:
+        """Return whether the form is one letter from a common word, and from hardly any other.
+
+        "pallery" is. "panker" has too many neighbours for one of them to stand out.
+        """
+        frames = [(form[:i], form[i + 1 :]) for i in range(len(form))]
+        if self._wildcard_words.isdisjoint(map("?".join, frames)):
             return False
-        near = self.words.intersection([a + x + b for a, b in sides for x in self._letters])
-        return len(near) <= _FEW
+        substitutions = [head + letter + tail for head, tail in frames for letter in self._letters]
+        return len(self.words.intersection(substitutions)) <= _MAX_NEIGHBOURS_OF_A_SLIP
 
-    def is_derived(self, form: str, words: Container[str]) -> bool:
-        for n in range(1, min(6, len(form) - 3)):
-            if n > 1 and form[-n:] in self._ends:
-                stem = form[:-n]
+    def is_derived(self, form: str, real_words: Container[str]) -> bool:
+        """Return whether the form is a real word or stem with a frequent prefix or suffix added."""
+        for affix_length in range(1, min(6, len(form) - 3)):
+            if affix_length > 1 and form[-affix_length:] in self._suffixes:
+                stem = form[:-affix_length]
                 if stem in self._stems:
                     return True
                 # A long suffix makes a word of a rare stem too, as in German Mutierung.
-                if n > 2 and len(stem) > 4 and any(stem + e in words for e in self._inflections):
+                are_long = affix_length > 2 and len(stem) > 4
+                if are_long and any(stem + ending in real_words for ending in self._inflections):
                     return True
-            if form[:n] in self._starts and len(form) - n > 4 and form[n:] in self._common:
+            rest = form[affix_length:]
+            if form[:affix_length] in self._prefixes and len(rest) > 4 and rest in self._common:
                 return True
-        return len(form) > 5 and form[-1] in self._ends and form[:-1] in self._stems
+        return len(form) > 5 and form[-1] in self._suffixes and form[:-1] in self._stems
 
 
-familiar_in = lru_cache(4)(Familiar)
+@lru_cache(4)
+def familiar_words(language: Language) -> FamiliarWords:
+    """Return the language's common words and their parts, which are learnt only once."""
+    return FamiliarWords(language)

@@ -1,28 +1,37 @@
-"""Whether a spelling looks inflected, as "blaved" does. All spellings here are packed."""
+"""Whether a spelling looks inflected, as "blaved" does."""
 
 from collections import Counter
 from collections.abc import Sequence
 
-_TAILS = (4, 3, 2)  # their lengths
-_LEAST_WORDS, _LEAST_SHARE = 12, 0.5
+_ENDING_LENGTHS = (4, 3, 2)  # the longest first
+_MIN_WORDS_WITH_ENDING = 12
+# An ending is inflected if its words are plain less than half as often as the lexicon's are.
+_MAX_RELATIVE_PLAIN_SHARE = 0.5
+
+
+def _count_endings(words: Sequence[str]) -> Counter[str]:
+    """Count the words' endings of two to four letters."""
+    return Counter([word[-n:] for n in _ENDING_LENGTHS for word in words if len(word) > n])
 
 
 class InflectedEndings:
-    """The endings that many words of the lexicon have, and far fewer of its plain words."""
+    """The endings that many words of the lexicon have, and far fewer of its uninflected words."""
 
-    def __init__(self, lexicon: Sequence[str], plain: Sequence[str]) -> None:
-        listed = set(plain)
-        own = [word for word in lexicon if word in listed]
-        every, in_plain = (
-            Counter([word[-n:] for n in _TAILS for word in words if len(word) > n])
-            for words in (lexicon, own)
-        )
-        least = _LEAST_SHARE * len(own) / len(lexicon)
-        self._tails = {t: in_plain[t] < least * n for t, n in every.items() if n >= _LEAST_WORDS}
+    def __init__(self, lexicon: Sequence[str], plain_words: Sequence[str]) -> None:
+        """Learn the endings from a packed lexicon, and from packed words that are uninflected."""
+        plain_set = set(plain_words)
+        plain_in_lexicon = [word for word in lexicon if word in plain_set]
+        plain_counts = _count_endings(plain_in_lexicon)
+        max_plain_share = _MAX_RELATIVE_PLAIN_SHARE * len(plain_in_lexicon) / len(lexicon)
+        self._is_inflected = {
+            ending: plain_counts[ending] < max_plain_share * count
+            for ending, count in _count_endings(lexicon).items()
+            if count >= _MIN_WORDS_WITH_ENDING
+        }
 
-    def show_in(self, form: str) -> bool:
-        """The longest ending decides: -ed is inflected, and -eed is not."""
-        for n in _TAILS:
-            if len(form) > n and (found := self._tails.get(form[-n:])) is not None:
-                return found
+    def looks_inflected(self, form: str) -> bool:
+        """Return whether the form's longest familiar ending is inflected: -ed is, -eed is not."""
+        for length in _ENDING_LENGTHS:
+            if len(form) > length and form[-length:] in self._is_inflected:
+                return self._is_inflected[form[-length:]]
         return False

@@ -1,60 +1,72 @@
-"""A letter with its combining marks is one letter, even where Unicode has no one character for it.
+"""Spellings with one character for each letter.
 
-Yoruba's ẹ́, Lithuanian's ą̃ and Russian's stressed vowels are each two characters.
+A letter with its combining marks is one letter, even where Unicode has no one character for it.
+Yoruba's ẹ́, Lithuanian's ą̃ and Russian's stressed vowels are each two characters. A "packed"
+spelling has a private character for each such letter, so that it can be counted and sliced. A
+"form" is a packed spelling in lower case.
 """
 
 import unicodedata
+from collections.abc import Sequence
 from functools import cache
 from itertools import count
 
 import regex
 
+from optseg.languages.language import Language
+
 WORD = regex.compile(r"(?:\p{L}\p{M}*)+")
-_LETTER = regex.compile(r"\P{M}\p{M}*|\p{M}+")
-_PRIVATE_USE = count(0xF0000)
-_STANDS_FOR: dict[int, str] = {}
+_LETTER_PATTERN = regex.compile(r"\P{M}\p{M}*|\p{M}+")
+_PRIVATE_CODE_POINTS = count(0xF0000)
+_LETTER_OF_CODE_POINT: dict[int, str] = {}
 
 
 def composed(text: str) -> str:
-    """One spelling for the same letter. Changing case can undo it."""
+    """Return the text in Unicode's composed form, NFC. Changing its case can undo that."""
     return unicodedata.normalize("NFC", text)
 
 
-def letters_of(word: str) -> list[str]:
-    return list(word) if word.isascii() else _LETTER.findall(composed(word))
-
-
-def packed(word: str) -> str:
-    """One character a letter, for whatever counts or compares characters.
+def pack_letters(word: str) -> str:
+    """Return the word with one character for each letter, for whatever counts or compares them.
 
     Which character stands for a letter differs between runs, so never show or sort the result.
     """
     if word.isascii() or (word.isalpha() and unicodedata.is_normalized("NFC", word)):
         return word
-    return "".join(map(_one_character, letters_of(word)))
+    return "".join(map(_character_for, _LETTER_PATTERN.findall(composed(word))))
 
 
 def unpacked(form: str) -> str:
-    return form.translate(_STANDS_FOR) if _STANDS_FOR else form
+    """Return the ordinary text of a spelling that `pack_letters` has packed."""
+    return form.translate(_LETTER_OF_CODE_POINT) if _LETTER_OF_CODE_POINT else form
 
 
-def length(word: str) -> int:
-    return len(packed(word))
+def form_of(text: str, language: Language) -> str:
+    """Return the text in the language's lower case, packed to one character a letter."""
+    return pack_letters(language.lower(text))
+
+
+def written_words(forms: Sequence[str], language: Language) -> list[str]:
+    """Return packed forms as ordinary text, with a capital where the language gives one."""
+    return language.as_written(map(unpacked, forms))
 
 
 @cache
-def _one_character(letter: str) -> str:
+def _character_for(letter: str) -> str:
+    """Return the letter if it is one character, and else assign it a private character."""
     if len(letter) == 1:
         return letter
-    _STANDS_FOR[point := next(_PRIVATE_USE)] = letter
-    return chr(point)
+    code_point = next(_PRIVATE_CODE_POINTS)
+    _LETTER_OF_CODE_POINT[code_point] = letter
+    return chr(code_point)
 
 
-def grams(form: str, n: int) -> list[str]:
-    """Its runs of `n` letters. The start and the end count as letters."""
+def ngrams(form: str, n: int) -> list[str]:
+    """Return the form's runs of `n` letters, where ^ for its start and $ for its end count too."""
     padded = f"^{form}$"
     return [padded[i : i + n] for i in range(len(padded) - n + 1)]
 
 
-def less_a_letter(form: str) -> set[str]:
-    return {form[:at] + form[at + 1 :] for at in range(len(form))}
+def one_letter_deletions(form: str) -> set[str]:
+    """Return each spelling that is the form without one of its letters."""
+    return {form[:i] + form[i + 1 :] for i in range(len(form))}

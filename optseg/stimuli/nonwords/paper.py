@@ -1,30 +1,22 @@
-"""What a paper needs of nonwords: a methods paragraph, a table of means, and a codebook."""
+"""What a paper needs of nonwords besides the methods: a codebook, sources and a table of means."""
 
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
-from optseg import __version__
-from optseg.core.errors import counted, listing
 from optseg.features.catalogue import Feature, features_of
 from optseg.features.described import citation, feature_column, label_of
 from optseg.features.sources import SOURCES
 from optseg.files.codebook import INPUT, Column, Meanings
 from optseg.files.report.journal import JournalTable, Measure, means_table
-from optseg.languages.own import Own
-from optseg.stimuli.lists.balance import difference_in_sds
 from optseg.stimuli.lists.paper import DESIGN
-from optseg.stimuli.nonwords.balance import MATCHED
-from optseg.stimuli.nonwords.sounds import Ear
-from optseg.stimuli.prose_names import ESPEAK
+from optseg.stimuli.nonwords.familiar import built_in_language
+from optseg.stimuli.nonwords.item import MATCHED_FEATURES
+from optseg.stimuli.nonwords.sounds import Pronouncer
 
-if TYPE_CHECKING:
-    from optseg.stimuli.nonwords.result import Nonwords
-
-_SAME = "the feature's own, or a share for an ending"
-_SHARED: Meanings = {
+_FEATURE_UNIT = "the feature's own, or a share for an ending"
+_SHARED_COLUMNS: Meanings = {
     "sounds_like": "The real word that the pseudohomophone sounds like",
     "transition_frequency": (
         "How often its consonant clusters and vowels follow each other",
@@ -38,14 +30,14 @@ COLUMNS: dict[str, Meanings] = {
         "list": ("Its word's list", "as in your words", INPUT),
         "condition": ("Its word's condition", "text", INPUT),
         "*_level": ("Its word's level of {}", "text", INPUT),
-        **_SHARED,
+        **_SHARED_COLUMNS,
         "word_transition_frequency": ("transition_frequency of its word", "mean log10 count"),
     },
     "items.csv": {
         "lexicality": "Whether the item is a word or a nonword",
         "template": "For a nonword, the word that it is matched to",
         "treatment": DESIGN["treatment"],
-        **_SHARED,
+        **_SHARED_COLUMNS,
     },
     "shortfall.csv": {
         "word": "A word that got too few nonwords",
@@ -56,108 +48,62 @@ COLUMNS: dict[str, Meanings] = {
         "cell": "The list and condition",
         "feature": "What the row compares",
         "n": ("The nonwords in the cell", "count"),
-        "*_mean": ("The mean of the cell's {}s", _SAME),
-        "*_sd": ("The sample SD of the cell's {}s", _SAME),
+        "*_mean": ("The mean of the cell's {}s", _FEATURE_UNIT),
+        "*_sd": ("The sample SD of the cell's {}s", _FEATURE_UNIT),
         "gap": ("The difference between the two means", "SDs of all the words"),
     },
 }
-_NAMES = {"neighbours": "orthographic neighbours (Coltheart's N)", "old20": "OLD20"}
 
 
-def measured(ear: Ear) -> dict[str, Feature]:
-    """The features in nonwords.csv, as they were measured here."""
-    known = features_of(ear.language)
-    syllables = known["estimated_syllables"]
-    if ear.counts_syllables:  # no dictionary has a nonword
-        listed = ear.language.dictionary
-        sources = ("espeak", *([listed.source] if listed and listed.as_ipa else []))
-        syllables = replace(syllables, unit="count", sources=sources)
-    syllables = replace(syllables, name="syllables")
-    return {"letters": known["letters"], "syllables": syllables} | {n: known[n] for n in MATCHED}
+def measured_features(pronouncer: Pronouncer) -> dict[str, Feature]:
+    """Return the built-in features of nonwords.csv by name, with the sources that were used."""
+    catalogue = features_of(pronouncer.language)
+    syllables = replace(catalogue["estimated_syllables"], name="syllables")
+    if pronouncer.counts_syllables:
+        sources = ["espeak"]  # No dictionary has a nonword.
+        dictionary = pronouncer.language.dictionary
+        if dictionary and dictionary.as_ipa:
+            sources.append(dictionary.source)
+        syllables = replace(syllables, unit="count", sources=tuple(sources))
+    matched = {name: catalogue[name] for name in MATCHED_FEATURES}
+    return {"letters": catalogue["letters"], "syllables": syllables, **matched}
 
 
-def describe_feature(ear: Ear, column: str) -> Column | None:
-    feature = measured(ear).get(name := column.removeprefix("word_"))
-    return feature_column(feature, "of its word" * (name != column)) if feature else None
+def describe_feature_column(pronouncer: Pronouncer, column: str) -> Column | None:
+    """Return the codebook's entry for a column such as old20 or word_old20, or None for others."""
+    feature = measured_features(pronouncer).get(column.removeprefix("word_"))
+    if feature is None:
+        return None
+    return feature_column(feature, "of its word" if column.startswith("word_") else "")
 
 
-def sources_used(ear: Ear) -> set[str]:
-    language = ear.language.like if isinstance(ear.language, Own) else ear.language
-    used = {source for feature in measured(ear).values() for source in feature.sources}
-    return used | {*["espeak"] * bool(ear.speaker), *["wordfreq"] * bool(language)}
+def sources_used(pronouncer: Pronouncer) -> set[str]:
+    """Return the keys in SOURCES of the data with which nonwords are measured and screened."""
+    features = measured_features(pronouncer).values()
+    sources = {source for feature in features for source in feature.sources}
+    if pronouncer.voice_language:
+        sources.add("espeak")
+    if built_in_language(pronouncer.language):
+        sources.add("wordfreq")
+    return sources
 
 
-def journal_table(made: "Nonwords") -> JournalTable:
-    table = made.table
-    labels = np.repeat(["Words", "Nonwords"], len(table)).astype(object)
-    groups = pd.Series(labels)
-    if has_conditions := "condition" in table and table["condition"].nunique() > 1:
-        names = table["condition"].astype(str).str.replace("_", " ")
-        groups = groups + ", " + np.tile(names.to_numpy(object), 2)
+def journal_table(table: pd.DataFrame, pronouncer: Pronouncer) -> JournalTable:
+    """Return the means and SDs of the words and nonwords in nonwords.csv, by any condition."""
+    title = "Properties of the Words and Nonwords"
+    groups = pd.Series(np.repeat(["Words", "Nonwords"], len(table)).astype(object))
+    if "condition" in table and table["condition"].nunique() > 1:
+        title += " by Condition"
+        conditions = table["condition"].astype(str).str.replace("_", " ")
+        groups = groups + ", " + np.tile(conditions.to_numpy(object), 2)
     # A word with several nonwords counts once.
-    first = ~table.duplicated([name for name in ("word", "list", "condition") if name in table])
-    shown = np.concatenate([first, np.ones(len(table), bool)])
-    measures = [
-        Measure(
-            label_of(name),
-            pd.concat([table[f"word_{name}"], table[name]], ignore_index=True)[shown],
-            "" if feature.unit == "count" and not feature.sources else feature.unit,
-            citation(feature),
-            tuple(SOURCES[source].reference for source in feature.sources),
-        )
-        for name, feature in measured(made.ear).items()
-    ]
-    title = "Properties of the Words and Nonwords" + " by Condition" * has_conditions
-    return means_table(title, groups[shown], measures)
-
-
-def methods_paragraph(made: "Nonwords") -> str:
-    """It says only what was achieved."""
-    spec, ear, balance = made.reader.spec, made.ear, made.balance
-    language, known = ear.language, measured(ear)
-    kind = "pseudohomophone" if spec.pseudohomophones else "nonword"
-    words = "a word drawn at random from the lexicon" if spec.count else "a word"
-    how = f"built from the letter sequences of {language.name} words"
-    if spec.blend:
-        how = "made by joining the start of its word to the end of another"
-    elif spec.pseudohomophones:
-        how = f"made by respelling a common {language.name} word"
-    if language.code == "und":
-        how = how.replace(language.name, "our lexicon's")
-    n_cells, names = balance["cell"].nunique(), [_named(name) for name in MATCHED]
-    is_ending = balance["feature"].str.startswith("ends in")
-    gap = balance["gap"][balance["feature"].isin(MATCHED)].max()
-    size, table = counted(len(made.table), kind), made.table
-    same = "letters" + " and syllables" * bool(table["syllables"].eq(table["word_syllables"]).all())
-    sentences = [
-        f"We generated {size} with optseg {__version__} (seed {made.seed}).",
-        f"Each was {how}, and was paired with {words} that had the same number of {same}.",
-        f"They were chosen as a set to match the words in {listing([*names, 'endings'])}, measured "
-        f"in a lexicon of {len(language.lexicon):,} words ({citation(known['old20'])}).",
-    ]
-    if np.isfinite(gap):
-        where = f"In each of the {n_cells} cells of the design, the" if n_cells > 1 else "The"
-        said = f"{where} means of words and nonwords {difference_in_sds(gap)}"
-        if is_ending.any():
-            ends = difference_in_sds(balance["gap"][is_ending].max())
-            said += f", and the shares of common endings {ends}"
-        sentences.append(said + ".")
-    if made.doubts:
-        sentences.append(
-            f"We kept {counted(len(made.doubts), kind)} from an earlier set that optseg's screens "
-            f"would have left out ({listing(made.doubts, 30)}). The following holds for the others."
-        )
-    sentences.append(
-        "No nonword was in the dictionaries that were searched, or was within one edit of a "
-        "presented word or of another nonword."
-    )
-    if ear.speaker:
-        sounded = "each sounded" if spec.pseudohomophones else "none sounded"
-        sentences.append(f"As pronounced by {ESPEAK}, {sounded} like a word of the lexicon.")
-    if spec.rejected:
-        sentences.append(f"On inspection, we replaced {counted(len(spec.rejected), kind)}.")
-    return " ".join(sentences)
-
-
-def _named(name: str) -> str:
-    return _NAMES.get(name, name.replace("_", " "))
+    is_repeat = table.duplicated([name for name in ("word", "list", "condition") if name in table])
+    is_counted = np.concatenate([~is_repeat, np.ones(len(table), bool)])
+    measures = []
+    for name, feature in measured_features(pronouncer).items():
+        values = pd.concat([table[f"word_{name}"], table[name]], ignore_index=True)[is_counted]
+        is_plain_count = feature.unit == "count" and not feature.sources
+        unit = "" if is_plain_count else feature.unit
+        references = tuple(SOURCES[source].reference for source in feature.sources)
+        measures.append(Measure(label_of(name), values, unit, citation(feature), references))
+    return means_table(title, groups[is_counted], measures)

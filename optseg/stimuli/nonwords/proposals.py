@@ -3,116 +3,174 @@
 from collections import defaultdict
 from collections.abc import Mapping
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
-from optseg.languages.language import LEXICON_SIZE, Lexicon
-from optseg.stimuli.nonwords.chains import Chains
-from optseg.stimuli.nonwords.crowd import Crowd, is_crowded
-from optseg.stimuli.nonwords.familiar import COMMON
+from optseg.languages.language import LEXICON_SIZE, Language, Lexicon
+from optseg.stimuli.nonwords.chains import SegmentModel
+from optseg.stimuli.nonwords.crowd import DenseSpellings, has_dense_neighbourhood
+from optseg.stimuli.nonwords.familiar import N_COMMON_WORDS, packed_lexicon
 from optseg.stimuli.nonwords.inflection import InflectedEndings
 from optseg.stimuli.nonwords.item import Item
-from optseg.stimuli.nonwords.letters import packed
+from optseg.stimuli.nonwords.letters import pack_letters, unpacked
 from optseg.stimuli.nonwords.respell import learn_rules, respellings
-from optseg.stimuli.nonwords.sounds import Ear
-from optseg.stimuli.nonwords.speller import Speller
+from optseg.stimuli.nonwords.sounds import Pronouncer
+from optseg.stimuli.nonwords.speller import LetterModel
 
-Wanted = Mapping[Item, int]  # for each word, how many candidates are to pass the screens
-Proposals = dict[Item, list[str]]  # packed spellings of the word's length, in the order to try
-
-
-@lru_cache(4)  # primes, replacements and the app all come back to the same language
-def _learnt(
-    native: Lexicon, lexicon: Lexicon
-) -> tuple[Speller, InflectedEndings, dict[int, Crowd]]:
-    """The crowds are added when they are first needed."""
-    return Speller(native), InflectedEndings(lexicon[:LEXICON_SIZE], native), {}
+Quotas = Mapping[Item, int]  # for each word, how many candidates are to pass the screens
+Proposals = dict[Item, list[str]]  # for each word, forms of its length, in the order to try
+# A new spelling keeps so many of its word's last letters. Each later round adds the next number.
+_KEPT_ENDING_LENGTHS = (2, 3, 1, 4, 0)
 
 
-class NewSpellings:
-    """Most end as their word does."""
+class SpellingModels(NamedTuple):
+    """All that is learnt of one language's spelling."""
 
-    def __init__(
-        self, native: Lexicon, lexicon: Lexicon, chains: Chains, rng: np.random.Generator
-    ) -> None:
-        self.native, self.lexicon, self.chains, self.rng = native, lexicon, chains, rng
-        self.speller, self.inflected, self._crowds = _learnt(native, lexicon)
-
-    def propose(self, wanted: Wanted, effort: int) -> Proposals:
-        by_size = defaultdict(list)
-        for word in wanted:
-            by_size[len(word.form)].append(word)
-        found: Proposals = {}
-        for size, words in by_size.items():
-            # How many of the word's last letters are kept. Later rounds try more and fewer.
-            kept = list(dict.fromkeys(min(n, size - 2) for n in [2, 3, 1, 4, 0][: effort + 1]))
-            each = (6 if size > 5 else 12) * (1 + effort) / len(kept)
-            requests = [(w.form[size - n :], int(each * wanted[w])) for w in words for n in kept]
-            spelled = iter(self.speller.spell(requests, size, self.rng))
-            for word in words:
-                forms = [form for _ in kept for form in next(spelled)]
-                found[word] = [forms[at] for at in self.rng.permutation(len(forms))]
-                if effort and is_crowded(word):
-                    count = effort**2 * wanted[word]  # most of them prove to be words
-                    found[word][:0] = self._crowd(size).take(word, count, self.rng)
-        return found
-
-    def _crowd(self, size: int) -> Crowd:
-        if size not in self._crowds:
-            self._crowds[size] = Crowd(size, self.lexicon, self.speller)
-        return self._crowds[size]
+    lexicon: Lexicon  # all its words, packed
+    model_words: Lexicon  # the packed words that nonwords imitate
+    segments: SegmentModel
+    letters: LetterModel
+    endings: InflectedEndings
+    dense_spellings: dict[int, DenseSpellings]  # by length, added when they are first needed
 
 
-class Blends(NewSpellings):
-    def propose(self, wanted: Wanted, effort: int) -> Proposals:
-        return {
-            word: [
-                form
-                for form in self.chains.blends(
-                    word.form, self.native, 15 * n * (1 + effort), self.rng
-                )
-                if self.speller.knows(form)
+def spelling_models(language: Language, presented_forms: list[str]) -> SpellingModels:
+    """Return models of the language's plain words, and of inflected ones if many presented are."""
+    plain_words = _plain_words(language)
+    n_inflected = sum(unpacked(form) not in plain_words for form in presented_forms)
+    return _learn_spelling(language, n_inflected > len(presented_forms) / 4)
+
+
+@lru_cache(4)
+def _plain_words(language: Language) -> dict[str, None]:
+    """Return the words whose spelling nonwords usually imitate, as an ordered set."""
+    return dict.fromkeys(language.native_words())
+
+
+@lru_cache(4)  # Primes, replacements and the app all come back to the same language.
+def _learn_spelling(language: Language, with_inflected_words: bool) -> SpellingModels:
+    """Learn a language's spelling from its words of three letters or more that are no compounds."""
+    words = _plain_words(language)
+    if with_inflected_words:
+        words = words | dict.fromkeys(language.lexicon[: 2 * N_COMMON_WORDS])
+    # The joints of compounds would teach runs of letters that no single word has.
+    parts = {word for word in language.lexicon[:N_COMMON_WORDS] if len(word) > 2}
+    compounds = {
+        word
+        for word in words
+        for cut in range(3, len(word) - 3)
+        if word[:cut] in parts and word[cut:] in parts
+    }
+    model_words = tuple(
+        pack_letters(word) for word in words if len(word) > 2 and word not in compounds
+    )
+    lexicon = packed_lexicon(language)
+    return SpellingModels(
+        lexicon=lexicon,
+        model_words=model_words,
+        segments=SegmentModel(model_words, language),
+        letters=LetterModel(model_words),
+        endings=InflectedEndings(lexicon[:LEXICON_SIZE], model_words),
+        dense_spellings={},
+    )
+
+
+class SpellingGenerator:
+    """Proposes new spellings, most of which end as their word does. Subclasses propose others."""
+
+    def __init__(self, models: SpellingModels, rng: np.random.Generator) -> None:
+        self.models = models
+        self.rng = rng
+
+    def propose(self, quotas: Quotas, round_number: int) -> Proposals:
+        """Return unscreened spellings for each word, several times as many as its quota.
+
+        Rounds count from 0. Later ones propose more, with more varied endings.
+        """
+        words_by_length = defaultdict(list)
+        for word in quotas:
+            words_by_length[len(word.form)].append(word)
+        proposals: Proposals = {}
+        for length, words in words_by_length.items():
+            allowed = _KEPT_ENDING_LENGTHS[: round_number + 1]
+            ending_lengths = list(dict.fromkeys(min(n, length - 2) for n in allowed))
+            surplus = (6 if length > 5 else 12) * (1 + round_number) / len(ending_lengths)
+            requests = [
+                (word.form[length - ending_length :], int(surplus * quotas[word]))
+                for word in words
+                for ending_length in ending_lengths
             ]
-            for word, n in wanted.items()
-        }
+            spellings = iter(self.models.letters.draw_spellings(requests, length, self.rng))
+            for word in words:
+                forms = [form for _ in ending_lengths for form in next(spellings)]
+                forms = [forms[index] for index in self.rng.permutation(len(forms))]
+                if round_number > 0 and has_dense_neighbourhood(word):
+                    count = round_number**2 * quotas[word]  # Most of them prove to be words.
+                    dense = self._dense_spellings(length).draw_most_similar(word, count, self.rng)
+                    forms = dense + forms
+                proposals[word] = forms
+        return proposals
+
+    def _dense_spellings(self, length: int) -> DenseSpellings:
+        """Return the spellings of this length that have many neighbours, listing them only once."""
+        by_length = self.models.dense_spellings
+        if length not in by_length:
+            by_length[length] = DenseSpellings(length, self.models.lexicon, self.models.letters)
+        return by_length[length]
 
 
-class Respellings(NewSpellings):
-    """Of common words, since a pseudohomophone works only on those who know its word."""
+class BlendGenerator(SpellingGenerator):
+    """Proposes the start of each word joined to the end of another."""
+
+    def propose(self, quotas: Quotas, round_number: int) -> Proposals:
+        """Return unscreened blends for each word. Later rounds try more words as the ending."""
+        models = self.models
+        proposals = {}
+        for word, quota in quotas.items():
+            n_draws = 15 * quota * (1 + round_number)
+            blends = models.segments.draw_blends(word.form, models.model_words, n_draws, self.rng)
+            proposals[word] = list(filter(models.letters.has_all_trigrams_of, blends))
+        return proposals
+
+
+class PseudohomophoneGenerator(SpellingGenerator):
+    """Proposes respelled common words: a pseudohomophone works only on those who know its word."""
 
     def __init__(
-        self,
-        native: Lexicon,
-        lexicon: Lexicon,
-        chains: Chains,
-        rng: np.random.Generator,
-        ear: Ear,
+        self, models: SpellingModels, rng: np.random.Generator, pronouncer: Pronouncer
     ) -> None:
-        super().__init__(native, lexicon, chains, rng)
-        self._sources: dict[str, tuple[str, str]] = {}  # each one's word, and that word's sounds
-        self._by_ending: dict[tuple[int, str], list[str]] = defaultdict(list)
-        rules = learn_rules((packed(word), sounds) for word, sounds in ear.readings)
-        sounds_of, usable = dict(reversed(ear.readings)), set(native)  # a dictionary's come first
-        for word in ear.language.lexicon[:COMMON]:
-            if (base := packed(word)) not in usable or not sounds_of.get(word):
+        """List every respelling of the language's common words."""
+        super().__init__(models, rng)
+        self.base_words: dict[str, str] = {}  # the word that each respelling was made from
+        self.intended_sounds: dict[str, str] = {}  # the sounds of that word
+        self._forms_by_length_and_ending: dict[tuple[int, str], list[str]] = defaultdict(list)
+        pronunciations = pronouncer.word_pronunciations
+        rules = learn_rules((pack_letters(word), sounds) for word, sounds in pronunciations)
+        sounds_of = dict(reversed(pronunciations))  # A dictionary's come first, and so they win.
+        model_words = set(models.model_words)
+        for word in pronouncer.language.lexicon[:N_COMMON_WORDS]:
+            base_form = pack_letters(word)
+            if base_form not in model_words or not sounds_of.get(word):
                 continue
-            for form in respellings(base, rules):
-                if form not in self._sources and self.speller.knows(form):
-                    self._sources[form] = word, sounds_of[word]
-                    for n in range(3):
-                        self._by_ending[len(form), form[len(form) - n :]].append(form)
+            for form in respellings(base_form, rules):
+                if form not in self.base_words and models.letters.has_all_trigrams_of(form):
+                    self.base_words[form] = word
+                    self.intended_sounds[form] = sounds_of[word]
+                    for key in _length_and_endings(form):
+                        self._forms_by_length_and_ending[key].append(form)
 
-    def word_for(self, form: str) -> str:
-        return self._sources[form][0]
+    def propose(self, quotas: Quotas, round_number: int) -> Proposals:
+        """Return random respellings of each word's length, with those that end as it does first."""
+        proposals: Proposals = {word: [] for word in quotas}
+        for word, quota in quotas.items():
+            for key in _length_and_endings(word.form):
+                forms = self._forms_by_length_and_ending.get(key, [])
+                indices = self.rng.choice(len(forms), min(len(forms), 10 * quota), replace=False)
+                proposals[word] += [forms[index] for index in indices]
+        return proposals
 
-    def sounds_meant(self, form: str) -> str | None:
-        return self._sources[form][1] if form in self._sources else None
 
-    def propose(self, wanted: Wanted, effort: int) -> Proposals:
-        found: Proposals = {word: [] for word in wanted}
-        for word, count in wanted.items():
-            for n in (2, 1, 0):
-                forms = self._by_ending.get((len(word.form), word.form[len(word.form) - n :]), [])
-                drawn = self.rng.choice(len(forms), min(len(forms), 10 * count), replace=False)
-                found[word] += [forms[at] for at in drawn]
-        return found
+def _length_and_endings(form: str) -> list[tuple[int, str]]:
+    """Return the form's length beside its last two letters, its last letter, and no letter."""
+    return [(len(form), form[len(form) - n :]) for n in (2, 1, 0)]

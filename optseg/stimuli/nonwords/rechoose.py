@@ -1,70 +1,87 @@
-"""Fill the cells that still match poorly once more, with all their places at once."""
+"""Filling the cells that still match poorly once more, with all their slots at once."""
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
 import numpy as np
-from scipy import sparse
-from scipy.optimize import linear_sum_assignment
+import scipy
 
-from optseg.stimuli.nonwords.candidates import Candidates
-from optseg.stimuli.nonwords.cost import Sums, pair_costs
-from optseg.stimuli.nonwords.exact import Group, best_of
+from optseg.stimuli.nonwords.cost import Imbalance, pair_costs
+from optseg.stimuli.nonwords.exact import SlotGroup, choose_for_groups
 from optseg.stimuli.nonwords.item import Item
-from optseg.stimuli.nonwords.shortlists import Place, Shortlist, is_misspelling, shortlists
-from optseg.stimuli.nonwords.twins import Twins
+from optseg.stimuli.nonwords.shortlists import SearchState, Shortlist, Slot, is_misspelling
 
 
-def rechoose(
-    places: Sequence[Place],
-    stock: Candidates,
-    sums: Sums,
-    twins: Twins,
-) -> None:
-    """`places` are filled, and stay so."""
-    lists = shortlists(places, stock, sums, twins)
-    alike: dict[tuple[int, ...], dict[Item, Place]] = defaultdict(dict)  # by their nonwords
-    for place in places:
-        if nonword := place.nonword:
-            key = place.cell, len(nonword.form), nonword.syllables, place.word.looks_inflected
-            alike[key][nonword] = place
-            place.fill(None, sums, twins)
-    cells = sorted({place.cell for place in places})
-    groups = [_group(own, lists, cells, stock, sums, twins) for own in alike.values()]
-    for own, items in zip(alike.values(), best_of(groups, sums.gaps(cells)), strict=True):
-        costs = _costs(list(own.values()), items, sums)
-        for place, row, at in zip(
-            own.values(), costs, linear_sum_assignment(costs)[1], strict=True
-        ):
-            place.fill(items[at], sums, twins, row[at])
+def refill_jointly(slots: Sequence[Slot], state: SearchState) -> None:
+    """Choose the nonwords of these filled slots anew, as one integer program. All stay filled.
+
+    The program picks nonwords for each group of similar slots. Within a group, they are then
+    paired with the words at the least cost.
+    """
+    shortlists = state.make_shortlists(slots)
+    # Each group has its slots by their present nonwords.
+    similar_slots: dict[tuple[int, ...], dict[Item, Slot]] = defaultdict(dict)
+    for slot in slots:
+        if nonword := slot.nonword:
+            key = slot.cell, len(nonword.form), nonword.syllables, slot.word.looks_inflected
+            similar_slots[key][nonword] = slot
+            state.empty_slot(slot)
+    cells = sorted({slot.cell for slot in slots})
+    groups = [_slot_group(group, shortlists, cells, state) for group in similar_slots.values()]
+    choices = choose_for_groups(groups, state.imbalance.linear_gaps(cells))
+    for slot_by_nonword, nonwords in zip(similar_slots.values(), choices, strict=True):
+        group_slots = list(slot_by_nonword.values())
+        costs = _pair_cost_matrix(group_slots, nonwords, state.imbalance)
+        _, columns = scipy.optimize.linear_sum_assignment(costs)
+        for slot, slot_costs, column in zip(group_slots, costs, columns, strict=True):
+            state.fill_slot(slot, nonwords[column], slot_costs[column])
 
 
-def _costs(places: Sequence[Place], items: Sequence[Item], sums: Sums) -> np.ndarray:
-    words = [place.word for place in places]
-    return np.array(list(pair_costs(words, sums.rows(words), items, sums.rows(items))))
+def _pair_cost_matrix(
+    slots: Sequence[Slot], candidates: Sequence[Item], imbalance: Imbalance
+) -> np.ndarray:
+    """Return how unlike each slot's word each candidate is, as slots x candidates."""
+    words = [slot.word for slot in slots]
+    rows = pair_costs(
+        words, imbalance.to_arrays(words), candidates, imbalance.to_arrays(candidates)
+    )
+    return np.array(list(rows))
 
 
-def _group(
-    held: Mapping[Item, Place],
-    lists: Mapping[Item, Shortlist],
+def _slot_group(
+    slot_by_nonword: Mapping[Item, Slot],
+    shortlists: Mapping[Item, Shortlist],
     cells: list[int],
-    stock: Candidates,
-    sums: Sums,
-    twins: Twins,
-) -> Group:
-    places, model = list(held.values()), next(iter(held))
-    words = dict.fromkeys(place.word for place in places)
-    listed = dict.fromkeys(item for word in words if word in lists for item in lists[word].items)
-    others = [item for item in listed if item not in held and not twins.has_one_of(item)]
-    stock.hear(others)
-    items = [*held] + [
+    state: SearchState,
+) -> SlotGroup:
+    """Return similar slots as a group, with their last nonwords and all that could replace those.
+
+    `cells` are all the cells whose gaps the integer program has.
+    """
+    slots = list(slot_by_nonword.values())
+    last_nonwords = list(slot_by_nonword)
+    words = dict.fromkeys(slot.word for slot in slots)
+    shortlisted = dict.fromkeys(
+        item for word in words if word in shortlists for item in shortlists[word].candidates
+    )
+    alternatives = [
         item
-        for item in others
-        if item.syllables == model.syllables
-        and not twins.has_one_of(item)  # by its sounds, now that they are known
+        for item in shortlisted
+        if item not in slot_by_nonword and not state.in_use.has_near_duplicate(item)
+    ]
+    state.pool.pronounce_candidates(alternatives)
+    candidates = last_nonwords + [
+        item
+        for item in alternatives
+        if item.syllables == last_nonwords[0].syllables
+        and not state.in_use.has_near_duplicate(item)  # by its sounds, now that they are known
         and not any(is_misspelling(item, word) for word in words)
     ]
-    adds = sums.added_to_gaps(sums.rows(items), cells.index(places[0].cell), len(cells))
-    return Group(
-        len(places), items, _costs(places, items, sums).min(axis=0), sparse.csr_array(adds)
+    arrays = state.imbalance.to_arrays(candidates)
+    contributions = state.imbalance.gap_contributions(arrays, slots[0].cell, cells)
+    return SlotGroup(
+        n_slots=len(slots),
+        candidates=candidates,
+        costs=_pair_cost_matrix(slots, candidates, state.imbalance).min(axis=0),
+        gap_contributions=scipy.sparse.csr_array(contributions),
     )

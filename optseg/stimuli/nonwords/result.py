@@ -8,7 +8,6 @@ from typing import ClassVar
 import pandas as pd
 
 from optseg.core.errors import counted
-from optseg.core.spelling import option
 from optseg.features.sources import identities
 from optseg.files.codebook import Column
 from optseg.files.recipe import FORMAT, NONWORDS, OlderNonwords
@@ -20,13 +19,28 @@ from optseg.stimuli.lists import conditions
 from optseg.stimuli.lists.balance import gap_text
 from optseg.stimuli.lists.paper import exported_as
 from optseg.stimuli.lists.roles import MATCHED
-from optseg.stimuli.nonwords import paper
-from optseg.stimuli.nonwords.balance import LIMIT, balance_of, is_too_large
-from optseg.stimuli.nonwords.doubts import doubts_warning
-from optseg.stimuli.nonwords.sounds import Ear
+from optseg.stimuli.nonwords.balance import MAX_GAP_SD, balance_table, is_gap_too_large
+from optseg.stimuli.nonwords.doubts import (
+    GENERATOR_CHANGED,
+    failed_screen_warnings,
+    mismatch_warnings,
+    shortfall_warnings,
+)
+from optseg.stimuli.nonwords.output.methods import methods_facts
+from optseg.stimuli.nonwords.paper import (
+    COLUMNS,
+    describe_feature_column,
+    journal_table,
+    sources_used,
+)
+from optseg.stimuli.nonwords.report import report_page
+from optseg.stimuli.nonwords.sounds import Pronouncer
+from optseg.stimuli.nonwords.tables import feature_names
 
-SHORTFALL = ["word", "made", "reason"]
-GENERATOR = "3"  # in recipes, so that an older one can say why it gives other nonwords
+SHORTFALL_COLUMNS = ["word", "made", "reason"]
+# Recipes record this, so that an older one can say why it gives other nonwords.
+GENERATOR_VERSION = "3"
+_MAX_EXAMPLES = 8
 
 
 @dataclass(repr=False, eq=False)
@@ -60,91 +74,59 @@ class Nonwords(Result):
         "items": "items.csv",
         "balance": "balance.csv",
     }
-    columns = paper.COLUMNS
+    columns = COLUMNS
     plural = "nonwords"
 
     table: pd.DataFrame
     shortfall: pd.DataFrame
     items: pd.DataFrame | None
-    wanted: int
-    ear: Ear
-    doubts: dict[str, str]  # the screen that each doubtful nonword of an earlier folder fails
+    n_requested: int
+    pronouncer: Pronouncer
+    failed_screens: dict[str, str]  # why each kept nonword that fails a screen does so
 
     def as_table(self) -> pd.DataFrame:
+        """Return what a later step takes: words and nonwords together if in lists, or nonwords."""
         return self.table if self.items is None else self.items
-
-    @property
-    def features(self) -> list[str]:
-        return [column.removeprefix("word_") for column in self.table if column.startswith("word_")]
 
     @cached_property
     def balance(self) -> pd.DataFrame:
-        return balance_of(self.table)
+        """Return the means, SDs and gap of words and nonwords, for each cell and feature."""
+        return balance_table(self.table)
 
     def summary(self) -> str:
-        names = self.features
+        """Return the text for the terminal: examples, the means, and how well those match."""
+        features = feature_names(self.table)
         means = {
-            "nonwords": self.table[names].mean().to_numpy(),
-            "their words": self.table[[f"word_{name}" for name in names]].mean().to_numpy(),
+            "nonwords": self.table[features].mean().to_numpy(),
+            "their words": self.table[[f"word_{name}" for name in features]].mean().to_numpy(),
         }
-        examples = ", ".join(self.table["nonword"].iloc[:: max(1, len(self.table) // 8)][:8])
+        stride = max(1, len(self.table) // _MAX_EXAMPLES)
+        examples = ", ".join(self.table["nonword"].iloc[::stride][:_MAX_EXAMPLES])
         lines = [f"{counted(len(self.table), 'nonword')} (seed {self.seed}): {examples}", ""]
-        lines += [pd.DataFrame(means, names).round(2).to_string(), ""]
-        if not is_too_large(self.balance).any():
-            where = " in every cell" * (self.balance["cell"].nunique() > 1)
+        lines += [pd.DataFrame(means, features).round(2).to_string(), ""]
+        if not is_gap_too_large(self.balance).any():
+            scope = " in every cell" if self.balance["cell"].nunique() > 1 else ""
             gap = self.balance["gap"].max()
-            within = f"{LIMIT:.2f} SD or one item" if gap > LIMIT else f"{gap_text(gap, 2)} SD"
-            lines.append(f"Means and endings match the words'{where}, within {within}.")
+            margin = f"{gap_text(gap, 2)} SD"
+            if gap > MAX_GAP_SD:
+                margin = f"{MAX_GAP_SD:.2f} SD or one item"
+            lines.append(f"Means and endings match the words'{scope}, within {margin}.")
         if self.items is not None:
             lines.append("For lexical decision, items.csv and conditions hold their words too.")
         return "\n".join([*lines, "Read them before use: no list of words is complete."])
 
     @cached_property
     def warnings(self) -> list[str]:
-        return self._short() + self._unmatched() + doubts_warning(self.doubts, self.plural)
-
-    def _unmatched(self) -> list[str]:
-        large = self.balance[is_too_large(self.balance)].sort_values("gap", ascending=False)
-        if large.empty:
-            return []
-        lines = [
-            f"No closer nonwords were found, and these differ from their words by over {LIMIT} SD:"
+        """Return warnings on missing nonwords, large gaps, and kept ones that fail a screen."""
+        spec = self.reader.spec
+        return [
+            *shortfall_warnings(len(self.table), self.n_requested, self.shortfall),
+            *mismatch_warnings(self.balance, spec.allow_added_letter or spec.pseudohomophones),
+            *failed_screen_warnings(self.failed_screens, self.plural),
         ]
-        for row in large[:8].itertuples():
-            style = ".0%" if row.feature.startswith("ends in") else ".2f"
-            cell = f" ({row.cell})" * (row.cell != "all")
-            lines.append(
-                f"  {row.feature}{cell}: {row.nonword_mean:{style}} against the words' "
-                f"{row.word_mean:{style}}, a gap of {row.gap:.2f} SD"
-            )
-        if len(large) > 8:
-            lines.append("  balance.csv has the rest.")
-        if self._are_too_far_from_words(large):
-            lines.append(
-                "Most spellings with many neighbours are a common word with one letter added, such "
-                "as blick. To allow those, make the nonwords anew with "
-                f"{option('allow_added_letter', True)}."
-            )
-        return ["\n".join(lines)]
-
-    def _are_too_far_from_words(self, large: pd.DataFrame) -> bool:
-        """Return whether words with a letter added, which were left out, could close these gaps."""
-        spec, old20 = self.reader.spec, large[large["feature"] == "old20"]
-        # With an OLD20 under 2, some of the closest words are a single letter away.
-        is_far = (old20["word_mean"] < 2) & (old20["nonword_mean"] > old20["word_mean"])
-        return bool(is_far.any()) and not (spec.allow_added_letter or spec.pseudohomophones)
-
-    def _short(self) -> list[str]:
-        if not (missing := self.wanted - len(self.table)):
-            return []
-        lines = [f"{missing:,} of the {self.wanted:,} could not be made."]
-        lines += [
-            f'  "{r.word}" got {r.made}: {r.reason}' for r in self.shortfall[:10].itertuples()
-        ]
-        lines += ["  shortfall.csv has the rest."] * (len(self.shortfall) > 10)
-        return ["\n".join(lines)]
 
     def write(self, folder: Path) -> None:
+        """Write the tables that have rows, and for words in lists, the files of conditions."""
         write_table(self.table, folder / "nonwords.csv")
         write_table(self.balance, folder / "balance.csv")
         if len(self.shortfall):
@@ -154,38 +136,59 @@ class Nonwords(Result):
             conditions.write_conditions(self.items, self.reader.spec.rotate, folder / "conditions")
 
     def report(self) -> str:
-        from optseg.stimuli.nonwords.report import report_page
-
-        return report_page(self)
+        """Return the page report.html, with the balance, the methods and the nonwords."""
+        facts = methods_facts(
+            self.reader.spec, self.table, self.balance, self.pronouncer, self.failed_screens
+        )
+        sources = sources_used(self.pronouncer)
+        return report_page(self.table, self.balance, facts, sources, self.notes, self.warnings)
 
     def journal_table(self) -> JournalTable:
-        return paper.journal_table(self)
+        """Return the means and SDs of the words and the nonwords, as a table for a paper."""
+        return journal_table(self.table, self.pronouncer)
 
     def describe(self, file: str, column: str) -> Column | None:
+        """Return the codebook's entry for a column of a saved file, or None if there is none."""
         if file.startswith("conditions/") and self.items is not None:
-            file, column = "items.csv", exported_as(column, list(self.items))
+            return self._describe_items_column(exported_as(column, list(self.items)))
+        if file == "items.csv":
+            return self._describe_items_column(column)
         if file == "nonwords.csv":
-            return paper.describe_feature(self.ear, column) or super().describe(file, column)
-        own = super().describe(file, column)
-        if file != "items.csv" or (own is not None and column != "letters"):
-            return own
-        found = paper.describe_feature(self.ear, column) or super().describe("nonwords.csv", column)
-        matched = MATCHED * (own is not None and own.meaning.endswith(MATCHED))
-        return found and found._replace(meaning=found.meaning + matched)
+            return self._describe_nonwords_column(column)
+        return super().describe(file, column)
+
+    def _describe_nonwords_column(self, column: str) -> Column | None:
+        """Return the codebook's entry for a column of nonwords.csv."""
+        entry = describe_feature_column(self.pronouncer, column)
+        return entry or super().describe("nonwords.csv", column)
+
+    def _describe_items_column(self, column: str) -> Column | None:
+        """Return the entry for a column of items.csv: the words' own, or else the nonwords'."""
+        words_entry = super().describe("items.csv", column)
+        if words_entry is not None and column != "letters":  # Letters are always counted anew.
+            return words_entry
+        entry = self._describe_nonwords_column(column)
+        if entry and words_entry and words_entry.meaning.endswith(MATCHED):
+            return entry._replace(meaning=entry.meaning + MATCHED)
+        return entry
 
     def data(self) -> dict[str, str]:
-        return super().data() | identities(paper.sources_used(self.ear)) | {"generator": GENERATOR}
+        """Return the hash or version of each input and source, and the generator's version."""
+        sources = identities(sources_used(self.pronouncer))
+        return super().data() | sources | {"generator": GENERATOR_VERSION}
 
     def changes_since(self, stored: dict[str, str]) -> list[str]:
-        if stored.get("generator") == GENERATOR:
+        """Return what differs from a recipe's data. A new generator is reason enough alone."""
+        if stored.get("generator") == GENERATOR_VERSION:
             return super().changes_since(stored)
-        return ["the way in which optseg makes nonwords has changed"]
+        return [GENERATOR_CHANGED]
 
     @classmethod
     def from_folder(cls, folder: Path, kind: str) -> Result:
+        """Load saved nonwords, with an empty shortfall if none is saved, and any older seed."""
         result = super().from_folder(folder, kind)
         if vars(result)["shortfall"] is None:
-            vars(result)["shortfall"] = pd.DataFrame(columns=SHORTFALL)
+            vars(result)["shortfall"] = pd.DataFrame(columns=SHORTFALL_COLUMNS)
         if result.seed is None and (folder / NONWORDS).is_file():
             result.seed = read_toml(folder / NONWORDS, OlderNonwords, FORMAT).seed
         return result

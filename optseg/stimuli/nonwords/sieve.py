@@ -1,4 +1,4 @@
-"""What a nonword must not look like."""
+"""What a nonword must not look like: a word, a name, a form or slip of a word, or an insult."""
 
 import unicodedata
 from collections.abc import Collection, Iterator, Sequence
@@ -14,62 +14,121 @@ from optseg.languages import names
 from optseg.languages.language import Language
 from optseg.languages.offensive import SCREENED_EVERYWHERE, offensive_in
 from optseg.languages.own import Own
-from optseg.stimuli.nonwords.familiar import familiar_in
+from optseg.stimuli.nonwords.familiar import built_in_language, familiar_words
 from optseg.stimuli.nonwords.letters import unpacked
-from optseg.stimuli.nonwords.stored import stored
+from optseg.stimuli.nonwords.stored import load_or_compute
 
-_MARK = regex.compile(r"[\p{M}'’-]")
-
-
-def _bare(word: str) -> str:
-    """Without accents, since "cancion" is only "canción" misspelt."""
-    if word.isascii():
-        return word.replace("'", "").replace("-", "")
-    plain = unicodedata.normalize("NFD", word.casefold())
-    return _MARK.sub("", plain).replace("œ", "oe")
+_ACCENT_OR_JOINER = regex.compile(r"[\p{M}'’-]")
 
 
-@lru_cache(4)
-def _hashed_words(language: Language) -> Arrays:
-    """A million words take seconds to read, and their hashes next to no time. About one other
-    spelling in 4,000 has a word's hash, and is lost as a candidate."""
+class Sieve:
+    """The tests of a nonword's spelling. Every method takes a packed form in lower case."""
 
-    def compute() -> Arrays:
-        strays = language.strays()
-        words = list(filterfalse(strays.__contains__, language.known_spellings()))
-        return {"words": _hashes(words), "strays": _hashes(strays)}
+    def __init__(
+        self,
+        languages: Sequence[Language],
+        presented_forms: Sequence[str],
+        allow_added_letter: bool = False,
+    ) -> None:
+        """Screen for the first of `languages`, and avoid the words of the rest too.
 
-    return stored("known-spellings", language, compute)
+        `presented_forms` are the experiment's words, which count as real whatever they are.
+        `allow_added_letter` lets through a common word with a letter added or missing.
+        """
+        self._language = languages[0]
+        self._languages = languages
+        self._presented_forms = presented_forms
+        self._allow_added_letter = allow_added_letter
+        is_user_lexicon = isinstance(self._language, Own)
+        self._unhashed_words = {
+            *map(_without_accents, map(unpacked, presented_forms)),
+            *map(_without_accents, self._language.lexicon if is_user_lexicon else ()),
+            *_first_names(),
+        }
+        # Only the nonwords' own built-in language has web spellings that may be a last resort.
+        # Those of any other language count as words.
+        self._web_spelling_hashes = np.array([], np.uint32)
+        self._word_hashes = []
+        for position, language in enumerate(map(built_in_language, languages)):
+            if not language:
+                continue
+            hashes = _hashed_spellings(language)
+            self._word_hashes.append(hashes["words"])
+            if position == 0 and not is_user_lexicon:
+                self._web_spelling_hashes = hashes["strays"]
+            elif hashes["strays"] is not self._web_spelling_hashes:
+                self._word_hashes.append(hashes["strays"])
+        self._offensive_lists = {*map(offensive_in, SCREENED_EVERYWHERE)}
+        self._offensive_lists.update(language.offensive for language in languages)
+
+    def is_word(self, form: str) -> bool:
+        """Return whether the form is a word or a name in any of the languages, accents apart."""
+        word = _without_accents(unpacked(form))
+        if word in self._unhashed_words:
+            return True
+        word_hash = crc32(word.encode())
+        return any(_has_hash(hashes, word_hash) for hashes in self._word_hashes)
+
+    def is_stray(self, form: str) -> bool:
+        """Return whether the form is in no dictionary, but occurs on the web now and then."""
+        return _has_hash(self._web_spelling_hashes, crc32(form.encode()))
+
+    def is_last_resort(self, form: str) -> bool:
+        """Return whether a form that passes should be used only if a cell cannot do without it.
+
+        That is so for a spelling from the web, and for a less common word with a letter added.
+        """
+        familiar = familiar_words(self._language)
+        is_extended = not self._allow_added_letter and familiar.extends_common_word(form)
+        return is_extended or self.is_stray(form)
+
+    def is_offensive(self, form: str) -> bool:
+        """Return whether a reader may see an offensive word in the form."""
+        return any(word_list.shows_in(unpacked(form)) for word_list in self._offensive_lists)
+
+    def rejection_reason(self, form: str) -> str | None:
+        """Return why the form cannot be a nonword, as "real words misspelt", or None if it can."""
+        if self.is_word(form):
+            return "real words or names"
+        familiar = familiar_words(self._language)
+        if familiar.is_derived(form, self._lexicons[0]) or self._is_inflected_word(form):
+            return "forms of real words"
+        if familiar.is_compound(form):
+            return "compounds of real words"
+        if form in familiar.fragments:
+            return "pieces of real words"
+        if familiar.is_misspelt(form):
+            return "real words misspelt"
+        if not self._allow_added_letter and form in familiar.shortened_words:
+            return "common words with a letter missing"
+        if not self._allow_added_letter and familiar.extends_everyday_word(form):
+            return "common words with a letter added"
+        return "offensive" if self.is_offensive(form) else None
+
+    @cached_property
+    def _lexicons(self) -> list[set[str]]:
+        """Return each language's lexicon. The first has the presented words too."""
+        first = familiar_words(self._language).words.union(self._presented_forms)
+        return [first, *(set(language.lexicon) for language in self._languages[1:])]
+
+    def _is_inflected_word(self, form: str) -> bool:
+        """Return whether the form is a word of any of the languages with a regular affix added."""
+        for language, lexicon in zip(self._languages, self._lexicons, strict=True):
+            unprefixed = list(map(form.removeprefix, filter(form.startswith, language.prefixes)))
+            bases = [rest for rest in unprefixed if len(rest) > 3]
+            bases += _possible_bases(form, language)
+            if language.has_circumfixes:
+                bases += [base for rest in unprefixed for base in _possible_bases(rest, language)]
+            if not lexicon.isdisjoint(bases):
+                return True
+        return False
 
 
-def _hashes(words: Collection[str]) -> np.ndarray:
-    """Whole texts are made bare far sooner than their words, and most need no Unicode."""
-    texts = ("\n".join(some(str.isascii, words)) for some in (filter, filterfalse))
-    lines = [line for text in texts for line in _bare(text).encode().splitlines()]
-    hashes = np.sort(np.fromiter(map(crc32, lines), np.uint32))
-    return hashes[np.diff(hashes, prepend=-1) > 0]
-
-
-@cache
-def _first_names() -> frozenset[str]:
-    return frozenset(
-        [*names.us_census()["name"].str.lower(), *names.faker_dutch()["name"].str.lower()]
-    )
-
-
-def _hash(word: str) -> int:
-    return crc32(word.encode())
-
-
-def _holds(hashes: np.ndarray, number: int) -> bool:
-    at = hashes.searchsorted(np.uint32(number))  # a plain int would have all of them converted
-    return bool(at < len(hashes) and hashes[at] == number)
-
-
-def _bases(word: str, language: Language) -> Iterator[str]:
-    """The words that this one could be a regular form of."""
-    for ending in filter(word.endswith, language.endings):
-        if len(stem := word.removesuffix(ending)) < 3:
+def _possible_bases(form: str, language: Language) -> Iterator[str]:
+    """Yield each spelling from which one of the language's regular endings would make the form."""
+    for ending in filter(form.endswith, language.endings):
+        stem = form.removesuffix(ending)
+        if len(stem) < 3:
             continue
         yield stem
         if stem[-1] == stem[-2]:
@@ -77,76 +136,49 @@ def _bases(word: str, language: Language) -> Iterator[str]:
         yield from language.respelled(stem, ending)
 
 
-class Sieve:
-    """Takes packed spellings. The first of `languages` is the nonwords' own."""
+def _without_accents(text: str) -> str:
+    """Return a text without accents, hyphens and apostrophes: "cancion" is "canción" misspelt."""
+    if text.isascii():
+        return text.replace("'", "").replace("-", "")
+    decomposed = unicodedata.normalize("NFD", text.casefold())
+    return _ACCENT_OR_JOINER.sub("", decomposed).replace("œ", "oe")
 
-    def __init__(
-        self,
-        languages: Sequence[Language],
-        presented: Sequence[str],
-        allow_added_letter: bool = False,
-    ) -> None:
-        own, self._allow_added_letter = languages[0], allow_added_letter
-        self._words = {
-            *map(_bare, map(unpacked, presented)),
-            *map(_bare, own.lexicon if isinstance(own, Own) else ()),
-            *_first_names(),
-        }
-        packs = [language.like if isinstance(language, Own) else language for language in languages]
-        hashed = [_hashed_words(language) for language in packs if language]
-        self._strays = hashed[0]["strays"] if packs[0] is own else np.array([], np.uint32)
-        self._hashes = [x for arrays in hashed for x in arrays.values() if x is not self._strays]
-        self._languages, self._presented = languages, presented
-        self._offensive = {*map(offensive_in, SCREENED_EVERYWHERE)}
-        self._offensive.update(language.offensive for language in languages)
 
-    @cached_property
-    def _lexicons(self) -> list[set[str]]:
-        own, *others = self._languages
-        return [familiar_in(own).words.union(self._presented), *(set(x.lexicon) for x in others)]
+@cache
+def _first_names() -> frozenset[str]:
+    """Return American and Dutch first names, in lower case."""
+    return frozenset(
+        [*names.us_census()["name"].str.lower(), *names.faker_dutch()["name"].str.lower()]
+    )
 
-    def is_word(self, form: str) -> bool:
-        word = _bare(unpacked(form))
-        number = _hash(word)
-        return word in self._words or any(_holds(own, number) for own in self._hashes)
 
-    def is_stray(self, form: str) -> bool:
-        """Whether it is no word, but occurs on the web now and then."""
-        return _holds(self._strays, _hash(form))
+@lru_cache(4)
+def _hashed_spellings(language: Language) -> Arrays:
+    """Return the sorted hashes of a built-in language's "words", and of its web-only "strays".
 
-    def is_last_resort(self, form: str) -> bool:
-        """Return whether it passes, but should be used only where a cell cannot do without it."""
-        familiar = familiar_in(self._languages[0])
-        is_extended = not self._allow_added_letter and familiar.extends_common_word(form)
-        return is_extended or self.is_stray(form)
+    A million words take seconds to read, and their hashes next to no time. About one other
+    spelling in 4,000 has a word's hash, and is lost as a candidate.
+    """
 
-    def is_offensive(self, form: str) -> bool:
-        return any(listed.shows_in(unpacked(form)) for listed in self._offensive)
+    def compute_hashes() -> Arrays:
+        web_spellings = language.strays()
+        words = list(filterfalse(web_spellings.__contains__, language.known_spellings()))
+        return {"words": _sorted_hashes(words), "strays": _sorted_hashes(web_spellings)}
 
-    def fault(self, form: str) -> str | None:
-        if self.is_word(form):
-            return "real words or names"
-        familiar = familiar_in(self._languages[0])
-        if familiar.is_derived(form, self._lexicons[0]) or self._is_inflected(form):
-            return "forms of real words"
-        if familiar.is_compound(form):
-            return "compounds of real words"
-        if form in familiar.pieces:
-            return "pieces of real words"
-        if familiar.is_misspelt(form):
-            return "real words misspelt"
-        if not self._allow_added_letter and form in familiar.shortened:
-            return "common words with a letter missing"
-        if not self._allow_added_letter and familiar.extends_everyday_word(form):
-            return "common words with a letter added"
-        return "offensive" if self.is_offensive(form) else None
+    return load_or_compute("known-spellings", language, compute_hashes)
 
-    def _is_inflected(self, form: str) -> bool:
-        for language, bases in zip(self._languages, self._lexicons, strict=True):
-            rests = list(map(form.removeprefix, filter(form.startswith, language.prefixes)))
-            forms = [rest for rest in rests if len(rest) > 3] + list(_bases(form, language))
-            if language.has_circumfixes:
-                forms += [base for rest in rests for base in _bases(rest, language)]
-            if not bases.isdisjoint(forms):
-                return True
-        return False
+
+def _sorted_hashes(words: Collection[str]) -> np.ndarray:
+    """Return the distinct CRC-32 hashes of the words without their accents, in ascending order."""
+    # A whole text loses its accents far sooner than its words do, and most need no Unicode.
+    texts = "\n".join(filter(str.isascii, words)), "\n".join(filterfalse(str.isascii, words))
+    lines = [line for text in texts for line in _without_accents(text).encode().splitlines()]
+    hashes = np.sort(np.fromiter(map(crc32, lines), np.uint32))
+    return hashes[np.diff(hashes, prepend=-1) > 0]
+
+
+def _has_hash(sorted_hashes: np.ndarray, word_hash: int) -> bool:
+    """Return whether a sorted array holds this hash."""
+    # With a plain int, numpy would convert the whole array.
+    position = sorted_hashes.searchsorted(np.uint32(word_hash))
+    return bool(position < len(sorted_hashes) and sorted_hashes[position] == word_hash)

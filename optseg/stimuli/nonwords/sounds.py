@@ -9,107 +9,143 @@ from optseg.features.pronounce import guess, in_dictionary
 from optseg.files import resources
 from optseg.languages.language import Language
 from optseg.languages.norms import wordfreq_zipf
-from optseg.languages.own import Own
 from optseg.phonology.espeak import rewritten
 from optseg.phonology.ipa import Word
-from optseg.stimuli.nonwords.letters import packed, unpacked
-from optseg.stimuli.nonwords.stored import stored
+from optseg.stimuli.nonwords.familiar import built_in_language
+from optseg.stimuli.nonwords.letters import pack_letters, unpacked
+from optseg.stimuli.nonwords.stored import load_or_compute
 
-# Differences that a reader may not make in a new word, or that espeak guesses badly.
-_BLURRED = str.maketrans("ɛɔɑœʌɐɜ", "eooøəəə", "ːˑ\u032f")
-_DOUBLED = re.compile(r"(.)\1")
-_FAMILIAR = 2.8  # the Zipf value from which a name or a loan counts as a word
-_AT_ONCE = 1000  # `guess` would keep the sounds of more on disk
-
-
-def _blurred(sounds: str, speaker: Language) -> str:
-    return _DOUBLED.sub(itemgetter(1), rewritten(sounds, speaker.mergers).translate(_BLURRED))
+# A reader may not make these differences in a new word, or espeak guesses them badly.
+_MERGE_VOWELS = str.maketrans("ɛɔɑœʌɐɜ", "eooøəəə", "ːˑ\u032f")
+_DOUBLED_SOUND = re.compile(r"(.)\1")
+_MIN_NAME_OR_LOAN_ZIPF = 2.8  # From this frequency on, a name or a loan counts as a word.
+_WORDS_PER_BATCH = 1000  # `guess` would keep the sounds of more on disk.
 
 
-def _can_speak(language: Language | None) -> bool:
-    return language is not None and language.voice is not None and "ipa" not in language.lacks
+class Pronouncer:
+    """Pronounces packed forms in one language, and knows how its real words sound.
 
-
-class Ear:
-    """Takes packed spellings. Without a voice it hears nothing, and estimates syllables."""
+    Without an espeak voice it gives no sounds, and estimates syllables from the spelling.
+    """
 
     def __init__(self, language: Language) -> None:
         self.language = language
         # A user's lexicon borrows the voice of the language that it was recognised as.
-        known = language.like if isinstance(language, Own) else language
-        self.speaker = known if _can_speak(known) else None
-        self.counts_syllables = self.speaker is not None and _can_speak(language)
+        built_in = built_in_language(language)
+        self.voice_language = built_in if _has_voice(built_in) else None
+        self.counts_syllables = self.voice_language is not None and _has_voice(language)
 
-    def read(self, forms: Sequence[str]) -> tuple[list[str], list[int]]:
-        """Each one's sounds, which are empty if they are unknown, and its syllables."""
-        words = list(map(unpacked, forms))
-        heard: list[Word] = []
-        for start in range(0, len(words), _AT_ONCE):
-            some = words[start : start + _AT_ONCE]
-            heard += guess(some, self.speaker) if self.speaker else [()] * len(some)
-        if not self.counts_syllables:
-            return list(map("".join, heard)), list(map(self.language.estimate_syllables, words))
-        return list(map("".join, heard)), list(map(self.language.count_syllables, heard))
+    def pronounce(self, forms: Sequence[str]) -> tuple[list[str], list[int]]:
+        """Return espeak's sounds for each form, or "" if unknown, and each form's syllables."""
+        texts = list(map(unpacked, forms))
+        transcriptions: list[Word] = []
+        for start in range(0, len(texts), _WORDS_PER_BATCH):
+            batch = texts[start : start + _WORDS_PER_BATCH]
+            if self.voice_language:
+                transcriptions += guess(batch, self.voice_language)
+            else:
+                transcriptions += [()] * len(batch)
+        if self.counts_syllables:
+            syllables = list(map(self.language.count_syllables, transcriptions))
+        else:
+            syllables = list(map(self.language.estimate_syllables, texts))
+        return list(map("".join, transcriptions)), syllables
 
-    def read_words(self, forms: Sequence[str]) -> tuple[list[str], list[int]]:
-        """As `read`, but from the language's dictionary where that has the word."""
-        words = list(map(unpacked, forms))
-        known = in_dictionary(words, self.language) if self.counts_syllables else {}
-        count = self.language.count_syllables
-        found = {packed(word): ("".join(own), count(own)) for word, own in known.items()}
-        others = [form for form in forms if form not in found]
-        found.update(zip(others, zip(*self.read(others), strict=True), strict=True))
-        return [found[form][0] for form in forms], [found[form][1] for form in forms]
+    def pronounce_words(self, forms: Sequence[str]) -> tuple[list[str], list[int]]:
+        """Return real words' sounds and syllables, from the dictionary or else from espeak."""
+        sounds = {}
+        syllables = {}
+        if self.counts_syllables:
+            entries = in_dictionary(list(map(unpacked, forms)), self.language)
+            for word, transcription in entries.items():
+                sounds[pack_letters(word)] = "".join(transcription)
+                syllables[pack_letters(word)] = self.language.count_syllables(transcription)
+        unlisted = [form for form in forms if form not in sounds]
+        guessed_sounds, guessed_syllables = self.pronounce(unlisted)
+        sounds.update(zip(unlisted, guessed_sounds, strict=True))
+        syllables.update(zip(unlisted, guessed_syllables, strict=True))
+        return [sounds[form] for form in forms], [syllables[form] for form in forms]
+
+    def merge_similar_sounds(self, sounds: str) -> str:
+        """Return a transcription without differences that readers may not make, as of length."""
+        return _merge_similar_sounds(sounds, self.voice_language or self.language)
+
+    def sounds_like_a_word(self, sounds: str) -> bool:
+        """Return whether a real word has these sounds, once similar sounds are merged."""
+        return bool(sounds) and self.merge_similar_sounds(sounds) in self._merged_word_sounds
 
     @cached_property
-    def readings(self) -> list[tuple[str, str]]:
-        """Real words with their sounds. A word's first entry is its best."""
-        words, sounds = (self._texts(name) for name in ("words", "sounds"))
-        return list(zip(words, sounds, strict=True))
-
-    def blurred(self, sounds: str) -> str:
-        return _blurred(sounds, self.speaker or self.language)
-
-    def hears_a_word(self, sounds: str) -> bool:
-        return bool(sounds) and self.blurred(sounds) in self._heard
+    def word_pronunciations(self) -> list[tuple[str, str]]:
+        """Return the lexicon's (word, sounds) pairs. A word's first entry is its best."""
+        return list(zip(self._lexicon_column("words"), self._lexicon_column("sounds"), strict=True))
 
     @cached_property
-    def _heard(self) -> set[str]:
-        """The blurred sounds of real words."""
-        return set(self._texts("blurred"))
+    def _merged_word_sounds(self) -> set[str]:
+        """Return the sounds of all real words, with similar sounds merged."""
+        return set(self._lexicon_column("blurred"))
 
-    def _texts(self, name: str) -> list[str]:
+    def _lexicon_column(self, name: str) -> list[str]:
+        """Return the texts of one of the arrays of `_pronounce_lexicon`, for all the lexicons."""
         return [text for arrays in self._lexicons for text in resources.as_texts(arrays[name])]
 
     @cached_property
     def _lexicons(self) -> list[resources.Arrays]:
-        if (speaker := self.speaker) is None:
+        """Return the pronounced lexicon of the voice's language, and then any of the user's."""
+        voice = self.voice_language
+        if voice is None:
             return []
-        found = [stored("homophones", speaker, lambda: _read_all(speaker, speaker))]
-        return found if self.language is speaker else [*found, _read_all(self.language, speaker)]
+        lexicons = [load_or_compute("homophones", voice, lambda: _pronounce_lexicon(voice, voice))]
+        if self.language is not voice:
+            lexicons.append(_pronounce_lexicon(self.language, voice))
+        return lexicons
 
 
-def _read_all(language: Language, speaker: Language) -> resources.Arrays:
-    pairs = _readings(language.lexicon, language, speaker)
-    others = _readings(_names_and_loans(speaker), speaker, speaker) if language is speaker else []
-    distinct = {sounds for _, sounds in pairs + others}
+def _has_voice(language: Language | None) -> bool:
+    """Return whether espeak can transcribe the language."""
+    return language is not None and language.voice is not None and "ipa" not in language.lacks
+
+
+def _merge_similar_sounds(sounds: str, language: Language) -> str:
+    """Apply the language's mergers, merge similar vowels, and drop length and doubling."""
+    merged = rewritten(sounds, language.mergers).translate(_MERGE_VOWELS)
+    return _DOUBLED_SOUND.sub(itemgetter(1), merged)
+
+
+def _pronounce_lexicon(language: Language, voice_language: Language) -> resources.Arrays:
+    """Return a lexicon's "words" beside their "sounds", and its distinct merged sounds, "blurred".
+
+    For a built-in language, "blurred" also has the sounds of familiar names and loans.
+    """
+    entries = _pronunciations(language.lexicon, language, voice_language)
+    distinct = {sounds for _, sounds in entries}
+    if language is voice_language:
+        loans = _pronunciations(_names_and_loans(language), language, language)
+        distinct.update(sounds for _, sounds in loans)
+    merged = {_merge_similar_sounds(sounds, voice_language) for sounds in distinct}
     return {
-        "words": resources.as_array(word for word, _ in pairs),
-        "sounds": resources.as_array(sounds for _, sounds in pairs),
-        "blurred": resources.as_array({_blurred(sounds, speaker) for sounds in distinct}),
+        "words": resources.as_array(word for word, _ in entries),
+        "sounds": resources.as_array(sounds for _, sounds in entries),
+        "blurred": resources.as_array(merged),
     }
 
 
-def _readings(words: Sequence[str], language: Language, speaker: Language) -> list[tuple[str, str]]:
+def _pronunciations(
+    words: Sequence[str], language: Language, voice_language: Language
+) -> list[tuple[str, str]]:
+    """Return (word, sounds) for each word that the dictionary has, and then for all by espeak."""
     # Both readings count, since espeak may misread a word and a nonword alike, or only the word.
-    pairs = [
+    entries = [
         *in_dictionary(words, language).items(),
-        *zip(words, guess(words, speaker), strict=True),
+        *zip(words, guess(words, voice_language), strict=True),
     ]
-    return [(word, "".join(sounds)) for word, sounds in pairs]
+    return [(word, "".join(sounds)) for word, sounds in entries]
 
 
 def _names_and_loans(language: Language) -> list[str]:
-    zipf, listed = wordfreq_zipf(language.code), set(language.lexicon)
-    words = filter(language.word_pattern.fullmatch, zipf.index[zipf >= _FAMILIAR].tolist())
-    return [word for word in words if word not in listed]
+    """Return the familiar words of wordfreq that the language's lexicon lacks."""
+    zipf = wordfreq_zipf(language.code)
+    frequent = zipf.index[zipf >= _MIN_NAME_OR_LOAN_ZIPF].tolist()
+    lexicon = set(language.lexicon)
+    return [
+        word for word in filter(language.word_pattern.fullmatch, frequent) if word not in lexicon
+    ]

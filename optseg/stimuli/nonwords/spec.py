@@ -16,8 +16,8 @@ from optseg.core.spec import (
 )
 from optseg.languages.spec import Languages
 
-MOST_NONWORDS = 100_000
-MOST_WORDS = 20_000  # each is compared with every candidate of its length
+MAX_NONWORDS = 100_000
+MAX_WORDS = 20_000  # Each is compared with every candidate of its length.
 
 
 class NonwordsSpec(Spec):
@@ -43,7 +43,7 @@ class NonwordsSpec(Spec):
     )
     per_word: int = setting(1, "How many nonwords to make for each word.", ge=1, le=200)
     count: int | None = setting(
-        None, "How many nonwords to make, if you give no words.", ge=1, le=MOST_NONWORDS
+        None, "How many nonwords to make, if you give no words.", ge=1, le=MAX_NONWORDS
     )
     letters: str | None = setting(
         None, "How long they may be, if you give no words. Default: 4..10.", "N..N"

@@ -1,7 +1,7 @@
 """New spellings of a given length and ending, from the runs of letters in real words.
 
 A spelling grows leftwards from its ending. Each letter depends on the three after it, and every run
-of three letters occurs in the lexicon. All spellings here are packed: one character a letter.
+of three letters occurs in the lexicon.
 """
 
 from collections import Counter, defaultdict
@@ -10,104 +10,148 @@ from itertools import pairwise
 
 import numpy as np
 
-from optseg.stimuli.nonwords.letters import grams
+from optseg.stimuli.nonwords.chains import LARGE_LEXICON_WORDS
+from optseg.stimuli.nonwords.letters import ngrams
 
-LONGEST = 24
-# Taken from the count of each run of four, and shared among the runs that no word has.
+MAX_LETTERS = 24
+# This is taken from the count of each run of four, and shared among the runs that no word has.
 _DISCOUNT = 0.6
 
 
-class Speller:
-    """A state is the three letters that a spelling starts with so far. A step adds one."""
+class LetterModel:
+    """A Markov chain that spells from right to left, and can be held to a length.
+
+    A state is the number of the trigram that a spelling starts with so far, and a step adds one
+    letter before it. ^ and $ stand for a word's start and end.
+    """
 
     def __init__(self, words: Sequence[str]) -> None:
+        """Learn the states and the probabilities of the steps from these packed words."""
         text = "^" + "$^".join(words) + "$"
-        self._fours = Counter([text[at : at + 4] for at in range(len(text) - 3)])
-        threes: Counter[str] = Counter()
-        for run, n in [*self._fours.items(), (text[-3:], 1)]:
-            threes[run[:3]] += n
-        least = 1 + 2 * (len(words) > 5000)  # what is rarer is a loan or a slip
-        self._states = [run for run, n in threes.items() if n >= least and "$^" not in run]
-        self._place = {run: at for at, run in enumerate(self._states)}
-        self._counts = np.array([threes[run] for run in self._states], float)
-        self._firsts = np.array([ord(run[0]) for run in self._states], np.uint32)
-        self._between: dict[tuple[str, str], list[str]] = {}
-        self._ending_in, before = defaultdict(list), defaultdict(list)
-        for at, run in enumerate(self._states):
-            before[run[1:]].append(at)
-            self._between.setdefault((run[0], run[2]), []).append(run[1])
-            if run[2] == "$":
-                self._ending_in[""].append(at)
-                self._ending_in[run[1]].append(at)
-                self._ending_in[run[:2]].append(at)
-        steps = [
-            (at, to, self._fours.get(self._states[to][0] + run, 0))
-            for at, run in enumerate(self._states)
-            for to in before[run[:2]]
+        self._fourgram_counts = Counter([text[i : i + 4] for i in range(len(text) - 3)])
+        trigram_counts: Counter[str] = Counter()
+        for fourgram, count in self._fourgram_counts.items():
+            trigram_counts[fourgram[:3]] += count
+        trigram_counts[text[-3:]] += 1
+        min_count = 3 if len(words) > LARGE_LEXICON_WORDS else 1  # A rarer one is a loan or a slip.
+        self._trigrams = [
+            trigram
+            for trigram, count in trigram_counts.items()
+            if count >= min_count and "$^" not in trigram
         ]
-        self._from, self._to, seen = np.array(steps, np.int64).reshape(-1, 3).T
-        general = self._counts[self._to] / self._by_state(self._counts[self._to])[self._from]
-        spare = _DISCOUNT * np.maximum(self._by_state(seen > 0), 1)
-        chances = np.maximum(seen - _DISCOUNT, 0) + spare[self._from] * general
-        chances /= self._by_state(chances)[self._from]
-        # The chance that a state reaches the word's start in exactly so many steps.
-        self._reach = [(self._firsts == ord("^")).astype(float)]
-        for _ in range(LONGEST):
-            self._reach.append(self._by_state(chances * self._reach[-1][self._to]))
-        self._chances, self._ladders = chances, dict[int, tuple[np.ndarray, np.ndarray]]()
+        self._state_of = {trigram: state for state, trigram in enumerate(self._trigrams)}
+        self._state_counts = np.array([trigram_counts[run] for run in self._trigrams], float)
+        self._first_letter_codes = np.array([ord(run[0]) for run in self._trigrams], np.uint32)
 
-    def _by_state(self, values: np.ndarray) -> np.ndarray:
-        return np.bincount(self._from, values, len(self._states))
+        self._middle_letters: dict[tuple[str, str], list[str]] = defaultdict(list)
+        self._final_states: dict[str, list[int]] = defaultdict(list)  # by ending of 0 to 2 letters
+        for state, trigram in enumerate(self._trigrams):
+            self._middle_letters[trigram[0], trigram[2]].append(trigram[1])
+            if trigram[2] == "$":
+                for ending in ("", trigram[1], trigram[:2]):
+                    self._final_states[ending].append(state)
 
-    def _step(self, states: np.ndarray, left: int, rng: np.random.Generator) -> np.ndarray:
-        if left not in self._ladders:
-            weights = self._chances * self._reach[left - 1][self._to]
-            shares = weights / np.maximum(self._reach[left], 1e-300)[self._from]
-            self._ladders[left] = np.cumsum(shares), np.cumsum(self._reach[left] > 0) - 1
-        ladder, rung = self._ladders[left]
-        draws = rung[states] + rng.uniform(1e-6, 1 - 1e-6, len(states))
-        return self._to[np.searchsorted(ladder, draws)]
+        self._step_from, self._step_to, step_counts = self._list_steps().T
+        self._step_probabilities = self._smooth(step_counts)
+        # Entry n has each state's probability of reaching a word's start in exactly n steps.
+        self._reaches_start = [(self._first_letter_codes == ord("^")).astype(float)]
+        for _ in range(MAX_LETTERS):
+            onward = self._reaches_start[-1][self._step_to]
+            self._reaches_start.append(self._sum_by_state(self._step_probabilities * onward))
+        self._sampling_tables: dict[int, tuple[np.ndarray, np.ndarray]] = {}
 
-    def _start(self, ending: str, count: int, size: int, rng: np.random.Generator) -> np.ndarray:
-        """An ending of one letter or none stands for each ending of two that it fits."""
-        if len(ending) > 2:
-            known = np.array([self._place[ending[:3]]] if ending[:3] in self._place else [], int)
-        else:
-            known = np.array(self._ending_in.get(ending, []), int)
-        steps = size + 1 - max(2, len(ending))
-        weights = np.cumsum(self._counts[known] * self._reach[steps][known])
-        if not weights.any():
-            return known[:0]
-        return known[np.searchsorted(weights, (1 - rng.random(count)) * weights[-1])]
-
-    def spell(
-        self, requests: Sequence[tuple[str, int]], size: int, rng: np.random.Generator
+    def draw_spellings(
+        self, requests: Sequence[tuple[str, int]], length: int, rng: np.random.Generator
     ) -> list[list[str]]:
-        """For each ending and count, up to that many spellings of `size` letters."""
-        drawn = [self._start(ending, count, size, rng) for ending, count in requests]
-        rows = [len(states) for states in drawn]
-        ends = [
-            ending if len(ending) > 2 else self._states[state][:2]
-            for (ending, _), states in zip(requests, drawn, strict=True)
+        """Return, for each (ending, count), up to that many different spellings of this length."""
+        states_by_request = [
+            self._draw_first_states(ending, count, length, rng) for ending, count in requests
+        ]
+        endings = [
+            ending if len(ending) > 2 else self._trigrams[state][:2]
+            for (ending, _), states in zip(requests, states_by_request, strict=True)
             for state in states.tolist()
         ]
-        states, steps_left = np.concatenate(drawn), size + 1 - np.array(list(map(len, ends)))
-        heads = np.zeros((len(states), size), np.uint32)
-        for step in range(size - 1, 1, -1):  # the last step only reaches the start
-            growing = np.flatnonzero(steps_left >= step)
-            states[growing] = self._step(states[growing], step, rng)
-            heads[growing, step - 2] = self._firsts[states[growing]]
-        forms = list(map(str.__add__, heads.view(f"U{size}").ravel().tolist(), ends))
-        edges = np.cumsum([0, *rows])
-        return [list(dict.fromkeys(forms[a:b])) for a, b in pairwise(edges)]
+        states = np.concatenate(states_by_request)
+        n_steps = length + 1 - np.array(list(map(len, endings)))
+        head_codes = np.zeros((len(states), length), np.uint32)
+        for steps_left in range(length - 1, 1, -1):  # The last step only reaches the start.
+            growing = np.flatnonzero(n_steps >= steps_left)
+            states[growing] = self._draw_next_states(states[growing], steps_left, rng)
+            head_codes[growing, steps_left - 2] = self._first_letter_codes[states[growing]]
+        # numpy reads each row of code points as a text, without its trailing zeros.
+        heads = head_codes.view(f"U{length}").ravel().tolist()
+        forms = list(map(str.__add__, heads, endings))
+        bounds = np.cumsum([0, *map(len, states_by_request)])
+        return [list(dict.fromkeys(forms[start:end])) for start, end in pairwise(bounds)]
 
     def letters_between(self, before: str, after: str) -> list[str]:
-        return self._between.get((before, after), [])
+        """Return the letters that words have between these two, which may be ^ and $."""
+        return self._middle_letters.get((before, after), [])
 
-    def knows(self, form: str) -> bool:
-        """Whether words have each of its runs of three letters."""
-        return all(map(self._place.__contains__, grams(form, 3)))
+    def has_all_trigrams_of(self, form: str) -> bool:
+        """Return whether real words have each of the form's runs of three letters."""
+        return all(map(self._state_of.__contains__, ngrams(form, 3)))
 
     def oddness(self, form: str) -> float:
-        """Its runs of four letters that no word has, or hardly any."""
-        return sum(1 / (1 + self._fours.get(run, 0)) ** 2 for run in grams(form, 4))
+        """Return about how many of the form's runs of four letters no word has, or hardly any."""
+        return sum(1 / (1 + self._fourgram_counts.get(run, 0)) ** 2 for run in ngrams(form, 4))
+
+    def _list_steps(self) -> np.ndarray:
+        """Return a row for each possible step: its state, the next state, and its count."""
+        states_ending_in = defaultdict(list)
+        for state, trigram in enumerate(self._trigrams):
+            states_ending_in[trigram[1:]].append(state)
+        steps = [
+            (state, following, self._fourgram_counts.get(self._trigrams[following][0] + trigram, 0))
+            for state, trigram in enumerate(self._trigrams)
+            for following in states_ending_in[trigram[:2]]
+        ]
+        return np.array(steps, np.int64).reshape(-1, 3)
+
+    def _smooth(self, step_counts: np.ndarray) -> np.ndarray:
+        """Return each step's probability, from its discounted count and its next state's count."""
+        next_counts = self._state_counts[self._step_to]
+        trigram_shares = next_counts / self._sum_by_state(next_counts)[self._step_from]
+        discounted = _DISCOUNT * np.maximum(self._sum_by_state(step_counts > 0), 1)
+        weights = np.maximum(step_counts - _DISCOUNT, 0)
+        weights += discounted[self._step_from] * trigram_shares
+        return weights / self._sum_by_state(weights)[self._step_from]
+
+    def _sum_by_state(self, step_values: np.ndarray) -> np.ndarray:
+        """Return for each state the sum of these values over the steps that leave it."""
+        return np.bincount(self._step_from, step_values, len(self._trigrams))
+
+    def _draw_first_states(
+        self, ending: str, count: int, length: int, rng: np.random.Generator
+    ) -> np.ndarray:
+        """Draw `count` states from which a spelling with this ending and length can grow, or none.
+
+        An ending of one letter or none stands for each ending of two that it fits.
+        """
+        if len(ending) <= 2:
+            states = np.array(self._final_states.get(ending, []), int)
+        elif ending[:3] in self._state_of:
+            states = np.array([self._state_of[ending[:3]]], int)
+        else:
+            states = np.array([], int)
+        n_steps = length + 1 - max(2, len(ending))
+        cumulative = np.cumsum(self._state_counts[states] * self._reaches_start[n_steps][states])
+        if not cumulative.any():
+            return states[:0]
+        return states[np.searchsorted(cumulative, (1 - rng.random(count)) * cumulative[-1])]
+
+    def _draw_next_states(
+        self, states: np.ndarray, steps_left: int, rng: np.random.Generator
+    ) -> np.ndarray:
+        """Draw a step from each state, given that it must reach the start in `steps_left`."""
+        if steps_left not in self._sampling_tables:
+            reaches_start = self._reaches_start[steps_left]
+            weights = self._step_probabilities * self._reaches_start[steps_left - 1][self._step_to]
+            shares = weights / np.maximum(reaches_start, 1e-300)[self._step_from]
+            # Each usable state's shares add up to 1. So in their running total, a state's steps lie
+            # between a whole number and the next, and one search serves all states.
+            self._sampling_tables[steps_left] = np.cumsum(shares), np.cumsum(reaches_start > 0) - 1
+        running_total, state_offsets = self._sampling_tables[steps_left]
+        draws = state_offsets[states] + rng.uniform(1e-6, 1 - 1e-6, len(states))
+        return self._step_to[np.searchsorted(running_total, draws)]

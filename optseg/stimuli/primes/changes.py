@@ -1,92 +1,104 @@
-"""What a replacement has changed, and which of the primes that it kept are doubtful."""
+"""What a replacement has changed, and which of the primes that it kept fail a screen."""
 
 import pandas as pd
 
 from optseg.core.errors import listing
 from optseg.files.tables import Table
-from optseg.stimuli.primes.cues import form_of
-from optseg.stimuli.primes.meaning import Meaning
-from optseg.stimuli.primes.stock import Stock
+from optseg.stimuli.nonwords.letters import form_of
+from optseg.stimuli.primes.meaning import SemanticLinks
+from optseg.stimuli.primes.stock import PrimePool
 
-_MOST_NAMED = 100
-# Why a prime of each kind may have to change although the user did not name it.
-_REASONS = {
+_MAX_SIDE_EFFECTS_NAMED = 100
+_MAX_CHANGES_NAMED = 30
+# These say why a prime of each kind may have to change although the user did not name it.
+_SIDE_EFFECT_REASONS = {
     "control": "every control is the related prime of another target in its list",
     "transposed": "a transposed and a substituted prime change the same two letters",
     "substituted": "a transposed and a substituted prime change the same two letters",
 }
 
 
-def _with_forms(stock: Stock, table: pd.DataFrame) -> pd.DataFrame:
-    """Add the spellings that are compared, in which capitals make no difference."""
-    forms = {
-        f"{name}_form": [form_of(text, stock.language) for text in table[name]]
-        for name in ("target", "prime")
-    }
-    return table.assign(**forms)
-
-
-def change_notes(stock: Stock, previous: Table, table: pd.DataFrame) -> list[str]:
-    """Return notes on changes that nobody asked for, and then one note on all that is new."""
+def replacement_notes(pool: PrimePool, previous: Table, table: pd.DataFrame) -> list[str]:
+    """Return notes on changes that nobody asked for, and then one note on all that has changed."""
     columns = ["target", "prime_type", "prime", "list"]
-    before = _with_forms(stock, previous.texts()[columns])
-    now = _with_forms(stock, table[columns].astype(str))
-    both = now.merge(before, on=["target_form", "prime_type"], suffixes=("", "_before"))
-    changed = both[both["prime_form"] != both["prime_form_before"]]
+    before = _with_forms(pool, previous.texts()[columns])
+    after = _with_forms(pool, table[columns].astype(str))
+    merged = after.merge(before, on=["target_form", "prime_type"], suffixes=("", "_before"))
+    changed = merged[merged["prime_form"] != merged["prime_form_before"]]
     replaced = changed["prime_before"] + " by " + changed["prime"] + " (" + changed["target"] + ")"
     notes = [
-        f"These had to change too, because {reason}: {listing(texts, _MOST_NAMED)}."
-        for reason, texts in replaced.groupby(_reasons(stock, changed), sort=False)
+        f"These had to change too, because {reason}: {listing(texts, _MAX_SIDE_EFFECTS_NAMED)}."
+        for reason, texts in replaced.groupby(_side_effect_reasons(pool, changed), sort=False)
     ]
-    moved = both[both["list"] != both["list_before"]].drop_duplicates("target")
+    moved = merged[merged["list"] != merged["list_before"]].drop_duplicates("target")
     if len(moved):
         moves = moved["target"] + " (" + moved["list_before"] + " to " + moved["list"] + ")"
         notes.append(
             "Some targets are in another list, to keep the lists even or to follow your own: "
-            f"{listing(moves, _MOST_NAMED)}."
+            f"{listing(moves, _MAX_SIDE_EFFECTS_NAMED)}."
         )
-    parts = {
+    is_gone = ~before["target_form"].isin(after["target_form"])
+    is_new = ~after["target_form"].isin(before["target_form"])
+    changes = {
         "Replaced": replaced,
-        "Targets that are gone": before["target"][~before["target_form"].isin(now["target_form"])],
-        "New targets": now["target"][~now["target_form"].isin(before["target_form"])],
+        "Targets that are gone": before["target"][is_gone],
+        "New targets": after["target"][is_new],
     }
     sentences = [
-        f"{name}: {listing(texts.unique(), 30)}." for name, texts in parts.items() if len(texts)
+        f"{label}: {listing(texts.unique(), _MAX_CHANGES_NAMED)}."
+        for label, texts in changes.items()
+        if len(texts)
     ]
     return [*notes, " ".join(sentences) or "No prime has changed."]
 
 
-def _reasons(stock: Stock, changed: pd.DataFrame) -> pd.Series:
-    """Return why each prime had to change, or None where the user rejected it."""
-    targets, reasons = set(stock.targets.forms), list[str | None]()
-    for kind, prime, target in changed[["prime_type", "prime_form_before", "target_form"]].values:
-        if stock.is_rejected(prime, target):
+def _with_forms(pool: PrimePool, table: pd.DataFrame) -> pd.DataFrame:
+    """Return the table with `target_form` and `prime_form`, which ignore capitals."""
+    return table.assign(
+        target_form=[form_of(text, pool.language) for text in table["target"]],
+        prime_form=[form_of(text, pool.language) for text in table["prime"]],
+    )
+
+
+def _side_effect_reasons(pool: PrimePool, changed: pd.DataFrame) -> pd.Series:
+    """Return why each changed prime had to change, or None where the user rejected it."""
+    target_forms = set(pool.targets.forms)
+    reasons: list[str | None] = []
+    for row in changed.itertuples():
+        if pool.is_rejected(row.prime_form_before, row.target_form):
             reasons.append(None)
+        elif row.prime_form_before in target_forms:
+            reasons.append("no prime may be a target")
         else:
-            reasons.append("no prime may be a target" if prime in targets else _REASONS[kind])
+            reasons.append(_SIDE_EFFECT_REASONS[row.prime_type])
     return pd.Series(reasons, changed.index, object)
 
 
-def doubts(stock: Stock, meaning: Meaning, table: pd.DataFrame) -> dict[str, str]:
+def screen_kept_primes(
+    pool: PrimePool, links: SemanticLinks, table: pd.DataFrame
+) -> dict[str, str]:
     """Return each prime that was kept although it would not be chosen anew, with the reason."""
-    rows = _with_forms(stock, table[~table["prime_type"].isin(["identity", "control"])])
-    pairs = zip(rows["prime_type"], rows["target_form"], strict=True)
-    rows = rows[rows["prime_form"] == [stock.previous.get(pair) for pair in pairs]]
-    words = rows["prime_form"][rows["prime_lexicality"] == "word"].tolist()
-    are_relatives = dict(zip(words, stock.are_relatives(words), strict=True)) if words else {}
-    nonwords, found = set(stock.targets.forms[~stock.targets.is_word]), {}
-    for kind, text, prime, target in rows[
-        ["prime_type", "prime", "prime_form", "target_form"]
-    ].values:
-        if prime not in are_relatives:
-            doubt = stock.sieve.fault(prime) if kind == "unrelated" else None
-            doubt = doubt or stock.spelling_fault(prime)
-        elif are_relatives[prime]:
-            doubt = "of the same family as a target"
-        elif kind == "related" and target in nonwords and prime in meaning.cues_of_targets:
-            doubt = "shown before a nonword, but a cue for one of the words"
-        else:
-            doubt = None
-        if doubt:
-            found[text] = doubt
-    return found
+    rows = table[~table["prime_type"].isin(["identity", "control"])]
+    rows = _with_forms(pool, rows[["prime_type", "target", "prime", "prime_lexicality"]])
+    keys = zip(rows["prime_type"], rows["target_form"], strict=True)
+    kept = rows[rows["prime_form"] == [pool.earlier_primes.get(key) for key in keys]]
+    words = kept["prime_form"][kept["prime_lexicality"] == "word"].tolist()
+    is_relative = {}
+    if words:
+        is_relative = dict(zip(words, pool.share_family_with_a_target(words), strict=True))
+    nonword_targets = set(pool.targets.forms[~pool.targets.is_word])
+    failed_screens = {}
+    for row in kept.itertuples():
+        reason = None
+        is_stand_in = row.prime_type == "related" and row.target_form in nonword_targets
+        if row.prime_form not in is_relative:  # Then it is a nonword.
+            if row.prime_type == "unrelated":
+                reason = pool.screen.rejection_reason(row.prime_form)
+            reason = reason or pool.why_no_nonword(row.prime_form)
+        elif is_relative[row.prime_form]:
+            reason = "of the same family as a target"
+        elif is_stand_in and row.prime_form in links.cues_of_targets:
+            reason = "shown before a nonword, but a cue for one of the words"
+        if reason:
+            failed_screens[row.prime] = reason
+    return failed_screens

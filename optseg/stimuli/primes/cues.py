@@ -1,4 +1,4 @@
-"""Association norms, and which of their cues can be primes. `optseg lists` asks this too."""
+"""Association norms, and which of their cues can be primes. Lists and primes both use them."""
 
 import numpy as np
 import pandas as pd
@@ -11,53 +11,64 @@ from optseg.features.stems import stems
 from optseg.files.tables import Table
 from optseg.files.tables.roles import role_columns
 from optseg.languages.language import Language
-from optseg.stimuli.nonwords.letters import WORD, packed, unpacked
+from optseg.stimuli.nonwords.letters import WORD, form_of, unpacked
 from optseg.stimuli.primes.overlap import share_a_part
 
-_ROLES = {
+_COLUMN_NAMES_BY_ROLE = {
     "cue": ["cue", "prime", "stimulus"],
     "response": ["response", "target", "associate", "association"],
     "strength": ["strength", "fsg", "fas", "forward_strength", "R1.Strength", "R123.Strength"],
 }
-_MOST_REPEATED = 0.1  # of a summary's pairs, which may differ only in their capitals
-
-
-def form_of(text: str, language: Language) -> str:
-    return packed(language.lower(text))
+# A table with one row for each pair may repeat this share, in pairs that differ only in capitals.
+_MAX_REPEATED_SHARE = 0.1
 
 
 def read_associations(
-    table: Table, named: dict[str, str], language: Language
+    table: Table, named_columns: dict[str, str], language: Language
 ) -> tuple[pd.DataFrame, list[str]]:
-    """One row for each `cue` and `response`, with its `strength`; and notes on the reading."""
-    found = role_columns(table, _ROLES, named, "columns", needed=["cue", "response"])
-    pairs = pd.DataFrame({role: table.text(found[role][0]) for role in ("cue", "response")})
+    """Return a row for each `cue` and `response`, with its `strength`, and notes on the reading.
+
+    Both words are packed and in lower case. `named_columns` has the user's column for any role.
+    Without a column of strengths, each row counts as one person's answer.
+    """
+    columns = role_columns(
+        table, _COLUMN_NAMES_BY_ROLE, named_columns, "columns", needed=["cue", "response"]
+    )
+    pairs = pd.DataFrame({role: table.text(columns[role][0]) for role in ("cue", "response")})
     for role, texts in pairs.items():
         pairs[role] = texts.map({text: form_of(text, language) for text in texts.unique()})
     notes = list(table.notes)
-    if "strength" not in found:
+    has_strengths = "strength" in columns
+    if has_strengths:
+        pairs["strength"] = _read_strengths(table, columns["strength"][0])
+    else:
         _refuse_unnamed_strengths(table, pairs)
         notes.append(
             f"{table.name} has no column of strengths, so each row counts as one person's answer."
         )
         pairs["strength"] = 1 / pairs.groupby("cue")["cue"].transform("size")
-    elif (strength := table.values(column := found["strength"][0])).dtype == float:
-        pairs["strength"] = strength
-    else:
+    has_both_words = (pairs["cue"] != "") & (pairs["response"] != "")
+    incomplete_rows = pairs.index[~has_both_words | pairs["strength"].isna()]
+    if len(incomplete_rows) == len(pairs):
+        names = listing(quoted(role_names[0]) for role_names in columns.values())
+        raise OptsegError(f"No row of {table.name} has all of {names}.")
+    if len(incomplete_rows):
+        notes.append(
+            f"In {table.name}, rows with an empty cell give no prime: {listing(incomplete_rows)}."
+        )
+    groups = pairs[has_both_words].groupby(["cue", "response"], sort=False, as_index=False)
+    return groups.max() if has_strengths else groups.sum(), notes
+
+
+def _read_strengths(table: Table, column: str) -> pd.Series:
+    """Return the numbers in a column of strengths, and refuse a column of text."""
+    strengths = table.values(column)
+    if strengths.dtype != float:
         raise OptsegError(
             f'"{column}" of {table.name} holds no numbers. Name the column of strengths with '
             f"{option('columns', 'strength=COLUMN')}."
         )
-    is_pair = (pairs["cue"] != "") & (pairs["response"] != "")
-    lacking = pairs.index[~is_pair | pairs["strength"].isna()]
-    if len(lacking) == len(pairs):
-        names = listing(quoted(columns[0]) for columns in found.values())
-        raise OptsegError(f"No row of {table.name} has all of {names}.")
-    if len(lacking):
-        notes.append(f"In {table.name}, rows with an empty cell give no prime: {listing(lacking)}.")
-    groups = pairs[is_pair].groupby(["cue", "response"], sort=False, as_index=False)
-    pairs = groups.max() if "strength" in found else groups.sum()
-    return pairs, notes
+    return strengths
 
 
 def _refuse_unnamed_strengths(table: Table, pairs: pd.DataFrame) -> None:
@@ -65,7 +76,7 @@ def _refuse_unnamed_strengths(table: Table, pairs: pd.DataFrame) -> None:
 
     In a table of single answers, many people give the same pair.
     """
-    if pairs.duplicated().mean() > _MOST_REPEATED:
+    if pairs.duplicated().mean() > _MAX_REPEATED_SHARE:
         return
     if names := list(table.tidy().select_dtypes("number")):
         raise OptsegError(
@@ -77,21 +88,28 @@ def _refuse_unnamed_strengths(table: Table, pairs: pd.DataFrame) -> None:
 
 
 def can_prime(pairs: pd.DataFrame, language: Language) -> np.ndarray:
-    """Return whether each `cue` can be the prime of its `response`, whatever the other targets."""
-    words = pd.Series({cue: unpacked(cue) for cue in pairs["cue"].unique()}, dtype=object)
+    """Return whether each row's `cue` can be the prime of its `response`, whatever other targets.
+
+    It must be a suitable single word, of another family and with no part in common.
+    """
+    cues = _suitable_cues(pairs["cue"].unique(), language)
+    suitable = set(cues)
+    forms = list(dict.fromkeys([*cues, *pairs["response"]]))
+    family = dict(zip(forms, stems(list(map(unpacked, forms)), language).tolist(), strict=True))
+    can_be_prime = [
+        cue in suitable and family[cue] != family[response] and not share_a_part(response, cue)
+        for cue, response in zip(pairs["cue"], pairs["response"], strict=True)
+    ]
+    return np.array(can_be_prime, bool)
+
+
+def _suitable_cues(cues: np.ndarray, language: Language) -> list[str]:
+    """Return the packed cues that are single words, and neither unsuitable nor sensitive."""
+    words = pd.Series({cue: unpacked(cue) for cue in cues}, dtype=object)
     is_usable = [bool(WORD.fullmatch(word)) and not language.is_unsuitable(word) for word in words]
     words = words[np.array(is_usable, bool)]
     written = pd.Series(language.as_written(words), dtype=object)
     items = Items("prime", written, Measuring(language), is_checked=True)
     if len(words) and "sensitive" in items.catalogue:
         words = words[(items.values("sensitive") != "yes").to_numpy()]
-    usable, both = set(words.index), zip(pairs["cue"], pairs["response"], strict=True)
-    forms = list(dict.fromkeys([*words.index, *pairs["response"]]))
-    family = dict(zip(forms, stems(list(map(unpacked, forms)), language).tolist(), strict=True))
-    return np.array(
-        [
-            cue in usable and family[cue] != family[word] and not share_a_part(word, cue)
-            for cue, word in both
-        ],
-        bool,
-    )
+    return list(words.index)

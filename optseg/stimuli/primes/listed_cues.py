@@ -7,11 +7,12 @@ from optseg.core.errors import listing
 from optseg.core.spelling import option
 from optseg.files.codebook import Column
 from optseg.stimuli.lists.associations import CUE, STRENGTH
-from optseg.stimuli.primes.cues import form_of
-from optseg.stimuli.primes.meaning import Meaning
-from optseg.stimuli.primes.stock import Stock
+from optseg.stimuli.nonwords.letters import form_of
+from optseg.stimuli.primes.meaning import SemanticLinks
+from optseg.stimuli.primes.stock import PrimePool
 
-CUES_IN_USE = {
+# The codebook has these entries for the two columns, once some of their cues have changed.
+CHANGED_CUE_COLUMNS = {
     CUE: Column("The word's related prime", source="your associations"),
     STRENGTH: Column(
         "How strongly the word's related prime brings it to mind",
@@ -21,52 +22,60 @@ CUES_IN_USE = {
 }
 
 
-def changed_cues(stock: Stock, meaning: Meaning, related: pd.Series) -> pd.DataFrame:
-    """Return the targets whose related prime is not their listed cue, or not as strong as listed.
+def find_changed_cues(pool: PrimePool, links: SemanticLinks, related: pd.Series) -> pd.DataFrame:
+    """Return the targets whose related prime is not their listed cue, or has another strength.
 
-    `CUE` and `STRENGTH` describe the prime, and `listed_cue` and `listed_strength` the cue.
+    `CUE` and `STRENGTH` describe the prime, and `listed_cue` and `listed_strength` the cue. The
+    table is empty if the targets list no cues.
     """
-    targets = stock.targets
-    if meaning.associations is None or not {CUE, STRENGTH} <= set(targets.table.columns):
+    targets = pool.targets
+    if links.associations is None or not {CUE, STRENGTH} <= set(targets.table.columns):
         return pd.DataFrame()
     primes = related[targets.is_word[related.index]]
-    strengths = meaning.of_pairs(list(targets.forms[primes.index]), list(primes))["strength"]
+    strengths = links.measure_pairs(list(targets.forms[primes.index]), list(primes))["strength"]
     cues = pd.DataFrame(
         {
             "target": targets.items.ids,
-            CUE: pd.Series(stock.as_written(list(primes)), primes.index),
+            CUE: pd.Series(pool.as_written(list(primes)), primes.index),
             STRENGTH: pd.Series(strengths, primes.index).round(4),
             "listed_cue": targets.table.text(CUE),
             "listed_strength": pd.to_numeric(targets.table.values(STRENGTH), errors="coerce"),
         },
         primes.index,
     ).dropna()
-    listed = cues["listed_cue"].map(lambda text: form_of(text, stock.language))
-    return cues[(listed != primes[cues.index]) | (cues[STRENGTH] != cues["listed_strength"])]
+    listed_forms = cues["listed_cue"].map(lambda text: form_of(text, pool.language))
+    return cues[(listed_forms != primes[cues.index]) | (cues[STRENGTH] != cues["listed_strength"])]
 
 
-def with_cues_in_use(table: pd.DataFrame, changed: pd.DataFrame) -> pd.DataFrame:
-    """Return the targets' table, with the primes in use in place of the listed cues."""
+def with_cues_in_use(table: pd.DataFrame, changed_cues: pd.DataFrame) -> pd.DataFrame:
+    """Return a table of targets with their primes and strengths in place of the listed cues'."""
     table = table.copy()
-    for name in changed.columns.intersection([CUE, STRENGTH]).intersection(table.columns):
-        table.loc[changed.index, name] = changed[name]
+    for column in (CUE, STRENGTH):
+        if column in changed_cues and column in table:
+            table.loc[changed_cues.index, column] = changed_cues[column]
     return table
 
 
-def changed_cues_warning(changed: pd.DataFrame) -> list[str]:
-    """Return a warning that names each changed pair, and says how to replace its target."""
-    if changed.empty:
+def changed_cue_warnings(changed_cues: pd.DataFrame) -> list[str]:
+    """Return a warning that names each changed pair and says how to replace its target, if any."""
+    if changed_cues.empty:
         return []
     pairs = [
         f"{row[CUE]}:{row['target']} (strength {row[STRENGTH]:g}, where {row['listed_cue']} had "
         f"{row['listed_strength']:g})"
-        for _, row in changed.sort_values(STRENGTH).iterrows()
+        for _, row in changed_cues.sort_values(STRENGTH).iterrows()
     ]
-    names = join_commas(changed["target"])
     return [
         f"Some related primes are not the cues for which their words were chosen: "
         f"{listing(pairs, 20)}. These pairs may be outside the lists' limit on {STRENGTH}, and the "
-        f"conditions may differ in it. {CUE} and {STRENGTH} describe the primes in use. To get "
-        f"other words, refill their lists with {option('rejected', names)}. Then make the nonwords "
-        f"and primes with {option('folder')}, which keeps the others'."
+        f"conditions may differ in it. {CUE} and {STRENGTH} describe the primes in use. "
+        f"{word_replacement_advice(changed_cues['target'])}"
     ]
+
+
+def word_replacement_advice(words: pd.Series) -> str:
+    """Return advice on replacing these target words in their lists, nonwords and primes."""
+    return (
+        f"To get other words, refill their lists with {option('rejected', join_commas(words))}. "
+        f"Then make the nonwords and primes with {option('folder')}, which keeps the others'."
+    )

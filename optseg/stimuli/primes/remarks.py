@@ -1,4 +1,4 @@
-"""What the user must be told about the primes."""
+"""The notes and warnings on a set of primes."""
 
 import numpy as np
 import pandas as pd
@@ -7,144 +7,184 @@ from optseg.core.arguments import folder_of, join_commas
 from optseg.core.errors import counted, listing
 from optseg.core.spelling import command, option
 from optseg.files import manifest
-from optseg.languages.own import Own
-from optseg.stimuli.primes.cues import form_of
-from optseg.stimuli.primes.stock import Stock
+from optseg.stimuli.nonwords.doubts import missing_offensive_list_notes
+from optseg.stimuli.nonwords.familiar import built_in_language
+from optseg.stimuli.nonwords.letters import form_of
+from optseg.stimuli.primes.listed_cues import word_replacement_advice
+from optseg.stimuli.primes.stock import PrimePool
+from optseg.stimuli.primes.table import kinds_in, spread_over_rows
 
-FAR = 0.5  # in log10 frequency: about three times as common, or as rare
-WEAK = 0.05  # a forward strength
-_MANY = 0.1  # of the words: with so many to replace, it is easier to choose them anew
-
-
-def reasons(left_out: pd.DataFrame, most: int = 10) -> str:
-    """A line for each reason, with its targets. Those that only follow another come last."""
-    groups = left_out.groupby(
-        left_out["reason"].str.replace(r'^its word ".*"', "its word", regex=True), sort=False
-    )
-    ordered = sorted(groups["target"], key=lambda group: group[0].startswith("its"))
-    lines = [f"  {listing(names, 20)}: {reason}." for reason, names in ordered]
-    return "\n".join(lines[:most] + [f"  and {len(lines) - most:,} more."] * (len(lines) > most))
+MAX_LOG_FREQUENCY_GAP = 0.5  # in log10: about three times as common, or as rare
+MIN_FORWARD_STRENGTH = 0.05  # A related prime below this is weak.
+# With this share of the words to replace, it is easier to choose them anew.
+_SHARE_TO_CHOOSE_ANEW = 0.1
+_MAX_REASON_LINES = 10
+_MAX_TARGETS_NAMED = 20
+# Such a reason says that a target only follows its word or its nonword.
+_FOLLOWER_REASON_PREFIX = "its"
 
 
-def left_out_warning(stock: Stock, left_out: pd.DataFrame) -> str:
-    cells = stock.targets.cells
-    before = cells.value_counts(sort=False)
-    after = before.sub(left_out["cell"].value_counts(), fill_value=0).astype(int)
+def left_out_reasons_text(left_out: pd.DataFrame) -> str:
+    """Return a line for each reason in left_out.csv, with its targets. Mere followers come last."""
+    reasons = left_out["reason"].str.replace(r'^its word ".*"', "its word", regex=True)
+    groups = left_out.groupby(reasons, sort=False)["target"]
+    ordered = sorted(groups, key=lambda group: group[0].startswith(_FOLLOWER_REASON_PREFIX))
+    lines = [f"  {listing(targets, _MAX_TARGETS_NAMED)}: {reason}." for reason, targets in ordered]
+    if len(lines) > _MAX_REASON_LINES:
+        lines[_MAX_REASON_LINES:] = [f"  and {len(lines) - _MAX_REASON_LINES:,} more."]
+    return "\n".join(lines)
+
+
+def left_out_warnings(pool: PrimePool, left_out: pd.DataFrame) -> list[str]:
+    """Return a warning on the targets that are left out and on how to get others, if any are."""
+    if left_out.empty:
+        return []
+    cells = pool.targets.cells
+    n_before = cells.value_counts(sort=False)
+    n_after = n_before.sub(left_out["cell"].value_counts(), fill_value=0).astype(int)
     lines = [
         f"Left out, and named in left_out.csv: {len(left_out):,} of {len(cells):,} targets.",
-        reasons(left_out),
+        left_out_reasons_text(left_out),
     ]
-    if len(before) > 1:
-        sizes = "; ".join(f"{after[cell]} of {n} {cell}" for cell, n in before.items())
+    if len(n_before) > 1:
+        sizes = "; ".join(f"{n_after[cell]} of {count} {cell}" for cell, count in n_before.items())
         lines.append(f"That leaves {sizes}. Conditions that were matched may now differ.")
-    return "\n".join(lines + _mend(stock, left_out))
+    return ["\n".join(lines + _refill_advice(pool, left_out))]
 
 
-def _mend(stock: Stock, left_out: pd.DataFrame) -> list[str]:
-    """The command that refills the targets' own folder."""
-    folder = folder_of(stock.spec.targets)
+def _refill_advice(pool: PrimePool, left_out: pd.DataFrame) -> list[str]:
+    """Return a line on replacing the left-out targets, if they are few and from a result folder."""
+    folder = folder_of(pool.spec.targets)
     kind = manifest.kind_of(folder) if folder else None
-    own = left_out[~left_out["reason"].str.startswith("its")]
-    is_word = own["cell"].str.startswith("words")
-    if len(own) > 20 or kind not in ("lists", "nonwords"):
+    failed = left_out[~left_out["reason"].str.startswith(_FOLLOWER_REASON_PREFIX)]
+    if len(failed) > _MAX_TARGETS_NAMED or kind not in ("lists", "nonwords"):
         return []
-    names = join_commas(own["target"][is_word] if is_word.any() else own["target"])
-    if kind == "nonwords" and is_word.any():
-        return [
-            f"To get other words, refill their lists with {option('rejected', names)}. Then make "
-            f"the nonwords and primes with {option('folder')}, which keeps the others'."
-        ]
+    words = failed["target"][failed["cell"].str.startswith("words")]
+    if kind == "nonwords" and len(words):
+        return [word_replacement_advice(words)]
     step = "replace_items" if kind == "lists" else "replace_nonwords"
-    mend = command(step, folder=str(folder), rejected=names)
-    return [f"To get others, run this, and save them in a new folder: {mend}"]
+    rejected = join_commas(words if len(words) else failed["target"])
+    refill = command(step, folder=str(folder), rejected=rejected)
+    return [f"To get others, run this, and save them in a new folder: {refill}"]
 
 
-def weak_primes_warning(stock: Stock, table: pd.DataFrame, left_out: pd.DataFrame) -> list[str]:
-    """Return advice on choosing the targets, if many words lack a strong related prime."""
-    if "related" not in stock.spec.kinds or "prime_strength" not in table:
-        return []
-    is_word = left_out["cell"].str.startswith("words")
-    lacking = (is_word & left_out["reason"].str.startswith("no related prime")).sum()
-    if stock.spec.min_strength is None:
-        lacking += (table["prime_strength"][table["prime_type"] == "related"] < WEAK).sum()
-    if lacking < max(2, _MANY * (n_words := stock.targets.is_word.sum())):
+def small_cell_warnings(pool: PrimePool, table: pd.DataFrame) -> list[str]:
+    """Return a warning on the smallest cell, if it has fewer targets than there are kinds."""
+    n_kinds = len(kinds_in(table))
+    sizes = spread_over_rows(pool.targets.cells, table, pool.targets).value_counts() // n_kinds
+    if sizes.iloc[-1] >= n_kinds:
         return []
     return [
-        f"{lacking:,} of the {n_words:,} words have no related prime, or only a weak one. To "
+        f'The cell "{sizes.index[-1]}" has only {counted(sizes.iloc[-1], "target")}, so a '
+        "participant does not see every kind of prime in it."
+    ]
+
+
+def weak_prime_warnings(pool: PrimePool, table: pd.DataFrame, left_out: pd.DataFrame) -> list[str]:
+    """Return advice on choosing the targets, if many words lack a strong related prime."""
+    if "related" not in pool.spec.kinds or "prime_strength" not in table:
+        return []
+    is_word = left_out["cell"].str.startswith("words")
+    n_lacking = (is_word & left_out["reason"].str.startswith("no related prime")).sum()
+    if pool.spec.min_strength is None:
+        strengths = table["prime_strength"][table["prime_type"] == "related"]
+        n_lacking += (strengths < MIN_FORWARD_STRENGTH).sum()
+    n_words = pool.targets.is_word.sum()
+    if n_lacking < max(2, _SHARE_TO_CHOOSE_ANEW * n_words):
+        return []
+    return [
+        f"{n_lacking:,} of the {n_words:,} words have no related prime, or only a weak one. To "
         f"choose words that all have a strong one, give the same {option('associations')} to "
         f"`{command('make_lists')}`."
     ]
 
 
-def frequency_gaps(stock: Stock, table: pd.DataFrame) -> pd.Series:
-    """For the unrelated words: how far each is from its target, in log10 frequency."""
+def frequency_gaps(pool: PrimePool, table: pd.DataFrame) -> pd.Series:
+    """Return how far each word target is from its unrelated word prime, in log10 frequency.
+
+    The index is their rows of primes.csv. It is empty if the language has no frequencies.
+    """
     pairs = table[(table["prime_type"] == "unrelated") & (table["prime_lexicality"] == "word")]
-    pairs = pairs[pairs["target"].isin(stock.targets.items.ids[stock.targets.is_word])]
-    if pairs.empty or not stock.has_frequencies:
+    pairs = pairs[pairs["target"].isin(pool.targets.items.ids[pool.targets.is_word])]
+    if pairs.empty or not pool.has_frequencies:
         return pd.Series([], dtype=float)
-    primes, targets = (
-        stock.log_frequency([form_of(text, stock.language) for text in pairs[name]])
-        for name in ("prime", "target")
+    of_primes, of_targets = (
+        pool.log_frequency([form_of(text, pool.language) for text in pairs[column]])
+        for column in ("prime", "target")
     )
-    return pd.Series(np.abs(primes - targets), pairs.index)
+    return pd.Series(np.abs(of_primes - of_targets), pairs.index)
 
 
 def has_unrelated_nonwords(table: pd.DataFrame) -> bool:
-    return bool(
-        ((table["prime_type"] == "unrelated") & (table["prime_lexicality"] != "word")).any()
-    )
+    """Return whether any unrelated prime in primes.csv is a nonword."""
+    unrelated = table[table["prime_type"] == "unrelated"]
+    return bool((unrelated["prime_lexicality"] != "word").any())
 
 
-def _pairs(table: pd.DataFrame) -> str:
-    return listing(table["prime"] + ":" + table["target"])
-
-
-def notes(stock: Stock, table: pd.DataFrame) -> list[str]:
-    language, kinds, found = stock.language, stock.spec.kinds, []
+def prime_notes(pool: PrimePool, table: pd.DataFrame) -> list[str]:
+    """Return the notes on primes.csv: renamed columns, weak matches, and the screens' limits."""
+    language = pool.language
+    notes = []
+    user_columns = pool.targets.table.columns
     if renamed := [
-        n for n in table if n.endswith("_original") and n not in stock.targets.table.columns
+        name for name in table if name.endswith("_original") and name not in user_columns
     ]:
-        found.append(f"Columns of yours whose names were needed are now {listing(renamed)}.")
-    if rude := [text for text in table["target"].unique() if text in language.offensive]:
-        found.append(f"Some targets may offend, and so may primes like them: {listing(rude)}.")
-    if (far := frequency_gaps(stock, table) > FAR).any():
-        found.append(
-            f"For {counted(int(far.sum()), 'target')}, no unrelated word was within {FAR} in log "
-            f"frequency: {_pairs(table.loc[far.index[far]])}."
-        )
-    if "unrelated" in kinds and not stock.has_frequencies:
-        found.append("Your lexicon has no frequencies, so unrelated words are not matched on them.")
-    if has_unrelated_nonwords(table) and "nonwords" in language.lacks:
-        found.append(
-            f"In {language.name}, an unrelated nonword joins the halves of two words, and may not "
-            "be pronounceable."
-        )
-    if "related" in kinds:
-        found += _on_related(stock, table[table["prime_type"] == "related"])
-    if isinstance(language, Own) and language.like is None:
-        found.append("Only the words of your lexicon are known to be real, so a prime may be one.")
-    if not (language.offensive.words or language.offensive.published):
-        found.append(f"optseg has no list of offensive words in {language.name}.")
-    return found + language.notes_on("neighbours")
+        notes.append(f"Columns of yours whose names were needed are now {listing(renamed)}.")
+    if offensive := [text for text in table["target"].unique() if text in language.offensive]:
+        notes.append(f"Some targets may offend, and so may primes like them: {listing(offensive)}.")
+    notes += _unrelated_prime_notes(pool, table)
+    if "related" in pool.spec.kinds:
+        notes += _related_prime_notes(pool, table[table["prime_type"] == "related"])
+    if built_in_language(language) is None:
+        notes.append("Only the words of your lexicon are known to be real, so a prime may be one.")
+    return notes + missing_offensive_list_notes(language) + language.notes_on("neighbours")
 
 
-def _on_related(stock: Stock, related: pd.DataFrame) -> list[str]:
-    found = []
-    if "control" not in stock.spec.kinds:
-        found.append(
+def _unrelated_prime_notes(pool: PrimePool, table: pd.DataFrame) -> list[str]:
+    """Return notes on unrelated primes that are not matched in frequency, or not pronounceable."""
+    notes = []
+    gaps = frequency_gaps(pool, table)
+    far_rows = gaps.index[gaps > MAX_LOG_FREQUENCY_GAP]
+    if len(far_rows):
+        notes.append(
+            f"For {counted(len(far_rows), 'target')}, no unrelated word was within "
+            f"{MAX_LOG_FREQUENCY_GAP} in log frequency: {_list_pairs(table.loc[far_rows])}."
+        )
+    if "unrelated" in pool.spec.kinds and not pool.has_frequencies:
+        notes.append("Your lexicon has no frequencies, so unrelated words are not matched on them.")
+    if has_unrelated_nonwords(table) and "nonwords" in pool.language.lacks:
+        notes.append(
+            f"In {pool.language.name}, an unrelated nonword joins the halves of two words, and may "
+            "not be pronounceable."
+        )
+    return notes
+
+
+def _related_prime_notes(pool: PrimePool, related: pd.DataFrame) -> list[str]:
+    """Return notes on the baseline, on the nonwords' stand-ins, and on weakly related pairs."""
+    notes = []
+    if "control" not in pool.spec.kinds:
+        notes.append(
             "Unrelated primes are other words than the related ones. For a baseline with the same "
             f"words before other targets, put control in {option('kinds')}."
         )
-    if not stock.targets.is_word.all():
-        found.append(
+    if not pool.targets.is_word.all():
+        notes.append(
             "Nonwords have no associates. Their related primes are words of about the length and "
             "frequency of the words' primes, so that no prime gives the answer away."
         )
-    if "prime_strength" not in related or stock.spec.min_strength is not None:
-        return found
-    if len(weak := related[related["prime_strength"] < WEAK].sort_values("prime_strength")):
-        found.append(
-            f"The strength is under {WEAK} for {counted(len(weak), 'related pair')}: "
-            f"{_pairs(weak)}. To leave such targets out, add {option('min_strength', WEAK)}."
+    if "prime_strength" not in related or pool.spec.min_strength is not None:
+        return notes
+    weak = related[related["prime_strength"] < MIN_FORWARD_STRENGTH].sort_values("prime_strength")
+    if len(weak):
+        notes.append(
+            f"The strength is under {MIN_FORWARD_STRENGTH} for {counted(len(weak), 'related pair')}"
+            f": {_list_pairs(weak)}. To leave such targets out, add "
+            f"{option('min_strength', MIN_FORWARD_STRENGTH)}."
         )
-    return found
+    return notes
+
+
+def _list_pairs(rows: pd.DataFrame) -> str:
+    """Return rows of primes.csv as a phrase, such as "nurse:doctor and butter:bread"."""
+    return listing(rows["prime"] + ":" + rows["target"])

@@ -16,14 +16,28 @@ from optseg.files.result import Result
 from optseg.stimuli.lists.balance import gap_text
 from optseg.stimuli.lists.conditions import write_for_builder
 from optseg.stimuli.lists.paper import exported_as
-from optseg.stimuli.nonwords.doubts import doubts_warning
-from optseg.stimuli.nonwords.result import GENERATOR
-from optseg.stimuli.primes import paper, remarks
-from optseg.stimuli.primes.listed_cues import CUES_IN_USE, changed_cues_warning
-from optseg.stimuli.primes.meaning import Meaning
-from optseg.stimuli.primes.stock import Stock
+from optseg.stimuli.nonwords.doubts import GENERATOR_CHANGED, failed_screen_warnings
+from optseg.stimuli.nonwords.result import GENERATOR_VERSION
+from optseg.stimuli.primes.listed_cues import CHANGED_CUE_COLUMNS, changed_cue_warnings
+from optseg.stimuli.primes.meaning import SemanticLinks
+from optseg.stimuli.primes.paper import (
+    COLUMNS,
+    DESIGN_COLUMNS,
+    describe_prime_feature,
+    journal_table,
+    means_by_kind,
+    sources_used,
+)
+from optseg.stimuli.primes.remarks import (
+    left_out_warnings,
+    small_cell_warnings,
+    weak_prime_warnings,
+)
+from optseg.stimuli.primes.report import report_page
+from optseg.stimuli.primes.stock import PrimePool
+from optseg.stimuli.primes.table import kinds_in, primes_by_target
 
-LIMIT = 0.25  # SDs between two lists' means, above which the report marks the gap
+_MAX_EXAMPLES = 6
 
 
 @dataclass(repr=False, eq=False)
@@ -50,36 +64,39 @@ class Primes(Result):
 
     kind = "primes"
     tables: ClassVar = {"table": "primes.csv", "left_out": "left_out.csv", "balance": "balance.csv"}
-    columns = paper.COLUMNS
+    columns = COLUMNS
     plural = "primes"
 
     table: pd.DataFrame
     left_out: pd.DataFrame
     balance: pd.DataFrame
-    stock: Stock
-    meaning: Meaning
-    doubts: dict[str, str]  # why each doubtful prime of an earlier folder would not be chosen anew
-    new_cues: pd.DataFrame  # the related primes that are not the cues that the targets name
+    stock: PrimePool
+    links: SemanticLinks
+    failed_screens: dict[str, str]  # why each kept prime that fails a screen does so
+    changed_cues: pd.DataFrame  # the related primes that are not the cues that the targets name
 
     @property
     def kinds(self) -> list[str]:
-        return self.table["prime_type"].unique().tolist()
+        """Return the kinds of prime, in their order."""
+        return kinds_in(self.table)
 
     def side_by_side(self) -> pd.DataFrame:
-        """A row for each target, with a column for each kind of prime: for reading them."""
-        wide = self.table.pivot(index="target", columns="prime_type", values="prime")
-        return wide.loc[self.table["target"].unique(), self.kinds].rename_axis(columns=None)
+        """Return a row for each target, with a column for each kind of prime, for reading them."""
+        return primes_by_target(self.table)
 
     def summary(self) -> str:
-        wide, n_kinds = self.side_by_side(), len(self.kinds)
-        examples = wide.iloc[:: max(1, len(wide) // 6)][:6].reset_index()
+        """Return the text for the terminal: examples, the primes' means and the rotation."""
+        by_target = self.side_by_side()
+        n_kinds = len(self.kinds)
+        stride = max(1, len(by_target) // _MAX_EXAMPLES)
+        examples = by_target.iloc[::stride][:_MAX_EXAMPLES].reset_index()
         lines = [
-            f"{counted(len(wide), 'target')} with {counted(n_kinds, 'kind')} of prime "
+            f"{counted(len(by_target), 'target')} with {counted(n_kinds, 'kind')} of prime "
             f"(seed {self.seed}), such as:",
             "",
             examples.to_string(index=False),
             "",
-            paper.means_by_kind(self).round(2).to_string(na_rep=""),
+            means_by_kind(self.table, self.stock.targets).round(2).to_string(na_rep=""),
             "",
         ]
         if n_kinds > 1:
@@ -94,56 +111,70 @@ class Primes(Result):
 
     @cached_property
     def warnings(self) -> list[str]:
-        found = [remarks.left_out_warning(self.stock, self.left_out)] if len(self.left_out) else []
-        sizes = paper.cells_of(self).value_counts() // len(self.kinds)
-        if len(small := sizes[sizes < len(self.kinds)]):
-            found.append(
-                f'The cell "{small.index[-1]}" has only {counted(small.iloc[-1], "target")}, so a '
-                "participant does not see every kind of prime in it."
-            )
-        found += remarks.weak_primes_warning(self.stock, self.table, self.left_out)
-        found += changed_cues_warning(self.new_cues)
-        return found + doubts_warning(self.doubts, self.plural)
+        """Return warnings on left-out targets, small cells, and weak, changed or kept primes."""
+        return [
+            *left_out_warnings(self.stock, self.left_out),
+            *small_cell_warnings(self.stock, self.table),
+            *weak_prime_warnings(self.stock, self.table, self.left_out),
+            *changed_cue_warnings(self.changed_cues),
+            *failed_screen_warnings(self.failed_screens, self.plural),
+        ]
 
     def write(self, folder: Path) -> None:
+        """Write the tables, and a file of conditions for each group, for PsychoPy's Builder."""
         super().write(folder)
         (folder / "conditions").mkdir()
         for number, rows in self.table.groupby("group"):
             write_for_builder(rows, folder / "conditions" / f"group_{number}.xlsx")
 
     def report(self) -> str:
-        from optseg.stimuli.primes.report import report_page
-
-        return report_page(self)
+        """Return the page report.html, with the rotation, the means, the methods and the primes."""
+        return report_page(
+            self.stock,
+            self.links,
+            self.table,
+            self.balance,
+            self.left_out,
+            self.notes,
+            self.warnings,
+        )
 
     def journal_table(self) -> JournalTable:
-        return paper.journal_table(self)
+        """Return the means and SDs of each kind of prime, as a table for a paper."""
+        return journal_table(self.stock, self.table)
 
     def describe(self, file: str, column: str) -> Column | None:
+        """Return the codebook's entry for a column of a saved file, or None if there is none."""
         if file.startswith("conditions/"):
-            file, column = "primes.csv", exported_as(column, list(self.table))
-        file = "primes.csv" if file == "items.csv" else file  # as later steps ask for any items
+            column = exported_as(column, list(self.table))
+            file = "primes.csv"
+        elif file == "items.csv":  # Later steps ask for any result's items by this name.
+            file = "primes.csv"
         targets = self.stock.targets
-        if file == "primes.csv" and column not in paper.DESIGN:
-            if found := paper.describe_prime(self, column):
-                return found
-            if column in CUES_IN_USE and len(self.new_cues):
-                return CUES_IN_USE[column]
+        if file == "primes.csv" and column not in DESIGN_COLUMNS:
+            if entry := describe_prime_feature(self.stock, column):
+                return entry
+            if column in CHANGED_CUE_COLUMNS and len(self.changed_cues):
+                return CHANGED_CUE_COLUMNS[column]
             if column in targets.table.columns and not column.startswith("prime_"):
                 return self._input_column(targets.table, column)
-            if column in targets.matched:
+            if column in targets.matched_features:
                 return describe_feature(targets.items, column)
         return super().describe(file, column)
 
     def data(self) -> dict[str, str]:
-        vectors = self.meaning.vectors
-        found = super().data() | identities(paper.sources_used(self))
+        """Return the hash or version of each input and source, and of any generator of nonwords."""
+        versions = super().data() | identities(sources_used(self.stock, self.links, self.table))
         if "unrelated" in self.kinds and not self.stock.targets.is_word.all():
-            found["generator"] = GENERATOR  # which made the nonwords' unrelated primes
-        return found | ({} if vectors is None else {"vectors": vectors.sha256})
+            versions["generator"] = GENERATOR_VERSION  # It made the nonwords' unrelated primes.
+        if self.links.vectors is not None:
+            versions["vectors"] = self.links.vectors.sha256
+        return versions
 
     def changes_since(self, stored: dict[str, str]) -> list[str]:
-        changes = super().changes_since({k: v for k, v in stored.items() if k != "generator"})
+        """Return a phrase for each way in which the data differ from those that a recipe stored."""
+        sources = {name: version for name, version in stored.items() if name != "generator"}
+        changes = super().changes_since(sources)
         if stored.get("generator") != self.data().get("generator"):
-            changes.append("the way in which optseg makes nonwords has changed")
+            changes.append(GENERATOR_CHANGED)
         return changes

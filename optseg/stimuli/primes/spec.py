@@ -17,14 +17,11 @@ from optseg.core.spec import (
     setting,
 )
 from optseg.languages.spec import CROSS_LANGUAGE, LANGUAGE, LEXICON, Languages
+from optseg.stimuli.association_options import ASSOCIATION_COLUMNS
 
 KINDS = ("identity", "transposed", "substituted", "unrelated", "related", "control")
-MOST_TARGETS = 10_000  # every target is compared with every word that could be its prime
-ASSOCIATION_COLUMNS = setting(
-    {},
-    "The associations' columns for cue, response and strength, if their names are unusual.",
-    "ROLE=COLUMN",
-)
+LETTER_CHANGE_KINDS = ("transposed", "substituted")
+MAX_TARGETS = 10_000  # Every target is compared with every word that could be its prime.
 
 
 class PrimesSpec(Spec):

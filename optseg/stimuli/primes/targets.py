@@ -13,58 +13,59 @@ from optseg.languages.language import Language
 from optseg.languages.own import language_for
 from optseg.languages.spec import by_column
 from optseg.stimuli.levels import item_levels
-from optseg.stimuli.lists.roles import lexicality_of, roles_of
-from optseg.stimuli.nonwords.letters import WORD, unpacked
+from optseg.stimuli.lists.roles import Roles, lexicality_of, roles_of
+from optseg.stimuli.nonwords.letters import WORD, form_of, unpacked
 from optseg.stimuli.nonwords.sieve import Sieve
-from optseg.stimuli.primes.cues import form_of
-from optseg.stimuli.primes.spec import MOST_TARGETS, PrimesSpec
+from optseg.stimuli.primes.spec import MAX_TARGETS, PrimesSpec
 
 
 @dataclass
 class Targets:
-    """Each Series has the rows of the user's table as its index."""
+    """The words and nonwords to be primed. Each Series is indexed by the user's table's rows."""
 
     items: Items
     table: Table
     forms: pd.Series  # in lower case, and packed
     is_word: pd.Series
     conditions: pd.Series  # empty text if there are none
-    matched: list[str]  # the features that the lists are to be matched on
+    matched_features: list[str]  # that the lists are to be matched on
     notes: list[str]
 
     @property
     def lexicality(self) -> pd.Series:
+        """Return "word" or "nonword" for each target."""
         return self.is_word.map({True: "word", False: "nonword"})
 
     @property
     def cells(self) -> pd.Series:
-        """Within each of these, the lists are matched and equally long."""
+        """Return each target's cell, as "words, low". In each, the lists are matched and even."""
         return (self.lexicality + "s, " + self.conditions).str.removesuffix(", ")
 
-    def models(self) -> pd.Series:
-        """For each target, the row of the word that it was made from, or else its own."""
-        own = self.forms.index.to_series()
-        if (column := self.table.find("template")) is None:
-            return own
-        rows = dict(zip(self.items.ids, own, strict=True))
-        return self.table.text(column).map(rows).fillna(own).astype(own.dtype)
+    def template_rows(self) -> pd.Series:
+        """Return for each target the row of the word that it was made from, or else its own row."""
+        rows = self.forms.index.to_series()
+        column = self.table.find("template")
+        if column is None:
+            return rows
+        row_of_text = dict(zip(self.items.ids, rows, strict=True))
+        return self.table.text(column).map(row_of_text).fillna(rows).astype(rows.dtype)
 
 
-def read_items(spec: PrimesSpec, reader: Reader) -> Items:
+def read_target_items(spec: PrimesSpec, reader: Reader) -> Items:
+    """Read the spec's targets in their language, and refuse too many, or any that are not text."""
     table = reader.read(spec.targets, [spec.id])
-    if len(table.cells) > MOST_TARGETS:
+    if len(table.cells) > MAX_TARGETS:
         raise OptsegError(
             f"{table.name} has {len(table.cells):,} targets, and primes can be made for at most "
-            f"{MOST_TARGETS:,}. Choose fewer with `{command('make_lists')}`, or split the table."
+            f"{MAX_TARGETS:,}. Choose fewer with `{command('make_lists')}`, or split the table."
         )
     lexicon = None if spec.lexicon is None else reader.read(spec.lexicon)
-    columns = by_column(spec.language)
-    measuring = Measuring(language_for(columns.pop("", None), lexicon), columns)
-    for name in columns:
-        table.column(name)  # refuses one that is not there
-    items = Items.from_table(
-        table, spec.id or table.find("target") or word_of_pairs(table), measuring
-    )
+    column_languages = by_column(spec.language)
+    measuring = Measuring(language_for(column_languages.pop("", None), lexicon), column_languages)
+    for name in column_languages:
+        table.column(name)  # This refuses a column that is not there.
+    id_column = spec.id or table.find("target") or word_of_pairs(table)
+    items = Items.from_table(table, id_column, measuring)
     if items.kind != "word" or not any(map(str.isalpha, "".join(items.ids))):
         raise OptsegError(
             f'Primes are made for words and nonwords, and "{items.id}" of {table.name} holds '
@@ -73,22 +74,24 @@ def read_items(spec: PrimesSpec, reader: Reader) -> Items:
     return items
 
 
-def targets_of(items: Items, spec: PrimesSpec, sieve: Sieve) -> Targets:
-    table, language = items.table, items.language
+def classify_targets(items: Items, spec: PrimesSpec, screen: Sieve) -> Targets:
+    """Return the items with their lexicality and conditions. Refuse repeated or foreign ones."""
+    table = items.table
     assert table is not None
-    forms, notes = items.ids.map(lambda text: form_of(text, language)), list(table.notes)
+    forms = items.ids.map(lambda text: form_of(text, items.language))
+    notes = list(table.notes)
     _refuse_repeats(items, table, forms)
     is_word = _stated_lexicality(table, items.id)
     if not spec.cross_language:
-        refuse_foreign(
-            list(items.ids if is_word is None else items.ids[is_word]), language, items.id
-        )
+        words = items.ids if is_word is None else items.ids[is_word]
+        refuse_foreign(list(words), items.language, items.id)
     items.is_checked = True
     if is_word is None:
-        is_word = _guessed_lexicality(forms, language, sieve)
-        if len(unknown := items.ids[~is_word]):
+        is_word = _guess_lexicality(forms, items.language, screen)
+        nonwords = items.ids[~is_word]
+        if len(nonwords):
             notes.append(
-                f"Targets that the lexicon lacks are taken for nonwords: {listing(unknown, 20)}. "
+                f"Targets that the lexicon lacks are taken for nonwords: {listing(nonwords, 20)}. "
                 'To decide yourself, add a column "lexicality".'
             )
     elif not is_word.any() and table.find("word"):
@@ -102,46 +105,64 @@ def targets_of(items: Items, spec: PrimesSpec, sieve: Sieve) -> Targets:
         levels = item_levels(table, column)
         conditions += ", " + levels.values.fillna("no level")
         notes += levels.notes
-    # A contrast's own values must not differ between lists either.
-    known = [*roles.matched, *(n for n in roles.contrasts if n in table.columns)]
-    known = [name for name in known if name not in roles.contrasts.values()]
-    usual = [name for name in ("letters", "frequency") if name in items.catalogue]
-    names = spec.match or (known if roles.matched else [*known, *usual])
+    names = spec.match or _default_matched_features(roles, items, table)
     matched = list(dict.fromkeys(feature for name in names for feature in items.expand(name)))
-    conditions = conditions.str.removeprefix(", ")
-    return Targets(items, table, forms, is_word, conditions, matched, notes)
+    return Targets(items, table, forms, is_word, conditions.str.removeprefix(", "), matched, notes)
+
+
+def _default_matched_features(roles: Roles, items: Items, table: Table) -> list[str]:
+    """Return what the targets were matched on, or else letters and frequency, and any contrasts."""
+    # A contrast's own values must not differ between lists either.
+    names = [*roles.matched, *(name for name in roles.contrasts if name in table.columns)]
+    names = [name for name in names if name not in roles.contrasts.values()]
+    if not roles.matched:
+        names += [name for name in ("letters", "frequency") if name in items.catalogue]
+    return names
 
 
 def _refuse_repeats(items: Items, table: Table, forms: pd.Series) -> None:
+    """Refuse a table in which a target occurs twice, in any case."""
     repeated = forms[forms.duplicated(keep=False)]
-    places = [
+    descriptions = [
         f'"{items.ids[rows[0]]}" (rows {listing(rows)})'
         for rows in repeated.groupby(repeated, sort=False).groups.values()
     ]
-    if places:
+    if descriptions:
         raise OptsegError(
             f'A participant sees each target once, but "{items.id}" of {table.name} repeats '
-            f"{listing(places, 5)}. Delete the copies, or name another column with {option('id')}."
+            f"{listing(descriptions, 5)}. Delete the copies, or name another column with "
+            f"{option('id')}."
         )
 
 
-def _guessed_lexicality(forms: pd.Series, language: Language, sieve: Sieve) -> pd.Series:
-    """The web has nearly any spelling, so among nonwords, a word must be in the lexicon too."""
+def _guess_lexicality(forms: pd.Series, language: Language, screen: Sieve) -> pd.Series:
+    """Return whether each target is a word: all are if all are attested, else the lexicon decides.
+
+    The web has nearly any spelling, so among nonwords, a word must be in the lexicon too. A phrase
+    counts as a word.
+    """
     texts = forms.map(unpacked)
     is_phrase = texts.map(WORD.fullmatch).isna()
-    is_known = is_phrase | forms.map(sieve.is_word) | forms.map(sieve.is_stray)
-    return is_known if is_known.all() else is_phrase | texts.map(set(language.lexicon).__contains__)
+    is_attested = is_phrase | forms.map(screen.is_word) | forms.map(screen.is_stray)
+    if is_attested.all():
+        return is_attested
+    return is_phrase | texts.map(set(language.lexicon).__contains__)
 
 
-def _stated_lexicality(table: Table, id: str) -> pd.Series | None:
-    """Which targets are words, if the table says so."""
-    if (column := table.find("lexicality")) is None:
-        return pd.Series(False, table.cells.index) if name_key(id) == "nonword" else None
-    said = table.text(column)
-    kinds = said.map(lexicality_of)
-    if len(odd := said[kinds == ""]):
+def _stated_lexicality(table: Table, id_column: str) -> pd.Series | None:
+    """Return whether each target is a word, or None if the table does not say.
+
+    It says so in a column "lexicality", or by naming the targets' column "nonword".
+    """
+    column = table.find("lexicality")
+    if column is None:
+        return pd.Series(False, table.cells.index) if name_key(id_column) == "nonword" else None
+    texts = table.text(column)
+    lexicality = texts.map(lexicality_of)
+    unreadable = texts[lexicality == ""]
+    if len(unreadable):
         raise OptsegError(
-            f'{table.name}, row {odd.index[0]}: "{column}" holds {quoted(odd.iloc[0])}. '
-            'Write "word" or "nonword".'
+            f'{table.name}, row {unreadable.index[0]}: "{column}" holds '
+            f'{quoted(unreadable.iloc[0])}. Write "word" or "nonword".'
         )
-    return kinds == "word"
+    return lexicality == "word"

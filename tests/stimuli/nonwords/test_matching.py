@@ -15,7 +15,7 @@ from wordfreq import zipf_frequency
 
 from optseg import OptsegError, annotate, load, make_lists, make_nonwords, repeat, replace_nonwords
 from optseg.languages import pack
-from optseg.stimuli.nonwords.balance import balance_of, is_too_large
+from optseg.stimuli.nonwords.balance import balance_table, is_gap_too_large
 
 MATCHED = ["neighbours", "old20", "bigram_frequency"]
 
@@ -133,9 +133,9 @@ def test_a_gap_of_one_item_is_not_too_large(nonwords_with_it, is_named):
     table = pd.DataFrame({"word": items("sp", 4), "nonword": items("fr", nonwords_with_it)})
     for name in ("letters", "syllables", *MATCHED):
         table[name] = table[f"word_{name}"] = 1
-    balance = balance_of(table).set_index("feature", drop=False)
+    balance = balance_table(table).set_index("feature", drop=False)
     assert balance["gap"]["ends in -ice"] > 0.1
-    assert is_too_large(balance)["ends in -ice"] == is_named
+    assert is_gap_too_large(balance)["ends in -ice"] == is_named
 
 
 @pytest.mark.slow

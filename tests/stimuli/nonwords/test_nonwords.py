@@ -245,7 +245,7 @@ def test_a_letter_with_its_marks_is_one_letter(consonants, vowels):
     ]:
         made = make_nonwords(lexicon=typed, seed=1, **options)
         table = made.table
-        assert len(table) == made.wanted and set(table["word"]) <= set(lexicon)
+        assert len(table) == made.n_requested and set(table["word"]) <= set(lexicon)
         assert {*table["letters"], *table["word_letters"]} == {size}
         assert {*table["syllables"], *table["word_syllables"]} == {size // 2}
         assert any(len(nonword) > size for nonword in table["nonword"])

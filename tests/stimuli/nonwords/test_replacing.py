@@ -92,5 +92,5 @@ def test_words_that_had_too_few_nonwords_get_no_more(tmp_path):
 def test_other_kinds_of_nonword_stay_too(options, tmp_path):
     first = make_nonwords(seed=1, **options)
     second = replace_nonwords(first.save(tmp_path / "first"), first.table["nonword"][0], seed=2)
-    assert len(second.table) == len(first.table) and not second.doubts
+    assert len(second.table) == len(first.table) and not second.failed_screens
     assert len(first.table.merge(second.table)) == len(first.table) - 1

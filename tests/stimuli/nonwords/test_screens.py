@@ -5,13 +5,13 @@ from wordfreq import zipf_frequency
 from optseg import OptsegError, make_nonwords
 from optseg.features.pronounce import guess, pronounce
 from optseg.languages import pack
-from optseg.stimuli.nonwords.chains import Chains
+from optseg.stimuli.nonwords.chains import SegmentModel
 from optseg.stimuli.nonwords.inflection import InflectedEndings
 from optseg.stimuli.nonwords.item import Item
-from optseg.stimuli.nonwords.letters import packed
+from optseg.stimuli.nonwords.letters import pack_letters
 from optseg.stimuli.nonwords.sieve import Sieve
-from optseg.stimuli.nonwords.sounds import Ear
-from optseg.stimuli.nonwords.twins import Twins
+from optseg.stimuli.nonwords.sounds import Pronouncer
+from optseg.stimuli.nonwords.twins import ItemsInUse
 
 
 @pytest.mark.slow
@@ -32,8 +32,10 @@ from optseg.stimuli.nonwords.twins import Twins
     ],
 )
 def test_the_sieve(language, unwanted, wanted):
-    sieve = Sieve([pack(language)], [])
-    assert [w for w in f"{unwanted} {wanted}".split() if not sieve.fault(w)] == wanted.split()
+    screen = Sieve([pack(language)], [])
+    assert [
+        w for w in f"{unwanted} {wanted}".split() if not screen.rejection_reason(w)
+    ] == wanted.split()
 
 
 @pytest.mark.slow
@@ -61,8 +63,8 @@ def test_no_nonword_is_a_common_word_with_a_letter_added(language):
     ],
 )
 def test_a_string_one_letter_from_a_severe_slur_is_offensive(language, near, far):
-    sieve = Sieve([pack(language)], [])
-    assert list(filter(sieve.is_offensive, f"{near} {far}".split())) == near.split()
+    screen = Sieve([pack(language)], [])
+    assert list(filter(screen.is_offensive, f"{near} {far}".split())) == near.split()
 
 
 def test_real_words_near_a_slur_stay_usable():
@@ -70,9 +72,9 @@ def test_real_words_near_a_slur_stay_usable():
 
 
 def test_british_insults_are_offensive_as_nonwords_and_leave_real_words_alone():
-    sieve, english = Sieve([pack("en")], []), pack("en")
-    assert all(map(sieve.is_offensive, "nobber nobhead chavvo spackie mongy pratter".split()))
-    assert not any(map(sieve.is_offensive, "nobrel chaven sprat".split()))
+    screen, english = Sieve([pack("en")], []), pack("en")
+    assert all(map(screen.is_offensive, "nobber nobhead chavvo spackie mongy pratter".split()))
+    assert not any(map(screen.is_offensive, "nobrel chaven sprat".split()))
     assert not any(map(english.is_unsuitable, ["knob", "toss", "gash"]))
 
 
@@ -91,9 +93,11 @@ def test_british_insults_are_offensive_as_nonwords_and_leave_real_words_alone():
     ],
 )
 def test_pseudohomophones_are_heard(language, unwanted, wanted):
-    ear, forms = Ear(pack(language)), f"{unwanted} {wanted}".split()
-    sounds = dict(zip(forms, ear.read(forms)[0], strict=True))
-    assert [form for form in forms if not ear.hears_a_word(sounds[form])] == wanted.split()
+    pronouncer, forms = Pronouncer(pack(language)), f"{unwanted} {wanted}".split()
+    sounds = dict(zip(forms, pronouncer.pronounce(forms)[0], strict=True))
+    assert [
+        form for form in forms if not pronouncer.sounds_like_a_word(sounds[form])
+    ] == wanted.split()
 
 
 @pytest.mark.slow
@@ -124,14 +128,16 @@ def test_a_spanish_lexicon_gives_no_spanish_word():
     spanish = pack("es")
     made = make_nonwords(count=150, letters="4..6", lexicon=list(spanish.lexicon[:3000]), seed=1)
     assert len(made.table) == 150 and not set(made.table["nonword"]) & spanish.real_words()
-    ear = Ear(spanish)
-    assert not any(map(ear.hears_a_word, ear.read(list(made.table["nonword"]))[0]))
+    pronouncer = Pronouncer(spanish)
+    assert not any(
+        map(pronouncer.sounds_like_a_word, pronouncer.pronounce(list(made.table["nonword"]))[0])
+    )
 
 
 def test_a_diphthong_is_one_syllable():
-    ear = Ear(pack("en"))
-    assert ear.read(["frabe", "slout", "liser"])[1] == [1, 1, 2]
-    assert ear.read_words(["grave", "crowd", "piano"])[1] == [1, 1, 3]
+    pronouncer = Pronouncer(pack("en"))
+    assert pronouncer.pronounce(["frabe", "slout", "liser"])[1] == [1, 1, 2]
+    assert pronouncer.pronounce_words(["grave", "crowd", "piano"])[1] == [1, 1, 3]
 
 
 @pytest.mark.parametrize(
@@ -141,18 +147,20 @@ def test_a_diphthong_is_one_syllable():
 def test_inflected_endings_are_learnt(language, inflected, plain):
     own = pack(language)
     endings = InflectedEndings(own.lexicon[:40_000], list(own.native_words()))
-    assert list(filter(endings.show_in, f"{inflected} {plain}".split())) == inflected.split()
+    assert (
+        list(filter(endings.looks_inflected, f"{inflected} {plain}".split())) == inflected.split()
+    )
 
 
 def test_segments():
-    english, dutch = Chains([], pack("en")), Chains([], pack("nl"))
+    english, dutch = SegmentModel([], pack("en")), SegmentModel([], pack("nl"))
     assert english.segments("square") == ["squ", "a", "r", "e", ""]
     assert english.segments("yearly") == ["y", "ea", "rl", "y", ""]
     assert dutch.segments("ijsvrij") == ["", "ij", "svr", "ij", ""]
 
 
 def item(form, sounds=""):
-    return Item(packed(form), (), "", 0, sounds=sounds)
+    return Item(pack_letters(form), (), "", 0, sounds=sounds)
 
 
 @pytest.mark.parametrize(
@@ -171,16 +179,20 @@ def item(form, sounds=""):
     ],
 )
 def test_twins(first, second, are_twins):
-    assert (OSA.distance(packed(first), packed(second)) <= 1 + (len(first) == 9)) == are_twins
-    twins = Twins()
-    twins.add(held := item(first))
-    assert twins.has_one_of(item(second)) == are_twins
-    assert not twins.has_one_of(item(second), besides=held)
-    twins.remove(held)
-    assert not twins.has_one_of(item(second))
+    assert (
+        OSA.distance(pack_letters(first), pack_letters(second)) <= 1 + (len(first) == 9)
+    ) == are_twins
+    in_use = ItemsInUse()
+    in_use.add(held := item(first))
+    assert in_use.has_near_duplicate(item(second)) == are_twins
+    assert not in_use.has_near_duplicate(item(second), ignoring=held)
+    in_use.remove(held)
+    assert not in_use.has_near_duplicate(item(second))
 
 
 def test_nonwords_that_sound_alike_are_twins():
-    twins = Twins()
-    twins.add(item("frabe", "fɹeɪb"))
-    assert twins.has_one_of(item("phraib", "fɹeɪb")) and not twins.has_one_of(item("phrib", "fɹɪb"))
+    in_use = ItemsInUse()
+    in_use.add(item("frabe", "fɹeɪb"))
+    assert in_use.has_near_duplicate(item("phraib", "fɹeɪb")) and not in_use.has_near_duplicate(
+        item("phrib", "fɹɪb")
+    )

@@ -117,7 +117,7 @@ def test_doubtful_primes_stay_and_are_listed(first, folder):
     rejected = table["prime"]["planet", "unrelated"]
     second = optseg.replace_primes(folder, rejected)
     assert differences(optseg.load(folder), second)["prime"].tolist() == [rejected]
-    assert set(second.doubts) == set(doubtful.values())
+    assert set(second.failed_screens) == set(doubtful.values())
     assert mentions(second.warnings[-1], "amoney", "letter added")
 
 

@@ -1,0 +1,1 @@
+"""Proposing candidate nonwords, and keeping those that pass the screens."""

@@ -1,0 +1,1 @@
+"""Choosing among the candidates, so that the nonwords match their words as a set."""

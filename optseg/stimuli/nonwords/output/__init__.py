@@ -1,0 +1,1 @@
+"""What is written about the chosen nonwords: tables, messages, methods and the report."""

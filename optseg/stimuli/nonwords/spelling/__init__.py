@@ -1,0 +1,1 @@
+"""Models of how a language's words are spelled, learnt from its lexicon."""

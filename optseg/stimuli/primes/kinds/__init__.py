@@ -1,0 +1,1 @@
+"""Choosing each kind of prime: transposed and substituted, related and control, and unrelated."""

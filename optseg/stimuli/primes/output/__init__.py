@@ -1,0 +1,1 @@
+"""What is written about the chosen primes: the table, messages, methods and the report."""
