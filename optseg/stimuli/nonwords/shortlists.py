@@ -79,7 +79,7 @@ class SearchState:
             extras_by_length[len(slot.word.form)][slot.word] += extra
         # What other slots hold will not come free in this round.
         unavailable = self.in_use.items - {slot.nonword for slot in slots}
-        shortlists = {}
+        shortlists: dict[Item, Shortlist] = {}
         for length, extras in extras_by_length.items():
             candidates = [
                 item

@@ -14,9 +14,9 @@ from optseg.stimuli.nonwords.letters import unpacked
 @cache
 def base_letter(letter: str) -> str:
     """Return a packed letter without its accents, since a masked "á" primes "a"."""
-    base, *rest = unicodedata.normalize("NFD", unpacked(letter))
-    are_marks = all(unicodedata.category(character).startswith("M") for character in rest)
-    return base if are_marks else letter
+    parts = unicodedata.normalize("NFD", unpacked(letter))
+    are_marks = all(unicodedata.category(character).startswith("M") for character in parts[1:])
+    return parts[0] if are_marks else letter
 
 
 def without_accents(form: str) -> str:
