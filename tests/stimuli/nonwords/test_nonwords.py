@@ -269,3 +269,10 @@ def test_marked_nonwords_keep_their_capitals_and_are_refilled(tmp_path):
     assert title == title.capitalize() and upper.isupper()
     second = replace_nonwords(first.save(tmp_path / "n"), title).table["nonword"]
     assert second[0] != title and second[1] == upper
+
+
+@pytest.mark.slow
+def test_the_methods_name_an_own_lexicon_as_the_source_of_pseudohomophones():
+    lexicon = list(pack("en").lexicon[:9000])
+    made = make_nonwords(count=3, pseudohomophones=True, lexicon=lexicon, seed=1)
+    assert "made by respelling a common word of our lexicon, and was paired" in made.report()
