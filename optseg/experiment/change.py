@@ -1,4 +1,7 @@
-"""Change a study's commonest settings without opening study.toml."""
+"""`optseg study set`: change a study's commonest settings without opening study.toml.
+
+A parameter named `document` is study.toml as tomlkit parses it, which keeps the comments.
+"""
 
 import re
 import warnings
@@ -11,12 +14,12 @@ import tomlkit
 from optseg.core.errors import OptsegError, listing, quoted
 from optseg.core.spelling import command, option
 from optseg.experiment import locks
-from optseg.experiment.design import check_unchanged, stored_design
+from optseg.experiment.design import refuse_changed_design, stored_design
 from optseg.experiment.participants import upkeep
 from optseg.experiment.responses import read_raters
 from optseg.experiment.settings import ENDINGS
 from optseg.experiment.spec import SetSpec
-from optseg.experiment.study import Study, load_study, study_of
+from optseg.experiment.study import Study, load_study, parse_study
 from optseg.experiment.texts import usual_texts_like
 from optseg.experiment.wording import set_texts
 from optseg.files.disk import write_durably
@@ -24,22 +27,34 @@ from optseg.files.manifest import amend_manifest
 from optseg.files.settings import toml_path, toml_text
 from optseg.files.tables.encodings import decode_form
 
-_CODES_AND_LINKS = [f"{ending}_{part}" for ending in ENDINGS for part in ("code", "link")]
+# The options that have the same name under [online].
+_ONLINE_OPTIONS = [
+    *(f"{ending}_{part}" for ending in ENDINGS for part in ("code", "link")),
+    "away_minutes",
+]
+# How recruiting platforms mark the place of an id in a link: =XXXX, {{%ID%}}, %SURVEY_CODE%, ${x}.
+_FOREIGN_PLACEHOLDER = r"(?<==)X{3,}(?=&|$)|\{\{%\w+%}}|%SURVEY_CODE%|\$?\{(?!id})[^{}]*}"
 
 
 def change(spec: SetSpec) -> Path:
+    """Write the given settings into study.toml, update the design, and return the study's folder.
+
+    Refuse a running study, and a change that would alter what collected answers mean.
+    """
     path = toml_path(spec.folder, "study.toml")
-    with locks.study_lock(path.parent):
-        locks.refuse_while_running(path.parent)
+    folder = path.parent
+    with locks.study_lock(folder):
+        locks.refuse_while_running(folder)
         study, text = changed(spec)
-        raters = upkeep.tidy(path.parent).raters
+        raters = upkeep.tidy(folder).raters
         if raters and study.fingerprint not in {rater.design for rater in raters}:
-            _refuse_new_design(spec, study)
-        check_unchanged(study, raters)
-        stored_design(study, raters)  # first, because this is the part that can be cancelled
-        removed = [text for text in _asked(load_study(path)) if text not in _asked(study)]
+            _refuse_new_fingerprint(spec, study)
+        refuse_changed_design(study, raters)
+        stored_design(study, raters)  # This is written first, because it can be cancelled.
+        old_questions = _entry_questions(load_study(path))
+        removed = [old for old in old_questions if old not in _entry_questions(study)]
         write_durably(path, text.encode())
-        amend_manifest(path.parent, [path])
+        amend_manifest(folder, [path])
     if removed:
         warnings.warn(
             f"Participants are no longer asked: {listing(map(quoted, removed), len(removed))}. "
@@ -47,17 +62,18 @@ def change(spec: SetSpec) -> Path:
             "so give all that you want in one command.",
             stacklevel=4,
         )
-    return path.parent
+    return folder
 
 
-def _asked(study: Study) -> list[str]:
-    """Return the statements and questions that come before anyone takes part."""
+def _entry_questions(study: Study) -> list[str]:
+    """Return the texts of the consent items and of the questions about eligibility."""
     settings = study.settings
     return [*settings.texts.consent_items, *(rule.text for rule in settings.eligibility)]
 
 
-def _refuse_new_design(spec: SetSpec, study: Study) -> None:
-    if load_study(spec.folder).fingerprint != study.fingerprint:
+def _refuse_new_fingerprint(spec: SetSpec, changed_study: Study) -> None:
+    """Refuse a change to the fingerprint of a study that people have answered already."""
+    if load_study(spec.folder).fingerprint != changed_study.fingerprint:
         raise OptsegError(
             "People have answered already, and this would change what their answers mean, so "
             "nothing was changed. The items, the questions, the scale and its labels, and the "
@@ -67,17 +83,23 @@ def _refuse_new_design(spec: SetSpec, study: Study) -> None:
 
 
 def changed(spec: SetSpec) -> tuple[Study, str]:
-    """The study as it would be, and the text of its study.toml."""
+    """Return the study as it would be after the change, and the new text of its study.toml.
+
+    Nothing is written. A change that would make the study faulty is refused.
+    """
     path = toml_path(spec.folder, "study.toml")
     before = load_study(path)
     document: Any = tomlkit.parse(toml_text(path))
-    is_rating = before.task.kind == "rating"
-    if not is_rating and (spec.trials or spec.attributes or spec.dont_know):
-        own = listing(map(option, ("trials", "attributes", "dont_know")))
-        raise OptsegError(f"{own} are for rating studies only.")
-    values = {"participants": spec.participants, "trials_per_attribute": spec.trials}
-    values |= {"break_every": spec.break_every, **spec.task_settings(type(before.task))}
-    for name, value in values.items():
+    if before.task.kind != "rating" and (spec.trials or spec.attributes or spec.dont_know):
+        rating_options = listing(map(option, ("trials", "attributes", "dont_know")))
+        raise OptsegError(f"{rating_options} are for rating studies only.")
+    top_level_values = {
+        "participants": spec.participants,
+        "trials_per_attribute": spec.trials,
+        "break_every": spec.break_every,
+        **spec.task_settings(type(before.task)),
+    }
+    for name, value in top_level_values.items():
         if value is not None:
             document[name] = value
     _set_ethics(document, spec)
@@ -87,51 +109,53 @@ def changed(spec: SetSpec) -> tuple[Study, str]:
     if spec.attributes:
         _set_attributes(document, spec.attributes)
     set_texts(document, before, spec.text)
-    is_given = "machines" in spec.model_fields_set
-    names = spec.machines if is_given or not spec.participants else list(before.machines)
-    if any("=" in name for name in names):
-        _give_numbers(document, names)
-    elif names or is_given:
-        if before.machines and read_raters(path.parent / "data"):
-            now = ",".join(f"{name}={run}" for name, run in before.settings.machines.items())
-            raise OptsegError(
-                "The machines have their numbers, and there are data. So that no participant is "
-                f"run twice, say which numbers each gets. They now have {option('machines', now)}."
-            )
-        _share_out(document, names)
+    _set_machines(document, spec, before)
 
     text = tomlkit.dumps(document)
-    study = study_of(path, text)
+    study = parse_study(path, text)
     if getattr(study.task, "procedure", None) != getattr(before.task, "procedure", None):
         raise OptsegError(
-            "That would be another procedure, with other texts, fonts or practice answers. Make a "
-            f"new study for it, with `{command('new_study')}`."
+            "The column with the right answers, and whether there is a prime and it is masked, "
+            "cannot be changed in an existing study. That would be another procedure, with other "
+            f"texts, fonts or practice answers. Make a new study with `{command('new_study')}`."
         )
     return study, text
 
 
 def current(study: Study) -> dict[str, Any]:
-    """What the options that suit this study are now."""
-    s = study.settings
+    """Return the present value of each option of `set_study` that suits this study, by its name.
+
+    The texts, the consent form and the debriefing are left out.
+    """
+    settings = study.settings
     values = {name: value for name, value in study.task if name in SetSpec.model_fields}
-    values |= {"participants": s.participants, "break_every": s.break_every, "font": s.window.font}
-    values |= {"machines": list(s.machines), "consent_item": s.texts.consent_items}
-    values |= {"eligibility": [own.text for own in s.eligibility], "link_id": s.online.id}
-    values |= {name: getattr(s.online, name) for name in [*_CODES_AND_LINKS, "away_minutes"]}
+    values |= {
+        "participants": settings.participants,
+        "break_every": settings.break_every,
+        "font": settings.window.font,
+        "machines": list(settings.machines),
+        "consent_item": settings.texts.consent_items,
+        "eligibility": [rule.text for rule in settings.eligibility],
+        "link_id": settings.online.id,
+    }
+    values |= {name: getattr(settings.online, name) for name in _ONLINE_OPTIONS}
     if study.task.kind == "rating":
-        values |= {"attributes": [own.name for own in s.attributes]}
-        values |= {"trials": s.trials_per_attribute}
-        values |= {"dont_know": bool(s.texts.unknown)} if study.task.set_size == 1 else {}
+        values["attributes"] = [attribute.name for attribute in settings.attributes]
+        values["trials"] = settings.trials_per_attribute
+        if study.task.set_size == 1:
+            values["dont_know"] = bool(settings.texts.unknown)
     return values
 
 
 def _set_online(document: Any, spec: SetSpec) -> None:
-    values = {name: getattr(spec, name) for name in [*_CODES_AND_LINKS, "away_minutes"]}
-    for name, value in (values | {"id": spec.link_id}).items():
+    """Write the given codes, links and other options under [online]. An empty value removes one."""
+    values = {name: getattr(spec, name) for name in _ONLINE_OPTIONS}
+    values["id"] = spec.link_id
+    for name, value in values.items():
         if value is None:
             continue
         if name.endswith("_link"):
-            _check_link(name, value)
+            _refuse_unusable_link(name, value)
         online = document.setdefault("online", tomlkit.table())
         if value:
             online[name] = value
@@ -139,90 +163,128 @@ def _set_online(document: Any, spec: SetSpec) -> None:
             online.pop(name, None)
 
 
-def _check_link(name: str, link: str) -> None:
-    """Refuse a link that still has a platform's own placeholder, since nobody would be credited."""
+def _refuse_unusable_link(option_field: str, link: str) -> None:
+    """Refuse a link that is no web address, or that still has a platform's own placeholder.
+
+    With such a placeholder, nobody would be credited. An empty link passes.
+    """
     if link and not re.fullmatch(r"https?://\S+", link):
         raise OptsegError(
-            f"{option(name)} must start with https:// or http://, and have no spaces."
+            f"{option(option_field)} must start with https:// or http://, and have no spaces."
         )
-    if found := re.search(
-        r"(?<==)X{3,}(?=&|$)|\{\{%\w+%}}|%SURVEY_CODE%|\$?\{(?!id})[^{}]*}", link
-    ):
+    if placeholder := re.search(_FOREIGN_PLACEHOLDER, link):
         raise OptsegError(
-            f'{option(name)} has "{found[0]}", which optseg would not fill in. Write {{id}} where '
-            "the person's id belongs."
+            f'{option(option_field)} has "{placeholder[0]}", which optseg would not fill in. '
+            "Write {id} where the person's id belongs."
         )
 
 
 def _set_ethics(document: Any, spec: SetSpec) -> None:
-    texts, given = document["texts"], spec.model_fields_set  # an empty value takes a part away
+    """Write the given consent form and items, debriefing, eligibility and "don't know" button."""
+    texts = document["texts"]
+    given_options = spec.model_fields_set  # One that is given as empty removes that part.
     for name, path in {"consent": spec.consent, "debriefing": spec.debriefing}.items():
         if path is not None:
-            texts[name] = tomlkit.string(f"\n{_text_of(path)}\n", multiline=True)
-    if "consent_item" in given:
+            texts[name] = tomlkit.string(f"\n{_read_form(path)}\n", multiline=True)
+    if "consent_item" in given_options:
         texts["consent_items"] = spec.consent_item
-    usual = usual_texts_like(texts["skip"])
+    defaults = usual_texts_like(texts["skip"])
     if spec.dont_know:
-        texts.setdefault("unknown", usual["dont_know"])
-    elif "dont_know" in given:
+        texts.setdefault("unknown", defaults["dont_know"])
+    elif "dont_know" in given_options:
         texts.pop("unknown", None)
-    if "eligibility" in given and not spec.eligibility:
-        document.pop("eligibility", None)
     if spec.eligibility:
-        texts.setdefault("ineligible", usual["ineligible"])
-        answers = {"options": usual["yes_no"], "accepted": usual["yes_no"][:1]}
+        texts.setdefault("ineligible", defaults["ineligible"])
+        answers = {"options": defaults["yes_no"], "accepted": defaults["yes_no"][:1]}
         document["eligibility"] = [{"text": text, **answers} for text in spec.eligibility]
+    elif "eligibility" in given_options:
+        document.pop("eligibility", None)
 
 
-def _text_of(path: Path) -> str:
+def _read_form(path: Path) -> str:
+    """Return the text of a consent form or a debriefing. Refuse any but a filled text file."""
     if not path.is_file() or path.suffix.lower() not in (".txt", ".md", ""):
         raise OptsegError(
             f"A consent form or a debriefing must be a .txt file that exists, and {path} is not."
         )
-    if not (text := decode_form(path.name, path.read_bytes()).strip()):
+    text = decode_form(path.name, path.read_bytes()).strip()
+    if not text:
         raise OptsegError(f"{path} is empty.")
     return "\n".join(text.splitlines())
 
 
 def _set_attributes(document: Any, names: list[str]) -> None:
-    """One that the study has already keeps its label, its question and its reversal."""
-    known = {own["name"].casefold(): own.unwrap() for own in document["attributes"]}
+    """Replace the attributes that are rated with those of these names.
+
+    An attribute that the study has already keeps its label, its question and its reversal.
+    """
     tables = document["attributes"]
+    old_attributes = {table["name"].casefold(): table.unwrap() for table in tables}
     for name in names:
-        table = tomlkit.item(known.get(name.casefold(), {"name": name, "label": name}))
+        table = tomlkit.item(old_attributes.get(name.casefold(), {"name": name, "label": name}))
         tables.append(table.add(tomlkit.nl()))
-    for _ in known:
+    for _ in old_attributes:
         del tables[0]
 
 
-def _give_numbers(document: Any, rules: list[str]) -> None:
-    """Each rule is like lab=1..50. Loading the study checks the numbers."""
-    numbers = {name.strip(): run.strip() for name, _, run in (r.partition("=") for r in rules)}
-    if len(set(map(str.casefold, numbers))) < len(rules) or "" in [*numbers, *numbers.values()]:
+def _set_machines(document: Any, spec: SetSpec, before: Study) -> None:
+    """Write each machine's participant numbers, if the machines or the participants have changed.
+
+    Once machines have their numbers and there are data, the user must state the new numbers.
+    """
+    are_machines_given = "machines" in spec.model_fields_set
+    machines = spec.machines
+    if spec.participants and not are_machines_given:
+        machines = list(before.machines)
+    if any("=" in machine for machine in machines):
+        _write_machines(document, _parse_machine_spans(machines))
+    elif machines or are_machines_given:
+        if before.machines and read_raters(before.folder / "data"):
+            spans = ",".join(f"{name}={span}" for name, span in before.settings.machines.items())
+            raise OptsegError(
+                "The machines have their numbers, and there are data. So that no participant is "
+                "run twice, say which numbers each gets. They now have "
+                f"{option('machines', spans)}."
+            )
+        _write_machines(document, _equal_spans(machines, document["participants"]))
+
+
+def _parse_machine_spans(assignments: list[str]) -> dict[str, str]:
+    """Turn ["lab=1..50"] into {"lab": "1..50"}. Refuse a repeated name, or an empty side.
+
+    Loading the study checks the numbers themselves.
+    """
+    spans = {}
+    for assignment in assignments:
+        name, _, span = assignment.partition("=")
+        spans[name.strip()] = span.strip()
+    has_repeated_name = len(set(map(str.casefold, spans))) < len(assignments)
+    if has_repeated_name or "" in [*spans, *spans.values()]:
         raise OptsegError(
             "Each machine needs its own name. Give numbers to all of them or to none, as in "
             f"{option('machines', 'lab=1..50,online=51..80')}."
         )
-    _write_machines(document, numbers)
+    return spans
 
 
-def _write_machines(document: Any, numbers: dict[str, str]) -> None:
+def _equal_spans(machines: list[str], n_participants: int) -> dict[str, str]:
+    """Divide the participant numbers evenly among machines: {"a": "1..50", "b": "51..100"}."""
+    if not machines:
+        return {}
+    has_repeated_name = len(set(map(str.casefold, machines))) < len(machines)
+    if has_repeated_name or len(machines) > n_participants:
+        raise OptsegError(
+            "Each machine needs its own name, and one or more of the "
+            f"{n_participants} participants."
+        )
+    ends = [count * n_participants // len(machines) for count in range(len(machines) + 1)]
+    spans = [f"{start + 1}..{stop}" for start, stop in pairwise(ends)]
+    return dict(zip(machines, spans, strict=True))
+
+
+def _write_machines(document: Any, spans: dict[str, str]) -> None:
+    """Replace the table [machines] with these names and their numbers, such as "1..50"."""
     table = document.setdefault("machines", tomlkit.table())
     for name in list(table):
         del table[name]
-    table.update(numbers)
-
-
-def _share_out(document: Any, names: list[str]) -> None:
-    """Each machine gets a run of numbers, as equal as can be."""
-    if not names:
-        _write_machines(document, {})
-        return
-    total = document["participants"]
-    if len(set(map(str.casefold, names))) < len(names) or len(names) > total:
-        raise OptsegError(
-            f"Each machine needs its own name, and one or more of the {total} participants."
-        )
-    ends = [place * total // len(names) for place in range(len(names) + 1)]
-    runs = [f"{start + 1}..{stop}" for start, stop in pairwise(ends)]
-    _write_machines(document, dict(zip(names, runs, strict=True)))
+    table.update(spans)

@@ -1,12 +1,15 @@
 """What the columns of a study's design and of its response files mean."""
 
-from optseg.experiment.study import Study, tasks_of
+from optseg.experiment.study import Study
 from optseg.experiment.task import Task
+from optseg.experiment.task_classes import tasks_of_kind
 from optseg.features.pictures.copies import FILE_COLUMN
 from optseg.files.codebook import Column, Meanings, declared, own_column, write_codebook
 from optseg.files.tables import Table
 
-_ITEMS, PERSON = "the study's items", "the participant"
+# Where a column's values come from, as the codebook says it.
+_FROM_ITEMS = "the study's items"
+FROM_PARTICIPANT = "the participant"
 _MEANINGS: Meanings = {
     "participant": ("The participant's number, which decides their trials", "number, from 1"),
     "rater": "A random id of this person alone",
@@ -14,32 +17,36 @@ _MEANINGS: Meanings = {
     "of_trials": ("How many trials the session has", "count"),
     "trial_type": "practice, main, attention, filler, or study for an item to be remembered",
     "block": ("The block. 0 is the practice", "number"),
-    "item_type": ("The kind of item", "text", _ITEMS),
+    "item_type": ("The kind of item", "text", _FROM_ITEMS),
     "attribute": ("What is rated", "text", "study.toml"),
-    "item": ("The item that is shown", "text", _ITEMS),
-    "option*": ("Item {} from the top", "text", _ITEMS),
+    "item": ("The item that is shown", "text", _FROM_ITEMS),
+    "option*": ("Item {} from the top", "text", _FROM_ITEMS),
     "expected": "The right answer, or the one that an attention check asks for",
-    "best": ("The item that was chosen as the most", "text", PERSON),
-    "worst": ("The item that was chosen as the least", "text", PERSON),
-    "rating": ("The answer", "0 to 100 on a slider, or the point of a Likert scale", PERSON),
+    "best": ("The item that was chosen as the most", "text", FROM_PARTICIPANT),
+    "worst": ("The item that was chosen as the least", "text", FROM_PARTICIPANT),
+    "rating": (
+        "The answer",
+        "0 to 100 on a slider, or the point of a Likert scale",
+        FROM_PARTICIPANT,
+    ),
     "rt": (
         "The time from the screen's appearance to the confirmation, or to the key",
         "seconds",
-        PERSON,
+        FROM_PARTICIPANT,
     ),
-    "group": ("The participant's counterbalancing group", "text", _ITEMS),
-    "lexicality": ("word or nonword", "text", _ITEMS),
-    "condition": ("The item's condition", "text", _ITEMS),
-    "*_level": ("The item's level of {}", "text", _ITEMS),
-    "prime_type": ("The kind of prime", "text", _ITEMS),
-    "prime": ("What was shown before the item", "text", _ITEMS),
+    "group": ("The participant's counterbalancing group", "text", _FROM_ITEMS),
+    "lexicality": ("word or nonword", "text", _FROM_ITEMS),
+    "condition": ("The item's condition", "text", _FROM_ITEMS),
+    "*_level": ("The item's level of {}", "text", _FROM_ITEMS),
+    "prime_type": ("The kind of prime", "text", _FROM_ITEMS),
+    "prime": ("What was shown before the item", "text", _FROM_ITEMS),
     "status": "old if the participant studied the item, and else new",
     "expected_key": "The key of the right answer",
-    "key": ("The key that was pressed. It is empty after a time-out", "text", PERSON),
-    "response": ("The answer that this key gives", "text", PERSON),
-    "correct": ("Whether that is the right answer", "1 or 0", PERSON),
-    "confidence": ("How sure they were", "1 guess to 3 sure", PERSON),
-    "unknown": ("Whether they said that they do not know the item", "1 or 0", PERSON),
+    "key": ("The key that was pressed. It is empty after a time-out", "text", FROM_PARTICIPANT),
+    "response": ("The answer that this key gives", "text", FROM_PARTICIPANT),
+    "correct": ("Whether that is the right answer", "1 or 0", FROM_PARTICIPANT),
+    "confidence": ("How sure they were", "1 guess to 3 sure", FROM_PARTICIPANT),
+    "unknown": ("Whether they said that they do not know the item", "1 or 0", FROM_PARTICIPANT),
     "*_ms": ("How long the {} was in fact shown", "ms"),
     "dropped_frames": ("The frames that came late, from the fixation or mask to the item", "count"),
     "focus_lost": ("How often another window or tab took over during the trial", "count"),
@@ -53,7 +60,11 @@ _MEANINGS: Meanings = {
     "term": "The factor whose effect was planted",
     "level": "Its level that has the effect",
     "ms": ("What that level adds to a time", "ms"),
-    "rt_first": ("The time from the screen's appearance to the first choice", "seconds", PERSON),
+    "rt_first": (
+        "The time from the screen's appearance to the first choice",
+        "seconds",
+        FROM_PARTICIPANT,
+    ),
     "passed": ("Whether an attention check was answered as asked", "1 or 0"),
     "time": ("When the answer was given", "ISO 8601 date and time"),
     "mode": "real, pilot or simulated",
@@ -67,32 +78,49 @@ _MEANINGS: Meanings = {
 }
 
 
-def describe(study: Study, file: str, name: str) -> Column | None:
+def describe_column(study: Study, file_name: str, column: str) -> Column | None:
+    """Return the codebook's entry for a column of a study's design or responses, or else None."""
     for question in study.settings.questions:
-        if name == question.name:
-            return Column(f'The answer to "{question.text}"', "as answered", PERSON)
-    if name in getattr(study.task, "conditions", ()):
-        return Column(f'The item\'s condition "{name}"', "text", _ITEMS)
-    return declared({"*": _MEANINGS}, file, name)
+        if column == question.name:
+            return Column(f'The answer to "{question.text}"', "as answered", FROM_PARTICIPANT)
+    if column in getattr(study.task, "conditions", ()):
+        return Column(f'The item\'s condition "{column}"', "text", _FROM_ITEMS)
+    return declared({"*": _MEANINGS}, file_name, column)
 
 
-def write_study_codebook(study: Study, items: Table, file: str) -> None:
-    """For a new study, whose `file` is its copy of `items`.
+def _possible_response_columns(study: Study) -> dict[str, None]:
+    """Return the columns that the study's response files may have, as the keys of a dictionary.
 
     A rating study has the columns of every rating task, since study.toml may yet be changed.
     """
-    names = dict.fromkeys(study.columns)
+    columns = dict.fromkeys(study.columns)
     if isinstance(study.task, Task):
-        tasks = tasks_of("rating").values()
+        tasks = tasks_of_kind("rating").values()
         options = [f"option{n + 1}" for n in range(max(task.set_size for task in tasks))]
         answers = [name for task in tasks for name in task.answer_columns]
-        names |= dict.fromkeys(["item", *options, *answers, "unknown"])
+        columns |= dict.fromkeys(["item", *options, *answers, "unknown"])
+    return columns
 
-    def described(table: str, name: str) -> Column | None:
-        if table != file:
-            return describe(study, table, name)
-        is_copy = name == FILE_COLUMN and bool(study.pictures)
-        return Column("Where the copy of the picture is") if is_copy else own_column(items, name)
 
-    own = dict.fromkeys([*items.columns, *[FILE_COLUMN] * bool(study.pictures)])
-    write_codebook(study.folder, described, {file: own, "data/participant-*.csv": names})
+def write_study_codebook(study: Study, items: Table, items_file_name: str) -> None:
+    """Write the codebook of a new study, for its items, its design and its future responses.
+
+    `items_file_name` is that of the study's copy of `items`.
+    """
+
+    def describe_any_column(file_name: str, column: str) -> Column | None:
+        """Return the codebook's entry for a column of any of the study's files, items included."""
+        if file_name != items_file_name:
+            return describe_column(study, file_name, column)
+        if column == FILE_COLUMN and study.pictures:
+            return Column("Where the copy of the picture is")
+        return own_column(items, column)
+
+    item_columns = dict.fromkeys(items.columns)
+    if study.pictures:
+        item_columns[FILE_COLUMN] = None
+    columns_by_file = {
+        items_file_name: item_columns,
+        "data/participant-*.csv": _possible_response_columns(study),
+    }
+    write_codebook(study.folder, describe_any_column, columns_by_file)

@@ -1,4 +1,7 @@
-"""Every participant's trials. They are made once, and kept in design.csv."""
+"""Every participant's trials. They are made once, and kept in design.csv.
+
+design.json beside it is its seal: it says for which study the file was made, and has its hash.
+"""
 
 import hashlib
 import json
@@ -12,7 +15,7 @@ import pandas as pd
 from optseg.core.errors import OptsegError, listing
 from optseg.core.spelling import command, option
 from optseg.experiment.participants import roster
-from optseg.experiment.responses import Rater, Responses, cells_of, read_responses
+from optseg.experiment.responses import Rater, Responses, column_cells, read_responses
 from optseg.experiment.study import Study
 from optseg.files.disk import whole_file
 from optseg.files.manifest import amend_manifest
@@ -24,55 +27,85 @@ FORMAT = 1
 
 @dataclass(frozen=True)
 class Design:
+    """A study with the trials of all its participants."""
+
     study: Study
-    table: pd.DataFrame  # as text
+    table: pd.DataFrame  # design.csv, as text
 
     @cached_property
-    def _rows(self) -> dict[str, np.ndarray]:
+    def _row_positions(self) -> dict[str, np.ndarray]:
+        """Return where each participant's rows are in the table, by their number as text."""
         return self.table.groupby("participant").indices
 
     def of(self, participant: int) -> pd.DataFrame:
-        return self.table.iloc[self._rows.get(str(participant), [])]
+        """Return a participant's rows of design.csv. A number outside the design has no rows."""
+        return self.table.iloc[self._row_positions.get(str(participant), [])]
 
     def trials(self, participant: int) -> list[Any]:
-        names, rows = list(self.table), self.of(participant).to_numpy().tolist()
-        return [self.study.trial_of(dict(zip(names, row, strict=True))) for row in rows]
+        """Return a participant's trials in order, as the study's subclass of `Trial`."""
+        columns = list(self.table)
+        rows = self.of(participant).to_numpy().tolist()
+        return [self.study.trial_of(dict(zip(columns, row, strict=True))) for row in rows]
 
 
-def load_design(study: Study, found: Responses | None = None) -> tuple[Design, Responses]:
-    """Return the design, and the responses so far. `found` has them if they were just read."""
-    found = found or read_responses(study.folder / "data")
-    design = stored_design(study, found.raters)
-    return design, set_apart_misfits(design, found)
+def load_design(study: Study, responses: Responses | None = None) -> tuple[Design, Responses]:
+    """Return the study's design, which is written if needed, and the responses so far.
+
+    Responses that do not match the design count as damaged. They are read from the folder `data`,
+    unless the caller has just read them.
+    """
+    responses = responses or read_responses(study.folder / "data")
+    design = stored_design(study, responses.raters)
+    return design, set_apart_misfits(design, responses)
 
 
 def stored_design(study: Study, raters: list[Rater]) -> Design:
-    """design.csv if it is still this study's, or else a new one. `raters` must fit the study."""
-    path, seal_path = study.folder / "design.csv", study.folder / "design.json"
+    """Read design.csv if it was made for the study as it is now, or else write a new one.
 
-    def seal(content: bytes) -> str:
-        # Line ends aside, because git and some sync tools change them.
-        digest = hashlib.sha256(content.replace(b"\r", b"")).hexdigest()
-        state = {"format": FORMAT, "design": study.fingerprint, "sha256": digest}
-        return json.dumps(state | {"participants": study.settings.participants})
-
-    sealed = seal_path.read_text("latin-1").strip() if seal_path.exists() else ""
-    check_unchanged(study, raters, is_sealed=study.fingerprint in sealed)
-    if path.exists() and sealed == seal(path.read_bytes()):
+    `raters` are the people who have answered so far. A study that has changed since is refused.
+    """
+    path = study.folder / "design.csv"
+    seal_path = study.folder / "design.json"
+    stored_seal = seal_path.read_text("latin-1").strip() if seal_path.exists() else ""
+    refuse_changed_design(study, raters, is_sealed=study.fingerprint in stored_seal)
+    if path.exists() and stored_seal == _seal(study, path.read_bytes()):
         return Design(study, read_table(path, Hints(is_ours=True)).cells)
-    _check_waiting_people(study, sealed)
-    content = csv_bytes(table := study.make_design().astype(str))
-    for file, data in [(path, content), (seal_path, seal(content).encode() + b"\n")]:
-        with whole_file(file) as partial:
-            partial.write_bytes(data)
+
+    _refuse_if_answers_may_arrive(study, stored_seal)
+    table = study.make_design().astype(str)
+    content = csv_bytes(table)
+    new_seal = _seal(study, content).encode() + b"\n"
+    with whole_file(path) as partial:
+        partial.write_bytes(content)
+    with whole_file(seal_path) as partial:
+        partial.write_bytes(new_seal)
     amend_manifest(study.folder, [path, seal_path])
     return Design(study, table.astype(object))
 
 
-def check_unchanged(study: Study, raters: list[Rater], is_sealed: bool = False) -> None:
-    """If the design or any rater has the study's fingerprint, other fingerprints are strays."""
-    own = [rater for rater in raters if rater.design == study.fingerprint]
-    if raters and not (own or is_sealed):
+def _seal(study: Study, design_csv: bytes) -> str:
+    """Return the text of design.json, which ties these bytes of design.csv to the study."""
+    # Carriage returns are left out, because git and some sync tools change line ends.
+    digest = hashlib.sha256(design_csv.replace(b"\r", b"")).hexdigest()
+    return json.dumps(
+        {
+            "format": FORMAT,
+            "design": study.fingerprint,
+            "sha256": digest,
+            "participants": study.settings.participants,
+        }
+    )
+
+
+def refuse_changed_design(study: Study, raters: list[Rater], is_sealed: bool = False) -> None:
+    """Refuse a study whose design has changed since its responses were collected.
+
+    It is unchanged if any rater has its fingerprint, or if design.json has (`is_sealed`). Raters
+    with other fingerprints are then only stray files. Also refuse a study whose `participants` was
+    lowered below a number that has been run.
+    """
+    matching_raters = [rater for rater in raters if rater.design == study.fingerprint]
+    if raters and not (matching_raters or is_sealed):
         raise OptsegError(
             "The items, pictures, attributes, questions, scale, task settings or seed have changed "
             f"since {listing((rater.path.name for rater in raters), 3)} was collected, so new "
@@ -81,43 +114,47 @@ def check_unchanged(study: Study, raters: list[Rater], is_sealed: bool = False) 
             f"`{command('withdraw_participant')}`, and use "
             f"{option('pilot', True)} for such runs."
         )
-    if (last := max((rater.participant for rater in own), default=0)) > study.settings.participants:
+    highest_number = max((rater.participant for rater in matching_raters), default=0)
+    if highest_number > study.settings.participants:
         raise OptsegError(
-            f"Participant {last} has been run, and `participants` was lowered to "
+            f"Participant {highest_number} has been run, and `participants` was lowered to "
             f"{study.settings.participants}. Raise it again."
         )
 
 
-def _check_waiting_people(study: Study, seal: str) -> None:
+def _refuse_if_answers_may_arrive(study: Study, stored_seal: str) -> None:
     """Refuse a new design while someone has trials from the stored one, and no answers here yet.
 
     Their browser may hold an hour of answers, which the new design could not count.
     """
-    for place in roster.waiting_for_answers(study.folder):
-        is_dropped = place.participant > study.settings.participants
-        if place.design in seal and (place.design != study.fingerprint or is_dropped):
+    for entry in roster.entries_awaiting_answers(study.folder):
+        is_dropped = entry.participant > study.settings.participants
+        if entry.design in stored_seal and (entry.design != study.fingerprint or is_dropped):
             raise OptsegError(
-                f"Participant {place.participant} has been given their trials, and their answers "
+                f"Participant {entry.participant} has been given their trials, and their answers "
                 "may still arrive. So the items, questions, task settings and seed must stay as "
                 "they were. If that person has left, or was you, delete their place first: "
-                + command("withdraw_participant", study.folder, rater=place.rater)
+                + command("withdraw_participant", study.folder, rater=entry.rater)
             )
 
 
-def set_apart_misfits(design: Design, found: Responses) -> Responses:
-    """A file that does not hold its participant's trials counts as damaged."""
+def set_apart_misfits(design: Design, responses: Responses) -> Responses:
+    """Move each file that does not hold its participant's trials from `raters` to `damaged`.
+
+    `responses` is changed in place and returned. Nothing changes on disk.
+    """
     columns = ["trial", *design.study.planned_columns]
-    fitting = []
-    for rater in found.raters:
-        due = design.of(rater.participant)[: len(rater.rows)]
+    matching_raters = []
+    for rater in responses.raters:
+        planned_rows = design.of(rater.participant)[: len(rater.rows)]
         if rater.design != design.study.fingerprint:
-            found.damaged[rater.path] = f"{rater.path} comes from another study."
-        elif cells_of(due, columns) != cells_of(rater.rows, columns):
-            found.damaged[rater.path] = (
+            responses.damaged[rater.path] = f"{rater.path} comes from another study."
+        elif column_cells(planned_rows, columns) != column_cells(rater.rows, columns):
+            responses.damaged[rater.path] = (
                 f"{rater.path} does not hold the trials that the design gives participant "
                 f"{rater.participant}. A spreadsheet may have changed its items."
             )
         else:
-            fitting.append(rater)
-    found.raters = fitting
-    return found
+            matching_raters.append(rater)
+    responses.raters = matching_raters
+    return responses

@@ -23,7 +23,7 @@ from optseg.files.report.prose import render_text
 from optseg.files.tables import Table
 from optseg.files.tables.labels import read_labels
 
-OLDEST_AGE = 120  # a larger answer is a slip, or a year of birth
+MAX_AGE_YEARS = 120  # A larger answer is a slip, or a year of birth.
 _ONE_NUMBER = re.compile(r"\s*(\d+(?:[.,]\d+)?)(?:\s*[^\W\d][^\d]*)?\s*")  # 25, or 25 years
 
 
@@ -33,16 +33,16 @@ class Apparatus:
 
     optseg_versions: list[str]
     psychopy_versions: list[str]
-    in_window: int  # participants
-    in_browser: int
-    on_jatos: int  # of those in a browser
+    n_in_window: int  # participants
+    n_in_browser: int
+    n_on_jatos: int  # among those in a browser
     refresh_rates: list[int]  # in Hz, from the lowest
     mean_prime_ms: float | None  # as it was measured
 
 
 @dataclass(frozen=True)
 class NumberSummary:
-    """The numbers that `n` people gave. One person's has no `sd`."""
+    """A summary of the numbers that `n` people gave. With one person, `sd` is None."""
 
     n: int
     mean: float
@@ -66,18 +66,21 @@ class Demographics:
 
     @property
     def age(self) -> NumberSummary | None:
+        """Return the summary of the answers to the question "age", or None if there are none."""
         return self.numbers.get("age")
 
     def __bool__(self) -> bool:
+        """Return whether anyone gave a usable answer to any question."""
         return bool(self.numbers or self.choices or self.typed)
 
 
 def procedure_text(
     study: Study, rater_ids: Collection[str] | None = None, tables: Iterable[Table] | None = None
 ) -> str:
-    """Return the Procedure paragraph. How it was run is told of `rater_ids`, or else of everyone.
+    """Return the study's Procedure paragraph for a paper.
 
-    Without responses, or with simulated ones, the paragraph does not say how it was run.
+    The software and screens are those of `rater_ids`, or else of everyone. Without responses, or
+    with simulated ones, the paragraph does not say how the study was run.
     """
     columns = ["machine", "versions", "frame_rate", "trial_type", "prime_ms"]
     apparatus = _apparatus(_response_rows(study, columns, rater_ids, tables))
@@ -97,7 +100,7 @@ def deadline_ms(study: Study) -> int | None:
 
 
 def participant_answers(study: Study, tables: Iterable[Table] | None = None) -> pd.DataFrame:
-    """Return a row for each rater id, and a column of text for each question.
+    """Return the answers to the study's questions: a row for each rater id, a column a question.
 
     A skipped question is an empty text. So is one whose column was deleted from the person's file.
     """
@@ -110,47 +113,63 @@ def participant_answers(study: Study, tables: Iterable[Table] | None = None) -> 
 def demographics(
     study: Study, rater_ids: Collection[str], tables: Iterable[Table] | None = None
 ) -> Demographics:
-    """Summarise what these people answered to the study's questions."""
+    """Summarise what these people answered to the study's questions, such as their age."""
     answers = participant_answers(study, tables)
     answers = answers[answers.index.isin(list(rater_ids))]
-    closed = [question.name for question in study.settings.questions if question.options]
-    return summarise_answers(answers, closed)
+    with_options = [question.name for question in study.settings.questions if question.options]
+    return summarise_answers(answers, with_options)
 
 
-def summarise_answers(answers: pd.DataFrame, closed: Collection[str]) -> Demographics:
-    """Summarise a row of texts for each person. The `closed` questions had options."""
-    numbers, choices, typed, unanswered = {}, {}, {}, {}
-    for name in answers:
-        given = answers[name][answers[name] != ""]
-        values = _typed_numbers(given, name)
-        is_number = name not in closed and (name == "age" or len(values) > len(given) / 2)
-        usable = values if is_number else given
+def summarise_answers(answers: pd.DataFrame, with_options: Collection[str]) -> Demographics:
+    """Summarise a table of texts that has a row for each person and a column for each question.
+
+    The answers to the questions `with_options` are counted. Any other question is summarised as
+    numbers if it is "age" or if most of its answers are numbers, and is else counted as free text.
+    """
+    numbers = {}
+    choices = {}
+    typed = {}
+    unanswered = {}
+    for question in answers:
+        texts = answers[question][answers[question] != ""]
+        values = _typed_numbers(texts, question)
+        looks_numeric = question == "age" or len(values) > len(texts) / 2
+        is_numeric = looks_numeric and question not in with_options
+        usable = values if is_numeric else texts
         if usable.empty:
             continue
-        unanswered[name] = len(answers) - len(usable)
-        if is_number:
-            numbers[name] = _summary(values)
-        elif name in closed:
-            choices[name] = given.value_counts().to_dict()
+        unanswered[question] = len(answers) - len(usable)
+        if is_numeric:
+            numbers[question] = _summarise_numbers(values)
+        elif question in with_options:
+            choices[question] = texts.value_counts().to_dict()
         else:
-            spellings = read_labels(given, keep_case=False).values.fillna(given)
-            typed[name] = spellings.value_counts().to_dict()
+            spellings = read_labels(texts, keep_case=False).values.fillna(texts)
+            typed[question] = spellings.value_counts().to_dict()
     return Demographics(len(answers), numbers, choices, typed, unanswered)
 
 
 def _typed_numbers(answers: pd.Series, question: str) -> pd.Series:
-    """Return the numbers of those answers that hold exactly one."""
+    """Return the number in each answer that holds exactly one, such as "25 years".
+
+    For the question "age", impossible ages are left out.
+    """
     matches = filter(None, map(_ONE_NUMBER.fullmatch, answers))
     values = pd.Series([float(match[1].replace(",", ".")) for match in matches], dtype=float)
     if question == "age":
-        return values[(values > 0) & (values <= OLDEST_AGE)]
+        return values[(values > 0) & (values <= MAX_AGE_YEARS)]
     return values
 
 
-def _summary(values: pd.Series) -> NumberSummary:
-    sd = float(values.std()) if len(values) > 1 else None
-    lowest, highest = float(values.min()), float(values.max())
-    return NumberSummary(len(values), float(values.mean()), sd, lowest, highest)
+def _summarise_numbers(values: pd.Series) -> NumberSummary:
+    """Return the count, mean, SD and range of one or more numbers."""
+    return NumberSummary(
+        n=len(values),
+        mean=float(values.mean()),
+        sd=float(values.std()) if len(values) > 1 else None,
+        lowest=float(values.min()),
+        highest=float(values.max()),
+    )
 
 
 def _response_rows(
@@ -159,9 +178,12 @@ def _response_rows(
     rater_ids: Collection[str] | None,
     tables: Iterable[Table] | None,
 ) -> pd.DataFrame:
-    """Return `rater` and those columns as text. A column that a file lacks is empty."""
+    """Return the trials of `rater_ids`, or of everyone, with `rater` and these columns as text.
+
+    A column that a file lacks is empty. Without `tables`, the study's files are read.
+    """
     if tables is None:
-        tables = _response_tables(study, rater_ids)
+        tables = _read_response_tables(study, rater_ids)
     names = ["rater", *columns]
     frames = [table.texts().reindex(columns=names, fill_value="") for table in tables]
     if not frames:
@@ -172,7 +194,7 @@ def _response_rows(
     return rows[rows["rater"].isin(list(rater_ids))]
 
 
-def _response_tables(study: Study, rater_ids: Collection[str] | None) -> list[Table]:
+def _read_response_tables(study: Study, rater_ids: Collection[str] | None) -> list[Table]:
     """Read the real responses, and those of pilot runs if some of `rater_ids` are not there."""
     raters = read_responses(study.folder / "data").raters
     if rater_ids is not None and set(rater_ids) - {rater.id for rater in raters}:
@@ -181,19 +203,21 @@ def _response_tables(study: Study, rater_ids: Collection[str] | None) -> list[Ta
 
 
 def _apparatus(rows: pd.DataFrame) -> Apparatus:
+    """Return the software and the screens that ran these trials, leaving out simulated ones."""
     rows = rows[rows["machine"] != "simulated"]
     people = rows.drop_duplicates("rater")
     in_browser = people["machine"].isin([ONLINE, JATOS])
     in_window = ~in_browser & people["versions"].str.contains("PsychoPy")
     versions = " ".join(rows["versions"].unique())
     rates = pd.to_numeric(rows["frame_rate"], errors="coerce").dropna()
-    primes = pd.to_numeric(rows["prime_ms"][rows["trial_type"] == "main"], errors="coerce").dropna()
+    is_main = rows["trial_type"] == "main"
+    prime_ms = pd.to_numeric(rows["prime_ms"][is_main], errors="coerce").dropna()
     return Apparatus(
         optseg_versions=sorted(set(re.findall(r"optseg (\S+)", versions))),
         psychopy_versions=sorted(set(re.findall(r"PsychoPy (\S+)", versions))),
-        in_window=int(in_window.sum()),
-        in_browser=int(in_browser.sum()),
-        on_jatos=int((people["machine"] == JATOS).sum()),
+        n_in_window=int(in_window.sum()),
+        n_in_browser=int(in_browser.sum()),
+        n_on_jatos=int((people["machine"] == JATOS).sum()),
         refresh_rates=sorted({round(rate) for rate in rates.unique() if rate > 0}),
-        mean_prime_ms=float(primes.mean()) if len(primes) else None,
+        mean_prime_ms=float(prime_ms.mean()) if len(prime_ms) else None,
     )

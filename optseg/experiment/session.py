@@ -8,26 +8,29 @@ from typing import Any
 
 from optseg import __version__
 from optseg.experiment.responses import FORMAT
-from optseg.experiment.screens import choice, pages, typed_question
+from optseg.experiment.screens import choice_screen, pages, typed_question_screen
 from optseg.experiment.settings import Settings
 from optseg.experiment.study import Row, Study, Trial
 from optseg.experiment.timeline import Answer, Runner, Screen, play, trial_screens
 
-SYSTEM = f"Python {platform.python_version()} {platform.system()}"
+PYTHON_AND_SYSTEM = f"Python {platform.python_version()} {platform.system()}"
 
 
 @dataclass
 class Session:
+    """One person's trials, and how far the person has come."""
+
     study: Study
     trials: list[Any]
     participant: int
     rater: str
     mode: str  # real, pilot or simulated
     machine: str
-    done: int = 0  # trials answered
-    about: dict[str, str] = field(default_factory=dict)  # the answers to the questions
-    practice_rounds: int = 0  # those that were finished
-    ending: str = ""  # declined or ineligible: how the last screen that could end the run would
+    n_answered: int = 0  # trials
+    about: dict[str, str] = field(default_factory=dict)  # by the name of the question
+    practice_rounds: int = 0  # how many were finished
+    # "declined" or "ineligible", from the last screen whose answer could have ended the run.
+    early_ending: str = ""
 
     def row(
         self,
@@ -35,17 +38,22 @@ class Session:
         answers: Sequence[Answer],
         frame_rate: float | None,
         versions: str,
-        before: Sequence[Answer] = (),
+        answers_before: Sequence[Answer] = (),
     ) -> Row:
-        """`before` are the answers to the screens since the last trial."""
+        """Return the row of the response file for one trial, with the present time.
+
+        `answers` are those to the trial's screens. `answers_before` are those to the screens since
+        the last trial, such as a break, of which only the losses of focus are stored.
+        """
+        seconds_away = sum(answer.away for answer in [*answers_before, *answers])
         row: Row = dict.fromkeys(self.study.columns)
         row |= {"participant": self.participant, "rater": self.rater, "trial": trial.number}
         row |= {"trial_type": trial.trial_type, "block": trial.block}
-        row |= self.study.cells(trial, answers) | self.about
+        row |= self.study.response_cells(trial, answers) | self.about
         return row | {
             "focus_lost": sum(answer.focus_lost for answer in answers),
-            "focus_lost_before": sum(answer.focus_lost for answer in before),
-            "seconds_away": f"{sum(answer.away for answer in [*before, *answers]):.1f}",
+            "focus_lost_before": sum(answer.focus_lost for answer in answers_before),
+            "seconds_away": f"{seconds_away:.1f}",
             "of_trials": len(self.trials),
             "time": datetime.now().astimezone().isoformat(timespec="milliseconds"),
             "mode": self.mode,
@@ -58,77 +66,112 @@ class Session:
         }
 
 
-def conduct(
+def play_session(
     session: Session,
     runner: Runner,
-    save: Callable[[Row], None],
-    save_rounds: Callable[[int], None] = lambda _: None,
+    save_row: Callable[[Row], None],
+    save_practice_rounds: Callable[[int], None],
 ) -> bool:
-    """Return whether the person took part. `save` must not return before the row is safe."""
-    timeline, last_practice = timeline_of(session.study, session.trials, session.done), 0
-    for practice in (step for step in timeline if "criterion" in step):
-        last_practice = max(trial_screens([practice]))
-        if session.done >= last_practice:
-            practice["rounds_done"] = session.practice_rounds = max(1, session.practice_rounds)
-    parts: list[Answer] = []
-    before: list[Answer] = []
-    versions = f"{runner.versions} {SYSTEM}"
-    # As in a browser, focus counts from the instructions. A window can lose it while it opens.
-    unwatched = 0 if session.done else len(welcome(session.study.settings))
+    """Show the study from where the person stopped, saving each trial and updating `session`.
 
-    def keep(screen: Screen, answer: Answer) -> None:
+    Return False if they declined or were not eligible, and else True. `save_row` must not return
+    before the row is safe.
+    """
+    timeline = session_timeline(session.study, session.trials, session.n_answered)
+    last_practice_trial = _resume_practice(session, timeline)
+    trial_answers: list[Answer] = []
+    answers_before: list[Answer] = []
+    versions = f"{runner.versions} {PYTHON_AND_SYSTEM}"
+    # As in a browser, focus counts from the instructions. A window can lose it while it opens.
+    n_welcome_screens = 0 if session.n_answered else len(welcome(session.study.settings))
+
+    def finish_trial(number: int) -> None:
+        """Save the trial that has just ended, unless it is a repeat of a stored practice trial."""
+        if number > session.n_answered:
+            trial = session.trials[number - 1]
+            n_ignored = 0 if session.n_answered else n_welcome_screens
+            before = answers_before[n_ignored:]
+            save_row(session.row(trial, trial_answers, runner.frame_rate, versions, before))
+            session.n_answered += 1
+            answers_before.clear()
+        else:
+            answers_before.extend(trial_answers)
+        trial_answers.clear()
+        if number == last_practice_trial:
+            session.practice_rounds += 1
+            save_practice_rounds(session.practice_rounds)
+
+    def take_answer(screen: Screen, answer: Answer) -> None:
+        """Keep the answer to any screen for the next row, and finish the trial if it ends one."""
         if "instead" in screen:
-            session.ending = screen["instead"]["why"]
+            session.early_ending = screen["instead"]["why"]
         if "question" in screen:
             session.about[screen["question"]] = answer.values[0]
-        (parts if screen.get("is_part") or "trial" in screen else before).append(answer)
-        if "trial" not in screen:
-            return
-        if screen["trial"] > session.done:
-            trial = session.trials[screen["trial"] - 1]
-            watched = before if session.done else before[unwatched:]
-            save(session.row(trial, parts, runner.frame_rate, versions, watched))
-            session.done += 1
-            before.clear()
-        else:  # practice, once more
-            before.extend(parts)
-        parts.clear()
-        if screen["trial"] == last_practice:
-            session.practice_rounds += 1
-            save_rounds(session.practice_rounds)
+        if screen.get("is_part") or "trial" in screen:
+            trial_answers.append(answer)
+        else:
+            answers_before.append(answer)
+        if "trial" in screen:
+            finish_trial(screen["trial"])
 
-    return play(timeline, runner, keep)
+    return play(timeline, runner, take_answer)
 
 
-def timeline_of(study: Study, trials: list[Any], done: int = 0) -> list[Screen]:
-    """From consent to thanks. For someone who resumes, it starts at the instructions."""
-    s = study.settings
-    return ([] if done else welcome(s)) + study.timeline(trials, done) + closing(s)
+def _resume_practice(session: Session, timeline: list[Screen]) -> int:
+    """Write into the timeline how many rounds of practice the person has finished before.
+
+    Return the number of the last practice trial, or 0 if the timeline has no rounds of practice.
+    """
+    last_trial = 0
+    for practice in (screen for screen in timeline if "criterion" in screen):
+        last_trial = max(trial_screens([practice]))
+        if session.n_answered >= last_trial:
+            session.practice_rounds = max(1, session.practice_rounds)
+            practice["rounds_done"] = session.practice_rounds
+    return last_trial
 
 
-def closing(s: Settings) -> list[Screen]:
-    texts = filter(None, [s.texts.debriefing, s.texts.thanks])
-    return [page for text in texts for page in pages(s, text)]
+def session_timeline(study: Study, trials: list[Any], n_answered: int = 0) -> list[Screen]:
+    """Return all of a person's screens, from consent to thanks.
+
+    Someone who has answered trials already starts at the instructions, and then resumes.
+    """
+    opening = [] if n_answered else welcome(study.settings)
+    return opening + study.timeline(trials, n_answered) + closing(study.settings)
 
 
-def welcome(s: Settings) -> list[Screen]:
-    """The consent form, who may take part, and the questions about the person."""
+def closing(settings: Settings) -> list[Screen]:
+    """Return the screens after the last trial: the debriefing, if there is one, and the thanks."""
+    texts = filter(None, [settings.texts.debriefing, settings.texts.thanks])
+    return [page for text in texts for page in pages(settings, text)]
 
-    def ends(screen: Screen, values: list[int], text: str, why: str) -> None:
-        screen["instead"] = {"values": values, "screens": pages(s, text), "why": why}
+
+def welcome(settings: Settings) -> list[Screen]:
+    """Return the screens before the instructions: consent, eligibility and personal questions."""
+    texts = settings.texts
+
+    def early_ending(values: list[int], text: str, reason: str) -> dict[str, Any]:
+        """Return a screen's `instead`: any of these answers shows the text and ends the run."""
+        return {"values": values, "screens": pages(settings, text), "why": reason}
 
     timeline = []
-    for text in [s.texts.consent, *s.texts.consent_items]:
-        timeline += pages(s, text, s.texts.agree, s.texts.decline)
-        ends(timeline[-1], [1], s.texts.declined, "declined")
-    for needed in s.eligibility:
-        timeline.append(choice(s, needed.text, needed.options))
-        others = [at for at, option in enumerate(needed.options) if option not in needed.accepted]
-        ends(timeline[-1], others, str(s.texts.ineligible), "ineligible")
-    for own in s.questions:
-        if own.options:
-            asked = choice(s, own.text, [*own.options, s.texts.skip], [*own.options, ""])
+    for statement in [texts.consent, *texts.consent_items]:
+        timeline += pages(settings, statement, texts.agree, texts.decline)
+        timeline[-1]["instead"] = early_ending([1], texts.declined, "declined")
+    for requirement in settings.eligibility:
+        screen = choice_screen(settings, requirement.text, requirement.options)
+        refused_positions = [
+            position
+            for position, option in enumerate(requirement.options)
+            if option not in requirement.accepted
+        ]
+        screen["instead"] = early_ending(refused_positions, str(texts.ineligible), "ineligible")
+        timeline.append(screen)
+    for question in settings.questions:
+        if question.options:
+            labels = [*question.options, texts.skip]
+            screen = choice_screen(settings, question.text, labels, [*question.options, ""])
         else:
-            asked = typed_question(s, own.text)
-        timeline.append(asked | {"question": own.name})
+            screen = typed_question_screen(settings, question.text)
+        timeline.append(screen | {"question": question.name})
     return timeline

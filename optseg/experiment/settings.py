@@ -4,45 +4,56 @@ from typing import Annotated, ClassVar
 
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints
 
-FORMAT = 1
-MOST_PARTICIPANTS = 5000
+FORMAT = 1  # the version of study.toml
+MAX_PARTICIPANTS = 5000
 Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 Link = Annotated[str, StringConstraints(pattern=r"^https?://\S+$")]
-ENDINGS = ("completion", "declined", "ineligible")  # each has a code and a link under [online]
+# The ways in which a session can end. Each has a code and a link under [online].
+ENDINGS = ("completion", "declined", "ineligible")
 
 
-class Part(BaseModel):
+class SettingsSection(BaseModel):
+    """The base of every table in study.toml. It is read-only, and refuses unknown keys."""
+
     model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True)
 
 
-class AnyTask(Part):
-    """Its fields are its own settings, at the top level of study.toml. Each needs a default."""
+class BaseTask(SettingsSection):
+    """The base of all tasks, rating or timed.
 
-    kind: ClassVar[str]  # the package that has its studies
-    # Tasks with a place are written into every new study.toml of their kind, in that order, so
+    A task's fields are its settings, at the top level of study.toml. Each needs a default.
+    """
+
+    kind: ClassVar[str]  # "rating" or "timed": the package that has its studies
+    # Tasks with a position are written into every new study.toml of their kind, in that order, so
     # that its author can switch between them. Any other is written only into its own studies.
-    place: ClassVar[int | None] = None
-    answer_columns: ClassVar[tuple[str, ...]]
+    template_position: ClassVar[int | None] = None
+    answer_columns: ClassVar[tuple[str, ...]]  # the columns of a response file that hold an answer
 
 
-class Question(Part):
+class Question(SettingsSection):
+    """A question about the participant, such as their age. Without options, they type."""
+
     name: Annotated[str, StringConstraints(pattern=r"^[A-Za-z]\w*$")]
     text: Text
     options: list[Text] = Field([], max_length=7)
 
 
-class Requirement(Part):
-    """Asked before anything is stored. Any other answer ends the run."""
+class Requirement(SettingsSection):
+    """A question about eligibility, which is asked before anything is stored.
+
+    An answer that is not among the `accepted` ends the run.
+    """
 
     text: Text
     options: list[Text] = Field(min_length=2, max_length=7)
     accepted: list[Text] = Field(min_length=1)
 
 
-class OnlineTexts(Part):
-    """What a browser shows. The window shows only `slow_screen`.
+class OnlineTexts(SettingsSection):
+    """The texts that a browser shows. The window shows only `slow_screen`.
 
-    One that is left out comes from worked/texts.
+    A text that is left out comes from worked/texts.
     """
 
     keyboard: Text | None = None
@@ -73,7 +84,9 @@ class OnlineTexts(Part):
     problem: Text | None = None
 
 
-class Texts(Part):
+class Texts(SettingsSection):
+    """The table [texts]: the pages and button labels that every study has."""
+
     consent: Text
     agree: Text
     decline: Text
@@ -90,15 +103,20 @@ class Texts(Part):
     online: OnlineTexts = OnlineTexts()
 
 
-class Window(Part):
+class Window(SettingsSection):
+    """The table [window]: the screen, the font, and the blank before each untimed screen."""
+
     fullscreen: bool = True
     screen: int = Field(default=1, ge=1)
     font: Text = "Arial"
     blank_ms: int = Field(default=400, ge=0, le=10_000)
 
 
-class Online(Part):
-    id: Annotated[str, StringConstraints(pattern=r"^[\w.-]{1,60}$")] | None = None  # in the link
+class Online(SettingsSection):
+    """The table [online]: how people arrive from a recruiting platform, and return to it."""
+
+    # The name of the part of the link that holds a person's id, such as PROLIFIC_PID.
+    id: Annotated[str, StringConstraints(pattern=r"^[\w.-]{1,60}$")] | None = None
     completion_code: Text | None = None
     completion_link: Link | None = None
     declined_code: Text | None = None
@@ -112,20 +130,22 @@ class Online(Part):
         return {part: getattr(self, f"{ending}_{part}") or "" for part in ("code", "link")}
 
 
-class Scoring(Part):
+class Scoring(SettingsSection):
+    """The table [scoring]: the rules for leaving out raters and trials."""
+
     failed_checks_allowed: int = Field(default=0, ge=0)
     min_rt: float | None = Field(default=None, ge=0)
     max_rt_sd: float | None = Field(default=None, gt=0)
     count_unfinished: bool = True
 
 
-class Settings(Part):
-    """What all studies have. Each kind of study adds its own, and so do its tasks."""
+class Settings(SettingsSection):
+    """The settings that all studies have. Each kind of study adds more, and so do its tasks."""
 
     format: int
     task: str
     seed: int = Field(ge=0)
-    participants: int = Field(ge=1, le=MOST_PARTICIPANTS)
+    participants: int = Field(ge=1, le=MAX_PARTICIPANTS)
     items: Text
     sheet: Text | None = None
     id: Text | None = None

@@ -1,4 +1,4 @@
-"""Made-up responses in the real format, to try an analysis before anyone is tested."""
+"""`optseg study simulate`: made-up responses in the real format, to try an analysis with."""
 
 import warnings
 from dataclasses import dataclass
@@ -13,10 +13,10 @@ from optseg.core.errors import OptsegError, counted
 from optseg.core.progress import progress_bar
 from optseg.core.spelling import option
 from optseg.experiment import columns, responses
-from optseg.experiment.design import load_design
-from optseg.experiment.session import SYSTEM, Session
+from optseg.experiment.design import Design, load_design
+from optseg.experiment.session import PYTHON_AND_SYSTEM, Session
 from optseg.experiment.spec import SimulateSpec
-from optseg.experiment.study import Study, load_study
+from optseg.experiment.study import Simulator, Study, load_study
 from optseg.files.codebook import Column, write_codebook
 from optseg.files.folders import result_folder
 from optseg.files.recipe import write_recipe
@@ -51,53 +51,72 @@ class Simulated(Result):
 
     @cached_property
     def responses(self) -> pd.DataFrame:
-        assert self.loaded_from is not None  # only `load` makes one
-        found = responses.read_responses(self.loaded_from, "simulated")
-        if found.damaged or not found.raters:
-            none = f"{self.loaded_from} holds no simulated responses."
-            raise OptsegError(next(iter(found.damaged.values()), none))
-        rows = pd.concat([rater.rows for rater in found.raters], ignore_index=True)
+        """Read the simulated response files into one table, with a row for each trial."""
+        assert self.loaded_from is not None  # Only `load` makes a `Simulated`.
+        simulated = responses.read_responses(self.loaded_from, "simulated")
+        if simulated.damaged:
+            raise OptsegError(next(iter(simulated.damaged.values())))
+        if not simulated.raters:
+            raise OptsegError(f"{self.loaded_from} holds no simulated responses.")
+        rows = pd.concat([rater.rows for rater in simulated.raters], ignore_index=True)
         return read_table(rows).tidy().reset_index(drop=True)
 
 
-def _describe(study: Study, file: str, name: str) -> Column | None:
-    found = columns.describe(study, file, name)
-    is_answer = found is not None and found.source == columns.PERSON
-    return found._replace(source="simulated") if found and is_answer else found
-
-
 def simulate(spec: SimulateSpec) -> Path:
+    """Write made-up responses and their true values into simulated/, and return that folder."""
     study = load_study(spec.folder)
-    s, out = study.settings, study.folder / "simulated"
+    out = study.folder / "simulated"
     if out.exists() and not spec.overwrite:
-        again = option("overwrite", True)
-        raise OptsegError(f"{out} exists already. Add {again} to simulate again.")
-    if (count := spec.participants or s.participants) > s.participants:
         raise OptsegError(
-            f"{option('participants')} is {count}, and the study has trials for 1 to "
-            f"{s.participants} participants."
+            f"{out} exists already. Add {option('overwrite', True)} to simulate again."
+        )
+    n_planned = study.settings.participants
+    n_people = spec.participants or n_planned
+    if n_people > n_planned:
+        raise OptsegError(
+            f"{option('participants')} is {n_people}, and the study has trials for 1 to "
+            f"{n_planned} participants."
         )
     if "seed" not in spec.model_fields_set:
         warnings.warn(f"Simulated with seed {spec.seed}.", stacklevel=4)
-    design, rng = load_design(study)[0], np.random.default_rng(spec.seed)
-    summary = f"Made-up responses of {counted(count, 'participant')}, with seed {spec.seed}."
-    said = {"summary": summary, "seed": spec.seed}
+    design, _ = load_design(study)
+    rng = np.random.default_rng(spec.seed)
+    summary = f"Made-up responses of {counted(n_people, 'participant')}, with seed {spec.seed}."
+    manifest_fields = {"summary": summary, "seed": spec.seed}
     simulator = study.simulator(spec.effect, rng)
     with (
-        result_folder(out, spec.overwrite, "simulated", said=said) as new,
+        result_folder(out, spec.overwrite, "simulated", said=manifest_fields) as new_folder,
         progress_bar("Simulating") as progress,
     ):
-        for number in range(1, count + 1):
-            rater, trials = f"s{rng.integers(2**32):08x}", design.trials(number)
-            session = Session(study, trials, number, rater, "simulated", "simulated")
-            pairs = zip(trials, simulator.answers(trials), strict=True)
-            rows = [session.row(*pair, None, f"simulated {SYSTEM}") for pair in pairs]
-            content = responses.lines_bytes([study.columns, *(row.values() for row in rows)])
-            (new / responses.file_name(number, rater)).write_bytes(content)
-            progress(number / count)
+        for number in range(1, n_people + 1):
+            rater_id = f"s{rng.integers(2**32):08x}"
+            content = _simulate_response_file(design, simulator, number, rater_id)
+            (new_folder / responses.file_name(number, rater_id)).write_bytes(content)
+            progress(number / n_people)
         for name, table in simulator.truth.items():
-            write_table(table, new / name)
-        write_codebook(new, partial(_describe, study))
-        recorded = spec.but(folder=study.folder, participants=count)
-        write_recipe(Reader(recorded), new, out, data={"design": study.fingerprint})
+            write_table(table, new_folder / name)
+        write_codebook(new_folder, partial(_describe_simulated_column, study))
+        recorded_spec = spec.but(folder=study.folder, participants=n_people)
+        write_recipe(Reader(recorded_spec), new_folder, out, data={"design": study.fingerprint})
     return out
+
+
+def _simulate_response_file(
+    design: Design, simulator: Simulator, participant: int, rater_id: str
+) -> bytes:
+    """Make up one person's answers to a participant's trials, and return them as a CSV file."""
+    trials = design.trials(participant)
+    session = Session(design.study, trials, participant, rater_id, "simulated", "simulated")
+    rows = [
+        session.row(trial, answers, None, f"simulated {PYTHON_AND_SYSTEM}")
+        for trial, answers in zip(trials, simulator.answers(trials), strict=True)
+    ]
+    return responses.lines_bytes([design.study.columns, *(row.values() for row in rows)])
+
+
+def _describe_simulated_column(study: Study, file_name: str, column: str) -> Column | None:
+    """Return the codebook's entry for a column, with "simulated" as the source of any answer."""
+    entry = columns.describe_column(study, file_name, column)
+    if entry is not None and entry.source == columns.FROM_PARTICIPANT:
+        return entry._replace(source="simulated")
+    return entry

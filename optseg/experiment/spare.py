@@ -1,6 +1,7 @@
 """Items for practice and fillers: those that the user gives, or that their lists left over."""
 
 from dataclasses import replace
+from pathlib import Path
 
 from optseg.core.arguments import folder_of
 from optseg.experiment.spec import NewSpec
@@ -11,44 +12,64 @@ from optseg.files.tables import Hints, Reader, Table, read_table
 from optseg.stimuli.lists.inputs import saved_spec
 from optseg.stimuli.lists.spec import ListsSpec
 
-SPARE, LEFT_OUT, MOST_PICTURES = "spare.csv", "left_out.csv", 60
+SPARE_FILE = "spare.csv"  # in a study's folder
+_LEFT_OUT_FILE = "left_out.csv"  # in a folder of lists
+_MAX_SPARE_PICTURES = 60
 
 
-def own_spare(spec: NewSpec, reader: Reader, id: str, are_pictures: bool) -> Table | None:
-    """Return the items that were given, or else those of the user's own pool that no list took.
+def read_users_spare_items(
+    spec: NewSpec, reader: Reader, id_column: str, are_pictures: bool
+) -> Table | None:
+    """Return the items given as `practice`, or else those of the user's pool that no list took.
 
-    `id` is the column that the study shows. Only the lists' own id is known of what they left over.
+    Return None if there are neither. `id_column` is the column that the study shows. Left-over
+    items are known only by the lists' own id, so they are of no use if that is another column.
     """
     if spec.practice is not None:
         return reader.read(spec.practice)
     folder = folder_of(spec.items)
-    if not (folder and manifest.kind_of(folder) == "lists" and (folder / LEFT_OUT).is_file()):
+    if not (folder and manifest.kind_of(folder) == "lists" and (folder / _LEFT_OUT_FILE).is_file()):
         return None
-    table = read_table(folder / LEFT_OUT, Hints(is_ours=True))
-    if "left_out" not in table.cells or not (rows := table.text("left_out") == "not chosen").any():
+    table = read_table(folder / _LEFT_OUT_FILE, Hints(is_ours=True))
+    if "left_out" not in table.cells:
         return None
-    table = replace(table, cells=table.cells[rows], original=None)
-    if not are_pictures:
-        return table if table.find(id) else None
-    # Only the chosen pictures were copied. The others may still be where the lists found them.
-    home = (
-        folder / str(recipe.files.get("pictures", "")) if (recipe := recipe_in(folder)) else folder
-    )
-    cells = table.cells.sample(min(len(table.cells), MOST_PICTURES), random_state=0).sort_index()
-    is_there = all(
-        is_picture(name) and locate(home, name).is_file() for name in map(str, cells.iloc[:, 0])
-    )
-    return replace(table, cells=cells, folder=home) if is_there else None
+    is_left_over = table.text("left_out") == "not chosen"
+    if not is_left_over.any():
+        return None
+    table = replace(table, cells=table.cells[is_left_over], original=None)
+    if are_pictures:
+        return _sample_left_over_pictures(table, folder)
+    return table if table.find(id_column) else None
 
 
-def ruled_out(source: object) -> list[str]:
-    """Return the words that the user excluded from their lists, or rejected in them."""
-    spec = saved_spec(source) or getattr(source, "spec", None)
+def _sample_left_over_pictures(left_over: Table, lists_folder: Path) -> Table | None:
+    """Return a fixed sample of the pictures that the lists left over, or None if one is missing.
+
+    Only the chosen pictures were copied. The others may still be where the lists found them.
+    """
+    picture_folder = lists_folder
+    if recipe := recipe_in(lists_folder):
+        picture_folder = lists_folder / str(recipe.files.get("pictures", ""))
+    n_pictures = min(len(left_over.cells), _MAX_SPARE_PICTURES)
+    cells = left_over.cells.sample(n_pictures, random_state=0).sort_index()
+    names = map(str, cells.iloc[:, 0])
+    if all(is_picture(name) and locate(picture_folder, name).is_file() for name in names):
+        return replace(left_over, cells=cells, folder=picture_folder)
+    return None
+
+
+def ruled_out(items: object) -> list[str]:
+    """Return the words that the user excluded from their lists, or rejected in them.
+
+    `items` is what was given as the study's items. Anything but lists has no such words.
+    """
+    spec = saved_spec(items) or getattr(items, "spec", None)
     if not isinstance(spec, ListsSpec):
         return []
     words = list(spec.rejected)
     for table in Reader(spec).read_all(spec.exclude):
-        named = table.find("word")
-        for column in [named] if named else table.columns:
+        word_column = table.find("word")
+        columns = [word_column] if word_column else table.columns
+        for column in columns:
             words += [column, *table.text(column)]
     return words

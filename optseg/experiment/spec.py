@@ -1,14 +1,11 @@
-"""The options of the `optseg study` commands."""
+"""The options of the `optseg study` commands. participants/ and export/ have their own specs."""
 
-import re
-from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, BeforeValidator, PlainValidator
+from pydantic import BeforeValidator, PlainValidator
 
 from optseg.core.arguments import several
-from optseg.core.errors import OptsegError, listing
 from optseg.core.spec import (
     ENCODING,
     ID,
@@ -26,95 +23,41 @@ from optseg.core.spec import (
     Texts,
     setting,
 )
-from optseg.core.spelling import option
-from optseg.experiment.tasks import task_names
+from optseg.experiment.export.spec import ExportSpec  # noqa: F401
+from optseg.experiment.participants.spec import (
+    CloseSpec,  # noqa: F401
+    WithdrawSpec,  # noqa: F401
+)
+from optseg.experiment.shared_options import StudySpec, TaskOptions
+from optseg.experiment.task_names import task_names
 from optseg.languages.spec import OneLanguage
 
 
-def _one_of(names: Callable[[], list[str]]) -> Any:
-    """A choice among modules. One that was added after this import counts too."""
+def _task_name_type() -> Any:
+    """Return the type of an option that names a task. A task added after this import counts too."""
 
-    def known(given: Any) -> str:
-        if given not in names():
-            raise ValueError(given)  # the spec words the refusal
-        return given
+    def refuse_unknown_task(name: Any) -> str:
+        """Return the name if a task has it, and else raise a ValueError for the spec to word."""
+        if name not in task_names():
+            raise ValueError(name)
+        return name
 
-    return Annotated[Literal[tuple(names())], PlainValidator(known)]
+    return Annotated[Literal[tuple(task_names())], PlainValidator(refuse_unknown_task)]
 
 
-KEY = "[a-z0-9]|space|left|right"
-TaskName: Any = _one_of(task_names)
+TaskName: Any = _task_name_type()
 Places = Annotated[
     list[Place],
     BeforeValidator(several),
     Takes("PathLike | Sequence[PathLike]", Path, "DIR", "repeats", "path"),
 ]
-# Checked where a number that is typed into the window is checked.
+# The run checks this number, in the same way as one that is typed into the window.
 Participant = Annotated[Any, Takes("int | str", str, "N")]
 
 
-def _ms(about: str) -> Any:
-    return setting(None, f"In a timed task: {about}", "MS", ge=0, le=3_600_000)
+class _NewOptions(Spec):
+    """The options of `NewSpec` that come first. A class lists its last base's fields first."""
 
-
-class TaskOptions(Spec):
-    """The commonest settings of tasks. study.toml shows them all, with their defaults."""
-
-    likert_points: int | None = setting(
-        None, "In a Likert task: the number of points, from 2 to 9. Default: 7.", ge=2, le=9
-    )
-    answer: str | None = setting(
-        None, "In a timed task: the column with each item's right answer.", "COLUMN"
-    )
-    conditions: Names = setting(
-        [], "In a timed task: the columns that hold conditions, besides condition and prime_type."
-    )
-    keys: Names = setting(
-        [],
-        "The keys, such as f,j. The first is for the answer that comes first in the alphabet, "
-        "such as new or nonword.",
-    )
-    case: Literal["upper", "lower", "as-is"] | None = setting(None, "The letter case of the items.")
-    fixation_ms: int | None = _ms("how long the fixation cross lasts.")
-    mask_ms: int | None = _ms("how long the mask before a prime lasts. With 0, primes are visible.")
-    prime_ms: int | None = _ms("how long a prime lasts. Up to 100, it is masked.")
-    target_ms: int | None = _ms("how long the item stays. With 0, until the answer.")
-    timeout_ms: int | None = _ms("the longest wait for an answer. With 0, there is no limit.")
-    interval_ms: int | None = _ms("the blank between trials.")
-    study_ms: int | None = _ms("how long each item is studied, in recognition.")
-    delay_ms: int | None = _ms("the wait between study and test, in recognition.")
-    max_run: int | None = setting(
-        None, "The most trials in a row with one answer or condition. Default: 3.", ge=2
-    )
-    related_apart: int | None = setting(
-        None,
-        "The fewest trials between related items, such as a word and its nonword.",
-        ge=0,
-        le=50,
-    )
-    break_every: int | None = setting(None, "The trials between breaks. 0 is none.", ge=0)
-
-    def task_settings(self, task: type[BaseModel]) -> dict[str, Any]:
-        """Those that were given. One that the task lacks is refused."""
-        names = [name for name in TaskOptions.model_fields if name != "break_every"]
-        given = {name: value for name in names if (value := getattr(self, name)) not in (None, [])}
-        if others := [option(name) for name in given if name not in task.model_fields]:
-            raise OptsegError(f"This task has no such setting as {listing(others, last='or')}.")
-        for name, ms in given.items():
-            if name.endswith("_ms") and name != "prime_ms" and 0 < ms < 10:
-                raise OptsegError(
-                    f"{option(name)} is in milliseconds. For {ms} s, give {1000 * ms}."
-                )
-        for key in self.keys:
-            if not re.fullmatch(KEY, key.lower()):
-                raise OptsegError(
-                    f'{option("keys")} has "{key}". A key is a letter from a to z, a digit, space, '
-                    "left or right."
-                )
-        return given | ({"keys": [key.lower() for key in self.keys]} if self.keys else {})
-
-
-class _NewSpec(Spec):
     folder: Place = setting(..., "A new or empty folder.", argument=True, recorded=False)
     language: OneLanguage = setting(
         None,
@@ -141,7 +84,7 @@ class _NewSpec(Spec):
     seed: Seed = SEED
 
 
-class NewSpec(TaskOptions, _NewSpec):
+class NewSpec(TaskOptions, _NewOptions):
     """Write a study, ready to edit.
 
     No study is ever overwritten.
@@ -160,11 +103,9 @@ class NewSpec(TaskOptions, _NewSpec):
     """
 
 
-class StudySpec(Spec):
-    folder: Place = setting(..., "The study's folder.", argument=True)
+class _SetOptions(StudySpec):
+    """The options of `SetSpec` that come first. A class lists its last base's fields first."""
 
-
-class _SetSpec(StudySpec):
     participants: int | None = setting(None, "How many participants you plan to test.", ge=1)
     machines: Names = setting(
         [],
@@ -224,7 +165,7 @@ class _SetSpec(StudySpec):
     )
 
 
-class SetSpec(TaskOptions, _SetSpec):
+class SetSpec(TaskOptions, _SetOptions):
     """Change a study's commonest settings.
 
     What you leave out stays as it is, and an empty value takes a setting away.
@@ -375,89 +316,6 @@ class CollectSpec(StudySpec):
         "Also bring back people whose files were here, and were deleted. Nobody who was withdrawn "
         "comes back.",
     )
-
-
-YES = setting(False, "Go ahead without asking.")
-
-
-class WithdrawSpec(StudySpec):
-    """Delete one person's answers for good, and free their number.
-
-    It first shows what it will delete, and asks. The study may be served meanwhile. A marker stays
-    in the study's folder `withdrawn`, so that `collect_study` never brings the person back.
-
-    Returns
-    -------
-    str
-        What was deleted, and which results were made with those answers.
-
-    Examples
-    --------
-    >>> study = optseg.new_study("study", items=["blick", "florp"], task="likert")
-    >>> optseg.withdraw_participant(study, participant=7, yes=True)  # doctest: +SKIP
-    'Withdrew participant 7 (rater r1a2b3c4d). ...'
-    """
-
-    participant: int | None = setting(None, "The person's participant number.", ge=1)
-    rater: str | None = setting(
-        None, "Or their rater id, such as r1a2b3c4d, from the name of their file.", "R"
-    )
-    platform_id: str | None = setting(
-        None, "Or the id in the link that they came with, such as their Prolific id.", "ID"
-    )
-    yes: bool = YES
-
-
-class CloseSpec(StudySpec):
-    """Take nobody new, and delete the link between people's ids and their answers.
-
-    It first asks, since nobody can be withdrawn by their id afterwards. People who have begun can
-    still finish, and online/ids.csv still says whom to pay.
-
-    Returns
-    -------
-    str
-        A sentence that says that the study is closed.
-
-    Examples
-    --------
-    >>> study = optseg.new_study("study", items=["blick", "florp"], task="likert")
-    >>> "is closed" in optseg.close_study(study, yes=True)
-    True
-    """
-
-    yes: bool = YES
-
-
-class ExportSpec(StudySpec):
-    """Write a study for a JATOS server, or a timed study as a PsychoPy Builder experiment.
-
-    Each participant gets the trials and the keys of the study's design. PsychoPy is needed to run
-    a Builder experiment, but not to write it.
-
-    Returns
-    -------
-    Path
-        For JATOS, the file to import. For Builder, the folder. It has experiment.psyexp, each
-        participant's trials in `conditions`, the texts in `pages`, and any `pictures`.
-
-    Examples
-    --------
-    >>> words = ["table", "chair", "river", "stone"]
-    >>> study = optseg.new_study("study", items=words, task="recognition")
-    >>> study = optseg.set_study(study, participants=2)
-    >>> folder = optseg.export_study(study, to="builder", out="builder")
-    >>> sorted(file.name for file in (folder / "conditions").iterdir())
-    ['participant_1.xlsx', 'participant_2.xlsx']
-    >>> optseg.export_study(study, to="jatos", out="study.jzip").name
-    'study.jzip'
-    """
-
-    to: Literal["builder", "jatos"] = setting(
-        ..., "The program: builder is PsychoPy's Builder, and jatos is a JATOS server."
-    )
-    out: Place = setting(..., "The folder to write for Builder, or the .jzip file for JATOS.")
-    overwrite: bool = OVERWRITE
 
 
 class SimulateSpec(StudySpec):

@@ -1,28 +1,32 @@
-"""How far a study has come, and what to run next."""
+"""`optseg study status`: how far a study has come, and what to run next."""
 
 import time
+from collections.abc import Iterable
 from dataclasses import dataclass, field
-from itertools import groupby
 from pathlib import Path
 from typing import ClassVar
 
 import pandas as pd
 
 from optseg.core.arguments import PathLike
-from optseg.core.errors import OptsegError, counted, listing
+from optseg.core.errors import OptsegError, counted
 from optseg.core.spelling import command
 from optseg.experiment import locks, record
 from optseg.experiment.design import load_design
-from optseg.experiment.edits import EDITED
 from optseg.experiment.locks import ONLINE
 from optseg.experiment.participants import markers, roster, upkeep
 from optseg.experiment.responses import Rater, Responses
-from optseg.experiment.runners.fonts import check_texts
+from optseg.experiment.runners.fonts import check_fonts
 from optseg.experiment.spec import StatusSpec
-from optseg.experiment.study import COLUMNS_BEFORE, Study, load_study
+from optseg.experiment.study import FIRST_COLUMNS, Study, load_study
+from optseg.experiment.uncounted import uncounted
 from optseg.files.result import Result
 from optseg.files.settings import toml_path
 from optseg.files.tables import Reader
+
+_RATER_COLUMNS = (
+    "participant rater trials complete checks_failed machine file focus_lost at_work".split()
+)
 
 
 @dataclass(repr=False, eq=False)
@@ -71,18 +75,23 @@ class Status(Result):
 
     @classmethod
     def from_folder(cls, folder: Path, kind: str) -> "Status":
-        """Unlike `study_status`, this touches no response file, and needs none of the fonts."""
+        """Count the responses in a study's folder, for `load`.
+
+        Unlike `study_status`, this changes no response file, and needs none of the fonts.
+        """
         study = load_study(folder)
-        found, mend = load_design(study)[1], command("study_status", folder)
+        _, responses = load_design(study)
+        status_command = command("study_status", folder)
         notes = [
-            f"{rater.path} {rater.fault}, so its journal counts. To write it again, run: {mend}"
-            for rater in found.raters
+            f"{rater.path} {rater.fault}, so its journal counts. To write it again, run: "
+            + status_command
+            for rater in responses.raters
             if rater.fault
         ]
-        return _status(study, found, notes + uncounted(study, found))
+        return _count_status(study, responses, notes + uncounted(study, responses))
 
     def save(self, folder: PathLike, *, overwrite: bool = False) -> Path:
-        """Refused: it would copy participants' responses, or could replace a study's own files."""
+        """Refuse to save: that would copy people's responses, or could replace a study's files."""
         raise OptsegError(
             f"A status is not saved, because it is counted afresh from {self.loaded_from}. "
             'To keep one of its tables, use .raters.to_csv("raters.csv").'
@@ -92,11 +101,9 @@ class Status(Result):
         """Return a line for each thing about the participants that `raters` does not show."""
         lines = []
         if self.starting:
-            lines.append(
-                f"Taken online, no trial yet: {len(self.starting)} {_spans(self.starting)}"
-            )
+            lines.append(f"Taken online, no trial yet: {_count_and_spans(self.starting)}")
         if self.in_window:
-            lines.append(f"Taken in a window: {len(self.in_window)} {_spans(self.in_window)}")
+            lines.append(f"Taken in a window: {_count_and_spans(self.in_window)}")
         if self.withdrawn:
             lines.append(f"Withdrawn: {self.withdrawn}")
         if self.is_closed:
@@ -104,135 +111,165 @@ class Status(Result):
         return lines
 
     def summary(self) -> str:
-        raters = self.raters
-        complete = raters[raters["complete"]]
-        doubled = complete["participant"][complete["participant"].duplicated()]
-        done = complete["participant"].unique().tolist()
-        lines = [f"Complete: {len(done)} of {self.planned} {_spans(done)}".strip()]
-        if len(working := raters[raters["at_work"]]):
-            lines.append(f"At work online: {len(working)} {_spans(working['participant'])}")
+        """Return a text on who is complete, how often the items were answered, and who is next."""
+        complete = self.raters[self.raters["complete"]]
+        complete_numbers = complete["participant"].unique().tolist()
+        spans = _number_spans(complete_numbers)
+        lines = [f"Complete: {len(complete_numbers)} of {self.planned} {spans}".strip()]
+        if at_work := self.raters["participant"][self.raters["at_work"]].tolist():
+            lines.append(f"At work online: {_count_and_spans(at_work)}")
         lines += self.remarks()
-        is_away = ~raters["at_work"] & ~raters["participant"].isin(self.in_window)
-        for r in raters[~raters["complete"] & is_away].itertuples():
-            replaced = "; replaced" * (r.participant in complete["participant"].to_numpy())
-            where = r.machine if r.machine == ONLINE else f"on {r.machine}"
+        lines += self._partial_lines(complete_numbers)
+        is_doubled = complete["participant"].duplicated(keep=False)
+        for number, people in complete[is_doubled].groupby("participant"):
             lines.append(
-                f"Partial: participant {r.participant} "
-                f"({counted(r.trials, 'trial')}, {where}{replaced})"
+                f"Doubled: participant {number} was completed by {len(people)} people "
+                f"({', '.join(people['file'])})"
             )
-        for number, own in complete[complete["participant"].isin(doubled)].groupby("participant"):
-            lines.append(
-                f"Doubled: participant {number} was completed by {len(own)} people "
-                f"({', '.join(own['file'])})"
-            )
-        if len(failed := raters[raters["checks_failed"] > 0]):
-            lines.append(f"Failed an attention check: {_spans(failed['participant'])}")
+        if failed := self.raters["participant"][self.raters["checks_failed"] > 0].tolist():
+            lines.append(f"Failed an attention check: {_number_spans(failed)}")
         lines += [
             "",
             "Responses to each item, partial raters included:",
             self.coverage.to_string(index=False),
             "",
         ]
-        if self.is_closed:
-            return "\n".join(lines)
-        for machine, numbers in self.next.items():
-            todo = f"{numbers[0]}; still to run {_spans(numbers)}" if numbers else "none left"
-            lines.append(f"Next{f' on {machine}' * bool(machine)}: {todo}")
+        if not self.is_closed:
+            lines += self._next_lines()
         return "\n".join(lines)
 
+    def _partial_lines(self, complete_numbers: list[int]) -> list[str]:
+        """Return a line of the summary for each person who has stopped before the end."""
+        raters = self.raters
+        is_away = ~raters["at_work"] & ~raters["participant"].isin(self.in_window)
+        lines = []
+        for rater in raters[~raters["complete"] & is_away].itertuples():
+            where = rater.machine if rater.machine == ONLINE else f"on {rater.machine}"
+            details = f"{counted(rater.trials, 'trial')}, {where}"
+            if rater.participant in complete_numbers:
+                details += "; replaced"
+            lines.append(f"Partial: participant {rater.participant} ({details})")
+        return lines
 
-def _spans(numbers: list[int]) -> str:
-    runs = [
-        [n for _, n in run]
-        for _, run in groupby(enumerate(sorted(set(numbers))), lambda p: p[1] - p[0])
-    ]
-    text = ", ".join(f"{run[0]}..{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs)
-    return f"({text})" if text else ""
-
-
-def _coverage(study: Study, raters: list[Rater]) -> pd.DataFrame:
-    columns = COLUMNS_BEFORE + study.own_columns
-    parts = (rater.rows.reindex(columns=columns) for rater in raters)
-    return study.coverage(pd.concat([pd.DataFrame(columns=columns), *parts]))
-
-
-def uncounted(study: Study, found: Responses) -> list[str]:
-    notes = [f"{why} It does not count until it is restored." for why in found.damaged.values()]
-    for path in found.removed:
-        withdraw = command("withdraw_participant", study.folder, rater=path.stem.rpartition("_")[2])
-        notes.append(
-            f"{path.stem}.csv is gone from data, and does not count. If the person withdrew, "
-            f"delete their other files too: {withdraw}. To bring the file back: "
-            + command("collect_study", study.folder, path)
-        )
-    if locks.OUTDATED in locks.running(study.folder):
-        notes.append(EDITED)
-    if deleted := sorted(roster.deleted_people(study.folder, found)):
-        notes.append(
-            f"The files of {listing(deleted)} were here, and are gone. If they withdrew, record "
-            f"that with `{command('withdraw_participant')}`. To bring them back from a copy, use "
-            f"`{command('collect_study', restore=True)}`."
-        )
-    return notes
+    def _next_lines(self) -> list[str]:
+        """Return a line of the summary for each machine, with the numbers it has yet to run."""
+        lines = []
+        for machine, numbers in self.next.items():
+            label = f"Next on {machine}" if machine else "Next"
+            if numbers:
+                lines.append(f"{label}: {numbers[0]}; still to run {_number_spans(numbers)}")
+            else:
+                lines.append(f"{label}: none left")
+        return lines
 
 
-def check_study(study: Study, found: Responses) -> list[str]:
-    """Mend what can be, and return notes for the experimenter. The caller has the study's lock."""
-    restored = record.restore(study.folder, found.raters, study.columns)
-    return restored + uncounted(study, found)
+def _number_spans(numbers: Iterable[int]) -> str:
+    """Return numbers such as [7, 1, 2, 3] as "(1..3, 7)", or "" if there are none."""
+    spans: list[list[int]] = []
+    for number in sorted(set(numbers)):
+        if spans and number == spans[-1][-1] + 1:
+            spans[-1].append(number)
+        else:
+            spans.append([number])
+    texts = [f"{span[0]}..{span[-1]}" if len(span) > 1 else str(span[0]) for span in spans]
+    return f"({', '.join(texts)})" if texts else ""
+
+
+def _count_and_spans(numbers: list[int]) -> str:
+    """Return how many numbers there are and which, as in "4 (1..3, 7)"."""
+    return f"{len(numbers)} {_number_spans(numbers)}"
+
+
+def restore_and_list_problems(study: Study, responses: Responses) -> list[str]:
+    """Restore response files from their journals, and return notes for the experimenter.
+
+    The notes name the restored files, and those that do not count. The caller has the study's lock.
+    """
+    restored = record.restore_from_journals(study.folder, responses.raters, study.columns)
+    return restored + uncounted(study, responses)
 
 
 def checked_status(spec: StatusSpec) -> Status:
+    """Check a study and its fonts, restore files from their journals, and count its responses.
+
+    A folder that cannot be written, such as an archived copy, is only counted.
+    """
     folder = toml_path(spec.folder, "study.toml").parent
     try:
         with locks.study_lock(folder):
             study = load_study(spec.folder)
-            _, found = load_design(study, upkeep.tidy(folder))
-            notes = check_study(study, found)
-    except locks.Unwritable:  # such as an archived copy
+            _, responses = load_design(study, upkeep.tidy(folder))
+            notes = restore_and_list_problems(study, responses)
+    except locks.FolderUnwritable:
         return Status.from_folder(folder.absolute(), Status.kind)
     try:
-        notes += check_texts(study)
+        notes += check_fonts(study)
     except OptsegError as error:
         if not (study.folder / "online").is_dir():
             raise
         notes.append(f"Browsers use their own fonts, so this matters only in the window. {error}")
-    return _status(study, found, notes)
+    return _count_status(study, responses, notes)
 
 
-def _losses(rater: Rater) -> int:
-    counts = rater.rows.reindex(columns=["focus_lost", "focus_lost_before"]).to_numpy().ravel()
-    return sum(int(count) for count in counts if str(count).isdecimal())
+def _count_focus_losses(rater: Rater) -> int:
+    """Return how often another window or tab took over, during and between a person's trials."""
+    cells = rater.rows.reindex(columns=["focus_lost", "focus_lost_before"]).to_numpy().ravel()
+    return sum(int(cell) for cell in cells if str(cell).isdecimal())
 
 
-def _status(study: Study, found: Responses, notes: list[str]) -> Status:
-    raters, since = found.raters, time.time() - 60 * study.settings.online.away_minutes
+def _rater_table(raters: list[Rater], ids_at_work: set[str]) -> pd.DataFrame:
+    """Return the table `Status.raters`, with one row a person."""
+    rows = [
+        {
+            "participant": rater.participant,
+            "rater": rater.id,
+            "trials": len(rater.rows),
+            "complete": rater.is_complete,
+            "checks_failed": list(rater.rows.get("passed", [])).count("0"),
+            "machine": rater.last("machine"),
+            "file": rater.path.name,
+            "focus_lost": _count_focus_losses(rater),
+            "at_work": rater.id in ids_at_work,
+        }
+        for rater in raters
+    ]
+    return pd.DataFrame(rows, columns=_RATER_COLUMNS).astype({"complete": bool, "at_work": bool})
+
+
+def _coverage_table(study: Study, raters: list[Rater]) -> pd.DataFrame:
+    """Return the least and most responses that an item has from these raters, by condition."""
+    columns = FIRST_COLUMNS + study.task_columns
+    tables = (rater.rows.reindex(columns=columns) for rater in raters)
+    return study.coverage(pd.concat([pd.DataFrame(columns=columns), *tables]))
+
+
+def _count_status(study: Study, responses: Responses, notes: list[str]) -> Status:
+    """Return a study's status, from these responses and from whoever holds a number now."""
+    raters = responses.raters
+    active_since = time.time() - 60 * study.settings.online.away_minutes
     claims = roster.claims(study.folder, study.fingerprint, map(roster.claim_of, raters))
-    working = [claim for claim in claims if claim.is_at_work(since)]
-    online = {claim.rater for claim in working}
-    table = pd.DataFrame(
-        [
-            (r.participant, r.id, len(r.rows), r.is_complete,
-             list(r.rows.get("passed", [])).count("0"), r.last("machine"), r.path.name,
-             _losses(r), r.id in online)
-            for r in raters
-        ],
-        columns=["participant", "rater", "trials", "complete", "checks_failed", "machine", "file",
-                 "focus_lost", "at_work"],
-    ).astype({"complete": bool, "at_work": bool})  # fmt: skip
-    taken = {claim.participant for claim in claims if claim.is_complete or claim.is_at_work(since)}
+    at_work = [claim for claim in claims if claim.is_at_work(active_since)]
+    taken = {claim.participant for claim in claims if claim.is_complete}
+    taken |= {claim.participant for claim in at_work}
     is_closed = markers.is_closed(study.folder)
     machines = study.machines or {"": range(1, study.settings.participants + 1)}
-    todo = {
-        name: [] if is_closed else [number for number in numbers if number not in taken]
-        for name, numbers in machines.items()
+    free_numbers = {
+        machine: [] if is_closed else [number for number in numbers if number not in taken]
+        for machine, numbers in machines.items()
     }
+    online = [claim for claim in at_work if claim.machine == ONLINE]
     status = Status(
-        table, _coverage(study, raters), todo, study.settings.participants,
-        starting=[c.participant for c in working if c.machine == ONLINE and not c.trials],
-        in_window=[c.participant for c in working if c.machine != ONLINE],
-        withdrawn=len(markers.withdrawn_raters(study.folder)), is_closed=is_closed,
-        reader=Reader(), notes=notes, loaded_from=study.folder.absolute(),
-    )  # fmt: skip
+        raters=_rater_table(raters, {claim.rater for claim in at_work}),
+        coverage=_coverage_table(study, raters),
+        next=free_numbers,
+        planned=study.settings.participants,
+        starting=[claim.participant for claim in online if not claim.trials],
+        in_window=[claim.participant for claim in at_work if claim.machine != ONLINE],
+        withdrawn=len(markers.withdrawn_raters(study.folder)),
+        is_closed=is_closed,
+        reader=Reader(),
+        notes=notes,
+        loaded_from=study.folder.absolute(),
+    )
     status.seed = study.settings.seed
     return status

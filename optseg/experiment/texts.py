@@ -4,21 +4,29 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+import tomli
+
+# It has the templates of a new study's files, the default texts and the example items.
 WORKED = Path(__file__).parent / "worked"
 
 
 def text_languages() -> list[str]:
+    """Return the sorted codes of the languages in which optseg has texts for participants."""
     return sorted(path.stem for path in (WORKED / "texts").glob("*.toml"))
 
 
 @cache
 def usual_texts(language: str) -> dict[str, Any]:
-    import tomli  # late, since the specs need only the languages
-
+    """Return the default texts for participants in a language, such as "nl", by their names."""
     return tomli.loads((WORKED / "texts" / f"{language}.toml").read_text("utf-8"))
 
 
-def usual_texts_like(skip: str) -> dict[str, Any]:
-    """Those in the language of a study's button `skip`, or else in English."""
-    every = map(usual_texts, ["en", *text_languages()])
-    return next((own for own in every if own["skip"] == skip), usual_texts("en"))
+def usual_texts_like(skip_label: str) -> dict[str, Any]:
+    """Return the default texts of the language whose Skip button has this label, or else English.
+
+    A study does not record the language of its texts, so it is recognised by `texts.skip`.
+    """
+    for language in ["en", *text_languages()]:
+        if usual_texts(language)["skip"] == skip_label:
+            return usual_texts(language)
+    return usual_texts("en")

@@ -1,8 +1,8 @@
 """A timeline: a list of screens in plain JSON, which any runner can play.
 
 A box is [x, y, width, height], in screen heights from the centre, with y upwards. Everything fits
-within a 5:4 screen, on a background of PAPER. Keys are digits, lower-case letters, enter, space,
-backspace, left and right.
+within a 5:4 screen, on a background of BACKGROUND_COLOUR. Keys are digits, lower-case letters,
+enter, space, backspace, left and right.
 
 A screen has
     name        such as choice, question, trial or timed
@@ -49,38 +49,54 @@ from typing import Any, NamedTuple, Protocol
 
 Screen = dict[str, Any]
 Element = dict[str, Any]
-UNKNOWN = "unknown"  # the value of a pass
-PAPER, INK, FAINT, BUTTON, ACCENT = "#fafafa", "#1c1c1c", "#b4b4b4", "#e4e4e4", "#0072b2"
+UNKNOWN = "unknown"  # the value of the target `pass`: the rater does not know the item
+PAPER = "#fafafa"
+TEXT_COLOUR = "#1c1c1c"
+FAINT_COLOUR = "#b4b4b4"
+BUTTON_COLOUR = "#e4e4e4"
+ACCENT_COLOUR = "#0072b2"
 
 
 class Box(NamedTuple):
+    """A rectangle by its centre and size, in screen heights from the screen's centre, y upwards."""
+
     x: float
     y: float
     width: float
     height: float
 
-    def holds(self, x: float, y: float) -> bool:
+    def contains(self, x: float, y: float) -> bool:
+        """Return whether a point is inside the box or on its edge."""
         return abs(x - self.x) <= self.width / 2 and abs(y - self.y) <= self.height / 2
 
 
-def element(kind: str, box: Box, **more: object) -> Element:
-    return {"kind": kind, "box": list(box), **more}
+def make_element(kind: str, box: Box, **properties: object) -> Element:
+    """Return something to draw on a screen. `kind` is text, rect, circle or picture."""
+    return {"kind": kind, "box": list(box), **properties}
 
 
-def text(words: str, box: Box, size: float, colour: str = INK, **more: object) -> Element:
-    """Wrapped, and made smaller until it fits its box. It may be `bold`, or not `centred`."""
-    return element("text", box, text=words, size=size, colour=colour, **more)
+def text_element(
+    text: str, box: Box, size: float, colour: str = TEXT_COLOUR, **properties: object
+) -> Element:
+    """Return a text that a runner wraps, and makes smaller until it fits its box.
+
+    `size` is the font's, in screen heights. Among the properties may be `bold` and `centred`.
+    """
+    return make_element("text", box, text=text, size=size, colour=colour, **properties)
 
 
-def rect(box: Box, colour: str, edge: str | None = None, **more: object) -> Element:
-    return element("rect", box, colour=colour, edge=edge, **more)
+def rect_element(box: Box, colour: str, edge: str | None = None, **properties: object) -> Element:
+    """Return a filled rectangle. `edge` is the colour of its outline, or None for no outline."""
+    return make_element("rect", box, colour=colour, edge=edge, **properties)
 
 
-def circle(box: Box, colour: str, edge: str | None = None, **more: object) -> Element:
-    return element("circle", box, colour=colour, edge=edge, **more)
+def circle_element(box: Box, colour: str, edge: str | None = None, **properties: object) -> Element:
+    """Return a filled circle. `edge` is the colour of its outline, or None for no outline."""
+    return make_element("circle", box, colour=colour, edge=edge, **properties)
 
 
-def target(value: int | str, box: Box, *keys: str) -> dict[str, Any]:
+def response_target(value: int | str, box: Box, *keys: str) -> dict[str, Any]:
+    """Return one possible answer: a click in the box, or any of the keys, gives `value`."""
     return {"value": value, "box": list(box), "keys": list(keys)}
 
 
@@ -90,75 +106,113 @@ class Stopped(Exception):
 
 @dataclass(frozen=True)
 class Answer:
+    """What a participant did on one screen, and how the screen was in fact shown."""
+
     values: tuple[Any, ...]  # one for each slot
     rt: float  # seconds from the flip that showed the screen to the answer's confirmation
-    rt_first: float  # and to the first choice
-    shown: dict[str, float] = field(default_factory=dict)  # each timed stage's true length, in ms
-    dropped: int = 0  # frames
+    rt_first: float  # seconds from that flip to the first choice
+    stage_ms: dict[str, float] = field(default_factory=dict)  # each timed stage's true length
+    dropped_frames: int = 0
     focus_lost: int = 0  # how often another window or tab took over, from the blank onwards
-    away: float = 0  # and for how many seconds
+    away: float = 0  # for how many seconds those took over; the browser sends it under this name
 
 
 class Runner(Protocol):
-    frame_rate: float
-    is_synchronised: bool  # whether it follows the screen's own refresh
-    versions: str
+    """Something that shows screens to a participant, such as the PsychoPy window."""
 
-    def show(self, screen: Screen) -> Answer: ...
+    frame_rate: float  # in Hz
+    is_synchronised: bool  # whether it follows the screen's own refresh
+    versions: str  # of its software, for the response file
+
+    def show(self, screen: Screen) -> Answer:
+        """Show a screen until it ends, and return the answer. Raise `Stopped` at Escape."""
 
 
 def trial_screens(timeline: list[Screen]) -> dict[int, list[Screen]]:
-    """By trial: the screens whose answers are stored."""
-    found: dict[int, list[Screen]] = {}
-    parts = []
+    """Return the screens whose answers are stored with each trial, by the trial's number.
+
+    The trials of the practice are included.
+    """
+    screens_by_trial: dict[int, list[Screen]] = {}
+    earlier_parts = []
     for screen in timeline:
         if "criterion" in screen:
-            found |= trial_screens(screen["screens"])
+            screens_by_trial |= trial_screens(screen["screens"])
         elif screen.get("is_part"):
-            parts.append(screen)
+            earlier_parts.append(screen)
         elif "trial" in screen:
-            found[screen["trial"]], parts = [*parts, screen], []
-    return found
+            screens_by_trial[screen["trial"]] = [*earlier_parts, screen]
+            earlier_parts = []
+    return screens_by_trial
 
 
-Keep = Callable[[Screen, Answer], None]
+def target_duration_ms(screen: Screen) -> int:
+    """Return how long a timed screen's own elements stay, or 0 if they stay until it ends.
+
+    A screen without keys is there only to be seen, so its time-out is a duration in whole frames.
+    """
+    response = screen["response"]
+    if screen["shown_ms"] or response["keys"]:
+        return screen["shown_ms"]
+    return response["timeout_ms"]
 
 
-def play(timeline: list[Screen], runner: Runner, keep: Keep) -> bool:
-    """Whether it was played to its own end. No screen is shown until `keep` has returned."""
-    is_right: bool | None = None  # the last answer that had a right one; None if it came too late
+AnswerHandler = Callable[[Screen, Answer], None]
+
+
+def play(timeline: list[Screen], runner: Runner, on_answer: AnswerHandler) -> bool:
+    """Show a timeline's screens in order, with their feedback, and pass each answer to `on_answer`.
+
+    Return False if an answer ended the timeline early, as declining consent does, and else True.
+    No screen is shown until `on_answer` has returned.
+    """
+    verdict = "late"  # on the last screen that had a right answer: right, wrong or late
     for screen in timeline:
         if "criterion" in screen:
-            _practise(screen, runner, keep)
+            _play_practice(screen, runner, on_answer)
             continue
-        is_skipped = screen.get("if_answered") and is_right is None
-        keep(screen, answer := Answer((None,), 0, 0) if is_skipped else runner.show(screen))
+        is_skipped = screen.get("if_answered") and verdict == "late"
+        answer = Answer((None,), 0, 0) if is_skipped else runner.show(screen)
+        on_answer(screen, answer)
         value = answer.values[0]
         if "expected" in screen:
-            is_right = None if value is None else value == screen["expected"]
+            verdict = _verdict(value, screen["expected"])
         if feedback := screen.get("feedback"):
-            play(feedback[{True: "right", False: "wrong", None: "late"}[is_right]], runner, keep)
-        if (instead := screen.get("instead")) and value in instead["values"]:
-            play(instead["screens"], runner, keep)
+            play(feedback[verdict], runner, on_answer)
+        early_ending = screen.get("instead")
+        if early_ending and value in early_ending["values"]:
+            play(early_ending["screens"], runner, on_answer)
             return False
     return True
 
 
-def _practise(practice: Screen, runner: Runner, keep: Keep) -> None:
-    """The number of rounds is kept as the answer to the practice's `question`."""
-    right: list[bool] = []
+def _verdict(value: object, expected: object) -> str:
+    """Return "right" or "wrong" for an answer's value, or "late" if the value is None."""
+    if value is None:
+        return "late"
+    return "right" if value == expected else "wrong"
 
-    def count(screen: Screen, answer: Answer) -> None:
+
+def _play_practice(practice: Screen, runner: Runner, on_answer: AnswerHandler) -> None:
+    """Repeat the practice until enough answers of a round are right, or no round is left.
+
+    At the end, `on_answer` gets the number of rounds as the answer to the practice's `question`.
+    """
+    are_right: list[bool] = []
+
+    def mark_answer(screen: Screen, answer: Answer) -> None:
+        """Note whether a practice answer was right, and pass the answer on."""
         if "expected" in screen:
-            right.append(answer.values[0] == screen["expected"])
-        keep(screen, answer)
+            are_right.append(answer.values[0] == screen["expected"])
+        on_answer(screen, answer)
 
-    rounds = min(practice.get("rounds_done", 0), practice["most"])
-    while rounds < practice["most"]:
-        right.clear()
-        opening = practice["again"] if rounds else []
-        play(opening + practice["screens"], runner, count)
-        rounds += 1
-        if sum(right) >= practice["criterion"] * len(right):
+    max_rounds = practice["most"]
+    n_rounds = min(practice.get("rounds_done", 0), max_rounds)
+    while n_rounds < max_rounds:
+        are_right.clear()
+        opening = practice["again"] if n_rounds else []
+        play(opening + practice["screens"], runner, mark_answer)
+        n_rounds += 1
+        if sum(are_right) >= practice["criterion"] * len(are_right):
             break
-    keep(practice, Answer((rounds,), 0, 0))
+    on_answer(practice, Answer((n_rounds,), 0, 0))

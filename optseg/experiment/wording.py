@@ -6,51 +6,78 @@ import tomlkit
 
 from optseg.core.errors import OptsegError, unknown
 from optseg.core.spelling import option
-from optseg.experiment.study import Study, tasks_of
+from optseg.experiment.study import Study
+from optseg.experiment.task_classes import tasks_of_kind
 from optseg.experiment.texts import usual_texts_like
 
-_OF_ATTRIBUTES = ("label", "question", "low", "high")
+_ATTRIBUTE_TEXTS = ("label", "question", "low", "high")
 
 
 def texts_of(study: Study) -> dict[str, str]:
-    """Such as consent, likert.low or attributes.warm.label. One that is not set is empty."""
-    s, found = study.settings, dict[str, str]()
-    sections = s.texts.model_dump(exclude=set(tasks_of("rating")) - {s.task})
-    given = s.texts.online.model_dump(exclude_none=True)
-    sections["online"] = usual_texts_like(s.texts.skip)["online"] | given
+    """Return each text that `set_study` can change, by its name.
+
+    Names look like "consent", "likert.low" or "attributes.warm.label". A text that is not set is
+    empty, except that the "online" texts have defaults.
+    """
+    settings = study.settings
+    unused_tasks = set(tasks_of_kind("rating")) - {settings.task}
+    sections = settings.texts.model_dump(exclude=unused_tasks)
+    default_online = usual_texts_like(settings.texts.skip)["online"]
+    sections["online"] = default_online | settings.texts.online.model_dump(exclude_none=True)
+
+    texts: dict[str, str] = {}
     for name, value in sections.items():
         if isinstance(value, dict):
-            found |= {f"{name}.{part}": text for part, text in value.items()}
+            texts |= {f"{name}.{key}": text for key, text in value.items()}
         elif not isinstance(value, list):
-            found[name] = value or ""
-    for own in getattr(s, "attributes", []):
-        found |= {f"attributes.{own.name}.{p}": getattr(own, p) or "" for p in _OF_ATTRIBUTES}
-    return found | {f"questions.{own.name}.text": own.text for own in s.questions}
+            texts[name] = value or ""
+    for attribute in getattr(settings, "attributes", []):
+        for key in _ATTRIBUTE_TEXTS:
+            texts[f"attributes.{attribute.name}.{key}"] = getattr(attribute, key) or ""
+    for question in settings.questions:
+        texts[f"questions.{question.name}.text"] = question.text
+    return texts
 
 
-def set_texts(document: Any, study: Study, rules: list[str]) -> None:
-    """Each rule is NAME=TEXT. An empty text takes the setting, or the whole question, away."""
-    for rule in rules:
-        name, equals, text = (part.strip() for part in rule.partition("="))
+def set_texts(document: Any, study: Study, assignments: list[str]) -> None:
+    """Change texts in `document`, the parsed study.toml of `study`. Refuse an unknown name.
+
+    Each assignment is NAME=TEXT. An empty text removes the setting, or the whole question.
+    """
+    for assignment in assignments:
+        name, equals, text = (part.strip() for part in assignment.partition("="))
         if not equals:
-            raise OptsegError(f'In {option("text")}, "{rule}" should look like thanks=Goodbye!')
-        if name not in (known := texts_of(study)):
-            raise unknown("text named", name, known)
-        section, _, key = name.partition(".")
-        if section in ("attributes", "questions"):
-            owner, _, key = key.rpartition(".")
-            names = [own["name"] for own in document[section]]
-            if owner not in names:
-                continue  # the same change took that attribute away
-            if section == "questions" and not text:
-                del document[section][names.index(owner)]
-                continue
-            table = document[section][names.index(owner)]
-        elif key:
-            table = document["texts"].setdefault(section, tomlkit.table())
-        else:
-            table, key = document["texts"], section
-        if text:
-            table[key] = tomlkit.string(f"\n{text}\n", multiline=True) if "\n" in text else text
-        else:
-            table.pop(key, None)
+            raise OptsegError(
+                f'In {option("text")}, "{assignment}" should look like thanks=Goodbye!'
+            )
+        current_texts = texts_of(study)
+        if name not in current_texts:
+            raise unknown("text named", name, current_texts)
+        _set_text(document, name, text)
+
+
+def _set_text(document: Any, name: str, text: str) -> None:
+    """Write one text into a parsed study.toml under its dotted name, or remove it if empty."""
+    section, _, key = name.partition(".")
+    if section in ("attributes", "questions"):
+        entry_name, _, key = key.rpartition(".")
+        entry_names = [entry["name"] for entry in document[section]]
+        if entry_name not in entry_names:
+            return  # The same change has removed that attribute.
+        position = entry_names.index(entry_name)
+        if section == "questions" and not text:
+            del document[section][position]
+            return
+        table = document[section][position]
+    elif key:
+        table = document["texts"].setdefault(section, tomlkit.table())
+    else:
+        table = document["texts"]
+        key = name
+
+    if not text:
+        table.pop(key, None)
+    elif "\n" in text:
+        table[key] = tomlkit.string(f"\n{text}\n", multiline=True)
+    else:
+        table[key] = text

@@ -50,9 +50,9 @@ def test_words_that_raters_do_not_know(small_study, sit, person):
             answer = super().show(screen)
             if "trial" not in screen or self.prompts[-1].items != ["null"] or self.values != (20,):
                 return answer
-            selection, press = Selection.of(screen), Press("key", 1, "x")
+            selection, press = Selection.for_screen(screen), Press("key", 1, "x")
             selection.apply(press)
-            assert selection.confirmed_by(press)
+            assert selection.confirm(press)
             return type(answer)(tuple(selection.values), 1, 1)
 
     for number in range(1, 5):

@@ -6,7 +6,7 @@ import pytest
 
 from optseg import OptsegError, make_nonwords, new_study, repeat, set_study
 from optseg.experiment.study import load_study
-from optseg.experiment.tasks import all_tasks
+from optseg.experiment.task_classes import all_tasks
 from optseg.experiment.texts import text_languages, usual_texts
 from optseg.experiment.wording import texts_of
 

@@ -7,8 +7,9 @@ import pytest
 
 from optseg.experiment.design import load_design
 from optseg.experiment.runners.controls import Press, Selection
-from optseg.experiment.session import timeline_of
-from optseg.experiment.study import load_study, tasks_of
+from optseg.experiment.session import session_timeline
+from optseg.experiment.study import load_study
+from optseg.experiment.task_classes import tasks_of_kind
 from optseg.experiment.timeline import Answer, play
 
 KEYS = [*"123456789", "enter", "space", "backspace", "left", "right"]
@@ -28,11 +29,11 @@ class Fumbler:
         return Press(kind, 0, key, self.rng.uniform(-0.6, 0.6), self.rng.uniform(-0.5, 0.2))
 
     def show(self, screen):
-        selection = Selection.of(screen)
+        selection = Selection.for_screen(screen)
         for _ in range(10_000):
-            self.drawn.append([selection.drawn(element) for element in screen["elements"]])
+            self.drawn.append([selection.appearance_of(element) for element in screen["elements"]])
             selection.apply(press := self.press(screen))
-            if selection.confirmed_by(press):
+            if selection.confirm(press):
                 return Answer(tuple(selection.values), 1, 1)
         raise AssertionError("The screen cannot be answered.")
 
@@ -45,10 +46,10 @@ def played(timeline, consent="1"):
 
 def first_timeline(folder):
     study = load_study(folder)
-    return timeline_of(study, load_design(study)[0].trials(1))
+    return session_timeline(study, load_design(study)[0].trials(1))
 
 
-@pytest.mark.parametrize("task", tasks_of("rating"))
+@pytest.mark.parametrize("task", tasks_of_kind("rating"))
 def test_a_timeline_survives_json_and_plays_the_same(small_study, task):
     timeline = first_timeline(small_study(task))
     copy = json.loads(json.dumps(timeline, allow_nan=False))
