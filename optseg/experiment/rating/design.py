@@ -3,17 +3,15 @@
 import random
 from dataclasses import dataclass
 from itertools import permutations
-from typing import TYPE_CHECKING
 
 import pandas as pd
 
 from optseg.core.progress import progress_bar
 from optseg.experiment.chance import shuffled
 from optseg.experiment.rating.ordering import item_sets
+from optseg.experiment.rating.settings import RatingSettings
 from optseg.experiment.study import Trial
-
-if TYPE_CHECKING:
-    from optseg.experiment.rating.study import RatingStudy
+from optseg.experiment.task import Task
 
 
 @dataclass(frozen=True)
@@ -31,17 +29,19 @@ def _block_orders(types: list[str]) -> list[list[str]]:
     return [base[turn:] + base[:turn] for base in bases for turn in range(len(types))]
 
 
-def make_design(study: "RatingStudy") -> pd.DataFrame:
-    s, size = study.settings, study.task.set_size
+def make_design(
+    s: RatingSettings, task: Task, items_by_type: dict[str, list[str]], shown_columns: list[str]
+) -> pd.DataFrame:
+    size = task.set_size
     attributes = [attribute.name for attribute in s.attributes]
     streams = {
         (kind, name): item_sets(
             len(items), size, s.trials_per_attribute, random.Random(f"{s.seed} {kind} {name}")
         )
-        for kind, items in study.items.items()
+        for kind, items in items_by_type.items()
         for name in attributes
     }
-    orders, rows = _block_orders(list(study.items)), []
+    orders, rows = _block_orders(list(items_by_type)), []
     with progress_bar("Designing the trials") as progress:
         for participant in range(1, s.participants + 1):
             rng = random.Random(f"{s.seed} {participant}")
@@ -58,7 +58,7 @@ def make_design(study: "RatingStudy") -> pd.DataFrame:
                 for n in range(s.practice_trials)
             ]
             for block, kind in enumerate(orders[(participant - 1) % len(orders)], 1):
-                items = study.items[kind]
+                items = items_by_type[kind]
                 sets = {
                     name: shuffled(
                         [next(streams[kind, name]) for _ in range(s.trials_per_attribute)], rng
@@ -70,18 +70,17 @@ def make_design(study: "RatingStudy") -> pd.DataFrame:
                     for turn in range(s.trials_per_attribute)
                     for name in shuffled(attributes, rng)
                 ]
-                check = ["attention", block, kind, "attention", *_attention_check(study, rng)]
+                check = ["attention", block, kind, "attention", *_attention_check(s, task, rng)]
                 own.insert(int(len(own) * (0.25 + 0.5 * rng.random())) + 1, check)
                 trials += own
             rows += [[participant, number, *trial] for number, trial in enumerate(trials, 1)]
             progress(participant / s.participants)
     columns = ["participant", "trial", "trial_type", "block", "item_type", "attribute", "expected"]
-    return pd.DataFrame(rows, columns=columns + study.shown_columns)
+    return pd.DataFrame(rows, columns=columns + shown_columns)
 
 
-def _attention_check(study: "RatingStudy", rng: random.Random) -> list[str]:
+def _attention_check(settings: RatingSettings, task: Task, rng: random.Random) -> list[str]:
     """The answer to ask for, and the words to show."""
-    task = study.task
-    words = shuffled(study.settings.texts.check_words, rng)[: task.set_size]
+    words = shuffled(settings.texts.check_words, rng)[: task.set_size]
     asked = shuffled(list(task.check_values()), rng)[: len(task.answer_columns)]
     return [" ".join(map(str, asked)), *words]

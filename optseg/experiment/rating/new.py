@@ -8,10 +8,10 @@ import pandas as pd
 from optseg.core.errors import OptsegError, listing
 from optseg.core.spelling import option
 from optseg.experiment.rating.study import items_by_type
-from optseg.experiment.spare import SPARE, own_spare
+from optseg.experiment.spare import SPARE_FILE, read_users_spare_items
 from optseg.experiment.spec import NewSpec
-from optseg.experiment.study import tasks_of
 from optseg.experiment.task import Task
+from optseg.experiment.task_classes import tasks_of_kind
 from optseg.experiment.texts import text_languages, usual_texts
 from optseg.features.items import Items
 from optseg.features.pictures.copies import FILE_COLUMN
@@ -39,7 +39,11 @@ def fills_of(
     if (fewest := min(map(len, by_type.values()))) < size:
         needed = ("one item", "two items", "three items", "four items")[size - 1]
         raise OptsegError(f"{task.capitalize()} needs {needed} of each type, and one has {fewest}.")
-    written = {name: own for name, own in tasks_of("rating").items() if own.place or name == task}
+    written = {
+        name: own
+        for name, own in tasks_of_kind("rating").items()
+        if own.template_position or name == task
+    }
     english = {name: own.texts | {"pictures": own.picture_texts} for name, own in written.items()}
     task_texts = {name: texts.get("tasks", {}).get(name, own) for name, own in english.items()}
     if has_pictures := Items.from_table(table, spec.id).pictures is not None:
@@ -49,7 +53,7 @@ def fills_of(
     practice, item_language = texts["practice_items"], reader.spec.item_language
     if item_language in text_languages() and not has_pictures:
         practice = usual_texts(item_language)["practice_items"]
-    spare = own_spare(spec, reader, Items.from_table(table, spec.id).id, has_pictures)
+    spare = read_users_spare_items(spec, reader, Items.from_table(table, spec.id).id, has_pictures)
     if spare is not None and (spec.practice is not None or len(spare.cells) >= size):
         given = Items.from_table(spare, spec.id and spare.find(spec.id))
         ids = given.ids[~given.ids.str.casefold().isin(rated)].drop_duplicates()
@@ -64,16 +68,16 @@ def fills_of(
             else "spare/" + given.pictures.copy(ids.index, folder / "spare")
         )
         files = {} if given.pictures is None else {FILE_COLUMN: practice}
-        write_table(pd.DataFrame({"item": list(ids), **files}), folder / SPARE)
+        write_table(pd.DataFrame({"item": list(ids), **files}), folder / SPARE_FILE)
     practice = [item for item in practice if item.casefold() not in rated]
     return {
-        "spare": (folder / SPARE).is_file() and SPARE,
+        "spare": (folder / SPARE_FILE).is_file() and SPARE_FILE,
         "task_names": listing(written, last="or"),
         "task_settings": {key: value for own in written.values() for key, value in own()}
         | settings,
         "task_texts": task_texts,
         "blocks_by": blocks_by,
-        "trials": min(kind.usual_trials, fewest // size),
+        "trials": min(kind.default_trials, fewest // size),
         "break_every": spec.break_every or 0,
         "practice": practice,
         "practice_trials": PRACTICE_TRIALS * (len(practice) >= size),

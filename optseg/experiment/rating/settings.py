@@ -5,10 +5,10 @@ from typing import Any, Literal
 
 from pydantic import Field, create_model
 
-from optseg.experiment.settings import Part, Settings, Text, Texts
+from optseg.experiment.settings import Settings, SettingsSection, Text, Texts
 
 
-class Attribute(Part):
+class Attribute(SettingsSection):
     name: Text  # in the data
     label: Text  # on the screen
     reverse_as: Text | None = None  # its scores are turned round, and given this name
@@ -17,7 +17,7 @@ class Attribute(Part):
     high: Text | None = None
 
 
-class TaskTexts(Part):
+class TaskTexts(SettingsSection):
     instructions: Text
     question: Text
     low: Text
@@ -40,7 +40,7 @@ class RatingSettings(Settings):
 
 
 @cache
-def model_with(tasks: tuple[tuple[str, type[Part]], ...]) -> type[RatingSettings]:
+def model_with(tasks: tuple[tuple[str, type[SettingsSection]], ...]) -> type[RatingSettings]:
     """A study.toml may hold any rating task's settings and texts, so that its task can change."""
     sections: dict[str, Any] = {name: (TaskTexts | None, None) for name, _ in tasks}
     fields: dict[str, Any] = {

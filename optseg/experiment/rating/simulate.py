@@ -1,7 +1,6 @@
 """Made-up raters. Each item has a normal true score, and each rater a bias."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -9,20 +8,26 @@ import pandas as pd
 from optseg.core.errors import OptsegError
 from optseg.core.spelling import option
 from optseg.experiment.rating.design import RatingTrial
+from optseg.experiment.rating.settings import RatingSettings
+from optseg.experiment.task import Task
 from optseg.experiment.timeline import Answer
-
-if TYPE_CHECKING:
-    from optseg.experiment.rating.study import RatingStudy
 
 RATER_SD = 0.5  # of raters' biases, in SDs of the noise
 
 
 class Raters:
-    def __init__(self, study: "RatingStudy", effects: list[str], rng: np.random.Generator) -> None:
+    def __init__(
+        self,
+        settings: RatingSettings,
+        task: Task,
+        items: dict[str, list[str]],
+        effects: list[str],
+        rng: np.random.Generator,
+    ) -> None:
         if effects:
             raise OptsegError(f"{option('effect')} is in ms, and so for timed tasks only.")
-        self.task, self.rng, names = study.task, rng, [a.name for a in study.settings.attributes]
-        keys = [(i, kind, name) for kind, own in study.items.items() for name in names for i in own]
+        self.task, self.rng, names = task, rng, [a.name for a in settings.attributes]
+        keys = [(i, kind, name) for kind, own in items.items() for name in names for i in own]
         self.scores = dict(zip(keys, rng.standard_normal(len(keys)).round(4), strict=True))
         table = pd.DataFrame(keys, columns=["item", "item_type", "attribute"])
         self.truth = {"true_scores.csv": table.assign(true_score=list(self.scores.values()))}

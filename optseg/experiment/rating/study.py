@@ -16,16 +16,16 @@ from optseg.experiment.rating.design import RatingTrial
 from optseg.experiment.rating.settings import RatingSettings, TaskTexts, model_with
 from optseg.experiment.settings import Settings
 from optseg.experiment.study import (
-    MOST_TRIALS,
+    MAX_TRIALS,
     Row,
     Study,
-    checked_ids,
+    excerpt,
     fingerprint_of,
-    levels_in,
-    short,
-    tasks_of,
+    read_item_ids,
+    read_levels,
 )
 from optseg.experiment.task import Task
+from optseg.experiment.task_classes import tasks_of_kind
 from optseg.experiment.timeline import UNKNOWN, Answer, Screen
 from optseg.features.items import Items
 from optseg.files.pictures.folder import is_picture
@@ -38,7 +38,7 @@ CARRIED_COLUMNS = ("lexicality", "kind", "type", "ipa")  # these go with the ite
 class RatingStudy(Study[RatingSettings, Task, RatingTrial]):
     @classmethod
     def settings_model(cls, task: str) -> type[Settings]:
-        return model_with(tuple(tasks_of("rating").items()))
+        return model_with(tuple(tasks_of_kind("rating").items()))
 
     @classmethod
     def named_columns(cls, settings: RatingSettings) -> list[str | None]:
@@ -55,7 +55,7 @@ class RatingStudy(Study[RatingSettings, Task, RatingTrial]):
         """By column and then item."""
         return _carried(self.table, self.settings)
 
-    def other_pictures(self) -> dict[str, str]:
+    def practice_pictures(self) -> dict[str, str]:
         return {name: name for name in self.settings.practice_items if is_picture(name)}
 
     @property
@@ -80,7 +80,7 @@ class RatingStudy(Study[RatingSettings, Task, RatingTrial]):
         return ["attribute", *self.shown_columns]
 
     @property
-    def own_columns(self) -> list[str]:
+    def task_columns(self) -> list[str]:
         answers = [*self.task.answer_columns, *["unknown"] * bool(self.settings.texts.unknown)]
         return ["item_type", "attribute", *self.shown_columns, *answers, "rt", "rt_first", "passed"]
 
@@ -104,7 +104,7 @@ class RatingStudy(Study[RatingSettings, Task, RatingTrial]):
         return _faults(self) + super().faults()
 
     def make_design(self) -> pd.DataFrame:
-        return design.make_design(self)
+        return design.make_design(self.settings, self.task, self.items, self.shown_columns)
 
     def trial_of(self, row: dict[str, str]) -> RatingTrial:
         items = tuple(row[name] for name in self.shown_columns)
@@ -123,9 +123,10 @@ class RatingStudy(Study[RatingSettings, Task, RatingTrial]):
         return kept
 
     def timeline(self, trials: list[RatingTrial], done: int) -> list[Screen]:
-        return screens.timeline(self, trials, done)
+        pictures = frozenset(self.pictures)
+        return screens.timeline(self.settings, self.task, self.task_texts, pictures, trials, done)
 
-    def cells(self, trial: RatingTrial, answers: Sequence[Answer]) -> Row:
+    def response_cells(self, trial: RatingTrial, answers: Sequence[Answer]) -> Row:
         task, answer = self.task, answers[-1]
         row: Row = {"item_type": trial.item_type, "attribute": trial.attribute}
         row |= dict(zip(self.shown_columns, trial.items, strict=True))
@@ -134,14 +135,16 @@ class RatingStudy(Study[RatingSettings, Task, RatingTrial]):
             row["unknown"] = int(answer.values == (UNKNOWN,))
         if row.get("unknown"):
             return row
-        row |= dict(zip(task.answer_columns, task.cells(trial.items, answer.values), strict=True))
+        row |= dict(
+            zip(task.answer_columns, task.answer_cells(trial.items, answer.values), strict=True)
+        )
         if trial.expected:
             pairs = zip(trial.expected, answer.values, strict=True)
-            row["passed"] = int(all(abs(a - b) <= task.check_slack for a, b in pairs))
+            row["passed"] = int(all(abs(a - b) <= task.check_tolerance for a, b in pairs))
         return row
 
     def simulator(self, effects: list[str], rng: np.random.Generator) -> simulate.Raters:
-        return simulate.Raters(self, effects, rng)
+        return simulate.Raters(self.settings, self.task, self.items, effects, rng)
 
     def coverage(self, rows: pd.DataFrame) -> pd.DataFrame:
         shown = rows[rows["trial_type"] == "main"].melt("attribute", self.shown_columns)
@@ -157,8 +160,8 @@ class RatingStudy(Study[RatingSettings, Task, RatingTrial]):
         s = self.settings
         real = [item for items in self.items.values() for item in items]
         for kind, items in {"item": real, "practice item": s.practice_items}.items():
-            yield from ((f'the {kind} "{short(i)}"', i) for i in items if i not in self.pictures)
-        yield from ((f'the check word "{short(word)}"', word) for word in s.texts.check_words)
+            yield from ((f'the {kind} "{excerpt(i)}"', i) for i in items if i not in self.pictures)
+        yield from ((f'the check word "{excerpt(word)}"', word) for word in s.texts.check_words)
         for attribute in s.attributes:
             for part in ("label", "question", "low", "high"):
                 text = getattr(attribute, part) or ""
@@ -172,11 +175,11 @@ class RatingStudy(Study[RatingSettings, Task, RatingTrial]):
 def items_by_type(
     table: Table, id: str | None, blocks_by: str | None, exact_levels: bool = True
 ) -> dict[str, list[str]]:
-    ids = checked_ids(table, id)
+    ids = read_item_ids(table, id)
     types = (
         ids.map(lambda _: "item")
         if blocks_by is None
-        else levels_in(table, table.column(blocks_by), exact_levels)
+        else read_levels(table, table.column(blocks_by), exact_levels)
     )
     if types.isna().any():
         raise OptsegError(f'{table.name}, row {types.isna().idxmax()}: "{blocks_by}" is empty.')
@@ -194,7 +197,7 @@ def _carried(table: Table, settings: RatingSettings) -> dict[str, dict[str, str]
             if name == "ipa":
                 cells = table.text(column)
             else:
-                cells = levels_in(table, column, settings.exact_levels).fillna("")
+                cells = read_levels(table, column, settings.exact_levels).fillna("")
             found[name] = dict(zip(ids, cells, strict=True))
     return found
 
@@ -208,8 +211,8 @@ def _faults(study: RatingStudy) -> list[str]:
                 f'twice for one attribute, and the {counted(len(items), "item")} of "{item_type}" '
                 f"make only {counted(len(items) // size, 'trial')}."
             )
-    if s.participants * len(study.items) * len(s.attributes) * s.trials_per_attribute > MOST_TRIALS:
-        faults.append(f"the participants have more than {MOST_TRIALS:,} trials in all.")
+    if s.participants * len(study.items) * len(s.attributes) * s.trials_per_attribute > MAX_TRIALS:
+        faults.append(f"the participants have more than {MAX_TRIALS:,} trials in all.")
     if s.practice_trials and len(set(s.practice_items)) < size:
         faults.append(f"practice_items needs {counted(size, 'different item')}.")
     real = {item for items in study.items.values() for item in items}

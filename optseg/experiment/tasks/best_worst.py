@@ -2,9 +2,18 @@
 
 import numpy as np
 
-from optseg.experiment.screens import Prompt, framed
+from optseg.experiment.screens import Prompt, rating_trial_screen
 from optseg.experiment.task import Task
-from optseg.experiment.timeline import ACCENT, INK, Box, Screen, circle, rect, target, text
+from optseg.experiment.timeline import (
+    ACCENT_COLOUR,
+    TEXT_COLOUR,
+    Box,
+    Screen,
+    circle_element,
+    rect_element,
+    response_target,
+    text_element,
+)
 
 STRIPE = "#ededed"
 TEXTS = {
@@ -44,8 +53,8 @@ def choice_box(end: int, place: int, pictures: bool = False) -> Box:
 class BestWorst(Task):
     """An answer's values are the places of the best and the worst item."""
 
-    texts, picture_texts, place = TEXTS, PICTURE_TEXTS, 1
-    set_size, usual_trials, limits_times = 4, 16, True
+    texts, picture_texts, template_position = TEXTS, PICTURE_TEXTS, 1
+    set_size, default_trials, limits_times = 4, 16, True
     answer_columns = check_fields = ("best", "worst")
 
     @property
@@ -57,26 +66,31 @@ class BestWorst(Task):
         for end, heading in enumerate((prompt.high, prompt.low)):
             first = choice_box(end, 0, pictures)
             if pictures:
-                elements.append(rect(Box(0, first.y, 1.2, 0.09), STRIPE))
+                elements.append(rect_element(Box(0, first.y, 1.2, 0.09), STRIPE))
             beside, above = first._replace(x=-0.52, width=0.15), first._replace(y=0.19, height=0.07)
-            elements.append(text(heading, beside if pictures else above, 0.03))
+            elements.append(text_element(heading, beside if pictures else above, 0.03))
         slots: list[list[dict]] = [[], []]
         for place in range(self.set_size):
             box, key = item_box(place, pictures), str(place + 1)
             if not pictures:
-                elements.append(rect(box._replace(width=1.14), STRIPE))
+                elements.append(rect_element(box._replace(width=1.14), STRIPE))
             number = Box(*((box.x, -0.305) if pictures else (-0.355, box.y)), 0.03, 0.05)
-            elements += [text(key, number, 0.022, "#707070"), prompt.item(place, box, 0.05)]
+            elements += [
+                text_element(key, number, 0.022, "#707070"),
+                prompt.item_element(place, box, 0.05),
+            ]
             for end, targets in enumerate(slots):
                 area, lit = (
                     choice_box(end, place, pictures),
-                    {"when": [end, place], "colour": ACCENT},
+                    {"when": [end, place], "colour": ACCENT_COLOUR},
                 )
-                elements.append(circle(Box(area.x, area.y, 0.05, 0.05), "#ffffff", INK, lit=lit))
-                targets.append(target(place, area, key))
-        return [framed(prompt, elements, {"kind": "choice", "slots": slots})]
+                elements.append(
+                    circle_element(Box(area.x, area.y, 0.05, 0.05), "#ffffff", TEXT_COLOUR, lit=lit)
+                )
+                targets.append(response_target(place, area, key))
+        return [rating_trial_screen(prompt, elements, {"kind": "choice", "slots": slots})]
 
-    def cells(self, items: tuple[str, ...], values: tuple[int, ...]) -> list[str]:
+    def answer_cells(self, items: tuple[str, ...], values: tuple[int, ...]) -> list[str]:
         return [items[place] for place in values]
 
     def simulate(

@@ -12,8 +12,9 @@ from optseg.experiment.chance import shuffled
 from optseg.experiment.timed.items import conditions_of
 from optseg.experiment.timed.order import FILLERS, Item, in_blocks, ordered
 from optseg.experiment.timed.screens import MESSAGE, Stand
-from optseg.experiment.timed.task import TimedTask, TimedTrial, duration
-from optseg.experiment.timeline import Answer, Screen, text
+from optseg.experiment.timed.task import TimedTask, duration
+from optseg.experiment.timed.trial import TimedTrial
+from optseg.experiment.timeline import Answer, Screen, text_element
 from optseg.files.tables.table import in_natural_order
 
 TEXTS: dict[str, Any] = {
@@ -128,7 +129,9 @@ class Recognition(TimedTask):
                 )
             ]
         (asking,), points = super().screens(stand, trial), {point: point for point in POINTS}
-        words = text(stand.settings.texts.more["confidence"], MESSAGE, 0.04, role="question")
+        words = text_element(
+            stand.settings.texts.more["confidence"], MESSAGE, 0.04, role="question"
+        )
         sure = stand.timed(
             [words, *stand.hints(points)], points, 0, name="confidence", if_answered=True
         )

@@ -1,8 +1,15 @@
 """A slider: rate one item from 0 to 100, on a line that has no marker until it is clicked."""
 
-from optseg.experiment.screens import Prompt, line_box, rating
+from optseg.experiment.screens import Prompt, scale_box, scale_screen
 from optseg.experiment.task import Task
-from optseg.experiment.timeline import ACCENT, INK, Box, Screen, circle, rect
+from optseg.experiment.timeline import (
+    ACCENT_COLOUR,
+    TEXT_COLOUR,
+    Box,
+    Screen,
+    circle_element,
+    rect_element,
+)
 
 TEXTS = {
     "instructions": "Click on the line to give your answer, and then click Next.\n\n"
@@ -16,31 +23,31 @@ PICTURE_TEXTS = {"question": "How {label} does this look?"}
 
 
 class Slider(Task):
-    texts, picture_texts, place = TEXTS, PICTURE_TEXTS, 2
-    check_fields, check_slack = ("end",), 10
+    texts, picture_texts, template_position = TEXTS, PICTURE_TEXTS, 2
+    check_fields, check_tolerance = ("end",), 10
 
     @property
     def scale(self) -> tuple[int, int]:
         return 0, 100
 
     def screens(self, prompt: Prompt) -> list[Screen]:
-        line, (low, high) = line_box(bool(prompt.pictures)), self.scale
+        line, (low, high) = scale_box(bool(prompt.pictures)), self.scale
         end = line.width / 2
         elements = [
-            rect(line._replace(height=0.006), INK),
-            *(rect(Box(x, line.y, 0.004, 0.04), INK) for x in (-end, end)),
-            circle(Box(0, line.y, 0.04, 0.04), ACCENT, slides=True),
+            rect_element(line._replace(height=0.006), TEXT_COLOUR),
+            *(rect_element(Box(x, line.y, 0.004, 0.04), TEXT_COLOUR) for x in (-end, end)),
+            circle_element(Box(0, line.y, 0.04, 0.04), ACCENT_COLOUR, slides=True),
         ]
         response = {"kind": "line", "low": low, "high": high, "box": list(line)}
         response["reach"] = list(line._replace(width=line.width + 0.08))
         response["keys"] = {str(n + 1): round(high * n / 8) for n in range(9)}
         response["steps"] = {"left": -1, "right": 1}
-        return [rating(prompt, elements, end, response)]
+        return [scale_screen(prompt, elements, end, response)]
 
     def check_values(self) -> tuple[int, int]:
         return self.scale
 
-    def check_fills(self, prompt: Prompt, asked: tuple[int, ...]) -> list[str]:
+    def check_field_values(self, prompt: Prompt, asked: tuple[int, ...]) -> list[str]:
         return [prompt.high if asked[0] else prompt.low]
 
 

@@ -6,7 +6,7 @@ import pandas as pd
 
 from optseg.core.errors import OptsegError, listing
 from optseg.core.spelling import option
-from optseg.experiment.study import checked_ids, levels_in
+from optseg.experiment.study import read_item_ids, read_levels
 from optseg.experiment.timed.order import Item, bits_of
 from optseg.features.items import word_of_pairs
 from optseg.files.tables import Table, name_key
@@ -42,13 +42,13 @@ def read_items(
     exact_levels: bool = True,
 ) -> pd.DataFrame:
     """Text: `item`, the conditions, and any `prime`, `expected`, `group`, `list` and relations."""
-    items = checked_ids(table, id).to_frame("item")
+    items = read_item_ids(table, id).to_frame("item")
     for name, column in _level_columns(table, conditions).items():
         if exact_levels and answer is not None and column == table.find(answer):
             items[name] = _answers(table, column)
         else:
             # A family is no level, but only a name that some items share.
-            items[name] = levels_in(table, column, exact_levels and name != "family").fillna("")
+            items[name] = read_levels(table, column, exact_levels and name != "family").fillna("")
     for name in ("prime", "template", "sounds_like"):
         if found := table.find(name):
             items[name] = table.text(found)

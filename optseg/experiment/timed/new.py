@@ -17,8 +17,9 @@ from optseg.experiment.item_language import (
     language_of_items,
     stated_language,
 )
-from optseg.experiment.spare import SPARE, own_spare
-from optseg.experiment.spec import KEY, NewSpec
+from optseg.experiment.shared_options import KEY_PATTERN
+from optseg.experiment.spare import SPARE_FILE, read_users_spare_items
+from optseg.experiment.spec import NewSpec
 from optseg.experiment.timed.items import conditions_of, level_notes, read_items, shown_column
 from optseg.experiment.timed.order import FILLERS, block_count
 from optseg.experiment.timed.spare.real_trials import are_words
@@ -76,7 +77,7 @@ def fills_of(
     if language.note:
         notes.append(language.note)
 
-    spare, given = None, own_spare(spec, reader, id, not is_text)
+    spare, given = None, read_users_spare_items(spec, reader, id, not is_text)
     if given is not None and (spec.practice is not None or task.answer is None):
         most = None if spec.practice is not None else PRACTICE_TRIALS + fillers + 2 * FILLERS
         spare = _in_turns(_given_spare(given, id, task, items, folder, most), task)
@@ -92,18 +93,18 @@ def fills_of(
         notes += _repeated_primes(spare, items)
         if spec.practice is None:
             notes.append(
-                f"The spare items are some that your lists left over. They are in {SPARE}."
+                f"The spare items are some that your lists left over. They are in {SPARE_FILE}."
             )
         if "prime" in items and "prime" not in spare:
             with _choosing(spec, items, table, language, notes) as trials:
                 spare["prime"] = trials.primes_for(spare, _practice_trials(spare))
-            notes.append(f"optseg chose the primes of the spare items. Read them in {SPARE}.")
+            notes.append(f"optseg chose the primes of the spare items. Read them in {SPARE_FILE}.")
     elif is_text and task.spare_words(PRACTICE_TRIALS):
         with _choosing(spec, items, table, language, notes) as trials:
             spare = _in_turns(trials.drawn(_spare_counts(task, fillers)), task)
         notes.append(
             f"optseg chose {len(spare)} spare items for the practice and as fillers, in "
-            f"{trials.targets.language.name}. Read them in {SPARE}, or give your own with "
+            f"{trials.targets.language.name}. Read them in {SPARE_FILE}, or give your own with "
             f"{option('practice')}."
         )
     if spare is None:
@@ -112,7 +113,7 @@ def fills_of(
             f"with spare items in {option('practice')}."
         )
     else:
-        write_table(spare, folder / SPARE)
+        write_table(spare, folder / SPARE_FILE)
 
     own = texts.get("tasks", {}).get(spec.task, kind.texts)
     is_visible = "prime" in items and not getattr(task, "mask_ms", 0)
@@ -123,7 +124,7 @@ def fills_of(
             if value is not None
         ],
         "id": id,
-        "spare": spare is not None and SPARE,
+        "spare": spare is not None and SPARE_FILE,
         "practice_trials": 0 if spare is None else _practice_trials(spare),
         "break_every": size,
         "font": MASKED_FONT if getattr(task, "mask_ms", 0) else "Arial",
@@ -186,7 +187,9 @@ def _repeated_primes(spare: pd.DataFrame, items: pd.DataFrame) -> list[str]:
 def _with_keys(task: TimedTask, answers: list[str]) -> TimedTask:
     """An answer such as 3 or left is its own key, for everyone."""
     named = [answer.lower() for answer in answers]
-    if all(re.fullmatch(KEY, name) for name in named) and set(task.keys or named) == set(named):
+    if all(re.fullmatch(KEY_PATTERN, name) for name in named) and set(task.keys or named) == set(
+        named
+    ):
         return task.model_copy(update={"keys": named, "rotate_keys": False})
     return task.model_copy(update={"keys": list(task.keys_for(answers, 0))})
 

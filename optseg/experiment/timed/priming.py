@@ -8,7 +8,8 @@ from pydantic import Field
 from optseg.core.errors import OptsegError, listing
 from optseg.core.spelling import option
 from optseg.experiment.timed.screens import Stage, Stand
-from optseg.experiment.timed.task import Case, TimedTask, TimedTrial, duration
+from optseg.experiment.timed.task import TimedTask, duration
+from optseg.experiment.timed.trial import Case, TimedTrial
 
 LONGEST_MASKED = 100  # ms. People can read a prime that lasts longer.
 

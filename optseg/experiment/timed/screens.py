@@ -1,16 +1,21 @@
-"""The screens of a timed study, from its instructions to its last trial."""
+"""The parts from which a timed task builds its screens."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from optseg.experiment.screens import pages
 from optseg.experiment.timed.settings import TimedSettings
-from optseg.experiment.timed.task import Case, TimedTask, TimedTrial
-from optseg.experiment.timeline import ACCENT, INK, Box, Element, Screen, element, text
+from optseg.experiment.timed.trial import Case, TimedTrial
+from optseg.experiment.timeline import (
+    ACCENT_COLOUR,
+    TEXT_COLOUR,
+    Box,
+    Element,
+    Screen,
+    make_element,
+    text_element,
+)
 from optseg.languages import pack
-
-if TYPE_CHECKING:
-    from optseg.experiment.timed.study import TimedStudy
 
 Stage = dict[str, Any]
 LINE, PICTURE, MESSAGE = Box(0, 0, 1.2, 0.3), Box(0, 0.03, 0.9, 0.6), Box(0, 0, 1.1, 0.6)
@@ -23,8 +28,13 @@ class Stand:
     """What a task builds its screens from."""
 
     settings: TimedSettings
-    task: TimedTask
     pictures: frozenset[str]
+    # These are the task's settings of the same names.
+    case: Case
+    shows_keys: bool
+    timeout_ms: int
+    interval_ms: int
+    target_ms: int
 
     def cased(self, word: str, case: Case) -> str:
         language = pack(self.settings.language)
@@ -32,11 +42,11 @@ class Stand:
 
     def item(self, trial: TimedTrial) -> Element:
         if (item := trial.cells["item"]) in self.pictures:
-            return element("picture", PICTURE, item=item, role="item")
-        return text(self.cased(item, self.task.case), LINE, SIZE, role="item")
+            return make_element("picture", PICTURE, item=item, role="item")
+        return text_element(self.cased(item, self.case), LINE, SIZE, role="item")
 
     def stage(self, name: str, ms: int, words: str) -> Stage:
-        return {"name": name, "ms": ms, "elements": [text(words, LINE, SIZE)] * bool(words)}
+        return {"name": name, "ms": ms, "elements": [text_element(words, LINE, SIZE)] * bool(words)}
 
     def pages(self, words: str) -> list[Screen]:
         return pages(self.settings, words)
@@ -47,7 +57,7 @@ class Stand:
     def hints(self, keys: dict[str, str]) -> list[Element]:
         width = min(0.45, 1.2 / len(keys))
         return [
-            text(
+            text_element(
                 f"{key_name(key)}\n{self.label(answer)}",
                 Box((at - (len(keys) - 1) / 2) * width, -0.38, width - 0.01, 0.13),
                 0.028,
@@ -68,26 +78,26 @@ class Stand:
             | more
         )
 
-    def message(self, words: str, ms: int, colour: str = INK) -> Screen:
+    def message(self, words: str, ms: int, colour: str = TEXT_COLOUR) -> Screen:
         return self.timed(
-            [text(words, MESSAGE, 0.04, colour, role="text")], {}, ms, name="feedback"
+            [text_element(words, MESSAGE, 0.04, colour, role="text")], {}, ms, name="feedback"
         )
 
     def asking(self, trial: TimedTrial, stages: list[Stage]) -> Screen:
-        task, texts, is_practice = self.task, self.settings.texts, trial.trial_type == "practice"
+        texts, is_practice = self.settings.texts, trial.trial_type == "practice"
         # On every stage, so that nothing but the item draws the eye when it comes.
-        hints = self.hints(trial.keys) if task.shows_keys or is_practice else []
+        hints = self.hints(trial.keys) if self.shows_keys or is_practice else []
         screen = self.timed(
             [self.item(trial), *hints],
             trial.keys,
-            task.timeout_ms,
-            blank_ms=task.interval_ms,
-            shown_ms=task.target_ms,
+            self.timeout_ms,
+            blank_ms=self.interval_ms,
+            shown_ms=self.target_ms,
             stages=[own | {"elements": own["elements"] + hints} for own in stages if own["ms"]],
             expected=trial.expected,
         )
         verdicts = {
-            "right": (texts.right, ACCENT),
+            "right": (texts.right, ACCENT_COLOUR),
             "wrong": (texts.wrong, WRONG),
             "late": (texts.late, WRONG),
         }
@@ -100,39 +110,3 @@ class Stand:
 
 def key_name(key: str) -> str:
     return _KEY_NAMES.get(key, key.upper())
-
-
-def timeline(study: "TimedStudy", trials: list[TimedTrial], done: int) -> list[Screen]:
-    stand, task, texts = study.stand, study.task, study.settings.texts
-    keys = trials[0].keys
-    listed = "\n".join(f"{key_name(key)}:  {stand.label(answer)}" for key, answer in keys.items())
-    found = stand.pages(texts.instructions.replace("{keys}", listed))
-    for key, answer in keys.items():  # so that a key which does not work shows before any trial
-        words = texts.press.replace("{key}", key_name(key)).replace("{answer}", stand.label(answer))
-        shown = [text(words, MESSAGE, 0.04, role="text"), *stand.hints(keys)]
-        found.append(stand.timed(shown, {key: answer}, 0, name="key", blank_ms=200))
-
-    def screens(own: list[TimedTrial], last: TimedTrial | None) -> list[Screen]:
-        made = []
-        for trial in own:
-            *parts, final = task.screens(stand, trial)
-            made += task.between(stand, last, trial)
-            made += [*(part | {"is_part": True} for part in parts), final | {"trial": trial.number}]
-            last = trial
-        return made
-
-    # Someone who stopped before the real trials practises again, though that is stored only once.
-    practice = [trial for trial in trials if trial.block == 0]
-    if practice and done <= len(practice):
-        found += stand.pages(texts.practice)
-        found.append(
-            {
-                "name": "practice",
-                "screens": screens(practice, None),
-                "again": stand.pages(texts.again),
-            }
-            | {"criterion": task.practice_criterion, "most": task.practice_rounds}
-            | {"question": "practice_rounds"}
-        )
-    last = trials[done - 1] if done > len(practice) else None
-    return found + screens(trials[max(done, len(practice)) :], last)

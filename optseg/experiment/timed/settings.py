@@ -5,7 +5,7 @@ from typing import Any
 
 from pydantic import create_model
 
-from optseg.experiment.settings import Part, Settings, Text, Texts
+from optseg.experiment.settings import Settings, SettingsSection, Text, Texts
 
 
 class TimedTexts(Texts):
@@ -26,6 +26,6 @@ class TimedSettings(Settings):
 
 
 @cache
-def model_with(task: type[Part]) -> type[TimedSettings]:
+def model_with(task: type[SettingsSection]) -> type[TimedSettings]:
     own: dict[str, Any] = {key: (f.annotation, f) for key, f in task.model_fields.items()}
     return create_model("Settings", __base__=TimedSettings, **own)

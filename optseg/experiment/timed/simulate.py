@@ -5,7 +5,7 @@ A time is a fixed part plus a lognormal one. Slow items also draw more errors.
 
 import math
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple, Protocol
 
 import numpy as np
 import pandas as pd
@@ -14,19 +14,39 @@ from scipy.special import expit, logit
 from optseg.core.arguments import number
 from optseg.core.errors import OptsegError, unknown
 from optseg.core.spelling import option
-from optseg.experiment.timed.task import TimedTrial
+from optseg.experiment.timed.task import TimedTask
+from optseg.experiment.timed.trial import TimedTrial
 from optseg.experiment.timeline import Answer
-from optseg.files.tables import name_key
+from optseg.files.tables import Table, name_key
 from optseg.files.tables.labels import spelled_as
 from optseg.stimuli.lists.roles import roles_of
-
-if TYPE_CHECKING:
-    from optseg.experiment.timed.study import TimedStudy
 
 FIXED_SHARE, NONWORD_MS = 0.4, 70
 LOG_SDS = {"participant": 0.25, "item": 0.09, "noise": 0.38}  # of the lognormal part
 LOGIT_SDS = {"participant": 0.6, "item": 0.7}
 LOGITS_PER_MS = -0.01  # so that a condition which is slower is also harder
+
+
+class SimulatedStudy(Protocol):
+    """What the simulation reads of a `TimedStudy`."""
+
+    @property
+    def table(self) -> Table: ...
+
+    @property
+    def task(self) -> TimedTask: ...
+
+    @property
+    def items(self) -> pd.DataFrame: ...
+
+    @property
+    def spare(self) -> pd.DataFrame: ...
+
+    @property
+    def conditions(self) -> list[str]: ...
+
+    @property
+    def durations(self) -> dict[str, int]: ...
 
 
 class Effect(NamedTuple):
@@ -41,7 +61,7 @@ class Effect(NamedTuple):
         return abs(self.ms) / 3
 
 
-def effect_of(text: str, study: "TimedStudy") -> Effect:
+def effect_of(text: str, study: SimulatedStudy) -> Effect:
     name, equals, rest = (part.strip() for part in text.partition("="))
     level, colon, size = (part.strip() for part in rest.rpartition(":"))
     if not (equals and colon):
@@ -66,7 +86,7 @@ def effect_of(text: str, study: "TimedStudy") -> Effect:
 
 
 class People:
-    def __init__(self, study: "TimedStudy", effects: list[str], rng: np.random.Generator) -> None:
+    def __init__(self, study: SimulatedStudy, effects: list[str], rng: np.random.Generator) -> None:
         self.task, self.rng = study.task, rng
         self.effects = [effect_of(text, study) for text in effects]
         names = [*study.items["item"].unique(), *study.spare["item"]]

@@ -14,14 +14,16 @@ import pandas as pd
 from optseg.core.errors import counted, listing
 from optseg.core.progress import progress_bar
 from optseg.experiment.settings import Settings
-from optseg.experiment.study import MOST_TRIALS, Row, Study, fingerprint_of, short
-from optseg.experiment.tasks import all_tasks
+from optseg.experiment.study import MAX_TRIALS, Row, Study, excerpt, fingerprint_of
+from optseg.experiment.task_classes import all_tasks
 from optseg.experiment.timed import screens
 from optseg.experiment.timed.items import as_items, conditions_of, counts_of, read_items
 from optseg.experiment.timed.order import check_runs
 from optseg.experiment.timed.settings import TimedSettings, model_with
 from optseg.experiment.timed.simulate import People
-from optseg.experiment.timed.task import TimedTask, TimedTrial
+from optseg.experiment.timed.task import TimedTask
+from optseg.experiment.timed.timeline import timed_timeline
+from optseg.experiment.timed.trial import TimedTrial
 from optseg.experiment.timeline import Answer, Screen
 from optseg.features.pictures.copies import FILE_COLUMN
 from optseg.files.tables import Table, read_kept
@@ -57,7 +59,7 @@ class TimedStudy(Study[TimedSettings, TimedTask, TimedTrial]):
         same = [name for name in self.conditions if self.items[name].equals(self.items["expected"])]
         return rows.assign(**dict.fromkeys(same, rows["expected"])) if "expected" in rows else rows
 
-    def other_pictures(self) -> dict[str, str]:
+    def practice_pictures(self) -> dict[str, str]:
         if (table := self._spare_table) is None or not (column := table.find(FILE_COLUMN)):
             return {}
         return dict(zip(self.spare["item"], table.text(column), strict=True))
@@ -88,7 +90,7 @@ class TimedStudy(Study[TimedSettings, TimedTask, TimedTrial]):
         return list(dict.fromkeys(["interval", *names, "target"]))
 
     @property
-    def own_columns(self) -> list[str]:
+    def task_columns(self) -> list[str]:
         timings = [*(f"{name}_ms" for name in self._timings), "dropped_frames"]
         answers = [*self.task.answer_columns, "rt"]
         return ["group", *self.planned_columns, *answers, *timings, "practice_rounds"]
@@ -105,13 +107,22 @@ class TimedStudy(Study[TimedSettings, TimedTask, TimedTrial]):
 
     @cached_property
     def stand(self) -> screens.Stand:
-        return screens.Stand(self.settings, self.task, frozenset(self.pictures))
+        task = self.task
+        return screens.Stand(
+            self.settings,
+            frozenset(self.pictures),
+            task.case,
+            task.shows_keys,
+            task.timeout_ms,
+            task.interval_ms,
+            task.target_ms,
+        )
 
     def faults(self) -> list[str]:
         s, faults = self.settings, []
         self.task.keys_for(self.answers, 0)  # which refuses keys that do not fit
-        if s.participants * len(self.items) / len(self.groups) > MOST_TRIALS:
-            faults.append(f"the participants have more than {MOST_TRIALS:,} trials in all.")
+        if s.participants * len(self.items) / len(self.groups) > MAX_TRIALS:
+            faults.append(f"the participants have more than {MAX_TRIALS:,} trials in all.")
         if s.practice_trials > len(self.spare):
             faults.append(
                 f"practice_trials is {s.practice_trials}, and there are only "
@@ -187,13 +198,13 @@ class TimedStudy(Study[TimedSettings, TimedTask, TimedTrial]):
         return [replace(trial, number=number) for number, trial in enumerate(kept, 1)]
 
     def timeline(self, trials: list[TimedTrial], done: int) -> list[Screen]:
-        return screens.timeline(self, trials, done)
+        return timed_timeline(self.stand, self.task, trials, done)
 
-    def cells(self, trial: TimedTrial, answers: Sequence[Answer]) -> Row:
+    def response_cells(self, trial: TimedTrial, answers: Sequence[Answer]) -> Row:
         answer, value = answers[0], answers[0].values[0]
         row: Row = {name: trial.cells[name] for name in ("group", *self.planned_columns)}
-        row |= {f"{name}_ms": f"{ms:.1f}" for name, ms in answer.shown.items()}
-        row["dropped_frames"] = answer.dropped
+        row |= {f"{name}_ms": f"{ms:.1f}" for name, ms in answer.stage_ms.items()}
+        row["dropped_frames"] = answer.dropped_frames
         if trial.expected:
             row["correct"] = int(value == trial.expected)
         if not math.isnan(answer.rt):
@@ -216,9 +227,9 @@ class TimedStudy(Study[TimedSettings, TimedTask, TimedTrial]):
     def texts(self) -> Iterator[tuple[str, str]]:
         shown = pd.concat([self.items, self.spare])
         for item in (item for item in shown["item"].unique() if item not in self.pictures):
-            yield f'the item "{short(item)}"', self.stand.cased(item, self.task.case)
+            yield f'the item "{excerpt(item)}"', self.stand.cased(item, self.task.case)
         for prime in shown["prime"].dropna().unique() if "prime" in shown else ():
-            yield f'the prime "{short(prime)}"', prime
+            yield f'the prime "{excerpt(prime)}"', prime
         texts = self.settings.texts
         yield from ((f"texts.more.{name}", text) for name, text in texts.more.items())
         yield from ((f'the answer "{own}"', self.stand.label(own)) for own in self.answers)

@@ -2,26 +2,22 @@
 
 import random
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal
+from typing import Annotated, Any, ClassVar
 
 import pandas as pd
 from pydantic import Field, StringConstraints
 
 from optseg.core.errors import OptsegError, listing
 from optseg.core.spelling import option
-from optseg.experiment.settings import AnyTask, Text
-from optseg.experiment.spec import KEY
-from optseg.experiment.study import Trial
+from optseg.experiment.settings import BaseTask, Text
+from optseg.experiment.shared_options import KEY_PATTERN
 from optseg.experiment.timed.order import Item, in_blocks
+from optseg.experiment.timed.screens import Stage, Stand
+from optseg.experiment.timed.trial import Case, TimedTrial
 from optseg.experiment.timeline import Answer, Screen
 from optseg.files.tables.table import in_natural_order
 
-if TYPE_CHECKING:
-    from optseg.experiment.timed.screens import Stage, Stand
-
-Key = Annotated[str, StringConstraints(pattern=f"^(?:{KEY})$")]
-Case = Literal["upper", "lower", "as-is"]
+Key = Annotated[str, StringConstraints(pattern=f"^(?:{KEY_PATTERN})$")]
 _USUAL_KEYS = {2: "f j", 3: "f space j", 4: "d f j k"}
 
 
@@ -29,17 +25,7 @@ def duration(default: int, about: str) -> Any:
     return Field(default, ge=0, le=3_600_000, description=about)
 
 
-@dataclass(frozen=True)
-class TimedTrial(Trial):
-    cells: dict[str, str]  # its row of the design
-    keys: dict[str, str]  # each key's answer, for this participant
-
-    @property
-    def expected(self) -> str:
-        return self.cells["expected"]
-
-
-class TimedTask(AnyTask):
+class TimedTask(BaseTask):
     """The defaults here suit an item whose right answer is in a column. A field's description is
     its comment in study.toml."""
 
@@ -124,15 +110,15 @@ class TimedTask(AnyTask):
         """What is shown for a set time, by the setting's name."""
         return {name: ms for name, ms in self if name in ("fixation_ms", "target_ms") and ms}
 
-    def stages(self, stand: "Stand", trial: TimedTrial) -> list["Stage"]:
+    def stages(self, stand: Stand, trial: TimedTrial) -> list[Stage]:
         """What comes before the item."""
         return [stand.stage("fixation", self.fixation_ms, "+")]
 
-    def screens(self, stand: "Stand", trial: TimedTrial) -> list[Screen]:
+    def screens(self, stand: Stand, trial: TimedTrial) -> list[Screen]:
         """One trial as a timeline."""
         return [stand.asking(trial, self.stages(stand, trial))]
 
-    def between(self, stand: "Stand", last: TimedTrial | None, trial: TimedTrial) -> list[Screen]:
+    def between(self, stand: Stand, last: TimedTrial | None, trial: TimedTrial) -> list[Screen]:
         """What comes before a trial, such as a break. `last` is None at the start."""
         texts = stand.settings.texts
         if trial.block == 0 or (last is not None and last.block == trial.block):

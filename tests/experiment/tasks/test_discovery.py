@@ -9,13 +9,14 @@ import pytest
 from optseg import OptsegError, expected_reliability, new_study, score, simulate_study
 from optseg.experiment import tasks
 from optseg.experiment.responses import read_raters
+from optseg.experiment.task_names import task_names
 
 YES_NO = """
 from pydantic import Field
 
-from optseg.experiment.screens import Prompt, button, rating
+from optseg.experiment.screens import Prompt, button_elements, scale_screen
 from optseg.experiment.task import Task
-from optseg.experiment.timeline import Box, Screen, target
+from optseg.experiment.timeline import Box, Screen, response_target
 
 PARTS = ("instructions", "question", "low", "high", "check")
 
@@ -34,11 +35,11 @@ class YesNo(Task):
         elements, targets = [], []
         for value, key in enumerate(["f", self.yes_key]):
             box = Box(0.4 * value - 0.2, -0.1, 0.2, 0.1)
-            elements += button(key, box, when=[0, value])
-            targets.append(target(value, box, key))
-        return [rating(prompt, elements, 0.2, {"kind": "choice", "slots": [targets]})]
+            elements += button_elements(key, box, lit_when=[0, value])
+            targets.append(response_target(value, box, key))
+        return [scale_screen(prompt, elements, 0.2, {"kind": "choice", "slots": [targets]})]
 
-    def check_fills(self, prompt: Prompt, asked: tuple[int, ...]) -> list[str]:
+    def check_field_values(self, prompt: Prompt, asked: tuple[int, ...]) -> list[str]:
         return [prompt.high if asked[0] else prompt.low]
 
 
@@ -83,14 +84,14 @@ def test_a_new_task_is_run_with_its_own_setting_and_texts(yes_no, small_study, s
 
 @pytest.mark.slow
 def test_a_new_task_leaves_other_studies_alone(yes_no, root, tmp_path):
-    assert yes_no in tasks.task_names()
+    assert yes_no in task_names()
     ours = new_study(tmp_path / "study", seed=1) / "study.toml"
     assert ours.read_text("utf-8") == (root / "experiment/en/study.toml").read_text("utf-8")
 
 
 def test_the_names_come_without_loading_anything_heavy():
     code = (
-        "import sys; from optseg.experiment.tasks import task_names\n"
+        "import sys; from optseg.experiment.task_names import task_names\n"
         "assert 'best-worst' in task_names()\n"
         "assert not {'numpy', 'pandas', 'pydantic'} & set(sys.modules)"
     )

@@ -11,7 +11,7 @@ import optseg
 from optseg import OptsegError, analyse, set_study, simulate_study, study_status
 from optseg.experiment.design import load_design
 from optseg.experiment.responses import read_raters
-from optseg.experiment.session import timeline_of
+from optseg.experiment.session import session_timeline
 from optseg.experiment.study import load_study
 from optseg.experiment.timed.timing import measured
 
@@ -54,7 +54,7 @@ def test_masked_priming_from_consent_to_its_rows(timed_study, sit, presser):
 def test_visible_and_absent_primes(timed_study, primes):
     def stages(folder):
         study = load_study(folder)
-        timeline = json.loads(json.dumps(timeline_of(study, load_design(study)[0].trials(1))))
+        timeline = json.loads(json.dumps(session_timeline(study, load_design(study)[0].trials(1))))
         return [
             (own["name"], own["ms"]) for own in timeline[-2]["stages"]
         ], study.settings.window.font
