@@ -1,1 +1,1 @@
-"""Who has taken part in a study, and withdrawing them or closing it."""
+"""Who has taken part in a study and with which id, and withdrawing them or closing the study."""

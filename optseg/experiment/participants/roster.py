@@ -1,6 +1,6 @@
 """The one list of who holds which participant number.
 
-roster.json has a place for each person who was given a number in this folder, or was collected.
+roster.json has an entry for each person who was given a number in this folder, or was collected.
 It knows two things that the response files cannot: who has a number but no answers yet, and whose
 files were here and have been deleted. It holds no answers, and no id from a link.
 """
@@ -23,168 +23,196 @@ from optseg.experiment.participants import markers
 from optseg.experiment.responses import FILE_NAME, Rater, Responses
 from optseg.files.disk import delete_durably, patiently, write_durably
 
-NAME, FORMAT = "roster.json", 1
+NAME = "roster.json"
+FORMAT = 1
 JATOS = "jatos"  # the machine of those who take part on a JATOS server
 Stage = Literal["joined", "answering", "complete"]
-_STAGES: list[Stage] = ["joined", "answering", "complete"]
+_STAGES_IN_ORDER: list[Stage] = ["joined", "answering", "complete"]
 
 
 @dataclass(frozen=True)
 class Place:
-    """One person's number, and the furthest that they have come."""
+    """One person's number, and the furthest that they have come. roster.json has these fields."""
 
     rater: str
     participant: int
-    design: str
+    design: str  # the study's fingerprint
     machine: str
     stage: Stage = "joined"
     joined: str = ""  # the time, which is kept only until their first answer
     same_person_as: str = ""  # another rater, who came with the same id to another copy
 
+    @property
+    def is_in_lab(self) -> bool:
+        """Return whether the person took part in a window, and not in a browser."""
+        return self.machine not in (ONLINE, JATOS)
+
 
 @dataclass(frozen=True)
 class Claim:
-    """Someone who holds a number now, or did."""
+    """Someone who holds a participant number now, or did."""
 
     participant: int
     is_complete: bool
-    heard: float  # the time of their last answer, or infinity while their window is open
+    heard: float  # the time stamp of their last answer, or infinity while their window is open
     rater: str = ""
     machine: str = ""
-    trials: int = 0
+    trials: int = 0  # how many they have answered
 
-    def is_at_work(self, since: float) -> bool:
-        """Whether they have a window open, or were heard in a browser after that time."""
-        is_present = self.heard == math.inf or (self.machine == ONLINE and self.heard > since)
-        return is_present and not self.is_complete
+    def is_at_work(self, active_since: float) -> bool:
+        """Return whether the person is unfinished and still taking part.
+
+        They are if their window is open, or if they were active online after that time stamp.
+        """
+        has_open_window = self.heard == math.inf
+        is_active_online = self.machine == ONLINE and self.heard > active_since
+        return (has_open_window or is_active_online) and not self.is_complete
 
 
-class _Stored(BaseModel):
+class _RosterFile(BaseModel):
+    """The content of roster.json."""
+
     format: int
     places: list[Place]
 
 
 def now() -> str:
+    """Return the local time to the second, with its zone, as in 2025-03-01T14:05:09+01:00."""
     return datetime.now().astimezone().isoformat(timespec="seconds")
 
 
-def seconds_of(time: str) -> float:
+def seconds_of(iso_time: str) -> float:
     """Return an ISO time as a time stamp, or 0 if a spreadsheet has made it something else."""
     try:
-        return datetime.fromisoformat(time).timestamp()
+        return datetime.fromisoformat(iso_time).timestamp()
     except ValueError:
         return 0
 
 
-def stage_of(trials: int, is_complete: bool) -> Stage:
+def stage_of(n_answered: int, is_complete: bool) -> Stage:
+    """Return "complete", or else "answering" once a trial is answered, or else "joined"."""
     if is_complete:
         return "complete"
-    return "answering" if trials else "joined"
+    return "answering" if n_answered else "joined"
 
 
-def place_of(rater: Rater) -> Place:
+def entry_of(rater: Rater) -> Place:
+    """Return the roster's entry for a person, from their responses."""
     stage = stage_of(len(rater.rows), rater.is_complete)
     return Place(rater.id, rater.participant, rater.design, rater.last("machine"), stage)
 
 
 def claim_of(rater: Rater) -> Claim:
-    heard, machine = seconds_of(rater.last("time")), rater.last("machine")
-    return Claim(rater.participant, rater.is_complete, heard, rater.id, machine, len(rater.rows))
+    """Return a person's claim on their participant number, from their responses."""
+    last_answer = seconds_of(rater.last("time"))
+    machine = rater.last("machine")
+    n_trials = len(rater.rows)
+    return Claim(rater.participant, rater.is_complete, last_answer, rater.id, machine, n_trials)
 
 
 def read_roster(folder: Path) -> dict[str, Place]:
-    """Return each place by its rater."""
+    """Return the entries of a study's roster by rater id.
+
+    A missing roster is empty, and so is a damaged one, with a warning. A newer format is refused.
+    """
     path = folder / NAME
     if not path.exists():
         return {}
     try:
         content = from_json(patiently(path.read_bytes))
         is_newer = content["format"] > FORMAT
-        places = [] if is_newer else _Stored.model_validate(content).places
+        entries = [] if is_newer else _RosterFile.model_validate(content).places
     except (ValidationError, ValueError, KeyError, TypeError):
         warnings.warn(f"{path} is damaged, so it is made again from the responses.", stacklevel=2)
         return {}
     if is_newer:
         raise OptsegError(f"{path} comes from a newer optseg. Upgrade optseg.")
-    return {place.rater: place for place in places}
+    return {entry.rater: entry for entry in entries}
 
 
-def update_roster(folder: Path, news: Iterable[Place] = ()) -> dict[str, Place]:
-    """Add or advance those places, and return all. The caller has the study's lock.
+def update_roster(folder: Path, updates: Iterable[Place] = ()) -> dict[str, Place]:
+    """Add these entries to roster.json or advance their stage, and return all entries by rater id.
 
-    People who withdrew lose their place. So does anyone whose window closed before an answer.
+    People who withdrew lose their entry. So does anyone whose window closed before an answer. The
+    caller has the study's lock.
     """
-    before = read_roster(folder)
-    places = dict(before)
-    for place in news:
-        known = places.setdefault(place.rater, place)
-        if _STAGES.index(place.stage) > _STAGES.index(known.stage):
-            places[place.rater] = replace(known, stage=place.stage, joined="")
-        if place.same_person_as:
-            places[place.rater] = replace(places[place.rater], same_person_as=place.same_person_as)
+    stored_entries = read_roster(folder)
+    entries = dict(stored_entries)
+    for update in updates:
+        entry = entries.get(update.rater, update)
+        if _STAGES_IN_ORDER.index(update.stage) > _STAGES_IN_ORDER.index(entry.stage):
+            entry = replace(entry, stage=update.stage, joined="")
+        if update.same_person_as:
+            entry = replace(entry, same_person_as=update.same_person_as)
+        entries[update.rater] = entry
     withdrawn = markers.withdrawn_raters(folder)
-    windows = locks.numbers_in_windows(locks.running(folder))
-
-    def is_kept(place: Place) -> bool:
-        is_in_lab = place.machine not in (ONLINE, JATOS)
-        has_left = is_in_lab and place.stage == "joined" and place.participant not in windows
-        return not has_left and place.rater not in withdrawn
-
-    places = {rater: place for rater, place in places.items() if is_kept(place)}
+    in_windows = locks.numbers_in_windows(folder)
+    for entry in list(entries.values()):
+        has_left = entry.is_in_lab and entry.stage == "joined"
+        if (has_left and entry.participant not in in_windows) or entry.rater in withdrawn:
+            del entries[entry.rater]
     try:
-        if not places and (folder / NAME).exists():
+        if not entries and (folder / NAME).exists():
             delete_durably(folder / NAME)
-        elif places != before:
-            stored = _Stored.model_construct(format=FORMAT, places=list(places.values()))
-            write_durably(folder / NAME, stored.model_dump_json(indent=1).encode() + b"\n")
+        elif entries != stored_entries:
+            content = _RosterFile.model_construct(format=FORMAT, places=list(entries.values()))
+            write_durably(folder / NAME, content.model_dump_json(indent=1).encode() + b"\n")
     except OSError as error:
-        raise locks.unwritable(folder, error) from error
-    return places
+        raise locks.unwritable_error(folder, error) from error
+    return entries
 
 
-def other_places(places: dict[str, Place], raters: Collection[str]) -> list[Place]:
-    """Return the places that the same people as those raters have under other raters."""
+def other_places(entries: dict[str, Place], rater_ids: Collection[str]) -> list[Place]:
+    """Return the entries that the people with these rater ids have under other rater ids."""
 
-    def first_rater(rater: str) -> str:
-        if rater in places and places[rater].same_person_as:
-            return places[rater].same_person_as
-        return rater
+    def first_rater_id(rater_id: str) -> str:
+        """Return the id under which a rater's person first began, which is mostly their own."""
+        if rater_id in entries and entries[rater_id].same_person_as:
+            return entries[rater_id].same_person_as
+        return rater_id
 
-    firsts = set(map(first_rater, raters))
+    first_ids = set(map(first_rater_id, rater_ids))
     return [
-        place
-        for place in places.values()
-        if place.rater not in raters and not firsts.isdisjoint([place.rater, place.same_person_as])
+        entry
+        for entry in entries.values()
+        if entry.rater not in rater_ids
+        and (entry.rater in first_ids or entry.same_person_as in first_ids)
     ]
 
 
-def waiting_for_answers(folder: Path) -> list[Place]:
-    """Return the places of people who have no answers here yet, and may still give some."""
-    windows = locks.numbers_in_windows(locks.running(folder))
+def entries_awaiting_answers(folder: Path) -> list[Place]:
+    """Return the entries of people who have no answers here yet, and may still give some."""
+    in_windows = locks.numbers_in_windows(folder)
     return [
-        place
-        for place in read_roster(folder).values()
-        if place.stage == "joined"
-        and (place.machine == ONLINE or place.participant in windows)
-        and not markers.has_withdrawn(folder, place.rater)
+        entry
+        for entry in read_roster(folder).values()
+        if entry.stage == "joined"
+        and (entry.machine == ONLINE or entry.participant in in_windows)
+        and not markers.has_withdrawn(folder, entry.rater)
     ]
 
 
-def deleted_people(folder: Path, found: Responses) -> set[str]:
-    """Return the raters who had answers here, have no file left, and were not withdrawn."""
-    names = (FILE_NAME.match(path.name) for path in [*found.removed, *found.damaged])
-    present = {rater.id for rater in found.raters} | {name[2] for name in names if name}
-    answered = {place.rater for place in read_roster(folder).values() if place.stage != "joined"}
-    return answered - present - markers.withdrawn_raters(folder)
+def deleted_people(folder: Path, responses: Responses) -> set[str]:
+    """Return the ids of raters who had answers here, have no file left, and were not withdrawn."""
+    with_file = {rater.id for rater in responses.raters}
+    for path in [*responses.removed, *responses.damaged]:
+        if name_match := FILE_NAME.match(path.name):
+            with_file.add(name_match[2])
+    answered = {entry.rater for entry in read_roster(folder).values() if entry.stage != "joined"}
+    return answered - with_file - markers.withdrawn_raters(folder)
 
 
-def claims(folder: Path, design: str, known: Iterable[Claim]) -> list[Claim]:
-    """Return everyone who holds a number. `known` are those whose answers the caller has read."""
+def claims(folder: Path, fingerprint: str, claims_from_answers: Iterable[Claim]) -> list[Claim]:
+    """Return a claim for everyone who holds a participant number, and has not withdrawn.
+
+    To the claims of people whose answers the caller has read, it adds those who have joined this
+    design online without an answer yet, and one for each open window.
+    """
     withdrawn = markers.withdrawn_raters(folder)
-    found = {claim.rater: claim for claim in known if claim.rater not in withdrawn}
-    for place in waiting_for_answers(folder):
-        if place.machine == ONLINE and place.design == design:
-            claim = Claim(place.participant, False, seconds_of(place.joined), place.rater, ONLINE)
-            found.setdefault(place.rater, claim)
-    windows = locks.numbers_in_windows(locks.running(folder))
-    return [*found.values(), *(Claim(number, False, math.inf) for number in sorted(windows))]
+    by_rater = {claim.rater: claim for claim in claims_from_answers if claim.rater not in withdrawn}
+    for entry in entries_awaiting_answers(folder):
+        if entry.machine == ONLINE and entry.design == fingerprint:
+            claim = Claim(entry.participant, False, seconds_of(entry.joined), entry.rater, ONLINE)
+            by_rater.setdefault(entry.rater, claim)
+    in_windows = sorted(locks.numbers_in_windows(folder))
+    return [*by_rater.values(), *(Claim(number, False, math.inf) for number in in_windows)]

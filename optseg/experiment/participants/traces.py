@@ -1,4 +1,4 @@
-"""Find a person's answers anywhere in a study's folder, and delete them.
+"""Finding a person's answers anywhere in a study's folder, and deleting them.
 
 A rater id is random, so any file or row that holds it is about that person. That finds files that
 were renamed, copied or merged, too.
@@ -20,183 +20,224 @@ from pathlib import Path
 from optseg.core.errors import OptsegError
 from optseg.experiment import locks
 from optseg.experiment.participants import markers, roster
-from optseg.experiment.responses import FILE_NAME, RATER_ID
+from optseg.experiment.responses import FILE_NAME, RATER_ID_PATTERN
 from optseg.files import manifest
 from optseg.files.disk import delete_durably, patiently, write_durably
 from optseg.files.pictures.folder import is_picture
+from optseg.files.tables.text import find_delimiter
 
-RESPONSE_FOLDERS = ("data", "data-journal", "pilot", "pilot-journal", "conflicts")
-_TABLES = (".csv", ".tsv", ".jsonl")
-_ONLINE_RECORDS = ("visits.jsonl", "pilot.jsonl", "ids.csv", "barred")  # see upkeep.py
+_RESPONSE_FOLDERS = ("data", "data-journal", "pilot", "pilot-journal", "conflicts")
+_TABLE_SUFFIXES = (".csv", ".tsv", ".jsonl")
+# These are in the folder `online`. upkeep.py takes a withdrawn person out of them.
+_ONLINE_RECORDS = ("visits.jsonl", "pilot.jsonl", "ids.csv", "barred")
 _RESPONSE_HEADER = re.compile(r'(\ufeff|\xef\xbb\xbf)?"?participant"?[,;\t].*\bof_trials\b')
-_SHORTEST_ID = 4
-_LARGEST = 500_000_000  # bytes of a file, or of a part of a workbook, that are searched
+_MIN_ID_CHARACTERS = 4  # A shorter platform id, such as 7, would be found in every table.
+_MAX_SEARCHED_BYTES = 500_000_000  # of a file, or of a part of a workbook
 
 
 @dataclass
 class Traces:
+    """Where some raters' answers are in a study's folder."""
+
     files: list[Path] = field(default_factory=list)  # which hold nobody else's answers
     rows: dict[Path, int] = field(default_factory=dict)  # how many, in tables that hold others too
-    mentions: list[Path] = field(default_factory=list)  # in files that optseg cannot rewrite
+    mentions: list[Path] = field(default_factory=list)  # files that optseg cannot clean of them
 
 
-def find_traces(folder: Path, raters: Collection[str]) -> Traces:
-    traces, pattern, other_raters = Traces(), _pattern(raters), _other_raters(raters)
+def find_traces(folder: Path, rater_ids: Collection[str]) -> Traces:
+    """Search a study's folder for these rater ids, in the names and contents of its files.
+
+    Nothing is changed. The result says which files and rows can be deleted, and which files the
+    user has to check.
+    """
+    traces = Traces()
+    these_raters = _any_of(rater_ids)
+    other_raters = _other_raters_pattern(rater_ids)
     for path in _searched_files(folder):
-        is_named, is_mentioned = pattern.search(path.name), _is_mentioned(path, pattern)
+        is_in_name = these_raters.search(path.name)
+        is_in_content = _file_contains(path, these_raters)
         # A name such as "means without r1a2b3c4d.csv" does not make a file theirs.
-        is_theirs = is_named and (is_mentioned or FILE_NAME.search(path.name))
-        if is_theirs and not _is_mentioned(path, other_raters):
+        is_theirs = is_in_name and (is_in_content or FILE_NAME.search(path.name))
+        if is_theirs and not _file_contains(path, other_raters):
             traces.files.append(path)
-        elif is_named and not is_mentioned:
+        elif is_in_name and not is_in_content:
             traces.mentions.append(path)
-        elif is_mentioned:
-            kept, count = _without_rows(path, raters)
-            if kept is None:
+        elif is_in_content:
+            remainder, n_rows = _content_without_raters(path, rater_ids)
+            if remainder is None:
                 traces.files.append(path)
                 continue
-            if count:
-                traces.rows[path] = count
-            if not count or pattern.search(kept.decode(_encoding(kept), "replace")):
+            if n_rows:
+                traces.rows[path] = n_rows
+            if not n_rows or these_raters.search(_searchable_text(remainder)):
                 traces.mentions.append(path)
     return traces
 
 
-def tables_by_number(folder: Path) -> list[Path]:
-    """Return the user's own tables that know people only by number, which may have been reused."""
-    found = []
-    for path in _users_files(folder):
-        if path.suffix.lower() in _TABLES and not _is_mentioned(path, RATER_ID):
+def user_tables_without_rater_ids(folder: Path) -> list[Path]:
+    """Return the user's own tables that have a participant or subject column, but no rater id.
+
+    They know people only by their number, which may have been reused.
+    """
+    tables = []
+    for path in _user_files(folder):
+        if path.suffix.lower() in _TABLE_SUFFIXES and not _file_contains(path, RATER_ID_PATTERN):
             with suppress(OSError), path.open("rb") as file:
-                header = file.readline(100_000).replace(b"\0", b"")
+                header = file.readline(100_000).replace(b"\0", b"")  # UTF-16 has those zeros.
                 if re.search(rb"(?i)participant|subject", header):
-                    found.append(path)
-    return found
+                    tables.append(path)
+    return tables
 
 
-def files_with_ids(folder: Path, ids: Collection[str]) -> list[Path]:
-    """Return the user's own files that hold one of those ids from a link, such as notes on pay."""
-    # A shorter id, such as 7, would be found in every table.
-    if not (searched := [id for id in ids if len(id) >= _SHORTEST_ID]):
+def user_files_with_ids(folder: Path, platform_ids: Collection[str]) -> list[Path]:
+    """Return the user's own files in a study that hold one of these ids, such as notes on pay."""
+    long_ids = [text for text in platform_ids if len(text) >= _MIN_ID_CHARACTERS]
+    if not long_ids:
         return []
-    pattern = re.compile(rf"(?<![\w.])(?:{_pattern(searched).pattern})(?!\w)", re.IGNORECASE)
-    return [path for path in _users_files(folder) if _is_mentioned(path, pattern)]
+    pattern = re.compile(rf"(?<![\w.])(?:{_any_of(long_ids).pattern})(?!\w)", re.IGNORECASE)
+    return [path for path in _user_files(folder) if _file_contains(path, pattern)]
 
 
-def _users_files(folder: Path) -> Iterator[Path]:
+def _user_files(folder: Path) -> Iterator[Path]:
     """Yield the files that are not optseg's response files, nor a part of a result or the study."""
-    listed = {folder / "design.csv", folder / "items.csv"}
+    optseg_files = {folder / "design.csv", folder / "items.csv"}
     for path in folder.rglob(manifest.NAME):
         with suppress(OptsegError):
-            files = getattr(manifest.read_manifest(path.parent), "files", {})
-            listed |= {path, *(path.parent / name for name in files)}
+            names = getattr(manifest.read_manifest(path.parent), "files", {})
+            optseg_files |= {path, *(path.parent / name for name in names)}
     for path in _searched_files(folder):
-        if not (FILE_NAME.fullmatch(path.stem) or path in listed):
+        if not (FILE_NAME.fullmatch(path.stem) or path in optseg_files):
             yield path
 
 
-def delete_traces(traces: Traces, raters: Collection[str]) -> list[Path]:
-    """Delete the files and the rows. Return the files that could not be changed."""
+def delete_traces(traces: Traces, rater_ids: Collection[str]) -> list[Path]:
+    """Delete the raters' files, and their rows in other tables. Return the files that failed."""
     failed = []
     for path in [*traces.files, *traces.rows]:
         try:
-            kept = _without_rows(path, raters)[0] if path in traces.rows else None
-            if kept is None:
+            remainder = None
+            if path in traces.rows:
+                remainder, _ = _content_without_raters(path, rater_ids)
+            if remainder is None:
                 delete_durably(path)
             else:
-                write_durably(path, kept)
+                write_durably(path, remainder)
         except FileNotFoundError:
-            continue  # a running server has just deleted it
+            continue  # A running server has just deleted it.
         except OSError:
             failed.append(path)
     return failed
 
 
-def _pattern(raters: Collection[str]) -> re.Pattern[str]:
-    return re.compile("|".join(map(re.escape, raters)))
+def _any_of(texts: Collection[str]) -> re.Pattern[str]:
+    """Return a pattern that matches any of these texts literally."""
+    return re.compile("|".join(map(re.escape, texts)))
 
 
-def _other_raters(raters: Collection[str]) -> re.Pattern[str]:
-    return re.compile(rf"\b(?!{_pattern(raters).pattern})r[0-9a-f]{{8}}\b")
+def _other_raters_pattern(rater_ids: Collection[str]) -> re.Pattern[str]:
+    """Return a pattern that matches the id of any real rater but these."""
+    return re.compile(rf"\b(?!{_any_of(rater_ids).pattern})r[0-9a-f]{{8}}\b")
 
 
 def _searched_files(folder: Path) -> Iterator[Path]:
-    """Yield every file but the pictures, and but the records that hold no answers."""
-    records = {folder / name for name in (roster.NAME, locks.LOCKS, ".git")}
-    records |= {folder / locks.ONLINE / name for name in _ONLINE_RECORDS}
+    """Yield every file under a study's folder, except pictures and records that hold no answers."""
+    skipped = {folder / name for name in (roster.NAME, locks.LOCKS_FOLDER, ".git")}
+    skipped |= {folder / locks.ONLINE / name for name in _ONLINE_RECORDS}
     # os.walk does not follow links, and a lab may keep `data` on another drive.
-    linked = [folder / name for name in RESPONSE_FOLDERS if (folder / name).is_symlink()]
-    for start in [folder, *linked]:
-        for place, folders, names in os.walk(start):
-            paths = [Path(place, name) for name in sorted(names)]
-            folders[:] = [
+    linked = [folder / name for name in _RESPONSE_FOLDERS if (folder / name).is_symlink()]
+    for root in [folder, *linked]:
+        for parent, subfolders, file_names in os.walk(root):
+            subfolders[:] = [
                 name
-                for name in sorted(folders)
-                if name != markers.WITHDRAWN and Path(place, name) not in records
+                for name in sorted(subfolders)
+                if name != markers.WITHDRAWN_FOLDER and Path(parent, name) not in skipped
             ]
-            yield from (path for path in paths if path not in records and not is_picture(path.name))
+            for name in sorted(file_names):
+                if Path(parent, name) not in skipped and not is_picture(name):
+                    yield Path(parent, name)
 
 
-def _encoding(content: bytes) -> str:
-    """Return an encoding that finds a rater id in those bytes, and gives the same bytes back."""
+def _lossless_encoding(content: bytes) -> str:
+    """Return an encoding in which a rater id can be found, and that gives the same bytes back."""
     if content.startswith(BOM_UTF16_LE):  # Excel's "Unicode Text"
         return "utf-16-le"
     return "utf-16-be" if content.startswith(BOM_UTF16_BE) else "latin-1"
 
 
-def _is_mentioned(path: Path, pattern: re.Pattern[str]) -> bool:
+def _searchable_text(content: bytes) -> str:
+    """Return any bytes as a text in which ids can be found. Letters outside ASCII may be wrong."""
+    return content.decode(_lossless_encoding(content), "replace")
+
+
+def _file_contains(path: Path, pattern: re.Pattern[str]) -> bool:
+    """Return whether the pattern occurs in a file, also inside a zip, a workbook or a gzip file.
+
+    A file that is gone, too large, or packed and damaged counts as not containing it.
+    """
     try:
-        if not path.is_file() or path.stat().st_size > _LARGEST:
+        if not path.is_file() or path.stat().st_size > _MAX_SEARCHED_BYTES:
             return False
         content = patiently(path.read_bytes)
         if content.startswith(b"PK\x03\x04"):  # a workbook, or a zip
             with zipfile.ZipFile(path) as archive:
-                members = [part for part in archive.infolist() if part.file_size <= _LARGEST]
-                return any(pattern.search(archive.read(part).decode("latin-1")) for part in members)
-        if content.startswith(b"\x1f\x8b"):  # as R's .rds files are packed too
+                return any(
+                    pattern.search(archive.read(member).decode("latin-1"))
+                    for member in archive.infolist()
+                    if member.file_size <= _MAX_SEARCHED_BYTES
+                )
+        if content.startswith(b"\x1f\x8b"):  # gzip, in which R's .rds files are packed too
             with gzip.open(path) as file:
-                content = file.read(_LARGEST)
+                content = file.read(_MAX_SEARCHED_BYTES)
     except (FileNotFoundError, EOFError, gzip.BadGzipFile, zipfile.BadZipFile, zlib.error):
         return False
     except RuntimeError:  # a zip with a password
         return False
-    return bool(pattern.search(content.decode(_encoding(content), "replace")))
+    return bool(pattern.search(_searchable_text(content)))
 
 
-def _without_rows(path: Path, raters: Collection[str]) -> tuple[bytes | None, int]:
-    """Return a table without the rows that name those raters and no others, and their count.
+def _content_without_raters(path: Path, rater_ids: Collection[str]) -> tuple[bytes | None, int]:
+    """Return a table's bytes without the rows that name only these raters, and those rows' count.
 
-    The table is None if it was a response file or a journal with nobody else's trials.
+    The bytes are None if it is a response file or a journal with nobody else's trials. A file that
+    is no table comes back whole. Nothing is written.
     """
     content = patiently(path.read_bytes)
-    encoding = _encoding(content)
-    lines = io.StringIO(content.decode(encoding, "replace"), newline="").readlines()
-    is_responses = _RESPONSE_HEADER.match(lines[0])
-    if not (is_responses or path.suffix.lower() in _TABLES):
+    lines = io.StringIO(_searchable_text(content), newline="").readlines()
+    is_response_file = bool(_RESPONSE_HEADER.match(lines[0]))
+    if not (is_response_file or path.suffix.lower() in _TABLE_SUFFIXES):
         return content, 0
     has_json_lines = path.suffix.lower() == ".jsonl"
-    header, *rows = ["", *lines] if has_json_lines else _records(lines)
-    these_raters, other_raters = _pattern(raters), _other_raters(raters)
-    kept = [row for row in rows if not these_raters.search(row) or other_raters.search(row)]
-    count = len(rows) - len(kept)
-    rest = "".join([header, *kept])
+    header, *rows = ["", *lines] if has_json_lines else _join_lines_into_rows(lines)
+    these_raters = _any_of(rater_ids)
+    other_raters = _other_raters_pattern(rater_ids)
+    kept_rows = [row for row in rows if not these_raters.search(row) or other_raters.search(row)]
+    n_removed = len(rows) - len(kept_rows)
+    remainder = "".join([header, *kept_rows])
     if has_json_lines:
-        was_theirs_alone = '"trial"' in "".join(rows) and '"trial"' not in rest
+        was_theirs_alone = '"trial"' in "".join(rows) and '"trial"' not in remainder
     else:
-        was_theirs_alone = bool(is_responses) and not "".join(kept).strip()
-    if was_theirs_alone and not other_raters.search(rest):
-        return None, count
-    return rest.encode(encoding), count
+        was_theirs_alone = is_response_file and not "".join(kept_rows).strip()
+    if was_theirs_alone and not other_raters.search(remainder):
+        return None, n_removed
+    return remainder.encode(_lossless_encoding(content)), n_removed
 
 
-def _records(lines: list[str]) -> list[str]:
-    """Join the lines of each row of a CSV file, since a cell may hold line breaks."""
-    reader = csv.reader(lines, delimiter=max(",;\t", key=lines[0].count))
-    records, start = [], 0
+def _join_lines_into_rows(lines: list[str]) -> list[str]:
+    """Return the unchanged text of each row of a CSV file, whose cells may hold line breaks.
+
+    From a fault in the file onwards, each line counts as a row.
+    """
+    delimiter = find_delimiter(lines, plain=False)
+    # Rows of uneven width, as in merged files, can mislead that choice. A quoted cell would then
+    # be missed, and its later lines would survive a withdrawal. So the header's marks count too.
+    header_marks = {ord(mark): delimiter for mark in ",;\t" if mark in lines[0]}
+    reader = csv.reader((line.translate(header_marks) for line in lines), delimiter=delimiter)
+    rows = []
+    start = 0
     try:
         for _ in reader:
-            records.append("".join(lines[start : reader.line_num]))
+            rows.append("".join(lines[start : reader.line_num]))
             start = reader.line_num
     except csv.Error:
-        records += lines[start:]
-    return records
+        rows += lines[start:]
+    return rows
