@@ -7,29 +7,32 @@ from optseg.experiment.timeline import Box, Element, Screen
 
 
 class Press(NamedTuple):
+    """One event from the mouse or the keyboard."""
+
     kind: str  # click, drag, key or text
-    time: float
-    key: str = ""  # its name, or the text
+    time: float  # in seconds
+    key: str = ""  # the key's name, or the typed text
     x: float = 0
     y: float = 0
 
     def hits(self, target: dict[str, Any]) -> bool:
+        """Return whether this is a click in the target's box, or one of the target's keys."""
         if self.kind == "click":
-            return Box(*target["box"]).holds(self.x, self.y)
+            return Box(*target["box"]).contains(self.x, self.y)
         return self.kind == "key" and self.key in target["keys"]
 
 
 def printable(text: str) -> str:
-    """Persian and Hindi need invisible joiners."""
+    """Return a text without unprintable characters, except the joiners of Persian and Hindi."""
     return "".join(c for c in text if c.isprintable() or c in "\u200c\u200d")
 
 
-def edited(typed: str, press: Press) -> str:
-    """A typed answer after Backspace or some text."""
+def text_after_press(typed: str, press: Press) -> str:
+    """Return a typed answer with the press's text added. Any other press counts as Backspace."""
     return typed + printable(press.key) if press.kind == "text" else typed[:-1]
 
 
-def as_typed_digit(press: Press) -> Press:
+def _as_typed_digit(press: Press) -> Press:
     """Return a digit key as the text of its digit, and anything else as no text.
 
     The top row of a French or Czech keyboard types letters, but its keys are named as digits.
@@ -40,69 +43,94 @@ def as_typed_digit(press: Press) -> Press:
 
 @dataclass
 class Selection:
-    """An answer as it takes shape."""
+    """The answer to an untimed screen, while the participant is still making it."""
 
     response: dict[str, Any]
     values: list[Any]  # None in a slot that is still empty
-    dragging: bool = False
+    is_dragging: bool = False
 
     @classmethod
-    def of(cls, screen: Screen) -> "Selection":
-        own = screen["response"]
-        return cls(own, [""] if own["kind"] == "text" else [None for _ in own.get("slots", [0])])
+    def for_screen(cls, screen: Screen) -> "Selection":
+        """Return the selection with which a screen starts: no slot filled, and nothing typed."""
+        response = screen["response"]
+        if response["kind"] == "text":
+            return cls(response, [""])
+        n_slots = len(response["slots"]) if "slots" in response else 1
+        return cls(response, [None] * n_slots)
 
-    def confirmed_by(self, press: Press) -> bool:
-        """Whether the press, once applied, ends the screen."""
-        if (passing := self.response.get("pass")) and press.hits(passing):
-            self.values = [passing["value"]]
+    def confirm(self, press: Press) -> bool:
+        """Return whether a press that has been applied ends the screen.
+
+        A press on the target `pass` does, and makes that target's value the whole answer.
+        """
+        pass_target = self.response.get("pass")
+        if pass_target and press.hits(pass_target):
+            self.values = [pass_target["value"]]
             return True
-        confirm = self.response.get("confirm")
-        return None not in self.values and (confirm is None or press.hits(confirm))
+        confirm_target = self.response.get("confirm")
+        return None not in self.values and (confirm_target is None or press.hits(confirm_target))
 
     def apply(self, press: Press) -> None:
-        kind, takes_back = self.response["kind"], press.kind == "key" and press.key == "backspace"
+        """Update `values` for a press. Backspace deletes a typed character, or else all choices."""
+        kind = self.response["kind"]
+        is_backspace = press.kind == "key" and press.key == "backspace"
         if kind == "text":
-            if self.response.get("digits") and not takes_back:
-                press = as_typed_digit(press)
-            if takes_back or press.kind == "text":
-                self.values = [edited(self.values[0], press)[: self.response["longest"]]]
-        elif takes_back:
+            if self.response.get("digits") and not is_backspace:
+                press = _as_typed_digit(press)
+            if is_backspace or press.kind == "text":
+                self.values = [text_after_press(self.values[0], press)[: self.response["longest"]]]
+        elif is_backspace:
             self.values = [None] * len(self.values)
         else:
-            {"choice": self._choose, "line": self._slide}[kind](press)
+            {"choice": self._choose, "line": self._move_slider}[kind](press)
 
     def _choose(self, press: Press) -> None:
-        due = self.values.index(None) if None in self.values else 0
+        """Put the value of a pressed target into its slot, so that no two slots hold one value.
+
+        A key fills the first empty slot. If all are filled, it starts again at the first.
+        """
+        slot_for_key = self.values.index(None) if None in self.values else 0
         for slot, targets in enumerate(self.response["slots"]):
             for value in (target["value"] for target in targets if press.hits(target)):
                 if press.kind == "click":
-                    self.values = [None if held == value else held for held in self.values]
+                    self.values = [None if other == value else other for other in self.values]
                     self.values[slot] = value
-                elif slot == due and value not in self.values[:slot]:
+                elif slot == slot_for_key and value not in self.values[:slot]:
                     self.values[slot:] = [value] + [None] * (len(self.values) - slot - 1)
 
-    def _slide(self, press: Press) -> None:
-        own, (value,) = self.response, self.values
-        line, low, high = Box(*own["box"]), own["low"], own["high"]
+    def _move_slider(self, press: Press) -> None:
+        """Set a slider's value from a click, a drag or a key, keeping it within the scale."""
+        response = self.response
+        (value,) = self.values
+        line = Box(*response["box"])
+        low, high = response["low"], response["high"]
         if press.kind == "click":
-            self.dragging = Box(*own["reach"]).holds(press.x, press.y)
-        if press.kind in ("click", "drag") and self.dragging:
-            value = low + round((high - low) * ((press.x - line.x) / line.width + 0.5))
-        elif press.kind == "key" and (value := own["keys"].get(press.key, value)) is not None:
-            value += own["steps"].get(press.key, 0)
+            self.is_dragging = Box(*response["reach"]).contains(press.x, press.y)
+        if press.kind in ("click", "drag") and self.is_dragging:
+            share = (press.x - line.x) / line.width + 0.5
+            value = low + round((high - low) * share)
+        elif press.kind == "key":
+            value = response["keys"].get(press.key, value)
+            if value is not None:
+                value += response["steps"].get(press.key, 0)
         self.values = [None if value is None else min(high, max(low, value))]
 
-    def drawn(self, element: Element) -> Element | None:
-        """The element as it looks with this answer, or None if it is hidden."""
-        own, first = self.response, self.values[0]
+    def appearance_of(self, element: Element) -> Element | None:
+        """Return an element as it looks with the answer so far, or None if it is hidden."""
+        response = self.response
+        value = self.values[0]
         if element.get("echoes"):
-            return element | {"text": first + element["text"]}
+            return element | {"text": value + element["text"]}
         if element.get("slides"):
-            if first is None:
+            if value is None:
                 return None
-            line, share = Box(*own["box"]), (first - own["low"]) / (own["high"] - own["low"])
+            line = Box(*response["box"])
+            share = (value - response["low"]) / (response["high"] - response["low"])
             return element | {"box": [line.x + (share - 0.5) * line.width, *element["box"][1:]]}
-        states = [*map(list, enumerate(self.values)), None not in self.values and "complete"]
-        if (lit := element.get("lit")) and lit["when"] in states:
-            return element | {"colour": lit["colour"]}
+        states: list[object] = [[slot, chosen] for slot, chosen in enumerate(self.values)]
+        if None not in self.values:
+            states.append("complete")
+        highlight = element.get("lit")
+        if highlight and highlight["when"] in states:
+            return element | {"colour": highlight["colour"]}
         return element

@@ -3,24 +3,33 @@
 import time
 
 
-class Focus:
+class FocusCounter:
+    """Counts the window's losses of focus, and the time that they last."""
+
     def __init__(self) -> None:
-        self._lost, self._away = 0, 0.0
-        self._since: float | None = None
+        self._n_losses = 0
+        self._seconds_away = 0.0
+        self._lost_at: float | None = None  # None while the window has the focus
 
-    def leave(self) -> None:
-        if self._since is None:
-            self._lost, self._since = self._lost + 1, time.perf_counter()
+    def lose_focus(self) -> None:
+        """Count a loss of focus and start timing it, unless one is going on already."""
+        if self._lost_at is None:
+            self._n_losses += 1
+            self._lost_at = time.perf_counter()
 
-    def come_back(self) -> None:
-        if self._since is not None:
-            self._away, self._since = self._away + time.perf_counter() - self._since, None
+    def regain_focus(self) -> None:
+        """End any loss of focus that is going on, and add its time to the total."""
+        if self._lost_at is not None:
+            self._seconds_away = self._seconds_away + time.perf_counter() - self._lost_at
+            self._lost_at = None
 
-    def take(self) -> tuple[int, float]:
-        """The losses and their seconds since the last call. One that goes on counts again."""
-        is_away = self._since is not None
-        self.come_back()
-        taken, self._lost, self._away = (self._lost, self._away), 0, 0.0
+    def read_and_reset(self) -> tuple[int, float]:
+        """Return the losses and their seconds since the last call. One that goes on counts anew."""
+        is_away = self._lost_at is not None
+        self.regain_focus()
+        totals = self._n_losses, self._seconds_away
+        self._n_losses = 0
+        self._seconds_away = 0.0
         if is_away:
-            self.leave()
-        return taken
+            self.lose_focus()
+        return totals

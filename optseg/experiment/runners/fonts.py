@@ -1,4 +1,4 @@
-"""Check, before anyone is run, that this computer's fonts can draw all of a study's texts."""
+"""Checking, before anyone is run, that this computer's fonts can draw all of a study's texts."""
 
 import unicodedata
 from collections.abc import Iterable
@@ -10,86 +10,106 @@ from optseg.core.errors import OptsegError, counted, listing
 from optseg.core.spelling import command
 from optseg.experiment.runners.typefaces import (
     Family,
-    draws,
-    family_for,
+    can_draw,
+    family_or_substitute,
     find_family,
     has_character,
-    installed,
-    pieces,
-    tidied,
+    installed_families,
+    normalise_text,
+    split_by_font,
 )
 from optseg.experiment.study import Study
 
-_MOST_NAMED = 5
+_MAX_TEXTS_NAMED = 5
 
 
-def check_texts(study: Study) -> list[str]:
-    """Notes on each font that stands in for the study's. Raises if some text cannot be drawn."""
-    asked = study.settings.window.font
-    first = family_for(asked)
-    # By the font that draws them, or None: the words of each text that are not in the first font.
-    others: dict[Family | None, dict[str, str]] = {}
+def check_fonts(study: Study) -> list[str]:
+    """Refuse a study with text that no installed font can draw. Return notes on substitutes."""
+    font_name = study.settings.window.font
+    main_family = family_or_substitute(font_name)
+    # The words that the main font lacks: by the font that draws them, or None, and then by text.
+    fallback_words: dict[Family | None, dict[str, str]] = {}
     characters: set[str] = set()
-    for name, text in study.texts():
-        for line in tidied(text).split("\n"):
+    for description, text in study.texts():
+        for line in normalise_text(text).split("\n"):
             characters.update(line)
-            if draws(first.regular, line):
+            if can_draw(main_family.regular, line):
                 continue
-            for word, family in pieces(line, first):
-                if family is not first:
-                    words = others.setdefault(family, {})
-                    words[name] = words.get(name, "") + word
+            for word, family in split_by_font(line, main_family):
+                if family is not main_family:
+                    words = fallback_words.setdefault(family, {})
+                    words[description] = words.get(description, "") + word
 
-    if undrawn := others.pop(None, None):
-        raise OptsegError(_refusal(undrawn, first, characters))
-    notes = [] if find_family(asked) else [_stand_in(asked, first)]
-    for family in filter(None, others):
-        texts = others[family]
+    if undrawable := fallback_words.pop(None, None):
+        raise OptsegError(_undrawable_message(undrawable, main_family, characters))
+    notes = [] if find_family(font_name) else [_missing_font_note(font_name, main_family)]
+    for family in filter(None, fallback_words):
+        words = fallback_words[family]
+        missing = _name_missing_characters("".join(words.values()), main_family)
         notes.append(
-            f'The font "{first.name}" lacks {_lacking("".join(texts.values()), first)}, so words '
-            f'that need those are drawn in "{family.name}". They are in {listing(texts, 3)}.'
+            f'The font "{main_family.name}" lacks {missing}, so words that need those are drawn '
+            f'in "{family.name}". They are in {listing(words, 3)}.'
         )
-    if others and (whole := font_with(characters)):
-        notes.append(f"One installed font has all of the study's characters. {_to_choose(whole)}")
+    if fallback_words and (complete_family := find_family_with(characters)):
+        notes.append(
+            "One installed font has all of the study's characters. "
+            + _how_to_choose(complete_family)
+        )
     return notes
 
 
-def _lacking(words: str, family: Family) -> str:
-    """By number and name, since the terminal's font may well lack them too."""
-    lacking = [c for c in dict.fromkeys(words) if not has_character(family.regular, c)]
+def _name_missing_characters(text: str, family: Family) -> str:
+    """Return a short list, for a message, of the characters in a text that a font lacks.
 
-    def named(character: str) -> str:
-        shown = f"{character} " * (unicodedata.category(character)[0] in "LNPS")
-        return f"{shown}U+{ord(character):04X} ({unicodedata.name(character, 'no name').lower()})"
+    Each has its number and its name, since the terminal's font may well lack it too.
+    """
+    names = []
+    for character in dict.fromkeys(text):
+        if not has_character(family.regular, character):
+            name = f"U+{ord(character):04X} ({unicodedata.name(character, 'no name').lower()})"
+            is_visible = unicodedata.category(character)[0] in "LNPS"
+            names.append(f"{character} {name}" if is_visible else name)
+    return listing(names, 3)
 
-    return listing(map(named, lacking), 3)
 
-
-def font_with(characters: Iterable[str]) -> Family | None:
+def find_family_with(characters: Iterable[str]) -> Family | None:
+    """Return the most preferred installed font that has all of these characters, or None."""
     rarest_first = "".join(sorted(set(characters), reverse=True))
-    return next((family for family in installed() if draws(family.regular, rarest_first)), None)
+    families = installed_families()
+    return next((family for family in families if can_draw(family.regular, rarest_first)), None)
 
 
-def _to_choose(family: Family) -> str:
+def _how_to_choose(family: Family) -> str:
+    """Return a sentence with the command that makes this the study's font."""
     return f"To use it, run: {command('set_study', 'FOLDER', font=family.name)}"
 
 
-def _stand_in(asked: str, first: Family) -> str:
-    near = get_close_matches(asked, [family.name for family in installed()], n=1, cutoff=0.8)
-    hint = f' Did you mean "{near[0]}"?' if near else ""
-    return f'The font "{asked}" is not on this computer, so "{first.name}" stands in for it.{hint}'
+def _missing_font_note(name: str, substitute: Family) -> str:
+    """Return a note that a font is not installed, with its substitute and any similar name."""
+    note = f'The font "{name}" is not on this computer, so "{substitute.name}" stands in for it.'
+    installed_names = [family.name for family in installed_families()]
+    if similar := get_close_matches(name, installed_names, n=1, cutoff=0.8):
+        note += f' Did you mean "{similar[0]}"?'
+    return note
 
 
-def _refusal(undrawn: dict[str, str], first: Family, characters: set[str]) -> str:
-    lines = [f'The font "{first.name}" cannot draw {counted(len(undrawn), "text")} of this study:']
-    for name, words in list(undrawn.items())[:_MOST_NAMED]:
-        lines.append(f"  {name} holds {_lacking(words, first)}")
-    if len(undrawn) > _MOST_NAMED:
-        lines.append(f"  and {len(undrawn) - _MOST_NAMED:,} more")
-    lacking = "".join(undrawn.values())
-    if able := font_with(characters) or font_with(lacking):
-        lines.append(f'The installed font "{able.name}" has these characters. {_to_choose(able)}')
-    elif regex.search(r"\p{Cc}", lacking):
+def _undrawable_message(words: dict[str, str], main_family: Family, characters: set[str]) -> str:
+    """Return the error message for texts that cannot be drawn, with what the user can do.
+
+    `words` has what cannot be drawn, by the description of its text. `characters` are the study's.
+    """
+    n_texts = counted(len(words), "text")
+    lines = [f'The font "{main_family.name}" cannot draw {n_texts} of this study:']
+    for description, text in list(words.items())[:_MAX_TEXTS_NAMED]:
+        lines.append(f"  {description} holds {_name_missing_characters(text, main_family)}")
+    if len(words) > _MAX_TEXTS_NAMED:
+        lines.append(f"  and {len(words) - _MAX_TEXTS_NAMED:,} more")
+    undrawable = "".join(words.values())
+    if family := find_family_with(characters) or find_family_with(undrawable):
+        lines.append(
+            f'The installed font "{family.name}" has these characters. {_how_to_choose(family)}'
+        )
+    elif regex.search(r"\p{Cc}", undrawable):
         lines.append(
             "No font draws U+0000 to U+001F or U+007F to U+009F. These are control codes, often "
             "left by a file that was saved in the wrong encoding. Type those texts again."

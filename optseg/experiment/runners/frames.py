@@ -10,14 +10,18 @@ from optseg.core.errors import listing
 from optseg.experiment.timeline import Runner
 
 UNSYNCHRONISED = "unsynchronised"  # among the versions in a response file
-USUAL_RATE, FASTEST_RATE, MEASURED_FRAMES = 60.0, 520, 40
-# In Hz. On a slower screen, a timed task shows the text `slow_screen` and measures again. The
-# limit is meant to be 50 Hz, and a true 50 Hz screen may be measured as a little less.
+_ASSUMED_RATE_HZ = 60.0  # of a window that does not follow the screen
+_MAX_FRAME_RATE_HZ = 520  # Flips that are faster than this do not wait for a screen.
+_N_MEASURED_FRAMES = 40
+# On a slower screen, a timed task shows the text `slow_screen` and measures again. The limit
+# is meant to be 50 Hz, and a true 50 Hz screen may be measured as a little less.
 SLOWEST_RATE = 49.0
 
 
 def frames_for(ms: float, rate: float) -> int:
-    """Return the nearest whole number of frames. A half is rounded up.
+    """Return the whole number of frames at `rate` Hz that is nearest to a duration.
+
+    A half is rounded up, and any duration but 0 gets at least one frame.
 
     50 ms is 4.5 frames at 90 Hz, which may be measured as 89.9 or 90.1. So that this error does not
     choose between 4 and 5, halves are found at the nearest whole rate. The browser's `framesFor`
@@ -31,58 +35,80 @@ def frames_for(ms: float, rate: float) -> int:
     return max(1, int(ms * rate / 1000 + 0.5))
 
 
-def timing_doubts(durations: dict[str, int], runner: Runner) -> list[str]:
-    """What the experimenter must know before anyone is run."""
-    rate, doubts = runner.frame_rate, []
-    shown = {name: frames_for(ms, rate) * 1000 / rate for name, ms in durations.items()}
-    if off := [name for name, ms in durations.items() if abs(shown[name] - ms) > max(1, ms / 50)]:
-        said = listing(f"{name} = {durations[name]} will last {shown[name]:.1f} ms" for name in off)
-        doubts.append(f"This screen shows {rate:g} frames a second, so {said}.")
+def timing_warnings(durations: dict[str, int], runner: Runner) -> list[str]:
+    """Return warnings for the experimenter, if this screen cannot show the durations exactly.
+
+    `durations` are in ms, by name. One is named if it would be off by over 1 ms and over 2%.
+    """
+    rate = runner.frame_rate
+    inexact = []
+    for name, ms in durations.items():
+        shown_ms = frames_for(ms, rate) * 1000 / rate
+        if abs(shown_ms - ms) > max(1, ms / 50):
+            inexact.append(f"{name} = {ms} will last {shown_ms:.1f} ms")
+    messages = []
+    if inexact:
+        messages.append(f"This screen shows {rate:g} frames a second, so {listing(inexact)}.")
     if not runner.is_synchronised:
-        doubts.append(
+        messages.append(
             "The window does not follow the screen's refresh, so short durations cannot be "
             "trusted. Use full screen, and turn on vertical sync in the graphics settings."
         )
-    return doubts
+    return messages
 
 
-class Frames:
-    """A window's flips. If those do not wait for the screen, they are paced by the clock."""
+class FrameClock:
+    """Flips a window, and times the frames. Making one measures the screen's refresh rate.
+
+    If the window's flips do not wait for the screen, they are paced by the clock.
+    """
 
     def __init__(self, flip: Callable[[], object]) -> None:
-        self._flip, self.is_synchronised, self.dropped, self.last = flip, True, 0, 0.0
-        self.rate = USUAL_RATE
-        times = [self.flip() for _ in range(MEASURED_FRAMES)]
-        gaps = [b - a for a, b in pairwise(times[5:])]
-        low, middle, high = statistics.quantiles(gaps)
+        self._flip_window = flip
+        self.is_synchronised = True
+        self.rate = _ASSUMED_RATE_HZ
+        self.n_dropped = 0
+        self._last_flip = 0.0
+        self._measure_rate()
+
+    def _measure_rate(self) -> None:
+        """Time a series of flips, and set `is_synchronised` and, if the flips are, `rate`."""
+        times = [self.flip() for _ in range(_N_MEASURED_FRAMES)]
+        gaps = [later - earlier for earlier, later in pairwise(times[5:])]
+        lower_quartile, median, upper_quartile = statistics.quantiles(gaps)
         # A short wait costs nothing if the flip waits for the screen anyway.
-        waited = []
+        gaps_after_sleep = []
         for _ in range(7):
-            time.sleep(middle / 2)
-            waited.append(-self.last + self.flip())
-        is_steady = high - low < middle / 8 and statistics.median(waited) < 1.2 * middle
-        self.is_synchronised = is_steady and middle > 1 / FASTEST_RATE
+            time.sleep(median / 2)
+            previous_flip = self._last_flip
+            gaps_after_sleep.append(self.flip() - previous_flip)
+        is_steady = upper_quartile - lower_quartile < median / 8
+        waits_for_screen = statistics.median(gaps_after_sleep) < 1.2 * median
+        self.is_synchronised = is_steady and waits_for_screen and median > 1 / _MAX_FRAME_RATE_HZ
         if self.is_synchronised:
-            self.rate = round(
-                1 / statistics.mean(g for g in gaps if abs(g - middle) < middle / 4), 1
-            )
+            typical_gaps = [gap for gap in gaps if abs(gap - median) < median / 4]
+            self.rate = round(1 / statistics.mean(typical_gaps), 1)
 
     def flip(self) -> float:
-        """Returns the time at which the new frame appeared."""
+        """Show the next frame, count any that were dropped, and return when the frame appeared."""
         if not self.is_synchronised:
             now = time.perf_counter()
             time.sleep(math.ceil(now * self.rate) / self.rate - now)
-        self._flip()
-        before, self.last = self.last, time.perf_counter()
-        self.dropped += max(0, round((self.last - before) * self.rate) - 1)
-        return self.last
+        self._flip_window()
+        previous_flip = self._last_flip
+        self._last_flip = time.perf_counter()
+        self.n_dropped += max(0, round((self._last_flip - previous_flip) * self.rate) - 1)
+        return self._last_flip
 
-    def due(self, onset: float, ms: float) -> float:
-        """When to flip, for the next frame to come that long after the onset."""
+    def time_to_flip(self, onset: float, ms: float) -> float:
+        """Return when to flip for the next frame to appear `ms` after `onset`, in whole frames."""
         return onset + (frames_for(ms, self.rate) - 0.6) / self.rate
 
     def hold(self, draw: Callable[[], object], onset: float, ms: float) -> None:
-        """Keep up a stage, so that the next flip ends it. A dropped frame does not lengthen it."""
-        while self.last + 1 / self.rate < self.due(onset, ms):
+        """Draw and flip frame after frame, until the next flip would come `ms` after `onset`.
+
+        The caller's next flip then ends the stage. A dropped frame does not lengthen it.
+        """
+        while self._last_flip + 1 / self.rate < self.time_to_flip(onset, ms):
             draw()
             self.flip()

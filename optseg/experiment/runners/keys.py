@@ -1,4 +1,4 @@
-"""Make a pyglet window report the same keys under every keyboard layout.
+"""Making a pyglet window report the same keys under every keyboard layout.
 
 The rule is the browser's (`player/keys.js`): a key that types a Latin letter or a digit has that
 name, and any other is named by its place on a US keyboard. Typed text keeps the layout's letters.
@@ -39,40 +39,49 @@ X11_CODE_OFFSET = 8  # from a scan code to X11's key code
 WINDOWS_KEY_MESSAGES = (0x100, 0x101, 0x104, 0x105)  # down and up, without and with Alt
 
 
-def name_keys_by_place(handle: Any) -> None:
-    """Apply the rule to the key events of this pyglet window from now on."""
+def name_keys_by_place(window: Any) -> None:
+    """Make a pyglet window name a key by its US place, unless it types a Latin letter or digit."""
     if sys.platform == "win32":
-        wrap_windows_keys(handle, typed_on_windows)
+        wrap_windows_keys(window, typed_on_windows)
     elif sys.platform == "darwin":
         wrap_mac_keys(importlib.import_module("pyglet.window.cocoa.pyglet_view"))
     else:
-        wrap_x11_keys(handle)
+        wrap_x11_keys(window)
 
 
 def symbol_or_place(symbol: int | None, place: str | None) -> int | None:
-    """Return the symbol that a key is to have, given the one that its layout gives it."""
+    """Return a key's own symbol if that is a Latin letter or a digit, and else that of its place.
+
+    `place` is the letter or digit that a US keyboard has there. Without one, the symbol stays.
+    """
     if symbol in LATIN_SYMBOLS or place is None:
         return symbol
     return ord(place)
 
 
-def wrap_x11_keys(handle: Any) -> None:
-    """This also makes a dead key's accent join the next letter, as in ê or ά."""
-    from pyglet.libs.x11 import xlib
+def wrap_x11_keys(window: Any) -> None:
+    """Make an X11 window name its keys as `symbol_or_place` says.
 
-    read_event = handle._event_text_symbol
+    This also makes a dead key's accent join the next letter, as in ê or ά.
+    """
+    # It loads only under X11, and the Builder's copy of this file cannot use slow_imports.
+    from pyglet.libs.x11 import xlib  # LATE
+
+    read_event = window._event_text_symbol
 
     def composed_text() -> str | None:
+        """Take the accented letter that X11 has queued after a dead key, or return None."""
         event = xlib.XEvent()
-        queue = handle._x_display, handle._window
+        queue = window._x_display, window._window
         if xlib.XCheckTypedWindowEvent(*queue, xlib.KeyPress, ctypes.byref(event)):
             return read_event(event)[0]
         return None
 
     def text_and_symbol(event: Any) -> tuple[str | None, int | None]:
+        """Return the text that a key event types, and the symbol that names its key."""
         key_code = event.xkey.keycode
         # X11 composes only for pyglet's outer window, but keys go to the one under the mouse.
-        event.xany.window = handle._window
+        event.xany.window = window._window
         text, symbol = read_event(event)
         if symbol and event.xkey.keycode != key_code:
             # The key followed a dead key. X11 has erased its code, and queued its text apart.
@@ -81,32 +90,39 @@ def wrap_x11_keys(handle: Any) -> None:
                 symbol = ord(chr(symbol).lower())
         return text, symbol_or_place(symbol, PC_PLACES.get(key_code - X11_CODE_OFFSET))
 
-    handle._event_text_symbol = text_and_symbol
+    window._event_text_symbol = text_and_symbol
 
 
 def wrap_mac_keys(view_module: Any) -> None:
+    """Make all windows on a Mac name their keys as `symbol_or_place` says."""
     read_event = view_module.getSymbol
 
-    def symbol(event: Any) -> int | None:
+    def read_symbol(event: Any) -> int | None:
+        """Return the symbol that names the key of a Cocoa event."""
         return symbol_or_place(read_event(event), MAC_PLACES.get(event.keyCode()))
 
-    view_module.getSymbol = symbol
+    view_module.getSymbol = read_symbol
 
 
-def wrap_windows_keys(handle: Any, typed_by: Callable[[int, int], str]) -> None:
-    """pyglet names a key by its virtual key, so it is given that of the right letter or digit."""
+def wrap_windows_keys(window: Any, typed_by: Callable[[int, int], str]) -> None:
+    """Make a window on Windows name its keys as `symbol_or_place` says.
 
-    def handle_key(usual: Any, message: int, virtual_key: int, details: int) -> Any:
+    pyglet names a key by its virtual key, so it is given that of the right letter or digit.
+    `typed_by` returns what a key types, from its virtual key and its scan code.
+    """
+
+    def handle_key(pyglet_handler: Any, message: int, virtual_key: int, details: int) -> Any:
+        """Pass a key message on to pyglet, with the virtual key of the name that it is to have."""
         # The ninth bit marks keys, such as Home, that share a scan code with the number pad.
         scan_code = (details >> 16) & 0x1FF
         typed = typed_by(virtual_key, scan_code & 0xFF).lower()
         symbol = symbol_or_place(ord(typed) if len(typed) == 1 else None, PC_PLACES.get(scan_code))
         if symbol is not None and symbol in LATIN_SYMBOLS:
             virtual_key = ord(chr(symbol).upper())
-        return usual(message, virtual_key, details)
+        return pyglet_handler(message, virtual_key, details)
 
     for message in WINDOWS_KEY_MESSAGES:
-        handle._event_handlers[message] = partial(handle_key, handle._event_handlers[message])
+        window._event_handlers[message] = partial(handle_key, window._event_handlers[message])
 
 
 def typed_on_windows(virtual_key: int, scan_code: int) -> str:

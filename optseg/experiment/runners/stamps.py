@@ -4,36 +4,44 @@ import math
 import time
 from typing import Any
 
-X_KEY_EVENTS, X_WRAP = (2, 3), 2**32 / 1000  # its clock counts milliseconds in 32 bits
+_X11_KEY_EVENTS = (2, 3)  # press and release
+_X11_CLOCK_WRAP_SECONDS = 2**32 / 1000  # Its clock counts milliseconds in 32 bits.
 
 
-class Stamps:
-    """X11 stamps each key itself, so a busy moment of ours adds nothing to its time.
+class EventClock:
+    """Tells the time of the event that a pyglet window is handling.
 
-    Elsewhere pyglet passes on no stamp, and a key is timed as it arrives.
+    X11 stamps each key itself, so a busy moment of ours adds nothing to its time. Elsewhere pyglet
+    passes on no stamp, and a key is timed as it arrives.
     """
 
-    def __init__(self, handle: Any) -> None:
-        self._stamp: float | None = None
-        self._ahead = math.inf  # of our clock: the least that was seen, as no key arrives early
+    def __init__(self, pyglet_window: Any) -> None:
+        self._event_time: float | None = None
+        # How far our clock is ahead of X11's: the least that was seen, as no key arrives early.
+        self._clock_offset = math.inf
         for name in ("dispatch_platform_event", "dispatch_platform_event_view"):
-            if hasattr(handle, name) and hasattr(handle, "_x_display"):
-                setattr(handle, name, self._noting(getattr(handle, name)))
+            if hasattr(pyglet_window, name) and hasattr(pyglet_window, "_x_display"):
+                setattr(pyglet_window, name, self._wrap_dispatch(getattr(pyglet_window, name)))
 
-    def _noting(self, dispatch: Any) -> Any:
-        def noting(event: Any) -> None:
-            if event.type in X_KEY_EVENTS and event.xkey.time:
-                ahead = time.perf_counter() - (stamp := event.xkey.time / 1000)
-                has_wrapped = ahead > self._ahead + X_WRAP / 2
-                self._ahead = ahead if has_wrapped else min(self._ahead, ahead)
-                self._stamp = stamp + self._ahead + 0.0005  # the middle of its millisecond
+    def _wrap_dispatch(self, dispatch: Any) -> Any:
+        """Return pyglet's dispatcher of X11 events, wrapped so that it notes each key's time."""
+
+        def dispatch_with_time(event: Any) -> None:
+            """Dispatch an event. Meanwhile, `event_time` gives a key's stamp on our clock."""
+            if event.type in _X11_KEY_EVENTS and event.xkey.time:
+                stamp = event.xkey.time / 1000
+                offset = time.perf_counter() - stamp
+                has_wrapped = offset > self._clock_offset + _X11_CLOCK_WRAP_SECONDS / 2
+                self._clock_offset = offset if has_wrapped else min(self._clock_offset, offset)
+                # The key is taken to be in the middle of its millisecond.
+                self._event_time = stamp + self._clock_offset + 0.0005
             try:
                 dispatch(event)
             finally:
-                self._stamp = None
+                self._event_time = None
 
-        return noting
+        return dispatch_with_time
 
-    def of_event(self) -> float:
-        """Of the one that is being handled."""
-        return time.perf_counter() if self._stamp is None else self._stamp
+    def event_time(self) -> float:
+        """Return when the event that is being handled happened, as `time.perf_counter` counts."""
+        return time.perf_counter() if self._event_time is None else self._event_time

@@ -4,16 +4,16 @@ import numpy as np
 import pytest
 import regex
 
-from optseg.experiment.runners.controls import Press, edited
-from optseg.experiment.runners.lettering import letter, line_spans
-from optseg.experiment.runners.shaping import bounds, paragraph_of, shape
+from optseg.experiment.runners.controls import Press, text_after_press
+from optseg.experiment.runners.lettering import draw_text, line_spans
+from optseg.experiment.runners.shaping import ink_bounds, paragraph_of, shape_line
 from optseg.experiment.runners.typefaces import (
     EM,
-    family_for,
+    family_or_substitute,
     find_family,
     has_character,
-    pieces,
-    tidied,
+    normalise_text,
+    split_by_font,
 )
 
 DEJAVU = "DejaVu Sans"  # comes with matplotlib
@@ -24,8 +24,8 @@ def family(name):
 
 
 def glyphs(text, font=DEJAVU):
-    paragraph = paragraph_of(tidied(text), family(font))
-    return shape(paragraph, 0, len(paragraph.text))[0]
+    paragraph = paragraph_of(normalise_text(text), family(font))
+    return shape_line(paragraph, 0, len(paragraph.text))[0]
 
 
 def names(text, font=DEJAVU):
@@ -76,7 +76,7 @@ def test_arabic_letters_join():
 
 def test_a_right_to_left_form_starts_on_the_top_line_at_the_right():
     assert lines("אחת שתיים שלוש ארבע", 6) == ["אחת שתיים", "שלוש ארבע"]
-    hebrew, english = (letter(t, DEJAVU, 30, 600, 99, centred=False) for t in ("שלום", "peace"))
+    hebrew, english = (draw_text(t, DEJAVU, 30, 600, 99, centred=False) for t in ("שלום", "peace"))
     assert hebrew.left + hebrew.ink.width > 590 and english.left < 10
 
 
@@ -84,19 +84,25 @@ def test_a_right_to_left_form_starts_on_the_top_line_at_the_right():
 @pytest.mark.parametrize("text", ["ẹ\u0301", "Ẹ\u0301", "Ọ\u0300", "ɛ\u0303\u0301", "Ж\u0301"])
 def test_an_accent_with_no_composed_form_stands_clear_above_its_letter(text, font):
     *rest, mark = glyphs(text, font)
-    (left, bottom, right, _), (its_left, _, its_right, its_top) = bounds([mark]), bounds(rest)
+    (left, bottom, right, _), (its_left, _, its_right, its_top) = (
+        ink_bounds([mark]),
+        ink_bounds(rest),
+    )
     assert bottom >= its_top and its_left < (left + right) / 2 < its_right
 
 
 def test_a_mark_below_clears_a_descender():
     base, mark = glyphs("ŋ\u0329")
-    assert bounds([mark])[3] <= bounds([base])[1]
+    assert ink_bounds([mark])[3] <= ink_bounds([base])[1]
 
 
 def test_a_hebrew_point_is_under_its_own_letter():
     gimel, point, bet = glyphs(BET + "\u05b8" + GIMEL, "Noto Sans Hebrew")
-    left, _, right, top = bounds([point])
-    assert top < 0 and bounds([gimel])[2] < bounds([bet])[0] < left < right < bounds([bet])[2]
+    left, _, right, top = ink_bounds([point])
+    assert (
+        top < 0
+        and ink_bounds([gimel])[2] < ink_bounds([bet])[0] < left < right < ink_bounds([bet])[2]
+    )
 
 
 def test_devanagari_forms_conjuncts_and_puts_short_i_first():
@@ -108,7 +114,7 @@ def test_devanagari_forms_conjuncts_and_puts_short_i_first():
 
 
 def test_a_thai_tone_stands_above_the_vowel():
-    consonant, vowel, tone = (bounds([glyph]) for glyph in glyphs("ที่", "Noto Sans Thai"))
+    consonant, vowel, tone = (ink_bounds([glyph]) for glyph in glyphs("ที่", "Noto Sans Thai"))
     assert consonant[3] < vowel[1] and vowel[3] <= tone[1]
 
 
@@ -118,14 +124,14 @@ def test_latin_letters_stay_apart():
 
 def test_a_word_that_the_font_lacks_goes_whole_to_another():
     hebrew, latin = family("Noto Sans Hebrew"), family("Noto Sans")
-    assert pieces("שלום", latin)[0].family is not latin
-    (word, other), *_ = pieces("Ẹ\u0301kọ\u0301!", hebrew)
+    assert split_by_font("שלום", latin)[0].family is not latin
+    (word, other), *_ = split_by_font("Ẹ\u0301kọ\u0301!", hebrew)
     assert word == "Ẹ\u0301kọ\u0301" and other not in (hebrew, None)
 
 
 @pytest.mark.slow
 def test_no_character_that_passes_the_check_is_drawn_as_a_box():
-    font = family_for(DEJAVU).regular
+    font = family_or_substitute(DEJAVU).regular
     everything = map(chr, [*range(0x3200), *range(0xFB00, 0x10000), *range(0xE0000, 0xE0200)])
     passed = [c for c in everything if has_character(font, c)]
     assert len(passed) > 4000
@@ -156,7 +162,7 @@ def test_chinese_wraps_but_not_before_a_full_stop():
 )
 def test_text_fits_its_box_at_any_resolution(text, pixels):
     width, height = round(640 * pixels), round(100 * pixels)
-    ink, left, top, size = letter(text, DEJAVU, 40 * pixels, width, height)
+    ink, left, top, size = draw_text(text, DEJAVU, 40 * pixels, width, height)
     assert 0 <= left <= width - ink.width and 0 <= top <= height - ink.height
     assert ink.width > 0.75 * width or ink.height > 0.75 * height  # and is no smaller than need be
     drawn = ink.getbbox()
@@ -164,7 +170,7 @@ def test_text_fits_its_box_at_any_resolution(text, pixels):
 
 
 def test_items_share_a_size_and_a_baseline_and_stand_upright():
-    low, tall, marked = (letter(text, DEJAVU, 40, 500, 80) for text in ("z", "L", "Ñ"))
+    low, tall, marked = (draw_text(text, DEJAVU, 40, 500, 80) for text in ("z", "L", "Ñ"))
     assert {(one.top + one.ink.height, one.size) for one in (low, tall, marked)} == {(54, 40)}
     rows = np.asarray(tall.ink).sum(axis=1)
     assert rows[-2] > 3 * rows[2]
@@ -172,15 +178,15 @@ def test_items_share_a_size_and_a_baseline_and_stand_upright():
 
 @pytest.mark.parametrize("text", ["", " ", "\n\n", "\u200b", "\r\n\t"])
 def test_a_blank_text_has_no_ink(text):
-    assert letter(text, DEJAVU, 30, 200, 200).ink.getbbox() is None
+    assert draw_text(text, DEJAVU, 30, 200, 200).ink.getbbox() is None
 
 
 def test_a_typed_sign_that_no_font_has_is_a_box_and_not_a_crash():
-    assert letter("\U0010fffd\udc80", DEJAVU, 30, 200, 50).ink.getbbox() is not None
+    assert draw_text("\U0010fffd\udc80", DEJAVU, 30, 200, 50).ink.getbbox() is not None
 
 
 def test_a_typed_answer_keeps_joiners_and_drops_control_codes():
     typed = ""
     for text in ["می", "\u200c", "\r", "خواهمم"]:
-        typed = edited(typed, Press("text", 0, text))
-    assert edited(typed, Press("key", 0, "backspace")) == "می\u200cخواهم"
+        typed = text_after_press(typed, Press("text", 0, text))
+    assert text_after_press(typed, Press("key", 0, "backspace")) == "می\u200cخواهم"

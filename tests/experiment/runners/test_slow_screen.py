@@ -17,13 +17,13 @@ pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")  # a new study's 
 WINDOW = runpy.run_path(str(Path(__file__).with_name("test_window.py")))
 # A virtual display has no refresh, so the real window is told what it has measured.
 SLOW_AT_FIRST = """
-from optseg.experiment.runners.frames import Frames
+from optseg.experiment.runners.frames import FrameClock
 
-def measure(frames, flip, usual=Frames.__init__, rates=[30.0, 30.0, 30.0, 100.0]):
+def measure(frames, flip, usual=FrameClock.__init__, rates=[30.0, 30.0, 30.0, 100.0]):
     usual(frames, flip)
     frames.rate, frames.is_synchronised = rates.pop(0), True
 
-Frames.__init__ = measure
+FrameClock.__init__ = measure
 """
 
 
@@ -54,7 +54,7 @@ def timed(tmp_path_factory):
 
 
 def requests_for_a_change(folder, window, monkeypatch):
-    monkeypatch.setattr(run, "open_runner", lambda *_: nullcontext(window))
+    monkeypatch.setattr(run, "open_window", lambda *_: nullcontext(window))
     run_study(folder, participant=1)
     request = texts_of(load_study(folder))["online.slow_screen"]
     return [text for text in window.texts if request in text]

@@ -10,7 +10,7 @@ import pytest
 from optseg import new_study
 from optseg.experiment.design import load_design
 from optseg.experiment.responses import read_raters
-from optseg.experiment.runners.frames import Frames
+from optseg.experiment.runners.frames import FrameClock
 from optseg.experiment.study import load_study
 
 WINDOW = runpy.run_path(str(Path(__file__).with_name("test_window.py")))
@@ -116,15 +116,15 @@ class Screen:
 
 def test_durations_are_whole_frames_of_the_measured_rate(monkeypatch):
     screen = Screen(monkeypatch)
-    frames = Frames(screen.flip)
+    frames = FrameClock(screen.flip)
     assert (frames.rate, frames.is_synchronised) == (75, True)
     for stalls, dropped in [([], 0), ([0.02], 1)]:
-        onset, frames.dropped = frames.flip(), 0
+        onset, frames.n_dropped = frames.flip(), 0
         frames.hold(lambda own=stalls: screen.pass_time(own.pop() if own else 0), onset, 50)
-        assert frames.flip() - onset == pytest.approx(4 / 75) and frames.dropped == dropped
+        assert frames.flip() - onset == pytest.approx(4 / 75) and frames.n_dropped == dropped
 
 
 def test_flips_that_wait_for_nothing_are_found_out_and_paced(monkeypatch):
-    frames = Frames(Screen(monkeypatch, waits=False).flip)
+    frames = FrameClock(Screen(monkeypatch, waits=False).flip)
     frames.hold(lambda: None, onset := frames.flip(), 50)
     assert not frames.is_synchronised and frames.flip() - onset == pytest.approx(0.05)

@@ -20,8 +20,8 @@ from PIL import Image, ImageChops, ImageGrab, ImageOps
 from optseg import new_study, set_study
 from optseg.experiment.design import load_design
 from optseg.experiment.responses import read_raters
-from optseg.experiment.runners.lettering import letter
-from optseg.experiment.screens import NEXT, line_box, option_boxes
+from optseg.experiment.runners.lettering import draw_text
+from optseg.experiment.screens import NEXT_BUTTON_BOX, option_boxes, scale_box
 from optseg.experiment.study import load_study
 from optseg.experiment.tasks.best_worst import choice_box, item_box
 from optseg.experiment.tasks.likert import point_box
@@ -95,7 +95,7 @@ class Lab:
         width, height = round(box.width * down), round(box.height * down)
         left = round(across / 2 + (box.x - box.width / 2) * down)
         top = round((0.5 - box.y - box.height / 2) * down)
-        lettering = letter(text, "Arial", size * down, width, height, **style)
+        lettering = draw_text(text, "Arial", size * down, width, height, **style)
         wanted = Image.new("RGB", (width, height), paper)
         wanted.paste("#1c1c1c", (lettering.left, lettering.top), lettering.ink)
         for _ in range(50):  # typed keys take a moment to arrive
@@ -154,13 +154,13 @@ def begin(lab):
     lab.keys("3")
     assert lab.screen() == "question"
     lab.keys("F", "r", "y", "s", "k")
-    lab.click(*NEXT)
+    lab.click(*NEXT_BUTTON_BOX)
 
 
 def answer(lab, task, rng, pictures=False):
     """Gives a random answer by mouse or by keyboard, and returns it."""
     by_mouse = rng.random() < 0.5
-    lab.click(*NEXT)  # does nothing yet: there is no answer, and no starting marker
+    lab.click(*NEXT_BUTTON_BOX)  # does nothing yet: there is no answer, and no starting marker
     if task == "best-worst":
         given = rng.sample(range(4), 2)
         clicks, keys = (
@@ -173,7 +173,7 @@ def answer(lab, task, rng, pictures=False):
     else:
         given = [rng.randint(0, 100) if by_mouse else 51]
         clicks, keys = (
-            [((given[0] / 100 - 0.5) * line_box().width, line_box(pictures).y)],
+            [((given[0] / 100 - 0.5) * scale_box().width, scale_box(pictures).y)],
             [5, "Right"],
         )
     if by_mouse:
@@ -181,7 +181,9 @@ def answer(lab, task, rng, pictures=False):
             lab.click(*place)
     else:
         lab.keys(*keys)
-    return given, (lambda: lab.click(*NEXT, times=2)) if by_mouse else (lambda: lab.keys("Return"))
+    return given, (lambda: lab.click(*NEXT_BUTTON_BOX, times=2)) if by_mouse else (
+        lambda: lab.keys("Return")
+    )
 
 
 def saved_answers(folder, task):
@@ -215,7 +217,7 @@ def test_the_file_holds_exactly_what_was_clicked(small_study, tmp_path, task, si
                 given.append(values)
                 confirm()
             else:
-                lab.click(*NEXT, times=2)  # a double click must not skip the next screen
+                lab.click(*NEXT_BUTTON_BOX, times=2)  # a double click must not skip the next screen
         assert lab.app.wait() == 0
     assert saved_answers(folder, task) == given and len(given) == 11
     rows = read_raters(folder / "data")[0].rows
@@ -281,7 +283,7 @@ def test_a_retina_screen_shows_the_same_pixels_and_takes_the_same_clicks(tmp_pat
                 elif len(shots[name]) in (1, 3):  # consent and gender
                     lab.click(*option_boxes(2)[0])
                 else:
-                    lab.click(*NEXT)
+                    lab.click(*NEXT_BUTTON_BOX)
         assert saved_answers(tmp_path / name, task) == given and len(given) == 5
     assert all(a == b for a, b in zip(shots["plain"], shots["retina"], strict=True))
 
