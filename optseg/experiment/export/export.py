@@ -1,4 +1,4 @@
-"""Write a study for the program that was asked for."""
+"""`optseg study export`: write a study for JATOS or for PsychoPy's Builder."""
 
 from pathlib import Path
 
@@ -7,14 +7,19 @@ from optseg.core.spelling import command
 from optseg.experiment.design import load_design
 from optseg.experiment.export.builder import write_builder
 from optseg.experiment.export.jatos import write_jatos
+from optseg.experiment.export.spec import ExportSpec
 from optseg.experiment.participants import markers
-from optseg.experiment.spec import ExportSpec
-from optseg.experiment.study import load_study, tasks_of
+from optseg.experiment.study import load_study
+from optseg.experiment.task_classes import tasks_of_kind
 from optseg.experiment.timed.study import TimedStudy
 from optseg.files.folders import check_free, result_folder
 
 
 def export(spec: ExportSpec) -> Path:
+    """Write a study as a JATOS archive or as a Builder folder, and return the path.
+
+    A closed study is refused, and so is a rating study for Builder.
+    """
     study = load_study(spec.folder)
     if markers.is_closed(study.folder):
         raise OptsegError(f"{spec.folder} is closed, so it is not exported for new participants.")
@@ -23,12 +28,12 @@ def export(spec: ExportSpec) -> Path:
     if not isinstance(study, TimedStudy):
         raise OptsegError(
             f"{spec.folder} is a rating study ({study.settings.task}), and only the timed tasks "
-            f"can be exported to Builder: {listing(tasks_of('timed'))}. Run it with "
+            f"can be exported to Builder: {listing(tasks_of_kind('timed'))}. Run it with "
             f"`{command('run_study')}`."
         )
     out = check_free(spec.out, spec.overwrite)
-    design = load_design(study)[0]
-    said = {"summary": f"A {study.settings.task} study for PsychoPy Builder."}
-    with result_folder(out, spec.overwrite, spec.to, said=said) as new:
-        write_builder(study, design, new)
+    design, _ = load_design(study)
+    manifest_fields = {"summary": f"A {study.settings.task} study for PsychoPy Builder."}
+    with result_folder(out, spec.overwrite, spec.to, said=manifest_fields) as new_folder:
+        write_builder(study, design, new_folder)
     return out

@@ -30,28 +30,34 @@ from optseg.files.folders import check_file_free, result_file
 
 MOST_BYTES = 200_000_000
 MOST_TRIALS = 5000  # JATOS takes 5 MB of results from a page, and a trial takes about 600 bytes
-WORKERS = ["GeneralMultiple", "GeneralSingle", "PersonalMultiple", "PersonalSingle", "Jatos"]
+_WORKER_TYPES = ["GeneralMultiple", "GeneralSingle", "PersonalMultiple", "PersonalSingle", "Jatos"]
 
 
 def write_jatos(study: Study, out: Path, overwrite: bool) -> Path:
+    """Write a .jzip file that a JATOS server can import, and return its path.
+
+    Refuse a study that is too large for JATOS, or whose numbers for JATOS are all complete.
+    """
     if out.suffix != ".jzip":
         raise OptsegError(f"For JATOS, {option('out')} must end in .jzip, and it is {out}.")
-    out, numbers = check_file_free(out, overwrite), numbers_of(study, JATOS, ONLINE)
-    design, found = load_design(study)
-    done = {rater.participant for rater in found.raters if rater.is_complete}
-    if done.issuperset(numbers):
+    out = check_file_free(out, overwrite)
+    numbers = numbers_of(study, JATOS, ONLINE)
+    design, responses = load_design(study)
+    complete = {rater.participant for rater in responses.raters if rater.is_complete}
+    if complete.issuperset(numbers):
         raise OptsegError(
             f"Participants {numbers[0]} to {numbers[-1]} are complete, so JATOS would take nobody. "
             f"Raise {option('participants')} with `{command('set_study')}`."
         )
-    key = _key(study)
-    properties = _properties(study, key)
-    plan = _plan(study, key, numbers) | {"numbers": [n for n in numbers if n not in done]}
-    with result_file(out) as new, zipfile.ZipFile(new, "w") as archive:
+    key = _study_uuid(study)
+    properties = _jatos_properties(study, key)
+    free_numbers = [number for number in numbers if number not in complete]
+    player_settings = _player_settings(study, key, numbers) | {"numbers": free_numbers}
+    with result_file(out) as new_file, zipfile.ZipFile(new_file, "w") as archive:
         archive.writestr("study.jas", json.dumps({"version": "3", "data": properties}))
-        for name, content in _assets(design, plan, numbers):
+        for name, content in _study_assets(design, player_settings, numbers):
             archive.writestr(f"{properties['dirName']}/{name}", content)
-            if new.stat().st_size > MOST_BYTES:
+            if new_file.stat().st_size > MOST_BYTES:
                 raise OptsegError(
                     f"{out} would be over {MOST_BYTES // 10**6} MB. Plan fewer participants, use "
                     f"fewer or smaller pictures, or run the study with `{command('serve_study')}`."
@@ -59,9 +65,10 @@ def write_jatos(study: Study, out: Path, overwrite: bool) -> Path:
     return out
 
 
-def _key(study: Study) -> uuid.UUID:
-    """The same at each export, so that JATOS updates the study and keeps its batch session.
+def _study_uuid(study: Study) -> uuid.UUID:
+    """Return the key by which JATOS knows this design. Its random part is stored at first use.
 
+    It is the same at each export, so that JATOS updates the study and keeps its batch session.
     It differs between folders, since two users of one server cannot import the same key.
     """
     path = private_file(study.folder, "jatos-key.txt")
@@ -75,11 +82,12 @@ def _key(study: Study) -> uuid.UUID:
         ) from error
 
 
-def _properties(study: Study, key: uuid.UUID) -> dict[str, Any]:
+def _jatos_properties(study: Study, key: uuid.UUID) -> dict[str, Any]:
+    """Return what study.jas tells JATOS: the title, the folder, one component and one batch."""
     # JATOS refuses a title that looks like HTML.
     title = re.sub(r"[^\w.-]+", " ", study.folder.resolve().name).strip()[:100] or "study"
     page = {"title": "Study", "htmlFilePath": "index.html", "reloadable": True}
-    batch = {"title": "Default", "allowedWorkerTypes": WORKERS}
+    batch = {"title": "Default", "allowedWorkerTypes": _WORKER_TYPES}
     return {
         "uuid": str(key),
         "title": title,
@@ -90,7 +98,8 @@ def _properties(study: Study, key: uuid.UUID) -> dict[str, Any]:
     }
 
 
-def _plan(study: Study, key: uuid.UUID, numbers: range) -> dict[str, Any]:
+def _player_settings(study: Study, key: uuid.UUID, numbers: range) -> dict[str, Any]:
+    """Return what study.json tells the player, such as its texts, numbers and endings."""
     online = study.settings.online
     return {
         "front": script.front(study, "real"),
@@ -101,7 +110,7 @@ def _plan(study: Study, key: uuid.UUID, numbers: range) -> dict[str, Any]:
     }
 
 
-def _first_page(texts: dict[str, str]) -> bytes:
+def _index_page(texts: dict[str, str]) -> bytes:
     """Return index.html for JATOS. It is ASCII, since JATOS may read it in another encoding."""
     page = script.first_page(texts)
     page = page.replace('<script id="boot"', '<script src="jatos.js"></script><script id="boot"')
@@ -110,25 +119,29 @@ def _first_page(texts: dict[str, str]) -> bytes:
     return page.encode("ascii", "xmlcharrefreplace")
 
 
-def _assets(design: Design, plan: dict[str, Any], numbers: range) -> Iterator[tuple[str, bytes]]:
-    yield "study.json", json.dumps(plan).encode()
-    yield "index.html", _first_page(plan["front"]["texts"])
+def _study_assets(
+    design: Design, player_settings: dict[str, Any], numbers: range
+) -> Iterator[tuple[str, bytes]]:
+    """Yield the name and content of each file that JATOS serves: player, pictures and trials."""
+    yield "study.json", json.dumps(player_settings).encode()
+    yield "index.html", _index_page(player_settings["front"]["texts"])
     for path in sorted(script.PLAYER.iterdir()):
         if path.suffix in (".js", ".css") and path.name != "server.js":
             yield path.name, path.read_bytes()
-    with scratch_folder(Path(tempfile.gettempdir()), private=True) as copies:
-        pictures = write_pictures(design.study, copies)
+    with scratch_folder(Path(tempfile.gettempdir()), private=True) as picture_folder:
+        pictures = write_pictures(design.study, picture_folder)
         for name in sorted(set(pictures.values())):
-            yield f"pictures/{name}", (copies / name).read_bytes()
+            yield f"pictures/{name}", (picture_folder / name).read_bytes()
     with progress_bar("Writing each participant's trials") as progress:
         for count, number in enumerate(numbers, 1):
-            if len(trials := design.trials(number)) > MOST_TRIALS:
+            trials = design.trials(number)
+            if len(trials) > MOST_TRIALS:
                 raise OptsegError(
                     f"Participant {number} has {len(trials):,} trials, and JATOS has room for the "
                     f"answers to {MOST_TRIALS:,}. Shorten the study, or run it with "
                     f"`{command('serve_study')}`."
                 )
-            # Packed one by one, since JATOS unpacks the archive and sends its files as they are.
-            made = to_json(script.script(design.study, trials, pictures))
-            yield f"trials/{number}.bin", gzip.compress(made, 6, mtime=0)
+            # Each is packed, since JATOS unpacks the archive and sends its files as they are.
+            screens_json = to_json(script.script(design.study, trials, pictures))
+            yield f"trials/{number}.bin", gzip.compress(screens_json, 6, mtime=0)
             progress(count / len(numbers))

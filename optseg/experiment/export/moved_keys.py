@@ -6,23 +6,28 @@ French keyboard would count as Q.
 
 from collections.abc import Iterable
 
-from optseg.experiment.export.components import code, in_seconds, keyboard, note
+from optseg.experiment.export.components import (
+    code_component,
+    experimenter_note_component,
+    keyboard_component,
+    timing_in_seconds,
+)
 from optseg.experiment.export.psyexp import EachRepeat, Flow, Loop, Routine
 
 MOVED_KEYS = frozenset("amqwyz")  # QWERTY, QWERTZ and AZERTY have every other key in one place
 # A French M is where the US has its semicolon.
-_PLACES = [*"abcdefghijklmnopqrstuvwxyz", "semicolon"]
-_BEGIN = """\
+_US_PLACES = [*"abcdefghijklmnopqrstuvwxyz", "semicolon"]
+_SETUP_CODE = """\
 moved_keys = {moved}
 if keyboard.KeyboardDevice._backend != 'ptb' or sys.platform == 'win32':
     moved_keys = []  # they have their own names already
 free_places, keys_by_place = {places}, {{}}
 """
-_ASK = """\
+_REQUEST_CODE = """\
 sought_key = moved_keys[len(keys_by_place)]
 key_request = f'Experimenter: press the key {sought_key.upper()} on this keyboard.'
 """
-_STORE = """\
+_STORING_CODE = """\
 keys_by_place[find_key_keys.keys] = sought_key
 free_places.remove(find_key_keys.keys)
 if len(keys_by_place) == len(moved_keys):
@@ -30,17 +35,28 @@ if len(keys_by_place) == len(moved_keys):
 """
 
 
-def finding_keys(keys: Iterable[str]) -> Flow:
-    """Return a loop that asks for each of these keys that may have moved, if there is one."""
+def key_finding_flow(keys: Iterable[str]) -> Flow:
+    """Return a loop in which the experimenter presses each key whose place differs by keyboard.
+
+    The flow is empty if none of the study's `keys` is such a key.
+    """
     keys = set(keys)
-    if not (moved := sorted(keys & MOVED_KEYS)):
+    moved = sorted(keys & MOVED_KEYS)
+    if not moved:
         return []
-    places = [place for place in _PLACES if place not in keys - MOVED_KEYS]
-    begin = _BEGIN.format(moved=moved, places=places)
+    places = [place for place in _US_PLACES if place not in keys - MOVED_KEYS]
+    begin = _SETUP_CODE.format(moved=moved, places=places)
     components = [
-        code("find_key_code", begin_experiment=begin, begin_routine=_ASK, end_routine=_STORE),
-        note("find_key_text", "key_request"),
-        keyboard("find_key_keys", EachRepeat("$free_places"), in_seconds() | {"store": "nothing"}),
+        code_component(
+            "find_key_code",
+            begin_experiment=begin,
+            begin_routine=_REQUEST_CODE,
+            end_routine=_STORING_CODE,
+        ),
+        experimenter_note_component("find_key_text", "key_request"),
+        keyboard_component(
+            "find_key_keys", EachRepeat("$free_places"), timing_in_seconds() | {"store": "nothing"}
+        ),
     ]
     routine = Routine("find_key", "Finds a key whose place depends on the keyboard.", components)
     return [Loop("find_keys", [routine], repeats="len(moved_keys)")]

@@ -3,15 +3,20 @@
 import inspect
 
 from optseg.experiment.export import embedded
-from optseg.experiment.export.components import code, in_seconds, keyboard, note
-from optseg.experiment.export.psyexp import Routine, literal
-from optseg.experiment.export.text_pictures import STAND_INS
+from optseg.experiment.export.components import (
+    code_component,
+    experimenter_note_component,
+    keyboard_component,
+    timing_in_seconds,
+)
+from optseg.experiment.export.psyexp import Routine, python_literal
+from optseg.experiment.export.text_pictures import LINUX_SUBSTITUTES
 from optseg.experiment.runners import keys
 from optseg.experiment.runners.frames import SLOWEST_RATE, frames_for
 
 TRIALS_FILE = "conditions/participant_{}.xlsx"
-_MEND = "mend_saving(data.ExperimentHandler)\nmend_keyboard(keyboard)\n"
-_BEGIN = """\
+_PATCHING_CODE = "mend_saving(data.ExperimentHandler)\nmend_keyboard(keyboard)\n"
+_SETUP_CODE = """\
 study_font = first_installed({fonts})
 durations_ms = {durations}
 frames = {{name: frames_for(ms, 1 / frameDur) for name, ms in durations_ms.items()}}
@@ -54,7 +59,7 @@ note = '\\n\\n'.join(doubts + ['SPACE:  Go on      ESCAPE:  Stop' if can_start e
 expInfo.update({about})
 expInfo['mode'] = 'pilot' if PILOTING else 'real'
 """
-_LEAVE = """\
+_QUITTING_CODE = """\
 if {when}:
     thisExp.abort()  # so that nothing is stored
     win.close()
@@ -63,32 +68,40 @@ if {when}:
 
 
 def setup_routine(
-    font: str, durations: dict[str, int], participants: int, about: dict[str, object]
+    font: str, durations: dict[str, int], n_participants: int, data_columns: dict[str, object]
 ) -> Routine:
+    """Return the first routine, which finds the trials, counts frames and warns the experimenter.
+
+    It holds the copied source of the helper functions. `durations` are in ms, by name.
+    `data_columns` have values that go into every row of the data.
+    """
     functions = [inspect.getsource(source) for source in (embedded, keys, frames_for)]
-    begin = _BEGIN.format(
-        fonts=literal([font, *STAND_INS.get(font, [])]),
+    begin = _SETUP_CODE.format(
+        fonts=python_literal([font, *LINUX_SUBSTITUTES.get(font, [])]),
         durations=durations,
         trials_file=TRIALS_FILE,
-        participants=participants,
+        participants=n_participants,
         slowest_rate=SLOWEST_RATE,
-        about=literal(about),
+        about=python_literal(data_columns),
     )
     components = [
-        code(
+        code_component(
             "setup_code",
-            before_experiment="\n\n".join([*functions, _MEND]),
+            before_experiment="\n\n".join([*functions, _PATCHING_CODE]),
             begin_experiment=begin,
-            end_routine=_LEAVE.format(when="not can_start"),
+            end_routine=_QUITTING_CODE.format(when="not can_start"),
         ),
-        note("setup_text", "note"),
-        keyboard("setup_keys", "['space']", in_seconds() | {"store": "nothing"}),
+        experimenter_note_component("setup_text", "note"),
+        keyboard_component("setup_keys", "['space']", timing_in_seconds() | {"store": "nothing"}),
     ]
-    said = "Sets the durations, and warns the experimenter if something is wrong."
+    description = "Sets the durations, and warns the experimenter if something is wrong."
     # With skipIf, a first routine that is skipped makes PsychoPy's script fail.
-    return Routine("setup", said, components, {"stopType": "condition", "stopVal": "not doubts"})
+    return Routine(
+        "setup", description, components, {"stopType": "condition", "stopVal": "not doubts"}
+    )
 
 
 def leaving_routine() -> Routine:
-    leave = code("leave_code", begin_routine=_LEAVE.format(when="ending"))
+    """Return a routine that quits without saving, if the person declined or is not eligible."""
+    leave = code_component("leave_code", begin_routine=_QUITTING_CODE.format(when="ending"))
     return Routine("leave", "Ends the run of someone who does not take part.", [leave])

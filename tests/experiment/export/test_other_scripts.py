@@ -13,9 +13,9 @@ from PIL import Image
 
 from optseg import OptsegError, analyse, new_study
 from optseg.experiment.export.embedded import rename_keys
-from optseg.experiment.export.moved_keys import finding_keys
+from optseg.experiment.export.moved_keys import key_finding_flow
 from optseg.experiment.export.text_pictures import TextPictures, needs_pictures
-from optseg.experiment.runners.lettering import letter
+from optseg.experiment.runners.lettering import draw_text
 from optseg.experiment.tasks.categorisation import TASK
 from optseg.experiment.timed.screens import LINE, SIZE
 from optseg.experiment.timeline import Box
@@ -60,7 +60,7 @@ def ink_in(lab, box):
 
 def likeness(ink, word):
     """Return the correlation of some ink with the word as optseg's own window would draw it."""
-    lettering = letter(word, "Arial", SIZE * 768, *ink.shape[::-1])
+    lettering = draw_text(word, "Arial", SIZE * 768, *ink.shape[::-1])
     wanted = Image.new("L", ink.shape[::-1])
     wanted.paste(lettering.ink, (lettering.left, lettering.top))
     shifts = [(down, across) for down in (-1, 0, 1) for across in (-1, 0, 1)]
@@ -155,7 +155,7 @@ def test_a_french_a_and_m_are_found_and_then_count_as_themselves(tmp_path):
 @pytest.mark.parametrize("count", range(2, 10))
 def test_the_usual_keys_have_one_place_on_all_keyboards(count):
     keys = TASK.model_construct().keys_for([str(answer) for answer in range(count)], 0)
-    assert finding_keys(keys) == [] and finding_keys([*keys, "z"]) != []
+    assert key_finding_flow(keys) == [] and key_finding_flow([*keys, "z"]) != []
 
 
 def test_a_name_belongs_to_one_key_after_the_renaming():
