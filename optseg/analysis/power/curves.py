@@ -11,76 +11,128 @@ from optseg.analysis.parallel import results_of
 from optseg.analysis.power.runs import Simulation, Stimuli
 from optseg.core.progress import progress_bar
 
-MOST_PARTICIPANTS, MOST_FOR_ACCURACY = 10_000, 1_000
+MAX_PARTICIPANTS = 10_000
+MAX_PARTICIPANTS_FOR_ACCURACY = 1_000
 
 
-def wilson(count: int, runs: int) -> tuple[float, float]:
-    """The 95% interval of a proportion. scipy.stats has it, but takes half a second to import."""
+def wilson_interval(count: int, n_runs: int) -> tuple[float, float]:
+    """Return Wilson's 95% interval of the proportion `count / n_runs`.
+
+    scipy.stats has it, but takes half a second to import.
+    """
     z = float(ndtri(0.975))
-    centre, half = count + z**2 / 2, z * math.sqrt(count * (runs - count) / runs + z**2 / 4)
-    return max(0.0, (centre - half) / (runs + z**2)), min(1.0, (centre + half) / (runs + z**2))
+    centre = count + z**2 / 2
+    half_width = z * math.sqrt(count * (n_runs - count) / n_runs + z**2 / 4)
+    denominator = n_runs + z**2
+    low = max(0.0, (centre - half_width) / denominator)
+    high = min(1.0, (centre + half_width) / denominator)
+    return low, high
 
 
-def _rows(simulation: Simulation, stimuli: Stimuli, participants: int) -> list[dict[str, object]]:
-    rows = []
-    for analysis, counts in simulation.rejections(stimuli, participants).items():
-        row: dict[str, object] = {"participants": participants, "items": stimuli.n_items}
-        row |= {"lists": stimuli.name, "analysis": analysis}
-        row |= {"power": counts[1] / simulation.runs}
-        row |= {"false_positive_rate": counts[0] / simulation.runs}
-        for name, count in (("power", counts[1]), ("false_positive", counts[0])):
-            row[f"{name}_low"], row[f"{name}_high"] = wilson(int(count), simulation.runs)
-        # Above alpha by more than a fifth, and by more than chance would often put it.
-        excess = bdtrc(int(counts[0]) - 1, simulation.runs, 1.2 * simulation.alpha)
-        rows.append(row | {"holds_alpha": bool(excess > 0.005), "runs": simulation.runs})
+def _holds_alpha(n_false_positives: int, simulation: Simulation) -> bool:
+    """Return False if false positives exceed alpha by over a fifth, and by more than chance."""
+    chance_of_so_many = bdtrc(n_false_positives - 1, simulation.runs, 1.2 * simulation.alpha)
+    return bool(chance_of_so_many > 0.005)
+
+
+def _simulate_size(
+    simulation: Simulation, stimuli: Stimuli, n_participants: int
+) -> list[dict[str, object]]:
+    """Simulate one size of study, and return a row of power.csv for each analysis."""
+    rows: list[dict[str, object]] = []
+    for analysis, counts in simulation.rejections(stimuli, n_participants).items():
+        n_false_positives, n_hits = counts.tolist()
+        power_low, power_high = wilson_interval(n_hits, simulation.runs)
+        false_low, false_high = wilson_interval(n_false_positives, simulation.runs)
+        rows.append(
+            {
+                "participants": n_participants,
+                "items": stimuli.n_items,
+                "lists": stimuli.name,
+                "analysis": analysis,
+                "power": n_hits / simulation.runs,
+                "false_positive_rate": n_false_positives / simulation.runs,
+                "power_low": power_low,
+                "power_high": power_high,
+                "false_positive_low": false_low,
+                "false_positive_high": false_high,
+                "holds_alpha": _holds_alpha(n_false_positives, simulation),
+                "runs": simulation.runs,
+            }
+        )
     return rows
 
 
-def grid(simulation: Simulation, stimuli: list[Stimuli], participants: list[int]) -> pd.DataFrame:
-    """Runs on threads, or on whichever backend `joblib.parallel_config` names."""
-    tasks = [delayed(_rows)(simulation, each, n) for each in stimuli for n in participants]
+def simulate_grid(
+    simulation: Simulation, all_stimuli: list[Stimuli], sample_sizes: list[int]
+) -> pd.DataFrame:
+    """Simulate each of the stimuli with each number of participants, and return power.csv's rows.
+
+    The work runs on threads, or on whichever backend `joblib.parallel_config` names.
+    """
+    tasks = [
+        delayed(_simulate_size)(simulation, stimuli, n_participants)
+        for stimuli in all_stimuli
+        for n_participants in sample_sizes
+    ]
     with progress_bar("Simulating") as progress:
-        parts = results_of(tasks, len(tasks), progress, prefer="threads")
-    return pd.DataFrame([row for part in parts for row in part]).round(5)
+        rows_of_tasks = results_of(tasks, len(tasks), progress, prefer="threads")
+    return pd.DataFrame([row for rows in rows_of_tasks for row in rows]).round(5)
 
 
 @dataclass(frozen=True)
-class Sample:
-    """The answer to a target, for one number of items."""
+class SampleSize:
+    """The outcome of a search for the fewest participants that reach a target power."""
 
     items: int
     participants: int | None  # None if the target is out of reach
-    power: float  # there; else the most that any number of participants gives, or the most tried
-    tried: int | None = None  # the largest sample tried, if it fell short although more might do
+    # The power of that sample. If the target is out of reach, this is the power of `max_tried`, or
+    # else the most that any number of participants gives.
+    power: float
+    max_tried: int | None = None  # the largest sample tried, if it fell short but more might do
 
 
 def smallest_sample(
     simulation: Simulation, stimuli: Stimuli, analysis: str, target: float
-) -> Sample:
-    """Bisection, in steps of one participant for each group."""
-    step, model = math.lcm(simulation.design.n_groups, simulation.design.step), simulation.model
+) -> SampleSize:
+    """Search by bisection for the fewest participants whose power reaches `target`.
 
-    def power(groups_of: int, at: Simulation = simulation) -> float:
-        return at.rejections(stimuli, groups_of * step)[analysis][1] / at.runs
+    The search goes in steps that keep the groups, and the user's counterbalancing, balanced.
+    """
+    step = math.lcm(simulation.design.n_groups, simulation.design.round_size)
 
-    # Endless participants would average away everything but the items' own effects.
+    def simulate_power(n_steps: int, scenario: Simulation = simulation) -> float:
+        """Return the analysis's power with `n_steps * step` participants."""
+        _, n_hits = scenario.rejections(stimuli, n_steps * step)[analysis]
+        return n_hits / scenario.runs
+
+    # Endless participants would average away everything but the items' effects.
+    model = simulation.model
     item_sds = {term: model.sd(term) for term in ("item", "item_slope")}
-    endless = replace(simulation, model=replace(model, sds=item_sds, baseline=None))
-    if (ceiling := power(2, endless)) < target:
-        return Sample(stimuli.n_items, None, ceiling)
-    most = (MOST_PARTICIPANTS if model.baseline is None else MOST_FOR_ACCURACY) // step
+    items_only = replace(simulation, model=replace(model, sds=item_sds, baseline=None))
+    ceiling = simulate_power(2, items_only)
+    if ceiling < target:
+        return SampleSize(stimuli.n_items, None, ceiling)
+
+    max_participants = MAX_PARTICIPANTS if model.baseline is None else MAX_PARTICIPANTS_FOR_ACCURACY
+    max_steps = max_participants // step
     low, high = 2, 3
     with progress_bar("Finding the smallest sample") as progress:
-        while (reached := power(high)) < target:
-            if high == most:
-                return Sample(stimuli.n_items, None, reached, most * step)
-            low, high = high, min(most, 2 * high)
-            progress(0.5 * high / most)
-        width = high - low
+        power_at_high = simulate_power(high)
+        while power_at_high < target:
+            if high == max_steps:
+                return SampleSize(stimuli.n_items, None, power_at_high, max_steps * step)
+            low, high = high, min(max_steps, 2 * high)
+            progress(0.5 * high / max_steps)
+            power_at_high = simulate_power(high)
+        n_halvings = (high - low).bit_length()
         while high - low > 1:
-            if (found := power(middle := (low + high) // 2)) < target:
+            middle = (low + high) // 2
+            power_at_middle = simulate_power(middle)
+            if power_at_middle < target:
                 low = middle
             else:
-                high, reached = middle, found
-            progress(1 - 0.5 * (high - low).bit_length() / width.bit_length())
-    return Sample(stimuli.n_items, high * step, reached)
+                high = middle
+                power_at_high = power_at_middle
+            progress(1 - 0.5 * (high - low).bit_length() / n_halvings)
+    return SampleSize(stimuli.n_items, high * step, power_at_high)

@@ -1,271 +1,118 @@
-"""From a request to a power analysis."""
+"""The step `simulate_power`: from its options to a power analysis."""
 
 import math
 from copy import copy
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 import pandas as pd
 
 from optseg.analysis.power import curves
-from optseg.analysis.power.designs import BLOCKS, Design, design_of, tested_by
-from optseg.analysis.power.model import LOGISTIC_SD, Model, check_sds, effect_notes, option_for
+from optseg.analysis.power.designs import BLOCKS, Design, parse_design, parse_test
+from optseg.analysis.power.model import LOGISTIC_SD, Model, check_sds, effect_notes, sd_option
 from optseg.analysis.power.result import Power, headline_analysis
 from optseg.analysis.power.runs import Simulation, Stimuli, featureless
-from optseg.analysis.power.shares import PILOT, REACTION_TIMES, Shares, pilot_shares, shares_of
+from optseg.analysis.power.shares import PILOT, REACTION_TIMES, Shares, shares_of
 from optseg.analysis.power.spec import PowerSpec
+from optseg.analysis.power.timed import restate_timed_study
 from optseg.core.arguments import folder_of, sizes_of
 from optseg.core.errors import OptsegError, listing
 from optseg.core.spelling import option
 from optseg.files.tables import Reader
 
-if TYPE_CHECKING:
-    from optseg.analysis.effects.predictors import Term
-    from optseg.analysis.power.components import PilotFit
-    from optseg.analysis.power.stimuli import OwnLists
-
-MOST_ITEMS = 10_000
-MOST_SDS = 10  # No effect that needs a plan is this large.
+MAX_ITEMS = 10_000
+DEFAULT_RUNS = 5000
+DEFAULT_RUNS_FOR_ACCURACY = 2000
 
 
 def plan(spec: PowerSpec) -> Power:
+    """Work out the design, the model and the items that the options give, and simulate power."""
     notes: list[str] = []
-    own, pilot, reader, accuracy = None, None, Reader(spec), spec.is_accuracy
-    named, round_of = "", 1
-    if isinstance(spec.effect, str) or _is_study(spec.lists):
-        from optseg.analysis.power.timed import as_plain_design
+    reader = Reader(spec)
+    study = None
+    if _is_study_folder(spec.lists):
+        study = restate_timed_study(spec, notes)
+        spec = study.spec
+    elif isinstance(spec.effect, str):
+        raise OptsegError(f"{option('effect')} must be a number, unless you name a timed study.")
 
-        if not _is_study(spec.lists):
-            raise OptsegError(
-                f"{option('effect')} must be a number, unless you name a timed study."
-            )
-        spec, named, round_of = as_plain_design(spec, notes)
+    # The code for lists and that for pilots each take a quarter of a second or more to import,
+    # and a plan from options alone needs neither.
+    lists = None
     if spec.lists is not None:
-        from optseg.analysis.power.stimuli import own_lists
+        from optseg.analysis.power.stimuli import read_user_lists, stimuli_for_sizes  # LATE
 
-        own = own_lists(spec.lists, reader)
+        lists = read_user_lists(spec.lists, reader)
+    pilot = None
     if spec.pilot_data is not None:
-        from optseg.analysis.power.components import fit_pilot
-        from optseg.analysis.power.pilot import read_pilot
+        from optseg.analysis.power.sources import pilot_model  # LATE
 
-        pilot = fit_pilot(read_pilot(spec, reader, notes), "binomial" if accuracy else "gaussian")
+        pilot = pilot_model.read_and_fit_pilot(spec, reader, notes)
     reader.files()  # refuses a wrong sheet before the long work
-    layout = _design(spec, own, pilot, notes)
-    layout = replace(layout, names=(named,), step=round_of) if named else layout
+
+    list_factors = lists.factor_names if lists else []
+    pilot_designs = pilot.factor_designs if pilot else {}
+    design = _choose_design(spec, list_factors, pilot_designs, notes)
+    if study is not None:
+        design = replace(design, factor_names=(study.factor_name,), round_size=study.round_size)
+
     if pilot is None:
-        assumed = _assumed_shares(spec)
-        model = _model(spec, layout, assumed, notes)
+        shares = _assumed_shares(spec)
+        model = _model_from_options(spec, design, shares, notes)
     else:
-        model, assumed = _from_pilot(spec, layout, pilot, notes)
-    runs = spec.runs or (2000 if accuracy else 5000)
-    simulation = Simulation(layout, model, runs, spec.alpha, spec.seed)
-    stimuli = _stimuli(spec, own, layout, notes)
-    for first, *_ in stimuli:
-        _check_items(first, layout)
+        model, shares = pilot_model.model_from_pilot(spec, design, pilot, notes)
 
-    most = curves.MOST_FOR_ACCURACY if accuracy else curves.MOST_PARTICIPANTS
-    asked = spec.participants or ["10..100:10"]
-    people = sizes_of(asked, option("participants"), layout.n_groups, most, 11 if accuracy else 26)
-    table = curves.grid(simulation, [each for kinds in stimuli for each in kinds], people)
-    analysis = headline_analysis(table)
-    table, samples = _with_target(table, simulation, stimuli, analysis, spec.target)
-    power = Power(
-        table if assumed is None else table.assign(shares=assumed.name),
-        simulation,
-        analysis,
-        stimuli[0][0].features,
-        samples,
-        assumed,
-        reader=reader,
-        notes=notes,
-    )
-    if assumed is not None and assumed.name not in (REACTION_TIMES, PILOT) and not accuracy:
-        power.for_reaction_times = _for_reaction_times(power, stimuli, max(people))
-    return power
+    item_counts = sizes_of(spec.n_items, option("n_items"), design.n_sets, MAX_ITEMS, 4)
+    if lists is None:
+        stimuli_by_size = _stimuli_without_lists(spec, item_counts, design)
+    else:
+        stimuli_by_size = stimuli_for_sizes(lists, item_counts, design, spec.slopes, notes)
+
+    default_runs = DEFAULT_RUNS_FOR_ACCURACY if spec.is_accuracy else DEFAULT_RUNS
+    simulation = Simulation(design, model, spec.runs or default_runs, spec.alpha, spec.seed)
+    return _run_simulation(spec, simulation, stimuli_by_size, shares, reader, notes)
 
 
-def _is_study(source: object) -> bool:
-    return (folder := folder_of(source)) is not None and (folder / "study.toml").is_file()
+def _is_study_folder(source: object) -> bool:
+    """Return whether the source is the path of a folder that has a study.toml."""
+    folder = folder_of(source)
+    return folder is not None and (folder / "study.toml").is_file()
 
 
-def _design(
-    spec: PowerSpec, own: "OwnLists | None", pilot: "PilotFit | None", notes: list[str]
+def _choose_design(
+    spec: PowerSpec, list_factors: list[str], pilot_designs: dict[str, str], notes: list[str]
 ) -> Design:
-    factors = own.factors if own else []
-    if pilot and not factors:
-        factors = [factor.name for factor in pilot.factors]
-    if len(factors) > 2:  # the simulation has two, and the others' effects cancel
-        tested = [factors[at] for at in tested_by(spec.test, factors) or ()]
-        factors = [*tested, *(name for name in factors if name not in tested)][:2]
-    names = spec.design
-    if not names:
-        if own and own.factors:
-            names = ["items-within"] * len(factors)
-        elif pilot:
-            names = pilot.design_for(
-                tuple(own for name in factors for own in pilot.factors if own.name == name)
-            )
+    """Return the design that the options name, or else the one that the lists or the pilot have.
+
+    `list_factors` names the contrasts of the user's lists, and `pilot_designs` has the design of
+    each of the pilot's factors. Either is empty if there is no such source.
+    """
+    factor_names = list_factors or list(pilot_designs)
+    if len(factor_names) > 2:  # the simulation has two, and the effects of the rest cancel
+        tested = [factor_names[position] for position in parse_test(spec.test, factor_names) or ()]
+        untested = [name for name in factor_names if name not in tested]
+        factor_names = [*tested, *untested][:2]
+    factor_designs = spec.design
+    if not factor_designs:
+        if list_factors:
+            factor_designs = ["items-within"] * len(factor_names)
+        elif pilot_designs:
+            factor_designs = [pilot_designs[name] for name in factor_names]
         else:
             raise OptsegError(f"{option('design')} is needed: {listing(BLOCKS, last='or')}.")
-        notes.append(f"The design is taken to be {' x '.join(names)}. See {option('design')}.")
-    return design_of(names, spec.test, factors)
-
-
-def _model(spec: PowerSpec, layout: Design, assumed: Shares | None, notes: list[str]) -> Model:
-    size, sds = float(spec.effect or 0), spec.sds
-    if spec.d is not None and assumed is not None:
-        size, sds = _scaled(spec.d, assumed, spec.is_accuracy)
-    check_sds(sds, layout, spec.is_accuracy, "")
-    model = Model(size / 2 ** len(layout.tested), sds, spec.baseline, spec.lost or 0.0)
-    notes += effect_notes(model, size, is_raw=spec.d is None)
-    return model
-
-
-def _check_unit_of_effect(spec: PowerSpec, pilot: "PilotFit", spread: float) -> None:
-    """Refuse an effect that cannot be in the unit of the pilot's responses."""
-    if spec.d is not None or spec.is_accuracy or not (size := abs(float(spec.effect or 0))):
-        return
-    if pilot.trials.is_in_ms and size < 1:
-        raise OptsegError(f"{option('effect')} is in milliseconds, whatever unit your pilot has.")
-    if size > MOST_SDS * spread:
-        raise OptsegError(
-            f"An effect of {size:g} is {size / spread:.0f} times the SD of the pilot's responses, "
-            "so they seem to be in another unit. If they are times, name their column rt. "
-            "Otherwise, give the effect in their unit."
-        )
-
-
-def _from_pilot(
-    spec: PowerSpec, layout: Design, pilot: "PilotFit", notes: list[str]
-) -> tuple[Model, Shares | None]:
-    tested, trials = pilot.tested(spec.test, layout), pilot.trials.table
-    estimates = pilot.sds(tested, layout)
-    sds, noise = estimates | spec.sds, {"noise": LOGISTIC_SD} if spec.is_accuracy else {}
-    check_sds(sds, layout, spec.is_accuracy, ", which the pilot cannot tell")
-    size = (
-        float(spec.effect or 0) if spec.d is None else spec.d * math.hypot(*(sds | noise).values())
-    )
-    _check_unit_of_effect(spec, pilot, math.hypot(*sds.values()))
-    coefficient = size / 2 ** len(layout.tested)
-    cautious = pilot.cautious(tested, layout, coefficient)
-    cautious = {term: sd for term, sd in cautious.items() if term not in spec.sds}
-    baseline = spec.baseline or (pilot.baseline if spec.is_accuracy else None)
-    lost = pilot.trials.lost if spec.lost is None else spec.lost
-    model = Model(
-        coefficient, sds, baseline, 1 - (1 - lost) * _share_compared(spec, layout, tested, notes)
-    )
-
-    def said(sds: dict[str, float]) -> str:
-        return listing(f"{term} {sd:.3g}" for term, sd in sds.items())
-
-    notes.append(
-        f"The SDs were estimated from {len(trials):,} trials of {trials['participant'].nunique()} "
-        f"participants and {trials['item'].nunique()} items in {pilot.trials.about}: "
-        f"{said(estimates)}."
-    )
-    if cautious:
         notes.append(
-            "A pilot's SDs are uncertain, and mostly too small. The simulation allows for that in "
-            f"the terms that limit power: {said(cautious)}. An SD that you give is used as it is."
+            f"The design is taken to be {' x '.join(factor_designs)}. See {option('design')}."
         )
-    if lost and spec.lost is None:
-        notes.append(f"As in the pilot, {lost:.1%} of trials are lost. See {option('lost')}.")
-    if spec.slopes and not pilot.trials.covariates:
-        notes.append(
-            f"The pilot's item SD holds its features' effects, and {option('slopes')} adds more."
-        )
-    notes += effect_notes(model, size, is_raw=spec.d is None)
-    sds = sds | cautious
-    return replace(model, sds=sds), None if spec.d is None else pilot_shares(sds | noise)
-
-
-def _share_compared(spec: PowerSpec, layout: Design, tested: "Term", notes: list[str]) -> float:
-    """Of the trials of a study like the pilot, those in the two conditions that are compared."""
-    count = max(len(factor.levels) for factor in tested)
-    if count <= 2 or len(layout.factors) > len(pilot_names := [own.name for own in tested]) == 1:
-        return 1.0
-    said = (
-        f'The effect is a difference between two of the {count} levels of "{listing(pilot_names)}".'
-    )
-    if not spec.design and layout.factors == ("counterbalanced",):
-        notes.append(f"{said} Only their share of each person's trials counts for it.")
-        return 2 / count
-    notes.append(f"{said} The numbers of participants and items are for a study of only those two.")
-    return 1.0
-
-
-def _stimuli(
-    spec: PowerSpec, own: "OwnLists | None", layout: Design, notes: list[str]
-) -> list[list[Stimuli]]:
-    """For each number of items, each kind of list."""
-    counts = sizes_of(spec.n_items, option("n_items"), layout.n_sets, MOST_ITEMS, 4)
-    slopes = option("slopes")
-    if own is None:
-        if spec.slopes:
-            raise OptsegError(f"{slopes} needs items that have features: name a folder of lists.")
-        if not counts:
-            raise OptsegError(
-                f"Give the number of items, such as {option('n_items', '20,40')}, or name a "
-                "folder of lists."
-            )
-        return [[featureless(count, layout)] for count in counts]
-    from optseg.analysis.power.stimuli import stimuli_of
-
-    notes += own.pool.notes if own.settings is None else []
-    sized = [own.resized(count) for count in counts] or [own]
-    if any(each is not own for each in sized):
-        notes.append("Lists of other sizes than yours were made afresh from their recipe.")
-    if not spec.slopes:
-        notes.append(
-            f"Without {slopes}, no feature affects the response, so there is no bias for matching "
-            "to remove. Random lists can still have less power in mixed+covariates, where a "
-            "feature that differs between the conditions takes up part of the effect."
-        )
-    return [stimuli_of(each, layout, spec.slopes) for each in sized]
-
-
-def _with_target(
-    table: pd.DataFrame,
-    simulation: Simulation,
-    stimuli: list[list[Stimuli]],
-    analysis: str | None,
-    target: float | None,
-) -> tuple[pd.DataFrame, list[curves.Sample]]:
-    """The smallest sample for each number of items, and the table with rows for those samples."""
-    samples, people = [], set(table["participants"])
-    if target is not None and analysis is not None:
-        for kinds in stimuli:
-            samples.append(sample := curves.smallest_sample(simulation, kinds[0], analysis, target))
-            if sample.participants is not None and sample.participants not in people:
-                table = pd.concat([table, curves.grid(simulation, kinds, [sample.participants])])
-    table = table.sort_values(["items", "participants"], kind="stable")
-    return table.reset_index(drop=True), samples
-
-
-def _for_reaction_times(power: Power, stimuli: list[list[Stimuli]], largest: int) -> Power | None:
-    """The same question under the other shares, simulated only as far as its answer needs."""
-    if power.spec.d is None or power.analysis is None:
-        return None
-    shares, own = shares_of(REACTION_TIMES), [kinds[:1] for kinds in stimuli]
-    model = replace(power.simulation.model, sds=_scaled(power.spec.d, shares, False)[1])
-    simulation = replace(power.simulation, model=model)
-    table = curves.grid(simulation, [kinds[0] for kinds in own], [largest])
-    table, samples = _with_target(table, simulation, own, power.analysis, power.spec.target)
-    table = table.assign(shares=shares.name)
-    reader = copy(power.reader)
-    reader.spec = power.spec.but(shares=shares.name, participants=[str(largest)])
-    return replace(
-        power, table=table, simulation=simulation, samples=samples, shares=shares, reader=reader
-    )
+    return parse_design(factor_designs, spec.test, factor_names)
 
 
 def _assumed_shares(spec: PowerSpec) -> Shares | None:
-    """None for a raw effect, which has SDs in their place."""
+    """Return the variance shares for an effect given as d, or None for a raw effect with SDs."""
     if spec.d is None:
         return None
-    if sds := spec.sds:
+    if spec.sds:
+        sd_options = listing(map(sd_option, spec.sds))
         raise OptsegError(
-            f"{option('d')} is standardised, so it cannot go with {listing(map(option_for, sds))}. "
+            f"{option('d')} is standardised, so it cannot go with {sd_options}. "
             f"Use {option('shares')} with it, or use {option('effect')}."
         )
     shares = shares_of(spec.shares)
@@ -277,19 +124,155 @@ def _assumed_shares(spec: PowerSpec) -> Shares | None:
     return shares
 
 
-def _scaled(d: float, assumed: Shares, accuracy: bool) -> tuple[float, dict[str, float]]:
-    """The effect and the SDs, on one scale."""
-    shares = assumed.of
+def _model_from_options(
+    spec: PowerSpec, design: Design, shares: Shares | None, notes: list[str]
+) -> Model:
+    """Return the model to simulate when there is no pilot: from d and shares, or from raw SDs."""
+    if spec.d is not None and shares is not None:
+        effect_size, sds = _effect_and_sds(spec.d, shares, spec.is_accuracy)
+    else:
+        effect_size = float(spec.effect or 0)
+        sds = spec.sds
+    check_sds(sds, design, spec.is_accuracy)
+    coefficient = effect_size / 2 ** len(design.tested_factors)
+    model = Model(coefficient, sds, spec.baseline, spec.lost or 0.0)
+    notes += effect_notes(model, effect_size, is_raw=spec.d is None)
+    return model
+
+
+def _effect_and_sds(d: float, shares: Shares, is_accuracy: bool) -> tuple[float, dict[str, float]]:
+    """Turn d and variance shares into an effect and SDs on one scale.
+
+    The total SD is 1, except for accuracy, where the scale is the logit's.
+    """
+    if not is_accuracy:
+        return d, {term: math.sqrt(share) for term, share in shares.of.items()}
     # On the logit scale, the noise's share is the variance of the logistic distribution.
-    total = LOGISTIC_SD / math.sqrt(shares["noise"]) if accuracy else 1
-    terms = [term for term in shares if term != "noise" or not accuracy]
-    return d * total, {term: total * math.sqrt(shares[term]) for term in terms}
+    total_sd = LOGISTIC_SD / math.sqrt(shares.of["noise"])
+    sds = {term: total_sd * math.sqrt(share) for term, share in shares.of.items()}
+    del sds["noise"]
+    return d * total_sd, sds
 
 
-def _check_items(stimuli: Stimuli, design: Design) -> None:
-    spare = stimuli.n_items - design.n_sets - stimuli.covariates.shape[1]
-    if min(map(len, stimuli.sets)) < 2 or spare < 1:
+def _stimuli_without_lists(
+    spec: PowerSpec, item_counts: list[int], design: Design
+) -> list[list[Stimuli]]:
+    """Return one set of featureless stimuli for each number of items. Refuse slopes."""
+    if spec.slopes:
+        raise OptsegError(
+            f"{option('slopes')} needs items that have features: name a folder of lists."
+        )
+    if not item_counts:
+        raise OptsegError(
+            f"Give the number of items, such as {option('n_items', '20,40')}, or name a "
+            "folder of lists."
+        )
+    return [[featureless(count, design)] for count in item_counts]
+
+
+def _run_simulation(
+    spec: PowerSpec,
+    simulation: Simulation,
+    stimuli_by_size: list[list[Stimuli]],
+    shares: Shares | None,
+    reader: Reader,
+    notes: list[str],
+) -> Power:
+    """Simulate every size of study that the options ask for, and return the result.
+
+    `stimuli_by_size` has each kind of list for each number of items. The user's kind is first.
+    """
+    for kinds in stimuli_by_size:
+        _refuse_too_few_items(kinds[0], simulation.design)
+    sample_sizes = _sample_sizes(spec, simulation.design)
+    all_stimuli = [stimuli for kinds in stimuli_by_size for stimuli in kinds]
+    table = curves.simulate_grid(simulation, all_stimuli, sample_sizes)
+    analysis = headline_analysis(table)
+    table, samples = _add_target_samples(table, simulation, stimuli_by_size, analysis, spec.target)
+    if shares is not None:
+        table = table.assign(shares=shares.name)
+    covariates = all_stimuli[0].covariate_names
+    power = Power(
+        table, simulation, analysis, covariates, samples, shares, reader=reader, notes=notes
+    )
+    if shares is not None and shares.name not in (REACTION_TIMES, PILOT) and not spec.is_accuracy:
+        user_stimuli = [kinds[0] for kinds in stimuli_by_size]
+        power.for_reaction_times = _repeat_for_reaction_times(
+            power, user_stimuli, max(sample_sizes)
+        )
+    return power
+
+
+def _refuse_too_few_items(stimuli: Stimuli, design: Design) -> None:
+    """Refuse stimuli with under two items in a set, or with no degree of freedom left for items."""
+    item_df = stimuli.n_items - design.n_sets - stimuli.covariates.shape[1]
+    if min(map(len, stimuli.sets)) < 2 or item_df < 1:
         raise OptsegError(
             f"{stimuli.n_items} items are too few. The design {design} needs two in each of its "
             f"{design.n_sets} sets, and one more for each matched feature."
         )
+
+
+def _sample_sizes(spec: PowerSpec, design: Design) -> list[int]:
+    """Return the numbers of participants to simulate, from the option or its default."""
+    if spec.is_accuracy:
+        max_participants = curves.MAX_PARTICIPANTS_FOR_ACCURACY
+        sizes_per_range = 11
+    else:
+        max_participants = curves.MAX_PARTICIPANTS
+        sizes_per_range = 26
+    values = spec.participants or ["10..100:10"]
+    return sizes_of(
+        values, option("participants"), design.n_groups, max_participants, sizes_per_range
+    )
+
+
+def _add_target_samples(
+    table: pd.DataFrame,
+    simulation: Simulation,
+    stimuli_by_size: list[list[Stimuli]],
+    analysis: str | None,
+    target: float | None,
+) -> tuple[pd.DataFrame, list[curves.SampleSize]]:
+    """Find the smallest sample that reaches the target power, for each number of items.
+
+    Return the table, sorted and with rows added for those samples, and the samples. Without a
+    target or an analysis there are none.
+    """
+    samples = []
+    simulated_sizes = set(table["participants"])
+    if target is not None and analysis is not None:
+        for kinds in stimuli_by_size:
+            sample = curves.smallest_sample(simulation, kinds[0], analysis, target)
+            samples.append(sample)
+            if sample.participants is not None and sample.participants not in simulated_sizes:
+                new_rows = curves.simulate_grid(simulation, kinds, [sample.participants])
+                table = pd.concat([table, new_rows])
+    table = table.sort_values(["items", "participants"], kind="stable")
+    return table.reset_index(drop=True), samples
+
+
+def _repeat_for_reaction_times(
+    power: Power, user_stimuli: list[Stimuli], n_participants: int
+) -> Power | None:
+    """Answer the same question with the variance shares of real reaction times.
+
+    Only what the conclusions need is simulated: one sample size, and any search for the target.
+    Return None if the effect is not a d, or if no analysis holds its alpha.
+    """
+    if power.spec.d is None or power.analysis is None:
+        return None
+    shares = shares_of(REACTION_TIMES)
+    _, sds = _effect_and_sds(power.spec.d, shares, is_accuracy=False)
+    simulation = replace(power.simulation, model=replace(power.simulation.model, sds=sds))
+    table = curves.simulate_grid(simulation, user_stimuli, [n_participants])
+    stimuli_by_size = [[stimuli] for stimuli in user_stimuli]
+    table, samples = _add_target_samples(
+        table, simulation, stimuli_by_size, power.analysis, power.spec.target
+    )
+    table = table.assign(shares=shares.name)
+    reader = copy(power.reader)
+    reader.spec = power.spec.but(shares=shares.name, participants=[str(n_participants)])
+    return replace(
+        power, table=table, simulation=simulation, samples=samples, shares=shares, reader=reader
+    )

@@ -1,7 +1,6 @@
 """A power analysis, its conclusions, and the folder that holds them."""
 
 import math
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -9,34 +8,36 @@ from typing import ClassVar
 
 import pandas as pd
 
-from optseg.analysis.power.curves import Sample
-from optseg.analysis.power.model import TERMS, limiting_terms
+from optseg.analysis.power.answers import collect_answers, conclusion_text
+from optseg.analysis.power.curves import SampleSize
+from optseg.analysis.power.preregistration import PowerFacts, Scenario
+from optseg.analysis.power.report import advice_on_reaction_times, report_page
 from optseg.analysis.power.runs import Simulation
-from optseg.analysis.power.shares import REACTION_TIMES, Shares
+from optseg.analysis.power.shares import Shares
 from optseg.analysis.power.spec import PowerSpec
 from optseg.core.errors import listing
 from optseg.core.spelling import option
-from optseg.files.report.prose import proportion
 from optseg.files.result import Result
 
 # With fewer degrees of freedom for items, the mixed test's false-positive rate strays from alpha.
-FEW_ITEMS = 10
-ROWS_SHOWN = 6
-MORE_ITEMS = " Use more items."
-_MEANINGS = {
-    "noise": "how much responses vary from trial to trial",
-    "item": "how much items differ",
-    "participant": "how much participants differ",
-    "item_slope": "how much the effect differs between items",
-    "participant_slope": "how much the effect differs between participants",
-}
+MIN_ITEM_DF = 10
+MAX_SAMPLE_SIZES_SHOWN = 6
+
+
+def _rows_of_user_lists(table: pd.DataFrame) -> pd.DataFrame:
+    """Return the rows of power.csv for its first kind of lists, which is the user's if any is."""
+    return table[table["lists"] == table["lists"].iloc[0]]
 
 
 def headline_analysis(table: pd.DataFrame) -> str | None:
-    """The first analysis that holds its alpha on the user's lists, with some number of items."""
-    own = table[table["lists"] == table["lists"].iloc[0]]
+    """Return the name of the mixed analysis to plan with, or None if none holds its alpha.
+
+    An analysis qualifies if it holds its alpha on the user's lists at half or more of the sample
+    sizes, with some number of items. The one with covariates is preferred.
+    """
+    user_rows = _rows_of_user_lists(table)
     for analysis in ("mixed+covariates", "mixed"):
-        rows = own[own["analysis"] == analysis]
+        rows = user_rows[user_rows["analysis"] == analysis]
         if (rows.groupby("items")["holds_alpha"].mean() >= 0.5).any():
             return analysis
     return None
@@ -99,12 +100,13 @@ class Power(Result):
     simulation: Simulation
     analysis: str | None
     covariates: tuple[str, ...]
-    samples: list[Sample]
+    samples: list[SampleSize]  # with a target, one for each number of items
     shares: Shares | None = None  # what a standardised effect rests on
     for_reaction_times: "Power | None" = None
 
     @classmethod
     def from_folder(cls, folder: Path, kind: str) -> Result:
+        """Load a saved power analysis, and work out its headline analysis from its table."""
         power = super().from_folder(folder, kind)
         if (table := vars(power)["table"]) is not None:
             vars(power)["analysis"] = headline_analysis(table)
@@ -112,184 +114,114 @@ class Power(Result):
 
     @property
     def spec(self) -> PowerSpec:
+        """Return the options as the user gave them."""
         return self.reader.spec
 
     @cached_property
     def sample_size(self) -> pd.DataFrame | None:
+        """Return the fewest participants for each number of items, or None without a target."""
         if self.spec.target is None:
             return None
-        rows = [(own.items, own.participants, round(own.power, 5)) for own in self.samples]
+        rows = [(s.items, s.participants, round(s.power, 5)) for s in self.samples]
         table = pd.DataFrame(rows, columns=["items", "participants", "power"])
         return table.astype({"participants": "Int64"})
 
     @property
-    def own(self) -> pd.DataFrame:
-        """The rows for the user's own lists, if there are any."""
-        return self.table[self.table["lists"] == self.table["lists"].iloc[0]]
-
-    @property
     def headline(self) -> pd.DataFrame:
-        return self.own[self.own["analysis"] == self.analysis]
-
-    @property
-    def assumption(self) -> str | None:
-        if self.shares is None:
-            return None
-        return f"The assumed shares of the variance are {self.shares.origin}: {self.shares}."
-
-    @property
-    def comparison(self) -> str | None:
-        """What introduces the conclusions for reaction times."""
-        if (other := self.for_reaction_times) is None or other.shares is None:
-            return None
-        return (
-            "Shares like those of real reaction times give the following answer. They are "
-            f"{other.shares.origin}: {other.shares}."
-        )
-
-    @property
-    def advice(self) -> str:
-        """What follows them."""
-        return (
-            f"If you measure reaction times, plan with {option('shares', REACTION_TIMES)}. Tasks "
-            f"differ, so {option('pilot_data')} from your own task is better still."
-        )
+        """Return the rows for the user's lists under the analysis to plan with."""
+        rows = _rows_of_user_lists(self.table)
+        return rows[rows["analysis"] == self.analysis]
 
     @property
     def conclusions(self) -> list[str]:
-        """A sentence for each number of items: about the target, or else the largest sample."""
-        return [
-            f"With {row['items']:,} items, {self._conclusion(row, sample)}"
-            for row, sample in self._answers()
-        ]
+        """Return a sentence for each number of items, on the target or else the largest sample."""
+        return [conclusion_text(answer) for answer in self._scenario.answers]
 
     @property
-    def conclusions_for_paper(self) -> list[str]:
-        """The same, without advice and without optseg's own names for the analyses."""
-        return [
-            f"With {row['items']:,} items, {self._conclusion_for_paper(row, sample)}"
-            for row, sample in self._answers()
-        ]
+    def _scenario(self) -> Scenario:
+        """Return the assumed shares, with the answer for each number of items."""
+        answers = collect_answers(
+            self.headline, self.samples, self.spec.target, self.simulation, self.shares
+        )
+        return Scenario(self.shares, answers)
 
-    def _answers(self) -> Iterator[tuple[pd.Series, Sample | None]]:
-        """Yield the row to report for each number of items, and its search for a sample size."""
-        samples = {sample.items: sample for sample in self.samples}
-        for items, rows in self.headline.groupby("items"):
-            sample, by_size = samples.get(items), rows.set_index("participants", drop=False)
-            yield by_size.loc[(sample and sample.participants) or by_size.index.max()], sample
-
-    def _conclusion_for_paper(self, row: pd.Series, sample: Sample | None) -> str:
-        rate = proportion(row["false_positive_rate"], 3)
-        if not row["holds_alpha"]:
-            return f"the false-positive rate was {rate}, so we report no power."
-        people = f"{row['participants']:,} participants"
-        interval = f"[{proportion(row['power_low'])}, {proportion(row['power_high'])}]"
-        figures = (
-            f"{proportion(row['power'])}, 95% CI {interval}, at a false-positive rate of {rate}"
+    @property
+    def facts(self) -> PowerFacts:
+        """Return the record from which the report and its paragraph are written."""
+        repeated = self.for_reaction_times
+        return PowerFacts(
+            spec=self.spec,
+            simulation=self.simulation,
+            analysis=self.analysis,
+            covariates=self.covariates,
+            main=self._scenario,
+            for_reaction_times=None if repeated is None else repeated._scenario,
         )
-        if sample is None or self.spec.target is None:
-            return f"{people} gave a power of {figures}."
-        target = f"{self.spec.target:.3f}".removesuffix("0").removeprefix("0")
-        if sample.participants is not None:
-            return (
-                f"the smallest sample that reached a power of {target} was {people}, whose power "
-                f"was {figures}."
-            )
-        cause = self._cause(sample).removesuffix(MORE_ITEMS)
-        most = proportion(sample.power)
-        if sample.tried is not None:
-            return f"even {sample.tried:,} participants gave a power of only {most}.{cause}"
-        return (
-            f"no number of participants reached a power of {target}: it levelled off at {most}."
-            f"{cause} With {people}, power was {figures}."
-        )
-
-    def _conclusion(self, row: pd.Series, sample: Sample | None) -> str:
-        rate, people = f"{row['false_positive_rate']:.3f}", f"{row['participants']:,} participants"
-        figures = (
-            f"a power of {row['power']:.2f} (95% interval {row['power_low']:.2f} to "
-            f"{row['power_high']:.2f}; false positives {rate}; analysis {self.analysis})."
-        )
-        if not row["holds_alpha"]:
-            return f"false positives are {rate}, so no power is claimed."
-        if sample is None:
-            return f"{people} give {figures}"
-        target = self.spec.target
-        if sample.participants is not None:
-            return f"the smallest sample that reaches {target:g} is {people}, with {figures}"
-        if sample.tried is not None:
-            short = f"even {sample.tried:,} participants give only {sample.power:.2f}."
-            return short + self._cause(sample)
-        return (
-            f"no number of participants reaches a power of {target:g}: it levels off at "
-            f"{sample.power:.2f}.{self._cause(sample)} {people} give {figures}"
-        )
-
-    def _cause(self, sample: Sample) -> str:
-        """The assumptions that put the target out of reach."""
-        model, design = self.simulation.model, self.simulation.design
-        if model.coefficient == 0:
-            return " The effect is 0."
-        terms = limiting_terms(model, design, sample.items, sample.tried or math.inf)
-        causes = [
-            f"SD of {model.sd(term):.3g}"
-            if self.shares is None
-            else f"share of {self.shares.percent(term)}"
-            for term in terms
-        ]
-        named = listing(
-            f"the assumed {cause} for {TERMS[term]} ({_MEANINGS[term]})"
-            for cause, term in zip(causes, terms, strict=True)
-        )
-        items_help = not all(term.startswith("participant") for term in terms) or not terms
-        return f" This is because of {named}." * bool(terms) + MORE_ITEMS * items_help
 
     @cached_property
     def warnings(self) -> list[str]:
-        found, alpha = [], self.simulation.alpha
-        for analysis, rows in self.own.groupby("analysis", sort=False):
+        """Return warnings about analyses that exceed their alpha, and about too few items."""
+        warnings = []
+        user_rows = _rows_of_user_lists(self.table)
+        for analysis, rows in user_rows.groupby("analysis", sort=False):
             if not rows["holds_alpha"].all():
-                found.append(
+                warnings.append(
                     f'The analysis "{analysis}" finds an effect that is not there in up to '
                     f"{rows['false_positive_rate'].max():.0%} of studies, against an alpha of "
-                    f"{alpha:g}. Where it does, its power means nothing."
+                    f"{self.simulation.alpha:g}. Where it does, its power means nothing."
                 )
         if self.analysis is None:
-            found.append(
+            warnings.append(
                 "No mixed analysis holds its alpha here, so no sample size is given. Match the "
                 f"lists on every feature in {option('slopes')}, or use more items."
             )
-        few = [
-            n for n in self.own["items"].unique() if n - self.simulation.design.n_sets < FEW_ITEMS
-        ]
-        if few:
-            found.append(
-                f"{listing(few)} items are too few for a mixed model to be sure of holding its "
-                "alpha, because the items' variance is poorly known."
+        min_items = self.simulation.design.n_sets + MIN_ITEM_DF
+        if small_counts := [count for count in user_rows["items"].unique() if count < min_items]:
+            warnings.append(
+                f"{listing(small_counts)} items are too few for a mixed model to be sure of "
+                "holding its alpha, because the items' variance is poorly known."
             )
-        return found
+        return warnings
 
     def summary(self) -> str:
-        sizes = self.table["participants"].drop_duplicates().sort_values()
-        shown = {*sizes[:: -(-(len(sizes) - 1) // (ROWS_SHOWN - 1)) or 1], sizes.max()}
-        shown |= {sample.participants for sample in self.samples}
-        rows = self.table[self.table["participants"].isin(shown)]
-        cells = rows["power"].map("{:.2f}".format) + rows["false_positive_rate"].map(
-            " ({:.3f})".format
+        """Return the text for the terminal: a table of some sample sizes, and the conclusions."""
+        legend = (
+            f"Power (false-positive rate); ! exceeds alpha. {self.simulation.runs:,} runs, "
+            f"seed {self.simulation.seed}."
         )
-        cells += rows["holds_alpha"].map({True: " ", False: "!"})
+        answer = self.conclusions
+        if self.shares is not None:
+            answer.insert(0, self.shares.assumption_sentence)
+        paragraphs = [[self._summary_table(), legend], answer]
+        repeated = self.for_reaction_times
+        if repeated is not None and repeated.shares is not None:
+            introduction = (
+                "Shares like those of real reaction times give the following answer. They are "
+                f"{repeated.shares.origin}: {repeated.shares}."
+            )
+            paragraphs.append([introduction, *repeated.conclusions, advice_on_reaction_times()])
+        return "\n\n".join("\n".join(lines) for lines in paragraphs if lines)
+
+    def _summary_table(self) -> str:
+        """Write power and false positives as a text table, with a column for each analysis.
+
+        It has evenly spaced sample sizes, the largest, and those that reach the target.
+        """
+        sizes = self.table["participants"].drop_duplicates().sort_values()
+        stride = max(1, math.ceil((len(sizes) - 1) / (MAX_SAMPLE_SIZES_SHOWN - 1)))
+        shown_sizes = {*sizes[::stride], sizes.max()}
+        shown_sizes |= {sample.participants for sample in self.samples}
+        rows = self.table[self.table["participants"].isin(shown_sizes)]
+        cells = (
+            rows["power"].map("{:.2f}".format)
+            + rows["false_positive_rate"].map(" ({:.3f})".format)
+            + rows["holds_alpha"].map({True: " ", False: "!"})
+        )
         keys = ["lists", "items", "participants"]
         wide = rows.assign(cell=cells).pivot(index=keys, columns="analysis", values="cell")
-        text = wide[rows["analysis"].unique()].rename_axis(index=["lists", "items", "people"])
-        runs, seed = self.simulation.runs, self.simulation.seed
-        legend = f"Power (false-positive rate); ! exceeds alpha. {runs:,} runs, seed {seed}."
-        answer = [*filter(None, [self.assumption]), *self.conclusions]
-        blocks = [[text.reset_index().to_string(index=False), legend], answer]
-        if self.for_reaction_times is not None:
-            blocks.append([str(self.comparison), *self.for_reaction_times.conclusions, self.advice])
-        return "\n\n".join("\n".join(block) for block in blocks if block)
+        wide = wide[rows["analysis"].unique()].rename_axis(index=["lists", "items", "people"])
+        return wide.reset_index().to_string(index=False)
 
     def report(self) -> str:
-        from optseg.analysis.power.report import report_page
-
-        return report_page(self)
+        """Return the HTML of report.html."""
+        return report_page(self.facts, self.table, self.notes, self.warnings)

@@ -10,70 +10,96 @@ from optseg.analysis.power.draw import draw_effects, draw_studies
 from optseg.analysis.power.model import Model
 from optseg.engine.sizes import shared_out
 
-BATCH = 1_000_000  # numbers held at a time, which bounds the memory
+MAX_NUMBERS_PER_BATCH = 1_000_000  # which bounds the memory
 
 
 @dataclass(frozen=True)
 class Stimuli:
     """The items of a study, as rows of a pool."""
 
-    name: str
-    sets: list[np.ndarray]
-    explained: np.ndarray  # what each of the pool's items adds to a response through its features
+    name: str  # the kind of lists: "matched", "own" or "random"
+    sets: list[np.ndarray]  # the pool's rows in each set of items
+    feature_effects: np.ndarray  # what each of the pool's items adds to a response by its features
     covariates: np.ndarray  # pool x features
-    features: tuple[str, ...] = ()  # the covariates' names
-    # For lists that are drawn afresh: an item is replaced by a random one of its stratum.
+    covariate_names: tuple[str, ...] = ()
+    # For lists that are drawn afresh in each run: a number for each of the pool's items. An item
+    # is replaced by a random one with the same number. None keeps the items as they are.
     strata: np.ndarray | None = None
 
     @property
     def n_items(self) -> int:
+        """Return the number of items in all sets together."""
         return sum(map(len, self.sets))
 
-    def draw(self, runs: int, rng: np.random.Generator) -> list[np.ndarray]:
-        """Each set's rows, as runs x items."""
-        rows = np.tile(np.concatenate(self.sets), (runs, 1))
+    def draw_sets(self, n_runs: int, rng: np.random.Generator) -> list[np.ndarray]:
+        """Return the pool's rows in each set, as runs x items. Runs differ only with `strata`."""
+        rows = np.tile(np.concatenate(self.sets), (n_runs, 1))
         if self.strata is not None:
-            own = self.strata[rows[0]]
-            for stratum in np.unique(own):
-                members, count = np.flatnonzero(self.strata == stratum), (own == stratum).sum()
-                rows[:, own == stratum] = [rng.choice(members, count, False) for _ in range(runs)]
-        return np.split(rows, np.cumsum([len(part) for part in self.sets])[:-1], axis=1)
+            item_strata = self.strata[rows[0]]
+            for stratum in np.unique(item_strata):
+                candidates = np.flatnonzero(self.strata == stratum)
+                is_in_stratum = item_strata == stratum
+                count = is_in_stratum.sum()
+                rows[:, is_in_stratum] = [
+                    rng.choice(candidates, count, replace=False) for _ in range(n_runs)
+                ]
+        set_ends = np.cumsum([len(item_set) for item_set in self.sets])
+        return np.split(rows, set_ends[:-1], axis=1)
 
 
 def featureless(n_items: int, design: Design) -> Stimuli:
-    sets = np.split(np.arange(n_items), np.cumsum(shared_out(n_items, design.n_sets))[:-1])
+    """Return items that have no features, divided as evenly as possible over the design's sets."""
+    set_ends = np.cumsum(shared_out(n_items, design.n_sets))
+    sets = np.split(np.arange(n_items), set_ends[:-1])
     return Stimuli("random", sets, np.zeros(n_items), np.zeros((n_items, 0)))
 
 
 @dataclass(frozen=True)
 class Simulation:
+    """All that is the same for each size of study in a power analysis."""
+
     design: Design
     model: Model
-    runs: int
+    runs: int  # how many studies are simulated for each size
     alpha: float
     seed: int
 
-    def analyses(self, stimuli: Stimuli) -> list[str]:
-        """Those that can differ from each other in this study."""
-        lists = ["participants+list"] * ("counterbalanced" in self.design.factors)
-        covariates = ["mixed+covariates"] * (stimuli.covariates.shape[1] > 0)
-        return ["participants", *lists, "mixed", *covariates]
+    def distinct_analyses(self, stimuli: Stimuli) -> list[str]:
+        """Return the names of the analyses that can differ from each other with these stimuli."""
+        analyses = ["participants"]
+        if "counterbalanced" in self.design.factor_designs:
+            analyses.append("participants+list")
+        analyses.append("mixed")
+        if stimuli.covariates.shape[1] > 0:
+            analyses.append("mixed+covariates")
+        return analyses
 
-    def rejections(self, stimuli: Stimuli, participants: int) -> dict[str, np.ndarray]:
-        """For each analysis, the number of significant runs without the effect and with it."""
-        # A stream of its own, so that neither the rest of the grid nor the workers matter.
-        rng = np.random.default_rng([self.seed, participants, stimuli.n_items])
-        design, model = self.design, self.model
-        size = participants + stimuli.n_items * (1 + stimuli.covariates.shape[1])
-        size += 0 if model.baseline is None else participants * stimuli.n_items
-        batch = max(1, BATCH // size)
-        counts = {name: np.zeros(2, np.int64) for name in self.analyses(stimuli)}
-        for done in range(0, self.runs, batch):
-            sets = stimuli.draw(min(batch, self.runs - done), rng)
-            groups = shared_out(participants, design.n_groups)
-            effects = draw_effects(model, groups, [stimuli.explained[rows] for rows in sets], rng)
+    def rejections(self, stimuli: Stimuli, n_participants: int) -> dict[str, np.ndarray]:
+        """Simulate all runs, and count the significant ones under each analysis.
+
+        Each analysis has two counts: without the effect (false positives), and with it.
+        """
+        # Each size has a separate stream, so that neither the other sizes nor the workers matter.
+        rng = np.random.default_rng([self.seed, n_participants, stimuli.n_items])
+        batch_size = self._runs_per_batch(stimuli, n_participants)
+        group_sizes = shared_out(n_participants, self.design.n_groups)
+        counts = {analysis: np.zeros(2, np.int64) for analysis in self.distinct_analyses(stimuli)}
+        for n_done in range(0, self.runs, batch_size):
+            sets = stimuli.draw_sets(min(batch_size, self.runs - n_done), rng)
+            feature_effects = [stimuli.feature_effects[rows] for rows in sets]
             covariates = [stimuli.covariates[rows] for rows in sets]
-            for which, study in enumerate(draw_studies(design, model, effects, rng)):
-                for name, count in counts.items():
-                    count[which] += (p_values(name, design, study, covariates) < self.alpha).sum()
+            effects = draw_effects(self.model, group_sizes, feature_effects, rng)
+            without_effect, with_effect = draw_studies(self.design, self.model, effects, rng)
+            for analysis in counts:
+                counts[analysis] += [
+                    (p_values(analysis, self.design, study, covariates) < self.alpha).sum()
+                    for study in (without_effect, with_effect)
+                ]
         return counts
+
+    def _runs_per_batch(self, stimuli: Stimuli, n_participants: int) -> int:
+        """Return how many runs can be held in memory at a time."""
+        numbers_per_run = n_participants + stimuli.n_items * (1 + stimuli.covariates.shape[1])
+        if self.model.baseline is not None:  # for accuracy, every trial is drawn
+            numbers_per_run += n_participants * stimuli.n_items
+        return max(1, MAX_NUMBERS_PER_BATCH // numbers_per_run)

@@ -4,13 +4,18 @@ import json
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from optseg.analysis.power.model import SHARES, TERMS
+from optseg.analysis.power.model import SHARES, TERM_LABELS
 from optseg.core.arguments import named_numbers
 from optseg.core.errors import OptsegError, listing, unknown
 from optseg.core.spelling import option
 from optseg.files import resources
 
-WESTFALL, REACTION_TIMES, OWN, PILOT = "westfall", "reaction-times", "own", "pilot"
+# The names of sets of shares, as the column "shares" of power.csv has them.
+WESTFALL = "westfall"
+REACTION_TIMES = "reaction-times"
+CUSTOM = "own"
+PILOT = "pilot"
+
 REACTION_TIMES_FILE = resources.BUNDLED / "reaction_time_shares.json"  # from training/shares.py
 _ORIGINS = {
     WESTFALL: "the general defaults of Westfall, Kenny & Judd (2014)",
@@ -18,58 +23,79 @@ _ORIGINS = {
         "optseg's estimates from five sets of reaction times (Baayen's languageR; Freeman, "
         "Heathcote, Chalmers & Hockley, 2010; Kronmüller & Barr, 2007)"
     ),
-    OWN: "chosen for this study",
+    CUSTOM: "chosen for this study",
     PILOT: "based on the pilot data",
 }
-_LETTERS = dict(zip(["e", "s", "p", "ps", "sc", "pc"], SHARES, strict=True))  # Westfall's
+_TERM_OF_WESTFALL_SYMBOL = dict(zip(["e", "s", "p", "ps", "sc", "pc"], SHARES, strict=True))
 
 
 @dataclass(frozen=True)
 class Shares:
-    name: str
+    """How the variance of a response is divided among the model's terms."""
+
+    name: str  # WESTFALL, REACTION_TIMES, CUSTOM or PILOT
     of: dict[str, float]  # each term's share of the variance
 
     @property
     def origin(self) -> str:
+        """Return words that say where the shares come from, to follow "The shares are"."""
         return _ORIGINS[self.name]
 
-    def percent(self, term: str) -> str:
-        return f"{100 * self.of[term]:.3g}%"
+    @property
+    def percentages(self) -> dict[str, str]:
+        """Return each term's share as text, such as "12.5%"."""
+        return {term: f"{100 * share:.3g}%" for term, share in self.of.items()}
+
+    @property
+    def assumption_sentence(self) -> str:
+        """Return the sentence that says that these shares were assumed, and lists them."""
+        return f"The assumed shares of the variance are {self.origin}: {self}."
 
     def __str__(self) -> str:
-        return listing(f"{TERMS[term]} {self.percent(term)}" for term in self.of)
+        return listing(f"{TERM_LABELS[term]} {text}" for term, text in self.percentages.items())
 
 
 def pilot_shares(sds: dict[str, float]) -> Shares:
+    """Return the shares of the variance that a pilot's SDs amount to."""
     total = sum(sd**2 for sd in sds.values()) or 1  # SDs of 0 are refused later
-    return Shares(PILOT, {term: round(sds[term] ** 2 / total, 4) for term in TERMS if term in sds})
+    shares = {term: round(sds[term] ** 2 / total, 4) for term in TERM_LABELS if term in sds}
+    return Shares(PILOT, shares)
 
 
-def shares_of(given: str | Mapping[str, float] | None) -> Shares:
-    """A named set, or the user's own six."""
-    if given and not (isinstance(given, str) and "=" not in given):
-        return Shares(OWN, _checked(named_numbers(given, option("shares"))))
-    name = "-".join(str(given or WESTFALL).lower().replace("_", " ").split())
+def shares_of(value: str | Mapping[str, float] | None) -> Shares:
+    """Return the shares that a value of the option `shares` stands for, or refuse the value.
+
+    The value is the name of a set, or six shares as a mapping or as "noise=0.5,...". None stands
+    for Westfall's.
+    """
+    is_name = isinstance(value, str) and "=" not in value
+    if value and not is_name:
+        return Shares(CUSTOM, _check_custom_shares(named_numbers(value, option("shares"))))
+    name = "-".join(str(value or WESTFALL).lower().replace("_", " ").split())
     if name == WESTFALL:
         return Shares(name, SHARES)
     if name == REACTION_TIMES:
         return Shares(name, json.loads(REACTION_TIMES_FILE.read_text("utf-8")))
-    error = unknown("set of variance shares", given, [WESTFALL, REACTION_TIMES])
+    error = unknown("set of variance shares", value, [WESTFALL, REACTION_TIMES])
     raise OptsegError(
         f"{error} Or give all six, as in {option('shares', 'noise=0.5,item=0.1,...')}"
     )
 
 
-def _checked(given: dict[str, float]) -> dict[str, float]:
+def _check_custom_shares(share_of_name: dict[str, float]) -> dict[str, float]:
+    """Return the user's six shares by term, and refuse them if one is missing or they are invalid.
+
+    A share may be named by its term or by Westfall's symbol, such as "pc".
+    """
     shares = {}
-    for name, share in given.items():
-        term = _LETTERS.get(name.lower(), name.lower().replace("-", "_"))
+    for name, share in share_of_name.items():
+        term = _TERM_OF_WESTFALL_SYMBOL.get(name.lower(), name.lower().replace("-", "_"))
         if term not in SHARES:
             raise unknown("variance share", name, SHARES)
         shares[term] = share
-    if absent := [term for term in SHARES if term not in shares]:
+    if missing := [term for term in SHARES if term not in shares]:
         raise OptsegError(
-            f"{option('shares')} lacks {listing(absent)}. Give all six; one may be 0."
+            f"{option('shares')} lacks {listing(missing)}. Give all six; one may be 0."
         )
     if min(shares.values()) < 0 or abs(sum(shares.values()) - 1) > 0.005:
         raise OptsegError(

@@ -27,23 +27,27 @@ from optseg.core.spec import (
 )
 from optseg.core.spelling import option
 
-GivenShares = Annotated[
+SharesOption = Annotated[
     str | dict[str, float] | None, Takes("str | Mapping[str, float]", str, "NAME|TERM=X,..")
 ]
 
 
-def _effect(given: Any, name: str) -> float | str:
-    return given if isinstance(given, str) and "=" in given else number(given, name)
+def _parse_effect(value: Any, option_name: str) -> float | str:
+    """Return an effect as a number, or unchanged if it names a level, as in "prime=related:-15"."""
+    if isinstance(value, str) and "=" in value:
+        return value
+    return number(value, option_name)
 
 
 Effect = Annotated[
-    float | str | None, reading(_effect), Takes("float | str", str, "X|COLUMN=LEVEL:MS")
+    float | str | None, reading(_parse_effect), Takes("float | str", str, "X|COLUMN=LEVEL:MS")
 ]
-_SIZES = "N,N|N..N"
+_SIZES_METAVAR = "N,N|N..N"
 
 
-def _sd(help: str) -> Any:
-    return setting(None, help, ge=0, allow_inf_nan=False)
+def _sd_setting(help_text: str) -> Any:
+    """Declare an optional SD, which must be finite and not negative."""
+    return setting(None, help_text, ge=0, allow_inf_nan=False)
 
 
 class PowerSpec(Spec):
@@ -91,25 +95,35 @@ class PowerSpec(Spec):
         "prime_type=transposed:-15.",
     )
     participants: Values = setting(
-        [], "The total numbers of participants to try. Default: 10..100:10, in steps of 10.", _SIZES
+        [],
+        "The total numbers of participants to try. Default: 10..100:10, in steps of 10.",
+        _SIZES_METAVAR,
     )
     n_items: Values = setting(
-        [], "The total numbers of items to try. Default: as many as your lists have.", _SIZES
+        [],
+        "The total numbers of items to try. Default: as many as your lists have.",
+        _SIZES_METAVAR,
     )
     slopes: NamedNumbers = setting(
         {}, "What one unit of each feature of your items adds to the response."
     )
-    shares: GivenShares = setting(
+    shares: SharesOption = setting(
         None,
         "How the variance is divided, for an effect in SDs: westfall, reaction-times, or six "
         "shares of your own. Default: westfall.",
     )
-    noise_sd: float | None = _sd("The SD of the noise from trial to trial.")
-    item_sd: float | None = _sd("The SD of items' means, beyond what their features explain.")
-    participant_sd: float | None = _sd("The SD of participants' means.")
-    participant_item_sd: float | None = _sd("The SD of the participant-by-item interaction.")
-    item_slope_sd: float | None = _sd("Half the SD of the effect from item to item.")
-    participant_slope_sd: float | None = _sd("Half the SD of the effect from person to person.")
+    noise_sd: float | None = _sd_setting("The SD of the noise from trial to trial.")
+    item_sd: float | None = _sd_setting(
+        "The SD of items' means, beyond what their features explain."
+    )
+    participant_sd: float | None = _sd_setting("The SD of participants' means.")
+    participant_item_sd: float | None = _sd_setting(
+        "The SD of the participant-by-item interaction."
+    )
+    item_slope_sd: float | None = _sd_setting("Half the SD of the effect from item to item.")
+    participant_slope_sd: float | None = _sd_setting(
+        "Half the SD of the effect from person to person."
+    )
     pilot_data: Responses = setting(
         None, "A pilot to estimate the SDs from: its trials, or the folder of their analysis."
     )
@@ -146,15 +160,21 @@ class PowerSpec(Spec):
 
     @property
     def is_accuracy(self) -> bool:
+        """Return whether the response is right or wrong, and not continuous."""
         return self.outcome == "accuracy"
 
     @property
     def sds(self) -> dict[str, float]:
-        """Those that were given, by their term."""
-        return {name[:-3]: sd for name, sd in self if name.endswith("_sd") and sd is not None}
+        """Return the SDs that the user gave, by their term, as in {"item_slope": 10}."""
+        return {
+            name.removesuffix("_sd"): value
+            for name, value in self
+            if name.endswith("_sd") and value is not None
+        }
 
     @model_validator(mode="after")
-    def _fits_together(self) -> "PowerSpec":
+    def _refuse_conflicting_options(self) -> "PowerSpec":
+        """Refuse options that exclude each other, and one that lacks its partner."""
         d, effect, shares, noise = map(option, ("d", "effect", "shares", "noise_sd"))
         if self.pilot_data is not None and self.shares:
             raise OptsegError(f"{option('pilot_data')} replaces {shares}. Give only one of them.")
@@ -162,8 +182,9 @@ class PowerSpec(Spec):
             raise OptsegError(
                 f"Give either {d} (standardised) or {effect} (in the response's units)."
             )
-        has_baseline = self.baseline is not None
-        if self.is_accuracy != has_baseline and (has_baseline or self.pilot_data is None):
+        lacks_baseline = self.is_accuracy and self.baseline is None and self.pilot_data is None
+        has_stray_baseline = not self.is_accuracy and self.baseline is not None
+        if lacks_baseline or has_stray_baseline:
             raise OptsegError(
                 f"{option('outcome', 'accuracy')} and {option('baseline')} go together. The "
                 "baseline is the proportion correct of a typical participant on a typical item, "
@@ -198,6 +219,8 @@ class ReliabilitySpec(Spec):
     # The terminal has one command for both steps, and so one argument.
     folder: Place = setting(..., "A rating study's folder.", name="lists", argument=True)
     participants: Values = setting(
-        [], "The numbers of raters to try. Default: ten steps up to the study's own.", _SIZES
+        [],
+        "The numbers of raters to try. Default: ten steps up to the study's own.",
+        _SIZES_METAVAR,
     )
     seed: Seed = SEED

@@ -1,4 +1,4 @@
-"""The user's own lists as the items of a simulated study, beside random ones from their pool."""
+"""The user's lists as the items of a simulated study, beside random lists from their pool."""
 
 from dataclasses import dataclass, replace
 
@@ -21,54 +21,67 @@ from optseg.stimuli.lists.spec import ListsSpec
 
 
 @dataclass(frozen=True)
-class OwnLists:
-    table: Table
-    pool: Pool
-    settings: ListsSpec | None = None
+class UserLists:
+    """The lists that a plan is for, with the pool that their items came from."""
+
+    table: Table  # a row for each item
+    pool: Pool  # without a recipe, this holds only the table's items
+    recipe: ListsSpec | None = None  # None unless optseg made the lists
     inputs: Inputs = Inputs()
     roles: Roles = Roles({}, [])  # of items that a later step has passed on, such as nonwords
 
     @property
-    def factors(self) -> list[str]:
+    def factor_names(self) -> list[str]:
+        """Return the features in which the lists' conditions differ by design."""
         return [factor.feature for factor in self.pool.factors] or list(self.roles.contrasts)
 
-    def resized(self, n_items: int) -> "OwnLists":
-        """The lists that the same recipe gives for another number of items."""
+    def with_n_items(self, n_items: int) -> "UserLists":
+        """Return the lists that the same recipe gives for another total number of items.
+
+        If these lists already have that number, return them. Refuse if they cannot be made again.
+        """
         if n_items == len(self.table.cells):
             return self
-        if self.settings is None or not self.settings.sizes or self.inputs.previous:
+        if self.recipe is None or not self.recipe.sizes or self.inputs.previous:
             raise OptsegError(
                 f"These lists have {len(self.table.cells):,} items. Other {option('n_items')} "
                 f"need lists that optseg chose with {option('size')}, so that it can choose again."
             )
-        cells = self.settings.n_lists * len(self.pool.condition_names)
-        if n_items % cells:
+        n_cells = self.recipe.n_lists * len(self.pool.condition_names)
+        if n_items % n_cells:
             raise OptsegError(
-                f"To fill these lists, {option('n_items')} must be a multiple of {cells}."
+                f"To fill these lists, {option('n_items')} must be a multiple of {n_cells}."
             )
-        sizes = {"sizes": [n_items // cells] * self.settings.n_lists}
-        return own_lists(build(self.settings.model_copy(update=sizes), self.inputs), Reader())
+        sizes = [n_items // n_cells] * self.recipe.n_lists
+        new_lists = build(self.recipe.model_copy(update={"sizes": sizes}), self.inputs)
+        return read_user_lists(new_lists, Reader())
 
 
-def own_lists(source: Lists | TableLike, reader: Reader) -> OwnLists:
+def read_user_lists(source: Lists | TableLike, reader: Reader) -> UserLists:
+    """Read lists from a result, a saved folder or a plain table, with their recipe if any."""
     table = reader.read(source.items if isinstance(source, Lists) else source, ["list"])
     if isinstance(source, Lists) and source.spec is not None:
-        return OwnLists(table, source.pool, source.spec, source.inputs)
-    if (spec := saved_spec(source)) is not None:
-        inputs = read_inputs(spec)
-        held = replace(inputs, chosen=tuple(table.text(table.columns[0])))
-        return OwnLists(table, candidates(spec, held)[0], spec, inputs)
+        return UserLists(table, source.pool, source.spec, source.inputs)
+    recipe = saved_spec(source)
+    if recipe is not None:
+        inputs = read_inputs(recipe)
+        with_chosen_items = replace(inputs, chosen=tuple(table.text(table.columns[0])))
+        return UserLists(table, candidates(recipe, with_chosen_items)[0], recipe, inputs)
     roles = roles_of(table, source)
     table, notes = _without_nonwords(table)
-    grouping = {table.find("list"), table.find("condition")}
-    id = next((column for column in table.columns if column not in grouping), None)
-    items = Items.from_table(table, id)
+    grouping_columns = {table.find("list"), table.find("condition")}
+    id_column = next((column for column in table.columns if column not in grouping_columns), None)
+    items = Items.from_table(table, id_column)
     pool = Pool(items, items.ids.index, {}, [], notes=table.notes + notes)
-    return OwnLists(table, pool, roles=roles)
+    return UserLists(table, pool, roles=roles)
 
 
 def _without_nonwords(table: Table) -> tuple[Table, list[str]]:
-    """A nonword is filed under its word's condition, but cannot carry that condition's effect."""
+    """Drop the nonwords from a table of words and their nonwords, and return it with a note.
+
+    A nonword is filed under its word's condition, but cannot carry that condition's effect. Any
+    other table is returned as it is, with no note.
+    """
     column = table.find("lexicality")
     if column is None or not table.find("template") or not table.find("condition"):
         return table, []
@@ -77,50 +90,106 @@ def _without_nonwords(table: Table) -> tuple[Table, list[str]]:
     return replace(table, cells=table.cells[is_word]), [note]
 
 
-def stimuli_of(own: OwnLists, design: Design, slopes: dict[str, float]) -> list[Stimuli]:
-    pool = own.pool
-    if own.settings is None:
-        rows = np.arange(len(pool.rows))
-    else:
-        ids = own.table.text(own.table.columns[0])
-        if ((rows := pd.Index(pool.ids).get_indexer(ids)) < 0).any():
-            raise OptsegError(f"The recipe's pool does not hold {listing(ids[rows < 0])}.")
-    slopes = {pool.items.resolve(name): slope for name, slope in slopes.items()}
-    explained = np.zeros(len(pool.rows))
-    for name, slope in slopes.items():
-        values = _sloped(pool, name, rows)
-        explained += slope * (values - np.nanmean(values))
+def stimuli_for_sizes(
+    lists: UserLists,
+    item_counts: list[int],
+    design: Design,
+    slopes: dict[str, float],
+    notes: list[str],
+) -> list[list[Stimuli]]:
+    """Return, for each number of items, the user's lists and random lists of that size.
 
-    names = tuple(pool.weights or dict.fromkeys([*own.roles.matched, *slopes]))
-    features = pd.DataFrame({name: pool.values(name) for name in names}, pool.rows)
-    features = pd.get_dummies(features, drop_first=True).astype(float) if names else features
-    covariates = ((features - features.mean()) / features.std()).fillna(0).to_numpy(float)
-    number = _item_sets(own, design, rows)
-    sets = [rows[number == each] for each in range(design.n_sets)]
-    is_matched = own.settings.method != "random" if own.settings else bool(own.roles.matched)
-    fixed = Stimuli("matched" if is_matched else "own", sets, explained, covariates, names)
-    strata = np.where(np.isnan(explained), -1, pool.conditions())
+    If `item_counts` is empty, only the size that the lists have is used.
+    """
+    if lists.recipe is None:
+        notes += lists.pool.notes
+    lists_of_each_size = [lists.with_n_items(count) for count in item_counts] or [lists]
+    if any(resized is not lists for resized in lists_of_each_size):
+        notes.append("Lists of other sizes than yours were made afresh from their recipe.")
+    if not slopes:
+        notes.append(
+            f"Without {option('slopes')}, no feature affects the response, so there is no bias for "
+            "matching to remove. Random lists can still have less power in mixed+covariates, where "
+            "a feature that differs between the conditions takes up part of the effect."
+        )
+    return [fixed_and_random_stimuli(resized, design, slopes) for resized in lists_of_each_size]
+
+
+def fixed_and_random_stimuli(
+    lists: UserLists, design: Design, slopes: dict[str, float]
+) -> list[Stimuli]:
+    """Return two kinds of stimuli: the user's lists, and lists drawn afresh from the same pool.
+
+    `slopes` says what one unit of each feature adds to a response.
+    """
+    pool = lists.pool
+    rows = _pool_rows(lists)
+    slopes = {pool.items.resolve(name): slope for name, slope in slopes.items()}
+    feature_effects = np.zeros(len(pool.rows))
+    for name, slope in slopes.items():
+        values = _values_for_slope(pool, name, rows)
+        feature_effects += slope * (values - np.nanmean(values))
+
+    covariate_names = tuple(pool.weights or dict.fromkeys([*lists.roles.matched, *slopes]))
+    covariates = _standardised_features(pool, covariate_names)
+    set_numbers = _assign_item_sets(lists, design, rows)
+    sets = [rows[set_numbers == number] for number in range(design.n_sets)]
+    is_matched = lists.recipe.method != "random" if lists.recipe else bool(lists.roles.matched)
+    kind = "matched" if is_matched else "own"
+    fixed = Stimuli(kind, sets, feature_effects, covariates, covariate_names)
+    # An item that lacks a feature with a slope is in no condition's stratum, so it is never drawn.
+    strata = np.where(np.isnan(feature_effects), -1, pool.conditions())
     return [fixed, replace(fixed, name="random", strata=strata)]
 
 
-def _sloped(pool: Pool, name: str, rows: np.ndarray) -> np.ndarray:
+def _pool_rows(lists: UserLists) -> np.ndarray:
+    """Return the position in the pool of each item of the lists. Refuse items that it lacks."""
+    if lists.recipe is None:
+        return np.arange(len(lists.pool.rows))
+    ids = lists.table.text(lists.table.columns[0])
+    rows = pd.Index(lists.pool.ids).get_indexer(ids)
+    if (rows < 0).any():
+        raise OptsegError(f"The recipe's pool does not hold {listing(ids[rows < 0])}.")
+    return rows
+
+
+def _standardised_features(pool: Pool, names: tuple[str, ...]) -> np.ndarray:
+    """Return z scores as pool items x features, with categories as dummies and 0 where missing."""
+    features = pd.DataFrame({name: pool.values(name) for name in names}, pool.rows)
+    if names:
+        features = pd.get_dummies(features, drop_first=True).astype(float)
+    return ((features - features.mean()) / features.std()).fillna(0).to_numpy(float)
+
+
+def _values_for_slope(pool: Pool, feature: str, used_rows: np.ndarray) -> np.ndarray:
+    """Return a feature's values for the whole pool, and refuse a feature that can have no slope.
+
+    It must be a number, must not be contrasted, and must be known for all of `used_rows`.
+    """
     contrasted = {factor.feature for factor in pool.factors}
-    if name in contrasted or (name in FREQUENCIES and contrasted & FREQUENCIES):
+    if feature in contrasted or (feature in FREQUENCIES and contrasted & FREQUENCIES):
         raise OptsegError(
-            f"The conditions differ in {name} by design, so a slope on it would count the effect "
-            f"twice. Leave it out of {option('slopes')}: {option('effect')} or {option('d')} is "
-            "its effect."
+            f"The conditions differ in {feature} by design, so a slope on it would count the "
+            f"effect twice. Leave it out of {option('slopes')}: {option('effect')} or "
+            f"{option('d')} is its effect."
         )
-    values = pool.values(name)
+    values = pool.values(feature)
     if values.dtype != float:
-        raise OptsegError(f'{option("slopes")} needs numbers, and "{name}" holds categories.')
-    if (absent := values.iloc[rows].isna()).any():
-        raise OptsegError(pool.items.lacking(name, absent.index[absent]) + " Its slope needs one.")
+        raise OptsegError(f'{option("slopes")} needs numbers, and "{feature}" holds categories.')
+    is_missing = values.iloc[used_rows].isna()
+    if is_missing.any():
+        problem = pool.items.lacking(feature, is_missing.index[is_missing])
+        raise OptsegError(f"{problem} Its slope needs one.")
     return values.to_numpy()
 
 
-def _codes(table: Table, column: str) -> np.ndarray:
-    if (values := table.categories(column)).isna().any():
+def _level_numbers(table: Table, column: str) -> np.ndarray:
+    """Number a column's levels from 0 in natural order, and return each row's number.
+
+    Refuse an empty cell.
+    """
+    values = table.categories(column)
+    if values.isna().any():
         row = values.isna().idxmax()
         raise OptsegError(
             f'{table.name}, row {row}: "{column}" is empty. Fill it in, or delete the row.'
@@ -128,36 +197,54 @@ def _codes(table: Table, column: str) -> np.ndarray:
     return pd.Index(in_natural_order(values.unique())).get_indexer(values)
 
 
-def _item_sets(own: OwnLists, design: Design, rows: np.ndarray) -> np.ndarray:
-    """A factor between items takes the lists' next contrast, and any other divides the lists."""
-    pool, table = own.pool, own.table
-    contrasts = list(pool.level_table[pool.conditions()[rows]].T)
-    if own.settings is None:
-        levels = [column for column in table.columns if column.endswith("_level")]
-        columns = levels if len(levels) > 1 else filter(None, [table.find("condition")])
-        contrasts = [_codes(table, column) for column in columns]
-    between = sum(name in BETWEEN_ITEMS for name in design.factors)
-    if between and (len(contrasts) > between or any(codes.max() != 1 for codes in contrasts)):
-        shape = " x ".join(str(codes.max() + 1) for codes in contrasts)
-        cure = "Each factor must have two levels."
-        if shape == "2 x 2":
-            cure = (
-                "Use one that has both between items, and give "
-                f"{listing([*own.factors[:2], 'interaction'], last='or')} as {option('test')}."
-            )
-        raise OptsegError(f"These lists' {shape} conditions do not fit the design {design}. {cure}")
-    places, divisor = [], 1
-    for name, split in zip(design.factors, design.splits(1), strict=True):
-        if split == 1 or (name in BETWEEN_ITEMS and contrasts):
-            places.append(contrasts.pop(0) if split > 1 else np.zeros(len(rows), np.int64))
-            continue
-        lists = _codes(table, table.column("list"))
-        names = np.unique(lists)
-        if len(names) % (2 * divisor):
-            raise OptsegError(
-                f"The design {design} needs a multiple of {2 * divisor} lists, and there "
-                f"{'is' if len(names) == 1 else 'are'} {len(names)}."
-            )
-        places.append(lists // divisor % 2)
-        divisor *= 2
-    return np.asarray(np.ravel_multi_index(places, design.splits(1)))
+def _contrast_levels(lists: UserLists, rows: np.ndarray) -> list[np.ndarray]:
+    """Return, for each contrast in the lists, the number of each item's level."""
+    if lists.recipe is not None:
+        return list(lists.pool.level_table[lists.pool.conditions()[rows]].T)
+    columns = [column for column in lists.table.columns if column.endswith("_level")]
+    if len(columns) <= 1:
+        condition = lists.table.find("condition")
+        columns = [condition] if condition else []
+    return [_level_numbers(lists.table, column) for column in columns]
+
+
+def _check_contrasts_fit(lists: UserLists, contrasts: list[np.ndarray], design: Design) -> None:
+    """Refuse lists with more contrasts, or levels, than the design's factors between items have."""
+    n_between_items = sum(name in BETWEEN_ITEMS for name in design.factor_designs)
+    have_two_levels = all(levels.max() == 1 for levels in contrasts)
+    if n_between_items == 0 or (len(contrasts) <= n_between_items and have_two_levels):
+        return
+    shape = " x ".join(str(levels.max() + 1) for levels in contrasts)
+    remedy = "Each factor must have two levels."
+    if shape == "2 x 2":
+        tests = listing([*lists.factor_names[:2], "interaction"], last="or")
+        remedy = f"Use one that has both between items, and give {tests} as {option('test')}."
+    raise OptsegError(f"These lists' {shape} conditions do not fit the design {design}. {remedy}")
+
+
+def _assign_item_sets(lists: UserLists, design: Design, rows: np.ndarray) -> np.ndarray:
+    """Return the number of the design's set that each item of the lists belongs to.
+
+    A factor between items takes the lists' next contrast. Any other factor that needs two sets
+    takes half of the lists for each.
+    """
+    contrasts = _contrast_levels(lists, rows)
+    _check_contrasts_fit(lists, contrasts, design)
+    levels_by_factor = []
+    n_list_groups = 1  # into how many the earlier factors have divided the lists
+    for name, n_sets in zip(design.factor_designs, design.sets_per_factor, strict=True):
+        if n_sets == 1:
+            levels_by_factor.append(np.zeros(len(rows), np.int64))
+        elif name in BETWEEN_ITEMS and contrasts:
+            levels_by_factor.append(contrasts.pop(0))
+        else:
+            list_numbers = _level_numbers(lists.table, lists.table.column("list"))
+            n_lists = len(np.unique(list_numbers))
+            if n_lists % (2 * n_list_groups):
+                raise OptsegError(
+                    f"The design {design} needs a multiple of {2 * n_list_groups} lists, and "
+                    f"there {'is' if n_lists == 1 else 'are'} {n_lists}."
+                )
+            levels_by_factor.append(list_numbers // n_list_groups % 2)
+            n_list_groups *= 2
+    return np.asarray(np.ravel_multi_index(levels_by_factor, design.sets_per_factor))

@@ -1,6 +1,8 @@
-"""The power of a timed study, from its own design and the people that `study simulate` makes up."""
+"""The power of a timed study, from its design and the people that `study simulate` makes up."""
 
+from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from optseg.analysis.power.spec import PowerSpec
 from optseg.core.errors import OptsegError, listing
@@ -10,64 +12,101 @@ from optseg.experiment.timed.simulate import FIXED_SHARE, LOG_SDS, effect_of
 from optseg.experiment.timed.study import TimedStudy
 
 # What a kind of prime is usually compared with. Any other level is compared with "unrelated".
-CONTROLS = {"transposed": "substituted", "related": "control"}
-LEAST_EFFECT_SD = 10  # ms, among people and among items, as in masked priming
+USUAL_CONTROLS = {"transposed": "substituted", "related": "control"}
+MIN_EFFECT_SD_MS = 10  # among people and among items, as in masked priming
 
 
-def _example(study: Study) -> str:
-    if isinstance(study, TimedStudy) and study.conditions:
-        name = next((own for own in study.conditions if own != "lexicality"), "lexicality")
-        return f"{name}={max(study.items[name])}:-15"
-    return "prime_type=transposed:-15"
+@dataclass(frozen=True)
+class StudyAsOptions:
+    """A question about a timed study, restated so that the study itself is no longer needed."""
+
+    spec: PowerSpec  # with a design, a number of items and an effect in ms, and no `lists`
+    factor_name: str
+    round_size: int  # the participants in one round of the study's counterbalancing
 
 
-def as_plain_design(spec: PowerSpec, notes: list[str]) -> tuple[PowerSpec, str, int]:
-    """The same question without the study, the name of its factor, and the participants in a round
-    of its counterbalancing."""
+def restate_timed_study(spec: PowerSpec, notes: list[str]) -> StudyAsOptions:
+    """Read the timed study in `spec.lists`, and fill in the options that follow from it.
+
+    The level that `spec.effect` names, as in "prime_type=transposed:-15", is compared with its
+    usual control. Trials of any other level count as lost.
+    """
     study = load_study(Path(spec.lists))
     if not isinstance(study, TimedStudy) or not isinstance(spec.effect, str):
         raise OptsegError(
             "For a timed study, name the condition and its effect in ms, as in "
-            f"{option('effect', _example(study))}. For an effect on accuracy, or one in SDs, give "
-            "the folder of your lists in place of the study."
+            f"{option('effect', _example_effect(study))}. For an effect on accuracy, or one in "
+            "SDs, give the folder of your lists in place of the study."
         )
-    if given := [name for name in ("design", "test", "slopes") if getattr(spec, name)]:
-        raise OptsegError(f"The study settles {listing(map(option, given))}. Leave that out.")
-    effect, items = effect_of(spec.effect, study), study.items
-    values, about_words = (
-        effect.values,
-        "lexicality" in items and effect.values.name not in ("lexicality", "expected"),
-    )
-    is_used = (values != "") & (items["lexicality"] == "word" if about_words else True)
-    others = [level for level in values[is_used].unique() if level != effect.level]
-    if not others:
-        raise OptsegError(f'"{effect.name}" has no other level than "{effect.level}".')
-    usual = [level for level in (CONTROLS.get(effect.level), "unrelated") if level in others]
-    control = (usual or others)[0]
-    compared = items[is_used & values.isin([effect.level, control])]
+    if clashing := [option(name) for name in ("design", "test", "slopes") if getattr(spec, name)]:
+        raise OptsegError(f"The study settles {listing(clashing)}. Leave that out.")
+
+    effect = effect_of(spec.effect, study)
+    items = study.items
+    levels = effect.values
+    counts_only_words = "lexicality" in items and levels.name not in ("lexicality", "expected")
+    is_used = levels != ""
+    if counts_only_words:
+        is_used = is_used & (items["lexicality"] == "word")
+    control = _choose_control(effect.name, effect.level, list(levels[is_used].unique()))
+
+    compared = items[is_used & levels.isin([effect.level, control])]
     n_items = compared["item"].nunique()
-    is_rotated = compared.groupby("item")[str(values.name)].nunique().mean() > 1.5
-    seen = len(compared) / len(study.groups) / n_items
-    lost = round(1 - study.task.usual_accuracy + 0.02, 3) if spec.lost is None else spec.lost
+    is_counterbalanced = compared.groupby("item")[str(levels.name)].nunique().mean() > 1.5
+    share_seen = len(compared) / len(study.groups) / n_items  # of these items, by one participant
+    lost_share = spec.lost
+    if lost_share is None:
+        lost_share = round(1 - study.task.usual_accuracy + 0.02, 3)
     notes.append(
         f'"{effect.level}" is compared with "{control}", on {n_items} '
-        f"{'words' if about_words else 'items'}. Each person has {round(seen * n_items)} such "
-        f"trials, of which {lost:.0%} are taken to be lost."
+        f"{'words' if counts_only_words else 'items'}. Each person has "
+        f"{round(share_seen * n_items)} such trials, of which {lost_share:.0%} are taken to be "
+        "lost."
     )
-    changes = {
+
+    changes: dict[str, Any] = {
         "lists": None,
-        "design": ["counterbalanced" if is_rotated else "items-within"],
+        "design": ["counterbalanced" if is_counterbalanced else "items-within"],
         "effect": effect.ms,
         "n_items": spec.n_items or [str(n_items)],
-        "lost": 1 - seen * (1 - lost),
+        "lost": 1 - share_seen * (1 - lost_share),
     }
     if spec.pilot_data is None:
-        varying, half = study.task.usual_ms * (1 - FIXED_SHARE), max(effect.sd, LEAST_EFFECT_SD) / 2
-        sds = {term: varying * sd for term, sd in LOG_SDS.items()}
-        sds |= {"participant_slope": half, "item_slope": half * is_rotated}
-        changes |= {f"{term}_sd": round(sd, 1) for term, sd in (sds | spec.sds).items()}
+        sds = _simulated_sds(study, effect.sd, is_counterbalanced) | spec.sds
+        changes |= {f"{term}_sd": round(sd, 1) for term, sd in sds.items()}
         notes.append(
             "The SDs are those of optseg's simulated people, who resemble real ones in lexical "
             f"decision. {option('pilot_data')} from your own task is better."
         )
-    return spec.but(**changes), effect.name, study.round
+    return StudyAsOptions(spec.but(**changes), effect.name, study.round)
+
+
+def _example_effect(study: Study) -> str:
+    """Return an example of the option `effect`, with a condition of the study if it has one."""
+    if isinstance(study, TimedStudy) and study.conditions:
+        column = next((name for name in study.conditions if name != "lexicality"), "lexicality")
+        return f"{column}={max(study.items[column])}:-15"
+    return "prime_type=transposed:-15"
+
+
+def _choose_control(factor_name: str, level: str, all_levels: list[str]) -> str:
+    """Return the level to compare `level` with: its usual control, "unrelated", or the first."""
+    other_levels = [other for other in all_levels if other != level]
+    if not other_levels:
+        raise OptsegError(f'"{factor_name}" has no other level than "{level}".')
+    for control in (USUAL_CONTROLS.get(level), "unrelated"):
+        if control is not None and control in other_levels:
+            return control
+    return other_levels[0]
+
+
+def _simulated_sds(
+    study: TimedStudy, effect_sd_ms: float, is_counterbalanced: bool
+) -> dict[str, float]:
+    """Return each term's SD in ms, for the people that `study simulate` makes up."""
+    varying_ms = study.task.usual_ms * (1 - FIXED_SHARE)
+    sds = {term: varying_ms * log_sd for term, log_sd in LOG_SDS.items()}
+    slope_sd = max(effect_sd_ms, MIN_EFFECT_SD_MS) / 2
+    sds["participant_slope"] = slope_sd
+    sds["item_slope"] = slope_sd if is_counterbalanced else 0.0
+    return sds

@@ -8,8 +8,8 @@ from scipy import stats
 from scipy.stats import binomtest
 
 from optseg.analysis.power.analyses import p_values
-from optseg.analysis.power.curves import wilson
-from optseg.analysis.power.designs import BLOCKS, TESTS, Design
+from optseg.analysis.power.curves import wilson_interval
+from optseg.analysis.power.designs import BLOCKS, FACTORS_OF_TEST, Design
 from optseg.analysis.power.draw import draw_effects, draw_margins, draw_trials, margins_of
 from optseg.analysis.power.model import SHARES, Model
 from optseg.analysis.power.runs import Simulation, featureless
@@ -60,7 +60,7 @@ def test_without_participant_variation_the_mixed_tests_are_regressions_over_item
 def test_drawing_margins_is_the_same_as_drawing_every_trial(design):
     effects, _, from_trials = studies(design, 6000, p=7, q=9)
     rng = np.random.default_rng(2)
-    direct = [draw_margins(MODEL, effects, block, rng).shifted(0.25) for block in design.blocks]
+    direct = [draw_margins(MODEL, effects, block, rng).shifted_by(0.25) for block in design.blocks]
     for part in range(3):
         a, b = (np.reshape(study[0][part], (6000, -1))[:, 0] for study in (from_trials, direct))
         assert stats.ks_2samp(a, b).pvalue > 0.001
@@ -72,7 +72,7 @@ def test_drawing_margins_is_the_same_as_drawing_every_trial(design):
 
 @pytest.mark.parametrize("factors", list(product(BLOCKS, repeat=2)), ids="x".join)
 def test_every_2_x_2_holds_its_alpha(factors):
-    for tested in TESTS.values():
+    for tested in FACTORS_OF_TEST.values():
         design = Design(factors, tested)
         simulation = Simulation(design, MODEL, 3000, 0.05, 1)
         false, true = simulation.rejections(featureless(42, design), 33)["mixed"] / 3000
@@ -82,4 +82,4 @@ def test_every_2_x_2_holds_its_alpha(factors):
 @pytest.mark.parametrize("count", [0, 1, 37, 200])
 def test_the_interval_of_a_rate_is_wilsons(count):
     expected = binomtest(count, 200).proportion_ci(method="wilson")
-    assert wilson(count, 200) == pytest.approx(tuple(expected), abs=1e-12)
+    assert wilson_interval(count, 200) == pytest.approx(tuple(expected), abs=1e-12)

@@ -29,7 +29,7 @@ def test_a_two_by_two():
     prime, both = (
         simulate_power(effect=30, test=t, **options) for t in ("prime", "frequency:prime")
     )
-    assert prime.simulation.design.factors == ("items-within", "counterbalanced")
+    assert prime.simulation.design.factor_designs == ("items-within", "counterbalanced")
     truth = {"participant": 80, "item": 50, "participant_slope": 20, "item_slope": 20, "noise": 100}
     assert prime.simulation.model.sds == pytest.approx(truth, rel=0.2)
     assert both.simulation.model.sd("participant_slope") == pytest.approx(40, rel=0.2)
@@ -43,7 +43,11 @@ def test_the_third_of_three_factors():
     trials = pilot(24, 48).assign(group=lambda t: t["participant"] // 12)
     options = {"pilot_columns": "condition=group+frequency+prime", "effect": 30, **QUICK}
     design = simulate_power(pilot_data=trials, test="prime", **options).simulation.design
-    assert (design.names[0], design.factors[0], design.tested) == ("prime", "counterbalanced", (0,))
+    assert (design.factor_names[0], design.factor_designs[0], design.tested_factors) == (
+        "prime",
+        "counterbalanced",
+        (0,),
+    )
 
 
 @pytest.mark.slow
@@ -156,7 +160,9 @@ def test_a_contrast_of_words_among_nonwords_is_tested_by_its_name(tmp_path):
         words = optseg.make_lists(size=8, contrast=own, match="letters", seed=1, effort=0.02)
         folder = optseg.make_nonwords(words, seed=1).save(tmp_path / str(number))
         power = simulate_power(folder, test="frequency", d=0.5, participants=20, runs=100)
-        assert power.covariates == ("letters",) and len(power.simulation.design.factors) == len(own)
+        assert power.covariates == ("letters",) and len(
+            power.simulation.design.factor_designs
+        ) == len(own)
         assert "effect of frequency" in power.report() and "buys nothing" not in repr(power)
 
 

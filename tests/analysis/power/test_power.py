@@ -11,7 +11,7 @@ import optseg
 from optseg import OptsegError, make_lists, simulate_power
 from optseg.analysis.power import curves, stimuli
 from optseg.analysis.power.components import fit_pilot
-from optseg.analysis.power.designs import Design, design_of
+from optseg.analysis.power.designs import Design, parse_design
 from optseg.analysis.power.model import SHARES
 from optseg.analysis.power.pilot import PilotTrials
 from optseg.files.tables import Reader
@@ -241,8 +241,8 @@ def test_the_command(run):
 def test_ten_lists_are_divided_into_odd_and_even():
     table = pd.DataFrame({"item": [f"i{n}" for n in range(40)], "list": list(range(1, 11)) * 4})
     table["x"] = table["list"] % 2
-    own = stimuli.own_lists(table, Reader())
-    first = stimuli.stimuli_of(own, design_of(["counterbalanced"], None), {})[0]
+    own = stimuli.read_user_lists(table, Reader())
+    first = stimuli.fixed_and_random_stimuli(own, parse_design(["counterbalanced"], None), {})[0]
     assert [set(table["x"].iloc[rows]) for rows in first.sets] == [{1}, {0}]
 
 
@@ -289,7 +289,7 @@ def test_the_reliability_is_loaded_and_repeated(run):
 
 def test_a_listener_stops_the_workers(run, monkeypatch):
     started = []
-    monkeypatch.setattr(curves, "_rows", lambda *task: [started.append(time.sleep(0.01))])
+    monkeypatch.setattr(curves, "_simulate_size", lambda *task: [started.append(time.sleep(0.01))])
 
     def stop(_, share):
         if share:

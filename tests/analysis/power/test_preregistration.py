@@ -1,12 +1,12 @@
 """The paragraph for a preregistration reads as a journal would print it."""
 
 from optseg import simulate_power
-from optseg.analysis.power.report import preregistration
+from optseg.analysis.power.preregistration import preregistration_paragraph
 
 
 def paragraph(**options):
     usual = {"design": "counterbalanced", "n_items": 20, "runs": 1000, "seed": 1}
-    return preregistration(simulate_power(**usual | options))
+    return preregistration_paragraph(simulate_power(**usual | options).facts)
 
 
 def test_a_standardised_effect():

@@ -6,7 +6,7 @@ import pytest
 
 from optseg import OptsegError, simulate_power
 from optseg.analysis.power.model import SHARES
-from optseg.analysis.power.report import preregistration
+from optseg.analysis.power.preregistration import preregistration_paragraph
 from optseg.analysis.power.shares import shares_of
 
 SMALL = {"d": 0.11, "n_items": 120, "target": 0.8, "participants": 20, "runs": 1000, "seed": 1}
@@ -26,7 +26,9 @@ def test_the_assumption_is_shown_with_the_answer_for_reaction_times(run, tmp_pat
     assert other.conclusions[0] in printed and other.conclusions[0] in lead
     assert other.conclusions_for_paper[0] in paragraph
     assert set(pd.read_csv("p/power.csv")["shares"]) == {"westfall"}
-    assert other.for_reaction_times is None and "Kronmüller" in preregistration(other)
+    assert other.for_reaction_times is None and "Kronmüller" in preregistration_paragraph(
+        other.facts
+    )
 
 
 @pytest.mark.slow

@@ -1,0 +1,1 @@
+"""What a plan can take from the user's files: lists, a pilot or a timed study."""
