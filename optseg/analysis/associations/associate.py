@@ -1,22 +1,23 @@
-"""Relate scores to spelling, sounds and embeddings."""
+"""The step `associate`: relating scores to spelling, sounds and embeddings."""
 
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
-from optseg.analysis.associations import poles as pole
-from optseg.analysis.associations.controls import LEAST_ITEMS, samples_of
+from optseg.analysis.associations.controls import MIN_ITEMS, split_into_samples
 from optseg.analysis.associations.families import find_families, given_families
-from optseg.analysis.associations.inference import tested_table
-from optseg.analysis.associations.inputs import new_items, read_scores, with_sounds
+from optseg.analysis.associations.inference import table_with_p_values
+from optseg.analysis.associations.inputs import add_sounds, read_new_items, read_scores
 from optseg.analysis.associations.models import Model, embedding_model, ngram_model, sound_model
-from optseg.analysis.associations.network import GRIDS
+from optseg.analysis.associations.network import SETTING_CHOICES
+from optseg.analysis.associations.poles import correlate_with_poles, read_poles
 from optseg.analysis.associations.predict import predict_items
 from optseg.analysis.associations.result import Associations
 from optseg.analysis.associations.sample import Sample
 from optseg.analysis.associations.spec import AssociationsSpec
-from optseg.analysis.associations.validate import KEYS, Task, Validated, cross_validate
+from optseg.analysis.associations.tables import KEY_COLUMNS
+from optseg.analysis.associations.validate import CrossValidation, PredictionTask, cross_validate
 from optseg.analysis.associations.weights import strongest_features
 from optseg.core.arguments import PathLike
 from optseg.core.errors import OptsegError, counted, listing
@@ -28,133 +29,173 @@ from optseg.languages import pack
 from optseg.models.vectors import Vectors, load_vectors
 from optseg.phonology.ipa import written
 
-LEAST_FAMILIES = 4
-_ITEMS = ["item", "item_type", "family", "ipa", "ipa_source"]
-_TESTED = ["r", "low", "high", "p", "p_uncorrected"]
+MIN_FAMILIES = 4
+_ITEM_COLUMNS = ["item", "item_type", "family", "ipa", "ipa_source"]
+_TEST_COLUMNS = ["r", "low", "high", "p", "p_uncorrected"]
+_COUNT_COLUMNS = ["n", "families"]
+_CORRELATION_COLUMNS = [*KEY_COLUMNS, "layer", *_TEST_COLUMNS, *_COUNT_COLUMNS]
+_REGRESSION_COLUMNS = [
+    *KEY_COLUMNS, "layer", "regressor", *_TEST_COLUMNS, "r2", "mse", *_COUNT_COLUMNS
+]  # fmt: skip
+_GRID_COLUMNS = [*KEY_COLUMNS, "fold", "layer", *SETTING_CHOICES, "inner_mse", "chosen"]
 
 
 def find_associations(spec: AssociationsSpec) -> Associations:
+    """Read the scores, and test how well spelling, sounds and any embeddings predict them."""
     spec = spec.but(language=pack(spec.language).code)
     notes: list[str] = []
-    reader, language = Reader(spec), spec.language
-    short_seed = spec.seed % 2**32  # scikit-learn takes no larger one
-    rated = read_scores(reader, spec, notes)
-    by_name = pole.read_poles(spec.poles, language, list(rated.scores.columns), notes)
+    reader = Reader(spec)
+    seed = spec.seed % 2**32  # scikit-learn takes no larger one
+    scored = read_scores(reader, spec, notes)
+    poles = read_poles(spec.poles, spec.language, list(scored.scores.columns), notes)
     if spec.poles is not None and not spec.vectors:
         raise OptsegError(
             f"{option('poles')} compares embeddings, so it needs {option('vectors')}."
         )
-    new = [] if spec.predict is None else [new_items(reader.read(spec.predict), notes)]
+    item_tables = [scored.items]
+    if spec.predict is not None:
+        item_tables.append(read_new_items(reader.read(spec.predict), notes))
     reader.files()  # refuses a wrong sheet before the long work
 
-    everything = with_sounds(pd.concat([rated.items, *new], ignore_index=True), language, notes)
-    texts = list(everything["item"])
-    models = [ngram_model(texts), sound_model(texts, list(everything["sounds"]), notes)]
-    models += [embedding_model(texts, own, notes) for own in _loaded(spec.vectors)]
-    items = _with_families(everything[: len(rated.items)], spec.groups, language, notes)
-    samples = list(samples_of(items, rated.scores, rated.controls, language, notes))
-    tasks = [task for sample, _ in samples for task in _tasks(sample, models, notes)]
-    correlations = [
-        test for task in tasks for test in pole.correlations(task, by_name, short_seed, notes)
-    ]
-    if not (tasks := [task for task in tasks if _can_regress(task, notes)]):
-        raise OptsegError(f"Nothing can be predicted. {' '.join(list(dict.fromkeys(notes))[-3:])}")
+    # The models cover the scored items, and after them the new ones.
+    all_items = add_sounds(pd.concat(item_tables, ignore_index=True), spec.language, notes)
+    models = _build_models(all_items, spec.vectors, notes)
+    n_scored = len(scored.items)
+    items = _add_families(all_items[:n_scored], spec.groups, spec.language, notes)
+    samples, control_names = split_into_samples(
+        items, scored.scores, scored.controls, spec.language, notes
+    )
+    tasks = [task for sample in samples for task in _prediction_tasks(sample, models, notes)]
+    pole_tests = [test for task in tasks for test in correlate_with_poles(task, poles, seed, notes)]
+    tasks = _drop_small_tasks(tasks, notes)
+    if not tasks:
+        last_notes = list(dict.fromkeys(notes))[-3:]
+        raise OptsegError(f"Nothing can be predicted. {' '.join(last_notes)}")
 
-    found = _validated(tasks, spec.grid, short_seed)
-    columns = [*KEYS, "layer", "regressor", *_TESTED, "r2", "mse", "n", "families"]
-    regression = tested_table(found.tests, columns).round(5)
-    held_out = items[["item", "family"]].join(pd.concat(found.held_out), how="right")
-    searched = [*KEYS, "fold", "layer", *GRIDS["full"][0], "inner_mse", "chosen"]
-    items = items.assign(ipa=items["sounds"].map(written))
+    validation = _cross_validate_all(tasks, spec.grid, seed)
+    regression = table_with_p_values(validation.tests, _REGRESSION_COLUMNS).round(5)
+    held_out = items[["item", "family"]].join(pd.concat(validation.held_out), how="right")
+    predictions = None
+    if spec.predict is not None:
+        new_texts = all_items["item"][n_scored:]
+        predictions = predict_items(tasks, regression, new_texts, spec.grid, seed)
     return Associations(
-        correlations=tested_table(correlations, [*KEYS, "layer", *_TESTED, "n", "families"]).round(
-            4
-        ),
+        correlations=table_with_p_values(pole_tests, _CORRELATION_COLUMNS).round(4),
         regression=regression,
-        weights=strongest_features(tasks, regression, short_seed).round(5),
+        weights=strongest_features(tasks, regression, seed).round(5),
         held_out=held_out.reset_index(drop=True).round(5),
-        items=items[_ITEMS].join(rated.controls.rename(columns=kept_as(rated.controls, _ITEMS))),
-        grid=pd.DataFrame(found.searched, columns=searched).round(5),
-        predictions=predict_items(
-            tasks, regression, everything["item"][len(items) :], spec.grid, short_seed
-        )
-        if new
-        else None,
-        controls=list(dict.fromkeys(name for _, names in samples for name in names)),
-        mode=rated.mode,
-        control_columns=rated.control_columns,
+        items=_items_table(items, scored.controls),
+        grid=pd.DataFrame(validation.grid_rows, columns=_GRID_COLUMNS).round(5),
+        predictions=predictions,
+        controls=control_names,
+        mode=scored.mode,
+        control_columns=scored.control_columns,
         notes=list(dict.fromkeys(notes)),
         reader=reader,
     )
 
 
-def _loaded(sources: list[PathLike]) -> list[Vectors]:
-    loaded = [load_vectors(source) for source in sources]
-    if any(own.of_pictures for own in loaded):
-        raise OptsegError(f"The items are text, so {option('vectors')} cannot be a picture model.")
-    if len({own.name for own in loaded}) < len(loaded):
-        raise OptsegError(f"Two of {option('vectors')} have the same name. Rename one.")
-    return loaded
-
-
-def _with_families(
-    items: pd.DataFrame, groups: str | None, language: str, notes: list[str]
-) -> pd.DataFrame:
+def _build_models(
+    items: pd.DataFrame, vector_sources: list[PathLike], notes: list[str]
+) -> list[Model]:
+    """Return the items' features as n-grams, as sounds, and under each source of vectors."""
     texts = list(items["item"])
-    if groups is None:
+    models = [ngram_model(texts), sound_model(texts, list(items["sounds"]), notes)]
+    for vectors in _load_text_vectors(vector_sources):
+        models.append(embedding_model(texts, vectors, notes))
+    return models
+
+
+def _load_text_vectors(sources: list[PathLike]) -> list[Vectors]:
+    """Load each source of vectors. Refuse a picture model, and two sources with one name."""
+    all_vectors = [load_vectors(source) for source in sources]
+    if any(vectors.of_pictures for vectors in all_vectors):
+        raise OptsegError(f"The items are text, so {option('vectors')} cannot be a picture model.")
+    if len({vectors.name for vectors in all_vectors}) < len(all_vectors):
+        raise OptsegError(f"Two of {option('vectors')} have the same name. Rename one.")
+    return all_vectors
+
+
+def _add_families(
+    items: pd.DataFrame, group_column: str | None, language: str, notes: list[str]
+) -> pd.DataFrame:
+    """Return the items with a `family` number from 1: by the user's groups, or else by form."""
+    texts = list(items["item"])
+    if group_column is None:
         return items.assign(family=find_families(texts, list(items["sounds"]), language) + 1)
-    if len(alone := items["item"][items["group"] == ""]):
-        count = counted(len(alone), "item")
-        notes.append(f'"{groups}" is empty for {count}, each its own family: {listing(alone)}.')
+    ungrouped = items["item"][items["group"] == ""]
+    if len(ungrouped):
+        notes.append(
+            f'"{group_column}" is empty for {counted(len(ungrouped), "item")}, each its own '
+            f"family: {listing(ungrouped)}."
+        )
     return items.assign(family=given_families(texts, list(items["group"])) + 1)
 
 
-def _tasks(whole: Sample, models: list[Model], notes: list[str]) -> list[Task]:
-    """For each model: the items that it can read, and the attributes that vary among them."""
+def _prediction_tasks(
+    whole_sample: Sample, models: list[Model], notes: list[str]
+) -> list[PredictionTask]:
+    """Return a task for each model, with the items that it covers and the attributes that vary.
+
+    A note names each attribute that is left out. A model with none left gets no task.
+    """
     tasks = []
     for model in models:
-        if not (has := model.has[whole.places]).any():
+        is_covered = model.covers_item[whole_sample.item_rows]
+        if not is_covered.any():
             continue
-        sample = whole.part(has)
-        varies = np.zeros(len(sample.attributes), bool)
-        if sample.n_families >= LEAST_FAMILIES:
-            left = sample.beyond_controls(sample.scores)
-            varies = left.std(axis=0) > 1e-9 * np.abs(sample.scores).max(axis=0)
-            why = "no differences between its scores remain"
+        sample = whole_sample.subset(is_covered)
+        if sample.n_families >= MIN_FAMILIES:
+            residual_sds = sample.residualise(sample.scores).std(axis=0)
+            is_usable = residual_sds > 1e-9 * np.abs(sample.scores).max(axis=0)
+            reason = "no differences between its scores remain"
         else:
-            why = f"its items form fewer than {LEAST_FAMILIES} families"
-        names = np.array(sample.attributes, object)
+            is_usable = np.zeros(len(sample.attributes), bool)
+            reason = f"its items form fewer than {MIN_FAMILIES} families"
+        attributes = np.array(sample.attributes, object)
         notes += [
-            f"{name} ({sample.item_type}) is left out for {model.name}: {why}."
-            for name in names[~varies]
+            f"{attribute} ({sample.item_type}) is left out for {model.name}: {reason}."
+            for attribute in attributes[~is_usable]
         ]
-        if varies.any():
+        if is_usable.any():
             sample = replace(
-                sample, attributes=list(names[varies]), scores=sample.scores[:, varies]
+                sample, attributes=list(attributes[is_usable]), scores=sample.scores[:, is_usable]
             )
-            tasks.append(Task(sample, model))
+            tasks.append(PredictionTask(sample, model))
     return tasks
 
 
-def _can_regress(task: Task, notes: list[str]) -> bool:
-    sample = task.sample
-    least = max(LEAST_ITEMS, 2 * np.linalg.matrix_rank(sample.controls))
-    if len(sample.places) < least:
+def _drop_small_tasks(tasks: list[PredictionTask], notes: list[str]) -> list[PredictionTask]:
+    """Return the tasks that have enough items for a regression, with a note on each other one."""
+    large_tasks = []
+    for task in tasks:
+        sample = task.sample
+        n_needed = max(MIN_ITEMS, 2 * np.linalg.matrix_rank(sample.controls))
+        if sample.n_items >= n_needed:
+            large_tasks.append(task)
+            continue
+        cause = ", with so many controls" if n_needed > MIN_ITEMS else ""
         notes.append(
-            f"{listing(sample.attributes)} ({sample.item_type}): there are {len(sample.places)} "
-            f"items for {task.model.name}; regression needs {least}"
-            f"{', with so many controls' * (least > LEAST_ITEMS)}."
+            f"{listing(sample.attributes)} ({sample.item_type}): there are {sample.n_items} "
+            f"items for {task.model.name}; regression needs {n_needed}{cause}."
         )
-    return len(sample.places) >= least
+    return large_tasks
 
 
-def _validated(tasks: list[Task], grid: str, seed: int) -> Validated:
-    found = Validated()
+def _cross_validate_all(tasks: list[PredictionTask], grid: str, seed: int) -> CrossValidation:
+    """Cross-validate every task under one progress bar, and return all their rows together."""
+    combined = CrossValidation()
     with progress_bar("Cross-validating") as progress:
-        for done, task in enumerate(tasks):
-            share = part(progress, done / len(tasks), (done + 1) / len(tasks))
-            own = cross_validate(task, grid, seed, share)
-            found.tests += own.tests
-            found.held_out += own.held_out
-            found.searched += own.searched
-    return found
+        for n_done, task in enumerate(tasks):
+            task_progress = part(progress, n_done / len(tasks), (n_done + 1) / len(tasks))
+            validation = cross_validate(task, grid, seed, task_progress)
+            combined.tests += validation.tests
+            combined.held_out += validation.held_out
+            combined.grid_rows += validation.grid_rows
+    return combined
+
+
+def _items_table(items: pd.DataFrame, controls: pd.DataFrame) -> pd.DataFrame:
+    """Return items.csv: each item with its kind, family, IPA and controls."""
+    described = items.assign(ipa=items["sounds"].map(written))[_ITEM_COLUMNS]
+    return described.join(controls.rename(columns=kept_as(controls, _ITEM_COLUMNS)))

@@ -2,20 +2,24 @@
 
 from optseg.files.codebook import INPUT, Meanings
 
-_SCORE, _SQUARED, _P = "that of the scores", "that of the scores, squared", "probability"
+# Units.
+_SCORE_UNIT = "that of the scores"
+_SQUARED_UNIT = "that of the scores, squared"
+_PROBABILITY = "probability"
+
 COLUMNS: dict[str, Meanings] = {
     "correlations.csv": {"r": ("The scores' correlation with nearness to the high pole", "r")},
     "weights.csv": {
         "feature": "The n-gram or sound feature. # is a word's edge",
-        "weight": ("The change in the predicted score for one SD more of the feature", _SCORE),
+        "weight": ("The change in the predicted score for one SD more of the feature", _SCORE_UNIT),
         "r": ("The feature's own correlation with the scores", "r"),
-        "p": ("From permutations, corrected over the model's features", _P),
+        "p": ("From permutations, corrected over the model's features", _PROBABILITY),
         "items": ("How many items have the feature", "count"),
     },
     "held_out.csv": {
-        "score": ("The item's score", _SCORE, INPUT),
-        "baseline": ("The training items' mean, or what the controls predict", _SCORE),
-        "predicted": ("The score that models predicted without seeing its family", _SCORE),
+        "score": ("The item's score", _SCORE_UNIT, INPUT),
+        "baseline": ("The training items' mean, or what the controls predict", _SCORE_UNIT),
+        "predicted": ("The score that models predicted without seeing its family", _SCORE_UNIT),
         "scaled": ("The prediction less the baseline, over its spread in the inner folds", "SDs"),
     },
     "items.csv": {
@@ -28,12 +32,12 @@ COLUMNS: dict[str, Meanings] = {
         "learning_rate": ("The network's first learning rate", "number"),
         "regularisation": ("The network's L2 penalty", "number"),
         "activation": "The hidden units' activation function",
-        "inner_mse": ("The network's mean squared error in the inner folds", _SQUARED),
+        "inner_mse": ("The network's mean squared error in the inner folds", _SQUARED_UNIT),
         "chosen": ("Whether this network was the best in its fold", "true or false"),
     },
     "predictions.csv": {
-        "predicted": ("The new item's predicted score", _SCORE),
-        "cv_rmse": ("The model's root mean squared error on held-out items", _SCORE),
+        "predicted": ("The new item's predicted score", _SCORE_UNIT),
+        "cv_rmse": ("The model's root mean squared error on held-out items", _SCORE_UNIT),
         "cv_r2": ("The share of held-out items' variance that the model explains", "share"),
     },
     "[!i]*.csv": {  # in items.csv, a control may have one of these names
@@ -45,10 +49,10 @@ COLUMNS: dict[str, Meanings] = {
         "r": ("The correlation of the scores with held-out predictions", "r"),
         "low": ("The lower end of the 95% interval of r", "r"),
         "high": ("The upper end of the 95% interval of r", "r"),
-        "p": ("From permutations, corrected over all rows of the table", _P),
-        "p_uncorrected": ("From permutations, for this row alone", _P),
+        "p": ("From permutations, corrected over all rows of the table", _PROBABILITY),
+        "p_uncorrected": ("From permutations, for this row alone", _PROBABILITY),
         "r2": ("The share of held-out items' variance that is explained", "share"),
-        "mse": ("The mean squared error on held-out items", _SQUARED),
+        "mse": ("The mean squared error on held-out items", _SQUARED_UNIT),
         "n": ("The number of items", "count"),
         "families": ("The number of families", "count"),
     },

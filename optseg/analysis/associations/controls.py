@@ -1,100 +1,131 @@
-"""Split the items into samples, and say what is held constant in each."""
+"""Splitting the items into samples, and deciding what is held constant in each."""
 
 from collections import defaultdict
-from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
 
-from optseg.analysis.associations.kinds import guessed_lexicality, is_mixed, marks_lexicality
-from optseg.analysis.associations.sample import FOLDS, Sample
+from optseg.analysis.associations.kinds import (
+    guess_lexicality,
+    has_lexicality_labels,
+    has_words_and_nonwords,
+)
+from optseg.analysis.associations.sample import N_FOLDS, Sample
 from optseg.core.errors import counted, listing
 from optseg.core.spelling import option
 
-LEAST_ITEMS = 2 * FOLDS
-KIND, LEXICALITY = "kind of item", "word or nonword (guessed)"
+MIN_ITEMS = 2 * N_FOLDS
+KIND_CONTROL = "kind of item"
+LEXICALITY_CONTROL = "word or nonword (guessed)"
 
 
-def samples_of(
+def split_into_samples(
     items: pd.DataFrame,
     scores: pd.DataFrame,
     controls: pd.DataFrame,
     language: str,
     notes: list[str],
-) -> Iterator[tuple[Sample, list[str]]]:
-    """A sample for each kind and set of scored items, and the names of its controls."""
+) -> tuple[list[Sample], list[str]]:
+    """Return a sample for each kind and each set of scored items, and the names of all controls.
+
+    The three tables have the same rows. Besides the user's controls, a sample that mixes kinds, or
+    words and nonwords, is controlled for that.
+    """
     lexicality = None
-    if not marks_lexicality(items["item_type"]):
-        lexicality = pd.Series(guessed_lexicality(list(items["item"]), language), items.index)
-    for (label, places), attributes in _sets(items["item_type"], scores, notes).items():
-        own = _complete(controls.loc[list(places)], items["item"], label, notes)
-        if own.index.empty:
+    if not has_lexicality_labels(items["item_type"]):
+        lexicality = pd.Series(guess_lexicality(list(items["item"]), language), items.index)
+    samples = []
+    control_names: list[str] = []
+    item_sets = _attributes_by_item_set(items["item_type"], scores, notes)
+    for (kind, scored_rows), attributes in item_sets.items():
+        used = _drop_missing_controls(controls.loc[list(scored_rows)], items["item"], kind, notes)
+        if used.index.empty:
             continue
-        if items["item_type"][own.index].nunique() > 1:
-            own[KIND] = items["item_type"]
-        if lexicality is not None and is_mixed(lexicality[own.index]):
-            own[LEXICALITY] = lexicality
+        if items["item_type"][used.index].nunique() > 1:
+            used[KIND_CONTROL] = items["item_type"]
+        if lexicality is not None and has_words_and_nonwords(lexicality[used.index]):
+            used[LEXICALITY_CONTROL] = lexicality
             notes.append(
                 f'Some items are not in the word list of the language "{language}", and others '
                 "are, so being a word is controlled. A column named lexicality would give each "
                 f"kind its own rows; {option('language')} names another language."
             )
-        rows = own.index.to_numpy()
+        rows = used.index.to_numpy()
         values = scores.loc[rows, attributes].to_numpy(float)
         families = items["family"][rows].to_numpy()
-        yield Sample(label, attributes, rows, values, families, _columns(own)), list(own.columns)
+        samples.append(Sample(kind, attributes, rows, values, families, _control_matrix(used)))
+        control_names += list(used.columns)
+    return samples, list(dict.fromkeys(control_names))
 
 
-def _sets(
+def _attributes_by_item_set(
     kinds: pd.Series, scores: pd.DataFrame, notes: list[str]
 ) -> dict[tuple[str, tuple[int, ...]], list[str]]:
-    """The attributes of each kind and set of items. Kinds that are too small alone are pooled."""
-    found = defaultdict(list)
+    """Group the attributes by (kind, rows of the items of that kind that have a score).
+
+    Kinds that are too small alone are pooled under one label.
+    """
+    attributes_of_set = defaultdict(list)
     for attribute, column in scores.items():
         labels = kinds[column.index[column.notna()]]
         sizes = labels.value_counts(sort=False)
-        if len(small := sorted(sizes.index[sizes < LEAST_ITEMS])) > 1:
-            pooled = " + ".join(small) if len(small) <= 3 else f"{len(small)} small kinds"
-            labels = labels.mask(labels.isin(small), pooled)
+        small_kinds = sorted(sizes.index[sizes < MIN_ITEMS])
+        if len(small_kinds) > 1:
+            if len(small_kinds) <= 3:
+                pooled_label = " + ".join(small_kinds)
+            else:
+                pooled_label = f"{len(small_kinds)} small kinds"
+            labels = labels.mask(labels.isin(small_kinds), pooled_label)
             notes.append(
-                f"{listing(small)} have fewer than {LEAST_ITEMS} items each, so they are analysed "
-                "together, with the kind controlled."
+                f"{listing(small_kinds)} have fewer than {MIN_ITEMS} items each, so they are "
+                "analysed together, with the kind controlled."
             )
-        for label, own in labels.groupby(labels, sort=False):
-            found[label, tuple(own.index)].append(attribute)
-    return found
+        for kind, members in labels.groupby(labels, sort=False):
+            attributes_of_set[kind, tuple(members.index)].append(attribute)
+    return attributes_of_set
 
 
-def _complete(
-    controls: pd.DataFrame, texts: pd.Series, label: str, notes: list[str]
+def _drop_missing_controls(
+    controls: pd.DataFrame, texts: pd.Series, kind: str, notes: list[str]
 ) -> pd.DataFrame:
-    """Without the items that lack a control. If most lack it, as nonwords lack a frequency, they
-    stay, since the control is then not one for items like these."""
-    kept = pd.Series(True, controls.index)
+    """Drop the items that lack a value for a control, and the controls that no item has.
+
+    If most items lack a control, as nonwords lack a frequency, they stay, since the control is
+    then not one for items like these. A note tells of each case.
+    """
+    is_kept = pd.Series(True, controls.index)
     for name, values in controls.items():
-        absent = values.isna()
-        if absent.all():
+        is_missing = values.isna()
+        if is_missing.all():
             notes.append(
-                f'No item of the kind "{label}" has a {name}, so it is not controlled there.'
+                f'No item of the kind "{kind}" has a {name}, so it is not controlled there.'
             )
-        elif absent.any():
-            stay = absent.mean() > 0.5
-            fate = "kept, with no control for it" if stay else "left out"
-            count = counted(int(absent.sum()), "item")
-            names = listing(texts[absent.index[absent]], 20)
-            notes.append(f'There is no {name} for {count} of the kind "{label}", {fate}: {names}.')
-            kept &= stay | ~absent
-    return controls[kept].dropna(axis=1, how="all")
+        elif is_missing.any():
+            if is_missing.mean() > 0.5:
+                outcome = "kept, with no control for it"
+            else:
+                outcome = "left out"
+                is_kept &= ~is_missing
+            count = counted(int(is_missing.sum()), "item")
+            names = listing(texts[is_missing.index[is_missing]], 20)
+            notes.append(
+                f'There is no {name} for {count} of the kind "{kind}", {outcome}: {names}.'
+            )
+    return controls[is_kept].dropna(axis=1, how="all")
 
 
-def _columns(controls: pd.DataFrame) -> np.ndarray:
-    """Ones, and then centred columns: one for each number, each category and each lack of one."""
-    parts = []
+def _control_matrix(controls: pd.DataFrame) -> np.ndarray:
+    """Return the controls as items x columns for a regression: ones, and then z scores.
+
+    A numeric control gives its values and a marker of missing ones, and any other gives a dummy
+    for each category. Columns that do not vary are left out.
+    """
+    candidates = []
     for _, values in controls.items():
         if pd.api.types.is_numeric_dtype(values):
-            parts += [values.fillna(values.mean()), values.isna()]
+            candidates += [values.fillna(values.mean()), values.isna()]
         else:
-            parts += [values == category for category in values.dropna().unique()]
-    columns = [own for part in parts if np.ptp(own := part.to_numpy(float)) > 0]
-    scaled = [(own - own.mean()) / own.std() for own in columns]
-    return np.column_stack([np.ones(len(controls)), *scaled])
+            candidates += [values == category for category in values.dropna().unique()]
+    columns = [candidate.to_numpy(float) for candidate in candidates]
+    z_scores = [(column - column.mean()) / column.std() for column in columns if np.ptp(column) > 0]
+    return np.column_stack([np.ones(len(controls)), *z_scores])

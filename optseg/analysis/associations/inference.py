@@ -9,92 +9,125 @@ from scipy.special import stdtrit
 
 from optseg.analysis.associations.sample import Sample
 
-PERMUTATIONS = 999
-FEW_PEERS = 5
+N_PERMUTATIONS = 999
+MIN_FAMILIES_TO_ONLY_SWAP = 5
 
 
 @dataclass(frozen=True)
-class Tested:
+class PermutationTest:
+    """A row of a result's table, with what is needed to give it a p value."""
+
     row: dict[str, Any]
     statistics: np.ndarray  # of the real scores, and then of each permutation; larger is stronger
 
 
-def permuted_scores(sample: Sample, seed: int) -> np.ndarray:
-    """Attributes x items x permutations, of which the first leaves the scores in place.
+def permute_scores(sample: Sample, seed: int) -> np.ndarray:
+    """Return shuffled scores, as attributes x items x permutations. The first is not shuffled.
 
     Whole families of one size swap their scores, so relatives stay as alike as they are. What is
     permuted is what the controls leave (Freedman and Lane's method).
     """
-    rng, count = np.random.default_rng([seed, len(sample.places)]), PERMUTATIONS
-    order = np.tile(np.arange(len(sample.places))[:, None], count + 1)
-    signs = np.ones(order.shape, np.float32)
-    for members in sample.families_by_size:
-        swapped = members[rng.permuted(np.tile(np.arange(len(members)), (count, 1)), axis=1)]
-        order[members, 1:] = rng.permuted(swapped, axis=2).transpose(1, 2, 0)
-        if len(members) < FEW_PEERS:  # with few to swap with, a family is mirrored at random too
-            signs[members, 1:] = rng.choice([-1, 1], (len(members), 1, count))
-    left = sample.beyond_controls(sample.scores).T.astype(np.float32)
-    return left[:, order] * signs
+    rng = np.random.default_rng([seed, sample.n_items])
+    source_rows = np.tile(np.arange(sample.n_items)[:, None], N_PERMUTATIONS + 1)
+    signs = np.ones(source_rows.shape, np.float32)
+    for families in sample.families_by_size:
+        family_orders = np.tile(np.arange(len(families)), (N_PERMUTATIONS, 1))
+        swapped = families[rng.permuted(family_orders, axis=1)]
+        source_rows[families, 1:] = rng.permuted(swapped, axis=2).transpose(1, 2, 0)
+        # With few to swap with, a family is mirrored at random too.
+        if len(families) < MIN_FAMILIES_TO_ONLY_SWAP:
+            signs[families, 1:] = rng.choice([-1, 1], (len(families), 1, N_PERMUTATIONS))
+    residuals = sample.residualise(sample.scores).T.astype(np.float32)
+    return residuals[:, source_rows] * signs
 
 
-def cosines(a: np.ndarray, b: np.ndarray) -> np.ndarray:
-    """Of each pair of columns: the correlation, for columns that are already deviations."""
-    sums = [np.einsum("i...,i...->...", x, y).astype(float) for x, y in ((a, b), (a, a), (b, b))]
-    return sums[0] / np.sqrt(sums[1] * sums[2] + 1e-300)
+def column_cosines(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """Return the cosine of each column of `first` with the same column of `second`.
 
-
-def correlations_with(features: np.ndarray, permuted: np.ndarray, sample: Sample) -> np.ndarray:
-    """Features x permutations: the correlations with one attribute, beyond the controls."""
-    units = []
-    for values in (features, permuted):
-        left = sample.beyond_controls(values).astype(np.float32)
-        lengths = np.linalg.norm(left, axis=0)
-        is_left = lengths > 1e-5 * np.linalg.norm(values, axis=0)
-        units.append(left / np.where(is_left, lengths, np.inf))
-    return (units[0].T @ units[1]).astype(float)
-
-
-def with_interval(
-    a: np.ndarray, b: np.ndarray, sample: Sample, by_chance: np.ndarray
-) -> dict[str, float]:
-    """The correlation of two sets of deviations, and its 95% interval on Fisher's scale.
-
-    The standard error is from leaving out one family at a time. That takes predictions as given,
-    though they vary with the training items, so it is at least the spread of r `by_chance`.
+    For columns that are already deviations, that is their correlation.
     """
 
-    def fisher(r: np.ndarray) -> np.ndarray:
-        return np.arctanh(np.clip(r, -0.999999, 0.999999))
+    def dot_products(left: np.ndarray, right: np.ndarray) -> np.ndarray:
+        """Return the dot product of each pair of matching columns."""
+        return np.einsum("i...,i...->...", left, right).astype(float)
 
-    r, count = cosines(a, b), sample.n_families
-    sums = np.array([np.bincount(sample.family_numbers, x) for x in (a * b, a * a, b * b)])
-    ab, aa, bb = sums.sum(axis=1, keepdims=True) - sums
-    jackknife = fisher(ab / np.sqrt(aa * bb + 1e-300)).std() * np.sqrt(count - 1)
-    reach = stdtrit(count - 1, 0.975) * max(jackknife, fisher(by_chance).std())
-    low, high = np.tanh(fisher(r) + np.array([-reach, reach]))
+    squared_lengths = dot_products(first, first) * dot_products(second, second)
+    return dot_products(first, second) / np.sqrt(squared_lengths + 1e-300)
+
+
+def partial_correlations(
+    features: np.ndarray, permuted_scores: np.ndarray, sample: Sample
+) -> np.ndarray:
+    """Correlate each feature with each permutation of one attribute, beyond the sample's controls.
+
+    Both arrays have a row for each item. The result is features x permutations, with 0 wherever
+    the controls leave nothing of a column.
+    """
+
+    def unit_residuals(columns: np.ndarray) -> np.ndarray:
+        """Return what the controls leave of each column, scaled to length 1, or else zeros."""
+        residuals = sample.residualise(columns).astype(np.float32)
+        lengths = np.linalg.norm(residuals, axis=0)
+        has_residual = lengths > 1e-5 * np.linalg.norm(columns, axis=0)
+        return residuals / np.where(has_residual, lengths, np.inf)
+
+    return (unit_residuals(features).T @ unit_residuals(permuted_scores)).astype(float)
+
+
+def _fisher_z(r: np.ndarray) -> np.ndarray:
+    """Return Fisher's transform of correlations, kept finite at -1 and 1."""
+    return np.arctanh(np.clip(r, -0.999999, 0.999999))
+
+
+def correlation_with_interval(
+    x: np.ndarray, y: np.ndarray, sample: Sample, permuted_rs: np.ndarray
+) -> dict[str, float]:
+    """Return `r` of the deviations x and y, and its 95% interval from `low` to `high`.
+
+    The standard error, on Fisher's scale, is from leaving out one family at a time. That takes
+    predictions as given, though they vary with the training items, so it is made at least as large
+    as the spread of `permuted_rs`, the correlations that chance gives.
+    """
+    r = column_cosines(x, y)
+    family_sums = np.array(
+        [np.bincount(sample.family_numbers, products) for products in (x * y, x * x, y * y)]
+    )
+    xy, xx, yy = family_sums.sum(axis=1, keepdims=True) - family_sums
+    leave_one_out_rs = xy / np.sqrt(xx * yy + 1e-300)
+    df = sample.n_families - 1
+    jackknife_se = _fisher_z(leave_one_out_rs).std() * np.sqrt(df)
+    half_width = stdtrit(df, 0.975) * max(jackknife_se, _fisher_z(permuted_rs).std())
+    low, high = np.tanh(_fisher_z(r) + np.array([-half_width, half_width]))
     return {"r": float(r), "low": low, "high": high}
 
 
-def standardised(statistics: np.ndarray) -> np.ndarray:
-    """Against each row's own permutations, so that rows with few and many items compare."""
+def standardise_rows(statistics: np.ndarray) -> np.ndarray:
+    """Turn each row of permutations into z scores, so that rows with few and many items compare."""
     centred = statistics - statistics.mean(axis=-1, keepdims=True)
     return centred / (centred.std(axis=-1, keepdims=True) + 1e-9)
 
 
 def p_values(statistics: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """For rows x permutations: p corrected over the rows, by Westfall and Young's step-down
-    maximum, and p of each row alone."""
-    z = standardised(statistics)
-    observed = z[:, :1] - 1e-4  # a permutation that changes nothing ties, whatever the rounding
-    weakest_first = np.argsort(z[:, 0])
-    reached = np.maximum.accumulate(z[weakest_first]) >= observed[weakest_first]
-    corrected = np.empty(len(z))
-    corrected[weakest_first[::-1]] = np.maximum.accumulate(reached.mean(axis=1)[::-1])
-    return corrected, (z >= observed).mean(axis=1)
+    """Return each row's p corrected over all rows, and each row's uncorrected p.
+
+    `statistics` is rows x permutations, with the observed value first. The correction is Westfall
+    and Young's step-down maximum.
+    """
+    z_scores = standardise_rows(statistics)
+    # A permutation that changes nothing must tie, whatever the rounding.
+    observed = z_scores[:, :1] - 1e-4
+    weakest_first = np.argsort(z_scores[:, 0])
+    is_reached = np.maximum.accumulate(z_scores[weakest_first]) >= observed[weakest_first]
+    corrected = np.empty(len(z_scores))
+    corrected[weakest_first[::-1]] = np.maximum.accumulate(is_reached.mean(axis=1)[::-1])
+    uncorrected = (z_scores >= observed).mean(axis=1)
+    return corrected, uncorrected
 
 
-def tested_table(tests: list[Tested], columns: list[str]) -> pd.DataFrame:
+def table_with_p_values(tests: list[PermutationTest], columns: list[str]) -> pd.DataFrame:
+    """Return the tests' rows as a table, with `p` corrected over them all, and `p_uncorrected`."""
     table = pd.DataFrame([test.row for test in tests], columns=columns)
     if tests:
-        table["p"], table["p_uncorrected"] = p_values(np.array([x.statistics for x in tests]))
+        statistics = np.array([test.statistics for test in tests])
+        table["p"], table["p_uncorrected"] = p_values(statistics)
     return table

@@ -1,11 +1,11 @@
-"""The scores to predict, and all that their table says of the items."""
+"""The scores to predict, all that their table says of the items, and any new items."""
 
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
-from optseg.analysis.associations.kinds import kind_columns, kinds_of
+from optseg.analysis.associations.kinds import kind_columns, kind_labels
 from optseg.analysis.associations.spec import AssociationsSpec
 from optseg.analysis.scores.result import Scores
 from optseg.core.arguments import folder_of
@@ -20,189 +20,270 @@ from optseg.files.codebook import OWN_UNIT, Column, origin
 from optseg.files.tables import Reader, Table, TableLike, name_key
 from optseg.languages import pack
 
-MOST_ITEMS = 20_000
-_ITEM = ["item", "item_type"]
-_NO_SCORES = ("sd", "se", "n")  # they describe a score
+MAX_ITEMS = 20_000
+MAX_DETECTED_ATTRIBUTES = 6
+_ITEM_KEY = ["item", "item_type"]
+_COLUMNS_ABOUT_A_SCORE = ("sd", "se", "n")
 
 
 @dataclass(frozen=True)
-class Rated:
-    items: pd.DataFrame  # one row for each item of each kind: item, item_type, ipa, group
+class ScoredItems:
+    """The contents of a table of scores, with one row for each item of each kind."""
+
+    items: pd.DataFrame  # item, item_type, ipa and group
     scores: pd.DataFrame  # the same rows x attributes
     controls: pd.DataFrame  # the same rows x controls
-    mode: str  # real, pilot or simulated, if that is known
+    mode: str  # "real", "pilot" or "simulated"; "" if the table does not say
     control_columns: dict[str, Column | None]  # for the codebook
 
 
-def _long_table(source: Scores | TableLike) -> TableLike:
-    """Of scores, the table that says whether their responses were real."""
-    if isinstance(source, Scores):
-        return source.table.assign(mode=source.mode)
-    folder = folder_of(source)
-    return folder / "scores.csv" if folder and (folder / "scores.csv").is_file() else source
+def read_scores(reader: Reader, spec: AssociationsSpec, notes: list[str]) -> ScoredItems:
+    """Read and check `spec.scores`, whether it has a row or a column for each attribute.
 
-
-def read_scores(reader: Reader, spec: AssociationsSpec, notes: list[str]) -> Rated:
-    reader.spec = spec = spec.but(scores=_long_table(spec.scores))  # what the recipe is to keep
+    `reader.spec` is changed to name the very table that was read, which the recipe is to keep.
+    """
+    spec = spec.but(scores=_table_with_mode(spec.scores))
+    reader.spec = spec
     table = reader.read(spec.scores, [spec.id, *spec.attributes, spec.groups])
     notes += table.notes
-    measuring = Measuring(pack(spec.language), cross_language=spec.cross_language)
-    ids = Items.from_table(table, spec.id or table.find("item"), measuring)
-    if spec.id is None and ids.ids.str.isdecimal().all():
-        raise OptsegError(
-            f'"{ids.id}" in {table.name} holds only numbers. '
-            f"Name the items' column with {option('id')}."
-        )
-    predicted = [column for name in spec.attributes if (column := table.find(name))]
-    kinds = kind_columns(table, spec.kinds, [ids.id, *predicted])
-    groups = None if spec.groups is None else table.column(spec.groups)
-    rows = pd.DataFrame({"item": ids.ids, "item_type": kinds_of(table, kinds)})
+    items = _items_of_scores(table, spec)
+
+    attribute_columns = [column for column in map(table.find, spec.attributes) if column]
+    columns_of_kinds = kind_columns(table, spec.kinds, [items.id, *attribute_columns])
+    group_column = None if spec.groups is None else table.column(spec.groups)
+    rows = pd.DataFrame({"item": items.ids, "item_type": kind_labels(table, columns_of_kinds)})
     if rows["item_type"].nunique() > 1 and not spec.kinds:
-        telling = [quoted(column) for column in kinds if table.text(column).nunique() > 1]
+        varying = [quoted(name) for name in columns_of_kinds if table.text(name).nunique() > 1]
         notes.append(
-            f"Each kind of item is analysed apart, by {listing(telling)}. "
+            f"Each kind of item is analysed apart, by {listing(varying)}. "
             f"{option('kinds')} names other columns, or none."
         )
-    rows["ipa"] = _transcriptions(table, ids)
-    rows["group"] = "" if groups is None else table.categories(groups).fillna("")
-    controlled = set(map(name_key, spec.control))
-    if both := controlled & set(map(name_key, spec.attributes)):
+    rows["ipa"] = _read_transcriptions(table, items)
+    rows["group"] = "" if group_column is None else table.categories(group_column).fillna("")
+
+    control_keys = set(map(name_key, spec.control))
+    if clashing := control_keys & set(map(name_key, spec.attributes)):
         raise OptsegError(
-            f"{listing(sorted(both))} cannot be both predicted and in {option('control')}."
+            f"{listing(sorted(clashing))} cannot be both predicted and in {option('control')}."
         )
-    controls, control_columns = _controls(ids, spec.control)
-    scores = _long_scores(table, spec.attributes, [ids.id, groups, *kinds, *controls])
-    scores = scores[~scores["attribute"].map(name_key).isin(controlled)]
-    scores = _checked(scores.join(rows[_ITEM]), table.name, notes)
+    controls, control_columns = _read_controls(items, spec.control)
+    taken_columns = [items.id, group_column, *columns_of_kinds, *controls]
+    scores = _read_long_scores(table, spec.attributes, taken_columns)
+    scores = scores[~scores["attribute"].map(name_key).isin(control_keys)]
+    scores = _check_scores(scores.join(rows[_ITEM_KEY]), table.name, notes)
 
     # An item has a row for each attribute, of which any may hold its sounds, group or controls.
-    is_rated = rows.assign(rated=rows.index.isin(scores.index)).groupby(_ITEM)["rated"]
-    rows = rows[is_rated.transform("any")].copy()
-    place = rows.groupby(_ITEM, sort=False).ngroup()
-    wide = scores.assign(place=place).pivot(index="place", columns="attribute", values="score")
-    rows["group"] = rows["group"].where(rows["group"] != "")
-    mode = table.find("mode")
-    return Rated(
-        rows.groupby(place).first().fillna({"group": ""}),
-        wide[scores["attribute"].unique()],
-        controls.loc[rows.index].groupby(place).first(),
-        "" if mode is None else table.text(mode).iloc[0],
-        control_columns,
+    has_score = rows.assign(has_score=rows.index.isin(scores.index)).groupby(_ITEM_KEY)["has_score"]
+    rows = rows[has_score.transform("any")].copy()
+    item_numbers = rows.groupby(_ITEM_KEY, sort=False).ngroup()
+    wide_scores = scores.assign(item_number=item_numbers).pivot(
+        index="item_number", columns="attribute", values="score"
+    )
+    rows["group"] = rows["group"].where(rows["group"] != "")  # so that `first` skips empty ones
+    mode_column = table.find("mode")
+    return ScoredItems(
+        items=rows.groupby(item_numbers).first().fillna({"group": ""}),
+        scores=wide_scores[scores["attribute"].unique()],
+        controls=controls.loc[rows.index].groupby(item_numbers).first(),
+        mode="" if mode_column is None else table.text(mode_column).iloc[0],
+        control_columns=control_columns,
     )
 
 
-def _long_scores(table: Table, wanted: list[str], others: list[str | None]) -> pd.DataFrame:
-    """`attribute` and `score`, indexed by the table's rows."""
-    attribute = table.find("attribute")
-    names = table.categories(attribute).fillna("score") if attribute else None
-    if names is not None and (column := table.find("score")):
-        for name in wanted:
-            if name_key(name) not in set(names.map(name_key)):
-                raise unknown("attribute", name, names)
-        frame = pd.DataFrame({"attribute": names, "score": table.values(column)})
-        return frame[names.map(name_key).isin(map(name_key, wanted))] if wanted else frame
-    numeric = [c for c in table.columns if c not in others and _is_mostly_numbers(table, c)]
-    columns = list(dict.fromkeys(map(table.column, wanted)))
-    columns = columns or [c for c in numeric if name_key(c) not in _NO_SCORES]
-    if not columns or (not wanted and len(columns) > 6):
+def _table_with_mode(source: Scores | TableLike) -> TableLike:
+    """Return the table of a result of `score` that says whether its responses were real.
+
+    The result may be an object or a folder. Any other source is returned as it is.
+    """
+    if isinstance(source, Scores):
+        return source.table.assign(mode=source.mode)
+    folder = folder_of(source)
+    if folder and (folder / "scores.csv").is_file():
+        return folder / "scores.csv"
+    return source
+
+
+def _items_of_scores(table: Table, spec: AssociationsSpec) -> Items:
+    """Return the table's items, and refuse a guessed column of items that holds only numbers."""
+    measuring = Measuring(pack(spec.language), cross_language=spec.cross_language)
+    items = Items.from_table(table, spec.id or table.find("item"), measuring)
+    if spec.id is None and items.ids.str.isdecimal().all():
+        raise OptsegError(
+            f'"{items.id}" in {table.name} holds only numbers. '
+            f"Name the items' column with {option('id')}."
+        )
+    return items
+
+
+def _read_long_scores(
+    table: Table, attributes: list[str], taken_columns: list[str | None]
+) -> pd.DataFrame:
+    """Return the columns `attribute` and `score`, indexed by the table's rows, which may repeat.
+
+    If `attributes` is empty, all are read. `taken_columns` have other jobs, and hold no scores.
+    """
+    attribute_column = table.find("attribute")
+    row_attributes = None
+    if attribute_column:
+        row_attributes = table.categories(attribute_column).fillna("score")
+
+    score_column = table.find("score")
+    if row_attributes is not None and score_column:
+        keys = row_attributes.map(name_key)
+        for name in attributes:
+            if name_key(name) not in set(keys):
+                raise unknown("attribute", name, row_attributes)
+        scores = pd.DataFrame({"attribute": row_attributes, "score": table.values(score_column)})
+        return scores[keys.isin(map(name_key, attributes))] if attributes else scores
+
+    columns = _score_columns(table, attributes, taken_columns)
+    frames = []
+    for column in columns:
+        label: pd.Series | str
+        if row_attributes is None:
+            label = column
+        elif len(columns) == 1:
+            label = row_attributes
+        else:
+            label = row_attributes + f" {column}"
+        frames.append(pd.DataFrame({"attribute": label, "score": table.values(column)}))
+    return pd.concat(frames)
+
+
+def _score_columns(
+    table: Table, attributes: list[str], taken_columns: list[str | None]
+) -> list[str]:
+    """Return the columns that `attributes` names, or else the table's free columns of numbers.
+
+    Refuse to guess if there are none of those, or too many.
+    """
+    if attributes:
+        return list(dict.fromkeys(map(table.column, attributes)))
+    numeric = [c for c in table.columns if c not in taken_columns and _is_mostly_numbers(table, c)]
+    columns = [column for column in numeric if name_key(column) not in _COLUMNS_ABOUT_A_SCORE]
+    if not 1 <= len(columns) <= MAX_DETECTED_ATTRIBUTES:
         raise OptsegError(
             f"Name the columns of {table.name} to predict with {option('attributes')}: "
             f"{listing(numeric, 20, 'or')}."
         )
-
-    def label(column: str) -> pd.Series | str:
-        return column if names is None else names if len(columns) == 1 else names + f" {column}"
-
-    return pd.concat(
-        pd.DataFrame({"attribute": label(c), "score": table.values(c)}) for c in columns
-    )
+    return columns
 
 
 def _is_mostly_numbers(table: Table, column: str) -> bool:
-    reading = table.reading(column)
-    return np.isfinite(reading).sum() > np.isinf(reading).sum()
+    """Return whether a column has more cells with a number than with other text."""
+    values = table.reading(column)  # in which text is infinite
+    return np.isfinite(values).sum() > np.isinf(values).sum()
 
 
-def _checked(frame: pd.DataFrame, name: str, notes: list[str]) -> pd.DataFrame:
-    if frame["score"].dtype != float:
-        raise OptsegError(f"The scores in {name} must be numbers.")
-    if len(empty := frame["item"][frame["score"].isna()]):
-        count = counted(len(empty), "empty score")
-        notes.append(f"{count} in {name} left out, of: {listing(empty.unique())}.")
-    frame = frame.dropna(subset="score")
-    if frame.empty:
-        raise OptsegError(f"{name} has no scores.")
-    if len(doubled := frame[frame.duplicated(["item", "item_type", "attribute"], keep=False)]):
-        first = doubled[doubled["item"] == doubled["item"].iloc[0]]
+def _check_scores(scores: pd.DataFrame, table_name: str, notes: list[str]) -> pd.DataFrame:
+    """Drop empty scores with a note, and return the rest.
+
+    Refuse scores that are not numbers, are all empty, are repeated, or are for too many items.
+    """
+    if scores["score"].dtype != float:
+        raise OptsegError(f"The scores in {table_name} must be numbers.")
+    unscored = scores["item"][scores["score"].isna()]
+    if len(unscored):
+        count = counted(len(unscored), "empty score")
+        notes.append(f"{count} in {table_name} left out, of: {listing(unscored.unique())}.")
+    scores = scores.dropna(subset="score")
+    if scores.empty:
+        raise OptsegError(f"{table_name} has no scores.")
+    repeated = scores[scores.duplicated([*_ITEM_KEY, "attribute"], keep=False)]
+    if len(repeated):
+        item = repeated["item"].iloc[0]
+        row_numbers = repeated[repeated["item"] == item].index.unique()
         raise OptsegError(
-            f'{name}, rows {listing(first.index.unique())}: "{first["item"].iloc[0]}" has '
-            f"more than one score. Keep one, or name the items' column with {option('id')}."
+            f'{table_name}, rows {listing(row_numbers)}: "{item}" has more than one score. '
+            f"Keep one, or name the items' column with {option('id')}."
         )
-    if frame["item"].nunique() > MOST_ITEMS:
-        raise OptsegError(f"{name} has more than {MOST_ITEMS:,} items. Take a sample.")
-    return frame
+    if scores["item"].nunique() > MAX_ITEMS:
+        raise OptsegError(f"{table_name} has more than {MAX_ITEMS:,} items. Take a sample.")
+    return scores
 
 
-def _controls(ids: Items, names: list[str]) -> tuple[pd.DataFrame, dict[str, Column | None]]:
-    """The table's own columns, or else its other attributes, or else built-in features."""
-    about: dict[str, Column | None] = {}
-    table, found = ids.tables[0], {}
-    attribute, score = table.find("attribute"), table.find("score")
+def _read_controls(items: Items, names: list[str]) -> tuple[pd.DataFrame, dict[str, Column | None]]:
+    """Return each control's value for each row of the table, and entries for the codebook.
+
+    A name is looked up among the table's columns, then its attributes, then the built-in features.
+    The table's columns need no entry.
+    """
+    table = items.tables[0]
+    values = {}
+    descriptions: dict[str, Column | None] = {}
     for name in names:
-        if own := table.find(name):
-            found[own] = table.values(own)
-        elif (
-            attribute
-            and score
-            and (is_it := table.text(attribute).map(name_key) == name_key(name)).any()
-        ):
-            found[name] = table.values(score).where(is_it)
-            about[name] = Column(f'The score on "{name}"', OWN_UNIT, origin(table))
+        if column := table.find(name):
+            values[column] = table.values(column)
+        elif (scores := _scores_of_attribute(table, name)) is not None:
+            values[name] = scores
+            descriptions[name] = Column(f'The score on "{name}"', OWN_UNIT, origin(table))
         else:
-            found |= {part: ids.values(part) for part in ids.expand(name)}
-            about |= {part: describe_feature(ids, part) for part in ids.expand(name)}
-    return pd.DataFrame(found, ids.ids.index), about
+            features = items.expand(name)
+            values |= {feature: items.values(feature) for feature in features}
+            descriptions |= {feature: describe_feature(items, feature) for feature in features}
+    return pd.DataFrame(values, items.ids.index), descriptions
 
 
-def _transcriptions(table: Table, ids: Items) -> pd.Series:
-    """Each row's sounds from a column of IPA, or from an item such as /buba/; or else None."""
-    column = spoken.ipa_beside(table, ids.id)
-    if column == ids.id:
+def _scores_of_attribute(table: Table, attribute: str) -> pd.Series | None:
+    """Return the column "score", emptied in other attributes' rows, or None if no row has this."""
+    attribute_column = table.find("attribute")
+    score_column = table.find("score")
+    if not attribute_column or not score_column:
+        return None
+    is_attribute = table.text(attribute_column).map(name_key) == name_key(attribute)
+    return table.values(score_column).where(is_attribute) if is_attribute.any() else None
+
+
+def _read_transcriptions(table: Table, items: Items) -> pd.Series:
+    """Return each row's sounds, from a column of IPA or an item such as /buba/, or else None."""
+    column = spoken.ipa_beside(table, items.id)
+    if column == items.id:
         column = table.find_first(["ipa", "ipa_transcription", "segments"]) or column
     if _is_mostly_numbers(table, column):  # a count of segments
-        column = ids.id
+        column = items.id
     texts = table.text(column)
     if spoken.ipa_kind(column) is None:
         texts = texts[texts.map(spoken.is_marked_as_ipa).astype(bool)]
     texts = texts[~texts.isin(["", "NA"])]
-    words = dict(zip(texts.index, spoken.transcribed(texts, column, pack("en")), strict=True))
-    return pd.Series([words.get(row) or None for row in ids.ids.index], ids.ids.index, object)
+    transcriptions = spoken.transcribed(texts, column, pack("en"))
+    sounds_of_row = dict(zip(texts.index, transcriptions, strict=True))
+    rows = items.ids.index
+    return pd.Series([sounds_of_row.get(row) or None for row in rows], rows, object)
 
 
-def new_items(table: Table, notes: list[str]) -> pd.DataFrame:
-    ids = Items.from_table(table, table.find("item") or table.find("word"))
+def read_new_items(table: Table, notes: list[str]) -> pd.DataFrame:
+    """Return the distinct items whose scores are to be predicted, as columns `item` and `ipa`."""
+    items = Items.from_table(table, table.find("item") or table.find("word"))
     notes += table.notes
-    if ids.id.lower() not in ("item", "word"):
-        notes.append(f'"{ids.id}" is taken as the header of {table.name}, and is not predicted.')
-    new = pd.DataFrame({"item": ids.ids, "ipa": _transcriptions(table, ids)})
-    return new.drop_duplicates("item")
+    if items.id.lower() not in ("item", "word"):
+        notes.append(f'"{items.id}" is taken as the header of {table.name}, and is not predicted.')
+    new_items = pd.DataFrame({"item": items.ids, "ipa": _read_transcriptions(table, items)})
+    return new_items.drop_duplicates("item")
 
 
-def with_sounds(items: pd.DataFrame, language: str, notes: list[str]) -> pd.DataFrame:
-    """Adds `sounds`, and `ipa_source`: given, dictionary, guessed, or empty if there are none."""
-    texts = list(items["item"][items["ipa"].isna()].unique())
+def add_sounds(items: pd.DataFrame, language: str, notes: list[str]) -> pd.DataFrame:
+    """Return the items with the columns `sounds` and `ipa_source`, pronouncing those without `ipa`.
+
+    The source is "given", "dictionary" or "guessed", or "" for an item that has no sounds.
+    """
+    untranscribed = items["item"][items["ipa"].isna()].unique()
     # The digits in an id such as face01 are not meant to be read aloud.
-    texts = [text for text in texts if not any(map(str.isdigit, text))]
+    texts = [text for text in untranscribed if not any(map(str.isdigit, text))]
     try:
-        said = dict(zip(texts, pronounce(texts, pack(language)), strict=True))
+        pronunciations = dict(zip(texts, pronounce(texts, pack(language)), strict=True))
     except OptsegError as error:
         notes.append(str(error))
-        said = {}
-    sounds, sources = [], []
-    for text, given in zip(items["item"], items["ipa"], strict=True):
-        word, is_guessed = said.get(text, ((), False))
-        is_given = isinstance(given, tuple)
-        sounds.append(given if is_given else word)
-        source = "guessed" if is_guessed else "dictionary" if word else ""
-        sources.append("given" if is_given else source)
-    return items.assign(sounds=pd.Series(sounds, items.index, object), ipa_source=sources)
+        pronunciations = {}
+    all_sounds = []
+    sources = []
+    for text, transcription in zip(items["item"], items["ipa"], strict=True):
+        sounds, is_guessed = pronunciations.get(text, ((), False))
+        if isinstance(transcription, tuple):
+            sounds = transcription
+            sources.append("given")
+        elif is_guessed:
+            sources.append("guessed")
+        else:
+            sources.append("dictionary" if sounds else "")
+        all_sounds.append(sounds)
+    return items.assign(sounds=pd.Series(all_sounds, items.index, object), ipa_source=sources)

@@ -1,5 +1,8 @@
-"""Kinds of item, such as words and nonwords. Form tells kinds apart, and kinds differ in their
-scores, so in a mixed set form would seem to predict the scores."""
+"""Kinds of item, such as words and nonwords.
+
+Form tells kinds apart, and kinds differ in their scores, so in a mixed set form would seem to
+predict the scores.
+"""
 
 import re
 from collections.abc import Sequence
@@ -7,70 +10,101 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
+from optseg.core.slow_imports import wordfreq
 from optseg.files.tables import Table
 from optseg.languages import norms, pack
 
-ONE_KIND = "item"
+DEFAULT_KIND = "item"
 # Not "condition" or "category": those often name the very sounds that a study compares.
-_NAMES = """item_type lexicality lexical_status word_status wordness is_word is_nonword is_real
-    is_pseudoword real_word kind type item_kind word_type word_kind name_type stimulus_type
+_KIND_COLUMN_NAMES = """item_type lexicality lexical_status word_status wordness is_word is_nonword
+    is_real is_pseudoword real_word kind type item_kind word_type word_kind name_type stimulus_type
     stimulus_kind stim_type string_type target_type""".split()
-_NONWORD = re.compile(r"(?i)^(?:(?:non|pseudo)[ _-]?(?:words?|woord(?:en)?)|made[ _-]?up|nonce)$")
-LEAST_SHARE = 0.05  # of words, and of nonwords, for a set to count as mixed
+_NONWORD_LABEL = re.compile(
+    r"(?i)^(?:(?:non|pseudo)[ _-]?(?:words?|woord(?:en)?)|made[ _-]?up|nonce)$"
+)
+_WORD_LABEL = re.compile(r"(?i)(?:words?$|is.?(?:non)?word|lexical)")
+_NUMBER_OR_FLAG = r"(?i)[-\d.]+|true|false|yes|no"
+# Of words, and of nonwords, for a set to count as mixed.
+MIN_SHARE_FOR_MIXED = 0.05
+MIN_ITEMS_FOR_MIXED = 5
 
 
-def kind_columns(table: Table, asked: list[str], others: Sequence[str]) -> list[str]:
-    """Those asked for, or else all that mark kinds by their name or by a value like "nonword"."""
-    if asked:
-        is_off = [name.lower() for name in asked] == ["none"] and not table.find("none")
-        return [] if is_off else [table.column(name) for name in asked]
-    named = [column for name in _NAMES if (column := table.find_first([name]))]
-    labels = {c: table.text(c).unique() for c in table.columns if c not in others}
-    marked = [c for c, own in labels.items() if len(own) <= 6 and any(map(_NONWORD.match, own))]
+def kind_columns(table: Table, requested: list[str], excluded: Sequence[str]) -> list[str]:
+    """Return the columns that mark kinds of item: the `requested` ones, or else detected ones.
+
+    A column is detected by its name or by a value such as "nonword", unless it is in `excluded`.
+    A request for "none" gives no columns.
+    """
+    if requested:
+        if [name.lower() for name in requested] == ["none"] and not table.find("none"):
+            return []
+        return [table.column(name) for name in requested]
+    labels = {name: table.text(name).unique() for name in table.columns if name not in excluded}
+    by_name = [table.find_first([name]) for name in _KIND_COLUMN_NAMES]
+    by_value = [
+        column
+        for column, values in labels.items()
+        if len(values) <= 6 and any(map(_NONWORD_LABEL.match, values))
+    ]
     # A column with a value for nearly every item is a measure, such as the rated "wordness".
-    most = max(6, len(table.cells) // 5)
-    return [c for c in dict.fromkeys(named + marked) if c in labels and len(labels[c]) <= most]
+    max_labels = max(6, len(table.cells) // 5)
+    return [
+        column
+        for column in dict.fromkeys([*by_name, *by_value])
+        if column and column in labels and len(labels[column]) <= max_labels
+    ]
 
 
-def kinds_of(table: Table, columns: list[str]) -> pd.Series:
-    """Each row's label, such as "nonword / name", from the columns that tell rows apart."""
-    kinds, is_first = pd.Series(ONE_KIND, table.cells.index, object), True
-    for column in columns:
+def kind_labels(table: Table, columns: list[str]) -> pd.Series:
+    """Return each row's kind, such as "nonword / name", by joining its values in `columns`.
+
+    A later column is used only if it tells more rows apart. With no columns, every row is "item".
+    """
+    kinds = pd.Series(DEFAULT_KIND, table.cells.index, object)
+    for position, column in enumerate(columns):
         labels = table.categories(column)
-        if labels.dropna().str.fullmatch(r"(?i)[-\d.]+|true|false|yes|no").all():
+        if labels.dropna().str.fullmatch(_NUMBER_OR_FLAG).all():  # "1" alone would say nothing
             labels = (column + " " + labels.dropna()).reindex(labels.index)
-        labels = labels.fillna(ONE_KIND)
-        both = labels if kinds.nunique() == 1 else kinds + " / " + labels
-        if is_first or both.nunique() > kinds.nunique():
-            kinds, is_first = both, False
+        labels = labels.fillna(DEFAULT_KIND)
+        joined = labels if kinds.nunique() == 1 else kinds + " / " + labels
+        if position == 0 or joined.nunique() > kinds.nunique():
+            kinds = joined
     return kinds
 
 
-def marks_lexicality(kinds: pd.Series) -> bool:
+def has_lexicality_labels(kinds: pd.Series) -> bool:
+    """Return whether any label of a kind says that its items are words, or are nonwords."""
     return any(
-        _NONWORD.match(part) or re.match(r"(?i)(?:words?$|is.?(?:non)?word|lexical)", part)
+        _NONWORD_LABEL.match(label) or _WORD_LABEL.match(label)
         for kind in kinds.unique()
-        for part in kind.split(" / ")
+        for label in kind.split(" / ")
     )
 
 
-def guessed_lexicality(texts: Sequence[str], language: str) -> np.ndarray:
-    """ "word", "nonword", or "unsure" for the names, rare words and typing errors of a corpus."""
-    from wordfreq import get_frequency_dict
+def guess_lexicality(texts: Sequence[str], language: str) -> np.ndarray:
+    """Label each text "word", "nonword" or "unsure", by the language's corpus and lexicon.
 
-    attested = get_frequency_dict(language)
-    words = {norms.wordfreq_key(word, language) for word in pack(language).lexicon}
+    "unsure" is for what only the corpus has: names, rare words and typing errors.
+    """
+    corpus = wordfreq.get_frequency_dict(language)
+    lexicon = {norms.wordfreq_key(word, language) for word in pack(language).lexicon}
 
-    def of(text: str) -> str:
-        parts = re.split(r"[\s-]+", norms.bare(text).casefold())
-        if not all(part in attested or not part.isalpha() for part in parts):
+    def lexicality_of(text: str) -> str:
+        """Return "word", "nonword" or "unsure". A phrase of attested words is a word."""
+        tokens = re.split(r"[\s-]+", norms.bare(text).casefold())
+        if any(token.isalpha() and token not in corpus for token in tokens):
             return "nonword"
-        return "word" if len(parts) > 1 or parts[0] in words else "unsure"
+        return "word" if len(tokens) > 1 or tokens[0] in lexicon else "unsure"
 
-    return np.array([of(text) for text in texts], object)
+    return np.array([lexicality_of(text) for text in texts], object)
 
 
-def is_mixed(lexicality: pd.Series) -> bool:
-    """Some made-up items turn up in any large corpus, so it takes more of the unsure ones."""
-    words, unsure, nonwords = ((lexicality == own).sum() for own in ("word", "unsure", "nonword"))
-    return bool(min(nonwords, words + unsure / 4) >= max(5, LEAST_SHARE * len(lexicality)))
+def has_words_and_nonwords(lexicality: pd.Series) -> bool:
+    """Return whether guessed labels show enough of both words and nonwords to confound a result.
+
+    Some made-up items turn up in any large corpus, so an unsure item counts as a quarter of a word.
+    """
+    n_words = (lexicality == "word").sum() + (lexicality == "unsure").sum() / 4
+    n_nonwords = (lexicality == "nonword").sum()
+    n_needed = max(MIN_ITEMS_FOR_MIXED, MIN_SHARE_FOR_MIXED * len(lexicality))
+    return bool(min(n_nonwords, n_words) >= n_needed)

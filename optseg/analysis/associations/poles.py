@@ -1,15 +1,18 @@
-"""An item's delta: its mean cosine to the high pole's words, less that to the low pole's."""
+"""Correlations of the scores with the items' nearness to an attribute's two poles.
+
+An item's "delta" is its mean cosine to the high pole's words, less that to the low pole's.
+"""
 
 import numpy as np
 from pydantic import BaseModel, ConfigDict, Field, RootModel
 
 from optseg.analysis.associations.inference import (
-    Tested,
-    correlations_with,
-    permuted_scores,
-    with_interval,
+    PermutationTest,
+    correlation_with_interval,
+    partial_correlations,
+    permute_scores,
 )
-from optseg.analysis.associations.validate import Task
+from optseg.analysis.associations.validate import PredictionTask
 from optseg.core.arguments import PathLike
 from optseg.core.errors import listing
 from optseg.core.spelling import option
@@ -19,6 +22,8 @@ from optseg.models.vectors.load import Vectors, unit_length
 
 
 class Poles(BaseModel):
+    """Words for the two ends of an attribute, such as "big" and "small" for size."""
+
     model_config = ConfigDict(extra="forbid")
 
     high: list[str] = Field(min_length=1)
@@ -28,60 +33,74 @@ class Poles(BaseModel):
 def read_poles(
     file: PathLike | None, language: str, attributes: list[str], notes: list[str]
 ) -> dict[str, Poles]:
-    """The defaults, with the user's in place of those of the same name."""
+    """Return poles by their attribute's lower-case name: the language's, overridden by the file's.
+
+    A note names any poles in the file that belong to none of `attributes`.
+    """
     defaults = pack(language).poles.items()
     poles = {name: Poles(high=high.split(), low=low.split()) for name, (high, low) in defaults}
     if "good" in poles:
         poles["bad"] = Poles(high=poles["good"].low, low=poles["good"].high)
-    if file is not None:
-        own = read_toml(toml_path(file, "poles.toml"), RootModel[dict[str, Poles]], 1).root
-        if unused := [name for name in own if name.casefold() not in map(str.casefold, attributes)]:
-            notes.append(
-                f"The poles for {listing(unused)} are unused. There are: {listing(attributes)}."
-            )
-        poles |= {name.casefold(): words for name, words in own.items()}
-    return poles
+    if file is None:
+        return poles
+    user_poles = read_toml(toml_path(file, "poles.toml"), RootModel[dict[str, Poles]], 1).root
+    attribute_keys = {name.casefold() for name in attributes}
+    if unused := [name for name in user_poles if name.casefold() not in attribute_keys]:
+        notes.append(
+            f"The poles for {listing(unused)} are unused. There are: {listing(attributes)}."
+        )
+    return poles | {name.casefold(): words for name, words in user_poles.items()}
 
 
-def direction(poles: Poles, vectors: Vectors, notes: list[str]) -> np.ndarray | None:
-    """Layers x dimensions: a unit vector's product with this is its delta."""
-    centres = []
-    for words in (poles.high, poles.low):
-        units = unit_length(vectors.embed(words))
-        absent = np.isnan(units).any(axis=(0, 2))
-        if absent.any():
-            names = listing(np.array(words)[absent], 20)
-            end = (
-                "That pole is empty, so it has no correlation."
-                if absent.all()
-                else "They are left out."
-            )
-            notes.append(f"{vectors.name} has no vector for these pole words: {names}. {end}")
-        centres.append(None if absent.all() else units[:, ~absent].mean(axis=1))
-    high, low = centres
-    return None if high is None or low is None else high - low
+def _pole_centre(words: list[str], vectors: Vectors, notes: list[str]) -> np.ndarray | None:
+    """Return the mean of the words' unit vectors, as layers x dimensions, or None if none has one.
+
+    A note names the words that have no vector.
+    """
+    unit_vectors = unit_length(vectors.embed(words))
+    is_missing = np.isnan(unit_vectors).any(axis=(0, 2))
+    if is_missing.any():
+        names = listing(np.array(words)[is_missing], 20)
+        problem = f"{vectors.name} has no vector for these pole words: {names}."
+        if is_missing.all():
+            notes.append(f"{problem} That pole is empty, so it has no correlation.")
+            return None
+        notes.append(f"{problem} They are left out.")
+    return unit_vectors[:, ~is_missing].mean(axis=1)
 
 
-def correlations(
-    task: Task, by_name: dict[str, Poles], seed: int, notes: list[str]
-) -> list[Tested]:
-    """Of the scores with the deltas, for each attribute and layer. The tests are two-sided."""
-    sample, model, tests = task.sample, task.model, []
-    if model.vectors is None:
+def correlate_with_poles(
+    task: PredictionTask, poles_of_attribute: dict[str, Poles], seed: int, notes: list[str]
+) -> list[PermutationTest]:
+    """Return a two-sided test of the scores' correlation with the deltas, by attribute and layer.
+
+    There are none for a model that is not an embedding, or for an attribute without usable poles.
+    """
+    sample = task.sample
+    vectors = task.model.vectors
+    if vectors is None:
         return []
-    units = unit_length(np.array([layer[sample.places] for layer in model.layers.values()]))
-    scores = sample.beyond_controls(sample.scores)
-    for at, permuted in enumerate(permuted_scores(sample, seed)):
-        if (attribute := sample.attributes[at]).casefold() not in by_name:
+    embeddings = np.array([layer[sample.item_rows] for layer in task.model.layers.values()])
+    unit_vectors = unit_length(embeddings)
+    scores = sample.residualise(sample.scores)
+    tests = []
+    for index, permuted in enumerate(permute_scores(sample, seed)):
+        attribute = sample.attributes[index]
+        poles = poles_of_attribute.get(attribute.casefold())
+        if poles is None:
             notes.append(
                 f'"{attribute}" has no poles, so no correlation. Add them to {option("poles")}.'
             )
-        elif (toward := direction(by_name[attribute.casefold()], model.vectors, notes)) is not None:
-            deltas = np.einsum("lwd,ld->wl", units, toward).astype(float)
-            found = correlations_with(deltas, permuted, sample)
-            for layer, delta, r in zip(
-                model.vectors.layers, sample.beyond_controls(deltas).T, found, strict=True
-            ):
-                fit = with_interval(scores[:, at], delta, sample, r[1:])
-                tests.append(Tested(task.named(at) | {"layer": layer} | fit | task.counts, abs(r)))
+            continue
+        high = _pole_centre(poles.high, vectors, notes)
+        low = _pole_centre(poles.low, vectors, notes)
+        if high is None or low is None:
+            continue
+        deltas = np.einsum("lwd,ld->wl", unit_vectors, high - low).astype(float)  # items x layers
+        correlations = partial_correlations(deltas, permuted, sample)
+        by_layer = zip(vectors.layers, sample.residualise(deltas).T, correlations, strict=True)
+        for layer, layer_deltas, rs in by_layer:
+            figures = correlation_with_interval(scores[:, index], layer_deltas, sample, rs[1:])
+            row = task.key_cells(index) | {"layer": layer} | figures | task.count_cells
+            tests.append(PermutationTest(row, abs(rs)))
     return tests

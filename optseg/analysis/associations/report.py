@@ -1,93 +1,149 @@
 """report.html for associations."""
 
+import math
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from optseg.analysis.associations.methods import methods_paragraph
-from optseg.analysis.associations.result import ALPHA, Associations, two_places
-from optseg.analysis.associations.validate import KEYS
+from optseg.analysis.associations.methods import MethodsFacts, methods_paragraph
+from optseg.analysis.associations.tables import (
+    ALPHA,
+    KEY_COLUMNS,
+    format_two_decimals,
+    headline_rows,
+)
 from optseg.core.spelling import option
 from optseg.files.report.page import render
 from optseg.files.report.plots import COLOURS, drawing, image, line_style, shortened
 
-MOST_PANELS, MOST_DETAILS, MOST_POINTS, MOST_LISTED = 9, 24, 1000, 300
+MAX_PANELS = 9
+MAX_DETAILS = 24
+MAX_POINTS = 1000
+MAX_ITEMS_LISTED = 300
+MAX_FEATURES_LISTED = 10
 
 
-def _by_layer(rows: pd.DataFrame, figure_name: str) -> str:
-    """A panel for each attribute, with a line for each item type."""
-    types, panels = list(rows["item_type"].unique()), list(rows.groupby("attribute"))[:MOST_PANELS]
-    columns = 2 if len(panels) == 4 else min(3, len(panels))
-    down = -(-len(panels) // columns)
-    with drawing(max(6, 3.2 * columns + 1), 2.3 * down) as figure:
+@dataclass(frozen=True)
+class ReportFacts:
+    """All that the report shows. The tables are the result's, under the same names."""
+
+    regression: pd.DataFrame
+    correlations: pd.DataFrame
+    weights: pd.DataFrame
+    held_out: pd.DataFrame
+    relatives: list[list[str]]  # the families of more than one item, the largest first
+    methods: MethodsFacts
+    notes: list[str]
+
+
+@dataclass(frozen=True)
+class _Detail:
+    """The section of the report that unfolds for one row of the headline."""
+
+    row: dict[str, Any]
+    is_finding: bool
+    weights: pd.DataFrame
+    plot: str | None  # only a finding has one
+    predictions: pd.DataFrame  # the highest held-out ones
+
+
+def report_page(facts: ReportFacts) -> str:
+    """Return the HTML of the report."""
+    ridge_layers = _rows_of_layered_models(facts.regression)
+    pole_layers = _rows_of_layered_models(facts.correlations)
+    is_plotted = facts.correlations["model"].isin(pole_layers["model"])
+    return render(
+        "analysis/associations/report.html",
+        facts=facts,
+        headline=headline_rows(facts.regression),
+        warnings=facts.methods.warnings,
+        notes=facts.notes,
+        details=_details(facts),
+        methods=methods_paragraph(facts.methods),
+        option=option,
+        two_decimals=format_two_decimals,
+        alpha=ALPHA,
+        ridge_plots=[
+            (model, _plot_by_layer(rows, "r2")) for model, rows in ridge_layers.groupby("model")
+        ],
+        pole_plots=[
+            (model, _plot_by_layer(rows, "r")) for model, rows in pole_layers.groupby("model")
+        ],
+        unplotted_correlations=facts.correlations[~is_plotted],
+    )
+
+
+def _rows_of_layered_models(table: pd.DataFrame) -> pd.DataFrame:
+    """Return the rows for numbered layers, of the models that have more than one such layer."""
+    numbered = table[table["layer"].astype(str).str.isdecimal()]
+    return numbered[numbered.groupby("model")["layer"].transform("nunique") > 1]
+
+
+def _plot_by_layer(rows: pd.DataFrame, column: str) -> str:
+    """Return an image of "r" or "r2" against the layer, for one model.
+
+    It has a panel for each attribute, with a line for each item type.
+    """
+    item_types = list(rows["item_type"].unique())
+    panels = list(rows.groupby("attribute"))[:MAX_PANELS]
+    n_across = 2 if len(panels) == 4 else min(3, len(panels))
+    n_down = math.ceil(len(panels) / n_across)
+    with drawing(max(6, 3.2 * n_across + 1), 2.3 * n_down) as figure:
         lines = {}
-        for place, (attribute, own) in enumerate(panels, 1):
-            axes = figure.add_subplot(down, columns, place)
+        for number, (attribute, panel_rows) in enumerate(panels, 1):
+            axes = figure.add_subplot(n_down, n_across, number)
             axes.axhline(0, color="grey", lw=0.8)
-            for item_type, line in own.groupby("item_type"):
-                style, layers = line_style(types.index(item_type)), line["layer"].astype(int)
-                (lines[item_type],) = axes.plot(layers, line[figure_name], marker=".", **style)
-                if figure_name == "r":
+            for item_type, curve in panel_rows.groupby("item_type"):
+                style = line_style(item_types.index(item_type))
+                layers = curve["layer"].astype(int)
+                (lines[item_type],) = axes.plot(layers, curve[column], marker=".", **style)
+                if column == "r":
                     axes.fill_between(
-                        layers, line["low"], line["high"], color=style["color"], alpha=0.12, lw=0
+                        layers, curve["low"], curve["high"], color=style["color"], alpha=0.12, lw=0
                     )
-            axes.set(title=shortened(attribute), xlabel="layer", ylabel=figure_name)
+            axes.set(title=shortened(attribute), xlabel="layer", ylabel=column)
             axes.locator_params("x", integer=True)
         figure.legend(list(lines.values()), list(map(shortened, lines)), loc="outside right center")
         return image(figure)
 
 
-def _scatter(own: pd.DataFrame, is_controlled: bool) -> str:
-    """With controls, both axes show what those leave: otherwise their fit would pass for ours."""
-    shown = own.iloc[np.unique(np.linspace(0, len(own) - 1, MOST_POINTS).astype(int))]
-    less, label = (shown["baseline"], " beyond the controls") if is_controlled else (0, "")
+def _plot_scores_against_predictions(held_out: pd.DataFrame, has_controls: bool) -> str:
+    """Return a scatter plot of the scores against their held-out predictions, as an image.
+
+    With controls, both axes show what the controls leave: otherwise their fit would pass for the
+    model's.
+    """
+    evenly_spaced = np.unique(np.linspace(0, len(held_out) - 1, MAX_POINTS).astype(int))
+    points = held_out.iloc[evenly_spaced]
+    baseline = points["baseline"] if has_controls else 0
+    suffix = " beyond the controls" if has_controls else ""
     with drawing(4.2, 3) as figure:
         axes = figure.subplots()
-        axes.scatter(shown["predicted"] - less, shown["score"] - less, 10, COLOURS[0], alpha=0.7)
-        axes.set(xlabel=f"held-out prediction{label}", ylabel=f"score{label}")
+        axes.scatter(
+            points["predicted"] - baseline, points["score"] - baseline, 10, COLOURS[0], alpha=0.7
+        )
+        axes.set(xlabel=f"held-out prediction{suffix}", ylabel=f"score{suffix}")
         return image(figure)
 
 
-def _details(found: Associations) -> list[dict[str, Any]]:
-    """For each row of the headline, with the findings first: its features and its items."""
+def _details(facts: ReportFacts) -> list[_Detail]:
+    """Return the features and the items for each row of the headline, the smallest p first."""
+    rows = headline_rows(facts.regression).sort_values("p", kind="stable")[:MAX_DETAILS]
     details = []
-    for row in found.headline.sort_values("p", kind="stable")[:MOST_DETAILS].to_dict("records"):
-
-        def of(table: pd.DataFrame, keys: list[str], row: dict[str, Any] = row) -> pd.DataFrame:
-            return table[(table[keys] == [row[key] for key in keys]).all(axis=1)]
-
-        own = of(found.held_out, [*KEYS, "regressor"]).sort_values("predicted", ascending=False)
+    for row in rows.to_dict("records"):
+        held_out = _matching_rows(facts.held_out, row, [*KEY_COLUMNS, "regressor"])
+        held_out = held_out.sort_values("predicted", ascending=False)
+        weights = _matching_rows(facts.weights, row, KEY_COLUMNS).head(MAX_FEATURES_LISTED)
         is_finding = row["p"] < ALPHA
-        details.append(
-            {
-                "row": row,
-                "is_finding": is_finding,
-                "weights": of(found.weights, KEYS).head(10),
-                "plot": _scatter(own, bool(found.controls)) if is_finding else None,
-                "listed": own.head(MOST_LISTED),
-            }
-        )
+        plot = None
+        if is_finding:
+            plot = _plot_scores_against_predictions(held_out, bool(facts.methods.controls))
+        details.append(_Detail(row, is_finding, weights, plot, held_out.head(MAX_ITEMS_LISTED)))
     return details
 
 
-def report_page(found: Associations) -> str:
-    def layered(table: pd.DataFrame) -> pd.DataFrame:
-        numbered = table[table["layer"].astype(str).str.isdecimal()]
-        return numbered[numbered.groupby("model")["layer"].transform("nunique") > 1]
-
-    ridges, correlations = layered(found.regression), layered(found.correlations)
-    return render(
-        "analysis/associations/report.html",
-        found=found,
-        warnings=found.warnings,
-        notes=found.facts + found.notes,
-        details=_details(found),
-        methods=methods_paragraph(found),
-        option=option,
-        two=two_places,
-        alpha=ALPHA,
-        ridge_plots=[(name, _by_layer(rows, "r2")) for name, rows in ridges.groupby("model")],
-        pole_plots=[(name, _by_layer(rows, "r")) for name, rows in correlations.groupby("model")],
-        flat=found.correlations[~found.correlations["model"].isin(correlations["model"])],
-    )
+def _matching_rows(table: pd.DataFrame, row: dict[str, Any], columns: list[str]) -> pd.DataFrame:
+    """Return the table's rows that have the same values as `row` in these columns."""
+    return table[(table[columns] == [row[column] for column in columns]).all(axis=1)]

@@ -7,25 +7,21 @@ from typing import ClassVar
 import pandas as pd
 
 from optseg.analysis.associations.columns import COLUMNS
-from optseg.analysis.associations.validate import BEST_LAYER, KEYS
+from optseg.analysis.associations.inference import N_PERMUTATIONS
+from optseg.analysis.associations.methods import MethodsFacts
+from optseg.analysis.associations.report import ReportFacts, report_page
+from optseg.analysis.associations.tables import (
+    ALPHA,
+    KEY_COLUMNS,
+    format_two_decimals,
+    headline_rows,
+)
 from optseg.analysis.responses.trials import MADE_UP
 from optseg.core.errors import counted, listing
 from optseg.files.codebook import Column
 from optseg.files.result import Result
 
-ALPHA = 0.05
 _TABLES = ("regression", "correlations", "weights", "held_out", "items", "grid", "predictions")
-
-
-def headline_of(rows: pd.DataFrame) -> pd.DataFrame:
-    """The regression without single layers: the best of those would flatter a model."""
-    is_best = rows["layer"] == BEST_LAYER
-    kept = rows[is_best | ~rows["model"].isin(rows["model"][is_best])]
-    return kept.sort_values(["attribute", "item_type"], kind="stable")
-
-
-def two_places(value: float) -> str:
-    return f"{round(value, 2) + 0:.2f}"  # adding 0 turns -0.0 into 0.0
 
 
 @dataclass(repr=False, eq=False)
@@ -74,79 +70,109 @@ class Associations(Result):
     grid: pd.DataFrame
     predictions: pd.DataFrame | None
     controls: list[str]
-    mode: str
-    control_columns: dict[str, Column | None]  # None for one of the input's own
+    mode: str  # "real", "pilot" or "simulated"; "" if the scores do not say
+    control_columns: dict[str, Column | None]  # None for a column of the input
 
     def describe(self, file: str, column: str) -> Column | None:
+        """Return a column's entry for the codebook, including those of controls in items.csv."""
         control = self.control_columns.get(column) if file == "items.csv" else None
         return control or super().describe(file, column)
 
     @cached_property
     def warnings(self) -> list[str]:
-        return [f"These scores are from {self.mode} responses. Do not report them as findings."] * (
-            self.mode in MADE_UP
-        )
+        """Return a warning if the scores are not from real responses."""
+        if self.mode in MADE_UP:
+            return [f"These scores are from {self.mode} responses. Do not report them as findings."]
+        return []
 
     @property
     def headline(self) -> pd.DataFrame:
-        return headline_of(self.regression)
+        """Return the regression without the single layers of models that have several."""
+        return headline_rows(self.regression)
 
     @property
     def relatives(self) -> list[list[str]]:
-        """The families of more than one item, the largest first."""
-        shared = self.items[self.items["family"].duplicated(keep=False)]
-        return sorted(shared.groupby("family")["item"].agg(list), key=len, reverse=True)
+        """Return the items of each family that has more than one, the largest family first."""
+        related = self.items[self.items["family"].duplicated(keep=False)]
+        return sorted(related.groupby("family")["item"].agg(list), key=len, reverse=True)
 
-    @property
-    def facts(self) -> list[str]:
-        """What a reader must know to judge the table."""
-        found, guessed = [], int((self.items["ipa_source"] == "guessed").sum())
+    def _caveats(self) -> list[str]:
+        """Return sentences that a reader needs: on the families, controls and guessed sounds."""
+        caveats = []
         if relatives := self.relatives:
-            found.append(
+            caveats.append(
                 f"The {len(self.items):,} items form {self.items['family'].nunique():,} families, "
                 f"each kept in one fold. The largest is {listing(relatives[0], 6)}."
             )
         if self.controls:
-            found.append(f"All figures are for what is left beyond: {listing(self.controls)}.")
-        if guessed:
-            found.append(
-                f"The sounds of {counted(guessed, 'item')} were guessed from spelling, in the "
+            caveats.append(f"All figures are for what is left beyond: {listing(self.controls)}.")
+        if n_guessed := int((self.items["ipa_source"] == "guessed").sum()):
+            caveats.append(
+                f"The sounds of {counted(n_guessed, 'item')} were guessed from spelling, in the "
                 f'language "{self.reader.spec.language}". Check them in items.csv, or give a '
                 "column named ipa."
             )
-        return found
+        return caveats
 
-    def _carriers(self) -> list[str]:
-        """For each model that predicts, its strongest features that are findings on their own."""
+    def _significant_feature_lines(self) -> list[str]:
+        """Return the summary's lines on each model's strongest features with p < .05, if any."""
+        significant = self.weights[self.weights["p"] < ALPHA]
         lines = []
-        for (attribute, kind, model), own in self.weights[self.weights["p"] < ALPHA].groupby(KEYS):
-            named = (f"{row.feature} ({row.weight:+.3g})" for row in own.head(4).itertuples())
-            lines.append(f"  {attribute} ({kind}), {model}: {', '.join(named)}")
-        return [
-            "",
-            "The strongest features with p < .05, and their weights (# is a word's edge):",
-            *lines[:20],
-        ] * bool(lines)
+        for (attribute, kind, model), rows in significant.groupby(KEY_COLUMNS):
+            features = (f"{row.feature} ({row.weight:+.3g})" for row in rows.head(4).itertuples())
+            lines.append(f"  {attribute} ({kind}), {model}: {', '.join(features)}")
+        if not lines:
+            return []
+        heading = "The strongest features with p < .05, and their weights (# is a word's edge):"
+        return ["", heading, *lines[:20]]
 
     def summary(self) -> str:
+        """Return the text for the terminal: the headline, the strongest features and caveats."""
         rows = self.headline
-        shown = rows[[*KEYS, *["regressor"] * (rows["regressor"].nunique() > 1), "n"]].assign(
-            **{name: rows[name].map(two_places) for name in ("r", "low", "high", "r2")},
-            p=rows["p"].map("{:.3f}".format),
-        )
+        label_columns = list(KEY_COLUMNS)
+        if rows["regressor"].nunique() > 1:
+            label_columns.append("regressor")
+        figures = {name: rows[name].map(format_two_decimals) for name in ("r", "low", "high", "r2")}
+        table = rows[[*label_columns, "n"]].assign(**figures, p=rows["p"].map("{:.3f}".format))
         return "\n".join(
             [
-                shown.to_string(index=False, max_rows=60),
+                table.to_string(index=False, max_rows=60),
                 "Predictions of held-out items. low to high is the 95% interval of r.",
                 f"p is from permutations, corrected over {counted(len(self.regression), 'row')}. "
                 f"Seed {self.seed}.",
-                *self._carriers(),
+                *self._significant_feature_lines(),
                 "",
-                *self.facts,
+                *self._caveats(),
             ]
         )
 
-    def report(self) -> str:
-        from optseg.analysis.associations.report import report_page
+    def _methods_facts(self) -> MethodsFacts:
+        """Return the record from which the methods paragraph is written."""
+        return MethodsFacts(
+            seed=self.seed,
+            models=list(self.regression["model"].unique()),
+            kinds=list(self.regression["item_type"].unique()),
+            has_network=any(self.regression["regressor"] == "network"),
+            n_items_by_ipa_source=self.items["ipa_source"].value_counts().to_dict(),
+            controls=self.controls,
+            fold_counts=sorted(set(self.held_out.groupby(KEY_COLUMNS)["fold"].max())),
+            group_column=self.reader.spec.groups,
+            n_items=len(self.items),
+            n_families=self.items["family"].nunique(),
+            n_permutations=N_PERMUTATIONS,
+            n_tests=len(self.regression),
+            warnings=self.warnings,
+        )
 
-        return report_page(self)
+    def report(self) -> str:
+        """Return the HTML of report.html."""
+        facts = ReportFacts(
+            regression=self.regression,
+            correlations=self.correlations,
+            weights=self.weights,
+            held_out=self.held_out,
+            relatives=self.relatives,
+            methods=self._methods_facts(),
+            notes=self._caveats() + self.notes,
+        )
+        return report_page(facts)

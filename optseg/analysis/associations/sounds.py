@@ -9,7 +9,7 @@ from optseg.phonology.features import feature
 from optseg.phonology.ipa import Word, description, with_diphthongs
 
 # A consonant is of a class if its description has one of these words.
-_CLASSES = {
+_CONSONANT_CLASSES = {
     "labial": "bilabial labio-dental labio-velar labio-palatal linguolabial",
     "dental or alveolar": "dental alveolar",
     "post-alveolar or palatal": "post-alveolar retroflex alveolo-palatal palatal",
@@ -21,24 +21,33 @@ _CLASSES = {
     "nasal": "nasal",
     "lateral": "lateral",
 }
-_CONSONANT = ["voiced", "voiced obstruent", "voiceless obstruent", "sonorant", "rhotic", *_CLASSES]
-_VOWEL = ["height", "backness", "rounding", "length"]
-# Each feature's scale. The edges have twice as many features as the whole item, so each gets half
-# the variance: they would otherwise drown an effect of the whole.
-FEATURES = {
-    **dict.fromkeys(["number of sounds", "number of syllables"], 1.0),
-    **{f"consonants: {name}": 1.0 for name in _CONSONANT},
-    **{f"vowels: {name}": 1.0 for name in _VOWEL},
-    **{
-        name: 0.5**0.5
-        for edge in ("first", "last")
-        for name in (
-            f"{edge} sound: vowel",
-            *(f"{edge} sound: {name}" for name in _CONSONANT),
-            *(f"{edge} vowel: {name}" for name in _VOWEL),
-        )
-    },
-}
+_CONSONANT_FEATURES = [
+    "voiced",
+    "voiced obstruent",
+    "voiceless obstruent",
+    "sonorant",
+    "rhotic",
+    *_CONSONANT_CLASSES,
+]
+_VOWEL_FEATURES = ["height", "backness", "rounding", "length"]
+_WHOLE_ITEM_FEATURES = [
+    "number of sounds",
+    "number of syllables",
+    *(f"consonants: {name}" for name in _CONSONANT_FEATURES),
+    *(f"vowels: {name}" for name in _VOWEL_FEATURES),
+]
+_EDGE_FEATURES = [
+    label
+    for edge in ("first", "last")
+    for label in (
+        f"{edge} sound: vowel",
+        *(f"{edge} sound: {name}" for name in _CONSONANT_FEATURES),
+        *(f"{edge} vowel: {name}" for name in _VOWEL_FEATURES),
+    )
+]
+# The edges have twice as many features as the whole item, so each gets half the variance: they
+# would otherwise drown an effect of the whole.
+FEATURE_SCALES = dict.fromkeys(_WHOLE_ITEM_FEATURES, 1.0) | dict.fromkeys(_EDGE_FEATURES, 0.5**0.5)
 
 
 @cache
@@ -47,38 +56,61 @@ def _is_vowel(sound: str) -> bool:
 
 
 @cache
-def _as_consonant(sound: str) -> list[float]:
+def _consonant_values(sound: str) -> list[float]:
+    """Return 1 or 0 for each of `_CONSONANT_FEATURES`. A vowel has 0 for all."""
     if _is_vowel(sound):
-        return [0.0] * len(_CONSONANT)
-    words = set(description(sound).split())
-    voiced, sonorant, rhotic = (feature(sound, name) > 0 for name in ("voi", "son", "rhotic"))
-    broad = [voiced, voiced and not sonorant, not voiced and not sonorant, sonorant, rhotic]
-    return [*broad, *(not words.isdisjoint(own.split()) for own in _CLASSES.values())]
+        return [0.0] * len(_CONSONANT_FEATURES)
+    is_voiced = feature(sound, "voi") > 0
+    is_sonorant = feature(sound, "son") > 0
+    descriptors = set(description(sound).split())
+    return [
+        is_voiced,
+        is_voiced and not is_sonorant,
+        not is_voiced and not is_sonorant,
+        is_sonorant,
+        feature(sound, "rhotic") > 0,
+        *(not descriptors.isdisjoint(words.split()) for words in _CONSONANT_CLASSES.values()),
+    ]
 
 
 @cache
-def _as_vowel(sound: str) -> list[float]:
-    graded = [feature(sound, "height"), feature(sound, "backness")]
+def _vowel_values(sound: str) -> list[float]:
+    """Return a vowel's graded height and backness, and whether it is rounded and is long."""
+    is_rounded = feature(sound, "round") > 0
     is_long = feature(sound, "long") > 0 or description(sound).endswith("diphthong")
-    return [*graded, feature(sound, "round") > 0, is_long]
+    return [feature(sound, "height"), feature(sound, "backness"), is_rounded, is_long]
 
 
-def _mean(rows: list[list[float]], width: int) -> list[float]:
-    return [sum(column) / len(rows) for column in zip(*rows, strict=True)] or [0.0] * width
+def _column_means(rows: list[list[float]], n_columns: int) -> list[float]:
+    """Return the mean of each column, or zeros if there are no rows."""
+    if not rows:
+        return [0.0] * n_columns
+    return [sum(column) / len(rows) for column in zip(*rows, strict=True)]
 
 
-def _features(word: Word) -> list[float]:
-    vowels = [_as_vowel(sound) for sound in word if _is_vowel(sound)]
-    consonants = [_as_consonant(sound) for sound in word if not _is_vowel(sound)]
-    found = [len(word), len(vowels), *_mean(consonants, len(_CONSONANT))]
-    found += _mean(vowels, len(_VOWEL))
-    for sound, vowel in ((word[0], vowels[:1]), (word[-1], vowels[-1:])):
-        found += [_is_vowel(sound), *_as_consonant(sound), *_mean(vowel, len(_VOWEL))]
-    return found
+def _word_values(word: Word) -> list[float]:
+    """Return one word's value for each feature, in the order of `FEATURE_SCALES`."""
+    vowels = [_vowel_values(sound) for sound in word if _is_vowel(sound)]
+    consonants = [_consonant_values(sound) for sound in word if not _is_vowel(sound)]
+    values: list[float] = [len(word), len(vowels)]
+    values += _column_means(consonants, len(_CONSONANT_FEATURES))
+    values += _column_means(vowels, len(_VOWEL_FEATURES))
+    for edge_sound, edge_vowels in ((word[0], vowels[:1]), (word[-1], vowels[-1:])):
+        values += [_is_vowel(edge_sound), *_consonant_values(edge_sound)]
+        values += _column_means(edge_vowels, len(_VOWEL_FEATURES))
+    return values
 
 
 def sound_features(words: Sequence[Word]) -> np.ndarray:
-    """Items x `FEATURES`, with NaN for an item that has no sounds. Tones are not read."""
-    spoken = (tuple(s for s in word if not description(s).endswith("tone")) for word in words)
-    absent = [np.nan] * len(FEATURES)
-    return np.array([_features(with_diphthongs(w)) if w else absent for w in spoken], float)
+    """Return phonetic features as words x `FEATURE_SCALES`, with NaN for a word without sounds.
+
+    Tones are not read.
+    """
+    rows = []
+    for word in words:
+        segments = tuple(sound for sound in word if not description(sound).endswith("tone"))
+        if segments:
+            rows.append(_word_values(with_diphthongs(segments)))
+        else:
+            rows.append([np.nan] * len(FEATURE_SCALES))
+    return np.array(rows, float)

@@ -7,12 +7,12 @@ import pandas as pd
 import pytest
 from sklearn.linear_model import Ridge as Reference
 
-from optseg.analysis.associations.inference import p_values, permuted_scores
-from optseg.analysis.associations.inference import tested_table as table_of
+from optseg.analysis.associations.inference import p_values, permute_scores
+from optseg.analysis.associations.inference import table_with_p_values as table_of
 from optseg.analysis.associations.models import Model, ngram_model
 from optseg.analysis.associations.ridge import Ridge
 from optseg.analysis.associations.sample import Sample
-from optseg.analysis.associations.validate import Task, cross_validate
+from optseg.analysis.associations.validate import PredictionTask, cross_validate
 from optseg.models.vectors import Vectors
 
 
@@ -22,7 +22,7 @@ def sample_of(scores, families):
 
 
 def validated(sample, model, grid="none"):
-    return cross_validate(Task(sample, model), grid, 1, lambda share: None)
+    return cross_validate(PredictionTask(sample, model), grid, 1, lambda share: None)
 
 
 def embedding(layers):
@@ -36,9 +36,9 @@ def test_a_family_left_out_is_as_if_ridge_were_fitted_without_it(width):
     features, scores = rng.normal(size=(30, width)).astype(np.float32), rng.normal(size=(30, 1))
     families = rng.integers(0, 14, 30)
     ridge = Ridge(features, sample_of(scores, families))
-    shares = ridge.values / (ridge.values + 7)
+    shares = ridge.eigenvalues / (ridge.eigenvalues + 7)
     residuals = scores - Reference(7).fit(features, scores).predict(features).reshape(-1, 1)
-    errors = ridge._family_left_out(residuals[None], shares[None])[0, :, 0]
+    errors = ridge._leave_family_out_errors(residuals[None], shares[None])[0, :, 0]
     for held in (families == family for family in set(families)):
         fitted = Reference(7).fit(features[~held], scores[~held, 0])
         expected = scores[held, 0] - fitted.predict(features[held])
@@ -70,7 +70,7 @@ def test_shuffled_scores_cannot_be_predicted_however_many_choices_there_are():
 def test_permutations_move_whole_families():
     families = np.repeat(np.arange(12), [1, 3] * 6)
     sample = sample_of(families[:, None] * 1.0, families)
-    (permuted,) = permuted_scores(sample, 1)
+    (permuted,) = permute_scores(sample, 1)
     assert (pd.DataFrame(permuted).groupby(families).nunique() == 1).all(axis=None)
     np.testing.assert_allclose(permuted[:, 0], families - families.mean(), atol=1e-6)
     assert len(np.unique(permuted[1])) == 6
@@ -123,4 +123,4 @@ def test_a_category_of_one_item_does_not_upset_the_inner_folds():
     singled = replace(plain, controls=np.column_stack([np.ones(30), np.eye(30)[0] - 1 / 30]))
     before, after = (Ridge(features, own).fit() for own in (plain, singled))
     assert after.inner_mse == pytest.approx(before.inner_mse, rel=0.1)
-    assert after.spread < 2 * before.spread
+    assert after.inner_rms < 2 * before.inner_rms

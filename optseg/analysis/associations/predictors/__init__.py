@@ -1,0 +1,1 @@
+"""What scores are predicted from: n-grams, sound features and embeddings."""
