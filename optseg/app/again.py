@@ -13,25 +13,99 @@ from optseg.core.step import Step, steps
 from optseg.files.recipe import Recipe, recipe_in
 
 
-def values_of(folder: str, recipe: Recipe) -> dict[str, Any]:
-    """By field, those that are not the default, with paths from the project."""
+def code_to_repeat(folder: str) -> tuple[str, str] | None:
+    """Return a terminal command and a Python script that each make a folder's result again.
 
-    def from_project(name: str) -> str:
-        is_file = (project.root() / folder / name).exists()  # or it is the name of a model
-        return Path(os.path.normpath(Path(folder, name))).as_posix() if is_file else name
+    Both are to be run in the project's folder, and save the result under a free name. Return None
+    if the folder has no recipe.
+    """
+    recipe = recipe_in(project.path_of(folder))
+    if recipe is None:
+        return None
+    step = steps()[recipe.step]
+    out = project.free_name(f"{Path(folder).name or 'result'}-again")
+    values = recipe_values(folder, recipe)
+    if step.name == "new_study":
+        values["folder"] = out
+    elif step.name == "simulate_study":
+        values["overwrite"] = True
+    if values.keys() <= {option.field for option in step.options}:
+        command, python = _code_with_options(step, values, out)
+    else:  # only a recipe can say what the version before it was
+        command, python = _code_with_recipe(step, f"{folder}/recipe.toml", out)
+    imports = "from pathlib import Path\n\nimport optseg" if "[Path(" in python else "import optseg"
+    return command, f"{imports}\n\n{python}"
 
-    files = {
-        name: list(map(from_project, own)) if isinstance(own, list) else from_project(own)
-        for name, own in recipe.files.items()
+
+def recipe_values(folder: str, recipe: Recipe) -> dict[str, Any]:
+    """Return the options in a folder's recipe that differ from their defaults, by spec field.
+
+    The recipe's paths start at its folder. Here they start at the project.
+    """
+
+    def path_from_project(name: str) -> str:
+        """Return a file's path from the project. What is no file is a model's name, and stays."""
+        if not (project.root() / folder / name).exists():
+            return name
+        return Path(os.path.normpath(Path(folder, name))).as_posix()
+
+    files: dict[str, Any] = {}
+    for name, paths in recipe.files.items():
+        if isinstance(paths, list):
+            files[name] = [path_from_project(path) for path in paths]
+        else:
+            files[name] = path_from_project(paths)
+    recorded = recipe.settings | files
+    values = {
+        option.field: recorded[option.name]
+        for option in steps()[recipe.step].spec.options()
+        if recorded.get(option.name, option.default) != option.default
     }
-    given, options = recipe.settings | files, steps()[recipe.step].spec.options()
-    values = {o.field: given[o.name] for o in options if given.get(o.name, o.default) != o.default}
     if len(set(values.get("sizes", []))) == 1:
         values["size"] = values.pop("sizes")[0]
-    return values | ({"pictures": files["pictures"]} if "pictures" in files else {})
+    if "pictures" in files:
+        values["pictures"] = files["pictures"]
+    return values
 
 
-def _typed(option: Option, value: Any) -> list[Any]:
+def _code_with_options(step: Step, values: dict[str, Any], out: str) -> tuple[str, str]:
+    """Return a command and a Python call that spell out these options, and save to `out`."""
+    flags = Flags([step])
+    words = ["optseg", step.command]
+    python_lines = []
+    for option in step.options:
+        if option.field not in values:
+            continue
+        arguments = _terminal_arguments(option, values[option.field])
+        if option.is_argument:
+            words += [quoted_for_shell(argument) for argument in arguments]
+        else:
+            words += [flags.option(option.field, argument) for argument in arguments]
+        python_lines.append(f"    {option.field}={_python_literal(option, arguments)},\n")
+    python = f"optseg.{step.name}(\n{''.join(python_lines)})"
+    if step.is_saved:
+        words.append(flags.option("out", out))
+        python += f".save({out!r})"
+    return " ".join(words), python
+
+
+def _code_with_recipe(step: Step, recipe_path: str, out: str) -> tuple[str, str]:
+    """Return a command and a Python call that repeat a recipe file, and save to `out`."""
+    flags = Flags([step])
+    if step.is_saved:
+        destination = flags.option("out", out)
+        python = f"optseg.repeat({recipe_path!r}).save({out!r})"
+    else:
+        destination = quoted_for_shell(out)
+        python = f"optseg.repeat({recipe_path!r}, folder={out!r})"
+    return f"optseg {step.command} {flags.option('recipe', recipe_path)} {destination}", python
+
+
+def _terminal_arguments(option: Option, value: Any) -> list[Any]:
+    """Return an option's value as a user would type it, once for each time that its flag is given.
+
+    For example, the weights {"letters": 1, "zipf": 2} become ["letters,zipf:2"].
+    """
     if option.field == "match" and isinstance(value, dict):
         value = [
             name if weight == 1 else f"{name}:{as_text(weight)}" for name, weight in value.items()
@@ -39,52 +113,18 @@ def _typed(option: Option, value: Any) -> list[Any]:
     elif option.field == "by":  # the step splits it, so quotation marks would join its columns
         return [value[0] if len(value) == 1 else join_commas(value)]
     elif isinstance(value, dict):
-        value = [f"{name}={own}" for name, own in value.items()]
+        value = [f"{key}={entry}" for key, entry in value.items()]
     if not isinstance(value, list):
         return [value]
     return value if option.takes.many == "repeats" else [join_commas(value)]
 
 
-def _in_python(option: Option, typed: list[Any]) -> str:
+def _python_literal(option: Option, arguments: list[Any]) -> str:
+    """Write an option's terminal arguments as the Python source of its value."""
     if option.takes.many != "repeats":
-        return repr(typed[0])
+        return repr(arguments[0])
     if option.takes.typed is not Path:
-        return repr(typed)
+        return repr(arguments)
     # A list of texts could be taken for the items themselves.
-    return f"[{', '.join(f'Path({name!r})' for name in typed)}]"
-
-
-def _spelled_out(step: Step, values: dict[str, Any], out: str) -> tuple[str, str]:
-    flags, words, lines = Flags([step]), ["optseg", step.command], []
-    for option in (option for option in step.options if option.field in values):
-        typed = _typed(option, values[option.field])
-        words += [
-            quoted_for_shell(own) if option.is_argument else flags.option(option.field, own)
-            for own in typed
-        ]
-        lines.append(f"    {option.field}={_in_python(option, typed)},\n")
-    call = f"optseg.{step.name}(\n{''.join(lines)})"
-    if not step.is_saved:
-        return " ".join(words), call
-    return " ".join([*words, flags.option("out", out)]), f"{call}.save({out!r})"
-
-
-def code_for(folder: str) -> tuple[str, str] | None:
-    """To be run in the project's folder. Neither replaces anything."""
-    if (recipe := recipe_in(project.path_of(folder))) is None:
-        return None
-    step, out = steps()[recipe.step], project.free_name(f"{Path(folder).name or 'result'}-again")
-    values, flags = values_of(folder, recipe), Flags([step])
-    values |= {"folder": out} if step.name == "new_study" else {}
-    values |= {"overwrite": True} if step.name == "simulate_study" else {}
-    if values.keys() <= {option.field for option in step.options}:
-        command, python = _spelled_out(step, values, out)
-    else:  # only a recipe can say what the version before it was
-        path = f"{folder}/recipe.toml"
-        where = flags.option("out", out) if step.is_saved else quoted_for_shell(out)
-        command = f"optseg {step.command} {flags.option('recipe', path)} {where}"
-        python = f"optseg.repeat({path!r}" + (
-            f").save({out!r})" if step.is_saved else f", folder={out!r})"
-        )
-    imports = "from pathlib import Path\n\nimport optseg" if "[Path(" in python else "import optseg"
-    return command, f"{imports}\n\n{python}"
+    paths = [f"Path({name!r})" for name in arguments]
+    return f"[{', '.join(paths)}]"

@@ -1,6 +1,7 @@
-"""The project's files, as a browser gets them. None of them can run a script of its own."""
+"""The project's files, as a browser gets them. None of them can run a script that it holds."""
 
 import io
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -15,56 +16,78 @@ from optseg.experiment.timeline import PAPER
 from optseg.files.pictures.read import colour_of, read_picture
 from optseg.files.report.page import POLICY
 
+THUMBNAIL_PIXELS = 160
+PREVIEW_PICTURE_PIXELS = 900
+
+
+@dataclass(frozen=True)
+class ScreenPreview:
+    """One screen of a study, as the editor shows it."""
+
+    content: dict[str, Any]  # the JSON that player/preview.js draws
+    pictures: list[Path]  # the study's pictures, which a screen names by their position
+
+
 router = APIRouter()
-# By the page that shows it: a screen of a study for player/preview.js, and its pictures' files.
-previews: dict[str, tuple[dict[str, Any], list[Path]]] = {}
+previews: dict[str, ScreenPreview] = {}  # by the key of the page that shows it
 
 
-def _file(name: str) -> Path:
+def _existing_file(name: str) -> Path:
+    """Return the path of a file in the project, and answer 404 for any other name."""
     try:
-        if (path := project.path_of(name)).is_file():
-            return path
+        path = project.path_of(name)
     except OptsegError:
-        pass
-    raise HTTPException(404)
+        raise HTTPException(404) from None
+    if not path.is_file():
+        raise HTTPException(404)
+    return path
 
 
-def _picture(path: Path, size: int) -> Response:
+def _jpeg_response(path: Path, max_pixels: int) -> Response:
+    """Return a picture as a JPEG with no side over `max_pixels`, or answer 404 if it is none."""
     try:
         picture = read_picture(path, colour_of(PAPER)).convert("RGB")
     except OptsegError:
         raise HTTPException(404) from None
-    picture.thumbnail((size, size))
-    picture.save(content := io.BytesIO(), "JPEG", quality=88)
+    picture.thumbnail((max_pixels, max_pixels))
+    content = io.BytesIO()
+    picture.save(content, "JPEG", quality=88)
     return Response(content.getvalue(), media_type="image/jpeg")
 
 
 @router.get("/file")
-def file(name: str) -> Response:
-    path = _file(name)
-    headers = {"Content-Security-Policy": f"{POLICY}; sandbox allow-scripts allow-modals"}
-    headers |= {"X-Content-Type-Options": "nosniff", "Cache-Control": "no-cache"}
+def serve_file(name: str) -> Response:
+    """Send a file of the project: an HTML page to show in a sandbox, and any other to download."""
+    path = _existing_file(name)
+    headers = {
+        "Content-Security-Policy": f"{POLICY}; sandbox allow-scripts allow-modals",
+        "X-Content-Type-Options": "nosniff",
+        "Cache-Control": "no-cache",
+    }
     if path.suffix == ".html":
         return FileResponse(path, 200, headers, "text/html")
     return FileResponse(path, 200, headers, "application/octet-stream", filename=path.name)
 
 
 @router.get("/thumbnail")
-def thumbnail(name: str) -> Response:
-    return _picture(_file(name), 160)
+def serve_thumbnail(name: str) -> Response:
+    """Send a small JPEG copy of a picture in the project."""
+    return _jpeg_response(_existing_file(name), THUMBNAIL_PIXELS)
 
 
-@router.get("/preview/{key}/pictures/{place}")
-def previewed_picture(key: str, place: int) -> Response:
-    if key not in previews or place not in range(len(previews[key][1])):
+@router.get("/preview/{key}/pictures/{position}")
+def serve_preview_picture(key: str, position: int) -> Response:
+    """Send one of the pictures of a study that is being previewed, by its position."""
+    if key not in previews or position not in range(len(previews[key].pictures)):
         raise HTTPException(404)
-    return _picture(previews[key][1][place], 900)
+    return _jpeg_response(previews[key].pictures[position], PREVIEW_PICTURE_PIXELS)
 
 
 @router.get("/preview/{key}/{name}")
-def preview(key: str, name: str) -> Any:
+def serve_preview_file(key: str, name: str) -> Any:
+    """Send a part of a screen's preview: the screen as JSON, the page, or a file of the player."""
     if name == "screen.json" and key in previews:
-        return previews[key][0]
+        return previews[key].content
     if name == "index.html":
         page = (PLAYER / name).read_text("utf-8").replace("server.js", "preview.js")
         return Response(page, media_type="text/html")

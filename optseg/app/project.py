@@ -1,10 +1,10 @@
-"""The project's folder, and what lies in it. A name is a path from that folder."""
+"""The project's folder, and what lies in it. A "name" is a path from that folder, with slashes."""
 
 import os
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import chain, count
+from itertools import chain, islice
 from pathlib import Path
 
 from optseg.core.errors import OptsegError
@@ -15,41 +15,51 @@ from optseg.files.tables.read import ENDINGS
 from optseg.files.windows_names import why_windows_refuses
 
 DAMAGED = "damaged"  # the kind of a result whose optseg.json cannot be read
-DEPTH, MOST_FOLDERS = 3, 2000
-_TABLES = (*ENDINGS, ".txt", ".gz", ".vec", ".bin", ".zip", ".jrzip", ".azk", ".zil")
+MAX_DEPTH = 3
+MAX_FOLDERS = 2000
+MAX_TABLES_PER_FOLDER = 200
+_TABLE_ENDINGS = (*ENDINGS, ".txt", ".gz", ".vec", ".bin", ".zip", ".jrzip", ".azk", ".zil")
 _IBEX_RESULTS = "results"  # the name that Ibex gives its file, with no ending
-_NAME = re.compile(r"[^\W_][^\\/\x00-\x1f]{0,79}")
-_root: list[Path] = []
+_VALID_NEW_NAME = re.compile(r"[^\W_][^\\/\x00-\x1f]{0,79}")
+_root: Path  # set by `open_project`
 
 
 @dataclass(frozen=True)
 class Entry:
+    """A result, a table or a folder of inputs in the project."""
+
     name: str
-    kind: str  # of result; or else table, pictures or tables
-    changed: float
+    kind: str  # of result, such as "lists"; or else "table", or "pictures" or "tables" for a folder
+    modified_time: float
 
     @property
     def is_result(self) -> bool:
+        """Return whether optseg made it, as opposed to a table or folder of the user's."""
         return self.kind not in ("table", "pictures", "tables")
 
 
 def open_project(folder: Path) -> None:
-    _root[:] = [folder.resolve()]
+    """Make a folder the project, which all names in this process then start from."""
+    global _root
+    _root = folder.resolve()
 
 
 def root() -> Path:
-    return _root[0]
+    """Return the absolute path of the project's folder."""
+    return _root
 
 
 def path_of(name: str) -> Path:
-    # Before any look at the disk, where a path such as //host/share would reach the network.
+    """Return the absolute path for a name, and refuse a name or a link that leaves the project."""
     path = Path(os.path.normpath(root() / name.replace("\0", "")))
+    # The first test needs no look at the disk, where //host/share would reach the network.
     if not (path.is_relative_to(root()) and path.resolve().is_relative_to(root())):
         raise OptsegError(f"{name} is not in the project.")
     return path
 
 
 def kind_of(name: str) -> str | None:
+    """Return the kind of result with this name, such as "lists", or None if it is no sound one."""
     try:
         return manifest.kind_of(path_of(name))
     except (OptsegError, OSError):
@@ -57,51 +67,78 @@ def kind_of(name: str) -> str | None:
 
 
 def entries() -> list[Entry]:
-    """The newest first."""
-    return sorted(_entries(), key=lambda entry: -entry.changed)
-
-
-def _is_table(name: str) -> bool:
-    return name[0] not in ".~" and (name.lower().endswith(_TABLES) or name == _IBEX_RESULTS)
+    """Return the project's results, tables and folders of inputs, the newest first."""
+    return sorted(_entries(), key=lambda entry: -entry.modified_time)
 
 
 def _entries() -> Iterator[Entry]:
-    for _, (place, folders, files) in zip(range(MOST_FOLDERS), os.walk(root()), strict=False):
-        path = Path(place)
-        name, changed = path.relative_to(root()).as_posix(), path.stat().st_mtime
-        is_deep = len(path.parts) - len(root().parts) >= DEPTH
-        folders[:] = [own for own in sorted(folders) if own[0] not in "._" and not is_deep]
-        tables = [own for own in files if _is_table(own)]
+    """Walk the project, and yield its results, tables and folders of inputs.
+
+    The walk skips hidden folders, Python environments and the insides of results.
+    """
+    for folder, subfolders, files in islice(os.walk(root()), MAX_FOLDERS):
+        path = Path(folder)
+        name = path.relative_to(root()).as_posix()
+        # Changing `subfolders` in place tells os.walk which of them to enter.
+        subfolders[:] = sorted(child for child in subfolders if child[0] not in "._")
+        if len(path.parts) - len(root().parts) >= MAX_DEPTH:
+            subfolders.clear()
         kind = kind_of(name)
         if kind is None and manifest.NAME in files:
             kind = DAMAGED
         if kind:
-            yield Entry(name, kind, changed)
+            yield Entry(name, kind, path.stat().st_mtime)
             if name != ".":
-                folders[:] = [own for own in folders if (kind, own) == ("study", "simulated")]
-            continue
-        if "pyvenv.cfg" in files:
-            folders.clear()
-            continue
-        if name not in (".", "files"):
-            inner = (own.name for folder in folders[:3] for own in os.scandir(path / folder))
-            if any(is_picture(file) and not is_system_file(file) for file in chain(files, inner)):
-                yield Entry(name, "pictures", changed)
-            elif len(tables) > 1:
-                yield Entry(name, "tables", changed)
-        for file in (path / own for own in tables[:200]):
-            if file.is_file() and file.resolve().is_relative_to(root()):
-                yield Entry(file.relative_to(root()).as_posix(), "table", file.stat().st_mtime)
+                has_simulation = kind == "study" and "simulated" in subfolders
+                subfolders[:] = ["simulated"] if has_simulation else []
+        elif "pyvenv.cfg" in files:
+            subfolders.clear()
+        else:
+            yield from _input_entries(path, subfolders, files)
 
 
-def free_name(name: str, ending: str = "") -> str:
-    names = (f"{name}{f'-{n}' * (n > 1)}{ending}" for n in count(1))
-    return next(own for own in names if not path_of(own).exists())
+def _input_entries(folder: Path, subfolders: list[str], files: list[str]) -> Iterator[Entry]:
+    """Yield a plain folder's tables, and the folder itself if it has pictures or several tables."""
+    name = folder.relative_to(root()).as_posix()
+    tables = [file for file in files if _is_table(file)]
+    if name not in (".", "files"):
+        inner_files = (
+            file.name for subfolder in subfolders[:3] for file in os.scandir(folder / subfolder)
+        )
+        if any(is_picture(file) and not is_system_file(file) for file in chain(files, inner_files)):
+            yield Entry(name, "pictures", folder.stat().st_mtime)
+        elif len(tables) > 1:
+            yield Entry(name, "tables", folder.stat().st_mtime)
+    for table in tables[:MAX_TABLES_PER_FOLDER]:
+        path = folder / table
+        if path.is_file() and path.resolve().is_relative_to(root()):
+            yield Entry(path.relative_to(root()).as_posix(), "table", path.stat().st_mtime)
+
+
+def _is_table(file_name: str) -> bool:
+    """Return whether a file's name is that of a table, or of other data that a step can read."""
+    if file_name[0] in ".~":
+        return False
+    return file_name.lower().endswith(_TABLE_ENDINGS) or file_name == _IBEX_RESULTS
+
+
+def free_name(stem: str, ending: str = "") -> str:
+    """Return the first name that is not in use, of "stem.csv", "stem-2.csv" and so on."""
+    name = f"{stem}{ending}"
+    number = 1
+    while path_of(name).exists():
+        number += 1
+        name = f"{stem}-{number}{ending}"
+    return name
 
 
 def check_name(name: str) -> str:
-    """For something new. Windows would refuse any other."""
-    if not _NAME.fullmatch(name := name.strip()) or why_windows_refuses(name):
+    """Return a new file's or folder's name without outer spaces, if every system would take it.
+
+    Refuse any other name, such as one with a slash, or one that Windows reserves.
+    """
+    name = name.strip()
+    if not _VALID_NEW_NAME.fullmatch(name) or why_windows_refuses(name):
         raise OptsegError(
             'Give a name that starts with a letter or digit, without \\ / : * ? " < > |'
         )

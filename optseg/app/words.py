@@ -8,7 +8,7 @@ from typing import Any
 from optseg.core.spelling import Spelling
 from optseg.core.step import steps
 
-STAGES = {
+STAGE_DESCRIPTIONS = {
     "Stimuli": "Words, nonwords and pictures that match",
     "Power": "How many people and items you need",
     "Experiment": "In the lab, or in a browser",
@@ -17,67 +17,83 @@ STAGES = {
 
 
 @dataclass(frozen=True)
-class Offer:
+class StepForm:
+    """How the app presents one step."""
+
     title: str
-    stage: str = ""  # under which the project offers it
-    name: str = ""  # of the folder that it writes
-    common: str = ""  # the options that are not folded away, besides those that are needed
+    stage: str = ""  # under which the project's page offers it; "" if only a study's page does
+    output_name: str = ""  # the usual name of what it writes; "" if the user gives none
+    # The options that are not folded away, besides the required ones, with spaces between them.
+    common_options: str = ""
 
 
-OFFERS = {
-    "make_lists": Offer("Matched lists", "Stimuli", "lists"),
-    "make_nonwords": Offer("Nonwords", "Stimuli", "nonwords", "words per_word count language"),
-    "make_primes": Offer("Primes", "Stimuli", "primes", "kinds associations"),
-    "check_lists": Offer("Check your own lists", "Stimuli", "check", "by match language"),
-    "annotate": Offer("Look up features", "Stimuli", "features.xlsx", "language"),
-    "screen_puns": Offer("Puns", "Stimuli", "puns"),
-    "find_cognates": Offer("Cognates", "Stimuli", "cognates", "languages"),
-    "compare_sounds": Offer("Compare sounds", "Stimuli", "", "language"),
-    "sound_changes": Offer("Sound changes", "Stimuli"),
-    "train_sounds": Offer("Train a sound network", "Stimuli", "network", "kind"),
-    "simulate_power": Offer(
+@dataclass(frozen=True)
+class ResultKind:
+    """How the app presents one kind of saved folder."""
+
+    title: str
+    stage: str
+    next_steps: tuple[str, ...] = ()  # the steps that can take it as their input
+
+
+STEP_FORMS = {
+    "make_lists": StepForm("Matched lists", "Stimuli", "lists"),
+    "make_nonwords": StepForm("Nonwords", "Stimuli", "nonwords", "words per_word count language"),
+    "make_primes": StepForm("Primes", "Stimuli", "primes", "kinds associations"),
+    "check_lists": StepForm("Check your own lists", "Stimuli", "check", "by match language"),
+    "annotate": StepForm("Look up features", "Stimuli", "features.xlsx", "language"),
+    "screen_puns": StepForm("Puns", "Stimuli", "puns"),
+    "find_cognates": StepForm("Cognates", "Stimuli", "cognates", "languages"),
+    "compare_sounds": StepForm("Compare sounds", "Stimuli", "", "language"),
+    "sound_changes": StepForm("Sound changes", "Stimuli"),
+    "train_sounds": StepForm("Train a sound network", "Stimuli", "network", "kind"),
+    "simulate_power": StepForm(
         "Power", "Power", "power", "lists design d effect participants n_items target pilot_data"
     ),
-    "expected_reliability": Offer("Expected reliability", "Power", "reliability", "participants"),
-    "new_study": Offer("Study", "Experiment", "study", "items task language id answer practice"),
-    "score": Offer("Scores", "Analysis", "scores", "method scale columns"),
-    "analyse": Offer("Analyse", "Analysis", "analysis", "factors items columns"),
-    "associate": Offer("Associations", "Analysis", "associations", "attributes vectors"),
-    "set_study": Offer(
-        "Settings",
-        common="participants attributes trials likert_points keys prime_ms study_ms delay_ms "
-        "break_every",
+    "expected_reliability": StepForm(
+        "Expected reliability", "Power", "reliability", "participants"
     ),
-    "run_study": Offer("In the lab window", common="participant pilot"),
-    "serve_study": Offer("In a browser", common="pilot"),
-    "study_timing": Offer("Test this screen"),
-    "study_status": Offer("Progress"),
-    "collect_study": Offer("Collect responses"),
-    "withdraw_participant": Offer("Withdraw a participant", common="participant rater platform_id"),
-    "close_study": Offer("Close the study"),
-    "export_study": Offer("Export", name="export"),
-    "simulate_study": Offer("Simulate responses", common="participants effect"),
+    "new_study": StepForm("Study", "Experiment", "study", "items task language id answer practice"),
+    "score": StepForm("Scores", "Analysis", "scores", "method scale columns"),
+    "analyse": StepForm("Analyse", "Analysis", "analysis", "factors items columns"),
+    "associate": StepForm("Associations", "Analysis", "associations", "attributes vectors"),
+    "set_study": StepForm(
+        "Settings",
+        common_options="participants attributes trials likert_points keys prime_ms study_ms "
+        "delay_ms break_every",
+    ),
+    "run_study": StepForm("In the lab window", common_options="participant pilot"),
+    "serve_study": StepForm("In a browser", common_options="pilot"),
+    "study_timing": StepForm("Test this screen"),
+    "study_status": StepForm("Progress"),
+    "collect_study": StepForm("Collect responses"),
+    "withdraw_participant": StepForm(
+        "Withdraw a participant", common_options="participant rater platform_id"
+    ),
+    "close_study": StepForm("Close the study"),
+    "export_study": StepForm("Export", output_name="export"),
+    "simulate_study": StepForm("Simulate responses", common_options="participants effect"),
 }
-# Each kind of folder: what it is called, its stage, and the steps that may follow.
-_WITH_WORDS = "make_primes simulate_power new_study"
-KINDS = {
-    "lists": ("Lists", "Stimuli", f"make_nonwords {_WITH_WORDS}"),
-    "check": ("Checked lists", "Stimuli", f"make_nonwords {_WITH_WORDS}"),
-    "nonwords": ("Nonwords", "Stimuli", _WITH_WORDS),
-    "primes": ("Primes", "Stimuli", "new_study"),
-    "puns": ("Puns", "Stimuli", "make_lists"),
-    "cognates": ("Cognates", "Stimuli", "make_lists"),
-    "sounds": ("Sound network", "Stimuli", "compare_sounds"),
-    "power": ("Power", "Power", ""),
-    "reliability": ("Expected reliability", "Power", ""),
-    "study": ("Study", "Experiment", ""),
-    "builder": ("Builder experiment", "Experiment", ""),
-    "simulated": ("Simulated responses", "Experiment", ""),
-    "scores": ("Scores", "Analysis", "associate make_lists"),
-    "analysis": ("Analysis", "Analysis", "simulate_power"),
-    "associations": ("Associations", "Analysis", ""),
+_STEPS_ON_WORDS = ("make_primes", "simulate_power", "new_study")
+RESULT_KINDS = {
+    "lists": ResultKind("Lists", "Stimuli", ("make_nonwords", *_STEPS_ON_WORDS)),
+    "check": ResultKind("Checked lists", "Stimuli", ("make_nonwords", *_STEPS_ON_WORDS)),
+    "nonwords": ResultKind("Nonwords", "Stimuli", _STEPS_ON_WORDS),
+    "primes": ResultKind("Primes", "Stimuli", ("new_study",)),
+    "puns": ResultKind("Puns", "Stimuli", ("make_lists",)),
+    "cognates": ResultKind("Cognates", "Stimuli", ("make_lists",)),
+    "sounds": ResultKind("Sound network", "Stimuli", ("compare_sounds",)),
+    "power": ResultKind("Power", "Power"),
+    "reliability": ResultKind("Expected reliability", "Power"),
+    "study": ResultKind("Study", "Experiment"),
+    "builder": ResultKind("Builder experiment", "Experiment"),
+    "simulated": ResultKind("Simulated responses", "Experiment"),
+    "scores": ResultKind("Scores", "Analysis", ("associate", "make_lists")),
+    "analysis": ResultKind("Analysis", "Analysis", ("simulate_power",)),
+    "associations": ResultKind("Associations", "Analysis"),
 }
-_LABELS = {
+# The labels that do not follow from a field's name.
+_SPECIAL_LABELS = {
     "n_lists": "Number of lists",
     "n_items": "Numbers of items",
     "d": "Effect size d",
@@ -100,50 +116,93 @@ _LABELS = {
     "max_rt": "Longest reaction time",
     "max_rt_sd": "Longest reaction time, in SDs",
 }
-# Those that messages name as study.toml does.
-_SETTING = (
+_SPELLED_OUT_WORDS = {
+    "sd": "SD",
+    "ms": "(ms)",
+    "rt": "reaction time",
+    "min": "minimum",
+    "max": "maximum",
+}
+# The settings that messages name as study.toml does.
+_STUDY_SETTING = re.compile(
     r"(?<![\w\"=.])(trials_per_attribute|max_run|related_apart|break_every|[a-z]+_ms)(?![\w\"=])"
 )
-_WORDS = {"sd": "SD", "ms": "(ms)", "rt": "reaction time", "min": "minimum", "max": "maximum"}
 
 
 def label_of(field: str) -> str:
-    text = _LABELS.get(field) or " ".join(_WORDS.get(word, word) for word in field.split("_"))
-    return text[0].upper() + text[1:]
+    """Return the label that forms show for a field, such as "Number of lists" for "n_lists"."""
+    label = _SPECIAL_LABELS.get(field)
+    if label is None:
+        label = " ".join(_SPELLED_OUT_WORDS.get(word, word) for word in field.split("_"))
+    return label[0].upper() + label[1:]
 
 
-def offer_of(step: str) -> Offer:
-    return OFFERS.get(step) or Offer(label_of(steps()[step].command))
+def step_form(step: str) -> StepForm:
+    """Return how the app presents a step. One that it does not list gets only a title."""
+    return STEP_FORMS.get(step) or StepForm(label_of(steps()[step].command))
 
 
-class Labels(Spelling):
+class LabelSpelling(Spelling):
+    """Makes messages name options and steps by their labels in the app."""
+
     def option(self, name: str, value: object) -> str:
-        return f"“{label_of(name)}{'' if value is None or value is True else f': {value}'}”"
+        """Write an option as “Label”, or with a value as “Label: value”."""
+        if value is None or value is True:
+            return f"“{label_of(name)}”"
+        return f"“{label_of(name)}: {value}”"
 
     def command(self, step: str, arguments: tuple[object, ...], options: dict[str, object]) -> str:
-        given = " with " * bool(options) + ", ".join(self.option(*pair) for pair in options.items())
-        return f"“{offer_of(step).title}”{given}"
+        """Write a step as its title in quotation marks, followed by any options."""
+        text = f"“{step_form(step).title}”"
+        if options:
+            text += " with " + ", ".join(self.option(*pair) for pair in options.items())
+        return text
 
 
-def plainly(text: str) -> str:
-    """Without what a help or a message says of the terminal and of Python."""
-    text = re.sub(r"^In .*study\.toml[,:] (.)", lambda m: m[1], text)
-    text = re.sub(_SETTING, lambda m: f"“{label_of(m[0].removesuffix('_per_attribute'))}”", text)
+def reword_for_app(text: str) -> str:
+    """Return a help text or a message without what it says of the terminal, Python or study.toml.
+
+    A study's settings get their labels, and backticks go.
+    """
+
+    def quoted_label(setting: re.Match[str]) -> str:
+        """Return the label of a setting of study.toml, in quotation marks."""
+        return f"“{label_of(setting[0].removesuffix('_per_attribute'))}”"
+
+    text = re.sub(r"^In .*study\.toml[,:] (.)", r"\1", text)
+    text = _STUDY_SETTING.sub(quoted_label, text)
     text = re.sub(r" ?In (Python|the terminal), .*?\.(?= [A-Z]|$)", "", text)
-    return re.sub(r" `optseg features` .*?\.", "", text).replace("`", "")
+    text = re.sub(r" `optseg features` .*?\.", "", text)
+    return text.replace("`", "")
 
 
-def field_in(message: str, values: Mapping[str, Any], fields: Iterable[str]) -> str | None:
-    """The field that an error is about: the first that it names, or whose value it repeats."""
-    places, message = {}, plainly(message)
+def field_of_error(message: str, values: Mapping[str, Any], fields: Iterable[str]) -> str | None:
+    """Return the one of `fields` that an error message is about, or None if it mentions none.
+
+    That is the first whose label or quoted value the message has, or else one whose file it names.
+    """
+    message = reword_for_app(message)
+    positions = {}
     for field in fields:
-        given = values.get(field)
-        parts = [str(own) for own in (given if isinstance(given, list | dict) else [given]) if own]
-        texts = [text.strip() for part in parts for text in [part, *re.split("[,=]", part)]]
-        marks = [f"“{label_of(field)}”", f"“{label_of(field)}:", *(f'"{own}"' for own in texts)]
-        files = [own.rpartition("/")[2] for own in parts if re.search(r"\.[a-z]+$|/", own)]
-        if found := [message.index(mark) for mark in marks if mark in message]:
-            places[field] = min(found)
-        elif any(name and name in message for name in files):
-            places[field] = len(message)
-    return min(places, key=places.__getitem__, default=None)
+        position = _first_mention(message, field, values.get(field))
+        if position is not None:
+            positions[field] = position
+    return min(positions, key=lambda field: positions[field], default=None)
+
+
+def _first_mention(message: str, field: str, value: Any) -> int | None:
+    """Return where a message first has a field's label, or a quoted part of its value, or None.
+
+    If the message has only the name of the field's file, that counts as a mention at its very end.
+    """
+    entries = value if isinstance(value, list | dict) else [value]
+    texts = [str(entry) for entry in entries if entry]
+    mentions = [f"“{label_of(field)}”", f"“{label_of(field)}:"]
+    for text in texts:
+        mentions += [f'"{piece.strip()}"' for piece in [text, *re.split("[,=]", text)]]
+    if positions := [message.index(mention) for mention in mentions if mention in message]:
+        return min(positions)
+    file_names = [text.rpartition("/")[2] for text in texts if re.search(r"\.[a-z]+$|/", text)]
+    if any(name and name in message for name in file_names):
+        return len(message)
+    return None

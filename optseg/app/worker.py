@@ -1,4 +1,7 @@
-"""The process that runs steps. It reads requests, and writes events, as lines of JSON."""
+"""The process that runs steps. It reads requests, and writes events, as lines of JSON.
+
+An event holds fields of a `Job` in jobs.py, or a "note". One with a "state" ends the job.
+"""
 
 import _thread
 import gc
@@ -8,111 +11,66 @@ import queue
 import signal
 import sys
 import threading
-import time
-import traceback
-import warnings
-from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import Any, TextIO
 
-from optseg.app.words import Labels
-from optseg.core.errors import OptsegError, file_fault
-from optseg.core.progress import listening, say
-from optseg.core.spelling import spelled_by
-from optseg.core.step import steps
-from optseg.files.bounds import keep_within, within_bounds
+from optseg.core import registry
+from optseg.files.bounds import keep_within
 
-Send = Callable[..., None]
+# This is named like a step in the registry, because it loads libraries such as pandas. They must
+# not be imported until `main` has taken over the standard streams.
+_RUN_REQUESTS = "optseg.app.run_requests:run_requests"
 
 
-def _run(fields: dict[str, Any]) -> Any:
-    from optseg.app import marks, project, versions  # not before `main` has set the streams
-    from optseg.app.jobs import Request
+def _take_over_streams() -> tuple[TextIO, TextIO]:
+    """Return private copies of stdin and stdout, and put the standard ones out of reach.
 
-    project.open_project(Path())
-    request = Request(**fields)
-    step, spec = steps()[request.step], request.spec()
-    for option in step.options:
-        if option.takes.file or "MODEL" in (option.info.title or ""):
-            given = getattr(spec, option.field)
-            for path in given if isinstance(given, list) else [given]:
-                if isinstance(path, str | Path):
-                    within_bounds(Path(path).expanduser())
-    result = step.run(spec)
-    if not step.is_saved:
-        return result
-    say("Saving")
-    origin = versions.origin_after(request.earlier) if request.earlier else None
-    saved = result.save(request.out, overwrite=request.overwrite)
-    if origin is not None:
-        versions.write_origin(request.out, origin)
-        marks.write_marks(request.out, request.pinned, [])
-    return saved
+    Libraries may print, and on Windows some hang at import while stdin is being read. So from here
+    on stdin is empty, and stdout goes to stderr.
+    """
+    request_stream = os.fdopen(os.dup(0), encoding="ascii")
+    event_stream = os.fdopen(os.dup(1), "w", buffering=1, encoding="ascii")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)
+    return request_stream, event_stream
 
 
-def _work(requests: list[dict[str, Any]], send: Send) -> None:
-    last = [0.0]
+def _queue_jobs(request_stream: TextIO, waiting_jobs: "queue.Queue[Any]") -> None:
+    """Put each line's requests in the queue, until an empty line or the end of the app.
 
-    def tell(task: str, share: float | None) -> None:
-        if share in (None, 0) or time.monotonic() > last[0] + 0.1:
-            last[0] = time.monotonic()
-            send(task=task, share=share)
-
-    try:
-        with listening(tell), spelled_by(Labels()), warnings.catch_warnings():
-            warnings.simplefilter("always", UserWarning)
-            warnings.showwarning = lambda text, kind, *_, **__: send(
-                **{"note": str(text)} if kind is UserWarning else {}
-            )
-            for request in requests:
-                result = _run(request)
-        if isinstance(result, Path):
-            send(state="done", folder=result.as_posix())
-        elif hasattr(result, "head"):  # a DataFrame
-            out = requests[-1]["values"].get("out", "")
-            table = json.loads(result.head(1000).to_json(orient="records", double_precision=15))
-            send(state="done", table=table, text=result.attrs.get("verdict", ""), folder=out)
-        else:
-            send(state="done", text=str(result))
-    except OptsegError as error:
-        send(state="failed", text=str(error))
-    except OSError as error:
-        send(state="failed", text=file_fault(error, "a file"))
-    except MemoryError:
-        send(state="failed", text="There is not enough memory. Use fewer items or features.")
-    except Exception:
-        traceback.print_exc()
-        text = "optseg has a fault here. The window in which you started it shows the details."
-        send(state="failed", text=text)
-
-
-def _listen(lines: TextIO, waiting: "queue.Queue[Any]") -> None:
-    """An empty line, or the end of the app, stops the work."""
-    for line in lines:
+    Then queue None, and interrupt the main thread, which stops any work.
+    """
+    for line in request_stream:
         if not line.strip():
             break
-        waiting.put(json.loads(line))
-    waiting.put(None)
+        waiting_jobs.put(json.loads(line))
+    waiting_jobs.put(None)
     _thread.interrupt_main()
 
 
-def main(project: str) -> None:
-    # Libraries may print, and on Windows some hang at import while stdin is being read.
-    lines, events = os.fdopen(os.dup(0), encoding="ascii"), os.fdopen(os.dup(1), "w", 1, "ascii")
-    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-    os.dup2(2, 1)
-    os.chdir(project)
+def main(project_folder: str) -> None:
+    """Run the jobs that the app sends, one at a time and within the project, until told to stop."""
+    request_stream, event_stream = _take_over_streams()
+    os.chdir(project_folder)
     keep_within(Path())
     gc.set_threshold(100_000)
     signal.signal(signal.SIGINT, signal.default_int_handler)
-    waiting: queue.Queue[Any] = queue.Queue()
-    with suppress(KeyboardInterrupt, BrokenPipeError):
-        threading.Thread(target=_listen, args=(lines, waiting), daemon=True).start()
-        import optseg.stimuli.lists.make  # noqa: F401 (while the user fills in the form)
 
-        while requests := waiting.get():
-            _work(requests, lambda **event: print(json.dumps(event), file=events))
+    def send_event(**event: Any) -> None:
+        """Write one event to the app."""
+        print(json.dumps(event), file=event_stream)
+
+    waiting_jobs: queue.Queue[Any] = queue.Queue()
+    reader = threading.Thread(target=_queue_jobs, args=(request_stream, waiting_jobs), daemon=True)
+    with suppress(KeyboardInterrupt, BrokenPipeError):
+        reader.start()
+        run_requests = resolve_name(_RUN_REQUESTS)
+        # The usual first step is loaded while the user fills in its form.
+        resolve_name(registry.STEPS["make_lists"].function)
+        while requests := waiting_jobs.get():
+            run_requests(requests, send_event)
 
 
 if __name__ == "__main__":

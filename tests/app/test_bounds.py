@@ -13,9 +13,9 @@ import requests
 import optseg
 from optseg import OptsegError
 from optseg.app import project, uploads, versions
-from optseg.app.again import code_for
+from optseg.app.again import code_to_repeat
 from optseg.app.jobs import Jobs, Request
-from optseg.app.words import field_in
+from optseg.app.words import field_of_error
 from optseg.experiment.responses import read_raters
 
 WINDOW = runpy.run_path(str(Path(__file__).parents[1] / "experiment/runners/test_window.py"))
@@ -147,11 +147,11 @@ def test_folders_from_elsewhere_appear_and_their_code_makes_them_again(folder, r
     optseg.score(optseg.simulate_study(study, 4), method="means").save("scores")
     kinds = {entry.name: entry.kind for entry in project.entries()}
     assert kinds["study/simulated"] == "simulated" and kinds["a b/lists-v2"] == "lists"
-    assert versions.next_name("a b/lists") == "a b/lists-v3"
+    assert versions.next_version_name("a b/lists") == "a b/lists-v3"
     tables = {"a b/lists": "items", "a b/lists-v2": "items", "power": "power", "study": "design"}
     for name, table in (tables | {"scores": "scores"}).items():
-        assert run(shlex.split(code_for(name)[0])[1:])[0] == 0
-        exec(code_for(name)[1])
+        assert run(shlex.split(code_to_repeat(name)[0])[1:])[0] == 0
+        exec(code_to_repeat(name)[1])
         copies = list(folder.glob(f"{name.rpartition('/')[2]}-again*/{table}.csv"))
         wanted = (folder / name / f"{table}.csv").read_bytes()
         assert [path.read_bytes() for path in copies] == [wanted] * 2
@@ -162,8 +162,8 @@ def test_an_error_finds_its_field():
     values = {"items": "files/a.csv", "match": ["size", "colur"]}
     fields = [*values, "n_lists"]
     assert (
-        field_in('There is no column "colur". Or raise “Number of lists”.', values, fields)
+        field_of_error('There is no column "colur". Or raise “Number of lists”.', values, fields)
         == "match"
     )
-    assert field_in("a.csv is empty.", values, fields) == "items"
-    assert field_in("There is not enough memory.", values, fields) is None
+    assert field_of_error("a.csv is empty.", values, fields) == "items"
+    assert field_of_error("There is not enough memory.", values, fields) is None

@@ -18,9 +18,9 @@ import pytest
 import optseg
 from optseg import OptsegError
 from optseg.app import project
-from optseg.app.again import code_for
+from optseg.app.again import code_to_repeat
 from optseg.app.jobs import Request
-from optseg.app.words import OFFERS, label_of, offer_of
+from optseg.app.words import STEP_FORMS, label_of, step_form
 from optseg.cli import application
 from optseg.cli.commands import flag
 from optseg.core.arguments import join_commas, several, split_commas
@@ -71,7 +71,7 @@ ON_STUDY_PAGE = [
     for name, step in steps().items()
     if step.command.startswith("study ") and name not in {*WITHOUT_FORM, "new_study", "set_study"}
 ]
-ON_FORM_PAGE = [name for name, offer in OFFERS.items() if offer.stage and name != "make_lists"]
+ON_FORM_PAGE = [name for name, offer in STEP_FORMS.items() if offer.stage and name != "make_lists"]
 
 
 def sample_for(step, option):
@@ -223,7 +223,7 @@ class Faces:
         name = project.free_name(f".shown/{step.name}-{field}")
         (path := Path(name)).mkdir(parents=True)
         write_recipe(Reader(spec), path, path)
-        command, python = code_for(name)
+        command, python = code_to_repeat(name)
         wanted = comparable(spec, recorded_only=True)
         in_terminal = self.spec_from_terminal(step.name, shlex.split(command)[1:])
         assert comparable(in_terminal, recorded_only=True) == wanted, command
@@ -323,7 +323,7 @@ def test_the_list_builder(faces):
 @pytest.mark.parametrize("step", ON_STUDY_PAGE)
 def test_a_form_on_the_study_page(faces, studies, step):
     page = faces.user.open("study?folder=primed").page
-    heading = page.get_by_role("heading", name=offer_of(step).title, exact=True)
+    heading = page.get_by_role("heading", name=step_form(step).title, exact=True)
     for tab in ("Run", "Progress"):
         faces.user.press(tab, "tab")
         page.locator(f".q-tab--active:has-text('{tab}')").wait_for()

@@ -13,8 +13,8 @@ from messages import mentions
 
 import optseg
 from optseg import OptsegError
-from optseg.app.widgets.tables import rows_of
-from optseg.app.words import plainly
+from optseg.app.widgets.tables import rows_for_browser
+from optseg.app.words import reword_for_app
 from optseg.files import resources
 from optseg.files.recipe import recipe_in
 from optseg.files.report.sortable import sortable_table
@@ -29,8 +29,8 @@ def pool(user, simulated, monkeypatch):
 
 def test_a_small_number_in_a_table_keeps_its_digits():
     table = pd.DataFrame({"a": [0.00024, 12.34567, 2.4e-9, np.nan], "b": [1.00024, 1.00031] * 2})
-    assert [row["c0"] for row in rows_of(table)] == [0.00024, 12.346, 2.4e-9, None]
-    assert rows_of(table)[0]["c1"] == 1.00024
+    assert [row["c0"] for row in rows_for_browser(table)] == [0.00024, 12.346, 2.4e-9, None]
+    assert rows_for_browser(table)[0]["c1"] == 1.00024
     assert ">0.00024<" in sortable_table(table[["a"]], "a.csv")
 
 
@@ -82,7 +82,7 @@ def test_a_download_without_a_network_gets_plain_sentences(name, empty_cache, mo
         monkeypatch.setitem(resources.RESOURCES, name, replace(resources.RESOURCES[name], url=url))
         with pytest.raises(OptsegError, match=f"optseg data add {name} FILE") as failure:
             resources.fetch(name)
-    shown = plainly(str(failure.value))
+    shown = reword_for_app(str(failure.value))
     assert "could not be reached" in shown and mentions(shown, "connection", "again")
     assert len(shown) < 300 and not re.search("http|HTTP|Errno|optseg data|FILE", shown)
 

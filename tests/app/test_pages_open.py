@@ -8,10 +8,10 @@ import pytest
 import requests
 
 import optseg
-from optseg.app.widgets.frame import aside
-from optseg.app.words import OFFERS
+from optseg.app.widgets.background import run_in_thread
+from optseg.app.words import STEP_FORMS
 
-FORMS = [step for step, offer in OFFERS.items() if offer.stage and step != "make_lists"]
+FORMS = [step for step, offer in STEP_FORMS.items() if offer.stage and step != "make_lists"]
 
 
 @pytest.fixture
@@ -30,7 +30,7 @@ def page(app):
 
 @pytest.mark.parametrize("step", FORMS)
 def test_each_form_opens(page, step):
-    assert OFFERS[step].title in page(f"new?step={step}")
+    assert STEP_FORMS[step].title in page(f"new?step={step}")
 
 
 def test_the_builder_opens_even_after_lists_were_asked_for_as_a_form(page):
@@ -48,8 +48,8 @@ def test_a_page_whose_work_is_cancelled_does_not_go_on_without_its_result():
     may_end = threading.Event()
 
     async def cancel_while_it_works():
-        assert await aside(lambda: None) is None
-        task = asyncio.create_task(aside(may_end.wait))
+        assert await run_in_thread(lambda: None) is None
+        task = asyncio.create_task(run_in_thread(may_end.wait))
         await asyncio.sleep(0)
         task.cancel()
         try:

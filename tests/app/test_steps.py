@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 
 import optseg
-from optseg.app.words import OFFERS
+from optseg.app.words import STEP_FORMS
 from optseg.experiment.study import load_study
 from optseg.files.network import listening_socket
 
@@ -178,7 +178,7 @@ def test_features_are_looked_up_into_a_file(user):
     assert pd.read_excel(user.folder / "features.xlsx")["letters"].tolist() == [3, 5]
 
 
-@pytest.mark.parametrize("step", [step for step, own in OFFERS.items() if own.stage][1:])
+@pytest.mark.parametrize("step", [step for step, own in STEP_FORMS.items() if own.stage][1:])
 def test_every_form_opens_without_a_word_of_the_terminal(user, step):
     user.open(f"new?step={step}").page.get_by_role(
         "button", name=re.compile("Run|Make the study")

@@ -9,7 +9,7 @@ import pytest
 import optseg
 from optseg.app import project, versions
 from optseg.app.marks import read_marks, toggle_mark
-from optseg.app.updates import plan_for
+from optseg.app.updates import plan_updates
 
 QUICK = {"match": "rating", "effort": 0.05}
 
@@ -32,7 +32,7 @@ def replace_first(folder, out):
 
 
 def grouped():
-    return sorted([version.name for version in family] for family in versions.families())
+    return sorted([version.name for version in family] for family in versions.read_histories())
 
 
 def made_by(release, *folders):
@@ -59,7 +59,7 @@ def test_versions_are_found_under_any_name_and_apart_from_copies(pool):
     Path("z").rename("lists-v2")
     shutil.copytree("lists", "copy")
     assert grouped() == [["copy"], ["lists", "lists-v2", "a"]]
-    assert versions.next_name("lists") == "lists-v4"
+    assert versions.next_version_name("lists") == "lists-v4"
 
 
 @pytest.mark.slow
@@ -91,11 +91,14 @@ def test_only_what_was_made_from_an_earlier_version_is_updated(pool):
     optseg.make_nonwords("lists").save("nonwords")
     optseg.make_nonwords(["table"]).save("others")
     replace_first("lists", "lists-v2")
-    assert (plan_for("lists").current, plan_for("lists").requests) == (["nonwords"], [])
-    (request,) = plan_for("lists-v2").requests
+    assert (plan_updates("lists").up_to_date, plan_updates("lists").requests) == (["nonwords"], [])
+    (request,) = plan_updates("lists-v2").requests
     assert request.values == {"folder": "nonwords", "words": "lists-v2"}
     optseg.replace_nonwords(**request.values).save(request.out)
-    assert (plan_for("lists-v2").current, plan_for("lists-v2").requests) == (["nonwords-v2"], [])
+    assert (plan_updates("lists-v2").up_to_date, plan_updates("lists-v2").requests) == (
+        ["nonwords-v2"],
+        [],
+    )
 
 
 @pytest.fixture

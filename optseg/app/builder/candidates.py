@@ -7,35 +7,52 @@ from typing import Any
 
 from nicegui import ui
 
-from optseg.app.widgets.frame import named
+from optseg.app.widgets.frame import quiet_label, with_aria_label
 from optseg.core.arguments import number, split_commas
 from optseg.stimuli.lists.pool import Pool
 from optseg.stimuli.lists.survey import counts_of
 
 
-def show_cells(pool: Pool, options: dict[str, Any]) -> None:
-    """The options are those that gave the pool, so their numbers are known to be right."""
-    if "sizes" in options:
-        needed = sum(int(number(size, "")) for size in split_commas(options["sizes"]))
-    else:
-        needed = int(options.get("size", 1)) * int(options.get("n_lists", 1 if pool.factors else 2))
-    for name, count in counts_of(pool).items():
-        is_short, label = count < needed, name.replace("_", " · ") or f"{pool.noun}s"
-        with ui.column().classes("cell" + " short" * is_short + " col-span-2" * (not name)):
+def show_candidate_counts(pool: Pool, options: dict[str, Any]) -> None:
+    """Show a tile with each condition's number of candidates, in red if they are too few.
+
+    `options` are those of `make_lists` that gave the pool.
+    """
+    n_needed = _items_needed_per_condition(pool, options)
+    for condition, count in counts_of(pool).items():
+        label = condition.replace("_", " · ") or f"{pool.noun}s"
+        with ui.column().classes("cell") as tile:
+            if count < n_needed:
+                tile.classes("short")
+                label += f", needs {n_needed:,}"
+            if not condition:  # a design without a contrast has only this tile
+                tile.classes("col-span-2")
             ui.label(f"{count:,}").classes("text-lg font-semibold count")
-            ui.label(label + f", needs {needed:,}" * is_short).classes("text-xs")
+            ui.label(label).classes("text-xs")
 
 
-def show_confounds(gaps: dict[str, float], ticks: Mapping[str, ui.checkbox]) -> None:
+def _items_needed_per_condition(pool: Pool, options: dict[str, Any]) -> int:
+    """Return how many items all the lists together take from each condition."""
+    # These options gave the pool, so their numbers are known to be valid.
+    if "sizes" in options:
+        return sum(int(number(size, "")) for size in split_commas(options["sizes"]))
+    default_n_lists = 1 if pool.factors else 2
+    return int(options.get("size", 1)) * int(options.get("n_lists", default_n_lists))
+
+
+def show_confounds(gaps: dict[str, float], match_boxes: Mapping[str, ui.checkbox]) -> None:
+    """List the features in which the conditions also differ, each with a button to match it.
+
+    A gap is in SDs, or NaN for categories. The button ticks the feature's box in `match_boxes`.
+    """
     if not gaps:
-        ui.label("No other feature at hand differs much.").classes("quiet")
+        quiet_label("No other feature at hand differs much.")
         return
     ui.label("These conditions also differ in:").classes("font-semibold")
-    for name, gap in gaps.items():
-        size = "in its shares" if math.isnan(gap) else f"{gap:.2f} SD"
+    for feature, gap in gaps.items():
         with ui.row().classes("items-center no-wrap gap-2"):
-            ui.label(name).classes("grow")
-            ui.label(size).classes("quiet")
-            if name in ticks:
-                add = ui.button("Match", on_click=partial(ticks[name].set_value, True))
-                named(add.props("flat dense size=12px"), f"Also match {name}")
+            ui.label(feature).classes("grow")
+            quiet_label("in its shares" if math.isnan(gap) else f"{gap:.2f} SD")
+            if feature in match_boxes:
+                button = ui.button("Match", on_click=partial(match_boxes[feature].set_value, True))
+                with_aria_label(button.props("flat dense size=12px"), f"Also match {feature}")

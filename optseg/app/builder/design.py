@@ -8,26 +8,30 @@ import numpy as np
 import pandas as pd
 
 from optseg.app import project
-from optseg.app.again import values_of
-from optseg.app.builder.carried import Carried
-from optseg.app.marks import named_in
+from optseg.app.again import recipe_values
+from optseg.app.builder.carried import InheritedItems
+from optseg.app.marks import files_and_items
 from optseg.core.arguments import join_commas, number
 from optseg.core.errors import OptsegError
 from optseg.core.numbers import as_text
 from optseg.files.recipe import recipe_in
 from optseg.files.tables.levels import Factor
 
-USUAL_SIZE = 40
+DEFAULT_SIZE = 40
 
 
-def end_text(end: float | None) -> str:
-    """Return the end of a range as it is typed. An open end is empty."""
+def range_end_text(end: float | None) -> str:
+    """Return the end of a range as it is typed. An open end, which is None, is empty."""
     return "" if end is None else as_text(float(end))
 
 
 @dataclass
 class Rule:
-    """A filter or a contrast. A range is {name, low, high}, where None is an open end."""
+    """A filter or a contrast on one feature, with ranges for numbers, or else categories.
+
+    A range is {name, low, high}, where None is an open end. While what is typed for an end is not
+    a number, the range also has that text, as "typed_low" or "typed_high".
+    """
 
     feature: str
     is_contrast: bool
@@ -35,119 +39,158 @@ class Rule:
     categories: list[str] = field(default_factory=list)
 
     @property
-    def text(self) -> str:
-        """Empty while it leaves everything in."""
+    def option_text(self) -> str:
+        """Return the rule as `where` or `contrast` takes it, such as "letters=5..8".
 
-        def span(own: dict[str, Any]) -> str:
-            ends = (end_text(own[end]) for end in ("low", "high"))
-            return f"{own['name']}:" * bool(own["name"] and self.is_contrast) + "..".join(ends)
+        The text is empty while the rule leaves every item in.
+        """
+        range_texts = [self._range_text(limits) for limits in self.ranges]
+        levels = self.categories or [text for text in range_texts if text != ".."]
+        return f"{self.feature}={join_commas(levels)}" if levels else ""
 
-        parts = self.categories or [own for own in map(span, self.ranges) if own != ".."]
-        return f"{self.feature}={join_commas(parts)}" if parts else ""
+    def _range_text(self, limits: dict[str, Any]) -> str:
+        """Write a range as "5..8", or for a named level of a contrast as "short:5..8"."""
+        text = f"{range_end_text(limits['low'])}..{range_end_text(limits['high'])}"
+        if self.is_contrast and limits["name"]:
+            return f"{limits['name']}:{text}"
+        return text
 
-    def _read_end(self, text: str) -> float | None:
+    def _parse_end(self, text: str) -> float | None:
+        """Return the number that is typed for an end, or None if nothing is. Refuse other text."""
         return number(text, f"this range of {self.feature}") if text.strip() else None
 
-    def type_end(self, at: int, end: str, text: str) -> None:
-        """Set the "low" or "high" end. A text that is no number is kept until it is corrected."""
-        self.ranges[at].pop(f"typed_{end}", None)
+    def set_end_from_text(self, index: int, side: str, text: str) -> None:
+        """Set a range's "low" or "high" end. A text that is no number is kept until corrected."""
+        self.ranges[index].pop(f"typed_{side}", None)
         try:
-            self.ranges[at][end] = self._read_end(text)
+            self.ranges[index][side] = self._parse_end(text)
         except OptsegError:
-            self.ranges[at][f"typed_{end}"] = text
+            self.ranges[index][f"typed_{side}"] = text
 
     @property
-    def typo(self) -> str:
-        """Say what is wrong with the first end that is no number. Empty if there is none."""
+    def typing_error(self) -> str:
+        """Return what is wrong with the first typed end that is no number, or "" if all are."""
         try:
-            for limits, end in product(self.ranges, ("low", "high")):
-                self._read_end(limits.get(f"typed_{end}", ""))
+            for limits, side in product(self.ranges, ("low", "high")):
+                self._parse_end(limits.get(f"typed_{side}", ""))
         except OptsegError as error:
             return str(error)
         return ""
 
     def is_named_in(self, message: str) -> bool:
-        return bool(self.text) and (self.text in message or f"({self.feature} " in message)
+        """Return whether an error message quotes this rule, or names its feature in brackets."""
+        text = self.option_text
+        return bool(text) and (text in message or f"({self.feature} " in message)
 
 
-def usual_rule(feature: str, values: pd.Series, is_contrast: bool, step: float) -> Rule:
-    """A contrast starts as the lowest against the highest third, or the two commonest kinds."""
+def default_rule(feature: str, values: pd.Series, is_contrast: bool, step: float) -> Rule:
+    """Return the rule that a new filter or contrast on a feature starts as.
+
+    A contrast sets the lowest against the highest third, rounded to `step`, or takes the two
+    commonest categories. A filter is an open range, or the commonest category.
+    """
     if values.dtype != float:
-        return Rule(
-            feature, is_contrast, [], list(values.value_counts().index[: 2 if is_contrast else 1])
-        )
-    low, high = (
-        float(f"{round(own / step) * step:.10g}") for own in values.quantile([1 / 3, 2 / 3])
-    )
+        commonest = values.value_counts().index[: 2 if is_contrast else 1]
+        return Rule(feature, is_contrast, categories=list(commonest))
     if not is_contrast:
-        return Rule(feature, False, [{"name": "", "low": None, "high": None}])
-    if low == high:
-        low, high = (low - step, high) if high >= values.max() else (low, high + step)
+        return Rule(feature, is_contrast, [{"name": "", "low": None, "high": None}])
+    lower_cut, upper_cut = (
+        without_float_noise(round(tertile / step) * step)
+        for tertile in values.quantile([1 / 3, 2 / 3])
+    )
+    if lower_cut == upper_cut:  # the two levels must not share a value
+        if upper_cut >= values.max():
+            lower_cut -= step
+        else:
+            upper_cut += step
     ranges: list[dict[str, Any]] = [
-        {"name": "low", "low": None, "high": low},
-        {"name": "high", "low": high, "high": None},
+        {"name": "low", "low": None, "high": lower_cut},
+        {"name": "high", "low": upper_cut, "high": None},
     ]
-    return Rule(feature, True, ranges)
+    return Rule(feature, is_contrast, ranges)
 
 
-def rule_from(factor: Factor, is_contrast: bool) -> Rule:
-    if not factor.is_numeric:
-        parts = (
-            "".join([f"{own.name}:" * (own.name not in own.categories), "+".join(own.categories)])
-            for own in factor.levels
-        )
-        return Rule(factor.feature, is_contrast, [], list(parts))
-    ranges = [
-        {"name": own.name * is_contrast}
-        | {
-            end: getattr(own, end) if np.isfinite(getattr(own, end)) else None
-            for end in ("low", "high")
-        }
-        for own in factor.levels
-    ]
-    return Rule(factor.feature, is_contrast, ranges)
+def without_float_noise(value: float) -> float:
+    """Round to ten significant digits, so that 0.30000000000000004 becomes 0.3."""
+    return float(f"{value:.10g}")
+
+
+def rule_from_factor(factor: Factor, is_contrast: bool) -> Rule:
+    """Turn a parsed `where` or `contrast` of an earlier version into a rule that can be edited."""
+    rule = Rule(factor.feature, is_contrast)
+    for level in factor.levels:
+        if factor.is_numeric:
+            rule.ranges.append(
+                {
+                    "name": level.name if is_contrast else "",
+                    "low": level.low if np.isfinite(level.low) else None,
+                    "high": level.high if np.isfinite(level.high) else None,
+                }
+            )
+        elif level.name in level.categories:
+            rule.categories.append("+".join(level.categories))
+        else:
+            rule.categories.append(f"{level.name}:{'+'.join(level.categories)}")
+    return rule
 
 
 @dataclass
-class Design:
+class ListDesign:
+    """All that the builder holds besides its plain fields."""
+
     rules: list[Rule] = field(default_factory=list)
-    match: dict[str, float] = field(default_factory=dict)  # with their weights
-    looking: str = ""  # the feature that is being shown
-    carried: Carried = field(default_factory=Carried)
+    match: dict[str, float] = field(default_factory=dict)  # the features, with their weights
+    shown_feature: str = ""
+    inherited: InheritedItems = field(default_factory=InheritedItems)
     # An earlier version's `where` and `contrast`, until the items are there to make rules of them.
-    unread: dict[str, list[str]] = field(default_factory=dict)
+    unparsed_rules: dict[str, list[str]] = field(default_factory=dict)
 
     @property
     def options(self) -> dict[str, Any]:
+        """Return the options `match`, `where` and `contrast` of `make_lists`."""
         options: dict[str, Any] = {"match": dict(self.match)}
-        for name in ("where", "contrast"):
-            rules = [rule for rule in self.rules if rule.is_contrast == (name == "contrast")]
-            options[name] = [rule.text for rule in rules if rule.text] + self.unread.get(name, [])
+        for name, is_contrast in {"where": False, "contrast": True}.items():
+            texts = [rule.option_text for rule in self.rules if rule.is_contrast == is_contrast]
+            options[name] = [text for text in texts if text] + self.unparsed_rules.get(name, [])
         return options
 
 
-def first_draft(source: str, like: str) -> dict[str, Any]:
-    """For the items in `source`, or with the design of the lists in `like`."""
-    if not like:
-        usual = {"items": source} if source else {"language": "en", "size": USUAL_SIZE}
-        return {"design": Design(), **usual}
-    if (recipe := recipe_in(project.path_of(like))) is None or recipe.step != "make_lists":
+def new_draft(source: str, earlier_lists: str) -> dict[str, Any]:
+    """Return the builder's first draft: the fields' values, and a ListDesign under "design".
+
+    It has the design of the folder `earlier_lists`, or else no design and the items in `source`.
+    With neither, it starts from the built-in English words.
+    """
+    if earlier_lists:
+        return _draft_from_lists(earlier_lists)
+    if source:
+        return {"design": ListDesign(), "items": source}
+    return {"design": ListDesign(), "language": "en", "size": DEFAULT_SIZE}
+
+
+def _draft_from_lists(folder: str) -> dict[str, Any]:
+    """Return a draft with the options of saved lists. Refuse a folder without their recipe."""
+    recipe = recipe_in(project.path_of(folder))
+    if recipe is None or recipe.step != "make_lists":
         raise OptsegError(
-            f"{like} has no recipe.toml of lists, so its design is not known. Put that file back, "
-            "or build new lists from the project's page."
+            f"{folder} has no recipe.toml of lists, so its design is not known. Put that file "
+            "back, or build new lists from the project's page."
         )
-    values = values_of(like, recipe)
-    design = Design(match=values.pop("match", {}), carried=Carried.of(like))
-    design.unread = {name: values.pop(name, []) for name in ("where", "contrast")}
-    values |= {name: named_in(like, name).files for name in ("keep", "exclude")}
-    if pictures := values.pop("pictures", None):
+    values = recipe_values(folder, recipe)
+    design = ListDesign(
+        match=values.pop("match", {}),
+        inherited=InheritedItems.from_folder(folder),
+        unparsed_rules={name: values.pop(name, []) for name in ("where", "contrast")},
+    )
+    values |= {name: files_and_items(folder, name).files for name in ("keep", "exclude")}
+    if pictures_folder := values.pop("pictures", None):
         # The copy of the table does not lie beside its pictures.
-        table = f"{pictures}/{values['items'].rpartition('/')[2]}"
-        if project.path_of(table).is_file():
-            values["items"] = table
-        elif table.endswith("/pictures.csv"):
-            values["items"] = pictures
-    for name, given in values.items():
-        if isinstance(given, dict):  # which a field shows as it would be typed
-            values[name] = [f"{key}={as_text(value)}" for key, value in given.items()]
+        original_table = f"{pictures_folder}/{values['items'].rpartition('/')[2]}"
+        if project.path_of(original_table).is_file():
+            values["items"] = original_table
+        elif original_table.endswith("/pictures.csv"):
+            values["items"] = pictures_folder
+    for name, value in values.items():
+        if isinstance(value, dict):  # which a field shows as it would be typed
+            values[name] = [f"{key}={as_text(entry)}" for key, entry in value.items()]
     return values | {"design": design}

@@ -7,258 +7,363 @@ from typing import Any
 from nicegui import ui
 
 from optseg.app import project, versions
-from optseg.app.builder.candidates import show_cells, show_confounds
-from optseg.app.builder.carried import CarriedPanel, about_pins
-from optseg.app.builder.design import USUAL_SIZE, Design, Rule, first_draft, rule_from
+from optseg.app.builder.candidates import show_candidate_counts, show_confounds
+from optseg.app.builder.carried import InheritedItemsPanel, reword_for_pins
+from optseg.app.builder.design import DEFAULT_SIZE, ListDesign, Rule, new_draft, rule_from_factor
 from optseg.app.builder.features import FeatureList, show_feature
 from optseg.app.builder.rules import RuleCard
 from optseg.app.jobs import Job, Request, with_paths
-from optseg.app.widgets import frame
+from optseg.app.widgets.addresses import folder_address, page_address
+from optseg.app.widgets.background import Debouncer, run_in_thread
 from optseg.app.widgets.form import Form
-from optseg.app.widgets.frame import Latest, Message, aside, drafts, errors_in, panel
-from optseg.app.widgets.tables import show_reading
-from optseg.app.widgets.work import Name, Work
-from optseg.app.words import field_in
+from optseg.app.widgets.frame import drafts, panel, quiet_label, start_page
+from optseg.app.widgets.messages import Message, showing_errors_in
+from optseg.app.widgets.save_as import SaveAsField
+from optseg.app.widgets.tables import show_input_preview
+from optseg.app.widgets.work import JobRunner
+from optseg.app.words import field_of_error
 from optseg.core.arguments import several
 from optseg.core.errors import OptsegError
+from optseg.files.tables import Table
 from optseg.stimuli.lists.spec import ListsSpec
 from optseg.stimuli.lists.survey import SOURCE, Survey
 
-BY_HAND = ["where", "contrast", "match"]
+# These are set with cards and ticks, so they have no field.
+_DESIGN_OPTIONS = ["where", "contrast", "match"]
+_SIZE_OPTIONS = ("span", "size", "sizes", "n_lists")
 _HINT = (
     "Drag across a histogram to keep only that range. To compare kinds of item, such as rare and "
     "frequent words, choose a feature and Make conditions."
 )
-_surveys: dict[str, Survey] = {}  # the latest, so that a reload measures nothing again
+_latest_survey: dict[str, Survey] = {}  # one at most, so that a reload measures nothing again
 
 
-def _survey(options: dict[str, Any]) -> Survey:
+def show_builder_page(source: str = "", like: str = "") -> None:
+    """Show the list builder, for the items in `source` or for a new version of the lists `like`."""
+    address = page_address("lists", source=source, like=like)
+    start_page("Matched lists", f"A new version of {like}." if like else "")
+    with showing_errors_in(Message()):
+        if address not in drafts or _is_outdated(drafts[address]["design"]):
+            drafts[address] = new_draft(source, like)
+        drafts[address]["design"].inherited.sync_with_marks()
+        ListBuilder(address, drafts[address])
+
+
+def _is_outdated(design: ListDesign) -> bool:
+    """Return whether other lists have replaced those that a design was taken from."""
+    folder = design.inherited.folder
+    return bool(folder) and design.inherited.marks.table != versions.main_table_hash(folder)
+
+
+def _load_survey(options: dict[str, Any]) -> Survey:
+    """Read the items that these options name, unless the last call read the very same files."""
     options = with_paths("make_lists", options, project.path_of)
-    paths = [one for given in options.values() for one in several(given) if isinstance(one, Path)]
-    key = repr([options, [path.stat().st_mtime for path in paths if path.exists()]])
-    if (found := _surveys.get(key)) is None:
-        found = Survey(options)
-        _surveys.clear()
-        _surveys[key] = found
-    return found
+    entries = [entry for value in options.values() for entry in several(value)]
+    paths = [entry for entry in entries if isinstance(entry, Path) and entry.exists()]
+    key = repr([options, [path.stat().st_mtime for path in paths]])
+    survey = _latest_survey.get(key)
+    if survey is None:
+        survey = Survey(options)
+        _latest_survey.clear()
+        _latest_survey[key] = survey
+    return survey
 
 
-class Builder:
-    def __init__(self, here: str, draft: dict[str, Any]) -> None:
-        self.here, self.draft = here, draft
-        self.design: Design = draft["design"]
-        like = self.design.carried.folder
-        self.survey: Survey | None = None
-        self.cards: list[RuleCard] = []
-        self.reopen, self.recount = Latest(self._open, 0.2), Latest(self._count)
-        self.recheck = Latest(self._check, 0.3)
-        form = partial(Form, "make_lists", draft, previews=False)
-        with panel().classes("source"):
-            others = ListsSpec.model_fields.keys() - SOURCE
-            self.source = form(others, ["language", "items"], self.reopen)
-        self.source.fields["items"].control.props("placeholder='The built-in words, or your own'")
+class ListBuilder:
+    """The page's parts: the items' source on top, then the features, the rules and the counts."""
+
+    def __init__(self, address: str, draft: dict[str, Any]) -> None:
+        """Lay out the page with this address from its draft, and start to read the items."""
+        self._address = address
+        self._draft = draft
+        self._design: ListDesign = draft["design"]
+        self._survey: Survey | None = None  # None until the items have been read
+        self._cards: list[RuleCard] = []
+        self._preview_expansion: ui.expansion | None = None
+        self._items_update = Debouncer(self._load_items, 0.2)
+        self._counts_update = Debouncer(self._count_candidates)
+        self._confounds_update = Debouncer(self._find_confounds, 0.3)
+
+        self._add_source_form()
         with ui.grid(columns="15rem minmax(0, 1fr) 21rem").classes("items-start"):
             with panel("Features").classes("in-view gap-1"):
-                ui.label("Tick those to match, and click on a name to see it.").classes("quiet")
-                self.side = ui.column().classes("gap-0 items-stretch")
+                quiet_label("Tick those to match, and click on a name to see it.")
+                self._features_area = ui.column().classes("gap-0 items-stretch")
             with ui.column().classes("in-view"):
-                self.carried = CarriedPanel(self.design.carried, self.reopen)
-                self.reading = panel().classes("empty:hidden")
-                self.detail = panel().classes("gap-1 empty:hidden")
-                self.stack = ui.column().classes("items-stretch")
+                self._inherited_panel = InheritedItemsPanel(
+                    self._design.inherited, self._items_update.request
+                )
+                self._preview_area = panel().classes("empty:hidden")
+                self._detail_area = panel().classes("gap-1 empty:hidden")
+                self._cards_area = ui.column().classes("items-stretch")
             with ui.column().classes("in-view"):
                 with panel("Candidates").classes("gap-2"):
-                    self.cells, self.problem = ui.grid(columns=2).classes("gap-1"), Message()
-                    self.matched = ui.label().classes("quiet")
-                with panel().classes("brief"):
-                    self.sizes = form(SOURCE + BY_HAND, ["size", "n_lists"], self.recount)
-                    with ui.grid(columns=2).classes("items-end gap-2 sticky bottom-0 bg-white"):
-                        self.name = Name(draft, versions.next_name(like) if like else "lists")
-                        self.work = Work(here, here, self._failed, self._done)
-                    self.work.button("Make the lists", self._make)
-                self.confounds = panel().classes("gap-0 empty:hidden")
-        self.reopen()
+                    self._counts_area = ui.grid(columns=2).classes("gap-1")
+                    self._error = Message()
+                    self._matched_label = quiet_label()
+                self._add_size_form()
+                self._confounds_area = panel().classes("gap-0 empty:hidden")
+        self._items_update.request()
 
-    def _options(self) -> dict[str, Any]:
-        """Those that decide who is a candidate."""
-        given = self.sizes.values()
-        sizes = {
-            name: given[name] for name in ("span", "size", "sizes", "n_lists") if name in given
-        }
-        return sizes | self.design.options | {"rejected": list(self.design.carried.rejected)}
+    def _add_source_form(self) -> None:
+        """Add the form for the options that say which items there are."""
+        with panel().classes("source"):
+            self._source_form = Form(
+                "make_lists",
+                self._draft,
+                omitted=ListsSpec.model_fields.keys() - SOURCE,
+                common=["language", "items"],
+                on_change=self._items_update.request,
+                previews_input=False,
+            )
+        items_select = self._source_form.fields["items"].control
+        items_select.props("placeholder='The built-in words, or your own'")
 
-    async def _open(self) -> None:
-        is_new, self.survey = self.survey is not None, None
-        for part in (self.side, self.stack, self.cells, self.confounds, self.reading):
-            part.clear()
-        with self.detail.clear(), ui.row().classes("items-center"):
+    def _add_size_form(self) -> None:
+        """Add the form for the lists' sizes and all other options, with the button to make them."""
+        earlier_lists = self._design.inherited.folder
+        usual_name = versions.next_version_name(earlier_lists) if earlier_lists else "lists"
+        with panel().classes("brief"):
+            self._size_form = Form(
+                "make_lists",
+                self._draft,
+                omitted=[*SOURCE, *_DESIGN_OPTIONS],
+                common=["size", "n_lists"],
+                on_change=self._counts_update.request,
+                previews_input=False,
+            )
+            with ui.grid(columns=2).classes("items-end gap-2 sticky bottom-0 bg-white"):
+                self._save_as = SaveAsField(self._draft, usual_name)
+                self._runner = JobRunner(
+                    self._address, self._address, self._show_error, self._open_new_lists
+                )
+            self._runner.add_button("Make the lists", self._make_lists)
+
+    def _candidate_options(self) -> dict[str, Any]:
+        """Return the options that decide which items are candidates, and how many are needed."""
+        values = self._size_form.values()
+        sizes = {name: values[name] for name in _SIZE_OPTIONS if name in values}
+        return sizes | self._design.options | {"rejected": list(self._design.inherited.rejected)}
+
+    async def _load_items(self) -> None:
+        """Read the items that the source form names, and fill the rest of the page anew."""
+        has_source_changed = self._survey is not None
+        self._survey = None
+        self._show_loading()
+        options = self._design.inherited.add_to_options(self._source_form.values())
+        try:
+            survey = await run_in_thread(_load_survey, options)
+            features = await run_in_thread(survey.features)
+            self._features = {feature.name: feature for feature in features}
+            await self._parse_inherited_rules(survey)
+        except (OptsegError, OSError) as error:
+            self._detail_area.clear()
+            self._source_form.show_error(str(error))
+            return
+        self._survey = survey
+        self._preview_expansion = None
+        if survey.whole.items.table is not None:
+            self._show_user_table(survey.whole.items.table, has_source_changed)
+        with self._features_area:
+            self._feature_list = FeatureList(
+                self._features, self._design, self._select_feature, self._counts_update.request
+            )
+        if self._design.shown_feature not in self._features:
+            self._design.shown_feature = next(f.name for f in features if not f.needs)
+        await self._show_rule_cards()
+        await self._show_selected_feature()
+
+    def _show_loading(self) -> None:
+        """Empty every part of the page that depends on the items, and show a spinner."""
+        for area in (
+            self._features_area,
+            self._cards_area,
+            self._counts_area,
+            self._confounds_area,
+            self._preview_area,
+        ):
+            area.clear()
+        with self._detail_area.clear(), ui.row().classes("items-center"):
             ui.spinner()
             ui.label("Reading the items")
-        self.source.show_error()
-        try:
-            survey = await aside(_survey, self.design.carried.added_to(self.source.values()))
-            self.about = {own.name: own for own in await aside(survey.features)}
-            await self._read_earlier_rules(survey)
-        except (OptsegError, OSError) as error:
-            self.detail.clear()
-            return self.source.show_error(str(error))
-        self.survey = survey
-        self.table: ui.expansion | None = None
-        if (table := survey.whole.items.table) is not None:
-            is_open = is_new or not self.design.rules
-            with (
-                self.reading,
-                ui.expansion("How your items were read", value=is_open) as self.table,
-            ):
-                show_reading(table)
-            is_usual = self.draft.get("size") == USUAL_SIZE and not self.design.carried.folder
-            if is_new and is_usual:  # one's own items are mostly split
-                self.sizes.fields["size"].control.value = ""
-            for form in (self.source, self.sizes):
-                form.offer(table.columns)
-        with self.side:
-            self.features = FeatureList(self.about, self.design, self._turn_to, self.recount)
-        if self.design.looking not in self.about:
-            self.design.looking = next(name for name, own in self.about.items() if not own.needs)
-        await self._show_rules()
-        await self._look()
+        self._source_form.clear_errors()
 
-    async def _read_earlier_rules(self, survey: Survey) -> None:
-        """Each stays among the options as a text until it is a rule, so that none is ever lost."""
-        for name, texts in self.design.unread.items():
+    def _show_user_table(self, table: Table, has_source_changed: bool) -> None:
+        """Show how the user's table of items was read, and adapt the forms to that table."""
+        starts_open = has_source_changed or not self._design.rules
+        with self._preview_area:
+            self._preview_expansion = ui.expansion("How your items were read", value=starts_open)
+            with self._preview_expansion:
+                show_input_preview(table)
+        has_default_size = (
+            self._draft.get("size") == DEFAULT_SIZE and not self._design.inherited.folder
+        )
+        # A user's items are mostly all to be used, which an empty size means.
+        if has_source_changed and has_default_size:
+            self._size_form.fields["size"].control.value = ""
+        self._source_form.offer_columns(table.columns)
+        self._size_form.offer_columns(table.columns)
+
+    async def _parse_inherited_rules(self, survey: Survey) -> None:
+        """Turn an earlier version's `where` and `contrast` texts into the design's rules.
+
+        Each stays among the options as a text until it is a rule, so that none is ever lost.
+        """
+        for option_name, texts in self._design.unparsed_rules.items():
+            is_contrast = option_name == "contrast"
             for text in list(texts):
-                factor = await aside(survey.factor, text, name == "contrast")
-                if text in texts:  # or the same page in another tab has read it meanwhile
+                factor = await run_in_thread(survey.factor, text, is_contrast)
+                if text in texts:  # or the same page in another tab has parsed it meanwhile
                     texts.remove(text)
-                    self.design.rules.append(rule_from(factor, name == "contrast"))
+                    self._design.rules.append(rule_from_factor(factor, is_contrast))
 
-    async def _turn_to(self, name: str) -> None:
-        if self.table is not None:
-            self.table.close()
-        self.design.looking = name
-        await self._look()
+    async def _select_feature(self, name: str) -> None:
+        """Make a feature the one that is shown in detail, and fold away the preview of the file."""
+        if self._preview_expansion is not None:
+            self._preview_expansion.close()
+        self._design.shown_feature = name
+        await self._show_selected_feature()
 
-    async def _look(self) -> None:
-        self.features.follow_design()
-        if self.survey and (about := self.about.get(self.design.looking)):
-            has_card = any(rule.feature == about.name for rule in self.design.rules)
-            with self.detail.clear():
-                await show_feature(self.survey, about, has_card, self._add)
+    async def _show_selected_feature(self) -> None:
+        """Highlight the selected feature in the list, and show its details."""
+        self._feature_list.refresh()
+        feature = self._features.get(self._design.shown_feature)
+        if self._survey is None or feature is None:
+            return
+        has_rule = any(rule.feature == feature.name for rule in self._design.rules)
+        with self._detail_area.clear():
+            await show_feature(self._survey, feature, has_rule, self._add_rule)
 
-    async def _add(self, rule: Rule, is_dragged: bool) -> None:
-        rules = self.design.rules
-        if is_dragged and self.cards and self.cards[0].rule.feature == rule.feature:
-            return self.cards[0].move(rule.ranges)
-        rules[:] = [rule, *(own for own in rules if own.feature != rule.feature)]
-        await self._show_rules()
-        if not is_dragged:
-            await self._look()
+    async def _add_rule(self, rule: Rule, is_being_dragged: bool) -> None:
+        """Put a rule first in the design, in place of any other rule on its feature.
 
-    async def _remove(self, rule: Rule) -> None:
-        self.design.rules.remove(rule)
-        await self._show_rules()
-        await self._turn_to(rule.feature)
+        While a drag goes on, only the card that the drag's start has made is updated.
+        """
+        if is_being_dragged and self._cards and self._cards[0].rule.feature == rule.feature:
+            self._cards[0].set_ranges(rule.ranges)
+            return
+        other_rules = [other for other in self._design.rules if other.feature != rule.feature]
+        self._design.rules[:] = [rule, *other_rules]
+        await self._show_rule_cards()
+        if not is_being_dragged:  # or the histogram would go from under the pointer
+            await self._show_selected_feature()
 
-    async def _show_rules(self) -> None:
-        assert self.survey is not None
-        usable = [await aside(self.survey.usable_values, own.feature) for own in self.design.rules]
-        self.cards = []
-        with self.stack.clear():
-            for rule, values in zip(list(self.design.rules), usable, strict=False):
+    async def _remove_rule(self, rule: Rule) -> None:
+        """Take a rule out of the design, and show its feature in detail."""
+        self._design.rules.remove(rule)
+        await self._show_rule_cards()
+        await self._select_feature(rule.feature)
+
+    async def _show_rule_cards(self) -> None:
+        """Draw a card for each rule, and have the candidates counted again.
+
+        A rule on a feature that the items lack is removed, with a warning.
+        """
+        assert self._survey is not None
+        values_of_rules = [
+            await run_in_thread(self._survey.usable_values, rule.feature)
+            for rule in self._design.rules
+        ]
+        self._cards = []
+        with self._cards_area.clear():
+            for rule, values in zip(list(self._design.rules), values_of_rules, strict=False):
                 if values is None:
-                    self.design.rules.remove(rule)
+                    self._design.rules.remove(rule)
                     Message("warning", f"These items have no {rule.feature}, so that rule is gone.")
                 else:
-                    remove = partial(self._remove, rule)
-                    self.cards.append(RuleCard(rule, values, self.recount, remove))
-            ui.label(_HINT).classes("quiet px-4").set_visibility(not self.cards)
-        self.features.follow_design()
-        self.recount()
+                    remove = partial(self._remove_rule, rule)
+                    self._cards.append(RuleCard(rule, values, self._counts_update.request, remove))
+            ui.label(_HINT).classes("quiet px-4").set_visibility(not self._cards)
+        self._feature_list.refresh()
+        self._counts_update.request()
 
-    async def _count(self) -> None:
-        if self.survey is None:
+    async def _count_candidates(self) -> None:
+        """Show how many candidates the design leaves, or why it fails, and then seek confounds."""
+        if self._survey is None:
             return
-        matched, options = ", ".join(self.design.match), self._options()
-        self.matched.text = f"Matched on {matched}." if matched else "Nothing is ticked to match."
-        if any(rule.typo for rule in self.design.rules):  # whose counts would be of another range
-            self.cells.clear()
-            self.confounds.clear()
+        matched = ", ".join(self._design.match)
+        self._matched_label.text = (
+            f"Matched on {matched}." if matched else "Nothing is ticked to match."
+        )
+        # With a typing error in a range, the counts would be those of another range.
+        if any(rule.typing_error for rule in self._design.rules):
+            self._counts_area.clear()
+            self._confounds_area.clear()
             return
-        self.cells.classes("opacity-50 transition-opacity delay-300")  # if it takes that long
+        options = self._candidate_options()
+        # The old counts fade if the new ones take long.
+        self._counts_area.classes("opacity-50 transition-opacity delay-300")
         try:
-            pool = await aside(self.survey.pool, options)
+            pool = await run_in_thread(self._survey.pool, options)
         except OptsegError as error:
-            self.cells.clear()
-            return self._failed(str(error))
-        self._failed("")
-        with self.cells.clear().classes(remove="opacity-50 delay-300"):
-            show_cells(pool, options)
-        for card in self.cards:
+            self._counts_area.clear()
+            self._show_error(str(error))
+            return
+        self._show_error("")
+        with self._counts_area.clear().classes(remove="opacity-50 delay-300"):
+            show_candidate_counts(pool, options)
+        for card in self._cards:
             if card.chart is not None:
-                card.chart.show(left=card.chart.counts(pool.values(card.rule.feature)))
-        self.recheck()
+                remaining_values = pool.values(card.rule.feature)
+                card.chart.draw(remaining_counts=card.chart.bin_counts(remaining_values))
+        self._confounds_update.request()
 
-    async def _check(self) -> None:
-        options = self._options()
-        with self.confounds.clear():
-            if self.survey is None or not options["contrast"]:
+    async def _find_confounds(self) -> None:
+        """Show the other features in which the conditions' candidates differ, if any contrast."""
+        options = self._candidate_options()
+        with self._confounds_area.clear():
+            if self._survey is None or not options["contrast"]:
                 return
-            ui.label("Looking for confounds").classes("quiet")
+            quiet_label("Looking for confounds")
         try:
-            gaps = await aside(self.survey.confounds, options)
-        except OptsegError:  # the candidates' own count says why
-            gaps = None
-        with self.confounds.clear():
-            if gaps is not None:
-                show_confounds(gaps, self.features.ticks)
+            gaps = await run_in_thread(self._survey.confounds, options)
+        except OptsegError:  # the count of the candidates says why
+            self._confounds_area.clear()
+            return
+        with self._confounds_area.clear():
+            show_confounds(gaps, self._feature_list.match_boxes)
 
-    def _failed(self, text: str) -> None:
-        """Beside the rule, the field or the counts that it is about."""
-        card = next((card for card in self.cards if card.rule.is_named_in(text)), None)
-        forms = [self.sizes, self.source]
-        if self.carried.is_named_in(text):
-            self.carried.error.say(about_pins(text))
+    def _show_error(self, text: str) -> None:
+        """Show an error beside the rule, the field or the counts that it is about. "" clears."""
+        named_card = next((card for card in self._cards if card.rule.is_named_in(text)), None)
+        if self._design.inherited.is_error_about_pins(text):
+            self._inherited_panel.error.show(reword_for_pins(text))
             text = "Some pinned items do not fit this design. Unpin them, or change the design."
         else:
-            self.carried.error.say()
-        place = card or next(
-            (own for own in forms if field_in(text, own.values(), own.fields)), None
-        )
-        for other in self.cards:
-            other.error.say(text * (other is place))
+            self._inherited_panel.error.hide()
+        forms = [self._size_form, self._source_form]
+        named_forms = (form for form in forms if field_of_error(text, form.values(), form.fields))
+        culprit = named_card or next(named_forms, None)
+        for card in self._cards:
+            card.error.show(text if card is culprit else "")
         for form in forms:
-            form.show_error(text * (form is place))
-        self.problem.say(text * (place is None))
+            form.show_error(text if form is culprit else "")
+        self._error.show(text if culprit is None else "")
 
-    def _done(self, job: Job) -> None:
-        drafts.pop(self.here, None)  # the lists themselves lead back to their design
-        ui.navigate.to(frame.address_of(job.folder))
+    def _open_new_lists(self, job: Job) -> None:
+        """Forget the draft, and go to the page of the lists that a job has made."""
+        drafts.pop(self._address, None)  # the lists themselves lead back to their design
+        ui.navigate.to(folder_address(job.folder))
 
-    async def _make(self) -> None:
-        if typos := [rule.typo for rule in self.design.rules if rule.typo]:
-            return self.problem.say(typos[0])
-        carried = self.design.carried
-        with errors_in(self.problem):
-            carried.follow_marks()  # which may have been set in another tab
-            self.carried.show()
-            if settled := await self.name.settled():
-                values = self.source.values() | self.sizes.values() | self.design.options
-                request = Request(
-                    "make_lists", carried.added_to(values), *settled, carried.folder, carried.pinned
-                )
-                self.work.start("Matched lists", request)
-
-
-def page(source: str = "", like: str = "") -> None:
-    here = frame.address("lists", source=source, like=like)
-    frame.frame("Matched lists", f"A new version of {like}." if like else "")
-    with errors_in(Message()):
-        is_replaced = (
-            like
-            and here in drafts
-            and (drafts[here]["design"].carried.marks.table != versions.identity_of(like))
-        )
-        if here not in drafts or is_replaced:
-            drafts[here] = first_draft(source, like)
-        drafts[here]["design"].carried.follow_marks()
-        Builder(here, drafts[here])
+    async def _make_lists(self) -> None:
+        """Start the job that makes the lists, if no range is mistyped and the name is confirmed."""
+        if errors := [rule.typing_error for rule in self._design.rules if rule.typing_error]:
+            self._error.show(errors[0])
+            return
+        inherited = self._design.inherited
+        with showing_errors_in(self._error):
+            inherited.sync_with_marks()  # which may have been set in another tab
+            self._inherited_panel.refresh()
+            destination = await self._save_as.confirm_destination()
+            if destination is None:
+                return
+            values = self._source_form.values() | self._size_form.values() | self._design.options
+            request = Request(
+                "make_lists",
+                inherited.add_to_options(values),
+                out=destination.name,
+                overwrite=destination.overwrite,
+                earlier=inherited.folder,
+                pinned=inherited.pinned,
+            )
+            self._runner.start("Matched lists", request)

@@ -1,1 +1,1 @@
-"""One module a page. Each has a function `page`, which server.py gives an address."""
+"""The pages, to which server.py gives their addresses, and the larger parts of those pages."""

@@ -1,48 +1,73 @@
 """The page of any step that needs no more than its form."""
 
+from typing import Any
+
 from nicegui import ui
 
 from optseg.app import project
 from optseg.app.jobs import Request
+from optseg.app.widgets.addresses import step_address
 from optseg.app.widgets.form import Form
-from optseg.app.widgets.frame import address_for, drafts, frame, panel
+from optseg.app.widgets.frame import drafts, panel, start_page
+from optseg.app.widgets.save_as import SaveAsField
 from optseg.app.widgets.updates import show_updates
-from optseg.app.widgets.work import Name, Work
-from optseg.app.words import OFFERS
+from optseg.app.widgets.work import JobRunner
+from optseg.app.words import STEP_FORMS
 from optseg.core.step import steps
 
 
-def page(step: str = "", source: str = "") -> None:
-    if step not in OFFERS or not OFFERS[step].stage:
-        return ui.navigate.to("/")
-    if step == "make_lists":  # whose draft is the builder's, and no form's
-        return ui.navigate.to(address_for(step, source))
-    offer, own, here = OFFERS[step], steps()[step], address_for(step, source)
-    without = ["folder"] * (step == "new_study")
-    if here not in drafts:
-        takers = [o for o in own.options if o.takes.file and o.field not in without]
-        is_pilot = project.kind_of(source) == "analysis"
-        taker = next((o for o in takers if o.field == "pilot_data" or not is_pilot), None)
-        drafts[here] = (
-            {taker.field: [source] if taker.takes.many else source} if source and taker else {}
-        )
-    frame(offer.title, own.summary)
+def show_form_page(step: str = "", source: str = "") -> None:
+    """Show a step's form and the button that runs it, with `source` filled in as its input.
+
+    A step that the project's page does not offer leads back to that page.
+    """
+    if step not in STEP_FORMS or not STEP_FORMS[step].stage:
+        ui.navigate.to("/")
+        return
+    address = step_address(step, source)
+    if step == "make_lists":  # which has the builder in place of a form
+        ui.navigate.to(address)
+        return
+    title = STEP_FORMS[step].title
+    output_name = STEP_FORMS[step].output_name
+    makes_study = step == "new_study"
+    omitted = ["folder"] if makes_study else []  # "Save as" gives that
+    if address not in drafts:
+        drafts[address] = _draft_with_source(step, source, omitted)
+
+    start_page(title, steps()[step].summary)
     if step in ("make_nonwords", "make_primes") and source:
         show_updates(source)
     with panel().classes("max-w-5xl"):
-        form = Form(step, drafts[here], without)
+        form = Form(step, drafts[address], omitted)
         with ui.row().classes("items-end no-wrap gap-4 sticky bottom-0 z-10 bg-white py-2"):
-            name = Name(drafts[here], offer.name) if offer.name else None
-            work = Work(here, here, form.show_error).classes("grow min-w-0")
+            save_as = SaveAsField(drafts[address], output_name) if output_name else None
+            runner = JobRunner(address, address, form.show_error).classes("grow min-w-0")
 
-    async def start() -> None:
-        values, out, overwrite = form.values(), "", False
-        if name is not None:
-            if (settled := await name.settled()) is None:
-                return
-            out, overwrite = settled
-            if not own.is_saved:
-                values |= {"folder" if without else "out": out}
-        work.start(offer.title, Request(step, values, out, overwrite))
+    async def start_step() -> None:
+        """Start the step with the form's values, once the name of its output is confirmed."""
+        values = form.values()
+        if save_as is None:
+            runner.start(title, Request(step, values))
+            return
+        destination = await save_as.confirm_destination()
+        if destination is None:
+            return
+        if not steps()[step].is_saved:  # such a step writes its output itself
+            values["folder" if makes_study else "out"] = destination.name
+        runner.start(title, Request(step, values, destination.name, destination.overwrite))
 
-    work.button("Make the study" if step == "new_study" else "Run", start)
+    runner.add_button("Make the study" if makes_study else "Run", start_step)
+
+
+def _draft_with_source(step: str, source: str, omitted: list[str]) -> dict[str, Any]:
+    """Return a new draft with `source` in the step's first option for a file, or else empty.
+
+    An analysis can only be a pilot, so it goes in the option for that.
+    """
+    options = [o for o in steps()[step].options if o.takes.file and o.field not in omitted]
+    if project.kind_of(source) == "analysis":
+        options = [option for option in options if option.field == "pilot_data"]
+    if not source or not options:
+        return {}
+    return {options[0].field: [source] if options[0].takes.many else source}

@@ -7,11 +7,14 @@ from typing import Any
 from nicegui import ui
 
 from optseg.app import project
-from optseg.app.downloads import previews
+from optseg.app.downloads import ScreenPreview, previews
 from optseg.app.jobs import Request
+from optseg.app.widgets.addresses import folder_address
+from optseg.app.widgets.background import Debouncer, run_in_thread
 from optseg.app.widgets.form import Form
-from optseg.app.widgets.frame import Latest, Message, address_of, aside, drafts, named, panel
-from optseg.app.widgets.work import Work
+from optseg.app.widgets.frame import drafts, panel, quiet_label, with_aria_label
+from optseg.app.widgets.messages import Message
+from optseg.app.widgets.work import JobRunner
 from optseg.app.words import label_of
 from optseg.core.errors import OptsegError
 from optseg.experiment.change import changed, current
@@ -20,164 +23,217 @@ from optseg.experiment.spec import SetSpec
 from optseg.experiment.study import Study
 from optseg.experiment.wording import texts_of
 
-_USUAL = ("consent", "instructions", "question", "low", "high", "debriefing", "thanks")
-_SIZES = {"Laptop": (1120, 700), "Phone": (375, 667)}
-_HEIGHT, _turns = 400, count()
+# The texts that are not folded away, by the last part of their name.
+_MAIN_TEXTS = ("consent", "instructions", "question", "low", "high", "debriefing", "thanks")
+_SCALE_END_LABELS = {"low": "Low end of the scale", "high": "High end of the scale"}
+_DEVICE_PIXELS = {"Laptop": (1120, 700), "Phone": (375, 667)}  # width and height
+_PREVIEW_HEIGHT_PIXELS = 400
+_DEFAULT_SCREEN = "Trial 1"
+_preview_keys = count()
 
 
-def _label(name: str) -> str:
+def _text_label(name: str) -> str:
+    """Return the label of a study's text, such as "Question: age" for "questions.age"."""
     section, *rest = name.split(".")
     if section in ("attributes", "questions", "labels", "online"):
         return f"{label_of(section.removesuffix('s'))}: {', '.join(rest).replace('_', ' ')}"
-    words = {"low": "Low end of the scale", "high": "High end of the scale"}
-    return words.get(last := (rest or [section])[-1], label_of(last))
+    last_part = name.rpartition(".")[2]
+    return _SCALE_END_LABELS.get(last_part, label_of(last_part))
 
 
-class Editor:
+def _study_with_changes(folder: str, changes: dict[str, Any]) -> tuple[Study, dict[str, Any]]:
+    """Return a study as these options of `set_study` would leave it, and its screens by name.
+
+    Nothing is saved.
+    """
+    spec = SetSpec.of(changes | {"folder": project.path_of(folder)})
+    study = changed(spec)[0]
+    return study, screens_of(study)
+
+
+class StudyEditor:
+    """The form for a study's settings and texts, with its preview and its button to save."""
+
     def __init__(self, folder: str, study: Study, notes: list[str]) -> None:
-        self.folder, self.key = folder, str(next(_turns))
-        self.saved, self.texts = current(study), texts_of(study)
-        self.draft = drafts.setdefault(f"settings {folder}", {"edits": {}, "screen": "Trial 1"})
-        self.edits: dict[str, str] = self.draft["edits"]
-        self.screens: dict[str, Any] = {}
-        self.preview = Latest(self._preview, 0.3)
-        # What has not been touched follows the file, which may have been edited elsewhere.
-        self.draft.update(
-            {
-                n: own
-                for n, own in self.saved.items()
-                if n not in self.draft.setdefault("touched", set())
-            }
+        """Add the editor, with any changes that were typed before a reload, below the notes."""
+        self._folder = folder
+        self._preview_key = str(next(_preview_keys))
+        self._saved_settings = current(study)
+        self._saved_texts = texts_of(study)
+        self._draft = drafts.setdefault(
+            f"settings {folder}", {"edits": {}, "touched": set(), "screen": _DEFAULT_SCREEN}
         )
+        self._edited_texts: dict[str, str] = self._draft["edits"]
+        self._touched_settings: set[str] = self._draft["touched"]
+        # What has not been touched follows the file, which may have been edited elsewhere.
+        for name, value in self._saved_settings.items():
+            if name not in self._touched_settings:
+                self._draft[name] = value
+        self._previewed_study = study
+        self._screens: dict[str, Any] = {}
+        self._preview_update = Debouncer(self._update_preview, 0.3)
+
         with ui.grid(columns="minmax(0, 1fr) 674px").classes("items-start"):
             with ui.column().classes("items-stretch min-w-0"):
                 for note in notes:
                     Message("note", note)
                 with panel("Settings"):
-                    others = SetSpec.model_fields.keys() - self.saved.keys()
-                    self.form = Form("set_study", self.draft, others, changed=self._touched)
+                    omitted = SetSpec.model_fields.keys() - self._saved_settings.keys()
+                    self._form = Form("set_study", self._draft, omitted, on_change=self._touch)
                 with panel("Texts"):
-                    self._show_texts()
+                    self._add_text_boxes()
             with panel().classes("sticky top-16"):
-                with ui.row().classes("items-center no-wrap"):
-                    self.choice = named(
-                        ui.select([], on_change=self._show).classes("grow"), "The screen to preview"
-                    )
-                    self.size = ui.toggle(list(_SIZES), value="Laptop", on_change=self._show).props(
-                        "no-caps unelevated"
-                    )
-                self.window = ui.element().classes(
-                    "self-center overflow-hidden rounded border border-gray-300"
-                )
-                self.problem = Message()
-                self.work = Work(f"set {folder}", address_of(folder), self._failed, self._done)
-                self.save = self.work.button("Save the changes", self._save)
-                self.discard = self.work.button("Discard the changes", self._done).props("flat")
-        ui.context.client.on_delete(lambda: previews.pop(self.key, None))
-        self.preview()
+                self._add_preview()
+                self._add_buttons()
+        ui.context.client.on_delete(lambda: previews.pop(self._preview_key, None))
+        self._preview_update.request()
 
-    def _touched(self, field: str) -> None:
-        self.draft["touched"].add(field)
-        self.preview()
-
-    def _show_texts(self) -> None:
-        def edit(name: str, text: str) -> None:
-            self.edits[name] = text
-            self.preview()
-
-        def add(name: str) -> None:
-            with ui.column().classes("field"):
-                ui.label(_label(name)).classes("label")
-                box = ui.textarea(
-                    value=self.edits.get(name, self.texts[name]),
-                    on_change=lambda e: edit(name, e.value),
-                )
-                named(box.props("autogrow dir=auto"), _label(name))
-                box.on("focus", lambda: self._turn_to(box.value))
-
-        usual = [
-            n
-            for own in _USUAL
-            for n in self.texts
-            if n.rpartition(".")[2] == own and n.count(".") < 2
+    def _add_text_boxes(self) -> None:
+        """Add a box for each of the study's texts, with all but the main ones folded away."""
+        main_texts = [
+            name
+            for ending in _MAIN_TEXTS
+            for name in self._saved_texts
+            if name.rpartition(".")[2] == ending and name.count(".") < 2
         ]
-        ui.label(
+        quiet_label(
             "Put in the consent form that your ethics committee approved. "
             "A line of --- starts a new page. optseg fills in words in braces, such as {keys}."
-        ).classes("quiet")
-        for name in usual:
-            add(name)
+        )
+        for name in main_texts:
+            self._add_text_box(name)
         with ui.expansion("Buttons, questions and other texts"):
-            ui.label("To take a question away, delete its text.").classes("quiet")
-            for name in (name for name in self.texts if name not in usual):
-                add(name)
+            quiet_label("To take a question away, delete its text.")
+            for name in self._saved_texts:
+                if name not in main_texts:
+                    self._add_text_box(name)
 
-    def _turn_to(self, text: str) -> None:
-        """Show the first screen that has this text."""
-        parts = re.split(r"\{\w+\}", text.strip().partition("\n")[0])
-        line = re.compile(".*".join(map(re.escape, parts)))
-        for name, screen in self.screens.items():
-            if any(parts) and any(line.match(own.get("text", "")) for own in screen["elements"]):
-                self.choice.set_value(name)
+    def _add_text_box(self, name: str) -> None:
+        """Add the box for one text. While it has the focus, the preview shows that text."""
+        with ui.column().classes("field"):
+            ui.label(_text_label(name)).classes("label")
+            box = ui.textarea(
+                value=self._edited_texts.get(name, self._saved_texts[name]),
+                on_change=lambda event: self._edit_text(name, event.value),
+            )
+            with_aria_label(box.props("autogrow dir=auto"), _text_label(name))
+            box.on("focus", lambda: self._select_screen_with(box.value))
+
+    def _add_preview(self) -> None:
+        """Add the choice of a screen and of a device, and the window that shows that screen."""
+        with ui.row().classes("items-center no-wrap"):
+            self._screen_select = ui.select([], on_change=self._draw_screen).classes("grow")
+            with_aria_label(self._screen_select, "The screen to preview")
+            self._device_toggle = ui.toggle(
+                list(_DEVICE_PIXELS), value="Laptop", on_change=self._draw_screen
+            ).props("no-caps unelevated")
+        self._window = ui.element()
+        self._window.classes("self-center overflow-hidden rounded border border-gray-300")
+
+    def _add_buttons(self) -> None:
+        """Add the line for errors that are about no field, and the buttons to save and discard."""
+        self._error = Message()
+        self._runner = JobRunner(
+            f"set {self._folder}", folder_address(self._folder), self._show_error, self._reset
+        )
+        self._save_button = self._runner.add_button("Save the changes", self._save)
+        self._discard_button = self._runner.add_button("Discard the changes", self._reset)
+        self._discard_button.props("flat")
+
+    def _touch(self, setting: str) -> None:
+        """Record that the user has changed a setting, and have the preview updated."""
+        self._touched_settings.add(setting)
+        self._preview_update.request()
+
+    def _edit_text(self, name: str, text: str) -> None:
+        """Record the user's new wording of a text, and have the preview updated."""
+        self._edited_texts[name] = text
+        self._preview_update.request()
+
+    def _select_screen_with(self, text: str) -> None:
+        """Preview the first screen that has this text's first line, if there is such a screen."""
+        first_line = text.strip().partition("\n")[0]
+        # On the screen, anything may stand in the place of a word in braces.
+        fixed_parts = re.split(r"\{\w+\}", first_line)
+        if not any(fixed_parts):
+            return
+        pattern = re.compile(".*".join(map(re.escape, fixed_parts)))
+        for name, screen in self._screens.items():
+            if any(pattern.match(element.get("text", "")) for element in screen["elements"]):
+                self._screen_select.set_value(name)
                 return
 
-    def changes(self) -> dict[str, Any]:
-        values, changes = self.form.values(), dict[str, Any]()
-        for name in self.draft["touched"]:
-            saved = self.saved[name]
-            # A number that was deleted stays as it is, and anything else is taken away.
-            value = values.get(
-                name, type(saved)() if isinstance(saved, str | list | bool) else saved
-            )
-            changes |= {name: value} if value != saved else {}
+    def unsaved_changes(self) -> dict[str, Any]:
+        """Return the settings and texts that differ from the saved ones, as `set_study` options."""
+        values = self._form.values()
+        changes: dict[str, Any] = {}
+        for name in self._touched_settings:
+            saved = self._saved_settings[name]
+            # An emptied number stays as it is. Anything else becomes "", [] or False.
+            if_emptied = type(saved)() if isinstance(saved, str | list | bool) else saved
+            value = values.get(name, if_emptied)
+            if value != saved:
+                changes[name] = value
         texts = [
-            f"{n}={own}"
-            for n, own in self.edits.items()
-            if own.strip() != self.texts.get(n, own.strip())
+            f"{name}={text}"
+            for name, text in self._edited_texts.items()
+            if name in self._saved_texts and text.strip() != self._saved_texts[name]
         ]
-        return changes | ({"text": texts} if texts else {})
+        if texts:
+            changes["text"] = texts
+        return changes
 
-    def _failed(self, text: str) -> None:
-        self.form.show_error(text, otherwise=self.problem)
+    def _show_error(self, text: str) -> None:
+        """Show an error beside its field, or else below the preview. "" clears all errors."""
+        self._form.show_error(text, fallback=self._error)
 
-    async def _preview(self) -> None:
-        def look(changes: dict[str, Any]) -> tuple[Study, dict[str, Any]]:
-            study = changed(SetSpec.of(changes | {"folder": project.path_of(self.folder)}))[0]
-            return study, screens_of(study)
-
-        self.save.enabled = self.discard.visible = bool(changes := self.changes())
-        self.save.text = "Save the changes" if changes else "All is saved"
+    async def _update_preview(self) -> None:
+        """Try the unsaved changes on the study, and show its screens or why the changes fail."""
+        changes = self.unsaved_changes()
+        self._save_button.enabled = bool(changes)
+        self._save_button.text = "Save the changes" if changes else "All is saved"
+        self._discard_button.visible = bool(changes)
         try:
-            self.study, self.screens = await aside(look, changes)
-        except OptsegError as error:
-            return self._failed(str(error))
-        self._failed("")
-        chosen = self.draft["screen"] if self.draft["screen"] in self.screens else "Trial 1"
-        is_same = self.choice.value == chosen
-        self.choice.set_options(list(self.screens), value=chosen)
-        if is_same:
-            self._show()
-
-    def _show(self) -> None:
-        if (name := self.choice.value) not in self.screens:
-            return
-        self.draft["screen"], (width, height) = name, _SIZES[self.size.value]
-        shown = {"screen": self.screens[name], "font": self.study.settings.window.font}
-        previews[self.key] = shown, list(self.study.pictures.values())
-        scale = _HEIGHT / height
-        with self.window.clear().style(f"width: {width * scale}px; height: {_HEIGHT}px"):
-            page = (
-                ui.element("iframe")
-                .props("tabindex=-1 title=Preview")
-                .classes("origin-top-left max-w-none")
+            self._previewed_study, self._screens = await run_in_thread(
+                _study_with_changes, self._folder, changes
             )
-            page.props["src"] = f"preview/{self.key}/index.html"
-            page.style(f"width: {width}px; height: {height}px; scale: {scale}")
+        except OptsegError as error:
+            self._show_error(str(error))
+            return
+        self._show_error("")
+        screen_name = self._draft["screen"]
+        if screen_name not in self._screens:
+            screen_name = _DEFAULT_SCREEN
+        was_selected = self._screen_select.value == screen_name
+        self._screen_select.set_options(list(self._screens), value=screen_name)
+        if was_selected:  # otherwise the new selection has drawn it
+            self._draw_screen()
+
+    def _draw_screen(self) -> None:
+        """Show the selected screen in the preview's window, scaled from the device's size."""
+        name = self._screen_select.value
+        if name not in self._screens:
+            return
+        self._draft["screen"] = name
+        study = self._previewed_study
+        content = {"screen": self._screens[name], "font": study.settings.window.font}
+        previews[self._preview_key] = ScreenPreview(content, list(study.pictures.values()))
+        width, height = _DEVICE_PIXELS[self._device_toggle.value]
+        scale = _PREVIEW_HEIGHT_PIXELS / height
+        self._window.clear().style(f"width: {width * scale}px; height: {_PREVIEW_HEIGHT_PIXELS}px")
+        with self._window:
+            iframe = ui.element("iframe").props("tabindex=-1 title=Preview")
+            iframe.props["src"] = f"preview/{self._preview_key}/index.html"
+            iframe.classes("origin-top-left max-w-none")
+            iframe.style(f"width: {width}px; height: {height}px; scale: {scale}")
 
     def _save(self) -> None:
-        self.work.start("Saving", Request("set_study", self.changes() | {"folder": self.folder}))
+        """Start the job that writes the unsaved changes to the study."""
+        values = self.unsaved_changes() | {"folder": self._folder}
+        self._runner.start("Saving", Request("set_study", values))
 
-    def _done(self, _: object = None) -> None:
-        self.edits.clear()
-        self.draft["touched"].clear()
+    def _reset(self, _finished_job: object = None) -> None:
+        """Forget all unsaved changes, and reload the page with the study as it is saved."""
+        self._edited_texts.clear()
+        self._touched_settings.clear()
         ui.navigate.reload()

@@ -11,53 +11,81 @@ from optseg.analysis.responses import programs
 from optseg.analysis.responses.folders import files_in
 from optseg.analysis.responses.programs.export import Request
 from optseg.app import project
-from optseg.app.widgets.frame import Message
+from optseg.app.widgets.frame import quiet_label
+from optseg.app.widgets.messages import Message
 from optseg.core.errors import counted, listing
 from optseg.files.listings import paths_in
 from optseg.files.pictures.folder import is_picture, locate
 from optseg.files.report.decimals import rounded
 from optseg.files.tables import Hints, Table, read_table
 
-FIRST_ROWS, MOST_COLUMNS = 5, 60
+N_PREVIEW_ROWS = 5
+N_PREVIEW_PICTURES = 8
+MAX_COLUMNS = 60
 
 
-def rows_of(table: pd.DataFrame) -> list[dict[str, Any]]:
-    """By the columns' places, since their names may be any text."""
-    cells = table.iloc[:, :MOST_COLUMNS].copy()
-    for place, kind in enumerate(cells.dtypes):
-        if pd.api.types.is_float_dtype(kind):
-            cells.isetitem(place, rounded(cells.iloc[:, place]))
+def rows_for_browser(table: pd.DataFrame) -> list[dict[str, Any]]:
+    """Return a table's rows as dictionaries for JSON, with rounded numbers and None for no value.
+
+    A row has its number under "key", and its cells under "c0", "c1" and so on, since the columns'
+    names may be any text.
+    """
+    cells = table.iloc[:, :MAX_COLUMNS].copy()
+    for position, dtype in enumerate(cells.dtypes):
+        if pd.api.types.is_float_dtype(dtype):
+            cells.isetitem(position, rounded(cells.iloc[:, position]))
     cells = cells.replace([float("inf"), -float("inf")], None)
-    lists = cells.astype(object).where(cells.notna(), None).to_numpy().tolist()
-    return [{"key": n} | {f"c{at}": c for at, c in enumerate(own)} for n, own in enumerate(lists)]
-
-
-def show_table(table: pd.DataFrame, page: int = 0) -> ui.table:
-    columns = [
-        {"name": f"c{at}", "field": f"c{at}", "label": str(name), "sortable": True}
-        | {"align": "right" if pd.api.types.is_numeric_dtype(kind) else "left"}
-        for at, (name, kind) in enumerate(table.dtypes.iloc[:MOST_COLUMNS].items())
+    rows = cells.astype(object).where(cells.notna(), None).to_numpy().tolist()
+    return [
+        {"key": number} | {f"c{position}": cell for position, cell in enumerate(row)}
+        for number, row in enumerate(rows)
     ]
-    shown = ui.table(rows=rows_of(table), columns=columns, row_key="key", pagination=page or None)
-    return shown.props("flat bordered dense").classes("w-full")
 
 
-def thumbnail_of(folder: Path, name: str) -> str:
-    path = locate(folder, name).resolve().relative_to(project.root())
+def show_table(table: pd.DataFrame, rows_per_page: int = 0) -> ui.table:
+    """Add a sortable table to the page, and return it. With 0 `rows_per_page`, it has no pages."""
+    columns = [
+        {
+            "name": f"c{position}",
+            "field": f"c{position}",
+            "label": str(name),
+            "sortable": True,
+            "align": "right" if pd.api.types.is_numeric_dtype(dtype) else "left",
+        }
+        for position, (name, dtype) in enumerate(table.dtypes.iloc[:MAX_COLUMNS].items())
+    ]
+    element = ui.table(
+        rows=rows_for_browser(table),
+        columns=columns,
+        row_key="key",
+        pagination=rows_per_page or None,
+    )
+    return element.props("flat bordered dense").classes("w-full")
+
+
+def thumbnail_address(folder: Path, picture_name: str) -> str:
+    """Return the relative address of a small copy of a picture that a table in `folder` names."""
+    path = locate(folder, picture_name).resolve().relative_to(project.root())
     return "thumbnail?" + urlencode({"name": path.as_posix()})
 
 
 def first_table(
     name: str, sheets: list[str], encoding: str | None = None, holds_responses: bool = False
 ) -> Table | None:
-    """Of a folder of responses, the first file. None if it has no table to show."""
-    kind, path = project.kind_of(name), project.path_of(name)
+    """Read the table that previews a file or folder of the project, or return None if it has none.
+
+    Of a study or a folder of responses, that is the first file. With `holds_responses`, another
+    program's export is converted as a step would convert it.
+    """
+    kind = project.kind_of(name)
+    path = project.path_of(name)
     if kind in ("study", "simulated"):
-        first = next(path.glob("data/participant*" if kind == "study" else "participant*"), None)
-        return None if first is None else read_table(first)
+        pattern = "data/participant*" if kind == "study" else "participant*"
+        first_file = next(path.glob(pattern), None)
+        return None if first_file is None else read_table(first_file)
     if kind in ("analysis", "sounds"):
         return None
-    if path.is_dir() and not kind and not any(map(is_picture, map(str, paths_in(path, "**/*")))):
+    if path.is_dir() and not kind and not _has_pictures(path):
         path = next(iter(files_in(path, [])), path)
     parsers = programs.PARSERS if holds_responses else ()
     hints = Hints(tuple(sheets), names_may_repeat=True, encoding=encoding, parsers=parsers)
@@ -66,24 +94,33 @@ def first_table(
     return programs.read_export(table, Request()).table if holds_responses else table
 
 
-def show_reading(table: Table) -> None:
-    """How a file was read, so that a mistake shows before anything is made from it."""
-    sheet = f", from the sheet {table.sheet}" * (len(table.sheets) > 1)
-    others = [own for own in table.sheets if own != table.sheet]
-    ui.label(
-        f"{table.name}: {counted(len(table.cells), 'row')} and "
-        f"{counted(len(table.columns), 'column')}{sheet}."
-        + f" Its other sheets are {listing(others)}."
-        * bool(others)
-    ).classes("quiet")
+def _has_pictures(folder: Path) -> bool:
+    """Return whether a folder, or any folder within it, has a picture."""
+    return any(is_picture(str(path)) for path in paths_in(folder, "**/*"))
+
+
+def show_input_preview(table: Table) -> None:
+    """Show how a file was read, so that a mistake shows before anything is made from it."""
+    size = f"{counted(len(table.cells), 'row')} and {counted(len(table.columns), 'column')}"
+    description = f"{table.name}: {size}"
+    if len(table.sheets) > 1:
+        description += f", from the sheet {table.sheet}"
+    description += "."
+    if other_sheets := [sheet for sheet in table.sheets if sheet != table.sheet]:
+        description += f" Its other sheets are {listing(other_sheets)}."
+    quiet_label(description)
     for note in table.notes:
         Message("note", note)
-    if (
-        is_picture(str(table.cells.iat[0, 0]))
-        and locate(table.folder, table.cells.iat[0, 0]).is_file()
-    ):
-        with ui.row().classes("gap-1"):
-            for name in table.cells.iloc[:: max(1, len(table.cells) // 8), 0][:8]:
-                picture = ui.element("img").classes("thumbnail")
-                picture.props.update(src=thumbnail_of(table.folder, name), alt=name)
-    show_table(table.cells.head(FIRST_ROWS).astype(str))
+    first_cell = table.cells.iat[0, 0]
+    if is_picture(str(first_cell)) and locate(table.folder, first_cell).is_file():
+        _show_some_pictures(table)
+    show_table(table.cells.head(N_PREVIEW_ROWS).astype(str))
+
+
+def _show_some_pictures(table: Table) -> None:
+    """Show thumbnails of evenly spaced pictures from the table's first column."""
+    stride = max(1, len(table.cells) // N_PREVIEW_PICTURES)
+    with ui.row().classes("gap-1"):
+        for name in table.cells.iloc[::stride, 0][:N_PREVIEW_PICTURES]:
+            picture = ui.element("img").classes("thumbnail")
+            picture.props.update(src=thumbnail_address(table.folder, name), alt=name)

@@ -3,32 +3,42 @@
 from nicegui import ui
 
 from optseg.app import project
-from optseg.app.updates import plan_for
-from optseg.app.widgets.frame import Message, address_of, errors_in
-from optseg.app.widgets.work import Work
+from optseg.app.jobs import Request
+from optseg.app.updates import plan_updates
+from optseg.app.widgets.addresses import folder_address
+from optseg.app.widgets.frame import quiet_label
+from optseg.app.widgets.messages import Message, showing_errors_in
+from optseg.app.widgets.work import JobRunner
 from optseg.core.errors import listing
 
 
 def show_updates(folder: str) -> None:
+    """Link to the nonwords and primes that fit these items, and offer to update outdated ones."""
     if project.kind_of(folder) not in ("lists", "nonwords"):
         return
-    with errors_in(Message()):
-        plan, page = plan_for(folder), address_of(folder)
-        if plan.current:
+    with showing_errors_in(Message()):
+        plan = plan_updates(folder)
+        if plan.up_to_date:
             with ui.row().classes("items-center gap-2"):
-                ui.label(f"Made for {folder}:").classes("quiet")
-                for name in plan.current:
-                    ui.link(name, address_of(name))
-        if not plan.requests:
-            return
-        names = [request.earlier for request in plan.requests]
-        kinds = listing(dict.fromkeys(map(project.kind_of, names)))
-        folders, verb = listing(f"“{name}”" for name in names), "were" if names[1:] else "was"
-        with ui.row().classes("note items-center no-wrap"):
-            ui.label(
-                f"{folders} {verb} made for an earlier version of these items. An update keeps "
-                "what still fits, and makes only what the new items need."
-            ).classes("grow")
-            work = Work(f"update {folder}", page, done=lambda _: ui.navigate.to(page))
-            work.classes("shrink-0 min-w-64 max-w-xl")
-            work.button(f"Update the {kinds}", lambda: work.start("Updating", *plan.requests))
+                quiet_label(f"Made for {folder}:")
+                for name in plan.up_to_date:
+                    ui.link(name, folder_address(name))
+        if plan.requests:
+            _show_update_offer(folder, plan.requests)
+
+
+def _show_update_offer(folder: str, requests: list[Request]) -> None:
+    """Show which results are outdated, with a button that runs the requests to update them."""
+    page = folder_address(folder)
+    outdated = [request.earlier for request in requests]
+    kinds = listing(dict.fromkeys(map(project.kind_of, outdated)))
+    names = listing(f"“{name}”" for name in outdated)
+    verb = "were" if len(outdated) > 1 else "was"
+    with ui.row().classes("note items-center no-wrap"):
+        ui.label(
+            f"{names} {verb} made for an earlier version of these items. An update keeps "
+            "what still fits, and makes only what the new items need."
+        ).classes("grow")
+        runner = JobRunner(f"update {folder}", page, on_done=lambda _: ui.navigate.to(page))
+        runner.classes("shrink-0 min-w-64 max-w-xl")
+        runner.add_button(f"Update the {kinds}", lambda: runner.start("Updating", *requests))
