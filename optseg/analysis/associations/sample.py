@@ -69,7 +69,7 @@ class Sample:
         return values - self.predict_from_controls(values, self.controls)
 
     def assign_folds(self, seed: int, n_folds: int = N_FOLDS) -> np.ndarray:
-        """Return each item's fold, from 0. Families stay whole, and folds are about equal in size."""
+        """Return each item's fold, from 0. Families stay whole, and folds are of similar size."""
         family_sizes = np.bincount(self.family_numbers)
         shuffled = np.random.default_rng(seed).permutation(len(family_sizes))
         largest_first = shuffled[np.argsort(-family_sizes[shuffled], kind="stable")]
