@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 from optseg import __version__
-from optseg.core.errors import listing
 from optseg.files.report.prose import render_text
 
 
@@ -29,5 +28,5 @@ class MethodsFacts:
 def methods_paragraph(facts: MethodsFacts) -> str:
     """Return the paragraph for a paper's methods section."""
     template = "analysis/associations/methods.txt.j2"
-    (paragraph,) = render_text(template, facts=facts, version=__version__, listing=listing)
+    (paragraph,) = render_text(template, facts=facts, version=__version__)
     return paragraph

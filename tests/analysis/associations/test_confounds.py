@@ -98,3 +98,14 @@ def test_another_attribute_of_a_long_table_can_be_a_control(simulate):
     found, expected = (associate(t, control="heavy", seed=1).regression for t in (long, wide))
     assert found.equals(expected) and set(found["attribute"]) == {"big"}
     assert found["r2"].max() < 0.05 < associate(wide, seed=1).regression["r2"].min()
+
+
+@pytest.mark.slow
+def test_the_methods_paragraph_names_every_control():
+    rng = np.random.default_rng(0)
+    items = [a + vowel + b for a in "bdgptk" for vowel in "aiu" for b in "ms"]
+    controls = [f"measure{number}" for number in range(12)]
+    table = pd.DataFrame({name: rng.normal(size=36) for name in ["size", *controls]})
+    table.insert(0, "item", items)
+    page = associate(table, control=controls, kinds="none", seed=1).report()
+    assert f"adjusted for {', '.join(controls[:-1])} and measure11." in page
