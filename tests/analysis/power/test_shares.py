@@ -24,11 +24,10 @@ def test_the_assumption_is_shown_with_the_answer_for_reaction_times(run, tmp_pat
         assert "trial noise 30%" in text and "no number of participants" in text
         assert "share of 10% for item slopes" in text
     assert other.conclusions[0] in printed and other.conclusions[0] in lead
-    assert other.conclusions_for_paper[0] in paragraph
+    other_paragraph = preregistration_paragraph(other.facts)
+    assert other_paragraph[other_paragraph.index("With 120 items") :] in paragraph
     assert set(pd.read_csv("p/power.csv")["shares"]) == {"westfall"}
-    assert other.for_reaction_times is None and "Kronmüller" in preregistration_paragraph(
-        other.facts
-    )
+    assert other.for_reaction_times is None and "Kronmüller" in other_paragraph
 
 
 @pytest.mark.slow
