@@ -39,8 +39,8 @@ def count_mistimed(timed_study, sit, presser):
                 if "expected" not in screen:
                     return answer
                 frames, dropped = showing(self.asked)
-                shown = answer.shown | {"prime": 1000 * frames / rate}
-                return replace(answer, shown=shown, dropped=dropped)
+                shown = answer.stage_ms | {"prime": 1000 * frames / rate}
+                return replace(answer, stage_ms=shown, dropped_frames=dropped)
 
         folder = timed_study()
         sit(folder, 1, Screen())

@@ -296,7 +296,9 @@ def test_mistimed_primes_are_left_out(timed_study, sit, presser):
     class Stalling(presser):
         def show(self, screen):
             answer = super().show(screen)
-            answer.shown.update({"prime": 66.7} if "expected" in screen and self.asked % 2 else {})
+            answer.stage_ms.update(
+                {"prime": 66.7} if "expected" in screen and self.asked % 2 else {}
+            )
             return answer
 
     sit(folder := timed_study(), 1, Stalling())
