@@ -2,7 +2,6 @@
 
 import os
 import shutil
-import sys
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -98,34 +97,17 @@ def location(name: str) -> Path:
 
 
 def present(name: str) -> Path | None:
-    """The resource's file, if it is here. A WordNet that nltk has already will do."""
-    places = [location(name)]
-    if name == "wordnet":
-        places += [Path(root, "corpora", "wordnet.zip") for root in _nltk_folders()]
-    return next(filter(os.path.isfile, places), None)
-
-
-def _nltk_folders() -> list[str]:
-    """Where nltk looks for data. It takes over a second to import, so it is asked only if it is."""
-    if "nltk" in sys.modules:
-        import nltk
-
-        return nltk.data.path
-    named = filter(None, os.environ.get("NLTK_DATA", "").split(os.pathsep))
-    roots = ["~", sys.prefix, f"{sys.prefix}/share", f"{sys.prefix}/lib"]
-    if sys.platform == "win32":
-        roots += [os.environ.get("APPDATA", "C:/"), "C:/", "D:/", "E:/"]
-    else:
-        roots += ["/usr/share", "/usr/local/share", "/usr/lib", "/usr/local/lib"]
-    return list(map(os.path.expanduser, [*named, *(f"{root}/nltk_data" for root in roots)]))
+    """Return the path of a resource's file if it has been downloaded, and otherwise None."""
+    path = location(name)
+    # Unlike Path.is_file, this raises no error for a cache that may not be read.
+    return path if os.path.isfile(path) else None  # noqa: PTH113
 
 
 def fetch(name: str) -> Path:
     """Return the path of a resource's file, and download it first if it is not there."""
     wanted = resource(name)
     path = location(name)
-    path = present(wanted.name) or path
-    if not path.is_file():
+    if present(name) is None:
         try:
             _download_resource(wanted, path)
         except Exception as error:  # The network and the disk raise many kinds, to the same effect.
