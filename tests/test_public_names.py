@@ -7,6 +7,7 @@ from importlib import import_module
 import pytest
 
 import optseg
+from optseg.core.step import steps
 from optseg.models.pretrained import PUN_MODEL
 from optseg.stimuli.puns import SENSE_MODEL
 
@@ -51,6 +52,7 @@ def test_the_example_runs(name, tmp_path, monkeypatch, request):
 
 def test_the_examples_of_private_functions_run(root):
     public = {getattr(optseg, name).__doc__ for name in optseg.__all__}
+    public |= {step.spec.__doc__ for step in steps().values()}
     runner = doctest.DocTestRunner()
     for file in (root / "optseg").rglob("*.py"):
         if ">>>" in file.read_text("utf-8"):

@@ -1,6 +1,7 @@
 """The work of `optseg data` and `optseg data fetch`."""
 
 from optseg.files import resources
+from optseg.models.wordnet import wordnet_file
 
 
 def print_downloads() -> None:
@@ -17,4 +18,6 @@ def print_downloads() -> None:
 def fetch_downloads(names: list[str]) -> None:
     """Download the named data sets, and print where each is. All names are checked first."""
     for resource in [resources.resource(name) for name in names]:
-        print(f"{resource.name} is in {resources.fetch(resource.name)}")
+        # nltk may have WordNet already.
+        path = wordnet_file() if resource.name == "wordnet" else resources.fetch(resource.name)
+        print(f"{resource.name} is in {path}")

@@ -1,8 +1,8 @@
-"""Libraries that are imported on first use, because they are optional or slow to import.
+"""Modules that are imported on first use, because they are optional or slow to import.
 
-Every other import is an ordinary one, at the top of its file. A library belongs here only if an
-extra brings it, if importing it has a side effect, or if it would add a tenth to the time of a
-command that does not use it. scipy needs no entry: after `import scipy`, it loads
+Every other import is an ordinary one, at the top of its file. A module belongs here only if an
+extra brings it, if importing it has a side effect, or if it would measurably slow down the many
+commands that never use it. scipy needs no entry: after `import scipy`, it loads
 `scipy.optimize` and its other parts on first use by itself.
 
     from optseg.core.slow_imports import umap
@@ -33,26 +33,43 @@ transformers = _ImportedOnFirstUse("transformers")
 
 # The extra `lab` brings these. Some of them need a display as soon as they are imported.
 psychopy = _ImportedOnFirstUse("psychopy")
-psychopy_core = _ImportedOnFirstUse("psychopy.core")
 psychopy_logging = _ImportedOnFirstUse("psychopy.logging")
 psychopy_visual = _ImportedOnFirstUse("psychopy.visual")
 pyglet_keys = _ImportedOnFirstUse("pyglet.window.key")
-pyglet_xlib = _ImportedOnFirstUse("pyglet.libs.x11.xlib")
+pyglet_mouse = _ImportedOnFirstUse("pyglet.window.mouse")
 
 # These are always installed, but most commands run without them.
 docx = _ImportedOnFirstUse("docx")
+espeak_wrapper = _ImportedOnFirstUse("phonemizer.backend.espeak.wrapper")
+hub_constants = _ImportedOnFirstUse("huggingface_hub.constants")
+hub_errors = _ImportedOnFirstUse("huggingface_hub.errors")
+hub_utils = _ImportedOnFirstUse("huggingface_hub.utils")
+huggingface_hub = _ImportedOnFirstUse("huggingface_hub")
+joblib = _ImportedOnFirstUse("joblib")
 matplotlib = _ImportedOnFirstUse("matplotlib")
 matplotlib_figure = _ImportedOnFirstUse("matplotlib.figure")
-matplotlib_fonts = _ImportedOnFirstUse("matplotlib.font_manager")
+matplotlib_ticker = _ImportedOnFirstUse("matplotlib.ticker")
 nltk = _ImportedOnFirstUse("nltk")
+numba_config = _ImportedOnFirstUse("numba.core.config")
 numba_events = _ImportedOnFirstUse("numba.core.event")
 openpyxl = _ImportedOnFirstUse("openpyxl")
+phonemizer_backend = _ImportedOnFirstUse("phonemizer.backend")
+phonemizer_separator = _ImportedOnFirstUse("phonemizer.separator")
 rdata = _ImportedOnFirstUse("rdata")
 requests = _ImportedOnFirstUse("requests")
+simplemma_strategies = _ImportedOnFirstUse("simplemma.strategies")
 sklearn_ensemble = _ImportedOnFirstUse("sklearn.ensemble")
 sklearn_linear_model = _ImportedOnFirstUse("sklearn.linear_model")
 sklearn_neural_network = _ImportedOnFirstUse("sklearn.neural_network")
 sklearn_tree = _ImportedOnFirstUse("sklearn.tree")
 tqdm = _ImportedOnFirstUse("tqdm")
 umap = _ImportedOnFirstUse("umap")
+urllib3 = _ImportedOnFirstUse("urllib3")
 wordfreq = _ImportedOnFirstUse("wordfreq")
+
+# These modules of optseg load numba, and only large inputs or features of sound need them.
+edit_index = _ImportedOnFirstUse("optseg.features.edit_index")
+sound_distance = _ImportedOnFirstUse("optseg.phonology.distance")
+# These take a quarter of a second each, and a power analysis from options alone needs neither.
+power_pilot_model = _ImportedOnFirstUse("optseg.analysis.power.sources.pilot_model")
+power_user_lists = _ImportedOnFirstUse("optseg.analysis.power.stimuli")

@@ -8,6 +8,7 @@ from rapidfuzz.distance import Levenshtein
 from rapidfuzz.process import cdist
 
 from optseg.core.progress import Progress, progress_bar
+from optseg.core.slow_imports import edit_index
 from optseg.files.cache import Arrays, cached
 from optseg.languages.language import Lexicon
 
@@ -57,8 +58,6 @@ def search(
     results = np.empty((2, len(forms)))
     remaining_rows = np.arange(len(forms))
     if len(forms) * len(lexicon) >= MIN_PAIRS_FOR_INDEX and len(lexicon) > CLOSEST:
-        from optseg.features import edit_index  # LATE
-
         index = edit_index.build_index(lexicon)
         fits_index = np.array([0 < len(form) <= edit_index.MAX_FORM_LETTERS for form in forms])
         indexed_rows = np.flatnonzero(fits_index)

@@ -8,16 +8,15 @@ from collections.abc import Sequence
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
+from typing import Any
 
 import espeakng_loader
 import regex
-from phonemizer.backend import EspeakBackend
-from phonemizer.backend.espeak.wrapper import EspeakWrapper
-from phonemizer.separator import Separator
 
 from optseg import __version__
 from optseg.core.errors import OptsegError
 from optseg.core.progress import progress_bar
+from optseg.core.slow_imports import espeak_wrapper, phonemizer_backend, phonemizer_separator
 from optseg.files.ascii_paths import places_for_copies, under_ascii_path
 from optseg.files.cache import Arrays, as_array, as_texts, cached
 from optseg.languages.language import Language
@@ -114,7 +113,7 @@ def _run_espeak(words: Sequence[str], language: Language) -> list[Word]:
     # espeak spells out some words in capitals, and reads an accent apart from its letter.
     lower_case = [folded(language.lower(bare(word))) for word in words]
     spellings = [unicodedata.normalize("NFC", word) for word in lower_case]
-    separator = Separator(phone=" ", word="\t")
+    separator = phonemizer_separator.Separator(phone=" ", word="\t")
     readings = _start_espeak(language.voice).phonemize(spellings, separator, strip=True)
 
     rules = _espeak_rules(language)
@@ -139,13 +138,15 @@ def _espeak_data_folder() -> Path:
 
 
 @cache
-def _start_espeak(voice: str) -> EspeakBackend:
+def _start_espeak(voice: str) -> Any:
     """Start the bundled espeak with a voice such as "en-us", once for each voice."""
-    EspeakWrapper.set_library(espeakng_loader.get_library_path())
-    EspeakWrapper.set_data_path(str(_espeak_data_folder()))
+    espeak_wrapper.EspeakWrapper.set_library(espeakng_loader.get_library_path())
+    espeak_wrapper.EspeakWrapper.set_data_path(str(_espeak_data_folder()))
     quiet = logging.Logger("espeak", logging.ERROR)  # It would warn of every loan word.
     try:
-        return EspeakBackend(voice, with_stress=True, language_switch="keep-flags", logger=quiet)
+        return phonemizer_backend.EspeakBackend(
+            voice, with_stress=True, language_switch="keep-flags", logger=quiet
+        )
     except RuntimeError as error:
         raise OptsegError(
             f"espeak, which guesses sounds from spelling, did not start: {error}."

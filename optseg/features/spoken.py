@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from optseg.core.errors import OptsegError
+from optseg.core.slow_imports import sound_distance
 from optseg.core.spelling import option
 from optseg.features.pronounce import in_dictionary, phrase_sounds, pronounce
 from optseg.files.tables import Table
@@ -130,10 +131,8 @@ def compare_pairs(
     """
     if feature_name == "spelling_overlap":
         return np.array([spelling_overlap(a, b) for a, b in zip(first, second, strict=True)])
-    from optseg.phonology import distance  # LATE
-
     first_language, second_language = languages
-    return distance.distances(
+    return sound_distance.distances(
         transcribed(first, str(first.name), first_language, may_guess),
         transcribed(second, str(second.name), second_language, may_guess),
     )

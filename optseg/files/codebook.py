@@ -118,7 +118,7 @@ def matched_features_without_codebook(table: Table) -> list[str] | None:
         return None
     if manifest.kind_of(table.folder) != "lists":
         return None
-    return upgrade.matched_features(table.folder, lambda path: read_table(path).cells)
+    return upgrade.matched_features(read_table(table.folder / "balance.csv").cells)
 
 
 def write_codebook(

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from optseg.core.progress import Progress, progress_bar
-from optseg.core.slow_imports import requests
+from optseg.core.slow_imports import requests, urllib3
 from optseg.files.disk import delete_file, patiently
 
 TIMEOUT_SECONDS = 30
@@ -57,8 +57,6 @@ def failure_reason(error: Exception) -> str:
 
 def _connection_errors() -> tuple[type[Exception], ...]:
     """Return the kinds of exception which mean that a connection failed or broke."""
-    import urllib3  # LATE
-
     return requests.ConnectionError, requests.Timeout, urllib3.exceptions.HTTPError
 
 

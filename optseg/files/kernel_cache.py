@@ -11,6 +11,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from optseg.core.slow_imports import numba_config
 from optseg.files.cache import cache_folder
 from optseg.files.disk import scratch_folder
 
@@ -26,18 +27,16 @@ def kernel_cache(*source_files: str) -> Iterator[bool]:
     sources is never loaded. Yields whether that folder can be written. If it cannot, the caller
     must not ask for caching, or numba would write beside the source after all.
     """
-    from numba import config  # LATE
-
     digest = hashlib.sha256(b"".join(Path(file).read_bytes() for file in source_files))
     root = Path(os.environ.get("NUMBA_CACHE_DIR") or cache_folder() / "kernels")
     folder = root.absolute() / digest.hexdigest()[:12]
     with _SETTING_LOCK:
-        previous_folder = config.CACHE_DIR
-        config.CACHE_DIR = str(folder)
+        previous_folder = numba_config.CACHE_DIR
+        numba_config.CACHE_DIR = str(folder)
         try:
             yield _is_writable(folder)
         finally:
-            config.CACHE_DIR = previous_folder
+            numba_config.CACHE_DIR = previous_folder
 
 
 def _is_writable(folder: Path) -> bool:

@@ -10,6 +10,7 @@ from filelock import FileLock, Timeout
 
 from optseg.core.errors import OptsegError, unknown
 from optseg.core.progress import say
+from optseg.core.slow_imports import hub_constants, huggingface_hub
 from optseg.files.cache import Arrays, as_array, as_texts, cache_folder, cached  # noqa: F401
 from optseg.files.disk import delete_file, move, sha256_of, whole_file
 from optseg.files.download import download, failure_reason
@@ -156,12 +157,10 @@ def _download_url(wanted: Resource) -> str:
     """
     if wanted.hub is None:
         return wanted.url
-    from huggingface_hub import constants, hf_hub_url  # LATE
-
-    if constants.HF_HUB_OFFLINE:
+    if hub_constants.HF_HUB_OFFLINE:
         raise ValueError("HF_HUB_OFFLINE is set")
     repository, revision = wanted.hub
-    return hf_hub_url(repository, wanted.filename, revision=revision)
+    return huggingface_hub.hf_hub_url(repository, wanted.filename, revision=revision)
 
 
 def _failure_message(wanted: Resource, error: Exception) -> str:

@@ -12,11 +12,9 @@ A folder from an earlier release may also lack a codebook, and its recipe may ho
 """
 
 import re
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-import pandas as pd
 from pydantic import BaseModel, ConfigDict
 
 from optseg.files.reading_rules import ReadingRules
@@ -148,11 +146,10 @@ def _recipe_from_nonwords_settings(stored: OlderNonwords) -> dict[str, Any]:
     }
 
 
-def matched_features(folder: Path, read_cells: Callable[[Path], pd.DataFrame]) -> list[str]:
+def matched_features(balance: Any) -> list[str]:
     """Return the features on which the lists in a folder without a codebook were matched.
 
-    `read_cells` reads a table. It is passed in because reading tables depends on this module.
+    `balance` is the DataFrame of the folder's balance.csv.
     """
-    balance = read_cells(folder / "balance.csv")
     is_matched = balance["role"] == "matched"
     return list(balance["feature"][is_matched].unique())

@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from simplemma.strategies import DefaultDictionaryFactory
 
 from optseg import __version__
+from optseg.core.slow_imports import simplemma_strategies
 from optseg.files.cache import Arrays, as_array, as_texts, cached
 from optseg.languages import intruders
 from optseg.languages.families import FamilyRules
@@ -49,7 +49,9 @@ class LemmatisedLanguage(Language):
     @cached_property
     def base_of_form(self) -> Mapping[str, str]:
         """Return simplemma's base form for every form that it knows. This takes seconds to read."""
-        return DefaultDictionaryFactory().get_dictionary(str(self.simplemma_code))
+        return simplemma_strategies.DefaultDictionaryFactory().get_dictionary(
+            str(self.simplemma_code)
+        )
 
     def possible_spellings(self, token: str) -> list[str]:
         """Return the spellings that one of wordfreq's tokens may stand for, the likeliest first."""

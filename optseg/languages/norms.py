@@ -9,7 +9,7 @@ import pandas as pd
 
 from optseg.core.errors import OptsegError
 from optseg.files import resources
-from optseg.files.cache import Arrays, cached
+from optseg.files.cache import Arrays, as_array, as_texts, cached
 from optseg.files.disk import sha256_of
 from optseg.files.tables import read_table
 from optseg.languages import word_lookup
@@ -58,14 +58,33 @@ class Norm:
 
 
 def read_bundled_norms(source: str, columns: list[str], word_column: str = "Word") -> pd.DataFrame:
-    """Read columns of norms that come with optseg, by word. `source` keys `BUNDLED_FILES`."""
+    """Read columns of norms that come with optseg, by word. `source` keys `BUNDLED_FILES`.
+
+    Parsing SUBTLEX takes a tenth of a second, so the columns are kept in optseg's cache.
+    """
+    path = resources.BUNDLED / BUNDLED_FILES[source]
+    key = f"{sha256_of(path)} {word_column} {columns}"
+    arrays = cached(source, key, lambda: _parse_bundled_norms(path, word_column, columns))
+    words = pd.Index(as_texts(arrays.pop(word_column)), dtype=object, name=word_column)
+    values = {
+        column: as_texts(array) if array.dtype == np.uint8 else array
+        for column, array in arrays.items()
+    }
+    return pd.DataFrame(values, words)
+
+
+def _parse_bundled_norms(path: Path, word_column: str, columns: list[str]) -> Arrays:
+    """Return columns of a CSV file as arrays of numbers, or of bytes where they hold text."""
     table = pd.read_csv(
-        resources.BUNDLED / BUNDLED_FILES[source],
+        path,
         usecols=[word_column, *columns],
         dtype={word_column: object},
         keep_default_na=False,  # "null" and "nan" are English words.
     )
-    return table.set_axis(pd.Index(table.pop(word_column), dtype=object))
+    return {
+        column: values.to_numpy() if pd.api.types.is_numeric_dtype(values) else as_array(values)
+        for column, values in table.items()
+    }
 
 
 def read_download(name: str, path: Path) -> Arrays:

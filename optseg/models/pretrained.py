@@ -17,7 +17,7 @@ import huggingface_hub
 
 from optseg.core.errors import OptsegError, require
 from optseg.core.progress import progress_bar, say
-from optseg.core.slow_imports import sentence_transformers, transformers
+from optseg.core.slow_imports import hub_errors, hub_utils, sentence_transformers, transformers
 from optseg.files.disk import sha256_of
 from optseg.files.listings import paths_in
 
@@ -42,8 +42,6 @@ def require_extra(name: str) -> None:
 @contextmanager
 def _loading_model(name: str) -> Iterator[None]:
     """Quieten transformers, and turn any error in the block into a message about this model."""
-    from huggingface_hub import utils as hub_utils  # LATE
-
     require_extra(name)
     transformers.logging.set_verbosity_error()  # It would warn of the unused heads.
     # Turning off the bar "Loading weights" also turns off the hub's bars for downloads.
@@ -88,8 +86,6 @@ def _model_file(name: str, file_name: str) -> Path | None:
 
     Raise OSError if the hub cannot be asked.
     """
-    from huggingface_hub import errors as hub_errors  # LATE
-
     if Path(name).is_dir():
         path = Path(name, file_name)
         return path if path.is_file() else None

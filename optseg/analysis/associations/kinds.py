@@ -12,7 +12,9 @@ import pandas as pd
 
 from optseg.core.slow_imports import wordfreq
 from optseg.files.tables import Table
-from optseg.languages import norms, pack
+from optseg.languages import pack
+from optseg.languages.word_lookup import bare
+from optseg.languages.wordfreq_lists import wordfreq_key
 
 DEFAULT_KIND = "item"
 # Not "condition" or "category": those often name the very sounds that a study compares.
@@ -87,11 +89,11 @@ def guess_lexicality(texts: Sequence[str], language: str) -> np.ndarray:
     "unsure" is for what only the corpus has: names, rare words and typing errors.
     """
     corpus = wordfreq.get_frequency_dict(language)
-    lexicon = {norms.wordfreq_key(word, language) for word in pack(language).lexicon}
+    lexicon = {wordfreq_key(word, language) for word in pack(language).lexicon}
 
     def lexicality_of(text: str) -> str:
         """Return "word", "nonword" or "unsure". A phrase of attested words is a word."""
-        tokens = re.split(r"[\s-]+", norms.bare(text).casefold())
+        tokens = re.split(r"[\s-]+", bare(text).casefold())
         if any(token.isalpha() and token not in corpus for token in tokens):
             return "nonword"
         return "word" if len(tokens) > 1 or tokens[0] in lexicon else "unsure"

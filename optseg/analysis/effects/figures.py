@@ -8,7 +8,7 @@ from scipy.special import expit, ndtri
 
 from optseg.analysis.effects.outcomes import Outcome, cells_of
 from optseg.analysis.effects.robustness import INTERCEPTS_ONLY
-from optseg.core.slow_imports import matplotlib
+from optseg.core.slow_imports import matplotlib_ticker
 from optseg.files.report.plots import COLOURS, MARKERS, drawing, image, line_style, shortened
 from optseg.stats.mixed.families import in_order
 from optseg.stats.mixed.fit import MixedFit
@@ -102,10 +102,9 @@ def draw_distributions(outcome: Outcome) -> str:
             lines += axes.plot(centres, shares, **line_style(condition))
         if outcome.name == "rt":
             axes.set_xscale("log")
-            # matplotlib has imported its ticker along with the figure.
-            axes.xaxis.set_major_locator(matplotlib.ticker.LogLocator(subs=(1, 2, 3, 5, 7)))
-            axes.xaxis.set_major_formatter(matplotlib.ticker.ScalarFormatter())
-            axes.xaxis.set_minor_formatter(matplotlib.ticker.NullFormatter())
+            axes.xaxis.set_major_locator(matplotlib_ticker.LogLocator(subs=(1, 2, 3, 5, 7)))
+            axes.xaxis.set_major_formatter(matplotlib_ticker.ScalarFormatter())
+            axes.xaxis.set_minor_formatter(matplotlib_ticker.NullFormatter())
         axes.set(xlabel=_AXIS_LABELS[outcome.name], ylabel="share of trials", ylim=0)
         legend_labels = [label.replace("\n", ", ") for label in labels]
         figure.legend(lines, legend_labels, loc="outside right upper")

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import pandas as pd
 
+from optseg.core.slow_imports import power_pilot_model, power_user_lists
 from optseg.analysis.power import curves
 from optseg.analysis.power.designs import BLOCKS, Design, parse_design, parse_test
 from optseg.analysis.power.model import LOGISTIC_SD, Model, check_sds, effect_notes, sd_option
@@ -35,18 +36,12 @@ def plan(spec: PowerSpec) -> Power:
     elif isinstance(spec.effect, str):
         raise OptsegError(f"{option('effect')} must be a number, unless you name a timed study.")
 
-    # The code for lists and that for pilots each take a quarter of a second or more to import,
-    # and a plan from options alone needs neither.
     lists = None
     if spec.lists is not None:
-        from optseg.analysis.power.stimuli import read_user_lists, stimuli_for_sizes  # LATE
-
-        lists = read_user_lists(spec.lists, reader)
+        lists = power_user_lists.read_user_lists(spec.lists, reader)
     pilot = None
     if spec.pilot_data is not None:
-        from optseg.analysis.power.sources import pilot_model  # LATE
-
-        pilot = pilot_model.read_and_fit_pilot(spec, reader, notes)
+        pilot = power_pilot_model.read_and_fit_pilot(spec, reader, notes)
     reader.files()  # refuses a wrong sheet before the long work
 
     list_factors = lists.factor_names if lists else []
@@ -59,13 +54,15 @@ def plan(spec: PowerSpec) -> Power:
         shares = _assumed_shares(spec)
         model = _model_from_options(spec, design, shares, notes)
     else:
-        model, shares = pilot_model.model_from_pilot(spec, design, pilot, notes)
+        model, shares = power_pilot_model.model_from_pilot(spec, design, pilot, notes)
 
     item_counts = sizes_of(spec.n_items, option("n_items"), design.n_sets, MAX_ITEMS, 4)
     if lists is None:
         stimuli_by_size = _stimuli_without_lists(spec, item_counts, design)
     else:
-        stimuli_by_size = stimuli_for_sizes(lists, item_counts, design, spec.slopes, notes)
+        stimuli_by_size = power_user_lists.stimuli_for_sizes(
+            lists, item_counts, design, spec.slopes, notes
+        )
 
     default_runs = DEFAULT_RUNS_FOR_ACCURACY if spec.is_accuracy else DEFAULT_RUNS
     simulation = Simulation(design, model, spec.runs or default_runs, spec.alpha, spec.seed)

@@ -19,7 +19,7 @@ def first_installed(fonts: list[str]) -> str:
     if sys.platform != "linux":
         return fonts[0]
     # optseg imports this file without pyglet, and the experiment's copy cannot use slow_imports.
-    from pyglet.font import have_font  # LATE
+    from pyglet.font import have_font  # noqa: PLC0415
 
     return next(filter(have_font, fonts), fonts[0])
 

@@ -65,7 +65,7 @@ def wrap_x11_keys(window: Any) -> None:
     This also makes a dead key's accent join the next letter, as in ê or ά.
     """
     # It loads only under X11, and the Builder's copy of this file cannot use slow_imports.
-    from pyglet.libs.x11 import xlib  # LATE
+    from pyglet.libs.x11 import xlib  # noqa: PLC0415
 
     read_event = window._event_text_symbol
 

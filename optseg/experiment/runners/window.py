@@ -14,13 +14,21 @@ from collections import deque
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
+from importlib import import_module
+from importlib.util import find_spec
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
 from optseg.core.errors import OptsegError, require
 from optseg.core.progress import say
-from optseg.core.slow_imports import psychopy, psychopy_logging, psychopy_visual, pyglet_keys
+from optseg.core.slow_imports import (
+    psychopy,
+    psychopy_logging,
+    psychopy_visual,
+    pyglet_keys,
+    pyglet_mouse,
+)
 from optseg.experiment import settings
 from optseg.experiment.runners.controls import Press, Selection
 from optseg.experiment.runners.focus import FocusCounter
@@ -48,6 +56,10 @@ def open_window(
     """
     require("psychopy", "Running a study", "lab")
     say("Starting PsychoPy.")
+    # PyTorch's GPU compiler crashes Python if it is imported after Mesa has loaded its own LLVM.
+    # So it comes first, in case this program goes on to load a language model.
+    if sys.platform == "linux" and find_spec("triton"):
+        import_module("triton")
     try:
         psychopy_logging.console.setLevel(psychopy_logging.ERROR)
         # Importing psychopy.visual needs a display already, so that can fail here too.
@@ -115,8 +127,6 @@ class Window:
 
     def _install_event_handlers(self) -> None:
         """Make the window queue its clicks, keys and text in `presses`, and count lost focus."""
-        from pyglet.window import mouse  # LATE: the extra `lab` brings it, and it needs a display.
-
         handle = self.win.winHandle
         clock = EventClock(handle)
         name_keys_by_place(handle)
@@ -145,7 +155,7 @@ class Window:
 
         def on_mouse_press(x: float, y: float, button: int, _modifiers: int) -> bool:
             """Queue a click of the left button. Return False for any other button."""
-            if button != mouse.LEFT:
+            if button != pyglet_mouse.LEFT:
                 return False
             return queue("click", "", x, y)
 

@@ -8,10 +8,10 @@ from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
-from joblib import Parallel, cpu_count, delayed
 from PIL import Image
 
 from optseg.core.progress import progress_bar
+from optseg.core.slow_imports import joblib
 from optseg.features.pictures import UNITS, measures
 from optseg.files.cache import Arrays, cached
 from optseg.files.disk import sha256_of
@@ -28,8 +28,9 @@ def map_in_threads(
 
     Threads will do for pictures, because Pillow and numpy release Python's lock.
     """
-    calls = [delayed(function)(argument) for argument in inputs]
-    parallel = Parallel(min(MAX_THREADS, cpu_count()), prefer="threads", return_as="generator")
+    calls = [joblib.delayed(function)(argument) for argument in inputs]
+    n_threads = min(MAX_THREADS, joblib.cpu_count())
+    parallel = joblib.Parallel(n_threads, prefer="threads", return_as="generator")
     results = []
     with progress_bar(task) as progress, warnings.catch_warnings():
         warnings.simplefilter("ignore", Image.DecompressionBombWarning)  # Our limit is lower.

@@ -7,8 +7,8 @@ from functools import cache, partial
 
 import pandas as pd
 import regex
-from simplemma.strategies import DefaultDictionaryFactory
 
+from optseg.core.slow_imports import simplemma_strategies
 from optseg.languages import names
 from optseg.languages.en import published, scraps, screens, spelling
 from optseg.languages.en.families import root_word
@@ -121,7 +121,7 @@ class English(Language):
 def _dictionary_words() -> list[str]:
     """Return the words of CMUdict, Warriner's norms, the prevalence norms and simplemma."""
     from_norms = [*pronunciations().index, *warriner().index, *published.prevalence().index]
-    return [*from_norms, *DefaultDictionaryFactory().get_dictionary("en")]
+    return [*from_norms, *simplemma_strategies.DefaultDictionaryFactory().get_dictionary("en")]
 
 
 def _rated_form(word: str, rated_words: set[str], part_of_speech: object) -> str:

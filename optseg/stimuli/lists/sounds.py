@@ -8,6 +8,7 @@ import scipy
 
 from optseg.core.arguments import number
 from optseg.core.errors import OptsegError, listing
+from optseg.core.slow_imports import sound_distance
 from optseg.core.spelling import option
 from optseg.engine.problem import Conflict
 from optseg.features.sources import SOURCES
@@ -108,10 +109,8 @@ def sound_conflict(
     pool: Pool, name: str, rule: str, max_distance: float, across_lists: bool
 ) -> Conflict:
     """Return the conflict, called `name`, between candidates that sound within `max_distance`."""
-    from optseg.phonology.distance import close_pairs  # LATE
-
     words = _pronunciations(pool, rule)
-    pairs = close_pairs(words, None, max_distance)
+    pairs = sound_distance.close_pairs(words, None, max_distance)
     entries = np.ones(len(pairs), bool), pairs.T
     links = scipy.sparse.csr_matrix(entries, shape=(len(words), len(words)))
     homophone_codes = pd.factorize(pd.Series(words, dtype=object))[0]

@@ -7,11 +7,11 @@ from optseg.core.errors import OptsegError
 from optseg.core.spelling import option
 from optseg.features.items import Items
 from optseg.features.sentences import word_counts
-from optseg.files import resources
 from optseg.files.tables import Reader, Table
 from optseg.files.tables.table import kept_as
 from optseg.models import pretrained
 from optseg.models.puns import MOST_WORDS, shipped, token_spans, tokens_of
+from optseg.models.wordnet import wordnet_file
 from optseg.stimuli.puns.constants import MIN_PROBABILITY_FOR_SENSES
 from optseg.stimuli.puns.result import Puns
 from optseg.stimuli.puns.senses import choose_sense_pairs
@@ -30,7 +30,7 @@ def screen(spec: PunsSpec) -> Puns:
     _refuse_unusable_sentences(items, table)
     # Whatever may be missing is checked first, so that a failed download costs no work.
     pretrained.require_extra(pretrained.PUN_MODEL)
-    resources.fetch("wordnet")
+    wordnet_file()
 
     sentences = list(items.ids)
     model = shipped()
