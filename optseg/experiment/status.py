@@ -110,7 +110,7 @@ class Status(Result):
             lines.append("The study is closed, and takes nobody new.")
         return lines
 
-    def summary(self) -> str:
+    def make_summary(self) -> str:
         """Return a text on who is complete, how often the items were answered, and who is next."""
         complete = self.raters[self.raters["complete"]]
         complete_numbers = complete["participant"].unique().tolist()

@@ -5,7 +5,7 @@ import html
 import re
 import shutil
 from dataclasses import dataclass, field
-from functools import cached_property, partial
+from functools import cached_property
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -63,16 +63,18 @@ class Result:
     reader: Reader  # This holds the spec, and all that was read.
     notes: list[str] = field(default_factory=list)
     loaded_from: Path | None = None
+    # Only `from_folder` sets this. Such a result lacks the fields to make its summary or report.
+    _stored_summary: str | None = field(default=None, init=False)
 
     # A kind of result may override the methods from here on. What it derives from its fields is a
     # cached_property, so that `load` can set it.
 
-    def summary(self) -> str:
-        """Return the text that the terminal prints, without the notes and warnings."""
+    def make_summary(self) -> str:
+        """Write the text for `summary` from the result's fields, and return it."""
         raise NotImplementedError
 
-    def report(self) -> str | None:
-        """Return the HTML of report.html, or None if this kind of result has no report."""
+    def make_report(self) -> str | None:
+        """Write the HTML for `report` from the result's fields, and return it. It may be None."""
         return None
 
     def journal_table(self) -> JournalTable | None:
@@ -126,6 +128,24 @@ class Result:
         ]
 
     # The rest is the same for every kind of result.
+
+    def summary(self) -> str:
+        """Return the text that the terminal prints, without the notes and warnings.
+
+        A loaded result returns the text that was saved with it.
+        """
+        if self._stored_summary is not None:
+            return self._stored_summary
+        return self.make_summary()
+
+    def report(self) -> str | None:
+        """Return the HTML of report.html, or None if the result has no report.
+
+        A loaded result returns the page that was saved with it.
+        """
+        if self._stored_summary is not None and self.loaded_from is not None:
+            return _read_report(self.loaded_from)
+        return self.make_report()
 
     @cached_property
     def seed(self) -> int | None:
@@ -253,7 +273,7 @@ class Result:
             warnings=details.get("warnings", []),
             seed=seed,
         )
-        vars(result).update(summary=partial(str, summary), report=partial(_read_report, folder))
+        result._stored_summary = summary
         return result
 
 

@@ -33,7 +33,7 @@ class Drawn(optseg.Result):
     tables: ClassVar = {"table": "drawn.csv"}
     table: pd.DataFrame
 
-    def summary(self):
+    def make_summary(self):
         return f"Drew {len(self.table)} <b>."
 
 

@@ -95,7 +95,7 @@ def test_a_column_without_a_meaning_fails_the_tests(lists, tmp_path):
         columns: ClassVar = {"new.csv": {"known": ("A meaning", "count")}}
         table: pd.DataFrame
 
-        def summary(self):
+        def make_summary(self):
             return ""
 
     result = New(pd.DataFrame({"known": [1], "forgotten": [2]}), reader=lists.reader)

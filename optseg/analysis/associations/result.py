@@ -126,7 +126,7 @@ class Associations(Result):
         heading = "The strongest features with p < .05, and their weights (# is a word's edge):"
         return ["", heading, *lines[:20]]
 
-    def summary(self) -> str:
+    def make_summary(self) -> str:
         """Return the text for the terminal: the headline, the strongest features and caveats."""
         rows = self.headline
         label_columns = list(KEY_COLUMNS)
@@ -164,7 +164,7 @@ class Associations(Result):
             warnings=self.warnings,
         )
 
-    def report(self) -> str:
+    def make_report(self) -> str:
         """Return the HTML of report.html."""
         facts = ReportFacts(
             regression=self.regression,

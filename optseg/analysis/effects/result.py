@@ -208,7 +208,7 @@ class Analysis(Result):
             warnings += model_warnings(outcome)
         return list(dict.fromkeys(warnings))
 
-    def summary(self) -> str:
+    def make_summary(self) -> str:
         """Return the text for the terminal: the counts of rows, then each model and its tests."""
         counts = self.exclusions["reason"].value_counts()
         lines = [f"{count:>9,}  rows left out: {reason}" for reason, count in counts.items()]
@@ -228,7 +228,7 @@ class Analysis(Result):
             blocks.append(f"Recognition, as means of the participants:\n{table}")
         return "\n\n".join(blocks)
 
-    def report(self) -> str:
+    def make_report(self) -> str:
         """Return the HTML of report.html."""
         contents = ReportContents(
             outcomes=self.outcomes,

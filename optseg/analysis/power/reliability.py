@@ -60,7 +60,7 @@ class ExpectedReliability(Result):
 
     table: pd.DataFrame
 
-    def summary(self) -> str:
+    def make_summary(self) -> str:
         """Return the text for the terminal: a table of reliabilities, with a column for each SD."""
         wide = self.table.pivot(
             index=["item_type", "participants"], columns="item_sd", values="reliability"
@@ -71,7 +71,7 @@ class ExpectedReliability(Result):
             f"Seed {self.seed}."
         )
 
-    def report(self) -> str:
+    def make_report(self) -> str:
         """Return the HTML of report.html."""
         return render(
             "analysis/power/reliability.html",

@@ -183,7 +183,7 @@ class Power(Result):
             )
         return warnings
 
-    def summary(self) -> str:
+    def make_summary(self) -> str:
         """Return the text for the terminal: a table of some sample sizes, and the conclusions."""
         legend = (
             f"Power (false-positive rate); ! exceeds alpha. {self.simulation.runs:,} runs, "
@@ -222,6 +222,6 @@ class Power(Result):
         wide = wide[rows["analysis"].unique()].rename_axis(index=["lists", "items", "people"])
         return wide.reset_index().to_string(index=False)
 
-    def report(self) -> str:
+    def make_report(self) -> str:
         """Return the HTML of report.html."""
         return report_page(self.facts, self.table, self.notes, self.warnings)

@@ -143,7 +143,7 @@ class Scores(Result):
             return 0
         return int((~self.raters["flagged"] | self.reader.spec.keep_flagged).sum())
 
-    def summary(self) -> str:
+    def make_summary(self) -> str:
         """Return the text for the terminal: the counts of rows, the reliability and the usage."""
         counts = self.exclusions["reason"].value_counts()
         lines = [f"{count:>9,}  rows left out: {reason}" for reason, count in counts.items()]
@@ -156,7 +156,7 @@ class Scores(Result):
             lines += [usage.to_string(), ""]
         return "\n".join(lines)
 
-    def report(self) -> str:
+    def make_report(self) -> str:
         """Return the HTML of report.html."""
         contents = ReportContents(
             table=self.table,

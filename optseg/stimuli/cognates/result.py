@@ -176,7 +176,7 @@ class Cognates(Result):
             "A pair is no control if either word looks like any word of the other language."
         )
 
-    def summary(self) -> str:
+    def make_summary(self) -> str:
         """Return the text for the terminal: the counts, the commonest rules and any predictions."""
         lines = [self.headline, self._items_paragraph]
         if rule_lines := self._commonest_differences():
@@ -223,7 +223,7 @@ class Cognates(Result):
         """Return a hash of each table that was read, for the recipe."""
         return table_hashes(self.reader)
 
-    def report(self) -> str:
+    def make_report(self) -> str:
         """Return the page report.html, with the rules and the tables of pairs."""
         return render(
             "stimuli/cognates/report.html",

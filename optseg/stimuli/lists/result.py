@@ -150,11 +150,11 @@ class Lists(Result):
         source_table = self.pool.items.table
         return table if source_table is None else replace(table, folder=source_table.folder)
 
-    def summary(self) -> str:
+    def make_summary(self) -> str:
         """Return the steps that led to the candidates, and the balance, for the terminal."""
         return format_summary(self.findings())
 
-    def report(self) -> str:
+    def make_report(self) -> str:
         """Return the HTML of report.html."""
         return render_page(self.findings(), self.unmatched, self.warnings, self.with_map)
 

@@ -93,7 +93,7 @@ class Nonwords(Result):
         """Return the means, SDs and gap of words and nonwords, for each cell and feature."""
         return balance_table(self.table)
 
-    def summary(self) -> str:
+    def make_summary(self) -> str:
         """Return the text for the terminal: examples, the means, and how well those match."""
         features = feature_names(self.table)
         means = {
@@ -135,7 +135,7 @@ class Nonwords(Result):
             write_table(self.items, folder / "items.csv")
             conditions.write_conditions(self.items, self.reader.spec.rotate, folder / "conditions")
 
-    def report(self) -> str:
+    def make_report(self) -> str:
         """Return the page report.html, with the balance, the methods and the nonwords."""
         facts = methods_facts(
             self.reader.spec, self.table, self.balance, self.pronouncer, self.failed_screens

@@ -84,7 +84,7 @@ class Primes(Result):
         """Return a row for each target, with a column for each kind of prime, for reading them."""
         return primes_by_target(self.table)
 
-    def summary(self) -> str:
+    def make_summary(self) -> str:
         """Return the text for the terminal: examples, the primes' means and the rotation."""
         by_target = self.side_by_side()
         n_kinds = len(self.kinds)
@@ -127,7 +127,7 @@ class Primes(Result):
         for number, rows in self.table.groupby("group"):
             write_for_builder(rows, folder / "conditions" / f"group_{number}.xlsx")
 
-    def report(self) -> str:
+    def make_report(self) -> str:
         """Return the page report.html, with the rotation, the means, the methods and the primes."""
         return report_page(
             self.stock,

@@ -87,7 +87,7 @@ class Puns(Result):
             "been left out."
         )
 
-    def summary(self) -> str:
+    def make_summary(self) -> str:
         """Return the text for the terminal: the headline, the likeliest puns and the caution."""
         sentences = self._mark_words(self.flagged.head(MAX_SENTENCES_IN_SUMMARY))
         lines = [
@@ -96,7 +96,7 @@ class Puns(Result):
         ]
         return "\n".join([self.headline, *lines, self.caution])
 
-    def report(self) -> str:
+    def make_report(self) -> str:
         """Return the page report.html, which lists the sentences with the likeliest puns first."""
         return render(
             "stimuli/puns/report.html",

@@ -97,7 +97,7 @@ class SoundModel(Result):
             return []
         return ["The network does no better than the baseline. It needs more data."]
 
-    def summary(self) -> str:
+    def make_summary(self) -> str:
         """Return the text for the terminal: what was trained, and how well it did."""
         heading = f"A {self.network.kind} network, {self.options.epochs} epochs, seed {self.seed}."
         return f"{heading}\n{self.verdict}"
@@ -117,7 +117,7 @@ class SoundModel(Result):
         """Return a hash of each table that was read, for the recipe."""
         return table_hashes(self.reader)
 
-    def report(self) -> str:
+    def make_report(self) -> str:
         """Return the page report.html, with the figure, the method and the options."""
         kind = self.network.kind
         return render(
