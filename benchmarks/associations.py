@@ -22,8 +22,8 @@ import pandas as pd
 from common import ROOT, need, show
 
 import optseg
-from optseg.features import form
-from optseg.languages import pack
+from optseg.features import orthography
+from optseg.languages import language_pack
 
 BERT = "google-bert/bert-base-multilingual-cased"
 CONSONANTS, VOWELS, VOICED = "bdgvzptkfsmnlr", "aeiou", "bdgvz"
@@ -39,7 +39,7 @@ def made_up(rng: Rng, count: int, shape: str, consonants: str = CONSONANTS) -> l
 
 
 def real_words(rng: Rng, count: int) -> list[str]:
-    return rng.choice(pack("en").lexicon[:20_000], count, replace=False).tolist()
+    return rng.choice(language_pack("en").lexicon[:20_000], count, replace=False).tolist()
 
 
 def unrelated(rng: Rng, count: int) -> Families:
@@ -74,7 +74,7 @@ def respelled(rng: Rng, count: int) -> Families:
 
 @cache
 def _english_paradigms() -> Families:
-    known = set(words := pack("en").lexicon)
+    known = set(words := language_pack("en").lexicon)
     forms = ([w, w + "s", *(w.removesuffix("e") + end for end in ("ed", "ing"))] for w in words)
     return [own for own in forms if known.issuperset(own)]
 
@@ -199,7 +199,9 @@ def kinds() -> None:
 
     def by_length(rng: Rng) -> pd.DataFrame:
         words = real_words(rng, 200)
-        return pd.DataFrame({"item": words, "big": form.letters(words) + rng.normal(0, 2, 200)})
+        return pd.DataFrame(
+            {"item": words, "big": orthography.count_letters(words) + rng.normal(0, 2, 200)}
+        )
 
     cases = {
         "words and nonwords, marked": repeated(partial(mixed_table, count=200), 60),
@@ -243,7 +245,7 @@ def real() -> None:
     names = names.query("attribute == 'gender'").rename(columns={"rating.mean": "feminine"})
     dutch = pd.read_csv(next(need("ratings/dutch_norms").glob("Vankr*")), sep="\t")
     dutch = (-dutch.groupby("DUTCH")["DUTCH_GENDER_MEAN"].mean()).rename("feminine").reset_index()
-    census = pack("en").first_names().query("gender != 'either'").nlargest(1000, "percent")
+    census = language_pack("en").first_names().query("gender != 'either'").nlargest(1000, "percent")
     census = pd.DataFrame({"name": census["name"], "female": (census["gender"] == "female") * 1})
     fasttext = need("ratings/character_names/names_fasttext_lexical.vec")
     for title, table, options in [

@@ -64,7 +64,8 @@ def detection(table: pd.DataFrame, a: str, b: str) -> dict[str, float]:
         ).pairs
         flags = found.set_index(["concept", "ipa_a", "ipa_b"])["cognate"].to_dict()
         sounds = (
-            pairs[f"segments_{s}"].map(lambda t: ipa.written(ipa.split(t, True))) for s in "xy"
+            pairs[f"segments_{s}"].map(lambda t: ipa.join_sounds(ipa.split_sounds(t, True)))
+            for s in "xy"
         )
         scores[name] = f_score(
             np.array([flags[key] for key in zip(pairs["concept"], *sounds, strict=True)]), gold
@@ -140,7 +141,7 @@ def predictions() -> None:
         lines = (folder / f"{'-'.join(languages)}-cognates.csv").read_text("utf-8").splitlines()[1:]
         aligned = [
             [
-                [ipa.GAP if s == "*" else ipa.sound(s) for s in word[1:]]
+                [ipa.GAP if s == "*" else ipa.normalise_sound(s) for s in word[1:]]
                 for word in ast.literal_eval(line)[1:3]
             ]
             for line in lines

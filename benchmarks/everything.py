@@ -27,7 +27,7 @@ from common import ROOT
 from faces import FACES
 from workloads import CASES, LEFT_OUT, TOO_MUCH, Inputs
 
-from optseg.cli.commands import flag
+from optseg.cli.flags import flag
 from optseg.core.step import steps
 
 SIZES, CAP, QUICK = ["small", "usual", "large"], 2 * 10**9, 10  # bytes; CPU seconds

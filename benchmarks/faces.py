@@ -45,11 +45,11 @@ def cpu_of(worker):
 def in_app(requests):
     """The last request's cost, in a worker that has started while the user filled in the form."""
     from optseg.app import project
-    from optseg.app.jobs import Request, jobs
+    from optseg.app.jobs import StepRequest, jobs
 
     project.open_project(Path())
     # An answer, even a refusal, shows that the worker is ready.
-    for request in [Request("study_status", {}), *(Request(*own) for own in requests)]:
+    for request in [StepRequest("study_status", {}), *(StepRequest(*own) for own in requests)]:
         start, cpu = time.perf_counter(), cpu_of(jobs.latest[""].worker) if jobs.latest else 0
         jobs.start("", "", "", [request])
         while (job := jobs.latest[""]).is_running:

@@ -12,16 +12,16 @@ import pandas as pd
 from common import show
 from joblib import Parallel, delayed
 
-from optseg.analysis.effects.code_order import with_ordered_codes
-from optseg.analysis.effects.outcomes import outcomes_of
-from optseg.analysis.effects.predictors import Predictors, columns_of, predictor_of
-from optseg.analysis.effects.tables import tests_of
-from optseg.analysis.power.designs import BLOCKS
-from optseg.analysis.power.shares import shares_of
-from optseg.stats.mixed.families import Separation
+from optseg.analysis.effects.estimates.tables import term_test
+from optseg.analysis.effects.models.code_order import with_ordered_codes
+from optseg.analysis.effects.models.outcomes import split_into_outcomes
+from optseg.analysis.effects.models.predictors import Predictors, code_products, make_predictor
+from optseg.analysis.power.simulation.designs import BLOCKS_OF_DESIGN
+from optseg.analysis.power.simulation.variance_shares import parse_shares
+from optseg.stats.mixed.families import SeparationError
 
 SIZE, LARGE_SIZE = (24, 24), (18, 54)  # participants and items; the second is for 3 x 3 x 2
-DESIGNS = [*BLOCKS, "2 x 2", "three levels", "3 x 3 x 2"]
+DESIGNS = [*BLOCKS_OF_DESIGN, "2 x 2", "three levels", "3 x 3 x 2"]
 SHARES = ["westfall", "reaction-times"]
 
 
@@ -33,11 +33,11 @@ def layout(design, people, items):
         return p, i, {"a": (p + i) % 3}
     if design == "3 x 3 x 2":
         return p, i, {"a": (p + i) % 3, "b": (p + i) // 3 % 3, "c": (p + i) // 9 % 2}
-    groups, sets = (1 + max(pair[side] for pair in BLOCKS[design]) for side in (0, 1))
+    groups, sets = (1 + max(pair[side] for pair in BLOCKS_OF_DESIGN[design]) for side in (0, 1))
     rows = [
         (person, item, code > 0)
         for person, item in zip(p, i, strict=True)
-        for code in BLOCKS[design].get((person % groups, item % sets), ())
+        for code in BLOCKS_OF_DESIGN[design].get((person % groups, item % sets), ())
     ]
     p, i, a = np.array(rows).T
     return p, i, {"a": a}
@@ -50,11 +50,11 @@ def p_values(design, shares, outcome, runs):
     p, i, levels = layout(design, *size)
     trials, factors = pd.DataFrame({"participant": p, "item": i}), []
     for name, codes in levels.items():
-        factor, trials[name] = predictor_of(name, pd.Series(codes).astype(str), 1, True)
-        trials, factors = trials.join(factor.coded(trials[name])), [*factors, factor]
-    products = [own for term in Predictors(factors).terms for own in columns_of(term)]
+        factor, trials[name] = make_predictor(name, pd.Series(codes).astype(str), 1, True)
+        trials, factors = trials.join(factor.encode_values(trials[name])), [*factors, factor]
+    products = [own for term in Predictors(factors).terms for own in code_products(term)]
     codes = [(2 * trials[list(product)]).prod(axis=1).to_numpy() for product in products]
-    sd = {term: np.sqrt(share) for term, share in shares_of(shares).of.items()}
+    sd = {term: np.sqrt(share) for term, share in parse_shares(shares).by_term.items()}
     rng, found = np.random.default_rng([*size, DESIGNS.index(design)]), []
     for _ in range(runs):
         value = sd["participant_item"] * rng.normal(size=size)[p, i]
@@ -71,14 +71,14 @@ def p_values(design, shares, outcome, runs):
             "rating": {"rating": np.digitize(latent, [-3, -1, 1, 3]) + 1.0},
         }
         ordered, table = with_ordered_codes(Predictors(factors), trials.assign(**answers[outcome]))
-        (own,) = outcomes_of(table, ordered)
+        (own,) = split_into_outcomes(table, ordered)
         try:
             own.fit_models()
-        except Separation:
+        except SeparationError:
             continue
         for term in own.predictors.terms:
-            plain = own.combined(own.picks(term)).asymptotic()
-            found.append([tests_of(own, term)["p"], plain.joint_test()["p"]])
+            plain = own.solution_for_weights(own.term_weights(term)).asymptotic()
+            found.append([term_test(own, term)["p"], plain.joint_test()["p"]])
     return np.array(found)
 
 

@@ -22,7 +22,7 @@ COLUMNS = {
 
 if __name__ == "__main__":
     warnings.simplefilter("ignore", UserWarning)  # about words that CMUdict lacks
-    elp = read_table(need("norms/ELP_Items.csv.gz")).tidy()
+    elp = read_table(need("norms/ELP_Items.csv.gz")).typed_frame()
     table = optseg.annotate(elp[elp["Word"].str.fullmatch("[a-z]+")], list(COLUMNS))
     rows = []
     for name, column in COLUMNS.items():

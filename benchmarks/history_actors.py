@@ -11,10 +11,10 @@ import warnings
 from contextlib import nullcontext, suppress
 
 import optseg
-from optseg.experiment.online.answers import Record
-from optseg.experiment.online.serve import admitting
-from optseg.experiment.online.sessions import Refused
-from optseg.experiment.run import run_on
+from optseg.experiment.commands.run import run_with_runner
+from optseg.experiment.online.serve import open_admission
+from optseg.experiment.online.sessions import VisitorRefused
+from optseg.experiment.online.trial_records import TrialRecord
 from optseg.experiment.spec import RunSpec
 from optseg.experiment.timeline import Answer, Stopped
 
@@ -69,7 +69,7 @@ def outcome_of(work):
         with warnings.catch_warnings(), optseg.listening(lambda *_: None):
             warnings.simplefilter("ignore")
             return "done", work()
-    except (optseg.OptsegError, Refused) as error:
+    except (optseg.OptsegError, VisitorRefused) as error:
         return "refused", str(error)
 
 
@@ -102,7 +102,7 @@ class Server(Process):
 
 def _serve(folder, connection, fuse):
     def run():
-        with admitting(folder, False, lambda _: None) as admission:
+        with open_admission(folder, False, lambda _: None) as admission:
             connection.send(("done", None))
             while True:
                 request, fuse.left, arguments = connection.recv()
@@ -117,7 +117,7 @@ def _serve(folder, connection, fuse):
 def _join(admission, token, id):
     person = admission.join(token, id)
     settings = admission.study.settings
-    done = json.loads(admission.sessions.screens(person))["done"]
+    done = json.loads(admission.sessions.script_json(person))["done"]
     return person.visit.rater, person.visit.participant, done, settings.texts.thanks
 
 
@@ -125,10 +125,10 @@ def _store(admission, token, id, serials):
     """Store the answers whose times are `serials`, by trial. Return how many the server has."""
     if (person := admission.sessions.person(token)) is None:
         admission.refuse_withdrawn(token)
-        raise Refused("unknown")
+        raise VisitorRefused("unknown")
     how = {"frame_rate": 60.0, "browser": "", "time": 1e10}
     records = [
-        Record(trial=trial, answers=[{"values": [3], "rt": serial, "rt_first": 1}], **how)
+        TrialRecord(trial=trial, answers=[{"values": [3], "rt": serial, "rt_first": 1}], **how)
         for trial, serial in serials.items()
     ]
     done = admission.sessions.store(person, records)
@@ -167,7 +167,9 @@ def run_window(folder, number, serials, resumes, fuse_length):
         spec = RunSpec(folder=folder, participant=number)
         person = LabParticipant(connection, serials, resumes)
         with suppress(BrokenPipeError):
-            connection.send(outcome_of(lambda: run_on(lambda *_: nullcontext(person), spec)))
+            connection.send(
+                outcome_of(lambda: run_with_runner(lambda *_: nullcontext(person), spec))
+            )
 
     process, given, safe = Process(in_child), [], 0
     while (message := process.receive())[0] in ("answer", "next screen"):

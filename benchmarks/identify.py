@@ -13,9 +13,9 @@ from collections import Counter
 from common import show
 from simplemma.strategies import DefaultDictionaryFactory
 
-from optseg.languages import identify, pack
-from optseg.languages.norms import wordfreq_zipf
+from optseg.languages import identify, language_pack
 from optseg.languages.table import fields_of
+from optseg.languages.wordfreq_lists import wordfreq_zipf
 
 CODES = "en es fr de nl it pt sv da nb id tr cs ro ca ru uk bg el".split()
 BANDS = {"everyday": (4, 6), "mixed": (2.8, 6)}
@@ -43,7 +43,7 @@ def nonwords(words: list[str], count: int, code: str, rng: random.Random) -> lis
 
 
 def guess(texts: list[str], are_words: bool, expected: str = "en") -> str:
-    return identify.language_of(texts, pack(expected), are_words) or expected
+    return identify.identify_language(texts, language_pack(expected), are_words) or expected
 
 
 def outcomes(code: str, rng: random.Random) -> list[tuple[str, int, str, str]]:

@@ -41,7 +41,7 @@ def rating_study(rng, ends, n_items, n_raters, per_item, bias_sd=0.6, centre=0.0
     rater = np.unique(rater, return_inverse=True)[1]
     return (
         population.mean(axis=0),
-        ratings.modelled(item, rater, values, ends),
+        ratings.bias_corrected_means(item, rater, values, ends),
         population.std(axis=0),
     )
 
@@ -57,8 +57,8 @@ def choice_study(rng, n_items, n_raters, repeats, taste_sd):
         order = np.argsort(-felt - rng.gumbel(size=shown.shape), axis=1)
         return np.take_along_axis(shown, order, axis=1), n_items, rater
 
-    truth = best_worst.fit(*choices(100 * n_raters, 1)[:2]).score
-    return [(truth, best_worst.fit(*choices(n_raters, repeats)), sd) for _ in range(8)]
+    truth = best_worst.fit_scores(*choices(100 * n_raters, 1)[:2]).score
+    return [(truth, best_worst.fit_scores(*choices(n_raters, repeats)), sd) for _ in range(8)]
 
 
 def panel(rng, kinds, n_items, per_rater, noise):
@@ -73,8 +73,8 @@ def panel(rng, kinds, n_items, per_rater, noise):
         values = rng.integers(1, 8, per_rater) if kind == "random" else values
         rows.append(np.column_stack([np.full(per_rater, rater), items, values]))
     rater, item, values = np.concatenate(rows).T
-    answers = raters.Answers.of(rater.astype(int), item.astype(int), values)
-    return pd.DataFrame(raters.judge(answers)._asdict())
+    answers = raters.Answers.from_values(rater.astype(int), item.astype(int), values)
+    return pd.DataFrame(raters.judge_raters(answers)._asdict())
 
 
 def screening(rng, counts, *design):
@@ -88,9 +88,9 @@ def screening(rng, counts, *design):
     row["sincere, lost"] = flagged[:, kinds != "random"].mean()
     row["honest, called a group"] = ((verdict != "") & ~flagged)[:, kinds == "honest"].mean()
     for kind, name in [
-        ("random", raters.ALONE),
-        ("reversed", raters.REVERSED),
-        ("other", raters.OTHERWISE),
+        ("random", raters.AGREES_WITH_NO_ONE),
+        ("reversed", raters.REVERSED_SCALE),
+        ("other", raters.THINKS_OTHERWISE),
     ]:
         row[f"{kind}, named"] = (
             (verdict[:, kinds == kind] == name).mean() if kind in counts else np.nan

@@ -13,9 +13,9 @@ import pandas as pd
 from common import need, show
 
 import optseg
-from optseg.languages import language_codes, pack
+from optseg.languages import language_codes, language_pack
 from optseg.phonology import counts
-from optseg.phonology.ipa import split, with_diphthongs
+from optseg.phonology.ipa import split_sounds, with_diphthongs
 
 COMMON = 3.5  # Zipf
 NORTHEURALEX = dict(
@@ -34,14 +34,14 @@ def counted(words, transcriptions, language):
     rows = []
     for word, text in zip(words, transcriptions, strict=True):
         try:
-            sounds = tuple(own for own in split(text, spaced=True) if own != "ʔ")
+            sounds = tuple(own for own in split_sounds(text, spaced=True) if own != "ʔ")
         except optseg.OptsegError:
             continue
         # NorthEuraLex does not mark the second half of a diphthong.
         joined = with_diphthongs(sounds) if language.code in DIPHTHONGS else sounds
-        nuclei = sum(counts.syllables(own) > 0 for own in joined)
+        nuclei = sum(counts.count_syllables(own) > 0 for own in joined)
         phonemes = " ".join(joined if language.diphthong_is_one or language.dictionary else sounds)
-        phonemes = counts.as_phonemes(tuple(phonemes.split()), language.diphthong_is_one)
+        phonemes = counts.join_phonemes(tuple(phonemes.split()), language.diphthong_is_one)
         rows.append((word, phonemes.count(" ") + 1, nuclei))
     return pd.DataFrame(rows, columns=["word", "phonemes", "syllables"])
 
@@ -77,7 +77,7 @@ def sounds_checked(language):
     if table is None:
         return {"checked against": "", "words": "", "phonemes": "", "syllables": ""}
     table = table[table["word"].map(str.isalpha)]
-    table = table[language.wordfreq(list(table["word"])) >= COMMON]
+    table = table[language.wordfreq_values(list(table["word"])) >= COMMON]
     words = list(table["word"].unique())
     ours = optseg.annotate(words, "phonemes,syllables", language=language.code).set_axis(words)
     found = {"checked against": source, "words": f"{len(words):,}"}
@@ -107,7 +107,7 @@ def against_lexique():
 if __name__ == "__main__":
     warnings.simplefilter("ignore", UserWarning)  # about words without a value
     rows = []
-    for language in map(pack, sys.argv[1:] or language_codes()):
+    for language in map(language_pack, sys.argv[1:] or language_codes()):
         sizes = {"lexicon": f"{len(language.lexicon):,}", "pool": f"{pool_size(language):,}"}
         screen = {"offensive words": "screened" if language.offensive.words else "not screened"}
         named = {"language": language.name, "code": language.code}

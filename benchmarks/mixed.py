@@ -22,7 +22,7 @@ from common import ROOT, in_new_process, need, show
 
 import optseg
 from optseg.stats.mixed.formula import parse_formula
-from optseg.stats.mixed.matrices import model_of
+from optseg.stats.mixed.matrices import build_model
 
 MODELS = ROOT / "tests" / "stats" / "mixed"
 PATIENCE = 600  # seconds
@@ -73,7 +73,7 @@ def with_glmm(table, formula, family):
         return np.nan
     import glmm
 
-    model, columns = model_of(table, parse_formula(formula)), {}
+    model, columns = build_model(table, parse_formula(formula)), {}
     columns["y"] = getattr(model.response, "codes", model.response).astype(float)
 
     def terms(matrix):
@@ -87,7 +87,7 @@ def with_glmm(table, formula, family):
     fixed, random = terms(model.fixed), []
     for at, term in enumerate(model.random):
         random.append(f"({terms(term.matrix)} | g{at})")
-        columns[f"g{at}"] = np.array(term.levels.levels, object)[term.levels.codes]
+        columns[f"g{at}"] = np.array(term.grouping.levels, object)[term.grouping.codes]
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
         return min(

@@ -14,7 +14,7 @@ import wordfreq
 from common import show
 
 from optseg import OptsegError
-from optseg.files.tables.parse import parse_table
+from optseg.files.tables.parsing.parse import parse_table
 
 WINDOWS = {
     "cp1252": "fr de es pt it nl sv da nb fi is ca", "cp1250": "pl cs sk hu sl sh ro",

@@ -29,8 +29,8 @@ from common import ROOT, show
 from timing import items, presser
 
 import optseg
-from optseg.experiment.responses import read_raters
 from optseg.experiment.runners.frames import frames_for
+from optseg.experiment.storage.responses import read_raters
 
 
 class Server:

@@ -14,19 +14,19 @@ import pandas as pd
 from common import show
 from joblib import Parallel, delayed
 
-from optseg.analysis.effects.outcomes import outcomes_of
-from optseg.analysis.effects.predictors import Predictors, predictor_of
-from optseg.analysis.effects.tables import effects_of
-from optseg.analysis.power.analyses import p_values
-from optseg.analysis.power.components import fit_pilot
-from optseg.analysis.power.curves import smallest_sample
-from optseg.analysis.power.designs import BLOCKS, Design
-from optseg.analysis.power.draw import draw_effects, draw_trials, margins_of
-from optseg.analysis.power.model import Model
-from optseg.analysis.power.pilot import PilotTrials
-from optseg.analysis.power.runs import Simulation, featureless
-from optseg.engine.sizes import shared_out
-from optseg.stats.mixed.families import Separation
+from optseg.analysis.effects.estimates.tables import effects_table
+from optseg.analysis.effects.models.outcomes import split_into_outcomes
+from optseg.analysis.effects.models.predictors import Predictors, make_predictor
+from optseg.analysis.power.simulation.analyses import p_values
+from optseg.analysis.power.simulation.curves import find_smallest_sample
+from optseg.analysis.power.simulation.designs import BLOCKS_OF_DESIGN, Design
+from optseg.analysis.power.simulation.draw import draw_effects, draw_trials, margins_of
+from optseg.analysis.power.simulation.model import ResponseModel
+from optseg.analysis.power.simulation.runs import Simulation, featureless_stimuli
+from optseg.analysis.power.sources.pilot_fit import fit_pilot
+from optseg.analysis.power.sources.pilot_trials import PilotTrials
+from optseg.engine.sizes import even_sizes
+from optseg.stats.mixed.families import SeparationError
 
 TIMES = {"noise": 150, "participant": 100, "item": 50}
 # The design, the effect in ms, the SDs of the participants' and items' slopes, and the items.
@@ -43,8 +43,8 @@ PLANS = [
 
 def studies(design, model, people, items, runs, rng):
     """The layout of a study, with each run's responses, and each block's part of those."""
-    explained = [np.zeros((runs, size)) for size in shared_out(items, design.n_sets)]
-    effects = draw_effects(model, shared_out(people, design.n_groups), explained, rng)
+    explained = [np.zeros((runs, size)) for size in even_sizes(items, design.n_sets)]
+    effects = draw_effects(model, even_sizes(people, design.n_groups), explained, rng)
     parts, layout = [draw_trials(model, effects, b, rng)[1] for b in design.blocks], []
     for block, part in zip(design.blocks, parts, strict=True):
         shown, person, item = np.indices(part.shape[1:]).reshape(3, -1)
@@ -61,25 +61,28 @@ def studies(design, model, people, items, runs, rng):
 
 def from_pilots(name, effect, of_people, of_items, items, runs=200):
     design = Design((name,))
-    truth = Model(effect / 2, TIMES | {"participant_slope": of_people, "item_slope": of_items})
-    stimuli, rng = featureless(items, design), np.random.default_rng(1)
+    truth = ResponseModel(
+        effect / 2, TIMES | {"participant_slope": of_people, "item_slope": of_items}
+    )
+    stimuli, rng = featureless_stimuli(items, design), np.random.default_rng(1)
 
     @cache
     def true_power(people):
         return (
-            Simulation(design, truth, 4000, 0.05, 0).rejections(stimuli, people)["mixed"][1] / 4000
+            Simulation(design, truth, 4000, 0.05, 0).count_rejections(stimuli, people)["mixed"][1]
+            / 4000
         )
 
     found = {"as estimated": [], "cautious": []}
     layout, responses, _ = studies(design, truth, 12, 40, runs, rng)
     for seed, response in enumerate(responses):
         pilot = fit_pilot(PilotTrials(layout.assign(response=response), ["condition"]))
-        plain = pilot.sds(term := tuple(pilot.factors), design)
+        plain = pilot.estimated_sds(term := tuple(pilot.factors), design)
         for how, sds in zip(
-            found, [plain, plain | pilot.cautious(term, design, effect / 2)], strict=True
+            found, [plain, plain | pilot.cautious_sds(term, design, effect / 2)], strict=True
         ):
             simulation = Simulation(design, replace(truth, sds=sds), 400, 0.05, seed)
-            found[how].append(smallest_sample(simulation, stimuli, "mixed", 0.8).participants)
+            found[how].append(find_smallest_sample(simulation, stimuli, "mixed", 0.8).participants)
     row = {"design": name, "effect": effect, "slopes": f"{of_people}, {of_items}", "items": items}
     for how, sizes in found.items():
         # "Use more items" is no recommendation of too small a sample, but it counts as a huge one.
@@ -90,20 +93,22 @@ def from_pilots(name, effect, of_people, of_items, items, runs=200):
 
 
 def by_analyse(trials):
-    factor, trials["condition"] = predictor_of("condition", trials["condition"], 1, True)
-    (outcome,) = outcomes_of(trials.join(factor.coded(trials["condition"])), Predictors([factor]))
+    factor, trials["condition"] = make_predictor("condition", trials["condition"], 1, True)
+    (outcome,) = split_into_outcomes(
+        trials.join(factor.encode_values(trials["condition"])), Predictors([factor])
+    )
     try:
         outcome.fit_models()
-    except Separation:
+    except SeparationError:
         return np.nan
-    return effects_of(outcome)["p"].iloc[0]
+    return effects_table(outcome)["p"].iloc[0]
 
 
 def for_accuracy(name, baseline, runs=200):
     design, sds = Design((name,)), {"participant": 0.7, "item": 0.8}
     sds |= {"participant_slope": 0.15, "item_slope": 0.15}
     size = {"crossed": 0.1, "counterbalanced": 0.12, "items-within": 0.26}.get(name, 0.33)
-    model = Model(size * (1.35 if baseline > 0.9 and size < 0.2 else 1), sds, baseline)
+    model = ResponseModel(size * (1.35 if baseline > 0.9 and size < 0.2 else 1), sds, baseline)
     layout, responses, parts = studies(design, model, 32, 60, runs, np.random.default_rng(1))
     short = p_values("mixed", design, list(map(margins_of, parts, design.blocks)), []) < 0.05
     full = (
@@ -116,7 +121,7 @@ def for_accuracy(name, baseline, runs=200):
 def with_losses(name, lost=0.3, runs=500):
     design, rng = Design((name,)), np.random.default_rng(1)
     sds = TIMES | {"participant_slope": 8, "item_slope": 8}
-    model = Model({"crossed": 11, "counterbalanced": 15}.get(name, 26), sds)
+    model = ResponseModel({"crossed": 11, "counterbalanced": 15}.get(name, 26), sds)
     layout, responses, _ = studies(design, model, 24, 40, runs, rng)
     kept = (layout.assign(rating=own)[rng.random(len(own)) > lost].copy() for own in responses)
     row = {
@@ -126,7 +131,7 @@ def with_losses(name, lost=0.3, runs=500):
     for share in (lost, 0):
         simulation = Simulation(design, replace(model, lost=share), 20_000, 0.05, 0)
         row[f"lost = {share}"] = (
-            simulation.rejections(featureless(40, design), 24)["mixed"][1] / 20_000
+            simulation.count_rejections(featureless_stimuli(40, design), 24)["mixed"][1] / 20_000
         )
     return row
 
@@ -137,9 +142,13 @@ if __name__ == "__main__":
         "accuracy": (
             "Power for accuracy, 32 x 60",
             for_accuracy,
-            [(d, b) for d in BLOCKS for b in (0.75, 0.93)],
+            [(d, b) for d in BLOCKS_OF_DESIGN for b in (0.75, 0.93)],
         ),
-        "lost": ("Power with lost trials, 24 x 40", with_losses, [(d,) for d in list(BLOCKS)[:3]]),
+        "lost": (
+            "Power with lost trials, 24 x 40",
+            with_losses,
+            [(d,) for d in list(BLOCKS_OF_DESIGN)[:3]],
+        ),
     }
     for title, run, cases in map(parts.get, sys.argv[1:] or parts):
         show(title, Parallel(-1)(delayed(run)(*case) for case in cases))

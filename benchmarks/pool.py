@@ -14,9 +14,9 @@ from nltk.corpus import wordnet
 from nltk.stem import SnowballStemmer
 
 import optseg
-from optseg.features.stems import stems
+from optseg.features.families import word_families
 from optseg.files.tables import read_table
-from optseg.languages import pack
+from optseg.languages import language_pack
 from optseg.languages.language import Language
 
 LIFTED = [f"{name}=yes,no" for name in ("inflected", "homograph", "name_like", "sensitive")]
@@ -69,7 +69,7 @@ def families(name: str, family: dict[str, str], links: set[frozenset[str]]) -> d
 
 
 if __name__ == "__main__":
-    elp = read_table(need("norms/ELP_Items.csv.gz")).tidy().drop_duplicates("Word")
+    elp = read_table(need("norms/ELP_Items.csv.gz")).typed_frame().drop_duplicates("Word")
     accuracy = elp.set_index("Word")["I_Mean_Accuracy"].astype(float)
     words = pool([])
     wider = pool([*LIFTED, "prevalence=0.."])
@@ -83,8 +83,8 @@ if __name__ == "__main__":
 
     links, snowball = derivations(words), SnowballStemmer("english")
     rules = {
-        "English rules": stems(words, pack("en")),
-        "general rules": stems(words, Language("en-general", "English")),
+        "English rules": word_families(words, language_pack("en")),
+        "general rules": word_families(words, Language("en-general", "English")),
         "Snowball alone": map(snowball.stem, words),
     }
     rows = [families(k, dict(zip(words, v, strict=True)), links) for k, v in rules.items()]

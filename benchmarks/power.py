@@ -21,12 +21,12 @@ import peers
 from common import cpu_timed, in_new_process, need, show, training_script
 
 import optseg
-from optseg.analysis.power.analyses import p_values
-from optseg.analysis.power.designs import BLOCKS, Design
-from optseg.analysis.power.draw import draw_effects, draw_trials, margins_of
-from optseg.analysis.power.model import SHARES, Model
-from optseg.analysis.power.runs import Simulation, Stimuli
-from optseg.engine.sizes import shared_out
+from optseg.analysis.power.simulation.analyses import p_values
+from optseg.analysis.power.simulation.designs import BLOCKS_OF_DESIGN, Design
+from optseg.analysis.power.simulation.draw import draw_effects, draw_trials, margins_of
+from optseg.analysis.power.simulation.model import WESTFALL_SHARES, ResponseModel
+from optseg.analysis.power.simulation.runs import Simulation, Stimuli
+from optseg.engine.sizes import even_sizes
 from optseg.files.tables import read_table
 
 _LMER = """
@@ -45,7 +45,7 @@ cat(seconds[["user.self"]] + seconds[["sys.self"]], p)
 def westfall() -> None:
     rows = []
     table = pd.read_csv(need("lists/westfall_power.csv"))
-    designs = dict(zip(table["design"].unique(), BLOCKS, strict=True))
+    designs = dict(zip(table["design"].unique(), BLOCKS_OF_DESIGN, strict=True))
     for row in table.itertuples():
         sizes = {"participants": row.p, "n_items": row.q, "runs": 20_000, "seed": 1}
         found = optseg.simulate_power(design=designs[row.design], d=row.d, **sizes).headline.iloc[0]
@@ -83,9 +83,9 @@ def reaction_times() -> None:
 def against_lmertest(name: str, p: int, q: int, d: float, runs: int) -> dict[str, Any]:
     """Both tests on the same trials. d is set so that about half of the decisions are yes."""
     design, rng = Design((name,)), np.random.default_rng(1)
-    model = Model(d / 2, {term: share**0.5 for term, share in SHARES.items()})
-    explained = [np.zeros((runs, size)) for size in shared_out(q, design.n_sets)]
-    effects = draw_effects(model, shared_out(p, design.n_groups), explained, rng)
+    model = ResponseModel(d / 2, {term: share**0.5 for term, share in WESTFALL_SHARES.items()})
+    explained = [np.zeros((runs, size)) for size in even_sizes(q, design.n_sets)]
+    effects = draw_effects(model, even_sizes(p, design.n_groups), explained, rng)
     trials = [draw_trials(model, effects, block, rng)[1] for block in design.blocks]
     ours, our_seconds = cpu_timed(
         lambda: p_values("mixed", design, list(map(margins_of, trials, design.blocks)), [])
@@ -132,12 +132,12 @@ def speed() -> None:
 def real_item_effects(runs: int = 2000) -> None:
     """Each word's effect is its mean lexical decision time. Every run has new lists."""
     match = ["frequency", "phonemes", "arousal"]
-    elp = read_table(need("norms/ELP_Items.csv.gz")).tidy()[["Word", "I_Mean_RT"]]
+    elp = read_table(need("norms/ELP_Items.csv.gz")).typed_frame()[["Word", "I_Mean_RT"]]
     default = optseg.make_lists(size=1, match=match, method="random").pool.ids
     pool = optseg.annotate(elp[elp["Word"].isin(default)].dropna(), match)
     covariates = ((pool[match] - pool[match].mean()) / pool[match].std()).to_numpy(float)
     effects = pool["I_Mean_RT"].to_numpy(float) - pool["I_Mean_RT"].mean()
-    model = Model(10, {"noise": 150, "participant_slope": 10})
+    model = ResponseModel(10, {"noise": 150, "participant_slope": 10})
     simulation = Simulation(Design(("items-within",)), model, 1, 0.05, 0)
     columns = {}
     for method in ("random", "optimise"):
@@ -149,7 +149,7 @@ def real_item_effects(runs: int = 2000) -> None:
             for number, pair in enumerate(lists):
                 stimuli = Stimuli(method, list(pair), effects, covariates)
                 one = replace(simulation, seed=10 * seed + number)
-                total = total + pd.DataFrame(one.rejections(stimuli, 40)) / runs
+                total = total + pd.DataFrame(one.count_rejections(stimuli, 40)) / runs
         columns[method] = total.apply(lambda rates: "{:.3f} / {:.2f}".format(*rates))
     table = pd.DataFrame(columns).set_axis(["random lists", "matched lists"], axis=1)
     title = f"False positives / power, with real item effects ({len(pool):,} words, {runs:,} runs)"
@@ -180,5 +180,5 @@ if __name__ == "__main__":
     real_item_effects()
     if peers.has_r_package("lmerTest"):
         cases = [("counterbalanced", 40, 200, 0.22, 400)]
-        cases += [(name, 20, 24, 0.55, 400) for name in BLOCKS]
+        cases += [(name, 20, 24, 0.55, 400) for name in BLOCKS_OF_DESIGN]
         show("Against lmerTest", [against_lmertest(*case) for case in cases])

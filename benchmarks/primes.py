@@ -10,7 +10,7 @@ from pathlib import Path
 from common import need, show
 
 import optseg
-from optseg.stimuli.primes.remarks import frequency_gaps
+from optseg.stimuli.primes.output.messages import frequency_gaps
 
 KINDS = "identity,transposed,substituted,unrelated"
 RUNS = [(seed, is_chosen) for is_chosen in (False, True) for seed in range(1, 6)]
@@ -31,7 +31,7 @@ def measured(name: str, items: Path, **options: object) -> dict[str, object]:
         "left out": len(made.left_out),
         "processor s": time.process_time() - start,
         "worst gap": made.balance["gap"].max(),
-        "frequency gap": frequency_gaps(made.stock, made.table).mean(),
+        "frequency gap": frequency_gaps(made.pool, made.table).mean(),
     }
 
 

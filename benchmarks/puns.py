@@ -15,16 +15,16 @@ import pandas as pd
 from common import ROOT, cpu_timed, need, show, training_script
 from scipy.special import logit
 
-from optseg.models.calibration import SURE
-from optseg.models.puns import Judged, PunModel, shipped, tokens_of
+from optseg.models.calibration import SURE_PUN_PROBABILITY
+from optseg.models.puns import PunModel, PunPredictions, bundled_pun_model, tokens_of
 
 recipe = training_script("puns")
 
 
 @cache
-def judged(model: PunModel, texts: tuple[str, ...]) -> tuple[Judged, float]:
+def judged(model: PunModel, texts: tuple[str, ...]) -> tuple[PunPredictions, float]:
     """With the seconds that it took. Several tables need the same sentences."""
-    return cpu_timed(model.judge, texts)
+    return cpu_timed(model.predict, texts)
 
 
 def lines(path: Path) -> tuple[str, ...]:
@@ -32,22 +32,22 @@ def lines(path: Path) -> tuple[str, ...]:
 
 
 def figures(model: PunModel, detection: list, location: list) -> dict[str, float]:
-    def judge(examples: list) -> Judged:
+    def judge(examples: list) -> PunPredictions:
         return judged(model, tuple(one.text for one in examples))[0]
 
     flagged = judge(detection).probability >= 0.5
-    is_pun = np.array([one.place != recipe.NONE for one in detection])
-    puns = [one for one in location if one.place >= 0]
+    is_pun = np.array([one.token_index != recipe.NONE for one in detection])
+    puns = [one for one in location if one.token_index >= 0]
     plain = lines(need("puns/plain_sentences.txt"))
     ordinary, seconds = judged(model, plain)
     new = pd.read_csv(ROOT / "benchmarks/new_puns.csv")
-    pun, control = (model.judge(list(new[column])).probability for column in ("pun", "control"))
+    pun, control = (model.predict(list(new[column])).probability for column in ("pun", "control"))
     return {
         "sentences": len(detection),
         "F1": 2 * (flagged & is_pun).sum() / (flagged.sum() + is_pun.sum()),
         "accuracy": np.mean(flagged == is_pun),
         "recall": flagged[is_pun].mean(),
-        "location": np.mean(judge(puns).place == [one.place for one in puns]),
+        "location": np.mean(judge(puns).token_index == [one.token_index for one in puns]),
         "plain flagged": np.mean(ordinary.probability >= 0.5),
         "new puns flagged": np.mean(pun >= 0.5),
         "controls flagged": np.mean(control >= 0.5),
@@ -68,7 +68,7 @@ def news() -> tuple[str, ...]:
 def calibration(model: PunModel, held_out: list) -> None:
     """On sentences that had no part in the training or in the calibration."""
     new = pd.read_csv(ROOT / "benchmarks/new_puns.csv")
-    puns = tuple(one.text for one in recipe.halves(held_out)[1] if one.place != recipe.NONE)
+    puns = tuple(one.text for one in recipe.halves(held_out)[1] if one.token_index != recipe.NONE)
     sets = {
         "Brown Corpus": lines(need("puns/plain_sentences.txt")),
         "news": news(),
@@ -78,7 +78,9 @@ def calibration(model: PunModel, held_out: list) -> None:
         "the same, reworded to lose the pun": tuple(new["control"]),
     }
     found = {name: judged(model, texts)[0].probability for name, texts in sets.items()}
-    before = model.calibration.probability(logit(SURE))  # what the bare model calls .9
+    before = model.calibration.probability(
+        logit(SURE_PUN_PROBABILITY)
+    )  # what the bare model calls .9
     rows = [
         {
             "sentences": name,
@@ -86,7 +88,10 @@ def calibration(model: PunModel, held_out: list) -> None:
             "up to .1": np.mean(p <= 0.1),
             "from .5": np.mean(p >= 0.5),
         }
-        | {"from .9": np.mean(p >= SURE), "from .9, uncalibrated": np.mean(p >= before)}
+        | {
+            "from .9": np.mean(p >= SURE_PUN_PROBABILITY),
+            "from .9, uncalibrated": np.mean(p >= before),
+        }
         for name, p in found.items()
     ]
     show("Shares of sentences, by their probability", rows)
@@ -95,7 +100,7 @@ def calibration(model: PunModel, held_out: list) -> None:
     both, is_pun = np.r_[yes, no], np.repeat([True, False], [len(yes), len(no)])
     stated, rows = model.calibration.pun_share, []
     weights = {s: np.where(is_pun, s / len(yes), (1 - s) / len(no)) for s in (stated, 0.05)}
-    for low, high in pairwise([0, 0.1, 0.3, 0.5, 0.7, SURE, 1]):
+    for low, high in pairwise([0, 0.1, 0.3, 0.5, 0.7, SURE_PUN_PROBABILITY, 1]):
         inside = (both >= low) & (both < high)
         rows.append(
             {"probability": f"{low} to {high}", "puns": (inside & is_pun).sum()}
@@ -124,8 +129,8 @@ def spinn(part: str) -> tuple[list, list]:
 def main(more: list[str]) -> None:
     folder = need("puns")
     test = recipe.semeval_fold(folder, 0)[1]
-    show("The model that comes with optseg", [figures(shipped(), test, test)])
-    calibration(shipped(), test)
+    show("The model that comes with optseg", [figures(bundled_pun_model(), test, test)])
+    calibration(bundled_pun_model(), test)
     for name in more:
         if name == "spinn":
             tests = spinn("test")

@@ -21,9 +21,9 @@ import pandas as pd
 from common import show
 
 import optseg
-from optseg.experiment.responses import read_responses
-from optseg.experiment.run import run_on
+from optseg.experiment.commands.run import run_with_runner
 from optseg.experiment.spec import RunSpec
+from optseg.experiment.storage.responses import read_responses
 from optseg.experiment.timeline import Answer, Screen
 
 
@@ -49,7 +49,7 @@ def killed_run(study: Path, participant: int, serial: int, delay: float) -> tupl
     if (child := os.fork()) == 0:
         with redirect_stderr(None):
             spec = RunSpec(folder=study, participant=participant)
-            run_on(lambda *_: nullcontext(Rater(outlet, serial)), spec)
+            run_with_runner(lambda *_: nullcontext(Rater(outlet, serial)), spec)
         os._exit(0)
     os.close(outlet)
     with os.fdopen(inlet) as pipe:
@@ -79,7 +79,7 @@ def one_rater(study: Path, rng: random.Random, tally: Counter[str]) -> None:
         if found.raters and found.raters[0].is_complete:
             break
         # A file that is deleted while no run is open counts as withdrawn.
-        is_open = found.raters and found.raters[0].is_unsettled
+        is_open = found.raters and found.raters[0].has_open_journal
         if is_open and (path := found.raters[0].path).exists() and rng.random() < 0.2:
             tally["files deleted or cut"] += 1
             path.unlink() if rng.random() < 0.5 else os.truncate(

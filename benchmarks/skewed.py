@@ -12,7 +12,7 @@ import pandas as pd
 from common import ROOT, cpu_timed, show, worst_gaps
 
 import optseg
-from optseg.languages.en.published import subtlex_us
+from optseg.languages.packs.en.published import subtlex_us
 
 Draw = Callable[[np.random.Generator, int], np.ndarray]
 TARGET, KS_TARGET = 0.006, 0.06

@@ -16,7 +16,7 @@ from common import need, show
 from joblib import Parallel, delayed
 
 from optseg import fit_mixed
-from optseg.analysis.effects.exclusions import time_limits
+from optseg.analysis.effects.screening.time_limits import default_time_limits
 
 PEOPLE = TRIALS = 24
 SOURCES = {
@@ -32,7 +32,7 @@ def within_sds(trials, keys):
 
 
 RULES = {
-    "optseg": lambda t: t["rt"].between(*time_limits(t["rt"])),
+    "optseg": lambda t: t["rt"].between(*default_time_limits(t["rt"])),
     "none": lambda t: t["rt"] > 0,
     "200 ms to 5 medians": lambda t: t["rt"].between(200, 5 * t["rt"].median()),
     "2.5 SD, by person": lambda t: within_sds(t, "participant"),

@@ -10,11 +10,11 @@ from common import cpu_timed, need, show, training_script
 from scipy.stats import spearmanr
 
 import optseg
-from optseg.features.pronounce import guess
-from optseg.languages.en.published import pronunciations, subtlex_us
+from optseg.features.pronounce import guess_sounds
+from optseg.languages.packs.en.published import pronunciations, subtlex_us
 from optseg.phonology import confusion, distance, ipa
 from optseg.phonology.english import from_arpabet
-from optseg.phonology.networks import shipped
+from optseg.phonology.networks import bundled_network
 
 recipe = training_script("sounds")
 FOLDER = need("sounds")
@@ -37,7 +37,7 @@ def confusions() -> None:
         for a, b in ends.to_numpy():
             weights = confusion.fit_weights(kind, pairs[~ends.isin([a, b]).any(axis=1)])
             held_out.append(confusion.similarity(a, b, kind, weights))
-            history.append(shipped("correspondence").table([a], [b]).item())
+            history.append(bundled_network("correspondence").score_matrix([a], [b]).item())
         scores = {"confusability": held_out, "correspondence": history}
         rows.append(
             {"sounds": kind} | {k: spearmanr(v, pairs["value"])[0] for k, v in scores.items()}
@@ -53,8 +53,8 @@ def guesses() -> None:
         "also in SUBTLEX-US": common,
         "of those, one syllable": common[common.str.count(r"\d") == 1],
     }.items():
-        guessed, seconds = cpu_timed(guess, list(own.index), "en")
-        apart = distance.distances(list(map(from_arpabet, own)), guessed)
+        guessed, seconds = cpu_timed(guess_sounds, list(own.index), "en")
+        apart = distance.sound_distances(list(map(from_arpabet, own)), guessed)
         rows.append(
             {"CMUdict's words": name, "words": len(own), "same sounds": np.mean(apart == 0)}
             | {"mean distance": np.nanmean(apart), "words / CPU s": len(own) / seconds}
@@ -64,13 +64,16 @@ def guesses() -> None:
 
 def speed() -> None:
     words = [
-        ipa.written(from_arpabet(text)) for text in pronunciations().sample(20_000, random_state=0)
+        ipa.join_sounds(from_arpabet(text))
+        for text in pronunciations().sample(20_000, random_state=0)
     ]
     a, b = np.random.default_rng(0).choice(np.array(words, object), (2, 500_000))
-    distance.distances([("a",)], [("a",)])
-    ipa.split.cache_clear()
+    distance.sound_distances([("a",)], [("a",)])
+    ipa.split_sounds.cache_clear()
     start = time.perf_counter()
-    distance.distances([ipa.split(word) for word in a], [ipa.split(word) for word in b])
+    distance.sound_distances(
+        [ipa.split_sounds(word) for word in a], [ipa.split_sounds(word) for word in b]
+    )
     show("From IPA text to distances", [{"pairs / s": len(a) / (time.perf_counter() - start)}])
 
 

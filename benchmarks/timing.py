@@ -20,7 +20,7 @@ import pandas as pd
 from common import ROOT, cpu_timed, show
 
 import optseg
-from optseg.experiment.responses import read_raters
+from optseg.experiment.storage.responses import read_raters
 from optseg.experiment.timed.items import as_items
 from optseg.experiment.timed.order import ordered
 

@@ -20,8 +20,8 @@ from common import need
 from wordfreq import top_n_list, word_frequency
 
 import optseg
-from optseg.experiment import journal
-from optseg.experiment.responses import journal_path, lines_bytes
+from optseg.experiment.storage import journal
+from optseg.experiment.storage.responses import csv_file_bytes, journal_path
 
 LEFT_OUT = {
     "run_study": "needs a person",
@@ -137,7 +137,7 @@ class Inputs:
         for file in made.glob("participant-*.csv"):
             with file.open(encoding="utf-8-sig", newline="") as lines:
                 rows = [row | {"mode": "real"} for row in csv.DictReader(lines)]
-            (data / file.name).write_bytes(lines_bytes([rows[0], *map(dict.values, rows)]))
+            (data / file.name).write_bytes(csv_file_bytes([rows[0], *map(dict.values, rows)]))
             journal.write(
                 own := journal_path(data, int(rows[0]["participant"]), rows[0]["rater"]), rows
             )

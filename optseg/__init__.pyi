@@ -15,14 +15,14 @@ from optseg.core.errors import OptsegError as OptsegError
 from optseg.core.progress import Cancelled as Cancelled
 from optseg.core.progress import listening as listening
 from optseg.engine.anticluster import anticluster as anticluster
-from optseg.experiment.simulate import Simulated as Simulated
-from optseg.experiment.status import Status as Status
+from optseg.experiment.commands.simulate import Simulated as Simulated
+from optseg.experiment.commands.status import Status as Status
 from optseg.files.result import Result as Result
 from optseg.files.result import load as load
 from optseg.files.result import repeat as repeat
 from optseg.files.tables import TableLike
-from optseg.stats.mixed.fit import MixedFit as MixedFit
 from optseg.stats.mixed.fit import fit_mixed as fit_mixed
+from optseg.stats.mixed.result import MixedFit as MixedFit
 from optseg.stimuli.cognates.result import Cognates as Cognates
 from optseg.stimuli.lists.replace import remake_lists as remake_lists
 from optseg.stimuli.lists.result import Lists as Lists

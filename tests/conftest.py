@@ -88,7 +88,7 @@ def _every_column_has_a_meaning():
         pytest.fail(f'"{name}" in {file} has no meaning. Give it one: see files/codebook.py.')
 
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(codebook, "undescribed", fail)
+        patch.setattr(codebook, "blank_description", fail)
         yield
 
 
@@ -188,9 +188,9 @@ def simulated():
 @pytest.fixture(scope="session")
 def small_lexicon(tmp_path_factory):
     """A file of the 3,000 most frequent English words, on which any step takes a moment."""
-    from optseg.languages import pack
+    from optseg.languages import language_pack
 
-    english = pack("en")
+    english = language_pack("en")
     words = [word for word in english.lexicon if word.isalpha() and len(word) > 3][:3000]
     table = english.zipf().rename("frequency").rename_axis("word").reindex(words).dropna()
     path = tmp_path_factory.mktemp("lexicon") / "small.csv"

@@ -12,8 +12,8 @@ import pandas as pd
 import pytest
 
 import optseg
-from optseg.cli import application
-from optseg.experiment import run as running
+from optseg.cli import typer_application
+from optseg.experiment.commands import run as running
 from optseg.experiment.timeline import Answer
 
 NOT_RUN = ("study timing", "study serve", "app")  # one needs a real window, and two never end
@@ -120,7 +120,7 @@ def test_the_page_on_python(root, run):
 def test_the_manual_names_only_options_functions_and_pages_that_exist(root):
     from typer.main import get_command
 
-    commands = get_command(application())
+    commands = get_command(typer_application())
     for page in [*root.glob("*.md"), *root.glob("docs/*.md")]:
         text = page.read_text("utf-8")
         for line in re.findall(r"(?m)^    optseg (.*)$", text):

@@ -69,9 +69,9 @@ def test_a_numba_that_was_never_tested_is_refused(allows, platform):
 
 
 def test_numbas_private_parts_are_used_in_one_file(root):
-    private = re.compile(r"llvmlite|cgutils|_nrt\b|no_cpython_wrapper|numba\.core(?! import event)")
+    private = re.compile(r"llvmlite|cgutils|_nrt\b|no_cpython_wrapper|numba\.core(?!\.event)")
     files = (root / "optseg").rglob("*.py")
-    assert [file.name for file in files if private.search(file.read_text("utf-8"))] == ["lanes.py"]
+    assert [file.name for file in files if private.search(file.read_text("utf-8"))] == ["simd.py"]
 
 
 def test_every_kernel_is_cached_outside_the_package(root):

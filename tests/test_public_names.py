@@ -9,7 +9,7 @@ import pytest
 import optseg
 from optseg.core.step import steps
 from optseg.models.pretrained import PUN_MODEL
-from optseg.stimuli.puns import SENSE_MODEL
+from optseg.stimuli.puns.constants import SENSE_MODEL
 
 MARKS_OF_EXAMPLES = {
     "screen_puns": ("data", "hub"),

@@ -11,7 +11,7 @@ from pathlib import Path
 
 import optseg
 from optseg.cli import steps_by_command
-from optseg.cli.commands import flag
+from optseg.cli.flags import flag
 from optseg.core import registry
 from optseg.core.step import Step, steps
 
@@ -78,7 +78,9 @@ def reference() -> str:
             lines.append("| Terminal | Python | Meaning |\n|---|---|---|")
             for option in step.options:
                 shown = (
-                    "" if option.takes.typed is bool else option.info.title or option.takes.shown
+                    ""
+                    if option.input_type.in_terminal is bool
+                    else option.info.title or option.input_type.placeholder
                 )
                 typed = (
                     option.name.upper() if option.is_argument else f"{flag(option)} {shown}".strip()

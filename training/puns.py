@@ -22,8 +22,8 @@ from wordfreq import zipf_frequency
 
 from optseg.core.progress import progress_bar
 from optseg.models.calibration import calibrate
-from optseg.models.puns import WEIGHTS, PunModel, tokens_of
-from optseg.models.wordnet import wordnet
+from optseg.models.puns import WEIGHTS_PATH, PunModel, tokens_of
+from optseg.models.wordnet import load_wordnet
 
 FOLDS, EPOCHS, BATCH = 5, 3, 16
 RATE = 5e-4  # at twice this, a run may diverge
@@ -84,7 +84,7 @@ def halves(held_out: list[Example]) -> tuple[list[Example], list[Example]]:
 
 def wordnet_examples(rng: random.Random) -> tuple[list[list[str]], list[str]]:
     """The tokens of those to train on, and the texts of the unseen."""
-    texts = sorted({text for sense in wordnet().all_synsets() for text in sense.examples()})
+    texts = sorted({text for sense in load_wordnet().all_synsets() for text in sense.examples()})
     plain = [tokens for tokens in map(tokens_of, texts) if len(tokens) >= 8]
     rng.shuffle(plain)
     return plain[UNSEEN:], [" ".join(tokens) for tokens in plain[:UNSEEN]]
@@ -95,10 +95,10 @@ def stand_ins(word: str) -> list[str]:
     """Common words of like meaning, with the same ending."""
     found = set()
     for pos in "nvar":
-        if not (base := wordnet().morphy(word, pos)):
+        if not (base := load_wordnet().morphy(word, pos)):
             continue
         ending = next((e for e in ("ing", "ed", "s") if word != base and word.endswith(e)), "")
-        for sense in wordnet().synsets(base, pos)[:3]:
+        for sense in load_wordnet().synsets(base, pos)[:3]:
             near = [sense, *sense.hypernyms(), *sense.similar_tos()]
             for name in (name for other in near for name in other.lemma_names()):
                 stem = name.removesuffix("e") if ending in ("ing", "ed") else name
@@ -202,5 +202,5 @@ def calibrated(
 
 if __name__ == "__main__":
     examples, held_out = semeval_fold(Path(sys.argv[1]), 0)
-    stored = dict(np.load(WEIGHTS)) if sys.argv[2:] == ["calibrate"] else train(examples)
-    np.savez_compressed(WEIGHTS, **calibrated(stored, halves(held_out)[0]))
+    stored = dict(np.load(WEIGHTS_PATH)) if sys.argv[2:] == ["calibrate"] else train(examples)
+    np.savez_compressed(WEIGHTS_PATH, **calibrated(stored, halves(held_out)[0]))

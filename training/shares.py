@@ -13,11 +13,11 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from optseg.analysis.power.components import fit_pilot
-from optseg.analysis.power.designs import Design
-from optseg.analysis.power.model import SHARES
-from optseg.analysis.power.pilot import PilotTrials
-from optseg.analysis.power.shares import REACTION_TIMES_FILE
+from optseg.analysis.power.simulation.designs import Design
+from optseg.analysis.power.simulation.model import WESTFALL_SHARES
+from optseg.analysis.power.simulation.variance_shares import REACTION_TIMES_FILE
+from optseg.analysis.power.sources.pilot_fit import fit_pilot
+from optseg.analysis.power.sources.pilot_trials import PilotTrials
 
 FASTEST, MOST_SDS = 200, 3  # the usual trimming: in ms, and from a participant's mean
 
@@ -73,9 +73,9 @@ def shares_in(experiment: Experiment) -> pd.DataFrame:
     # One factor is fitted at a time, and the others' fixed effects must not pass for noise.
     trials = trials.assign(response=trials["ms"] - trials.groupby(factors)["ms"].transform("mean"))
     fits = [fit_pilot(PilotTrials(trials.astype({name: str}), [name])) for name in factors]
-    sds = [fit.sds(tuple(fit.factors), Design(("crossed",))) for fit in fits]
+    sds = [fit.estimated_sds(tuple(fit.factors), Design(("crossed",))) for fit in fits]
     variances = pd.DataFrame(sds, factors) ** 2
-    return variances.div(variances.sum(axis=1), axis=0).reindex(columns=list(SHARES))
+    return variances.div(variances.sum(axis=1), axis=0).reindex(columns=list(WESTFALL_SHARES))
 
 
 def pooled(fits: list[pd.DataFrame]) -> dict[str, float]:

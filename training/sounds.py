@@ -12,9 +12,9 @@ import numpy as np
 import pandas as pd
 
 import optseg
-from optseg.files.resources import BUNDLED
+from optseg.files.resources import BUNDLED_DATA
 from optseg.phonology.confusion import fit_weights
-from optseg.phonology.ipa import sound
+from optseg.phonology.ipa import normalise_sound
 
 
 def pmi_scores(folder: Path) -> list[Path]:
@@ -30,7 +30,7 @@ def confusions(folder: Path) -> dict[str, pd.DataFrame]:
     found = {}
     for kind, name in [("consonants", "miller*"), ("vowels", "hillenbrand*")]:
         table = pd.read_csv(next(folder.glob(f"perception/{name}")), sep="\t", index_col=0)
-        values, sounds = table.to_numpy(float), [sound(symbol) for symbol in table.index]
+        values, sounds = table.to_numpy(float), [normalise_sound(symbol) for symbol in table.index]
         if kind == "vowels":  # counts, of which many are 0
             values = (values + values.T + 1) / np.add.outer(np.diag(values), np.diag(values))
         rows = [
@@ -43,10 +43,12 @@ def confusions(folder: Path) -> dict[str, pd.DataFrame]:
 def main(folder: Path) -> None:
     for data in (pmi_scores(folder), transitions(folder)):
         print(model := optseg.train_sounds(data, seed=1))
-        model.network.save(BUNDLED / f"sound_{model.network.kind}.npz")
+        model.network.save(BUNDLED_DATA / f"sound_{model.network.kind}.npz")
     weights = {kind: fit_weights(kind, pairs) for kind, pairs in confusions(folder).items()}
     rounded = {kind: {k: round(v, 4) for k, v in own.items()} for kind, own in weights.items()}
-    (BUNDLED / "sound_confusion.json").write_text(json.dumps(rounded, indent=2) + "\n", "ascii")
+    (BUNDLED_DATA / "sound_confusion.json").write_text(
+        json.dumps(rounded, indent=2) + "\n", "ascii"
+    )
 
 
 if __name__ == "__main__":

@@ -13,7 +13,7 @@ from optseg.core.progress import Progress
 _UNUSED_FOLDER = os.environ.get("SYSTEMROOT", os.sep)
 
 
-def results_of(
+def run_in_parallel(
     tasks: Iterable[Any], n_tasks: int, progress: Progress, prefer: str | None = None
 ) -> list[Any]:
     """Run joblib's delayed calls on all cores, and return their results in the calls' order.

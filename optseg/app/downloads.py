@@ -10,11 +10,11 @@ from fastapi.responses import FileResponse
 
 from optseg.app import project
 from optseg.core.errors import OptsegError
-from optseg.experiment.online.script import PLAYER
-from optseg.experiment.online.server import TYPES
-from optseg.experiment.timeline import PAPER
-from optseg.files.pictures.read import colour_of, read_picture
-from optseg.files.report.page import POLICY
+from optseg.experiment.online.script import PLAYER_FOLDER
+from optseg.experiment.online.server import MEDIA_TYPES
+from optseg.experiment.timeline import BACKGROUND_COLOUR
+from optseg.files.pictures.read import parse_background_colour, read_picture
+from optseg.files.report.page import CONTENT_SECURITY_POLICY
 
 THUMBNAIL_PIXELS = 160
 PREVIEW_PICTURE_PIXELS = 900
@@ -46,7 +46,7 @@ def _existing_file(name: str) -> Path:
 def _jpeg_response(path: Path, max_pixels: int) -> Response:
     """Return a picture as a JPEG with no side over `max_pixels`, or answer 404 if it is none."""
     try:
-        picture = read_picture(path, colour_of(PAPER)).convert("RGB")
+        picture = read_picture(path, parse_background_colour(BACKGROUND_COLOUR)).convert("RGB")
     except OptsegError:
         raise HTTPException(404) from None
     picture.thumbnail((max_pixels, max_pixels))
@@ -60,7 +60,7 @@ def serve_file(name: str) -> Response:
     """Send a file of the project: an HTML page to show in a sandbox, and any other to download."""
     path = _existing_file(name)
     headers = {
-        "Content-Security-Policy": f"{POLICY}; sandbox allow-scripts allow-modals",
+        "Content-Security-Policy": f"{CONTENT_SECURITY_POLICY}; sandbox allow-scripts allow-modals",
         "X-Content-Type-Options": "nosniff",
         "Cache-Control": "no-cache",
     }
@@ -89,8 +89,8 @@ def serve_preview_file(key: str, name: str) -> Any:
     if name == "screen.json" and key in previews:
         return previews[key].content
     if name == "index.html":
-        page = (PLAYER / name).read_text("utf-8").replace("server.js", "preview.js")
+        page = (PLAYER_FOLDER / name).read_text("utf-8").replace("server.js", "preview.js")
         return Response(page, media_type="text/html")
-    if name not in (path.name for path in PLAYER.iterdir() if path.suffix in TYPES):
+    if name not in (path.name for path in PLAYER_FOLDER.iterdir() if path.suffix in MEDIA_TYPES):
         raise HTTPException(404)
-    return FileResponse(PLAYER / name, media_type=TYPES[Path(name).suffix])
+    return FileResponse(PLAYER_FOLDER / name, media_type=MEDIA_TYPES[Path(name).suffix])

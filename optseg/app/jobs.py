@@ -26,7 +26,7 @@ _STOP_LINE = ""
 
 
 @dataclass(frozen=True)
-class Request:
+class StepRequest:
     """One step for the worker to run, with its options and the place to save its result."""
 
     step: str
@@ -38,7 +38,7 @@ class Request:
 
     def spec(self) -> Spec:
         """Check the values, and return them as the step's spec."""
-        return steps()[self.step].spec.of(with_paths(self.step, self.values, Path))
+        return steps()[self.step].spec.from_values(with_paths(self.step, self.values, Path))
 
 
 def with_paths(step: str, values: dict[str, Any], path_of: Callable[[str], Path]) -> dict[str, Any]:
@@ -54,9 +54,9 @@ def with_paths(step: str, values: dict[str, Any], path_of: Callable[[str], Path]
     converted = dict(values)
     for option in steps()[step].options:
         value = values.get(option.field)
-        if option.takes.typed is not Path or not value:
+        if option.input_type.in_terminal is not Path or not value:
             continue
-        if option.takes.many and isinstance(value, list):
+        if option.input_type.multiple and isinstance(value, list):
             converted[option.field] = [path_if_text(entry) for entry in value]
         else:
             converted[option.field] = path_if_text(value)
@@ -131,7 +131,7 @@ class Jobs:
         """Return the jobs that have not ended yet."""
         return [job for job in self.latest.values() if job.is_running]
 
-    def start(self, key: str, title: str, page: str, requests: list[Request]) -> None:
+    def start(self, key: str, title: str, page: str, requests: list[StepRequest]) -> None:
         """Have a worker run the requests in order, unless the job with this key is still running.
 
         `page` is the address that the job's link in the header leads to.

@@ -7,10 +7,10 @@ from pydantic import BaseModel, ValidationError
 
 from optseg.app import project
 from optseg.app.versions import main_table_hash
-from optseg.core.arguments import several
+from optseg.core.arguments import as_list
 from optseg.core.errors import OptsegError
 from optseg.files.disk import write_durably
-from optseg.files.recipe import recipe_in
+from optseg.files.recipe import find_recipe
 from optseg.files.tables import read_table
 
 MARKS_FILE = "marks.json"
@@ -41,10 +41,10 @@ class FilesAndItems:
 
 def files_and_items(folder: str, option_name: str) -> FilesAndItems:
     """Return what a result's recipe has for the option "keep" or "exclude"."""
-    recipe = recipe_in(project.path_of(folder))
+    recipe = find_recipe(project.path_of(folder))
     files = []
     items: list[str] = []
-    for name in several(recipe.files.get(option_name) if recipe else None):
+    for name in as_list(recipe.files.get(option_name) if recipe else None):
         path = project.path_of(f"{folder}/{name}")
         # A recipe keeps a list of items as a table with this name and this one column.
         may_be_list = re.fullmatch(r"inputs/_*table\.csv", name) and path.is_file()
@@ -58,7 +58,7 @@ def files_and_items(folder: str, option_name: str) -> FilesAndItems:
 
 def rejected_items(folder: str) -> list[str]:
     """Return the items that were replaced on the way to a version, and never come back."""
-    recipe = recipe_in(project.path_of(folder))
+    recipe = find_recipe(project.path_of(folder))
     return list(recipe.settings.get("rejected", [])) if recipe else []
 
 

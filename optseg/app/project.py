@@ -11,14 +11,24 @@ from optseg.core.errors import OptsegError
 from optseg.files import manifest
 from optseg.files.listings import is_system_file
 from optseg.files.pictures.folder import is_picture
-from optseg.files.tables.read import ENDINGS
-from optseg.files.windows_names import why_windows_refuses
+from optseg.files.tables.read import TABLE_EXTENSIONS
+from optseg.files.windows.names import why_windows_refuses
 
 DAMAGED = "damaged"  # the kind of a result whose optseg.json cannot be read
 MAX_DEPTH = 3
 MAX_FOLDERS = 2000
 MAX_TABLES_PER_FOLDER = 200
-_TABLE_ENDINGS = (*ENDINGS, ".txt", ".gz", ".vec", ".bin", ".zip", ".jrzip", ".azk", ".zil")
+_TABLE_ENDINGS = (
+    *TABLE_EXTENSIONS,
+    ".txt",
+    ".gz",
+    ".vec",
+    ".bin",
+    ".zip",
+    ".jrzip",
+    ".azk",
+    ".zil",
+)
 _IBEX_RESULTS = "results"  # the name that Ibex gives its file, with no ending
 _VALID_NEW_NAME = re.compile(r"[^\W_][^\\/\x00-\x1f]{0,79}")
 _root: Path  # set by `open_project`
@@ -61,17 +71,17 @@ def path_of(name: str) -> Path:
 def kind_of(name: str) -> str | None:
     """Return the kind of result with this name, such as "lists", or None if it is no sound one."""
     try:
-        return manifest.kind_of(path_of(name))
+        return manifest.folder_kind(path_of(name))
     except (OptsegError, OSError):
         return None
 
 
 def entries() -> list[Entry]:
     """Return the project's results, tables and folders of inputs, the newest first."""
-    return sorted(_entries(), key=lambda entry: -entry.modified_time)
+    return sorted(_scan_entries(), key=lambda entry: -entry.modified_time)
 
 
-def _entries() -> Iterator[Entry]:
+def _scan_entries() -> Iterator[Entry]:
     """Walk the project, and yield its results, tables and folders of inputs.
 
     The walk skips hidden folders, Python environments and the insides of results.
@@ -84,7 +94,7 @@ def _entries() -> Iterator[Entry]:
         if len(path.parts) - len(root().parts) >= MAX_DEPTH:
             subfolders.clear()
         kind = kind_of(name)
-        if kind is None and manifest.NAME in files:
+        if kind is None and manifest.MANIFEST_FILE in files:
             kind = DAMAGED
         if kind:
             yield Entry(name, kind, path.stat().st_mtime)

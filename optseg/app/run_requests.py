@@ -12,14 +12,14 @@ from typing import Any
 import pandas as pd
 
 from optseg.app import marks, project, versions
-from optseg.app.jobs import Request
-from optseg.app.words import LabelSpelling
-from optseg.core.errors import OptsegError, file_fault
-from optseg.core.progress import listening, say
+from optseg.app.jobs import StepRequest
+from optseg.app.labels import LabelSpelling
+from optseg.core.errors import OptsegError, describe_os_error
+from optseg.core.option_names import using_option_style
+from optseg.core.progress import announce, listening
 from optseg.core.spec import Spec
-from optseg.core.spelling import spelled_by
 from optseg.core.step import Step, steps
-from optseg.files.bounds import within_bounds
+from optseg.files.allowed_paths import require_allowed_path
 
 SendEvent = Callable[..., None]  # takes the event's fields as keywords
 MIN_SECONDS_BETWEEN_EVENTS = 0.1
@@ -35,13 +35,13 @@ def run_requests(requests: list[dict[str, Any]], send_event: SendEvent) -> None:
     try:
         with _reporting_to(send_event):
             for fields in requests:
-                request = Request(**fields)
+                request = StepRequest(**fields)
                 result = _run_request(request)
         send_event(state="done", **_outcome_fields(result, request))
     except OptsegError as error:
         send_event(state="failed", text=str(error))
     except OSError as error:
-        send_event(state="failed", text=file_fault(error, "a file"))
+        send_event(state="failed", text=describe_os_error(error, "a file"))
     except MemoryError:
         send_event(state="failed", text="There is not enough memory. Use fewer items or features.")
     except Exception:
@@ -68,13 +68,13 @@ def _reporting_to(send_event: SendEvent) -> Iterator[None]:
         if category is UserWarning:
             send_event(note=str(message))
 
-    with listening(send_progress), spelled_by(LabelSpelling()), warnings.catch_warnings():
+    with listening(send_progress), using_option_style(LabelSpelling()), warnings.catch_warnings():
         warnings.simplefilter("always", UserWarning)
         warnings.showwarning = send_warning
         yield
 
 
-def _run_request(request: Request) -> Any:
+def _run_request(request: StepRequest) -> Any:
     """Run one step. Save a Result and return its folder, or else return what the step gave."""
     project.open_project(Path())
     step = steps()[request.step]
@@ -83,7 +83,7 @@ def _run_request(request: Request) -> Any:
     result = step.run(spec)
     if not step.is_saved:
         return result
-    say("Saving")
+    announce("Saving")
     origin = versions.next_origin(request.earlier) if request.earlier else None
     folder = result.save(request.out, overwrite=request.overwrite)
     if origin is not None:
@@ -95,14 +95,14 @@ def _run_request(request: Request) -> Any:
 def _refuse_files_outside_project(step: Step, spec: Spec) -> None:
     """Refuse a spec in which an option for a file or a model has a path outside the project."""
     for option in step.options:
-        if option.takes.file or "MODEL" in (option.info.title or ""):
+        if option.input_type.file_in_recipe or "MODEL" in (option.info.title or ""):
             value = getattr(spec, option.field)
             for path in value if isinstance(value, list) else [value]:
                 if isinstance(path, str | Path):
-                    within_bounds(Path(path).expanduser())
+                    require_allowed_path(Path(path).expanduser())
 
 
-def _outcome_fields(result: Any, request: Request) -> dict[str, Any]:
+def _outcome_fields(result: Any, request: StepRequest) -> dict[str, Any]:
     """Return the fields of a `Job` that show a step's result: a folder, a table or a text."""
     if isinstance(result, Path):
         return {"folder": result.as_posix()}

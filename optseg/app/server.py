@@ -24,8 +24,8 @@ from optseg.app.pages.home import show_home_page
 from optseg.app.pages.result import show_result_page
 from optseg.app.pages.study import show_study_page
 from optseg.app.spec import AppSpec
-from optseg.core.progress import say
-from optseg.files.bounds import keep_within
+from optseg.core.progress import announce
+from optseg.files.allowed_paths import restrict_reading_to
 from optseg.files.network import EVENT_LOOP, listening_socket
 
 # A page's parameters come from the query of its address.
@@ -53,14 +53,14 @@ def _serve(folder: Path, port: int, opens_browser: bool) -> None:
     with listening_socket("127.0.0.1", port) as listener:
         folder.mkdir(parents=True, exist_ok=True)
         project.open_project(folder)
-        keep_within(folder)
+        restrict_reading_to(folder)
         token = secrets.token_urlsafe(24)
         # Other users can read a browser's command line, so the link that it gets works only once.
         one_time_path = f"open/{secrets.token_urlsafe(24)}"
         application = _build_application(token, one_time_path)
         origin = f"http://127.0.0.1:{listener.getsockname()[1]}"
         jobs.warm_up()
-        say(f"optseg is at {origin}/{token}/\nLeave this window open. Ctrl+C stops it.")
+        announce(f"optseg is at {origin}/{token}/\nLeave this window open. Ctrl+C stops it.")
         if opens_browser:
             link = f"{origin}/{one_time_path}"
             threading.Thread(target=webbrowser.open, args=[link], daemon=True).start()

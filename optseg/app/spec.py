@@ -1,6 +1,6 @@
 """The options of `optseg app`."""
 
-from optseg.core.spec import OptionalPlace, Spec, setting
+from optseg.core.spec import OptionalFolder, Spec, setting
 
 
 class AppSpec(Spec):
@@ -19,7 +19,7 @@ class AppSpec(Spec):
     'The app has stopped. Your work is in my-project.'
     """
 
-    folder: OptionalPlace = setting(
+    folder: OptionalFolder = setting(
         None, "The project: a folder for all that you make. Default: this one.", argument=True
     )
     port: int | None = setting(None, "The port to listen on. Default: a free one.", ge=1, le=65535)

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from optseg.app.jobs import Request
+from optseg.app.jobs import StepRequest
 from optseg.app.marks import read_marks
 from optseg.app.versions import Version, history_of, next_version_name, read_histories
 
@@ -16,7 +16,7 @@ class UpdatePlan:
     """The nonwords and primes that were made for a version of some items, or for an earlier one."""
 
     up_to_date: list[str] = field(default_factory=list)  # the results that fit this version
-    requests: list[Request] = field(default_factory=list)  # one for each result that does not
+    requests: list[StepRequest] = field(default_factory=list)  # one for each result that does not
 
 
 def plan_updates(folder: str) -> UpdatePlan:
@@ -65,10 +65,10 @@ def _is_made_from(result: Version, sources: list[Version]) -> bool:
     return any(source_hash in source.hashes for source in sources)
 
 
-def _update_request(outdated: Version, source_folder: str) -> Request:
+def _update_request(outdated: Version, source_folder: str) -> StepRequest:
     """Return the request for a new version of nonwords or primes that fits `source_folder`."""
     kind = outdated.entry.kind
-    return Request(
+    return StepRequest(
         UPDATE_STEPS[kind],
         {"folder": outdated.name, SOURCE_OPTIONS[kind]: source_folder},
         out=next_version_name(outdated.name),

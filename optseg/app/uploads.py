@@ -11,7 +11,7 @@ from fastapi import APIRouter, HTTPException, Request
 
 from optseg.app import project
 from optseg.core.errors import OptsegError
-from optseg.experiment.locks import ONLINE
+from optseg.experiment.storage.locks import ONLINE
 from optseg.files.disk import delete_folder, discard_folder, move
 from optseg.files.listings import paths_in
 
@@ -47,7 +47,7 @@ async def receive_file(batch: int, name: str, request: Request) -> None:
         raise HTTPException(507, f"{name} could not be copied ({error.strerror}).") from error
 
 
-def settle(batch: int, keeps_ids: bool = True) -> str:
+def finish_upload(batch: int, keeps_ids: bool = True) -> str:
     """Move a batch of dropped files into `files`, and return its name in the project.
 
     Several files become a folder. Nothing is replaced, and a file that is already there is not

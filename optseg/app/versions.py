@@ -17,7 +17,7 @@ from optseg.app import project
 from optseg.core.errors import OptsegError
 from optseg.files.disk import sha256_of, write_durably
 from optseg.files.manifest import read_manifest
-from optseg.files.recipe import FORMAT, Recipe, recipe_in
+from optseg.files.recipe import RECIPE_FORMAT, Recipe, find_recipe
 
 VERSION_FILE = "version.json"
 # The kinds of result that have versions, each with its main table first.
@@ -108,13 +108,13 @@ def _read_version(entry: project.Entry) -> Version:
 
     A file that is missing or damaged links nothing. The result's page says what is wrong.
     """
-    version = Version(entry, [], Recipe(format=FORMAT), None)
+    version = Version(entry, [], Recipe(format=RECIPE_FORMAT), None)
     path = project.path_of(entry.name)
     if entry.kind not in TABLES_OF_KIND:
         return version
     with suppress(OptsegError, OSError):
         version.hashes = _table_hashes(path, entry.kind)
-        version.recipe = recipe_in(path) or version.recipe
+        version.recipe = find_recipe(path) or version.recipe
     with suppress(ValidationError, OSError):
         origin = Origin.model_validate_json((path / VERSION_FILE).read_bytes())
         if origin.table in version.hashes:

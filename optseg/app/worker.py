@@ -17,7 +17,7 @@ from pkgutil import resolve_name
 from typing import Any, TextIO
 
 from optseg.core import registry
-from optseg.files.bounds import keep_within
+from optseg.files.allowed_paths import restrict_reading_to
 
 # This is named like a step in the registry, because it loads libraries such as pandas. They must
 # not be imported until `main` has taken over the standard streams.
@@ -54,7 +54,7 @@ def main(project_folder: str) -> None:
     """Run the jobs that the app sends, one at a time and within the project, until told to stop."""
     request_stream, event_stream = _take_over_streams()
     os.chdir(project_folder)
-    keep_within(Path())
+    restrict_reading_to(Path())
     gc.set_threshold(100_000)
     signal.signal(signal.SIGINT, signal.default_int_handler)
 

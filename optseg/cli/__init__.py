@@ -13,10 +13,10 @@ import typer
 from optseg import __version__
 from optseg.cli import data_commands
 from optseg.cli.commands import command_function
-from optseg.cli.flags import Flags
+from optseg.cli.flags import TerminalStyle
 from optseg.cli.windows_paths import refuse_joined_options
-from optseg.core.errors import OptsegError, file_fault
-from optseg.core.spelling import spelled_by
+from optseg.core.errors import OptsegError, describe_os_error
+from optseg.core.option_names import using_option_style
 from optseg.core.step import Step, steps
 
 _GROUP_HELP = {
@@ -48,7 +48,7 @@ def steps_by_command() -> dict[str, list[Step]]:
     return grouped
 
 
-def application() -> typer.Typer:
+def typer_application() -> typer.Typer:
     """Return the Typer application with every command of optseg."""
     app = typer.Typer(
         help="Build matched stimuli, plan a study, collect responses and analyse them.",
@@ -88,15 +88,15 @@ def main(arguments: list[str] | None = None) -> None:
     atexit.register(gc.freeze)  # or it searches them all once more, on the way out
     _allow_all_letters()
     try:
-        with warnings.catch_warnings(), spelled_by(Flags([])):
+        with warnings.catch_warnings(), using_option_style(TerminalStyle([])):
             warnings.simplefilter("default", UserWarning)
             warnings.showwarning = lambda text, *_, **__: print(f"Note: {text}", file=sys.stderr)
             if sys.platform == "win32":
                 refuse_joined_options(sys.argv[1:] if arguments is None else arguments)
-            application()(arguments, prog_name="optseg", windows_expand_args=False)
+            typer_application()(arguments, prog_name="optseg", windows_expand_args=False)
     except OptsegError as error:
         sys.exit(f"Error: {error}")
     except OSError as error:
-        sys.exit(f"Error: {file_fault(error, 'the output')}")
+        sys.exit(f"Error: {describe_os_error(error, 'the output')}")
     except MemoryError:
         sys.exit("Error: there is not enough memory for this. Use fewer items or features.")

@@ -25,7 +25,9 @@ def takes_one_value(option: Option) -> bool:
     Such a flag is declared as repeatable all the same, so that a repeat can be refused. Typer
     would keep the last of several values in silence.
     """
-    return not (option.takes.many or option.is_argument or option.takes.typed is bool)
+    return not (
+        option.input_type.multiple or option.is_argument or option.input_type.in_terminal is bool
+    )
 
 
 def only_value(flag_name: str, values: list[Any] | None) -> Any:
@@ -56,8 +58,8 @@ def values_for_spec(typed_values: dict[str, Any], options: dict[str, Option]) ->
         if sys.platform == "win32" and name == "out":
             value = output_paths_as_meant(value)
         elif sys.platform == "win32":
-            value = with_paths_as_meant(value, takes_many=bool(option.takes.many))
-        if option.takes.many == "commas":
+            value = with_paths_as_meant(value, takes_many=bool(option.input_type.multiple))
+        if option.input_type.multiple == "commas":
             value = ",".join(value)
         elif takes_one_value(option):
             value = only_value(flag(option), value)

@@ -8,7 +8,7 @@ from typing import Annotated, Any
 import typer
 
 from optseg.cli.command_options import options_of, takes_one_value
-from optseg.cli.flags import Flags, flag, quoted_for_shell  # noqa: F401
+from optseg.cli.flags import flag
 from optseg.core.registry import terminal_function
 from optseg.core.spec import Option
 from optseg.core.step import Step
@@ -53,19 +53,19 @@ def _option_parameter(option: Option) -> inspect.Parameter:
 
     Its default is None, for an option that was not given. The spec has the defaults and the checks.
     """
-    input_type = option.takes
-    value_type: Any = input_type.typed
+    input_type = option.input_type
+    value_type: Any = input_type.in_terminal
     if value_type in (int, float):
         value_type = str  # the spec reads numbers, also those with a decimal comma
-    if input_type.many or takes_one_value(option):
+    if input_type.multiple or takes_one_value(option):
         value_type = list[value_type]
     if option.is_argument:
         declared = typer.Argument(metavar=option.name.upper(), help=option.help, show_default=False)
     else:
         help_text = option.help
-        if input_type.many == "repeats":
+        if input_type.multiple == "repeats":
             help_text += " Repeatable."
-        placeholder = None if value_type is bool else option.info.title or input_type.shown
+        placeholder = None if value_type is bool else option.info.title or input_type.placeholder
         declared = typer.Option(
             flag(option), metavar=placeholder, help=help_text, show_default=False
         )

@@ -2,19 +2,19 @@
 
 from pathlib import Path
 
-from optseg.features.catalogue import Feature, features_of
+from optseg.features.catalogue import Feature, feature_catalogue
 from optseg.features.sources import SOURCES
-from optseg.files.resources import present
+from optseg.files.resources import downloaded_file
 from optseg.files.tables import read_table
 from optseg.languages import language_codes
-from optseg.languages.own import language_for
+from optseg.languages.user_lexicon import choose_language
 
 
 def print_features(language_name: str | None, lexicon: Path | None) -> None:
     """Print a table of the features that a language has, and say which it lacks and why."""
-    language = language_for(language_name, None if lexicon is None else read_table(lexicon))
+    language = choose_language(language_name, None if lexicon is None else read_table(lexicon))
     rows = [("feature", "of a", "unit", "source", "coverage")]
-    for feature in features_of(language).values():
+    for feature in feature_catalogue(language).values():
         rows.append(
             (feature.name, feature.kind, feature.unit, _source(feature), _coverage(feature))
         )
@@ -47,7 +47,7 @@ def _source(feature: Feature) -> str:
 
 def _coverage(feature: Feature) -> str:
     """Return how many words a feature has values for, or what it needs before it can be used."""
-    if feature.download and not present(feature.download):
+    if feature.download and not downloaded_file(feature.download):
         return "downloads on first use"
     if feature.model:
         return "needs the models extra"

@@ -1,7 +1,7 @@
 """How the terminal writes options and steps in its help and its messages."""
 
+from optseg.core.option_names import OptionStyle
 from optseg.core.spec import Option
-from optseg.core.spelling import Spelling
 from optseg.core.step import Step, steps
 
 _SPECIAL_IN_SHELLS = set(" \\&|<>();'*?")
@@ -27,7 +27,7 @@ def quoted_for_shell(value: object) -> str:
     return text
 
 
-class Flags(Spelling):
+class TerminalStyle(OptionStyle):
     """The terminal's way to write options and steps."""
 
     separator = " "
@@ -52,7 +52,7 @@ class Flags(Spelling):
     def command(self, step: str, arguments: tuple[object, ...], options: dict[str, object]) -> str:
         """Return the command line that runs a step with these arguments and options."""
         named_step = steps()[step]
-        style = Flags([named_step])
+        style = TerminalStyle([named_step])
         words = ["optseg", named_step.command]
         words += [quoted_for_shell(argument) for argument in arguments]
         words += [style.option(name, value) for name, value in options.items()]

@@ -5,14 +5,14 @@ from pathlib import Path
 from typing import Any
 
 from optseg.cli.command_options import only_value, options_of, refuse_options, values_for_spec
-from optseg.cli.endings import closing_message
-from optseg.cli.flags import Flags
+from optseg.cli.flags import TerminalStyle
+from optseg.cli.messages import closing_message
 from optseg.cli.windows_paths import output_paths_as_meant, with_paths_as_meant
+from optseg.core.option_names import using_option_style
 from optseg.core.registry import terminal_function
 from optseg.core.spec import Option
-from optseg.core.spelling import spelled_by
 from optseg.core.step import Step
-from optseg.files.folders import check_free
+from optseg.files.folders import check_folder_free
 
 
 def run_command(
@@ -34,9 +34,9 @@ def run_command(
     out = only_value("--out", out_paths)
     recipe = only_value("--recipe", recipe_paths)
     step = _choose_step(command_steps, values)
-    with spelled_by(Flags([*command_steps, step])):
+    with using_option_style(TerminalStyle([*command_steps, step])):
         if step.is_saved:
-            check_free(out, overwrite)
+            check_folder_free(out, overwrite)
         if recipe is None:
             result = _run_step(step, values, options_of(command_steps))
         else:
@@ -68,7 +68,7 @@ def _run_step(step: Step, values: dict[str, Any], command_options: dict[str, Opt
     unused = [command_options[name] for name in values if name not in fields]
     purpose = step.summary[0].lower() + step.summary[1:-1]
     refuse_options(unused, f"This will {purpose}")
-    return step.run(step.spec.of({fields[name]: value for name, value in values.items()}))
+    return step.run(step.spec.from_values({fields[name]: value for name, value in values.items()}))
 
 
 def _save_and_print(result: Any, out: Path, overwrite: bool) -> None:

@@ -21,7 +21,7 @@ _SAMPLE_SIZE_RANGE = re.compile(r"(?P<low>\d+)(?:\s*\.\.\s*(?P<high>\d+)(?::(?P<
 _ROUND_STEPS = [digit * 10**power for power in range(5) for digit in (1, 2, 4, 5)]
 
 
-def several(value: Any) -> list[Any]:
+def as_list(value: Any) -> list[Any]:
     """Return None, one value or many values as a list. A text, path or DataFrame is one value."""
     if value is None:
         return []
@@ -39,7 +39,7 @@ def split_commas(value: Any) -> list[str]:
     if isinstance(value, str):
         rows = csv.reader([value.replace("\n", ",")], skipinitialspace=True)
         value = next(rows, [])
-    parts = [str(part).strip() for part in several(value)]
+    parts = [str(part).strip() for part in as_list(value)]
     return [part for part in parts if part]
 
 
@@ -53,20 +53,20 @@ def join_commas(parts: Iterable[object]) -> str:
     return ",".join(texts)
 
 
-def number(value: object, option_name: str) -> float:
+def read_number(value: object, option_name: str) -> float:
     """Return a typed number, which may have a decimal comma. One like 1,200 is refused."""
     text = str(value).strip()
     if not numbers.is_number(text):
         raise OptsegError(f'In {option_name}, "{value}" is not a number. Write one like 3 or 3.5.')
-    with_point = numbers.parse(text, ".")
-    with_comma = numbers.parse(text, ",")
+    with_point = numbers.parse_number(text, ".")
+    with_comma = numbers.parse_number(text, ",")
     if with_point is None:
         assert with_comma is not None
         return with_comma
-    if with_comma is not None and "," in text.translate(numbers.FULL_WIDTH):
+    if with_comma is not None and "," in text.translate(numbers.FULL_WIDTH_TO_ASCII):
         raise OptsegError(
-            f'In {option_name}, "{text}" could mean {numbers.as_text(with_point)} or '
-            f"{numbers.as_text(with_comma)}. Write the one that you mean."
+            f'In {option_name}, "{text}" could mean {numbers.cell_text(with_point)} or '
+            f"{numbers.cell_text(with_comma)}. Write the one that you mean."
         )
     return with_point
 
@@ -75,7 +75,7 @@ def read_whole_number(text: str, option_name: str) -> int:
     """Return a typed count. It has no point or comma, since 1.000 is a thousand to many people."""
     with suppress(ValueError):
         return int(text)
-    readings = [numbers.parse(text.strip(), mark) for mark in ".,"]
+    readings = [numbers.parse_number(text.strip(), mark) for mark in ".,"]
     whole = [int(value) for value in readings if value is not None and value.is_integer()]
     example = f", such as {max(whole)}" if whole else ""
     raise OptsegError(
@@ -100,7 +100,7 @@ def read_named_texts(value: Any, option_name: str) -> dict[str, str]:
     if isinstance(value, Mapping):
         return {name: str(text) for name, text in value.items()}
     texts = {}
-    for entry in several(value):
+    for entry in as_list(value):
         for part in split_commas(entry):
             name, equals_sign, text = (piece.strip() for piece in part.rpartition("="))
             if not equals_sign or name in texts:
@@ -111,12 +111,12 @@ def read_named_texts(value: Any, option_name: str) -> dict[str, str]:
     return texts
 
 
-def named_numbers(value: Any, option_name: str) -> dict[str, float]:
+def read_named_numbers(value: Any, option_name: str) -> dict[str, float]:
     """Return "a=1,b=0,5", a list of such texts or a mapping as {"a": 1.0, "b": 0.5}."""
     if not isinstance(value, Mapping):
-        value = [join_commas(split_numbered(entry)) for entry in several(value)]
+        value = [join_commas(split_numbered(entry)) for entry in as_list(value)]
     texts = read_named_texts(value, option_name)
-    return {name: number(text, option_name) for name, text in texts.items()}
+    return {name: read_number(text, option_name) for name, text in texts.items()}
 
 
 def as_rules(value: Any) -> list[str]:
@@ -125,7 +125,7 @@ def as_rules(value: Any) -> list[str]:
     Python's {"arousal": {"low": (None, 3.5)}} becomes ["arousal=low:..3.5"].
     """
     if not isinstance(value, dict):
-        return several(value)
+        return as_list(value)
     return [f"{column}={join_commas(_level_texts(levels))}" for column, levels in value.items()]
 
 
@@ -136,14 +136,14 @@ def _level_texts(levels: Any) -> list[str]:
     is_one_range = isinstance(levels, tuple) and ".." in _level_text(levels)
     if is_one_range:
         return [_level_text(levels)]
-    return [_level_text(level) for level in several(levels)]
+    return [_level_text(level) for level in as_list(levels)]
 
 
 def _level_text(level: Any) -> str:
     """Return the range (1, None) as "1..", and the values ["a", "b"] as "a+b"."""
     if isinstance(level, tuple) and len(level) == 2 and not isinstance(level[0], str):
         return "..".join("" if end is None else str(end) for end in level)
-    return "+".join(map(str, several(level)))
+    return "+".join(map(str, as_list(level)))
 
 
 def folder_of(value: object) -> Path | None:
@@ -154,7 +154,7 @@ def folder_of(value: object) -> Path | None:
     return path if path.is_dir() else None
 
 
-def sizes_of(
+def read_sample_sizes(
     parts: Sequence[str], option_name: str, n_groups: int, max_size: int, n_points: int
 ) -> list[int]:
     """Return the sorted sample sizes that parts such as "20", "10..60" and "10..60:5" stand for.

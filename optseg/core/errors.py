@@ -19,14 +19,14 @@ class OptsegError(ValueError):
     """
 
 
-def listing(things: Iterable[object], most: int = 10, last: str = "and") -> str:
+def listing(things: Iterable[object], max_named: int = 10, conjunction: str = "and") -> str:
     """Join things as a sentence would: "a, b and c", or "a, b and 7 more" if there are too many."""
     words = [str(thing) for thing in things]
-    if len(words) > most:
-        words[most:] = [f"{len(words) - most:,} more"]
+    if len(words) > max_named:
+        words[max_named:] = [f"{len(words) - max_named:,} more"]
     if len(words) < 2:
         return "".join(words)
-    return f"{', '.join(words[:-1])} {last} {words[-1]}"
+    return f"{', '.join(words[:-1])} {conjunction} {words[-1]}"
 
 
 def quoted(text: object) -> str:
@@ -41,12 +41,12 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}s"
 
 
-def remarks(notes: Iterable[str], warnings: Iterable[str] = ()) -> list[str]:
+def note_and_warning_lines(notes: Iterable[str], warnings: Iterable[str] = ()) -> list[str]:
     """Return the lines "Note: ..." and "Warning: ..." that end a result's summary."""
     return [f"Note: {text}" for text in notes] + [f"Warning: {text}" for text in warnings]
 
 
-def unknown(noun: str, name: object, allowed: Iterable[str]) -> OptsegError:
+def unknown_name_error(noun: str, name: object, allowed: Iterable[str]) -> OptsegError:
     """Return the error for a name that does not exist, with the nearest one and all the choices.
 
     `noun` says what the name should stand for, such as "column".
@@ -59,7 +59,7 @@ def unknown(noun: str, name: object, allowed: Iterable[str]) -> OptsegError:
     return OptsegError(f"{message} Choose from: {listing(choices, 40, 'or')}.")
 
 
-def file_fault(error: OSError, default_name: str) -> str:
+def describe_os_error(error: OSError, default_name: str) -> str:
     """Return a message for the user about a file that could not be read or written.
 
     `default_name` stands for the file if the error does not name it.
@@ -73,7 +73,7 @@ def file_fault(error: OSError, default_name: str) -> str:
 def check_choice(noun: str, name: object, allowed: Sequence[str]) -> None:
     """Refuse a name that is not among those allowed. `noun` says what it should stand for."""
     if name not in allowed:
-        raise unknown(noun, name, allowed)
+        raise unknown_name_error(noun, name, allowed)
 
 
 def check_effort(effort: float) -> None:
@@ -89,10 +89,3 @@ def check_seed(seed: int | None) -> int:
     if not (isinstance(seed, Integral) and 0 <= seed < 2**63):
         raise OptsegError(f"The seed is {seed}. It must be a whole number from 0 to 2**63 - 1.")
     return int(seed)
-
-
-def require(module: str, purpose: str, extra: str) -> None:
-    """TEMPORARY"""
-    from optseg.core.extras import require as moved
-
-    moved(module, purpose, extra)

@@ -14,7 +14,7 @@ WINDOWS_TOOL_PYTHON = "cpython-3.11-windows-x86_64-none"
 _MODULE_OF_EXTRA = {"lab": "psychopy", "models": "gensim"}
 
 
-def require(module: str, purpose: str, extra: str) -> None:
+def require_module(module: str, purpose: str, extra: str) -> None:
     """Refuse to go on if a module is not installed, and say how to add the extra that brings it.
 
     `purpose` starts the message, as in "Training vectors".

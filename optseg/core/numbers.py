@@ -6,12 +6,12 @@ from collections.abc import Iterable
 from functools import cache
 
 # What statistics programs and spreadsheets put in a number column where there is no number.
-NO_NUMBER = frozenset(
+MISSING_VALUE_TEXTS = frozenset(
     ["", "na", "n/a", "n.a.", "#n/a", "#", "nan", "null", "#null!", "<na>", "none", ".", "-", "–"]
     + ["#nv", "#n/b", "#n/d", "#i/t", "#saknas!", "#puuttuu!", "#yok", "#н/д"]  # #N/A, translated
 )
 # East Asian keyboards type these in place of ASCII's.
-FULL_WIDTH = {code + 0xFEE0: code for code in range(0x21, 0x7F)}
+FULL_WIDTH_TO_ASCII = {code + 0xFEE0: code for code in range(0x21, 0x7F)}
 _DIGIT_OF_OTHER_SCRIPT = re.compile(r"(?![0-9０-９])\d")
 _ARABIC_POINT = "\u066b"
 _SPACES_AND_APOSTROPHES = " \u00a0\u202f'’"
@@ -42,22 +42,26 @@ def _with_ascii_digits(text: str) -> str:
     return _DIGIT_OF_OTHER_SCRIPT.sub(lambda digit: str(int(digit[0])), text)
 
 
-def parse(cell: object, decimal_mark: str) -> float | None:
+def parse_number(cell: object, decimal_mark: str) -> float | None:
     """Return the number in a cell, NaN if the cell stands for a missing value, and else None."""
     if not isinstance(cell, str):
         return float(cell)  # type: ignore[arg-type]
     if not cell.isascii():
-        cell = _with_ascii_digits(cell).translate(FULL_WIDTH).replace(_ARABIC_POINT, decimal_mark)
+        cell = (
+            _with_ascii_digits(cell)
+            .translate(FULL_WIDTH_TO_ASCII)
+            .replace(_ARABIC_POINT, decimal_mark)
+        )
     if _number_pattern(decimal_mark).fullmatch(cell):
         number = float(cell.translate(_translation_for_float(decimal_mark)))
         return number if math.isfinite(number) else None
-    return math.nan if cell.lower() in NO_NUMBER else None
+    return math.nan if cell.lower() in MISSING_VALUE_TEXTS else None
 
 
 def is_number(cell: object) -> bool:
     """Return whether a cell holds a number, with a decimal point or with a decimal comma."""
     for decimal_mark in ".,":
-        number = parse(cell, decimal_mark)
+        number = parse_number(cell, decimal_mark)
         if number is not None and not math.isnan(number):
             return True
     return False
@@ -85,7 +89,7 @@ def _are_section_numbers(texts: list[str]) -> bool:
     return has_last_zero and min(map(len, decimals)) == 1
 
 
-def as_text(cell: object) -> str:
+def cell_text(cell: object) -> str:
     """Return a cell as text. A spreadsheet's 7.0 becomes "7", and NaN an empty text."""
     if not isinstance(cell, float):
         return str(cell)

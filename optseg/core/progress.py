@@ -55,7 +55,7 @@ def listening(listener: Listener) -> Iterator[None]:
         _listener.reset(token)
 
 
-def say(text: str) -> None:
+def announce(text: str) -> None:
     """Tell the user what is being done, before a wait whose progress cannot be measured."""
     if (listener := _listener.get()) is not None:
         listener(text, None)
@@ -63,7 +63,7 @@ def say(text: str) -> None:
         print(text, file=sys.stderr, flush=True)
 
 
-def part(progress: Progress, start: float, stop: float) -> Progress:
+def partial_progress(progress: Progress, start: float, stop: float) -> Progress:
     """Return a progress function for one stage, which fills the whole from `start` to `stop`."""
     return lambda share: progress(start + share * (stop - start))
 
@@ -109,7 +109,7 @@ def compile_notice() -> Iterator[None]:
         def on_start(self, event: object) -> None:
             """Show the notice when numba starts to compile its first function."""
             if not self.was_shown:
-                say("Compiling. This happens on the first run only.")
+                announce("Compiling. This happens on the first run only.")
             self.was_shown = True
 
         def on_end(self, event: object) -> None:

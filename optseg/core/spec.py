@@ -14,30 +14,30 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationEr
 from pydantic.fields import FieldInfo
 
 from optseg.core import arguments
-from optseg.core.errors import OptsegError, check_seed, unknown
-from optseg.core.spelling import option
+from optseg.core.errors import OptsegError, check_seed, unknown_name_error
+from optseg.core.option_names import option
 
 SomeSpec = TypeVar("SomeSpec", bound="Spec")
 
 
 @dataclass(frozen=True)
-class Takes:
+class InputType:
     """What a user may give for a field, and how the help and the recipe treat it."""
 
-    accepts: str  # its type in Python, as editors show it
-    typed: type = str  # its type in the terminal
-    shown: str = ""  # what stands for its value in the help, such as FILE
+    in_python: str  # its type in Python, as editors show it
+    in_terminal: type = str  # its type in the terminal
+    placeholder: str = ""  # what stands for its value in the help, such as FILE
     # Whether the terminal takes several values, as "a,b" or by repeating the option.
-    many: Literal["", "commas", "repeats"] = ""
+    multiple: Literal["", "commas", "repeats"] = ""
     # If the value is a file, a recipe keeps a copy of it or only its path. A table that has no
     # path is copied in both cases, but never if it is "private".
-    file: Literal["", "copy", "path", "private"] = ""
+    file_in_recipe: Literal["", "copy", "path", "private"] = ""
 
 
 def setting(
     default: Any,
     help: str,
-    shown: str = "",
+    placeholder: str = "",
     *,
     name: str = "",
     argument: bool = False,
@@ -46,22 +46,22 @@ def setting(
 ) -> Any:
     """Declare a field of a spec. With `...` as its default, the field is required.
 
-    A field without `help` stands only in recipes. `shown` stands for its value in the help. `name`
-    is its name in the terminal and the recipe, where that differs. An `argument` is given without
-    a name in the terminal. A field that only says where the result goes is not `recorded` in the
-    recipe. `limits` are pydantic's, such as ge=1, or the `examples` that a form offers.
+    A field without `help` stands only in recipes. `placeholder` stands for its value in the help.
+    `name` is its name in the terminal and the recipe, where that differs. An `argument` is given
+    without a name in the terminal. A field that only says where the result goes is not `recorded`
+    in the recipe. `limits` are pydantic's, such as ge=1, or the `examples` that a form offers.
     """
     return Field(
         default,
         description=help,
-        title=shown,
+        title=placeholder,
         serialization_alias=name or None,
         json_schema_extra={"argument": argument, "recorded": recorded},
         **limits,
     )
 
 
-def reading(read: Callable[[Any, str], Any]) -> BeforeValidator:
+def read_with(read: Callable[[Any, str], Any]) -> BeforeValidator:
     """Return a validator that converts a field's value with `read(value, option_name)`."""
     return BeforeValidator(lambda value, info: read(value, option(info.field_name)))
 
@@ -73,7 +73,7 @@ def _source(value: Any) -> Any:
 
 def _sources(value: Any) -> list[Any]:
     """Return one value or several as a list, with each loaded result replaced by its folder."""
-    return [_source(entry) for entry in arguments.several(value)]
+    return [_source(entry) for entry in arguments.as_list(value)]
 
 
 def _path(value: Any) -> Any:
@@ -101,56 +101,62 @@ def _encoding(name: Any, option_name: str) -> str | None:
 _TEXTS = "str | Sequence[str]"
 _TABLES = "TableLike | Sequence[TableLike]"
 Names = Annotated[
-    list[str], BeforeValidator(arguments.split_commas), Takes(_TEXTS, str, "A,B", "commas")
+    list[str], BeforeValidator(arguments.split_commas), InputType(_TEXTS, str, "A,B", "commas")
 ]
 Values = Annotated[
     list[str],
     BeforeValidator(arguments.split_commas),
-    Takes("str | float | Sequence[str | float]", str, "N,N", "commas"),
+    InputType("str | float | Sequence[str | float]", str, "N,N", "commas"),
 ]
-Texts = Annotated[list[str], BeforeValidator(arguments.several), Takes(_TEXTS, many="repeats")]
+Texts = Annotated[
+    list[str], BeforeValidator(arguments.as_list), InputType(_TEXTS, multiple="repeats")
+]
 Rules = Annotated[
     list[str],
     BeforeValidator(arguments.as_rules),
-    Takes(f"{_TEXTS} | Mapping[str, Any]", str, "RULE", "repeats"),
+    InputType(f"{_TEXTS} | Mapping[str, Any]", str, "RULE", "repeats"),
 ]
 NamedTexts = Annotated[
     dict[str, str],
-    reading(arguments.read_named_texts),
-    Takes(f"{_TEXTS} | Mapping[str, str]", str, "A=X,B=Y", "commas"),
+    read_with(arguments.read_named_texts),
+    InputType(f"{_TEXTS} | Mapping[str, str]", str, "A=X,B=Y", "commas"),
 ]
 NamedNumbers = Annotated[
     dict[str, float],
-    reading(arguments.named_numbers),
-    Takes(f"{_TEXTS} | Mapping[str, float]", str, "A=X,B=X", "commas"),
+    read_with(arguments.read_named_numbers),
+    InputType(f"{_TEXTS} | Mapping[str, float]", str, "A=X,B=X", "commas"),
 ]
-Encoding = Annotated[str | None, reading(_encoding)]
+Encoding = Annotated[str | None, read_with(_encoding)]
 # Stimuli are copied into the result. Responses are not, since a person may withdraw theirs.
 CopiedTable = Annotated[
-    Any, BeforeValidator(_source), Takes("TableLike", Path, "FILE", file="copy")
+    Any, BeforeValidator(_source), InputType("TableLike", Path, "FILE", file_in_recipe="copy")
 ]
 CopiedTables = Annotated[
-    list[Any], BeforeValidator(_sources), Takes(_TABLES, Path, "FILE", "repeats", "copy")
+    list[Any], BeforeValidator(_sources), InputType(_TABLES, Path, "FILE", "repeats", "copy")
 ]
-OneTable = Annotated[Any, BeforeValidator(_source), Takes("TableLike", Path, "FILE", file="path")]
+OneTable = Annotated[
+    Any, BeforeValidator(_source), InputType("TableLike", Path, "FILE", file_in_recipe="path")
+]
 Tables = Annotated[
-    list[Any], BeforeValidator(_sources), Takes(_TABLES, Path, "FILE", "repeats", "path")
+    list[Any], BeforeValidator(_sources), InputType(_TABLES, Path, "FILE", "repeats", "path")
 ]
 # A recipe copies any other DataFrame, since it has no path.
 Responses = Annotated[
-    Any, BeforeValidator(_source), Takes("TableLike", Path, "FILE", file="private")
+    Any, BeforeValidator(_source), InputType("TableLike", Path, "FILE", file_in_recipe="private")
 ]
-_FOLDER = Takes("PathLike | Result", Path, "DIR", file="path")
-Place = Annotated[Path, BeforeValidator(_path), _FOLDER]
-OptionalPlace = Annotated[Path | None, BeforeValidator(_path), _FOLDER]
+_FOLDER = InputType("PathLike | Result", Path, "DIR", file_in_recipe="path")
+Folder = Annotated[Path, BeforeValidator(_path), _FOLDER]
+OptionalFolder = Annotated[Path | None, BeforeValidator(_path), _FOLDER]
 # A file, a folder, or the name of something to download.
-Model = Annotated[Any, BeforeValidator(_source), Takes("PathLike", str, "FILE|MODEL", file="path")]
-Models = Annotated[
+ModelSource = Annotated[
+    Any, BeforeValidator(_source), InputType("PathLike", str, "FILE|MODEL", file_in_recipe="path")
+]
+ModelSources = Annotated[
     list[Any],
     BeforeValidator(_sources),
-    Takes("PathLike | Sequence[PathLike]", str, "FILE|MODEL", "repeats", "path"),
+    InputType("PathLike | Sequence[PathLike]", str, "FILE|MODEL", "repeats", "path"),
 ]
-Seed = Annotated[int, BeforeValidator(check_seed), Takes("int", int, "N")]
+Seed = Annotated[int, BeforeValidator(check_seed), InputType("int", int, "N")]
 
 # Options that several steps share, so that one idea has one name and one help.
 SEED = setting(
@@ -197,21 +203,21 @@ class Option:
         return ()
 
     @property
-    def takes(self) -> Takes:
+    def input_type(self) -> InputType:
         """Return what a user may give: as the field declares it, or else as its type implies."""
-        if declared := [mark for mark in self.info.metadata if isinstance(mark, Takes)]:
+        if declared := [mark for mark in self.info.metadata if isinstance(mark, InputType)]:
             return declared[-1]
         for plain_type, placeholder in ((bool, "NAME"), (int, "N"), (float, "X")):
             if plain_type in self._types:
-                return Takes(plain_type.__name__, plain_type, placeholder)
-        return Takes("str", str, "NAME")
+                return InputType(plain_type.__name__, plain_type, placeholder)
+        return InputType("str", str, "NAME")
 
     def read_typed(self, text: str) -> str | float:
         """Return the number that was typed for a numeric option, and any other text as it is."""
-        if self.takes.typed is int:
+        if self.input_type.in_terminal is int:
             return arguments.read_whole_number(text, option(self.field))
-        if self.takes.typed is float:
-            return arguments.number(text, option(self.field))
+        if self.input_type.in_terminal is float:
+            return arguments.read_number(text, option(self.field))
         return text
 
     @property
@@ -253,7 +259,7 @@ class Spec(BaseModel):
         return [Option(field, info) for field, info in cls.model_fields.items()]
 
     @classmethod
-    def of(cls: type[SomeSpec], values: Mapping[str, Any]) -> SomeSpec:
+    def from_values(cls: type[SomeSpec], values: Mapping[str, Any]) -> SomeSpec:
         """Check a user's values and return them as a spec. None stands for the default.
 
         A bad value raises an OptsegError that names its option as the user would write it.
@@ -277,16 +283,18 @@ class Spec(BaseModel):
         field = details["loc"][0]
         value = details["input"]
         if field not in cls.model_fields:
-            return unknown("setting", field, (declared.name for declared in cls.options()))
+            return unknown_name_error(
+                "setting", field, (declared.name for declared in cls.options())
+            )
         declared = Option(field, cls.model_fields[field])
         if details["type"] == "missing":
             return OptsegError(f"{option(field)} is needed. {declared.help}")
         if declared.choices:
-            choice_error = unknown(declared.name, value, declared.choices)
+            choice_error = unknown_name_error(declared.name, value, declared.choices)
             return OptsegError(f"In {option(field)}: {choice_error}")
         rule = details["msg"].replace("Input", "It").replace("valid integer", "whole number")
         return OptsegError(f"{option(field)} is {value!r}. {rule.partition(', ')[0]}.")
 
-    def but(self: SomeSpec, **changes: Any) -> SomeSpec:
+    def with_changes(self: SomeSpec, **changes: Any) -> SomeSpec:
         """Return a copy with other values for some fields. The new values are not checked."""
         return self.model_copy(update=changes)

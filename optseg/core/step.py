@@ -88,7 +88,7 @@ def public_function(name: str) -> Callable[..., Any]:
     def run_step(*arguments: Any, **keywords: Any) -> Any:
         """Check the arguments against the spec, and run the step."""
         values = signature.bind(*arguments, **keywords).arguments
-        return step.run(step.spec.of(values))
+        return step.run(step.spec.from_values(values))
 
     # With these, help() and pickle take it for a function that is defined in `optseg`.
     run_step.__module__ = "optseg"
@@ -101,7 +101,7 @@ def public_function(name: str) -> Callable[..., Any]:
 def _parameter(option: Option, is_positional: bool) -> inspect.Parameter:
     """Return the parameter that stands for an option in the step's Python signature."""
     default = inspect.Parameter.empty if option.info.is_required() else option.default
-    annotation = option.takes.accepts
+    annotation = option.input_type.in_python
     if default is None:
         annotation += " | None"
     parameter = inspect.Parameter(

@@ -8,14 +8,14 @@ from numpy.typing import ArrayLike
 
 from optseg.core.errors import OptsegError, check_choice, check_effort, check_seed
 from optseg.core.progress import compile_notice, progress_bar
-from optseg.engine.columns import assemble, feature_blocks, z_scores
+from optseg.engine.loss.columns import assemble_columns, feature_blocks, z_scores
 from optseg.engine.methods.distances import (
     DISTANCE_OBJECTIVES,
     distance_table,
     maximise_distances,
     refuse_too_many_pairs,
 )
-from optseg.engine.objectives import COLUMN_OBJECTIVES, match_columns
+from optseg.engine.methods.matching import COLUMN_OBJECTIVES, match_columns
 from optseg.engine.problem import Problem
 
 
@@ -83,7 +83,7 @@ def anticluster(
             return maximise_distances(problem, distances, objective, effort, rng, progress)
         weights = np.ones(data.shape[1]) if standardise else _relative_variances(data)
         blocks = feature_blocks(data, weights, objective, problem.cell_sizes)
-        columns = assemble(blocks, problem.condition, None)
+        columns = assemble_columns(blocks, problem.condition, None)
         return match_columns(problem, columns, data, objective, effort, rng, progress)
 
 

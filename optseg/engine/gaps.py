@@ -13,7 +13,7 @@ class Gaps(NamedTuple):
     ks_gap: float  # the largest Kolmogorov-Smirnov distance between two lists
 
 
-def spread(values: np.ndarray) -> float:
+def sample_sd(values: np.ndarray) -> float:
     """Return the sample SD of the values that are not NaN, or 0 if there are fewer than two."""
     present = values[~np.isnan(values)]
     if len(present) > 1 and np.ptp(present) > 0:
@@ -38,14 +38,14 @@ def feature_gaps(lists: list[np.ndarray], pool_sd: float) -> Gaps:
         highest_share = np.maximum(highest_share, cumulative_share)
     return Gaps(
         mean_gap=float(np.ptp([values.mean() for values in lists])) / (pool_sd or 1),
-        sd_gap=float(np.ptp([spread(values) for values in lists])) / (pool_sd or 1),
+        sd_gap=float(np.ptp([sample_sd(values) for values in lists])) / (pool_sd or 1),
         ks_gap=float((highest_share - lowest_share).max()),
     )
 
 
 def gaps_between_cells(values: np.ndarray, members: list[np.ndarray]) -> Gaps:
     """Return one feature's gaps, from the `values` of the whole pool and the items of each cell."""
-    return feature_gaps([values[items] for items in members], spread(values))
+    return feature_gaps([values[items] for items in members], sample_sd(values))
 
 
 def gaps_within_levels(

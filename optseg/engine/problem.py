@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from optseg.engine.lanes import padded_zeros
-from optseg.engine.sizes import shared_out
+from optseg.engine.simd import padded_zeros
+from optseg.engine.sizes import even_sizes
 
 UNCHOSEN = -1
 
@@ -123,7 +123,7 @@ class Problem:
         """
         if self.sizes is not None:
             return np.tile(self.sizes, self.n_conditions)
-        return np.concatenate([shared_out(n, self.n_lists) for n in np.bincount(self.condition)])
+        return np.concatenate([even_sizes(n, self.n_lists) for n in np.bincount(self.condition)])
 
     @property
     def has_extra_rules(self) -> bool:

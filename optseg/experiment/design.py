@@ -13,13 +13,13 @@ import numpy as np
 import pandas as pd
 
 from optseg.core.errors import OptsegError, listing
-from optseg.core.spelling import command, option
+from optseg.core.option_names import command, option
 from optseg.experiment.participants import roster
-from optseg.experiment.responses import Rater, Responses, column_cells, read_responses
+from optseg.experiment.storage.responses import Rater, Responses, column_cells, read_responses
 from optseg.experiment.study import Study
-from optseg.files.disk import whole_file
+from optseg.files.disk import writing_atomically
 from optseg.files.manifest import amend_manifest
-from optseg.files.tables import Hints, read_table
+from optseg.files.tables import ReadOptions, read_table
 from optseg.files.tables.write import csv_bytes
 
 FORMAT = 1
@@ -37,14 +37,14 @@ class Design:
         """Return where each participant's rows are in the table, by their number as text."""
         return self.table.groupby("participant").indices
 
-    def of(self, participant: int) -> pd.DataFrame:
+    def rows_of(self, participant: int) -> pd.DataFrame:
         """Return a participant's rows of design.csv. A number outside the design has no rows."""
         return self.table.iloc[self._row_positions.get(str(participant), [])]
 
     def trials(self, participant: int) -> list[Any]:
         """Return a participant's trials in order, as the study's subclass of `Trial`."""
         columns = list(self.table)
-        rows = self.of(participant).to_numpy().tolist()
+        rows = self.rows_of(participant).to_numpy().tolist()
         return [self.study.trial_of(dict(zip(columns, row, strict=True))) for row in rows]
 
 
@@ -55,11 +55,11 @@ def load_design(study: Study, responses: Responses | None = None) -> tuple[Desig
     unless the caller has just read them.
     """
     responses = responses or read_responses(study.folder / "data")
-    design = stored_design(study, responses.raters)
-    return design, set_apart_misfits(design, responses)
+    design = read_or_make_design(study, responses.raters)
+    return design, mark_mismatches_as_damaged(design, responses)
 
 
-def stored_design(study: Study, raters: list[Rater]) -> Design:
+def read_or_make_design(study: Study, raters: list[Rater]) -> Design:
     """Read design.csv if it was made for the study as it is now, or else write a new one.
 
     `raters` are the people who have answered so far. A study that has changed since is refused.
@@ -69,15 +69,15 @@ def stored_design(study: Study, raters: list[Rater]) -> Design:
     stored_seal = seal_path.read_text("latin-1").strip() if seal_path.exists() else ""
     refuse_changed_design(study, raters, is_sealed=study.fingerprint in stored_seal)
     if path.exists() and stored_seal == _seal(study, path.read_bytes()):
-        return Design(study, read_table(path, Hints(is_ours=True)).cells)
+        return Design(study, read_table(path, ReadOptions(is_written_by_optseg=True)).cells)
 
     _refuse_if_answers_may_arrive(study, stored_seal)
     table = study.make_design().astype(str)
     content = csv_bytes(table)
     new_seal = _seal(study, content).encode() + b"\n"
-    with whole_file(path) as partial:
+    with writing_atomically(path) as partial:
         partial.write_bytes(content)
-    with whole_file(seal_path) as partial:
+    with writing_atomically(seal_path) as partial:
         partial.write_bytes(new_seal)
     amend_manifest(study.folder, [path, seal_path])
     return Design(study, table.astype(object))
@@ -138,7 +138,7 @@ def _refuse_if_answers_may_arrive(study: Study, stored_seal: str) -> None:
             )
 
 
-def set_apart_misfits(design: Design, responses: Responses) -> Responses:
+def mark_mismatches_as_damaged(design: Design, responses: Responses) -> Responses:
     """Move each file that does not hold its participant's trials from `raters` to `damaged`.
 
     `responses` is changed in place and returned. Nothing changes on disk.
@@ -146,7 +146,7 @@ def set_apart_misfits(design: Design, responses: Responses) -> Responses:
     columns = ["trial", *design.study.planned_columns]
     matching_raters = []
     for rater in responses.raters:
-        planned_rows = design.of(rater.participant)[: len(rater.rows)]
+        planned_rows = design.rows_of(rater.participant)[: len(rater.rows)]
         if rater.design != design.study.fingerprint:
             responses.damaged[rater.path] = f"{rater.path} comes from another study."
         elif column_cells(planned_rows, columns) != column_cells(rater.rows, columns):

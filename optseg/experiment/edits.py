@@ -3,10 +3,10 @@
 from pathlib import Path
 
 from optseg.core.errors import OptsegError
-from optseg.experiment.design import stored_design
+from optseg.experiment.design import read_or_make_design
 from optseg.experiment.study import Study, load_study
 
-EDITED = (
+EDITED_MESSAGE = (
     "The study's files were edited after the server started, so nobody new is let in. Start the "
     "server again to use the change, or undo it."
 )
@@ -43,7 +43,7 @@ class EditWatch:
         """Return whether a file was saved or removed since `has_study_changed` last looked."""
         return self._file_states() != self._last_states
 
-    def study_differs(self) -> bool:
+    def has_study_changed(self) -> bool:
         """Return whether the files now describe another study. A new comment does not count."""
         states = self._file_states()
         if states != self._last_states:
@@ -64,5 +64,5 @@ class EditWatch:
             return False
         if on_disk.fingerprint != self._study.fingerprint:
             return False
-        stored_design(on_disk, [])
+        read_or_make_design(on_disk, [])
         return True

@@ -11,17 +11,17 @@ from dataclasses import dataclass, field
 
 import pandas as pd
 
-from optseg.experiment.locks import ONLINE
 from optseg.experiment.participants.roster import JATOS
 from optseg.experiment.rating.procedure import rating_procedure
 from optseg.experiment.rating.study import RatingStudy
-from optseg.experiment.responses import read_responses
+from optseg.experiment.storage.locks import ONLINE
+from optseg.experiment.storage.responses import read_responses
 from optseg.experiment.study import Study
 from optseg.experiment.timed.procedure import timed_procedure
 from optseg.experiment.timed.study import TimedStudy
 from optseg.files.report.prose import render_text
 from optseg.files.tables import Table
-from optseg.files.tables.labels import read_labels
+from optseg.files.tables.columns.labels import read_labels
 
 MAX_AGE_YEARS = 120  # A larger answer is a slip, or a year of birth.
 _ONE_NUMBER = re.compile(r"\s*(\d+(?:[.,]\d+)?)(?:\s*[^\W\d][^\d]*)?\s*")  # 25, or 25 years

@@ -11,9 +11,9 @@ from typing import Any
 from optseg.experiment.settings import Settings
 from optseg.experiment.timeline import (
     ACCENT_COLOUR,
+    BACKGROUND_COLOUR,
     BUTTON_COLOUR,
     FAINT_COLOUR,
-    PAPER,
     TEXT_COLOUR,
     Box,
     Element,
@@ -26,7 +26,7 @@ from optseg.experiment.timeline import (
 
 NEXT_BUTTON_BOX = Box(0, -0.4, 0.32, 0.075)
 IGNORE_PRESSES_MS = 100  # A press this soon after a screen appears was meant for the last screen.
-LONGEST_ANSWER = 100
+MAX_TYPED_CHARACTERS = 100
 _MAX_CENTRED_CHARACTERS = 150
 
 
@@ -78,7 +78,7 @@ def button_elements(
     caption = text_element(label, box._replace(width=box.width - 0.02), 0.032, colour)
     if lit_when:
         background["lit"] = {"when": lit_when, "colour": ACCENT_COLOUR}
-        caption["lit"] = {"when": lit_when, "colour": PAPER}
+        caption["lit"] = {"when": lit_when, "colour": BACKGROUND_COLOUR}
     return [background, caption]
 
 
@@ -120,7 +120,7 @@ def choice_screen(
     return untimed_screen(settings, "choice", elements, {"kind": "choice", "slots": [targets]})
 
 
-def pages(settings: Settings, text: str, *last_options: str) -> list[Screen]:
+def page_screens(settings: Settings, text: str, *last_options: str) -> list[Screen]:
     """Return a screen for each page of a text, in which a line of three hyphens starts a new page.
 
     Each page has a Next button, except that the last has the `last_options` if there are any.
@@ -143,7 +143,7 @@ def typed_question_screen(settings: Settings, question: str) -> Screen:
         *button_elements(next_label, NEXT_BUTTON_BOX),
     ]
     confirm = response_target(0, NEXT_BUTTON_BOX, "enter")
-    response = {"kind": "text", "longest": LONGEST_ANSWER, "confirm": confirm}
+    response = {"kind": "text", "longest": MAX_TYPED_CHARACTERS, "confirm": confirm}
     return untimed_screen(settings, "question", elements, response)
 
 

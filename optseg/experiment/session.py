@@ -7,9 +7,9 @@ from datetime import datetime
 from typing import Any
 
 from optseg import __version__
-from optseg.experiment.responses import FORMAT
-from optseg.experiment.screens import choice_screen, pages, typed_question_screen
+from optseg.experiment.screens import choice_screen, page_screens, typed_question_screen
 from optseg.experiment.settings import Settings
+from optseg.experiment.storage.responses import FORMAT
 from optseg.experiment.study import Row, Study, Trial
 from optseg.experiment.timeline import Answer, Runner, Screen, play, trial_screens
 
@@ -27,12 +27,12 @@ class Session:
     mode: str  # real, pilot or simulated
     machine: str
     n_answered: int = 0  # trials
-    about: dict[str, str] = field(default_factory=dict)  # by the name of the question
+    question_answers: dict[str, str] = field(default_factory=dict)  # by the name of the question
     practice_rounds: int = 0  # how many were finished
     # "declined" or "ineligible", from the last screen whose answer could have ended the run.
     early_ending: str = ""
 
-    def row(
+    def response_row(
         self,
         trial: Trial,
         answers: Sequence[Answer],
@@ -49,7 +49,7 @@ class Session:
         row: Row = dict.fromkeys(self.study.columns)
         row |= {"participant": self.participant, "rater": self.rater, "trial": trial.number}
         row |= {"trial_type": trial.trial_type, "block": trial.block}
-        row |= self.study.response_cells(trial, answers) | self.about
+        row |= self.study.response_cells(trial, answers) | self.question_answers
         return row | {
             "focus_lost": sum(answer.focus_lost for answer in answers),
             "focus_lost_before": sum(answer.focus_lost for answer in answers_before),
@@ -83,7 +83,7 @@ def play_session(
     answers_before: list[Answer] = []
     versions = f"{runner.versions} {PYTHON_AND_SYSTEM}"
     # As in a browser, focus counts from the instructions. A window can lose it while it opens.
-    n_welcome_screens = 0 if session.n_answered else len(welcome(session.study.settings))
+    n_welcome_screens = 0 if session.n_answered else len(welcome_screens(session.study.settings))
 
     def finish_trial(number: int) -> None:
         """Save the trial that has just ended, unless it is a repeat of a stored practice trial."""
@@ -91,7 +91,9 @@ def play_session(
             trial = session.trials[number - 1]
             n_ignored = 0 if session.n_answered else n_welcome_screens
             before = answers_before[n_ignored:]
-            save_row(session.row(trial, trial_answers, runner.frame_rate, versions, before))
+            save_row(
+                session.response_row(trial, trial_answers, runner.frame_rate, versions, before)
+            )
             session.n_answered += 1
             answers_before.clear()
         else:
@@ -106,7 +108,7 @@ def play_session(
         if "instead" in screen:
             session.early_ending = screen["instead"]["why"]
         if "question" in screen:
-            session.about[screen["question"]] = answer.values[0]
+            session.question_answers[screen["question"]] = answer.values[0]
         if screen.get("is_part") or "trial" in screen:
             trial_answers.append(answer)
         else:
@@ -136,27 +138,27 @@ def session_timeline(study: Study, trials: list[Any], n_answered: int = 0) -> li
 
     Someone who has answered trials already starts at the instructions, and then resumes.
     """
-    opening = [] if n_answered else welcome(study.settings)
-    return opening + study.timeline(trials, n_answered) + closing(study.settings)
+    opening = [] if n_answered else welcome_screens(study.settings)
+    return opening + study.timeline(trials, n_answered) + closing_screens(study.settings)
 
 
-def closing(settings: Settings) -> list[Screen]:
+def closing_screens(settings: Settings) -> list[Screen]:
     """Return the screens after the last trial: the debriefing, if there is one, and the thanks."""
     texts = filter(None, [settings.texts.debriefing, settings.texts.thanks])
-    return [page for text in texts for page in pages(settings, text)]
+    return [page for text in texts for page in page_screens(settings, text)]
 
 
-def welcome(settings: Settings) -> list[Screen]:
+def welcome_screens(settings: Settings) -> list[Screen]:
     """Return the screens before the instructions: consent, eligibility and personal questions."""
     texts = settings.texts
 
     def early_ending(values: list[int], text: str, reason: str) -> dict[str, Any]:
         """Return a screen's `instead`: any of these answers shows the text and ends the run."""
-        return {"values": values, "screens": pages(settings, text), "why": reason}
+        return {"values": values, "screens": page_screens(settings, text), "why": reason}
 
     timeline = []
     for statement in [texts.consent, *texts.consent_items]:
-        timeline += pages(settings, statement, texts.agree, texts.decline)
+        timeline += page_screens(settings, statement, texts.agree, texts.decline)
         timeline[-1]["instead"] = early_ending([1], texts.declined, "declined")
     for requirement in settings.eligibility:
         screen = choice_screen(settings, requirement.text, requirement.options)

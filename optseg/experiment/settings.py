@@ -125,7 +125,7 @@ class Online(SettingsSection):
     ineligible_link: Link | None = None
     away_minutes: float = Field(default=15, gt=0)
 
-    def way_out(self, ending: str) -> dict[str, str]:
+    def code_and_link(self, ending: str) -> dict[str, str]:
         """Return the `code` and the `link` of one of the ENDINGS. Either may be empty."""
         return {part: getattr(self, f"{ending}_{part}") or "" for part in ("code", "link")}
 

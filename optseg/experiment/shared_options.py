@@ -6,8 +6,8 @@ from typing import Any, Literal
 from pydantic import BaseModel
 
 from optseg.core.errors import OptsegError, listing
-from optseg.core.spec import Names, Place, Spec, setting
-from optseg.core.spelling import option
+from optseg.core.option_names import option
+from optseg.core.spec import Folder, Names, Spec, setting
 
 KEY_PATTERN = "[a-z0-9]|space|left|right"  # the keys with which a participant can answer
 
@@ -15,7 +15,7 @@ KEY_PATTERN = "[a-z0-9]|space|left|right"  # the keys with which a participant c
 class StudySpec(Spec):
     """The base of the commands that work on an existing study."""
 
-    folder: Place = setting(..., "The study's folder.", argument=True)
+    folder: Folder = setting(..., "The study's folder.", argument=True)
 
 
 def _duration_option(help_text: str) -> Any:
@@ -76,7 +76,7 @@ class TaskOptions(Spec):
         unsupported = [option(name) for name in settings if name not in task_class.model_fields]
         if unsupported:
             raise OptsegError(
-                f"This task has no such setting as {listing(unsupported, last='or')}."
+                f"This task has no such setting as {listing(unsupported, conjunction='or')}."
             )
         for name, ms in settings.items():
             if name.endswith("_ms") and name != "prime_ms" and 0 < ms < 10:

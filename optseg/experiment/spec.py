@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, PlainValidator
 
-from optseg.core.arguments import several
+from optseg.core.arguments import as_list
 from optseg.core.spec import (
     ENCODING,
     ID,
@@ -14,19 +14,14 @@ from optseg.core.spec import (
     SHEET,
     CopiedTable,
     Encoding,
+    Folder,
+    InputType,
     Names,
-    OptionalPlace,
-    Place,
+    OptionalFolder,
     Seed,
     Spec,
-    Takes,
     Texts,
     setting,
-)
-from optseg.experiment.export.spec import ExportSpec  # noqa: F401
-from optseg.experiment.participants.spec import (
-    CloseSpec,  # noqa: F401
-    WithdrawSpec,  # noqa: F401
 )
 from optseg.experiment.shared_options import StudySpec, TaskOptions
 from optseg.experiment.task_names import task_names
@@ -47,18 +42,18 @@ def _task_name_type() -> Any:
 
 TaskName: Any = _task_name_type()
 Places = Annotated[
-    list[Place],
-    BeforeValidator(several),
-    Takes("PathLike | Sequence[PathLike]", Path, "DIR", "repeats", "path"),
+    list[Folder],
+    BeforeValidator(as_list),
+    InputType("PathLike | Sequence[PathLike]", Path, "DIR", "repeats", "path"),
 ]
 # The run checks this number, in the same way as one that is typed into the window.
-Participant = Annotated[Any, Takes("int | str", str, "N")]
+Participant = Annotated[Any, InputType("int | str", str, "N")]
 
 
 class _NewOptions(Spec):
     """The options of `NewSpec` that come first. A class lists its last base's fields first."""
 
-    folder: Place = setting(..., "A new or empty folder.", argument=True, recorded=False)
+    folder: Folder = setting(..., "A new or empty folder.", argument=True, recorded=False)
     language: OneLanguage = setting(
         None,
         "The study's language, such as es or Spanish. It is that of the texts, and of the items "
@@ -116,7 +111,7 @@ class _SetOptions(StudySpec):
         [], "The qualities to judge, as adjectives, such as warm,strong. The question names each."
     )
     trials: int | None = setting(None, "The trials for each attribute, in each block.", ge=1)
-    consent: OptionalPlace = setting(None, "Your consent form, as plain text.", "FILE")
+    consent: OptionalFolder = setting(None, "Your consent form, as plain text.", "FILE")
     font: str | None = setting(None, "The font of the window's texts.")
     consent_item: Texts = setting(
         [],
@@ -128,7 +123,7 @@ class _SetOptions(StudySpec):
         "A question that a participant must answer with yes. These replace any earlier ones.",
         "TEXT",
     )
-    debriefing: OptionalPlace = setting(
+    debriefing: OptionalFolder = setting(
         None, "A page for after the last trial, as plain text.", "FILE"
     )
     dont_know: bool = setting(False, "Give raters a button for a word that they do not know.")
@@ -207,7 +202,7 @@ class TimingSpec(Spec):
     60.0
     """
 
-    folder: OptionalPlace = setting(
+    folder: OptionalFolder = setting(
         None,
         "A timed study, whose durations and screen to test. Default: usual ones.",
         argument=True,

@@ -20,15 +20,15 @@ import pandas as pd
 import regex
 
 from optseg.core.arguments import PathLike
-from optseg.core.errors import OptsegError, unknown
+from optseg.core.errors import OptsegError, unknown_name_error
 from optseg.experiment.settings import FORMAT, BaseTask, Settings, SettingsSection
 from optseg.experiment.task_classes import all_tasks
 from optseg.experiment.timeline import Answer, Screen
 from optseg.features.items import Items
 from optseg.features.pictures.column import Pictures
-from optseg.files.pictures.folder import locate
-from optseg.files.settings import parse_toml, toml_path, toml_text
-from optseg.files.tables import Hints, Table, name_key, read_kept
+from optseg.files.pictures.folder import locate_picture
+from optseg.files.settings import parse_toml, read_toml_text, toml_path
+from optseg.files.tables import ReadOptions, Table, name_key, read_stored_copy
 from optseg.stimuli.levels import item_levels
 
 MAX_TRIALS = 1_000_000  # of all participants together
@@ -114,7 +114,7 @@ class Study(ABC, Generic[SettingsT, TaskT, TrialT]):
         """Return the trial that a row of design.csv describes."""
 
     @abstractmethod
-    def shortened(self, trials: list[TrialT]) -> list[TrialT]:
+    def pilot_trials(self, trials: list[TrialT]) -> list[TrialT]:
         """Return the few of a person's trials that a pilot shows, numbered again from 1."""
 
     @abstractmethod
@@ -169,15 +169,15 @@ class Study(ABC, Generic[SettingsT, TaskT, TrialT]):
         """
         if self.settings.pictures is None:
             return {}, ""
-        column = self.table.column(self.settings.pictures)
+        column = self.table.require_column(self.settings.pictures)
         item_ids = Items.from_table(self.table, self.settings.id).ids
         files = {}
         for item_id, name in zip(item_ids, self.table.text(column), strict=True):
             if name:
-                files[item_id] = locate(self.table.folder, name)
+                files[item_id] = locate_picture(self.table.folder, name)
         for item_id, name in self.practice_pictures().items():
             if name:
-                files[item_id] = locate(self.folder, name)
+                files[item_id] = locate_picture(self.folder, name)
         paths = pd.Series(files, dtype=object)
         pictures = Pictures(column, paths.map(str), paths, None)
         pictures.refuse_faults()
@@ -286,14 +286,14 @@ def _study_class(task: str) -> type[Study]:
     """Return the subclass of `Study` for the task of this name. Refuse an unknown task."""
     tasks = all_tasks()
     if task not in tasks:
-        raise unknown("task", task, tasks)
+        raise unknown_name_error("task", task, tasks)
     return import_module(f"optseg.experiment.{tasks[task].kind}.study").STUDY
 
 
 def load_study(folder: PathLike) -> Study:
     """Read and check a study's settings, items and pictures, given its folder or its study.toml."""
     path = toml_path(folder, "study.toml")
-    return parse_study(path, toml_text(path))
+    return parse_study(path, read_toml_text(path))
 
 
 class _TaskSetting(SettingsSection):
@@ -303,10 +303,10 @@ class _TaskSetting(SettingsSection):
     task: Any
 
 
-def task_of(folder: PathLike) -> str:
+def read_task_name(folder: PathLike) -> str:
     """Return the name of the task in a folder's study.toml, without reading the items."""
     path = toml_path(folder, "study.toml")
-    return str(parse_toml(path, toml_text(path), _TaskSetting, FORMAT).task)
+    return str(parse_toml(path, read_toml_text(path), _TaskSetting, FORMAT).task)
 
 
 def parse_study(path: Path, text: str) -> Study:
@@ -324,9 +324,9 @@ def parse_study(path: Path, text: str) -> Study:
     settings = parse_toml(path, text, study_class.settings_model(task), FORMAT)
     sheets = (settings.sheet,) if settings.sheet else ()
     columns = tuple(filter(None, study_class.named_columns(settings)))
-    table = read_kept(path.parent, settings.items, Hints(sheets, columns))
+    table = read_stored_copy(path.parent, settings.items, ReadOptions(sheets, columns))
     if settings.sheet and name_key(table.sheet) != name_key(settings.sheet):
-        raise unknown("sheet", settings.sheet, table.sheets)
+        raise unknown_name_error("sheet", settings.sheet, table.sheets)
     study = study_class(path.parent, settings, table)
     if faults := study.faults():
         raise OptsegError(f"In {path}, {faults[0]}")

@@ -50,7 +50,7 @@ from typing import Any, NamedTuple, Protocol
 Screen = dict[str, Any]
 Element = dict[str, Any]
 UNKNOWN = "unknown"  # the value of the target `pass`: the rater does not know the item
-PAPER = "#fafafa"
+BACKGROUND_COLOUR = "#fafafa"
 TEXT_COLOUR = "#1c1c1c"
 FAINT_COLOUR = "#b4b4b4"
 BUTTON_COLOUR = "#e4e4e4"

@@ -1,15 +1,15 @@
 """Notes for the experimenter on response files that do not count."""
 
 from optseg.core.errors import listing
-from optseg.core.spelling import command
-from optseg.experiment import locks
-from optseg.experiment.edits import EDITED
+from optseg.core.option_names import command
+from optseg.experiment.edits import EDITED_MESSAGE
 from optseg.experiment.participants import roster
-from optseg.experiment.responses import Responses, rater_id_of_journal
+from optseg.experiment.storage import locks
+from optseg.experiment.storage.responses import Responses, rater_id_of_journal
 from optseg.experiment.study import Study
 
 
-def uncounted(study: Study, responses: Responses) -> list[str]:
+def notes_on_uncounted_files(study: Study, responses: Responses) -> list[str]:
     """Return notes on the damaged and the deleted response files, with what to do about them.
 
     There is also a note if a server lets nobody in because the study was edited.
@@ -25,9 +25,9 @@ def uncounted(study: Study, responses: Responses) -> list[str]:
             f"withdrew, delete their other files too: {withdraw_command}. To bring the file back: "
             + command("collect_study", study.folder, journal_file)
         )
-    if locks.OUTDATED in locks.running(study.folder):
-        notes.append(EDITED)
-    if deleted := sorted(roster.deleted_people(study.folder, responses)):
+    if locks.OUTDATED_SERVER_LOCK in locks.held_run_locks(study.folder):
+        notes.append(EDITED_MESSAGE)
+    if deleted := sorted(roster.raters_with_deleted_files(study.folder, responses)):
         notes.append(
             f"The files of {listing(deleted)} were here, and are gone. If they withdrew, record "
             f"that with `{command('withdraw_participant')}`. To bring them back from a copy, use "

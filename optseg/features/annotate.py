@@ -6,13 +6,13 @@ from pathlib import Path
 import pandas as pd
 
 from optseg.core.errors import OptsegError, counted, listing
-from optseg.core.spelling import option
+from optseg.core.option_names import option
 from optseg.features.items import Items
-from optseg.features.measuring import measuring_of, with_remembered
-from optseg.features.pictures.copies import FILE_COLUMN
+from optseg.features.measurement_options import read_measurement_options, with_inherited_language
+from optseg.features.pictures.copies import PICTURE_FILE_COLUMN
 from optseg.features.spec import AnnotateSpec
-from optseg.features.spoken import guessed_words
-from optseg.files.folders import check_file_free, path_from, result_file
+from optseg.features.transcriptions import guessed_words
+from optseg.files.folders import check_file_free, portable_path, result_file
 from optseg.files.tables import Reader, Table, write_table
 
 GUESSED_COLUMN = "guessed_sounds"
@@ -20,17 +20,19 @@ GUESSED_COLUMN = "guessed_sounds"
 
 def add_features(spec: AnnotateSpec) -> pd.DataFrame:
     """Return the spec's items with a column for each feature, and write them to `out` if set."""
-    spec = with_remembered(spec, spec.items)
+    spec = with_inherited_language(spec, spec.items)
     reader = Reader(spec)
     dotted_names = [name for name in spec.add if "." in name]
     table = reader.read(spec.items, [spec.id, *spec.pair, *dotted_names])
     norms = reader.read_all(spec.norms, [spec.id, *spec.pair, *spec.add])
-    items = Items.from_table(table, spec.id, measuring_of(spec, reader, [table, *norms]), norms)
+    items = Items.from_table(
+        table, spec.id, read_measurement_options(spec, reader, [table, *norms]), norms
+    )
     items.may_guess_sounds = True
-    input_files = reader.files()
+    input_files = reader.checked_input_files()
     if spec.out is not None:
         check_file_free(spec.out, spec.overwrite, input_files)
-    if unused_rules := items.pick_norms(spec.where, drop_unmatched_words=True):
+    if unused_rules := items.filter_norms(spec.where, drop_unmatched_words=True):
         raise OptsegError(
             f"annotate keeps every row, so {option('where')} only picks among the rows of "
             f'{option("norms")}. "{unused_rules[0]}" names no column of theirs.'
@@ -52,7 +54,7 @@ def _table_with_features(items: Items, table: Table, spec: AnnotateSpec) -> pd.D
     if len(guessed):
         new_columns.append(GUESSED_COLUMN)
     for name in new_columns:
-        if items.is_own(name):
+        if items.is_user_column(name):
             raise OptsegError(f'{table.name} has a column "{name}" already. Rename it first.')
 
     frame = items.frame(names, items.ids.index)
@@ -66,8 +68,10 @@ def _table_with_features(items: Items, table: Table, spec: AnnotateSpec) -> pd.D
     out_folder = Path() if spec.out is None else spec.out.parent
     pictures = items.pictures
     if pictures is not None and table.folder.resolve() != out_folder.resolve():
-        paths = pictures.paths[pictures.named(frame.index)]
-        frame = frame.assign(**{FILE_COLUMN: paths.map(lambda path: path_from(out_folder, path))})
+        paths = pictures.paths[pictures.rows_with_a_picture(frame.index)]
+        frame = frame.assign(
+            **{PICTURE_FILE_COLUMN: paths.map(lambda path: portable_path(out_folder, path))}
+        )
     return frame.reset_index(drop=True)
 
 
@@ -77,7 +81,7 @@ def _notes(items: Items, frame: pd.DataFrame, names: list[str], guessed: pd.Seri
     for name in names:
         missing_rows = frame.index[frame[name].isna()]
         if len(missing_rows):
-            notes.append(items.lacking(name, missing_rows))
+            notes.append(items.describe_missing_values(name, missing_rows))
     notes += items.language_notes
     if len(guessed):
         notes.append(
@@ -93,9 +97,9 @@ def _words_with_guessed_sounds(items: Items, names: list[str]) -> pd.Series:
 
     There are none unless that built-in feature is among the `names`.
     """
-    if "sound_distance" not in names or items.built_in("sound_distance") is None:
+    if "sound_distance" not in names or items.built_in_feature("sound_distance") is None:
         return pd.Series(dtype=object)
     return pd.concat(
-        guessed_words(texts, items.measuring.language_of(str(texts.name)))
+        guessed_words(texts, items.measurement_options.language_of(str(texts.name)))
         for texts in items.paired_texts("sound_distance")
     )

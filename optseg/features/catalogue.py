@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from optseg.features import form, sentences, sound_form, surprisal
+from optseg.features import orthography, phonological, sentences, surprisal
 from optseg.features.pictures import UNITS
 from optseg.files.resources import RESOURCES
 from optseg.languages.language import Language
@@ -54,7 +54,7 @@ class Feature:
 _sentence_feature = partial(Feature, kind="sentence")
 
 
-def features_of(language: Language, language_model: str | None = None) -> dict[str, Feature]:
+def feature_catalogue(language: Language, language_model: str | None = None) -> dict[str, Feature]:
     """Return a language's built-in features by name, with those of pictures and of pairs.
 
     `surprisal` is among them if `language_model` or the language names a model.
@@ -90,13 +90,28 @@ def _word_features(language: Language) -> list[Feature]:
     """Define the features of a word's frequency, spelling and senses."""
     sources = language.lexicon_sources
     wordfreq_words = partial(wordfreq_zipf, language.code)
-    estimate_syllables = partial(form.estimated_syllables, language=language)
+    estimate_syllables = partial(orthography.estimated_syllables, language=language)
     return [
         Feature(
-            "frequency", ZIPF_UNIT, ("wordfreq",), language.wordfreq, vocabulary=wordfreq_words
+            "frequency",
+            ZIPF_UNIT,
+            ("wordfreq",),
+            language.wordfreq_values,
+            vocabulary=wordfreq_words,
         ),
-        Feature("wordfreq", ZIPF_UNIT, ("wordfreq",), language.wordfreq, vocabulary=wordfreq_words),
-        Feature("letters", "count" if language.has_letters else "characters", (), form.letters),
+        Feature(
+            "wordfreq",
+            ZIPF_UNIT,
+            ("wordfreq",),
+            language.wordfreq_values,
+            vocabulary=wordfreq_words,
+        ),
+        Feature(
+            "letters",
+            "count" if language.has_letters else "characters",
+            (),
+            orthography.count_letters,
+        ),
         Feature("syllables", "count, estimated from spelling", (), estimate_syllables),
         Feature("estimated_syllables", "count, estimated from spelling", (), estimate_syllables),
         Feature(
@@ -115,7 +130,9 @@ def _word_features(language: Language) -> list[Feature]:
             "bigram_frequency",
             "mean count of its letter pairs",
             sources,
-            lambda words: form.bigram_frequency(list(map(language.lower, words)), language.lexicon),
+            lambda words: orthography.bigram_frequency(
+                list(map(language.lower, words)), language.lexicon
+            ),
         ),
         Feature("senses", "count, in all parts of speech", ("wordnet",), _count_senses),
     ]
@@ -124,7 +141,7 @@ def _word_features(language: Language) -> list[Feature]:
 @lru_cache(1)
 def _old20_and_neighbours(words: tuple[str, ...], language: Language) -> np.ndarray:
     """Return two rows, the words' OLD20 and their neighbour counts, which are often both wanted."""
-    return form.neighbourhoods(list(map(language.lower, words)), language.lexicon)
+    return orthography.neighbourhoods(list(map(language.lower, words)), language.lexicon)
 
 
 def _count_senses(words: Sequence[str]) -> list[float]:
@@ -168,14 +185,14 @@ def _sound_features(language: Language) -> list[Feature]:
             "phonemes",
             "count",
             (source,),
-            partial(sound_form.count_phonemes, language=language),
+            partial(phonological.count_phonemes, language=language),
             vocabulary=vocabulary,
         ),
         Feature(
             "pld20",
             "mean edits to the 20 closest in sound",
             tuple(dict.fromkeys([*language.lexicon_sources, source, "old20"])),
-            partial(sound_form.pld20, language=language),
+            partial(phonological.pld20, language=language),
             vocabulary=vocabulary,
         ),
     ]
@@ -185,7 +202,7 @@ def _sound_features(language: Language) -> list[Feature]:
         source = "espeak"
         vocabulary = None
     count_syllables = partial(sentences.count_syllables, language=language)
-    write_ipa = partial(sound_form.ipa_texts, language=language)
+    write_ipa = partial(phonological.ipa_texts, language=language)
     return [
         *features,
         Feature("syllables", "count", (source,), count_syllables, vocabulary=vocabulary),
@@ -217,7 +234,7 @@ def _sentence_features(language: Language) -> list[Feature]:
 
 def _pun_probabilities(texts: Sequence[str]) -> np.ndarray:
     """Return the probability that each text holds a pun, by the bundled pun model."""
-    return puns.shipped().judge(texts).probability
+    return puns.bundled_pun_model().predict(texts).probability
 
 
 def _norm_features(language: Language, norm: Norm) -> Iterator[Feature]:

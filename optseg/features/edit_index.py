@@ -18,7 +18,7 @@ from typing import NamedTuple
 import numpy as np
 from numba import uint8, uint64
 
-from optseg.engine.lanes import called, compiled
+from optseg.engine.simd import compile_entry_point, compile_internal
 
 MAX_FORM_LETTERS = 64  # A form that is searched for has one bit for each of its positions.
 _WORDS_PER_BLOCK = 64  # Their bounds are tested at once.
@@ -152,7 +152,7 @@ def _letter_masks(
     return masks
 
 
-@compiled
+@compile_entry_point
 def _fill_masks(
     letters: np.ndarray,
     boundaries: np.ndarray,
@@ -171,7 +171,7 @@ def _fill_masks(
             times_seen[letters[position]] = 0
 
 
-@called
+@compile_internal
 def _count_bits(x: np.uint64) -> np.uint64:
     """Count the bits that are set. The compiler makes one instruction of this known formula."""
     x = x - ((x >> uint64(1)) & uint64(0x5555555555555555))
@@ -180,7 +180,7 @@ def _count_bits(x: np.uint64) -> np.uint64:
     return (x * uint64(0x0101010101010101)) >> uint64(56)
 
 
-@called
+@compile_internal
 def _fill_bounds(
     form_mask: np.uint64, words_longer_by: int, masks: np.ndarray, bounds: np.ndarray
 ) -> None:
@@ -194,7 +194,7 @@ def _fill_bounds(
         bounds[slot] = min(bound, uint64(_NEVER - 1))
 
 
-@called
+@compile_internal
 def _tally_distances(
     positions_of_letter: np.ndarray,
     form_length: int,
@@ -230,7 +230,7 @@ def _tally_distances(
         words_at_distance[uint64(word_length) + n_ups - n_downs] += 1
 
 
-@called
+@compile_internal
 def _collect_words_with_bound(
     bound: int,
     bounds: np.ndarray,
@@ -257,7 +257,7 @@ def _collect_words_with_bound(
     return n_candidates
 
 
-@called
+@compile_internal
 def _mean_of_closest(words_at_distance: np.ndarray, n_closest: int) -> float:
     """Return the mean of the `n_closest` smallest distances, from the count of words at each."""
     total = 0
@@ -269,7 +269,7 @@ def _mean_of_closest(words_at_distance: np.ndarray, n_closest: int) -> float:
     return total / n_closest
 
 
-@compiled
+@compile_entry_point
 def _search(
     form_letters: np.ndarray,
     form_boundaries: np.ndarray,

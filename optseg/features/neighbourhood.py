@@ -9,10 +9,10 @@ from rapidfuzz.process import cdist
 
 from optseg.core.progress import Progress, progress_bar
 from optseg.core.slow_imports import edit_index
-from optseg.files.cache import Arrays, cached
+from optseg.files.cache import Arrays, cached_arrays
 from optseg.languages.language import Lexicon
 
-CLOSEST = 20
+N_CLOSEST = 20
 # With fewer pairs of a form and a word, comparing them all is quicker than loading the compiled
 # search.
 MIN_PAIRS_FOR_INDEX = 5_000_000
@@ -35,16 +35,18 @@ def cached_neighbourhoods(
         """Return the two rows as an entry for the cache."""
         index_of_word = _index_of_each_word(lexicon_words)
         self_indices = np.array([index_of_word.get(word, -1) for word in words], np.int64)
-        return {"found": search(forms, self_indices, tuple(lexicon_forms), progress)}
+        return {
+            "found": measure_neighbourhoods(forms, self_indices, tuple(lexicon_forms), progress)
+        }
 
     with progress_bar("Measuring neighbourhoods") as progress:
         if len(forms) < _MIN_FORMS_TO_CACHE:
             return measure(progress)["found"]
         key = ascii((forms, words, lexicon_forms))
-        return cached("closest", key, lambda: measure(progress))["found"]
+        return cached_arrays("closest", key, lambda: measure(progress))["found"]
 
 
-def search(
+def measure_neighbourhoods(
     forms: Sequence[str],
     self_indices: np.ndarray,
     lexicon: Lexicon,
@@ -57,7 +59,7 @@ def search(
     """
     results = np.empty((2, len(forms)))
     remaining_rows = np.arange(len(forms))
-    if len(forms) * len(lexicon) >= MIN_PAIRS_FOR_INDEX and len(lexicon) > CLOSEST:
+    if len(forms) * len(lexicon) >= MIN_PAIRS_FOR_INDEX and len(lexicon) > N_CLOSEST:
         index = edit_index.build_index(lexicon)
         fits_index = np.array([0 < len(form) <= edit_index.MAX_FORM_LETTERS for form in forms])
         indexed_rows = np.flatnonzero(fits_index)
@@ -65,7 +67,7 @@ def search(
         for start in range(0, len(indexed_rows), _FORMS_PER_INDEX_SEARCH):
             rows = indexed_rows[start : start + _FORMS_PER_INDEX_SEARCH]
             batch = [forms[row] for row in rows]
-            results[:, rows] = index.search(batch, self_indices[rows], CLOSEST)
+            results[:, rows] = index.search(batch, self_indices[rows], N_CLOSEST)
             progress(start / len(forms))
     for start in range(0, len(remaining_rows), _FORMS_PER_FULL_COMPARISON):
         rows = remaining_rows[start : start + _FORMS_PER_FULL_COMPARISON]
@@ -84,7 +86,7 @@ def _compare_with_every_word(
     for row, distances in enumerate(distance_table):
         if self_indices[row] >= 0:
             distances[self_indices[row]] = np.iinfo(np.int16).max
-        results[0, row] = np.partition(distances, CLOSEST)[:CLOSEST].sum() / CLOSEST
+        results[0, row] = np.partition(distances, N_CLOSEST)[:N_CLOSEST].sum() / N_CLOSEST
         # At equal lengths, a single edit can only be a substitution.
         one_edit_away = np.flatnonzero(distances == 1)
         results[1, row] = sum(len(lexicon[index]) == len(forms[row]) for index in one_edit_away)

@@ -6,15 +6,15 @@ import numpy as np
 import pandas as pd
 
 from optseg.core.errors import OptsegError, listing
-from optseg.core.spelling import option
+from optseg.core.option_names import option
 from optseg.files.tables import Table
-from optseg.files.tables.levels import parse_limit
+from optseg.files.tables.columns.levels import parse_limit
 from optseg.languages.word_lookup import look_up
 
 
-def keys_of(table: Table, id_column: str) -> pd.Series:
+def words_of_norms(table: Table, id_column: str) -> pd.Series:
     """Return the words of a table of norms: its column `id_column`, "word", or its first."""
-    return table.text(table.find(id_column) or table.find("word") or table.columns[0])
+    return table.text(table.find_column(id_column) or table.find_column("word") or table.columns[0])
 
 
 def keep_rows_that_fit(
@@ -25,9 +25,9 @@ def keep_rows_that_fit(
     Unless `drop_unmatched_words`, a word with no such row keeps its first row.
     """
     values = table.values(column)
-    is_kept = pd.Series(parse_limit(rule, column, values).codes(values) >= 0, values.index)
+    is_kept = pd.Series(parse_limit(rule, column, values).level_codes(values) >= 0, values.index)
     if not drop_unmatched_words:
-        words = keys_of(table, id_column)
+        words = words_of_norms(table, id_column)
         word_has_fitting_row = is_kept.groupby(words).transform("any")
         is_kept |= ~word_has_fitting_row & ~words.duplicated()
     return replace(table, cells=table.cells[is_kept])
@@ -39,7 +39,7 @@ def join_to_items(table: Table, values: pd.Series, id_column: str, ids: pd.Serie
     Refuse norms that have two different values for one of the ids.
     """
     has_value = values.notna()
-    words = keys_of(table, id_column)[has_value]
+    words = words_of_norms(table, id_column)[has_value]
     values = values[has_value]
     _refuse_conflicting_values(table, words, values, list(ids))
     return look_up(values.set_axis(words), list(ids)).set_axis(ids.index)
@@ -68,7 +68,7 @@ def _refuse_conflicting_values(
 def _advice_on_picking_a_row(table: Table, rows: pd.Index) -> str:
     """Return advice for an error: a `where` rule, if a column of categories tells rows apart."""
     differing = [c for c in table.columns if table.text(c)[rows].nunique() == len(rows)]
-    categorical = [c for c in differing if np.isinf(table.reading(c)[rows]).all()]
+    categorical = [c for c in differing if np.isinf(table.as_numbers(c)[rows]).all()]
     if not categorical:
         return "Keep one row for each word."
     column = min(categorical, key=lambda name: table.text(name).nunique())

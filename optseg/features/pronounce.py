@@ -17,10 +17,10 @@ from optseg import __version__
 from optseg.core.errors import OptsegError
 from optseg.core.progress import progress_bar
 from optseg.core.slow_imports import espeak_wrapper, phonemizer_backend, phonemizer_separator
-from optseg.files.ascii_paths import places_for_copies, under_ascii_path
-from optseg.files.cache import Arrays, as_array, as_texts, cached
+from optseg.files.cache import Arrays, cached_arrays, pack_texts, unpack_texts
+from optseg.files.windows.ascii_paths import ensure_ascii_path, folders_for_copies
 from optseg.languages.language import Language
-from optseg.languages.word_lookup import bare, folded, look_up
+from optseg.languages.word_lookup import fold_spelling, look_up, strip_punctuation
 from optseg.phonology.espeak import Rules, from_espeak
 from optseg.phonology.ipa import Word
 
@@ -35,15 +35,17 @@ def pronounce(texts: Sequence[str], language: Language) -> list[tuple[Word, bool
 
     A text has no sounds if one of its words cannot be pronounced.
 
-    >>> from optseg.languages import pack
-    >>> pronounce(["night", "nyte", "?"], pack("en"))
+    >>> from optseg.languages import language_pack
+    >>> pronounce(["night", "nyte", "?"], language_pack("en"))
     [(('n', 'a', 'ɪ', 't'), False), (('n', 'a', 'ɪ', 't'), True), ((), False)]
     """
     phrases = [[word for word in text.split() if any(map(str.isalnum, word))] for text in texts]
     words = list(dict.fromkeys(word for phrase in phrases for word in phrase))
-    dictionary_entries = in_dictionary(words, language)
+    dictionary_entries = dictionary_sounds(words, language)
     unlisted = [word for word in words if word not in dictionary_entries]
-    sounds_of = dictionary_entries | dict(zip(unlisted, guess(unlisted, language), strict=True))
+    sounds_of = dictionary_entries | dict(
+        zip(unlisted, guess_sounds(unlisted, language), strict=True)
+    )
     pronunciations: list[tuple[Word, bool]] = []
     for phrase in phrases:
         is_guessed = any(word not in dictionary_entries for word in phrase)
@@ -57,7 +59,7 @@ def phrase_sounds(words: list[Word]) -> Word:
     return sum(words, ()) if all(words) else ()
 
 
-def in_dictionary(words: Sequence[str], language: Language) -> dict[str, Word]:
+def dictionary_sounds(words: Sequence[str], language: Language) -> dict[str, Word]:
     """Return the IPA sounds of each of these words that the language's dictionary has.
 
     The result is empty if the language has no dictionary, or one in an unknown alphabet.
@@ -69,7 +71,7 @@ def in_dictionary(words: Sequence[str], language: Language) -> dict[str, Word]:
     return {words[row]: dictionary.as_ipa(entry) for row, entry in entries.items()}
 
 
-def guess(words: Sequence[str], language: Language) -> list[Word]:
+def guess_sounds(words: Sequence[str], language: Language) -> list[Word]:
     """Return espeak's IPA sounds for each word, whether or not a dictionary has it.
 
     A word that espeak cannot read has no sounds. The results for a long list are cached on disk.
@@ -84,12 +86,12 @@ def guess(words: Sequence[str], language: Language) -> list[Word]:
             for start in range(0, len(words), _WORDS_PER_BATCH):
                 pronunciations += _run_espeak(words[start : start + _WORDS_PER_BATCH], language)
                 progress(start / len(words))
-        return {"sounds": as_array(map(" ".join, pronunciations))}
+        return {"sounds": pack_texts(map(" ".join, pronunciations))}
 
     settings = [language.voice, __version__, version("espeakng-loader"), _espeak_rules(language)]
     # A rule may be a function, whose address differs in each run.
     key = "\n".join([re.sub(r" at 0x\w+", "", str(settings)), *words])
-    texts = as_texts(cached("sounds", key, pronounce_all)["sounds"])
+    texts = unpack_texts(cached_arrays("sounds", key, pronounce_all)["sounds"])
     return [tuple(text.split()) for text in texts]
 
 
@@ -111,7 +113,7 @@ def _run_espeak(words: Sequence[str], language: Language) -> list[Word]:
             f"Sounds cannot be told from spelling in {language.name}: {reason}. Give them in IPA."
         )
     # espeak spells out some words in capitals, and reads an accent apart from its letter.
-    lower_case = [folded(language.lower(bare(word))) for word in words]
+    lower_case = [fold_spelling(language.lower(strip_punctuation(word))) for word in words]
     spellings = [unicodedata.normalize("NFC", word) for word in lower_case]
     separator = phonemizer_separator.Separator(phone=" ", word="\t")
     readings = _start_espeak(language.voice).phonemize(spellings, separator, strip=True)
@@ -133,7 +135,7 @@ def _espeak_data_folder() -> Path:
     """Return the folder of espeak's data, on Windows under a path that has only ASCII letters."""
     folder = Path(espeakng_loader.get_data_path())
     if sys.platform == "win32":  # There espeak ends the process under a path such as C:\Users\Zoë.
-        return under_ascii_path(folder, places_for_copies())
+        return ensure_ascii_path(folder, folders_for_copies())
     return folder
 
 

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import regex
 
-from optseg.features import sound_form
+from optseg.features import phonological
 from optseg.languages.language import Language
 from optseg.languages.norms import Norm
 from optseg.languages.word_lookup import look_up
@@ -45,10 +45,10 @@ def count_syllables(items: Sequence[str], language: Language) -> pd.Series:
     Within a sentence, a word that the dictionary lacks is estimated from its spelling. A sentence
     with a number that the dictionary lacks gets NaN, since digits can be read in several ways.
     """
-    counts = sound_form.count_syllables(items, language).astype(float)
+    counts = phonological.count_syllables(items, language).astype(float)
     sentence_rows = [row for row, item in enumerate(items) if re.search(r"\s|[.?!]$", item)]
     tokens = _tokens([items[row] for row in sentence_rows], language)
-    pronounced = sound_form.count_syllables(list(tokens), language).astype(float).to_numpy()
+    pronounced = phonological.count_syllables(list(tokens), language).astype(float).to_numpy()
     estimated = [
         np.nan if re.search(r"\d", token) else language.estimate_syllables(token)
         for token in tokens

@@ -13,7 +13,7 @@ class Source(NamedTuple):
     """A work that a report may cite."""
 
     title: str  # what a sentence calls it, such as "SUBTLEX-US"
-    cited: str  # its citation in the text, such as "Brysbaert & New, 2009"
+    citation: str  # its citation in the text, such as "Brysbaert & New, 2009"
     reference: str  # its entry in the list of references
 
 
@@ -128,7 +128,7 @@ _PACKAGE_OF_SOURCE = {
 }
 
 
-def identities(sources: set[str]) -> dict[str, str]:
+def data_versions(sources: set[str]) -> dict[str, str]:
     """Return the hash of the file, or the version of the package, behind each key of `SOURCES`.
 
     Sources without data are left out, and so is GloVe, since vectors know their own hash.
@@ -136,13 +136,13 @@ def identities(sources: set[str]) -> dict[str, str]:
     versions = {}
     for name in sorted(sources):
         if name in BUNDLED_FILES:
-            versions[name] = sha256_of(resources.BUNDLED / BUNDLED_FILES[name])
+            versions[name] = sha256_of(resources.BUNDLED_DATA / BUNDLED_FILES[name])
         elif name == "puns":
-            versions[name] = sha256_of(resources.BUNDLED / "puns.npz")
+            versions[name] = sha256_of(resources.BUNDLED_DATA / "puns.npz")
         elif name == "wordnet":
             versions[name] = sha256_of(wordnet_file())
         elif name in _PACKAGE_OF_SOURCE:
             versions[name] = version(_PACKAGE_OF_SOURCE[name])
         elif name in resources.RESOURCES and name != "glove":
-            versions[name] = sha256_of(resources.fetch(name))
+            versions[name] = sha256_of(resources.fetch_resource(name))
     return versions

@@ -11,7 +11,7 @@ import numpy as np
 from filelock import FileLock
 from platformdirs import user_cache_path
 
-from optseg.files.disk import delete_file, whole_file
+from optseg.files.disk import delete_file, writing_atomically
 
 Arrays = dict[str, np.ndarray]
 _MAX_WAIT_SECONDS = 60  # A run waits this long for another that computes the same arrays.
@@ -22,7 +22,7 @@ def cache_folder() -> Path:
     return Path(os.environ.get("OPTSEG_CACHE") or user_cache_path("optseg", appauthor=False))
 
 
-def cached(name: str, key: str, compute: Callable[[], Arrays]) -> Arrays:
+def cached_arrays(name: str, key: str, compute: Callable[[], Arrays]) -> Arrays:
     """Return the arrays that `compute` gives, from the cache if they are there by name and key.
 
     The key must hold all that the arrays depend on.
@@ -54,7 +54,7 @@ def _store_arrays(arrays: Arrays, path: Path) -> None:
     """
     with (
         suppress(OSError),
-        whole_file(path) as temporary_path,
+        writing_atomically(path) as temporary_path,
         ZipFile(temporary_path, "w", ZIP_DEFLATED, compresslevel=1) as archive,
     ):
         for name, array in arrays.items():
@@ -77,7 +77,7 @@ def _lock_if_possible(lock_path: Path) -> Iterator[None]:
         delete_file(lock_path, wait=False)  # Another run may have the lock by now.
 
 
-def as_array(texts: Iterable[str]) -> np.ndarray:
+def pack_texts(texts: Iterable[str]) -> np.ndarray:
     """Pack texts that have no line feeds into one array of bytes, for `cached_arrays`.
 
     numpy's own arrays of text pad every entry to the longest.
@@ -85,6 +85,6 @@ def as_array(texts: Iterable[str]) -> np.ndarray:
     return np.frombuffer("\n".join([*texts, ""]).encode(), np.uint8)
 
 
-def as_texts(array: np.ndarray) -> list[str]:
+def unpack_texts(array: np.ndarray) -> list[str]:
     """Return the texts that `pack_texts` put into an array of bytes."""
     return array.tobytes().decode().split("\n")[:-1]

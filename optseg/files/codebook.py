@@ -26,14 +26,14 @@ from optseg.core.slow_imports import openpyxl
 from optseg.files import manifest, upgrade
 from optseg.files.listings import paths_in
 from optseg.files.tables import Table, read_table, write_table
-from optseg.files.tables.write import copy_bytes, remove_formula_guard
+from optseg.files.tables.write import remove_formula_guard, stored_copy_bytes
 
-NAME = "codebook.csv"
-OWN_UNIT = "as in your file"
-INPUT = "the input"  # As a declared source, this becomes the name of the user's file.
+CODEBOOK_FILE = "codebook.csv"
+USER_COLUMN_UNIT = "as in your file"
+INPUT_SOURCE = "the input"  # As a declared source, this becomes the name of the user's file.
 
 
-class Column(NamedTuple):
+class ColumnDescription(NamedTuple):
     """What the codebook says about one column. The fields are columns of codebook.csv."""
 
     meaning: str
@@ -44,10 +44,12 @@ class Column(NamedTuple):
 # For each column's name, this has a meaning, or a meaning with a unit and perhaps a source.
 Meanings: TypeAlias = Mapping[str, str | tuple[str, ...]]
 # This takes the name of a file and of one of its columns.
-ColumnDescriber: TypeAlias = Callable[[str, str], Column | None]
+ColumnDescriber: TypeAlias = Callable[[str, str], ColumnDescription | None]
 
 
-def declared(meanings_by_file: Mapping[str, Meanings], file: str, column: str) -> Column | None:
+def declared_description(
+    meanings_by_file: Mapping[str, Meanings], file: str, column: str
+) -> ColumnDescription | None:
     """Return a column's description from declarations such as a result's `columns`, or else None.
 
     An exact name comes before one with a *, whose match takes the place of {} in the meaning.
@@ -60,21 +62,25 @@ def declared(meanings_by_file: Mapping[str, Meanings], file: str, column: str) -
             if match:
                 entry = meanings[pattern]
                 meaning, *unit_and_source = [entry] if isinstance(entry, str) else entry
-                return Column(meaning.replace("{}", "".join(match.groups())), *unit_and_source)
+                return ColumnDescription(
+                    meaning.replace("{}", "".join(match.groups())), *unit_and_source
+                )
     return None
 
 
-def stored_description(folder: Path, file: str, column: str) -> Column | None:
+def stored_description(folder: Path, file: str, column: str) -> ColumnDescription | None:
     """Return what a saved result's codebook says about a column, or None if it says nothing."""
-    path = folder / NAME
-    if not (folder / manifest.NAME).is_file() or not path.is_file():
+    path = folder / CODEBOOK_FILE
+    if not (folder / manifest.MANIFEST_FILE).is_file() or not path.is_file():
         return None
     status = path.stat()
     return _read_codebook(path, (status.st_mtime_ns, status.st_size)).get((file, column))
 
 
 @lru_cache(4)
-def _read_codebook(path: Path, time_and_size: tuple[int, int]) -> dict[tuple[str, str], Column]:
+def _read_codebook(
+    path: Path, time_and_size: tuple[int, int]
+) -> dict[tuple[str, str], ColumnDescription]:
     """Return a codebook's descriptions by file and column.
 
     It is read once for all of a table's columns, and again if the file's `time_and_size` changes.
@@ -82,13 +88,13 @@ def _read_codebook(path: Path, time_and_size: tuple[int, int]) -> dict[tuple[str
     with path.open(encoding="utf-8-sig", errors="replace", newline="") as stream:
         rows = [list(map(remove_formula_guard, row)) for row in csv.reader(stream) if len(row) == 5]
     return {
-        (file, column): Column(meaning, unit, source)
+        (file, column): ColumnDescription(meaning, unit, source)
         for file, column, meaning, unit, source in rows
         if meaning
     }
 
 
-def own_column(table: Table, column: str) -> Column:
+def input_column_description(table: Table, column: str) -> ColumnDescription:
     """Return the description of a column in an input table, which calls it the user's own.
 
     If an earlier step saved the table, the column keeps the description in that step's codebook.
@@ -99,10 +105,12 @@ def own_column(table: Table, column: str) -> Column:
             description = stored_description(folder, file, column)
             if description is not None:
                 return description
-    return Column(f'Your own column "{column}"', OWN_UNIT, origin(table))
+    return ColumnDescription(
+        f'Your own column "{column}"', USER_COLUMN_UNIT, input_source_name(table)
+    )
 
 
-def origin(table: Table) -> str:
+def input_source_name(table: Table) -> str:
     """Return an input table's name as a source, such as "your file pool.csv" or "your data"."""
     if table.path is None:
         return table.name.replace("the table", "your data")
@@ -114,9 +122,9 @@ def matched_features_without_codebook(table: Table) -> list[str] | None:
 
     Any other table gives None.
     """
-    if table.path is None or (table.folder / NAME).is_file():
+    if table.path is None or (table.folder / CODEBOOK_FILE).is_file():
         return None
-    if manifest.kind_of(table.folder) != "lists":
+    if manifest.folder_kind(table.folder) != "lists":
         return None
     return upgrade.matched_features(read_table(table.folder / "balance.csv").cells)
 
@@ -142,17 +150,20 @@ def write_codebook(
         for column in columns:
             description = describe(file, column)
             if description is None or not description.meaning:
-                description = undescribed(file, column)
+                description = blank_description(file, column)
             rows.append((file, column, *description))
-    write_table(pd.DataFrame(rows, columns=["file", "column", *Column._fields]), folder / NAME)
+    write_table(
+        pd.DataFrame(rows, columns=["file", "column", *ColumnDescription._fields]),
+        folder / CODEBOOK_FILE,
+    )
 
 
-def undescribed(file: str, column: str) -> Column:
+def blank_description(file: str, column: str) -> ColumnDescription:
     """Return an empty description for a column that has no meaning.
 
     No finished result is lost for want of a meaning. The tests replace this by a failure.
     """
-    return Column("", "")
+    return ColumnDescription("", "")
 
 
 def _tables_by_pattern(folder: Path) -> dict[str, Path]:
@@ -186,5 +197,5 @@ def copied_inputs(folder: Path, tables: list[Table]) -> dict[str, Table]:
         f"inputs/{path.name}": table
         for path in paths_in(folder, "inputs/*")
         for table in tables
-        if path.name.endswith(table.filename) and path.read_bytes() == copy_bytes(table)
+        if path.name.endswith(table.filename) and path.read_bytes() == stored_copy_bytes(table)
     }

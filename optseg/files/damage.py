@@ -16,7 +16,7 @@ _ERRORS_FROM_DAMAGE = (
 
 
 @contextmanager
-def blaming_edits(folder: Path) -> Iterator[None]:
+def explaining_damage(folder: Path) -> Iterator[None]:
     """Turn a failure within the block into an error that names a result's changed or lost files.
 
     If none of the folder's files is to blame, the failure passes through as it is.
@@ -48,7 +48,7 @@ def _damage_message(folder: Path, error: Exception) -> str:
         if (folder / name).is_file() and sha256_of(folder / name) != saved_hash
     ]
     if not changed:
-        return manifest.missing_note(folder)
+        return manifest.missing_files_message(folder)
     verb = "has" if len(changed) == 1 else "have"
     sentences = [
         f"{folder} cannot be read, and {listing(changed, 5)} {verb} changed since it was saved."

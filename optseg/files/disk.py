@@ -21,7 +21,7 @@ if sys.platform == "darwin":
 
 Value = TypeVar("Value")
 # Windows' indexer, virus scanners and sync tools hold a new file for a moment.
-PAUSES = (0.02, 0.05, 0.1, 0.2, 0.4, 0.8, 1.5, 2.0)
+RETRY_PAUSES_SECONDS = (0.02, 0.05, 0.1, 0.2, 0.4, 0.8, 1.5, 2.0)
 
 
 def sha256_of(path: Path) -> str:
@@ -33,12 +33,12 @@ def sha256_of(path: Path) -> str:
     return digest.hexdigest()
 
 
-def patiently(action: Callable[[], Value], wait: bool = True) -> Value:
+def retry_while_locked(action: Callable[[], Value], wait: bool = True) -> Value:
     """Call `action` and return its value, trying again for five seconds after a PermissionError.
 
     That error means that another program holds the file. With `wait=False`, there is one try.
     """
-    for pause in PAUSES if wait else ():
+    for pause in RETRY_PAUSES_SECONDS if wait else ():
         with suppress(PermissionError):
             return action()
         time.sleep(pause)
@@ -47,12 +47,12 @@ def patiently(action: Callable[[], Value], wait: bool = True) -> Value:
 
 def move(source: Path, target: Path, wait: bool = True) -> None:
     """Rename a file or a folder. A file that has the new name is replaced."""
-    patiently(lambda: source.replace(target), wait)
+    retry_while_locked(lambda: source.replace(target), wait)
 
 
 def delete_file(path: Path, wait: bool = True) -> None:
     """Delete a file if it is there."""
-    patiently(lambda: path.unlink(missing_ok=True), wait)
+    retry_while_locked(lambda: path.unlink(missing_ok=True), wait)
 
 
 def delete_folder(path: Path, wait: bool = True) -> None:
@@ -67,7 +67,7 @@ def delete_folder(path: Path, wait: bool = True) -> None:
         if path.exists():
             raise PermissionError(errno.EACCES, os.strerror(errno.EACCES), str(path))
 
-    patiently(try_to_delete, wait)
+    retry_while_locked(try_to_delete, wait)
 
 
 def discard_folder(path: Path, wait: bool = True) -> None:
@@ -146,7 +146,7 @@ def _replacing(path: Path, wait: bool, private: bool = False) -> Iterator[Path]:
         move(temporary_path, path, wait)
 
 
-def whole_file(path: Path, wait: bool = True) -> AbstractContextManager[Path]:
+def writing_atomically(path: Path, wait: bool = True) -> AbstractContextManager[Path]:
     """Yield a temporary path to write, whose file replaces `path` if the block ends well."""
     path.parent.mkdir(parents=True, exist_ok=True)
     return _replacing(path, wait)
@@ -172,7 +172,7 @@ def delete_durably(path: Path) -> None:
 
 def append_durably(path: Path, content: bytes) -> None:
     """Append bytes to a file, and return once they are on the drive. A failure appends nothing."""
-    with patiently(lambda: path.open("ab", buffering=0)) as file:
+    with retry_while_locked(lambda: path.open("ab", buffering=0)) as file:
         start = file.tell()
         try:
             while content:

@@ -11,7 +11,7 @@ from typing import Any
 
 from optseg.core.progress import Progress, progress_bar
 from optseg.core.slow_imports import requests, urllib3
-from optseg.files.disk import delete_file, patiently
+from optseg.files.disk import delete_file, retry_while_locked
 
 TIMEOUT_SECONDS = 30
 PAUSE_SECONDS = 1.0  # The pause before a try grows by this much with each try that got no further.
@@ -129,7 +129,7 @@ def _write_body(
     stays at 0, which still lets a listener cancel.
     """
     size = start
-    with patiently(lambda: partial_file.open("ab")) as file:
+    with retry_while_locked(lambda: partial_file.open("ab")) as file:
         file.truncate(start)
         # read1 hands over whatever has come, so a break loses none of it.
         while block := response.raw.read1(_BLOCK_BYTES, decode_content=True):

@@ -10,17 +10,17 @@ from typing import Any
 
 from optseg.core.arguments import PathLike
 from optseg.core.errors import OptsegError, listing
-from optseg.core.spelling import option
+from optseg.core.option_names import option
 from optseg.files import manifest, upgrade
 from optseg.files.disk import delete_file, sha256_of
 from optseg.files.listings import paths_in
 from optseg.files.staging import Move, staging_area, undo_interrupted_moves
-from optseg.files.windows_names import why_windows_refuses
+from optseg.files.windows.names import why_windows_refuses
 
 IS_WINDOWS = sys.platform == "win32"
 
 
-def check_free(folder: PathLike, overwrite: bool) -> Path:
+def check_folder_free(folder: PathLike, overwrite: bool) -> Path:
     """Return the path of a folder that a result may be saved in, or refuse it.
 
     It must be new or empty, unless `overwrite` is true. Call this before long work too, so that a
@@ -68,7 +68,7 @@ def _refuse_name_on_windows(path: Path) -> None:
             )
 
 
-def path_from(folder: Path, target: PathLike) -> str:
+def portable_path(folder: Path, target: PathLike) -> str:
     """Return the path from a folder to a target, with forward slashes. On another drive it is full.
 
     A relative path survives moving the whole project, and names nobody's home folder.
@@ -97,7 +97,7 @@ def result_folder(
     overwrite: bool,
     kind: str,
     inputs: Iterable[Path] = (),
-    said: dict[str, Any] | None = None,
+    details: dict[str, Any] | None = None,
 ) -> Iterator[Path]:
     """Yield an empty folder to fill, whose files then appear in `folder` together.
 
@@ -105,8 +105,8 @@ def result_folder(
     and removes those that the earlier manifest lists and nobody has changed. It touches none of
     `inputs`, the files that this run read.
     """
-    path = check_free(folder, overwrite).resolve()
-    earlier_kind = manifest.kind_of(path)
+    path = check_folder_free(folder, overwrite).resolve()
+    earlier_kind = manifest.folder_kind(path)
     if earlier_kind not in (None, kind):
         raise OptsegError(
             f"{folder} holds another kind of result ({earlier_kind}), which overwriting would "
@@ -117,11 +117,11 @@ def result_folder(
         new_folder.mkdir()
         yield new_folder
         inputs = list(inputs)
-        delete_file(new_folder / manifest.NAME)
+        delete_file(new_folder / manifest.MANIFEST_FILE)
         new_files = (file for file in paths_in(new_folder, "**/*") if file.is_file())
         hashes = manifest.file_hashes(new_folder, new_files)
         listed_hashes = _hashes_to_list(path, hashes, inputs)
-        manifest.write_manifest(new_folder, manifest.Manifest(kind, listed_hashes, said or {}))
+        manifest.write_manifest(new_folder, manifest.Manifest(kind, listed_hashes, details or {}))
         if not path.exists():
             moves.append((new_folder, path))
             return
@@ -181,7 +181,7 @@ def _overwriting_moves(
     """
     target = folder.expanduser().resolve()
     # The manifest leaves first and arrives last, so a folder that has one is whole.
-    new_names = [*hashes, manifest.NAME]
+    new_names = [*hashes, manifest.MANIFEST_FILE]
     for name in new_names:
         if (target / name).is_dir():
             raise OptsegError(f"{target / name} is a folder, and the result needs that name.")

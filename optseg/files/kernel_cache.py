@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from optseg.core.slow_imports import numba_config
+from optseg.core.slow_imports import numba
 from optseg.files.cache import cache_folder
 from optseg.files.disk import scratch_folder
 
@@ -31,12 +31,12 @@ def kernel_cache(*source_files: str) -> Iterator[bool]:
     root = Path(os.environ.get("NUMBA_CACHE_DIR") or cache_folder() / "kernels")
     folder = root.absolute() / digest.hexdigest()[:12]
     with _SETTING_LOCK:
-        previous_folder = numba_config.CACHE_DIR
-        numba_config.CACHE_DIR = str(folder)
+        previous_folder = numba.config.CACHE_DIR
+        numba.config.CACHE_DIR = str(folder)
         try:
             yield _is_writable(folder)
         finally:
-            numba_config.CACHE_DIR = previous_folder
+            numba.config.CACHE_DIR = previous_folder
 
 
 def _is_writable(folder: Path) -> bool:

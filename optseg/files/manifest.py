@@ -9,10 +9,10 @@ from typing import Any
 from optseg import __version__
 from optseg.core.errors import OptsegError, listing
 from optseg.files import upgrade
-from optseg.files.disk import sha256_of, whole_file
+from optseg.files.disk import sha256_of, writing_atomically
 from optseg.files.staging import undo_interrupted_moves
 
-NAME = "optseg.json"
+MANIFEST_FILE = "optseg.json"
 FORMAT = 1
 
 
@@ -23,7 +23,7 @@ class Manifest:
     kind: str  # An example is "lists".
     files: dict[str, str]  # This has each file's SHA-256 hash, by its path from the folder.
     # These are the result's "summary", "notes", "warnings" and "seed". Their key is "said".
-    said: dict[str, Any] = field(default_factory=dict)
+    details: dict[str, Any] = field(default_factory=dict)
 
 
 def read_manifest(folder: Path) -> Manifest | None:
@@ -31,7 +31,7 @@ def read_manifest(folder: Path) -> Manifest | None:
 
     If it is missing because an overwrite was interrupted, the earlier result is put back first.
     """
-    path = folder / NAME
+    path = folder / MANIFEST_FILE
     if not path.is_file():
         undo_interrupted_moves(folder)
     if not path.is_file():
@@ -50,10 +50,10 @@ def read_manifest(folder: Path) -> Manifest | None:
 def write_manifest(folder: Path, manifest: Manifest) -> None:
     """Write a folder's optseg.json, whole or not at all."""
     stored: dict[str, Any] = {"format": FORMAT, "kind": manifest.kind, "version": __version__}
-    if manifest.said:
-        stored["said"] = manifest.said
+    if manifest.details:
+        stored["said"] = manifest.details
     stored["files"] = dict(sorted(manifest.files.items()))
-    with whole_file(folder / NAME) as temporary_path:
+    with writing_atomically(folder / MANIFEST_FILE) as temporary_path:
         temporary_path.write_bytes(json.dumps(stored, indent=2).encode() + b"\n")
 
 
@@ -70,7 +70,7 @@ def file_hashes(folder: Path, files: Iterable[Path]) -> dict[str, str]:
     return {file.relative_to(folder).as_posix(): sha256_of(file) for file in files}
 
 
-def kind_of(folder: Path) -> str | None:
+def folder_kind(folder: Path) -> str | None:
     """Return the kind of result that a folder holds, such as "lists" or "study", or else None."""
     manifest = read_manifest(folder)
     if manifest is None:
@@ -84,7 +84,7 @@ def listed_files(folder: Path) -> dict[str, str]:
     return {} if manifest is None else manifest.files
 
 
-def missing_note(folder: Path, among: Iterable[str] | None = None) -> str:
+def missing_files_message(folder: Path, among: Iterable[str] | None = None) -> str:
     """Return a message that names the saved files that are gone from a folder, or "" if none is.
 
     `among` limits the search to some paths from the folder.

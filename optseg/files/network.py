@@ -5,10 +5,10 @@ import socket
 import sys
 
 from optseg.core.errors import OptsegError
-from optseg.core.spelling import option
+from optseg.core.option_names import option
 
 # This is the value for uvicorn's setting `loop`.
-EVENT_LOOP = "optseg.files.windows_loop:new_loop" if sys.platform == "win32" else "auto"
+EVENT_LOOP = "optseg.files.windows.event_loop:new_loop" if sys.platform == "win32" else "auto"
 
 
 def listening_socket(host: str, port: int) -> socket.socket:

@@ -15,16 +15,15 @@ from pydantic import BaseModel, ConfigDict
 
 from optseg import __version__
 from optseg.core.arguments import PathLike
-from optseg.core.errors import OptsegError, unknown
+from optseg.core.errors import OptsegError, unknown_name_error
 from optseg.core.spec import Option, Spec
 from optseg.core.step import step_of, steps
 from optseg.files import manifest, upgrade
-from optseg.files.folders import path_from
-from optseg.files.settings import parse_toml, toml_path, toml_text
-from optseg.files.tables import Hints, Reader, Table, keep_copy, read_kept, read_table
-from optseg.files.upgrade import NONWORDS, OlderNonwords  # noqa: F401
+from optseg.files.folders import portable_path
+from optseg.files.settings import parse_toml, read_toml_text, toml_path
+from optseg.files.tables import Reader, ReadOptions, Table, read_stored_copy, read_table, store_copy
 
-FORMAT = 1
+RECIPE_FORMAT = 1
 
 
 class Recipe(BaseModel):
@@ -54,8 +53,8 @@ def write_recipe(
     folder: Path,
     final_folder: PathLike,
     fingerprint: str = "",
-    data: dict[str, str] | None = None,
-    held: dict[str, str] | None = None,
+    data_versions: dict[str, str] | None = None,
+    existing_copies: dict[str, str] | None = None,
 ) -> None:
     """Write the recipe of the run that `reader` served, with copies of its input tables.
 
@@ -64,20 +63,20 @@ def write_recipe(
     the paths of inputs that the folder holds already, by the field of the spec.
     """
     step = step_of(reader.spec)
-    recorder = _InputRecorder(reader, folder, Path(final_folder), held or {})
+    recorder = _InputRecorder(reader, folder, Path(final_folder), existing_copies or {})
     settings, files = _settings_and_files(reader.spec, recorder)
     if reader.picture_folder is not None:
-        files["pictures"] = path_from(Path(final_folder), reader.picture_folder)
+        files["pictures"] = portable_path(Path(final_folder), reader.picture_folder)
     _drop_options_that_copies_ignore(settings, recorder.uncopied_tables())
     recipe = Recipe(
-        format=FORMAT,
+        format=RECIPE_FORMAT,
         step=step.name,
         version=__version__,
         machine=describe_machine(),
         fingerprint=fingerprint,
         settings=settings,
         files=files,
-        data=data or reader.hashes(),
+        data=data_versions or reader.input_hashes(),
     )
     document = tomlkit.document()
     document.add(
@@ -102,15 +101,18 @@ class _InputRecorder:
 
         A name that is no file, such as that of a model on the hub, is stored as it is.
         """
-        if option.takes.file == "path" and getattr(type(source), "kind", None) == "lists":
+        if (
+            option.input_type.file_in_recipe == "path"
+            and getattr(type(source), "kind", None) == "lists"
+        ):
             return self._save_nested_result(source)
-        if isinstance(source, str | os.PathLike) and option.takes.file != "copy":
+        if isinstance(source, str | os.PathLike) and option.input_type.file_in_recipe != "copy":
             if _exists_ignoring_layer(Path(source)):
-                return path_from(self.final_folder, source)
+                return portable_path(self.final_folder, source)
             return str(source)
-        table = self.reader.table_of(source) or read_table(source)
+        table = self.reader.table_read_from(source) or read_table(source)
         self.copied_tables.append(table)
-        return self.existing_copies.get(option.field) or keep_copy(table, self.folder)
+        return self.existing_copies.get(option.field) or store_copy(table, self.folder)
 
     def uncopied_tables(self) -> list[Table]:
         """Return the tables that were read, and that a repeat will read from their own files."""
@@ -128,7 +130,7 @@ class _InputRecorder:
         result.write(nested_folder)
         final_folder = self.final_folder / name
         write_recipe(
-            result.reader, nested_folder, final_folder, result.fingerprint(), result.data()
+            result.reader, nested_folder, final_folder, result.fingerprint(), result.data_versions()
         )
         manifest.write_manifest(nested_folder, manifest.Manifest(result.kind, {}))
         return name
@@ -145,9 +147,11 @@ def _settings_and_files(
         is_empty = value is None or value is False or (isinstance(value, list | dict) and not value)
         if is_empty or not option.is_recorded:
             continue
-        if option.takes.file == "private" and not isinstance(value, str | os.PathLike):
+        if option.input_type.file_in_recipe == "private" and not isinstance(
+            value, str | os.PathLike
+        ):
             files[option.name] = ""  # Responses are never copied, so a repeat asks for them.
-        elif option.takes.file:
+        elif option.input_type.file_in_recipe:
             files[option.name] = _convert_each(recorder.record, option, value)
         else:
             settings[option.name] = value
@@ -171,7 +175,7 @@ def _drop_options_that_copies_ignore(
 
 def _convert_each(convert: Callable[[Option, Any], Any], option: Option, value: Any) -> Any:
     """Convert an option's value, or each of its values if the option takes several."""
-    if isinstance(value, list) and option.takes.many:
+    if isinstance(value, list) and option.input_type.multiple:
         return [convert(option, element) for element in value]
     return convert(option, value)
 
@@ -199,10 +203,10 @@ def recipe_path(source: PathLike) -> Path:
 def open_recipe(path: Path) -> Recipe:
     """Return the recipe in a file of any release, in today's form."""
     convert = partial(upgrade.upgrade_recipe, path.name)
-    return parse_toml(path, toml_text(path), Recipe, FORMAT, convert)
+    return parse_toml(path, read_toml_text(path), Recipe, RECIPE_FORMAT, convert)
 
 
-def recipe_in(folder: Path) -> Recipe | None:
+def find_recipe(folder: Path) -> Recipe | None:
     """Return the contents of a folder's recipe.toml, or None if it has no such file."""
     path = folder / "recipe.toml"
     return open_recipe(path) if path.is_file() else None
@@ -212,7 +216,7 @@ def _spec_from_recipe(recipe: Recipe, path: Path, unrecorded: dict[str, Any]) ->
     """Return the checked spec for the recipe in the file `path`, with the `unrecorded` fields."""
     all_steps = steps()
     if recipe.step not in all_steps:
-        raise unknown(f"step, as {path} has it, named", recipe.step, all_steps)
+        raise unknown_name_error(f"step, as {path} has it, named", recipe.step, all_steps)
     spec_class = all_steps[recipe.step].spec
     option_by_name = {option.name: option for option in spec_class.options()}
     files = {name: file for name, file in recipe.files.items() if name != "pictures"}
@@ -221,7 +225,7 @@ def _spec_from_recipe(recipe: Recipe, path: Path, unrecorded: dict[str, Any]) ->
         option = option_by_name.get(name)
         if option is None:
             raise OptsegError(f'In {path}, "{name}" is not a known setting.')
-        if not option.takes.file:
+        if not option.input_type.file_in_recipe:
             values[option.field] = value
             continue
         if not value and option.field not in unrecorded:
@@ -230,7 +234,7 @@ def _spec_from_recipe(recipe: Recipe, path: Path, unrecorded: dict[str, Any]) ->
                 f"it again in Python: optseg.repeat(recipe, {option.field}=table)"
             )
         values[option.field] = _convert_each(partial(_resolve_input, recipe, path), option, value)
-    return spec_class.of(values | unrecorded)
+    return spec_class.from_values(values | unrecorded)
 
 
 def _resolve_input(recipe: Recipe, path: Path, option: Option, name: str) -> Table | Path | str:
@@ -240,13 +244,13 @@ def _resolve_input(recipe: Recipe, path: Path, option: Option, name: str) -> Tab
     read here if its path would not be enough: it needs other rules, or a folder of pictures.
     """
     folder = path.parent
-    if option.takes.file != "copy":
-        if option.takes.typed is str and not _exists_ignoring_layer(folder / name):
+    if option.input_type.file_in_recipe != "copy":
+        if option.input_type.in_terminal is str and not _exists_ignoring_layer(folder / name):
             return name
         return (folder / name).resolve()
 
     rules = upgrade.release_reading_rules(recipe.version)
-    table = None if rules is None else read_kept(folder, name, Hints(rules=rules))
+    table = None if rules is None else read_stored_copy(folder, name, ReadOptions(rules=rules))
     pictures = recipe.files.get("pictures")
     if not (pictures and option.is_argument):
         return table or folder / name

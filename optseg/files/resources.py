@@ -8,14 +8,14 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from optseg.core.errors import OptsegError, unknown
-from optseg.core.progress import say
+from optseg.core.errors import OptsegError, unknown_name_error
+from optseg.core.progress import announce
 from optseg.core.slow_imports import hub_constants, huggingface_hub
-from optseg.files.cache import Arrays, as_array, as_texts, cache_folder, cached  # noqa: F401
-from optseg.files.disk import delete_file, move, sha256_of, whole_file
+from optseg.files.cache import cache_folder
+from optseg.files.disk import delete_file, move, sha256_of, writing_atomically
 from optseg.files.download import download, failure_reason
 
-BUNDLED = Path(__file__).parents[1] / "data"
+BUNDLED_DATA = Path(__file__).parents[1] / "data"
 
 
 @dataclass(frozen=True)
@@ -85,30 +85,30 @@ RESOURCES = {
 }
 
 
-def resource(name: str) -> Resource:
+def find_resource(name: str) -> Resource:
     """Return the resource of that name, in any letter case. Refuse an unknown name."""
     if name.lower() not in RESOURCES:
-        raise unknown("resource", name, RESOURCES)
+        raise unknown_name_error("resource", name, RESOURCES)
     return RESOURCES[name.lower()]
 
 
-def location(name: str) -> Path:
+def download_location(name: str) -> Path:
     """Return where the cache keeps a resource's file, whether it has been downloaded or not."""
-    return cache_folder() / "downloads" / resource(name).filename
+    return cache_folder() / "downloads" / find_resource(name).filename
 
 
-def present(name: str) -> Path | None:
+def downloaded_file(name: str) -> Path | None:
     """Return the path of a resource's file if it has been downloaded, and otherwise None."""
-    path = location(name)
+    path = download_location(name)
     # Unlike Path.is_file, this raises no error for a cache that may not be read.
     return path if os.path.isfile(path) else None  # noqa: PTH113
 
 
-def fetch(name: str) -> Path:
+def fetch_resource(name: str) -> Path:
     """Return the path of a resource's file, and download it first if it is not there."""
-    wanted = resource(name)
-    path = location(name)
-    if present(name) is None:
+    wanted = find_resource(name)
+    path = download_location(name)
+    if downloaded_file(name) is None:
         try:
             _download_resource(wanted, path)
         except Exception as error:  # The network and the disk raise many kinds, to the same effect.
@@ -116,12 +116,12 @@ def fetch(name: str) -> Path:
     return path
 
 
-def add(name: str, file: Path) -> None:
+def add_local_copy(name: str, file: Path) -> None:
     """Copy a file that the user got by hand into the cache as a resource, without checking it."""
-    with whole_file(location(name)) as temporary_path:
+    with writing_atomically(download_location(name)) as temporary_path:
         shutil.copyfile(file, temporary_path)
     with suppress(OSError):
-        delete_file(_partial_path(resource(name)))
+        delete_file(_partial_path(find_resource(name)))
 
 
 def _download_resource(wanted: Resource, path: Path) -> None:
@@ -134,12 +134,12 @@ def _download_resource(wanted: Resource, path: Path) -> None:
     try:
         acquired_lock = lock.acquire(timeout=0)
     except Timeout:
-        say(f"Waiting for another run of optseg, which is downloading {wanted.name}.")
+        announce(f"Waiting for another run of optseg, which is downloading {wanted.name}.")
         acquired_lock = lock.acquire()
     with acquired_lock:
         if path.is_file():
             return
-        say(f"Downloading {wanted.title}.")
+        announce(f"Downloading {wanted.title}.")
         url = _download_url(wanted)
         download(url, partial_file, lambda file: sha256_of(file) == wanted.sha256, path.name)
         move(partial_file, path)

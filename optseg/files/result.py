@@ -15,11 +15,11 @@ import optseg
 from optseg import __version__
 from optseg.core import registry
 from optseg.core.arguments import PathLike
-from optseg.core.errors import OptsegError, listing, remarks
+from optseg.core.errors import OptsegError, listing, note_and_warning_lines
 from optseg.core.step import steps
 from optseg.files import codebook, manifest, upgrade
-from optseg.files.codebook import Column, Meanings
-from optseg.files.damage import blaming_edits
+from optseg.files.codebook import ColumnDescription, Meanings
+from optseg.files.damage import explaining_damage
 from optseg.files.folders import result_folder
 from optseg.files.recipe import (
     Recipe,
@@ -29,10 +29,10 @@ from optseg.files.recipe import (
     recipe_path,
     write_recipe,
 )
-from optseg.files.report.journal import JournalTable
+from optseg.files.report.apa_table import ApaTable
 from optseg.files.report.office import write_apa_table
-from optseg.files.tables import Hints, Reader, Table, read_table, write_table
-from optseg.files.tables.parsing.assemble import NoRows
+from optseg.files.tables import Reader, ReadOptions, Table, read_table, write_table
+from optseg.files.tables.parsing.assemble import EmptyTableError
 from optseg.files.tables.write import csv_bytes
 
 
@@ -58,7 +58,7 @@ class Result:
     kind: ClassVar[str]  # This is stored in optseg.json.
     tables: ClassVar[dict[str, str]]  # This has each table's file by attribute, the main one first.
     columns: ClassVar[dict[str, Meanings]] = {}  # These are by file, as files/codebook.py shows.
-    plural: ClassVar[str] = "results"  # A message says "These are the same results".
+    plural_noun: ClassVar[str] = "results"  # A message says "These are the same results".
 
     reader: Reader  # This holds the spec, and all that was read.
     notes: list[str] = field(default_factory=list)
@@ -77,20 +77,22 @@ class Result:
         """Write the HTML for `report` from the result's fields, and return it. It may be None."""
         return None
 
-    def journal_table(self) -> JournalTable | None:
+    def apa_table(self) -> ApaTable | None:
         """Return the means and SDs for table.docx and table.xlsx, or None if there are none."""
         return None
 
-    def describe(self, file: str, column: str) -> Column | None:
+    def describe_column(self, file: str, column: str) -> ColumnDescription | None:
         """Return the meaning, unit and source of a column in one of the result's files.
 
         They come from `columns`, or from the input table that has the column. Otherwise it is None.
         """
-        description = codebook.declared(self.columns, file, column)
+        description = codebook.declared_description(self.columns, file, column)
         if description is None:
             return self._describe_if_from_input(column)
-        if description.source == codebook.INPUT:
-            return description._replace(source=listing(map(codebook.origin, self.reader.tables), 3))
+        if description.source == codebook.INPUT_SOURCE:
+            return description._replace(
+                source=listing(map(codebook.input_source_name, self.reader.tables), 3)
+            )
         return description
 
     @cached_property
@@ -114,13 +116,13 @@ class Result:
         main_table = getattr(self, self._main_table_attribute)
         return hashlib.sha256(csv_bytes(main_table)).hexdigest()[:16]
 
-    def data(self) -> dict[str, str]:
+    def data_versions(self) -> dict[str, str]:
         """Return the hash or version of every input and data set that the result was made from."""
-        return self.reader.hashes()
+        return self.reader.input_hashes()
 
     def changes_since(self, stored_versions: dict[str, str]) -> list[str]:
         """Return a clause for each input whose hash or version differs from that in a recipe."""
-        versions = self.data()
+        versions = self.data_versions()
         return [
             f"the data for {name} changed"
             for name, stored_version in stored_versions.items()
@@ -164,7 +166,7 @@ class Result:
 
     def __repr__(self) -> str:
         """Return the summary, followed by the notes and warnings."""
-        remarks_text = "\n".join(remarks(self.notes, self.warnings))
+        remarks_text = "\n".join(note_and_warning_lines(self.notes, self.warnings))
         return "\n\n".join(filter(None, [self._cached_summary.rstrip(), remarks_text]))
 
     def _repr_html_(self) -> str:
@@ -184,21 +186,23 @@ class Result:
             "warnings": self.warnings,
             "seed": self.seed,
         }
-        inputs = self.loaded_from.rglob("*") if self.loaded_from else self.reader.files()
+        inputs = (
+            self.loaded_from.rglob("*") if self.loaded_from else self.reader.checked_input_files()
+        )
         with result_folder(folder, overwrite, self.kind, inputs, details) as new_folder:
             if self.loaded_from is None:
                 self._write_all_files(new_folder, folder)
             else:
-                skipped = shutil.ignore_patterns(manifest.NAME, ".*")
+                skipped = shutil.ignore_patterns(manifest.MANIFEST_FILE, ".*")
                 shutil.copytree(self.loaded_from, new_folder, ignore=skipped, dirs_exist_ok=True)
         return Path(folder).expanduser()
 
     def _write_all_files(self, folder: Path, final_folder: PathLike) -> None:
         """Write all but the manifest into `folder`, which will become `final_folder`."""
         self.write(folder)
-        write_recipe(self.reader, folder, final_folder, self.fingerprint(), self.data())
+        write_recipe(self.reader, folder, final_folder, self.fingerprint(), self.data_versions())
         self._write_codebook(folder)
-        table_of_means = self.journal_table()
+        table_of_means = self.apa_table()
         if table_of_means is not None:
             write_apa_table(table_of_means, folder)
         page = self.report()
@@ -209,43 +213,43 @@ class Result:
         """Write codebook.csv for the tables in a folder, and for the copies of inputs there."""
         copies = codebook.copied_inputs(folder, self.reader.tables)
 
-        def describe_any_column(file: str, column: str) -> Column | None:
+        def describe_any_column(file: str, column: str) -> ColumnDescription | None:
             """Return the description of a column in a copy of an input, or in a result's table."""
             if file in copies:
-                return self._input_column(copies[file], column)
-            return self.describe(file, column)
+                return self._describe_input_column(copies[file], column)
+            return self.describe_column(file, column)
 
         columns_of_copies = {file: table.columns for file, table in copies.items()}
         codebook.write_codebook(folder, describe_any_column, columns_of_copies)
 
-    def _describe_if_from_input(self, column: str) -> Column | None:
+    def _describe_if_from_input(self, column: str) -> ColumnDescription | None:
         """Return the description of a column that an input has too, and otherwise None."""
         # A user's column gains "_original" if the result needs its name.
         for name in (column, re.sub("(_original)+$", "", column)):
             for table in self.reader.tables:
                 if name in table.cells:
-                    return self._input_column(table, name)
+                    return self._describe_input_column(table, name)
         return None
 
-    def _input_column(self, table: Table, column: str) -> Column:
+    def _describe_input_column(self, table: Table, column: str) -> ColumnDescription:
         """Return the meaning, unit and source of a column in an input table.
 
         An earlier step's result tells what its columns are, whether it was saved or not.
         """
         for _, value in self.reader.spec:
-            if isinstance(value, Result) and self.reader.table_of(value) is table:
+            if isinstance(value, Result) and self.reader.table_read_from(value) is table:
                 description = value._describe_in_any_file(column)
                 if description is not None:
                     return description
-        return codebook.own_column(table, column)
+        return codebook.input_column_description(table, column)
 
-    def _describe_in_any_file(self, column: str) -> Column | None:
+    def _describe_in_any_file(self, column: str) -> ColumnDescription | None:
         """Return a column's description from the first file that has one, items.csv before all."""
         for file in sorted(self.tables.values(), key=lambda file: file != "items.csv"):
             if self.loaded_from:
                 description = codebook.stored_description(self.loaded_from, file, column)
             else:
-                description = self.describe(file, column)
+                description = self.describe_column(file, column)
             if description is not None:
                 return description
         return None
@@ -257,7 +261,7 @@ class Result:
         Fields that only the making of it needed, such as `reader`, are absent.
         """
         stored = manifest.read_manifest(folder)
-        details: dict[str, Any] = stored.said if stored else {}
+        details: dict[str, Any] = stored.details if stored else {}
         tables = {name: _read_saved_table(folder / file) for name, file in cls.tables.items()}
         summary = details.get("summary") or _summary_of_sizes(cls.__name__, folder, tables)
         seed = details.get("seed")
@@ -297,10 +301,10 @@ def _read_saved_table(path: Path) -> pd.DataFrame | None:
     if not path.is_file():
         return None
     try:
-        table = read_table(path, Hints(is_ours=True))
-    except NoRows:
+        table = read_table(path, ReadOptions(is_written_by_optseg=True))
+    except EmptyTableError:
         return pd.read_csv(path)
-    frame = table.tidy().reset_index(drop=True)
+    frame = table.typed_frame().reset_index(drop=True)
     for name in frame.select_dtypes("integer"):
         if table.text(name).str.contains(".", regex=False).any():  # 2.0 was saved from a float.
             frame[name] = frame[name].astype(float)
@@ -332,13 +336,13 @@ def load(folder: PathLike) -> Result:
     3
     """
     path = Path(folder).expanduser()
-    kind = manifest.kind_of(path) if path.is_dir() else None
+    kind = manifest.folder_kind(path) if path.is_dir() else None
     class_name = registry.RESULT_CLASS_OF_KIND.get(kind or "")
     if class_name is None:
         raise OptsegError(f"{folder} is not a folder that optseg saved.")
-    with blaming_edits(path):
+    with explaining_damage(path):
         result = getattr(optseg, class_name).from_folder(path.absolute(), kind)
-    if kind != "study" and (warning := manifest.missing_note(path)):
+    if kind != "study" and (warning := manifest.missing_files_message(path)):
         result.warnings = [*result.warnings, warning]
     return result
 
@@ -377,7 +381,7 @@ def repeat(recipe: PathLike, **where: Any) -> Any:
             "whose built-in pools and defaults may differ."
         ) from error
     if isinstance(result, Result):
-        result.reader.also_read.append(recipe_path(recipe))
+        result.reader.other_input_files.append(recipe_path(recipe))
         _add_comparison_with_recipe(result, stored)
     return result
 
@@ -390,7 +394,9 @@ def _add_comparison_with_recipe(result: Result, recipe: Recipe) -> None:
     changes = result.changes_since(recipe.data)
     if recipe.fingerprint == result.fingerprint():
         although = f", although {listing(changes)}" if changes else ""
-        result.notes.append(f"These are the same {result.plural} as the recipe records{although}.")
+        result.notes.append(
+            f"These are the same {result.plural_noun} as the recipe records{although}."
+        )
     elif recipe.fingerprint:
         if recipe.version != __version__:
             changes.append(f"it was made with optseg {recipe.version}, and this is {__version__}")
@@ -399,7 +405,7 @@ def _add_comparison_with_recipe(result: Result, recipe: Recipe) -> None:
         causes = changes or ["its settings were edited, or this processor rounds differently"]
         main_file = next(iter(result.tables.values()))
         result.warnings.append(
-            f"These are different {result.plural} from those that the recipe records: "
+            f"These are different {result.plural_noun} from those that the recipe records: "
             f"{'; '.join(causes)}. The originals are in the {main_file} that was saved with the "
             "recipe."
         )

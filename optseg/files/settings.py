@@ -11,7 +11,7 @@ from optseg import __version__
 from optseg.core.arguments import PathLike
 from optseg.core.errors import OptsegError
 from optseg.files import upgrade
-from optseg.files.tables.encodings import decode_stored_file
+from optseg.files.tables.formats.text_encodings import decode_stored_file
 
 Model = TypeVar("Model", bound=BaseModel)
 
@@ -29,7 +29,7 @@ def toml_path(source: PathLike, usual_name: str) -> Path:
     return path
 
 
-def toml_text(path: Path) -> str:
+def read_toml_text(path: Path) -> str:
     """Return the text of a file of settings in any usual encoding, with line feeds as line ends."""
     encodings = upgrade.folder_reading_rules(path.parent).encodings
     text = decode_stored_file(path.name, path.read_bytes(), encodings).text
@@ -38,7 +38,7 @@ def toml_text(path: Path) -> str:
 
 def read_toml(path: Path, model: type[Model], newest_format: int) -> Model:
     """Read a TOML file into a model. Refuse wrong settings, and a `format` that is too new."""
-    return parse_toml(path, toml_text(path), model, newest_format)
+    return parse_toml(path, read_toml_text(path), model, newest_format)
 
 
 def parse_toml(

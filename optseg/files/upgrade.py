@@ -20,7 +20,7 @@ from pydantic import BaseModel, ConfigDict
 from optseg.files.reading_rules import ReadingRules
 from optseg.files.staging import undo_interrupted_moves
 
-NONWORDS = "nonwords.toml"
+NONWORDS_SETTINGS_FILE = "nonwords.toml"
 
 _RELEASES_WITHOUT_MANIFEST = ("0.1.0", "0.2.0")
 _RULES_WITHOUT_MANIFEST = ReadingRules(
@@ -51,12 +51,12 @@ _OPTIONAL_FILE = re.compile(
     r"conditions/(list|group)_\d+\.xlsx|participant-\d+_s\w{8}\.csv"
     r"|(items|left_out|shortfall|raters|predictions|counts)\.csv"
 )
-_SEED_FILE_BY_KIND = {"lists": "recipe.toml", "nonwords": NONWORDS}
+_SEED_FILE_BY_KIND = {"lists": "recipe.toml", "nonwords": NONWORDS_SETTINGS_FILE}
 # A stored recipe may hold these settings, which have no effect.
 _RETIRED_SETTINGS = {"open_ends_unlimited"}
 
 
-class OlderNonwords(BaseModel):
+class OldNonwordsSettings(BaseModel):
     """The contents of nonwords.toml, which held the settings of nonwords in place of a recipe."""
 
     model_config = ConfigDict(extra="allow")  # The spec checks the other settings.
@@ -116,15 +116,15 @@ def file_with_seed(folder: Path, kind: str) -> Path | None:
 
 def recipe_filename(folder: Path) -> str:
     """Return "recipe.toml", or "nonwords.toml" for a folder that has only that."""
-    if (folder / NONWORDS).is_file() and not (folder / "recipe.toml").is_file():
-        return NONWORDS
+    if (folder / NONWORDS_SETTINGS_FILE).is_file() and not (folder / "recipe.toml").is_file():
+        return NONWORDS_SETTINGS_FILE
     return "recipe.toml"
 
 
 def upgrade_recipe(filename: str, stored: dict[str, Any]) -> dict[str, Any]:
     """Return the parsed contents of a recipe.toml or nonwords.toml as today's recipe has them."""
-    if filename == NONWORDS:
-        stored = _recipe_from_nonwords_settings(OlderNonwords.model_validate(stored))
+    if filename == NONWORDS_SETTINGS_FILE:
+        stored = _recipe_from_nonwords_settings(OldNonwordsSettings.model_validate(stored))
     settings = stored.get("settings")
     if not isinstance(settings, dict):
         return stored
@@ -132,7 +132,7 @@ def upgrade_recipe(filename: str, stored: dict[str, Any]) -> dict[str, Any]:
     return stored | {"settings": in_use}
 
 
-def _recipe_from_nonwords_settings(stored: OlderNonwords) -> dict[str, Any]:
+def _recipe_from_nonwords_settings(stored: OldNonwordsSettings) -> dict[str, Any]:
     """Return the fields of the recipe that stands for a nonwords.toml."""
     settings = stored.model_dump(exclude={"format", "words", "lexicon"})
     files = {"words": stored.words, "lexicon": stored.lexicon}

@@ -10,14 +10,14 @@ from functools import cache
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from optseg.core.errors import OptsegError, unknown
-from optseg.core.spelling import option
+from optseg.core.errors import OptsegError, unknown_name_error
+from optseg.core.option_names import option
 from optseg.languages.table import LANGUAGES
 
 if TYPE_CHECKING:  # Importing it would load pandas.
     from optseg.languages.language import Language
 
-PACKS_PACKAGE = "optseg.languages"
+PACKS_PACKAGE = "optseg.languages.packs"
 
 
 def _codes_with_a_module() -> set[str]:
@@ -35,10 +35,10 @@ def language_codes() -> list[str]:
     return sorted(_codes_with_a_module() | set(LANGUAGES))
 
 
-def code_of(name: str) -> str | None:
+def language_code_of(name: str) -> str | None:
     """Return a language's code from any of its names or codes, or None if it has no pack.
 
-    >>> code_of("Spanish"), code_of("deu"), code_of("Klingon")
+    >>> language_code_of("Spanish"), language_code_of("deu"), language_code_of("Klingon")
     ('es', 'de', None)
     """
     key = name.strip().casefold()
@@ -51,7 +51,7 @@ def code_of(name: str) -> str | None:
 def _unknown_language_error(name: str) -> OptsegError:
     """Return the error for a language without a pack, with a likely correction and the codes."""
     english_names = [row["name"] for row in LANGUAGES.values()]
-    full_message = str(unknown("language", name, [*english_names, *LANGUAGES]))
+    full_message = str(unknown_name_error("language", name, [*english_names, *LANGUAGES]))
     suggestion = full_message.partition(" Choose from")[0]
     return OptsegError(
         f"In {option('language')}: {suggestion} Choose from: {', '.join(language_codes())}. For "
@@ -60,17 +60,17 @@ def _unknown_language_error(name: str) -> OptsegError:
 
 
 @cache
-def pack(name: str) -> "Language":
+def language_pack(name: str) -> "Language":
     """Load the pack of the language with this code or name. Refuse a language that has none.
 
-    >>> pack("nl").name
+    >>> language_pack("nl").name
     'Dutch'
     """
-    code = code_of(name)
+    code = language_code_of(name)
     if code is None:
         raise _unknown_language_error(name)
     if code != name:
-        return pack(code)  # All of a language's names then share one cached pack.
+        return language_pack(code)  # All of a language's names then share one cached pack.
     if code in _codes_with_a_module():
         return import_module(f"{PACKS_PACKAGE}.{code}").PACK
     return pkgutil.resolve_name("optseg.languages.packs.default:default_pack")(code)

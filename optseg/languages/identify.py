@@ -8,7 +8,7 @@ from itertools import compress
 import numpy as np
 import regex
 
-from optseg.languages.intruders import common_words
+from optseg.languages.foreign_words import common_words
 from optseg.languages.language import Language
 from optseg.languages.table import LANGUAGES
 from optseg.languages.word_lookup import look_up
@@ -22,7 +22,7 @@ _VOWEL_AND_CONSONANT_SETS = ("aeiou", "bdfgklmnprstv", "аеиоу", "бвгдк
 _WORD = regex.compile(r"\p{L}[\p{L}\p{M}]*")
 
 
-def sample_of(texts: Sequence[str]) -> list[str]:
+def sample_words(texts: Sequence[str]) -> list[str]:
     """Return up to 800 different words from texts that are spread evenly over the whole list."""
     step = max(1, len(texts) // SAMPLE_TEXTS)
     words = _WORD.findall(" ".join(texts[::step]))
@@ -37,11 +37,11 @@ def script_of(word: str) -> str:
 
 def scripts_of(texts: Sequence[str]) -> list[str]:
     """Return the scripts in which at least a twentieth of the words start, the commonest first."""
-    counts = Counter(map(script_of, sample_of(texts)))
+    counts = Counter(map(script_of, sample_words(texts)))
     return [script for script, count in counts.most_common() if 20 * count >= counts.total()]
 
 
-def language_of(
+def identify_language(
     texts: Sequence[str], expected: Language | None = None, are_words: bool = False
 ) -> str | None:
     """Return the code of the language that these texts are clearly in, or else None.
@@ -50,7 +50,7 @@ def language_of(
     frequent there. Short nonwords are often words of some language by chance, so less evidence
     is needed if the texts are known to be words (`are_words`).
     """
-    words = sample_of(texts)
+    words = sample_words(texts)
     code = _likeliest_language(words) if words else None
     if code is None:
         return None

@@ -13,7 +13,7 @@ import regex
 
 from optseg.core.errors import listing
 from optseg.core.slow_imports import wordfreq
-from optseg.languages import intruders
+from optseg.languages import foreign_words
 from optseg.languages.families import FamilyRules
 from optseg.languages.norms import Norm
 from optseg.languages.offensive import OffensiveWords
@@ -50,7 +50,7 @@ class WordPool:
 
     title: str
     words: pd.Series
-    screened: str  # a phrase for what `Language.is_unsuitable` takes out
+    unsuitable_description: str  # a phrase for what `Language.is_unsuitable` takes out
     # Rules such as "lg10wf=1.5..5.5". Each end gives way to one that the user states.
     limits: list[str]
 
@@ -155,7 +155,7 @@ class Language:
         """Return the Zipf value of every word in the language's main corpus, indexed by word."""
         return wordfreq_zipf(self.code)
 
-    def wordfreq(self, items: Sequence[str]) -> np.ndarray:
+    def wordfreq_values(self, items: Sequence[str]) -> np.ndarray:
         """Return wordfreq's Zipf value for each item, or NaN for an unknown word.
 
         wordfreq splits an item such as "t-shirt" into words, and combines their values.
@@ -208,7 +208,7 @@ class Language:
         mixed_case = from_corpus + names + self.dictionary_words()
         return [*from_wordfreq, *self.lexicon, *self.lower("\n".join(mixed_case)).splitlines()]
 
-    def strays(self) -> frozenset[str]:
+    def web_only_spellings(self) -> frozenset[str]:
         """Return the spellings of `real_words` that are only surnames and slips from the web.
 
         A pack can tell them only if its dictionaries hold nearly every word, so by default there
@@ -220,7 +220,7 @@ class Language:
         """Return the words that lists are chosen from when the user gives no items."""
         words = pd.Series(self.lexicon, dtype=object)
         if self.scripts[0] == "Latin":
-            words = words[~intruders.are_foreign(list(words), self.code)].reset_index(drop=True)
+            words = words[~foreign_words.are_foreign(list(words), self.code)].reset_index(drop=True)
         title = f"wordfreq's {self.name} list"
         return WordPool(title, words, self.describe_unsuitable_words(), ["wordfreq=2.8..6"])
 
@@ -230,7 +230,7 @@ class Language:
         words = self.pool().words.tolist()[::-1]
         return dict(zip(map(self.lower, words), words, strict=True))
 
-    def as_written(self, words: Iterable[str]) -> list[str]:
+    def restore_capitals(self, words: Iterable[str]) -> list[str]:
         """Give lower-case words the capital that they have in the pool, as German nouns do."""
         return [self._pool_spelling_of.get(word, word) for word in words]
 
@@ -238,7 +238,7 @@ class Language:
         """Return a phrase for what `is_unsuitable` takes out, as in "profanity, slur or ..."."""
         kinds = ["profanity", "slur"] if self.offensive.words else []
         kinds.append("word under three letters" if self.has_letters else "single character")
-        return listing(kinds, last="or")
+        return listing(kinds, conjunction="or")
 
     def native_words(self) -> Iterable[str]:
         """Return the words whose spelling nonwords imitate."""
@@ -266,7 +266,7 @@ class Language:
 
     def count_syllables(self, sounds: Word) -> int:
         """Count the syllables in a word's IPA sounds."""
-        return counts.syllables(" ".join(sounds))
+        return counts.count_syllables(" ".join(sounds))
 
     @property
     def families_depend_on_word_list(self) -> bool:
@@ -281,7 +281,7 @@ class Language:
         """Return the word that this one is derived from, or itself if the pack cannot tell."""
         return word
 
-    def respelled(self, stem: str, ending: str) -> Iterable[str]:
+    def possible_bases(self, stem: str, ending: str) -> Iterable[str]:
         """Return other words that could have become `stem` when they took `ending`.
 
         An example is "bake", for "bak" and "ing". By default there are none.

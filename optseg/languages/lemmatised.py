@@ -11,8 +11,8 @@ import pandas as pd
 
 from optseg import __version__
 from optseg.core.slow_imports import simplemma_strategies
-from optseg.files.cache import Arrays, as_array, as_texts, cached
-from optseg.languages import intruders
+from optseg.files.cache import Arrays, cached_arrays, pack_texts, unpack_texts
+from optseg.languages import foreign_words
 from optseg.languages.families import FamilyRules
 from optseg.languages.language import Language, Lexicon, WordPool
 from optseg.languages.norms import Norm
@@ -82,15 +82,15 @@ class LemmatisedLanguage(Language):
         two are flags, and `foreign` also marks the words that are names as well.
         """
         arrays = self._cached_arrays("words", self._build_vocabulary)
-        words = as_texts(arrays.pop("word"))
-        bases = as_texts(arrays.pop("base"))
+        words = unpack_texts(arrays.pop("word"))
+        bases = unpack_texts(arrays.pop("base"))
         table = pd.DataFrame(arrays, pd.Index(words, dtype=object))
         return table.assign(base=pd.Series(bases, table.index, object))
 
     def _cached_arrays(self, name: str, compute: Callable[[], Arrays]) -> Arrays:
         """Return the arrays of `compute`, cached for this language until a version changes."""
         key = f"{__version__} {version('wordfreq')} {version('simplemma')} {self.not_stimuli}"
-        return cached(f"{name}-{self.code}", key, compute)
+        return cached_arrays(f"{name}-{self.code}", key, compute)
 
     def _build_vocabulary(self) -> Arrays:
         """Compute the words and the columns of `vocabulary`, as arrays for the cache."""
@@ -103,10 +103,10 @@ class LemmatisedLanguage(Language):
         entries = entry_of_token.values()
         is_foreign = np.array([self.is_also_name(entry.word) for entry in entries])
         if self.scripts[0] == "Latin":
-            is_foreign |= intruders.are_foreign(tokens, self.code)
+            is_foreign |= foreign_words.are_foreign(tokens, self.code)
         return {
-            "word": as_array(entry.word for entry in entries),
-            "base": as_array(entry.base for entry in entries),
+            "word": pack_texts(entry.word for entry in entries),
+            "base": pack_texts(entry.base for entry in entries),
             "zipf": zipf[pd.Index(tokens, dtype=object)].to_numpy(),
             "name": np.array([self.is_name(entry) for entry in entries]),
             "foreign": is_foreign,
@@ -122,9 +122,9 @@ class LemmatisedLanguage(Language):
         """Return the most frequent words, for neighbourhoods. They are kept in optseg's cache."""
         arrays = self._cached_arrays(
             f"lexicon-{self.lexicon_size}",
-            lambda: {"words": as_array(self._choose_lexicon())},
+            lambda: {"words": pack_texts(self._choose_lexicon())},
         )
-        return tuple(as_texts(arrays["words"]))
+        return tuple(unpack_texts(arrays["words"]))
 
     @property
     def lexicon_sources(self) -> tuple[str, ...]:
@@ -206,10 +206,10 @@ class LemmatisedLanguage(Language):
             table = self.content_words()
             is_native = (table.index == table["base"]) & (table["zipf"] >= 2)
             native = map(self.lower, table.index[is_native])
-            return {"all": as_array(table.index), "native": as_array(native)}
+            return {"all": pack_texts(table.index), "native": pack_texts(native)}
 
         arrays = self._cached_arrays("plain-words", compute)
-        return {name: as_texts(array) for name, array in arrays.items()}
+        return {name: unpack_texts(array) for name, array in arrays.items()}
 
     def pool(self) -> WordPool:
         """Return the content words as the pool, limited by default to fairly common base forms."""

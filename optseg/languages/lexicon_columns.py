@@ -12,7 +12,13 @@ from optseg.core.errors import OptsegError, counted, listing, quoted
 from optseg.files.tables import Table
 from optseg.languages.language import PronouncingDictionary
 from optseg.phonology import counts
-from optseg.phonology.ipa import NON_SYLLABIC, Word, are_spaced, split, with_diphthongs
+from optseg.phonology.ipa import (
+    NON_SYLLABIC,
+    Word,
+    are_space_separated,
+    split_sounds,
+    with_diphthongs,
+)
 
 _WORD_COLUMNS = ["word", "words", "ortho", "orthography", "spelling"]
 _FREQUENCY_COLUMNS = ["frequency", "zipf", "freq"]
@@ -31,7 +37,7 @@ _SOUND_COLUMNS = [
 
 def find_word_column(lexicon: Table) -> str:
     """Return the column with a name such as "word" or "ortho", or else the first column."""
-    return lexicon.find_first(_WORD_COLUMNS) or lexicon.columns[0]
+    return lexicon.find_first_column(_WORD_COLUMNS) or lexicon.columns[0]
 
 
 def find_frequency_column(lexicon: Table, word_column: str, notes: list[str]) -> str | None:
@@ -39,7 +45,7 @@ def find_frequency_column(lexicon: Table, word_column: str, notes: list[str]) ->
 
     A plain name such as "frequency" wins. Among several others, the first is taken, with a note.
     """
-    if plainly_named := lexicon.find_first(_FREQUENCY_COLUMNS):
+    if plainly_named := lexicon.find_first_column(_FREQUENCY_COLUMNS):
         return plainly_named
     candidates = [
         column
@@ -47,7 +53,7 @@ def find_frequency_column(lexicon: Table, word_column: str, notes: list[str]) ->
         if _FREQUENCY_IN_A_NAME.search(column) and column != word_column
     ]
     if len(candidates) > 1:
-        alternatives = listing(map(quoted, candidates[1:]), last="or")
+        alternatives = listing(map(quoted, candidates[1:]), conjunction="or")
         notes.append(
             f'The feature frequency is "{candidates[0]}" of {lexicon.name}. To use '
             f"{alternatives} instead, name that column as the feature."
@@ -57,7 +63,7 @@ def find_frequency_column(lexicon: Table, word_column: str, notes: list[str]) ->
 
 def find_sound_column(lexicon: Table) -> str | None:
     """Return the column of pronunciations, such as "ipa" or "phon", or None if there is none."""
-    column = lexicon.find_first(_SOUND_COLUMNS)
+    column = lexicon.find_first_column(_SOUND_COLUMNS)
     if column is None or lexicon.values(column).dtype == float:  # "phonemes" may be a count.
         return None
     return column
@@ -70,7 +76,7 @@ def read_frequencies(
 
     The frequencies of a word with several different rows are added up, with a note.
     """
-    values = lexicon.reading(column)[words.index]
+    values = lexicon.as_numbers(column)[words.index]
     is_text = np.isinf(values)
     if is_text.any():
         row = is_text.idxmax()
@@ -108,14 +114,14 @@ def read_pronunciations(
     texts = lexicon.text(column)[words.index]
     texts = texts[texts != ""]
     texts = texts[~words[texts.index].duplicated()]
-    is_spaced = are_spaced(texts)
+    is_spaced = are_space_separated(texts)
     transcriptions = []
     is_ipa = True
     for row, text in texts.items():
         try:
             transcriptions.append(_spaced_phonemes(text, is_spaced, diphthong_is_one))
         except OptsegError as error:
-            if column == lexicon.find_first(_IPA_COLUMNS):
+            if column == lexicon.find_first_column(_IPA_COLUMNS):
                 raise OptsegError(f"{lexicon.name}, row {row}: {error}") from None
             notes.append(
                 f'"{column}" in {lexicon.name} is not IPA (row {row}: {error}) So each of its '
@@ -128,8 +134,8 @@ def read_pronunciations(
     return PronouncingDictionary(
         "lexicon",
         lambda: entries,
-        split if is_ipa else None,
-        counts.syllables if is_ipa else None,
+        split_sounds if is_ipa else None,
+        counts.count_syllables if is_ipa else None,
         counts.one_letter_per_phoneme,
     )
 
@@ -137,17 +143,21 @@ def read_pronunciations(
 def _spaced_phonemes(text: str, is_spaced: bool, diphthong_is_one: bool) -> str:
     """Return IPA with a space between its phonemes. With `is_spaced`, the user's spaces hold."""
     if is_spaced:
-        parts = ["".join(_as_one_syllable(split(part, spaced=True))) for part in text.split()]
-        return counts.as_phonemes(tuple(filter(None, parts)), diphthong_is_one)
-    word = split(text)
+        parts = [
+            "".join(_as_one_syllable(split_sounds(part, spaced=True))) for part in text.split()
+        ]
+        return counts.join_phonemes(tuple(filter(None, parts)), diphthong_is_one)
+    word = split_sounds(text)
     if diphthong_is_one:
         phonemes = with_diphthongs(word)
-        word = tuple(sound for phoneme in phonemes for sound in _as_one_syllable(split(phoneme)))
-    return counts.as_phonemes(word, diphthong_is_one)
+        word = tuple(
+            sound for phoneme in phonemes for sound in _as_one_syllable(split_sounds(phoneme))
+        )
+    return counts.join_phonemes(word, diphthong_is_one)
 
 
 def _as_one_syllable(sounds: Word) -> Word:
     """Mark all but the first sound of a phoneme as non-syllabic, if they make several syllables."""
-    if counts.syllables(" ".join(sounds)) < 2:
+    if counts.count_syllables(" ".join(sounds)) < 2:
         return sounds
     return (sounds[0], *(sound + NON_SYLLABIC for sound in sounds[1:]))

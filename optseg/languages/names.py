@@ -5,19 +5,19 @@ from functools import cache
 import numpy as np
 import pandas as pd
 
-from optseg.files.resources import BUNDLED
+from optseg.files.resources import BUNDLED_DATA
 
 
 @cache
-def faker_dutch() -> pd.DataFrame:
+def dutch_first_names() -> pd.DataFrame:
     """Return the Dutch first names from the library Faker, in a column `name`."""
-    lines = (BUNDLED / "first_names_nl.txt").read_text("utf-8").splitlines()
+    lines = (BUNDLED_DATA / "first_names_nl.txt").read_text("utf-8").splitlines()
     names = [line.strip() for line in lines if line.strip()]
     return pd.DataFrame({"name": list(dict.fromkeys(names))})
 
 
 @cache
-def us_census() -> pd.DataFrame:
+def us_first_names() -> pd.DataFrame:
     """Return the first names of the 1990 US Census: `name`, `gender`, and `percent` of people.
 
     The gender is "female" or "male" if nine bearers in ten are, and otherwise "either".
@@ -33,5 +33,5 @@ def us_census() -> pd.DataFrame:
 
 def _census_percents(sex: str) -> pd.Series:
     """Return the percentage of "female" or "male" people with each name, by name in capitals."""
-    path = BUNDLED / f"us_census_1990_{sex}.txt"
+    path = BUNDLED_DATA / f"us_census_1990_{sex}.txt"
     return pd.read_csv(path, sep=r"\s+", header=None, keep_default_na=False).set_index(0)[1]

@@ -9,16 +9,10 @@ import pandas as pd
 
 from optseg.core.errors import OptsegError
 from optseg.files import resources
-from optseg.files.cache import Arrays, as_array, as_texts, cached
+from optseg.files.cache import Arrays, cached_arrays, pack_texts, unpack_texts
 from optseg.files.disk import sha256_of
 from optseg.files.tables import read_table
 from optseg.languages import word_lookup
-from optseg.languages.word_lookup import (
-    bare,  # noqa: F401
-    folded,  # noqa: F401
-    look_up,  # noqa: F401
-)
-from optseg.languages.wordfreq_lists import wordfreq_key, wordfreq_zipf  # noqa: F401
 
 # The columns that each downloaded table must have, beside "Word".
 DOWNLOADED_COLUMNS = {
@@ -62,12 +56,12 @@ def read_bundled_norms(source: str, columns: list[str], word_column: str = "Word
 
     Parsing SUBTLEX takes a tenth of a second, so the columns are kept in optseg's cache.
     """
-    path = resources.BUNDLED / BUNDLED_FILES[source]
+    path = resources.BUNDLED_DATA / BUNDLED_FILES[source]
     key = f"{sha256_of(path)} {word_column} {columns}"
-    arrays = cached(source, key, lambda: _parse_bundled_norms(path, word_column, columns))
-    words = pd.Index(as_texts(arrays.pop(word_column)), dtype=object, name=word_column)
+    arrays = cached_arrays(source, key, lambda: _parse_bundled_norms(path, word_column, columns))
+    words = pd.Index(unpack_texts(arrays.pop(word_column)), dtype=object, name=word_column)
     values = {
-        column: as_texts(array) if array.dtype == np.uint8 else array
+        column: unpack_texts(array) if array.dtype == np.uint8 else array
         for column, array in arrays.items()
     }
     return pd.DataFrame(values, words)
@@ -82,20 +76,20 @@ def _parse_bundled_norms(path: Path, word_column: str, columns: list[str]) -> Ar
         keep_default_na=False,  # "null" and "nan" are English words.
     )
     return {
-        column: values.to_numpy() if pd.api.types.is_numeric_dtype(values) else as_array(values)
+        column: values.to_numpy() if pd.api.types.is_numeric_dtype(values) else pack_texts(values)
         for column, values in table.items()
     }
 
 
-def read_download(name: str, path: Path) -> Arrays:
+def read_norms_file(name: str, path: Path) -> Arrays:
     """Read "Word" and the other columns that optseg uses from a file of the named norms.
 
     Refuse a file that lacks one of them, or has text where numbers belong.
     """
     table = read_table(path)
-    arrays = {"Word": np.array(table.text(table.column("Word")), str)}
+    arrays = {"Word": np.array(table.text(table.require_column("Word")), str)}
     for column in DOWNLOADED_COLUMNS[name]:
-        values = table.values(table.column(column))
+        values = table.values(table.require_column(column))
         if values.dtype == float:
             arrays[column] = values.to_numpy()
         elif column == "dominant.pos":
@@ -107,6 +101,6 @@ def read_download(name: str, path: Path) -> Arrays:
 
 def load_downloaded_norms(name: str) -> pd.DataFrame:
     """Return the named norms, indexed by word. They are downloaded and parsed only once."""
-    path = resources.fetch(name)
-    arrays = cached(name, sha256_of(path), lambda: read_download(name, path))
+    path = resources.fetch_resource(name)
+    arrays = cached_arrays(name, sha256_of(path), lambda: read_norms_file(name, path))
     return pd.DataFrame(arrays).set_index("Word")

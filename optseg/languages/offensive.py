@@ -14,9 +14,9 @@ import tomli
 from rapidfuzz.distance import OSA
 from rapidfuzz.process import extractOne
 
-from optseg.files.resources import BUNDLED
+from optseg.files.resources import BUNDLED_DATA
 
-SCREENED_EVERYWHERE = ("en", "nl")
+ALWAYS_SCREENED_LANGUAGES = ("en", "nl")
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,9 @@ class OffensiveWords:
     @cached_property
     def _offensive_forms(self) -> frozenset[str]:
         """Return the listed and the published words in all their forms, less the innocent ones."""
-        published = json.loads((BUNDLED / self.published).read_bytes()) if self.published else []
+        published = (
+            json.loads((BUNDLED_DATA / self.published).read_bytes()) if self.published else []
+        )
         forms = _with_endings([*published, *self.words.split()], self.endings.split())
         return forms - set(self.innocent.split())
 
@@ -72,7 +74,7 @@ class OffensiveWords:
         word = word.lower()
         return word in self._offensive_forms or self._root_pattern.search(word) is not None
 
-    def shows_in(self, word: str) -> bool:
+    def is_visible_in(self, word: str) -> bool:
         """Return whether a made-up word is offensive or slang, has a rude part, or is near a slur.
 
         This is stricter than `in`, because a reader sees any rude part of a made-up word.
@@ -109,6 +111,6 @@ def offensive_list_path(code: str) -> Path:
 
 
 @cache
-def offensive_in(code: str) -> OffensiveWords:
+def read_offensive_words(code: str) -> OffensiveWords:
     """Read the offensive words of the language with this code, which must have a list of them."""
     return OffensiveWords(**tomli.loads(offensive_list_path(code).read_text("utf-8")))

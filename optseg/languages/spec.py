@@ -5,11 +5,11 @@ from typing import Annotated, Any
 
 from optseg.core.arguments import join_commas, split_commas
 from optseg.core.errors import OptsegError
-from optseg.core.spec import Takes, reading, setting
-from optseg.languages import code_of
+from optseg.core.spec import InputType, read_with, setting
+from optseg.languages import language_code_of
 
 
-def by_column(value: Any, option_name: str = "") -> dict[str, str]:
+def parse_languages(value: Any, option_name: str = "") -> dict[str, str]:
     """Parse the option `language` into a language code for each column, with "" for all others.
 
     "es,gloss=English" gives {"": "es", "gloss": "en"}. A name without a pack stays as it is.
@@ -25,18 +25,18 @@ def by_column(value: Any, option_name: str = "") -> dict[str, str]:
                 f'In {option_name}, "{part}" does not fit. Give one language, such as es, or one '
                 "for each column, such as word_a=en,word_b=nl."
             )
-        language_of_column[column] = code_of(name) or name
+        language_of_column[column] = language_code_of(name) or name
     return language_of_column
 
 
-def spelled(languages: Mapping[str, str]) -> str:
+def format_languages(languages: Mapping[str, str]) -> str:
     """Write languages by column as the option's text: {"": "es", "b": "en"} is "es,b=en"."""
     return join_commas(f"{column}={name}" if column else name for column, name in languages.items())
 
 
 def _read_one_language(value: Any, option_name: str) -> str | None:
     """Return the code or name of the one language in an option. Refuse languages by column."""
-    languages = by_column(value, option_name)
+    languages = parse_languages(value, option_name)
     if set(languages) - {""}:
         raise OptsegError(f"Here {option_name} takes one language, such as es.")
     return languages.get("")
@@ -44,12 +44,14 @@ def _read_one_language(value: Any, option_name: str) -> str | None:
 
 def _read_languages(value: Any, option_name: str) -> str | None:
     """Return an option's languages as text with codes, such as "es,gloss=en", or None if empty."""
-    return spelled(by_column(value, option_name)) or None
+    return format_languages(parse_languages(value, option_name)) or None
 
 
-OneLanguage = Annotated[str | None, reading(_read_one_language), Takes("str", str, "LANGUAGE")]
+OneLanguage = Annotated[
+    str | None, read_with(_read_one_language), InputType("str", str, "LANGUAGE")
+]
 Languages = Annotated[
-    str | None, reading(_read_languages), Takes("str | Mapping[str, str]", str, "LANGUAGE")
+    str | None, read_with(_read_languages), InputType("str | Mapping[str, str]", str, "LANGUAGE")
 ]
 LANGUAGE = setting(
     None,

@@ -9,12 +9,12 @@ import regex
 _OUTER_PUNCTUATION = regex.compile(r"^[[\p{P}\s]--[\-/#%&@]]+|[[\p{P}\s]--[\-/#%&@]]+$", regex.V1)
 
 
-def folded(text: str) -> str:
+def fold_spelling(text: str) -> str:
     """Return the text in lower case, with straight apostrophes and, for paths, forward slashes."""
     return text.lower().replace("’", "'").replace("\\", "/")
 
 
-def bare(word: str) -> str:
+def strip_punctuation(word: str) -> str:
     """Return a word without the punctuation and spaces around it, unless that is all it has.
 
     The signs - / # % & @ stay: a hyphen there marks an affix, and a slash marks IPA.
@@ -26,7 +26,7 @@ def bare(word: str) -> str:
 
 def _strip_and_fold(word: str) -> str:
     """Return a word in lower case and without the punctuation around it."""
-    return folded(bare(word))
+    return fold_spelling(strip_punctuation(word))
 
 
 def look_up(values: pd.Series, words: Sequence[str]) -> pd.Series:
@@ -43,7 +43,7 @@ def look_up(values: pd.Series, words: Sequence[str]) -> pd.Series:
     if len(missing):
         word_array = np.asarray(words, object)
         row_of_folded_key = _rows_of_keys_that_need_folding(values.index.tolist())
-        for respell in (folded, bare, _strip_and_fold):
+        for respell in (fold_spelling, strip_punctuation, _strip_and_fold):
             spellings = list(map(respell, word_array[missing]))
             exact_rows = values.index.get_indexer(pd.Index(spellings, dtype=object))
             any_case_rows = [row_of_folded_key.get(spelling, -1) for spelling in spellings]
@@ -60,4 +60,4 @@ def _rows_of_keys_that_need_folding(keys: list[str]) -> dict[str, int]:
     is_folded = np.fromiter(map(str.islower, keys), bool, len(keys))
     if "\\" in "".join(keys):
         is_folded &= ["\\" not in key for key in keys]
-    return {folded(keys[row]): row for row in np.flatnonzero(~is_folded).tolist()}
+    return {fold_spelling(keys[row]): row for row in np.flatnonzero(~is_folded).tolist()}

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import scipy
 
-SURE = 0.9
+SURE_PUN_PROBABILITY = 0.9
 # This share of the plain sentences that the fit sees may reach `SURE_PUN_PROBABILITY`. The promise
 # is 1%, and prose of other kinds than the model was trained on is flagged about twice as often, so
 # this leaves room.
@@ -47,7 +47,7 @@ def calibrate(pun_scores: np.ndarray, plain_scores: np.ndarray) -> Calibration:
     knots = np.array([all_scores.min(), 0, sure_score, all_scores.max()])
     if not (np.diff(knots) > 0).all():
         raise ValueError(f"The knots {knots} do not rise, so this model cannot be calibrated.")
-    sure_log_odds = scipy.special.logit(SURE)
+    sure_log_odds = scipy.special.logit(SURE_PUN_PROBABILITY)
 
     def knot_log_odds(parameters: np.ndarray) -> np.ndarray:
         """Return the four knots' log-odds. Parameters 0 and 1 are the logs of the outer steps."""

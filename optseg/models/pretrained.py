@@ -15,8 +15,9 @@ from typing import Any
 
 import huggingface_hub
 
-from optseg.core.errors import OptsegError, require
-from optseg.core.progress import progress_bar, say
+from optseg.core.errors import OptsegError
+from optseg.core.extras import require_module
+from optseg.core.progress import announce, progress_bar
 from optseg.core.slow_imports import hub_errors, hub_utils, sentence_transformers, transformers
 from optseg.files.disk import sha256_of
 from optseg.files.listings import paths_in
@@ -26,7 +27,7 @@ TOKENS_PER_BATCH = 768
 _MODULES_FILE = "modules.json"  # a sentence-transformers model's list of its steps
 
 
-def require_extra(name: str) -> None:
+def require_model_libraries(name: str) -> None:
     """Refuse to load the named model unless PyTorch and transformers are installed."""
     is_intel_mac = sys.platform == "darwin" and platform.machine() == "x86_64"
     if is_intel_mac and not find_spec("torch"):
@@ -36,13 +37,13 @@ def require_extra(name: str) -> None:
             "Apple processor, install a Python that is made for it."
         )
     for module in ("transformers", "torch"):
-        require(module, f'The model "{name}"', "models")
+        require_module(module, f'The model "{name}"', "models")
 
 
 @contextmanager
 def _loading_model(name: str) -> Iterator[None]:
     """Quieten transformers, and turn any error in the block into a message about this model."""
-    require_extra(name)
+    require_model_libraries(name)
     transformers.logging.set_verbosity_error()  # It would warn of the unused heads.
     # Turning off the bar "Loading weights" also turns off the hub's bars for downloads.
     shows_downloads = not hub_utils.are_progress_bars_disabled()
@@ -69,8 +70,8 @@ def load_with_auto_class(name: str, auto_class: str) -> Any:
 
 def load_model(name: str, auto_class: str = "AutoModel") -> Any:
     """Load a transformers model for inference, in 32-bit floats, and tell the user so."""
-    require_extra(name)
-    say(f"Loading {name}.")
+    require_model_libraries(name)
+    announce(f"Loading {name}.")
     return load_with_auto_class(name, auto_class).float().eval()
 
 
@@ -117,7 +118,7 @@ def is_sentence_model(name: str) -> bool:
             has_pooling = _model_file(name, "1_Pooling/config.json") is not None
         except OSError:
             if isinstance(huggingface_hub.try_to_load_from_cache(name, "config.json"), str):
-                say(
+                announce(
                     f'Note: The hub cannot be asked whether "{name}" has its own way of pooling, '
                     "so an item is the mean of its tokens. To be sure, run this again online."
                 )
@@ -132,8 +133,8 @@ def is_sentence_model(name: str) -> bool:
 
 def load_sentence_model(name: str) -> Any:
     """Load a sentence-transformers model for inference. Refuse one that needs code of its own."""
-    require("sentence_transformers", f'The model "{name}"', "models")
-    say(f"Loading {name}.")
+    require_module("sentence_transformers", f'The model "{name}"', "models")
+    announce(f"Loading {name}.")
     with _loading_model(name):
         # This is checked here too, because older releases of the library run any folder's code.
         for module in _sentence_model_modules(name):
@@ -154,7 +155,7 @@ def _sentence_model_modules(name: str) -> list[dict[str, Any]]:
     return json.loads(file.read_bytes()) if file else []
 
 
-def identity(name: str) -> str:
+def version_of_model(name: str) -> str:
     """Return what identifies a model's version: its folder's hash, or its revision on the hub.
 
     The revision is known once the model has been downloaded. Until then, `name` is returned.

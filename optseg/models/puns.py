@@ -18,8 +18,8 @@ from optseg.models.calibration import Calibration
 
 ADAPTER_RANK = 8
 FIRST_ADAPTED_LAYER = 4
-MOST_WORDS = 120
-WEIGHTS = resources.BUNDLED / "puns.npz"
+MAX_SENTENCE_WORDS = 120
+WEIGHTS_PATH = resources.BUNDLED_DATA / "puns.npz"
 # Tokenised text has spaces around an apostrophe. Quotation marks and capitals are left out, since
 # they would tell a joke's source, not whether it puns.
 _TOKEN = regex.compile(
@@ -47,11 +47,11 @@ def tokens_of(sentence: str) -> list[str]:
 
 
 @dataclass(frozen=True)
-class Judged:
+class PunPredictions:
     """What the pun model makes of some sentences, with one entry for each."""
 
     probability: np.ndarray  # of a pun; NaN for a text with no words, or too many
-    place: np.ndarray  # the index, among the sentence's tokens, of the likeliest punning word
+    token_index: np.ndarray  # the index, among the sentence's tokens, of the likeliest punning word
 
 
 class PunModel:
@@ -115,7 +115,7 @@ class PunModel:
         The log-odds are NaN for a text with no words, or too many.
         """
         tokenised = [tokens_of(sentence) for sentence in sentences]
-        max_tokens = 2 * MOST_WORDS
+        max_tokens = 2 * MAX_SENTENCE_WORDS
         # A text without words counts as too long, so that it is left out as well.
         lengths = [len(tokens) if len(tokens) > 1 else max_tokens + 1 for tokens in tokenised]
         log_odds = np.full(len(sentences), np.nan)
@@ -133,14 +133,14 @@ class PunModel:
         arrays = self._stored_arrays
         return Calibration(arrays["scores"], arrays["log_odds"], float(arrays["pun_share"]))
 
-    def judge(self, sentences: Sequence[str]) -> Judged:
+    def predict(self, sentences: Sequence[str]) -> PunPredictions:
         """Return each sentence's probability of holding a pun, and its likeliest punning word."""
         log_odds, token_indices = self.scores(sentences)
-        return Judged(self.calibration.probability(log_odds), token_indices)
+        return PunPredictions(self.calibration.probability(log_odds), token_indices)
 
 
 @cache
-def shipped() -> PunModel:
+def bundled_pun_model() -> PunModel:
     """Load the pun model with the trained weights that come with optseg."""
-    with np.load(WEIGHTS) as stored:
+    with np.load(WEIGHTS_PATH) as stored:
         return PunModel(dict(stored))

@@ -14,7 +14,7 @@ from optseg.core.errors import OptsegError
 from optseg.core.progress import progress_bar
 from optseg.core.slow_imports import nltk
 from optseg.files import resources
-from optseg.files.cache import Arrays, as_array, as_texts, cached
+from optseg.files.cache import Arrays, cached_arrays, pack_texts, unpack_texts
 from optseg.files.disk import sha256_of
 
 
@@ -24,24 +24,24 @@ def wordnet_file() -> Path:
     nltk takes over a second to import. So its file is copied to optseg's downloads, where later
     runs find it without asking nltk.
     """
-    if downloaded := resources.present("wordnet"):
+    if downloaded := resources.downloaded_file("wordnet"):
         return downloaded
     try:
         nltk_file = Path(nltk.data.find("corpora/wordnet.zip").zipfile.filename)
     except LookupError:
-        return resources.fetch("wordnet")
+        return resources.fetch_resource("wordnet")
     with suppress(OSError):  # A cache that cannot be written only costs time.
-        resources.add("wordnet", nltk_file)
+        resources.add_local_copy("wordnet", nltk_file)
     return nltk_file
 
 
 @cache
-def wordnet() -> Any:
+def load_wordnet() -> Any:
     """Return nltk's reader of WordNet, which is downloaded first if need be."""
-    return reader(wordnet_file())
+    return open_wordnet(wordnet_file())
 
 
-def reader(path: Path) -> Any:
+def open_wordnet(path: Path) -> Any:
     """Open a wordnet.zip with nltk, and return its reader. Refuse a file that nltk cannot read."""
 
     class EnglishOnlyReader(nltk.corpus.reader.WordNetCorpusReader):  # type: ignore[name-defined]
@@ -67,7 +67,7 @@ def _wordnet_spelling(word: str) -> str:
 
 def senses(words: Iterable[str]) -> list[list[Any]]:
     """Return nltk's synsets for each word and its base forms, in every part of speech."""
-    synsets_of = wordnet().synsets
+    synsets_of = load_wordnet().synsets
     return [list(dict.fromkeys(synsets_of(_wordnet_spelling(word)))) for word in words]
 
 
@@ -84,8 +84,8 @@ def _sense_count_table() -> dict[str, int]:
     nltk takes seconds to load WordNet, so the table is kept in optseg's cache.
     """
     key = f"{sha256_of(wordnet_file())} {version('nltk')}"
-    arrays = cached("sense-counts", key, _count_all_senses)
-    return dict(zip(as_texts(arrays["forms"]), arrays["counts"].tolist(), strict=True))
+    arrays = cached_arrays("sense-counts", key, _count_all_senses)
+    return dict(zip(unpack_texts(arrays["forms"]), arrays["counts"].tolist(), strict=True))
 
 
 def _count_all_senses() -> Arrays:
@@ -93,7 +93,7 @@ def _count_all_senses() -> Arrays:
     batch_size = 5000
     count_of_form = {}
     with progress_bar("Counting WordNet's senses (once)") as progress:
-        forms = sorted(_possible_forms(wordnet()))
+        forms = sorted(_possible_forms(load_wordnet()))
         for start in range(0, len(forms), batch_size):
             batch = forms[start : start + batch_size]
             for form, synsets in zip(batch, senses(batch), strict=True):
@@ -101,7 +101,7 @@ def _count_all_senses() -> Arrays:
                     count_of_form[form] = len(synsets)
             progress(start / len(forms))
     return {
-        "forms": as_array(count_of_form),
+        "forms": pack_texts(count_of_form),
         "counts": np.array(list(count_of_form.values()), np.int16),
     }
 

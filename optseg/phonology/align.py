@@ -26,7 +26,7 @@ def _compiled(function: Callable[..., Any]) -> Any:
 
 
 @dataclass(frozen=True)
-class Coded:
+class EncodedWords:
     """Words whose sounds or letters are replaced by numbers, for compiled code to read."""
 
     symbols: list[str]  # the symbol that each number stands for; 0 is the gap
@@ -34,7 +34,7 @@ class Coded:
     lengths: np.ndarray  # of each word, in symbols
 
     @classmethod
-    def of(cls, words: Sequence[Sequence[str]]) -> "Coded":
+    def from_words(cls, words: Sequence[Sequence[str]]) -> "EncodedWords":
         """Number the symbols of the words in sorted order. Refuse a word that is too long."""
         symbols = [GAP, *sorted({symbol for word in words for symbol in word})]
         code_of_symbol = {symbol: code for code, symbol in enumerate(symbols)}
@@ -163,11 +163,11 @@ def _align_pairs(
 
 
 def best_alignments(
-    a: Coded,
-    b: Coded,
+    a: EncodedWords,
+    b: EncodedWords,
     pairs: np.ndarray,
     scores: np.ndarray,
-    outer: tuple[float, float] = (-np.inf, -np.inf),
+    edge_gap_scores: tuple[float, float] = (-np.inf, -np.inf),
     trace: bool = True,
 ) -> tuple[np.ndarray, np.ndarray]:
     """Return the score of the best alignment of each pair of words, and those alignments.
@@ -188,13 +188,13 @@ def best_alignments(
         b.lengths,
         np.ascontiguousarray(pairs, np.int64),
         np.ascontiguousarray(scores, float),
-        np.array(outer, float),
+        np.array(edge_gap_scores, float),
         paths,
     )
     return totals, paths
 
 
-def columns_of(a: Coded, b: Coded, path: np.ndarray) -> list[tuple[str, str]]:
+def aligned_symbols(a: EncodedWords, b: EncodedWords, path: np.ndarray) -> list[tuple[str, str]]:
     """Return one alignment from `best_alignments` as pairs of symbols, without unused columns."""
     return [
         (a.symbols[a_code], b.symbols[b_code])
@@ -203,6 +203,6 @@ def columns_of(a: Coded, b: Coded, path: np.ndarray) -> list[tuple[str, str]]:
     ]
 
 
-def spelled_out(columns: list[tuple[str, str]]) -> str:
+def format_alignment(columns: list[tuple[str, str]]) -> str:
     """Return an alignment as text, such as "k:h a:ʊ ∅:n", where ∅ is a gap."""
     return " ".join(f"{a}:{b}" for a, b in columns).replace(GAP, "∅")

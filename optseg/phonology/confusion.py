@@ -13,7 +13,7 @@ import pandas as pd
 
 from optseg.core.slow_imports import sklearn_linear_model
 from optseg.files import resources
-from optseg.phonology.features import NAMES, feature, feature_vector
+from optseg.phonology.features import FEATURE_NAMES, feature_value, feature_vector
 
 Weights = Mapping[str, float]  # by feature; "any" is the cost of differing at all
 
@@ -44,11 +44,11 @@ _ZERO_TO_ONE_FEATURES = ("sibilant", "rhotic", "palatalized", "labialized", "vel
 
 def _feature_differences(a: str, b: str, names: list[str]) -> np.ndarray:
     """Return how much two sounds differ in each of the named features, from 0 to 1."""
-    columns = [NAMES.index(name) for name in names]
+    columns = [FEATURE_NAMES.index(name) for name in names]
     spans = [1 if name in _ZERO_TO_ONE_FEATURES else 2 for name in names]
     differences = np.abs(feature_vector(a) - feature_vector(b))[columns] / spans
     # Vowels lie in a continuous space. Among consonants, the first step away counts the most.
-    return differences if feature(a, "vowel") else np.sqrt(differences)
+    return differences if feature_value(a, "vowel") else np.sqrt(differences)
 
 
 def fit_weights(kind: str, pairs: pd.DataFrame) -> dict[str, float]:
@@ -83,7 +83,7 @@ def similarity(a: str, b: str, kind: str, weights: Weights) -> float:
 @cache
 def _bundled_weights() -> dict[str, Weights]:
     """Return the fitted weights that come with optseg, for "consonants" and for "vowels"."""
-    return json.loads((resources.BUNDLED / "sound_confusion.json").read_bytes())
+    return json.loads((resources.BUNDLED_DATA / "sound_confusion.json").read_bytes())
 
 
 def confusability(a: str, b: str) -> float:
@@ -93,9 +93,9 @@ def confusability(a: str, b: str) -> float:
     """
     if a == b:
         return 1.0
-    if feature(a, "vowel") != feature(b, "vowel"):
+    if feature_value(a, "vowel") != feature_value(b, "vowel"):
         return np.nan
-    if any(feature(sound, "gap") or feature(sound, "tone") for sound in (a, b)):
+    if any(feature_value(sound, "gap") or feature_value(sound, "tone") for sound in (a, b)):
         return np.nan
-    kind = "vowels" if feature(a, "vowel") else "consonants"
+    kind = "vowels" if feature_value(a, "vowel") else "consonants"
     return similarity(a, b, kind, _bundled_weights()[kind])

@@ -10,12 +10,12 @@ from optseg.phonology.ipa import NON_SYLLABIC, SYLLABIC, VOWELS, Word
 _SYLLABLE_NUCLEUS = re.compile(f"[{VOWELS}](?![\u0300-\u036f]*{NON_SYLLABIC})|{SYLLABIC}")
 
 
-def as_phonemes(word: Word, diphthong_is_one: bool) -> str:
+def join_phonemes(word: Word, diphthong_is_one: bool) -> str:
     """Return a word's phonemes as one text with spaces between them, and without tones.
 
     With `diphthong_is_one`, a non-syllabic sound and the vowel before it are one phoneme.
 
-    >>> as_phonemes(("h", "a", "ʊ̯", "s"), True)
+    >>> join_phonemes(("h", "a", "ʊ̯", "s"), True)
     'h aʊ̯ s'
     """
     phonemes: list[str] = []
@@ -29,10 +29,10 @@ def as_phonemes(word: Word, diphthong_is_one: bool) -> str:
     return " ".join(phonemes)
 
 
-def syllables(phonemes: str) -> int:
+def count_syllables(phonemes: str) -> int:
     """Count the syllables of an IPA transcription: its syllabic vowels and consonants.
 
-    >>> syllables("h aʊ̯ z n̩")
+    >>> count_syllables("h aʊ̯ z n̩")
     2
     """
     return len(_SYLLABLE_NUCLEUS.findall(phonemes))

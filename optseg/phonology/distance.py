@@ -6,18 +6,18 @@ import numpy as np
 from scipy.spatial.distance import cdist
 
 from optseg.core.errors import OptsegError
+from optseg.core.option_names import option
 from optseg.core.progress import progress_bar
-from optseg.core.spelling import option
-from optseg.phonology.align import Coded, best_alignments, columns_of, least_costs
-from optseg.phonology.features import NAMES, vectors
+from optseg.phonology.align import EncodedWords, aligned_symbols, best_alignments, least_costs
+from optseg.phonology.features import FEATURE_NAMES, feature_vectors
 from optseg.phonology.ipa import Word, with_diphthongs
 
-MOST_WORDS = 30_000
+MAX_COMPARED_WORDS = 30_000
 MAX_CLOSE_PAIRS = 5_000_000
 
 # The binary features run from -1 to 1, so 1 makes a changed one count 2. The graded ones carry most
 # of a sound's quality, and the rest are finer marks.
-_FEATURE_WEIGHTS = dict.fromkeys(NAMES, 0.5) | {
+_FEATURE_WEIGHTS = dict.fromkeys(FEATURE_NAMES, 0.5) | {
     "place": 2,
     "height": 2,
     "backness": 1.5,
@@ -40,18 +40,20 @@ def substitution_costs(rows: Sequence[str], columns: Sequence[str]) -> np.ndarra
     It is 0 for the same sound, and approaches 1 as their features differ more.
     """
     weights = np.array(list(_FEATURE_WEIGHTS.values()))
-    differences = cdist(vectors(rows) * weights, vectors(columns) * weights, "cityblock")
+    differences = cdist(
+        feature_vectors(rows) * weights, feature_vectors(columns) * weights, "cityblock"
+    )
     are_different = np.not_equal.outer(np.array(rows, object), np.array(columns, object))
     differences = np.maximum(differences, _MIN_DIFFERENCE * are_different)
     return 1 - np.exp(-differences / _DIFFERENCE_SCALE)
 
 
-def _encode(words: Sequence[Word]) -> Coded:
+def _encode(words: Sequence[Word]) -> EncodedWords:
     """Return the words as numbers for the compiled code, with each diphthong as one sound."""
-    return Coded.of([with_diphthongs(word) for word in words])
+    return EncodedWords.from_words([with_diphthongs(word) for word in words])
 
 
-def distances(a: Sequence[Word], b: Sequence[Word]) -> np.ndarray:
+def sound_distances(a: Sequence[Word], b: Sequence[Word]) -> np.ndarray:
     """Return how differently `a[i]` and `b[i]` sound, for each i, from 0 (the same) to 1.
 
     The distance is NaN if either word has no sounds.
@@ -72,7 +74,7 @@ def alignment(a: Word, b: Word) -> list[tuple[str, str]]:
     scores = -substitution_costs(a_words.symbols, b_words.symbols)
     scores[0, :] = scores[:, 0] = -1  # gaps
     _, paths = best_alignments(a_words, b_words, np.zeros((1, 2), int), scores)
-    return columns_of(a_words, b_words, paths[0])
+    return aligned_symbols(a_words, b_words, paths[0])
 
 
 def close_pairs(a: Sequence[Word], b: Sequence[Word] | None, limit: float) -> np.ndarray:
@@ -80,8 +82,8 @@ def close_pairs(a: Sequence[Word], b: Sequence[Word] | None, limit: float) -> np
 
     If `b` is None, return the pairs within `a`, once each. Words without sounds are in no pair.
     """
-    if max(len(a), len(b or a)) > MOST_WORDS:
-        raise OptsegError(f"Sounds can be compared among {MOST_WORDS:,} words at most.")
+    if max(len(a), len(b or a)) > MAX_COMPARED_WORDS:
+        raise OptsegError(f"Sounds can be compared among {MAX_COMPARED_WORDS:,} words at most.")
     a_words = _encode(a)
     b_words = a_words if b is None else _encode(b)
     costs = substitution_costs(a_words.symbols, b_words.symbols)

@@ -2,7 +2,7 @@
 
 from functools import cache
 
-from optseg.phonology.ipa import Word, split
+from optseg.phonology.ipa import Word, split_sounds
 
 # A symbol with 0 is the unstressed vowel, where that has an IPA symbol of its own.
 _IPA_OF_ARPABET = dict(
@@ -35,7 +35,7 @@ ESPEAK_TO_CMUDICT_RULES = (
 @cache
 def _sounds_of_symbol(symbol: str) -> Word:
     """Return the IPA sounds of one ARPAbet symbol, such as ("a", "ɪ") for "AY1"."""
-    return split(_IPA_OF_ARPABET.get(symbol) or _IPA_OF_ARPABET[symbol.rstrip("012")])
+    return split_sounds(_IPA_OF_ARPABET.get(symbol) or _IPA_OF_ARPABET[symbol.rstrip("012")])
 
 
 def from_arpabet(pronunciation: str) -> Word:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from functools import cache
 
 from optseg.core.errors import OptsegError
-from optseg.phonology.ipa import NON_SYLLABIC, VOWELS, Word, split
+from optseg.phonology.ipa import NON_SYLLABIC, VOWELS, Word, split_sounds
 
 Rule = tuple[str, str | Callable[[re.Match[str]], str]]  # a pattern and a replacement, for re.sub
 Rules = tuple[Rule, ...]
@@ -27,7 +27,7 @@ ESPEAK_TO_IPA_RULES: Rules = (
 _compile_once = cache(re.compile)
 
 
-def rewritten(text: str, rules: Iterable[Rule]) -> str:
+def apply_rules(text: str, rules: Iterable[Rule]) -> str:
     """Return the text after each rule in turn has replaced all matches of its pattern."""
     for pattern, replacement in rules:
         compiled = _compile_once(pattern)
@@ -44,12 +44,12 @@ def from_espeak(reading: str, rules: Rules) -> Word:
     >>> from_espeak("m ˈa5", ESPEAK_TO_IPA_RULES)
     ('m', 'a')
     """
-    text = rewritten(reading, rules)
+    text = apply_rules(reading, rules)
     # The same few parts recur, and `split_sounds` remembers them. The whole text is needed only
     # if a mark stands apart from its sound.
     for parts in (text.split(" "), [text]):
         try:
-            return tuple([sound for part in parts for sound in split(part, spaced=True)])
+            return tuple([sound for part in parts for sound in split_sounds(part, spaced=True)])
         except OptsegError:
             continue
     return ()

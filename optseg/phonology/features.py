@@ -9,7 +9,7 @@ from functools import cache
 import numpy as np
 from soundvectors import FeatureBundle, SoundVectors
 
-from optseg.phonology.ipa import GAP, description
+from optseg.phonology.ipa import GAP, describe_sound
 
 
 def _scale(*steps: str) -> dict[str, float]:
@@ -40,7 +40,7 @@ _FLAG_FEATURES = (
     "trill advanced retracted tone"
 ).split()
 _BINARY_FEATURES = [field.name for field in FeatureBundle.fields()]
-NAMES = [
+FEATURE_NAMES = [
     *_BINARY_FEATURES,
     *_GRADED_FEATURES,
     *_FLAG_FEATURES,
@@ -98,11 +98,11 @@ def feature_vector(symbol: str) -> np.ndarray:
     A diphthong has the height and backness of its first vowel, and `glide_height` and
     `glide_backness` say where it moves. The gap has 1 for `gap`, and 0 for all else.
     """
-    values = dict.fromkeys(NAMES, 0.0)
+    values = dict.fromkeys(FEATURE_NAMES, 0.0)
     if symbol == GAP:
         values["gap"] = 1.0
     else:
-        values |= _feature_values(description(symbol))
+        values |= _feature_values(describe_sound(symbol))
     return np.array(list(values.values()), np.float32)
 
 
@@ -123,12 +123,12 @@ def _feature_values(sound_description: str) -> dict[str, float]:
     return values
 
 
-def vectors(symbols: Iterable[str]) -> np.ndarray:
+def feature_vectors(symbols: Iterable[str]) -> np.ndarray:
     """Return the feature vectors of sounds, as an array of sounds x `FEATURE_NAMES`."""
     rows = [feature_vector(symbol) for symbol in symbols]
-    return np.array(rows, np.float32).reshape(-1, len(NAMES))
+    return np.array(rows, np.float32).reshape(-1, len(FEATURE_NAMES))
 
 
-def feature(symbol: str, name: str) -> float:
+def feature_value(symbol: str, name: str) -> float:
     """Return a sound's value, from -1 to 1, for one feature, such as "vowel" or "place"."""
-    return float(feature_vector(symbol)[NAMES.index(name)])
+    return float(feature_vector(symbol)[FEATURE_NAMES.index(name)])

@@ -13,10 +13,10 @@ import pandas as pd
 
 from optseg.core.progress import Progress
 from optseg.core.slow_imports import sklearn_neural_network
-from optseg.phonology.features import vectors
+from optseg.phonology.features import feature_vectors
 from optseg.phonology.networks import Network, network_inputs
 
-USUAL_L2 = {"correspondence": 0.3, "change": 0.03}
+DEFAULT_L2 = {"correspondence": 0.3, "change": 0.03}
 MAX_CHANGES_PER_EPOCH = 30_000  # real ones, each of which is drawn beside one of noise
 
 
@@ -84,7 +84,7 @@ def _train(
 
 def _predicted_scores(network: Network, pairs: pd.DataFrame) -> np.ndarray:
     """Return the network's output for the `source` and `target` of each row."""
-    return network.predict(vectors(pairs["source"]), vectors(pairs["target"]))
+    return network.predict(feature_vectors(pairs["source"]), feature_vectors(pairs["target"]))
 
 
 def fit_correspondence(
@@ -99,7 +99,9 @@ def fit_correspondence(
     Return it with its root mean squared error on `validation_pairs` after each epoch. That list
     is empty if there are no such pairs.
     """
-    inputs = network_inputs("correspondence", vectors(pairs["source"]), vectors(pairs["target"]))
+    inputs = network_inputs(
+        "correspondence", feature_vectors(pairs["source"]), feature_vectors(pairs["target"])
+    )
     scores = pairs["value"].to_numpy(np.float32)
     mean, sd = scores.mean(), scores.std()
     # A small table is gone through several times, or an epoch would be a single step.
@@ -149,8 +151,8 @@ def fit_change(
     weights = _change_weights(changes)
     target_codes = pd.Index(targets).get_indexer(changes["target"])
     target_shares = 0.99 * np.bincount(target_codes, weights, len(targets)) + 0.01 / len(targets)
-    source_vectors = vectors(changes["source"])
-    target_vectors = vectors(targets)
+    source_vectors = feature_vectors(changes["source"])
+    target_vectors = feature_vectors(targets)
     n_draws = int(np.clip(5 * len(changes), 2000, MAX_CHANGES_PER_EPOCH))
 
     def draw_epoch() -> tuple[np.ndarray, np.ndarray]:
@@ -176,7 +178,7 @@ def _predicted_probabilities(network: Network, changes: pd.DataFrame) -> np.ndar
     """Return the network's probability that each row's source, if it changes, gives its target."""
     rows, sources = pd.factorize(changes["source"])
     columns = pd.Index(network.targets).get_indexer(changes["target"])
-    return network.outcomes(list(sources))[rows, columns]
+    return network.change_probabilities(list(sources))[rows, columns]
 
 
 def _bits_per_change(network: Network, changes: pd.DataFrame) -> float:
@@ -193,7 +195,9 @@ def _baseline_bits_per_change(network: Network, changes: pd.DataFrame) -> float:
     return float(-_change_weights(changes) @ np.log2(probabilities))
 
 
-def judged(network: Network, pairs: pd.DataFrame) -> tuple[pd.DataFrame, dict[str, float]]:
+def evaluate_network(
+    network: Network, pairs: pd.DataFrame
+) -> tuple[pd.DataFrame, dict[str, float]]:
     """Return held-out pairs with their `observed` and `predicted` values, and the measures of fit.
 
     For correspondence, the measures are the root mean squared `error`, the SD as its `baseline`,

@@ -116,7 +116,7 @@ def _standard_spelling(letters: list[_MarkedLetter]) -> str:
 
 
 @lru_cache(100_000)
-def sound(text: str) -> str:
+def normalise_sound(text: str) -> str:
     """Return the standard IPA spelling of one sound, and refuse a text that is not one sound.
 
     The sound may be an affricate, a diphthong, a tone, or the gap ("-" or "∅").
@@ -135,13 +135,13 @@ def sound(text: str) -> str:
 
 
 @lru_cache(100_000)
-def split(text: str, spaced: bool = False) -> Word:
+def split_sounds(text: str, spaced: bool = False) -> Word:
     """Split a word in IPA into its sounds, without stress. Refuse a symbol that is not IPA.
 
     A diphthong is two sounds. `spaced` says that spaces divide the sounds, so that consonants
     with no space between them are one.
 
-    >>> split("/ˈtʃi:z/")
+    >>> split_sounds("/ˈtʃi:z/")
     ('t͡ʃ', 'iː', 'z')
     """
     standard = _with_standard_symbols(text)
@@ -155,10 +155,10 @@ def split(text: str, spaced: bool = False) -> Word:
     # Between a vowel and a consonant, ⁿ and ʰ belong to the consonant.
     standard = re.sub(f"([{VOWELS}]{_MARKS}?)(?=[ⁿʰ][{_CONSONANTS}])", r"\1 ", standard)
     _refuse_unmatched_symbols(standard, _SOUND, text)
-    return tuple(map(sound, _SOUND.findall(standard)))
+    return tuple(map(normalise_sound, _SOUND.findall(standard)))
 
 
-def written(word: Word) -> str:
+def join_sounds(word: Word) -> str:
     """Join sounds into IPA text, with a full stop where two would be read back as an affricate."""
     text = ""
     for current, following in pairwise([*word, " "]):
@@ -173,7 +173,7 @@ def has_accents(text: str) -> bool:
     return _ACCENT.search(unicodedata.normalize("NFD", text)) is not None
 
 
-def are_spaced(transcriptions: Iterable[str]) -> bool:
+def are_space_separated(transcriptions: Iterable[str]) -> bool:
     """Return whether spaces divide the sounds: that is, most non-empty transcriptions have one."""
     has_space = [" " in text for text in transcriptions if text]
     return 2 * sum(has_space) > len(has_space)
@@ -240,7 +240,7 @@ def _terms_of_letter(marked: _MarkedLetter) -> list[str]:
 
 
 @cache
-def description(symbol: str) -> str:
+def describe_sound(symbol: str) -> str:
     """Describe a sound in CLTS's terms: kʰ is an "aspirated voiceless velar stop consonant"."""
     if symbol == GAP:
         return "nothing"

@@ -16,9 +16,9 @@ import numpy as np
 
 from optseg.core.arguments import PathLike
 from optseg.core.errors import OptsegError
-from optseg.core.spelling import command, option
+from optseg.core.option_names import command, option
 from optseg.files import resources
-from optseg.phonology.features import NAMES, vectors
+from optseg.phonology.features import FEATURE_NAMES, feature_vectors
 
 # The format covers the features too: a network is bound to the vectors that it was trained on.
 FILE_FORMAT = 1
@@ -60,28 +60,30 @@ class Network:
             values = ACTIVATIONS[self.activation](values @ weight + bias)
         return (values @ self.weights[-1] + self.biases[-1])[:, 0].astype(float)
 
-    def table(self, rows: Sequence[str], columns: Sequence[str]) -> np.ndarray:
+    def score_matrix(self, rows: Sequence[str], columns: Sequence[str]) -> np.ndarray:
         """Return the network's score for each sound of `rows` with each sound of `columns`.
 
         For correspondence, that is the pair's pointwise mutual information. For change, it is how
         far the log odds of the column's sound, as an outcome, exceed its usual ones.
         """
-        column_vectors = vectors(columns)
+        column_vectors = feature_vectors(columns)
         scores = [
             self.predict(np.broadcast_to(row_vector, column_vectors.shape), column_vectors)
-            for row_vector in vectors(rows)
+            for row_vector in feature_vectors(rows)
         ]
         return np.reshape(scores, (len(rows), len(columns)))
 
-    def outcomes(self, sources: Sequence[str], also: Sequence[str] = ()) -> np.ndarray:
+    def change_probabilities(
+        self, sources: Sequence[str], extra_targets: Sequence[str] = ()
+    ) -> np.ndarray:
         """Return the probability that each source becomes each target, given that it changes.
 
         The rows are `sources`, and the columns are `self.targets` and then `extra_targets`. An
         extra target counts as being as rare as the rarest one in training.
         """
-        targets = [*self.targets, *also]
-        shares = [*self.shares, *[min(self.shares)] * len(also)]
-        odds = np.exp(self.table(sources, targets)) * shares
+        targets = [*self.targets, *extra_targets]
+        shares = [*self.shares, *[min(self.shares)] * len(extra_targets)]
+        odds = np.exp(self.score_matrix(sources, targets)) * shares
         is_unchanged = np.equal.outer(np.array(sources, object), np.array(targets, object))
         odds[is_unchanged] = 0
         return odds / odds.sum(axis=1, keepdims=True)
@@ -89,7 +91,7 @@ class Network:
     def save(self, path: Path) -> None:
         """Write the network to an .npz file, which `read_network` reads."""
         entries: dict[str, Any] = {
-            "features": NAMES,
+            "features": FEATURE_NAMES,
             "format": FILE_FORMAT,
             "kind": self.kind,
             "activation": self.activation,
@@ -131,12 +133,12 @@ def read_network(source: PathLike) -> Network:
 
 
 @cache
-def shipped(kind: str) -> Network:
+def bundled_network(kind: str) -> Network:
     """Return the "correspondence" or "change" network that comes with optseg."""
-    return read_network(resources.BUNDLED / f"sound_{kind}.npz")
+    return read_network(resources.BUNDLED_DATA / f"sound_{kind}.npz")
 
 
-def network_for(kind: str, models: Sequence[PathLike], must_be_given: bool = False) -> Network:
+def choose_network(kind: str, models: Sequence[PathLike], must_be_given: bool = False) -> Network:
     """Return the network of this kind among the user's `models`, or else the bundled one.
 
     Refuse models that hold two of this kind, and with `must_be_given` also those that hold none.
@@ -146,4 +148,4 @@ def network_for(kind: str, models: Sequence[PathLike], must_be_given: bool = Fal
         raise OptsegError(
             f"{option('model')} must name one {kind} network. Train it with {option('kind', kind)}."
         )
-    return matching[0] if matching else shipped(kind)
+    return matching[0] if matching else bundled_network(kind)

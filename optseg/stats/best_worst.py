@@ -16,8 +16,8 @@ from scipy import sparse
 from scipy.sparse.linalg import cg
 from scipy.special import stdtrit
 
+from optseg.stats.moderated_variance import moderated_variances
 from optseg.stats.ratings import Estimates, item_rater_pairs
-from optseg.stats.spread import moderated_variances
 
 MAX_ITEMS_FOR_FULL_COVARIANCE = 1500
 MAX_NEWTON_STEPS = 200
@@ -42,7 +42,7 @@ class _PosteriorMode(NamedTuple):
     likelihood: Likelihood
 
 
-def fit(ranked: np.ndarray, n_items: int, rater: np.ndarray | None = None) -> Estimates:
+def fit_scores(ranked: np.ndarray, n_items: int, rater: np.ndarray | None = None) -> Estimates:
     """Return each item's centred score in log-odds, with its 95% interval.
 
     `ranked` is trials x items shown, with the best first and the worst last. `rater` has the number

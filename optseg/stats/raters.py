@@ -13,9 +13,9 @@ from scipy.special import stdtrit
 
 from optseg.stats.ratings import item_rater_pairs
 
-ALONE = "agrees with no one"
-REVERSED = "reversed the scale"
-OTHERWISE = "thinks otherwise"
+AGREES_WITH_NO_ONE = "agrees with no one"
+REVERSED_SCALE = "reversed the scale"
+THINKS_OTHERWISE = "thinks otherwise"
 # With fewer answers or raters than these, nobody is judged.
 MIN_ANSWERS = 8
 MIN_RATERS = 5
@@ -61,7 +61,7 @@ class Answers:
     n_raters: int
 
     @classmethod
-    def of(cls, rater: np.ndarray, cell: np.ndarray, value: np.ndarray) -> "Answers":
+    def from_values(cls, rater: np.ndarray, cell: np.ndarray, value: np.ndarray) -> "Answers":
         """Make answers from raw values: average a rater's repeats, then standardise each rater.
 
         A rater who always gave the same value gets zeros.
@@ -113,7 +113,7 @@ class Answers:
         return Comparison(r, n_shared_cells, covariance, true_sd)
 
 
-def judge(answers: Answers, is_binary: bool = False) -> Verdicts:
+def judge_raters(answers: Answers, is_binary: bool = False) -> Verdicts:
     """Return each rater's agreement with the main group, and a verdict on those who disagree.
 
     Raters who agree with no one are flagged. Those who form a group with another view get a
@@ -140,10 +140,14 @@ def judge(answers: Answers, is_binary: bool = False) -> Verdicts:
     comparison = answers.compare_with(main_group)
     z, error = _fisher_z(comparison)
     is_negative = z < -3.5 * error
-    verdict = np.where(is_alone, np.where(is_negative, REVERSED, ALONE), "").astype(object)
+    verdict = np.where(
+        is_alone, np.where(is_negative, REVERSED_SCALE, AGREES_WITH_NO_ONE), ""
+    ).astype(object)
     for group in minorities:
         is_reversed = _correlation_of_groups(answers, main_group, group) < -0.5
-        verdict[group] = np.where(is_negative | is_reversed, REVERSED, OTHERWISE)[group]
+        verdict[group] = np.where(is_negative | is_reversed, REVERSED_SCALE, THINKS_OTHERWISE)[
+            group
+        ]
     agreement = np.where(comparison.n_shared_cells > 1, comparison.r, np.nan).round(3)
     return Verdicts(agreement, is_alone, verdict)
 

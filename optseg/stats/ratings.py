@@ -10,10 +10,10 @@ import numpy as np
 from scipy import sparse
 from scipy.special import stdtrit
 
-from optseg.stats.mixed.blocks import Products
-from optseg.stats.mixed.covariance import Shape
-from optseg.stats.mixed.gaussian import Sums, best_reml
-from optseg.stats.spread import moderated_variances
+from optseg.stats.mixed.covariance import RandomEffectsLayout
+from optseg.stats.mixed.equations import BlockMatrix
+from optseg.stats.mixed.gaussian import SufficientStatistics, minimise_reml
+from optseg.stats.moderated_variance import moderated_variances
 
 MAX_RATERS = 5000
 
@@ -72,7 +72,7 @@ def plain_means(
     return Estimates(mean, np.clip(mean - margin, *ends), np.clip(mean + margin, *ends))
 
 
-def modelled(
+def bias_corrected_means(
     item: np.ndarray, rater: np.ndarray | None, values: np.ndarray, ends: tuple[float, float]
 ) -> Estimates:
     """Return each item's mean rating, corrected for its raters' biases, with a 95% interval.
@@ -125,18 +125,26 @@ def _fit_rater_effects(
     rotated_sums = basis.T @ np.bincount(rater, deviations)
     # In that basis each direction is a level of one random factor, and there is no fixed effect.
     n_raters = len(eigenvalues)
-    products = Products(eigenvalues[:, None, None], np.zeros((n_raters, 1, 0)), np.zeros((0, 0)))
+    products = BlockMatrix(eigenvalues[:, None, None], np.zeros((n_raters, 1, 0)), np.zeros((0, 0)))
     # The small excess leaves some noise to raters who differ only in their bias.
     squares = (1 + 1e-9) * deviations @ deviations
-    optimum = best_reml(Sums(Shape([n_raters], [[1]]), products, rotated_sums, squares, df)).point
-    posterior_variances = optimum.x / (1 + optimum.x * eigenvalues)  # relative to the noise
-    bias = basis @ optimum.effects
+    optimum = minimise_reml(
+        SufficientStatistics(
+            RandomEffectsLayout([n_raters], [[1]]), products, rotated_sums, squares, df
+        )
+    ).point
+    posterior_variances = optimum.parameters / (
+        1 + optimum.parameters * eigenvalues
+    )  # relative to the noise
+    bias = basis @ optimum.coefficients
     # The error in each single rater's bias shows in the items' own spread, so it is not added here.
     shared_error = basis.mean(axis=0) ** 2 @ posterior_variances
     single_error = shares @ (basis**2 @ posterior_variances - shared_error) / n_values
     total_error = (shares @ basis) ** 2 @ posterior_variances
     added_error = np.maximum(total_error - single_error, shared_error)
-    return _RaterEffects(bias[rater], optimum.noise * added_error, optimum.noise)
+    return _RaterEffects(
+        bias[rater], optimum.residual_variance * added_error, optimum.residual_variance
+    )
 
 
 def _with_wilson_intervals(

@@ -2,9 +2,9 @@
 
 import re
 
-from optseg.features.described import label_of
+from optseg.features.descriptions import feature_label
 
-ESPEAK = "eSpeak NG (through phonemizer; Bernard & Titeux, 2021)"
+ESPEAK_CITATION = "eSpeak NG (through phonemizer; Bernard & Titeux, 2021)"
 # Built-in features whose heading in a table does not read well in a sentence.
 _FEATURES_IN_PROSE = {
     "letters": "number of letters",
@@ -38,7 +38,7 @@ def feature_in_prose(name: str) -> str:
     """Return a built-in feature as words: "old20" is "OLD20", and "pos" is "part of speech"."""
     if name in _FEATURES_IN_PROSE:
         return _FEATURES_IN_PROSE[name]
-    label = label_of(name)
+    label = feature_label(name)
     return label if label.isupper() else label[0].lower() + label[1:]
 
 
@@ -61,6 +61,6 @@ def level_in_prose(level: str, factor: str) -> str:
     return quality if level.lower() in _YES else f"not {quality}"
 
 
-def capitalised(text: str) -> str:
+def capitalise_first(text: str) -> str:
     """Return the text with its first letter in upper case, and the other letters as they are."""
     return text[:1].upper() + text[1:]

@@ -7,7 +7,7 @@ from nicegui import ui
 
 from optseg import OptsegError
 from optseg.app import project
-from optseg.app.jobs import Jobs, Request
+from optseg.app.jobs import Jobs, StepRequest
 from optseg.cli import main
 from optseg.core.step import steps
 
@@ -20,7 +20,7 @@ def record(requests):
 
 
 def record_and_refuse(step, values):
-    record([Request(step, values)])
+    record([StepRequest(step, values)])
     raise OptsegError("This app only records.")
 
 
@@ -28,6 +28,6 @@ if __name__ == "__main__":
     Jobs.start = lambda self, key, title, page, requests: record(requests)
     Jobs.warm_up = lambda self: None
     for name in RUN_BY_THE_PAGE & steps().keys():
-        steps()[name].spec.of = partial(record_and_refuse, name)
+        steps()[name].spec.from_values = partial(record_and_refuse, name)
     ui.select.default_props("transition-duration=0")  # a hundred lists are opened and closed
     main()

@@ -13,10 +13,10 @@ import requests
 import optseg
 from optseg import OptsegError
 from optseg.app import project, uploads, versions
-from optseg.app.again import code_to_repeat
-from optseg.app.jobs import Jobs, Request
-from optseg.app.words import field_of_error
-from optseg.experiment.responses import read_raters
+from optseg.app.jobs import Jobs, StepRequest
+from optseg.app.labels import field_of_error
+from optseg.app.show_code import code_to_repeat
+from optseg.experiment.storage.responses import read_raters
 
 WINDOW = runpy.run_path(str(Path(__file__).parents[1] / "experiment/runners/test_window.py"))
 
@@ -80,7 +80,7 @@ def test_a_page_in_the_project_runs_no_script(user):
 
 
 def finished(jobs, *request):
-    jobs.start("key", "", "/", [Request(*request)])
+    jobs.start("key", "", "/", [StepRequest(*request)])
     while jobs.running():
         time.sleep(0.05)
     return jobs.latest["key"]
@@ -110,13 +110,15 @@ def test_the_lab_window_opens_and_stopping_it_keeps_the_answers(folder, monkeypa
     with WINDOW["opened"]((1024, 768), folder.parent) as lab:
         monkeypatch.setenv("DISPLAY", lab.env["DISPLAY"])
         monkeypatch.setenv("HOME", lab.env["HOME"])
-        jobs.start("key", "", "/", [Request("run_study", {"folder": "study", "participant": "1"})])
+        jobs.start(
+            "key", "", "/", [StepRequest("run_study", {"folder": "study", "participant": "1"})]
+        )
         while jobs.running() and not list(study.glob("data/*.csv")):
             lab.keys("1", "Return")
             time.sleep(0.3)
         jobs.close()
     (rater,) = read_raters(study / "data")
-    assert set(rater.rows["rating"]) == {"1"} and not (rater.is_complete or rater.is_unsettled)
+    assert set(rater.rows["rating"]) == {"1"} and not (rater.is_complete or rater.has_open_journal)
 
 
 def test_a_dropped_file_never_replaces_another(folder):
@@ -124,7 +126,7 @@ def test_a_dropped_file_never_replaces_another(folder):
     for batch, text in enumerate(["one", "one", "two"]):
         (folder / f"files/.drop-{batch}").mkdir(parents=True)
         (folder / f"files/.drop-{batch}/data.v1.csv.gz").write_text(text)
-        names.append(uploads.settle(batch))
+        names.append(uploads.finish_upload(batch))
     assert names == ["files/data.v1.csv.gz"] * 2 + ["files/data.v1-2.csv.gz"]
     assert sorted(path.read_text() for path in (folder / "files").iterdir()) == ["one", "two"]
 

@@ -6,7 +6,7 @@ import shlex
 import pandas as pd
 
 import optseg
-from optseg.files.recipe import recipe_in
+from optseg.files.recipe import find_recipe
 
 
 def counts(user):
@@ -72,7 +72,7 @@ def test_a_factorial_design_from_drags_to_versions(user, run, monkeypatch):
     assert [
         int(n.replace(",", "")) for n in re.findall(r"([\d,]+)  candidates", str(first))
     ] == shown
-    assert recipe_in(user.folder / "lists").settings["contrast"][0].endswith(",high:6.5..")
+    assert find_recipe(user.folder / "lists").settings["contrast"][0].endswith(",high:6.5..")
     words = items_of(user, "lists")
     assert len(words) == 24
     for word in words[:2]:

@@ -18,12 +18,12 @@ import pytest
 import optseg
 from optseg import OptsegError
 from optseg.app import project
-from optseg.app.again import code_to_repeat
-from optseg.app.jobs import Request
-from optseg.app.words import STEP_FORMS, label_of, step_form
-from optseg.cli import application
-from optseg.cli.commands import flag
-from optseg.core.arguments import join_commas, several, split_commas
+from optseg.app.jobs import StepRequest
+from optseg.app.labels import STEP_FORMS, label_of, step_form
+from optseg.app.show_code import code_to_repeat
+from optseg.cli import typer_application
+from optseg.cli.flags import flag
+from optseg.core.arguments import as_list, join_commas, split_commas
 from optseg.core.step import steps
 from optseg.files.recipe import write_recipe
 from optseg.files.tables import Reader, read_table
@@ -76,22 +76,22 @@ ON_FORM_PAGE = [name for name, offer in STEP_FORMS.items() if offer.stage and na
 
 def sample_for(step, option):
     """Return a text or a list of texts, or True for a box to tick."""
-    takes, field = option.takes, option.field
-    if takes.typed is bool:
+    takes, field = option.input_type, option.field
+    if takes.in_terminal is bool:
         return True
     if option.choices:
         return next(choice for choice in reversed(option.choices) if choice != option.default)
     if found := SAMPLES.get(f"{step}.{field}") or SAMPLES.get(field):
         return found
-    if takes.file:
+    if takes.file_in_recipe:
         names = [f"{field}.csv", f"{field} 2.csv"]
-    elif takes.typed is int:
+    elif takes.in_terminal is int:
         names = ["30" if field.endswith("_ms") else "6"]
-    elif takes.typed is float:
+    elif takes.in_terminal is float:
         names = ["0,25"]
     else:
         names = option.info.examples or ["first", "second"]
-    return list(names[:2]) if takes.many else names[0]
+    return list(names[:2]) if takes.multiple else names[0]
 
 
 @pytest.fixture(scope="module")
@@ -104,7 +104,7 @@ def folder(app):
     """The project, with a table for each field that takes files."""
     folder = app[1]
     options = [option for step in steps().values() for option in step.options]
-    for field in {option.field for option in options if option.takes.file}:
+    for field in {option.field for option in options if option.input_type.file_in_recipe}:
         for name in (field, f"{field} 2"):
             words = [f"{name.replace(' ', '')}{letter}" for letter in "abcdefghijklmnopqrstuvwx"]
             table = pd.DataFrame({"word": words, "first": [n / 4 for n in range(24)]})
@@ -157,16 +157,18 @@ class Faces:
         elif sample is True:
             box.click()
         elif box.get_attribute("role") != "combobox":
-            box.fill(("\n" if option.takes.many == "repeats" else ",").join(several(sample)))
+            box.fill(
+                ("\n" if option.input_type.multiple == "repeats" else ",").join(as_list(sample))
+            )
         elif option.choices:
             box.click()
             self.user.page.get_by_role("option").nth(option.choices.index(sample)).click()
             self.user.page.locator(".q-menu").wait_for(state="detached")
-        elif option.takes.typed is Path or option.info.examples:
-            for name in several(sample):
+        elif option.input_type.in_terminal is Path or option.info.examples:
+            for name in as_list(sample):
                 self.user.choose(label_of(option.field), name)
         else:  # typed, and left without Enter
-            box.fill(",".join(several(sample)))
+            box.fill(",".join(as_list(sample)))
             box.evaluate("() => new Promise((done) => setTimeout(done, 50))")  # its list opens
             box.press("Tab")
             self.user.page.locator(".q-menu").wait_for(state="detached")
@@ -182,25 +184,25 @@ class Faces:
                 agree.click()
                 agree.wait_for(state="detached")
             self.user.page.wait_for_timeout(50)
-        return Request(**json.loads(text))
+        return StepRequest(**json.loads(text))
 
     def spec_from(self, step, call):
         """Return the spec that `call` would run the step with."""
         kind = steps()[step].spec
-        of = kind.of
+        of = kind.from_values
 
         def stop(values):
             raise SpecReadError(of(values))
 
         with self.monkeypatch.context() as patch, pytest.raises(SpecReadError) as read:
-            patch.setattr(kind, "of", stop)
+            patch.setattr(kind, "from_values", stop)
             call()
         return read.value.args[0]
 
     def spec_from_terminal(self, step, words):
         from typer.main import get_command
 
-        self.command = self.command or get_command(application())
+        self.command = self.command or get_command(typer_application())
         return self.spec_from(step, lambda: self.command(words, standalone_mode=False))
 
     def check(self, request, samples):
@@ -232,7 +234,7 @@ class Faces:
 
 
 def box_for(scope, option):
-    if option.takes.typed is bool:
+    if option.input_type.in_terminal is bool:
         return scope.get_by_role("checkbox", name=label_of(option.field), exact=True)
     return scope.get_by_label(label_of(option.field), exact=True)
 
@@ -244,7 +246,7 @@ def with_fewest_others(request, fields):
     for more in chain.from_iterable(combinations(others, count) for count in range(4)):
         values = {name: request.values[name] for name in [*fields, *more]}
         try:
-            return Request(request.step, values).spec(), list(values)
+            return StepRequest(request.step, values).spec(), list(values)
         except OptsegError as error:
             refusals.append(str(error))
     pytest.fail(f"{request.step} refuses {fields}: {refusals[0]} Does it need a sample?")
@@ -256,7 +258,11 @@ def command_for(step, answers):
         if (answer := answers[option.field]) is True:
             words.append(flag(option))
             continue
-        texts = several(answer) if option.takes.many == "repeats" else [",".join(several(answer))]
+        texts = (
+            as_list(answer)
+            if option.input_type.multiple == "repeats"
+            else [",".join(as_list(answer))]
+        )
         words += texts if option.is_argument else [f"{flag(option)}={text}" for text in texts]
     return words
 
@@ -274,8 +280,8 @@ def comparable(spec, recorded_only=False):
         value = getattr(spec, option.field)
         if recorded_only and (not option.is_recorded or option.field in HOW_TO_READ):
             continue
-        if option.takes.file and value:
-            value = list(map(content, value)) if option.takes.many else content(value)
+        if option.input_type.file_in_recipe and value:
+            value = list(map(content, value)) if option.input_type.multiple else content(value)
         elif option.field == "by":  # which the step splits, once it knows the columns
             value = split_commas(value[0] if len(value) == 1 else join_commas(value))
         values[option.field] = value

@@ -13,10 +13,10 @@ from messages import mentions
 
 import optseg
 from optseg import OptsegError
+from optseg.app.labels import reword_for_app
 from optseg.app.widgets.tables import rows_for_browser
-from optseg.app.words import reword_for_app
 from optseg.files import resources
-from optseg.files.recipe import recipe_in
+from optseg.files.recipe import find_recipe
 from optseg.files.report.sortable import sortable_table
 
 
@@ -65,7 +65,7 @@ def test_numbers_that_are_typed_in_the_builder(user, pool):
     assert mentions(user.error_of("Size"), "whole number", 40)
     user.type("Size", "4")
     user.follow("Make the lists", "button")
-    assert recipe_in(Path("lists")).settings["where"] == ["rating=3.5..", "tiny=..0.00029"]
+    assert find_recipe(Path("lists")).settings["where"] == ["rating=3.5..", "tiny=..0.00029"]
     user.sees("How well they match")
     cells = user.page.locator("tbody tr").first.locator("td").all_inner_texts()
     assert any(cell.startswith("0.000") for cell in cells) and "0" not in cells
@@ -75,13 +75,13 @@ def test_numbers_that_are_typed_in_the_builder(user, pool):
 @pytest.mark.parametrize("name", ["aoa", "concreteness", "subtlex-nl", "wordnet"])
 def test_a_download_without_a_network_gets_plain_sentences(name, empty_cache, monkeypatch):
     monkeypatch.setenv("no_proxy", "127.0.0.1")
-    monkeypatch.setattr(resources, "present", lambda name: None)
+    monkeypatch.setattr(resources, "downloaded_file", lambda name: None)
     with socket.socket() as deaf:  # which has a port, and does not listen
         deaf.bind(("127.0.0.1", 0))
         url = f"http://127.0.0.1:{deaf.getsockname()[1]}/file.zip"
         monkeypatch.setitem(resources.RESOURCES, name, replace(resources.RESOURCES[name], url=url))
         with pytest.raises(OptsegError, match=f"optseg data add {name} FILE") as failure:
-            resources.fetch(name)
+            resources.fetch_resource(name)
     shown = reword_for_app(str(failure.value))
     assert "could not be reached" in shown and mentions(shown, "connection", "again")
     assert len(shown) < 300 and not re.search("http|HTTP|Errno|optseg data|FILE", shown)

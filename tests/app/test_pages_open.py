@@ -8,8 +8,8 @@ import pytest
 import requests
 
 import optseg
+from optseg.app.labels import STEP_FORMS
 from optseg.app.widgets.background import run_in_thread
-from optseg.app.words import STEP_FORMS
 
 FORMS = [step for step, offer in STEP_FORMS.items() if offer.stage and step != "make_lists"]
 

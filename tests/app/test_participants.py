@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 import optseg
-from optseg.experiment.responses import read_raters
+from optseg.experiment.storage.responses import read_raters
 from optseg.experiment.study import load_study
 from optseg.files.network import listening_socket
 

@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 
 import optseg
-from optseg.app.words import STEP_FORMS
+from optseg.app.labels import STEP_FORMS
 from optseg.experiment.study import load_study
 from optseg.files.network import listening_socket
 

@@ -39,7 +39,7 @@ def test_a_last_backslash_before_other_arguments_is_named():
     refuse_joined_options(["--text", 'start=Press "go" - or wait', 'say "no" --now'])
 
 
-@pytest.mark.parametrize("check", [folders.check_free, folders.check_file_free])
+@pytest.mark.parametrize("check", [folders.check_folder_free, folders.check_file_free])
 @pytest.mark.parametrize("name", ["why?", "a|b/c", "12:30", "NUL.csv", "con/a", "builder. "])
 def test_a_name_that_windows_lacks_is_refused_before_any_work(check, name, tmp_path, monkeypatch):
     monkeypatch.setattr(folders, "IS_WINDOWS", True)

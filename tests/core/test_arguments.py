@@ -5,17 +5,17 @@ import pytest
 from messages import facts
 
 from optseg import OptsegError
-from optseg.core.arguments import number
+from optseg.core.arguments import read_number
 from optseg.core.step import steps
-from optseg.files.recipe import recipe_in
-from optseg.files.tables.levels import parse_contrast, parse_limit
+from optseg.files.recipe import find_recipe
+from optseg.files.tables.columns.levels import parse_contrast, parse_limit
 
 RATINGS, COUNTS = pd.Series([1, 3.5, 6]), pd.Series([1.0, 300, 5000])
 NUMERIC = [
     pytest.param(step, option, id=f"{step.name}-{option.field}")
     for step in steps().values()
     for option in step.options
-    if option.takes.typed in (int, float)
+    if option.input_type.in_terminal in (int, float)
 ]
 
 
@@ -36,20 +36,20 @@ NUMERIC = [
     ],
 )
 def test_a_number_that_has_one_reading(text, value):
-    assert number(text, "x") == value
+    assert read_number(text, "x") == value
 
 
 @pytest.mark.parametrize("text", ["", "much", "nan", "inf", "1,2,3", "3..5", "20 ms", "1e999"])
 def test_a_text_that_is_no_number(text):
     with pytest.raises(OptsegError, match=facts("not a number", "3.5")):
-        number(text, "x")
+        read_number(text, "x")
 
 
 @pytest.mark.parametrize("step, option", NUMERIC)
 def test_every_numeric_option_asks_what_1_200_means(step, option):
-    advice = "such as 1200" if option.takes.typed is int else "could mean 1200 or 1.2"
+    advice = "such as 1200" if option.input_type.in_terminal is int else "could mean 1200 or 1.2"
     with pytest.raises(OptsegError, match=f"`{option.field}`.*{advice}"):
-        step.spec.of({option.field: "1,200"})
+        step.spec.from_values({option.field: "1,200"})
 
 
 @pytest.mark.parametrize(
@@ -73,7 +73,7 @@ def test_the_terminal_takes_decimal_commas(run, simulated, tmp_path):
     assert (
         run(f"{command} --match rating:1,5,length --tolerance rating=0,5,length=2 --out a")[0] == 0
     )
-    settings = recipe_in(tmp_path / "a").settings
+    settings = find_recipe(tmp_path / "a").settings
     assert settings["effort"] == 0.05 and settings["match"] == {"rating": 1.5, "length": 1}
     assert settings["tolerance"] == {"rating": 0.5, "length": 2}
 

@@ -7,7 +7,8 @@ from types import SimpleNamespace
 import pytest
 
 from optseg.core import extras
-from optseg.core.errors import OptsegError, require
+from optseg.core.errors import OptsegError
+from optseg.core.extras import require_module
 
 REPOSITORY = {"url": "https://example.org/optseg", "vcs_info": {"vcs": "git"}}
 BRANCH = REPOSITORY | {"vcs_info": {"vcs": "git", "requested_revision": "v1"}}
@@ -25,7 +26,7 @@ def advice(tmp_path, monkeypatch):
         monkeypatch.setattr(extras, "find_spec", lambda name: name in modules or None)
         monkeypatch.setattr(extras.metadata, "distribution", lambda _: record)
         with pytest.raises(OptsegError) as error:
-            require("no_such_module", "This", extra)
+            require_module("no_such_module", "This", extra)
         return str(error.value)
 
     return advice

@@ -39,7 +39,7 @@ class Drawn(optseg.Result):
 
 def draw(spec: DrawSpec) -> Drawn:
     reader = Reader(spec)
-    table = reader.read(spec.items).tidy().sample(spec.n_drawn, random_state=spec.seed)
+    table = reader.read(spec.items).typed_frame().sample(spec.n_drawn, random_state=spec.seed)
     return Drawn(table.reset_index(drop=True), reader=reader, notes=["At random."])
 
 

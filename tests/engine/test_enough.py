@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from optseg import anticluster, listening, make_lists
-from optseg.engine.enough import WithinLevels, make_stopping_rule
+from optseg.engine.methods.early_stopping import WithinLevels, make_stopping_rule
 from optseg.engine.problem import Problem
 
 HALF = np.random.default_rng(0).standard_normal((200, 2))

@@ -5,7 +5,7 @@ import pytest
 from scipy.spatial.distance import pdist, squareform
 from scipy.stats import zscore
 
-from optseg.engine.greedy import assign_greedily, make_distance_function
+from optseg.engine.methods.greedy import assign_greedily, make_distance_function
 from optseg.engine.problem import Problem
 
 

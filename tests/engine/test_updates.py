@@ -6,10 +6,10 @@ from itertools import combinations
 import numpy as np
 import pytest
 
-from optseg.engine import kernel, state
-from optseg.engine.lanes import padded_zeros
+from optseg.engine.annealing import kernel, state
+from optseg.engine.annealing.start import feasible_start
 from optseg.engine.problem import Allowance, Columns, Conflict, Pairs, Problem
-from optseg.engine.start import feasible_start
+from optseg.engine.simd import padded_zeros
 
 
 def column_loss(problem, columns, labels):

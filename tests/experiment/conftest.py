@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 from optseg import new_study
-from optseg.experiment.run import run_on
+from optseg.experiment.commands.run import run_with_runner
 from optseg.experiment.spec import RunSpec
 from optseg.experiment.timeline import Answer, Stopped
 
@@ -64,8 +64,8 @@ def person():
 @pytest.fixture
 def sit():
     def sit(folder, participant, person=None, **options):
-        spec = RunSpec.of({"folder": folder, "participant": participant, **options})
-        return run_on(lambda *_: nullcontext(person or Person()), spec)
+        spec = RunSpec.from_values({"folder": folder, "participant": participant, **options})
+        return run_with_runner(lambda *_: nullcontext(person or Person()), spec)
 
     return sit
 

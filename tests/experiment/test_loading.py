@@ -9,7 +9,7 @@ from PIL import Image
 
 import optseg
 from optseg import OptsegError, load, new_study, repeat, set_study, simulate_study, study_status
-from optseg.files.manifest import missing_note
+from optseg.files.manifest import missing_files_message
 
 WORDS = ["blick", "null", "007", "=1+1", "crème"]
 
@@ -132,4 +132,4 @@ def test_a_new_study_reads_its_items_as_it_will_later(tmp_path):
 
 def test_a_study_that_was_copied_without_hidden_files_is_whole(small_study):
     shutil.rmtree((folder := small_study()) / ".locks")
-    assert not missing_note(folder)
+    assert not missing_files_message(folder)

@@ -9,7 +9,7 @@ import pytest
 from messages import facts, mentions
 
 from optseg import OptsegError, collect_study, score, simulate_study, study_status
-from optseg.experiment import responses
+from optseg.experiment.storage import responses
 from optseg.files import disk
 
 
@@ -55,7 +55,7 @@ def test_every_trial_is_kept(small_study, sit, person, mishap, after):
 
 def test_a_locked_file_is_never_called_complete(small_study, sit, person, monkeypatch):
     folder = small_study()
-    monkeypatch.setattr(disk, "PAUSES", (0,))
+    monkeypatch.setattr(disk, "RETRY_PAUSES_SECONDS", (0,))
     with monkeypatch.context() as lock:
 
         def hold():

@@ -9,7 +9,7 @@ import pytest
 from messages import facts
 
 from optseg import OptsegError, collect_study, set_study, simulate_study, study_status
-from optseg.experiment import record, responses
+from optseg.experiment.storage import recording, responses
 from optseg.experiment.study import load_study
 
 
@@ -79,7 +79,7 @@ def test_a_replacement_starts_at_consent_with_the_same_trials(small_study, sit, 
 def test_two_runs_cannot_write_one_participant(small_study, sit):
     folder = small_study()
     with (
-        record.sole_writer(folder / "data", 5),
+        recording.writer_lock(folder / "data", 5),
         pytest.raises(OptsegError, match="another window"),
     ):
         sit(folder, "05")

@@ -5,10 +5,10 @@ import re
 import pytest
 
 from optseg import OptsegError, make_nonwords, new_study, repeat, set_study
+from optseg.experiment.default_texts import read_default_texts, text_languages
+from optseg.experiment.editable_texts import texts_by_name
 from optseg.experiment.study import load_study
 from optseg.experiment.task_classes import all_tasks
-from optseg.experiment.texts import text_languages, usual_texts
-from optseg.experiment.wording import texts_of
 
 
 def shape(texts):
@@ -20,14 +20,14 @@ def shape(texts):
 
 @pytest.mark.parametrize("language", sorted(set(text_languages()) - {"en"}))
 def test_a_language_has_every_text_that_english_has(language):
-    own = usual_texts(language)
+    own = read_default_texts(language)
     tasks = {
         name: task.texts | ({"pictures": task.picture_texts} if task.kind == "rating" else {})
         for name, task in all_tasks().items()
         if name in own["tasks"]  # a new task need not wait for its translations
     }
     assert len(tasks) >= 6
-    assert shape(own) == shape(usual_texts("en") | {"tasks": tasks})
+    assert shape(own) == shape(read_default_texts("en") | {"tasks": tasks})
     assert own["call"] in own["thanks"] and own["call"] in own["declined"]
 
 
@@ -48,6 +48,6 @@ def test_any_text_is_changed_by_its_name(small_study):
     texts["attributes.bad.question"] = "Bad?"
     set_study(folder, text=[*map("=".join, texts.items()), "questions.age.text="])
     study = load_study(folder)
-    assert texts_of(study).items() >= texts.items() and "age" not in study.columns
+    assert texts_by_name(study).items() >= texts.items() and "age" not in study.columns
     with pytest.raises(OptsegError, match='Did you mean "thanks"'):
         set_study(folder, text="thank=you")

@@ -5,8 +5,8 @@ from messages import facts
 from rapidfuzz.distance import Levenshtein
 
 from optseg import OptsegError, annotate
-from optseg.features import form
-from optseg.languages import pack
+from optseg.features import orthography
+from optseg.languages import language_pack
 
 
 def test_published_values():
@@ -19,12 +19,12 @@ def test_published_values():
 
 
 def test_neighbourhoods_equal_brute_force():
-    known = pack("en").lexicon
+    known = language_pack("en").lexicon
     for word in ["cat", "window", "blick"]:
         distances = sorted(Levenshtein.distance(word, other) for other in known if other != word)
         same_length = [other for other in known if len(other) == len(word)]
         one_apart = sum(sum(map(str.__ne__, word, other)) == 1 for other in same_length)
-        found = form.neighbourhoods([word], known)[:, 0]
+        found = orthography.neighbourhoods([word], known)[:, 0]
         assert found.tolist() == pytest.approx([np.mean(distances[:20]), one_apart])
 
 

@@ -20,7 +20,7 @@ def test_the_compiled_search_equals_brute_force(alphabet, monkeypatch):
     forms = [*others[:60], *spelled(alphabet + "?𝔞", 60)]
     own = np.array([*range(60), *[-1] * 60])
     for form, place, found in zip(
-        forms, own, neighbourhood.search(forms, own, others).T, strict=True
+        forms, own, neighbourhood.measure_neighbourhoods(forms, own, others).T, strict=True
     ):
         rest = [other for at, other in enumerate(others) if at != place]
         edits = [Levenshtein.distance(form, other) for other in rest]

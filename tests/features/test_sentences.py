@@ -80,7 +80,9 @@ def test_surprisal_is_the_models_own_loss_whatever_shares_the_batch(hub):
 def test_real_sentences_match_on_everything(data, hub, tmp_path):
     name = hub("sentence-transformers/all-MiniLM-L6-v2")
     # The cosine that the sentence-transformers documentation gives for these two.
-    a, b = load_vectors(name).directions(["The weather is lovely today.", "It's so sunny outside!"])
+    a, b = load_vectors(name).unit_vectors(
+        ["The weather is lovely today.", "It's so sunny outside!"]
+    )
     assert a @ b == pytest.approx(0.6660, abs=1e-3)
     texts = (data / "puns/plain_sentences.txt").read_text("utf-8").splitlines()[:80]
     hub("distilbert/distilgpt2")

@@ -1,7 +1,7 @@
 import pytest
 
-from optseg.features.stems import stems
-from optseg.languages import pack
+from optseg.features.families import word_families
+from optseg.languages import language_pack
 
 
 @pytest.mark.parametrize(
@@ -20,5 +20,5 @@ from optseg.languages import pack
 def test_relatives_share_a_stem_and_others_do_not(language, families):
     families = [family.split() for family in families.split(",")]
     words = sum(families, [])
-    found = dict(zip(words, stems(words, pack(language)), strict=True))
+    found = dict(zip(words, word_families(words, language_pack(language)), strict=True))
     assert [[w for w in words if found[w] == found[own[0]]] for own in families] == families

@@ -8,9 +8,9 @@ import pandas as pd
 import pytest
 
 import optseg
-from optseg.features.catalogue import features_of
-from optseg.features.described import feature_column
-from optseg.languages import pack
+from optseg.features.catalogue import feature_catalogue
+from optseg.features.descriptions import feature_codebook_entry
+from optseg.languages import language_pack
 
 WORDS = ["lantern", "meadow", "kettle", "harbor", "garden", "window"]
 
@@ -83,8 +83,8 @@ def test_a_study_and_its_scores(tmp_path):
 
 @pytest.mark.parametrize("language", ["en", "nl", "es", "zh"])
 def test_every_built_in_feature_has_a_meaning(language):
-    features = features_of(pack(language)).values()
-    assert [own.name for own in features if not all(feature_column(own))] == []
+    features = feature_catalogue(language_pack(language)).values()
+    assert [own.name for own in features if not all(feature_codebook_entry(own))] == []
 
 
 def test_a_column_without_a_meaning_fails_the_tests(lists, tmp_path):

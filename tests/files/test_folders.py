@@ -43,7 +43,7 @@ def pool(run, simulated):
 @pytest.fixture
 def locked(monkeypatch):
     """Windows' refusal to move a file that another program holds, for the first `times` tries."""
-    monkeypatch.setattr(disk, "PAUSES", (0,) * 4)
+    monkeypatch.setattr(disk, "RETRY_PAUSES_SECONDS", (0,) * 4)
 
     def locked(name, times):
         replace, refused = Path.replace, []

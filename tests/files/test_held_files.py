@@ -11,10 +11,10 @@ import pytest
 
 from optseg import OptsegError
 from optseg.app import project, uploads
-from optseg.experiment.record import sole_writer
+from optseg.experiment.storage.recording import writer_lock
 from optseg.files import disk, resources
 from optseg.files.folders import result_folder
-from optseg.models.vectors.store import stored
+from optseg.models.vectors.store import load_vector_table
 
 METHODS = {"unlink", "rmdir", "rmtree", "removedirs", "renames"}
 FUNCTIONS = {"os.remove", "os.rename", "os.replace", "shutil.move"}
@@ -58,7 +58,7 @@ def test_only_one_module_renames_and_deletes(root):
 @pytest.fixture
 def hold(monkeypatch):
     """Return a function after which each rename or delete of a path fails that many times."""
-    monkeypatch.setattr(disk, "PAUSES", (0,) * 8)
+    monkeypatch.setattr(disk, "RETRY_PAUSES_SECONDS", (0,) * 8)
 
     def hold(times):
         tries = Counter()
@@ -96,27 +96,27 @@ def test_a_result_is_replaced_and_leaves_nothing_behind(tmp_path, hold):
 
 def test_a_run_starts(tmp_path, hold):
     hold(2)
-    with sole_writer(tmp_path / "data", 1):
+    with writer_lock(tmp_path / "data", 1):
         assert names_in(tmp_path / "data") == []
 
 
 def test_vectors_are_stored(tmp_path, hold, empty_cache):
     (path := tmp_path / "vectors.txt").write_text("cat 1 2\ndog 3 4\n")
     hold(2)
-    assert stored(path).embed(["dog"]).tolist() == [[[3, 4]]]
+    assert load_vector_table(path).embed(["dog"]).tolist() == [[[3, 4]]]
 
 
 def test_a_finished_download_is_kept(hold, empty_cache, monkeypatch):
-    monkeypatch.setattr(resources, "sha256_of", lambda _: resources.resource("aoa").sha256)
+    monkeypatch.setattr(resources, "sha256_of", lambda _: resources.find_resource("aoa").sha256)
     (empty_cache / "partial").mkdir(parents=True)
     (empty_cache / "partial" / "aoa.xlsx.part").write_bytes(b"whole")
     hold(2)
-    assert resources.fetch("aoa").read_bytes() == b"whole"
+    assert resources.fetch_resource("aoa").read_bytes() == b"whole"
 
 
 @pytest.fixture
 def dropped_study(tmp_path, monkeypatch):
-    monkeypatch.setattr(project, "_root", [tmp_path])
+    monkeypatch.setattr(project, "_root", tmp_path, raising=False)
     (study := tmp_path / "files" / ".drop-1" / "study").joinpath("online").mkdir(parents=True)
     (study / "study.toml").touch()
     (study / "online" / "ids.csv").touch()
@@ -124,13 +124,13 @@ def dropped_study(tmp_path, monkeypatch):
 
 def test_a_dropped_study_loses_its_ids(tmp_path, dropped_study, hold):
     hold(2)
-    assert names_in(tmp_path / uploads.settle(1, keeps_ids=False)) == ["study.toml"]
+    assert names_in(tmp_path / uploads.finish_upload(1, keeps_ids=False)) == ["study.toml"]
 
 
 def test_a_dropped_study_is_refused_if_its_ids_stay_held(tmp_path, dropped_study, hold):
     hold(1000)
     with pytest.raises(OptsegError, match="online"):
-        uploads.settle(1, keeps_ids=False)
+        uploads.finish_upload(1, keeps_ids=False)
     assert not (tmp_path / "files" / "study").exists()
 
 

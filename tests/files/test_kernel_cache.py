@@ -40,7 +40,7 @@ def test_kernels_are_loaded_again_until_a_source_changes(site, tmp_path):
     loaded, folder = run_from(site, cache)
     assert loaded == "0" and folder.startswith(str(cache / "kernels"))
     assert run_from(site, cache)[0] == "1"
-    with (site / "optseg/engine/lanes.py").open("a") as file:  # numba itself would not notice this
+    with (site / "optseg/engine/simd.py").open("a") as file:  # numba itself would not notice this
         file.write("# another release\n")
     assert run_from(site, cache)[0] == "0"
 

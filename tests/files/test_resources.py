@@ -107,13 +107,15 @@ def test_a_failed_download_stops_with_the_ways_to_get_it(server, publish, fault)
     vars(server).update(fault)
     with pytest.raises(OptsegError, match="(?s)optseg data fetch aoa.*optseg data add aoa FILE"):
         annotate(["cat"], "aoa")
-    assert list(resources.location("aoa").parent.iterdir()) == []
+    assert list(resources.download_location("aoa").parent.iterdir()) == []
 
 
 def test_a_copy_got_by_hand_is_checked_and_used(data, empty_cache, run):
     (concreteness,) = data.glob("norms/Concreteness*.xlsx")
     code, printed = run(["data", "add", "aoa", concreteness])
-    assert code == 1 and "Rating.Mean" in printed and not resources.location("aoa").exists()
+    assert (
+        code == 1 and "Rating.Mean" in printed and not resources.download_location("aoa").exists()
+    )
     code, printed = run(["data", "add", "concreteness", concreteness])
     assert code == 0 and "another edition" in printed
     assert annotate(["apple", "belief"], "concreteness")["concreteness"].tolist() == [5.0, 1.19]
@@ -163,24 +165,26 @@ def big(server, monkeypatch, empty_cache):
 
 def test_a_download_continues_through_cuts(server, big):
     server.cuts = [50_000, 0, 1, 70_000, 0, 0, 9]
-    assert resources.fetch("aoa").read_bytes() == server.body and not big.exists()
+    assert resources.fetch_resource("aoa").read_bytes() == server.body and not big.exists()
     assert server.starts == [0, 50_000, 50_000, 50_001, 120_001, 120_001, 120_001, 120_010]
 
 
 def test_the_next_run_continues_a_download_that_failed(server, big):
     server.cuts = [200_000, 0, 0, 0]
     with pytest.raises(OptsegError, match="first 0.2 MB are kept"):
-        resources.fetch("aoa")
-    assert resources.present("aoa") is None
+        resources.fetch_resource("aoa")
+    assert resources.downloaded_file("aoa") is None
     server.starts.clear()
-    assert resources.fetch("aoa").read_bytes() == server.body and server.starts == [200_000]
+    assert resources.fetch_resource("aoa").read_bytes() == server.body and server.starts == [
+        200_000
+    ]
 
 
 def test_a_listener_follows_a_download(server, big):
     heard = []
     server.cuts = [75_000]
     with listening(lambda task, share: heard.append((task, share))):
-        resources.fetch("aoa")
+        resources.fetch_resource("aoa")
     shares = [share for task, share in heard if task == "Downloading aoa.xlsx"]
     assert shares == sorted(shares) and {0, 0.25, 1} <= set(shares)
 
@@ -192,32 +196,38 @@ def test_a_cancelled_download_is_kept_and_continued(server, big):
 
     server.cuts = [100_000]
     with pytest.raises(Cancelled), listening(cancel_at_a_third):
-        resources.fetch("aoa")
-    assert big.read_bytes() == server.body[:100_000] and resources.present("aoa") is None
-    assert resources.fetch("aoa").read_bytes() == server.body and server.starts == [0, 100_000]
+        resources.fetch_resource("aoa")
+    assert big.read_bytes() == server.body[:100_000] and resources.downloaded_file("aoa") is None
+    assert resources.fetch_resource("aoa").read_bytes() == server.body and server.starts == [
+        0,
+        100_000,
+    ]
 
 
 @pytest.mark.parametrize("size", [1000, 300_000, 400_000])
 def test_a_damaged_partial_file_is_replaced(server, big, size):
     big.write_bytes(b"x" * size)
-    assert resources.fetch("aoa").read_bytes() == server.body and server.starts == [size, 0]
+    assert resources.fetch_resource("aoa").read_bytes() == server.body and server.starts == [
+        size,
+        0,
+    ]
 
 
 def test_a_partial_file_that_is_whole_needs_no_network(server, big):
     big.write_bytes(server.body)
-    assert resources.fetch("aoa").read_bytes() == server.body and server.paths == []
+    assert resources.fetch_resource("aoa").read_bytes() == server.body and server.paths == []
 
 
 @pytest.mark.parametrize("ranges", ["ignored", "refused"])
 def test_a_server_without_ranges_sends_the_whole_file(server, big, ranges):
     server.ranges, server.cuts = ranges, [1000]
-    assert resources.fetch("aoa").read_bytes() == server.body
+    assert resources.fetch_resource("aoa").read_bytes() == server.body
 
 
 def test_a_server_that_always_stops_at_one_place_is_given_up_on(server, big):
     server.ranges, server.cuts = "ignored", [1000] * 50
     with pytest.raises(OptsegError, match="Could not download"):
-        resources.fetch("aoa")
+        resources.fetch_resource("aoa")
     assert len(server.starts) == 4
 
 
@@ -226,11 +236,11 @@ def test_an_error_or_a_login_page_leaves_the_partial_file(server, big, fault):
     big.write_bytes(start := server.body[:1000])
     vars(server).update(fault, ranges="ignored")
     with pytest.raises(OptsegError, match="are kept"):
-        resources.fetch("aoa")
+        resources.fetch_resource("aoa")
     assert big.read_bytes() == start
 
 
 def test_two_runs_download_once(server, big):
     with ThreadPoolExecutor(2) as pool:
-        found = [path.read_bytes() for path in pool.map(resources.fetch, ["aoa", "aoa"])]
+        found = [path.read_bytes() for path in pool.map(resources.fetch_resource, ["aoa", "aoa"])]
     assert found == [server.body] * 2 and server.starts == [0]

@@ -4,11 +4,11 @@ import pandas as pd
 import pytest
 
 from optseg import OptsegError, find_cognates, new_study
-from optseg.analysis.responses.folders import files_in
+from optseg.analysis.responses.folders import list_response_files
 from optseg.analysis.responses.programs import jatos, psytoolkit
-from optseg.experiment.responses import read_responses
+from optseg.experiment.storage.responses import read_responses
 from optseg.files import manifest
-from optseg.files.folders import check_free, result_folder
+from optseg.files.folders import check_folder_free, result_folder
 from optseg.files.listings import paths_in
 from optseg.models import pretrained
 
@@ -35,7 +35,7 @@ def test_a_folder_with_only_a_system_file_takes_a_result(tmp_path, name):
 @pytest.mark.parametrize("name", [".Rhistory", "desktop.txt", "_notes.csv"])
 def test_any_other_file_makes_a_folder_not_empty(tmp_path, name):
     with pytest.raises(OptsegError, match="overwrite"):
-        check_free(add_files(tmp_path, [*SYSTEM_FILES, name]), False)
+        check_folder_free(add_files(tmp_path, [*SYSTEM_FILES, name]), False)
 
 
 def test_a_study_can_be_made_among_system_files(tmp_path):
@@ -51,7 +51,7 @@ def test_system_files_that_appear_while_a_result_is_written_are_no_part_of_it(tm
 
 def test_a_folder_of_responses_gets_no_note_about_them(tmp_path):
     notes = []
-    files = files_in(add_files(tmp_path, [*SYSTEM_FILES, "p1.csv"]), notes)
+    files = list_response_files(add_files(tmp_path, [*SYSTEM_FILES, "p1.csv"]), notes)
     assert (files, notes) == ([tmp_path / "p1.csv"], [])
 
 
@@ -83,8 +83,8 @@ def test_a_companion_file_is_no_word_list(tmp_path):
 
 
 def test_a_model_stays_the_same_when_its_folder_is_looked_at(tmp_path):
-    before = pretrained.identity(str(add_files(tmp_path, ["config.json"])))
-    assert pretrained.identity(str(add_files(tmp_path, SYSTEM_FILES))) == before
+    before = pretrained.version_of_model(str(add_files(tmp_path, ["config.json"])))
+    assert pretrained.version_of_model(str(add_files(tmp_path, SYSTEM_FILES))) == before
 
 
 def test_a_pattern_finds_nothing_inside_a_system_folder(tmp_path):

@@ -1,10 +1,10 @@
 import pytest
 
-from optseg.features import sound_form
-from optseg.languages import pack
+from optseg.features import phonological
+from optseg.languages import language_pack
 
 pytestmark = pytest.mark.slow
-GERMAN = pack("de")
+GERMAN = language_pack("de")
 
 
 @pytest.fixture(scope="module")
@@ -38,7 +38,7 @@ def test_the_lexicon_is_in_lower_case_with_sharp_s_and_without_names():
 
 
 def test_words_are_measured_in_either_case():
-    assert len(set(GERMAN.wordfreq(["Straße", "straße", "STRASSE"]))) == 1
+    assert len(set(GERMAN.wordfreq_values(["Straße", "straße", "STRASSE"]))) == 1
     assert GERMAN.are_inflected(["Haus", "haus", "STRASSE", "Masse", "Fluß"]) == [False] * 5
     assert GERMAN.are_inflected(["Häuser", "häuser", "lief", "Maße"]) == [True] * 4
     assert GERMAN.are_inflected(["Xqzt"]) == [None]
@@ -55,8 +55,8 @@ def test_case_tells_two_common_words_apart():
 
 def test_a_diphthong_or_an_affricate_is_one_phoneme():
     words = ["Zeit", "Pferd", "deutsch", "Apfel", "kurz"]
-    assert sound_form.count_phonemes(words, GERMAN).tolist() == [3, 4, 3, 4, 4]
-    assert sound_form.ipa_texts(["Vater", "Rose"], GERMAN) == ["faːtɐ", "ʁoːzə"]
+    assert phonological.count_phonemes(words, GERMAN).tolist() == [3, 4, 3, 4, 4]
+    assert phonological.ipa_texts(["Vater", "Rose"], GERMAN) == ["faːtɐ", "ʁoːzə"]
 
 
 def test_syllables_from_spelling():

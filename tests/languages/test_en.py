@@ -1,16 +1,16 @@
 import pytest
 
 from optseg import OptsegError, annotate
-from optseg.features import form, sound_form
+from optseg.features import orthography, phonological
 from optseg.files import resources
-from optseg.languages.en import PACK
+from optseg.languages.packs.en import PACK
 
 
 @pytest.mark.slow
 def test_english_syllable_estimates_agree_with_cmudict():
     words = PACK.lexicon
-    estimated = form.estimated_syllables(words, PACK)
-    assert (estimated == sound_form.count_syllables(words, PACK)).mean() > 0.94
+    estimated = orthography.estimated_syllables(words, PACK)
+    assert (estimated == phonological.count_syllables(words, PACK)).mean() > 0.94
 
 
 def test_the_screen():

@@ -1,8 +1,8 @@
 import pytest
 
-from optseg.features import sound_form
-from optseg.features.stems import stems
-from optseg.languages.es import PACK
+from optseg.features import phonological
+from optseg.features.families import word_families
+from optseg.languages.packs.es import PACK
 
 pytestmark = pytest.mark.slow
 
@@ -30,10 +30,10 @@ def test_harmless_lookalikes_are_not_screened():
 
 def test_glides_make_no_syllable():
     counts = {"cliente": 2, "ruido": 2, "país": 2, "día": 2, "buey": 1, "poeta": 3, "queso": 2}
-    assert sound_form.count_syllables(list(counts), PACK).tolist() == list(counts.values())
+    assert phonological.count_syllables(list(counts), PACK).tolist() == list(counts.values())
     assert {word: PACK.estimate_syllables(word) for word in counts} == counts
 
 
 def test_derived_words_are_of_one_family():
-    found = stems(["zapato", "zapatero", "honesto", "deshonesto", "mesa"], PACK)
+    found = word_families(["zapato", "zapatero", "honesto", "deshonesto", "mesa"], PACK)
     assert found[0] == found[1] and found[2] == found[3] and len(set(found)) == 3

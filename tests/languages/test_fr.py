@@ -3,9 +3,9 @@ import pandas as pd
 import pytest
 
 from optseg import annotate
-from optseg.features import sound_form
-from optseg.features.stems import stems
-from optseg.languages.fr import PACK
+from optseg.features import phonological
+from optseg.features.families import word_families
+from optseg.languages.packs.fr import PACK
 
 
 @pytest.fixture(scope="module")
@@ -41,7 +41,7 @@ def test_both_spellings_of_a_ligature_count_together():
 @pytest.mark.slow
 def test_sounds_are_french():
     words = ["huile", "client", "signal", "dernier", "show"]
-    assert sound_form.ipa_texts(words, PACK) == ["ɥil", "klijɑ̃", "siɲal", "dɛʁnje", "ʃo"]
+    assert phonological.ipa_texts(words, PACK) == ["ɥil", "klijɑ̃", "siɲal", "dɛʁnje", "ʃo"]
 
 
 @pytest.mark.slow
@@ -52,7 +52,7 @@ def test_insults_are_caught_in_their_forms():
 
 @pytest.mark.slow
 def test_families():
-    found = stems(["ferme", "fermier", "possible", "impossible", "table"], PACK)
+    found = word_families(["ferme", "fermier", "possible", "impossible", "table"], PACK)
     assert found[0] == found[1] and found[2] == found[3] and len(set(found)) == 3
 
 
@@ -60,8 +60,8 @@ def test_counts_agree_with_lexique(lexique):
     common = lexique[lexique["ortho"].map(PACK.zipf()) >= 3].drop_duplicates("ortho")
     sample = common.sample(1500, random_state=0)
     words = sample["ortho"].tolist()
-    assert (sound_form.count_phonemes(words, PACK) == sample["nbphons"].to_numpy()).mean() > 0.9
-    assert (sound_form.count_syllables(words, PACK) == sample["nbsyll"].to_numpy()).mean() > 0.9
+    assert (phonological.count_phonemes(words, PACK) == sample["nbphons"].to_numpy()).mean() > 0.9
+    assert (phonological.count_syllables(words, PACK) == sample["nbsyll"].to_numpy()).mean() > 0.9
     assert (sample["ortho"].map(PACK.estimate_syllables) == sample["nbsyll"]).mean() > 0.95
 
 

@@ -4,8 +4,8 @@ import pytest
 from wordfreq import top_n_list
 
 from optseg import OptsegError, annotate, make_lists
-from optseg.languages import pack
-from optseg.languages.identify import language_of
+from optseg.languages import language_pack
+from optseg.languages.identify import identify_language
 
 SPANISH = ["casa", "perro", "mesa", "libro", "gato", "ventana"]
 
@@ -58,9 +58,9 @@ def test_everyday_words_are_given_their_own_language(code, size):
     everyday = [word for word in top_n_list(code, 3000)[200:] if len(word) > 3]
     for _ in range(10):
         words = list(rng.choice(everyday, size, replace=False))
-        assert language_of(words, pack("en"), are_words=True) == code
+        assert identify_language(words, language_pack("en"), are_words=True) == code
         backwards = [word[::-1] for word in words]
-        assert language_of(words + backwards) in ([code] if size > 15 else [code, None])
+        assert identify_language(words + backwards) in ([code] if size > 15 else [code, None])
 
 
 def test_a_long_text_in_another_language_is_refused():

@@ -5,8 +5,8 @@ import pytest
 from messages import facts
 
 from optseg import OptsegError, annotate
-from optseg.features import form, sound_form
-from optseg.languages.nl import PACK
+from optseg.features import orthography, phonological
+from optseg.languages.packs.nl import PACK
 from optseg.phonology import counts
 
 
@@ -28,7 +28,7 @@ def test_dutch_syllables_agree_with_wiktionary(data):
     ).drop_duplicates(0)
     spoken = spoken[spoken[0].isin(PACK.lexicon)]
     vowels = [len(re.findall("[aeiouyɑɛɪɔʏøœəɒæʊɵʉɜɐɨʌ](?!\u032f)", s)) for s in spoken[1]]
-    assert (form.estimated_syllables(list(spoken[0]), PACK) == vowels).mean() > 0.97
+    assert (orthography.estimated_syllables(list(spoken[0]), PACK) == vowels).mean() > 0.97
 
 
 @pytest.mark.slow
@@ -50,7 +50,9 @@ def test_sounds_agree_with_wiktionary(data):
         data / "norms/nld_latn_broad_filtered.tsv", sep="\t", header=None, keep_default_na=False
     ).drop_duplicates(0)
     spoken = spoken[spoken[0].map(PACK.zipf()) >= 3].sample(1500, random_state=0)
-    theirs = pd.Series([counts.as_phonemes(own.split(), True) for own in spoken[1]])
+    theirs = pd.Series([counts.join_phonemes(own.split(), True) for own in spoken[1]])
     words = spoken[0].tolist()
-    assert (sound_form.count_phonemes(words, PACK) == theirs.str.count(" ") + 1).mean() > 0.9
-    assert (sound_form.count_syllables(words, PACK) == theirs.map(counts.syllables)).mean() > 0.95
+    assert (phonological.count_phonemes(words, PACK) == theirs.str.count(" ") + 1).mean() > 0.9
+    assert (
+        phonological.count_syllables(words, PACK) == theirs.map(counts.count_syllables)
+    ).mean() > 0.95

@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from optseg import OptsegError
-from optseg.languages import PACKS_PACKAGE, language_codes, pack
+from optseg.languages import PACKS_PACKAGE, language_codes, language_pack
 
 ENGLISH = f"{PACKS_PACKAGE}.en"
 DUTCH = f"{PACKS_PACKAGE}.nl"
@@ -56,12 +56,12 @@ def test_finding_the_packs_loads_nothing():
 
 @pytest.mark.parametrize("code", language_codes())
 def test_a_pack_has_the_code_of_its_file(code):
-    assert pack(code).code == code
+    assert language_pack(code).code == code
 
 
 def test_a_shared_module_is_no_pack():
     with pytest.raises(OptsegError, match='no language "norms".*en'):
-        pack("norms")
+        language_pack("norms")
 
 
 @pytest.mark.parametrize(

@@ -1,14 +1,16 @@
-from optseg.features import sound_form
-from optseg.languages.pt import PACK
+from optseg.features import phonological
+from optseg.languages.packs.pt import PACK
 
 
 def test_a_nasal_vowel_is_one_phoneme():
-    assert sound_form.count_phonemes(["tempo", "campo", "filho", "cama"], PACK).tolist() == [4] * 4
+    assert (
+        phonological.count_phonemes(["tempo", "campo", "filho", "cama"], PACK).tolist() == [4] * 4
+    )
 
 
 def test_syllables():
     counts = {"carta": 2, "mãe": 1, "quatro": 2, "cuidado": 3, "história": 3, "lua": 2}
-    assert sound_form.count_syllables(list(counts), PACK).tolist() == list(counts.values())
+    assert phonological.count_syllables(list(counts), PACK).tolist() == list(counts.values())
     assert {word: PACK.estimate_syllables(word) for word in counts} == counts
 
 

@@ -6,8 +6,8 @@ from messages import facts, mentions
 from wordfreq import available_languages, zipf_frequency
 
 from optseg import OptsegError, annotate, check_lists, compare_sounds, make_lists
-from optseg.features.catalogue import features_of
-from optseg.languages import code_of, language_codes, pack
+from optseg.features.catalogue import feature_catalogue
+from optseg.languages import language_code_of, language_codes, language_pack
 from optseg.languages.table import LANGUAGES
 
 NINE = {"frequency", "letters", "phonemes", "syllables", "neighbours", "old20", "pld20", "ipa"}
@@ -23,14 +23,16 @@ tr:ışık:4:4:2 uk:тисяча:6:6:3"""
 
 def test_every_language_of_wordfreq_has_a_pack_and_thirty_have_every_feature():
     assert set(language_codes()) == set(available_languages())
-    assert sum(set(features_of(pack(code))) >= NINE for code in language_codes()) >= 30
+    assert (
+        sum(set(feature_catalogue(language_pack(code))) >= NINE for code in language_codes()) >= 30
+    )
 
 
 def test_no_name_is_that_of_two_languages():
     for code, row in LANGUAGES.items():
-        assert {code_of(name.upper()) for name in (code, row["name"], *row["other_names"])} == {
-            code
-        }
+        assert {
+            language_code_of(name.upper()) for name in (code, row["name"], *row["other_names"])
+        } == {code}
 
 
 @pytest.mark.slow
@@ -64,7 +66,7 @@ def test_a_pool_holds_base_forms_without_names_or_english_words():
 def test_case_follows_the_language():
     turkish = annotate(["ışık", "IŞIK", "insan", "İnsan"], "frequency,old20,ipa", language="tr")
     assert len(turkish.iloc[:, 1:].drop_duplicates()) == 2
-    assert "δρόμος" in pack("el").lexicon  # wordfreq has it with a σ at the end
+    assert "δρόμος" in language_pack("el").lexicon  # wordfreq has it with a σ at the end
 
 
 @pytest.mark.slow
@@ -75,7 +77,7 @@ def test_characters_have_a_frequency_and_a_length_and_no_measure_of_letters(code
     with pytest.raises(OptsegError, match="old20.*written in characters"):
         annotate([word], "old20", language=code)
     lists = make_lists(size=10, match="frequency,characters", language=code, effort=0.1, seed=1)
-    assert all(map(pack(code).word_pattern.fullmatch, lists.items["word"]))
+    assert all(map(language_pack(code).word_pattern.fullmatch, lists.items["word"]))
 
 
 def test_sounds_are_refused_where_vowels_are_not_written():

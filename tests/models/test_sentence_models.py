@@ -170,7 +170,7 @@ def test_an_intel_mac_is_not_told_to_install_what_it_cannot(monkeypatch):
         patch.setattr(pretrained.platform, "machine", lambda: "x86_64")
         patch.setattr(pretrained, "find_spec", lambda _: None)
         with pytest.raises(OptsegError, match="Intel processor"):
-            pretrained.require_extra("a/b")
+            pretrained.require_model_libraries("a/b")
 
 
 @pytest.mark.models

@@ -27,7 +27,9 @@ GLOVE = "cat 3 4\nnull -1 0\n. . . 0 1\nParis 0 2\ncat 9 9\nzero 0 0\n"
 )
 def test_formats(tmp_path, name, content):
     (tmp_path / name).write_bytes(content)
-    found = load_vectors(tmp_path / name).directions(["Cat", "null", ". . .", "Paris", "zero", "x"])
+    found = load_vectors(tmp_path / name).unit_vectors(
+        ["Cat", "null", ". . .", "Paris", "zero", "x"]
+    )
     np.testing.assert_allclose(found, [[0.6, 0.8], [-1, 0], [0, 1], [0, 1]] + [[np.nan] * 2] * 2)
 
 
@@ -38,7 +40,7 @@ def test_a_file_is_parsed_once_until_it_changes(tmp_path, monkeypatch):
     load_vectors(path), load_vectors(path)
     assert len(parsed) == 1
     path.write_text("cat 0 1.0\n")
-    assert load_vectors(path).directions(["cat"]).tolist() == [[0, 1]]
+    assert load_vectors(path).unit_vectors(["cat"]).tolist() == [[0, 1]]
 
 
 @pytest.mark.parametrize(
@@ -108,7 +110,7 @@ def test_reading_can_be_cancelled_and_keeps_no_part(tmp_path):
     (path := tmp_path / "v.gz").write_bytes(gzip.compress(lines.encode(), mtime=0))
     with pytest.raises(Cancelled), listening(stop):
         load_vectors(path)
-    assert np.isfinite(load_vectors(path).directions(["w4999"])).all()
+    assert np.isfinite(load_vectors(path).unit_vectors(["w4999"])).all()
 
 
 @pytest.mark.models

@@ -8,9 +8,9 @@ import pytest
 from messages import facts
 
 from optseg import OptsegError, annotate, make_lists, replace_items
-from optseg.features.spoken import standard_sounds
-from optseg.languages import pack
-from optseg.phonology.distance import alignment, close_pairs, distances, substitution_costs
+from optseg.features.transcriptions import standard_sounds
+from optseg.languages import language_pack
+from optseg.phonology.distance import alignment, close_pairs, sound_distances, substitution_costs
 
 
 @cache
@@ -27,8 +27,8 @@ def test_distances_alignments_and_the_pruned_search_agree_with_brute_force():
     places = list(combinations(range(30), 2))
     a, b = ([words[pair[side]] for pair in places] for side in (0, 1))
     exact = np.array([by_recursion(x, y) / max(len(x), len(y)) for x, y in zip(a, b, strict=True)])
-    np.testing.assert_allclose(distances(a, b), exact, atol=1e-12)
-    np.testing.assert_allclose(distances(b, a), exact, atol=1e-12)
+    np.testing.assert_allclose(sound_distances(a, b), exact, atol=1e-12)
+    np.testing.assert_allclose(sound_distances(b, a), exact, atol=1e-12)
     for limit in (0, 0.3, 0.5):
         close = {pair for pair, apart in zip(places, exact, strict=True) if apart <= limit + 1e-9}
         assert {(j, i) for i, j in close_pairs(words, None, limit)} == close
@@ -72,8 +72,8 @@ def test_lists_guess_no_sounds_since_they_would_not_say_so():
 
 
 def closest(words):
-    return distances(
-        *zip(*combinations(standard_sounds(list(words), pack("en")), 2), strict=True)
+    return sound_distances(
+        *zip(*combinations(standard_sounds(list(words), language_pack("en")), 2), strict=True)
     ).min()
 
 

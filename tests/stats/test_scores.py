@@ -46,16 +46,16 @@ def test_intervals_cover_the_truth_without_rescaling(sd):
     rng, covered = np.random.default_rng(1), []
     for _ in range(20):
         truth, ranked = simulate(200, 1600, sd, rng)
-        found = best_worst.fit(ranked, 200)
+        found = best_worst.fit_scores(ranked, 200)
         covered.append((found.low < truth) & (truth < found.high))
     assert 0.93 < np.mean(covered) < 0.97
 
 
 def test_the_shortcut_for_many_items_gives_nearly_the_same(monkeypatch):
     _, ranked = simulate(600, 3000, 1, np.random.default_rng(0))
-    exact = best_worst.fit(ranked, 600)
+    exact = best_worst.fit_scores(ranked, 600)
     monkeypatch.setattr(best_worst, "MAX_ITEMS_FOR_FULL_COVARIANCE", 0)
-    short = best_worst.fit(ranked, 600)
+    short = best_worst.fit_scores(ranked, 600)
     assert np.abs(short.score - exact.score).max() < 0.03
     assert np.abs((short.high - short.low) / (exact.high - exact.low) - 1).max() < 0.03
 
@@ -69,7 +69,7 @@ def test_allowing_for_bias_beats_plain_means_and_is_calibrated():
             np.concatenate([rng.permutation(80) for _ in range(9)]),
         )
         values = truth[item] + bias[rater] + rng.normal(size=720)
-        found = ratings.modelled(item, rater, values, (values.min(), values.max()))
+        found = ratings.bias_corrected_means(item, rater, values, (values.min(), values.max()))
         plain = np.bincount(item, values) / 9
         errors.append([np.std(found.score - truth), np.std(plain - truth)])
         covered.append((found.low < truth) & (truth < found.high))
@@ -82,7 +82,7 @@ def test_a_camp_is_found_among_thousands_without_a_table_of_all_pairs():
     views, is_other = rng.normal(size=(2, items)), np.arange(people) < people // 4
     views[1] = 0.3 * views[0] + views[1]
     values = views[is_other.astype(int)] + rng.normal(0, 0.5, (people, items))
-    answers = Answers.of(*np.indices(values.shape).reshape(2, -1), values.ravel())
+    answers = Answers.from_values(*np.indices(values.shape).reshape(2, -1), values.ravel())
     tracemalloc.start()
     try:
         camp, peak = (

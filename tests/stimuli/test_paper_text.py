@@ -9,7 +9,7 @@ import pytest
 
 import optseg
 from optseg.features.sources import SOURCES
-from optseg.stimuli.lists.balance import difference_in_sds, figure
+from optseg.stimuli.lists.quality.balance import describe_mean_gap, format_value
 from optseg.stimuli.prose_names import column_in_prose, feature_in_prose, level_in_prose
 
 
@@ -17,7 +17,7 @@ def paragraph_of(result):
     """Return the paragraph, which must have no column's name, file, command or doubled source."""
     text = html.unescape(re.search(r'<p class="quote">(.*?)</p>', result.report(), re.DOTALL)[1])
     assert not re.search(r"_|--|\.\.|\.csv|-0\.0+\b|\bTrue\b|\bFalse\b|lg10wf|old20", text), text
-    assert all(text.count(source.cited) <= 1 for source in SOURCES.values()), text
+    assert all(text.count(source.citation) <= 1 for source in SOURCES.values()), text
     return text
 
 
@@ -49,7 +49,7 @@ def test_true_and_false_are_no_names_of_levels(own_items):
     text = paragraph_of(lists)
     assert "Items were either not animate or animate." in text
     assert "differences in best forward association strength" in text
-    headings = lists.journal_table().panels[0][0]
+    headings = lists.apa_table().panels[0][0]
     assert [cell.value for cell in headings[1:]] == ["not animate", "animate"]
 
 
@@ -103,5 +103,5 @@ def test_names_and_figures():
     assert feature_in_prose("pld20") == "PLD20" and feature_in_prose("pos") == "part of speech"
     assert column_in_prose("log.freq") == "log frequency"
     assert level_in_prose("FALSE", "related") == "not related"
-    assert figure(-1e-17) == figure(-0.0) == "0.00"
-    assert difference_in_sds(0) == "were equal"
+    assert format_value(-1e-17) == format_value(-0.0) == "0.00"
+    assert describe_mean_gap(0) == "were equal"

@@ -101,7 +101,7 @@ def test_each_kind_of_prime_has_its_share_of_the_spare_trials(nonwords, tmp_path
         tmp_path / "primes"
     )
     study = new_study(tmp_path / "s", task="lexical-decision", items=tmp_path / "primes", seed=1)
-    spare = read_table(study / "spare.csv").tidy()
+    spare = read_table(study / "spare.csv").typed_frame()
     is_identity = spare["prime"].str.lower() == spare.iloc[:, 0].str.lower()
     assert is_identity.sum() == len(spare) / 4
 

@@ -9,12 +9,12 @@ import time
 from pathlib import Path
 
 from optseg.app import project
-from optseg.app.jobs import Request, jobs
+from optseg.app.jobs import StepRequest, jobs
 
 if __name__ == "__main__":
     project.open_project(Path())
     for request, cancel_at in map(json.loads, sys.stdin):
-        jobs.start("job", "A job", "/", [Request(**request)])
+        jobs.start("job", "A job", "/", [StepRequest(**request)])
         while (job := jobs.latest["job"]).is_running:
             if cancel_at and cancel_at in job.task:
                 job.cancel()

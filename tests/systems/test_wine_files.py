@@ -34,7 +34,7 @@ IN_EXCEL = """
 import optseg.cli
 from optseg.files import disk
 
-disk.PAUSES = (0, 0)
+disk.RETRY_PAUSES_SECONDS = (0, 0)
 with open("measured.csv"):
     try:
         optseg.cli.main("annotate words.txt --add letters --out measured.csv --overwrite".split())

@@ -5,7 +5,7 @@ import pytest
 
 from optseg import screen_puns
 from optseg.models.pretrained import PUN_MODEL
-from optseg.stimuli.puns import SENSE_MODEL
+from optseg.stimuli.puns.constants import SENSE_MODEL
 
 SENTENCES = ["I used to be a banker, but I lost interest.", "The bus left the café at noon."]
 

@@ -11,7 +11,7 @@ import pytest
 import requests
 
 from optseg import new_study
-from optseg.experiment.responses import read_raters
+from optseg.experiment.storage.responses import read_raters
 
 pytestmark = [pytest.mark.wine, pytest.mark.filterwarnings("ignore::UserWarning")]
 ITEMS = [f"слово{number}" for number in range(16)]

@@ -8,8 +8,8 @@ import pytest
 
 from optseg import new_study
 from optseg.experiment.design import load_design
-from optseg.experiment.responses import read_raters
 from optseg.experiment.screens import option_boxes
+from optseg.experiment.storage.responses import read_raters
 from optseg.experiment.study import load_study
 
 pytestmark = [pytest.mark.wine, pytest.mark.display]
@@ -32,7 +32,7 @@ def xdotool(wine, *words):
 
 
 def test_the_rows_hold_what_was_clicked_typed_and_pressed(wine, study):
-    planned = load_design(load_study(study))[0].of(1)
+    planned = load_design(load_study(study))[0].rows_of(1)
     keys = planned["expected_key"].tolist()
     keys[-1] = "f" if keys[-1] == "j" else "j"  # one error
     agree = option_boxes(2)[0]

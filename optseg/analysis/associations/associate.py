@@ -5,29 +5,38 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from optseg.analysis.associations.controls import MIN_ITEMS, split_into_samples
-from optseg.analysis.associations.families import find_families, given_families
-from optseg.analysis.associations.inference import table_with_p_values
-from optseg.analysis.associations.inputs import add_sounds, read_new_items, read_scores
-from optseg.analysis.associations.models import Model, embedding_model, ngram_model, sound_model
-from optseg.analysis.associations.network import SETTING_CHOICES
-from optseg.analysis.associations.poles import correlate_with_poles, read_poles
-from optseg.analysis.associations.predict import predict_items
+from optseg.analysis.associations.fitting.cross_validation import (
+    CrossValidation,
+    PredictionTask,
+    cross_validate,
+)
+from optseg.analysis.associations.fitting.inference import table_with_p_values
+from optseg.analysis.associations.fitting.network import SETTING_CHOICES
+from optseg.analysis.associations.fitting.poles import correlate_with_poles, read_poles
+from optseg.analysis.associations.fitting.predict import predict_items
+from optseg.analysis.associations.fitting.weights import strongest_features
+from optseg.analysis.associations.items.controls import MIN_ITEMS, split_into_samples
+from optseg.analysis.associations.items.families import families_from_groups, find_families
+from optseg.analysis.associations.items.read import add_sounds, read_new_items, read_scores
+from optseg.analysis.associations.items.sample import Sample
+from optseg.analysis.associations.predictors.models import (
+    Model,
+    embedding_model,
+    ngram_model,
+    sound_model,
+)
 from optseg.analysis.associations.result import Associations
-from optseg.analysis.associations.sample import Sample
 from optseg.analysis.associations.spec import AssociationsSpec
 from optseg.analysis.associations.tables import KEY_COLUMNS
-from optseg.analysis.associations.validate import CrossValidation, PredictionTask, cross_validate
-from optseg.analysis.associations.weights import strongest_features
 from optseg.core.arguments import PathLike
 from optseg.core.errors import OptsegError, counted, listing
-from optseg.core.progress import part, progress_bar
-from optseg.core.spelling import option
+from optseg.core.option_names import option
+from optseg.core.progress import partial_progress, progress_bar
 from optseg.files.tables import Reader
-from optseg.files.tables.table import kept_as
-from optseg.languages import pack
+from optseg.files.tables.names import renames_for_clashing_columns
+from optseg.languages import language_pack
 from optseg.models.vectors import Vectors, load_vectors
-from optseg.phonology.ipa import written
+from optseg.phonology.ipa import join_sounds
 
 MIN_FAMILIES = 4
 _ITEM_COLUMNS = ["item", "item_type", "family", "ipa", "ipa_source"]
@@ -42,7 +51,7 @@ _GRID_COLUMNS = [*KEY_COLUMNS, "fold", "layer", *SETTING_CHOICES, "inner_mse", "
 
 def find_associations(spec: AssociationsSpec) -> Associations:
     """Read the scores, and test how well spelling, sounds and any embeddings predict them."""
-    spec = spec.but(language=pack(spec.language).code)
+    spec = spec.with_changes(language=language_pack(spec.language).code)
     notes: list[str] = []
     reader = Reader(spec)
     seed = spec.seed % 2**32  # scikit-learn takes no larger one
@@ -55,7 +64,7 @@ def find_associations(spec: AssociationsSpec) -> Associations:
     item_tables = [scored.items]
     if spec.predict is not None:
         item_tables.append(read_new_items(reader.read(spec.predict), notes))
-    reader.files()  # refuses a wrong sheet before the long work
+    reader.checked_input_files()  # refuses a wrong sheet before the long work
 
     # The models cover the scored items, and after them the new ones.
     all_items = add_sounds(pd.concat(item_tables, ignore_index=True), spec.language, notes)
@@ -109,7 +118,7 @@ def _build_models(
 def _load_text_vectors(sources: list[PathLike]) -> list[Vectors]:
     """Load each source of vectors. Refuse a picture model, and two sources with one name."""
     all_vectors = [load_vectors(source) for source in sources]
-    if any(vectors.of_pictures for vectors in all_vectors):
+    if any(vectors.reads_pictures for vectors in all_vectors):
         raise OptsegError(f"The items are text, so {option('vectors')} cannot be a picture model.")
     if len({vectors.name for vectors in all_vectors}) < len(all_vectors):
         raise OptsegError(f"Two of {option('vectors')} have the same name. Rename one.")
@@ -129,7 +138,7 @@ def _add_families(
             f'"{group_column}" is empty for {counted(len(ungrouped), "item")}, each its own '
             f"family: {listing(ungrouped)}."
         )
-    return items.assign(family=given_families(texts, list(items["group"])) + 1)
+    return items.assign(family=families_from_groups(texts, list(items["group"])) + 1)
 
 
 def _prediction_tasks(
@@ -187,7 +196,9 @@ def _cross_validate_all(tasks: list[PredictionTask], grid: str, seed: int) -> Cr
     combined = CrossValidation()
     with progress_bar("Cross-validating") as progress:
         for n_done, task in enumerate(tasks):
-            task_progress = part(progress, n_done / len(tasks), (n_done + 1) / len(tasks))
+            task_progress = partial_progress(
+                progress, n_done / len(tasks), (n_done + 1) / len(tasks)
+            )
             validation = cross_validate(task, grid, seed, task_progress)
             combined.tests += validation.tests
             combined.held_out += validation.held_out
@@ -197,5 +208,7 @@ def _cross_validate_all(tasks: list[PredictionTask], grid: str, seed: int) -> Cr
 
 def _items_table(items: pd.DataFrame, controls: pd.DataFrame) -> pd.DataFrame:
     """Return items.csv: each item with its kind, family, IPA and controls."""
-    described = items.assign(ipa=items["sounds"].map(written))[_ITEM_COLUMNS]
-    return described.join(controls.rename(columns=kept_as(controls, _ITEM_COLUMNS)))
+    described = items.assign(ipa=items["sounds"].map(join_sounds))[_ITEM_COLUMNS]
+    return described.join(
+        controls.rename(columns=renames_for_clashing_columns(controls, _ITEM_COLUMNS))
+    )

@@ -1,6 +1,6 @@
 """What the columns of the associations' tables mean."""
 
-from optseg.files.codebook import INPUT, Meanings
+from optseg.files.codebook import INPUT_SOURCE, Meanings
 
 # Units.
 _SCORE_UNIT = "that of the scores"
@@ -17,7 +17,7 @@ COLUMNS: dict[str, Meanings] = {
         "items": ("How many items have the feature", "count"),
     },
     "held_out.csv": {
-        "score": ("The item's score", _SCORE_UNIT, INPUT),
+        "score": ("The item's score", _SCORE_UNIT, INPUT_SOURCE),
         "baseline": ("The training items' mean, or what the controls predict", _SCORE_UNIT),
         "predicted": ("The score that models predicted without seeing its family", _SCORE_UNIT),
         "scaled": ("The prediction less the baseline, over its spread in the inner folds", "SDs"),
@@ -41,7 +41,7 @@ COLUMNS: dict[str, Meanings] = {
         "cv_r2": ("The share of held-out items' variance that the model explains", "share"),
     },
     "[!i]*.csv": {  # in items.csv, a control may have one of these names
-        "attribute": ("What the items were scored on", "text", INPUT),
+        "attribute": ("What the items were scored on", "text", INPUT_SOURCE),
         "model": "What the scores are predicted from: n-grams, sound features or vectors",
         "layer": "The layer of a model of vectors. best is chosen from each fold's training items",
         "regressor": "Ridge regression, or a network",
@@ -57,7 +57,7 @@ COLUMNS: dict[str, Meanings] = {
         "families": ("The number of families", "count"),
     },
     "*.csv": {
-        "item": ("The item", "text", INPUT),
+        "item": ("The item", "text", INPUT_SOURCE),
         "item_type": "The kind of item. Each kind is analysed apart",
         "family": ("Related items share a number, and are held out together", "number, from 1"),
     },

@@ -14,9 +14,15 @@ from optseg.analysis.associations.tables import (
     format_two_decimals,
     headline_rows,
 )
-from optseg.core.spelling import option
-from optseg.files.report.page import render
-from optseg.files.report.plots import COLOURS, drawing, image, line_style, shortened
+from optseg.core.option_names import option
+from optseg.files.report.page import render_page
+from optseg.files.report.plots import (
+    COLOURS,
+    figure_data_url,
+    line_style,
+    new_figure,
+    shorten_label,
+)
 
 MAX_PANELS = 9
 MAX_DETAILS = 24
@@ -54,7 +60,7 @@ def report_page(facts: ReportFacts) -> str:
     ridge_layers = _rows_of_layered_models(facts.regression)
     pole_layers = _rows_of_layered_models(facts.correlations)
     is_plotted = facts.correlations["model"].isin(pole_layers["model"])
-    return render(
+    return render_page(
         "analysis/associations/report.html",
         facts=facts,
         headline=headline_rows(facts.regression),
@@ -90,7 +96,7 @@ def _plot_by_layer(rows: pd.DataFrame, column: str) -> str:
     panels = list(rows.groupby("attribute"))[:MAX_PANELS]
     n_across = 2 if len(panels) == 4 else min(3, len(panels))
     n_down = math.ceil(len(panels) / n_across)
-    with drawing(max(6, 3.2 * n_across + 1), 2.3 * n_down) as figure:
+    with new_figure(max(6, 3.2 * n_across + 1), 2.3 * n_down) as figure:
         lines = {}
         for number, (attribute, panel_rows) in enumerate(panels, 1):
             axes = figure.add_subplot(n_down, n_across, number)
@@ -103,10 +109,12 @@ def _plot_by_layer(rows: pd.DataFrame, column: str) -> str:
                     axes.fill_between(
                         layers, curve["low"], curve["high"], color=style["color"], alpha=0.12, lw=0
                     )
-            axes.set(title=shortened(attribute), xlabel="layer", ylabel=column)
+            axes.set(title=shorten_label(attribute), xlabel="layer", ylabel=column)
             axes.locator_params("x", integer=True)
-        figure.legend(list(lines.values()), list(map(shortened, lines)), loc="outside right center")
-        return image(figure)
+        figure.legend(
+            list(lines.values()), list(map(shorten_label, lines)), loc="outside right center"
+        )
+        return figure_data_url(figure)
 
 
 def _plot_scores_against_predictions(held_out: pd.DataFrame, has_controls: bool) -> str:
@@ -119,13 +127,13 @@ def _plot_scores_against_predictions(held_out: pd.DataFrame, has_controls: bool)
     points = held_out.iloc[evenly_spaced]
     baseline = points["baseline"] if has_controls else 0
     suffix = " beyond the controls" if has_controls else ""
-    with drawing(4.2, 3) as figure:
+    with new_figure(4.2, 3) as figure:
         axes = figure.subplots()
         axes.scatter(
             points["predicted"] - baseline, points["score"] - baseline, 10, COLOURS[0], alpha=0.7
         )
         axes.set(xlabel=f"held-out prediction{suffix}", ylabel=f"score{suffix}")
-        return image(figure)
+        return figure_data_url(figure)
 
 
 def _details(facts: ReportFacts) -> list[_Detail]:

@@ -7,7 +7,7 @@ from typing import ClassVar
 import pandas as pd
 
 from optseg.analysis.associations.columns import COLUMNS
-from optseg.analysis.associations.inference import N_PERMUTATIONS
+from optseg.analysis.associations.fitting.inference import N_PERMUTATIONS
 from optseg.analysis.associations.methods import MethodsFacts
 from optseg.analysis.associations.report import ReportFacts, report_page
 from optseg.analysis.associations.tables import (
@@ -16,9 +16,9 @@ from optseg.analysis.associations.tables import (
     format_two_decimals,
     headline_rows,
 )
-from optseg.analysis.responses.trials import MADE_UP
+from optseg.analysis.responses.trials import NON_REAL_MODES
 from optseg.core.errors import counted, listing
-from optseg.files.codebook import Column
+from optseg.files.codebook import ColumnDescription
 from optseg.files.result import Result
 
 _TABLES = ("regression", "correlations", "weights", "held_out", "items", "grid", "predictions")
@@ -60,7 +60,7 @@ class Associations(Result):
     kind = "associations"
     tables: ClassVar = {name: f"{name}.csv" for name in _TABLES}
     columns: ClassVar = COLUMNS
-    plural = "figures"
+    plural_noun = "figures"
 
     regression: pd.DataFrame
     correlations: pd.DataFrame
@@ -71,17 +71,17 @@ class Associations(Result):
     predictions: pd.DataFrame | None
     controls: list[str]
     mode: str  # "real", "pilot" or "simulated"; "" if the scores do not say
-    control_columns: dict[str, Column | None]  # None for a column of the input
+    control_columns: dict[str, ColumnDescription | None]  # None for a column of the input
 
-    def describe(self, file: str, column: str) -> Column | None:
+    def describe_column(self, file: str, column: str) -> ColumnDescription | None:
         """Return a column's entry for the codebook, including those of controls in items.csv."""
         control = self.control_columns.get(column) if file == "items.csv" else None
-        return control or super().describe(file, column)
+        return control or super().describe_column(file, column)
 
     @cached_property
     def warnings(self) -> list[str]:
         """Return a warning if the scores are not from real responses."""
-        if self.mode in MADE_UP:
+        if self.mode in NON_REAL_MODES:
             return [f"These scores are from {self.mode} responses. Do not report them as findings."]
         return []
 

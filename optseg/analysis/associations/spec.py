@@ -9,9 +9,9 @@ from optseg.core.spec import (
     SHEET,
     CopiedTable,
     Encoding,
-    Models,
+    ModelSources,
     Names,
-    OptionalPlace,
+    OptionalFolder,
     Seed,
     Spec,
     Texts,
@@ -40,8 +40,10 @@ class AssociationsSpec(Spec):
     """
 
     scores: CopiedTable = setting(..., "A folder of scores, or any table of norms.", argument=True)
-    vectors: Models = setting([], "Word vectors or a language model to predict the scores from.")
-    poles: OptionalPlace = setting(
+    vectors: ModelSources = setting(
+        [], "Word vectors or a language model to predict the scores from."
+    )
+    poles: OptionalFolder = setting(
         None, "A TOML file with words for the high and the low end of each attribute.", "FILE"
     )
     language: str = setting("en", "The items' language, such as nl.", "CODE")

@@ -2,22 +2,27 @@
 
 import pandas as pd
 
-from optseg.analysis.effects.joins import join_items, join_participants, read_item_table
-from optseg.analysis.effects.missing_codes import mask_missing_codes, missing_codes_for
-from optseg.analysis.effects.reading import ROLES, identify_participants
+from optseg.analysis.effects.design.joins import join_items, join_participants, read_item_table
+from optseg.analysis.effects.inputs.column_roles import USUAL_COLUMN_NAMES, identify_participants
+from optseg.analysis.effects.inputs.missing_codes import mask_missing_codes, missing_codes_for
 from optseg.analysis.effects.result import Analysis
 from optseg.analysis.effects.screening.reasons import TIME_OUT, exclusions_table
 from optseg.analysis.effects.spec import AnalyseSpec
-from optseg.analysis.responses.answers import check_ratings, points_of, read_ratings
-from optseg.analysis.responses.programs.export import Export, Request
+from optseg.analysis.responses.programs.common.export import Export, ExportOptions
+from optseg.analysis.responses.ratings import check_ratings, parse_rating_scale, read_ratings
 from optseg.analysis.responses.read import read_source
-from optseg.analysis.responses.screening import NO_TRIAL, PRACTICE, Reasons, role_or_blank
-from optseg.analysis.responses.sources import Source, named_columns
-from optseg.analysis.responses.trials import MADE_UP, by_role, columns_of
-from optseg.core.errors import OptsegError, counted, unknown
-from optseg.core.spelling import option
+from optseg.analysis.responses.screening import NON_TRIAL_REASON, PRACTICE_REASON, ExclusionReasons
+from optseg.analysis.responses.sources import ResponseSource, user_column_names
+from optseg.analysis.responses.trials import (
+    NON_REAL_MODES,
+    find_role_columns,
+    role_or_blank,
+    role_table,
+)
+from optseg.core.errors import OptsegError, counted, unknown_name_error
+from optseg.core.option_names import option
 from optseg.files.tables import Reader
-from optseg.files.tables.table import kept_as
+from optseg.files.tables.names import renames_for_clashing_columns
 from optseg.stats.mixed.fit import fit_mixed
 from optseg.stats.mixed.formula import Formula, parse_formula
 
@@ -31,7 +36,7 @@ def analyse_custom_formula(spec: AnalyseSpec, formula_text: str) -> Analysis:
     reader = Reader(spec, names_may_repeat=True)
     source, time_columns = _read_rows(spec, formula, reader)
     reasons = _exclude_ruled_out_rows(source, spec, not time_columns.isdisjoint(formula.columns))
-    data = _read_formula_columns(source, formula, spec, reasons.live)
+    data = _read_formula_columns(source, formula, spec, reasons.is_included)
     for column in data:
         is_missing = data[column].isna().reindex(source.trials.index, fill_value=False)
         reasons.exclude(is_missing, f"no value for {column}")
@@ -43,8 +48,8 @@ def analyse_custom_formula(spec: AnalyseSpec, formula_text: str) -> Analysis:
     data = data.dropna()
     origins = source.trials.loc[data.index, ["file", "row"]]
     fit = fit_mixed(data.set_axis(origins["row"]), formula_text, spec.family or "gaussian")
-    origins = origins.rename(columns=kept_as(["file", "row"], data))
-    made_up_modes = set(role_or_blank(source.trials, "mode")[data.index]) & set(MADE_UP)
+    origins = origins.rename(columns=renames_for_clashing_columns(["file", "row"], data))
+    made_up_modes = set(role_or_blank(source.trials, "mode")[data.index]) & set(NON_REAL_MODES)
     return Analysis(
         trials=pd.concat([origins, data], axis=1).reset_index(drop=True),
         exclusions=exclusions_table(source.trials, reasons),
@@ -55,7 +60,9 @@ def analyse_custom_formula(spec: AnalyseSpec, formula_text: str) -> Analysis:
     )
 
 
-def _read_rows(spec: AnalyseSpec, formula: Formula, reader: Reader) -> tuple[Source, set[str]]:
+def _read_rows(
+    spec: AnalyseSpec, formula: Formula, reader: Reader
+) -> tuple[ResponseSource, set[str]]:
     """Read the responses as they are, and join any tables of items and participants to them.
 
     Return the source, and the names under which a formula can refer to its response times.
@@ -65,16 +72,16 @@ def _read_rows(spec: AnalyseSpec, formula: Formula, reader: Reader) -> tuple[Sou
 
     def extract_trials(export: Export, notes: list[str]) -> tuple[pd.DataFrame, set[str]]:
         """Return one file's rows with a column for each wanted role. No column counts as used."""
-        all_roles = columns_of(export, spec.columns, ROLES)
+        all_roles = find_role_columns(export, spec.columns, USUAL_COLUMN_NAMES)
         time_columns.update(all_roles.get("rt", []))
         roles = {role: columns for role, columns in all_roles.items() if role in wanted_roles}
-        trials = by_role(export.table, roles)
+        trials = role_table(export.table, roles)
         if "rating" in roles:
             trials["rating"] = export.table.text(roles["rating"][0])
         return trials, set()
 
-    expected_columns = [*formula.columns, *named_columns(spec.columns)]
-    request = Request(spec.columns, spec.where, wide=spec.wide)
+    expected_columns = [*formula.columns, *user_column_names(spec.columns)]
+    request = ExportOptions(spec.columns, spec.where, wide=spec.wide)
     source = read_source(
         spec.responses, reader, request, expected_columns, extract_trials, is_literal=True
     )
@@ -84,33 +91,35 @@ def _read_rows(spec: AnalyseSpec, formula: Formula, reader: Reader) -> tuple[Sou
     if spec.participant_table is not None:
         identify_participants(source, spec.trust_ids)
         join_participants(source, reader.read(spec.participant_table))
-    reader.files()
+    reader.checked_input_files()
     return source, time_columns
 
 
-def _exclude_ruled_out_rows(source: Source, spec: AnalyseSpec, uses_times: bool) -> Reasons:
+def _exclude_ruled_out_rows(
+    source: ResponseSource, spec: AnalyseSpec, uses_times: bool
+) -> ExclusionReasons:
     """Return reasons for the rows that the program marks as no trials, or that the user rules out.
 
     The program's time-outs are left out too if the formula `uses_times`.
     """
-    reasons = Reasons(source)
-    reasons.exclude(source.marked(lambda export: export.events), NO_TRIAL)
-    reasons.exclude(source.marked(lambda export: export.practice), PRACTICE)
+    reasons = ExclusionReasons(source)
+    reasons.exclude(source.marked_trials(lambda export: export.is_non_trial), NON_TRIAL_REASON)
+    reasons.exclude(source.marked_trials(lambda export: export.is_practice), PRACTICE_REASON)
     if uses_times:
-        reasons.exclude(source.marked(lambda export: export.no_response), TIME_OUT)
+        reasons.exclude(source.marked_trials(lambda export: export.is_unanswered), TIME_OUT)
     for rule in spec.where:
-        reasons.exclude(~source.fitting(rule), f"not {rule}")
+        reasons.exclude(~source.is_kept_by_rule(rule), f"not {rule}")
     people = role_or_blank(source.trials, "participant")
     for name in set(spec.leave_out) - set(people):
-        raise unknown("participant", name, people)
+        raise unknown_name_error("participant", name, people)
     reasons.exclude(people.isin(spec.leave_out), "participant left out by you")
-    if not reasons.live.any():
+    if not reasons.is_included.any():
         raise OptsegError(f"No row is left to analyse after {option('where')}.")
     return reasons
 
 
 def _read_formula_columns(
-    source: Source, formula: Formula, spec: AnalyseSpec, rows: pd.Series
+    source: ResponseSource, formula: Formula, spec: AnalyseSpec, rows: pd.Series
 ) -> pd.DataFrame:
     """Return the formula's columns for the marked `rows`: numbers, labels, or NaN if missing."""
     group_columns = {column for term in formula.random for column in term.group}
@@ -119,16 +128,16 @@ def _read_formula_columns(
         codes = missing_codes_for(source, spec.missing, name)
         if name == formula.response and (spec.scale or codes.general_and_specific):
             trials = source.trials.assign(rating=source.column(name))[rows]
-            points = points_of(spec.scale, codes.general_and_specific)
+            points = parse_rating_scale(spec.scale, codes.general_and_specific)
             ratings = read_ratings(trials, points, False)
             check_ratings(trials[ratings.notna()], ratings.dropna(), points)
             columns[name] = ratings
         elif name in group_columns:
             columns[name] = _group_labels(source.column(name)[rows])
         elif name == formula.response:
-            columns[name] = source.values(name, rows)
+            columns[name] = source.column_values(name, rows)
         else:
-            columns[name] = source.levels(name, rows)
+            columns[name] = source.factor_levels(name, rows)
             if spec.missing:
                 columns[name] = mask_missing_codes(columns[name], name, codes, source.notes)
     return pd.DataFrame(columns)

@@ -4,34 +4,21 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from optseg.analysis.effects.answers import Answers, read_answers
-from optseg.analysis.effects.choice import PredictorColumns, choose_predictors
-from optseg.analysis.effects.code_order import with_ordered_codes
 from optseg.analysis.effects.design.coding import (
     code_other_trials,
     code_predictors,
     read_predictor_values,
 )
 from optseg.analysis.effects.design.practice import find_practice_rows
-from optseg.analysis.effects.exclusions import exclude_by_time
-from optseg.analysis.effects.losses import (
-    losses_by_condition,
-    warnings_on_heavy_losses,
-    warnings_on_lopsided_losses,
-)
-from optseg.analysis.effects.predictors import MAX_LEVELS, Predictors
-from optseg.analysis.effects.reading import identify_participants, read_trials
-from optseg.analysis.effects.scope import (
+from optseg.analysis.effects.design.predictor_columns import PredictorColumns, choose_predictors
+from optseg.analysis.effects.design.scope import (
     drop_constant_item,
     exclude_rows_without_value,
     exclude_trials_out_of_scope,
     find_rows_that_are_no_trials,
     refuse_participants_without_items,
 )
-from optseg.analysis.effects.screening.accuracy import exclude_near_chance
-from optseg.analysis.effects.screening.agreement import exclude_disagreeing_raters
-from optseg.analysis.effects.screening.reasons import ONLY_RATED, AppliedRules
-from optseg.analysis.effects.shape import (
+from optseg.analysis.effects.design.table_checks import (
     describe_shared_item_ids,
     find_position_column,
     refuse_duplicated_participants,
@@ -39,40 +26,55 @@ from optseg.analysis.effects.shape import (
     refuse_merged_file,
     refuse_shared_participant_ids,
 )
-from optseg.analysis.effects.spec import AnalyseSpec
-from optseg.analysis.effects.timing import exclude_badly_shown_trials
-from optseg.analysis.responses.events import check_events
-from optseg.analysis.responses.identity import lists_with_same_items, personal_columns
-from optseg.analysis.responses.programs.export import filtered_columns
-from optseg.analysis.responses.screening import (
-    COPY,
-    NO_TRIAL,
-    PRACTICE,
-    Reasons,
-    exclude_absent,
-    repeats,
-    role_or_blank,
-    screened,
+from optseg.analysis.effects.inputs.answers import Answers, read_answers
+from optseg.analysis.effects.inputs.column_roles import identify_participants, read_trials
+from optseg.analysis.effects.models.code_order import with_ordered_codes
+from optseg.analysis.effects.models.predictors import MAX_LEVELS, Predictors
+from optseg.analysis.effects.screening.accuracy import exclude_near_chance
+from optseg.analysis.effects.screening.agreement import exclude_disagreeing_raters
+from optseg.analysis.effects.screening.losses import (
+    losses_by_condition,
+    warnings_on_heavy_losses,
+    warnings_on_lopsided_losses,
 )
-from optseg.analysis.responses.sections import check_sections
+from optseg.analysis.effects.screening.presentation import exclude_badly_shown_trials
+from optseg.analysis.effects.screening.reasons import ONLY_RATED, AppliedRules
+from optseg.analysis.effects.screening.time_limits import exclude_by_time
+from optseg.analysis.effects.spec import AnalyseSpec
+from optseg.analysis.responses.copies import copied_rows
+from optseg.analysis.responses.events import check_event_kinds
+from optseg.analysis.responses.participant_ids import (
+    list_columns_with_repeated_items,
+    person_level_columns,
+)
+from optseg.analysis.responses.programs.common.export import filtered_columns
+from optseg.analysis.responses.screening import (
+    COPY_REASON,
+    NON_TRIAL_REASON,
+    PRACTICE_REASON,
+    ExclusionReasons,
+    exclude_for_lost_focus,
+    screen_trials,
+)
+from optseg.analysis.responses.sections import refuse_mixed_sections
 from optseg.analysis.responses.single_answers import spread_single_answers
-from optseg.analysis.responses.sources import Source
-from optseg.analysis.responses.trials import MADE_UP
+from optseg.analysis.responses.sources import ResponseSource
+from optseg.analysis.responses.trials import NON_REAL_MODES, role_or_blank
 from optseg.core.errors import OptsegError
 from optseg.files.tables import Reader
-from optseg.files.tables.table import NO_TEXT
+from optseg.files.tables.table import MISSING_TEXTS
 
 
 @dataclass
 class PreparedTrials:
     """The trials that count, ready for their models, and all that is known of the other rows."""
 
-    source: Source
+    source: ResponseSource
     trials: pd.DataFrame
     unscreened: pd.DataFrame  # also those that the rules on times, accuracy and agreement took
     predictors: Predictors
     position: str  # the column of a trial's parts, which are analysed one by one, or ""
-    reasons: Reasons
+    reasons: ExclusionReasons
     in_scope: pd.Series  # whether each row is a trial that the analysis is about
     is_only_rated: pd.Series  # whether each row is a time-out whose rating counts all the same
     losses: pd.DataFrame  # by condition
@@ -81,50 +83,50 @@ class PreparedTrials:
     mode: str  # pilot or simulated, for such responses
 
 
-def prepare(spec: AnalyseSpec, reader: Reader) -> PreparedTrials:
+def prepare_trials(spec: AnalyseSpec, reader: Reader) -> PreparedTrials:
     """Read the responses, check their shape, apply every exclusion, and code the predictors."""
     source = read_trials(spec, reader)
     are_named_after_files = identify_participants(source, spec.trust_ids)
     spread_single_answers(source, [*spec.factors, *spec.covariates, *spec.linear], spec.where)
     columns = choose_predictors(spec, source, reader)
-    reader.files()
+    reader.checked_input_files()
     trials = source.trials
 
     # First come the exclusions that do not depend on anyone's answers.
     reasons = _exclude_rows_that_are_no_trials(source, spec, columns, are_named_after_files)
-    is_trial = reasons.live
+    is_trial = reasons.is_included
     exclude_trials_out_of_scope(source, spec, columns, reasons)
-    drop_constant_item(source, spec, reasons.live)
+    drop_constant_item(source, spec, reasons.is_included)
     if "item" in trials:
-        refuse_participants_without_items(source, reasons.live)
+        refuse_participants_without_items(source, reasons.is_included)
         exclude_rows_without_value(source, reasons, "item", trials["item"] == "")
-    reasons.check_left()
+    reasons.refuse_if_none_left()
     predictor_values = read_predictor_values(source, columns, spec.missing, reasons)
-    cells = _condition_numbers(predictor_values[list(columns.factors)], reasons.live)
+    cells = _condition_numbers(predictor_values[list(columns.factors)], reasons.is_included)
     position, warnings = _check_table_shape(source, spec, columns, reasons, cells)
-    if source.study and set(trials["design"][reasons.live]) != {source.study.fingerprint}:
+    if source.study and set(trials["design"][reasons.is_included]) != {source.study.fingerprint}:
         raise OptsegError("study.toml has changed since these responses were given. Undo that.")
-    in_scope = reasons.live
+    in_scope = reasons.is_included
 
     # The exclusions from here on are the losses, which are reported by condition.
     rules = AppliedRules()
     warnings += exclude_badly_shown_trials(source, reasons)
-    reasons.check_left()
+    reasons.refuse_if_none_left()
     answers = read_answers(source, spec, reasons, is_trial, rules)
     if position:
         answers.table.insert(0, position, source.column(position).str.removesuffix(".0"))
-    unscreened_rows = reasons.live
+    unscreened_rows = reasons.is_included
     is_filler = is_trial & ~in_scope
     if not rules.counts_misses:
         is_filler &= ~answers.is_unanswered
     warnings += _exclude_by_performance(
         source, spec, reasons, answers.table, is_filler, cells, rules
     )
-    is_only_rated = reasons.live & _has_only_rating(answers)
+    is_only_rated = reasons.is_included & _has_only_rating(answers)
     loss_reasons = reasons.texts.mask(is_only_rated, ONLY_RATED)[in_scope]
     warnings += warnings_on_heavy_losses(loss_reasons, trials["participant"][in_scope])
 
-    predictors, coded = code_predictors(source, columns, predictor_values[reasons.live])
+    predictors, coded = code_predictors(source, columns, predictor_values[reasons.is_included])
     predictors, table = with_ordered_codes(predictors, _trial_table(trials, answers.table, coded))
     unscreened_coded = code_other_trials(predictors, predictor_values[unscreened_rows])
     levels_in_scope = {
@@ -134,7 +136,7 @@ def prepare(spec: AnalyseSpec, reader: Reader) -> PreparedTrials:
     losses = losses_by_condition(
         loss_reasons, pd.DataFrame(levels_in_scope, trials.index[in_scope])
     )
-    mode = trials["mode"][reasons.live].iloc[0] if "mode" in trials else ""
+    mode = trials["mode"][reasons.is_included].iloc[0] if "mode" in trials else ""
     return PreparedTrials(
         source=source,
         trials=table,
@@ -147,33 +149,37 @@ def prepare(spec: AnalyseSpec, reader: Reader) -> PreparedTrials:
         losses=losses,
         rules=rules,
         warnings=warnings + warnings_on_lopsided_losses(losses, predictors.categorical),
-        mode=mode if mode in MADE_UP else "",
+        mode=mode if mode in NON_REAL_MODES else "",
     )
 
 
 def _exclude_rows_that_are_no_trials(
-    source: Source, spec: AnalyseSpec, columns: PredictorColumns, are_named_after_files: bool
-) -> Reasons:
+    source: ResponseSource,
+    spec: AnalyseSpec,
+    columns: PredictorColumns,
+    are_named_after_files: bool,
+) -> ExclusionReasons:
     """Return the first reasons: for copies, other events, practice, and people who are ruled out.
 
     `are_named_after_files` says that some participants have their file's name as their id.
     """
     trials = source.trials
     factor_columns = list(columns.factors.values())
-    reasons = screened(source, source.scoring, [], spec.leave_out, "participant")
-    exclude_absent(source, reasons, spec.max_focus_lost, "participant")
+    reasons = screen_trials(source, source.scoring, [], spec.leave_out, "participant")
+    exclude_for_lost_focus(source, reasons, spec.max_focus_lost, "participant")
     if are_named_after_files and "rt" in trials:  # Then only its times show that a file is a copy.
-        is_copy = repeats(trials.drop(columns="participant"))
+        is_copy = copied_rows(trials.drop(columns="participant"))
         refuse_merged_file(trials, is_copy)
-        reasons.exclude(is_copy, COPY)
+        reasons.exclude(is_copy, COPY_REASON)
         # This overrules an earlier reason, since a copy's practice trials are nobody's.
-        reasons.texts = reasons.texts.mask(is_copy, COPY)
-    has_values = [~source.column(column).isin(NO_TEXT) for column in factor_columns]
+        reasons.texts = reasons.texts.mask(is_copy, COPY_REASON)
+    has_values = [~source.column(column).isin(MISSING_TEXTS) for column in factor_columns]
     has_factor = pd.concat(has_values, axis=1).any(axis=1)
-    reasons.exclude(find_rows_that_are_no_trials(source, has_factor), NO_TRIAL)
+    reasons.exclude(find_rows_that_are_no_trials(source, has_factor), NON_TRIAL_REASON)
     where_columns = filtered_columns(spec.where)
     reasons.exclude(
-        find_practice_rows(source, reasons.live, factor_columns, where_columns), PRACTICE
+        find_practice_rows(source, reasons.is_included, factor_columns, where_columns),
+        PRACTICE_REASON,
     )
     return reasons
 
@@ -189,7 +195,11 @@ def _condition_numbers(factor_values: pd.DataFrame, rows: pd.Series) -> pd.Serie
 
 
 def _check_table_shape(
-    source: Source, spec: AnalyseSpec, columns: PredictorColumns, reasons: Reasons, cells: pd.Series
+    source: ResponseSource,
+    spec: AnalyseSpec,
+    columns: PredictorColumns,
+    reasons: ExclusionReasons,
+    cells: pd.Series,
 ) -> tuple[str, list[str]]:
     """Refuse a table whose rows or ids would mislead a model.
 
@@ -199,18 +209,26 @@ def _check_table_shape(
     factor_columns = list(columns.factors.values())
     accepted_columns = filtered_columns(spec.where)  # The user knows that these vary.
     attributes = role_or_blank(source.trials, "attribute")
-    check_sections(source, reasons.live, cells.astype(str) + attributes, accepted_columns)
-    position = find_position_column(source, reasons.live, cells, factor_columns, accepted_columns)
+    refuse_mixed_sections(
+        source, reasons.is_included, cells.astype(str) + attributes, accepted_columns
+    )
+    position = find_position_column(
+        source, reasons.is_included, cells, factor_columns, accepted_columns
+    )
     contexts = [cells]
     if position:
-        exclude_rows_without_value(source, reasons, position, source.column(position).isin(NO_TEXT))
+        exclude_rows_without_value(
+            source, reasons, position, source.column(position).isin(MISSING_TEXTS)
+        )
         contexts.append(source.column(position))
         factor_columns.append(position)
-    rows = reasons.live
+    rows = reasons.is_included
     refuse_duplicated_participants(source.trials[rows], contexts)
     warnings = []
     if spec.trust_ids:
-        accepted_columns += personal_columns(source) + lists_with_same_items(source, rows)
+        accepted_columns += person_level_columns(source) + list_columns_with_repeated_items(
+            source, rows
+        )
     else:
         refuse_shared_participant_ids(source, rows, contexts, factor_columns)
         message = describe_shared_item_ids(source, rows, factor_columns)
@@ -218,15 +236,15 @@ def _check_table_shape(
             raise OptsegError(message)
         if message:
             warnings.append(message)
-    source.notes += check_events(source, rows, accepted_columns, factor_columns)
+    source.notes += check_event_kinds(source, rows, accepted_columns, factor_columns)
     refuse_duplicated_rows(source.trials[rows], contexts)
     return position, warnings
 
 
 def _exclude_by_performance(
-    source: Source,
+    source: ResponseSource,
     spec: AnalyseSpec,
-    reasons: Reasons,
+    reasons: ExclusionReasons,
     answers: pd.DataFrame,
     is_filler: pd.Series,
     cells: pd.Series,
@@ -240,7 +258,7 @@ def _exclude_by_performance(
     warnings = []
     if "rt" in answers:
         exclude_by_time(spec, reasons, answers["rt"], rules, source.notes)
-        reasons.check_left()
+        reasons.refuse_if_none_left()
     if "correct" in answers:
         correct = answers["correct"].astype(float)
         is_marked_filler = is_filler & correct.notna()
@@ -250,7 +268,7 @@ def _exclude_by_performance(
     has_only_ratings = "rating" in answers and "rt" not in answers and "correct" not in answers
     if has_only_ratings and "item" in source.trials and not spec.keep_flagged:
         exclude_disagreeing_raters(source, reasons, answers["rating"], cells)
-    reasons.check_left()
+    reasons.refuse_if_none_left()
     return warnings
 
 

@@ -8,35 +8,38 @@ from typing import ClassVar
 
 import pandas as pd
 
-from optseg.analysis.effects.detection import d_prime_table, mean_d_primes
-from optseg.analysis.effects.doubts import model_warnings
-from optseg.analysis.effects.facts import Sample
-from optseg.analysis.effects.individual import IndividualEffects, individual_effects
-from optseg.analysis.effects.meanings import COLUMN_MEANINGS, describe_predictor_column
-from optseg.analysis.effects.outcomes import Outcome
+from optseg.analysis.effects.estimates.design_notes import model_warnings
+from optseg.analysis.effects.estimates.individual_effects import (
+    IndividualEffects,
+    individual_effects,
+)
+from optseg.analysis.effects.estimates.robustness import robustness_table
+from optseg.analysis.effects.estimates.signal_detection import d_prime_table, mean_d_primes
+from optseg.analysis.effects.estimates.tables import (
+    apa_means_table,
+    condition_means_table,
+    contrasts_table,
+    effects_table,
+    models_table,
+)
+from optseg.analysis.effects.models.outcomes import Outcome
+from optseg.analysis.effects.output.codebook import COLUMN_MEANINGS, describe_predictor_column
+from optseg.analysis.effects.output.r_script import r_script
+from optseg.analysis.effects.output.report import ReportContents, report_page
 from optseg.analysis.effects.output.summary import summarise_custom_fit, summarise_outcome
-from optseg.analysis.effects.paper import (
+from optseg.analysis.effects.paper_text.sample import Sample
+from optseg.analysis.effects.paper_text.sections import (
     collect_paper_facts,
     custom_formula_sections,
     paper_sections,
 )
-from optseg.analysis.effects.report import ReportContents, report_page
-from optseg.analysis.effects.robustness import robustness_table
-from optseg.analysis.effects.script import r_script
-from optseg.analysis.effects.tables import (
-    apa_means_table,
-    condition_means_table,
-    contrasts_table,
-    effects_of,
-    models_table,
-)
-from optseg.analysis.responses.read import one_hash
-from optseg.analysis.responses.trials import made_up_warnings
+from optseg.analysis.responses.read import combined_hash
+from optseg.analysis.responses.trials import non_real_data_warnings
 from optseg.core.errors import counted
-from optseg.files.codebook import Column
-from optseg.files.report.journal import JournalTable
+from optseg.files.codebook import ColumnDescription
+from optseg.files.report.apa_table import ApaTable
 from optseg.files.result import Result
-from optseg.stats.mixed.fit import MixedFit
+from optseg.stats.mixed.result import MixedFit
 
 
 @dataclass(repr=False, eq=False)
@@ -92,7 +95,7 @@ class Analysis(Result):
         variances models trials exclusions losses""".split()
     }
     columns: ClassVar = COLUMN_MEANINGS
-    plural = "effects"
+    plural_noun = "effects"
 
     trials: pd.DataFrame
     exclusions: pd.DataFrame
@@ -119,7 +122,7 @@ class Analysis(Result):
     def effects(self) -> pd.DataFrame:
         """The test of each term, for each outcome."""
         if self.custom_fit is None:
-            return self._table_of_all_outcomes(effects_of)
+            return self._table_of_all_outcomes(effects_table)
         rows = self.custom_fit.effects.assign(df_terms=1).to_dict("records")
         rows += self.custom_fit.joint_tests.to_dict("records")
         return self._stack([pd.DataFrame(rows)], outcomes=[])
@@ -201,7 +204,7 @@ class Analysis(Result):
     @cached_property
     def warnings(self) -> list[str]:
         """All the warnings about the data and the models, each once."""
-        warnings = made_up_warnings(self.mode) + self.data_warnings
+        warnings = non_real_data_warnings(self.mode) + self.data_warnings
         if self.custom_fit is not None:
             warnings += self.custom_fit.warnings
         for outcome in self.modelled_outcomes:
@@ -247,22 +250,26 @@ class Analysis(Result):
         )
         return report_page(contents)
 
-    def journal_table(self) -> JournalTable | None:
+    def apa_table(self) -> ApaTable | None:
         """Return a paper's table of means and SDs by condition, or None with a custom formula."""
         return apa_means_table(self.outcomes) if self.outcomes else None
 
-    def describe(self, file: str, column: str) -> Column | None:
+    def describe_column(self, file: str, column: str) -> ColumnDescription | None:
         """Return the codebook's entry for a column of a saved file, which may be a predictor's."""
         is_formula_column = self.custom_fit is not None and column in self.trials.columns[2:]
         if is_formula_column and file == "trials.csv":
-            return Column(f'Your own column "{column}"', "as in your file", "the responses")
+            return ColumnDescription(
+                f'Your own column "{column}"', "as in your file", "the responses"
+            )
         if column != "attribute" and any(column in outcome.part for outcome in self.outcomes):
-            return Column("The part of the trial, such as a word's place", "text", "the responses")
+            return ColumnDescription(
+                "The part of the trial, such as a word's place", "text", "the responses"
+            )
         if self.outcomes:
             entry = describe_predictor_column(self.outcomes[0].predictors, file, column)
             if entry:
                 return entry
-        return super().describe(file, column)
+        return super().describe_column(file, column)
 
     def write(self, folder: Path) -> None:
         """Write the tables, and analysis.R if there is any model."""
@@ -270,9 +277,9 @@ class Analysis(Result):
         if self.fits:
             (folder / "analysis.R").write_bytes(r_script(self.outcomes, self.custom_fit).encode())
 
-    def data(self) -> dict[str, str]:
+    def data_versions(self) -> dict[str, str]:
         """Return one hash of all the tables that were read, for the recipe."""
-        return {"responses": one_hash(self.reader.tables)}
+        return {"responses": combined_hash(self.reader.tables)}
 
     def _table_of_all_outcomes(
         self, make_table: Callable[[Outcome], pd.DataFrame]

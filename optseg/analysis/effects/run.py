@@ -1,20 +1,24 @@
 """The step `analyse`, from responses to their analysis."""
 
 from optseg.analysis.effects.custom_formula import analyse_custom_formula
-from optseg.analysis.effects.doubts import note_on_design, note_on_positions
-from optseg.analysis.effects.facts import collect_sample_facts
-from optseg.analysis.effects.outcomes import Outcome, is_same_in_all_parts, outcomes_of
-from optseg.analysis.effects.prepare import PreparedTrials, prepare
+from optseg.analysis.effects.design.table_checks import POSITION_COLUMN_NAME
+from optseg.analysis.effects.estimates.design_notes import note_on_design, note_on_positions
+from optseg.analysis.effects.models.outcomes import (
+    Outcome,
+    is_same_in_all_parts,
+    split_into_outcomes,
+)
+from optseg.analysis.effects.models.random_structure import MIN_PARTICIPANTS
+from optseg.analysis.effects.paper_text.sample import collect_sample_facts
+from optseg.analysis.effects.prepare import PreparedTrials, prepare_trials
 from optseg.analysis.effects.result import Analysis
 from optseg.analysis.effects.screening.reasons import TIME_OUT, exclusions_table
-from optseg.analysis.effects.shape import POSITION_COLUMN_NAME
 from optseg.analysis.effects.spec import AnalyseSpec
-from optseg.analysis.effects.structure import MIN_PARTICIPANTS
 from optseg.core.errors import OptsegError, counted, listing
+from optseg.core.option_names import option
 from optseg.core.progress import progress_bar
-from optseg.core.spelling import option
 from optseg.files.tables import Reader
-from optseg.stats.mixed.families import Separation
+from optseg.stats.mixed.families import SeparationError
 
 
 def run_analysis(spec: AnalyseSpec) -> Analysis:
@@ -26,11 +30,13 @@ def run_analysis(spec: AnalyseSpec) -> Analysis:
     if spec.formula is not None:
         return analyse_custom_formula(spec, spec.formula)
     reader = Reader(spec, names_may_repeat=True)
-    prepared = prepare(spec, reader)
+    prepared = prepare_trials(spec, reader)
     trials = prepared.trials
     notes = prepared.source.notes
     warnings = prepared.warnings
-    outcomes = outcomes_of(trials, prepared.predictors, prepared.unscreened, prepared.position)
+    outcomes = split_into_outcomes(
+        trials, prepared.predictors, prepared.unscreened, prepared.position
+    )
     outcomes = _without_repeated_answers(outcomes, notes)
     n_participants = trials["participant"].nunique()
     if n_participants < MIN_PARTICIPANTS:
@@ -95,7 +101,7 @@ def _fit_outcomes(outcomes: list[Outcome]) -> list[str]:
                 outcome.fit_models()
             except OptsegError as error:
                 cause = str(error)
-                if isinstance(error, Separation):
+                if isinstance(error, SeparationError):
                     cause = _describe_separation(outcome) or cause
                 labels_by_cause.setdefault(cause, []).append(outcome.label)
             progress(n_done / len(outcomes))

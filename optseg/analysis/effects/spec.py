@@ -4,8 +4,9 @@ from typing import Literal
 
 from pydantic import model_validator
 
-from optseg.analysis.responses.spec import MAX_FOCUS_LOST, SCALE, Scale
+from optseg.analysis.responses.spec import MAX_FOCUS_LOST_SETTING, SCALE_SETTING, Scale
 from optseg.core.errors import OptsegError, listing
+from optseg.core.option_names import option
 from optseg.core.spec import (
     ENCODING,
     SHEET,
@@ -20,7 +21,6 @@ from optseg.core.spec import (
     Values,
     setting,
 )
-from optseg.core.spelling import option
 
 # These options steer optseg's own screening and models, so they cannot go with a formula.
 _OPTIONS_WITHOUT_FORMULA = """factors covariates rt_unit min_rt max_rt min_accuracy
@@ -123,9 +123,9 @@ class AnalyseSpec(Spec):
         False, "Count each id as one person or item, even if other columns suggest two."
     )
     leave_out: Names = setting([], "The ids of participants who should not count.", "ID,ID")
-    max_focus_lost: int | None = MAX_FOCUS_LOST
+    max_focus_lost: int | None = MAX_FOCUS_LOST_SETTING
     keep_flagged: bool = setting(False, "Keep raters who agree with no one.")
-    scale: Scale = SCALE
+    scale: Scale = SCALE_SETTING
     missing: Values = setting(
         [],
         "Codes or labels that mean no value, such as 8,-99. For one column, write age=99.",

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from optseg.analysis.power.curves import SampleSize
-from optseg.analysis.power.model import TERM_LABELS, limiting_terms
-from optseg.analysis.power.runs import Simulation
-from optseg.analysis.power.shares import Shares
+from optseg.analysis.power.simulation.curves import SampleSize
+from optseg.analysis.power.simulation.model import TERM_LABELS, limiting_terms
+from optseg.analysis.power.simulation.runs import Simulation
+from optseg.analysis.power.simulation.variance_shares import Shares
 from optseg.core.errors import listing
 
 _TERM_MEANINGS = {

@@ -6,18 +6,34 @@ from dataclasses import replace
 
 import pandas as pd
 
-from optseg.core.slow_imports import power_pilot_model, power_user_lists
-from optseg.analysis.power import curves
-from optseg.analysis.power.designs import BLOCKS, Design, parse_design, parse_test
-from optseg.analysis.power.model import LOGISTIC_SD, Model, check_sds, effect_notes, sd_option
 from optseg.analysis.power.result import Power, headline_analysis
-from optseg.analysis.power.runs import Simulation, Stimuli, featureless
-from optseg.analysis.power.shares import PILOT, REACTION_TIMES, Shares, shares_of
+from optseg.analysis.power.simulation import curves
+from optseg.analysis.power.simulation.designs import (
+    BLOCKS_OF_DESIGN,
+    Design,
+    parse_design,
+    parse_test,
+)
+from optseg.analysis.power.simulation.model import (
+    LOGISTIC_SD,
+    ResponseModel,
+    check_sds,
+    effect_notes,
+    sd_option,
+)
+from optseg.analysis.power.simulation.runs import Simulation, Stimuli, featureless_stimuli
+from optseg.analysis.power.simulation.variance_shares import (
+    PILOT,
+    REACTION_TIMES,
+    Shares,
+    parse_shares,
+)
+from optseg.analysis.power.sources.timed_study import restate_timed_study
 from optseg.analysis.power.spec import PowerSpec
-from optseg.analysis.power.timed import restate_timed_study
-from optseg.core.arguments import folder_of, sizes_of
+from optseg.core.arguments import folder_of, read_sample_sizes
 from optseg.core.errors import OptsegError, listing
-from optseg.core.spelling import option
+from optseg.core.option_names import option
+from optseg.core.slow_imports import power_pilot_model, power_user_lists
 from optseg.files.tables import Reader
 
 MAX_ITEMS = 10_000
@@ -25,7 +41,7 @@ DEFAULT_RUNS = 5000
 DEFAULT_RUNS_FOR_ACCURACY = 2000
 
 
-def plan(spec: PowerSpec) -> Power:
+def plan_sample_size(spec: PowerSpec) -> Power:
     """Work out the design, the model and the items that the options give, and simulate power."""
     notes: list[str] = []
     reader = Reader(spec)
@@ -42,7 +58,7 @@ def plan(spec: PowerSpec) -> Power:
     pilot = None
     if spec.pilot_data is not None:
         pilot = power_pilot_model.read_and_fit_pilot(spec, reader, notes)
-    reader.files()  # refuses a wrong sheet before the long work
+    reader.checked_input_files()  # refuses a wrong sheet before the long work
 
     list_factors = lists.factor_names if lists else []
     pilot_designs = pilot.factor_designs if pilot else {}
@@ -56,7 +72,7 @@ def plan(spec: PowerSpec) -> Power:
     else:
         model, shares = power_pilot_model.model_from_pilot(spec, design, pilot, notes)
 
-    item_counts = sizes_of(spec.n_items, option("n_items"), design.n_sets, MAX_ITEMS, 4)
+    item_counts = read_sample_sizes(spec.n_items, option("n_items"), design.n_sets, MAX_ITEMS, 4)
     if lists is None:
         stimuli_by_size = _stimuli_without_lists(spec, item_counts, design)
     else:
@@ -95,7 +111,9 @@ def _choose_design(
         elif pilot_designs:
             factor_designs = [pilot_designs[name] for name in factor_names]
         else:
-            raise OptsegError(f"{option('design')} is needed: {listing(BLOCKS, last='or')}.")
+            raise OptsegError(
+                f"{option('design')} is needed: {listing(BLOCKS_OF_DESIGN, conjunction='or')}."
+            )
         notes.append(
             f"The design is taken to be {' x '.join(factor_designs)}. See {option('design')}."
         )
@@ -112,7 +130,7 @@ def _assumed_shares(spec: PowerSpec) -> Shares | None:
             f"{option('d')} is standardised, so it cannot go with {sd_options}. "
             f"Use {option('shares')} with it, or use {option('effect')}."
         )
-    shares = shares_of(spec.shares)
+    shares = parse_shares(spec.shares)
     if spec.is_accuracy and shares.name == REACTION_TIMES:
         raise OptsegError(
             f"The shares of reaction times say nothing about accuracy. Leave {option('shares')} "
@@ -123,7 +141,7 @@ def _assumed_shares(spec: PowerSpec) -> Shares | None:
 
 def _model_from_options(
     spec: PowerSpec, design: Design, shares: Shares | None, notes: list[str]
-) -> Model:
+) -> ResponseModel:
     """Return the model to simulate when there is no pilot: from d and shares, or from raw SDs."""
     if spec.d is not None and shares is not None:
         effect_size, sds = _effect_and_sds(spec.d, shares, spec.is_accuracy)
@@ -132,7 +150,7 @@ def _model_from_options(
         sds = spec.sds
     check_sds(sds, design, spec.is_accuracy)
     coefficient = effect_size / 2 ** len(design.tested_factors)
-    model = Model(coefficient, sds, spec.baseline, spec.lost or 0.0)
+    model = ResponseModel(coefficient, sds, spec.baseline, spec.lost or 0.0)
     notes += effect_notes(model, effect_size, is_raw=spec.d is None)
     return model
 
@@ -143,10 +161,10 @@ def _effect_and_sds(d: float, shares: Shares, is_accuracy: bool) -> tuple[float,
     The total SD is 1, except for accuracy, where the scale is the logit's.
     """
     if not is_accuracy:
-        return d, {term: math.sqrt(share) for term, share in shares.of.items()}
+        return d, {term: math.sqrt(share) for term, share in shares.by_term.items()}
     # On the logit scale, the noise's share is the variance of the logistic distribution.
-    total_sd = LOGISTIC_SD / math.sqrt(shares.of["noise"])
-    sds = {term: total_sd * math.sqrt(share) for term, share in shares.of.items()}
+    total_sd = LOGISTIC_SD / math.sqrt(shares.by_term["noise"])
+    sds = {term: total_sd * math.sqrt(share) for term, share in shares.by_term.items()}
     del sds["noise"]
     return d * total_sd, sds
 
@@ -164,7 +182,7 @@ def _stimuli_without_lists(
             f"Give the number of items, such as {option('n_items', '20,40')}, or name a "
             "folder of lists."
         )
-    return [[featureless(count, design)] for count in item_counts]
+    return [[featureless_stimuli(count, design)] for count in item_counts]
 
 
 def _run_simulation(
@@ -219,7 +237,7 @@ def _sample_sizes(spec: PowerSpec, design: Design) -> list[int]:
         max_participants = curves.MAX_PARTICIPANTS
         sizes_per_range = 26
     values = spec.participants or ["10..100:10"]
-    return sizes_of(
+    return read_sample_sizes(
         values, option("participants"), design.n_groups, max_participants, sizes_per_range
     )
 
@@ -240,7 +258,7 @@ def _add_target_samples(
     simulated_sizes = set(table["participants"])
     if target is not None and analysis is not None:
         for kinds in stimuli_by_size:
-            sample = curves.smallest_sample(simulation, kinds[0], analysis, target)
+            sample = curves.find_smallest_sample(simulation, kinds[0], analysis, target)
             samples.append(sample)
             if sample.participants is not None and sample.participants not in simulated_sizes:
                 new_rows = curves.simulate_grid(simulation, kinds, [sample.participants])
@@ -259,7 +277,7 @@ def _repeat_for_reaction_times(
     """
     if power.spec.d is None or power.analysis is None:
         return None
-    shares = shares_of(REACTION_TIMES)
+    shares = parse_shares(REACTION_TIMES)
     _, sds = _effect_and_sds(power.spec.d, shares, is_accuracy=False)
     simulation = replace(power.simulation, model=replace(power.simulation.model, sds=sds))
     table = curves.simulate_grid(simulation, user_stimuli, [n_participants])
@@ -269,7 +287,7 @@ def _repeat_for_reaction_times(
     )
     table = table.assign(shares=shares.name)
     reader = copy(power.reader)
-    reader.spec = power.spec.but(shares=shares.name, participants=[str(n_participants)])
+    reader.spec = power.spec.with_changes(shares=shares.name, participants=[str(n_participants)])
     return replace(
         power, table=table, simulation=simulation, samples=samples, shares=shares, reader=reader
     )

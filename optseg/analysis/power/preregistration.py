@@ -6,10 +6,10 @@ import numpy as np
 
 from optseg import __version__
 from optseg.analysis.power.answers import Answer
-from optseg.analysis.power.designs import BETWEEN_ITEMS, BETWEEN_PARTICIPANTS
-from optseg.analysis.power.model import TERM_LABELS
-from optseg.analysis.power.runs import Simulation
-from optseg.analysis.power.shares import WESTFALL, Shares
+from optseg.analysis.power.simulation.designs import BETWEEN_ITEMS, BETWEEN_PARTICIPANTS
+from optseg.analysis.power.simulation.model import TERM_LABELS
+from optseg.analysis.power.simulation.runs import Simulation
+from optseg.analysis.power.simulation.variance_shares import WESTFALL, Shares
 from optseg.analysis.power.spec import PowerSpec
 from optseg.files.report.prose import render_text
 from optseg.stimuli.prose_names import column_in_prose

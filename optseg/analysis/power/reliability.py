@@ -8,16 +8,16 @@ import numpy as np
 import pandas as pd
 
 from optseg.analysis.power.spec import ReliabilitySpec
-from optseg.core.arguments import sizes_of
+from optseg.core.arguments import read_sample_sizes
 from optseg.core.errors import OptsegError
+from optseg.core.option_names import command, option
 from optseg.core.progress import progress_bar
-from optseg.core.spelling import command, option
 from optseg.experiment.design import load_design
 from optseg.experiment.rating.simulate import RATER_SD
 from optseg.experiment.rating.study import RatingStudy
 from optseg.experiment.study import load_study
-from optseg.files.report.page import render
-from optseg.files.report.plots import drawing, image, line_style, shortened
+from optseg.files.report.page import render_page
+from optseg.files.report.plots import figure_data_url, line_style, new_figure, shorten_label
 from optseg.files.result import Result
 from optseg.files.tables import Reader
 
@@ -56,7 +56,7 @@ class ExpectedReliability(Result):
             "reliability": ("The squared correlation of simulated with true scores", "0 to 1"),
         }
     }
-    plural = "figures"
+    plural_noun = "figures"
 
     table: pd.DataFrame
 
@@ -73,7 +73,7 @@ class ExpectedReliability(Result):
 
     def make_report(self) -> str:
         """Return the HTML of report.html."""
-        return render(
+        return render_page(
             "analysis/power/reliability.html",
             curves=_draw_curves(self.table),
             rows=self.table,
@@ -86,7 +86,7 @@ class ExpectedReliability(Result):
 def _draw_curves(table: pd.DataFrame) -> str:
     """Return an image of reliability against raters, with a panel for each type of item."""
     panels = list(table.groupby("item_type", sort=False))[:MAX_PANELS]
-    with drawing(max(5, 3 * len(panels)), 3) as figure:
+    with new_figure(max(5, 3 * len(panels)), 3) as figure:
         all_axes = figure.subplots(1, len(panels), squeeze=False)[0]
         for axes, (item_type, rows) in zip(all_axes, panels, strict=True):
             for series, (item_sd, curve) in enumerate(rows.groupby("item_sd")):
@@ -97,9 +97,11 @@ def _draw_curves(table: pd.DataFrame) -> str:
                     label=f"SD {item_sd:g}",
                     **line_style(series),
                 )
-            axes.set(title=shortened(item_type), xlabel="raters", ylabel="reliability", ylim=(0, 1))
+            axes.set(
+                title=shorten_label(item_type), xlabel="raters", ylabel="reliability", ylim=(0, 1)
+            )
         figure.legend(*all_axes[-1].get_legend_handles_labels(), loc="outside right center")
-        return image(figure)
+        return figure_data_url(figure)
 
 
 class _Run(NamedTuple):
@@ -112,7 +114,7 @@ class _Run(NamedTuple):
     reliability: float
 
 
-def simulate(spec: ReliabilitySpec) -> ExpectedReliability:
+def simulate_reliability(spec: ReliabilitySpec) -> ExpectedReliability:
     """Simulate answers to a rating study's trials, and return how reliable its scores would be."""
     study = load_study(spec.folder)
     if not isinstance(study, RatingStudy):
@@ -134,7 +136,7 @@ def simulate(spec: ReliabilitySpec) -> ExpectedReliability:
 def _rater_counts(spec: ReliabilitySpec, n_planned: int) -> list[int]:
     """Return the numbers of raters to simulate, and refuse more than the study has trials for."""
     if spec.participants:
-        counts = sizes_of(spec.participants, option("participants"), 1, 10**6, 11)
+        counts = read_sample_sizes(spec.participants, option("participants"), 1, 10**6, 11)
     else:
         counts = sorted({max(1, round(n_planned * tenths / 10)) for tenths in range(1, 11)})
     if counts[-1] > n_planned:

@@ -4,14 +4,14 @@ from typing import Any
 
 import pandas as pd
 
-from optseg.analysis.power.analyses import ANALYSES
 from optseg.analysis.power.answers import conclusion_text
-from optseg.analysis.power.model import TERM_LABELS, needed_terms
 from optseg.analysis.power.preregistration import PowerFacts, preregistration_paragraph
-from optseg.analysis.power.shares import REACTION_TIMES
-from optseg.core.spelling import option
-from optseg.files.report.page import render
-from optseg.files.report.plots import drawing, image, line_style
+from optseg.analysis.power.simulation.analyses import ANALYSES
+from optseg.analysis.power.simulation.model import TERM_LABELS, needed_terms
+from optseg.analysis.power.simulation.variance_shares import REACTION_TIMES
+from optseg.core.option_names import option
+from optseg.files.report.page import render_page
+from optseg.files.report.plots import figure_data_url, line_style, new_figure
 
 MAX_FIGURES = 8
 
@@ -31,7 +31,7 @@ def report_page(
     model = facts.simulation.model
     needed = needed_terms(facts.simulation.design, model.baseline is not None)
     covered_terms = {*model.sds, *needed, "noise"}
-    return render(
+    return render_page(
         "analysis/power/report.html",
         facts=facts,
         conclusion_text=conclusion_text,
@@ -53,7 +53,7 @@ def _draw_curves(facts: PowerFacts, table: pd.DataFrame) -> list[str]:
     groups = list(table.groupby(["items", "lists"], sort=False))
     images = []
     for (n_items, kind_of_lists), rows in groups[:MAX_FIGURES]:
-        with drawing(9, 2.9) as figure:
+        with new_figure(9, 2.9) as figure:
             left, right = figure.subplots(1, 2, sharex=True)
             for analysis, curve in rows.groupby("analysis", sort=False):
                 is_headline = analysis == facts.analysis
@@ -71,7 +71,7 @@ def _draw_curves(facts: PowerFacts, table: pd.DataFrame) -> list[str]:
             left.set_title(f"{n_items:,} items, {kind_of_lists} lists", loc="left")
             left.locator_params("x", integer=True)
             figure.legend(*left.get_legend_handles_labels(), loc="outside right center")
-            images.append(image(figure))
+            images.append(figure_data_url(figure))
     return images
 
 

@@ -9,14 +9,14 @@ from typing import ClassVar
 import pandas as pd
 
 from optseg.analysis.power.answers import collect_answers, conclusion_text
-from optseg.analysis.power.curves import SampleSize
 from optseg.analysis.power.preregistration import PowerFacts, Scenario
 from optseg.analysis.power.report import advice_on_reaction_times, report_page
-from optseg.analysis.power.runs import Simulation
-from optseg.analysis.power.shares import Shares
+from optseg.analysis.power.simulation.curves import SampleSize
+from optseg.analysis.power.simulation.runs import Simulation
+from optseg.analysis.power.simulation.variance_shares import Shares
 from optseg.analysis.power.spec import PowerSpec
 from optseg.core.errors import listing
-from optseg.core.spelling import option
+from optseg.core.option_names import option
 from optseg.files.result import Result
 
 # With fewer degrees of freedom for items, the mixed test's false-positive rate strays from alpha.
@@ -94,7 +94,7 @@ class Power(Result):
             "shares": "The assumed shares of the variance, which the report lists",
         },
     }
-    plural = "figures"
+    plural_noun = "figures"
 
     table: pd.DataFrame
     simulation: Simulation

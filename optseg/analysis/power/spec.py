@@ -4,31 +4,31 @@ from typing import Annotated, Any, Literal
 
 from pydantic import model_validator
 
-from optseg.core.arguments import number
+from optseg.core.arguments import read_number
 from optseg.core.errors import OptsegError
+from optseg.core.option_names import option
 from optseg.core.spec import (
     ENCODING,
     SEED,
     SHEET,
     Encoding,
+    Folder,
+    InputType,
     NamedNumbers,
     NamedTexts,
     Names,
     OneTable,
-    Place,
     Responses,
     Seed,
     Spec,
-    Takes,
     Texts,
     Values,
-    reading,
+    read_with,
     setting,
 )
-from optseg.core.spelling import option
 
 SharesOption = Annotated[
-    str | dict[str, float] | None, Takes("str | Mapping[str, float]", str, "NAME|TERM=X,..")
+    str | dict[str, float] | None, InputType("str | Mapping[str, float]", str, "NAME|TERM=X,..")
 ]
 
 
@@ -36,11 +36,11 @@ def _parse_effect(value: Any, option_name: str) -> float | str:
     """Return an effect as a number, or unchanged if it names a level, as in "prime=related:-15"."""
     if isinstance(value, str) and "=" in value:
         return value
-    return number(value, option_name)
+    return read_number(value, option_name)
 
 
 Effect = Annotated[
-    float | str | None, reading(_parse_effect), Takes("float | str", str, "X|COLUMN=LEVEL:MS")
+    float | str | None, read_with(_parse_effect), InputType("float | str", str, "X|COLUMN=LEVEL:MS")
 ]
 _SIZES_METAVAR = "N,N|N..N"
 
@@ -217,7 +217,7 @@ class ReliabilitySpec(Spec):
     """
 
     # The terminal has one command for both steps, and so one argument.
-    folder: Place = setting(..., "A rating study's folder.", name="lists", argument=True)
+    folder: Folder = setting(..., "A rating study's folder.", name="lists", argument=True)
     participants: Values = setting(
         [],
         "The numbers of raters to try. Default: ten steps up to the study's own.",

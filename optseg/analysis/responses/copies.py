@@ -3,19 +3,19 @@
 import numpy as np
 import pandas as pd
 
-from optseg.analysis.responses.trials import OPTIONS, role_or_blank
+from optseg.analysis.responses.trials import OPTION_ROLES, role_or_blank
 
 MIN_COPIED_STRETCH_TRIALS = 4  # Without items, a stretch must be twice as long.
 _OPTSEG_RATER_ID = r"[rs][0-9a-f]{8}"
 _CONTENT_ROLES = [
     "participant",
     "attribute",
-    *OPTIONS,
+    *OPTION_ROLES,
     *"best worst item rating rt correct".split(),
 ]
 
 
-def repeats(trials: pd.DataFrame) -> pd.Series:
+def copied_rows(trials: pd.DataFrame) -> pd.Series:
     """Return whether each trial only repeats one that another file holds.
 
     That happens with a copy of a file, an earlier and shorter copy, or a merged file. One of the

@@ -10,11 +10,11 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from optseg.analysis.responses.sources import Source
-from optseg.analysis.responses.trials import OPTIONS
+from optseg.analysis.responses.sources import ResponseSource
+from optseg.analysis.responses.trials import OPTION_ROLES
 from optseg.core import numbers
 from optseg.core.errors import OptsegError, counted, listing, quoted
-from optseg.core.spelling import option
+from optseg.core.option_names import option
 
 MAX_KINDS = 12
 MAX_CHANGE_SHARE = 0.2  # of the steps from one row to the next, if the kinds come in blocks
@@ -38,8 +38,11 @@ _BLOCK_LABEL = re.compile(r"(?i)bloc|blk|blok|run|round")
 _ANSWER_LABEL = re.compile(r"(?i)resp|answer|rating|test|main")
 
 
-def check_events(
-    source: Source, rows: pd.Series, excluded_columns: list[str], factors: Sequence[str] = ()
+def check_event_kinds(
+    source: ResponseSource,
+    rows: pd.Series,
+    excluded_columns: list[str],
+    factors: Sequence[str] = (),
 ) -> list[str]:
     """Refuse trials that mix kinds of event, such as a fixation and an answer for the same item.
 
@@ -65,25 +68,25 @@ def check_events(
     return [f"A person answered the same item more than once in {n_cases}. All those count."]
 
 
-def _trial_keys(source: Source, rows: pd.Series, factors: Sequence[str]) -> pd.DataFrame:
+def _trial_keys(source: ResponseSource, rows: pd.Series, factors: Sequence[str]) -> pd.DataFrame:
     """Return the columns that should tell trials apart: person (or file), item and factors."""
     trials = source.trials[rows]
-    roles = ["participant", "attribute", "item_type", "item", *OPTIONS]
+    roles = ["participant", "attribute", "item_type", "item", *OPTION_ROLES]
     keys = trials[[role for role in roles if role in trials]]
     if "participant" not in trials:
         keys = keys.assign(file=trials["file"])
     return keys.assign(**{f"factor {name}": source.column(name)[rows] for name in factors})
 
 
-def _has_people_and_items(source: Source) -> bool:
+def _has_people_and_items(source: ResponseSource) -> bool:
     """Return whether the responses show both whose each trial is, and which items it has."""
     # A folder may have a file for each person, and no column for them.
     has_people = "participant" in source.trials or len(source.tables) > 1
-    return has_people and any(role in source.trials for role in ("item", *OPTIONS))
+    return has_people and any(role in source.trials for role in ("item", *OPTION_ROLES))
 
 
 def _find_event_column(
-    source: Source,
+    source: ResponseSource,
     rows: pd.Series,
     repeat_groups: pd.Series,
     n_people: int,
@@ -99,7 +102,7 @@ def _find_event_column(
     has_people_and_items = _has_people_and_items(source)
     blocks = _numbered_blocks(source, rows)
     rank_by_column = {}
-    for column in source.spare_columns([*excluded_columns, *bookkeeping]):
+    for column in source.unused_columns([*excluded_columns, *bookkeeping]):
         # Without raters, the rows of an item may be different people's. Without items, they are
         # different trials. Either way they may differ in anything, so only a plain name tells.
         if not (has_people_and_items or _UNMISTAKABLE_NAME.fullmatch(column)):
@@ -134,7 +137,7 @@ def _is_named_for_events(column: str, kinds: pd.Series, has_row_per_trial: bool)
     return bool(_EVENT_NAME.search(column)) and _has_mostly_words(kinds)
 
 
-def _numbered_blocks(source: Source, rows: pd.Series) -> pd.Series | None:
+def _numbered_blocks(source: ResponseSource, rows: pd.Series) -> pd.Series | None:
     """Return each trial's section if those are named like block1 and block2, and otherwise None."""
     if not source.section_column:
         return None
@@ -153,7 +156,9 @@ def _has_mostly_words(kinds: pd.Series) -> bool:
 
     Words for a missing number, such as None, are not counted.
     """
-    values = [kind for kind in kinds.unique() if kind not in (*numbers.NO_NUMBER, "undefined")]
+    values = [
+        kind for kind in kinds.unique() if kind not in (*numbers.MISSING_VALUE_TEXTS, "undefined")
+    ]
     return bool(values) and 2 * sum(map(numbers.is_number, values)) <= len(values)
 
 

@@ -7,13 +7,13 @@ from optseg.analysis.responses import programs
 from optseg.analysis.responses.programs import jatos, psytoolkit
 from optseg.analysis.responses.study_files import read_checked_tables, without_withdrawn_raters
 from optseg.core.errors import OptsegError, listing
-from optseg.experiment import responses
+from optseg.experiment.storage import responses
 from optseg.experiment.study import Study, load_study
 from optseg.files import codebook, manifest
 from optseg.files.listings import paths_in
 from optseg.files.tables import Reader, Table
-from optseg.files.tables.parse import NoRows
-from optseg.files.tables.read import ENDINGS
+from optseg.files.tables.parsing.assemble import EmptyTableError
+from optseg.files.tables.read import TABLE_EXTENSIONS
 
 _IBEX_FILE_NAME = re.compile(r"results[^.]*")  # Its files have no ending.
 _MAX_FILES_EXPLAINED = 3
@@ -34,11 +34,11 @@ def read_response_tables(
         path = path / "data"
     files = []
     if path.is_dir():
-        files = files_in(path, notes)
+        files = list_response_files(path, notes)
     elif not is_study:
         files = [path]
     has_optseg_files = is_study or any(
-        file.is_file() and responses.FILE_NAME.match(file.name) for file in files
+        file.is_file() and responses.FILE_NAME_PATTERN.match(file.name) for file in files
     )
     study = load_study(study_folder) if study_folder and has_optseg_files else None
     checked_tables = read_checked_tables(path, study, notes) if has_optseg_files else {}
@@ -52,7 +52,7 @@ def read_response_tables(
             continue
         try:
             tables.append(_read_unchecked_file(file, reader, wanted_columns, has_optseg_files))
-        except NoRows as error:
+        except EmptyTableError as error:
             if len(files) == 1:
                 raise
             name = jatos.distinct_file_name(file)
@@ -61,7 +61,9 @@ def read_response_tables(
     tables = psytoolkit.reread_similar_files(tables, reader)
     if study_folder:
         tables = without_withdrawn_raters(tables, study_folder, notes)
-    if not any(table.find("of_trials") for table in tables):  # Only optseg writes that column.
+    if not any(
+        table.find_column("of_trials") for table in tables
+    ):  # Only optseg writes that column.
         return tables, None
     if study is None and study_folder:
         study = load_study(study_folder)
@@ -93,11 +95,11 @@ def _read_unchecked_file(
     never got a whole trial.
     """
     is_optseg_copy = (
-        has_optseg_files and file.suffix == ".csv" and responses.FILE_NAME.match(file.name)
+        has_optseg_files and file.suffix == ".csv" and responses.FILE_NAME_PATTERN.match(file.name)
     )
-    contents = responses.response_table(file) if is_optseg_copy else file
+    contents = responses.read_response_table(file) if is_optseg_copy else file
     if contents is None:
-        raise NoRows(f"{file.name} holds no whole trial.")
+        raise EmptyTableError(f"{file.name} holds no whole trial.")
     return jatos.with_name_and_run_id(reader.read(contents, wanted_columns, programs.PARSERS), file)
 
 
@@ -110,7 +112,7 @@ def notes_on_left_out_files(reason_by_file: dict[str, str]) -> list[str]:
     return notes
 
 
-def files_in(folder: Path, notes: list[str]) -> list[Path]:
+def list_response_files(folder: Path, notes: list[str]) -> list[Path]:
     """Return the files of a folder that may hold responses, and add a note that names the rest.
 
     A PsyToolkit download and a JATOS archive give their files of trials. Hidden files, and results
@@ -120,7 +122,13 @@ def files_in(folder: Path, notes: list[str]) -> list[Path]:
         return psytoolkit_files
     if jatos_files := jatos.data_files(folder, notes):
         return jatos_files
-    ignored = {manifest.NAME, codebook.NAME, "true_scores.csv", "true_effects.csv", "recipe.toml"}
+    ignored = {
+        manifest.MANIFEST_FILE,
+        codebook.CODEBOOK_FILE,
+        "true_scores.csv",
+        "true_effects.csv",
+        "recipe.toml",
+    }
     saved_result = manifest.read_manifest(folder)
     if saved_result and saved_result.kind in ("scores", "analysis"):
         ignored |= set(saved_result.files)
@@ -129,12 +137,12 @@ def files_in(folder: Path, notes: list[str]) -> list[Path]:
     ]
     files = [path for path in paths if path.is_file() and _is_readable_name(path.name)]
     if skipped := [path.name for path in paths if path not in files]:
-        notes.append(f"Only tables are read, so not {listing(skipped, last='or')}.")
+        notes.append(f"Only tables are read, so not {listing(skipped, conjunction='or')}.")
     return files
 
 
 def _is_readable_name(file_name: str) -> bool:
     """Return whether a file's name is that of a table, or of a known program's data."""
-    endings = (*ENDINGS, *programs.PARSED_FILE_ENDINGS)
+    endings = (*TABLE_EXTENSIONS, *programs.PARSED_FILE_ENDINGS)
     has_known_ending = file_name.lower().removesuffix(".gz").endswith(endings)
     return has_known_ending or _IBEX_FILE_NAME.fullmatch(file_name) is not None

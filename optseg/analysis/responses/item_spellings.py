@@ -2,9 +2,9 @@
 
 import pandas as pd
 
-from optseg.analysis.responses.trials import OPTIONS
+from optseg.analysis.responses.trials import OPTION_ROLES
 from optseg.core.errors import listing
-from optseg.files.tables.table import label_key, usual_spellings
+from optseg.files.tables.names import label_key, with_commonest_spellings
 
 
 def unify_item_spellings(trials: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
@@ -12,7 +12,7 @@ def unify_item_spellings(trials: pd.DataFrame, notes: list[str]) -> pd.DataFrame
 
     APPLE and apple are one item, unless one person was given both, or their item types differ.
     """
-    roles = [role for role in ("item", *OPTIONS, "best", "worst") if role in trials]
+    roles = [role for role in ("item", *OPTION_ROLES, "best", "worst") if role in trials]
     spellings = pd.Series(pd.unique(trials[roles].to_numpy().ravel()))
     keys = spellings.map(label_key)
     if keys.is_unique:
@@ -28,7 +28,7 @@ def unify_item_spellings(trials: pd.DataFrame, notes: list[str]) -> pd.DataFrame
     texts_by_person = mentions.groupby(["participant", "attribute", "key"])["text"]
     has_seen_both = texts_by_person.transform("nunique") > 1
     is_kept_apart = mentions["key"].isin(mentions["key"][has_seen_both])
-    commonest = mentions.groupby("item_type")["text"].transform(usual_spellings)
+    commonest = mentions.groupby("item_type")["text"].transform(with_commonest_spellings)
     unified = mentions["text"].where(is_kept_apart, commonest)
 
     is_changed = unified != mentions["text"]

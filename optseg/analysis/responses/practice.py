@@ -34,7 +34,7 @@ def _has_word(pattern: re.Pattern[str], name: str) -> bool:
     return bool(pattern.search(spaced_name)) and not _NEGATED.search(spaced_name)
 
 
-def names_practice(name: str) -> bool:
+def is_practice_name(name: str) -> bool:
     """Return whether a name such as PracList, example_2 or training suggests practice."""
     return any(_has_word(pattern, name) for pattern in (_PRACTICE, _EXAMPLE, _TRAINING))
 
@@ -55,7 +55,7 @@ def practice_names(
     """
     if is_tested_factor:
         return [name for name in n_rows_by_name.index if is_word_for_practice(name)]
-    names = [name for name in n_rows_by_name.index if names_practice(name)]
+    names = [name for name in n_rows_by_name.index if is_practice_name(name)]
     training_names = [
         name for name in names if not (_has_word(_PRACTICE, name) or _has_word(_EXAMPLE, name))
     ]

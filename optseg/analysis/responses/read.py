@@ -10,21 +10,21 @@ from pathlib import Path
 import pandas as pd
 
 from optseg.analysis.responses import programs
-from optseg.analysis.responses.folders import notes_on_left_out_files, read_response_tables
-from optseg.analysis.responses.item_spellings import unify_item_spellings
-from optseg.analysis.responses.other_files import (
+from optseg.analysis.responses.agreement_between_files import (
     refuse_partly_read_ratings,
     reread_files_with_missed_times,
     resolve_ambiguous_roles,
 )
-from optseg.analysis.responses.programs.export import Export, Request
-from optseg.analysis.responses.sources import Source
+from optseg.analysis.responses.folders import notes_on_left_out_files, read_response_tables
+from optseg.analysis.responses.item_spellings import unify_item_spellings
+from optseg.analysis.responses.programs.common.export import Export, ExportOptions
+from optseg.analysis.responses.sources import ResponseSource
 from optseg.analysis.responses.trials import NoTrials, unpack_json_ratings
 from optseg.core.errors import OptsegError, listing
-from optseg.core.spelling import option
+from optseg.core.option_names import option
 from optseg.experiment.study import Study
 from optseg.files.tables import Reader, Table, TableLike
-from optseg.files.tables.write import copy_hash
+from optseg.files.tables.write import stored_copy_hash
 
 # Takes a file and the notes so far. Gives its trials, and the columns that they were made from.
 ExtractTrials = Callable[[Export, list[str]], tuple[pd.DataFrame, set[str]]]
@@ -43,12 +43,12 @@ class _ReadFiles:
 def read_source(
     source: TableLike,
     reader: Reader,
-    options: Request,
+    options: ExportOptions,
     wanted_columns: list[str],
     extract_trials: ExtractTrials,
     is_literal: bool = False,
     has_items: bool = True,
-) -> Source:
+) -> ResponseSource:
     """Read the responses in a study, a folder, a file or a DataFrame, and join all their trials.
 
     A file without trials is left out with a note, and the source is refused if no file has any.
@@ -79,7 +79,7 @@ def read_source(
         if "design" not in trials and ("item" in trials or "best" in trials):
             trials = unify_item_spellings(trials, notes)
     notes += _notes_on_joined_trials(trials, study)
-    responses = Source(
+    responses = ResponseSource(
         trials,
         exports,
         table_rows=pd.MultiIndex.from_frame(trials[["file", "row"]]),
@@ -92,7 +92,7 @@ def read_source(
 
 
 def _read_each_table(
-    tables: list[Table], options: Request, extract_trials: ExtractTrials, notes: list[str]
+    tables: list[Table], options: ExportOptions, extract_trials: ExtractTrials, notes: list[str]
 ) -> _ReadFiles:
     """Read each table by its program's conventions, and extract its trials.
 
@@ -127,7 +127,7 @@ def _read_each_table(
     return files
 
 
-def _use_row_numbers_of_files(source: Source) -> None:
+def _use_row_numbers_of_files(source: ResponseSource) -> None:
     """Set each trial's `row` to its number in the file, where a reader made several rows of one."""
     file_rows = {
         export.table.name: export.file_rows
@@ -135,7 +135,9 @@ def _use_row_numbers_of_files(source: Source) -> None:
         if export.file_rows is not None
     }
     if file_rows:
-        source.trials["row"] = source.by_trial(file_rows).fillna(source.trials["row"]).astype(int)
+        source.trials["row"] = (
+            source.align_with_trials(file_rows).fillna(source.trials["row"]).astype(int)
+        )
 
 
 def _notes_on_programs(exports: list[Export]) -> list[str]:
@@ -176,6 +178,6 @@ def _notes_on_joined_trials(trials: pd.DataFrame, study: Study | None) -> list[s
     return notes
 
 
-def one_hash(tables: list[Table]) -> str:
+def combined_hash(tables: list[Table]) -> str:
     """Return one hash for all the files together, since their names may name participants."""
-    return hashlib.sha256("".join(sorted(map(copy_hash, tables))).encode()).hexdigest()
+    return hashlib.sha256("".join(sorted(map(stored_copy_hash, tables))).encode()).hexdigest()

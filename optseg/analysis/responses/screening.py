@@ -8,50 +8,50 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from optseg.analysis.responses.copies import repeats
-from optseg.analysis.responses.sources import Source
+from optseg.analysis.responses.copies import copied_rows
+from optseg.analysis.responses.sources import ResponseSource
 from optseg.analysis.responses.trials import (
     FAILED_TEXTS,
-    MADE_UP,
+    NON_REAL_MODES,
     PASSED_TEXTS,
     normalise_outcomes,
     role_or_blank,
 )
-from optseg.core.errors import OptsegError, counted, listing, unknown
-from optseg.core.spelling import option
+from optseg.core.errors import OptsegError, counted, listing, unknown_name_error
+from optseg.core.option_names import option
 from optseg.experiment.settings import Scoring
 
-COPY = "a copy of another file"
-PRACTICE = "practice"
-NO_TRIAL = "not a trial"
-UNKNOWN = "the rater did not know the item"
+COPY_REASON = "a copy of another file"
+PRACTICE_REASON = "practice"
+NON_TRIAL_REASON = "not a trial"
+UNKNOWN_ITEM_REASON = "the rater did not know the item"
 WORKED_STUDY_MIN_RT_SECONDS = 3
 MAX_TOO_FAST_SHARE = 0.05
 
 
-class Reasons:
+class ExclusionReasons:
     """The first reason to leave out each trial.
 
     `texts` has that reason, which is empty for a trial that counts. `is_included` is the mask of
     the trials that count.
     """
 
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: ResponseSource) -> None:
         """Start with all of the source's trials included."""
         self._source = source
         self.texts = pd.Series("", source.trials.index, object)
-        self.live = pd.Series(True, source.trials.index)
+        self.is_included = pd.Series(True, source.trials.index)
 
     def exclude(self, rows: pd.Series, reason: str | pd.Series) -> None:
         """Leave out the trials in the mask `rows`. Any left out before keep their reason."""
-        new_rows = rows & self.live
+        new_rows = rows & self.is_included
         if new_rows.any():
             self.texts = self.texts.mask(new_rows, reason)
-            self.live = self.live & ~new_rows
+            self.is_included = self.is_included & ~new_rows
 
-    def check_left(self) -> None:
+    def refuse_if_none_left(self) -> None:
         """Refuse to go on if every trial is left out. The notes so far say how to change that."""
-        if not self.live.any():
+        if not self.is_included.any():
             counts = self.texts.value_counts()
             causes = [f"{count:,} ({reason})" for reason, count in counts.items()]
             refusal = f"No trial is left to analyse. Left out: {listing(causes)}."
@@ -71,7 +71,7 @@ def _failed_check_rows(trials: pd.DataFrame) -> pd.Series:
     return has_failed
 
 
-def did_not_finish(trials: pd.DataFrame, is_counted: pd.Series) -> pd.Series | None:
+def unfinished_rows(trials: pd.DataFrame, is_counted: pd.Series) -> pd.Series | None:
     """Return whether each trial is of a person who stopped early, or None if the files do not say.
 
     In optseg's own files, those are the people with fewer trials in `is_counted` than were planned.
@@ -85,13 +85,13 @@ def did_not_finish(trials: pd.DataFrame, is_counted: pd.Series) -> pd.Series | N
     return outcomes.isin(FAILED_TEXTS) if is_readable else None
 
 
-def screened(
-    source: Source,
+def screen_trials(
+    source: ResponseSource,
     rules: Scoring,
     where: Sequence[str],
     leave_out: Sequence[str],
     person_word: str,
-) -> Reasons:
+) -> ExclusionReasons:
     """Return the reasons to leave out trials that apply to every task, each trial with its first.
 
     They cover copies, pilot data, the rules of `where`, rows that are no main trials, and people
@@ -99,29 +99,29 @@ def screened(
     "participant" or "rater". Refuse responses from different study designs.
     """
     trials = source.trials
-    reasons = Reasons(source)
-    reasons.exclude(repeats(trials), COPY)
+    reasons = ExclusionReasons(source)
+    reasons.exclude(copied_rows(trials), COPY_REASON)
     _exclude_non_real_data(trials, reasons)
-    if role_or_blank(trials, "design")[reasons.live].nunique() > 1:
+    if role_or_blank(trials, "design")[reasons.is_included].nunique() > 1:
         raise OptsegError(
             "These responses come from different study designs. Take them one at a time."
         )
 
     # A failed check counts in any row, so the failures are counted before `where` is applied.
     people = role_or_blank(trials, "participant")
-    is_real_original = reasons.live
+    is_real_original = reasons.is_included
     n_failures = (is_real_original & _failed_check_rows(trials)).groupby(people).transform("sum")
     for rule in where:
-        reasons.exclude(~source.fitting(rule), f"not {rule}")
+        reasons.exclude(~source.is_kept_by_rule(rule), f"not {rule}")
 
     trial_types = role_or_blank(trials, "trial_type")
     lower_case_types = trial_types.str.lower()
-    reasons.exclude(source.marked(lambda export: export.events), NO_TRIAL)
-    reasons.exclude(source.marked(lambda export: export.practice), PRACTICE)
-    reasons.exclude(lower_case_types == "practice", PRACTICE)
+    reasons.exclude(source.marked_trials(lambda export: export.is_non_trial), NON_TRIAL_REASON)
+    reasons.exclude(source.marked_trials(lambda export: export.is_practice), PRACTICE_REASON)
+    reasons.exclude(lower_case_types == "practice", PRACTICE_REASON)
     reasons.exclude(lower_case_types == "attention", "attention check")
     for name in set(leave_out) - set(people):
-        raise unknown(person_word, name, people)
+        raise unknown_name_error(person_word, name, people)
     reasons.exclude(people.isin(leave_out), f"{person_word} left out by you")
     has_failed = (n_failures > rules.failed_checks_allowed) & (people != "")
     reasons.exclude(has_failed, f"{person_word} failed an attention check")
@@ -129,49 +129,49 @@ def screened(
     if "design" in trials:
         reasons.exclude(trial_types == "study", "the study phase")
     if not rules.count_unfinished:
-        is_unfinished = did_not_finish(trials, is_real_original)
+        is_unfinished = unfinished_rows(trials, is_real_original)
         if is_unfinished is None:
             raise OptsegError(
                 f"These files do not say who finished. Leave out {option('complete_only')}, or "
                 f"name a column of 1 and 0 with {option('columns', 'finished=COLUMN')}."
             )
         reasons.exclude(is_unfinished, f"{person_word} did not finish")
-    reasons.exclude(role_or_blank(trials, "unknown") == "1", UNKNOWN)
+    reasons.exclude(role_or_blank(trials, "unknown") == "1", UNKNOWN_ITEM_REASON)
     return reasons
 
 
-def _exclude_non_real_data(trials: pd.DataFrame, reasons: Reasons) -> None:
+def _exclude_non_real_data(trials: pd.DataFrame, reasons: ExclusionReasons) -> None:
     """Leave out pilot and simulated trials.
 
     If there are no real ones, the pilot's are kept, or failing that the simulated ones.
     """
     modes = role_or_blank(trials, "mode")
-    kept_mode = min(modes, default="") if modes.isin(MADE_UP).all() else ""
-    for mode in set(MADE_UP) - {kept_mode}:
+    kept_mode = min(modes, default="") if modes.isin(NON_REAL_MODES).all() else ""
+    for mode in set(NON_REAL_MODES) - {kept_mode}:
         reasons.exclude(modes == mode, f"{mode} data")
 
 
-def exclude_absent(
-    source: Source, reasons: Reasons, max_focus_lost: int | None, person_word: str
+def exclude_for_lost_focus(
+    source: ResponseSource, reasons: ExclusionReasons, max_focus_lost: int | None, person_word: str
 ) -> None:
     """Leave out the people who went to another window or tab more than `max_focus_lost` times.
 
     With None as the limit, a note names the people who did so at all. Refuse a limit if the files
     do not record this.
     """
-    if not source.has("focus_lost"):
+    if not source.has_column("focus_lost"):
         if max_focus_lost is not None:
             raise OptsegError(
                 f'{option("max_focus_lost")} needs the column "focus_lost", which these files lack.'
             )
         return
-    columns = filter(source.has, ["focus_lost", "focus_lost_before"])
+    columns = filter(source.has_column, ["focus_lost", "focus_lost_before"])
     per_trial = sum(
         pd.to_numeric(source.column(column), errors="coerce").fillna(0) for column in columns
     )
     people = role_or_blank(source.trials, "participant")
-    counts = pd.Series(per_trial).where(reasons.texts != COPY, 0).groupby(people).sum()
-    is_still_included = counts.index.isin(people[reasons.live])
+    counts = pd.Series(per_trial).where(reasons.texts != COPY_REASON, 0).groupby(people).sum()
+    is_still_included = counts.index.isin(people[reasons.is_included])
     counts = counts[is_still_included & (counts > 0)].sort_values()[::-1]
     if max_focus_lost is not None:
         limit = counted(max_focus_lost, "time")
@@ -186,7 +186,7 @@ def exclude_absent(
 
 
 def apply_time_rules(
-    source: Source, rules: Scoring, reasons: Reasons, is_min_rt_from_user: bool
+    source: ResponseSource, rules: Scoring, reasons: ExclusionReasons, is_min_rt_from_user: bool
 ) -> None:
     """Leave out the trials of a rating study that are too fast or too slow by its rules.
 
@@ -204,7 +204,7 @@ def apply_time_rules(
     reasons.exclude(~(rt > 0), "malformed: no reaction time to apply the rule to")
     if rules.min_rt is not None:
         is_too_fast = rt <= rules.min_rt
-        too_fast_share = is_too_fast[reasons.live].mean()
+        too_fast_share = is_too_fast[reasons.is_included].mean()
         # The worked study's limit is for slow choices, and stays in a study whose task is quicker.
         is_left_over = not is_min_rt_from_user and rules.min_rt == WORKED_STUDY_MIN_RT_SECONDS
         if is_left_over and too_fast_share > MAX_TOO_FAST_SHARE:
@@ -216,7 +216,7 @@ def apply_time_rules(
         else:
             reasons.exclude(is_too_fast, f"reaction time of {rules.min_rt:g} or less")
     if rules.max_rt_sd is not None:
-        log_rt = np.log(rt.where(reasons.live))
+        log_rt = np.log(rt.where(reasons.is_included))
         is_too_slow = log_rt > log_rt.mean() + rules.max_rt_sd * log_rt.std()
         reasons.exclude(
             is_too_slow, f"log reaction time over {rules.max_rt_sd:g} SD above the mean"

@@ -7,10 +7,10 @@ import re
 
 import pandas as pd
 
-from optseg.analysis.responses.sources import Source
+from optseg.analysis.responses.sources import ResponseSource
 from optseg.analysis.responses.trials import role_or_blank
 from optseg.core.errors import OptsegError, listing
-from optseg.core.spelling import option
+from optseg.core.option_names import option
 from optseg.files.tables import name_key
 
 # What tells the blocks of one task apart: numbers, or a last letter, as in blockA or block_a.
@@ -19,8 +19,8 @@ _BLOCK_NUMBERING = re.compile(
 )
 
 
-def check_sections(
-    source: Source, rows: pd.Series, conditions: pd.Series, where_columns: list[str]
+def refuse_mixed_sections(
+    source: ResponseSource, rows: pd.Series, conditions: pd.Series, where_columns: list[str]
 ) -> None:
     """Refuse trials from different parts of an experiment, such as two tasks, that would be pooled.
 

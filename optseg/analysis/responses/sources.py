@@ -6,24 +6,24 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 import pandas as pd
 
-from optseg.analysis.responses.programs.export import Export
-from optseg.analysis.responses.trials import ROLES
+from optseg.analysis.responses.programs.common.export import Export
+from optseg.analysis.responses.trials import USUAL_COLUMNS_BY_ROLE
 from optseg.core import numbers
-from optseg.core.errors import OptsegError, unknown
-from optseg.core.spelling import option
+from optseg.core.errors import OptsegError, unknown_name_error
+from optseg.core.option_names import option
 from optseg.experiment.settings import Scoring
 from optseg.experiment.study import Study
 from optseg.files.tables import Table, name_key
-from optseg.files.tables.labels import read_labels
-from optseg.files.tables.levels import feature_of, parse_limit
-from optseg.files.tables.table import NO_TEXT
+from optseg.files.tables.columns.labels import read_labels
+from optseg.files.tables.columns.levels import parse_limit, rule_feature
+from optseg.files.tables.table import MISSING_TEXTS
 
 MAX_NUMBERED_LEVELS = 8  # Among more numbers, a word is a slip or a missing value.
 _MISSING_LEVEL_TEXTS = ["NaN", "nan", "<NA>", "N/A", "n/a", "."]
 
 
 @dataclass
-class Source:
+class ResponseSource:
     """The responses that a step works on: their trials, and the files that those came from.
 
     Every Series that a method takes or gives has the index of `trials`, or a part of it. `rows` is
@@ -37,11 +37,11 @@ class Source:
     study: Study | None
     notes: list[str]
     # Columns about the items and the people that were added to the trials, as text.
-    joined: pd.DataFrame = field(default_factory=pd.DataFrame)
+    joined_columns: pd.DataFrame = field(default_factory=pd.DataFrame)
     # For each of those columns: its table, and each trial's label in that table's index.
-    origins: dict[str, tuple[Table, pd.Series]] = field(default_factory=dict)
+    joined_origins: dict[str, tuple[Table, pd.Series]] = field(default_factory=dict)
     # The joined columns that win over a column of the same name in the files.
-    overruled: list[str] = field(default_factory=list)
+    overriding_columns: list[str] = field(default_factory=list)
     roles: dict[str, list[str]] = field(default_factory=dict)  # the columns that were given each
 
     @property
@@ -52,14 +52,14 @@ class Source:
     @property
     def section_column(self) -> str:
         """Return the column in which the program names its loops or procedures, or "" if none."""
-        return next((export.section for export in self.exports if export.section), "")
+        return next((export.section_column for export in self.exports if export.section_column), "")
 
     @property
     def scoring(self) -> Scoring:
         """Return the study's own rules for leaving out answers, or the defaults without a study."""
         return self.study.settings.scoring if self.study else Scoring()
 
-    def marked(self, mask_of_export: Callable[[Export], pd.Series | None]) -> pd.Series:
+    def marked_trials(self, mask_of_export: Callable[[Export], pd.Series | None]) -> pd.Series:
         """Return whether each trial's row is in the mask that a function gives for its file.
 
         The function may give None for a file, which marks none of its rows.
@@ -68,24 +68,24 @@ class Source:
         masks = {name: mask for name, mask in masks.items() if mask is not None}
         if not masks:
             return pd.Series(False, self.trials.index)
-        return self.by_trial(masks).eq(True)
+        return self.align_with_trials(masks).eq(True)
 
     def is_in_files(self, name: str) -> bool:
         """Return whether any file of responses has a column of this name."""
-        return any(table.find_first([name]) for table in self.tables)
+        return any(table.find_first_column([name]) for table in self.tables)
 
-    def has(self, name: str) -> bool:
+    def has_column(self, name: str) -> bool:
         """Return whether any file, or the joined columns, have a column of this name."""
-        return self.is_in_files(name) or name_key(name) in map(name_key, self.joined)
+        return self.is_in_files(name) or name_key(name) in map(name_key, self.joined_columns)
 
     def _is_overriding(self, name: str) -> bool:
         """Return whether the joined column of this name wins over the one in the files."""
-        return name_key(name) in map(name_key, self.overruled)
+        return name_key(name) in map(name_key, self.overriding_columns)
 
     def _joined_column(self, name: str) -> pd.Series | None:
         """Return the joined column of this name, or None if there is none."""
-        matches = [column for column in self.joined if name_key(column) == name_key(name)]
-        return self.joined[matches[0]].rename(name) if matches else None
+        matches = [column for column in self.joined_columns if name_key(column) == name_key(name)]
+        return self.joined_columns[matches[0]].rename(name) if matches else None
 
     def _joined_origin(self, name: str) -> tuple[Table, pd.Series] | None:
         """Return the table that a column was joined from, and each trial's row label in that table.
@@ -94,9 +94,9 @@ class Source:
         """
         if self.is_in_files(name) and not self._is_overriding(name):
             return None
-        return self.origins.get(name_key(name))
+        return self.joined_origins.get(name_key(name))
 
-    def spare_columns(self, excluded: list[str]) -> list[str]:
+    def unused_columns(self, excluded: list[str]) -> list[str]:
         """Return the files' columns that have no role and a unique name, except `excluded`."""
         taken_keys = set(map(name_key, [*self.role_column_names, *excluded]))
         columns = dict.fromkeys(
@@ -118,25 +118,25 @@ class Source:
             return joined
         texts_by_file = {}
         for table in self.tables:
-            if column := table.find_first([name]):
+            if column := table.find_first_column([name]):
                 texts_by_file[table.name] = table.text(column)
         if texts_by_file:
-            return self.by_trial(texts_by_file).fillna("").rename(name)
-        if name_key(name) in ROLES and name_key(name) in self.trials:
+            return self.align_with_trials(texts_by_file).fillna("").rename(name)
+        if name_key(name) in USUAL_COLUMNS_BY_ROLE and name_key(name) in self.trials:
             return self.trials[name_key(name)]
         if joined is not None:
             return joined
         if "+" in name.strip("+"):
             return self._merge_columns(name)
         file_columns = [column for table in self.tables for column in table.columns]
-        raise unknown("column", name, [*file_columns, *self.joined])
+        raise unknown_name_error("column", name, [*file_columns, *self.joined_columns])
 
     def _merge_columns(self, name: str) -> pd.Series:
         """Return each trial's text in whichever column of "a+b" it fills. Refuse a conflict."""
         merged, *later_columns = (self.column(part.strip()) for part in name.split("+"))
         for column in later_columns:
-            is_empty = merged.isin(NO_TEXT)
-            is_conflict = ~is_empty & ~column.isin(NO_TEXT) & (merged != column)
+            is_empty = merged.isin(MISSING_TEXTS)
+            is_conflict = ~is_empty & ~column.isin(MISSING_TEXTS) & (merged != column)
             if is_conflict.any():
                 trial = self.trials[is_conflict].iloc[0]
                 raise OptsegError(
@@ -148,7 +148,7 @@ class Source:
             merged = merged.mask(is_empty, column)
         return merged.rename(name)
 
-    def values(self, name: str, rows: pd.Series) -> pd.Series:
+    def column_values(self, name: str, rows: pd.Series) -> pd.Series:
         """Return a column for the trials in `rows`: as numbers if most are, or else as categories.
 
         Text among numbers is refused, with its file and row.
@@ -157,7 +157,7 @@ class Source:
         if origin is not None:  # A refusal should then name the row of the joined table.
             table, labels = origin
             used_part = replace(table, cells=table.cells.loc[labels[rows].dropna().unique()])
-            values = used_part.values(table.column(name))
+            values = used_part.values(table.require_column(name))
             return values.reindex(labels[rows]).set_axis(rows.index[rows])
         trials = self.trials[rows]
         places = trials["row"].astype(str) + " of " + trials["file"]
@@ -167,19 +167,19 @@ class Source:
         table = Table("In the responses", "", None, cells, self.tables[0].delimiter)
         return table.values(name).set_axis(trials.index)
 
-    def levels(self, name: str, rows: pd.Series) -> pd.Series:
+    def factor_levels(self, name: str, rows: pd.Series) -> pd.Series:
         """Return a column for the trials in `rows` as a factor's levels, or as numbers if all are.
 
         A word such as "none" among a few numbers is a level, and no missing value. Any notes on
         the levels' spelling are added to `notes`.
         """
         text = self.column(name)[rows]
-        counts = text[~text.isin([*NO_TEXT, *_MISSING_LEVEL_TEXTS])].value_counts()
+        counts = text[~text.isin([*MISSING_TEXTS, *_MISSING_LEVEL_TEXTS])].value_counts()
         is_word = np.array([not numbers.is_number(label) for label in counts.index], bool)
         if not is_word.all():
             has_only_stray_words = counts[is_word].sum() < counts[~is_word].median() / 4
             if has_only_stray_words or (~is_word).sum() > MAX_NUMBERED_LEVELS:
-                return self.values(name, rows)
+                return self.column_values(name, rows)
         # In files from R, NA is what a filler has. Only among short codes is it one of them.
         na_is_missing = self.study is None and any(len(label) > 3 for label in counts.index)
         text = text.mask(text.isin(_MISSING_LEVEL_TEXTS), "")
@@ -200,16 +200,16 @@ class Source:
                     return text[~units.duplicated()]
         return text
 
-    def by_trial(self, columns_by_file: dict[str, pd.Series]) -> pd.Series:
+    def align_with_trials(self, columns_by_file: dict[str, pd.Series]) -> pd.Series:
         """Return each trial's value, from a Series over the rows of each table, keyed by its name.
 
         The trials of a table that is not among them get NaN.
         """
         return pd.concat(columns_by_file).reindex(self.table_rows).set_axis(self.trials.index)
 
-    def fitting(self, rule: str) -> pd.Series:
+    def is_kept_by_rule(self, rule: str) -> pd.Series:
         """Return whether a rule of `where`, such as block=1..3 or task=main, keeps each trial."""
-        name = feature_of(rule, option("where"))
+        name = rule_feature(rule, option("where"))
         text = self.column(name)
         rule_values = [
             value.strip() for value in rule.partition("=")[2].replace("..", ",").split(",")
@@ -217,14 +217,14 @@ class Source:
         if all(numbers.is_number(value) or not value for value in rule_values):
             table = Table("the responses", "", None, text.to_frame(name), self.tables[0].delimiter)
             # Text counts as missing, since Gorilla writes BEGIN TASK among its trial numbers.
-            values = table.reading(name).replace(np.inf, np.nan)
+            values = table.as_numbers(name).replace(np.inf, np.nan)
         else:
             values = read_labels(text, na_is_missing=True).values
             if "NA" in rule_values:
                 values = values.mask(text == "NA", "NA")
-        return pd.Series(parse_limit(rule, name, values).codes(values) >= 0, text.index)
+        return pd.Series(parse_limit(rule, name, values).level_codes(values) >= 0, text.index)
 
 
-def named_columns(columns_by_role: dict[str, str]) -> list[str]:
+def user_column_names(columns_by_role: dict[str, str]) -> list[str]:
     """Return every column name in the user's option `columns`: "a+b" gives itself, "a" and "b"."""
     return [part for name in columns_by_role.values() for part in (name, *name.split("+"))]

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 from pydantic import BeforeValidator
 
 from optseg.core.arguments import split_commas
-from optseg.core.spec import Takes, setting
+from optseg.core.spec import InputType, setting
 
 
 def _split_scale(scale: Any) -> list[str]:
@@ -22,11 +22,13 @@ def _split_scale(scale: Any) -> list[str]:
     return split_commas(scale)
 
 
-Scale = Annotated[list[str], BeforeValidator(_split_scale), Takes("str | Sequence[str | float]")]
-SCALE = setting(
+Scale = Annotated[
+    list[str], BeforeValidator(_split_scale), InputType("str | Sequence[str | float]")
+]
+SCALE_SETTING = setting(
     [], "The lowest and highest rating, or the scale's labels from low to high.", "1..7|A,B,C"
 )
-MAX_FOCUS_LOST = setting(
+MAX_FOCUS_LOST_SETTING = setting(
     None, "Leave out people who went to another window or tab more often than this.", ge=0
 )
-MISSING = setting([], "Codes or labels that mean no answer, such as 8,-99.", "A,B")
+MISSING_SETTING = setting([], "Codes or labels that mean no answer, such as 8,-99.", "A,B")

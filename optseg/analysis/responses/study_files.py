@@ -7,10 +7,10 @@ from pathlib import Path
 import pandas as pd
 
 from optseg.core.errors import OptsegError, listing
-from optseg.core.spelling import command, option
-from optseg.experiment import journal, responses
-from optseg.experiment.design import set_apart_misfits, stored_design
-from optseg.experiment.participants import markers, roster
+from optseg.core.option_names import command, option
+from optseg.experiment.design import mark_mismatches_as_damaged, read_or_make_design
+from optseg.experiment.participants import roster
+from optseg.experiment.storage import journal, markers, responses
 from optseg.experiment.study import Study
 from optseg.files.tables import Table
 
@@ -21,17 +21,17 @@ def read_checked_tables(path: Path, study: Study | None, notes: list[str]) -> di
     Each is checked against its journal and the study's design. A file that was reordered or is
     damaged is refused. For any other fault its journal is read instead, with a note.
     """
-    name_match = responses.FILE_NAME.match(path.name) if path.is_file() else None
+    name_match = responses.FILE_NAME_PATTERN.match(path.name) if path.is_file() else None
     is_one_file = name_match is not None
     folder = path.parent if is_one_file else path
     participant_number = int(name_match[1]) if name_match else None
     stored = responses.read_responses(folder, None, participant_number)
     # A pilot has fewer trials. Whether the study is still the same is checked for all alike, later.
     if study and all(
-        rater.design == study.fingerprint and rater.last("mode") != "pilot"
+        rater.design == study.fingerprint and rater.last_value("mode") != "pilot"
         for rater in stored.raters
     ):
-        stored = set_apart_misfits(stored_design(study, stored.raters), stored)
+        stored = mark_mismatches_as_damaged(read_or_make_design(study, stored.raters), stored)
     raters = [rater for rater in stored.raters if not is_one_file or rater.path == path]
     for rater in raters:
         if rater.fault == responses.REORDERED:
@@ -43,7 +43,7 @@ def read_checked_tables(path: Path, study: Study | None, notes: list[str]) -> di
         if rater.fault:
             notes.append(f"{rater.path.name} {rater.fault}, so its journal was read instead.")
     for file, reason in stored.damaged.items():
-        if responses.FILE_NAME.match(file.name) and (not is_one_file or file == path):
+        if responses.FILE_NAME_PATTERN.match(file.name) and (not is_one_file or file == path):
             raise OptsegError(f"{reason} Restore it, or move it out of its folder.")
     if stored.removed and not is_one_file:
         removed_names = [f"{file.stem}.csv" for file in stored.removed]
@@ -63,7 +63,7 @@ def _notes_on_shared_numbers(raters: list[responses.Rater]) -> list[str]:
     """
     raters_by_number = defaultdict(list)
     for rater in raters:
-        if rater.last("mode") == "real":  # Pilots share their numbers.
+        if rater.last_value("mode") == "real":  # Pilots share their numbers.
             name = rater.id if rater.is_complete else f"{rater.id}, unfinished"
             raters_by_number[rater.participant].append(name)
     shared = [
@@ -90,7 +90,7 @@ def _notes_on_people_who_began_twice(
     pairs = {
         " and ".join(sorted([rater_id, other_place.rater]))
         for rater_id in rater_ids & linked_ids
-        for other_place in roster.other_places(places, [rater_id])
+        for other_place in roster.other_entries_of_same_people(places, [rater_id])
         if other_place.rater in rater_ids
     }
     if not pairs:
@@ -120,7 +120,9 @@ def without_withdrawn_raters(
         if not is_withdrawn.any():
             remaining_tables.append(table)
         elif not is_withdrawn.all():
-            remaining_tables.append(replace(table, cells=table.cells[~is_withdrawn], original=None))
+            remaining_tables.append(
+                replace(table, cells=table.cells[~is_withdrawn], original_bytes=None)
+            )
     if removed_ids:
         message = f"The answers of {listing(sorted(removed_ids))} were withdrawn, and do not count."
         if not remaining_tables:

@@ -14,24 +14,24 @@ import re
 import numpy as np
 import pandas as pd
 
-from optseg.analysis.responses.answers import answers_by_json_key
-from optseg.analysis.responses.programs.export import Export
-from optseg.analysis.responses.programs.people import USUAL_ID_COLUMNS
+from optseg.analysis.responses.programs.common.export import Export
+from optseg.analysis.responses.programs.common.participants import USUAL_ID_COLUMNS
+from optseg.analysis.responses.ratings import answers_by_json_key
 from optseg.core import numbers
 from optseg.core.errors import OptsegError, listing
-from optseg.core.spelling import command, option
+from optseg.core.option_names import command, option
 from optseg.files.tables import Table
-from optseg.files.tables.roles import role_columns
-from optseg.files.tables.table import NO_TEXT
+from optseg.files.tables.columns.roles import role_columns
+from optseg.files.tables.table import MISSING_TEXTS
 
-OPTIONS = [f"option{number}" for number in range(1, 7)]  # the items of a best-worst trial
-MADE_UP = ("pilot", "simulated")  # These modes never mix with real responses.
+OPTION_ROLES = [f"option{number}" for number in range(1, 7)]  # the items of a best-worst trial
+NON_REAL_MODES = ("pilot", "simulated")  # These modes never mix with real responses.
 FAILED_TEXTS = ["0", "false", "no"]
 PASSED_TEXTS = ["1", "true", "yes", "", "na"]
 # The columns that each role is looked for in, unless the user names one.
-ROLES = {
+USUAL_COLUMNS_BY_ROLE = {
     "participant": USUAL_ID_COLUMNS,
-    **{role: [role, f"item{role[-1]}"] for role in OPTIONS},
+    **{role: [role, f"item{role[-1]}"] for role in OPTION_ROLES},
     "best": ["best", "bestitem"],
     "worst": ["worst", "worstitem"],
     "item": ["item", "word", "name"],
@@ -47,8 +47,10 @@ class NoTrials(OptsegError):
     """A file has no responses, like one that Builder leaves when a run is aborted."""
 
 
-def columns_of(
-    export: Export, user_columns: dict[str, str], usual_columns: dict[str, list[str]] = ROLES
+def find_role_columns(
+    export: Export,
+    user_columns: dict[str, str],
+    usual_columns: dict[str, list[str]] = USUAL_COLUMNS_BY_ROLE,
 ) -> dict[str, list[str]]:
     """Return each role's columns in a file: the user's, or else the program's, or else usual ones.
 
@@ -59,7 +61,7 @@ def columns_of(
 
     def parse_user_column(role: str, text: str) -> list[str]:
         """Return the parts of the user's text for a role, such as a+b, as the file spells them."""
-        parts = [text] if table.find(text) else text.split("+")
+        parts = [text] if table.find_column(text) else text.split("+")
         try:
             return [_spell_as_in_file(table, part, role) for part in parts]
         except OptsegError as error:
@@ -71,9 +73,9 @@ def columns_of(
             columns[role] = program_columns
     columns = {role: names for role, names in columns.items() if names}
     # In another program's file, a column such as "design" is no fingerprint.
-    reserved_roles = _OPTSEG_FILE_ROLES if table.find("of_trials") else ["mode"]
+    reserved_roles = _OPTSEG_FILE_ROLES if table.find_column("of_trials") else ["mode"]
     for role in reserved_roles:
-        if column := table.find(role):
+        if column := table.find_column(role):
             columns[role] = [column]
     if "mode" in export.roles:
         columns["mode"] = export.roles["mode"]
@@ -85,9 +87,9 @@ def _split_at_colons(table: Table, name: str, role: str) -> list[str]:
 
     Any other name, and one that is itself a column's, gives a list of only that name.
     """
-    if role in _ID_ROLES and not table.find(name):
+    if role in _ID_ROLES and not table.find_column(name):
         return name.split(":")
-    if role in _ACCURACY_ROLES and not table.find(name):
+    if role in _ACCURACY_ROLES and not table.find_column(name):
         return name.split(":", 1)
     return [name]
 
@@ -100,15 +102,15 @@ def _spell_as_in_file(table: Table, name: str, role: str) -> str:
     parts = _split_at_colons(table, name, role)
     if role in _ID_ROLES:
         return ":".join(
-            part if _is_file_keyword(table, part) else table.column(part) for part in parts
+            part if _is_file_keyword(table, part) else table.require_column(part) for part in parts
         )
-    column = table.column(parts[0])
+    column = table.require_column(parts[0])
     if len(parts) == 1:
         return column
     expected = parts[1]
     if _is_literal_answer(table, column, expected):
         return f"{column}:{expected}"
-    return f"{column}:{table.column(expected)}"
+    return f"{column}:{table.require_column(expected)}"
 
 
 def _is_literal_answer(table: Table, column: str, expected: str) -> bool:
@@ -117,32 +119,36 @@ def _is_literal_answer(table: Table, column: str, expected: str) -> bool:
     if _normalise_answers(pd.Series([expected])).isin(answers).all():
         return True
     # A small file may lack that value, if all its answers are wrong.
-    expected_column = table.find(expected)
-    return expected_column == table.find(column) or (len(expected) <= 1 and not expected_column)
+    expected_column = table.find_column(expected)
+    return expected_column == table.find_column(column) or (
+        len(expected) <= 1 and not expected_column
+    )
 
 
 def _is_file_keyword(table: Table, name: str) -> bool:
     """Return whether a part of an id stands for the file's name: it is "file", and no column is."""
-    return name == "file" and not table.find(name)
+    return name == "file" and not table.find_column(name)
 
 
-def trials_of(export: Export, user_columns: dict[str, str]) -> tuple[pd.DataFrame, set[str]]:
+def extract_ratings_or_choices(
+    export: Export, user_columns: dict[str, str]
+) -> tuple[pd.DataFrame, set[str]]:
     """Return a file's ratings or best-worst choices as text, and the columns they were made from.
 
     The trials have `file` and `row`, and a column for each role that the table has. Several columns
     of ratings become several attributes. Raise NoTrials if the table has neither kind of answer.
     """
     table = export.table
-    columns = columns_of(export, user_columns)
-    if "of_trials" in columns and table.find("expected") and not user_columns:
+    columns = find_role_columns(export, user_columns)
+    if "of_trials" in columns and table.find_column("expected") and not user_columns:
         raise OptsegError(f"These are timed responses, and no ratings. Use `{command('analyse')}`.")
     is_rating = "rating" in user_columns or "best" not in columns
-    if is_rating and "rating" not in user_columns and "rating" in export.doubts:
-        raise OptsegError(export.doubts["rating"])
+    if is_rating and "rating" not in user_columns and "rating" in export.ambiguous_roles:
+        raise OptsegError(export.ambiguous_roles["rating"])
     _refuse_missing_roles(table, columns, is_rating)
-    unused_roles = ["best", "worst", *OPTIONS] if is_rating else ["item", "rating"]
+    unused_roles = ["best", "worst", *OPTION_ROLES] if is_rating else ["item", "rating"]
     columns = {role: names for role, names in columns.items() if role not in unused_roles}
-    trials = by_role(table, columns)
+    trials = role_table(table, columns)
     used_columns = set(sum(columns.values(), [])) - set(columns.get("trial_type", []))
     if not is_rating:
         return trials, used_columns
@@ -166,7 +172,7 @@ def _refuse_missing_roles(table: Table, columns: dict[str, list[str]], is_rating
         return
     if missing_roles == ["item"] and _has_json_keys(table, columns["rating"][0]):
         return
-    likely_column = table.find("response") or "slider.response"
+    likely_column = table.find_column("response") or "slider.response"
     raise NoTrials(
         f"{table.name} has no column for {listing(missing_roles)}. Responses need option1 to "
         "option4, best and worst; or item and rating. Name them as in "
@@ -175,7 +181,7 @@ def _refuse_missing_roles(table: Table, columns: dict[str, list[str]], is_rating
     )
 
 
-def by_role(table: Table, columns_by_role: dict[str, list[str]]) -> pd.DataFrame:
+def role_table(table: Table, columns_by_role: dict[str, list[str]]) -> pd.DataFrame:
     """Return a table's rows with `file`, `row`, and the text of each role except rating."""
     texts = {
         role: role_text(table, columns, role)
@@ -237,12 +243,12 @@ def _compare_with_expected(table: Table, column: str, expected: str) -> pd.Serie
     `expected` is the column of right answers, or the one value that means right.
     """
     answers = table.text(column)
-    if table.find(expected) and not _is_literal_answer(table, column, expected):
+    if table.find_column(expected) and not _is_literal_answer(table, column, expected):
         right_answers = table.text(expected)
         is_comparable = right_answers != ""
     else:
         right_answers = pd.Series(expected, answers.index)
-        is_comparable = ~answers.isin(NO_TEXT)
+        is_comparable = ~answers.isin(MISSING_TEXTS)
     is_right = _normalise_answers(answers) == _normalise_answers(right_answers)
     return is_right.map({True: "1", False: "0"}).where(is_comparable, "")
 
@@ -267,11 +273,11 @@ def _with_decimal_points(table: Table, column: str) -> pd.Series:
     """Return a column's text with its numbers in one spelling, which has a decimal point."""
     text = table.text(column)
     try:
-        values = table.reading(column).to_numpy()
+        values = table.as_numbers(column).to_numpy()
     except OptsegError:  # A cell such as 1,287 is refused later, and only if its row is used.
         return text
     distinct_values, value_codes = np.unique(values, return_inverse=True)
-    spellings = np.array(list(map(numbers.as_text, distinct_values.tolist())), object)
+    spellings = np.array(list(map(numbers.cell_text, distinct_values.tolist())), object)
     cells = np.where(np.isfinite(values), spellings[value_codes], text)
     return pd.Series(cells, text.index, object)
 
@@ -304,8 +310,8 @@ def role_text(table: Table, columns: list[str], role: str) -> pd.Series:
     return merged
 
 
-def made_up_warnings(mode: str) -> list[str]:
+def non_real_data_warnings(mode: str) -> list[str]:
     """Return a warning not to report the results of pilot or simulated data, or no warning."""
-    if mode not in MADE_UP:
+    if mode not in NON_REAL_MODES:
         return []
     return [f"These are {mode} responses. Do not report them as findings."]

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from optseg.analysis.scores.scales import split_into_scales
-from optseg.stats.raters import Answers, judge
+from optseg.stats.raters import Answers, judge_raters
 
 
 def rater_agreement_table(trials: pd.DataFrame) -> pd.DataFrame:
@@ -22,9 +22,11 @@ def rater_agreement_table(trials: pd.DataFrame) -> pd.DataFrame:
         cells.append(first_cell + scale.items.ravel())
         values.append((scale.values.ravel() - scale.values.mean()) / (scale.values.std() or 1))
         first_cell += len(scale.item_names)
-    answers = Answers.of(np.concatenate(raters), np.concatenate(cells), np.concatenate(values))
+    answers = Answers.from_values(
+        np.concatenate(raters), np.concatenate(cells), np.concatenate(values)
+    )
     is_binary = "value" in trials and trials["value"].nunique() <= 2
-    verdicts = judge(answers, is_binary)
+    verdicts = judge_raters(answers, is_binary)
     table = trial_counts.rename_axis("participant").reset_index(name="trials")
     table = table.assign(**verdicts._asdict())
     return table.sort_values("agreement", ignore_index=True, kind="stable")

@@ -3,22 +3,24 @@
 import numpy as np
 import pandas as pd
 
-from optseg.analysis.responses.screening import UNKNOWN
-from optseg.analysis.responses.sources import Source
-from optseg.analysis.responses.trials import OPTIONS
+from optseg.analysis.responses.screening import UNKNOWN_ITEM_REASON
+from optseg.analysis.responses.sources import ResponseSource
+from optseg.analysis.responses.trials import OPTION_ROLES
 from optseg.analysis.scores.scales import Scale, attributes_and_item_types
 from optseg.core.errors import OptsegError
+from optseg.core.option_names import option
 from optseg.core.progress import progress_bar
-from optseg.core.spelling import option
 from optseg.experiment.rating.study import CARRIED_COLUMNS, RatingStudy
-from optseg.files.tables.table import NO_TEXT
+from optseg.files.tables.table import MISSING_TEXTS
 from optseg.stats import best_worst, ratings
 from optseg.stats.ratings import Estimates
 from optseg.stats.reliability import split_half_reliability
 
 _KEY_COLUMNS = ["item", "item_type", "attribute"]
 # A row with one of these reasons, or with none, was a real trial.
-_REASONS_OF_REAL_TRIALS = f"|no response|{UNKNOWN}|rater .*|malformed.*|.*reaction time.*"
+_REASONS_OF_REAL_TRIALS = (
+    f"|no response|{UNKNOWN_ITEM_REASON}|rater .*|malformed.*|.*reaction time.*"
+)
 
 
 def estimate_scores(
@@ -63,13 +65,13 @@ def _fit_scale(scale: Scale, method: str, ends: tuple[float, float]) -> Estimate
         return ratings.plain_means(item, np.repeat(unit, scale.n_shown), values, ends)
     if "rating" not in scale.trials:
         ranked = np.take_along_axis(scale.items, np.argsort(-scale.values, axis=1), axis=1)
-        return best_worst.fit(ranked, len(scale.item_names), rater)
+        return best_worst.fit_scores(ranked, len(scale.item_names), rater)
     if rater is not None and rater.max() >= ratings.MAX_RATERS:
         raise OptsegError(
             f"The model takes {ratings.MAX_RATERS:,} raters at most. Use "
             f"{option('method', 'means')}."
         )
-    return ratings.modelled(item, rater, values, ends)
+    return ratings.bias_corrected_means(item, rater, values, ends)
 
 
 def _mirror(estimates: Estimates, ends: tuple[float, float]) -> Estimates:
@@ -100,7 +102,7 @@ def _reliability(scale: Scale) -> float:
 
 
 def add_unrated_items_and_item_columns(
-    scores: pd.DataFrame, source: Source, study: RatingStudy | None, reasons: pd.Series
+    scores: pd.DataFrame, source: ResponseSource, study: RatingStudy | None, reasons: pd.Series
 ) -> pd.DataFrame:
     """Return the scores with rows for the items that nobody rated, and the items' own columns.
 
@@ -139,27 +141,29 @@ def _items_of_study(study: RatingStudy) -> pd.DataFrame:
     return table.assign(**carried)
 
 
-def _items_of_trials(source: Source, reasons: pd.Series) -> pd.DataFrame:
+def _items_of_trials(source: ResponseSource, reasons: pd.Series) -> pd.DataFrame:
     """Return a row for each item and attribute of the real trials, even if no answer counted."""
     is_trial = reasons.str.fullmatch(_REASONS_OF_REAL_TRIALS)
     trials = source.trials[is_trial]
     attributes, item_types = attributes_and_item_types(trials)
     details = pd.DataFrame({"attribute": attributes, "item_type": item_types})
-    for column in source.spare_columns([]):
+    for column in source.unused_columns([]):
         if column.lower() in CARRIED_COLUMNS:
             details[column.lower()] = source.column(column)[is_trial]
-    item_roles = [role for role in ("item", *OPTIONS) if role in trials]
+    item_roles = [role for role in ("item", *OPTION_ROLES) if role in trials]
     table = pd.concat(details.assign(item=trials[role]) for role in item_roles)
-    return table[~table["item"].isin(NO_TEXT)].drop_duplicates()
+    return table[~table["item"].isin(MISSING_TEXTS)].drop_duplicates()
 
 
-def add_unknown_shares(scores: pd.DataFrame, source: Source, reasons: pd.Series) -> pd.DataFrame:
+def add_unknown_shares(
+    scores: pd.DataFrame, source: ResponseSource, reasons: pd.Series
+) -> pd.DataFrame:
     """Add the column "unknown": the share of an item's trials on which it was not known.
 
     The scores stay as they are if raters had no way to say that they did not know an item.
     """
     if "unknown" not in source.trials:
         return scores
-    reasons_of_answered = reasons[reasons.isin(["", UNKNOWN])]
-    shares = (reasons_of_answered == UNKNOWN).groupby(source.trials["item"]).mean()
+    reasons_of_answered = reasons[reasons.isin(["", UNKNOWN_ITEM_REASON])]
+    shares = (reasons_of_answered == UNKNOWN_ITEM_REASON).groupby(source.trials["item"]).mean()
     return scores.assign(unknown=scores["item"].map(shares).round(4))

@@ -3,18 +3,23 @@
 import numpy as np
 import pandas as pd
 
-from optseg.analysis.responses.answers import Points, are_many, check_ratings, shown
-from optseg.analysis.responses.events import check_events
-from optseg.analysis.responses.programs.export import filtered_columns
-from optseg.analysis.responses.screening import (
-    NO_TRIAL,
-    apply_time_rules,
-    exclude_absent,
-    role_or_blank,
-    screened,
+from optseg.analysis.responses.events import check_event_kinds
+from optseg.analysis.responses.programs.common.export import filtered_columns
+from optseg.analysis.responses.ratings import (
+    RatingScale,
+    check_ratings,
+    describe_answers,
+    has_too_many_unreadable,
 )
-from optseg.analysis.responses.sections import check_sections
-from optseg.analysis.responses.sources import Source
+from optseg.analysis.responses.screening import (
+    NON_TRIAL_REASON,
+    apply_time_rules,
+    exclude_for_lost_focus,
+    screen_trials,
+)
+from optseg.analysis.responses.sections import refuse_mixed_sections
+from optseg.analysis.responses.sources import ResponseSource
+from optseg.analysis.responses.trials import role_or_blank
 from optseg.analysis.scores.scales import shown_items
 from optseg.analysis.scores.spec import ScoreSpec
 from optseg.core.errors import OptsegError
@@ -40,23 +45,23 @@ def scoring_rules(spec: ScoreSpec, study: Study | None) -> Scoring:
     return rules.model_copy(update=overrides)
 
 
-def exclusion_reasons(source: Source, spec: ScoreSpec, points: Points) -> pd.Series:
+def exclusion_reasons(source: ResponseSource, spec: ScoreSpec, points: RatingScale) -> pd.Series:
     """Return the first reason to leave out each row of the source, or "" if the row counts.
 
     Ratings must have their numbers in the column "value".
     """
     trials = source.trials
     rules = scoring_rules(spec, source.study)
-    reasons = screened(source, rules, spec.where, spec.leave_out, "rater")
-    exclude_absent(source, reasons, spec.max_focus_lost, "rater")
+    reasons = screen_trials(source, rules, spec.where, spec.leave_out, "rater")
+    exclude_for_lost_focus(source, reasons, spec.max_focus_lost, "rater")
     if "rating" in trials:
         is_blank = trials["value"].isna()
-        reasons.exclude(is_blank & (trials["item"] == ""), NO_TRIAL)
+        reasons.exclude(is_blank & (trials["item"] == ""), NON_TRIAL_REASON)
     else:
         is_blank = (trials[["best", "worst"]] == "").all(axis=1)
-    reasons.exclude(source.marked(lambda export: export.no_response), "no response")
+    reasons.exclude(source.marked_trials(lambda export: export.is_unanswered), "no response")
     reasons.exclude(is_blank, "no response")
-    _check_answers(source, reasons.live, spec.where, points)
+    _check_answers(source, reasons.is_included, spec.where, points)
     for fault, has_fault in _malformed_trials(trials).items():
         if not (spec.keep_malformed and fault in _COUNTABLE_FAULTS):
             reasons.exclude(has_fault, f"malformed: {fault}")
@@ -85,21 +90,24 @@ def _malformed_trials(trials: pd.DataFrame) -> dict[str, pd.Series]:
     }
 
 
-def _check_answers(source: Source, rows: pd.Series, where: list[str], points: Points) -> None:
+def _check_answers(
+    source: ResponseSource, rows: pd.Series, where: list[str], points: RatingScale
+) -> None:
     """Refuse the source if the marked `rows` are not all answers, or if many cannot be read."""
     trials = source.trials
     item_role = "item" if "rating" in trials else "option1"
     rows = rows & (trials[item_role] != "")
-    check_sections(source, rows, role_or_blank(trials, "attribute"), filtered_columns(where))
-    source.notes += check_events(source, rows, filtered_columns(where))
+    refuse_mixed_sections(source, rows, role_or_blank(trials, "attribute"), filtered_columns(where))
+    source.notes += check_event_kinds(source, rows, filtered_columns(where))
     if "rating" in trials:
         check_ratings(trials[rows], trials["value"][rows], points)
         return
     has_both_choices = (trials[["best", "worst"]] != "").all(axis=1)
     is_unlisted = rows & _malformed_trials(trials)[_NOT_AN_OPTION] & has_both_choices
-    if are_many(int(is_unlisted.sum()), int(rows.sum())):
+    if has_too_many_unreadable(int(is_unlisted.sum()), int(rows.sum())):
         unlisted = trials[is_unlisted].assign(choices=trials["best"] + " / " + trials["worst"])
         raise OptsegError(
             f"In {is_unlisted.sum():,} of the {rows.sum():,} trials, best or worst is none of the "
-            f"options: {shown(unlisted, 'choices')}. Those columns must hold the items' own text."
+            f"options: {describe_answers(unlisted, 'choices')}. Those columns must hold the items' "
+            "own text."
         )

@@ -8,8 +8,8 @@ import pandas as pd
 
 from optseg import __version__
 from optseg.core.errors import listing
-from optseg.files.report.page import render
-from optseg.files.report.plots import COLOURS, drawing, image, shortened
+from optseg.files.report.page import render_page
+from optseg.files.report.plots import COLOURS, figure_data_url, new_figure, shorten_label
 from optseg.files.report.prose import render_text
 
 MAX_SHOWN_SCALES = 24
@@ -76,7 +76,7 @@ def report_page(contents: ReportContents) -> str:
     facts = _scoring_facts(contents)
     (method,) = render_text(f"{_TEMPLATE_FOLDER}/method.txt.j2", facts=facts)
     (paragraph,) = render_text(f"{_TEMPLATE_FOLDER}/scoring.txt.j2", facts=facts)
-    return render(
+    return render_page(
         "analysis/scores/report.html",
         scores=contents,
         warnings=contents.warnings,
@@ -113,12 +113,12 @@ def _draw_rankings(scales: list[_RankedScale]) -> str:
     """Draw a panel of ranked scores and their intervals for each scale, as an image for a page."""
     n_columns = min(3, len(scales))
     n_rows = math.ceil(len(scales) / n_columns)
-    with drawing(max(6, 3.2 * n_columns), 2.2 * n_rows) as figure:
+    with new_figure(max(6, 3.2 * n_columns), 2.2 * n_rows) as figure:
         for place, scale in enumerate(scales, 1):
             axes = figure.add_subplot(n_rows, n_columns, place)
             ranks = np.arange(0, len(scale.rows), 1 + len(scale.rows) // MAX_DRAWN_ITEMS)
             drawn = scale.rows.iloc[ranks]
             axes.vlines(ranks + 1, drawn["low"], drawn["high"], color=COLOURS[5], lw=0.8)
             axes.plot(ranks + 1, drawn["score"], ".", color=COLOURS[0], ms=2.5)
-            axes.set(title=shortened(scale.title), xlabel="items, ranked", ylabel="score")
-        return image(figure)
+            axes.set(title=shorten_label(scale.title), xlabel="items, ranked", ylabel="score")
+        return figure_data_url(figure)

@@ -7,16 +7,16 @@ from typing import ClassVar
 
 import pandas as pd
 
-from optseg.analysis.responses.read import one_hash
-from optseg.analysis.responses.trials import MADE_UP, made_up_warnings
+from optseg.analysis.responses.read import combined_hash
+from optseg.analysis.responses.trials import NON_REAL_MODES, non_real_data_warnings
 from optseg.analysis.scores.report import ReportContents, report_page
 from optseg.core.errors import counted, listing
-from optseg.core.spelling import option
+from optseg.core.option_names import option
 from optseg.experiment.rating.study import CARRIED_COLUMNS
-from optseg.files.codebook import Column, Meanings
+from optseg.files.codebook import ColumnDescription, Meanings
 from optseg.files.result import Result
 from optseg.files.tables import write_table
-from optseg.stats.raters import REVERSED
+from optseg.stats.raters import REVERSED_SCALE
 
 LOW_RELIABILITY = 0.7  # A lower one gives a warning.
 _RESPONSES = "the responses"  # as the source of a column
@@ -86,7 +86,7 @@ class Scores(Result):
         "raters": "raters.csv",
     }
     columns: ClassVar = {"*": _MEANINGS}
-    plural = "scores"
+    plural_noun = "scores"
 
     table: pd.DataFrame
     reliability: pd.DataFrame
@@ -118,7 +118,7 @@ class Scores(Result):
     @cached_property
     def warnings(self) -> list[str]:
         """Warnings of made-up data, low reliability, unrated items and raters who disagree."""
-        warnings = made_up_warnings(self.mode)
+        warnings = non_real_data_warnings(self.mode)
         unreliable = self.reliability[~(self.reliability["split_half"] >= LOW_RELIABILITY)]
         if len(unreliable):
             scales = [f"{row.attribute} ({row.item_type})" for row in unreliable.itertuples()]
@@ -174,31 +174,31 @@ class Scores(Result):
         )
         return report_page(contents)
 
-    def describe(self, file: str, column: str) -> Column | None:
+    def describe_column(self, file: str, column: str) -> ColumnDescription | None:
         """Return the codebook's entry for a column of a saved file, which may hold scores."""
         if file == self.tables["wide"] and column not in self._item_columns():
             meaning = f'The item\'s score on "{column}"'
         elif column == "score":
             meaning = "The item's score on the attribute"
         else:
-            return super().describe(file, column)
-        if self.mode in MADE_UP:
+            return super().describe_column(file, column)
+        if self.mode in NON_REAL_MODES:
             meaning += f", from {self.mode} responses"
         if self.is_rated:
-            return Column(meaning, "points of the rating scale")
+            return ColumnDescription(meaning, "points of the rating scale")
         if self.reader.spec.method == "counts":
-            return Column(meaning, "(best - worst) / appearances")
-        return Column(meaning, "centred log-odds")
+            return ColumnDescription(meaning, "(best - worst) / appearances")
+        return ColumnDescription(meaning, "centred log-odds")
 
     def write(self, folder: Path) -> None:
         """Write the tables. Scores from pilot or simulated responses get a column that says so."""
         super().write(folder)
-        if self.mode in MADE_UP:  # Such a file must not pass for a finding.
+        if self.mode in NON_REAL_MODES:  # Such a file must not pass for a finding.
             write_table(self.table.assign(mode=self.mode), folder / self.tables["table"])
 
-    def data(self) -> dict[str, str]:
+    def data_versions(self) -> dict[str, str]:
         """Return one hash of all the files of responses, for the recipe."""
-        return {"responses": one_hash(self.reader.tables)}
+        return {"responses": combined_hash(self.reader.tables)}
 
     @classmethod
     def from_folder(cls, folder: Path, kind: str) -> Result:
@@ -221,10 +221,12 @@ def _rater_warnings(raters: pd.DataFrame, keeps_flagged: bool) -> list[str]:
         how_many = counted(len(group), "rater")
         names = listing(group["participant"], 30)
         if is_flagged:
-            fault = "seemed to reverse the scale" if verdict == REVERSED else "agreed with no one"
+            fault = (
+                "seemed to reverse the scale" if verdict == REVERSED_SCALE else "agreed with no one"
+            )
             warnings.append(f"{how_many} {fault}: {names}. {fate_of_flagged}")
         else:
-            view = "may have reversed the scale" if verdict == REVERSED else "think otherwise"
+            view = "may have reversed the scale" if verdict == REVERSED_SCALE else "think otherwise"
             warnings.append(
                 f"A group of {how_many} agree with each other, but not with the rest, and {view}: "
                 f"{names}. They count. If you know that they misunderstood, add "

@@ -7,7 +7,7 @@ import pandas as pd
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
-from optseg.analysis.responses.trials import OPTIONS
+from optseg.analysis.responses.trials import OPTION_ROLES
 from optseg.core.errors import OptsegError
 
 
@@ -41,7 +41,7 @@ def shown_items(trials: pd.DataFrame) -> np.ndarray:
 
     Some files list only the unchosen items as options. Then the best and the worst are added.
     """
-    options = trials[[name for name in OPTIONS if name in trials]].to_numpy(object)
+    options = trials[[name for name in OPTION_ROLES if name in trials]].to_numpy(object)
     chosen = trials[["best", "worst"]].to_numpy(object)
     has_best = chosen[:, 0] != ""
     is_best_listed = (options == chosen[:, :1]).any(axis=1)[has_best]

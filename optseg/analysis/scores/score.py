@@ -4,20 +4,20 @@ from dataclasses import replace
 
 import pandas as pd
 
-from optseg.analysis.responses.answers import points_of, read_ratings
-from optseg.analysis.responses.identity import (
-    check_file_names,
-    check_people,
-    id_column,
-    name_after_files,
-    personal_columns,
+from optseg.analysis.responses.participant_ids import (
+    fill_ids_from_file_names,
+    participant_column,
+    person_level_columns,
+    refuse_id_in_several_numbered_files,
+    refuse_ids_of_several_people,
 )
-from optseg.analysis.responses.programs.export import Request
+from optseg.analysis.responses.programs.common.export import ExportOptions
+from optseg.analysis.responses.ratings import parse_rating_scale, read_ratings
 from optseg.analysis.responses.read import read_source
-from optseg.analysis.responses.screening import COPY, did_not_finish
+from optseg.analysis.responses.screening import COPY_REASON, unfinished_rows
 from optseg.analysis.responses.single_answers import spread_single_answers
-from optseg.analysis.responses.sources import Source, named_columns
-from optseg.analysis.responses.trials import columns_of, trials_of
+from optseg.analysis.responses.sources import ResponseSource, user_column_names
+from optseg.analysis.responses.trials import extract_ratings_or_choices, find_role_columns
 from optseg.analysis.scores.agreement import rater_agreement_table
 from optseg.analysis.scores.estimates import (
     add_unknown_shares,
@@ -30,7 +30,7 @@ from optseg.analysis.scores.scales import split_into_scales
 from optseg.analysis.scores.spec import ScoreSpec
 from optseg.analysis.scores.usage import scale_usage
 from optseg.core.errors import OptsegError, check_choice, listing
-from optseg.core.spelling import option
+from optseg.core.option_names import option
 from optseg.experiment.rating.study import RatingStudy
 from optseg.files.tables import Reader
 
@@ -39,7 +39,7 @@ _BEST_WORST_ENDS = (-1, 1)  # the values of being the worst and the best
 
 def score_responses(spec: ScoreSpec) -> Scores:
     """Read the responses that the spec names, leave out unusable ones, and score each item."""
-    points = points_of(spec.scale, spec.missing)
+    points = parse_rating_scale(spec.scale, spec.missing)
     reader = Reader(spec, names_may_repeat=True)
     source = _read_responses(spec, reader)
     trials = source.trials
@@ -85,22 +85,22 @@ def score_responses(spec: ScoreSpec) -> Scores:
     )
 
 
-def _read_responses(spec: ScoreSpec, reader: Reader) -> Source:
+def _read_responses(spec: ScoreSpec, reader: Reader) -> ResponseSource:
     """Read the files of responses, and give each trial its rater where the files allow that."""
     wide_ends = [end for column_range in spec.wide for end in column_range.split("..")]
     source = read_source(
         spec.responses,
         reader,
-        Request(spec.columns, spec.where, wide=spec.wide),
-        named_columns(spec.columns) + (wide_ends or ["rating", "best", "item"]),
-        lambda export, notes: trials_of(export, spec.columns),
+        ExportOptions(spec.columns, spec.where, wide=spec.wide),
+        user_column_names(spec.columns) + (wide_ends or ["rating", "best", "item"]),
+        lambda export, notes: extract_ratings_or_choices(export, spec.columns),
     )
-    reader.files()
+    reader.checked_input_files()
     _identify_raters(source, spec)
     return source
 
 
-def _identify_raters(source: Source, spec: ScoreSpec) -> None:
+def _identify_raters(source: ResponseSource, spec: ScoreSpec) -> None:
     """Name the rater of a file without an id after that file, and refuse an id of two people.
 
     One sign of two people is an id with two ages. A plain table that has no column of ids at all
@@ -111,16 +111,18 @@ def _identify_raters(source: Source, spec: ScoreSpec) -> None:
         return
     if "participant" not in trials and not all(export.is_one_run for export in source.exports):
         return
-    roles = columns_of(source.exports[0], spec.columns)
+    roles = find_role_columns(source.exports[0], spec.columns)
     source.roles = {"participant": roles["participant"]} if "participant" in roles else {}
     if "participant" not in trials or (trials["participant"] == "").any():
-        name_after_files(source)
+        fill_ids_from_file_names(source)
     if "participant" not in spec.columns:
         spread_single_answers(source, [], [])
-        trust_option = option("columns", f"participant={id_column(source)}")
+        trust_option = option("columns", f"participant={participant_column(source)}")
         rows = ~trials["participant"].isin(["", *spec.leave_out])
-        check_file_names(source, rows, trust_option)
-        check_people(source, rows, personal_columns(source, with_groups=False), [], trust_option)
+        refuse_id_in_several_numbered_files(source, rows, trust_option)
+        refuse_ids_of_several_people(
+            source, rows, person_level_columns(source, with_groups=False), [], trust_option
+        )
 
 
 def _check_options(spec: ScoreSpec, is_rated: bool) -> None:
@@ -152,7 +154,7 @@ def _notes_on_unfinished(
     trials: pd.DataFrame, reasons: pd.Series, spec: ScoreSpec, study: RatingStudy | None
 ) -> list[str]:
     """Return a note on whether the raters who did not finish count, or none if all finished."""
-    is_unfinished = did_not_finish(trials, reasons != COPY)
+    is_unfinished = unfinished_rows(trials, reasons != COPY_REASON)
     if is_unfinished is None or "participant" not in trials:
         return ["These files do not say who finished, so any unfinished raters count."]
     verb = "do not count"

@@ -2,7 +2,12 @@
 
 from typing import Literal
 
-from optseg.analysis.responses.spec import MAX_FOCUS_LOST, MISSING, SCALE, Scale
+from optseg.analysis.responses.spec import (
+    MAX_FOCUS_LOST_SETTING,
+    MISSING_SETTING,
+    SCALE_SETTING,
+    Scale,
+)
 from optseg.core.spec import (
     ENCODING,
     SHEET,
@@ -53,8 +58,8 @@ class ScoreSpec(Spec):
     wide: Texts = setting(
         [], "If each item has a column of its own: the first and last of those.", "FIRST..LAST"
     )
-    scale: Scale = SCALE
-    missing: Values = MISSING
+    scale: Scale = SCALE_SETTING
+    missing: Values = MISSING_SETTING
     sheet: Texts = SHEET
     encoding: Encoding = ENCODING
     min_rt: float | None = setting(
@@ -68,6 +73,6 @@ class ScoreSpec(Spec):
         False,
         "When counting choices, keep trials that repeat an item, or have one as best and worst.",
     )
-    max_focus_lost: int | None = MAX_FOCUS_LOST
+    max_focus_lost: int | None = MAX_FOCUS_LOST_SETTING
     keep_flagged: bool = setting(False, "Keep raters who agree with no one.")
     leave_out: Names = setting([], "The ids of raters who should not count.", "ID,ID")

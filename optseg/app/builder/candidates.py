@@ -8,9 +8,9 @@ from typing import Any
 from nicegui import ui
 
 from optseg.app.widgets.frame import quiet_label, with_aria_label
-from optseg.core.arguments import number, split_commas
-from optseg.stimuli.lists.pool import Pool
-from optseg.stimuli.lists.survey import counts_of
+from optseg.core.arguments import read_number, split_commas
+from optseg.stimuli.lists.candidates.pool import Pool
+from optseg.stimuli.lists.pool_preview import candidates_per_condition
 
 
 def show_candidate_counts(pool: Pool, options: dict[str, Any]) -> None:
@@ -19,7 +19,7 @@ def show_candidate_counts(pool: Pool, options: dict[str, Any]) -> None:
     `options` are those of `make_lists` that gave the pool.
     """
     n_needed = _items_needed_per_condition(pool, options)
-    for condition, count in counts_of(pool).items():
+    for condition, count in candidates_per_condition(pool).items():
         label = condition.replace("_", " · ") or f"{pool.noun}s"
         with ui.column().classes("cell") as tile:
             if count < n_needed:
@@ -35,7 +35,7 @@ def _items_needed_per_condition(pool: Pool, options: dict[str, Any]) -> int:
     """Return how many items all the lists together take from each condition."""
     # These options gave the pool, so their numbers are known to be valid.
     if "sizes" in options:
-        return sum(int(number(size, "")) for size in split_commas(options["sizes"]))
+        return sum(int(read_number(size, "")) for size in split_commas(options["sizes"]))
     default_n_lists = 1 if pool.factors else 2
     return int(options.get("size", 1)) * int(options.get("n_lists", default_n_lists))
 

@@ -8,21 +8,21 @@ import numpy as np
 import pandas as pd
 
 from optseg.app import project
-from optseg.app.again import recipe_values
-from optseg.app.builder.carried import InheritedItems
+from optseg.app.builder.inherited_items import InheritedItems
 from optseg.app.marks import files_and_items
-from optseg.core.arguments import join_commas, number
+from optseg.app.show_code import recipe_values
+from optseg.core.arguments import join_commas, read_number
 from optseg.core.errors import OptsegError
-from optseg.core.numbers import as_text
-from optseg.files.recipe import recipe_in
-from optseg.files.tables.levels import Factor
+from optseg.core.numbers import cell_text
+from optseg.files.recipe import find_recipe
+from optseg.files.tables.columns.levels import Factor
 
 DEFAULT_SIZE = 40
 
 
 def range_end_text(end: float | None) -> str:
     """Return the end of a range as it is typed. An open end, which is None, is empty."""
-    return "" if end is None else as_text(float(end))
+    return "" if end is None else cell_text(float(end))
 
 
 @dataclass
@@ -57,7 +57,7 @@ class Rule:
 
     def _parse_end(self, text: str) -> float | None:
         """Return the number that is typed for an end, or None if nothing is. Refuse other text."""
-        return number(text, f"this range of {self.feature}") if text.strip() else None
+        return read_number(text, f"this range of {self.feature}") if text.strip() else None
 
     def set_end_from_text(self, index: int, side: str, text: str) -> None:
         """Set a range's "low" or "high" end. A text that is no number is kept until corrected."""
@@ -170,7 +170,7 @@ def new_draft(source: str, earlier_lists: str) -> dict[str, Any]:
 
 def _draft_from_lists(folder: str) -> dict[str, Any]:
     """Return a draft with the options of saved lists. Refuse a folder without their recipe."""
-    recipe = recipe_in(project.path_of(folder))
+    recipe = find_recipe(project.path_of(folder))
     if recipe is None or recipe.step != "make_lists":
         raise OptsegError(
             f"{folder} has no recipe.toml of lists, so its design is not known. Put that file "
@@ -192,5 +192,5 @@ def _draft_from_lists(folder: str) -> dict[str, Any]:
             values["items"] = pictures_folder
     for name, value in values.items():
         if isinstance(value, dict):  # which a field shows as it would be typed
-            values[name] = [f"{key}={as_text(entry)}" for key, entry in value.items()]
+            values[name] = [f"{key}={cell_text(entry)}" for key, entry in value.items()]
     return values | {"design": design}

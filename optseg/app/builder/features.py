@@ -14,7 +14,7 @@ from optseg.app.widgets.frame import heading, quiet_label, with_aria_label
 from optseg.app.widgets.histogram import Histogram, rounding_step
 from optseg.app.widgets.messages import Message, showing_errors_in
 from optseg.core.errors import counted
-from optseg.stimuli.lists.survey import About, Survey
+from optseg.stimuli.lists.pool_preview import AvailableFeature, PoolPreview
 
 # It is called with a new rule, and with whether the user is still dragging that rule's range.
 RuleHandler = Callable[[Rule, bool], Awaitable[None]]
@@ -25,7 +25,7 @@ class FeatureList:
 
     def __init__(
         self,
-        features: dict[str, About],
+        features: dict[str, AvailableFeature],
         design: ListDesign,
         on_select: Callable[[str], Awaitable[None]],
         on_change: Callable[[], object],
@@ -70,7 +70,7 @@ class FeatureList:
 
 
 async def show_feature(
-    survey: Survey, feature: About, has_rule: bool, on_new_rule: RuleHandler
+    survey: PoolPreview, feature: AvailableFeature, has_rule: bool, on_new_rule: RuleHandler
 ) -> None:
     """Show a feature's meaning and distribution, with buttons to filter or contrast on it.
 
@@ -89,7 +89,7 @@ async def show_feature(
     def show_values(values: pd.Series) -> None:
         """Show how many items have a value, and for a usable feature its buttons and chart."""
         n_known = int(values.count())
-        all_items = counted(len(values), survey.whole.noun)
+        all_items = counted(len(values), survey.whole_pool.noun)
         quiet_label(f"Coverage: {n_known:,} of {all_items} ({100 * n_known // len(values)}%).")
         if not survey.is_usable(feature.name):
             ui.label("It has too few values, or too many different texts, to be used in a design.")

@@ -8,25 +8,25 @@ from nicegui import ui
 
 from optseg.app import project, versions
 from optseg.app.builder.candidates import show_candidate_counts, show_confounds
-from optseg.app.builder.carried import InheritedItemsPanel, reword_for_pins
 from optseg.app.builder.design import DEFAULT_SIZE, ListDesign, Rule, new_draft, rule_from_factor
 from optseg.app.builder.features import FeatureList, show_feature
+from optseg.app.builder.inherited_items import InheritedItemsPanel, reword_for_pins
 from optseg.app.builder.rules import RuleCard
-from optseg.app.jobs import Job, Request, with_paths
+from optseg.app.jobs import Job, StepRequest, with_paths
+from optseg.app.labels import field_of_error
 from optseg.app.widgets.addresses import folder_address, page_address
 from optseg.app.widgets.background import Debouncer, run_in_thread
 from optseg.app.widgets.form import Form
 from optseg.app.widgets.frame import drafts, panel, quiet_label, start_page
+from optseg.app.widgets.job_runner import JobRunner
 from optseg.app.widgets.messages import Message, showing_errors_in
 from optseg.app.widgets.save_as import SaveAsField
 from optseg.app.widgets.tables import show_input_preview
-from optseg.app.widgets.work import JobRunner
-from optseg.app.words import field_of_error
-from optseg.core.arguments import several
+from optseg.core.arguments import as_list
 from optseg.core.errors import OptsegError
 from optseg.files.tables import Table
+from optseg.stimuli.lists.pool_preview import POOL_OPTIONS, PoolPreview
 from optseg.stimuli.lists.spec import ListsSpec
-from optseg.stimuli.lists.survey import SOURCE, Survey
 
 # These are set with cards and ticks, so they have no field.
 _DESIGN_OPTIONS = ["where", "contrast", "match"]
@@ -35,7 +35,7 @@ _HINT = (
     "Drag across a histogram to keep only that range. To compare kinds of item, such as rare and "
     "frequent words, choose a feature and Make conditions."
 )
-_latest_survey: dict[str, Survey] = {}  # one at most, so that a reload measures nothing again
+_latest_survey: dict[str, PoolPreview] = {}  # one at most, so that a reload measures nothing again
 
 
 def show_builder_page(source: str = "", like: str = "") -> None:
@@ -55,15 +55,15 @@ def _is_outdated(design: ListDesign) -> bool:
     return bool(folder) and design.inherited.marks.table != versions.main_table_hash(folder)
 
 
-def _load_survey(options: dict[str, Any]) -> Survey:
+def _load_survey(options: dict[str, Any]) -> PoolPreview:
     """Read the items that these options name, unless the last call read the very same files."""
     options = with_paths("make_lists", options, project.path_of)
-    entries = [entry for value in options.values() for entry in several(value)]
+    entries = [entry for value in options.values() for entry in as_list(value)]
     paths = [entry for entry in entries if isinstance(entry, Path) and entry.exists()]
     key = repr([options, [path.stat().st_mtime for path in paths]])
     survey = _latest_survey.get(key)
     if survey is None:
-        survey = Survey(options)
+        survey = PoolPreview(options)
         _latest_survey.clear()
         _latest_survey[key] = survey
     return survey
@@ -77,7 +77,7 @@ class ListBuilder:
         self._address = address
         self._draft = draft
         self._design: ListDesign = draft["design"]
-        self._survey: Survey | None = None  # None until the items have been read
+        self._survey: PoolPreview | None = None  # None until the items have been read
         self._cards: list[RuleCard] = []
         self._preview_expansion: ui.expansion | None = None
         self._items_update = Debouncer(self._load_items, 0.2)
@@ -111,7 +111,7 @@ class ListBuilder:
             self._source_form = Form(
                 "make_lists",
                 self._draft,
-                omitted=ListsSpec.model_fields.keys() - SOURCE,
+                omitted=ListsSpec.model_fields.keys() - POOL_OPTIONS,
                 common=["language", "items"],
                 on_change=self._items_update.request,
                 previews_input=False,
@@ -127,7 +127,7 @@ class ListBuilder:
             self._size_form = Form(
                 "make_lists",
                 self._draft,
-                omitted=[*SOURCE, *_DESIGN_OPTIONS],
+                omitted=[*POOL_OPTIONS, *_DESIGN_OPTIONS],
                 common=["size", "n_lists"],
                 on_change=self._counts_update.request,
                 previews_input=False,
@@ -162,8 +162,8 @@ class ListBuilder:
             return
         self._survey = survey
         self._preview_expansion = None
-        if survey.whole.items.table is not None:
-            self._show_user_table(survey.whole.items.table, has_source_changed)
+        if survey.whole_pool.items.table is not None:
+            self._show_user_table(survey.whole_pool.items.table, has_source_changed)
         with self._features_area:
             self._feature_list = FeatureList(
                 self._features, self._design, self._select_feature, self._counts_update.request
@@ -204,7 +204,7 @@ class ListBuilder:
         self._source_form.offer_columns(table.columns)
         self._size_form.offer_columns(table.columns)
 
-    async def _parse_inherited_rules(self, survey: Survey) -> None:
+    async def _parse_inherited_rules(self, survey: PoolPreview) -> None:
         """Turn an earlier version's `where` and `contrast` texts into the design's rules.
 
         Each stays among the options as a text until it is a rule, so that none is ever lost.
@@ -358,7 +358,7 @@ class ListBuilder:
             if destination is None:
                 return
             values = self._source_form.values() | self._size_form.values() | self._design.options
-            request = Request(
+            request = StepRequest(
                 "make_lists",
                 inherited.add_to_options(values),
                 out=destination.name,

@@ -10,7 +10,7 @@ from optseg.app.widgets.frame import panel, quiet_label, with_aria_label
 from optseg.app.widgets.histogram import COLOURS, Histogram
 from optseg.app.widgets.messages import Message
 from optseg.app.widgets.tables import show_table
-from optseg.files.manifest import missing_note
+from optseg.files.manifest import missing_files_message
 
 MAX_FEATURES = 12
 MAX_GAPS = 8
@@ -21,7 +21,7 @@ def show_balance_panel(folder: str, result: Any) -> None:
     classes = "w-[26rem] shrink-0 max-h-[calc(100vh-13.5rem)] overflow-y-auto no-wrap"
     with panel("How well they match").classes(classes):
         for warning in result.warnings:
-            if warning != missing_note(project.path_of(folder)):  # which heads the page
+            if warning != missing_files_message(project.path_of(folder)):  # which heads the page
                 Message("warning", warning)
         if getattr(result, "confounds", None) is not None:
             features = ", ".join(confounded_features(result))

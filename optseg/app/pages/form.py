@@ -5,14 +5,14 @@ from typing import Any
 from nicegui import ui
 
 from optseg.app import project
-from optseg.app.jobs import Request
+from optseg.app.jobs import StepRequest
+from optseg.app.labels import STEP_FORMS
 from optseg.app.widgets.addresses import step_address
 from optseg.app.widgets.form import Form
 from optseg.app.widgets.frame import drafts, panel, start_page
+from optseg.app.widgets.job_runner import JobRunner
 from optseg.app.widgets.save_as import SaveAsField
 from optseg.app.widgets.updates import show_updates
-from optseg.app.widgets.work import JobRunner
-from optseg.app.words import STEP_FORMS
 from optseg.core.step import steps
 
 
@@ -48,14 +48,14 @@ def show_form_page(step: str = "", source: str = "") -> None:
         """Start the step with the form's values, once the name of its output is confirmed."""
         values = form.values()
         if save_as is None:
-            runner.start(title, Request(step, values))
+            runner.start(title, StepRequest(step, values))
             return
         destination = await save_as.confirm_destination()
         if destination is None:
             return
         if not steps()[step].is_saved:  # such a step writes its output itself
             values["folder" if makes_study else "out"] = destination.name
-        runner.start(title, Request(step, values, destination.name, destination.overwrite))
+        runner.start(title, StepRequest(step, values, destination.name, destination.overwrite))
 
     runner.add_button("Make the study" if makes_study else "Run", start_step)
 
@@ -65,9 +65,11 @@ def _draft_with_source(step: str, source: str, omitted: list[str]) -> dict[str, 
 
     An analysis can only be a pilot, so it goes in the option for that.
     """
-    options = [o for o in steps()[step].options if o.takes.file and o.field not in omitted]
+    options = [
+        o for o in steps()[step].options if o.input_type.file_in_recipe and o.field not in omitted
+    ]
     if project.kind_of(source) == "analysis":
         options = [option for option in options if option.field == "pilot_data"]
     if not source or not options:
         return {}
-    return {options[0].field: [source] if options[0].takes.many else source}
+    return {options[0].field: [source] if options[0].input_type.multiple else source}

@@ -8,17 +8,17 @@ from functools import partial
 from nicegui import ui
 
 from optseg.app import project, versions
-from optseg.app.jobs import Request
+from optseg.app.jobs import StepRequest
+from optseg.app.labels import RESULT_KINDS, STAGE_DESCRIPTIONS, STEP_FORMS, label_of
 from optseg.app.widgets.addresses import folder_address, step_address
 from optseg.app.widgets.folder_sections import show_next_steps
 from optseg.app.widgets.frame import heading, panel, quiet_label, start_page
+from optseg.app.widgets.job_runner import JobRunner
 from optseg.app.widgets.messages import Message, showing_errors_in
-from optseg.app.widgets.work import JobRunner
-from optseg.app.words import RESULT_KINDS, STAGE_DESCRIPTIONS, STEP_FORMS, label_of
 from optseg.core.errors import OptsegError
-from optseg.experiment.study import task_of
+from optseg.experiment.study import read_task_name
 from optseg.files.manifest import read_manifest
-from optseg.files.recipe import recipe_in
+from optseg.files.recipe import find_recipe
 
 # The settings that best tell a result from others of its kind.
 _KEY_SETTINGS = ("contrast", "match", "kinds", "design", "d", "effect", "factors", "languages")
@@ -81,8 +81,8 @@ def _describe_key_settings(entry: project.Entry) -> str:
     """Return a line such as "Contrast: frequency. Match: letters", or for a study its task."""
     path = project.path_of(entry.name)
     if entry.kind == "study":
-        return task_of(path)
-    recipe = recipe_in(path)
+        return read_task_name(path)
+    recipe = find_recipe(path)
     if recipe is None:
         return ""
     phrases = []
@@ -96,7 +96,7 @@ def _describe_key_settings(entry: project.Entry) -> str:
 
 def _show_welcome() -> None:
     """Show the two ways to begin in an empty project: the list builder, and the worked studies."""
-    worked_studies: dict[str, Callable[[], list[Request]]] = {
+    worked_studies: dict[str, Callable[[], list[StepRequest]]] = {
         "Masked priming": _masked_priming_requests,
         "Ratings of names": partial(_rating_study_requests, "en"),
         "The same in Dutch": partial(_rating_study_requests, "nl"),
@@ -121,7 +121,7 @@ def _show_welcome() -> None:
         runner.add_button(title, partial(make_worked_study, title)).props("outline")
 
 
-def _masked_priming_requests() -> list[Request]:
+def _masked_priming_requests() -> list[StepRequest]:
     """Return the requests that make words, nonwords, primes and a masked priming study of them."""
     words = project.free_name("words")
     nonwords = project.free_name("nonwords")
@@ -136,13 +136,15 @@ def _masked_priming_requests() -> list[Request]:
     }
     study_options = {"folder": study, "task": "lexical-decision", "items": primes, "seed": 1}
     return [
-        Request("make_lists", list_options, out=words),
-        Request("make_nonwords", {"words": words, "seed": 1}, out=nonwords),
-        Request("make_primes", {"targets": nonwords, "seed": 1}, out=primes),
-        Request("new_study", study_options),
+        StepRequest("make_lists", list_options, out=words),
+        StepRequest("make_nonwords", {"words": words, "seed": 1}, out=nonwords),
+        StepRequest("make_primes", {"targets": nonwords, "seed": 1}, out=primes),
+        StepRequest("new_study", study_options),
     ]
 
 
-def _rating_study_requests(language: str) -> list[Request]:
+def _rating_study_requests(language: str) -> list[StepRequest]:
     """Return the one request that makes the worked study of name ratings, in this language."""
-    return [Request("new_study", {"folder": project.free_name("ratings"), "language": language})]
+    return [
+        StepRequest("new_study", {"folder": project.free_name("ratings"), "language": language})
+    ]

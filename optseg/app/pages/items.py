@@ -7,19 +7,19 @@ from nicegui import ui
 from nicegui.events import GenericEventArguments
 
 from optseg.app import project
-from optseg.app.jobs import Request
+from optseg.app.jobs import StepRequest
 from optseg.app.marks import banned_items, files_and_items, read_marks, toggle_mark
 from optseg.app.pages.balance import confounded_features, show_balance_panel
 from optseg.app.versions import next_version_name
 from optseg.app.widgets.addresses import folder_address, page_address
 from optseg.app.widgets.background import run_in_thread
 from optseg.app.widgets.frame import panel, quiet_label
+from optseg.app.widgets.job_runner import JobRunner
 from optseg.app.widgets.messages import Message, showing_errors_in
 from optseg.app.widgets.tables import show_table, thumbnail_address
-from optseg.app.widgets.work import JobRunner
 from optseg.core.errors import OptsegError, counted, listing
-from optseg.features.pictures.copies import FILE_COLUMN
-from optseg.files.recipe import recipe_in
+from optseg.features.pictures.copies import PICTURE_FILE_COLUMN
+from optseg.files.recipe import find_recipe
 from optseg.files.tables import read_table
 
 # By kind of result: the step that replaces items.
@@ -81,7 +81,7 @@ def _describe_changes(folder: str, result: Any, ids: pd.Series) -> dict[str, str
     `ids` is the column of the items' names.
     """
     path = project.path_of(folder)
-    recipe = recipe_in(path)
+    recipe = find_recipe(path)
     previous_file = recipe.files.get("previous") if recipe else None
     changes = {}
     if previous_file and (path / str(previous_file)).is_file():
@@ -96,11 +96,11 @@ def _describe_changes(folder: str, result: Any, ids: pd.Series) -> dict[str, str
 
 def _uses_every_item(folder: str) -> bool:
     """Return whether a folder has lists that split a whole table, leaving no items to swap in."""
-    recipe = recipe_in(project.path_of(folder))
+    recipe = find_recipe(project.path_of(folder))
     return recipe is not None and recipe.step == "make_lists" and "sizes" not in recipe.settings
 
 
-def replacement_request(folder: str, rejected: list[str], also_match: str = "") -> Request:
+def replacement_request(folder: str, rejected: list[str], also_match: str = "") -> StepRequest:
     """Return the request for a new version of a result, without the `rejected` items.
 
     For lists, `also_match` may name a further feature to match, which keeps the pinned items.
@@ -122,7 +122,7 @@ def replacement_request(folder: str, rejected: list[str], also_match: str = "") 
     if also_match:
         values |= {"match": [also_match], "keep": [pinned] if pinned else None}
     new_name = next_version_name(folder)
-    return Request(REPLACE_STEPS[kind], values, new_name, earlier=folder, pinned=pinned)
+    return StepRequest(REPLACE_STEPS[kind], values, new_name, earlier=folder, pinned=pinned)
 
 
 class ItemReview:
@@ -149,7 +149,7 @@ class ItemReview:
 
     def _add_table(self, items: pd.DataFrame, changes: dict[str, str]) -> ui.table:
         """Add and return the table of items, with buttons to mark each, and any pictures."""
-        columns_shown = items.head(MAX_ROWS).drop(columns=FILE_COLUMN, errors="ignore")
+        columns_shown = items.head(MAX_ROWS).drop(columns=PICTURE_FILE_COLUMN, errors="ignore")
         table = show_table(columns_shown, rows_per_page=100).classes("max-h-[calc(100vh-19rem)]")
         table.columns.insert(0, {"name": "marks", "label": "", "field": "mark"})
         table.add_slot("body", _ROW_TEMPLATE)
@@ -159,8 +159,8 @@ class ItemReview:
             number = row["key"]
             is_identity_prime = "prime_type" in items and items["prime_type"][number] == "identity"
             row.update(id=item, change=changes.get(item, ""), is_replaceable=not is_identity_prime)
-            if FILE_COLUMN in items:
-                row["picture"] = thumbnail_address(folder_path, items[FILE_COLUMN][number])
+            if PICTURE_FILE_COLUMN in items:
+                row["picture"] = thumbnail_address(folder_path, items[PICTURE_FILE_COLUMN][number])
         return table
 
     def _add_buttons(self, result: Any) -> None:

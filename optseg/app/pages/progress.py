@@ -6,19 +6,20 @@ import pandas as pd
 from nicegui import ui
 
 from optseg.app import project
-from optseg.app.jobs import Request
+from optseg.app.jobs import StepRequest
+from optseg.app.labels import STEP_FORMS, label_of
 from optseg.app.widgets.addresses import folder_address
 from optseg.app.widgets.background import run_in_thread
 from optseg.app.widgets.form import Form
 from optseg.app.widgets.frame import heading, panel, quiet_label
+from optseg.app.widgets.job_runner import JobRunner
 from optseg.app.widgets.messages import Message, ask_to_confirm, showing_errors_in
 from optseg.app.widgets.tables import show_table
-from optseg.app.widgets.work import JobRunner
-from optseg.app.words import STEP_FORMS, label_of
-from optseg.core.errors import OptsegError, file_fault
+from optseg.core.errors import OptsegError, describe_os_error
 from optseg.core.step import steps
-from optseg.experiment.participants import close, markers, roster, withdraw
-from optseg.experiment.spec import WithdrawSpec
+from optseg.experiment.participants import close, roster, withdraw
+from optseg.experiment.participants.spec import WithdrawSpec
+from optseg.experiment.storage import markers
 from optseg.files.result import load
 
 
@@ -32,7 +33,7 @@ def show_progress(folder: str) -> None:
     async def refresh_if_changed() -> None:
         """Load and show the study's status, if any file that it depends on has changed."""
         nonlocal shown_times
-        patterns = ["data/*.csv", "study.toml", roster.NAME, markers.CLOSED]
+        patterns = ["data/*.csv", "study.toml", roster.ROSTER_FILE, markers.CLOSED_FILE]
         with showing_errors_in(error):
             times = [file.stat().st_mtime for pattern in patterns for file in path.glob(pattern)]
             if times == shown_times:
@@ -94,13 +95,13 @@ def show_withdrawal_form(folder: str) -> None:
             plan, description = await run_in_thread(_plan_and_describe_withdrawal, values)
             if await ask_to_confirm(description, "Keep the answers", "Delete them for good"):
                 # The plan itself is carried out, so that exactly the person shown is withdrawn.
-                outcome.show(await run_in_thread(withdraw.carry_out, plan))
+                outcome.show(await run_in_thread(withdraw.carry_out_withdrawal, plan))
                 for field in form.fields.values():
                     field.control.value = ""
         except OptsegError as error:
             form.show_error(str(error))
         except OSError as error:
-            form.show_error(file_fault(error, "a file"))
+            form.show_error(describe_os_error(error, "a file"))
         finally:
             button.enable()
 
@@ -109,7 +110,7 @@ def show_withdrawal_form(folder: str) -> None:
 
 def _plan_and_describe_withdrawal(values: dict[str, Any]) -> tuple[withdraw.Withdrawal, str]:
     """Return what a withdrawal with these options would delete, and a text that says so."""
-    plan = withdraw.plan_withdrawal(WithdrawSpec.of(values), project.root())
+    plan = withdraw.plan_withdrawal(WithdrawSpec.from_values(values), project.root())
     return plan, withdraw.describe_plan(plan)
 
 
@@ -128,6 +129,6 @@ def show_closing_form(folder: str) -> None:
         with showing_errors_in(error):
             description = await run_in_thread(close.describe_closing, path)
             if await ask_to_confirm(description, "Keep it open", "Close it"):
-                runner.start(title, Request(step, {"folder": folder, "yes": True}))
+                runner.start(title, StepRequest(step, {"folder": folder, "yes": True}))
 
     runner.add_button("Close the study", ask_and_close)

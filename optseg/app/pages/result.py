@@ -5,17 +5,18 @@ from typing import Any
 from nicegui import ui
 
 from optseg.app import project, versions
+from optseg.app.labels import RESULT_KINDS
 from optseg.app.pages.items import REPLACE_STEPS, main_table, show_items
 from optseg.app.widgets.addresses import file_address, folder_address
 from optseg.app.widgets.background import run_in_thread
 from optseg.app.widgets.folder_sections import show_code_to_repeat, show_files, show_next_steps
 from optseg.app.widgets.frame import start_page, tab_panels, with_aria_label
+from optseg.app.widgets.job_runner import job_notes
 from optseg.app.widgets.messages import Message, showing_errors_in
 from optseg.app.widgets.updates import show_updates
-from optseg.app.widgets.work import job_notes
-from optseg.app.words import RESULT_KINDS
 from optseg.files import manifest
-from optseg.files.result import blaming_edits, load
+from optseg.files.damage import explaining_damage
+from optseg.files.result import load
 
 
 async def show_result_page(folder: str = "") -> None:
@@ -83,7 +84,7 @@ async def _load_or_show_error(folder: str) -> Any:
     error = Message()
     with showing_errors_in(error):
         result = await run_in_thread(load, path)
-    if not error.text and (note := manifest.missing_note(path)):
+    if not error.text and (note := manifest.missing_files_message(path)):
         Message("warning", note)
     return result
 
@@ -92,6 +93,6 @@ async def _show_items_or_error(folder: str, result: Any) -> None:
     """Show a result's items, or else only the reason why they cannot be shown."""
     error = Message()
     body = ui.column().classes("items-stretch")
-    with body, showing_errors_in(error), blaming_edits(project.path_of(folder)):
+    with body, showing_errors_in(error), explaining_damage(project.path_of(folder)):
         await show_items(folder, result)
     body.visible = not error.text

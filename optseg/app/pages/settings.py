@@ -8,20 +8,20 @@ from nicegui import ui
 
 from optseg.app import project
 from optseg.app.downloads import ScreenPreview, previews
-from optseg.app.jobs import Request
+from optseg.app.jobs import StepRequest
+from optseg.app.labels import label_of
 from optseg.app.widgets.addresses import folder_address
 from optseg.app.widgets.background import Debouncer, run_in_thread
 from optseg.app.widgets.form import Form
 from optseg.app.widgets.frame import drafts, panel, quiet_label, with_aria_label
+from optseg.app.widgets.job_runner import JobRunner
 from optseg.app.widgets.messages import Message
-from optseg.app.widgets.work import JobRunner
-from optseg.app.words import label_of
 from optseg.core.errors import OptsegError
-from optseg.experiment.change import changed, current
-from optseg.experiment.online.preview import screens_of
+from optseg.experiment.commands.change import current_options, study_after_change
+from optseg.experiment.editable_texts import texts_by_name
+from optseg.experiment.online.preview import preview_screens
 from optseg.experiment.spec import SetSpec
 from optseg.experiment.study import Study
-from optseg.experiment.wording import texts_of
 
 # The texts that are not folded away, by the last part of their name.
 _MAIN_TEXTS = ("consent", "instructions", "question", "low", "high", "debriefing", "thanks")
@@ -46,9 +46,9 @@ def _study_with_changes(folder: str, changes: dict[str, Any]) -> tuple[Study, di
 
     Nothing is saved.
     """
-    spec = SetSpec.of(changes | {"folder": project.path_of(folder)})
-    study = changed(spec)[0]
-    return study, screens_of(study)
+    spec = SetSpec.from_values(changes | {"folder": project.path_of(folder)})
+    study = study_after_change(spec)[0]
+    return study, preview_screens(study)
 
 
 class StudyEditor:
@@ -58,8 +58,8 @@ class StudyEditor:
         """Add the editor, with any changes that were typed before a reload, below the notes."""
         self._folder = folder
         self._preview_key = str(next(_preview_keys))
-        self._saved_settings = current(study)
-        self._saved_texts = texts_of(study)
+        self._saved_settings = current_options(study)
+        self._saved_texts = texts_by_name(study)
         self._draft = drafts.setdefault(
             f"settings {folder}", {"edits": {}, "touched": set(), "screen": _DEFAULT_SCREEN}
         )
@@ -230,7 +230,7 @@ class StudyEditor:
     def _save(self) -> None:
         """Start the job that writes the unsaved changes to the study."""
         values = self.unsaved_changes() | {"folder": self._folder}
-        self._runner.start("Saving", Request("set_study", values))
+        self._runner.start("Saving", StepRequest("set_study", values))
 
     def _reset(self, _finished_job: object = None) -> None:
         """Forget all unsaved changes, and reload the page with the study as it is saved."""

@@ -5,7 +5,8 @@ from typing import Any
 from nicegui import ui
 
 from optseg.app import project
-from optseg.app.jobs import Request, jobs
+from optseg.app.jobs import StepRequest, jobs
+from optseg.app.labels import STEP_FORMS, reword_for_app
 from optseg.app.pages.progress import show_closing_form, show_progress, show_withdrawal_form
 from optseg.app.pages.settings import StudyEditor
 from optseg.app.widgets.addresses import folder_address
@@ -13,12 +14,11 @@ from optseg.app.widgets.background import run_in_thread
 from optseg.app.widgets.folder_sections import show_code_to_repeat, show_files, show_next_steps
 from optseg.app.widgets.form import Form
 from optseg.app.widgets.frame import drafts, panel, quiet_label, start_page, tab_panels
+from optseg.app.widgets.job_runner import JobRunner, job_notes
 from optseg.app.widgets.messages import Message, ask_to_confirm, showing_errors_in
 from optseg.app.widgets.save_as import SaveAsField
-from optseg.app.widgets.work import JobRunner, job_notes
-from optseg.app.words import STEP_FORMS, reword_for_app
 from optseg.core.step import steps
-from optseg.experiment import locks
+from optseg.experiment.storage import locks
 from optseg.experiment.study import load_study
 
 _TABS = ["Settings and texts", "Run", "Progress", "Files", "Make it again"]
@@ -75,7 +75,7 @@ def _show_running_notice(folder: str) -> None:
 
     def refresh_notice() -> None:
         """Show or hide the note, by what the study's locks say."""
-        if description := locks.describe_runs(locks.running(path)):
+        if description := locks.describe_runs(locks.held_run_locks(path)):
             notice.show(f"This study {description}. Its settings cannot change until that stops.")
         else:
             notice.hide()
@@ -115,7 +115,7 @@ class StudyStepPanel:
         if values is None:
             return
         title = _PILOT_TITLES[self._step] if values.get("pilot") else STEP_FORMS[self._step].title
-        self._runner.start(title, Request(self._step, values))
+        self._runner.start(title, StepRequest(self._step, values))
         self._lock_fields_while_live()
 
     async def _confirmed_values(self) -> dict[str, Any] | None:

@@ -29,7 +29,7 @@ class DropZone(ui.element, component="drop.js"):
         def finish_batch(event: GenericEventArguments) -> None:
             """Move the files that have arrived into the project, and pass on their name."""
             with showing_errors_in(error):
-                on_uploaded(uploads.settle(int(event.args), keeps_ids))
+                on_uploaded(uploads.finish_upload(int(event.args), keeps_ids))
 
         self.on("dropped", finish_batch)
         self.on("failed", lambda event: error.show(str(event.args)))

@@ -6,13 +6,13 @@ from typing import Any
 from nicegui import ui
 from nicegui.events import GenericEventArguments, ValueChangeEventArguments
 
-from optseg.analysis.effects import reading
+from optseg.analysis.effects.inputs import column_roles
 from optseg.analysis.responses import trials
 from optseg.app import project
+from optseg.app.labels import label_of, reword_for_app
 from optseg.app.widgets.drop import DropZone
 from optseg.app.widgets.frame import with_aria_label
 from optseg.app.widgets.messages import Message
-from optseg.app.words import label_of, reword_for_app
 from optseg.core.arguments import join_commas, split_commas
 from optseg.core.spec import Option
 from optseg.languages.table import LANGUAGES
@@ -32,9 +32,9 @@ _COLUMN_ROLES = {
         "rt",
         "best",
         "worst",
-        *trials.OPTIONS[:4],
+        *trials.OPTION_ROLES[:4],
     ],
-    "analyse": list(reading.ROLES)[:5],
+    "analyse": list(column_roles.USUAL_COLUMN_NAMES)[:5],
 }
 # JavaScript that sends the typed text when a field loses the focus, unless its menu has got it.
 _EMIT_TYPED_TEXT = """(event) => {
@@ -55,9 +55,11 @@ class Field:
         self.label = label_of(option.field)
         self._column_selects: list[ui.select] = []
         with ui.column().classes("field") as self.container:
-            if (option.is_argument and option.takes.file) or option.field == "columns":
+            if (
+                option.is_argument and option.input_type.file_in_recipe
+            ) or option.field == "columns":
                 self.container.classes("wide")
-            if option.takes.typed is not bool:
+            if option.input_type.in_terminal is not bool:
                 ui.label(self.label).classes("label")
             # A control may need the error's line, which belongs below it.
             self.error = Message()
@@ -79,14 +81,14 @@ class Field:
     def _add_control(self, step: str) -> Any:
         """Add and return the checkbox, list or text box that suits the option."""
         option = self.option
-        if option.takes.typed is bool:
+        if option.input_type.in_terminal is bool:
             is_ticked = bool(self.draft.get(option.field))
             return ui.checkbox(self.label, value=is_ticked, on_change=self._store_value)
         if option.choices and option.field == "language":
             return self._add_select({code: _LANGUAGE_NAMES[code] for code in option.choices})
         if option.choices:
             return self._add_select({choice: choice for choice in option.choices})
-        if option.takes.file:
+        if option.input_type.file_in_recipe:
             return self._add_file_select()
         if option.info.examples:
             return self._add_select({example: example for example in option.info.examples})
@@ -109,7 +111,7 @@ class Field:
         select = ui.select(
             labels | _self_labelled(unlisted),
             value=value,
-            multiple=bool(option.takes.many),
+            multiple=bool(option.input_type.multiple),
             clearable=default is None or not option.choices,
             with_input=not option.choices,
             new_value_mode="add-unique" if accepts_new_values else None,
@@ -118,14 +120,14 @@ class Field:
         )
         if accepts_new_values:
             _keep_typed_text(select)
-        if option.takes.many:
+        if option.input_type.multiple:
             select.props("use-chips")
         return with_aria_label(select, self.label)
 
     def _add_text_box(self) -> ui.element:
         """Add a box for one line, or with a line for each value if the option can be repeated."""
         value = self.draft.get(self.option.field)
-        is_repeatable = self.option.takes.many == "repeats"
+        is_repeatable = self.option.input_type.multiple == "repeats"
         if value is None:
             text = ""
         elif not isinstance(value, list):
@@ -143,7 +145,7 @@ class Field:
 
     def _add_file_select(self) -> ui.select:
         """Add a list of the project's files and results, with a zone to drop a new file on."""
-        is_model = self.option.takes.typed is str  # which may also be typed by its name
+        is_model = self.option.input_type.in_terminal is str  # which may also be typed by its name
         names = ["glove"] if self.option.field == "vectors" else []
         for entry in project.entries():
             if not is_model or entry.kind in ("table", "sounds"):
@@ -222,9 +224,9 @@ def value_for_spec(option: Option, content: Any) -> Any:
         return {role: column for role, column in content.items() if column} or None
     if not isinstance(content, str):
         return None if content == [] else content
-    if option.takes.many == "repeats":
+    if option.input_type.multiple == "repeats":
         return [line.strip() for line in content.splitlines() if line.strip()] or None
-    if option.takes.typed is int and content.strip().isdecimal():
+    if option.input_type.in_terminal is int and content.strip().isdecimal():
         return int(content)
     return content.strip() or None
 

@@ -5,14 +5,14 @@ from functools import partial
 from nicegui import ui
 
 from optseg.app import project
-from optseg.app.again import code_to_repeat
+from optseg.app.labels import RESULT_KINDS, STEP_FORMS
+from optseg.app.show_code import code_to_repeat
 from optseg.app.widgets.addresses import file_address, step_address
 from optseg.app.widgets.frame import panel, quiet_label
 from optseg.app.widgets.messages import Message, showing_errors_in
-from optseg.app.words import RESULT_KINDS, STEP_FORMS
 from optseg.core.errors import OptsegError, counted
-from optseg.experiment.study import task_of
-from optseg.experiment.tasks import all_tasks
+from optseg.experiment.study import read_task_name
+from optseg.experiment.task_classes import all_tasks
 from optseg.files.listings import paths_in
 
 MAX_FILES_LISTED = 300
@@ -38,7 +38,7 @@ def _next_steps(folder: str) -> list[str]:
         return steps
     study_path = path if kind == "study" else path.parent
     try:
-        is_rating = all_tasks()[task_of(study_path)].kind == "rating"
+        is_rating = all_tasks()[read_task_name(study_path)].kind == "rating"
     except (OptsegError, KeyError):
         return []
     steps = []

@@ -6,11 +6,11 @@ from typing import Any
 from nicegui import ui
 
 from optseg.app import project
+from optseg.app.labels import field_of_error, step_form
 from optseg.app.widgets.background import run_in_thread
 from optseg.app.widgets.fields import Field, value_for_spec
 from optseg.app.widgets.messages import Message, showing_errors_in
-from optseg.app.widgets.tables import first_table, show_input_preview
-from optseg.app.words import field_of_error, step_form
+from optseg.app.widgets.tables import read_preview_table, show_input_preview
 from optseg.core.spec import Option
 from optseg.core.step import steps
 
@@ -38,7 +38,9 @@ class Form:
         self.fields: dict[str, Field] = {}
         common_options, rare_options = _split_options(step, omitted, common)
         self._rare_fields = {option.field for option in rare_options}
-        file_fields = [option.field for option in common_options if option.takes.file]
+        file_fields = [
+            option.field for option in common_options if option.input_type.file_in_recipe
+        ]
         self._previewed_field = file_fields[0] if file_fields and previews_input else None
 
         with ui.element().classes("fields"):
@@ -79,7 +81,11 @@ class Form:
         holds_responses = field in ("responses", "pilot_data")
         with showing_errors_in(self.fields[field].error):
             table = await run_in_thread(
-                first_table, name, values.get("sheet", []), values.get("encoding"), holds_responses
+                read_preview_table,
+                name,
+                values.get("sheet", []),
+                values.get("encoding"),
+                holds_responses,
             )
             is_still_chosen = chosen == self.values().get(field)
             if table is not None and is_still_chosen:

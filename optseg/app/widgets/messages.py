@@ -8,7 +8,7 @@ from pathlib import Path
 from nicegui import ui
 
 from optseg.app import project
-from optseg.app.words import reword_for_app
+from optseg.app.labels import reword_for_app
 from optseg.core.errors import OptsegError
 
 

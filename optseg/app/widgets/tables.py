@@ -8,16 +8,16 @@ import pandas as pd
 from nicegui import ui
 
 from optseg.analysis.responses import programs
-from optseg.analysis.responses.folders import files_in
-from optseg.analysis.responses.programs.export import Request
+from optseg.analysis.responses.folders import list_response_files
+from optseg.analysis.responses.programs.common.export import ExportOptions
 from optseg.app import project
 from optseg.app.widgets.frame import quiet_label
 from optseg.app.widgets.messages import Message
 from optseg.core.errors import counted, listing
 from optseg.files.listings import paths_in
-from optseg.files.pictures.folder import is_picture, locate
-from optseg.files.report.decimals import rounded
-from optseg.files.tables import Hints, Table, read_table
+from optseg.files.pictures.folder import is_picture, locate_picture
+from optseg.files.report.decimals import round_for_display
+from optseg.files.tables import ReadOptions, Table, read_table
 
 N_PREVIEW_ROWS = 5
 N_PREVIEW_PICTURES = 8
@@ -33,7 +33,7 @@ def rows_for_browser(table: pd.DataFrame) -> list[dict[str, Any]]:
     cells = table.iloc[:, :MAX_COLUMNS].copy()
     for position, dtype in enumerate(cells.dtypes):
         if pd.api.types.is_float_dtype(dtype):
-            cells.isetitem(position, rounded(cells.iloc[:, position]))
+            cells.isetitem(position, round_for_display(cells.iloc[:, position]))
     cells = cells.replace([float("inf"), -float("inf")], None)
     rows = cells.astype(object).where(cells.notna(), None).to_numpy().tolist()
     return [
@@ -65,11 +65,11 @@ def show_table(table: pd.DataFrame, rows_per_page: int = 0) -> ui.table:
 
 def thumbnail_address(folder: Path, picture_name: str) -> str:
     """Return the relative address of a small copy of a picture that a table in `folder` names."""
-    path = locate(folder, picture_name).resolve().relative_to(project.root())
+    path = locate_picture(folder, picture_name).resolve().relative_to(project.root())
     return "thumbnail?" + urlencode({"name": path.as_posix()})
 
 
-def first_table(
+def read_preview_table(
     name: str, sheets: list[str], encoding: str | None = None, holds_responses: bool = False
 ) -> Table | None:
     """Read the table that previews a file or folder of the project, or return None if it has none.
@@ -86,12 +86,12 @@ def first_table(
     if kind in ("analysis", "sounds"):
         return None
     if path.is_dir() and not kind and not _has_pictures(path):
-        path = next(iter(files_in(path, [])), path)
+        path = next(iter(list_response_files(path, [])), path)
     parsers = programs.PARSERS if holds_responses else ()
-    hints = Hints(tuple(sheets), names_may_repeat=True, encoding=encoding, parsers=parsers)
+    hints = ReadOptions(tuple(sheets), names_may_repeat=True, encoding=encoding, parsers=parsers)
     table = read_table(path, hints)
     # The form offers the columns that the step will see, which a program's reader may have made.
-    return programs.read_export(table, Request()).table if holds_responses else table
+    return programs.read_export(table, ExportOptions()).table if holds_responses else table
 
 
 def _has_pictures(folder: Path) -> bool:
@@ -112,7 +112,7 @@ def show_input_preview(table: Table) -> None:
     for note in table.notes:
         Message("note", note)
     first_cell = table.cells.iat[0, 0]
-    if is_picture(str(first_cell)) and locate(table.folder, first_cell).is_file():
+    if is_picture(str(first_cell)) and locate_picture(table.folder, first_cell).is_file():
         _show_some_pictures(table)
     show_table(table.cells.head(N_PREVIEW_ROWS).astype(str))
 

@@ -3,12 +3,12 @@
 from nicegui import ui
 
 from optseg.app import project
-from optseg.app.jobs import Request
+from optseg.app.jobs import StepRequest
 from optseg.app.updates import plan_updates
 from optseg.app.widgets.addresses import folder_address
 from optseg.app.widgets.frame import quiet_label
+from optseg.app.widgets.job_runner import JobRunner
 from optseg.app.widgets.messages import Message, showing_errors_in
-from optseg.app.widgets.work import JobRunner
 from optseg.core.errors import listing
 
 
@@ -27,7 +27,7 @@ def show_updates(folder: str) -> None:
             _show_update_offer(folder, plan.requests)
 
 
-def _show_update_offer(folder: str, requests: list[Request]) -> None:
+def _show_update_offer(folder: str, requests: list[StepRequest]) -> None:
     """Show which results are outdated, with a button that runs the requests to update them."""
     page = folder_address(folder)
     outdated = [request.earlier for request in requests]

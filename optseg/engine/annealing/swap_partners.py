@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from optseg.engine.neighbours import Neighbours, add_cost_free_neighbours, find_neighbours
+from optseg.engine.annealing.neighbours import Neighbours, add_cost_free_neighbours, find_neighbours
 from optseg.engine.problem import Columns, Objective, Pairs, Problem
 
 # A cold search can only take swaps between close items. It ends on this many pairs for each

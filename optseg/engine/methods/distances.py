@@ -4,10 +4,10 @@ import numpy as np
 import scipy
 
 from optseg.core.errors import OptsegError
-from optseg.core.progress import Progress, part
+from optseg.core.progress import Progress, partial_progress
+from optseg.engine.annealing.search import search
+from optseg.engine.annealing.start import random_lists
 from optseg.engine.problem import Pairs, Problem
-from optseg.engine.search import search
-from optseg.engine.start import random_lists
 
 DISTANCE_OBJECTIVES = ("diversity", "dispersion")
 # A table of distances between this many items takes 400 MB.
@@ -59,7 +59,7 @@ def maximise_distances(
     # Many splits share the best dispersion: take a diverse one (Brusco et al., 2020).
     costs[distances < dispersion] = 4 * distances.max() * problem.n_chosen / problem.n_lists
     np.fill_diagonal(costs, 0)
-    diverse = search(problem, Pairs(costs), labels, steps, rng, part(progress, 0.8, 1))
+    diverse = search(problem, Pairs(costs), labels, steps, rng, partial_progress(progress, 0.8, 1))
     return diverse if _dispersion(problem, distances, diverse) >= dispersion else labels
 
 
@@ -99,7 +99,7 @@ def _maximise_dispersion(
         middle = int(np.sqrt(len(targets))) if len(targets) > 1000 else len(targets) // 2
         too_close = (distances < targets[middle]).astype(np.float32)
         np.fill_diagonal(too_close, 0)
-        round_progress = part(
+        round_progress = partial_progress(
             progress,
             0.8 * min(1, rounds_done / expected_rounds),
             0.8 * min(1, (rounds_done + 1) / expected_rounds),

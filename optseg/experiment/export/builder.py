@@ -6,16 +6,16 @@ from optseg.core.progress import progress_bar
 from optseg.experiment.design import Design
 from optseg.experiment.export.components import TextMaker, code_component
 from optseg.experiment.export.moved_keys import key_finding_flow
-from optseg.experiment.export.pages import PageWriter, Row, page_loop, write_conditions_file
+from optseg.experiment.export.pages import PageWriter, Row, page_loop, write_loop_rows
 from optseg.experiment.export.psyexp import Flow, Loop, Params, Routine, psyexp_bytes
 from optseg.experiment.export.setup import TRIALS_FILE, leaving_routine, setup_routine
 from optseg.experiment.export.trials import TrialWriter
-from optseg.experiment.session import closing, welcome
+from optseg.experiment.session import closing_screens, welcome_screens
 from optseg.experiment.settings import Window
 from optseg.experiment.timed.study import TimedStudy
 from optseg.experiment.timed.trial import TimedTrial
-from optseg.experiment.timeline import PAPER, Screen
-from optseg.stimuli.lists.conditions import safe_headers
+from optseg.experiment.timeline import BACKGROUND_COLOUR, Screen
+from optseg.stimuli.lists.export.conditions_files import safe_headers
 
 EXPERIMENT_FILE = "experiment.psyexp"
 
@@ -40,7 +40,7 @@ def write_builder(study: TimedStudy, design: Design, folder: Path) -> None:
         needed_columns = list(filter(trial_writer.needs_column, columns))
         for number, rows in enumerate(rows_by_participant, 1):
             full_rows = [{name: row.get(name) for name in needed_columns} for row in rows]
-            write_conditions_file(full_rows, folder / TRIALS_FILE.format(number))
+            write_loop_rows(full_rows, folder / TRIALS_FILE.format(number))
             progress(0.2 + 0.8 * number / settings.participants)
 
     # The groups may differ in their number of trials, but never in their practice.
@@ -60,7 +60,7 @@ def write_builder(study: TimedStudy, design: Design, folder: Path) -> None:
         *_welcome_flow(study, pages),
         page_loop(instructions, "$instructions_file"),
         *_trials_flow(practice, trial_routines, pages),
-        page_loop(debriefing, pages.write_file("debriefing", closing(settings))),
+        page_loop(debriefing, pages.write_file("debriefing", closing_screens(settings))),
     ]
     (folder / EXPERIMENT_FILE).write_bytes(psyexp_bytes(_experiment_params(settings.window), flow))
 
@@ -108,7 +108,7 @@ def _condition_rows(
 
 def _welcome_flow(study: TimedStudy, pages: PageWriter) -> Flow:
     """Return the routines for consent, eligibility, leaving early and the personal questions."""
-    screens = welcome(study.settings)
+    screens = welcome_screens(study.settings)
     questions = [screen for screen in screens if "question" in screen]
     eligibility_end = len(screens) - len(questions)
     consent_end = eligibility_end - len(study.settings.eligibility)
@@ -169,7 +169,7 @@ def _experiment_params(window: Window) -> Params:
         "Full-screen window": window.fullscreen,
         "Screen": window.screen,
         "Units": "height",
-        "color": PAPER,
+        "color": BACKGROUND_COLOUR,
         "keyboardBackend": "PsychToolbox",
         # The log would hold the keys of someone who was told that nothing is stored.
         "Save log file": False,

@@ -14,22 +14,22 @@ from pydantic_core import to_json
 
 from optseg import __version__
 from optseg.core.errors import OptsegError
+from optseg.core.option_names import command, option
 from optseg.core.progress import progress_bar
-from optseg.core.spelling import command, option
 from optseg.experiment.design import Design, load_design
-from optseg.experiment.locks import ONLINE
 from optseg.experiment.online import script
+from optseg.experiment.online.participant_numbers import participant_numbers
 from optseg.experiment.online.pictures import write_pictures
-from optseg.experiment.online.slots import numbers_of
-from optseg.experiment.online.visits import private_file
 from optseg.experiment.participants.roster import JATOS
+from optseg.experiment.participants.visits import private_file
 from optseg.experiment.settings import ENDINGS
+from optseg.experiment.storage.locks import ONLINE
 from optseg.experiment.study import Study
 from optseg.files.disk import scratch_folder, write_durably
 from optseg.files.folders import check_file_free, result_file
 
-MOST_BYTES = 200_000_000
-MOST_TRIALS = 5000  # JATOS takes 5 MB of results from a page, and a trial takes about 600 bytes
+MAX_BYTES = 200_000_000
+MAX_TRIALS = 5000  # JATOS takes 5 MB of results from a page, and a trial takes about 600 bytes
 _WORKER_TYPES = ["GeneralMultiple", "GeneralSingle", "PersonalMultiple", "PersonalSingle", "Jatos"]
 
 
@@ -41,7 +41,7 @@ def write_jatos(study: Study, out: Path, overwrite: bool) -> Path:
     if out.suffix != ".jzip":
         raise OptsegError(f"For JATOS, {option('out')} must end in .jzip, and it is {out}.")
     out = check_file_free(out, overwrite)
-    numbers = numbers_of(study, JATOS, ONLINE)
+    numbers = participant_numbers(study, JATOS, ONLINE)
     design, responses = load_design(study)
     complete = {rater.participant for rater in responses.raters if rater.is_complete}
     if complete.issuperset(numbers):
@@ -57,9 +57,9 @@ def write_jatos(study: Study, out: Path, overwrite: bool) -> Path:
         archive.writestr("study.jas", json.dumps({"version": "3", "data": properties}))
         for name, content in _study_assets(design, player_settings, numbers):
             archive.writestr(f"{properties['dirName']}/{name}", content)
-            if new_file.stat().st_size > MOST_BYTES:
+            if new_file.stat().st_size > MAX_BYTES:
                 raise OptsegError(
-                    f"{out} would be over {MOST_BYTES // 10**6} MB. Plan fewer participants, use "
+                    f"{out} would be over {MAX_BYTES // 10**6} MB. Plan fewer participants, use "
                     f"fewer or smaller pictures, or run the study with `{command('serve_study')}`."
                 )
     return out
@@ -102,17 +102,17 @@ def _player_settings(study: Study, key: uuid.UUID, numbers: range) -> dict[str, 
     """Return what study.json tells the player, such as its texts, numbers and endings."""
     online = study.settings.online
     return {
-        "front": script.front(study, "real"),
+        "front": script.public_screens(study, "real"),
         "key": str(key),
         "range": [numbers[0], numbers[-1]],
         "away_seconds": 60 * online.away_minutes,
-        "endings": {ending: online.way_out(ending) for ending in ENDINGS},
+        "endings": {ending: online.code_and_link(ending) for ending in ENDINGS},
     }
 
 
 def _index_page(texts: dict[str, str]) -> bytes:
     """Return index.html for JATOS. It is ASCII, since JATOS may read it in another encoding."""
-    page = script.first_page(texts)
+    page = script.index_page(texts)
     page = page.replace('<script id="boot"', '<script src="jatos.js"></script><script id="boot"')
     # The browser has to unpack each participant's trials itself.
     page = page.replace('"server.js"', '"on_jatos.js" data-needs="DecompressionStream"')
@@ -125,7 +125,7 @@ def _study_assets(
     """Yield the name and content of each file that JATOS serves: player, pictures and trials."""
     yield "study.json", json.dumps(player_settings).encode()
     yield "index.html", _index_page(player_settings["front"]["texts"])
-    for path in sorted(script.PLAYER.iterdir()):
+    for path in sorted(script.PLAYER_FOLDER.iterdir()):
         if path.suffix in (".js", ".css") and path.name != "server.js":
             yield path.name, path.read_bytes()
     with scratch_folder(Path(tempfile.gettempdir()), private=True) as picture_folder:
@@ -135,13 +135,13 @@ def _study_assets(
     with progress_bar("Writing each participant's trials") as progress:
         for count, number in enumerate(numbers, 1):
             trials = design.trials(number)
-            if len(trials) > MOST_TRIALS:
+            if len(trials) > MAX_TRIALS:
                 raise OptsegError(
                     f"Participant {number} has {len(trials):,} trials, and JATOS has room for the "
-                    f"answers to {MOST_TRIALS:,}. Shorten the study, or run it with "
+                    f"answers to {MAX_TRIALS:,}. Shorten the study, or run it with "
                     f"`{command('serve_study')}`."
                 )
             # Each is packed, since JATOS unpacks the archive and sends its files as they are.
-            screens_json = to_json(script.script(design.study, trials, pictures))
+            screens_json = to_json(script.participant_script(design.study, trials, pictures))
             yield f"trials/{number}.bin", gzip.compress(screens_json, 6, mtime=0)
             progress(count / len(numbers))

@@ -30,7 +30,7 @@ from optseg.experiment.export.psyexp import (
 from optseg.experiment.screens import IGNORE_PRESSES_MS
 from optseg.experiment.timed.screens import key_name
 from optseg.experiment.timeline import ACCENT_COLOUR, FAINT_COLOUR, TEXT_COLOUR, Box, Screen
-from optseg.stimuli.lists.conditions import write_for_builder
+from optseg.stimuli.lists.export.conditions_files import write_conditions_file
 
 OPTIONS_BOX = Box(0, -0.36, 1.1, 0.24)
 FIELD_BOX = Box(0, -0.15, 0.8, 0.1)
@@ -46,7 +46,7 @@ elif '\\n' in {box}.text:
 """
 
 
-def write_conditions_file(rows: list[Row], path: Path) -> None:
+def write_loop_rows(rows: list[Row], path: Path) -> None:
     """Write rows as a conditions file for Builder, with accents joined to their letters (NFC).
 
     PsychoPy misplaces an accent that is not joined.
@@ -54,7 +54,7 @@ def write_conditions_file(rows: list[Row], path: Path) -> None:
     table = pd.DataFrame(rows, dtype=object)
     joined = table.map(lambda c: unicodedata.normalize("NFC", c) if isinstance(c, str) else c)
     path.parent.mkdir(exist_ok=True)
-    write_for_builder(joined, path)
+    write_conditions_file(joined, path)
 
 
 def _answers_by_key(screen: Screen) -> dict[str, Any]:
@@ -116,7 +116,7 @@ class PageWriter:
             count = self._name_counts[name]
             path = f"pages/{name}_{count}.xlsx" if count > 1 else f"pages/{name}.xlsx"
             self._paths_by_content[content] = path
-            write_conditions_file(rows, self.folder / path)
+            write_loop_rows(rows, self.folder / path)
         return self._paths_by_content[content]
 
     def _page_row(self, screen: Screen) -> Row:

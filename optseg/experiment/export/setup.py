@@ -12,7 +12,7 @@ from optseg.experiment.export.components import (
 from optseg.experiment.export.psyexp import Routine, python_literal
 from optseg.experiment.export.text_pictures import LINUX_SUBSTITUTES
 from optseg.experiment.runners import keys
-from optseg.experiment.runners.frames import SLOWEST_RATE, frames_for
+from optseg.experiment.runners.frames import MIN_FRAME_RATE_HZ, frames_for
 
 TRIALS_FILE = "conditions/participant_{}.xlsx"
 _PATCHING_CODE = "mend_saving(data.ExperimentHandler)\nmend_keyboard(keyboard)\n"
@@ -81,7 +81,7 @@ def setup_routine(
         durations=durations,
         trials_file=TRIALS_FILE,
         participants=n_participants,
-        slowest_rate=SLOWEST_RATE,
+        slowest_rate=MIN_FRAME_RATE_HZ,
         about=python_literal(data_columns),
     )
     components = [

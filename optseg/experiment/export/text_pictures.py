@@ -11,7 +11,7 @@ from typing import NamedTuple
 import regex
 from PIL import Image
 
-from optseg.experiment.runners.lettering import draw_text
+from optseg.experiment.runners.text_images import draw_text
 from optseg.experiment.runners.typefaces import (
     can_draw,
     family_or_substitute,

@@ -28,8 +28,8 @@ from optseg.experiment.export.psyexp import (
 )
 from optseg.experiment.export.text_pictures import PictureFile
 from optseg.experiment.timed.screens import MESSAGE
-from optseg.experiment.timeline import PAPER, Box, Element, Screen, target_duration_ms
-from optseg.files.pictures.read import colour_of, read_picture
+from optseg.experiment.timeline import BACKGROUND_COLOUR, Box, Element, Screen, target_duration_ms
+from optseg.files.pictures.read import parse_background_colour, read_picture
 
 _MAX_SCREEN_HEIGHT_PIXELS = 2160  # A picture that is larger than it needs only loads more slowly.
 _ALL_STAGES = ""  # the stage of a hint, which stays up through all of them
@@ -136,7 +136,9 @@ class TrialWriter:
         if item not in self._picture_copies:
             box = Box(*element["box"])
             file = f"pictures/{len(self._picture_copies) + 1}.png"
-            picture = read_picture(self.pictures[item], colour_of(PAPER)).convert("RGB")
+            picture = read_picture(
+                self.pictures[item], parse_background_colour(BACKGROUND_COLOUR)
+            ).convert("RGB")
             picture.thumbnail(
                 (box.width * _MAX_SCREEN_HEIGHT_PIXELS, box.height * _MAX_SCREEN_HEIGHT_PIXELS)
             )

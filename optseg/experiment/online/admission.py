@@ -12,16 +12,20 @@ from dataclasses import replace
 from urllib.parse import quote
 
 from optseg.core.errors import OptsegError
-from optseg.experiment import journal, locks, responses
-from optseg.experiment.edits import EDITED, EditWatch
-from optseg.experiment.locks import ONLINE
-from optseg.experiment.online import barred, ids, visits
-from optseg.experiment.online.sessions import OnlineParticipant, Refused, Sessions, token_hash
-from optseg.experiment.online.slots import next_number, numbers_of
-from optseg.experiment.online.visits import Visit
-from optseg.experiment.participants import markers, roster, upkeep
+from optseg.experiment.edits import EDITED_MESSAGE, EditWatch
+from optseg.experiment.online.participant_numbers import next_number, participant_numbers
+from optseg.experiment.online.sessions import (
+    OnlineParticipant,
+    Sessions,
+    VisitorRefused,
+    token_hash,
+)
+from optseg.experiment.participants import barred, payment_list, roster, upkeep, visits
 from optseg.experiment.participants.roster import Claim
-from optseg.experiment.responses import FILE_NAME, Responses
+from optseg.experiment.participants.visits import Visit
+from optseg.experiment.storage import journal, locks, markers, responses
+from optseg.experiment.storage.locks import ONLINE
+from optseg.experiment.storage.responses import FILE_NAME_PATTERN, Responses
 
 MAX_PILOTS = 1000
 LOCK_WAIT_SECONDS = 2  # After that, the browser is told to try again.
@@ -43,7 +47,7 @@ class Admission:
         self.folder = self.study.folder
         self.is_real = sessions.mode == "real"  # and not a pilot
         self._warn = warn
-        self._numbers = numbers_of(self.study, ONLINE) if self.is_real else range(0)
+        self._numbers = participant_numbers(self.study, ONLINE) if self.is_real else range(0)
         self._folder_watch = locks.FolderWatch(self.folder)
         self._edit_watch = EditWatch(self.study)
         # Threads wait here, since the study's lock has to be polled.
@@ -60,7 +64,7 @@ class Admission:
     def _locked(self) -> Iterator[None]:
         """Hold the study's lock, and first forget anyone who has withdrawn in the meantime."""
         with self._thread_lock:
-            self._folder_watch.check()
+            self._folder_watch.refuse_if_moved()
             with locks.study_lock(self.folder, LOCK_WAIT_SECONDS):
                 self.sessions.forget_withdrawn()
                 yield
@@ -70,7 +74,7 @@ class Admission:
         served_raters = {person.visit.rater for person in self.sessions.people()}
         sizes = {}
         for path in journal.folder_for(self.sessions.data).glob("participant-*"):
-            name_parts = FILE_NAME.match(path.name)
+            name_parts = FILE_NAME_PATTERN.match(path.name)
             if name_parts and name_parts[2] not in served_raters:
                 with suppress(OSError):
                     sizes[path.name] = path.stat().st_size
@@ -99,16 +103,16 @@ class Admission:
         self._refresh_stored_claims()
         served = [person.claim for person in self.sessions.people() if not person.has_lost_file]
         everyone = [*self._stored_claims.values(), *served]
-        return roster.claims(self.folder, self.study.fingerprint, everyone)
+        return roster.all_claims(self.folder, self.study.fingerprint, everyone)
 
     def _check_platform_id(self, platform_id: str) -> None:
         """Refuse an id that is barred or has taken part, and a missing id where one is needed."""
         if self.study.settings.online.id and not platform_id:
-            raise Refused("no_id")
+            raise VisitorRefused("no_id")
         if not platform_id:
             return
         if reason := barred.read_barred(self.folder).reason_for(platform_id):
-            raise Refused(reason)
+            raise VisitorRefused(reason)
         earlier_visits = [
             visit
             for visit in visits.read_visits(self.sessions.data)
@@ -118,11 +122,11 @@ class Admission:
         places = roster.read_roster(self.folder) if earlier_visits else {}
         stages = {places[visit.rater].stage for visit in earlier_visits if visit.rater in places}
         if "complete" in stages or any(person.is_complete for person in served):
-            raise Refused("finished")
+            raise VisitorRefused("finished")
         # Someone who gave no answer to an earlier design has seen nothing of this one.
         saw_this_design = any(visit.design == self.study.fingerprint for visit in earlier_visits)
         if saw_this_design or served or "answering" in stages:
-            raise Refused("taken")
+            raise VisitorRefused("taken")
 
     def _people_with_id(self, platform_id: str) -> list[OnlineParticipant]:
         """Return those of this server's participants who came with this id."""
@@ -135,19 +139,19 @@ class Admission:
         self.refuse_withdrawn(token)
         if self.is_real:
             if markers.is_closed(self.folder):
-                raise Refused("closed")
+                raise VisitorRefused("closed")
             self._check_platform_id(platform_id)
         if self._is_outdated():
-            raise Refused("unavailable")
+            raise VisitorRefused("unavailable")
         if not self.is_real:
             n_pilots = len(self.sessions.people())
             if n_pilots >= MAX_PILOTS:
-                raise Refused("full")
+                raise VisitorRefused("full")
             return n_pilots % settings.participants + 1
         active_since = time.time() - 60 * settings.online.away_minutes
         number_or_reason = next_number(self._numbers, self._claims(), active_since)
         if isinstance(number_or_reason, str):
-            raise Refused(number_or_reason)
+            raise VisitorRefused(number_or_reason)
         return number_or_reason
 
     def check_can_join(self, token: str, platform_id: str) -> None:
@@ -168,7 +172,7 @@ class Admission:
                 rater=responses.new_rater_id(),
                 participant=self._number_for_newcomer(token, platform_id),
                 design=self.study.fingerprint,
-                started=roster.now(),
+                started=roster.iso_time_now(),
                 id=platform_id,
                 token=token_hash(token),
             )
@@ -186,7 +190,7 @@ class Admission:
 
     def _code_and_link(self, ending: str, platform_id: str) -> dict[str, str]:
         """Return the study's code and link for an ending, with the person's id in the link."""
-        way_out = self.study.settings.online.way_out(ending)
+        way_out = self.study.settings.online.code_and_link(ending)
         link = way_out["link"].replace("{id}", quote(platform_id, safe=""))
         return way_out | {"link": link}
 
@@ -214,7 +218,7 @@ class Admission:
     def refuse_withdrawn(self, token: str) -> None:
         """Refuse the browser of someone who withdrew, which makes it delete its answers."""
         if barred.read_barred(self.folder).has_browser(token_hash(token)):
-            raise Refused("withdrawn")
+            raise VisitorRefused("withdrawn")
 
     def _progress(self) -> object:
         """Return a value that changes whenever the roster or ids.csv would have to change."""
@@ -238,9 +242,11 @@ class Admission:
                 if person.visit.id and person.is_complete
             ]
         try:
-            upkeep.update_records(self.folder, [person.place for person in people], finished_ids)
+            upkeep.update_records(
+                self.folder, [person.roster_entry for person in people], finished_ids
+            )
             self._recorded_progress = progress
-        except ids.IdsLocked as error:
+        except payment_list.PaymentListLocked as error:
             self._warn(str(error))
 
     def update_records(self) -> None:
@@ -249,7 +255,7 @@ class Admission:
             try:
                 with self._locked():
                     self._write_records()
-            except locks.Busy:
+            except locks.StudyBusy:
                 return
             except (OptsegError, OSError) as error:
                 self._warn(str(error))
@@ -262,12 +268,14 @@ class Admission:
 
     def _is_outdated(self) -> bool:
         """Return whether the study was edited. If so, warn, and let `study status` see it."""
-        if not self._edit_watch.study_differs():
+        if not self._edit_watch.has_study_changed():
             self._outdated_lock.close()
             return False
-        self._warn(EDITED)
-        if self.is_real and locks.OUTDATED not in locks.running(self.folder):
-            self._outdated_lock.enter_context(locks.run_lock(self.folder, locks.OUTDATED))
+        self._warn(EDITED_MESSAGE)
+        if self.is_real and locks.OUTDATED_SERVER_LOCK not in locks.held_run_locks(self.folder):
+            self._outdated_lock.enter_context(
+                locks.run_lock(self.folder, locks.OUTDATED_SERVER_LOCK)
+            )
         return True
 
     def close(self) -> None:

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from optseg.core.progress import progress_bar
 from optseg.experiment.study import Study
-from optseg.experiment.timeline import PAPER
-from optseg.files.pictures.read import colour_of, read_picture
+from optseg.experiment.timeline import BACKGROUND_COLOUR
+from optseg.files.pictures.read import parse_background_colour, read_picture
 
 MAX_SIZE_PX = (1600, 1200)  # a picture fills at most 0.9 x 0.6 of the screen's height
 MAX_LOSSLESS_BYTES = 200_000
@@ -43,7 +43,7 @@ def _encode_for_browsers(path: Path) -> tuple[bytes, str]:
 
     A drawing keeps every pixel, as a PNG. A photograph would be too slow to load that way.
     """
-    picture = read_picture(path, colour_of(PAPER)).convert("RGB")
+    picture = read_picture(path, parse_background_colour(BACKGROUND_COLOUR)).convert("RGB")
     picture.thumbnail(MAX_SIZE_PX)
     png = io.BytesIO()
     picture.save(png, "PNG", compress_level=3)

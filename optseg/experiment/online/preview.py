@@ -3,27 +3,31 @@
 from collections.abc import Iterator
 
 from optseg.experiment.design import Design
-from optseg.experiment.online.script import script
-from optseg.experiment.session import closing, welcome
+from optseg.experiment.online.script import participant_script
+from optseg.experiment.session import closing_screens, welcome_screens
 from optseg.experiment.study import Study
 from optseg.experiment.timeline import Screen
 
 MAX_TITLE_LENGTH = 50
 
 
-def screens_of(study: Study) -> dict[str, Screen]:
+def preview_screens(study: Study) -> dict[str, Screen]:
     """Return the screens of participant 1's pilot, in order, by a title such as "Trial 3".
 
     A picture is named by its position among the study's pictures. Nothing is written.
     """
     settings = study.settings.model_copy(update={"participants": 1})
     study_of_one = type(study)(study.folder, settings, study.table)
-    trials = study.shortened(Design(study, study_of_one.make_design().astype(str)).trials(1))
+    trials = study.pilot_trials(Design(study, study_of_one.make_design().astype(str)).trials(1))
     picture_names = {item: str(position) for position, item in enumerate(study.pictures)}
-    task_screens = _without_nesting(script(study, trials, picture_names)["screens"])
+    task_screens = _without_nesting(participant_script(study, trials, picture_names)["screens"])
     screens = {}
     n_trials = 0
-    for screen in [*welcome(study.settings), *task_screens, *closing(study.settings)]:
+    for screen in [
+        *welcome_screens(study.settings),
+        *task_screens,
+        *closing_screens(study.settings),
+    ]:
         title = _title(screen)
         if title == "Trial":
             n_trials += 1

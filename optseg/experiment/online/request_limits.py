@@ -9,7 +9,7 @@ from fastapi import HTTPException, Request
 from pydantic import Field, StringConstraints, ValidationError
 from starlette.requests import ClientDisconnect
 
-from optseg.experiment.online.answers import BrowserTimestamp, Record, StrictModel
+from optseg.experiment.online.trial_records import BrowserTimestamp, StrictModel, TrialRecord
 
 MAX_BODY_BYTES = 256_000
 MAX_RECORDS = 50  # in one request
@@ -39,7 +39,7 @@ class Departure(StrictModel):
 class TrialBatch(StrictModel):
     """The body of a request that brings answers."""
 
-    records: list[Record] = Field(max_length=MAX_RECORDS)
+    records: list[TrialRecord] = Field(max_length=MAX_RECORDS)
     sent: BrowserTimestamp | None = None
 
 

@@ -5,16 +5,20 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from optseg.experiment.runners.frames import SLOWEST_RATE
-from optseg.experiment.runners.shaping import reads_right_to_left
-from optseg.experiment.screens import pages
-from optseg.experiment.session import closing, welcome
+from optseg.experiment.default_texts import (
+    default_texts_by_skip_label,
+    read_default_texts,
+    text_languages,
+)
+from optseg.experiment.runners.frames import MIN_FRAME_RATE_HZ
+from optseg.experiment.runners.shaping import is_right_to_left
+from optseg.experiment.screens import page_screens
+from optseg.experiment.session import closing_screens, welcome_screens
 from optseg.experiment.settings import Settings
 from optseg.experiment.study import Study
-from optseg.experiment.texts import text_languages, usual_texts, usual_texts_like
 from optseg.experiment.timeline import Screen
 
-PLAYER = Path(__file__).with_name("player")
+PLAYER_FOLDER = Path(__file__).with_name("player")
 # The parts of a link that hold the id on Prolific, MTurk, Sona and any other platform.
 USUAL_ID_PARAMETERS = ["PROLIFIC_PID", "workerId", "survey_code", "id"]
 
@@ -25,7 +29,7 @@ def _settings_for_browser(study: Study) -> Settings:
     The sentence that asks to call the experimenter is taken out of the last pages.
     """
     texts = study.settings.texts
-    defaults = usual_texts_like(texts.skip)
+    defaults = default_texts_by_skip_label(texts.skip)
     changes: dict[str, Any] = {}
     for name in ("thanks", "declined"):
         text = getattr(texts, name)
@@ -35,13 +39,13 @@ def _settings_for_browser(study: Study) -> Settings:
     return study.settings.model_copy(update={"texts": texts.model_copy(update=changes)})
 
 
-def front(study: Study, mode: str) -> dict[str, Any]:
+def public_screens(study: Study, mode: str) -> dict[str, Any]:
     """Return the screens, texts and settings that anyone may see before they have joined.
 
     They include the consent form and the last pages, but no trial. `mode` is "real" or "pilot".
     """
     settings = _settings_for_browser(study)
-    screens = welcome(settings)
+    screens = welcome_screens(settings)
     for screen in screens:
         if instead := screen.get("instead"):
             screen["instead"] = instead | _as_ending(instead["screens"])
@@ -50,7 +54,7 @@ def front(study: Study, mode: str) -> dict[str, Any]:
         "design": study.fingerprint,
         "mode": mode,
         "is_timed": study.task.kind == "timed",
-        "slowest_rate": SLOWEST_RATE,
+        "slowest_rate": MIN_FRAME_RATE_HZ,
         "font": settings.window.font,
         "language": getattr(settings, "language", ""),
         "date_language": _language_for_dates(settings),
@@ -58,8 +62,8 @@ def front(study: Study, mode: str) -> dict[str, Any]:
         "ids": [settings.online.id] if settings.online.id else USUAL_ID_PARAMETERS,
         "needs_id": bool(settings.online.id) and mode == "real",
         "welcome": screens,
-        "ineligible": _as_ending(pages(settings, ineligible_text))["last"],
-        "closing": _as_ending(closing(settings)),
+        "ineligible": _as_ending(page_screens(settings, ineligible_text))["last"],
+        "closing": _as_ending(closing_screens(settings)),
     }
 
 
@@ -69,17 +73,20 @@ def _language_for_dates(settings: Settings) -> str:
     It is empty if the study has rewritten that text.
     """
     for language in text_languages():
-        if usual_texts(language)["online"]["same_person"] == settings.texts.online.same_person:
+        if (
+            read_default_texts(language)["online"]["same_person"]
+            == settings.texts.online.same_person
+        ):
             return language
     return ""
 
 
-def first_page(texts: Mapping[str, str]) -> str:
+def index_page(texts: Mapping[str, str]) -> str:
     """Return index.html with the texts that it shows if the player cannot start."""
-    page = (PLAYER / "index.html").read_text("utf-8")
+    page = (PLAYER_FOLDER / "index.html").read_text("utf-8")
     for name in ("old_browser", "problem"):
         start = f'<p id="{name}" class="failure" hidden'
-        direction = "rtl" if reads_right_to_left(texts[name]) else "ltr"
+        direction = "rtl" if is_right_to_left(texts[name]) else "ltr"
         page = page.replace(f"{start}>", f'{start} dir="{direction}">{html.escape(texts[name])}')
     return page
 
@@ -94,7 +101,9 @@ def _as_ending(last_pages: list[Screen]) -> dict[str, Any]:
     return {"screens": screens, "last": text}
 
 
-def script(study: Study, trials: list[Any], picture_names: Mapping[str, str]) -> dict[str, Any]:
+def participant_script(
+    study: Study, trials: list[Any], picture_names: Mapping[str, str]
+) -> dict[str, Any]:
     """Return one participant's "screens" for the player, with their number of "trials".
 
     "opening" says how many of the first screens are instructions. `picture_names` has the name of

@@ -13,19 +13,18 @@ from pathlib import Path
 import uvicorn
 
 from optseg.core.errors import counted, listing
-from optseg.core.progress import say
-from optseg.core.spelling import option
-from optseg.experiment import locks, record, responses
+from optseg.core.option_names import option
+from optseg.core.progress import announce
+from optseg.experiment.default_texts import default_texts_by_skip_label, read_default_texts
 from optseg.experiment.design import load_design
-from optseg.experiment.online import visits
 from optseg.experiment.online.admission import Admission
 from optseg.experiment.online.server import study_application
 from optseg.experiment.online.sessions import Sessions
-from optseg.experiment.participants import markers, upkeep
+from optseg.experiment.participants import upkeep, visits
 from optseg.experiment.spec import ServeSpec
-from optseg.experiment.status import uncounted
+from optseg.experiment.storage import locks, markers, recording, responses
 from optseg.experiment.study import Study, load_study
-from optseg.experiment.texts import usual_texts, usual_texts_like
+from optseg.experiment.uncounted import notes_on_uncounted_files
 from optseg.files.disk import scratch_folder
 from optseg.files.network import EVENT_LOOP, listening_socket
 from optseg.files.settings import toml_path
@@ -33,11 +32,11 @@ from optseg.files.settings import toml_path
 REPORT_INTERVAL_SECONDS = 1
 
 
-def serve(spec: ServeSpec) -> str:
+def serve_study(spec: ServeSpec) -> str:
     """Serve a study to browsers until it is interrupted, and return a line on how far it got."""
     with (
         listening_socket(spec.host, spec.port) as listener,
-        serving(spec, listener) as (admission, warnings),
+        running_server(spec, listener) as (admission, warnings),
     ):
         _announce_start(spec, admission)
         if threading.current_thread() is threading.main_thread():
@@ -49,7 +48,7 @@ def serve(spec: ServeSpec) -> str:
 
 
 @contextmanager
-def admitting(folder: Path, pilot: bool, warn: Callable[[str], None]) -> Iterator[Admission]:
+def open_admission(folder: Path, pilot: bool, warn: Callable[[str], None]) -> Iterator[Admission]:
     """Hold a study for a server, yield its Admission, and finish the response files afterwards."""
     study_folder = toml_path(folder, "study.toml").parent
     data = study_folder / ("pilot" if pilot else "data")
@@ -58,10 +57,12 @@ def admitting(folder: Path, pilot: bool, warn: Callable[[str], None]) -> Iterato
         picture_folder = stack.enter_context(scratch_folder(temporary, private=True))
         with locks.study_lock(study_folder):
             study = load_study(folder)
-            design, stored_responses = load_design(study, upkeep.tidy(study_folder))
-            stack.enter_context(record.sole_writer(data, locks.ONLINE))
-            for note in uncounted(study, stored_responses) + _notes_on_untranslated_texts(study):
-                say(f"Note: {note}")
+            design, stored_responses = load_design(study, upkeep.tidy_study(study_folder))
+            stack.enter_context(recording.writer_lock(data, locks.ONLINE))
+            for note in notes_on_uncounted_files(
+                study, stored_responses
+            ) + _notes_on_untranslated_texts(study):
+                announce(f"Note: {note}")
             if pilot:
                 stored_responses = responses.read_responses(data, "pilot")
             sessions = Sessions(design, data, stored_responses, picture_folder)
@@ -74,10 +75,12 @@ def admitting(folder: Path, pilot: bool, warn: Callable[[str], None]) -> Iterato
 
 
 @contextmanager
-def serving(spec: ServeSpec, listener: socket.socket) -> Iterator[tuple[Admission, list[str]]]:
+def running_server(
+    spec: ServeSpec, listener: socket.socket
+) -> Iterator[tuple[Admission, list[str]]]:
     """Run the server in a thread, and yield its Admission and a list that gains its warnings."""
     warnings: list[str] = []
-    with admitting(spec.folder, spec.pilot, warnings.append) as admission:
+    with open_admission(spec.folder, spec.pilot, warnings.append) as admission:
         config = uvicorn.Config(
             study_application(admission, warnings.append),
             loop=EVENT_LOOP,
@@ -114,8 +117,8 @@ def serving(spec: ServeSpec, listener: socket.socket) -> Iterator[tuple[Admissio
 def _notes_on_untranslated_texts(study: Study) -> list[str]:
     """Return a note if the user translated the study's texts but left the browser's in English."""
     texts = study.settings.texts
-    english = usual_texts("en")
-    is_other_built_in_language = usual_texts_like(texts.skip) is not english
+    english = read_default_texts("en")
+    is_other_built_in_language = default_texts_by_skip_label(texts.skip) is not english
     is_english = texts.next in (english["next"], english["timed"]["next"])
     if is_other_built_in_language or is_english:
         return []
@@ -135,12 +138,12 @@ def _announce_start(spec: ServeSpec, admission: Admission) -> None:
     address = f"http://{host}:{spec.port}/"
     if id_parameter := admission.study.settings.online.id:
         address += f"?{id_parameter}=..."
-    say(f"The {'pilot' if spec.pilot else 'study'} is at {address}")
+    announce(f"The {'pilot' if spec.pilot else 'study'} is at {address}")
     if spec.host == ServeSpec.model_fields["host"].default:
-        say(f"Only this computer can open it. For a network, use {option('host', '0.0.0.0')}.")
+        announce(f"Only this computer can open it. For a network, use {option('host', '0.0.0.0')}.")
     if admission.is_real and markers.is_closed(admission.folder):
-        say("The study is closed, so only people who have begun can go on.")
-    say("Ctrl+C stops the server. Participants can go on when you start it again.")
+        announce("The study is closed, so only people who have begun can go on.")
+    announce("Ctrl+C stops the server. Participants can go on when you start it again.")
 
 
 @contextmanager
@@ -177,7 +180,7 @@ def _report_forever(admission: Admission, warnings: list[str]) -> None:
         while warnings:
             warning = warnings.pop(0)
             if warning not in shown_warnings:
-                say(f"Warning: {warning}")
+                announce(f"Warning: {warning}")
                 shown_warnings.add(warning)
         people = admission.sessions.people()
         counts = (len(people), sum(person.is_complete for person in people))
@@ -185,5 +188,5 @@ def _report_forever(admission: Admission, warnings: list[str]) -> None:
             line = f"{_progress_sentence(admission)} Begun online: {len(people)}."
             if admission.is_full():
                 line += " The study is full, and takes nobody new."
-            say(line)
+            announce(line)
         last_counts = counts

@@ -14,9 +14,7 @@ from fastapi import FastAPI, HTTPException, Request, Response
 from fastapi.responses import FileResponse, JSONResponse
 
 from optseg.core.errors import OptsegError
-from optseg.experiment.locks import Busy
 from optseg.experiment.online.admission import Admission
-from optseg.experiment.online.answers import InvalidRecord, MissingTrials
 from optseg.experiment.online.request_limits import (
     Arrival,
     Departure,
@@ -26,8 +24,10 @@ from optseg.experiment.online.request_limits import (
     read_body,
     read_token,
 )
-from optseg.experiment.online.script import PLAYER, first_page, front
-from optseg.experiment.online.sessions import OnlineParticipant, Refused, Sessions
+from optseg.experiment.online.script import PLAYER_FOLDER, index_page, public_screens
+from optseg.experiment.online.sessions import OnlineParticipant, Sessions, VisitorRefused
+from optseg.experiment.online.trial_records import InvalidRecord, MissingTrials
+from optseg.experiment.storage.locks import StudyBusy
 
 NEWCOMER_RATE = Rate(per_second=50, at_once=2000)  # of all newcomers together
 TRIAL_RATE = Rate(per_second=20, at_once=200)  # of each participant
@@ -43,13 +43,13 @@ HEADERS = {
     "Cache-Control": "no-cache",
 }
 # These are not taken from `mimetypes`, which on Windows may call a script plain text.
-TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript"}
+MEDIA_TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript"}
 
 
 def study_application(admission: Admission, warn: Callable[[str], None]) -> FastAPI:
     """Return the web application that serves a study. `warn` is told of any problem."""
     app = FastAPI(openapi_url=None)
-    first_screens = front(admission.sessions.study, admission.sessions.mode)
+    first_screens = public_screens(admission.sessions.study, admission.sessions.mode)
     version = hashlib.sha256(json.dumps(first_screens).encode()).hexdigest()[:16]
     _add_participant_routes(app, admission, version)
     _add_file_routes(app, admission.sessions, first_screens | {"version": version})
@@ -93,7 +93,7 @@ def _add_participant_routes(app: FastAPI, admission: Admission, version: str) ->
         # newcomers cannot hold up the trials of those who are at work.
         async with script_lock:
             start = time.perf_counter()
-            content = await _run_in(script_pool, sessions.screens, person)
+            content = await _run_in(script_pool, sessions.script_json, person)
             await asyncio.sleep(time.perf_counter() - start)
         headers = {}
         if "gzip" in request.headers.get("accept-encoding", ""):
@@ -134,7 +134,7 @@ def _add_participant_routes(app: FastAPI, admission: Admission, version: str) ->
         arrival = await read_body(request, Arrival)
         # Their page is older than a restart, so they agreed to another form, or to a pilot.
         if arrival.front not in (None, version) and sessions.person(token) is None:
-            raise Refused("problem")
+            raise VisitorRefused("problem")
         await _run_in(admission_pool, admission.join, token, arrival.id)
         return await script_response(request)
 
@@ -157,11 +157,13 @@ def _add_participant_routes(app: FastAPI, admission: Admission, version: str) ->
 
 def _add_file_routes(app: FastAPI, sessions: Sessions, first_screens: dict[str, Any]) -> None:
     """Add the addresses that need no token: the first screens, the pictures and the player."""
-    player_files = {path.name: path for path in PLAYER.iterdir() if path.suffix in TYPES}
+    player_files = {
+        path.name: path for path in PLAYER_FOLDER.iterdir() if path.suffix in MEDIA_TYPES
+    }
     picture_names = set(sessions.pictures.values())
     headers = _page_headers(sessions.study.settings.online.completion_link)
     first_screens_json = json.dumps(first_screens)
-    page = first_page(first_screens["texts"])
+    page = index_page(first_screens["texts"])
 
     @app.get("/api/front")
     async def send_first_screens() -> Response:
@@ -181,7 +183,7 @@ def _add_file_routes(app: FastAPI, sessions: Sessions, first_screens: dict[str, 
     @app.get("/index.html")
     async def send_index_page() -> Response:
         """Send the page that starts the player."""
-        return Response(page, 200, headers, TYPES[".html"])
+        return Response(page, 200, headers, MEDIA_TYPES[".html"])
 
     @app.get("/{name}")
     async def send_player_file(name: str) -> Response:
@@ -189,7 +191,7 @@ def _add_file_routes(app: FastAPI, sessions: Sessions, first_screens: dict[str, 
         if name not in player_files:
             raise HTTPException(404)
         path = player_files[name]
-        return FileResponse(path, 200, headers, TYPES[path.suffix])
+        return FileResponse(path, 200, headers, MEDIA_TYPES[path.suffix])
 
 
 def _page_headers(completion_link: str | None) -> dict[str, str]:
@@ -204,8 +206,8 @@ def _page_headers(completion_link: str | None) -> dict[str, str]:
 def _add_error_handlers(app: FastAPI, warn: Callable[[str], None]) -> None:
     """Turn each of optseg's errors into the status and JSON that the player expects for it."""
 
-    @app.exception_handler(Refused)
-    async def on_refusal(request: Request, error: Refused) -> Response:
+    @app.exception_handler(VisitorRefused)
+    async def on_refusal(request: Request, error: VisitorRefused) -> Response:
         """Tell a visitor who is turned away which text explains why."""
         return JSONResponse({"refused": str(error)}, 403)
 
@@ -223,8 +225,8 @@ def _add_error_handlers(app: FastAPI, warn: Callable[[str], None]) -> None:
         )
         return JSONResponse({"detail": str(error), "done": error.n_stored}, 422)
 
-    @app.exception_handler(Busy)
-    async def on_locked_study(request: Request, error: Busy) -> Response:
+    @app.exception_handler(StudyBusy)
+    async def on_locked_study(request: Request, error: StudyBusy) -> Response:
         """Tell the browser to try again, since another program holds the study's lock."""
         return JSONResponse({"detail": "The study is being changed. Try again."}, 503)
 

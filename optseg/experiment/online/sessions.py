@@ -9,21 +9,25 @@ from typing import Any
 
 from pydantic_core import to_json
 
-from optseg.experiment import record, responses
 from optseg.experiment.design import Design
-from optseg.experiment.locks import ONLINE
-from optseg.experiment.online import visits
-from optseg.experiment.online.answers import InvalidRecord, MissingTrials, Record, RecordValidator
 from optseg.experiment.online.pictures import write_pictures
-from optseg.experiment.online.script import script
-from optseg.experiment.online.visits import Visit
-from optseg.experiment.participants import markers, roster
-from optseg.experiment.participants.roster import Claim, Place
-from optseg.experiment.responses import FILE_NAME, Responses
+from optseg.experiment.online.script import participant_script
+from optseg.experiment.online.trial_records import (
+    InvalidRecord,
+    MissingTrials,
+    RecordValidator,
+    TrialRecord,
+)
+from optseg.experiment.participants import roster, visits
+from optseg.experiment.participants.roster import Claim, RosterEntry
+from optseg.experiment.participants.visits import Visit
 from optseg.experiment.session import Session
+from optseg.experiment.storage import markers, recording, responses
+from optseg.experiment.storage.locks import ONLINE
+from optseg.experiment.storage.responses import FILE_NAME_PATTERN, Responses
 
 
-class Refused(Exception):
+class VisitorRefused(Exception):
     """A visitor is turned away. The argument is the name of the text that says why."""
 
 
@@ -32,7 +36,7 @@ class OnlineParticipant:
     """Someone who has joined through the server, and how far they have got."""
 
     visit: Visit
-    recorder: record.Recorder
+    recorder: recording.Recorder
     last_heard: float  # the time stamp of their joining, or of their last answer
     n_stored: int = 0  # trials that are on the drive
     is_complete: bool = False
@@ -50,12 +54,12 @@ class OnlineParticipant:
         )
 
     @property
-    def place(self) -> Place:
+    def roster_entry(self) -> RosterEntry:
         """Return this person's row of the roster. Their first answer clears the time of joining."""
         if not self.n_stored:
-            return self.visit.place
+            return self.visit.roster_entry
         stage = roster.stage_of(self.n_stored, self.is_complete)
-        return replace(self.visit.place, stage=stage, joined="")
+        return replace(self.visit.roster_entry, stage=stage, joined="")
 
 
 def token_hash(token: str) -> str:
@@ -86,13 +90,15 @@ class Sessions:
     def _restore_people(self, stored: Responses) -> None:
         """Add everyone who joined this design in an earlier run, at the trial that they reached."""
         raters = {rater.id: rater for rater in stored.raters}
-        lost_files = (FILE_NAME.match(path.name) for path in [*stored.removed, *stored.damaged])
+        lost_files = (
+            FILE_NAME_PATTERN.match(path.name) for path in [*stored.removed, *stored.damaged]
+        )
         lost_raters = {name_parts[2] for name_parts in lost_files if name_parts}
-        lost_raters |= roster.deleted_people(self.study.folder, stored)
+        lost_raters |= roster.raters_with_deleted_files(self.study.folder, stored)
         for visit in visits.read_visits(self.data):
             if visit.design != self.study.fingerprint or not visit.token:
                 continue
-            person = self.add(visit, roster.seconds_of(visit.started))
+            person = self.add(visit, roster.parse_timestamp(visit.started))
             person.began_earlier = True
             rater = raters.get(visit.rater)
             if rater is None:
@@ -100,14 +106,14 @@ class Sessions:
                 continue
             person.n_stored = len(rater.rows)
             person.is_complete = rater.is_complete
-            person.last_heard = roster.claim_of(rater).heard
+            person.last_heard = roster.claim_of(rater).last_active
             if not rater.is_complete:
-                person.recorder = record.recorder_of(rater, self.study.columns)
+                person.recorder = recording.resume_recorder(rater, self.study.columns)
 
     def add(self, visit: Visit, last_heard: float) -> OnlineParticipant:
         """Start to keep track of a visit's participant, who has no answers yet, and return them."""
         path = self.data / responses.file_name(visit.participant, visit.rater)
-        person = OnlineParticipant(visit, record.Recorder(path), last_heard)
+        person = OnlineParticipant(visit, recording.Recorder(path), last_heard)
         self._people[visit.token] = person
         return person
 
@@ -129,24 +135,24 @@ class Sessions:
     def _check_may_go_on(self, person: OnlineParticipant) -> None:
         """Refuse a participant who has withdrawn, or whose response file is gone or damaged."""
         if markers.has_withdrawn(self.study.folder, person.visit.rater):
-            raise Refused("withdrawn")
+            raise VisitorRefused("withdrawn")
         if person.has_lost_file:
-            raise Refused("taken")
+            raise VisitorRefused("taken")
 
     def _build_script(self, person: OnlineParticipant) -> dict[str, Any]:
         """Return a participant's script, and give them a validator for it if they need one."""
         visit = person.visit
         trials = self.design.trials(visit.participant)
         if self.mode != "real":
-            trials = self.study.shortened(trials)
-        their_script = script(self.study, trials, self.pictures)
+            trials = self.study.pilot_trials(trials)
+        their_script = participant_script(self.study, trials, self.pictures)
         if person.validator is None and not person.is_complete:
             session = Session(self.study, trials, visit.participant, visit.rater, self.mode, ONLINE)
             screens = their_script["screens"]
             person.validator = RecordValidator(session, screens, person.began_earlier)
         return their_script
 
-    def screens(self, person: OnlineParticipant) -> bytes:
+    def script_json(self, person: OnlineParticipant) -> bytes:
         """Return a participant's script, and how many of its trials are done, as JSON."""
         self._check_may_go_on(person)
         their_script = self._build_script(person)
@@ -154,7 +160,7 @@ class Sessions:
         return to_json({"script": their_script, "done": person.n_stored})
 
     def store(
-        self, person: OnlineParticipant, records: list[Record], sent: float | None = None
+        self, person: OnlineParticipant, records: list[TrialRecord], sent: float | None = None
     ) -> int:
         """Store a participant's new trials, and return how many of theirs are now on the drive.
 
@@ -172,7 +178,7 @@ class Sessions:
             return person.n_stored
 
     def _store_next(
-        self, person: OnlineParticipant, trial_record: Record, answered_at: float
+        self, person: OnlineParticipant, trial_record: TrialRecord, answered_at: float
     ) -> None:
         """Check and store a participant's next trial. After their last, finish their file."""
         if person.is_complete:
@@ -184,8 +190,8 @@ class Sessions:
         assert person.validator is not None
         try:
             person.recorder.save(person.validator.checked_row(trial_record, answered_at))
-        except record.Withdrawn:
-            raise Refused("withdrawn") from None
+        except recording.ParticipantWithdrawn:
+            raise VisitorRefused("withdrawn") from None
         person.n_stored = trial_record.trial
         person.last_heard = time.time()
         if person.n_stored == len(person.validator.session.trials):

@@ -2,18 +2,17 @@
 
 from pathlib import Path
 
-from optseg.core.asking import confirm
+from optseg.core.confirmation import confirm
 from optseg.core.errors import OptsegError, counted, listing
-from optseg.experiment import locks
-from optseg.experiment.locks import ONLINE
-from optseg.experiment.online import ids, visits
-from optseg.experiment.participants import markers, results, upkeep
+from optseg.experiment.participants import nearby_folders, payment_list, upkeep, visits
 from optseg.experiment.participants.spec import CloseSpec
 from optseg.experiment.participants.traces import user_files_with_ids
+from optseg.experiment.storage import locks, markers
+from optseg.experiment.storage.locks import ONLINE
 from optseg.files.settings import toml_path
 
 
-def close(spec: CloseSpec) -> str:
+def close_study(spec: CloseSpec) -> str:
     """Close a study to new people, and delete its link between their ids and their answers.
 
     It asks first, unless `spec.yes` is set. Return a text that says what is left for the user to
@@ -24,9 +23,9 @@ def close(spec: CloseSpec) -> str:
         confirm(describe_closing(folder), "Close the study for good?")
     with locks.study_lock(folder):
         _refuse_other_accounts(folder)
-        upkeep.tidy(folder)
+        upkeep.tidy_study(folder)
         upkeep.update_records(folder)  # It refuses to go on unless ids.csv has every id.
-        user_files = user_files_with_ids(folder, ids.listed_ids(folder))
+        user_files = user_files_with_ids(folder, payment_list.listed_ids(folder))
         markers.mark_closed(folder)
         upkeep.update_records(folder)  # In a closed study, it deletes the link.
     sentences = ["The study is closed. It takes nobody new, and its link to the ids is deleted."]
@@ -35,10 +34,10 @@ def close(spec: CloseSpec) -> str:
             f"These files of yours still hold ids, and may link them to answers: "
             f"{listing(user_files, len(user_files))}. Check them, and delete them when you can."
         )
-    ids_file = folder / ONLINE / ids.NAME
+    ids_file = folder / ONLINE / payment_list.FILE_NAME
     if ids_file.exists():
         sentences.append(f"Delete {ids_file} once you have paid everyone.")
-    if copies := results.copies_that_link_ids(folder):
+    if copies := nearby_folders.copies_that_link_ids(folder):
         sentences.append(f"These copies still link ids to answers: {listing(copies, len(copies))}.")
     sentences.append("Close any copies of the study too.")
     return " ".join(sentences)

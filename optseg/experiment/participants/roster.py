@@ -17,13 +17,12 @@ from pydantic import BaseModel, ValidationError
 from pydantic_core import from_json
 
 from optseg.core.errors import OptsegError
-from optseg.experiment import locks
-from optseg.experiment.locks import ONLINE
-from optseg.experiment.participants import markers
-from optseg.experiment.responses import FILE_NAME, Rater, Responses
-from optseg.files.disk import delete_durably, patiently, write_durably
+from optseg.experiment.storage import locks, markers
+from optseg.experiment.storage.locks import ONLINE
+from optseg.experiment.storage.responses import FILE_NAME_PATTERN, Rater, Responses
+from optseg.files.disk import delete_durably, retry_while_locked, write_durably
 
-NAME = "roster.json"
+ROSTER_FILE = "roster.json"
 FORMAT = 1
 JATOS = "jatos"  # the machine of those who take part on a JATOS server
 Stage = Literal["joined", "answering", "complete"]
@@ -31,7 +30,7 @@ _STAGES_IN_ORDER: list[Stage] = ["joined", "answering", "complete"]
 
 
 @dataclass(frozen=True)
-class Place:
+class RosterEntry:
     """One person's number, and the furthest that they have come. roster.json has these fields."""
 
     rater: str
@@ -54,7 +53,9 @@ class Claim:
 
     participant: int
     is_complete: bool
-    heard: float  # the time stamp of their last answer, or infinity while their window is open
+    last_active: (
+        float  # the time stamp of their last answer, or infinity while their window is open
+    )
     rater: str = ""
     machine: str = ""
     trials: int = 0  # how many they have answered
@@ -64,8 +65,8 @@ class Claim:
 
         They are if their window is open, or if they were active online after that time stamp.
         """
-        has_open_window = self.heard == math.inf
-        is_active_online = self.machine == ONLINE and self.heard > active_since
+        has_open_window = self.last_active == math.inf
+        is_active_online = self.machine == ONLINE and self.last_active > active_since
         return (has_open_window or is_active_online) and not self.is_complete
 
 
@@ -73,15 +74,15 @@ class _RosterFile(BaseModel):
     """The content of roster.json."""
 
     format: int
-    places: list[Place]
+    places: list[RosterEntry]
 
 
-def now() -> str:
+def iso_time_now() -> str:
     """Return the local time to the second, with its zone, as in 2025-03-01T14:05:09+01:00."""
     return datetime.now().astimezone().isoformat(timespec="seconds")
 
 
-def seconds_of(iso_time: str) -> float:
+def parse_timestamp(iso_time: str) -> float:
     """Return an ISO time as a time stamp, or 0 if a spreadsheet has made it something else."""
     try:
         return datetime.fromisoformat(iso_time).timestamp()
@@ -96,30 +97,32 @@ def stage_of(n_answered: int, is_complete: bool) -> Stage:
     return "answering" if n_answered else "joined"
 
 
-def entry_of(rater: Rater) -> Place:
+def entry_of(rater: Rater) -> RosterEntry:
     """Return the roster's entry for a person, from their responses."""
     stage = stage_of(len(rater.rows), rater.is_complete)
-    return Place(rater.id, rater.participant, rater.design, rater.last("machine"), stage)
+    return RosterEntry(
+        rater.id, rater.participant, rater.design, rater.last_value("machine"), stage
+    )
 
 
 def claim_of(rater: Rater) -> Claim:
     """Return a person's claim on their participant number, from their responses."""
-    last_answer = seconds_of(rater.last("time"))
-    machine = rater.last("machine")
+    last_answer = parse_timestamp(rater.last_value("time"))
+    machine = rater.last_value("machine")
     n_trials = len(rater.rows)
     return Claim(rater.participant, rater.is_complete, last_answer, rater.id, machine, n_trials)
 
 
-def read_roster(folder: Path) -> dict[str, Place]:
+def read_roster(folder: Path) -> dict[str, RosterEntry]:
     """Return the entries of a study's roster by rater id.
 
     A missing roster is empty, and so is a damaged one, with a warning. A newer format is refused.
     """
-    path = folder / NAME
+    path = folder / ROSTER_FILE
     if not path.exists():
         return {}
     try:
-        content = from_json(patiently(path.read_bytes))
+        content = from_json(retry_while_locked(path.read_bytes))
         is_newer = content["format"] > FORMAT
         entries = [] if is_newer else _RosterFile.model_validate(content).places
     except (ValidationError, ValueError, KeyError, TypeError):
@@ -130,7 +133,7 @@ def read_roster(folder: Path) -> dict[str, Place]:
     return {entry.rater: entry for entry in entries}
 
 
-def update_roster(folder: Path, updates: Iterable[Place] = ()) -> dict[str, Place]:
+def update_roster(folder: Path, updates: Iterable[RosterEntry] = ()) -> dict[str, RosterEntry]:
     """Add these entries to roster.json or advance their stage, and return all entries by rater id.
 
     People who withdrew lose their entry. So does anyone whose window closed before an answer. The
@@ -152,17 +155,19 @@ def update_roster(folder: Path, updates: Iterable[Place] = ()) -> dict[str, Plac
         if (has_left and entry.participant not in in_windows) or entry.rater in withdrawn:
             del entries[entry.rater]
     try:
-        if not entries and (folder / NAME).exists():
-            delete_durably(folder / NAME)
+        if not entries and (folder / ROSTER_FILE).exists():
+            delete_durably(folder / ROSTER_FILE)
         elif entries != stored_entries:
             content = _RosterFile.model_construct(format=FORMAT, places=list(entries.values()))
-            write_durably(folder / NAME, content.model_dump_json(indent=1).encode() + b"\n")
+            write_durably(folder / ROSTER_FILE, content.model_dump_json(indent=1).encode() + b"\n")
     except OSError as error:
         raise locks.unwritable_error(folder, error) from error
     return entries
 
 
-def other_places(entries: dict[str, Place], rater_ids: Collection[str]) -> list[Place]:
+def other_entries_of_same_people(
+    entries: dict[str, RosterEntry], rater_ids: Collection[str]
+) -> list[RosterEntry]:
     """Return the entries that the people with these rater ids have under other rater ids."""
 
     def first_rater_id(rater_id: str) -> str:
@@ -180,7 +185,7 @@ def other_places(entries: dict[str, Place], rater_ids: Collection[str]) -> list[
     ]
 
 
-def entries_awaiting_answers(folder: Path) -> list[Place]:
+def entries_awaiting_answers(folder: Path) -> list[RosterEntry]:
     """Return the entries of people who have no answers here yet, and may still give some."""
     in_windows = locks.numbers_in_windows(folder)
     return [
@@ -192,17 +197,17 @@ def entries_awaiting_answers(folder: Path) -> list[Place]:
     ]
 
 
-def deleted_people(folder: Path, responses: Responses) -> set[str]:
+def raters_with_deleted_files(folder: Path, responses: Responses) -> set[str]:
     """Return the ids of raters who had answers here, have no file left, and were not withdrawn."""
     with_file = {rater.id for rater in responses.raters}
     for path in [*responses.removed, *responses.damaged]:
-        if name_match := FILE_NAME.match(path.name):
+        if name_match := FILE_NAME_PATTERN.match(path.name):
             with_file.add(name_match[2])
     answered = {entry.rater for entry in read_roster(folder).values() if entry.stage != "joined"}
     return answered - with_file - markers.withdrawn_raters(folder)
 
 
-def claims(folder: Path, fingerprint: str, claims_from_answers: Iterable[Claim]) -> list[Claim]:
+def all_claims(folder: Path, fingerprint: str, claims_from_answers: Iterable[Claim]) -> list[Claim]:
     """Return a claim for everyone who holds a participant number, and has not withdrawn.
 
     To the claims of people whose answers the caller has read, it adds those who have joined this
@@ -212,7 +217,9 @@ def claims(folder: Path, fingerprint: str, claims_from_answers: Iterable[Claim])
     by_rater = {claim.rater: claim for claim in claims_from_answers if claim.rater not in withdrawn}
     for entry in entries_awaiting_answers(folder):
         if entry.machine == ONLINE and entry.design == fingerprint:
-            claim = Claim(entry.participant, False, seconds_of(entry.joined), entry.rater, ONLINE)
+            claim = Claim(
+                entry.participant, False, parse_timestamp(entry.joined), entry.rater, ONLINE
+            )
             by_rater.setdefault(entry.rater, claim)
     in_windows = sorted(locks.numbers_in_windows(folder))
     return [*by_rater.values(), *(Claim(number, False, math.inf) for number in in_windows)]

@@ -8,10 +8,10 @@ from collections.abc import Collection, Iterable
 from pathlib import Path
 
 from optseg.core.errors import listing
-from optseg.core.spelling import command, option
-from optseg.experiment.online import barred, visits
-from optseg.experiment.online.visits import Visit
-from optseg.experiment.participants import markers, roster, upkeep
+from optseg.core.option_names import command, option
+from optseg.experiment.participants import barred, roster, upkeep, visits
+from optseg.experiment.participants.visits import Visit
+from optseg.experiment.storage import markers
 
 
 def _visits_with_ids(study_folders: Iterable[Path]) -> list[Visit]:
@@ -41,7 +41,7 @@ def newcomers_with_withdrawn_id(
 
 def other_raters_of_same_people(folder: Path, rater_ids: Collection[str]) -> dict[str, int]:
     """Return the number of each other rater here who is the same person as one of these."""
-    entries = roster.other_places(roster.read_roster(folder), rater_ids)
+    entries = roster.other_entries_of_same_people(roster.read_roster(folder), rater_ids)
     return {entry.rater: entry.participant for entry in entries}
 
 

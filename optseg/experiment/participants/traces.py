@@ -18,13 +18,13 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from optseg.core.errors import OptsegError
-from optseg.experiment import locks
-from optseg.experiment.participants import markers, roster
-from optseg.experiment.responses import FILE_NAME, RATER_ID_PATTERN
+from optseg.experiment.participants import roster
+from optseg.experiment.storage import locks, markers
+from optseg.experiment.storage.responses import FILE_NAME_PATTERN, RATER_ID_PATTERN
 from optseg.files import manifest
-from optseg.files.disk import delete_durably, patiently, write_durably
+from optseg.files.disk import delete_durably, retry_while_locked, write_durably
 from optseg.files.pictures.folder import is_picture
-from optseg.files.tables.text import find_delimiter
+from optseg.files.tables.formats.delimited_text import find_delimiter
 
 _RESPONSE_FOLDERS = ("data", "data-journal", "pilot", "pilot-journal", "conflicts")
 _TABLE_SUFFIXES = (".csv", ".tsv", ".jsonl")
@@ -57,7 +57,7 @@ def find_traces(folder: Path, rater_ids: Collection[str]) -> Traces:
         is_in_name = these_raters.search(path.name)
         is_in_content = _file_contains(path, these_raters)
         # A name such as "means without r1a2b3c4d.csv" does not make a file theirs.
-        is_theirs = is_in_name and (is_in_content or FILE_NAME.search(path.name))
+        is_theirs = is_in_name and (is_in_content or FILE_NAME_PATTERN.search(path.name))
         if is_theirs and not _file_contains(path, other_raters):
             traces.files.append(path)
         elif is_in_name and not is_in_content:
@@ -101,12 +101,12 @@ def user_files_with_ids(folder: Path, platform_ids: Collection[str]) -> list[Pat
 def _user_files(folder: Path) -> Iterator[Path]:
     """Yield the files that are not optseg's response files, nor a part of a result or the study."""
     optseg_files = {folder / "design.csv", folder / "items.csv"}
-    for path in folder.rglob(manifest.NAME):
+    for path in folder.rglob(manifest.MANIFEST_FILE):
         with suppress(OptsegError):
             names = getattr(manifest.read_manifest(path.parent), "files", {})
             optseg_files |= {path, *(path.parent / name for name in names)}
     for path in _searched_files(folder):
-        if not (FILE_NAME.fullmatch(path.stem) or path in optseg_files):
+        if not (FILE_NAME_PATTERN.fullmatch(path.stem) or path in optseg_files):
             yield path
 
 
@@ -141,7 +141,7 @@ def _other_raters_pattern(rater_ids: Collection[str]) -> re.Pattern[str]:
 
 def _searched_files(folder: Path) -> Iterator[Path]:
     """Yield every file under a study's folder, except pictures and records that hold no answers."""
-    skipped = {folder / name for name in (roster.NAME, locks.LOCKS_FOLDER, ".git")}
+    skipped = {folder / name for name in (roster.ROSTER_FILE, locks.LOCKS_FOLDER, ".git")}
     skipped |= {folder / locks.ONLINE / name for name in _ONLINE_RECORDS}
     # os.walk does not follow links, and a lab may keep `data` on another drive.
     linked = [folder / name for name in _RESPONSE_FOLDERS if (folder / name).is_symlink()]
@@ -177,7 +177,7 @@ def _file_contains(path: Path, pattern: re.Pattern[str]) -> bool:
     try:
         if not path.is_file() or path.stat().st_size > _MAX_SEARCHED_BYTES:
             return False
-        content = patiently(path.read_bytes)
+        content = retry_while_locked(path.read_bytes)
         if content.startswith(b"PK\x03\x04"):  # a workbook, or a zip
             with zipfile.ZipFile(path) as archive:
                 return any(
@@ -201,7 +201,7 @@ def _content_without_raters(path: Path, rater_ids: Collection[str]) -> tuple[byt
     The bytes are None if it is a response file or a journal with nobody else's trials. A file that
     is no table comes back whole. Nothing is written.
     """
-    content = patiently(path.read_bytes)
+    content = retry_while_locked(path.read_bytes)
     lines = io.StringIO(_searchable_text(content), newline="").readlines()
     is_response_file = bool(_RESPONSE_HEADER.match(lines[0]))
     if not (is_response_file or path.suffix.lower() in _TABLE_SUFFIXES):
@@ -227,7 +227,7 @@ def _join_lines_into_rows(lines: list[str]) -> list[str]:
 
     From a fault in the file onwards, each line counts as a row.
     """
-    delimiter = find_delimiter(lines, plain=False)
+    delimiter = find_delimiter(lines, is_plain=False)
     # Rows of uneven width, as in merged files, can mislead that choice. A quoted cell would then
     # be missed, and its later lines would survive a withdrawal. So the header's marks count too.
     header_marks = {ord(mark): delimiter for mark in ",;\t" if mark in lines[0]}

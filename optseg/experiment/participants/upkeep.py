@@ -11,21 +11,27 @@ from dataclasses import replace
 from pathlib import Path
 
 from optseg.core.errors import listing
-from optseg.core.spelling import command
-from optseg.experiment import locks
-from optseg.experiment.online import barred, ids, visits
-from optseg.experiment.participants import markers, results, roster, traces
-from optseg.experiment.participants.roster import Place
-from optseg.experiment.responses import Responses, read_responses
+from optseg.core.option_names import command
+from optseg.experiment.participants import (
+    barred,
+    nearby_folders,
+    payment_list,
+    roster,
+    traces,
+    visits,
+)
+from optseg.experiment.participants.roster import RosterEntry
+from optseg.experiment.storage import locks, markers
+from optseg.experiment.storage.responses import Responses, read_responses
 from optseg.files.disk import remove_scratch_folders
 
 
-def tidy(folder: Path) -> Responses:
+def tidy_study(folder: Path) -> Responses:
     """Clear leftovers, finish withdrawals, update the roster and the ids. Return the responses.
 
     An ids.csv that cannot be written, as when it is open in Excel, is only a warning.
     """
-    held_locks = locks.running(folder)
+    held_locks = locks.held_run_locks(folder)
     locks.remove_idle_locks(folder, held_locks)
     _remove_unused_scratch_folders(folder, held_locks)
     responses = read_responses(folder / "data")
@@ -33,7 +39,7 @@ def tidy(folder: Path) -> Responses:
         erase_withdrawn(folder)
     try:
         update_records(folder, map(roster.entry_of, responses.raters))
-    except ids.IdsLocked as error:
+    except payment_list.PaymentListLocked as error:
         warnings.warn(str(error), stacklevel=1)
     return responses
 
@@ -43,7 +49,12 @@ def _remove_unused_scratch_folders(folder: Path, held_locks: set[str]) -> None:
 
     Those where a running server or window may be writing are left alone.
     """
-    subfolders = ["", locks.ONLINE, f"{locks.ONLINE}/{barred.NAME}", markers.WITHDRAWN_FOLDER]
+    subfolders = [
+        "",
+        locks.ONLINE,
+        f"{locks.ONLINE}/{barred.FOLDER_NAME}",
+        markers.WITHDRAWN_FOLDER,
+    ]
     for data_name in ("data", "pilot"):
         if not any(lock.startswith(f"{data_name}-") for lock in held_locks):
             subfolders += [data_name, f"{data_name}-journal"]
@@ -66,7 +77,7 @@ def erase_withdrawn(folder: Path) -> None:
         sentences.append(
             f"Answers that were withdrawn have been deleted here too: {listing(deleted)}."
         )
-        if affected := results.results_made_with(folder, rater_ids):
+        if affected := nearby_folders.results_made_with(folder, rater_ids):
             sentences.append(f"Make these results again, since they had them: {listing(affected)}.")
     if failed:
         sentences.append(
@@ -89,7 +100,7 @@ def _sentences_on_withdrawn_ids(folder: Path, rater_ids: set[str]) -> list[str]:
     sentences = []
     for visit in visits.read_visits(folder / "data"):
         if visit.id and visit.rater in rater_ids and not _visit_for_staying_file(folder, visit):
-            stage = entries.get(visit.rater, visit.place).stage
+            stage = entries.get(visit.rater, visit.roster_entry).stage
             sentences.append(f"Deleted {describe_deleted_id(visit.id, stage == 'complete')}")
     return sentences
 
@@ -115,7 +126,9 @@ def can_read_ids(folder: Path) -> bool:
 
 
 def update_records(
-    folder: Path, updates: Iterable[Place] = (), unlinked_ids: Iterable[ids.Outcome] = ()
+    folder: Path,
+    updates: Iterable[RosterEntry] = (),
+    unlinked_ids: Iterable[payment_list.IdAndCompletion] = (),
 ) -> None:
     """Put these entries on the roster, and bring the files in the folder `online` up to date.
 
@@ -132,8 +145,10 @@ def update_records(
     pilot_visits = _remove_withdrawn_visits(pilot_folder)
     if any(visit.id for visit in pilot_visits):  # 0.3.0 stored pilots' ids too.
         _delete_ids_from_visits(pilot_folder)
-    entries = roster.update_roster(folder, [*(visit.place for visit in real_visits), *updates])
-    ids.update_ids(folder, entries, unlinked_ids)
+    entries = roster.update_roster(
+        folder, [*(visit.roster_entry for visit in real_visits), *updates]
+    )
+    payment_list.update_payment_list(folder, entries, unlinked_ids)
     if markers.is_closed(folder):
         barred.forget_ids(folder)
         if any(visit.id for visit in real_visits):
@@ -166,7 +181,7 @@ def _visit_for_staying_file(folder: Path, visit: visits.Visit) -> visits.Visit |
 
     That keeps their id, since they must still be paid. A complete file is preferred.
     """
-    same_person = roster.other_places(roster.read_roster(folder), [visit.rater])
+    same_person = roster.other_entries_of_same_people(roster.read_roster(folder), [visit.rater])
     staying = [entry for entry in same_person if not markers.has_withdrawn(folder, entry.rater)]
     if not staying:
         return None

@@ -4,14 +4,18 @@ import time
 from dataclasses import replace
 from pathlib import Path
 
-from optseg.core.asking import confirm
+from optseg.core.confirmation import confirm
 from optseg.core.errors import OptsegError, counted, listing
-from optseg.core.spelling import command, option
-from optseg.experiment import locks
-from optseg.experiment.locks import ONLINE
-from optseg.experiment.online import barred, ids, visits
-from optseg.experiment.participants import markers, results, roster, upkeep
-from optseg.experiment.participants.roster import Place
+from optseg.core.option_names import command, option
+from optseg.experiment.participants import (
+    barred,
+    nearby_folders,
+    payment_list,
+    roster,
+    upkeep,
+    visits,
+)
+from optseg.experiment.participants.roster import RosterEntry
 from optseg.experiment.participants.spec import WithdrawSpec
 from optseg.experiment.participants.traces import (
     delete_traces,
@@ -20,18 +24,20 @@ from optseg.experiment.participants.traces import (
     user_tables_without_rater_ids,
 )
 from optseg.experiment.participants.withdrawal import Withdrawal, describe_outcome, describe_plan
-from optseg.experiment.responses import (
-    FILE_NAME,
+from optseg.experiment.settings import Online
+from optseg.experiment.storage import locks, markers
+from optseg.experiment.storage.locks import ONLINE
+from optseg.experiment.storage.responses import (
+    FILE_NAME_PATTERN,
     RATER_ID_PATTERN,
     Rater,
     Responses,
     read_responses,
 )
-from optseg.experiment.settings import Online
 from optseg.files.settings import toml_path
 
 
-def withdraw(spec: WithdrawSpec) -> str:
+def withdraw_participant(spec: WithdrawSpec) -> str:
     """Delete one person's answers, and return a text on what was deleted and what is left to do.
 
     It shows the plan and asks first, unless `spec.yes` is set.
@@ -39,7 +45,7 @@ def withdraw(spec: WithdrawSpec) -> str:
     withdrawal = plan_withdrawal(spec)
     if not spec.yes:
         confirm(describe_plan(withdrawal), "Delete these answers for good?")
-    return carry_out(withdrawal)
+    return carry_out_withdrawal(withdrawal)
 
 
 def plan_withdrawal(spec: WithdrawSpec, project: Path | None = None) -> Withdrawal:
@@ -51,11 +57,11 @@ def plan_withdrawal(spec: WithdrawSpec, project: Path | None = None) -> Withdraw
     fields = ["participant", "rater", "platform_id"]
     if sum(getattr(spec, field) is not None for field in fields) != 1:
         raise OptsegError(
-            f"Say who withdraws with one of {listing(map(option, fields), last='or')}."
+            f"Say who withdraws with one of {listing(map(option, fields), conjunction='or')}."
         )
     folder = toml_path(spec.folder, "study.toml").parent
     with locks.study_lock(folder):
-        responses = upkeep.tidy(folder)
+        responses = upkeep.tidy_study(folder)
         raters = {rater.id: rater for rater in responses.raters}
         entries = _entries_including_damaged(folder, responses)
         all_visits = visits.read_visits(folder / "data") if upkeep.can_read_ids(folder) else []
@@ -66,15 +72,15 @@ def plan_withdrawal(spec: WithdrawSpec, project: Path | None = None) -> Withdraw
         else:
             linked = _raters_with_platform_id(folder, str(spec.platform_id).strip(), all_visits)
             chosen = [entries[rater_id] for rater_id in linked]
-            chosen += roster.other_places(entries, linked)
+            chosen += roster.other_entries_of_same_people(entries, linked)
         _refuse_open_windows(folder, chosen)
     rater_ids = [entry.rater for entry in chosen]
     platform_id = next((visit.id for visit in all_visits if visit.rater in rater_ids), "")
-    staying_entries = roster.other_places(entries, rater_ids)
+    staying_entries = roster.other_entries_of_same_people(entries, rater_ids)
     if staying_entries:
         platform_id = ""  # It passes to the file that stays.
-    copies = results.copies_with_response_files(folder, rater_ids, project)
-    copies += results.copies_with_platform_id(folder, platform_id, project)
+    copies = nearby_folders.copies_with_response_files(folder, rater_ids, project)
+    copies += nearby_folders.copies_with_platform_id(folder, platform_id, project)
     doubtful_files = user_files_with_ids(folder, [platform_id])
     doubtful_files += user_tables_without_rater_ids(folder)
     return Withdrawal(
@@ -82,7 +88,7 @@ def plan_withdrawal(spec: WithdrawSpec, project: Path | None = None) -> Withdraw
         entries=chosen,
         platform_id=platform_id,
         traces=find_traces(folder, rater_ids),
-        affected_results=results.results_made_with(folder, rater_ids, project),
+        affected_results=nearby_folders.results_made_with(folder, rater_ids, project),
         copies=sorted(set(copies)),
         doubtful_files=doubtful_files,
         progress=listing(_describe_progress(entry, raters.get(entry.rater)) for entry in chosen),
@@ -92,7 +98,7 @@ def plan_withdrawal(spec: WithdrawSpec, project: Path | None = None) -> Withdraw
     )
 
 
-def carry_out(withdrawal: Withdrawal) -> str:
+def carry_out_withdrawal(withdrawal: Withdrawal) -> str:
     """Mark a plan's raters as withdrawn and delete their answers. Return a text on the outcome.
 
     It is those very raters who are withdrawn, whoever holds their numbers by now.
@@ -110,8 +116,8 @@ def carry_out(withdrawal: Withdrawal) -> str:
             markers.mark_withdrawals_finished(folder)
         try:
             upkeep.update_records(folder)
-        except ids.IdsLocked:
-            failed.append(folder / ONLINE / ids.NAME)
+        except payment_list.PaymentListLocked:
+            failed.append(folder / ONLINE / payment_list.FILE_NAME)
         with_same_number = []
         for entry in withdrawal.entries:
             with_same_number += read_responses(folder / "data", "real", entry.participant).raters
@@ -125,19 +131,19 @@ def carry_out(withdrawal: Withdrawal) -> str:
     return describe_outcome(replace(withdrawal, traces=traces), complete_numbers)
 
 
-def _entries_including_damaged(folder: Path, responses: Responses) -> dict[str, Place]:
+def _entries_including_damaged(folder: Path, responses: Responses) -> dict[str, RosterEntry]:
     """Return the roster, with entries for any damaged or removed files that are not on it."""
     entries = roster.read_roster(folder)
     for path in [*responses.damaged, *responses.removed]:
-        if name_match := FILE_NAME.match(path.name):
+        if name_match := FILE_NAME_PATTERN.match(path.name):
             number, rater_id = name_match.groups()
-            entries.setdefault(rater_id, Place(rater_id, int(number), "", "", "answering"))
+            entries.setdefault(rater_id, RosterEntry(rater_id, int(number), "", "", "answering"))
     return entries
 
 
 def _entry_with_number(
-    folder: Path, number: int, entries: dict[str, Place], raters: dict[str, Rater]
-) -> Place:
+    folder: Path, number: int, entries: dict[str, RosterEntry], raters: dict[str, Rater]
+) -> RosterEntry:
     """Return the entry of the one person with this participant number. Refuse none or several."""
     holders = [entry for entry in entries.values() if entry.participant == number]
     # Someone who left before their first answer has given the number back.
@@ -145,7 +151,7 @@ def _entry_with_number(
     present_holders = [
         entry
         for entry in holders
-        if entry.stage != "joined" or roster.seconds_of(entry.joined) > active_since
+        if entry.stage != "joined" or roster.parse_timestamp(entry.joined) > active_since
     ]
     holders = present_holders or holders
     if not holders:
@@ -165,15 +171,17 @@ def _entry_with_number(
     return holders[0]
 
 
-def _describe_progress(entry: Place, rater: Rater | None) -> str:
+def _describe_progress(entry: RosterEntry, rater: Rater | None) -> str:
     """Return how many trials a person did, where and until when. `rater` is None without a file."""
     if rater is None:
         return "no answers yet" if entry.stage == "joined" else "no file that counts"
     trials = counted(len(rater.rows), "trial")
-    return f"{trials}, {rater.last('machine')}, until {rater.last_answer_time()}"
+    return f"{trials}, {rater.last_value('machine')}, until {rater.last_answer_time()}"
 
 
-def _entry_with_rater_id(folder: Path, rater_id: str, entries: dict[str, Place]) -> Place:
+def _entry_with_rater_id(
+    folder: Path, rater_id: str, entries: dict[str, RosterEntry]
+) -> RosterEntry:
     """Return a rater's entry. Refuse an id of which the study has no trace.
 
     A pilot is not on the roster, and nor is someone whose withdrawal is being repeated. They get an
@@ -184,7 +192,7 @@ def _entry_with_rater_id(folder: Path, rater_id: str, entries: dict[str, Place])
     if RATER_ID_PATTERN.fullmatch(rater_id):
         traces = find_traces(folder, [rater_id])
         if traces.files or traces.rows or markers.has_withdrawn(folder, rater_id):
-            return Place(rater_id, 0, "", "", "answering")
+            return RosterEntry(rater_id, 0, "", "", "answering")
     raise OptsegError(
         f'{folder} has no rater "{rater_id}". A rater looks like r1a2b3c4d, and is in the name of '
         "their response file. If they took part on another machine, collect its copy first."
@@ -218,7 +226,7 @@ def _raters_with_platform_id(
     )
 
 
-def _refuse_open_windows(folder: Path, entries: list[Place]) -> None:
+def _refuse_open_windows(folder: Path, entries: list[RosterEntry]) -> None:
     """Refuse to withdraw an unfinished person whose number is being run in a lab window."""
     in_windows = locks.numbers_in_windows(folder)
     for entry in entries:

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from optseg.core.errors import counted, listing
-from optseg.core.spelling import option
-from optseg.experiment.locks import ONLINE
-from optseg.experiment.online import ids
-from optseg.experiment.participants import markers, upkeep
-from optseg.experiment.participants.roster import JATOS, Place
+from optseg.core.option_names import option
+from optseg.experiment.participants import payment_list, upkeep
+from optseg.experiment.participants.roster import JATOS, RosterEntry
 from optseg.experiment.participants.traces import Traces
+from optseg.experiment.storage import markers
+from optseg.experiment.storage.locks import ONLINE
 
 
 @dataclass(frozen=True)
@@ -18,7 +18,7 @@ class Withdrawal:
     """What a withdrawal deletes, and what it leaves for the researcher to do."""
 
     folder: Path  # of the study
-    entries: list[Place]  # A platform id has several if its person began more than once.
+    entries: list[RosterEntry]  # A platform id has several if its person began more than once.
     platform_id: str  # the one that is deleted, or ""
     traces: Traces
     affected_results: list[Path]
@@ -27,7 +27,7 @@ class Withdrawal:
     progress: str  # how far they came, so that the researcher can see that it is the right person
     project: Path | None  # the app's folder
     is_by_id: bool  # whether the person was named by their platform id
-    staying_entries: list[Place]  # for the same person's other files
+    staying_entries: list[RosterEntry]  # for the same person's other files
 
     @property
     def rater_ids(self) -> list[str]:
@@ -131,7 +131,7 @@ def _to_do_lines(withdrawal: Withdrawal) -> list[str]:
         "Elsewhere, delete their files:",
         [_short_path(path, withdrawal.project) for path in withdrawal.copies],
     )
-    ids_file = withdrawal.folder / ONLINE / ids.NAME
+    ids_file = withdrawal.folder / ONLINE / payment_list.FILE_NAME
     was_online = any(not entry.is_in_lab for entry in withdrawal.entries)
     if was_online and markers.is_closed(withdrawal.folder) and os.access(ids_file, os.F_OK):
         lines.append(
@@ -144,7 +144,7 @@ def _to_do_lines(withdrawal: Withdrawal) -> list[str]:
     return lines
 
 
-def _name_of(entry: Place) -> str:
+def _name_of(entry: RosterEntry) -> str:
     """Return "participant 7 (rater r1a2b3c4d)", or only the rater if their number is unknown."""
     if entry.participant:
         return f"participant {entry.participant} (rater {entry.rater})"

@@ -7,11 +7,11 @@ from itertools import permutations
 import pandas as pd
 
 from optseg.core.progress import progress_bar
-from optseg.experiment.chance import shuffled
 from optseg.experiment.rating.ordering import item_sets
 from optseg.experiment.rating.settings import RatingSettings
+from optseg.experiment.rating.task import Task
+from optseg.experiment.shuffling import shuffled
 from optseg.experiment.study import Trial
-from optseg.experiment.task import Task
 
 
 @dataclass(frozen=True)

@@ -6,15 +6,15 @@ from typing import Any
 import pandas as pd
 
 from optseg.core.errors import OptsegError, listing
-from optseg.core.spelling import option
+from optseg.core.option_names import option
+from optseg.experiment.default_texts import read_default_texts, text_languages
+from optseg.experiment.items.spare import SPARE_FILE, read_users_spare_items
 from optseg.experiment.rating.study import items_by_type
-from optseg.experiment.spare import SPARE_FILE, read_users_spare_items
+from optseg.experiment.rating.task import Task
 from optseg.experiment.spec import NewSpec
-from optseg.experiment.task import Task
 from optseg.experiment.task_classes import tasks_of_kind
-from optseg.experiment.texts import text_languages, usual_texts
 from optseg.features.items import Items
-from optseg.features.pictures.copies import FILE_COLUMN
+from optseg.features.pictures.copies import PICTURE_FILE_COLUMN
 from optseg.files.tables import Reader, Table, write_table
 from optseg.stimuli.levels import item_levels
 
@@ -32,7 +32,7 @@ def fills_of(
 ) -> dict[str, Any]:
     """For the template of study.toml. Any pictures for practice are copied into `folder`."""
     settings = spec.task_settings(kind)
-    task, blocks_by = spec.task, table.find_first(["item_type"])
+    task, blocks_by = spec.task, table.find_first_column(["item_type"])
     by_type, size = items_by_type(table, spec.id, blocks_by), kind.set_size
     if blocks_by is not None:
         notes += item_levels(table, blocks_by).notes
@@ -52,10 +52,10 @@ def fills_of(
     rated = {item.casefold() for own in by_type.values() for item in own}
     practice, item_language = texts["practice_items"], reader.spec.item_language
     if item_language in text_languages() and not has_pictures:
-        practice = usual_texts(item_language)["practice_items"]
+        practice = read_default_texts(item_language)["practice_items"]
     spare = read_users_spare_items(spec, reader, Items.from_table(table, spec.id).id, has_pictures)
     if spare is not None and (spec.practice is not None or len(spare.cells) >= size):
-        given = Items.from_table(spare, spec.id and spare.find(spec.id))
+        given = Items.from_table(spare, spec.id and spare.find_column(spec.id))
         ids = given.ids[~given.ids.str.casefold().isin(rated)].drop_duplicates()
         if len(ids) < size:
             raise OptsegError(
@@ -67,12 +67,12 @@ def fills_of(
             if given.pictures is None
             else "spare/" + given.pictures.copy(ids.index, folder / "spare")
         )
-        files = {} if given.pictures is None else {FILE_COLUMN: practice}
+        files = {} if given.pictures is None else {PICTURE_FILE_COLUMN: practice}
         write_table(pd.DataFrame({"item": list(ids), **files}), folder / SPARE_FILE)
     practice = [item for item in practice if item.casefold() not in rated]
     return {
         "spare": (folder / SPARE_FILE).is_file() and SPARE_FILE,
-        "task_names": listing(written, last="or"),
+        "task_names": listing(written, conjunction="or"),
         "task_settings": {key: value for own in written.values() for key, value in own()}
         | settings,
         "task_texts": task_texts,

@@ -10,7 +10,7 @@ from functools import cache
 from itertools import permutations
 from operator import getitem
 
-from optseg.experiment.chance import shuffled
+from optseg.experiment.shuffling import shuffled
 
 # Beyond this share of all pairs, a round without a repeat is hard to find, and the count restarts.
 FULLEST = 0.55

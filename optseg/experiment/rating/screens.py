@@ -4,8 +4,8 @@ from dataclasses import replace
 
 from optseg.experiment.rating.design import RatingTrial
 from optseg.experiment.rating.settings import RatingSettings, TaskTexts
-from optseg.experiment.screens import NEXT_BUTTON_BOX, Prompt, button_elements, pages
-from optseg.experiment.task import Task
+from optseg.experiment.rating.task import Task
+from optseg.experiment.screens import NEXT_BUTTON_BOX, Prompt, button_elements, page_screens
 from optseg.experiment.timeline import UNKNOWN, Screen, response_target
 
 UNKNOWN_BOX = NEXT_BUTTON_BOX._replace(x=0.39, width=0.38)
@@ -20,15 +20,15 @@ def timeline(
     done: int,
 ) -> list[Screen]:
     texts = s.texts
-    timeline = pages(s, task_texts.instructions)
+    timeline = page_screens(s, task_texts.instructions)
     block, since_break = None, 0
     for at, trial in enumerate(trials[done:], done):
         # A break is no use if the block's own is about to follow.
         goes_on = at + 2 < len(trials) and trials[at + 2].block == trial.block
         if trial.block != block and not block:
-            timeline += pages(s, texts.start if trial.block else texts.practice)
+            timeline += page_screens(s, texts.start if trial.block else texts.practice)
         elif trial.block != block or (since_break == s.break_every > 0 and goes_on):
-            timeline += pages(s, texts.pause)
+            timeline += page_screens(s, texts.pause)
             since_break = 0
         block, since_break = trial.block, since_break + (trial.trial_type == "main")
         timeline += task.screens(_prompt(s, task, task_texts, trial, at / len(trials), pictures))

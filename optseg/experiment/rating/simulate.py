@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 
 from optseg.core.errors import OptsegError
-from optseg.core.spelling import option
+from optseg.core.option_names import option
 from optseg.experiment.rating.design import RatingTrial
 from optseg.experiment.rating.settings import RatingSettings
-from optseg.experiment.task import Task
+from optseg.experiment.rating.task import Task
 from optseg.experiment.timeline import Answer
 
 RATER_SD = 0.5  # of raters' biases, in SDs of the noise

@@ -14,6 +14,7 @@ from optseg.core.errors import OptsegError, counted, listing
 from optseg.experiment.rating import design, screens, simulate
 from optseg.experiment.rating.design import RatingTrial
 from optseg.experiment.rating.settings import RatingSettings, TaskTexts, model_with
+from optseg.experiment.rating.task import Task
 from optseg.experiment.settings import Settings
 from optseg.experiment.study import (
     MAX_TRIALS,
@@ -24,7 +25,6 @@ from optseg.experiment.study import (
     read_item_ids,
     read_levels,
 )
-from optseg.experiment.task import Task
 from optseg.experiment.task_classes import tasks_of_kind
 from optseg.experiment.timeline import UNKNOWN, Answer, Screen
 from optseg.features.items import Items
@@ -112,7 +112,7 @@ class RatingStudy(Study[RatingSettings, Task, RatingTrial]):
         start = int(row["trial"]), row["trial_type"], int(row["block"])
         return RatingTrial(*start, row["item_type"], row["attribute"], items, asked)
 
-    def shortened(self, trials: list[RatingTrial]) -> list[RatingTrial]:
+    def pilot_trials(self, trials: list[RatingTrial]) -> list[RatingTrial]:
         """For a pilot: two practice trials, and in each block each attribute and the check once."""
         seen: Counter[tuple[int, str]] = Counter()
         kept: list[RatingTrial] = []
@@ -179,7 +179,7 @@ def items_by_type(
     types = (
         ids.map(lambda _: "item")
         if blocks_by is None
-        else read_levels(table, table.column(blocks_by), exact_levels)
+        else read_levels(table, table.require_column(blocks_by), exact_levels)
     )
     if types.isna().any():
         raise OptsegError(f'{table.name}, row {types.isna().idxmax()}: "{blocks_by}" is empty.')
@@ -192,7 +192,7 @@ def items_by_type(
 def _carried(table: Table, settings: RatingSettings) -> dict[str, dict[str, str]]:
     ids, found = Items.from_table(table, settings.id).ids, {}
     for name in CARRIED_COLUMNS:
-        if (column := table.find(name)) is not None and column != settings.blocks_by:
+        if (column := table.find_column(name)) is not None and column != settings.blocks_by:
             # Transcriptions that differ only in case or spacing are not one category.
             if name == "ipa":
                 cells = table.text(column)

@@ -22,14 +22,14 @@ class Press(NamedTuple):
         return self.kind == "key" and self.key in target["keys"]
 
 
-def printable(text: str) -> str:
+def printable_text(text: str) -> str:
     """Return a text without unprintable characters, except the joiners of Persian and Hindi."""
     return "".join(c for c in text if c.isprintable() or c in "\u200c\u200d")
 
 
 def text_after_press(typed: str, press: Press) -> str:
     """Return a typed answer with the press's text added. Any other press counts as Backspace."""
-    return typed + printable(press.key) if press.kind == "text" else typed[:-1]
+    return typed + printable_text(press.key) if press.kind == "text" else typed[:-1]
 
 
 def _as_typed_digit(press: Press) -> Press:

@@ -7,7 +7,7 @@ from difflib import get_close_matches
 import regex
 
 from optseg.core.errors import OptsegError, counted, listing
-from optseg.core.spelling import command
+from optseg.core.option_names import command
 from optseg.experiment.runners.typefaces import (
     Family,
     can_draw,

@@ -15,7 +15,7 @@ _MAX_FRAME_RATE_HZ = 520  # Flips that are faster than this do not wait for a sc
 _N_MEASURED_FRAMES = 40
 # On a slower screen, a timed task shows the text `slow_screen` and measures again. The limit
 # is meant to be 50 Hz, and a true 50 Hz screen may be measured as a little less.
-SLOWEST_RATE = 49.0
+MIN_FRAME_RATE_HZ = 49.0
 
 
 def frames_for(ms: float, rate: float) -> int:

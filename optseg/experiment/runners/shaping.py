@@ -54,7 +54,7 @@ class InkBounds(NamedTuple):
     top: float
 
 
-def reads_right_to_left(text: str) -> bool:
+def is_right_to_left(text: str) -> bool:
     """Return whether a text's first letter, or most of its words, are written from right to left.
 
     Unicode goes by the first letter alone, which fails if Hebrew opens with a Latin name. A text
@@ -96,7 +96,7 @@ def paragraph_of(text: str, main_family: Family, bold: bool = False) -> Paragrap
         family = word_family or main_family
         font = family.bold if bold and can_draw(family.bold, word) else family.regular
         fonts += [font] * len(word)
-    right_to_left = reads_right_to_left(text)
+    right_to_left = is_right_to_left(text)
     styles = []
     script = next(filter(None, map(_script_of, text)), None)
     for character, font, level in zip(text, fonts, _bidi_levels(text, right_to_left), strict=True):

@@ -11,9 +11,9 @@ from typing import Any
 from PIL import Image, ImageOps
 
 from optseg.core.slow_imports import psychopy_visual
-from optseg.experiment.runners.lettering import draw_text
-from optseg.experiment.timeline import PAPER, Box, Element
-from optseg.files.pictures.read import colour_of, read_picture
+from optseg.experiment.runners.text_images import draw_text
+from optseg.experiment.timeline import BACKGROUND_COLOUR, Box, Element
+from optseg.files.pictures.read import parse_background_colour, read_picture
 
 
 class StimulusCache:
@@ -62,7 +62,9 @@ class StimulusCache:
             image.putalpha(ink)
             return self._image_stimulus(image, left + text.left - 1, top + text.top - 1)
         if kind == "picture":
-            picture = read_picture(self._pictures[element["item"]], colour_of(PAPER)).convert("RGB")
+            picture = read_picture(
+                self._pictures[element["item"]], parse_background_colour(BACKGROUND_COLOUR)
+            ).convert("RGB")
             picture = ImageOps.contain(picture, (width, height), Image.Resampling.LANCZOS)
             left += (width - picture.width) // 2
             top += (height - picture.height) // 2

@@ -20,8 +20,9 @@ from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
-from optseg.core.errors import OptsegError, require
-from optseg.core.progress import say
+from optseg.core.errors import OptsegError
+from optseg.core.extras import require_module
+from optseg.core.progress import announce
 from optseg.core.slow_imports import (
     psychopy,
     psychopy_logging,
@@ -31,12 +32,18 @@ from optseg.core.slow_imports import (
 )
 from optseg.experiment import settings
 from optseg.experiment.runners.controls import Press, Selection
+from optseg.experiment.runners.event_clock import EventClock
 from optseg.experiment.runners.focus import FocusCounter
 from optseg.experiment.runners.frames import UNSYNCHRONISED, FrameClock
 from optseg.experiment.runners.keys import name_keys_by_place
-from optseg.experiment.runners.stamps import EventClock
 from optseg.experiment.runners.stimuli import StimulusCache
-from optseg.experiment.timeline import PAPER, Answer, Screen, Stopped, target_duration_ms
+from optseg.experiment.timeline import (
+    BACKGROUND_COLOUR,
+    Answer,
+    Screen,
+    Stopped,
+    target_duration_ms,
+)
 
 log = logging.getLogger("optseg.window")
 _KEY_REPEAT_SECONDS = 0.02  # A key that goes down this soon after its release is being held.
@@ -54,8 +61,8 @@ def open_window(
 
     `pictures` has the file of each item that is one. `is_small` overrides the full screen.
     """
-    require("psychopy", "Running a study", "lab")
-    say("Starting PsychoPy.")
+    require_module("psychopy", "Running a study", "lab")
+    announce("Starting PsychoPy.")
     # PyTorch's GPU compiler crashes Python if it is imported after Mesa has loaded its own LLVM.
     # So it comes first, in case this program goes on to load a language model.
     if sys.platform == "linux" and find_spec("triton"):
@@ -69,7 +76,7 @@ def open_window(
             screen=window_settings.screen - 1,
             winType="pyglet",
             units="height",
-            color=PAPER,
+            color=BACKGROUND_COLOUR,
             allowGUI=True,
             checkTiming=False,
             autoLog=False,

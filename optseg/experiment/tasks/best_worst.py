@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from optseg.experiment.rating.task import Task
 from optseg.experiment.screens import Prompt, rating_trial_screen
-from optseg.experiment.task import Task
 from optseg.experiment.timeline import (
     ACCENT_COLOUR,
     TEXT_COLOUR,

@@ -6,7 +6,7 @@ import pandas as pd
 from pydantic import Field
 
 from optseg.core.errors import OptsegError, listing
-from optseg.core.spelling import command, option
+from optseg.core.option_names import command, option
 from optseg.experiment.settings import Text
 from optseg.experiment.timed.priming import Primed
 from optseg.experiment.timed.task import duration

@@ -2,8 +2,8 @@
 
 from pydantic import Field
 
+from optseg.experiment.rating.task import Task
 from optseg.experiment.screens import Prompt, button_elements, scale_box, scale_screen
-from optseg.experiment.task import Task
 from optseg.experiment.timeline import Box, Screen, response_target
 
 TEXTS = {

@@ -8,14 +8,14 @@ import pandas as pd
 from pydantic import Field
 
 from optseg.core.errors import OptsegError
-from optseg.experiment.chance import shuffled
+from optseg.experiment.shuffling import shuffled
 from optseg.experiment.timed.items import conditions_of
 from optseg.experiment.timed.order import FILLERS, Item, in_blocks, ordered
 from optseg.experiment.timed.screens import MESSAGE, Stand
 from optseg.experiment.timed.task import TimedTask, duration
 from optseg.experiment.timed.trial import TimedTrial
 from optseg.experiment.timeline import Answer, Screen, text_element
-from optseg.files.tables.table import in_natural_order
+from optseg.files.tables.names import in_natural_order
 
 TEXTS: dict[str, Any] = {
     "instructions": "First you will see a series of items. Try to remember them.\n\nThen comes "

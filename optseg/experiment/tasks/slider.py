@@ -1,7 +1,7 @@
 """A slider: rate one item from 0 to 100, on a line that has no marker until it is clicked."""
 
+from optseg.experiment.rating.task import Task
 from optseg.experiment.screens import Prompt, scale_box, scale_screen
-from optseg.experiment.task import Task
 from optseg.experiment.timeline import (
     ACCENT_COLOUR,
     TEXT_COLOUR,

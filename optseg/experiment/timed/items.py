@@ -5,13 +5,13 @@ from collections.abc import Sequence
 import pandas as pd
 
 from optseg.core.errors import OptsegError, listing
-from optseg.core.spelling import option
+from optseg.core.option_names import option
 from optseg.experiment.study import read_item_ids, read_levels
 from optseg.experiment.timed.order import Item, bits_of
-from optseg.features.items import word_of_pairs
+from optseg.features.items import word_column_of_pairs
 from optseg.files.tables import Table, name_key
-from optseg.files.tables.labels import read_labels
-from optseg.files.tables.table import in_natural_order, label_key
+from optseg.files.tables.columns.labels import read_labels
+from optseg.files.tables.names import in_natural_order, label_key
 from optseg.stimuli.levels import item_levels
 
 CONDITIONS = ("lexicality", "condition", "prime_type")
@@ -20,9 +20,9 @@ RELATED = ("template", "family", "sounds_like")  # items with one value there ar
 
 def shown_column(table: Table) -> str:
     """Never the primes, nor the numbers of the rows."""
-    if usual := table.find_first(["target", "item", "word", "stimulus", "picture", "image"]):
+    if usual := table.find_first_column(["target", "item", "word", "stimulus", "picture", "image"]):
         return usual
-    if words := word_of_pairs(table):
+    if words := word_column_of_pairs(table):
         return words
     others = [
         name
@@ -44,16 +44,20 @@ def read_items(
     """Text: `item`, the conditions, and any `prime`, `expected`, `group`, `list` and relations."""
     items = read_item_ids(table, id).to_frame("item")
     for name, column in _level_columns(table, conditions).items():
-        if exact_levels and answer is not None and column == table.find(answer):
+        if exact_levels and answer is not None and column == table.find_column(answer):
             items[name] = _answers(table, column)
         else:
             # A family is no level, but only a name that some items share.
             items[name] = read_levels(table, column, exact_levels and name != "family").fillna("")
     for name in ("prime", "template", "sounds_like"):
-        if found := table.find(name):
+        if found := table.find_column(name):
             items[name] = table.text(found)
     if answer is not None:
-        column = table.find(answer) or table.find("expected") or table.column(answer)
+        column = (
+            table.find_column(answer)
+            or table.find_column("expected")
+            or table.require_column(answer)
+        )
         items["expected"] = _answers(table, column)
         if (is_empty := items["expected"] == "").any():
             raise OptsegError(
@@ -71,14 +75,14 @@ def _level_columns(table: Table, conditions: Sequence[str]) -> dict[str, str]:
     """Return the table's columns that hold levels, by their names in the study."""
     contrasts = [name for name in table.columns if name_key(name).endswith("_level")]
     usual = (*CONDITIONS[:2], *contrasts, *CONDITIONS[2:], "group", "list", "family")
-    found = {name: column for name in usual if (column := table.find(name))}
-    return found | {name: table.column(name) for name in conditions}
+    found = {name: column for name in usual if (column := table.find_column(name))}
+    return found | {name: table.require_column(name) for name in conditions}
 
 
 def level_notes(table: Table, answer: str | None, conditions: Sequence[str]) -> list[str]:
     """Return notes on the levels and answers that could have been read in another way."""
     columns = _level_columns(table, conditions)
-    answer_column = table.find(answer) if answer else None
+    answer_column = table.find_column(answer) if answer else None
     notes = []
     for name, column in columns.items():
         if name not in ("family", "lexicality") and column != answer_column:

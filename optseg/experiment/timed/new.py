@@ -11,14 +11,10 @@ import tomlkit
 
 from optseg.core import numbers
 from optseg.core.errors import OptsegError, listing, quoted
-from optseg.core.spelling import option
-from optseg.experiment.item_language import (
-    ItemLanguage,
-    language_of_items,
-    stated_language,
-)
+from optseg.core.option_names import option
+from optseg.experiment.items.language import ItemLanguage, language_of_items, stated_language
+from optseg.experiment.items.spare import SPARE_FILE, read_users_spare_items
 from optseg.experiment.shared_options import KEY_PATTERN
-from optseg.experiment.spare import SPARE_FILE, read_users_spare_items
 from optseg.experiment.spec import NewSpec
 from optseg.experiment.timed.items import conditions_of, level_notes, read_items, shown_column
 from optseg.experiment.timed.order import FILLERS, block_count
@@ -27,9 +23,9 @@ from optseg.experiment.timed.spare.trials import SpareTrials
 from optseg.experiment.timed.task import TimedTask
 from optseg.experiment.timed.uneven_rows import with_every_item_in_every_group
 from optseg.features.items import Items
-from optseg.features.pictures.copies import FILE_COLUMN
+from optseg.features.pictures.copies import PICTURE_FILE_COLUMN
 from optseg.files.tables import Reader, Table, name_key, write_table
-from optseg.files.tables.table import label_key
+from optseg.files.tables.names import label_key
 
 PRACTICE_TRIALS, BLOCK, MASKED_FONT = 12, 100, "Courier New"
 
@@ -73,7 +69,7 @@ def fills_of(
     are_marked = is_text and "lexicality" in items
     stated = stated_language(spec, id)
     language = language_of_items(spec, stated, list(dict.fromkeys(words)), are_marked)
-    reader.spec = reader.spec.but(item_language=language.code)
+    reader.spec = reader.spec.with_changes(item_language=language.code)
     if language.note:
         notes.append(language.note)
 
@@ -81,7 +77,7 @@ def fills_of(
     if given is not None and (spec.practice is not None or task.answer is None):
         most = None if spec.practice is not None else PRACTICE_TRIALS + fillers + 2 * FILLERS
         spare = _in_turns(_given_spare(given, id, task, items, folder, most), task)
-        if (FILE_COLUMN in spare) == is_text:
+        if (PICTURE_FILE_COLUMN in spare) == is_text:
             raise OptsegError(
                 f"The items and {option('practice')} must both be words, or both pictures."
             )
@@ -101,7 +97,7 @@ def fills_of(
             notes.append(f"optseg chose the primes of the spare items. Read them in {SPARE_FILE}.")
     elif is_text and task.spare_words(PRACTICE_TRIALS):
         with _choosing(spec, items, table, language, notes) as trials:
-            spare = _in_turns(trials.drawn(_spare_counts(task, fillers)), task)
+            spare = _in_turns(trials.draw_trials(_spare_counts(task, fillers)), task)
         notes.append(
             f"optseg chose {len(spare)} spare items for the practice and as fillers, in "
             f"{trials.targets.language.name}. Read them in {SPARE_FILE}, or give your own with "
@@ -214,7 +210,7 @@ def _design_notes(task: TimedTask, items: pd.DataFrame, table: Table, id: str) -
         if names
         else "There are no conditions."
     )
-    likely = listing(map(quoted, others), last="or")
+    likely = listing(map(quoted, others), conjunction="or")
     hint = f" If {likely} holds one, name it with {option('conditions')}."
     notes.append(said + hint * bool(others))
     share = items["expected"].value_counts(normalize=True).max()
@@ -228,7 +224,7 @@ def _design_notes(task: TimedTask, items: pd.DataFrame, table: Table, id: str) -
         notes.append(
             "This script has no capitals, so an identity prime looks just like its target."
         )
-    lexicality = table.find("prime_lexicality")
+    lexicality = table.find_column("prime_lexicality")
     if lexicality and "prime" in items and task.answer and not getattr(task, "mask_ms", 0):
         answers = items["expected"][table.text(lexicality) == "nonword"]
         if set(answers) == {"nonword"}:
@@ -243,14 +239,14 @@ def _design_notes(task: TimedTask, items: pd.DataFrame, table: Table, id: str) -
 def _repeats_a_condition(table: Table, name: str, conditions: list[str]) -> bool:
     """Return whether the column, where it is filled in, says what a condition's column says."""
     texts = table.text(name).str.lower()
-    columns = filter(None, map(table.find, conditions))
+    columns = filter(None, map(table.find_column, conditions))
     return any(((texts == "") | (texts == table.text(c).str.lower())).all() for c in columns)
 
 
 def _given_spare(
     table: Table, id: str, task: TimedTask, items: pd.DataFrame, folder: Path, most: int | None
 ) -> pd.DataFrame:
-    spare = read_items(table, id := table.find(id) or shown_column(table), task.answer)
+    spare = read_items(table, id := table.find_column(id) or shown_column(table), task.answer)
     if task.answer is not None:
         known = {label_key(answer): answer for answer in task.answers(items)}
         is_known = spare["expected"].map(label_key).isin(known)
@@ -265,5 +261,7 @@ def _given_spare(
     spare = spare[[name for name in ("item", "prime", "expected") if name in spare]]
     if (pictures := Items.from_table(table, id).pictures) is not None:
         pictures.refuse_faults()
-        spare[FILE_COLUMN] = ("spare/" + pictures.copy(spare.index, folder / "spare")).to_numpy()
+        spare[PICTURE_FILE_COLUMN] = (
+            "spare/" + pictures.copy(spare.index, folder / "spare")
+        ).to_numpy()
     return spare

@@ -11,8 +11,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from optseg.core.errors import OptsegError
-from optseg.core.spelling import option
-from optseg.experiment.chance import shuffled
+from optseg.core.option_names import option
+from optseg.experiment.shuffling import shuffled
 
 FILLERS, TRIES = 2, 30  # at the start of each block; and at an order
 

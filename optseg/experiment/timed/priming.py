@@ -6,7 +6,7 @@ from typing import Any
 from pydantic import Field
 
 from optseg.core.errors import OptsegError, listing
-from optseg.core.spelling import option
+from optseg.core.option_names import option
 from optseg.experiment.timed.screens import Stage, Stand
 from optseg.experiment.timed.task import TimedTask, duration
 from optseg.experiment.timed.trial import Case, TimedTrial

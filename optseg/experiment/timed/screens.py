@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from optseg.experiment.screens import pages
+from optseg.experiment.screens import page_screens
 from optseg.experiment.timed.settings import TimedSettings
 from optseg.experiment.timed.trial import Case, TimedTrial
 from optseg.experiment.timeline import (
@@ -15,7 +15,7 @@ from optseg.experiment.timeline import (
     make_element,
     text_element,
 )
-from optseg.languages import pack
+from optseg.languages import language_pack
 
 Stage = dict[str, Any]
 LINE, PICTURE, MESSAGE = Box(0, 0, 1.2, 0.3), Box(0, 0.03, 0.9, 0.6), Box(0, 0, 1.1, 0.6)
@@ -37,7 +37,7 @@ class Stand:
     target_ms: int
 
     def cased(self, word: str, case: Case) -> str:
-        language = pack(self.settings.language)
+        language = language_pack(self.settings.language)
         return {"upper": language.upper, "lower": language.lower}.get(case, str)(word)
 
     def item(self, trial: TimedTrial) -> Element:
@@ -49,7 +49,7 @@ class Stand:
         return {"name": name, "ms": ms, "elements": [text_element(words, LINE, SIZE)] * bool(words)}
 
     def pages(self, words: str) -> list[Screen]:
-        return pages(self.settings, words)
+        return page_screens(self.settings, words)
 
     def label(self, answer: str) -> str:
         return self.settings.texts.labels.get(answer, answer)

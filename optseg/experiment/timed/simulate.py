@@ -11,15 +11,15 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit, logit
 
-from optseg.core.arguments import number
-from optseg.core.errors import OptsegError, unknown
-from optseg.core.spelling import option
+from optseg.core.arguments import read_number
+from optseg.core.errors import OptsegError, unknown_name_error
+from optseg.core.option_names import option
 from optseg.experiment.timed.task import TimedTask
 from optseg.experiment.timed.trial import TimedTrial
 from optseg.experiment.timeline import Answer
 from optseg.files.tables import Table, name_key
-from optseg.files.tables.labels import spelled_as
-from optseg.stimuli.lists.roles import roles_of
+from optseg.files.tables.columns.labels import find_level
+from optseg.stimuli.lists.roles import column_roles
 
 FIXED_SHARE, NONWORD_MS = 0.4, 70
 LOG_SDS = {"participant": 0.25, "item": 0.09, "noise": 0.38}  # of the lognormal part
@@ -71,18 +71,20 @@ def effect_of(text: str, study: SimulatedStudy) -> Effect:
         )
     columns = {name_key(own): own for own in [*study.conditions, "expected"]}
     columns |= {
-        name_key(n): own for n, own in roles_of(study.table).contrasts.items() if own in study.items
+        name_key(n): own
+        for n, own in column_roles(study.table).contrasts.items()
+        if own in study.items
     }
     if study.task.answer:
         columns.setdefault(name_key(study.task.answer), "expected")
     if name_key(name) not in columns:
-        raise unknown("condition", name, columns)
+        raise unknown_name_error("condition", name, columns)
     values = study.items[columns[name_key(name)]]
     levels = [own for own in values.unique() if own]
-    found = spelled_as(level, levels)
+    found = find_level(level, levels)
     if found is None:
-        raise unknown(f"level of {name} named", level, levels)
-    return Effect(name, found, number(size, option("effect")), values)
+        raise unknown_name_error(f"level of {name} named", level, levels)
+    return Effect(name, found, read_number(size, option("effect")), values)
 
 
 class People:

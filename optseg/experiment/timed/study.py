@@ -25,9 +25,9 @@ from optseg.experiment.timed.task import TimedTask
 from optseg.experiment.timed.timeline import timed_timeline
 from optseg.experiment.timed.trial import TimedTrial
 from optseg.experiment.timeline import Answer, Screen
-from optseg.features.pictures.copies import FILE_COLUMN
-from optseg.files.tables import Table, read_kept
-from optseg.files.tables.table import in_natural_order, label_key
+from optseg.features.pictures.copies import PICTURE_FILE_COLUMN
+from optseg.files.tables import Table, read_stored_copy
+from optseg.files.tables.names import in_natural_order, label_key
 
 PILOT_TRIALS = 6  # of each type, in the practice and in each of the first two blocks
 
@@ -48,7 +48,7 @@ class TimedStudy(Study[TimedSettings, TimedTask, TimedTrial]):
 
     @cached_property
     def _spare_table(self) -> Table | None:
-        return read_kept(self.folder, self.settings.spare) if self.settings.spare else None
+        return read_stored_copy(self.folder, self.settings.spare) if self.settings.spare else None
 
     @cached_property
     def spare(self) -> pd.DataFrame:
@@ -60,7 +60,9 @@ class TimedStudy(Study[TimedSettings, TimedTask, TimedTrial]):
         return rows.assign(**dict.fromkeys(same, rows["expected"])) if "expected" in rows else rows
 
     def practice_pictures(self) -> dict[str, str]:
-        if (table := self._spare_table) is None or not (column := table.find(FILE_COLUMN)):
+        if (table := self._spare_table) is None or not (
+            column := table.find_column(PICTURE_FILE_COLUMN)
+        ):
             return {}
         return dict(zip(self.spare["item"], table.text(column), strict=True))
 
@@ -185,7 +187,7 @@ class TimedStudy(Study[TimedSettings, TimedTask, TimedTrial]):
         keys = self.keys_of(int(row["participant"]))
         return TimedTrial(int(row["trial"]), row["trial_type"], int(row["block"]), row, keys)
 
-    def shortened(self, trials: list[TimedTrial]) -> list[TimedTrial]:
+    def pilot_trials(self, trials: list[TimedTrial]) -> list[TimedTrial]:
         counts: Counter[tuple[int, str]] = Counter()
         kept = []
         for trial in (trial for trial in trials if trial.block <= 2):

@@ -8,14 +8,14 @@ import pandas as pd
 from pydantic import Field, StringConstraints
 
 from optseg.core.errors import OptsegError, listing
-from optseg.core.spelling import option
+from optseg.core.option_names import option
 from optseg.experiment.settings import BaseTask, Text
 from optseg.experiment.shared_options import KEY_PATTERN
 from optseg.experiment.timed.order import Item, in_blocks
 from optseg.experiment.timed.screens import Stage, Stand
 from optseg.experiment.timed.trial import Case, TimedTrial
 from optseg.experiment.timeline import Answer, Screen
-from optseg.files.tables.table import in_natural_order
+from optseg.files.tables.names import in_natural_order
 
 Key = Annotated[str, StringConstraints(pattern=f"^(?:{KEY_PATTERN})$")]
 _USUAL_KEYS = {2: "f j", 3: "f space j", 4: "d f j k"}
@@ -103,7 +103,7 @@ class TimedTask(BaseTask):
 
     def decision(self, answers: list[str]) -> str:
         """For a paper: what participants pressed a key to say."""
-        return f"the item's category ({listing(answers, last='or')})"
+        return f"the item's category ({listing(answers, conjunction='or')})"
 
     @property
     def durations(self) -> dict[str, int]:

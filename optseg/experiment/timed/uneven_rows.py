@@ -12,7 +12,7 @@ import pandas as pd
 from optseg.core.errors import OptsegError, listing
 from optseg.experiment.timed.items import conditions_of
 from optseg.files.tables import Table
-from optseg.files.tables.parse import standing_alone
+from optseg.files.tables.parsing.assemble import with_csv_copy
 
 MOST_GROUPS = 24
 
@@ -21,14 +21,15 @@ def with_every_item_in_every_group(
     table: Table, items: pd.DataFrame, conditions: list[str]
 ) -> Table:
     """Return the table as it is, unless the Latin square in `items` leaves some items out."""
-    if table.find("group") or "group" not in items:
+    if table.find_column("group") or "group" not in items:
         return table
     counts = items["item"].value_counts()
     if (counts == items["group"].nunique()).all():
         return table
     if (n_groups := math.lcm(*counts.unique())) > MOST_GROUPS:
         raise OptsegError(
-            f"The items of {table.name} have {listing(sorted(counts.unique()), last='or')} rows, "
+            f"The items of {table.name} have {listing(sorted(counts.unique()), conjunction='or')} "
+            "rows, "
             f'which would need {n_groups} groups of participants. Add a column "group" that says '
             "who sees each row."
         )
@@ -48,4 +49,4 @@ def with_every_item_in_every_group(
         f"once, and an item with several rows takes turns over {n_groups} groups of participants."
     )
     cells = cells.set_axis(range(2, len(cells) + 2))
-    return standing_alone(replace(table, cells=cells, notes=[*table.notes, note]))
+    return with_csv_copy(replace(table, cells=cells, notes=[*table.notes, note]))

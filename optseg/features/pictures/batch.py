@@ -13,9 +13,15 @@ from PIL import Image
 from optseg.core.progress import progress_bar
 from optseg.core.slow_imports import joblib
 from optseg.features.pictures import UNITS, measures
-from optseg.files.cache import Arrays, cached
+from optseg.files.cache import Arrays, cached_arrays
 from optseg.files.disk import sha256_of
-from optseg.files.pictures.read import Colour, Unreadable, check_file, on_background, read_picture
+from optseg.files.pictures.read import (
+    Colour,
+    UnreadablePicture,
+    check_picture_file,
+    lay_on_background,
+    read_picture,
+)
 
 Output = TypeVar("Output")
 MAX_THREADS = 8  # A large photograph takes some hundreds of MB.
@@ -52,11 +58,11 @@ def measure_files(paths: Sequence[Path], background: Colour | None) -> pd.DataFr
 def _row_for_file(path: Path, background: Colour | None) -> dict[str, Any]:
     """Return a file's measures, from the cache if possible, and its `sha256`; or its `fault`."""
     try:
-        check_file(path)
+        check_picture_file(path)
         sha256 = sha256_of(path)
         key = f"{measures.VERSION} {background} {sha256}"
-        values = cached("picture", key, lambda: _measure_file(path, background))["values"]
-    except Unreadable as error:
+        values = cached_arrays("picture", key, lambda: _measure_file(path, background))["values"]
+    except UnreadablePicture as error:
         return {"fault": error.reason}
     except OSError as error:
         return {"fault": f"cannot be opened ({error.strerror})"}
@@ -68,6 +74,6 @@ def _measure_file(path: Path, background: Colour | None) -> Arrays:
     picture = read_picture(path)
     area = measures.opaque_area(picture)
     if area == 0:
-        raise Unreadable(path, "is wholly transparent")
-    values = measures.measure(on_background(picture, background)) | {"area": area}
+        raise UnreadablePicture(path, "is wholly transparent")
+    values = measures.measure(lay_on_background(picture, background)) | {"area": area}
     return {"values": np.array([values[name] for name in UNITS])}

@@ -8,13 +8,13 @@ from pathlib import Path
 import pandas as pd
 
 from optseg.core.errors import OptsegError, listing
-from optseg.core.spelling import option
+from optseg.core.option_names import option
 from optseg.features.pictures.batch import measure_files
-from optseg.features.pictures.copies import FILE_COLUMN, copy_pictures, names_for_copies
-from optseg.files.pictures.folder import is_picture, locate
+from optseg.features.pictures.copies import PICTURE_FILE_COLUMN, copy_pictures, names_for_copies
+from optseg.files.pictures.folder import is_picture, locate_picture
 from optseg.files.pictures.read import Colour, needs_converting
 from optseg.files.tables import Table
-from optseg.files.tables.table import NO_TEXT
+from optseg.files.tables.table import MISSING_TEXTS
 
 
 @dataclass
@@ -27,7 +27,7 @@ class Pictures:
     background: Colour | None  # the colour on which they are measured
     _measures: pd.DataFrame | None = None
 
-    def named(self, rows: pd.Index) -> pd.Index:
+    def rows_with_a_picture(self, rows: pd.Index) -> pd.Index:
         """Return the rows, among these, that name a picture. A filler, for one, may have none."""
         return rows[(self.names[rows] != "").to_numpy()]
 
@@ -40,7 +40,7 @@ class Pictures:
 
     def faults(self, rows: pd.Index) -> pd.Series:
         """Return, by row, a phrase for each unusable file, as in "a.png is wholly transparent"."""
-        reasons = self.measures(self.named(rows))["fault"].dropna()
+        reasons = self.measures(self.rows_with_a_picture(rows))["fault"].dropna()
         phrases = [f"{self.names[row]} {reason}" for row, reason in reasons.items()]
         return pd.Series(phrases, reasons.index, object)
 
@@ -49,7 +49,7 @@ class Pictures:
 
         The result is indexed from 0, and has NaN for a row without a picture.
         """
-        picture_rows = self.named(rows)
+        picture_rows = self.rows_with_a_picture(rows)
         originals = list(self.paths[picture_rows])
         names = names_for_copies(list(self.names[picture_rows]), originals)
         copy_pictures(originals, [folder / name for name in names])
@@ -58,7 +58,9 @@ class Pictures:
     def notes(self, rows: pd.Index) -> list[str]:
         """Return a note on the pictures in these rows that are converted to PNG, if any are."""
         converted = [
-            self.names[row] for row in self.named(rows) if needs_converting(self.paths[row])
+            self.names[row]
+            for row in self.rows_with_a_picture(rows)
+            if needs_converting(self.paths[row])
         ]
         if not converted:
             return []
@@ -79,24 +81,26 @@ class Pictures:
         return hashlib.sha256("".join(hashes).encode()).hexdigest()
 
 
-def holds_files(table: Table, column: str) -> bool:
+def has_picture_names(table: Table, column: str) -> bool:
     """Return whether most filled cells in a column's first 1,000 rows look like picture files."""
-    cells = [str(cell) for cell in table.cells[column].head(1000) if cell not in NO_TEXT]
+    cells = [str(cell) for cell in table.cells[column].head(1000) if cell not in MISSING_TEXTS]
     return 2 * sum(map(is_picture, cells)) > len(cells)
 
 
-def columns_of_files(table: Table, id_column: str) -> list[str]:
+def picture_columns(table: Table, id_column: str) -> list[str]:
     """Return the columns that name picture files: `picture_file`, the ids, and then others."""
-    columns = dict.fromkeys([table.find(FILE_COLUMN) or id_column, id_column, *table.columns])
-    return [column for column in columns if holds_files(table, column)]
+    columns = dict.fromkeys(
+        [table.find_column(PICTURE_FILE_COLUMN) or id_column, id_column, *table.columns]
+    )
+    return [column for column in columns if has_picture_names(table, column)]
 
 
 def pictures_in_column(table: Table, column: str, background: Colour | None) -> Pictures | None:
     """Return the pictures that a column names, or None if it names none that exists."""
-    if not holds_files(table, column):
+    if not has_picture_names(table, column):
         return None
-    names = table.text(column).replace(NO_TEXT, "")
-    paths = names.map(lambda name: locate(table.folder, name))
+    names = table.text(column).replace(MISSING_TEXTS, "")
+    paths = names.map(lambda name: locate_picture(table.folder, name))
     if not any(map(os.path.isfile, paths)):
         return None  # Names of files that are nowhere to be found are only text.
     return Pictures(column, names, paths, background)
@@ -104,17 +108,19 @@ def pictures_in_column(table: Table, column: str, background: Colour | None) -> 
 
 def find_pictures(table: Table, id_column: str, background: Colour | None) -> Pictures | None:
     """Return the pictures of the table's first column that names existing ones, or else None."""
-    for column in columns_of_files(table, id_column):
+    for column in picture_columns(table, id_column):
         if pictures := pictures_in_column(table, column, background):
             return pictures
     return None
 
 
-def passed_over(table: Table, id_column: str, pictures: Pictures | None) -> list[str]:
+def notes_on_uncopied_pictures(
+    table: Table, id_column: str, pictures: Pictures | None
+) -> list[str]:
     """Return a note for each column of picture names, other than `pictures`, that is not copied."""
-    if pictures is not None and pictures.column == FILE_COLUMN:
+    if pictures is not None and pictures.column == PICTURE_FILE_COLUMN:
         return []
-    columns = columns_of_files(table, id_column)
+    columns = picture_columns(table, id_column)
     if pictures is None:
         reason = "from the table's folder, none can be found"
     else:
@@ -125,7 +131,7 @@ def passed_over(table: Table, id_column: str, pictures: Pictures | None) -> list
 
 def no_pictures_error(table: Table | None, id_column: str, needed_by: str) -> OptsegError:
     """Return the error that `needed_by` needs pictures, or that the named ones cannot be found."""
-    columns = [] if table is None else columns_of_files(table, id_column)
+    columns = [] if table is None else picture_columns(table, id_column)
     if table is None or not columns:
         return OptsegError(
             f"{needed_by} needs pictures. Give a folder of them, or a table with a column of files."
@@ -133,6 +139,6 @@ def no_pictures_error(table: Table | None, id_column: str, needed_by: str) -> Op
     first = next(name for name in table.text(columns[0]) if name)
     return OptsegError(
         f"None of the pictures in {table.name} can be found, such as "
-        f"{locate(table.folder, first).absolute()}. Paths start from the table's folder. "
+        f"{locate_picture(table.folder, first).absolute()}. Paths start from the table's folder. "
         f"Or give the pictures' folder as the items, and this table as {option('norms')}."
     )

@@ -10,7 +10,9 @@ from pathlib import Path, PureWindowsPath
 from optseg.features.pictures.batch import map_in_threads
 from optseg.files.pictures.read import Colour, needs_converting, read_picture
 
-FILE_COLUMN = "picture_file"  # in tables that optseg writes: the copy, from the table's folder
+PICTURE_FILE_COLUMN = (
+    "picture_file"  # in tables that optseg writes: the copy, from the table's folder
+)
 
 
 def names_for_copies(names: Sequence[str], paths: Sequence[Path]) -> list[str]:

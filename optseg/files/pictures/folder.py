@@ -9,12 +9,12 @@ from pathlib import Path, PurePosixPath
 
 from optseg.core.errors import OptsegError, counted, listing
 from optseg.files import manifest, resources
-from optseg.files.bounds import within_bounds
+from optseg.files.allowed_paths import require_allowed_path
 from optseg.files.listings import is_system_file
 
 EXTENSIONS = (".png", ".jpg", ".jpeg", ".jfif", ".gif", ".bmp", ".tif", ".tiff", ".webp")
 MAX_FILES = 200_000
-_FILES_OF_RESULTS = {"recipe.toml", "study.toml", manifest.NAME}
+_FILES_OF_RESULTS = {"recipe.toml", "study.toml", manifest.MANIFEST_FILE}
 _SYNSET_ID = re.compile(r"n\d{8}")  # ImageNet names its folders by WordNet's ids.
 
 
@@ -62,7 +62,7 @@ def _walk_visible_files(folder: Path) -> tuple[list[str], list[str]]:
     visited: set[Path] = set()
     for place, subfolders, names in os.walk(folder, onerror=_raise_error, followlinks=True):
         relative_place = Path(place).relative_to(folder)
-        real_place = within_bounds(Path(place).resolve())
+        real_place = require_allowed_path(Path(place).resolve())
         is_nested_result = bool(visited) and not _FILES_OF_RESULTS.isdisjoint(names)
         if real_place in visited or is_nested_result:
             skipped_folders.append(relative_place.as_posix())
@@ -94,7 +94,7 @@ def _words_for_synsets(folder_names: set[str], notes: list[str]) -> dict[str, st
     synset_ids = sorted(filter(_SYNSET_ID.fullmatch, folder_names))
     if not synset_ids:
         return {}
-    wordnet_path = resources.present("wordnet")
+    wordnet_path = resources.downloaded_file("wordnet")
     if wordnet_path is None:
         notes.append(
             f"To see categories such as {synset_ids[0]} in words, run: optseg data fetch wordnet"
@@ -121,7 +121,7 @@ def _first_word_of_synset(synset_id: str, nouns: bytes) -> str:
     return fields[4].replace("_", " ")
 
 
-def locate(folder: Path, name: str) -> Path:
+def locate_picture(folder: Path, name: str) -> Path:
     """Return the path of a picture that a table names, from `folder`. The file may not exist.
 
     The table may come from Windows, with backslashes, and the file from a Mac, which stores accents
@@ -130,4 +130,4 @@ def locate(folder: Path, name: str) -> Path:
     name = name.replace("\\", "/")
     path = folder / Path(name).expanduser()
     decomposed_path = folder / unicodedata.normalize("NFD", name)
-    return within_bounds(next(filter(os.path.isfile, (path, decomposed_path)), path))
+    return require_allowed_path(next(filter(os.path.isfile, (path, decomposed_path)), path))

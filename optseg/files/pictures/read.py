@@ -17,7 +17,7 @@ _MODE_BY_COLOUR_SPACE = {"GRAY": "L", "CMYK": "CMYK"}
 Colour = tuple[int, int, int]  # These are red, green and blue, from 0 to 255.
 
 
-class Unreadable(OptsegError):
+class UnreadablePicture(OptsegError):
     """The error for a picture that cannot be used. `reason` is such as "does not exist"."""
 
     def __init__(self, path: Path, reason: str) -> None:
@@ -25,7 +25,7 @@ class Unreadable(OptsegError):
         self.reason = reason
 
 
-def colour_of(text: str | None) -> Colour | None:
+def parse_background_colour(text: str | None) -> Colour | None:
     """Return the RGB values of a background colour such as "white" or "#808080". None stays None.
 
     Refuse an unknown colour, and one with transparency.
@@ -43,12 +43,12 @@ def colour_of(text: str | None) -> Colour | None:
     return red, green, blue
 
 
-def check_file(path: Path) -> None:
+def check_picture_file(path: Path) -> None:
     """Refuse a picture's file if it does not exist or is too large, without opening it."""
     if not path.is_file():
-        raise Unreadable(path, "does not exist")
+        raise UnreadablePicture(path, "does not exist")
     if path.stat().st_size > MAX_BYTES:
-        raise Unreadable(path, f"is larger than {MAX_BYTES // 10**6} MB")
+        raise UnreadablePicture(path, f"is larger than {MAX_BYTES // 10**6} MB")
 
 
 def read_picture(path: Path, background: Colour | None = None) -> Image.Image:
@@ -56,22 +56,22 @@ def read_picture(path: Path, background: Colour | None = None) -> Image.Image:
 
     Raise `UnreadablePicture` for a file that is missing, damaged or too large.
     """
-    check_file(path)
-    too_large = Unreadable(path, f"has more than {MAX_PIXELS // 10**6} million pixels")
+    check_picture_file(path)
+    too_large = UnreadablePicture(path, f"has more than {MAX_PIXELS // 10**6} million pixels")
     try:
         with Image.open(path, formats=_FORMATS) as stored:
             if stored.width * stored.height > MAX_PIXELS:
                 raise too_large
             if _has_32_bit_values(stored):
-                raise Unreadable(path, "has 32-bit values, whose white is unknown")
+                raise UnreadablePicture(path, "has 32-bit values, whose white is unknown")
             picture = _convert_to_srgb(ImageOps.exif_transpose(stored))
     except Image.DecompressionBombError:
         raise too_large from None
-    except (Unreadable, MemoryError):
+    except (UnreadablePicture, MemoryError):
         raise
     except Exception as error:  # A damaged file can fail in any way.
-        raise Unreadable(path, "is damaged, or is not a picture") from error
-    return on_background(picture, background)
+        raise UnreadablePicture(path, "is damaged, or is not a picture") from error
+    return lay_on_background(picture, background)
 
 
 def _has_32_bit_values(picture: Image.Image) -> bool:
@@ -81,7 +81,7 @@ def _has_32_bit_values(picture: Image.Image) -> bool:
     return picture.mode == "F"
 
 
-def on_background(picture: Image.Image, background: Colour | None) -> Image.Image:
+def lay_on_background(picture: Image.Image, background: Colour | None) -> Image.Image:
     """Return an RGBA picture laid on a plain colour, or unchanged if `background` is None."""
     if background is None:
         return picture

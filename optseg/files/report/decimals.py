@@ -27,7 +27,7 @@ def decimals_for_sd(sd: float) -> int:
     return max(2, 1 - int(np.floor(np.log10(sd))))
 
 
-def rounded(values: pd.Series) -> pd.Series:
+def round_for_display(values: pd.Series) -> pd.Series:
     """Round to three decimals or more, and leave a small number three significant digits."""
     decimals = max(3, decimals_for(values[np.isfinite(values)]))
 

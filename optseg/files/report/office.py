@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from optseg.core.slow_imports import docx, openpyxl
-from optseg.files.report.journal import Cell, JournalTable
+from optseg.files.report.apa_table import ApaTable, Cell
 
 FONT = "Times New Roman"
 FONT_SIZE_PT = 12
@@ -25,7 +25,7 @@ _ITALIC_PART = re.compile(
 _Run = tuple[str, bool]  # This is a stretch of text, and whether it is in italics.
 
 
-def write_apa_table(table: JournalTable, folder: Path) -> None:
+def write_apa_table(table: ApaTable, folder: Path) -> None:
     """Write a table into a folder, as table.docx and table.xlsx."""
     _write_docx(table, folder / "table.docx")
     _write_xlsx(table, folder / "table.xlsx")
@@ -68,7 +68,7 @@ def _reference_runs(reference: str) -> list[_Run]:
     return [(text, is_italic) for text, is_italic in runs if text]
 
 
-def _write_docx(table: JournalTable, path: Path) -> None:
+def _write_docx(table: ApaTable, path: Path) -> None:
     """Write a table with its title, note and references as a Word document."""
     document = _new_document()
     _add_paragraph(document, ("Table 1", False)).runs[0].bold = True
@@ -172,7 +172,7 @@ def _add_docx_border(paragraph: Any, side: str) -> None:
     paragraph._p.getparent().get_or_add_tcPr().append(borders)
 
 
-def _write_xlsx(table: JournalTable, path: Path) -> None:
+def _write_xlsx(table: ApaTable, path: Path) -> None:
     """Write a table with its title, note and references as a workbook, with numbers as numbers."""
     book = openpyxl.Workbook()
     n_columns = len(table.panels[0][1])

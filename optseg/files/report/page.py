@@ -13,7 +13,7 @@ from optseg import __version__
 # This is the one script that a page may run. The browser knows it by its hash, and refuses others.
 SORTING_SCRIPT = Path(__file__).with_name("sortable.js").read_text("utf-8")
 _SCRIPT_HASH = base64.b64encode(hashlib.sha256(SORTING_SCRIPT.encode()).digest()).decode()
-POLICY = (
+CONTENT_SECURITY_POLICY = (
     "default-src 'none'; img-src data:; style-src 'unsafe-inline'; "
     f"script-src 'sha256-{_SCRIPT_HASH}'"
 )
@@ -28,11 +28,11 @@ _TEMPLATES = Environment(
 )
 
 
-def render(template: str, **values: Any) -> str:
+def render_page(template: str, **values: Any) -> str:
     """Return the HTML of a template, filled with values that are escaped.
 
     `template` is a path within the package, such as "stimuli/lists/report.html".
     """
     return _TEMPLATES.get_template(template).render(
-        version=__version__, policy=Markup(POLICY), **values
+        version=__version__, policy=Markup(CONTENT_SECURITY_POLICY), **values
     )

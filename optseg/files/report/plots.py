@@ -39,7 +39,7 @@ def line_style(series: int) -> dict[str, Any]:
 
 
 @contextmanager
-def drawing(width: float, height: float) -> Iterator[Figure]:
+def new_figure(width: float, height: float) -> Iterator[Figure]:
     """Yield an empty matplotlib figure in the reports' style, with its size in inches.
 
     The style holds only within the block, so call `figure_data_url` before leaving it.
@@ -49,7 +49,7 @@ def drawing(width: float, height: float) -> Iterator[Figure]:
         yield matplotlib_figure.Figure((width, height), layout="constrained")
 
 
-def image(figure: Figure) -> str:
+def figure_data_url(figure: Figure) -> str:
     """Return a matplotlib figure as SVG in a data: URL, for the `src` of an image."""
     stream = io.BytesIO()
     figure.savefig(stream, format="svg", metadata={"Date": None, "Creator": None})
@@ -61,7 +61,7 @@ def svg_data_url(svg: bytes) -> str:
     return "data:image/svg+xml;base64," + base64.b64encode(svg).decode()
 
 
-def shortened(text: str, max_length: int = 36) -> str:
+def shorten_label(text: str, max_length: int = 36) -> str:
     """Return a text that is cut to `max_length` characters, with an ellipsis if it was longer."""
     return text if len(text) <= max_length else text[: max_length - 1] + "…"
 
@@ -75,7 +75,7 @@ def semantic_map(
     each item's text, which is shown where there is room. `metric` is a distance that UMAP knows.
     """
     positions = _umap_positions(vectors, metric)
-    with drawing(9.5, 7.5) as figure:
+    with new_figure(9.5, 7.5) as figure:
         axes = figure.subplots()
         scatters = []
         for group in range(len(group_names)):
@@ -86,9 +86,9 @@ def semantic_map(
         _label_points_with_room(axes, positions, labels)
         axes.set_axis_off()
         if len(group_names) <= _MAX_LEGEND_ENTRIES:
-            names = map(shortened, group_names)
+            names = map(shorten_label, group_names)
             figure.legend(scatters, names, loc="outside upper center", ncols=5)
-        return image(figure)
+        return figure_data_url(figure)
 
 
 def _umap_positions(vectors: np.ndarray, metric: str) -> np.ndarray:
@@ -113,7 +113,7 @@ def _label_points_with_room(axes: Any, positions: np.ndarray, labels: list[str])
             continue
         labelled_points.append(point)
         axes.annotate(
-            shortened(label, 16),
+            shorten_label(label, 16),
             positions[point],
             fontsize=7,
             xytext=(3, 2),

@@ -19,7 +19,7 @@ def full_listing(things: Iterable[object], last: str = "and") -> str:
     return listing(everything, len(everything), last)
 
 
-def number(value: float, decimals: int = 0) -> str:
+def format_number(value: float, decimals: int = 0) -> str:
     """Return a number as text, with commas between thousands. A rounded zero has no sign."""
     text = f"{value:,.{decimals}f}"
     if round(value, decimals) == 0:
@@ -27,9 +27,9 @@ def number(value: float, decimals: int = 0) -> str:
     return text
 
 
-def proportion(value: float, decimals: int = 2) -> str:
+def format_proportion(value: float, decimals: int = 2) -> str:
     """Return a number that cannot exceed 1 as text in APA style, with no zero before the point."""
-    return re.sub(r"^(-?)0\.", r"\1.", number(value, decimals))
+    return re.sub(r"^(-?)0\.", r"\1.", format_number(value, decimals))
 
 
 def in_quotes(text: object) -> str:
@@ -57,7 +57,11 @@ _TEMPLATES = Environment(
     extensions=[_MarkParagraphs],
 )
 _TEMPLATES.filters.update(
-    listing=full_listing, counted=counted, number=number, proportion=proportion, in_quotes=in_quotes
+    listing=full_listing,
+    counted=counted,
+    number=format_number,
+    proportion=format_proportion,
+    in_quotes=in_quotes,
 )
 
 

@@ -5,7 +5,7 @@ import pandas as pd
 from markupsafe import Markup, escape
 
 from optseg.files.report.decimals import decimals_for, number_text
-from optseg.files.report.page import SORTING_SCRIPT, render
+from optseg.files.report.page import SORTING_SCRIPT, render_page
 
 # Beyond these, a browser takes seconds to open the page and to sort it.
 MAX_ROWS = 5000
@@ -29,7 +29,7 @@ def sortable_table(table: pd.DataFrame, file: str) -> Markup:
         _text_cells(column) if holds_text else _number_cells(column)
         for column, holds_text in zip(columns, is_text, strict=True)
     ]
-    page = render(
+    page = render_page(
         "files/report/sortable.html",
         names=list(zip(shown.columns, is_text, strict=True)),
         rows=[Markup("".join(row)) for row in zip(*cells, strict=True)],

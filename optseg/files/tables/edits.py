@@ -3,10 +3,10 @@
 from pathlib import Path
 
 from optseg.core.errors import OptsegError, listing
-from optseg.core.spelling import command
+from optseg.core.option_names import command
 from optseg.files import manifest
-from optseg.files.tables.parse import parse_table
-from optseg.files.tables.read_options import Hints
+from optseg.files.tables.parsing.parse import parse_table
+from optseg.files.tables.read_options import ReadOptions
 from optseg.files.tables.table import Table
 
 _KINDS_WITH_STIMULI = ("lists", "nonwords", "primes")
@@ -27,7 +27,7 @@ def notes_on_edits(folder: Path, table: Table) -> list[str]:
 
     Refuse a folder whose nonwords.csv was edited so that it disagrees with its items.csv.
     """
-    if manifest.kind_of(folder) not in _KINDS_WITH_STIMULI or table.path is None:
+    if manifest.folder_kind(folder) not in _KINDS_WITH_STIMULI or table.path is None:
         return []
     name = table.path.name
     edited = edited_files(folder)
@@ -55,12 +55,14 @@ def _is_file_of_items(file: str) -> bool:
 def _refuse_differing_nonwords(folder: Path, items: Table) -> None:
     """Refuse a folder whose nonwords.csv lists other nonwords than its table of items does."""
     name = "nonwords.csv"
-    nonwords = parse_table(name, name, (folder / name).read_bytes(), Hints(is_ours=True))
-    if not (nonwords.find("nonword") and items.find("lexicality")):
+    nonwords = parse_table(
+        name, name, (folder / name).read_bytes(), ReadOptions(is_written_by_optseg=True)
+    )
+    if not (nonwords.find_column("nonword") and items.find_column("lexicality")):
         return
-    is_nonword = items.text(items.column("lexicality")) == "nonword"
-    in_items = set(items.text(items.find("word") or items.columns[0])[is_nonword])
-    in_nonwords = set(nonwords.text(nonwords.column("nonword")))
+    is_nonword = items.text(items.require_column("lexicality")) == "nonword"
+    in_items = set(items.text(items.find_column("word") or items.columns[0])[is_nonword])
+    in_nonwords = set(nonwords.text(nonwords.require_column("nonword")))
     if differing := sorted(in_items ^ in_nonwords):
         raise OptsegError(
             f"{name} in {folder} was edited, and now differs from items.csv in "

@@ -16,7 +16,7 @@ _DIGITS = re.compile(r"\d+")
 @lru_cache(1 << 12)  # A folder of responses has the same columns in every file.
 def name_key(name: str) -> str:
     """Return the form in which names are compared, without case, full width or stray spaces."""
-    return " ".join(name.translate(numbers.FULL_WIDTH).split()).casefold()
+    return " ".join(name.translate(numbers.FULL_WIDTH_TO_ASCII).split()).casefold()
 
 
 @lru_cache(1 << 12)
@@ -33,7 +33,7 @@ def label_key(text: str) -> str:
     return name_key(text).rstrip(".") or text
 
 
-def usual_spellings(text: pd.Series) -> pd.Series:
+def with_commonest_spellings(text: pd.Series) -> pd.Series:
     """Replace each text by the commonest spelling that has the same `label_key`. NaN stays NaN."""
     codes, spellings = pd.factorize(text.to_numpy(object))
     keys = list(map(label_key, spellings))
@@ -51,7 +51,9 @@ def in_natural_order(names: Iterable[str]) -> list[str]:
     return sorted(names, key=lambda name: _DIGITS.sub(lambda digits: digits[0].zfill(20), name))
 
 
-def kept_as(columns: Iterable[str], reserved_names: Iterable[str]) -> dict[str, str]:
+def renames_for_clashing_columns(
+    columns: Iterable[str], reserved_names: Iterable[str]
+) -> dict[str, str]:
     """Return new names for the user's columns whose names a result needs for columns of its own.
 
     An example is {"score": "score_original"}. Columns that do not clash are left out.

@@ -9,13 +9,13 @@ import pandas as pd
 
 from optseg.core.errors import OptsegError
 from optseg.files import manifest, upgrade
-from optseg.files.bounds import within_bounds
+from optseg.files.allowed_paths import require_allowed_path
 from optseg.files.pictures.folder import list_pictures
 from optseg.files.reading_rules import ReadingRules
-from optseg.files.tables import r_data, spss
 from optseg.files.tables.edits import notes_on_edits
-from optseg.files.tables.parse import parse_table
-from optseg.files.tables.read_options import DEFAULT_OPTIONS, Hints
+from optseg.files.tables.formats import r_data, spss
+from optseg.files.tables.parsing.parse import parse_table
+from optseg.files.tables.read_options import DEFAULT_OPTIONS, ReadOptions
 from optseg.files.tables.rows import check_file_size
 from optseg.files.tables.table import Table
 from optseg.files.tables.write import csv_bytes
@@ -32,7 +32,7 @@ class Tabular(Protocol):
 TableLike: TypeAlias = (
     str | os.PathLike[str] | pd.DataFrame | pd.Series | list[str] | Table | Tabular
 )
-ENDINGS = (
+TABLE_EXTENSIONS = (
     *(".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".ods", ".json", ".jsonl"),
     *spss.EXTENSIONS,
     *r_data.EXTENSIONS,
@@ -44,7 +44,7 @@ _MAIN_TABLES = (
 _RESULT_TABLES = (*_MAIN_TABLES, "scores.csv", "false_friends.csv", "left_out.csv")
 
 
-def read_table(source: TableLike, options: Hints = DEFAULT_OPTIONS) -> Table:
+def read_table(source: TableLike, options: ReadOptions = DEFAULT_OPTIONS) -> Table:
     """Read a file, a result or its folder, a folder of pictures, a DataFrame or a list of words."""
     if isinstance(source, Tabular) and not isinstance(source, pd.DataFrame | pd.Series):
         source = source.as_table()
@@ -52,7 +52,7 @@ def read_table(source: TableLike, options: Hints = DEFAULT_OPTIONS) -> Table:
         return source
     if not isinstance(source, str | os.PathLike):
         return _table_from_frame("the table", "table.csv", _as_frame(source))
-    path = within_bounds(_main_table_path(source))
+    path = require_allowed_path(_main_table_path(source))
     if path.is_dir():
         return _picture_table(path)
     table = _read_file(path, options)
@@ -62,7 +62,7 @@ def read_table(source: TableLike, options: Hints = DEFAULT_OPTIONS) -> Table:
     return table
 
 
-def read_kept(folder: Path, name: str, options: Hints = DEFAULT_OPTIONS) -> Table:
+def read_stored_copy(folder: Path, name: str, options: ReadOptions = DEFAULT_OPTIONS) -> Table:
     """Read the copy of an input that a result or a study keeps, as it was read when it was made.
 
     `name` is a path from `folder`. The folder's reading rules apply, unless `options` has others
@@ -73,12 +73,12 @@ def read_kept(folder: Path, name: str, options: Hints = DEFAULT_OPTIONS) -> Tabl
     return read_table(folder / name, replace(options, is_stored_copy=True))
 
 
-def is_result(path: Path) -> bool:
+def is_result_table(path: Path) -> bool:
     """Return whether a file is a table of items or scores that optseg wrote in a result folder.
 
     A study's items.csv is not, since it is a copy of the user's file.
     """
-    return path.name in _RESULT_TABLES and manifest.kind_of(path.parent) not in (None, "study")
+    return path.name in _RESULT_TABLES and manifest.folder_kind(path.parent) not in (None, "study")
 
 
 def _main_table_path(source: str | os.PathLike[str]) -> Path:
@@ -88,22 +88,24 @@ def _main_table_path(source: str | os.PathLike[str]) -> Path:
         if (path / name).is_file():
             return path / name
         # If the main table was deleted, another table is no substitute.
-        if message := manifest.missing_note(path, [name]):
+        if message := manifest.missing_files_message(path, [name]):
             raise OptsegError(message)
     return path
 
 
-def _read_file(path: Path, options: Hints) -> Table:
+def _read_file(path: Path, options: ReadOptions) -> Table:
     """Read one file as a table. Where it lies tells whether optseg wrote it or stored it."""
     is_in_inputs = path.parent.name == "inputs"
     result_folder = path.parents[1] if is_in_inputs else path.parent
     if not path.is_file():
         name = path.relative_to(result_folder).as_posix()
-        message = manifest.missing_note(result_folder, [name])
+        message = manifest.missing_files_message(result_folder, [name])
         raise OptsegError(message or f"There is no file {path}.")
     check_file_size(path.name, path.stat().st_size)
-    options = replace(options, is_ours=options.is_ours or is_result(path))
-    if is_in_inputs and (result_folder / manifest.NAME).is_file():
+    options = replace(
+        options, is_written_by_optseg=options.is_written_by_optseg or is_result_table(path)
+    )
+    if is_in_inputs and (result_folder / manifest.MANIFEST_FILE).is_file():
         options = replace(options, is_stored_copy=True)
     table = parse_table(path.name, path.name, path.read_bytes(), options)
     return replace(table, folder=path.parent, path=path.absolute())
@@ -111,7 +113,7 @@ def _read_file(path: Path, options: Hints) -> Table:
 
 def _table_from_frame(name: str, filename: str, frame: pd.DataFrame) -> Table:
     """Make a Table by way of CSV, so that the copy kept with a recipe is sure to read the same."""
-    return parse_table(name, filename, csv_bytes(frame), Hints(is_ours=True))
+    return parse_table(name, filename, csv_bytes(frame), ReadOptions(is_written_by_optseg=True))
 
 
 def _picture_table(folder: Path) -> Table:

@@ -12,7 +12,7 @@ ProgramParser = Callable[[Table, str], Table | None]
 
 
 @dataclass(frozen=True)
-class Hints:
+class ReadOptions:
     """What the caller knows about a file, and wants of it, when it is read as a table."""
 
     # The first of these sheets that a workbook has is the one to read.
@@ -20,7 +20,7 @@ class Hints:
     # The step needs these columns. If no sheet is named, the one with the most of them is read.
     columns: tuple[str, ...] = ()
     # In a file that optseg wrote, an apostrophe before a formula is a guard, and is removed.
-    is_ours: bool = False
+    is_written_by_optseg: bool = False
     # Two columns may have the same name, as long as nobody asks for them.
     names_may_repeat: bool = False
     # The user named this encoding, for a text file that is not Unicode.
@@ -35,7 +35,7 @@ class Hints:
     @property
     def may_lack_header(self) -> bool:
         """Return whether the first row may be an item, as it may in a user's table of items."""
-        return self.holds_items and not (self.is_ours or self.is_stored_copy)
+        return self.holds_items and not (self.is_written_by_optseg or self.is_stored_copy)
 
 
-DEFAULT_OPTIONS = Hints()
+DEFAULT_OPTIONS = ReadOptions()

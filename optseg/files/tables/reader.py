@@ -5,13 +5,13 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from optseg.core.errors import OptsegError, unknown
-from optseg.core.spelling import option
+from optseg.core.errors import OptsegError, unknown_name_error
+from optseg.core.option_names import option
 from optseg.files.tables.names import name_key
 from optseg.files.tables.read import TableLike, read_table
-from optseg.files.tables.read_options import Hints, ProgramParser
+from optseg.files.tables.read_options import ProgramParser, ReadOptions
 from optseg.files.tables.table import Table
-from optseg.files.tables.write import copy_hash
+from optseg.files.tables.write import stored_copy_hash
 
 
 class Reader:
@@ -28,10 +28,12 @@ class Reader:
         self.sheets: list[str] = getattr(spec, "sheet", [])
         self.encoding: str | None = getattr(spec, "encoding", None)
         self.tables: list[Table] = []
-        self.also_read: list[Path] = []  # The step adds the files that it reads in other ways.
+        self.other_input_files: list[
+            Path
+        ] = []  # The step adds the files that it reads in other ways.
         self.picture_folder: Path | None = None  # The paths in the main table start here.
         self._sources: list[TableLike] = []  # Each of `tables` was read from one of these.
-        self._options = Hints(
+        self._options = ReadOptions(
             names_may_repeat=names_may_repeat, encoding=self.encoding, holds_items=holds_items
         )
 
@@ -66,35 +68,35 @@ class Reader:
         """Read and remember a table from each source."""
         return [self.read(source, columns) for source in sources]
 
-    def table_of(self, source: object) -> Table | None:
+    def table_read_from(self, source: object) -> Table | None:
         """Return the table that was read from this very object, or None if none was."""
         for earlier_source, table in zip(self._sources, self.tables, strict=True):
             if earlier_source is source:
                 return table
         return None
 
-    def hashes(self) -> dict[str, str]:
+    def input_hashes(self) -> dict[str, str]:
         """Return the SHA-256 hash of each table that was read for an option of the spec.
 
         The key is the option's name, such as "items", or "norms-2" where it takes several tables.
         """
         hashes = {}
         for spec_option in self.spec.options():
-            if not spec_option.takes.file:
+            if not spec_option.input_type.file_in_recipe:
                 continue
             name = spec_option.name
             value = getattr(self.spec, spec_option.field)
-            if spec_option.takes.many:
+            if spec_option.input_type.multiple:
                 sources = {f"{name}-{number}": source for number, source in enumerate(value, 1)}
             else:
                 sources = {name: value}
             for key, source in sources.items():
-                table = self.table_of(source)
+                table = self.table_read_from(source)
                 if table is not None:
-                    hashes[key] = copy_hash(table)
+                    hashes[key] = stored_copy_hash(table)
         return hashes
 
-    def files(self) -> list[Path]:
+    def checked_input_files(self) -> list[Path]:
         """Return the paths of all that was read, and refuse a sheet or encoding that went unused.
 
         Call this only once everything has been read.
@@ -104,7 +106,9 @@ class Reader:
                 f"{option('encoding')} is for CSV and text files, and none is given. Leave it out."
             )
         self._refuse_unused_sheets()
-        return [table.path for table in self.tables if table.path is not None] + self.also_read
+        return [
+            table.path for table in self.tables if table.path is not None
+        ] + self.other_input_files
 
     def _refuse_unused_sheets(self) -> None:
         """Refuse any sheet that the user named and that was not read."""
@@ -115,7 +119,7 @@ class Reader:
                     f"{option('sheet')} names a sheet of a workbook, and no workbook is given."
                 )
             if name_key(sheet) not in map(name_key, existing_sheets):
-                raise unknown("sheet", sheet, existing_sheets)
+                raise unknown_name_error("sheet", sheet, existing_sheets)
             if name_key(sheet) not in (name_key(table.sheet) for table in self.tables):
                 raise OptsegError(
                     f"One sheet of a workbook is read, so leave out {option('sheet', sheet)}. "

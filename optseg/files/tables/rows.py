@@ -42,7 +42,7 @@ def check_shape(name: str, n_rows: int, n_columns: int) -> None:
             )
 
 
-def clean(text: str) -> str:
+def clean_cell(text: str) -> str:
     """Return a cell's text without white space at its ends, and with composed accents (NFC)."""
     return unicodedata.normalize("NFC", text.strip(_INVISIBLE_CHARACTERS))
 
@@ -54,7 +54,7 @@ def as_cell(value: Any) -> str | float:
     for a float becomes its digits.
     """
     if isinstance(value, str):
-        return clean(value)
+        return clean_cell(value)
     if isinstance(value, bool):
         return str(value).upper()
     if isinstance(value, int | float):

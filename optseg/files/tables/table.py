@@ -10,19 +10,16 @@ import numpy as np
 import pandas as pd
 
 from optseg.core import numbers
-from optseg.core.errors import OptsegError, listing, unknown
+from optseg.core.errors import OptsegError, listing, unknown_name_error
 from optseg.files.tables.names import (
-    in_natural_order,  # noqa: F401
-    kept_as,  # noqa: F401
-    label_key,  # noqa: F401
     loose_name_key,
     name_key,
-    usual_spellings,
+    with_commonest_spellings,
     without_copy_number,
 )
 
 # In a column of text, fewer spellings mean "missing": "none" and "null" may be real values.
-NO_TEXT = ["", "NA", "#N/A"]
+MISSING_TEXTS = ["", "NA", "#N/A"]
 _SENTENCE = re.compile(r"\w \w.*[.?!][\"'”’]?$")
 _SUMMARY_LABELS = {
     "grand total",
@@ -44,7 +41,7 @@ class Table:
 
     name: str  # Messages call the table this.
     filename: str  # A copy of the table gets this name.
-    original: bytes | None  # This is None if a copy of the file would give other cells.
+    original_bytes: bytes | None  # This is None if a copy of the file would give other cells.
     # A cell is a text, or a float from a spreadsheet. The index has the file's row numbers.
     cells: pd.DataFrame
     delimiter: str = ""  # Only delimited text has one.
@@ -55,7 +52,9 @@ class Table:
     sheet: str = ""
     sheets: list[str] = field(default_factory=list)  # These are all the sheets of its workbook.
     questions: dict[str, str] = field(default_factory=dict)  # Qualtrics has one for each column.
-    repeated: frozenset[str] = frozenset()  # This has the keys of names that several columns had.
+    repeated_name_keys: frozenset[str] = (
+        frozenset()
+    )  # This has the keys of names that several columns had.
     program: str = ""  # This names the program, such as DMDX, whose special parser read the file.
     header_doubt: str = ""  # This is the one of `notes` which says that the header may be an item.
     # The key is a column and a decimal mark. An empty mark stands for the likelier of the two.
@@ -74,34 +73,36 @@ class Table:
         """
         return [note for note in self.notes if note != self.header_doubt]
 
-    def find(self, name: str) -> str | None:
+    def find_column(self, name: str) -> str | None:
         """Return the file's spelling of a column's name, or None if there is no such column.
 
         Letter case and stray spaces do not count. A name that fits several columns is refused.
         """
-        self.refuse_repeats([name])
+        self.refuse_repeated_names([name])
         if name in self.columns:
             return name
         matches = [column for column in self.columns if name_key(column) == name_key(name)]
         if len(matches) > 1:
-            raise OptsegError(f'In {self.name}, "{name}" could be {listing(matches, last="or")}.')
+            raise OptsegError(
+                f'In {self.name}, "{name}" could be {listing(matches, conjunction="or")}.'
+            )
         return matches[0] if matches else None
 
-    def column(self, name: str) -> str:
+    def require_column(self, name: str) -> str:
         """Return the file's spelling of a column's name. Refuse a name that no column has."""
-        column = self.find(name)
+        column = self.find_column(name)
         if column is None:
-            raise unknown(f"column in {self.name} named", name, self.columns)
+            raise unknown_name_error(f"column in {self.name} named", name, self.columns)
         return column
 
-    def find_first(self, names: Iterable[str]) -> str | None:
+    def find_first_column(self, names: Iterable[str]) -> str | None:
         """Return the column for the first of several names that the table has, or else None.
 
         Separators do not count here, so a column "Item Type" will do for item_type.
         """
         column_by_key = {loose_name_key(column): column for column in reversed(self.columns)}
         for name in names:
-            column = self.find(name) or column_by_key.get(loose_name_key(name))
+            column = self.find_column(name) or column_by_key.get(loose_name_key(name))
             if column:
                 return column
         return None
@@ -117,9 +118,12 @@ class Table:
 
     def is_repeated(self, column: str) -> bool:
         """Return whether another column of the file has the same name."""
-        return bool(self.repeated) and name_key(without_copy_number(column)) in self.repeated
+        return (
+            bool(self.repeated_name_keys)
+            and name_key(without_copy_number(column)) in self.repeated_name_keys
+        )
 
-    def refuse_repeats(self, columns: Iterable[str]) -> None:
+    def refuse_repeated_names(self, columns: Iterable[str]) -> None:
         """Refuse the table if one of these columns shares its name with another column."""
         for column in columns:
             if self.is_repeated(column):
@@ -140,15 +144,15 @@ class Table:
         Texts that differ only in case, spacing or a closing full stop get their commonest spelling.
         """
         texts = _as_texts(self.cells[column])
-        texts[np.isin(texts, NO_TEXT)] = np.nan
-        return usual_spellings(pd.Series(texts, self.cells.index, object, column))
+        texts[np.isin(texts, MISSING_TEXTS)] = np.nan
+        return with_commonest_spellings(pd.Series(texts, self.cells.index, object, column))
 
     def values(self, column: str) -> pd.Series:
         """Return a column as floats if at least half of its filled cells hold numbers.
 
         Any other text in such a column is refused. Other columns are returned as `categories`.
         """
-        values = self.reading(column)
+        values = self.as_numbers(column)
         is_text = np.isinf(values)
         n_texts = is_text.sum()
         if n_texts > np.isfinite(values).sum():
@@ -164,7 +168,7 @@ class Table:
             raise OptsegError(message)
         return values
 
-    def tidy(self) -> pd.DataFrame:
+    def typed_frame(self) -> pd.DataFrame:
         """Return the table with columns as numbers where that loses nothing, and else as text."""
         return pd.DataFrame({column: self._numbers_or_text(column) for column in self.columns})
 
@@ -182,9 +186,9 @@ class Table:
             return self.text(column)
         if numbers.are_codes(distinct):
             return self.text(column)
-        return whole_if_possible(values)
+        return as_integers_if_whole(values)
 
-    def refuse_totals(self, id_column: str) -> None:
+    def refuse_summary_among_items(self, id_column: str) -> None:
         """Refuse a closing row of sums or means, which would pass for one extreme item.
 
         Such a row has a label like "Total" in `id_column`, and a number that sums up those above.
@@ -194,7 +198,7 @@ class Table:
             label = labels.iloc[position]
             if name_key(label).rstrip(":.") not in {*_SUMMARY_LABELS, "m", "media"}:
                 continue
-            numeric_columns = self.tidy().select_dtypes("number").astype(float)
+            numeric_columns = self.typed_frame().select_dtypes("number").astype(float)
             if any(
                 _is_sum_or_mean(values.iloc[position], values.iloc[:position])
                 for _, values in numeric_columns.items()
@@ -204,7 +208,7 @@ class Table:
                     "it, and is no item. Delete that row, and any other summaries."
                 )
 
-    def refuse_summaries(self, rating_columns: list[str]) -> None:
+    def refuse_summary_among_people(self, rating_columns: list[str]) -> None:
         """Refuse a closing row of means in a table with a row for each person.
 
         It would pass for one more person. A label such as "Mean" or "SD" gives it away, in one of
@@ -217,7 +221,7 @@ class Table:
                     f'{self.name}, row {row}: "{labels[0]}" is no person. Delete that row.'
                 )
 
-    def refuse_lost_sentence(self) -> None:
+    def refuse_sentence_as_heading(self) -> None:
         """Refuse a column of sentences whose heading is a sentence too, and so probably an item."""
         for column in filter(_SENTENCE.search, self.columns):
             is_sentence = self.text(column).head(200).map(_SENTENCE.search).notna()
@@ -227,7 +231,7 @@ class Table:
                     "or save the sentences alone as a .txt file with one a line."
                 )
 
-    def reading(self, column: str) -> pd.Series:
+    def as_numbers(self, column: str) -> pd.Series:
         """Return a column as floats, with NaN for a missing value and infinity for other text.
 
         The decimal mark is worked out from the file. A column that leaves it in doubt is refused.
@@ -240,7 +244,7 @@ class Table:
         """Return a column as floats under one decimal mark, with infinity for what does not fit."""
         if (column, decimal_mark) not in self._numbers_cache:
             codes, distinct = pd.factorize(self.cells[column])
-            parsed = [numbers.parse(cell, decimal_mark) for cell in distinct.tolist()]
+            parsed = [numbers.parse_number(cell, decimal_mark) for cell in distinct.tolist()]
             values = np.array([np.inf if value is None else value for value in parsed])
             by_row = pd.Series(values[codes], self.cells.index, float, column)
             self._numbers_cache[column, decimal_mark] = by_row
@@ -275,7 +279,7 @@ class Table:
             return with_comma
         if self.delimiter == "," or (self.delimiter != ";" and "." in cell):
             return with_point
-        first, second = sorted(map(numbers.as_text, (with_point[row], with_comma[row])))
+        first, second = sorted(map(numbers.cell_text, (with_point[row], with_comma[row])))
         raise OptsegError(
             f'{self.name}, row {row}: "{column}" holds "{cell}", which could be {first} or '
             f"{second}, and nothing else in the file says which. Save it as xlsx, or without "
@@ -300,7 +304,7 @@ class Table:
         return certain_marks
 
 
-def whole_if_possible(values: pd.Series) -> pd.Series:
+def as_integers_if_whole(values: pd.Series) -> pd.Series:
     """Return floats as integers if all are whole, so that a count is written as 3 and not 3.0."""
     if values.dtype != float or not (values.dropna() % 1 == 0).all() or values.abs().max() > 1e15:
         return values
@@ -321,4 +325,4 @@ def _as_texts(cells: pd.Series | pd.DataFrame) -> np.ndarray:
     values = cells.to_numpy(object, copy=True)
     if pd.api.types.infer_dtype(values.ravel("K"), skipna=False) == "string":
         return values
-    return np.frompyfunc(numbers.as_text, 1, 1)(values)
+    return np.frompyfunc(numbers.cell_text, 1, 1)(values)

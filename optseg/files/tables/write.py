@@ -29,7 +29,7 @@ _NEEDS_QUOTES = re.compile(r"""[",;|\t\r\n]|^'+[=+\-@]""")
 _MAX_XLSX_CELL_CHARACTERS = 32_767
 
 
-def escape(text: str) -> str:
+def add_formula_guard(text: str) -> str:
     """Put an apostrophe before a text that a spreadsheet would run as a formula, such as =A1."""
     return "'" + text if _FORMULA.match(text) and not numbers.is_number(text) else text
 
@@ -103,7 +103,7 @@ def _csv_field(cell: object) -> str:
 @lru_cache(1 << 14)  # A table of trials has the same few texts on every row.
 def _csv_text_field(text: str) -> str:
     """Return a stripped text with the formula guard and the quotation marks that CSV needs."""
-    text = escape(text.strip())
+    text = add_formula_guard(text.strip())
     return '"' + text.replace('"', '""') + '"' if _NEEDS_QUOTES.search(text) else text
 
 
@@ -140,19 +140,19 @@ def _xlsx_cell(sheet: Any, value: object) -> object:
     return cell
 
 
-def copy_bytes(table: Table) -> bytes:
+def stored_copy_bytes(table: Table) -> bytes:
     """Return a file that gives this table again: its original file if that will do, or else CSV."""
-    if table.original is not None:
-        return table.original
+    if table.original_bytes is not None:
+        return table.original_bytes
     return csv_bytes(table.texts())
 
 
-def copy_hash(table: Table) -> str:
+def stored_copy_hash(table: Table) -> str:
     """Return the SHA-256 hash of the copy that a result would keep of a table."""
-    return hashlib.sha256(copy_bytes(table)).hexdigest()
+    return hashlib.sha256(stored_copy_bytes(table)).hexdigest()
 
 
-def keep_copy(table: Table, folder: Path) -> str:
+def store_copy(table: Table, folder: Path) -> str:
     """Write a copy of an input into a result's `inputs`, and return its path from `folder`.
 
     If the name is taken, underscores are put before it.
@@ -161,5 +161,5 @@ def keep_copy(table: Table, folder: Path) -> str:
     while path.exists():
         path = path.with_name("_" + path.name)
     path.parent.mkdir(exist_ok=True)
-    path.write_bytes(copy_bytes(table))
+    path.write_bytes(stored_copy_bytes(table))
     return f"inputs/{path.name}"

@@ -6,7 +6,8 @@ from pathlib import Path
 
 import numpy as np
 
-from optseg.core.errors import OptsegError, require
+from optseg.core.errors import OptsegError
+from optseg.core.extras import require_module
 from optseg.core.slow_imports import gensim
 
 # Takes items, and returns an array of layers x items x dimensions, with NaN for an unknown item.
@@ -16,7 +17,7 @@ FASTTEXT_MAGIC = struct.pack("<i", 793712314)  # the first bytes of a fastText m
 
 def binary_file_embedder(path: Path) -> Embed:
     """Read a fastText or word2vec .bin file, and return a function that embeds words with it."""
-    require("gensim", "Reading a .bin file", "models")
+    require_module("gensim", "Reading a .bin file", "models")
     gensim_models = gensim.models  # A failure to import must not be blamed on the file.
     with path.open("rb") as file:
         is_fasttext = file.read(4) == FASTTEXT_MAGIC

@@ -10,13 +10,13 @@ import numpy as np
 from optseg.core.arguments import PathLike
 from optseg.core.errors import OptsegError
 from optseg.files import resources
-from optseg.files.bounds import within_bounds
+from optseg.files.allowed_paths import require_allowed_path
 from optseg.files.disk import sha256_of
 from optseg.files.pictures.read import Colour
 from optseg.models import pretrained
-from optseg.models.vectors import binary, models, sentence_models
-from optseg.models.vectors.packed import refuse_packed
-from optseg.models.vectors.store import stored
+from optseg.models.vectors import binary, sentence_models, transformer_models
+from optseg.models.vectors.archives import refuse_packed
+from optseg.models.vectors.store import load_vector_table
 
 _FILE_ENDINGS = (".txt", ".vec", ".bin", ".gz", ".bz2", ".xz", ".zip", ".csv", ".tsv")
 _ITEMS_PER_BATCH = 2048  # All layers of all items at once would take much memory.
@@ -31,10 +31,10 @@ class Vectors:
     embed: binary.Embed
     layers: list[int] = field(default_factory=lambda: [0])  # the layers that `embed` returns
     is_model: bool = False  # If so, it reads any text, and has no fixed vocabulary.
-    of_pictures: bool = False  # If so, `embed` takes the paths of files.
+    reads_pictures: bool = False  # If so, `embed` takes the paths of files.
     _unit_vector_of: dict[str, np.ndarray] = field(default_factory=dict)  # the items seen so far
 
-    def directions(self, words: Sequence[str]) -> np.ndarray:
+    def unit_vectors(self, words: Sequence[str]) -> np.ndarray:
         """Return each word's last-layer vector at length 1, or a row of NaN if it has none."""
         new_words = [word for word in dict.fromkeys(words) if word not in self._unit_vector_of]
         for start in range(0, len(new_words), _ITEMS_PER_BATCH):
@@ -71,9 +71,9 @@ def load_vectors(source: PathLike, background: Colour | None = None) -> Vectors:
     `NAME@6` takes one layer of a transformer. `background` is for a model of pictures.
     """
     if source == "glove":
-        return _load_file(resources.fetch("glove"), "glove")
+        return _load_file(resources.fetch_resource("glove"), "glove")
     name, layer = _split_name_and_layer(source)
-    path = within_bounds(Path(name).expanduser())
+    path = require_allowed_path(Path(name).expanduser())
     if path.is_dir():
         return _load_model(str(path), Path(source).name, name, layer, background)
     if _is_hub_name(source):
@@ -91,7 +91,7 @@ def _load_file(path: Path, title: str) -> Vectors:
     refuse_packed(path)
     if path.suffix.lower() == ".bin":
         return Vectors(title, sha256_of(path), binary.binary_file_embedder(path))
-    table = stored(path)
+    table = load_vector_table(path)
     return Vectors(title, table.sha256, table.embed)
 
 
@@ -109,12 +109,12 @@ def _load_model(
         text_embedder = sentence_models.text_embedder
     else:
         model = network = pretrained.load_model(location)
-        text_embedder = models.text_embedder
-    version = pretrained.identity(location)
+        text_embedder = transformer_models.text_embedder
+    version = pretrained.version_of_model(location)
     if network is None or network.main_input_name != "pixel_values":
         embed, layers = text_embedder(location, model, layer)
         return Vectors(title, version, embed, layers, is_model=True)
     if layer is not None:
-        raise models.single_layer_error(typed_name, layer)
-    embed = models.picture_embedder(location, network, background)
-    return Vectors(title, version, embed, is_model=True, of_pictures=True)
+        raise transformer_models.single_layer_error(typed_name, layer)
+    embed = transformer_models.picture_embedder(location, network, background)
+    return Vectors(title, version, embed, is_model=True, reads_pictures=True)

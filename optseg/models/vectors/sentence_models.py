@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 
 from optseg.core.errors import counted, listing
-from optseg.core.progress import say
+from optseg.core.progress import announce
 from optseg.core.slow_imports import torch
 from optseg.models import pretrained
 from optseg.models.vectors.binary import Embed
-from optseg.models.vectors.models import chosen_layers
+from optseg.models.vectors.transformer_models import chosen_layers
 
 # Keys in the dictionary that a model's modules hand on: optseg's own, and the library's.
 _INNER_LAYERS_KEY = "optseg_inner_layers"
@@ -55,7 +55,7 @@ def text_embedder(name: str, model: Any, layer: int | None) -> tuple[Embed, list
             f'"{items[row][:30]}..."' for row in readable_rows if token_counts[row] > max_tokens
         ]
         if too_long:
-            say(
+            announce(
                 f"Note: {name} reads only the first {max_tokens} tokens of "
                 f"{counted(len(too_long), 'item')}: {listing(too_long, 5)}."
             )

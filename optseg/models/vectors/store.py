@@ -31,7 +31,7 @@ class VectorTable:
         return np.where(rows[:, None] < 0, np.nan, self.matrix[rows])[None]
 
 
-def stored(path: Path) -> VectorTable:
+def load_vector_table(path: Path) -> VectorTable:
     """Return the vectors of a text file, which is parsed only if it is new or has changed."""
     status = path.stat()
     key = ascii((str(path.resolve()), status.st_size, status.st_mtime_ns, status.st_ctime_ns))

@@ -8,10 +8,11 @@ from typing import Any
 
 import regex
 
-from optseg.core.errors import OptsegError, require
+from optseg.core.errors import OptsegError
+from optseg.core.extras import require_module
+from optseg.core.option_names import option
 from optseg.core.progress import Progress, progress_bar
 from optseg.core.slow_imports import gensim
-from optseg.core.spelling import option
 from optseg.files.folders import check_file_free, result_file
 from optseg.files.listings import paths_in
 from optseg.models.spec import VectorsSpec
@@ -25,7 +26,7 @@ MAX_WORDS_PER_LINE = 1000  # gensim ignores what follows the 10,000th word of a 
 MIN_VOCABULARY_WORDS = 10
 
 
-def cleaned(line: str) -> list[str]:
+def clean_words(line: str) -> list[str]:
     """Return a line's words in lower case, without markup, addresses, numbers or punctuation."""
     text = regex.sub(r"</?[A-Za-z][^<>]*>|\w+://\S+|www\.\S+|\S+@\S+", " ", line)
     text = unicodedata.normalize("NFC", html.unescape(text)).lower().replace("’", "'")
@@ -40,7 +41,7 @@ def train(spec: VectorsSpec) -> Path:
     if out_path.suffix.lower() != ".bin":
         raise OptsegError(f"{option('out')} must end in .bin.")
     corpus_files = _corpus_files(spec.corpus)
-    require("gensim", "Training vectors", "models")
+    require_module("gensim", "Training vectors", "models")
     with result_file(out_path) as partial_path, progress_bar("Training") as progress:
         clean_corpus = partial_path.with_suffix(".txt")
         _write_clean_corpus(corpus_files, clean_corpus, progress)
@@ -64,7 +65,7 @@ def _write_clean_corpus(files: list[Path], out_path: Path, progress: Progress) -
         for file in files:
             # The bar stays at 0. Reporting that lets the user cancel.
             for line in text_lines(file, lambda _: progress(0)):
-                words = cleaned(line)
+                words = clean_words(line)
                 for start in range(0, len(words), MAX_WORDS_PER_LINE):
                     out_file.write(" ".join(words[start : start + MAX_WORDS_PER_LINE]) + "\n")
 

@@ -49,7 +49,7 @@ def _principal_axes(covariance: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 
 @dataclass(frozen=True)
-class Shape:
+class RandomEffectsLayout:
     """The sizes of a model's random effects, and so the place of each in theta and in b.
 
     (1 + x | person) + (1 | item), with 30 people and 20 items, has `n_levels` [30, 20] and
@@ -223,7 +223,7 @@ class CholeskyCoordinates:
     `jacobian` has the derivatives of the parameters (rows) in the coordinates (columns).
     """
 
-    def __init__(self, layout: Shape, parameters: np.ndarray) -> None:
+    def __init__(self, layout: RandomEffectsLayout, parameters: np.ndarray) -> None:
         """Set up the coordinates whose origin is at `parameters`, and work out their Jacobian."""
         self._origin = parameters
         sds_and_axes = list(map(_principal_axes, layout.term_covariances(parameters)))

@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from optseg.core.errors import OptsegError, listing, quoted
-from optseg.stats.mixed.blocks import RandomEffectsMatrix
+from optseg.stats.mixed.equations import RandomEffectsMatrix
 from optseg.stats.mixed.gaussian import fit_reml
 from optseg.stats.mixed.logistic import BinaryAnswers, NoFiniteOptimum, fit_laplace
 from optseg.stats.mixed.matrices import INTERCEPT, Model, ModelMatrix
@@ -35,7 +35,7 @@ _ORDERED_LABELS = [
 ]
 
 
-class Separation(OptsegError):
+class SeparationError(OptsegError):
     """Some terms predict the answers perfectly, or all answers are the same."""
 
 
@@ -55,7 +55,7 @@ def _random_effects_matrix(
     factors = model.terms_by_factor
     return RandomEffectsMatrix(
         model.layout,
-        level_codes=[terms[0].levels.codes[rows] for terms in factors],
+        level_codes=[terms[0].grouping.codes[rows] for terms in factors],
         factor_columns=[
             np.hstack([term.matrix.whitened_values() for term in terms])[rows] for terms in factors
         ],
@@ -110,11 +110,11 @@ def fit_gaussian(model: Model, start: StartingValues | None) -> FamilyFit:
     if np.abs(ols_residuals).max() <= 1e-12 * np.abs(y).max():
         raise OptsegError(no_noise if np.ptp(y) else f'"{name}" has the same value in every row.')
     solution = fit_reml(y, X, _random_effects_matrix(model), start)
-    if solution.noise < 1e-7 * ols_residuals.var():
+    if solution.residual_variance < 1e-7 * ols_residuals.var():
         raise OptsegError(no_noise)
     # The REML criterion depends on the scale of X, so the whitening is undone in that too.
     deviance = solution.deviance + 2 * np.log(fixed.qr_factor.diagonal()).sum()
-    solution = replace(solution.in_terms_of(fixed.whitening), deviance=deviance)
+    solution = replace(solution.linear_combinations(fixed.whitening), deviance=deviance)
     return FamilyFit(solution, fixed, [])
 
 
@@ -122,7 +122,7 @@ def _response_categories(model: Model) -> Categories:
     """Return the response as categories. Raise SeparationError if there is only one."""
     response = categories_of(model.response)
     if len(response.levels) < 2:
-        raise Separation(
+        raise SeparationError(
             f'"{model.response_name}" is {response.levels[0]} in every row, so there is nothing '
             "to explain."
         )
@@ -158,7 +158,7 @@ def fit_binomial(model: Model, start: StartingValues | None) -> FamilyFit:
 def fit_ordinal(model: Model, start: StartingValues | None) -> FamilyFit:
     """Fit a cumulative logit mixed model, whose thresholds take the place of the intercept."""
     name, fixed = model.response_name, model.fixed
-    response = in_order(_response_categories(model), name)
+    response = order_response_levels(_response_categories(model), name)
     codes = response.codes
     n_thresholds = len(response.levels) - 1
     if INTERCEPT not in fixed.names:
@@ -192,14 +192,14 @@ def fit_ordinal(model: Model, start: StartingValues | None) -> FamilyFit:
 
     # A trial's linear predictor is that of either of its binary answers, without the threshold.
     eta = np.empty(len(codes))
-    eta[rows] = solution.fitted + solution.estimates[threshold_of_row]
+    eta[rows] = solution.linear_predictor + solution.estimates[threshold_of_row]
     notes = []
     if not response.is_ordered:
         notes.append(f'The order of "{name}" is {" < ".join(response.levels)}.')
-    return FamilyFit(replace(solution, fitted=eta), columns, notes)
+    return FamilyFit(replace(solution, linear_predictor=eta), columns, notes)
 
 
-def in_order(response: Categories, name: str) -> Categories:
+def order_response_levels(response: Categories, name: str) -> Categories:
     """Return an ordinal response with its levels from low to high. `name` is for the messages.
 
     Familiar labels, such as never, sometimes and often, are put in order. Levels stay as they are
@@ -253,12 +253,12 @@ def _fit_binary_answers(
             for term, is_growing in zip(columns.terms, growth > 0.02 * growth.max(), strict=True)
             if is_growing and term != INTERCEPT
         )
-        raise Separation(
+        raise SeparationError(
             f"There is perfect separation: for some values of {listing(separating_terms)}, "
             f'"{response_name}" is always the same, or always at one end. The effect would be '
             "infinite. Leave out the term, or merge or leave out such conditions."
         ) from None
-    return solution.in_terms_of(columns.whitening)
+    return solution.linear_combinations(columns.whitening)
 
 
 FITTER_BY_FAMILY = {"gaussian": fit_gaussian, "binomial": fit_binomial, "ordinal": fit_ordinal}

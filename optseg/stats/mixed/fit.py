@@ -18,7 +18,7 @@ from optseg.core.errors import OptsegError, check_choice, counted
 from optseg.files.tables import read_table
 from optseg.stats.mixed.families import FITTER_BY_FAMILY
 from optseg.stats.mixed.formula import parse_formula
-from optseg.stats.mixed.matrices import Grouped, Model, model_of
+from optseg.stats.mixed.matrices import Model, RandomEffectsTerm, build_model
 from optseg.stats.mixed.result import MixedFit
 from optseg.stats.mixed.search import StartingValues
 
@@ -27,7 +27,9 @@ MAX_DENSE_COLUMNS_FOR_ONE_THREAD = 1500
 MAX_SLOPES_FOR_EXACT_REFIT = 8
 # This is added to each starting variance, since a search that starts at zero is slow to leave it.
 STARTING_VARIANCE_OFFSET = 1e-5
-Effect = tuple[str, frozenset[str]]  # a grouping factor, and the columns whose product varies in it
+RandomEffectKey = tuple[
+    str, frozenset[str]
+]  # a grouping factor, and the columns whose product varies in it
 
 
 def fit_mixed(
@@ -64,20 +66,20 @@ def fit_mixed(
         data = _read_columns(data, parsed_formula.columns)
     if not isinstance(data, pd.DataFrame):
         raise OptsegError("The data must be a DataFrame, or the path of a table.")
-    return _fit_model(model_of(data, parsed_formula), formula, family, start=None)
+    return _fit_model(build_model(data, parsed_formula), formula, family, start=None)
 
 
 def _read_columns(path: str | os.PathLike, names: list[str]) -> pd.DataFrame:
     """Read the named columns of a table's file, each as numbers or as categories."""
     table = read_table(path)
-    return pd.DataFrame({name: table.values(table.column(name)) for name in names})
+    return pd.DataFrame({name: table.values(table.require_column(name)) for name in names})
 
 
 def refit(
     earlier: MixedFit,
     data: pd.DataFrame,
     formula: str,
-    variances: Mapping[Effect, float] | None = None,
+    variances: Mapping[RandomEffectKey, float] | None = None,
 ) -> MixedFit:
     """Fit a model with the same fixed effects as an `earlier` one, starting from its optimum.
 
@@ -85,7 +87,7 @@ def refit(
     With more slopes than MAX_SLOPES_FOR_EXACT_REFIT the fit is rough: it stops sooner, and
     approximates its second derivatives.
     """
-    model = model_of(data, parse_formula(formula))
+    model = build_model(data, parse_formula(formula))
     covariances = [
         _starting_covariance(term, earlier, variances or {}) for term in model.terms_in_theta_order
     ]
@@ -97,7 +99,7 @@ def refit(
 
 
 def _starting_covariance(
-    term: Grouped, earlier: MixedFit, new_variances: Mapping[Effect, float]
+    term: RandomEffectsTerm, earlier: MixedFit, new_variances: Mapping[RandomEffectKey, float]
 ) -> np.ndarray:
     """Return the relative covariance matrix from which the search for a random term starts.
 
@@ -107,15 +109,15 @@ def _starting_covariance(
     """
     variances = dict(new_variances)
     for earlier_term, covariance in earlier.relative_covariances:
-        if effects_of(earlier_term) == effects_of(term):
+        if random_effect_keys(earlier_term) == random_effect_keys(term):
             return covariance + STARTING_VARIANCE_OFFSET * np.eye(len(covariance))
-        variances.update(zip(effects_of(earlier_term), covariance.diagonal(), strict=True))
+        variances.update(zip(random_effect_keys(earlier_term), covariance.diagonal(), strict=True))
     return np.diag(
-        [variances.get(effect, 0) + STARTING_VARIANCE_OFFSET for effect in effects_of(term)]
+        [variances.get(effect, 0) + STARTING_VARIANCE_OFFSET for effect in random_effect_keys(term)]
     )
 
 
-def effects_of(term: Grouped) -> list[Effect]:
+def random_effect_keys(term: RandomEffectsTerm) -> list[RandomEffectKey]:
     """Return a key for each column of a random term, by which other models' terms can be matched.
 
     The slope of a:b by person gives ("person", {"a", "b"}), and so does that of b:a.
@@ -129,7 +131,7 @@ def _blas_controller() -> ThreadpoolController:
     return ThreadpoolController().select(user_api="blas")
 
 
-def one_thread() -> AbstractContextManager[Any]:
+def single_blas_thread() -> AbstractContextManager[Any]:
     """Return a context manager within which linear algebra (BLAS) uses a single thread."""
     return _blas_controller().limit(limits=1)
 
@@ -139,8 +141,12 @@ def _fit_model(model: Model, formula: str, family: str, start: StartingValues | 
     if not model.fixed.names:
         raise OptsegError("The formula has no fixed effect. Keep at least its intercept.")
     n_dense_columns = model.layout.n_effects - model.layout.factor_rows[0].stop
-    with nullcontext() if n_dense_columns > MAX_DENSE_COLUMNS_FOR_ONE_THREAD else one_thread():
+    with (
+        nullcontext()
+        if n_dense_columns > MAX_DENSE_COLUMNS_FOR_ONE_THREAD
+        else single_blas_thread()
+    ):
         solution, columns, notes = FITTER_BY_FAMILY[family](model, start)
-    if n_incomplete := int((~model.rows).sum()):
+    if n_incomplete := int((~model.is_complete_row).sum()):
         notes.append(f"The fit leaves out {counted(n_incomplete, 'row')} with a missing value.")
     return MixedFit(formula, family, model, columns, solution, notes)

@@ -14,13 +14,13 @@ from functools import cached_property
 
 import numpy as np
 
-from optseg.stats.mixed.blocks import (
+from optseg.stats.mixed.covariance import RandomEffectsLayout
+from optseg.stats.mixed.equations import (
+    BlockMatrix,
     PenalisedSystem,
-    Products,
     RandomEffectsMatrix,
     with_fixed_effects,
 )
-from optseg.stats.mixed.covariance import Shape
 from optseg.stats.mixed.search import (
     Optimum,
     StartingValues,
@@ -33,11 +33,11 @@ from optseg.stats.mixed.solution import Solution
 
 
 @dataclass(frozen=True)
-class Sums:
+class SufficientStatistics:
     """All that the REML criterion needs to know about the observations."""
 
-    layout: Shape
-    products: Products  # of the columns [Z X]
+    layout: RandomEffectsLayout
+    products: BlockMatrix  # of the columns [Z X]
     response_products: np.ndarray  # (q + p,): [Z X]'y
     response_sum_of_squares: float  # y'y
     residual_df: int  # n - p
@@ -50,16 +50,16 @@ class RemlPoint:
     `coefficients` has the conditional modes of b, followed by the estimates of beta.
     """
 
-    def __init__(self, sums: Sums, theta: np.ndarray) -> None:
+    def __init__(self, sums: SufficientStatistics, theta: np.ndarray) -> None:
         """Solve the penalised least-squares problem at `theta`, and work out the criterion."""
         self.sums = sums
-        self.x = theta
+        self.parameters = theta
         self.system = PenalisedSystem(sums.products, sums.layout, theta)
-        self.effects = self.system.solve(sums.response_products)
-        self.pwrss = sums.response_sum_of_squares - sums.response_products @ self.effects
-        self.noise = self.pwrss / sums.residual_df
-        if self.noise > 0:
-            lack_of_fit = sums.residual_df * (1 + np.log(2 * np.pi * self.noise))
+        self.coefficients = self.system.solve(sums.response_products)
+        self.pwrss = sums.response_sum_of_squares - sums.response_products @ self.coefficients
+        self.residual_variance = self.pwrss / sums.residual_df
+        if self.residual_variance > 0:
+            lack_of_fit = sums.residual_df * (1 + np.log(2 * np.pi * self.residual_variance))
         else:
             lack_of_fit = np.inf
         self.deviance = self.system.log_determinant + lack_of_fit
@@ -67,7 +67,7 @@ class RemlPoint:
     @cached_property
     def _residual_products(self) -> np.ndarray:
         """Return the product of each column of [Z X] with the residuals, as (q + p,)."""
-        return self.sums.response_products - self.system.cross_products_times(self.effects)
+        return self.sums.response_products - self.system.cross_products_times(self.coefficients)
 
     @cached_property
     def _effect_derivatives(self) -> np.ndarray:
@@ -103,7 +103,7 @@ class RemlPoint:
         products = self.system.cross_products_times(derivatives)
         half_pwrss_hessian = derivatives.T @ products - products.T @ self.system.solve(products)
         profiling_term = self.sums.residual_df * np.outer(decline, decline)
-        return 2 * half_pwrss_hessian / self.noise - profiling_term - self.information
+        return 2 * half_pwrss_hessian / self.residual_variance - profiling_term - self.information
 
     def scoring_step(self) -> np.ndarray:
         """Return the step of Fisher scoring in theta, which may lead to negative variances."""
@@ -114,7 +114,7 @@ class RemlPoint:
         return step / max(1 - gradient_per_df @ step, 0.01)
 
 
-def best_reml(sums: Sums) -> Optimum[RemlPoint]:
+def minimise_reml(sums: SufficientStatistics) -> Optimum[RemlPoint]:
     """Find the theta that minimises the REML criterion, starting from relative variances of 0.1."""
     start = RemlPoint(sums, 0.1 * sums.layout.identity_theta())
     return minimise(lambda theta, _: RemlPoint(sums, theta), start, sums.layout, sums.residual_df)
@@ -135,7 +135,7 @@ def fit_reml(
     ols_residuals = y - X @ ols_beta
     weights = np.ones(n)
     ZtZ = random_matrix.cross_products(weights)
-    sums = Sums(
+    sums = SufficientStatistics(
         layout,
         with_fixed_effects(ZtZ, random_matrix.Zt @ X, n * np.eye(p)),
         response_products=np.concatenate([random_matrix.Zt @ ols_residuals, np.zeros(p)]),
@@ -144,7 +144,7 @@ def fit_reml(
         is_rough=start is not None and start.is_rough,
     )
     if start is None:
-        optimum = best_reml(sums)
+        optimum = minimise_reml(sums)
     else:
         optimum = minimise_nearby(
             lambda theta, _: RemlPoint(sums, theta),
@@ -155,9 +155,9 @@ def fit_reml(
         )
     point = optimum.point
 
-    beta = ols_beta + point.effects[q:]
-    eta = X @ beta + random_matrix.Z @ point.effects[:q]
-    scaled_residuals = (y - eta) / np.sqrt(abs(point.noise) or 1)
+    beta = ols_beta + point.coefficients[q:]
+    eta = X @ beta + random_matrix.Z @ point.coefficients[:q]
+    scaled_residuals = (y - eta) / np.sqrt(abs(point.residual_variance) or 1)
     covariance, covariance_derivatives = _beta_covariance_and_derivatives(optimum, p)
     # The last variance parameter is the log of the residual variance.
     parameter_covariance = np.diag(np.full(len(covariance_derivatives), 2 / (n - p)))
@@ -168,12 +168,12 @@ def fit_reml(
         theta=optimum.parameters,
         deviance=point.deviance,
         converged=optimum.converged,
-        fitted=eta,
+        linear_predictor=eta,
         deviance_at=lambda theta: RemlPoint(sums, theta).deviance,
         linearised=LinearisedModel(
             products=ZtZ,
             layout=layout,
-            theta=point.x,
+            theta=point.parameters,
             Z=random_matrix.Z,
             X=X,
             weights=weights,
@@ -182,7 +182,7 @@ def fit_reml(
         ),
         covariance_derivatives=covariance_derivatives,
         variance_parameter_covariance=parameter_covariance,
-        noise=point.noise,
+        residual_variance=point.residual_variance,
     )
 
 
@@ -198,9 +198,9 @@ def _beta_covariance_and_derivatives(
     layout = point.sums.layout
     q = layout.n_effects
     beta_columns = point.system.solve(np.eye(q + p, p, -q))
-    covariance = point.noise * beta_columns[q:]
+    covariance = point.residual_variance * beta_columns[q:]
     products = point.system.cross_products_times(beta_columns)
-    derivatives = point.noise * layout.quadratic_form_derivatives(products)
+    derivatives = point.residual_variance * layout.quadratic_form_derivatives(products)
     derivatives -= np.outer(point.log_pwrss_decline, covariance)
     derivatives = np.vstack([optimum.coordinates.jacobian.T @ derivatives, covariance.ravel()])
     return covariance, derivatives.reshape(len(derivatives), p, p)

@@ -21,7 +21,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from optseg.stats.mixed.blocks import PenalisedSystem, RandomEffectsMatrix
+from optseg.stats.mixed.equations import PenalisedSystem, RandomEffectsMatrix
 from optseg.stats.mixed.search import (
     Optimum,
     StartingValues,
@@ -152,7 +152,7 @@ class LaplacePoint:
         self.answers = answers
         self.random_matrix = random_matrix
         self.layout = layout = random_matrix.layout
-        self.x = parameters
+        self.parameters = parameters
         self.theta, beta = parameters[: layout.n_theta], parameters[layout.n_theta :]
         self._gaps = answers.gap_deviance(beta)
         self.deviance = np.inf
@@ -318,7 +318,7 @@ def fit_laplace(
         theta=theta,
         deviance=point.deviance,
         converged=optimum.converged and bool(is_bounded),
-        fitted=point.fit.eta,
+        linear_predictor=point.fit.eta,
         deviance_at=lambda other_theta: evaluate(np.r_[other_theta, beta], point).deviance,
         linearised=LinearisedModel(
             products=point.system.products,

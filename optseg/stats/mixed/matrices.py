@@ -13,8 +13,8 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from optseg.core.errors import OptsegError, listing, quoted, unknown
-from optseg.stats.mixed.covariance import Shape
+from optseg.core.errors import OptsegError, listing, quoted, unknown_name_error
+from optseg.stats.mixed.covariance import RandomEffectsLayout
 from optseg.stats.mixed.formula import Formula, RandomTerm, Term
 from optseg.stats.mixed.variables import Categories, Values, categories_of, numbers_or_categories
 
@@ -84,11 +84,11 @@ class ModelMatrix:
 
 
 @dataclass(frozen=True, eq=False)
-class Grouped:
+class RandomEffectsTerm:
     """One (... | factor) of a formula, with its data."""
 
     name: str  # of the grouping factor
-    levels: Categories  # each row's level of the grouping factor
+    grouping: Categories  # each row's level of the grouping factor
     matrix: ModelMatrix  # the columns whose effects vary between those levels
 
     @property
@@ -99,7 +99,7 @@ class Grouped:
     @property
     def n_levels(self) -> int:
         """Return the number of levels of the term's grouping factor."""
-        return len(self.levels.levels)
+        return len(self.grouping.levels)
 
     @property
     def n_effects(self) -> int:
@@ -114,14 +114,14 @@ class Model:
     response_name: str
     response: Values
     fixed: ModelMatrix
-    random: list[Grouped]  # in the formula's order
-    rows: np.ndarray  # whether each row of the table has all its values
+    random: list[RandomEffectsTerm]  # in the formula's order
+    is_complete_row: np.ndarray  # whether each row of the table has all its values
     columns: dict[str, Values]  # the table's columns that the formula uses, with all their rows
 
     @cached_property
-    def terms_by_factor(self) -> list[list[Grouped]]:
+    def terms_by_factor(self) -> list[list[RandomEffectsTerm]]:
         """Return the random terms of each grouping factor, from the one with the most effects."""
-        terms_by_name: dict[str, list[Grouped]] = {}
+        terms_by_name: dict[str, list[RandomEffectsTerm]] = {}
         for term in self.random:
             terms_by_name.setdefault(term.name, []).append(term)
         return sorted(
@@ -129,20 +129,20 @@ class Model:
         )
 
     @property
-    def terms_in_theta_order(self) -> list[Grouped]:
+    def terms_in_theta_order(self) -> list[RandomEffectsTerm]:
         """Return the random terms in the order in which theta holds their covariances."""
         return [term for terms in self.terms_by_factor for term in terms]
 
     @cached_property
-    def layout(self) -> Shape:
+    def layout(self) -> RandomEffectsLayout:
         """Return the sizes of the random effects, with the factors as in `terms_by_factor`."""
-        return Shape(
+        return RandomEffectsLayout(
             n_levels=[terms[0].n_levels for terms in self.terms_by_factor],
             term_widths=[[term.width for term in terms] for terms in self.terms_by_factor],
         )
 
 
-def model_of(data: pd.DataFrame, formula: Formula) -> Model:
+def build_model(data: pd.DataFrame, formula: Formula) -> Model:
     """Build the response and the model matrices of a formula, from the rows that lack no value."""
     columns = {name: numbers_or_categories(_find_column(data, name)) for name in formula.columns}
     is_complete = np.ones(len(data), bool)
@@ -169,7 +169,7 @@ def model_of(data: pd.DataFrame, formula: Formula) -> Model:
 def _find_column(data: pd.DataFrame, name: str) -> pd.Series:
     """Return the column with exactly this name. Refuse a name that is absent or stands twice."""
     if name not in data.columns:
-        raise unknown("column", name, map(str, data.columns))
+        raise unknown_name_error("column", name, map(str, data.columns))
     column = data[name]
     if isinstance(column, pd.DataFrame):
         raise OptsegError(f'Two columns are named "{name}". Rename one.')
@@ -193,7 +193,7 @@ def _refuse_non_finite(
     )
 
 
-def _build_random_term(term: RandomTerm, variables: dict[str, Values], n: int) -> Grouped:
+def _build_random_term(term: RandomTerm, variables: dict[str, Values], n: int) -> RandomEffectsTerm:
     """Return a random term's grouping factor and model matrix, for `n` rows.
 
     A grouping such as person:item has a level for each combination that occurs.
@@ -209,7 +209,7 @@ def _build_random_term(term: RandomTerm, variables: dict[str, Values], n: int) -
         grouping = Categories(codes, levels)
     name = ":".join(term.group)
     _refuse_single_level(name, grouping)
-    return Grouped(name, grouping, _build_matrix(term.terms, variables, n))
+    return RandomEffectsTerm(name, grouping, _build_matrix(term.terms, variables, n))
 
 
 def _refuse_single_level(label: str, factor: Categories) -> None:

@@ -12,9 +12,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from optseg.core.errors import counted, listing, quoted, remarks
+from optseg.core.errors import counted, listing, note_and_warning_lines, quoted
 from optseg.stats.mixed.covariance import symmetric_matrix
-from optseg.stats.mixed.matrices import INTERCEPT, Grouped, Model, ModelMatrix
+from optseg.stats.mixed.matrices import INTERCEPT, Model, ModelMatrix, RandomEffectsTerm
 from optseg.stats.mixed.solution import Solution
 
 SINGULAR_RELATIVE_SD = 1e-4  # An SD below this share of the residual SD counts as 0, as in lme4.
@@ -91,19 +91,19 @@ class MixedFit:
         for term in dict.fromkeys(self.columns.terms):
             selector = np.eye(len(term_of_column))[term_of_column == term]
             if term != INTERCEPT and len(selector) > 1:
-                test = self._solution_for_tests.in_terms_of(selector).joint_test()
+                test = self._solution_for_tests.linear_combinations(selector).joint_test()
                 rows.append({"term": term, "df_terms": len(selector), **test})
         return pd.DataFrame(rows, columns=["term", "df_terms", "df", "statistic", "p"])
 
     @cached_property
-    def _theta_slices(self) -> dict[Grouped, slice]:
+    def _theta_slices(self) -> dict[RandomEffectsTerm, slice]:
         """Return each random term's slice of theta."""
         model = self.model
         terms = zip(model.terms_in_theta_order, model.layout.term_slices_and_widths, strict=True)
         return {term: theta_slice for term, (theta_slice, _) in terms}
 
     @cached_property
-    def relative_covariances(self) -> list[tuple[Grouped, np.ndarray]]:
+    def relative_covariances(self) -> list[tuple[RandomEffectsTerm, np.ndarray]]:
         """Return each random term with its covariance matrix, as the search had that matrix.
 
         So it is for the term's whitened columns, and relative to the residual variance.
@@ -113,7 +113,9 @@ class MixedFit:
             for term in self.model.random
         ]
 
-    def deviance_with(self, terms: list[Grouped], relative_variance: float) -> float:
+    def deviance_with_variance(
+        self, terms: list[RandomEffectsTerm], relative_variance: float
+    ) -> float:
         """Return the deviance, up to a constant, if each of these random terms had this variance.
 
         Each term must have one column. The variance is relative to the residual variance. The other
@@ -125,7 +127,7 @@ class MixedFit:
         return self.solution.deviance_at(theta)
 
     @cached_property
-    def singular_terms(self) -> list[Grouped]:
+    def singular_terms(self) -> list[RandomEffectsTerm]:
         """Return the random terms that have a variance of about 0, or a perfect correlation."""
         return [
             term
@@ -133,7 +135,7 @@ class MixedFit:
             if np.linalg.eigvalsh(covariance)[0] < SINGULAR_RELATIVE_SD**2
         ]
 
-    def covariances(self) -> Iterator[tuple[Grouped, np.ndarray]]:
+    def covariances(self) -> Iterator[tuple[RandomEffectsTerm, np.ndarray]]:
         """Yield each random term with its covariance matrix in the data's units.
 
         A matrix whose variances are all negligible becomes exactly 0.
@@ -142,7 +144,7 @@ class MixedFit:
             if np.trace(relative) < SINGULAR_RELATIVE_SD**2:
                 relative = 0 * relative
             whitening = term.matrix.whitening
-            yield term, self.solution.noise * whitening @ relative @ whitening.T
+            yield term, self.solution.residual_variance * whitening @ relative @ whitening.T
 
     @cached_property
     def variances(self) -> pd.DataFrame:
@@ -160,7 +162,7 @@ class MixedFit:
                 correlation = np.clip(covariance[i, j] / (sds[i] * sds[j] or np.nan), -1, 1)
                 rows.append((term.name, names[i], names[j], covariance[i, j], np.nan, correlation))
         if self.family == "gaussian":
-            variance = self.solution.noise
+            variance = self.solution.residual_variance
             rows.append(("Residual", "", "", variance, variance**0.5, np.nan))
         return pd.DataFrame(rows, columns="group term other variance sd correlation".split())
 
@@ -193,7 +195,7 @@ class MixedFit:
         """Return the formula and a line about the data, then the tables, notes and warnings."""
         group_sizes = {term.name: f"{term.n_levels:,} of {term.name}" for term in self.model.random}
         kind = "Restricted log-likelihood" if self.family == "gaussian" else "Log-likelihood"
-        rows = counted(self.model.rows.sum(), "row")
+        rows = counted(self.model.is_complete_row.sum(), "row")
         heading = (
             f"{self.formula}\n{self.family.capitalize()}, on {rows} with "
             f"{listing(group_sizes.values())}. {kind}: {self.log_likelihood:,.2f}."
@@ -203,18 +205,18 @@ class MixedFit:
             for table in (self.effects, self.joint_tests, self.variances)
             if len(table)
         ]
-        footer = "\n".join(remarks(self.notes, self.warnings))
+        footer = "\n".join(note_and_warning_lines(self.notes, self.warnings))
         return "\n\n".join([heading, *tables, footer]).rstrip()
 
 
-def _slopes_constant_within_levels(term: Grouped) -> list[str]:
+def _slopes_constant_within_levels(term: RandomEffectsTerm) -> list[str]:
     """Return the names of a random term's slopes whose column never varies within a level.
 
     Such a slope cannot be told from the intercept. A term without an intercept gives no names.
     """
     if INTERCEPT not in term.matrix.names:
         return []
-    codes, values = term.levels.codes, term.matrix.values
+    codes, values = term.grouping.codes, term.matrix.values
     one_row_per_level = np.empty((term.n_levels, term.width))
     one_row_per_level[codes] = values
     is_constant = (one_row_per_level[codes] == values).all(axis=0)

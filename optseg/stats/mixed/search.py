@@ -10,8 +10,8 @@ from typing import Generic, Protocol, TypeVar
 
 import numpy as np
 
-from optseg.stats.mixed.blocks import PenalisedSystem
-from optseg.stats.mixed.covariance import CholeskyCoordinates, Shape
+from optseg.stats.mixed.covariance import CholeskyCoordinates, RandomEffectsLayout
+from optseg.stats.mixed.equations import PenalisedSystem
 
 MAX_STEPS = 200
 # With fewer observations for each random effect, a singular fit may be only a local optimum.
@@ -36,7 +36,7 @@ class StartingValues:
 class Point(Protocol):
     """A model's deviance and its derivatives, at one value of the parameters."""
 
-    x: np.ndarray
+    parameters: np.ndarray
     deviance: float
     system: PenalisedSystem
 
@@ -76,7 +76,7 @@ class Optimum(Generic[PointT]):
 def minimise(
     evaluate: Evaluate[PointT],
     start: PointT,
-    layout: Shape,
+    layout: RandomEffectsLayout,
     n_observations: int,
     is_hessian_exact: bool = True,
 ) -> Optimum[PointT]:
@@ -106,7 +106,7 @@ def minimise(
 def minimise_nearby(
     evaluate: Evaluate[PointT],
     start: PointT,
-    layout: Shape,
+    layout: RandomEffectsLayout,
     is_hessian_exact: bool,
     is_rough: bool,
 ) -> Optimum[PointT]:
@@ -125,7 +125,7 @@ def minimise_nearby(
 def _newton_search(
     evaluate: Evaluate[PointT],
     point: PointT,
-    layout: Shape,
+    layout: RandomEffectsLayout,
     is_hessian_exact: bool,
     min_gain: float = MIN_GAIN,
 ) -> Optimum[PointT]:
@@ -135,9 +135,9 @@ def _newton_search(
     were taken.
     """
     radius = 0.5  # of the trust region, as a share of `scale`
-    correction = np.zeros((len(point.x),) * 2)
+    correction = np.zeros((len(point.parameters),) * 2)
     for _ in range(MAX_STEPS):
-        coordinates = CholeskyCoordinates(layout, point.x)
+        coordinates = CholeskyCoordinates(layout, point.parameters)
         hessian = coordinates.convert_hessian(point.gradient, point.hessian + correction)
         point.system.free_derivative_arrays()
         curvatures, axes = np.linalg.eigh(hessian)
@@ -162,16 +162,18 @@ def _newton_search(
         if not is_hessian_exact:
             correction = _update_hessian_correction(correction, point, candidate, gain)
         point = candidate
-    return Optimum(point, coordinates, hessian, point.x, converged=False)
+    return Optimum(point, coordinates, hessian, point.parameters, converged=False)
 
 
-def _take_scoring_step(evaluate: Evaluate[PointT], start: PointT, layout: Shape) -> PointT:
+def _take_scoring_step(
+    evaluate: Evaluate[PointT], start: PointT, layout: RandomEffectsLayout
+) -> PointT:
     """Return the point after one step of Fisher scoring, or `start` if that step gains nothing.
 
     The step goes straight to the optimum if the data are balanced. It keeps variances above 0.
     """
     floors = 0.2 / np.sqrt(np.maximum(start.information.diagonal(), 1))
-    parameters = layout.with_min_variances(start.x + start.scoring_step(), floors)
+    parameters = layout.with_min_variances(start.parameters + start.scoring_step(), floors)
     start.system.free_derivative_arrays()
     return min(start, evaluate(parameters, start), key=lambda point: point.deviance)
 
@@ -200,7 +202,7 @@ def _update_hessian_correction(
     This is the symmetric rank-one update. It is skipped if the step was long, or if the update
     would be unstable.
     """
-    step = new.x - old.x
+    step = new.parameters - old.parameters
     predicted_change = ((old.hessian + new.hessian) / 2 + correction) @ step
     error = new.gradient - old.gradient - predicted_change
     error_along_step = error @ step

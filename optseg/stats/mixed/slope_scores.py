@@ -15,8 +15,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from optseg.stats.mixed.blocks import PenalisedSystem, Products, with_fixed_effects
-from optseg.stats.mixed.covariance import Shape
+from optseg.stats.mixed.covariance import RandomEffectsLayout
+from optseg.stats.mixed.equations import BlockMatrix, PenalisedSystem, with_fixed_effects
 
 
 class SlopeScores(NamedTuple):
@@ -37,8 +37,8 @@ class SlopeEstimate(NamedTuple):
 class LinearisedModel:
     """A fitted model as a weighted linear one, whose residual variance is 1."""
 
-    products: Products  # Z'WZ, without the fixed effects
-    layout: Shape
+    products: BlockMatrix  # Z'WZ, without the fixed effects
+    layout: RandomEffectsLayout
     theta: np.ndarray
     Z: sparse.csr_array
     X: np.ndarray
@@ -73,7 +73,7 @@ class LinearisedModel:
         )
 
 
-def promise_of(scores: list[SlopeScores]) -> SlopeEstimate:
+def estimate_slope_gain(scores: list[SlopeScores]) -> SlopeEstimate:
     """Return the best variance for some new random slopes to share, and the deviance that it saves.
 
     The variance is chosen from a grid, with the rest of the model held as it is. Both numbers are 0

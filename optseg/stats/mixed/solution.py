@@ -26,13 +26,13 @@ class Solution:
     theta: np.ndarray
     deviance: float
     converged: bool
-    fitted: np.ndarray  # (n,): X beta + Z b, so with the random effects
+    linear_predictor: np.ndarray  # (n,): X beta + Z b, so with the random effects
     deviance_at: Callable[[np.ndarray], float]  # for another theta, up to a constant
     linearised: LinearisedModel
     # Satterthwaite's df need the next two.
     covariance_derivatives: np.ndarray  # (k, p, p): of `covariance`, in the variance parameters
     variance_parameter_covariance: np.ndarray  # (k, k)
-    noise: float = 1.0  # sigma^2
+    residual_variance: float = 1.0  # sigma^2
     df_limits: tuple[float, float] = (0, np.inf)  # the lowest and highest df that a test may have
 
     def with_known_variances(self) -> "Solution":
@@ -40,7 +40,7 @@ class Solution:
         no_uncertainty = 0 * self.variance_parameter_covariance
         return replace(self, variance_parameter_covariance=no_uncertainty, df_limits=(0, np.inf))
 
-    def restricted(self) -> "Solution":
+    def with_reml_covariance(self) -> "Solution":
         """Return a copy whose estimates have the covariance that REML's variances would give.
 
         Maximum likelihood makes variances too small, since it takes the fixed effects as known.
@@ -51,7 +51,7 @@ class Solution:
         step = (self.variance_parameter_covariance @ gradient / 2).clip(0)
         return replace(self, covariance=self.covariance + np.tensordot(step, derivatives, 1))
 
-    def in_terms_of(self, weights: np.ndarray) -> "Solution":
+    def linear_combinations(self, weights: np.ndarray) -> "Solution":
         """Return a copy whose estimates are `weights @ estimates`, with their covariance to match.
 
         Each row of `weights` is one linear combination, such as a contrast.
@@ -101,7 +101,7 @@ class Solution:
         infinite. p is NaN if the fit did not converge.
         """
         n_estimates = len(self.estimates)
-        uncorrelated = self.in_terms_of(np.linalg.eigh(self.covariance)[1].T)
+        uncorrelated = self.linear_combinations(np.linalg.eigh(self.covariance)[1].T)
         single_dfs = uncorrelated.df()
         wald = float((uncorrelated.estimates**2 / uncorrelated.covariance.diagonal()).sum())
         if np.isinf(single_dfs).all():

@@ -15,7 +15,7 @@ import numpy as np
 import pandas as pd
 
 from optseg.core.errors import OptsegError, listing
-from optseg.files.tables.table import in_natural_order
+from optseg.files.tables.names import in_natural_order
 
 _NUMERIC_INFERRED_TYPES = ("integer", "floating", "mixed-integer-float")
 _OPERATOR_OR_NUMBER = re.compile(r"[-+*/:^()|~,=!<>]+|%in%|(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?")

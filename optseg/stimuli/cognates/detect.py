@@ -12,11 +12,11 @@ from scipy.optimize import minimize
 from scipy.special import expit
 
 from optseg.core.progress import Progress
-from optseg.phonology.align import Coded, best_alignments, columns_of
+from optseg.phonology.align import EncodedWords, aligned_symbols, best_alignments
 from optseg.phonology.ipa import Word
 from optseg.phonology.networks import Network
 from optseg.phonology.spelling import letters_of
-from optseg.stimuli.cognates.contexts import Alignment
+from optseg.stimuli.cognates.sites import Alignment
 
 N_ROUNDS = 4
 N_FOLDS = 10
@@ -35,8 +35,8 @@ class Channel:
     Row 0 and column 0 are for the gap.
     """
 
-    words_a: Coded
-    words_b: Coded
+    words_a: EncodedWords
+    words_b: EncodedWords
     affinity: np.ndarray  # log odds, up to a constant for each row and column
 
     def log_odds(self, counts: np.ndarray) -> np.ndarray:
@@ -112,7 +112,7 @@ def estimate_cognacy(
         probability = _cognate_probabilities(evidence[:n_translations], evidence[n_translations:])
         progress(round_number / N_ROUNDS)
     alignments = [
-        columns_of(sound_channel.words_a, sound_channel.words_b, path)
+        aligned_symbols(sound_channel.words_a, sound_channel.words_b, path)
         for path in paths_by_channel[0]
     ]
     return probability, alignments
@@ -158,7 +158,7 @@ def _realign(
     return scores / np.sqrt(lengths / 8)
 
 
-def _symbol_shares(words: Coded) -> np.ndarray:
+def _symbol_shares(words: EncodedWords) -> np.ndarray:
     """Return each symbol's share of all the symbols in these words, leaving out the gap."""
     counts = np.bincount(words.codes.ravel(), minlength=len(words.symbols))[1:]
     return counts / counts.sum()
@@ -166,15 +166,15 @@ def _symbol_shares(words: Coded) -> np.ndarray:
 
 def _sound_channel(words_a: Sequence[Word], words_b: Sequence[Word], network: Network) -> Channel:
     """Return the channel of the words' sounds, whose affinities come from the network."""
-    coded_a = Coded.of(words_a)
-    coded_b = Coded.of(words_b)
-    return Channel(coded_a, coded_b, network.table(coded_a.symbols, coded_b.symbols))
+    coded_a = EncodedWords.from_words(words_a)
+    coded_b = EncodedWords.from_words(words_b)
+    return Channel(coded_a, coded_b, network.score_matrix(coded_a.symbols, coded_b.symbols))
 
 
 def _spelling_channel(words_a: Sequence[str], words_b: Sequence[str]) -> Channel:
     """Return the channel of the words' letters, which favours the same letter, or the same kind."""
-    coded_a = Coded.of([letters_of(word) or "?" for word in words_a])
-    coded_b = Coded.of([letters_of(word) or "?" for word in words_b])
+    coded_a = EncodedWords.from_words([letters_of(word) or "?" for word in words_a])
+    coded_b = EncodedWords.from_words([letters_of(word) or "?" for word in words_b])
     is_same_letter = np.equal.outer(np.array(coded_a.symbols), np.array(coded_b.symbols))
     is_same_kind = np.equal.outer(
         np.isin(coded_a.symbols, _VOWEL_LETTERS), np.isin(coded_b.symbols, _VOWEL_LETTERS)

@@ -11,8 +11,8 @@ import numpy as np
 from scipy.special import xlogy
 
 from optseg.core.slow_imports import sklearn_tree
-from optseg.phonology.features import feature
-from optseg.stimuli.cognates.contexts import WORD_EDGE, Site
+from optseg.phonology.features import feature_value
+from optseg.stimuli.cognates.sites import WORD_EDGE, Site
 
 MIN_CASES = 3  # in which a rule holds
 MIN_SHARE_OF_CASES = 0.2
@@ -34,9 +34,9 @@ def _test_for_features(**signs: int) -> Callable[[str], bool]:
 
     @cache
     def has_features(sound: str) -> bool:
-        if sound == WORD_EDGE or feature(sound, "tone"):
+        if sound == WORD_EDGE or feature_value(sound, "tone"):
             return False
-        return all((feature(sound, name) > 0) == (sign > 0) for name, sign in signs.items())
+        return all((feature_value(sound, name) > 0) == (sign > 0) for name, sign in signs.items())
 
     return has_features
 

@@ -4,22 +4,22 @@ from pathlib import Path
 
 import pandas as pd
 
-from optseg.core.arguments import several
+from optseg.core.arguments import as_list
 from optseg.core.errors import OptsegError, counted, listing
+from optseg.core.option_names import option
 from optseg.core.progress import compile_notice, progress_bar
-from optseg.core.spelling import option
 from optseg.files.tables import Reader
-from optseg.languages import code_of, pack
-from optseg.languages.spec import by_column, spelled
-from optseg.phonology.align import spelled_out
-from optseg.phonology.ipa import with_diphthongs, written
-from optseg.phonology.networks import network_for
+from optseg.languages import language_code_of, language_pack
+from optseg.languages.spec import format_languages, parse_languages
+from optseg.phonology.align import format_alignment
+from optseg.phonology.ipa import join_sounds, with_diphthongs
+from optseg.phonology.networks import choose_network
 from optseg.stimuli.cognates.pairs import find_false_friends, judge_translations
 from optseg.stimuli.cognates.predict import prediction_table, read_words_to_predict
 from optseg.stimuli.cognates.result import Cognates
 from optseg.stimuli.cognates.rules import rule_table
 from optseg.stimuli.cognates.spec import CognatesSpec
-from optseg.stimuli.cognates.stimuli import stimulus_pairs
+from optseg.stimuli.cognates.stimulus_pairs import stimulus_pairs
 from optseg.stimuli.cognates.wordlist import Wordlist, read_wordlist
 
 _OVERLAPS = ["spelling_overlap", "sound_overlap"]
@@ -27,27 +27,27 @@ _PAIR_COLUMNS = ["concept", "word_a", "word_b", *_OVERLAPS, "alignment", "probab
 _FALSE_FRIEND_COLUMNS = ["word_a", "word_b", "concept_a", "concept_b", *_OVERLAPS]
 
 
-def find(spec: CognatesSpec) -> Cognates:
+def find_cognates(spec: CognatesSpec) -> Cognates:
     """Compare two languages' words for the same concepts. No label of cognacy is read."""
-    network = network_for("correspondence", several(spec.model), spec.model is not None)
+    network = choose_network("correspondence", as_list(spec.model), spec.model is not None)
     words_to_predict: list[str] = []
     prediction_files: list[Path] = []
     if spec.predict is not None:
         words_to_predict, prediction_files = read_words_to_predict(spec.predict)
     # The recipe holds the words to predict, so that it needs no file of them.
-    reader = Reader(spec.but(predict=words_to_predict))
-    reader.also_read += prediction_files
+    reader = Reader(spec.with_changes(predict=words_to_predict))
+    reader.other_input_files += prediction_files
     notes: list[str] = []
     wordlist = read_wordlist(reader, spec.wordlist, spec.languages, notes)
-    reader.files()
+    reader.checked_input_files()
     if len(wordlist.languages) != 2:
         raise OptsegError(
             f"Name two languages with {option('languages')}. "
             f"Here are {listing(wordlist.languages, 40)}."
         )
     language_a, language_b = wordlist.languages
-    column_languages = by_column({"word_a": language_a, "word_b": language_b})
-    reader.spec = reader.spec.but(language=spelled(column_languages))
+    column_languages = parse_languages({"word_a": language_a, "word_b": language_b})
+    reader.spec = reader.spec.with_changes(language=format_languages(column_languages))
 
     with compile_notice():
         with progress_bar("Aligning") as progress:
@@ -61,7 +61,9 @@ def find(spec: CognatesSpec) -> Cognates:
 
     cognates = translations[translations["cognate"]]
     alignments = list(cognates["aligned_sounds"])
-    translations = translations.assign(alignment=translations["aligned_sounds"].map(spelled_out))
+    translations = translations.assign(
+        alignment=translations["aligned_sounds"].map(format_alignment)
+    )
     pairs = _result_table(translations, _PAIR_COLUMNS)
     words_by_language = {name: list(wordlist.forms_of(name)["word"]) for name in wordlist.languages}
     return Cognates(
@@ -106,7 +108,7 @@ def _result_table(pairs: pd.DataFrame, columns: list[str]) -> pd.DataFrame:
     ids = ids.where(n_earlier == 0, ids + suffixes)
     table = pd.concat([ids.rename("pair"), pairs[columns]], axis=1)
     for side in "ab":
-        table[f"ipa_{side}"] = pairs[f"sounds_{side}"].map(written)
+        table[f"ipa_{side}"] = pairs[f"sounds_{side}"].map(join_sounds)
     for side in "ab":
         table[f"phonemes_{side}"] = pairs[f"sounds_{side}"].map(with_diphthongs).map(len)
     return table.round(4).reset_index(drop=True)
@@ -149,12 +151,14 @@ def _untranslated_word_notes(wordlist: Wordlist, translations: pd.DataFrame) -> 
 
 def _notes_on_controls(language_a: str, language_b: str) -> list[str]:
     """Return a note if controls can be checked against the user's list alone, with the reason."""
-    if unknown_languages := [name for name in (language_a, language_b) if not code_of(name)]:
+    if unknown_languages := [
+        name for name in (language_a, language_b) if not language_code_of(name)
+    ]:
         return [
             f"optseg knows no words of {listing(unknown_languages)} but those of your list. So a "
             "control may look like a translation that the list lacks."
         ]
-    if set(pack(language_a).scripts).isdisjoint(pack(language_b).scripts):
+    if set(language_pack(language_a).scripts).isdisjoint(language_pack(language_b).scripts):
         return [
             "The scripts differ, so words were compared by their sounds, and only within your "
             "list. A control may sound like a translation that the list lacks."

@@ -10,8 +10,8 @@ from rapidfuzz.process import cdist
 
 from optseg.core.errors import OptsegError
 from optseg.core.progress import Progress
-from optseg.files.tables.table import label_key
-from optseg.phonology.distance import MOST_WORDS, close_pairs, distances
+from optseg.files.tables.names import label_key
+from optseg.phonology.distance import MAX_COMPARED_WORDS, close_pairs, sound_distances
 from optseg.phonology.networks import Network
 from optseg.phonology.spelling import letters_of, spelling_overlap
 from optseg.stimuli.cognates.detect import estimate_cognacy
@@ -45,8 +45,10 @@ def judge_translations(
             f"{language_a} and {language_b} share {len(n_pairs)} concepts. To tell cognates from "
             f"chance, {MIN_SHARED_CONCEPTS} are needed."
         )
-    if n_pairs.sum() > MAX_PAIRS or max(len(forms_a), len(forms_b)) > MOST_WORDS:
-        raise OptsegError(f"The limit is {MOST_WORDS:,} words a language, and {MAX_PAIRS:,} pairs.")
+    if n_pairs.sum() > MAX_PAIRS or max(len(forms_a), len(forms_b)) > MAX_COMPARED_WORDS:
+        raise OptsegError(
+            f"The limit is {MAX_COMPARED_WORDS:,} words a language, and {MAX_PAIRS:,} pairs."
+        )
     pairs = forms_a.merge(forms_b, on="concept", suffixes=("_a", "_b"))
     # They are sorted, so that the order of the user's rows cannot change a judgement.
     pairs = pairs.sort_values(["concept", "sounds_a", "sounds_b", "word_a", "word_b"])
@@ -76,10 +78,10 @@ def _with_overlaps(pairs: pd.DataFrame) -> pd.DataFrame:
     """Return the pairs with `sound_overlap`, and `spelling_overlap` where both have a spelling."""
     has_spellings = (pairs["has_spelling_a"] & pairs["has_spelling_b"]).to_numpy(bool)
     spelling_overlaps = list(map(spelling_overlap, pairs["word_a"], pairs["word_b"]))
-    sound_distances = distances(list(pairs["sounds_a"]), list(pairs["sounds_b"]))
+    pair_distances = sound_distances(list(pairs["sounds_a"]), list(pairs["sounds_b"]))
     return pairs.assign(
         spelling_overlap=np.where(has_spellings, spelling_overlaps, np.nan),
-        sound_overlap=1 - sound_distances,
+        sound_overlap=1 - pair_distances,
     )
 
 

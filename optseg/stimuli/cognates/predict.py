@@ -9,14 +9,14 @@ import pandas as pd
 
 from optseg.core.arguments import PathLike, split_commas
 from optseg.core.errors import OptsegError
+from optseg.core.option_names import option
 from optseg.core.slow_imports import sklearn_ensemble
-from optseg.core.spelling import option
 from optseg.files.tables import Reader, Table
-from optseg.files.tables.read import ENDINGS
-from optseg.phonology.distance import distances
-from optseg.phonology.features import NAMES, feature, vectors
-from optseg.phonology.ipa import GAP, Word, split, written
-from optseg.stimuli.cognates.contexts import WORD_EDGE, Alignment, Site, sites_of
+from optseg.files.tables.read import TABLE_EXTENSIONS
+from optseg.phonology.distance import sound_distances
+from optseg.phonology.features import FEATURE_NAMES, feature_value, feature_vectors
+from optseg.phonology.ipa import GAP, Word, join_sounds, split_sounds
+from optseg.stimuli.cognates.sites import WORD_EDGE, Alignment, Site, sites_of
 
 MIN_COGNATES = 20
 MAX_TRAINING_SITES = 30_000
@@ -26,18 +26,18 @@ _BROAD_FEATURES = ("gap", "vowel", "sonority", "place", "backness")  # for sound
 def read_words_to_predict(source: PathLike | Sequence[str]) -> tuple[list[str], list[Path]]:
     """Return the words in IPA that the user typed or put in a file, and any file that was read."""
     reader = Reader()
-    if isinstance(source, Path) or str(source).lower().endswith((".txt", *ENDINGS)):
+    if isinstance(source, Path) or str(source).lower().endswith((".txt", *TABLE_EXTENSIONS)):
         source = _transcriptions_in(reader.read(str(source), ["ipa", "segments"]))
     words = split_commas(source)
-    if not words or not all(map(split, words)):
+    if not words or not all(map(split_sounds, words)):
         example = option("predict", "hand,wɔːtə")
         raise OptsegError(f"Give the words to predict in IPA, such as {example}.")
-    return words, reader.files()
+    return words, reader.checked_input_files()
 
 
 def _transcriptions_in(table: Table) -> list[str]:
     """Return the texts in a table's column "ipa" or "segments", or else in its only column."""
-    if column := table.find("ipa") or table.find("segments"):
+    if column := table.find_column("ipa") or table.find_column("segments"):
         return list(table.text(column))
     if len(table.columns) > 1:
         raise OptsegError(f'{table.name} needs a column "ipa", with the words to predict.')
@@ -52,10 +52,10 @@ def prediction_table(alignments: Sequence[Alignment], words: Sequence[str]) -> p
         raise OptsegError(
             f"Predicting needs {MIN_COGNATES} cognates, and there are {len(alignments)}."
         )
-    sounds = [split(word) for word in words]
+    sounds = [split_sounds(word) for word in words]
     predictions = predict_words(alignments, sounds)
     return pd.DataFrame(
-        {"ipa_a": list(map(written, sounds)), "ipa_b": list(map(written, predictions))}
+        {"ipa_a": list(map(join_sounds, sounds)), "ipa_b": list(map(join_sounds, predictions))}
     )
 
 
@@ -101,7 +101,7 @@ def _loss_matrix(outcomes: list[Word]) -> np.ndarray:
     firsts = [outcome for outcome in outcomes for _ in outcomes]
     seconds = outcomes * len(outcomes)
     longer_lengths = np.array([max(len(a), len(b)) for a, b in zip(firsts, seconds, strict=True)])
-    losses = np.nan_to_num(distances(firsts, seconds), nan=1) * longer_lengths
+    losses = np.nan_to_num(sound_distances(firsts, seconds), nan=1) * longer_lengths
     return losses.reshape(len(outcomes), -1)
 
 
@@ -111,9 +111,9 @@ def _predictors(sites: list[Site]) -> np.ndarray:
     def features_at(offset: int) -> np.ndarray:
         """Return the features of the sound so many places from each site, or those of a gap."""
         sounds = (site.sound_at(offset) for site in sites)
-        return vectors(GAP if sound == WORD_EDGE else sound for sound in sounds)
+        return feature_vectors(GAP if sound == WORD_EDGE else sound for sound in sounds)
 
-    broad = [NAMES.index(name) for name in _BROAD_FEATURES]
+    broad = [FEATURE_NAMES.index(name) for name in _BROAD_FEATURES]
     positions = np.array([_position_in_word(site) for site in sites])
     # The sound itself stands several times, so that the trees ask about it more often.
     blocks = [features_at(0)] * 3
@@ -123,7 +123,7 @@ def _predictors(sites: list[Site]) -> np.ndarray:
 
 def _position_in_word(site: Site) -> list[float]:
     """Return a site's distance from its word's start and end in sounds, and then in vowels."""
-    vowels = [feature(sound, "vowel") for sound in site.word]
+    vowels = [feature_value(sound, "vowel") for sound in site.word]
     return [
         site.position,
         len(site.word) - site.position,

@@ -10,13 +10,13 @@ import pandas as pd
 
 from optseg.core.arguments import PathLike
 from optseg.core.errors import counted
-from optseg.files.codebook import INPUT, Column, Meanings
-from optseg.files.report.page import render
+from optseg.files.codebook import INPUT_SOURCE, ColumnDescription, Meanings
+from optseg.files.report.page import render_page
 from optseg.files.result import Result
 from optseg.files.tables import write_table
-from optseg.phonology.ipa import sound
-from optseg.stimuli.cognates.contexts import Alignment
+from optseg.phonology.ipa import normalise_sound
 from optseg.stimuli.cognates.predict import MIN_COGNATES, prediction_table, read_words_to_predict
+from optseg.stimuli.cognates.sites import Alignment
 from optseg.stimuli.cognates.wordlist import table_hashes
 
 MAX_RULES_IN_SUMMARY = 20
@@ -25,10 +25,10 @@ _MIN_COGNATE_SHARE = 0.3  # of the pairs, below which the result has a warning
 
 _PAIR_COLUMNS: Meanings = {
     "pair": "The pair's id",
-    "concept": ("What both words mean", "text", INPUT),
-    "concept_*": ("What the word means in language {}", "text", INPUT),
-    "word_*": ("The word in language {}", "text", INPUT),
-    "ipa_*": ("Its sounds in language {}", "IPA", INPUT),
+    "concept": ("What both words mean", "text", INPUT_SOURCE),
+    "concept_*": ("What the word means in language {}", "text", INPUT_SOURCE),
+    "word_*": ("The word in language {}", "text", INPUT_SOURCE),
+    "ipa_*": ("Its sounds in language {}", "IPA", INPUT_SOURCE),
     "phonemes_*": ("Its length in phonemes in language {}", "count"),
     "spelling_overlap": ("1 less the edit distance per letter of the longer word", "0 to 1"),
     "sound_overlap": ("1 less the distance between the two words' sounds", "0 to 1"),
@@ -41,8 +41,8 @@ _ITEM_COLUMNS: Meanings = {
     "cognate": ("True for a cognate that looks alike, and false for a control", "true or false"),
 }
 _RULE_COLUMNS: Meanings = {
-    "from": ("The language of the source sound", "text", INPUT),
-    "to": ("The language of the target sound", "text", INPUT),
+    "from": ("The language of the source sound", "text", INPUT_SOURCE),
+    "to": ("The language of the target sound", "text", INPUT_SOURCE),
     "rule": "The correspondence, which several sounds may share. # is a word's edge",
     "source": ("The sound in the first of these languages", "IPA"),
     "target": ("What corresponds to it in the second. ∅ stands for none", "IPA"),
@@ -60,7 +60,7 @@ _PREDICTION_COLUMNS: Meanings = {
 def _parse_alignment(text: str) -> Alignment:
     """Return the alignment that pairs.csv spells out as "h:h a:æ n:n"."""
     columns = (column.split(":") for column in text.split())
-    return [(sound(a), sound(b)) for a, b in columns]
+    return [(normalise_sound(a), normalise_sound(b)) for a, b in columns]
 
 
 def _with_cognate_as_text(pairs: pd.DataFrame) -> pd.DataFrame:
@@ -114,7 +114,7 @@ class Cognates(Result):
         "predictions.csv": _PREDICTION_COLUMNS,
         "*": _PAIR_COLUMNS,
     }
-    plural = "pairs"
+    plural_noun = "pairs"
 
     languages: tuple[str, str]
     pairs: pd.DataFrame
@@ -144,7 +144,7 @@ class Cognates(Result):
         """
         transcriptions, files = read_words_to_predict(words)
         if self.loaded_from is None:
-            self.reader.also_read += files
+            self.reader.other_input_files += files
         return prediction_table(self.alignments, transcriptions)
 
     @cached_property
@@ -210,22 +210,22 @@ class Cognates(Result):
         """Return the pairs that suit an experiment, or all if the folder has no such table."""
         return _with_cognate_as_text(self.pairs if self.items is None else self.items)
 
-    def describe(self, file: str, column: str) -> Column | None:
+    def describe_column(self, file: str, column: str) -> ColumnDescription | None:
         """Return a column's entry in the codebook, with its language's name for "language a"."""
-        entry = super().describe(file, column)
+        entry = super().describe_column(file, column)
         if entry is None or not column.endswith(("_a", "_b")):
             return entry
         side = column[-1]
         language = self.languages["ab".index(side)]
         return entry._replace(meaning=entry.meaning.replace(f"language {side}", language))
 
-    def data(self) -> dict[str, str]:
+    def data_versions(self) -> dict[str, str]:
         """Return a hash of each table that was read, for the recipe."""
         return table_hashes(self.reader)
 
     def make_report(self) -> str:
         """Return the page report.html, with the rules and the tables of pairs."""
-        return render(
+        return render_page(
             "stimuli/cognates/report.html",
             result=self,
             items_paragraph=self._items_paragraph,

@@ -5,15 +5,15 @@ from collections.abc import Hashable, Iterator, Sequence
 
 import pandas as pd
 
-from optseg.phonology.features import feature
-from optseg.phonology.ipa import GAP, description, written
-from optseg.stimuli.cognates.contexts import WORD_EDGE, Alignment, sites_of
+from optseg.phonology.features import feature_value
+from optseg.phonology.ipa import GAP, describe_sound, join_sounds
 from optseg.stimuli.cognates.environments import (
     SOUND_CLASSES,
     Conditions,
     Environment,
     find_environments,
 )
+from optseg.stimuli.cognates.sites import WORD_EDGE, Alignment, sites_of
 
 _COLUMNS = ["rule", "source", "target", "environment", "count", "of", "examples"]
 _MANNERS = {"stop", "affricate", "fricative", "nasal", "tap", "trill", "approximant"}
@@ -35,7 +35,7 @@ def rule_table(
         sites_by_sound[site.sound.translate(_DELETE_LENGTH_MARKS)].append(site)
 
     def consonants_then_commonest(sound: str) -> tuple[float, int, str]:
-        return feature(sound, "vowel"), -len(sites_by_sound[sound]), sound
+        return feature_value(sound, "vowel"), -len(sites_by_sound[sound]), sound
 
     # Sounds that differ from their partners in one same way, and in one place, share a rule.
     groups: dict[Hashable, list[Environment]] = defaultdict(list)
@@ -62,8 +62,8 @@ def _rows_of_rule(
 
     If the sound `has_conditional_rules`, its rule without conditions is said to hold "otherwise".
     """
-    sources = [written((_source_sound(environment),)) for environment in group]
-    targets = [written((environment.partner,)).replace(GAP, "∅") for environment in group]
+    sources = [join_sounds((_source_sound(environment),)) for environment in group]
+    targets = [join_sounds((environment.partner,)).replace(GAP, "∅") for environment in group]
     context = _conditions_on_neighbours(group[0])
     rule = _rule_notation(sources, targets, context)
     where = _context_in_words(context)
@@ -131,8 +131,8 @@ def _feature_change(environment: Environment) -> Hashable:
     """
     if environment.partner == GAP:
         return GAP
-    before = set(description(_source_sound(environment).removesuffix(_SHORT_MARK)).split())
-    after = set(description(environment.partner).split())
+    before = set(describe_sound(_source_sound(environment).removesuffix(_SHORT_MARK)).split())
+    after = set(describe_sound(environment.partner).split())
     if before & _MANNERS != after & _MANNERS:
         before &= _MANNERS | _VOICINGS
         after &= _MANNERS | _VOICINGS

@@ -6,16 +6,18 @@ from optseg.core.spec import (
     ENCODING,
     SHEET,
     Encoding,
-    Model,
+    InputType,
+    ModelSource,
     Names,
     Spec,
     Tables,
-    Takes,
     Texts,
     setting,
 )
 
-_IpaWordsOrFile = Annotated[Any, Takes("PathLike | Sequence[str]", str, "FILE|IPA,..", "commas")]
+_IpaWordsOrFile = Annotated[
+    Any, InputType("PathLike | Sequence[str]", str, "FILE|IPA,..", "commas")
+]
 
 
 class CognatesSpec(Spec):
@@ -50,7 +52,9 @@ class CognatesSpec(Spec):
         "Words of the first language in IPA, or a file of them. Their likely forms in the second "
         "language are predicted.",
     )
-    model: Model = setting(None, "The folder of a correspondence network that you trained.", "DIR")
+    model: ModelSource = setting(
+        None, "The folder of a correspondence network that you trained.", "DIR"
+    )
     sheet: Texts = SHEET
     encoding: Encoding = ENCODING
     language: str | None = setting(None, "")  # of word_a and word_b, for the steps that follow

@@ -6,12 +6,12 @@ from pathlib import Path
 
 import pandas as pd
 
-from optseg.core.errors import OptsegError, counted, listing, unknown
+from optseg.core.errors import OptsegError, counted, listing, unknown_name_error
 from optseg.files.listings import paths_in
 from optseg.files.tables import Reader, Table, TableLike, name_key, read_table
-from optseg.files.tables.table import label_key, usual_spellings
-from optseg.files.tables.write import copy_hash
-from optseg.phonology.ipa import are_spaced, split, written
+from optseg.files.tables.names import label_key, with_commonest_spellings
+from optseg.files.tables.write import stored_copy_hash
+from optseg.phonology.ipa import are_space_separated, join_sounds, split_sounds
 
 # The names that each column has in those sources, the best first.
 _COLUMN_NAMES_BY_ROLE = {
@@ -44,12 +44,16 @@ def is_wordlist(source: TableLike) -> bool:
     """Return whether a source is a folder, or a table that has a column of languages."""
     if _is_folder(source):
         return True
-    return isinstance(source, Table) and bool(source.find_first(_COLUMN_NAMES_BY_ROLE["language"]))
+    return isinstance(source, Table) and bool(
+        source.find_first_column(_COLUMN_NAMES_BY_ROLE["language"])
+    )
 
 
 def table_hashes(reader: Reader) -> dict[str, str]:
     """Return a hash of every table that was read, since the spec names no table of a folder."""
-    return {f"table-{number}": copy_hash(table) for number, table in enumerate(reader.tables, 1)}
+    return {
+        f"table-{number}": stored_copy_hash(table) for number, table in enumerate(reader.tables, 1)
+    }
 
 
 def read_wordlist(
@@ -64,7 +68,7 @@ def read_wordlist(
     tables = [table for source in sources for table in _read_tables(reader, source)]
     notes += [note for table in tables for note in table.notes]
     rows = pd.concat(map(_standard_rows, tables), ignore_index=True)
-    rows["language"] = usual_spellings(rows["language"])
+    rows["language"] = with_commonest_spellings(rows["language"])
     languages = _resolve_languages(language_names, rows)
     rows = rows.assign(concept=_concepts_with_glosses(rows))
     colexifications = _colexifications(rows)
@@ -73,7 +77,7 @@ def read_wordlist(
     has_spelling = rows["orthography"] != ""
     rows = rows.assign(
         has_spelling=has_spelling,
-        word=rows["orthography"].where(has_spelling, rows["sounds"].map(written)),
+        word=rows["orthography"].where(has_spelling, rows["sounds"].map(join_sounds)),
         concept=_concepts_in_one_case(rows),
     )
     identifying_columns = ["language", "concept", "word", "sounds"]
@@ -113,7 +117,9 @@ def _standard_rows(table: Table) -> pd.DataFrame:
     Besides the four roles, it has `is_spaced` (whether spaces divide the sounds), `language_id`,
     the English `gloss`, and the row's `location` for messages.
     """
-    columns = {role: table.find_first(names) for role, names in _COLUMN_NAMES_BY_ROLE.items()}
+    columns = {
+        role: table.find_first_column(names) for role, names in _COLUMN_NAMES_BY_ROLE.items()
+    }
     if missing := [role for role in ("language", "concept", "sounds") if columns[role] is None]:
         names = ['"segments" or "ipa"' if role == "sounds" else f'"{role}"' for role in missing]
         raise OptsegError(
@@ -126,12 +132,12 @@ def _standard_rows(table: Table) -> pd.DataFrame:
             raise OptsegError(f'{table.name}, row {is_empty.idxmax()}: "{columns[role]}" is empty.')
     has_sounds = rows["sounds"] != ""
     is_segmented = name_key(columns["sounds"] or "") in _SEGMENTED_COLUMNS
-    rows["is_spaced"] = has_sounds & (is_segmented and are_spaced(rows["sounds"]))
-    if ipa_column := table.find("ipa"):
+    rows["is_spaced"] = has_sounds & (is_segmented and are_space_separated(rows["sounds"]))
+    if ipa_column := table.find_column("ipa"):
         rows["sounds"] = rows["sounds"].where(has_sounds, table.text(ipa_column))
     language_names = _cldf_names_by_id(table, "languages.csv")
     concept_names = _cldf_names_by_id(table, "parameters.csv")
-    gloss_column = table.find("gloss_en")
+    gloss_column = table.find_column("gloss_en")
     return rows.assign(
         language_id=rows["language"],
         language=rows["language"].map(lambda key: language_names.get(key, key)),
@@ -149,9 +155,9 @@ def _cldf_names_by_id(forms: Table, filename: str) -> dict[str, str]:
     if forms.filename != "forms.csv" or not (forms.folder / filename).is_file():
         return {}
     table = read_table(forms.folder / filename)
-    if not (table.find("ID") and table.find("Name")):
+    if not (table.find_column("ID") and table.find_column("Name")):
         return {}
-    ids, names = (table.text(table.column(column)) for column in ("ID", "Name"))
+    ids, names = (table.text(table.require_column(column)) for column in ("ID", "Name"))
     is_usable = (names != "") & ~names.map(name_key).duplicated(keep=False)
     return dict(zip(ids[is_usable], names[is_usable], strict=True))
 
@@ -167,7 +173,7 @@ def _resolve_languages(language_names: list[str], rows: pd.DataFrame) -> list[st
     }
     for name in language_names:
         if name_key(name) not in languages_by_key:
-            raise unknown("language", name, rows["language"])
+            raise unknown_name_error("language", name, rows["language"])
     return list(dict.fromkeys(languages_by_key[name_key(name)] for name in language_names))
 
 
@@ -190,7 +196,9 @@ def _parse_transcriptions(rows: pd.DataFrame, notes: list[str]) -> pd.DataFrame:
     sounds = []
     for row in rows.itertuples():
         try:
-            sounds.append(() if row.sounds in ("NA", "?") else split(row.sounds, row.is_spaced))
+            sounds.append(
+                () if row.sounds in ("NA", "?") else split_sounds(row.sounds, row.is_spaced)
+            )
         except OptsegError as error:
             raise OptsegError(f"{row.location}: {error}") from None
     rows = rows.assign(sounds=pd.Series(sounds, rows.index, object))
@@ -211,4 +219,4 @@ def _concepts_in_one_case(rows: pd.DataFrame) -> pd.Series:
     keys = concepts.map(label_key)
     n_spellings_in_language = concepts.groupby([keys, rows["language"]]).transform("nunique")
     is_case_meant = n_spellings_in_language.groupby(keys).transform("max") > 1
-    return concepts.where(is_case_meant, usual_spellings(concepts))
+    return concepts.where(is_case_meant, with_commonest_spellings(concepts))

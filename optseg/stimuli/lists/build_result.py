@@ -3,22 +3,23 @@
 import numpy as np
 import pandas as pd
 
-from optseg.features.pictures.column import passed_over
-from optseg.files.tables.table import kept_as, whole_if_possible
-from optseg.stimuli.lists.associations import CUE
-from optseg.stimuli.lists.balance import balance_table
-from optseg.stimuli.lists.conditions import export_notes
-from optseg.stimuli.lists.extremes import (
+from optseg.features.pictures.column import notes_on_uncopied_pictures
+from optseg.files.tables.names import renames_for_clashing_columns
+from optseg.files.tables.table import as_integers_if_whole
+from optseg.stimuli.lists.candidates.inputs import Inputs
+from optseg.stimuli.lists.candidates.pool import Pool
+from optseg.stimuli.lists.candidates.sound_alikes import sound_distance_limit
+from optseg.stimuli.lists.candidates.strongest_cues import CUE
+from optseg.stimuli.lists.export.conditions_files import psychopy_notes
+from optseg.stimuli.lists.quality.balance import balance_table
+from optseg.stimuli.lists.quality.comparison import Comparison, build_comparison
+from optseg.stimuli.lists.quality.extremes import (
     add_extremes_columns,
     find_extremes,
     notes_on_avoided_extremes,
 )
-from optseg.stimuli.lists.inputs import Inputs
-from optseg.stimuli.lists.pool import Pool
-from optseg.stimuli.lists.quality.comparison import Comparison, build_comparison
+from optseg.stimuli.lists.quality.shortfalls import find_mismatches, find_poor_overlaps
 from optseg.stimuli.lists.result import Lists
-from optseg.stimuli.lists.shortfalls import find_mismatches, find_poor_overlaps
-from optseg.stimuli.lists.sounds import sound_distance_limit
 from optseg.stimuli.lists.spec import ListsSpec
 
 
@@ -32,12 +33,12 @@ def lists_from_labels(
     items = _item_table(pool, spec, labels, partners)
     pictures = pool.items.pictures
     # The conditions files name the copies of pictures, whatever the paths were.
-    pool.notes += export_notes(items.assign(**{pictures.column: ""}) if pictures else items)
-    pool.notes += export_notes(pd.DataFrame({"treatment": spec.rotate}, dtype=object))
+    pool.notes += psychopy_notes(items.assign(**{pictures.column: ""}) if pictures else items)
+    pool.notes += psychopy_notes(pd.DataFrame({"treatment": spec.rotate}, dtype=object))
     if pictures:
         pool.notes += pictures.notes(pool.rows[labels >= 0])
     if pool.items.table:
-        pool.notes += passed_over(pool.items.table, pool.items.id, pictures)
+        pool.notes += notes_on_uncopied_pictures(pool.items.table, pool.items.id, pictures)
     return measure_lists(items, pool, comparison, spec, inputs)
 
 
@@ -60,7 +61,7 @@ def measure_lists(
     pool.notes += pool.items.language_notes
     reader = inputs.reader
     if pool.items.pictures is not None:
-        reader.also_read += list(pool.items.pictures.paths)
+        reader.other_input_files += list(pool.items.pictures.paths)
         reader.picture_folder = inputs.items.folder if inputs.items else None
     return Lists(
         items=items,
@@ -91,11 +92,11 @@ def _item_table(
     for name in set(pool.weights) - {pool.items.id}:
         values = pool.values(name)
         if values.dtype == float:  # matched numbers stay numbers, even if they look like codes
-            frame[name] = whole_if_possible(values[design.index])
+            frame[name] = as_integers_if_whole(values[design.index])
     reserved_names = set(design.columns)
     if spec.rotate:
         reserved_names.add("treatment")
-    new_names = kept_as(frame.columns, reserved_names)
+    new_names = renames_for_clashing_columns(frame.columns, reserved_names)
     pool.notes += [f'Your column "{old}" is kept as "{new}".' for old, new in new_names.items()]
     frame = frame.rename(columns=new_names)
     return pd.concat([frame.iloc[:, :1], design, frame.iloc[:, 1:]], axis=1).reset_index(drop=True)

@@ -7,29 +7,29 @@ import pandas as pd
 
 from optseg.core.arguments import folder_of, split_commas
 from optseg.core.errors import OptsegError
-from optseg.core.spelling import option, options
-from optseg.features.measuring import measuring_of, with_remembered
+from optseg.core.option_names import option, options
+from optseg.features.measurement_options import read_measurement_options, with_inherited_language
 from optseg.files import manifest
 from optseg.files.tables import Reader, Table, TableLike, read_table
-from optseg.files.tables.table import in_natural_order
+from optseg.files.tables.names import in_natural_order
 from optseg.stimuli.lists.build_result import measure_lists
 from optseg.stimuli.lists.candidates.checks import (
     note_doubtful_spellings,
     refuse_empty_or_repeated_ids,
     refuse_unmatchable_features,
 )
-from optseg.stimuli.lists.inputs import Inputs
-from optseg.stimuli.lists.narrow import drop_unreadable_pictures, narrow
-from optseg.stimuli.lists.pool import Pool, open_pool
+from optseg.stimuli.lists.candidates.inputs import Inputs
+from optseg.stimuli.lists.candidates.narrowing import drop_unreadable_pictures, narrow_pool
+from optseg.stimuli.lists.candidates.pool import Pool, open_pool
 from optseg.stimuli.lists.quality.comparison import Comparison
 from optseg.stimuli.lists.result import Lists
 from optseg.stimuli.lists.spec import MAX_LISTS, CheckSpec, ListsSpec
 
 
-def check(spec: CheckSpec) -> Lists:
+def check_lists(spec: CheckSpec) -> Lists:
     """Read lists that already exist, and return them with their balance on the spec's features."""
-    spec = with_remembered(spec, spec.items)
-    spec = spec.but(scales=spec.scales or _recorded_pool_sds(spec.items))
+    spec = with_inherited_language(spec, spec.items)
+    spec = spec.with_changes(scales=spec.scales or _recorded_pool_sds(spec.items))
     pool, inputs = _open_pool_of_lists(spec)
     list_of_item = _list_of_each_item(pool)
     refuse_empty_or_repeated_ids(pool, within=list_of_item)
@@ -42,7 +42,7 @@ def check(spec: CheckSpec) -> Lists:
     refuse_unmatchable_features(pool)
     for name, is_missing in pool.missing_values().items():
         if is_missing.any():
-            pool.notes.append(pool.items.lacking(name, pool.rows[is_missing]))
+            pool.notes.append(pool.items.describe_missing_values(name, pool.rows[is_missing]))
     comparison = Comparison(
         values=pd.DataFrame({name: pool.values(name) for name in pool.weights}, pool.rows),
         cell=pd.Index(names).get_indexer(list_of_item),
@@ -63,7 +63,7 @@ def _open_pool_of_lists(spec: CheckSpec) -> tuple[Pool, Inputs]:
     reader = Reader(spec)
     wanted_columns = [spec.id, *(by or ["list"]), *spec.match]
     table = reader.read(spec.items, wanted_columns)
-    if spec.by and table.find(spec.by[0]):  # a column's name may hold a comma
+    if spec.by and table.find_column(spec.by[0]):  # a column's name may hold a comma
         by = spec.by
     list_columns = _list_columns(table, by)
     if not (spec.match or spec.vectors):
@@ -75,22 +75,24 @@ def _open_pool_of_lists(spec: CheckSpec) -> tuple[Pool, Inputs]:
 
     # The pool is opened as for new lists, of which nothing more is asked.
     shared_options = {name: value for name, value in spec if name in ListsSpec.model_fields}
-    lists_spec = ListsSpec.model_construct(**shared_options).but(id=id_column)
+    lists_spec = ListsSpec.model_construct(**shared_options).with_changes(id=id_column)
     norms = reader.read_all(spec.norms, wanted_columns)
-    inputs = Inputs(reader, measuring_of(spec, reader, [table, *norms]), table, norms)
-    reader.files()  # refuses a wrong sheet
+    inputs = Inputs(reader, read_measurement_options(spec, reader, [table, *norms]), table, norms)
+    reader.checked_input_files()  # refuses a wrong sheet
     pool = open_pool(lists_spec, inputs)
     pool.list_columns = list_columns
-    pool.items.pick_norms(lists_spec.where)
+    pool.items.filter_norms(lists_spec.where)
     drop_unreadable_pictures(pool)
-    narrow(pool, lists_spec, inputs)
+    narrow_pool(pool, lists_spec, inputs)
     return pool, inputs
 
 
 def _list_columns(table: Table, by: list[str]) -> list[str]:
     """Return the table's columns that `by` names. Without any, use "list", or else "category"."""
-    default = "category" if table.find("category") and not table.find("list") else "list"
-    return [table.column(name) for name in by or [default]]
+    default = (
+        "category" if table.find_column("category") and not table.find_column("list") else "list"
+    )
+    return [table.require_column(name) for name in by or [default]]
 
 
 def _list_of_each_item(pool: Pool) -> pd.Series:
@@ -110,11 +112,11 @@ def _recorded_pool_sds(items: TableLike) -> dict[str, float]:
     With those as the unit, a gap stays the number that it was when the lists were made.
     """
     folder = folder_of(items)
-    if folder is None or manifest.kind_of(folder) != "lists":
+    if folder is None or manifest.folder_kind(folder) != "lists":
         return {}
     sds: dict[str, float] = {}
     for path in filter(Path.is_file, [folder / "confounds.csv", folder / "balance.csv"]):
         table = read_table(path)
-        if table.find("feature") and table.find("pool_sd"):
+        if table.find_column("feature") and table.find_column("pool_sd"):
             sds |= table.values("pool_sd").set_axis(table.text("feature")).dropna().to_dict()
     return sds

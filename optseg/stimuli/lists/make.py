@@ -8,18 +8,10 @@ import numpy as np
 import pandas as pd
 
 from optseg.core.progress import compile_notice, progress_bar
-from optseg.engine.start import Infeasible
+from optseg.engine.annealing.start import Infeasible
 from optseg.files.tables import Table
-from optseg.stimuli.lists.approved import read_approved_ids, refuse_approved_without_room
-from optseg.stimuli.lists.assignment.infeasible import explain_infeasible
-from optseg.stimuli.lists.build_result import lists_from_labels
-from optseg.stimuli.lists.candidates.checks import (
-    note_doubtful_spellings,
-    refuse_empty_or_repeated_ids,
-    refuse_unmatchable_features,
-)
-from optseg.stimuli.lists.changes import changes_table, notes_on_changes
-from optseg.stimuli.lists.design import (
+from optseg.stimuli.lists.assignment.changes import changes_table, notes_on_changes
+from optseg.stimuli.lists.assignment.constraints import (
     build_problem,
     earlier_lists,
     fixed_lists,
@@ -27,35 +19,50 @@ from optseg.stimuli.lists.design import (
     refuse_required_non_candidates,
     refuse_too_few_candidates,
 )
-from optseg.stimuli.lists.inputs import Inputs, read_inputs
-from optseg.stimuli.lists.names import first_names_table
-from optseg.stimuli.lists.narrow import drop_unreadable_pictures, narrow
-from optseg.stimuli.lists.pool import Pool, UnfillableLists, open_pool
-from optseg.stimuli.lists.rematch import assign_or_rematch
+from optseg.stimuli.lists.assignment.infeasible import explain_infeasible
+from optseg.stimuli.lists.assignment.rematch import assign_or_rematch
+from optseg.stimuli.lists.assignment.size_advice import error_with_size_advice
+from optseg.stimuli.lists.assignment.yoke import assign_yoked
+from optseg.stimuli.lists.build_result import lists_from_labels
+from optseg.stimuli.lists.candidates.approved import read_approved_ids, refuse_approved_without_room
+from optseg.stimuli.lists.candidates.checks import (
+    note_doubtful_spellings,
+    refuse_empty_or_repeated_ids,
+    refuse_unmatchable_features,
+)
+from optseg.stimuli.lists.candidates.first_names import first_names_table
+from optseg.stimuli.lists.candidates.inputs import Inputs, read_inputs
+from optseg.stimuli.lists.candidates.narrowing import drop_unreadable_pictures, narrow_pool
+from optseg.stimuli.lists.candidates.pool import Pool, UnfillableLists, open_pool
+from optseg.stimuli.lists.candidates.sound_alikes import (
+    require_pronunciations,
+    sound_distance_limit,
+)
 from optseg.stimuli.lists.result import Lists
-from optseg.stimuli.lists.size_advice import error_with_size_advice
-from optseg.stimuli.lists.sounds import require_pronunciations, sound_distance_limit
 from optseg.stimuli.lists.spec import ListsSpec
-from optseg.stimuli.lists.yoke import assign_yoked
 
 
 def make_lists(spec: ListsSpec) -> Lists:
     """Read the files that the spec names, and make matched lists from them."""
-    return build(spec, read_inputs(spec))
+    return make_lists_from_inputs(spec, read_inputs(spec))
 
 
-def build(spec: ListsSpec, inputs: Inputs, newly_approved: Sequence[Table] = ()) -> Lists:
+def make_lists_from_inputs(
+    spec: ListsSpec, inputs: Inputs, newly_approved: Sequence[Table] = ()
+) -> Lists:
     """Make matched lists from tables that are read already.
 
     `newly_approved` are those of the `keep` tables that override an earlier rejection. If the lists
     cannot be filled, the error advises a size that works, where there is one.
     """
-    pool, fixed = candidates(spec, inputs, newly_approved)
+    pool, fixed = find_candidates(spec, inputs, newly_approved)
     try:
         labels, partners = _fill_lists(pool, spec, inputs, fixed)
     except UnfillableLists as error:
         measured_inputs = replace(inputs, measured_items=pool.items)
-        candidates_for = partial(candidates, inputs=measured_inputs, newly_approved=newly_approved)
+        candidates_for = partial(
+            find_candidates, inputs=measured_inputs, newly_approved=newly_approved
+        )
         with compile_notice():
             raise error_with_size_advice(error, pool, spec, candidates_for) from None
     lists = lists_from_labels(pool, spec, inputs, labels, partners)
@@ -65,7 +72,7 @@ def build(spec: ListsSpec, inputs: Inputs, newly_approved: Sequence[Table] = ())
     return lists
 
 
-def candidates(
+def find_candidates(
     spec: ListsSpec, inputs: Inputs, newly_approved: Sequence[Table] = ()
 ) -> tuple[Pool, pd.Series]:
     """Return the pool of items that meet the spec's rules, and the lists of the fixed items.
@@ -76,10 +83,10 @@ def candidates(
     if spec.pool == "names":
         inputs = replace(inputs, items=first_names_table(inputs.measuring.language))
     pool = open_pool(spec, inputs)
-    pool.items.pick_norms(spec.where)
+    pool.items.filter_norms(spec.where)
     pool.approved = read_approved_ids(pool, spec, inputs, newly_approved)
     drop_unreadable_pictures(pool)
-    narrow(pool, spec, inputs)
+    narrow_pool(pool, spec, inputs)
     refuse_empty_or_repeated_ids(pool)
     pool.earlier_lists = earlier_lists(pool, spec, inputs)
     is_refill = inputs.previous is not None and not spec.rematch

@@ -4,15 +4,15 @@ import pandas as pd
 
 from optseg.core.arguments import PathLike, folder_of, split_commas
 from optseg.core.errors import OptsegError, listing, quoted
-from optseg.core.spelling import command, option
+from optseg.core.option_names import command, option
 from optseg.files import manifest
 from optseg.files.recipe import Recipe, read_recipe
 from optseg.files.result import repeat
 from optseg.files.settings import toml_path
 from optseg.files.tables import Table, name_key, read_table
-from optseg.languages.norms import folded, look_up
-from optseg.stimuli.lists.inputs import read_inputs
-from optseg.stimuli.lists.make import build
+from optseg.languages.word_lookup import fold_spelling, look_up
+from optseg.stimuli.lists.candidates.inputs import read_inputs
+from optseg.stimuli.lists.make import make_lists_from_inputs
 from optseg.stimuli.lists.result import Lists, assignment_hash
 from optseg.stimuli.lists.spec import ListsSpec, ReplaceSpec
 
@@ -43,7 +43,7 @@ def remake_lists(recipe: PathLike) -> Lists:
 def _read_recipe_of_lists(source: PathLike) -> tuple[Recipe, ListsSpec]:
     """Return the recipe in a file or folder, and its spec. Refuse that of any step but lists."""
     folder = folder_of(source)
-    if folder and manifest.kind_of(folder) == "nonwords":
+    if folder and manifest.folder_kind(folder) == "nonwords":
         raise OptsegError(
             f"{source} holds nonwords. To replace some, use "
             f"{command('replace_nonwords', folder=source)}."
@@ -56,20 +56,20 @@ def _read_recipe_of_lists(source: PathLike) -> tuple[Recipe, ListsSpec]:
     return recipe, spec
 
 
-def refill(request: ReplaceSpec) -> Lists:
+def replace_items(request: ReplaceSpec) -> Lists:
     """Return saved lists made again, with rejected items replaced or further controls added.
 
     As many of the earlier items as possible stay where they were.
     """
     recipe, earlier = _read_recipe_of_lists(request.folder)
     if request.still_kept is not None:
-        earlier = earlier.but(keep=request.still_kept)
+        earlier = earlier.with_changes(keep=request.still_kept)
     recipe_path = toml_path(request.folder, "recipe.toml")
     previous = read_table(recipe_path.parent)
     spec = _updated_spec(earlier, request, previous)
     inputs = read_inputs(spec)
-    lists = build(spec, inputs, newly_approved=inputs.keep[len(earlier.keep) :])
-    lists.reader.also_read.append(recipe_path)
+    lists = make_lists_from_inputs(spec, inputs, newly_approved=inputs.keep[len(earlier.keep) :])
+    lists.reader.other_input_files.append(recipe_path)
     previous_items = pd.DataFrame({name: previous.text(name) for name in previous.columns})
     if recipe.fingerprint not in ("", assignment_hash(previous_items)):
         lists.notes.append("items.csv was edited after it was saved, and is used as it now stands.")
@@ -99,7 +99,7 @@ def _updated_spec(earlier: ListsSpec, request: ReplaceSpec, previous: Table) -> 
             "These lists hold every item, so none is left to refill them. "
             f"To leave items out, name them in {option('exclude')}."
         )
-    spec = earlier.but(
+    spec = earlier.with_changes(
         previous=previous,
         rejected=list(dict.fromkeys([*earlier.rejected, *rejected])),
         rematch=adds_control or changes_pool,
@@ -121,17 +121,17 @@ def _updated_spec(earlier: ListsSpec, request: ReplaceSpec, previous: Table) -> 
 
 def _rejected_ids(request: ReplaceSpec, ids: pd.Series) -> list[str]:
     """Return the items to replace, as the lists' `ids` spell them. Refuse any other name."""
-    folded_ids = set(ids.map(folded))
+    folded_ids = set(ids.map(fold_spelling))
     names = []
     for text in map(str.strip, request.rejected):
         # A sentence may hold commas of its own.
-        names += [text] if folded(text) in folded_ids else split_commas(text)
+        names += [text] if fold_spelling(text) in folded_ids else split_commas(text)
     rejected = look_up(ids.set_axis(ids), names)
     unknown = [name for name, item_id in zip(names, rejected, strict=True) if pd.isna(item_id)]
     if unknown:
         raise OptsegError(
-            f"The lists in {request.folder} do not hold {listing(map(quoted, unknown), last='or')}."
-            " Put commas between several items."
+            f"The lists in {request.folder} do not hold "
+            f"{listing(map(quoted, unknown), conjunction='or')}. Put commas between several items."
         )
     return rejected.tolist()
 

@@ -12,29 +12,32 @@ import pandas as pd
 from optseg.core.arguments import PathLike
 from optseg.core.errors import OptsegError
 from optseg.features.pictures.column import Pictures
-from optseg.features.pictures.copies import FILE_COLUMN
-from optseg.features.sources import identities
-from optseg.files.codebook import Column
+from optseg.features.pictures.copies import PICTURE_FILE_COLUMN
+from optseg.features.sources import data_versions
+from optseg.files.codebook import ColumnDescription
 from optseg.files.pictures.folder import is_picture
-from optseg.files.report.journal import JournalTable
+from optseg.files.report.apa_table import ApaTable
 from optseg.files.result import Result
 from optseg.files.tables import Table, read_table, write_table
 from optseg.models import pretrained
-from optseg.stimuli.lists.conditions import exported_as, write_conditions
-from optseg.stimuli.lists.defaults import built_in_pool_hash
-from optseg.stimuli.lists.extremes import Extremes
-from optseg.stimuli.lists.inputs import Inputs
-from optseg.stimuli.lists.paper import COLUMNS_BY_FILE, describe_item_column
-from optseg.stimuli.lists.pool import Pool
+from optseg.stimuli.lists.candidates.default_limits import built_in_pool_hash
+from optseg.stimuli.lists.candidates.inputs import Inputs
+from optseg.stimuli.lists.candidates.pool import Pool
+from optseg.stimuli.lists.export.conditions_files import (
+    column_behind_header,
+    write_conditions_folder,
+)
 from optseg.stimuli.lists.quality.comparison import Comparison
+from optseg.stimuli.lists.quality.extremes import Extremes
 from optseg.stimuli.lists.quality.findings import Findings
-from optseg.stimuli.lists.report import render_page
+from optseg.stimuli.lists.quality.shortfalls import Shortfall
+from optseg.stimuli.lists.quality.unmatched import UnmatchedGaps, find_unmatched_gaps
+from optseg.stimuli.lists.reporting.column_meanings import COLUMNS_BY_FILE, describe_item_column
+from optseg.stimuli.lists.reporting.page import render_lists_page
 from optseg.stimuli.lists.reporting.properties_table import properties_table
-from optseg.stimuli.lists.roles import MATCHED
-from optseg.stimuli.lists.shortfalls import Shortfall
+from optseg.stimuli.lists.reporting.summary import format_summary
+from optseg.stimuli.lists.roles import MATCHED_SUFFIX
 from optseg.stimuli.lists.spec import ListsSpec
-from optseg.stimuli.lists.summary import format_summary
-from optseg.stimuli.lists.unmatched import UnmatchedGaps, find_unmatched_gaps
 
 
 @dataclass(repr=False, eq=False)
@@ -74,7 +77,7 @@ class Lists(Result):
         "changes": "changes.csv",
     }
     columns: ClassVar = COLUMNS_BY_FILE
-    plural = "lists"
+    plural_noun = "lists"
 
     items: pd.DataFrame
     balance: pd.DataFrame
@@ -139,7 +142,7 @@ class Lists(Result):
             shortfalls=self.shortfalls,
             extremes=self.extremes,
             confounds=self._confounding_gaps,
-            describe_column=partial(self.describe, "items.csv"),
+            describe_column=partial(self.describe_column, "items.csv"),
         )
 
     def as_table(self) -> Table:
@@ -156,45 +159,47 @@ class Lists(Result):
 
     def make_report(self) -> str:
         """Return the HTML of report.html."""
-        return render_page(self.findings(), self.unmatched, self.warnings, self.with_map)
+        return render_lists_page(self.findings(), self.unmatched, self.warnings, self.with_map)
 
-    def journal_table(self) -> JournalTable:
+    def apa_table(self) -> ApaTable:
         """Return the means and SDs by condition or list, for table.docx and table.xlsx."""
         return properties_table(self.findings())
 
-    def describe(self, file: str, column: str) -> Column | None:
+    def describe_column(self, file: str, column: str) -> ColumnDescription | None:
         """Return the codebook's entry for a column of a saved file, or None if there is none."""
         if file.startswith("conditions/"):
             file = "items.csv"
-            column = exported_as(column, self.items.columns.tolist())
+            column = column_behind_header(column, self.items.columns.tolist())
         entry = None
         if file == "items.csv" or (file == "left_out.csv" and column == self.pool.items.id):
             entry = describe_item_column(column, self.pool, self.spec, self.inputs)
-        entry = entry or super().describe(file, column)
+        entry = entry or super().describe_column(file, column)
         if entry is None or file != "items.csv" or self.spec is None:
             return entry
         # The entry may come from earlier lists, which were matched on other features.
-        meaning = entry.meaning.removesuffix(MATCHED)
+        meaning = entry.meaning.removesuffix(MATCHED_SUFFIX)
         if column in self.pool.weights and self.spec.method != "random":
-            meaning += MATCHED
+            meaning += MATCHED_SUFFIX
         return entry._replace(meaning=meaning)
 
     def fingerprint(self) -> str:
         """Return a hash of which items are in which lists, or of the table of a check."""
         return super().fingerprint() if self.spec is None else assignment_hash(self.items)
 
-    def data(self) -> dict[str, str]:
+    def data_versions(self) -> dict[str, str]:
         """Return the hash or version of each table, source and model behind the lists, by name."""
         pool = self.pool
-        hashes = super().data()
+        hashes = super().data_versions()
         if pool.vectors is not None:
             hashes["vectors"] = pool.vectors.sha256
         if pool.items.pictures is not None:
             hashes["pictures"] = pool.items.pictures.sha256()
-        hashes |= {Path(name).name: pretrained.identity(name) for name in pool.items.models_used}
+        hashes |= {
+            Path(name).name: pretrained.version_of_model(name) for name in pool.items.models_used
+        }
         if pool.is_built_in:
             hashes["pool"] = built_in_pool_hash(pool.items.language)
-        return identities(pool.sources) | hashes
+        return data_versions(pool.sources) | hashes
 
     def changes_since(self, stored: dict[str, str]) -> list[str]:
         """Return a phrase for each source whose hash differs from a recipe's `stored` one."""
@@ -214,7 +219,7 @@ class Lists(Result):
         if self.spec is not None and pictures is not None:
             rows = self.pool.rows[pd.Index(self.pool.ids).get_indexer(items.iloc[:, 0])]
             copies = pictures.copy(rows, folder / "conditions")
-            items = items.assign(**{FILE_COLUMN: "conditions/" + copies})
+            items = items.assign(**{PICTURE_FILE_COLUMN: "conditions/" + copies})
             items_for_psychopy = _with_paths_of_copies(self.items, pictures, copies)
         write_table(items, folder / "items.csv")
         write_table(self.balance, folder / "balance.csv")
@@ -225,7 +230,7 @@ class Lists(Result):
         if not self.pool.is_built_in and len(self.left_out):
             write_table(self.left_out, folder / "left_out.csv")
         if self.spec is not None:
-            write_conditions(items_for_psychopy, self.spec.rotate, folder / "conditions")
+            write_conditions_folder(items_for_psychopy, self.spec.rotate, folder / "conditions")
 
     def save(self, folder: PathLike, *, overwrite: bool = False, map: bool = False) -> Path:
         """Write the tables, the report, the recipe and PsychoPy's files, and return the folder.
@@ -254,7 +259,7 @@ def _with_paths_of_copies(
     items: pd.DataFrame, pictures: Pictures, copies: pd.Series
 ) -> pd.DataFrame:
     """Return the items for PsychoPy, with the user's column of pictures naming their `copies`."""
-    items = items.drop(columns=FILE_COLUMN, errors="ignore")
-    are_ids_the_pictures = pictures.column == FILE_COLUMN and is_picture(items.iat[0, 0])
+    items = items.drop(columns=PICTURE_FILE_COLUMN, errors="ignore")
+    are_ids_the_pictures = pictures.column == PICTURE_FILE_COLUMN and is_picture(items.iat[0, 0])
     column = items.columns[0] if are_ids_the_pictures else pictures.column
     return items.assign(**{column: copies})

@@ -13,33 +13,33 @@ from optseg.files.tables import Table, name_key
 # In a codebook, the meaning of a contrast's column starts with the first of these, and that of a
 # matched feature ends with the second.
 LEVEL_OF_PREFIX = "The item's level of "
-MATCHED = ". The lists are matched on it"
+MATCHED_SUFFIX = ". The lists are matched on it"
 _LABELS_OF_WORDS = ("word", "words", "realword", "real", "w", "yes", "true", "1")
 _LABELS_OF_NONWORDS = "nonword nonwords pseudoword pseudohomophone nw no false 0".split()
 
 
-class Roles(NamedTuple):
+class ColumnRoles(NamedTuple):
     """The parts that the columns of a table of items play in its design."""
 
     contrasts: dict[str, str]  # each one's column of levels, by the feature that it divides
     matched: list[str]
 
 
-def roles_of(table: Table, source: object = None) -> Roles:
+def column_roles(table: Table, source: object = None) -> ColumnRoles:
     """Return which columns of a table of items are contrasts, and which were matched.
 
     `source` is what the table was read from. If that is an unsaved result, it describes the
     columns. Otherwise the codebook beside the table does.
     """
     if isinstance(source, Result) and source.loaded_from is None:
-        entries = {name: source.describe("items.csv", name) for name in table.columns}
+        entries = {name: source.describe_column("items.csv", name) for name in table.columns}
     else:
-        entries = {name: codebook.own_column(table, name) for name in table.columns}
+        entries = {name: codebook.input_column_description(table, name) for name in table.columns}
     meanings = {name: entry.meaning for name, entry in entries.items() if entry}
     matched = codebook.matched_features_without_codebook(table)
     if matched is None:
-        matched = [name for name, meaning in meanings.items() if meaning.endswith(MATCHED)]
-    return Roles(
+        matched = [name for name, meaning in meanings.items() if meaning.endswith(MATCHED_SUFFIX)]
+    return ColumnRoles(
         contrasts=_contrast_columns(table, meanings),
         matched=[name for name in matched if name in table.columns],
     )
@@ -51,7 +51,7 @@ def _contrast_columns(table: Table, meanings: dict[str, str]) -> dict[str, str]:
     Two or more contrasts have columns such as "frequency_level". A single one has "condition".
     """
     contrasts = {name.removesuffix("_level"): name for name in meanings if name.endswith("_level")}
-    condition = table.find("condition")
+    condition = table.find_column("condition")
     if len(contrasts) >= 2 or not condition:
         return contrasts
     meaning = meanings.get(condition, "")

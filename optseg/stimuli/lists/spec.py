@@ -6,9 +6,10 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, model_validator
 
-from optseg.core.arguments import number, several, split_commas, split_numbered
+from optseg.core.arguments import as_list, read_number, split_commas, split_numbered
 from optseg.core.errors import OptsegError
 from optseg.core.numbers import is_number
+from optseg.core.option_names import option
 from optseg.core.spec import (
     ENCODING,
     ID,
@@ -17,22 +18,21 @@ from optseg.core.spec import (
     CopiedTable,
     CopiedTables,
     Encoding,
-    Model,
+    Folder,
+    InputType,
+    ModelSource,
     NamedNumbers,
     NamedTexts,
     Names,
-    Place,
     Rules,
     Seed,
     Spec,
-    Takes,
     Texts,
-    reading,
+    read_with,
     setting,
 )
-from optseg.core.spelling import option
 from optseg.languages.spec import CROSS_LANGUAGE, LANGUAGE, LEXICON, Languages
-from optseg.stimuli.primes.spec import ASSOCIATION_COLUMNS
+from optseg.stimuli.association_options import ASSOCIATION_COLUMNS
 
 MAX_LISTS = 1000
 MIN_WEIGHT = 0.001
@@ -47,7 +47,7 @@ def _read_weights(
     A mapping is accepted too. `option_name` is for error messages.
     """
     if isinstance(match, Mapping):
-        return {name: number(weight, option_name) for name, weight in match.items()}
+        return {name: read_number(weight, option_name) for name, weight in match.items()}
     weights: dict[str, float | None] = {}
     for part in split_numbered(match):
         name, colon, weight = part.rpartition(":")
@@ -57,7 +57,7 @@ def _read_weights(
         name = name.strip()
         if name in weights:
             raise OptsegError(f'{option_name} names "{name}" twice.')
-        weights[name] = number(weight, option_name) if weight else default_weight
+        weights[name] = read_number(weight, option_name) if weight else default_weight
     return weights
 
 
@@ -68,7 +68,7 @@ def _read_added_weights(match: Any, option_name: str) -> dict[str, float | None]
 
 def _read_sizes(sizes: Any, option_name: str) -> list[float]:
     """Read the sizes of lists from a text such as "20,30", or from a sequence."""
-    return [number(size, option_name) for size in split_commas(sizes)]
+    return [read_number(size, option_name) for size in split_commas(sizes)]
 
 
 def _texts_as_one_table(value: Any) -> Any:
@@ -76,28 +76,28 @@ def _texts_as_one_table(value: Any) -> Any:
 
     Any other value is returned as it is.
     """
-    parts = [] if isinstance(value, str) else several(value)
+    parts = [] if isinstance(value, str) else as_list(value)
     if parts and all(isinstance(part, str) for part in parts):
         return [parts]
     return value
 
 
-_WEIGHTS = Takes("str | Sequence[str] | Mapping[str, float]", str, "A,B:2", "commas")
-Weights = Annotated[dict[str, float], reading(_read_weights), _WEIGHTS]
+_WEIGHTS = InputType("str | Sequence[str] | Mapping[str, float]", str, "A,B:2", "commas")
+Weights = Annotated[dict[str, float], read_with(_read_weights), _WEIGHTS]
 # A feature that is named again keeps its weight, unless another is given.
-AddedWeights = Annotated[dict[str, float | None], reading(_read_added_weights), _WEIGHTS]
+AddedWeights = Annotated[dict[str, float | None], read_with(_read_added_weights), _WEIGHTS]
 Sizes = Annotated[
     list[int],
-    reading(_read_sizes),
-    Takes("str | Sequence[int]", str, "N,N", "commas"),
+    read_with(_read_sizes),
+    InputType("str | Sequence[int]", str, "N,N", "commas"),
 ]
 ItemTables = Annotated[
     CopiedTables,
     BeforeValidator(_texts_as_one_table),
-    Takes("TableLike | Sequence[TableLike]", Path, "FILE", "repeats", "copy"),
+    InputType("TableLike | Sequence[TableLike]", Path, "FILE", "repeats", "copy"),
 ]
 # Not split here, since a column's name may hold a comma.
-Columns = Annotated[Texts, Takes("str | Sequence[str]", str, "COLUMN", "commas")]
+Columns = Annotated[Texts, InputType("str | Sequence[str]", str, "COLUMN", "commas")]
 Method = Annotated[
     Literal["optimise", "random", "greedy"],
     BeforeValidator(lambda method: "optimise" if method == "optimize" else method),
@@ -156,7 +156,7 @@ class ListsSpec(Spec):
     )
     sizes: Sizes = setting([], "Unequal sizes, one for each list.")
     match: Weights = _MATCH
-    vectors: Model = _VECTORS
+    vectors: ModelSource = _VECTORS
     where: Rules = _WHERE
     id: str | None = ID
     norms: CopiedTables = _NORMS
@@ -172,7 +172,7 @@ class ListsSpec(Spec):
     lexicon: CopiedTable = LEXICON
     cross_language: bool = CROSS_LANGUAGE
     background: str | None = _BACKGROUND
-    language_model: Model = _LANGUAGE_MODEL
+    language_model: ModelSource = _LANGUAGE_MODEL
     pair: Names = _PAIR
     pool: Literal["words", "names"] = setting("words", "The built-in items to choose from.")
     contrast: Rules = setting(
@@ -342,10 +342,10 @@ class ReplaceSpec(Spec):
     (20, False)
     """
 
-    folder: Place = setting(..., "The folder with the lists to refill.", name="from")
+    folder: Folder = setting(..., "The folder with the lists to refill.", name="from")
     rejected: Texts = setting([], "The items to replace in those lists.", "A,B", name="replace")
     match: AddedWeights = setting({}, "Features to match as well, or new weights: aoa,letters:2.")
-    vectors: Model = _VECTORS
+    vectors: ModelSource = _VECTORS
     where: Rules = _WHERE
     norms: CopiedTables = _NORMS
     exclude: ItemTables = _EXCLUDE
@@ -382,7 +382,7 @@ class CheckSpec(Spec):
         [], "The column, or columns, with each item's list. Default: list, or else category."
     )
     match: Weights = setting({}, "The features or columns to compare the lists on.", "A,B")
-    vectors: Model = _VECTORS
+    vectors: ModelSource = _VECTORS
     where: Rules = _WHERE
     id: str | None = ID
     norms: CopiedTables = _NORMS
@@ -390,7 +390,7 @@ class CheckSpec(Spec):
     lexicon: CopiedTable = LEXICON
     cross_language: bool = CROSS_LANGUAGE
     background: str | None = _BACKGROUND
-    language_model: Model = _LANGUAGE_MODEL
+    language_model: ModelSource = _LANGUAGE_MODEL
     pair: Names = _PAIR
     sheet: Texts = SHEET
     encoding: Encoding = ENCODING

@@ -5,9 +5,9 @@ from collections import Counter
 import numpy as np
 import pandas as pd
 
-from optseg.engine.gaps import spread
+from optseg.engine.gaps import sample_sd
+from optseg.stimuli.letters import pack_letters, unpack_letters
 from optseg.stimuli.nonwords.item import MATCHED_FEATURES
-from optseg.stimuli.nonwords.letters import pack_letters, unpacked
 
 MAX_GAP_SD = 0.1  # between the means of words and nonwords, in SDs of the words
 ENDING_LENGTHS = (1, 2, 3)
@@ -42,7 +42,7 @@ def balance_table(table: pd.DataFrame) -> pd.DataFrame:
     word_forms = [pack_letters(word.lower()) for word in table["word"]]
     nonword_forms = [pack_letters(nonword.lower()) for nonword in table["nonword"]]
     for ending in _common_endings(word_forms, nonword_forms):
-        values_by_feature[f"{ENDING_FEATURE_PREFIX} -{unpacked(ending)}"] = (
+        values_by_feature[f"{ENDING_FEATURE_PREFIX} -{unpack_letters(ending)}"] = (
             np.char.endswith(word_forms, ending).astype(float),
             np.char.endswith(nonword_forms, ending).astype(float),
         )
@@ -52,12 +52,12 @@ def balance_table(table: pd.DataFrame) -> pd.DataFrame:
         is_in_cell = labels == label
         for name, (of_all_words, of_all_nonwords) in values_by_feature.items():
             # Where the words are all alike, as in an ending that none has, the nonwords' SD serves.
-            sd = spread(of_all_words) or spread(of_all_nonwords) or np.nan
+            sd = sample_sd(of_all_words) or sample_sd(of_all_nonwords) or np.nan
             words = of_all_words[is_in_cell]
             nonwords = of_all_nonwords[is_in_cell]
             difference = abs(nonwords.mean() - words.mean())
             gap = difference / sd if difference else 0.0
-            statistics = words.mean(), spread(words), nonwords.mean(), spread(nonwords)
+            statistics = words.mean(), sample_sd(words), nonwords.mean(), sample_sd(nonwords)
             rows.append([label, name, is_in_cell.sum(), *statistics, gap])
     return pd.DataFrame(rows, columns=_COLUMNS).round(4)
 

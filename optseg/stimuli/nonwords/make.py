@@ -7,31 +7,43 @@ import numpy as np
 import pandas as pd
 
 from optseg.core.errors import OptsegError, listing
+from optseg.core.option_names import command, option
 from optseg.core.progress import Progress, progress_bar
-from optseg.core.spelling import command, option
-from optseg.features.items import Items, word_of_pairs
-from optseg.features.measuring import Measuring, refuse_foreign, with_remembered
+from optseg.features.items import Items, word_column_of_pairs
+from optseg.features.measurement_options import (
+    MeasurementOptions,
+    refuse_other_language,
+    with_inherited_language,
+)
 from optseg.files.tables import Reader, Table, TableLike
 from optseg.languages.language import Language
-from optseg.languages.own import language_for
-from optseg.languages.spec import by_column
-from optseg.stimuli.lists.conditions import export_notes
-from optseg.stimuli.lists.inputs import saved_spec
+from optseg.languages.spec import parse_languages
+from optseg.languages.user_lexicon import choose_language
+from optseg.stimuli.letters import packed_lower_case, unpack_letters, written_words
+from optseg.stimuli.lists.candidates.inputs import read_saved_spec
+from optseg.stimuli.lists.export.conditions_files import psychopy_notes
 from optseg.stimuli.lists.result import Lists
 from optseg.stimuli.lists.spec import ListsSpec
 from optseg.stimuli.nonwords.balance import cell_labels
-from optseg.stimuli.nonwords.candidates import CandidatePool
-from optseg.stimuli.nonwords.doubts import (
+from optseg.stimuli.nonwords.generation.candidate_pool import CandidatePool
+from optseg.stimuli.nonwords.matching.fill_slots import (
+    EarlierPairs,
+    match_to_random_words,
+    match_to_words,
+)
+from optseg.stimuli.nonwords.matching.search_state import Slot
+from optseg.stimuli.nonwords.output.messages import (
     missing_screen_notes,
     replacement_notes,
     web_spelling_notes,
 )
-from optseg.stimuli.nonwords.letters import form_of, unpacked, written_words
-from optseg.stimuli.nonwords.places import EarlierPairs, match_to_random_words, match_to_words
+from optseg.stimuli.nonwords.output.tables import (
+    feature_table,
+    lexical_decision_table,
+    nonword_table,
+)
 from optseg.stimuli.nonwords.result import SHORTFALL_COLUMNS, Nonwords
-from optseg.stimuli.nonwords.shortlists import Slot
 from optseg.stimuli.nonwords.spec import MAX_NONWORDS, MAX_WORDS, NonwordsSpec
-from optseg.stimuli.nonwords.tables import feature_table, lexical_decision_table, nonword_table
 
 _DEFAULT_LETTERS = "4..10"
 
@@ -45,15 +57,15 @@ class _Matching(NamedTuple):
     notes: list[str]
 
 
-def make(spec: NonwordsSpec) -> Nonwords:
+def make_nonwords(spec: NonwordsSpec) -> Nonwords:
     """Return nonwords that are matched to the spec's words, or to words drawn from the lexicon."""
     _refuse_conflicting_options(spec)
-    spec = with_remembered(spec, spec.words)
+    spec = with_inherited_language(spec, spec.words)
     reader = Reader(spec)
     words, lists_spec = read_words(spec.words, reader, spec.id)
     default_language = "en" if spec.lexicon is None else None
     rotate = lists_spec.rotate if lists_spec else spec.rotate
-    spec = spec.but(language=spec.language or default_language, rotate=rotate)
+    spec = spec.with_changes(language=spec.language or default_language, rotate=rotate)
     return build_nonwords(spec, reader, words)
 
 
@@ -66,7 +78,7 @@ def read_words(
     """
     if source is None:
         return None, None
-    lists_spec = saved_spec(source)
+    lists_spec = read_saved_spec(source)
     if lists_spec is not None:
         return reader.read(source), lists_spec
     table = reader.read(source, [id_column])
@@ -75,7 +87,7 @@ def read_words(
 
 def word_nonword_pairs(table: Table) -> list[tuple[str, str]]:
     """Return the texts under "word" and "nonword" in each row of a table."""
-    words, nonwords = (table.text(table.column(name)) for name in ("word", "nonword"))
+    words, nonwords = (table.text(table.require_column(name)) for name in ("word", "nonword"))
     return list(zip(words, nonwords, strict=True))
 
 
@@ -88,13 +100,14 @@ def build_nonwords(spec: NonwordsSpec, reader: Reader, words: Table | None) -> N
     lexicon = None if spec.lexicon is None else reader.read(spec.lexicon)
     previous = None if spec.previous is None else reader.read(spec.previous)
     earlier_texts = [] if previous is None else word_nonword_pairs(previous)
-    reader.files()
+    reader.checked_input_files()
     n_requested = _count_requested(spec, words)
     items, language = _items_and_language(spec, words, lexicon)
 
-    forms = [] if items is None else [form_of(word, language) for word in items.ids]
+    forms = [] if items is None else [packed_lower_case(word, language) for word in items.ids]
     earlier_pairs = [
-        (form_of(word, language), form_of(nonword, language)) for word, nonword in earlier_texts
+        (packed_lower_case(word, language), packed_lower_case(nonword, language))
+        for word, nonword in earlier_texts
     ]
     pool = CandidatePool(spec, language, forms)
     with progress_bar("Making nonwords") as progress:
@@ -116,9 +129,9 @@ def build_nonwords(spec: NonwordsSpec, reader: Reader, words: Table | None) -> N
     if items and "list" in table:
         word_features = feature_table(pool.measure_words(forms), pool)
         lexical_decision = lexical_decision_table(items, table, word_features)
-        notes += export_notes(lexical_decision)
+        notes += psychopy_notes(lexical_decision)
     if now_words := sorted({nonword for _, nonword in earlier_pairs}.intersection(forms)):
-        names = listing(map(unpacked, now_words))
+        names = listing(map(unpack_letters, now_words))
         notes.append(f"Some nonwords had to go, because they are among the words: {names}.")
     notes += replacement_notes(earlier_texts, table)
     failed_screens = {
@@ -175,11 +188,13 @@ def _items_and_language(
 
     It refuses a language that has no nonwords, and words that do not suit it or the step.
     """
-    column_languages = by_column(spec.language)
-    measuring = Measuring(language_for(column_languages.pop("", None), lexicon), column_languages)
+    column_languages = parse_languages(spec.language)
+    measuring = MeasurementOptions(
+        choose_language(column_languages.pop("", None), lexicon), column_languages
+    )
     items = None if words is None else _word_items(words, spec.id, measuring)
     for column in column_languages:
-        if column != "word" and not (words and words.find(column)):
+        if column != "word" and not (words and words.find_column(column)):
             raise OptsegError(
                 f'{option("language")} names "{column}", which is no column of the words.'
             )
@@ -187,18 +202,18 @@ def _items_and_language(
     if reason := language.lacks.get("nonwords"):
         raise OptsegError(f"Nonwords cannot be made in {language.name}: {reason}.")
     if items and not spec.cross_language:
-        refuse_foreign(list(items.ids), language, items.id)
-    if words is not None and words.find("list") and "lexicality" in words.columns:
+        refuse_other_language(list(items.ids), language, items.id)
+    if words is not None and words.find_column("list") and "lexicality" in words.columns:
         raise OptsegError(
             f'{words.name} has a column "lexicality" already. Give only the words, without it.'
         )
     return items, language
 
 
-def _word_items(words: Table, id_column: str | None, measuring: Measuring) -> Items:
+def _word_items(words: Table, id_column: str | None, measuring: MeasurementOptions) -> Items:
     """Return a table's words as items, and refuse to guess a column that seems not to hold them."""
-    items = Items.from_table(words, id_column or word_of_pairs(words), measuring)
-    word_column = words.find("word")
+    items = Items.from_table(words, id_column or word_column_of_pairs(words), measuring)
+    word_column = words.find_column("word")
     if id_column is None and word_column not in (None, items.id) and not items.ids.is_unique:
         raise OptsegError(
             f'The first column of {words.name}, "{items.id}", repeats its values, so it may '
@@ -274,7 +289,10 @@ def _refuse_empty_result(matching: _Matching) -> None:
 
 def _earlier_base_words(previous: Table | None, language: Language) -> dict[str, str]:
     """Return the word that each pseudohomophone of an earlier folder sounds like, both as forms."""
-    if previous is None or not previous.find("sounds_like"):
+    if previous is None or not previous.find_column("sounds_like"):
         return {}
     pairs = zip(previous.text("nonword"), previous.text("sounds_like"), strict=True)
-    return {form_of(nonword, language): form_of(word, language) for nonword, word in pairs}
+    return {
+        packed_lower_case(nonword, language): packed_lower_case(word, language)
+        for nonword, word in pairs
+    }

@@ -6,17 +6,18 @@ from pathlib import Path
 import pandas as pd
 
 from optseg.core.errors import OptsegError, listing
-from optseg.core.spelling import command, option
-from optseg.files.recipe import NONWORDS, Recipe, read_recipe, recipe_path
+from optseg.core.option_names import command, option
+from optseg.files.recipe import Recipe, read_recipe, recipe_path
 from optseg.files.tables import Reader, Table, read_table
 from optseg.files.tables.edits import edited_files
-from optseg.stimuli.nonwords.letters import composed
+from optseg.files.upgrade import NONWORDS_SETTINGS_FILE
+from optseg.stimuli.letters import compose_characters
 from optseg.stimuli.nonwords.make import build_nonwords, read_words, word_nonword_pairs
 from optseg.stimuli.nonwords.result import GENERATOR_VERSION, Nonwords
-from optseg.stimuli.nonwords.spec import NonwordsSpec, ReplaceSpec
+from optseg.stimuli.nonwords.spec import NonwordsSpec, ReplaceNonwordsSpec
 
 
-def replace_some(request: ReplaceSpec) -> Nonwords:
+def replace_nonwords(request: ReplaceNonwordsSpec) -> Nonwords:
     """Return a folder's nonwords with new ones for those that are rejected, and for new words.
 
     The result's recipe holds the earlier nonwords, so it repeats without their folder.
@@ -29,7 +30,7 @@ def replace_some(request: ReplaceSpec) -> Nonwords:
         raise OptsegError(
             f"The nonwords in {folder} were made with {option('count')}, not for words."
         )
-    spec = spec.but(
+    spec = spec.with_changes(
         words=spec.words if request.words is None else request.words,
         sheet=request.sheet,
         encoding=request.encoding,
@@ -38,10 +39,10 @@ def replace_some(request: ReplaceSpec) -> Nonwords:
         previous=previous,
     )
     reader = Reader(spec)
-    reader.also_read.append(recipe_path(folder))
+    reader.other_input_files.append(recipe_path(folder))
     words, lists_spec = read_words(spec.words, reader, spec.id)
     if lists_spec:
-        spec = spec.but(rotate=lists_spec.rotate)
+        spec = spec.with_changes(rotate=lists_spec.rotate)
     result = build_nonwords(spec, reader, words)
     if recipe.data.get("generator") != GENERATOR_VERSION:
         result.notes.insert(
@@ -64,7 +65,7 @@ def _read_previous_nonwords(folder: Path) -> Table:
 
 def _read_nonwords_recipe(folder: Path) -> tuple[Recipe, NonwordsSpec]:
     """Return a folder's recipe and spec, and refuse a folder that holds no nonwords."""
-    has_recipe = any((folder / name).is_file() for name in ("recipe.toml", NONWORDS))
+    has_recipe = any((folder / name).is_file() for name in ("recipe.toml", NONWORDS_SETTINGS_FILE))
     if has_recipe and (folder / "nonwords.csv").is_file():
         recipe, spec = read_recipe(folder)
         if isinstance(spec, NonwordsSpec):
@@ -74,7 +75,7 @@ def _read_nonwords_recipe(folder: Path) -> tuple[Recipe, NonwordsSpec]:
     )
 
 
-def _nonwords_to_replace(request: ReplaceSpec, pairs: list[tuple[str, str]]) -> list[str]:
+def _nonwords_to_replace(request: ReplaceNonwordsSpec, pairs: list[tuple[str, str]]) -> list[str]:
     """Return the rejected nonwords as the folder's (word, nonword) `pairs` spell them.
 
     It refuses a name that the folder lacks, and a request that would change nothing.
@@ -84,10 +85,12 @@ def _nonwords_to_replace(request: ReplaceSpec, pairs: list[tuple[str, str]]) -> 
         raise OptsegError(
             f"Name the nonwords to replace, as in {option('rejected', 'a,b')}, or give new words."
         )
-    names = [composed(name.lower()) for name in request.rejected]
-    nonword_by_name = {composed(nonword.lower()): nonword for _, nonword in pairs if nonword}
+    names = [compose_characters(name.lower()) for name in request.rejected]
+    nonword_by_name = {
+        compose_characters(nonword.lower()): nonword for _, nonword in pairs if nonword
+    }
     if absent := [name for name in names if name not in nonword_by_name]:
-        message = f"{request.folder} has no nonword {listing(absent, last='or')}."
+        message = f"{request.folder} has no nonword {listing(absent, conjunction='or')}."
         if any(word.lower() in absent for word, _ in pairs):
             message += (
                 f" To replace a word, refill its lists, and give those here as {option('words')}."

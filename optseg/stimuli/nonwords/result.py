@@ -8,34 +8,35 @@ from typing import ClassVar
 import pandas as pd
 
 from optseg.core.errors import counted
-from optseg.features.sources import identities
-from optseg.files.codebook import Column
-from optseg.files.recipe import FORMAT, NONWORDS, OlderNonwords
-from optseg.files.report.journal import JournalTable
+from optseg.features.sources import data_versions
+from optseg.files.codebook import ColumnDescription
+from optseg.files.recipe import RECIPE_FORMAT
+from optseg.files.report.apa_table import ApaTable
 from optseg.files.result import Result
 from optseg.files.settings import read_toml
 from optseg.files.tables import write_table
-from optseg.stimuli.lists import conditions
-from optseg.stimuli.lists.balance import gap_text
-from optseg.stimuli.lists.paper import exported_as
-from optseg.stimuli.lists.roles import MATCHED
+from optseg.files.upgrade import NONWORDS_SETTINGS_FILE, OldNonwordsSettings
+from optseg.stimuli.lists.export import conditions_files
+from optseg.stimuli.lists.export.conditions_files import column_behind_header
+from optseg.stimuli.lists.quality.balance import format_gap
+from optseg.stimuli.lists.roles import MATCHED_SUFFIX
 from optseg.stimuli.nonwords.balance import MAX_GAP_SD, balance_table, is_gap_too_large
-from optseg.stimuli.nonwords.doubts import (
+from optseg.stimuli.nonwords.output.messages import (
     GENERATOR_CHANGED,
     failed_screen_warnings,
     mismatch_warnings,
     shortfall_warnings,
 )
 from optseg.stimuli.nonwords.output.methods import methods_facts
-from optseg.stimuli.nonwords.paper import (
+from optseg.stimuli.nonwords.output.paper import (
     COLUMNS,
     describe_feature_column,
     journal_table,
     sources_used,
 )
-from optseg.stimuli.nonwords.report import report_page
-from optseg.stimuli.nonwords.sounds import Pronouncer
-from optseg.stimuli.nonwords.tables import feature_names
+from optseg.stimuli.nonwords.output.report import report_page
+from optseg.stimuli.nonwords.output.tables import feature_names
+from optseg.stimuli.nonwords.screens.pronouncer import Pronouncer
 
 SHORTFALL_COLUMNS = ["word", "made", "reason"]
 # Recipes record this, so that an older one can say why it gives other nonwords.
@@ -75,7 +76,7 @@ class Nonwords(Result):
         "balance": "balance.csv",
     }
     columns = COLUMNS
-    plural = "nonwords"
+    plural_noun = "nonwords"
 
     table: pd.DataFrame
     shortfall: pd.DataFrame
@@ -107,7 +108,7 @@ class Nonwords(Result):
         if not is_gap_too_large(self.balance).any():
             scope = " in every cell" if self.balance["cell"].nunique() > 1 else ""
             gap = self.balance["gap"].max()
-            margin = f"{gap_text(gap, 2)} SD"
+            margin = f"{format_gap(gap, 2)} SD"
             if gap > MAX_GAP_SD:
                 margin = f"{MAX_GAP_SD:.2f} SD or one item"
             lines.append(f"Means and endings match the words'{scope}, within {margin}.")
@@ -122,7 +123,7 @@ class Nonwords(Result):
         return [
             *shortfall_warnings(len(self.table), self.n_requested, self.shortfall),
             *mismatch_warnings(self.balance, spec.allow_added_letter or spec.pseudohomophones),
-            *failed_screen_warnings(self.failed_screens, self.plural),
+            *failed_screen_warnings(self.failed_screens, self.plural_noun),
         ]
 
     def write(self, folder: Path) -> None:
@@ -133,7 +134,9 @@ class Nonwords(Result):
             write_table(self.shortfall, folder / "shortfall.csv")
         if self.items is not None:
             write_table(self.items, folder / "items.csv")
-            conditions.write_conditions(self.items, self.reader.spec.rotate, folder / "conditions")
+            conditions_files.write_conditions_folder(
+                self.items, self.reader.spec.rotate, folder / "conditions"
+            )
 
     def make_report(self) -> str:
         """Return the page report.html, with the balance, the methods and the nonwords."""
@@ -143,39 +146,39 @@ class Nonwords(Result):
         sources = sources_used(self.pronouncer)
         return report_page(self.table, self.balance, facts, sources, self.notes, self.warnings)
 
-    def journal_table(self) -> JournalTable:
+    def apa_table(self) -> ApaTable:
         """Return the means and SDs of the words and the nonwords, as a table for a paper."""
         return journal_table(self.table, self.pronouncer)
 
-    def describe(self, file: str, column: str) -> Column | None:
+    def describe_column(self, file: str, column: str) -> ColumnDescription | None:
         """Return the codebook's entry for a column of a saved file, or None if there is none."""
         if file.startswith("conditions/") and self.items is not None:
-            return self._describe_items_column(exported_as(column, list(self.items)))
+            return self._describe_items_column(column_behind_header(column, list(self.items)))
         if file == "items.csv":
             return self._describe_items_column(column)
         if file == "nonwords.csv":
             return self._describe_nonwords_column(column)
-        return super().describe(file, column)
+        return super().describe_column(file, column)
 
-    def _describe_nonwords_column(self, column: str) -> Column | None:
+    def _describe_nonwords_column(self, column: str) -> ColumnDescription | None:
         """Return the codebook's entry for a column of nonwords.csv."""
         entry = describe_feature_column(self.pronouncer, column)
-        return entry or super().describe("nonwords.csv", column)
+        return entry or super().describe_column("nonwords.csv", column)
 
-    def _describe_items_column(self, column: str) -> Column | None:
+    def _describe_items_column(self, column: str) -> ColumnDescription | None:
         """Return the entry for a column of items.csv: the words' own, or else the nonwords'."""
-        words_entry = super().describe("items.csv", column)
+        words_entry = super().describe_column("items.csv", column)
         if words_entry is not None and column != "letters":  # Letters are always counted anew.
             return words_entry
         entry = self._describe_nonwords_column(column)
-        if entry and words_entry and words_entry.meaning.endswith(MATCHED):
-            return entry._replace(meaning=entry.meaning + MATCHED)
+        if entry and words_entry and words_entry.meaning.endswith(MATCHED_SUFFIX):
+            return entry._replace(meaning=entry.meaning + MATCHED_SUFFIX)
         return entry
 
-    def data(self) -> dict[str, str]:
+    def data_versions(self) -> dict[str, str]:
         """Return the hash or version of each input and source, and the generator's version."""
-        sources = identities(sources_used(self.pronouncer))
-        return super().data() | sources | {"generator": GENERATOR_VERSION}
+        sources = data_versions(sources_used(self.pronouncer))
+        return super().data_versions() | sources | {"generator": GENERATOR_VERSION}
 
     def changes_since(self, stored: dict[str, str]) -> list[str]:
         """Return what differs from a recipe's data. A new generator is reason enough alone."""
@@ -189,6 +192,8 @@ class Nonwords(Result):
         result = super().from_folder(folder, kind)
         if vars(result)["shortfall"] is None:
             vars(result)["shortfall"] = pd.DataFrame(columns=SHORTFALL_COLUMNS)
-        if result.seed is None and (folder / NONWORDS).is_file():
-            result.seed = read_toml(folder / NONWORDS, OlderNonwords, FORMAT).seed
+        if result.seed is None and (folder / NONWORDS_SETTINGS_FILE).is_file():
+            result.seed = read_toml(
+                folder / NONWORDS_SETTINGS_FILE, OldNonwordsSettings, RECIPE_FORMAT
+            ).seed
         return result

@@ -7,8 +7,8 @@ from optseg.core.spec import (
     SHEET,
     CopiedTable,
     Encoding,
+    Folder,
     Names,
-    Place,
     Seed,
     Spec,
     Texts,
@@ -78,7 +78,7 @@ class NonwordsSpec(Spec):
     previous: CopiedTable = setting(None, "")
 
 
-class ReplaceSpec(Spec):
+class ReplaceNonwordsSpec(Spec):
     """Replace some nonwords, and keep the rest and their settings.
 
     New `words` get nonwords too. A nonword that was rejected once never comes back.
@@ -96,7 +96,7 @@ class ReplaceSpec(Spec):
     [False, True]
     """
 
-    folder: Place = setting(
+    folder: Folder = setting(
         ..., "A folder of nonwords in which to replace some. Its settings are kept.", name="from"
     )
     rejected: Names = setting([], "The nonwords to replace.", "ITEM,ITEM", name="replace")

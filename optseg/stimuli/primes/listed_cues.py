@@ -4,17 +4,17 @@ import pandas as pd
 
 from optseg.core.arguments import join_commas
 from optseg.core.errors import listing
-from optseg.core.spelling import option
-from optseg.files.codebook import Column
-from optseg.stimuli.lists.associations import CUE, STRENGTH
-from optseg.stimuli.nonwords.letters import form_of
-from optseg.stimuli.primes.meaning import SemanticLinks
-from optseg.stimuli.primes.stock import PrimePool
+from optseg.core.option_names import option
+from optseg.files.codebook import ColumnDescription
+from optseg.stimuli.letters import packed_lower_case
+from optseg.stimuli.lists.candidates.strongest_cues import CUE, STRENGTH
+from optseg.stimuli.primes.pool import PrimePool
+from optseg.stimuli.primes.semantic_links import SemanticLinks
 
 # The codebook has these entries for the two columns, once some of their cues have changed.
 CHANGED_CUE_COLUMNS = {
-    CUE: Column("The word's related prime", source="your associations"),
-    STRENGTH: Column(
+    CUE: ColumnDescription("The word's related prime", source="your associations"),
+    STRENGTH: ColumnDescription(
         "How strongly the word's related prime brings it to mind",
         "forward association strength",
         "your associations",
@@ -43,7 +43,7 @@ def find_changed_cues(pool: PrimePool, links: SemanticLinks, related: pd.Series)
         },
         primes.index,
     ).dropna()
-    listed_forms = cues["listed_cue"].map(lambda text: form_of(text, pool.language))
+    listed_forms = cues["listed_cue"].map(lambda text: packed_lower_case(text, pool.language))
     return cues[(listed_forms != primes[cues.index]) | (cues[STRENGTH] != cues["listed_strength"])]
 
 

@@ -3,32 +3,32 @@
 import pandas as pd
 
 from optseg.core.errors import OptsegError, check_choice
-from optseg.core.spelling import option
-from optseg.features.measuring import with_remembered
+from optseg.core.option_names import option
+from optseg.features.measurement_options import with_inherited_language
 from optseg.files.tables import Reader, Table
 from optseg.languages.language import Language
 from optseg.models.vectors import load_vectors
-from optseg.stimuli.lists.conditions import export_notes
-from optseg.stimuli.nonwords.letters import form_of
-from optseg.stimuli.nonwords.sieve import Sieve
-from optseg.stimuli.primes.changes import replacement_notes, screen_kept_primes
-from optseg.stimuli.primes.cues import read_associations
+from optseg.stimuli.association_norms import read_associations
+from optseg.stimuli.letters import packed_lower_case
+from optseg.stimuli.lists.export.conditions_files import psychopy_notes
+from optseg.stimuli.nonwords.screens.spelling_screen import SpellingScreen
 from optseg.stimuli.primes.kinds.choose import choose_primes
+from optseg.stimuli.primes.kinds.related import choose_controls, reuse_vacated_primes
 from optseg.stimuli.primes.listed_cues import find_changed_cues, with_cues_in_use
-from optseg.stimuli.primes.meaning import SemanticLinks
-from optseg.stimuli.primes.related import choose_controls, reuse_vacated_primes
-from optseg.stimuli.primes.remarks import left_out_reasons_text, prime_notes
+from optseg.stimuli.primes.output.messages import left_out_reasons_text, prime_notes
+from optseg.stimuli.primes.output.replacement_notes import replacement_notes, screen_kept_primes
+from optseg.stimuli.primes.output.table import latin_square_table
+from optseg.stimuli.primes.pool import PrimePool, PrimesByKindAndTarget
 from optseg.stimuli.primes.result import Primes
+from optseg.stimuli.primes.semantic_links import SemanticLinks
 from optseg.stimuli.primes.spec import KINDS, PrimesSpec
-from optseg.stimuli.primes.split import assign_lists, list_balance_table
-from optseg.stimuli.primes.stock import PrimePool, PrimesByKindAndTarget
-from optseg.stimuli.primes.table import latin_square_table
+from optseg.stimuli.primes.split_lists import assign_lists, list_balance_table
 from optseg.stimuli.primes.targets import Targets, classify_targets, read_target_items
 
 
-def make(spec: PrimesSpec) -> Primes:
+def make_primes(spec: PrimesSpec) -> Primes:
     """Return the spec's targets with each kind of prime, rotated over groups of participants."""
-    spec = with_remembered(spec.but(kinds=_resolve_kinds(spec)), spec.targets)
+    spec = with_inherited_language(spec.with_changes(kinds=_resolve_kinds(spec)), spec.targets)
     return build_primes(spec, Reader(spec))
 
 
@@ -72,8 +72,8 @@ def build_primes(spec: PrimesSpec, reader: Reader) -> Primes:
         norms = reader.read(spec.associations, spec.columns.values())
         associations, association_notes = read_associations(norms, spec.columns, language)
     previous = None if spec.previous is None else reader.read(spec.previous)
-    reader.files()
-    screen = Sieve([language], [])
+    reader.checked_input_files()
+    screen = SpellingScreen([language], [])
     targets = classify_targets(items, spec, screen)
     pool = PrimePool(spec, targets, screen, _earlier_primes(previous, language))
     vectors = None if spec.vectors is None else load_vectors(spec.vectors)
@@ -93,7 +93,7 @@ def build_primes(spec: PrimesSpec, reader: Reader) -> Primes:
     table = latin_square_table(pool, links, primes[spec.kinds], lists, changed_cues)
 
     notes = [*targets.notes, *association_notes, *list_notes]
-    notes += prime_notes(pool, table) + export_notes(table)
+    notes += prime_notes(pool, table) + psychopy_notes(table)
     failed_screens = {}
     if previous is not None:
         notes += replacement_notes(pool, previous, table)
@@ -102,7 +102,7 @@ def build_primes(spec: PrimesSpec, reader: Reader) -> Primes:
         table=table,
         left_out=left_out,
         balance=list_balance_table(features, targets.cells[primes.index], lists),
-        stock=pool,
+        pool=pool,
         links=links,
         failed_screens=failed_screens,
         changed_cues=changed_cues,
@@ -117,7 +117,8 @@ def _earlier_primes(previous: Table | None, language: Language) -> PrimesByKindA
         return {}
     rows = zip(*map(previous.text, ("prime_type", "target", "prime")), strict=True)
     return {
-        (kind, form_of(target, language)): form_of(prime, language) for kind, target, prime in rows
+        (kind, packed_lower_case(target, language)): packed_lower_case(prime, language)
+        for kind, target, prime in rows
     }
 
 

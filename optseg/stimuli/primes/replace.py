@@ -4,17 +4,17 @@ from dataclasses import replace
 from pathlib import Path
 
 from optseg.core.errors import OptsegError, listing
-from optseg.core.spelling import command, option
+from optseg.core.option_names import command, option
 from optseg.files import manifest
 from optseg.files.recipe import read_recipe
 from optseg.files.tables import Reader, Table, name_key, read_table
-from optseg.stimuli.nonwords.letters import composed
+from optseg.stimuli.letters import compose_characters
 from optseg.stimuli.primes.make import build_primes
 from optseg.stimuli.primes.result import Primes
 from optseg.stimuli.primes.spec import PrimesSpec, ReplacePrimesSpec
 
 
-def replace_some(request: ReplacePrimesSpec) -> Primes:
+def replace_primes(request: ReplacePrimesSpec) -> Primes:
     """Return a folder's primes with new ones for those that are rejected, and for new targets.
 
     The result's recipe holds the earlier primes, so it repeats without their folder.
@@ -23,7 +23,7 @@ def replace_some(request: ReplacePrimesSpec) -> Primes:
     spec = _read_primes_spec(folder)
     previous = replace(read_table(folder), filename="previous.csv")
     rejected = list(dict.fromkeys([*spec.rejected, *_primes_to_replace(request, previous)]))
-    spec = spec.but(
+    spec = spec.with_changes(
         targets=spec.targets if request.targets is None else request.targets,
         sheet=request.sheet + spec.sheet,
         encoding=request.encoding or spec.encoding,
@@ -32,13 +32,13 @@ def replace_some(request: ReplacePrimesSpec) -> Primes:
         previous=previous,
     )
     reader = Reader(spec)
-    reader.also_read.append(folder / "recipe.toml")
+    reader.other_input_files.append(folder / "recipe.toml")
     return build_primes(spec, reader)
 
 
 def _read_primes_spec(folder: Path) -> PrimesSpec:
     """Return the spec in a folder's recipe, and refuse a folder that holds no primes."""
-    if folder.is_dir() and manifest.kind_of(folder) == "primes":
+    if folder.is_dir() and manifest.folder_kind(folder) == "primes":
         _, spec = read_recipe(folder)
         if isinstance(spec, PrimesSpec):
             return spec
@@ -60,9 +60,9 @@ def _primes_to_replace(request: ReplacePrimesSpec, previous: Table) -> list[str]
     primes = previous.text("prime")[is_replaceable]
     pairs = primes + ":" + previous.text("target")[is_replaceable]
     name_by_key = {name_key(name): name for name in [*primes, *pairs]}
-    keys = [name_key(composed(name)) for name in request.rejected]
+    keys = [name_key(compose_characters(name)) for name in request.rejected]
     if absent := [key for key in keys if key not in name_by_key]:
-        message = f"{request.folder} has no prime {listing(absent, last='or')}."
+        message = f"{request.folder} has no prime {listing(absent, conjunction='or')}."
         if any(name_key(target) in absent for target in previous.text("target")):
             message += (
                 " To replace a target, replace it in its own folder, and give the new folder "

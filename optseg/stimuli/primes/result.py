@@ -8,19 +8,22 @@ from typing import ClassVar
 import pandas as pd
 
 from optseg.core.errors import counted
-from optseg.features.described import describe_feature
-from optseg.features.sources import identities
-from optseg.files.codebook import Column
-from optseg.files.report.journal import JournalTable
+from optseg.features.descriptions import describe_feature
+from optseg.features.sources import data_versions
+from optseg.files.codebook import ColumnDescription
+from optseg.files.report.apa_table import ApaTable
 from optseg.files.result import Result
-from optseg.stimuli.lists.balance import gap_text
-from optseg.stimuli.lists.conditions import write_for_builder
-from optseg.stimuli.lists.paper import exported_as
-from optseg.stimuli.nonwords.doubts import GENERATOR_CHANGED, failed_screen_warnings
+from optseg.stimuli.lists.export.conditions_files import column_behind_header, write_conditions_file
+from optseg.stimuli.lists.quality.balance import format_gap
+from optseg.stimuli.nonwords.output.messages import GENERATOR_CHANGED, failed_screen_warnings
 from optseg.stimuli.nonwords.result import GENERATOR_VERSION
 from optseg.stimuli.primes.listed_cues import CHANGED_CUE_COLUMNS, changed_cue_warnings
-from optseg.stimuli.primes.meaning import SemanticLinks
-from optseg.stimuli.primes.paper import (
+from optseg.stimuli.primes.output.messages import (
+    left_out_warnings,
+    small_cell_warnings,
+    weak_prime_warnings,
+)
+from optseg.stimuli.primes.output.paper import (
     COLUMNS,
     DESIGN_COLUMNS,
     describe_prime_feature,
@@ -28,14 +31,10 @@ from optseg.stimuli.primes.paper import (
     means_by_kind,
     sources_used,
 )
-from optseg.stimuli.primes.remarks import (
-    left_out_warnings,
-    small_cell_warnings,
-    weak_prime_warnings,
-)
-from optseg.stimuli.primes.report import report_page
-from optseg.stimuli.primes.stock import PrimePool
-from optseg.stimuli.primes.table import kinds_in, primes_by_target
+from optseg.stimuli.primes.output.report import report_page
+from optseg.stimuli.primes.output.table import kinds_in, primes_by_target
+from optseg.stimuli.primes.pool import PrimePool
+from optseg.stimuli.primes.semantic_links import SemanticLinks
 
 _MAX_EXAMPLES = 6
 
@@ -65,12 +64,12 @@ class Primes(Result):
     kind = "primes"
     tables: ClassVar = {"table": "primes.csv", "left_out": "left_out.csv", "balance": "balance.csv"}
     columns = COLUMNS
-    plural = "primes"
+    plural_noun = "primes"
 
     table: pd.DataFrame
     left_out: pd.DataFrame
     balance: pd.DataFrame
-    stock: PrimePool
+    pool: PrimePool
     links: SemanticLinks
     failed_screens: dict[str, str]  # why each kept prime that fails a screen does so
     changed_cues: pd.DataFrame  # the related primes that are not the cues that the targets name
@@ -96,7 +95,7 @@ class Primes(Result):
             "",
             examples.to_string(index=False),
             "",
-            means_by_kind(self.table, self.stock.targets).round(2).to_string(na_rep=""),
+            means_by_kind(self.table, self.pool.targets).round(2).to_string(na_rep=""),
             "",
         ]
         if n_kinds > 1:
@@ -105,7 +104,7 @@ class Primes(Result):
                 "participants."
             )
             if len(self.balance):
-                gap = gap_text(self.balance["gap"].max(), 2)
+                gap = format_gap(self.balance["gap"].max(), 2)
                 lines.append(f"Within each cell, the lists' means differ by up to {gap} SD.")
         return "\n".join([*lines, "Read the primes before use: no list of words is complete."])
 
@@ -113,11 +112,11 @@ class Primes(Result):
     def warnings(self) -> list[str]:
         """Return warnings on left-out targets, small cells, and weak, changed or kept primes."""
         return [
-            *left_out_warnings(self.stock, self.left_out),
-            *small_cell_warnings(self.stock, self.table),
-            *weak_prime_warnings(self.stock, self.table, self.left_out),
+            *left_out_warnings(self.pool, self.left_out),
+            *small_cell_warnings(self.pool, self.table),
+            *weak_prime_warnings(self.pool, self.table, self.left_out),
             *changed_cue_warnings(self.changed_cues),
-            *failed_screen_warnings(self.failed_screens, self.plural),
+            *failed_screen_warnings(self.failed_screens, self.plural_noun),
         ]
 
     def write(self, folder: Path) -> None:
@@ -125,12 +124,12 @@ class Primes(Result):
         super().write(folder)
         (folder / "conditions").mkdir()
         for number, rows in self.table.groupby("group"):
-            write_for_builder(rows, folder / "conditions" / f"group_{number}.xlsx")
+            write_conditions_file(rows, folder / "conditions" / f"group_{number}.xlsx")
 
     def make_report(self) -> str:
         """Return the page report.html, with the rotation, the means, the methods and the primes."""
         return report_page(
-            self.stock,
+            self.pool,
             self.links,
             self.table,
             self.balance,
@@ -139,33 +138,35 @@ class Primes(Result):
             self.warnings,
         )
 
-    def journal_table(self) -> JournalTable:
+    def apa_table(self) -> ApaTable:
         """Return the means and SDs of each kind of prime, as a table for a paper."""
-        return journal_table(self.stock, self.table)
+        return journal_table(self.pool, self.table)
 
-    def describe(self, file: str, column: str) -> Column | None:
+    def describe_column(self, file: str, column: str) -> ColumnDescription | None:
         """Return the codebook's entry for a column of a saved file, or None if there is none."""
         if file.startswith("conditions/"):
-            column = exported_as(column, list(self.table))
+            column = column_behind_header(column, list(self.table))
             file = "primes.csv"
         elif file == "items.csv":  # Later steps ask for any result's items by this name.
             file = "primes.csv"
-        targets = self.stock.targets
+        targets = self.pool.targets
         if file == "primes.csv" and column not in DESIGN_COLUMNS:
-            if entry := describe_prime_feature(self.stock, column):
+            if entry := describe_prime_feature(self.pool, column):
                 return entry
             if column in CHANGED_CUE_COLUMNS and len(self.changed_cues):
                 return CHANGED_CUE_COLUMNS[column]
             if column in targets.table.columns and not column.startswith("prime_"):
-                return self._input_column(targets.table, column)
+                return self._describe_input_column(targets.table, column)
             if column in targets.matched_features:
                 return describe_feature(targets.items, column)
-        return super().describe(file, column)
+        return super().describe_column(file, column)
 
-    def data(self) -> dict[str, str]:
+    def data_versions(self) -> dict[str, str]:
         """Return the hash or version of each input and source, and of any generator of nonwords."""
-        versions = super().data() | identities(sources_used(self.stock, self.links, self.table))
-        if "unrelated" in self.kinds and not self.stock.targets.is_word.all():
+        versions = super().data_versions() | data_versions(
+            sources_used(self.pool, self.links, self.table)
+        )
+        if "unrelated" in self.kinds and not self.pool.targets.is_word.all():
             versions["generator"] = GENERATOR_VERSION  # It made the nonwords' unrelated primes.
         if self.links.vectors is not None:
             versions["vectors"] = self.links.vectors.sha256
@@ -175,6 +176,6 @@ class Primes(Result):
         """Return a phrase for each way in which the data differ from those that a recipe stored."""
         sources = {name: version for name, version in stored.items() if name != "generator"}
         changes = super().changes_since(sources)
-        if stored.get("generator") != self.data().get("generator"):
+        if stored.get("generator") != self.data_versions().get("generator"):
             changes.append(GENERATOR_CHANGED)
         return changes

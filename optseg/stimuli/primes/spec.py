@@ -6,11 +6,11 @@ from optseg.core.spec import (
     SHEET,
     CopiedTable,
     Encoding,
-    Model,
+    Folder,
+    ModelSource,
     NamedTexts,
     Names,
     OneTable,
-    Place,
     Seed,
     Spec,
     Texts,
@@ -59,7 +59,7 @@ class PrimesSpec(Spec):
         None, "Word association norms for related primes: a cue, its response and their strength."
     )
     columns: NamedTexts = ASSOCIATION_COLUMNS
-    vectors: Model = setting(
+    vectors: ModelSource = setting(
         None, 'Take related primes from the nearest words in "glove", a vector file or a model.'
     )
     min_strength: float | None = setting(
@@ -102,7 +102,7 @@ class ReplacePrimesSpec(Spec):
     [True, False, True, True]
     """
 
-    folder: Place = setting(
+    folder: Folder = setting(
         ..., "A folder of primes in which to replace some. Its settings are kept.", name="from"
     )
     rejected: Names = setting(

@@ -5,17 +5,17 @@ from dataclasses import dataclass
 import pandas as pd
 
 from optseg.core.errors import OptsegError, listing, quoted
-from optseg.core.spelling import command, option
-from optseg.features.items import Items, word_of_pairs
-from optseg.features.measuring import Measuring, refuse_foreign
+from optseg.core.option_names import command, option
+from optseg.features.items import Items, word_column_of_pairs
+from optseg.features.measurement_options import MeasurementOptions, refuse_other_language
 from optseg.files.tables import Reader, Table, name_key
 from optseg.languages.language import Language
-from optseg.languages.own import language_for
-from optseg.languages.spec import by_column
+from optseg.languages.spec import parse_languages
+from optseg.languages.user_lexicon import choose_language
+from optseg.stimuli.letters import WORD_PATTERN, packed_lower_case, unpack_letters
 from optseg.stimuli.levels import item_levels
-from optseg.stimuli.lists.roles import Roles, lexicality_of, roles_of
-from optseg.stimuli.nonwords.letters import WORD, form_of, unpacked
-from optseg.stimuli.nonwords.sieve import Sieve
+from optseg.stimuli.lists.roles import ColumnRoles, column_roles, lexicality_of
+from optseg.stimuli.nonwords.screens.spelling_screen import SpellingScreen
 from optseg.stimuli.primes.spec import MAX_TARGETS, PrimesSpec
 
 
@@ -44,7 +44,7 @@ class Targets:
     def template_rows(self) -> pd.Series:
         """Return for each target the row of the word that it was made from, or else its own row."""
         rows = self.forms.index.to_series()
-        column = self.table.find("template")
+        column = self.table.find_column("template")
         if column is None:
             return rows
         row_of_text = dict(zip(self.items.ids, rows, strict=True))
@@ -60,11 +60,13 @@ def read_target_items(spec: PrimesSpec, reader: Reader) -> Items:
             f"{MAX_TARGETS:,}. Choose fewer with `{command('make_lists')}`, or split the table."
         )
     lexicon = None if spec.lexicon is None else reader.read(spec.lexicon)
-    column_languages = by_column(spec.language)
-    measuring = Measuring(language_for(column_languages.pop("", None), lexicon), column_languages)
+    column_languages = parse_languages(spec.language)
+    measuring = MeasurementOptions(
+        choose_language(column_languages.pop("", None), lexicon), column_languages
+    )
     for name in column_languages:
-        table.column(name)  # This refuses a column that is not there.
-    id_column = spec.id or table.find("target") or word_of_pairs(table)
+        table.require_column(name)  # This refuses a column that is not there.
+    id_column = spec.id or table.find_column("target") or word_column_of_pairs(table)
     items = Items.from_table(table, id_column, measuring)
     if items.kind != "word" or not any(map(str.isalpha, "".join(items.ids))):
         raise OptsegError(
@@ -74,18 +76,18 @@ def read_target_items(spec: PrimesSpec, reader: Reader) -> Items:
     return items
 
 
-def classify_targets(items: Items, spec: PrimesSpec, screen: Sieve) -> Targets:
+def classify_targets(items: Items, spec: PrimesSpec, screen: SpellingScreen) -> Targets:
     """Return the items with their lexicality and conditions. Refuse repeated or foreign ones."""
     table = items.table
     assert table is not None
-    forms = items.ids.map(lambda text: form_of(text, items.language))
+    forms = items.ids.map(lambda text: packed_lower_case(text, items.language))
     notes = list(table.notes)
     _refuse_repeats(items, table, forms)
     is_word = _stated_lexicality(table, items.id)
     if not spec.cross_language:
         words = items.ids if is_word is None else items.ids[is_word]
-        refuse_foreign(list(words), items.language, items.id)
-    items.is_checked = True
+        refuse_other_language(list(words), items.language, items.id)
+    items.is_language_checked = True
     if is_word is None:
         is_word = _guess_lexicality(forms, items.language, screen)
         nonwords = items.ids[~is_word]
@@ -94,12 +96,12 @@ def classify_targets(items: Items, spec: PrimesSpec, screen: Sieve) -> Targets:
                 f"Targets that the lexicon lacks are taken for nonwords: {listing(nonwords, 20)}. "
                 'To decide yourself, add a column "lexicality".'
             )
-    elif not is_word.any() and table.find("word"):
+    elif not is_word.any() and table.find_column("word"):
         notes.append(
             f"Only the nonwords of {table.name} are targets. To have their words too, make the "
             f"nonwords for a folder from `{command('make_lists')}`."
         )
-    roles = roles_of(table, spec.targets)
+    roles = column_roles(table, spec.targets)
     conditions = pd.Series("", forms.index, object)
     for column in roles.contrasts.values():
         levels = item_levels(table, column)
@@ -110,7 +112,7 @@ def classify_targets(items: Items, spec: PrimesSpec, screen: Sieve) -> Targets:
     return Targets(items, table, forms, is_word, conditions.str.removeprefix(", "), matched, notes)
 
 
-def _default_matched_features(roles: Roles, items: Items, table: Table) -> list[str]:
+def _default_matched_features(roles: ColumnRoles, items: Items, table: Table) -> list[str]:
     """Return what the targets were matched on, or else letters and frequency, and any contrasts."""
     # A contrast's own values must not differ between lists either.
     names = [*roles.matched, *(name for name in roles.contrasts if name in table.columns)]
@@ -135,15 +137,15 @@ def _refuse_repeats(items: Items, table: Table, forms: pd.Series) -> None:
         )
 
 
-def _guess_lexicality(forms: pd.Series, language: Language, screen: Sieve) -> pd.Series:
+def _guess_lexicality(forms: pd.Series, language: Language, screen: SpellingScreen) -> pd.Series:
     """Return whether each target is a word: all are if all are attested, else the lexicon decides.
 
     The web has nearly any spelling, so among nonwords, a word must be in the lexicon too. A phrase
     counts as a word.
     """
-    texts = forms.map(unpacked)
-    is_phrase = texts.map(WORD.fullmatch).isna()
-    is_attested = is_phrase | forms.map(screen.is_word) | forms.map(screen.is_stray)
+    texts = forms.map(unpack_letters)
+    is_phrase = texts.map(WORD_PATTERN.fullmatch).isna()
+    is_attested = is_phrase | forms.map(screen.is_word) | forms.map(screen.is_web_spelling)
     if is_attested.all():
         return is_attested
     return is_phrase | texts.map(set(language.lexicon).__contains__)
@@ -154,7 +156,7 @@ def _stated_lexicality(table: Table, id_column: str) -> pd.Series | None:
 
     It says so in a column "lexicality", or by naming the targets' column "nonword".
     """
-    column = table.find("lexicality")
+    column = table.find_column("lexicality")
     if column is None:
         return pd.Series(False, table.cells.index) if name_key(id_column) == "nonword" else None
     texts = table.text(column)

@@ -10,5 +10,3 @@ This is the smallest step, and the others have the same parts:
 `optseg/core/registry.py` names the spec, the function and the result. That makes the Python
 function, the command and the app's form.
 """
-
-from optseg.stimuli.puns.constants import SENSE_MODEL  # noqa: F401

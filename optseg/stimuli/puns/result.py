@@ -6,9 +6,9 @@ from typing import ClassVar, NamedTuple
 import pandas as pd
 
 from optseg.core.errors import counted
-from optseg.features.described import credit
-from optseg.files.codebook import INPUT, Meanings
-from optseg.files.report.page import render
+from optseg.features.descriptions import source_credit
+from optseg.files.codebook import INPUT_SOURCE, Meanings
+from optseg.files.report.page import render_page
 from optseg.files.result import Result
 from optseg.stimuli.puns.constants import MIN_FLAGGED_PROBABILITY, MIN_PROBABILITY_FOR_SENSES
 
@@ -17,15 +17,15 @@ MAX_SENTENCES_IN_REPORT = 3000
 
 # For the codebook: each column's meaning, its unit and its source.
 _COLUMNS: Meanings = {
-    "sentence": ("The sentence", "text", INPUT),
-    "probability": ("The probability that it holds a pun", "0 to 1", credit("puns")),
-    "word": ("The word that is likeliest to be the pun", "text", credit("puns")),
+    "sentence": ("The sentence", "text", INPUT_SOURCE),
+    "probability": ("The probability that it holds a pun", "0 to 1", source_credit("puns")),
+    "word": ("The word that is likeliest to be the pun", "text", source_credit("puns")),
     "sense_1": (
         f"One of the word's two senses, if the probability is {MIN_PROBABILITY_FOR_SENSES} or more",
         "text",
-        credit("wordnet"),
+        source_credit("wordnet"),
     ),
-    "sense_2": ("The other of those senses", "text", credit("wordnet")),
+    "sense_2": ("The other of those senses", "text", source_credit("wordnet")),
 }
 
 
@@ -60,7 +60,7 @@ class Puns(Result):
     kind = "puns"  # A saved folder names its kind, by which `load` finds this class.
     tables: ClassVar = {"table": "puns.csv"}  # The base class saves and loads these attributes.
     columns: ClassVar = {"puns.csv": _COLUMNS}
-    plural = "probabilities"  # as in "These are the same probabilities as the recipe records."
+    plural_noun = "probabilities"  # as in "These are the same probabilities as the recipe records."
 
     table: pd.DataFrame
     word_spans: list[tuple[int, int]]  # where each row's `word` starts and ends in its sentence
@@ -98,7 +98,7 @@ class Puns(Result):
 
     def make_report(self) -> str:
         """Return the page report.html, which lists the sentences with the likeliest puns first."""
-        return render(
+        return render_page(
             "stimuli/puns/report.html",
             headline=self.headline,
             caution=self.caution,

@@ -4,13 +4,13 @@ import numpy as np
 import pandas as pd
 
 from optseg.core.errors import OptsegError
-from optseg.core.spelling import option
+from optseg.core.option_names import option
 from optseg.features.items import Items
 from optseg.features.sentences import word_counts
 from optseg.files.tables import Reader, Table
-from optseg.files.tables.table import kept_as
+from optseg.files.tables.names import renames_for_clashing_columns
 from optseg.models import pretrained
-from optseg.models.puns import MOST_WORDS, shipped, token_spans, tokens_of
+from optseg.models.puns import MAX_SENTENCE_WORDS, bundled_pun_model, token_spans, tokens_of
 from optseg.models.wordnet import wordnet_file
 from optseg.stimuli.puns.constants import MIN_PROBABILITY_FOR_SENSES
 from optseg.stimuli.puns.result import Puns
@@ -20,24 +20,24 @@ from optseg.stimuli.puns.spec import PunsSpec
 MAX_SENTENCES = 50_000
 
 
-def screen(spec: PunsSpec) -> Puns:
+def screen_puns(spec: PunsSpec) -> Puns:
     """Return each sentence's probability of a pun, its likeliest word, and two of its senses."""
     # The reader remembers what it has read, for the recipe and the codebook.
     reader = Reader(spec)
     table = reader.read(spec.sentences, [spec.id or "sentence"])
-    reader.files()  # This refuses a sheet or an encoding that no file has used.
-    items = Items.from_table(table, spec.id or table.find("sentence"))
+    reader.checked_input_files()  # This refuses a sheet or an encoding that no file has used.
+    items = Items.from_table(table, spec.id or table.find_column("sentence"))
     _refuse_unusable_sentences(items, table)
     # Whatever may be missing is checked first, so that a failed download costs no work.
-    pretrained.require_extra(pretrained.PUN_MODEL)
+    pretrained.require_model_libraries(pretrained.PUN_MODEL)
     wordnet_file()
 
     sentences = list(items.ids)
-    model = shipped()
-    judgement = model.judge(sentences)
+    model = bundled_pun_model()
+    judgement = model.predict(sentences)
     probabilities = judgement.probability.round(4)
-    word_spans = list(map(_span_of_token, sentences, judgement.place))
-    first_senses, second_senses = _describe_senses(sentences, judgement.place, probabilities)
+    word_spans = list(map(_span_of_token, sentences, judgement.token_index))
+    first_senses, second_senses = _describe_senses(sentences, judgement.token_index, probabilities)
     new_columns = {
         "sentence": sentences,
         "probability": probabilities,
@@ -65,9 +65,10 @@ def _refuse_unusable_sentences(items: Items, table: Table) -> None:
             f"Name their column with {option('id')}."
         )
     for (row, sentence), n_words in zip(items.ids.items(), lengths, strict=True):
-        if n_words > MOST_WORDS or len(tokens_of(sentence)) > 2 * MOST_WORDS:
+        if n_words > MAX_SENTENCE_WORDS or len(tokens_of(sentence)) > 2 * MAX_SENTENCE_WORDS:
             raise OptsegError(
-                f"{table.name}, row {row}: over {MOST_WORDS} words. Give each sentence its own row."
+                f"{table.name}, row {row}: over {MAX_SENTENCE_WORDS} words. Give each sentence its "
+                "own row."
             )
 
 
@@ -98,6 +99,8 @@ def _describe_senses(
 
 def _join_user_columns(new_columns: dict, table: Table, sentence_column: str) -> pd.DataFrame:
     """Return the new columns followed by the user's, which are renamed where their names clash."""
-    user_columns = table.tidy().drop(columns=sentence_column).reset_index(drop=True)
-    user_columns = user_columns.rename(columns=kept_as(user_columns.columns, new_columns))
+    user_columns = table.typed_frame().drop(columns=sentence_column).reset_index(drop=True)
+    user_columns = user_columns.rename(
+        columns=renames_for_clashing_columns(user_columns.columns, new_columns)
+    )
     return user_columns.assign(**new_columns)[[*new_columns, *user_columns.columns]]

@@ -49,7 +49,7 @@ def choose_sense_pairs(
     words = list(map(_word_in_context, sentences, word_positions))
     vectors = load_vectors(SENSE_MODEL)
     # The vectors remember each text, and it is faster to embed them all at once.
-    vectors.directions([text for word in words for text in word.texts_to_embed()])
+    vectors.unit_vectors([text for word in words for text in word.texts_to_embed()])
     return [_best_sense_pair(word, vectors) for word in words]
 
 
@@ -74,7 +74,7 @@ def _candidate_senses(tokens: list[str], position: int) -> list[Sense]:
         if end - start > 1
     ]
     # WordNet inflects only a phrase's end, and "took off" is inflected at its start.
-    verb = wordnet.wordnet().morphy(word, "v") or word
+    verb = wordnet.load_wordnet().morphy(word, "v") or word
     phrases += [f"{verb} {particle}" for particle in tokens[position + 1 : position + 3]]
     word_senses, *phrase_senses = wordnet.senses([word, *phrases])
     adverbs = [lemma for sense in word_senses if sense.pos() == "r" for lemma in sense.lemmas()]
@@ -91,7 +91,7 @@ def _best_sense_pair(word: _WordInContext, vectors: Vectors) -> list[Sense]:
     """Return the two senses that best make the word a pun, or all of them if there are fewer."""
     if len(word.senses) < 2:
         return word.senses
-    directions = np.nan_to_num(vectors.directions(word.texts_to_embed()))
+    directions = np.nan_to_num(vectors.unit_vectors(word.texts_to_embed()))
     glosses, context_and_cues = np.split(directions, [len(word.senses)])
     cosines = glosses @ context_and_cues.T
     usage = np.log1p([_count_tagged_uses(sense, word.word) for sense in word.senses])

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from optseg.files.report.plots import COLOURS, drawing, image
+from optseg.files.report.plots import COLOURS, figure_data_url, new_figure
 
 _MAX_POINTS = 3000
 
@@ -16,11 +16,11 @@ def training_figure(kind: str, history: list[float], n_epochs: int, held_out: pd
     `kind` is the network's, and `n_epochs` is how many epochs of the `history` were kept.
     """
     is_change = kind == "change"
-    with drawing(9.5, 3.8) as figure:
+    with new_figure(9.5, 3.8) as figure:
         left, right = figure.subplots(1, 2)
         _draw_errors(left, history, n_epochs, is_change)
         _draw_predictions(right, held_out, is_change)
-        return image(figure)
+        return figure_data_url(figure)
 
 
 def _draw_errors(axes: Any, history: list[float], n_epochs: int, is_change: bool) -> None:

@@ -8,8 +8,8 @@ from typing import ClassVar
 
 import pandas as pd
 
-from optseg.core.spelling import command, option
-from optseg.files.report.page import render
+from optseg.core.option_names import command, option
+from optseg.files.report.page import render_page
 from optseg.files.result import Result
 from optseg.files.tables import write_table
 from optseg.files.tables.write import csv_bytes
@@ -59,7 +59,7 @@ class SoundModel(Result):
             "count": ("How often they were aligned, weighted by the chance of cognacy", "count"),
         }
     }
-    plural = "predictions"
+    plural_noun = "predictions"
 
     network: Network
     held_out: pd.DataFrame
@@ -113,14 +113,14 @@ class SoundModel(Result):
         """Return a short hash of the held-out pairs, rounded as they are in their file."""
         return hashlib.sha256(csv_bytes(self.held_out.round(_HELD_OUT_DECIMALS))).hexdigest()[:16]
 
-    def data(self) -> dict[str, str]:
+    def data_versions(self) -> dict[str, str]:
         """Return a hash of each table that was read, for the recipe."""
         return table_hashes(self.reader)
 
     def make_report(self) -> str:
         """Return the page report.html, with the figure, the method and the options."""
         kind = self.network.kind
-        return render(
+        return render_page(
             "stimuli/sounds/report.html",
             model=self,
             plot=training_figure(kind, self.history, self.options.epochs, self.held_out),

@@ -7,8 +7,8 @@ from optseg.core.spec import (
     SEED,
     SHEET,
     Encoding,
-    Model,
-    Models,
+    ModelSource,
+    ModelSources,
     Names,
     OneTable,
     Seed,
@@ -42,7 +42,7 @@ class CompareSpec(Spec):
         argument=True,
     )
     b: str = setting(..., "The sound or word to compare it with.", argument=True)
-    model: Models = setting(
+    model: ModelSources = setting(
         [], "The folder of a network that you trained, to use in place of optseg's own.", "DIR"
     )
     language: Languages = setting(
@@ -67,7 +67,7 @@ class ChangesSpec(Spec):
 
     source: str = setting(..., "One sound in IPA.", name="sound", argument=True)
     top: int = setting(10, "How many outcomes to show.", ge=1)
-    model: Model = setting(None, "The folder of a change network that you trained.", "DIR")
+    model: ModelSource = setting(None, "The folder of a change network that you trained.", "DIR")
 
 
 class TrainSpec(Spec):

@@ -6,12 +6,12 @@ import numpy as np
 import pandas as pd
 
 from optseg.core.errors import OptsegError
-from optseg.core.progress import part, progress_bar
+from optseg.core.progress import partial_progress, progress_bar
 from optseg.files.tables import Reader
 from optseg.phonology import fit
-from optseg.stimuli.sounds.pairs import read_training_data
 from optseg.stimuli.sounds.result import SoundModel
 from optseg.stimuli.sounds.spec import TrainSpec
+from optseg.stimuli.sounds.training_data import read_training_data
 
 MIN_SOURCE_SOUNDS = 10  # for a change network
 MIN_PAIRS = 50  # for a correspondence network
@@ -20,13 +20,13 @@ MIN_PAIRS = 50  # for a correspondence network
 _STOPPING_FOLD = 2
 
 
-def train(spec: TrainSpec) -> SoundModel:
+def train_sounds(spec: TrainSpec) -> SoundModel:
     """Train a network on part of the data and test it on the rest, then fit it again to all."""
     notes: list[str] = []
     reader = Reader(spec, holds_items=False)
     kind, pairs, wordlist_counts = read_training_data(spec, reader, notes)
-    reader.files()
-    options = spec.but(l2=fit.USUAL_L2[kind]) if spec.l2 is None else spec
+    reader.checked_input_files()
+    options = spec.with_changes(l2=fit.DEFAULT_L2[kind]) if spec.l2 is None else spec
 
     rng = np.random.default_rng(spec.seed)
     folds = _assign_folds(pairs, kind, rng)
@@ -37,12 +37,12 @@ def train(spec: TrainSpec) -> SoundModel:
         fit_network = partial(fit.fit_change, targets=sorted(set(pairs["target"])))
     with progress_bar("Training") as progress:
         trial_network, history = fit_network(
-            training_pairs, stopping_pairs, options, rng, part(progress, 0, 0.5)
+            training_pairs, stopping_pairs, options, rng, partial_progress(progress, 0, 0.5)
         )
         if spec.patience:
-            options = options.but(epochs=1 + int(np.argmin(history)))
-        network, _ = fit_network(pairs, None, options, rng, part(progress, 0.5, 1))
-    held_out, figures = fit.judged(trial_network, pairs[folds < _STOPPING_FOLD])
+            options = options.with_changes(epochs=1 + int(np.argmin(history)))
+        network, _ = fit_network(pairs, None, options, rng, partial_progress(progress, 0.5, 1))
+    held_out, figures = fit.evaluate_network(trial_network, pairs[folds < _STOPPING_FOLD])
     return SoundModel(
         network=network,
         held_out=held_out,

@@ -4,17 +4,25 @@ import re
 from typing import NamedTuple
 
 from optseg.core.errors import OptsegError, listing, quoted
-from optseg.core.spelling import option
+from optseg.core.option_names import option
 from optseg.features.pronounce import pronounce
 from optseg.features.sources import SOURCES
-from optseg.features.spoken import is_marked_as_ipa
+from optseg.features.transcriptions import is_marked_as_ipa
 from optseg.files.tables import read_table
-from optseg.languages import pack
+from optseg.languages import language_pack
 from optseg.languages.language import Language
-from optseg.languages.norms import bare
-from optseg.languages.own import language_for
-from optseg.languages.spec import by_column
-from optseg.phonology.ipa import GAP, Word, description, has_accents, sound, split, written
+from optseg.languages.spec import parse_languages
+from optseg.languages.user_lexicon import choose_language
+from optseg.languages.word_lookup import strip_punctuation
+from optseg.phonology.ipa import (
+    GAP,
+    Word,
+    describe_sound,
+    has_accents,
+    join_sounds,
+    normalise_sound,
+    split_sounds,
+)
 from optseg.stimuli.sounds.spec import CompareSpec
 
 NO_SOUND = (GAP, "∅")  # the ways to type the absence of a sound
@@ -39,11 +47,11 @@ class Transcription(NamedTuple):
 
 def transcribe_in_language(texts: list[str], spec: CompareSpec) -> Transcription:
     """Read two texts as spellings of the spec's languages, unless they stand between slashes."""
-    language_names = by_column(spec.language)
+    language_names = parse_languages(spec.language)
     if set(language_names) - {"", "a", "b"}:
         raise OptsegError(f"Give one language, or both as in {option('language', 'a=en,b=nl')}.")
     lexicon = None if spec.lexicon is None else read_table(spec.lexicon)
-    default_language = language_for(language_names.get(""), lexicon)
+    default_language = choose_language(language_names.get(""), lexicon)
     words: list[Word] = []
     notes = []
     guessed_texts = []
@@ -52,9 +60,11 @@ def transcribe_in_language(texts: list[str], spec: CompareSpec) -> Transcription
             words.append(())
             continue
         if is_marked_as_ipa(text):
-            words.append(split(text))
+            words.append(split_sounds(text))
             continue
-        language = pack(language_names[side]) if side in language_names else default_language
+        language = (
+            language_pack(language_names[side]) if side in language_names else default_language
+        )
         ((word, is_guessed),) = pronounce([text], language)
         if not word:
             raise OptsegError(f'"{text}" cannot be read as {language.name}.')
@@ -80,8 +90,8 @@ def transcribe_unlabelled(texts: list[str]) -> Transcription:
 
     unmarked_texts = [text for text in texts if not is_marked_as_ipa(text)]
     if english := _english_pronunciations(unmarked_texts):
-        words = [english[text][0] if text in english else split(text) for text in texts]
-        notes += [*_pronunciation_notes(english, pack("en")), _HOW_TO_GIVE_IPA]
+        words = [english[text][0] if text in english else split_sounds(text) for text in texts]
+        notes += [*_pronunciation_notes(english, language_pack("en")), _HOW_TO_GIVE_IPA]
         guessed_texts = [text for text, (_, is_guessed) in english.items() if is_guessed]
         return Transcription(words, notes, guessed_texts)
 
@@ -90,23 +100,23 @@ def transcribe_unlabelled(texts: list[str]) -> Transcription:
             "Both are read as IPA. For English spelling, start a word with a capital, and put "
             "any IPA between slashes."
         )
-    return Transcription([split(text) for text in texts], notes, [])
+    return Transcription([split_sounds(text) for text in texts], notes, [])
 
 
 def _as_single_sound(text: str) -> str:
     """Return a text's standard IPA if it is one sound, and else "". Alone, ts is an affricate."""
     try:
-        symbol = sound(text)
-        return "" if description(symbol).endswith("cluster") else symbol
+        symbol = normalise_sound(text)
+        return "" if describe_sound(symbol).endswith("cluster") else symbol
     except OptsegError:
         return ""
 
 
 def _english_pronunciations(texts: list[str]) -> Pronunciations:
     """Return how the texts sound as English spellings, or nothing if IPA is more likely meant."""
-    if not all(_SPELLING.fullmatch(bare(text)) and ":" not in text for text in texts):
+    if not all(_SPELLING.fullmatch(strip_punctuation(text)) and ":" not in text for text in texts):
         return {}
-    pronunciations = dict(zip(texts, pronounce(texts, pack("en")), strict=True))
+    pronunciations = dict(zip(texts, pronounce(texts, language_pack("en")), strict=True))
     # CMUdict spells "ba" out, as an abbreviation.
     is_spelled_out = any(len(word) > len(text) + 1 for text, (word, _) in pronunciations.items())
     if is_spelled_out and all(len(text) <= 3 and text.islower() for text in texts):
@@ -122,7 +132,7 @@ def _pronunciation_notes(pronunciations: Pronunciations, language: Language) -> 
     from_dictionary = []
     from_espeak = []
     for text, (word, is_guessed) in pronunciations.items():
-        reading = f"{quoted(text)} as /{written(word)}/"
+        reading = f"{quoted(text)} as /{join_sounds(word)}/"
         if is_guessed:
             from_espeak.append(reading)
         else:

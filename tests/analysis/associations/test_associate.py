@@ -13,7 +13,7 @@ from sklearn.preprocessing import StandardScaler
 
 import optseg
 from optseg import OptsegError, associate
-from optseg.languages import pack
+from optseg.languages import language_pack
 
 
 @pytest.fixture
@@ -62,7 +62,7 @@ def test_correlation_regression_and_prediction(world, tmp_path):
 
 
 def test_twins_that_differ_in_case_do_not_leak():
-    names = pack("nl").first_names()["name"][:80]
+    names = language_pack("nl").first_names()["name"][:80]
     twins = pd.DataFrame(
         {"word": [*names, *names.str.upper()], "x": [*np.random.default_rng(0).normal(size=80)] * 2}
     )
@@ -71,7 +71,7 @@ def test_twins_that_differ_in_case_do_not_leak():
 
 @pytest.mark.slow
 def test_spelling_predicts_a_names_gender_without_any_model(run):
-    names = pack("en").first_names().query("gender != 'either' and percent > 0.02")
+    names = language_pack("en").first_names().query("gender != 'either' and percent > 0.02")
     names.assign(feminine=(names["gender"] == "female") * 1).to_csv("names.csv", index=False)
     assert run("associate names.csv --attributes feminine --out a")[0] == 0
     spelling, sounds = pd.read_csv("a/regression.csv").itertuples()

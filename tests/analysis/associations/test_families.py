@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from optseg import OptsegError, associate
-from optseg.analysis.associations.families import find_families
+from optseg.analysis.associations.items.families import find_families
 
 
 def families_of(texts, language="en"):
@@ -77,7 +77,10 @@ def test_families_cost_a_true_effect_little(simulate):
     def make(rng):
         return simulate.voicing_table(rng, simulate.made_up(rng, 200, "CVCV", "bdgptkmn"), 0.25)
 
-    found, apart = simulate.repeated(make, 3), simulate.repeated(make, 3, groups="item")
+    found, apart = (
+        simulate.repeated(make, 3),
+        simulate.repeated(make, 3, groups="item"),
+    )
     assert found["r2"].mean() > apart["r2"].mean() - 0.03 and found["p"].max() < 0.01
 
 

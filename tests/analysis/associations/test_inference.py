@@ -7,12 +7,12 @@ import pandas as pd
 import pytest
 from sklearn.linear_model import Ridge as Reference
 
-from optseg.analysis.associations.inference import p_values, permute_scores
-from optseg.analysis.associations.inference import table_with_p_values as table_of
-from optseg.analysis.associations.models import Model, ngram_model
-from optseg.analysis.associations.ridge import Ridge
-from optseg.analysis.associations.sample import Sample
-from optseg.analysis.associations.validate import PredictionTask, cross_validate
+from optseg.analysis.associations.fitting.cross_validation import PredictionTask, cross_validate
+from optseg.analysis.associations.fitting.inference import p_values, permute_scores
+from optseg.analysis.associations.fitting.inference import table_with_p_values as table_of
+from optseg.analysis.associations.fitting.ridge import Ridge
+from optseg.analysis.associations.items.sample import Sample
+from optseg.analysis.associations.predictors.models import Model, ngram_model
 from optseg.models.vectors import Vectors
 
 
@@ -105,7 +105,7 @@ def test_noise_centres_on_zero_and_is_seldom_a_finding(simulate, kind, count):
 
 
 def test_all_attributes_and_permutations_share_one_factorisation_a_fold(monkeypatch):
-    from optseg.analysis.associations import ridge
+    from optseg.analysis.associations.fitting import ridge
 
     sizes, eigh = [], ridge.eigh
     monkeypatch.setattr(ridge, "eigh", lambda a, **k: sizes.append(len(a)) or eigh(a, **k))

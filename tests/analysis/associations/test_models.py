@@ -7,15 +7,15 @@ from messages import facts
 
 from optseg import OptsegError, associate, make_lists, remake_lists, train_vectors
 from optseg.models.vectors import load_vectors
-from optseg.models.vectors.train import cleaned
+from optseg.models.vectors.train import clean_words
 
 BERT = "google-bert/bert-base-multilingual-cased"
 
 
 def test_cleaning():
     line = "Zoe\u0308’s <b>e-mail</b>, a@b.nl: see https://x.y/z (3rd of 12)!"
-    assert cleaned(line) == ["zoë's", "e-mail", "see", "of"]
-    assert cleaned("हिन्दी &amp; x < 3 or y > 2") == ["हिन्दी", "x", "or", "y"]
+    assert clean_words(line) == ["zoë's", "e-mail", "see", "of"]
+    assert clean_words("हिन्दी &amp; x < 3 or y > 2") == ["हिन्दी", "x", "or", "y"]
 
 
 @pytest.mark.parametrize("ngrams", ["none", "2-3"])
@@ -27,7 +27,7 @@ def test_trained_vectors_know_their_topics_and_subwords_give_nonwords_a_vector(t
         "".join(" ".join(rng.choice(topics[n % 2], 9)) + ".\n" for n in range(8000))
     )
     path = train_vectors(tmp_path / "c.txt", tmp_path / "m.bin", ngrams=ngrams, dimensions=16)
-    lala, lulu, krok, nonword = load_vectors(path).directions(["LALA", "lulu", "krok", "Lalo"])
+    lala, lulu, krok, nonword = load_vectors(path).unit_vectors(["LALA", "lulu", "krok", "Lalo"])
     assert lala @ lulu > lala @ krok + 0.2
     assert np.isnan(nonword).all() if ngrams == "none" else nonword @ lulu > nonword @ krok + 0.2
     path.write_bytes(path.read_bytes()[:200])

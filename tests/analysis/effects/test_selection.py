@@ -8,9 +8,9 @@ import pytest
 
 import optseg
 from optseg import analyse
-from optseg.analysis.effects import selection
+from optseg.analysis.effects.models import slope_selection
 from optseg.stats.mixed.fit import refit
-from optseg.stats.mixed.slope_scores import promise_of
+from optseg.stats.mixed.slope_scores import estimate_slope_gain
 
 
 def with_slopes(trials, group, factor, sd, seed=0):
@@ -70,7 +70,7 @@ def test_a_score_foretells_what_a_slope_gains(trials, response, family, group):
         pd.factorize(table[group])[0], table["x"].to_numpy()
     )
     gain = 2 * (full.log_likelihood - without.log_likelihood)
-    assert promise_of([scores]).gain == pytest.approx(gain, rel=0.3, abs=1)
+    assert estimate_slope_gain([scores]).gain == pytest.approx(gain, rel=0.3, abs=1)
 
 
 @pytest.mark.slow
@@ -138,7 +138,7 @@ def test_slopes_whose_fit_fails_are_taken_back(trials, monkeypatch):
         fit = refit(*arguments)
         return replace(fit, solution=replace(fit.solution, converged=False))
 
-    monkeypatch.setattr(selection, "refit", failing)
+    monkeypatch.setattr(slope_selection, "refit", failing)
     found = analyse(with_slopes(trials, "participant", "frequency", 0.1), factors="frequency")
     assert reported(found).endswith("+ (1 | participant) + (1 | item)")
     assert found.effects["p"].notna().all() and not found.models["converged"].all()

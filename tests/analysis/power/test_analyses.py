@@ -7,21 +7,26 @@ import pytest
 from scipy import stats
 from scipy.stats import binomtest
 
-from optseg.analysis.power.analyses import p_values
-from optseg.analysis.power.curves import wilson_interval
-from optseg.analysis.power.designs import BLOCKS, FACTORS_OF_TEST, Design
-from optseg.analysis.power.draw import draw_effects, draw_margins, draw_trials, margins_of
-from optseg.analysis.power.model import SHARES, Model
-from optseg.analysis.power.runs import Simulation, featureless
-from optseg.engine.sizes import shared_out
+from optseg.analysis.power.simulation.analyses import p_values
+from optseg.analysis.power.simulation.curves import wilson_interval
+from optseg.analysis.power.simulation.designs import BLOCKS_OF_DESIGN, FACTORS_OF_TEST, Design
+from optseg.analysis.power.simulation.draw import (
+    draw_effects,
+    draw_margins,
+    draw_trials,
+    margins_of,
+)
+from optseg.analysis.power.simulation.model import WESTFALL_SHARES, ResponseModel
+from optseg.analysis.power.simulation.runs import Simulation, featureless_stimuli
+from optseg.engine.sizes import even_sizes
 
-MODEL = Model(0.25, {term: share**0.5 for term, share in SHARES.items()})
+MODEL = ResponseModel(0.25, {term: share**0.5 for term, share in WESTFALL_SHARES.items()})
 
 
 def studies(design, runs, p=12, q=16, model=MODEL):
     rng = np.random.default_rng(1)
-    explained = [np.zeros((runs, size)) for size in shared_out(q, design.n_sets)]
-    effects = draw_effects(model, shared_out(p, design.n_groups), explained, rng)
+    explained = [np.zeros((runs, size)) for size in even_sizes(q, design.n_sets)]
+    effects = draw_effects(model, even_sizes(p, design.n_groups), explained, rng)
     trials = [draw_trials(model, effects, block, rng)[1] for block in design.blocks]
     margins = [margins_of(t, block) for t, block in zip(trials, design.blocks, strict=True)]
     return effects, trials, margins
@@ -42,7 +47,9 @@ def test_participants_is_the_usual_t_test():
 
 def test_without_participant_variation_the_mixed_tests_are_regressions_over_items():
     design = Design(("items-within",))
-    _, trials, study = studies(design, 1, q=21, model=Model(0.25, {"item": 1.0, "noise": 1e-4}))
+    _, trials, study = studies(
+        design, 1, q=21, model=ResponseModel(0.25, {"item": 1.0, "noise": 1e-4})
+    )
     y = np.hstack([t.mean(axis=(0, 1, 2)) for t in trials])
     features = np.random.default_rng(0).standard_normal((21, 2)) + y[:, None] / 2
     covariates = [features[None, :11], features[None, 11:]]
@@ -55,7 +62,9 @@ def test_without_participant_variation_the_mixed_tests_are_regressions_over_item
 
 
 @pytest.mark.parametrize(
-    "design", [Design((name,)) for name in BLOCKS] + [Design(("items-within", "crossed"))], ids=str
+    "design",
+    [Design((name,)) for name in BLOCKS_OF_DESIGN] + [Design(("items-within", "crossed"))],
+    ids=str,
 )
 def test_drawing_margins_is_the_same_as_drawing_every_trial(design):
     effects, _, from_trials = studies(design, 6000, p=7, q=9)
@@ -70,12 +79,14 @@ def test_drawing_margins_is_the_same_as_drawing_every_trial(design):
     )
 
 
-@pytest.mark.parametrize("factors", list(product(BLOCKS, repeat=2)), ids="x".join)
+@pytest.mark.parametrize("factors", list(product(BLOCKS_OF_DESIGN, repeat=2)), ids="x".join)
 def test_every_2_x_2_holds_its_alpha(factors):
     for tested in FACTORS_OF_TEST.values():
         design = Design(factors, tested)
         simulation = Simulation(design, MODEL, 3000, 0.05, 1)
-        false, true = simulation.rejections(featureless(42, design), 33)["mixed"] / 3000
+        false, true = (
+            simulation.count_rejections(featureless_stimuli(42, design), 33)["mixed"] / 3000
+        )
         assert 0.035 < false < 0.066 and true > 0.35
 
 

@@ -9,11 +9,12 @@ from messages import facts, mentions
 
 import optseg
 from optseg import OptsegError, make_lists, simulate_power
-from optseg.analysis.power import curves, stimuli
-from optseg.analysis.power.components import fit_pilot
-from optseg.analysis.power.designs import Design, parse_design
-from optseg.analysis.power.model import SHARES
-from optseg.analysis.power.pilot import PilotTrials
+from optseg.analysis.power.simulation import curves
+from optseg.analysis.power.simulation.designs import Design, parse_design
+from optseg.analysis.power.simulation.model import WESTFALL_SHARES
+from optseg.analysis.power.sources import user_lists
+from optseg.analysis.power.sources.pilot_fit import fit_pilot
+from optseg.analysis.power.sources.pilot_trials import PilotTrials
 from optseg.files.tables import Reader
 
 WESTFALL = {
@@ -106,7 +107,7 @@ def test_the_target_is_reached_by_no_smaller_sample():
 
 
 def test_accuracy_without_random_effects_follows_the_binomial():
-    zeros = {f"{term}_sd": 0 for term in SHARES if term != "noise"}
+    zeros = {f"{term}_sd": 0 for term in WESTFALL_SHARES if term != "noise"}
     power = simulate_power(
         design="counterbalanced", outcome="accuracy", baseline=0.8, effect=0.3, participants=60,
         n_items=50, seed=1, **zeros,
@@ -172,7 +173,7 @@ def test_reml_equals_the_analysis_of_variance_on_balanced_data():
     }  # fmt: skip
     trials.columns = ["participant", "item", "condition", "response"]
     fit = fit_pilot(PilotTrials(trials, ["condition"]))
-    found = fit.sds(tuple(fit.factors), Design(("crossed",)))
+    found = fit.estimated_sds(tuple(fit.factors), Design(("crossed",)))
     assert found == pytest.approx({k: v**0.5 for k, v in expected.items()}, rel=1e-4)
 
 
@@ -241,15 +242,15 @@ def test_the_command(run):
 def test_ten_lists_are_divided_into_odd_and_even():
     table = pd.DataFrame({"item": [f"i{n}" for n in range(40)], "list": list(range(1, 11)) * 4})
     table["x"] = table["list"] % 2
-    own = stimuli.read_user_lists(table, Reader())
-    first = stimuli.fixed_and_random_stimuli(own, parse_design(["counterbalanced"], None), {})[0]
+    own = user_lists.read_user_lists(table, Reader())
+    first = user_lists.fixed_and_random_stimuli(own, parse_design(["counterbalanced"], None), {})[0]
     assert [set(table["x"].iloc[rows]) for rows in first.sets] == [{1}, {0}]
 
 
 @pytest.mark.slow
 def test_it_is_loaded_and_repeated(run, simulated):
     simulated.assign(list=np.arange(len(simulated)) % 2).to_csv("lists.csv", index=False)
-    shares = SHARES | {"noise": 0.4, "participant_item": 0}
+    shares = WESTFALL_SHARES | {"noise": 0.4, "participant_item": 0}
     power = simulate_power(
         "lists.csv", design="items-within", d=0, slopes={"rating": 0.1}, shares=shares, runs=100
     )

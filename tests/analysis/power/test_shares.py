@@ -5,9 +5,9 @@ import pandas as pd
 import pytest
 
 from optseg import OptsegError, simulate_power
-from optseg.analysis.power.model import SHARES
 from optseg.analysis.power.preregistration import preregistration_paragraph
-from optseg.analysis.power.shares import shares_of
+from optseg.analysis.power.simulation.model import WESTFALL_SHARES
+from optseg.analysis.power.simulation.variance_shares import parse_shares
 
 SMALL = {"d": 0.11, "n_items": 120, "target": 0.8, "participants": 20, "runs": 1000, "seed": 1}
 
@@ -42,14 +42,14 @@ def test_the_assumption_is_shown_with_the_answer_for_reaction_times(run, tmp_pat
 def test_the_shares_that_are_blamed_are_those_in_the_way(design, causes):
     said = simulate_power(design=design, **SMALL).conclusions[0]
     assert ("for item slopes" in said, "for item intercepts" in said) == (True, "item" in causes)
-    without = SHARES | dict.fromkeys(causes, 0)
+    without = WESTFALL_SHARES | dict.fromkeys(causes, 0)
     without["noise"] += 1 - sum(without.values())
     assert simulate_power(design=design, shares=without, **SMALL).samples[0].participants
 
 
 @pytest.mark.slow
 def test_participants_can_be_what_is_in_the_way():
-    shares = dict.fromkeys(SHARES, 0) | {"noise": 0.3, "participant": 0.7}
+    shares = dict.fromkeys(WESTFALL_SHARES, 0) | {"noise": 0.3, "participant": 0.7}
     options = SMALL | {"d": 0.02, "runs": 200}
     said = simulate_power(design="participants-within", shares=shares, **options).conclusions[0]
     assert "70% for participant intercepts" in said and "more items" not in said
@@ -75,7 +75,7 @@ def test_raw_effects_and_accuracy_get_no_answer_for_reaction_times():
 
 def test_a_misspelt_name():
     with pytest.raises(OptsegError, match='Did you mean "reaction-times"'):
-        shares_of("reaction-time")
+        parse_shares("reaction-time")
 
 
 @pytest.fixture
@@ -85,7 +85,9 @@ def recipe(root):
 
 def test_the_shipped_shares_follow_from_the_data(recipe, data):
     fits = list(map(recipe["shares_in"], recipe["experiments"](data / "trials").values()))
-    assert shares_of("reaction-times").of == pytest.approx(recipe["pooled"](fits), abs=0.0015)
+    assert parse_shares("reaction-times").by_term == pytest.approx(
+        recipe["pooled"](fits), abs=0.0015
+    )
 
 
 def test_the_estimates_recover_simulated_shares(recipe):

@@ -8,15 +8,15 @@ from messages import mentions
 import optseg
 from optseg import OptsegError
 from optseg.analysis.responses import programs
-from optseg.analysis.responses.programs.export import Request
-from optseg.files.tables import Hints, read_table
+from optseg.analysis.responses.programs.common.export import ExportOptions
+from optseg.files.tables import ReadOptions, read_table
 
 SAMPLES = Path(__file__).parents[2] / "samples" / "trials"
 
 
 def export_of(path, **request):
-    table = read_table(path, Hints(names_may_repeat=True, parsers=programs.PARSERS))
-    return programs.read_export(table, Request(**request))
+    table = read_table(path, ReadOptions(names_may_repeat=True, parsers=programs.PARSERS))
+    return programs.read_export(table, ExportOptions(**request))
 
 
 def run(number, subject_id, *lines):
@@ -58,7 +58,7 @@ def test_comments_clock_times_time_outs_and_aborted_items(tmp_path):
         ["20", "712.86", "1", "5100.20"],
         ["30", "809.09", "0", "7000.10"],
     ]
-    assert list(export.no_response) == [True, False, False]
+    assert list(export.is_unanswered) == [True, False, False]
     assert "DMDX aborted them: 12." in export.table.notes[0]
 
 
@@ -73,7 +73,7 @@ def test_comments_clock_times_time_outs_and_aborted_items(tmp_path):
 )
 def test_only_a_deadline_is_a_time_out(tmp_path, times, late):
     lines = [f"{item} {time}" for item, time in enumerate(times, 1)]
-    assert export_of(saved(tmp_path, run(1, "a", *lines))).no_response.sum() == late
+    assert export_of(saved(tmp_path, run(1, "a", *lines))).is_unanswered.sum() == late
 
 
 def test_each_run_is_a_person_and_a_copy_counts_once(tmp_path):

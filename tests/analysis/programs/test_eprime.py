@@ -9,15 +9,15 @@ from messages import facts, mentions
 import optseg
 from optseg import OptsegError
 from optseg.analysis.responses import programs
-from optseg.analysis.responses.programs.export import Request
-from optseg.files.tables import Hints, read_table
+from optseg.analysis.responses.programs.common.export import ExportOptions
+from optseg.files.tables import ReadOptions, read_table
 
 SAMPLES = Path(__file__).parents[2] / "samples" / "trials"
 
 
 def export_of(path, **request):
-    table = read_table(path, Hints(names_may_repeat=True, parsers=programs.PARSERS))
-    return programs.read_export(table, Request(**request))
+    table = read_table(path, ReadOptions(names_may_repeat=True, parsers=programs.PARSERS))
+    return programs.read_export(table, ExportOptions(**request))
 
 
 FLAGGED = SAMPLES / "eprime-column-flags.txt"
@@ -60,7 +60,7 @@ def test_an_export_that_a_spreadsheet_saved_reads_the_same(tmp_path, name, above
     write(tmp_path / name, header=False, index=False)
     copy, original = export_of(tmp_path / name), export_of(FLAGGED)
     assert copy.table.texts().to_dict("list") == original.table.texts().to_dict("list")
-    assert (copy.roles, copy.no_response.sum()) == (original.roles, 5)
+    assert (copy.roles, copy.is_unanswered.sum()) == (original.roles, 5)
 
 
 def test_the_object_with_the_answers_is_found_among_others(tmp_path):
@@ -80,11 +80,11 @@ def test_the_object_with_the_answers_is_found_among_others(tmp_path):
     assert export.roles["rt"] == ["Go1.RT", "Go2.RT"]
     assert export.roles["correct"] == ["Go1.ACC", "Go2.ACC"]
     words = export.table.cells["Word"]
-    assert list(words[export.practice]) == ["ant", "bee"]
-    assert list(words[export.events]) == ["ant", "bee", ""]
-    assert list(words[export.no_response]) == ["gnu"]
-    assert export.section == "Procedure"
-    assert export_of(path, where=["procedure=First"]).practice is None
+    assert list(words[export.is_practice]) == ["ant", "bee"]
+    assert list(words[export.is_non_trial]) == ["ant", "bee", ""]
+    assert list(words[export.is_unanswered]) == ["gnu"]
+    assert export.section_column == "Procedure"
+    assert export_of(path, where=["procedure=First"]).is_practice is None
 
 
 def test_two_answers_in_a_trial_need_a_choice(tmp_path):
@@ -102,7 +102,7 @@ def test_an_object_without_a_right_answer_has_no_errors(tmp_path):
     header = "Subject,Word,Rate.RT,Rate.ACC,Rate.CRESP,Rate.RESP"
     export = export_of(saved(tmp_path, header, "1,a,900,0,,5", "1,b,0,0,,3", "1,c,800,0,,1"))
     assert "correct" not in export.roles
-    assert not export.no_response.any()  # a time of 0 with a key is an anticipation
+    assert not export.is_unanswered.any()  # a time of 0 with a key is an anticipation
 
 
 @pytest.mark.slow
@@ -127,7 +127,7 @@ def test_trials_get_their_blocks_values_even_in_a_log_that_was_cut_short(tmp_pat
         ["7", "Main", "150", "600"],
         ["7", "", "", "700"],
     ]
-    assert list(export.practice) == [True, False, False]
+    assert list(export.is_practice) == [True, False, False]
     assert mentions(export.table.notes[0], "ends", "whole trials")
 
 
@@ -153,7 +153,7 @@ def two_stages(tmp_path):
 
 def test_training_that_is_most_of_the_study_is_no_practice(two_stages):
     export = export_of(two_stages)
-    assert export.practice.sum() == 2 and export.roles["rt"] == ["Learn.RT"]
+    assert export.is_practice.sum() == 2 and export.roles["rt"] == ["Learn.RT"]
     assert mentions(export.notes[-1], "no trials", '"Probe.RT"')
 
 

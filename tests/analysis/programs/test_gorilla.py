@@ -5,12 +5,12 @@ import pytest
 
 from optseg import OptsegError, analyse, score
 from optseg.analysis.responses.programs import read_export
-from optseg.analysis.responses.programs.export import Request
+from optseg.analysis.responses.programs.common.export import ExportOptions
 from optseg.files.tables import Reader
 
 
 def read(rows, **request):
-    return read_export(Reader().read(pd.DataFrame(rows, dtype=object)), Request(**request))
+    return read_export(Reader().read(pd.DataFrame(rows, dtype=object)), ExportOptions(**request))
 
 
 def reasons(result):
@@ -49,15 +49,15 @@ def test_a_time_limit_is_a_time_out_only_where_an_answer_was_due():
             event(2, "target", "timelimit_screen", **limit),
         ]
     )
-    assert export.events.tolist() == [True, False, True, True, False]
-    assert export.no_response.tolist() == [False, False, False, False, True]
+    assert export.is_non_trial.tolist() == [True, False, True, True, False]
+    assert export.is_unanswered.tolist() == [False, False, False, False, True]
 
 
 def test_only_the_first_attempt_counts():
     rows = [event(1, "target", "response_button_text", Attempt=n, Correct=n - 1) for n in (1, 2)]
     export = read(rows)
-    assert export.events.tolist() == [False, True] and "1 later attempt" in export.notes[0]
-    assert not read(rows, where=["Attempt=1.."]).events.any()
+    assert export.is_non_trial.tolist() == [False, True] and "1 later attempt" in export.notes[0]
+    assert not read(rows, where=["Attempt=1.."]).is_non_trial.any()
 
 
 def test_a_slider_is_a_rating_and_no_error():
@@ -83,8 +83,8 @@ def test_events_are_not_counted_as_answers_unless_they_are_asked_for(samples):
 
 def test_a_real_file(data):
     path = data / "trials/exports/gorilla_pseudoword_recognition.csv"
-    export = read_export(Reader().read(path), Request())
-    correct = export.table.reading("Correct")[~export.events]
+    export = read_export(Reader().read(path), ExportOptions())
+    correct = export.table.as_numbers("Correct")[~export.is_non_trial]
     assert len(correct) == 750 and correct.sum() == 551
 
 
@@ -108,7 +108,7 @@ def test_a_word_that_gives_way_to_a_screen_for_the_answer_is_no_time_out():
     rows = [event(1, "word", "response_keyboard"), event(2, "word", "timelimit_screen", **limit)]
     rows += [event(2, "blank", "response_keyboard")]
     rows += [event(3, screen, "timelimit_screen", **limit) for screen in ("word", "blank")]
-    assert read(rows).no_response.tolist() == [False, False, False, True, False]
+    assert read(rows).is_unanswered.tolist() == [False, False, False, True, False]
 
 
 def test_an_empty_mark_beside_right_answers_is_an_error():
@@ -159,21 +159,21 @@ def test_a_time_limit_that_sends_a_response_is_a_time_out():
         for trial, component in enumerate(["Click Response", "Time Limit"])
     ]
     export = read(rows)
-    assert export.no_response.tolist() == [False, True] * 4 and export.roles["correct"] == []
+    assert export.is_unanswered.tolist() == [False, True] * 4 and export.roles["correct"] == []
 
 
 def test_a_questionnaires_own_rows_are_no_answers():
     keys = ["BEGIN QUESTIONNAIRE", "EC_1", "EC_1-quantised", "END QUESTIONNAIRE"]
     export = read({"Participant Private ID": 9, "Question Key": keys, "Response": ["", 2, 2, 9500]})
-    assert export.events.tolist() == [True, False, True, True]
+    assert export.is_non_trial.tolist() == [True, False, True, True]
 
 
 def test_practice_may_be_named_in_the_metadata():
     labels = ["practice_congruent", "congruent"]
     rows = [event(n, "word", "response_keyboard", metadata=text) for n, text in enumerate(labels)]
-    assert read(rows).practice.tolist() == [True, False]
+    assert read(rows).is_practice.tolist() == [True, False]
 
 
 def test_the_codes_of_a_questionnaire_can_be_chosen():
     rows = {"Participant Private ID": 9, "Question Key": ["EC", "EC-quantised"], "Response": "2"}
-    assert not read(rows, where=["Question Key=EC-quantised"]).events.any()
+    assert not read(rows, where=["Question Key=EC-quantised"]).is_non_trial.any()

@@ -10,15 +10,15 @@ from messages import facts, mentions
 import optseg
 from optseg import OptsegError
 from optseg.analysis.responses import programs
-from optseg.analysis.responses.programs.export import Request
-from optseg.files.tables import Hints, read_table
+from optseg.analysis.responses.programs.common.export import ExportOptions
+from optseg.files.tables import ReadOptions, read_table
 
 SAMPLES = Path(__file__).parents[2] / "samples" / "trials"
 
 
 def export_of(path, **request):
-    table = read_table(path, Hints(names_may_repeat=True, parsers=programs.PARSERS))
-    return programs.read_export(table, Request(**request))
+    table = read_table(path, ReadOptions(names_may_repeat=True, parsers=programs.PARSERS))
+    return programs.read_export(table, ExportOptions(**request))
 
 
 HASH = "0123456789abcdef" * 2
@@ -111,9 +111,9 @@ def test_self_paced_reading_has_a_row_a_word_with_its_question_and_its_reader(tm
         ["3", "1", "Well,", "310", "0", "27"],
         ["3", "2", "5%25", "420", "0", "27"],
     ]
-    assert list(export.practice) == [True, False, False]
+    assert list(export.is_practice) == [True, False, False]
     assert export.roles["correct"] == export.roles["rating"] == []
-    assert export_of(path, where=["Condition=practice"]).practice is None
+    assert export_of(path, where=["Condition=practice"]).is_practice is None
 
 
 def test_a_maze_counts_from_one_and_ends_at_its_error(tmp_path):
@@ -132,7 +132,7 @@ def test_an_unanswered_question_is_a_time_out(tmp_path):
     answers = ["1,0,a,1,cat,Yes,1,600", "2,0,b,2,blick,NULL,NULL,2000", "3,0,a,3,dog,No,0,700"]
     lines = [*comments(*QUESTION), *(line(f"Question,{answer}") for answer in answers)]
     export = export_of(saved(tmp_path, lines))
-    assert list(export.no_response) == [False, True, False]
+    assert list(export.is_unanswered) == [False, True, False]
     assert export.roles["correct"] == ["correct"]
 
 
@@ -189,7 +189,7 @@ def test_logged_times_and_marks_count_and_never_is_a_time_out(tmp_path):
     export = export_of(saved(tmp_path, lines))
     roles = [export.roles[role][0] for role in ("item", "rt", "correct")]
     assert roles == ["logged_word", "logged_rt", "logged_correct"]
-    assert list(export.no_response) == [False, True]
+    assert list(export.is_unanswered) == [False, True]
 
 
 def test_reading_within_penncontroller(tmp_path):
@@ -233,12 +233,12 @@ def test_other_tables_are_not_claimed(tmp_path):
 
 def test_the_app_offers_the_columns_of_the_trials(tmp_path, monkeypatch):
     from optseg.app import project
-    from optseg.app.widgets.tables import first_table
+    from optseg.app.widgets.tables import read_preview_table
 
-    monkeypatch.setattr(project, "_root", [tmp_path])
+    monkeypatch.setattr(project, "_root", tmp_path, raising=False)
     (tmp_path / "results").write_bytes((SAMPLES / "ibex-results.txt").read_bytes())
-    assert "results" in [entry.name for entry in project._entries()]
-    assert {"condition", "rating"} <= set(first_table("results", [], None, True).columns)
+    assert "results" in [entry.name for entry in project._scan_entries()]
+    assert {"condition", "rating"} <= set(read_preview_table("results", [], None, True).columns)
 
 
 def test_a_trial_may_start_before_the_last_one_has_ended(tmp_path):
@@ -323,7 +323,7 @@ def test_training_that_is_most_of_the_study_is_no_practice(tmp_path):
     labels = ["practice", *["training"] * 5, "test"]
     answers = [line(f"Question,{n},0,{label},NULL,cat,Yes,1,600") for n, label in enumerate(labels)]
     export = export_of(saved(tmp_path, [*comments(*QUESTION), *answers]))
-    assert list(export.table.cells["label"][export.practice]) == ["practice"]
+    assert list(export.table.cells["label"][export.is_practice]) == ["practice"]
 
 
 def test_the_answers_of_copied_controllers_are_read(tmp_path):
@@ -351,7 +351,7 @@ def test_a_space_before_the_first_comment_changes_nothing(tmp_path):
 
 def test_a_table_with_ibexs_columns_has_its_time_outs(tmp_path):
     lines = ["Results index,Answer,Time taken to answer.", "1,Yes,900", "1,NULL,5003"]
-    assert export_of(saved(tmp_path, lines)).no_response.tolist() == [False, True]
+    assert export_of(saved(tmp_path, lines)).is_unanswered.tolist() == [False, True]
 
 
 def test_the_space_bar_may_be_logged_by_its_code(tmp_path):

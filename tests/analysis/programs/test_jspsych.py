@@ -8,12 +8,12 @@ from messages import facts, mentions
 
 from optseg import OptsegError, analyse, score
 from optseg.analysis.responses.programs import read_export
-from optseg.analysis.responses.programs.export import Request
+from optseg.analysis.responses.programs.common.export import ExportOptions
 from optseg.files.tables import Reader
 
 
 def read(rows, **request):
-    return read_export(Reader().read(pd.DataFrame(rows, dtype=object)), Request(**request))
+    return read_export(Reader().read(pd.DataFrame(rows, dtype=object)), ExportOptions(**request))
 
 
 def reasons(result):
@@ -27,7 +27,7 @@ def screen(stimulus, rt, plugin="html-keyboard-response", **data):
 
 def test_a_maze_has_a_row_for_each_word(samples):
     path = samples / "trials/maze-lists.csv"
-    assert len(read_export(Reader().read(path), Request()).table.cells) == 480
+    assert len(read_export(Reader().read(path), ExportOptions()).table.cells) == 480
     trials = analyse(path, where="word_position=3").trials
     assert trials["row"].tolist() == list(range(2, 122))
     means = trials.groupby("condition", observed=True)["rt"].mean()
@@ -50,7 +50,7 @@ def test_lists_in_each_spelling(words, times):
         ["2", "it's", ""],
         ["3", "over", "700.5"],
     ]
-    assert export.no_response.tolist() == [False, True, False]
+    assert export.is_unanswered.tolist() == [False, True, False]
     assert '"choices" have other lengths' in export.notes[1]
 
 
@@ -88,19 +88,19 @@ def test_primes_are_told_from_time_outs_and_no_go_trials():
         screen("BLICK", None, task="nogo", correct=True),
     ]
     for export in (read(rows), read(pd.DataFrame(rows).drop(columns="task"))):
-        assert export.events.tolist() == [True, False, False, False]
-        assert export.no_response.tolist() == [False, False, True, True]
+        assert export.is_non_trial.tolist() == [True, False, False, False]
+        assert export.is_unanswered.tolist() == [False, False, True, True]
 
 
 def test_version_6_writes_null_or_minus_one():
     rows = {"internal_node_id": "0.0-1.0", "rt": [500, "null", -1], "key_press": [70, "null", -1]}
-    assert read(rows).no_response.tolist() == [False, True, True]
+    assert read(rows).is_unanswered.tolist() == [False, True, True]
 
 
 def test_practice_is_marked_unless_the_user_chooses():
     rows = [screen("a", 500, task="practice"), screen("b", 500, task="main")]
-    assert read(rows).practice.tolist() == [True, False]
-    assert read(rows, where=["task=practice"]).practice is None
+    assert read(rows).is_practice.tolist() == [True, False]
+    assert read(rows, where=["task=practice"]).is_practice is None
 
 
 def test_people_from_cognition_run_and_from_a_form():

@@ -5,12 +5,12 @@ import pytest
 
 from optseg import analyse, score
 from optseg.analysis.responses.programs import read_export
-from optseg.analysis.responses.programs.export import Request
+from optseg.analysis.responses.programs.common.export import ExportOptions
 from optseg.files.tables import Reader
 
 
 def read(rows, **request):
-    return read_export(Reader().read(pd.DataFrame(rows, dtype=object)), Request(**request))
+    return read_export(Reader().read(pd.DataFrame(rows, dtype=object)), ExportOptions(**request))
 
 
 def reasons(result):
@@ -40,10 +40,14 @@ def test_only_scored_screens_are_trials_unless_the_user_chooses():
         row("Trial", "completion", kind="flow.Sequence"),
     ]
     export = read(rows)
-    assert export.events.tolist() == [True, False, False, True, True]
-    assert export.no_response.tolist() == [False, False, True, False, False]
-    assert (export.roles["rt"], export.rt_unit, export.section) == (["duration"], "ms", "sender")
-    assert not read(rows, where=["sender=Welcome"]).events.iloc[0]
+    assert export.is_non_trial.tolist() == [True, False, False, True, True]
+    assert export.is_unanswered.tolist() == [False, False, True, False, False]
+    assert (export.roles["rt"], export.rt_unit, export.section_column) == (
+        ["duration"],
+        "ms",
+        "sender",
+    )
+    assert not read(rows, where=["sender=Welcome"]).is_non_trial.iloc[0]
 
 
 def test_screens_with_one_name_are_told_apart_by_their_place():
@@ -53,7 +57,7 @@ def test_screens_with_one_name_are_told_apart_by_their_place():
         for place, ended_on in enumerate(["timeout", "response" if trial else "timeout"])
     ]
     export = read(rows)
-    assert export.events.tolist() == [True, False] * 6 and export.no_response.sum() == 1
+    assert export.is_non_trial.tolist() == [True, False] * 6 and export.is_unanswered.sum() == 1
 
 
 def test_screens_inside_a_practice_loop_are_practice():
@@ -62,7 +66,7 @@ def test_screens_inside_a_practice_loop_are_practice():
         row("Practice", "completion", "1", "flow.Loop"),
         row("Target", "response", "11_0"),
     ]
-    assert read(rows).practice.tolist() == [True, False, False]
+    assert read(rows).is_practice.tolist() == [True, False, False]
 
 
 @pytest.mark.parametrize(
@@ -116,7 +120,7 @@ def test_choosing_a_screen_still_leaves_out_the_practice_loop(main, where):
         rows += [row("Target", "response", f"{place}_{n}_0") for n in range(count)]
         rows.append(row(loop, "completion", str(place), "flow.Loop"))
     export = read(rows, where=where)
-    assert (export.practice & ~export.events).sum() == 2
+    assert (export.is_practice & ~export.is_non_trial).sum() == 2
 
 
 def test_runs_are_told_by_their_first_screen():

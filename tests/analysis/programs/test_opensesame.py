@@ -8,12 +8,12 @@ import pytest
 
 from optseg import OptsegError, analyse, score
 from optseg.analysis.responses.programs import read_export
-from optseg.analysis.responses.programs.export import Request
+from optseg.analysis.responses.programs.common.export import ExportOptions
 from optseg.files.tables import Reader
 
 
 def read(rows, **request):
-    return read_export(Reader().read(pd.DataFrame(rows, dtype=object)), Request(**request))
+    return read_export(Reader().read(pd.DataFrame(rows, dtype=object)), ExportOptions(**request))
 
 
 def reasons(result):
@@ -52,9 +52,9 @@ def test_files_with_the_default_number_give_the_plain_tables_result(trials, tmp_
 
 def test_time_outs_and_practice():
     rows = log(response=["z", "None", "m", "z"], practice=["yes", "no", "no", "no"])
-    assert read(rows).no_response.tolist() == [False, True, False, False]
-    assert read(rows).practice.tolist() == [True, False, False, False]
-    assert read(rows, where=["practice=yes"]).practice is None
+    assert read(rows).is_unanswered.tolist() == [False, True, False, False]
+    assert read(rows).is_practice.tolist() == [True, False, False, False]
+    assert read(rows, where=["practice=yes"]).is_practice is None
 
 
 def test_running_averages_are_never_a_trials():
@@ -75,7 +75,7 @@ def test_the_scored_item_wins_over_a_later_question():
     )
     export = read(rows)
     assert export.roles["rt"] == ["response_time_decide"]
-    assert export.roles["correct"] == ["correct_decide"] and export.no_response.sum() == 1
+    assert export.roles["correct"] == ["correct_decide"] and export.is_unanswered.sum() == 1
     assert read(rows, columns={"rt": "response_time_sure"}).roles["correct"] == []
     with pytest.raises(
         OptsegError, match='could be "response_time_decide" or "response_time_sure"'
@@ -116,15 +116,15 @@ def test_a_column_of_response_times_alone_is_not_opensesames():
 def test_practice_is_known_by_its_counter(counter):
     rows = pd.concat([log()] * 3, ignore_index=True)
     rows[counter], rows["count_practice_loop"] = np.minimum(rows.index, 3), 0
-    assert read(rows).practice.tolist() == [True] * 4 + [False] * 8
-    assert read(rows, where=["practice=yes"]).practice is None
-    assert read(rows.assign(**{counter: 3})).practice is None
+    assert read(rows).is_practice.tolist() == [True] * 4 + [False] * 8
+    assert read(rows, where=["practice=yes"]).is_practice is None
+    assert read(rows.assign(**{counter: 3})).is_practice is None
 
 
 def test_a_row_that_repeats_the_last_answer_is_no_trial():
     times = [500, 500, 520, 520]
     rows = log(response_time=times, response_time_key=times, count_key=[0, 1, 2, 2])
-    assert read(rows).events.tolist() == [False, False, False, True]
+    assert read(rows).is_non_trial.tolist() == [False, False, False, True]
 
 
 @pytest.mark.parametrize("last_key", ["f", "None"])
@@ -136,7 +136,7 @@ def test_an_answer_that_other_tasks_repeat_is_one_trial(last_key):
         "response_time_speech": [300, 310, 310, 310, 310, 310, 310, 320, 320, 330],
     }
     export = read(rows, columns={"rt": "response_time_letter"})
-    assert export.events.tolist() == [True] * 2 + [False] * 5 + [True] * 3
+    assert export.is_non_trial.tolist() == [True] * 2 + [False] * 5 + [True] * 3
 
 
 def test_two_tasks_in_turn_are_told_apart():
@@ -145,10 +145,13 @@ def test_two_tasks_in_turn_are_told_apart():
         "response_time_letter": [500, 500, 510, 510, 520, 520],
         "response_time_speech": ["NA", 300, 300, 310, 310, 320],
     }
-    assert read(rows, columns={"rt": "response_time_letter"}).events.tolist() == [False, True] * 3
+    assert (
+        read(rows, columns={"rt": "response_time_letter"}).is_non_trial.tolist()
+        == [False, True] * 3
+    )
 
 
 @pytest.mark.parametrize(("key", "repeats"), [("f", 5), ("None", 0)])
 def test_only_time_outs_can_have_one_time_again_and_again(key, repeats):
     rows = {"subject_nr": 1, "response": ["j", *[key] * 6], "response_time": [500, *[900] * 6]}
-    assert read(rows).events.sum() == repeats
+    assert read(rows).is_non_trial.sum() == repeats

@@ -2,7 +2,7 @@
 
 import pytest
 
-from optseg.analysis.responses.practice import is_word_for_practice, names_practice
+from optseg.analysis.responses.practice import is_practice_name, is_word_for_practice
 
 
 @pytest.mark.parametrize(
@@ -11,14 +11,14 @@ from optseg.analysis.responses.practice import is_word_for_practice, names_pract
     "Beispiele exemple entraînement ejemplos práctica esempi allenamento treino".split(),
 )
 def test_words_for_practice(name):
-    assert names_practice(name)
+    assert is_practice_name(name)
 
 
 @pytest.mark.parametrize(
     "name", "demographics exemplar practiced no_practice post_training pre-training trained".split()
 )
 def test_words_that_only_look_like_them(name):
-    assert not names_practice(name)
+    assert not is_practice_name(name)
 
 
 def test_training_may_be_a_tested_condition():

@@ -6,12 +6,12 @@ from messages import mentions
 
 from optseg import OptsegError, analyse, score
 from optseg.analysis.responses.programs import read_export
-from optseg.analysis.responses.programs.export import Request
+from optseg.analysis.responses.programs.common.export import ExportOptions
 from optseg.files.tables import Reader
 
 
 def read(rows, **request):
-    return read_export(Reader().read(pd.DataFrame(rows, dtype=object)), Request(**request))
+    return read_export(Reader().read(pd.DataFrame(rows, dtype=object)), ExportOptions(**request))
 
 
 def reasons(result):
@@ -75,14 +75,16 @@ def test_rows_of_an_outer_loop_are_no_trials():
     inner = loop("trials", 3, **keyboard("answer", correct=None), **{"blocks.thisN": 0})
     pause = loop("blocks", 1, **keyboard("pause", correct=None, keys="space"))
     export = read(file_of(inner, pause))
-    assert export.table.cells[export.section].tolist() == ["trials"] * 3 + ["blocks"]
-    assert export.events.tolist() == [False] * 3 + [True]
+    assert export.table.cells[export.section_column].tolist() == ["trials"] * 3 + ["blocks"]
+    assert export.is_non_trial.tolist() == [False] * 3 + [True]
     assert export.roles == {"rt": ["answer.rt"]} and export.rt_unit == "s"
 
 
 def test_the_second_copy_of_a_keyboards_columns_is_no_rival():
     export = read(loop("trials", 3, **keyboard("key"), **keyboard("trials.key")))
-    assert export.roles == {"correct": ["key.corr"], "rt": ["key.rt"]} and not export.doubts
+    assert (
+        export.roles == {"correct": ["key.corr"], "rt": ["key.rt"]} and not export.ambiguous_roles
+    )
 
 
 @pytest.mark.parametrize("missed", ["None", "", "[]"])
@@ -93,7 +95,7 @@ def test_lists_are_unpacked_and_a_missing_key_is_no_response(missed):
     export = read(loop("trials", 3, **answers))
     assert export.table.cells["key.rt"].tolist() == ["0.53", "", "0.61"]
     assert export.table.cells["key.keys"].tolist() == ["j", "None", "f"]
-    assert export.no_response.tolist() == [False, True, False]
+    assert export.is_unanswered.tolist() == [False, True, False]
     assert len(export.notes) == 1 and mentions(export.notes, '"key.rt"', "several", "first")
 
 
@@ -124,10 +126,10 @@ def test_a_rating_counts_although_the_key_before_it_was_missed():
 def test_answers_in_another_loop_are_named_and_can_be_chosen():
     rows = file_of(loop("trials", 20, **keyboard("key")), loop("survey", 6, **slider("agree")))
     export = read(rows)
-    assert "rating" not in export.roles and export.events.sum() == 6
+    assert "rating" not in export.roles and export.is_non_trial.sum() == 6
     assert '"agree.response" in the loop "survey"' in export.notes[0]
     assert score(rows, method="means", where="loop=survey").table["n"].tolist() == [6]
-    assert read(rows, columns={"rating": "agree.response"}).events.sum() == 20
+    assert read(rows, columns={"rating": "agree.response"}).is_non_trial.sum() == 20
 
 
 @pytest.mark.parametrize(
@@ -135,7 +137,7 @@ def test_answers_in_another_loop_are_named_and_can_be_chosen():
 )
 def test_training_is_practice_only_if_it_is_short_and_untested(count, factors, marked):
     rows = file_of(loop("training", count, **keyboard("key")), loop("test", 20, **keyboard("key")))
-    practice = read(rows, factors=factors).practice
+    practice = read(rows, factors=factors).is_practice
     assert (0 if practice is None else practice.sum()) == marked
 
 
@@ -144,7 +146,12 @@ def test_a_trimmed_file():
     assert export.roles == {"rt": ["key_resp.rt"]} and export.rt_unit is None
     main = {"word": list("abc"), "key.rt": 0.5, "key.corr": 1}
     export = read(file_of(loop("practice", 1, **keyboard("key")), main))
-    assert not export.events.any() and export.practice.tolist() == [True, False, False, False]
+    assert not export.is_non_trial.any() and export.is_practice.tolist() == [
+        True,
+        False,
+        False,
+        False,
+    ]
 
 
 def test_columns_that_r_has_named_are_not_builders():

@@ -5,13 +5,13 @@ import pytest
 import optseg
 from optseg import OptsegError
 from optseg.analysis.responses import programs
-from optseg.analysis.responses.programs.export import Request
-from optseg.files.tables import Hints, read_table
+from optseg.analysis.responses.programs.common.export import ExportOptions
+from optseg.files.tables import ReadOptions, read_table
 
 
 def export_of(path, **request):
-    table = read_table(path, Hints(names_may_repeat=True, parsers=programs.PARSERS))
-    return programs.read_export(table, Request(**request))
+    table = read_table(path, ReadOptions(names_may_repeat=True, parsers=programs.PARSERS))
+    return programs.read_export(table, ExportOptions(**request))
 
 
 COLUMNS = "item=column_2,rt=column_4,correct=column_5"
@@ -60,8 +60,8 @@ def test_renamed_files_are_a_person_each(tmp_path):
         (tmp_path / f"p{person}.txt").write_text(trials_of(person))
     analysis = optseg.analyse(tmp_path, columns=COLUMNS, factors="column_3", where="column_1=main")
     assert (analysis.trials["participant"].nunique(), len(analysis.trials)) == (8, 152)
-    assert list(export_of(tmp_path / "p0.txt").practice) == [True] * 2 + [False] * 20
-    assert not export_of(tmp_path / "p0.txt", where=["column_1=practice"]).practice.any()
+    assert list(export_of(tmp_path / "p0.txt").is_practice) == [True] * 2 + [False] * 20
+    assert not export_of(tmp_path / "p0.txt", where=["column_1=practice"]).is_practice.any()
 
 
 @pytest.mark.parametrize(

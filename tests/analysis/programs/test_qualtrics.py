@@ -10,12 +10,12 @@ from messages import facts
 
 from optseg import OptsegError, analyse, score
 from optseg.analysis.responses.programs import read_export
-from optseg.analysis.responses.programs.export import Request
+from optseg.analysis.responses.programs.common.export import ExportOptions
 from optseg.files.tables import Reader
 
 
 def read(rows, **request):
-    return read_export(Reader().read(pd.DataFrame(rows, dtype=object)), Request(**request))
+    return read_export(Reader().read(pd.DataFrame(rows, dtype=object)), ExportOptions(**request))
 
 
 def reasons(result):
@@ -60,7 +60,7 @@ def test_a_survey_is_analysed_by_its_embedded_data(survey, tmp_path):
 
 
 def test_the_time_of_a_page_goes_with_its_ratings(survey):
-    export = read_export(Reader().read(survey), Request())
+    export = read_export(Reader().read(survey), ExportOptions())
     first = export.table.cells[export.file_rows == 4].set_index(["attribute", "item"])
     expected = pd.read_csv(survey, dtype=str)["5_Q3_Page Submit"][2]
     assert first.at[("How warm?", "word5"), "Page Submit"] == expected
@@ -75,7 +75,7 @@ def test_personal_details_cannot_name_people(survey, column):
 
 
 def test_one_named_question_stays_a_row_for_each_person(survey):
-    export = read_export(Reader().read(survey), Request({"rating": "1_Q1"}))
+    export = read_export(Reader().read(survey), ExportOptions({"rating": "1_Q1"}))
     assert len(export.table.cells) == 13 and export.roles["participant"] == ["ResponseId"]
 
 

@@ -100,7 +100,7 @@ def test_random_raters_are_left_out_and_listed():
 
 @pytest.mark.parametrize("size", [8, 25])
 @pytest.mark.parametrize(
-    ("kind", "verdict"), [("reversed", raters.REVERSED), ("other", raters.OTHERWISE)]
+    ("kind", "verdict"), [("reversed", raters.REVERSED_SCALE), ("other", raters.THINKS_OTHERWISE)]
 )
 def test_a_group_with_another_view_is_reported_and_counts(kind, verdict, size):
     scores = score(table := panel(["honest"] * (60 - size) + [kind] * size))

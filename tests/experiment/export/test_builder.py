@@ -38,7 +38,7 @@ def exported(study, texts=(), **settings):
 
 
 def planned(study, participant):
-    return load_design(load_study(study))[0].of(participant)
+    return load_design(load_study(study))[0].rows_of(participant)
 
 
 def primed(tmp_path, **options):

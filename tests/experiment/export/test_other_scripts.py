@@ -15,7 +15,7 @@ from optseg import OptsegError, analyse, new_study
 from optseg.experiment.export.embedded import rename_keys
 from optseg.experiment.export.moved_keys import key_finding_flow
 from optseg.experiment.export.text_pictures import TextPictures, needs_pictures
-from optseg.experiment.runners.lettering import draw_text
+from optseg.experiment.runners.text_images import draw_text
 from optseg.experiment.tasks.categorisation import TASK
 from optseg.experiment.timed.screens import LINE, SIZE
 from optseg.experiment.timeline import Box

@@ -14,7 +14,7 @@ import pytest
 import requests
 
 from optseg import new_study, set_study
-from optseg.experiment.online.serve import serving
+from optseg.experiment.online.serve import running_server
 from optseg.experiment.spec import ServeSpec
 from optseg.files.network import listening_socket
 
@@ -120,7 +120,7 @@ def visit(browser):
 def served(folder, port=0, **options):
     with listening_socket("127.0.0.1", port) as listener:
         address = f"http://127.0.0.1:{listener.getsockname()[1]}/"
-        with serving(ServeSpec.of({"folder": folder, **options}), listener):
+        with running_server(ServeSpec.from_values({"folder": folder, **options}), listener):
             yield address
 
 

@@ -3,7 +3,7 @@
 import pytest
 
 from optseg import analyse
-from optseg.experiment.responses import read_raters
+from optseg.experiment.storage.responses import read_raters
 
 pytestmark = pytest.mark.browser
 

@@ -6,7 +6,7 @@ import time
 import pytest
 
 from optseg import set_study, withdraw_participant
-from optseg.experiment.responses import read_raters
+from optseg.experiment.storage.responses import read_raters
 
 
 def port_of(address):

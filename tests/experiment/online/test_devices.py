@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 
 from optseg import export_study, new_study, set_study
-from optseg.experiment.responses import read_raters
-from optseg.experiment.texts import usual_texts
+from optseg.experiment.default_texts import read_default_texts
+from optseg.experiment.storage.responses import read_raters
 
 pytestmark = pytest.mark.browser
 Jatos = runpy.run_path(str(Path(__file__).with_name("stand_in.py")))["Jatos"]
@@ -80,7 +80,7 @@ def test_a_slow_screen_is_asked_to_change_before_consent(quick_study, edit, serv
     for _ in range(2):
         visitor.keys("Space")
         assert visitor.next() == "slow_screen"
-    assert visitor.now["text"] == usual_texts("en")["online"]["slow_screen"]
+    assert visitor.now["text"] == read_default_texts("en")["online"]["slow_screen"]
     visitor.page.evaluate("window.rate = 49.9")
     visitor.keys("Space")
     answer_all(visitor)
@@ -137,7 +137,7 @@ def test_an_old_browser_is_told_so_in_the_studys_language(small_study, visit, re
     address = request.getfixturevalue(host)(small_study("likert", language="fr"))
     page = visit(address, first_script=lacks).page
     page.wait_for_selector("#old_browser")
-    assert page.inner_text("body").strip() == usual_texts("fr")["online"]["old_browser"]
+    assert page.inner_text("body").strip() == read_default_texts("fr")["online"]["old_browser"]
 
 
 def test_a_script_that_does_not_arrive_leaves_no_blank_page(folder, serve, visit):
@@ -145,7 +145,7 @@ def test_a_script_that_does_not_arrive_leaves_no_blank_page(folder, serve, visit
     page.route("**/keys.js", lambda route: route.abort())
     page.reload()
     page.wait_for_selector("#problem")
-    assert page.inner_text("body").strip() == usual_texts("en")["online"]["problem"]
+    assert page.inner_text("body").strip() == read_default_texts("en")["online"]["problem"]
 
 
 def test_each_paragraph_and_button_is_read_from_its_own_side(folder, serve, visit):

@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 from optseg import OptsegError, set_study, withdraw_participant
-from optseg.experiment.responses import read_raters
+from optseg.experiment.storage.responses import read_raters
 
 PRESSES = {"declined": "2", "ineligible": "12", "completion": "11"}
 

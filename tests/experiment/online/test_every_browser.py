@@ -10,8 +10,8 @@ import pytest
 
 from optseg import collect_study, export_study, new_study
 from optseg.experiment.design import load_design
-from optseg.experiment.responses import read_raters
-from optseg.experiment.runners.frames import SLOWEST_RATE
+from optseg.experiment.runners.frames import MIN_FRAME_RATE_HZ
+from optseg.experiment.storage.responses import read_raters
 from optseg.experiment.study import load_study
 
 BROWSERS = runpy.run_path(str(Path(__file__).with_name("browsers.py")))
@@ -54,7 +54,7 @@ def stored_rows(folder, name="data", mode="real"):
 
 
 def planned_rows(folder):
-    return load_design(load_study(folder))[0].of(1)
+    return load_design(load_study(folder))[0].rows_of(1)
 
 
 def test_choices_by_click_and_by_key_and_typed_text(small_study, serve, visit, browser_name):
@@ -143,7 +143,7 @@ def test_timed_keys_after_a_prime_and_a_reload(quick_study, serve, visit):
     assert list(rows.index[rows["correct"] == "0"]) == [3]
     assert list(rows.index[rows["focus_lost"] != "0"]) == [6]
     assert (rows[["rt", "mask_ms", "prime_ms", "target_ms"]].astype(float) > 0).all(axis=None)
-    assert (rows["frame_rate"].astype(float) >= SLOWEST_RATE).all()
+    assert (rows["frame_rate"].astype(float) >= MIN_FRAME_RATE_HZ).all()
 
 
 def test_a_trial_without_a_key_times_out(quick_study, edit, serve, visit):

@@ -16,7 +16,7 @@ from PIL import Image
 from optseg import OptsegError, collect_study, export_study, new_study, score, set_study
 from optseg.experiment.design import load_design
 from optseg.experiment.export import jatos as exporting
-from optseg.experiment.responses import read_raters
+from optseg.experiment.storage.responses import read_raters
 from optseg.experiment.study import load_study
 
 Jatos = runpy.run_path(str(Path(__file__).with_name("stand_in.py")))["Jatos"]
@@ -117,7 +117,7 @@ def test_an_id_that_was_ineligible_stays_so_and_gets_its_code(small_study, jatos
 def test_a_timed_task(quick_study, jatos, visit):
     server = jatos(folder := quick_study())
     visitor = visit(server.link)
-    design = load_design(load_study(folder))[0].of(1)
+    design = load_design(load_study(folder))[0].rows_of(1)
     keys = dict(zip(design["item"].str.lower(), design["expected_key"], strict=True))
     while visitor.until("timed", "last") == "timed":
         item = visitor.page.locator("[data-role=item]:visible").inner_text()
@@ -298,7 +298,7 @@ def test_only_the_same_study_replaces_an_earlier_import(small_study, edit):
         assert contents(exported(other, overwrite=True))[0]["uuid"] != first["uuid"]
 
 
-@pytest.mark.parametrize(("limit", "said"), [("MOST_BYTES", "MB"), ("MOST_TRIALS", "11 trials")])
+@pytest.mark.parametrize(("limit", "said"), [("MAX_BYTES", "MB"), ("MAX_TRIALS", "11 trials")])
 def test_a_study_that_is_too_large_leaves_the_earlier_file(small_study, monkeypatch, limit, said):
     before = (out := exported(folder := small_study())).read_bytes()
     monkeypatch.setattr(exporting, limit, 10)

@@ -12,7 +12,7 @@ from messages import facts
 
 from optseg import OptsegError, close_study, collect_study, export_study, withdraw_participant
 from optseg.experiment.online import jatos_files
-from optseg.experiment.responses import read_raters
+from optseg.experiment.storage.responses import read_raters
 from optseg.experiment.study import load_study
 
 write_results = runpy.run_path(str(Path(__file__).with_name("stand_in.py")))["write_results"]
@@ -61,7 +61,7 @@ def test_each_format_and_collecting_twice(folder, run, name):
     ids = pd.read_csv(folder / "online" / "ids.csv")[["id", "complete"]]
     assert ids.to_numpy().tolist() == [["'=ann", 1], ["bo", 0]]
     assert {path.parent.name for path, own in files(folder).items() if b"=ann" in own} == {"online"}
-    assert pd.Timestamp(read_raters(folder / "data")[0].last("time")).timestamp() == 1.8e9
+    assert pd.Timestamp(read_raters(folder / "data")[0].last_value("time")).timestamp() == 1.8e9
 
 
 def test_one_person_in_two_files(folder, run, tmp_path):

@@ -17,7 +17,7 @@ from optseg import (
     study_status,
     withdraw_participant,
 )
-from optseg.experiment.responses import read_raters
+from optseg.experiment.storage.responses import read_raters
 from optseg.experiment.timeline import Stopped
 
 

@@ -9,7 +9,7 @@ import pytest
 
 from optseg import analyse, new_study, score, set_study
 from optseg.experiment.design import load_design
-from optseg.experiment.responses import read_raters
+from optseg.experiment.storage.responses import read_raters
 from optseg.experiment.study import load_study
 
 WINDOW = runpy.run_path(str(Path(__file__).parents[1] / "runners" / "test_window.py"))
@@ -21,7 +21,7 @@ def rows_of(folder, name="data", mode="real"):
 
 
 def planned(folder, participant=1):
-    return load_design(load_study(folder))[0].of(participant)
+    return load_design(load_study(folder))[0].rows_of(participant)
 
 
 def press(visitor, name):

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from optseg.experiment.runners.shaping import reads_right_to_left
+from optseg.experiment.runners.shaping import is_right_to_left
 
 UNIT_TESTS = Path(__file__).with_name("player")
 
@@ -23,4 +23,4 @@ def test_the_unit_tests_pass():
 
 def test_the_window_reads_each_paragraph_from_the_same_side():
     for case in json.loads((UNIT_TESTS / "directions.json").read_text("utf-8")):
-        assert reads_right_to_left(case["text"]) == (case["direction"] == "rtl"), case
+        assert is_right_to_left(case["text"]) == (case["direction"] == "rtl"), case

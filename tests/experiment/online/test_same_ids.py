@@ -6,7 +6,7 @@ import pytest
 from messages import facts
 
 from optseg import close_study, collect_study, score, withdraw_participant
-from optseg.experiment.responses import read_raters
+from optseg.experiment.storage.responses import read_raters
 
 
 def raters(folder):

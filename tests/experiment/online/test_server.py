@@ -23,12 +23,12 @@ from optseg import (
     simulate_study,
     study_status,
 )
-from optseg.experiment import journal
 from optseg.experiment.online import server as routes
+from optseg.experiment.online.participant_numbers import next_number
 from optseg.experiment.online.request_limits import MAX_BODY_BYTES, Rate
-from optseg.experiment.online.slots import next_number
 from optseg.experiment.participants.roster import Claim
-from optseg.experiment.responses import file_bytes, read_raters
+from optseg.experiment.storage import journal
+from optseg.experiment.storage.responses import read_raters, response_file_bytes
 from optseg.files.network import listening_socket
 
 
@@ -245,7 +245,7 @@ def with_losses(folder):
     out = simulate_study(folder, seed=1)
     first = read_raters(out, "simulated")[0]
     first.rows.loc[[5, 6], "focus_lost"] = first.rows.loc[0, "focus_lost_before"] = "1"
-    first.path.write_bytes(file_bytes(first.rows))
+    first.path.write_bytes(response_file_bytes(first.rows))
     return out, first.id
 
 
@@ -270,7 +270,7 @@ def test_an_item_whose_study_was_interrupted_is_not_analysed(quick_study):
     rows = (first := read_raters(out, "simulated")[0]).rows
     at = rows.index[(rows["trial_type"] == "study") & rows["item"].str.match("item[0246]")][0]
     rows.loc[at, "focus_lost"] = "1"
-    first.path.write_bytes(file_bytes(rows))
+    first.path.write_bytes(response_file_bytes(rows))
     left = analyse(out).exclusions.query("reason.str.contains('interrupted')")
     assert left[["participant", "item"]].to_numpy().tolist() == [[first.id, rows["item"][at]]]
 
@@ -294,5 +294,5 @@ def test_primes_of_other_lengths_on_other_screens_are_named(quick_study):
     for rater, (rate, ms) in zip(
         read_raters(out, "simulated"), [(60, 50), (30, 66.7)], strict=False
     ):
-        rater.path.write_bytes(file_bytes(rater.rows.assign(frame_rate=rate, prime_ms=ms)))
+        rater.path.write_bytes(response_file_bytes(rater.rows.assign(frame_rate=rate, prime_ms=ms)))
     assert any("from 50 to 67 ms" in note for note in analyse(out, factors="lexicality").notes)

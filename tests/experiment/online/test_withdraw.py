@@ -11,9 +11,8 @@ from messages import facts, mentions
 
 import optseg
 from optseg import OptsegError, collect_study, score, study_status, withdraw_participant
-from optseg.experiment import journal
-from optseg.experiment.participants import markers
-from optseg.experiment.responses import read_raters
+from optseg.experiment.storage import journal, markers
+from optseg.experiment.storage.responses import read_raters
 
 
 def holding(files, text):

@@ -11,7 +11,7 @@ import uharfbuzz as hb
 from messages import mentions
 
 from optseg import OptsegError
-from optseg.experiment.runners import lettering, typefaces
+from optseg.experiment.runners import text_images, typefaces
 from optseg.experiment.runners.fonts import check_fonts
 from optseg.experiment.study import load_study
 
@@ -31,7 +31,7 @@ def computer(tmp_path, monkeypatch):
         for remembering in (
             typefaces.installed_families,
             typefaces._families_listing,
-            lettering.draw_text,
+            text_images.draw_text,
         ):
             remembering.cache_clear()
         return folder
@@ -116,7 +116,7 @@ def test_the_note_names_the_font_that_the_window_will_use(computer, study_with):
     (note,) = check_fonts(study)
     assert 'drawn in "Noto Sans Devanagari". They are in texts.best-worst.check.' in note
     usual, chosen = (
-        lettering.draw_text(HINDI, font, 40, 300, 80).ink
+        text_images.draw_text(HINDI, font, 40, 300, 80).ink
         for font in ("DejaVu Sans", "Noto Sans Devanagari")
     )
     assert usual == chosen

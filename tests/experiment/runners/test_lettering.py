@@ -5,8 +5,8 @@ import pytest
 import regex
 
 from optseg.experiment.runners.controls import Press, text_after_press
-from optseg.experiment.runners.lettering import draw_text, line_spans
 from optseg.experiment.runners.shaping import ink_bounds, paragraph_of, shape_line
+from optseg.experiment.runners.text_images import draw_text, line_spans
 from optseg.experiment.runners.typefaces import (
     EM,
     family_or_substitute,

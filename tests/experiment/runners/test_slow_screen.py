@@ -8,10 +8,10 @@ import pandas as pd
 import pytest
 
 from optseg import new_study, run_study
-from optseg.experiment import run
+from optseg.experiment.commands import run
+from optseg.experiment.editable_texts import texts_by_name
 from optseg.experiment.study import load_study
 from optseg.experiment.timeline import Answer, Stopped
-from optseg.experiment.wording import texts_of
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")  # a new study's remarks
 WINDOW = runpy.run_path(str(Path(__file__).with_name("test_window.py")))
@@ -56,7 +56,7 @@ def timed(tmp_path_factory):
 def requests_for_a_change(folder, window, monkeypatch):
     monkeypatch.setattr(run, "open_window", lambda *_: nullcontext(window))
     run_study(folder, participant=1)
-    request = texts_of(load_study(folder))["online.slow_screen"]
+    request = texts_by_name(load_study(folder))["online.slow_screen"]
     return [text for text in window.texts if request in text]
 
 

@@ -9,8 +9,8 @@ import pytest
 
 from optseg import new_study
 from optseg.experiment.design import load_design
-from optseg.experiment.responses import read_raters
 from optseg.experiment.runners.frames import FrameClock
+from optseg.experiment.storage.responses import read_raters
 from optseg.experiment.study import load_study
 
 WINDOW = runpy.run_path(str(Path(__file__).with_name("test_window.py")))
@@ -39,7 +39,7 @@ def test_masked_priming_with_the_shortest_presses_and_a_slow_disk(tmp_path):
     folder = new_study(
         tmp_path / "s", task="lexical-decision", items=items, practice=spare, **options
     )
-    planned = load_design(load_study(folder))[0].of(1)
+    planned = load_design(load_study(folder))[0].rows_of(1)
     with WINDOW["opened"]((1024, 768), tmp_path) as lab:
         lab.start("study", "run", folder, "--participant", 1, first=SLOW_DISK)
         until_the_keys(lab)

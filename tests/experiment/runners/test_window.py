@@ -19,9 +19,9 @@ from PIL import Image, ImageChops, ImageGrab, ImageOps
 
 from optseg import new_study, set_study
 from optseg.experiment.design import load_design
-from optseg.experiment.responses import read_raters
-from optseg.experiment.runners.lettering import draw_text
+from optseg.experiment.runners.text_images import draw_text
 from optseg.experiment.screens import NEXT_BUTTON_BOX, option_boxes, scale_box
+from optseg.experiment.storage.responses import read_raters
 from optseg.experiment.study import load_study
 from optseg.experiment.tasks.best_worst import choice_box, item_box
 from optseg.experiment.tasks.likert import point_box

@@ -8,14 +8,14 @@ import pytest
 
 from optseg import OptsegError, expected_reliability, new_study, score, simulate_study
 from optseg.experiment import tasks
-from optseg.experiment.responses import read_raters
+from optseg.experiment.storage.responses import read_raters
 from optseg.experiment.task_names import task_names
 
 YES_NO = """
 from pydantic import Field
 
 from optseg.experiment.screens import Prompt, button_elements, scale_screen
-from optseg.experiment.task import Task
+from optseg.experiment.rating.task import Task
 from optseg.experiment.timeline import Box, Screen, response_target
 
 PARTS = ("instructions", "question", "low", "high", "check")

@@ -7,9 +7,9 @@ from pathlib import Path
 import pytest
 
 from optseg import analyse
-from optseg.analysis.effects.timing import MISTIMED
+from optseg.analysis.effects.screening.presentation import MISTIMED_PRIME
+from optseg.experiment.default_texts import read_default_texts, text_languages
 from optseg.experiment.runners.frames import frames_for
-from optseg.experiment.texts import text_languages, usual_texts
 
 # The player's unit tests read the same cases.
 CASES = json.loads((Path(__file__).parents[1] / "online/player/frames.json").read_text("utf-8"))
@@ -20,10 +20,10 @@ def test_durations_get_the_shared_numbers_of_frames():
 
 
 def test_every_language_has_every_text_of_the_browser():
-    names = set(usual_texts("en")["online"])
+    names = set(read_default_texts("en")["online"])
     assert "slow_screen" in names
     for language in text_languages():
-        assert set(usual_texts(language)["online"]) == names
+        assert set(read_default_texts(language)["online"]) == names
 
 
 @pytest.fixture
@@ -44,7 +44,7 @@ def count_mistimed(timed_study, sit, presser):
 
         folder = timed_study()
         sit(folder, 1, Screen())
-        return (analyse(folder).exclusions["reason"] == MISTIMED).sum()
+        return (analyse(folder).exclusions["reason"] == MISTIMED_PRIME).sum()
 
     return count_mistimed
 

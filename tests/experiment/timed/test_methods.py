@@ -11,7 +11,7 @@ from optseg.experiment.methods import (
     participant_answers,
     procedure_text,
 )
-from optseg.experiment.responses import read_responses
+from optseg.experiment.storage.responses import read_responses
 from optseg.experiment.study import load_study
 from optseg.files.tables import read_table
 

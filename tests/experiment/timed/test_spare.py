@@ -10,8 +10,8 @@ from wordfreq import zipf_frequency
 
 import optseg
 from optseg import OptsegError, new_study
+from optseg.experiment.default_texts import TEMPLATE_FOLDER
 from optseg.experiment.study import load_study
-from optseg.experiment.texts import WORKED
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 
@@ -123,7 +123,7 @@ def test_words_of_an_unknown_language_get_no_english_practice(spare_of):
 def test_semantic_priming_has_word_primes_and_related_pairs(spare_of):
     spare = spare_of(table(related=lambda _, at: ASSOCIATES[at], control=unrelated), prime_ms=150)
     assert spare["prime"].map(is_word).all()
-    related = set(pd.read_csv(WORKED / "related_pairs.csv")["en"])
+    related = set(pd.read_csv(TEMPLATE_FOLDER / "related_pairs.csv")["en"])
     is_related = (spare["prime"] + " " + spare["item"]).isin(related)
     assert (is_related[:12].sum(), is_related[12:].sum()) == (3, 1)
 
@@ -139,7 +139,7 @@ def test_related_pairs_come_from_the_associations_of_the_real_ones(spare_of, dat
     pairs = pd.read_csv(norms, keep_default_na=False).iloc[:, :2].agg(" ".join, axis=1).str.lower()
     made = spare["prime"] + " " + spare["item"]
     assert made.isin(pairs).sum() == 4
-    assert made.isin(pd.read_csv(WORKED / "related_pairs.csv")["en"]).sum() < 4
+    assert made.isin(pd.read_csv(TEMPLATE_FOLDER / "related_pairs.csv")["en"]).sum() < 4
 
 
 @pytest.mark.slow
@@ -202,7 +202,7 @@ def test_primes_in_another_language_stay_in_it(spare_of):
     items = table(translation=lambda _, at: spanish[at], control=lambda _, at: SPANISH[at - 1])
     spare = spare_of(items)
     assert is_in("es", spare["prime"], "en") and is_in("en", words_of(spare), "es")
-    pairs = pd.read_csv(WORKED / "related_pairs.csv").map(lambda pair: pair.split()[1])
+    pairs = pd.read_csv(TEMPLATE_FOLDER / "related_pairs.csv").map(lambda pair: pair.split()[1])
     assert (spare["prime"] + spare["item"]).isin(pairs["es"] + pairs["en"]).sum() == 4
 
 

@@ -10,8 +10,8 @@ from scipy.stats import norm, skew
 import optseg
 from optseg import OptsegError, analyse, set_study, simulate_study, study_status
 from optseg.experiment.design import load_design
-from optseg.experiment.responses import read_raters
 from optseg.experiment.session import session_timeline
+from optseg.experiment.storage.responses import read_raters
 from optseg.experiment.study import load_study
 from optseg.experiment.timed.timing import measured
 
@@ -93,7 +93,7 @@ def test_a_run_resumes_and_is_collected(timed_study, sit, presser, tmp_path, tas
     assert "Stopped after" in sit(lab, 2, presser(stops_at=stop))
     assert "is complete" in sit(lab, 2, presser())
     assert list(optseg.collect_study(folder, [lab])["outcome"]) == ["new"]
-    planned = load_design(load_study(folder))[0].of(2)
+    planned = load_design(load_study(folder))[0].rows_of(2)
     assert rows_of(folder)["item"].tolist() == planned["item"].tolist()
     assert optseg.study_status(folder).coverage["most"].max() == 1
     with pytest.raises(OptsegError, match="answered already.*nothing was changed"):
@@ -142,7 +142,7 @@ def test_recognition(timed_study, sit, presser):
     ) == {"1"}
     assert [screen["response"].get("timeout_ms") for screen in person.screens].count(5000) == 1
     design = load_design(load_study(folder))[0]
-    other = design.of(2).query("trial_type == 'main' and status == 'old'")
+    other = design.rows_of(2).query("trial_type == 'main' and status == 'old'")
     assert set(other["item"]) == set(test["item"][test["status"] == "new"])
 
     found = analyse(folder).d_prime.set_index("condition").loc["low"]
@@ -332,4 +332,4 @@ def test_a_stopped_window_counts_the_practice_that_was_failed(timed_study, sit, 
     study_status(folder)  # which writes the journal again
     sit(folder, 1, presser())
     (rater,) = read_raters(folder / "data")
-    assert rater.is_complete and rater.last("practice_rounds") == str(min(failures + 1, 3))
+    assert rater.is_complete and rater.last_value("practice_rounds") == str(min(failures + 1, 3))

@@ -141,7 +141,7 @@ def test_a_resnet_gives_its_pooled_features_and_knows_categories(data, hub, phot
     index = pd.read_csv(data / "images_index.csv")
     index = index[index["category"].isin(["animals", "food"])].groupby("category").head(10)
     index["file"] = [str(data / "images" / file) for file in index["file"]]
-    units = vectors.directions(list(index["file"]))
+    units = vectors.unit_vectors(list(index["file"]))
     nearest = (units @ units.T - np.eye(20)).argmax(axis=1)
     assert np.mean(index["category"].to_numpy()[nearest] == index["category"]) >= 0.8
     lists = make_lists(index, vectors=name, effort=0.2, seed=1)

@@ -5,7 +5,7 @@ import pytest
 
 import optseg
 from optseg.features.sources import SOURCES
-from optseg.files.report.journal import Measure, means_table
+from optseg.files.report.apa_table import Measure, means_table
 from optseg.files.report.office import write_apa_table
 
 

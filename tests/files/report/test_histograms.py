@@ -4,18 +4,18 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 
-from optseg.files.report.panels import (
+from optseg.files.report.histograms import (
     BOTTOM_MARGIN_PT,
     PANEL_HEIGHT_PT,
     Panel,
-    histograms,
-    round_values,
+    histograms_data_url,
+    round_tick_values,
 )
 
 
 def drawn(name, n_lines):
     panel = Panel(name, np.ones(3), [np.array([0.0, 2, 4])] * n_lines, [(0.5, "tick")])
-    address = histograms([panel], "pool", [f"list {n}" for n in range(n_lines)], "%")
+    address = histograms_data_url([panel], "pool", [f"list {n}" for n in range(n_lines)], "%")
     return ElementTree.fromstring(base64.b64decode(address.partition(",")[2]))
 
 
@@ -37,6 +37,6 @@ def test_many_lines_share_one_name():
 
 
 def test_ticks_are_round_and_in_range():
-    assert round_values(-0.25, 0.7) == pytest.approx([-0.2, 0, 0.2, 0.4, 0.6])
-    assert round_values(1.5, 3.5, are_whole=True).tolist() == [2, 3]
-    assert round_values(1200, 9900).tolist() == [2000, 4000, 6000, 8000]
+    assert round_tick_values(-0.25, 0.7) == pytest.approx([-0.2, 0, 0.2, 0.4, 0.6])
+    assert round_tick_values(1.5, 3.5, are_whole=True).tolist() == [2, 3]
+    assert round_tick_values(1200, 9900).tolist() == [2000, 4000, 6000, 8000]

@@ -31,9 +31,9 @@ def saved(tmp_path):
 
 def assert_expected(table):
     assert len(table.columns) == 3
-    assert table.text(table.column("item")).tolist() == EXPECTED["item"]
+    assert table.text(table.require_column("item")).tolist() == EXPECTED["item"]
     for name in ("rating", "count"):
-        np.testing.assert_array_equal(table.values(table.column(name)), EXPECTED[name])
+        np.testing.assert_array_equal(table.values(table.require_column(name)), EXPECTED[name])
 
 
 VARIANTS = {
@@ -129,9 +129,9 @@ def test_a_file_past_the_limit_is_refused_unread(tmp_path):
 
 
 def test_unused_columns_lose_nothing(saved):
-    table = saved("a;code;mixed;score\nx;007;1;1,5\ny;010;2;NA\nz;011;3b;2\n").tidy()
+    table = saved("a;code;mixed;score\nx;007;1;1,5\ny;010;2;NA\nz;011;3b;2\n").typed_frame()
     assert table["code"].tolist() == ["007", "010", "011"]
-    assert saved("a,set\nx,1.1\ny,1.10\n").tidy()["set"].tolist() == ["1.1", "1.10"]
+    assert saved("a,set\nx,1.1\ny,1.10\n").typed_frame()["set"].tolist() == ["1.1", "1.10"]
     assert table["mixed"].tolist() == ["1", "2", "3b"]
     np.testing.assert_array_equal(table["score"], [1.5, np.nan, 2])
 
@@ -144,7 +144,9 @@ TEXTS = ["=1+1", "@home", "+x", "-ing", "'=x", "'tis", "-5", "#N/A", 'a,"b";c', 
 def test_text_reads_back_unchanged(tmp_path, suffix, columns):
     frame = pd.DataFrame({"=item": TEXTS, "x": np.arange(len(TEXTS)) / -3}).iloc[:, :columns]
     write_table(frame, path := tmp_path / f"out{suffix}")
-    pd.testing.assert_frame_equal(read_table(path).tidy().reset_index(drop=True), frame, False)
+    pd.testing.assert_frame_equal(
+        read_table(path).typed_frame().reset_index(drop=True), frame, False
+    )
 
 
 def test_no_cell_is_a_formula_to_a_spreadsheet(tmp_path):
@@ -181,4 +183,4 @@ def test_digits_of_other_scripts_are_numbers_and_items_stay_as_typed(tmp_path):
     (tmp_path / "a.csv").write_text("item,age\n٣,٣٠\n٤,25\n٥,۴۱\n٦,२२\n٧,١٩٫٥\n", "utf-8")
     table = read_table(tmp_path / "a.csv")
     assert table.values("age").tolist() == [30, 25, 41, 22, 19.5]
-    assert table.tidy()["item"].tolist() == list("٣٤٥٦٧")
+    assert table.typed_frame()["item"].tolist() == list("٣٤٥٦٧")

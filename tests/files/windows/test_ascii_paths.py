@@ -3,7 +3,7 @@
 import pytest
 
 from optseg import OptsegError
-from optseg.files.ascii_paths import under_ascii_path
+from optseg.files.windows.ascii_paths import ensure_ascii_path
 
 
 def make_data(parent):
@@ -20,7 +20,7 @@ def contents(folder):
 
 def test_a_folder_with_a_plain_path_is_not_copied(tmp_path):
     data = make_data(tmp_path / "Zoe Smith")
-    assert under_ascii_path(data, [tmp_path / "cache"]) == data
+    assert ensure_ascii_path(data, [tmp_path / "cache"]) == data
     assert not (tmp_path / "cache").exists()
 
 
@@ -29,19 +29,19 @@ def test_the_copy_goes_to_the_first_place_that_is_plain_and_can_be_written(tmp_p
     data = make_data(tmp_path / user)
     (tmp_path / "file").touch()
     places = [tmp_path / user / "cache", tmp_path / "file", tmp_path / "shared", tmp_path / "last"]
-    copy = under_ascii_path(data, places)
+    copy = ensure_ascii_path(data, places)
     assert copy.is_relative_to(tmp_path / "shared")
     assert contents(copy) == {"phontab": "sounds", "lang/nl": "Dutch"}
 
 
 def test_a_damaged_copy_is_repaired(tmp_path):
     data = make_data(tmp_path / "Zoë")
-    copy = under_ascii_path(data, [tmp_path])
+    copy = ensure_ascii_path(data, [tmp_path])
     (copy / "phontab").write_text("SOUNDS")
     (copy / "lang" / "nl").unlink()
-    assert contents(under_ascii_path(data, [tmp_path])) == contents(data)
+    assert contents(ensure_ascii_path(data, [tmp_path])) == contents(data)
 
 
 def test_without_such_a_place_the_error_says_how_to_give_one(tmp_path):
     with pytest.raises(OptsegError, match="Zoë.*OPTSEG_CACHE"):
-        under_ascii_path(make_data(tmp_path / "Zoë"), [tmp_path / "Zoë" / "cache"])
+        ensure_ascii_path(make_data(tmp_path / "Zoë"), [tmp_path / "Zoë" / "cache"])

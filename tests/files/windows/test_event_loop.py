@@ -6,7 +6,7 @@ from unittest.mock import AsyncMock, Mock
 
 import pytest
 
-from optseg.files.windows_loop import accept_next, report_unless_dropped
+from optseg.files.windows.event_loop import accept_next, report_unless_dropped
 
 DROPPED = OSError(22, "The specified network name is no longer available")
 

@@ -10,7 +10,7 @@ from scipy import linalg, optimize, stats
 from scipy.special import expit
 
 from optseg import fit_mixed
-from optseg.stats.mixed import blocks, logistic, search
+from optseg.stats.mixed import equations, logistic, search
 
 RANDOM = [
     "(1 | a)",
@@ -41,7 +41,9 @@ def random_columns(fit, covariances):
     for term, covariance in zip(fit.model.random, covariances, strict=True):
         values, axes = np.linalg.eigh(covariance)
         own = term.matrix.values @ (axes * np.sqrt(values.clip(0)))
-        parts += [own * (term.levels.codes == at)[:, None] for at in range(len(term.levels.levels))]
+        parts += [
+            own * (term.grouping.codes == at)[:, None] for at in range(len(term.grouping.levels))
+        ]
     return np.hstack(parts)
 
 
@@ -79,7 +81,7 @@ def nudged(covariances, rng):
 @pytest.mark.parametrize("random", RANDOM)
 def test_reml_is_at_the_top_of_its_likelihood(random, seed):
     fit, rng = fit_mixed(trials_of(seed), f"y ~ x * z + {random}"), np.random.default_rng(0)
-    covariances, noise = [own for _, own in fit.covariances()], fit.solution.noise
+    covariances, noise = [own for _, own in fit.covariances()], fit.solution.residual_variance
     likelihood, estimates, covariance = restricted(fit, covariances, noise)
     assert fit.converged and fit.log_likelihood == pytest.approx(likelihood, abs=1e-6)
     assert fit.effects["estimate"].to_numpy() == pytest.approx(estimates, abs=1e-4)
@@ -142,7 +144,7 @@ def test_units_order_and_chunks_change_nothing(family, monkeypatch):
     trials, response = trials_of(4), "y" if family == "gaussian" else family
     formula = f"{response} ~ x + z + (1 + x | a) + (1 + z | b)"
     first = fit_mixed(trials, formula, family).effects
-    monkeypatch.setattr(blocks, "MAX_CHUNK_NUMBERS", 50)
+    monkeypatch.setattr(equations, "MAX_CHUNK_NUMBERS", 50)
     other = trials.assign(x=trials["x"] * 1e4 + 1e7, y=trials["y"] + 1e6)[::-1]
     second = fit_mixed(other, formula, family).effects
     for name in ("statistic", "df"):

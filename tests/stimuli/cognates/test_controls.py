@@ -3,7 +3,7 @@
 import pandas as pd
 import pytest
 
-from optseg.stimuli.cognates.stimuli import stimulus_pairs
+from optseg.stimuli.cognates.stimulus_pairs import stimulus_pairs
 
 
 @pytest.mark.slow

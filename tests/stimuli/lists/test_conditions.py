@@ -10,7 +10,7 @@ from messages import mentions
 from needs import find_chromium
 
 from optseg import make_lists
-from optseg.stimuli.lists.conditions import export_notes, safe_headers
+from optseg.stimuli.lists.export.conditions_files import psychopy_notes, safe_headers
 
 TRAPS = [
     "null", "None", "NA", "nan", "infinity", "TRUE", "007", "1e3", "1,5", "1_000", "-ing", "=1+1",
@@ -69,7 +69,7 @@ def test_headers_that_break_an_online_study_are_renamed_and_named():
     broken = """location top history closed window document onload onclick Number Date performance
         finished handler case default snapshot util""".split()
     assert safe_headers(broken) == [f"item_{header}" for header in broken]
-    (note,) = export_notes(pd.DataFrame({header: ["a"] for header in broken}))
+    (note,) = psychopy_notes(pd.DataFrame({header: ["a"] for header in broken}))
     assert all(mentions(note, f'"{header}"', f'"item_{header}"') for header in broken)
 
 
@@ -77,8 +77,8 @@ def test_headers_that_work_online_keep_their_names():
     fine = """length status parent origin frames screen focus close stop onset Location Top Image
         Text online response word frequency condition""".split()
     assert safe_headers([*fine, "name"]) == [*fine, "name"]
-    assert export_notes(pd.DataFrame({header: ["a"] for header in fine})) == []
-    name, status, group = export_notes(pd.DataFrame({"name": ["Ann"], "status": [1], "Set": [1]}))
+    assert psychopy_notes(pd.DataFrame({header: ["a"] for header in fine})) == []
+    name, status, group = psychopy_notes(pd.DataFrame({"name": ["Ann"], "status": [1], "Set": [1]}))
     assert '"Set" replaces' in group and safe_headers(["Set"]) == ["Set"]
     assert '"name" replaces the name of the loop' in name and '"status" into text' in status
 

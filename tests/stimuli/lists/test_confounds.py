@@ -9,8 +9,8 @@ import pytest
 
 from optseg import check_lists, make_lists
 from optseg.files import resources
-from optseg.stimuli.lists.balance import gap_text
-from optseg.stimuli.lists.methods import write_methods
+from optseg.stimuli.lists.paper_text.methods import write_methods
+from optseg.stimuli.lists.quality.balance import format_gap
 
 QUICK = {"effort": 0.05, "seed": 1}
 
@@ -25,8 +25,8 @@ def test_a_confound_is_one_number_everywhere_and_needs_no_download(tmp_path, mon
     page = html.unescape((lists.save(tmp_path) / "report.html").read_text("utf-8"))
     lead, methods = page.split("<h2>Methods")
     for text in (repr(lists), lead):
-        assert gap_text(gap) in text and 'match="frequency,letters,dominance,' in text
-    assert gap_text(gap) in methods and "match=" not in methods
+        assert format_gap(gap) in text and 'match="frequency,letters,dominance,' in text
+    assert format_gap(gap) in methods and "match=" not in methods
     checked = check_lists(tmp_path, by="condition", match="dominance")
     assert checked.balance["mean_gap"][0] == pytest.approx(gap, abs=1e-5)
 
@@ -62,6 +62,6 @@ def test_the_methods_paragraph_says_what_failed():
     lists = make_lists(pool, contrast="kind", match="a,b,c", **QUICK)
     methods = write_methods(lists.findings()).paragraph
     assert "that of a with b ranged from r = -1.00 to r = 1.00" in methods
-    gap = gap_text(lists.balance["mean_gap"][2])
+    gap = format_gap(lists.balance["mean_gap"][2])
     assert f"The conditions were not matched on c: means differed by {gap} SD" in methods
     assert f"means differ by {gap} SD" in repr(lists)

@@ -17,7 +17,7 @@ from optseg import (
 )
 from optseg.files.recipe import read_recipe
 from optseg.files.tables import read_table
-from optseg.stimuli.lists.inputs import read_inputs
+from optseg.stimuli.lists.candidates.inputs import read_inputs
 
 QUICK = {"effort": 0.05, "seed": 1}
 

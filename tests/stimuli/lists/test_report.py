@@ -60,7 +60,7 @@ def test_each_limit_of_the_english_pool_has_its_own_source():
     assert "prevalence of 0.98 or more" in methods and "Keuleers, 2019) for prevalence" in methods
     assert "valence from 3 to 7" in methods and "Brysbaert, 2013) for valence" in methods
     assert "Speer" not in methods + references and "Warriner, A. B." in references
-    assert "Mandera, P." in " ".join(lists.journal_table().references)
+    assert "Mandera, P." in " ".join(lists.apa_table().references)
 
 
 def test_the_methods_name_wordfreq_and_espeak_where_they_were_used():
@@ -79,4 +79,4 @@ def test_the_methods_credit_a_lexicon_of_ones_own(tmp_path):
     methods, references = methods_of(lists)
     assert "frequency (as in our lexicon" in methods
     assert not re.search("Zipf|Speer|Brysbaert|family", methods + references)
-    assert "your file own.csv" in lists.describe("items.csv", "frequency").source
+    assert "your file own.csv" in lists.describe_column("items.csv", "frequency").source

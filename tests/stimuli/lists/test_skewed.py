@@ -9,7 +9,7 @@ import pytest
 from scipy.stats import ks_2samp
 
 from optseg import anticluster, make_lists
-from optseg.stimuli.lists.methods import write_methods
+from optseg.stimuli.lists.paper_text.methods import write_methods
 
 DRAWS = {
     "pareto": lambda rng, n: rng.pareto(1.1, n),

@@ -8,8 +8,8 @@ from scipy.spatial.distance import pdist
 from scipy.stats import ks_2samp
 
 from optseg import OptsegError, annotate, make_lists
-from optseg.features.stems import stems
-from optseg.languages import pack
+from optseg.features.families import word_families
+from optseg.languages import language_pack
 from optseg.models.vectors import load_vectors
 
 MATCH = ["frequency", "phonemes", "arousal"]
@@ -59,7 +59,7 @@ def test_people_recognise_the_rare_words(data):
 
 def test_no_two_words_are_of_one_family():
     words = set(make_lists(size=2000, match="frequency", effort=0.01, seed=1).items["word"])
-    assert len(set(stems(sorted(words), pack("en")))) == 4000
+    assert len(set(word_families(sorted(words), language_pack("en")))) == 4000
     assert not {word + "ship" for word in words} & words
 
 
@@ -143,7 +143,9 @@ def test_span_covers_the_range_evenly_and_uncorrelated():
 def test_meaning_is_matched_on_real_vectors(data):
     path = data / "norms/glove.6B.50d.subset.txt.gz"
     lists = make_lists(sizes=[60, 120], match=MATCH, vectors=path, seed=1)
-    a, b = (load_vectors(path).directions(list(p["word"])) for _, p in lists.items.groupby("list"))
+    a, b = (
+        load_vectors(path).unit_vectors(list(p["word"])) for _, p in lists.items.groupby("list")
+    )
     distances = pdist(a, "cosine").mean(), pdist(b, "cosine").mean()
     assert abs(distances[0] - distances[1]) < 0.0005
     assert lists.balance.iloc[-1][["mean_1", "mean_2"]].tolist() == pytest.approx(

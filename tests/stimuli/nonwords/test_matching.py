@@ -14,7 +14,7 @@ from sklearn.model_selection import GroupKFold, cross_val_score
 from wordfreq import zipf_frequency
 
 from optseg import OptsegError, annotate, load, make_lists, make_nonwords, repeat, replace_nonwords
-from optseg.languages import pack
+from optseg.languages import language_pack
 from optseg.stimuli.nonwords.balance import balance_table, is_gap_too_large
 
 MATCHED = ["neighbours", "old20", "bigram_frequency"]
@@ -62,7 +62,7 @@ def test_short_words_with_many_neighbours_are_matched_and_strays_are_named():
     assert made.balance["gap"].max() <= 0.1
     assert (cdist(nonwords, [*nonwords, *words], scorer=OSA.distance) < 2).sum() == len(words)
     on_the_web = [nonword for nonword in nonwords if zipf_frequency(nonword, "en")]
-    assert on_the_web and set(on_the_web) <= pack("en").strays()
+    assert on_the_web and set(on_the_web) <= language_pack("en").web_only_spellings()
     assert all(nonword in made.notes[0] for nonword in on_the_web)
 
 

@@ -3,15 +3,15 @@ from rapidfuzz.distance import OSA
 from wordfreq import zipf_frequency
 
 from optseg import OptsegError, make_nonwords
-from optseg.features.pronounce import guess, pronounce
-from optseg.languages import pack
-from optseg.stimuli.nonwords.chains import SegmentModel
-from optseg.stimuli.nonwords.inflection import InflectedEndings
+from optseg.features.pronounce import guess_sounds, pronounce
+from optseg.languages import language_pack
+from optseg.stimuli.letters import pack_letters
 from optseg.stimuli.nonwords.item import Item
-from optseg.stimuli.nonwords.letters import pack_letters
-from optseg.stimuli.nonwords.sieve import Sieve
-from optseg.stimuli.nonwords.sounds import Pronouncer
-from optseg.stimuli.nonwords.twins import ItemsInUse
+from optseg.stimuli.nonwords.screens.near_duplicates import ItemsInUse
+from optseg.stimuli.nonwords.screens.pronouncer import Pronouncer
+from optseg.stimuli.nonwords.screens.spelling_screen import SpellingScreen
+from optseg.stimuli.nonwords.spelling.inflection import InflectedEndings
+from optseg.stimuli.nonwords.spelling.segment_model import SegmentModel
 
 
 @pytest.mark.slow
@@ -32,7 +32,7 @@ from optseg.stimuli.nonwords.twins import ItemsInUse
     ],
 )
 def test_the_sieve(language, unwanted, wanted):
-    screen = Sieve([pack(language)], [])
+    screen = SpellingScreen([language_pack(language)], [])
     assert [
         w for w in f"{unwanted} {wanted}".split() if not screen.rejection_reason(w)
     ] == wanted.split()
@@ -63,16 +63,16 @@ def test_no_nonword_is_a_common_word_with_a_letter_added(language):
     ],
 )
 def test_a_string_one_letter_from_a_severe_slur_is_offensive(language, near, far):
-    screen = Sieve([pack(language)], [])
+    screen = SpellingScreen([language_pack(language)], [])
     assert list(filter(screen.is_offensive, f"{near} {far}".split())) == near.split()
 
 
 def test_real_words_near_a_slur_stay_usable():
-    assert not any(map(pack("en").is_unsuitable, ["bigger", "think", "reward", "maggot"]))
+    assert not any(map(language_pack("en").is_unsuitable, ["bigger", "think", "reward", "maggot"]))
 
 
 def test_british_insults_are_offensive_as_nonwords_and_leave_real_words_alone():
-    screen, english = Sieve([pack("en")], []), pack("en")
+    screen, english = SpellingScreen([language_pack("en")], []), language_pack("en")
     assert all(map(screen.is_offensive, "nobber nobhead chavvo spackie mongy pratter".split()))
     assert not any(map(screen.is_offensive, "nobrel chaven sprat".split()))
     assert not any(map(english.is_unsuitable, ["knob", "toss", "gash"]))
@@ -93,7 +93,7 @@ def test_british_insults_are_offensive_as_nonwords_and_leave_real_words_alone():
     ],
 )
 def test_pseudohomophones_are_heard(language, unwanted, wanted):
-    pronouncer, forms = Pronouncer(pack(language)), f"{unwanted} {wanted}".split()
+    pronouncer, forms = Pronouncer(language_pack(language)), f"{unwanted} {wanted}".split()
     sounds = dict(zip(forms, pronouncer.pronounce(forms)[0], strict=True))
     assert [
         form for form in forms if not pronouncer.sounds_like_a_word(sounds[form])
@@ -102,14 +102,14 @@ def test_pseudohomophones_are_heard(language, unwanted, wanted):
 
 @pytest.mark.slow
 def test_pseudohomophones_can_be_asked_for():
-    words, english = ["train", "window", "dream", "silver", "coat"], pack("en")
+    words, english = ["train", "window", "dream", "silver", "coat"], language_pack("en")
     made = make_nonwords(words, per_word=3, pseudohomophones=True, seed=1)
     table = made.table
     assert len(table) == 15 and table["sounds_like"].is_unique
     assert set(table["sounds_like"]) <= set(english.lexicon) - set(words)
     assert not set(table["nonword"]) & english.real_words()
     meant = [sounds for sounds, _ in pronounce(list(table["sounds_like"]), english)]
-    assert guess(list(table["nonword"]), english) == meant
+    assert guess_sounds(list(table["nonword"]), english) == meant
     assert "each sounded like a word" in made.report()
     with pytest.raises(OptsegError, match="either `blend` or `pseudohomophones`"):
         make_nonwords(words, pseudohomophones=True, blend=True)
@@ -125,7 +125,7 @@ def test_german_pseudohomophones_have_the_case_of_the_words_that_they_sound_like
 
 @pytest.mark.slow
 def test_a_spanish_lexicon_gives_no_spanish_word():
-    spanish = pack("es")
+    spanish = language_pack("es")
     made = make_nonwords(count=150, letters="4..6", lexicon=list(spanish.lexicon[:3000]), seed=1)
     assert len(made.table) == 150 and not set(made.table["nonword"]) & spanish.real_words()
     pronouncer = Pronouncer(spanish)
@@ -135,7 +135,7 @@ def test_a_spanish_lexicon_gives_no_spanish_word():
 
 
 def test_a_diphthong_is_one_syllable():
-    pronouncer = Pronouncer(pack("en"))
+    pronouncer = Pronouncer(language_pack("en"))
     assert pronouncer.pronounce(["frabe", "slout", "liser"])[1] == [1, 1, 2]
     assert pronouncer.pronounce_words(["grave", "crowd", "piano"])[1] == [1, 1, 3]
 
@@ -145,7 +145,7 @@ def test_a_diphthong_is_one_syllable():
     [("en", "blaved frabes plimbing", "fleed plimber"), ("es", "plurtaron", "plurtar plurto")],
 )
 def test_inflected_endings_are_learnt(language, inflected, plain):
-    own = pack(language)
+    own = language_pack(language)
     endings = InflectedEndings(own.lexicon[:40_000], list(own.native_words()))
     assert (
         list(filter(endings.looks_inflected, f"{inflected} {plain}".split())) == inflected.split()
@@ -153,7 +153,7 @@ def test_inflected_endings_are_learnt(language, inflected, plain):
 
 
 def test_segments():
-    english, dutch = SegmentModel([], pack("en")), SegmentModel([], pack("nl"))
+    english, dutch = SegmentModel([], language_pack("en")), SegmentModel([], language_pack("nl"))
     assert english.segments("square") == ["squ", "a", "r", "e", ""]
     assert english.segments("yearly") == ["y", "ea", "rl", "y", ""]
     assert dutch.segments("ijsvrij") == ["", "ij", "svr", "ij", ""]

@@ -9,8 +9,8 @@ from messages import facts
 import optseg
 from optseg import OptsegError
 from optseg.files.tables import read_table
-from optseg.languages import pack
-from optseg.stimuli.lists.roles import roles_of
+from optseg.languages import language_pack
+from optseg.stimuli.lists.roles import column_roles
 
 KINDS = "identity,transposed,substituted,unrelated"
 WORDS = "garden window basket pencil market silver doctor winter".split()
@@ -56,7 +56,7 @@ def made(items):
 @pytest.mark.slow
 def test_every_prime_is_what_its_kind_says(made):
     assert made.left_out.empty and len(made.table) == 4 * 88
-    check_forms(made, pack("en"), "aeiouy")
+    check_forms(made, language_pack("en"), "aeiouy")
     words = made.table.query("prime_type == 'unrelated' and lexicality == 'word'")
     assert (words["prime_frequency"] - words["frequency"]).abs().max() < 0.3
     screens = optseg.annotate(words["prime"].tolist(), "inflected,name_like,sensitive")
@@ -84,15 +84,17 @@ def test_the_folder_passes_on_the_targets_columns_and_roles(made, items, tmp_pat
     assert table.columns[:5] == ["target", "prime_type", "prime", "group", "list"]
     assert not (folder / "items.csv").exists()
     own = [name for name in given.columns[1:] if name != "list"]
-    before = given.tidy().set_index("word").loc[table.text("target"), own]
-    pd.testing.assert_frame_equal(*(t.reset_index(drop=True) for t in (before, table.tidy()[own])))
+    before = given.typed_frame().set_index("word").loc[table.text("target"), own]
+    pd.testing.assert_frame_equal(
+        *(t.reset_index(drop=True) for t in (before, table.typed_frame()[own]))
+    )
     old, new = (
         pd.read_csv(place / "codebook.csv").set_index(["file", "column"]).loc[file].loc[own]
         for place, file in [(items, "items.csv"), (folder, "primes.csv")]
     )
     pd.testing.assert_frame_equal(old, new)
-    assert roles_of(table) == roles_of(read_table(made), made) == roles_of(given)
-    assert roles_of(table).matched == ["letters", "old20"]
+    assert column_roles(table) == column_roles(read_table(made), made) == column_roles(given)
+    assert column_roles(table).matched == ["letters", "old20"]
     seen = pd.read_excel(folder / "conditions/group_3.xlsx", engine="openpyxl")
     assert seen["prime"].tolist() == made.table.query("group == 3")["prime"].tolist()
     assert optseg.load(folder).table["prime"].tolist() == made.table["prime"].tolist()
@@ -122,14 +124,14 @@ def test_a_folder_keeps_its_language(code, vowels, tmp_path, check_rotation):
     )
     made = optseg.make_primes(words.save(tmp_path / "words"), kinds=KINDS, seed=1)
     assert made.table["target"].nunique() >= 14
-    check_forms(made, pack(code), vowels)
+    check_forms(made, language_pack(code), vowels)
     check_rotation(made.table)
     # German nouns have their capital in every kind of prime.
     assert made.table["prime"].str.istitle().equals(made.table["target"].str.istitle())
 
 
 def test_a_lexicon_of_counts_is_remembered_and_matched_in_logs(tmp_path):
-    known = [word for word in pack("en").lexicon[200:4000] if len(word) == 6]
+    known = [word for word in language_pack("en").lexicon[200:4000] if len(word) == 6]
     lexicon = pd.DataFrame({"word": known, "count": [10**6 // (5 + i) for i in range(len(known))]})
     words = optseg.make_lists(known[20::40], lexicon=lexicon, n_lists=2, match="frequency", seed=1)
     made = optseg.make_primes(words.save(tmp_path / "words"), seed=1)

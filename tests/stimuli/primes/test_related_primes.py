@@ -9,7 +9,7 @@ from messages import facts, mentions
 
 import optseg
 from optseg import OptsegError
-from optseg.languages import pack
+from optseg.languages import language_pack
 from optseg.models.vectors import load_vectors
 
 TARGETS = (
@@ -45,7 +45,7 @@ def test_related_primes_are_cues_and_controls_are_not(usf, check_rotation, tmp_p
     assert words["prime_strength"].tolist() == expected and np.mean(expected) > 0.4
     for prime, target in control[["prime", "target"]].values:
         assert (prime, target) not in strength and (target, prime) not in strength
-    assert set(made.table["prime"]) <= pack("en").real_words()  # before the nonwords too
+    assert set(made.table["prime"]) <= language_pack("en").real_words()  # before the nonwords too
     assert made.left_out["target"].tolist() == ["avocado"]
     folder = made.save(tmp_path / "first")
     assert optseg.repeat(folder).table.equals(made.table)
@@ -109,7 +109,7 @@ def test_vectors_give_near_words_and_far_controls(data, check_rotation, tmp_path
     check_rotation(made.table)
     related, control = check_controls(made.table)
     vectors = load_vectors(file)
-    primes, targets = (vectors.directions(list(made.table[name])) for name in ("prime", "target"))
+    primes, targets = (vectors.unit_vectors(list(made.table[name])) for name in ("prime", "target"))
     assert made.table["prime_cosine"].to_numpy() == pytest.approx(
         (primes * targets).sum(1), abs=1e-3
     )

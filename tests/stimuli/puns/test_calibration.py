@@ -3,7 +3,7 @@ import pytest
 from scipy.special import expit
 
 from optseg.models.calibration import Calibration, calibrate
-from optseg.models.puns import WEIGHTS
+from optseg.models.puns import WEIGHTS_PATH
 
 
 def simulated(n, rng):
@@ -24,7 +24,7 @@ def test_an_overconfident_model_is_calibrated_on_new_sentences():
 
 
 def test_the_shipped_calibration_keeps_the_ranking_and_the_flags():
-    with np.load(WEIGHTS) as stored:
+    with np.load(WEIGHTS_PATH) as stored:
         calibration = Calibration(stored["scores"], stored["log_odds"], stored["pun_share"])
     scores = np.linspace(-10, 10, 2000)
     probability = calibration.probability(scores)

@@ -8,14 +8,14 @@ from messages import mentions
 import optseg
 from optseg import OptsegError, annotate, screen_puns
 from optseg.models.pretrained import PUN_MODEL
-from optseg.models.puns import shipped, tokens_of
-from optseg.stimuli.puns import SENSE_MODEL
+from optseg.models.puns import bundled_pun_model, tokens_of
+from optseg.stimuli.puns.constants import SENSE_MODEL
 
 
 @pytest.fixture
 def model(hub, wordnet):
     hub(PUN_MODEL), hub(SENSE_MODEL)
-    return shipped()
+    return bundled_pun_model()
 
 
 def test_the_way_a_sentence_is_typed_does_not_matter():
@@ -84,7 +84,7 @@ def test_held_out_puns_and_plain_sentences(model, data, root):
     recipe = runpy.run_path(str(root / "training/puns.py"))
     train, test = recipe["semeval_fold"](data / "puns", 0)
     assert not {one.key for one in train} & {one.key for one in test}
-    judged = model.judge([one.text for one in test])
+    judged = model.predict([one.text for one in test])
     places, flagged = np.array([one.place for one in test]), judged.probability >= 0.5
     assert 2 * (flagged & (places >= 0)).sum() / (flagged.sum() + (places >= 0).sum()) >= 0.9
     assert np.mean((judged.place == places)[places >= 0]) >= 0.86
@@ -92,6 +92,6 @@ def test_held_out_puns_and_plain_sentences(model, data, root):
     assert flagged[places >= 0].mean() >= 0.86
     assert np.mean(judged.probability[places >= 0] >= 0.9) >= 0.35
     plain = (data / "puns/plain_sentences.txt").read_text("utf-8").splitlines()[:300]
-    ordinary = model.judge(plain).probability
+    ordinary = model.predict(plain).probability
     assert np.mean(ordinary >= 0.5) <= 0.1 and np.mean(ordinary >= 0.9) <= 0.01
     assert np.mean(ordinary <= 0.1) >= 0.4

@@ -9,9 +9,9 @@ from scipy.stats import spearmanr
 import optseg
 from optseg import OptsegError, compare_sounds, sound_changes, train_sounds
 from optseg.phonology import confusion
-from optseg.phonology.ipa import split
-from optseg.phonology.networks import read_network, shipped
-from optseg.stimuli.sounds.pairs import pmi_of_counts
+from optseg.phonology.ipa import split_sounds
+from optseg.phonology.networks import bundled_network, read_network
+from optseg.stimuli.sounds.training_data import pmi_of_counts
 
 VOICELESS, VOICED = "p t k f s ʃ x θ q c ʈ ɸ χ ʂ ɕ".split(), "b d ɡ v z ʒ ɣ ð ɢ ɟ ɖ β ʁ ʐ ʑ".split()
 
@@ -26,7 +26,7 @@ def counts():
 
 @pytest.mark.slow
 def test_the_shipped_models(run):
-    table = shipped("correspondence").table(*[[*"pbkaiʘ-", "ⁿdʷ"]] * 2)
+    table = bundled_network("correspondence").score_matrix(*[[*"pbkaiʘ-", "ⁿdʷ"]] * 2)
     np.testing.assert_allclose(table, table.T, atol=1e-5)
     assert table[0, 1] > 1 > 0 > table[0, 2] > table[0, 3]
     every = sound_changes("k", top=5000)
@@ -65,7 +65,7 @@ def test_spellings_of_the_same_sounds(a, b, guessed):
 )
 def test_ipa_is_not_taken_for_spelling(pair):
     found = compare_sounds(*pair.split(","))
-    assert [found.a, found.b] == list(map(split, pair.split(","))) and not found.guessed
+    assert [found.a, found.b] == list(map(split_sounds, pair.split(","))) and not found.guessed
 
 
 def test_a_capital_asks_for_english_spelling():
@@ -96,7 +96,8 @@ def test_scores_in_both_orders_are_held_out_together(counts, activation, tmp_pat
     stored = read_network(model.save(tmp_path))
     assert stored.weights[0].shape[1] == 24 and len(stored.weights) == 2
     assert (
-        stored.table(["p"], ["b", "x"]).tolist() == model.network.table(["p"], ["b", "x"]).tolist()
+        stored.score_matrix(["p"], ["b", "x"]).tolist()
+        == model.network.score_matrix(["p"], ["b", "x"]).tolist()
     )
 
 

@@ -3,14 +3,19 @@
 import numpy as np
 import pandas as pd
 
-from optseg.analysis.effects.choice import PredictorColumns
-from optseg.analysis.effects.missing_codes import mask_missing_codes, missing_codes_for
-from optseg.analysis.effects.predictors import Predictor, Predictors, columns_of, predictor_of
-from optseg.analysis.effects.scope import exclude_rows_without_value
-from optseg.analysis.responses.screening import Reasons
-from optseg.analysis.responses.sources import Source
+from optseg.analysis.effects.design.predictor_columns import PredictorColumns
+from optseg.analysis.effects.design.scope import exclude_rows_without_value
+from optseg.analysis.effects.inputs.missing_codes import mask_missing_codes, missing_codes_for
+from optseg.analysis.effects.models.predictors import (
+    Predictor,
+    Predictors,
+    code_products,
+    make_predictor,
+)
+from optseg.analysis.responses.screening import ExclusionReasons
+from optseg.analysis.responses.sources import ResponseSource
 from optseg.core.errors import OptsegError
-from optseg.core.spelling import option
+from optseg.core.option_names import option
 from optseg.files.tables import name_key
 
 MAX_LABEL_LIKE_NUMBERS = 6  # A covariate with so few different numbers may hold labels.
@@ -19,7 +24,7 @@ MIN_SPARE_ITEMS = 8  # beyond the terms that they have to estimate
 
 
 def read_predictor_values(
-    source: Source, columns: PredictorColumns, missing: list[str], reasons: Reasons
+    source: ResponseSource, columns: PredictorColumns, missing: list[str], reasons: ExclusionReasons
 ) -> pd.DataFrame:
     """Return each trial's value of each factor and covariate, with NaN for the `missing` codes.
 
@@ -28,8 +33,8 @@ def read_predictor_values(
     values_by_name = {}
     for name, column in (columns.factors | columns.covariates).items():
         is_factor = name in columns.factors
-        read_column = source.levels if is_factor else source.values
-        values = read_column(column, reasons.live).reindex(reasons.live.index)
+        read_column = source.factor_levels if is_factor else source.column_values
+        values = read_column(column, reasons.is_included).reindex(reasons.is_included.index)
         codes = missing_codes_for(source, missing, column)
         values_by_name[name] = mask_missing_codes(values, column, codes, source.notes)
         if is_factor or not columns.are_covariates_default:
@@ -41,15 +46,15 @@ def read_predictor_values(
 def _refuse_loss_of_levels(
     values_by_name: dict[str, pd.Series],
     columns: PredictorColumns,
-    reasons: Reasons,
+    reasons: ExclusionReasons,
     incomplete_name: str,
 ) -> None:
     """Refuse the predictor `incomplete_name` if its missing values leave a factor one level."""
-    rows_before = reasons.live | (reasons.texts == f"no value for {incomplete_name}")
+    rows_before = reasons.is_included | (reasons.texts == f"no value for {incomplete_name}")
     for name, values in values_by_name.items():
         if name not in columns.factors or name == incomplete_name:
             continue
-        remaining = values[reasons.live]
+        remaining = values[reasons.is_included]
         if values[rows_before].nunique() > 1 and remaining.nunique() == 1:
             raise OptsegError(
                 f'"{incomplete_name}" has values only where "{name}" is "{remaining.iloc[0]}", '
@@ -58,7 +63,7 @@ def _refuse_loss_of_levels(
 
 
 def code_predictors(
-    source: Source, columns: PredictorColumns, values: pd.DataFrame
+    source: ResponseSource, columns: PredictorColumns, values: pd.DataFrame
 ) -> tuple[Predictors, pd.DataFrame]:
     """Make the predictors from the trials that count, and return them with their values and codes.
 
@@ -68,11 +73,11 @@ def code_predictors(
     factors: list[Predictor] = []
     for number, (name, column) in enumerate(columns.factors.items(), 1):
         is_linear = name_key(column) in columns.linear_keys
-        factor, table[name] = predictor_of(name, table[name], number, True, is_linear)
+        factor, table[name] = make_predictor(name, table[name], number, True, is_linear)
         factors.append(factor)
         _note_doubtful_levels(source, factor, column, is_numeric=values[name].dtype == float)
     Predictors(factors).check_cells(table, "trials that count")
-    codes = pd.concat([factor.coded(table[factor.name]) for factor in factors], axis=1)
+    codes = pd.concat([factor.encode_values(table[factor.name]) for factor in factors], axis=1)
 
     covariates = []
     is_default = columns.are_covariates_default
@@ -80,8 +85,8 @@ def code_predictors(
         obstacle = _obstacle_in_values(table[name]) if is_default else ""
         if not obstacle:
             is_linear = name_key(column) in columns.linear_keys
-            covariate, table[name] = predictor_of(name, table[name], number, False, is_linear)
-            codes_with_covariate = pd.concat([codes, covariate.coded(table[name])], axis=1)
+            covariate, table[name] = make_predictor(name, table[name], number, False, is_linear)
+            codes_with_covariate = pd.concat([codes, covariate.encode_values(table[name])], axis=1)
             if is_default:
                 obstacle = _obstacle_in_design(source, factors, codes_with_covariate)
             elif not is_linear and not covariate.levels:
@@ -106,11 +111,13 @@ def code_other_trials(predictors: Predictors, values: pd.DataFrame) -> pd.DataFr
         for predictor in all_predictors
     }
     table = pd.DataFrame(labels).dropna()
-    codes = [predictor.coded(table[predictor.name]) for predictor in all_predictors]
+    codes = [predictor.encode_values(table[predictor.name]) for predictor in all_predictors]
     return pd.concat([table, *codes], axis=1)
 
 
-def _note_doubtful_levels(source: Source, factor: Predictor, column: str, is_numeric: bool) -> None:
+def _note_doubtful_levels(
+    source: ResponseSource, factor: Predictor, column: str, is_numeric: bool
+) -> None:
     """Add notes if a factor has a level for fillers, or has numbers as three or more levels."""
     filler_levels = [level for level in factor.levels if level.lower().startswith("filler")]
     if filler_levels:
@@ -125,7 +132,7 @@ def _note_doubtful_levels(source: Source, factor: Predictor, column: str, is_num
         )
 
 
-def _note_label_like_numbers(source: Source, name: str, values: pd.Series) -> None:
+def _note_label_like_numbers(source: ResponseSource, name: str, values: pd.Series) -> None:
     """Add a note if a continuous covariate has so few different numbers that they may be labels."""
     if 2 < values.nunique() <= MAX_LABEL_LIKE_NUMBERS:
         source.notes.append(
@@ -145,7 +152,9 @@ def _obstacle_in_values(values: pd.Series) -> str:
     return ""
 
 
-def _obstacle_in_design(source: Source, factors: list[Predictor], codes: pd.DataFrame) -> str:
+def _obstacle_in_design(
+    source: ResponseSource, factors: list[Predictor], codes: pd.DataFrame
+) -> str:
     """Return a clause that says why a model cannot estimate its newest covariate, or else "".
 
     `codes` has the trials' codes of the factors and of all covariates, including that one.
@@ -156,7 +165,7 @@ def _obstacle_in_design(source: Source, factors: list[Predictor], codes: pd.Data
         codes[list(code_names)].prod(axis=1)
         for term in Predictors(factors).terms
         if len(term) > 1
-        for code_names in columns_of(term)
+        for code_names in code_products(term)
     ]
     design = np.column_stack([np.ones(len(codes)), codes, *interaction_columns])
     n_columns = design.shape[1]

@@ -6,10 +6,10 @@ import numpy as np
 import pandas as pd
 
 from optseg.analysis.responses.practice import is_word_for_practice, practice_names
-from optseg.analysis.responses.programs.export import is_yes
-from optseg.analysis.responses.sources import Source
+from optseg.analysis.responses.programs.common.export import is_yes
+from optseg.analysis.responses.sources import ResponseSource
 from optseg.core.errors import listing, quoted
-from optseg.core.spelling import option
+from optseg.core.option_names import option
 from optseg.files.tables import Table, name_key
 
 MAX_PRACTICE_SHARE = 0.15  # A larger share of a factor's rows is one of its levels.
@@ -21,7 +21,7 @@ _FLAG_AFFIX = re.compile(r"(?i)^is[\W_]?|[\W_]?trial$")  # as in is_practice, or
 
 
 def find_practice_rows(
-    source: Source, rows: pd.Series, factor_columns: list[str], where_columns: list[str]
+    source: ResponseSource, rows: pd.Series, factor_columns: list[str], where_columns: list[str]
 ) -> pd.Series:
     """Mark those `rows` that a column such as "phase" calls practice, and add notes.
 
@@ -43,7 +43,7 @@ def find_practice_rows(
                 if column not in telling_columns:
                     telling_columns.append(column)
         marks_by_file[table.name] = pd.Series(is_marked, table.cells.index)
-    is_practice = source.by_trial(marks_by_file) & rows
+    is_practice = source.align_with_trials(marks_by_file) & rows
     # What holds for all of a person's many trials is about the person, such as having had practice.
     people = source.trials["participant"]
     n_trials_of_person = rows.groupby(people).transform("sum")
@@ -80,13 +80,13 @@ def _practice_marks_of_column(table: Table, column: str, is_factor: bool) -> pd.
 
 
 def _note_other_signs_of_practice(
-    source: Source, rows: pd.Series, checked_columns: list[str]
+    source: ResponseSource, rows: pd.Series, checked_columns: list[str]
 ) -> None:
     """Add a note for each other column than the checked ones that calls some `rows` practice."""
     if "design" in source.trials:
         return
     cells = source.tables[0].cells
-    for column in source.spare_columns(checked_columns):
+    for column in source.unused_columns(checked_columns):
         if column not in cells:
             continue
         labels = cells[column].unique()

@@ -3,18 +3,22 @@
 import numpy as np
 import pandas as pd
 
-from optseg.analysis.effects.display import format_effects_table, format_p_equation
-from optseg.analysis.effects.outcomes import Outcome
-from optseg.analysis.effects.robustness import rows_with_other_conclusion
-from optseg.analysis.effects.tables import MAX_PAIRED_LEVELS, contrasts_table, effects_of
+from optseg.analysis.effects.estimates.formatting import format_effects_table, format_p_equation
+from optseg.analysis.effects.estimates.robustness import rows_with_other_conclusion
+from optseg.analysis.effects.estimates.tables import (
+    MAX_PAIRED_LEVELS,
+    contrasts_table,
+    effects_table,
+)
+from optseg.analysis.effects.models.outcomes import Outcome
 from optseg.core.errors import listing
-from optseg.stats.mixed.fit import MixedFit
 from optseg.stats.mixed.matrices import INTERCEPT
+from optseg.stats.mixed.result import MixedFit
 
 
 def summarise_outcome(outcome: Outcome) -> str:
     """Return an outcome's formula and tests as text, and name those that are not robust."""
-    effects = format_effects_table(outcome.cached_table(effects_of))
+    effects = format_effects_table(outcome.cached_table(effects_table))
     lines = [f"{outcome.label}: {outcome.fit.formula}", effects.to_string(index=False)]
     pairs = _overall_pairs(outcome)
     if pairs is not None:

@@ -2,18 +2,18 @@
 
 import pandas as pd
 
-from optseg.analysis.effects.missing_codes import (
+from optseg.analysis.effects.inputs.missing_codes import (
     far_codes,
     is_one_of_codes,
     likely_missing_codes,
     missing_codes_for,
 )
-from optseg.analysis.responses.identity import grow_older
-from optseg.analysis.responses.sources import Source
+from optseg.analysis.responses.participant_ids import is_longitudinal_ageing
+from optseg.analysis.responses.sources import ResponseSource
 from optseg.core.errors import listing
 from optseg.experiment import methods
 from optseg.experiment.methods import Demographics
-from optseg.files.tables.table import usual_spellings
+from optseg.files.tables.names import with_commonest_spellings
 
 MAX_MEDIAN_AGE_YEARS = 95
 _CLOSED_QUESTIONS = ["gender", "sex", "handedness"]  # whose answers are counted
@@ -21,7 +21,7 @@ _NO_ANSWERS = ["", "NA"]
 
 
 def summarise_demographics(
-    source: Source, participants: list[str], missing_codes: list[str]
+    source: ResponseSource, participants: list[str], missing_codes: list[str]
 ) -> Demographics:
     """Summarise these participants' answers to a study's questions, or else their usual columns.
 
@@ -45,29 +45,33 @@ def summarise_demographics(
             answers = answers.drop(columns="age")
     for question in answers:
         is_code = _find_codes_for_no_answer(source, answers[question], missing_codes)
-        answers[question] = usual_spellings(answers[question].mask(is_code, ""))
+        answers[question] = with_commonest_spellings(answers[question].mask(is_code, ""))
     closed_questions = [question for question in answers if question in _CLOSED_QUESTIONS]
     return methods.summarise_answers(answers, closed_questions)
 
 
-def has_longitudinal_ages(source: Source) -> bool:
+def has_longitudinal_ages(source: ResponseSource) -> bool:
     """Return whether some participant has several ages, which fit people who grow older."""
-    if not source.has("age"):
+    if not source.has_column("age"):
         return False
     ages = source.column("age")
     people = source.trials["participant"]
     are_numbers = pd.to_numeric(ages[~ages.isin(_NO_ANSWERS)], errors="coerce").notna().all()
-    return are_numbers and ages.groupby(people).nunique().max() > 1 and grow_older(ages, people)
+    return (
+        are_numbers
+        and ages.groupby(people).nunique().max() > 1
+        and is_longitudinal_ageing(ages, people)
+    )
 
 
-def _answers_by_participant(source: Source, participants: list[str]) -> pd.DataFrame:
+def _answers_by_participant(source: ResponseSource, participants: list[str]) -> pd.DataFrame:
     """Return a row for each participant with their age, gender, sex and handedness, where known.
 
     Of a participant's several ages in a longitudinal study, the lowest counts.
     """
     people = source.trials["participant"]
     answers = {}
-    for question in filter(source.has, ["age", *_CLOSED_QUESTIONS]):
+    for question in filter(source.has_column, ["age", *_CLOSED_QUESTIONS]):
         values = source.column(question)
         by_person = values[people.isin(participants) & ~values.isin(_NO_ANSWERS)].groupby(people)
         # A column that varies within a person may be about the items, as a noun's gender is.
@@ -79,7 +83,7 @@ def _answers_by_participant(source: Source, participants: list[str]) -> pd.DataF
 
 
 def _find_codes_for_no_answer(
-    source: Source, answers: pd.Series, missing_codes: list[str]
+    source: ResponseSource, answers: pd.Series, missing_codes: list[str]
 ) -> pd.Series:
     """Mark the answers that stand for none, such as an age of 99 among students.
 

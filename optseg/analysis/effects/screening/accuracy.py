@@ -6,13 +6,14 @@ Throughout, a `role` is "participant" or "item", and `cells` has the number of e
 import pandas as pd
 from scipy.special import bdtr
 
-from optseg.analysis.effects.losses import is_concentrated_in_one_condition
+from optseg.analysis.effects.screening.losses import is_concentrated_in_one_condition
 from optseg.analysis.effects.screening.reasons import AppliedRules
 from optseg.analysis.effects.spec import AnalyseSpec
-from optseg.analysis.responses.screening import Reasons, role_or_blank
-from optseg.analysis.responses.sources import Source
+from optseg.analysis.responses.screening import ExclusionReasons
+from optseg.analysis.responses.sources import ResponseSource
+from optseg.analysis.responses.trials import role_or_blank
 from optseg.core.errors import OptsegError, counted, listing
-from optseg.core.spelling import option
+from optseg.core.option_names import option
 
 DEFAULT_MIN_ACCURACY = 0.6
 HARD_TASK_ACCURACY = 0.7  # A task is hard if the median participant has less in some condition.
@@ -28,9 +29,9 @@ _OPTION_OF_ROLE = {"participant": "min_accuracy", "item": "min_item_accuracy"}
 
 
 def exclude_near_chance(
-    source: Source,
+    source: ResponseSource,
     spec: AnalyseSpec,
-    reasons: Reasons,
+    reasons: ExclusionReasons,
     correct: pd.Series,
     is_filler: pd.Series,
     cells: pd.Series,
@@ -43,7 +44,7 @@ def exclude_near_chance(
     low scores are mostly in one condition. `cells` has the number of each row's condition.
     """
     trials = source.trials
-    judges_participant = reasons.live & correct.notna()
+    judges_participant = reasons.is_included & correct.notna()
     # Fillers that are mostly wrong are other events, which a program marks as wrong.
     if correct[is_filler].mean() > 0.5:
         judges_participant |= is_filler
@@ -51,7 +52,7 @@ def exclude_near_chance(
     accuracies = by_participant.mean()
     if spec.min_accuracy is None:
         _refuse_reversed_keys(accuracies[by_participant.size() >= 2 * MIN_ANSWERS])
-    cell_accuracies = correct[reasons.live].groupby([cells, trials["participant"]]).mean()
+    cell_accuracies = correct[reasons.is_included].groupby([cells, trials["participant"]]).mean()
     lowest_median = min(accuracies.median(), cell_accuracies.groupby(level=0).median().min())
     is_hard = lowest_median < HARD_TASK_ACCURACY
     if is_hard and (spec.min_accuracy is None or spec.min_item_accuracy is None):
@@ -60,7 +61,9 @@ def exclude_near_chance(
             "condition. So nobody and no item is left out as near chance, unless you give "
             f"{option('min_accuracy')} or {option('min_item_accuracy')}."
         )
-    warnings = _warnings_on_unscored_items(trials[reasons.live], correct[reasons.live])
+    warnings = _warnings_on_unscored_items(
+        trials[reasons.is_included], correct[reasons.is_included]
+    )
     is_spared = {
         "participant": is_hard,
         "item": is_hard or _are_hard_items_findings(source, reasons),
@@ -69,12 +72,14 @@ def exclude_near_chance(
         users_limit = getattr(spec, option_name)
         if role not in trials or users_limit == 0 or (users_limit is None and is_spared[role]):
             continue
-        rows = judges_participant if role == "participant" else reasons.live & correct.notna()
+        rows = (
+            judges_participant if role == "participant" else reasons.is_included & correct.notna()
+        )
         scores = _accuracy_by_role(trials, correct, rows, role)
-        scores = scores[scores.index.isin(trials[role][reasons.live])]
+        scores = scores[scores.index.isin(trials[role][reasons.is_included])]
         is_low = scores["accuracy"] < DEFAULT_MIN_ACCURACY
         if users_limit is None and is_concentrated_in_one_condition(
-            is_low, cells[reasons.live], trials[role]
+            is_low, cells[reasons.is_included], trials[role]
         ):
             source.notes.append(
                 f"The {role}s under {DEFAULT_MIN_ACCURACY:.0%} correct are mostly in one "
@@ -86,14 +91,14 @@ def exclude_near_chance(
     return warnings
 
 
-def _are_hard_items_findings(source: Source, reasons: Reasons) -> bool:
+def _are_hard_items_findings(source: ResponseSource, reasons: ExclusionReasons) -> bool:
     """Return whether an item's low accuracy is a finding in this task, and no sign of a bad item.
 
     That holds for a forgotten item in recognition. It also holds for a hard one among a few that
     recur, such as the one digit that calls for no response.
     """
-    is_recognition = source.has("confidence") and "design" in source.trials
-    n_items = role_or_blank(source.trials, "item")[reasons.live].nunique()
+    is_recognition = source.has_column("confidence") and "design" in source.trials
+    n_items = role_or_blank(source.trials, "item")[reasons.is_included].nunique()
     return is_recognition or n_items < MIN_ANSWERS
 
 
@@ -149,8 +154,8 @@ def _refuse_reversed_keys(accuracies: pd.Series) -> None:
 
 
 def _exclude_inaccurate(
-    source: Source,
-    reasons: Reasons,
+    source: ResponseSource,
+    reasons: ExclusionReasons,
     role: str,
     scores: pd.DataFrame,
     users_limit: float | None,

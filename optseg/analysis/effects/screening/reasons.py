@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
-from optseg.analysis.responses.screening import Reasons
+from optseg.analysis.responses.screening import ExclusionReasons
 
 # These are whole reasons, as exclusions.csv has them.
 TIME_OUT = "no response in time"
@@ -34,8 +34,8 @@ class AppliedRules:
     counts_misses: bool = False  # so that a trial without a response counts for accuracy
 
 
-def exclusions_table(trials: pd.DataFrame, reasons: Reasons) -> pd.DataFrame:
+def exclusions_table(trials: pd.DataFrame, reasons: ExclusionReasons) -> pd.DataFrame:
     """Return the file, row, participant, item and reason of each row that was left out."""
     columns = [name for name in ("file", "row", "participant", "item") if name in trials]
     table = trials[columns].assign(reason=reasons.texts)
-    return table[~np.asarray(reasons.live)].reset_index(drop=True)
+    return table[~np.asarray(reasons.is_included)].reset_index(drop=True)

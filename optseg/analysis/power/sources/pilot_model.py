@@ -3,15 +3,20 @@
 import math
 from dataclasses import replace
 
-from optseg.analysis.effects.predictors import Term
-from optseg.analysis.power.components import PilotFit, fit_pilot
-from optseg.analysis.power.designs import Design
-from optseg.analysis.power.model import LOGISTIC_SD, Model, check_sds, effect_notes
-from optseg.analysis.power.pilot import PilotTrials, read_pilot
-from optseg.analysis.power.shares import Shares, pilot_shares
+from optseg.analysis.effects.models.predictors import Term
+from optseg.analysis.power.simulation.designs import Design
+from optseg.analysis.power.simulation.model import (
+    LOGISTIC_SD,
+    ResponseModel,
+    check_sds,
+    effect_notes,
+)
+from optseg.analysis.power.simulation.variance_shares import Shares, pilot_shares
+from optseg.analysis.power.sources.pilot_fit import PilotFit, fit_pilot
+from optseg.analysis.power.sources.pilot_trials import PilotTrials, read_pilot
 from optseg.analysis.power.spec import PowerSpec
 from optseg.core.errors import OptsegError, listing
-from optseg.core.spelling import option
+from optseg.core.option_names import option
 from optseg.files.tables import Reader
 
 MAX_EFFECT_IN_SDS = 10  # No effect that needs a plan is this large.
@@ -25,13 +30,13 @@ def read_and_fit_pilot(spec: PowerSpec, reader: Reader, notes: list[str]) -> Pil
 
 def model_from_pilot(
     spec: PowerSpec, design: Design, pilot: PilotFit, notes: list[str]
-) -> tuple[Model, Shares | None]:
+) -> tuple[ResponseModel, Shares | None]:
     """Return the model to simulate, with the pilot's cautious SDs wherever the user gave none.
 
     The second value is those SDs as shares of the variance, or None if the effect is not a d.
     """
     tested = pilot.tested_term(spec.test, design)
-    estimated_sds = pilot.sds(tested, design)
+    estimated_sds = pilot.estimated_sds(tested, design)
     sds = estimated_sds | spec.sds
     check_sds(sds, design, spec.is_accuracy, is_from_pilot=True)
 
@@ -45,7 +50,7 @@ def model_from_pilot(
     coefficient = effect_size / 2 ** len(design.tested_factors)
     cautious_sds = {
         term: sd
-        for term, sd in pilot.cautious(tested, design, coefficient).items()
+        for term, sd in pilot.cautious_sds(tested, design, coefficient).items()
         if term not in spec.sds
     }
 
@@ -54,7 +59,7 @@ def model_from_pilot(
         baseline = pilot.baseline
     lost_share = pilot.trials.lost_share if spec.lost is None else spec.lost
     usable_share = (1 - lost_share) * _compared_share(spec, design, tested, notes)
-    model = Model(coefficient, sds, baseline, 1 - usable_share)
+    model = ResponseModel(coefficient, sds, baseline, 1 - usable_share)
     notes += _pilot_notes(spec, pilot.trials, estimated_sds, cautious_sds)
     notes += effect_notes(model, effect_size, is_raw=spec.d is None)
 

@@ -22,9 +22,9 @@ from optseg.analysis.responses.programs import (
     wide,
     word_lists,
 )
-from optseg.analysis.responses.programs.export import Export, Request
+from optseg.analysis.responses.programs.common.export import Export, ExportOptions
 from optseg.files.tables import Table, name_key
-from optseg.files.tables.table import without_copy_number
+from optseg.files.tables.names import without_copy_number
 
 PARSERS = (ibex.parse, dmdx.parse, eprime.parse, psytoolkit.parse)
 PARSED_FILE_ENDINGS = (".txt", ".azk", ".zil")  # beside those of ordinary tables
@@ -44,7 +44,7 @@ _READERS = (
 _WIDE_READERS = (qualtrics.read, wide.read)
 
 
-def read_export(table: Table, options: Request) -> Export:
+def read_export(table: Table, options: ExportOptions) -> Export:
     """Read a table by the conventions of the program that wrote it.
 
     A table that no reader recognises, or that optseg wrote, gives an Export that marks nothing.
@@ -57,7 +57,7 @@ def read_export(table: Table, options: Request) -> Export:
         for read in (labjs.read, jspsych.read):
             if (export := read(table, options)) is not None:
                 return wide.ratings_from_screen_rows(export, options)
-    if is_wide or not table.find("of_trials"):  # Only optseg's own files have that column.
+    if is_wide or not table.find_column("of_trials"):  # Only optseg's own files have that column.
         for read in _WIDE_READERS if is_wide else _READERS:
             if (export := read(table, options)) is not None:
                 return export
@@ -69,10 +69,10 @@ def _without_copied_columns(table: Table) -> Table:
 
     Old versions of PsychoJS wrote such a copy for each loop.
     """
-    for key in table.repeated:
+    for key in table.repeated_name_keys:
         names = [name for name in table.columns if name_key(without_copy_number(name)) == key]
         copies = table.cells[names]
         if copies.eq(copies.iloc[:, 0], axis=0).all(axis=None):
             cells = table.cells.drop(columns=names[1:])
-            table = replace(table, cells=cells, repeated=table.repeated - {key})
+            table = replace(table, cells=cells, repeated_name_keys=table.repeated_name_keys - {key})
     return table

@@ -10,11 +10,11 @@ from pathlib import Path
 
 import pandas as pd
 
-from optseg.analysis.responses.programs.export import Export, Request
-from optseg.analysis.responses.programs.parsed import split_lines, table_from_records
+from optseg.analysis.responses.programs.common.export import Export, ExportOptions
+from optseg.analysis.responses.programs.common.parsing import split_lines, table_from_records
 from optseg.core import numbers
 from optseg.core.errors import OptsegError, counted, listing, quoted
-from optseg.core.spelling import option
+from optseg.core.option_names import option
 from optseg.files.tables import Table
 
 DMDX = "DMDX"
@@ -67,12 +67,12 @@ def _is_dmdx_text(text: str) -> bool:
     return is_heading or first_line.startswith("Subjects incorporated to date:")
 
 
-def read(table: Table, options: Request) -> Export | None:
+def read(table: Table, options: ExportOptions) -> Export | None:
     """Read a table that `parse` made from a file of DMDX, or return None for any other."""
     if table.program != DMDX:
         return None
     roles = {role: [role] for role in ("participant", "item", "rt", "correct")}
-    export = Export(table, DMDX, roles, no_response=table.cells["timed_out"] == "1")
+    export = Export(table, DMDX, roles, is_unanswered=table.cells["timed_out"] == "1")
     if "rt" not in options.columns:
         export.rt_unit = "ms"
     if "correct" not in options.columns and not (table.cells["correct"] == "1").any():
@@ -180,8 +180,8 @@ def _participant_ids(
     if shared_ids := [subject_id for subject_id, count in runs_per_id.items() if count > 1]:
         notes.append(
             f"In {file.name}, several runs have the ID "
-            f"{listing(map(quoted, shared_ids), last='or')}. Each run is one person, named by "
-            "their place in the file. If an ID stands for one person, add "
+            f"{listing(map(quoted, shared_ids), conjunction='or')}. Each run is one person, named "
+            "by their place in the file. If an ID stands for one person, add "
             f"{option('columns', 'participant=subject_id')}."
         )
     return [
@@ -200,7 +200,7 @@ def _split_signed_times(table: Table) -> None:
     deadlines = _infer_deadlines(times, is_negative=cells["correct"] == "0")
     cells["timed_out"] = _as_one_or_zero(times.isna() | times.isin(deadlines))
     if deadlines:
-        listed_times = listing(map(numbers.as_text, deadlines), last="or")
+        listed_times = listing(map(numbers.cell_text, deadlines), conjunction="or")
         table.notes.append(
             f"In {table.name}, a time of exactly {listed_times} ms is taken for a deadline, and so "
             "for a time-out."

@@ -8,16 +8,21 @@ import re
 
 import pandas as pd
 
-from optseg.analysis.responses.programs.cells import (
+from optseg.analysis.responses.programs.common.cells import (
+    existing_columns,
     first_filled_column,
     is_filled,
-    present,
     with_columns,
 )
-from optseg.analysis.responses.programs.export import Export, Request, is_yes, lower_case
-from optseg.analysis.responses.programs.people import PREFERRED_ID_COLUMNS
+from optseg.analysis.responses.programs.common.export import (
+    Export,
+    ExportOptions,
+    is_yes,
+    lower_case_text,
+)
+from optseg.analysis.responses.programs.common.participants import PREFERRED_ID_COLUMNS
 from optseg.core.errors import counted
-from optseg.core.spelling import option
+from optseg.core.option_names import option
 from optseg.files.tables import Table
 
 _ID_COLUMNS = ["Participant Private ID", "Participant Public ID"]
@@ -31,29 +36,33 @@ _RATING_KIND = r"slider|rating.?scale|likert"
 _MAX_SHARE_WITH_SEVERAL_ANSWERS = 0.02
 
 
-def read(table: Table, options: Request) -> Export | None:
+def read(table: Table, options: ExportOptions) -> Export | None:
     """Read a table of Gorilla, or return None if another program wrote the table."""
-    has_events = table.find_first(["Event Index"]) and table.find_first(_KIND_COLUMNS)
-    if not (has_events or table.find_first([*_ID_COLUMNS, "Zone Type"])):
+    has_events = table.find_first_column(["Event Index"]) and table.find_first_column(_KIND_COLUMNS)
+    if not (has_events or table.find_first_column([*_ID_COLUMNS, "Zone Type"])):
         return None
-    export = Export(table, "Gorilla", section=first_filled_column(table, ["Task Name"]) or "")
+    export = Export(
+        table, "Gorilla", section_column=first_filled_column(table, ["Task Name"]) or ""
+    )
     _add_short_column_names(export)
     table = export.table
     if id_column := first_filled_column(table, [*PREFERRED_ID_COLUMNS, *_ID_COLUMNS]):
         export.roles["participant"] = [id_column]
 
     is_answer = _rows_without_markers(table, options)
-    export.events = ~is_answer
+    export.is_non_trial = ~is_answer
     kinds = _event_kinds(table)
     if (kinds != "").any():
         is_answer = _answer_rows(export, options, kinds)
-        export.no_response = _time_out_rows(table, kinds, is_answer)
-        export.events = ~is_answer & ~export.no_response
-    elif column := table.find_first(["Timed Out"]):
-        export.no_response = is_yes(table, column)
-    export.mark_practice_by_label(options, present(table, ["Display", "Task Name", "metadata"]))
+        export.is_unanswered = _time_out_rows(table, kinds, is_answer)
+        export.is_non_trial = ~is_answer & ~export.is_unanswered
+    elif column := table.find_first_column(["Timed Out"]):
+        export.is_unanswered = is_yes(table, column)
+    export.mark_practice_by_label(
+        options, existing_columns(table, ["Display", "Task Name", "metadata"])
+    )
     if kinds[is_answer].str.match(_CHOICE_KIND).all():  # Each button has its own zone.
-        export.bookkeeping_columns += present(table, ["Zone Name", "Zone Type"])
+        export.bookkeeping_columns += existing_columns(table, ["Zone Name", "Zone Type"])
     export.has_row_per_trial = _has_one_answer_per_trial(table, is_answer)
 
     _assign_answer_roles(export, kinds, is_answer)
@@ -68,16 +77,16 @@ def _add_short_column_names(export: Export) -> None:
     copies = {}
     for column in table.columns:
         match = _SPREADSHEET_COLUMN.fullmatch(column)
-        if match and not table.find_first([match[1]]):
+        if match and not table.find_first_column([match[1]]):
             copies[match[1]] = table.cells[column]
             export.bookkeeping_columns.append(column)
     export.table = with_columns(table, copies)
 
 
-def _rows_without_markers(table: Table, options: Request) -> pd.Series:
+def _rows_without_markers(table: Table, options: ExportOptions) -> pd.Series:
     """Return a mask of all rows but END OF FILE, and a questionnaire's ends and copies."""
     rows = ~(table.cells.iloc[:, 0] == "END OF FILE")
-    column = table.find_first(["Question Key"])
+    column = table.find_first_column(["Question Key"])
     if column and not options.is_filtered(column):
         rows &= ~table.text(column).str.fullmatch(_NON_QUESTION_KEY)
     return rows
@@ -86,28 +95,32 @@ def _rows_without_markers(table: Table, options: Request) -> pd.Series:
 def _event_kinds(table: Table) -> pd.Series:
     """Return each row's kind of event in lower case, which is empty if the table does not say."""
     kinds = pd.Series("", table.cells.index, object)
-    for column in present(table, _KIND_COLUMNS):
-        kinds = kinds.mask((kinds == "") & is_filled(table, [column]), lower_case(table, column))
+    for column in existing_columns(table, _KIND_COLUMNS):
+        kinds = kinds.mask(
+            (kinds == "") & is_filled(table, [column]), lower_case_text(table, column)
+        )
     return kinds
 
 
-def _answer_rows(export: Export, options: Request, kinds: pd.Series) -> pd.Series:
+def _answer_rows(export: Export, options: ExportOptions, kinds: pd.Series) -> pd.Series:
     """Return a mask of the rows that hold an answer which counts.
 
     A slider counts only with its end value, and a choice only at its first attempt. A note counts
     the later attempts.
     """
     table = export.table
-    if options.is_any_filtered(present(table, _KIND_COLUMNS)):  # The user chooses among the kinds.
+    if options.is_any_filtered(
+        existing_columns(table, _KIND_COLUMNS)
+    ):  # The user chooses among the kinds.
         return (kinds != "") & ~kinds.str.match(_DEADLINE_KIND)
     is_answer = kinds.str.startswith("response")
     is_slider_end = kinds == "response_slider_endvalue"
     if is_slider_end.any():
         is_answer &= is_slider_end | ~kinds.str.startswith("response_slider")
-    key_column = table.find("Key")
+    key_column = table.find_column("Key")
     if key_column and not options.is_filtered(key_column):
         is_answer &= table.cells[key_column] != "quantised"  # It repeats a questionnaire's answer.
-    attempt_column = table.find("Attempt")
+    attempt_column = table.find_column("Attempt")
     if attempt_column and not options.is_filtered(attempt_column):
         attempts = pd.to_numeric(table.cells[attempt_column], errors="coerce")
         is_retry = is_answer & kinds.str.match(_CHOICE_KIND) & (attempts > 1)
@@ -123,7 +136,7 @@ def _answer_rows(export: Export, options: Request, kinds: pd.Series) -> pd.Serie
 
 def _number_stretches(table: Table, names: list[str]) -> pd.Series:
     """Return a number for each row, which goes up whenever one of the named columns changes."""
-    cells = table.cells[present(table, names)]
+    cells = table.cells[existing_columns(table, names)]
     return (cells != cells.shift()).any(axis=1).cumsum()
 
 
@@ -134,7 +147,7 @@ def _number_trials(table: Table) -> pd.Series:
 
 def _has_one_answer_per_trial(table: Table, is_answer: pd.Series) -> bool:
     """Return whether the table numbers its trials, and hardly any trial has several answers."""
-    if not table.find_first(["Trial Number"]):
+    if not table.find_first_column(["Trial Number"]):
         return False
     n_answers = is_answer.groupby(_number_trials(table)).sum()
     return bool((n_answers > 1).sum() <= _MAX_SHARE_WITH_SEVERAL_ANSWERS * (n_answers > 0).sum())
@@ -143,15 +156,17 @@ def _has_one_answer_per_trial(table: Table, is_answer: pd.Series) -> bool:
 def _time_out_rows(table: Table, kinds: pd.Series, is_answer: pd.Series) -> pd.Series:
     """Return a mask with one row for each time-out of a screen that takes answers."""
     is_flagged = pd.Series(False, kinds.index)
-    if column := table.find_first(["Timed Out"]):
+    if column := table.find_first_column(["Timed Out"]):
         is_flagged = is_yes(table, column)
-    if column := table.find_first(["Component Name"]):  # A time limit can send its own response.
-        is_flagged |= lower_case(table, column) == "time limit"
+    if column := table.find_first_column(
+        ["Component Name"]
+    ):  # A time limit can send its own response.
+        is_flagged |= lower_case_text(table, column) == "time limit"
     is_deadline = ~is_answer & (is_flagged | kinds.str.match(_DEADLINE_KIND))
     # A fixation cross or a prime also ends by a time limit, but nobody ever answers it.
-    if screens := [table.text(column) for column in present(table, _SCREEN_COLUMNS)]:
+    if screens := [table.text(column) for column in existing_columns(table, _SCREEN_COLUMNS)]:
         is_deadline &= is_answer.groupby(screens).transform("any")
-    if table.find_first(["Trial Number"]):
+    if table.find_first_column(["Trial Number"]):
         screen_visits = _number_stretches(
             table, ["Trial Number", *_ID_COLUMNS, *_SCREEN_COLUMNS, "Spreadsheet Row"]
         )
@@ -178,15 +193,15 @@ def _assign_answer_roles(export: Export, kinds: pd.Series, is_answer: pd.Series)
         export.roles["rt"] = [column]
     if column := first_filled_column(table, ["Correct"]):
         # Where no answer was set as the right one, Gorilla marks every answer as wrong.
-        is_never_right = lower_case(table, column)[is_answer].isin(["0", "", "na"]).all()
+        is_never_right = lower_case_text(table, column)[is_answer].isin(["0", "", "na"]).all()
         is_meaningless = is_never_right or _is_always_marked_right(export, column, is_answer)
         export.roles["correct"] = [] if is_meaningless else [column]
         _mark_blanks_as_wrong(export, column, is_answer)
-    if column := table.find_first(["Component Name"]):
-        kinds = kinds + " " + lower_case(table, column)
+    if column := table.find_first_column(["Component Name"]):
+        kinds = kinds + " " + lower_case_text(table, column)
     is_rating_task = is_answer.any() and kinds[is_answer].str.contains(_RATING_KIND).all()
     needs_rating_column = is_rating_task and not first_filled_column(table, ["rating"])
-    if needs_rating_column and (column := table.find("Response")):
+    if needs_rating_column and (column := table.find_column("Response")):
         export.roles["rating"] = [column]
 
 
@@ -196,44 +211,50 @@ def _is_always_marked_right(export: Export, accuracy_column: str, is_answer: pd.
     Task Builder 2 may do that. A table without time-outs gives False.
     """
     table = export.table
-    if export.no_response is None or not export.no_response.any():
+    if export.is_unanswered is None or not export.is_unanswered.any():
         return False
-    if not any(table.cells[column].nunique() > 3 for column in present(table, _ID_COLUMNS)):
+    if not any(
+        table.cells[column].nunique() > 3 for column in existing_columns(table, _ID_COLUMNS)
+    ):
         return False
-    return bool(is_yes(table, accuracy_column)[is_answer | export.no_response].all())
+    return bool(is_yes(table, accuracy_column)[is_answer | export.is_unanswered].all())
 
 
 def _mark_blanks_as_wrong(export: Export, accuracy_column: str, is_answer: pd.Series) -> None:
     """Write 0 for the blank answers of screens whose right answers have 1, if no answer has a 0."""
     table = export.table
-    accuracy = lower_case(table, accuracy_column)
+    accuracy = lower_case_text(table, accuracy_column)
     if (accuracy[is_answer] == "0").any():
         return
-    screens = [table.text(column) for column in present(table, _SCREEN_COLUMNS)] or [is_answer]
+    screens = [table.text(column) for column in existing_columns(table, _SCREEN_COLUMNS)] or [
+        is_answer
+    ]
     is_scored = (is_answer & (accuracy == "1")).groupby(screens).transform("any")
     is_wrong = is_answer & is_scored & ~is_filled(table, [accuracy_column])
     cells = table.cells[accuracy_column].mask(is_wrong, "0")
     export.table = with_columns(table, {accuracy_column: cells})
 
 
-def _use_displays_as_sections(export: Export, options: Request, is_answer: pd.Series) -> None:
+def _use_displays_as_sections(export: Export, options: ExportOptions, is_answer: pd.Series) -> None:
     """Make "Display" the column of sections, if there is one task and `where` chooses no screens.
 
     Displays are the parts of a task, such as its sentences and its questions.
     """
     table = export.table
-    n_tasks = table.text(export.section)[is_answer].nunique() if export.section else 0
-    user_chose = options.is_any_filtered(present(table, [*_SCREEN_COLUMNS, *_KIND_COLUMNS]))
+    n_tasks = table.text(export.section_column)[is_answer].nunique() if export.section_column else 0
+    user_chose = options.is_any_filtered(
+        existing_columns(table, [*_SCREEN_COLUMNS, *_KIND_COLUMNS])
+    )
     if n_tasks <= 1 and not user_chose:
-        export.section = first_filled_column(table, ["Display"]) or export.section
+        export.section_column = first_filled_column(table, ["Display"]) or export.section_column
 
 
-def _note_rejected_participants(export: Export, options: Request) -> None:
+def _note_rejected_participants(export: Export, options: ExportOptions) -> None:
     """Add a note if people who were rejected in Gorilla count, and `where` says nothing of them."""
-    column = export.table.find_first(["Participant Status"])
+    column = export.table.find_first_column(["Participant Status"])
     if not column or options.is_filtered(column):
         return
-    if (lower_case(export.table, column) == "rejected").any():
+    if (lower_case_text(export.table, column) == "rejected").any():
         export.notes.append(
             "People whom you rejected in Gorilla count too. To leave them out, add "
             f"{option('where', f'{column}=complete')}."

@@ -5,12 +5,12 @@ from pathlib import Path
 
 import pandas as pd
 
-from optseg.analysis.responses.programs.cells import with_columns
+from optseg.analysis.responses.programs.common.cells import with_columns
 from optseg.core.errors import listing
 from optseg.files.listings import paths_in
 from optseg.files.tables import Table
 
-RUN_ID = "study_result_id"
+RUN_ID_COLUMN = "study_result_id"
 _DATA_FILE_PATTERN = "study_result_*/comp-result_*/data.txt"
 
 
@@ -41,7 +41,7 @@ def with_name_and_run_id(table: Table, file: Path) -> Table:
     if not file.match(_DATA_FILE_PATTERN):
         return table
     table = replace(table, name=distinct_file_name(file))
-    if table.find_first([RUN_ID]):
+    if table.find_first_column([RUN_ID_COLUMN]):
         return table
     run_id = file.parts[-3].removeprefix("study_result_")
-    return with_columns(table, {RUN_ID: pd.Series(run_id, table.cells.index)})
+    return with_columns(table, {RUN_ID_COLUMN: pd.Series(run_id, table.cells.index)})

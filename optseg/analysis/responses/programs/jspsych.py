@@ -8,11 +8,24 @@ import re
 
 import pandas as pd
 
-from optseg.analysis.responses.programs.cells import NO_VALUE, is_filled, present, with_columns
+from optseg.analysis.responses.programs.common.cells import (
+    MISSING_VALUE_TEXTS,
+    existing_columns,
+    is_filled,
+    with_columns,
+)
+from optseg.analysis.responses.programs.common.export import (
+    Export,
+    ExportOptions,
+    is_yes,
+    lower_case_text,
+)
+from optseg.analysis.responses.programs.common.participants import (
+    USUAL_ID_COLUMNS,
+    choose_participant_column,
+)
 from optseg.analysis.responses.programs.common.personal_details import remove_personal_details
-from optseg.analysis.responses.programs.export import Export, Request, is_yes, lower_case
-from optseg.analysis.responses.programs.jatos import RUN_ID
-from optseg.analysis.responses.programs.people import USUAL_ID_COLUMNS, choose_participant_column
+from optseg.analysis.responses.programs.jatos import RUN_ID_COLUMN
 from optseg.analysis.responses.programs.word_lists import one_row_per_word
 from optseg.files.tables import Table
 
@@ -29,27 +42,35 @@ _NON_TRIAL_PLUGIN = re.compile(
 _RESPONSE_COLUMNS = ["response", "responses", "key_press", "button_pressed"]
 # The usual names for the column in which researchers say what a screen is for.
 _LABEL_COLUMNS = "task test_part trial_part exp_part exp_stage part phase screen".split()
-_ID_COLUMNS = [*USUAL_ID_COLUMNS, "subj", "pid", "prolific_id", "worker_id", "run_id", RUN_ID]
+_ID_COLUMNS = [
+    *USUAL_ID_COLUMNS,
+    "subj",
+    "pid",
+    "prolific_id",
+    "worker_id",
+    "run_id",
+    RUN_ID_COLUMN,
+]
 _FIXATION_CROSSES = ("+", "＋", "✚")
 
 
-def read(table: Table, options: Request) -> Export | None:
+def read(table: Table, options: ExportOptions) -> Export | None:
     """Read a table of jsPsych, or return None if another program wrote the table."""
     if not _is_jspsych(table):
         return None
     export = Export(table, "jsPsych")
     remove_personal_details(export, options)
     export.table = table = _with_missing_values_blank(export.table)
-    plugin_column = table.find("trial_type")
-    label_columns = present(table, _LABEL_COLUMNS)
-    export.events = pd.Series(False, table.cells.index)
+    plugin_column = table.find_column("trial_type")
+    label_columns = existing_columns(table, _LABEL_COLUMNS)
+    export.is_non_trial = pd.Series(False, table.cells.index)
     if plugin_column and not options.is_filtered(plugin_column):
-        export.events = _is_full_match(table.text(plugin_column), _NON_TRIAL_PLUGIN)
+        export.is_non_trial = _is_full_match(table.text(plugin_column), _NON_TRIAL_PLUGIN)
     is_unanswered = _unanswered_rows(table, options)
     if is_unanswered is not None:
         kind_columns = [column for column in (plugin_column, *label_columns) if column]
-        export.events |= _passive_screen_rows(table, options, is_unanswered, kind_columns)
-        export.no_response = is_unanswered & ~export.events
+        export.is_non_trial |= _passive_screen_rows(table, options, is_unanswered, kind_columns)
+        export.is_unanswered = is_unanswered & ~export.is_non_trial
     export.mark_practice_by_label(options, label_columns)
     runs = _number_runs(table)
     if runs is not None and "rating" not in options.columns:
@@ -84,18 +105,22 @@ def _with_missing_values_blank(table: Table) -> Table:
     JavaScript writes those as null or undefined. An old version writes -1 for a time or a key.
     """
     columns = {}
-    for column in present(table, ["rt", "correct", "key_press"]):
-        missing_values = NO_VALUE if column.lower() == "correct" else [*NO_VALUE, "-1", -1.0]
+    for column in existing_columns(table, ["rt", "correct", "key_press"]):
+        missing_values = (
+            MISSING_VALUE_TEXTS
+            if column.lower() == "correct"
+            else [*MISSING_VALUE_TEXTS, "-1", -1.0]
+        )
         columns[column] = table.cells[column].mask(table.cells[column].isin(missing_values), "")
     return with_columns(table, columns)
 
 
-def _unanswered_rows(table: Table, options: Request) -> pd.Series | None:
+def _unanswered_rows(table: Table, options: ExportOptions) -> pd.Series | None:
     """Return whether each row lacks both time and response, or None if the table has no times."""
-    time_columns = options.columns_for_role(table, "rt") or present(table, ["rt"])
+    time_columns = options.columns_for_role(table, "rt") or existing_columns(table, ["rt"])
     if not time_columns:
         return None
-    answer_columns = present(table, [*_RESPONSE_COLUMNS, "rt", "rating", "best"])
+    answer_columns = existing_columns(table, [*_RESPONSE_COLUMNS, "rt", "rating", "best"])
     for role in ("rating", "best"):
         answer_columns += options.columns_for_role(table, role)
     # A rating that is not the response, such as `correct`, may be filled in a time-out too.
@@ -104,7 +129,7 @@ def _unanswered_rows(table: Table, options: Request) -> pd.Series | None:
 
 
 def _passive_screen_rows(
-    table: Table, options: Request, is_unanswered: pd.Series, kind_columns: list[str]
+    table: Table, options: ExportOptions, is_unanswered: pd.Series, kind_columns: list[str]
 ) -> pd.Series:
     """Return whether each row is of a screen that takes no answer, such as a cross or a prime.
 
@@ -114,9 +139,11 @@ def _passive_screen_rows(
     if kind_columns:
         kinds = [table.text(column) for column in kind_columns]
         is_passive = is_unanswered.groupby(kinds).transform("all")
-    accuracy_columns = options.columns_for_role(table, "correct") or present(table, ["correct"])
+    accuracy_columns = options.columns_for_role(table, "correct") or existing_columns(
+        table, ["correct"]
+    )
     is_scored = is_filled(table, accuracy_columns)
-    if column := table.find("stimulus"):
+    if column := table.find_column("stimulus"):
         stimuli = table.text(column)
         crosses = [
             stimulus
@@ -129,20 +156,22 @@ def _passive_screen_rows(
         is_unscored = is_unanswered & ~is_scored & ~is_passive
         if (is_unanswered & is_scored).any() or is_unscored.sum() >= is_scored.sum():
             is_passive |= is_unscored
-    if column := table.find("correct"):  # On a no-go trial, no answer is the right one.
+    if column := table.find_column("correct"):  # On a no-go trial, no answer is the right one.
         is_passive &= ~is_yes(table, column)
     return is_unanswered & is_passive
 
 
-def _fill_factors_from_block_screens(export: Export, options: Request, runs: pd.Series) -> None:
+def _fill_factors_from_block_screens(
+    export: Export, options: ExportOptions, runs: pd.Series
+) -> None:
     """Move each factor that stands only on the screen before a block to that block's trials."""
     table = export.table
     accuracy_columns = options.columns_for_role(table, "correct")
-    accuracy_columns = accuracy_columns or present(table, ["correct", "correct_response"])
+    accuracy_columns = accuracy_columns or existing_columns(table, ["correct", "correct_response"])
     is_scored = is_filled(table, accuracy_columns)
-    is_trial = is_scored if export.no_response is None else is_scored | export.no_response
-    is_main_trial = is_scored if export.practice is None else is_scored & ~export.practice
-    for column in present(table, options.factors):
+    is_trial = is_scored if export.is_unanswered is None else is_scored | export.is_unanswered
+    is_main_trial = is_scored if export.is_practice is None else is_scored & ~export.is_practice
+    for column in existing_columns(table, options.factors):
         has_value = is_filled(table, [column])
         if (has_value & is_trial).any() or has_value.groupby(runs).sum().max() < 2:
             continue
@@ -164,10 +193,10 @@ def _number_runs(table: Table) -> pd.Series | None:
     If each person begins with a form, all that person's components are one run. The result is None
     if the table has no trial_index, or its rows are not in their order.
     """
-    column = table.find("trial_index")
+    column = table.find_column("trial_index")
     if not column:
         return None
-    trial_index = pd.to_numeric(lower_case(table, column), errors="coerce").bfill().ffill()
+    trial_index = pd.to_numeric(lower_case_text(table, column), errors="coerce").bfill().ffill()
     starts_run = trial_index.diff() < 0
     # Every run starts at the same index. Any other step back shows that the rows were sorted.
     if trial_index.isna().any() or (trial_index[starts_run] != trial_index.iloc[0]).any():

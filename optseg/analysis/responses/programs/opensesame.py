@@ -11,15 +11,25 @@ from dataclasses import replace
 
 import pandas as pd
 
-from optseg.analysis.responses.practice import names_practice, practice_names
-from optseg.analysis.responses.programs.cells import (
+from optseg.analysis.responses.practice import is_practice_name, practice_names
+from optseg.analysis.responses.programs.common.cells import (
+    existing_columns,
     first_filled_column,
     is_filled,
-    present,
     with_columns,
 )
-from optseg.analysis.responses.programs.export import Export, Request, is_yes, lower_case
-from optseg.analysis.responses.programs.jatos import RUN_ID
+from optseg.analysis.responses.programs.common.export import (
+    Export,
+    ExportOptions,
+    is_yes,
+    lower_case_text,
+)
+from optseg.analysis.responses.programs.common.participants import (
+    USUAL_ID_COLUMNS,
+    choose_participant_column,
+    with_columns_from_json,
+)
+from optseg.analysis.responses.programs.jatos import RUN_ID_COLUMN
 from optseg.analysis.responses.programs.opensesame_repeats import (
     ITEM_TIME_PREFIX,
     TIME_COLUMN,
@@ -27,13 +37,8 @@ from optseg.analysis.responses.programs.opensesame_repeats import (
     has_same_times,
     rows_without_new_answer,
 )
-from optseg.analysis.responses.programs.people import (
-    USUAL_ID_COLUMNS,
-    choose_participant_column,
-    with_columns_from_json,
-)
 from optseg.core.errors import listing
-from optseg.core.spelling import option
+from optseg.core.option_names import option
 from optseg.files.tables import Table
 
 _COLUMNS_ONLY_OPENSESAME_HAS = {
@@ -51,7 +56,7 @@ _COUNTER_COLUMN = re.compile(r"(count|live_row)_.+")
 _JATOS_ID_KEY = "jatosStudyResultId"
 
 
-def read(table: Table, options: Request) -> Export | None:
+def read(table: Table, options: ExportOptions) -> Export | None:
     """Read a table of OpenSesame or OSWeb, or return None if another program wrote the table."""
     columns = set(table.columns)
     has_times = any(column.startswith(TIME_COLUMN) for column in columns)
@@ -71,21 +76,21 @@ def read(table: Table, options: Request) -> Export | None:
     return export
 
 
-def _mark_practice(export: Export, options: Request) -> None:
+def _mark_practice(export: Export, options: ExportOptions) -> None:
     """Mark the practice rows by the variable `practice`, unless the user filters or tests that.
 
     Without that variable, it is added from the counters of items that are named as practice.
     """
     table = export.table
-    filtered = [table.text(column) for column in present(table, options.where_columns)]
-    is_left_to_user = any(names_practice(value) for cells in filtered for value in cells.unique())
-    if not table.find("practice") and not is_left_to_user:
+    filtered = [table.text(column) for column in existing_columns(table, options.where_columns)]
+    is_left_to_user = any(is_practice_name(value) for cells in filtered for value in cells.unique())
+    if not table.find_column("practice") and not is_left_to_user:
         is_practice = _practice_rows_by_counters(table)
         if is_practice.any():
             yes_or_no = is_practice.map({True: "yes", False: "no"})
             export.table = table = with_columns(table, {"practice": yes_or_no})
             export.notes.append('optseg added the column "practice", from the counters of loops.')
-    column = table.find("practice")
+    column = table.find_column("practice")
     if column and not (options.is_filtered(column) or options.is_factor(column)):
         is_practice = is_yes(table, column)
         if is_practice.any():
@@ -100,7 +105,7 @@ def _practice_rows_by_counters(table: Table) -> pd.Series:
     """
     rows_by_counter = {}
     for counter in filter(_COUNTER_COLUMN.fullmatch, table.columns):
-        if names_practice(counter):
+        if is_practice_name(counter):
             counts = pd.to_numeric(table.cells[counter], errors="coerce")
             goes_up = counts.diff() == 1
             is_first = (counts == 0) & goes_up.shift(-1, fill_value=False)
@@ -121,7 +126,7 @@ def _with_unset_variables_blank(table: Table) -> Table:
     return replace(table, cells=table.cells.mask(is_unset, ""))
 
 
-def _find_answering_items(export: Export, options: Request) -> list[str]:
+def _find_answering_items(export: Export, options: ExportOptions) -> list[str]:
     """Return the items whose own columns hold the answers, or none if general columns do.
 
     If several items are equally likely, record the role rt as ambiguous and return none.
@@ -158,7 +163,7 @@ def _item_columns(item: str) -> set[str]:
     return {ITEM_TIME_PREFIX + item, f"response_{item}", f"correct_{item}"}
 
 
-def _assign_time_and_accuracy(export: Export, options: Request, items: list[str]) -> None:
+def _assign_time_and_accuracy(export: Export, options: ExportOptions, items: list[str]) -> None:
     """Give the roles rt and correct the columns of these items, or the general ones if none."""
     table = export.table
     if items:
@@ -200,7 +205,7 @@ def _general_accuracy_columns(table: Table) -> list[str]:
         return [column]
     for column in table.columns:
         if column.lower() in ("acc", "accuracy"):
-            values = set(lower_case(table, column)[is_filled(table, [column])])
+            values = set(lower_case_text(table, column)[is_filled(table, [column])])
             if "1" in values and values <= {"0", "1", "-1"}:
                 return [column]
     return []
@@ -210,9 +215,9 @@ def _mark_time_outs(export: Export, items: list[str]) -> None:
     """Mark the time-outs, which have None as their response and the deadline as their time."""
     table = export.table
     item_columns = [f"response_{item}" for item in items if f"response_{item}" in table.columns]
-    is_answered = is_filled(table, item_columns or present(table, ["response"]))
+    is_answered = is_filled(table, item_columns or existing_columns(table, ["response"]))
     if is_answered.any():  # Otherwise the answers are in a form's variable.
-        export.no_response = ~is_answered
+        export.is_unanswered = ~is_answered
 
 
 def _mark_rows_without_new_answer(export: Export, logged_table: Table) -> None:
@@ -222,10 +227,10 @@ def _mark_rows_without_new_answer(export: Export, logged_table: Table) -> None:
     """
     if time_columns := export.roles.get("rt"):
         stale_rows = [rows_without_new_answer(logged_table, column) for column in time_columns]
-        export.events = pd.concat(stale_rows, axis=1).all(axis=1)
+        export.is_non_trial = pd.concat(stale_rows, axis=1).all(axis=1)
 
 
-def _find_participants(export: Export, options: Request) -> None:
+def _find_participants(export: Export, options: ExportOptions) -> None:
     """Settle the column of ids: one with a usual name, JATOS's id, or else subject_nr.
 
     subject_nr comes last because OSWeb draws it from a few numbers. It is not used if it is the
@@ -234,9 +239,9 @@ def _find_participants(export: Export, options: Request) -> None:
     if "context" in export.table.columns:  # OSWeb's JSON has JATOS's details there.
         export.table = with_columns_from_json(export.table, "context", [_JATOS_ID_KEY])
     table = export.table
-    candidates = [*USUAL_ID_COLUMNS, _JATOS_ID_KEY, RUN_ID]
+    candidates = [*USUAL_ID_COLUMNS, _JATOS_ID_KEY, RUN_ID_COLUMN]
     runs = None
-    if "subject_nr" in table.columns and (lower_case(table, "subject_nr") != "0").any():
+    if "subject_nr" in table.columns and (lower_case_text(table, "subject_nr") != "0").any():
         candidates.append("subject_nr")
     elif not first_filled_column(table, [*candidates, "subj", "pp", "ppn", "pid"]):
         export.roles["participant"] = []

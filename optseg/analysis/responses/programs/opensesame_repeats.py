@@ -5,7 +5,7 @@ An item is OpenSesame's word for a part of the experiment, such as a keyboard_re
 
 import pandas as pd
 
-from optseg.analysis.responses.programs.cells import NO_VALUE, is_filled
+from optseg.analysis.responses.programs.common.cells import MISSING_VALUE_TEXTS, is_filled
 from optseg.files.tables import Table
 
 TIME_COLUMN = "response_time"  # of the last item that took a response
@@ -18,12 +18,12 @@ _MAX_OVERLAP_SHARE = 0.1
 def has_new_time(table: Table, time_column: str) -> pd.Series:
     """Return whether each row has a time in this column that differs from the row above."""
     times = table.cells[time_column]
-    return (times != times.shift()) & ~times.isin(NO_VALUE)
+    return (times != times.shift()) & ~times.isin(MISSING_VALUE_TEXTS)
 
 
 def has_same_times(table: Table, first_column: str, second_column: str) -> bool:
     """Return whether two columns of times differ by less than 1 ms in most rows."""
-    differences = table.reading(first_column) - table.reading(second_column)
+    differences = table.as_numbers(first_column) - table.as_numbers(second_column)
     return bool((differences.abs() < 1).mean() > 0.5)
 
 
@@ -41,7 +41,7 @@ def rows_without_new_answer(table: Table, time_column: str) -> pd.Series:
     # A time can come twice by chance, or as the deadline, so that alone shows nothing.
     stretches = (~is_same_time).cumsum()
     is_long_stretch = stretches.groupby(stretches).transform("size") >= _MIN_STALE_REPEATS
-    response_column = table.find_first([time_column.replace(TIME_COLUMN, "response", 1)])
+    response_column = table.find_first_column([time_column.replace(TIME_COLUMN, "response", 1)])
     is_stale = is_long_stretch & is_filled(table, [response_column])
     is_stale |= _rows_of_other_tasks(table, time_column)
     is_stale &= is_filled(table, [time_column]) & is_same_time

@@ -11,16 +11,16 @@ import re
 
 import pandas as pd
 
-from optseg.analysis.responses.practice import names_practice, practice_names
-from optseg.analysis.responses.programs.cells import (
+from optseg.analysis.responses.practice import is_practice_name, practice_names
+from optseg.analysis.responses.programs.common.cells import (
+    existing_columns,
     first_filled_column,
     is_filled,
-    present,
     unused_column_name,
     with_columns,
 )
-from optseg.analysis.responses.programs.export import Export, Request
-from optseg.analysis.responses.programs.people import USUAL_ID_COLUMNS
+from optseg.analysis.responses.programs.common.export import Export, ExportOptions
+from optseg.analysis.responses.programs.common.participants import USUAL_ID_COLUMNS
 from optseg.analysis.responses.programs.psychopy_answers import assign_answer_roles
 from optseg.analysis.responses.programs.psychopy_components import (
     Component,
@@ -35,7 +35,7 @@ from optseg.analysis.responses.programs.psychopy_loops import (
     outer_loops,
     running_loops,
 )
-from optseg.core.spelling import option
+from optseg.core.option_names import option
 from optseg.files.tables import Table
 
 # Columns that a researcher's own code may add. They win over those of the components.
@@ -51,7 +51,7 @@ _MAX_MEDIAN_SECONDS = 100  # A larger median shows that someone has turned the t
 _MIN_TRIALS_FOR_NOTE = 5
 
 
-def read(table: Table, options: Request) -> Export | None:
+def read(table: Table, options: ExportOptions) -> Export | None:
     """Read a table of PsychoPy or Pavlovia, or return None if another program wrote the table."""
     counters = counter_columns_by_loop(table)
     components = find_components(table, counters)
@@ -63,11 +63,11 @@ def read(table: Table, options: Request) -> Export | None:
     export = Export(table, "PsychoPy", has_row_per_trial=True)
     export.is_one_run = "date" in table.columns and table.cells["date"].nunique() == 1
     if (loops != "").any():
-        export.section = unused_column_name(table, "loop")
-        export.table = with_columns(table, {export.section: loops})
+        export.section_column = unused_column_name(table, "loop")
+        export.table = with_columns(table, {export.section_column: loops})
         _mark_practice_loops(export, options, is_running, counters)
     else:
-        main_components = [each for each in components if not names_practice(each.name)]
+        main_components = [each for each in components if not is_practice_name(each.name)]
         components = main_components or components
 
     explicit_columns = _explicit_columns(table, options)
@@ -101,25 +101,25 @@ def _is_typical_of_builder(component: Component) -> bool:
 
 
 def _mark_practice_loops(
-    export: Export, options: Request, is_running: pd.DataFrame, counters: dict[str, list[str]]
+    export: Export, options: ExportOptions, is_running: pd.DataFrame, counters: dict[str, list[str]]
 ) -> None:
     """Mark the rows of loops that are named as practice, unless `where` chooses among loops.
 
     A loop is also spared if a rule of `where` is about one of its counters.
     """
-    if options.is_filtered(export.section):
+    if options.is_filtered(export.section_column):
         return
     unfiltered = [loop for loop in is_running if not options.is_any_filtered(counters[loop])]
     n_rows_in_loops = int(is_running.any(axis=1).sum())
     practice_loops = practice_names(
-        is_running[unfiltered].sum(), n_rows_in_loops, options.is_factor(export.section)
+        is_running[unfiltered].sum(), n_rows_in_loops, options.is_factor(export.section_column)
     )
     is_practice = is_running[practice_loops].any(axis=1)
     if is_practice.any():
-        export.add_practice_rows_with_note(is_practice, export.section, practice_loops)
+        export.add_practice_rows_with_note(is_practice, export.section_column, practice_loops)
 
 
-def _explicit_columns(table: Table, options: Request) -> dict[str, list[str]]:
+def _explicit_columns(table: Table, options: ExportOptions) -> dict[str, list[str]]:
     """Return the columns that the user named, or that have a usual name, by their role.
 
     The roles are rt, correct, rating and best. One that has no such column is absent.
@@ -136,7 +136,7 @@ def _explicit_columns(table: Table, options: Request) -> dict[str, list[str]]:
 def _rows_in_loops(export: Export, loops: pd.Series) -> pd.Series:
     """Return whether each row is in a loop. All are, if the main loop's counters were deleted."""
     is_in_loop = loops != ""
-    is_only_practice = export.practice is not None and export.practice.equals(is_in_loop)
+    is_only_practice = export.is_practice is not None and export.is_practice.equals(is_in_loop)
     if is_only_practice and is_in_loop.mean() < 0.5:
         return pd.Series(True, loops.index)
     return is_in_loop
@@ -152,8 +152,8 @@ def _candidate_rows(
     """
     has_explicit_value = is_filled(export.table, sum(explicit_columns.values(), []))
     conditions = [is_in_loop, loops.isin(loops[has_explicit_value])]
-    if export.practice is not None:
-        conditions.append(~export.practice)
+    if export.is_practice is not None:
+        conditions.append(~export.is_practice)
     rows = pd.Series(True, loops.index)
     for condition in conditions:
         if (rows & condition).any():
@@ -162,15 +162,15 @@ def _candidate_rows(
 
 
 def _blocks_to_search(
-    export: Export, options: Request, loops: pd.Series, candidate_rows: pd.Series
+    export: Export, options: ExportOptions, loops: pd.Series, candidate_rows: pd.Series
 ) -> list[pd.Series]:
     """Return masks of rows that each need an answering component of their own.
 
     That is one mask for each loop if `where` chooses among loops, and otherwise `candidate_rows`.
     """
-    if not (export.section and options.is_filtered(export.section)):
+    if not (export.section_column and options.is_filtered(export.section_column)):
         return [candidate_rows]
-    named_loops = options.values_named_in_where(export.section, loops.unique())
+    named_loops = options.values_named_in_where(export.section_column, loops.unique())
     return [loops == loop for loop in named_loops or loops[candidate_rows].unique()]
 
 
@@ -208,31 +208,33 @@ def _mark_non_trials_and_time_outs(
         # Pavlovia leaves nothing at all of an unscored component that got no answer.
         if not (answering and all(component.correct for component in answering)):
             is_trial = loops.isin(loops[is_trial])
-        export.events = ~is_trial
+        export.is_non_trial = ~is_trial
     elif any(component.correct for component in answering):
-        export.events = ~is_trial
-    if export.events is not None and export.practice is not None:
-        export.events &= ~export.practice
+        export.is_non_trial = ~is_trial
+    if export.is_non_trial is not None and export.is_practice is not None:
+        export.is_non_trial &= ~export.is_practice
 
     key_columns = [component.keys for component in answering if component.keys]
     if response_columns := columns_by_role.get("rt") or key_columns:
         # A rating is an answer, even if the key before it came too late.
         judgement_columns = columns_by_role.get("rating", []) + explicit_columns.get("best", [])
-        export.no_response = is_trial & ~is_filled(table, response_columns + judgement_columns)
+        export.is_unanswered = is_trial & ~is_filled(table, response_columns + judgement_columns)
         # This is Builder's spelling, so that a missed key agrees with an expected answer of None.
-        keys = {name: table.text(name).mask(export.no_response, "None") for name in key_columns}
+        keys = {name: table.text(name).mask(export.is_unanswered, "None") for name in key_columns}
         export.table = with_columns(table, keys)
 
 
-def _fill_factors_from_outer_loops(export: Export, options: Request, loops: pd.Series) -> None:
+def _fill_factors_from_outer_loops(
+    export: Export, options: ExportOptions, loops: pd.Series
+) -> None:
     """Give trials their block's condition, which Pavlovia writes on a row after the block.
 
     This is done for the user's factors, and for the columns that `where` is about.
     """
-    if export.events is None:
+    if export.is_non_trial is None:
         return
-    is_trial = ~export.events
-    for column in present(export.table, [*options.factors, *options.where_columns]):
+    is_trial = ~export.is_non_trial
+    for column in existing_columns(export.table, [*options.factors, *options.where_columns]):
         values = export.table.cells[column].where(is_filled(export.table, [column]))
         has_value = values.notna()
         if not has_value.any() or (has_value & (is_trial | (loops == ""))).any():
@@ -246,9 +248,9 @@ def _fill_factors_from_outer_loops(export: Export, options: Request, loops: pd.S
 
 def _note_unread_loops(export: Export, components: list[Component], loops: pd.Series) -> None:
     """Add notes on up to five components that seem to hold answers in rows that are no trials."""
-    if export.events is None:
+    if export.is_non_trial is None:
         return
-    is_unread = export.events & (loops != "")
+    is_unread = export.is_non_trial & (loops != "")
     notes = []
     for component in components:
         column = component.rating or component.rt

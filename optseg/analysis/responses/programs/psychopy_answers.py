@@ -6,14 +6,14 @@ code added under a usual name. Components fill only the other roles.
 
 import pandas as pd
 
-from optseg.analysis.responses.programs.export import Export
+from optseg.analysis.responses.programs.common.export import Export
 from optseg.analysis.responses.programs.psychopy_components import (
     Component,
     choose_non_overlapping,
     likeliest_answer_components,
     rows_where_any_ran,
 )
-from optseg.core.spelling import option
+from optseg.core.option_names import option
 
 
 def assign_answer_roles(
@@ -44,14 +44,16 @@ def assign_answer_roles(
         sliders = [component for component in components if component.rating]
         if rows_where_any_ran(sliders, trial_rows).sum() > trial_rows.sum() / 2:
             rated = _assign_role(export, "rating", sliders, trial_rows, is_inner_row)
-    if "rating" in export.doubts and is_timed_task:  # The times can be analysed all the same.
-        del export.doubts["rating"]
+    if (
+        "rating" in export.ambiguous_roles and is_timed_task
+    ):  # The times can be analysed all the same.
+        del export.ambiguous_roles["rating"]
         export.notes.append(
             "Several sliders follow each answer. To analyse one of them, name it as in "
             f"{option('columns', f'rating={rated[0].rating}')}."
         )
-    elif "rating" in export.doubts:  # Choosing a slider settles its time too.
-        export.doubts.pop("rt", None)
+    elif "rating" in export.ambiguous_roles:  # Choosing a slider settles its time too.
+        export.ambiguous_roles.pop("rt", None)
     return timed + rated
 
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from optseg.analysis.responses.programs.cells import NO_VALUE
+from optseg.analysis.responses.programs.common.cells import MISSING_VALUE_TEXTS
 from optseg.files.tables import Table
 
 _COLUMN_ENDINGS = "rt corr keys response time leftButton clicked_name timesOn".split()
@@ -108,7 +108,7 @@ def _has_several_keys(table: Table, component: Component) -> bool:
     """Return whether a component's column of keys holds at least two different answers."""
     if component.keys is None:
         return False
-    return len(set(table.cells[component.keys]) - set(NO_VALUE)) > 1
+    return len(set(table.cells[component.keys]) - set(MISSING_VALUE_TEXTS)) > 1
 
 
 def choose_non_overlapping(

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from optseg.analysis.responses.programs.cells import is_filled
+from optseg.analysis.responses.programs.common.cells import is_filled
 from optseg.files.tables import Table
 
 _COUNTER_ENDINGS = ("thisN", "thisTrialN", "thisRepN", "thisIndex")

@@ -12,14 +12,14 @@ from statistics import median
 
 import pandas as pd
 
-from optseg.analysis.responses.practice import names_practice
-from optseg.analysis.responses.programs.export import Export, Request
-from optseg.analysis.responses.programs.parsed import split_lines, table_from_records
+from optseg.analysis.responses.practice import is_practice_name
+from optseg.analysis.responses.programs.common.export import Export, ExportOptions
+from optseg.analysis.responses.programs.common.parsing import split_lines, table_from_records
 from optseg.core.errors import OptsegError, counted, listing, quoted
-from optseg.core.spelling import option
+from optseg.core.option_names import option
 from optseg.files.listings import paths_in
-from optseg.files.tables import Hints, Reader, Table, name_key, read_table
-from optseg.files.tables.rows import clean
+from optseg.files.tables import Reader, ReadOptions, Table, name_key, read_table
+from optseg.files.tables.rows import clean_cell
 
 PSYTOOLKIT = "PsyToolkit"
 _TRIAL_FILE_NAME = re.compile(
@@ -103,15 +103,15 @@ def _parse_trials(file: Table, text: str) -> Table:
     notes = []
     if len(widths) > 1:
         notes.append(
-            f"Some files have rows of {listing(widths, last='or')} cells. Check that a column "
-            f"means the same in all rows, or choose among them with {option('where')}."
+            f"Some files have rows of {listing(widths, conjunction='or')} cells. Check that a "
+            f"column means the same in all rows, or choose among them with {option('where')}."
         )
     return table_from_records(file, PSYTOOLKIT, records, list(cells_by_row), notes)
 
 
 def _split_cells(line: str) -> list[str]:
     """Split a line at its spaces, but keep text between double quotation marks as one cell."""
-    return [clean(in_quotes or bare) for in_quotes, bare in _CELL.findall(line)]
+    return [clean_cell(in_quotes or bare) for in_quotes, bare in _CELL.findall(line)]
 
 
 def _has_shape_of_trials(text: str) -> bool:
@@ -141,15 +141,15 @@ def _is_time_column(cells: tuple[str, ...]) -> bool:
     return median(map(int, cells)) >= 150 and len(set(cells)) > min(len(cells) / 2, 20)
 
 
-def read(table: Table, options: Request) -> Export | None:
+def read(table: Table, options: ExportOptions) -> Export | None:
     """Read a table that `parse` made from a file of PsyToolkit, or return None for any other."""
     if table.program != PSYTOOLKIT:
         return None
     export = Export(
         replace(table, cells=table.cells.copy()),
         PSYTOOLKIT,
-        doubts=_refusals_for_unnamed_roles(table, options),
-        practice=_practice_rows(table, options),
+        ambiguous_roles=_refusals_for_unnamed_roles(table, options),
+        is_practice=_practice_rows(table, options),
         rt_unit="ms",
         bookkeeping_columns=["experiment"],
     )
@@ -157,12 +157,12 @@ def read(table: Table, options: Request) -> Export | None:
     if "participant" in table.cells:
         export.roles["participant"] = ["participant"]
         _join_survey_answers(export)
-        if not export.doubts.keys() & {"rt", "correct"}:
+        if not export.ambiguous_roles.keys() & {"rt", "correct"}:
             _refuse_several_experiments(table, options)
     return export
 
 
-def _refusals_for_unnamed_roles(table: Table, options: Request) -> dict[str, str]:
+def _refusals_for_unnamed_roles(table: Table, options: ExportOptions) -> dict[str, str]:
     """Return a refusal for each role that the user may have yet to name, with a sample of the file.
 
     There is always one for the item, which applies only if a step finds no column for that.
@@ -197,7 +197,7 @@ def _refusals_for_unnamed_roles(table: Table, options: Request) -> dict[str, str
     }
 
 
-def _practice_rows(table: Table, options: Request) -> pd.Series:
+def _practice_rows(table: Table, options: ExportOptions) -> pd.Series:
     """Return whether each row's block, or experiment, has a name such as practice or training.
 
     Columns that the user's options name are not looked at.
@@ -208,11 +208,11 @@ def _practice_rows(table: Table, options: Request) -> pd.Series:
     for column in table.columns:
         values = table.cells[column].unique()
         if column not in named_keys and len(values) <= _MAX_BLOCK_NAMES:
-            is_practice |= table.cells[column].isin(list(filter(names_practice, values)))
+            is_practice |= table.cells[column].isin(list(filter(is_practice_name, values)))
     return is_practice
 
 
-def _translate_statuses(export: Export, options: Request) -> None:
+def _translate_statuses(export: Export, options: ExportOptions) -> None:
     """Turn 1, 2 and 3 into correct, wrong and timeout, in the user's column for `correct`.
 
     The time-outs are marked as having no response. A column with other values is left as it is.
@@ -222,22 +222,22 @@ def _translate_statuses(export: Export, options: Request) -> None:
     # Another line "save" in the script may put anything in that column.
     has_usual_width = row_widths == row_widths.mode()[0]
     for name in options.columns.get("correct", "").split("+"):
-        column = export.table.find(name)
+        column = export.table.find_column(name)
         if not column:
             continue
         is_status = cells[column].isin([*_STATUS_WORDS, ""])
         if is_status[has_usual_width].all():
             rows = is_status.groupby(row_widths).transform("all")
             cells[column] = cells[column].mask(rows, cells[column].map(_STATUS_WORDS | {"": ""}))
-            if export.no_response is None:
-                export.no_response = cells[column] == "timeout"
+            if export.is_unanswered is None:
+                export.is_unanswered = cells[column] == "timeout"
             export.notes.append(
                 f'PsyToolkit\'s status in "{column}" was read as 1 for correct, 2 for wrong and 3 '
                 "for timeout."
             )
 
 
-def _refuse_several_experiments(table: Table, options: Request) -> None:
+def _refuse_several_experiments(table: Table, options: ExportOptions) -> None:
     """Refuse a folder with several experiments, unless the user chooses one or compares them.
 
     Their columns need not mean the same.
@@ -280,7 +280,7 @@ def _join_survey_answers(export: Export) -> None:
     answers = {
         question: answer
         for question, answer in answers_by_person[person].items()
-        if not table.find(question)
+        if not table.find_column(question)
     }
     survey_columns = pd.DataFrame(answers, table.cells.index, dtype=object)
     table.cells = pd.concat([table.cells, survey_columns], axis=1)
@@ -292,7 +292,7 @@ def _join_survey_answers(export: Export) -> None:
 @lru_cache(4)
 def _read_survey(path: Path, modified_ns: int) -> dict[str, dict[str, str]]:
     """Return each person's answers in data.csv, by question. `modified_ns` only keys the cache."""
-    table = read_table(path, Hints(names_may_repeat=True, holds_items=False))
-    file_names = table.text(table.column("participant"))
+    table = read_table(path, ReadOptions(names_may_repeat=True, holds_items=False))
+    file_names = table.text(table.require_column("participant"))
     people = file_names.str.removeprefix("s.").str.removesuffix(".txt")
     return dict(zip(people, table.texts().to_dict("records"), strict=True))

@@ -6,21 +6,21 @@ from itertools import groupby, pairwise
 import pandas as pd
 
 from optseg.analysis.responses.programs import wide
-from optseg.analysis.responses.programs.cells import (
+from optseg.analysis.responses.programs.common.cells import (
     first_filled_column,
     unused_column_name,
     with_columns,
 )
+from optseg.analysis.responses.programs.common.export import Export, ExportOptions, lower_case_text
+from optseg.analysis.responses.programs.common.participants import PREFERRED_ID_COLUMNS
 from optseg.analysis.responses.programs.common.personal_details import remove_personal_details
-from optseg.analysis.responses.programs.export import Export, Request, lower_case
-from optseg.analysis.responses.programs.people import PREFERRED_ID_COLUMNS
 from optseg.analysis.responses.programs.qualtrics_headings import (
     LOOP_PREFIX,
     headings_from_questions,
 )
 from optseg.analysis.responses.programs.wide import Heading
 from optseg.core.errors import listing
-from optseg.core.spelling import option
+from optseg.core.option_names import option
 from optseg.files.tables import Table
 
 # Beside a question's answer stand its timing, its display order and its "other" box.
@@ -35,7 +35,7 @@ _ATTENTION_CHECK_COLUMN = re.compile(r"(?i)att(n|ention)?[\W_]?check")
 _TIME_COLUMN = "Page Submit"
 
 
-def read(table: Table, options: Request) -> Export | None:
+def read(table: Table, options: ExportOptions) -> Export | None:
     """Read a table of Qualtrics, or return None if another program wrote the table.
 
     The ratings in loops and matrices, or in the columns that `wide` names, get a row each.
@@ -48,14 +48,14 @@ def read(table: Table, options: Request) -> Export | None:
     if id_column := first_filled_column(export.table, [*PREFERRED_ID_COLUMNS, "ResponseId"]):
         export.roles["participant"] = [id_column]
     _mark_previews_as_pilot(export)
-    has_choices = "best" in options.columns or table.find_first(["best", "bestitem"])
+    has_choices = "best" in options.columns or table.find_first_column(["best", "bestitem"])
     is_long_already = not table.questions or "rating" in options.columns or has_choices
     if is_long_already and not options.wide:
         return export
     return _with_row_per_rating(export, table, options)
 
 
-def _with_row_per_rating(export: Export, original: Table, options: Request) -> Export:
+def _with_row_per_rating(export: Export, original: Table, options: ExportOptions) -> Export:
     """Return the export with a row for each rating, or as it is if no column holds ratings.
 
     `original` is the table before its personal details were removed, since a range of `wide` may
@@ -63,14 +63,14 @@ def _with_row_per_rating(export: Export, original: Table, options: Request) -> E
     """
     columns = wide.columns_in_ranges(original, options.wide) or original.columns
     columns = [column for column in columns if _is_possible_rating(export.table, options, column)]
-    original.refuse_repeats(columns)
+    original.refuse_repeated_names(columns)
     if original.questions:
         headings = headings_from_questions(original, columns, bool(options.wide), export.notes)
     else:
         headings = wide.headings_from_column_names(columns, export.notes)
     if not headings:
         if not options.has_any_role("rt", "correct"):
-            export.doubts["rating"] = (
+            export.ambiguous_roles["rating"] = (
                 f"{original.name} is a Qualtrics export, but none of its questions loops over "
                 "items or lists them. Name the columns of ratings with "
                 f"{option('wide', 'FIRST..LAST')}: {listing(columns)}."
@@ -89,7 +89,7 @@ def _with_row_per_rating(export: Export, original: Table, options: Request) -> E
     return export
 
 
-def _is_possible_rating(table: Table, options: Request, column: str) -> bool:
+def _is_possible_rating(table: Table, options: ExportOptions, column: str) -> bool:
     """Return whether a column of the table may hold ratings: it is no metadata, timing or factor.
 
     An attention check may only if the user names columns with `wide`.
@@ -104,14 +104,14 @@ def _is_possible_rating(table: Table, options: Request, column: str) -> bool:
 def _mark_previews_as_pilot(export: Export) -> None:
     """Give previews, tests and spam the mode of pilot data, which never mix with real ones."""
     table = export.table
-    status_column = table.find("Status")
-    channel_column = table.find("DistributionChannel")
+    status_column = table.find_column("Status")
+    channel_column = table.find_column("DistributionChannel")
     is_real = pd.Series(True, table.cells.index)
     # In a table that a researcher has made, a column "status" may be anything.
     if status_column and (table.questions or "StartDate" in table.columns):
         is_real &= table.text(status_column).str.contains(_REAL_STATUS)
     if channel_column:
-        is_real &= ~lower_case(table, channel_column).isin(["preview", "test"])
+        is_real &= ~lower_case_text(table, channel_column).isin(["preview", "test"])
     if not is_real.all():
         mode_column = unused_column_name(table, "mode")
         export.table = with_columns(table, {mode_column: is_real.map({True: "", False: "pilot"})})

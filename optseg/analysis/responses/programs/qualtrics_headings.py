@@ -9,7 +9,7 @@ from collections import Counter, defaultdict
 
 from optseg.analysis.responses.programs.wide import Heading, swap_if_grids_are_items
 from optseg.files.tables import Table
-from optseg.files.tables.table import without_copy_number
+from optseg.files.tables.names import without_copy_number
 
 LOOP_PREFIX = re.compile(r"^\d+_(?=.)")
 _MATRIX_SUFFIX = re.compile(r"(?<=.)_\d+$")

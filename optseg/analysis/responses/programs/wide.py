@@ -9,19 +9,19 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from optseg.analysis.responses.programs.cells import (
+from optseg.analysis.responses.programs.common.cells import (
     first_filled_column,
     is_filled,
     unused_column_name,
     with_columns,
 )
+from optseg.analysis.responses.programs.common.export import Export, ExportOptions, repeat_row_marks
+from optseg.analysis.responses.programs.common.participants import USUAL_ID_COLUMNS
 from optseg.analysis.responses.programs.common.personal_details import remove_personal_details
-from optseg.analysis.responses.programs.export import Export, Request, repeat_row_marks
-from optseg.analysis.responses.programs.people import USUAL_ID_COLUMNS
 from optseg.core.errors import OptsegError, listing, quoted
-from optseg.core.spelling import option
+from optseg.core.option_names import option
 from optseg.files.tables import Table, name_key
-from optseg.files.tables.table import kept_as
+from optseg.files.tables.names import renames_for_clashing_columns
 
 # A person's column with such a name says nothing about one rating.
 _ROLES_OF_TRIALS = ("rt", "correct", "trial_type", "best", "worst")
@@ -34,14 +34,14 @@ class Heading(NamedTuple):
     attribute: str  # empty if the headings do not say
 
 
-def read(table: Table, options: Request) -> Export | None:
+def read(table: Table, options: ExportOptions) -> Export | None:
     """Return a table's ratings with a row each, or None unless `wide` names the items' columns."""
     if not options.wide:
         return None
     return _read_rating_columns(Export(table), options, columns_in_ranges(table, options.wide))
 
 
-def ratings_from_screen_rows(export: Export, options: Request) -> Export:
+def ratings_from_screen_rows(export: Export, options: ExportOptions) -> Export:
     """Return a row for each rating in the columns that `wide` names, of a file with a row a screen.
 
     Screens that fill none of those columns count as no trials.
@@ -60,15 +60,15 @@ def ratings_from_screen_rows(export: Export, options: Request) -> Export:
         table,
         export.program,
         roles,
-        events=~is_filled(table, columns),
-        practice=export.practice,
+        is_non_trial=~is_filled(table, columns),
+        is_practice=export.is_practice,
         has_row_per_trial=True,
         notes=export.notes,
     )
     return _read_rating_columns(screens, options, columns)
 
 
-def _read_rating_columns(export: Export, options: Request, columns: list[str]) -> Export:
+def _read_rating_columns(export: Export, options: ExportOptions, columns: list[str]) -> Export:
     """Return the export with a row for each rating in these columns, whose names give the items.
 
     Columns of personal details are removed first.
@@ -78,14 +78,14 @@ def _read_rating_columns(export: Export, options: Request, columns: list[str]) -
     columns = [column for column in columns if column in export.table.cells]
     if not columns:
         raise OptsegError(f"In {table.name}, {option('wide')} names only personal details.")
-    table.refuse_repeats(columns)
+    table.refuse_repeated_names(columns)
     headings = headings_from_column_names(columns, export.notes)
     return one_row_per_rating(export, options, headings)
 
 
 def one_row_per_rating(
     export: Export,
-    options: Request,
+    options: ExportOptions,
     headings: Mapping[str, Heading],
     timer_columns: Mapping[str, str] | None = None,
     new_time_column: str = "",
@@ -100,7 +100,7 @@ def one_row_per_rating(
     table = export.table
     _refuse_item_or_rating_column(options)
     versions = _name_question_versions(table, headings, export.notes)
-    table.refuse_summaries(list(headings))
+    table.refuse_summary_among_people(list(headings))
     ratings = table.cells[list(headings)].to_numpy()
     # An empty cell is an item that was not shown. One is kept to stand for an empty row or column.
     is_kept = ratings != ""
@@ -129,16 +129,21 @@ def one_row_per_rating(
     )
     return replace(
         export,
-        table=replace(table, cells=cells, repeated=table.repeated - set(new_columns)),
+        table=replace(
+            table, cells=cells, repeated_name_keys=table.repeated_name_keys - set(new_columns)
+        ),
         roles=roles | export.roles,
-        events=repeat_row_marks(export.events, rows),
-        practice=repeat_row_marks(export.practice, rows),
+        is_non_trial=repeat_row_marks(export.is_non_trial, rows),
+        is_practice=repeat_row_marks(export.is_practice, rows),
         file_rows=pd.Series(table.cells.index[rows]),
     )
 
 
 def _person_level_cells(
-    export: Export, options: Request, dropped_columns: Collection[str], new_names: Collection[str]
+    export: Export,
+    options: ExportOptions,
+    dropped_columns: Collection[str],
+    new_names: Collection[str],
 ) -> pd.DataFrame:
     """Return the columns that hold for all of a row's ratings, with an id among them.
 
@@ -152,7 +157,7 @@ def _person_level_cells(
         for column in table.columns
         if column not in dropped_columns or name_key(column) in mentioned_keys
     ]
-    renamings = kept_as(columns, new_names)
+    renamings = renames_for_clashing_columns(columns, new_names)
     export.notes += [f'The column "{old}" is now called "{new}".' for old, new in renamings.items()]
     people = replace(table, cells=table.cells[columns].rename(columns=renamings))
     if "participant" in export.roles or first_filled_column(people, USUAL_ID_COLUMNS):
@@ -163,7 +168,7 @@ def _person_level_cells(
     return people.cells.assign(**{id_column: ids})
 
 
-def _refuse_item_or_rating_column(options: Request) -> None:
+def _refuse_item_or_rating_column(options: ExportOptions) -> None:
     """Refuse a column that the user named for item or rating, since a wide table has neither."""
     for role in ("item", "rating"):
         column = options.columns.get(role, role)
@@ -230,8 +235,8 @@ def _columns_in_range(table: Table, text: str, may_be_shuffled: bool) -> list[st
     With `may_be_shuffled`, numbered columns go by their numbers if some lie outside the range.
     """
     first, last = _split_range(table, text)
-    start = table.columns.index(table.column(first)) if first else 0
-    stop = table.columns.index(table.column(last)) if last else len(table.columns) - 1
+    start = table.columns.index(table.require_column(first)) if first else 0
+    stop = table.columns.index(table.require_column(last)) if last else len(table.columns) - 1
     if may_be_shuffled:
         numbered = _columns_by_number(table, table.columns[start], table.columns[stop])
         if not set(numbered) <= set(table.columns[start : stop + 1]):
@@ -253,7 +258,7 @@ def _split_range(table: Table, text: str) -> tuple[str, str]:
         )
     splits = [(text[:cut].strip(), text[cut + 2 :].strip()) for cut in cuts]
     for ends in splits:
-        if all(not end or table.find(end) for end in ends):
+        if all(not end or table.find_column(end) for end in ends):
             return ends
     return splits[0]
 

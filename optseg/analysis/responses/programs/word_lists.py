@@ -11,8 +11,8 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from optseg.analysis.responses.programs.cells import first_filled_column, unused_column_name
-from optseg.analysis.responses.programs.export import Export, Request, repeat_row_marks
+from optseg.analysis.responses.programs.common.cells import first_filled_column, unused_column_name
+from optseg.analysis.responses.programs.common.export import Export, ExportOptions, repeat_row_marks
 from optseg.core import numbers
 from optseg.core.errors import OptsegError, listing, quoted
 from optseg.files.tables import Table
@@ -24,12 +24,12 @@ _MISSING_ELEMENTS = ("null", "None", "NULL", "NA", "nan", "NaN")
 ListsByRow = dict[int, list[str]]  # the elements of a column's lists, by their row's position
 
 
-def read(table: Table, options: Request) -> Export | None:
+def read(table: Table, options: ExportOptions) -> Export | None:
     """Read a table with lists of times but no sign of its program, or return None for any other."""
     return one_row_per_word(Export(table), options)
 
 
-def one_row_per_word(export: Export, options: Request) -> Export | None:
+def one_row_per_word(export: Export, options: ExportOptions) -> Export | None:
     """Return the export with a row for each listed time, or None if it has no lists of times.
 
     Other columns whose lists match those of the times are divided over the new rows too.
@@ -70,15 +70,15 @@ def one_row_per_word(export: Export, options: Request) -> Export | None:
 
     # A maze may end at an error, and then has no times for the remaining words.
     has_no_time = is_word & (cells[time_column] == "")
-    if export.no_response is not None:
-        has_no_time |= repeat_row_marks(export.no_response, source_positions)
+    if export.is_unanswered is not None:
+        has_no_time |= repeat_row_marks(export.is_unanswered, source_positions)
     return replace(
         export,
         table=replace(table, cells=cells),
         roles=export.roles | {"rt": [time_column]},
-        events=repeat_row_marks(export.events, source_positions),
-        practice=repeat_row_marks(export.practice, source_positions),
-        no_response=has_no_time,
+        is_non_trial=repeat_row_marks(export.is_non_trial, source_positions),
+        is_practice=repeat_row_marks(export.is_practice, source_positions),
+        is_unanswered=has_no_time,
         file_rows=pd.Series(table.cells.index[source_positions]),
         notes=notes,
     )
@@ -139,7 +139,7 @@ def _json_value_as_text(value: object) -> str:
     """Return a parsed JSON value as the text of a cell, which is empty for null."""
     if value is None or isinstance(value, str):
         return value or ""
-    return numbers.as_text(value) if isinstance(value, float) else json.dumps(value)
+    return numbers.cell_text(value) if isinstance(value, float) else json.dumps(value)
 
 
 def _literal_as_text(literal: str) -> str:

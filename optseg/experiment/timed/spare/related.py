@@ -4,12 +4,12 @@ import pandas as pd
 
 import optseg
 from optseg.core.errors import OptsegError
-from optseg.experiment.texts import WORKED
+from optseg.experiment.default_texts import TEMPLATE_FOLDER
 from optseg.experiment.timed.spare.vocabulary import Vocabulary
-from optseg.features.measuring import result_folder_of
+from optseg.features.measurement_options import result_folder_of
 from optseg.files import manifest
 from optseg.files.recipe import read_recipe
-from optseg.stimuli.nonwords.letters import unpacked
+from optseg.stimuli.letters import unpack_letters
 from optseg.stimuli.primes.spec import PrimesSpec
 
 Pairs = list[tuple[str, str]]  # each is the forms of a target and its prime
@@ -24,12 +24,12 @@ def pairs_from_source(source: object, targets: list[str], vocabulary: Vocabulary
     spec = getattr(getattr(source, "reader", None), "spec", None)
     try:
         folder = result_folder_of(source)
-        if folder and manifest.kind_of(folder) == "primes":
+        if folder and manifest.folder_kind(folder) == "primes":
             spec = read_recipe(folder)[1]
         if not isinstance(spec, PrimesSpec) or "related" not in spec.kinds:
             return []
         primes = optseg.make_primes(
-            pd.DataFrame({"target": list(map(unpacked, targets)), "lexicality": "word"}),
+            pd.DataFrame({"target": list(map(unpack_letters, targets)), "lexicality": "word"}),
             kinds="related,unrelated",
             associations=spec.associations,
             columns=spec.columns,
@@ -54,7 +54,7 @@ def built_in_pairs(targets: Vocabulary, primes: Vocabulary, are_translations: bo
 
     A prime is an associate of its target, or else its translation if `are_translations`.
     """
-    table = pd.read_csv(WORKED / "related_pairs.csv", encoding="utf-8")
+    table = pd.read_csv(TEMPLATE_FOLDER / "related_pairs.csv", encoding="utf-8")
     target_code = targets.language.code
     prime_code = primes.language.code
     if target_code not in table or prime_code not in table:

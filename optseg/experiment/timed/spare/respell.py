@@ -8,7 +8,7 @@ from rapidfuzz.process import cdist
 
 from optseg.experiment.timed.spare.real_trials import overlap_in_form
 from optseg.experiment.timed.spare.vocabulary import Vocabulary
-from optseg.stimuli.nonwords.letters import WORD, unpacked
+from optseg.stimuli.letters import WORD_PATTERN, unpack_letters
 
 _N_TRIES = 10  # at drawing new letters, for each target
 
@@ -94,7 +94,9 @@ def random_letter_string(real_prime: str, target: str, vocabulary: Vocabulary) -
 
 def _draw_letter(model_letter: str, target: str, vocabulary: Vocabulary) -> str:
     """Draw a letter that the target lacks: a vowel if the model is one, and else a consonant."""
-    if not WORD.fullmatch(unpacked(model_letter)):  # a digit or a symbol stays as it is
+    if not WORD_PATTERN.fullmatch(
+        unpack_letters(model_letter)
+    ):  # a digit or a symbol stays as it is
         return model_letter
     vowels = vocabulary.language.vowels
     needs_vowel = model_letter in vowels

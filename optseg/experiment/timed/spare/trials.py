@@ -7,17 +7,17 @@ from functools import cached_property
 import pandas as pd
 
 from optseg.core.errors import OptsegError
-from optseg.core.spelling import option
-from optseg.experiment.item_language import ItemLanguage
-from optseg.experiment.spare import ruled_out
+from optseg.core.option_names import option
+from optseg.experiment.items.language import ItemLanguage
+from optseg.experiment.items.spare import excluded_words
 from optseg.experiment.timed.items import RELATED
 from optseg.experiment.timed.spare import related, respell, symbols
 from optseg.experiment.timed.spare.real_trials import RealTrial, describe_trials, sample_evenly
 from optseg.experiment.timed.spare.vocabulary import Vocabulary
 from optseg.files.tables import Table
 from optseg.languages import identify
-from optseg.stimuli.nonwords.letters import unpacked
-from optseg.stimuli.primes.overlap import look_alike
+from optseg.stimuli.form_overlap import look_alike
+from optseg.stimuli.letters import unpack_letters
 
 Pair = tuple[str, str]  # the forms of a target and its prime
 # Related primes are sought for this many targets for each trial, since many words have none.
@@ -41,18 +41,18 @@ class SpareTrials:
         self.primes = self.targets
         self.notes: list[str] = []
         if self.has_primes and language.lexicon is None:
-            code = identify.language_of(list(items["prime"].unique()), self.targets.language)
+            code = identify.identify_language(list(items["prime"].unique()), self.targets.language)
             if code not in (None, language.code):
                 self.primes = Vocabulary(ItemLanguage(code), shown_texts, seed)
                 name = self.primes.language.name
                 self.notes.append(f"The primes seem to be {name}, so the spare primes are too.")
-        for text in ruled_out(source):
+        for text in excluded_words(source):
             self._mark_taken(self.targets.form(text))
         self.real_trials = describe_trials(items, table, self.targets, self.primes)
         self._models: list[RealTrial] = []
         self._n_related_primes = 0
 
-    def drawn(self, parts: list[dict[str, int]]) -> pd.DataFrame:
+    def draw_trials(self, parts: list[dict[str, int]]) -> pd.DataFrame:
         """Return new trials, with the columns `item`, `expected` and perhaps `prime`.
 
         Each of the `parts`, such as the practice, says how many trials it needs of each answer.
@@ -218,7 +218,7 @@ class SpareTrials:
             if not prime or len(target) != len(targets[0]) or not self.primes.is_usable(prime):
                 continue
             if trial.prime_is_word:
-                has_same_lexicality = self.primes.is_familiar(unpacked(prime))
+                has_same_lexicality = self.primes.is_familiar(unpack_letters(prime))
             else:
                 has_same_lexicality = self.primes.is_new_nonword(prime)
             if has_same_lexicality or may_be_either:

@@ -10,21 +10,25 @@ import numpy as np
 import pandas as pd
 
 import optseg
-from optseg.experiment.item_language import ItemLanguage
+from optseg.experiment.items.language import ItemLanguage
 from optseg.experiment.timed.spare.symbols import count_symbols
+from optseg.features.families import word_families
 from optseg.features.items import Items
-from optseg.features.measuring import Measuring
-from optseg.features.stems import stems
+from optseg.features.measurement_options import MeasurementOptions
 from optseg.files.tables import read_table
-from optseg.languages.norms import wordfreq_zipf
-from optseg.languages.own import language_for
-from optseg.stimuli.lists.inputs import Inputs
-from optseg.stimuli.lists.narrow import narrow
-from optseg.stimuli.lists.pool import open_pool
+from optseg.languages.user_lexicon import choose_language
+from optseg.languages.wordfreq_lists import wordfreq_zipf
+from optseg.stimuli.letters import (
+    WORD_PATTERN,
+    compose_characters,
+    packed_lower_case,
+    unpack_letters,
+)
+from optseg.stimuli.lists.candidates.inputs import Inputs
+from optseg.stimuli.lists.candidates.narrowing import narrow_pool
+from optseg.stimuli.lists.candidates.pool import open_pool
 from optseg.stimuli.lists.spec import ListsSpec
-from optseg.stimuli.nonwords.letters import WORD, composed, unpacked
-from optseg.stimuli.nonwords.sieve import Sieve
-from optseg.stimuli.primes.targets import form_of
+from optseg.stimuli.nonwords.screens.spelling_screen import SpellingScreen
 
 _MAX_CANDIDATES = 200
 _MIN_VALENCE = 3  # from 1 to 9. Words such as cancer would colour the trials after them.
@@ -39,7 +43,7 @@ class Vocabulary:
         """Start with the texts that the study itself shows as taken, so that none is offered."""
         lexicon = None if item_language.lexicon is None else read_table(item_language.lexicon)
         self.item_language = item_language
-        self.language = language_for(item_language.name, lexicon)
+        self.language = choose_language(item_language.name, lexicon)
         self.seed = seed
         self.rng = np.random.default_rng(seed)
         self._shown = sorted({self.form(text) for text in shown_texts if text})
@@ -49,16 +53,16 @@ class Vocabulary:
 
     def form(self, text: str) -> str:
         """Return a text in lower case, and packed into one character for each letter."""
-        return form_of(text, self.language)
+        return packed_lower_case(text, self.language)
 
     def cased_like(self, model: str, form: str) -> str:
         """Return a form as text: in capitals, with a first capital or with none, as `model` is."""
-        text = unpacked(form)
+        text = unpack_letters(form)
         if model.isupper():
             text = self.language.upper(text)
         elif model[:1].isupper():
             text = self.language.upper(text[:1]) + text[1:]
-        return composed(text)
+        return compose_characters(text)
 
     @cached_property
     def _lexicon(self) -> set[str]:
@@ -71,15 +75,17 @@ class Vocabulary:
         return words
 
     @cached_property
-    def _sieve(self) -> Sieve:
+    def _sieve(self) -> SpellingScreen:
         """Return the screen that finds real and offensive words among made-up forms."""
-        return Sieve([self.language], [])
+        return SpellingScreen([self.language], [])
 
     def is_word(self, text: str) -> bool:
         """Return whether a text has no symbols, and each of its words is in the lexicon."""
         if count_symbols(self.form(text)):
             return False
-        return all(word in self._lexicon for word in WORD.findall(self.language.lower(text)))
+        return all(
+            word in self._lexicon for word in WORD_PATTERN.findall(self.language.lower(text))
+        )
 
     def is_familiar(self, text: str) -> bool:
         """Return whether the text is a word, and no rarer than the rarest in the pool."""
@@ -91,13 +97,13 @@ class Vocabulary:
 
     def is_new_nonword(self, form: str) -> bool:
         """Return whether a form is no real word, and is neither taken nor offensive."""
-        is_real = self._sieve.is_word(form) or self._sieve.is_stray(form)
+        is_real = self._sieve.is_word(form) or self._sieve.is_web_spelling(form)
         return not is_real and self.is_usable(form)
 
     def _feature_values(self, feature: str, texts: Sequence[str]) -> np.ndarray:
         """Return each text's value of a feature, or NaN if the language or the word has none."""
         ids = pd.Series(texts, dtype=object)
-        items = Items("word", ids, Measuring(self.language), is_checked=True)
+        items = Items("word", ids, MeasurementOptions(self.language), is_language_checked=True)
         if feature not in items.catalogue:
             return np.full(len(texts), np.nan)
         return items.values(feature).to_numpy(float)
@@ -113,13 +119,13 @@ class Vocabulary:
         They are the built-in pool, without unpleasant words and the families of the study's words.
         The columns are `letters`, `has_capital`, `frequency`, and its `rank` from 0 to 1.
         """
-        spec = ListsSpec.of({"match": "letters", "size": 1})  # nothing is chosen
-        inputs = Inputs(measuring=Measuring(self.language))
+        spec = ListsSpec.from_values({"match": "letters", "size": 1})  # nothing is chosen
+        inputs = Inputs(measuring=MeasurementOptions(self.language))
         pool = open_pool(spec, inputs)
-        narrow(pool, spec, inputs)
-        texts = list(filter(WORD.fullmatch, pool.ids))
+        narrow_pool(pool, spec, inputs)
+        texts = list(filter(WORD_PATTERN.fullmatch, pool.ids))
         forms = list(map(self.form, texts))
-        families = stems(list(map(unpacked, forms + self._shown)), self.language)
+        families = word_families(list(map(unpack_letters, forms + self._shown)), self.language)
         shown_families = set(families[len(forms) :])
         words = pd.DataFrame(
             {
@@ -148,7 +154,7 @@ class Vocabulary:
         # Ranks suit a lexicon of counts as well as one of logarithms.
         ends = [words["frequency"].searchsorted(frequency, side) for side in ("left", "right")]
         rank = np.mean(ends) / max(1, len(words))
-        has_capital = self.language.as_written([self.language.lower(text)])[0][:1].isupper()
+        has_capital = self.language.restore_capitals([self.language.lower(text)])[0][:1].isupper()
         length_gaps = (words["letters"] - len(self.form(text))).abs()
         rank_gaps = (words["rank"] - rank).abs()
         case_gaps = (words["has_capital"] != has_capital).astype(int)
@@ -168,10 +174,10 @@ class Vocabulary:
         if not templates:
             return
         table = optseg.make_nonwords(
-            list(map(unpacked, templates)),
+            list(map(unpack_letters, templates)),
             language=self.item_language.name,
             lexicon=self.item_language.lexicon,
-            not_in=list(self.item_language.also_known),
+            not_in=list(self.item_language.other_languages),
             pseudohomophones=pseudohomophones,
             cross_language=True,
             seed=self.seed,

@@ -19,12 +19,12 @@ def split_numbered_list(rows: list[Row]) -> list[Row]:
     if not rows:
         return []
     _, first_cells = rows[0]
-    if not numbers.as_text(first_cells[0])[:1].isdecimal():
+    if not numbers.cell_text(first_cells[0])[:1].isdecimal():
         return []
     split_rows = []
     are_all_marked = True  # This stays true if every row has a mark, as in "1. a" or "1) a".
     for row_number, (first_cell, *later_cells) in rows:
-        text = numbers.as_text(first_cell)
+        text = numbers.cell_text(first_cell)
         match = _NUMBERED_ITEM.fullmatch(text)
         if match:
             cells = [match["number"], match["item"], *later_cells]

@@ -15,17 +15,17 @@ import pandas as pd
 
 from optseg.core import numbers
 from optseg.core.errors import OptsegError, listing
-from optseg.files.tables import first_row
-from optseg.files.tables.header import Header, find_header, plain_header
+from optseg.files.tables.headers import first_row
+from optseg.files.tables.headers.header import Header, find_header, plain_header
 from optseg.files.tables.headers.numbered_lists import split_numbered_list
 from optseg.files.tables.names import name_key, with_copy_numbers
-from optseg.files.tables.read_options import Hints
+from optseg.files.tables.read_options import ReadOptions
 from optseg.files.tables.rows import SAMPLE_ROWS, Row, check_shape
 from optseg.files.tables.table import Table
 from optseg.files.tables.write import csv_bytes
 
 
-class NoRows(OptsegError):
+class EmptyTableError(OptsegError):
     """The error for a file that is empty, or has only a header."""
 
 
@@ -46,7 +46,7 @@ def table_from_rows(
     header_rows = rows[header.start : body_start]
     body = rows[body_start:]
     if not body:
-        raise NoRows(f"{file.name} has no rows of items.")
+        raise EmptyTableError(f"{file.name} has no rows of items.")
     width = max(len(header.names), *(len(cells) for _, cells in body))
     check_shape(file.name, len(body) + 1, width)
     if file.delimiter:
@@ -72,7 +72,11 @@ def table_from_rows(
     # Names of pandas' text type are ten times as slow to look up as objects.
     frame = pd.DataFrame(grid[:, used_columns], row_numbers, pd.Index(names, object), object)
     return replace(
-        file, cells=frame, notes=[*file.notes, *notes], questions=questions, repeated=repeated
+        file,
+        cells=frame,
+        notes=[*file.notes, *notes],
+        questions=questions,
+        repeated_name_keys=repeated,
     )
 
 
@@ -109,7 +113,7 @@ def _header_notes(
     return notes
 
 
-def table_with_header(file: Table, rows: list[Row], options: Hints) -> Table:
+def table_with_header(file: Table, rows: list[Row], options: ReadOptions) -> Table:
     """Return the table of rows that have a header, with a note if that header may be an item."""
     table = table_from_rows(file, rows)
     if not options.may_lack_header:
@@ -120,7 +124,7 @@ def table_with_header(file: Table, rows: list[Row], options: Hints) -> Table:
     return replace(table, notes=[*table.notes, doubt], header_doubt=doubt)
 
 
-def table_if_headerless(file: Table, rows: list[Row], options: Hints) -> Table | None:
+def table_if_headerless(file: Table, rows: list[Row], options: ReadOptions) -> Table | None:
     """Return the table if its first row is clearly an item, and otherwise None."""
     if not options.may_lack_header:
         return None
@@ -141,7 +145,7 @@ def table_without_header(file: Table, rows: list[Row]) -> Table:
         f'{file.name} has no header, so "{first_cells[0]}" is its first item, and its columns are '
         f"called {listing(table.columns)}."
     )
-    return standing_alone(table)
+    return with_csv_copy(table)
 
 
 def table_from_numbered_list(file: Table, rows: list[Row]) -> Table:
@@ -162,17 +166,17 @@ def table_from_numbered_list(file: Table, rows: list[Row]) -> Table:
         f"are called {listing(table.columns)}. If the numbers belong to the items, save it as CSV "
         'or xlsx under the heading "word".'
     )
-    return standing_alone(table)
+    return with_csv_copy(table)
 
 
-def standing_alone(table: Table) -> Table:
+def with_csv_copy(table: Table) -> Table:
     """Return the table, changed so that a result keeps its cells as CSV in place of its file.
 
     Use it where the file itself would read differently without today's options or guesses.
     """
     filename = f"{Path(table.filename.removesuffix('.gz')).stem}.csv"
     if table.delimiter in ("", ","):
-        return replace(table, filename=filename, original=None)
+        return replace(table, filename=filename, original_bytes=None)
     # The delimiter may settle what 1,234 means. Only a comma and a semicolon do so.
     delimiter = ";" if table.delimiter == ";" else "\t"
-    return replace(table, filename=filename, original=csv_bytes(table.texts(), delimiter))
+    return replace(table, filename=filename, original_bytes=csv_bytes(table.texts(), delimiter))

@@ -5,32 +5,32 @@ import re
 from dataclasses import replace
 
 from optseg.core.errors import listing
-from optseg.files.tables import first_row, headless
-from optseg.files.tables.header import plain_header
-from optseg.files.tables.headers.numbered_lists import split_numbered_list
-from optseg.files.tables.headings import ITEM_HEADINGS, WORD_HEADINGS
-from optseg.files.tables.parsing.assemble import (
-    standing_alone,
-    table_from_numbered_list,
-    table_from_rows,
-    table_if_headerless,
-    table_with_header,
-    table_without_header,
-)
-from optseg.files.tables.read_options import Hints
-from optseg.files.tables.rows import MAX_CELLS, Row, check_shape, clean, nonempty_rows
-from optseg.files.tables.table import Table
-from optseg.files.tables.text import (
+from optseg.files.tables.formats.delimited_text import (
     EXCEL_DELIMITER_LINE,
     NO_DELIMITER,
     find_delimiter,
     has_header_divided_by,
     split_into_rows,
 )
+from optseg.files.tables.headers import first_row, spaced_tables
+from optseg.files.tables.headers.header import plain_header
+from optseg.files.tables.headers.numbered_lists import split_numbered_list
+from optseg.files.tables.headings import ITEM_HEADINGS, WORD_HEADINGS
+from optseg.files.tables.parsing.assemble import (
+    table_from_numbered_list,
+    table_from_rows,
+    table_if_headerless,
+    table_with_header,
+    table_without_header,
+    with_csv_copy,
+)
+from optseg.files.tables.read_options import ReadOptions
+from optseg.files.tables.rows import MAX_CELLS, Row, check_shape, clean_cell, nonempty_rows
+from optseg.files.tables.table import Table
 from optseg.files.tables.write import has_optseg_formula_guards, remove_formula_guard
 
 
-def table_from_text(file: Table, text: str, is_plain: bool, options: Hints) -> Table:
+def table_from_text(file: Table, text: str, is_plain: bool, options: ReadOptions) -> Table:
     """Return the table that a file's text holds.
 
     A plain file ends in .txt or has no extension, and may be a mere list with one item a line.
@@ -66,7 +66,7 @@ def _split_lines(name: str, text: str) -> list[str]:
 
 
 def _table_from_delimited(
-    file: Table, text: str, lines: list[str], needs_columns_note: bool, options: Hints
+    file: Table, text: str, lines: list[str], needs_columns_note: bool, options: ReadOptions
 ) -> Table:
     """Return the table in lines that `file.delimiter` divides, without optseg's formula guards."""
     if text.count(file.delimiter) > MAX_CELLS:
@@ -74,7 +74,7 @@ def _table_from_delimited(
         check_shape(file.name, len(lines), len(first_cells))
     rows = split_into_rows(file.name, lines, file.delimiter)
     has_guards = re.search(r"'[=+\-@]", text) is not None
-    trusts_guards = options.is_ours or options.rules.always_removes_formula_guards
+    trusts_guards = options.is_written_by_optseg or options.rules.always_removes_formula_guards
     if has_guards and (trusts_guards or has_optseg_formula_guards(text)):
         rows = [(number, list(map(remove_formula_guard, cells))) for number, cells in rows]
     table = table_if_headerless(file, rows, options)
@@ -83,8 +83,8 @@ def _table_from_delimited(
     table = table_with_header(file, rows, options)
     if needs_columns_note:
         table.notes.append(_columns_note(table))
-    if has_guards and options.is_ours:
-        return standing_alone(table)
+    if has_guards and options.is_written_by_optseg:
+        return with_csv_copy(table)
     return table
 
 
@@ -99,11 +99,13 @@ def _table_if_spaced(file: Table, lines: list[str], is_plain: bool) -> Table | N
     # Under a single heading, whole lines are items.
     first_line = next(filter(str.strip, lines), "")
     is_one_column = not is_plain and len(first_line.split()) == 1
-    if not is_one_column and headless.is_spaced_table_of_numbers(lines):
+    if not is_one_column and spaced_tables.is_spaced_table_of_numbers(lines):
         if has_header_divided_by(" ", lines, decimal_marks=".,"):
             return _spaced_table_with_header(spaced_file, lines)
-        return table_without_header(spaced_file, headless.split_items_and_numbers(file.name, lines))
-    if headless.is_spaced_table_of_words(file.name, lines):
+        return table_without_header(
+            spaced_file, spaced_tables.split_items_and_numbers(file.name, lines)
+        )
+    if spaced_tables.is_spaced_table_of_words(file.name, lines):
         return _spaced_table_with_header(spaced_file, lines)
     return None
 
@@ -112,15 +114,15 @@ def _spaced_table_with_header(file: Table, lines: list[str]) -> Table:
     """Return the table of lines that are split at spaces, with a note that names its columns."""
     table = table_from_rows(file, split_into_rows(file.name, lines, " "))
     table.notes.append(_columns_note(table))
-    return standing_alone(table)
+    return with_csv_copy(table)
 
 
-def _table_from_list(file: Table, lines: list[str], options: Hints) -> Table:
+def _table_from_list(file: Table, lines: list[str], options: ReadOptions) -> Table:
     """Return a plain file without a delimiter as a table, in which each line is one "word".
 
     A numbered list, and lines such as "apple,noun", are split into columns after all.
     """
-    rows = nonempty_rows((number, [clean(line)]) for number, line in enumerate(lines, 1))
+    rows = nonempty_rows((number, [clean_cell(line)]) for number, line in enumerate(lines, 1))
     if options.may_lack_header:
         if numbered_rows := split_numbered_list(rows):
             return table_from_numbered_list(file, numbered_rows)
@@ -132,13 +134,17 @@ def _table_from_list(file: Table, lines: list[str], options: Hints) -> Table:
     return table
 
 
-def _table_if_items_with_categories(file: Table, rows: list[Row], options: Hints) -> Table | None:
+def _table_if_items_with_categories(
+    file: Table, rows: list[Row], options: ReadOptions
+) -> Table | None:
     """Return the table if its one-cell rows are like "apple,noun", and otherwise None."""
     for mark in ",;|":
         # A sentence has a space after each of these marks.
         if not all(re.search(rf"[{mark}]\S", cells[0]) for _, cells in rows):
             continue
-        split_rows = [(number, list(map(clean, cells[0].split(mark)))) for number, cells in rows]
+        split_rows = [
+            (number, list(map(clean_cell, cells[0].split(mark)))) for number, cells in rows
+        ]
         if first_row.starts_with_category(split_rows, options.columns):
             return table_without_header(replace(file, delimiter=mark), split_rows)
     return None
@@ -153,7 +159,7 @@ def _list_notes(name: str, items: list[str]) -> list[str]:
             "counts as an item. Delete that line if it is a heading."
         )
     n_in_columns = sum(bool(re.search(r"\S[,;|]\S|\S  +\S", item)) for item in items)
-    if n_in_columns > 0.8 * len(items) or headless.ends_in_categories(items):
+    if n_in_columns > 0.8 * len(items) or spaced_tables.ends_in_categories(items):
         notes.append(f"Each line of {name} is one item. If it is a table, save it as CSV.")
     n_numbered = sum(bool(re.match(r"\d+[.)] \w", item)) for item in items)
     if n_numbered > len(items) / 2:

@@ -5,12 +5,12 @@ import math
 import numpy as np
 
 from optseg.core.errors import counted, listing
-from optseg.core.spelling import option
+from optseg.core.option_names import option
+from optseg.engine.annealing.start import Infeasible, count_usable_items
 from optseg.engine.problem import Conflict, Problem
-from optseg.engine.start import Infeasible, count_usable_items
-from optseg.stimuli.lists.associations import UNIQUE_CUE_RULE
-from optseg.stimuli.lists.design import UNIQUE_STEM_RULE
-from optseg.stimuli.lists.pool import Pool, UnfillableLists
+from optseg.stimuli.lists.assignment.constraints import UNIQUE_STEM_RULE
+from optseg.stimuli.lists.candidates.pool import Pool, UnfillableLists
+from optseg.stimuli.lists.candidates.strongest_cues import UNIQUE_CUE_RULE
 from optseg.stimuli.lists.spec import ListsSpec
 
 

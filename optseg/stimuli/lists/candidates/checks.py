@@ -3,9 +3,9 @@
 import pandas as pd
 
 from optseg.core.errors import OptsegError, listing
-from optseg.core.spelling import option
-from optseg.files.tables.labels import read_labels
-from optseg.stimuli.lists.pool import Pool
+from optseg.core.option_names import option
+from optseg.files.tables.columns.labels import read_labels
+from optseg.stimuli.lists.candidates.pool import Pool
 
 
 def refuse_empty_or_repeated_ids(pool: Pool, within: pd.Series | None = None) -> None:
@@ -14,7 +14,7 @@ def refuse_empty_or_repeated_ids(pool: Pool, within: pd.Series | None = None) ->
     With `within`, which gives each candidate a group, an id may recur in another group.
     """
     items = pool.items
-    items.refuse_empty(pool.rows)
+    items.refuse_empty_ids(pool.rows)
     if items.table is None:
         return
     repeated = pool.ids[pd.DataFrame({"id": pool.ids, "within": within}).duplicated(keep=False)]
@@ -72,7 +72,7 @@ def _hint_on_empty_feature(pool: Pool, name: str) -> str:
     if pool.items.kind == "sentence" and f"mean_{name}" in pool.items.catalogue:
         return f" For sentences, use mean_{name}."
     hint = ""
-    if pool.items.built_in(name):
+    if pool.items.built_in_feature(name):
         hint += f" Are they words? {option('id')} names their column."
     if name == "syllables":
         hint += " For nonwords, use estimated_syllables."

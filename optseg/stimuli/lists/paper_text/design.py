@@ -4,12 +4,12 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from optseg.features.sources import SOURCES
-from optseg.files.tables.levels import Factor, Level
-from optseg.stimuli.lists.citing import Citations, FeatureMention
+from optseg.files.tables.columns.levels import Factor, Level
+from optseg.stimuli.lists.candidates.sound_alikes import sound_distance_limit
+from optseg.stimuli.lists.paper_text.citations import Citations, FeatureMention
+from optseg.stimuli.lists.paper_text.wording import Wording, is_unnamed_range
 from optseg.stimuli.lists.quality.findings import Findings
-from optseg.stimuli.lists.sounds import sound_distance_limit
 from optseg.stimuli.lists.spec import ListsSpec
-from optseg.stimuli.lists.wording import Wording, is_unnamed_range
 from optseg.stimuli.prose_names import column_in_prose, is_yes_or_no, level_in_prose
 
 
@@ -133,7 +133,7 @@ def _built_in_pool(findings: Findings, citations: Citations) -> BuiltInPool:
     has_one_word_per_family = stems[findings.comparison.is_chosen].is_unique and not stems.is_unique
     return BuiltInPool(
         description=pool.description,
-        citations=[SOURCES[name].cited for name in language.pool_sources],
+        citations=[SOURCES[name].citation for name in language.pool_sources],
         default_limits=default_limits,
         has_one_word_per_family=has_one_word_per_family,
         is_screened=bool(language.offensive.words or getattr(language, "not_stimuli", "")),

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
-from optseg.engine.gaps import spread
-from optseg.stimuli.lists.pool import Pool
+from optseg.engine.gaps import sample_sd
+from optseg.stimuli.lists.candidates.pool import Pool
 
 
 @dataclass
@@ -41,7 +41,7 @@ class Comparison:
 
     def pool_sd(self, feature: str) -> float:
         """Return a feature's SD among all the candidates, which is the unit of its gaps."""
-        return self.recorded_sds.get(feature) or spread(self.values[feature].to_numpy())
+        return self.recorded_sds.get(feature) or sample_sd(self.values[feature].to_numpy())
 
     def cell_members(self) -> list[np.ndarray]:
         """Return the positions of the candidates in each cell."""

@@ -5,14 +5,14 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from optseg.files.codebook import Column
-from optseg.stimuli.lists.extremes import Extremes
-from optseg.stimuli.lists.inputs import Inputs
-from optseg.stimuli.lists.pool import Pool
+from optseg.files.codebook import ColumnDescription
+from optseg.stimuli.lists.candidates.inputs import Inputs
+from optseg.stimuli.lists.candidates.pool import Pool
 from optseg.stimuli.lists.quality.comparison import Comparison
-from optseg.stimuli.lists.shortfalls import Shortfall
+from optseg.stimuli.lists.quality.extremes import Extremes
+from optseg.stimuli.lists.quality.shortfalls import Shortfall
+from optseg.stimuli.lists.quality.unmatched import UnmatchedGaps
 from optseg.stimuli.lists.spec import ListsSpec
-from optseg.stimuli.lists.unmatched import UnmatchedGaps
 
 
 @dataclass(frozen=True)
@@ -30,4 +30,6 @@ class Findings:
     shortfalls: list[Shortfall]
     extremes: list[Extremes]
     confounds: UnmatchedGaps | None  # None unless conditions differ much in an unmatched feature
-    describe_column: Callable[[str], Column | None]  # gives the codebook's entry for an item column
+    describe_column: Callable[
+        [str], ColumnDescription | None
+    ]  # gives the codebook's entry for an item column

@@ -2,15 +2,15 @@
 
 import pandas as pd
 
-from optseg.features.described import measure
+from optseg.features.descriptions import journal_measure
 from optseg.features.sources import SOURCES
-from optseg.files.report.journal import JournalTable, Measure, means_table
+from optseg.files.report.apa_table import ApaTable, Measure, means_table
+from optseg.stimuli.lists.paper_text.wording import Wording
 from optseg.stimuli.lists.quality.findings import Findings
-from optseg.stimuli.lists.wording import Wording
-from optseg.stimuli.prose_names import capitalised, column_in_prose, level_in_prose
+from optseg.stimuli.prose_names import capitalise_first, column_in_prose, level_in_prose
 
 
-def properties_table(findings: Findings) -> JournalTable:
+def properties_table(findings: Findings) -> ApaTable:
     """Return the features' means and SDs by condition, or by list if there are no conditions."""
     wording = Wording(findings.pool, findings.comparison)
     groups, grouped_by = _groups(findings, wording)
@@ -52,16 +52,16 @@ def _measures(findings: Findings, wording: Wording) -> list[Measure]:
     measures = []
     for name, values in columns.items():
         column = findings.describe_column(name)
-        row = measure(findings.pool.items, name, values[comparison.is_chosen], column)
+        row = journal_measure(findings.pool.items, name, values[comparison.is_chosen], column)
         if "_" in row.label:
-            row = row._replace(label=capitalised(wording.feature_name(name)))
+            row = row._replace(label=capitalise_first(wording.feature_name(name)))
         if confounds and name == confounds.features[0]:
             row = row._replace(heading="Not matched")
         measures.append(row)
     return measures
 
 
-def _cite_further_sources(table: JournalTable, findings: Findings) -> None:
+def _cite_further_sources(table: ApaTable, findings: Findings) -> None:
     """Add to the table's note and references the sources that were used but have no row in it.
 
     Those are the vectors, and the norms that only limited the pool.
@@ -77,6 +77,6 @@ def _cite_further_sources(table: JournalTable, findings: Findings) -> None:
     ]
     if uncited:
         verb = "select" if findings.spec else "measure"
-        cited = "; ".join(source.cited for source in uncited)
+        cited = "; ".join(source.citation for source in uncited)
         table.note = f"{table.note} Further sources served to {verb} the items ({cited}).".strip()
         table.references = sorted([*table.references, *(source.reference for source in uncited)])

@@ -7,15 +7,15 @@ import pandas as pd
 
 from optseg import __version__
 from optseg.core.errors import listing
-from optseg.features.described import citation
+from optseg.features.descriptions import feature_citation
 from optseg.files.report.prose import render_text
-from optseg.stimuli.lists.balance import difference_in_sds
+from optseg.stimuli.lists.quality.balance import describe_mean_gap
 from optseg.stimuli.nonwords.balance import ENDING_FEATURE_PREFIX
 from optseg.stimuli.nonwords.item import MATCHED_FEATURES
-from optseg.stimuli.nonwords.paper import measured_features
-from optseg.stimuli.nonwords.sounds import Pronouncer
+from optseg.stimuli.nonwords.output.paper import measured_features
+from optseg.stimuli.nonwords.screens.pronouncer import Pronouncer
 from optseg.stimuli.nonwords.spec import NonwordsSpec
-from optseg.stimuli.prose_names import ESPEAK
+from optseg.stimuli.prose_names import ESPEAK_CITATION
 
 
 @dataclass(frozen=True)
@@ -64,13 +64,13 @@ def methods_facts(
         are_words_random=spec.count is not None,
         are_syllables_equal=bool(table["syllables"].eq(table["word_syllables"]).all()),
         n_lexicon_words=len(language.lexicon),
-        lexicon_citation=citation(measured_features(pronouncer)["old20"]),
+        lexicon_citation=feature_citation(measured_features(pronouncer)["old20"]),
         n_cells=balance["cell"].nunique(),
-        difference_in_means=difference_in_sds(largest_gap) if has_gap else None,
-        difference_in_endings=difference_in_sds(ending_gaps.max()) if has_ending_gap else None,
+        difference_in_means=describe_mean_gap(largest_gap) if has_gap else None,
+        difference_in_endings=describe_mean_gap(ending_gaps.max()) if has_ending_gap else None,
         n_failing_screens=len(failed_screens),
         names_failing_screens=listing(failed_screens, 30),
-        synthesiser=ESPEAK if pronouncer.voice_language else None,
+        synthesiser=ESPEAK_CITATION if pronouncer.voice_language else None,
         n_rejected=len(spec.rejected),
     )
 

@@ -3,13 +3,13 @@
 import pandas as pd
 
 from optseg.core.errors import OptsegError
-from optseg.stimuli.primes.meaning import SemanticLinks
-from optseg.stimuli.primes.related import choose_related_primes, choose_stand_in_primes
-from optseg.stimuli.primes.respelt import choose_letter_change_primes
+from optseg.stimuli.primes.kinds.letter_changes import choose_letter_change_primes
+from optseg.stimuli.primes.kinds.related import choose_related_primes, choose_stand_in_primes
+from optseg.stimuli.primes.kinds.unrelated import choose_unrelated_primes
+from optseg.stimuli.primes.pool import PrimePool
+from optseg.stimuli.primes.semantic_links import SemanticLinks
 from optseg.stimuli.primes.spec import LETTER_CHANGE_KINDS
-from optseg.stimuli.primes.stock import PrimePool
 from optseg.stimuli.primes.targets import Targets
-from optseg.stimuli.primes.unrelated import choose_unrelated_primes
 
 
 class _Exclusions:

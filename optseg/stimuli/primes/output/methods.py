@@ -9,11 +9,11 @@ from optseg import __version__
 from optseg.core.errors import listing
 from optseg.features.sources import SOURCES
 from optseg.files.report.prose import render_text
-from optseg.stimuli.lists.balance import difference_in_sds
-from optseg.stimuli.primes.meaning import SemanticLinks
-from optseg.stimuli.primes.remarks import frequency_gaps, has_unrelated_nonwords
-from optseg.stimuli.primes.stock import PrimePool
-from optseg.stimuli.primes.table import kinds_in, spread_over_rows
+from optseg.stimuli.lists.quality.balance import describe_mean_gap
+from optseg.stimuli.primes.output.messages import frequency_gaps, has_unrelated_nonwords
+from optseg.stimuli.primes.output.table import kinds_in, spread_over_rows
+from optseg.stimuli.primes.pool import PrimePool
+from optseg.stimuli.primes.semantic_links import SemanticLinks
 from optseg.stimuli.primes.targets import Targets
 from optseg.stimuli.prose_names import column_in_prose, feature_in_prose
 
@@ -83,7 +83,7 @@ def methods_facts(
         mean_frequency_gap=gaps.mean() if len(gaps) else None,
         related=_related_facts(links, table) if "related" in kinds else None,
         matched_features=listing(features, 99),
-        difference_in_means=difference_in_sds(balance["gap"].max())
+        difference_in_means=describe_mean_gap(balance["gap"].max())
         if has_lists_to_compare
         else None,
         n_cells=balance["cell"].nunique(),
@@ -106,7 +106,7 @@ def _related_facts(links: SemanticLinks, table: pd.DataFrame) -> RelatedFacts:
         return RelatedFacts(strengths.mean(), strengths.min(), strengths.max())
     cosines = related["prime_cosine"]
     name = links.vectors.name
-    citation = SOURCES["glove"].cited if name == "glove" else None
+    citation = SOURCES["glove"].citation if name == "glove" else None
     return RelatedFacts(cosines.mean(), cosines.min(), cosines.max(), Path(name).name, citation)
 
 

@@ -2,7 +2,7 @@ import pandas as pd
 import pytest
 from messages import mentions
 
-from optseg.files.tables.labels import read_labels
+from optseg.files.tables.columns.labels import read_labels
 
 
 def read(counts, **options):

@@ -11,7 +11,7 @@ import optseg
 from optseg import OptsegError
 from optseg.core.step import steps
 from optseg.experiment.study import load_study
-from optseg.files.tables import Hints, read_table
+from optseg.files.tables import ReadOptions, read_table
 
 FRENCH = {"café", "élève", "forêt", "château", "cœur", "naïve", "garçon", "hôpital", "île"}
 CAPITALS = ["СОБАКА", "КОШКА", "ДЕРЕВО", "СОЛНЦЕ", "КНИГА", "ВОДА"]
@@ -87,14 +87,14 @@ def test_a_stored_copy_reads_as_it_did_when_it_was_made(samples, tmp_path):
     assert "élčve" in read_table(copy).text("mot").tolist()
     doubtful = saved(folder / "inputs" / "b.csv", CAPITALS, "cp1251")
     assert len(read_table(doubtful).cells) == len(CAPITALS)
-    assert read_table(doubtful, Hints(encoding="cp1251")).text("word").tolist() == CAPITALS
+    assert read_table(doubtful, ReadOptions(encoding="cp1251")).text("word").tolist() == CAPITALS
 
 
 @pytest.mark.parametrize("encoding", [None, "cp1251", "utf-16"])
 def test_a_plain_ascii_table_is_copied_as_it_is(tmp_path, encoding):
     """Its hash tells which folder a result was made from, and whether a recipe's data changed."""
     (path := tmp_path / "items.csv").write_bytes(b"word,letters\napple,5\nriver,5\n")
-    assert read_table(path, Hints(encoding=encoding)).original == path.read_bytes()
+    assert read_table(path, ReadOptions(encoding=encoding)).original_bytes == path.read_bytes()
 
 
 def test_a_file_that_mixes_encodings_is_refused_as_such(tmp_path):

@@ -15,7 +15,8 @@ from messages import facts
 
 from optseg import OptsegError, annotate, make_lists, new_study, remake_lists, study_status
 from optseg.experiment.study import load_study
-from optseg.files.tables import read_table, workbook, write_table
+from optseg.files.tables import read_table, write_table
+from optseg.files.tables.formats import workbook
 
 WORDS = ["lantern", "meadow", "kettle", "harbor", "pillow", "tunnel", "saddle", "orchard"]
 QUICK = {"effort": 0.01, "seed": 1}
@@ -90,7 +91,7 @@ def test_xls_and_ods(tmp_path):
     book.save(tmp_path / "a.xls")
     pd.DataFrame(rows[1:], columns=rows[0]).to_excel(tmp_path / "a.ods", index=False, startrow=1)
     for name in ("a.xls", "a.ods"):
-        table = read_table(tmp_path / name).tidy()
+        table = read_table(tmp_path / name).typed_frame()
         assert table.to_numpy().tolist() == rows[1:] and list(table.index) == [3, 4, 5]
 
 

@@ -10,7 +10,8 @@ from messages import facts
 
 import optseg
 from optseg import OptsegError
-from optseg.files.tables import Hints, read_table, rows, spss
+from optseg.files.tables import ReadOptions, read_table, rows
+from optseg.files.tables.formats import spss
 
 R_FILES = Path(__file__).parents[3] / "samples" / "r"
 AGREEMENT = dict(enumerate(["not at all", "hardly", "somewhat", "mostly", "fully"], 1))
@@ -114,7 +115,7 @@ def test_labels_and_missing_codes_of_haven():
 
 
 def test_old_r_files_take_the_encoding_that_is_named():
-    table = read_table(R_FILES / "cp1251.rds", Hints(encoding="cp1251"))
+    table = read_table(R_FILES / "cp1251.rds", ReadOptions(encoding="cp1251"))
     assert texts(table)["word"][0] == "молоко"
     assert "was read as cp1251" in table.notes[0]
 
@@ -122,7 +123,7 @@ def test_old_r_files_take_the_encoding_that_is_named():
 def test_data_frames_are_chosen_as_sheets_are_and_kept_as_csv(tmp_path):
     path = R_FILES / "workspace.RData"
     assert read_table(path).sheets == ["items", "norms"]
-    assert read_table(path, Hints(columns=("imag",))).columns == ["row_name", "imag"]
+    assert read_table(path, ReadOptions(columns=("imag",))).columns == ["row_name", "imag"]
     options = {"norms": str(path), "match": "imag", "n_lists": 2, "effort": 0.01, "seed": 1}
     lists = optseg.make_lists(path, sheet=["items", "norms"], **options)
     lists.save(tmp_path / "lists")

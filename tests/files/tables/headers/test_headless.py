@@ -7,7 +7,7 @@ from messages import facts
 import optseg
 from optseg import OptsegError
 from optseg.experiment.study import load_study
-from optseg.files.tables import Hints, read_kept, read_table
+from optseg.files.tables import ReadOptions, read_stored_copy, read_table
 
 WORDS = ["candle", "river", "basket", "mirror", "ladder", "pocket"]
 
@@ -110,7 +110,7 @@ def test_numbers_may_be_headings(tmp_path, header):
 
 def test_what_a_study_has_stored_reads_as_it_did(tmp_path):
     read(tmp_path, lines := filled("{word} {n}.5"))
-    assert read_kept(tmp_path, "a.txt").text("word").tolist() == lines
+    assert read_stored_copy(tmp_path, "a.txt").text("word").tolist() == lines
 
 
 TAGGED = [f"{word},{tag}" for word, tag in zip(WORDS, ["noun", "verb"] * 3, strict=True)]
@@ -148,8 +148,8 @@ def test_the_user_is_told_when_an_item_may_have_become_the_heading(tmp_path, nam
     with pytest.warns(UserWarning, match=facts("heading", '"candle"')):
         optseg.annotate(path, "letters")
     assert optseg.make_lists(path, match="letters", effort=0.01).notes[0].startswith("The first")
-    assert not read_table(path, Hints(columns=("Candle",))).notes
-    assert not read_kept(tmp_path, name).notes
+    assert not read_table(path, ReadOptions(columns=("Candle",))).notes
+    assert not read_stored_copy(tmp_path, name).notes
 
 
 @pytest.mark.parametrize(
@@ -206,6 +206,6 @@ def test_numbers_that_belong_to_the_items_stay(tmp_path):
 
 def test_stored_tables_without_numbers_read_as_they_did(tmp_path):
     read(tmp_path, TAGGED, "a.csv")
-    assert read_kept(tmp_path, "a.csv").columns == ["candle", "noun"]
+    assert read_stored_copy(tmp_path, "a.csv").columns == ["candle", "noun"]
     read(tmp_path, lines := ["1. apple", "2. river", "3. house"])
-    assert read_kept(tmp_path, "a.txt").text("word").tolist() == lines
+    assert read_stored_copy(tmp_path, "a.txt").text("word").tolist() == lines

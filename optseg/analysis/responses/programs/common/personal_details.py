@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
-from optseg.analysis.responses.programs.export import Export, Request
+from optseg.analysis.responses.programs.common.export import Export, ExportOptions
 from optseg.core.errors import OptsegError, listing
 from optseg.files.tables import name_key
 
@@ -20,7 +20,7 @@ _EMAIL_OR_IP_ADDRESS = re.compile(
 _MAX_CELLS_CHECKED = 20
 
 
-def remove_personal_details(export: Export, options: Request) -> None:
+def remove_personal_details(export: Export, options: ExportOptions) -> None:
     """Remove the columns of IP addresses, e-mail addresses, recipients and locations, with a note.
 
     A message about a column may quote its cells, so these are removed before anything reads them.

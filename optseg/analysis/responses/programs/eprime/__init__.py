@@ -9,10 +9,10 @@ from dataclasses import replace
 import pandas as pd
 
 from optseg.analysis.responses.practice import practice_names
+from optseg.analysis.responses.programs.common.export import Export, ExportOptions, is_yes
 from optseg.analysis.responses.programs.eprime.logs import EPRIME, parse
-from optseg.analysis.responses.programs.export import Export, Request, is_yes
 from optseg.core.errors import listing, quoted
-from optseg.core.spelling import option
+from optseg.core.option_names import option
 from optseg.files.tables import Table
 
 __all__ = ["parse", "read"]
@@ -26,13 +26,13 @@ _LIST_COLUMN = re.compile(rf"Running({_LEVEL_SUFFIX})?")
 _MIN_DISTINCT_TIMES_FOR_NOTE = 5
 
 
-def read(table: Table, options: Request) -> Export | None:
+def read(table: Table, options: ExportOptions) -> Export | None:
     """Read a table of E-Prime, or return None if another program wrote the table."""
     if not _is_eprime(table):
         return None
     table = _with_unlogged_cells_blank(table)
     export = Export(table, EPRIME, has_row_per_trial=True)
-    if subject_column := table.find_first(["Subject"]):
+    if subject_column := table.find_first_column(["Subject"]):
         export.roles["participant"] = [subject_column]
     practice_labels = _practice_labels_by_column(table)
     is_main = pd.Series(True, table.cells.index)
@@ -118,7 +118,7 @@ def _practice_labels_by_column(table: Table) -> dict[str, list[str]]:
     return labels_by_column
 
 
-def _wanted_rows(table: Table, options: Request, is_main: pd.Series) -> pd.Series:
+def _wanted_rows(table: Table, options: ExportOptions, is_main: pd.Series) -> pd.Series:
     """Return a mask of the procedures and lists that `where` names, or else `is_main`."""
     masks = []
     for column in _procedure_and_list_columns(table):
@@ -128,23 +128,25 @@ def _wanted_rows(table: Table, options: Request, is_main: pd.Series) -> pd.Serie
     return pd.concat(masks, axis=1).all(axis=1) if masks else is_main
 
 
-def _explicit_time_columns(table: Table, options: Request) -> list[str]:
+def _explicit_time_columns(table: Table, options: ExportOptions) -> list[str]:
     """Return the columns of times that the user named, or that belong to the answers named.
 
     Failing that, return any column "rt", in which a script may have stored the time that counts.
     """
     for role in ("rt", "correct", "rating"):
         names = re.split("[+:]", options.columns.get(role, ""))
-        columns = [table.find(name) for name in names if name]
+        columns = [table.find_column(name) for name in names if name]
         if role != "rt":
             columns = [_sibling_column(table, column, "RT") for column in columns if column]
         if any(columns):
             return list(dict.fromkeys(filter(None, columns)))
-    stored_column = table.find_first(["rt"])
+    stored_column = table.find_first_column(["rt"])
     return [stored_column] if stored_column else []
 
 
-def _likeliest_time_columns(export: Export, options: Request, is_wanted: pd.Series) -> list[str]:
+def _likeliest_time_columns(
+    export: Export, options: ExportOptions, is_wanted: pd.Series
+) -> list[str]:
     """Return the time columns of the object that took the wanted trials' answers, and its copies.
 
     If several objects could be that one, record the role rt as ambiguous and return no columns.
@@ -165,8 +167,9 @@ def _likeliest_time_columns(export: Export, options: Request, is_wanted: pd.Seri
     if len(stems) < 2 and len(rows) == len(set(rows)):
         return columns
     if "rt" not in options.columns:
-        export.doubts["rt"] = (
-            f"In {table.name}, the times could be {listing(map(quoted, columns), last='or')}. "
+        export.ambiguous_roles["rt"] = (
+            f"In {table.name}, the times could be "
+            f"{listing(map(quoted, columns), conjunction='or')}. "
             f"Choose one, as in {option('columns', f'rt={columns[0]}')}. If different trials have "
             f"different ones, join them, as in rt={columns[0]}+{columns[1]}."
         )
@@ -182,7 +185,7 @@ def _answered_rows_by_time_column(export: Export, is_wanted: pd.Series) -> dict[
     people = table.text(export.roles["participant"][0]) if "participant" in export.roles else None
     answered_rows = {}
     for column in _all_time_columns(table):
-        times = table.reading(column)[is_wanted]
+        times = table.as_numbers(column)[is_wanted]
         times = times[times > 0]
         n_distinct = times.nunique() if people is None else times.groupby(people).nunique().max()
         if n_distinct > 1:
@@ -206,10 +209,12 @@ def _is_scored(table: Table, time_column: str) -> bool:
     expected_column = _sibling_column(table, time_column, "CRESP")
     if expected_column and (table.cells[expected_column] != "").any():
         return True
-    return bool((is_yes(table, accuracy_column) & (table.reading(time_column) > 0)).any())
+    return bool((is_yes(table, accuracy_column) & (table.as_numbers(time_column) > 0)).any())
 
 
-def _assign_time_and_accuracy(export: Export, options: Request, time_columns: list[str]) -> None:
+def _assign_time_and_accuracy(
+    export: Export, options: ExportOptions, time_columns: list[str]
+) -> None:
     """Give the role rt these columns, and the role correct the ACC of their scored objects."""
     table = export.table
     if "rt" not in options.columns:
@@ -229,37 +234,38 @@ def _mark_rows_and_section(export: Export, time_columns: list[str]) -> None:
     """
     table = export.table
     has_time = pd.Series(False, table.cells.index)
-    export.no_response = has_time.copy()
+    export.is_unanswered = has_time.copy()
     for column in time_columns:  # Of several, the first that is filled counts.
-        is_time_out = table.reading(column) <= 0
+        is_time_out = table.as_numbers(column) <= 0
         if response_column := _sibling_column(table, column, "RESP"):
             is_time_out &= table.cells[response_column].isin(["", "."])
-        export.no_response |= is_time_out & ~has_time
+        export.is_unanswered |= is_time_out & ~has_time
         has_time |= table.cells[column] != ""
     if any(map(_PROPERTY_COLUMN.fullmatch, time_columns)):
-        export.events = ~has_time  # The object did not run in these rows.
+        export.is_non_trial = ~has_time  # The object did not run in these rows.
     procedure_columns = [
         column
         for column in filter(_PROCEDURE_COLUMN.fullmatch, table.columns)
         if (table.cells[column][has_time] != "").mean() > 0.5
     ]
     # Inner levels stand further to the right.
-    export.section = procedure_columns[-1] if procedure_columns else ""
+    export.section_column = procedure_columns[-1] if procedure_columns else ""
 
 
 def _note_unread_objects(export: Export, time_columns: list[str], is_wanted: pd.Series) -> None:
     """Add a note that names other objects that took answers in rows which count as no trials."""
-    if export.events is None:
+    if export.is_non_trial is None:
         return
     unread_columns = []
     for column in _all_time_columns(export.table):
-        times = export.table.reading(column)[export.events & is_wanted]
+        times = export.table.as_numbers(column)[export.is_non_trial & is_wanted]
         has_answers = times[times > 0].nunique() >= _MIN_DISTINCT_TIMES_FOR_NOTE
         if column not in time_columns and has_answers:
             unread_columns.append(column)
     if unread_columns:
         export.notes.append(
-            f"Rows without {listing(map(quoted, time_columns), last='or')} count as no trials, "
-            f"although some have answers in {listing(map(quoted, unread_columns), last='or')}. To "
+            f"Rows without {listing(map(quoted, time_columns), conjunction='or')} count as no "
+            "trials, although some have answers in "
+            f"{listing(map(quoted, unread_columns), conjunction='or')}. To "
             f"read those instead, add {option('columns', f'rt={unread_columns[0]}')}."
         )

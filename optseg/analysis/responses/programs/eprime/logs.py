@@ -8,9 +8,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from optseg.analysis.responses.programs.parsed import split_lines, table_from_records
+from optseg.analysis.responses.programs.common.parsing import split_lines, table_from_records
 from optseg.files.tables import Table
-from optseg.files.tables.rows import clean
+from optseg.files.tables.rows import clean_cell
 
 EPRIME = "E-Prime"
 _HEADER_START = "*** Header Start ***"
@@ -77,7 +77,7 @@ def _parse_log(lines: list[str]) -> _Log:
         elif name == "Level" and row < len(lines) and "LogFrame Start" in lines[row]:
             frame = _Frame(row, level=int(value) if value.strip().isdecimal() else 2)
         elif colon:
-            frame.values["ExperimentName" if name == "Experiment" else name] = clean(value)
+            frame.values["ExperimentName" if name == "Experiment" else name] = clean_cell(value)
     return _Log(sessions, level_names, is_complete)
 
 

@@ -4,12 +4,7 @@
 `roles` chooses its columns. `headed` handles results that were saved as an ordinary table.
 """
 
-from optseg.analysis.responses.programs.export import Export, Request
-from optseg.analysis.responses.programs.ibex.headed import (
-    find_ip_hash_column,
-    lines_from_event_table,
-    with_neutral_ids,
-)
+from optseg.analysis.responses.programs.common.export import Export, ExportOptions
 from optseg.analysis.responses.programs.ibex.lines import (
     ANSWER,
     ANSWER_TIME,
@@ -17,6 +12,11 @@ from optseg.analysis.responses.programs.ibex.lines import (
     parse_lines,
 )
 from optseg.analysis.responses.programs.ibex.roles import export_from_trials
+from optseg.analysis.responses.programs.ibex.saved_tables import (
+    find_ip_hash_column,
+    lines_from_event_table,
+    with_neutral_ids,
+)
 from optseg.analysis.responses.programs.ibex.trials import IBEX, PCIBEX, build_trials_table
 from optseg.files.tables import Table
 
@@ -28,7 +28,7 @@ def parse(file: Table, text: str) -> Table | None:
     return build_trials_table(file, parse_lines(file, text))
 
 
-def read(table: Table, options: Request) -> Export | None:
+def read(table: Table, options: ExportOptions) -> Export | None:
     """Read Ibex results that were parsed or given a header, or return None for any other table."""
     if table.program in (IBEX, PCIBEX):
         return export_from_trials(table, options)
@@ -38,12 +38,14 @@ def read(table: Table, options: Request) -> Export | None:
         return export_from_trials(build_trials_table(table, event_lines), options)
 
     # What is left may be a table in which a researcher has already made each answer a row.
-    answer_column = table.find_first([ANSWER]) if table.find_first([ANSWER_TIME]) else None
+    answer_column = (
+        table.find_first_column([ANSWER]) if table.find_first_column([ANSWER_TIME]) else None
+    )
     if not (ip_hash_column or answer_column):
         return None
     export = Export(table, IBEX)
     if answer_column:
-        export.no_response = table.cells[answer_column] == "NULL"
+        export.is_unanswered = table.cells[answer_column] == "NULL"
     if ip_hash_column:
         export.table = with_neutral_ids(table, ip_hash_column)
         export.roles["participant"] = [ip_hash_column]

@@ -218,7 +218,7 @@ def _ms_since_latest(time: float | None, reference_times: list[float | None]) ->
     if time is None:
         return ""
     earlier_times = [other for other in reference_times if other is not None and other < time]
-    return numbers.as_text(time - max(earlier_times)) if earlier_times else ""
+    return numbers.cell_text(time - max(earlier_times)) if earlier_times else ""
 
 
 def _answer_from_event(line: Line, start: float | None, onsets: list[float]) -> Answer:

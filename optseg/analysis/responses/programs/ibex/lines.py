@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
-from optseg.analysis.responses.programs.parsed import split_lines
+from optseg.analysis.responses.programs.common.parsing import split_lines
 from optseg.core.errors import OptsegError
 from optseg.files.tables import Table
-from optseg.files.tables.rows import clean
+from optseg.files.tables.rows import clean_cell
 
 N_SHARED_COLUMNS = 7  # Every line starts with these, whatever its controller.
 # A line of PennController goes on with these. Then come the columns that the script logs.
@@ -149,7 +149,9 @@ def parse_lines(file: Table, text: str) -> Iterator[Line]:
 def unescape_cell(cell: str) -> str:
     """Return a cell's cleaned text, with escapes such as %2C turned back into their characters."""
     text = _ESCAPE.sub(lambda match: chr(int(match[1], 16)), cell)
-    return clean(text) or text  # A cell of only a space stays, since the space bar is an answer.
+    return (
+        clean_cell(text) or text
+    )  # A cell of only a space stays, since the space bar is an answer.
 
 
 def _default_names(controller: str, cells: list[str]) -> tuple[str, ...]:

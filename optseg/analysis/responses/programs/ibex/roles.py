@@ -7,11 +7,11 @@ elements that the user keeps.
 import pandas as pd
 
 from optseg.analysis.responses.practice import practice_names
-from optseg.analysis.responses.programs.cells import with_columns
-from optseg.analysis.responses.programs.export import Export, Request, lower_case
+from optseg.analysis.responses.programs.common.cells import with_columns
+from optseg.analysis.responses.programs.common.export import Export, ExportOptions, lower_case_text
 from optseg.analysis.responses.programs.ibex.trials import IBEX
 from optseg.core.errors import listing, quoted
-from optseg.core.spelling import option
+from optseg.core.option_names import option
 from optseg.files.tables import Table
 
 _ITEM_ID_COLUMNS = ["item", "item_id", "item_number", "item_no", "item_num", "item_nr"]
@@ -22,17 +22,17 @@ _LOGGED_ACCURACY_COLUMNS = ["logged_correct", "accuracy", "acc", "is_correct"]
 _MIN_RENUMBERED_SENTENCES = 3
 
 
-def export_from_trials(table: Table, options: Request) -> Export:
+def export_from_trials(table: Table, options: ExportOptions) -> Export:
     """Return the Export of a table from `build_trials_table`, with its roles and marked rows."""
     cells = table.cells
     export = Export(table, table.program, {"participant": ["participant"]})
     labels = cells["label"] if "label" in cells else pd.Series("", cells.index)
     is_practice = labels.isin(practice_names(labels.value_counts(), len(labels)))
     if not options.is_any_filtered(_columns_holding_labels(table, labels)):
-        export.practice = is_practice
+        export.is_practice = is_practice
     is_main = is_practice if is_practice.all() else ~is_practice
     if "timed_out" in cells and "rt" in cells:
-        export.no_response = cells["timed_out"] == "1"
+        export.is_unanswered = cells["timed_out"] == "1"
     if "element" in cells:
         named_elements = options.values_named_in_where("element", cells["element"].unique())
         if named_elements:
@@ -55,17 +55,17 @@ def _columns_holding_labels(table: Table, labels: pd.Series) -> list[str]:
     return [column for column in columns if table.cells[column].equals(labels)]
 
 
-def _choose_item_column(export: Export, options: Request) -> str:
+def _choose_item_column(export: Export, options: ExportOptions) -> str:
     """Return the column of items: a logged id, in PCIbex a logged text, or else order_number.
 
     Add a note if PCIbex has to fall back on order_number.
     """
     table = export.table
-    if column := table.find_first(_ITEM_ID_COLUMNS):
+    if column := table.find_first_column(_ITEM_ID_COLUMNS):
         return column
     if table.program == IBEX:
         return "order_number"  # In Ibex, that is the same item for everyone.
-    if column := table.find_first(_ITEM_TEXT_COLUMNS):
+    if column := table.find_first_column(_ITEM_TEXT_COLUMNS):
         return column
     if "item" not in options.columns:
         export.notes.append(
@@ -102,7 +102,7 @@ def _use_sentences_for_unstable_item_numbers(export: Export) -> None:
     )
 
 
-def _handle_non_numeric_answers(export: Export, options: Request, is_main: pd.Series) -> None:
+def _handle_non_numeric_answers(export: Export, options: ExportOptions, is_main: pd.Series) -> None:
     """Keep answers that are no numbers from passing as ratings that were not given.
 
     A label on a scale is copied to "rating", where it is later read or refused. The answers to
@@ -115,14 +115,14 @@ def _handle_non_numeric_answers(export: Export, options: Request, is_main: pd.Se
     unrated = cells["element"][~is_scale & is_main].unique()
     user_chose = options.is_filtered("element") or options.has_any_role("rt", "correct", "rating")
     if len(unrated) and not user_chose and not export.roles["correct"]:
-        export.events = ~is_scale
+        export.is_non_trial = ~is_scale
         export.notes.append(
             f"The answers to {listing(map(quoted, unrated))} are no ratings, and count as no "
             f"trials. To analyse them instead, add {option('where', f'element={unrated[0]}')}."
         )
 
 
-def _assign_answer_roles(export: Export, options: Request, is_main: pd.Series) -> None:
+def _assign_answer_roles(export: Export, options: ExportOptions, is_main: pd.Series) -> None:
     """Give the roles rating, correct and rt the columns that the main trials fill."""
     table = export.table
     cells = table.cells
@@ -137,12 +137,12 @@ def _assign_answer_roles(export: Export, options: Request, is_main: pd.Series) -
     export.roles["rt"] = ["rt"] if "rt" in cells else []
     # What a script logs is about its whole trial, and so says nothing about one word.
     if not is_reading_task:
-        time_column = table.find_first(_LOGGED_TIME_COLUMNS)
+        time_column = table.find_first_column(_LOGGED_TIME_COLUMNS)
         if time_column and is_mostly_filled(time_column):
             export.roles["rt"] = [time_column]
-        accuracy_column = table.find_first(_LOGGED_ACCURACY_COLUMNS)
+        accuracy_column = table.find_first_column(_LOGGED_ACCURACY_COLUMNS)
         if accuracy_column and not export.roles["correct"]:
-            accuracy = lower_case(table, accuracy_column)
+            accuracy = lower_case_text(table, accuracy_column)
             if accuracy.isin(["", "0", "1", "true", "false"]).all():
                 export.roles["correct"] = [accuracy_column]
     if export.roles["rt"] == ["rt"] and "rt" not in options.columns:
@@ -159,7 +159,7 @@ def _note_unused_responses(export: Export, is_main: pd.Series) -> None:
     answers = [answer for answer in commonest_first if answer]
     if not answers:
         return
-    expected = table.find_first(_EXPECTED_COLUMNS) or answers[0]
+    expected = table.find_first_column(_EXPECTED_COLUMNS) or answers[0]
     export.notes.append(
         f"The answers, such as {listing(map(quoted, answers[:3]))}, are in the column "
         f'"response". To analyse them, add {option("columns", "rating=response")} or '
@@ -167,7 +167,7 @@ def _note_unused_responses(export: Export, is_main: pd.Series) -> None:
     )
 
 
-def _separate_elements(export: Export, options: Request, is_main: pd.Series) -> None:
+def _separate_elements(export: Export, options: ExportOptions, is_main: pd.Series) -> None:
     """Keep apart the answers to two questions of one trial, and the trials of different tasks.
 
     "element" then becomes the column of sections. Unless `where` chooses among them, the times are
@@ -187,7 +187,7 @@ def _separate_elements(export: Export, options: Request, is_main: pd.Series) -> 
         export.roles["attribute"] = ["element"]
     elif n_tasks < 2:
         return
-    export.section = "element"
+    export.section_column = "element"
     if options.is_filtered("element"):
         return
     if not has_several_per_trial and options.is_any_filtered(["label", "condition"]):
@@ -197,6 +197,6 @@ def _separate_elements(export: Export, options: Request, is_main: pd.Series) -> 
         f"{export.table.name} has answers of several kinds: {listing(map(quoted, elements))}. "
         f"Choose one, as in {option('where', f'element={elements[0]}')}."
     )
-    export.doubts = {"rt": refusal}
+    export.ambiguous_roles = {"rt": refusal}
     if not has_several_per_trial:  # Otherwise each element's ratings are an attribute of their own.
-        export.doubts["rating"] = refusal
+        export.ambiguous_roles["rating"] = refusal

@@ -4,6 +4,7 @@ import hashlib
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 
+from optseg.analysis.responses.programs.common.parsing import table_from_records
 from optseg.analysis.responses.programs.ibex.answers import (
     BUTTON,
     FORM,
@@ -13,13 +14,12 @@ from optseg.analysis.responses.programs.ibex.answers import (
     read_trial,
 )
 from optseg.analysis.responses.programs.ibex.lines import Line
-from optseg.analysis.responses.programs.parsed import table_from_records
 from optseg.core import numbers
 from optseg.core.errors import listing, quoted
-from optseg.core.spelling import option
+from optseg.core.option_names import option
 from optseg.files.tables import Table, name_key
-from optseg.files.tables.parse import NoRows
-from optseg.files.tables.rows import clean
+from optseg.files.tables.parsing.assemble import EmptyTableError
+from optseg.files.tables.rows import clean_cell
 
 IBEX = "Ibex"
 PCIBEX = "PCIbex"
@@ -63,7 +63,7 @@ def build_trials_table(file: Table, lines: Iterable[Line]) -> Table:
             records.append(record)
             file_rows.append(row)
     if unknown and not records:
-        raise NoRows(
+        raise EmptyTableError(
             f"{file.name} has only the lines of {listing(unknown)}, whose columns optseg does not "
             "know. Make a table with a header of those lines."
         )
@@ -261,7 +261,7 @@ def _rename_script_columns(cells: Record) -> Record:
             name = f"logged_{key}"
         elif key in ("item", "condition", "sentence", "question"):
             name = key
-        renamed[name] = "" if cell in ("NULL", "undefined") else clean(cell)
+        renamed[name] = "" if cell in ("NULL", "undefined") else clean_cell(cell)
     return renamed
 
 

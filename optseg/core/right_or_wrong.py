@@ -1,6 +1,0 @@
-"""The words by which researchers mark an answer as right or wrong, in lower case."""
-
-RIGHT = (
-    "1 true t yes y c correct right richtig goed correcto corretto correto vrai wahr waar".split()
-)
-WRONG = "0 false f no n e i incorrect wrong error falsch fout incorrecto errato faux onwaar".split()
