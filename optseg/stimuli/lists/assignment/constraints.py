@@ -105,7 +105,9 @@ def refuse_too_few_candidates(pool: Pool, spec: ListsSpec) -> None:
     requirements = [str(limit) for limit in pool.limits]
     for factor, level in zip(pool.factors, pool.level_table[smallest], strict=True):
         requirements.append(f"{factor.feature} {factor.levels[level]}")
-    qualify = f"have {listing(requirements)}" if requirements else "can be used"
+    has_or_have = "has" if n_candidates == 1 else "have"
+    qualify = f"{has_or_have} {listing(requirements)}" if requirements else "can be used"
+    needed = "1 is needed" if n_needed == 1 else f"{n_needed:,} are needed"
     where = f' for condition "{pool.condition_names[smallest]}"' if pool.factors else ""
     cures = []
     if 0 < n_candidates < spec.n_lists and spec.previous is None:
@@ -117,7 +119,7 @@ def refuse_too_few_candidates(pool: Pool, spec: ListsSpec) -> None:
     else:
         cures.append("add items")
     raise UnfillableLists(
-        f"Only {counted(n_candidates, pool.noun)} {qualify}, and {n_needed:,} are needed{where}.",
+        f"Only {counted(n_candidates, pool.noun)} {qualify}, and {needed}{where}.",
         *cures,
         details=f"\n{format_steps(pool.steps)}",
     )

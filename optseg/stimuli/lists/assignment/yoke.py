@@ -127,9 +127,10 @@ def _find_usable_sets(
     sets = find_partners(problem, criteria, earlier_sets, rng)
     n_needed = problem.n_chosen // problem.n_conditions
     if len(sets) < n_needed and spec.tolerance:
+        needed = "1 is needed" if n_needed == 1 else f"{n_needed:,} are needed"
         raise UnfillableLists(
             f"Only {counted(len(sets), 'set')} of partners could be found within "
-            f"{option('tolerance')}, and {n_needed:,} are needed.",
+            f"{option('tolerance')}, and {needed}.",
             "widen the tolerances",
         )
     set_of_item = np.full(problem.n_items, -1)
