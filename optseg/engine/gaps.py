@@ -24,7 +24,7 @@ def sample_sd(values: np.ndarray) -> float:
 def feature_gaps(lists: list[np.ndarray], pool_sd: float) -> Gaps:
     """Return the gaps in mean, SD and shape between lists of one feature's values.
 
-    Missing values are left out. If a list has no other, all gaps are NaN.
+    Missing values are left out. If a list has no value at all, every gap is NaN.
     """
     lists = [np.sort(values[~np.isnan(values)]) for values in lists]
     if any(len(values) == 0 for values in lists):

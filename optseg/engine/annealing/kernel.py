@@ -233,7 +233,10 @@ def _update_conflicts(
 def _update_allowances_and_categories(
     extras: ExtraRules, cell_share: np.ndarray, a: int, b: int, cell_a: int, cell_b: int
 ) -> tuple[int, float]:
-    """Update those tallies for a swap. Return the change in what is overspent and in unevenness."""
+    """Update the allowances and the categories' counts for a swap of the items `a` and `b`.
+
+    Return the change in what is overspent, and the change in the categories' unevenness.
+    """
     overspent = 0
     left = extras.allowance_left
     for allowance in range(len(left)):

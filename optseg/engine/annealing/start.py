@@ -259,7 +259,10 @@ def _place_units(
 def _repair_by_swaps(
     problem: Problem, labels: np.ndarray, aim: int, rng: np.random.Generator
 ) -> tuple[np.ndarray, float]:
-    """Swap items to lower `aim`, which is CLASHES or UNEVENNESS. Return labels and what is left."""
+    """Swap items to lower `aim`, which is the kernel's CLASHES or UNEVENNESS.
+
+    Return the best labels that were found, and the clashes or the unevenness that they still have.
+    """
     measure = state.count_clashes if aim == kernel.CLASHES else state.unevenness
     layout = state.build_layout(problem, labels)
     rules = state.build_rules(problem, layout)

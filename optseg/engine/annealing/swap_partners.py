@@ -7,8 +7,8 @@ import numpy as np
 from optseg.engine.annealing.neighbours import Neighbours, add_cost_free_neighbours, find_neighbours
 from optseg.engine.problem import Columns, Objective, Pairs, Problem
 
-# A cold search can only take swaps between close items. It ends on this many pairs for each
-# sum that it has to balance.
+# At a low temperature, a search can only take swaps between close items. It ends on this many pairs
+# for each sum that it has to balance.
 FINAL_PAIRS_PER_SUM = 20
 MAX_NEIGHBOURS = 32
 
