@@ -89,9 +89,9 @@ def _open_pool_of_lists(spec: CheckSpec) -> tuple[Pool, Inputs]:
 
 def _list_columns(table: Table, by: list[str]) -> list[str]:
     """Return the table's columns that `by` names. Without any, use "list", or else "category"."""
-    default = (
-        "category" if table.find_column("category") and not table.find_column("list") else "list"
-    )
+    default = "list"
+    if table.find_column("category") and not table.find_column("list"):
+        default = "category"
     return [table.require_column(name) for name in by or [default]]
 
 

@@ -92,7 +92,8 @@ class Lists(Result):
 
     def __post_init__(self) -> None:
         """Set the kind of folder to save: "check" for lists that were made elsewhere."""
-        vars(self)["kind"] = "check" if self.spec is None else "lists"
+        # Other results have one kind for their class, so it is declared as a class variable.
+        self.kind = "check" if self.spec is None else "lists"  # type: ignore[misc]
 
     @cached_property
     def warnings(self) -> list[str]:
@@ -241,9 +242,9 @@ class Lists(Result):
             return super().save(folder, overwrite=overwrite)
         if self.loaded_from is not None:
             raise OptsegError("Loaded lists keep their report. For a map, repeat their recipe.")
-        with_map = copy(self)
-        with_map.with_map = True
-        return with_map.save(folder, overwrite=overwrite)
+        mapped_lists = copy(self)
+        mapped_lists.with_map = True
+        return mapped_lists.save(folder, overwrite=overwrite)
 
 
 def assignment_hash(items: pd.DataFrame) -> str:

@@ -220,6 +220,7 @@ class ListsSpec(Spec):
         if n_lists > MAX_LISTS:
             raise OptsegError(f"That makes {n_lists:,} lists, and the most is {MAX_LISTS:,}.")
         sizes = [self.size] * n_lists if self.size else self.sizes
+        # A spec is frozen, so pydantic would refuse a plain assignment.
         vars(self).update(n_lists=n_lists, size=None, sizes=sizes)
         self.refuse_contradictions()
         return self

@@ -51,7 +51,7 @@ def error_with_size_advice(
 
 
 def _advise_size(size: int, spec: ListsSpec) -> str:
-    """Return advice to lower the size, to a number without commas so that it can be typed."""
+    """Return advice to set, lower or raise the size to `size`, without commas, as it is typed."""
     if not spec.sizes:
         return f"set {option('size')} to {size}"
     if len(set(spec.sizes)) > 1:
@@ -69,7 +69,8 @@ def _find_working_size(pool: Pool, spec: ListsSpec, candidates_for: CandidateFin
     full_size = int(counts.min()) // spec.n_lists
     if full_size == 0:
         return None
-    requested = sum(spec.sizes) // spec.n_lists or full_size + 1
+    # A spec without sizes asks for every item, which counts as more than any size that can work.
+    requested = sum(spec.sizes) // spec.n_lists if spec.sizes else full_size + 1
     # Items with missing values are candidates only if every item is used, so that size is apart.
     uses_all = full_size * spec.n_lists * len(counts) == len(pool.rows) and not pool.is_built_in
     if uses_all and full_size < requested:

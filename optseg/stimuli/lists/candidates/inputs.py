@@ -67,9 +67,9 @@ def read_saved_spec(source: object) -> ListsSpec | None:
     Return None for any other source.
     """
     folder = folder_of(getattr(source, "loaded_from", None) or source)
-    if not (
-        folder and manifest.folder_kind(folder) == "lists" and (folder / "recipe.toml").is_file()
-    ):
+    if folder is None or manifest.folder_kind(folder) != "lists":
+        return None
+    if not (folder / "recipe.toml").is_file():
         return None
     _, spec = read_recipe(folder)
     return spec if isinstance(spec, ListsSpec) else None

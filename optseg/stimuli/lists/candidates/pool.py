@@ -160,9 +160,8 @@ class Pool:
         """Return the number of each candidate's condition, as an index into `condition_names`."""
         condition = np.zeros(len(self.rows), np.int64)
         for factor in self.factors:
-            condition = condition * len(factor.levels) + factor.level_codes(
-                self.values(factor.feature)
-            )
+            level = factor.level_codes(self.values(factor.feature))
+            condition = condition * len(factor.levels) + level
         return condition
 
     def condition_sizes(self) -> np.ndarray:

@@ -92,10 +92,10 @@ def require_pronunciations(pool: Pool, rule: str) -> None:
     """
     is_missing = np.array([not word for word in _pronunciations(pool, rule)], bool)
     if is_missing.any() and (not pool.is_built_in or is_missing.all()):
+        lacking = pool.items.describe_missing_values("pronunciation", pool.rows[is_missing])
         raise OptsegError(
-            f"{pool.items.describe_missing_values('pronunciation', pool.rows[is_missing])} To keep "
-            "sounds apart, "
-            f'give every item a transcription in a column "ipa", here or in {option("norms")}.'
+            f"{lacking} To keep sounds apart, give every item a transcription in a column "
+            f'"ipa", here or in {option("norms")}.'
         )
     column = _column_to_pronounce(pool, rule) or pool.items.id
     if not transcription_kind(column):

@@ -38,9 +38,8 @@ class Wording:
         ):
             column = f"word_{of_pair['side']}"
             feature = of_pair["feature"]
-        elif journal_measure(
-            items, name, pd.Series(dtype=float)
-        ).unit:  # an earlier step measured it
+        elif journal_measure(items, name, pd.Series(dtype=float)).unit:
+            # The column has a unit, so an earlier step measured it.
             column, _, feature = name.rpartition(".")
         else:
             return column_in_prose(name)

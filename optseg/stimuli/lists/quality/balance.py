@@ -132,7 +132,7 @@ def _cell_columns(comparison: Comparison, prefix: str, values: Iterable[float]) 
 
 
 def _levels(comparison: Comparison, feature: str) -> np.ndarray:
-    """Return each cell's level of a contrasted feature, and 0 for all cells for another feature."""
+    """Return each cell's level of a contrasted feature, or zeros if it is not contrasted."""
     return comparison.levels.get(feature, np.zeros(len(comparison.names)))
 
 

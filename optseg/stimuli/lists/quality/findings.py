@@ -30,6 +30,5 @@ class Findings:
     shortfalls: list[Shortfall]
     extremes: list[Extremes]
     confounds: UnmatchedGaps | None  # None unless conditions differ much in an unmatched feature
-    describe_column: Callable[
-        [str], ColumnDescription | None
-    ]  # gives the codebook's entry for an item column
+    # Takes the name of a column of `items`, and returns the codebook's entry for it.
+    describe_column: Callable[[str], ColumnDescription | None]

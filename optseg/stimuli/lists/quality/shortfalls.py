@@ -92,7 +92,7 @@ def find_mismatches(
 
 
 def _category_shortfalls(comparison: Comparison, row: BalanceRow) -> Iterator[Shortfall]:
-    """Yield a shortfall if the cells' shares of a category differ by over 10% and 1.5 items."""
+    """Yield a shortfall if the cells' shares of a category differ by over 0.1 and 1.5 items."""
     if row["difference"] > max(LARGE_SHARE_GAP, 1.5 / min(comparison.cell_sizes)):
         is_missing = row["category"] == MISSING_CATEGORY
         category = "missing values" if is_missing else quoted(row["category"])
