@@ -80,7 +80,8 @@ def _refuse_unnamed_strengths(table: Table, pairs: pd.DataFrame) -> None:
     """
     if pairs.duplicated().mean() > _MAX_REPEATED_SHARE:
         return
-    if names := list(table.typed_frame().select_dtypes("number")):
+    names = list(table.typed_frame().select_dtypes("number"))
+    if names:
         raise OptsegError(
             f"{table.name} has no column named strength, but it has numbers under "
             f"{listing(map(quoted, names))}. Name the column of strengths, as in "
@@ -97,9 +98,8 @@ def can_prime(pairs: pd.DataFrame, language: Language) -> np.ndarray:
     cues = _suitable_cues(pairs["cue"].unique(), language)
     suitable = set(cues)
     forms = list(dict.fromkeys([*cues, *pairs["response"]]))
-    family = dict(
-        zip(forms, word_families(list(map(unpack_letters, forms)), language).tolist(), strict=True)
-    )
+    families = word_families([unpack_letters(form) for form in forms], language)
+    family = dict(zip(forms, families.tolist(), strict=True))
     can_be_prime = [
         cue in suitable and family[cue] != family[response] and not share_a_part(response, cue)
         for cue, response in zip(pairs["cue"], pairs["response"], strict=True)

@@ -42,7 +42,11 @@ def edit_similarity(targets: Sequence[str], primes: Sequence[str]) -> np.ndarray
 
 
 def look_alike(targets: Sequence[str], primes: Sequence[str]) -> np.ndarray:
-    """Return whether each target and each prime share the first letter, the last two, or half."""
+    """Return for each target and each prime whether the two look alike.
+
+    They do if they share their first letter or their last two, or if their edit distance is at
+    most half the length of the longer one.
+    """
     shared_start = _score_pairs(targets, primes, Prefix.similarity)
     shared_end = _score_pairs(targets, primes, Postfix.similarity)
     return (shared_start >= 1) | (shared_end >= 2) | (edit_similarity(targets, primes) >= 0.5)
