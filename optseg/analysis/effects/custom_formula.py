@@ -35,7 +35,8 @@ def analyse_custom_formula(spec: AnalyseSpec, formula_text: str) -> Analysis:
     formula = parse_formula(formula_text)
     reader = Reader(spec, names_may_repeat=True)
     source, time_columns = _read_rows(spec, formula, reader)
-    reasons = _exclude_ruled_out_rows(source, spec, not time_columns.isdisjoint(formula.columns))
+    uses_times = not time_columns.isdisjoint(formula.columns)
+    reasons = _exclude_ruled_out_rows(source, spec, uses_times)
     data = _read_formula_columns(source, formula, spec, reasons.is_included)
     for column in data:
         is_missing = data[column].isna().reindex(source.trials.index, fill_value=False)
@@ -81,9 +82,9 @@ def _read_rows(
         return trials, set()
 
     expected_columns = [*formula.columns, *user_column_names(spec.columns)]
-    request = ExportOptions(spec.columns, spec.where, wide=spec.wide)
+    options = ExportOptions(spec.columns, spec.where, wide=spec.wide)
     source = read_source(
-        spec.responses, reader, request, expected_columns, extract_trials, is_literal=True
+        spec.responses, reader, options, expected_columns, extract_trials, is_literal=True
     )
     item_table = read_item_table(spec, source, reader)
     if item_table is not None:
@@ -110,8 +111,9 @@ def _exclude_ruled_out_rows(
     for rule in spec.where:
         reasons.exclude(~source.is_kept_by_rule(rule), f"not {rule}")
     people = role_or_blank(source.trials, "participant")
-    for name in set(spec.leave_out) - set(people):
-        raise unknown_name_error("participant", name, people)
+    unknown_ids = set(spec.leave_out) - set(people)
+    if unknown_ids:
+        raise unknown_name_error("participant", min(unknown_ids), people)
     reasons.exclude(people.isin(spec.leave_out), "participant left out by you")
     if not reasons.is_included.any():
         raise OptsegError(f"No row is left to analyse after {option('where')}.")
@@ -128,9 +130,9 @@ def _read_formula_columns(
         codes = missing_codes_for(source, spec.missing, name)
         if name == formula.response and (spec.scale or codes.general_and_specific):
             trials = source.trials.assign(rating=source.column(name))[rows]
-            points = parse_rating_scale(spec.scale, codes.general_and_specific)
-            ratings = read_ratings(trials, points, False)
-            check_ratings(trials[ratings.notna()], ratings.dropna(), points)
+            scale = parse_rating_scale(spec.scale, codes.general_and_specific)
+            ratings = read_ratings(trials, scale, is_wide=False)
+            check_ratings(trials[ratings.notna()], ratings.dropna(), scale)
             columns[name] = ratings
         elif name in group_columns:
             columns[name] = _group_labels(source.column(name)[rows])

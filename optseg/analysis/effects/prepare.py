@@ -177,10 +177,8 @@ def _exclude_rows_that_are_no_trials(
     has_factor = pd.concat(has_values, axis=1).any(axis=1)
     reasons.exclude(find_rows_that_are_no_trials(source, has_factor), NON_TRIAL_REASON)
     where_columns = filtered_columns(spec.where)
-    reasons.exclude(
-        find_practice_rows(source, reasons.is_included, factor_columns, where_columns),
-        PRACTICE_REASON,
-    )
+    is_practice = find_practice_rows(source, reasons.is_included, factor_columns, where_columns)
+    reasons.exclude(is_practice, PRACTICE_REASON)
     return reasons
 
 
@@ -217,18 +215,16 @@ def _check_table_shape(
     )
     contexts = [cells]
     if position:
-        exclude_rows_without_value(
-            source, reasons, position, source.column(position).isin(MISSING_TEXTS)
-        )
+        lacks_position = source.column(position).isin(MISSING_TEXTS)
+        exclude_rows_without_value(source, reasons, position, lacks_position)
         contexts.append(source.column(position))
         factor_columns.append(position)
     rows = reasons.is_included
     refuse_duplicated_participants(source.trials[rows], contexts)
     warnings = []
     if spec.trust_ids:
-        accepted_columns += person_level_columns(source) + list_columns_with_repeated_items(
-            source, rows
-        )
+        accepted_columns += person_level_columns(source)
+        accepted_columns += list_columns_with_repeated_items(source, rows)
     else:
         refuse_shared_participant_ids(source, rows, contexts, factor_columns)
         message = describe_shared_item_ids(source, rows, factor_columns)

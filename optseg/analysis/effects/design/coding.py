@@ -73,7 +73,9 @@ def code_predictors(
     factors: list[Predictor] = []
     for number, (name, column) in enumerate(columns.factors.items(), 1):
         is_linear = name_key(column) in columns.linear_keys
-        factor, table[name] = make_predictor(name, table[name], number, True, is_linear)
+        factor, table[name] = make_predictor(
+            name, table[name], number, is_factor=True, is_linear=is_linear
+        )
         factors.append(factor)
         _note_doubtful_levels(source, factor, column, is_numeric=values[name].dtype == float)
     Predictors(factors).check_cells(table, "trials that count")
@@ -85,7 +87,9 @@ def code_predictors(
         obstacle = _obstacle_in_values(table[name]) if is_default else ""
         if not obstacle:
             is_linear = name_key(column) in columns.linear_keys
-            covariate, table[name] = make_predictor(name, table[name], number, False, is_linear)
+            covariate, table[name] = make_predictor(
+                name, table[name], number, is_factor=False, is_linear=is_linear
+            )
             codes_with_covariate = pd.concat([codes, covariate.encode_values(table[name])], axis=1)
             if is_default:
                 obstacle = _obstacle_in_design(source, factors, codes_with_covariate)

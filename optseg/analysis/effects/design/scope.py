@@ -3,7 +3,7 @@
 import pandas as pd
 
 from optseg.analysis.effects.design.predictor_columns import PredictorColumns
-from optseg.analysis.effects.screening.reasons import FILLER, UNKNOWN_ITEM
+from optseg.analysis.effects.screening.reasons import FILLER, UNLISTED_ITEM
 from optseg.analysis.effects.spec import AnalyseSpec
 from optseg.analysis.responses.programs.common.export import filtered_columns
 from optseg.analysis.responses.screening import ExclusionReasons
@@ -82,7 +82,7 @@ def exclude_trials_out_of_scope(
                 "Left out, as your table of items lacks them: "
                 f"{counted(int(is_unlisted.sum()), 'trial')}, of {listing(items)}."
             )
-            reasons.exclude(is_unlisted, UNKNOWN_ITEM)
+            reasons.exclude(is_unlisted, UNLISTED_ITEM)
     if columns.is_filler is not None:
         reasons.exclude(columns.is_filler, FILLER)
 

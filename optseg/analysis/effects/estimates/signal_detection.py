@@ -39,7 +39,7 @@ def mean_d_primes(d_primes: pd.DataFrame) -> pd.DataFrame:
     """
     values = d_primes.drop(columns="participant")
     factors = condition_columns(values)
-    conditions = values.groupby(factors or (lambda _: "all"))
+    conditions = values.groupby(factors) if factors else values.groupby(lambda _: "all")
     means = conditions.mean()
     spread = conditions["d_prime"].agg(["sem", "size"])
     margin = spread["sem"] * stdtrit(spread["size"] - 1, 0.975)

@@ -15,7 +15,7 @@ from optseg.stats.mixed.result import MixedFit
 TEST_COLUMNS = ["estimate", "se", "df", "statistic", "p", "low", "high"]
 MS_COLUMNS = ["estimate_ms", "low_ms", "high_ms"]
 MAX_PAIRED_LEVELS = 4  # of a factor whose pairs of levels the summary and the paper spell out
-_JOURNAL_TITLES = {"rt": "Response time (ms)", "accuracy": "Accuracy (%)", "rating": "Rating"}
+_APA_COLUMN_TITLES = {"rt": "Response time (ms)", "accuracy": "Accuracy (%)", "rating": "Rating"}
 
 
 def term_test(outcome: Outcome, term: Term) -> dict[str, float]:
@@ -99,7 +99,8 @@ def condition_means_table(outcome: Outcome) -> pd.DataFrame:
     else:
         model_means = dict.fromkeys(["estimate", "low", "high"], np.full(len(cells), np.nan))
     people = outcome.participant_means
-    keys = [people.index.get_level_values(name) for name in names] or np.zeros(len(people))
+    # Without factors, all the participants' means are in one group.
+    keys = list(map(people.index.get_level_values, names)) if names else np.zeros(len(people))
     plain_means = people.groupby(keys).agg(
         mean=("mean", "mean"), sd=("mean", "std"), participants=("n", "size"), trials=("n", "sum")
     )
@@ -219,7 +220,7 @@ def apa_means_table(outcomes: list[Outcome]) -> ApaTable:
     means_by_title = {}
     for outcome in outcomes:
         means = outcome.participant_means["mean"]
-        title = title_with_part(outcome, _JOURNAL_TITLES[outcome.name])
+        title = title_with_part(outcome, _APA_COLUMN_TITLES[outcome.name])
         means_by_title[title] = means * 100 if outcome.name == "accuracy" else means
     people = pd.DataFrame(means_by_title).reset_index()
     conditions = [", ".join(cell) or "All" for cell in cells_of(predictors.categorical)]

@@ -71,7 +71,7 @@ def read_answers(
         ratings = _read_checked_ratings(source, spec, reasons)
         if answers.table.columns.empty:
             reasons.exclude(ratings.isna() | answers.is_unanswered, "no response")
-            apply_time_rules(source, source.scoring, reasons, False)
+            apply_time_rules(source, source.scoring, reasons, is_min_rt_from_user=False)
         answers.table["rating"] = ratings
     elif source.study and source.has_column("confidence"):
         source.notes.append(
@@ -90,15 +90,15 @@ def _read_checked_ratings(
     """
     trials = source.trials
     codes = missing_codes_for(source, spec.missing, "rating")
-    points = parse_rating_scale(spec.scale, codes.general_and_specific)
+    scale = parse_rating_scale(spec.scale, codes.general_and_specific)
     is_wide = bool(spec.wide or source.tables[0].questions)
-    ratings = read_ratings(trials, points, is_wide)
+    ratings = read_ratings(trials, scale, is_wide)
     is_rated = reasons.is_included & ratings.notna()
-    check_ratings(trials[is_rated], ratings[is_rated], points)
+    check_ratings(trials[is_rated], ratings[is_rated], scale)
     reasons.exclude(np.isinf(ratings), "the rating is not a number")
     lowest, highest = ratings[reasons.is_included].agg(["min", "max"])
     # Scales with these ends mostly start at 1.
-    if points.ends is None and lowest == 0 and highest in (5, 7, 9):
+    if scale.ends is None and lowest == 0 and highest in (5, 7, 9):
         source.notes.append(
             f"The ratings run from 0 to {highest:g}. If 0 means no answer, add "
             f"{option('missing', 'rating=0')}."
@@ -197,9 +197,8 @@ def _exclude_time_outs(source: ResponseSource, reasons: ExclusionReasons, answer
     """
     table, is_unanswered = answers
     is_right = table["correct"].isin([1])
-    is_blanked_error = _find_blanked_errors(
-        source, table["correct"].isin([0]) & reasons.is_included
-    )
+    is_wrong = table["correct"].isin([0]) & reasons.is_included
+    is_blanked_error = _find_blanked_errors(source, is_wrong)
     is_time_out = is_unanswered & ~is_blanked_error
     is_rated = ~role_or_blank(source.trials, "rating").str.lower().isin(BLANK_TEXTS)
     is_only_rated = is_time_out & is_rated & reasons.is_included

@@ -16,8 +16,8 @@ from optseg.analysis.responses.programs.common.export import Export, ExportOptio
 from optseg.analysis.responses.programs.jatos import RUN_ID_COLUMN
 from optseg.analysis.responses.read import read_source
 from optseg.analysis.responses.sources import ResponseSource, user_column_names
-from optseg.analysis.responses.trials import USUAL_COLUMNS_BY_ROLE as SHARED_COLUMN_NAMES
 from optseg.analysis.responses.trials import (
+    USUAL_COLUMNS_BY_ROLE,
     NoTrials,
     find_role_columns,
     role_or_blank,
@@ -33,7 +33,7 @@ NO_COLUMN = "none"  # what the user writes in place of a column, to do without o
 _MORE_PARTICIPANT_NAMES = ["subject_nr", "subj", "pp", "ppn", "pid", "run_id", RUN_ID_COLUMN]
 # The usual names of each role's column.
 USUAL_COLUMN_NAMES = {
-    "participant": [*SHARED_COLUMN_NAMES["participant"], *_MORE_PARTICIPANT_NAMES],
+    "participant": [*USUAL_COLUMNS_BY_ROLE["participant"], *_MORE_PARTICIPANT_NAMES],
     "item": ["item", "item_id", "word", "target", "stimulus", "stim", "sentence", "name"],
     "rt": ["rt", "rt_ms", "raw_rt", "reaction_time", "response_time", "latency"],
     "correct": ["correct", "corr", "is_correct", "accuracy", "acc", "accurate", "korrekt"],
@@ -62,7 +62,7 @@ def read_trials(spec: AnalyseSpec, reader: Reader) -> ResponseSource:
 
     def extract_trials(export: Export, notes: list[str]) -> tuple[pd.DataFrame, set[str]]:
         """Return one file's trials with a column for each role, and the columns that were used."""
-        roles = _find_role_columns(export, users_columns, usual_names)
+        roles = _choose_role_columns(export, users_columns, usual_names)
         trials = role_table(export.table, roles)
         if "rating" in roles:
             trials["rating"] = role_text(export.table, roles["rating"], "rating")
@@ -72,10 +72,10 @@ def read_trials(spec: AnalyseSpec, reader: Reader) -> ResponseSource:
         return trials, columns_with_role - set(roles.get("trial_type", []))
 
     expected_columns = (user_column_names(users_columns) + spec.factors) or ["rt", "rating"]
-    request = ExportOptions(users_columns, spec.where, spec.factors, spec.wide)
+    options = ExportOptions(users_columns, spec.where, spec.factors, spec.wide)
     has_items = "item" not in dropped_roles
     source = read_source(
-        spec.responses, reader, request, expected_columns, extract_trials, has_items=has_items
+        spec.responses, reader, options, expected_columns, extract_trials, has_items=has_items
     )
     if "item" in source.trials and not used_columns["item"]:  # The ratings' keys name the items.
         used_columns["item"] = list(used_columns["rating"])
@@ -132,7 +132,7 @@ def _note_role_columns(
         )
 
 
-def _find_role_columns(
+def _choose_role_columns(
     export: Export, users_columns: dict[str, str], usual_names: dict[str, list[str]]
 ) -> dict[str, list[str]]:
     """Return one file's columns for each role that it has. Refuse a file whose roles are unclear.
@@ -155,10 +155,10 @@ def _find_role_columns(
             table, roles["correct"], usable_names["correct"]
         )
     is_rating_study = "rating" in roles and "correct" not in roles and "rt" not in users_columns
-    for role, doubt in export.ambiguous_roles.items():
+    for role, refusal in export.ambiguous_roles.items():
         is_unused = is_rating_study and role in ("rt", "correct")
         if usual_names.get(role) and not is_unused and role not in users_columns:
-            raise OptsegError(doubt)
+            raise OptsegError(refusal)
     if "correct" not in roles and usual_names["correct"] and not is_rating_study:
         comparison = _comparison_for_correctness(table)
         if comparison:

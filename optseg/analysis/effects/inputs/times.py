@@ -166,9 +166,9 @@ def _find_negated_errors(
         raise OptsegError(
             f"{len(lengths):,} of the {times.count():,} times are negative: "
             f"{describe_answers(source.trials[is_negative], 'rt')}. They do not look like errors "
-            "or "
-            f"anticipations. Name a column of plain times with {option('columns', 'rt=COLUMN')}, "
-            f"or analyse differences such as residuals with {option('formula')}."
+            "or anticipations. Name a column of plain times with "
+            f"{option('columns', 'rt=COLUMN')}, or analyse differences such as residuals with "
+            f"{option('formula')}."
         )
     return pd.Series(False, times.index)
 

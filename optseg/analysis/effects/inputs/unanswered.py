@@ -37,9 +37,8 @@ def is_marked_as_unanswered(source: ResponseSource) -> pd.Series:
         column = export.table.find_first_column(["timed_out", "timeout"])
         return is_yes(export.table, column) if column else None
 
-    return source.marked_trials(lambda export: export.is_unanswered) | source.marked_trials(
-        is_timed_out
-    )
+    is_marked_by_program = source.marked_trials(lambda export: export.is_unanswered)
+    return is_marked_by_program | source.marked_trials(is_timed_out)
 
 
 def find_trials_without_key(
@@ -101,9 +100,8 @@ def find_trials_at_deadline(
         if is_right[is_in_pile & rows].mean() <= max_accuracy:
             is_unanswered |= is_in_pile & ~is_right
         is_last_pile = high >= longest and marks[is_in_pile].notna().any()
-        if is_last_pile and has_no_go_trials(
-            source, is_trial & (marks == 1), is_trial & is_in_pile
-        ):
+        is_right_trial = is_trial & (marks == 1)
+        if is_last_pile and has_no_go_trials(source, is_right_trial, is_trial & is_in_pile):
             is_unanswered |= is_in_pile
         n_unanswered = int((is_unanswered & is_in_pile & rows).sum())
         if n_unanswered:

@@ -100,7 +100,7 @@ class Outcome:
         self.selection = select_slopes(self.trials, response, self.predictors, allowed, self.family)
 
     def with_fit(self, fit: MixedFit) -> "Outcome":
-        """Return this outcome's copy with another fit of the same fixed effects, for testing."""
+        """Return a copy whose tests and means come from another fit of the same fixed effects."""
         assert self.selection is not None
         chosen = replace(self.selection.chosen, fit=fit)
         return replace(self, selection=replace(self.selection, chosen=chosen))
@@ -167,9 +167,9 @@ class Outcome:
 
         Their errors add up in this, so a logit model's variances are corrected as REML would.
         """
-        solution = (
-            self._solution if self.family == "gaussian" else self._solution.with_reml_covariance()
-        )
+        solution = self._solution
+        if self.family != "gaussian":
+            solution = solution.with_reml_covariance()
         return solution.linear_combinations(weights).joint_test()
 
     def model_means(self, weights: np.ndarray) -> dict[str, np.ndarray]:

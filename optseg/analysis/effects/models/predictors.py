@@ -47,8 +47,10 @@ class Predictor:
         """
         if not self.levels:
             return values
-        level_numbers, levels, _ = categories_of(values)
-        labels = pd.Series(np.array([*levels, None], object)[level_numbers], values.index)
+        categories = categories_of(values)
+        # A missing value has the code -1, and so gets the last label.
+        names = np.array([*categories.levels, None], object)
+        labels = pd.Series(names[categories.codes], values.index)
         return labels.where(labels.isin(self.levels))
 
     def encode_values(self, values: pd.Series) -> pd.DataFrame:
@@ -151,7 +153,7 @@ def make_predictor(
         if is_factor:
             return Predictor(name, [f"{stem}_centred"], centre=mean), values
         return Predictor(name, [f"{stem}_z"], centre=mean, unit=float(values.std())), values
-    _, levels, _ = categories_of(values)
+    levels = categories_of(values).levels
     if len(levels) < 2:
         raise OptsegError(
             f'"{name}" has only one level, "{levels[0]}", in the trials that count. A factor needs '

@@ -79,9 +79,8 @@ def _custom_fit_lines(fit: MixedFit) -> list[str]:
             conversion = f"factor({column})"
         elif isinstance(values, Categories):
             # The levels are named, so that the baseline is first whatever R's locale.
-            conversion = (
-                f"factor({column}, {_r_vector(list(map(add_formula_guard, values.levels)))})"
-            )
+            saved_levels = [add_formula_guard(level) for level in values.levels]
+            conversion = f"factor({column}, {_r_vector(saved_levels)})"
         else:
             conversion = f"as.numeric({column})"
         lines.append(f"trials[[{_r_string(name)}]] <- {conversion}")

@@ -15,7 +15,7 @@ from optseg.analysis.effects.screening.reasons import (
     FILLER,
     NO_TIME,
     TRIAL_LOSSES,
-    UNKNOWN_ITEM,
+    UNLISTED_ITEM,
     AppliedRules,
 )
 from optseg.analysis.responses.programs.common.export import filtered_columns
@@ -37,7 +37,7 @@ _UNANALYSED_KIND_OF_REASON = {
     "a filler": "fillers",
     FILLER: "nonwords",
     "attention check": "attention checks",
-    UNKNOWN_ITEM: "other items than the experimental ones",
+    UNLISTED_ITEM: "other items than the experimental ones",
 }
 
 

@@ -44,11 +44,11 @@ def exclude_near_chance(
     low scores are mostly in one condition. `cells` has the number of each row's condition.
     """
     trials = source.trials
-    judges_participant = reasons.is_included & correct.notna()
+    counts_for_participant = reasons.is_included & correct.notna()
     # Fillers that are mostly wrong are other events, which a program marks as wrong.
     if correct[is_filler].mean() > 0.5:
-        judges_participant |= is_filler
-    by_participant = correct[judges_participant].groupby(trials["participant"])
+        counts_for_participant |= is_filler
+    by_participant = correct[counts_for_participant].groupby(trials["participant"])
     accuracies = by_participant.mean()
     if spec.min_accuracy is None:
         _refuse_reversed_keys(accuracies[by_participant.size() >= 2 * MIN_ANSWERS])
@@ -72,9 +72,10 @@ def exclude_near_chance(
         users_limit = getattr(spec, option_name)
         if role not in trials or users_limit == 0 or (users_limit is None and is_spared[role]):
             continue
-        rows = (
-            judges_participant if role == "participant" else reasons.is_included & correct.notna()
-        )
+        if role == "participant":
+            rows = counts_for_participant
+        else:
+            rows = reasons.is_included & correct.notna()
         scores = _accuracy_by_role(trials, correct, rows, role)
         scores = scores[scores.index.isin(trials[role][reasons.is_included])]
         is_low = scores["accuracy"] < DEFAULT_MIN_ACCURACY

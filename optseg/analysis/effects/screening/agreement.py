@@ -36,9 +36,8 @@ def exclude_disagreeing_raters(
             f"{option('leave_out')}."
         )
         return
-    reasons.exclude(
-        people.isin(verdicts.index), DISAGREEING_RATER + people.map(verdicts).astype(str)
-    )
+    reason_of_row = DISAGREEING_RATER + people.map(verdicts).astype(str)
+    reasons.exclude(people.isin(verdicts.index), reason_of_row)
     if len(verdicts):
         source.notes.append(
             f"Left out, as they agree with no other rater: {listing(map(quoted, verdicts.index))}. "

@@ -22,7 +22,9 @@ def losses_by_condition(reasons: pd.Series, levels: pd.DataFrame) -> pd.DataFram
     `reasons` is "" for a trial that was kept. `levels` has each trial's level of each factor.
     """
     factor_names = list(levels)
-    keys = [levels[name] for name in factor_names] or [pd.Series("", levels.index)]
+    keys = [levels[name] for name in factor_names]
+    if not keys:  # Then all the trials are in one condition.
+        keys = [pd.Series("", levels.index)]
     counts = reasons.groupby(keys).value_counts().unstack(fill_value=0)
     totals = counts.sum(axis=1)
     tables = [

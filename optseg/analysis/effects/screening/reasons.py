@@ -12,7 +12,7 @@ TIME_OUT = "no response in time"
 ONLY_RATED = f"{TIME_OUT}, so only the rating counts"
 NO_TIME = "no time was recorded"
 FILLER = "a nonword, which is a filler"
-UNKNOWN_ITEM = "not among the items"
+UNLISTED_ITEM = "not among the items"
 
 # These are the starts of reasons, which a limit or a verdict follows.
 ANTICIPATION = "an anticipation"
