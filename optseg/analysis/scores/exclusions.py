@@ -45,7 +45,9 @@ def scoring_rules(spec: ScoreSpec, study: Study | None) -> Scoring:
     return rules.model_copy(update=overrides)
 
 
-def exclusion_reasons(source: ResponseSource, spec: ScoreSpec, points: RatingScale) -> pd.Series:
+def exclusion_reasons(
+    source: ResponseSource, spec: ScoreSpec, rating_scale: RatingScale
+) -> pd.Series:
     """Return the first reason to leave out each row of the source, or "" if the row counts.
 
     Ratings must have their numbers in the column "value".
@@ -61,11 +63,11 @@ def exclusion_reasons(source: ResponseSource, spec: ScoreSpec, points: RatingSca
         is_blank = (trials[["best", "worst"]] == "").all(axis=1)
     reasons.exclude(source.marked_trials(lambda export: export.is_unanswered), "no response")
     reasons.exclude(is_blank, "no response")
-    _check_answers(source, reasons.is_included, spec.where, points)
+    _check_answers(source, reasons.is_included, spec.where, rating_scale)
     for fault, has_fault in _malformed_trials(trials).items():
         if not (spec.keep_malformed and fault in _COUNTABLE_FAULTS):
             reasons.exclude(has_fault, f"malformed: {fault}")
-    apply_time_rules(source, rules, reasons, spec.min_rt is not None)
+    apply_time_rules(source, rules, reasons, is_min_rt_from_user=spec.min_rt is not None)
     return reasons.texts
 
 
@@ -91,7 +93,7 @@ def _malformed_trials(trials: pd.DataFrame) -> dict[str, pd.Series]:
 
 
 def _check_answers(
-    source: ResponseSource, rows: pd.Series, where: list[str], points: RatingScale
+    source: ResponseSource, rows: pd.Series, where: list[str], rating_scale: RatingScale
 ) -> None:
     """Refuse the source if the marked `rows` are not all answers, or if many cannot be read."""
     trials = source.trials
@@ -100,7 +102,7 @@ def _check_answers(
     refuse_mixed_sections(source, rows, role_or_blank(trials, "attribute"), filtered_columns(where))
     source.notes += check_event_kinds(source, rows, filtered_columns(where))
     if "rating" in trials:
-        check_ratings(trials[rows], trials["value"][rows], points)
+        check_ratings(trials[rows], trials["value"][rows], rating_scale)
         return
     has_both_choices = (trials[["best", "worst"]] != "").all(axis=1)
     is_unlisted = rows & _malformed_trials(trials)[_NOT_AN_OPTION] & has_both_choices

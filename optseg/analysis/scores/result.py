@@ -204,9 +204,11 @@ class Scores(Result):
     def from_folder(cls, folder: Path, kind: str) -> Result:
         """Load saved scores, and take their `mode` out of the table's column of that name."""
         result = super().from_folder(folder, kind)
-        table = vars(result)["table"]
-        mode = table.pop("mode").iloc[0] if table is not None and "mode" in table else ""
-        vars(result).update(mode=mode, usage=None)
+        assert isinstance(result, cls)
+        result.usage = None
+        result.mode = ""
+        if result.table is not None and "mode" in result.table:  # scores.csv may be missing.
+            result.mode = result.table.pop("mode").iloc[0]
         return result
 
 

@@ -39,7 +39,7 @@ _BEST_WORST_ENDS = (-1, 1)  # the values of being the worst and the best
 
 def score_responses(spec: ScoreSpec) -> Scores:
     """Read the responses that the spec names, leave out unusable ones, and score each item."""
-    points = parse_rating_scale(spec.scale, spec.missing)
+    rating_scale = parse_rating_scale(spec.scale, spec.missing)
     reader = Reader(spec, names_may_repeat=True)
     source = _read_responses(spec, reader)
     trials = source.trials
@@ -47,12 +47,12 @@ def score_responses(spec: ScoreSpec) -> Scores:
     study = source.study if isinstance(source.study, RatingStudy) else None
     is_rated = "rating" in trials
     if is_rated:
-        if study and not points.ends:
-            points = replace(points, ends=study.task.scale)
+        if study and not rating_scale.ends:
+            rating_scale = replace(rating_scale, ends=study.task.scale)
         is_wide = bool(spec.wide or source.tables[0].questions)
-        trials["value"] = read_ratings(trials, points, is_wide)
+        trials["value"] = read_ratings(trials, rating_scale, is_wide)
     _check_options(spec, is_rated)
-    reasons = exclusion_reasons(source, spec, points)
+    reasons = exclusion_reasons(source, spec, rating_scale)
     kept = trials[reasons == ""]
     _check_kept_trials(kept, reasons, study)
 
@@ -68,7 +68,7 @@ def score_responses(spec: ScoreSpec) -> Scores:
 
     ends: tuple[float, float] = _BEST_WORST_ENDS
     if is_rated:
-        ends = points.ends or (kept["value"].min(), kept["value"].max())
+        ends = rating_scale.ends or (kept["value"].min(), kept["value"].max())
     table, reliability = estimate_scores(split_into_scales(kept, notes), spec.method, ends, study)
     table = add_unrated_items_and_item_columns(table, source, study, reasons)
     all_rows = trials.reindex(columns=["file", "row", "participant"]).assign(reason=reasons)
