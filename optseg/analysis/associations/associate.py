@@ -209,6 +209,5 @@ def _cross_validate_all(tasks: list[PredictionTask], grid: str, seed: int) -> Cr
 def _items_table(items: pd.DataFrame, controls: pd.DataFrame) -> pd.DataFrame:
     """Return items.csv: each item with its kind, family, IPA and controls."""
     described = items.assign(ipa=items["sounds"].map(join_sounds))[_ITEM_COLUMNS]
-    return described.join(
-        controls.rename(columns=renames_for_clashing_columns(controls, _ITEM_COLUMNS))
-    )
+    new_names = renames_for_clashing_columns(controls, _ITEM_COLUMNS)
+    return described.join(controls.rename(columns=new_names))

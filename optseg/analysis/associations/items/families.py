@@ -120,7 +120,7 @@ def _paradigm_roots(words: list[str]) -> list[str]:
             word_lengths_by_start[word[:n_letters]].append(len(word))
 
     def is_root(start: str) -> bool:
-        """Return whether many words of several lengths have this start, and three little else."""
+        """Return whether many words of several lengths start so, and three add little to it."""
         lengths = word_lengths_by_start[start]
         min_words = max(6, len(words) / (50 if len(start) == 3 else 100))
         max_words = max(12, len(words) / 3)
@@ -154,18 +154,20 @@ def _possible_stems(words: list[str], roots: list[str], max_words_per_stem: int)
     n_with_stem = Counter(stem for word in words for stem in {stem for _, stem, _ in _splits(word)})
     n_with_prefix = Counter(word[:n] for word in words for n in affix_lengths if n <= len(word))
     n_with_suffix = Counter(word[-n:] for word in words for n in affix_lengths if n <= len(word))
-    n_with_prefix[""] = n_with_suffix[""] = len(words) + 1  # No affix is commoner than any stem.
+    # The empty affix counts as commoner than any stem.
+    n_with_prefix[""] = n_with_suffix[""] = len(words) + 1
     affixes_by_stem: AffixesByStem = defaultdict(dict)
     for item, (word, root) in enumerate(zip(words, roots, strict=True)):
         for prefix, stem, suffix in _splits(word):
-            is_in_the_ending = root and len(prefix) >= len(root) - 1
+            is_in_the_ending = root != "" and len(prefix) >= len(root) - 1
             if is_in_the_ending or not 2 <= n_with_stem[stem] <= max_words_per_stem:
                 continue
             is_most_of_word = len(stem) >= len(word) * (0.5 if stem in nearly_whole else 0.7)
             has_common_affixes = (
                 min(n_with_prefix[prefix], n_with_suffix[suffix]) > n_with_stem[stem]
             )
-            is_short_middle = prefix and suffix and stem not in nearly_whole and len(stem) < 5
+            is_middle = prefix != "" and suffix != ""
+            is_short_middle = is_middle and stem not in nearly_whole and len(stem) < 5
             if is_most_of_word or (has_common_affixes and not is_short_middle):
                 affixes_by_stem[stem][item] = prefix, suffix
     return affixes_by_stem

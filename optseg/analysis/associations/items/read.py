@@ -73,8 +73,8 @@ def read_scores(reader: Reader, spec: AssociationsSpec, notes: list[str]) -> Sco
     scores = _check_scores(scores.join(rows[_ITEM_KEY]), table.name, notes)
 
     # An item has a row for each attribute, of which any may hold its sounds, group or controls.
-    has_score = rows.assign(has_score=rows.index.isin(scores.index)).groupby(_ITEM_KEY)["has_score"]
-    rows = rows[has_score.transform("any")].copy()
+    by_item = rows.assign(has_score=rows.index.isin(scores.index)).groupby(_ITEM_KEY)
+    rows = rows[by_item["has_score"].transform("any")].copy()
     item_numbers = rows.groupby(_ITEM_KEY, sort=False).ngroup()
     wide_scores = scores.assign(item_number=item_numbers).pivot(
         index="item_number", columns="attribute", values="score"
@@ -105,8 +105,8 @@ def _table_with_mode(source: Scores | TableLike) -> TableLike:
 
 def _items_of_scores(table: Table, spec: AssociationsSpec) -> Items:
     """Return the table's items, and refuse a guessed column of items that holds only numbers."""
-    measuring = MeasurementOptions(language_pack(spec.language), cross_language=spec.cross_language)
-    items = Items.from_table(table, spec.id or table.find_column("item"), measuring)
+    options = MeasurementOptions(language_pack(spec.language), cross_language=spec.cross_language)
+    items = Items.from_table(table, spec.id or table.find_column("item"), options)
     if spec.id is None and items.ids.str.isdecimal().all():
         raise OptsegError(
             f'"{items.id}" in {table.name} holds only numbers. '
@@ -229,7 +229,10 @@ def _read_controls(
 
 
 def _scores_of_attribute(table: Table, attribute: str) -> pd.Series | None:
-    """Return the column "score", emptied in other attributes' rows, or None if no row has this."""
+    """Return the column "score", with NaN in the rows of other attributes than this one.
+
+    The result is None if the table has no row for the attribute.
+    """
     attribute_column = table.find_column("attribute")
     score_column = table.find_column("score")
     if not attribute_column or not score_column:
