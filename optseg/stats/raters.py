@@ -140,14 +140,12 @@ def judge_raters(answers: Answers, is_binary: bool = False) -> Verdicts:
     comparison = answers.compare_with(main_group)
     z, error = _fisher_z(comparison)
     is_negative = z < -3.5 * error
-    verdict = np.where(
-        is_alone, np.where(is_negative, REVERSED_SCALE, AGREES_WITH_NO_ONE), ""
-    ).astype(object)
+    verdict_if_alone = np.where(is_negative, REVERSED_SCALE, AGREES_WITH_NO_ONE)
+    verdict = np.where(is_alone, verdict_if_alone, "").astype(object)
     for group in minorities:
         is_reversed = _correlation_of_groups(answers, main_group, group) < -0.5
-        verdict[group] = np.where(is_negative | is_reversed, REVERSED_SCALE, THINKS_OTHERWISE)[
-            group
-        ]
+        verdict_if_member = np.where(is_negative | is_reversed, REVERSED_SCALE, THINKS_OTHERWISE)
+        verdict[group] = verdict_if_member[group]
     agreement = np.where(comparison.n_shared_cells > 1, comparison.r, np.nan).round(3)
     return Verdicts(agreement, is_alone, verdict)
 

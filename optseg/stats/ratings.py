@@ -11,11 +11,11 @@ from scipy import sparse
 from scipy.special import stdtrit
 
 from optseg.stats.mixed.covariance import RandomEffectsLayout
-from optseg.stats.mixed.equations import BlockMatrix
+from optseg.stats.mixed.cross_products import BlockMatrix
 from optseg.stats.mixed.gaussian import SufficientStatistics, minimise_reml
 from optseg.stats.moderated_variance import moderated_variances
 
-MAX_RATERS = 5000
+MAX_RATERS = 5000  # for `bias_corrected_means`, which decomposes a matrix of raters x raters
 
 
 class Estimates(NamedTuple):
@@ -128,23 +128,19 @@ def _fit_rater_effects(
     products = BlockMatrix(eigenvalues[:, None, None], np.zeros((n_raters, 1, 0)), np.zeros((0, 0)))
     # The small excess leaves some noise to raters who differ only in their bias.
     squares = (1 + 1e-9) * deviations @ deviations
-    optimum = minimise_reml(
-        SufficientStatistics(
-            RandomEffectsLayout([n_raters], [[1]]), products, rotated_sums, squares, df
-        )
-    ).point
-    posterior_variances = optimum.parameters / (
-        1 + optimum.parameters * eigenvalues
-    )  # relative to the noise
+    layout = RandomEffectsLayout(n_levels=[n_raters], term_widths=[[1]])
+    optimum = minimise_reml(SufficientStatistics(layout, products, rotated_sums, squares, df)).point
+    # These two variances are relative to that of the noise.
+    rater_variance = optimum.parameters
+    posterior_variances = rater_variance / (1 + rater_variance * eigenvalues)
     bias = basis @ optimum.coefficients
     # The error in each single rater's bias shows in the items' own spread, so it is not added here.
     shared_error = basis.mean(axis=0) ** 2 @ posterior_variances
     single_error = shares @ (basis**2 @ posterior_variances - shared_error) / n_values
     total_error = (shares @ basis) ** 2 @ posterior_variances
     added_error = np.maximum(total_error - single_error, shared_error)
-    return _RaterEffects(
-        bias[rater], optimum.residual_variance * added_error, optimum.residual_variance
-    )
+    noise_variance = optimum.residual_variance
+    return _RaterEffects(bias[rater], noise_variance * added_error, noise_variance)
 
 
 def _with_wilson_intervals(

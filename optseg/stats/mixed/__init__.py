@@ -5,7 +5,8 @@ A fit passes through the modules in this order:
     formula, variables   parse the formula, and work out the values of its columns
     matrices             build the model matrices
     families             check the response, and choose the likelihood
-    gaussian, logistic   give the deviance and its derivatives, using `equations` and `covariance`
+    gaussian, logistic   give the deviance and its derivatives, using `covariance`,
+                         `cross_products`, `equations` and `binary_answers`
     search               minimise the deviance
     solution, result     test the fixed effects, and make the tables
 

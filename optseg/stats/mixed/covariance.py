@@ -75,6 +75,16 @@ class RandomEffectsLayout:
         """Return q, the number of random effects of all levels of all grouping factors."""
         return self.factor_rows[-1].stop
 
+    @property
+    def n_first_effects(self) -> int:
+        """Return the number of random effects of the first grouping factor, which has the most."""
+        return self.factor_rows[0].stop
+
+    @property
+    def n_later_effects(self) -> int:
+        """Return the number of random effects of all grouping factors but the first."""
+        return self.n_effects - self.n_first_effects
+
     @cached_property
     def _basis_matrices(self) -> list[np.ndarray]:
         """Return, for each factor, the derivatives of its covariance matrix in its parameters.

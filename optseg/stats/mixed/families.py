@@ -13,9 +13,10 @@ from typing import NamedTuple
 import numpy as np
 
 from optseg.core.errors import OptsegError, listing, quoted
-from optseg.stats.mixed.equations import RandomEffectsMatrix
+from optseg.stats.mixed.binary_answers import BinaryAnswers, NoFiniteOptimum
+from optseg.stats.mixed.cross_products import RandomEffectsMatrix
 from optseg.stats.mixed.gaussian import fit_reml
-from optseg.stats.mixed.logistic import BinaryAnswers, NoFiniteOptimum, fit_laplace
+from optseg.stats.mixed.logistic import fit_laplace
 from optseg.stats.mixed.matrices import INTERCEPT, Model, ModelMatrix
 from optseg.stats.mixed.search import StartingValues
 from optseg.stats.mixed.solution import Solution
@@ -65,11 +66,9 @@ def _random_effects_matrix(
 def _refuse_too_many_random_effects(model: Model) -> None:
     """Refuse a model whose random effects would take too much memory or time to fit."""
     layout = model.layout
-    n_first = layout.factor_rows[0].stop
-    n_rest = layout.n_effects - n_first
     if (
-        n_rest > MAX_DENSE_EFFECTS
-        or n_first * n_rest > MAX_CROSS_BLOCK_ENTRIES
+        layout.n_later_effects > MAX_DENSE_EFFECTS
+        or layout.n_first_effects * layout.n_later_effects > MAX_CROSS_BLOCK_ENTRIES
         or max(layout.factor_widths) > MAX_EFFECTS_PER_LEVEL
     ):
         factors = zip(model.terms_by_factor, layout.n_levels, layout.factor_widths, strict=True)
@@ -163,8 +162,8 @@ def fit_ordinal(model: Model, start: StartingValues | None) -> FamilyFit:
     n_thresholds = len(response.levels) - 1
     if INTERCEPT not in fixed.names:
         raise OptsegError("An ordinal model needs its intercept, which its thresholds stand for.")
-    # This refuses a term that cannot be estimated, in the formula's words and not the thresholds'.
-    fixed.qr_factor  # noqa: B018
+    # This comes before the thresholds are added, so that a refusal names the formula's own terms.
+    fixed.refuse_redundant_columns()
 
     # Each answer becomes a "no" at the threshold above it, and a "yes" at the one below it.
     no_rows = np.flatnonzero(codes < n_thresholds)

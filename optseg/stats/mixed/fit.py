@@ -27,9 +27,8 @@ MAX_DENSE_COLUMNS_FOR_ONE_THREAD = 1500
 MAX_SLOPES_FOR_EXACT_REFIT = 8
 # This is added to each starting variance, since a search that starts at zero is slow to leave it.
 STARTING_VARIANCE_OFFSET = 1e-5
-RandomEffectKey = tuple[
-    str, frozenset[str]
-]  # a grouping factor, and the columns whose product varies in it
+# A random effect is known by its grouping factor, and by the columns whose product varies in that.
+RandomEffectKey = tuple[str, frozenset[str]]
 
 
 def fit_mixed(
@@ -140,12 +139,8 @@ def _fit_model(model: Model, formula: str, family: str, start: StartingValues | 
     """Fit a model whose matrices are built, and note how many rows lacked a value."""
     if not model.fixed.names:
         raise OptsegError("The formula has no fixed effect. Keep at least its intercept.")
-    n_dense_columns = model.layout.n_effects - model.layout.factor_rows[0].stop
-    with (
-        nullcontext()
-        if n_dense_columns > MAX_DENSE_COLUMNS_FOR_ONE_THREAD
-        else single_blas_thread()
-    ):
+    is_small = model.layout.n_later_effects <= MAX_DENSE_COLUMNS_FOR_ONE_THREAD
+    with single_blas_thread() if is_small else nullcontext():
         solution, columns, notes = FITTER_BY_FAMILY[family](model, start)
     if n_incomplete := int((~model.is_complete_row).sum()):
         notes.append(f"The fit leaves out {counted(n_incomplete, 'row')} with a missing value.")

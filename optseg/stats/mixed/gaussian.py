@@ -15,12 +15,8 @@ from functools import cached_property
 import numpy as np
 
 from optseg.stats.mixed.covariance import RandomEffectsLayout
-from optseg.stats.mixed.equations import (
-    BlockMatrix,
-    PenalisedSystem,
-    RandomEffectsMatrix,
-    with_fixed_effects,
-)
+from optseg.stats.mixed.cross_products import BlockMatrix, RandomEffectsMatrix, with_fixed_effects
+from optseg.stats.mixed.equations import PenalisedSystem
 from optseg.stats.mixed.search import (
     Optimum,
     StartingValues,
@@ -157,7 +153,9 @@ def fit_reml(
 
     beta = ols_beta + point.coefficients[q:]
     eta = X @ beta + random_matrix.Z @ point.coefficients[:q]
-    scaled_residuals = (y - eta) / np.sqrt(abs(point.residual_variance) or 1)
+    # Where the model predicts y perfectly, rounding can leave a variance of 0 or just below.
+    sigma = np.sqrt(abs(point.residual_variance)) if point.residual_variance != 0 else 1.0
+    scaled_residuals = (y - eta) / sigma
     covariance, covariance_derivatives = _beta_covariance_and_derivatives(optimum, p)
     # The last variance parameter is the log of the residual variance.
     parameter_covariance = np.diag(np.full(len(covariance_derivatives), 2 / (n - p)))

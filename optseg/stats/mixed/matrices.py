@@ -36,7 +36,7 @@ class ModelMatrix:
 
     @cached_property
     def qr_factor(self) -> np.ndarray:
-        """Return the upper triangular (p, p) matrix R for which `values` is the whitened ones @ R.
+        """Return the upper triangular (p, p) matrix R, so that `values` = `whitened_values()` @ R.
 
         Refuse a column that follows from the earlier ones, since its effect cannot be estimated.
         """
@@ -62,6 +62,10 @@ class ModelMatrix:
     def whitened_values(self) -> np.ndarray:
         """Return the columns after making them orthogonal, each with a mean square of 1."""
         return self.values @ self.whitening
+
+    def refuse_redundant_columns(self) -> None:
+        """Refuse a column that follows from the earlier ones, whose effect cannot be estimated."""
+        _ = self.qr_factor  # Working the factor out is what finds such a column.
 
     def _redundant_column_error(self, column: int, R: np.ndarray) -> OptsegError:
         """Return the error that says why a column cannot be estimated, given the QR factor."""

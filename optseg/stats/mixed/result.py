@@ -159,7 +159,10 @@ class MixedFit:
             for name, sd in zip(names, sds, strict=True):
                 rows.append((term.name, name, "", sd**2, sd, np.nan))
             for i, j in zip(*np.triu_indices(len(covariance), 1), strict=True):
-                correlation = np.clip(covariance[i, j] / (sds[i] * sds[j] or np.nan), -1, 1)
+                sd_product = sds[i] * sds[j]
+                correlation = np.nan
+                if sd_product != 0:
+                    correlation = np.clip(covariance[i, j] / sd_product, -1, 1)
                 rows.append((term.name, names[i], names[j], covariance[i, j], np.nan, correlation))
         if self.family == "gaussian":
             variance = self.solution.residual_variance

@@ -16,7 +16,8 @@ import numpy as np
 from scipy import sparse
 
 from optseg.stats.mixed.covariance import RandomEffectsLayout
-from optseg.stats.mixed.equations import BlockMatrix, PenalisedSystem, with_fixed_effects
+from optseg.stats.mixed.cross_products import BlockMatrix, with_fixed_effects
+from optseg.stats.mixed.equations import PenalisedSystem
 
 
 class SlopeScores(NamedTuple):
