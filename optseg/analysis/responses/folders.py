@@ -5,6 +5,7 @@ from pathlib import Path
 
 from optseg.analysis.responses import programs
 from optseg.analysis.responses.programs import jatos, psytoolkit
+from optseg.analysis.responses.programs.common.cells import is_written_by_optseg
 from optseg.analysis.responses.study_files import read_checked_tables, without_withdrawn_raters
 from optseg.core.errors import OptsegError, listing
 from optseg.experiment.storage import responses
@@ -61,9 +62,7 @@ def read_response_tables(
     tables = psytoolkit.reread_similar_files(tables, reader)
     if study_folder:
         tables = without_withdrawn_raters(tables, study_folder, notes)
-    if not any(
-        table.find_column("of_trials") for table in tables
-    ):  # Only optseg writes that column.
+    if not any(map(is_written_by_optseg, tables)):
         return tables, None
     if study is None and study_folder:
         study = load_study(study_folder)
@@ -89,10 +88,10 @@ def _no_responses_error(study_folder: Path) -> OptsegError:
 def _read_unchecked_file(
     file: Path, reader: Reader, wanted_columns: list[str], has_optseg_files: bool
 ) -> Table:
-    """Read a file that was not checked against a journal. Raise NoRows if it holds no trial.
+    """Read a file that was not checked against a journal.
 
     Most such files are another program's. Those of optseg's are shorter copies, and files that
-    never got a whole trial.
+    never got a whole trial. Raise EmptyTableError if the file holds no trial.
     """
     is_optseg_copy = (
         has_optseg_files and file.suffix == ".csv" and responses.FILE_NAME_PATTERN.match(file.name)

@@ -47,7 +47,7 @@ def fill_ids_from_file_names(source: ResponseSource, trusts_ids: bool = False) -
     # Some programs write the id on one row only.
     ids = ids.mask(ids_by_file.transform("nunique") == 1, ids_by_file.transform("first"))
     lacks_id = ids_by_file.transform("count") == 0
-    has_one_id_in_all_files = len(source.tables) > 1 and ids.nunique() == 1 and ids.iloc[0]
+    has_one_id_in_all_files = len(source.tables) > 1 and ids.nunique() == 1 and ids.iloc[0] != ""
     if has_one_id_in_all_files and "design" not in trials and not trusts_ids:
         lacks_id = pd.Series(True, trials.index)
         _drop_note_on_shared_ids(source)
@@ -127,9 +127,8 @@ def refuse_ids_of_several_people(
     evidence_by_column = {}
     for column in columns:
         values = source.column(column)[rows]
-        if re.match(f"(?i){_AGE_WORDS}", column) and is_longitudinal_ageing(
-            values, trials["participant"]
-        ):
+        is_age = re.match(f"(?i){_AGE_WORDS}", column)
+        if is_age and is_longitudinal_ageing(values, trials["participant"]):
             continue
         if evidence := _describe_change_within_id(trials, values):
             evidence_by_column[column] = evidence

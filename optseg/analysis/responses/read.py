@@ -135,9 +135,8 @@ def _use_row_numbers_of_files(source: ResponseSource) -> None:
         if export.file_rows is not None
     }
     if file_rows:
-        source.trials["row"] = (
-            source.align_with_trials(file_rows).fillna(source.trials["row"]).astype(int)
-        )
+        row_numbers = source.align_with_trials(file_rows)
+        source.trials["row"] = row_numbers.fillna(source.trials["row"]).astype(int)
 
 
 def _notes_on_programs(exports: list[Export]) -> list[str]:

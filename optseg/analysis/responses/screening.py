@@ -120,8 +120,8 @@ def screen_trials(
     reasons.exclude(source.marked_trials(lambda export: export.is_practice), PRACTICE_REASON)
     reasons.exclude(lower_case_types == "practice", PRACTICE_REASON)
     reasons.exclude(lower_case_types == "attention", "attention check")
-    for name in set(leave_out) - set(people):
-        raise unknown_name_error(person_word, name, people)
+    if unknown_people := set(leave_out) - set(people):
+        raise unknown_name_error(person_word, min(unknown_people), people)
     reasons.exclude(people.isin(leave_out), f"{person_word} left out by you")
     has_failed = (n_failures > rules.failed_checks_allowed) & (people != "")
     reasons.exclude(has_failed, f"{person_word} failed an attention check")

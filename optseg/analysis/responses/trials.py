@@ -14,6 +14,7 @@ import re
 import numpy as np
 import pandas as pd
 
+from optseg.analysis.responses.programs.common.cells import is_written_by_optseg
 from optseg.analysis.responses.programs.common.export import Export
 from optseg.analysis.responses.programs.common.participants import USUAL_ID_COLUMNS
 from optseg.analysis.responses.ratings import answers_by_json_key
@@ -73,7 +74,7 @@ def find_role_columns(
             columns[role] = program_columns
     columns = {role: names for role, names in columns.items() if names}
     # In another program's file, a column such as "design" is no fingerprint.
-    reserved_roles = _OPTSEG_FILE_ROLES if table.find_column("of_trials") else ["mode"]
+    reserved_roles = _OPTSEG_FILE_ROLES if is_written_by_optseg(table) else ["mode"]
     for role in reserved_roles:
         if column := table.find_column(role):
             columns[role] = [column]
@@ -120,9 +121,8 @@ def _is_literal_answer(table: Table, column: str, expected: str) -> bool:
         return True
     # A small file may lack that value, if all its answers are wrong.
     expected_column = table.find_column(expected)
-    return expected_column == table.find_column(column) or (
-        len(expected) <= 1 and not expected_column
-    )
+    is_same_column = expected_column == table.find_column(column)
+    return is_same_column or (len(expected) <= 1 and not expected_column)
 
 
 def _is_file_keyword(table: Table, name: str) -> bool:
@@ -300,6 +300,7 @@ def role_text(table: Table, columns: list[str], role: str) -> pd.Series:
     """Return each row's text for a role, from the first of these columns that the row fills.
 
     Each block of a study may have its own column. For the role `passed`, a failure in any counts.
+    There must be at least one column.
     """
     merged = _single_column_text(table, columns[-1], role)
     for column in reversed(columns[:-1]):

@@ -22,6 +22,7 @@ from optseg.analysis.responses.programs import (
     wide,
     word_lists,
 )
+from optseg.analysis.responses.programs.common.cells import is_written_by_optseg
 from optseg.analysis.responses.programs.common.export import Export, ExportOptions
 from optseg.files.tables import Table, name_key
 from optseg.files.tables.names import without_copy_number
@@ -57,7 +58,7 @@ def read_export(table: Table, options: ExportOptions) -> Export:
         for read in (labjs.read, jspsych.read):
             if (export := read(table, options)) is not None:
                 return wide.ratings_from_screen_rows(export, options)
-    if is_wide or not table.find_column("of_trials"):  # Only optseg's own files have that column.
+    if is_wide or not is_written_by_optseg(table):
         for read in _WIDE_READERS if is_wide else _READERS:
             if (export := read(table, options)) is not None:
                 return export

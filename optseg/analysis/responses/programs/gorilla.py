@@ -41,9 +41,8 @@ def read(table: Table, options: ExportOptions) -> Export | None:
     has_events = table.find_first_column(["Event Index"]) and table.find_first_column(_KIND_COLUMNS)
     if not (has_events or table.find_first_column([*_ID_COLUMNS, "Zone Type"])):
         return None
-    export = Export(
-        table, "Gorilla", section_column=first_filled_column(table, ["Task Name"]) or ""
-    )
+    export = Export(table, "Gorilla")
+    export.section_column = first_filled_column(table, ["Task Name"]) or ""
     _add_short_column_names(export)
     table = export.table
     if id_column := first_filled_column(table, [*PREFERRED_ID_COLUMNS, *_ID_COLUMNS]):
@@ -96,9 +95,8 @@ def _event_kinds(table: Table) -> pd.Series:
     """Return each row's kind of event in lower case, which is empty if the table does not say."""
     kinds = pd.Series("", table.cells.index, object)
     for column in existing_columns(table, _KIND_COLUMNS):
-        kinds = kinds.mask(
-            (kinds == "") & is_filled(table, [column]), lower_case_text(table, column)
-        )
+        is_first_kind = (kinds == "") & is_filled(table, [column])
+        kinds = kinds.mask(is_first_kind, lower_case_text(table, column))
     return kinds
 
 
@@ -109,9 +107,8 @@ def _answer_rows(export: Export, options: ExportOptions, kinds: pd.Series) -> pd
     the later attempts.
     """
     table = export.table
-    if options.is_any_filtered(
-        existing_columns(table, _KIND_COLUMNS)
-    ):  # The user chooses among the kinds.
+    user_chose_kinds = options.is_any_filtered(existing_columns(table, _KIND_COLUMNS))
+    if user_chose_kinds:
         return (kinds != "") & ~kinds.str.match(_DEADLINE_KIND)
     is_answer = kinds.str.startswith("response")
     is_slider_end = kinds == "response_slider_endvalue"
@@ -158,9 +155,8 @@ def _time_out_rows(table: Table, kinds: pd.Series, is_answer: pd.Series) -> pd.S
     is_flagged = pd.Series(False, kinds.index)
     if column := table.find_first_column(["Timed Out"]):
         is_flagged = is_yes(table, column)
-    if column := table.find_first_column(
-        ["Component Name"]
-    ):  # A time limit can send its own response.
+    # A time limit can send its own response.
+    if column := table.find_first_column(["Component Name"]):
         is_flagged |= lower_case_text(table, column) == "time limit"
     is_deadline = ~is_answer & (is_flagged | kinds.str.match(_DEADLINE_KIND))
     # A fixation cross or a prime also ends by a time limit, but nobody ever answers it.
@@ -213,9 +209,8 @@ def _is_always_marked_right(export: Export, accuracy_column: str, is_answer: pd.
     table = export.table
     if export.is_unanswered is None or not export.is_unanswered.any():
         return False
-    if not any(
-        table.cells[column].nunique() > 3 for column in existing_columns(table, _ID_COLUMNS)
-    ):
+    id_columns = existing_columns(table, _ID_COLUMNS)
+    if not any(table.cells[column].nunique() > 3 for column in id_columns):
         return False
     return bool(is_yes(table, accuracy_column)[is_answer | export.is_unanswered].all())
 
@@ -226,9 +221,9 @@ def _mark_blanks_as_wrong(export: Export, accuracy_column: str, is_answer: pd.Se
     accuracy = lower_case_text(table, accuracy_column)
     if (accuracy[is_answer] == "0").any():
         return
-    screens = [table.text(column) for column in existing_columns(table, _SCREEN_COLUMNS)] or [
-        is_answer
-    ]
+    screens = [table.text(column) for column in existing_columns(table, _SCREEN_COLUMNS)]
+    if not screens:  # All answers then count as those of one screen.
+        screens = [is_answer]
     is_scored = (is_answer & (accuracy == "1")).groupby(screens).transform("any")
     is_wrong = is_answer & is_scored & ~is_filled(table, [accuracy_column])
     cells = table.cells[accuracy_column].mask(is_wrong, "0")

@@ -106,11 +106,9 @@ def _with_missing_values_blank(table: Table) -> Table:
     """
     columns = {}
     for column in existing_columns(table, ["rt", "correct", "key_press"]):
-        missing_values = (
-            MISSING_VALUE_TEXTS
-            if column.lower() == "correct"
-            else [*MISSING_VALUE_TEXTS, "-1", -1.0]
-        )
+        missing_values: list[str | float] = [*MISSING_VALUE_TEXTS]
+        if column.lower() != "correct":
+            missing_values += ["-1", -1.0]
         columns[column] = table.cells[column].mask(table.cells[column].isin(missing_values), "")
     return with_columns(table, columns)
 
@@ -139,9 +137,8 @@ def _passive_screen_rows(
     if kind_columns:
         kinds = [table.text(column) for column in kind_columns]
         is_passive = is_unanswered.groupby(kinds).transform("all")
-    accuracy_columns = options.columns_for_role(table, "correct") or existing_columns(
-        table, ["correct"]
-    )
+    accuracy_columns = options.columns_for_role(table, "correct")
+    accuracy_columns = accuracy_columns or existing_columns(table, ["correct"])
     is_scored = is_filled(table, accuracy_columns)
     if column := table.find_column("stimulus"):
         stimuli = table.text(column)

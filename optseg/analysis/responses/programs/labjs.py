@@ -23,11 +23,8 @@ from optseg.core.option_names import option
 from optseg.files.tables import Table
 
 _ENDED_BY_ANSWER = ["response", "form submission"]
-_RUN_ID_COLUMNS = [
-    "openLabId",
-    "observation",
-    RUN_ID_COLUMN,
-]  # of Open Lab, lab.js's server, and JATOS
+# These are the ids of Open Lab, of lab.js's server script, and of JATOS.
+_RUN_ID_COLUMNS = ["openLabId", "observation", RUN_ID_COLUMN]
 _URL_ID_KEYS = [*USUAL_ID_COLUMNS, "workerId", "pid"]
 # A place in the study that times out this often, and always, takes no answer.
 _MIN_TIME_OUTS_OF_PASSIVE_SCREEN = 5
@@ -106,11 +103,8 @@ def _mark_practice_loops(export: Export, options: ExportOptions) -> None:
     paths = table.text("sender_id")
     is_loop = _is_loop_or_sequence(table)
     senders = table.text(export.section_column)
-    if any(
-        map(
-            is_practice_name, options.values_named_in_where(export.section_column, senders.unique())
-        )
-    ):
+    named_senders = options.values_named_in_where(export.section_column, senders.unique())
+    if any(map(is_practice_name, named_senders)):
         return
     trials_by_loop = {}
     for loop in filter(is_practice_name, senders[is_loop].unique()):

@@ -171,9 +171,9 @@ def _assign_time_and_accuracy(export: Export, options: ExportOptions, items: lis
         accuracy_columns = [first_filled_column(table, [f"correct_{item}"]) for item in items]
         export.roles["correct"] = [column for column in accuracy_columns if column]
         # `correct` may stand in for an item's own column, if the last response was that item's.
-        may_be_last_response = TIME_COLUMN not in table.columns or has_same_times(
-            table, export.roles["rt"][0], TIME_COLUMN
-        )
+        lacks_general_time = TIME_COLUMN not in table.columns
+        item_time = export.roles["rt"][0]
+        may_be_last_response = lacks_general_time or has_same_times(table, item_time, TIME_COLUMN)
         if not export.roles["correct"] and may_be_last_response:
             export.roles["correct"] = _general_accuracy_columns(table)
     else:

@@ -44,15 +44,14 @@ def assign_answer_roles(
         sliders = [component for component in components if component.rating]
         if rows_where_any_ran(sliders, trial_rows).sum() > trial_rows.sum() / 2:
             rated = _assign_role(export, "rating", sliders, trial_rows, is_inner_row)
-    if (
-        "rating" in export.ambiguous_roles and is_timed_task
-    ):  # The times can be analysed all the same.
+    is_rating_ambiguous = "rating" in export.ambiguous_roles
+    if is_rating_ambiguous and is_timed_task:  # The times can be analysed all the same.
         del export.ambiguous_roles["rating"]
         export.notes.append(
             "Several sliders follow each answer. To analyse one of them, name it as in "
             f"{option('columns', f'rating={rated[0].rating}')}."
         )
-    elif "rating" in export.ambiguous_roles:  # Choosing a slider settles its time too.
+    elif is_rating_ambiguous:  # Choosing a slider settles its time too.
         export.ambiguous_roles.pop("rt", None)
     return timed + rated
 
@@ -67,7 +66,8 @@ def _assign_role(
 ) -> list[Component]:
     """Add the columns of the likeliest candidates in `rows` to a role, and return those candidates.
 
-    If two compete for the same trials, record the role as ambiguous instead of adding columns.
+    `role` is "correct", "rt" or "rating", which are also fields of a Component. If two candidates
+    compete for the same trials, record the role as ambiguous instead of adding columns.
     """
     column_of = {
         component: getattr(component, role) for component in candidates if getattr(component, role)

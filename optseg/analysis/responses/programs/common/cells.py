@@ -11,6 +11,11 @@ from optseg.files.tables import Table
 MISSING_VALUE_TEXTS = ["", "None", "null", "undefined", "NA", "nan", "NaN", "[]"]
 
 
+def is_written_by_optseg(table: Table) -> bool:
+    """Return whether a table is one of optseg's response files, which alone have "of_trials"."""
+    return bool(table.find_column("of_trials"))
+
+
 def is_filled(table: Table, columns: Iterable[str | None]) -> pd.Series:
     """Return whether each row has a value in any of the columns. None stands for an absent one.
 

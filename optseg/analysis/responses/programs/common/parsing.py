@@ -29,8 +29,8 @@ def table_from_records(
 ) -> Table:
     """Return a table with a row for each record, and a column for each key that any record has.
 
-    `file_rows` has each record's line number, and becomes the index. Raise NoRows if there is no
-    record.
+    `file_rows` has each record's line number, and becomes the index. Raise EmptyTableError if there
+    is no record.
     """
     if not records:
         raise EmptyTableError(f"{file.name} is a file of {program} that holds no answers.")

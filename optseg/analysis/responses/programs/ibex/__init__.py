@@ -1,7 +1,7 @@
 """Results of Ibex and PCIbex, as downloaded or as a table with a header.
 
 `lines` reads the file, `answers` makes sense of one trial's lines, `trials` builds the table, and
-`roles` chooses its columns. `headed` handles results that were saved as an ordinary table.
+`roles` chooses its columns. `saved_tables` handles results that were saved as an ordinary table.
 """
 
 from optseg.analysis.responses.programs.common.export import Export, ExportOptions
@@ -38,9 +38,8 @@ def read(table: Table, options: ExportOptions) -> Export | None:
         return export_from_trials(build_trials_table(table, event_lines), options)
 
     # What is left may be a table in which a researcher has already made each answer a row.
-    answer_column = (
-        table.find_first_column([ANSWER]) if table.find_first_column([ANSWER_TIME]) else None
-    )
+    has_answer_times = table.find_first_column([ANSWER_TIME])
+    answer_column = table.find_first_column([ANSWER]) if has_answer_times else None
     if not (ip_hash_column or answer_column):
         return None
     export = Export(table, IBEX)

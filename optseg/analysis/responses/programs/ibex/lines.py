@@ -149,9 +149,8 @@ def parse_lines(file: Table, text: str) -> Iterator[Line]:
 def unescape_cell(cell: str) -> str:
     """Return a cell's cleaned text, with escapes such as %2C turned back into their characters."""
     text = _ESCAPE.sub(lambda match: chr(int(match[1], 16)), cell)
-    return (
-        clean_cell(text) or text
-    )  # A cell of only a space stays, since the space bar is an answer.
+    # A cell of only a space stays, since the space bar is an answer.
+    return clean_cell(text) or text
 
 
 def _default_names(controller: str, cells: list[str]) -> tuple[str, ...]:
