@@ -41,8 +41,12 @@ def load_wordnet() -> Any:
     return open_wordnet(wordnet_file())
 
 
-def open_wordnet(path: Path) -> Any:
-    """Open a wordnet.zip with nltk, and return its reader. Refuse a file that nltk cannot read."""
+def open_wordnet(path: Path, offsets_only: bool = False) -> Any:
+    """Open a wordnet.zip with nltk, and return its reader. Refuse a file that nltk cannot read.
+
+    With `offsets_only`, the reader gives a number in place of each synset, which identifies it
+    within its part of speech. That is enough for counting, and saves parsing the synsets.
+    """
 
     class EnglishOnlyReader(nltk.corpus.reader.WordNetCorpusReader):  # type: ignore[name-defined]
         """A reader that makes no links to the wordnets of other languages."""
@@ -50,12 +54,20 @@ def open_wordnet(path: Path) -> Any:
         def map_wn(self, version: str = "") -> None:
             """Skip the map to other wordnets, which takes seconds and needs a second copy."""
 
+    class OffsetReader(EnglishOnlyReader):
+        """A reader that finds a word's synsets by nltk's rules, but does not parse them."""
+
+        def synset_from_pos_and_offset(self, pos: str, offset: int) -> int:
+            """Return the synset's offset in its data file, in place of the synset."""
+            return offset
+
+    reader_class = OffsetReader if offsets_only else EnglishOnlyReader
     nltk.data.path.append(str(path.resolve().parent))  # nltk reads only from folders listed here.
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")  # nltk warns that other languages are missing.
             root = nltk.data.ZipFilePathPointer(str(path.resolve()), "wordnet/")
-            return EnglishOnlyReader(root, None)
+            return reader_class(root, None)
     except Exception as error:  # zipfile, nltk's checks and its parser each raise their own.
         raise OptsegError(f"nltk cannot read {path} as its wordnet.zip: {error}") from error
 
@@ -90,35 +102,38 @@ def _sense_count_table() -> dict[str, int]:
 
 def _count_all_senses() -> Arrays:
     """Have nltk count the senses of every form. Return the `forms` with any, and their `counts`."""
-    batch_size = 5000
-    count_of_form = {}
+    count_of_form: dict[str, int] = {}
     with progress_bar("Counting WordNet's senses (once)") as progress:
-        forms = sorted(_possible_forms(load_wordnet()))
-        for start in range(0, len(forms), batch_size):
-            batch = forms[start : start + batch_size]
-            for form, synsets in zip(batch, senses(batch), strict=True):
-                if synsets:
-                    count_of_form[form] = len(synsets)
-            progress(start / len(forms))
+        reader = open_wordnet(wordnet_file(), offsets_only=True)
+        irregular_forms = _irregular_forms(reader)
+        parts_of_speech = (reader.ADV, reader.ADJ, reader.VERB, reader.NOUN)
+        for n_finished, part_of_speech in enumerate(parts_of_speech):
+            progress(n_finished / len(parts_of_speech))
+            for form in _regular_forms(reader, part_of_speech) | irregular_forms:
+                # Two base forms may share a sense, which counts once.
+                n_senses = len(set(reader.synsets(form, part_of_speech)))
+                if n_senses:
+                    count_of_form[form] = count_of_form.get(form, 0) + n_senses
     return {
         "forms": pack_texts(count_of_form),
         "counts": np.array(list(count_of_form.values()), np.int16),
     }
 
 
-def _possible_forms(corpus: Any) -> set[str]:
-    """Return every spelling that nltk's WordNet reader could trace to one of its lemmas.
-
-    Those are the lemmas, the lemmas with each of nltk's endings, and the listed irregular forms.
-    """
-    forms = set()
-    for part_of_speech, substitutions in corpus.MORPHOLOGICAL_SUBSTITUTIONS.items():
-        for lemma in corpus.all_lemma_names(part_of_speech):
-            forms.add(lemma)
-            for form_ending, lemma_ending in substitutions:
-                if lemma.endswith(lemma_ending):
-                    forms.add(lemma.removesuffix(lemma_ending) + form_ending)
-    for file_name in corpus.fileids():
-        if file_name.endswith(".exc"):
-            forms.update(line.split()[0] for line in corpus.raw(file_name).splitlines())
+def _regular_forms(reader: Any, part_of_speech: str) -> set[str]:
+    """Return the lemmas of a part of speech such as "n", bare and with each of nltk's endings."""
+    lemmas = list(reader.all_lemma_names(part_of_speech))
+    forms = set(lemmas)
+    for form_ending, lemma_ending in reader.MORPHOLOGICAL_SUBSTITUTIONS[part_of_speech]:
+        forms.update(
+            lemma.removesuffix(lemma_ending) + form_ending
+            for lemma in lemmas
+            if lemma.endswith(lemma_ending)
+        )
     return forms
+
+
+def _irregular_forms(reader: Any) -> set[str]:
+    """Return the irregular forms that WordNet lists, such as "geese", of every part of speech."""
+    exception_files = [name for name in reader.fileids() if name.endswith(".exc")]
+    return {line.split()[0] for name in exception_files for line in reader.raw(name).splitlines()}
