@@ -7,6 +7,7 @@ from functools import cache
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
+from zipfile import BadZipFile
 
 import numpy as np
 
@@ -28,7 +29,7 @@ def wordnet_file() -> Path:
         return downloaded
     try:
         nltk_file = Path(nltk.data.find("corpora/wordnet.zip").zipfile.filename)
-    except LookupError:
+    except (LookupError, BadZipFile):  # nltk has no copy, or a damaged one.
         return resources.fetch_resource("wordnet")
     with suppress(OSError):  # A cache that cannot be written only costs time.
         resources.add_local_copy("wordnet", nltk_file)

@@ -1,3 +1,4 @@
+import nltk
 import pytest
 
 from optseg.files import resources
@@ -33,3 +34,12 @@ def test_a_copy_that_nltk_has_is_used_and_kept(empty_cache, monkeypatch):
     nltk_file = wordnet_file()
     assert nltk_file != downloaded and nltk_file.read_bytes() == downloaded.read_bytes()
     assert wordnet_file() == downloaded
+
+
+def test_a_damaged_copy_of_nltks_gives_way_to_a_download(tmp_path, monkeypatch):
+    (tmp_path / "corpora").mkdir()
+    (tmp_path / "corpora" / "wordnet.zip").write_text("half a download")
+    monkeypatch.setattr(nltk.data, "path", [str(tmp_path)])
+    monkeypatch.setattr(resources, "downloaded_file", lambda _: None)
+    monkeypatch.setattr(resources, "fetch_resource", lambda _: tmp_path / "downloaded.zip")
+    assert wordnet_file() == tmp_path / "downloaded.zip"
