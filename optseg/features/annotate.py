@@ -25,9 +25,8 @@ def add_features(spec: AnnotateSpec) -> pd.DataFrame:
     dotted_names = [name for name in spec.add if "." in name]
     table = reader.read(spec.items, [spec.id, *spec.pair, *dotted_names])
     norms = reader.read_all(spec.norms, [spec.id, *spec.pair, *spec.add])
-    items = Items.from_table(
-        table, spec.id, read_measurement_options(spec, reader, [table, *norms]), norms
-    )
+    options = read_measurement_options(spec, reader, [table, *norms])
+    items = Items.from_table(table, spec.id, options, norms)
     items.may_guess_sounds = True
     input_files = reader.checked_input_files()
     if spec.out is not None:
@@ -69,9 +68,8 @@ def _table_with_features(items: Items, table: Table, spec: AnnotateSpec) -> pd.D
     pictures = items.pictures
     if pictures is not None and table.folder.resolve() != out_folder.resolve():
         paths = pictures.paths[pictures.rows_with_a_picture(frame.index)]
-        frame = frame.assign(
-            **{PICTURE_FILE_COLUMN: paths.map(lambda path: portable_path(out_folder, path))}
-        )
+        portable_paths = paths.map(lambda path: portable_path(out_folder, path))
+        frame = frame.assign(**{PICTURE_FILE_COLUMN: portable_paths})
     return frame.reset_index(drop=True)
 
 

@@ -140,7 +140,10 @@ def _word_features(language: Language) -> list[Feature]:
 
 @lru_cache(1)
 def _old20_and_neighbours(words: tuple[str, ...], language: Language) -> np.ndarray:
-    """Return two rows, the words' OLD20 and their neighbour counts, which are often both wanted."""
+    """Return two rows: the words' OLD20, and their neighbour counts.
+
+    One search gives both, and they are often asked for in turn, so the last result is remembered.
+    """
     return orthography.neighbourhoods(list(map(language.lower, words)), language.lexicon)
 
 

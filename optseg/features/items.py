@@ -341,7 +341,10 @@ class Items:
         return pd.Series(cached.to_numpy()[positions], rows, cached.dtype, cached.name, copy=False)
 
     def _family_names(self, ids: pd.Series) -> pd.Series:
-        """Return the name of each id's word family; of all items' if the language needs them."""
+        """Return the name of each id's word family, by row.
+
+        Where a family depends on the other words in the list, the result has every item's row.
+        """
         if self.language.families_depend_on_word_list:
             ids = self.ids
         words = list(map(strip_punctuation, ids.tolist()))
@@ -352,9 +355,8 @@ class Items:
         if feature.function is None:
             raw_values = self._measure_pairs(feature.name, ids.index)
         else:
-            if feature.needs_language and not (
-                self.is_language_checked or self.measurement_options.cross_language
-            ):
+            skips_check = self.is_language_checked or self.measurement_options.cross_language
+            if feature.needs_language and not skips_check:
                 refuse_other_language(list(ids), self.language, self.id)
                 self.is_language_checked = True
             texts = ids.tolist()
@@ -385,9 +387,10 @@ class Items:
 
     def frame(self, names: list[str], rows: pd.Index) -> pd.DataFrame:
         """Return a table of these rows: the ids, the user's other columns, and these features."""
-        frame = (
-            pd.DataFrame(index=rows) if self.table is None else self.table.typed_frame().loc[rows]
-        )
+        if self.table is None:
+            frame = pd.DataFrame(index=rows)
+        else:
+            frame = self.table.typed_frame().loc[rows]
         frame = frame.drop(columns=self.id, errors="ignore")
         frame.insert(0, self.id, self.ids[rows])
         for name in names:
@@ -405,9 +408,8 @@ class Items:
         if self.pictures and feature and feature.kind == "picture":
             name = "picture to measure"
             names_a_file = missing_rows.isin(self.pictures.rows_with_a_picture(missing_rows))
-            examples = listing(
-                missing_ids.mask(names_a_file, self.pictures.faults(missing_rows)), 20
-            )
+            faults_or_ids = missing_ids.mask(names_a_file, self.pictures.faults(missing_rows))
+            examples = listing(faults_or_ids, 20)
         elif feature and feature.vocabulary and 2 * len(missing_rows) > len(self.ids):
             examples += f". Its norms are of {self.language.name} words"
         verb = "has" if len(missing_rows) == 1 else "have"

@@ -35,9 +35,8 @@ def cached_neighbourhoods(
         """Return the two rows as an entry for the cache."""
         index_of_word = _index_of_each_word(lexicon_words)
         self_indices = np.array([index_of_word.get(word, -1) for word in words], np.int64)
-        return {
-            "found": measure_neighbourhoods(forms, self_indices, tuple(lexicon_forms), progress)
-        }
+        results = measure_neighbourhoods(forms, self_indices, tuple(lexicon_forms), progress)
+        return {"found": results}
 
     with progress_bar("Measuring neighbourhoods") as progress:
         if len(forms) < _MIN_FORMS_TO_CACHE:

@@ -68,6 +68,7 @@ def _refuse_conflicting_values(
 def _advice_on_picking_a_row(table: Table, rows: pd.Index) -> str:
     """Return advice for an error: a `where` rule, if a column of categories tells rows apart."""
     differing = [c for c in table.columns if table.text(c)[rows].nunique() == len(rows)]
+    # Read as a number, a cell that holds text is infinite.
     categorical = [c for c in differing if np.isinf(table.as_numbers(c)[rows]).all()]
     if not categorical:
         return "Keep one row for each word."

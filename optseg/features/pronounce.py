@@ -43,9 +43,8 @@ def pronounce(texts: Sequence[str], language: Language) -> list[tuple[Word, bool
     words = list(dict.fromkeys(word for phrase in phrases for word in phrase))
     dictionary_entries = dictionary_sounds(words, language)
     unlisted = [word for word in words if word not in dictionary_entries]
-    sounds_of = dictionary_entries | dict(
-        zip(unlisted, guess_sounds(unlisted, language), strict=True)
-    )
+    guesses = dict(zip(unlisted, guess_sounds(unlisted, language), strict=True))
+    sounds_of = dictionary_entries | guesses
     pronunciations: list[tuple[Word, bool]] = []
     for phrase in phrases:
         is_guessed = any(word not in dictionary_entries for word in phrase)

@@ -10,9 +10,8 @@ from pathlib import Path, PureWindowsPath
 from optseg.features.pictures.batch import map_in_threads
 from optseg.files.pictures.read import Colour, needs_converting, read_picture
 
-PICTURE_FILE_COLUMN = (
-    "picture_file"  # in tables that optseg writes: the copy, from the table's folder
-)
+# In the tables that optseg writes, this column has each copy's path from the table's folder.
+PICTURE_FILE_COLUMN = "picture_file"
 
 
 def names_for_copies(names: Sequence[str], paths: Sequence[Path]) -> list[str]:
