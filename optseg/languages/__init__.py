@@ -73,4 +73,4 @@ def language_pack(name: str) -> "Language":
         return language_pack(code)  # All of a language's names then share one cached pack.
     if code in _codes_with_a_module():
         return import_module(f"{PACKS_PACKAGE}.{code}").PACK
-    return pkgutil.resolve_name("optseg.languages.packs.default:default_pack")(code)
+    return import_module(f"{PACKS_PACKAGE}.default").default_pack(code)

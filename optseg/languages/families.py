@@ -77,6 +77,7 @@ class _Chains:
     """Which families some links connect, and how many of the links run between any two."""
 
     def __init__(self, family_pairs: list[tuple[Key, Key]], max_chain_size: float) -> None:
+        """Count the links. `family_pairs` has the names of the two families at each link's ends."""
         self._max_chain_size = max_chain_size
         self._connected = scipy.cluster.hierarchy.DisjointSet(
             family for pair in family_pairs for family in pair

@@ -118,7 +118,7 @@ class Language:
 
     @cached_property
     def has_letters(self) -> bool:
-        """Return whether it is written in letters, as opposed to Chinese or Korean characters."""
+        """Return whether the language is written in letters, not Chinese or Korean characters."""
         return not {"Han", "Hangul"} & set(self.scripts)
 
     @cached_property

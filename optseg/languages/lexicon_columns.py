@@ -77,7 +77,7 @@ def read_frequencies(
     The frequencies of a word with several different rows are added up, with a note.
     """
     values = lexicon.as_numbers(column)[words.index]
-    is_text = np.isinf(values)
+    is_text = np.isinf(values)  # Read as a number, a cell that holds text is infinite.
     if is_text.any():
         row = is_text.idxmax()
         raise OptsegError(

@@ -39,9 +39,9 @@ class OffensiveWords:
     @cached_property
     def _offensive_forms(self) -> frozenset[str]:
         """Return the listed and the published words in all their forms, less the innocent ones."""
-        published = (
-            json.loads((BUNDLED_DATA / self.published).read_bytes()) if self.published else []
-        )
+        published = []
+        if self.published:
+            published = json.loads((BUNDLED_DATA / self.published).read_bytes())
         forms = _with_endings([*published, *self.words.split()], self.endings.split())
         return forms - set(self.innocent.split())
 
@@ -102,7 +102,7 @@ def _with_endings(words: list[str], endings: list[str]) -> frozenset[str]:
 
 def _pattern_for_any(patterns: list[str]) -> re.Pattern[str]:
     """Return one pattern that matches any of these, and that never matches if there are none."""
-    return re.compile("|".join(patterns) or "(?!)")
+    return re.compile("|".join(patterns) or "(?!)")  # An empty pattern would match every word.
 
 
 def offensive_list_path(code: str) -> Path:

@@ -52,6 +52,7 @@ def _row(name: str, other_names: str, **fields: Any) -> dict[str, Any]:
 
 
 # Corrections to espeak's readings, which have spaces between sounds and stress before vowels.
+# Where it writes a consonant twice, that is one long consonant.
 _LONG_CONSONANTS = [(r"(?<!\S)([pbtdkɡfvszʃʒmnlrjŋɲ]ʲ?) \1(?!\S)", r"\1ː")]
 _DANISH = [("[ʔ?]", ""), ("ɒɒ", "ɒː")]  # stød is no phoneme of its own
 _GREEK = [("(?<![ˈˌ])i (?=[ˈˌ]?[aeou])", "j ")]

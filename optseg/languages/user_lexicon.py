@@ -38,14 +38,13 @@ class UserLexiconLanguage(Language):
         same_language: Language | None,
         **language_fields: Any,
     ) -> None:
+        """Keep the user's table and what was read from it, beside the fields of `Language`."""
         super().__init__(**language_fields)
         self.table = table
         self.words = words  # by row of the table
         self.used_columns = used_columns  # that of the words, then any of frequencies and sounds
         self.notes = notes  # on how the table was read
-        self.same_language = (
-            same_language  # the pack that knows the same language's words, if any does
-        )
+        self.same_language = same_language  # the pack of the words' language, if it has one
 
     @cached_property
     def lexicon(self) -> tuple[str, ...]:  # type: ignore[override]
@@ -63,9 +62,9 @@ class UserLexiconLanguage(Language):
 
     def real_words(self) -> frozenset[str]:
         """Return the user's words, together with the real words of the same language's pack."""
-        return frozenset(self.lexicon).union(
-            self.same_language.real_words() if self.same_language else ()
-        )
+        if self.same_language is None:
+            return frozenset(self.lexicon)
+        return frozenset(self.lexicon) | self.same_language.real_words()
 
     def native_words(self) -> Iterable[str]:
         """Return the words whose spelling nonwords imitate, which is the whole lexicon."""

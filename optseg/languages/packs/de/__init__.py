@@ -75,15 +75,14 @@ class German(LemmatisedLanguage):
         bases = [reading.base for reading in readings]
         is_ordinary = np.array([base in _ORDINARY_WORDS for base in bases])
         is_inflectable = np.array([corpus.has_german_forms(base) for base in bases])
+        seems_foreign = foreign_words.are_foreign(tokens, self.code)
         return {
             "word": pack_texts(reading.word for reading in readings),
             "base": pack_texts(bases),
             "zipf": np.array([zipf_of[token] for token in tokens]),
             "name": np.array([is_name(base) for base in bases]) & ~is_ordinary,
             "shared": np.array([reading.shares_count for reading in readings]),
-            "foreign": foreign_words.are_foreign(tokens, self.code)
-            & ~is_inflectable
-            & ~is_ordinary,
+            "foreign": seems_foreign & ~is_inflectable & ~is_ordinary,
         }
 
     @cached_property

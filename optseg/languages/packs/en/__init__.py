@@ -50,8 +50,9 @@ class English(Language):
         # Rare words that fewer people know are often called nonwords in a speeded task.
         limits = ["pos=noun,verb", "lg10wf=1.5..5.5", "phonemes=2..15", "prevalence=0.98.."]
         limits += [f"{name}=no" for name in ("inflected", "homograph", "name_like", "sensitive")]
-        screened = "contraction, auxiliary, abbreviation, profanity or slur"
-        return WordPool("SUBTLEX-US", pd.Series(subtlex_us().index, dtype=object), screened, limits)
+        words = pd.Series(subtlex_us().index, dtype=object)
+        unsuitable = "contraction, auxiliary, abbreviation, profanity or slur"
+        return WordPool("SUBTLEX-US", words, unsuitable, limits)
 
     def native_words(self) -> Iterable[str]:
         """Return the words that nonwords imitate: those well known, uninflected and not names."""

@@ -127,7 +127,8 @@ class French(LemmatisedLanguage):
         ]
 
     def possible_spellings(self, token: str) -> list[str]:
-        """Return a token's usual spellings, and then that with oe, often simplemma's only one."""
+        """Return a token's usual spellings, and then the one with oe in place of œ."""
+        # simplemma has some words with œ under oe alone.
         return [*super().possible_spellings(token), token.replace("œ", "oe")]
 
     def entry(self, token: str) -> Entry | None:

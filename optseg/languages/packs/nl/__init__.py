@@ -163,9 +163,8 @@ class Dutch(LemmatisedLanguage):
         """Estimate a Dutch word's number of syllables from its spelling."""
         # A diaeresis starts a new syllable, and other accents do not.
         unaccented = re.sub("[\u0300-\u0302]", "", unicodedata.normalize("NFD", word.lower()))
-        return len(
-            _SYLLABLE_NUCLEUS.findall(unicodedata.normalize("NFC", unaccented).replace("qu", "kw"))
-        )
+        spoken = unicodedata.normalize("NFC", unaccented).replace("qu", "kw")
+        return len(_SYLLABLE_NUCLEUS.findall(spoken))
 
     def parent_of(self, word: str) -> str:
         """Return the common word from which an affix derives this one, or else the word itself.
