@@ -1,4 +1,7 @@
-"""Reading IPA as people type it, splitting it into sounds, and describing those in CLTS's terms."""
+"""Reading IPA as people type it, splitting it into sounds, and describing those in CLTS's terms.
+
+CLTS is the catalogue of Cross-Linguistic Transcription Systems.
+"""
 
 import re
 import unicodedata
