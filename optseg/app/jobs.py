@@ -9,7 +9,7 @@ import sys
 import threading
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -141,7 +141,7 @@ class Jobs:
         self.warm_up()
         job = Job(title, page, requests[0].step in LIVE_STEPS, self._idle_workers.pop())
         self.latest[key] = job
-        _send_line(job.worker, json.dumps([vars(request) for request in requests]))
+        _send_line(job.worker, json.dumps([asdict(request) for request in requests]))
         threading.Thread(target=self._read_events, args=[job], daemon=True).start()
 
     def _read_events(self, job: Job) -> None:
@@ -156,7 +156,8 @@ class Jobs:
                 continue
             if event["fraction_done"] is None:
                 job.messages.append(event["task"])
-            vars(job).update(event)
+            job.task = event["task"]
+            job.fraction_done = event["fraction_done"]
         job.worker.wait()
         job.text = "The work stopped unexpectedly. The computer may have run out of memory."
         job.state = "cancelled" if job.state == "stopping" else "failed"
@@ -167,7 +168,10 @@ class Jobs:
         # The worker must be waiting before anyone can see that the job is done.
         if can_reuse_worker:
             self._idle_workers.append(job.worker)
-        vars(job).update(last_event)
+        job.folder = last_event.get("folder", "")
+        job.text = last_event.get("text", "")
+        job.table = last_event.get("table")
+        job.state = last_event["state"]  # last, since a page then reads the outcome at once
         if not can_reuse_worker:
             _send_line(job.worker, _STOP_LINE)
 

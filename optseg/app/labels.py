@@ -142,7 +142,7 @@ def step_form(step: str) -> StepForm:
     return STEP_FORMS.get(step) or StepForm(label_of(steps()[step].command))
 
 
-class LabelSpelling(OptionStyle):
+class LabelStyle(OptionStyle):
     """Makes messages name options and steps by their labels in the app."""
 
     def option(self, name: str, value: object) -> str:

@@ -20,14 +20,7 @@ MAX_FOLDERS = 2000
 MAX_TABLES_PER_FOLDER = 200
 _TABLE_ENDINGS = (
     *TABLE_EXTENSIONS,
-    ".txt",
-    ".gz",
-    ".vec",
-    ".bin",
-    ".zip",
-    ".jrzip",
-    ".azk",
-    ".zil",
+    *(".txt", ".gz", ".vec", ".bin", ".zip", ".jrzip", ".azk", ".zil"),
 )
 _IBEX_RESULTS = "results"  # the name that Ibex gives its file, with no ending
 _VALID_NEW_NAME = re.compile(r"[^\W_][^\\/\x00-\x1f]{0,79}")
@@ -69,7 +62,10 @@ def path_of(name: str) -> Path:
 
 
 def kind_of(name: str) -> str | None:
-    """Return the kind of result with this name, such as "lists", or None if it is no sound one."""
+    """Return the kind of result with this name, such as "lists".
+
+    Return None for what is no result, is damaged, or lies outside the project.
+    """
     try:
         return manifest.folder_kind(path_of(name))
     except (OptsegError, OSError):
@@ -133,7 +129,10 @@ def _is_table(file_name: str) -> bool:
 
 
 def free_name(stem: str, ending: str = "") -> str:
-    """Return the first name that is not in use, of "stem.csv", "stem-2.csv" and so on."""
+    """Return the first name that the project lacks, such as "words.csv" or else "words-2.csv".
+
+    There, `stem` is "words" and `ending` is ".csv".
+    """
     name = f"{stem}{ending}"
     number = 1
     while path_of(name).exists():

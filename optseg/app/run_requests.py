@@ -13,7 +13,7 @@ import pandas as pd
 
 from optseg.app import marks, project, versions
 from optseg.app.jobs import StepRequest
-from optseg.app.labels import LabelSpelling
+from optseg.app.labels import LabelStyle
 from optseg.core.errors import OptsegError, describe_os_error
 from optseg.core.option_names import using_option_style
 from optseg.core.progress import announce, listening
@@ -68,7 +68,7 @@ def _reporting_to(send_event: SendEvent) -> Iterator[None]:
         if category is UserWarning:
             send_event(note=str(message))
 
-    with listening(send_progress), using_option_style(LabelSpelling()), warnings.catch_warnings():
+    with listening(send_progress), using_option_style(LabelStyle()), warnings.catch_warnings():
         warnings.simplefilter("always", UserWarning)
         warnings.showwarning = send_warning
         yield

@@ -6,8 +6,9 @@ from optseg.app.jobs import StepRequest
 from optseg.app.marks import read_marks
 from optseg.app.versions import Version, history_of, next_version_name, read_histories
 
-# By kind of result: the step that keeps what still fits, and its option for the new items.
+# By kind of result: the step that keeps what still fits.
 UPDATE_STEPS = {"nonwords": "replace_nonwords", "primes": "replace_primes"}
+# By kind of result: that step's option for the new items.
 SOURCE_OPTIONS = {"nonwords": "words", "primes": "targets"}
 
 

@@ -70,7 +70,7 @@ class FeatureList:
 
 
 async def show_feature(
-    survey: PoolPreview, feature: AvailableFeature, has_rule: bool, on_new_rule: RuleHandler
+    pool_preview: PoolPreview, feature: AvailableFeature, has_rule: bool, on_new_rule: RuleHandler
 ) -> None:
     """Show a feature's meaning and distribution, with buttons to filter or contrast on it.
 
@@ -89,9 +89,9 @@ async def show_feature(
     def show_values(values: pd.Series) -> None:
         """Show how many items have a value, and for a usable feature its buttons and chart."""
         n_known = int(values.count())
-        all_items = counted(len(values), survey.whole_pool.noun)
+        all_items = counted(len(values), pool_preview.whole_pool.noun)
         quiet_label(f"Coverage: {n_known:,} of {all_items} ({100 * n_known // len(values)}%).")
-        if not survey.is_usable(feature.name):
+        if not pool_preview.is_usable(feature.name):
             ui.label("It has too few values, or too many different texts, to be used in a design.")
             return
         with title_row:
@@ -105,7 +105,7 @@ async def show_feature(
             ui.spinner()
         with showing_errors_in(error):
             try:
-                values = await run_in_thread(survey.values, feature.name)
+                values = await run_in_thread(pool_preview.values, feature.name)
             finally:
                 body.clear()
             if not body.is_deleted:

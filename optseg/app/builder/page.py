@@ -35,7 +35,8 @@ _HINT = (
     "Drag across a histogram to keep only that range. To compare kinds of item, such as rare and "
     "frequent words, choose a feature and Make conditions."
 )
-_latest_survey: dict[str, PoolPreview] = {}  # one at most, so that a reload measures nothing again
+# This holds one at most, so that a reload measures nothing again.
+_latest_pool_preview: dict[str, PoolPreview] = {}
 
 
 def show_builder_page(source: str = "", like: str = "") -> None:
@@ -55,18 +56,18 @@ def _is_outdated(design: ListDesign) -> bool:
     return bool(folder) and design.inherited.marks.table != versions.main_table_hash(folder)
 
 
-def _load_survey(options: dict[str, Any]) -> PoolPreview:
+def _load_pool_preview(options: dict[str, Any]) -> PoolPreview:
     """Read the items that these options name, unless the last call read the very same files."""
     options = with_paths("make_lists", options, project.path_of)
     entries = [entry for value in options.values() for entry in as_list(value)]
     paths = [entry for entry in entries if isinstance(entry, Path) and entry.exists()]
     key = repr([options, [path.stat().st_mtime for path in paths]])
-    survey = _latest_survey.get(key)
-    if survey is None:
-        survey = PoolPreview(options)
-        _latest_survey.clear()
-        _latest_survey[key] = survey
-    return survey
+    pool_preview = _latest_pool_preview.get(key)
+    if pool_preview is None:
+        pool_preview = PoolPreview(options)
+        _latest_pool_preview.clear()
+        _latest_pool_preview[key] = pool_preview
+    return pool_preview
 
 
 class ListBuilder:
@@ -77,9 +78,9 @@ class ListBuilder:
         self._address = address
         self._draft = draft
         self._design: ListDesign = draft["design"]
-        self._survey: PoolPreview | None = None  # None until the items have been read
+        self._pool_preview: PoolPreview | None = None  # None until the items have been read
         self._cards: list[RuleCard] = []
-        self._preview_expansion: ui.expansion | None = None
+        self._input_expansion: ui.expansion | None = None
         self._items_update = Debouncer(self._load_items, 0.2)
         self._counts_update = Debouncer(self._count_candidates)
         self._confounds_update = Debouncer(self._find_confounds, 0.3)
@@ -93,7 +94,7 @@ class ListBuilder:
                 self._inherited_panel = InheritedItemsPanel(
                     self._design.inherited, self._items_update.request
                 )
-                self._preview_area = panel().classes("empty:hidden")
+                self._input_area = panel().classes("empty:hidden")
                 self._detail_area = panel().classes("gap-1 empty:hidden")
                 self._cards_area = ui.column().classes("items-stretch")
             with ui.column().classes("in-view"):
@@ -147,23 +148,23 @@ class ListBuilder:
 
     async def _load_items(self) -> None:
         """Read the items that the source form names, and fill the rest of the page anew."""
-        has_source_changed = self._survey is not None
-        self._survey = None
+        has_source_changed = self._pool_preview is not None
+        self._pool_preview = None
         self._show_loading()
         options = self._design.inherited.add_to_options(self._source_form.values())
         try:
-            survey = await run_in_thread(_load_survey, options)
-            features = await run_in_thread(survey.features)
+            pool_preview = await run_in_thread(_load_pool_preview, options)
+            features = await run_in_thread(pool_preview.features)
             self._features = {feature.name: feature for feature in features}
-            await self._parse_inherited_rules(survey)
+            await self._parse_inherited_rules(pool_preview)
         except (OptsegError, OSError) as error:
             self._detail_area.clear()
             self._source_form.show_error(str(error))
             return
-        self._survey = survey
-        self._preview_expansion = None
-        if survey.whole_pool.items.table is not None:
-            self._show_user_table(survey.whole_pool.items.table, has_source_changed)
+        self._pool_preview = pool_preview
+        self._input_expansion = None
+        if pool_preview.whole_pool.items.table is not None:
+            self._show_user_table(pool_preview.whole_pool.items.table, has_source_changed)
         with self._features_area:
             self._feature_list = FeatureList(
                 self._features, self._design, self._select_feature, self._counts_update.request
@@ -180,7 +181,7 @@ class ListBuilder:
             self._cards_area,
             self._counts_area,
             self._confounds_area,
-            self._preview_area,
+            self._input_area,
         ):
             area.clear()
         with self._detail_area.clear(), ui.row().classes("items-center"):
@@ -191,9 +192,9 @@ class ListBuilder:
     def _show_user_table(self, table: Table, has_source_changed: bool) -> None:
         """Show how the user's table of items was read, and adapt the forms to that table."""
         starts_open = has_source_changed or not self._design.rules
-        with self._preview_area:
-            self._preview_expansion = ui.expansion("How your items were read", value=starts_open)
-            with self._preview_expansion:
+        with self._input_area:
+            self._input_expansion = ui.expansion("How your items were read", value=starts_open)
+            with self._input_expansion:
                 show_input_preview(table)
         has_default_size = (
             self._draft.get("size") == DEFAULT_SIZE and not self._design.inherited.folder
@@ -204,7 +205,7 @@ class ListBuilder:
         self._source_form.offer_columns(table.columns)
         self._size_form.offer_columns(table.columns)
 
-    async def _parse_inherited_rules(self, survey: PoolPreview) -> None:
+    async def _parse_inherited_rules(self, pool_preview: PoolPreview) -> None:
         """Turn an earlier version's `where` and `contrast` texts into the design's rules.
 
         Each stays among the options as a text until it is a rule, so that none is ever lost.
@@ -212,15 +213,15 @@ class ListBuilder:
         for option_name, texts in self._design.unparsed_rules.items():
             is_contrast = option_name == "contrast"
             for text in list(texts):
-                factor = await run_in_thread(survey.factor, text, is_contrast)
+                factor = await run_in_thread(pool_preview.factor, text, is_contrast)
                 if text in texts:  # or the same page in another tab has parsed it meanwhile
                     texts.remove(text)
                     self._design.rules.append(rule_from_factor(factor, is_contrast))
 
     async def _select_feature(self, name: str) -> None:
         """Make a feature the one that is shown in detail, and fold away the preview of the file."""
-        if self._preview_expansion is not None:
-            self._preview_expansion.close()
+        if self._input_expansion is not None:
+            self._input_expansion.close()
         self._design.shown_feature = name
         await self._show_selected_feature()
 
@@ -228,11 +229,11 @@ class ListBuilder:
         """Highlight the selected feature in the list, and show its details."""
         self._feature_list.refresh()
         feature = self._features.get(self._design.shown_feature)
-        if self._survey is None or feature is None:
+        if self._pool_preview is None or feature is None:
             return
         has_rule = any(rule.feature == feature.name for rule in self._design.rules)
         with self._detail_area.clear():
-            await show_feature(self._survey, feature, has_rule, self._add_rule)
+            await show_feature(self._pool_preview, feature, has_rule, self._add_rule)
 
     async def _add_rule(self, rule: Rule, is_being_dragged: bool) -> None:
         """Put a rule first in the design, in place of any other rule on its feature.
@@ -259,9 +260,9 @@ class ListBuilder:
 
         A rule on a feature that the items lack is removed, with a warning.
         """
-        assert self._survey is not None
+        assert self._pool_preview is not None
         values_of_rules = [
-            await run_in_thread(self._survey.usable_values, rule.feature)
+            await run_in_thread(self._pool_preview.usable_values, rule.feature)
             for rule in self._design.rules
         ]
         self._cards = []
@@ -279,7 +280,7 @@ class ListBuilder:
 
     async def _count_candidates(self) -> None:
         """Show how many candidates the design leaves, or why it fails, and then seek confounds."""
-        if self._survey is None:
+        if self._pool_preview is None:
             return
         matched = ", ".join(self._design.match)
         self._matched_label.text = (
@@ -294,7 +295,7 @@ class ListBuilder:
         # The old counts fade if the new ones take long.
         self._counts_area.classes("opacity-50 transition-opacity delay-300")
         try:
-            pool = await run_in_thread(self._survey.pool, options)
+            pool = await run_in_thread(self._pool_preview.pool, options)
         except OptsegError as error:
             self._counts_area.clear()
             self._show_error(str(error))
@@ -312,11 +313,11 @@ class ListBuilder:
         """Show the other features in which the conditions' candidates differ, if any contrast."""
         options = self._candidate_options()
         with self._confounds_area.clear():
-            if self._survey is None or not options["contrast"]:
+            if self._pool_preview is None or not options["contrast"]:
                 return
             quiet_label("Looking for confounds")
         try:
-            gaps = await run_in_thread(self._survey.confounds, options)
+            gaps = await run_in_thread(self._pool_preview.confounds, options)
         except OptsegError:  # the count of the candidates says why
             self._confounds_area.clear()
             return

@@ -25,7 +25,7 @@ def show_form_page(step: str = "", source: str = "") -> None:
         ui.navigate.to("/")
         return
     address = step_address(step, source)
-    if step == "make_lists":  # which has the builder in place of a form
+    if step == "make_lists":  # whose draft is the builder's, and must not become a form's
         ui.navigate.to(address)
         return
     title = STEP_FORMS[step].title
@@ -66,7 +66,9 @@ def _draft_with_source(step: str, source: str, omitted: list[str]) -> dict[str, 
     An analysis can only be a pilot, so it goes in the option for that.
     """
     options = [
-        o for o in steps()[step].options if o.input_type.file_in_recipe and o.field not in omitted
+        option
+        for option in steps()[step].options
+        if option.input_type.file_in_recipe and option.field not in omitted
     ]
     if project.kind_of(source) == "analysis":
         options = [option for option in options if option.field == "pilot_data"]

@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 from nicegui import run, ui
 
-from optseg.app.labels import LabelSpelling
+from optseg.app.labels import LabelStyle
 from optseg.core.option_names import using_option_style
 from optseg.core.progress import listening
 
@@ -21,7 +21,7 @@ async def run_in_thread(function: Callable[..., Value], *arguments: Any) -> Valu
 
     def call() -> tuple[Value]:
         """Return the function's result in a tuple, so that None can only mean a cancellation."""
-        with using_option_style(LabelSpelling()), listening(lambda *_: None):
+        with using_option_style(LabelStyle()), listening(lambda *_: None):
             return (function(*arguments),)
 
     outcome = await run.io_bound(call)

@@ -54,10 +54,9 @@ class Field:
         self.on_change = on_change
         self.label = label_of(option.field)
         self._column_selects: list[ui.select] = []
+        is_main_input = option.is_argument and bool(option.input_type.file_in_recipe)
         with ui.column().classes("field") as self.container:
-            if (
-                option.is_argument and option.input_type.file_in_recipe
-            ) or option.field == "columns":
+            if is_main_input or option.field == "columns":
                 self.container.classes("wide")
             if option.input_type.in_terminal is not bool:
                 ui.label(self.label).classes("label")
@@ -195,7 +194,10 @@ def _value_with(select: ui.select, new_values: list[str]) -> Any:
 
 
 def _keep_typed_text(select: ui.select) -> None:
-    """Make a select take what was typed when the user leaves it. Quasar needs Enter for that."""
+    """Make a select take what was typed when the user leaves it.
+
+    Quasar would drop the text unless Enter is pressed.
+    """
 
     def choose_typed_text(event: GenericEventArguments) -> None:
         """Select the values that the typed text names, and add any new ones to the list."""

@@ -36,7 +36,7 @@ def rounding_step(values: pd.Series) -> float:
     extent = _extent_of(values)
     if extent.is_whole:
         return 1.0
-    width = extent.high - extent.low or 1
+    width = extent.high - extent.low if extent.high > extent.low else 1
     return 10.0 ** math.floor(math.log10(width / 12))
 
 

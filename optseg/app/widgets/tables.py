@@ -88,8 +88,10 @@ def read_preview_table(
     if path.is_dir() and not kind and not _has_pictures(path):
         path = next(iter(list_response_files(path, [])), path)
     parsers = programs.PARSERS if holds_responses else ()
-    hints = ReadOptions(tuple(sheets), names_may_repeat=True, encoding=encoding, parsers=parsers)
-    table = read_table(path, hints)
+    options = ReadOptions(
+        sheets=tuple(sheets), names_may_repeat=True, encoding=encoding, parsers=parsers
+    )
+    table = read_table(path, options)
     # The form offers the columns that the step will see, which a program's reader may have made.
     return programs.read_export(table, ExportOptions()).table if holds_responses else table
 
