@@ -69,7 +69,10 @@ def declared_description(
 
 
 def stored_description(folder: Path, file: str, column: str) -> ColumnDescription | None:
-    """Return what a saved result's codebook says about a column, or None if it says nothing."""
+    """Return what a saved result's codebook says about a column, or None if it says nothing.
+
+    `file` is the table's path from `folder`. The folders of older releases have no codebook.
+    """
     path = folder / CODEBOOK_FILE
     if not (folder / manifest.MANIFEST_FILE).is_file() or not path.is_file():
         return None

@@ -1,6 +1,7 @@
 """Files that appear whole, stay through a power cut, and wait for another program's lock.
 
-Every rename and delete of optseg is made here, so that all of them wait.
+Every rename and delete of optseg is made here, so that all of them wait. A caller that cannot
+spare five seconds gives `wait=False`, and then there is only one try.
 """
 
 import errno

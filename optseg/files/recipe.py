@@ -32,7 +32,7 @@ class Recipe(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
     format: int
-    step: str = "make_lists"  # Recipes named no step while only this one had them.
+    step: str = "make_lists"  # In 0.1.0 and 0.2.0, only this step had recipes, which named none.
     version: str = ""  # This is optseg's.
     machine: str = ""
     fingerprint: str = ""  # This is a short hash of the result.
@@ -101,12 +101,11 @@ class _InputRecorder:
 
         A name that is no file, such as that of a model on the hub, is stored as it is.
         """
-        if (
-            option.input_type.file_in_recipe == "path"
-            and getattr(type(source), "kind", None) == "lists"
-        ):
+        storage = option.input_type.file_in_recipe
+        is_result_of_lists = getattr(type(source), "kind", None) == "lists"
+        if storage == "path" and is_result_of_lists:
             return self._save_nested_result(source)
-        if isinstance(source, str | os.PathLike) and option.input_type.file_in_recipe != "copy":
+        if isinstance(source, str | os.PathLike) and storage != "copy":
             if _exists_ignoring_layer(Path(source)):
                 return portable_path(self.final_folder, source)
             return str(source)
@@ -147,9 +146,8 @@ def _settings_and_files(
         is_empty = value is None or value is False or (isinstance(value, list | dict) and not value)
         if is_empty or not option.is_recorded:
             continue
-        if option.input_type.file_in_recipe == "private" and not isinstance(
-            value, str | os.PathLike
-        ):
+        is_path = isinstance(value, str | os.PathLike)
+        if option.input_type.file_in_recipe == "private" and not is_path:
             files[option.name] = ""  # Responses are never copied, so a repeat asks for them.
         elif option.input_type.file_in_recipe:
             files[option.name] = _convert_each(recorder.record, option, value)

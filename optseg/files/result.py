@@ -31,8 +31,8 @@ from optseg.files.recipe import (
 )
 from optseg.files.report.apa_table import ApaTable
 from optseg.files.report.office import write_apa_table
-from optseg.files.tables import Reader, ReadOptions, Table, read_table, write_table
-from optseg.files.tables.parsing.assemble import EmptyTableError
+from optseg.files.tables import Reader, Table, write_table
+from optseg.files.tables.saved_tables import read_saved_table
 from optseg.files.tables.write import csv_bytes
 
 
@@ -70,11 +70,11 @@ class Result:
     # cached_property, so that `load` can set it.
 
     def make_summary(self) -> str:
-        """Write the text for `summary` from the result's fields, and return it."""
+        """Return the text that `summary` gives, made from the result's fields."""
         raise NotImplementedError
 
     def make_report(self) -> str | None:
-        """Write the HTML for `report` from the result's fields, and return it. It may be None."""
+        """Return the HTML that `report` gives, made from the result's fields, or None for none."""
         return None
 
     def apa_table(self) -> ApaTable | None:
@@ -262,21 +262,20 @@ class Result:
         """
         stored = manifest.read_manifest(folder)
         details: dict[str, Any] = stored.details if stored else {}
-        tables = {name: _read_saved_table(folder / file) for name, file in cls.tables.items()}
+        tables = {name: read_saved_table(folder / file) for name, file in cls.tables.items()}
         summary = details.get("summary") or _summary_of_sizes(cls.__name__, folder, tables)
         seed = details.get("seed")
         if seed is None and (path := upgrade.file_with_seed(folder, kind)):
             seed = open_recipe(path).settings.get("seed")
         # The constructor would ask for the fields that were not saved.
         result = cls.__new__(cls)
-        vars(result).update(
-            tables,
-            kind=kind,
-            loaded_from=folder,
-            notes=details.get("notes", []),
-            warnings=details.get("warnings", []),
-            seed=seed,
-        )
+        for attribute, table in tables.items():
+            setattr(result, attribute, table)
+        result.kind = kind  # type: ignore[misc]  # One class serves both "lists" and "check".
+        result.loaded_from = folder
+        result.notes = details.get("notes", [])
+        result.warnings = details.get("warnings", [])
+        result.seed = seed
         result._stored_summary = summary
         return result
 
@@ -294,25 +293,6 @@ def _read_report(folder: Path) -> str | None:
     """Return the HTML of a folder's report.html, or None if it has none."""
     path = folder / "report.html"
     return path.read_text("utf-8") if path.is_file() else None
-
-
-def _read_saved_table(path: Path) -> pd.DataFrame | None:
-    """Return a result's CSV file with its integers, floats and booleans. None if it is missing."""
-    if not path.is_file():
-        return None
-    try:
-        table = read_table(path, ReadOptions(is_written_by_optseg=True))
-    except EmptyTableError:
-        return pd.read_csv(path)
-    frame = table.typed_frame().reset_index(drop=True)
-    for name in frame.select_dtypes("integer"):
-        if table.text(name).str.contains(".", regex=False).any():  # 2.0 was saved from a float.
-            frame[name] = frame[name].astype(float)
-    for name, column in frame.select_dtypes(exclude="number").items():
-        # The first column holds the items, which may be the words "true" and "false".
-        if name != frame.columns[0] and column.str.lower().isin(["true", "false"]).all():
-            frame[name] = column.str.lower() == "true"
-    return frame
 
 
 def load(folder: PathLike) -> Result:

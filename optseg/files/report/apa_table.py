@@ -6,7 +6,7 @@ A result that returns one from `apa_table` gets table.docx and table.xlsx in its
         measures = [Measure("Frequency", self.items["frequency"], unit="Zipf")]
         return means_table("Properties of the Words", self.items["condition"], measures)
 
-The package `features` can make the Measure of any feature, with its unit and its references.
+features/descriptions.py makes the Measure of any feature, with its unit and its references.
 """
 
 import math

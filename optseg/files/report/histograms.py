@@ -52,7 +52,10 @@ def round_tick_values(low: float, high: float, are_whole: bool = False) -> np.nd
 def histograms_data_url(
     panels: Sequence[Panel], background_name: str, line_names: Sequence[str], y_label: str
 ) -> str:
-    """Return the panels in a grid under one legend, as SVG in a data: URL."""
+    """Return the panels in a grid under one legend, as SVG in a data: URL.
+
+    The legend calls the grey histogram `background_name`, and each panel's lines `line_names`.
+    """
     n_columns = 2 if len(panels) == 4 else min(3, len(panels))
     width = max(2, n_columns) * PANEL_WIDTH_PT
     if len(line_names) <= MAX_LINE_STYLES:
@@ -130,7 +133,8 @@ def _panel_elements(
     right = width - RIGHT_MARGIN_PT
     top = TOP_MARGIN_PT
     bottom = _PLOT_BOTTOM_PT
-    axis_end = 1.05 * float(np.max([panel.background, *panel.lines])) or 1
+    max_height = float(np.max([panel.background, *panel.lines]))
+    axis_end = 1.05 * max_height if max_height else 1
 
     def to_y(heights: np.ndarray) -> np.ndarray:
         """Return the y coordinates of heights on the panel's axis."""

@@ -1,4 +1,7 @@
-"""The one reader and the one writer of users' tables."""
+"""The one reader and the one writer of users' tables.
+
+In this package, a parser's argument `name` is what its messages call the file.
+"""
 
 from optseg.files.tables.names import name_key
 from optseg.files.tables.read import TableLike, read_stored_copy, read_table
@@ -12,9 +15,9 @@ __all__ = [
     "Reader",
     "Table",
     "TableLike",
-    "store_copy",
     "name_key",
     "read_stored_copy",
     "read_table",
+    "store_copy",
     "write_table",
 ]

@@ -28,9 +28,8 @@ class Reader:
         self.sheets: list[str] = getattr(spec, "sheet", [])
         self.encoding: str | None = getattr(spec, "encoding", None)
         self.tables: list[Table] = []
-        self.other_input_files: list[
-            Path
-        ] = []  # The step adds the files that it reads in other ways.
+        # The step adds the files that it reads in other ways than as tables.
+        self.other_input_files: list[Path] = []
         self.picture_folder: Path | None = None  # The paths in the main table start here.
         self._sources: list[TableLike] = []  # Each of `tables` was read from one of these.
         self._options = ReadOptions(
@@ -106,9 +105,8 @@ class Reader:
                 f"{option('encoding')} is for CSV and text files, and none is given. Leave it out."
             )
         self._refuse_unused_sheets()
-        return [
-            table.path for table in self.tables if table.path is not None
-        ] + self.other_input_files
+        table_paths = [table.path for table in self.tables if table.path is not None]
+        return table_paths + self.other_input_files
 
     def _refuse_unused_sheets(self) -> None:
         """Refuse any sheet that the user named and that was not read."""

@@ -7,7 +7,8 @@ from typing import Any
 
 from optseg.core.errors import OptsegError
 
-# A row is its number in the file, which starts at 1, and its cells. Each cell is a text or a float.
+# A row is its number in the file, and its cells. Each cell is a text or a float. The numbers start
+# at 1, and a header that is no row of the file has the number 0.
 Row = tuple[int, list[Any]]
 
 MAX_BYTES = 200_000_000

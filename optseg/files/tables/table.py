@@ -52,9 +52,8 @@ class Table:
     sheet: str = ""
     sheets: list[str] = field(default_factory=list)  # These are all the sheets of its workbook.
     questions: dict[str, str] = field(default_factory=dict)  # Qualtrics has one for each column.
-    repeated_name_keys: frozenset[str] = (
-        frozenset()
-    )  # This has the keys of names that several columns had.
+    # This has the `name_key` of each name that several columns had.
+    repeated_name_keys: frozenset[str] = frozenset()
     program: str = ""  # This names the program, such as DMDX, whose special parser read the file.
     header_doubt: str = ""  # This is the one of `notes` which says that the header may be an item.
     # The key is a column and a decimal mark. An empty mark stands for the likelier of the two.
@@ -118,10 +117,9 @@ class Table:
 
     def is_repeated(self, column: str) -> bool:
         """Return whether another column of the file has the same name."""
-        return (
-            bool(self.repeated_name_keys)
-            and name_key(without_copy_number(column)) in self.repeated_name_keys
-        )
+        if not self.repeated_name_keys:
+            return False
+        return name_key(without_copy_number(column)) in self.repeated_name_keys
 
     def refuse_repeated_names(self, columns: Iterable[str]) -> None:
         """Refuse the table if one of these columns shares its name with another column."""

@@ -23,8 +23,9 @@ def role_columns(
     if it is `needed`. Give `parse` if what the user named may stand for several columns: it gets
     the role and that text, and returns the columns.
     """
-    for role in user_names.keys() - usual_names.keys():
-        raise unknown_name_error(f"role in {option(option_field)}", role, usual_names)
+    for role in user_names:
+        if role not in usual_names:
+            raise unknown_name_error(f"role in {option(option_field)}", role, usual_names)
     columns_by_role = {}
     for role, names in usual_names.items():
         if role in user_names:

@@ -166,8 +166,10 @@ def _has_row_names(header: list[str], body: list[list[str]]) -> bool:
 
     R's write.table writes rows in that way.
     """
-    row_names = [row[0] for row in body if len(row) == len(header) + 1 > 2 and row[0].isdecimal()]
-    return len(set(row_names)) == len(body) > 1
+    if len(header) < 2 or len(body) < 2:
+        return False
+    row_names = {row[0] for row in body if len(row) == len(header) + 1 and row[0].isdecimal()}
+    return len(row_names) == len(body)
 
 
 def split_into_rows(name: str, lines: list[str], delimiter: str) -> list[Row]:
@@ -180,9 +182,8 @@ def split_into_rows(name: str, lines: list[str], delimiter: str) -> list[Row]:
     else:
         lines = _without_spaces_after_quotes(lines, delimiter)
     rows: list[list[str]] = []
-    clean_cached = lru_cache(1 << 14)(
-        clean_cell
-    )  # Cells that repeat then share one string in memory.
+    # With this cache, cells that repeat share one string in memory.
+    clean_cached = lru_cache(1 << 14)(clean_cell)
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
     try:
         rows.extend(list(map(clean_cached, cells)) for cells in reader)

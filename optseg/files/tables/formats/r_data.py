@@ -41,6 +41,7 @@ class RFile:
     """The data frames of one R file, by name. A file that has none is refused."""
 
     def __init__(self, name: str, data: bytes, user_encoding: str | None) -> None:
+        """Parse a file's bytes. Text that is not Unicode is read in `user_encoding`, if given."""
         self.name = name
         self.notes: list[str] = []
         self.guessed_encoding = ""  # This is for text that is not Unicode, and that R did not mark.

@@ -132,7 +132,10 @@ def _likeliest_decoding(
 
 
 def _rival_decodings(data: bytes, best: Decoding, runners_up: Iterator[Decoding]) -> list[Decoding]:
-    """Return up to two decodings that give another text than the best, and are nearly as likely."""
+    """Return up to two decodings that give another text than the best, and are nearly as likely.
+
+    The rivals of a weak KOI8-R are Windows' Cyrillic and Greek, whatever their scores.
+    """
     if best.encoding == "koi8-r" and best.score < _MIN_KOI8_SCORE:
         return list(_valid_decodings(data, [("cp1251", 0), ("cp1253", 0)]))
     close = takewhile(lambda decoding: decoding.score > _MAX_RIVAL_SHARE * best.score, runners_up)

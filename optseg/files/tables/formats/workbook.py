@@ -24,6 +24,7 @@ class Workbook:
     """An open workbook, which is refused if it is damaged or too large."""
 
     def __init__(self, name: str, data: bytes) -> None:
+        """Open a file's bytes, and list its worksheets. Messages call the file `name`."""
         self.name = name
         self._data = data
         self._has_zero_padding = False

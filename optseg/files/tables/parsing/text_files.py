@@ -68,7 +68,11 @@ def _split_lines(name: str, text: str) -> list[str]:
 def _table_from_delimited(
     file: Table, text: str, lines: list[str], needs_columns_note: bool, options: ReadOptions
 ) -> Table:
-    """Return the table in lines that `file.delimiter` divides, without optseg's formula guards."""
+    """Return the table in lines that `file.delimiter` divides, without optseg's formula guards.
+
+    `text` is the whole file. With `needs_columns_note`, a table with a header gets a note that
+    names its columns.
+    """
     if text.count(file.delimiter) > MAX_CELLS:
         first_cells = next(csv.reader(lines, delimiter=file.delimiter))
         check_shape(file.name, len(lines), len(first_cells))
