@@ -10,7 +10,7 @@ from filelock import FileLock, Timeout
 
 from optseg.core.errors import OptsegError, unknown_name_error
 from optseg.core.progress import announce
-from optseg.core.slow_imports import hub_constants, huggingface_hub
+from optseg.core.slow_imports import hub_constants, huggingface_hub, nltk
 from optseg.files.cache import cache_folder
 from optseg.files.disk import delete_file, move, sha256_of, writing_atomically
 from optseg.files.download import download, failure_reason
@@ -102,6 +102,23 @@ def downloaded_file(name: str) -> Path | None:
     path = download_location(name)
     # Unlike Path.is_file, this raises no error for a cache that may not be read.
     return path if os.path.isfile(path) else None  # noqa: PTH113
+
+
+def local_wordnet_file() -> Path | None:
+    """Return the path of wordnet.zip if optseg or nltk has one, and otherwise None.
+
+    nltk takes over a second to import. So its file is copied to optseg's downloads, where later
+    runs find it without asking nltk.
+    """
+    if downloaded := downloaded_file("wordnet"):
+        return downloaded
+    try:
+        nltk_file = Path(nltk.data.find("corpora/wordnet.zip").zipfile.filename)
+    except LookupError:
+        return None
+    with suppress(OSError):  # A cache that cannot be written only costs time.
+        add_local_copy("wordnet", nltk_file)
+    return nltk_file
 
 
 def fetch_resource(name: str) -> Path:

@@ -89,12 +89,12 @@ def _is_visible(name: str) -> bool:
 def _words_for_synsets(folder_names: set[str], notes: list[str]) -> dict[str, str]:
     """Return the word for each folder name that is a WordNet id, such as "tench" for n01440764.
 
-    If WordNet has not been downloaded, there are no words, and a note is added to `notes`.
+    If neither optseg nor nltk has WordNet, there are no words, and a note is added to `notes`.
     """
     synset_ids = sorted(filter(_SYNSET_ID.fullmatch, folder_names))
     if not synset_ids:
         return {}
-    wordnet_path = resources.downloaded_file("wordnet")
+    wordnet_path = resources.local_wordnet_file()
     if wordnet_path is None:
         notes.append(
             f"To see categories such as {synset_ids[0]} in words, run: optseg data fetch wordnet"
