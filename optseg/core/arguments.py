@@ -185,5 +185,8 @@ def read_sample_sizes(
 
 
 def _round_step(span: int, n_groups: int, n_points: int) -> int:
-    """Return the smallest round multiple of `n_groups` that fits under `n_points` times in span."""
+    """Return the smallest round step that crosses `span` in fewer than `n_points` steps.
+
+    It is a multiple of `n_groups`. A span of 50, with 2 groups and 10 points, gives 10.
+    """
     return next(step for step in _ROUND_STEPS if step % n_groups == 0 and span / step < n_points)

@@ -77,6 +77,7 @@ def progress_bar(task: str) -> Iterator[Progress]:
     if (listener := _listener.get()) is not None:
 
         def tell_listener(share: float) -> None:
+            """Tell the listener the task, and the share of it that is done, up to 1."""
             listener(task, min(1.0, float(share)))
 
         tell_listener(0)

@@ -144,6 +144,7 @@ Tables = Annotated[
 Responses = Annotated[
     Any, BeforeValidator(_source), InputType("TableLike", Path, "FILE", file_in_recipe="private")
 ]
+# These two also suit the path of a file, since nothing checks here that it is a folder.
 _FOLDER = InputType("PathLike | Result", Path, "DIR", file_in_recipe="path")
 Folder = Annotated[Path, BeforeValidator(_path), _FOLDER]
 OptionalFolder = Annotated[Path | None, BeforeValidator(_path), _FOLDER]
