@@ -25,9 +25,8 @@ def takes_one_value(option: Option) -> bool:
     Such a flag is declared as repeatable all the same, so that a repeat can be refused. Typer
     would keep the last of several values in silence.
     """
-    return not (
-        option.input_type.multiple or option.is_argument or option.input_type.in_terminal is bool
-    )
+    is_switch = option.input_type.in_terminal is bool
+    return not (option.input_type.multiple or option.is_argument or is_switch)
 
 
 def only_value(flag_name: str, values: list[Any] | None) -> Any:

@@ -19,10 +19,8 @@ def print_downloads() -> None:
 def fetch_downloads(names: list[str]) -> None:
     """Download the named data sets, and print where each is. All names are checked first."""
     for resource in [resources.find_resource(name) for name in names]:
-        # nltk may have WordNet already.
-        path = (
-            wordnet_file()
-            if resource.name == "wordnet"
-            else resources.fetch_resource(resource.name)
-        )
+        if resource.name == "wordnet":
+            path = wordnet_file()  # nltk may have it already.
+        else:
+            path = resources.fetch_resource(resource.name)
         print(f"{resource.name} is in {path}")

@@ -15,7 +15,7 @@ OptionValues = dict[str, Any]  # what the user typed, by the option's name in th
 
 
 def closing_message(step_name: str, result: Any, values: OptionValues) -> str:
-    """Return the text that reports a step's result. Without a text of its own, that is its str."""
+    """Return the text that reports a step's result. By default, that is `str(result)`."""
     if step_name not in _MESSAGES:
         return str(result)
     return _MESSAGES[step_name](result, values)
