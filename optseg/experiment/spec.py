@@ -41,7 +41,7 @@ def _task_name_type() -> Any:
 
 
 TaskName: Any = _task_name_type()
-Places = Annotated[
+_Paths = Annotated[
     list[Folder],
     BeforeValidator(as_list),
     InputType("PathLike | Sequence[PathLike]", Path, "DIR", "repeats", "path"),
@@ -301,7 +301,7 @@ class CollectSpec(StudySpec):
     ['participant', 'rater', 'trials', 'outcome']
     """
 
-    copies: Places = setting(
+    copies: _Paths = setting(
         ...,
         "The study's copies from the other machines, or results that JATOS exported.",
         argument=True,

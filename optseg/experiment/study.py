@@ -119,7 +119,10 @@ class Study(ABC, Generic[SettingsT, TaskT, TrialT]):
 
     @abstractmethod
     def timeline(self, trials: list[TrialT], n_answered: int) -> list[Screen]:
-        """Return the screens from the instructions to the last trial, without answered trials."""
+        """Return the screens from the instructions to the last trial.
+
+        The first `n_answered` trials are left out, though a timed task's practice may be repeated.
+        """
 
     @abstractmethod
     def response_cells(self, trial: TrialT, answers: Sequence[Answer]) -> Row:
@@ -330,5 +333,5 @@ def parse_study(path: Path, text: str) -> Study:
     study = study_class(path.parent, settings, table)
     if faults := study.faults():
         raise OptsegError(f"In {path}, {faults[0]}")
-    study.fingerprint  # noqa: B018 (it reads every picture)
+    _ = study.fingerprint  # Working it out reads every picture, and refuses a faulty one.
     return study

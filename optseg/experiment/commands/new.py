@@ -50,9 +50,10 @@ def write_study(spec: NewSpec) -> Path:
     if task_class.kind == "timed":
         table = kind_module.table_to_keep(spec, task_class, table)
     items = Items.from_table(table, spec.id)
-    pictures = (
-        items.require_pictures("A study") if has_picture_names(table, items.id) else items.pictures
-    )
+    if has_picture_names(table, items.id):
+        pictures: Pictures | None = items.require_pictures("A study")
+    else:
+        pictures = items.pictures
     if pictures is not None:
         pictures.refuse_faults()
 
@@ -123,9 +124,8 @@ def _copy_items(table: Table, pictures: Pictures | None, folder: Path) -> str:
     """
     if pictures is not None:
         picture_files = pictures.copy(table.cells.index, folder).to_numpy()
-        write_table(
-            table.typed_frame().assign(**{PICTURE_FILE_COLUMN: picture_files}), folder / "items.csv"
-        )
+        items = table.typed_frame().assign(**{PICTURE_FILE_COLUMN: picture_files})
+        write_table(items, folder / "items.csv")
         return "items.csv"
     n_suffixes = 2 if table.filename.endswith(".gz") else 1
     file_name = "items" + "".join(Path(table.filename).suffixes[-n_suffixes:])

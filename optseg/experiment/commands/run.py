@@ -79,7 +79,8 @@ def run_with_runner(open_runner: RunnerOpener, spec: RunSpec) -> str:
         try:
             session = _new_session(design, participant, machine, spec.pilot)
             resumable = _take_number(stack, design, session, edit_watch, spec.replacement)
-            runner = runner or stack.enter_context(open_runner(study, spec.pilot))
+            if runner is None:
+                runner = stack.enter_context(open_runner(study, spec.pilot))
             _warn_of_timing(study, runner)
             recorder = _start_or_resume(session, runner, resumable)
             return _run_session(session, runner, recorder)

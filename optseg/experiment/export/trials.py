@@ -136,9 +136,8 @@ class TrialWriter:
         if item not in self._picture_copies:
             box = Box(*element["box"])
             file = f"pictures/{len(self._picture_copies) + 1}.png"
-            picture = read_picture(
-                self.pictures[item], parse_background_colour(BACKGROUND_COLOUR)
-            ).convert("RGB")
+            background = parse_background_colour(BACKGROUND_COLOUR)
+            picture = read_picture(self.pictures[item], background).convert("RGB")
             picture.thumbnail(
                 (box.width * _MAX_SCREEN_HEIGHT_PIXELS, box.height * _MAX_SCREEN_HEIGHT_PIXELS)
             )
@@ -219,7 +218,7 @@ class TrialWriter:
         response = kind.first_screen["response"]
         if response["keys"]:
             keyboard = f"{kind.name}_keys"
-            timeout_seconds = response["timeout_ms"] / 1000 or ""
+            timeout_seconds = response["timeout_ms"] / 1000 if response["timeout_ms"] else ""
             timing = timings["target"] | {"stopType": "duration (s)", "stopVal": timeout_seconds}
             if "expected" in kind.first_screen:
                 timing |= {"storeCorrect": True, "correctAns": "$expected_key"}
@@ -235,7 +234,8 @@ class TrialWriter:
     def _storing_code(self, kind: _ScreenKind, keyboard: str, skipped_types: list[str]) -> str:
         """Return the code that stores a screen's answer under the names that `analyse` knows.
 
-        `keyboard` is the name of its Keyboard component. In the skipped types, no key is not late.
+        `keyboard` is the name of its Keyboard component. Trials of the `skipped_types` do not show
+        this screen, so they do not count as late.
         """
         entries = []
         for key in kind.first_screen["response"]["keys"]:

@@ -13,7 +13,8 @@ from optseg.languages import identify, language_code_of, language_codes, languag
 from optseg.languages.spec import parse_languages
 from optseg.stimuli.lists.spec import ListsSpec
 
-# Among this many words or more, English is ruled out if under this share has this frequency in it.
+# English is ruled out if there are enough words to judge, and too small a share of them is English.
+# A word counts as English if it has at least this Zipf frequency there.
 _MIN_WORDS_TO_JUDGE = 4
 _MIN_ENGLISH_SHARE = 0.5
 _MIN_ENGLISH_ZIPF = 1.5
@@ -54,9 +55,8 @@ def stated_language(spec: NewSpec, item_column: str) -> ItemLanguage:
     is_from_builtin_pool = _are_lists_from_builtin_pool(spec.items)
     if name is None and is_from_builtin_pool and remembered.lexicon is None:
         name = "en"  # This is the default, which a recipe leaves out.
-    other_codes = {
-        language_code_of(other) for other in [*languages.values(), spec.language or ""]
-    } - {name}
+    all_names = [*languages.values(), spec.language or ""]
+    other_codes = set(map(language_code_of, all_names)) - {name}
     return ItemLanguage(name, remembered.lexicon, tuple(sorted(filter(None, other_codes))))
 
 
@@ -85,12 +85,12 @@ def language_of_items(
     code = identify.identify_language(words, expected, are_words or is_other_script)
     the_items = f"The items, such as {listing(words[:3])},"
     if code not in (None, expected.code):
-        guess = f"{the_items} seem to be {language_pack(code).name}"
+        guessed_name = language_pack(code).name
+        guess = f"{the_items} seem to be {guessed_name}"
         if spec.language is None:
             return ItemLanguage(code, note=f"{guess}. If not, give {option('item_language')}.")
         doubt = (
-            f"{guess}, and {option('language')} says {expected.name}. For "
-            f"{language_pack(code).name} items "
+            f"{guess}, and {option('language')} says {expected.name}. For {guessed_name} items "
             f"with {expected.name} instructions, add {option('item_language', code)}. If they are "
             f"{expected.name}, add {option('item_language', expected.code)}."
         )

@@ -28,9 +28,9 @@ def read_users_spare_items(
     if spec.practice is not None:
         return reader.read(spec.practice)
     folder = folder_of(spec.items)
-    if not (
-        folder and manifest.folder_kind(folder) == "lists" and (folder / _LEFT_OUT_FILE).is_file()
-    ):
+    if folder is None or manifest.folder_kind(folder) != "lists":
+        return None
+    if not (folder / _LEFT_OUT_FILE).is_file():
         return None
     table = read_table(folder / _LEFT_OUT_FILE, ReadOptions(is_written_by_optseg=True))
     if "left_out" not in table.cells:

@@ -119,8 +119,8 @@ class Admission:
             if _is_same_id(visit.id, platform_id)
         ]
         served = self._people_with_id(platform_id)
-        places = roster.read_roster(self.folder) if earlier_visits else {}
-        stages = {places[visit.rater].stage for visit in earlier_visits if visit.rater in places}
+        entries = roster.read_roster(self.folder) if earlier_visits else {}
+        stages = {entries[visit.rater].stage for visit in earlier_visits if visit.rater in entries}
         if "complete" in stages or any(person.is_complete for person in served):
             raise VisitorRefused("finished")
         # Someone who gave no answer to an earlier design has seen nothing of this one.
@@ -190,9 +190,9 @@ class Admission:
 
     def _code_and_link(self, ending: str, platform_id: str) -> dict[str, str]:
         """Return the study's code and link for an ending, with the person's id in the link."""
-        way_out = self.study.settings.online.code_and_link(ending)
-        link = way_out["link"].replace("{id}", quote(platform_id, safe=""))
-        return way_out | {"link": link}
+        code_and_link = self.study.settings.online.code_and_link(ending)
+        link = code_and_link["link"].replace("{id}", quote(platform_id, safe=""))
+        return code_and_link | {"link": link}
 
     def finish(self, person: OnlineParticipant) -> dict[str, str]:
         """Return the completion code and link, or refuse if some trials have not arrived."""

@@ -30,7 +30,7 @@ def next_number(numbers: range, claims: Iterable[Claim], active_since: float) ->
     """Return the lowest participant number that nobody has completed or is working on.
 
     If there is none, return "full" if all are complete, and otherwise "busy". Someone is working
-    if they were heard after the time stamp `active_since`. The lowest number is taken because the
+    if they were active after the time stamp `active_since`. The lowest number is taken because the
     design is in balance after each round of numbers.
     """
     complete = set()

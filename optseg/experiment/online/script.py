@@ -73,10 +73,8 @@ def _language_for_dates(settings: Settings) -> str:
     It is empty if the study has rewritten that text.
     """
     for language in text_languages():
-        if (
-            read_default_texts(language)["online"]["same_person"]
-            == settings.texts.online.same_person
-        ):
+        default_text = read_default_texts(language)["online"]["same_person"]
+        if default_text == settings.texts.online.same_person:
             return language
     return ""
 

@@ -59,9 +59,8 @@ def open_admission(folder: Path, pilot: bool, warn: Callable[[str], None]) -> It
             study = load_study(folder)
             design, stored_responses = load_design(study, upkeep.tidy_study(study_folder))
             stack.enter_context(recording.writer_lock(data, locks.ONLINE))
-            for note in notes_on_uncounted_files(
-                study, stored_responses
-            ) + _notes_on_untranslated_texts(study):
+            notes = notes_on_uncounted_files(study, stored_responses)
+            for note in notes + _notes_on_untranslated_texts(study):
                 announce(f"Note: {note}")
             if pilot:
                 stored_responses = responses.read_responses(data, "pilot")

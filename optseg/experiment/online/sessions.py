@@ -37,7 +37,7 @@ class OnlineParticipant:
 
     visit: Visit
     recorder: recording.Recorder
-    last_heard: float  # the time stamp of their joining, or of their last answer
+    last_active: float  # the time stamp of their joining, their last answer or their last page load
     n_stored: int = 0  # trials that are on the drive
     is_complete: bool = False
     has_lost_file: bool = False  # it was deleted or is damaged, so nothing can be added
@@ -50,7 +50,12 @@ class OnlineParticipant:
         """Return this person's claim to their participant number, as the roster weighs it."""
         visit = self.visit
         return Claim(
-            visit.participant, self.is_complete, self.last_heard, visit.rater, ONLINE, self.n_stored
+            visit.participant,
+            self.is_complete,
+            self.last_active,
+            visit.rater,
+            ONLINE,
+            self.n_stored,
         )
 
     @property
@@ -106,14 +111,14 @@ class Sessions:
                 continue
             person.n_stored = len(rater.rows)
             person.is_complete = rater.is_complete
-            person.last_heard = roster.claim_of(rater).last_active
+            person.last_active = roster.claim_of(rater).last_active
             if not rater.is_complete:
                 person.recorder = recording.resume_recorder(rater, self.study.columns)
 
-    def add(self, visit: Visit, last_heard: float) -> OnlineParticipant:
+    def add(self, visit: Visit, last_active: float) -> OnlineParticipant:
         """Start to keep track of a visit's participant, who has no answers yet, and return them."""
         path = self.data / responses.file_name(visit.participant, visit.rater)
-        person = OnlineParticipant(visit, recording.Recorder(path), last_heard)
+        person = OnlineParticipant(visit, recording.Recorder(path), last_active)
         self._people[visit.token] = person
         return person
 
@@ -156,7 +161,7 @@ class Sessions:
         """Return a participant's script, and how many of its trials are done, as JSON."""
         self._check_may_go_on(person)
         their_script = self._build_script(person)
-        person.last_heard = time.time()
+        person.last_active = time.time()
         return to_json({"script": their_script, "done": person.n_stored})
 
     def store(
@@ -193,7 +198,7 @@ class Sessions:
         except recording.ParticipantWithdrawn:
             raise VisitorRefused("withdrawn") from None
         person.n_stored = trial_record.trial
-        person.last_heard = time.time()
+        person.last_active = time.time()
         if person.n_stored == len(person.validator.session.trials):
             person.is_complete = True
             person.validator = None

@@ -57,9 +57,9 @@ def _one_row_for_each_id(rows: Iterable[IdAndCompletion]) -> list[IdAndCompletio
 
 
 def update_payment_list(
-    folder: Path, places: Mapping[str, RosterEntry], unlinked_ids: Iterable[IdAndCompletion] = ()
+    folder: Path, entries: Mapping[str, RosterEntry], unlinked_ids: Iterable[IdAndCompletion] = ()
 ) -> None:
-    """Bring a study's ids.csv up to date with its visits and with the roster's `places`.
+    """Bring a study's ids.csv up to date with its visits and with the roster's `entries`.
 
     `unlinked_ids` are the rows for ids that the visits do not have.
     """
@@ -73,8 +73,8 @@ def update_payment_list(
             if barred_people.reason_for(platform_id) != "withdrawn":
                 rows.append((platform_id, is_complete))
     for visit in visits.read_visits(data):
-        if visit.id and visit.rater in places:
-            rows.append((visit.id, places[visit.rater].stage == "complete"))
+        if visit.id and visit.rater in entries:
+            rows.append((visit.id, entries[visit.rater].stage == "complete"))
     rows = _one_row_for_each_id([*rows, *unlinked_ids])
     if not (rows or path.exists()):
         return

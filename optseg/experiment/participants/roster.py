@@ -53,9 +53,7 @@ class Claim:
 
     participant: int
     is_complete: bool
-    last_active: (
-        float  # the time stamp of their last answer, or infinity while their window is open
-    )
+    last_active: float  # the time stamp of their last answer; infinity while their window is open
     rater: str = ""
     machine: str = ""
     trials: int = 0  # how many they have answered
@@ -151,8 +149,9 @@ def update_roster(folder: Path, updates: Iterable[RosterEntry] = ()) -> dict[str
     withdrawn = markers.withdrawn_raters(folder)
     in_windows = locks.numbers_in_windows(folder)
     for entry in list(entries.values()):
-        has_left = entry.is_in_lab and entry.stage == "joined"
-        if (has_left and entry.participant not in in_windows) or entry.rater in withdrawn:
+        is_unanswered_in_lab = entry.is_in_lab and entry.stage == "joined"
+        has_left = is_unanswered_in_lab and entry.participant not in in_windows
+        if has_left or entry.rater in withdrawn:
             del entries[entry.rater]
     try:
         if not entries and (folder / ROSTER_FILE).exists():

@@ -23,7 +23,7 @@ class Press(NamedTuple):
 
 
 def printable_text(text: str) -> str:
-    """Return a text without unprintable characters, except the joiners of Persian and Hindi."""
+    """Return a text without unprintable characters, except joiners that Persian and Hindi need."""
     return "".join(c for c in text if c.isprintable() or c in "\u200c\u200d")
 
 
@@ -81,8 +81,10 @@ class Selection:
                 self.values = [text_after_press(self.values[0], press)[: self.response["longest"]]]
         elif is_backspace:
             self.values = [None] * len(self.values)
+        elif kind == "choice":
+            self._choose(press)
         else:
-            {"choice": self._choose, "line": self._move_slider}[kind](press)
+            self._move_slider(press)
 
     def _choose(self, press: Press) -> None:
         """Put the value of a pressed target into its slot, so that no two slots hold one value.

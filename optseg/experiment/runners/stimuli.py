@@ -62,9 +62,8 @@ class StimulusCache:
             image.putalpha(ink)
             return self._image_stimulus(image, left + text.left - 1, top + text.top - 1)
         if kind == "picture":
-            picture = read_picture(
-                self._pictures[element["item"]], parse_background_colour(BACKGROUND_COLOUR)
-            ).convert("RGB")
+            background = parse_background_colour(BACKGROUND_COLOUR)
+            picture = read_picture(self._pictures[element["item"]], background).convert("RGB")
             picture = ImageOps.contain(picture, (width, height), Image.Resampling.LANCZOS)
             left += (width - picture.width) // 2
             top += (height - picture.height) // 2

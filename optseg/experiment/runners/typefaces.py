@@ -38,9 +38,8 @@ _BLANK_CHARACTER = regex.compile(
     r"(?![\p{L}\u1680\u180f\U0001bca0-\U0001bca3])[\p{Zs}\p{Default_Ignorable_Code_Point}]"
 )
 _PRIVATE_USE = regex.compile(r"\p{Co}")
-_EUROPEAN_LETTER = (
-    r"[\p{Latin}\p{Greek}\p{Cyrillic}\u02b0-\u02ff]"  # phonetic writing mixes them all
-)
+# These count as one script, since phonetic writing mixes them all.
+_EUROPEAN_LETTER = r"[\p{Latin}\p{Greek}\p{Cyrillic}\u02b0-\u02ff]"
 _WORD_OR_SIGN = regex.compile(
     rf"(?:(?={_EUROPEAN_LETTER})\X)+|(?:(?!{_EUROPEAN_LETTER})(?=\p{{L}})\X)+|\X"
 )

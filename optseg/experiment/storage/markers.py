@@ -61,8 +61,8 @@ def was_withdrawn_by_id(folder: Path, rater_id: str) -> bool:
 def mark_withdrawn(folder: Path, rater_id: str, participant: int = 0, by_id: bool = False) -> None:
     """Write a rater's marker of withdrawal, unless there is one. This deletes no answers.
 
-    The withdrawal counts as unfinished until `mark_withdrawals_finished`. `by_id` says that the
-    person was named by their platform id.
+    The withdrawal counts as unfinished until `mark_withdrawals_finished`. `participant` is their
+    number, or 0 if that is unknown. `by_id` says that the person was named by their platform id.
     """
     if not has_withdrawn(folder, rater_id):
         (folder / WITHDRAWN_FOLDER).mkdir(exist_ok=True)
@@ -71,7 +71,10 @@ def mark_withdrawn(folder: Path, rater_id: str, participant: int = 0, by_id: boo
 
 
 def has_unfinished_withdrawal(folder: Path) -> bool:
-    """Return whether someone was marked as withdrawn, and may still have answers here."""
+    """Return whether someone was marked as withdrawn, and may still have answers here.
+
+    That happens if a program was stopped before it had deleted them, or could not change a file.
+    """
     return (folder / WITHDRAWN_FOLDER / _UNFINISHED_FILE).exists()
 
 

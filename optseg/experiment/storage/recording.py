@@ -237,7 +237,7 @@ def _are_rows_among(file_rows: pd.DataFrame, recorded_rows: pd.DataFrame) -> boo
 
 
 def _number_or_text(cell: str) -> float | str:
-    """Return a cell as a number if it is one other than zero, and else as it is."""
+    """Return a cell's number, or NaN for a text such as NA. Zero and other texts stay as text."""
     if not cell:
         return cell
     return numbers.parse_number(cell, ".") or cell

@@ -173,23 +173,21 @@ def csv_file_bytes(lines: Iterable[Iterable[object]]) -> bytes:
 def read_response_table(path: Path) -> Table | None:
     """Read a response file without any torn last line. Return None if that leaves no trial."""
     content = retry_while_locked(path.read_bytes)
+    options = ReadOptions(is_written_by_optseg=True)
     # A file in UTF-16 was saved by another program, so optseg cannot have torn it.
     if not content.startswith((b"\xff\xfe", b"\xfe\xff")):
         content = content.rstrip(b"\0")
         if not content.endswith((b"\n", b"\r")):
             with suppress(OptsegError):
-                table = parse_table(
-                    path.name, path.name, content, ReadOptions(is_written_by_optseg=True)
-                )
+                table = parse_table(path.name, path.name, content, options)
+                last_fingerprint = table.text(table.require_column("design")).iloc[-1]
                 # The fingerprint ends each row, so if it is whole only the line end is missing.
-                if re.fullmatch(
-                    r"d[0-9a-f]{12}", table.text(table.require_column("design")).iloc[-1]
-                ):
+                if re.fullmatch(r"d[0-9a-f]{12}", last_fingerprint):
                     return table
             content = content[: content.rfind(b"\n") + 1]
     if len(content.strip().splitlines()) < 2:
         return None
-    return parse_table(path.name, path.name, content, ReadOptions(is_written_by_optseg=True))
+    return parse_table(path.name, path.name, content, options)
 
 
 def read_rows(path: Path) -> pd.DataFrame | None:

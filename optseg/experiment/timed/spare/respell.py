@@ -93,10 +93,11 @@ def random_letter_string(real_prime: str, target: str, vocabulary: Vocabulary) -
 
 
 def _draw_letter(model_letter: str, target: str, vocabulary: Vocabulary) -> str:
-    """Draw a letter that the target lacks: a vowel if the model is one, and else a consonant."""
-    if not WORD_PATTERN.fullmatch(
-        unpack_letters(model_letter)
-    ):  # a digit or a symbol stays as it is
+    """Draw a letter that the target lacks: a vowel if the model is one, and else a consonant.
+
+    A model that is a digit or a symbol is returned as it is.
+    """
+    if not WORD_PATTERN.fullmatch(unpack_letters(model_letter)):
         return model_letter
     vowels = vocabulary.language.vowels
     needs_vowel = model_letter in vowels

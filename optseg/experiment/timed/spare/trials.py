@@ -202,7 +202,8 @@ class SpareTrials:
     def _affix_or_fragment_pair(self, trial: RealTrial, targets: list[str]) -> Pair | None:
         """Return a target with a prime that extends or cuts it as in the model trial, if any fits.
 
-        The prime is a word only if the model's is one.
+        The prime is a word or a nonword as the model's is. If the real fragments of this kind are
+        of both sorts, it may be either.
         """
         kind = (trial.kind, trial.relation, trial.is_word)
         lexicalities = {

@@ -75,7 +75,7 @@ class Vocabulary:
         return words
 
     @cached_property
-    def _sieve(self) -> SpellingScreen:
+    def _spelling_screen(self) -> SpellingScreen:
         """Return the screen that finds real and offensive words among made-up forms."""
         return SpellingScreen([self.language], [])
 
@@ -93,11 +93,11 @@ class Vocabulary:
 
     def is_usable(self, form: str) -> bool:
         """Return whether a form is neither taken nor offensive."""
-        return not (form in self.taken or self._sieve.is_offensive(form))
+        return not (form in self.taken or self._spelling_screen.is_offensive(form))
 
     def is_new_nonword(self, form: str) -> bool:
         """Return whether a form is no real word, and is neither taken nor offensive."""
-        is_real = self._sieve.is_word(form) or self._sieve.is_web_spelling(form)
+        is_real = self._spelling_screen.is_word(form) or self._spelling_screen.is_web_spelling(form)
         return not is_real and self.is_usable(form)
 
     def _feature_values(self, feature: str, texts: Sequence[str]) -> np.ndarray:
