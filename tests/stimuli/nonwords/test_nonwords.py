@@ -24,7 +24,10 @@ from optseg import (
     replace_nonwords,
     simulate_power,
 )
+from optseg.files.tables import read_table
 from optseg.languages import language_pack
+from optseg.languages.user_lexicon import choose_language
+from optseg.stimuli.nonwords.generation.generators import spelling_models
 
 WORDS = ["window", "garden", "bread", "elephant", "strongly", "Amsterdam", "blimpify", "cat"]
 
@@ -66,6 +69,15 @@ def test_another_lexicon_teaches_its_own_spellings():
     table = make_nonwords(count=20, lexicon=lexicon, seed=1).table
     assert len(table) == 20 and not set(table["nonword"]) & set(lexicon)
     assert table["nonword"].str.fullmatch("([кмнпрст][аои]){3}").all()
+
+
+def test_a_lexicon_that_is_read_again_is_not_learnt_again():
+    lexicon = [a + b + c + "a" for a in "ptkmn" for b in "iuo" for c in "lsrd"]
+    first, second = (
+        spelling_models(choose_language(None, read_table(lexicon)), []) for _ in range(2)
+    )
+    assert first.letters is second.letters and first.endings is second.endings
+    assert first.dense_spellings is second.dense_spellings
 
 
 def test_blends_keep_the_start_of_their_word():

@@ -69,14 +69,26 @@ def _learn_spelling(language: Language, with_inflected_words: bool) -> SpellingM
         pack_letters(word) for word in words if len(word) > 2 and word not in compounds
     )
     lexicon = packed_lexicon(language)
+    letters, endings, dense_spellings = _learn_from_words(model_words, lexicon)
     return SpellingModels(
         lexicon=lexicon,
         model_words=model_words,
         segments=SegmentModel(model_words, language),
-        letters=LetterModel(model_words),
-        endings=InflectedEndings(lexicon[:LEXICON_SIZE], model_words),
-        dense_spellings={},
+        letters=letters,
+        endings=endings,
+        dense_spellings=dense_spellings,
     )
+
+
+@lru_cache(4)
+def _learn_from_words(
+    model_words: Lexicon, lexicon: Lexicon
+) -> tuple[LetterModel, InflectedEndings, dict[int, DenseSpellings]]:
+    """Return the `letters`, `endings` and `dense_spellings` of `SpellingModels` for these words.
+
+    They are cached by the words, because a user's lexicon is a new `Language` each time it is read.
+    """
+    return LetterModel(model_words), InflectedEndings(lexicon[:LEXICON_SIZE], model_words), {}
 
 
 class SpellingGenerator:
