@@ -130,8 +130,9 @@ def build_nonwords(spec: NonwordsSpec, reader: Reader, words: Table | None) -> N
         word_features = feature_table(pool.measure_words(forms), pool)
         lexical_decision = lexical_decision_table(items, table, word_features)
         notes += psychopy_notes(lexical_decision)
-    if now_words := sorted({nonword for _, nonword in earlier_pairs}.intersection(forms)):
-        names = listing(map(unpack_letters, now_words))
+    earlier_nonwords = {nonword for _, nonword in earlier_pairs}
+    if among_words := sorted(earlier_nonwords.intersection(forms)):
+        names = listing(map(unpack_letters, among_words))
         notes.append(f"Some nonwords had to go, because they are among the words: {names}.")
     notes += replacement_notes(earlier_texts, table)
     failed_screens = {

@@ -10,12 +10,9 @@ import pandas as pd
 from optseg.core.errors import counted
 from optseg.features.sources import data_versions
 from optseg.files.codebook import ColumnDescription
-from optseg.files.recipe import RECIPE_FORMAT
 from optseg.files.report.apa_table import ApaTable
 from optseg.files.result import Result
-from optseg.files.settings import read_toml
 from optseg.files.tables import write_table
-from optseg.files.upgrade import NONWORDS_SETTINGS_FILE, OldNonwordsSettings
 from optseg.stimuli.lists.export import conditions_files
 from optseg.stimuli.lists.export.conditions_files import column_behind_header
 from optseg.stimuli.lists.quality.balance import format_gap
@@ -31,7 +28,7 @@ from optseg.stimuli.nonwords.output.methods import methods_facts
 from optseg.stimuli.nonwords.output.paper import (
     COLUMNS,
     describe_feature_column,
-    journal_table,
+    feature_means_table,
     sources_used,
 )
 from optseg.stimuli.nonwords.output.report import report_page
@@ -148,7 +145,7 @@ class Nonwords(Result):
 
     def apa_table(self) -> ApaTable:
         """Return the means and SDs of the words and the nonwords, as a table for a paper."""
-        return journal_table(self.table, self.pronouncer)
+        return feature_means_table(self.table, self.pronouncer)
 
     def describe_column(self, file: str, column: str) -> ColumnDescription | None:
         """Return the codebook's entry for a column of a saved file, or None if there is none."""
@@ -188,12 +185,9 @@ class Nonwords(Result):
 
     @classmethod
     def from_folder(cls, folder: Path, kind: str) -> Result:
-        """Load saved nonwords, with an empty shortfall if none is saved, and any older seed."""
+        """Load saved nonwords, with an empty shortfall if none is saved."""
         result = super().from_folder(folder, kind)
-        if vars(result)["shortfall"] is None:
-            vars(result)["shortfall"] = pd.DataFrame(columns=SHORTFALL_COLUMNS)
-        if result.seed is None and (folder / NONWORDS_SETTINGS_FILE).is_file():
-            result.seed = read_toml(
-                folder / NONWORDS_SETTINGS_FILE, OldNonwordsSettings, RECIPE_FORMAT
-            ).seed
+        assert isinstance(result, cls)
+        if result.shortfall is None:
+            result.shortfall = pd.DataFrame(columns=SHORTFALL_COLUMNS)
         return result

@@ -88,7 +88,7 @@ def sources_used(pronouncer: Pronouncer) -> set[str]:
     return sources
 
 
-def journal_table(table: pd.DataFrame, pronouncer: Pronouncer) -> ApaTable:
+def feature_means_table(table: pd.DataFrame, pronouncer: Pronouncer) -> ApaTable:
     """Return the means and SDs of the words and nonwords in nonwords.csv, by any condition."""
     title = "Properties of the Words and Nonwords"
     groups = pd.Series(np.repeat(["Words", "Nonwords"], len(table)).astype(object))

@@ -19,7 +19,7 @@ from optseg.stimuli.nonwords.screens.language_cache import load_or_compute
 _MERGE_VOWELS = str.maketrans("ɛɔɑœʌɐɜ", "eooøəəə", "ːˑ\u032f")
 _DOUBLED_SOUND = re.compile(r"(.)\1")
 _MIN_NAME_OR_LOAN_ZIPF = 2.8  # From this frequency on, a name or a loan counts as a word.
-_WORDS_PER_BATCH = 1000  # `guess` would keep the sounds of more on disk.
+_WORDS_PER_BATCH = 1000  # `guess_sounds` would keep the sounds of a larger batch on disk.
 
 
 class Pronouncer:

@@ -56,6 +56,7 @@ class SpellingScreen:
             self._word_hashes.append(hashes["words"])
             if position == 0 and not is_user_lexicon:
                 self._web_spelling_hashes = hashes["strays"]
+            # The user may have named the nonwords' own language among those to avoid.
             elif hashes["strays"] is not self._web_spelling_hashes:
                 self._word_hashes.append(hashes["strays"])
         self._offensive_lists = {*map(read_offensive_words, ALWAYS_SCREENED_LANGUAGES)}
