@@ -63,9 +63,8 @@ class PrimePool:
         self._rejected_primes = {parts[0] for parts in rejections if len(parts) == 1}
         self._rejected_pairs = {parts for parts in rejections if len(parts) == 2}
         target_forms = set(targets.forms)
-        self.taken = (
-            target_forms | self._rejected_primes
-        )  # The primes are added as they are chosen.
+        # The primes are added to this as they are chosen.
+        self.taken = target_forms | self._rejected_primes
         self._kept_primes = {
             (kind, target): prime
             for (kind, target), prime in earlier_primes.items()
@@ -99,13 +98,13 @@ class PrimePool:
 
     def why_unusable_for(self, form: str, target: str) -> str | None:
         """Return why a made-up spelling cannot be this target's prime, or None if it can."""
-        if reason := self.why_no_nonword(form):
+        if reason := self.why_unusable_as_nonword(form):
             return reason
         if self.is_rejected(form, target):
             return "was rejected"
         return "is another target or prime" if form in self.taken else None
 
-    def why_no_nonword(self, form: str) -> str | None:
+    def why_unusable_as_nonword(self, form: str) -> str | None:
         """Return why a made-up spelling cannot be a nonword prime at all, or None if it can."""
         if self.screen.is_word(form):
             return "is a word or a name"
@@ -159,9 +158,8 @@ class PrimePool:
         They are the pool of `optseg lists`, less the targets' families.
         """
         limits = []
-        if not isinstance(
-            self.language, UserLexiconLanguage
-        ):  # The pool reaches as far down as the targets do.
+        if not isinstance(self.language, UserLexiconLanguage):
+            # The pool reaches as far down in frequency as the targets do.
             target_zipf = self._log_frequency_or_nan(list(self.targets.forms[self.targets.is_word]))
             min_zipf = np.nanmin([*(target_zipf - 0.2), _USUAL_MIN_ZIPF])
             limits = [f"frequency={max(_LOWEST_MIN_ZIPF, min_zipf):.2f}..9"]

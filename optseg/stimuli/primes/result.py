@@ -27,7 +27,7 @@ from optseg.stimuli.primes.output.paper import (
     COLUMNS,
     DESIGN_COLUMNS,
     describe_prime_feature,
-    journal_table,
+    feature_means_table,
     means_by_kind,
     sources_used,
 )
@@ -140,7 +140,7 @@ class Primes(Result):
 
     def apa_table(self) -> ApaTable:
         """Return the means and SDs of each kind of prime, as a table for a paper."""
-        return journal_table(self.pool, self.table)
+        return feature_means_table(self.pool, self.table)
 
     def describe_column(self, file: str, column: str) -> ColumnDescription | None:
         """Return the codebook's entry for a column of a saved file, or None if there is none."""
@@ -163,9 +163,8 @@ class Primes(Result):
 
     def data_versions(self) -> dict[str, str]:
         """Return the hash or version of each input and source, and of any generator of nonwords."""
-        versions = super().data_versions() | data_versions(
-            sources_used(self.pool, self.links, self.table)
-        )
+        sources = sources_used(self.pool, self.links, self.table)
+        versions = super().data_versions() | data_versions(sources)
         if "unrelated" in self.kinds and not self.pool.targets.is_word.all():
             versions["generator"] = GENERATOR_VERSION  # It made the nonwords' unrelated primes.
         if self.links.vectors is not None:

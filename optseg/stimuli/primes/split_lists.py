@@ -59,9 +59,8 @@ def assign_lists(
         if are_same_targets or _can_be_rotated(earlier_lists, cells, n_lists):
             return earlier_lists.astype(int), []
     rng = pool.rng_for("lists")
-    return _split_into_matched_lists(
-        features, cells, categories, n_lists, rng, earlier_lists
-    ), notes
+    lists = _split_into_matched_lists(features, cells, categories, n_lists, rng, earlier_lists)
+    return lists, notes
 
 
 def _earlier_values(previous: Table, column: str, targets: Targets) -> pd.Series:

@@ -71,7 +71,9 @@ def methods_facts(
     features = dict.fromkeys(
         _matched_feature_in_prose(name, targets) for name in balance["feature"]
     )
-    has_lists_to_compare = len(kinds) > 1 and len(balance) > 0
+    difference_in_means = None
+    if len(kinds) > 1 and len(balance) > 0:
+        difference_in_means = describe_mean_gap(balance["gap"].max())
     return MethodsFacts(
         kinds=kinds,
         n_words=n_targets.get("word", 0),
@@ -83,9 +85,7 @@ def methods_facts(
         mean_frequency_gap=gaps.mean() if len(gaps) else None,
         related=_related_facts(links, table) if "related" in kinds else None,
         matched_features=listing(features, 99),
-        difference_in_means=describe_mean_gap(balance["gap"].max())
-        if has_lists_to_compare
-        else None,
+        difference_in_means=difference_in_means,
         n_cells=balance["cell"].nunique(),
         n_left_out=n_left_out,
         n_rejected=len(pool.spec.rejected),

@@ -78,7 +78,7 @@ def sources_used(pool: PrimePool, links: SemanticLinks, table: pd.DataFrame) -> 
     return sources
 
 
-def journal_table(pool: PrimePool, table: pd.DataFrame) -> ApaTable:
+def feature_means_table(pool: PrimePool, table: pd.DataFrame) -> ApaTable:
     """Return the means and SDs of the primes' features for each kind, as a table for a paper."""
     items = pool.as_items([])
     measures = []

@@ -94,7 +94,7 @@ def screen_kept_primes(
         if row.prime_form not in is_relative:  # Then it is a nonword.
             if row.prime_type == "unrelated":
                 reason = pool.screen.rejection_reason(row.prime_form)
-            reason = reason or pool.why_no_nonword(row.prime_form)
+            reason = reason or pool.why_unusable_as_nonword(row.prime_form)
         elif is_relative[row.prime_form]:
             reason = "of the same family as a target"
         elif is_stand_in and row.prime_form in links.cues_of_targets:
