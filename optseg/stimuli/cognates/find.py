@@ -151,9 +151,8 @@ def _untranslated_word_notes(wordlist: Wordlist, translations: pd.DataFrame) -> 
 
 def _notes_on_controls(language_a: str, language_b: str) -> list[str]:
     """Return a note if controls can be checked against the user's list alone, with the reason."""
-    if unknown_languages := [
-        name for name in (language_a, language_b) if not language_code_of(name)
-    ]:
+    unknown_languages = [name for name in (language_a, language_b) if not language_code_of(name)]
+    if unknown_languages:
         return [
             f"optseg knows no words of {listing(unknown_languages)} but those of your list. So a "
             "control may look like a translation that the list lacks."

@@ -128,13 +128,16 @@ class Cognates(Result):
     def from_folder(cls, folder: Path, kind: str) -> Result:
         """Load saved cognates, and recover the alignments and the languages from their tables."""
         result = super().from_folder(folder, kind)
-        pairs, rules = (vars(result)[name] for name in ("pairs", "rules"))
+        assert isinstance(result, cls)
+        pairs = result.pairs
         if pairs is not None and {"alignment", "cognate"} <= set(pairs):
             texts = pairs["alignment"][pairs["cognate"].eq(True)]
-            vars(result).update(alignments=list(map(_parse_alignment, texts)))
+            result.alignments = list(map(_parse_alignment, texts))
         # Only the rules name the languages, and unrelated ones may have none.
-        has_rules = rules is not None and len(rules) > 0
-        vars(result).update(languages=tuple(rules.iloc[0, :2]) if has_rules else ("a", "b"))
+        result.languages = ("a", "b")
+        if result.rules is not None and len(result.rules) > 0:
+            language_a, language_b = result.rules.iloc[0, :2]  # under "from" and "to"
+            result.languages = (language_a, language_b)
         return result
 
     def predict(self, words: PathLike | Sequence[str]) -> pd.DataFrame:

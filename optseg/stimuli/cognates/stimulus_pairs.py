@@ -18,8 +18,8 @@ from optseg.languages.identify import script_of
 from optseg.languages.wordfreq_lists import wordfreq_zipf
 from optseg.phonology.spelling import letters_of
 
-# A cognate overlaps by more than this, and a control's translations by less than this. Sounds are
-# compared where the spellings cannot be.
+# A cognate overlaps by more than its minimum, and a control's translations by less than their
+# maximum. Sounds are compared where the spellings cannot be.
 MIN_COGNATE_SPELLING_OVERLAP = 0.5
 MIN_COGNATE_SOUND_OVERLAP = 0.6
 MAX_CONTROL_SPELLING_OVERLAP = 0.4

@@ -132,7 +132,8 @@ def _standard_rows(table: Table) -> pd.DataFrame:
             raise OptsegError(f'{table.name}, row {is_empty.idxmax()}: "{columns[role]}" is empty.')
     has_sounds = rows["sounds"] != ""
     is_segmented = name_key(columns["sounds"] or "") in _SEGMENTED_COLUMNS
-    rows["is_spaced"] = has_sounds & (is_segmented and are_space_separated(rows["sounds"]))
+    is_column_spaced = is_segmented and are_space_separated(rows["sounds"])
+    rows["is_spaced"] = has_sounds & is_column_spaced
     if ipa_column := table.find_column("ipa"):
         rows["sounds"] = rows["sounds"].where(has_sounds, table.text(ipa_column))
     language_names = _cldf_names_by_id(table, "languages.csv")
