@@ -30,7 +30,7 @@ def screen_puns(spec: PunsSpec) -> Puns:
     _refuse_unusable_sentences(items, table)
     # Whatever may be missing is checked first, so that a failed download costs no work.
     pretrained.require_model_libraries(pretrained.PUN_MODEL)
-    wordnet_file()
+    wordnet_file()  # This downloads WordNet if need be.
 
     sentences = list(items.ids)
     model = bundled_pun_model()
