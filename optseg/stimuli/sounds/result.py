@@ -72,7 +72,8 @@ class SoundModel(Result):
     def from_folder(cls, folder: Path, kind: str) -> Result:
         """Load a saved model, with its tables and its network."""
         result = super().from_folder(folder, kind)
-        vars(result).update(network=read_network(folder))
+        assert isinstance(result, cls)
+        result.network = read_network(folder)
         return result
 
     @property

@@ -78,7 +78,7 @@ def transcribe_in_language(texts: list[str], spec: CompareSpec) -> Transcription
 def transcribe_unlabelled(texts: list[str]) -> Transcription:
     """Read texts of no named language: as single sounds, else as English spelling, else as IPA.
 
-    Most English spellings are valid IPA too, so a note always says which reading was taken.
+    Most English spellings are valid IPA too, so where that is in doubt a note says which it was.
     """
     notes = []
     if any(map(has_accents, texts)):
