@@ -37,6 +37,7 @@ from optseg.core.slow_imports import power_pilot_model, power_user_lists
 from optseg.files.tables import Reader
 
 MAX_ITEMS = 10_000
+ITEM_COUNTS_PER_RANGE = 4
 DEFAULT_RUNS = 5000
 DEFAULT_RUNS_FOR_ACCURACY = 2000
 
@@ -72,7 +73,9 @@ def plan_sample_size(spec: PowerSpec) -> Power:
     else:
         model, shares = power_pilot_model.model_from_pilot(spec, design, pilot, notes)
 
-    item_counts = read_sample_sizes(spec.n_items, option("n_items"), design.n_sets, MAX_ITEMS, 4)
+    item_counts = read_sample_sizes(
+        spec.n_items, option("n_items"), design.n_sets, MAX_ITEMS, ITEM_COUNTS_PER_RANGE
+    )
     if lists is None:
         stimuli_by_size = _stimuli_without_lists(spec, item_counts, design)
     else:

@@ -108,8 +108,9 @@ class Power(Result):
     def from_folder(cls, folder: Path, kind: str) -> Result:
         """Load a saved power analysis, and work out its headline analysis from its table."""
         power = super().from_folder(folder, kind)
-        if (table := vars(power)["table"]) is not None:
-            vars(power)["analysis"] = headline_analysis(table)
+        assert isinstance(power, cls)
+        if power.table is not None:
+            power.analysis = headline_analysis(power.table)
         return power
 
     @property

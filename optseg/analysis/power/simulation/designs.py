@@ -155,10 +155,9 @@ def parse_design(
     tested_factors = parse_test(test, list(factor_names))
     if tested_factors is None and len(factor_designs) == 2:
         raise OptsegError(f"For a 2 x 2, give {option('test')}: first, second or interaction.")
-    names_only_factor = len(factor_designs) == len(factor_names) == 1 and (
-        test not in FACTORS_OF_TEST
-    )
-    if tested_factors is None or names_only_factor:
+    has_one_factor = len(factor_designs) == 1 and len(factor_names) == 1
+    is_test_the_only_factor = has_one_factor and test not in FACTORS_OF_TEST
+    if tested_factors is None or is_test_the_only_factor:
         names = tuple(factor_names) if len(factor_names) == 1 else ()
         return Design(tuple(factor_designs), factor_names=names)
     names = tuple(factor_names) if len(factor_names) == 2 else ()

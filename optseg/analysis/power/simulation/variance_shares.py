@@ -16,9 +16,8 @@ REACTION_TIMES = "reaction-times"
 CUSTOM = "own"
 PILOT = "pilot"
 
-REACTION_TIMES_FILE = (
-    resources.BUNDLED_DATA / "reaction_time_shares.json"
-)  # from training/shares.py
+# training/shares.py makes this file.
+REACTION_TIMES_FILE = resources.BUNDLED_DATA / "reaction_time_shares.json"
 _ORIGINS = {
     WESTFALL: "the general defaults of Westfall, Kenny & Judd (2014)",
     REACTION_TIMES: (

@@ -28,9 +28,8 @@ class UserLists:
     pool: Pool  # without a recipe, this holds only the table's items
     recipe: ListsSpec | None = None  # None unless optseg made the lists
     inputs: Inputs = Inputs()
-    roles: ColumnRoles = ColumnRoles(
-        {}, []
-    )  # of items that a later step has passed on, such as nonwords
+    # These are the roles of the columns of items that a later step has passed on, such as nonwords.
+    roles: ColumnRoles = ColumnRoles({}, [])
 
     @property
     def factor_names(self) -> list[str]:
