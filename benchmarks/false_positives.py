@@ -77,7 +77,7 @@ def p_values(design, shares, outcome, runs):
         except SeparationError:
             continue
         for term in own.predictors.terms:
-            plain = own.solution_for_weights(own.term_weights(term)).asymptotic()
+            plain = own.solution_for_weights(own.term_weights(term)).with_known_variances()
             found.append([term_test(own, term)["p"], plain.joint_test()["p"]])
     return np.array(found)
 

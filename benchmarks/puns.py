@@ -36,8 +36,8 @@ def figures(model: PunModel, detection: list, location: list) -> dict[str, float
         return judged(model, tuple(one.text for one in examples))[0]
 
     flagged = judge(detection).probability >= 0.5
-    is_pun = np.array([one.token_index != recipe.NONE for one in detection])
-    puns = [one for one in location if one.token_index >= 0]
+    is_pun = np.array([one.place != recipe.NONE for one in detection])
+    puns = [one for one in location if one.place >= 0]
     plain = lines(need("puns/plain_sentences.txt"))
     ordinary, seconds = judged(model, plain)
     new = pd.read_csv(ROOT / "benchmarks/new_puns.csv")
@@ -47,7 +47,7 @@ def figures(model: PunModel, detection: list, location: list) -> dict[str, float
         "F1": 2 * (flagged & is_pun).sum() / (flagged.sum() + is_pun.sum()),
         "accuracy": np.mean(flagged == is_pun),
         "recall": flagged[is_pun].mean(),
-        "location": np.mean(judge(puns).token_index == [one.token_index for one in puns]),
+        "location": np.mean(judge(puns).token_index == [one.place for one in puns]),
         "plain flagged": np.mean(ordinary.probability >= 0.5),
         "new puns flagged": np.mean(pun >= 0.5),
         "controls flagged": np.mean(control >= 0.5),
@@ -68,7 +68,7 @@ def news() -> tuple[str, ...]:
 def calibration(model: PunModel, held_out: list) -> None:
     """On sentences that had no part in the training or in the calibration."""
     new = pd.read_csv(ROOT / "benchmarks/new_puns.csv")
-    puns = tuple(one.text for one in recipe.halves(held_out)[1] if one.token_index != recipe.NONE)
+    puns = tuple(one.text for one in recipe.halves(held_out)[1] if one.place != recipe.NONE)
     sets = {
         "Brown Corpus": lines(need("puns/plain_sentences.txt")),
         "news": news(),
