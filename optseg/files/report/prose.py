@@ -11,6 +11,7 @@ from optseg.core.errors import counted, listing
 
 _PARAGRAPH_BREAK = "\0"  # A tag such as {%- would remove white space.
 _TAG_OR_EMPTY_LINE = re.compile(r"(?P<tag>\{%.*?%\}|\{\{.*?\}\})|\n[ \t]*(?=\r?\n)", re.DOTALL)
+_QUOTATION_OR_SPACE_BEFORE_MARK = re.compile(r'(?P<quotation>“[^”]*”|"[^"]*")| (?=[,.:;)]+(?: |$))')
 
 
 def full_listing(things: Iterable[object], last: str = "and") -> str:
@@ -82,7 +83,10 @@ def render_text(template: str, **facts: Any) -> list[str]:
 
 
 def _tidy_spaces(paragraph: str) -> str:
-    """Return a paragraph with single spaces, and with none before closing punctuation."""
+    """Return a paragraph with single spaces, and with none before closing punctuation.
+
+    A quotation keeps the spaces before its punctuation, which French has before a colon.
+    """
     # `str.split` would also replace a no-break space.
     text = re.sub(r"[ \t\r\n]+", " ", paragraph).strip()
-    return re.sub(r" (?=[,.:;)]+(?: |$))", "", text)
+    return _QUOTATION_OR_SPACE_BEFORE_MARK.sub(lambda match: match["quotation"] or "", text)

@@ -41,3 +41,8 @@ def test_filters(render):
 def test_a_fact_that_is_not_given_is_an_error(render):
     with pytest.raises(UndefinedError):
         render("{{ absent }}")
+
+
+def test_a_quotation_keeps_the_space_before_its_colon(render):
+    paragraphs = render('{{ a | in_quotes }} , and "{{ b }}" .', a="Il dit : non", b="Oui ; bien")
+    assert paragraphs == ['“Il dit : non”, and "Oui ; bien".']
