@@ -5,6 +5,7 @@ import shutil
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from zipfile import BadZipFile
 
 from filelock import FileLock, Timeout
 
@@ -114,7 +115,7 @@ def local_wordnet_file() -> Path | None:
         return downloaded
     try:
         nltk_file = Path(nltk.data.find("corpora/wordnet.zip").zipfile.filename)
-    except LookupError:
+    except (LookupError, BadZipFile):  # nltk has no copy, or a damaged one.
         return None
     with suppress(OSError):  # A cache that cannot be written only costs time.
         add_local_copy("wordnet", nltk_file)

@@ -2,12 +2,10 @@
 
 import warnings
 from collections.abc import Iterable
-from contextlib import suppress
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
-from zipfile import BadZipFile
 
 import numpy as np
 
@@ -20,20 +18,8 @@ from optseg.files.disk import sha256_of
 
 
 def wordnet_file() -> Path:
-    """Return the path of wordnet.zip: optseg's copy, or else nltk's, or else a new download.
-
-    nltk takes over a second to import. So its file is copied to optseg's downloads, where later
-    runs find it without asking nltk.
-    """
-    if downloaded := resources.downloaded_file("wordnet"):
-        return downloaded
-    try:
-        nltk_file = Path(nltk.data.find("corpora/wordnet.zip").zipfile.filename)
-    except (LookupError, BadZipFile):  # nltk has no copy, or a damaged one.
-        return resources.fetch_resource("wordnet")
-    with suppress(OSError):  # A cache that cannot be written only costs time.
-        resources.add_local_copy("wordnet", nltk_file)
-    return nltk_file
+    """Return the path of wordnet.zip: optseg's copy, or else nltk's, or else a new download."""
+    return resources.local_wordnet_file() or resources.fetch_resource("wordnet")
 
 
 @cache

@@ -12,10 +12,9 @@ import sys
 import time
 from collections import deque
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from importlib import import_module
-from importlib.util import find_spec
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
@@ -63,10 +62,11 @@ def open_window(
     """
     require_module("psychopy", "Running a study", "lab")
     announce("Starting PsychoPy.")
-    # PyTorch's GPU compiler crashes Python if it is imported after Mesa has loaded its own LLVM.
-    # So it comes first, in case this program goes on to load a language model.
-    if sys.platform == "linux" and find_spec("triton"):
-        import_module("triton")
+    if sys.platform == "linux":
+        # PyTorch's GPU compiler crashes Python if it is imported after Mesa has loaded its own
+        # LLVM. So it comes first, in case this program goes on to load a language model.
+        with suppress(ImportError):
+            import_module("triton")
     try:
         psychopy_logging.console.setLevel(psychopy_logging.ERROR)
         # Importing psychopy.visual needs a display already, so that can fail here too.

@@ -12,7 +12,6 @@ from optseg import OptsegError, make_lists
 from optseg.features.pictures.batch import map_in_threads
 from optseg.features.pictures.copies import names_for_copies
 from optseg.models.vectors import load_vectors
-from optseg.models.wordnet import wordnet_file
 
 
 @pytest.mark.slow
@@ -115,7 +114,6 @@ def test_refusals(photos, tmp_path):
 
 
 def test_synset_folders_are_shown_in_words(photos, wordnet):
-    wordnet_file()  # This puts nltk's copy among optseg's downloads.
     (photos / "dogs").rename(photos / "n01440764")
     (photos / "café s").rename(photos / "n02012849")
     shutil.copytree(photos / "n02012849", photos / "n03126707")

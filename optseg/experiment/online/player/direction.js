@@ -11,7 +11,7 @@ const WORDS = /\p{L}[\p{L}\p{M}]*/gu;
 /**
  * Returns the direction in which a paragraph is read. A browser goes by the first letter alone,
  * which fails if Hebrew opens with a Latin name. So the greater part of the words counts too. It
- * follows `reads_right_to_left` in runners/shaping.py.
+ * follows `is_right_to_left` in runners/shaping.py.
  *
  * @param {string} paragraph
  * @returns {"rtl" | "ltr"}
