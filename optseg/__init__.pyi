@@ -1239,7 +1239,7 @@ def serve_study(
     --------
     >>> study = optseg.new_study("study", items=["blick", "florp"], task="likert")
     >>> optseg.serve_study(study, port=8000)  # doctest: +SKIP
-    '12 of 100 participants are complete. Their answers are in study/data.'
+    'Complete: 12 of 100. The answers are in study/data.'
     """
 
 def study_timing(folder: PathLike | Result | None = None, *, trials: int = 40) -> DataFrame:

@@ -1,6 +1,6 @@
 """The options of `optseg app`."""
 
-from optseg.core.spec import OptionalFolder, Spec, setting
+from optseg.core.spec import OptionalPathOption, Spec, setting
 
 
 class AppSpec(Spec):
@@ -19,7 +19,7 @@ class AppSpec(Spec):
     'The app has stopped. Your work is in my-project.'
     """
 
-    folder: OptionalFolder = setting(
+    folder: OptionalPathOption = setting(
         None, "The project: a folder for all that you make. Default: this one.", argument=True
     )
     port: int | None = setting(None, "The port to listen on. Default: a free one.", ge=1, le=65535)

@@ -144,10 +144,10 @@ Tables = Annotated[
 Responses = Annotated[
     Any, BeforeValidator(_source), InputType("TableLike", Path, "FILE", file_in_recipe="private")
 ]
-# These two also suit the path of a file, since nothing checks here that it is a folder.
-_FOLDER = InputType("PathLike | Result", Path, "DIR", file_in_recipe="path")
-Folder = Annotated[Path, BeforeValidator(_path), _FOLDER]
-OptionalFolder = Annotated[Path | None, BeforeValidator(_path), _FOLDER]
+# A folder or a file. A result that was loaded stands for its folder.
+_PATH_INPUT = InputType("PathLike | Result", Path, "DIR", file_in_recipe="path")
+PathOption = Annotated[Path, BeforeValidator(_path), _PATH_INPUT]
+OptionalPathOption = Annotated[Path | None, BeforeValidator(_path), _PATH_INPUT]
 # A file, a folder, or the name of something to download.
 ModelSource = Annotated[
     Any, BeforeValidator(_source), InputType("PathLike", str, "FILE|MODEL", file_in_recipe="path")

@@ -7,7 +7,7 @@ from pydantic import BaseModel
 
 from optseg.core.errors import OptsegError, listing
 from optseg.core.option_names import option
-from optseg.core.spec import Folder, Names, Spec, setting
+from optseg.core.spec import Names, PathOption, Spec, setting
 
 KEY_PATTERN = "[a-z0-9]|space|left|right"  # the keys with which a participant can answer
 
@@ -15,7 +15,7 @@ KEY_PATTERN = "[a-z0-9]|space|left|right"  # the keys with which a participant c
 class StudySpec(Spec):
     """The base of the commands that work on an existing study."""
 
-    folder: Folder = setting(..., "The study's folder.", argument=True)
+    folder: PathOption = setting(..., "The study's folder.", argument=True)
 
 
 def _duration_option(help_text: str) -> Any:

@@ -14,10 +14,10 @@ from optseg.core.spec import (
     SHEET,
     CopiedTable,
     Encoding,
-    Folder,
     InputType,
     Names,
-    OptionalFolder,
+    OptionalPathOption,
+    PathOption,
     Seed,
     Spec,
     Texts,
@@ -42,7 +42,7 @@ def _task_name_type() -> Any:
 
 TaskName: Any = _task_name_type()
 _Paths = Annotated[
-    list[Folder],
+    list[PathOption],
     BeforeValidator(as_list),
     InputType("PathLike | Sequence[PathLike]", Path, "DIR", "repeats", "path"),
 ]
@@ -53,7 +53,7 @@ Participant = Annotated[Any, InputType("int | str", str, "N")]
 class _NewOptions(Spec):
     """The options of `NewSpec` that come first. A class lists its last base's fields first."""
 
-    folder: Folder = setting(..., "A new or empty folder.", argument=True, recorded=False)
+    folder: PathOption = setting(..., "A new or empty folder.", argument=True, recorded=False)
     language: OneLanguage = setting(
         None,
         "The study's language, such as es or Spanish. It is that of the texts, and of the items "
@@ -111,7 +111,7 @@ class _SetOptions(StudySpec):
         [], "The qualities to judge, as adjectives, such as warm,strong. The question names each."
     )
     trials: int | None = setting(None, "The trials for each attribute, in each block.", ge=1)
-    consent: OptionalFolder = setting(None, "Your consent form, as plain text.", "FILE")
+    consent: OptionalPathOption = setting(None, "Your consent form, as plain text.", "FILE")
     font: str | None = setting(None, "The font of the window's texts.")
     consent_item: Texts = setting(
         [],
@@ -123,7 +123,7 @@ class _SetOptions(StudySpec):
         "A question that a participant must answer with yes. These replace any earlier ones.",
         "TEXT",
     )
-    debriefing: OptionalFolder = setting(
+    debriefing: OptionalPathOption = setting(
         None, "A page for after the last trial, as plain text.", "FILE"
     )
     dont_know: bool = setting(False, "Give raters a button for a word that they do not know.")
@@ -202,7 +202,7 @@ class TimingSpec(Spec):
     60.0
     """
 
-    folder: OptionalFolder = setting(
+    folder: OptionalPathOption = setting(
         None,
         "A timed study, whose durations and screen to test. Default: usual ones.",
         argument=True,
@@ -245,7 +245,7 @@ class ServeSpec(StudySpec):
     --------
     >>> study = optseg.new_study("study", items=["blick", "florp"], task="likert")
     >>> optseg.serve_study(study, port=8000)  # doctest: +SKIP
-    '12 of 100 participants are complete. Their answers are in study/data.'
+    'Complete: 12 of 100. The answers are in study/data.'
     """
 
     port: int = setting(8000, "The port to listen on.", ge=1, le=65535)

@@ -8,7 +8,7 @@ from optseg.core.spec import (
     Encoding,
     Names,
     OneTable,
-    OptionalFolder,
+    OptionalPathOption,
     Rules,
     Spec,
     Tables,
@@ -38,7 +38,7 @@ class AnnotateSpec(Spec):
 
     items: OneTable = setting(..., "A table or text file, or a folder of pictures.", argument=True)
     add: Names = setting(..., "The features to add, such as frequency,old20.")
-    out: OptionalFolder = setting(
+    out: OptionalPathOption = setting(
         None, "The .csv, .tsv or .xlsx file to write. Default: none.", "FILE", recorded=False
     )
     id: str | None = ID

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from optseg.core.spec import OVERWRITE, Folder, Spec, setting
+from optseg.core.spec import OVERWRITE, PathOption, Spec, setting
 
 
 class VectorsSpec(Spec):
@@ -25,8 +25,8 @@ class VectorsSpec(Spec):
     'model.bin'
     """
 
-    corpus: Folder = setting(..., "A UTF-8 text file, or a folder of them.", argument=True)
-    out: Folder = setting(..., "The .bin file to write.", "FILE", recorded=False)
+    corpus: PathOption = setting(..., "A UTF-8 text file, or a folder of them.", argument=True)
+    out: PathOption = setting(..., "The .bin file to write.", "FILE", recorded=False)
     ngrams: Literal["none", "2", "2-3", "2-5"] = setting(
         "2-5", "The lengths of the word parts that give a nonword its vector.", "RANGE"
     )

@@ -11,7 +11,7 @@ from optseg.core.spec import (
     Encoding,
     ModelSources,
     Names,
-    OptionalFolder,
+    OptionalPathOption,
     Seed,
     Spec,
     Texts,
@@ -43,7 +43,7 @@ class AssociationsSpec(Spec):
     vectors: ModelSources = setting(
         [], "Word vectors or a language model to predict the scores from."
     )
-    poles: OptionalFolder = setting(
+    poles: OptionalPathOption = setting(
         None, "A TOML file with words for the high and the low end of each attribute.", "FILE"
     )
     language: str = setting("en", "The items' language, such as nl.", "CODE")

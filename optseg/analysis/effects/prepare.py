@@ -44,8 +44,8 @@ from optseg.analysis.effects.spec import AnalyseSpec
 from optseg.analysis.responses.copies import copied_rows
 from optseg.analysis.responses.events import check_event_kinds
 from optseg.analysis.responses.participant_ids import (
-    list_columns_with_repeated_items,
     person_level_columns,
+    version_columns_with_repeated_items,
 )
 from optseg.analysis.responses.programs.common.export import filtered_columns
 from optseg.analysis.responses.screening import (
@@ -224,7 +224,7 @@ def _check_table_shape(
     warnings = []
     if spec.trust_ids:
         accepted_columns += person_level_columns(source)
-        accepted_columns += list_columns_with_repeated_items(source, rows)
+        accepted_columns += version_columns_with_repeated_items(source, rows)
     else:
         refuse_shared_participant_ids(source, rows, contexts, factor_columns)
         message = describe_shared_item_ids(source, rows, factor_columns)

@@ -12,12 +12,12 @@ from optseg.core.spec import (
     SEED,
     SHEET,
     Encoding,
-    Folder,
     InputType,
     NamedNumbers,
     NamedTexts,
     Names,
     OneTable,
+    PathOption,
     Responses,
     Seed,
     Spec,
@@ -217,7 +217,7 @@ class ReliabilitySpec(Spec):
     """
 
     # The terminal has one command for both steps, and so one argument.
-    folder: Folder = setting(..., "A rating study's folder.", name="lists", argument=True)
+    folder: PathOption = setting(..., "A rating study's folder.", name="lists", argument=True)
     participants: Values = setting(
         [],
         "The numbers of raters to try. Default: ten steps up to the study's own.",

@@ -198,7 +198,7 @@ def _describe_change_within_id(trials: pd.DataFrame, values: pd.Series) -> str:
     return f'"{values.name}" is {examples} for the id "{shared_id}"'
 
 
-def list_columns_with_repeated_items(source: ResponseSource, rows: pd.Series) -> list[str]:
+def version_columns_with_repeated_items(source: ResponseSource, rows: pd.Series) -> list[str]:
     """Return the columns "list" and "version" in which ids mostly have each item under two values.
 
     Only trials of the same session are compared. One person gets one list, so such a column

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from optseg.core.spec import OVERWRITE, Folder, setting
+from optseg.core.spec import OVERWRITE, PathOption, setting
 from optseg.experiment.shared_options import StudySpec
 
 
@@ -33,5 +33,5 @@ class ExportSpec(StudySpec):
     to: Literal["builder", "jatos"] = setting(
         ..., "The program: builder is PsychoPy's Builder, and jatos is a JATOS server."
     )
-    out: Folder = setting(..., "The folder to write for Builder, or the .jzip file for JATOS.")
+    out: PathOption = setting(..., "The folder to write for Builder, or the .jzip file for JATOS.")
     overwrite: bool = OVERWRITE

@@ -18,12 +18,12 @@ from optseg.core.spec import (
     CopiedTable,
     CopiedTables,
     Encoding,
-    Folder,
     InputType,
     ModelSource,
     NamedNumbers,
     NamedTexts,
     Names,
+    PathOption,
     Rules,
     Seed,
     Spec,
@@ -343,7 +343,7 @@ class ReplaceSpec(Spec):
     (20, False)
     """
 
-    folder: Folder = setting(..., "The folder with the lists to refill.", name="from")
+    folder: PathOption = setting(..., "The folder with the lists to refill.", name="from")
     rejected: Texts = setting([], "The items to replace in those lists.", "A,B", name="replace")
     match: AddedWeights = setting({}, "Features to match as well, or new weights: aoa,letters:2.")
     vectors: ModelSource = _VECTORS

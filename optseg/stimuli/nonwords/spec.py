@@ -7,8 +7,8 @@ from optseg.core.spec import (
     SHEET,
     CopiedTable,
     Encoding,
-    Folder,
     Names,
+    PathOption,
     Seed,
     Spec,
     Texts,
@@ -96,7 +96,7 @@ class ReplaceNonwordsSpec(Spec):
     [False, True]
     """
 
-    folder: Folder = setting(
+    folder: PathOption = setting(
         ..., "A folder of nonwords in which to replace some. Its settings are kept.", name="from"
     )
     rejected: Names = setting([], "The nonwords to replace.", "ITEM,ITEM", name="replace")

@@ -6,11 +6,11 @@ from optseg.core.spec import (
     SHEET,
     CopiedTable,
     Encoding,
-    Folder,
     ModelSource,
     NamedTexts,
     Names,
     OneTable,
+    PathOption,
     Seed,
     Spec,
     Texts,
@@ -102,7 +102,7 @@ class ReplacePrimesSpec(Spec):
     [True, False, True, True]
     """
 
-    folder: Folder = setting(
+    folder: PathOption = setting(
         ..., "A folder of primes in which to replace some. Its settings are kept.", name="from"
     )
     rejected: Names = setting(

@@ -13,11 +13,11 @@ import pandas as pd
 
 from optseg.analysis.responses.participant_ids import (
     SESSION_COLUMNS,
-    list_columns_with_repeated_items,
     person_level_columns,
     refuse_id_in_several_numbered_files,
     refuse_ids_of_several_people,
     shared_id_error,
+    version_columns_with_repeated_items,
 )
 from optseg.analysis.responses.sources import ResponseSource
 from optseg.analysis.responses.trials import role_or_blank
@@ -108,7 +108,9 @@ def refuse_shared_participant_ids(
     if "design" in trials:
         return
     trust_option = option("trust_ids", True)
-    constant_columns = list_columns_with_repeated_items(source, rows) + person_level_columns(source)
+    constant_columns = version_columns_with_repeated_items(source, rows) + person_level_columns(
+        source
+    )
     refuse_ids_of_several_people(source, rows, constant_columns, factor_columns, trust_option)
     refuse_id_in_several_numbered_files(source, rows, trust_option)
     if "item" not in trials:
