@@ -9,6 +9,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from optseg import __version__
+from optseg.files.report.template_cache import TemplateCache
 
 # This is the one script that a page may run. The browser knows it by its hash, and refuses others.
 SORTING_SCRIPT = Path(__file__).with_name("sortable.js").read_text("utf-8")
@@ -23,6 +24,7 @@ _TEMPLATES = Environment(
     loader=PackageLoader("optseg", "."),
     autoescape=True,
     undefined=StrictUndefined,
+    bytecode_cache=TemplateCache(),
     trim_blocks=True,
     lstrip_blocks=True,
 )
@@ -31,7 +33,7 @@ _TEMPLATES = Environment(
 def render_page(template: str, **values: Any) -> str:
     """Return the HTML of a template, filled with values that are escaped.
 
-    `template` is a path within the package, such as "stimuli/lists/report.html".
+    `template` is a path within the package, such as "stimuli/puns/report.html".
     """
     return _TEMPLATES.get_template(template).render(
         version=__version__, policy=Markup(CONTENT_SECURITY_POLICY), **values

@@ -8,6 +8,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from jinja2.ext import Extension
 
 from optseg.core.errors import counted, listing
+from optseg.files.report.template_cache import TemplateCache
 
 _PARAGRAPH_BREAK = "\0"  # A tag such as {%- would remove white space.
 _TAG_OR_EMPTY_LINE = re.compile(r"(?P<tag>\{%.*?%\}|\{\{.*?\}\})|\n[ \t]*(?=\r?\n)", re.DOTALL)
@@ -55,6 +56,7 @@ _TEMPLATES = Environment(
     loader=PackageLoader("optseg", "."),
     autoescape=False,
     undefined=StrictUndefined,
+    bytecode_cache=TemplateCache(),
     extensions=[_MarkParagraphs],
 )
 _TEMPLATES.filters.update(

@@ -1,6 +1,7 @@
 import pytest
 from jinja2 import DictLoader, UndefinedError
 
+from optseg.files.cache import cache_folder
 from optseg.files.report import prose
 
 
@@ -46,3 +47,15 @@ def test_a_fact_that_is_not_given_is_an_error(render):
 def test_a_quotation_keeps_the_space_before_its_colon(render):
     paragraphs = render('{{ a | in_quotes }} , and "{{ b }}" .', a="Il dit : non", b="Oui ; bien")
     assert paragraphs == ['“Il dit : non”, and "Oui ; bien".']
+
+
+def test_a_template_that_changed_is_not_taken_from_the_cache(render, empty_cache):
+    assert render("One {{ n }}.", n=1) == ["One 1."]
+    assert len(list(cache_folder().glob("templates/*"))) == 1
+    assert render("Two {{ n }}.", n=2) == ["Two 2."]
+
+
+def test_a_cache_that_cannot_be_written_costs_no_paragraph(render, tmp_path, monkeypatch):
+    (tmp_path / "file").touch()
+    monkeypatch.setenv("OPTSEG_CACHE", str(tmp_path / "file" / "cache"))
+    assert render("Three {{ n }}.", n=3) == ["Three 3."]
