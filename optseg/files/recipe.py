@@ -138,7 +138,10 @@ class _InputRecorder:
 def _settings_and_files(
     spec: Spec, recorder: _InputRecorder
 ) -> tuple[dict[str, Any], dict[str, Any]]:
-    """Return a recipe's `settings` and `files`: the spec's options that have a value, by name."""
+    """Return a recipe's `settings` and `files`: the spec's options that have a value, by name.
+
+    Options that are None, False or empty are left out, and so are those that are not recorded.
+    """
     settings: dict[str, Any] = {}
     files: dict[str, Any] = {}
     for option in spec.options():

@@ -55,14 +55,14 @@ class SemanticLinks:
     def measure_pairs(self, targets: Sequence[str], primes: Sequence[str]) -> dict[str, np.ndarray]:
         """Return the forward "strength" and the "cosine" of each target with the prime beside it.
 
-        A key is absent without its source, and a value is NaN if the source lacks the word.
+        A key is absent without its source, and a value is NaN if the source lacks the word. But
+        a target that nobody gave to a known cue has a strength of 0.
         """
         measures = {}
         if self.associations is not None:
             rows = self.associations[self.associations["cue"].isin(primes)]
             strengths = rows.set_index(["cue", "response"])["strength"]
             strengths = strengths.reindex(pd.MultiIndex.from_arrays([primes, targets])).to_numpy()
-            # A response that nobody gave to a cue has a strength of 0.
             is_cue = pd.Index(primes).isin(rows["cue"].unique())
             measures["strength"] = np.where(np.isnan(strengths) & is_cue, 0, strengths)
         if self.vectors is not None:

@@ -65,8 +65,9 @@ def rows_and_notes(name: str, variables: list[Variable]) -> tuple[list[Row], lis
     """Return variables as a header and numbered rows, with notes on how their codes were handled.
 
     Codes for missing values become empty cells. A column whose values all have labels is given
-    twice, as labels and as codes. The second comes after all the file's own columns, so that a
-    range of those stays as it is.
+    twice. A numeric scale, such as a rating, keeps its codes in place, and any other column has
+    its labels there. The other form comes after all the file's own columns, so that a range of
+    those stays as it is.
     """
     columns = []
     extra_columns = []

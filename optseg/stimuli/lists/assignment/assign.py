@@ -75,7 +75,11 @@ def _assign_by_matching(
     rng: np.random.Generator,
     progress: Progress,
 ) -> np.ndarray:
-    """Return each item's list, or -1, under the objective distribution, kplus or variance."""
+    """Return each item's list, or -1, under the objective distribution, kplus or variance.
+
+    The problem's items are the pool's candidates at the indices `positions`. `unit_vectors` are
+    their word vectors, if meaning is to be matched too.
+    """
     objective = spec.objective
     columns = _columns_to_match(pool, problem, objective, unit_vectors).subset(positions)
     features, weights = pool.numeric_features()

@@ -79,7 +79,11 @@ def escape_cell(cell: object) -> object:
 
 @lru_cache(1 << 14)  # every participant's file has the same texts
 def _escape_text(text: str) -> object:
-    """Return a whole number as an int, text that PsychoPy would alter as Python, or the text."""
+    """Return a cell that PsychoPy will read back as this text.
+
+    A whole number becomes an int. Other numbers, text in brackets and text with a backslash before
+    an n become Python code that gives the text. Any other text stays as it is.
+    """
     if re.fullmatch(r"0|-?[1-9][0-9]{0,14}", text):
         return int(text)
     if _looks_like_number(text) or "\\n" in text:
