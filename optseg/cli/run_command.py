@@ -1,5 +1,6 @@
 """Running the step that a command stands for, saving its result and printing what it did."""
 
+import gc
 import sys
 from pathlib import Path
 from typing import Any
@@ -36,6 +37,9 @@ def run_command(
     step = _choose_step(command_steps, values)
     with using_option_style(TerminalStyle([*command_steps, step])):
         if step.is_saved:
+            # Searching the libraries and word lists for garbage would take a tenth of a second.
+            # The window and the servers keep a lower threshold, so that their pauses stay short.
+            gc.set_threshold(1_000_000)
             check_folder_free(out, overwrite)
         if recipe is None:
             result = _run_step(step, values, options_of(command_steps))

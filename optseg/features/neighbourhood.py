@@ -13,8 +13,8 @@ from optseg.files.cache import Arrays, cached_arrays
 from optseg.languages.language import Lexicon
 
 N_CLOSEST = 20
-# With fewer pairs of a form and a word, comparing them all is quicker than loading the compiled
-# search.
+# Comparing this many pairs of a form and a word takes about 60 ms. For fewer, it never pays to load
+# the compiled search and build its index.
 MIN_PAIRS_FOR_INDEX = 5_000_000
 _MIN_FORMS_TO_CACHE = 5000
 _FORMS_PER_INDEX_SEARCH = 2000

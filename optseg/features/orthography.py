@@ -6,6 +6,7 @@ from functools import lru_cache
 from itertools import pairwise
 
 import numpy as np
+import pandas as pd
 import regex
 
 from optseg.features.neighbourhood import cached_neighbourhoods
@@ -50,12 +51,12 @@ def bigram_frequency(words: Sequence[str], lexicon: Lexicon) -> np.ndarray:
 @lru_cache(4)
 def _bigram_counts(lexicon: Lexicon) -> Counter[tuple[str, str]]:
     """Count each pair of adjacent letters over all the words of a lexicon."""
-    # numpy counts far faster, with each pair of code points packed into one number.
+    # pandas counts far faster, with each pair of code points packed into one number.
     code_points = np.frombuffer("\n".join(lexicon).encode("utf-32-le", "surrogatepass"), np.uint32)
     packed_pairs = code_points[:-1].astype(np.int64) << 32 | code_points[1:]
-    distinct_pairs, counts = np.unique(packed_pairs, return_counts=True)
+    counts = pd.Series(packed_pairs).value_counts(sort=False)
     bigram_counts: Counter[tuple[str, str]] = Counter()
-    for packed, count in zip(distinct_pairs.tolist(), counts.tolist(), strict=True):
+    for packed, count in counts.items():
         bigram = chr(packed >> 32), chr(packed & 0xFFFFFFFF)
         if "\n" not in bigram:
             bigram_counts[bigram] = count

@@ -60,11 +60,14 @@ def read_bundled_norms(source: str, columns: list[str], word_column: str = "Word
     key = f"{sha256_of(path)} {word_column} {columns}"
     arrays = cached_arrays(source, key, lambda: _parse_bundled_norms(path, word_column, columns))
     words = pd.Index(unpack_texts(arrays.pop(word_column)), dtype=object, name=word_column)
-    values = {
-        column: unpack_texts(array) if array.dtype == np.uint8 else array
-        for column, array in arrays.items()
-    }
-    return pd.DataFrame(values, words)
+    table = pd.DataFrame(index=words)
+    for column, array in arrays.items():
+        if array.dtype == np.uint8:
+            # pandas 3's own type for text is slow to make, and slow to look words up in.
+            table[column] = pd.Series(unpack_texts(array), words, object)
+        else:
+            table[column] = array
+    return table
 
 
 def _parse_bundled_norms(path: Path, word_column: str, columns: list[str]) -> Arrays:

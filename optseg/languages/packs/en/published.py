@@ -31,7 +31,7 @@ def subtlex_us() -> pd.DataFrame:
     """Return SUBTLEX-US by word, with its main part of speech in lower case as `pos`."""
     count_columns = ["Zipf-value", "Lg10WF", "Lg10CD", "FREQcount", "FREQlow"]
     table = read_bundled_norms("subtlex-us", [*count_columns, "Dom_PoS_SUBTLEX", "All_PoS_SUBTLEX"])
-    tags = table.pop("Dom_PoS_SUBTLEX").astype(object)
+    tags = table.pop("Dom_PoS_SUBTLEX")
     lower_case_tags = {tag: tag.lower() for tag in tags.unique() if tag != "#N/A"}
     return table.assign(pos=tags.map(lower_case_tags).astype(object))
 
