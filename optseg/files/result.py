@@ -170,13 +170,14 @@ class Result:
         return "\n\n".join(filter(None, [self._cached_summary.rstrip(), remarks_text]))
 
     def _repr_html_(self) -> str:
-        """Return what a notebook shows: the printed text, and ten rows of the main table."""
+        """Return what a notebook shows: the printed text, and ten rows of any main table."""
+        text = f'<pre style="white-space: pre-wrap">{html.escape(repr(self))}</pre>'
         attribute = self._main_table_attribute
-        rows = getattr(self, attribute).to_html(max_rows=10, index=False, na_rep="")
-        return (
-            f'<pre style="white-space: pre-wrap">{html.escape(repr(self))}</pre>'
-            f"<p><code>.{attribute}</code></p>{rows}"
-        )
+        table = getattr(self, attribute)
+        if table is None:
+            return text
+        rows = table.to_html(max_rows=10, index=False, na_rep="")
+        return f"{text}<p><code>.{attribute}</code></p>{rows}"
 
     def save(self, folder: PathLike, *, overwrite: bool = False) -> Path:
         """Write the tables, their codebook, the report and the recipe, and return the folder."""
