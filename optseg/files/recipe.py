@@ -3,18 +3,18 @@
 import os
 import platform
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field, replace
 from functools import cache, partial
 from importlib.metadata import version
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 from typing import Any
 
 import tomlkit
 from pydantic import BaseModel, ConfigDict
 
 from optseg import __version__
-from optseg.core.arguments import PathLike
+from optseg.core.arguments import PathLike, as_list
 from optseg.core.errors import OptsegError, unknown_name_error
 from optseg.core.spec import Option, Spec
 from optseg.core.step import step_of, steps
@@ -194,6 +194,36 @@ def read_recipe(source: PathLike, **unrecorded: Any) -> tuple[Recipe, Spec]:
     path = recipe_path(source)
     recipe = open_recipe(path)
     return recipe, _spec_from_recipe(recipe, path, unrecorded)
+
+
+def refuse_missing_inputs(source: PathLike, replaced_fields: Collection[str] = ()) -> None:
+    """Refuse a recipe if an input that it keeps only by path is no longer there.
+
+    `source` is a recipe that `read_recipe` accepts, or its folder. `replaced_fields` are the fields
+    of the spec that the caller gives anew. `read_recipe` does not check this, since a step that
+    only wants an earlier step's settings does not need its files.
+    """
+    path = recipe_path(source)
+    recipe = open_recipe(path)
+    for option in steps()[recipe.step].spec.options():
+        if option.input_type.file_in_recipe == "copy" or option.field in replaced_fields:
+            continue
+        for name in as_list(recipe.files.get(option.name)):
+            input_path = path.parent / name
+            if _is_path(option, name) and not _exists_ignoring_layer(input_path):
+                raise OptsegError(
+                    f'The recipe {path} names "{name}" as its `{option.name}`, and there is '
+                    f"nothing at {input_path.resolve()}. That input is not copied into a result, "
+                    "so the path breaks if one of them is moved. Put the input there, or write its "
+                    "present path in the recipe, with forward slashes."
+                )
+
+
+def _is_path(option: Option, name: str) -> bool:
+    """Return whether an input's name in a recipe is surely a path, and not the name of a model."""
+    may_name_model = option.input_type.in_terminal is str
+    # PureWindowsPath knows the full paths of every system.
+    return not may_name_model or name.startswith(".") or bool(PureWindowsPath(name).anchor)
 
 
 def recipe_path(source: PathLike) -> Path:

@@ -27,6 +27,7 @@ from optseg.files.recipe import (
     open_recipe,
     read_recipe,
     recipe_path,
+    refuse_missing_inputs,
     write_recipe,
 )
 from optseg.files.report.apa_table import ApaTable
@@ -366,6 +367,7 @@ def repeat(recipe: PathLike, **where: Any) -> Any:
     True
     """
     stored, spec = read_recipe(recipe, **where)
+    refuse_missing_inputs(recipe, replaced_fields=where)
     try:
         result = steps()[stored.step].run(spec)
     except OptsegError as error:

@@ -6,7 +6,7 @@ from optseg.core.arguments import PathLike, folder_of, split_commas
 from optseg.core.errors import OptsegError, listing, quoted
 from optseg.core.option_names import command, option
 from optseg.files import manifest
-from optseg.files.recipe import Recipe, read_recipe
+from optseg.files.recipe import Recipe, read_recipe, refuse_missing_inputs
 from optseg.files.result import repeat
 from optseg.files.settings import toml_path
 from optseg.files.tables import Table, name_key, read_table
@@ -62,6 +62,7 @@ def replace_items(request: ReplaceSpec) -> Lists:
     As many of the earlier items as possible stay where they were.
     """
     recipe, earlier = _read_recipe_of_lists(request.folder)
+    refuse_missing_inputs(request.folder, replaced_fields=["vectors"] if request.vectors else [])
     if request.still_kept is not None:
         earlier = earlier.with_changes(keep=request.still_kept)
     recipe_path = toml_path(request.folder, "recipe.toml")

@@ -6,7 +6,7 @@ from pathlib import Path
 from optseg.core.errors import OptsegError, listing
 from optseg.core.option_names import command, option
 from optseg.files import manifest
-from optseg.files.recipe import read_recipe
+from optseg.files.recipe import read_recipe, refuse_missing_inputs
 from optseg.files.tables import Reader, Table, name_key, read_table
 from optseg.stimuli.letters import compose_characters
 from optseg.stimuli.primes.make import build_primes
@@ -21,6 +21,7 @@ def replace_primes(request: ReplacePrimesSpec) -> Primes:
     """
     folder = request.folder
     spec = _read_primes_spec(folder)
+    refuse_missing_inputs(folder)
     previous = replace(read_table(folder), filename="previous.csv")
     rejected = list(dict.fromkeys([*spec.rejected, *_primes_to_replace(request, previous)]))
     spec = spec.with_changes(

@@ -10,6 +10,7 @@ from optseg.analysis.power.simulation.runs import Stimuli
 from optseg.core.errors import OptsegError, listing
 from optseg.core.option_names import option
 from optseg.features.items import Items
+from optseg.files.recipe import refuse_missing_inputs
 from optseg.files.tables import Reader, Table, TableLike
 from optseg.files.tables.names import in_natural_order
 from optseg.stimuli.lists.candidates.inputs import Inputs, read_inputs, read_saved_spec
@@ -67,6 +68,7 @@ def read_user_lists(source: Lists | TableLike, reader: Reader) -> UserLists:
         return UserLists(table, source.pool, source.spec, source.inputs)
     recipe = read_saved_spec(source)
     if recipe is not None:
+        refuse_missing_inputs(getattr(source, "loaded_from", None) or str(source))
         inputs = read_inputs(recipe)
         with_chosen_items = replace(inputs, chosen=tuple(table.text(table.columns[0])))
         return UserLists(table, find_candidates(recipe, with_chosen_items)[0], recipe, inputs)
