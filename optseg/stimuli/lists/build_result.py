@@ -55,7 +55,9 @@ def measure_lists(
     """
     balance = balance_table(comparison)
     extremes = find_extremes(comparison, balance, pool.ids)
-    shortfalls = find_mismatches(comparison, balance, extremes, pool.ids)
+    shortfalls = find_mismatches(
+        comparison, balance, extremes, pool.ids, can_exclude=spec is not None
+    )
     if pool.factors:
         shortfalls += find_poor_overlaps(comparison)
     pool.notes += pool.items.language_notes

@@ -6,9 +6,10 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 import pytest
+from messages import mentions
 from scipy.stats import ks_2samp
 
-from optseg import anticluster, make_lists
+from optseg import anticluster, check_lists, make_lists
 from optseg.stimuli.lists.paper_text.methods import write_methods
 
 DRAWS = {
@@ -88,3 +89,11 @@ def test_the_paragraph_quotes_an_extreme_sentence_unchanged():
     table = pd.DataFrame({"sentence": sentences, "count": np.r_[900, np.linspace(0, 2, 59)]})
     lists = make_lists(table, match="count", effort=0.001, seed=1)
     assert '"They saw it 0 times." (900)' in write_methods(lists.findings()).paragraph
+
+
+def test_only_a_step_that_has_exclude_advises_it():
+    items = pd.DataFrame({"item": [f"i{i}" for i in range(40)], "x": [*range(39), 1000]})
+    lists = make_lists(items, match="x", effort=0.01, seed=1)
+    assert mentions(lists.warnings, "extreme", "`exclude`")
+    warnings = check_lists(lists.items, match="x").warnings
+    assert mentions(warnings, "extreme", "`where`") and not mentions(warnings, "exclude")

@@ -69,9 +69,17 @@ class Shortfall:
 
 
 def find_mismatches(
-    comparison: Comparison, balance: pd.DataFrame, all_extremes: list[Extremes], ids: pd.Series
+    comparison: Comparison,
+    balance: pd.DataFrame,
+    all_extremes: list[Extremes],
+    ids: pd.Series,
+    *,
+    can_exclude: bool,
 ) -> list[Shortfall]:
-    """Return a shortfall for each large gap, and large correlation with the span, in `balance`."""
+    """Return a shortfall for each large gap, and large correlation with the span, in `balance`.
+
+    `can_exclude` is whether the step has the option `exclude`, so that a warning may advise it.
+    """
     shortfalls: list[Shortfall] = []
     extremes_by_feature = {extremes.feature: extremes for extremes in all_extremes}
     for row in balance.to_dict("records"):
@@ -81,7 +89,7 @@ def find_mismatches(
         elif row["role"] == MEANING:
             continue
         elif feature in extremes_by_feature:
-            shortfalls.append(_extremes_shortfall(row, extremes_by_feature[feature]))
+            shortfalls.append(_extremes_shortfall(row, extremes_by_feature[feature], can_exclude))
         elif len(comparison.names) > 1:
             shortfalls += _numeric_shortfalls(comparison, row, ids)
         r = row.get("span_correlation", 0)
@@ -103,18 +111,22 @@ def _category_shortfalls(comparison: Comparison, row: BalanceRow) -> Iterator[Sh
         yield Shortfall("uneven_category", row["feature"], warning, row)
 
 
-def _extremes_shortfall(row: BalanceRow, extremes: Extremes) -> Shortfall:
+def _extremes_shortfall(row: BalanceRow, extremes: Extremes, can_exclude: bool) -> Shortfall:
     """Return the shortfall of a feature whose extreme items rule out equal means and SDs."""
     row_without = extremes.row_without
     count = counted(len(extremes.values), "extreme item")
     pronoun = "it" if len(extremes.values) == 1 else "them"
     items = list_ids_with_values(extremes.values)
+    if can_exclude:
+        remedy = f"use {option('where')} or {option('exclude')}"
+    else:
+        remedy = f"use {option('where')}, or delete {pronoun} from your table"
     warning = (
         f"Lists of one shape cannot have equal means and SDs of {extremes.feature}, because of "
         f"{count}: {items}. The mean gap is {format_gap(row['mean_gap'])} with {pronoun} and "
         f"{format_gap(row_without['mean_gap'])} without; the SD gap is "
         f"{format_gap(row['sd_gap'])} and {format_gap(row_without['sd_gap'])}. To leave {pronoun} "
-        f"out, use {option('where')} or {option('exclude')}."
+        f"out, {remedy}."
     )
     return Shortfall("extreme_items", extremes.feature, warning, row, items, extremes)
 
