@@ -92,7 +92,12 @@ def test_a_category_is_evened_out(pool, tmp_path):
 def test_it_says_so_when_more_must_go(pool, tmp_path):
     after = replace_items(folder := made(pool, tmp_path, contrast=SIDES, size=40), match="far")
     assert 0.55 < kept(folder, after) < 0.9 and after.balance["mean_gap"].max() <= 0.1
-    assert any(note.startswith("90% could not be kept") for note in after.notes)
+    assert mentions(after.notes, "fewer than 90%", "kept", "`keep`")
+
+
+def test_the_note_on_many_losses_agrees_with_the_share_kept(pool, tmp_path):
+    after = replace_items(made(pool[:100], tmp_path, size=10), where="length=..4")
+    assert kept(tmp_path, after) < 0.9 and mentions(after.notes, "fewer than 90%", "kept")
 
 
 @pytest.mark.slow

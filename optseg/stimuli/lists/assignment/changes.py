@@ -127,11 +127,11 @@ def notes_on_changes(
         notes.append(f"{count} had to go: {list_ids_with_reasons(forced)}.")
 
     if len(dropped) > USUAL_SHARE_OF_NEW_ITEMS * n_earlier_items:
-        too_few_kept = f"{1 - USUAL_SHARE_OF_NEW_ITEMS:.0%} could not be kept."
+        too_few_kept = f"Fewer than {1 - USUAL_SHARE_OF_NEW_ITEMS:.0%} were kept."
         if (reasons == REASON_CLOSER_MATCH).any():
             notes.append(
-                f"{too_few_kept} With fewer new {pool.noun}s, no good match was found. To hold on "
-                f"to some, name them in {option('keep')}."
+                f"{too_few_kept} No good match was found that kept more. To hold on "
+                f"to some {pool.noun}s, name them in {option('keep')}."
             )
         elif len(forced):
             notes.append(f"{too_few_kept} Too many had to go.")
