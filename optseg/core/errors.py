@@ -41,6 +41,13 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}s"
 
 
+def only_counted(count: int, noun: str) -> str:
+    """Return a count that falls short, with its noun: "only 2 words", or "no words" for 0."""
+    if count == 0:
+        return f"no {noun}s"
+    return f"only {counted(count, noun)}"
+
+
 def note_and_warning_lines(notes: Iterable[str], warnings: Iterable[str] = ()) -> list[str]:
     """Return the lines "Note: ..." and "Warning: ..." that end a result's summary."""
     return [f"Note: {text}" for text in notes] + [f"Warning: {text}" for text in warnings]

@@ -10,7 +10,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from optseg.core.errors import OptsegError, counted, listing
+from optseg.core.errors import OptsegError, counted, listing, only_counted
 from optseg.experiment.rating import design, screens, simulate
 from optseg.experiment.rating.design import RatingTrial
 from optseg.experiment.rating.settings import RatingSettings, TaskTexts, model_with
@@ -209,7 +209,7 @@ def _faults(study: RatingStudy) -> list[str]:
             faults.append(
                 f"trials_per_attribute is {s.trials_per_attribute}, but nobody may see an item "
                 f'twice for one attribute, and the {counted(len(items), "item")} of "{item_type}" '
-                f"make only {counted(len(items) // size, 'trial')}."
+                f"make {only_counted(len(items) // size, 'trial')}."
             )
     if s.participants * len(study.items) * len(s.attributes) * s.trials_per_attribute > MAX_TRIALS:
         faults.append(f"the participants have more than {MAX_TRIALS:,} trials in all.")

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from optseg.core.errors import counted, listing
+from optseg.core.errors import listing, only_counted
 from optseg.core.progress import progress_bar
 from optseg.experiment.settings import Settings
 from optseg.experiment.study import MAX_TRIALS, Row, Study, excerpt, fingerprint_of
@@ -127,8 +127,8 @@ class TimedStudy(Study[TimedSettings, TimedTask, TimedTrial]):
             faults.append(f"the participants have more than {MAX_TRIALS:,} trials in all.")
         if s.practice_trials > len(self.spare):
             faults.append(
-                f"practice_trials is {s.practice_trials}, and there are only "
-                f"{counted(len(self.spare), 'spare item')}."
+                f"practice_trials is {s.practice_trials}, and the study has "
+                f"{only_counted(len(self.spare), 'spare item')}."
             )
         if ("prime" in self.items) != ("prime_ms" in self.durations):
             faults.append(

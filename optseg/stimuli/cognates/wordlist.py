@@ -121,9 +121,10 @@ def _standard_rows(table: Table) -> pd.DataFrame:
         role: table.find_first_column(names) for role, names in _COLUMN_NAMES_BY_ROLE.items()
     }
     if missing := [role for role in ("language", "concept", "sounds") if columns[role] is None]:
-        names = ['"segments" or "ipa"' if role == "sounds" else f'"{role}"' for role in missing]
+        names = ['"ipa" (or "segments")' if role == "sounds" else f'"{role}"' for role in missing]
+        noun = "column" if len(missing) == 1 else "columns"
         raise OptsegError(
-            f"{table.name} has no column {listing(names)}. It has {listing(table.columns)}."
+            f"{table.name} needs the {noun} {listing(names)}. It has {listing(table.columns)}."
         )
     rows = pd.DataFrame({role: table.text(name) if name else "" for role, name in columns.items()})
     for role in ("language", "concept"):

@@ -135,7 +135,7 @@ def test_refusals(wordlist):
     for table, languages, message in [
         (wordlist, "Old,Nwe", 'Did you mean "New"'),
         (wordlist, "Old,old", "two languages"),
-        (wordlist.drop(columns="ipa"), None, '"segments" or "ipa"'),
+        (wordlist.drop(columns="ipa"), None, 'column "ipa".*"segments"'),
         (
             wordlist.assign(ipa=wordlist["ipa"].mask(wordlist.index == 3, "b@d")),
             None,

@@ -167,7 +167,7 @@ def test_dutch_words():
     [
         ({"match": "frequncy"}, 'no feature "frequncy". Did you mean "frequency"'),
         ({"where": "arousal=7.."}, r"Only \d+ words have arousal of 7 or more, and 200 are needed"),
-        ({"where": "arousal=20.."}, "Only 0 words"),
+        ({"where": "arousal=20.."}, "No words"),
         ({"where": "frequency=5..3"}, "runs backwards"),
         ({"where": "frequency=3-5"}, "Write 3..5"),
         ({"where": "frequency>3"}, facts("range", "frequency=3..5")),

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import scipy
 
-from optseg.core.errors import OptsegError, counted, listing
+from optseg.core.errors import OptsegError, listing, only_counted
 from optseg.core.option_names import option
 from optseg.engine.problem import Allowance, Conflict, Problem
 from optseg.stimuli.lists.candidates.approved import refuse_approved_non_candidates
@@ -119,7 +119,7 @@ def refuse_too_few_candidates(pool: Pool, spec: ListsSpec) -> None:
     else:
         cures.append("add items")
     raise UnfillableLists(
-        f"Only {counted(n_candidates, pool.noun)} {qualify}, and {needed}{where}.",
+        f"{only_counted(n_candidates, pool.noun).capitalize()} {qualify}, and {needed}{where}.",
         *cures,
         details=f"\n{format_steps(pool.steps)}",
     )

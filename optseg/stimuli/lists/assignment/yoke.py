@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from optseg.core.errors import OptsegError, counted, listing
+from optseg.core.errors import OptsegError, listing, only_counted
 from optseg.core.option_names import option
 from optseg.core.progress import Progress
 from optseg.engine.annealing.start import Infeasible, can_start
@@ -129,7 +129,7 @@ def _find_usable_sets(
     if len(sets) < n_needed and spec.tolerance:
         needed = "1 is needed" if n_needed == 1 else f"{n_needed:,} are needed"
         raise UnfillableLists(
-            f"Only {counted(len(sets), 'set')} of partners could be found within "
+            f"{only_counted(len(sets), 'set').capitalize()} of partners could be found within "
             f"{option('tolerance')}, and {needed}.",
             "widen the tolerances",
         )
