@@ -9,6 +9,8 @@ from optseg.files.tables.rows import Row
 _NUMBERED_ITEM = re.compile(
     r"(?P<number>\d+)(?:(?P<mark>[.)])\s*|\s+)(?=[\"'“‘¿¡]?[^\W\d_])(?P<item>.+)"
 )
+# Here the item may start with anything, as "007" and "-ness" do.
+_MARKED_ITEM = re.compile(r"(?P<number>\d+)(?P<mark>[.)])\s+(?P<item>.+)")
 
 
 def split_numbered_list(rows: list[Row]) -> list[Row]:
@@ -23,9 +25,12 @@ def split_numbered_list(rows: list[Row]) -> list[Row]:
         return []
     split_rows = []
     are_all_marked = True  # This stays true if every row has a mark, as in "1. a" or "1) a".
+    n_odd_items = 0  # These do not start with a letter.
     for row_number, (first_cell, *later_cells) in rows:
         text = numbers.cell_text(first_cell)
         match = _NUMBERED_ITEM.fullmatch(text)
+        if not match and (match := _MARKED_ITEM.fullmatch(text)):
+            n_odd_items += 1
         if match:
             cells = [match["number"], match["item"], *later_cells]
         elif (
@@ -41,6 +46,11 @@ def split_numbered_list(rows: list[Row]) -> list[Row]:
             are_all_marked = False
 
     item_numbers = [int(cells[0][:18]) for _, cells in split_rows]
+    if n_odd_items:
+        # Dates such as "1. 5. 2020" have this form too, so the rest must leave no doubt.
+        are_few_odd = n_odd_items < len(rows) / 2
+        is_clear = are_all_marked and are_few_odd and _is_counting_up(item_numbers)
+        return split_rows if is_clear else []
     if are_all_marked:
         return split_rows if len(set(item_numbers)) > 1 else []
     # Phrases such as "2 dogs" and "3 dogs" are no numbered list.
