@@ -78,9 +78,8 @@ def calibration(model: PunModel, held_out: list) -> None:
         "the same, reworded to lose the pun": tuple(new["control"]),
     }
     found = {name: judged(model, texts)[0].probability for name, texts in sets.items()}
-    before = model.calibration.probability(
-        logit(SURE_PUN_PROBABILITY)
-    )  # what the bare model calls .9
+    # This is what the bare model calls .9.
+    before = model.calibration.probability(logit(SURE_PUN_PROBABILITY))
     rows = [
         {
             "sentences": name,
