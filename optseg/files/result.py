@@ -7,7 +7,7 @@ import shutil
 from dataclasses import dataclass, field, fields
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
 
 import pandas as pd
 
@@ -35,6 +35,8 @@ from optseg.files.report.office import write_apa_table
 from optseg.files.tables import Reader, Table, write_table
 from optseg.files.tables.saved_tables import read_saved_table
 from optseg.files.tables.write import csv_bytes
+
+ResultType = TypeVar("ResultType", bound="Result")
 
 
 @dataclass(repr=False, eq=False, kw_only=True)
@@ -271,7 +273,7 @@ class Result:
         return None
 
     @classmethod
-    def from_folder(cls, folder: Path, kind: str) -> "Result":
+    def from_folder(cls: type[ResultType], folder: Path, kind: str) -> ResultType:
         """Return the result in a saved folder, with its tables, summary, notes, warnings and seed.
 
         Fields that only the making of it needed, such as `reader`, are absent.

@@ -105,10 +105,9 @@ class Power(Result):
     for_reaction_times: "Power | None" = None
 
     @classmethod
-    def from_folder(cls, folder: Path, kind: str) -> Result:
+    def from_folder(cls, folder: Path, kind: str) -> "Power":
         """Load a saved power analysis, and work out its headline analysis from its table."""
         power = super().from_folder(folder, kind)
-        assert isinstance(power, cls)
         if power.table is not None:
             power.analysis = headline_analysis(power.table)
         return power

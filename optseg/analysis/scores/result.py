@@ -201,10 +201,9 @@ class Scores(Result):
         return {"responses": combined_hash(self.reader.tables)}
 
     @classmethod
-    def from_folder(cls, folder: Path, kind: str) -> Result:
+    def from_folder(cls, folder: Path, kind: str) -> "Scores":
         """Load saved scores, and take their `mode` out of the table's column of that name."""
         result = super().from_folder(folder, kind)
-        assert isinstance(result, cls)
         result.usage = None
         result.mode = ""
         if result.table is not None and "mode" in result.table:  # scores.csv may be missing.

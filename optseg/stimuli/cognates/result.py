@@ -125,10 +125,9 @@ class Cognates(Result):
     alignments: list[Alignment]  # of the cognates
 
     @classmethod
-    def from_folder(cls, folder: Path, kind: str) -> Result:
+    def from_folder(cls, folder: Path, kind: str) -> "Cognates":
         """Load saved cognates, and recover the alignments and the languages from their tables."""
         result = super().from_folder(folder, kind)
-        assert isinstance(result, cls)
         pairs = result.pairs
         if pairs is not None and {"alignment", "cognate"} <= set(pairs):
             texts = pairs["alignment"][pairs["cognate"].eq(True)]

@@ -184,10 +184,9 @@ class Nonwords(Result):
         return [GENERATOR_CHANGED]
 
     @classmethod
-    def from_folder(cls, folder: Path, kind: str) -> Result:
+    def from_folder(cls, folder: Path, kind: str) -> "Nonwords":
         """Load saved nonwords, with an empty shortfall if none is saved."""
         result = super().from_folder(folder, kind)
-        assert isinstance(result, cls)
         if result.shortfall is None:
             result.shortfall = pd.DataFrame(columns=SHORTFALL_COLUMNS)
         return result

@@ -69,10 +69,9 @@ class SoundModel(Result):
     options: TrainSpec  # with the epochs and the penalty that were used
 
     @classmethod
-    def from_folder(cls, folder: Path, kind: str) -> Result:
+    def from_folder(cls, folder: Path, kind: str) -> "SoundModel":
         """Load a saved model, with its tables and its network."""
         result = super().from_folder(folder, kind)
-        assert isinstance(result, cls)
         result.network = read_network(folder)
         return result
 
