@@ -4,10 +4,10 @@ import hashlib
 import html
 import re
 import shutil
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
+from typing import Any, ClassVar, TypeVar
 
 import pandas as pd
 
@@ -166,20 +166,6 @@ class Result:
     def _main_table_attribute(self) -> str:
         """Return the name of the attribute that holds the main table, such as "items"."""
         return next(iter(self.tables))
-
-    if not TYPE_CHECKING:  # A type checker that saw this method would accept any misspelt name.
-
-        def __getattr__(self, name: str) -> Any:
-            """Explain a field that a loaded result lacks, or a property that needs such a field."""
-            field_names = {declared.name for declared in fields(self)}
-            is_declared = name in field_names or hasattr(type(self), name)
-            if self._stored_summary is None or not is_declared:
-                return object.__getattribute__(self, name)  # This raises Python's own error.
-            raise AttributeError(
-                f"A loaded result cannot give `{name}`, since {self.loaded_from} does not hold all "
-                "that it needs. Print the result to see what was saved, or make it again, as "
-                "optseg.repeat does from a recipe."
-            )
 
     def __repr__(self) -> str:
         """Return the summary, followed by the notes and warnings."""

@@ -1,7 +1,5 @@
 """A loaded result shows what its folder holds, and says what it lacks."""
 
-import copy
-
 import pytest
 from messages import facts
 
@@ -21,15 +19,6 @@ def test_a_notebook_shows_a_result_without_its_main_table(tmp_path, kind):
     assert "What was saved" in load_without_tables(tmp_path, kind)._repr_html_()
 
 
-@pytest.mark.parametrize(
-    ("kind", "name"), [("power", "spec"), ("power", "samples"), ("puns", "caution")]
-)
-def test_what_was_not_saved_is_named_with_the_cause(tmp_path, kind, name):
-    loaded = copy.copy(load_without_tables(tmp_path, kind))
-    with pytest.raises(AttributeError, match=facts("loaded", name, tmp_path, "optseg.repeat")):
-        getattr(loaded, name)
-
-
-def test_a_misspelt_name_is_not_blamed_on_loading(tmp_path):
-    with pytest.raises(AttributeError, match="has no attribute 'tabel'"):
-        _ = load_without_tables(tmp_path, "power").tabel
+def test_a_loaded_power_analysis_says_where_its_conclusions_are(tmp_path):
+    with pytest.raises(optseg.OptsegError, match=facts("loaded", "conclusions", "print")):
+        _ = load_without_tables(tmp_path, "power").conclusions

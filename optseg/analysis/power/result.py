@@ -15,7 +15,7 @@ from optseg.analysis.power.simulation.curves import SampleSize
 from optseg.analysis.power.simulation.runs import Simulation
 from optseg.analysis.power.simulation.variance_shares import Shares
 from optseg.analysis.power.spec import PowerSpec
-from optseg.core.errors import listing
+from optseg.core.errors import OptsegError, listing
 from optseg.core.option_names import option
 from optseg.files.result import Result
 
@@ -135,6 +135,8 @@ class Power(Result):
     @property
     def conclusions(self) -> list[str]:
         """Return a sentence for each number of items, on the target or else the largest sample."""
+        if self.loaded_from is not None:
+            raise OptsegError("A loaded power analysis only prints its conclusions. Print it.")
         return [conclusion_text(answer) for answer in self._scenario.answers]
 
     @property

@@ -1,4 +1,5 @@
-// The player on a JATOS server. export/jatos.py writes its files, and online/jatos_results.py reads its lines.
+// The player on a JATOS server. export/jatos.py writes its files,
+// and online/jatos_results.py reads its lines.
 
 import {
   claimSeat,
