@@ -58,6 +58,15 @@ def split_numbered_list(rows: list[Row]) -> list[Row]:
     return split_rows if are_items_varied and _is_counting_up(item_numbers) else []
 
 
+def looks_numbered(lines: list[str]) -> bool:
+    """Return whether most lines start with a number and a mark, or with a count from 1."""
+    if sum(bool(re.match(r"\d+[.)] \w", line)) for line in lines) > len(lines) / 2:
+        return True
+    matches = [re.match(r"(\d{1,18})[.)]? \S", line) for line in lines]
+    item_numbers = [int(match[1]) for match in matches if match]
+    return len(item_numbers) > len(lines) / 2 and _is_counting_up(item_numbers)
+
+
 def _is_counting_up(item_numbers: list[int]) -> bool:
     """Return whether three or more numbers go up from 1. A few rows may have been deleted."""
     if len(item_numbers) < 3 or item_numbers[0] != 1:

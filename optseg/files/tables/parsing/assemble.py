@@ -166,6 +166,9 @@ def table_from_numbered_list(file: Table, rows: list[Row]) -> Table:
         f"are called {listing(table.columns)}. If the numbers belong to the items, save it as CSV "
         'or xlsx under the heading "word".'
     )
+    if width == 2:
+        # Items and whole numbers read the same with any delimiter, so the copy gets the usual one.
+        table = replace(table, delimiter=",")
     return with_csv_copy(table)
 
 

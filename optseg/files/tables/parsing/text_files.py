@@ -14,7 +14,7 @@ from optseg.files.tables.formats.delimited_text import (
 )
 from optseg.files.tables.headers import first_row, spaced_tables
 from optseg.files.tables.headers.header import plain_header
-from optseg.files.tables.headers.numbered_lists import split_numbered_list
+from optseg.files.tables.headers.numbered_lists import looks_numbered, split_numbered_list
 from optseg.files.tables.headings import ITEM_HEADINGS, WORD_HEADINGS
 from optseg.files.tables.parsing.assemble import (
     table_from_numbered_list,
@@ -165,7 +165,9 @@ def _list_notes(name: str, items: list[str]) -> list[str]:
     n_in_columns = sum(bool(re.search(r"\S[,;|]\S|\S  +\S", item)) for item in items)
     if n_in_columns > 0.8 * len(items) or spaced_tables.ends_in_categories(items):
         notes.append(f"Each line of {name} is one item. If it is a table, save it as CSV.")
-    n_numbered = sum(bool(re.match(r"\d+[.)] \w", item)) for item in items)
-    if n_numbered > len(items) / 2:
-        notes.append(f"The lines of {name} are numbered, and the numbers count as text.")
+    if looks_numbered(items):
+        notes.append(
+            f"The lines of {name} are numbered, and the numbers count as text. To set them apart, "
+            'give every line a number, a dot and an item, as in "1. apple".'
+        )
     return notes
