@@ -22,6 +22,9 @@ class _ImportedOnFirstUse:
 
     def __getattr__(self, attribute: str) -> Any:
         """Import the module if that has not happened yet, and return its attribute."""
+        # Tools such as doctest ask every object for this, and must not cause an import.
+        if attribute == "__wrapped__":
+            raise AttributeError(attribute)
         return getattr(import_module(self._module_name), attribute)
 
 

@@ -1,6 +1,7 @@
 """Neither mypy nor import-linter can see through core/slow_imports.py, so these tests do."""
 
 import ast
+import inspect
 from importlib.util import find_spec
 from pkgutil import resolve_name
 
@@ -38,6 +39,11 @@ def test_every_slow_import_is_used_and_none_is_assigned_to(root):
     assert {use.value.id for use in uses} == declared
     # An assignment would change the stand-in, and not the module.
     assert not [ast.unparse(use) for use in uses if not isinstance(use.ctx, ast.Load)]
+
+
+def test_inspecting_a_slow_import_does_not_import_it():
+    missing = slow_imports._ImportedOnFirstUse("a_module_that_is_not_installed")
+    assert inspect.unwrap(missing) is missing
 
 
 @pytest.mark.slow
