@@ -10,11 +10,11 @@ import pytest
 pytestmark = pytest.mark.slow
 PROGRAM = """
 import numpy
-from optseg.engine import tails
+from optseg.engine.loss import long_tails
 from optseg.features import edit_index
 from optseg.phonology import align
-tails.items_preventing_equal_means(numpy.exp(numpy.arange(40.0)), numpy.array([20, 20]))
-print(len(tails._deal_tail.stats.cache_hits), align.least_costs.stats.cache_path)
+long_tails.items_preventing_equal_means(numpy.exp(numpy.arange(40.0)), numpy.array([20, 20]))
+print(len(long_tails._deal_tail.stats.cache_hits), align.least_costs.stats.cache_path)
 """
 
 

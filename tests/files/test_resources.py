@@ -134,7 +134,7 @@ def test_glove_comes_from_the_hub_or_its_mirror_and_resumes_after_a_kill(
         "from optseg.models import vectors; known = resources.RESOURCES\n"
         f"digest = {hashlib.sha256(server.body).hexdigest()!r}\n"
         "known['glove'] = dataclasses.replace(known['glove'], sha256=digest)\n"
-        "print(*vectors.load_vectors('glove').directions(['cat'])[0])"
+        "print(*vectors.load_vectors('glove').unit_vectors(['cat'])[0])"
     )
     hub = {"HF_ENDPOINT": server.url, "HF_HOME": str(tmp_path / "hub"), "HF_HUB_OFFLINE": "0"}
     command, partial = [sys.executable, "-c", program], empty_cache / "partial/glove.6B.zip.part"

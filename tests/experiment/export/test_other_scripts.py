@@ -3,6 +3,7 @@
 import runpy
 import subprocess
 import sys
+import time
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -127,6 +128,7 @@ def test_scripts_are_shown_as_in_optsegs_window_and_answered_on_a_russian_keyboa
             ink = ink_in(lab, LINE)
             assert likeness(ink, trial.item) > 0.85
             assert all(likeness(ink, other) < 0.7 for other in WORDS if other != trial.item)
+            time.sleep(0.2)  # or `analyse` may leave the answer out as too fast
             tap(lab, codes[trial.expected_key])
         press(lab, "debriefing", "space")
     assert set(stored(out)["correct"]) == {"1"} and set(stored(out)["language"]) == {"כח1"}

@@ -1,6 +1,7 @@
 import pytest
 
 from optseg.features import phonological
+from optseg.features.families import word_families
 from optseg.languages import language_pack
 
 pytestmark = pytest.mark.slow
@@ -65,7 +66,7 @@ def test_syllables_from_spelling():
 
 
 def test_families():
-    found = GERMAN.families(["kampf", "kämpferin", "bekämpfen", "kämpfte", "kamm"])
+    found = word_families(["kampf", "kämpferin", "bekämpfen", "kämpfte", "kamm"], GERMAN)
     assert len(set(found[:4])) == 1 and found[4] != found[0]
 
 

@@ -87,7 +87,7 @@ def test_held_out_puns_and_plain_sentences(model, data, root):
     judged = model.predict([one.text for one in test])
     places, flagged = np.array([one.place for one in test]), judged.probability >= 0.5
     assert 2 * (flagged & (places >= 0)).sum() / (flagged.sum() + (places >= 0).sum()) >= 0.9
-    assert np.mean((judged.place == places)[places >= 0]) >= 0.86
+    assert np.mean((judged.token_index == places)[places >= 0]) >= 0.86
     # Enough at both ends for the manual's contrast of ..0.1 with 0.9..
     assert flagged[places >= 0].mean() >= 0.86
     assert np.mean(judged.probability[places >= 0] >= 0.9) >= 0.35
