@@ -31,7 +31,8 @@ def run_command(
     if sys.platform == "win32":
         out_paths = output_paths_as_meant(out_paths)
         recipe_paths = with_paths_as_meant(recipe_paths, takes_many=False)
-    values = values_for_spec(typed_values, options_of(command_steps))
+    options = options_of(command_steps)
+    values = values_for_spec(typed_values, options)
     out = only_value("--out", out_paths)
     recipe = only_value("--recipe", recipe_paths)
     step = _choose_step(command_steps, values)
@@ -42,7 +43,7 @@ def run_command(
             gc.set_threshold(1_000_000)
             check_folder_free(out, overwrite)
         if recipe is None:
-            result = _run_step(step, values, options_of(command_steps))
+            result = _run_step(step, values, options)
         else:
             result = terminal_function("repeat_recipe")(recipe, values, command_steps)
         if step.is_saved:
